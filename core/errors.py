@@ -1,0 +1,33 @@
+"""The errors whose text is written for users."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the thing, the cause and the way out."""
+
+
+class FitError(Exception):
+    """One model's failure, in plain words. It stays in that model's card."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Names joined for a message, cut short after `most`."""
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest spelling."""
+    names = list(known)
+    folded = {known_name.casefold(): known_name for known_name in names}
+    near = get_close_matches(str(name).casefold(), folded, n=1)
+    hint = f" Did you mean '{folded[near[0]]}'?" if near else ""
+    return InputError(f"There is no {what} '{name}'.{hint} Choose from: {listing(names, 24)}.")
