@@ -1,0 +1,176 @@
+"""The rows below the header, made rectangular and cleared of lines that are not data."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...errors import InputError
+from .cells import is_gap, is_value, is_word
+from .layout import RULE, Layout, Row
+from .limits import check_shape
+from .notes import Incident, skipped
+
+FOOTER_ROWS = 12
+MOST_OVERLONG_SHARE = 0.25
+_OVERLONG = "Skipped {} with more cells than there are columns"
+_TOTAL = r"(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt|totale|average|mean):?"
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Rows of equal width, as one array of strings for each column."""
+
+    lines: np.ndarray
+    columns: Sequence[pa.ChunkedArray]
+
+
+def pack(rows: Iterable[Row], layout: Layout, incidents: list[Incident]) -> Block:
+    """The rows that can be brought to the layout's width. What was done to the others is added to `incidents`."""
+    lines, flat = [], []
+    for row in rows:
+        cells = row.cells if len(row.cells) == layout.width else _fit(row, layout, incidents)
+        if cells is not None:
+            lines.append(row.line)
+            flat.extend(cells)
+    array = pa.array(flat, pa.string())
+    starts = np.arange(len(lines)) * layout.width
+    return Block(np.array(lines, int), [pa.chunked_array([array.take(starts + at)]) for at in range(layout.width)])
+
+
+def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incident]) -> list[pa.ChunkedArray]:
+    """The columns without blank rows, repeated headers, comments and totals. Empties `blocks`, to free their memory."""
+    lines = np.concatenate([block.lines for block in blocks])
+    columns = [
+        pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
+        for parts in zip(*(block.columns for block in blocks), strict=True)
+    ]
+    blocks.clear()
+    overlong = [incident.line for incident in incidents if incident.action == _OVERLONG]
+    if len(overlong) > max(1, MOST_OVERLONG_SHARE * (len(lines) + len(overlong))):
+        raise InputError(
+            f"{len(overlong):,} lines of '{name}' have more than the {layout.width} cells expected, starting with line "
+            f"{overlong[0]}. Put quotes around values that hold the separator, or set the separator or the header row."
+        )
+    unwanted = _not_data(columns, layout) if len(lines) else {}
+    for index, noun in unwanted.items():
+        shown = [] if noun in ("blank line", "repeated header") else _cells(columns[:12], index)
+        incidents.append(skipped(noun, int(lines[index]), shown))
+    if len(unwanted) == len(lines):
+        raise InputError(f"'{name}' has no rows of data. Choose a file with rows, or set the separator or header row.")
+    check_shape(name, rows=len(lines) - len(unwanted))
+    if unwanted:
+        keep = pa.array(~np.isin(np.arange(len(lines)), list(unwanted)))
+        for at, column in enumerate(columns):
+            columns[at] = column.filter(keep)
+    return columns
+
+
+def _fit(row: Row, layout: Layout, incidents: list[Incident]) -> list[str] | None:
+    cells, width = [cell.strip() for cell in row.cells], layout.width
+    padded = row.cells[:width] + [""] * (width - len(cells))
+    if not any(cells):
+        return padded
+    if tuple(cells) == layout.header_cells:
+        incidents.append(skipped("repeated header", row.line))
+    elif cells[0].startswith(("#", "//")) and not is_gap(cells[0]):
+        incidents.append(skipped("comment line", row.line, cells))
+    elif any(cells[width:]):
+        incidents.append(Incident(_OVERLONG, "line", row.line, " ".join(cells)))
+    elif len(cells) > width or (layout.header_line and not any(layout.names[len(cells) :]) and len(cells) > 1):
+        return padded
+    elif len(cells) == 1 or _is_prose(cells, layout):
+        incidents.append(skipped("title or footer line", row.line, cells))
+    elif len(mended := [part for cell in cells for part in _run_together(cell)]) == width:
+        incidents.append(Incident("Restored a missing separator between two numbers in {}", "line", row.line))
+        return mended
+    else:
+        incidents.append(Incident("Filled the end of {} with gaps", "short row", row.line))
+        return padded
+    return None
+
+
+def _run_together(cell: str) -> list[str]:
+    parts = cell.split()
+    return parts if len(parts) == 2 and all(map(is_value, parts)) else [cell]
+
+
+def _is_prose(cells: Sequence[str], layout: Layout) -> bool:
+    """Whether a short row has words where the table has values, and values nowhere that it should."""
+    over_values = [cell for index, cell in enumerate(cells) if index in layout.value_columns]
+    return any(map(is_word, over_values)) and sum(map(is_value, over_values)) <= len(over_values) // 3
+
+
+def _not_data(columns: Sequence[pa.ChunkedArray], layout: Layout) -> dict[int, str]:
+    """The index of each row that is not data, with what it is. Arrow finds the suspects; only those are looked at."""
+    first = pc.utf8_trim_whitespace(columns[0])
+    filled = _filled_up_to_two(columns)
+    found = dict.fromkeys(np.flatnonzero(filled == 0).tolist(), "blank line")
+    if layout.header_line:
+        found |= dict.fromkeys(_repeated_headers(columns, layout.names), "repeated header")
+
+    hashed = _matching(first, r"#.*")
+    if len(hashed) < len(first) / 2:
+        for index in hashed:
+            cell = first[index].as_py()
+            if not is_gap(cell) and (0 in layout.value_columns or cell.startswith("# ") or filled[index] == 1):
+                found.setdefault(index, "comment line")
+    for index in _matching(first, r"[-=_:+]{3,}"):
+        if RULE.fullmatch("".join(_cells(columns, index))):
+            found.setdefault(index, "ruled line")
+
+    totals = {index for column in columns[:2] for index in _matching(column, rf"\s*{_TOTAL}\s*")}
+    at_foot = all(index >= len(first) - FOOTER_ROWS for index in totals) and len(totals) <= 3
+    for index in sorted(totals) if len(totals) < len(first) / 3 else ():
+        if _is_total(_cells(columns, index), layout, at_foot):
+            found.setdefault(index, "total row")
+
+    # A lone cell may be a row with many gaps; it is a title only if it heads a section or ends the file.
+    lone = np.flatnonzero(filled == 1).tolist() if layout.width > 1 else []
+    for index in reversed(lone if len(lone) < len(first) / 2 else []):
+        cell = first[index].as_py()
+        if is_word(cell) and index not in found:
+            apart = index + 1 == len(first) or index + 1 in found or index - 1 in found
+            if (0 in layout.value_columns) or (apart and " " in cell and pc.sum(pc.equal(first, cell)).as_py() == 1):
+                found[index] = "title or footer line"
+    return found
+
+
+def _is_total(cells: Sequence[str], layout: Layout, at_foot: bool) -> bool:
+    words = [index for index, cell in enumerate(cells) if is_word(cell)]
+    if len(words) != 1:
+        return False
+    unlabelled = any(not cell for index, cell in enumerate(cells) if index not in layout.value_columns)
+    totalling = re.search("total|sum|gesamt", cells[words[0]], re.IGNORECASE) is not None
+    return words[0] in layout.value_columns or (unlabelled and (at_foot or totalling)) or (at_foot and totalling)
+
+
+def _filled_up_to_two(columns: Sequence[pa.ChunkedArray]) -> np.ndarray:
+    filled = np.zeros(len(columns[0]), int)
+    open_rows = np.arange(len(filled))
+    for column in columns:
+        filled[open_rows] += pc.binary_length(pc.utf8_trim_whitespace(column.take(open_rows))).to_numpy() > 0
+        open_rows = open_rows[filled[open_rows] < 2]
+        if not len(open_rows):
+            break
+    return filled
+
+
+def _repeated_headers(columns: Sequence[pa.ChunkedArray], names: Sequence[str]) -> list[int]:
+    rows = np.arange(len(columns[0]))
+    for column, name in zip(columns, names, strict=True):
+        if name and len(rows):
+            cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.take(rows)))
+            rows = rows[pc.equal(cells, name.lower()).to_numpy()]
+    return rows.tolist()
+
+
+def _matching(cells: pa.ChunkedArray, pattern: str) -> list[int]:
+    return np.flatnonzero(pc.match_substring_regex(cells, f"(?i)^(?:{pattern})$").to_numpy()).tolist()
+
+
+def _cells(columns: Sequence[pa.ChunkedArray], index: int) -> list[str]:
+    return [column[index].as_py().strip() for column in columns]

@@ -1,0 +1,51 @@
+"""Bytes as text, a block of whole lines at a time."""
+
+import codecs
+import io
+from collections.abc import Iterator
+
+import chardet
+
+from ...errors import InputError
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+BLOCK_CHARACTERS = 2**22
+# A wide table needs longer blocks, since each block costs one array for every column.
+BLOCK_LINES = 100
+LONGEST_QUOTED_LINES = 500
+
+
+def choose_encoding(data: bytes, name: str, given: str | None) -> str:
+    """Python's name for the given encoding, or for the detected one."""
+    encoding = given or chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(f"'{name}' is not a text table: it holds binary data. Save it as CSV, or set its encoding.")
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding '{encoding}'. Try utf-8, utf-16, cp1252 or latin-1.") from None
+    # Plain ASCII fits several encodings equally; UTF-8 is the name that surprises nobody.
+    encoding = codecs.lookup(encoding).name
+    return "utf-8" if not given and encoding == "cp1252" and data.isascii() else encoding
+
+
+def text_blocks(data: bytes, name: str, encoding: str) -> Iterator[tuple[str, float]]:
+    """Blocks in which every line ends with a line feed, each with the share of the file read so far."""
+    source = io.BytesIO(data)
+    stream = io.TextIOWrapper(source, encoding, newline=None)
+    size = BLOCK_CHARACTERS
+    try:
+        while text := stream.read(size):
+            lines = [text, last := stream.readline()]
+            size = max(size, BLOCK_LINES * len(last))
+            quotes = text.count('"') + last.count('"') if '"' in text or '"' in last else 0
+            while quotes % 2 and len(lines) < LONGEST_QUOTED_LINES and (line := stream.readline()):
+                lines.append(line)
+                quotes += line.count('"')
+            # Files joined end to end carry a byte-order mark at each join.
+            text = "".join(lines).replace("\ufeff", "")
+            yield text if text.endswith("\n") else text + "\n", source.tell() / len(data)
+    except UnicodeError:
+        raise InputError(
+            f"'{name}' is not valid {encoding} text. Set its encoding (such as cp1252 or latin-1), or save it as UTF-8."
+        ) from None

@@ -1,0 +1,153 @@
+"""Delimited and space-aligned text. Arrow reads the blocks that are regular, and the `csv` module the others."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ...errors import InputError
+from ..table import Reading, Table
+from .assembly import assemble
+from .body import Block, pack, sweep
+from .decoding import choose_encoding, text_blocks
+from .dialect import SEPARATOR_LINE, Dialect, sniff
+from .layout import Row, find_layout, take_head, usual_width
+from .limits import check_shape
+from .notes import Incident, line_notes
+
+# The default of 128 kB would reject a long document in one cell.
+csv.field_size_limit(2**30)
+
+PARSING_SHARE = 0.6
+_MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table|%PDF)', re.IGNORECASE)
+_SLACK_LINES = 1000
+
+
+def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> Table:
+    if not data:
+        raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
+    if b'"' not in data:
+        check_shape(name, rows=data.count(b"\n") - _SLACK_LINES)
+    encoding = choose_encoding(data, name, reading.encoding)
+    texts = text_blocks(data, name, encoding)
+    first, share = next(texts, ("", 1.0))
+    if _MARKUP.match(first):
+        raise InputError(f"'{name}' holds JSON, XML, HTML or PDF, not rows of cells. Save it as CSV.")
+    dialect = sniff(first, reading.separator)
+
+    incidents: list[Incident] = []
+    line = 1
+    if declared := SEPARATOR_LINE.match(first):
+        incidents.append(Incident("Skipped {} that names the separator", "line", 1))
+        first, line = first[declared.end() :], 2
+    width = usual_width(take_head(_rows(first, line, dialect, None, []), None))
+    layout = find_layout(take_head(_rows(first, line, dialect, width, []), reading.header_row), name, reading)
+    incidents += layout.incidents
+
+    blocks, count = [], 0
+    for text, done in chain([(first, share)], texts):
+        if (above := layout.first_line - line) > 0:
+            text, line = "".join(text.split("\n", above)[above:]), layout.first_line
+        lines = text.count("\n")
+        block = _regular_block(text, line, lines, dialect, layout.width)
+        blocks.append(block or pack(_rows(text, line, dialect, layout.width, incidents), layout, incidents))
+        line, count = line + lines, count + len(blocks[-1].lines)
+        check_shape(name, rows=count - _SLACK_LINES)
+        progress(PARSING_SHARE * done)
+    body = sweep(blocks, layout, name, incidents)
+
+    notes = [] if encoding.startswith("utf-8") else [f"Read the text as {encoding}."]
+    if dialect.separator != ",":
+        notes.append(f"Cells are separated by {dialect.title}.")
+    table = assemble(
+        layout.names,
+        body,
+        replace(reading, separator=dialect.separator, header_row=layout.header_line, encoding=encoding),
+        lambda done: progress(PARSING_SHARE + (1 - PARSING_SHARE) * done),
+    )
+    return replace(table, notes=(*notes, *line_notes(incidents), *table.notes))
+
+
+def _regular_block(text: str, line: int, lines: int, dialect: Dialect, width: int) -> Block | None:
+    """The block, if each of its lines is plainly one row of `width` cells."""
+    if not dialect.delimiter.isascii() or dialect.padded_quotes or dialect.wide_gaps:
+        return None
+    if dialect.separator == " " and (text[:1] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n"))):
+        return None
+    raw = text.encode(errors="replace")
+    if not raw or (dialect.quote in text and not _quotes_are_plain(raw, dialect)):
+        return None
+    names = [str(index) for index in range(width)]
+    try:
+        table = pa.csv.read_csv(
+            pa.py_buffer(raw),
+            pa.csv.ReadOptions(column_names=names, block_size=len(raw) + 1, use_threads=False),
+            pa.csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quote, ignore_empty_lines=False),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return Block(np.arange(line, line + lines), table.columns) if table.num_rows == lines else None
+
+
+def _quotes_are_plain(raw: bytes, dialect: Dialect) -> bool:
+    """Whether quotes come in pairs that open at the start of a cell and close at its end. Arrow does not check."""
+    codes = np.frombuffer(raw, np.uint8)
+    quotes = np.flatnonzero(codes == ord(dialect.quote))
+    neighbours = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
+    edges = [ord(mark) for mark in (dialect.delimiter, dialect.quote, "\n")]
+    return len(quotes) % 2 == 0 and bool(np.isin(neighbours, edges).all())
+
+
+def _rows(text: str, line: int, dialect: Dialect, width: int | None, incidents: list[Incident]) -> Iterator[Row]:
+    """The rows of a block. A stray quote affects its own line only."""
+    lines = [dialect.tidy(raw) for raw in text.split("\n")[:-1]]
+    start = end = 0
+
+    def from_start() -> Iterator[str]:
+        nonlocal end
+        while end < len(lines):
+            end += 1
+            yield lines[end - 1] + "\n"
+
+    reader = dialect.reader(from_start(), strict=True)
+    while start < len(lines):
+        try:
+            cells: list[str] | None = next(reader)
+        except csv.Error:
+            cells = None
+        if cells is None or (end - start > 1 and _swallows_rows(cells, lines[start:end], dialect, width)):
+            cells, end = _split_alone(lines[start], dialect, width), start + 1
+            if any(dialect.quote in cell for cell in cells):
+                incidents.append(Incident("Read stray quotes as plain text in {}", "line", line + start))
+            reader = dialect.reader(from_start(), strict=True)
+        yield Row(line + start, cells)
+        start = end
+
+
+def _swallows_rows(cells: list[str], lines: list[str], dialect: Dialect, width: int | None) -> bool:
+    """Whether a quoted cell that spans these lines is really two stray quotes with whole rows between them."""
+    if width is None or width == 1:
+        return False
+    whole = [len(_split_alone(line, dialect, width)) == width for line in lines]
+    return all(whole) or (whole[0] and len(cells) != width)
+
+
+def _split_alone(line: str, dialect: Dialect, width: int | None) -> list[str]:
+    """One line's cells, where quotes count only if they enclose a whole cell."""
+    quote, mark = re.escape(dialect.quote), re.escape(dialect.delimiter)
+    padding = "" if dialect.delimiter == " " else " *"
+    enclosed = rf"{padding}{quote}((?:[^{quote}]|{quote}{quote})*){quote}{padding}(?:{mark}|$)"
+    found = re.finditer(rf"{enclosed}|([^{mark}]*){mark}", line + dialect.delimiter)
+    cells = [match[2] if match[1] is None else match[1].replace(dialect.quote * 2, dialect.quote) for match in found]
+    if dialect.delimiter == " ":
+        cells = list(filter(None, cells))
+    if width is not None and len(cells) != width:
+        lenient = next(dialect.reader([line]), [])
+        return lenient if len(lenient) == width else cells
+    return cells

@@ -1,0 +1,99 @@
+"""How a text separates and quotes its cells, judged from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from ...errors import InputError
+from .cells import is_value
+
+# In order of preference: a comma or a space is the likelier to turn up inside a cell.
+SEPARATORS = ("\t", ";", "|", ",", " ")
+SAMPLE_LINES = 150
+SAMPLE_CHARACTERS = 2**16
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
+_BADLY_SPLIT = re.compile(r'[\t;|,]|\d\s+-?\d|^"|"$')
+_WIDE_GAP = re.compile(r"\s{2,}|\t")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    padded_quotes: bool = False  # a space may come before an opening quote
+    wide_gaps: bool = False  # aligned text in which a single space is part of a cell
+
+    @property
+    def title(self) -> str:
+        return _NAMES.get(self.separator, f"'{self.separator}'")
+
+    @property
+    def delimiter(self) -> str:
+        """The one character between the cells of a `tidy` line."""
+        return "\t" if self.wide_gaps else self.separator
+
+    def tidy(self, line: str) -> str:
+        if self.separator != " ":
+            return line
+        return _WIDE_GAP.sub("\t", line.strip()) if self.wide_gaps else line.strip().replace("\t", " ")
+
+    def reader(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        padded = self.padded_quotes or self.delimiter == " "
+        return csv.reader(lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=padded, strict=strict)
+
+
+def sniff(text: str, separator: str | None) -> Dialect:
+    """The dialect that splits the text most evenly into clean cells; commas when nothing splits it."""
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError(f"The separator must be one character, not a quote or a line end; got {separator!r}.")
+    if separator is None and (declared := SEPARATOR_LINE.match(text)) and declared[1] != '"':
+        separator = declared[1]
+    lines = _sample(text)
+    candidates = [dialect for mark in separator or SEPARATORS for dialect in _variants(mark, "\n".join(lines))]
+    scores = [_score(dialect, lines) for dialect in candidates]
+    return candidates[scores.index(max(scores))] if max(scores) > 0 else Dialect(separator or ",")
+
+
+def _sample(text: str) -> list[str]:
+    lines = [line for line in text.split("\n", 10 * SAMPLE_LINES)[: 10 * SAMPLE_LINES] if line.strip()]
+    uncommented = [line for line in lines if not line.startswith("#")]
+    lines = uncommented if len(uncommented) > 1 else lines
+    count = SAMPLE_CHARACTERS // max(map(len, lines[:SAMPLE_LINES]), default=1)
+    return lines[: min(SAMPLE_LINES, max(count, 12))]
+
+
+def _variants(separator: str, sample: str) -> list[Dialect]:
+    mark = re.escape(separator)
+    quotes = "\"'" if re.search(rf"(?m)(?:^|{mark}) *'", sample) else '"'
+    variants = [Dialect(separator, quote, bool(re.search(f"{mark} +{quote}", sample))) for quote in quotes]
+    return [*variants, Dialect(" ", wide_gaps=True)] if separator == " " else variants
+
+
+def _score(dialect: Dialect, lines: list[str]) -> float:
+    tidied = [dialect.tidy(line) for line in lines]
+    # One line at a time suits stray quotes; all together suits cells that hold line breaks.
+    apart = [row for line in tidied for row in dialect.reader([line])]
+    together = list(dialect.reader(tidied))
+    return max(
+        _evenness(rows, dialect.separator == " ") for rows in (apart, together) if len(rows) > 1 or rows is apart
+    )
+
+
+def _evenness(rows: list[list[str]], spaced: bool) -> float:
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0.0
+    width, count = max(widths.items(), key=lambda item: item[::-1])
+    regular = [row for row in rows if len(row) == width]
+    share = count / len(rows)
+    # Spaces split any sentence, so uneven rows are no evidence for them.
+    evenness = share if spaced else (share + widths.total() / len(rows)) / 2
+    if evenness < (0.6 if spaced else 0.3):
+        return 0.0
+    cells = [cell.strip() for row in regular[-30:] for cell in row[:40]]
+    clean = fmean(not _BADLY_SPLIT.search(cell) or is_value(cell) for cell in cells)
+    return evenness * (0.25 + clean) * (0.9 if spaced else 1)

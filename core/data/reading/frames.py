@@ -1,0 +1,59 @@
+"""A DataFrame, from Python or from a typed file format, as a Table."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from ...errors import InputError
+from ..table import GUESS, Reading, Table
+from .assembly import assemble
+from .columns import Cells
+from .limits import check_shape
+from .numbers import LARGEST_EXACT
+
+
+def from_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> Table:
+    """The frame's columns under the rules for a file's. The index is not a column, and the frame is not changed."""
+    if frame.empty:
+        raise InputError(f"The table has no {'columns' if len(frame) else 'rows'}. Pass one with data.")
+    check_shape("The table", *frame.shape)
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    columns = [_cells(values) for _, values in frame.items()]
+    table = assemble(names, columns, replace(reading, header_row=None), typed_decimal=reading.decimal or ".")
+    if named := [str(name) for name in frame.index.names if name is not None]:
+        note = f"Left out the index ({', '.join(named)}). Call reset_index() to use it as a column."
+        return replace(table, notes=(note, *table.notes))
+    return table
+
+
+def _cells(values: pd.Series) -> Cells:
+    if types.is_object_dtype(values):
+        values = values.infer_objects()
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        codes = values.cat.codes.to_numpy()
+        levels = _strings(values.cat.categories.to_series())
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels)
+    if types.is_datetime64_any_dtype(values):
+        return pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy()
+    if values.dtype.kind == "m":
+        return values.dt.total_seconds().to_numpy(float, na_value=np.nan)
+    if values.dtype.kind in "iuf":
+        numbers = values.to_numpy(float, na_value=np.nan, copy=True)
+        if values.dtype.kind == "f" or not (np.abs(numbers) >= LARGEST_EXACT).any():
+            return numbers
+    return _strings(values)
+
+
+def _strings(values: pd.Series) -> pa.Array:
+    if isinstance(values.dtype, pd.StringDtype):
+        strings = pa.array(values, pa.string())
+        return strings.combine_chunks() if isinstance(strings, pa.ChunkedArray) else strings
+    texts = [None if gap else _utf8(value) for value, gap in zip(values, values.isna(), strict=True)]
+    return pa.array(texts, pa.string())
+
+
+def _utf8(value: object) -> bytes:
+    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).encode(errors="replace")

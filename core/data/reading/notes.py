@@ -1,0 +1,60 @@
+"""What the reader did to lines and columns, gathered into one sentence for each kind of thing done."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...errors import counted, listing
+
+
+class Incident(NamedTuple):
+    """Something done to one line. `action` holds `{}` where the count of `noun` goes."""
+
+    action: str
+    noun: str
+    line: int
+    text: str = ""
+
+
+class Remark(NamedTuple):
+    """Something done to one column: the words before and after the column's name."""
+
+    before: str
+    after: str = "."
+
+
+def skipped(noun: str, line: int, cells: Sequence[str] = ()) -> Incident:
+    return Incident("Skipped {}", noun, line, " ".join(filter(None, map(str.strip, cells))))
+
+
+def quoted(texts: Iterable[str], most: int = 6) -> str:
+    return listing((f"'{text if len(text) <= 60 else text[:59] + '…'}'" for text in texts), most)
+
+
+def line_notes(incidents: Iterable[Incident]) -> list[str]:
+    groups: dict[tuple[str, str], list[Incident]] = defaultdict(list)
+    for incident in sorted(incidents, key=lambda incident: incident.line):
+        groups[incident.action, incident.noun].append(incident)
+    notes = []
+    for (action, noun), group in groups.items():
+        where = f"line{'s' * (len(group) > 1)} {_ranges([incident.line for incident in group])}"
+        texts = quoted((incident.text for incident in group if incident.text), 3)
+        notes.append(f"{action.format(counted(len(group), noun))} ({where}){': ' + texts if texts else ''}.")
+    return notes
+
+
+def column_notes(remarks: Iterable[tuple[str, Remark]]) -> list[str]:
+    groups: dict[Remark, list[str]] = defaultdict(list)
+    for name, remark in remarks:
+        groups[remark].append(name)
+    return [f"{remark.before} {quoted(names, 12)}{remark.after}".strip() for remark, names in groups.items()]
+
+
+def _ranges(lines: Sequence[int]) -> str:
+    runs: list[list[int]] = []
+    for line in lines:
+        if runs and runs[-1][1] == line - 1:
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    return listing((first if first == last else f"{first}–{last}" for first, last in runs), 50)

@@ -1,0 +1,149 @@
+"""Numbers as people write them: either decimal mark, thousands marks, currency, percent, units, accountants' minus."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..table import DecimalMark
+from .cells import CURRENCY, UNSIGNED
+from .notes import Remark, quoted
+
+LARGEST_EXACT = 2.0**53
+_OTHER: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
+_NAMES = {".": "points", ",": "commas"}
+_AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
+_PARTS = (
+    rf"^(?P<before>[(+-]? ?)(?P<currency>{CURRENCY}?) ?(?P<sign>[(+-]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][+-]?\d+)?)"
+    rf"(?P<unit> ?(?:{CURRENCY}|[%‰]|°?\pL{{1,8}}[23]?(?:/\pL{{1,4}}[23]?)?|°)?)(?P<after>[)-]?)$"
+)
+
+
+@dataclass(frozen=True)
+class Decimal:
+    """The file's decimal mark, and why it is believed."""
+
+    mark: DecimalMark
+    given: bool = False
+    evident: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    values: np.ndarray  # NaN where the text is not a number
+    mark: DecimalMark | None  # None when no value has one
+    remarks: tuple[Remark, ...] = ()
+
+
+def evident_decimal(columns: Sequence[pa.ChunkedArray]) -> DecimalMark | None:
+    """The mark shown by values that can be read in only one way, in a sample from all over the table."""
+    if not columns:
+        return None
+    rows = np.unique(np.linspace(0, len(columns[0]) - 1, 300).astype(int))
+    sample = pa.concat_arrays([column.take(rows).combine_chunks() for column in columns[:: len(columns) // 100 + 1]])
+    digits = pc.utf8_trim(sample.drop_null(), " \t\"'()+-−%$€£¥\xa0")
+    point, comma = (_matches(digits, UNSIGNED[mark]) for mark in _OTHER)
+    points, commas = (point & ~comma).sum(), (comma & ~point).sum()
+    return None if points == commas else "." if points > commas else ","
+
+
+def plain_numbers(cells: pa.Array, decimal: Decimal) -> Numbers | None:
+    """The column, if it is all numbers as a program writes them. This is the quick way for large tables."""
+    try:
+        # A cast that fails is slow, so a few cells go first.
+        for part in (cells[:20], cells):
+            if decimal.mark == ",":
+                if pc.any(pc.match_substring(part, ".")).as_py():
+                    return None
+                part = pc.replace_substring(part, ",", ".")
+            values = part.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    if np.isnan(values).sum() > cells.null_count:
+        return None
+    whole = not (values > np.floor(values)).any()
+    if decimal.given or decimal.evident:
+        return Numbers(values, None if whole else decimal.mark)
+    marked = cells.filter(pc.match_substring(cells, decimal.mark))
+    return Numbers(values, decimal.mark if len(marked) else None, _doubts(marked, decimal.mark))
+
+
+def written_numbers(texts: pa.Array, decimal: Decimal) -> Numbers:
+    """Whichever of these distinct texts are numbers."""
+    texts = _plain_characters(texts)
+    parts = pc.extract_regex(texts, _PARTS)
+    before, currency, sign, digits, unit, after = (part.fill_null("") for part in parts.flatten())
+    fits = {mark: _matches(digits, UNSIGNED[mark]) for mark in _OTHER}
+    mark = decimal.mark
+    if not decimal.given and fits[_OTHER[mark]].sum() > fits[mark].sum():
+        mark = _OTHER[mark]
+    values = _floats(digits, fits[mark], mark)
+    remarks = []
+    if not decimal.given and (odd := fits[_OTHER[mark]] & ~fits[mark]).any():
+        values[odd] = _floats(digits, odd, _OTHER[mark])[odd]
+        remarks.append(Remark("Read both points and commas as decimal marks in"))
+
+    signs = pc.replace_substring(pc.binary_join_element_wise(before, sign, "|", after, ""), " ", "")
+    values[~_matches(signs, r"[+-]?\||\(\|\)|\|-")] = np.nan
+    values[_matches(signs, r"-\||\(\|\)|\|-")] *= -1
+    if (_matches(signs, r"\(\|\)|\|-") & ~np.isnan(values)).any():
+        remarks.append(Remark("Read numbers in brackets or with a minus after them as negative in"))
+
+    affixes = pc.binary_join_element_wise(currency, unit, "").to_numpy(zero_copy_only=False).astype(str)
+    affix = _shared_affix(affixes[~np.isnan(values)])
+    values[~np.isin(np.char.strip(affixes), ["", affix])] = np.nan
+    if affix:
+        remarks.append(Remark(f"Removed {quoted([affix])} from the numbers in"))
+
+    read = digits.filter(pa.array(fits[mark] & ~np.isnan(values)))
+    if _matches(read, rf".*[{_OTHER[mark]} '’].*").any():
+        remarks.append(Remark("Removed thousands marks from the numbers in"))
+    marked = read.filter(pa.array(_matches(read, ".*[.,].*")))
+    if not decimal.given and not decimal.evident:
+        remarks += _doubts(marked, mark)
+    values[_matches(texts, r"[+-]?(?:(?i:inf|infinity)|∞)")] = np.inf
+    return Numbers(values, mark if len(marked) else None, tuple(remarks))
+
+
+def _shared_affix(affixes: np.ndarray) -> str:
+    """The currency or unit of a column: '12 kg' has one; '4WD', '1st' and a mix of units have none."""
+    written, counts = np.unique(affixes[affixes != ""], return_counts=True)
+    if len(set(np.char.strip(written))) != 1:
+        return ""
+    affix = str(written[counts.argmax()])
+    if affix.strip().isalpha():
+        return affix.strip() if counts.sum() > len(affixes) / 2 and (affix[0] == " " or counts.sum() > 5) else ""
+    return affix.strip()
+
+
+def _doubts(marked: pa.Array, mark: DecimalMark) -> tuple[Remark, ...]:
+    """A warning if every value with a point or a comma could also be read the other way."""
+    if not all(_matches(part, f"[+-]?{_AMBIGUOUS}").all() for part in (marked[:20], marked)) or not len(marked):
+        return ()
+    written = "." if "." in marked[0].as_py() else ","
+    taken, other = ("a decimal", "a thousands") if written == mark else ("a thousands", "a decimal")
+    advice = f": the {_NAMES[written][:-1]} was read as {taken} mark. If it is {other} mark, "
+    return (
+        Remark(f"Numbers like 1{written}234 are ambiguous in", f"{advice}set the decimal mark to '{_OTHER[mark]}'."),
+    )
+
+
+def _plain_characters(texts: pa.Array) -> pa.Array:
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        plain = (unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-") for text in texts.to_pylist())
+        texts = pa.array(plain, pa.string())
+    # Spreadsheets write '123 and ="123" to keep a number as typed.
+    return pc.utf8_trim(pc.replace_substring(texts, '="', '"'), "\"' ")
+
+
+def _floats(digits: pa.Array, chosen: np.ndarray, mark: DecimalMark) -> np.ndarray:
+    bare = pc.replace_substring_regex(pc.if_else(chosen, digits, None), f"[{_OTHER[mark]} '’]", "")
+    return pc.replace_substring(bare, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+
+
+def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)

@@ -1,0 +1,46 @@
+"""Real files, against the reading that their expected.json records."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from core.data.reading import read
+from core.data.target import guess_target
+
+CORPUS = os.environ.get("BOUNDARYLAB_CORPUS")
+FILES = Path(CORPUS or ".") / "files"
+CASES = json.loads((FILES / "expected.json").read_text()) if CORPUS else []
+TEXT_CASES = {case["name"]: case for case in CASES if not case["name"].endswith((".xlsx", ".parquet", ".arff"))}
+
+pytestmark = pytest.mark.skipif(not CORPUS, reason="BOUNDARYLAB_CORPUS is not set")
+
+
+def column(table, key):
+    """expected.json gives positions for files with no header, and pandas' name for a blank heading."""
+    position = key if isinstance(key, int) else int(key.split()[1]) if key.startswith("Unnamed: ") else None
+    return table.column(key) if position is None else table.columns[position]
+
+
+@pytest.mark.parametrize("name", TEXT_CASES or [None])
+def test_a_real_file_reads_as_recorded(name):
+    case = TEXT_CASES[name]
+    table = read((FILES / name).read_bytes(), name)
+    target = table.columns[case["target_index"]].name
+
+    assert table.frame.shape == (case["rows"], case["columns"])
+    assert table.header == case["header"]
+    assert guess_target(table) == target == (case["target"] or target)
+    assert table.labels(target).value_counts().to_dict() == case["classes"]
+    assert sum(each.missing for each in table.columns) == table.frame.isna().sum().sum() == case["missing_cells"]
+    assert all(table.frame[column(table, key).name].dtype == float for key in case["numbers"])
+    assert all(column(table, key).kind == "number" for key in case["continuous"])
+    assert [each for each in table.columns if each.kind == "id"] == [column(table, key) for key in case["identifiers"]]
+
+
+@pytest.mark.parametrize("name", TEXT_CASES or [None])
+def test_the_choices_in_force_give_the_same_table_again(name):
+    data = (FILES / name).read_bytes()
+    table = read(data, name)
+    assert read(data, name, table.reading).frame.equals(table.frame)
