@@ -24,11 +24,13 @@ def guess_target(table: Table) -> str | None:
         return None
     last = _closing_column(table, usable)
     categories = [column for column in usable if column.kind == "category"]
+    has_x = any(column.name.casefold() == "x" for column in usable)
 
     def score(column: Column) -> float:
         place = 3 if column is last else 2 + 0.4 * (table.columns[0].kind == "id") if column is usable[0] else 0
         stands_out = 1.5 * (categories == [column] and len(usable) > 2 and last.distinct > 10)
-        return place + stands_out + _name_score(column.name) + _value_score(table, column)
+        coordinate = has_x and column.name.casefold() == "y" and column is not last
+        return place + stands_out + (0 if coordinate else _name_score(column.name)) + _value_score(table, column)
 
     return max(reversed(candidates), key=score).name
 
@@ -56,9 +58,9 @@ def _could_be_classes(table: Table, column: Column) -> bool:
 def _name_score(name: str) -> float:
     words = set(name_words(name))
     if words & _MODEL_OUTPUTS:
-        return -2
+        return -4
     if words and words <= _ROLES | {"true", "actual"}:
-        return 5
+        return 6
     if words & (_ROLES - {"y"}) or words & _VERDICTS:
         return 1.5
     return -2.5 if words & _CIRCUMSTANCES else 0

@@ -1,6 +1,7 @@
 """Named columns of cells as a Table: the last step for every format."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar, get_args
 
@@ -9,13 +10,16 @@ import pyarrow as pa
 
 from ...errors import InputError, unknown
 from ..table import Column, DecimalMark, Kind, Reading, Table
-from .cells import MISSING_MARKS
+from .cells import MISSING_MARKS, is_value
 from .columns import Cells, Rules, Typed, type_column
 from .kinds import Place
 from .notes import Remark, column_notes, quoted
 from .numbers import Decimal, evident_decimal
 
 T = TypeVar("T")
+
+THREADED_ROWS = 50_000
+MOST_THREADS = 4
 
 
 def assemble(
@@ -36,12 +40,21 @@ def assemble(
     missing = MISSING_MARKS if reading.missing is None else tuple(mark.strip() for mark in reading.missing)
     rules = Rules(_decimal(columns, reading, typed_decimal), pa.array(["", *missing]), reading.day_first)
 
+    # Arrow and NumPy release the interpreter lock, which pays only when columns are long.
+    threaded = len(columns[0]) >= THREADED_ROWS
+    waiting = dict(enumerate(columns))
+    columns.clear()
+
+    def type_at(index: int) -> Typed:
+        place = Place(headings[index], index == 0, header)
+        return type_column(waiting.pop(index), names[index], place, rules, kinds.get(names[index]))
+
     typed: dict[str, Typed] = {}
-    columns.reverse()
-    for index, (name, heading) in enumerate(zip(names, headings, strict=True)):
-        typed[name] = type_column(columns.pop(), name, Place(heading, index == 0, header), rules, kinds.get(name))
-        if index % (len(names) // 50 + 1) == 0:
-            progress(index / len(names))
+    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
+        for index, column in enumerate((pool.map if threaded else map)(type_at, range(len(names)))):
+            typed[names[index]] = column
+            if index % (len(names) // 50 + 1) == 0:
+                progress(index / len(names))
 
     notes = [] if header else ["The file has no header, so its columns are named column_1, column_2 and so on."]
     last = max((index for index, name in enumerate(names) if typed[name].distinct), default=len(names))
@@ -119,7 +132,7 @@ def _decimal(columns: Sequence[Cells], reading: Reading, typed_decimal: DecimalM
 
 def _has_commas(columns: Sequence[Cells]) -> bool:
     sample = (cell for column in columns[:100] for cell in map(str, column[:300]))
-    return any("," in cell and cell.strip()[-1].isdigit() for cell in sample)
+    return any("," in cell and is_value(cell) for cell in sample)
 
 
 def _remarks(column: Typed, guessed: bool) -> list[Remark]:

@@ -82,11 +82,11 @@ def _fit(row: Row, layout: Layout, incidents: list[Incident]) -> list[str] | Non
         incidents.append(Incident(_OVERLONG, "line", row.line, " ".join(cells)))
     elif len(cells) > width or (layout.header_line and not any(layout.names[len(cells) :]) and len(cells) > 1):
         return padded
-    elif len(cells) == 1 or _is_prose(cells, layout):
-        incidents.append(skipped("title or footer line", row.line, cells))
     elif len(mended := [part for cell in cells for part in _run_together(cell)]) == width:
         incidents.append(Incident("Restored a missing separator between two numbers in {}", "line", row.line))
         return mended
+    elif len(cells) == 1 or _is_prose(cells, layout):
+        incidents.append(skipped("title or footer line", row.line, cells))
     else:
         incidents.append(Incident("Filled the end of {} with gaps", "short row", row.line))
         return padded

@@ -33,7 +33,9 @@ _DAYS = (
 _TIME = r"(?:T|,? +)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?"
 DATE = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{'|'.join(_DAYS)})(?:{_TIME})?"
 
-_NUMBER = rf"[(+−-]?{CURRENCY}? ?[+−-]?(?:{'|'.join(UNSIGNED.values())})(?: ?(?:%|{CURRENCY})| [^\d\s]{{1,4}})?[)-]?"
+_NUMBER = (
+    rf"[(+−-]?{CURRENCY}? ?[+−-]?(?:{'|'.join(UNSIGNED.values())})(?: ?(?:%|{CURRENCY})| [A-Za-zµ°/²³]{{1,4}})?[)-]?"
+)
 _VALUE = re.compile(rf"{_NUMBER}|{DATE}|[+-]?(?i:inf|infinity)")
 _GAPS = frozenset(("", *MISSING_MARKS, *DASHES))
 

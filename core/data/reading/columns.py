@@ -114,7 +114,7 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules, kind: K
                 f"Column '{name}' holds no {kind}s, only values like {quoted(slips[:3])}. Choose another kind for it."
             )
     elif not _are_slips(slips, counts[unread].sum(), len(texts) - len(slips), counts.sum()):
-        if (~unread).sum() < 4 or counts[unread].sum() > counts.sum() / 2:
+        if (~unread).sum() < 3 or counts[unread].sum() > counts.sum() / 2:
             return None
         advice = f" as labels because of {quoted(slips, 3)}. Set its kind to number or date to read those as gaps."
         return Remark("Read", advice)

@@ -1,6 +1,5 @@
 """Dates in their usual spellings."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,10 +45,11 @@ def _order(written: pd.Series) -> tuple[bool, tuple[Remark, ...]]:
 
 def _parse(written: pd.Series, day_first: bool) -> pd.Series:
     dates = pd.Series(pd.NaT, written.index, "datetime64[us]")
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        # The format of the first value is quick; "mixed" then takes the rest one by one.
-        for spelling in (None, "mixed"):
-            if len(left := written[dates.isna() & written.notna()]):
-                parsed = pd.to_datetime(left, format=spelling, dayfirst=day_first, utc=True, errors="coerce")
-                dates[left.index] = parsed.dt.tz_localize(None).dt.as_unit("us")
+    day = "%d/%m/%Y" if day_first else "%m/%d/%Y"
+    usual = [day.replace("/", mark) + time for mark in "/.-" for time in ("", " %H:%M", " %H:%M:%S")]
+    # Fixed formats are quick; "mixed" then takes the rest one by one.
+    for spelling in ("ISO8601", *usual, "mixed"):
+        if len(left := written[dates.isna() & written.notna()]):
+            parsed = pd.to_datetime(left, format=spelling, dayfirst=day_first, utc=True, errors="coerce")
+            dates[left.index] = parsed.dt.tz_localize(None).dt.as_unit("us")
     return dates

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 
 import chardet
+import numpy as np
 
 from ...errors import InputError
 
@@ -24,9 +25,12 @@ def choose_encoding(data: bytes, name: str, given: str | None) -> str:
         "".encode(encoding)
     except (LookupError, ValueError):
         raise InputError(f"There is no encoding '{encoding}'. Try utf-8, utf-16, cp1252 or latin-1.") from None
-    # Plain ASCII fits several encodings equally; UTF-8 is the name that surprises nobody.
-    encoding = codecs.lookup(encoding).name
-    return "utf-8" if not given and encoding == "cp1252" and data.isascii() else encoding
+    return codecs.lookup(encoding).name
+
+
+def occurrences(text: str, mark: str) -> int:
+    """`text.count` for one ASCII character, several times faster on a long text."""
+    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord(mark))) if mark in text else 0
 
 
 def text_blocks(data: bytes, name: str, encoding: str) -> Iterator[tuple[str, float]]:
@@ -38,7 +42,7 @@ def text_blocks(data: bytes, name: str, encoding: str) -> Iterator[tuple[str, fl
         while text := stream.read(size):
             lines = [text, last := stream.readline()]
             size = max(size, BLOCK_LINES * len(last))
-            quotes = text.count('"') + last.count('"') if '"' in text or '"' in last else 0
+            quotes = occurrences(text, '"') + last.count('"')
             while quotes % 2 and len(lines) < LONGEST_QUOTED_LINES and (line := stream.readline()):
                 lines.append(line)
                 quotes += line.count('"')

@@ -14,10 +14,10 @@ from ...errors import InputError
 from ..table import Reading, Table
 from .assembly import assemble
 from .body import Block, pack, sweep
-from .decoding import choose_encoding, text_blocks
+from .decoding import choose_encoding, occurrences, text_blocks
 from .dialect import SEPARATOR_LINE, Dialect, sniff
 from .layout import Row, find_layout, take_head, usual_width
-from .limits import check_shape
+from .limits import MAX_ROWS, check_shape
 from .notes import Incident, line_notes
 
 # The default of 128 kB would reject a long document in one cell.
@@ -31,7 +31,7 @@ _SLACK_LINES = 1000
 def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> Table:
     if not data:
         raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
-    if b'"' not in data:
+    if len(data) > MAX_ROWS and b'"' not in data:
         check_shape(name, rows=data.count(b"\n") - _SLACK_LINES)
     encoding = choose_encoding(data, name, reading.encoding)
     texts = text_blocks(data, name, encoding)
@@ -53,7 +53,7 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
     for text, done in chain([(first, share)], texts):
         if (above := layout.first_line - line) > 0:
             text, line = "".join(text.split("\n", above)[above:]), layout.first_line
-        lines = text.count("\n")
+        lines = occurrences(text, "\n")
         block = _regular_block(text, line, lines, dialect, layout.width)
         blocks.append(block or pack(_rows(text, line, dialect, layout.width, incidents), layout, incidents))
         line, count = line + lines, count + len(blocks[-1].lines)
@@ -61,7 +61,7 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
         progress(PARSING_SHARE * done)
     body = sweep(blocks, layout, name, incidents)
 
-    notes = [] if encoding.startswith("utf-8") else [f"Read the text as {encoding}."]
+    notes = [] if encoding.startswith("utf-8") or data.isascii() else [f"Read the text as {encoding}."]
     if dialect.separator != ",":
         notes.append(f"Cells are separated by {dialect.title}.")
     table = assemble(
@@ -79,14 +79,14 @@ def _regular_block(text: str, line: int, lines: int, dialect: Dialect, width: in
         return None
     if dialect.separator == " " and (text[:1] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n"))):
         return None
-    raw = text.encode(errors="replace")
+    raw = text.encode()
     if not raw or (dialect.quote in text and not _quotes_are_plain(raw, dialect)):
         return None
     names = [str(index) for index in range(width)]
     try:
         table = pa.csv.read_csv(
             pa.py_buffer(raw),
-            pa.csv.ReadOptions(column_names=names, block_size=len(raw) + 1, use_threads=False),
+            pa.csv.ReadOptions(column_names=names, block_size=max(2**20, 2**10 * width)),
             pa.csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quote, ignore_empty_lines=False),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )

@@ -16,7 +16,7 @@ SAMPLE_LINES = 150
 SAMPLE_CHARACTERS = 2**16
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
-_BADLY_SPLIT = re.compile(r'[\t;|,]|\d\s+-?\d|^"|"$')
+_BADLY_SPLIT = re.compile(r'[\t;|,]|\d\s+-?\d|^\d+\s|^"|"$')
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 
@@ -78,12 +78,12 @@ def _score(dialect: Dialect, lines: list[str]) -> float:
     # One line at a time suits stray quotes; all together suits cells that hold line breaks.
     apart = [row for line in tidied for row in dialect.reader([line])]
     together = list(dialect.reader(tidied))
-    return max(
-        _evenness(rows, dialect.separator == " ") for rows in (apart, together) if len(rows) > 1 or rows is apart
-    )
+    enclosed = set("\n".join(lines).replace('""', "").split('"')[1::2])
+    readings = [apart, together] if len(together) > 1 else [apart]
+    return max(_evenness(rows, dialect.separator == " ", enclosed) for rows in readings)
 
 
-def _evenness(rows: list[list[str]], spaced: bool) -> float:
+def _evenness(rows: list[list[str]], spaced: bool, enclosed: set[str]) -> float:
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0.0
@@ -95,5 +95,7 @@ def _evenness(rows: list[list[str]], spaced: bool) -> float:
     if evenness < (0.6 if spaced else 0.3):
         return 0.0
     cells = [cell.strip() for row in regular[-30:] for cell in row[:40]]
-    clean = fmean(not _BADLY_SPLIT.search(cell) or is_value(cell) for cell in cells)
+    clean = fmean(
+        not _BADLY_SPLIT.search(cell) or cell.replace('"', "") in enclosed or is_value(cell) for cell in cells
+    )
     return evenness * (0.25 + clean) * (0.9 if spaced else 1)

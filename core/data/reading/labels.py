@@ -1,4 +1,4 @@
-"""Labels that differ only in case, padding or a stray quote, as one label."""
+"""Labels that differ only in case, padding, a final full stop or a stray quote, as one label."""
 
 import unicodedata
 from collections import defaultdict
@@ -23,12 +23,16 @@ def merge_labels(texts: pa.Array, counts: np.ndarray) -> tuple[pa.Array, tuple[R
             merges.append(f"{quoted(labels[index] for index in group if labels[index] != kept)} as {quoted([kept])}")
             for index in group:
                 labels[index] = kept
+    # Labels that look the same must also compare equal to those typed by a user or read from a second file.
+    texts = pa.array([unicodedata.normalize("NFC", label).replace("\xa0", " ") for label in labels], pa.string())
     if not merges:
         return texts, ()
-    remark = Remark("Merged labels that differ only in case, spacing or quotes in", f": read {listing(merges, 6)}.")
-    return pa.array(labels, pa.string()), (remark,)
+    remark = Remark(
+        "Merged labels that differ only in case, spacing or stray marks in", f": read {listing(merges, 6)}."
+    )
+    return texts, (remark,)
 
 
 def _key(label: str) -> str:
     bare = label.strip('"') if label.count('"') == 1 else label
-    return " ".join(unicodedata.normalize("NFC", bare).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", bare).casefold().removesuffix(".").split())

@@ -128,6 +128,9 @@ def _table_start(rows: Sequence[Row], profile: _Profile) -> int:
     """The index of the first row that is wide enough to belong to the table."""
     for index, row in enumerate(rows):
         heading, data = _votes(row, profile)
+        # A first column of row numbers is often headed by '#', or by nothing.
+        if len(row.cells) == profile.width and row.cells[0] in ("", "#") and all(row.cells[1:]):
+            return index
         if _is_comment(row) and (heading or len(row.cells) != profile.width):
             continue
         wide = _filled(row.cells) > max(profile.filled / 2, min(1, profile.width - 1))
@@ -188,9 +191,10 @@ def _votes(row: Row, profile: _Profile) -> tuple[float, float]:
 def _is_caption(row: Row, profile: _Profile) -> bool:
     """Whether a row has only words where the table has values, as names and units do."""
     over_values = [row.cells[index] for index in profile.value_columns if index < len(row.cells)]
-    words = sum(map(is_word, over_values))
+    # '5more' or '90+' is an open-ended value, not a name.
+    words = sum(is_word(cell) and not cell[0].isdigit() for cell in over_values)
     if not words or _filled(row.cells) < 2 or _is_comment(row):
-        return words > 0 and _is_units(row)
+        return (words > 0 or set(row.cells) <= {"-", ""}) and _is_units(row)
     return _votes(row, profile)[1] == 0
 
 
@@ -221,7 +225,7 @@ def _names(header: Row, data: Sequence[Row], width: int, name: str) -> list[str]
         # R and pandas write no name over the row labels.
         if len(names) == width - 1 and len({cells[0] for cells in regular}) == len(regular):
             return ["", *names]
-        if len(names) < width - 1 and name and any(cell.isdecimal() for cell in regular[0][len(names) :]):
+        if len(names) < width - 1 and any(cell.isdecimal() for cell in regular[0][len(names) :]):
             raise InputError(
                 f"Line {header.line} of '{name}' names {counted(len(names), 'column')}, but the rows have {width} "
                 "cells. Put quotes around values that hold the separator, or set the separator or the header row."
