@@ -1,0 +1,189 @@
+"""From a table and the roles of its columns to features and class codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, counted, listing, unknown
+from .table import USABLE_KINDS, Table
+from .target import guess_target, sort_labels
+
+MOST_CLASSES = 100
+FEWEST_TO_SPLIT = 3
+
+
+@dataclass(frozen=True)
+class Task:
+    """What to predict, and from what. None leaves the choice to the defaults."""
+
+    target: str | None = None
+    features: tuple[str, ...] | None = None
+    cut: float | None = None  # makes two classes of a numeric target
+    groups: tuple[tuple[str, ...], ...] = ()  # the labels in each become one class
+    dropped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Feature names, by how they are encoded."""
+
+    numbers: tuple[str, ...]
+    categories: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    features: pd.DataFrame  # its index is each row's position in the table
+    columns: Columns
+    target: str
+    y: np.ndarray  # positions in `classes`
+    classes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.y, minlength=len(self.classes))
+
+    @property
+    def rarest(self) -> int:
+        """The default positive class: the rarest, and on a tie the last."""
+        return int(np.flatnonzero(self.counts == self.counts.min())[-1])
+
+    def code(self, label: str) -> int:
+        return self.classes.index(find_label(label, self.classes))
+
+    def only(self, numbers: Sequence[str]) -> "Dataset":
+        return replace(self, features=self.features[list(numbers)], columns=Columns(tuple(numbers)))
+
+
+def find_label(label: str, classes: Sequence[str]) -> str:
+    """The class that a typed label means, whatever its case or padding."""
+    if label in classes:
+        return label
+    for name in classes:
+        if name.casefold() == label.strip().casefold():
+            return name
+    raise unknown("class", label, classes)
+
+
+def target_of(table: Table, task: Task) -> str:
+    if task.target is not None:
+        return table.column(task.target).name
+    if (guess := guess_target(table)) is None:
+        names = listing(column.name for column in table.columns)
+        raise InputError(f"No column looks like a class label. Name the target; the columns are {names}.")
+    return guess
+
+
+def is_numeric(table: Table, name: str) -> bool:
+    return pd.api.types.is_float_dtype(table.frame[name])
+
+
+def target_labels(table: Table, name: str) -> dict[str, int]:
+    """The rows of each label, in order; empty if there are too many labels to list."""
+    if table.column(name).distinct > 10 * MOST_CLASSES:
+        return {}
+    counts = table.labels(name).value_counts()
+    return {label: int(counts[label]) for label in sort_labels(counts.index)}
+
+
+def class_labels(table: Table, task: Task) -> pd.Series:
+    """Each row's class after cutting, merging and dropping; NaN where it has none."""
+    target = target_of(table, task)
+    values = table.frame[target]
+    numeric = is_numeric(table, target)
+    if task.cut is not None:
+        if not numeric:
+            raise InputError(f"'{target}' does not hold numbers, so it cannot be cut. Group its classes instead.")
+        sides = np.where(values > task.cut, f"over {task.cut:.12g}", f"{task.cut:.12g} or less")
+        return pd.Series(sides, index=values.index).where(values.notna())
+    distinct = table.column(target).distinct
+    fractions = numeric and bool((values.dropna() % 1 != 0).any())
+    if numeric and (distinct > MOST_CLASSES or (distinct > 12 and (fractions or distinct > len(values) / 3))):
+        raise InputError(
+            f"'{target}' is continuous: it has {distinct:,} different numbers, and a classifier needs classes "
+            f"(at most {MOST_CLASSES}). Cut it at a value (its median is {values.median():.6g}), "
+            "or choose another target."
+        )
+    labels = table.labels(target)
+    present = labels.dropna().unique().tolist()
+    labels = labels.mask(labels.isin([find_label(label, present) for label in task.dropped]))
+    groups = [sort_labels({find_label(label, present) for label in group}) for group in task.groups]
+    return labels.replace({label: " + ".join(group) for group in groups for label in group})
+
+
+def make_dataset(table: Table, task: Task, reserved: Sequence[str] = ()) -> Dataset:
+    """`reserved` columns have another role, such as grouping the split, so they are features only when named."""
+    target = target_of(table, task)
+    labels = class_labels(table, task)
+    kept = labels.notna().to_numpy()
+    classes = sort_labels(labels[kept].unique())
+    _check_classes(target, classes)
+    y = pd.Categorical(labels[kept], categories=classes).codes.astype(np.int64)
+
+    names, notes = _feature_names(table, task, (target,), reserved)
+    features = table.frame[names] if kept.all() else table.frame.loc[kept, names]
+    features, columns = _typed(table, features)
+    if not kept.all():
+        notes.append(f"Left out {counted(int((~kept).sum()), 'row')} whose '{target}' is missing or dropped.")
+    dataset = Dataset(features, columns, target, y, classes, tuple(notes))
+    return replace(dataset, warnings=_rare_class_warnings(dataset))
+
+
+def _check_classes(target: str, classes: Sequence[str]) -> None:
+    if len(classes) < 2:
+        found = f"only one class, '{classes[0]}'" if classes else "no values"
+        raise InputError(f"'{target}' has {found}; a classifier needs at least two classes. Choose another target.")
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"'{target}' has {len(classes):,} classes, and the limit is {MOST_CLASSES}. "
+            "Group them, or choose another target."
+        )
+
+
+def _feature_names(
+    table: Table, task: Task, targets: Sequence[str], reserved: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    if task.features is None:
+        others = [column for column in table.columns if column.name not in (*targets, *reserved)]
+        names = [column.name for column in others if column.kind in USABLE_KINDS]
+        unused = [f"'{column.name}' ({column.kind})" for column in others if column.kind not in USABLE_KINDS]
+        notes = [f"Not used as features: {listing(unused)}."] if unused else []
+    else:
+        names, notes = list(dict.fromkeys(table.column(name).name for name in task.features)), []
+    if clash := [name for name in names if name in targets]:
+        raise InputError(f"'{clash[0]}' is the target, so it cannot be a feature too. Take it out of the features.")
+    if not names:
+        raise InputError("No column is left to predict from. Choose at least one feature. " + " ".join(notes))
+    return names, notes
+
+
+def _typed(table: Table, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:
+    """A column that is asked for by name counts as what it holds; a date counts as days since 1970."""
+    kinds = {column.name: column.kind for column in table.columns}
+    for name in features.select_dtypes("datetime").columns:
+        features = features.assign(**{name: (features[name] - pd.Timestamp(0)) / pd.Timedelta(days=1)})
+    numbers = tuple(features.select_dtypes("number").columns)
+    others = features.select_dtypes(exclude="number").columns
+    texts = tuple(name for name in others if kinds[name] == "text")
+    if texts:
+        features = features.fillna(dict.fromkeys(texts, ""))
+    return features, Columns(numbers, tuple(name for name in others if name not in texts), texts)
+
+
+def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:
+    rare = [
+        f"'{label}' has {counted(int(count), 'row')}"
+        for label, count in zip(dataset.classes, dataset.counts, strict=True)
+        if count < FEWEST_TO_SPLIT
+    ]
+    if not rare:
+        return ()
+    return (
+        f"Class {listing(rare)}; a split needs at least {FEWEST_TO_SPLIT}, so the scores say little or nothing about "
+        "it. Drop it or merge it on the Data page, or with --drop or --merge.",
+    )

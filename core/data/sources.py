@@ -1,0 +1,103 @@
+"""The places that an experiment's rows can come from."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from ..errors import InputError, unknown
+from ..parameters import parse_spec
+from .generators import Generated
+from .reading.limits import check_bytes
+from .shapes import SHAPES
+from .table import Reading
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    name: str
+    data: bytes = field(repr=False)
+
+    @classmethod
+    def open(cls, path: str | Path) -> "File":
+        path = Path(path).expanduser()
+        try:
+            check_bytes(path.stat().st_size, path.name)
+            return cls(path.name, path.read_bytes())
+        except OSError as error:
+            raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from None
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file, known by its name and digest. The bytes stay with whoever supplied them."""
+
+    title: str
+    digest: str
+    reading: Reading = field(default_factory=Reading)
+    kind: Literal["upload"] = "upload"
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    summary: str
+    load: Callable[[], pd.DataFrame]  # the last column is the target
+
+
+def _from_sklearn(name: str, target: str) -> pd.DataFrame:
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")(as_frame=True)
+    return bunch.data.assign(**{target: bunch.target_names[bunch.target].astype(str)})
+
+
+EXAMPLES = {
+    name: Example(title, summary, partial(_from_sklearn, name, target))
+    for name, title, target, summary in (
+        ("iris", "Iris", "species", "150 flowers of 3 species (R. A. Fisher)."),
+        ("wine", "Wine", "cultivar", "178 wines from 3 cultivars (M. Forina and others)."),
+        ("breast_cancer", "Breast cancer", "diagnosis", "569 biopsies (Wolberg, Street and Mangasarian)."),
+        ("digits", "Digits", "digit", "1,797 handwritten digits, 8 × 8 (Alpaydin and Kaynak)."),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Builtin:
+    name: str
+    kind: Literal["builtin"] = "builtin"
+
+    def __post_init__(self) -> None:
+        if self.name not in EXAMPLES:
+            raise unknown("dataset", self.name, EXAMPLES)
+
+    @property
+    def title(self) -> str:
+        return EXAMPLES[self.name].title
+
+    def frame(self, seed: int) -> pd.DataFrame:
+        return EXAMPLES[self.name].load()
+
+
+Source = Generated | Builtin | Upload
+
+
+def named_source(spec: str, **settings: object) -> Generated | Builtin:
+    """The source for 'iris' or 'moons:rows=300,noise=0.1'."""
+    name, typed = parse_spec(spec)
+    if name in SHAPES:
+        return Generated.of(name, **(typed | settings))
+    if name not in EXAMPLES:
+        raise unknown("dataset", name, [*SHAPES, *EXAMPLES])
+    if typed or settings:
+        raise InputError(f"{name} is a fixed dataset, so it takes no settings. Give its name alone.")
+    return Builtin(name)

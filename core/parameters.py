@@ -1,0 +1,189 @@
+"""Declared settings. Widgets, command-line values, range checks and search spaces all follow from these."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real as AnyNumber
+from typing import Any, Literal
+
+import numpy as np
+
+from .errors import InputError, listing, unknown
+
+Value = bool | int | float | str | tuple[int | float | str, ...] | None
+
+
+def spell(value: object) -> str:
+    """A value as it is typed on the command line."""
+    if isinstance(value, tuple):
+        return "+".join(map(spell, value)) or "none"
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    # "+" joins lists, so it cannot stand in an exponent.
+    return f"{value:.12g}".replace("e+", "e") if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True)
+class Parameter(ABC):
+    name: str
+    _: KW_ONLY
+    label: str
+    help: str
+    default: Any = None
+    when: tuple[str, tuple[Value, ...]] | None = None  # another parameter, and its values for which this one matters
+    simpler: Literal["lower", "higher"] | None = None  # the way to a smoother model; only these are searched
+    advanced: bool = False
+
+    @abstractmethod
+    def check(self, value: object) -> Value:
+        """The value, from Python or from text, in its proper type. Raises InputError outside the range."""
+
+    @abstractmethod
+    def stops(self) -> tuple[Value, ...]:
+        """The values that a widget offers, in order."""
+
+    @abstractmethod
+    def allowed(self) -> str:
+        """The range, in words."""
+
+    def applies(self, settings: Mapping[str, Value]) -> bool:
+        return self.when is None or settings[self.when[0]] in self.when[1]
+
+    def refusal(self, value: object) -> InputError:
+        return InputError(f"{self.name} cannot be '{spell(value)}'. Use {self.allowed()}.")
+
+
+@dataclass(frozen=True)
+class Real(Parameter):
+    low: float
+    high: float
+    _: KW_ONLY
+    log: bool = False
+    step: float = 0.01
+    below: tuple[Value, ...] = ()  # special values that stand before the range, such as 0 on a log scale
+    above: tuple[Value, ...] = ()  # and after it, such as None for "no limit"
+    search: tuple[float, float] | None = None  # the part of the range that is worth searching
+
+    def check(self, value: object) -> Value:
+        for special in self.below + self.above:
+            if spell(special) == spell(value).strip().lower():
+                return special
+        try:
+            number = float(value) if isinstance(value, str | AnyNumber) and not isinstance(value, bool) else math.nan
+        except (ValueError, OverflowError):
+            number = math.nan
+        if number in self.below + self.above:
+            return self._typed(number)
+        if not self.low <= number <= self.high or self._typed(number) != number:
+            raise self.refusal(value)
+        return self._typed(number)
+
+    def stops(self) -> tuple[Value, ...]:
+        return (*self.below, *self.numbers(), *self.above)
+
+    def numbers(self) -> list[float]:
+        if self.log:
+            decades = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
+            values = [float(f"{digits}e{decade}") for decade in decades for digits in (1, 1.5, 2, 3, 5, 7)]
+        else:
+            values = np.arange(self.low, self.high, self.step).round(10).tolist()
+        return sorted({self._typed(v) for v in (self.low, *values, self.high) if self.low <= v <= self.high})
+
+    def allowed(self) -> str:
+        specials = "".join(f", or {spell(special)}" for special in self.below + self.above)
+        noun = "a whole number" if isinstance(self, Integer) else "a number"
+        return f"{noun} from {spell(self.low)} to {spell(self.high)}{specials}"
+
+    def _typed(self, number: float) -> float:
+        return float(number)
+
+
+@dataclass(frozen=True)
+class Integer(Real):
+    _: KW_ONLY
+    step: float = 1
+
+    def numbers(self) -> list[float]:
+        # Small counts matter one by one, even on a log scale.
+        small = range(int(self.low), int(min(self.high, 20)) + 1) if self.log else ()
+        return sorted({*small, *super().numbers()})
+
+    def _typed(self, number: float) -> float:
+        return int(number)
+
+
+@dataclass(frozen=True)
+class Choice(Parameter):
+    """One of a few values. Unless another is named, the first is the default."""
+
+    options: tuple[Value, ...]
+
+    def __post_init__(self) -> None:
+        if self.default is None:
+            object.__setattr__(self, "default", self.options[0])
+
+    def check(self, value: object) -> Value:
+        for option in self.options:
+            if spell(option).lower() == spell(value).strip().lower():
+                return option
+        raise self.refusal(value)
+
+    def stops(self) -> tuple[Value, ...]:
+        return self.options
+
+    def allowed(self) -> str:
+        return "one of " + listing(map(spell, self.options), 24)
+
+
+@dataclass(frozen=True)
+class Several(Parameter):
+    """A short list, typed with + between its items. Where the default is None, the list may be left out."""
+
+    item: Parameter
+    _: KW_ONLY
+    examples: tuple[Value, ...]
+    most: int
+
+    def check(self, value: object) -> Value:
+        if self.default is None and spell(value).strip().lower() in ("", "none"):
+            return None
+        items = value.split("+") if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
+        try:
+            checked: tuple[Any, ...] = tuple(self.item.check(item) for item in items)
+        except InputError:
+            raise self.refusal(value) from None
+        if not 1 <= len(checked) <= self.most:
+            raise self.refusal(value)
+        return checked
+
+    def stops(self) -> tuple[Value, ...]:
+        return self.examples
+
+    def allowed(self) -> str:
+        return f"up to {self.most} values joined by +, each {self.item.allowed()}"
+
+
+def resolve(parameters: Iterable[Parameter], given: Mapping[str, object], owner: str) -> dict[str, Value]:
+    """Every parameter's value: the given one, checked, or else its default."""
+    declared = {parameter.name: parameter for parameter in parameters}
+    folded = {name.casefold(): name for name in declared}
+    settings = {name: parameter.default for name, parameter in declared.items()}
+    for key, value in given.items():
+        if (name := folded.get(key.strip().casefold())) is None:
+            raise unknown(f"{owner} setting", key, declared)
+        try:
+            settings[name] = declared[name].check(value)
+        except InputError as error:
+            raise InputError(f"{owner}: {error}") from None
+    return settings
+
+
+def parse_spec(text: str) -> tuple[str, dict[str, str]]:
+    """Splits 'name:key=value,key=value'."""
+    name, _, rest = text.partition(":")
+    pairs = [part.partition("=") for part in rest.split(",") if part.strip()]
+    for key, equals, _ in pairs:
+        if not equals:
+            raise InputError(f"'{key}' in '{text}' has no value. Write NAME:key=value,key=value.")
+    return name.strip().lower().replace("-", "_"), {key: value for key, _, value in pairs}

@@ -1,0 +1,24 @@
+"""How numbers are written, everywhere. The board's format.js follows the same rules."""
+
+import math
+
+
+def number(value: float | None) -> str:
+    """Three decimals; fewer for large values, and two significant digits for tiny ones."""
+    if value is None or math.isnan(value):
+        return "undefined"
+    size = abs(value)
+    if size == 0 or size >= 0.00995:
+        decimals = 0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 10 else 3
+    else:
+        decimals = min(9, 1 - math.floor(math.log10(size)))
+    return f"{value:,.{decimals}f}".replace("-", "−")
+
+
+def span(interval: tuple[float, float] | None) -> str:
+    return "" if interval is None else f"{number(interval[0])} to {number(interval[1])}"
+
+
+def threshold(value: float) -> str:
+    """Short, but never rounded to 0 or 1."""
+    return f"{value:.3g}" if value <= 0.9 or value >= 1 else f"{1 - float(f'{1 - value:.2g}'):.12g}"
