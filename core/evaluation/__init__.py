@@ -1,0 +1,1 @@
+"""From scores to counts, curves, calibration, costs and their uncertainty."""

@@ -1,0 +1,58 @@
+"""Estimates and their 95% intervals."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import betaincinv
+
+Z = 1.959963984540054
+TAILS = (0.025, 0.975)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A metric's value with its interval, or the reason that it has none."""
+
+    value: float | None
+    interval: tuple[float, float] | None = None
+    reason: str = ""
+
+    @classmethod
+    def of(cls, value: Any, low: Any = np.nan, high: Any = np.nan, reason: str = "") -> "Estimate":
+        if np.isnan(value):
+            return cls(None, reason=reason)
+        return cls(float(value), None if np.isnan(low) or np.isnan(high) else (float(low), float(high)))
+
+
+def ratio(top: Any, bottom: Any) -> np.ndarray:
+    """NaN where the bottom is zero."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(np.asarray(bottom) > 0, np.divide(top, bottom), np.nan)
+
+
+def share(hits: Any, rows: Any) -> np.ndarray:
+    """A proportion and its Wilson interval, stacked as value, low, high."""
+    value = ratio(hits, rows)
+    centre = (hits + Z**2 / 2) / (rows + Z**2)
+    half = Z * np.sqrt(rows * value * (1 - value) + Z**2 / 4) / (rows + Z**2)
+    return np.array([value, np.minimum(centre - half, value).clip(0), np.maximum(centre + half, value).clip(max=1)])
+
+
+def mean_loss(total: Any, squares: Any, rows: int, worst: float) -> np.ndarray:
+    """The mean of losses from 0 to `worst` and its interval, stacked as value, low, high.
+
+    Rare, costly mistakes skew the mean, and a normal interval then covers too seldom. This is the Bayesian bootstrap
+    with half a row added at each end, in closed form as the beta distribution with the same mean and variance. For
+    losses of 0 or 1 it is the Jeffreys interval.
+    """
+    mean = (total / worst + 0.5) / (rows + 1)
+    variance = ((squares / worst**2 + 0.5) / (rows + 1) - mean**2) / (rows + 2)
+    weight = mean * (1 - mean) / variance - 1
+    low, high = (worst * betaincinv(mean * weight, (1 - mean) * weight, tail) for tail in TAILS)
+    value = total / rows
+    return np.array([value, np.minimum(low, value), np.maximum(high, value)])
+
+
+def loss_estimate(losses: np.ndarray, worst: float) -> Estimate:
+    return Estimate.of(*mean_loss(losses.sum(), (losses**2).sum(), len(losses), worst))

@@ -1,0 +1,82 @@
+"""How well scores put positives above negatives: ROC, precision-recall, and their areas."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+
+from .intervals import Estimate, Z, share
+from .sweep import flagged_sum
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """One entry for each distinct score, from flagging the fewest rows to flagging all."""
+
+    false_alarm_rate: np.ndarray
+    recall: np.ndarray
+    precision: np.ndarray
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.recall, prepend=0) @ self.precision)
+
+
+def why_unranked(truth: np.ndarray) -> str:
+    """Why a ranking of these rows means nothing; empty if it does mean something."""
+    if truth.all() or not truth.any():
+        return f"There are no {'negatives' if truth.any() else 'positives'} among the scored rows."
+    return ""
+
+
+def curves(truth: np.ndarray, score: np.ndarray) -> Curves:
+    thresholds = np.append(np.unique(score)[-2::-1] if np.ptp(score) else [], -np.inf)
+    tp, fp = flagged_sum(score, thresholds, np.column_stack([truth, ~truth]).astype(float)).T
+    return Curves(fp / fp[-1], tp / tp[-1], tp / (tp + fp))
+
+
+def placements(truth: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """For each row, the share of the other class that it is rightly ranked against (DeLong et al., 1988)."""
+    below = rankdata(score)
+    for side in (truth, ~truth):
+        below[side] -= rankdata(score[side])
+    return np.where(truth, below / (~truth).sum(), 1 - below / truth.sum())
+
+
+def auc_influence(truth: np.ndarray, score: np.ndarray) -> tuple[float, np.ndarray]:
+    """The AUC, and each row's pull on it. The pulls' squares add up to DeLong's variance."""
+    placed = placements(truth, score)
+    auc = float(placed[truth].mean())
+    peers = np.where(truth, truth.sum(), (~truth).sum())
+    with np.errstate(divide="ignore", invalid="ignore"):  # a class of one row has no variance
+        return auc, (placed - auc) / np.sqrt(peers * (peers - 1.0))
+
+
+def macro_auc_influence(truth: np.ndarray, scores: np.ndarray) -> tuple[float, np.ndarray]:
+    """The same for the mean over the columns that have both positives and negatives."""
+    parts = [auc_influence(t, s) for t, s in zip(truth.T, scores.T, strict=True) if not why_unranked(t)]
+    if not parts:
+        return np.nan, np.full(len(truth), np.nan)
+    return float(np.mean([auc for auc, _ in parts])), np.mean([pull for _, pull in parts], axis=0)
+
+
+def roc_auc(truth: np.ndarray, scores: np.ndarray) -> Estimate:
+    """`truth` and `scores` have a column for each class that is averaged over."""
+    auc, pull = macro_auc_influence(truth, scores)
+    half = Z * np.sqrt((pull**2).sum())
+    low, high = np.clip([auc - half, auc + half], 0, 1)
+    if auc in (0, 1):
+        # DeLong's variance is 0 for a perfect ranking. All of the rarer class was ranked right, which is a proportion.
+        rarer = min(n for n in (*truth.sum(axis=0), *(~truth).sum(axis=0)) if n)
+        _, low, high = share(auc * rarer, rarer)
+    return Estimate.of(auc, low, high, why_unranked(truth[:, -1]))
+
+
+def average_precision(truth: np.ndarray, scores: np.ndarray) -> Estimate:
+    """Its interval treats the area as a proportion of the positives, which is approximate."""
+    usable = [(t, s) for t, s in zip(truth.T, scores.T, strict=True) if not why_unranked(t)]
+    if not usable:
+        return Estimate(None, reason=why_unranked(truth[:, -1]))
+    area = min(1.0, float(np.mean([curves(t, s).average_precision for t, s in usable])))
+    positives = len(usable) ** 2 / sum(1 / t.sum() for t, _ in usable)
+    return Estimate.of(area, *share(area * positives, positives)[1:])

@@ -1,0 +1,34 @@
+"""Whether scores mean what they say: of the rows given 0.3, are three in ten positive?"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from .intervals import share
+
+Binning = Literal["width", "count"]
+BINS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Reliability:
+    """One entry for each bin that holds rows."""
+
+    rows: np.ndarray
+    predicted: np.ndarray
+    observed: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    @property
+    def ece(self) -> float:
+        return float(self.rows @ np.abs(self.observed - self.predicted) / self.rows.sum())
+
+
+def reliability_bins(truth: np.ndarray, score: np.ndarray, binning: Binning = "width", bins: int = BINS) -> Reliability:
+    """`truth` holds outcomes, or true probabilities. A score on an edge belongs to the bin below."""
+    inner = np.arange(1, bins) / bins
+    index = np.searchsorted(inner if binning == "width" else np.quantile(score, inner), score, side="left")
+    _, index, rows = np.unique(index, return_inverse=True, return_counts=True)
+    return Reliability(rows, np.bincount(index, score) / rows, *share(np.bincount(index, truth), rows))

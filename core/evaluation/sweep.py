@@ -1,0 +1,74 @@
+"""Counts, and the metrics that follow from them, at many thresholds. A row is flagged when score > threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .intervals import mean_loss, share
+
+# Round numbers, about evenly spaced in log-odds, so that 0.0099 is as easy to reach as 0.5.
+_LOWER_HALF = [*range(10, 100, 2), 99, *range(100, 300, 10), *range(300, 1000, 25), *range(1000, 2000, 50)]
+_LOWER_HALF += range(2000, 5001, 100)
+STOPS = np.unique([*_LOWER_HALF, *(10_000 - stop for stop in _LOWER_HALF)]) / 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Prices:
+    """What each row costs if it is decided wrongly."""
+
+    wrong: np.ndarray
+    weight: np.ndarray  # how many rows of real use each one stands for; the mean is 1
+
+    @classmethod
+    def of(
+        cls, truth: np.ndarray, false_alarm: float, miss: float | np.ndarray, prevalence: float | None = None
+    ) -> "Prices":
+        seen = truth.mean()
+        weight = np.ones(len(truth))
+        if prevalence is not None and 0 < seen < 1:
+            weight = np.where(truth, prevalence / seen, (1 - prevalence) / (1 - seen))
+        return cls(np.where(truth, miss, false_alarm).astype(float), weight)
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """One entry for each threshold. Each metric is stacked as value, low, high, and is NaN where undefined."""
+
+    thresholds: np.ndarray
+    confusion: np.ndarray  # [threshold, true, flagged], with the negative class first
+    accuracy: np.ndarray
+    precision: np.ndarray
+    recall: np.ndarray
+    f1: np.ndarray
+    cost: np.ndarray
+    false_alarm_rate: np.ndarray
+
+
+def flagged_sum(score: np.ndarray, thresholds: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each threshold, the sum of each column of `values` over the rows that it flags."""
+    order = np.argsort(score, kind="stable")
+    from_top = np.vstack([np.cumsum(values[order][::-1], axis=0)[::-1], np.zeros(values.shape[1])])
+    return from_top[np.searchsorted(score[order], thresholds, side="right")]
+
+
+def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, prices: Prices) -> Sweep:
+    loss = prices.wrong * prices.weight
+    # Flagging a negative adds its loss; flagging a positive takes its loss away.
+    sign = np.where(truth, -1, 1)
+    values = np.column_stack([truth, ~truth, sign * loss, sign * loss**2])
+    tp, fp, total, squares = flagged_sum(score, thresholds, values).T
+    fn, tn = truth.sum() - tp, (~truth).sum() - fp
+    faultless = fp + fn == 0
+    total = np.where(faultless, 0, total + loss[truth].sum()).clip(0)
+    squares = np.where(faultless, 0, squares + (loss[truth] ** 2).sum()).clip(0)
+    overlap = share(tp, tp + fp + fn)  # F1 is an increasing function of this proportion
+    return Sweep(
+        thresholds=thresholds,
+        confusion=np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2).astype(int),
+        accuracy=share(tp + tn, len(truth)),
+        precision=share(tp, tp + fp),
+        recall=share(tp, tp + fn),
+        f1=2 * overlap / (1 + overlap),
+        cost=mean_loss(total, squares, len(truth), loss.max() or 1),
+        false_alarm_rate=share(fp, fp + tn),
+    )

@@ -1,0 +1,1 @@
+"""Classifiers as declarations, and the pipelines built from them."""

@@ -1,0 +1,45 @@
+"""Small estimators that give every model the same manners."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import Tags, get_tags
+
+
+class Adapter(ClassifierMixin, BaseEstimator):
+    """Holds one estimator, and predicts the class with the highest probability."""
+
+    def __init__(self, estimator: BaseEstimator) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: Any, y: Any, **params: Any) -> Self:
+        self.estimator_ = clone(self.estimator).fit(X, y, **params)
+        self.classes_ = self.estimator_.classes_
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.estimator_.predict_proba(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = get_tags(self.estimator).input_tags
+        return tags
+
+
+class Squashed(Adapter):
+    """Scores from 0 to 1 for a model that has none. 0.5 is its own boundary; they are not calibrated."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        if not hasattr(self.estimator_, "decision_function"):
+            return (self.estimator_.predict(X)[:, None] == self.classes_).astype(float)
+        margin = self.estimator_.decision_function(X)
+        if margin.ndim > 1:
+            return softmax(margin, axis=1)
+        # The logistic curve reaches exactly 1 at a margin of 37, which would tie rows that the model ranks.
+        tamed = np.where(np.abs(margin) > 10, np.sign(margin) * (10 + np.log(np.abs(margin).clip(10) - 9)), margin)
+        return np.column_stack([expit(-tamed), expit(tamed)])

@@ -1,0 +1,44 @@
+"""The baseline and nearest neighbours: models that fit nothing."""
+
+from sklearn.dummy import DummyClassifier
+from sklearn.neighbors import KNeighborsClassifier
+
+from ...parameters import Choice, Integer, Real
+from ..classifier import Classifier, Context, Settings
+
+BASELINE = Classifier(
+    name="baseline",
+    title="Baseline",
+    summary="Ignores the columns and gives every row the share of each class. Any useful model beats it.",
+    estimator=DummyClassifier,
+    scale="none",
+)
+
+
+def _knn_arguments(settings: Settings, context: Context) -> Settings:
+    if settings["n_neighbors"] > context.fewest_rows:
+        context.notes.append(f"Uses k = {context.fewest_rows}: there are no more training rows than that.")
+    return settings | {"n_neighbors": min(settings["n_neighbors"], context.fewest_rows)}
+
+
+# fmt: off
+KNN = Classifier(
+    name="knn",
+    title="k-nearest neighbours",
+    short="k-NN",
+    summary="A point takes the label most common among its nearest training points.",
+    estimator=KNeighborsClassifier,
+    parameters=(
+        Integer("n_neighbors", 1, 500, default=15, log=True, simpler="higher", search=(1, 150), label="Neighbours k",
+                help="Fewer gives a more jagged boundary. The square root of the training rows is a fair start."),
+        Choice("weights", ("uniform", "distance"), label="Votes", help="Whether nearer points count for more."),
+        Choice("metric", ("euclidean", "manhattan", "minkowski"), label="Distance",
+               help="In a straight line, along the axes, or Minkowski's blend of the two."),
+        Real("p", 1, 10, default=2.0, step=0.5, when=("metric", ("minkowski",)), label="Power p",
+             help="1 is Manhattan and 2 is Euclidean; higher heeds only the largest difference."),
+    ),
+    arguments=_knn_arguments,
+    sparse=False,
+    most_rows=20_000,
+)
+# fmt: on

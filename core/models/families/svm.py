@@ -1,0 +1,53 @@
+"""Support vector machines."""
+
+from sklearn.svm import SVC, LinearSVC
+
+from ...parameters import Choice, Integer, Real
+from ..classifier import Classifier
+
+# libsvm can run for hours on unscaled columns. This many steps takes a few seconds on a few thousand rows.
+MOST_STEPS = 500_000
+
+# fmt: off
+_C = Real("C", 1e-4, 1e6, default=1.0, log=True, simpler="lower", search=(1e-2, 1e3), label="C",
+          help="The price of a point inside the margin. Lower gives a wider, more forgiving margin.")
+
+LINEAR_SVM = Classifier(
+    name="linear_svm",
+    title="Linear SVM",
+    summary="Seeks the straight boundary with the widest margin. Fast on wide tables and text.",
+    estimator=LinearSVC,
+    parameters=(
+        _C,
+        Choice("loss", ("squared_hinge", "hinge"), label="Loss",
+               help="Whether a point's cost grows with the square of its depth in the margin, or in step with it."),
+    ),
+    arguments=lambda settings, _: settings | {"max_iter": 5000},
+    calibration="sigmoid",
+    margin=True,
+)
+
+SVM = Classifier(
+    name="svm",
+    title="Kernel SVM",
+    short="SVM",
+    summary="Seeks the widest margin after a kernel has lifted the points into more dimensions.",
+    estimator=SVC,
+    parameters=(
+        Choice("kernel", ("rbf", "linear", "poly", "sigmoid"), label="Kernel",
+               help="How likeness between points is measured: RBF by nearness, the others by dot product."),
+        _C,
+        Real("gamma", 1e-5, 1e4, default="scale", log=True, below=("scale", "auto"), simpler="lower",
+             search=(1e-3, 1e2), when=("kernel", ("rbf", "poly", "sigmoid")), label="γ (gamma)",
+             help="Higher shortens each point's reach, so the boundary bends more. 'scale' suits it to the data."),
+        Integer("degree", 1, 10, default=3, simpler="lower", search=(1, 5), when=("kernel", ("poly",)), label="Degree",
+                help="The highest power in the polynomial kernel."),
+        Real("coef0", -10, 10, default=0.0, step=0.5, when=("kernel", ("poly", "sigmoid")), label="Constant term",
+             help="Added to the dot product. Above 0, a polynomial includes the lower powers too."),
+    ),
+    arguments=lambda settings, _: settings | {"max_iter": MOST_STEPS},
+    calibration="sigmoid",
+    most_rows=4_000,
+    margin=True,
+)
+# fmt: on

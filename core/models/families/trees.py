@@ -1,0 +1,61 @@
+"""CART, and forests of it."""
+
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from ...parameters import Choice, Integer, Real
+from ..classifier import Classifier
+
+# fmt: off
+CRITERION = Choice("criterion", ("gini", "entropy"), advanced=True, label="Impurity",
+                   help="How the mix of classes in a node is measured.")
+MIN_LEAF = Integer("min_samples_leaf", 1, 500, default=1, log=True, simpler="higher", search=(1, 50),
+                   label="Smallest leaf", help="The fewest training rows that a leaf may hold.")
+
+
+def max_depth(default: int | None) -> Integer:
+    return Integer("max_depth", 1, 50, default=default, log=True, above=(None,), simpler="lower", search=(1, 20),
+                   label="Depth", help="The most questions on the way to a leaf; none means no limit.")
+
+
+TREE = Classifier(
+    name="tree",
+    title="Decision tree (CART)",
+    short="Tree",
+    summary="Asks yes-or-no questions about one column at a time, so its regions are rectangles.",
+    estimator=DecisionTreeClassifier,
+    parameters=(
+        max_depth(5),
+        MIN_LEAF,
+        Integer("min_samples_split", 2, 500, default=2, log=True, advanced=True, label="Smallest split",
+                help="The fewest training rows that a node needs before it may split."),
+        Real("ccp_alpha", 1e-5, 0.5, default=0.0, log=True, below=(0.0,), label="Pruning α",
+             help="Cuts each branch that removes less impurity than this for every leaf it adds."),
+        CRITERION,
+    ),
+    scale="none",
+    boxes=True,
+)
+
+RANDOM_FOREST = Classifier(
+    name="random_forest",
+    title="Random forest",
+    short="Forest",
+    summary="Averages many trees, each grown on a resample of the rows with a random choice of columns.",
+    estimator=RandomForestClassifier,
+    parameters=(
+        Integer("n_estimators", 1, 1000, default=100, log=True, label="Trees",
+                help="More trees steady the average; they do not make it overfit."),
+        max_depth(None),
+        MIN_LEAF,
+        Real("max_features", 0.05, 1, default="sqrt", step=0.05, below=("log2", "sqrt"), advanced=True,
+             label="Columns per split", help="The share of columns that each split may choose from, or a rule."),
+        Choice("bootstrap", (True, False), advanced=True, label="Bootstrap",
+               help="Whether each tree sees a resample of the rows, or all of them."),
+        CRITERION,
+    ),
+    scale="none",
+    most_rows=20_000,
+    boxes=True,
+)
+# fmt: on
