@@ -1,0 +1,1 @@
+"""The experiment, and running it: fits, surfaces, the cache and the workers."""

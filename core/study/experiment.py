@@ -1,0 +1,134 @@
+"""The one small value that determines everything on screen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Literal
+
+from ..data.dataset import Task
+from ..data.generators import Generated
+from ..data.sources import Source, Upload
+from ..data.splits import Splitting
+from ..errors import InputError
+from ..models.spec import ModelSpec
+
+MOST_MODELS = 12
+LONGEST_TITLE = 40
+MOST_SEED = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class View:
+    """What the models see, and which two columns are drawn. None picks the best pair."""
+
+    kind: Literal["all", "pair", "pca", "lda"] = "all"
+    axes: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """All that enters after the scores. Changing it never refits a model."""
+
+    positive: str | None = None  # None is the rarest class
+    against_rest: bool = False  # with three or more classes, makes the board two-class
+    false_alarm: float = 1.0
+    miss: float = 1.0
+    threshold: float | None = None  # None follows the costs
+
+    def __post_init__(self) -> None:
+        for what, cost in (("false alarm", self.false_alarm), ("miss", self.miss)):
+            if not isinstance(cost, int | float) or not 1e-9 <= cost <= 1e12:
+                given = "missing" if cost is None else cost
+                raise InputError(f"The cost of a {what} is {given}. Give a number above 0 (from 1e-9 to 1e12).")
+        if self.threshold is not None and not math.isfinite(self.threshold):
+            raise InputError(f"The threshold is {self.threshold}. Give a number from 0 to 1.")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A model's place on the board. Its slot gives it a colour, and stays when others come and go."""
+
+    slot: int
+    title: str
+    spec: ModelSpec
+
+    def __post_init__(self) -> None:
+        if not self.title.strip() or len(self.title) > LONGEST_TITLE:
+            raise InputError(f"A model's name must have 1 to {LONGEST_TITLE} characters.")
+
+
+def free_title(wanted: str, taken: Sequence[str]) -> str:
+    stem = wanted.rstrip("0123456789").rstrip()[: LONGEST_TITLE - 3]
+    return wanted if wanted not in taken else next(t for n in count(2) if (t := f"{stem} {n}") not in taken)
+
+
+def lineup(specs: Sequence[ModelSpec], entries: tuple[Entry, ...] = ()) -> tuple[Entry, ...]:
+    """`entries` followed by `specs`, each with a slot and a title of its own."""
+    for spec in specs:
+        slot = next(slot for slot in count() if slot not in [entry.slot for entry in entries])
+        title = free_title(spec.classifier.short or spec.classifier.title, [entry.title for entry in entries])
+        entries = (*entries, Entry(slot, title, spec))
+    return entries
+
+
+DEFAULT_MODELS = lineup([ModelSpec(name) for name in ("logistic", "knn", "svm", "random_forest")])
+
+
+@dataclass(frozen=True)
+class Experiment:
+    source: Source = field(default_factory=Generated)
+    task: Task = field(default_factory=Task)
+    view: View = field(default_factory=View)
+    split: Splitting = field(default_factory=Splitting)
+    models: tuple[Entry, ...] = DEFAULT_MODELS
+    decision: Decision = field(default_factory=Decision)
+    best_possible: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if len(self.models) > MOST_MODELS:
+            raise InputError(f"The board holds at most {MOST_MODELS} models. Remove one first.")
+        slots, titles = {entry.slot for entry in self.models}, {entry.title for entry in self.models}
+        if len(titles) < len(self.models):
+            raise InputError("Two models cannot share a name. Choose another.")
+        if len(slots & set(range(MOST_MODELS))) < len(self.models):
+            raise InputError(f"Each model needs a slot of its own, from 0 to {MOST_MODELS - 1}.")
+        if not 0 <= self.seed <= MOST_SEED:
+            raise InputError(f"The seed cannot be {self.seed}. Use a whole number from 0 to {MOST_SEED:,}.")
+
+    def entry(self, slot: int | None) -> Entry:
+        """The model in that slot, or else the first."""
+        return next((entry for entry in self.models if entry.slot == slot), self.models[0])
+
+    def adding(self, *specs: ModelSpec) -> "Experiment":
+        return replace(self, models=lineup(specs, self.models))
+
+    def removing(self, slot: int) -> "Experiment":
+        return replace(self, models=tuple(entry for entry in self.models if entry.slot != slot))
+
+    def renaming(self, slot: int, title: str) -> "Experiment":
+        return self._with(replace(self.entry(slot), title=title.strip()))
+
+    def tuning(self, slot: int, spec: ModelSpec) -> "Experiment":
+        return self._with(replace(self.entry(slot), spec=spec))
+
+    def deciding(self, **changes: object) -> "Experiment":
+        return replace(self, decision=replace(self.decision, **changes))  # type: ignore[arg-type]
+
+    def on(self, source: Source) -> "Experiment":
+        """The same models and costs on other data. Choices that name the old columns or classes do not carry over."""
+        mode = "holdout" if self.split.mode == "file" else self.split.mode
+        split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
+        decision = Decision(false_alarm=self.decision.false_alarm, miss=self.decision.miss)
+        return Experiment(source, Task(), View(), split, self.models, decision, self.best_possible, self.seed)
+
+    def tested_on(self, test_file: Upload) -> "Experiment":
+        """All the rows train, and a second file scores. It is read with the same marks as the first."""
+        if isinstance(self.source, Upload):
+            reading = replace(self.source.reading, header_row=None, sheet=None, kinds=())
+            test_file = replace(test_file, reading=reading)
+        return replace(self, split=Splitting("file", folds=self.split.folds, test_file=test_file))
+
+    def _with(self, changed: Entry) -> "Experiment":
+        return replace(self, models=tuple(changed if entry.slot == changed.slot else entry for entry in self.models))

@@ -1,0 +1,156 @@
+"""Runs each piece of work once, shares it among all who ask, and drops it when nobody waits for it."""
+
+import hashlib
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from dataclasses import fields, is_dataclass
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+
+from .workers import Errand, InProcess, Urgency, Workers
+
+T = TypeVar("T")
+
+CACHE_BYTES = 192 * 2**20
+FIT_SECONDS = 30.0
+
+
+class Key(NamedTuple):
+    """Names a result by all that it depends on."""
+
+    owner: str  # the digest of the file that it derives from; empty for public data
+    digest: str
+
+    def then(self, *parts: object) -> "Key":
+        return Key(self.owner, hashlib.blake2b(repr((self, parts)).encode(), digest_size=16).hexdigest())
+
+
+class Job(Generic[T]):
+    """A result on its way. When the last reference to a job goes, its work is cancelled."""
+
+    def __init__(self, key: Key, future: Future[T], needs: tuple["Job[Any]", ...], attempt: int) -> None:
+        self.key, self.future, self._needs, self.attempt = key, future, needs, attempt
+        weakref.finalize(self, future.cancel).atexit = False
+
+    def result(self, timeout: float | None = None) -> T:
+        """Waits for the value. Raises FitError if the work failed."""
+        return self.future.result(timeout)
+
+    @property
+    def error(self) -> str | None:
+        """Waits for the work, and gives the reason if it failed."""
+        try:
+            error = self.future.exception()
+        except CancelledError:
+            return "It was cancelled."
+        return None if error is None else str(error)
+
+    @property
+    def failed(self) -> bool:
+        return self.future.done() and self.error is not None
+
+
+class Lab:
+    def __init__(
+        self, workers: Workers | None = None, cache_bytes: int = CACHE_BYTES, seconds: float = FIT_SECONDS
+    ) -> None:
+        self.workers: Workers = workers or InProcess()
+        self.seconds = seconds
+        self._cache: LRUCache[Key, Any] = LRUCache(cache_bytes, getsizeof=size_of)
+        self._live: weakref.WeakValueDictionary[Key, Any] = weakref.WeakValueDictionary()
+        self._lock = threading.RLock()
+        self._retries = 0
+
+    def value(self, key: Key, make: Callable[[], T]) -> T:
+        """A value made in the caller's thread, unless it is cached or someone still holds it."""
+        with self._lock:
+            found = self._cache.get(key, self._live.get(key))
+        if found is None:
+            found = make()
+            with self._lock:
+                self._live[key] = found
+            self._keep(key, found)
+        return found
+
+    def job(self, key: Key, function: Callable[..., T], *arguments: Any, urgency: Urgency = Urgency.NOW) -> Job[T]:
+        """Calls `function` in a worker. Arguments that are jobs are waited for, and replaced by their results."""
+        with self._lock:
+            if (job := self._live.get(key)) is not None:
+                return job
+            future: Future[T] = Future()
+            if key in self._cache:
+                future.set_result(self._cache[key])
+            needs = tuple(argument for argument in arguments if isinstance(argument, Job))
+            job = self._live[key] = Job(key, future, needs, self._retries)
+        if not future.done():
+            future.add_done_callback(partial(self._finished, key))
+            pending = tuple(argument.future if isinstance(argument, Job) else argument for argument in arguments)
+            self._when_ready([Errand(function, pending, self.seconds, urgency, future)])
+        return job
+
+    def retry(self) -> None:
+        """Forgets failures, so that asking again tries again."""
+        with self._lock:
+            self._retries += 1
+            for key, held in list(self._live.items()):
+                if isinstance(held, Job) and held.failed:
+                    del self._live[key]
+
+    def forget(self, owner: str) -> None:
+        """Drops everything cached that derives from one file."""
+        with self._lock:
+            for key in [key for key in self._cache if key.owner == owner]:
+                del self._cache[key]
+
+    @property
+    def cached_bytes(self) -> float:
+        return self._cache.currsize
+
+    def _when_ready(self, holder: list[Errand]) -> None:
+        # A future keeps its callbacks for good, so the errand is handed over in a list that is emptied here.
+        errand = holder.pop()
+        for argument in errand.arguments:
+            if isinstance(argument, Future) and not argument.done():
+                holder.append(errand)
+                argument.add_done_callback(lambda _: self._when_ready(holder))
+                return
+        for argument in errand.arguments:
+            if isinstance(argument, Future) and argument.cancelled():
+                errand.future.cancel()
+            elif isinstance(argument, Future) and argument.exception():
+                errand.settle(argument.result)
+        if not errand.future.done():
+            values = tuple(a.result() if isinstance(a, Future) else a for a in errand.arguments)
+            self.workers.submit(Errand(errand.function, values, errand.seconds, errand.urgency, errand.future))
+
+    def _finished(self, key: Key, future: Future[Any]) -> None:
+        if not future.cancelled() and future.exception() is None:
+            self._keep(key, future.result())
+
+    def _keep(self, key: Key, value: Any) -> None:
+        if size_of(value) <= self._cache.maxsize / 2:
+            with self._lock:
+                self._cache[key] = value
+
+
+def size_of(value: Any) -> int:
+    """About how many bytes a result holds."""
+    if isinstance(value, np.ndarray):
+        return value.nbytes + 128
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return int(np.sum(value.memory_usage(deep=True)))
+    if isinstance(value, bytes | str):
+        return len(value) + 64
+    if isinstance(value, dict):
+        return size_of(tuple(value.values()))
+    if isinstance(value, tuple | list):
+        return 64 + sum(map(size_of, value))
+    if is_dataclass(value):
+        return 256 + sum(size_of(getattr(value, field.name)) for field in fields(value))
+    return 32

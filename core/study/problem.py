@@ -1,0 +1,111 @@
+"""An experiment's data, split and ready for fitting."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset, make_dataset, target_of
+from ..data.reading import from_frame, read
+from ..data.sources import File, Source, Upload
+from ..data.splits import TRAIN, VALIDATION, Split, assign_parts, make_split
+from ..data.table import Table
+from ..data.testfile import join_test_file
+from ..errors import InputError
+from ..models.encoding import Projection
+from .experiment import Experiment
+from .lab import Key, Lab
+
+# What the holder of an experiment has to hand, by digest: files, or tables that came from Python.
+Files = Mapping[str, File | Table]
+
+
+class MissingFile(InputError):
+    def __init__(self, upload: Upload) -> None:
+        super().__init__(f"This experiment needs the file '{upload.title}'. Upload it to go on.")
+        self.upload = upload
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """All that a worker needs to fit and score a model."""
+
+    key: Key
+    dataset: Dataset
+    split: Split
+    seed: int
+    projection: Projection | None = None
+
+    def rows(self, positions: np.ndarray) -> pd.DataFrame:
+        return self.dataset.features.iloc[positions]
+
+    def on_pair(self, axes: tuple[str, str]) -> "Problem":
+        return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes))
+
+    def projected(self, projection: Projection) -> "Problem":
+        return replace(self, key=self.key.then(projection), projection=projection)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    table: Table  # with the rows of any test file after its own
+    problem: Problem  # on all the features, whatever the view
+    read: tuple[Table | None, ...]  # held so that a table too large for the cache is not read again
+
+
+def _table_key(source: Source, seed: int) -> Key:
+    if isinstance(source, Upload):
+        return Key(source.digest, "").then("table", source.reading)
+    return Key("", "").then("table", source, seed)
+
+
+def load_table(
+    source: Source, seed: int, files: Files, lab: Lab, progress: Callable[[float], Any] | None = None
+) -> Table:
+    if not isinstance(source, Upload):
+        return lab.value(_table_key(source, seed), lambda: from_frame(source.frame(seed)))
+    # Checked before the cache is asked, so that knowing a digest opens nobody else's file.
+    if (file := files.get(source.digest)) is None:
+        raise MissingFile(source)
+    if isinstance(file, Table):
+        return file
+    return lab.value(_table_key(source, seed), lambda: read(file.data, file.name, source.reading, progress))
+
+
+def prepare(experiment: Experiment, files: Files, lab: Lab) -> Prepared:
+    table = load_table(experiment.source, experiment.seed, files, lab)
+    test_file = experiment.split.test_file
+    test_table = load_table(test_file, 0, files, lab) if test_file else None
+    key = _table_key(experiment.source, experiment.seed).then(experiment.task, experiment.split, experiment.seed)
+    if test_file and not key.owner:
+        key = key._replace(owner=test_file.digest)
+    return lab.value(key, lambda: _prepare(key, experiment, table, test_table))
+
+
+def target_column(experiment: Experiment, table: Table) -> str | None:
+    """The chosen target, or else the likeliest; None if the table has no such column."""
+    if experiment.task.target is None and not isinstance(experiment.source, Upload):
+        return table.columns[-1].name
+    try:
+        return target_of(table, experiment.task)
+    except InputError:
+        return None
+
+
+def _prepare(key: Key, experiment: Experiment, table: Table, test_table: Table | None) -> Prepared:
+    task, how, own_rows, tables = experiment.task, experiment.split, len(table.frame), (table, test_table)
+    task = replace(task, target=target_column(experiment, table) or target_of(table, task))
+    group, date = (name and table.column(name).name for name in (how.group, how.date))
+    how = replace(how, group=group, date=date)
+    reserved = [name for name in (group, date) if name]
+    dataset = make_dataset(table, task, reserved)
+    if test_table is None:
+        parts = assign_parts(dataset, table.frame, how, experiment.seed)
+    else:
+        table = join_test_file(table, test_table, dataset)
+        dataset = make_dataset(table, task, reserved)
+        parts = np.where(dataset.features.index < own_rows, TRAIN, VALIDATION)
+    split = make_split(dataset, table.frame, parts, how, experiment.seed)
+    return Prepared(table, Problem(key, dataset, split, experiment.seed), tables)

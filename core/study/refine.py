@@ -1,0 +1,96 @@
+"""Scores over the whole plane from far fewer predictions than it has pixels."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import expit, logit
+
+from .plane import SIZE, Plane
+
+Field = Callable[[np.ndarray], np.ndarray]  # from points to one value each
+
+FIRST_STEP = 16
+LOGIT_TOLERANCE = 0.03
+LOGIT_REACH = 8.0  # detail past these odds (1 in 3,000) is not chased
+BUDGET_SECONDS = 4.0
+
+
+def refine(
+    field: Field, plane: Plane, tolerance: float, jump: float = np.inf, reach: float = np.inf, size: int = SIZE
+) -> tuple[np.ndarray, bool]:
+    """The field on a size × size grid, and whether the time sufficed for every level.
+
+    Each level halves the cells. New points are interpolated, except in cells that are still in doubt: those next to
+    a point where interpolation missed by more than `tolerance`, and those whose corners differ by more than `jump`.
+    """
+    xs, ys = plane.axis(0, size), plane.axis(1, size)
+    step = FIRST_STEP * (size - 1) // (SIZE - 1)
+    started, asked = time.monotonic(), ((size - 1) // step + 1) ** 2
+    values = field(plane.grid((size - 1) // step + 1)).reshape((size - 1) // step + 1, -1)
+    seen = values.clip(-reach, reach)
+    tolerance = min(tolerance, np.ptp(seen) / 400)
+    inside = seen[np.abs(seen) < reach]
+    if len(np.unique(inside)) <= len(inside) / 3:  # it moves in steps, and a staircase can pass for a slope
+        jump = min(jump, 0)
+    doubtful = np.ones((len(values) - 1,) * 2, dtype=bool)
+    complete = True
+    while step > 1:
+        step //= 2
+        values = _doubled(values)
+        rows, columns = np.nonzero(_new_points(doubtful))
+        missed = np.zeros(values.shape, dtype=bool)
+        if (time.monotonic() - started) * (1 + len(rows) / asked) > BUDGET_SECONDS:
+            complete = False
+        if complete and len(rows):
+            actual = field(np.column_stack([xs[columns * step], ys[rows * step]]))
+            guess = values[rows, columns]
+            missed[rows, columns] = np.abs(actual.clip(-reach, reach) - guess.clip(-reach, reach)) > tolerance
+            values[rows, columns], asked = actual, asked + len(rows)
+        if step > 1:
+            corners = _corners(values.clip(-reach, reach))
+            doubtful = _corners(missed).any(axis=0) | (np.ptp(corners, axis=0) > jump)
+    return values, complete
+
+
+def probability_grid(field: Field, plane: Plane, size: int = SIZE) -> tuple[np.ndarray, bool]:
+    """Refines in log-odds, so that rare-event thresholds are served as well as 0.5."""
+    answers: list[np.ndarray] = []
+
+    def log_odds(points: np.ndarray) -> np.ndarray:
+        answers.append(field(points))
+        return _logit(answers[-1])
+
+    odds, complete = refine(log_odds, plane, LOGIT_TOLERANCE, reach=LOGIT_REACH, size=size)
+    grid = expit(odds)
+    # The round trip through log-odds would turn a tie at 0.6 into 0.6000000000000001, so plateaus are put back.
+    answered, times = np.unique(np.concatenate(answers), return_counts=True)
+    if len(plateaus := answered[times > 1]):
+        nearest = np.searchsorted(_logit(plateaus), odds).clip(max=len(plateaus) - 1)
+        grid = np.where(_logit(plateaus)[nearest] == odds, plateaus[nearest], grid)
+    return grid, complete
+
+
+def _logit(p: np.ndarray) -> np.ndarray:
+    return logit(p).clip(-40, 40)
+
+
+def _doubled(values: np.ndarray) -> np.ndarray:
+    finer = np.empty((2 * len(values) - 1,) * 2)
+    finer[::2, ::2] = values
+    finer[::2, 1::2] = (values[:, :-1] + values[:, 1:]) / 2
+    finer[1::2] = (finer[:-1:2] + finer[2::2]) / 2
+    return finer
+
+
+def _new_points(cells: np.ndarray) -> np.ndarray:
+    """On the doubled grid, the centres and edge midpoints of the marked cells."""
+    points = np.zeros((2 * len(cells) + 1,) * 2, dtype=bool)
+    points[1::2, 1::2] = cells
+    for edge in (points[:-1:2, 1::2], points[2::2, 1::2], points[1::2, :-1:2], points[1::2, 2::2]):
+        edge |= cells
+    return points
+
+
+def _corners(values: np.ndarray) -> np.ndarray:
+    return np.stack([values[:-1, :-1], values[:-1, 1:], values[1:, :-1], values[1:, 1:]])

@@ -1,0 +1,170 @@
+"""Where fits run: in worker processes that can be stopped, or in the caller's own."""
+
+import contextlib
+import itertools
+import multiprocessing
+import os
+import queue
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Protocol
+
+from pebble import ProcessExpired, ProcessPool
+
+from ..errors import FitError
+
+# Stopping a worker costs about a tenth of a second, so an unwanted task is first given this long to end by itself.
+GRACE_SECONDS = 0.5
+
+
+class Urgency(IntEnum):
+    FOLLOW_UP = 0  # finishes what a fit began, such as its picture
+    NOW = 1
+    BACKGROUND = 2  # searches: they run in workers of their own, which yield the processor to the others
+
+
+@dataclass(frozen=True, eq=False)
+class Errand:
+    """A call to make, and the future for its result. Cancelling the future stops the call."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    seconds: float
+    urgency: Urgency
+    future: Future[Any] = field(default_factory=Future)
+
+    def settle(self, result: Callable[[], Any]) -> None:
+        with contextlib.suppress(InvalidStateError):  # it was cancelled meanwhile
+            try:
+                value = result()
+            except Exception as error:
+                # Without its traceback, a kept failure does not keep the data alive.
+                self.future.set_exception(_in_words(error, self.seconds).with_traceback(None))
+            else:
+                self.future.set_result(value)
+
+
+def _in_words(error: Exception, seconds: float) -> FitError:
+    if isinstance(error, FitError):
+        return FitError(str(error))
+    if isinstance(error, TimeoutError):
+        return FitError(f"Stopped at its limit of {seconds:g} s. Switch scaling on, or try milder settings.")
+    if isinstance(error, MemoryError):
+        return FitError("It ran out of memory. Try again with fewer rows, columns or features.")
+    if isinstance(error, ProcessExpired | BrokenProcessPool):
+        return FitError("Its worker process ended in mid-fit, perhaps for lack of memory. Try again.")
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return FitError(f"It could not be fitted: {lines[0][:300]}")
+
+
+class Workers(Protocol):
+    @property
+    def width(self) -> int:
+        """How many background errands can run at once."""
+
+    def submit(self, errand: Errand) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class InProcess:
+    """Runs each errand at once, with no time limit. Scripts and notebooks then need no `__main__` guard."""
+
+    width = 1
+
+    def submit(self, errand: Errand) -> None:
+        errand.settle(lambda: errand.function(*errand.arguments))
+
+    def close(self) -> None:
+        pass
+
+
+class Processes:
+    """Each slot is a thread with one worker process, so a worker that dies takes only its own errand with it."""
+
+    def __init__(
+        self, width: int | None = None, start_method: str | None = None, preload: tuple[str, ...] = ()
+    ) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.width = width or min(cores, 8)
+        method = start_method or ("forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn")
+        self._context: Any = multiprocessing.get_context(method)
+        if method == "forkserver":
+            self._context.set_forkserver_preload([*preload, f"{__package__}.preload"])
+        self._lanes: dict[bool, queue.PriorityQueue[tuple[int, int, Errand | None]]] = {}
+        self._threads: list[threading.Thread] = []
+        self._tickets = itertools.count()
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def submit(self, errand: Errand) -> None:
+        background = errand.urgency == Urgency.BACKGROUND
+        with self._lock:
+            if self._closed:
+                errand.future.cancel()
+                return
+            if background not in self._lanes:
+                self._lanes[background] = queue.PriorityQueue()
+                # One spare slot in front, so that slow fits on every core do not hold up a quick one.
+                for _ in range(self.width + (not background)):
+                    self._threads.append(threading.Thread(target=self._serve, args=(background,), daemon=True))
+                    self._threads[-1].start()
+            self._lanes[background].put((errand.urgency, next(self._tickets), errand))
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for lane, _ in itertools.product(self._lanes.values(), self._threads):
+                lane.put((-1, next(self._tickets), None))
+        for thread in self._threads:
+            thread.join()
+        for lane in self._lanes.values():
+            while not lane.empty():
+                if errand := lane.get()[2]:
+                    errand.future.cancel()
+
+    def _serve(self, background: bool) -> None:
+        pool = self._start(background)
+        while errand := self._lanes[background].get()[2]:
+            if not pool.active:  # pebble gives up on a pool whose idle worker was killed
+                _stop(pool)
+                pool = self._start(background)
+            if not errand.future.cancelled():
+                self._run(pool, errand)
+            del errand  # or an idle slot would keep its last errand's data
+        _stop(pool)
+
+    def _start(self, background: bool) -> ProcessPool:
+        pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background,), context=self._context)
+        wait([pool.schedule(os.getpid)])  # start-up then counts against no errand's time limit
+        return pool
+
+    def _run(self, pool: ProcessPool, errand: Errand) -> None:
+        running = pool.schedule(errand.function, errand.arguments, timeout=errand.seconds)
+        started = time.monotonic()
+        while not wait([running], timeout=0.1).done:
+            if self._closed or (errand.future.cancelled() and time.monotonic() - started > GRACE_SECONDS):
+                running.cancel()
+                errand.future.cancel()
+                return
+        errand.settle(running.result)
+
+
+def _stop(pool: ProcessPool) -> None:
+    pool.stop()
+    pool.join()
+
+
+def _prepare_worker(background: bool) -> None:
+    from . import preload  # noqa: F401
+
+    # pebble's handler waits for Python to regain control, which libsvm may not allow for seconds.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if background and hasattr(os, "nice"):
+        os.nice(10)
