@@ -1,0 +1,18 @@
+"""Boundary Lab's entry point: `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages.ui import frame, server
+
+PAGES = ("compare", "data")
+
+
+def main() -> None:
+    folder = Path(__file__).parent / "pages"
+    pages = [st.Page(folder / f"{name}.py", title=name.title(), default=name == PAGES[0]) for name in PAGES]
+    frame.show(st.navigation(pages, position="top"))
+
+
+app = st.App(main, routes=server.routes(), lifespan=server.lifespan, on_script_error=frame.apologise)

@@ -1,0 +1,1 @@
+"""Speed and honesty measurements: `python -m benchmarks NAME`."""

@@ -1,0 +1,139 @@
+"""The functions that programs call, and what they get back."""
+
+import html
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from sklearn.base import BaseEstimator
+
+from .data.dataset import Task
+from .data.reading import from_frame
+from .data.sources import Upload, named_source
+from .data.splits import Mode, Splitting
+from .data.table import Table
+from .errors import InputError
+from .figures.curves import chart_figure
+from .models.spec import ModelSpec
+from .study import results
+from .study.comparison import Comparison, run, start_fit
+from .study.experiment import DEFAULT_MODELS, Decision, Experiment, free_title, lineup
+from .study.lab import Lab
+from .wording import number
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A finished comparison. In a notebook it shows as its leaderboard."""
+
+    _comparison: Comparison
+
+    def leaderboard(self) -> pd.DataFrame:
+        """One row for each model, in the order given. An undefined metric is NaN; `error` says why a model failed."""
+        return results.leaderboard(self._comparison)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `boundarylab compare --json` prints: matrices, metrics and intervals."""
+        return results.document(self._comparison)
+
+    def roc(self) -> go.Figure:
+        return chart_figure(self._comparison, "roc")
+
+    def precision_recall(self) -> go.Figure:
+        return chart_figure(self._comparison, "pr")
+
+    def reliability(self) -> go.Figure:
+        return chart_figure(self._comparison, "reliability")
+
+    def cost(self) -> go.Figure:
+        """Cost against threshold. With three or more classes there is no threshold, so it shows recall by class."""
+        return chart_figure(self._comparison, "cost")
+
+    def __repr__(self) -> str:
+        return results.text(self._comparison)
+
+    def _repr_html_(self) -> str:
+        heading = html.escape(results.heading(self._comparison))
+        return f"<p>{heading}</p>{self.leaderboard().to_html(index=False, float_format=number, na_rep='')}"
+
+
+def generate(name: str, *, seed: int = 0, **settings: float | None) -> pd.DataFrame:
+    """A generated dataset, such as `generate("moons", rows=300, noise=0.1)`, or a bundled one, such as "iris".
+
+    The last column holds the classes.
+    """
+    return Experiment(named_source(name, **settings), seed=seed).source.frame(seed)  # type: ignore[union-attr]
+
+
+def compare(
+    frame: pd.DataFrame,
+    target: str | None = None,
+    models: Sequence[str | BaseEstimator] | None = None,
+    *,
+    features: Sequence[str] | None = None,
+    positive: object = None,
+    evaluate: Mode | None = None,
+    test: pd.DataFrame | None = None,
+    threshold: float | None = None,
+    cost_fp: float = 1.0,
+    cost_fn: float = 1.0,
+    seed: int = 0,
+) -> Result:
+    """Fits and scores models in this process. Raises InputError for input that cannot be used.
+
+    A model is a spec such as "knn:n_neighbors=5", or a scikit-learn classifier, which is cloned. With three or more
+    classes, naming a `positive` one compares it against the rest.
+    """
+    files: dict[str, Table] = {}
+    given = [models] if isinstance(models, str | BaseEstimator) else list(DEFAULT_NAMES if models is None else models)
+    # An estimator holds its place as the baseline until the experiment has been checked.
+    specs = [ModelSpec.parse(model) if isinstance(model, str) else _stand_in(model) for model in given]
+    experiment = Experiment(
+        source=_as_source(frame, files),
+        task=_task(target, features),
+        split=Splitting(
+            evaluate or ("holdout" if test is None else "file"),
+            test_file=None if test is None else _as_source(test, files),
+        ),
+        models=lineup(specs),
+        decision=Decision(
+            None if positive is None else str(positive), positive is not None, cost_fp, cost_fn, threshold
+        ),
+        seed=seed,
+    )
+    comparison = run(experiment, files, Lab())
+    contenders = list(comparison.contenders)
+    for index, model in enumerate(given):
+        if not isinstance(model, str):
+            name = type(model).__name__
+            title = free_title(name, [contender.title for contender in contenders])
+            job = start_fit(comparison.problem, model, comparison.lab)
+            contenders[index] = replace(contenders[index], name=name, title=title, recipe=model, fit=job)
+    return Result(replace(comparison, contenders=tuple(contenders)))
+
+
+DEFAULT_NAMES = [entry.spec.name for entry in DEFAULT_MODELS]
+
+
+def _stand_in(estimator: object) -> ModelSpec:
+    if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
+        raise InputError(f"{estimator!r} is not a model. Give a name such as 'knn', or a scikit-learn classifier.")
+    return ModelSpec("baseline")
+
+
+def _task(target: str | None, features: Sequence[str] | None) -> Task:
+    names = [features] if isinstance(features, str) else features
+    return Task(None if target is None else str(target), None if names is None else tuple(map(str, names)))
+
+
+def _as_source(frame: pd.DataFrame, files: dict[str, Table]) -> Upload:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"The data must be a pandas DataFrame, not {type(frame).__name__}. For a file, use read_table."
+        )
+    source = Upload("DataFrame", secrets.token_hex(16))
+    files[source.digest] = from_frame(frame)
+    return source

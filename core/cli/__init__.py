@@ -1,0 +1,46 @@
+"""The `boundarylab` command. Each command is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import io
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..errors import InputError
+
+COMMANDS = {
+    "serve": "Start the dashboard.",
+    "models": "List the classifiers and their settings.",
+    "compare": "Fit models and score them side by side.",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status 0 when there is a result, and 2 for input that cannot be used."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(prog="boundarylab", description="Compare classifiers by eye.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if words[:1] == [name]:  # the others' imports would take seconds
+            module = importlib.import_module(f".{name}", __name__)
+            module.add_arguments(command)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        arguments = parser.parse_args(words)
+        return module.run(arguments) or 0
+    except InputError as error:
+        print(f"boundarylab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return 0

@@ -1,0 +1,133 @@
+"""The options that describe an experiment, shared by the commands."""
+
+import argparse
+import contextlib
+import csv
+import signal
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..data.sources import File, Source, Upload, named_source
+from ..errors import InputError
+from ..models.spec import ModelSpec
+from ..study.experiment import Experiment, lineup
+from ..study.lab import FIT_SECONDS, Lab
+from ..study.workers import Processes
+
+
+def names(text: str) -> tuple[str, ...]:
+    """A comma-separated list. A name that holds a comma goes in double quotes."""
+    return tuple(name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip())
+
+
+def positive_number(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) < float("inf"):
+            return float(text)
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0")
+
+
+def add_experiment(parser: argparse.ArgumentParser) -> None:
+    data = parser.add_argument_group("data")
+    data.add_argument("file", nargs="?", metavar="FILE")
+    data.add_argument("--dataset", metavar="NAME", help="a bundled set, or a generator: moons:rows=300,noise=0.1")
+    data.add_argument("--target", metavar="COL", help="the column of classes (default: guessed)")
+    data.add_argument("--features", type=names, metavar="A,B", help="default: every usable column")
+    data.add_argument("--positive", metavar="LABEL", help="default: the rarer; with 3+ classes, this against the rest")
+    data.add_argument("--cut", type=float, metavar="X", help="make two classes of a numeric target")
+    data.add_argument("--merge", type=names, action="append", metavar="A,B", help="join classes; repeatable")
+    data.add_argument("--drop", type=names, metavar="A,B", help="leave out the rows of these classes")
+    data.add_argument("--view", choices=("all", "pair", "pca", "lda"), help="what the models see (default: all)")
+    data.add_argument("--axes", type=names, metavar="X,Y", help="the two columns to draw (default: the best pair)")
+
+    split = parser.add_argument_group("rows")
+    split.add_argument("--evaluate", choices=("holdout", "cv", "train"), help="which rows score (default: holdout)")
+    split.add_argument("--test-file", metavar="FILE", help="train on all of FILE, and score on this one")
+    split.add_argument("--validation-share", type=float, metavar="X", help="default: 0.2")
+    split.add_argument("--test-share", type=float, metavar="X", help="rows that stay sealed (default: 0.2)")
+    split.add_argument("--folds", type=int, metavar="N", help="default: 5")
+    split.add_argument("--group", metavar="COL", help="keep the rows that share this column's value on one side")
+    split.add_argument("--date", metavar="COL", help="fit on earlier rows and score on later ones")
+    split.add_argument("--duplicates-together", action="store_true", default=None, help="keep equal rows on one side")
+    split.add_argument("--seed", type=int, metavar="N", help="default: 0")
+
+    models = parser.add_argument_group("models and costs")
+    models.add_argument("--model", action="append", metavar="SPEC", help="NAME or NAME:key=value,…; repeatable")
+    models.add_argument("--threshold", type=float, metavar="T", help="default: fp / (fp + fn)")
+    models.add_argument("--cost-fp", type=float, metavar="X", help="the cost of a false alarm (default: 1)")
+    models.add_argument("--cost-fn", type=float, metavar="Y", help="the cost of a miss (default: 1)")
+    models.add_argument(
+        "--time-limit", type=positive_number, default=FIT_SECONDS, metavar="S", help="for each fit (default: 30 s)"
+    )
+
+
+def _given(part: Any, **values: object) -> Any:
+    """`part`, with those of the values that the user gave."""
+    return replace(part, **{name: value for name, value in values.items() if value is not None})
+
+
+def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, File]]:
+    a, files = arguments, {}
+
+    def upload(path: str) -> Upload:
+        file = File.open(path)
+        files[file.digest] = file
+        return Upload(file.name, file.digest)
+
+    if (a.file is None) == (a.dataset is None):
+        raise InputError("Give one source of data: a FILE, or --dataset NAME.")
+    source: Source = upload(a.file) if a.file is not None else named_source(a.dataset)
+    base = Experiment(source)
+    if a.test_file:
+        if a.evaluate:
+            raise InputError("--test-file and --evaluate both say which rows score the models. Give only one.")
+        base = base.tested_on(upload(a.test_file))
+    if a.axes is not None and len(a.axes) != 2:
+        raise InputError(f"--axes takes two columns, as in --axes height,weight, and {len(a.axes)} were given.")
+    experiment = _given(
+        base,
+        task=_given(
+            base.task,
+            target=a.target,
+            features=a.features,
+            cut=a.cut,
+            dropped=a.drop,
+            groups=a.merge and tuple(a.merge),
+        ),
+        view=_given(base.view, kind=a.view, axes=a.axes),
+        split=_given(
+            base.split,
+            mode=a.evaluate,
+            validation=a.validation_share,
+            test=a.test_share,
+            folds=a.folds,
+            group=a.group,
+            date=a.date,
+            duplicates_together=a.duplicates_together,
+        ),
+        models=a.model and lineup([ModelSpec.parse(spec) for spec in a.model]),
+        decision=_given(
+            base.decision,
+            positive=a.positive,
+            against_rest=a.positive is not None or None,
+            false_alarm=a.cost_fp,
+            miss=a.cost_fn,
+            threshold=a.threshold,
+        ),
+        seed=a.seed,
+    )
+    return experiment, files
+
+
+@contextlib.contextmanager
+def open_lab(arguments: argparse.Namespace) -> Iterator[Lab]:
+    """A lab whose workers end with the command, however it ends."""
+    workers = Processes()
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield Lab(workers, seconds=arguments.time_limit)
+    finally:
+        workers.close()
+        signal.signal(signal.SIGTERM, previous)

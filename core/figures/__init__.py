@@ -1,0 +1,1 @@
+"""Figures from results. They draw computed numbers, and compute no statistics."""

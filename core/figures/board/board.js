@@ -1,0 +1,145 @@
+// The whole board. It is given a manifest, fetches the parts that it lacks, and redraws only what changed.
+
+import { Card } from "./card.js";
+import { Charts } from "./charts.js";
+import { Controls } from "./controls.js";
+import { el, setChildren, setText } from "./dom.js";
+import { Leaderboard } from "./leaderboard.js";
+import { legend } from "./legend.js";
+
+/** @typedef {import("./types.js").Manifest} Manifest */
+/** @typedef {import("./types.js").Scene} Scene */
+/**
+ * @typedef {object} Host
+ * @property {(keys: string[], signal: AbortSignal) => Promise<any[]>} fetchParts  Those that are ready, if any.
+ * @property {() => Promise<any>} loadPlotly
+ * @property {(edit: import("./types.js").Edit) => void} [edit]
+ */
+
+export class Board {
+  /** @param {Host} host */
+  constructor(host) {
+    this.host = host;
+    /** @type {Map<string, any>} */
+    this.parts = new Map();
+    /** @type {Map<number, Card>} */
+    this.cards = new Map();
+    /** @type {{scene: Scene, leaderboard: Leaderboard} | undefined} */
+    this.stage = undefined;
+    this.look = { ink: "#000", paper: "#fff", zoom: 1 };
+    this.fetching = new AbortController();
+    this.frame = 0;
+    this.pause = 0;
+    this.controls = new Controls(
+      () => this.moved(),
+      host.edit,
+      () => requestAnimationFrame(() => this.stage?.leaderboard.sort()),
+    );
+    this.charts = new Charts(host.loadPlotly);
+    this.status = el("p", { class: "bl-warning", role: "status" });
+    this.top = el("div");
+    this.grid = el("div", { class: "bl-cards" });
+    this.bottom = el("div");
+    const sections = [this.controls.element, this.status, this.top, this.grid, this.charts.element, this.bottom];
+    this.element = el("div", { class: "bl-board" }, ...sections);
+  }
+
+  /**
+   * @param {Manifest} manifest
+   * @param {boolean} current  False while the server has yet to hear the latest edit, so its threshold is old news.
+   */
+  async show(manifest, current = true) {
+    if (current && !this.controls.busy) {
+      const before = this.controls.threshold;
+      this.controls.take(manifest);
+      if (before !== manifest.threshold) this.moved();
+    }
+    const keys = [manifest.scene, manifest.charts, manifest.verdict ?? ""];
+    keys.push(...manifest.cards.flatMap((card) => [card.sheet, card.surface ?? ""]));
+    for (const key of this.parts.keys()) if (!keys.includes(key)) this.parts.delete(key);
+    this.fetching.abort();
+    const { signal } = (this.fetching = new AbortController());
+    for (;;) {
+      const missing = keys.filter((key) => key && !this.parts.has(key));
+      const arriving = missing.length ? this.host.fetchParts(missing, signal).catch((error) => error) : undefined;
+      this.render(manifest);
+      const arrived = await arriving;
+      if (signal.aborted) return;
+      setText(this.status, arrived instanceof Error ? arrived.message : "");
+      if (!Array.isArray(arrived)) return;
+      for (const part of arrived) this.parts.set(part.key, part);
+    }
+  }
+
+  /** @param {Manifest} manifest */
+  render(manifest) {
+    /** @type {Scene | undefined} */
+    const scene = this.parts.get(manifest.scene);
+    this.grid.ariaBusy = String(!scene);
+    if (!scene) return;
+    if (scene !== this.stage?.scene) this.setScene(scene);
+    const restyled = this.readLook();
+    const before = [...this.cards.values()];
+    this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cards.get(entry.slot) ?? this.newCard(entry, scene)]));
+    const cards = [...this.cards.values()];
+    const elements = cards.map((card) => card.element);
+    setChildren(this.grid, elements);
+    this.grid.dataset.count = String(cards.length);
+    const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
+    for (const card of changed) this.draw(card);
+    const own = cards.some((card) => card.surface?.ownBoundary.length);
+    this.element.classList.toggle("bl-has-own", own);
+    if (changed.length || before.length !== cards.length) this.stage?.leaderboard.take(cards);
+    const charts = this.parts.get(manifest.charts)?.charts;
+    const settled = cards.every((card) => card.element.ariaBusy === "false");
+    // While cards are still arriving, drawing the charts after each one would hold up the next.
+    clearTimeout(this.pause);
+    const draw = () => charts && this.charts.draw(charts, cards, scene, this.look);
+    if (settled) draw();
+    else this.pause = setTimeout(draw, 600);
+  }
+
+  /** @param {Scene} scene */
+  setScene(scene) {
+    const leaderboard = new Leaderboard(scene);
+    if (this.stage) leaderboard.sorted = this.stage.leaderboard.sorted;
+    this.stage = { scene, leaderboard };
+    this.cards.clear();
+    this.element.dataset.classes = scene.classes.length === 2 ? "two" : "many";
+    this.top.replaceChildren(legend(scene));
+    this.bottom.replaceChildren(leaderboard.element);
+  }
+
+  /** @param {import("./types.js").CardEntry} entry @param {Scene} scene */
+  newCard(entry, scene) {
+    const { edit } = this.host;
+    return new Card(entry, scene, {
+      hover: (spot) => this.cards.forEach((card) => card.plot.hover(spot)),
+      redraw: (card) => this.draw(card),
+      retry: edit && (() => edit({ retry: true })),
+    });
+  }
+
+  /** Takes the page's colours and type size, and says whether they changed. */
+  readLook() {
+    const style = getComputedStyle(this.element);
+    const look = { ink: style.color, paper: style.backgroundColor, zoom: Number(style.getPropertyValue("--zoom")) };
+    const changed = JSON.stringify(look) !== JSON.stringify(this.look);
+    if (changed) this.look = look;
+    return changed;
+  }
+
+  /** @param {Card} card */
+  draw(card) {
+    card.draw(this.controls.threshold, this.look);
+  }
+
+  moved() {
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      this.cards.forEach((card) => this.draw(card));
+      this.charts.mark();
+      this.stage?.leaderboard.draw();
+    });
+  }
+}

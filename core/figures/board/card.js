@@ -1,0 +1,94 @@
+// One model's card. It keeps showing its last result, dimmed, until the next one arrives.
+
+import { el, setText, swatch } from "./dom.js";
+import { stopAt } from "./lookup.js";
+import { Headline, Matrix } from "./numbers.js";
+import { Plot } from "./plot.js";
+
+/** @typedef {import("./types.js").CardEntry} CardEntry */
+/** @typedef {import("./types.js").Sheet} Sheet */
+/** @typedef {import("./types.js").Surface} Surface */
+
+const UNCALIBRATED = "These scores are squashed margins or votes, not probabilities. 0.5 is the model's own boundary.";
+
+export class Card {
+  /**
+   * @param {CardEntry} entry
+   * @param {import("./types.js").Scene} scene
+   * @param {{hover: (spot: import("./plot.js").Spot | null) => void, redraw: (card: Card) => void,
+   *   retry?: () => void}} on
+   */
+  constructor(entry, scene, on) {
+    this.entry = entry;
+    /** @type {Sheet | undefined} */
+    this.sheet = undefined;
+    /** @type {Surface | undefined} */
+    this.surface = undefined;
+    this.stop = 0;
+    this.plot = new Plot(scene, on.hover, () => on.redraw(this));
+    this.matrix = new Matrix(scene);
+    this.headline = new Headline(scene, entry.best);
+    this.title = el("h3");
+    this.settings = el("span", { class: "bl-settings" });
+    this.badge = el("span", { class: "bl-badge", title: UNCALIBRATED, hidden: "" }, "uncalibrated");
+    this.notes = el("div", { class: "bl-notes" });
+    this.message = el("p");
+    const retry = el("button", { type: "button", ...(!on.retry && { hidden: "" }) }, "Try again");
+    retry.onclick = () => on.retry?.();
+    this.failure = el("div", { class: "bl-failure", role: "alert", hidden: "" }, this.message, retry);
+    this.plot.element.append(this.failure);
+    this.enlarge = el("button", { type: "button", class: "bl-tool", title: "Enlarge", "aria-pressed": "false" }, "⤢");
+    this.enlarge.onclick = () => {
+      this.enlarge.ariaPressed = String(this.element.classList.toggle("bl-large"));
+      this.element.scrollIntoView({ block: "nearest" });
+    };
+    this.header = el("header", {}, swatch(entry), this.title, this.settings, this.badge, this.enlarge);
+    this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element);
+    this.element = el(
+      "section",
+      { class: "bl-card", "data-testid": entry.best ? "best-card" : "model-card" },
+      this.header,
+      this.plot.element,
+      this.numbers,
+      this.notes,
+    );
+  }
+
+  /**
+   * Takes whichever of its parts have arrived, and says whether it must be drawn again.
+   * @param {CardEntry} entry @param {Map<string, any>} parts
+   */
+  take(entry, parts) {
+    this.entry = entry;
+    setText(this.title, entry.title);
+    setText(this.settings, (this.settings.title = entry.settings));
+    this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
+    /** @type {[Sheet | undefined, Surface | undefined]} */
+    const [sheet, surface] = [parts.get(entry.sheet), parts.get(entry.surface ?? "")];
+    this.element.ariaBusy = String(!sheet || Boolean(entry.surface && !surface));
+    if (!sheet) return false;
+
+    const before = [this.sheet, this.surface];
+    this.sheet = sheet.error ? undefined : sheet;
+    if (surface || sheet.error) this.surface = surface?.error ? undefined : surface;
+    const error = sheet.error ?? (surface?.error && `Its regions could not be drawn. ${surface.error}`);
+    setText(this.message, error ?? "");
+    this.failure.hidden = !error;
+    this.badge.hidden = !this.sheet?.uncalibrated;
+    this.numbers.classList.toggle("bl-shown", Boolean(this.sheet));
+    const coarse = this.surface?.complete === false ? ["The regions are drawn coarsely, since it predicts slowly."] : [];
+    setText(this.notes, [...(this.sheet?.notes ?? []), ...coarse].join(" "));
+    return before[0] !== this.sheet || before[1] !== this.surface;
+  }
+
+  /** @param {number} threshold @param {import("./marks.js").Look} look */
+  draw(threshold, look) {
+    const { sheet } = this;
+    this.stop = stopAt(sheet?.stops ?? [], threshold);
+    // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
+    this.plot.draw(this.surface, sheet, sheet?.stops[this.stop] ?? threshold, look);
+    if (!sheet) return;
+    this.matrix.draw(sheet.confusion[this.stop]);
+    this.headline.draw(sheet, this.stop);
+  }
+}

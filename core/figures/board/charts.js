@@ -1,0 +1,105 @@
+// The shared Plotly charts. The threshold's dots lie on an overlay, since restyling a chart takes many frames.
+
+import { el } from "./dom.js";
+import { entryAt } from "./lookup.js";
+
+/** @typedef {import("./card.js").Card} Card */
+
+export class Charts {
+  /** @param {() => Promise<any>} loadPlotly */
+  constructor(loadPlotly) {
+    this.loadPlotly = loadPlotly;
+    this.panels = [0, 1, 2, 3].map(() => new Panel());
+    this.element = el("div", { class: "bl-charts" }, ...this.panels.map((panel) => panel.element));
+    /** @type {unknown[]} */
+    this.shown = [];
+    this.turn = 0;
+  }
+
+  /**
+   * @param {import("./types.js").Chart[]} charts @param {Card[]} cards
+   * @param {import("./types.js").Scene} scene @param {import("./marks.js").Look} look
+   */
+  async draw(charts, cards, scene, look) {
+    const showing = [charts, look, ...cards.map((card) => card.sheet)];
+    if (showing.length === this.shown.length && showing.every((part, i) => part === this.shown[i])) return;
+    this.shown = showing;
+    const turn = ++this.turn;
+    this.element.ariaBusy = "true";
+    // The regions are painted first.
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    const plotly = await this.loadPlotly();
+    if (turn !== this.turn) return;
+    await Promise.all(this.panels.map((panel, i) => panel.draw(plotly, charts[i], cards, scene, look)));
+    if (turn === this.turn) this.element.ariaBusy = "false";
+  }
+
+  mark() {
+    for (const panel of this.panels) panel.mark();
+  }
+}
+
+class Panel {
+  constructor() {
+    this.title = el("h3");
+    this.rows = el("span", { class: "bl-settings" });
+    /** @type {any} */
+    this.graph = el("div", { class: "bl-graph" });
+    this.overlay = el("div", { class: "bl-overlay" });
+    const body = el("div", { class: "bl-chart-body" }, this.graph, this.overlay);
+    this.element = el("section", { class: "bl-chart" }, el("header", {}, this.title, this.rows), body);
+    this.name = "";
+    /** @type {[Card, HTMLElement][]} */
+    this.dots = [];
+    /** @type {(() => Promise<void>) | undefined} */
+    this.redraw = undefined;
+    this.size = { width: 0, height: 0 };
+    new ResizeObserver(([{ contentRect }]) => {
+      this.size = { width: contentRect.width, height: contentRect.height };
+      if (contentRect.width) this.redraw?.();
+    }).observe(body);
+  }
+
+  /**
+   * @param {any} plotly @param {import("./types.js").Chart} chart @param {Card[]} cards
+   * @param {import("./types.js").Scene} scene @param {import("./marks.js").Look} look
+   */
+  draw(plotly, chart, cards, scene, look) {
+    const drawn = cards.filter((card) => card.sheet?.traces[chart.name]);
+    const versus = scene.twoClass || chart.name === "recall" ? "" : `${scene.classes[scene.positive].label} vs rest · `;
+    this.name = this.element.dataset.chart = chart.name;
+    this.title.textContent = chart.title;
+    this.title.title = chart.help;
+    this.rows.textContent = this.rows.title = `${versus}${scene.rowsName} rows`;
+    this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
+    const note = chart.empty ? [el("p", {}, chart.empty)] : [];
+    this.overlay.replaceChildren(...note, ...this.dots.map(([, dot]) => dot));
+    const traces = [...chart.guides, ...drawn.map((card) => card.sheet?.traces[chart.name])];
+    this.redraw = async () => {
+      const layout = structuredClone(chart.layout);
+      const font = { color: look.ink, size: 11 * look.zoom, family: getComputedStyle(this.element).fontFamily };
+      Object.assign(layout, this.size, { font, showlegend: false, dragmode: false });
+      // Measuring the labels draws the chart twice, and only class names vary in length.
+      layout.xaxis.automargin = chart.name === "recall";
+      layout.yaxis.automargin = false;
+      for (const side of ["l", "b"]) layout.margin[side] *= look.zoom;
+      await plotly.react(this.graph, traces, layout, { displayModeBar: false, doubleClick: false });
+      this.mark();
+    };
+    return this.redraw();
+  }
+
+  mark() {
+    const { xaxis, yaxis } = this.graph._fullLayout ?? {};
+    for (const [card, dot] of this.dots) {
+      const [x, y] = [0, 1].map((i) => entryAt(card.sheet?.markers[this.name]?.[i], card.stop));
+      dot.hidden = x === null || y === null || !xaxis;
+      if (!dot.hidden) dot.style.translate = `${pixel(xaxis, x)}px ${pixel(yaxis, y)}px`;
+    }
+  }
+}
+
+/** A value's place along a Plotly axis, held at the edge when it is out of range. @param {any} axis @param {any} value */
+function pixel(axis, value) {
+  return axis._offset + Math.max(0, Math.min(axis._length, axis.l2p(value)));
+}

@@ -1,0 +1,125 @@
+// The threshold slider and the two costs. A drag stays in the browser; only its end is reported.
+
+import { el, setText } from "./dom.js";
+import * as format from "./format.js";
+import { stopAt } from "./lookup.js";
+
+/** @typedef {import("./types.js").Manifest} Manifest */
+
+const KEY_PAUSE = 250;
+
+export class Controls {
+  /**
+   * @param {(threshold: number) => void} onMove
+   * @param {((edit: import("./types.js").Edit) => void) | undefined} onEdit  Absent where no server listens.
+   * @param {() => void} onRest
+   */
+  constructor(onMove, onEdit, onRest) {
+    /** @type {Manifest | undefined} */
+    this.manifest = undefined;
+    this.threshold = 0.5;
+    this.held = false;
+    this.pause = 0;
+    this.slider = el("input", { type: "range", min: "0", step: "1", "aria-label": "Threshold" });
+    this.mark = el("span", { class: "bl-mark", "aria-hidden": "true" }, "t*");
+    this.typed = el("input", { type: "text", inputmode: "decimal", class: "bl-typed", "aria-label": "Typed cut-off" });
+    this.falseAlarm = el("input", { type: "text", inputmode: "decimal" });
+    this.miss = el("input", { type: "text", inputmode: "decimal" });
+    this.apply = el("button", {
+      type: "button",
+      title: "t* = false alarm ÷ (false alarm + miss): the cheapest cut-off, if the probabilities are calibrated",
+    });
+    this.element = el(
+      "div",
+      { class: "bl-controls" },
+      el("b", { title: "A row is flagged when its probability is above this." }, "Threshold"),
+      el("div", { class: "bl-track" }, this.slider, this.mark),
+      this.typed,
+      el("label", { title: "The cost of flagging a negative row" }, "False alarm", this.falseAlarm),
+      el("label", { title: "The cost of passing a positive row" }, "Miss", this.miss),
+      this.apply,
+    );
+
+    /** @param {number} threshold */
+    const move = (threshold) => {
+      this.show(threshold);
+      onMove(threshold);
+    };
+    /** @param {number | null} threshold */
+    const report = (threshold) => {
+      clearTimeout(this.pause);
+      this.pause = 0;
+      onRest();
+      onEdit?.({ threshold, falseAlarm: typedNumber(this.falseAlarm), miss: typedNumber(this.miss) });
+    };
+    const stops = () => this.manifest?.stops ?? [];
+
+    this.slider.oninput = () => move(stops()[this.slider.valueAsNumber]);
+    this.slider.onpointerdown = () => (this.held = true);
+    this.slider.onpointerup = this.slider.onpointercancel = () => {
+      this.held = false;
+      report(this.threshold);
+    };
+    this.slider.onchange = () => {
+      clearTimeout(this.pause);
+      this.pause = setTimeout(() => (this.held ? (this.pause = 0) : report(this.threshold)), KEY_PAUSE);
+    };
+    this.typed.onchange = () => {
+      const value = typedNumber(this.typed);
+      const [least, most] = [Math.min(0, stops()[0]), Math.max(1, ...stops())];
+      const usable = value !== null && value >= least && value <= most;
+      this.typed.setCustomValidity(usable ? "" : `Type a number from ${least} to ${most}.`);
+      if (!this.typed.reportValidity() || value === null) return;
+      move(onEdit ? value : stops()[stopAt(stops(), value)]);
+      report(this.threshold);
+    };
+    this.typed.oninput = () => this.typed.setCustomValidity("");
+    for (const field of [this.falseAlarm, this.miss]) {
+      field.disabled = !onEdit;
+      field.onchange = () => report(this.threshold);
+    }
+    this.apply.onclick = () => {
+      move(this.manifest?.costThreshold ?? 0.5);
+      report(null);
+    };
+  }
+
+  /** Whether the user is in the middle of a change that the server has not heard of. */
+  get busy() {
+    return this.held || this.pause !== 0;
+  }
+
+  /** @param {Manifest} manifest */
+  take(manifest) {
+    const before = this.manifest;
+    this.manifest = manifest;
+    const { stops, costThreshold } = manifest;
+    this.element.hidden = !stops.length;
+    this.slider.max = String(stops.length - 1);
+    this.mark.style.setProperty("--at", String(stopAt(stops, costThreshold) / (stops.length - 1)));
+    setText(this.apply, `Use t* ${format.threshold(costThreshold)}`);
+    for (const name of /** @type {const} */ (["falseAlarm", "miss"])) {
+      const typing = document.activeElement === this[name] && before?.[name] === manifest[name];
+      if (!typing) this[name].value = String(manifest[name]);
+    }
+    this.show(manifest.threshold);
+  }
+
+  /** @param {number} threshold */
+  show(threshold) {
+    const typing = document.activeElement === this.typed && threshold === this.threshold;
+    const exact = String(threshold);
+    this.threshold = threshold;
+    this.slider.valueAsNumber = stopAt(this.manifest?.stops ?? [], threshold);
+    this.slider.ariaValueText = exact.length <= 8 ? exact : format.threshold(threshold);
+    if (!typing) this.typed.value = this.slider.ariaValueText;
+  }
+}
+
+/** A point or a comma may mark the decimals; 1,000 is a thousand. @param {HTMLInputElement} field */
+function typedNumber(field) {
+  const text = field.value.replaceAll(" ", "");
+  const grouped = /^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(text);
+  const value = Number(grouped ? text.replaceAll(",", "") : text.replace(",", "."));
+  return text && Number.isFinite(value) ? value : null;
+}

@@ -1,0 +1,59 @@
+/**
+ * A new element. Strings among the children become text nodes, so users' text never turns into markup.
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Record<string, string>} attributes
+ * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[K]}
+ */
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Sets text without disturbing the layout when it is unchanged.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  const node = element.firstChild;
+  if (!(node instanceof Text) || node.nextSibling) element.textContent = text;
+  else if (node.data !== text) node.data = text;
+}
+
+/**
+ * Makes these the children, and moves none of them if they already are.
+ * @param {HTMLElement} parent
+ * @param {HTMLElement[]} children
+ */
+export function setChildren(parent, children) {
+  const same = children.length === parent.children.length && children.every((c, i) => c === parent.children[i]);
+  if (!same) parent.replaceChildren(...children);
+}
+
+/**
+ * A cleared canvas that is as sharp as the screen, to be drawn on in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ * @param {{width: number, height: number}} size
+ */
+export function pen(canvas, { width, height }) {
+  const ratio = window.devicePixelRatio || 1;
+  const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
+  if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.setTransform(ratio, 0, 0, ratio, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
+}
+
+/**
+ * A short stroke in a model's colour and dash.
+ * @param {import("./types.js").CardEntry} entry
+ */
+export function swatch({ line }) {
+  const style = line.dash === "solid" ? "solid" : line.dash === "dash" ? "dashed" : "dotted";
+  return el("span", { class: "bl-swatch", style: `border-top: 3px ${style} ${line.color}` });
+}

@@ -1,0 +1,34 @@
+// What a card shows when there is no plane: one lane of scores for each class.
+
+import { number } from "./format.js";
+
+/**
+ * @param {{scene: import("./types.js").Scene, box: {width: number, height: number}}} plot
+ * @param {CanvasRenderingContext2D} context
+ * @param {import("./types.js").Histograms} histograms
+ * @param {number} threshold
+ * @param {import("./marks.js").Look} look
+ */
+export function drawHistograms({ scene, box }, context, { low, high, counts }, threshold, look) {
+  const floor = box.height - 20;
+  const lane = floor / counts.length;
+  context.font = `${11 * look.zoom}px sans-serif`;
+  counts.forEach((bins, code) => {
+    const [tallest, width] = [Math.max(1, ...bins), box.width / bins.length];
+    context.fillStyle = scene.classes[code].colour;
+    bins.forEach((rows, bin) => {
+      const height = rows && Math.max(1, (rows / tallest) * Math.max(lane - 20, lane * 0.7));
+      context.fillRect(bin * width + 0.5, (code + 1) * lane - height, width - 1, height);
+    });
+    context.fillStyle = look.ink;
+    context.textAlign = "left";
+    if (lane >= 12) context.fillText(scene.classes[code].label, 5, code * lane + 14, box.width - 10);
+  });
+  const title = scene.twoClass ? `score for ${scene.classes[scene.positive].label}` : "score for the true class";
+  const ends = low === 0 && high === 1 ? ["0", "1"] : [number(low), number(high)];
+  [ends[0], title, ends[1]].forEach((text, i) => {
+    context.textAlign = /** @type {CanvasTextAlign} */ (["left", "center", "right"][i]);
+    context.fillText(text, 4 + (i * (box.width - 8)) / 2, box.height - 5, box.width * 0.6);
+  });
+  if (scene.twoClass) context.fillRect(((threshold - low) / (high - low)) * box.width - 0.75, 0, 1.5, floor);
+}

@@ -1,0 +1,76 @@
+// Every metric of every model, with 95% intervals, sortable by any column.
+
+import { el, setChildren, setText, swatch } from "./dom.js";
+import { number } from "./format.js";
+import { entryAt } from "./lookup.js";
+
+/** @typedef {import("./card.js").Card} Card */
+
+export class Leaderboard {
+  /** @param {import("./types.js").Scene} scene */
+  constructor(scene) {
+    this.metrics = scene.metrics;
+    this.sorted = { by: "cost", ascending: true };
+    /** @type {{card: Card, element: HTMLElement, cells: HTMLElement[][]}[]} */
+    this.rows = [];
+    this.headings = Object.entries(scene.metrics).map(([name, { title, help, lower_is_better }]) => {
+      const button = el("button", { type: "button", title: help }, title);
+      button.onclick = () => {
+        this.sorted = { by: name, ascending: this.sorted.by === name ? !this.sorted.ascending : lower_is_better };
+        this.sort();
+      };
+      return el("th", { scope: "col", "data-metric": name }, button);
+    });
+    this.body = el("tbody");
+    const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Model"), ...this.headings));
+    const averaged = scene.twoClass ? "" : " Precision, recall, F1 and the areas are means over the classes.";
+    const about = el("span", { class: "bl-about" }, `On ${scene.rows}, with 95% intervals.${averaged}`);
+    this.verdict = el("p", { class: "bl-verdict" });
+    this.element = el(
+      "section",
+      { class: "bl-leaderboard" },
+      el("header", {}, el("h3", {}, "Leaderboard"), about),
+      el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Leaderboard" }, head, this.body)),
+      this.verdict,
+    );
+  }
+
+  /** @param {Card[]} cards */
+  take(cards) {
+    this.rows = cards
+      .filter((card) => card.sheet)
+      .map((card) => {
+        const cells = Object.keys(this.metrics).map(() => [el("span"), el("small")]);
+        const name = el("th", { scope: "row", title: card.entry.settings }, swatch(card.entry), card.entry.title);
+        return { card, cells, element: el("tr", {}, name, ...cells.map((pair) => el("td", {}, ...pair))) };
+      });
+    this.draw();
+    this.sort();
+  }
+
+  draw() {
+    for (const { card, cells } of this.rows) {
+      Object.keys(this.metrics).forEach((name, i) => {
+        const metric = card.sheet?.metrics[name];
+        if (!metric || (metric.value.length === 1 && cells[i][0].firstChild)) return;
+        const [value, low, high] = [metric.value, metric.low, metric.high].map((series) => entryAt(series, card.stop));
+        setText(cells[i][0], number(value));
+        setText(cells[i][1], value === null ? metric.reason : low === null ? "" : `${number(low)}–${number(high)}`);
+      });
+    }
+  }
+
+  sort() {
+    const { by, ascending } = this.sorted;
+    /** @param {Card} card */
+    const rank = (card) => {
+      const value = entryAt(card.sheet?.metrics[by].value, card.stop);
+      return value === null ? Number.MAX_VALUE : ascending ? value : -value;
+    };
+    const order = this.rows.toSorted((a, b) => rank(a.card) - rank(b.card)).map((row) => row.element);
+    setChildren(this.body, order);
+    for (const heading of this.headings) {
+      heading.ariaSort = heading.dataset.metric !== by ? null : ascending ? "ascending" : "descending";
+    }
+  }
+}

@@ -1,0 +1,90 @@
+// A card's confusion matrix and headline figures.
+
+import { el, setText } from "./dom.js";
+import { count, number } from "./format.js";
+import { entryAt } from "./lookup.js";
+
+/** @typedef {import("./types.js").Scene} Scene */
+/** @typedef {import("./types.js").Sheet} Sheet */
+
+const HEADLINE = ["cost", "accuracy", "f1", "roc_auc"];
+
+/** @type {Record<string, string>} */
+const SHORT = { validation: "valid.", "out-of-fold": "CV", training: "train", "test-file": "test" };
+
+export class Matrix {
+  /** @param {Scene} scene */
+  constructor({ classes, rows }) {
+    /** @param {number} code @param {string} scope */
+    const heading = (code, scope) => {
+      const { label, colour } = classes[code];
+      return el("th", { scope, title: label, style: `--class: ${colour}` }, label);
+    };
+    const grid = classes.map((actual, i) =>
+      classes.map((said, j) =>
+        el("td", { class: i === j ? "bl-right" : "bl-wrong", title: `True ${actual.label}, predicted ${said.label}` }),
+      ),
+    );
+    this.cells = grid.flat();
+    this.size = classes.length;
+    const table = el(
+      "table",
+      { class: "bl-matrix", "aria-label": `Confusion matrix on ${rows}`, style: `--classes: ${classes.length}` },
+      el("caption", {}, "true ↓ predicted →"),
+      el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
+      el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),
+    );
+    this.element = el("div", { class: "bl-scroll", ...(classes.length > 10 && { tabindex: "0" }) }, table);
+  }
+
+  /** @param {number[]} counts */
+  draw(counts) {
+    for (let start = 0; start < counts.length; start += this.size) {
+      const row = counts.slice(start, start + this.size);
+      const total = row.reduce((a, b) => a + b);
+      row.forEach((rows, j) => {
+        const cell = this.cells[start + j];
+        if (cell.textContent === count(rows) && this.size === 2) return;
+        setText(cell, count(rows));
+        cell.style.setProperty("--share", String(rows && 0.1 + (0.3 * rows) / total));
+      });
+    }
+  }
+}
+
+export class Headline {
+  /** @param {Scene} scene @param {boolean} best */
+  constructor(scene, best) {
+    const second = best
+      ? el("th", { title: "On 20,000 fresh rows" }, "long run")
+      : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, "train");
+    const first = el("th", { title: scene.rows }, SHORT[scene.rowsName] ?? scene.rowsName);
+    this.cells = HEADLINE.map(() => [el("td"), el("td")]);
+    const rows = HEADLINE.map((name, i) => {
+      const { title, help } = scene.metrics[name];
+      const macro = !scene.twoClass && i > 1 ? " The mean over classes." : "";
+      const label = best && name === "accuracy" ? "Error" : title;
+      return el("tr", {}, el("th", { scope: "row", title: label === title ? help + macro : "" }, label), ...this.cells[i]);
+    });
+    this.best = best;
+    this.element = el(
+      "table",
+      { class: "bl-headline", "aria-label": "Headline figures" },
+      el("thead", {}, el("tr", {}, el("th", { "aria-label": "Metric" }), first, second)),
+      el("tbody", {}, ...rows),
+    );
+  }
+
+  /** @param {Sheet} sheet @param {number} stop */
+  draw({ metrics }, stop) {
+    HEADLINE.forEach((name, i) => {
+      [metrics[name].value, metrics[name].training].forEach((series, column) => {
+        const value = entryAt(series, stop);
+        const shown = this.best && name === "accuracy" && value !== null ? 1 - value : value;
+        const cell = this.cells[i][column];
+        setText(cell, !series ? "" : shown === null ? "undef." : number(shown));
+        if (value === null || cell.title) cell.title = value === null ? metrics[name].reason : "";
+      });
+    });
+  }
+}

@@ -1,0 +1,24 @@
+/**
+ * Unpacks a run of parts, as `Part.encode` frames them.
+ * @param {ArrayBuffer} buffer
+ * @returns {Promise<any[]>}
+ */
+export function decodeParts(buffer) {
+  const view = new DataView(buffer);
+  const parts = [];
+  for (let at = 0; at < buffer.byteLength; ) {
+    const [text, binary] = [view.getUint32(at, true), view.getUint32(at + 4, true)];
+    const part = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, at + 8, text)));
+    parts.push(binary ? withCodes(part, new Uint8Array(buffer, at + 8 + text, binary)) : part);
+    at += 8 + text + binary;
+  }
+  return Promise.all(parts);
+}
+
+/** @param {object} part @param {Uint8Array<ArrayBuffer>} deflated */
+async function withCodes(part, deflated) {
+  const inflater = new DecompressionStream("deflate");
+  const writer = inflater.writable.getWriter();
+  writer.write(deflated).then(() => writer.close());
+  return { ...part, codes: new Uint16Array(await new Response(inflater.readable).arrayBuffer()) };
+}

@@ -1,0 +1,157 @@
+"""What the browser is sent. Python computes every statistic; the browser looks them up.
+
+The manifest is small and names the parts by key. A key changes only when its part does, so the browser asks for
+nothing twice. types.js describes the same shapes from the other side.
+"""
+
+import struct
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import orjson
+
+from ...evaluation.metrics import METRICS
+from ...study.comparison import BEST_SLOT, Comparison, Contender
+from ...study.lab import Job, Key
+from ...study.surface import Surface
+from ..curves import charts
+from ..style import NEUTRAL, class_colour, class_symbol, model_line, ticks
+from .sheet import sheet, stops
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    make: Callable[[], Json]
+    needs: tuple[Job[Any], ...] = ()
+
+    @property
+    def waiting(self) -> list[Future[Any]]:
+        return [job.future for job in self.needs if not job.future.done()]
+
+    def encode(self, key: str) -> bytes:
+        """Waits for the part. Two 32-bit lengths come first, then its JSON, then its binary data."""
+        error = next((job.error for job in self.needs if job.error), None)
+        body = {"error": error} if error else self.make()
+        binary = body.pop("binary", b"")
+        text = to_json({"key": key} | body)
+        return struct.pack("<II", len(text), len(binary)) + text + binary
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    manifest: Json
+    parts: dict[str, Part]
+
+
+def to_json(value: object) -> bytes:
+    """Strict JSON: NaN becomes null."""
+    return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def board(comparison: Comparison) -> Board:
+    scene, decision, parts = comparison.scene, comparison.experiment.decision, {}
+
+    def add(key: Key, make: Callable[[], Json], *needs: Job[Any]) -> str:
+        # A failure must not be mistaken for the outcome of a later try.
+        name = key.then([job.attempt for job in needs]).digest[:16]
+        parts[name] = Part(make, needs)
+        return name
+
+    slider = stops(comparison)
+    reading = scene.key.then(comparison.focus, comparison.two_class)
+    numbers = reading.then(replace(decision, threshold=None), slider.tobytes())
+    cards = []
+    for contender in comparison.contenders:
+        card = _card(contender)
+        key = numbers.then(contender.fit.key, contender.slot, contender.title)
+        card["sheet"] = add(key, partial(sheet, comparison, contender), contender.fit)
+        if scene.plane:
+            job = comparison.surface(contender)
+            card["surface"] = add(job.key, partial(_surface, job), job)
+        cards.append(card)
+    manifest = {
+        "scene": add(reading, partial(_scene, comparison)),
+        "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(comparison)]}),
+        "cards": cards,
+        "stops": slider.tolist() if comparison.two_class else [],
+        "threshold": comparison.threshold,
+        "costThreshold": comparison.cost_threshold,
+        "falseAlarm": decision.false_alarm,
+        "miss": decision.miss,
+    }
+    return Board(manifest, parts)
+
+
+def _card(contender: Contender) -> Json:
+    spec = contender.spec
+    return {
+        "slot": contender.slot,
+        "title": contender.title,
+        "settings": spec.summary.replace(",", ", ") if spec else "",
+        "line": model_line(contender.slot),
+        "best": contender.slot == BEST_SLOT,
+    }
+
+
+def legend(comparison: Comparison) -> list[Json]:
+    """The board's classes. One class against the rest keeps its colour, and the rest turn grey."""
+    classes, focus = comparison.classes, comparison.focus
+    styles = [(class_colour(code), class_symbol(code)) for code in range(len(classes))]
+    if classes != comparison.problem.dataset.classes:
+        styles = [(NEUTRAL, class_symbol(0)), (class_colour(focus), class_symbol(focus or 1))]
+    return [{"label": label, "colour": c, "symbol": s} for label, (c, s) in zip(classes, styles, strict=True)]
+
+
+def board_codes(comparison: Comparison, rows: np.ndarray) -> np.ndarray:
+    """Each row's position among the board's classes."""
+    if not comparison.two_class:
+        return comparison.problem.dataset.y[rows]
+    return (comparison.truth(rows) != comparison.positive_first).astype(int)
+
+
+def _scene(comparison: Comparison) -> Json:
+    scene, split = comparison.scene, comparison.problem.split
+    body: Json = {
+        "classes": legend(comparison),
+        "twoClass": comparison.two_class,
+        "positive": comparison.classes.index(comparison.positive),
+        "rows": split.description,
+        "rowsName": split.scored_name,
+        "caption": scene.caption,
+        "warnings": comparison.problem.dataset.warnings,
+        "metrics": {name: asdict(metric) for name, metric in METRICS.items()},
+        "plane": None,
+    }
+    if plane := scene.plane:
+        low, high = np.array(plane.bounds).T
+
+        def drawn(rows: np.ndarray) -> Json:
+            x, y = ((scene.points[rows] - low) / (high - low)).round(5).T
+            return {"x": x, "y": y, "code": board_codes(comparison, rows)}
+
+        body["plane"] = {
+            "axes": [
+                {"title": title, "low": bounds[0], "high": bounds[1], "ticks": ticks(*bounds)}
+                for title, bounds in zip(plane.titles, plane.bounds, strict=True)
+            ],
+            "tag": {"whole": "", "pair": "2 columns", "slice": "slice"}.get(plane.kind, plane.kind.upper()),
+            "train": drawn(scene.drawn_train),
+            "scored": drawn(scene.drawn_scored),
+        }
+    return body
+
+
+def _surface(job: Job[Surface]) -> Json:
+    surface = job.result()
+    return {
+        "levels": surface.levels,
+        "complete": surface.complete,
+        "ownBoundary": surface.own_boundary,
+        "binary": surface.deflated,
+    }

@@ -1,0 +1,173 @@
+"""The shared charts: ROC, precision-recall, reliability, and cost against threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.special import logit
+
+from ..evaluation.intervals import ratio
+from ..evaluation.metrics import are_probabilities
+from ..evaluation.ranking import curves, why_unranked
+from ..evaluation.reliability import reliability_bins
+from ..evaluation.sweep import STOPS, sweep
+from ..study.comparison import Comparison, Contender
+from .style import Trace, axis, figure, guide, layout, model_colour, model_line, plain
+
+MOST_CORNERS = 600
+_UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0", "0.25", "0.5", "0.75", "1"]}
+_THRESHOLD_TICKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99)
+_NAME = "<extra>%{fullData.name}</extra>"
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A chart before any model is on it."""
+
+    name: str
+    title: str
+    help: str
+    layout: Trace
+    guides: list[Trace]
+    empty: str = ""  # why it has nothing to show
+
+
+def log_odds(thresholds: np.ndarray) -> np.ndarray:
+    return logit(np.clip(thresholds, 1e-12, 1 - 1e-12))
+
+
+def threshold_axis(*extra: float) -> Trace:
+    reach = log_odds(np.array([STOPS[0], STOPS[-1], *(t for t in extra if 0 < t < 1)]))
+    values = log_odds(np.array(_THRESHOLD_TICKS))
+    texts = list(map(str, _THRESHOLD_TICKS))
+    return axis("Threshold", range=[reach.min() - 0.3, reach.max() + 0.3], tickvals=values, ticktext=texts, tickangle=0)
+
+
+def charts(comparison: Comparison) -> list[Chart]:
+    truth = comparison.truth(comparison.problem.split.scored)
+    empty, prevalence = why_unranked(truth), float(truth.mean())
+    return [
+        Chart(
+            "roc",
+            "ROC",
+            "Each threshold's share of positives caught, against its share of negatives flagged. Top left is best.",
+            layout(axis("False alarm rate", **_UNIT), axis("Recall", **_UNIT)),
+            [guide([0, 1], [0, 1], "Chance")],
+            empty,
+        ),
+        Chart(
+            "pr",
+            "Precision–recall",
+            "How many flagged rows are right, as more positives are caught. The dashed line is the share of positives.",
+            layout(axis("Recall", **_UNIT), axis("Precision", **_UNIT)),
+            [guide([0, 1], [prevalence] * 2, f"Positives: {prevalence:.1%}")],
+            empty,
+        ),
+        Chart(
+            "reliability",
+            "Reliability",
+            "Rows binned by score. On the diagonal, scores mean what they say. Larger dots hold more rows.",
+            layout(axis("Predicted", **_UNIT), axis("Observed", **_UNIT)),
+            [guide([0, 1], [0, 1], "Perfectly calibrated")],
+        ),
+        _cost_chart(comparison, truth) if comparison.two_class else _recall_chart(comparison),
+    ]
+
+
+def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
+    ends = sweep(truth, np.zeros(len(truth)), np.array([-1, 1]), comparison.prices(truth)).cost[0]
+    # Far above the cheaper of flagging all and flagging none, nothing is of interest.
+    top = min(ends.max(), 2.5 * ends.min()) or ends.max() or 1
+    x = threshold_axis(comparison.cost_threshold)
+    return Chart(
+        "cost",
+        "Cost",
+        "The cost per row at each threshold. The dashed line is the cheaper of flagging everyone and no one.",
+        layout(x, axis("Cost per row", range=[-0.03 * top, 1.08 * top])),
+        [guide(x["range"], [ends.min()] * 2, "Flag everyone" if ends[0] < ends[1] else "Flag no one")],
+    )
+
+
+def _recall_chart(comparison: Comparison) -> Chart:
+    names = [plain(name if len(name) <= 12 else name[:11] + "…") for name in comparison.classes]
+    x = axis("Class", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
+    explained = "The share of each class's rows that a model gets right."
+    return Chart("recall", "Recall by class", explained, layout(x, axis("Recall", **_UNIT)), [])
+
+
+def traces(comparison: Comparison, contender: Contender) -> dict[str, Trace]:
+    """One model's line for each chart that it can appear on."""
+    truth = comparison.truth(comparison.problem.split.scored)
+    score = contender.fit.result().scores[:, comparison.focus]
+    line = model_line(contender.slot)
+    base = {"name": plain(contender.title), "mode": "lines", "line": line}
+    found: dict[str, Trace] = {}
+    if not why_unranked(truth):
+        path = curves(truth, score)
+        keep = _corners(path.recall + path.false_alarm_rate)
+        found["roc"] = base | {
+            "x": np.append(0, path.false_alarm_rate[keep]),
+            "y": np.append(0, path.recall[keep]),
+            "hovertemplate": "False alarm rate %{x:.3f}<br>Recall %{y:.3f}" + _NAME,
+        }
+        found["pr"] = base | {
+            "x": np.append(0, path.recall[keep]),
+            "y": np.append(path.precision[0], path.precision[keep]),
+            "line": line | {"shape": "vh"},  # straight lines between these points would overstate the area
+            "hovertemplate": "Recall %{x:.3f}<br>Precision %{y:.3f}" + _NAME,
+        }
+    if are_probabilities(score):
+        bins = reliability_bins(truth, score, bins=10 if len(truth) >= 400 else 5)  # thin bins show only noise
+        found["reliability"] = base | {
+            "x": bins.predicted,
+            "y": bins.observed,
+            "customdata": bins.rows,
+            "mode": "lines+markers",
+            "line": line | {"width": 1},
+            "marker": {"size": 3 + 14 * np.sqrt(bins.rows / len(truth)), "color": line["color"], "line": {"width": 0}},
+            "hovertemplate": "Rows %{customdata:,}<br>Predicted %{x:.3f}<br>Observed %{y:.3f}" + _NAME,
+        }
+    if not comparison.two_class:
+        found["recall"] = base | _recall_trace(comparison, contender)
+    elif are_probabilities(score):
+        own = np.unique(score)
+        at = np.unique([*STOPS, comparison.cost_threshold, comparison.threshold, *own[: len(own) * (len(own) < 400)]])
+        found["cost"] = base | {
+            "x": log_odds(at),
+            "y": sweep(truth, score, at, comparison.prices(truth)).cost[0],
+            "customdata": at,
+            "line": line | {"shape": "hv"},
+            "hovertemplate": "Threshold %{customdata:.3g}<br>Cost %{y:.3f}" + _NAME,
+        }
+    return found
+
+
+def _recall_trace(comparison: Comparison, contender: Contender) -> Trace:
+    confusion = comparison.measures(contender).confusion
+    return {
+        "x": np.arange(len(confusion)) + 0.06 * (contender.slot % 6 - 1.5),
+        "y": ratio(np.diag(confusion), confusion.sum(axis=1)),
+        "mode": "markers",
+        "marker": {"size": 8, "color": model_colour(contender.slot)},
+        "hovertemplate": "Recall %{y:.3f}" + _NAME,
+    }
+
+
+def _corners(progress: np.ndarray) -> np.ndarray:
+    """Positions along a long curve that are no further apart than a pixel."""
+    if len(progress) <= MOST_CORNERS:
+        return np.arange(len(progress))
+    first = np.unique((progress * MOST_CORNERS / 2).astype(int), return_index=True)[1]
+    return np.unique([*first, *(first[1:] - 1), len(progress) - 1])
+
+
+def chart_figure(comparison: Comparison, name: str) -> go.Figure:
+    """One of the board's charts as a figure of its own. With three or more classes, 'cost' is recall by class."""
+    every = charts(comparison)
+    chart = next((chart for chart in every if chart.name == name), every[-1])
+    lines = [traces(comparison, contender) for contender in comparison.contenders if not contender.error]
+    heading = f"{chart.title}: '{comparison.positive}', on {comparison.problem.split.description}"
+    return figure(
+        chart.guides + [line[chart.name] for line in lines if chart.name in line],
+        chart.layout | {"title": {"text": plain(chart.empty or heading)}, "margin": {"t": 60}, "legend": {}},
+    )

@@ -1,0 +1,87 @@
+"""One palette, one number format and one plain layout. The colours suit light and dark backgrounds alike."""
+
+import html
+import math
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+Trace = dict[str, Any]  # Plotly's own JSON: building its objects would take longer than most fits
+
+# The first classes follow Okabe and Ito's colour-blind-safe set. Shape tells classes apart where colour cannot.
+# fmt: off
+CLASS_COLOURS = ("#2b83d3", "#ec8a13", "#0fa57a", "#cf6fa9", "#d6c21c", "#d1442b",
+                 "#62c5ec", "#7a5cd6", "#8f6238", "#93c83e", "#f7a8a0", "#5b7585")
+CLASS_SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "x")
+MODEL_COLOURS = ("#8257e6", "#0aa6a0", "#e23d74", "#9a9a12", "#a5683a", "#5b7fa6",
+                 "#c76be0", "#2f9e44", "#f0716b", "#38a3e0", "#c9971c", "#4d5fd6")
+# fmt: on
+MODEL_DASHES = ("solid", "dash", "dashdot")
+NEUTRAL = "#8a93a3"
+GRID = "rgba(138,147,163,0.18)"
+ACCENT = "#5b5bd6"
+
+
+def class_colour(code: int) -> str:
+    return CLASS_COLOURS[code % len(CLASS_COLOURS)]
+
+
+def class_symbol(code: int) -> str:
+    return CLASS_SYMBOLS[code % len(CLASS_SYMBOLS)]
+
+
+def model_colour(slot: int) -> str:
+    return NEUTRAL if slot < 0 else MODEL_COLOURS[slot % len(MODEL_COLOURS)]
+
+
+def model_line(slot: int) -> Trace:
+    return {"color": model_colour(slot), "width": 2, "dash": "dot" if slot < 0 else MODEL_DASHES[slot // 4 % 3]}
+
+
+def rgb(colour: str) -> tuple[int, int, int]:
+    return int(colour[1:3], 16), int(colour[3:5], 16), int(colour[5:7], 16)
+
+
+def translucent(colour: str, alpha: float) -> str:
+    return "rgba({},{},{},{})".format(*rgb(colour), alpha)
+
+
+def plain(text: object) -> str:
+    """Users' text, safe from Plotly's markup and its %{…} templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def ticks(low: float, high: float, most: int = 5) -> list[tuple[float, str]]:
+    """Round values inside a range, with short labels."""
+    power = 10 ** math.floor(math.log10((high - low) / most))
+    step = next(power * digit for digit in (1, 2, 5, 10) if (high - low) / (power * digit) <= most)
+    unit, suffix = next((pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if step >= pair[0]), (1, ""))
+    values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+    return [(value, f"{value / unit:.10g}{suffix if value else ''}".replace("-", "−")) for value in values.tolist()]
+
+
+def axis(title: str, **more: Any) -> Trace:
+    return {"title": {"text": title, "standoff": 6}, "gridcolor": GRID, "zeroline": False, "automargin": True} | more
+
+
+def layout(x: Trace, y: Trace, **more: Any) -> Trace:
+    return {
+        "xaxis": x,
+        "yaxis": y,
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "margin": {"l": 46, "r": 10, "t": 8, "b": 40},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.01, "x": 0},
+        "hovermode": "closest",
+    } | more
+
+
+def guide(x: Any, y: Any, name: str) -> Trace:
+    """A quiet reference line."""
+    line = {"color": NEUTRAL, "width": 1, "dash": "dash"}
+    return {"x": x, "y": y, "mode": "lines", "line": line, "name": name, "hoverinfo": "name", "showlegend": False}
+
+
+def figure(traces: list[Trace], frame: Trace) -> go.Figure:
+    return go.Figure([{"type": "scatter"} | trace for trace in traces], {"template": "none"} | frame)

@@ -1,0 +1,49 @@
+"""Choose or upload a dataset, and say what to predict from it."""
+
+import streamlit as st
+
+from core.data.sources import Upload
+from core.study.summary import dataset_facts, preview
+from pages.ui import datasets, frame, roles, sources, state
+from pages.ui.text import plain
+
+work, draft = state.work(), state.drafted()
+uploaded = isinstance(draft.source, Upload)
+
+sources.own_file()
+with st.expander("Generators and real datasets", expanded=not uploaded):
+    sources.gallery()
+frame.refusal()
+
+table = sources.table_of(draft)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.header(plain(draft.source.title), width="stretch")
+    if work.draft:
+        st.caption(plain(f"Until this is mended, the board keeps {work.experiment.source.title}."), width="content")
+    else:
+        st.page_link("pages/compare.py", label="Open on the board", icon=":material/arrow_forward:")
+
+if table is not None:
+    left, right = st.columns([1, 2], gap="medium")
+    with left:
+        roles.target(table)
+        if not work.draft:
+            datasets.positive_class()
+            datasets.view()
+        roles.features(table)
+        with st.expander("Cut, merge or drop classes", expanded=bool(work.draft)):
+            roles.regrouping(table)
+        with st.expander("Split"):
+            roles.splitting(table)
+    with right:
+        if not work.draft:
+            for warning in work.comparison.problem.dataset.warnings:
+                st.warning(plain(warning))
+            st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
+        st.dataframe(preview(table), hide_index=True, height=320)
+
+with st.sidebar:
+    st.subheader("Data")
+    datasets.picker()
+    datasets.generator_knobs()
+    datasets.seed()

@@ -1,0 +1,1 @@
+"""What the pages share: session state, widgets and the mounted board."""

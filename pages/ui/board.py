@@ -1,0 +1,36 @@
+"""Mounts the browser-side board, and takes its edits."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from . import state
+from .server import PREFIX, VERSION, lab
+
+_MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
+
+
+def show_board() -> None:
+    current = state.work()
+    current.feed.parts = current.board.parts
+    data = {
+        "files": f"{PREFIX}/files/{VERSION}",
+        "parts": f"{PREFIX}/parts/{current.feed.token}",
+        "manifest": current.board.manifest,
+        "heard": current.heard,
+    }
+    component = st.components.v2.component("board", js=_MOUNT, isolate_styles=False)
+    component(key="board", data=data, on_edit_change=_edited)
+
+
+def _edited() -> None:
+    edit: dict[str, Any] = st.session_state["board"].get("edit") or {}
+    state.work().heard = edit.get("number", 0)
+    if edit.get("retry"):
+        lab().retry()
+        state.change(lambda experiment: experiment)
+    elif edit:
+        state.change(
+            lambda e: e.deciding(threshold=edit["threshold"], false_alarm=edit["falseAlarm"], miss=edit["miss"])
+        )

@@ -1,0 +1,113 @@
+"""Controls for the data that the Compare and Data pages both offer."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from core.data.generators import KNOBS, Generated
+from core.data.shapes import SHAPES
+from core.data.sources import EXAMPLES, Builtin, Source, named_source
+from core.parameters import Value
+from core.study.experiment import MOST_SEED, Experiment, View
+from core.study.scene import suggested_pairs
+
+from . import state
+from .server import lab
+from .widgets import bound, knob, select
+
+TITLES = {name: entry.title for name, entry in (SHAPES | EXAMPLES).items()}
+VIEWS = {"all": "All columns, sliced", "pair": "Two columns only", "pca": "PCA projection", "lda": "LDA projection"}
+
+
+def source_name(source: Source) -> str | None:
+    return source.shape if isinstance(source, Generated) else source.name if isinstance(source, Builtin) else None
+
+
+def switch(experiment: Experiment, name: str | None) -> Experiment:
+    return experiment if name is None else experiment.on(named_source(name))
+
+
+def picker() -> None:
+    source = state.work().experiment.source
+    titles = TITLES if source_name(source) else {None: f"{source.title} (your data)"} | TITLES
+    select("Dataset", titles, source_name(source), switch, "dataset", label_visibility="collapsed")
+
+
+def generator_knobs(*names: str) -> None:
+    """The named settings, or all of them, if the data is generated."""
+    source = state.work().experiment.source
+    if isinstance(source, Generated):
+        for parameter in KNOBS:
+            if parameter.name in names or not names:
+                knob(
+                    parameter, getattr(source, parameter.name), partial(_set, parameter.name), f"data-{parameter.name}"
+                )
+
+
+def _set(name: str, experiment: Experiment, value: Value) -> Experiment:
+    source = replace(experiment.source, **{name: value})  # type: ignore[arg-type]
+    # These two change which classes and columns there are.
+    return experiment.on(source) if name in ("classes", "noise_columns") else replace(experiment, source=source)
+
+
+def seed() -> None:
+    explained = "Decides the generated points, the split, and every random step of the models."
+    value, apply = state.work().experiment.seed, lambda e, seed: replace(e, seed=seed)
+    bound(st.number_input, "Seed", value, apply, "seed", min_value=0, max_value=MOST_SEED, step=1, help=explained)
+
+
+def positive_class() -> None:
+    comparison = state.work().comparison
+    classes = comparison.problem.dataset.classes
+    select(
+        "Positive class",
+        {label: label for label in classes},
+        comparison.positive,
+        lambda e, label: e.deciding(positive=label),
+        "positive",
+        help="The class that a model flags, and that the curves are drawn for. By default, the rarest.",
+    )
+    if len(classes) > 2:
+        bound(
+            st.toggle,
+            "This class against the rest",
+            comparison.two_class,
+            lambda e, on: e.deciding(against_rest=on),
+            "against-rest",
+            help="Turns the whole board two-class, with a threshold slider.",
+        )
+
+
+def view() -> None:
+    """What the models see and which two columns are drawn, where there is a choice."""
+    comparison = state.work().comparison
+    problem, plane, current = comparison.scene.prepared.problem, comparison.scene.plane, comparison.experiment.view
+    numbers = problem.dataset.columns.numbers
+    if problem.dataset.features.shape[1] <= 2 and plane and current.kind == "all":
+        return
+    kinds = VIEWS if len(numbers) >= 2 else {"all": "All columns", "pca": VIEWS["pca"], "lda": VIEWS["lda"]}
+    explained = "What the models are fitted on. Only with all columns do the numbers describe the whole table."
+    select(
+        "Models see", kinds, current.kind, lambda e, k: replace(e, view=View(k, e.view.axes)), "view", help=explained
+    )
+    if plane is None or plane.typical is None:
+        return
+    for which, label in enumerate(("Across", "Up")):
+        apply = partial(_set_axis, plane.titles, which)
+        select(label, {name: name for name in numbers}, plane.titles[which], apply, f"axis-{which}")
+    if len(numbers) > 2:
+        pairs = {pair: " and ".join(pair) for pair in suggested_pairs(problem, lab())}
+        select(
+            "Suggested pairs",
+            pairs if plane.titles in pairs else {plane.titles: "Choose a pair…"} | pairs,
+            plane.titles,
+            lambda e, pair: replace(e, view=View(e.view.kind, pair)),
+            "pairs",
+            help="The pairs that part the classes best on the training rows, best first.",
+        )
+
+
+def _set_axis(axes: tuple[str, str], which: int, experiment: Experiment, name: str) -> Experiment:
+    other = axes[which] if name == axes[1 - which] else axes[1 - which]  # choosing the other axis swaps them
+    return replace(experiment, view=View(experiment.view.kind, (other, name) if which else (name, other)))

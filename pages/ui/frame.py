@@ -1,0 +1,44 @@
+"""What surrounds every page: the name, the styles, and any refusal."""
+
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from core.figures.board import ASSETS
+from core.figures.style import MODEL_COLOURS
+
+from .state import work
+from .text import plain
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def _styles() -> str:
+    slots = "".join(f".st-key-model-{slot} {{ --model: {colour}; }}" for slot, colour in enumerate(MODEL_COLOURS))
+    sheets = [path.read_text(encoding="utf-8") for path in (_HERE / "app.css", ASSETS / "board.css")]
+    return f"<style>{''.join(sheets)}{slots}</style>"
+
+
+def show(page: StreamlitPage) -> None:
+    icon = (_HERE / "icon.svg").read_text(encoding="utf-8")
+    st.set_page_config(f"{page.title} · Boundary Lab", icon, layout="wide", initial_sidebar_state="auto")
+    st.logo(icon)
+    st.html(_styles())
+    page.run()
+
+
+def refusal() -> None:
+    """Says why the last change was not made. It keeps its place when silent, so that nothing below it remounts."""
+    current, place = work(), st.empty()
+    if current.refusal:
+        place.error(plain(current.refusal), icon=":material/error:")
+    if current.draft is None:
+        current.refusal = ""
+
+
+def apologise(_: Exception) -> bool:
+    st.error("Something went wrong on this page. Your work is kept, and the details are in the server's log.")
+    return True

@@ -1,0 +1,53 @@
+// Joins the board to Streamlit. This is called again on every change of data or theme, so the board is kept.
+
+/** @type {WeakMap<HTMLElement, {board: Promise<any>, sent: number, latest: any}>} */
+const mounted = new WeakMap();
+/** @type {Promise<any> | undefined} */
+let plotly;
+
+/** The app may be served under a path of its own, so addresses are relative to the page. @param {string} path */
+const address = (path) => new URL(`.${path}`, location.href).href;
+
+/** @param {string} source */
+function loadPlotly(source) {
+  return (plotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: source, onerror: reject });
+    script.onload = () => resolve(/** @type {any} */ (window).Plotly);
+    document.head.append(script);
+  }));
+}
+
+/** @param {HTMLElement} parent @param {{sent: number, latest: any}} link */
+async function create(parent, link) {
+  const files = address(link.latest.data.files);
+  const [{ Board }, { decodeParts }] = await Promise.all([import(`${files}/board.js`), import(`${files}/parts.js`)]);
+  const board = new Board({
+    loadPlotly: () => loadPlotly(`${files}/plotly.min.js`),
+    /** @param {object} edit */
+    edit: (edit) => link.latest.setTriggerValue("edit", { ...edit, number: ++link.sent }),
+    /** @param {string[]} keys @param {AbortSignal} signal */
+    async fetchParts(keys, signal) {
+      const response = await fetch(`${address(link.latest.data.parts)}?keys=${keys}`, { signal }).catch(() => undefined);
+      if (response?.status === 409) return undefined;
+      if (!response?.ok) throw new Error("The server did not send this board's results. Reload the page to go on.");
+      return decodeParts(await response.arrayBuffer());
+    },
+  });
+  parent.append(board.element);
+  return board;
+}
+
+/** @param {{parentElement: HTMLElement, data: any}} component */
+export default function mount(component) {
+  const { parentElement, data } = component;
+  let link = mounted.get(parentElement);
+  if (!link) {
+    link = { sent: data.heard, latest: component, board: Promise.resolve() };
+    link.board = create(parentElement, link);
+    mounted.set(parentElement, link);
+  }
+  if (data.parts !== link.latest.data.parts) link.sent = data.heard; // a new session, after a restart
+  link.latest = component;
+  const current = data.heard >= link.sent;
+  link.board.then((board) => board.show(data.manifest, current));
+}

@@ -1,0 +1,150 @@
+"""What to predict, from which columns, and on which rows to score it."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.data import splits
+from core.data.dataset import Task, is_numeric, target_labels
+from core.data.table import USABLE_KINDS, Table
+from core.study.experiment import Experiment, View
+from core.study.problem import target_column
+
+from . import state
+from .text import plain
+from .widgets import bound, knob, select
+
+MODES = {
+    "holdout": "Validation rows",
+    "cv": "Cross-validation",
+    "file": "A separate test file",
+    "train": "Training rows (optimistic)",
+}
+
+
+def _retarget(experiment: Experiment, task: Task) -> Experiment:
+    """The classes change, so the choices that name one start again."""
+    reset = experiment.deciding(positive=None, against_rest=False)
+    return replace(reset, task=task, view=experiment.view if task.target == experiment.task.target else View())
+
+
+def target(table: Table) -> None:
+    draft = state.drafted()
+    titles: dict[str | None, str] = {column.name: column.name for column in table.columns}
+    current = target_column(draft, table)
+    select(
+        "Target",
+        titles if current else {None: "Choose the column to predict…"} | titles,
+        current,
+        lambda e, name: _retarget(e, Task(name)),
+        "target",
+        state.propose,
+        help="The column that holds the classes.",
+    )
+
+
+def features(table: Table) -> None:
+    draft = state.drafted()
+    name = target_column(draft, table)
+    offered = [column for column in table.columns if column.name != name and column.kind != "empty"]
+    reserved = (draft.split.group, draft.split.date)
+    used = set(draft.task.features or [c.name for c in offered if c.kind in USABLE_KINDS and c.name not in reserved])
+
+    def apply(experiment: Experiment, left_out: list[str]) -> Experiment:
+        kept = tuple(column.name for column in offered if column.name not in left_out)
+        return replace(experiment, task=replace(experiment.task, features=kept), view=View(experiment.view.kind))
+
+    bound(
+        st.multiselect,
+        "Left out",
+        [column.name for column in offered if column.name not in used],
+        apply,
+        "left-out",
+        state.propose,
+        options=[column.name for column in offered],
+        placeholder="Nothing",
+        help="Columns that the models do not see. Ids, dates and constants start here.",
+    )
+
+
+def regrouping(table: Table) -> None:
+    """Cutting a numeric target in two, and merging or dropping classes."""
+    draft = state.drafted()
+    task, name = draft.task, target_column(draft, table)
+    if name is None:
+        return
+    if is_numeric(table, name):
+        apply = lambda e, cut: _retarget(e, replace(e.task, cut=cut, groups=(), dropped=()))  # noqa: E731
+        explained = "Makes two classes: at or below this value, and above it."
+        bound(st.number_input, "Cut at", task.cut, apply, "cut", state.propose, format="%g", help=explained)
+    labels = target_labels(table, name)
+    if task.cut is not None or len(labels) < 3:
+        return
+    options: dict[str, Any] = {"options": list(labels), "format_func": lambda label: f"{label} ({labels[label]:,})"}
+    drop = lambda e, chosen: _retarget(e, replace(e.task, dropped=tuple(chosen)))  # noqa: E731
+    bound(st.multiselect, "Drop classes", list(task.dropped), drop, "dropped", state.propose, **options)
+    for index, (label, explained) in enumerate(
+        (("Merge into one class", "For rare classes."), ("Merge into another", "Fill both to make two classes."))
+    ):
+        group = task.groups[index] if index < len(task.groups) else ()
+        apply = partial(_merge, index)
+        bound(st.multiselect, label, list(group), apply, f"merge-{index}", state.propose, help=explained, **options)
+
+
+def _merge(index: int, experiment: Experiment, labels: list[str]) -> Experiment:
+    groups = [tuple(label for label in group if label not in labels) for group in (*experiment.task.groups, (), ())]
+    groups[index] = tuple(labels)
+    return _retarget(experiment, replace(experiment.task, groups=tuple(group for group in groups if group)))
+
+
+def _split(experiment: Experiment, **changes: Any) -> Experiment:
+    return replace(experiment, split=replace(experiment.split, **changes))
+
+
+def splitting(table: Table) -> None:
+    how = state.drafted().split
+    waiting = st.session_state.get("wants-test-file") and how.mode != "file"
+
+    def set_mode(experiment: Experiment, mode: str) -> Experiment:
+        st.session_state["wants-test-file"] = mode == "file"
+        return experiment if mode == "file" else _split(experiment, mode=mode, test_file=None)
+
+    explained = "Which rows the board's figures come from."
+    select("Score on", MODES, "file" if waiting else how.mode, set_mode, "mode", state.propose, help=explained)
+    if waiting or how.test_file:
+        _test_file()
+        return
+    for parameter in splits.KNOBS:
+        if how.mode == "holdout" or (how.mode == "cv" and parameter.name != "validation"):
+            apply = lambda e, value, name=parameter.name: _split(e, **{name: value})  # noqa: E731
+            knob(parameter, getattr(how, parameter.name), apply, f"split-{parameter.name}", state.propose)
+
+    ways: dict[tuple[str | None, str | None, bool], str] = {
+        (None, None, False): "At random, class by class",
+        (None, None, True): "Keep duplicate rows together",
+    }
+    ways |= {(None, c.name, False): f"In order of {c.name}" for c in table.columns[:300] if c.kind == "date"}
+    ways |= {(c.name, None, False): f"Keep each {c.name} together" for c in table.columns[:300] if c.distinct > 2}
+    ways |= {(None, c.name, False): f"In order of {c.name}" for c in table.columns[:300] if is_numeric(table, c.name)}
+    select(
+        "Split",
+        ways,
+        (how.group, how.date, how.duplicates_together),
+        lambda e, way: _split(e, group=way[0], date=way[1], duplicates_together=way[2]),
+        "split-way",
+        state.propose,
+        help="Rows of one patient or customer belong on one side. With dates, earlier rows fit and later rows score.",
+    )
+
+
+def _test_file() -> None:
+    upload = st.file_uploader("Test file", key="test-upload", help="All of the first file trains; this one scores.")
+    if upload and upload.file_id != st.session_state.get("test-upload-taken"):
+        st.session_state["test-upload-taken"] = upload.file_id
+        source = state.keep_file(upload.name, upload.getvalue())
+        state.propose(lambda experiment: experiment.tested_on(source))
+        st.rerun()
+    if test_file := state.drafted().split.test_file:
+        st.caption(plain(f"Scoring on {test_file.title}."))

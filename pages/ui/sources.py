@@ -1,0 +1,62 @@
+"""The Data page's ways in: the gallery, and the user's own file."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.data.shapes import SHAPES
+from core.data.sources import EXAMPLES
+from core.data.table import Table
+from core.errors import InputError
+from core.figures.thumbnails import dataset_thumbnail
+from core.study.experiment import Experiment
+from core.study.problem import load_table
+
+from . import state
+from .datasets import source_name, switch
+from .server import lab
+from .text import plain
+
+
+def gallery() -> None:
+    chosen = source_name(state.drafted().source)
+    tiles = SHAPES | EXAMPLES
+    rules = "".join(
+        f".st-key-tile-{name} button {{background-image: url({dataset_thumbnail(name)})}}" for name in tiles
+    )
+    st.html(f"<style>{rules}</style>")
+    with st.grid(7, min_column_width=125, gap="xsmall"):
+        for name, tile in tiles.items():
+            st.button(
+                tile.title,
+                key=f"tile-{name}",
+                help=plain(tile.summary),
+                on_click=state.change,
+                args=(lambda experiment, name=name: switch(experiment, name),),
+                type="primary" if name == chosen else "secondary",
+                width="stretch",
+            )
+
+
+def own_file() -> None:
+    upload = st.file_uploader("Your own table", key="upload", label_visibility="collapsed")
+    if upload and upload.file_id != st.session_state.get("upload-taken"):
+        st.session_state["upload-taken"] = upload.file_id
+        take(upload.name, upload.getvalue())
+
+
+def take(name: str, data: bytes) -> None:
+    """Reads a file, with a progress bar, and makes it the data if it can be used."""
+    source, bar = state.keep_file(name, data), st.progress(0.0, plain(f"Reading {name}"))
+    table = table_of(state.work().experiment.on(source), lambda share: bar.progress(share, plain(f"Reading {name}")))
+    state.propose(lambda _: state.work().experiment.on(source))
+    del table  # held until now, since one that is too large for the cache would be read twice
+    st.rerun()
+
+
+def table_of(experiment: Experiment, progress: Callable[[float], object] | None = None) -> Table | None:
+    """None if the file cannot be read; proposing the experiment then says why."""
+    try:
+        return load_table(experiment.source, experiment.seed, state.work().files, lab(), progress)
+    except InputError:
+        return None
