@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.data.sources import Upload
 from core.study.summary import dataset_facts, preview
-from pages.ui import datasets, frame, roles, sources, state
+from pages.ui import datasets, frame, reading, roles, sources, state
 from pages.ui.text import plain
 
 work, draft = state.work(), state.drafted()
@@ -40,7 +40,10 @@ if table is not None:
             for warning in work.comparison.problem.dataset.warnings:
                 st.warning(plain(warning))
             st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
-        st.dataframe(preview(table), hide_index=True, height=320)
+        st.dataframe(preview(table), hide_index=True, height=285)
+if isinstance(draft.source, Upload):
+    with right if table is not None else st.container():
+        reading.what_was_read(draft.source, table)
 
 with st.sidebar:
     st.subheader("Data")

@@ -80,9 +80,9 @@ def assign_parts(dataset: Dataset, table: pd.DataFrame, how: Splitting, seed: in
     if how.mode == "train":
         return np.full(len(dataset.y), TRAIN)
     if (dataset.counts >= FEWEST_TO_SPLIT).sum() < 2:
-        sizes = listing(f"'{c}' has {counted(n, 'row')}" for c, n in zip(dataset.classes, dataset.counts, strict=True))
+        found = listing(f"'{c}' has {counted(n, 'row')}" for c, n in zip(dataset.classes, dataset.counts, strict=True))
         raise InputError(
-            f"A split needs two classes with at least {FEWEST_TO_SPLIT} rows each, and {sizes}. "
+            f"A split needs two classes with at least {FEWEST_TO_SPLIT} rows each, and {found}. "
             "Add rows, choose another target, or score on the training rows."
         )
     rng = np.random.default_rng(seed)

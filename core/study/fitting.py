@@ -4,6 +4,7 @@ import pickle
 import time
 import warnings
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from ..models.pipeline import assemble, uncalibrated
 from ..models.spec import ModelSpec
 from .problem import Problem
 
-Recipe = ModelSpec | BaseEstimator  # Python callers may bring an estimator of their own
+Recipe: TypeAlias = ModelSpec | BaseEstimator  # Python callers may bring an estimator of their own
 
 MOST_TRAINING_SCORES = 5000
 CHUNK_CELLS = 2_000_000

@@ -28,15 +28,15 @@ def notes(comparison: Comparison) -> list[str]:
 
 
 def _model(comparison: Comparison, contender: Contender) -> dict[str, Any]:
-    about = {
+    about: dict[str, Any] = {
         "name": contender.name,
         "title": contender.title,
         "spec": str(contender.spec) if contender.spec else None,
         "error": contender.error,
     }
     if contender.error:
-        failed = {"confusion": None, "metrics": dict.fromkeys(METRICS), "intervals": {}, "undefined": {}, "notes": []}
-        return about | failed
+        nothing = dict.fromkeys(METRICS)
+        return about | {"confusion": None, "metrics": nothing, "intervals": {}, "undefined": {}, "notes": []}
     measures, fit = comparison.measures(contender), contender.fit.result()
     estimates = measures.estimates.items()
     return about | {

@@ -48,3 +48,8 @@ def dataset_facts(comparison: Comparison) -> list[str]:
 
 def preview(table: Table) -> pd.DataFrame:
     return table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+
+
+def column_summary(table: Table) -> pd.DataFrame:
+    rows = [(column.name, column.kind, column.missing, column.distinct) for column in table.columns]
+    return pd.DataFrame(rows, columns=["Column", "Kind", "Missing", "Different values"])

@@ -1,7 +1,6 @@
 """The sidebar's list of models, with widgets made from their declared parameters."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
@@ -13,7 +12,7 @@ from core.study.experiment import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
 
 from . import state
 from .text import plain
-from .widgets import bound, knob
+from .widgets import action, bound, knob
 
 
 def model_list() -> None:
@@ -73,12 +72,9 @@ def _panel(entry: Entry, full: bool) -> None:
             with st.popover("Rename", type="tertiary"):
                 rename = lambda e, title: e.renaming(slot, title)  # noqa: E731
                 bound(st.text_input, "Name", entry.title, rename, f"name-{slot}", max_chars=LONGEST_TITLE)
-            reset = partial(state.change, lambda e: e.tuning(slot, ModelSpec(entry.spec.name)))
             st.button("Duplicate", f"copy-{slot}", on_click=_duplicate, args=(slot,), type="tertiary", disabled=full)
-            st.button("Reset", f"reset-{slot}", on_click=reset, type="tertiary")
-            st.button(
-                "Remove", f"remove-{slot}", on_click=state.change, args=(lambda e: e.removing(slot),), type="tertiary"
-            )
+            action("Reset", lambda e: e.tuning(slot, ModelSpec(entry.spec.name)), f"reset-{slot}", type="tertiary")
+            action("Remove", lambda e: e.removing(slot), f"remove-{slot}", type="tertiary")
 
 
 def knobs(entry: Entry, advanced: bool) -> None:

@@ -1,6 +1,7 @@
 """The Data page's ways in: the gallery, and the user's own file."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -16,6 +17,7 @@ from . import state
 from .datasets import source_name, switch
 from .server import lab
 from .text import plain
+from .widgets import action
 
 
 def gallery() -> None:
@@ -27,19 +29,24 @@ def gallery() -> None:
     st.html(f"<style>{rules}</style>")
     with st.grid(7, min_column_width=125, gap="xsmall"):
         for name, tile in tiles.items():
-            st.button(
+            action(
                 tile.title,
+                partial(switch, name=name),
                 key=f"tile-{name}",
                 help=plain(tile.summary),
-                on_click=state.change,
-                args=(lambda experiment, name=name: switch(experiment, name),),
                 type="primary" if name == chosen else "secondary",
                 width="stretch",
             )
 
 
 def own_file() -> None:
-    upload = st.file_uploader("Your own table", key="upload", label_visibility="collapsed")
+    left, right = st.columns([4, 1], vertical_alignment="bottom")
+    upload = left.file_uploader("Your own table: CSV or other text, Excel, Parquet, ARFF, gzip or zip", key="upload")
+    with right.popover("Paste cells", width="stretch"), st.form("paste", border=False):
+        cells = st.text_area("Cells copied from a spreadsheet", height=200, width=420)
+        pasted = st.form_submit_button("Read them", type="primary")
+    if pasted:
+        take("Pasted cells", cells.encode())
     if upload and upload.file_id != st.session_state.get("upload-taken"):
         st.session_state["upload-taken"] = upload.file_id
         take(upload.name, upload.getvalue())

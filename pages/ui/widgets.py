@@ -66,3 +66,12 @@ def knob(parameter: Parameter, value: Value, apply: Apply, key: str, commit: Com
         )
     else:
         bound(st.text_input, label, spell(value), checked, key, commit, help=explained)
+
+
+def action(label: str, edit: state.Edit, key: str, **more: Any) -> bool:
+    """A button that makes a change."""
+
+    def clicked() -> None:
+        state.change(edit)
+
+    return st.button(label, key, on_click=clicked, **more)

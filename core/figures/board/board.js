@@ -37,6 +37,7 @@ export class Board {
     );
     this.charts = new Charts(host.loadPlotly);
     this.status = el("p", { class: "bl-warning", role: "status" });
+    this.shortfall = el("b");
     this.top = el("div");
     this.grid = el("div", { class: "bl-cards" });
     this.bottom = el("div");
@@ -54,7 +55,7 @@ export class Board {
       this.controls.take(manifest);
       if (before !== manifest.threshold) this.moved();
     }
-    const keys = [manifest.scene, manifest.charts, manifest.verdict ?? ""];
+    const keys = [manifest.scene, manifest.charts, manifest.shortfall ?? "", manifest.verdict ?? ""];
     keys.push(...manifest.cards.flatMap((card) => [card.sheet, card.surface ?? ""]));
     for (const key of this.parts.keys()) if (!keys.includes(key)) this.parts.delete(key);
     this.fetching.abort();
@@ -78,6 +79,7 @@ export class Board {
     this.grid.ariaBusy = String(!scene);
     if (!scene) return;
     if (scene !== this.stage?.scene) this.setScene(scene);
+    setText(this.shortfall, this.parts.get(manifest.shortfall ?? "")?.text ?? "");
     const restyled = this.readLook();
     const before = [...this.cards.values()];
     this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cards.get(entry.slot) ?? this.newCard(entry, scene)]));
@@ -106,7 +108,7 @@ export class Board {
     this.stage = { scene, leaderboard };
     this.cards.clear();
     this.element.dataset.classes = scene.classes.length === 2 ? "two" : "many";
-    this.top.replaceChildren(legend(scene));
+    this.top.replaceChildren(legend(scene, this.shortfall));
     this.bottom.replaceChildren(leaderboard.element);
   }
 

@@ -5,8 +5,9 @@ import { classIcon } from "./marks.js";
 /**
  * What the marks mean, which rows they are, and what kind of picture this is.
  * @param {import("./types.js").Scene} scene
+ * @param {HTMLElement} shortfall  Filled in later.
  */
-export function legend(scene) {
+export function legend(scene, shortfall) {
   const classes = scene.classes.map((style, code) => {
     const positive = scene.twoClass && code === scene.positive ? [el("em", {}, "positive")] : [];
     return el("span", {}, classIcon(style), style.label, ...positive);
@@ -25,7 +26,7 @@ export function legend(scene) {
     ...classes,
     ...marks,
     own,
-    el("p", { class: "bl-caption" }, scene.caption, " ", el("b", { class: "bl-loss" })),
+    el("p", { class: "bl-caption" }, ...(scene.caption ? [scene.caption, " ", shortfall] : [])),
     ...scene.warnings.map((text) => el("p", { class: "bl-warning" }, text)),
   );
 }

@@ -17,6 +17,7 @@ import orjson
 from ...evaluation.metrics import METRICS
 from ...study.comparison import BEST_SLOT, Comparison, Contender
 from ...study.lab import Job, Key
+from ...study.shortfall import shortfall
 from ...study.surface import Surface
 from ..curves import charts
 from ..style import NEUTRAL, class_colour, class_symbol, model_line, ticks
@@ -37,7 +38,7 @@ class Part:
     def encode(self, key: str) -> bytes:
         """Waits for the part. Two 32-bit lengths come first, then its JSON, then its binary data."""
         error = next((job.error for job in self.needs if job.error), None)
-        body = {"error": error} if error else self.make()
+        body: Json = {"error": error} if error else self.make()
         binary = body.pop("binary", b"")
         text = to_json({"key": key} | body)
         return struct.pack("<II", len(text), len(binary)) + text + binary
@@ -85,6 +86,8 @@ def board(comparison: Comparison) -> Board:
         "falseAlarm": decision.false_alarm,
         "miss": decision.miss,
     }
+    if loss := shortfall(scene, comparison.lab):
+        manifest["shortfall"] = add(loss.key, lambda: {"text": loss.result()}, loss)
     return Board(manifest, parts)
 
 

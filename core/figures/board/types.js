@@ -4,7 +4,7 @@
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
  *   sheet: string, surface?: string}} CardEntry
  * @typedef {{scene: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
- *   costThreshold: number, falseAlarm: number, miss: number, verdict?: string}} Manifest
+ *   costThreshold: number, falseAlarm: number, miss: number, shortfall?: string, verdict?: string}} Manifest
  *
  * @typedef {{label: string, colour: string, symbol: string}} ClassStyle
  * @typedef {{x: number[], y: number[], code: number[]}} Points  Positions run from 0 to 1, y upwards.

@@ -1,0 +1,108 @@
+"""What was read from the user's file, and the overrides for each guess."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+import streamlit as st
+
+from core.data.dataset import Task
+from core.data.sources import Upload
+from core.data.table import Kind, Reading, Table
+from core.study.experiment import Experiment, View
+from core.study.summary import column_summary
+
+from . import state
+from .text import plain
+from .widgets import bound, select
+
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", ":": "Colon"}
+DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+DATE_ORDERS = {True: "Day first", False: "Month first"}
+
+
+def _reread(experiment: Experiment, **changes: Any) -> Experiment:
+    source = experiment.source
+    assert isinstance(source, Upload)
+    if changes.keys() & {"separator", "header_row", "sheet", "encoding"}:  # the columns may have other names now
+        return experiment.on(replace(source, reading=replace(source.reading, kinds=(), **changes)))
+    return replace(experiment, source=replace(source, reading=replace(source.reading, **changes)))
+
+
+def what_was_read(source: Upload, table: Table | None) -> None:
+    st.subheader("What was read")
+    if table is not None:
+        notes = [f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *table.notes]
+        with st.container(height=220 if len(notes) > 8 else "content", border=False):
+            st.markdown("\n".join(f"- {plain(note)}" for note in notes))
+    with st.expander("Change how it is read", expanded=table is None):
+        _overrides(source.reading, table)
+    if table is not None:
+        with st.expander("Columns and their kinds"):
+            _kinds(source.reading, table)
+
+
+def _overrides(given: Reading, table: Table | None) -> None:
+    used = table.reading if table else Reading()
+
+    def choice(label: str, name: str, titles: dict[Any, str]) -> None:
+        guess = titles.get(getattr(used, name)) if getattr(given, name) is None else None
+        options = {None: f"Guess ({guess})" if guess else "Guess"} | titles
+        select(
+            label, options, getattr(given, name), lambda e, v: _reread(e, **{name: v}), f"read-{name}", state.propose
+        )
+
+    with st.grid(3, min_column_width=150):
+        choice("Separator", "separator", SEPARATORS)
+        choice("Decimal mark", "decimal", DECIMALS)
+        choice("Date order", "day_first", DATE_ORDERS)
+        bound(
+            st.number_input,
+            "Header row",
+            given.header_row,
+            lambda e, row: _reread(e, header_row=row),
+            "read-header",
+            state.propose,
+            min_value=0,
+            step=1,
+            placeholder=f"Guess ({used.header_row or 'none'})",
+            help="The line that holds the column names, counted from 1. 0 means that there is none.",
+        )
+        bound(
+            st.text_input,
+            "Encoding",
+            given.encoding or "",
+            lambda e, name: _reread(e, encoding=name.strip() or None),
+            "read-encoding",
+            state.propose,
+            placeholder=f"Guess ({used.encoding})" if used.encoding else "Guess",
+            help="Such as utf-8, cp1252, utf-16 or shift_jis.",
+        )
+        bound(
+            st.text_input,
+            "Missing marks",
+            ", ".join(given.missing or ()),
+            lambda e, text: _reread(
+                e, missing=tuple(m.strip() for m in text.split(",") if m.strip()) if text else None
+            ),
+            "read-missing",
+            state.propose,
+            placeholder="Guess (such as ?, NA)",
+            help="Cells that mean 'no value', with commas between. A blank cell always does; a lone comma means only that.",
+        )
+        if sheets := table.sheets if table else (given.sheet,) * bool(given.sheet):
+            choice("Sheet", "sheet", {sheet: str(sheet) for sheet in sheets})
+
+
+def _kinds(given: Reading, table: Table) -> None:
+    names = [column.name for column in table.columns]
+    left, right = st.columns(2)
+    name = left.selectbox("Column", names, key="kind-column")
+
+    def set_kind(experiment: Experiment, kind: Kind) -> Experiment:
+        changed = _reread(experiment, kinds=tuple((dict(given.kinds) | {name: kind}).items()))
+        task = experiment.task
+        return replace(changed, task=replace(task, features=None) if name != task.target else Task(name), view=View())
+
+    with right:
+        select("Kind", {k: k for k in get_args(Kind)}, table.column(name).kind, set_kind, "kind", state.propose)
+    st.dataframe(column_summary(table), hide_index=True)
