@@ -14,30 +14,24 @@ from ...errors import InputError
 from ..table import Reading, Table
 from .assembly import assemble
 from .body import Block, pack, sweep
-from .decoding import choose_encoding, occurrences, text_blocks
+from .decoding import occurrences, text_blocks
 from .dialect import SEPARATOR_LINE, Dialect, sniff
 from .layout import Row, find_layout, take_head, usual_width
-from .limits import MAX_ROWS, check_shape
+from .limits import SLACK_LINES, check_shape
 from .notes import Incident, line_notes
 
 # The default of 128 kB would reject a long document in one cell.
 csv.field_size_limit(2**30)
 
 PARSING_SHARE = 0.6
-_MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table|%PDF)', re.IGNORECASE)
-_SLACK_LINES = 1000
+_MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
 
 
 def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> Table:
-    if not data:
-        raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
-    if len(data) > MAX_ROWS and b'"' not in data:
-        check_shape(name, rows=data.count(b"\n") - _SLACK_LINES)
-    encoding = choose_encoding(data, name, reading.encoding)
-    texts = text_blocks(data, name, encoding)
+    texts = text_blocks(data, name, reading.encoding or "utf-8")
     first, share = next(texts, ("", 1.0))
     if _MARKUP.match(first):
-        raise InputError(f"'{name}' holds JSON, XML, HTML or PDF, not rows of cells. Save it as CSV.")
+        raise InputError(f"'{name}' holds JSON, XML or HTML, not rows of cells. Save it as CSV.")
     dialect = sniff(first, reading.separator)
 
     incidents: list[Incident] = []
@@ -57,17 +51,15 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
         block = _regular_block(text, line, lines, dialect, layout.width)
         blocks.append(block or pack(_rows(text, line, dialect, layout.width, incidents), layout, incidents))
         line, count = line + lines, count + len(blocks[-1].lines)
-        check_shape(name, rows=count - _SLACK_LINES)
+        check_shape(name, rows=count - SLACK_LINES)
         progress(PARSING_SHARE * done)
     body = sweep(blocks, layout, name, incidents)
 
-    notes = [] if encoding.startswith("utf-8") or data.isascii() else [f"Read the text as {encoding}."]
-    if dialect.separator != ",":
-        notes.append(f"Cells are separated by {dialect.title}.")
+    notes = [] if dialect.separator == "," else [f"Cells are separated by {dialect.title}."]
     table = assemble(
         layout.names,
         body,
-        replace(reading, separator=dialect.separator, header_row=layout.header_line, encoding=encoding),
+        replace(reading, separator=dialect.separator, header_row=layout.header_line),
         lambda done: progress(PARSING_SHARE + (1 - PARSING_SHARE) * done),
     )
     return replace(table, notes=(*notes, *line_notes(incidents), *table.notes))

@@ -27,6 +27,8 @@ def from_grid(grid: Iterable[Iterable[object]], name: str, reading: Reading = GU
 
 
 def _text(cell: object, decimal: DecimalMark) -> str:
+    if isinstance(cell, str):
+        return cell
     if pd.isna(cell):
         return ""
     # Spreadsheets store whole numbers as floats, and show them without the point.

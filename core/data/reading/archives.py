@@ -1,0 +1,100 @@
+"""gzip and zip. Contents are measured as a stream before any of them is kept, since a small file can hold gigabytes."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import PurePosixPath
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from ...errors import InputError, unknown
+from .limits import check_bytes, check_chunks
+from .notes import quoted
+
+GZIP = b"\x1f\x8b"
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+CHUNK = 2**20
+_CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
+_COMPANION = re.compile(
+    r"(?:.*[-_. ])?(?:read[-_ ]?me(?:[-_. ].*)?|(?:licen[sc]e|copying|citation|changelog|names|description)(?:\.txt)?)"
+    r"|index|.*\.(?:info|md|rst|rtf|pdf|docx?|pptx?|html?|xml|json|ya?ml|png|jpe?g|gif|svg|py|r|ipynb)",
+    re.IGNORECASE,
+)
+
+
+def gunzip(data: bytes, name: str) -> bytes:
+    with _undamaged(name), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+        size = check_chunks(chunks(stream), name)
+        stream.seek(0)
+        return stream.read(size)
+
+
+@contextmanager
+def open_zip(data: bytes, name: str) -> Iterator[ZipFile]:
+    with _undamaged(name), ZipFile(io.BytesIO(data)) as archive:
+        if any(member.flag_bits & 1 for member in archive.infolist()):
+            raise InputError(f"'{name}' is protected by a password. Unpack it, and choose the table itself.")
+        # Python unpacks the other methods with no bound on their output.
+        if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in archive.infolist()):
+            raise InputError(f"'{name}' is compressed in an unusual way. Unpack it, and choose the table itself.")
+        yield archive
+
+
+def tables_in(data: bytes, name: str) -> tuple[str, ...]:
+    """The files in a zip, without those that only come along with a table."""
+    return tuple(path for path in _files_in(data, name) if not _COMPANION.fullmatch(PurePosixPath(path).name))
+
+
+def choose_member(data: bytes, name: str, sheet: str | None) -> tuple[str, str | None]:
+    """The file to read, and the sheet inside it. `sheet` names a file, a sheet, or both as 'book.xlsx/Sheet2'."""
+    files, tables = _files_in(data, name), tables_in(data, name)
+    if sheet is not None:
+        for path in files:
+            if sheet == path or sheet.startswith(f"{path}/"):
+                return path, sheet[len(path) + 1 :] or None
+        if len(named := [path for path in files if PurePosixPath(path).name.casefold() == sheet.casefold()]) == 1:
+            return named[0], None
+    if len(tables) == 1:
+        return tables[0], sheet
+    if not tables:
+        held = f", only {quoted(files)}" if files else ""
+        raise InputError(f"'{name}' holds no table{held}. Give the table as CSV, Excel, Parquet or ARFF.")
+    if sheet is not None:
+        raise unknown("file", sheet, tables)
+    raise InputError(f"'{name}' holds several files: {quoted(tables, 12)}. Set the sheet to the one with the table.")
+
+
+def unzip(data: bytes, name: str, member: str) -> bytes:
+    with open_zip(data, name) as archive:
+        check_bytes(archive.getinfo(member).file_size, member)
+        with archive.open(member) as stream:
+            size = check_chunks(chunks(stream), member)
+            stream.seek(0)
+            return stream.read(size)
+
+
+def chunks(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
+    return iter(partial(stream.read, CHUNK), b"")
+
+
+def _files_in(data: bytes, name: str) -> list[str]:
+    with open_zip(data, name) as archive:
+        return [path for path in archive.namelist() if not path.endswith("/") and not _CLUTTER.search(path)]
+
+
+@contextmanager
+def _undamaged(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (BadZipFile, EOFError, NotImplementedError, OSError, ValueError, zlib.error):
+        raise damaged(name) from None
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"'{name}' is damaged or incomplete. Download or save it again.")
