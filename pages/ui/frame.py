@@ -27,7 +27,10 @@ def show(page: StreamlitPage) -> None:
     st.set_page_config(f"{page.title} · Boundary Lab", icon, layout="wide", initial_sidebar_state="auto")
     st.logo(icon)
     st.html(_styles())
+    current = work()
+    current.arriving = current.page != page.title
     page.run()
+    current.page, current.arriving = page.title, False
 
 
 def refusal() -> None:

@@ -87,7 +87,7 @@ def _overrides(given: Reading, table: Table | None) -> None:
             "read-missing",
             state.propose,
             placeholder="Guess (such as ?, NA)",
-            help="Cells that mean 'no value', with commas between. A blank cell always does; a lone comma means only that.",
+            help="Cells that mean 'no value', with commas between. A lone comma leaves only blank cells.",
         )
         if sheets := table.sheets if table else (given.sheet,) * bool(given.sheet):
             choice("Sheet", "sheet", {sheet: str(sheet) for sheet in sheets})

@@ -26,6 +26,8 @@ class Work:
     refusal: str = ""  # why the last change was not made
     feed: Feed = field(default_factory=Feed)
     heard: int = 0  # the number of the board's last edit
+    page: str = ""  # the last one that was shown in full
+    arriving: bool = True  # on a new page, every widget starts afresh
 
     @property
     def experiment(self) -> Experiment:

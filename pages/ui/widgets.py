@@ -25,7 +25,8 @@ def bound(
     **more: Any,
 ) -> None:
     """Any Streamlit input, showing `value`. After a refused change it shows `value` again."""
-    if key not in st.session_state or st.session_state[key] != value:
+    # Sending the value on every run would pull a slider from under the user's hand.
+    if state.work().arriving or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     widget(label, key=key, on_change=lambda: commit(lambda e: apply(e, st.session_state[key])), **more)
 
