@@ -1,20 +1,22 @@
 """The functions that programs call, and what they get back."""
 
 import html
+import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 import plotly.graph_objects as go
 from sklearn.base import BaseEstimator
 
 from .data.dataset import Task
-from .data.reading import from_frame
-from .data.sources import Upload, named_source
+from .data.reading import from_frame, read, to_frame
+from .data.reading.limits import MAX_BYTES
+from .data.sources import File, Upload, named_source
 from .data.splits import Mode, Splitting
-from .data.table import Table
+from .data.table import DecimalMark, Kind, Reading, Table
 from .errors import InputError
 from .figures.curves import chart_figure
 from .models.spec import ModelSpec
@@ -66,6 +68,34 @@ def generate(name: str, *, seed: int = 0, **settings: float | None) -> pd.DataFr
     The last column holds the classes.
     """
     return Experiment(named_source(name, **settings), seed=seed).source.frame(seed)  # type: ignore[union-attr]
+
+
+def read_table(
+    source: str | os.PathLike[str] | bytes | IO[bytes],
+    *,
+    separator: str | None = None,
+    header_row: int | None = None,
+    decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    missing: Sequence[str] | None = None,
+    kinds: Mapping[str, Kind] | None = None,
+    day_first: bool | None = None,
+) -> pd.DataFrame:
+    """A file as the dashboard reads it. Each keyword overrides a guess; `frame.attrs["notes"]` says what was done.
+
+    `header_row` is counted from 1, and 0 means that there is none. Raises InputError for a file that cannot be read.
+    """
+    if isinstance(source, str | os.PathLike):
+        file = File.open(os.fspath(source))
+    elif isinstance(data := source.read(MAX_BYTES + 1) if hasattr(source, "read") else source, bytes | bytearray):
+        file = File(str(getattr(source, "name", "data")), bytes(data))
+    else:
+        raise InputError(f"read_table takes a path, bytes or a file opened with 'rb', not {type(source).__name__}.")
+    marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(map(str, missing))
+    chosen = tuple((kinds or {}).items())
+    reading = Reading(separator, header_row, decimal, encoding, sheet and str(sheet), marks, chosen, day_first)
+    return to_frame(read(file.data, file.name, reading))
 
 
 def compare(

@@ -12,6 +12,7 @@ from ..errors import InputError
 
 COMMANDS = {
     "serve": "Start the dashboard.",
+    "inspect": "Show how a file is read: its columns, classes and every guess.",
     "models": "List the classifiers and their settings.",
     "compare": "Fit models and score them side by side.",
 }

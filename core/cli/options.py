@@ -15,6 +15,7 @@ from ..models.spec import ModelSpec
 from ..study.experiment import Experiment, lineup
 from ..study.lab import FIT_SECONDS, Lab
 from ..study.workers import Processes
+from .reading import add_reading, reading_of
 
 
 def names(text: str) -> tuple[str, ...]:
@@ -41,6 +42,8 @@ def add_experiment(parser: argparse.ArgumentParser) -> None:
     data.add_argument("--drop", type=names, metavar="A,B", help="leave out the rows of these classes")
     data.add_argument("--view", choices=("all", "pair", "pca", "lda"), help="what the models see (default: all)")
     data.add_argument("--axes", type=names, metavar="X,Y", help="the two columns to draw (default: the best pair)")
+
+    add_reading(parser)
 
     split = parser.add_argument_group("rows")
     split.add_argument("--evaluate", choices=("holdout", "cv", "train"), help="which rows score (default: holdout)")
@@ -74,7 +77,7 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     def upload(path: str) -> Upload:
         file = File.open(path)
         files[file.digest] = file
-        return Upload(file.name, file.digest)
+        return Upload(file.name, file.digest, reading_of(a))
 
     if (a.file is None) == (a.dataset is None):
         raise InputError("Give one source of data: a FILE, or --dataset NAME.")

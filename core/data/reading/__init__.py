@@ -7,5 +7,6 @@ around them to `from_grid`, and typed columns to `from_frame`. All share one set
 from .formats import read, sheets_in
 from .frames import from_frame
 from .grids import from_grid
+from .record import to_frame
 
-__all__ = ["from_frame", "from_grid", "read", "sheets_in"]
+__all__ = ["from_frame", "from_grid", "read", "sheets_in", "to_frame"]

@@ -30,6 +30,8 @@ _FOREIGN = {
 
 def read(data: bytes, name: str, reading: Reading = GUESS, progress: Progress | None = None) -> Table:
     """The table in a file, or an InputError. `progress` is called with a share that rises to 1."""
+    if (reading.header_row or 0) < 0:
+        raise InputError(f"The header row is counted from 1, or is 0 for none; got {reading.header_row}.")
     return _read(data, name, reading, progress or (lambda share: None), MOST_WRAPPINGS)
 
 

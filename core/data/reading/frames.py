@@ -13,6 +13,7 @@ from .assembly import assemble
 from .columns import Cells
 from .limits import check_shape
 from .numbers import LARGEST_EXACT
+from .record import recalled, record_of, respelled
 
 
 def from_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> Table:
@@ -22,7 +23,9 @@ def from_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> Table:
     check_shape("The table", *frame.shape)
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     columns = [_cells(values) for _, values in frame.items()]
-    table = assemble(names, columns, replace(reading, header_row=None), typed_decimal=reading.decimal or ".")
+    record = record_of(frame)
+    reading = replace(recalled(record, frame, reading), header_row=None)
+    table = respelled(record, assemble(names, columns, reading, typed_decimal=reading.decimal or "."))
     if named := [str(name) for name in frame.index.names if name is not None]:
         note = f"Left out the index ({', '.join(named)}). Call reset_index() to use it as a column."
         return replace(table, notes=(note, *table.notes))

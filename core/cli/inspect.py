@@ -1,0 +1,66 @@
+import argparse
+from typing import Any
+
+from ..data.dataset import MOST_CLASSES, target_labels
+from ..data.reading import read
+from ..data.sources import File
+from ..data.table import USABLE_KINDS, Table
+from ..data.target import guess_target
+from ..errors import counted, listing
+from .output import add_json, print_json, progress
+from .reading import add_reading, reading_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--target", metavar="COL", help="the column of classes (default: guessed)")
+    add_json(parser)
+    add_reading(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    file = File.open(arguments.file)
+    try:
+        table = read(file.data, file.name, reading_of(arguments), lambda share: progress(f"Reading… {share:.0%}"))
+    finally:
+        progress("")
+    document = _document(table, arguments.target)
+    if arguments.json:
+        print_json(document)
+    else:
+        print(_text(document))
+
+
+def _document(table: Table, given: str | None) -> dict[str, Any]:
+    target = guess_target(table) if given is None else table.column(given).name
+    classes, notes = {}, list(table.notes)
+    if target is None:
+        notes.append("No column looks like a class label. Name one with --target.")
+    elif (distinct := table.column(target).distinct) > MOST_CLASSES:
+        notes.append(
+            f"'{target}' has {distinct:,} different values, and the limit is {MOST_CLASSES} classes. "
+            "Cut or merge them, or choose another target."
+        )
+    else:
+        classes = target_labels(table, target)
+    return {
+        "rows": len(table.frame),
+        "header": table.header,
+        "target": target,
+        "classes": classes,
+        "columns": [{"name": column.name, "kind": column.kind, "missing": column.missing} for column in table.columns],
+        "notes": notes,
+    }
+
+
+def _text(document: dict[str, Any]) -> str:
+    columns, target = document["columns"], document["target"]
+    lines = [f"{counted(document['rows'], 'row')} and {counted(len(columns), 'column')}."]
+    if classes := [f"{label} ({count:,})" for label, count in document["classes"].items()]:
+        lines.append(f"Target: {target}. Classes: {listing(classes, MOST_CLASSES)}.")
+    width = min(40, max(len("Column"), *(len(column["name"]) for column in columns)))
+    lines += ["", f"{'Column':{width}}  Kind        Missing  Role"]
+    for column in columns:
+        role = "target" if column["name"] == target else "feature" if column["kind"] in USABLE_KINDS else "left out"
+        lines.append(f"{column['name']:{width}}  {column['kind']:8}  {column['missing']:9,}  {role}")
+    return "\n".join([*lines, "", *document["notes"]]).rstrip()
