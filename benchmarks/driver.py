@@ -1,0 +1,161 @@
+"""Works a Streamlit page as a user would, and waits for what each action causes."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import FilePayload, Locator, Page, WebSocket
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+LONGEST_WAIT = 90_000  # milliseconds
+_IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
+    && !document.querySelector('.bl-board [aria-busy="true"], .st-key-board:not(:has(.bl-board))')
+    && !document.querySelector('.bl-board:has(.bl-card) .bl-charts:not([aria-busy="false"])')"""
+_PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done, 20)))"
+
+
+class Driver:
+    """One browser tab, which is one session. Each action returns when the page has settled."""
+
+    def __init__(self, page: Page, url: str) -> None:
+        self.page, self.url = page, url
+        self.runs = 0  # script runs that have ended
+        self.running = False
+        self.frames_sent = 0
+        self.requests: list[str] = []
+        self.errors: list[str] = []
+        page.set_default_timeout(LONGEST_WAIT)
+        page.on("websocket", self._listen)
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+
+    def _listen(self, socket: WebSocket) -> None:
+        def sent(frame: bytes | str) -> None:
+            self.frames_sent += 1
+            self.running |= BackMsg.FromString(frame).HasField("rerun_script")
+
+        def received(frame: bytes | str) -> None:
+            message = ForwardMsg.FromString(frame)
+            if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                self.runs, self.running = self.runs + 1, False
+
+        self.requests.append(socket.url)
+        socket.on("framesent", sent)
+        socket.on("framereceived", received)
+
+    @contextmanager
+    def rerun(self, settle: bool = True) -> Iterator[None]:
+        """Around an action that makes the script run."""
+        before = self.runs
+        yield
+        for _ in range(LONGEST_WAIT // 20):
+            if self.runs > before and not self.running:
+                break
+            self.page.wait_for_timeout(20)
+        else:
+            raise TimeoutError("The script did not run to its end.")
+        if settle:
+            self.settle()
+
+    def settle(self) -> None:
+        """Waits until the script has ended and every card and chart is drawn."""
+        self.painted()
+        self.page.wait_for_function(_IDLE, polling=30)
+        self.painted()
+
+    def painted(self) -> None:
+        self.page.evaluate(_PAINTED)
+
+    def open(self, path: str = "/") -> None:
+        """Starts a new session."""
+        with self.rerun():
+            self.page.goto(self.url + path)
+
+    def visit(self, title: str) -> None:
+        """Goes to another page of the same session."""
+        with self.rerun():
+            self.page.get_by_role("navigation").get_by_role("link", name=title, exact=True).click()
+
+    def press(self, button: str, within: Locator | None = None) -> None:
+        with self.rerun():
+            (within or self.page).get_by_role("button", name=button).click()
+
+    def toggle(self, label: str) -> None:
+        with self.rerun():
+            self.page.get_by_text(label, exact=True).click()
+
+    def enter(self, label: str, text: object) -> None:
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(str(text))
+        with self.rerun():
+            field.press("Enter")
+
+    def choose(self, label: str, option: str, within: Locator | None = None) -> None:
+        """Picks from a drop-down."""
+        box = (within or self.page).get_by_role("combobox", name=label, exact=True)
+        if box.input_value() != option:
+            box.click()
+            box.fill(option)
+            with self.rerun():
+                self.page.get_by_role("option", name=option, exact=True).click()
+
+    def expand(self, title: str) -> Locator:
+        """Opens an expander, and returns it."""
+        summary = self.page.locator("summary").filter(has=self.page.get_by_text(title, exact=True))
+        panel = summary.locator("..")
+        if panel.get_attribute("open") is None:
+            summary.click()
+            panel.get_by_test_id("stElementContainer").first.wait_for()
+            self.settle()
+        return panel
+
+    def upload(self, file: Path | tuple[str, str], label: str = "Your own table") -> None:
+        """Uploads a file, or a name and its text."""
+        given = file if isinstance(file, Path) else FilePayload(name=file[0], mimeType="", buffer=file[1].encode())
+        with self.rerun():
+            self.page.get_by_role("region", name=label).locator("input[type=file]").set_input_files(given)
+
+    def add_model(self, title: str) -> None:
+        self.choose("Add a model", title)
+
+    def slider(self, label: str, within: Locator | None = None) -> Locator:
+        return (within or self.page).locator(f'input[type=range][aria-label="{label}"]')
+
+    def slide(self, label: str, value: float, within: Locator | None = None) -> None:
+        slider = self.slider(label, within)
+        self.grab(slider)
+        self.drag(slider, value)
+        with self.rerun():
+            self.page.mouse.up()
+
+    def grab(self, slider: Locator) -> None:
+        """Presses the mouse on the middle of a slider, and keeps it down."""
+        _track(slider).hover()
+        self.page.mouse.down()
+
+    def drag(self, slider: Locator, value: float) -> None:
+        """Moves the held mouse until the slider reads this value."""
+        box = _track(slider).bounding_box()
+        assert box is not None
+        left, right = box["x"], box["x"] + box["width"]
+        while right - left > 0.25:
+            middle = (left + right) / 2
+            self.page.mouse.move(middle, box["y"] + box["height"] / 2)
+            text = slider.get_attribute("aria-valuetext") or ""
+            shown = (
+                float(text)
+                if re.match(r"-?\d", text)
+                else math.copysign(math.inf, middle - box["x"] - box["width"] / 2)
+            )
+            if shown == value:
+                return
+            left, right = (middle, right) if shown < value else (left, middle)
+        raise ValueError(f"The slider has no stop at {value}.")
+
+
+def _track(slider: Locator) -> Locator:
+    """Streamlit hides its input inside the thumb; the board's input is its own track."""
+    return slider.locator("xpath=(ancestor::div[@data-orientation][1] | .)[1]")

@@ -1,0 +1,93 @@
+"""Starts servers on free loopback ports and drives Chromium. The benchmarks and the browser tests share it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Browser, sync_playwright
+
+ROOT = Path(__file__).parents[1]
+HOST = "127.0.0.1"
+PRODUCT = (sys.executable, "-m", "core.cli", "serve", "--host={host}", "--port={port}")
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_LONGEST_START = 120
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    log: Path
+
+
+@contextmanager
+def serving(
+    command: Sequence[str] = PRODUCT, folder: Path = ROOT, environment: Mapping[str, str] | None = None
+) -> Iterator[Server]:
+    """A Streamlit server that answers. `command` names its address as {host} and {port}."""
+    with socket.create_server((HOST, 0)) as probe:
+        port = probe.getsockname()[1]
+    words = [word.replace("{host}", HOST).replace("{port}", str(port)) for word in command]
+    variables = {**os.environ, "STREAMLIT_SERVER_HEADLESS": "true", **(environment or {})}
+    with tempfile.TemporaryDirectory() as scratch, (log := Path(scratch, "server.log")).open("wb") as output:
+        process = psutil.Popen(words, cwd=folder, env=variables, stdout=output, stderr=subprocess.STDOUT)
+        try:
+            deadline = time.monotonic() + _LONGEST_START
+            while not _healthy(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"The server did not start:\n{log.read_text(encoding='utf-8')}")
+                time.sleep(0.1)
+            yield Server(f"http://{HOST}:{port}", process.pid, log)
+        finally:
+            _stop(process)
+
+
+def serving_baseline() -> AbstractContextManager[Server]:
+    """The plain script, away from the product's Streamlit settings."""
+    options = ["--server.address={host}", "--server.port={port}", "--browser.gatherUsageStats=false"]
+    command = [sys.executable, "-m", "streamlit", "run", "baseline.py", *options, "--server.fileWatcherType=none"]
+    return serving(command, Path(__file__).parent)
+
+
+def _healthy(port: int) -> bool:
+    connection = HTTPConnection(HOST, port, timeout=5)
+    try:
+        connection.request("GET", "/_stcore/health")
+        return connection.getresponse().status == 200
+    except OSError:
+        return False
+    finally:
+        connection.close()
+
+
+def _stop(process: psutil.Popen) -> None:
+    if process.poll() is not None:
+        return
+    family = [process, *process.children(recursive=True)]
+    process.terminate()
+    psutil.wait_procs([process], timeout=10)
+    for straggler in psutil.wait_procs(family, timeout=1)[1]:
+        straggler.kill()
+
+
+def chromium_path() -> str | None:
+    return next(filter(None, map(shutil.which, _BROWSERS)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The Chromium on PATH, headless."""
+    if (path := chromium_path()) is None:
+        raise RuntimeError(f"No Chromium is on PATH. Install one of {', '.join(_BROWSERS)}.")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
+        yield browser

@@ -1,0 +1,54 @@
+"""Real files, uploaded as they are."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+CORPUS = os.environ.get("BOUNDARYLAB_CORPUS")
+CASES = json.loads(Path(CORPUS, "files", "expected.json").read_text(encoding="utf-8")) if CORPUS else []
+
+
+@pytest.fixture(scope="module")
+def app(corpus, tab):
+    with tab() as opened:
+        yield opened
+
+
+def test_penguins_give_a_full_board(app, board, corpus):
+    app.visit("Data")
+    app.upload(corpus / "penguins.csv")
+    with app.rerun():
+        app.page.get_by_role("link", name="Open on the board").click()
+    assert board.classes == ["Adelie", "Chinstrap", "Gentoo"]
+    assert [board.lines(name) for name in ("roc", "pr", "reliability", "recall")] == [4] * 4
+    assert len(board.column("accuracy")) == 4 and min(board.column("accuracy").values()) > 0.9
+    for card in board.cards:
+        assert np.sum(card.matrix, axis=1) == pytest.approx(np.array([152, 68, 124]) / 5, abs=1)
+        assert len(np.unique(card.regions())) > 1
+        assert card.layer("points").any() and card.layer("lines").any()
+
+
+@pytest.mark.parametrize("case", CASES or [None], ids=lambda case: case and case["name"])
+def test_a_real_file_gives_a_board(app, board, corpus, case):
+    app.visit("Data")
+    app.upload(corpus / case["name"])
+    classes = case["classes"]
+    if isinstance(case["target"], list):
+        app.choose("Target", case["target"][0])
+        classes = classes[case["target"][0]]
+    app.visit("Compare")
+
+    assert app.page.get_by_role("combobox", name="Dataset").input_value() == f"{case['name']} (your data)"
+    assert board.failures == []
+    assert sorted(board.classes) == sorted(classes)
+    assert len(board.cards) == len(board.column("cost")) == board.lines("reliability") == 4
+    # A positive class too rare to be among the scored rows has no curve, and the chart says so.
+    if min(classes.values()) >= 3 or board.chart("roc").locator(".bl-overlay p").count() == 0:
+        assert board.lines("roc") == board.lines("pr") == 4
+    for card in board.cards:
+        assert np.sum(card.matrix, axis=1) == pytest.approx([classes[label] / 5 for label in board.classes], abs=1.5)
+        drawn = "regions" if card.area.get_attribute("aria-label") == "Decision regions" else "lines"
+        assert card.layer(drawn).any()

@@ -1,0 +1,60 @@
+"""The board on a projector, a laptop and a phone, in both themes, and when it is full."""
+
+import numpy as np
+
+from tests.browser.screen import Board
+
+_TOO_WIDE = """() => [document.documentElement, document.querySelector('[data-testid=stMain]'),
+    ...document.querySelectorAll('.bl-board, .bl-controls, .bl-card, .bl-chart')]
+    .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.className || box.tagName)"""
+
+
+def test_four_models_and_four_charts_fit_1440_by_900_without_scrolling(app):
+    boxes = [panel.bounding_box() for panel in app.page.locator(".bl-card, .bl-chart").all()]
+    assert len(boxes) == 8
+    for box in boxes:
+        assert box["width"] > 200 and box["height"] > 200
+        assert 0 <= box["x"] <= 1440 - box["width"] and 0 <= box["y"] <= 900 - box["height"]
+
+
+def test_no_page_scrolls_sideways_on_a_laptop_or_a_phone(app):
+    for title in ("Data", "Compare"):
+        app.page.set_viewport_size({"width": 1440, "height": 900})
+        app.visit(title)
+        for width, height in ((1280, 720), (375, 667)):
+            app.page.set_viewport_size({"width": width, "height": height})
+            app.page.wait_for_function("!document.getAnimations().some(each => each.playState === 'running')")
+            app.settle()
+            assert app.page.evaluate(_TOO_WIDE) == [], f"{title} at {width}"
+
+
+def test_the_board_draws_light_on_dark_in_the_dark_theme(app, board):
+    def ink():
+        lines = board.cards[0].layer("lines")
+        return lines[lines[..., 3] == 255, :3].mean()
+
+    assert ink() < 60
+    app.page.emulate_media(color_scheme="dark")
+    app.page.wait_for_function("getComputedStyle(document.querySelector('.bl-board')).color !== 'rgb(29, 35, 48)'")
+    app.settle()
+    assert ink() > 200
+    assert (
+        app.page.locator(".bl-board").evaluate("board => getComputedStyle(board).backgroundColor") == "rgb(18, 21, 28)"
+    )
+    assert board.chart("roc").locator(".xtitle").evaluate("text => text.style.fill") == "rgb(232, 235, 242)"
+
+
+def test_twelve_models_all_show_their_1500_points(app):
+    app.slide("Rows", 1500, app.expand("Size, classes and view"))
+    for _ in range(8):
+        app.press("Duplicate")
+    board = Board(app.page)
+    assert len(board.cards) == board.lines("roc") == 12
+    assert app.page.get_by_role("combobox", name="Add a model").is_disabled()
+    assert "900 training" in board.legend.text_content() and "300 validation" in board.legend.text_content()
+    colours = board.colours
+    for card in board.cards:
+        points = card.layer("points")
+        solid = points[points[..., 3] > 200, None, :3]
+        assert (np.abs(solid - colours).max(axis=-1) < 8).sum(axis=0).min() > 150  # a pixel for each scored row
+        assert np.sum(card.matrix) == 300

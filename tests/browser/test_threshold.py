@@ -1,0 +1,190 @@
+"""The threshold moves everything at once, and all of it agrees with plain scikit-learn."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import logit
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.datasets import make_moons
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix, f1_score
+from sklearn.model_selection import StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from tests.browser.screen import Board, number
+
+TRAIN_X, TRAIN_Y = make_moons((90, 70), noise=0.35, random_state=1)
+TRAIN_X = TRAIN_X.round(4)
+# Scored rows lie on a lattice, so that no two rings touch.
+X = np.array([(x, y) for x in np.arange(-1.2, 2.3, 0.48) for y in np.arange(-0.8, 1.4, 0.36)]).round(2)
+Y = (X[:, 1] + np.random.default_rng(0).normal(0, 0.5, len(X)) < 0.1).astype(int)
+MODELS = {
+    "Logistic": make_pipeline(StandardScaler(), LogisticRegression()),
+    "k-NN": make_pipeline(StandardScaler(), KNeighborsClassifier(2)),
+    "SVM": CalibratedClassifierCV(
+        make_pipeline(StandardScaler(), SVC()), cv=StratifiedKFold(5, shuffle=True, random_state=0), ensemble=False
+    ),
+    "Forest": RandomForestClassifier(random_state=0),
+}
+
+
+def csv(points, y):
+    return pd.DataFrame({"u": points[:, 0], "v": points[:, 1], "label": np.array(["no", "yes"])[y]}).to_csv(index=False)
+
+
+@pytest.fixture(scope="module")
+def app(tab):
+    with tab() as app:
+        app.slide("Neighbours k", 2)
+        app.visit("Data")
+        app.upload(("train.csv", csv(TRAIN_X, TRAIN_Y)))
+        app.choose("Score on", "A separate test file", app.expand("Split"))
+        app.upload(("scored.csv", csv(X, Y)), "Test file")
+        app.visit("Compare")
+        yield app
+
+
+@pytest.fixture(scope="module")
+def expected(app):
+    """For each model, P(yes) at the scored rows and at every pixel."""
+    card = Board(app.page).cards[0]
+    (left, bottom), (right, top) = card.bounds()
+    size = len(card.layer("regions"))
+    grid = np.dstack(np.meshgrid(np.linspace(left, right, size), np.linspace(top, bottom, size))).reshape(-1, 2)
+    fitted = {title: model.fit(TRAIN_X, TRAIN_Y) for title, model in MODELS.items()}
+    return {
+        title: (model.predict_proba(X)[:, 1], model.predict_proba(grid)[:, 1].reshape(size, size))
+        for title, model in fitted.items()
+    }
+
+
+def assert_board_agrees(board, expected, threshold, miss=1):
+    markers = {name: board.markers(name) for name in ("roc", "pr", "cost")}
+    assert board.titles == list(expected)
+    for index, (title, (scores, surface)) in enumerate(expected.items()):
+        card, flagged, where = board.card(title), scores > threshold, f"{title} at {threshold}"
+        (tn, fp), (fn, tp) = matrix = confusion_matrix(Y, flagged).tolist()
+        cost = (fp + miss * fn) / len(Y)
+        assert card.matrix == matrix, where
+        assert card.ringed(X).tolist() == (flagged != Y).tolist(), where
+        assert np.mean(card.regions() != (surface > threshold)) < 0.001, where
+        assert card.headline("F1")[0] == pytest.approx(f1_score(Y, flagged), abs=6e-4), where
+        assert board.column("cost")[title] == pytest.approx(cost, abs=6e-4), where
+        # About a pixel, and less than one row's worth.
+        assert markers["roc"][index] == pytest.approx([fp / (fp + tn), tp / (tp + fn)], abs=0.008), where
+        precision = [tp / (tp + fn), tp / (tp + fp)] if tp + fp else [np.nan, np.nan]
+        assert markers["pr"][index] == pytest.approx(precision, abs=0.008, nan_ok=True), where
+        assert markers["cost"][index, 0] == pytest.approx(logit(threshold), abs=0.1), where
+        assert markers["cost"][index, 1] == pytest.approx(cost, abs=0.008 * miss), where
+
+
+def test_a_drag_moves_pixels_rings_matrices_and_markers_without_a_word_to_the_server(app, board, expected):
+    scores, surface = expected["k-NN"]
+    assert (scores == 0.5).sum() >= 3 and (surface == 0.5).mean() > 0.05  # so 0.49 and 0.5 must differ
+    before = app.frames_sent, len(app.requests)
+
+    app.grab(board.slider)
+    for threshold in (0.0099, 0.2, 0.49, 0.5, 0.93):
+        app.drag(board.slider, threshold)
+        app.painted()
+        assert_board_agrees(board, expected, threshold)
+    assert (app.frames_sent, len(app.requests)) == before
+
+    with app.rerun():
+        app.page.mouse.up()
+    assert app.frames_sent > before[0]
+    app.visit("Data")
+    app.visit("Compare")
+    assert board.threshold == 0.93
+
+
+def test_the_boundary_line_runs_where_the_colour_changes(app, board, expected):
+    app.slide("Threshold", 0.2)
+    card, line = board.card("Logistic"), MODELS["Logistic"]
+    u = np.linspace(-0.5, 1.5, 15)
+    at_zero, at_one = (line.decision_function(np.column_stack([u, np.full_like(u, v)])) for v in (0, 1))
+    on_line = {t: np.column_stack([u, (logit(t) - at_zero) / (at_one - at_zero)]) for t in (0.2, 0.5)}
+    ink = card.layer("lines")[..., 3] > 0
+    assert card.under(on_line[0.2], ink).all()
+    assert card.under(on_line[0.5], ink).mean() < 0.4  # only where a ring crosses it
+
+
+def test_arrow_keys_step_the_threshold(app, board, expected):
+    app.slide("Threshold", 0.5)
+    with app.rerun():
+        board.slider.press("ArrowLeft")
+    assert board.threshold == 0.49
+    assert_board_agrees(board, expected, 0.49)
+    with app.rerun():
+        board.slider.press("Home")
+    assert board.threshold == 0.001
+
+
+def test_a_typed_threshold_between_the_stops_is_used_exactly(app, board, expected):
+    # The nearest stop is 0.5, which flags none of 2-NN's ties.
+    app.enter("Typed cut-off", "0,4999")
+    assert board.threshold == 0.4999
+    assert_board_agrees(board, expected, 0.4999)
+
+
+def test_a_typed_threshold_out_of_range_is_refused_and_changes_nothing(app, board):
+    before = board.threshold, [card.matrix for card in board.cards]
+    field = app.page.get_by_label("Typed cut-off")
+    field.fill("1.5")
+    field.press("Enter")
+    app.painted()
+    assert field.evaluate("field => field.validationMessage") == "Type a number from 0 to 1."
+    assert (board.threshold, [card.matrix for card in board.cards]) == before
+    app.enter("Typed cut-off", 0.3)
+    assert board.threshold == 0.3
+
+
+def test_costs_mark_the_cheapest_threshold_and_one_click_applies_it(app, board, expected):
+    app.slide("Threshold", 0.6)
+    app.enter("Miss", 5)
+    assert board.threshold == 0.6
+    app.press("Use t* 0.167")
+    assert_board_agrees(board, expected, 1 / 6, miss=5)
+
+    mark = app.page.locator(".bl-mark").bounding_box()
+    app.grab(board.slider)
+    track = board.slider.bounding_box()
+    app.page.mouse.move(mark["x"] + mark["width"] / 2, track["y"] + track["height"] / 2)
+    assert board.threshold == pytest.approx(1 / 6, abs=0.005)
+    with app.rerun():
+        app.page.mouse.up()
+    app.enter("Miss", 1)
+
+
+def test_a_cost_of_zero_gets_one_message_and_changes_nothing(app, board):
+    before = board.column("cost")
+    app.enter("False alarm", 0)
+    (message,) = app.page.get_by_test_id("stAlert").all_inner_texts()
+    assert "The cost of a false alarm is 0. Give a number above 0" in message
+    assert board.column("cost") == before
+    app.enter("False alarm", "1.0")
+    assert app.page.get_by_test_id("stAlert").count() == 0
+
+
+def test_hovering_one_card_shows_each_models_probability_at_that_spot(app, board, expected):
+    area = board.cards[0].area
+    box = area.bounding_box()
+    x, y = round(box["x"] + 0.55 * box["width"]), round(box["y"] + 0.45 * box["height"])
+    share = np.array([(x - box["x"]) / box["width"], (y - box["y"]) / box["height"]])
+    app.page.mouse.move(x, y)
+    app.painted()
+    for title, (_, surface) in expected.items():
+        probe, own = board.card(title).element.locator(".bl-probe"), board.card(title).area.bounding_box()
+        name, value = probe.text_content().split()
+        column, row = np.rint(share * (len(surface) - 1)).astype(int)
+        assert (name, number(value)) == ("P(yes)", pytest.approx(surface[row, column], abs=0.01))
+        spot = probe.evaluate("probe => probe.getBoundingClientRect().toJSON()")
+        assert [spot["x"] - own["x"], spot["y"] - own["y"]] == pytest.approx(
+            share * (own["width"], own["height"]), abs=1
+        )
+    app.page.mouse.move(0, 0)
+    assert app.page.locator(".bl-probe:not([hidden])").count() == 0

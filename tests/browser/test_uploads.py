@@ -1,0 +1,98 @@
+"""Users' own files: what they show, and what survives when they are wrong."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from tests.browser.screen import Board
+
+
+def three_columns(separator=","):
+    """The third column alone sets the class."""
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)).round(3), columns=["a", "b", "c"])
+    return frame.assign(label=np.where(frame["c"] > 0, "up", "down")).to_csv(index=False, sep=separator)
+
+
+def alerts(app):
+    return app.page.get_by_test_id("stAlert").all_inner_texts()
+
+
+def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_its_stored_bytes(app, board):
+    app.visit("Data")
+    app.upload(("mine.csv", three_columns(";")))
+    app.visit("Compare")
+    app.slide("Neighbours k", 17)
+    matrices = [card.matrix for card in board.cards]
+
+    app.visit("Data")
+    assert app.page.get_by_role("button", name="Remove mine.csv").count() == 0  # the uploader has let it go
+    app.choose("Separator", "Comma", app.expand("Change how it is read"))
+    assert len(alerts(app)) == 1
+    app.choose("Separator", "Semicolon", app.expand("Change how it is read"))
+    assert alerts(app) == []
+    assert app.page.get_by_text("200 rows and 4 columns.").is_visible()
+
+    app.visit("Compare")
+    assert board.classes == ["down", "up"]
+    assert board.card("k-NN").settings == "n_neighbors=17"
+    assert app.slider("Neighbours k").get_attribute("aria-valuetext") == "17"
+    assert [card.matrix for card in board.cards] == matrices
+
+
+def test_a_picture_of_two_idle_columns_says_what_it_is_and_how_much_worse_they_score(app, board):
+    app.visit("Data")
+    app.upload(("mine.csv", three_columns()))
+    app.choose("Suggested pairs", "a and b")
+    app.visit("Compare")
+    caption = board.legend.locator(".bl-caption")
+    caption.get_by_text("These two score").wait_for()
+    assert "A slice, not the whole model" in caption.text_content()
+    assert "'a' and 'b'" in caption.text_content()
+    two, every = re.search(r"two score AUC (\d\.\d+); all columns score (\d\.\d+)", caption.text_content()).groups()
+    assert float(two) < 0.65 and float(every) > 0.98
+    assert app.page.locator(".bl-tag").all_text_contents() == ["slice"] * 4
+    assert board.column("roc_auc")["Logistic"] > 0.98
+
+    app.choose("Models see", "Two columns only", app.expand("Size, classes and view"))
+    assert "the models are fitted on 'a' and 'b' alone" in caption.text_content()
+    assert app.page.locator(".bl-tag").all_text_contents() == ["2 columns"] * 4
+    assert board.column("roc_auc")["Logistic"] < 0.75
+
+
+def test_each_bad_upload_gets_one_message_and_the_work_stays(app, board):
+    app.slide("Neighbours k", 3)
+    app.slide("Threshold", 0.3)
+    matrices = [card.matrix for card in board.cards]
+    numbers = np.random.default_rng(0).normal(size=(300, 3)).round(4)
+    bad = {
+        "empty.csv": ("", "empty"),
+        "one.csv": ("u,v,label\n" + "".join(f"{u},{v},same\n" for u, v, _ in numbers), "class"),
+        "continuous.csv": ("u,v,target\n" + "".join(f"{u},{v},{w}\n" for u, v, w in numbers), "continuous"),
+    }
+    app.visit("Data")
+    for name, (text, cause) in bad.items():
+        app.upload((name, text))
+        assert app.page.get_by_role("heading", name=name).is_visible()
+        (message,) = alerts(app)
+        assert cause in message.replace(name, ""), message
+        assert app.page.get_by_text("the board keeps Moons").is_visible()
+
+    app.visit("Compare")
+    assert (board.threshold, board.card("k-NN").settings) == (0.3, "n_neighbors=3")
+    assert [card.matrix for card in board.cards] == matrices
+
+
+def test_a_class_of_one_row_can_be_dropped_to_get_a_board(tab):
+    rows = "".join(f"{i * 0.37:.2f},{i * 7 % 11 / 3:.2f},{label}\n" for i, label in enumerate("ab" * 10 + "c"))
+    with tab("/data") as app:
+        app.upload(("rare.csv", "u,v,label\n" + rows))
+        (message,) = alerts(app)
+        assert "Class 'c' has 1 row" in message and "merge" in message
+        app.choose("Drop classes", "c (1)", app.expand("Cut, merge or drop classes"))
+        app.page.keyboard.press("Escape")
+        assert alerts(app) == []
+        app.visit("Compare")
+        board = Board(app.page)
+        assert board.classes == ["a", "b"]
+        assert [np.sum(card.matrix) for card in board.cards] == [4] * 4
