@@ -186,3 +186,39 @@ def test_a_file_of_many_blocks_is_judged_by_all_rows_and_reports_progress(monkey
     assert table.column("n").kind == "category"
     assert "Skipped 1 blank line (line 2903)." in table.notes
     assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
+
+
+def test_a_single_column_keeps_its_decimal_commas():
+    assert cells("weight\n1,5\n12,25\n") == {"weight": [1.5, 12.25]}
+    assert cells("1,5\n3\n12,25\n") == {"column_1": [1.5, 3, 12.25]}
+    assert cells("1,5\n12,25\n") == {"column_1": [1, 12], "column_2": [5, 25]}
+
+
+def test_a_blank_in_aligned_text_stays_in_its_column():
+    text = "   a     b  y\n 1.5    10  u\n 2.5        v\n12.5   200  u\n        30  v\n 4.5    40  u\nThe end\n"
+    assert cells(text) == {"a": [1.5, 2.5, 12.5, None, 4.5], "b": [10, None, 200, 30, 40], "y": list("uvuvu")}
+    assert "in 2 lines (lines 3, 5)" in " ".join(table_of(text).notes)
+
+
+def test_every_skipped_line_is_named():
+    blank = {number * (number + 1) // 2 for number in range(2, 70)}
+    text = "x,y\n" + "".join("\n" if line in blank else f"{line},a\n" for line in range(2, 2500))
+    assert f"Skipped 68 blank lines (lines {', '.join(map(str, sorted(blank)))})." in table_of(text).notes
+    assert "Skipped 5 blank lines (lines 2–10 in steps of 2)." in table_of(CLEAN.replace("\n", "\n\n")).notes
+
+
+@pytest.mark.parametrize("odd", ["", "a,NA,0.5", "a,nan,0.5", "a,,0.5", "Total,7.5,8.5", "# a,7.5,8.5", "t,x,z", "a,1"])
+@pytest.mark.parametrize("at", [1500, 3000])
+def test_parsing_later_blocks_straight_to_floats_changes_nothing(monkeypatch, odd, at):
+    rows = [f"{'ab'[index % 2]},{index}.25,{index % 50}.50" for index in range(3000)]
+    text = "\n".join(["t,x,z", *rows[:at], odd, *rows[at:]]) + "\n"
+    whole = table_of(text)
+    monkeypatch.setattr(decoding, "BLOCK_CHARACTERS", 4000)
+    in_blocks = table_of(text)
+    assert in_blocks.frame.equals(whole.frame)
+    assert (in_blocks.columns, in_blocks.notes) == (whole.columns, whole.notes)
+
+
+def test_a_wide_table_keeps_its_cells_in_order():
+    rows = [[row * 2000 + column + 0.5 for column in range(1500)] for row in range(15)]
+    assert table_of("".join(",".join(map(str, row)) + "\n" for row in rows)).frame.to_numpy().tolist() == rows

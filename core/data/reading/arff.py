@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError, counted
 from ..table import Reading, Table
 from .assembly import assemble
+from .body import by_column, joined
 from .columns import Cells
 from .decoding import text_blocks
 from .limits import check_bytes, check_shape
@@ -65,15 +65,12 @@ def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[floa
         if len(flat) >= BATCH_CELLS:
             check_shape(name, rows=rows)
             check_bytes(2 * rows * width, name)
-            batches.append(pa.array(flat, pa.string()).take(np.arange(len(flat)).reshape(-1, width).T.ravel()))
+            batches.append(by_column(flat, width))
             flat = []
-    batches.append(pa.array(flat, pa.string()).take(np.arange(len(flat)).reshape(-1, width).T.ravel()))
+    batches.append(by_column(flat, width))
     _check_rows(name, rows, width, [incident.line for incident in incidents if incident.action == _UNFIT])
 
-    columns = []
-    for at, attribute in enumerate(attributes):
-        parts = [batch.slice(at * len(batch) // width, len(batch) // width) for batch in batches]
-        columns.append(_declared(pa.concat_arrays(parts), attribute))
+    columns = list(map(_declared, joined(batches), attributes))
     batches.clear()
     reading = replace(reading, header_row=None, missing=("?",) if reading.missing is None else reading.missing)
     names = [attribute.name for attribute in attributes]
@@ -157,9 +154,9 @@ def _check_rows(name: str, rows: int, width: int, unfit: list[int]) -> None:
         raise InputError(f"'{name}' has column names but no rows of data. Choose a file with rows.")
 
 
-def _declared(cells: pa.Array, attribute: Attribute) -> Cells:
+def _declared(cells: pa.ChunkedArray, attribute: Attribute) -> Cells:
     if attribute.type == "nominal":
-        return cells.dictionary_encode()
+        return cells.combine_chunks().dictionary_encode()
     if attribute.type == "date" and attribute.date_format:
         spelling = re.sub("|".join(_JAVA_DATE), lambda part: _JAVA_DATE[part[0]], attribute.date_format)
         written = pd.Series(cells, dtype="str")

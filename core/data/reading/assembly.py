@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar, get_args
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 THREADED_ROWS = 50_000
 MOST_THREADS = 4
+MOST_BLOCKS = 64
 
 
 def assemble(
@@ -38,7 +40,11 @@ def assemble(
     names, renamed = _unique_names(headings)
     kinds = _given_kinds(reading, names)
     missing = MISSING_MARKS if reading.missing is None else tuple(mark.strip() for mark in reading.missing)
-    rules = Rules(_decimal(columns, reading, typed_decimal), pa.array(["", *missing]), reading.day_first)
+    rules = Rules(
+        _decimal(columns, reading, typed_decimal),
+        pa.array(["", *missing, *(f"'{mark}'" for mark in missing)]),
+        reading.day_first,
+    )
 
     # Arrow and NumPy release the interpreter lock, which pays only when columns are long.
     threaded = len(columns[0]) >= THREADED_ROWS
@@ -69,7 +75,7 @@ def assemble(
         remarks += [(name, remark) for remark in _remarks(typed[name], guessed=name not in kinds)]
 
     table = Table(
-        frame=pd.DataFrame({name: _series_values(column) for name, column in typed.items()}),
+        frame=_frame(typed),
         columns=tuple(Column(name, column.kind, column.missing, column.distinct) for name, column in typed.items()),
         header=header,
         notes=(*notes, *renamed, *column_notes(remarks)),
@@ -144,8 +150,15 @@ def _remarks(column: Typed, guessed: bool) -> list[Remark]:
     return remarks
 
 
-def _series_values(column: Typed) -> object:
-    return pd.array(column.values, dtype="str") if isinstance(column.values, pa.Array) else column.values
+def _frame(typed: dict[str, Typed]) -> pd.DataFrame:
+    columns = {
+        name: pd.array(column.values, dtype="str")
+        if isinstance(column.values, pa.Array)
+        else np.require(column.values, requirements="W")
+        for name, column in typed.items()
+    }
+    # Copying joins the columns into one block, without which pandas is slow on a wide table.
+    return pd.DataFrame(columns, copy=len(columns) > MOST_BLOCKS)
 
 
 def _agreed(choices: Sequence[T | None], default: T | None) -> T | None:

@@ -10,8 +10,10 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from .cells import is_gap, is_value, is_word
+from .columns import Cells
 from .layout import RULE, Layout, Row
 from .limits import check_shape
+from .measurements import join_measured
 from .notes import Incident, skipped
 
 FOOTER_ROWS = 12
@@ -26,6 +28,7 @@ class Block:
 
     lines: np.ndarray
     columns: Sequence[pa.ChunkedArray]
+    parsed: bool = False  # every row is data, and some columns are already floats
 
 
 def pack(rows: Iterable[Row], layout: Layout, incidents: list[Incident]) -> Block:
@@ -36,21 +39,34 @@ def pack(rows: Iterable[Row], layout: Layout, incidents: list[Incident]) -> Bloc
         if cells is not None:
             lines.append(row.line)
             flat.extend(cells)
-    array = pa.array(flat, pa.string())
-    starts = np.arange(len(lines)) * layout.width
-    return Block(np.array(lines, int), [pa.chunked_array([array.take(starts + at)]) for at in range(layout.width)])
+    return Block(np.array(lines, int), by_column(flat, layout.width))
 
 
-def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incident]) -> list[pa.ChunkedArray]:
+def by_column(flat: list[str], width: int) -> list[pa.ChunkedArray]:
+    """Cells that are listed row after row, as columns."""
+    rows = len(flat) // width
+    turned = pa.chunked_array([pa.array(flat, pa.string()).take(np.arange(len(flat)).reshape(-1, width).T.ravel())])
+    return [turned.slice(at * rows, rows) for at in range(width)]
+
+
+def joined(parts: Sequence[Sequence[pa.ChunkedArray]]) -> list[pa.ChunkedArray]:
+    """The columns of several blocks, end to end."""
+    return list(parts[0]) if len(parts) == 1 else [_chained(pieces) for pieces in zip(*parts, strict=True)]
+
+
+def plainly_data(columns: Sequence[pa.ChunkedArray]) -> bool:
+    """Whether rows with numbers in them are sure to be neither comments, totals nor titles."""
+    words = [column for column in columns[:2] if column.type == pa.string()]
+    return not any(_matching(column, rf"\s*(?:#.*|{_TOTAL}\s*)") for column in words)
+
+
+def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incident]) -> list[Cells]:
     """The columns without blank rows, repeated headers, comments and totals. Empties `blocks`, to free their memory."""
-    lines = np.concatenate([block.lines for block in blocks])
-    columns = [
-        pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
-        for parts in zip(*(block.columns for block in blocks), strict=True)
-    ]
-    blocks.clear()
+    rows = sum(len(block.lines) for block in blocks)
+    lines = np.concatenate([block.lines for block in blocks if not block.parsed])
+    columns = joined([block.columns for block in blocks if not block.parsed])
     overlong = [incident.line for incident in incidents if incident.action == _OVERLONG]
-    if len(overlong) > max(1, MOST_OVERLONG_SHARE * (len(lines) + len(overlong))):
+    if len(overlong) > max(1, MOST_OVERLONG_SHARE * (rows + len(overlong))):
         raise InputError(
             f"{len(overlong):,} lines of '{name}' have more than the {layout.width} cells expected, starting with line "
             f"{overlong[0]}. Put quotes around values that hold the separator, or set the separator or the header row."
@@ -59,14 +75,29 @@ def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incide
     for index, noun in unwanted.items():
         shown = [] if noun in ("blank line", "repeated header") else _cells(columns[:12], index)
         incidents.append(skipped(noun, int(lines[index]), shown))
-    if len(unwanted) == len(lines):
+    if len(unwanted) == rows:
         raise InputError(f"'{name}' has no rows of data. Choose a file with rows, or set the separator or header row.")
-    check_shape(name, rows=len(lines) - len(unwanted))
-    if unwanted:
-        keep = pa.array(~np.isin(np.arange(len(lines)), list(unwanted)))
-        for at, column in enumerate(columns):
-            columns[at] = column.filter(keep)
-    return columns
+    check_shape(name, rows=rows - len(unwanted))
+    if not unwanted and len(lines) == rows:
+        blocks.clear()
+        return list(columns)
+    dropped = lines[list(unwanted)]
+    del columns
+    parts = [_without(blocks.pop(0), dropped) for _ in range(len(blocks))]
+    kept: list[Cells] = []
+    for _ in range(layout.width):
+        pieces = [part.pop() for part in parts]
+        kept.append(_chained(pieces) if all(piece.type == pa.string() for piece in pieces) else join_measured(pieces))
+    return kept[::-1]
+
+
+def _without(block: Block, lines: np.ndarray) -> list[pa.ChunkedArray]:
+    keep = pa.array(~np.isin(block.lines, lines))
+    return [column.filter(keep) for column in block.columns] if keep.false_count else list(block.columns)
+
+
+def _chained(pieces: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pa.string())
 
 
 def _fit(row: Row, layout: Layout, incidents: list[Incident]) -> list[str] | None:
@@ -152,7 +183,7 @@ def _filled_up_to_two(columns: Sequence[pa.ChunkedArray]) -> np.ndarray:
     filled = np.zeros(len(columns[0]), int)
     open_rows = np.arange(len(filled))
     for column in columns:
-        filled[open_rows] += pc.binary_length(pc.utf8_trim_whitespace(column.take(open_rows))).to_numpy() > 0
+        filled[open_rows] += pc.binary_length(pc.utf8_trim_whitespace(_at(column, open_rows))).to_numpy() > 0
         open_rows = open_rows[filled[open_rows] < 2]
         if not len(open_rows):
             break
@@ -163,9 +194,13 @@ def _repeated_headers(columns: Sequence[pa.ChunkedArray], names: Sequence[str]) 
     rows = np.arange(len(columns[0]))
     for column, name in zip(columns, names, strict=True):
         if name and len(rows):
-            cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.take(rows)))
+            cells = pc.utf8_lower(pc.utf8_trim_whitespace(_at(column, rows)))
             rows = rows[pc.equal(cells, name.lower()).to_numpy()]
     return rows.tolist()
+
+
+def _at(column: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
+    return column if len(rows) == len(column) else column.take(rows)
 
 
 def _matching(cells: pa.ChunkedArray, pattern: str) -> list[int]:

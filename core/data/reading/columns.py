@@ -1,6 +1,7 @@
 """One column of cells as numbers, dates or strings, with its kind. Every row has a say."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from .cells import DASHES, is_value
 from .dates import written_dates
 from .kinds import NEAR_UNIQUE, Place, number_kind, word_kind
 from .labels import merge_labels
+from .measurements import count_distinct, measurements
 from .notes import Remark, quoted
 from .numbers import LARGEST_EXACT, Decimal, plain_numbers, written_numbers
 
@@ -34,6 +36,12 @@ class Rules:
     missing: pa.Array
     day_first: bool | None
 
+    @cached_property
+    def bare_fractions(self) -> bool:
+        """Whether 1.234 means just that: the point is known to be decimal, and no number, such as -9, marks a gap."""
+        known = self.decimal.mark == "." and (self.decimal.evident or self.decimal.given)
+        return known and not any(map(is_value, self.missing.to_pylist()))
+
 
 @dataclass(frozen=True, eq=False)
 class Typed:
@@ -54,6 +62,8 @@ def type_column(cells: Cells, name: str, place: Place, rules: Rules, kind: Kind 
             return _as(kind, _from_values(cells, None, place))
         cells = pa.array(cells, from_pandas=True).cast(pa.string())
     declared = isinstance(cells, pa.DictionaryArray)
+    if kind is None and not declared and rules.bare_fractions and (measured := measurements(cells)):
+        return Typed(measured.values, "number", 0, measured.distinct, decimal=".")
     raw = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells.cast(pa.string())
     strings, remarks = _without_gaps(pc.utf8_trim_whitespace(raw), rules.missing)
     typed = None
@@ -150,9 +160,8 @@ def _from_values(values: np.ndarray, strings: pa.Array | None, place: Place) -> 
     if (infinite := np.isinf(values)).any():
         values, remarks = np.where(infinite, np.nan, values), (Remark("Read infinite values as missing in"),)
     filled = ~np.isnan(values)
-    present = values[filled]
-    ordered = np.sort(present)
-    distinct = int((ordered[1:] != ordered[:-1]).sum()) + bool(len(present))
+    present = values if filled.all() else values[filled]
+    distinct = count_distinct(present)
     spelling = None
     if strings is not None and 0 < distinct <= MOST_SPELLINGS:
         levels, firsts = np.unique(present, return_index=True)

@@ -41,7 +41,7 @@ def text_blocks(data: bytes, name: str, encoding: str) -> Iterator[tuple[str, fl
     try:
         while text := stream.read(size):
             lines = [text, last := stream.readline()]
-            size = max(size, BLOCK_LINES * len(last))
+            size = max(size, BLOCK_LINES * (len(text) - text.rfind("\n") + len(last)))
             quotes = occurrences(text, '"') + last.count('"')
             while quotes % 2 and len(lines) < LONGEST_QUOTED_LINES and (line := stream.readline()):
                 lines.append(line)

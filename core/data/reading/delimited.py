@@ -12,18 +12,21 @@ import pyarrow.csv
 
 from ...errors import InputError
 from ..table import Reading, Table
+from .alignment import place
 from .assembly import assemble
-from .body import Block, pack, sweep
+from .body import Block, pack, plainly_data, sweep
 from .decoding import occurrences, text_blocks
 from .dialect import SEPARATOR_LINE, Dialect, sniff
 from .layout import Row, find_layout, take_head, usual_width
 from .limits import SLACK_LINES, check_shape
+from .measurements import measured_columns
 from .notes import Incident, line_notes
 
 # The default of 128 kB would reject a long document in one cell.
 csv.field_size_limit(2**30)
 
 PARSING_SHARE = 0.6
+WIDE, FEWEST_WIDE_LINES = 1000, 200
 _MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
 
 
@@ -32,7 +35,7 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
     first, share = next(texts, ("", 1.0))
     if _MARKUP.match(first):
         raise InputError(f"'{name}' holds JSON, XML or HTML, not rows of cells. Save it as CSV.")
-    dialect = sniff(first, reading.separator)
+    dialect = sniff(first, name, reading.separator)
 
     incidents: list[Incident] = []
     line = 1
@@ -43,31 +46,45 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
     layout = find_layout(take_head(_rows(first, line, dialect, width, []), reading.header_row), name, reading)
     incidents += layout.incidents
 
-    blocks, count = [], 0
+    blocks: list[Block] = []
+    count, measured = 0, frozenset[int]()
     for text, done in chain([(first, share)], texts):
         if (above := layout.first_line - line) > 0:
             text, line = "".join(text.split("\n", above)[above:]), layout.first_line
         lines = occurrences(text, "\n")
-        block = _regular_block(text, line, lines, dialect, layout.width)
+        # The last block stays text, since that is where totals and footers are.
+        block = _regular_block(text, line, lines, dialect, layout.width, measured) if measured and done < 1 else None
+        if block is None:
+            block, measured = _regular_block(text, line, lines, dialect, layout.width), frozenset()
+            if block and not blocks and done < 1:
+                measured = measured_columns(block.columns, reading)
         blocks.append(block or pack(_rows(text, line, dialect, layout.width, incidents), layout, incidents))
         line, count = line + lines, count + len(blocks[-1].lines)
         check_shape(name, rows=count - SLACK_LINES)
         progress(PARSING_SHARE * done)
+    parsed = any(block.parsed for block in blocks)
     body = sweep(blocks, layout, name, incidents)
 
     notes = [] if dialect.separator == "," else [f"Cells are separated by {dialect.title}."]
+    if dialect.one_column:
+        notes = ["Read each line as one number. If the commas separate columns, set the separator."]
     table = assemble(
         layout.names,
         body,
         replace(reading, separator=dialect.separator, header_row=layout.header_line),
         lambda done: progress(PARSING_SHARE + (1 - PARSING_SHARE) * done),
+        typed_decimal="." if parsed else None,
     )
     return replace(table, notes=(*notes, *line_notes(incidents), *table.notes))
 
 
-def _regular_block(text: str, line: int, lines: int, dialect: Dialect, width: int) -> Block | None:
-    """The block, if each of its lines is plainly one row of `width` cells."""
+def _regular_block(
+    text: str, line: int, lines: int, dialect: Dialect, width: int, measured: frozenset[int] = frozenset()
+) -> Block | None:
+    """The block, if each of its lines is plainly one row of `width` cells, with a number in each `measured` one."""
     if not dialect.delimiter.isascii() or dialect.padded_quotes or dialect.wide_gaps:
+        return None
+    if width > WIDE and lines < FEWEST_WIDE_LINES:  # Arrow's cost for each column would outweigh its speed
         return None
     if dialect.separator == " " and (text[:1] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n"))):
         return None
@@ -75,16 +92,22 @@ def _regular_block(text: str, line: int, lines: int, dialect: Dialect, width: in
     if not raw or (dialect.quote in text and not _quotes_are_plain(raw, dialect)):
         return None
     names = [str(index) for index in range(width)]
+    types = {title: pa.float64() if index in measured else pa.string() for index, title in enumerate(names)}
     try:
         table = pa.csv.read_csv(
             pa.py_buffer(raw),
             pa.csv.ReadOptions(column_names=names, block_size=max(2**20, 2**10 * width)),
             pa.csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quote, ignore_empty_lines=False),
-            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pa.csv.ConvertOptions(column_types=types, null_values=[], check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    return Block(np.arange(line, line + lines), table.columns) if table.num_rows == lines else None
+    columns = table.columns
+    if table.num_rows != lines or (measured and not plainly_data(columns)):
+        return None
+    if not all(np.isfinite(columns[index].to_numpy()).all() for index in measured):
+        return None
+    return Block(np.arange(line, line + lines), columns, parsed=bool(measured))
 
 
 def _quotes_are_plain(raw: bytes, dialect: Dialect) -> bool:
@@ -98,7 +121,8 @@ def _quotes_are_plain(raw: bytes, dialect: Dialect) -> bool:
 
 def _rows(text: str, line: int, dialect: Dialect, width: int | None, incidents: list[Incident]) -> Iterator[Row]:
     """The rows of a block. A stray quote affects its own line only."""
-    lines = [dialect.tidy(raw) for raw in text.split("\n")[:-1]]
+    written = text.split("\n")[:-1]
+    lines = list(map(dialect.tidy, written))
     start = end = 0
 
     def from_start() -> Iterator[str]:
@@ -118,6 +142,11 @@ def _rows(text: str, line: int, dialect: Dialect, width: int | None, incidents: 
             if any(dialect.quote in cell for cell in cells):
                 incidents.append(Incident("Read stray quotes as plain text in {}", "line", line + start))
             reader = dialect.reader(from_start(), strict=True)
+        if len(cells) < len(dialect.spans) and (placed := place(written[start], dialect.spans, dialect.wide_gaps)):
+            cells = placed
+            incidents.append(
+                Incident("Placed cells by their alignment, with gaps for blanks, in {}", "line", line + start)
+            )
         yield Row(line + start, cells)
         start = end
 

@@ -4,11 +4,13 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from ...errors import InputError
-from .cells import is_value
+from .alignment import Span, find_spans, place
+from .cells import is_gap, is_value
+from .limits import MAX_COLUMNS, check_shape
 
 # In order of preference: a comma or a space is the likelier to turn up inside a cell.
 SEPARATORS = ("\t", ";", "|", ",", " ")
@@ -26,6 +28,8 @@ class Dialect:
     quote: str = '"'
     padded_quotes: bool = False  # a space may come before an opening quote
     wide_gaps: bool = False  # aligned text in which a single space is part of a cell
+    one_column: bool = False  # its commas are inside numbers
+    spans: tuple[Span, ...] = ()  # where the columns of aligned text lie
 
     @property
     def title(self) -> str:
@@ -46,16 +50,23 @@ class Dialect:
         return csv.reader(lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=padded, strict=strict)
 
 
-def sniff(text: str, separator: str | None) -> Dialect:
+def sniff(text: str, name: str, separator: str | None) -> Dialect:
     """The dialect that splits the text most evenly into clean cells; commas when nothing splits it."""
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise InputError(f"The separator must be one character, not a quote or a line end; got {separator!r}.")
     if separator is None and (declared := SEPARATOR_LINE.match(text)) and declared[1] != '"':
         separator = declared[1]
     lines = _sample(text)
-    candidates = [dialect for mark in separator or SEPARATORS for dialect in _variants(mark, "\n".join(lines))]
+    if separator is None and _is_one_column(lines):
+        return Dialect(";", one_column=True)
+    _check_width(lines, name, separator or SEPARATORS)
+    candidates = [dialect for mark in separator or SEPARATORS for dialect in _variants(mark, lines)]
     scores = [_score(dialect, lines) for dialect in candidates]
-    return candidates[scores.index(max(scores))] if max(scores) > 0 else Dialect(separator or ",")
+    if not max(scores):
+        return Dialect(separator or ",")
+    best = candidates[scores.index(max(scores))]
+    # The first blank may lie beyond the sample.
+    return next((each for each in candidates if each.spans and replace(each, spans=()) == best), best)
 
 
 def _sample(text: str) -> list[str]:
@@ -66,17 +77,43 @@ def _sample(text: str) -> list[str]:
     return lines[: min(SAMPLE_LINES, max(count, 12))]
 
 
-def _variants(separator: str, sample: str) -> list[Dialect]:
-    mark = re.escape(separator)
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether the lines are numbers such as 1,5, under one name or among numbers that have no comma."""
+    if len(lines) < 2 or any(mark in lines[0] for mark in SEPARATORS[:3]) or max(map(len, lines)) > 200:
+        return False
+    if not all(is_gap(line) or (is_value(line) and not re.search(r'[\t"]|\d +\d', line)) for line in lines[1:]):
+        return False
+    commas = ["," in line for line in lines]
+    return any(commas[1:]) and not all(commas) and (not commas[0] or is_value(lines[0]))
+
+
+def _check_width(lines: list[str], name: str, separators: Iterable[str]) -> None:
+    """Refuses lines that plainly have far too many cells, which would take long to split in every dialect."""
+    for mark in separators:
+        counts = {line.count(mark) for line in lines[-3:]}
+        if len(counts) == 1 and (count := counts.pop()) > 20 * MAX_COLUMNS:
+            check_shape(name, columns=count + 1)
+
+
+def _variants(separator: str, lines: list[str]) -> list[Dialect]:
+    mark, sample = re.escape(separator), "\n".join(lines)
     quotes = "\"'" if re.search(rf"(?m)(?:^|{mark}) *'", sample) else '"'
     variants = [Dialect(separator, quote, bool(re.search(f"{mark} +{quote}", sample))) for quote in quotes]
-    return [*variants, Dialect(" ", wide_gaps=True)] if separator == " " else variants
+    if separator != " ":
+        return variants
+    variants.append(Dialect(" ", wide_gaps=True))
+    # These come last, so that a tie goes to the reading that needs no blanks.
+    aligned = [replace(each, spans=find_spans(lines, each.wide_gaps)) for each in variants if "  " in sample]
+    return variants + [each for each in aligned if each.spans]
 
 
 def _score(dialect: Dialect, lines: list[str]) -> float:
     tidied = [dialect.tidy(line) for line in lines]
     # One line at a time suits stray quotes; all together suits cells that hold line breaks.
     apart = [row for line in tidied for row in dialect.reader([line])]
+    for at, line in enumerate(lines if dialect.spans else ()):
+        if len(apart[at]) < len(dialect.spans):
+            apart[at] = place(line, dialect.spans, dialect.wide_gaps) or apart[at]
     together = list(dialect.reader(tidied))
     enclosed = set("\n".join(lines).replace('""', "").split('"')[1::2])
     readings = [apart, together] if len(together) > 1 else [apart]

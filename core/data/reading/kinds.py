@@ -32,7 +32,7 @@ def name_words(name: str) -> list[str]:
 
 
 def number_kind(present: np.ndarray, distinct: int, place: Place) -> Kind:
-    if distinct < NEAR_UNIQUE * len(present) or (present != np.floor(present)).any() or present.min() < 0:
+    if distinct < NEAR_UNIQUE * len(present) or present.min() < 0 or (present != np.floor(present)).any():
         return "number"
     if _named_as_id(place):
         return "id"

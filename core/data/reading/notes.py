@@ -38,7 +38,7 @@ def line_notes(incidents: Iterable[Incident]) -> list[str]:
     notes = []
     for (action, noun), group in groups.items():
         where = f"line{'s' * (len(group) > 1)} {_ranges([incident.line for incident in group])}"
-        texts = quoted((incident.text for incident in group if incident.text), 3)
+        texts = quoted((incident.text for incident in group if incident.text), 10)
         notes.append(f"{action.format(counted(len(group), noun))} ({where}){': ' + texts if texts else ''}.")
     return notes
 
@@ -51,10 +51,17 @@ def column_notes(remarks: Iterable[tuple[str, Remark]]) -> list[str]:
 
 
 def _ranges(lines: Sequence[int]) -> str:
-    runs: list[list[int]] = []
-    for line in lines:
-        if runs and runs[-1][1] == line - 1:
-            runs[-1][1] = line
+    """Every line, with those that follow at even steps as one range."""
+    runs, at = [], 0
+    while at < len(lines):
+        end = min(at + 1, len(lines) - 1)
+        step = lines[end] - lines[at]
+        while end + 1 < len(lines) and lines[end + 1] - lines[end] == step:
+            end += 1
+        if step == 1 or end - at >= 4:
+            runs.append(f"{lines[at]}–{lines[end]}" + f" in steps of {step}" * (step > 1))
+            at = end + 1
         else:
-            runs.append([line, line])
-    return listing((first if first == last else f"{first}–{last}" for first, last in runs), 50)
+            runs.append(str(lines[at]))
+            at += 1
+    return ", ".join(runs)

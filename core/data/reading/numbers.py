@@ -43,12 +43,17 @@ def evident_decimal(columns: Sequence[pa.ChunkedArray]) -> DecimalMark | None:
     """The mark shown by values that can be read in only one way, in a sample from all over the table."""
     if not columns:
         return None
-    rows = np.unique(np.linspace(0, len(columns[0]) - 1, 300).astype(int))
-    sample = pa.concat_arrays([column.take(rows).combine_chunks() for column in columns[:: len(columns) // 100 + 1]])
+    sample = pa.concat_arrays([part for column in columns[:: len(columns) // 100 + 1] for part in _spread(column)])
     digits = pc.utf8_trim(sample.drop_null(), " \t\"'()+-−%$€£¥\xa0")
     point, comma = (_matches(digits, UNSIGNED[mark]) for mark in _OTHER)
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     return None if points == commas else "." if points > commas else ","
+
+
+def _spread(column: pa.ChunkedArray) -> list[pa.Array]:
+    """About 300 cells. They are taken chunk by chunk, since taking them from the whole would first join the chunks."""
+    chunks = column.chunks[:: column.num_chunks // 30 + 1]
+    return [chunk.take(np.arange(0, len(chunk), len(chunk) * len(chunks) // 300 + 1)) for chunk in chunks]
 
 
 def plain_numbers(cells: pa.Array, decimal: Decimal) -> Numbers | None:
