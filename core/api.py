@@ -100,10 +100,11 @@ def read_table(
 
 def compare(
     frame: pd.DataFrame,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     models: Sequence[str | BaseEstimator] | None = None,
     *,
     features: Sequence[str] | None = None,
+    scores: Sequence[str] | None = None,
     positive: object = None,
     evaluate: Mode | None = None,
     test: pd.DataFrame | None = None,
@@ -115,15 +116,18 @@ def compare(
     """Fits and scores models in this process. Raises InputError for input that cannot be used.
 
     A model is a spec such as "knn:n_neighbors=5", or a scikit-learn classifier, which is cloned. With three or more
-    classes, naming a `positive` one compares it against the rest.
+    classes, naming a `positive` one compares it against the rest. A list of 0/1 columns as `target` is a multi-label
+    task. `scores` names columns of predictions to judge, in place of fitting models.
     """
+    if scores and (models or features or test is not None):
+        raise InputError("Columns of scores are judged as they are. Leave out models, features and test.")
     files: dict[str, Table] = {}
     given = [models] if isinstance(models, str | BaseEstimator) else list(DEFAULT_NAMES if models is None else models)
     # An estimator holds its place as the baseline until the experiment has been checked.
     specs = [ModelSpec.parse(model) if isinstance(model, str) else _stand_in(model) for model in given]
     experiment = Experiment(
         source=_as_source(frame, files),
-        task=_task(target, features),
+        task=_task(target, features, scores),
         split=Splitting(
             evaluate or ("holdout" if test is None else "file"),
             test_file=None if test is None else _as_source(test, files),
@@ -154,9 +158,14 @@ def _stand_in(estimator: object) -> ModelSpec:
     return ModelSpec("baseline")
 
 
-def _task(target: str | None, features: Sequence[str] | None) -> Task:
-    names = [features] if isinstance(features, str) else features
-    return Task(None if target is None else str(target), None if names is None else tuple(map(str, names)))
+def _task(target: object, features: object, scores: object = None) -> Task:
+    targets = _names(target) or ()
+    labels = targets if len(targets) > 1 else ()
+    return Task(next(iter(targets), None), _names(features), labels=labels, scores=_names(scores) or ())
+
+
+def _names(given: Any) -> tuple[str, ...] | None:
+    return None if given is None else tuple(map(str, given if pd.api.types.is_list_like(given) else [given]))
 
 
 def _as_source(frame: pd.DataFrame, files: dict[str, Table]) -> Upload:

@@ -1,6 +1,7 @@
 """Declared settings. Widgets, command-line values, range checks and search spaces all follow from these."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
@@ -180,9 +181,9 @@ def resolve(parameters: Iterable[Parameter], given: Mapping[str, object], owner:
 
 
 def parse_spec(text: str) -> tuple[str, dict[str, str]]:
-    """Splits 'name:key=value,key=value'."""
+    """Splits 'name:key=value,key=value'. Commas inside round brackets belong to a value."""
     name, _, rest = text.partition(":")
-    pairs = [part.partition("=") for part in rest.split(",") if part.strip()]
+    pairs = [part.partition("=") for part in re.split(r",(?![^(]*\))", rest) if part.strip()]
     for key, equals, _ in pairs:
         if not equals:
             raise InputError(f"'{key}' in '{text}' has no value. Write NAME:key=value,key=value.")

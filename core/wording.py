@@ -22,3 +22,16 @@ def span(interval: tuple[float, float] | None) -> str:
 def threshold(value: float) -> str:
     """Short, but never rounded to 0 or 1."""
     return f"{value:.3g}" if value <= 0.9 or value >= 1 else f"{1 - float(f'{1 - value:.2g}'):.12g}"
+
+
+def p_value(value: float) -> str:
+    return "under 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.095 or share == 0 else f"{100 * share:.2g}%"
+
+
+def amount(value: float) -> str:
+    """A value in the user's own units, to four significant digits."""
+    return (f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value + 0.0:.4g}").replace("-", "−")

@@ -30,9 +30,13 @@ if table is not None:
         if not work.draft:
             datasets.positive_class()
             datasets.view()
-        roles.features(table)
+        if not draft.task.scores:
+            roles.features(table)
         with st.expander("Cut, merge or drop classes", expanded=bool(work.draft)):
             roles.regrouping(table)
+        warned = not work.draft and bool(work.comparison.problem.dataset.warnings)
+        with st.expander("Many labels, or scores made elsewhere", expanded=warned or bool(draft.task.labels)):
+            roles.other_targets(table)
         with st.expander("Split"):
             roles.splitting(table)
     with right:

@@ -17,7 +17,7 @@ def run(arguments: argparse.Namespace) -> None:
         comparison = study.run(experiment, files, lab)
         for contender in comparison.contenders:
             progress(f"Fitting {contender.title}…")
-            contender.fit.future.exception()
+            contender.jobs[-1].future.exception()
         progress("")
         if arguments.json:
             print_json(results.document(comparison))

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..data.sources import File, Source, Upload, named_source
 from ..errors import InputError
+from ..evaluation.thresholds import RULES
 from ..models.spec import ModelSpec
 from ..study.experiment import Experiment, lineup
 from ..study.lab import FIT_SECONDS, Lab
@@ -30,6 +31,10 @@ def positive_number(text: str) -> float:
     raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0")
 
 
+def matrix(text: str) -> tuple[tuple[float, ...], ...]:
+    return tuple(tuple(map(float, row.split(","))) for row in text.split("/"))
+
+
 def add_experiment(parser: argparse.ArgumentParser) -> None:
     data = parser.add_argument_group("data")
     data.add_argument("file", nargs="?", metavar="FILE")
@@ -37,6 +42,8 @@ def add_experiment(parser: argparse.ArgumentParser) -> None:
     data.add_argument("--target", metavar="COL", help="the column of classes (default: guessed)")
     data.add_argument("--features", type=names, metavar="A,B", help="default: every usable column")
     data.add_argument("--positive", metavar="LABEL", help="default: the rarer; with 3+ classes, this against the rest")
+    data.add_argument("--labels", type=names, metavar="A,B", help="several 0/1 targets; --target is the one shown")
+    data.add_argument("--scores", type=names, metavar="A,B", help="judge these columns of scores; fit nothing")
     data.add_argument("--cut", type=float, metavar="X", help="make two classes of a numeric target")
     data.add_argument("--merge", type=names, action="append", metavar="A,B", help="join classes; repeatable")
     data.add_argument("--drop", type=names, metavar="A,B", help="leave out the rows of these classes")
@@ -61,6 +68,16 @@ def add_experiment(parser: argparse.ArgumentParser) -> None:
     models.add_argument("--threshold", type=float, metavar="T", help="default: fp / (fp + fn)")
     models.add_argument("--cost-fp", type=float, metavar="X", help="the cost of a false alarm (default: 1)")
     models.add_argument("--cost-fn", type=float, metavar="Y", help="the cost of a miss (default: 1)")
+    models.add_argument("--miss-column", metavar="COL", help="the column that says what missing each row costs")
+    models.add_argument("--prevalence", type=float, metavar="X", help="the share of positives in real use")
+    models.add_argument(
+        "--cost-matrix", type=matrix, metavar="ROWS", help="3+ classes, true in rows: 0,1,1/5,0,1/1,1,0"
+    )
+    models.add_argument("--rule", choices=RULES, help="pick thresholds from out-of-fold training scores")
+    models.add_argument(
+        "--level", type=float, metavar="X", help="the precision, recall or budget that --rule must meet"
+    )
+    models.add_argument("--shared", action="store_true", default=None, help="all take the first model's threshold")
     models.add_argument(
         "--time-limit", type=positive_number, default=FIT_SECONDS, metavar="S", help="for each fit (default: 30 s)"
     )
@@ -87,6 +104,8 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         if a.evaluate:
             raise InputError("--test-file and --evaluate both say which rows score the models. Give only one.")
         base = base.tested_on(upload(a.test_file))
+    if a.scores and (a.model or a.test_file or a.features):
+        raise InputError("--scores judges columns as they are, so it takes no --model, --features or --test-file.")
     if a.axes is not None and len(a.axes) != 2:
         raise InputError(f"--axes takes two columns, as in --axes height,weight, and {len(a.axes)} were given.")
     experiment = _given(
@@ -95,6 +114,8 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
             base.task,
             target=a.target,
             features=a.features,
+            labels=a.labels,
+            scores=a.scores,
             cut=a.cut,
             dropped=a.drop,
             groups=a.merge and tuple(a.merge),
@@ -118,6 +139,12 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
             false_alarm=a.cost_fp,
             miss=a.cost_fn,
             threshold=a.threshold,
+            rule=a.rule,
+            level=a.level,
+            shared=a.shared,
+            miss_column=a.miss_column,
+            prevalence=a.prevalence,
+            matrix=a.cost_matrix,
         ),
         seed=a.seed,
     )

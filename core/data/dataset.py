@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, counted, listing, unknown
+from .labels import Labels, likely_labels, read_labels
 from .table import USABLE_KINDS, Table
 from .target import guess_target, sort_labels
 
@@ -23,6 +24,8 @@ class Task:
     cut: float | None = None  # makes two classes of a numeric target
     groups: tuple[tuple[str, ...], ...] = ()  # the labels in each become one class
     dropped: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()  # several yes-or-no targets; `target` is then the one that the board shows
+    scores: tuple[str, ...] = ()  # columns of predictions to judge, in place of fitting
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Dataset:
     classes: tuple[str, ...]
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    labels: Labels | None = None  # with several targets, all of them; the fields above describe the one shown
 
     @property
     def counts(self) -> np.ndarray:
@@ -55,6 +59,13 @@ class Dataset:
 
     def code(self, label: str) -> int:
         return self.classes.index(find_label(label, self.classes))
+
+    def showing(self, label: str) -> "Dataset":
+        assert self.labels is not None
+        index = self.labels.names.index(label)
+        return replace(
+            self, target=label, y=self.labels.on[:, index].astype(np.int64), classes=self.labels.values[index]
+        )
 
     def only(self, numbers: Sequence[str]) -> "Dataset":
         return replace(self, features=self.features[list(numbers)], columns=Columns(tuple(numbers)))
@@ -73,6 +84,8 @@ def find_label(label: str, classes: Sequence[str]) -> str:
 def target_of(table: Table, task: Task) -> str:
     if task.target is not None:
         return table.column(task.target).name
+    if task.labels:
+        return table.column(task.labels[0]).name
     if (guess := guess_target(table)) is None:
         names = listing(column.name for column in table.columns)
         raise InputError(f"No column looks like a class label. Name the target; the columns are {names}.")
@@ -119,19 +132,59 @@ def class_labels(table: Table, task: Task) -> pd.Series:
 def make_dataset(table: Table, task: Task, reserved: Sequence[str] = ()) -> Dataset:
     """`reserved` columns have another role, such as grouping the split, so they are features only when named."""
     target = target_of(table, task)
+    if task.labels:
+        return _with_labels(table, task, reserved)
     labels = class_labels(table, task)
-    kept = labels.notna().to_numpy()
+    scores = _given_scores(table, task.scores, target) if task.scores else None
+    kept = labels.notna().to_numpy() & (True if scores is None else scores.notna().all(axis=1).to_numpy())
     classes = sort_labels(labels[kept].unique())
     _check_classes(target, classes)
     y = pd.Categorical(labels[kept], categories=classes).codes.astype(np.int64)
 
+    if scores is not None:
+        notes = [f"Left out {counted(int((~kept).sum()), 'row')} with no class or no score."] * (not kept.all())
+        return Dataset(scores[kept], Columns(tuple(scores.columns)), target, y, classes, tuple(notes))
     names, notes = _feature_names(table, task, (target,), reserved)
     features = table.frame[names] if kept.all() else table.frame.loc[kept, names]
     features, columns = _typed(table, features)
     if not kept.all():
         notes.append(f"Left out {counted(int((~kept).sum()), 'row')} whose '{target}' is missing or dropped.")
     dataset = Dataset(features, columns, target, y, classes, tuple(notes))
-    return replace(dataset, warnings=_rare_class_warnings(dataset))
+    return replace(dataset, warnings=_rare_class_warnings(dataset) + _label_warnings(table, dataset))
+
+
+def _with_labels(table: Table, task: Task, reserved: Sequence[str]) -> Dataset:
+    if task.scores:
+        raise InputError("Columns of scores can be judged against one target only. Give one target, not labels.")
+    labels, kept = read_labels(table, list(dict.fromkeys(table.column(name).name for name in task.labels)))
+    if (target := target_of(table, task)) not in labels.names:
+        raise unknown("label", target, labels.names)
+    names, notes = _feature_names(table, task, labels.names, reserved)
+    features, columns = _typed(table, table.frame.loc[kept, names])
+    if not kept.all():
+        notes.append(f"Left out {counted(int((~kept).sum()), 'row')} with a missing label.")
+    return Dataset(features, columns, target, np.empty(0), (), tuple(notes), labels=labels).showing(target)
+
+
+def _given_scores(table: Table, names: Sequence[str], target: str) -> pd.DataFrame:
+    columns = {}
+    for name in (table.column(name).name for name in names):
+        values = table.frame[name]
+        columns[name] = values if is_numeric(table, name) else pd.to_numeric(table.labels(name), errors="coerce")
+        odd = values[values.notna() & ~np.isfinite(columns[name])]
+        if name == target or len(odd) or values.isna().all():
+            found = "is the target" if name == target else f"holds '{odd.iloc[0]}'" if len(odd) else "is empty"
+            raise InputError(f"'{name}' {found}, so it cannot be a score. Choose columns of numbers.")
+    return pd.DataFrame(columns).astype(float)
+
+
+def _label_warnings(table: Table, dataset: Dataset) -> tuple[str, ...]:
+    others = [name for name in likely_labels(table, dataset.target) if name in dataset.features]
+    advice = (
+        f"The features {listing(others, 6)} look like further labels, which would give the answer away. "
+        "If so, name them all as labels on the Data page, or with --labels."
+    )
+    return (advice,) if others else ()
 
 
 def _check_classes(target: str, classes: Sequence[str]) -> None:

@@ -1,7 +1,7 @@
 """Seeded datasets whose true class probabilities are known."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,7 @@ class Generated:
     stretch: float = 1.0
     noise_columns: int = 0
     kind: Literal["generated"] = "generated"
+    knobs: ClassVar[tuple[Real, ...]] = KNOBS
 
     def __post_init__(self) -> None:
         if self.shape not in SHAPES:
@@ -60,6 +61,10 @@ class Generated:
             raise unknown("generator", shape, SHAPES)
         settings: dict[str, Any] = resolve(KNOBS, SHAPES[shape].defaults | given, shape)
         return cls(shape, **settings)
+
+    @property
+    def name(self) -> str:
+        return self.shape
 
     @property
     def title(self) -> str:

@@ -14,6 +14,7 @@ from ..parameters import parse_spec
 from .generators import Generated
 from .reading.limits import check_bytes
 from .shapes import SHAPES
+from .simulated import SIMULATIONS, Simulated
 from .table import Reading
 
 
@@ -60,6 +61,20 @@ def _from_sklearn(name: str, target: str) -> pd.DataFrame:
     return bunch.data.assign(**{target: bunch.target_names[bunch.target].astype(str)})
 
 
+def _play_tennis() -> pd.DataFrame:
+    """Table 1 of J. R. Quinlan, "Induction of decision trees" (1986)."""
+    columns = {
+        "outlook": ("ssorrrossrsoor", ("sunny", "overcast", "rain")),
+        "temperature": ("hhhmcccmcmmmhm", ("hot", "mild", "cool")),
+        "humidity": ("hhhhnnnhnnnhnh", ("high", "normal")),
+        "wind": ("wswwwsswwwssws", ("weak", "strong")),
+        "play": ("nnyyynynyyyyyn", ("no", "yes")),
+    }
+    return pd.DataFrame(
+        {name: [word for day in days for word in words if word[0] == day] for name, (days, words) in columns.items()}
+    )
+
+
 EXAMPLES = {
     name: Example(title, summary, partial(_from_sklearn, name, target))
     for name, title, target, summary in (
@@ -68,7 +83,8 @@ EXAMPLES = {
         ("breast_cancer", "Breast cancer", "diagnosis", "569 biopsies (Wolberg, Street and Mangasarian)."),
         ("digits", "Digits", "digit", "1,797 handwritten digits, 8 × 8 (Alpaydin and Kaynak)."),
     )
-}
+} | {"tennis": Example("Play tennis", "14 days of weather (J. R. Quinlan).", _play_tennis)}
+NAMED = SHAPES | SIMULATIONS | EXAMPLES
 
 
 @dataclass(frozen=True)
@@ -88,16 +104,18 @@ class Builtin:
         return EXAMPLES[self.name].load()
 
 
-Source = Generated | Builtin | Upload
+Source = Generated | Simulated | Builtin | Upload
 
 
-def named_source(spec: str, **settings: object) -> Generated | Builtin:
+def named_source(spec: str, **settings: object) -> Generated | Simulated | Builtin:
     """The source for 'iris' or 'moons:rows=300,noise=0.1'."""
     name, typed = parse_spec(spec)
     if name in SHAPES:
         return Generated.of(name, **(typed | settings))
+    if name in SIMULATIONS:
+        return Simulated.of(name, **(typed | settings))
     if name not in EXAMPLES:
-        raise unknown("dataset", name, [*SHAPES, *EXAMPLES])
+        raise unknown("dataset", name, NAMED)
     if typed or settings:
         raise InputError(f"{name} is a fixed dataset, so it takes no settings. Give its name alone.")
     return Builtin(name)

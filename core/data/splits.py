@@ -14,6 +14,7 @@ from .dataset import FEWEST_TO_SPLIT, Dataset
 from .sources import Upload
 
 Mode = Literal["holdout", "cv", "train", "file"]
+Scoring = Mode | Literal["given"]  # "given": columns of scores made elsewhere, judged on every row
 Fold = tuple[np.ndarray, np.ndarray]  # rows that fit, rows that score
 TRAIN, VALIDATION, TEST = 0, 1, 2
 
@@ -51,15 +52,25 @@ class Splitting:
 class Split:
     """Positions in a dataset."""
 
-    mode: Mode
+    mode: Scoring
     train: np.ndarray
     scored: np.ndarray
     test: np.ndarray
     folds: tuple[Fold, ...]  # inside the training rows
 
     @property
+    def unsealed(self) -> np.ndarray:
+        return np.union1d(self.train, self.scored)
+
+    @property
+    def held_out(self) -> np.ndarray:
+        """The training rows that the folds score."""
+        return np.sort(np.concatenate([held for _, held in self.folds]))
+
+    @property
     def scored_name(self) -> str:
-        return {"holdout": "validation", "cv": "out-of-fold", "train": "training", "file": "test-file"}[self.mode]
+        names = {"holdout": "validation", "cv": "out-of-fold", "train": "training", "file": "test-file"}
+        return names.get(self.mode, "scored")
 
     @property
     def description(self) -> str:

@@ -42,7 +42,8 @@ def _like(table: Table, name: str, other: Table, their_name: str, what: str) -> 
 
 def join_test_file(table: Table, test: Table, dataset: Dataset) -> Table:
     """`table` with the test file's rows after its own."""
-    added = aligned(table, test, [*dataset.features.columns, dataset.target], "test file")
+    targets = (dataset.target,) if dataset.labels is None else dataset.labels.names
+    added = aligned(table, test, [*dataset.features.columns, *targets], "test file")
     known, found = table.frame[dataset.target].dropna(), added[dataset.target].dropna()
     if pd.api.types.is_string_dtype(known) and not found.isin(known).any():
         raise InputError(

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from scipy.special import logit
 
 from ..evaluation.intervals import ratio
-from ..evaluation.metrics import are_probabilities
+from ..evaluation.metrics import NOT_PROBABILITIES, are_probabilities
 from ..evaluation.ranking import curves, why_unranked
 from ..evaluation.reliability import reliability_bins
 from ..evaluation.sweep import STOPS, sweep
@@ -44,7 +44,7 @@ def threshold_axis(*extra: float) -> Trace:
 
 
 def charts(comparison: Comparison) -> list[Chart]:
-    truth = comparison.truth(comparison.problem.split.scored)
+    truth = comparison.truth
     empty, prevalence = why_unranked(truth), float(truth.mean())
     return [
         Chart(
@@ -69,22 +69,24 @@ def charts(comparison: Comparison) -> list[Chart]:
             "Rows binned by score. On the diagonal, scores mean what they say. Larger dots hold more rows.",
             layout(axis("Predicted", **_UNIT), axis("Observed", **_UNIT)),
             [guide([0, 1], [0, 1], "Perfectly calibrated")],
+            NOT_PROBABILITIES * (not comparison.problem.has_probabilities),
         ),
         _cost_chart(comparison, truth) if comparison.two_class else _recall_chart(comparison),
     ]
 
 
 def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
-    ends = sweep(truth, np.zeros(len(truth)), np.array([-1, 1]), comparison.prices(truth)).cost[0]
+    ends = sweep(truth, np.zeros(len(truth)), np.array([-1, 1]), comparison.prices).cost[0]
     # Far above the cheaper of flagging all and flagging none, nothing is of interest.
     top = min(ends.max(), 2.5 * ends.min()) or ends.max() or 1
-    x = threshold_axis(comparison.cost_threshold)
+    x = threshold_axis(comparison.judge.cost_threshold)
     return Chart(
         "cost",
         "Cost",
         "The cost per row at each threshold. The dashed line is the cheaper of flagging everyone and no one.",
         layout(x, axis("Cost per row", range=[-0.03 * top, 1.08 * top])),
         [guide(x["range"], [ends.min()] * 2, "Flag everyone" if ends[0] < ends[1] else "Flag no one")],
+        NOT_PROBABILITIES * (not comparison.problem.has_probabilities),
     )
 
 
@@ -97,7 +99,7 @@ def _recall_chart(comparison: Comparison) -> Chart:
 
 def traces(comparison: Comparison, contender: Contender) -> dict[str, Trace]:
     """One model's line for each chart that it can appear on."""
-    truth = comparison.truth(comparison.problem.split.scored)
+    truth = comparison.truth
     score = contender.fit.result().scores[:, comparison.focus]
     line = model_line(contender.slot)
     base = {"name": plain(contender.title), "mode": "lines", "line": line}
@@ -131,10 +133,11 @@ def traces(comparison: Comparison, contender: Contender) -> dict[str, Trace]:
         found["recall"] = base | _recall_trace(comparison, contender)
     elif are_probabilities(score):
         own = np.unique(score)
-        at = np.unique([*STOPS, comparison.cost_threshold, comparison.threshold, *own[: len(own) * (len(own) < 400)]])
+        marked = (comparison.judge.cost_threshold, comparison.threshold_of(contender))
+        at = np.unique([*STOPS, *marked, *own[: len(own) * (len(own) < 400)]])
         found["cost"] = base | {
             "x": log_odds(at),
-            "y": sweep(truth, score, at, comparison.prices(truth)).cost[0],
+            "y": sweep(truth, score, at, comparison.prices).cost[0],
             "customdata": at,
             "line": line | {"shape": "hv"},
             "hovertemplate": "Threshold %{customdata:.3g}<br>Cost %{y:.3f}" + _NAME,

@@ -2,10 +2,13 @@
 
 import html
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+
+from ..study.comparison import Comparison
 
 Trace = dict[str, Any]  # Plotly's own JSON: building its objects would take longer than most fits
 
@@ -29,6 +32,22 @@ def class_colour(code: int) -> str:
 
 def class_symbol(code: int) -> str:
     return CLASS_SYMBOLS[code % len(CLASS_SYMBOLS)]
+
+
+@dataclass(frozen=True)
+class ClassStyle:
+    label: str
+    colour: str
+    symbol: str
+
+
+def class_styles(comparison: Comparison) -> list[ClassStyle]:
+    """The board's classes. One class against the rest keeps its colour, and the rest turn grey."""
+    classes, focus = comparison.classes, comparison.focus
+    if classes == comparison.problem.dataset.classes:
+        return [ClassStyle(label, class_colour(code), class_symbol(code)) for code, label in enumerate(classes)]
+    positive = ClassStyle(classes[1], class_colour(focus), class_symbol(focus or 1))
+    return [ClassStyle(classes[0], NEUTRAL, class_symbol(0)), positive]
 
 
 def model_colour(slot: int) -> str:

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw
 
+from ..data.generators import AXES
 from ..data.sources import named_source
 from ..study.experiment import Experiment, View
 from ..study.lab import Lab
@@ -37,6 +38,6 @@ def with_points(image: Image.Image, scene: Scene, rows: np.ndarray, radius: floa
 def dataset_thumbnail(name: str) -> str:
     """A generator or bundled dataset at its defaults. Wide ones are shown by their LDA projection."""
     source = named_source(name)
-    scene = stage(Experiment(source, view=View("all" if source.kind == "generated" else "lda")), {}, Lab())
+    scene = stage(Experiment(source, view=View("all" if AXES[0] in source.frame(0) else "lda")), {}, Lab())
     rows = np.concatenate([scene.drawn_train[:900], scene.drawn_scored])
     return data_address(with_points(Image.new("RGBA", (SIDE, SIDE)), scene, rows).quantize(16))

@@ -5,7 +5,10 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.ensemble import VotingClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
+from sklearn.utils.class_weight import compute_sample_weight
 
 
 class Adapter(ClassifierMixin, BaseEstimator):
@@ -31,10 +34,19 @@ class Adapter(ClassifierMixin, BaseEstimator):
         return tags
 
 
+class Weighted(Adapter):
+    """Balanced class weights for a model that takes only row weights."""
+
+    def fit(self, X: Any, y: Any, **params: Any) -> Self:
+        return super().fit(X, y, sample_weight=compute_sample_weight("balanced", y))
+
+
 class Squashed(Adapter):
-    """Scores from 0 to 1 for a model that has none. 0.5 is its own boundary; they are not calibrated."""
+    """Scores from 0 to 1 for a model that has only margins or votes. 0.5 is its own boundary."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        if isinstance(self.estimator_[-1] if isinstance(self.estimator_, Pipeline) else None, VotingClassifier):
+            return (self.estimator_.transform(X)[:, :, None] == np.arange(len(self.classes_))).mean(axis=1)
         if not hasattr(self.estimator_, "decision_function"):
             return (self.estimator_.predict(X)[:, None] == self.classes_).astype(float)
         margin = self.estimator_.decision_function(X)

@@ -20,9 +20,8 @@ class Context:
 
     columns: Columns
     classes: tuple[str, ...]
-    counts: np.ndarray  # training rows of each class
+    counts: np.ndarray  # the fewest rows of each class that it will be fitted on, inside any calibration fold
     seed: int
-    fewest_rows: int  # the fewest that the estimator will be fitted on, inside any calibration fold
     notes: list[str] = field(default_factory=list)  # anything that had to be adjusted, for the model's card
 
 
@@ -47,13 +46,23 @@ class Classifier:
     arguments: Callable[[Settings, Context], Settings] = lambda settings, _: settings
     scale: Literal["standard", "none"] = "standard"
     calibration: Literal["none", "sigmoid"] = "none"
-    sparse: bool = True  # whether it takes a sparse matrix
+    # What it is given: a matrix that may be sparse, or must not be; numbers as `n_bins` bins; or coded levels and gaps.
+    inputs: Literal["sparse", "dense", "counts", "levels"] = "sparse"
+    views: tuple[str, ...] = ()  # its exhibits on the Inspect page
     most_rows: int | None = None  # past this, it trains on a stratified sample
     boxes: bool = False  # a tree, or a mean of trees: its surface can be painted leaf by leaf
     margin: bool = False  # its own boundary is a zero margin, drawn beside the calibrated one
     rescue: Rescue | None = None
     settles_without_mistakes: bool = False  # it has converged only when it gets every training row right
     unsettled: str = "Did not converge: it stopped at its step limit."
+
+    def build(self, settings: Settings, context: Context) -> BaseEstimator:
+        """The estimator alone, seeded."""
+        own = {p.name: settings[p.name] for p in self.parameters if p.applies(settings)}
+        estimator = self.estimator(**self.arguments(own, context))
+        if "random_state" in estimator.get_params(deep=False):
+            estimator.set_params(random_state=context.seed)
+        return estimator
 
     @cached_property
     def all_parameters(self) -> tuple[Parameter, ...]:
@@ -68,5 +77,12 @@ class Classifier:
             Choice("calibration", ("none", "sigmoid", "isotonic"), default=self.calibration, advanced=True,
                    label="Calibration",
                    help="Maps scores to probabilities on held-out folds: by an S-curve (Platt) or by steps."),
+            Choice("rebalance", ("none", "weights", "oversample", "undersample", "smote"), advanced=True,
+                   label="Rebalancing",
+                   help="Evens out the classes in the training rows: by weight, copies, removal or invented rows."),
+            Choice("multiclass", ("native", "ovr", "ovo"), advanced=True, label="Many classes",
+                   help="The model's own way, one model for each class against the rest, or one for each pair."),
+            Choice("multilabel", ("relevance", "powerset"), label="Many labels",
+                   help="Binary relevance fits one model for each label; label powerset makes each set a class."),
         )
         # fmt: on

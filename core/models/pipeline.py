@@ -1,21 +1,26 @@
-"""Puts a spec together as one scikit-learn estimator: encode → classify, inside any calibration."""
+"""Puts a spec together as one scikit-learn estimator: encode → rebalance → classify, inside any calibration."""
 
 import math
 from dataclasses import replace
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import StratifiedKFold
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
 from ..errors import FitError, counted
 from .adapters import Adapter, Squashed
 from .classifier import Context
-from .encoding import encoder
+from .encoding import encoder, level_encoder
+from .rebalancing import sampler, weighted
 from .spec import ModelSpec
 
 CALIBRATION_FOLDS = 5
 MOST_POLYNOMIAL_COLUMNS = 5000
+_HANDED_TO_MEMBERS = ("scale", "polynomial", "rebalance", "multiclass")
 
 
 def assemble(spec: ModelSpec, context: Context) -> BaseEstimator:
@@ -24,34 +29,63 @@ def assemble(spec: ModelSpec, context: Context) -> BaseEstimator:
         model = _uncalibrated(spec, context)
         return model if hasattr(model, "predict_proba") else Squashed(model)
     folds = _calibration_folds(context)
-    held_out = math.ceil(context.fewest_rows / folds)
-    model = _uncalibrated(spec, replace(context, fewest_rows=context.fewest_rows - held_out))
+    model = _uncalibrated(spec, replace(context, counts=context.counts - np.ceil(context.counts / folds).astype(int)))
     # With ensemble=False the folds only fit the map; the scores come from one model fitted on all the rows.
     splitter = StratifiedKFold(folds, shuffle=True, random_state=context.seed)
     return CalibratedClassifierCV(model, method=spec["calibration"], cv=splitter, ensemble=False)
 
 
 def uncalibrated(model: BaseEstimator) -> BaseEstimator:
-    """The fitted model inside any calibration or squashing."""
+    """The fitted model inside any calibration, squashing or weighting."""
     if isinstance(model, CalibratedClassifierCV):
         return model.calibrated_classifiers_[0].estimator
     return model.estimator_ if isinstance(model, Adapter) else model
 
 
 def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
+    if spec.members:
+        return Pipeline([("encode", "passthrough"), ("classify", _committee(spec, context))])
     _check_polynomial(spec, context)
-    encode = encoder(context.columns, spec["scale"], spec["polynomial"], spec.classifier.sparse)
-    return Pipeline([("encode", encode), ("classify", bare_estimator(spec, context))])
+    steps, chain = [("encode", _encoder(spec, context))], Pipeline
+    if spec["rebalance"] not in ("none", "weights"):
+        from imblearn.pipeline import Pipeline as chain  # type: ignore[no-redef]
+
+        step, context = sampler(spec["rebalance"], context, spec.classifier.inputs == "levels")
+        if isinstance(steps[0][1], Pipeline):  # imbalanced-learn takes no pipeline as a step
+            steps = [("encode", ColumnTransformer([("numbers", steps[0][1], slice(None))]))]
+        steps.append(("rebalance", step))
+    return chain([*steps, ("classify", _classifier(spec, context))])
 
 
-def bare_estimator(spec: ModelSpec, context: Context) -> BaseEstimator:
-    """The classifier alone, seeded."""
-    settings = dict(spec.settings)
-    own = {p.name: settings[p.name] for p in spec.classifier.parameters if p.applies(settings)}
-    estimator = spec.classifier.estimator(**spec.classifier.arguments(own, context))
-    if "random_state" in estimator.get_params(deep=False):
-        estimator.set_params(random_state=context.seed)
-    return estimator
+def _encoder(spec: ModelSpec, context: Context) -> BaseEstimator:
+    inputs, scale, degree = spec.classifier.inputs, spec["scale"], spec["polynomial"]
+    if inputs == "levels":
+        return level_encoder(context.columns, scale, degree, keep_gaps=spec["rebalance"] != "smote" and degree == 1)
+    if inputs == "counts":
+        return encoder(context.columns, scale, degree, sparse=True, bins=spec["n_bins"])
+    return encoder(context.columns, scale, degree, sparse=inputs == "sparse")
+
+
+def _classifier(spec: ModelSpec, context: Context) -> BaseEstimator:
+    present = context.counts[context.counts > 0]
+    scheme = spec["multiclass"] if len(present) > 2 else "native"
+    if scheme != "native":
+        two = np.sort(present)[:2] if scheme == "ovo" else np.array([present.sum() - present.min(), present.min()])
+        context = replace(context, classes=("one side", "the other"), counts=two)
+    estimator = spec.classifier.build(dict(spec.settings), context)
+    if spec["rebalance"] == "weights":
+        estimator = weighted(estimator, context)
+    if scheme == "native":
+        return estimator
+    return OneVsRestClassifier(estimator) if scheme == "ovr" else OneVsOneClassifier(estimator)
+
+
+def _committee(spec: ModelSpec, context: Context) -> BaseEstimator:
+    """Each member is a whole pipeline. A pipeline setting that is changed on the committee applies to them all."""
+    defaults = ModelSpec(spec.name)
+    handed = {name: spec[name] for name in _HANDED_TO_MEMBERS if spec[name] != defaults[name]}
+    members = [(f"{m.name}{i + 1}", assemble(m.changed(handed), context)) for i, m in enumerate(spec.members)]
+    return spec.classifier.build(dict(spec.settings) | {"members": members}, context)
 
 
 def _calibration_folds(context: Context) -> int:

@@ -1,12 +1,14 @@
 """One model on the board: a classifier's name and all its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..data.dataset import Dataset
 from ..errors import unknown
-from ..parameters import Value, parse_spec, resolve, spell
+from ..parameters import Parameter, Value, parse_spec, resolve, spell
 from .classifier import Classifier
+from .members import as_member
 from .registry import CLASSIFIERS
 
 
@@ -36,6 +38,39 @@ class ModelSpec:
 
     def changed(self, settings: Mapping[str, Value]) -> "ModelSpec":
         return replace(self, settings=tuple((dict(self.settings) | dict(settings)).items()))
+
+    @property
+    def members(self) -> tuple["ModelSpec", ...]:
+        """The models that this one is a committee of, if it is one."""
+        items: Any = dict(self.settings).get("members", ())
+        return tuple(ModelSpec.parse(item.strip("()")) for item in items)
+
+    def with_members(self, change: Callable[["ModelSpec"], "ModelSpec"]) -> "ModelSpec":
+        return self.changed({"members": tuple(as_member(change(m)) for m in self.members)}) if self.members else self
+
+    @property
+    def most_rows(self) -> int | None:
+        return min(filter(None, (spec.classifier.most_rows for spec in (self, *self.members))), default=None)
+
+    @property
+    def distorts(self) -> bool:
+        """Whether it is rebalanced, and not calibrated afterwards on the real class balance."""
+        rebalanced = self["rebalance"] != "none" or any(member.distorts for member in self.members)
+        return rebalanced and self["calibration"] == "none"
+
+    def rescued(self, error: Exception, notes: list[str]) -> "ModelSpec":
+        """The spec with whatever it, or its members, declare as a cure for this error."""
+        rescue = self.classifier.rescue
+        if rescue and isinstance(error, rescue.error):
+            notes.append(rescue.note)
+            return self.changed(rescue.settings)
+        return self.with_members(lambda member: member.rescued(error, notes))
+
+    def in_force(self, dataset: Dataset) -> list[Parameter]:
+        """The parameters that make a difference, with these settings and on this data."""
+        idle = {"multiclass": len(dataset.classes) == 2, "multilabel": dataset.labels is None}
+        settings = dict(self.settings)
+        return [p for p in self.classifier.all_parameters if p.applies(settings) and not idle.get(p.name)]
 
     @property
     def summary(self) -> str:

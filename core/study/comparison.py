@@ -1,25 +1,31 @@
 """An experiment under way: its fits, and what their scores come to under the user's costs."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..data.generators import AXES, Generated
 from ..errors import InputError
-from ..evaluation.metrics import Measures, many_class, two_class
+from ..evaluation.intervals import Estimate
+from ..evaluation.metrics import METRICS, Measures, Metric, are_probabilities
+from ..evaluation.multilabel import LABEL_METRICS, NOTHING_ON, label_sweep
 from ..evaluation.sweep import Prices
+from ..evaluation.thresholds import Choice, Rule, choose
+from ..models.rebalancing import NO_WEIGHTS
 from ..models.spec import ModelSpec
 from .experiment import Experiment
-from .fitting import Fit, Recipe, fit_model
+from .fitting import Fit, fit_model, out_of_fold
+from .judge import Judge, judge_of
 from .lab import Job, Key, Lab
 from .problem import Files, Problem
 from .scene import Scene, stage
 from .surface import Question, Surface, known_surface, model_surface
+from .training import Recipe
+from .unfitted import TrueScores, given_fit, knows_truth, true_fit
 from .workers import Urgency
 
 BEST_SLOT = -1
-LONG_RUN_ROWS = 20_000
+DISTORTED = "Rebalancing inflates its scores for rarer classes, so t* does not apply. Calibrating it mends that."
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +35,24 @@ class Contender:
     title: str
     recipe: Recipe | None  # None where the scores come from no model
     fit: Job[Fit]
+    choice: Job[Choice] | None = None  # its threshold, where a rule picks one
 
     @property
     def spec(self) -> ModelSpec | None:
         return self.recipe if isinstance(self.recipe, ModelSpec) else None
 
     @property
+    def jobs(self) -> tuple[Job[Any], ...]:
+        return (self.fit,) if self.choice is None else (self.fit, self.choice)
+
+    @property
     def error(self) -> str | None:
-        return self.fit.error
+        return next((job.error for job in self.jobs if job.error), None)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = self.fit.result().notes
+        return (*notes, DISTORTED) if self.spec and self.spec.distorts and NO_WEIGHTS not in notes else notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,115 +61,152 @@ class Comparison:
 
     experiment: Experiment
     scene: Scene
+    judge: Judge
     lab: Lab
-    contenders: tuple[Contender, ...]
+    contenders: tuple[Contender, ...] = ()
 
     @property
     def problem(self) -> Problem:
         return self.scene.problem
 
-    @cached_property
+    @property
     def focus(self) -> int:
-        """The class that the curves are drawn for."""
-        label, dataset = self.experiment.decision.positive, self.problem.dataset
-        return dataset.rarest if label is None else dataset.code(label)
+        return self.judge.focus
 
     @property
     def two_class(self) -> bool:
-        return len(self.problem.dataset.classes) == 2 or self.experiment.decision.against_rest
+        return self.judge.two_class
 
     @property
     def positive(self) -> str:
-        return self.problem.dataset.classes[self.focus]
+        return self.judge.positive
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The board's classes, in the order of its confusion matrices."""
-        classes = self.problem.dataset.classes
-        return (f"not {self.positive}", self.positive) if self.two_class and len(classes) > 2 else classes
-
-    @property
-    def positive_first(self) -> bool:
-        return self.two_class and self.classes[0] == self.positive
-
-    @property
-    def question(self) -> Question:
-        return Question(self.focus if self.two_class else None)
-
-    @property
-    def cost_threshold(self) -> float:
-        """t*: above this probability, flagging a row is expected to cost less than passing it."""
-        decision = self.experiment.decision
-        return decision.false_alarm / (decision.false_alarm + decision.miss)
+        return self.judge.classes
 
     @property
     def threshold(self) -> float:
-        threshold = self.experiment.decision.threshold
-        return self.cost_threshold if threshold is None else threshold
+        return self.judge.threshold
 
-    def truth(self, rows: np.ndarray) -> np.ndarray:
-        return self.problem.dataset.y[rows] == self.focus
+    @property
+    def question(self) -> Question:
+        return Question(self.focus if self.two_class else None, self.judge.matrix)
 
-    def prices(self, truth: np.ndarray) -> Prices:
-        decision = self.experiment.decision
-        return Prices.of(truth, decision.false_alarm, decision.miss)
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        return METRICS if self.problem.dataset.labels is None else LABEL_METRICS | METRICS
 
-    def measure(self, y: np.ndarray, scores: np.ndarray) -> Measures:
-        """Every metric for rows of these classes with these probabilities."""
-        if not self.two_class:
-            return many_class(y, scores)
-        truth = y == self.focus
-        measures = two_class(truth, scores[:, self.focus], self.threshold, self.prices(truth))
-        return replace(measures, confusion=measures.confusion[::-1, ::-1]) if self.positive_first else measures
+    @property
+    def rivals(self) -> tuple[Contender, ...]:
+        """All but the best possible, which nobody can take home."""
+        return tuple(contender for contender in self.contenders if contender.slot != BEST_SLOT)
+
+    @property
+    def chosen(self) -> Contender:
+        """The model that the Tune, Inspect and Decide pages are about."""
+        return next((rival for rival in self.rivals if rival.slot == self.experiment.chosen), self.rivals[0])
+
+    @property
+    def truth(self) -> np.ndarray:
+        """Which of the scored rows are positive."""
+        return self.problem.dataset.y[self.problem.split.scored] == self.focus
+
+    @property
+    def prices(self) -> Prices:
+        return self.judge.prices(self.truth, self.problem.split.scored)
+
+    def threshold_of(self, contender: Contender) -> float:
+        return self.threshold if contender.choice is None else contender.choice.result().threshold
 
     def measures(self, contender: Contender) -> Measures:
-        return self.measure(self.problem.dataset.y[self.problem.split.scored], contender.fit.result().scores)
+        dataset, scored, fit = self.problem.dataset, self.problem.split.scored, contender.fit.result()
+        threshold = self.threshold_of(contender)
+        measures = self.judge.measure(dataset.y[scored], scored, fit.scores, threshold)
+        if dataset.labels is None or fit.label_scores is None:
+            return measures
+        overall = label_sweep(dataset.labels.on[scored], fit.label_scores, np.array([threshold]))
+        estimates = {name: Estimate.of(*stack[:, 0], reason=NOTHING_ON) for name, stack in overall.items()}  # type: ignore[misc]
+        return replace(measures, estimates=estimates | measures.estimates)
 
     def surface(self, contender: Contender) -> Job[Surface]:
-        plane, question, source = self.scene.plane, self.question, self.experiment.source
+        plane, question = self.scene.plane, self.question
         assert plane is not None
-        key = contender.fit.key.then("surface", self.scene.key, question.positive)
-        if contender.slot == BEST_SLOT and isinstance(source, Generated):
-            return self.lab.job(key, known_surface, TrueScores(source, plane.titles != AXES), plane, question)
+        key = contender.fit.key.then("surface", self.scene.key, question)
+        if contender.slot == BEST_SLOT:
+            return self.lab.job(key, known_surface, TrueScores.of(self.experiment, plane), plane, question)
         return self.lab.job(key, model_surface, contender.fit, plane, question, urgency=Urgency.FOLLOW_UP)
 
+    def variant(self, contender: Contender, spec: ModelSpec, title: str, slot: int) -> Contender:
+        """Another model to set beside one on the board. It takes that one's threshold."""
+        return Contender(slot, spec.name, title, spec, start_fit(self.problem, spec, self.lab), contender.choice)
 
-@dataclass(frozen=True)
-class TrueScores:
-    source: Generated
-    swapped: bool
+    def choice(self, recipe: Recipe, rule: Rule) -> Job[Choice]:
+        """The threshold that a rule picks from a model's out-of-fold scores on the training rows."""
+        problem, decision = self.problem, replace(self.experiment.decision, threshold=None, rule=rule, shared=False)
+        key = fit_key(problem, recipe).then("out of fold")
+        scores = self.lab.job(key, out_of_fold, problem, recipe, fits=len(problem.split.folds))
+        judge = replace(self.judge, decision=decision)
+        return self.lab.job(key.then(decision), _choice, problem, judge, scores, urgency=Urgency.FOLLOW_UP)
 
-    def __call__(self, points: np.ndarray) -> np.ndarray:
-        return self.source.probabilities(points[:, ::-1] if self.swapped else points)
+    def with_contenders(self, contenders: list[Contender]) -> "Comparison":
+        """The comparison of these, each with the threshold that any rule picks."""
+        whole, decision = replace(self, contenders=tuple(contenders)), self.experiment.decision
+        if decision.rule is None or not self.two_class or not whole.rivals:
+            return whole
+        recipes = [whole.chosen.recipe if decision.shared else contender.recipe for contender in contenders]
+        choices = [None if recipe is None else self.choice(recipe, decision.rule) for recipe in recipes]
+        return replace(self, contenders=tuple(replace(c, choice=j) for c, j in zip(contenders, choices, strict=True)))
 
 
-def knows_truth(experiment: Experiment, scene: Scene) -> bool:
-    """Whether the board shows a generator's own columns and classes, for which the true probabilities hold."""
-    source, dataset = experiment.source, scene.problem.dataset
-    return (
-        isinstance(source, Generated)
-        and dataset.classes == source.labels
-        and experiment.split.mode != "file"
-        and scene.plane is not None
-        and set(scene.plane.titles) == set(AXES)
+def _choice(problem: Problem, judge: Judge, scores: np.ndarray) -> Choice:
+    rows, decision = problem.split.held_out, judge.decision
+    truth = problem.dataset.y[rows] == judge.focus
+    assert decision.rule is not None
+    return choose(
+        decision.rule, decision.target, truth, scores[:, judge.focus], judge.prices(truth, rows), problem.seed
     )
+
+
+def why_no_rule(problem: Problem) -> str:
+    """Why a threshold cannot honestly be chosen from observed scores; empty if it can."""
+    return {
+        "cv": "With cross-validation, the out-of-fold scores are the ones that judge, so a threshold picked from them "
+        "would flatter. Score on validation rows, or use the cost formula.",
+        "given": "These scores have no training rows, and a threshold picked on the rows that judge it would flatter. "
+        "Use the cost formula, or type a threshold.",
+    }.get(problem.split.mode, "")
 
 
 def run(experiment: Experiment, files: Files, lab: Lab) -> Comparison:
     """Checks the experiment against its data and starts its fits. Raises InputError if it cannot be run."""
-    scene = stage(experiment, files, lab)
-    checked = Comparison(experiment, scene, lab, ())
-    checked.focus  # noqa: B018 - an unknown class is refused before any fit starts
-    if not 0 <= checked.threshold <= 1:
-        raise InputError(f"The threshold cannot be {checked.threshold:g}. Give a number from 0 to 1.")
+    comparison = prepared(experiment, files, lab)
+    problem = comparison.problem
+    if problem.split.mode == "given":
+        names, focus = problem.dataset.features.columns, comparison.focus
+        fits = [Job.ready(problem.key.then(name, focus), given_fit(problem, name, focus)) for name in names]
+        return comparison.with_contenders([Contender(i, name, name, None, fits[i]) for i, name in enumerate(names)])
     contenders = [
-        Contender(entry.slot, entry.spec.name, entry.title, entry.spec, start_fit(scene.problem, entry.spec, lab))
+        Contender(entry.slot, entry.spec.name, entry.title, entry.spec, start_fit(problem, entry.spec, lab))
         for entry in experiment.models
     ]
-    if experiment.best_possible and knows_truth(experiment, scene):
-        job = lab.job(scene.problem.key.then("truth"), _true_fit, scene.problem, experiment.source)
+    if experiment.best_possible and knows_truth(experiment, comparison.scene):
+        job = lab.job(problem.key.then("truth"), true_fit, problem, experiment.source)
         contenders.append(Contender(BEST_SLOT, "best_possible", "Best possible", None, job))
-    return replace(checked, contenders=tuple(contenders))
+    return comparison.with_contenders(contenders)
+
+
+def prepared(experiment: Experiment, files: Files, lab: Lab) -> Comparison:
+    """The comparison before any model is in it."""
+    scene = stage(experiment, files, lab)
+    problem = scene.problem
+    judge = judge_of(experiment.decision, problem, scene.prepared.table)
+    any_scale = problem.split.mode == "given" and not are_probabilities(problem.dataset.features.to_numpy())
+    if not (0 <= judge.threshold <= 1 or any_scale):
+        raise InputError(f"The threshold cannot be {judge.threshold:g}. Give a number from 0 to 1.")
+    if experiment.decision.rule and judge.two_class and (reason := why_no_rule(problem)):
+        raise InputError(reason)
+    return Comparison(experiment, scene, judge, lab)
 
 
 def fit_key(problem: Problem, recipe: Recipe) -> Key:
@@ -162,12 +215,3 @@ def fit_key(problem: Problem, recipe: Recipe) -> Key:
 
 def start_fit(problem: Problem, recipe: Recipe, lab: Lab) -> Job[Fit]:
     return lab.job(fit_key(problem, recipe), fit_model, problem, recipe)
-
-
-def _true_fit(problem: Problem, source: Generated) -> Fit:
-    """In place of training rows it has a large fresh sample, which shows how it does in the long run."""
-    scores = source.probabilities(problem.rows(problem.split.scored)[list(AXES)].to_numpy())
-    counts = np.rint(source.counts * LONG_RUN_ROWS / source.rows).astype(int)
-    points, y = source.draw(counts, np.random.default_rng([problem.seed, 1]))
-    note = "Knows the true probabilities. On a few rows, a model can beat it by luck; in the long run, none can."
-    return Fit(scores, np.empty(0, dtype=int), y, source.probabilities(points), (note,), 0)

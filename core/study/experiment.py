@@ -10,7 +10,9 @@ from ..data.dataset import Task
 from ..data.generators import Generated
 from ..data.sources import Source, Upload
 from ..data.splits import Splitting
-from ..errors import InputError
+from ..errors import InputError, unknown
+from ..evaluation.thresholds import LEVELS, RULES, Rule
+from ..models.members import MOST_MEMBERS, as_member
 from ..models.spec import ModelSpec
 
 MOST_MODELS = 12
@@ -35,6 +37,12 @@ class Decision:
     false_alarm: float = 1.0
     miss: float = 1.0
     threshold: float | None = None  # None follows the costs
+    rule: Rule | None = None  # picks thresholds from out-of-fold training scores, in place of `threshold`
+    level: float | None = None  # the precision, recall or share of rows that the rule must meet
+    shared: bool = False  # every model takes the threshold that the rule picks for the chosen one
+    miss_column: str | None = None  # what missing each row costs, in place of `miss`
+    prevalence: float | None = None  # the share of positives that is expected in real use
+    matrix: tuple[tuple[float, ...], ...] | None = None  # [true][predicted], for three or more classes
 
     def __post_init__(self) -> None:
         for what, cost in (("false alarm", self.false_alarm), ("miss", self.miss)):
@@ -43,6 +51,23 @@ class Decision:
                 raise InputError(f"The cost of a {what} is {given}. Give a number above 0 (from 1e-9 to 1e12).")
         if self.threshold is not None and not math.isfinite(self.threshold):
             raise InputError(f"The threshold is {self.threshold}. Give a number from 0 to 1.")
+        if self.rule is not None and self.rule not in RULES:
+            raise unknown("threshold rule", self.rule, RULES)
+        if self.rule is not None and self.threshold is not None:
+            raise InputError("A rule picks the threshold, so it cannot be given as well. Give one or the other.")
+        if self.level is not None and not 0 < self.level <= 1:
+            raise InputError(f"The rule's level cannot be {self.level:g}. Give a share above 0, up to 1.")
+        if self.prevalence is not None and not 1e-9 <= self.prevalence < 1:
+            raise InputError(f"The share of positives cannot be {self.prevalence:g}. Give a number between 0 and 1.")
+        for i, row in enumerate(self.matrix or ()):
+            if len(row) != len(self.matrix or ()):
+                raise InputError("The cost matrix must be square: one row and one column for each class.")
+            if not all((0 if i == j else 1e-9) <= cost <= 1e12 for j, cost in enumerate(row)):
+                raise InputError(f"Row {i + 1} of the cost matrix has a zero, negative or missing cost for a mistake.")
+
+    @property
+    def target(self) -> float:
+        return self.level or LEVELS.get(self.rule or "cost", 0)
 
 
 @dataclass(frozen=True)
@@ -85,9 +110,10 @@ class Experiment:
     decision: Decision = field(default_factory=Decision)
     best_possible: bool = False
     seed: int = 0
+    chosen: int | None = None  # the slot of the model that is being tuned, inspected or decided on
 
     def __post_init__(self) -> None:
-        if len(self.models) > MOST_MODELS:
+        if max(len(self.models), len(self.task.scores)) > MOST_MODELS:
             raise InputError(f"The board holds at most {MOST_MODELS} models. Remove one first.")
         slots, titles = {entry.slot for entry in self.models}, {entry.title for entry in self.models}
         if len(titles) < len(self.models):
@@ -101,6 +127,11 @@ class Experiment:
         """The model in that slot, or else the first."""
         return next((entry for entry in self.models if entry.slot == slot), self.models[0])
 
+    def fresh(self, name: str) -> ModelSpec:
+        """A model with its default settings. A vote starts with the models on the board as its members."""
+        spec, others = ModelSpec(name), tuple(as_member(entry.spec) for entry in self.models if not entry.spec.members)
+        return spec.changed({"members": others[:MOST_MEMBERS]}) if spec.members and len(others) > 1 else spec
+
     def adding(self, *specs: ModelSpec) -> "Experiment":
         return replace(self, models=lineup(specs, self.models))
 
@@ -111,7 +142,15 @@ class Experiment:
         return self._with(replace(self.entry(slot), title=title.strip()))
 
     def tuning(self, slot: int, spec: ModelSpec) -> "Experiment":
-        return self._with(replace(self.entry(slot), spec=spec))
+        """A vote that has this model as a member follows the change."""
+        old = self.entry(slot)
+        twins = sum(entry.spec == old.spec for entry in self.models) > 1
+
+        def follow(member: ModelSpec) -> ModelSpec:
+            return spec if str(member) == str(old.spec) and not twins and not spec.members else member
+
+        followed = tuple(replace(entry, spec=entry.spec.with_members(follow)) for entry in self.models)
+        return replace(self, models=followed)._with(replace(old, spec=spec))
 
     def deciding(self, **changes: object) -> "Experiment":
         return replace(self, decision=replace(self.decision, **changes))  # type: ignore[arg-type]
@@ -121,7 +160,7 @@ class Experiment:
         mode = "holdout" if self.split.mode == "file" else self.split.mode
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
         decision = Decision(false_alarm=self.decision.false_alarm, miss=self.decision.miss)
-        return Experiment(source, Task(), View(), split, self.models, decision, self.best_possible, self.seed)
+        return replace(self, source=source, task=Task(), view=View(), split=split, decision=decision)
 
     def tested_on(self, test_file: Upload) -> "Experiment":
         """All the rows train, and a second file scores. It is read with the same marks as the first."""

@@ -38,6 +38,12 @@ class Job(Generic[T]):
         self.key, self.future, self._needs, self.attempt = key, future, needs, attempt
         weakref.finalize(self, future.cancel).atexit = False
 
+    @classmethod
+    def ready(cls, key: Key, value: T) -> "Job[T]":
+        future: Future[T] = Future()
+        future.set_result(value)
+        return cls(key, future, (), 0)
+
     def result(self, timeout: float | None = None) -> T:
         """Waits for the value. Raises FitError if the work failed."""
         return self.future.result(timeout)
@@ -78,8 +84,13 @@ class Lab:
             self._keep(key, found)
         return found
 
-    def job(self, key: Key, function: Callable[..., T], *arguments: Any, urgency: Urgency = Urgency.NOW) -> Job[T]:
-        """Calls `function` in a worker. Arguments that are jobs are waited for, and replaced by their results."""
+    def job(
+        self, key: Key, function: Callable[..., T], *arguments: Any, urgency: Urgency = Urgency.NOW, fits: int = 1
+    ) -> Job[T]:
+        """Calls `function` in a worker, with the time limit of so many fits.
+
+        Arguments that are jobs are waited for, and replaced by their results.
+        """
         with self._lock:
             if (job := self._live.get(key)) is not None:
                 return job
@@ -91,7 +102,7 @@ class Lab:
         if not future.done():
             future.add_done_callback(partial(self._finished, key))
             pending = tuple(argument.future if isinstance(argument, Job) else argument for argument in arguments)
-            self._when_ready([Errand(function, pending, self.seconds, urgency, future)])
+            self._when_ready([Errand(function, pending, self.seconds * max(fits, 1), urgency, future)])
         return job
 
     def retry(self) -> None:

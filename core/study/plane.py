@@ -95,7 +95,7 @@ def column_plane(problem: Problem, axes: tuple[str, str], of_columns: int) -> tu
         kind, caption = "pair", f"Two columns of {of_columns:,}: the models are fitted on {names} alone."
     else:
         kind, caption = "whole", ""
-    if gaps := int(features[list(axes)].iloc[_unsealed(problem)].isna().any(axis=1).sum()):
+    if gaps := int(features[list(axes)].iloc[problem.split.unsealed].isna().any(axis=1).sum()):
         caption += f" Drawn at the median, for lack of a value: {counted(gaps, 'row')}."
     return _framed(problem, points, kind, axes, caption, typical), points
 
@@ -133,10 +133,6 @@ def checked_axes(problem: Problem, axes: tuple[str, str]) -> tuple[str, str]:
     return axes
 
 
-def _unsealed(problem: Problem) -> np.ndarray:
-    return np.union1d(problem.split.train, problem.split.scored)
-
-
 def _framed(
     problem: Problem,
     points: np.ndarray,
@@ -145,7 +141,7 @@ def _framed(
     caption: str,
     typical: pd.DataFrame | None,
 ) -> Plane:
-    shown = points[_unsealed(problem)]
+    shown = points[problem.split.unsealed]
     low, high = np.quantile(shown, [0.01, 0.99], axis=0)
     reach = np.where(high > low, high - low, np.inf)  # one wild value must not squeeze all the others into a corner
     low, high = np.maximum(shown.min(axis=0), low - reach), np.minimum(shown.max(axis=0), high + reach)

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.dataset import Dataset, make_dataset, target_of
+from ..data.dataset import Dataset, Task, make_dataset, target_of
 from ..data.reading import from_frame, read
+from ..data.simulated import SIMULATIONS, Simulated
 from ..data.sources import File, Source, Upload
 from ..data.splits import TRAIN, VALIDATION, Split, assign_parts, make_split
 from ..data.table import Table
 from ..data.testfile import join_test_file
 from ..errors import InputError
+from ..evaluation.metrics import are_probabilities
 from ..models.encoding import Projection
 from .experiment import Experiment
 from .lab import Key, Lab
@@ -40,6 +42,11 @@ class Problem:
 
     def rows(self, positions: np.ndarray) -> pd.DataFrame:
         return self.dataset.features.iloc[positions]
+
+    @property
+    def has_probabilities(self) -> bool:
+        """False only where every column of given scores strays outside 0 to 1."""
+        return self.split.mode != "given" or any(map(are_probabilities, self.dataset.features.to_numpy().T))
 
     def on_pair(self, axes: tuple[str, str]) -> "Problem":
         return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes))
@@ -84,28 +91,46 @@ def prepare(experiment: Experiment, files: Files, lab: Lab) -> Prepared:
     return lab.value(key, lambda: _prepare(key, experiment, table, test_table))
 
 
+def task_of(experiment: Experiment) -> Task:
+    """The experiment's task, with the labels that its generator always has."""
+    source, task = experiment.source, experiment.task
+    labels = SIMULATIONS[source.name].labels if isinstance(source, Simulated) else ()
+    return replace(task, labels=task.labels or labels)
+
+
 def target_column(experiment: Experiment, table: Table) -> str | None:
     """The chosen target, or else the likeliest; None if the table has no such column."""
-    if experiment.task.target is None and not isinstance(experiment.source, Upload):
+    task = task_of(experiment)
+    if task.target is None and not task.labels and not isinstance(experiment.source, Upload):
         return table.columns[-1].name
     try:
-        return target_of(table, experiment.task)
+        return target_of(table, task)
     except InputError:
         return None
 
 
 def _prepare(key: Key, experiment: Experiment, table: Table, test_table: Table | None) -> Prepared:
-    task, how, own_rows, tables = experiment.task, experiment.split, len(table.frame), (table, test_table)
+    task, how, own_rows, tables = task_of(experiment), experiment.split, len(table.frame), (table, test_table)
     task = replace(task, target=target_column(experiment, table) or target_of(table, task))
     group, date = (name and table.column(name).name for name in (how.group, how.date))
     how = replace(how, group=group, date=date)
     reserved = [name for name in (group, date) if name]
     dataset = make_dataset(table, task, reserved)
+    if task.scores:
+        every = np.arange(len(dataset.y))
+        return Prepared(
+            table, Problem(key, dataset, Split("given", every, every, every[:0], ()), experiment.seed), tables
+        )
     if test_table is None:
-        parts = assign_parts(dataset, table.frame, how, experiment.seed)
+        parts = assign_parts(_for_splitting(dataset), table.frame, how, experiment.seed)
     else:
         table = join_test_file(table, test_table, dataset)
         dataset = make_dataset(table, task, reserved)
         parts = np.where(dataset.features.index < own_rows, TRAIN, VALIDATION)
-    split = make_split(dataset, table.frame, parts, how, experiment.seed)
+    split = make_split(_for_splitting(dataset), table.frame, parts, how, experiment.seed)
     return Prepared(table, Problem(key, dataset, split, experiment.seed), tables)
+
+
+def _for_splitting(dataset: Dataset) -> Dataset:
+    """With many labels, the split follows the first, so that it stays put when another is shown."""
+    return dataset if dataset.labels is None else dataset.showing(dataset.labels.names[0])

@@ -1,25 +1,40 @@
 """A finished comparison as a JSON document, a DataFrame, or text."""
 
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
 from .. import wording
-from ..evaluation.metrics import METRICS
+from ..evaluation.metrics import Measures
 from .comparison import Comparison, Contender
+from .contrasts import contrasts, verdict
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
+    labels = comparison.problem.dataset.labels
     return {
         "target": comparison.problem.dataset.target,
+        "labels": list(labels.names) if labels else None,
         "features": list(comparison.problem.dataset.features.columns),
         "classes": list(comparison.classes),
         "positive": comparison.positive if comparison.two_class else None,
-        "threshold": comparison.threshold if comparison.two_class else None,
+        "threshold": _threshold(comparison),
         "scored_on": comparison.problem.split.description,
         "notes": notes(comparison),
         "models": [_model(comparison, contender) for contender in comparison.contenders],
+        "pairs": [asdict(contrast) | {"interval": list(contrast.interval)} for contrast in contrasts(comparison)],
     }
+
+
+def _threshold(comparison: Comparison) -> float | None:
+    """The one that all the models stand at, if there is one."""
+    if not comparison.two_class:
+        return None
+    if comparison.experiment.decision.rule is None:
+        return comparison.threshold
+    picked = {comparison.threshold_of(rival) for rival in comparison.rivals if not rival.error}
+    return picked.pop() if len(picked) == 1 else None
 
 
 def notes(comparison: Comparison) -> list[str]:
@@ -35,16 +50,20 @@ def _model(comparison: Comparison, contender: Contender) -> dict[str, Any]:
         "error": contender.error,
     }
     if contender.error:
-        nothing = dict.fromkeys(METRICS)
-        return about | {"confusion": None, "metrics": nothing, "intervals": {}, "undefined": {}, "notes": []}
-    measures, fit = comparison.measures(contender), contender.fit.result()
+        nothing = {"threshold": None, "confusion": None, "metrics": dict.fromkeys(comparison.metrics)}
+        return about | nothing | {"intervals": {}, "undefined": {}, "notes": []}
+    notes = [*contender.notes, *["Its scores are uncalibrated."] * contender.fit.result().squashed]
+    threshold = comparison.threshold_of(contender) if comparison.two_class else None
+    return about | {"threshold": threshold, **figures(comparison.measures(contender)), "notes": notes}
+
+
+def figures(measures: Measures) -> dict[str, Any]:
     estimates = measures.estimates.items()
-    return about | {
+    return {
         "confusion": measures.confusion.tolist(),
         "metrics": {name: estimate.value for name, estimate in estimates},
         "intervals": {name: list(estimate.interval) for name, estimate in estimates if estimate.interval},
         "undefined": {name: estimate.reason for name, estimate in estimates if estimate.value is None},
-        "notes": [*fit.notes, *["Its scores are uncalibrated."] * fit.squashed],
     }
 
 
@@ -53,12 +72,15 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
     for contender in comparison.contenders:
         model = _model(comparison, contender)
         rows.append({"model": contender.title, "spec": model["spec"], **model["metrics"], "error": model["error"]})
-    return pd.DataFrame(rows, columns=["model", "spec", *METRICS, "error"]).astype(dict.fromkeys(METRICS, float))
+    names = comparison.metrics
+    return pd.DataFrame(rows, columns=["model", "spec", *names, "error"]).astype(dict.fromkeys(names, float))
 
 
 def heading(comparison: Comparison) -> str:
+    threshold = _threshold(comparison)
+    above = "each model's own threshold" if threshold is None else wording.threshold(threshold)
     rule = (
-        f"'{comparison.positive}' is flagged above {wording.threshold(comparison.threshold)}"
+        f"'{comparison.positive}' is flagged above {above}"
         if comparison.two_class
         else f"{len(comparison.classes)} classes, with means over them"
     )
@@ -66,22 +88,25 @@ def heading(comparison: Comparison) -> str:
 
 
 def text(comparison: Comparison) -> str:
-    models = document(comparison)["models"]
+    models, metrics = [_model(comparison, contender) for contender in comparison.contenders], comparison.metrics
     table = pd.DataFrame(
-        [[wording.number(model["metrics"][name]) for name in METRICS] for model in models if not model["error"]],
+        [[wording.number(model["metrics"][name]) for name in metrics] for model in models if not model["error"]],
         index=[model["title"] for model in models if not model["error"]],
-        columns=[metric.title for metric in METRICS.values()],
+        columns=[metric.title for metric in metrics.values()],
     )
     blocks = [heading(comparison), *([table.to_string()] if len(table) else [])]
-    for model in models:
+    blocks += filter(None, [verdict(comparison, contrasts(comparison, only_auc=True), "roc_auc")])
+    for contender, model in zip(comparison.contenders, models, strict=True):
         lines = [f"{model['title']} ({model['spec'] or model['name']})"]
         if model["error"]:
             lines.append(f"Failed. {model['error']}")
         else:
             matrix = pd.DataFrame(model["confusion"], index=list(comparison.classes), columns=list(comparison.classes))
             lines.append(matrix.rename_axis(columns="true \\ predicted").to_string())
+            if contender.choice:
+                lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked on the training rows.")
             if interval := model["intervals"].get("roc_auc"):
                 lines.append(f"95% interval of the AUC: {wording.span(interval)}.")
-            lines += [f"{METRICS[name].title} is undefined. {why}" for name, why in model["undefined"].items()]
+            lines += [f"{metrics[name].title} is undefined. {why}" for name, why in model["undefined"].items()]
         blocks.append("\n".join(lines + model["notes"]))
     return "\n\n".join([*blocks, "\n".join(notes(comparison))]).strip()

@@ -27,10 +27,12 @@ class Scene:
 
     @property
     def caption(self) -> str:
+        if self.problem.split.mode == "given":
+            return "These scores were made elsewhere. They are honest only if their models never saw these rows."
         if self.plane is None:
             return "There are not two numeric columns to draw, so each card shows how the scores are distributed."
         split = self.problem.split
-        drawn, rows = len(self.drawn_train) + len(self.drawn_scored), len(np.union1d(split.train, split.scored))
+        drawn, rows = len(self.drawn_train) + len(self.drawn_scored), len(split.unsealed)
         sample = f" The points are a sample of {drawn:,} of {counted(rows, 'row')} that keeps rare classes."
         return (self.plane.caption + sample * (drawn < rows)).strip()
 
@@ -49,7 +51,9 @@ def _stage(key: Key, prepared: Prepared, view: View, lab: Lab) -> Scene:
     problem = prepared.problem
     width = problem.dataset.features.shape[1]
     plane, points = None, np.empty((0, 2))
-    if view.kind == "pca" or view.kind == "lda":
+    if problem.split.mode == "given":
+        pass  # there is no model to ask about a plane
+    elif view.kind == "pca" or view.kind == "lda":
         problem = problem.projected(view.kind)
         plane, points = projected_plane(problem)
     elif view.axes or len(problem.dataset.columns.numbers) >= 2:

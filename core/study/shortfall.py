@@ -7,10 +7,10 @@ from .. import wording
 from ..data.sampling import stratified_sample
 from ..evaluation.ranking import macro_auc_influence
 from ..models.spec import ModelSpec
-from .fitting import train
 from .lab import Job, Lab
 from .problem import Problem
 from .scene import Scene
+from .training import train
 
 _YARDSTICK = ModelSpec.parse("random_forest:n_estimators=40,min_samples_leaf=2")
 _MOST_ROWS = 2000

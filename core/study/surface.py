@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from contourpy import contour_generator
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
 from ..evaluation.metrics import decide
 from ..evaluation.sweep import STOPS
 from ..models.pipeline import uncalibrated
 from .boxes import paint
-from .fitting import Fit, Trained
+from .fitting import Fit
 from .plane import SIZE, Plane
 from .refine import probability_grid, refine
+from .training import Trained
 
 LEVELS = 2048
 Scorer = Callable[[np.ndarray], np.ndarray]  # from points to a column of probabilities for each class
@@ -59,14 +61,10 @@ def known_surface(scorer: Scorer, plane: Plane, question: Question) -> Surface:
     return pack(grid, question, complete)
 
 
-def on_plane(trained: Trained, plane: Plane) -> Pipeline:
-    """The part of a fitted model that takes the plane's rows."""
-    return trained.estimator[-1] if plane.typical is None else trained.estimator
-
-
 def model_grid(trained: Trained, plane: Plane, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
-    model, spec = on_plane(trained, plane), trained.spec
-    plain = spec and spec.classifier.boxes and spec["polynomial"] == 1 and isinstance(model, Pipeline)
+    model, spec = trained.model, trained.spec
+    boxes = spec and spec.classifier.boxes and spec["polynomial"] == 1 and trained.plan.sets is None
+    plain = boxes and isinstance(model, Pipeline) and not isinstance(model[-1], OneVsRestClassifier)
     if not plain or size != SIZE or (question.positive is None and trained.classes > 20):
         return scorer_grid(lambda points: trained.probabilities(plane.rows(points), model), plane, question, size)
     if question.positive is not None:
@@ -117,10 +115,10 @@ def contours(grid: np.ndarray, plane: Plane, level: float) -> tuple[np.ndarray, 
 
 
 def _own_boundary(trained: Trained, plane: Plane, question: Question, grid: np.ndarray) -> tuple[np.ndarray, ...]:
-    spec, model = trained.spec, on_plane(trained, plane)
+    spec, model = trained.spec, trained.model
     if not (spec and spec.classifier.margin and spec["calibration"] != "none"):
         return ()
-    if spec["calibration"] == "sigmoid" and trained.classes == 2 and np.ptp(grid) > 1e-6:
+    if spec["calibration"] == "sigmoid" and trained.classes == len(trained.codes) == 2 and np.ptp(grid) > 1e-6:
         # Platt's map is monotone, so the zero margin is one contour of the calibrated surface.
         second = float(model.calibrated_classifiers_[0].calibrators[0].predict(np.zeros(1))[0])
         return contours(grid[::2, ::2], plane, second if question.positive == 1 else 1 - second)

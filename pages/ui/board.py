@@ -9,6 +9,7 @@ from . import state
 from .server import PREFIX, VERSION, lab
 
 _MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
+_FIELDS = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss"}
 
 
 def show_board() -> None:
@@ -30,7 +31,8 @@ def _edited() -> None:
     if edit.get("retry"):
         lab().retry()
         state.change(lambda experiment: experiment)
+    elif "cell" in edit:
+        st.session_state["cell"] = edit["cell"]
     elif edit:
-        state.change(
-            lambda e: e.deciding(threshold=edit["threshold"], false_alarm=edit["falseAlarm"], miss=edit["miss"])
-        )
+        changes = {ours: edit[theirs] for theirs, ours in _FIELDS.items() if theirs in edit}
+        state.change(lambda e: e.deciding(**changes, **({"rule": None} if "threshold" in changes else {})))

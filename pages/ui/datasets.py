@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from core.data.generators import KNOBS, Generated
-from core.data.shapes import SHAPES
-from core.data.sources import EXAMPLES, Builtin, Source, named_source
+from core.data.generators import Generated
+from core.data.simulated import Simulated
+from core.data.sources import NAMED, Source, Upload, named_source
 from core.parameters import Value
 from core.study.experiment import MOST_SEED, Experiment, View
 from core.study.scene import suggested_pairs
@@ -16,12 +16,12 @@ from . import state
 from .server import lab
 from .widgets import bound, knob, select
 
-TITLES = {name: entry.title for name, entry in (SHAPES | EXAMPLES).items()}
+TITLES = {name: entry.title for name, entry in NAMED.items()}
 VIEWS = {"all": "All columns, sliced", "pair": "Two columns only", "pca": "PCA projection", "lda": "LDA projection"}
 
 
 def source_name(source: Source) -> str | None:
-    return source.shape if isinstance(source, Generated) else source.name if isinstance(source, Builtin) else None
+    return None if isinstance(source, Upload) else source.name
 
 
 def switch(experiment: Experiment, name: str | None) -> Experiment:
@@ -37,8 +37,8 @@ def picker() -> None:
 def generator_knobs(*names: str) -> None:
     """The named settings, or all of them, if the data is generated."""
     source = state.work().experiment.source
-    if isinstance(source, Generated):
-        for parameter in KNOBS:
+    if isinstance(source, Generated | Simulated):
+        for parameter in source.knobs:
             if parameter.name in names or not names:
                 knob(
                     parameter, getattr(source, parameter.name), partial(_set, parameter.name), f"data-{parameter.name}"
@@ -59,7 +59,14 @@ def seed() -> None:
 
 def positive_class() -> None:
     comparison = state.work().comparison
-    classes = comparison.problem.dataset.classes
+    dataset, classes = comparison.problem.dataset, comparison.problem.dataset.classes
+    if dataset.labels:
+        show = lambda e, name: replace(e, task=replace(e.task, target=name))  # noqa: E731
+        explained = "The regions, matrices and curves show one label at a time."
+        select(
+            "Label shown", {name: name for name in dataset.labels.names}, dataset.target, show, "label", help=explained
+        )
+        return
     select(
         "Positive class",
         {label: label for label in classes},
@@ -68,7 +75,7 @@ def positive_class() -> None:
         "positive",
         help="The class that a model flags, and that the curves are drawn for. By default, the rarest.",
     )
-    if len(classes) > 2:
+    if len(classes) > 2 and not comparison.experiment.task.scores:
         bound(
             st.toggle,
             "This class against the rest",
@@ -84,7 +91,9 @@ def view() -> None:
     comparison = state.work().comparison
     problem, plane, current = comparison.scene.prepared.problem, comparison.scene.plane, comparison.experiment.view
     numbers = problem.dataset.columns.numbers
-    if problem.dataset.features.shape[1] <= 2 and plane and current.kind == "all":
+    if comparison.experiment.task.scores or (
+        problem.dataset.features.shape[1] <= 2 and plane and current.kind == "all"
+    ):
         return
     kinds = VIEWS if len(numbers) >= 2 else {"all": "All columns", "pca": VIEWS["pca"], "lda": VIEWS["lda"]}
     explained = "What the models are fitted on. Only with all columns do the numbers describe the whole table."

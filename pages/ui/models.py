@@ -4,21 +4,25 @@ from dataclasses import replace
 
 import streamlit as st
 
+from core.models.members import Members, as_member
 from core.models.registry import CLASSIFIERS
-from core.models.spec import ModelSpec
 from core.parameters import Parameter, Value
-from core.study.comparison import knows_truth
+from core.study.comparison import Contender
 from core.study.experiment import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
+from core.study.unfitted import knows_truth
 
 from . import state
 from .text import plain
-from .widgets import action, bound, knob
+from .widgets import Apply, action, bound, knob, select
 
 
 def model_list() -> None:
     current = state.work()
     experiment = current.experiment
     st.subheader("Models")
+    if experiment.task.scores:
+        st.caption("The board shows columns of scores, so nothing is fitted. The Data page can change that.")
+        return
     st.selectbox(
         "Add a model",
         list(CLASSIFIERS),
@@ -40,7 +44,7 @@ def model_list() -> None:
 
 def _add() -> None:
     name, st.session_state["add-model"] = st.session_state["add-model"], None
-    if name and state.change(lambda e: e.adding(ModelSpec(name))):
+    if name and state.change(lambda e: e.adding(e.fresh(name))):
         _open_last()
 
 
@@ -73,14 +77,13 @@ def _panel(entry: Entry, full: bool) -> None:
                 rename = lambda e, title: e.renaming(slot, title)  # noqa: E731
                 bound(st.text_input, "Name", entry.title, rename, f"name-{slot}", max_chars=LONGEST_TITLE)
             st.button("Duplicate", f"copy-{slot}", on_click=_duplicate, args=(slot,), type="tertiary", disabled=full)
-            action("Reset", lambda e: e.tuning(slot, ModelSpec(entry.spec.name)), f"reset-{slot}", type="tertiary")
+            action("Reset", lambda e: e.tuning(slot, e.fresh(entry.spec.name)), f"reset-{slot}", type="tertiary")
             action("Remove", lambda e: e.removing(slot), f"remove-{slot}", type="tertiary")
 
 
 def knobs(entry: Entry, advanced: bool) -> None:
-    settings = dict(entry.spec.settings)
-    for parameter in entry.spec.classifier.all_parameters:
-        if parameter.advanced == advanced and parameter.applies(settings):
+    for parameter in entry.spec.in_force(state.work().comparison.problem.dataset):
+        if parameter.advanced == advanced:
             model_knob(entry, parameter)
 
 
@@ -88,4 +91,35 @@ def model_knob(entry: Entry, parameter: Parameter) -> None:
     def apply(experiment: Experiment, value: Value) -> Experiment:
         return experiment.tuning(entry.slot, experiment.entry(entry.slot).spec.changed({parameter.name: value}))
 
-    knob(parameter, entry.spec[parameter.name], apply, f"knob-{entry.slot}-{entry.spec.name}-{parameter.name}")
+    key = f"knob-{entry.slot}-{entry.spec.name}-{parameter.name}"
+    if isinstance(parameter, Members):
+        _members(entry, parameter, apply, key)
+    else:
+        knob(parameter, entry.spec[parameter.name], apply, key)
+
+
+def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:
+    """Offers the models on the board, and any member that is no longer there."""
+    members = list(dict.fromkeys(entry.spec[parameter.name]))
+    titles = {member: member.strip("()") for member in members}
+    titles |= {as_member(other.spec): other.title for other in state.work().experiment.models if not other.spec.members}
+    label, explained = plain(parameter.label), plain(parameter.help)
+    bound(st.multiselect, label, members, apply, key, options=list(titles), format_func=titles.get, help=explained)
+
+
+def chooser() -> Contender | None:
+    """The sidebar of a page about one model: which one it is, and its settings. None if the board is empty."""
+    comparison = state.work().comparison
+    if not comparison.rivals:
+        return None
+    chosen, titles = comparison.chosen, {rival.slot: rival.title for rival in comparison.rivals}
+    st.subheader("Model")
+    select(
+        "Model", titles, chosen.slot, lambda e, slot: replace(e, chosen=slot), "chosen", label_visibility="collapsed"
+    )
+    if chosen.spec:
+        entry = comparison.experiment.entry(chosen.slot)
+        knobs(entry, advanced=False)
+        with st.expander("More", type="compact"):
+            knobs(entry, advanced=True)
+    return chosen

@@ -6,6 +6,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from core.data.dataset import Task
+from core.data.reading import sheets_in
 from core.data.sources import Upload
 from core.data.table import Kind, Reading, Table
 from core.study.experiment import Experiment, View
@@ -35,14 +36,14 @@ def what_was_read(source: Upload, table: Table | None) -> None:
         with st.container(height=220 if len(notes) > 8 else "content", border=False):
             st.markdown("\n".join(f"- {plain(note)}" for note in notes))
     with st.expander("Change how it is read", expanded=table is None):
-        _overrides(source.reading, table)
+        _overrides(source, table)
     if table is not None:
         with st.expander("Columns and their kinds"):
             _kinds(source.reading, table)
 
 
-def _overrides(given: Reading, table: Table | None) -> None:
-    used = table.reading if table else Reading()
+def _overrides(source: Upload, table: Table | None) -> None:
+    given, used = source.reading, table.reading if table else Reading()
 
     def choice(label: str, name: str, titles: dict[Any, str]) -> None:
         guess = titles.get(getattr(used, name)) if getattr(given, name) is None else None
@@ -89,7 +90,8 @@ def _overrides(given: Reading, table: Table | None) -> None:
             placeholder="Guess (such as ?, NA)",
             help="Cells that mean 'no value', with commas between. A lone comma leaves only blank cells.",
         )
-        if sheets := table.sheets if table else (given.sheet,) * bool(given.sheet):
+        file = state.work().files[source.digest]
+        if sheets := table.sheets if table else sheets_in(file.data, file.name):
             choice("Sheet", "sheet", {sheet: str(sheet) for sheet in sheets})
 
 

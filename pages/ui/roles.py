@@ -8,13 +8,14 @@ import streamlit as st
 
 from core.data import splits
 from core.data.dataset import Task, is_numeric, target_labels
+from core.data.labels import likely_labels
 from core.data.table import USABLE_KINDS, Table
 from core.study.experiment import Experiment, View
-from core.study.problem import target_column
+from core.study.problem import target_column, task_of
 
 from . import state
 from .text import plain
-from .widgets import bound, knob, select
+from .widgets import action, bound, knob, select
 
 MODES = {
     "holdout": "Validation rows",
@@ -26,7 +27,7 @@ MODES = {
 
 def _retarget(experiment: Experiment, task: Task) -> Experiment:
     """The classes change, so the choices that name one start again."""
-    reset = experiment.deciding(positive=None, against_rest=False)
+    reset = experiment.deciding(positive=None, against_rest=False, matrix=None)
     return replace(reset, task=task, view=experiment.view if task.target == experiment.task.target else View())
 
 
@@ -38,17 +39,57 @@ def target(table: Table) -> None:
         "Target",
         titles if current else {None: "Choose the column to predict…"} | titles,
         current,
-        lambda e, name: _retarget(e, Task(name)),
+        lambda e, name: _retarget(e, Task(name, labels=e.task.labels * (name in e.task.labels))),
         "target",
         state.propose,
         help="The column that holds the classes.",
     )
 
 
+def other_targets(table: Table) -> None:
+    """Several labels in place of one target, or columns of scores in place of models."""
+    draft = state.drafted()
+    task, name = task_of(draft), target_column(draft, table)
+
+    def set_labels(experiment: Experiment, names: list[str]) -> Experiment:
+        names = names if len(names) != 1 or task.labels else list(dict.fromkeys([*binary(name), *names]))
+        return _retarget(experiment, Task(labels=tuple(names)) if len(names) > 1 else Task(next(iter(names), name)))
+
+    def binary(*names: str | None) -> list[str]:
+        return [column.name for column in table.columns if column.distinct == 2 and column.name in names]
+
+    explained = "Yes-or-no columns that are all predicted, where a row can carry several."
+    options = binary(*table.frame.columns)
+    bound(
+        st.multiselect,
+        "Labels",
+        list(task.labels),
+        set_labels,
+        "labels",
+        state.propose,
+        options=options,
+        help=explained,
+    )
+    if name and not task.labels and (likely := likely_labels(table, name)):
+        action(f"Use the {len(likely)} 0/1 columns as labels", lambda e: set_labels(e, list(likely)), "likely-labels")
+    bound(
+        st.multiselect,
+        "Scores made elsewhere",
+        list(task.scores),
+        lambda e, names: replace(
+            e.deciding(rule=None, threshold=None), task=replace(e.task, target=name, scores=tuple(names))
+        ),
+        "scores",
+        state.propose,
+        options=[column.name for column in table.columns if column.name != name and is_numeric(table, column.name)],
+        help="Columns of predictions for the positive class. They go on the board in place of fitted models.",
+    )
+
+
 def features(table: Table) -> None:
     draft = state.drafted()
-    name = target_column(draft, table)
-    offered = [column for column in table.columns if column.name != name and column.kind != "empty"]
+    targets = (target_column(draft, table), *task_of(draft).labels)
+    offered = [column for column in table.columns if column.name not in targets and column.kind != "empty"]
     reserved = (draft.split.group, draft.split.date)
     used = set(draft.task.features or [c.name for c in offered if c.kind in USABLE_KINDS and c.name not in reserved])
 

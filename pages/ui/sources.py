@@ -5,8 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.data.shapes import SHAPES
-from core.data.sources import EXAMPLES
+from core.data.sources import NAMED
 from core.data.table import Table
 from core.errors import InputError
 from core.figures.thumbnails import dataset_thumbnail
@@ -22,13 +21,12 @@ from .widgets import action
 
 def gallery() -> None:
     chosen = source_name(state.drafted().source)
-    tiles = SHAPES | EXAMPLES
     rules = "".join(
-        f".st-key-tile-{name} button {{background-image: url({dataset_thumbnail(name)})}}" for name in tiles
+        f".st-key-tile-{name} button {{background-image: url({dataset_thumbnail(name)})}}" for name in NAMED
     )
     st.html(f"<style>{rules}</style>")
-    with st.grid(7, min_column_width=125, gap="xsmall"):
-        for name, tile in tiles.items():
+    with st.grid(9, min_column_width=112, gap="xsmall"):
+        for name, tile in NAMED.items():
             action(
                 tile.title,
                 partial(switch, name=name),

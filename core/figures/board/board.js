@@ -51,9 +51,9 @@ export class Board {
    */
   async show(manifest, current = true) {
     if (current && !this.controls.busy) {
-      const before = this.controls.threshold;
+      const [threshold, ruled] = [this.controls.threshold, this.controls.ruled];
       this.controls.take(manifest);
-      if (before !== manifest.threshold) this.moved();
+      if (threshold !== this.controls.threshold || ruled !== this.controls.ruled) this.moved();
     }
     const keys = [manifest.scene, manifest.charts, manifest.shortfall ?? "", manifest.verdict ?? ""];
     keys.push(...manifest.cards.flatMap((card) => [card.sheet, card.surface ?? ""]));
@@ -89,8 +89,11 @@ export class Board {
     this.grid.dataset.count = String(cards.length);
     const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
     for (const card of changed) this.draw(card);
+    const picked = this.cards.get(manifest.chosen ?? NaN)?.sheet?.threshold;
+    if (this.controls.ruled && typeof picked === "number") this.controls.show(picked);
     const own = cards.some((card) => card.surface?.ownBoundary.length);
     this.element.classList.toggle("bl-has-own", own);
+    if (this.stage) setText(this.stage.leaderboard.verdict, this.parts.get(manifest.verdict ?? "")?.text ?? "");
     if (changed.length || before.length !== cards.length) this.stage?.leaderboard.take(cards);
     const charts = this.parts.get(manifest.charts)?.charts;
     const settled = cards.every((card) => card.element.ariaBusy === "false");
@@ -118,6 +121,7 @@ export class Board {
     return new Card(entry, scene, {
       hover: (spot) => this.cards.forEach((card) => card.plot.hover(spot)),
       redraw: (card) => this.draw(card),
+      cell: edit && ((actual, predicted) => edit({ cell: [entry.slot, actual, predicted] })),
       retry: edit && (() => edit({ retry: true })),
     });
   }
@@ -133,7 +137,8 @@ export class Board {
 
   /** @param {Card} card */
   draw(card) {
-    card.draw(this.controls.threshold, this.look);
+    const own = this.controls.ruled ? card.sheet?.threshold : null;
+    card.draw(own ?? this.controls.threshold, this.look, typeof own === "number");
   }
 
   moved() {

@@ -1,6 +1,7 @@
 // One model's card. It keeps showing its last result, dimmed, until the next one arrives.
 
 import { el, setText, swatch } from "./dom.js";
+import * as format from "./format.js";
 import { stopAt } from "./lookup.js";
 import { Headline, Matrix } from "./numbers.js";
 import { Plot } from "./plot.js";
@@ -16,7 +17,7 @@ export class Card {
    * @param {CardEntry} entry
    * @param {import("./types.js").Scene} scene
    * @param {{hover: (spot: import("./plot.js").Spot | null) => void, redraw: (card: Card) => void,
-   *   retry?: () => void}} on
+   *   retry?: () => void, cell?: (actual: number, predicted: number) => void}} on
    */
   constructor(entry, scene, on) {
     this.entry = entry;
@@ -26,7 +27,7 @@ export class Card {
     this.surface = undefined;
     this.stop = 0;
     this.plot = new Plot(scene, on.hover, () => on.redraw(this));
-    this.matrix = new Matrix(scene);
+    this.matrix = new Matrix(scene, on.cell);
     this.headline = new Headline(scene, entry.best);
     this.title = el("h3");
     this.settings = el("span", { class: "bl-settings" });
@@ -43,7 +44,7 @@ export class Card {
       this.element.scrollIntoView({ block: "nearest" });
     };
     this.header = el("header", {}, swatch(entry), this.title, this.settings, this.badge, this.enlarge);
-    this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element);
+    this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
     this.element = el(
       "section",
       { class: "bl-card", "data-testid": entry.best ? "best-card" : "model-card" },
@@ -61,7 +62,7 @@ export class Card {
   take(entry, parts) {
     this.entry = entry;
     setText(this.title, entry.title);
-    setText(this.settings, (this.settings.title = entry.settings));
+    if (this.settings.title !== entry.settings) setText(this.settings, (this.settings.title = entry.settings));
     this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
     /** @type {[Sheet | undefined, Surface | undefined]} */
     const [sheet, surface] = [parts.get(entry.sheet), parts.get(entry.surface ?? "")];
@@ -81,9 +82,10 @@ export class Card {
     return before[0] !== this.sheet || before[1] !== this.surface;
   }
 
-  /** @param {number} threshold @param {import("./marks.js").Look} look */
-  draw(threshold, look) {
+  /** @param {number} threshold @param {import("./marks.js").Look} look @param {boolean} own */
+  draw(threshold, look, own) {
     const { sheet } = this;
+    setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.entry.settings].join(" ").trim());
     this.stop = stopAt(sheet?.stops ?? [], threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
     this.plot.draw(this.surface, sheet, sheet?.stops[this.stop] ?? threshold, look);

@@ -7,6 +7,7 @@ import { stopAt } from "./lookup.js";
 /** @typedef {import("./types.js").Manifest} Manifest */
 
 const KEY_PAUSE = 250;
+const COSTS = /** @type {const} */ (["falseAlarm", "miss"]);
 
 export class Controls {
   /**
@@ -19,7 +20,10 @@ export class Controls {
     this.manifest = undefined;
     this.threshold = 0.5;
     this.held = false;
+    this.unreported = false;
+    this.typing = "";
     this.pause = 0;
+    this.rule = el("span", { class: "bl-badge", title: "Picked on training rows. Move the slider to take over.", hidden: "" });
     this.slider = el("input", { type: "range", min: "0", step: "1", "aria-label": "Threshold" });
     this.mark = el("span", { class: "bl-mark", "aria-hidden": "true" }, "t*");
     this.typed = el("input", { type: "text", inputmode: "decimal", class: "bl-typed", "aria-label": "Typed cut-off" });
@@ -35,6 +39,7 @@ export class Controls {
       el("b", { title: "A row is flagged when its probability is above this." }, "Threshold"),
       el("div", { class: "bl-track" }, this.slider, this.mark),
       this.typed,
+      this.rule,
       el("label", { title: "The cost of flagging a negative row" }, "False alarm", this.falseAlarm),
       el("label", { title: "The cost of passing a positive row" }, "Miss", this.miss),
       this.apply,
@@ -42,15 +47,16 @@ export class Controls {
 
     /** @param {number} threshold */
     const move = (threshold) => {
+      [this.unreported, this.rule.hidden] = [true, true];
       this.show(threshold);
       onMove(threshold);
     };
     /** @param {number | null} threshold */
     const report = (threshold) => {
       clearTimeout(this.pause);
-      this.pause = 0;
+      [this.pause, this.unreported] = [0, false];
       onRest();
-      onEdit?.({ threshold, falseAlarm: typedNumber(this.falseAlarm), miss: typedNumber(this.miss) });
+      onEdit?.({ threshold });
     };
     const stops = () => this.manifest?.stops ?? [];
 
@@ -58,10 +64,11 @@ export class Controls {
     this.slider.onpointerdown = () => (this.held = true);
     this.slider.onpointerup = this.slider.onpointercancel = () => {
       this.held = false;
-      report(this.threshold);
+      if (this.unreported) report(this.threshold);
     };
     this.slider.onchange = () => {
       clearTimeout(this.pause);
+      if (!this.unreported) return;
       this.pause = setTimeout(() => (this.held ? (this.pause = 0) : report(this.threshold)), KEY_PAUSE);
     };
     this.typed.onchange = () => {
@@ -74,9 +81,13 @@ export class Controls {
       report(this.threshold);
     };
     this.typed.oninput = () => this.typed.setCustomValidity("");
-    for (const field of [this.falseAlarm, this.miss]) {
-      field.disabled = !onEdit;
-      field.onchange = () => report(this.threshold);
+    for (const name of COSTS) {
+      this[name].disabled = !onEdit;
+      this[name].oninput = () => (this.typing = name);
+      this[name].onchange = () => {
+        this.typing = "";
+        onEdit?.({ [name]: typedNumber(this[name]), ...(!this.ruled && { threshold: this.threshold }) });
+      };
     }
     this.apply.onclick = () => {
       move(this.manifest?.costThreshold ?? 0.5);
@@ -89,20 +100,25 @@ export class Controls {
     return this.held || this.pause !== 0;
   }
 
+  /** Whether each card stands at the threshold that a rule picked for it. */
+  get ruled() {
+    return !this.rule.hidden;
+  }
+
   /** @param {Manifest} manifest */
   take(manifest) {
-    const before = this.manifest;
     this.manifest = manifest;
     const { stops, costThreshold } = manifest;
     this.element.hidden = !stops.length;
     this.slider.max = String(stops.length - 1);
     this.mark.style.setProperty("--at", String(stopAt(stops, costThreshold) / (stops.length - 1)));
     setText(this.apply, `Use t* ${format.threshold(costThreshold)}`);
-    for (const name of /** @type {const} */ (["falseAlarm", "miss"])) {
-      const typing = document.activeElement === this[name] && before?.[name] === manifest[name];
-      if (!typing) this[name].value = String(manifest[name]);
-    }
-    this.show(manifest.threshold);
+    for (const name of COSTS) if (this.typing !== name) this[name].value = String(manifest[name]);
+    if (manifest.missColumn) this.miss.value = this.miss.title = manifest.missColumn;
+    this.miss.readOnly = Boolean(manifest.missColumn);
+    setText(this.rule, manifest.rule ?? "");
+    this.rule.hidden = !manifest.rule;
+    if (!manifest.rule) this.show(manifest.threshold);
   }
 
   /** @param {number} threshold */

@@ -25,12 +25,14 @@ export class Leaderboard {
     const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Model"), ...this.headings));
     const averaged = scene.twoClass ? "" : " Precision, recall, F1 and the areas are means over the classes.";
     const about = el("span", { class: "bl-about" }, `On ${scene.rows}, with 95% intervals.${averaged}`);
+    const many = scene.label ? ` The first four are over all labels; the rest are for ${scene.label}.` : "";
+    about.append(many);
     this.verdict = el("p", { class: "bl-verdict" });
     this.element = el(
       "section",
       { class: "bl-leaderboard" },
       el("header", {}, el("h3", {}, "Leaderboard"), about),
-      el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Leaderboard" }, head, this.body)),
+      el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Leaderboard", style: `--metrics: ${this.headings.length}` }, head, this.body)),
       this.verdict,
     );
   }

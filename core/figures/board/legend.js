@@ -23,6 +23,7 @@ export function legend(scene, shortfall) {
   return el(
     "div",
     { class: "bl-legend" },
+    ...(scene.label ? [el("b", {}, `${scene.label}:`)] : []),
     ...classes,
     ...marks,
     own,

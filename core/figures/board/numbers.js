@@ -8,13 +8,14 @@ import { entryAt } from "./lookup.js";
 /** @typedef {import("./types.js").Sheet} Sheet */
 
 const HEADLINE = ["cost", "accuracy", "f1", "roc_auc"];
+const OVERALL = ["hamming_loss", "subset_accuracy", "micro_f1", "macro_f1"];
 
 /** @type {Record<string, string>} */
 const SHORT = { validation: "valid.", "out-of-fold": "CV", training: "train", "test-file": "test" };
 
 export class Matrix {
-  /** @param {Scene} scene */
-  constructor({ classes, rows }) {
+  /** @param {Scene} scene @param {(actual: number, predicted: number) => void} [onCell] */
+  constructor({ classes, rows }, onCell) {
     /** @param {number} code @param {string} scope */
     const heading = (code, scope) => {
       const { label, colour } = classes[code];
@@ -27,6 +28,12 @@ export class Matrix {
     );
     this.cells = grid.flat();
     this.size = classes.length;
+    this.cells.forEach((cell, i) => {
+      if (!onCell) return;
+      Object.assign(cell, { title: `${cell.title}. Click to list the rows.`, tabIndex: this.size > 4 ? -1 : 0 });
+      cell.onclick = () => onCell(Math.floor(i / this.size), i % this.size);
+      cell.onkeydown = (event) => event.key === "Enter" && cell.click();
+    });
     const table = el(
       "table",
       { class: "bl-matrix", "aria-label": `Confusion matrix on ${rows}`, style: `--classes: ${classes.length}` },
@@ -55,9 +62,10 @@ export class Matrix {
 export class Headline {
   /** @param {Scene} scene @param {boolean} best */
   constructor(scene, best) {
+    const trained = scene.rowsName === "scored" ? "" : "train";
     const second = best
       ? el("th", { title: "On 20,000 fresh rows" }, "long run")
-      : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, "train");
+      : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, trained);
     const first = el("th", { title: scene.rows }, SHORT[scene.rowsName] ?? scene.rowsName);
     this.cells = HEADLINE.map(() => [el("td"), el("td")]);
     const rows = HEADLINE.map((name, i) => {
@@ -67,6 +75,8 @@ export class Headline {
       return el("tr", {}, el("th", { scope: "row", title: label === title ? help + macro : "" }, label), ...this.cells[i]);
     });
     this.best = best;
+    this.titles = scene.label ? OVERALL.map((name) => scene.metrics[name].title) : [];
+    this.overall = el("p", { class: "bl-overall" });
     this.element = el(
       "table",
       { class: "bl-headline", "aria-label": "Headline figures" },
@@ -77,6 +87,8 @@ export class Headline {
 
   /** @param {Sheet} sheet @param {number} stop */
   draw({ metrics }, stop) {
+    const overall = this.titles.map((title, i) => `${title}\u00a0${number(entryAt(metrics[OVERALL[i]].value, stop))}`);
+    if (overall.length) setText(this.overall, `All labels: ${overall.join(" · ")}`);
     HEADLINE.forEach((name, i) => {
       [metrics[name].value, metrics[name].training].forEach((series, column) => {
         const value = entryAt(series, stop);

@@ -14,13 +14,14 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ...evaluation.metrics import METRICS
+from ...evaluation.thresholds import RULES
 from ...study.comparison import BEST_SLOT, Comparison, Contender
+from ...study.contrasts import contrasts, verdict
 from ...study.lab import Job, Key
 from ...study.shortfall import shortfall
 from ...study.surface import Surface
 from ..curves import charts
-from ..style import NEUTRAL, class_colour, class_symbol, model_line, ticks
+from ..style import class_styles, model_line, ticks
 from .sheet import sheet, stops
 
 Json = dict[str, Any]
@@ -30,6 +31,7 @@ Json = dict[str, Any]
 class Part:
     make: Callable[[], Json]
     needs: tuple[Job[Any], ...] = ()
+    all_needed: bool = True  # whether one failed job fails the part
 
     @property
     def waiting(self) -> list[Future[Any]]:
@@ -37,7 +39,7 @@ class Part:
 
     def encode(self, key: str) -> bytes:
         """Waits for the part. Two 32-bit lengths come first, then its JSON, then its binary data."""
-        error = next((job.error for job in self.needs if job.error), None)
+        error = next((job.error for job in self.needs if job.error and self.all_needed), None)
         body: Json = {"error": error} if error else self.make()
         binary = body.pop("binary", b"")
         text = to_json({"key": key} | body)
@@ -58,10 +60,10 @@ def to_json(value: object) -> bytes:
 def board(comparison: Comparison) -> Board:
     scene, decision, parts = comparison.scene, comparison.experiment.decision, {}
 
-    def add(key: Key, make: Callable[[], Json], *needs: Job[Any]) -> str:
+    def add(key: Key, make: Callable[[], Json], *needs: Job[Any], all_needed: bool = True) -> str:
         # A failure must not be mistaken for the outcome of a later try.
         name = key.then([job.attempt for job in needs]).digest[:16]
-        parts[name] = Part(make, needs)
+        parts[name] = Part(make, needs, all_needed)
         return name
 
     slider = stops(comparison)
@@ -70,8 +72,8 @@ def board(comparison: Comparison) -> Board:
     cards = []
     for contender in comparison.contenders:
         card = _card(contender)
-        key = numbers.then(contender.fit.key, contender.slot, contender.title)
-        card["sheet"] = add(key, partial(sheet, comparison, contender), contender.fit)
+        key = numbers.then([job.key for job in contender.jobs], contender.slot, contender.title)
+        card["sheet"] = add(key, partial(sheet, comparison, contender), *contender.jobs)
         if scene.plane:
             job = comparison.surface(contender)
             card["surface"] = add(job.key, partial(_surface, job), job)
@@ -82,13 +84,24 @@ def board(comparison: Comparison) -> Board:
         "cards": cards,
         "stops": slider.tolist() if comparison.two_class else [],
         "threshold": comparison.threshold,
-        "costThreshold": comparison.cost_threshold,
+        "costThreshold": comparison.judge.cost_threshold,
         "falseAlarm": decision.false_alarm,
         "miss": decision.miss,
+        "missColumn": decision.miss_column,
+        "rule": decision.rule and f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}",
+        "chosen": comparison.chosen.slot if comparison.rivals else None,
     }
+    if len(comparison.rivals) > 1:
+        jobs = [job for rival in comparison.rivals for job in rival.jobs]
+        key = reading.then([job.key for job in jobs], [rival.title for rival in comparison.rivals])
+        manifest["verdict"] = add(key, partial(_verdict, comparison), *jobs, all_needed=False)
     if loss := shortfall(scene, comparison.lab):
         manifest["shortfall"] = add(loss.key, lambda: {"text": loss.result()}, loss)
     return Board(manifest, parts)
+
+
+def _verdict(comparison: Comparison) -> Json:
+    return {"text": verdict(comparison, contrasts(comparison, only_auc=True), "roc_auc")}
 
 
 def _card(contender: Contender) -> Json:
@@ -102,33 +115,18 @@ def _card(contender: Contender) -> Json:
     }
 
 
-def legend(comparison: Comparison) -> list[Json]:
-    """The board's classes. One class against the rest keeps its colour, and the rest turn grey."""
-    classes, focus = comparison.classes, comparison.focus
-    styles = [(class_colour(code), class_symbol(code)) for code in range(len(classes))]
-    if classes != comparison.problem.dataset.classes:
-        styles = [(NEUTRAL, class_symbol(0)), (class_colour(focus), class_symbol(focus or 1))]
-    return [{"label": label, "colour": c, "symbol": s} for label, (c, s) in zip(classes, styles, strict=True)]
-
-
-def board_codes(comparison: Comparison, rows: np.ndarray) -> np.ndarray:
-    """Each row's position among the board's classes."""
-    if not comparison.two_class:
-        return comparison.problem.dataset.y[rows]
-    return (comparison.truth(rows) != comparison.positive_first).astype(int)
-
-
 def _scene(comparison: Comparison) -> Json:
     scene, split = comparison.scene, comparison.problem.split
     body: Json = {
-        "classes": legend(comparison),
+        "classes": [asdict(style) for style in class_styles(comparison)],
+        "label": comparison.problem.dataset.target if comparison.problem.dataset.labels else "",
         "twoClass": comparison.two_class,
         "positive": comparison.classes.index(comparison.positive),
         "rows": split.description,
         "rowsName": split.scored_name,
         "caption": scene.caption,
         "warnings": comparison.problem.dataset.warnings,
-        "metrics": {name: asdict(metric) for name, metric in METRICS.items()},
+        "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
         "plane": None,
     }
     if plane := scene.plane:
@@ -136,7 +134,7 @@ def _scene(comparison: Comparison) -> Json:
 
         def drawn(rows: np.ndarray) -> Json:
             x, y = ((scene.points[rows] - low) / (high - low)).round(5).T
-            return {"x": x, "y": y, "code": board_codes(comparison, rows)}
+            return {"x": x, "y": y, "code": comparison.judge.board_codes(comparison.problem.dataset.y[rows])}
 
         body["plane"] = {
             "axes": [

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...evaluation.intervals import ratio
-from ...evaluation.metrics import AT_THRESHOLD, decide
+from ...evaluation.metrics import AT_THRESHOLD, are_probabilities, decide
+from ...evaluation.multilabel import NOTHING_ON, label_sweep
 from ...evaluation.sweep import STOPS, sweep
 from ...study.comparison import Comparison, Contender
 from ..curves import log_odds, traces
@@ -15,32 +16,41 @@ HISTOGRAM_BINS = 25
 
 
 def stops(comparison: Comparison) -> np.ndarray:
-    return np.unique([*STOPS, comparison.cost_threshold, comparison.threshold])
+    """The slider's positions. Scores made elsewhere can be on any scale, so they bring their own."""
+    problem, own = comparison.problem, [STOPS] * comparison.problem.has_probabilities
+    for score in problem.dataset.features.to_numpy().T if problem.split.mode == "given" else ():
+        if not are_probabilities(score):
+            own.append(np.quantile(score, np.linspace(0, 1, 101), method="nearest"))
+    return np.unique([*np.concatenate(own), comparison.judge.cost_threshold, comparison.threshold])
 
 
 def sheet(comparison: Comparison, contender: Contender) -> dict[str, Any]:
     """A metric is a list of values with lists of interval ends. One that no threshold moves has a single entry."""
     fit, scene, focus = contender.fit.result(), comparison.scene, comparison.focus
-    scored = comparison.problem.split.scored
-    measures, training = comparison.measures(contender), comparison.measure(fit.train_y, fit.train_scores)
+    scored, judge, threshold = comparison.problem.split.scored, comparison.judge, comparison.threshold_of(contender)
+    measures = comparison.measures(contender)
     metrics: dict[str, dict[str, Any]] = {}
     for name, estimate in measures.estimates.items():
         low, high = estimate.interval or (None, None)
         metrics[name] = {"value": [estimate.value], "low": [low], "high": [high], "reason": estimate.reason}
-    for name in HEADLINE:
-        metrics[name]["training"] = [training.estimates[name].value]
+    if len(fit.train_y):
+        training = judge.measure(fit.train_y, fit.train_rows, fit.train_scores)
+        for name in HEADLINE:
+            metrics[name]["training"] = [training.estimates[name].value]
     drawn = fit.scores[np.searchsorted(scored, scene.drawn_scored)]
 
     if comparison.two_class:
-        at, truth, train_truth = stops(comparison), comparison.truth(scored), fit.train_y == focus
-        table = sweep(truth, fit.scores[:, focus], at, comparison.prices(truth))
-        trained = sweep(train_truth, fit.train_scores[:, focus], at, comparison.prices(train_truth))
-        for name, reason in AT_THRESHOLD.items():
-            value, low, high = getattr(table, name).astype(np.float32)
-            metrics[name] = {"value": value, "low": low, "high": high, "reason": reason}
-            if name in HEADLINE:
+        at = np.union1d(stops(comparison), [threshold])
+        table = sweep(comparison.truth, fit.scores[:, focus], at, comparison.prices)
+        metrics |= {name: _series(getattr(table, name), reason) for name, reason in AT_THRESHOLD.items()}
+        if len(truth := fit.train_y == focus):
+            trained = sweep(truth, fit.train_scores[:, focus], at, judge.prices(truth, fit.train_rows))
+            for name in AT_THRESHOLD.keys() & HEADLINE:
                 metrics[name]["training"] = getattr(trained, name)[0].astype(np.float32)
-        confusion = table.confusion[:, ::-1, ::-1] if comparison.positive_first else table.confusion
+        if (labels := comparison.problem.dataset.labels) and fit.label_scores is not None:
+            overall = label_sweep(labels.on[scored], fit.label_scores, at)
+            metrics |= {name: _series(stack, NOTHING_ON) for name, stack in overall.items()}
+        confusion = table.confusion[:, ::-1, ::-1] if judge.positive_first else table.confusion
         markers = {
             "roc": [table.false_alarm_rate[0], table.recall[0]],
             "pr": [table.recall[0], table.precision[0]],
@@ -58,26 +68,33 @@ def sheet(comparison: Comparison, contender: Contender) -> dict[str, Any]:
 
     return {
         "stops": at,
+        "threshold": None if contender.choice is None else threshold,  # its own, where a rule picked one
         "confusion": confusion.reshape(len(confusion), -1),
         "metrics": metrics,
         "markers": {name: np.array(xy, dtype=np.float32) for name, xy in markers.items()},
         "answers": answers,  # for each drawn point: its score, or with three or more classes its predicted class
         "histograms": None if scene.plane else _histograms(comparison, fit.scores),
         "traces": traces(comparison, contender),
-        "notes": fit.notes,
+        "notes": contender.notes,
         "uncalibrated": fit.squashed,
         "seconds": fit.seconds,
     }
+
+
+def _series(stack: np.ndarray, reason: str) -> dict[str, Any]:
+    value, low, high = stack.astype(np.float32)
+    return {"value": value, "low": low, "high": high, "reason": reason}
 
 
 def _histograms(comparison: Comparison, scores: np.ndarray) -> dict[str, Any]:
     """For each of the board's classes: the scores for the positive class, or else for the class itself."""
     scored = comparison.problem.split.scored
     if comparison.two_class:
-        truth, score = comparison.truth(scored), scores[:, comparison.focus]
-        lanes = [score[~truth], score[truth]][:: -1 if comparison.positive_first else 1]
+        truth, score = comparison.truth, scores[:, comparison.focus]
+        lanes = [score[~truth], score[truth]][:: -1 if comparison.judge.positive_first else 1]
     else:
         y = comparison.problem.dataset.y[scored]
         lanes = [scores[y == code, code] for code in range(scores.shape[1])]
-    low, high = min(0, np.concatenate(lanes).min()), max(1, np.concatenate(lanes).max())
+    every = np.concatenate(lanes)
+    low, high = (0, 1) if are_probabilities(every) else (every.min(), every.max() + (np.ptp(every) == 0))
     return {"low": low, "high": high, "counts": [np.histogram(lane, HISTOGRAM_BINS, (low, high))[0] for lane in lanes]}

@@ -4,20 +4,21 @@
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
  *   sheet: string, surface?: string}} CardEntry
  * @typedef {{scene: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
- *   costThreshold: number, falseAlarm: number, miss: number, shortfall?: string, verdict?: string}} Manifest
+ *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, rule: string | null,
+ *   chosen: number | null, shortfall?: string, verdict?: string}} Manifest
  *
  * @typedef {{label: string, colour: string, symbol: string}} ClassStyle
  * @typedef {{x: number[], y: number[], code: number[]}} Points  Positions run from 0 to 1, y upwards.
  * @typedef {{title: string, low: number, high: number, ticks: [number, string][]}} Axis
  * @typedef {{axes: Axis[], tag: string, train: Points, scored: Points}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
- * @typedef {{classes: ClassStyle[], twoClass: boolean, positive: number, rows: string, rowsName: string,
+ * @typedef {{classes: ClassStyle[], label: string, twoClass: boolean, positive: number, rows: string, rowsName: string,
  *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, plane: Plane | null}} Scene
  *
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
  * @typedef {{value: Series, low: Series, high: Series, training?: Series, reason: string}} Metric
  * @typedef {{low: number, high: number, counts: number[][]}} Histograms
- * @typedef {{error?: string, stops: number[], confusion: number[][], metrics: Record<string, Metric>,
+ * @typedef {{error?: string, stops: number[], threshold: number | null, confusion: number[][], metrics: Record<string, Metric>,
  *   markers: Record<string, Series[]>, answers: number[], histograms: Histograms | null,
  *   traces: Record<string, object>, notes: string[], uncalibrated: boolean, seconds: number}} Sheet
  *
@@ -25,7 +26,8 @@
  *   codes: Uint16Array}} Surface
  * @typedef {{name: string, title: string, help: string, layout: any, guides: object[], empty: string}} Chart
  *
- * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, retry?: boolean}} Edit
+ * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, retry?: boolean,
+ *   cell?: [slot: number, actual: number, predicted: number]}} Edit
  */
 
 export {};

@@ -12,7 +12,7 @@ from ..classifier import Classifier, Context, Rescue, Settings
 SMOOTHING_WITH_CATEGORIES = 0.1
 
 
-def _with_priors(settings: Settings, context: Context) -> Settings:
+def with_priors(settings: Settings, context: Context) -> Settings:
     if (priors := settings["priors"]) is None:
         return settings
     if len(priors) != len(context.classes):
@@ -25,23 +25,23 @@ def _naive_arguments(settings: Settings, context: Context) -> Settings:
     if (context.columns.categories or context.columns.texts) and settings["var_smoothing"] < SMOOTHING_WITH_CATEGORIES:
         context.notes.append(f"Smoothing raised to {SMOOTHING_WITH_CATEGORIES}, since 0/1 columns are not bell-shaped.")
         settings = settings | {"var_smoothing": SMOOTHING_WITH_CATEGORIES}
-    return _with_priors(settings, context)
+    return with_priors(settings, context)
 
 
 def _lda_arguments(settings: Settings, context: Context) -> Settings:
-    return _with_priors(settings, context) | ({} if settings["shrinkage"] is None else {"solver": "lsqr"})
+    return with_priors(settings, context) | ({} if settings["shrinkage"] is None else {"solver": "lsqr"})
 
 
 def _qda_arguments(settings: Settings, context: Context) -> Settings:
     if settings["shrinkage"] is None:
-        return _with_priors(settings, context)
-    return _with_priors(settings, context) | {"solver": "eigen", "tol": 1e-12}
+        return with_priors(settings, context)
+    return with_priors(settings, context) | {"solver": "eigen", "tol": 1e-12}
 
 
 # fmt: off
-_PRIORS = Several("priors", Real("prior", 1e-6, 1, label="", help=""), examples=(None, (0.8, 0.2)), most=100,
-                  advanced=True, label="Priors",
-                  help="The share of each class, in order, as in 0.8+0.2. With none, the training shares.")
+PRIORS = Several("priors", Real("prior", 1e-6, 1, label="", help=""), examples=(None, (0.8, 0.2)), most=100,
+                 advanced=True, label="Priors",
+                 help="The share of each class, in order, as in 0.8+0.2. With none, the training shares.")
 _SHRINKAGE = Real("shrinkage", 0.01, 1, below=(None,), simpler="higher", label="Shrinkage",
                   help="Pulls the covariance towards a circle, which helps when rows are few.")
 
@@ -54,10 +54,11 @@ GAUSSIAN_NB = Classifier(
     parameters=(
         Real("var_smoothing", 1e-12, 10, default=1e-9, log=True, simpler="higher", search=(1e-5, 3),
              label="Smoothing", help="Widens every bell by this share of the largest variance."),
-        _PRIORS,
+        PRIORS,
     ),
     arguments=_naive_arguments,
-    sparse=False,
+    views=("ellipses", "factors"),
+    inputs="dense",
 )
 
 LDA = Classifier(
@@ -66,9 +67,10 @@ LDA = Classifier(
     short="LDA",
     summary="Gives every class the same tilted bell, so the boundary is straight.",
     estimator=LinearDiscriminantAnalysis,
-    parameters=(_SHRINKAGE, _PRIORS),
+    parameters=(_SHRINKAGE, PRIORS),
     arguments=_lda_arguments,
-    sparse=False,
+    views=("ellipses", "weights"),
+    inputs="dense",
 )
 
 QDA = Classifier(
@@ -81,10 +83,11 @@ QDA = Classifier(
         _SHRINKAGE,
         Real("reg_param", 1e-4, 1, default=0.0, log=True, below=(0.0,), when=("shrinkage", (None,)), advanced=True,
              label="Regularisation", help="Blends each covariance with a unit circle; meant for scaled columns."),
-        _PRIORS,
+        PRIORS,
     ),
     arguments=_qda_arguments,
-    sparse=False,
+    views=("ellipses",),
+    inputs="dense",
     rescue=Rescue(np.linalg.LinAlgError, {"shrinkage": 0.01},
                   "Regularised with shrinkage 0.01: inside a class, some columns are collinear or barely vary."),
 )

@@ -29,6 +29,7 @@ LOGISTIC = Classifier(
              help="0 is L2, which shrinks every weight; 1 is L1, which sets weak ones to zero."),
     ),
     arguments=_logistic_arguments,
+    views=("weights",),
 )
 
 PERCEPTRON = Classifier(
@@ -37,13 +38,14 @@ PERCEPTRON = Classifier(
     summary="Nudges a line after each mistake, and settles only if some line makes none.",
     estimator=Perceptron,
     parameters=(
-        Integer("max_iter", 1, 1000, default=50, log=True, label="Passes",
+        Integer("max_iter", 1, 1000, default=50, log=True, simpler="lower", search=(1, 200), label="Passes",
                 help="How many times it goes through the training rows."),
         Real("eta0", 0.001, 10, default=1.0, log=True, label="Step size",
              help="How far a mistake moves the weights. It changes the margins' size, not the line."),
         Choice("shuffle", (True, False), label="Shuffle", help="Whether each pass takes the rows in a new order."),
     ),
     arguments=lambda settings, _: settings | {"tol": None},
+    views=("updates", "weights"),
     settles_without_mistakes=True,
     unsettled="Has not converged: it still makes mistakes. It never settles unless a line can part the classes.",
 )

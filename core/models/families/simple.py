@@ -16,9 +16,10 @@ BASELINE = Classifier(
 
 
 def _knn_arguments(settings: Settings, context: Context) -> Settings:
-    if settings["n_neighbors"] > context.fewest_rows:
-        context.notes.append(f"Uses k = {context.fewest_rows}: there are no more training rows than that.")
-    return settings | {"n_neighbors": min(settings["n_neighbors"], context.fewest_rows)}
+    rows = max(1, int(context.counts.sum()))
+    if settings["n_neighbors"] > rows:
+        context.notes.append(f"Uses k = {rows}: there are no more training rows than that.")
+    return settings | {"n_neighbors": min(settings["n_neighbors"], rows)}
 
 
 # fmt: off
@@ -38,7 +39,8 @@ KNN = Classifier(
              help="1 is Manhattan and 2 is Euclidean; higher heeds only the largest difference."),
     ),
     arguments=_knn_arguments,
-    sparse=False,
+    inputs="dense",
+    views=("neighbours",),
     most_rows=20_000,
 )
 # fmt: on

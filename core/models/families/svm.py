@@ -25,6 +25,7 @@ LINEAR_SVM = Classifier(
     arguments=lambda settings, _: settings | {"max_iter": 5000},
     calibration="sigmoid",
     margin=True,
+    views=("margins", "weights"),
 )
 
 SVM = Classifier(
@@ -48,6 +49,7 @@ SVM = Classifier(
     arguments=lambda settings, _: settings | {"max_iter": MOST_STEPS},
     calibration="sigmoid",
     most_rows=4_000,
+    views=("margins", "lift", "kernel"),
     margin=True,
 )
 # fmt: on

@@ -13,9 +13,10 @@ MIN_LEAF = Integer("min_samples_leaf", 1, 500, default=1, log=True, simpler="hig
                    label="Smallest leaf", help="The fewest training rows that a leaf may hold.")
 
 
-def max_depth(default: int | None) -> Integer:
-    return Integer("max_depth", 1, 50, default=default, log=True, above=(None,), simpler="lower", search=(1, 20),
-                   label="Depth", help="The most questions on the way to a leaf; none means no limit.")
+def max_depth(default: int | None, searched: bool = True) -> Integer:
+    return Integer("max_depth", 1, 50, default=default, log=True, above=(None,), search=(1, 20),
+                   simpler="lower" if searched else None, label="Depth",
+                   help="The most questions on the way to a leaf; none means no limit.")
 
 
 TREE = Classifier(
@@ -35,6 +36,7 @@ TREE = Classifier(
     ),
     scale="none",
     boxes=True,
+    views=("diagram", "rules", "pruning", "resamples"),
 )
 
 RANDOM_FOREST = Classifier(
@@ -56,6 +58,7 @@ RANDOM_FOREST = Classifier(
     ),
     scale="none",
     most_rows=20_000,
+    views=("members", "elbow"),
     boxes=True,
 )
 # fmt: on

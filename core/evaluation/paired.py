@@ -1,0 +1,134 @@
+"""Is one model really better than another? Both are judged on the same rows, so their luck largely cancels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy import sparse
+from scipy.special import binom, ndtr
+
+from .intervals import Z, ratio
+from .metrics import are_probabilities, log_losses, macro_averages
+from .ranking import macro_auc_influence
+
+MOST_RESAMPLES, FEWEST_RESAMPLES = 2000, 200
+CELLS = 2_000_000  # row weights held at once
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """One model's scores and decisions. With two classes there is one column, and the positive class is 1."""
+
+    y: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray
+    costs: np.ndarray  # of each decision
+
+    @property
+    def truth(self) -> np.ndarray:
+        width = self.scores.shape[1]
+        return self.y[:, None] == (np.arange(width) if width > 1 else 1)
+
+    @property
+    def losses(self) -> dict[str, np.ndarray]:
+        """The metrics that are a mean over rows."""
+        losses = {"cost": self.costs, "accuracy": (self.y == self.predicted) * 1.0}
+        if are_probabilities(self.scores):
+            truth, scores = self.truth, self.scores
+            given = np.where(truth, scores, 1 - scores)[:, 0] if scores.shape[1] == 1 else scores[truth]
+            losses |= {"brier": ((scores - truth) ** 2).sum(axis=1), "log_loss": log_losses(given)}
+        return losses
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Model `a`'s metric minus model `b`'s, with a 95% interval and a two-sided p-value that is not adjusted."""
+
+    a: int
+    b: int
+    metric: str
+    difference: float
+    interval: tuple[float, float]
+    p_value: float
+
+
+def _contrast(a: int, b: int, metric: str, difference: float, error: float, step: float = 0) -> Contrast:
+    """`step` is a continuity correction. Without it, four rows that all fall one way would pass for proof."""
+    clear = max(abs(difference) - step, 0)
+    p_value = 1.0 if clear < 1e-12 else 0.0 if error == 0 else float(2 * ndtr(-clear / error))
+    return Contrast(a, b, metric, difference, (difference - Z * error - step, difference + Z * error + step), p_value)
+
+
+def delong(models: Sequence[Answers]) -> list[Contrast]:
+    """Every pair's difference in AUC (DeLong, DeLong and Clarke-Pearson, 1988)."""
+    areas, contrasts = [macro_auc_influence(model.truth, model.scores) for model in models], []
+    for a, b in combinations(range(len(models)), 2):
+        error = float(np.sqrt(((areas[a][1] - areas[b][1]) ** 2).sum()))
+        if np.isfinite(error):
+            found = _contrast(a, b, "roc_auc", areas[a][0] - areas[b][0], error)
+            # A perfect ranking has no variance, but it can still be the luckiest of all the orders.
+            luck = min(1.0, 2 / binom(len(models[a].y), models[a].truth[:, -1].sum())) if error == 0 else 0
+            contrasts.append(replace(found, p_value=max(found.p_value, luck)))
+    return contrasts
+
+
+def bootstrap(models: Sequence[Answers], seed: int = 0) -> list[Contrast]:
+    """Every pair's difference in each other metric. Its standard error comes from resampling the rows."""
+    if len(models) < 2:
+        return []
+    rows, rng = len(models[0].y), np.random.default_rng(seed)
+    times, at_once = int(np.clip(CELLS // rows, FEWEST_RESAMPLES, MOST_RESAMPLES)), max(1, CELLS // rows)
+    observed = [_weighted(model, np.ones((1, rows))) for model in models]
+    chunks = []
+    for start in range(0, times, at_once):
+        draws = rng.integers(0, rows, (min(at_once, times - start), rows))
+        weights = np.array([np.bincount(draw, minlength=rows) for draw in draws], dtype=float)
+        chunks.append([_weighted(model, weights) for model in models])
+
+    contrasts, losses = [], [model.losses for model in models]
+    fewest = min((n for n in models[0].truth.sum(axis=0) if n), default=1)
+    for a, b in combinations(range(len(models)), 2):
+        for metric in (name for name in observed[a] if name in observed[b]):
+            difference = float(observed[a][metric][0] - observed[b][metric][0])
+            resampled = np.concatenate([chunk[a][metric] - chunk[b][metric] for chunk in chunks])
+            if np.isfinite(difference) and np.isfinite(resampled).any():
+                one_row = np.abs(losses[a][metric] - losses[b][metric]).max() / rows if metric in losses[a] else None
+                step = 0.5 / fewest / models[a].scores.shape[1] if one_row is None else one_row
+                contrasts.append(_contrast(a, b, metric, difference, float(np.nanstd(resampled)), float(step)))
+    return contrasts
+
+
+def _weighted(model: Answers, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """Each metric, once for each row of `weights`."""
+    rows, classes = len(model.y), max(2, model.scores.shape[1])
+    found = {name: weights @ losses / rows for name, losses in model.losses.items()}
+    cells = sparse.csr_array(
+        (np.ones(rows), (np.arange(rows), model.y * classes + model.predicted)), (rows, classes**2)
+    )
+    confusion = (weights @ cells).reshape(-1, classes, classes)
+    if classes > 2:
+        found |= macro_averages(confusion)
+    else:
+        tp, actual, said = confusion[:, 1, 1], confusion[:, 1].sum(axis=1), confusion[:, :, 1].sum(axis=1)
+        found |= {"precision": ratio(tp, said), "recall": ratio(tp, actual), "f1": ratio(2 * tp, actual + said)}
+    areas = np.array([_average_precision(t, s, weights) for t, s in zip(model.truth.T, model.scores.T, strict=True)])
+    return found | {"average_precision": ratio(np.nansum(areas, axis=0), np.isfinite(areas).sum(axis=0))}
+
+
+def _average_precision(truth: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    order = np.argsort(-score, kind="stable")
+    # Precision is read where each positive's run of tied scores ends.
+    ends = np.searchsorted(-score[order], -score[order][truth[order]], side="right") - 1
+    ordered = weights[:, order]
+    own = ordered[:, truth[order]]
+    caught = own.cumsum(axis=1)[:, np.searchsorted(ends, ends, side="right") - 1]
+    return ratio((own * caught / ordered.cumsum(axis=1)[:, ends].clip(1)).sum(axis=1), own.sum(axis=1))
+
+
+def holm(p_values: Sequence[float]) -> np.ndarray:
+    """P-values adjusted so that the chance of any false winner among them is at most their level."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1)

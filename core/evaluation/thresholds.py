@@ -1,0 +1,99 @@
+"""Choosing a threshold from observed scores, and how far that choice can be trusted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from .. import wording
+from ..errors import FitError
+from .intervals import ratio
+from .ranking import why_unranked
+from .sweep import Prices
+
+Rule = Literal["cost", "f1", "youden", "precision", "recall", "budget"]
+RULES: dict[Rule, str] = {
+    "cost": "Lowest observed cost",
+    "f1": "Best F1",
+    "youden": "Youden's J",
+    "precision": "A minimum precision",
+    "recall": "A minimum recall",
+    "budget": "A review budget",
+}
+LEVELS: dict[Rule, float] = {"precision": 0.8, "recall": 0.9, "budget": 0.1}  # the rules that take one, and its default
+RESAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Choice:
+    threshold: float
+    band: tuple[float, float]  # the thresholds that do as well, to within one standard error
+    spread: tuple[float, float]  # the middle 90% of the choices on resamples
+
+
+def choose(rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, prices: Prices, seed: int = 0) -> Choice:
+    """Raises FitError when no threshold can meet the rule."""
+    if why_unranked(truth):
+        raise FitError("The training rows lack positives or negatives, so no threshold can be chosen from them.")
+    distinct, index = np.unique(score, return_inverse=True)
+    # Cut j flags distinct[j:], and any threshold from edges[j] up to, not including, edges[j + 1] makes it.
+    edges = np.concatenate([[0], distinct, [1]])
+
+    def flagged(values: np.ndarray) -> np.ndarray:
+        return np.append(np.bincount(index, values)[::-1].cumsum()[::-1], 0)
+
+    def merits(weight: np.ndarray) -> np.ndarray:
+        loss = flagged(weight * np.where(truth, -prices.wrong, prices.wrong)) + (weight * prices.wrong)[truth].sum()
+        merit = _merit(rule, level, flagged(weight * truth), flagged(weight * ~truth), loss)
+        merit[0] = merit[0] if distinct[0] > 0 else np.nan  # no threshold flags a score of 0
+        return np.where(np.isnan(merit), -np.inf, merit).round(12)
+
+    def best_cut(merit: np.ndarray) -> int:
+        return int(np.flatnonzero(merit == merit.max())[-1])  # on a tie, the one that flags fewest
+
+    observed = merits(prices.weight)
+    if not np.isfinite(observed.max()):
+        tp, fp = flagged(prices.weight * truth), flagged(prices.weight * ~truth)
+        reached = (ratio(tp, tp + fp) if rule == "precision" else tp / tp[0])[int(distinct[0] == 0) :]
+        raise FitError(
+            f"No threshold reaches a {rule} of {level:g} on the training rows; the highest is "
+            f"{wording.number(np.nan_to_num(reached).max())}. Ask for less, or improve the model."
+        )
+    best, rng = best_cut(observed), np.random.default_rng(seed)
+    cuts, peaks = [], []
+    for _ in range(RESAMPLES):
+        merit = merits(prices.weight * np.bincount(rng.integers(0, len(truth), len(truth)), minlength=len(truth)))
+        cuts.append(best_cut(merit))
+        peaks.append(merit.max())
+    reachable = [peak for peak in peaks if np.isfinite(peak)] or [0.0]
+    near = np.flatnonzero(observed >= observed[best] - np.std(reachable))
+    low, high = np.quantile(cuts, [0.05, 0.95], method="nearest")
+    return Choice(
+        _between(edges[best], edges[best + 1]),
+        (float(edges[near[0]]), float(edges[near[-1] + 1])),
+        (_between(edges[low], edges[low + 1]), _between(edges[high], edges[high + 1])),
+    )
+
+
+def _merit(rule: Rule, level: float, tp: np.ndarray, fp: np.ndarray, loss: np.ndarray) -> np.ndarray:
+    """Higher is better; NaN where the rule is not met."""
+    rows, recall, precision, slack = tp[0] + fp[0], ratio(tp, tp[0]), ratio(tp, tp + fp), 1e-12
+    match rule:
+        case "cost":
+            return -loss / rows
+        case "f1":
+            return ratio(2 * tp, tp + fp + tp[0])
+        case "youden":
+            return recall - ratio(fp, fp[0])
+        case "precision":
+            return np.where(precision >= level - slack, recall, np.nan)
+        case "recall":
+            return np.where(recall >= level - slack, precision, np.nan)
+        case "budget":
+            return np.where((tp + fp) / rows <= level + slack, recall, np.nan)
+
+
+def _between(low: float, high: float) -> float:
+    """A short number near the middle, from `low` up to but not including `high`."""
+    middle = (low + high) / 2
+    return next((t for digits in range(2, 17) if low <= (t := float(f"{middle:.{digits}g}")) < high), float(low))

@@ -1,0 +1,92 @@
+"""Small trees in a row, each fitted to what the earlier ones got wrong."""
+
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from ...errors import FitError
+from ...parameters import Integer, Real
+from ..classifier import Classifier, Context, Settings
+
+
+def _adaboost_arguments(settings: Settings, context: Context) -> Settings:
+    own = {name: value for name, value in settings.items() if name != "max_depth"}
+    return own | {"estimator": DecisionTreeClassifier(max_depth=settings["max_depth"])}
+
+
+def _xgboost(**arguments: Any) -> BaseEstimator:
+    try:
+        from xgboost import XGBClassifier
+    except (ImportError, OSError, ValueError) as error:  # XGBoostError is a ValueError
+        reason = (str(error).strip().splitlines() or [type(error).__name__])[0]
+        raise FitError(
+            f"XGBoost cannot be loaded here: {reason.rstrip('.')}. Install it (on macOS, with libomp), "
+            "or use gradient_boosting."
+        ) from None
+    return XGBClassifier(n_jobs=1, random_state=0, **arguments)
+
+
+# fmt: off
+def _rounds(default: int) -> Integer:
+    return Integer("n_estimators", 1, 1000, default=default, log=True, simpler="lower", search=(10, 300),
+                   label="Rounds", help="How many trees are added, one after another. Too many can overfit.")
+
+
+def _learning_rate(default: float) -> Real:
+    return Real("learning_rate", 0.001, 2, default=default, log=True, simpler="lower", search=(0.02, 1),
+                label="Learning rate", help="How much each tree counts. Lower needs more rounds.")
+
+
+def _depth(default: int) -> Integer:
+    return Integer("max_depth", 1, 12, default=default, simpler="lower", search=(1, 6), label="Depth",
+                   help="The depth of each tree. At 1, no two columns can act together.")
+
+
+_SUBSAMPLE = Real("subsample", 0.3, 1, default=1.0, step=0.1, advanced=True, label="Rows per round",
+                  help="The share of the training rows that each tree sees.")
+
+ADABOOST = Classifier(
+    name="adaboost",
+    title="AdaBoost",
+    summary="Gives the rows that it gets wrong more weight in the next round, and good trees a louder vote.",
+    estimator=AdaBoostClassifier,
+    parameters=(_rounds(50), _learning_rate(1.0), _depth(1)),
+    arguments=_adaboost_arguments,
+    scale="none",
+    most_rows=10_000,
+    views=("rounds",),
+)
+
+GRADIENT_BOOSTING = Classifier(
+    name="gradient_boosting",
+    title="Gradient boosting",
+    short="Boosting",
+    summary="Each tree predicts what is still wrong with the probabilities, and a small step is taken.",
+    estimator=GradientBoostingClassifier,
+    parameters=(_rounds(100), _learning_rate(0.1), _depth(3), _SUBSAMPLE),
+    scale="none",
+    most_rows=8_000,
+    views=("rounds",),
+)
+
+XGBOOST = Classifier(
+    name="xgboost",
+    title="XGBoost",
+    summary="Gradient boosting with penalised leaves and binned columns, quick on large tables.",
+    estimator=_xgboost,
+    parameters=(
+        _rounds(100),
+        _learning_rate(0.1),
+        _depth(4),
+        _SUBSAMPLE,
+        Real("reg_lambda", 0.001, 1000, default=1.0, log=True, below=(0.0,), advanced=True, label="Penalty λ",
+             help="Shrinks the value of every leaf."),
+        Real("min_child_weight", 0.01, 100, default=1.0, log=True, below=(0.0,), advanced=True, label="Lightest leaf",
+             help="The least sum of p × (1 − p) over a leaf's rows. Lower it for very small tables."),
+    ),
+    scale="none",
+    views=("rounds",),
+)
+# fmt: on

@@ -1,0 +1,51 @@
+"""The trees that take categories and gaps as they are."""
+
+from ...parameters import Integer, Real
+from ..classifier import Classifier, Context, Settings
+from ..multiway import C45Classifier, ID3Classifier
+from .trees import max_depth
+
+
+def _with_categories(settings: Settings, context: Context) -> Settings:
+    return settings | {"categorical": tuple(range(len(context.columns.categories)))}
+
+
+# fmt: off
+ID3 = Classifier(
+    name="id3",
+    title="Decision tree (ID3)",
+    short="ID3",
+    summary="Splits on the column with the most information gain, with one branch for each of its values.",
+    estimator=ID3Classifier,
+    parameters=(
+        max_depth(None),
+        Integer("n_bins", 2, 50, default=5, log=True, simpler="lower", search=(2, 15), label="Bins",
+                help="ID3 knows only categories, so each numeric column is first cut into this many ranges."),
+    ),
+    arguments=_with_categories,
+    inputs="levels",
+    scale="none",
+    most_rows=5_000,
+    views=("diagram", "rules", "resamples"),
+)
+
+C45 = Classifier(
+    name="c45",
+    title="Decision tree (C4.5)",
+    short="C4.5",
+    summary="ID3 grown up: it splits by gain ratio, finds cuts in numbers, shares out gaps, and prunes.",
+    estimator=C45Classifier,
+    parameters=(
+        Real("confidence", 0.001, 0.5, default=0.25, log=True, above=(None,), simpler="lower", label="Confidence",
+             help="Lower prunes more; none keeps the whole tree."),
+        Integer("min_samples_leaf", 1, 500, default=2, log=True, simpler="higher", search=(1, 50),
+                label="Smallest branch", help="A split needs two branches with at least this many training rows."),
+        max_depth(None, searched=False),
+    ),
+    arguments=_with_categories,
+    inputs="levels",
+    scale="none",
+    most_rows=5_000,
+    views=("diagram", "rules", "resamples"),
+)
+# fmt: on

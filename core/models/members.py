@@ -1,0 +1,35 @@
+"""A setting whose value is a list of other models."""
+
+import re
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..parameters import Parameter, Value
+
+MOST_MEMBERS = 11
+
+
+def as_member(spec: object) -> str:
+    """A spec as an item of a list. One with settings stands in brackets."""
+    return f"({spec})" if ":" in str(spec) else str(spec)
+
+
+@dataclass(frozen=True)
+class Members(Parameter):
+    def check(self, value: object) -> Value:
+        from .spec import ModelSpec  # the registry is still being filled when this module loads
+
+        items = re.split(r"\+(?![^(]*\))", value) if isinstance(value, str) else value
+        if not isinstance(items, list | tuple) or not 2 <= len(items) <= MOST_MEMBERS:
+            raise self.refusal(value)
+        texts = [str(item).strip().strip("()") for item in items]
+        specs = [ModelSpec.parse(text) for text in texts if self.name not in text.lower()]
+        if len(specs) < len(texts) or any(spec.members for spec in specs):
+            raise InputError("A vote cannot be a member of another vote. List its members instead.")
+        return tuple(map(as_member, specs))
+
+    def stops(self) -> tuple[Value, ...]:
+        return (self.default, ("lda", "(knn:n_neighbors=3)"))
+
+    def allowed(self) -> str:
+        return f"2 to {MOST_MEMBERS} models joined by +, as in logistic+(knn:n_neighbors=5)"

@@ -1,0 +1,60 @@
+"""Scores that come from no model of ours: a generator's true probabilities, and columns made elsewhere."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.generators import AXES, Generated
+from .experiment import Experiment
+from .fitting import Fit
+from .plane import Plane
+from .problem import Problem
+from .scene import Scene
+
+LONG_RUN_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class TrueScores:
+    source: Generated
+    swapped: bool
+
+    @classmethod
+    def of(cls, experiment: Experiment, plane: Plane) -> "TrueScores":
+        assert isinstance(experiment.source, Generated)
+        return cls(experiment.source, plane.titles != AXES)
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        return self.source.probabilities(points[:, ::-1] if self.swapped else points)
+
+
+def knows_truth(experiment: Experiment, scene: Scene) -> bool:
+    """Whether the board shows a generator's own columns and classes, for which the true probabilities hold."""
+    source, dataset = experiment.source, scene.problem.dataset
+    return (
+        isinstance(source, Generated)
+        and dataset.classes == source.labels
+        and experiment.split.mode != "file"
+        and scene.plane is not None
+        and set(scene.plane.titles) == set(AXES)
+    )
+
+
+def true_scores(problem: Problem, source: Generated) -> np.ndarray:
+    return source.probabilities(problem.rows(problem.split.scored)[list(AXES)].to_numpy())
+
+
+def true_fit(problem: Problem, source: Generated) -> Fit:
+    """In place of training rows it has a large fresh sample, which shows how it does in the long run."""
+    counts = np.rint(source.counts * LONG_RUN_ROWS / source.rows).astype(int)
+    points, y = source.draw(counts, np.random.default_rng([problem.seed, 1]))
+    note = "Knows the true probabilities. On a few rows, a model can beat it by luck; in the long run, none can."
+    return Fit(true_scores(problem, source), np.empty(0, dtype=int), y, source.probabilities(points), (note,), 0)
+
+
+def given_fit(problem: Problem, column: str, positive: int) -> Fit:
+    """A column of the table, taken as each row's score for the positive class."""
+    scores = np.zeros((len(problem.dataset.y), len(problem.dataset.classes)))
+    scores[:, positive] = problem.dataset.features[column]
+    nothing = np.empty(0, dtype=int)
+    return Fit(scores, nothing, nothing, scores[:0], (), 0)
