@@ -2,13 +2,13 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from ..errors import InputError, counted, listing
+from ..errors import InputError, counted, listing, unknown
 from ..parameters import Integer, Real, resolve
 from .dataset import FEWEST_TO_SPLIT, Dataset
 from .sources import Upload
@@ -41,6 +41,8 @@ class Splitting:
     test_file: Upload | None = None
 
     def __post_init__(self) -> None:
+        if self.mode not in get_args(Mode):
+            raise unknown("way of scoring", self.mode, get_args(Mode))
         resolve(KNOBS, {knob.name: getattr(self, knob.name) for knob in KNOBS}, "split")
         if (self.mode == "file") != (self.test_file is not None):
             raise InputError("A test file is its own way of scoring. Give a test file or another way, not both.")

@@ -3,15 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..errors import InputError, listing
 from .dataset import Dataset
-from .table import Table
+from .table import Spelling, Table
 
 
 def aligned(table: Table, other: Table, names: Sequence[str], what: str) -> pd.DataFrame:
     """The named columns of `other`, with the types and spellings that they have in `table`."""
+    theirs = _their_names(table, other, names, what)
+    return pd.DataFrame({name: _like(table, name, other, theirs[name], what) for name in names})
+
+
+def _their_names(table: Table, other: Table, names: Sequence[str], what: str) -> dict[str, str]:
     if not (table.header and other.header) and len(other.columns) == len(table.columns):
         theirs = {ours.name: column.name for ours, column in zip(table.columns, other.columns, strict=True)}
     else:
@@ -19,7 +26,7 @@ def aligned(table: Table, other: Table, names: Sequence[str], what: str) -> pd.D
         theirs = {name: name if name in other.frame else folded.get(name.casefold(), "") for name in names}
     if absent := [name for name in names if not theirs[name]]:
         raise InputError(f"The {what} has no column {listing(absent)}. It needs the columns that the models use.")
-    return pd.DataFrame({name: _like(table, name, other, theirs[name], what) for name in names})
+    return theirs
 
 
 def _like(table: Table, name: str, other: Table, their_name: str, what: str) -> pd.Series:
@@ -42,13 +49,26 @@ def _like(table: Table, name: str, other: Table, their_name: str, what: str) -> 
 
 def join_test_file(table: Table, test: Table, dataset: Dataset) -> Table:
     """`table` with the test file's rows after its own."""
-    targets = (dataset.target,) if dataset.labels is None else dataset.labels.names
+    target = dataset.target
+    targets = (target,) if dataset.labels is None else dataset.labels.names
     added = aligned(table, test, [*dataset.features.columns, *targets], "test file")
-    known, found = table.frame[dataset.target].dropna(), added[dataset.target].dropna()
-    if pd.api.types.is_string_dtype(known) and not found.isin(known).any():
+    labels = test.labels(_their_names(table, test, [target], "test file")[target])
+    known = table.frame[target].dropna()
+    # Numbers that were cut into classes need not recur.
+    as_written = pd.api.types.is_string_dtype(known) or table.labels(target).isin(dataset.classes).any()
+    if as_written and not added[target].isin(known).any():
         raise InputError(
-            f"The test file's classes ({listing(found.unique(), 4)}) are not those of the training file "
-            f"({listing(known.unique(), 4)}). Spell them the same way in both."
+            f"The test file's classes ({listing(labels.dropna().unique(), 4) or 'none'}) are not those of the training "
+            f"file ({listing(table.labels(target).dropna().unique(), 4)}). Spell them the same way in both."
         )
+    spellings = dict(table.spellings)
+    if target in spellings:
+        spellings[target] = _extended(spellings[target], added[target], labels)
     notes = (*table.notes, *(f"Test file: {note}" for note in test.notes))
-    return replace(table, frame=pd.concat([table.frame, added], ignore_index=True), notes=notes)
+    return replace(table, frame=pd.concat([table.frame, added], ignore_index=True), notes=notes, spellings=spellings)
+
+
+def _extended(spelling: Spelling, values: pd.Series, labels: pd.Series) -> Spelling:
+    """A value with no spelling has no label, so its rows would count as having no class."""
+    new = values.notna() & ~values.isin(spelling.values) & ~values.duplicated()
+    return Spelling(np.append(spelling.values, values[new]), pa.array([*spelling.texts.to_pylist(), *labels[new]]))
