@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from scipy.ndimage import maximum_filter, maximum_filter1d
 from scipy.special import expit, logit
 
 from .plane import SIZE, Plane
@@ -14,6 +15,7 @@ FIRST_STEP = 16
 LOGIT_TOLERANCE = 0.03
 LOGIT_REACH = 8.0  # detail past these odds (1 in 3,000) is not chased
 BUDGET_SECONDS = 4.0
+CHASES = 8
 
 
 def refine(
@@ -34,22 +36,40 @@ def refine(
     if len(np.unique(inside)) <= len(inside) / 3:  # it moves in steps, and a staircase can pass for a slope
         jump = min(jump, 0)
     doubtful = np.ones((len(values) - 1,) * 2, dtype=bool)
+    known, missed = np.ones(values.shape, dtype=bool), np.zeros(values.shape, dtype=bool)
     complete = True
-    while step > 1:
-        step //= 2
-        values = _doubled(values)
-        rows, columns = np.nonzero(_new_points(doubtful))
-        missed = np.zeros(values.shape, dtype=bool)
+
+    def check(points: np.ndarray) -> np.ndarray:
+        """Puts true values in place of the guesses at the marked points, and marks those that were wrong."""
+        nonlocal asked, complete
+        rows, columns = np.nonzero(points)
+        wrong = np.zeros(values.shape, dtype=bool)
         if (time.monotonic() - started) * (1 + len(rows) / asked) > BUDGET_SECONDS:
             complete = False
         if complete and len(rows):
             actual = field(np.column_stack([xs[columns * step], ys[rows * step]]))
             guess = values[rows, columns]
-            missed[rows, columns] = np.abs(actual.clip(-reach, reach) - guess.clip(-reach, reach)) > tolerance
-            values[rows, columns], asked = actual, asked + len(rows)
+            wrong[rows, columns] = np.abs(actual.clip(-reach, reach) - guess.clip(-reach, reach)) > tolerance
+            values[rows, columns], known[rows, columns], asked = actual, True, asked + len(rows)
+        return wrong
+
+    while step > 1:
+        step //= 2
+        values, coarser = _doubled(values), known
+        known = np.zeros(values.shape, dtype=bool)
+        known[::2, ::2] = coarser
+        missed = check(_new_points(doubtful))
         if step > 1:
             corners = _corners(values.clip(-reach, reach))
             doubtful = _corners(missed).any(axis=0) | (np.ptp(corners, axis=0) > jump)
+    # A sliver can slip between the coarse points for most of its length, so it is followed from where it was seen.
+    if complete and np.isfinite(jump):
+        diagonal = np.eye(len(values), dtype=bool)  # it crosses every row and column
+        missed |= check((diagonal | diagonal[::-1]) & ~known)
+    for chase in range(CHASES):
+        if not (complete and (ahead := _around(missed, 2**chase) & ~known).any()):
+            break
+        missed = check(ahead)
     return values, complete
 
 
@@ -94,3 +114,9 @@ def _new_points(cells: np.ndarray) -> np.ndarray:
 
 def _corners(values: np.ndarray) -> np.ndarray:
     return np.stack([values[:-1, :-1], values[:-1, 1:], values[1:, :-1], values[1:, 1:]])
+
+
+def _around(points: np.ndarray, reach: int) -> np.ndarray:
+    """The marked points' neighbours, and all within reach along the axes, which is how the slivers of trees run."""
+    along = [maximum_filter1d(points, 2 * reach + 1, axis) for axis in (0, 1)]
+    return maximum_filter(points, 3) | along[0] | along[1]
