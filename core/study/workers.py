@@ -142,11 +142,11 @@ class Processes:
 
     def _start(self, background: bool) -> ProcessPool:
         pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background,), context=self._context)
-        wait([pool.schedule(os.getpid)])  # start-up then counts against no errand's time limit
+        wait([_schedule(pool, os.getpid)])  # start-up then counts against no errand's time limit
         return pool
 
     def _run(self, pool: ProcessPool, errand: Errand) -> None:
-        running = pool.schedule(errand.function, errand.arguments, timeout=errand.seconds)
+        running = _schedule(pool, errand.function, errand.arguments, errand.seconds)
         started = time.monotonic()
         while not wait([running], timeout=0.1).done:
             if self._closed or (errand.future.cancelled() and time.monotonic() - started > GRACE_SECONDS):
@@ -154,6 +154,17 @@ class Processes:
                 errand.future.cancel()
                 return
         errand.settle(running.result)
+
+
+def _schedule(
+    pool: ProcessPool, function: Callable[..., Any], arguments: tuple[Any, ...] = (), seconds: float | None = None
+) -> Future[Any]:
+    try:
+        return pool.schedule(function, arguments, timeout=seconds)
+    except (RuntimeError, OSError):  # the slot's thread must live on, or its errands would wait for ever
+        failed: Future[Any] = Future()
+        failed.set_exception(FitError("Its worker process could not start, perhaps for lack of memory. Try again."))
+        return failed
 
 
 def _stop(pool: ProcessPool) -> None:

@@ -1,0 +1,161 @@
+"""Real worker processes. The waits here only keep a broken test from hanging."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import CancelledError
+from itertools import count
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from threadpoolctl import threadpool_info
+
+from core.data.generators import Generated
+from core.errors import FitError
+from core.models.spec import ModelSpec
+from core.study.comparison import run
+from core.study.experiment import Experiment, lineup
+from core.study.fitting import fit_model
+from core.study.lab import Key, Lab
+from core.study.workers import Errand, Processes, Urgency
+
+PATIENCE = 120
+FOR_EVER = 10 * PATIENCE
+_tickets = count()
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
+
+
+@pytest.fixture
+def workers():
+    workers = Processes(width=1)
+    yield workers
+    workers.close()
+
+
+def send(workers, function, *arguments, seconds=FOR_EVER, urgency=Urgency.BACKGROUND):
+    """The background lane has exactly one slot, so the next errand runs only if this one lets go of it."""
+    errand = Errand(function, arguments, seconds, urgency)
+    workers.submit(errand)
+    return errand.future
+
+
+def ask(lab, function, *arguments):
+    return lab.job(Key("", "").then(next(_tickets)), function, *arguments, urgency=Urgency.BACKGROUND)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def stall(marker):
+    """A call that says when it has begun, and never ends."""
+    return exec, f"import time; open({str(marker)!r}, 'w').close(); time.sleep({FOR_EVER})"
+
+
+def test_fits_in_workers_equal_those_made_here_and_a_failure_stays_in_its_card(workers):
+    specs = [ModelSpec.parse(spec) for spec in ("svm", "lda:priors=0.2+0.3+0.5", "random_forest:n_estimators=5")]
+    experiment = Experiment(Generated(rows=80), models=lineup(specs))
+    there, here = run(experiment, {}, Lab(workers)), run(experiment, {}, Lab())
+    assert "3 priors" in there.contenders[1].error
+    for index in (0, 2):
+        theirs, ours = there.contenders[index], here.contenders[index]
+        assert theirs.fit.result(PATIENCE).scores == pytest.approx(ours.fit.result().scores)
+        assert there.surface(theirs).result(PATIENCE).codes.shape == here.surface(ours).result().codes.shape
+
+
+def test_a_worker_is_another_process_with_one_thread_for_its_sums(workers):
+    assert send(workers, os.getpid).result(PATIENCE) != os.getpid()
+    assert {pool["num_threads"] for pool in send(workers, threadpool_info).result(PATIENCE)} == {1}
+
+
+def test_the_time_limit_stops_an_errand_and_frees_its_slot(workers):
+    slow, following = send(workers, time.sleep, FOR_EVER, seconds=0.2), send(workers, abs, -1)
+    with pytest.raises(FitError, match=r"limit of 0\.2 s"):
+        slow.result(PATIENCE)
+    assert following.result(PATIENCE) == 1
+
+
+def test_dropping_a_running_job_ends_its_process(workers, tmp_path):
+    lab = Lab(workers, seconds=FOR_EVER)
+    pid = ask(lab, os.getpid).result(PATIENCE)
+    job = ask(lab, *stall(tmp_path / "begun"))
+    until((tmp_path / "begun").exists)
+    del job
+    assert ask(lab, os.getpid).result(PATIENCE) != pid
+    until(lambda: not psutil.pid_exists(pid))
+
+
+def test_a_job_that_is_dropped_in_the_queue_never_runs(workers, tmp_path):
+    lab = Lab(workers, seconds=FOR_EVER)
+    ahead = ask(lab, time.sleep, FOR_EVER)
+    ask(lab, os.mkdir, tmp_path / "ran")
+    del ahead
+    assert ask(lab, os.listdir, tmp_path).result(PATIENCE) == []
+
+
+def test_slow_errands_in_every_slot_do_not_hold_up_a_quick_one(workers):
+    send(workers, time.sleep, FOR_EVER)
+    send(workers, time.sleep, FOR_EVER, urgency=Urgency.NOW)
+    assert send(workers, abs, -1, urgency=Urgency.NOW).result(PATIENCE) == 1
+
+
+def test_a_killed_worker_costs_one_errand_which_can_be_tried_again(workers):
+    lab, key = Lab(workers), Key("", "fit")
+    doomed = lab.job(key, signal.raise_signal, signal.SIGKILL, urgency=Urgency.BACKGROUND)
+    assert ask(lab, abs, -1).result(PATIENCE) == 1
+    assert "worker process ended" in doomed.error
+    lab.retry()
+    assert lab.job(key, abs, -2, urgency=Urgency.BACKGROUND).result(PATIENCE) == 2
+
+
+@pytest.mark.parametrize("pause", [0, 0.3])
+def test_a_worker_killed_while_idle_is_replaced(workers, pause):
+    pid = send(workers, os.getpid).result(PATIENCE)
+    os.kill(pid, signal.SIGKILL)
+    time.sleep(pause)
+    send(workers, abs, -1).exception(PATIENCE)  # it may reach the worker before its end is noticed
+    assert send(workers, os.getpid).result(PATIENCE) != pid
+
+
+def test_a_worker_that_cannot_start_fails_its_errand_and_the_next_one_gets_another(workers, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        # A new worker first runs its parent's main script.
+        (tmp_path / "main.py").write_text("raise SystemExit(1)")
+        patch.setitem(sys.modules, "__main__", SimpleNamespace(__spec__=None, __file__=str(tmp_path / "main.py")))
+        with pytest.raises(FitError, match="worker process"):
+            send(workers, abs, -1).result(PATIENCE)
+    assert send(workers, abs, -1).result(PATIENCE) == 1
+
+
+def test_an_errand_that_cannot_be_sent_fails_alone(workers):
+    with pytest.raises(FitError, match="pickle"):
+        send(workers, id, threading.Lock()).result(PATIENCE)
+    assert send(workers, abs, -1).result(PATIENCE) == 1
+
+
+def test_closing_cancels_everything_and_leaves_no_worker(workers, tmp_path):
+    pid = send(workers, os.getpid).result(PATIENCE)
+    running, queued = send(workers, *stall(tmp_path / "begun")), send(workers, abs, -1)
+    until((tmp_path / "begun").exists)
+    workers.close()
+    for future in (running, queued, send(workers, abs, -1)):
+        with pytest.raises(CancelledError):
+            future.result(0)
+    until(lambda: not psutil.pid_exists(pid))
+
+
+def test_workers_that_are_spawned_as_on_windows_fit_models_too():
+    here = run(Experiment(Generated(rows=80), models=lineup([ModelSpec("lda")])), {}, Lab())
+    workers = Processes(width=1, start_method="spawn")
+    try:
+        fit = send(workers, fit_model, here.problem, ModelSpec("lda")).result(PATIENCE)
+    finally:
+        workers.close()
+    assert fit.scores == pytest.approx(here.contenders[0].fit.result().scores)
