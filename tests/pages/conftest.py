@@ -1,0 +1,81 @@
+import sys
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core.study.workers import InProcess
+from pages.ui import server
+
+
+@pytest.fixture(scope="session")
+def entry_script(tmp_path_factory, pytestconfig):
+    """AppTest cannot run an `st.App`, so this script calls its main function."""
+    folder = tmp_path_factory.mktemp("app")
+    (folder / "entry.py").write_text("import app\n\napp.main()\n")
+    (folder / "pages").symlink_to(pytestconfig.rootpath / "pages")  # links are resolved from the entry script
+    return folder / "entry.py"
+
+
+@pytest.fixture(scope="session")
+def lab():
+    """The lab that all sessions share, fitting in this process."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(server, "Processes", lambda **_: InProcess())
+        server.lab.cache_clear()
+        shared = server.lab()
+    yield shared
+    server.lab.cache_clear()
+
+
+class Visit:
+    """One user's session. Each step runs the page, and fails if the page raises."""
+
+    def __init__(self, script, root):
+        self.app, self.root = AppTest.from_file(str(script), default_timeout=120), root
+        self.run()
+
+    def run(self):
+        # A browser reports which panels are open with every run, and AppTest does not.
+        for key, value in self.app.session_state.to_dict().items():
+            if key.startswith("model-"):
+                self.app.session_state[key] = value
+        self.app.run()
+        assert [error.message for error in self.app.exception] == []
+
+    def open(self, page):
+        self.app.switch_page(str(self.root / "pages" / f"{page}.py"))
+        self.run()
+
+    def set(self, kind, key, value):
+        getattr(self.app, kind)(key=key).set_value(value)
+        self.run()
+
+    def click(self, key):
+        self.set("button", key, True)
+
+    def expand(self, key):
+        self.app.session_state[key] = True
+        self.run()
+
+    def upload(self, name, text):
+        self.set("file_uploader", "upload", (name, text.encode(), "text/csv"))
+
+    @property
+    def work(self):
+        return self.app.session_state["work"]
+
+    @property
+    def models(self):
+        return {entry.title: str(entry.spec) for entry in self.work.experiment.models}
+
+    @property
+    def refusal(self):
+        """As it reads on screen, without Markdown's escapes."""
+        return " ".join(error.value.replace("\\", "") for error in self.app.error)
+
+
+@pytest.fixture
+def visit(lab, entry_script, pytestconfig, monkeypatch):
+    # Streamlit leaves its script in place as __main__, which the workers of later tests would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    return Visit(entry_script, pytestconfig.rootpath)

@@ -1,0 +1,50 @@
+import pytest
+
+TABLE = "size;weight;income\n" + "".join(f"{k % 9},5;{k * 7 % 11};{'<=50K' if k % 3 else '>50K'}\n" for k in range(30))
+
+
+def test_an_upload_and_a_knob_outlast_a_change_of_page_and_of_separator(visit):
+    visit.set("select_slider", "knob-1-knn-n_neighbors", "17")
+    visit.open("data")
+    visit.upload("people.csv", TABLE)
+    visit.open("compare")
+    assert visit.work.comparison.classes == ("<=50K", ">50K")
+    visit.open("data")
+    visit.set("selectbox", "read-separator", "Bar")
+    assert visit.refusal
+    visit.set("selectbox", "read-separator", "Semicolon")
+    assert (visit.refusal, visit.work.experiment.source.reading.separator) == ("", ";")
+    assert visit.work.comparison.problem.dataset.features["size"][1] == 1.5
+    assert visit.models["k-NN"] == "knn:n_neighbors=17"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("\n", "empty"), ("x,y\n" + "1.5,a\n2.5,a\n" * 5 + "3.5,a\n", "class")],
+    ids=["empty", "one class"],
+)
+def test_a_file_that_cannot_be_used_is_refused_and_the_work_stays(visit, text, message):
+    before = visit.work.experiment
+    visit.open("data")
+    visit.upload("bad.csv", text)
+    assert message in visit.refusal
+    visit.open("compare")
+    assert visit.work.experiment == before
+
+
+def test_a_continuous_target_is_refused_and_can_be_mended_with_a_cut(visit):
+    visit.open("data")
+    visit.upload("prices.csv", "price,area,sold\n" + "".join(f"{k}.5,{k % 7}.1,{'ny'[k % 2]}\n" for k in range(40)))
+    visit.set("selectbox", "target", "price")
+    assert "continuous" in visit.refusal
+    assert visit.work.comparison.classes == ("n", "y")
+    visit.set("number_input", "cut", 20.0)
+    assert (visit.refusal, visit.work.comparison.classes) == ("", ("20 or less", "over 20"))
+
+
+def test_a_class_of_one_row_is_named_and_can_be_dropped(visit):
+    visit.open("data")
+    visit.upload("rare.csv", "x,label\n" + "".join(f"{k}.5,{c}\n" for k, c in enumerate("ab" * 10 + "c")))
+    assert "has 1 row" in visit.app.warning[0].value
+    visit.set("multiselect", "dropped", ["c"])
+    assert (visit.work.comparison.classes, len(visit.app.warning)) == (("a", "b"), 0)
