@@ -77,6 +77,12 @@ def test_labels_come_back_as_they_were_given(clouds, labels):
     assert result["models"][0]["confusion"] == (2 * np.eye(len(labels))).tolist()
 
 
+def test_xgboost_fits_classes_that_do_not_count_from_zero(clouds):
+    result = compare(clouds({3: 30, 5: 30, 8: 30}, spread=0.05), "y", ["xgboost:n_estimators=5"]).to_dict()
+    assert result["classes"] == ["3", "5", "8"]
+    assert np.argmax(result["models"][0]["confusion"], axis=1).tolist() == [0, 1, 2]
+
+
 def test_labels_stay_text_in_figures_and_notebooks(clouds):
     result = compare(clouds({"<b>x</b>": 10, ">50K": 20}), "y", ["lda"])
     for markup in (result.roc().layout.title.text, result._repr_html_()):

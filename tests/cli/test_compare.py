@@ -38,6 +38,13 @@ def test_the_default_tables_of_islr_are_reproduced(command, corpus, words, publi
     assert [lda["metrics"]["roc_auc"], *lda["intervals"]["roc_auc"]] == pytest.approx([0.9496, 0.9401, 0.959], abs=5e-5)
 
 
+def test_given_scores_are_judged_for_the_named_class_even_when_it_sorts_first(command, tmp_path):
+    (tmp_path / "scores.csv").write_text("y,p\nchurn,.9\nchurn,.7\nstay,.4\nstay,.2\n")
+    words = ["--target", "y", "--scores", "p", "--positive", "churn", "--json"]
+    (model,) = command("compare", tmp_path / "scores.csv", *words).json["models"]
+    assert (model["metrics"]["roc_auc"], model["confusion"]) == (1, [[2, 0], [0, 2]])
+
+
 def test_json_has_the_promised_shape_with_null_for_what_is_undefined_or_failed(command):
     specs = ("baseline", "lda:priors=0.2+0.3+0.5", "logistic:C=inf")
     document = command("compare", *SMALL, *models(*specs), "--cost-fp", 3, "--json").json

@@ -13,6 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.model_selection import StratifiedKFold
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -40,6 +41,8 @@ BY_HAND = {
     "baseline": DummyClassifier(),
     "logistic:C=0.1": scaled(LogisticRegression(C=0.1)),
     "logistic:polynomial=3": scaled(PolynomialFeatures(3, include_bias=False), LogisticRegression()),
+    "logistic:rebalance=weights": scaled(LogisticRegression(class_weight="balanced")),
+    "logistic:multiclass=ovr": scaled(OneVsRestClassifier(LogisticRegression())),
     "knn": scaled(KNeighborsClassifier(15)),
     "knn:n_neighbors=3,scale=none,metric=manhattan": KNeighborsClassifier(3, metric="manhattan"),
     "knn:scale=minmax,weights=distance": make_pipeline(MinMaxScaler(), KNeighborsClassifier(15, weights="distance")),
@@ -131,6 +134,11 @@ def test_very_many_levels_share_a_column_and_the_common_ones_still_count(study):
     comparison = study(frame, "tree")
     assert comparison.contenders[0].fit.result().trained.estimator[-1].n_features_in_ <= 30
     assert comparison.measures(comparison.contenders[0]).confusion.tolist() == [[80, 0], [0, 20]]
+
+
+def test_smote_on_six_rows_in_three_folds_uses_fewer_neighbours_and_says_so(study, clouds):
+    comparison = study(clouds({"a": 40, "b": 6}), "logistic:rebalance=smote", split=Splitting("cv", test=0, folds=3))
+    assert "fewer neighbours" in comparison.contenders[0].fit.result().notes[0]
 
 
 def test_collinear_columns_regularise_qda_with_a_note(clouds):

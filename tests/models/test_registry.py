@@ -12,7 +12,8 @@ from core.data.generators import Generated
 from core.models.registry import CLASSIFIERS
 from core.models.spec import ModelSpec
 from core.parameters import Real, spell
-from core.study.fitting import fit_model, train
+from core.study.fitting import fit_model
+from core.study.training import train
 
 pytestmark = pytest.mark.filterwarnings("error::FutureWarning")
 every_entry = pytest.mark.parametrize("entry", CLASSIFIERS.values(), ids=CLASSIFIERS)
@@ -115,8 +116,9 @@ def test_a_future_warning_during_a_fit_fails_this_suite(tiny):
 
 
 @every_entry
-def test_the_bare_name_learns_classes_that_lie_apart(entry, tiny):
-    scores, y = scores_of(tiny, ModelSpec.parse(entry.name)), tiny.dataset.y[tiny.split.scored]
+def test_the_bare_name_learns_classes_that_lie_apart(entry, study, clouds):
+    problem = study(clouds({3: 60, 5: 50, 8: 40}, spread=0.2)).problem
+    scores, y = scores_of(problem, ModelSpec.parse(entry.name)), problem.dataset.y[problem.split.scored]
     auc = np.mean([roc_auc_score(y == code, column) for code, column in enumerate(scores.T)])
     assert auc == 0.5 if entry.name == "baseline" else auc > 0.85
 

@@ -37,6 +37,7 @@ def scores(comparison, rows):
         ("logistic", "all"),
         ("knn:scale=minmax,weights=distance", "all"),
         ("lda:calibration=sigmoid", "all"),
+        ("logistic:rebalance=smote", "all"),
         ("logistic", "pca"),
         ("logistic", "lda"),
     ],
@@ -68,6 +69,13 @@ def test_wide_noise_scores_near_chance_out_of_fold(study, view):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 100))).add_prefix("x").assign(y=[*"ab"] * 100)
     comparison = study(frame, "knn:n_neighbors=1", view=View(view), split=Splitting("cv", test=0))
     assert comparison.measures(comparison.contenders[0]).estimates["roc_auc"].value == pytest.approx(0.5, abs=0.12)
+
+
+@pytest.mark.parametrize("method", ["oversample", "smote"])
+def test_rebalanced_noise_scores_near_chance_out_of_fold(method):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 5))).assign(y=[*"aaaaaaaaab"] * 40)
+    board = compare(frame, "y", [f"knn:n_neighbors=1,rebalance={method}"], evaluate="cv").leaderboard()
+    assert board["roc_auc"][0] == pytest.approx(0.5, abs=0.12)
 
 
 def test_the_labels_of_a_test_file_teach_neither_model_nor_calibration(clouds):
