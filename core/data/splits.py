@@ -171,7 +171,9 @@ def _folds(y: np.ndarray, units: np.ndarray | None, how: Splitting, seed: int) -
     if how.date is not None and units is not None:
         # Each fold is scored by models that saw only earlier rows, so the first block is never scored.
         blocks = (pd.Series(units).rank(method="min").to_numpy() - 1) * (how.folds + 1) // len(y)
-        return [(np.flatnonzero(blocks < b), np.flatnonzero(blocks == b)) for b in np.unique(blocks)[1:]]
+        # Nor is a later one, until the rows before it hold two classes.
+        ready = [block for block in np.unique(blocks) if len(np.unique(y[blocks < block])) > 1]
+        return [(np.flatnonzero(blocks < block), np.flatnonzero(blocks == block)) for block in ready]
     count = min(how.folds, int(np.bincount(y).max()), len(y) if units is None else len(np.unique(units)))
     if count < 2:
         return []

@@ -79,6 +79,14 @@ def test_with_a_date_only_earlier_rows_fit(study, clouds, mode):
         assert days[earlier].max() < days[later].min()
 
 
+def test_folds_in_date_order_begin_once_two_classes_have_appeared(study, clouds):
+    frame = clouds({"a": 30, "b": 30}).assign(day=pd.date_range("2024", periods=60))
+    frame["late"] = ["a"] * 25 + [*"ab"] * 17 + ["a"]
+    comparison = study(frame.drop(columns="y"), "logistic", split=Splitting("cv", test=0, date="day"))
+    assert comparison.problem.split.scored.tolist() == list(range(30, 60))
+    assert comparison.contenders[0].error is None
+
+
 def test_duplicate_rows_can_be_kept_on_one_side(study, clouds):
     frame = pd.concat([clouds({"a": 25, "b": 25})] * 3, ignore_index=True)
 

@@ -38,6 +38,11 @@ def test_two_columns_of_two_need_no_caveat(study):
     assert (comparison.scene.caption, shortfall(comparison.scene, comparison.lab)) == ("", None)
 
 
+def test_what_a_picture_loses_is_not_estimated_from_one_row_of_a_class(study, clouds):
+    comparison = study(clouds({"a": 57, "b": 3}, columns=3))
+    assert shortfall(comparison.scene, comparison.lab) is None
+
+
 def test_the_best_pair_is_found_even_when_neither_column_helps_alone(study):
     frame = Generated("xor", rows=300, noise_columns=6).frame(0)
     assert study(frame[[*frame.columns[2:-1], "x1", "x2", "class"]]).scene.plane.titles == ("x1", "x2")
