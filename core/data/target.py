@@ -11,6 +11,7 @@ MOST_CLASSES = 100
 MOST_NUMBERED_CLASSES = 30
 _ROLES = frozenset({"target", "label", "labels", "class", "classes", "outcome", "y", "response"})
 _VERDICTS = frozenset({"result", "status", "decision", "survived", "died", "death", "fraud", "spam", "approved"})
+_VERDICTS |= {"churn", "churned", "attrition", "diagnosis", "sentiment"}
 _CIRCUMSTANCES = frozenset({"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "fold", "split"})
 _MODEL_OUTPUTS = frozenset({"pred", "predicted", "prediction", "score", "prob", "probability"})
 _SAMPLE_ROWS = 5000

@@ -61,6 +61,8 @@ SAME_TABLE = {
     "stray quote": (CLEAN.replace("20,tea", '20,"tea'), "stray quotes as plain text in 1 line (line 3)"),
     "missing separator": (CLEAN.replace("2.25,20", "2.25 20"), "Restored a missing separator"),
     "overlong row": (with_line("9,9,tea,9"), "more cells than there are columns (line 4)"),
+    "whole lines in quotes": ("".join(f'"{line}"\n' for line in CLEAN.splitlines()), "quotes around whole lines"),
+    "label padded with NUL": (CLEAN.replace("20,tea", "20,tea\0"), "Merged labels"),
     "markdown": ("".join(f"| {line} |\n" for line in with_line("---,---,---", 1).replace(",", " | ").split("\n")), ""),
 }
 
@@ -222,3 +224,28 @@ def test_parsing_later_blocks_straight_to_floats_changes_nothing(monkeypatch, od
 def test_a_wide_table_keeps_its_cells_in_order():
     rows = [[row * 2000 + column + 0.5 for column in range(1500)] for row in range(15)]
     assert table_of("".join(",".join(map(str, row)) + "\n" for row in rows)).frame.to_numpy().tolist() == rows
+
+
+def test_aligned_cells_may_hold_a_space_as_narrow_as_the_gutter():
+    text = " n     city y\n" + " 1 New York a\n20    Paris b\n" * 3
+    assert cells(text) == {"n": [1, 20] * 3, "city": ["New York", "Paris"] * 3, "y": ["a", "b"] * 3}
+
+
+def test_quotes_may_be_escaped_with_a_backslash():
+    assert cells('t,y\n"say \\"hi\\" now, please",1\n"b",0\n')["t"] == ['say "hi" now, please', "b"]
+
+
+SENTENCES = ["see you there", "call now, and win a prize", "fine, thanks, and how are you", "I will be late again"] * 4
+
+
+@pytest.mark.parametrize("mark", ["\t", ",", " "])
+@pytest.mark.parametrize("header", [True, False])
+def test_a_label_may_be_followed_by_an_unquoted_sentence(mark, header):
+    labels, texts = ["ham", "spam"] * 8, [f"{text} {'x' * (at + 1)}" for at, text in enumerate(SENTENCES)]
+    rows = [("label", "text")] * header + list(zip(labels, texts, strict=True))
+    assert list(cells("".join(mark.join(row) + "\n" for row in rows)).values()) == [labels, texts]
+
+
+def test_sentences_among_other_columns_are_not_taken_for_one_text():
+    text = "".join(f"{'ab'[at % 2]},{text.replace(',', '')},{at % 3}\n" for at, text in enumerate(SENTENCES))
+    assert cells(text)["column_3"] == [at % 3 for at in range(16)]

@@ -1,14 +1,14 @@
-"""Space-aligned text, in which only the places of a row's other cells show that one is blank."""
+"""Space-aligned text, in which only the places of a row's words show that a cell is blank or holds a space."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from .cells import is_gap, is_value
 
 LONGEST_LINE = 2000
+_WORD = re.compile(r'"[^"]*"|\S+')
 
 
 class Span(NamedTuple):
@@ -17,33 +17,32 @@ class Span(NamedTuple):
     values: bool  # whether the column holds numbers or dates
 
 
-def find_spans(lines: Sequence[str], wide_gaps: bool) -> tuple[Span, ...]:
-    """Where each column lies in the fullest lines; nowhere if they do not line up."""
+def find_spans(lines: Sequence[str]) -> tuple[Span, ...]:
+    """The stretches between the gutters that run down the usual lines."""
     # The first line is left out, since names are often set differently from their values.
-    rows = [_cells(line, wide_gaps) for line in lines[1:] if len(line) < LONGEST_LINE]
+    rows = [list(_WORD.finditer(line.expandtabs())) for line in lines[1:] if len(line) < LONGEST_LINE]
+    with_values = [row for row in rows if any(is_value(word[0]) for word in row)]
+    if len(with_values) > len(rows) / 2:  # the others are names, titles and footers
+        rows = with_values
     widths = Counter(map(len, rows))
-    width = max((width for width, count in widths.items() if count >= max(2, len(rows) / 5)), default=0)
-    spans = []
-    for column in zip(*[row for row in rows if len(row) == width][1 if widths[width] > 3 else 0 :], strict=True):
-        values = any(is_value(cell[0]) for cell in column)
-        spans.append(Span(min(cell.start() for cell in column), max(cell.end() for cell in column), values))
-    return tuple(spans) if all(left.end < right.start for left, right in pairwise(spans)) else ()
+    usual = [row for row in rows if widths[len(row)] >= max(2, len(rows) / 10)]
+    spans: list[Span] = []
+    for word in sorted((word for row in usual for word in row), key=re.Match.start):
+        if spans and word.start() <= (last := spans[-1]).end:
+            spans[-1] = Span(last.start, max(last.end, word.end()), last.values or is_value(word[0]))
+        else:
+            spans.append(Span(word.start(), word.end(), is_value(word[0])))
+    return tuple(spans)
 
 
-def place(line: str, spans: Sequence[Span], wide_gaps: bool) -> list[str] | None:
-    """A short line's cells under their columns, if each lines up with one and is of its sort."""
+def place(line: str, spans: Sequence[Span]) -> list[str] | None:
+    """A line's words under their columns, if each lines up with one and is of its sort."""
     row = [""] * len(spans)
-    for cell in _cells(line, wide_gaps):
-        under = [at for at, span in enumerate(spans) if cell.start() < span.end and span.start < cell.end()]
-        if (
-            len(under) != 1
-            or row[under[0]]
-            or (spans[under[0]].values and not is_value(cell[0]) and not is_gap(cell[0]))
-        ):
+    for word in _WORD.finditer(line.expandtabs()):
+        under = [at for at, span in enumerate(spans) if word.start() < span.end and span.start < word.end()]
+        if len(under) != 1:
             return None
-        row[under[0]] = cell[0].strip('"')
+        cell = row[under[0]] = " ".join([row[under[0]], word[0].strip('"')]).strip()
+        if spans[under[0]].values and not is_value(cell) and not is_gap(cell):
+            return None
     return row if any(row[1:]) else None
-
-
-def _cells(line: str, wide_gaps: bool) -> list[re.Match[str]]:
-    return list(re.finditer(r"\S+(?: \S+)*" if wide_gaps else r'"[^"]*"|\S+', line.expandtabs()))

@@ -29,6 +29,7 @@ _WEIGHT = re.compile(r",\s*\{\s*[\d.]+\s*\}$")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
 _JAVA_DATE |= {"HH": "%H", "mm": "%M", "ss": "%S", "SSS": "%f", "'": ""}
+GAPS = ("?", "<null>")  # the second is KEEL's, whose files are otherwise ARFF
 _UNFIT = "Skipped {} whose values do not match the attributes"
 
 
@@ -72,7 +73,7 @@ def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[floa
 
     columns = list(map(_declared, joined(batches), attributes))
     batches.clear()
-    reading = replace(reading, header_row=None, missing=("?",) if reading.missing is None else reading.missing)
+    reading = replace(reading, header_row=None, missing=GAPS if reading.missing is None else reading.missing)
     names = [attribute.name for attribute in attributes]
     table = assemble(names, columns, reading, lambda done: progress(0.7 + 0.3 * done), typed_decimal=".")
     return replace(table, notes=(*line_notes(incidents), *table.notes))

@@ -65,9 +65,9 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
     parsed = any(block.parsed for block in blocks)
     body = sweep(blocks, layout, name, incidents)
 
-    notes = [] if dialect.separator == "," else [f"Cells are separated by {dialect.title}."]
-    if dialect.one_column:
-        notes = ["Read each line as one number. If the commas separate columns, set the separator."]
+    notes = dialect.notes
+    if layout.width == 1 and not dialect.one_column:
+        notes.append("Found only one column. If there are more, set the separator.")
     table = assemble(
         layout.names,
         body,
@@ -82,7 +82,7 @@ def _regular_block(
     text: str, line: int, lines: int, dialect: Dialect, width: int, measured: frozenset[int] = frozenset()
 ) -> Block | None:
     """The block, if each of its lines is plainly one row of `width` cells, with a number in each `measured` one."""
-    if not dialect.delimiter.isascii() or dialect.padded_quotes or dialect.wide_gaps:
+    if not dialect.delimiter.isascii() or dialect.padded_quotes or dialect.needs_tidying:
         return None
     if width > WIDE and lines < FEWEST_WIDE_LINES:  # Arrow's cost for each column would outweigh its speed
         return None
@@ -142,11 +142,9 @@ def _rows(text: str, line: int, dialect: Dialect, width: int | None, incidents: 
             if any(dialect.quote in cell for cell in cells):
                 incidents.append(Incident("Read stray quotes as plain text in {}", "line", line + start))
             reader = dialect.reader(from_start(), strict=True)
-        if len(cells) < len(dialect.spans) and (placed := place(written[start], dialect.spans, dialect.wide_gaps)):
+        if dialect.spans and len(cells) != len(dialect.spans) and (placed := place(written[start], dialect.spans)):
             cells = placed
-            incidents.append(
-                Incident("Placed cells by their alignment, with gaps for blanks, in {}", "line", line + start)
-            )
+            incidents.append(Incident("Placed cells by their alignment in {}", "line", line + start))
         yield Row(line + start, cells)
         start = end
 

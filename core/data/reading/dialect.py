@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from statistics import fmean
+from statistics import fmean, median
 
 from ...errors import InputError
 from .alignment import Span, find_spans, place
@@ -19,6 +19,7 @@ SAMPLE_CHARACTERS = 2**16
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 _BADLY_SPLIT = re.compile(r'[\t;|,]|\d\s+-?\d|^\d+\s|^"|"$')
+_WRAPPED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 
@@ -30,17 +31,38 @@ class Dialect:
     wide_gaps: bool = False  # aligned text in which a single space is part of a cell
     one_column: bool = False  # its commas are inside numbers
     spans: tuple[Span, ...] = ()  # where the columns of aligned text lie
+    label_first: bool = False  # only the first separator counts; the rest of the line is one text
+    backslashes: bool = False  # a quote inside a cell is written \"
+    wrapped: bool = False  # each line is enclosed in quotes, as by a spreadsheet that took it for one cell
 
     @property
-    def title(self) -> str:
-        return _NAMES.get(self.separator, f"'{self.separator}'")
+    def notes(self) -> list[str]:
+        if self.one_column:
+            return ["Read each line as one number. If the commas separate columns, set the separator."]
+        title = _NAMES.get(self.separator, f"'{self.separator}'")
+        notes = {
+            f"Cells are separated by {title}.": self.separator != ",",
+            f"Read each line as a label and a text, split at the first of its {title}.": self.label_first,
+            "Removed the quotes around whole lines.": self.wrapped,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    @property
+    def needs_tidying(self) -> bool:
+        return self.wide_gaps or self.label_first or self.backslashes or self.wrapped
 
     @property
     def delimiter(self) -> str:
         """The one character between the cells of a `tidy` line."""
-        return "\t" if self.wide_gaps else self.separator
+        return "\t" if self.wide_gaps or self.label_first else self.separator
 
     def tidy(self, line: str) -> str:
+        if self.wrapped and _WRAPPED.fullmatch(line):
+            line = line[1:-1].replace('""', '"')
+        if self.backslashes:
+            line = re.sub(r'\\(["\\])', lambda escape: '""' if escape[1] == '"' else "\\", line)
+        if self.label_first:
+            return line.strip().replace("\t", " ").replace(self.separator, "\t", 1)
         if self.separator != " ":
             return line
         return _WIDE_GAP.sub("\t", line.strip()) if self.wide_gaps else line.strip().replace("\t", " ")
@@ -60,13 +82,22 @@ def sniff(text: str, name: str, separator: str | None) -> Dialect:
     if separator is None and _is_one_column(lines):
         return Dialect(";", one_column=True)
     _check_width(lines, name, separator or SEPARATORS)
+    if len(lines) > 2 and all(map(_WRAPPED.fullmatch, lines)):
+        inner = [Dialect(",", wrapped=True).tidy(line) for line in lines]
+        for mark in separator or SEPARATORS[:-1]:
+            if len(widths := set(map(len, Dialect(mark).reader(inner)))) == 1 and min(widths) > 2:
+                return Dialect(mark, wrapped=True)
+    for mark in separator or ", ":
+        if _is_label_first(lines, mark):
+            return Dialect(mark, label_first=True)
     candidates = [dialect for mark in separator or SEPARATORS for dialect in _variants(mark, lines)]
     scores = [_score(dialect, lines) for dialect in candidates]
     if not max(scores):
         return Dialect(separator or ",")
     best = candidates[scores.index(max(scores))]
     # The first blank may lie beyond the sample.
-    return next((each for each in candidates if each.spans and replace(each, spans=()) == best), best)
+    width = median(map(len, best.reader(map(best.tidy, lines))))
+    return next((each for each in candidates if len(each.spans) == width and replace(each, spans=()) == best), best)
 
 
 def _sample(text: str) -> list[str]:
@@ -87,6 +118,23 @@ def _is_one_column(lines: list[str]) -> bool:
     return any(commas[1:]) and not all(commas) and (not commas[0] or is_value(lines[0]))
 
 
+def _is_label_first(lines: list[str], mark: str) -> bool:
+    """Whether each line is one of a few labels, and then an unquoted sentence in which the separator may recur."""
+    parts = [line.strip().partition(mark) for line in lines[1:]]
+    labels, texts = {label for label, _, _ in parts}, [text.strip() for _, _, text in parts]
+    if not all(texts) or not 2 <= len(labels) <= len(parts) / 4 or any(re.search(r'[\s;|,"]', each) for each in labels):
+        return False
+    if mark != " " and (lines[0].count(mark) > 1 and lines[0].partition(mark)[0] not in labels):
+        return False  # a header with more than two names
+    for other in {*SEPARATORS[:-1], mark}:
+        cells, count = Counter(len(row) for line in lines for row in Dialect(other).reader([line])).most_common(1)[0]
+        if count > 0.9 * len(lines) and cells > 1 and (other != mark or cells > 2 or count == len(lines)):
+            return False
+    words = [text.split()[:30] for text in texts]
+    is_prose = fmean(map(len, words)) >= 4 and fmean(word.isalpha() for each in words for word in each) > 0.6
+    return is_prose and fmean(text.startswith('"') or "  " in text for text in texts) < 0.1
+
+
 def _check_width(lines: list[str], name: str, separators: Iterable[str]) -> None:
     """Refuses lines that plainly have far too many cells, which would take long to split in every dialect."""
     for mark in separators:
@@ -99,12 +147,14 @@ def _variants(separator: str, lines: list[str]) -> list[Dialect]:
     mark, sample = re.escape(separator), "\n".join(lines)
     quotes = "\"'" if re.search(rf"(?m)(?:^|{mark}) *'", sample) else '"'
     variants = [Dialect(separator, quote, bool(re.search(f"{mark} +{quote}", sample))) for quote in quotes]
+    if re.search(rf'\\"[^"\n{mark}]', sample):
+        variants.insert(0, replace(variants[0], backslashes=True))
     if separator != " ":
         return variants
     variants.append(Dialect(" ", wide_gaps=True))
     # These come last, so that a tie goes to the reading that needs no blanks.
-    aligned = [replace(each, spans=find_spans(lines, each.wide_gaps)) for each in variants if "  " in sample]
-    return variants + [each for each in aligned if each.spans]
+    spans = find_spans(lines) if "  " in sample else ()
+    return variants + [replace(each, spans=spans) for each in variants if len(spans) > 1]
 
 
 def _score(dialect: Dialect, lines: list[str]) -> float:
@@ -112,8 +162,8 @@ def _score(dialect: Dialect, lines: list[str]) -> float:
     # One line at a time suits stray quotes; all together suits cells that hold line breaks.
     apart = [row for line in tidied for row in dialect.reader([line])]
     for at, line in enumerate(lines if dialect.spans else ()):
-        if len(apart[at]) < len(dialect.spans):
-            apart[at] = place(line, dialect.spans, dialect.wide_gaps) or apart[at]
+        if len(apart[at]) != len(dialect.spans):
+            apart[at] = place(line, dialect.spans) or apart[at]
     together = list(dialect.reader(tidied))
     enclosed = set("\n".join(lines).replace('""', "").split('"')[1::2])
     readings = [apart, together] if len(together) > 1 else [apart]

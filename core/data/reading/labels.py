@@ -19,7 +19,9 @@ def merge_labels(texts: pa.Array, counts: np.ndarray) -> tuple[pa.Array, tuple[R
     merges = []
     for group in groups.values():
         if len(group) > 1:
-            kept = labels[max(group, key=lambda index: (counts[index], '"' not in labels[index]))]
+            kept = labels[
+                max(group, key=lambda index: (counts[index], '"' not in labels[index], labels[index].isprintable()))
+            ]
             merges.append(f"{quoted(labels[index] for index in group if labels[index] != kept)} as {quoted([kept])}")
             for index in group:
                 labels[index] = kept
@@ -35,4 +37,4 @@ def merge_labels(texts: pa.Array, counts: np.ndarray) -> tuple[pa.Array, tuple[R
 
 def _key(label: str) -> str:
     bare = label.strip('"') if label.count('"') == 1 else label
-    return " ".join(unicodedata.normalize("NFKC", bare).casefold().removesuffix(".").split())
+    return " ".join(unicodedata.normalize("NFKC", bare).casefold().strip("\0").removesuffix(".").split())

@@ -24,8 +24,7 @@ def check_chunks(chunks: Iterable[bytes], name: str) -> int:
         size += len(chunk)
         check_bytes(size, name)
         if b'"' not in chunk:  # a line end between quotes is not the end of a row
-            ends = np.frombuffer(chunk, np.uint8) == ord("\n")
-            lines += int(np.count_nonzero(ends[1:] > ends[:-1]))
+            lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
             check_shape(name, rows=lines - SLACK_LINES)
     return size
 

@@ -83,7 +83,7 @@ def _open(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
 
 
 def _other_document(name: str) -> InputError:
-    return InputError(f"'{name}' is an office document with no sheet that can be read. Save the table as XLSX or CSV.")
+    return InputError(f"'{name}' is a damaged workbook, or another kind of office document. Save it as XLSX or CSV.")
 
 
 def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
