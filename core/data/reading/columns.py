@@ -14,7 +14,7 @@ from .cells import DASHES, is_value
 from .dates import written_dates
 from .kinds import NEAR_UNIQUE, Place, number_kind, word_kind
 from .labels import merge_labels
-from .measurements import count_distinct, measurements
+from .measurements import are_counts, bare_numbers, count_distinct, distinct_measurements
 from .notes import Remark, quoted
 from .numbers import LARGEST_EXACT, Decimal, plain_numbers, written_numbers
 
@@ -37,10 +37,13 @@ class Rules:
     day_first: bool | None
 
     @cached_property
-    def bare_fractions(self) -> bool:
-        """Whether 1.234 means just that: the point is known to be decimal, and no number, such as -9, marks a gap."""
-        known = self.decimal.mark == "." and (self.decimal.evident or self.decimal.given)
-        return known and not any(map(is_value, self.missing.to_pylist()))
+    def numeric_gaps(self) -> bool:
+        """Whether a number, such as -9, marks a gap."""
+        return any(map(is_value, self.missing.to_pylist()))
+
+    @property
+    def point_is_decimal(self) -> bool:
+        return self.decimal.mark == "." and (self.decimal.evident or self.decimal.given)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +65,11 @@ def type_column(cells: Cells, name: str, place: Place, rules: Rules, kind: Kind 
             return _as(kind, _from_values(cells, None, place))
         cells = pa.array(cells, from_pandas=True).cast(pa.string())
     declared = isinstance(cells, pa.DictionaryArray)
-    if kind is None and not declared and rules.bare_fractions and (measured := measurements(cells)):
-        return Typed(measured.values, "number", 0, measured.distinct, decimal=".")
+    if kind is None and not declared and not rules.numeric_gaps and (bare := bare_numbers(cells)) is not None:
+        if are_counts(bare, cells):
+            return _from_values(bare, None, place)
+        if rules.point_is_decimal and (distinct := distinct_measurements(bare)):
+            return Typed(bare, "number", 0, distinct, decimal=".")
     raw = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells.cast(pa.string())
     strings, remarks = _without_gaps(pc.utf8_trim_whitespace(raw), rules.missing)
     typed = None

@@ -6,6 +6,7 @@ as much as a full sheet. The size that a sheet declares is no guide: it counts c
 
 import re
 from collections.abc import Iterable
+from string import ascii_uppercase, digits
 from xml.parsers import expat
 
 from ...errors import InputError
@@ -14,7 +15,7 @@ from .limits import MAX_BYTES, check_bytes, check_shape
 
 CELL_BYTES = 32
 MOST_CELLS = 2 * MAX_BYTES // CELL_BYTES  # more than a sheet within the limit can fill
-_FILLED_CELL = re.compile(rb"""c [^<>]*?\br=["']([A-Z]+)(\d{1,18})["'][^<>]*(?<!/)><(?!/)""")
+_FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,8}+\d{1,18}+)["'][^<>]*+(?<!/)>\s*+<(?!/)""")
 
 
 def check_extents(data: bytes, name: str) -> None:
@@ -40,14 +41,16 @@ def _check_excel(xml: Iterable[bytes], name: str) -> None:
     tail = b""
     for chunk in xml:
         if cells := _FILLED_CELL.findall(tail + chunk):
-            letters, numbers = map(set, zip(*cells, strict=True))
+            addresses = b" ".join(cells)
+            letters = set(addresses.translate(None, digits.encode()).split())
+            numbers = set(addresses.translate(None, ascii_uppercase.encode()).split())
             rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
             _check(name, rows, columns)
         tail = chunk[-200:]
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters[:8])))
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _check_open_document(xml: Iterable[bytes], name: str) -> None:

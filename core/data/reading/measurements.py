@@ -1,7 +1,6 @@
-"""Columns of bare decimal fractions. Large tables are mostly these, and they need none of the clean-up of others."""
+"""Columns of bare numbers. Large tables are mostly these, and they need none of the clean-up of others."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,18 +13,23 @@ from .numbers import evident_decimal
 MOST_FRACTION_LABELS = 12
 
 
-class Measurements(NamedTuple):
-    values: np.ndarray
-    distinct: int
-
-
-def measurements(cells: pa.ChunkedArray | pa.Array) -> Measurements | None:
+def bare_numbers(cells: pa.ChunkedArray | pa.Array) -> np.ndarray | None:
     # A cast that fails is slow, so a few cells go first.
-    if (len(cells) > 200 and _floats(cells[:20]) is None) or (values := _floats(cells)) is None:
-        return None
-    if not (values > np.floor(values)).any() or (distinct := count_distinct(values)) <= MOST_FRACTION_LABELS:
-        return None
-    return Measurements(values, distinct)
+    return None if len(cells) > 200 and _floats(cells[:20]) is None else _floats(cells)
+
+
+def are_counts(values: np.ndarray, cells: pa.ChunkedArray | pa.Array) -> bool:
+    """Whether these are whole numbers with no spelling of their own, unlike 01, +1 or 1.0."""
+    if (values != np.floor(values)).any() or np.abs(values).max() >= 1e15:
+        return False
+    spelled = pa.array(values.astype(np.int64)).cast(pa.string())
+    return cells.equals(pa.chunked_array([spelled]) if isinstance(cells, pa.ChunkedArray) else spelled)
+
+
+def distinct_measurements(values: np.ndarray) -> int:
+    """How many different values there are; 0 if they are all whole, or so few that they could be classes."""
+    distinct = count_distinct(values) if (values != np.floor(values)).any() else 0
+    return distinct if distinct > MOST_FRACTION_LABELS else 0
 
 
 def count_distinct(present: np.ndarray) -> int:
@@ -39,7 +43,8 @@ def measured_columns(columns: Sequence[pa.ChunkedArray], reading: Reading) -> fr
         return frozenset()
     if (reading.decimal or evident_decimal(columns)) != ".":
         return frozenset()
-    return frozenset(at for at, column in enumerate(columns) if measurements(column))
+    found = enumerate(map(bare_numbers, columns))
+    return frozenset(at for at, values in found if values is not None and distinct_measurements(values))
 
 
 def join_measured(parts: Sequence[pa.ChunkedArray]) -> np.ndarray | pa.ChunkedArray:
