@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from core.data.labels import likely_labels
 from core.data.sources import Upload
+from core.study.problem import target_column
 from core.study.summary import dataset_facts, preview
 from pages.ui import datasets, frame, reading, roles, sources, state
 from pages.ui.text import plain
@@ -32,10 +34,13 @@ if table is not None:
             datasets.view()
         if not draft.task.scores:
             roles.features(table)
-        with st.expander("Cut, merge or drop classes", expanded=bool(work.draft)):
+        likely = likely_labels(table, target_column(draft, table) or "")
+        warned = bool(work.draft or work.comparison.problem.dataset.warnings)
+        with st.expander("Cut, merge or drop classes", expanded=warned):
             roles.regrouping(table)
-        warned = not work.draft and bool(work.comparison.problem.dataset.warnings)
-        with st.expander("Many labels, or scores made elsewhere", expanded=warned or bool(draft.task.labels)):
+        with st.expander(
+            "Many labels, or scores made elsewhere", expanded=bool(draft.task.labels or draft.task.scores or likely)
+        ):
             roles.other_targets(table)
         with st.expander("Split"):
             roles.splitting(table)
@@ -44,7 +49,7 @@ if table is not None:
             for warning in work.comparison.problem.dataset.warnings:
                 st.warning(plain(warning))
             st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
-        st.dataframe(preview(table), hide_index=True, height=285)
+        st.dataframe(preview(table), hide_index=True, height=285, placeholder="")
 if isinstance(draft.source, Upload):
     with right if table is not None else st.container():
         reading.what_was_read(draft.source, table)

@@ -15,6 +15,7 @@ COMMANDS = {
     "inspect": "Show how a file is read: its columns, classes and every guess.",
     "models": "List the classifiers and their settings.",
     "compare": "Fit models and score them side by side.",
+    "tune": "Search for good settings, by cross-validation on the training rows.",
 }
 
 

@@ -83,6 +83,10 @@ def add_experiment(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_budget(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--budget", type=positive_number, default=60, metavar="S", help="in seconds (default: 60)")
+
+
 def _given(part: Any, **values: object) -> Any:
     """`part`, with those of the values that the user gave."""
     return replace(part, **{name: value for name, value in values.items() if value is not None})

@@ -52,10 +52,12 @@ class Dataset:
     def counts(self) -> np.ndarray:
         return np.bincount(self.y, minlength=len(self.classes))
 
-    @property
-    def rarest(self) -> int:
-        """The default positive class: the rarest, and on a tie the last."""
-        return int(np.flatnonzero(self.counts == self.counts.min())[-1])
+    def rarest(self, rows: np.ndarray | slice = slice(None)) -> int:
+        """The default positive class: the rarest, and on a tie the last. Among many, it must be large enough to split."""
+        counts = np.bincount(self.y[rows], minlength=len(self.classes))
+        if len(counts) > 2 and counts.max() >= FEWEST_TO_SPLIT:
+            counts = np.where(counts >= FEWEST_TO_SPLIT, counts, counts.max() + 1)
+        return int(np.flatnonzero(counts == counts.min())[-1])
 
     def code(self, label: str) -> int:
         return self.classes.index(find_label(label, self.classes))
@@ -76,7 +78,7 @@ def find_label(label: str, classes: Sequence[str]) -> str:
     if label in classes:
         return label
     for name in classes:
-        if name.casefold() == label.strip().casefold():
+        if name.casefold() in (label.strip().casefold(), label.strip().removesuffix(".0")):
             return name
     raise unknown("class", label, classes)
 
@@ -88,6 +90,9 @@ def target_of(table: Table, task: Task) -> str:
         return table.column(task.labels[0]).name
     if (guess := guess_target(table)) is None:
         names = listing(column.name for column in table.columns)
+        for column in reversed(table.columns):
+            if column.kind == "constant" and not is_numeric(table, column.name):
+                _check_classes(column.name, table.labels(column.name).dropna().unique())
         raise InputError(f"No column looks like a class label. Name the target; the columns are {names}.")
     return guess
 
@@ -110,6 +115,8 @@ def class_labels(table: Table, task: Task) -> pd.Series:
     values = table.frame[target]
     numeric = is_numeric(table, target)
     if task.cut is not None:
+        if task.dropped or task.groups:
+            raise InputError("A cut makes two classes, so there are none to drop or merge. Use one or the other.")
         if not numeric:
             raise InputError(f"'{target}' does not hold numbers, so it cannot be cut. Group its classes instead.")
         sides = np.where(values > task.cut, f"over {task.cut:.12g}", f"{task.cut:.12g} or less")
@@ -126,6 +133,8 @@ def class_labels(table: Table, task: Task) -> pd.Series:
     present = labels.dropna().unique().tolist()
     labels = labels.mask(labels.isin([find_label(label, present) for label in task.dropped]))
     groups = [sort_labels({find_label(label, present) for label in group}) for group in task.groups]
+    if len(set().union(*groups)) < sum(map(len, groups)):
+        raise InputError("A class can be merged only once. Name all the classes that belong together in one group.")
     return labels.replace({label: " + ".join(group) for group in groups for label in group})
 
 

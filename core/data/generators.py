@@ -20,7 +20,7 @@ KNOBS = (
     Integer("rows", 20, 200_000, default=500, log=True, label="Rows", help="How many points to draw."),
     Real("noise", 0, 1, default=0.2, label="Noise", help="How far points stray from their class's shape."),
     Integer("classes", 2, 12, default=2, label="Classes", help="How many classes there are."),
-    Real("balance", 0.005, 0.9, log=True, above=(None,), label="Share of the last class",
+    Real("balance", 0.005, 0.9, log=True, above=(None,), label="Share of the last class (none: equal)",
          help="Lower makes the last class rare. With none, all classes are the same size."),
     Real("label_noise", 0, 0.5, default=0.0, advanced=True, label="Label noise",
          help="The share of rows whose label is drawn again at random, whatever their position."),

@@ -12,11 +12,11 @@ from ..evaluation.ranking import curves, why_unranked
 from ..evaluation.reliability import reliability_bins
 from ..evaluation.sweep import STOPS, sweep
 from ..study.comparison import Comparison, Contender
-from .style import Trace, axis, figure, guide, layout, model_colour, model_line, plain
+from .style import Trace, axis, clipped, figure, guide, layout, model_colour, model_line, plain
 
 MOST_CORNERS = 600
 _UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0", "0.25", "0.5", "0.75", "1"]}
-_THRESHOLD_TICKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99)
+_THRESHOLD_TICKS = (0.001, 0.05, 0.5, 0.95, 0.999)
 _NAME = "<extra>%{fullData.name}</extra>"
 
 
@@ -91,7 +91,7 @@ def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
 
 
 def _recall_chart(comparison: Comparison) -> Chart:
-    names = [plain(name if len(name) <= 12 else name[:11] + "…") for name in comparison.classes]
+    names = [plain(clipped(name, 12)) for name in comparison.classes]
     x = axis("Class", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
     explained = "The share of each class's rows that a model gets right."
     return Chart("recall", "Recall by class", explained, layout(x, axis("Recall", **_UNIT)), [])

@@ -71,12 +71,16 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def ticks(low: float, high: float, most: int = 5) -> list[tuple[float, str]]:
     """Round values inside a range, with short labels."""
-    power = 10 ** math.floor(math.log10((high - low) / most))
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
     step = next(power * digit for digit in (1, 2, 5, 10) if (high - low) / (power * digit) <= most)
-    unit, suffix = next((pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if step >= pair[0]), (1, ""))
-    values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+    unit, suffix = next((pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if 1e12 > step >= pair[0]), (1, ""))
+    values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * float(step)
     return [(value, f"{value / unit:.10g}{suffix if value else ''}".replace("-", "−")) for value in values.tolist()]
 
 

@@ -1,7 +1,5 @@
 """Small pictures, as PNG data addresses."""
 
-import base64
-import io
 from functools import cache
 
 import numpy as np
@@ -9,35 +7,45 @@ from PIL import Image, ImageDraw
 
 from ..data.generators import AXES
 from ..data.sources import named_source
+from ..study.comparison import Comparison, prepared
 from ..study.experiment import Experiment, View
 from ..study.lab import Lab
-from ..study.scene import Scene, stage
-from .style import class_colour
+from ..study.surface import Surface
+from .images import data_address
+from .regions import boundary, region_image
+from .style import class_styles
 
 SIDE = 200
 
 
-def data_address(image: Image.Image) -> str:
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=3)
-    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
-
-
-def with_points(image: Image.Image, scene: Scene, rows: np.ndarray, radius: float = 2.2) -> Image.Image:
+def _with_points(image: Image.Image, comparison: Comparison, radius: float) -> Image.Image:
+    scene, styles = comparison.scene, class_styles(comparison)
     assert scene.plane is not None
     low, high = np.array(scene.plane.bounds).T
-    dataset, draw = scene.problem.dataset, ImageDraw.Draw(image)
-    rare = dataset.counts[dataset.y[rows]] < len(dataset.y) / 12
-    for row in rows[np.argsort(rare, kind="stable")]:  # a rare class goes on top
-        x, y = (scene.points[row] - low) / (high - low) * image.size
-        draw.circle((x, image.height - y), radius, fill=class_colour(dataset.y[row]))
+    rows = np.concatenate([scene.drawn_train[:: 1 + len(scene.drawn_train) // 900], scene.drawn_scored])
+    codes, draw = comparison.judge.board_codes(scene.problem.dataset.y[rows]), ImageDraw.Draw(image)
+    rare = np.bincount(codes)[codes] < len(codes) / 12
+    for index in np.argsort(rare, kind="stable"):  # a rare class goes on top
+        x, y = (scene.points[rows[index]] - low) / (high - low) * image.size
+        draw.circle((x, image.height - y), radius, fill=styles[codes[index]].colour)
     return image
+
+
+def model_thumbnail(comparison: Comparison, surface: Surface) -> str:
+    """Regions, boundary and points, without axes."""
+    assert comparison.scene.plane is not None
+    image = region_image(comparison, surface, comparison.threshold).resize((2 * SIDE,) * 2, Image.Resampling.BILINEAR)
+    low, high = np.array(comparison.scene.plane.bounds).T
+    draw = ImageDraw.Draw(_with_points(image, comparison, 3))
+    for line in boundary(comparison, surface, comparison.threshold):
+        draw.line(np.abs((0, 2 * SIDE) - (line - low) / (high - low) * 2 * SIDE).ravel().tolist(), "#6b7385", 3)
+    return data_address(image.quantize(128))
 
 
 @cache
 def dataset_thumbnail(name: str) -> str:
     """A generator or bundled dataset at its defaults. Wide ones are shown by their LDA projection."""
     source = named_source(name)
-    scene = stage(Experiment(source, view=View("all" if AXES[0] in source.frame(0) else "lda")), {}, Lab())
-    rows = np.concatenate([scene.drawn_train[:900], scene.drawn_scored])
-    return data_address(with_points(Image.new("RGBA", (SIDE, SIDE)), scene, rows).quantize(16))
+    view = View("all" if AXES[0] in source.frame(0) else "lda")
+    comparison = prepared(Experiment(source, view=view), {}, Lab())
+    return data_address(_with_points(Image.new("RGBA", (SIDE, SIDE)), comparison, 2.2).quantize(16))

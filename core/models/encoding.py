@@ -23,6 +23,8 @@ MOST_WORDS = 5000
 MOST_DENSE_WORDS = 500  # for models that cannot take a sparse matrix
 MOST_TREE_WORDS = 100  # for the trees that are grown in Python
 
+WORD = r"\w+|[^\w\s!-~]"  # of any length; an emoji or a currency sign counts as one
+
 _SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
 
 
@@ -36,7 +38,10 @@ def _number_steps(scale: str, polynomial: int) -> list[tuple[str, BaseEstimator]
 
 
 def _words(columns: Columns, most: int) -> list[tuple[str, BaseEstimator, Any]]:
-    return [(f"words{index}", CountVectorizer(max_features=most), name) for index, name in enumerate(columns.texts)]
+    return [
+        (f"words{index}", CountVectorizer(max_features=most, token_pattern=WORD), name)
+        for index, name in enumerate(columns.texts)
+    ]
 
 
 def encoder(
@@ -61,7 +66,7 @@ def level_encoder(columns: Columns, scale: str, polynomial: int, keep_gaps: bool
     steps, gap = _number_steps(scale, polynomial)[keep_gaps:], np.nan if keep_gaps else -1
     numbers = Pipeline(steps or [("keep", "passthrough")])
     if not columns.categories and not columns.texts:
-        return numbers
+        return ColumnTransformer([("numbers", numbers, slice(0, None))])
     levels = OrdinalEncoder(
         handle_unknown="use_encoded_value", unknown_value=gap, encoded_missing_value=gap, max_categories=MOST_LEVELS
     )

@@ -52,7 +52,7 @@ def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
 
         step, context = sampler(spec["rebalance"], context, spec.classifier.inputs == "levels")
         if isinstance(steps[0][1], Pipeline):  # imbalanced-learn takes no pipeline as a step
-            steps = [("encode", ColumnTransformer([("numbers", steps[0][1], slice(None))]))]
+            steps = [("encode", ColumnTransformer([("numbers", steps[0][1], slice(0, None))]))]
         steps.append(("rebalance", step))
     return chain([*steps, ("classify", _classifier(spec, context))])
 

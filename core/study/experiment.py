@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Literal
+from numbers import Integral, Real
+from typing import Literal, get_args
 
 from ..data.dataset import Task
 from ..data.generators import Generated
@@ -15,6 +16,8 @@ from ..evaluation.thresholds import LEVELS, RULES, Rule
 from ..models.members import MOST_MEMBERS, as_member
 from ..models.spec import ModelSpec
 
+ViewKind = Literal["all", "pair", "pca", "lda"]
+
 MOST_MODELS = 12
 LONGEST_TITLE = 40
 MOST_SEED = 2**31 - 1
@@ -24,8 +27,12 @@ MOST_SEED = 2**31 - 1
 class View:
     """What the models see, and which two columns are drawn. None picks the best pair."""
 
-    kind: Literal["all", "pair", "pca", "lda"] = "all"
+    kind: ViewKind = "all"
     axes: tuple[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(ViewKind):
+            raise unknown("view", self.kind, get_args(ViewKind))
 
 
 @dataclass(frozen=True)
@@ -46,11 +53,11 @@ class Decision:
 
     def __post_init__(self) -> None:
         for what, cost in (("false alarm", self.false_alarm), ("miss", self.miss)):
-            if not isinstance(cost, int | float) or not 1e-9 <= cost <= 1e12:
+            if not isinstance(cost, Real) or not 1e-9 <= cost <= 1e12:
                 given = "missing" if cost is None else cost
                 raise InputError(f"The cost of a {what} is {given}. Give a number above 0 (from 1e-9 to 1e12).")
-        if self.threshold is not None and not math.isfinite(self.threshold):
-            raise InputError(f"The threshold is {self.threshold}. Give a number from 0 to 1.")
+        if self.threshold is not None and not (isinstance(self.threshold, Real) and math.isfinite(self.threshold)):
+            raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
         if self.rule is not None and self.rule not in RULES:
             raise unknown("threshold rule", self.rule, RULES)
         if self.rule is not None and self.threshold is not None:
@@ -120,7 +127,7 @@ class Experiment:
             raise InputError("Two models cannot share a name. Choose another.")
         if len(slots & set(range(MOST_MODELS))) < len(self.models):
             raise InputError(f"Each model needs a slot of its own, from 0 to {MOST_MODELS - 1}.")
-        if not 0 <= self.seed <= MOST_SEED:
+        if not (isinstance(self.seed, Integral) and 0 <= self.seed <= MOST_SEED):
             raise InputError(f"The seed cannot be {self.seed}. Use a whole number from 0 to {MOST_SEED:,}.")
 
     def entry(self, slot: int | None) -> Entry:

@@ -76,8 +76,10 @@ def judge_of(decision: Decision, problem: Problem, table: Table) -> Judge:
     dataset, split = problem.dataset, problem.split
     if dataset.labels is not None:
         focus = 1
+    elif decision.positive is not None:
+        focus = dataset.code(decision.positive)
     else:
-        focus = dataset.rarest if decision.positive is None else dataset.code(decision.positive)
+        focus = dataset.rarest(split.train) if split.mode == "file" else dataset.rarest()
     classes, positive = dataset.classes, dataset.classes[focus]
     binary = len(classes) == 2 or decision.against_rest or split.mode == "given"
     if binary and len(classes) > 2:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset, Task, make_dataset, target_of
 from ..data.reading import from_frame, read
+from ..data.sampling import stratified_sample
 from ..data.simulated import SIMULATIONS, Simulated
 from ..data.sources import File, Source, Upload
 from ..data.splits import TRAIN, VALIDATION, Split, assign_parts, make_split
@@ -50,6 +51,15 @@ class Problem:
 
     def on_pair(self, axes: tuple[str, str]) -> "Problem":
         return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes))
+
+    def thinned(self, most: int) -> "Problem":
+        """The problem with a stratified sample of its training rows, each still in its own fold."""
+        split = self.split
+        if len(split.train) <= most:
+            return self
+        kept = stratified_sample(split.train, self.dataset.y, most, self.seed)
+        folds = tuple((np.intersect1d(fit, kept), np.intersect1d(held, kept)) for fit, held in split.folds)
+        return replace(self, key=self.key.then("thinned", most), split=replace(split, train=kept, folds=folds))
 
     def projected(self, projection: Projection) -> "Problem":
         return replace(self, key=self.key.then(projection), projection=projection)

@@ -33,6 +33,7 @@ class Plan:
     rows: np.ndarray
     y: np.ndarray  # 0..K-1: some libraries insist on that, and a fold may lack a class
     codes: np.ndarray  # the dataset's class behind each of those; several label sets can share one
+    classes: tuple[str, ...]  # their names
     sets: np.ndarray | None  # under label powerset, the labels behind each of them
 
 
@@ -128,7 +129,8 @@ def planned(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str]
     if len(codes) < 2:
         raise FitError("The rows of one fold hold only one class. Use fewer folds, or more rows.")
     context = Context(PROJECTED if problem.projection else dataset.columns, classes, counts, problem.seed, notes)
-    return Plan(assemble(spec, context) if spec else _own_estimator(recipe, problem), rows, y, codes, sets)
+    present = tuple(name for name, count in zip(classes, counts, strict=True) if count)
+    return Plan(assemble(spec, context) if spec else _own_estimator(recipe, problem), rows, y, codes, present, sets)
 
 
 def _without_lone_sets(on: np.ndarray, spec: ModelSpec, rows: np.ndarray, notes: list[str]) -> np.ndarray:

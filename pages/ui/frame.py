@@ -8,7 +8,10 @@ from streamlit.navigation.page import StreamlitPage
 
 from core.figures.board import ASSETS
 from core.figures.style import MODEL_COLOURS
+from core.study.comparison import Contender
 
+from . import datasets
+from .models import chooser
 from .state import work
 from .text import plain
 
@@ -29,6 +32,8 @@ def show(page: StreamlitPage) -> None:
     st.html(_styles())
     current = work()
     current.arriving = current.page != page.title
+    if current.arriving:
+        current.held.clear()
     page.run()
     current.page, current.arriving = page.title, False
 
@@ -40,6 +45,29 @@ def refusal() -> None:
         place.error(plain(current.refusal), icon=":material/error:")
     if current.draft is None:
         current.refusal = ""
+
+
+def one_model(fitted: bool = True) -> Contender | None:
+    """The sidebar and any refusal of a page about one model. If there is none to show, the page says so."""
+    with st.sidebar:
+        st.subheader("Data")
+        datasets.picker()
+        with st.container():
+            datasets.positive_class()
+        contender = chooser()
+    refusal()
+    if contender is None:
+        st.info("The board is empty. Add a model on the Compare page.")
+    elif fitted and contender.spec is None:
+        st.info(
+            "The board holds scores made elsewhere, so there is no model to work on. The Data page can change that."
+        )
+    return contender
+
+
+def heading(contender: Contender) -> None:
+    summary = plain(contender.spec.classifier.summary) if contender.spec else None
+    st.header(plain(contender.title), help=summary, width="content")
 
 
 def apologise(_: Exception) -> bool:

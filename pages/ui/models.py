@@ -1,6 +1,7 @@
 """The sidebar's list of models, with widgets made from their declared parameters."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -53,6 +54,11 @@ def _duplicate(slot: int) -> None:
         _open_last()
 
 
+def _rename(slot: int, experiment: Experiment, title: str) -> Experiment:
+    st.session_state[f"model-{slot}"] = True  # under a new title, Streamlit would take the panel for a new, closed one
+    return experiment.renaming(slot, title)
+
+
 def _open_last() -> None:
     models = state.work().experiment.models
     for entry in models:
@@ -74,8 +80,9 @@ def _panel(entry: Entry, full: bool) -> None:
                 knobs(entry, advanced=True)
         with st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall", key=f"actions-{slot}"):
             with st.popover("Rename", type="tertiary"):
-                rename = lambda e, title: e.renaming(slot, title)  # noqa: E731
-                bound(st.text_input, "Name", entry.title, rename, f"name-{slot}", max_chars=LONGEST_TITLE)
+                bound(
+                    st.text_input, "Name", entry.title, partial(_rename, slot), f"name-{slot}", max_chars=LONGEST_TITLE
+                )
             st.button("Duplicate", f"copy-{slot}", on_click=_duplicate, args=(slot,), type="tertiary", disabled=full)
             action("Reset", lambda e: e.tuning(slot, e.fresh(entry.spec.name)), f"reset-{slot}", type="tertiary")
             action("Remove", lambda e: e.removing(slot), f"remove-{slot}", type="tertiary")

@@ -3,14 +3,17 @@
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
 from core.data.sources import File, Upload
 from core.errors import InputError
 from core.figures.board.payload import Board, board
+from core.study.background import Background
 from core.study.comparison import Comparison, run
 from core.study.experiment import Experiment
+from core.study.lab import Job
 
 from .server import Feed, lab
 
@@ -26,6 +29,9 @@ class Work:
     refusal: str = ""  # why the last change was not made
     feed: Feed = field(default_factory=Feed)
     heard: int = 0  # the number of the board's last edit
+    choices: dict[str, Any] = field(default_factory=dict)  # what the pages show, beyond the experiment
+    held: dict[str, tuple[Job[Any], ...]] = field(default_factory=dict)  # what the present page waits for
+    runs: dict[str, tuple[object, Background[Any]]] = field(default_factory=dict)  # each with what it is about
     page: str = ""  # the last one that was shown in full
     arriving: bool = True  # on a new page, every widget starts afresh
 
@@ -49,6 +55,8 @@ def change(edit: Edit) -> bool:
     except InputError as error:
         current.refusal = str(error)
         return False
+    if comparison.scene.prepared is not current.comparison.scene.prepared:
+        current.runs.clear()
     current.comparison, current.board, current.draft, current.refusal = comparison, board(comparison), None, ""
     current.feed.parts = current.board.parts
     _drop_unused_files(current)

@@ -56,7 +56,7 @@ export function pointsLayer(scene, plane, box, look) {
     const sizes = scene.classes.map((_, code) => points.code.filter((own) => own === code).length);
     // A rare class goes on top, or the crowd would bury it.
     const rare = points.code.map((code) => Number(sizes[code] < points.code.length / 8));
-    context.globalAlpha = solid ? 1 : 0.7;
+    context.globalAlpha = solid ? 1 : 0.85;
     context.lineWidth = solid ? 0.75 : 0.9;
     for (const i of [...rare.keys()].sort((a, b) => rare[a] - rare[b])) {
       const { colour, symbol } = scene.classes[points.code[i]];

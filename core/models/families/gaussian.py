@@ -33,6 +33,8 @@ def _lda_arguments(settings: Settings, context: Context) -> Settings:
 
 
 def _qda_arguments(settings: Settings, context: Context) -> Settings:
+    if lone := [name for name, count in zip(context.classes, context.counts, strict=True) if count == 1]:
+        raise FitError(f"Class '{lone[0]}' has 1 training row, too few for a covariance. Drop or merge it, or use LDA.")
     if settings["shrinkage"] is None:
         return with_priors(settings, context)
     return with_priors(settings, context) | {"solver": "eigen", "tol": 1e-12}
@@ -70,6 +72,7 @@ LDA = Classifier(
     parameters=(_SHRINKAGE, PRIORS),
     arguments=_lda_arguments,
     views=("ellipses", "weights"),
+    rescue=Rescue(IndexError, {"shrinkage": 0.01}, "Regularised with shrinkage 0.01: no column varies inside a class."),
     inputs="dense",
 )
 

@@ -1,0 +1,70 @@
+import argparse
+
+from ..errors import InputError
+from ..evaluation.metrics import METRICS
+from ..parameters import Value, parse_spec
+from ..study.background import Budget
+from ..study.comparison import Comparison, prepared
+from ..study.experiment import Entry
+from ..study.tuning import outcome, search, space
+from ..study.tuning.trials import Candidate
+from .options import add_budget, add_experiment, experiment_of, open_lab
+from .output import add_json, print_json, progress
+
+TRIALS = 30
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_experiment(parser)
+    group = parser.add_argument_group("search", "Settings that --model names are held; the others are searched.")
+    group.add_argument("--metric", choices=METRICS, default=search.DEFAULT_METRIC, help="default: roc_auc")
+    group.add_argument("--grid", action="append", metavar="KEY[=A+B]", help="try every combination; repeatable")
+    group.add_argument("--trials", type=int, default=TRIALS, metavar="N", help=f"for each model (default: {TRIALS})")
+    group.add_argument("--learning-curve", action="store_true", help="vary the number of rows, not the settings")
+    add_budget(group)
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    experiment, files = experiment_of(arguments)
+    with open_lab(arguments) as lab:
+        comparison = prepared(experiment, files, lab)
+        candidates = _candidates(arguments, comparison)
+        for found in search.search(comparison, candidates, arguments.metric, Budget(arguments.budget)):
+            progress(f"Tried {len(found.trials())} of {len(candidates)}…")
+        progress("")
+    if arguments.json:
+        print_json(outcome.document(found, experiment.models))
+        return
+    lines = [outcome.table(found, experiment.models).to_string(index=False), ""] if found.trials() else []
+    if arguments.learning_curve:
+        lines.append(outcome.more_rows(found))
+    else:
+        for entry in experiment.models:
+            picks = {"Best": found.best(entry.slot), "Simplest within one standard error": found.simplest(entry.slot)}
+            lines += [f"{word}: --model {trial.candidate.spec}" for word, trial in picks.items() if trial]
+    print("\n".join([*lines, *found.notes]))
+
+
+def _candidates(arguments: argparse.Namespace, comparison: Comparison) -> list[Candidate]:
+    entries = comparison.experiment.models
+    if (arguments.grid or arguments.learning_curve) and len(entries) != 1:
+        raise InputError("A grid or a learning curve is for one model. Give --model once.")
+    if arguments.learning_curve:
+        return search.learning_curve(entries[0])
+    if arguments.grid:
+        return search.grid(entries[0], dict(_axis(entries[0], text) for text in arguments.grid))
+    if not 1 <= arguments.trials <= space.MOST_TRIALS:
+        raise InputError(f"--trials cannot be {arguments.trials}. Use a number from 1 to {space.MOST_TRIALS:,}.")
+    held = {
+        entry.slot: [space.parameter_of(entry.spec, key).name for key in parse_spec(text)[1]]
+        for entry, text in zip(entries, arguments.model or (), strict=False)
+    }
+    return search.automatic(comparison, entries, arguments.trials, held)
+
+
+def _axis(entry: Entry, text: str) -> tuple[str, list[Value]]:
+    name, _, typed = text.partition("=")
+    parameter = space.parameter_of(entry.spec, name)
+    values = [parameter.check(value) for value in typed.replace(",", "+").split("+")] if typed else None
+    return parameter.name, values or space.spaced(parameter, 9)

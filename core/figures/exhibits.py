@@ -1,0 +1,124 @@
+"""The charts of the Inspect page."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..study.comparison import Comparison
+from ..study.inspection.exhibit import Bars, Curve, Diagram, Lift
+from .regions import path
+from .style import ACCENT, NEUTRAL, axis, class_colour, class_symbol, clipped, figure, layout, plain, translucent
+
+_HIDDEN = {"visible": False, "fixedrange": True}
+
+
+def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift, ink: str = NEUTRAL) -> go.Figure:
+    match chart:
+        case Bars():
+            return bars_figure(chart, class_colour(comparison.focus))
+        case Curve():
+            return _curve(chart)
+        case Diagram():
+            return _diagram(chart, ink)
+        case Lift():
+            return _lift(chart, comparison.problem.dataset.classes, ink)
+
+
+def bars_figure(bars: Bars, colour: str = ACCENT) -> go.Figure:
+    places = list(range(len(bars.names)))
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": bars.values,
+        "y": places,
+        "marker": {"color": [colour if value > 0 else NEUTRAL for value in bars.values]},
+        "hovertext": [plain(name) for name in bars.names],
+        "hovertemplate": "%{hovertext}: %{x:.3g}<extra></extra>",
+    }
+    names = axis("", tickvals=places, ticktext=[plain(clipped(name, 32)) for name in bars.names], showgrid=False)
+    return figure([trace], layout(axis(plain(bars.title)), names, height=90 + 20 * max(len(places), 3)))
+
+
+def _curve(curve: Curve) -> go.Figure:
+    traces = [
+        {"x": curve.x, "y": values, "mode": "lines", "name": name, "line": {"color": colour, "width": 2}}
+        for (name, values), colour in zip(curve.series.items(), (NEUTRAL, ACCENT), strict=False)
+    ]
+    frame = layout(axis(curve.x_title), axis(curve.y_title, rangemode="tozero"), height=280, showlegend=True)
+    if curve.marked:
+        x, name = float(curve.marked[0]), curve.marked[1]
+        line = {"color": NEUTRAL, "width": 1, "dash": "dash"}
+        frame["shapes"] = [{"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}]
+        frame["annotations"] = [
+            {"x": x, "y": 0.97, "yref": "paper", "text": name, "showarrow": False, "xanchor": "left"}
+        ]
+    return figure(traces, frame)
+
+
+def _diagram(diagram: Diagram, ink: str) -> go.Figure:
+    boxes = diagram.boxes
+    width, depth = max(box.x for box in boxes) + 1, max(box.depth for box in boxes)
+    room = int(np.clip(130 / width, 9, 30))  # letters
+    edges: dict[bool, list[np.ndarray]] = {True: [], False: []}
+    notes = []
+    for box in boxes:
+        if box.parent is not None:
+            top = boxes[box.parent]
+            bend = 0.3 - top.depth - 0.65
+            edges[box.on_path].append(
+                np.array([[top.x, -top.depth], [top.x, bend], [box.x, bend], [box.x, -box.depth]])
+            )
+            notes.append(
+                {
+                    "x": box.x,
+                    "y": -box.depth,
+                    "yshift": 22,
+                    "xanchor": "left",
+                    "text": plain(clipped(box.answer, room + 3)),
+                }
+            )
+        colour = class_colour(box.owner)
+        fork = any(other.parent is not None and boxes[other.parent] is box for other in boxes)
+        notes.append(
+            {
+                "x": box.x,
+                "y": -box.depth,
+                "text": plain(clipped(box.question, 2 * room if fork else room)),
+                "hovertext": plain(f"{box.question} {box.detail}"),
+                "font": {"color": "#1d2330" if fork else "#fff", "size": 12},
+                "bgcolor": "#f3f4f8" if fork else colour,
+                "bordercolor": colour,
+                "borderwidth": 2,
+                "borderpad": 3,
+            }
+        )
+    traces = [
+        path(edges[False], "", {"color": translucent(NEUTRAL, 0.7), "width": 1}),
+        path(edges[True], "", {"color": ink, "width": 2.5}),
+    ]
+    frame = layout(
+        _HIDDEN | {"range": [-0.6, width - 0.1]},
+        _HIDDEN | {"range": [-depth - 0.35, 0.35]},
+        annotations=[{"showarrow": False, "font": {"size": 11}} | note for note in notes],
+        height=60 + 72 * (depth + 0.5),
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+    )
+    return figure(traces, frame)
+
+
+def _lift(lift: Lift, classes: tuple[str, ...], ink: str) -> go.Figure:
+    traces = [
+        path(lift.plane, "The separating plane", {"color": translucent(NEUTRAL, 0.6), "width": 1}),
+        path([np.array([[0, 0], end]) for _, end in lift.axes], "", {"color": ink, "width": 1}),
+    ]
+    for code in np.unique(lift.y):
+        x, y = lift.points[lift.y == code].T
+        marker = {"color": class_colour(code), "symbol": class_symbol(code), "size": 6, "opacity": 0.85}
+        traces.append(
+            {"x": x, "y": y, "mode": "markers", "marker": marker, "name": plain(classes[code]), "hoverinfo": "name"}
+        )
+    names = [
+        {"x": end[0], "y": end[1], "text": plain(clipped(name, 20)), "showarrow": False, "yshift": 9}
+        for name, end in lift.axes
+    ]
+    frame = layout(_HIDDEN | {"range": [-1.5, 1.5]}, _HIDDEN | {"range": [-1.25, 1.25]}, annotations=names, height=420)
+    return figure(traces, frame | {"margin": {"l": 0, "r": 0, "t": 8, "b": 0}})

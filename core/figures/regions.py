@@ -1,0 +1,137 @@
+"""Decision regions outside the board: as an image, and as a Plotly figure. The tints are the board's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+
+from ..study.comparison import Comparison
+from ..study.inspection.exhibit import Lines, Marks
+from ..study.surface import Surface, contours
+from .curves import log_odds
+from .images import data_address
+from .style import NEUTRAL, Trace, axis, class_colour, class_styles, figure, layout, model_colour, plain, rgb
+
+FAINTEST, STRONGEST = 0.1, 0.4
+CLICK_GRID = 31
+
+
+def owners(comparison: Comparison, surface: Surface, threshold: float) -> np.ndarray:
+    """The position among the board's classes of the one predicted at each pixel."""
+    if surface.levels is None:
+        return surface.codes >> 8
+    return ((surface.levels[surface.codes] > threshold) != comparison.judge.positive_first).astype(int)
+
+
+def region_image(comparison: Comparison, surface: Surface, threshold: float) -> Image.Image:
+    if surface.levels is None:
+        strength = ((surface.codes & 255) / 255) ** 2
+    else:
+        distance = np.abs(log_odds(surface.levels) - log_odds(np.array(threshold)))[surface.codes]
+        strength = distance / (distance + 1.5)
+    colours = np.array([rgb(style.colour) for style in class_styles(comparison)])
+    alpha = 255 * (FAINTEST + (STRONGEST - FAINTEST) * strength)
+    return Image.fromarray(np.dstack([colours[owners(comparison, surface, threshold)], alpha])[::-1].astype(np.uint8))
+
+
+def boundary(comparison: Comparison, surface: Surface, threshold: float) -> tuple[np.ndarray, ...]:
+    plane = comparison.scene.plane
+    assert plane is not None
+    if surface.levels is not None:
+        return contours(surface.levels[surface.codes], plane, threshold + 1e-12)
+    owner = owners(comparison, surface, threshold)
+    return tuple(line for code in np.unique(owner)[:-1] for line in contours((owner == code) * 1.0, plane, 0.5))
+
+
+def path(paths: Sequence[np.ndarray], name: str, line: Trace) -> Trace:
+    """Several lines as one trace."""
+    x, y = np.vstack([np.empty((0, 2)), *(np.vstack([p, [np.nan, np.nan]]) for p in paths)]).astype(np.float32).T
+    shown = bool(name and len(paths))
+    return {
+        "x": x,
+        "y": y,
+        "mode": "lines",
+        "line": line,
+        "name": plain(name),
+        "showlegend": shown,
+        "hoverinfo": "skip",
+    }
+
+
+def point_traces(comparison: Comparison) -> list[Trace]:
+    """Hollow where they trained, solid where they score. Each carries its row, for a click."""
+    scene, traces = comparison.scene, []
+    size = float(np.clip(30 * (len(scene.drawn_train) + len(scene.drawn_scored)) ** -0.21, 4.5, 13))
+    for rows, solid in ((scene.drawn_train, False), (scene.drawn_scored, True)):
+        codes = comparison.judge.board_codes(comparison.problem.dataset.y[rows])
+        for code, style in enumerate(class_styles(comparison)):
+            own, symbol = rows[codes == code], style.symbol + "-open" * (not solid)
+            traces.append(
+                {
+                    "x": scene.points[own, 0],
+                    "y": scene.points[own, 1],
+                    "customdata": own.tolist(),
+                    "mode": "markers",
+                    "marker": {"color": style.colour, "symbol": symbol, "size": size if solid else 0.75 * size},
+                    "name": plain(style.label),
+                    "showlegend": solid,
+                    "hovertemplate": f"{plain(style.label)}, {comparison.problem.split.scored_name if solid else 'training'} row<extra></extra>",
+                    "unselected": {"marker": {"opacity": 1}},
+                }
+            )
+    return traces
+
+
+def _overlay(overlay: Lines | Marks, ink: str) -> Trace:
+    colour = ink if overlay.owner is None else class_colour(overlay.owner)
+    if isinstance(overlay, Lines):
+        colour = colour if overlay.tint is None else model_colour(overlay.tint)
+        return path(
+            overlay.paths, overlay.name, {"color": colour, "dash": overlay.dash, "width": 1.3 + (colour != ink)}
+        )
+    return {
+        "x": overlay.points[:, 0],
+        "y": overlay.points[:, 1],
+        "mode": "markers",
+        "marker": {"color": colour, "symbol": overlay.symbol, "size": overlay.size, "line": {"width": 1.2}},
+        "name": plain(overlay.name),
+        "hoverinfo": "skip",
+        "unselected": {"marker": {"opacity": 1}},
+    }
+
+
+def plane_figure(
+    comparison: Comparison,
+    image: Image.Image | None,
+    overlays: Sequence[Lines | Marks],
+    ink: str = NEUTRAL,
+    clickable: bool = False,
+) -> go.Figure:
+    """The points over an image of the plane. Plotly reports clicks only on points, so `clickable` adds unseen ones."""
+    plane = comparison.scene.plane
+    assert plane is not None
+    (left, right), (bottom, top) = plane.bounds
+    x, y = plane.grid(CLICK_GRID).T
+    unseen = {"color": "rgba(0,0,0,0)", "size": 4}
+    grid = {"x": x, "y": y, "mode": "markers", "marker": unseen, "hoverinfo": "none", "showlegend": False}
+    picture = {"xref": "x", "yref": "y", "x": left, "y": top, "sizex": right - left, "sizey": top - bottom}
+    frame = layout(
+        axis(plain(plane.titles[0]), range=[left, right], showgrid=False, fixedrange=True),
+        axis(plain(plane.titles[1]), range=[bottom, top], showgrid=False, fixedrange=True),
+        images=[picture | {"source": data_address(image), "sizing": "stretch", "layer": "below"}] if image else [],
+        dragmode=False,
+    )
+    return figure([*[grid] * clickable, *point_traces(comparison), *(_overlay(o, ink) for o in overlays)], frame)
+
+
+def regions_figure(
+    comparison: Comparison,
+    surface: Surface,
+    threshold: float,
+    overlays: Sequence[Lines | Marks] = (),
+    ink: str = NEUTRAL,
+    clickable: bool = False,
+) -> go.Figure:
+    line = Lines("", boundary(comparison, surface, threshold))
+    return plane_figure(comparison, region_image(comparison, surface, threshold), [line, *overlays], ink, clickable)

@@ -1,0 +1,133 @@
+"""Models that describe each class, and then ask which description fits best."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from scipy.stats import norm
+from sklearn.naive_bayes import BernoulliNB
+
+from ...errors import listing
+from ...wording import amount, number
+from .exhibit import Exhibit, Lines, Marks
+from .linear import strongest
+from .subject import Subject, dense
+
+MOST_FACTORS = 40
+MOST_CLASSES_LISTED = 6
+
+
+def ellipses(subject: Subject) -> Exhibit:
+    model, (matrix, y), axes = subject.model, subject.training, subject.axes
+    naive = hasattr(model, "theta_")
+    means = model.theta_ if naive else model.means_
+    priors = model.class_prior_ if naive else model.priors_
+    table = pd.DataFrame({"Class": subject.classes, "Prior": [number(prior) for prior in priors]})
+    for index in axes or range(min(4, means.shape[1])):
+        table[f"Mean {subject.features[index].name}"] = [subject.shown(index, mean) for mean in means[:, index]]
+    if not axes:
+        return Exhibit(
+            ("There is no plane to draw the ellipses on, so here are the first columns' means.",), table=table
+        )
+
+    scale = np.array([subject.features[index].scale for index in axes])
+    circle = np.exp(1j * np.linspace(0, 2 * np.pi, 80))
+    centres, overlays = subject.places(means), []
+    for code, (centre, covariance) in enumerate(zip(centres, _covariances(subject), strict=True)):
+        owner = int(subject.trained.codes[code])
+        shapes = [(covariance, "solid")] + [(np.diag(matrix[y == code][:, axes].var(axis=0)), "dot")] * (not naive)
+        for shape, dash in shapes:
+            spread, turn = np.linalg.eigh(shape)
+            ring = 2 * np.column_stack([circle.real, circle.imag]) * np.sqrt(spread.clip(0)) @ turn.T
+            name = ("Two standard deviations" if dash == "solid" else "As naive Bayes sees it") * (code == 0)
+            overlays.append(Lines(name, (centre + ring * scale,), owner, dash))  # type: ignore[arg-type]
+    if naive:
+        text = ["Naive Bayes takes the columns to be independent, so its ellipses always stand upright."]
+    elif hasattr(model, "coef_"):
+        text = ["Every class shares one covariance, so the ellipses are equal and the boundary is straight."]
+        text += _cut(subject, means)
+    else:
+        text = ["Each class has a covariance of its own, so the ellipses differ and the boundary curves."]
+    text.append("A larger prior pushes the boundary away from its class.")
+    return Exhibit(tuple(text), (*overlays, Marks("Class means", centres, "x-thin-open", 12)), table=table)
+
+
+def _covariances(subject: Subject) -> list[np.ndarray]:
+    """Each class's, as the model holds it, along the two axes."""
+    model, axes = subject.model, subject.axes
+    if hasattr(model, "var_"):
+        return [np.diag(variances[axes]) for variances in model.var_]
+    if hasattr(model, "rotations_"):
+        return [(r[axes] * s) @ r[axes].T for r, s in zip(model.rotations_, model.scalings_, strict=True)]
+    if hasattr(model, "covariance_"):
+        return [model.covariance_[np.ix_(axes, axes)]] * len(model.means_)
+    matrix, y = subject.training
+    return [np.cov((matrix - model.means_[y])[:, axes].T, ddof=0)] * len(model.means_)
+
+
+def _cut(subject: Subject, means: np.ndarray) -> list[str]:
+    if len(means) > 2:
+        return []
+    first, second = subject.model.decision_function(means)
+    if first == second:
+        return []
+    cut = subject.places(means[:1] + first / (first - second) * (means[1:] - means[:1]))[0]
+    return [f"On the line through the two means, the cut falls at ({listing(map(amount, cut))})."]
+
+
+def _log_factors(subject: Subject) -> tuple[np.ndarray, np.ndarray]:
+    """The log of each class's prior, and of each column's likelihood at the probe, as [class, column]."""
+    model, x = subject.model, subject.probe_values
+    if hasattr(model, "theta_"):
+        units = np.log([feature.scale for feature in subject.features])  # a density per unit of the user's
+        return np.log(model.class_prior_), norm.logpdf(x, model.theta_, np.sqrt(model.var_)) - units
+    if isinstance(model, BernoulliNB):
+        absent = np.log1p(-np.exp(model.feature_log_prob_))
+        return model.class_log_prior_, np.where(x > 0, model.feature_log_prob_, absent)
+    return model.class_log_prior_, x * model.feature_log_prob_
+
+
+def factors(subject: Subject) -> Exhibit:
+    priors, logs = _log_factors(subject)
+    totals, x = priors + logs.sum(axis=1), subject.probe_values
+    best = np.argsort(-totals, kind="stable")
+    classes = np.sort(best[:MOST_CLASSES_LISTED])
+    telling = np.flatnonzero(x != 0) if not hasattr(subject.model, "theta_") and len(x) > 8 else np.arange(len(x))
+    telling = np.sort(telling[np.argsort(-np.ptp(logs[:, telling], axis=0), kind="stable")[:MOST_FACTORS]])
+    rest = np.delete(logs, telling, axis=1).sum(axis=1)
+    rows = [
+        ("Prior", priors),
+        *((f"× {subject.features[i].name}: {subject.shown(i, x[i])}", logs[:, i]) for i in telling.tolist()),
+    ]
+    rows += [("× all the others", rest)] * bool(rest.any()) + [("= Score", totals)]
+    cells = [[name, *(_power(value) for value in values[classes])] for name, values in rows]
+    cells.append(["Probability", *map(number, softmax(totals)[classes])])
+    table = pd.DataFrame(cells, columns=[" ", *(subject.classes[code] for code in classes)])
+    first, second = (subject.classes[code] for code in best[:2])
+    text = (
+        "Each class's score is its prior times one likelihood for each column. Products of many small numbers "
+        "underflow, so the model adds their logarithms, shown in brackets.",
+        f"Here '{first}' scores {_ratio(totals[best[0]] - totals[best[1]])} times as much as '{second}'.",
+        "Related columns count the same evidence twice, so these probabilities are usually overconfident.",
+    )
+    return Exhibit(text, table=table)
+
+
+def _ratio(log: float) -> str:
+    return amount(np.exp(log)) if log < 20 else f"about 10^{log / np.log(10):.0f}"
+
+
+def _power(log: float) -> str:
+    return f"{amount(np.exp(log)) if log > -700 else '≈ 0'} ({log:.2f})".replace("(-", "(−")
+
+
+def telling(subject: Subject) -> Exhibit:
+    logs, focus, positive = dense(subject.model.feature_log_prob_), subject.focus, subject.classes[subject.focus]
+    shares = np.delete(subject.model.class_count_, focus)
+    ratios = logs[focus] - np.log(shares @ np.exp(np.delete(logs, focus, axis=0)) / shares.sum())
+    names = [feature.name for feature in subject.features]
+    top = int(ratios.argmax())
+    text = (
+        f"Each bar is the log of how much likelier a word, level or range is in '{positive}' than elsewhere.",
+        f"The most telling is {names[top]}: {_ratio(ratios[top])} times as likely.",
+    )
+    return Exhibit(text, chart=strongest(f"Log ratio, towards '{positive}'", names, ratios))

@@ -1,0 +1,87 @@
+"""What a view has to show: numbers only, in the user's units."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..surface import Surface
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Paths on the plane. `owner` is the dataset's code of the class whose colour they take."""
+
+    name: str
+    paths: tuple[np.ndarray, ...]
+    owner: int | None = None
+    dash: Literal["solid", "dash", "dot"] = "solid"
+    tint: int | None = None  # a position in the models' palette, in place of a class's colour
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Points on the plane, drawn around or over the data's own."""
+
+    name: str
+    points: np.ndarray
+    symbol: str = "circle-open"
+    size: float | np.ndarray = 14
+    owner: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    title: str
+    names: tuple[str, ...]
+    values: np.ndarray  # those above 0 speak for the positive class
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    x_title: str
+    y_title: str
+    x: np.ndarray
+    series: dict[str, np.ndarray]
+    marked: tuple[float, str] | None = None  # a place along x, and what it is
+
+
+@dataclass(frozen=True)
+class Box:
+    """A node of a tree diagram. `x` counts leaves from the left."""
+
+    x: float
+    depth: int
+    parent: int | None
+    answer: str  # on the edge that leads to it
+    question: str  # or, in a leaf, the class
+    detail: str
+    owner: int
+    on_path: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram:
+    boxes: tuple[Box, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Lift:
+    """Three dimensions seen from one side: where the points and the separating plane's grid fall on the page."""
+
+    points: np.ndarray
+    y: np.ndarray
+    plane: tuple[np.ndarray, ...]
+    axes: tuple[tuple[str, np.ndarray], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    text: tuple[str, ...]
+    overlays: tuple[Lines | Marks, ...] = ()
+    surface: Surface | None = None  # in place of the model's own regions
+    chart: Bars | Curve | Diagram | Lift | None = None
+    table: pd.DataFrame | None = None
+    listing: str = ""  # lines of plain text, in which indentation matters
+    steps: int = 0  # how many there are to step through

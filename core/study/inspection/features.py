@@ -1,0 +1,77 @@
+"""What each column of a model's matrix means in the user's table."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+
+from ...wording import amount
+
+_LEVELS = {"infrequent_sklearn": "(other)", "nan": "(missing)"}
+
+
+@dataclass(frozen=True)
+class Feature:
+    """The user's value is `shift + scale ×` the model's."""
+
+    name: str
+    shift: float = 0.0
+    scale: float = 1.0
+    levels: tuple[str, ...] = ()  # where the value is a code for one of these
+    flag: bool = False  # where it is 1 if `name` holds, and 0 if not
+
+    def unscaled(self, value: float) -> float:
+        return self.shift + self.scale * float(value)
+
+
+def features_of(encoder: BaseEstimator, numbers: tuple[str, ...]) -> list[Feature]:
+    if isinstance(encoder, Pipeline):
+        return _numbers(encoder, numbers)
+    assert isinstance(encoder, ColumnTransformer)
+    found: list[Feature] = []
+    for _, part, columns in encoder.transformers_:
+        if isinstance(part, Pipeline):
+            found += _numbers(part, numbers)
+        elif isinstance(part, OneHotEncoder):
+            named = copy.copy(part).set_params(feature_name_combiner=lambda name, level: f"{name} = {_level(level)}")
+            found += [Feature(name, flag=True) for name in named.get_feature_names_out()]
+        elif isinstance(part, OrdinalEncoder):
+            for name, levels, rare in zip(columns, part.categories_, part.infrequent_categories_, strict=True):
+                common = [level for level in levels if isinstance(level, str) and (rare is None or level not in rare)]
+                found.append(Feature(name, levels=(*common, "(other)", "(missing)")))
+        elif not isinstance(part, str):
+            found += [Feature(f"“{word}”") for word in part.get_feature_names_out()]
+    return found
+
+
+def _level(level: object) -> str:
+    return _LEVELS.get(str(level), str(level))
+
+
+def _numbers(steps: Pipeline, names: tuple[str, ...]) -> list[Feature]:
+    shift, scale = np.zeros(len(names)), np.ones(len(names))
+    if scaler := steps.named_steps.get("scale"):
+        shift, one = scaler.inverse_transform(np.array([shift, scale]))
+        scale = one - shift
+    found = [Feature(*each) for each in zip(names, shift.tolist(), scale.tolist(), strict=True)]
+    if polynomial := steps.named_steps.get("polynomial"):
+        products = polynomial.get_feature_names_out(list(names))[len(names) :]
+        found += [Feature(f"{product} (scaled)" if scaler else product) for product in products]
+    binner = steps.named_steps.get("bin")
+    if binner is None or binner.counts_:
+        return found
+    each_bin = zip(found, binner.cuts_, strict=True)
+    return [Feature(text, flag=True) for feature, cuts in each_bin for text in ranges(feature, cuts, feature.name)]
+
+
+def ranges(feature: Feature, cuts: np.ndarray, name: str = "") -> list[str]:
+    """The ranges that the cuts make, in the user's units: 'age ≤ 30', 'age 30 to 45', 'age > 45'."""
+    ends = [amount(feature.unscaled(cut)) for cut in cuts]
+    if not ends:
+        return [f"{name} any".strip()]
+    middle = [f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)]
+    return [f"{name} {text}".strip() for text in (f"≤ {ends[0]}", *middle, f"> {ends[-1]}")]

@@ -1,0 +1,22 @@
+"""Small, quick pictures of models that are not on the board."""
+
+from ..models.spec import ModelSpec
+from .comparison import Comparison, fit_key
+from .lab import Job
+from .plane import Plane
+from .problem import Problem
+from .surface import Question, Surface, model_grid, pack
+from .training import train
+
+SIZE = 201
+
+
+def preview(comparison: Comparison, spec: ModelSpec) -> Job[Surface]:
+    scene, question = comparison.scene, comparison.question
+    key = fit_key(scene.problem, spec).then("preview", scene.key, question)
+    return comparison.lab.job(key, _surface, scene.problem, spec, scene.plane, question)
+
+
+def _surface(problem: Problem, spec: ModelSpec, plane: Plane, question: Question) -> Surface:
+    grid, complete = model_grid(train(problem, spec, problem.split.train), plane, question, SIZE)
+    return pack(grid, question, complete)

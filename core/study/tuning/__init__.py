@@ -1,0 +1,1 @@
+"""Finding good settings by cross-validation inside the training rows."""

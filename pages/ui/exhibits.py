@@ -1,0 +1,109 @@
+"""One view of one model: its plane, its words and its chart, with the controls for a point and a step."""
+
+import streamlit as st
+
+from core.figures.exhibits import exhibit_figure
+from core.figures.regions import regions_figure
+from core.study.comparison import Comparison, Contender
+from core.study.inspection.exhibit import Diagram, Exhibit
+from core.study.inspection.probes import Probe, marked, place_of, row_options, telling_row
+from core.study.inspection.views import VIEWS, inspect
+
+from . import display, state
+from .text import plain
+
+STEP_SECONDS = 0.7
+
+
+def show_view(comparison: Comparison, contender: Contender, name: str) -> None:
+    if (fit := display.result("inspected fit", contender.fit)) is None:
+        return
+    view, choices = VIEWS[name], state.work().choices
+    if choices.get("probed scene") != comparison.scene.key:
+        choices.update({"probed scene": comparison.scene.key, "probe": telling_row(comparison, fit)})
+    if choices.get("stepped") != (contender.slot, name):
+        choices.update({"stepped": (contender.slot, name), "step": 0, "playing": False})
+
+    @st.fragment(run_every=STEP_SECONDS if choices["playing"] else None)
+    def live() -> None:
+        controls = st.container(horizontal=True, vertical_alignment="center")
+        job = inspect(comparison, contender, name, choices["probe"], choices["step"])
+        display.finish("exhibit", job, *contender.jobs)
+        if error := job.error or contender.error:
+            st.warning(plain(error))
+            return
+        with controls:
+            if job.result().steps > 1:
+                _stepper(view.step, job.result().steps)
+            if view.probed:
+                _probe_fields(comparison)
+        _draw(comparison, contender, job.result(), choices["probe"] if view.probed else None)
+        if choices["playing"]:
+            choices["playing"] = choices["step"] + 1 < job.result().steps
+            choices["step"] += choices["playing"] * (1 + choices["step"] // 20)
+            if not choices["playing"]:
+                st.rerun()
+
+    live()
+    display.sentences([*contender.notes, comparison.scene.caption * bool(comparison.scene.plane)], quiet=True)
+
+
+def _stepper(label: str, steps: int) -> None:
+    choices = state.work().choices
+    step = choices["step"] = min(choices["step"], steps - 1)
+    playing = choices["playing"]
+    if st.button("Pause" if playing else "Play", icon=f":material/{'pause' if playing else 'play_arrow'}:", width=100):
+        choices.update(playing=not playing, step=0 if step == steps - 1 else step)
+        st.rerun()
+    for text, to in (("Back", step - 1), ("Step", step + 1)):
+        st.button(text, on_click=choices.update, kwargs={"step": to}, disabled=playing or not 0 <= to < steps)
+    st.session_state["step"] = step + 1
+    st.slider(label, 1, steps, key="step", on_change=lambda: choices.update(step=st.session_state["step"] - 1))
+
+
+def _probe_fields(comparison: Comparison) -> None:
+    choices, plane = state.work().choices, comparison.scene.plane
+    if plane is None:
+        rows = row_options(comparison, choices["probe"])
+        st.session_state["probe-row"] = choices["probe"]
+        on_change = lambda: choices.update(probe=st.session_state["probe-row"])  # noqa: E731
+        st.selectbox(
+            "The row to explain", list(rows), format_func=rows.__getitem__, key="probe-row", on_change=on_change
+        )
+        return
+    st.caption("Click the picture to move the ★, or type its place.", width="content")
+    keys = ("probe-x", "probe-y")
+    for key, title, value in zip(keys, plane.titles, place_of(comparison, choices["probe"]), strict=True):
+        st.session_state[key] = value
+        move = lambda: choices.update(probe=tuple(st.session_state[key] for key in keys))  # noqa: E731
+        st.number_input(plain(title), key=key, format="%.4g", on_change=move, width=130, label_visibility="collapsed")
+
+
+def _clicked() -> None:
+    if point := display.clicked("plane"):
+        state.work().choices["probe"] = point.get("customdata", (float(point["x"]), float(point["y"])))
+
+
+def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe: Probe | None) -> None:
+    words = st.container()
+    if comparison.scene.plane:
+        picture, words = words.columns([2, 3] if isinstance(exhibit.chart, Diagram) else [5, 4], gap="medium")
+        with picture:
+            surface = comparison.surface(contender)
+            display.finish("inspected surface", surface)
+            if surface.error:
+                st.warning(plain(surface.error))
+            else:
+                overlays = [*exhibit.overlays, *marked(comparison, probe)]
+                shown, threshold = exhibit.surface or surface.result(), comparison.threshold_of(contender)
+                figure = regions_figure(comparison, shown, threshold, overlays, display.ink(), probe is not None)
+                clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
+                display.chart(figure.update_layout(height=590), "plane", **clicks)
+    with words:
+        display.sentences(exhibit.text)
+        if exhibit.chart:
+            display.chart(exhibit_figure(comparison, exhibit.chart, display.ink()), "exhibit")
+        if exhibit.table is not None:
+            display.table(exhibit.table)
+        if exhibit.listing:
+            st.code(exhibit.listing, language=None, height=min(520, 40 + 21 * (exhibit.listing.count("\n") + 1)))

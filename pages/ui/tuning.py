@@ -1,0 +1,181 @@
+"""The four ways of tuning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Literal
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.figures import tuning as figures
+from core.figures.regions import regions_figure
+from core.figures.thumbnails import model_thumbnail
+from core.parameters import Parameter, spell
+from core.study.background import Background
+from core.study.comparison import Comparison
+from core.study.experiment import Entry
+from core.study.preview import preview
+from core.study.tuning import outcome, search, space
+from core.study.tuning.search import Search
+from core.study.tuning.trials import Candidate, Trial
+
+from . import display, state
+from .text import plain
+
+CURVE_POINTS, MAP_SIDE, THUMBNAILS = 13, 7, 7
+SECONDS = 120
+AUTOMATIC_TRIALS = 60
+
+
+@dataclass(frozen=True)
+class Desk:
+    comparison: Comparison
+    entry: Entry
+    metric: str
+    controls: DeltaGenerator  # the row of fields above the results
+
+    def start(self, candidates: Sequence[Candidate], seconds: float) -> Background[Search]:
+        return Background(partial(search.search, self.comparison, candidates, self.metric), seconds)
+
+    def about(self, *parts: object) -> tuple[object, ...]:
+        """All that a search's results depend on."""
+        return (self.comparison.problem.key, self.comparison.experiment.decision, self.metric, *parts)
+
+    def follow(self, candidates: Sequence[Candidate], show: Callable[[Search], None]) -> None:
+        """Starts the search unless it is the one that is already there."""
+        runs, about = state.work().runs, self.about(candidates)
+        if runs.get("tuning", (None,))[0] != about:
+            runs["tuning"] = (about, self.start(candidates, SECONDS))
+        _follow(runs["tuning"][1], show)
+        if (found := runs["tuning"][1].latest) and found.progress < 1 and not runs["tuning"][1].running:
+            st.button("Try the rest", on_click=runs.update, kwargs={"tuning": (None, runs["tuning"][1])})
+
+    def parameter(self, label: str, offered: list[Parameter], key: str) -> Parameter:
+        with self.controls:
+            name = display.choice(label, {p.name: p.label for p in offered}, f"{key}-{self.entry.spec.name}", width=210)
+        return space.parameter_of(self.entry.spec, name)
+
+
+def _follow(run: Background[Search], show: Callable[[Search], None]) -> None:
+    def with_notes(found: Search) -> None:
+        show(found)
+        failed = [trial for trial in found.trials() if trial.error]
+        display.sentences(
+            [*(f"Failed at {outcome.settings(t)}: {t.error}" for t in failed[:3]), *found.notes], quiet=True
+        )
+
+    display.follow(run, with_notes, lambda s: (s.progress, f"Tried {len(s.trials())} of {len(s.candidates)}"))
+
+
+def _apply(label: str, trials: Sequence[Trial | None], key: str, primary: bool = False) -> None:
+    """A button that puts these trials' settings on the board."""
+    chosen, experiment = [trial.candidate for trial in trials if trial], state.work().experiment
+    there = bool(chosen) and all(experiment.entry(c.slot).spec == c.spec for c in chosen)
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    if st.button(
+        plain(label), key, type=kind, disabled=there or not chosen, icon=":material/check:" if there else None
+    ):
+        state.change(lambda e: reduce(lambda e, c: e.tuning(c.slot, c.spec), chosen, e))
+        st.rerun()
+
+
+def _picks(found: Search, slot: int) -> None:
+    best, simplest = found.best(slot), found.simplest(slot)
+    if best and simplest:
+        with st.container(horizontal=True):
+            _apply(f"Use the best: {outcome.settings(best)} ({outcome.scored(best)})", [best], f"best-{slot}", True)
+            if simplest is not best:
+                _apply(
+                    f"Use the simplest: {outcome.settings(simplest)} ({outcome.scored(simplest)})",
+                    [simplest],
+                    f"simplest-{slot}",
+                )
+
+
+def curve(desk: Desk) -> None:
+    comparison, entry = desk.comparison, desk.entry
+    parameter = desk.parameter("Setting", space.tunable(entry.spec, comparison.problem.dataset), "tune-first")
+    values = space.spaced(parameter, CURVE_POINTS)
+    candidates = search.grid(entry, {parameter.name: values})
+
+    def show(found: Search) -> None:
+        display.chart(figures.curve_figure(found, parameter, values), "curve")
+        _picks(found, entry.slot)
+
+    desk.follow(candidates, show)
+    if comparison.scene.plane:
+        shown = candidates[:: 1 + (len(candidates) - 1) // THUMBNAILS]
+        jobs = [preview(comparison, candidate.spec) for candidate in shown]
+        for column, candidate, job in zip(st.columns(THUMBNAILS, gap="xsmall"), shown, jobs, strict=False):
+            display.finish("thumbnails", job, keep=jobs)
+            caption = plain(f"{parameter.name} = {spell(candidate.spec[parameter.name])}")
+            if job.error:
+                column.caption(f"{caption}: failed")
+            else:
+                column.image(model_thumbnail(comparison, job.result()), caption, width="stretch")
+
+
+def heat(desk: Desk) -> None:
+    comparison, entry = desk.comparison, desk.entry
+    offered = space.tunable(entry.spec, comparison.problem.dataset)
+    up = desk.parameter("Up", offered, "tune-first")
+    across = desk.parameter("Across", [parameter for parameter in offered if parameter is not up], "tune-second")
+    values = [space.spaced(parameter, MAP_SIDE) for parameter in (up, across)]
+    candidates = search.grid(entry, {up.name: values[0], across.name: values[1]})
+
+    def show(found: Search) -> None:
+        left, right = st.columns([3, 2], gap="medium")
+        with left:
+            display.chart(
+                figures.heat_map(found, (up, across), values), "heat", on_select="rerun", selection_mode="points"
+            )
+        index = display.clicked("heat").get("customdata", len(candidates))
+        if trial := found.results[index] if index < len(candidates) else found.best() if found.progress == 1 else None:
+            with right:
+                _preview(comparison, trial)
+        _picks(found, entry.slot)
+
+    desk.follow(candidates, show)
+
+
+def _preview(comparison: Comparison, trial: Trial) -> None:
+    st.caption(plain(f"{outcome.settings(trial)}: {outcome.scored(trial)}. Click a cell to see another."))
+    if comparison.scene.plane and (surface := display.result("cell", preview(comparison, trial.candidate.spec))):
+        figure = regions_figure(comparison, surface, comparison.threshold, ink=display.ink())
+        display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
+    _apply("Use this cell", [trial], "use-cell")
+
+
+def automatic(desk: Desk) -> None:
+    comparison, runs = desk.comparison, state.work().runs
+    with desk.controls:
+        whole = display.choice("Models", {False: desk.entry.title, True: "The whole board"}, "tune-whole", width=190)
+        seconds = display.choice("Time budget", {s: f"{s} s" for s in (20, 60, 180, 600)}, "tune-budget", width=120)
+        entries = comparison.experiment.models if whole else (desk.entry,)
+        about = desk.about([(entry.slot, entry.spec.name) for entry in entries])
+        if st.button("Search", type="primary", icon=":material/search:"):
+            runs["search"] = (about, desk.start(search.automatic(comparison, entries, AUTOMATIC_TRIALS), seconds))
+    if runs.get("search", (None,))[0] != about:
+        display.sentences(outcome.plan(entry, comparison.problem.dataset) for entry in entries)
+        return
+
+    def show(found: Search) -> None:
+        display.chart(figures.history_figure(found, entries), "history")
+        if whole:
+            with st.container(horizontal=True):
+                _apply("Use each model's best", [found.best(entry.slot) for entry in entries], "all-best", True)
+                _apply("Use each model's simplest", [found.simplest(entry.slot) for entry in entries], "all-simplest")
+        else:
+            _picks(found, desk.entry.slot)
+        display.table(outcome.table(found, entries), 7)
+
+    _follow(runs["search"][1], show)
+
+
+def more_rows(desk: Desk) -> None:
+    def show(found: Search) -> None:
+        display.sentences([outcome.more_rows(found) * (found.progress == 1)])
+        display.chart(figures.learning_figure(found), "learning")
+
+    desk.follow(search.learning_curve(desk.entry), show)
