@@ -1,0 +1,162 @@
+"""The board beside the plain script: milliseconds from an input event to the repaint, in headless Chromium."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from playwright.sync_api import Browser, Locator
+
+from core.models.registry import CLASSIFIERS
+from core.study.experiment import DEFAULT_MODELS
+
+from .driver import Driver
+from .harness import chromium, serving, serving_baseline
+
+OPENING = tuple(entry.spec.name for entry in DEFAULT_MODELS)
+SIX = (*OPENING, "tree", "gaussian_nb")
+THRESHOLDS = (0.3, 0.6, 0.4, 0.7, 0.2)
+QUIET = 1000  # milliseconds without a repaint, after which a page is taken to be done
+
+Figures = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Knob:
+    model: str
+    label: str
+    values: tuple[float, ...]  # none is the default, a repeat or next to an earlier one, so none can be cached
+
+
+KNOBS = (
+    Knob("knn", "Neighbours k", (5, 30, 9, 18, 2)),
+    Knob("svm", "C", (10, 0.1, 100, 3, 0.03)),
+    Knob("random_forest", "Depth", (4, 12, 7, 16, 2)),
+)
+
+
+def measure(quick: bool) -> dict[str, Any]:
+    repeats, rows = (1, 700) if quick else (len(THRESHOLDS), 5000)
+    with chromium() as browser:
+        with serving_baseline() as server:
+            baseline = _baseline(browser, server.url, repeats, rows)
+        with serving() as server:
+            product = _product(browser, server.url, repeats, rows)
+    script = {name: product.pop(f"script_{name}") for name in ("threshold", "threshold_12_models")}
+    ratios = {name: baseline[name] / product[name] for name in baseline}
+    # knob_regions is like for like: the plain script shows a model's regions while it still fits the later ones.
+    ratios["knob_regions_against_whole_page"] = baseline["knob_all"] / product["knob_regions"]
+    return {
+        "ratios": ratios,
+        "baseline_ms": baseline,
+        "product_ms": product,
+        "script_ms_per_frame": script,
+        "repeats": repeats,
+        "rows_with_12_models": rows,
+        "chromium": browser.version,
+    }
+
+
+def _baseline(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
+    def step(app: Driver) -> float:
+        return median(_release(app, "Threshold", value)["all"] for value in THRESHOLDS[:repeats])
+
+    figures = {"first_visit": _first_visit(browser, url, f"/?models={','.join(OPENING)}", repeats)}
+    with _tab(browser, url, f"/?models={','.join(SIX)}") as app:
+        figures["threshold"] = step(app)
+        figures |= _knobs(app, repeats, panels=False)
+    with _tab(browser, url, f"/?models={','.join(SIX * 2)}&rows={rows}") as app:
+        figures["threshold_12_models"] = step(app)
+    return figures
+
+
+def _product(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
+    figures = {"first_visit": _first_visit(browser, url, "/", repeats)}
+    with _tab(browser, url, "/") as app:
+        _add(app, SIX[len(OPENING) :])
+        figures["threshold"], figures["script_threshold"] = _drag(app, repeats)
+        figures |= _knobs(app, repeats, panels=True)
+    with _tab(browser, url, "/") as app:
+        app.slide("Rows", rows, app.expand("Size, classes and view"))
+        _add(app, (SIX * 2)[len(OPENING) :])
+        figures["threshold_12_models"], figures["script_threshold_12_models"] = _drag(app, repeats)
+    return figures
+
+
+@contextmanager
+def _tab(browser: Browser, url: str, path: str) -> Iterator[Driver]:
+    """A visitor whose browser has nothing cached."""
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        context.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
+        app = Driver(context.new_page(), url)
+        app.open(path)
+        _times(app)
+        yield app
+        if faults := app.errors + app.page.locator(".stException, .bl-failure:visible").all_inner_texts():
+            raise RuntimeError(f"The page failed: {faults[0]}")
+
+
+def _times(app: Driver) -> dict[str, Any]:
+    """The stopwatch, once the page has repainted and fallen quiet."""
+    done = f"stopwatch.any > stopwatch.input && performance.now() - stopwatch.any > {QUIET}"
+    app.page.wait_for_function(done, polling=200)
+    # A long task can pass for quiet, so ask again after the frames that it held up.
+    app.settle()
+    app.page.wait_for_function(done, polling=200)
+    return app.page.evaluate("stopwatch")
+
+
+def _first_visit(browser: Browser, url: str, path: str, repeats: int) -> float:
+    """From navigation until every opening model shows its regions. An uncounted visit pays for the server's imports."""
+    waits = []
+    for _ in range(1 + repeats):
+        with _tab(browser, url, path) as app:
+            regions = app.page.evaluate("stopwatch.regions")
+            waits.append(max(regions[str(model)] for model in range(len(OPENING))))
+    return median(waits[1:])
+
+
+def _add(app: Driver, names: tuple[str, ...]) -> None:
+    for name in names:
+        app.add_model(CLASSIFIERS[name].title)
+
+
+def _release(app: Driver, label: str, value: float, within: Locator | None = None) -> Figures:
+    """Moves a Streamlit slider. The waits, from letting go, for each model's regions and for all the panels."""
+    app.page.evaluate("stopwatch.regions = {}")
+    app.slide(label, value, within)
+    times = _times(app)
+    return {name: end - times["input"] for name, end in (times["regions"] | {"all": times["any"]}).items()}
+
+
+def _knobs(app: Driver, repeats: int, panels: bool) -> Figures:
+    """Medians over every change, and for each model's knob alone."""
+    figures, regions, everything = {}, [], []
+    for knob in KNOBS:
+        position = SIX.index(knob.model)
+        within = app.expand(DEFAULT_MODELS[position].title) if panels else None
+        waits = [_release(app, knob.label, value, within) for value in knob.values[:repeats]]
+        regions += [wait[str(position)] for wait in waits]
+        everything += [wait["all"] for wait in waits]
+        figures[f"knob_regions_{knob.model}"] = median(regions[-repeats:])
+    return {"knob_regions": median(regions), "knob_all": median(everything)} | figures
+
+
+def _drag(app: Driver, repeats: int) -> tuple[float, float]:
+    """The wait for one step of a drag, and the script time in its frame."""
+    slider = app.slider("Threshold")
+    app.grab(slider)
+    box = slider.bounding_box()
+    assert box is not None
+    app.painted()
+    app.page.evaluate("stopwatch.steps = []")
+    for share in [*range(30, 71, 4)] * repeats:
+        app.page.mouse.move(box["x"] + box["width"] * share / 100, box["y"] + box["height"] / 2)
+        app.painted()
+    steps = app.page.evaluate("stopwatch.steps")
+    app.drag(slider, THRESHOLDS[repeats - 1])  # where the baseline's is left
+    with app.rerun():
+        app.page.mouse.up()
+    return median(step["wait"] for step in steps), median(step["script"] for step in steps)
