@@ -5,11 +5,8 @@ const times = (window.stopwatch = { input: 0, regions: {}, any: 0, steps: [] });
 /** Calls back when the coming frame has been painted. */
 const afterFrame = (then) => requestAnimationFrame(() => afterTask(then));
 
-function afterTask(then) {
-  const channel = new MessageChannel();
-  channel.port1.onmessage = () => then(performance.now());
-  channel.port2.postMessage(null);
-}
+// Ahead of any timer that the page has set, whose work belongs to a later frame.
+const afterTask = (then) => scheduler.postTask(() => then(performance.now()), { priority: "user-blocking" });
 
 for (const type of ["pointermove", "pointerup"]) addEventListener(type, (event) => (times.input = event.timeStamp), true);
 
