@@ -1,13 +1,17 @@
 import argparse
 
+from ..errors import InputError
+from ..evaluation.metrics import Measures
 from ..study import comparison as study
 from ..study import results
+from ..study.deciding.sealed import sealed_measures, why_no_test
 from .options import add_experiment, experiment_of, open_lab
 from .output import add_json, print_json, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_experiment(parser)
+    parser.add_argument("--open-test", action="store_true", help="also score the first model on the sealed test rows")
     add_json(parser)
 
 
@@ -19,7 +23,16 @@ def run(arguments: argparse.Namespace) -> None:
             progress(f"Fitting {contender.title}…")
             contender.jobs[-1].future.exception()
         progress("")
+        test = _opened(comparison) if arguments.open_test else None
         if arguments.json:
-            print_json(results.document(comparison))
+            print_json(results.document(comparison) | ({"test": results.figures(test)} if test else {}))
         else:
-            print(results.text(comparison))
+            print(results.text(comparison) + (f"\n\n{results.sealed_text(comparison, test)}" if test else ""))
+
+
+def _opened(comparison: study.Comparison) -> Measures:
+    if reason := why_no_test(comparison) or comparison.chosen.error:
+        raise InputError(f"The test cannot be opened. {reason}")
+    if (job := sealed_measures(comparison, comparison.chosen)).error:
+        raise InputError(f"The test rows cannot be scored. {job.error}")
+    return job.result()

@@ -53,7 +53,7 @@ class Dataset:
         return np.bincount(self.y, minlength=len(self.classes))
 
     def rarest(self, rows: np.ndarray | slice = slice(None)) -> int:
-        """The default positive class: the rarest, and on a tie the last. Among many, it must be large enough to split."""
+        """The default positive class: the rarest, and on a tie the last. Among many, one that can be split."""
         counts = np.bincount(self.y[rows], minlength=len(self.classes))
         if len(counts) > 2 and counts.max() >= FEWEST_TO_SPLIT:
             counts = np.where(counts >= FEWEST_TO_SPLIT, counts, counts.max() + 1)

@@ -12,6 +12,7 @@ from ..evaluation.ranking import curves, why_unranked
 from ..evaluation.reliability import reliability_bins
 from ..evaluation.sweep import STOPS, sweep
 from ..study.comparison import Comparison, Contender
+from ..study.deciding.threshold import trivial_costs
 from .style import Trace, axis, clipped, figure, guide, layout, model_colour, model_line, plain
 
 MOST_CORNERS = 600
@@ -76,7 +77,7 @@ def charts(comparison: Comparison) -> list[Chart]:
 
 
 def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
-    ends = sweep(truth, np.zeros(len(truth)), np.array([-1, 1]), comparison.prices).cost[0]
+    ends = np.array(trivial_costs(truth, comparison.prices))
     # Far above the cheaper of flagging all and flagging none, nothing is of interest.
     top = min(ends.max(), 2.5 * ends.min()) or ends.max() or 1
     x = threshold_axis(comparison.judge.cost_threshold)

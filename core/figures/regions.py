@@ -64,6 +64,7 @@ def point_traces(comparison: Comparison) -> list[Trace]:
     scene, traces = comparison.scene, []
     size = float(np.clip(30 * (len(scene.drawn_train) + len(scene.drawn_scored)) ** -0.21, 4.5, 13))
     for rows, solid in ((scene.drawn_train, False), (scene.drawn_scored, True)):
+        kind = comparison.problem.split.scored_name if solid else "training"
         codes = comparison.judge.board_codes(comparison.problem.dataset.y[rows])
         for code, style in enumerate(class_styles(comparison)):
             own, symbol = rows[codes == code], style.symbol + "-open" * (not solid)
@@ -76,7 +77,7 @@ def point_traces(comparison: Comparison) -> list[Trace]:
                     "marker": {"color": style.colour, "symbol": symbol, "size": size if solid else 0.75 * size},
                     "name": plain(style.label),
                     "showlegend": solid,
-                    "hovertemplate": f"{plain(style.label)}, {comparison.problem.split.scored_name if solid else 'training'} row<extra></extra>",
+                    "hovertemplate": f"{plain(style.label)}, {kind} row<extra></extra>",
                     "unselected": {"marker": {"opacity": 1}},
                 }
             )

@@ -107,4 +107,9 @@ def guide(x: Any, y: Any, name: str) -> Trace:
 
 
 def figure(traces: list[Trace], frame: Trace) -> go.Figure:
-    return go.Figure([{"type": "scatter"} | trace for trace in traces], {"template": "none"} | frame)
+    axes = {
+        name: part | {"title": part["title"] | {"standoff": 12}}
+        for name, part in frame.items()
+        if "axis" in name and "title" in part
+    }
+    return go.Figure([{"type": "scatter"} | trace for trace in traces], {"template": "none"} | frame | axes)

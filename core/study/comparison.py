@@ -50,9 +50,14 @@ class Contender:
         return next((job.error for job in self.jobs if job.error), None)
 
     @property
+    def distorted(self) -> bool:
+        return bool(
+            self.spec and self.spec.distorts and (self.spec.members or NO_WEIGHTS not in self.fit.result().notes)
+        )
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        notes = self.fit.result().notes
-        return (*notes, DISTORTED) if self.spec and self.spec.distorts and NO_WEIGHTS not in notes else notes
+        return (*self.fit.result().notes, *[DISTORTED] * self.distorted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,10 +141,6 @@ class Comparison:
         if contender.slot == BEST_SLOT:
             return self.lab.job(key, known_surface, TrueScores.of(self.experiment, plane), plane, question)
         return self.lab.job(key, model_surface, contender.fit, plane, question, urgency=Urgency.FOLLOW_UP)
-
-    def variant(self, contender: Contender, spec: ModelSpec, title: str, slot: int) -> Contender:
-        """Another model to set beside one on the board. It takes that one's threshold."""
-        return Contender(slot, spec.name, title, spec, start_fit(self.problem, spec, self.lab), contender.choice)
 
     def choice(self, recipe: Recipe, rule: Rule) -> Job[Choice]:
         """The threshold that a rule picks from a model's out-of-fold scores on the training rows."""

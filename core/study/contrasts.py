@@ -1,7 +1,7 @@
 """Paired comparisons of the models on a board, and what they come to in words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,17 @@ def contrasts(comparison: Comparison, only_auc: bool = False) -> list[Contrast]:
     models = [answers_of(comparison, comparison.rivals[index]) for index in fitted]
     found = delong(models) + ([] if only_auc else bootstrap(models, comparison.problem.seed))
     return [replace(contrast, a=fitted[contrast.a], b=fitted[contrast.b]) for contrast in found]
+
+
+@dataclass(frozen=True)
+class _Found:
+    contrasts: tuple[Contrast, ...]
+
+
+def cached_contrasts(comparison: Comparison) -> tuple[Contrast, ...]:
+    jobs = [(job.key, job.attempt) for rival in comparison.rivals for job in rival.jobs]
+    key = comparison.problem.key.then("contrasts", jobs, comparison.experiment.decision)
+    return comparison.lab.value(key, lambda: _Found(tuple(contrasts(comparison)))).contrasts
 
 
 def ties_with_best(found: Sequence[Contrast], metric: str) -> tuple[int, list[int], list[int]]:

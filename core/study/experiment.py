@@ -20,6 +20,7 @@ ViewKind = Literal["all", "pair", "pca", "lda"]
 
 MOST_MODELS = 12
 LONGEST_TITLE = 40
+MOST_OPENINGS = 50
 MOST_SEED = 2**31 - 1
 
 
@@ -69,7 +70,7 @@ class Decision:
         for i, row in enumerate(self.matrix or ()):
             if len(row) != len(self.matrix or ()):
                 raise InputError("The cost matrix must be square: one row and one column for each class.")
-            if not all((0 if i == j else 1e-9) <= cost <= 1e12 for j, cost in enumerate(row)):
+            if not all(cost is not None and (i != j) * 1e-9 <= cost <= 1e12 for j, cost in enumerate(row)):
                 raise InputError(f"Row {i + 1} of the cost matrix has a zero, negative or missing cost for a mistake.")
 
     @property
@@ -118,6 +119,7 @@ class Experiment:
     best_possible: bool = False
     seed: int = 0
     chosen: int | None = None  # the slot of the model that is being tuned, inspected or decided on
+    openings: tuple[tuple[str, str], ...] = ()  # each time that a test was opened: of which data, and for what
 
     def __post_init__(self) -> None:
         if max(len(self.models), len(self.task.scores)) > MOST_MODELS:

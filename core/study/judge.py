@@ -33,6 +33,11 @@ class Judge:
         return None if self.two_class or self.decision.matrix is None else np.array(self.decision.matrix, dtype=float)
 
     @property
+    def costs(self) -> tuple[tuple[float, ...], ...]:
+        """The user's cost matrix, or else the one in which every mistake costs 1."""
+        return self.decision.matrix or tuple(map(tuple, (1 - np.eye(len(self.classes))).tolist()))
+
+    @property
     def cost_threshold(self) -> float:
         """t*: above this probability, flagging a row is expected to cost less than passing it."""
         false_alarm, miss = self.decision.false_alarm, self.mean_miss

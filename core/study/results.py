@@ -9,6 +9,7 @@ from .. import wording
 from ..evaluation.metrics import Measures
 from .comparison import Comparison, Contender
 from .contrasts import contrasts, verdict
+from .deciding.threshold import with_interval
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
@@ -101,8 +102,7 @@ def text(comparison: Comparison) -> str:
         if model["error"]:
             lines.append(f"Failed. {model['error']}")
         else:
-            matrix = pd.DataFrame(model["confusion"], index=list(comparison.classes), columns=list(comparison.classes))
-            lines.append(matrix.rename_axis(columns="true \\ predicted").to_string())
+            lines.append(_matrix(comparison, model["confusion"]))
             if contender.choice:
                 lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked on the training rows.")
             if interval := model["intervals"].get("roc_auc"):
@@ -110,3 +110,17 @@ def text(comparison: Comparison) -> str:
             lines += [f"{metrics[name].title} is undefined. {why}" for name, why in model["undefined"].items()]
         blocks.append("\n".join(lines + model["notes"]))
     return "\n\n".join([*blocks, "\n".join(notes(comparison))]).strip()
+
+
+def sealed_text(comparison: Comparison, test: Measures) -> str:
+    lines = [
+        f"{comparison.metrics[name].title}: {with_interval(estimate)}" for name, estimate in test.estimates.items()
+    ]
+    heading = f"{comparison.chosen.title} on the {len(comparison.problem.split.test):,} sealed test rows"
+    caveat = "These figures are clean only if nothing is tuned after seeing them."
+    return "\n".join([heading, _matrix(comparison, test.confusion), *lines, caveat])
+
+
+def _matrix(comparison: Comparison, confusion: Any) -> str:
+    matrix = pd.DataFrame(confusion, index=list(comparison.classes), columns=list(comparison.classes))
+    return matrix.rename_axis(columns="true \\ predicted").to_string()

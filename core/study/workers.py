@@ -17,7 +17,7 @@ from typing import Any, Protocol
 
 from pebble import ProcessExpired, ProcessPool
 
-from ..errors import FitError
+from ..errors import FitError, InputError
 
 # Stopping a worker costs about a tenth of a second, so an unwanted task is first given this long to end by itself.
 GRACE_SECONDS = 0.5
@@ -51,7 +51,7 @@ class Errand:
 
 
 def _in_words(error: Exception, seconds: float) -> FitError:
-    if isinstance(error, FitError):
+    if isinstance(error, FitError | InputError):
         return FitError(str(error))
     if isinstance(error, TimeoutError):
         return FitError(f"Stopped at its limit of {seconds:g} s. Switch scaling on, or try milder settings.")

@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from . import state
+from . import display, state
+from .matrix import list_rows
 from .server import PREFIX, VERSION, lab
 
 _MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
@@ -23,6 +24,11 @@ def show_board() -> None:
     }
     component = st.components.v2.component("board", js=_MOUNT, isolate_styles=False)
     component(key="board", data=data, on_edit_change=_edited)
+    if cell := st.session_state.pop("cell", None):
+        slot, actual, said = cell
+        contender = next((c for c in current.comparison.contenders if c.slot == slot), None)
+        if contender and max(actual, said) < len(current.comparison.classes) and display.fitted(contender):
+            list_rows(current.comparison, contender, actual, said)
 
 
 def _edited() -> None:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.study.background import Background
+from core.study.comparison import Contender
 from core.study.lab import Job
 
 from . import state
@@ -43,6 +44,15 @@ def result(name: str, job: Job[T]) -> T | None:
         st.warning(plain(job.error))
         return None
     return job.result()
+
+
+def fitted(contender: Contender, *others: Job[Any]) -> bool:
+    """Waits for a model, and for any other jobs. If the model failed, the page says why."""
+    with st.spinner("Fitting…"):
+        finish("fitted", *contender.jobs, *others)
+    if contender.error:
+        st.warning(plain(f"{contender.title}: {contender.error}"))
+    return not contender.error
 
 
 def follow(run: Background[T], show: Callable[[T], None], progress: Callable[[T], tuple[float, str]]) -> None:
@@ -82,8 +92,8 @@ def table(frame: pd.DataFrame, most_rows: int = 10) -> None:
     st.dataframe(frame, hide_index=True, height=35 * (min(len(frame), most_rows) + 1) + 3)
 
 
-def sentences(texts: Iterable[str], quiet: bool = False) -> None:
-    if text := "  \n".join(plain(text) for text in texts if text):
+def sentences(texts: Iterable[str], quiet: bool = False, apart: bool = False) -> None:
+    if text := ("\n\n" if apart else "  \n").join(plain(text) for text in texts if text):
         (st.caption if quiet else st.markdown)(text)
 
 

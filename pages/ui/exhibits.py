@@ -100,7 +100,7 @@ def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe:
                 clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
                 display.chart(figure.update_layout(height=590), "plane", **clicks)
     with words:
-        display.sentences(exhibit.text)
+        display.sentences(exhibit.text, apart=True)
         if exhibit.chart:
             display.chart(exhibit_figure(comparison, exhibit.chart, display.ink()), "exhibit")
         if exhibit.table is not None:

@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -73,5 +74,5 @@ def ranges(feature: Feature, cuts: np.ndarray, name: str = "") -> list[str]:
     ends = [amount(feature.unscaled(cut)) for cut in cuts]
     if not ends:
         return [f"{name} any".strip()]
-    middle = [f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)]
+    middle = [f"{low} to {high}" for low, high in pairwise(ends)]
     return [f"{name} {text}".strip() for text in (f"≤ {ends[0]}", *middle, f"> {ends[-1]}")]

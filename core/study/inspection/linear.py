@@ -120,7 +120,7 @@ def replay(subject: Subject) -> Iterator[Update]:
 
 
 def _shuffle(subject: Subject, rows: int) -> np.ndarray:
-    """scikit-learn reorders the rows by the same permutation before each pass. Only its own dataset class can say which."""
+    """The permutation that scikit-learn applies before each pass. Only its own dataset class can tell it."""
     seed = subject.model.random_state
     if len(subject.classes) > 2:
         seed = np.random.RandomState(seed).randint(_MOST_SEED, size=len(subject.classes))[subject.focus]

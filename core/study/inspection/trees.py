@@ -149,7 +149,8 @@ def pruning(subject: Subject) -> Exhibit:
     errors = listing(f"{number(values[step])} on {name} rows" for name, values in series.items())
     text = (
         "Pruning cuts the branch that removes least impurity for each leaf it adds, then the next, down to the root.",
-        f"At α = {amount(alphas[step])} the tree has {counted(int(leaves[step]), 'leaf', 'leaves')}; its error is {errors}.",
+        f"At α = {amount(alphas[step])} the tree has {counted(int(leaves[step]), 'leaf', 'leaves')}; "
+        f"its error is {errors}.",
     )
     chart = Curve("Leaves", "Error", leaves, series, (leaves[step], "now"))
     return Exhibit(text, surface=subject.regions(trees[step].predict_proba), chart=chart, steps=len(trees))

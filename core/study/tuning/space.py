@@ -84,7 +84,7 @@ def scattered(spec: ModelSpec, parameters: Sequence[Parameter], most: int, seed:
 
 
 def flexibility(spec: ModelSpec, names: Sequence[str]) -> float:
-    """The sum of how far each parameter stands from its smoothest end, each from 0 to 1."""
+    """The squared distance from the smoothest corner of the space, with each parameter running from 0 to 1."""
     total = 0.0
     for parameter in (parameter_of(spec, name) for name in names):
         if isinstance(parameter, Real) and parameter.simpler:
@@ -95,5 +95,5 @@ def flexibility(spec: ModelSpec, names: Sequence[str]) -> float:
                 place = float(value in parameter.above)
             else:
                 place = float(np.interp(value, numbers, _places(parameter, numbers)))
-            total += place if parameter.simpler == "lower" else 1 - place
+            total += (place if parameter.simpler == "lower" else 1 - place) ** 2
     return total

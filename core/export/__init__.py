@@ -1,0 +1,1 @@
+"""Results to take away: tables, scripts, reports and fitted pipelines."""

@@ -1,0 +1,114 @@
+"""The charts of the Decide page."""
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+
+from ..evaluation.metrics import are_probabilities
+from ..evaluation.reliability import Binning, reliability_bins
+from ..evaluation.thresholds import Choice
+from ..study.comparison import Comparison, Contender
+from ..study.deciding.rows import predicted
+from ..study.deciding.threshold import trivial_costs
+from ..study.inspection.exhibit import Lines, Marks
+from ..study.surface import Surface
+from .curves import log_odds, threshold_axis, traces
+from .regions import boundary, owners, plane_figure
+from .style import ACCENT, NEUTRAL, Trace, axis, figure, guide, layout, model_colour, plain, rgb, translucent
+
+SMALLEST_SCORE = 1e-5  # where the log view begins
+
+
+def threshold_figure(comparison: Comparison, contender: Contender, advice: Choice | None) -> go.Figure | None:
+    """The scored rows' cost at every threshold. None for scores that are not probabilities."""
+    if (line := traces(comparison, contender).get("cost")) is None:
+        return None
+    threshold, star = comparison.threshold_of(contender), comparison.judge.cost_threshold
+    x, (everyone, no_one) = threshold_axis(star, threshold), trivial_costs(comparison.truth, comparison.prices)
+    top = max(min(max(everyone, no_one), 2.5 * min(everyone, no_one)), 1e-9) * 1.12
+    cost = comparison.measures(contender).estimates["cost"]
+    drawn: list[Trace] = []
+    if advice:
+        low, high = log_odds(np.array(advice.band)).clip(*x["range"])
+        shade = {"fill": "toself", "fillcolor": translucent(ACCENT, 0.13), "mode": "none", "hoverinfo": "skip"}
+        drawn.append(shade | {"x": [low, low, high, high], "y": [0, top, top, 0], "name": "Nearly as good"})
+        bar = {"mode": "lines+markers", "line": {"color": ACCENT, "width": 3}, "name": "The choice on resamples"}
+        drawn.append(
+            bar | {"x": log_odds(np.array(advice.spread)).clip(*x["range"]), "y": [0.03 * top] * 2, "hoverinfo": "name"}
+        )
+    notes = [{"x": float(log_odds(np.array(star))), "y": top, "text": "t*", "yanchor": "top", "xanchor": "left"}]
+    drawn.append(guide([notes[0]["x"]] * 2, [0, top], "t*"))
+    for name, level, end in (("Flag everyone", everyone, 0), ("Flag no one", no_one, 1)):
+        drawn.append(guide(x["range"], [level] * 2, name))
+        text = name if level <= top else f"{name} ↑ {level:.3g}"
+        notes.append(
+            {
+                "x": x["range"][end],
+                "y": min(level, 0.93 * top),
+                "text": text,
+                "yanchor": "bottom",
+                "xanchor": ("left", "right")[end],
+            }
+        )
+    dot = {"mode": "markers", "marker": {"size": 13, "color": model_colour(contender.slot)}, "name": "In force"}
+    drawn.append(line | {"name": f"Cost on {comparison.problem.split.scored_name} rows"})
+    drawn.append(dot | {"x": log_odds(np.array([threshold])), "y": [cost.value], "hoverinfo": "name"})
+    annotations = [note | {"showarrow": False} for note in notes]
+    return figure(drawn, layout(x, axis("Cost per row", range=[0, top]), annotations=annotations, height=400))
+
+
+def reliability_figure(board: Comparison, binning: Binning, log: bool, true: np.ndarray | None = None) -> go.Figure:
+    """Each model's bins with their intervals, above a histogram of its scores.
+
+    With `true` probabilities for the scored rows, bins show the mean of those, which has no sampling noise.
+    """
+    drawn, floor = [], SMALLEST_SCORE * log
+    scores = {c: c.fit.result().scores[:, board.focus].clip(floor) for c in board.contenders if not c.error}
+    scores = {contender: score for contender, score in scores.items() if are_probabilities(score)}
+    start = min((score.min() for score in scores.values()), default=floor) if log else 0
+    edges = np.geomspace(min(start, 0.01), 1, 31) if log else np.linspace(0, 1, 31)
+    for contender, score in scores.items():
+        colour, name = model_colour(contender.slot), plain(contender.title)
+        bins = reliability_bins(board.truth if true is None else true, score, binning, log=log)
+        # No positive in a bin is minus infinity on a log axis, so the point stands on the floor.
+        observed = bins.observed.clip(edges[0])
+        bars = {
+            "array": bins.high - observed,
+            "arrayminus": observed - bins.low.clip(edges[0]),
+            "thickness": 1,
+            "width": 0,
+        }
+        drawn.append(
+            {
+                "x": bins.predicted,
+                "y": observed,
+                "customdata": np.column_stack([bins.rows, bins.observed]),
+                "error_y": bars | {"visible": true is None, "color": translucent(colour, 0.55)},
+                "mode": "lines+markers",
+                "line": {"color": colour},
+                "name": name,
+                "hovertemplate": "Rows %{customdata[0]:,}<br>Predicted %{x:.3g}<br>Observed %{customdata[1]:.3g}",
+            }
+        )
+        counts = np.histogram(score, edges)[0]
+        steps = {"mode": "lines", "line": {"color": colour, "shape": "hv", "width": 1.5}, "showlegend": False}
+        drawn.append(steps | {"x": edges, "y": np.append(counts, counts[-1]), "yaxis": "y2", "name": name})
+    scale = {"type": "log", "range": [np.log10(edges[0]) - 0.1, 0.1], "dtick": 1} if log else {"range": [-0.02, 1.02]}
+    frame = layout(
+        axis(f"Predicted probability of '{plain(board.positive)}'", anchor="y2", **scale),
+        axis("Observed share" if true is None else "True probability", domain=[0.25, 1], **scale),
+        yaxis2=axis("Rows", domain=[0, 0.19], rangemode="tozero"),
+        height=540,
+        showlegend=True,
+    )
+    return figure([guide(edges[[0, -1]], edges[[0, -1]], "Perfectly calibrated"), *drawn], frame)
+
+
+def disagreement_figure(comparison: Comparison, pair: dict[Contender, Surface], ink: str = NEUTRAL) -> go.Figure:
+    """The plane, shaded where two models answer differently, with each one's boundary."""
+    first, second = (owners(comparison, surface, comparison.threshold_of(c)) for c, surface in pair.items())
+    shade = np.where((first != second)[::-1, :, None], (*rgb(ACCENT), 70), 0).astype(np.uint8)
+    lines = [Lines(c.title, boundary(comparison, s, comparison.threshold_of(c)), tint=c.slot) for c, s in pair.items()]
+    scored, scene = comparison.problem.split.scored, comparison.scene
+    rows = np.intersect1d(scored[np.not_equal(*(predicted(comparison, c) for c in pair))], scene.drawn_scored)
+    return plane_figure(comparison, Image.fromarray(shade), [*lines, Marks("They disagree", scene.points[rows])], ink)

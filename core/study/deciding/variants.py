@@ -1,0 +1,101 @@
+"""One model with each kind of calibration, or of rebalancing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ... import wording
+from ...evaluation.metrics import METRICS, are_probabilities
+from ...evaluation.reliability import chance_ece
+from ...models.rebalancing import NO_WEIGHTS
+from ..comparison import Comparison, Contender, start_fit
+from ..fitting import Fit
+from ..inspection.exhibit import Marks
+from ..inspection.subject import Subject
+from ..judge import Judge
+from ..lab import Job
+from ..plane import Plane
+from ..problem import Problem
+
+CALIBRATIONS = {"none": "As it is", "sigmoid": "Platt", "isotonic": "Isotonic"}
+REBALANCINGS = {
+    "none": "None",
+    "weights": "Class weights",
+    "oversample": "Oversampling",
+    "undersample": "Undersampling",
+    "smote": "SMOTE",
+}
+MOST_MARKS = 1200
+
+
+def variants(comparison: Comparison, contender: Contender, name: str, titles: dict[str, str]) -> Comparison:
+    """The model with each value of one setting, as a board of its own. A rule picks each one's threshold anew."""
+    if contender.spec is None:
+        return replace(comparison, contenders=(contender,))
+    specs = {title: contender.spec.changed({name: value}) for value, title in titles.items()}
+    alone = replace(comparison, experiment=comparison.experiment.deciding(shared=False))
+    return alone.with_contenders(
+        [
+            Contender(slot, spec.name, title, spec, start_fit(comparison.problem, spec, comparison.lab))
+            for slot, (title, spec) in enumerate(specs.items())
+        ]
+    )
+
+
+def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
+    rows = []
+    for variant in board.contenders:
+        if variant.error or NO_WEIGHTS in variant.notes:
+            rows.append([variant.title, *[""] * len(metrics), variant.error or "This model takes no weights."])
+            continue
+        estimates, score = board.measures(variant).estimates, variant.fit.result().scores
+        said = score[:, board.focus] if board.two_class else score.max(axis=1)
+        note = f"Mean score {wording.number(said.mean())}" if board.two_class else ""
+        if "ece" in metrics and are_probabilities(said):
+            note = f"ECE {wording.number(chance_ece(said))} if perfect"
+        rows.append([variant.title, *(wording.number(estimates[name].value) for name in metrics), note])
+    return pd.DataFrame(rows, columns=[" ", *(METRICS[name].title for name in metrics), "Note"])
+
+
+@dataclass(frozen=True, eq=False)
+class Resampling:
+    marks: tuple[Marks, ...]
+    text: str
+
+
+def resampling(comparison: Comparison, contender: Contender) -> Job[Resampling]:
+    key = contender.fit.key.then("resampling", comparison.scene.key)
+    scene = comparison.scene
+    return comparison.lab.job(
+        key, _resampling, comparison.judge, scene.problem, scene.plane, scene.points, contender.fit
+    )
+
+
+def _resampling(judge: Judge, problem: Problem, plane: Plane, points: np.ndarray, fit: Fit) -> Resampling:
+    """The rows that the model's own sampler added or removed."""
+    subject = Subject(problem, plane, judge, fit.trained, 0, 0)
+    if (sampler := subject.pipeline.named_steps.get("rebalance")) is None:
+        return Resampling(
+            (), "It adds and removes no rows." if not subject.spec.members else "Each member resamples for itself."
+        )
+    rows, (matrix, y) = subject.trained.rows, subject.training
+    if len(y) < len(rows):
+        gone = np.delete(rows, sampler.sample_indices_)
+        marks = Marks("Removed", points[gone[:: 1 + len(gone) // MOST_MARKS]], "x-thin-open", 7)
+        return Resampling((marks,), f"It removed {len(gone):,} of the {len(rows):,} training rows.")
+    added = len(y) - len(rows)
+    if hasattr(sampler, "sample_indices_"):
+        copied, times = np.unique(sampler.sample_indices_[len(rows) :], return_counts=True)
+        marks = Marks(
+            "Copied", points[rows[copied[:MOST_MARKS]]], size=(8 + 2 * np.sqrt(times[:MOST_MARKS])).clip(max=30)
+        )
+        return Resampling(
+            (marks,), f"It added {added:,} copies of {len(copied):,} rows. A larger ring means more copies."
+        )
+    text = f"It invented {added:,} rows, each on the line between two of the same class."
+    if subject.spec.classifier.inputs == "counts":
+        return Resampling((), f"{text} They are made of bins, so they have no place on the plane.")
+    invented = subject.places(matrix[len(rows) :: 1 + added // MOST_MARKS])
+    return Resampling((Marks("Invented", invented, "cross-thin-open", 5),), text)

@@ -1,0 +1,22 @@
+"""Leave with one model and one threshold that will hold on new rows."""
+
+import streamlit as st
+
+from pages.ui import deciding, display, frame, state, thresholds
+
+STEPS = {
+    "threshold": ("Threshold", thresholds.threshold),
+    "calibration": ("Calibration", deciding.calibration),
+    "imbalance": ("Imbalance", deciding.imbalance),
+    "versus": ("Is A better than B?", deciding.versus),
+    "test": ("Sealed test", deciding.sealed_test),
+}
+
+comparison = state.work().comparison
+contender = frame.one_model(fitted=False)
+
+if contender:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        frame.heading(contender)
+        step = display.tabs("Step", {name: title for name, (title, _) in STEPS.items()}, "decide-step")
+    STEPS[step][1](comparison, contender)

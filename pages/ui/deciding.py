@@ -1,0 +1,169 @@
+"""The Decide page's checks on a model: its probabilities, its class balance, its rivals, and the sealed rows."""
+
+import pandas as pd
+import streamlit as st
+
+from core import wording
+from core.data.generators import Generated
+from core.evaluation.metrics import METRICS, NOT_PROBABILITIES, are_probabilities
+from core.evaluation.reliability import Binning
+from core.figures.decisions import disagreement_figure, reliability_figure
+from core.figures.regions import regions_figure
+from core.study import contrasts
+from core.study.comparison import Comparison, Contender
+from core.study.deciding import sealed, variants
+from core.study.deciding.threshold import with_interval
+from core.study.unfitted import knows_truth, true_scores
+
+from . import display
+from .text import plain
+from .thresholds import distortion
+from .widgets import action, bound
+
+BINNINGS: dict[Binning, str] = {"width": "Equal width", "count": "Equal count"}
+
+
+def _variants(comparison: Comparison, contender: Contender, name: str, titles: dict[str, str]) -> Comparison:
+    board = variants.variants(comparison, contender, name, titles)
+    with st.spinner("Fitting each kind…"):
+        display.finish("variants", *(job for variant in board.contenders for job in variant.jobs))
+    return board
+
+
+def _in_use(contender: Contender, name: str, titles: dict[str, str]) -> None:
+    if spec := contender.spec:
+        apply = lambda e, value: e.tuning(contender.slot, spec.changed({name: value}))  # noqa: E731
+        more = {"options": list(titles), "format_func": titles.get, "required": True}
+        bound(st.segmented_control, "On the board", spec[name], apply, f"in-use-{name}", **more)  # type: ignore[arg-type]
+
+
+def calibration(comparison: Comparison, contender: Contender) -> None:
+    source, true = comparison.experiment.source, None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        binning = display.choice("Bins", BINNINGS, "binning", st.segmented_control, required=True)
+        scales = {False: "Linear", True: "Log, for rare events"}
+        log = display.choice("Axes", scales, "reliability-log", st.segmented_control, required=True)
+        if isinstance(source, Generated) and knows_truth(comparison.experiment, comparison.scene):
+            against = {False: "Outcomes", True: "True probabilities"}
+            if display.choice("Against", against, "reliability-true", st.segmented_control, required=True):
+                true = true_scores(comparison.problem, source)[:, comparison.focus]
+    board = _variants(comparison, contender, "calibration", variants.CALIBRATIONS)
+    if contender.spec is None and not are_probabilities(contender.fit.result().scores):
+        st.info(NOT_PROBABILITIES)
+        return
+    left, right = st.columns([1, 1], gap="medium")
+    with left:
+        display.chart(reliability_figure(board, binning, log, true), "reliability")
+    with right:
+        display.table(variants.variant_table(board, ("ece", "brier", "log_loss", "roc_auc")))
+        _in_use(contender, "calibration", variants.CALIBRATIONS)
+        explained = [
+            f"On {comparison.problem.split.description}. Bars are 95% intervals. Lower ECE, Brier score and log loss "
+            "are better; even perfect probabilities show some ECE on so many rows, as the note says.",
+            "Both maps are fitted on folds that the model did not see. Platt's S-curve keeps the ranking. Isotonic "
+            "steps fit any shape, but need more rows and make ties, which can change the AUC.",
+        ]
+        display.sentences(explained, quiet=True, apart=True)
+
+
+def imbalance(comparison: Comparison, contender: Contender) -> None:
+    if contender.spec is None:
+        st.info("Rebalancing happens while a model is fitted, and these scores were made elsewhere.")
+        return
+    board = _variants(comparison, contender, "rebalance", variants.REBALANCINGS)
+    ready = display.fitted(contender)
+    if ready:
+        distortion(contender)
+    left, right = st.columns([2, 3], gap="medium")
+    with right:
+        display.table(
+            variants.variant_table(board, ("cost", "precision", "recall", "f1", "average_precision", "brier"))
+        )
+        _in_use(contender, "rebalance", variants.REBALANCINGS)
+        explained = [
+            f"On {comparison.problem.split.description}, of which {wording.percent(comparison.truth.mean())} are "
+            f"'{comparison.positive}'. Only rows that fit are rebalanced, never rows that score.",
+            "Rebalancing mostly moves the cut-off, as a threshold would: watch the average precision, which no "
+            "threshold moves, to see whether the model itself got better.",
+        ]
+        display.sentences([*explained, *(contender.fit.result().notes if ready else ())], quiet=True, apart=True)
+    with left:
+        if ready and comparison.scene.plane:
+            changed = display.result("resampling", variants.resampling(comparison, contender))
+            if changed and (surface := display.result("surface", comparison.surface(contender))):
+                figure = regions_figure(
+                    comparison, surface, comparison.threshold_of(contender), changed.marks, display.ink()
+                )
+                display.chart(figure.update_layout(height=480), "regions")
+                display.sentences([changed.text, comparison.scene.caption], quiet=True)
+
+
+def versus(comparison: Comparison, contender: Contender) -> None:
+    with st.spinner("Fitting…"):
+        display.finish("board", *(job for rival in comparison.rivals for job in rival.jobs))
+    others = {rival.slot: rival for rival in comparison.rivals if rival is not contender and not rival.error}
+    if not others or not display.fitted(contender):
+        st.info("It takes two fitted models to compare. Add another on the Compare page.")
+        return
+    with st.container(horizontal=True):
+        metric = display.choice(
+            "Metric", {name: METRICS[name].title for name in contrasts.COMPARED}, "versus-metric", width=170
+        )
+        other = others[
+            display.choice("Draw against", {s: rival.title for s, rival in others.items()}, "versus-other", width=210)
+        ]
+    found = contrasts.cached_contrasts(comparison)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        st.subheader(plain(contrasts.verdict(comparison, found, metric) or "This metric is undefined on these rows."))
+        display.table(contrasts.contrast_table(comparison, found, metric))
+        method = "DeLong's test" if metric == "roc_auc" else "A paired bootstrap"
+        rows = comparison.problem.split.description
+        display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)
+    with right:
+        jobs = {rival: comparison.surface(rival) for rival in (contender, other)} if comparison.scene.plane else {}
+        display.finish("surfaces", *jobs.values())
+        if jobs and not any(job.error for job in jobs.values()):
+            figure = disagreement_figure(
+                comparison, {rival: job.result() for rival, job in jobs.items()}, display.ink()
+            )
+            display.chart(figure.update_layout(height=470), "disagreement")
+            display.sentences(["Shaded where the two answer differently.", comparison.scene.caption], quiet=True)
+
+
+def sealed_test(comparison: Comparison, contender: Contender) -> None:
+    if reason := sealed.why_no_test(comparison):
+        st.info(reason)
+        return
+    if not display.fitted(contender):
+        return
+    seal, rows = sealed.seal_of(comparison), len(comparison.problem.split.test)
+    at = f", flagging above {wording.threshold(comparison.threshold_of(contender))}" * comparison.two_class
+    if seal.warning:
+        st.warning(plain(seal.warning))
+    if not seal.current:
+        untouched = f"{rows:,} rows have had no part in any fit, search or choice. Open them once, when you are done."
+        display.sentences([untouched * (not seal.openings), f"They will score {contender.title}{at}."])
+        action(
+            "Open the sealed test",
+            lambda _: sealed.opened(comparison),
+            "open-test",
+            type="primary",
+            icon=":material/lock_open:",
+        )
+        return
+    if (measures := display.result("test", sealed.sealed_measures(comparison, contender))) is None:
+        return
+    if not seal.warning:
+        st.success("Opened once, so these figures are clean. They stop being so if you tune further.")
+    st.subheader(plain(f"{contender.title} on {rows:,} test rows{at}"))
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        before, name = comparison.measures(contender).estimates, comparison.problem.split.scored_name.capitalize()
+        lines = [
+            (METRICS[m].title, with_interval(e), wording.number(before[m].value)) for m, e in measures.estimates.items()
+        ]
+        display.table(pd.DataFrame(lines, columns=["Metric", "Test, with 95% interval", name]))
+    with right:
+        st.caption("True classes down, predicted across.")
+        st.dataframe(pd.DataFrame(measures.confusion, index=comparison.classes, columns=comparison.classes))
