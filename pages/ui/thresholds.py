@@ -24,10 +24,10 @@ _LEVEL_NAMES = {
 }
 
 
-def _number(label: str, name: str, value: float | None, **more: Any) -> None:
+def _number(label: str, name: str, value: float | None, width: int = 150, **more: Any) -> None:
     apply = lambda e, typed: e.deciding(**{name: typed})  # noqa: E731
     shown = None if value is None else float(value)
-    bound(st.number_input, label, shown, apply, f"decide-{name}", format="%g", **({"width": 150} | more))
+    bound(st.number_input, label, shown, apply, f"decide-{name}", format="%g", width=width, **more)
 
 
 def prices(comparison: Comparison) -> None:

@@ -41,9 +41,8 @@ def _opening(comparison: Comparison) -> tuple[str, str]:
         if isinstance(source, Builtin)
         else (source, experiment.seed)
     )
-    choice = chosen.fit.key.then(
-        replace(experiment.decision, threshold=comparison.threshold, positive=comparison.positive)
-    )
+    threshold = None if experiment.decision.rule else comparison.threshold
+    choice = chosen.fit.key.then(replace(experiment.decision, threshold=threshold, positive=comparison.positive))
     return Key("", "").then(data).digest[:8], choice.digest[:8]
 
 

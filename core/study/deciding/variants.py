@@ -19,7 +19,7 @@ from ..lab import Job
 from ..plane import Plane
 from ..problem import Problem
 
-CALIBRATIONS = {"none": "As it is", "sigmoid": "Platt", "isotonic": "Isotonic"}
+CALIBRATIONS = {"none": "None", "sigmoid": "Platt", "isotonic": "Isotonic"}
 REBALANCINGS = {
     "none": "None",
     "weights": "Class weights",
@@ -97,5 +97,7 @@ def _resampling(judge: Judge, problem: Problem, plane: Plane, points: np.ndarray
     text = f"It invented {added:,} rows, each on the line between two of the same class."
     if subject.spec.classifier.inputs == "counts":
         return Resampling((), f"{text} They are made of bins, so they have no place on the plane.")
+    owners = subject.trained.codes[np.unique(y[len(rows) :])]
+    owner = int(owners[0]) if len(owners) == 1 else None
     invented = subject.places(matrix[len(rows) :: 1 + added // MOST_MARKS])
-    return Resampling((Marks("Invented", invented, "cross-thin-open", 5),), text)
+    return Resampling((Marks("Invented", invented, "cross-thin-open", 6, owner),), text)
