@@ -4,7 +4,7 @@ import argparse
 import importlib
 import json
 
-NAMES = ("board", "reading")
+NAMES = ("board", "honesty", "reading")
 
 
 def main() -> None:

@@ -39,20 +39,35 @@ def share(hits: Any, rows: Any) -> np.ndarray:
     return np.array([value, np.minimum(centre - half, value).clip(0), np.maximum(centre + half, value).clip(max=1)])
 
 
-def mean_loss(total: Any, squares: Any, rows: int, worst: float) -> np.ndarray:
+def mean_loss(total: Any, squares: Any, rows: int, worst: float, settled: Any = 0) -> np.ndarray:
     """The mean of losses from 0 to `worst` and its interval, stacked as value, low, high.
 
     Rare, costly mistakes skew the mean, and a normal interval then covers too seldom. This is the Bayesian bootstrap
     with half a row added at each end, in closed form as the beta distribution with the same mean and variance. For
-    losses of 0 or 1 it is the Jeffreys interval.
+    losses of 0 or 1 it is the Jeffreys interval. `settled` is the part of a row's variance that is not left to chance.
     """
     mean = (total / worst + 0.5) / (rows + 1)
-    variance = ((squares / worst**2 + 0.5) / (rows + 1) - mean**2) / (rows + 2)
+    variance = (((squares - rows * settled) / worst**2 + 0.5) / (rows + 1) - mean**2) / (rows + 2)
     weight = mean * (1 - mean) / variance - 1
     low, high = (worst * betaincinv(mean * weight, (1 - mean) * weight, tail) for tail in TAILS)
     value = total / rows
     return np.array([value, np.minimum(low, value), np.maximum(high, value)])
 
 
-def loss_estimate(losses: np.ndarray, worst: float) -> Estimate:
-    return Estimate.of(*mean_loss(losses.sum(), (losses**2).sum(), len(losses), worst))
+def loss_estimate(losses: np.ndarray, worst: float, settled: Any = 0) -> Estimate:
+    return Estimate.of(*mean_loss(losses.sum(), (losses**2).sum(), len(losses), worst, settled))
+
+
+def between_classes(truth: np.ndarray, on_positives: Any, on_negatives: Any) -> Any:
+    """The part of a row's variance that comes from which class it is in, given each class's total loss."""
+    positives, negatives = truth.sum(), (~truth).sum()
+    gap = on_positives / max(positives, 1) - on_negatives / max(negatives, 1)
+    return positives * negatives * (gap / len(truth)) ** 2
+
+
+def settled_share(hits: Any, rows: int, settled: Any) -> np.ndarray:
+    """A proportion with Wilson's interval at the effective number of rows, where some variance is settled."""
+    centre = (hits + Z**2 / 2) / (rows + Z**2)
+    worth = 1 / (1 - settled / (centre * (1 - centre)))
+    _, low, high = share(hits * worth, rows * worth)
+    return np.array([hits / rows, np.minimum(low, hits / rows), np.maximum(high, hits / rows)])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .intervals import TAILS, Estimate, loss_estimate, ratio, share
+from .intervals import TAILS, Estimate, between_classes, loss_estimate, ratio, share
 from .ranking import average_precision, roc_auc
 from .reliability import reliability_bins
 from .sweep import Prices, sweep
@@ -70,7 +70,9 @@ def two_class(truth: np.ndarray, score: np.ndarray, threshold: float, prices: Pr
     estimates["roc_auc"] = roc_auc(truth[:, None], score[:, None])
     estimates["average_precision"] = average_precision(truth[:, None], score[:, None])
     if are_probabilities(score):
-        estimates["brier"] = loss_estimate((score - truth) ** 2, 1)
+        errors = (score - truth) ** 2
+        settled = prices.stratified * between_classes(truth, errors[truth].sum(), errors[~truth].sum())
+        estimates["brier"] = loss_estimate(errors, 1, settled)
         estimates["log_loss"] = _log_loss(np.where(truth, score, 1 - score))
         estimates["ece"] = Estimate(reliability_bins(truth, score).ece)
     else:

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import binom, ndtr
 
 from .intervals import Z, ratio
-from .metrics import are_probabilities, log_losses, macro_averages
+from .metrics import AT_THRESHOLD, are_probabilities, log_losses, macro_averages
 from .ranking import macro_auc_influence
 
 MOST_RESAMPLES, FEWEST_RESAMPLES = 2000, 200
@@ -95,8 +95,15 @@ def bootstrap(models: Sequence[Answers], seed: int = 0) -> list[Contrast]:
             if np.isfinite(difference) and np.isfinite(resampled).any():
                 one_row = np.abs(losses[a][metric] - losses[b][metric]).max() / rows if metric in losses[a] else None
                 step = 0.5 / fewest / models[a].scores.shape[1] if one_row is None else one_row
-                contrasts.append(_contrast(a, b, metric, difference, float(np.nanstd(resampled)), float(step)))
+                found = _contrast(a, b, metric, difference, float(np.nanstd(resampled)), float(step))
+                contrasts.append(replace(found, p_value=max(found.p_value, _least_p(models[a], models[b], metric))))
     return contrasts
+
+
+def _least_p(one: Answers, other: Answers, metric: str) -> float:
+    """The chance that all the rows on which two equal models differ fall one way. Resamples of a few rows miss it."""
+    differ = one.predicted != other.predicted if metric in AT_THRESHOLD else (one.scores != other.scores).any(axis=1)
+    return min(1.0, 2 * 0.5 ** int(differ.sum()))
 
 
 def _weighted(model: Answers, weights: np.ndarray) -> dict[str, np.ndarray]:

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 from scipy.stats import rankdata
 
 from .intervals import Estimate, Z, share
 from .sweep import flagged_sum
+
+FEWEST_MISRANKED = 10  # rows' worth, for a normal interval of the AUC: the usual rule for a proportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +68,15 @@ def roc_auc(truth: np.ndarray, scores: np.ndarray) -> Estimate:
     auc, pull = macro_auc_influence(truth, scores)
     half = Z * np.sqrt((pull**2).sum())
     low, high = np.clip([auc - half, auc + half], 0, 1)
-    if auc in (0, 1):
-        # DeLong's variance is 0 for a perfect ranking. All of the rarer class was ranked right, which is a proportion.
-        rarer = min(n for n in (*truth.sum(axis=0), *(~truth).sum(axis=0)) if n)
-        _, low, high = share(auc * rarer, rarer)
+    rarer = min((n for n in (*truth.sum(axis=0), *(~truth).sum(axis=0)) if n), default=0)
+    if rarer * min(auc, 1 - auc) < FEWEST_MISRANKED:
+        # Near its ends the AUC is skewed, and DeLong's variance falls to 0. The interval is made in log-odds, and is
+        # never surer than that of a perfect ranking, where all of the rarer class was ranked right: a proportion.
+        if 0 < auc < 1:
+            low, high = expit(logit(auc) + np.array([-half, half]) / (auc * (1 - auc)))
+        else:
+            low = high = auc
+        low, high = np.minimum(low, share(rarer, rarer)[1]), np.maximum(high, share(0, rarer)[2])
     return Estimate.of(auc, low, high, why_unranked(truth[:, -1]))
 
 

@@ -34,7 +34,7 @@ def reliability_bins(
     if binning == "count":
         inner = np.quantile(score, inner)
     elif log:  # equally wide on a log axis
-        inner = min(score.min(), 0.01) ** (1 - inner)
+        inner = score.min(where=score > 0, initial=0.01) ** (1 - inner)
     index = np.searchsorted(inner, score, side="left")
     _, index, rows = np.unique(index, return_inverse=True, return_counts=True)
     return Reliability(rows, np.bincount(index, score) / rows, *share(np.bincount(index, truth), rows))

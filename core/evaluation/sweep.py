@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .intervals import mean_loss, share
+from .intervals import between_classes, mean_loss, settled_share, share
 
 # Round numbers, about evenly spaced in log-odds, so that 0.0099 is as easy to reach as 0.5.
 _LOWER_HALF = [*range(10, 100, 2), 99, *range(100, 300, 10), *range(300, 1000, 25), *range(1000, 2000, 50)]
@@ -18,16 +18,24 @@ class Prices:
 
     wrong: np.ndarray
     weight: np.ndarray  # how many rows of real use each one stands for; the mean is 1
+    # How much of the luck in the class mix is gone. Rows picked class by class from five times as many have lost 4/5.
+    stratified: float = 0.0
+    reweighted: bool = False  # the weights set the class mix, so a cost owes nothing to it
 
     @classmethod
     def of(
-        cls, truth: np.ndarray, false_alarm: float, miss: float | np.ndarray, prevalence: float | None = None
+        cls,
+        truth: np.ndarray,
+        false_alarm: float,
+        miss: float | np.ndarray,
+        prevalence: float | None = None,
+        stratified: float = 0.0,
     ) -> "Prices":
         seen = truth.mean()
-        weight = np.ones(len(truth))
+        wrong = np.where(truth, miss, false_alarm).astype(float)
         if prevalence is not None and 0 < seen < 1:
-            weight = np.where(truth, prevalence / seen, (1 - prevalence) / (1 - seen))
-        return cls(np.where(truth, miss, false_alarm).astype(float), weight)
+            return cls(wrong, np.where(truth, prevalence / seen, (1 - prevalence) / (1 - seen)), stratified, True)
+        return cls(wrong, np.ones(len(truth)), stratified)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +63,21 @@ def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, prices: 
     loss = prices.wrong * prices.weight
     # Flagging a negative adds its loss; flagging a positive takes its loss away.
     sign = np.where(truth, -1, 1)
-    values = np.column_stack([truth, ~truth, sign * loss, sign * loss**2])
-    tp, fp, total, squares = flagged_sum(score, thresholds, values).T
+    values = np.column_stack([truth, ~truth, sign * loss, sign * loss**2, loss * ~truth])
+    tp, fp, total, squares, alarms = flagged_sum(score, thresholds, values).T
     fn, tn = truth.sum() - tp, (~truth).sum() - fp
     faultless = fp + fn == 0
     total = np.where(faultless, 0, total + loss[truth].sum()).clip(0)
     squares = np.where(faultless, 0, squares + (loss[truth] ** 2).sum()).clip(0)
+    settled_cost = between_classes(truth, total - alarms, alarms) * max(prices.stratified, prices.reweighted)
     overlap = share(tp, tp + fp + fn)  # F1 is an increasing function of this proportion
     return Sweep(
         thresholds=thresholds,
         confusion=np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2).astype(int),
-        accuracy=share(tp + tn, len(truth)),
+        accuracy=settled_share(tp + tn, len(truth), prices.stratified * between_classes(truth, tp, tn)),
         precision=share(tp, tp + fp),
         recall=share(tp, tp + fn),
         f1=2 * overlap / (1 + overlap),
-        cost=mean_loss(total, squares, len(truth), loss.max() or 1),
+        cost=mean_loss(total, squares, len(truth), loss.max() or 1, settled_cost),
         false_alarm_rate=share(fp, fp + tn),
     )

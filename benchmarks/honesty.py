@@ -1,0 +1,145 @@
+"""Whether the figures hold on new data, in simulations where the truth is known.
+
+The product reports on one dataset; the same fitted model is then scored by plain NumPy and scikit-learn on a large
+fresh sample from the same generator. Each section of the result comes from one function in `SECTIONS`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import count, islice
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
+
+from core.data.dataset import Task
+from core.data.generators import AXES, Generated
+from core.data.reading import from_frame
+from core.data.shapes import SHAPES
+from core.data.sources import Upload
+from core.models.spec import ModelSpec
+from core.study.comparison import Comparison, run
+from core.study.contrasts import COMPARED, contrasts, ties_with_best
+from core.study.experiment import Decision, Experiment, lineup
+from core.study.lab import Lab
+
+DATASETS, BOARDS, QUICK = 1000, 1000, 6
+FRESH_ROWS = 30_000
+FEWEST_POSITIVES = 30
+MODELS = (
+    "logistic",
+    "logistic:polynomial=3",
+    "gaussian_nb",
+    "lda",
+    "qda",
+    "knn",
+    "tree",
+    "linear_svm",
+    "random_forest:n_estimators=15",
+    "xgboost:n_estimators=30",
+)
+COVERED = ("roc_auc", "accuracy", "brier", "cost")
+SOURCE = Upload("simulated", "simulated")
+
+
+def _run(frame: pd.DataFrame, experiment: Experiment, lab: Lab) -> Comparison:
+    return run(experiment, {SOURCE.digest: from_frame(frame)}, lab)
+
+
+def _sample(world: Generated, rows: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Independent rows, so that the number of positives varies as it does in real data."""
+    points, y = world.draw(rng.multinomial(rows, world.counts / world.rows), rng)
+    return pd.DataFrame(points, columns=list(AXES)).assign(y=np.array(["no", "yes"])[y])
+
+
+def _trial(seed: int) -> Iterator[dict[str, object]]:
+    """One record for each way of setting the threshold; none if too few positives are scored."""
+    rng = np.random.default_rng(seed)
+    balance, positives = rng.choice([0.03, 0.1, 0.25, 0.5]), rng.choice([33, 50, 100, 200])
+    world = Generated.of(
+        str(rng.choice(list(SHAPES))),
+        rows=min(round(5 * positives / balance), 10_000),
+        balance=float(balance),
+        noise=float(rng.choice([0.2, 0.35, 0.5])),
+        label_noise=float(rng.choice([0, 0, 0.1])),
+    )
+    false_alarm, miss = rng.choice([(1.0, 1.0), (3.0, 1.0), (1.0, 5.0), (1.0, 20.0), (5.0, 500.0)]).tolist()
+    spec, frame, lab = ModelSpec.parse(str(rng.choice(MODELS))), _sample(world, world.rows, rng), Lab()
+    decision = Decision("yes", false_alarm=false_alarm, miss=miss)
+    experiment = Experiment(SOURCE, Task("y"), models=lineup([spec]), decision=decision, seed=seed)
+    by_formula = _run(frame, experiment, lab)
+    if by_formula.truth.sum() < FEWEST_POSITIVES:
+        return
+    fresh = _sample(world, FRESH_ROWS, rng)
+    truth = (fresh["y"] == "yes").to_numpy()
+    score = by_formula.chosen.fit.result().trained.probabilities(fresh[list(AXES)])[:, by_formula.focus]
+    ranking = {"roc_auc": roc_auc_score(truth, score), "brier": np.mean((score - truth) ** 2)}
+    by_rule = _run(frame, replace(experiment, decision=replace(decision, rule="cost")), lab)
+    for way, comparison in (("cost_formula", by_formula), ("observed_cost", by_rule)):
+        wrong = (score > comparison.threshold_of(comparison.chosen)) != truth
+        real = ranking | {"accuracy": 1 - wrong.mean(), "cost": np.mean(wrong * np.where(truth, miss, false_alarm))}
+        estimates = comparison.measures(comparison.chosen).estimates
+        spans = {name: estimates[name].interval or (np.nan, np.nan) for name in COVERED}
+        # Costs are in units of the cheaper of flagging everyone and no one, so that no one price list dominates.
+        unit = min(false_alarm * (1 - balance), miss * balance)
+        yield {name: low <= real[name] <= high for name, (low, high) in spans.items()} | {
+            "way": way,
+            "few_positives": comparison.truth.sum() < 50,
+            "high_auc": real["roc_auc"] > 0.95,
+            "reported": estimates["cost"].value / unit,
+            "fresh": real["cost"] / unit,
+        }
+
+
+def _coverage(records: pd.DataFrame) -> dict[str, object]:
+    return {"datasets": len(records)} | {name: float(records[name].mean()) for name in COVERED if len(records)}
+
+
+def intervals(quick: bool) -> dict[str, object]:
+    """How often the 95% intervals hold the fresh value, and the reported cost over the fresh one."""
+    trials = islice(filter(None, (list(_trial(seed)) for seed in count())), QUICK if quick else DATASETS)
+    records = pd.DataFrame([record for trial in trials for record in trial])
+    return {
+        str(way): {
+            "coverage": _coverage(own),
+            "coverage_under_50_positives": _coverage(own[own["few_positives"]]),
+            "coverage_auc_over_0.95": _coverage(own[own["high_auc"]]),
+            "reported_over_fresh_cost": float(own["reported"].mean() / own["fresh"].mean()),
+        }
+        for way, own in records.groupby("way")
+    }
+
+
+def _equal_models(seed: int) -> Comparison:
+    """Four columns of scores that share a signal and add noise of one size, so that none is better than another."""
+    rng = np.random.default_rng(seed)
+    balance, positives = rng.choice([0.1, 0.25, 0.5]), rng.choice([FEWEST_POSITIVES, 60, 120])
+    truth = np.arange(round(positives / balance)) < positives
+    gap = rng.choice([0.8, 1.5, 2.5])
+    seen = (rng.normal(size=len(truth)) + gap * truth)[:, None]
+    seen = seen + rng.normal(0, rng.choice([0.2, 0.5, 1]), (len(truth), 4))
+    scores = pd.DataFrame(expit(gap * (seen - gap / 2) + np.log(balance / (1 - balance))), columns=[*"abcd"])
+    decision = Decision("yes", miss=float(rng.choice([1, 5, 20])))
+    experiment = Experiment(SOURCE, Task("y", scores=tuple(scores)), decision=decision, seed=seed)
+    return _run(scores.assign(y=np.where(truth, "yes", "no")), experiment, Lab())
+
+
+def false_winners(quick: bool) -> dict[str, object]:
+    """How often one of some equally good models is called clearly ahead. It should be 5% at most."""
+    boards = [contrasts(_equal_models(seed)) for seed in range(QUICK if quick else BOARDS)]
+
+    def rate(metric: str, models: int) -> float:
+        pairs = [[c for c in board if c.metric == metric and c.b < models] for board in boards]
+        return float(np.mean([bool(found and ties_with_best(found, metric)[2]) for found in pairs]))
+
+    return {"boards": len(boards)} | {f"of_{n}_models": {name: rate(name, n) for name in COMPARED} for n in (2, 4)}
+
+
+SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (intervals, false_winners)
+
+
+def measure(quick: bool) -> dict[str, object]:
+    with threadpool_limits(1):
+        return {section.__name__: section(quick) for section in SECTIONS}

@@ -1,0 +1,46 @@
+"""Intervals against simulations whose true values follow from the normal distribution."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from benchmarks import honesty
+from core.evaluation.ranking import roc_auc
+from core.evaluation.sweep import Prices, sweep
+
+
+def test_the_auc_interval_covers_a_nearly_perfect_ranking_of_few_positives():
+    rng, truth, gap = np.random.default_rng(0), np.arange(300)[:, None] < 30, 3.2
+    spans = np.array([roc_auc(truth, rng.normal(size=(300, 1)) + gap * truth).interval for _ in range(400)])
+    real = norm.cdf(gap / 2**0.5)
+    assert ((spans[:, 0] <= real) & (real <= spans[:, 1])).mean() >= 0.93
+
+
+def test_one_misranked_pair_does_not_make_the_auc_surer_than_none():
+    truth, score = np.arange(60)[:, None] >= 30, np.arange(60.0)[:, None]
+    slipped = roc_auc(truth, np.where(score == 29, 30.5, score))
+    assert slipped.value < 1
+    assert slipped.interval[0] <= roc_auc(truth, score).interval[0]
+    assert roc_auc(~truth, np.where(score == 29, 30.5, score)).interval == pytest.approx(1 - np.flip(slipped.interval))
+
+
+@pytest.mark.parametrize(("stratified", "prevalence"), [(0, None), (0.8, None), (0.8, 0.05), (0, 0.05)])
+def test_cost_and_accuracy_intervals_allow_for_how_the_class_mix_came_about(stratified, prevalence):
+    """Most positives are missed, so most of a row's variance comes from which class it is in."""
+    rng, covered, share = np.random.default_rng(0), [], prevalence or 0.2
+    missed, alarmed = norm.cdf(1.8 - 1), norm.sf(1.8)
+    real = np.array([share * missed * 5 + (1 - share) * alarmed, 1 - 0.2 * missed - 0.8 * alarmed])
+    for _ in range(1000):
+        truth = np.arange(400) < rng.binomial(round(400 / (1 - stratified)), 0.2) * (1 - stratified) - 0.5
+        at = sweep(truth, rng.normal(size=400) + truth, np.array([1.8]), Prices.of(truth, 1, 5, prevalence, stratified))
+        _, low, high = np.hstack([at.cost, at.accuracy])
+        covered.append((low <= real) & (real <= high))
+    assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.025)
+
+
+def test_the_honesty_benchmark_reports_on_as_many_datasets_as_it_promises():
+    figures = honesty.measure(quick=True)
+    assert {way: own["coverage"]["datasets"] for way, own in figures["intervals"].items()} == dict.fromkeys(
+        ("cost_formula", "observed_cost"), honesty.QUICK
+    )
+    assert figures["false_winners"]["of_4_models"].keys() >= set(honesty.COVERED)
