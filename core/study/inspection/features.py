@@ -26,7 +26,8 @@ class Feature:
     flag: bool = False  # where it is 1 if `name` holds, and 0 if not
 
     def unscaled(self, value: float) -> float:
-        return self.shift + self.scale * float(value)
+        own = self.shift + self.scale * float(value)
+        return 0.0 if abs(own) < 1e-12 * abs(self.shift) else own  # a zero comes back with rounding error
 
 
 def features_of(encoder: BaseEstimator, numbers: tuple[str, ...]) -> list[Feature]:

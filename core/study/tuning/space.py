@@ -10,7 +10,7 @@ from scipy.stats import qmc
 from ...data.dataset import Dataset
 from ...errors import InputError, unknown
 from ...models.spec import ModelSpec
-from ...parameters import Choice, Parameter, Real, Value
+from ...parameters import Choice, Parameter, Real, Value, spell
 
 Grid = Mapping[str, Sequence[Value]]
 MOST_TRIALS = 1000
@@ -62,7 +62,15 @@ def on_grid(spec: ModelSpec, grid: Grid) -> list[ModelSpec]:
     """Every combination, with the last parameter changing fastest."""
     if (size := math.prod(map(len, grid.values()))) > MOST_TRIALS:
         raise InputError(f"That grid has {size:,} settings, and the limit is {MOST_TRIALS:,}. Try fewer values.")
-    return [spec.changed(dict(zip(grid, values, strict=True))) for values in product(*grid.values())]
+    specs = [spec.changed(dict(zip(grid, values, strict=True))) for values in product(*grid.values())]
+    for parameter in (parameter_of(spec, name) for name in grid):
+        if parameter.when and not any(parameter.applies(dict(each.settings)) for each in specs):
+            other, wanted = parameter.when
+            raise InputError(
+                f"{parameter.name} makes no difference unless {other} is {' or '.join(map(spell, wanted))}. "
+                f"Change {other}, or vary another setting."
+            )
+    return specs
 
 
 def searched(spec: ModelSpec, dataset: Dataset, held: Collection[str] = ()) -> list[Parameter]:
