@@ -8,6 +8,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from core.data.generators import Generated
+from core.data.simulated import Simulated
+from core.data.sources import Builtin
 from core.data.splits import Splitting
 from core.errors import InputError
 from core.models.registry import CLASSIFIERS
@@ -163,6 +165,27 @@ def test_a_search_in_the_background_hands_over_its_result_or_its_refusal(study, 
     done.wait(), refused.wait()
     assert (done.latest.progress, done.error) == (1, "")
     assert refused.error.startswith("A search needs a model")
+
+
+def test_a_search_says_which_threshold_and_label_it_scores(study):
+    comparison = study(Simulated("overlapping", rows=100), "lda", decision=Decision(miss=3, rule="f1"))
+    by_cost, by_auc = (" ".join(next(on_grid(comparison, {"shrinkage": [0.1]}, m)).notes) for m in ("cost", "roc_auc"))
+    assert "threshold, 0.25, not the rule's" in by_cost
+    assert "threshold" not in by_auc
+    assert "the label 'sport' alone" in by_auc
+
+
+def test_a_learning_curve_of_a_handful_of_rows_gives_no_advice(study):
+    comparison = study(Builtin("tennis"), "id3")
+    found = final(search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", Budget(600)))
+    assert outcome.more_rows(found).startswith("There are too few training rows to tell")
+
+
+def test_a_model_with_nothing_to_search_is_listed_as_it_is(study, frame):
+    comparison = study(frame, "baseline")
+    entries = comparison.experiment.models
+    found = final(search(comparison, automatic(comparison, entries, 5), "roc_auc", Budget(600)))
+    assert outcome.table(found, entries)["Settings"].tolist() == ["as it is"]
 
 
 def test_an_enormous_grid_is_refused():

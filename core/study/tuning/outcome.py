@@ -31,10 +31,11 @@ def table(search: Search, entries: Sequence[Entry]) -> pd.DataFrame:
     titles = {entry.slot: entry.title for entry in entries}
     marks = {id(search.simplest(slot)): "simplest" for slot in titles}
     marks |= {id(best): f"best{', simplest' * (id(best) in marks)}" for best in map(search.best, titles)}
+    by_rows = any(candidate.share < 1 for candidate in search.candidates)
     rows = [
         (
             titles.get(trial.candidate.slot, trial.candidate.spec.name),
-            settings(trial) if trial.candidate.varied or not trial.rows else f"{trial.rows:,} rows",
+            f"{trial.rows:,} rows" if by_rows and trial.rows else settings(trial),
             scored(trial),
             wording.number(trial.training.mean) if trial.training else "",
             trial.error or marks.get(id(trial), "") * bool(trial.candidate.varied),
@@ -59,6 +60,8 @@ def more_rows(search: Search) -> str:
     last = trials[-1]
     half = min(trials[:-1], key=lambda trial: abs(trial.rows - last.rows / 2))
     assert last.score and half.score
+    if half.rows > 0.6 * last.rows:
+        return "There are too few training rows to tell whether more would help."
     change = (
         f"from {half.rows:,} to {last.rows:,} rows, {METRICS[search.metric].title} went from "
         f"{wording.number(half.score.mean)} to {wording.number(last.score.mean)}"

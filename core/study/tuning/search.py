@@ -6,8 +6,9 @@ from itertools import zip_longest
 
 import numpy as np
 
+from ... import wording
 from ...errors import InputError, counted
-from ...evaluation.metrics import METRICS
+from ...evaluation.metrics import AT_THRESHOLD, METRICS
 from ...models.spec import ModelSpec
 from ..background import Budget
 from ..comparison import Comparison
@@ -83,6 +84,12 @@ def search(comparison: Comparison, candidates: Sequence[Candidate], metric: str,
     notes = [f"Scores are means over {folds} folds of {sample}{counted(len(whole.split.train), 'training row')}."]
     if whole.split.mode in ("cv", "train"):
         notes.append("The board scores on these same rows, so its figures flatter a setting that was found here.")
+    if judge.two_class and judge.decision.rule and metric in AT_THRESHOLD:
+        notes.append(
+            f"Trials are scored at the costs' threshold, {wording.threshold(judge.threshold)}, not the rule's."
+        )
+    if whole.dataset.labels:
+        notes.append(f"Trials are scored on the label '{whole.dataset.target}' alone.")
 
     def start(spec: ModelSpec, share: float) -> Job[FoldScores]:
         key = problem.key.then("trial", str(spec), judge.decision, judge.focus, share)
