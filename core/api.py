@@ -21,9 +21,13 @@ from .errors import InputError
 from .figures.curves import chart_figure
 from .models.spec import ModelSpec
 from .study import results
+from .study.background import Budget
 from .study.comparison import Comparison, run, start_fit
 from .study.experiment import DEFAULT_MODELS, Decision, Experiment, free_title, lineup
 from .study.lab import Lab
+from .study.triage import procedure, words
+from .study.triage.case import open_case
+from .study.triage.verdict import Verdict
 from .wording import number
 
 
@@ -147,6 +151,46 @@ def compare(
             job = start_fit(comparison.problem, model, comparison.lab)
             contenders[index] = replace(contenders[index], name=name, title=title, recipe=model, fit=job)
     return Result(replace(comparison, contenders=tuple(contenders)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Triage:
+    """A verdict. It prints in plain language."""
+
+    _verdict: Verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `boundarylab triage --json` prints."""
+        return words.document(self._verdict)
+
+    def __repr__(self) -> str:
+        return words.text(self._verdict)
+
+
+def triage(
+    frame: pd.DataFrame,
+    target: str | None = None,
+    *,
+    features: Sequence[str] | None = None,
+    positive: object = None,
+    cost_fp: float = 1.0,
+    cost_fn: float = 1.0,
+    keep: Sequence[str] = (),
+    budget: float = 60.0,
+    seed: int = 0,
+) -> Triage:
+    """Is there signal, is anything wrong, and which model, threshold and columns? Raises InputError as `compare` does.
+
+    Suspected leaks are left out unless `keep` names them. No new fit starts after `budget` seconds.
+    """
+    if not (isinstance(budget, int | float) and budget > 0):
+        raise InputError(f"The budget cannot be {budget!r}. Give a number of seconds above 0.")
+    files: dict[str, Table] = {}
+    decision = Decision(None if positive is None else str(positive), positive is not None, cost_fp, cost_fn)
+    experiment, lab = Experiment(_as_source(frame, files), _task(target, features), decision=decision, seed=seed), Lab()
+    case = open_case(experiment, files, lab)
+    *_, verdict = procedure.triage(case, [case.table.column(n).name for n in _names(keep) or ()], lab, Budget(budget))
+    return Triage(verdict)
 
 
 DEFAULT_NAMES = [entry.spec.name for entry in DEFAULT_MODELS]

@@ -4,11 +4,11 @@ import math
 
 
 def number(value: float | None) -> str:
-    """Three decimals; fewer for large values, and two significant digits for tiny ones."""
+    """Three decimals; fewer for large values, and two significant digits for small ones."""
     if value is None or math.isnan(value):
         return "undefined"
     size = abs(value)
-    if size == 0 or size >= 0.00995:
+    if size < 1e-7 or size >= 0.00995:
         decimals = 0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 10 else 3
     else:
         decimals = min(9, 1 - math.floor(math.log10(size)))

@@ -13,6 +13,8 @@ if contender and contender.spec:
     with st.container(horizontal=True, vertical_alignment="center"):
         frame.heading(contender)
         view = display.tabs(
-            "View", {name: VIEWS[name].title for name in views_of(comparison, contender.spec)}, "inspect-view"
+            "View",
+            {name: VIEWS[name].title for name in views_of(comparison, contender.spec)},
+            f"inspect-view-{contender.name}",
         )
     show_view(comparison, contender, view)

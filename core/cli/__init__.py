@@ -16,6 +16,7 @@ COMMANDS = {
     "models": "List the classifiers and their settings.",
     "compare": "Fit models and score them side by side.",
     "tune": "Search for good settings, by cross-validation on the training rows.",
+    "triage": "Say whether a table has signal, what is wrong with it, and which model and threshold to use.",
 }
 
 

@@ -35,7 +35,7 @@ def matrix(text: str) -> tuple[tuple[float, ...], ...]:
     return tuple(tuple(map(float, row.split(","))) for row in text.split("/"))
 
 
-def add_experiment(parser: argparse.ArgumentParser) -> None:
+def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None:
     data = parser.add_argument_group("data")
     data.add_argument("file", nargs="?", metavar="FILE")
     data.add_argument("--dataset", metavar="NAME", help="a bundled set, or a generator: moons:rows=300,noise=0.1")
@@ -63,22 +63,20 @@ def add_experiment(parser: argparse.ArgumentParser) -> None:
     split.add_argument("--duplicates-together", action="store_true", default=None, help="keep equal rows on one side")
     split.add_argument("--seed", type=int, metavar="N", help="default: 0")
 
-    models = parser.add_argument_group("models and costs")
-    models.add_argument("--model", action="append", metavar="SPEC", help="NAME or NAME:key=value,…; repeatable")
-    models.add_argument("--threshold", type=float, metavar="T", help="default: fp / (fp + fn)")
-    models.add_argument("--cost-fp", type=float, metavar="X", help="the cost of a false alarm (default: 1)")
-    models.add_argument("--cost-fn", type=float, metavar="Y", help="the cost of a miss (default: 1)")
-    models.add_argument("--miss-column", metavar="COL", help="the column that says what missing each row costs")
-    models.add_argument("--prevalence", type=float, metavar="X", help="the share of positives in real use")
-    models.add_argument(
-        "--cost-matrix", type=matrix, metavar="ROWS", help="3+ classes, true in rows: 0,1,1/5,0,1/1,1,0"
-    )
-    models.add_argument("--rule", choices=RULES, help="pick thresholds from out-of-fold training scores")
-    models.add_argument(
-        "--level", type=float, metavar="X", help="the precision, recall or budget that --rule must meet"
-    )
-    models.add_argument("--shared", action="store_true", default=None, help="all take the first model's threshold")
-    models.add_argument(
+    group = parser.add_argument_group("models and costs")
+    if models:
+        group.add_argument("--model", action="append", metavar="SPEC", help="NAME or NAME:key=value,…; repeatable")
+    parser.set_defaults(model=None)
+    group.add_argument("--threshold", type=float, metavar="T", help="default: fp / (fp + fn)")
+    group.add_argument("--cost-fp", type=float, metavar="X", help="the cost of a false alarm (default: 1)")
+    group.add_argument("--cost-fn", type=float, metavar="Y", help="the cost of a miss (default: 1)")
+    group.add_argument("--miss-column", metavar="COL", help="the column that says what missing each row costs")
+    group.add_argument("--prevalence", type=float, metavar="X", help="the share of positives in real use")
+    group.add_argument("--cost-matrix", type=matrix, metavar="ROWS", help="3+ classes, true in rows: 0,1,1/5,0,1/1,1,0")
+    group.add_argument("--rule", choices=RULES, help="pick thresholds from out-of-fold training scores")
+    group.add_argument("--level", type=float, metavar="X", help="the precision, recall or budget that --rule must meet")
+    group.add_argument("--shared", action="store_true", default=None, help="all take the first model's threshold")
+    group.add_argument(
         "--time-limit", type=positive_number, default=FIT_SECONDS, metavar="S", help="for each fit (default: 30 s)"
     )
 

@@ -69,8 +69,10 @@ class Dataset:
             self, target=label, y=self.labels.on[:, index].astype(np.int64), classes=self.labels.values[index]
         )
 
-    def only(self, numbers: Sequence[str]) -> "Dataset":
-        return replace(self, features=self.features[list(numbers)], columns=Columns(tuple(numbers)))
+    def only(self, names: Sequence[str]) -> "Dataset":
+        kinds = (set(self.columns.numbers), set(self.columns.categories), set(self.columns.texts))
+        columns = Columns(*(tuple(name for name in names if name in kind) for kind in kinds))
+        return replace(self, features=self.features[list(names)], columns=columns)
 
 
 def find_label(label: str, classes: Sequence[str]) -> str:

@@ -38,10 +38,10 @@ def read_labels(table: Table, names: Sequence[str]) -> tuple[Labels, np.ndarray]
 
 
 def likely_labels(table: Table, target: str) -> tuple[str, ...]:
-    """The run of 0/1 columns at one end of the table that the target stands in, if no other column is like them."""
+    """The run of 0/1 columns at one end of the table that the target stands in, if the many others are not like them."""
     binary = [column.name for column in table.columns if column.distinct == 2]
     for columns in (table.columns, table.columns[::-1]):
         run = {column.name for column in takewhile(lambda column: column.distinct == 2, columns)}
-        if target in run and 3 <= len(run) == len(binary) < len(columns) and len(run) <= MOST_LABELS:
+        if target in run and 3 <= len(run) == len(binary) <= min(MOST_LABELS, len(columns) / 4):
             return tuple(binary) if all(set(table.labels(name).dropna()) == {"0", "1"} for name in run) else ()
     return ()

@@ -17,6 +17,7 @@ Mode = Literal["holdout", "cv", "train", "file"]
 Scoring = Mode | Literal["given"]  # "given": columns of scores made elsewhere, judged on every row
 Fold = tuple[np.ndarray, np.ndarray]  # rows that fit, rows that score
 TRAIN, VALIDATION, TEST = 0, 1, 2
+MOST_GROUPS_TO_BALANCE = 500  # StratifiedGroupKFold is slow, and so many groups even out by themselves
 
 # fmt: off
 KNOBS = (
@@ -121,8 +122,7 @@ def make_split(dataset: Dataset, table: pd.DataFrame, parts: np.ndarray, how: Sp
     if len(np.unique(dataset.y[train])) < 2:
         raise InputError("The training rows hold only one class. Split the rows another way, or add rows.")
     units = _units(dataset, table, how)
-    inner = _folds(dataset.y[train], None if units is None else units[train], how, seed)
-    folds = tuple((train[fit], train[score]) for fit, score in inner)
+    folds = folds_of(train, dataset.y, None if units is None else units[train], how, seed)
     if how.mode == "cv":
         if not folds:
             raise InputError("There are too few rows or groups to cross-validate. Use validation rows instead.")
@@ -167,6 +167,11 @@ def _in_order(sizes: np.ndarray, how: Splitting) -> np.ndarray:
     return np.repeat([TRAIN, VALIDATION, TEST], [train, len(sizes) - train - test, test])
 
 
+def folds_of(rows: np.ndarray, y: np.ndarray, units: np.ndarray | None, how: Splitting, seed: int) -> tuple[Fold, ...]:
+    """Folds of these rows. `units` has a number for each of them; those that share one stay together."""
+    return tuple((rows[fit], rows[score]) for fit, score in _folds(y[rows], units, how, seed))
+
+
 def _folds(y: np.ndarray, units: np.ndarray | None, how: Splitting, seed: int) -> list[Fold]:
     if how.date is not None and units is not None:
         # Each fold is scored by models that saw only earlier rows, so the first block is never scored.
@@ -177,6 +182,10 @@ def _folds(y: np.ndarray, units: np.ndarray | None, how: Splitting, seed: int) -
     count = min(how.folds, int(np.bincount(y).max()), len(y) if units is None else len(np.unique(units)))
     if count < 2:
         return []
+    if units is not None and len(np.unique(units)) > MOST_GROUPS_TO_BALANCE:
+        _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+        of_units = _folds(y[first], None, how, seed)
+        return [(np.flatnonzero(np.isin(unit, fit)), np.flatnonzero(np.isin(unit, held))) for fit, held in of_units]
     splitter = StratifiedKFold if units is None else StratifiedGroupKFold
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a class with fewer rows than folds
         folds = splitter(count, shuffle=True, random_state=seed).split(y, y, units)

@@ -1,6 +1,7 @@
 """The charts of the Inspect page."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from ..study.comparison import Comparison
@@ -36,6 +37,15 @@ def bars_figure(bars: Bars, colour: str = ACCENT) -> go.Figure:
     }
     names = axis("", tickvals=places, ticktext=[plain(clipped(name, 32)) for name in bars.names], showgrid=False)
     return figure([trace], layout(axis(plain(bars.title)), names, height=90 + 20 * max(len(places), 3)))
+
+
+def importance_figure(losses: pd.DataFrame) -> go.Figure:
+    """`losses` has a row for each fold, and the columns that matter most first."""
+    shown = losses.iloc[:, :15].iloc[:, ::-1]
+    bars = bars_figure(
+        Bars("AUC lost when it is shuffled, ± one standard error", tuple(shown), shown.mean().to_numpy())
+    )
+    return bars.update_traces(error_x={"array": shown.sem().to_numpy(), "thickness": 1, "width": 0})
 
 
 def _curve(curve: Curve) -> go.Figure:

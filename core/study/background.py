@@ -5,7 +5,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from ..errors import FitError, InputError
@@ -19,6 +19,7 @@ class Budget:
     seconds: float
     started: float = field(default_factory=time.monotonic)
     cancelled: threading.Event = field(default_factory=threading.Event)
+    share: float = 1.0  # it is spent when this much of the time has gone
 
     @property
     def used(self) -> float:
@@ -26,7 +27,7 @@ class Budget:
 
     @property
     def spent(self) -> bool:
-        return self.cancelled.is_set() or self.used >= self.seconds
+        return self.cancelled.is_set() or self.used >= self.seconds * self.share
 
     @property
     def reason(self) -> str:
@@ -34,8 +35,7 @@ class Budget:
         return "Cancelled" if self.cancelled.is_set() else f"The budget of {self.seconds:g} s ran out"
 
     def part(self, share: float) -> "Budget":
-        """A budget that ends when this share of the time has gone."""
-        return Budget(self.seconds * share, self.started, self.cancelled)
+        return replace(self, share=share)
 
     def each(self, jobs: Iterable[Job[T]], width: int) -> Iterator[tuple[int, Job[T]]]:
         """Jobs with their positions, as they finish. `jobs` must start each one only when it is asked for.

@@ -1,6 +1,6 @@
 """An experiment's data, split and ready for fitting."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -52,6 +52,14 @@ class Problem:
     def on_pair(self, axes: tuple[str, str]) -> "Problem":
         return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes))
 
+    def without(self, names: Sequence[str]) -> "Problem":
+        kept = [name for name in self.dataset.features.columns if name not in names]
+        return (
+            replace(self, key=self.key.then("without", sorted(names)), dataset=self.dataset.only(kept))
+            if names
+            else self
+        )
+
     def thinned(self, most: int) -> "Problem":
         """The problem with a stratified sample of its training rows, each still in its own fold."""
         split = self.split
@@ -59,6 +67,7 @@ class Problem:
             return self
         kept = stratified_sample(split.train, self.dataset.y, most, self.seed)
         folds = tuple((np.intersect1d(fit, kept), np.intersect1d(held, kept)) for fit, held in split.folds)
+        folds = tuple((fit, held) for fit, held in folds if len(fit) and len(held))
         return replace(self, key=self.key.then("thinned", most), split=replace(split, train=kept, folds=folds))
 
     def projected(self, projection: Projection) -> "Problem":

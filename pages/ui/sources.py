@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.data.sources import NAMED
 from core.data.table import Table
@@ -39,12 +40,16 @@ def gallery() -> None:
 
 def own_file() -> None:
     left, right = st.columns([4, 1], vertical_alignment="bottom")
-    upload = left.file_uploader("Your own table: CSV or other text, Excel, Parquet, ARFF, gzip or zip", key="upload")
     with right.popover("Paste cells", width="stretch"), st.form("paste", border=False):
         cells = st.text_area("Cells copied from a spreadsheet", height=200, width=420)
         pasted = st.form_submit_button("Read them", type="primary")
     if pasted:
         take("Pasted cells", cells.encode())
+    uploader(left, "Your own table: CSV or other text, Excel, Parquet, ARFF, gzip or zip")
+
+
+def uploader(place: DeltaGenerator, label: str) -> None:
+    upload = place.file_uploader(label, key="upload")
     if upload and upload.file_id != st.session_state.get("upload-taken"):
         st.session_state["upload-taken"] = upload.file_id
         take(upload.name, upload.getvalue())

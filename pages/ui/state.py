@@ -55,7 +55,7 @@ def change(edit: Edit) -> bool:
     except InputError as error:
         current.refusal = str(error)
         return False
-    if comparison.scene.prepared is not current.comparison.scene.prepared:
+    if comparison.experiment.source != current.experiment.source:
         current.runs.clear()
     current.comparison, current.board, current.draft, current.refusal = comparison, board(comparison), None, ""
     current.feed.parts = current.board.parts

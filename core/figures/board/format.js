@@ -16,7 +16,7 @@ function fixed(value, decimals) {
 export function number(value) {
   if (value === null || value === undefined) return "undefined";
   const size = Math.abs(value);
-  if (size > 0 && size < 0.00995) return fixed(value, Math.min(9, 1 - Math.floor(Math.log10(size))));
+  if (size >= 1e-7 && size < 0.00995) return fixed(value, Math.min(9, 1 - Math.floor(Math.log10(size))));
   return fixed(value, size >= 1000 ? 0 : size >= 100 ? 1 : size >= 10 ? 2 : 3);
 }
 

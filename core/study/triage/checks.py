@@ -1,0 +1,179 @@
+"""What can be wrong with a table, seen without fitting a model. Each check is one function."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ... import wording
+from ...data.dataset import Task
+from ...data.labels import likely_labels
+from ...errors import counted, listing
+from ...models.encoding import MOST_LEVELS
+from ...models.spec import ModelSpec
+from ..experiment import Experiment, lineup
+from .case import Case, Finding, sample
+from .columns import MOST_ROWS, alone
+from .leaks import predicts
+
+RARE_SHARE, RARE_ROWS, MOSTLY = 0.15, 10, 0.5
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return listing((f"'{name}'" for name in names), 6)
+
+
+def _skill(case: Case, values: pd.Series) -> str:
+    """Its AUC, if it predicts the class; empty if not."""
+    rows = sample(case, MOST_ROWS)
+    single = alone(values.iloc[rows], case.y[rows])
+    return wording.number(single.auc) if predicts(values, single, case.y[rows]) else ""
+
+
+def identifiers(case: Case) -> Iterator[Finding]:
+    for name in [column.name for column in case.table.columns if column.kind == "id"][:20]:
+        if name == case.problem.dataset.target:
+            continue
+        auc = _skill(case, case.table.frame.loc[case.features.index, name].rank())
+        used = name in case.features
+        headline = f"'{name}' is an id, and is {'among the features' if used else 'left out'}."
+        why = "An id names a row. A model can learn it by heart, but it says nothing about a new row."
+        remedy = ("Leave it out", case.leaving_out([name])) if used else ("", None)
+        yield Finding("id", (name,), headline + f" Its order predicts the class (AUC {auc})." * bool(auc), why, *remedy)
+
+
+def row_order(case: Case) -> Iterator[Finding]:
+    if case.experiment.split.date or not (auc := _skill(case, pd.Series(case.features.index, dtype=float))):
+        return
+    headline = f"A row's place in the file predicts its class (AUC {auc})."
+    why = (
+        "If the file is just sorted, no harm is done: the split shuffles it. If it runs in time, the classes drift, "
+        "and a shuffled split flatters."
+    )
+    dates = [column.name for column in case.table.columns if column.kind == "date" and not column.missing]
+
+    def in_time(experiment: Experiment) -> Experiment:
+        return replace(
+            experiment, split=replace(experiment.split, date=dates[0], group=None, duplicates_together=False)
+        )
+
+    yield Finding(
+        "row_order", (), headline, why, *((f"Split in order of {dates[0]}", in_time) if dates else ("", None))
+    )
+
+
+def duplicates(case: Case) -> Iterator[Finding]:
+    groups, how = pd.Series(case.duplicates), case.experiment.split
+    if not (repeats := int(groups.duplicated().sum())):
+        return
+
+    def together(experiment: Experiment) -> Experiment:
+        return replace(experiment, split=replace(experiment.split, duplicates_together=True))
+
+    why = "A row with a twin in training is answered from memory. " + (
+        "Triage keeps twins in one fold; the board does so only if you ask."
+        if case.regrouped
+        else "Here the split already keeps rows together."
+        if how.group or how.date or how.duplicates_together
+        else "Here a few combinations make up the whole table, so new rows will repeat them too."
+    )
+    remedy = ("Keep twins together on the board", together) if case.regrouped else ("", None)
+    yield Finding("duplicates", (), f"Exact duplicates: {repeats:,} of {counted(len(groups), 'row')}.", why, *remedy)
+    commonest = pd.Series(case.y).groupby(groups).value_counts().groupby(level=0).max()
+    if clashing := len(groups) - int(commonest.sum()):
+        headline = f"Conflicting labels: {counted(clashing, 'row')} with an exact twin of another class."
+        why = "No model can get both right. Either some labels are wrong, or a column that matters is missing."
+        yield Finding("conflicting_labels", (), headline, why, *remedy)
+
+
+def imbalance(case: Case) -> Iterator[Finding]:
+    dataset, judge, shares = case.problem.dataset, case.judge, case.counts / len(case.y)
+    if shares.max() < 1 - RARE_SHARE and (len(shares) == 2 or shares.max() < 10 * shares[shares > 0].min()):
+        return
+    commonest, ratio = dataset.classes[shares.argmax()], float(f"{1 / max(shares[judge.focus], 1e-9) - 1:.2g}")
+    headline = f"The classes are uneven: always answering '{commonest}' is right {shares.max():.1%} of the time."
+    if len(shares) > 2 and shares.max() < 0.5:
+        times = shares.max() / shares[shares > 0].min()
+        headline = f"The classes are uneven: '{commonest}' has {times:.0f} times as many rows as the rarest."
+    why = "Accuracy then says little, and a threshold of 0.5 misses most rare cases. Say what each mistake costs."
+    untouched = judge.two_class and ratio > 1 and judge.cost_threshold == 0.5
+    remedy = (f"Count a miss as {ratio:g} false alarms", lambda e: e.deciding(miss=ratio * e.decision.false_alarm))
+    yield Finding("imbalance", (dataset.target,), headline, why, *(remedy if untouched else ("", None)))
+
+
+def rare_classes(case: Case) -> Iterator[Finding]:
+    dataset = case.problem.dataset
+    rare = {
+        label: int(count) for label, count in zip(dataset.classes, dataset.counts, strict=True) if count < RARE_ROWS
+    }
+    if not rare:
+        return
+
+    def drop(experiment: Experiment) -> Experiment:
+        task = replace(experiment.task, dropped=(*experiment.task.dropped, *rare))
+        return replace(experiment.deciding(positive=None, against_rest=False, matrix=None), task=task)
+
+    headline = "Class " + listing(f"'{label}' has {counted(count, 'row')}" for label, count in rare.items()) + "."
+    why = "That is too few to learn a class from, or to judge a model on."
+    droppable = len(dataset.classes) - len(rare) >= 2 and not case.experiment.task.groups
+    yield Finding(
+        "rare_class", (dataset.target,), headline, why, *(("Drop those rows", drop) if droppable else ("", None))
+    )
+
+
+def mostly_missing(case: Case) -> Iterator[Finding]:
+    shares = case.features.isna().mean()
+    if names := tuple(shares.index[shares > MOSTLY]):
+        headline = f"{_quoted(names)} {'is' if len(names) == 1 else 'are'} missing in most rows."
+        why = "Most of what a model sees there is filled in, not measured."
+        yield Finding(
+            "missing", names, headline, why, f"Leave {'it' if len(names) == 1 else 'them'} out", case.leaving_out(names)
+        )
+
+
+def width(case: Case) -> int:
+    """The columns that a model sees, words apart."""
+    columns = case.problem.dataset.columns
+    return len(columns.numbers) + int(case.features[list(columns.categories)].nunique().clip(upper=MOST_LEVELS).sum())
+
+
+def few_rows(case: Case) -> Iterator[Finding]:
+    if len(case.y) >= 5 * width(case):
+        return
+
+    def penalised(experiment: Experiment) -> Experiment:
+        specs = ("baseline", "logistic:C=0.1", "logistic:l1_ratio=1", "linear_svm:C=0.01")
+        return replace(experiment, models=lineup([ModelSpec.parse(spec) for spec in specs]))
+
+    headline = f"There are only {counted(len(case.y), 'row')} to learn from, for {counted(width(case), 'column or level', 'columns and levels')}."
+    why = "With fewer than five rows to a column, a flexible model finds patterns in noise, and every score is rough."
+    yield Finding("few_rows", (), headline, why, "Put penalised linear models on the board", penalised)
+
+
+def further_labels(case: Case) -> Iterator[Finding]:
+    labels = likely_labels(case.table, case.problem.dataset.target)
+    if others := tuple(name for name in labels if name in case.features):
+        headline = f"{_quoted(others)} look like further labels, not features."
+        why = "A new row will come without any of its labels, so a model cannot lean on the others."
+        yield Finding(
+            "labels", others, headline, why, "Predict them all", lambda e: replace(e, task=Task(labels=labels))
+        )
+
+
+CHECKS: tuple[Callable[[Case], Iterator[Finding]], ...] = (
+    further_labels,
+    few_rows,
+    rare_classes,
+    duplicates,
+    mostly_missing,
+    imbalance,
+    identifiers,
+    row_order,
+)
+
+
+def check(case: Case) -> list[Finding]:
+    """Roughly the gravest first."""
+    with np.errstate(all="ignore"):
+        return [finding for one in CHECKS for finding in one(case)]

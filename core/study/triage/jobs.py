@@ -1,0 +1,81 @@
+"""Triage's fits, one fold at a time so that a budget can stop between them. They run in the workers."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...data.sampling import stratified_sample
+from ...evaluation.ranking import macro_auc_influence
+from ...models.spec import ModelSpec
+from ..background import Budget
+from ..judge import Judge
+from ..lab import Lab
+from ..problem import Problem
+from ..training import train
+from ..workers import Urgency
+
+MOST_SHUFFLED_ROWS = 1500
+SHUFFLED_ROWS_WANTED = 600  # fewer rows are shuffled several times over
+
+
+def out_of_fold(
+    tasks: Sequence[tuple[Problem, ModelSpec]], lab: Lab, budget: Budget
+) -> Iterator[tuple[int, np.ndarray | str]]:
+    """Each task's position with its scores for the held-out rows, or why it has none, as soon as it is complete."""
+    folds = tasks[0][0].split.folds
+    order = np.argsort(np.concatenate([held for _, held in folds]))
+    jobs = (
+        lab.job(
+            problem.key.then("fold", str(spec), fold), _fold_scores, problem, spec, fold, urgency=Urgency.BACKGROUND
+        )
+        for problem, spec in tasks
+        for fold in range(len(folds))
+    )
+    done: dict[int, dict[int, np.ndarray | str]] = {}
+    for position, job in budget.each(jobs, lab.workers.width):
+        task, fold = divmod(position, len(folds))
+        done.setdefault(task, {})[fold] = job.error or job.result()
+        if len(done[task]) == len(folds):
+            parts = [part for _, part in sorted(done.pop(task).items())]
+            errors = [part for part in parts if isinstance(part, str)]
+            yield task, errors[0] if errors else np.vstack(parts)[order]
+
+
+def _fold_scores(problem: Problem, spec: ModelSpec, fold: int) -> np.ndarray:
+    fit, held = problem.split.folds[fold]
+    return train(problem, spec, fit).probabilities(problem.rows(held))
+
+
+def auc(judge: Judge, y: np.ndarray, scores: np.ndarray) -> float:
+    codes = np.array([judge.focus]) if judge.two_class else np.arange(scores.shape[1])
+    return macro_auc_influence(y[:, None] == codes, scores[:, codes])[0]
+
+
+def importances(
+    problem: Problem, spec: ModelSpec, judge: Judge, names: Sequence[str], lab: Lab, budget: Budget
+) -> pd.DataFrame:
+    """For each fold that the budget allows, the AUC that is lost when each column is shuffled in the held-out rows."""
+    key, arguments = (
+        problem.key.then("importance", str(spec), names, judge.focus, judge.two_class),
+        (problem, spec, judge, names),
+    )
+    jobs = (
+        lab.job(key.then(fold), _fold_losses, *arguments, fold, urgency=Urgency.BACKGROUND, fits=2)
+        for fold in range(len(problem.split.folds))
+    )
+    done = sorted((fold, job.result()) for fold, job in budget.each(jobs, lab.workers.width) if not job.error)
+    return pd.DataFrame([losses for _, losses in done], columns=list(names), dtype=float).dropna()
+
+
+def _fold_losses(problem: Problem, spec: ModelSpec, judge: Judge, names: Sequence[str], fold: int) -> list[float]:
+    (fit, held), y = problem.split.folds[fold], problem.dataset.y
+    held = stratified_sample(held, y, MOST_SHUFFLED_ROWS, problem.seed, floor=100)
+    held = np.tile(held, -(-SHUFFLED_ROWS_WANTED // len(held)))
+    trained, rows, rng = train(problem, spec, fit), problem.rows(held), np.random.default_rng(problem.seed)
+    whole, losses = auc(judge, y[held], trained.probabilities(rows)), []
+    for name in names:
+        shuffled = rows.copy()
+        shuffled[name] = rows[name].array.take(rng.permutation(len(rows)))
+        losses.append(whole - auc(judge, y[held], trained.probabilities(shuffled)))
+    return losses

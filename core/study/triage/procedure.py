@@ -1,0 +1,176 @@
+"""Triage from start to finish. Each stage yields the verdict as it then stands."""
+
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ... import wording
+from ...errors import listing
+from ...evaluation.paired import bootstrap, delong, holm
+from ...evaluation.signal import shuffled_label_p
+from ...models.spec import ModelSpec
+from ..background import Budget
+from ..contrasts import LEVEL, answers
+from ..lab import Lab
+from ..plane import best_pairs
+from ..problem import Problem
+from . import jobs
+from .case import Case, Finding
+from .checks import RARE_SHARE, check
+from .columns import Alone, each_alone
+from .leaks import plain_leaks, strong_leaks
+from .shortlist import Suggestion, shortlist
+from .verdict import Signal, Tried, Verdict
+
+Stage = Generator[Verdict, None, Verdict]
+
+MODELS_SHARE = 0.7  # of the budget; the rest is kept for the recommended model
+MOST_SHUFFLED_COLUMNS = 40
+NEGLIGIBLE = {"roc_auc": 0.005, "average_precision": 0.02}  # on many rows, even a useless lead is significant
+USEFUL_AUC = 0.7  # "no signal" is said only when this much can be ruled out
+_YARDSTICK = ModelSpec.parse("random_forest:n_estimators=30,min_samples_leaf=2")
+
+
+def triage(case: Case, kept: Collection[str], lab: Lab, budget: Budget) -> Iterator[Verdict]:
+    """`kept` names suspected leaks that the user vouches for."""
+    verdict = Verdict(case, findings=tuple(check(case)))
+    yield verdict
+    singles = each_alone(case)
+    verdict = _with_leaks(verdict, singles, kept, lab, budget.part(0.3))
+    problem = case.problem.without(verdict.left_out)
+    if problem.dataset.features.shape[1]:
+        verdict = yield from _try_models(verdict, problem, lab, budget.part(MODELS_SHARE))
+        if verdict.best:
+            yield (verdict := replace(verdict, signal=_signal(verdict), doing="Weighing the columns", progress=0.75))
+    if verdict.signal and verdict.signal.status == "found":
+        verdict = _recommend(verdict, problem, lab, budget)
+        yield replace(verdict, progress=0.8)
+    if verdict.leaks:
+        spec = next((tried.suggestion.spec for tried in (verdict.recommended, verdict.best) if tried), _YARDSTICK)
+        other = case.problem if verdict.left_out else case.problem.without(verdict.leaks)
+        yield (verdict := replace(verdict, other_way=_auc(case, other, spec, lab, budget)))
+    if verdict.recommended:
+        verdict = yield from _weigh_columns(verdict, problem, singles, lab, budget)
+    yield replace(verdict, doing="", progress=1.0)
+
+
+def _auc(case: Case, problem: Problem, spec: ModelSpec, lab: Lab, budget: Budget) -> float | None:
+    if not problem.dataset.features.shape[1]:
+        return 0.5
+    for _, scores in jobs.out_of_fold([(problem, spec)], lab, budget):
+        if not isinstance(scores, str):
+            return jobs.auc(case.judge, problem.dataset.y[problem.split.held_out], scores)
+    return None
+
+
+def _with_leaks(
+    verdict: Verdict, singles: Mapping[str, Alone], kept: Collection[str], lab: Lab, budget: Budget
+) -> Verdict:
+    case = verdict.case
+    leaks = plain_leaks(case, singles)
+    plain = [finding.columns[0] for finding in leaks]
+
+    def rest_auc(names: Sequence[str]) -> float:
+        return _auc(case, case.problem.without([*plain, *names]).thinned(3000), _YARDSTICK, lab, budget) or 0.5
+
+    leaks += strong_leaks(case, {name: single for name, single in singles.items() if name not in plain}, rest_auc)
+    names = tuple(finding.columns[0] for finding in leaks)
+    left_out = tuple(name for name in names if name not in kept)
+    return replace(verdict, findings=(*leaks, *verdict.findings), leaks=names, left_out=left_out)
+
+
+def _try_models(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> Stage:
+    case = verdict.case
+    offered = tuple(shortlist(replace(case, problem=problem)))
+    yield (verdict := replace(verdict, shortlist=offered, doing="Trying the models", progress=0.1))
+    results: dict[int, Tried | str] = {}
+    for index, scores in jobs.out_of_fold([(problem, suggestion.spec) for suggestion in offered], lab, budget):
+        results[index] = scores if isinstance(scores, str) else Tried.of(case, offered[index], scores)
+        tried = tuple(result for _, result in sorted(results.items()) if isinstance(result, Tried))
+        failed = tuple((offered[i], result) for i, result in sorted(results.items()) if isinstance(result, str))
+        yield (
+            verdict := replace(verdict, tried=tried, failed=failed, progress=0.1 + 0.6 * len(results) / len(offered))
+        )
+    untried = [suggestion.title for index, suggestion in enumerate(offered) if index not in results]
+    return _cut(verdict, budget, f"{listing(untried)} could be tried") if untried else verdict
+
+
+def _cut(verdict: Verdict, budget: Budget, what: str) -> Verdict:
+    return replace(verdict, cuts=(*verdict.cuts, f"{budget.reason} before {what}."))
+
+
+def _signal(verdict: Verdict) -> Signal:
+    problem, best = verdict.case.problem, verdict.best
+    folds = np.zeros(len(problem.dataset.y), dtype=int)
+    for number, (_, held) in enumerate(problem.split.folds):
+        folds[held] = number
+    rows, judge = problem.split.held_out, verdict.case.judge
+    y, models = problem.dataset.y[rows], [tried.scores for tried in verdict.tried]
+    if judge.two_class:
+        y, models = (y == judge.focus) * 1, [np.column_stack([-s[:, judge.focus], s[:, judge.focus]]) for s in models]
+    p_value = shuffled_label_p(y, folds[rows], models, problem.seed)
+    if p_value < LEVEL:
+        return Signal("found", p_value)
+    assert best is not None
+    # Under no signal the AUC has this standard error. A useful one must stand four of them above a half to be seen.
+    first, second = np.sort(np.bincount(y, minlength=2))[-2:].clip(1)
+    visible = 4 * np.sqrt((first + second + 1) / (12 * first * second)) <= USEFUL_AUC - 0.5
+    return Signal("none" if visible and best.auc < USEFUL_AUC else "too_few_rows", p_value)
+
+
+def _recommend(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> Verdict:
+    """The simplest model that no other clearly beats, calibrated if it needs to be."""
+    case, rows = verdict.case, problem.split.held_out
+    tried = [t for t in verdict.tried if t.suggestion is not verdict.shortlist[0]]
+    models = [answers(case.judge, problem.dataset.y[rows], rows, t.scores, case.judge.threshold) for t in tried]
+    tests = [delong(models)]
+    if case.judge.two_class and case.judge.training_share < RARE_SHARE:  # where the AUC hides how many alarms are false
+        tests.append([found for found in bootstrap(models, problem.seed) if found.metric == "average_precision"])
+    beaten = {
+        pair.b if pair.difference > 0 else pair.a
+        for pairs in tests
+        for pair, p_value in zip(pairs, holm([pair.p_value for pair in pairs]), strict=True)
+        if p_value < LEVEL and abs(pair.difference) > NEGLIGIBLE[pair.metric]
+    }
+    chosen = next((t for index, t in enumerate(tried) if index not in beaten), verdict.best)
+    assert chosen is not None
+    verdict, spec = replace(verdict, recommended=chosen), chosen.suggestion.spec
+    if chosen.trusted or spec["calibration"] != "none":
+        return verdict
+    method = "isotonic" if case.counts[case.counts > 0].min() >= 500 else "sigmoid"
+    mended = Suggestion(spec.changed({"calibration": method}), chosen.suggestion.reason)
+    for _, scores in jobs.out_of_fold([(problem, mended.spec)], lab, budget):
+        better = None if isinstance(scores, str) else Tried.of(case, mended, scores)
+        if better and better.ece < chosen.ece and better.estimates["brier"].value <= chosen.estimates["brier"].value:  # type: ignore[operator]
+            return replace(verdict, recommended=better, calibrated=True)
+        return verdict
+    return _cut(verdict, budget, "the model could be calibrated")
+
+
+def _weigh_columns(verdict: Verdict, problem: Problem, singles: Mapping[str, Alone], lab: Lab, budget: Budget) -> Stage:
+    assert verdict.recommended is not None
+    case, dataset = verdict.case, problem.dataset
+    spec = verdict.recommended.suggestion.spec
+    spec = spec.changed({"calibration": "none"}) if case.judge.two_class else spec  # it ranks the same, and is quicker
+    names = [*dataset.columns.texts, *(name for name in singles if name in dataset.features)][:MOST_SHUFFLED_COLUMNS]
+    losses = jobs.importances(problem, spec, case.judge, names, lab, budget)
+    verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
+    if losses.empty:
+        return _cut(verdict, budget, "the columns could be weighed") if budget.spent else verdict
+    yield (verdict := replace(verdict, importances=losses[losses.mean().sort_values(ascending=False).index]))
+
+    whole = verdict.recommended.auc if verdict.recommended else 0.5
+    # Related columns cover for one another when shuffled, so the best column by itself is tried as well.
+    for name in dict.fromkeys([str(losses.mean().idxmax()), names[0]]):
+        if dataset.features.shape[1] < 3 or name in verdict.leaks or losses[name].mean() < 0.05:
+            continue
+        if (without := _auc(case, problem.without([name]), spec, lab, budget)) is None:
+            return _cut(verdict, budget, f"the model could be tried without '{name}'") if budget.spent else verdict
+        if whole - without >= max(0.08, 0.25 * (whole - 0.5)):
+            headline = f"Much rests on '{name}': without it, the AUC falls from {wording.number(whole)} to {wording.number(without)}."
+            why = "Make sure that it is known at the moment of predicting. If not, the lower figure is the real one."
+            finding = Finding("dominant", (name,), headline, why, "Leave it out", case.leaving_out([name]))
+            leaks = len(verdict.leaks)
+            verdict = replace(verdict, findings=(*verdict.findings[:leaks], finding, *verdict.findings[leaks:]))
+    return verdict
