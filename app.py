@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.ui import frame, server
 
-PAGES = ("compare", "data", "tune", "inspect", "decide", "triage")
+PAGES = ("compare", "data", "tune", "inspect", "decide", "triage", "learn")
 
 
 def main() -> None:

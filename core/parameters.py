@@ -22,7 +22,7 @@ def spell(value: object) -> str:
     if value is None or isinstance(value, bool):
         return str(value).lower()
     # "+" joins lists, so it cannot stand in an exponent.
-    return f"{value:.12g}".replace("e+", "e") if isinstance(value, float) else str(value)
+    return str(value).removesuffix(".0").replace("e+", "e") if isinstance(value, float) else str(value)
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,18 @@
 
 import streamlit as st
 
-from pages.ui import datasets, frame, state
+from pages.ui import datasets, frame, painting, presenting, state
 from pages.ui.board import show_board
 from pages.ui.models import model_list
 
+work = state.work()
+
+with st.container():
+    if work.presenting:
+        presenting.bar()
 frame.refusal()
-show_board()
-if not state.work().comparison.contenders:
+show_board(paintable=True)
+if not (work.experiment.models or work.experiment.task.scores):
     st.info("The board is empty. Add a model in the sidebar.")
 
 with st.sidebar:
@@ -19,9 +24,11 @@ with st.sidebar:
     more = st.expander("Size, classes and view", key="more-data", type="compact", on_change="rerun")
     if more.open:
         with more:
-            datasets.generator_knobs("rows", "classes", "balance")
+            datasets.generator_knobs("rows", "classes", "balance", "label_noise", "stretch", "noise_columns")
             datasets.view()
             datasets.seed()
     with st.container():
-        datasets.positive_class()
+        if not work.blank:
+            datasets.positive_class()
+        painting.switch()
     model_list()

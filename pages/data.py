@@ -17,10 +17,11 @@ with st.expander("Generators and real datasets", expanded=not uploaded):
     sources.gallery()
 frame.refusal()
 
-table = sources.table_of(draft)
+painted = work.comparison.scene.prepared.table if draft.painting and not work.draft else None
+table = None if work.blank else painted or sources.table_of(draft)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header(plain(draft.source.title), width="stretch")
-    if work.draft:
+    if work.draft and not work.blank:
         st.caption(plain(f"Until this is mended, the board keeps {work.experiment.source.title}."), width="content")
     else:
         st.page_link("pages/compare.py", label="Open on the board", icon=":material/arrow_forward:")

@@ -1,29 +1,37 @@
 import argparse
+from dataclasses import replace
 
 from ..errors import InputError
 from ..evaluation.metrics import Measures
 from ..study import comparison as study
 from ..study import results
-from ..study.deciding.sealed import sealed_measures, why_no_test
-from .options import add_experiment, experiment_of, open_lab
+from ..study.deciding.sealed import opened, sealed_measures, why_no_test
+from . import exports
+from .options import add_experiment, experiment_of, open_lab, refuse_idle
 from .output import add_json, print_json, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_experiment(parser)
     parser.add_argument("--open-test", action="store_true", help="also score the first model on the sealed test rows")
+    exports.add_exports(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
+    exports.wanted(arguments)
     with open_lab(arguments) as lab:
         comparison = study.run(experiment, files, lab)
+        refuse_idle(arguments, comparison.judge)
+        if not comparison.rivals:
+            raise InputError("This experiment has no models. Give at least one with --model.")
         for contender in comparison.contenders:
             progress(f"Fitting {contender.title}…")
             contender.jobs[-1].future.exception()
         progress("")
         test = _opened(comparison) if arguments.open_test else None
+        exports.write(arguments, replace(comparison, experiment=opened(comparison)) if test else comparison, files)
         if arguments.json:
             print_json(results.document(comparison) | ({"test": results.figures(test)} if test else {}))
         else:

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..data.sources import File, Source, Upload, named_source
+from ..data.sources import File, Upload, named_source
 from ..errors import InputError
 from ..evaluation.thresholds import RULES
+from ..export import stored
 from ..models.spec import ModelSpec
 from ..study.experiment import Experiment, lineup
+from ..study.judge import Judge
 from ..study.lab import FIT_SECONDS, Lab
 from ..study.workers import Processes
 from .reading import add_reading, reading_of
@@ -32,13 +34,17 @@ def positive_number(text: str) -> float:
 
 
 def matrix(text: str) -> tuple[tuple[float, ...], ...]:
-    return tuple(tuple(map(float, row.split(","))) for row in text.split("/"))
+    try:
+        return tuple(tuple(map(float, row.split(","))) for row in text.split("/"))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is not rows of numbers, as in 0,1,1/5,0,1/1,1,0") from None
 
 
 def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None:
     data = parser.add_argument_group("data")
     data.add_argument("file", nargs="?", metavar="FILE")
     data.add_argument("--dataset", metavar="NAME", help="a bundled set, or a generator: moons:rows=300,noise=0.1")
+    data.add_argument("--experiment", metavar="FILE", help="a saved experiment; the other options then change it")
     data.add_argument("--target", metavar="COL", help="the column of classes (default: guessed)")
     data.add_argument("--features", type=names, metavar="A,B", help="default: every usable column")
     data.add_argument("--positive", metavar="LABEL", help="default: the rarer; with 3+ classes, this against the rest")
@@ -91,17 +97,22 @@ def _given(part: Any, **values: object) -> Any:
 
 
 def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, File]]:
-    a, files = arguments, {}
+    a, files = arguments, dict[str, File]()
 
     def upload(path: str) -> Upload:
         file = File.open(path)
         files[file.digest] = file
         return Upload(file.name, file.digest, reading_of(a))
 
-    if (a.file is None) == (a.dataset is None):
-        raise InputError("Give one source of data: a FILE, or --dataset NAME.")
-    source: Source = upload(a.file) if a.file is not None else named_source(a.dataset)
-    base = Experiment(source)
+    if [a.file, a.dataset, a.experiment].count(None) != 2:
+        raise InputError("Give one source of data: a FILE, --dataset NAME or --experiment FILE.")
+    if a.experiment is None:
+        base = Experiment(upload(a.file) if a.file is not None else named_source(a.dataset))
+    else:
+        base, saved = stored.from_file(File.open(a.experiment).data)
+        files |= saved
+        # A threshold and a rule each take the other's place.
+        base = base.deciding(**({"rule": None} if a.threshold is not None else {"threshold": None} if a.rule else {}))
     if a.test_file:
         if a.evaluate:
             raise InputError("--test-file and --evaluate both say which rows score the models. Give only one.")
@@ -151,6 +162,20 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         seed=a.seed,
     )
     return experiment, files
+
+
+def refuse_idle(arguments: argparse.Namespace, judge: Judge) -> None:
+    """An option that would change nothing must not pass for one that was heeded."""
+    two_class_only = ("threshold", "cost_fp", "cost_fn", "miss_column", "prevalence", "rule")
+    idle = dict.fromkeys(two_class_only, "with three or more classes, unless --positive names one against the rest")
+    idle = {"cost_matrix": "with two classes: use --cost-fp and --cost-fn"} if judge.two_class else idle
+    if judge.decision.rule is None:
+        idle |= dict.fromkeys(("level", "shared"), "without --rule")
+    if judge.decision.miss_column:
+        idle.setdefault("cost_fn", "beside --miss-column")
+    for name, when in idle.items():
+        if getattr(arguments, name) is not None:
+            raise InputError(f"--{name.replace('_', '-')} has no effect {when}.")
 
 
 @contextlib.contextmanager

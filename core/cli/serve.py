@@ -1,18 +1,28 @@
 import argparse
+import json
+import os
 import signal
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+
 from ..errors import InputError
 
 ROOT = Path(__file__).parents[2]
+_EVERY_INTERFACE = ("0.0.0.0", "::")
+_THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="tables that every visitor can open")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this computer only)")
     parser.add_argument("--port", type=int, default=8501, help="default: 8501")
+    parser.add_argument(
+        "--lessons", type=Path, metavar="FOLDER", help="your own lessons, shown before the built-in ones"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -21,9 +31,55 @@ def run(arguments: argparse.Namespace) -> int:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host.") from None
+    if arguments.lessons and not arguments.lessons.is_dir():
+        raise InputError(f"'{arguments.lessons}' is not a folder. Give the folder that holds the lessons' files.")
+    _check_files(arguments.files)
+    addresses = class_addresses(host, port)
+    if addresses:
+        print(f"Ask the class to open {' or '.join(addresses)}")
+        print("There is no login: anyone who can reach this computer can use the app and its files.", flush=True)
+    settings = {
+        "files": [str(path.resolve()) for path in arguments.files],
+        "lessons": [str(arguments.lessons.resolve())] if arguments.lessons else [],
+        "address": next(iter(addresses), ""),
+    }
     # In a process of its own, since the pages import the core as `core` and this one knows it as `boundarylab.core`.
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.address={host}"]
-    server = subprocess.Popen([*command, f"--server.port={port}"], cwd=ROOT)
+    # With no name for itself, Streamlit would ask a host on the internet for its public address.
+    named = ["--browser.serverAddress=localhost"] * (host in _EVERY_INTERFACE)
+    server = subprocess.Popen(
+        [*command, f"--server.port={port}", *named],
+        cwd=ROOT,
+        env=os.environ | {"BOUNDARYLAB_SERVE": json.dumps(settings)},
+    )
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: server.terminate())
     return max(server.wait(), 0)
+
+
+def _check_files(paths: list[Path]) -> None:
+    if paths:
+        from ..data.reading import read
+        from ..data.sources import File
+
+        for file in map(File.open, paths):
+            read(file.data, file.name)
+
+
+def class_addresses(host: str, port: int) -> list[str]:
+    """Where others on the network find the server. None if it listens to this computer only."""
+    hosts = [] if host in _THIS_COMPUTER else [host]
+    if host in _EVERY_INTERFACE:
+        up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+        found = [
+            a.address
+            for name, own in psutil.net_if_addrs().items()
+            if name in up
+            for a in own
+            if a.family == socket.AF_INET
+        ]
+        # Home and school networks are likelier to be 192.168 or 10; 172 is often a container's.
+        hosts = sorted(
+            (a for a in found if not a.startswith(("127.", "169.254."))), key=lambda a: a.startswith("172.")
+        ) or [socket.gethostname()]
+    return [f"http://{f'[{name}]' if ':' in name else name}:{port}" for name in hosts]

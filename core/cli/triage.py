@@ -1,10 +1,12 @@
 import argparse
 
 from ..study.background import Budget
+from ..study.comparison import run as start
 from ..study.triage import words
 from ..study.triage.case import open_case
 from ..study.triage.procedure import triage
-from .options import add_budget, add_experiment, experiment_of, names, open_lab
+from . import exports
+from .options import add_budget, add_experiment, experiment_of, names, open_lab, refuse_idle
 from .output import add_json, print_json, progress
 
 
@@ -13,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("triage")
     group.add_argument("--keep", type=names, default=(), metavar="A,B", help="suspected leaks that you vouch for")
     add_budget(group)
+    exports.add_exports(parser)
     add_json(parser)
 
 
@@ -20,9 +23,13 @@ def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
     with open_lab(arguments) as lab:
         case = open_case(experiment, files, lab)
+        refuse_idle(arguments, case.judge)
+        writing = exports.wanted(arguments)
         kept = [case.table.column(name).name for name in arguments.keep]
         for verdict in triage(case, kept, lab, Budget(arguments.budget)):
             progress(verdict.doing and f"{verdict.doing}…")
+        if writing:
+            exports.write(arguments, start(verdict.on_board(experiment), files, lab), files, verdict)
     if arguments.json:
         print_json(words.document(verdict))
     else:

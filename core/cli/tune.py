@@ -1,14 +1,17 @@
 import argparse
+from functools import reduce
 
 from ..errors import InputError
 from ..evaluation.metrics import METRICS
 from ..parameters import Value, parse_spec
 from ..study.background import Budget
 from ..study.comparison import Comparison, prepared
+from ..study.comparison import run as start
 from ..study.experiment import Entry
 from ..study.tuning import outcome, search, space
 from ..study.tuning.trials import Candidate
-from .options import add_budget, add_experiment, experiment_of, open_lab
+from . import exports
+from .options import add_budget, add_experiment, experiment_of, open_lab, refuse_idle
 from .output import add_json, print_json, progress
 
 TRIALS = 30
@@ -22,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--trials", type=int, default=TRIALS, metavar="N", help=f"for each model (default: {TRIALS})")
     group.add_argument("--learning-curve", action="store_true", help="vary the number of rows, not the settings")
     add_budget(group)
+    exports.add_exports(parser)
     add_json(parser)
 
 
@@ -29,10 +33,15 @@ def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
     with open_lab(arguments) as lab:
         comparison = prepared(experiment, files, lab)
-        candidates = _candidates(arguments, comparison)
+        refuse_idle(arguments, comparison.judge)
+        candidates, writing = _candidates(arguments, comparison), exports.wanted(arguments)
         for found in search.search(comparison, candidates, arguments.metric, Budget(arguments.budget)):
             progress(f"Tried {len(found.trials())} of {len(candidates)}…")
         progress("")
+        if writing:  # with each model at its best setting
+            picks = [best.candidate for entry in experiment.models if (best := found.best(entry.slot))]
+            tuned = reduce(lambda e, pick: e.tuning(pick.slot, pick.spec), picks, experiment)
+            exports.write(arguments, start(tuned, files, lab), files)
     if arguments.json:
         print_json(outcome.document(found, experiment.models))
         return
@@ -41,8 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
         lines.append(outcome.more_rows(found))
     else:
         for entry in experiment.models:
-            picks = {"Best": found.best(entry.slot), "Simplest within one standard error": found.simplest(entry.slot)}
-            lines += [f"{word}: --model {trial.candidate.spec}" for word, trial in picks.items() if trial]
+            named = {"Best": found.best(entry.slot), "Simplest within one standard error": found.simplest(entry.slot)}
+            lines += [f"{word}: --model {trial.candidate.spec}" for word, trial in named.items() if trial]
     print("\n".join([*lines, *found.notes]))
 
 
@@ -50,10 +59,15 @@ def _candidates(arguments: argparse.Namespace, comparison: Comparison) -> list[C
     entries = comparison.experiment.models
     if (arguments.grid or arguments.learning_curve) and len(entries) != 1:
         raise InputError("A grid or a learning curve is for one model. Give --model once.")
+    if arguments.learning_curve and arguments.grid:
+        raise InputError("A learning curve varies the rows, not the settings. Give --grid or --learning-curve.")
     if arguments.learning_curve:
         return search.learning_curve(entries[0])
     if arguments.grid:
-        return search.grid(entries[0], dict(_axis(entries[0], text) for text in arguments.grid))
+        axes = dict(_axis(entries[0], text) for text in arguments.grid)
+        if len(axes) < len(arguments.grid):
+            raise InputError("--grid names one setting twice. Join its values with +, as in --grid C=1+10.")
+        return search.grid(entries[0], axes)
     if not 1 <= arguments.trials <= space.MOST_TRIALS:
         raise InputError(f"--trials cannot be {arguments.trials}. Use a number from 1 to {space.MOST_TRIALS:,}.")
     held = {

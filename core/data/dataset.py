@@ -47,6 +47,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     labels: Labels | None = None  # with several targets, all of them; the fields above describe the one shown
+    fixed_positive: int | None = None  # where the counts must not decide it
 
     @property
     def counts(self) -> np.ndarray:
@@ -54,6 +55,8 @@ class Dataset:
 
     def rarest(self, rows: np.ndarray | slice = slice(None)) -> int:
         """The default positive class: the rarest, and on a tie the last. Among many, one that can be split."""
+        if self.fixed_positive is not None:
+            return self.fixed_positive
         counts = np.bincount(self.y[rows], minlength=len(self.classes))
         if len(counts) > 2 and counts.max() >= FEWEST_TO_SPLIT:
             counts = np.where(counts >= FEWEST_TO_SPLIT, counts, counts.max() + 1)
@@ -226,17 +229,20 @@ def _feature_names(
     return names, notes
 
 
-def _typed(table: Table, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:
-    """A column that is asked for by name counts as what it holds; a date counts as days since 1970."""
-    kinds = {column.name: column.kind for column in table.columns}
+def model_inputs(features: pd.DataFrame, texts: Sequence[str]) -> pd.DataFrame:
+    """A date counts as days since 1970, and a missing text as an empty one."""
     for name in features.select_dtypes("datetime").columns:
         features = features.assign(**{name: (features[name] - pd.Timestamp(0)) / pd.Timedelta(days=1)})
-    numbers = tuple(features.select_dtypes("number").columns)
-    others = features.select_dtypes(exclude="number").columns
+    return features.fillna(dict.fromkeys(texts, "")) if texts else features
+
+
+def _typed(table: Table, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:
+    """A column that is asked for by name counts as what it holds."""
+    kinds = {column.name: column.kind for column in table.columns}
+    others = features.select_dtypes(exclude=["number", "datetime"]).columns
     texts = tuple(name for name in others if kinds[name] == "text")
-    if texts:
-        features = features.fillna(dict.fromkeys(texts, ""))
-    return features, Columns(numbers, tuple(name for name in others if name not in texts), texts)
+    numbers, categories = features.columns.difference(others, sort=False), others.difference(texts, sort=False)
+    return model_inputs(features, texts), Columns(tuple(numbers), tuple(categories), texts)
 
 
 def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:

@@ -38,7 +38,7 @@ def read_labels(table: Table, names: Sequence[str]) -> tuple[Labels, np.ndarray]
 
 
 def likely_labels(table: Table, target: str) -> tuple[str, ...]:
-    """The run of 0/1 columns at one end of the table that the target stands in, if the many others are not like them."""
+    """The run of 0/1 columns at one end of the table that the target stands in, if the others are not like them."""
     binary = [column.name for column in table.columns if column.distinct == 2]
     for columns in (table.columns, table.columns[::-1]):
         run = {column.name for column in takewhile(lambda column: column.distinct == 2, columns)}

@@ -11,11 +11,14 @@ import pandas as pd
 
 from ..errors import InputError, unknown
 from ..parameters import parse_spec
+from .canvas import Canvas
 from .generators import Generated
 from .reading.limits import check_bytes
 from .shapes import SHAPES
 from .simulated import SIMULATIONS, Simulated
 from .table import Reading
+
+PASTED = "Pasted cells"  # the name of data that came from no file
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,7 @@ class Example:
     title: str
     summary: str
     load: Callable[[], pd.DataFrame]  # the last column is the target
+    loader: str = ""  # its function in sklearn.datasets
 
 
 def _from_sklearn(name: str, target: str) -> pd.DataFrame:
@@ -76,7 +80,7 @@ def _play_tennis() -> pd.DataFrame:
 
 
 EXAMPLES = {
-    name: Example(title, summary, partial(_from_sklearn, name, target))
+    name: Example(title, summary, partial(_from_sklearn, name, target), f"load_{name}")
     for name, title, target, summary in (
         ("iris", "Iris", "species", "150 flowers of 3 species (R. A. Fisher)."),
         ("wine", "Wine", "cultivar", "178 wines from 3 cultivars (M. Forina and others)."),
@@ -104,7 +108,7 @@ class Builtin:
         return EXAMPLES[self.name].load()
 
 
-Source = Generated | Simulated | Builtin | Upload
+Source = Generated | Simulated | Builtin | Upload | Canvas
 
 
 def named_source(spec: str, **settings: object) -> Generated | Simulated | Builtin:

@@ -60,6 +60,7 @@ class Split:
     scored: np.ndarray
     test: np.ndarray
     folds: tuple[Fold, ...]  # inside the training rows
+    stratified: bool = False  # each part was picked row by row to have the class mix of the whole
 
     @property
     def unsealed(self) -> np.ndarray:
@@ -131,7 +132,8 @@ def make_split(dataset: Dataset, table: pd.DataFrame, parts: np.ndarray, how: Sp
         scored = train if how.mode == "train" else np.flatnonzero(parts == VALIDATION)
     if len(scored) == 0:
         raise InputError("No rows are left to score the models. Split the rows another way, or add rows.")
-    return Split(how.mode, train, scored, np.flatnonzero(parts == TEST), folds)
+    stratified = how.mode in ("holdout", "cv") and units is None and dataset.labels is None
+    return Split(how.mode, train, scored, np.flatnonzero(parts == TEST), folds, stratified)
 
 
 def _units(dataset: Dataset, table: pd.DataFrame, how: Splitting) -> np.ndarray | None:

@@ -14,12 +14,14 @@ from .table import Spelling, Table
 
 def aligned(table: Table, other: Table, names: Sequence[str], what: str) -> pd.DataFrame:
     """The named columns of `other`, with the types and spellings that they have in `table`."""
-    theirs = _their_names(table, other, names, what)
+    theirs = their_names(table, other, names, what)
     return pd.DataFrame({name: _like(table, name, other, theirs[name], what) for name in names})
 
 
-def _their_names(table: Table, other: Table, names: Sequence[str], what: str) -> dict[str, str]:
-    if not (table.header and other.header) and len(other.columns) == len(table.columns):
+def their_names(table: Table, other: Table, names: Sequence[str], what: str = "test file") -> dict[str, str]:
+    if not other.header and len(other.columns) == len(names) < len(table.columns):
+        theirs = {name: column.name for name, column in zip(names, other.columns, strict=True)}
+    elif not (table.header and other.header) and len(other.columns) == len(table.columns):
         theirs = {ours.name: column.name for ours, column in zip(table.columns, other.columns, strict=True)}
     else:
         folded = {column.name.casefold(): column.name for column in other.columns}
@@ -52,7 +54,7 @@ def join_test_file(table: Table, test: Table, dataset: Dataset) -> Table:
     target = dataset.target
     targets = (target,) if dataset.labels is None else dataset.labels.names
     added = aligned(table, test, [*dataset.features.columns, *targets], "test file")
-    labels = test.labels(_their_names(table, test, [target], "test file")[target])
+    labels = test.labels(their_names(table, test, [target])[target])
     known = table.frame[target].dropna()
     # Numbers that were cut into classes need not recur.
     as_written = pd.api.types.is_string_dtype(known) or table.labels(target).isin(dataset.classes).any()

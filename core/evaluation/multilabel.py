@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .intervals import ratio, share
-from .metrics import Metric
+from .intervals import Estimate, ratio, share
+from .metrics import Measures, Metric
 from .sweep import flagged_sum
 
 LABEL_METRICS = {
@@ -36,3 +36,10 @@ def label_sweep(on: np.ndarray, scores: np.ndarray, thresholds: np.ndarray) -> d
         "micro_f1": np.vstack([ratio(2 * tp.sum(axis=0), (2 * tp + wrong).sum(axis=0)), unknown]),
         "macro_f1": np.vstack([ratio(np.nansum(each, axis=0), np.isfinite(each).sum(axis=0)), unknown]),
     }
+
+
+def with_labels(measures: Measures, on: np.ndarray, scores: np.ndarray, threshold: float) -> Measures:
+    """One label's measures, with those over all the labels in front."""
+    stacks = label_sweep(on, scores, np.array([threshold]))
+    overall = {name: Estimate.of(value[0], low[0], high[0], NOTHING_ON) for name, (value, low, high) in stacks.items()}
+    return Measures(measures.confusion, overall | measures.estimates)

@@ -30,6 +30,8 @@ def assemble(spec: ModelSpec, context: Context) -> BaseEstimator:
         return model if hasattr(model, "predict_proba") else Squashed(model)
     folds = _calibration_folds(context)
     model = _uncalibrated(spec, replace(context, counts=context.counts - np.ceil(context.counts / folds).astype(int)))
+    if not (hasattr(model, "predict_proba") or hasattr(model, "decision_function")):
+        model = Squashed(model)
     # With ensemble=False the folds only fit the map; the scores come from one model fitted on all the rows.
     splitter = StratifiedKFold(folds, shuffle=True, random_state=context.seed)
     return CalibratedClassifierCV(model, method=spec["calibration"], cv=splitter, ensemble=False)
@@ -38,7 +40,7 @@ def assemble(spec: ModelSpec, context: Context) -> BaseEstimator:
 def uncalibrated(model: BaseEstimator) -> BaseEstimator:
     """The fitted model inside any calibration, squashing or weighting."""
     if isinstance(model, CalibratedClassifierCV):
-        return model.calibrated_classifiers_[0].estimator
+        model = model.calibrated_classifiers_[0].estimator
     return model.estimator_ if isinstance(model, Adapter) else model
 
 

@@ -82,5 +82,10 @@ class ModelSpec:
             if parameter.applies(settings) and settings[parameter.name] != parameter.default
         )
 
+    @property
+    def in_full(self) -> str:
+        """The spec with every setting spelt out."""
+        return f"{self.name}:" + ",".join(f"{name}={spell(value)}" for name, value in self.settings)
+
     def __str__(self) -> str:
         return f"{self.name}:{self.summary}".rstrip(":")

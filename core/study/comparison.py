@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..evaluation.intervals import Estimate
 from ..evaluation.metrics import METRICS, Measures, Metric, are_probabilities
-from ..evaluation.multilabel import LABEL_METRICS, NOTHING_ON, label_sweep
+from ..evaluation.multilabel import LABEL_METRICS, with_labels
 from ..evaluation.sweep import Prices
 from ..evaluation.thresholds import Choice, Rule, choose
 from ..models.rebalancing import NO_WEIGHTS
@@ -103,6 +102,19 @@ class Comparison:
         return METRICS if self.problem.dataset.labels is None else LABEL_METRICS | METRICS
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        problem, decision, found = self.problem, self.experiment.decision, []
+        if self.two_class and decision.prevalence is not None:
+            found.append(
+                f"Costs and threshold rules assume that {decision.prevalence:.3g} of the rows are positive. The "
+                "matrices and the other metrics count the rows as they are."
+            )
+        given = problem.split.mode == "given" and not are_probabilities(problem.dataset.features.to_numpy())
+        if given and decision.threshold is None:
+            found.append("Some scores lie outside 0 to 1, where t* means nothing. Set a threshold on their own scale.")
+        return (*problem.dataset.warnings, *found)
+
+    @property
     def rivals(self) -> tuple[Contender, ...]:
         """All but the best possible, which nobody can take home."""
         return tuple(contender for contender in self.contenders if contender.slot != BEST_SLOT)
@@ -130,9 +142,7 @@ class Comparison:
         measures = self.judge.measure(dataset.y[scored], scored, fit.scores, threshold)
         if dataset.labels is None or fit.label_scores is None:
             return measures
-        overall = label_sweep(dataset.labels.on[scored], fit.label_scores, np.array([threshold]))
-        estimates = {name: Estimate.of(*stack[:, 0], reason=NOTHING_ON) for name, stack in overall.items()}  # type: ignore[misc]
-        return replace(measures, estimates=estimates | measures.estimates)
+        return with_labels(measures, dataset.labels.on[scored], fit.label_scores, threshold)
 
     def surface(self, contender: Contender) -> Job[Surface]:
         plane, question = self.scene.plane, self.question

@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 from ..data.dataset import Task
 from ..data.generators import Generated
+from ..data.painting import Painting
 from ..data.sources import Source, Upload
 from ..data.splits import Splitting
 from ..errors import InputError, unknown
@@ -116,10 +117,12 @@ class Experiment:
     split: Splitting = field(default_factory=Splitting)
     models: tuple[Entry, ...] = DEFAULT_MODELS
     decision: Decision = field(default_factory=Decision)
+    painting: Painting = field(default_factory=Painting)
     best_possible: bool = False
     seed: int = 0
     chosen: int | None = None  # the slot of the model that is being tuned, inspected or decided on
     openings: tuple[tuple[str, str], ...] = ()  # each time that a test was opened: of which data, and for what
+    pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
 
     def __post_init__(self) -> None:
         if max(len(self.models), len(self.task.scores)) > MOST_MODELS:
@@ -131,6 +134,10 @@ class Experiment:
             raise InputError(f"Each model needs a slot of its own, from 0 to {MOST_MODELS - 1}.")
         if not (isinstance(self.seed, Integral) and 0 <= self.seed <= MOST_SEED):
             raise InputError(f"The seed cannot be {self.seed}. Use a whole number from 0 to {MOST_SEED:,}.")
+
+    @property
+    def uploads(self) -> list[Upload]:
+        return [source for source in (self.source, self.split.test_file) if isinstance(source, Upload)]
 
     def entry(self, slot: int | None) -> Entry:
         """The model in that slot, or else the first."""
@@ -169,7 +176,15 @@ class Experiment:
         mode = "holdout" if self.split.mode == "file" else self.split.mode
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
         decision = Decision(false_alarm=self.decision.false_alarm, miss=self.decision.miss)
-        return replace(self, source=source, task=Task(), view=View(), split=split, decision=decision)
+        return replace(
+            self, source=source, task=Task(), view=View(), split=split, decision=decision, painting=Painting()
+        )
+
+    def with_file(self, old: Upload, new: Upload) -> "Experiment":
+        """Another file in the place of one, read in the same way."""
+        new = replace(new, reading=old.reading)
+        split = replace(self.split, test_file=new) if self.split.test_file == old else self.split
+        return replace(self, source=new if self.source == old else self.source, split=split)
 
     def tested_on(self, test_file: Upload) -> "Experiment":
         """All the rows train, and a second file scores. It is read with the same marks as the first."""

@@ -54,7 +54,7 @@ def fit_model(problem: Problem, recipe: Recipe) -> Fit:
         notes=tuple(notes),
         packed=pickle.dumps(trained) if isinstance(recipe, ModelSpec) else trained,
         squashed=isinstance(trained.model, Squashed),
-        label_scores=_label_scores(problem, recipe, trained, scores),
+        label_scores=label_scores(problem, recipe, trained, scores) if problem.dataset.labels else None,
         seconds=time.perf_counter() - started,
     )
 
@@ -72,10 +72,10 @@ def out_of_fold(problem: Problem, recipe: Recipe, notes: list[str] | None = None
     return np.vstack(scores)[np.argsort(np.concatenate([held for _, held in folds]))]
 
 
-def _label_scores(problem: Problem, recipe: Recipe, trained: Trained, shown: np.ndarray) -> np.ndarray | None:
+def label_scores(problem: Problem, recipe: Recipe, trained: Trained, shown: np.ndarray) -> np.ndarray:
+    """Every label's probability for the scored rows, given the model and scores of the one that is shown."""
     dataset, split = problem.dataset, problem.split
-    if dataset.labels is None:
-        return None
+    assert dataset.labels is not None
     scores = np.zeros(dataset.labels.on.shape)
     for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
         if by_powerset(problem, recipe):

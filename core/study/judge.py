@@ -22,6 +22,7 @@ class Judge:
     misses: np.ndarray | None  # what missing each row costs, where a column says
     mean_miss: float
     training_share: float  # of positives
+    pool: int = 0  # the rows from which the parts were picked class by class, if they were
 
     @property
     def positive_first(self) -> bool:
@@ -60,7 +61,8 @@ class Judge:
                 f"'{self.decision.miss_column}' is negative or missing in {counted(int(bad.sum()), 'positive row')}, "
                 "so it cannot say what a miss costs. Correct it, or choose another column."
             )
-        return Prices.of(truth, self.decision.false_alarm, miss, self.decision.prevalence)
+        stratified = 1 - len(rows) / self.pool if self.pool and len(rows) else 0
+        return Prices.of(truth, self.decision.false_alarm, miss, self.decision.prevalence, stratified)
 
     def measure(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float | None = None) -> Measures:
         """Every metric for rows of these classes with these probabilities."""
@@ -92,7 +94,8 @@ def judge_of(decision: Decision, problem: Problem, table: Table) -> Judge:
     if not binary and decision.matrix is not None and len(decision.matrix) != len(classes):
         raise InputError(f"The cost matrix has {len(decision.matrix)} rows, and there are {len(classes)} classes.")
     truth = dataset.y[split.train] == focus
-    judge = Judge(decision, classes, positive, focus, binary, None, decision.miss, float(truth.mean()))
+    pool = len(dataset.y) * split.stratified
+    judge = Judge(decision, classes, positive, focus, binary, None, decision.miss, float(truth.mean()), pool)
     if decision.miss_column is None or not binary:
         return judge
 

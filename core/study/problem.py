@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.canvas import Canvas
 from ..data.dataset import Dataset, Task, make_dataset, target_of
+from ..data.painting import blank_split, painted
 from ..data.reading import from_frame, read
 from ..data.sampling import stratified_sample
 from ..data.simulated import SIMULATIONS, Simulated
@@ -79,6 +81,7 @@ class Prepared:
     table: Table  # with the rows of any test file after its own
     problem: Problem  # on all the features, whatever the view
     read: tuple[Table | None, ...]  # held so that a table too large for the cache is not read again
+    unpainted: "Prepared | None" = None
 
 
 def _table_key(source: Source, seed: int) -> Key:
@@ -90,6 +93,8 @@ def _table_key(source: Source, seed: int) -> Key:
 def load_table(
     source: Source, seed: int, files: Files, lab: Lab, progress: Callable[[float], Any] | None = None
 ) -> Table:
+    if isinstance(source, Canvas):
+        return source.table
     if not isinstance(source, Upload):
         return lab.value(_table_key(source, seed), lambda: from_frame(source.frame(seed)))
     # Checked before the cache is asked, so that knowing a digest opens nobody else's file.
@@ -107,7 +112,16 @@ def prepare(experiment: Experiment, files: Files, lab: Lab) -> Prepared:
     key = _table_key(experiment.source, experiment.seed).then(experiment.task, experiment.split, experiment.seed)
     if test_file and not key.owner:
         key = key._replace(owner=test_file.digest)
-    return lab.value(key, lambda: _prepare(key, experiment, table, test_table))
+    under = lab.value(key, lambda: _prepare(key, experiment, table, test_table))
+    if not (experiment.painting or isinstance(experiment.source, Canvas)):
+        return under
+    return lab.value(key.then(experiment.painting), lambda: _painted(under, experiment))
+
+
+def _painted(under: Prepared, experiment: Experiment) -> Prepared:
+    problem, painting = under.problem, experiment.painting
+    table, dataset, split = painted(under.table, problem.dataset, problem.split, painting, experiment.split)
+    return Prepared(table, Problem(problem.key.then(painting), dataset, split, problem.seed), (), under)
 
 
 def task_of(experiment: Experiment) -> Task:
@@ -129,6 +143,8 @@ def target_column(experiment: Experiment, table: Table) -> str | None:
 
 
 def _prepare(key: Key, experiment: Experiment, table: Table, test_table: Table | None) -> Prepared:
+    if isinstance(canvas := experiment.source, Canvas):
+        return Prepared(table, Problem(key, canvas.dataset, blank_split(experiment.split), experiment.seed), ())
     task, how, own_rows, tables = task_of(experiment), experiment.split, len(table.frame), (table, test_table)
     task = replace(task, target=target_column(experiment, table) or target_of(table, task))
     group, date = (name and table.column(name).name for name in (how.group, how.date))

@@ -38,9 +38,12 @@ def _threshold(comparison: Comparison) -> float | None:
     return picked.pop() if len(picked) == 1 else None
 
 
-def notes(comparison: Comparison) -> list[str]:
-    dataset = comparison.problem.dataset
-    return [*comparison.scene.prepared.table.notes, *dataset.notes, *dataset.warnings]
+def notes(comparison: Comparison, of_dataset: bool = True) -> list[str]:
+    return [
+        *comparison.scene.prepared.table.notes,
+        *comparison.problem.dataset.notes * of_dataset,
+        *comparison.warnings,
+    ]
 
 
 def _model(comparison: Comparison, contender: Contender) -> dict[str, Any]:

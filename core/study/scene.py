@@ -1,12 +1,13 @@
 """All that the cards of one board share: the rows, their split, and the plane that they are drawn on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..data.canvas import Canvas
 from ..data.sampling import stratified_sample
 from ..errors import InputError, counted
-from .experiment import Experiment, View
+from .experiment import Experiment
 from .lab import Key, Lab
 from .plane import Plane, best_pairs, checked_axes, column_plane, projected_plane
 from .problem import Files, Prepared, Problem, prepare
@@ -40,15 +41,15 @@ class Scene:
 def stage(experiment: Experiment, files: Files, lab: Lab) -> Scene:
     prepared = prepare(experiment, files, lab)
     key = prepared.problem.key.then("scene", experiment.view)
-    return lab.value(key, lambda: _stage(key, prepared, experiment.view, lab))
+    return lab.value(key, lambda: _stage(key, prepared, experiment, lab))
 
 
 def suggested_pairs(problem: Problem, lab: Lab) -> tuple[tuple[str, str], ...]:
     return lab.value(problem.key.then("pairs"), lambda: best_pairs(problem)).best_first
 
 
-def _stage(key: Key, prepared: Prepared, view: View, lab: Lab) -> Scene:
-    problem = prepared.problem
+def _stage(key: Key, prepared: Prepared, experiment: Experiment, lab: Lab) -> Scene:
+    problem, view = prepared.problem, experiment.view
     width = problem.dataset.features.shape[1]
     plane, points = None, np.empty((0, 2))
     if problem.split.mode == "given":
@@ -62,6 +63,10 @@ def _stage(key: Key, prepared: Prepared, view: View, lab: Lab) -> Scene:
         if view.kind == "pair" and width > 2:
             problem = problem.on_pair(axes)
         plane, points = column_plane(problem, axes, width)
+        if isinstance(experiment.source, Canvas):
+            plane = replace(plane, bounds=experiment.source.bounds)
+        elif prepared.unpainted:  # the picture must not shift under the brush
+            plane = replace(plane, bounds=column_plane(prepared.unpainted.problem, axes, width)[0].bounds)
     elif view.kind == "pair":
         raise InputError("There are not two numeric columns to fit on. Use all the columns, or a projection.")
 

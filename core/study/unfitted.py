@@ -33,6 +33,7 @@ def knows_truth(experiment: Experiment, scene: Scene) -> bool:
     source, dataset = experiment.source, scene.problem.dataset
     return (
         isinstance(source, Generated)
+        and not experiment.painting
         and dataset.classes == source.labels
         and experiment.split.mode != "file"
         and scene.plane is not None

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from . import display, state
+from . import display, painting, state
 from .matrix import list_rows
 from .server import PREFIX, VERSION, lab
 
@@ -13,7 +13,7 @@ _MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
 _FIELDS = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss"}
 
 
-def show_board() -> None:
+def show_board(paintable: bool = False) -> None:
     current = state.work()
     current.feed.parts = current.board.parts
     data = {
@@ -21,6 +21,7 @@ def show_board() -> None:
         "parts": f"{PREFIX}/parts/{current.feed.token}",
         "manifest": current.board.manifest,
         "heard": current.heard,
+        "paint": painting.payload() if paintable else None,
     }
     component = st.components.v2.component("board", js=_MOUNT, isolate_styles=False)
     component(key="board", data=data, on_edit_change=_edited)
@@ -37,6 +38,8 @@ def _edited() -> None:
     if edit.get("retry"):
         lab().retry()
         state.change(lambda experiment: experiment)
+    elif "strokes" in edit:
+        painting.take(edit["strokes"])
     elif "cell" in edit:
         st.session_state["cell"] = edit["cell"]
     elif edit:

@@ -5,50 +5,53 @@ from functools import partial
 
 import streamlit as st
 
+from core.data.canvas import Canvas
 from core.data.generators import Generated
 from core.data.simulated import Simulated
 from core.data.sources import NAMED, Source, Upload, named_source
-from core.parameters import Value
+from core.study.controls import set_source
 from core.study.experiment import MOST_SEED, Experiment, View
 from core.study.scene import suggested_pairs
 
 from . import state
-from .server import lab
+from .server import lab, shared_files
 from .widgets import bound, knob, select
 
-TITLES = {name: entry.title for name, entry in NAMED.items()}
+TITLES = {name: entry.title for name, entry in NAMED.items()} | {Canvas.name: Canvas.title}
 VIEWS = {"all": "All columns, sliced", "pair": "Two columns only", "pca": "PCA projection", "lda": "LDA projection"}
 
 
-def source_name(source: Source) -> str | None:
-    return None if isinstance(source, Upload) else source.name
+def source_name(source: Source) -> str:
+    return source.digest if isinstance(source, Upload) else source.name
 
 
-def switch(experiment: Experiment, name: str | None) -> Experiment:
-    return experiment if name is None else experiment.on(named_source(name))
+def switch(experiment: Experiment, name: str) -> Experiment:
+    if name == source_name(experiment.source):
+        return experiment
+    if file := shared_files().get(name):
+        return experiment.on(Upload(file.name, file.digest))
+    return experiment.on(Canvas() if name == Canvas.name else named_source(name))
 
 
 def picker() -> None:
     source = state.work().experiment.source
-    titles = TITLES if source_name(source) else {None: f"{source.title} (your data)"} | TITLES
+    titles = {digest: f"{file.name} (shared)" for digest, file in shared_files().items()} | TITLES
+    titles = titles if source_name(source) in titles else {source_name(source): f"{source.title} (your data)"} | titles
     select("Dataset", titles, source_name(source), switch, "dataset", label_visibility="collapsed")
 
 
 def generator_knobs(*names: str) -> None:
     """The named settings, or all of them, if the data is generated."""
     source = state.work().experiment.source
-    if isinstance(source, Generated | Simulated):
+    if isinstance(source, Generated | Simulated | Canvas):
         for parameter in source.knobs:
             if parameter.name in names or not names:
                 knob(
-                    parameter, getattr(source, parameter.name), partial(_set, parameter.name), f"data-{parameter.name}"
+                    parameter,
+                    getattr(source, parameter.name),
+                    partial(set_source, parameter.name),
+                    f"data-{parameter.name}",
                 )
-
-
-def _set(name: str, experiment: Experiment, value: Value) -> Experiment:
-    source = replace(experiment.source, **{name: value})  # type: ignore[arg-type]
-    # These two change which classes and columns there are.
-    return experiment.on(source) if name in ("classes", "noise_columns") else replace(experiment, source=source)
 
 
 def seed() -> None:
@@ -88,6 +91,8 @@ def positive_class() -> None:
 
 def view() -> None:
     """What the models see and which two columns are drawn, where there is a choice."""
+    if state.work().blank:
+        return
     comparison = state.work().comparison
     problem, plane, current = comparison.scene.prepared.problem, comparison.scene.plane, comparison.experiment.view
     numbers = problem.dataset.columns.numbers

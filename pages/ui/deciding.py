@@ -161,7 +161,8 @@ def sealed_test(comparison: Comparison, contender: Contender) -> None:
     with left:
         before, name = comparison.measures(contender).estimates, comparison.problem.split.scored_name.capitalize()
         lines = [
-            (METRICS[m].title, with_interval(e), wording.number(before[m].value)) for m, e in measures.estimates.items()
+            (comparison.metrics[m].title, with_interval(e), wording.number(before[m].value))
+            for m, e in measures.estimates.items()
         ]
         display.table(pd.DataFrame(lines, columns=["Metric", "Test, with 95% interval", name]))
     with right:

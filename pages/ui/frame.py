@@ -10,9 +10,8 @@ from core.figures.board import ASSETS
 from core.figures.style import MODEL_COLOURS
 from core.study.comparison import Contender
 
-from . import datasets
+from . import address, datasets, sharing, sources, state
 from .models import chooser
-from .state import work
 from .text import plain
 
 _HERE = Path(__file__).parent
@@ -30,20 +29,29 @@ def show(page: StreamlitPage) -> None:
     st.set_page_config(f"{page.title} · Boundary Lab", icon, layout="wide", initial_sidebar_state="auto")
     st.logo(icon)
     st.html(_styles())
-    current = work()
+    state.leave_copy()
+    current = state.own()
     current.arriving = current.page != page.title
+    current.presenting &= page.url_path == ""
     if current.arriving:
         current.held.clear()
+    address.show(page.title, lesson=(current.choices.get("lesson") or "") * (page.url_path == "learn"))
+    with st.sidebar:
+        if page.url_path != "learn":
+            sharing.button()
     page.run()
     current.page, current.arriving = page.title, False
 
 
 def refusal() -> None:
     """Says why the last change was not made. It keeps its place when silent, so that nothing below it remounts."""
-    current, place = work(), st.empty()
-    if current.refusal:
+    current, place = state.work(), st.empty()
+    if current.missing:
+        with place.container():
+            sources.ask_for(current.missing)
+    elif current.refusal:
         place.error(plain(current.refusal), icon=":material/error:")
-    if current.draft is None:
+    if current.draft is None or current.blank:
         current.refusal = ""
 
 
@@ -52,6 +60,10 @@ def one_model(fitted: bool = True) -> Contender | None:
     with st.sidebar:
         st.subheader("Data")
         datasets.picker()
+    if state.work().blank:
+        st.page_link("pages/compare.py", label="The canvas is blank. Paint on it first", icon=":material/brush:")
+        return None
+    with st.sidebar:
         with st.container():
             datasets.positive_class()
         contender = chooser()

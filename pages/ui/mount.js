@@ -49,5 +49,5 @@ export default function mount(component) {
   if (data.parts !== link.latest.data.parts) link.sent = data.heard; // a new session, after a restart
   link.latest = component;
   const current = data.heard >= link.sent;
-  link.board.then((board) => board.show(data.manifest, current));
+  link.board.then((board) => board.show(data.manifest, current, data.paint));
 }

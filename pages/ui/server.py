@@ -3,20 +3,26 @@
 import asyncio
 import contextlib
 import hashlib
+import json
+import os
 import secrets
 import weakref
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from core.data.sources import File, Upload
+from core.errors import InputError
 from core.figures.board import ASSETS, PLOTLY_JS
 from core.figures.board.payload import Part, board
-from core.study.comparison import run
+from core.study.comparison import prepared, run
 from core.study.experiment import Experiment
 from core.study.lab import Lab
 from core.study.workers import Processes
@@ -48,9 +54,36 @@ def lab() -> Lab:
     return Lab(Processes(preload=("streamlit.web.cli",)))
 
 
+def _serving(name: str, default: Any) -> Any:
+    """One of the settings that `boundarylab serve` hands over."""
+    return json.loads(os.environ.get("BOUNDARYLAB_SERVE", "{}")).get(name, default)
+
+
+@cache
+def shared_files() -> dict[str, File]:
+    return {file.digest: file for file in map(File.open, _serving("files", []))}
+
+
+def lesson_folders() -> list[Path]:
+    return [Path(folder) for folder in _serving("lessons", [])]
+
+
+def shared_address() -> str:
+    return _serving("address", "")
+
+
+@cache
+def opening_experiment() -> Experiment:
+    """What a visitor with no link sees: the first shared file that can be run as it is, or else generated data."""
+    for file in shared_files().values():
+        with contextlib.suppress(InputError):
+            return prepared(Experiment(Upload(file.name, file.digest)), shared_files(), lab()).experiment
+    return Experiment()
+
+
 @contextlib.asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    opening_board = board(run(Experiment(), {}, lab()))  # held, so that every first visit finds it ready
+    opening_board = board(run(opening_experiment(), shared_files(), lab()))  # held, so that first visits find it ready
     try:
         yield
     finally:

@@ -6,7 +6,8 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.data.sources import NAMED
+from core.data.canvas import Canvas
+from core.data.sources import NAMED, PASTED, Upload
 from core.data.table import Table
 from core.errors import InputError
 from core.figures.thumbnails import dataset_thumbnail
@@ -36,6 +37,9 @@ def gallery() -> None:
                 type="primary" if name == chosen else "secondary",
                 width="stretch",
             )
+        if st.button(Canvas.title, "tile-canvas", Canvas.summary, width="stretch"):
+            state.change(partial(switch, name=Canvas.name))
+            st.switch_page("pages/compare.py")
 
 
 def own_file() -> None:
@@ -44,7 +48,7 @@ def own_file() -> None:
         cells = st.text_area("Cells copied from a spreadsheet", height=200, width=420)
         pasted = st.form_submit_button("Read them", type="primary")
     if pasted:
-        take("Pasted cells", cells.encode())
+        take(PASTED, cells.encode())
     uploader(left, "Your own table: CSV or other text, Excel, Parquet, ARFF, gzip or zip")
 
 
@@ -53,6 +57,20 @@ def uploader(place: DeltaGenerator, label: str) -> None:
     if upload and upload.file_id != st.session_state.get("upload-taken"):
         st.session_state["upload-taken"] = upload.file_id
         take(upload.name, upload.getvalue())
+
+
+def ask_for(wanted: Upload) -> None:
+    """A link names its file but does not carry it."""
+    st.info(plain(f"This link is about the file '{wanted.title}'. Links carry no data, so upload it to go on."))
+    if (upload := st.file_uploader(plain(wanted.title), key=f"wanted-{wanted.digest}")) is None:
+        return
+    given = state.keep_file(upload.name, upload.getvalue())
+    if given.digest != wanted.digest:
+        st.warning(plain(f"'{upload.name}' is not the file that the link was made with, so the figures would differ."))
+        if not st.button("Use it anyway"):
+            return
+    state.propose(lambda experiment: experiment.with_file(wanted, given))
+    st.rerun()
 
 
 def take(name: str, data: bytes) -> None:

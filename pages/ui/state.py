@@ -1,21 +1,25 @@
 """One user's work. The experiment is the truth; widgets only show it and ask for changes."""
 
+import contextlib
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
+from core.data.painting import TooFewPoints
 from core.data.sources import File, Upload
 from core.errors import InputError
+from core.export import stored
 from core.figures.board.payload import Board, board
 from core.study.background import Background
 from core.study.comparison import Comparison, run
 from core.study.experiment import Experiment
-from core.study.lab import Job
+from core.study.lab import Job, Lab
+from core.study.problem import Files, MissingFile
 
-from .server import Feed, lab
+from .server import Feed, lab, opening_experiment, shared_files
 
 Edit = Callable[[Experiment], Experiment]
 
@@ -24,9 +28,11 @@ Edit = Callable[[Experiment], Experiment]
 class Work:
     comparison: Comparison
     board: Board
-    files: dict[str, File] = field(default_factory=dict)
+    files: dict[str, File]
+    runner: Callable[[Experiment, Files, Lab], Comparison] = run
     draft: Experiment | None = None  # data that is still being set up, and cannot be run yet
     refusal: str = ""  # why the last change was not made
+    missing: Upload | None = None  # a file that the draft needs, and that the user has yet to supply
     feed: Feed = field(default_factory=Feed)
     heard: int = 0  # the number of the board's last edit
     choices: dict[str, Any] = field(default_factory=dict)  # what the pages show, beyond the experiment
@@ -34,33 +40,64 @@ class Work:
     runs: dict[str, tuple[object, Background[Any]]] = field(default_factory=dict)  # each with what it is about
     page: str = ""  # the last one that was shown in full
     arriving: bool = True  # on a new page, every widget starts afresh
+    presenting: bool = False
+
+    @classmethod
+    def of(cls, experiment: Experiment, files: Mapping[str, File]) -> "Work":
+        comparison = run(experiment, files, lab())
+        return cls(comparison, board(comparison), dict(files))
+
+    @property
+    def blank(self) -> bool:
+        """Whether the user is at a canvas that has too few points to fit on."""
+        return self.draft is not None and self.draft.source.kind == "canvas"
 
     @property
     def experiment(self) -> Experiment:
-        return self.comparison.experiment
+        return self.draft if self.draft and self.blank else self.comparison.experiment
+
+    @property
+    def link(self) -> str:
+        """Empty if the experiment is too large for one."""
+        with contextlib.suppress(InputError):
+            return stored.to_link(self.draft or self.experiment)
+        return ""
+
+
+def own() -> Work:
+    """The user's own work. On a first visit, that is whatever the link holds."""
+    if "work" not in st.session_state:
+        current = st.session_state["work"] = Work.of(opening_experiment(), shared_files())
+        current.presenting = st.query_params.get("present") == "1"
+        current.choices["lesson"] = st.query_params.get("lesson")
+        if link := st.query_params.get("e"):
+            propose(lambda _: stored.from_link(link))
+    return st.session_state["work"]
 
 
 def work() -> Work:
-    if "work" not in st.session_state:
-        comparison = run(Experiment(), {}, lab())
-        st.session_state["work"] = Work(comparison, board(comparison))
-    return st.session_state["work"]
+    """The work that the page shows: the user's own, or a lesson's copy."""
+    return st.session_state["copy"][1] if "copy" in st.session_state else own()
+
+
+def enter_copy(name: object, experiment: Experiment, files: Mapping[str, File]) -> Work:
+    """Makes another experiment the one on show, until the user leaves the page. It is kept while its name stays."""
+    kept = own().choices.get("copy")
+    if kept is None or kept[0] != name:
+        kept = own().choices["copy"] = (name, Work.of(experiment, files))
+    st.session_state["copy"] = kept
+    kept[1].arriving = kept[1].page == "" or own().arriving
+    kept[1].page = "copy"
+    return kept[1]
+
+
+def leave_copy() -> None:
+    st.session_state.pop("copy", None)
 
 
 def change(edit: Edit) -> bool:
     """Makes the change and starts its fits. If it cannot be made, the work stays as it was and the page says why."""
-    current = work()
-    try:
-        comparison = run(edit(current.experiment), current.files, lab())
-    except InputError as error:
-        current.refusal = str(error)
-        return False
-    if comparison.experiment.source != current.experiment.source:
-        current.runs.clear()
-    current.comparison, current.board, current.draft, current.refusal = comparison, board(comparison), None, ""
-    current.feed.parts = current.board.parts
-    _drop_unused_files(current)
-    return True
+    return _attempt(lambda: edit(work().experiment), keep_draft=False)
 
 
 def drafted() -> Experiment:
@@ -69,17 +106,27 @@ def drafted() -> Experiment:
 
 def propose(edit: Edit) -> bool:
     """Like `change`, but a refused experiment is kept as a draft, so that it can be mended step by step."""
-    current = work()
+    return _attempt(lambda: edit(drafted()), keep_draft=True)
+
+
+def _attempt(make: Callable[[], Experiment], keep_draft: bool) -> bool:
+    current, experiment = work(), None
     try:
-        draft = edit(drafted())
+        comparison = current.runner(experiment := make(), current.files, lab())
     except InputError as error:
-        current.refusal = str(error)
+        blank = isinstance(error, TooFewPoints) and experiment is not None and experiment.source.kind == "canvas"
+        current.refusal = "" if blank else str(error)
+        if experiment and (keep_draft or blank):
+            current.draft, current.missing = experiment, error.upload if isinstance(error, MissingFile) else None
+            _drop_unused_files(current)
         return False
-    if change(lambda _: draft):
-        return True
-    current.draft = draft
+    if comparison.experiment.source != current.experiment.source:
+        current.runs.clear()
+    current.comparison, current.board = comparison, board(comparison)
+    current.draft, current.refusal, current.missing = None, "", None
+    current.feed.parts = current.board.parts
     _drop_unused_files(current)
-    return False
+    return True
 
 
 def keep_file(name: str, data: bytes) -> Upload:
@@ -90,7 +137,21 @@ def keep_file(name: str, data: bytes) -> Upload:
     return Upload(name, file.digest)
 
 
+def open_file(data: bytes) -> str:
+    """Makes a saved experiment the user's own, or else says why not."""
+    current = work()
+    try:
+        experiment, files = stored.from_file(data)
+    except InputError as error:
+        return str(error)
+    for file in files.values():
+        keep_file(file.name, file.data)
+    change(lambda _: experiment)
+    _drop_unused_files(current)
+    refusal, current.refusal = current.refusal, ""
+    return refusal
+
+
 def _drop_unused_files(current: Work) -> None:
-    sources = [s for e in (current.experiment, current.draft) if e for s in (e.source, e.split.test_file)]
-    used = {source.digest for source in sources if isinstance(source, Upload)}
+    used = {upload.digest for e in (current.experiment, current.draft) if e for upload in e.uploads} | {*shared_files()}
     current.files = {digest: file for digest, file in current.files.items() if digest in used}

@@ -1,5 +1,6 @@
 // The whole board. It is given a manifest, fetches the parts that it lacks, and redraws only what changed.
 
+import { Brush } from "./brush.js";
 import { Card } from "./card.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
@@ -27,6 +28,7 @@ export class Board {
     /** @type {{scene: Scene, leaderboard: Leaderboard} | undefined} */
     this.stage = undefined;
     this.look = { ink: "#000", paper: "#fff", zoom: 1 };
+    this.drawnLook = this.look;
     this.fetching = new AbortController();
     this.frame = 0;
     this.pause = 0;
@@ -41,15 +43,20 @@ export class Board {
     this.top = el("div");
     this.grid = el("div", { class: "bl-cards" });
     this.bottom = el("div");
-    const sections = [this.controls.element, this.status, this.top, this.grid, this.charts.element, this.bottom];
-    this.element = el("div", { class: "bl-board" }, ...sections);
+    this.element = el("div", { class: "bl-board" });
+    this.brush = new Brush(this.element, (edit) => host.edit?.(edit));
+    const sections = [this.controls.element, this.brush.element, this.status, this.top, this.grid];
+    this.element.append(...sections, this.charts.element, this.bottom);
   }
 
   /**
    * @param {Manifest} manifest
    * @param {boolean} current  False while the server has yet to hear the latest edit, so its threshold is old news.
+   * @param {import("./types.js").Paint | null} paint
    */
-  async show(manifest, current = true) {
+  async show(manifest, current = true, paint = null) {
+    this.readLook();
+    this.brush.take(paint, this.look);
     if (current && !this.controls.busy) {
       const [threshold, ruled] = [this.controls.threshold, this.controls.ruled];
       this.controls.take(manifest);
@@ -80,7 +87,8 @@ export class Board {
     if (!scene) return;
     if (scene !== this.stage?.scene) this.setScene(scene);
     setText(this.shortfall, this.parts.get(manifest.shortfall ?? "")?.text ?? "");
-    const restyled = this.readLook();
+    const restyled = this.look !== this.drawnLook;
+    this.drawnLook = this.look;
     const before = [...this.cards.values()];
     this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cards.get(entry.slot) ?? this.newCard(entry, scene)]));
     const cards = [...this.cards.values()];
@@ -91,6 +99,7 @@ export class Board {
     for (const card of changed) this.draw(card);
     const picked = this.cards.get(manifest.chosen ?? NaN)?.sheet?.threshold;
     if (this.controls.ruled && typeof picked === "number") this.controls.show(picked);
+    this.brush.dry();
     const own = cards.some((card) => card.surface?.ownBoundary.length);
     this.element.classList.toggle("bl-has-own", own);
     if (this.stage) setText(this.stage.leaderboard.verdict, this.parts.get(manifest.verdict ?? "")?.text ?? "");
@@ -108,8 +117,10 @@ export class Board {
   setScene(scene) {
     const leaderboard = new Leaderboard(scene);
     if (this.stage) leaderboard.sorted = this.stage.leaderboard.sorted;
+    // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
+    if (!this.stage || frameOf(this.stage.scene) !== frameOf(scene)) this.cards.clear();
     this.stage = { scene, leaderboard };
-    this.cards.clear();
+    for (const card of this.cards.values()) card.restage(scene);
     this.element.dataset.classes = scene.classes.length === 2 ? "two" : "many";
     this.top.replaceChildren(legend(scene, this.shortfall));
     this.bottom.replaceChildren(leaderboard.element);
@@ -126,13 +137,11 @@ export class Board {
     });
   }
 
-  /** Takes the page's colours and type size, and says whether they changed. */
+  /** Takes the page's colours and type size. */
   readLook() {
     const style = getComputedStyle(this.element);
     const look = { ink: style.color, paper: style.backgroundColor, zoom: Number(style.getPropertyValue("--zoom")) };
-    const changed = JSON.stringify(look) !== JSON.stringify(this.look);
-    if (changed) this.look = look;
-    return changed;
+    if (JSON.stringify(look) !== JSON.stringify(this.look)) this.look = look;
   }
 
   /** @param {Card} card */
@@ -149,4 +158,9 @@ export class Board {
       this.stage?.leaderboard.draw();
     });
   }
+}
+
+/** All that a card is built from. @param {Scene} scene */
+function frameOf({ classes, label, twoClass, positive, rowsName, plane }) {
+  return JSON.stringify([classes, label, twoClass, positive, rowsName, plane?.axes, plane?.tag]);
 }

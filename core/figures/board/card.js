@@ -5,8 +5,10 @@ import * as format from "./format.js";
 import { stopAt } from "./lookup.js";
 import { Headline, Matrix } from "./numbers.js";
 import { Plot } from "./plot.js";
+import { saveButton, savePlot } from "./snapshot.js";
 
 /** @typedef {import("./types.js").CardEntry} CardEntry */
+/** @typedef {import("./types.js").Scene} Scene */
 /** @typedef {import("./types.js").Sheet} Sheet */
 /** @typedef {import("./types.js").Surface} Surface */
 
@@ -15,7 +17,7 @@ const UNCALIBRATED = "These scores are squashed margins or votes, not probabilit
 export class Card {
   /**
    * @param {CardEntry} entry
-   * @param {import("./types.js").Scene} scene
+   * @param {Scene} scene
    * @param {{hover: (spot: import("./plot.js").Spot | null) => void, redraw: (card: Card) => void,
    *   retry?: () => void, cell?: (actual: number, predicted: number) => void}} on
    */
@@ -26,7 +28,10 @@ export class Card {
     /** @type {Surface | undefined} */
     this.surface = undefined;
     this.stop = 0;
-    this.plot = new Plot(scene, on.hover, () => on.redraw(this));
+    this.stale = false;
+    this.redraw = () => on.redraw(this);
+    this.saved = () => {};
+    this.plot = new Plot(scene, on.hover, this.redraw);
     this.matrix = new Matrix(scene, on.cell);
     this.headline = new Headline(scene, entry.best);
     this.title = el("h3");
@@ -43,7 +48,8 @@ export class Card {
       this.enlarge.ariaPressed = String(this.element.classList.toggle("bl-large"));
       this.element.scrollIntoView({ block: "nearest" });
     };
-    this.header = el("header", {}, swatch(entry), this.title, this.settings, this.badge, this.enlarge);
+    const save = saveButton("Save this picture as PNG", () => this.saved());
+    this.header = el("header", {}, swatch(entry), this.title, this.settings, this.badge, save, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
     this.element = el(
       "section",
@@ -53,6 +59,14 @@ export class Card {
       this.numbers,
       this.notes,
     );
+  }
+
+  /** Shows other points. Until its next sheet arrives, it does not know which are mistakes. @param {Scene} scene */
+  restage(scene) {
+    Object.assign(this.plot, { scene, still: [] });
+    this.matrix.describe(scene);
+    this.stale = true;
+    this.redraw();
   }
 
   /**
@@ -69,7 +83,8 @@ export class Card {
     this.element.ariaBusy = String(!sheet || Boolean(entry.surface && !surface));
     if (!sheet) return false;
 
-    const before = [this.sheet, this.surface];
+    const before = [this.stale ? null : this.sheet, this.surface];
+    this.stale = false;
     this.sheet = sheet.error ? undefined : sheet;
     if (surface || sheet.error) this.surface = surface?.error ? undefined : surface;
     const error = sheet.error ?? (surface?.error && `Its regions could not be drawn. ${surface.error}`);
@@ -88,7 +103,10 @@ export class Card {
     setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.entry.settings].join(" ").trim());
     this.stop = stopAt(sheet?.stops ?? [], threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
-    this.plot.draw(this.surface, sheet, sheet?.stops[this.stop] ?? threshold, look);
+    const shown = sheet?.stops[this.stop] ?? threshold;
+    this.plot.draw(this.surface, this.stale ? undefined : sheet, shown, look);
+    const at = this.plot.scene.twoClass ? `, threshold ${format.threshold(shown)}` : "";
+    this.saved = () => savePlot(this.plot, this.entry.title + at, look);
     if (!sheet) return;
     this.matrix.draw(sheet.confusion[this.stop]);
     this.headline.draw(sheet, this.stop);

@@ -2,6 +2,7 @@
 
 import { el } from "./dom.js";
 import { entryAt } from "./lookup.js";
+import { fileName, saveButton } from "./snapshot.js";
 
 /** @typedef {import("./card.js").Card} Card */
 
@@ -46,8 +47,10 @@ class Panel {
     /** @type {any} */
     this.graph = el("div", { class: "bl-graph" });
     this.overlay = el("div", { class: "bl-overlay" });
+    this.saved = () => {};
+    const save = saveButton("Save this chart as PNG", () => this.saved());
     const body = el("div", { class: "bl-chart-body" }, this.graph, this.overlay);
-    this.element = el("section", { class: "bl-chart" }, el("header", {}, this.title, this.rows), body);
+    this.element = el("section", { class: "bl-chart" }, el("header", {}, this.title, this.rows, save), body);
     this.name = "";
     /** @type {[Card, HTMLElement][]} */
     this.dots = [];
@@ -75,6 +78,12 @@ class Panel {
     const note = chart.empty ? [el("p", {}, chart.empty)] : [];
     this.overlay.replaceChildren(...note, ...this.dots.map(([, dot]) => dot));
     const traces = [...chart.guides, ...drawn.map((card) => card.sheet?.traces[chart.name])];
+    this.saved = () => {
+      const title = { text: `${chart.title}, on ${scene.rowsName} rows` };
+      const frame = { title, showlegend: true, legend: {}, margin: { t: 50 }, paper_bgcolor: look.paper, font: { color: look.ink } };
+      const figure = { data: traces, layout: { ...structuredClone(chart.layout), ...frame } };
+      plotly.downloadImage(figure, { format: "png", width: 720, height: 520, scale: 2, filename: fileName(chart.title) });
+    };
     this.redraw = async () => {
       const layout = structuredClone(chart.layout);
       const font = { color: look.ink, size: 11 * look.zoom, family: getComputedStyle(this.element).fontFamily };

@@ -15,7 +15,8 @@ const SHORT = { validation: "valid.", "out-of-fold": "CV", training: "train", "t
 
 export class Matrix {
   /** @param {Scene} scene @param {(actual: number, predicted: number) => void} [onCell] */
-  constructor({ classes, rows }, onCell) {
+  constructor(scene, onCell) {
+    const { classes } = scene;
     /** @param {number} code @param {string} scope */
     const heading = (code, scope) => {
       const { label, colour } = classes[code];
@@ -36,12 +37,19 @@ export class Matrix {
     });
     const table = el(
       "table",
-      { class: "bl-matrix", "aria-label": `Confusion matrix on ${rows}`, style: `--classes: ${classes.length}` },
+      { class: "bl-matrix", style: `--classes: ${classes.length}` },
       el("caption", {}, "true ↓ predicted →"),
       el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
       el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),
     );
     this.element = el("div", { class: "bl-scroll", ...(classes.length > 10 && { tabindex: "0" }) }, table);
+    this.table = table;
+    this.describe(scene);
+  }
+
+  /** @param {Scene} scene */
+  describe({ rows }) {
+    this.table.ariaLabel = `Confusion matrix on ${rows}`;
   }
 
   /** @param {number[]} counts */
@@ -66,7 +74,7 @@ export class Headline {
     const second = best
       ? el("th", { title: "On 20,000 fresh rows" }, "long run")
       : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, trained);
-    const first = el("th", { title: scene.rows }, SHORT[scene.rowsName] ?? scene.rowsName);
+    const first = el("th", { title: `On the ${scene.rowsName} rows` }, SHORT[scene.rowsName] ?? scene.rowsName);
     this.cells = HEADLINE.map(() => [el("td"), el("td")]);
     const rows = HEADLINE.map((name, i) => {
       const { title, help } = scene.metrics[name];

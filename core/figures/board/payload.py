@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from ...data.canvas import Bounds
 from ...evaluation.thresholds import RULES
 from ...study.comparison import BEST_SLOT, Comparison, Contender
 from ...study.contrasts import contrasts, verdict
@@ -67,7 +68,7 @@ def board(comparison: Comparison) -> Board:
         return name
 
     slider = stops(comparison)
-    reading = scene.key.then(comparison.focus, comparison.two_class)
+    reading = scene.key.then(comparison.focus, comparison.two_class, comparison.warnings)
     numbers = reading.then(replace(decision, threshold=None), slider.tobytes())
     cards = []
     for contender in comparison.contenders:
@@ -115,6 +116,11 @@ def _card(contender: Contender) -> Json:
     }
 
 
+def axes(titles: tuple[str, str], bounds: Bounds) -> list[Json]:
+    both = zip(titles, bounds, strict=True)
+    return [{"title": title, "low": low, "high": high, "ticks": ticks(low, high)} for title, (low, high) in both]
+
+
 def _scene(comparison: Comparison) -> Json:
     scene, split = comparison.scene, comparison.problem.split
     body: Json = {
@@ -125,7 +131,7 @@ def _scene(comparison: Comparison) -> Json:
         "rows": split.description,
         "rowsName": split.scored_name,
         "caption": scene.caption,
-        "warnings": comparison.problem.dataset.warnings,
+        "warnings": comparison.warnings,
         "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
         "plane": None,
     }
@@ -137,10 +143,7 @@ def _scene(comparison: Comparison) -> Json:
             return {"x": x, "y": y, "code": comparison.judge.board_codes(comparison.problem.dataset.y[rows])}
 
         body["plane"] = {
-            "axes": [
-                {"title": title, "low": bounds[0], "high": bounds[1], "ticks": ticks(*bounds)}
-                for title, bounds in zip(plane.titles, plane.bounds, strict=True)
-            ],
+            "axes": axes(plane.titles, plane.bounds),
             "tag": {"whole": "", "pair": "2 columns", "slice": "slice"}.get(plane.kind, plane.kind.upper()),
             "train": drawn(scene.drawn_train),
             "scored": drawn(scene.drawn_scored),

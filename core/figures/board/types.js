@@ -27,7 +27,9 @@
  * @typedef {{name: string, title: string, help: string, layout: any, guides: object[], empty: string}} Chart
  *
  * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, retry?: boolean,
- *   cell?: [slot: number, actual: number, predicted: number]}} Edit
+ *   cell?: [slot: number, actual: number, predicted: number], strokes?: Stroke[]}} Edit
+ * @typedef {{id: number, action: "stroke" | "undo" | "clear", code?: number | null, spots?: number[][]}} Stroke
+ * @typedef {{classes: ClassStyle[], eraser: number, heard: number, blank: Scene | null}} Paint
  */
 
 export {};

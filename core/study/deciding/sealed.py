@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from ...data.sources import Builtin, Upload
 from ...errors import InputError, counted
 from ...evaluation.metrics import Measures
+from ...evaluation.multilabel import with_labels
 from ..comparison import Comparison, Contender
 from ..experiment import MOST_OPENINGS, Experiment
-from ..fitting import Fit
+from ..fitting import Fit, label_scores
 from ..judge import Judge
 from ..lab import Job, Key
 from ..problem import Problem
+from ..training import Recipe
 from ..workers import Urgency
 
 
@@ -72,10 +74,15 @@ def sealed_measures(comparison: Comparison, contender: Contender) -> Job[Measure
     """The very model and threshold that the board shows, on the test rows. Call it once the model is fitted."""
     threshold = comparison.threshold_of(contender)
     key = contender.fit.key.then("test", comparison.experiment.decision, threshold)
-    arguments = (comparison.problem, comparison.judge, contender.fit, threshold)
+    arguments = (comparison.problem, comparison.judge, contender.recipe, contender.fit, threshold)
     return comparison.lab.job(key, _measures, *arguments, urgency=Urgency.FOLLOW_UP)
 
 
-def _measures(problem: Problem, judge: Judge, fit: Fit, threshold: float) -> Measures:
-    rows = problem.split.test
-    return judge.measure(problem.dataset.y[rows], rows, fit.trained.probabilities(problem.rows(rows)), threshold)
+def _measures(problem: Problem, judge: Judge, recipe: Recipe, fit: Fit, threshold: float) -> Measures:
+    rows, trained, dataset = problem.split.test, fit.trained, problem.dataset
+    scores = trained.probabilities(problem.rows(rows))
+    measures = judge.measure(dataset.y[rows], rows, scores, threshold)
+    if dataset.labels is None:
+        return measures
+    on_test = replace(problem, split=replace(problem.split, mode="holdout", scored=rows))
+    return with_labels(measures, dataset.labels.on[rows], label_scores(on_test, recipe, trained, scores), threshold)

@@ -1,0 +1,98 @@
+"""Points added to, and erased from, a two-column dataset by hand."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from .canvas import Bounds
+from .dataset import Dataset, find_label
+from .splits import Split, Splitting
+from .table import Table
+
+MOST_POINTS = 2000
+_GOLDEN = (5**0.5 - 1) / 2
+
+Point = tuple[float, float, str, int]  # the two features in the dataset's order, the class, and the turn
+
+
+@dataclass(frozen=True)
+class Painting:
+    """A point's turn counts the points of its class that came before it. That alone decides its side of the split."""
+
+    points: tuple[Point, ...] = ()
+    erased: tuple[int, ...] = ()  # positions in the table
+
+    def __post_init__(self) -> None:
+        if len(self.points) > MOST_POINTS:
+            raise InputError(f"A painting holds at most {MOST_POINTS:,} points. Erase some first.")
+        if not all(abs(x) < 1e300 and abs(y) < 1e300 and 0 <= turn < 1e9 for x, y, _, turn in self.points):
+            raise InputError("A painted point has no proper place.")
+
+    def __bool__(self) -> bool:
+        return bool(self.points or self.erased)
+
+    def adding(self, places: np.ndarray, label: str, bounds: Bounds) -> "Painting":
+        """Places are rounded to about a thousandth of the picture, which keeps links short."""
+        digits = [2 - math.floor(math.log10((high - low) / 2)) for low, high in bounds]
+        first = 1 + max((turn for _, _, own, turn in self.points if own == label), default=-1)
+        added = [
+            (round(x, digits[0]), round(y, digits[1]), label, first + i) for i, (x, y) in enumerate(places.tolist())
+        ]
+        return replace(self, points=(*self.points, *added))
+
+
+class TooFewPoints(InputError):
+    def __init__(self) -> None:
+        super().__init__("Paint a few points in each of two classes, and the models will follow.")
+
+
+def can_paint(dataset: Dataset) -> bool:
+    return len(dataset.columns.numbers) == dataset.features.shape[1] == 2 and dataset.labels is None
+
+
+def painted(
+    table: Table, dataset: Dataset, split: Split, painting: Painting, how: Splitting
+) -> tuple[Table, Dataset, Split]:
+    """The other rows keep their places in the split. Painted points are never sealed, or they would vanish."""
+    if not can_paint(dataset):
+        raise InputError("Painted points need two numeric features and one target. Clear the painting first.")
+    names, start = list(dataset.features.columns), len(table.frame)
+    added = pd.DataFrame(
+        [p[:2] for p in painting.points], range(start, start + len(painting.points)), names, dtype=float
+    )
+    labels = [find_label(point[2], dataset.classes) for point in painting.points]
+    turns = np.array([point[3] for point in painting.points], dtype=int)
+    kept = ~dataset.features.index.isin(painting.erased)
+    moved, new = np.cumsum(kept) - 1, kept.sum() + np.arange(len(added))
+
+    def carried(rows: np.ndarray, more: np.ndarray) -> np.ndarray:
+        return np.append(moved[rows[kept[rows]]], new[more])
+
+    # Multiples of the golden ratio fall evenly, so even a short stroke has its share of validation points.
+    held = (turns * _GOLDEN % 1 > 1 - how.validation / (1 - how.test)) & (split.mode == "holdout")
+    folds = tuple(
+        (carried(fit, ~held & (turns % len(split.folds) != i)), carried(out, ~held & (turns % len(split.folds) == i)))
+        for i, (fit, out) in enumerate(split.folds)
+    )
+    scored = carried(split.scored, held | (split.mode in ("cv", "train")))
+    y = np.append(dataset.y[kept], [dataset.classes.index(label) for label in labels]).astype(np.int64)
+    train = carried(split.train, ~held)
+    if len(np.unique(y[train])) < 2 or not len(scored):
+        raise TooFewPoints
+    folds = tuple((fit, out) for fit, out in folds if len(fit) and len(out))
+    split = replace(split, train=train, scored=scored, test=carried(split.test, held & False), folds=folds)
+    own = table.frame.assign(**{dataset.target: table.labels(dataset.target)})
+    frame = pd.concat([own, added.assign(**{dataset.target: labels})], ignore_index=True)
+    # The positive class must not flip as the counts change.
+    positive = dataset.rarest()
+    dataset = replace(dataset, features=pd.concat([dataset.features[kept], added]), y=y, fixed_positive=positive)
+    spellings = {name: spelling for name, spelling in table.spellings.items() if name != dataset.target}
+    return replace(table, frame=frame, spellings=spellings), dataset, split
+
+
+def blank_split(how: Splitting) -> Split:
+    nothing = np.empty(0, dtype=np.int64)
+    return Split(how.mode, nothing, nothing, nothing, ((nothing, nothing),) * how.folds)

@@ -1,0 +1,81 @@
+"""Python source for an unfitted estimator. Users' text appears only inside string literals."""
+
+import inspect
+import math
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+
+WIDTH = 100
+OWN_MODULE = "boundarylab.core.estimators"
+
+
+@dataclass(eq=False)
+class Writer:
+    """Writes values as source, and remembers what they need imported."""
+
+    imports: dict[str, set[str]] = field(default_factory=dict)
+
+    def use(self, module: str, name: str) -> str:
+        # scikit-learn and imbalanced-learn each have a Pipeline.
+        alias = "SamplingPipeline" if module == "imblearn.pipeline" else name
+        self.imports.setdefault(module, set()).add(name if alias == name else f"{name} as {alias}")
+        return alias
+
+    def import_lines(self) -> list[str]:
+        modules = sorted(self.imports, key=lambda module: (module.startswith("boundarylab"), module))
+        return [f"from {module} import {', '.join(sorted(self.imports[module]))}" for module in modules]
+
+    def code(self, value: Any, depth: int = 0) -> str:
+        value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+        if isinstance(value, float) and not math.isfinite(value):
+            return f"np.{value}"
+        if value is None or isinstance(value, str | bytes | int | float | slice):
+            return repr(value)
+        if isinstance(value, dict):
+            return _wrapped("{", [f"{self.code(k)}: {self.code(v, depth + 1)}" for k, v in value.items()], "}", depth)
+        if isinstance(value, list):
+            return _wrapped("[", [self.code(item, depth + 1) for item in value], "]", depth)
+        if isinstance(value, tuple):
+            items = [self.code(item, depth + 1) for item in value]
+            return f"({items[0]},)" if len(items) == 1 else _wrapped("(", items, ")", depth)
+        arguments = [f"{name}{self.code(own, depth + 1)}" for name, own in _arguments(value).items()]
+        return _wrapped(f"{self.use(_public_module(type(value)), type(value).__name__)}(", arguments, ")", depth)
+
+
+def _public_module(kind: type) -> str:
+    if "core.models." in kind.__module__:
+        return OWN_MODULE
+    return ".".join(takewhile(lambda part: not part.startswith("_"), kind.__module__.split("."))).removesuffix(
+        ".sklearn"
+    )
+
+
+def _arguments(estimator: Any) -> dict[str, Any]:
+    """Those that differ from the defaults, each under 'name=', or under nothing for a first one that is required."""
+    declared = inspect.signature(type(estimator)).parameters
+    if any(parameter.kind == parameter.VAR_KEYWORD for parameter in declared.values()):
+        defaults = type(estimator)().get_params(deep=False)
+    else:
+        defaults = {name: parameter.default for name, parameter in declared.items()}
+    changed = {
+        name: getattr(estimator, name) for name in defaults if repr(getattr(estimator, name)) != repr(defaults[name])
+    }
+    first = next(iter(defaults), "")
+    return {
+        "" if name == first and defaults[name] is inspect.Parameter.empty else f"{name}=": v
+        for name, v in changed.items()
+    }
+
+
+def _wrapped(opening: str, items: list[str], closing: str, depth: int) -> str:
+    line = f"{opening}{', '.join(items)}{closing}"
+    if "\n" not in line and len(line) + 4 * depth <= WIDTH:
+        return line
+    indent, lines = "    " * (depth + 1), [""]
+    for item in items:
+        short = "(" not in item and len(indent + lines[-1] + item) < WIDTH and "(" not in lines[-1]
+        lines[-1:] = [f"{lines[-1]} {item},".strip()] if short or not lines[-1] else [lines[-1], f"{item},"]
+    return "\n".join([opening, *(indent + line for line in lines), "    " * depth + closing])

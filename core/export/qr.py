@@ -1,0 +1,9 @@
+import segno
+
+
+def qr_code(link: str) -> str:
+    """A PNG in a data address; empty if the link does not fit in a QR code."""
+    try:
+        return segno.make_qr(link, error="l").png_data_uri(scale=6)
+    except segno.DataOverflowError:
+        return ""

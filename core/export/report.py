@@ -1,0 +1,92 @@
+"""One HTML file that holds the whole board, and needs no server."""
+
+import base64
+import json
+import re
+from collections.abc import Iterable
+from html import escape
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from string import Template
+
+from ..figures.board import ASSETS, PLOTLY_JS
+from ..figures.board.payload import board, to_json
+from ..study import results
+from ..study.comparison import Comparison
+from ..study.deciding import sealed
+from ..study.deciding.threshold import account, with_interval
+from ..study.summary import dataset_facts
+from ..study.triage import words
+from ..study.triage.verdict import Verdict
+
+LIBRARIES = (
+    "boundarylab",
+    "scikit-learn",
+    "numpy",
+    "pandas",
+    "scipy",
+    "plotly",
+    "imbalanced-learn",
+    "xgboost",
+    "xgboost-cpu",
+)
+
+
+def to_report(comparison: Comparison, verdict: Verdict | None = None) -> bytes:
+    """Waits for every fit. It holds the drawn points and their scores, but no other rows."""
+    whole = board(comparison)
+    parts = b"".join(part.encode(key) for key, part in whole.parts.items())
+    modules = {f"board/{path.name}": _module(path) for path in ASSETS.glob("*.js")}
+    page = Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
+        title=escape(comparison.experiment.source.title),
+        heading=escape(results.heading(comparison)),
+        styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
+        sections="".join(_sections(comparison, verdict)),
+        modules=json.dumps({"imports": modules}),
+        manifest=to_json(whole.manifest).decode().replace("<", "\\u003c"),
+        parts=base64.b64encode(parts).decode(),
+        plotly=PLOTLY_JS.read_text(encoding="utf-8").replace("</script", "<\\/script"),
+    )
+    return page.encode()
+
+
+def _module(path: Path) -> str:
+    """A module in an address has no folder, so its imports go by name through the import map."""
+    source = re.sub(r'from "\./', 'from "board/', path.read_text(encoding="utf-8"))
+    return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
+
+
+def _section(title: str, lines: Iterable[str]) -> str:
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines if line)
+    return f"<section><h2>{escape(title)}</h2><ul>{items}</ul></section>" if items else ""
+
+
+def _sections(comparison: Comparison, verdict: Verdict | None) -> Iterable[str]:
+    if comparison.rivals and not comparison.chosen.error:
+        chosen, seal = comparison.chosen, sealed.seal_of(comparison)
+        if comparison.two_class:
+            yield _section(f"{chosen.title}, at the saved threshold", account(comparison, chosen, None))
+        if seal.current and not (job := sealed.sealed_measures(comparison, chosen)).error:
+            figures = [
+                f"{comparison.metrics[name].title}: {with_interval(e)}" for name, e in job.result().estimates.items()
+            ]
+            yield _section(
+                f"{chosen.title} on {len(comparison.problem.split.test):,} sealed test rows", [seal.warning, *figures]
+            )
+    for answer in words.every_answer(verdict) if verdict else ():
+        yield _section(f"Triage: {answer.question}", [answer.headline, *answer.details])
+    decision = comparison.experiment.decision
+    yield _section("Data", [*dataset_facts(comparison), *results.notes(comparison, of_dataset=False)])
+    settings = [f"{rival.title}: {rival.spec.in_full.replace(',', ', ')}" for rival in comparison.rivals if rival.spec]
+    costs = [
+        f"{name.replace('_', ' ')}: {value}" for name, value in vars(decision).items() if value not in (None, False)
+    ]
+    yield _section("Settings", [*settings, ", ".join([*costs, f"seed: {comparison.experiment.seed}"]).capitalize()])
+    yield _section("Library versions", [", ".join(filter(None, map(_version, LIBRARIES)))])
+
+
+def _version(name: str) -> str:
+    try:
+        return f"{name} {version(name)}"
+    except PackageNotFoundError:
+        return ""

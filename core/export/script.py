@@ -1,0 +1,148 @@
+"""A board as a Python script, or a notebook, that prints the same confusion matrices."""
+
+import base64
+import json
+import textwrap
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+
+import numpy as np
+
+from ..models.encoding import projector
+from ..study.comparison import Comparison, Contender
+from ..study.problem import Files
+from ..study.training import Plan, planned
+from .code import Writer
+from .script_data import Paths, data_lines
+
+_ROWS = '''def rows(packed):
+    """Row numbers, from a packed string that has one bit for each row."""
+    bits = np.frombuffer(decompress(b64decode(packed)), np.uint8)
+    return np.flatnonzero(np.unpackbits(bits))'''
+
+
+@dataclass(eq=False)
+class _Script:
+    comparison: Comparison
+    writer: Writer = field(default_factory=Writer)
+    sets: dict[bytes, tuple[str, np.ndarray]] = field(default_factory=dict)
+
+    def rows(self, positions: np.ndarray, name: str) -> str:
+        """The variable that holds these rows. Equal sets share one."""
+        taken = sum(known.startswith(name) for known, _ in self.sets.values())
+        return self.sets.setdefault(positions.tobytes(), (f"{name}_{taken + 1}" if taken else name, positions))[0]
+
+    def split_lines(self) -> list[str]:
+        index, lines = self.comparison.problem.dataset.features.index, []
+        for name, positions in self.sets.values():
+            bits = np.packbits(np.bincount(index[positions]) > 0)
+            text = textwrap.wrap(base64.b64encode(zlib.compress(bits.tobytes(), 9)).decode(), 92)
+            argument = repr(text[0]) if len(text) == 1 else "".join(f"\n    {line!r}" for line in text) + "\n"
+            lines.append(f"{name} = rows({argument})")
+        return lines
+
+    def model_lines(self, contender: Contender) -> list[str]:
+        problem = self.comparison.problem
+        split, width = problem.split, len(problem.dataset.classes)
+        lines = [f"scores = np.zeros((len(X), {width}))"] * (split.mode in ("cv", "given"))
+        if contender.spec is None:
+            return [*lines, f"scores[:, {self.comparison.focus}] = X[{contender.name!r}]", *self._report(contender)]
+        # As fitted, so with any regularisation that the model turned out to need.
+        spec, last = contender.fit.result().trained.spec or contender.spec, ""
+        for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
+            plan = planned(problem, spec, fit, [])
+            if (model := f"model = {self.writer.code(plan.model)}") != last:
+                lines.append(last := model)
+            inputs, into = "X", f"scores[{self.rows(held, 'held')}]" if split.mode == "cv" else "scores"
+            if problem.projection:
+                project, name = (
+                    projector(problem.projection, problem.dataset.columns, len(set(problem.dataset.y[fit]))),
+                    self.rows(fit, "train"),
+                )
+                lines += [
+                    f"project = {self.writer.code(project)}",
+                    f"Z = pd.DataFrame(project.fit(X.iloc[{name}], y[{name}]).transform(X))",
+                ]
+                inputs = "Z"
+            rows = self.rows(plan.rows, "train" if len(plan.rows) == len(fit) else "sample")
+            target, mapping = self._target(plan, rows)
+            lines.append(f"model.fit({inputs}.iloc[{rows}], {target})")
+            lines.append(f"{into} = model.predict_proba({inputs}.iloc[{self.rows(held, 'held')}]){mapping}")
+        return [*lines, *self._report(contender)]
+
+    def _target(self, plan: Plan, rows: str) -> tuple[str, str]:
+        """What the model is fitted to, and what turns its columns into the classes'."""
+        dataset = self.comparison.problem.dataset
+        if plan.sets is None and len(plan.codes) == len(dataset.classes):
+            return f"y[{rows}]", ""
+        mapping = f" @ np.eye({len(dataset.classes)})[{plan.codes.tolist()}]"
+        if dataset.labels is None or plan.sets is None:
+            return f"np.unique(y[{rows}], return_inverse=True)[1]", mapping
+        frame, labels = self.comparison.scene.prepared.table.frame.loc[dataset.features.index], dataset.labels
+        on = self.writer.code([frame[name][own].iloc[0] for name, own in zip(labels.names, labels.on.T, strict=True)])
+        sets = f"(data[{self.writer.code(list(labels.names))}] == {on}).to_numpy()"
+        return f"np.unique({sets}[{rows}], axis=0, return_inverse=True)[1]", mapping
+
+    def _report(self, contender: Contender) -> list[str]:
+        comparison, judge = self.comparison, self.comparison.judge
+        scored = self.rows(comparison.problem.split.scored, "scored")
+        scores = f"scores[{scored}]" if comparison.problem.split.mode in ("cv", "given") else "scores"
+        if judge.two_class:
+            predicted = f"{scores}[:, {judge.focus}] > {float(comparison.threshold_of(contender))!r}"
+            truth, labels = (
+                f"y[{scored}] == {judge.focus}",
+                "[True, False]" if judge.positive_first else "[False, True]",
+            )
+        else:
+            cheapest = f"({scores} @ np.array({self.writer.code(judge.matrix)})).argmin(axis=1)"
+            predicted = f"{scores}.argmax(axis=1)" if judge.matrix is None else cheapest
+            truth, labels = f"y[{scored}]", f"range({len(judge.classes)})"
+        matrix = f"{self.writer.use('sklearn.metrics', 'confusion_matrix')}({truth}, predicted, labels={labels})"
+        return [f"predicted = {predicted}", f"print({contender.title!r})", f"print({matrix})"]
+
+
+def cells(comparison: Comparison, contenders: Sequence[Contender], files: Files, paths: Paths) -> list[tuple[str, str]]:
+    """Each step's explanation and code. The explanations hold nothing that a user typed."""
+    script = _Script(comparison)
+    writer, split = script.writer, comparison.problem.split
+    script.rows(split.scored, "scored")
+    data = data_lines(comparison, files, paths, writer)
+    models = [script.model_lines(contender) for contender in contenders if not contender.error]
+    for module, name in (("base64", "b64decode"), ("zlib", "decompress")):
+        writer.use(module, name)
+    rule = (
+        "A row is flagged when its score is above the threshold."
+        if comparison.two_class
+        else "Each row gets one class."
+    )
+    legend = f"print('True classes in rows, predicted in columns:', {writer.code(list(comparison.classes))})"
+    return [
+        (
+            f"Exported from Boundary Lab, which ran it with scikit-learn {version('scikit-learn')}.",
+            "\n".join(["import numpy as np", "import pandas as pd", *writer.import_lines()]),
+        ),
+        ("The data. In y, the classes are numbered in order.", "\n".join([*data, legend])),
+        (
+            f"The app's split. The matrices are on the {split.scored_name} rows.",
+            "\n".join([_ROWS, "\n", *script.split_lines()]),
+        ),
+        *((f"Fit a model, and judge it. {rule}", "\n".join(lines)) for lines in models),
+    ]
+
+
+def to_script(steps: Sequence[tuple[str, str]]) -> bytes:
+    return ("\n\n\n".join(f"# {about}\n{code}" for about, code in steps) + "\n").encode()
+
+
+def to_notebook(steps: Sequence[tuple[str, str]]) -> bytes:
+    parts = []
+    for about, code in steps:
+        parts.append({"cell_type": "markdown", "source": about})
+        parts.append({"cell_type": "code", "source": code, "execution_count": None, "outputs": []})  # type: ignore[dict-item]
+    numbered = [part | {"id": f"cell-{number}", "metadata": {}} for number, part in enumerate(parts)]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return json.dumps(
+        {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}, "cells": numbered}, indent=1
+    ).encode()

@@ -1,0 +1,137 @@
+"""Experiments as links and files. Both hold the same JSON, and opening either checks every value in it.
+
+Every setting is written out, so that a later change of a default cannot alter a stored experiment.
+"""
+
+import base64
+import binascii
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ..data.reading.limits import MAX_BYTES
+from ..data.sources import File
+from ..errors import InputError
+from ..models.spec import ModelSpec
+from ..study.experiment import Experiment
+from ..study.problem import Files
+
+FORMAT, VERSION = "boundarylab-experiment", 1
+LONGEST_LINK = 32_000  # characters
+MOST_LINK_BYTES = 500_000  # once it is unpacked
+
+
+class _Checked(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=10_000)
+    experiment: Experiment
+
+
+def _plain(experiment: Experiment) -> dict[str, Any]:
+    models = [{"slot": entry.slot, "title": entry.title, "spec": entry.spec.in_full} for entry in experiment.models]
+    return asdict(experiment) | {"models": models}
+
+
+def _experiment(plain: Any, what: str) -> Experiment:
+    try:
+        if "models" in plain:
+            plain = plain | {"models": [model | {"spec": ModelSpec.parse(model["spec"])} for model in plain["models"]]}
+        return _Checked(experiment=plain).experiment
+    except InputError as error:
+        raise InputError(f"This {what} cannot be opened. {error}") from None
+    except ValidationError as error:
+        worded = [fault["ctx"]["error"] for fault in error.errors() if fault["type"] == "value_error"]
+        place = next((part for part in reversed(error.errors()[0]["loc"]) if isinstance(part, str)), "experiment")
+        reason = worded[0] if worded else f"Its '{place}' is not valid."
+        raise InputError(f"This {what} cannot be opened. {reason}") from None
+    except (TypeError, KeyError, AttributeError):
+        raise _damaged(what) from None
+
+
+def _damaged(what: str) -> InputError:
+    return InputError(f"This {what} is damaged or incomplete, so it cannot be opened. Ask for a new copy.")
+
+
+def _check_version(version: object, what: str) -> None:
+    if not isinstance(version, int) or version < 1:
+        raise _damaged(what)
+    if version > VERSION:
+        raise InputError(f"This {what} is from a newer Boundary Lab (format {version}). Upgrade to open it.")
+
+
+def _inflate(packed: bytes, most: int, what: str) -> bytes:
+    inflater = zlib.decompressobj()
+    data = inflater.decompress(packed, most + 1)
+    if len(data) > most:
+        raise InputError(f"This {what} unpacks to more than the limit of {most:,} bytes, so it was not opened.")
+    if not inflater.eof:
+        raise _damaged(what)
+    return data
+
+
+def to_link(experiment: Experiment) -> str:
+    """The value of a link's `e` parameter. It names any uploaded file, and holds none of its rows."""
+    text = json.dumps(_plain(experiment), separators=(",", ":"), default=float)
+    link = f"{VERSION}.{base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip('=')}"
+    if len(link) > LONGEST_LINK or len(text) > MOST_LINK_BYTES:
+        raise InputError("This experiment is too large for a link. Save it as a file instead.")
+    return link
+
+
+def from_link(link: str) -> Experiment:
+    if len(link) > LONGEST_LINK:
+        raise InputError(f"This link is longer than the limit of {LONGEST_LINK:,} characters, so it was not opened.")
+    version, _, packed = link.strip().partition(".")
+    _check_version(int(version) if version.isascii() and version.isdigit() and len(version) < 9 else None, "link")
+    try:
+        plain = json.loads(_inflate(base64.urlsafe_b64decode(packed + "=="), MOST_LINK_BYTES, "link"))
+    except InputError:
+        raise
+    except (ValueError, zlib.error, RecursionError):
+        raise _damaged("link") from None
+    return _experiment(plain, "link")
+
+
+def to_file(experiment: Experiment, files: Files) -> bytes:
+    """The experiment with its data."""
+    held = (files[upload.digest] for upload in experiment.uploads)
+    data = {
+        file.digest: {"name": file.name, "zlib_base64": base64.b64encode(zlib.compress(file.data, 3)).decode()}
+        for file in held
+        if isinstance(file, File)
+    }
+    document = {"format": FORMAT, "version": VERSION, "experiment": _plain(experiment), "files": data}
+    return json.dumps(document, indent=1, default=float).encode()
+
+
+def from_file(data: bytes) -> tuple[Experiment, dict[str, File]]:
+    what = "experiment file"
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError):
+        if FORMAT.encode() in data[:200]:
+            raise _damaged(what) from None
+        document = None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError("This is not a Boundary Lab experiment file. A table of data is opened on the Data page.")
+    _check_version(document.get("version"), what)
+    experiment = _experiment(document.get("experiment"), what)
+    return experiment, {
+        upload.digest: _file(document.get("files"), upload.digest, what) for upload in experiment.uploads
+    }
+
+
+def _file(stored: Mapping[str, Any] | None, digest: str, what: str) -> File:
+    try:
+        own = (stored or {})[digest]
+        file = File(str(own["name"]), _inflate(base64.b64decode(own["zlib_base64"]), MAX_BYTES, what))
+    except InputError:
+        raise
+    except (TypeError, KeyError, ValueError, binascii.Error, zlib.error):
+        raise _damaged(what) from None
+    if file.digest != digest:
+        raise _damaged(what)
+    return file

@@ -1,0 +1,32 @@
+"""What the board's brush is sent."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from ...data.painting import TooFewPoints
+from ...study.easel import ERASER, Easel
+from ...study.experiment import Experiment
+from ..style import ClassStyle, class_colour, class_symbol
+from .payload import Json, axes
+
+
+def paint_payload(easel: Easel, experiment: Experiment, blank: bool) -> Json:
+    """While there are too few points to fit on, it has a scene of its own to show them in."""
+    labels = easel.dataset.classes
+    classes = [asdict(ClassStyle(label, class_colour(code), class_symbol(code))) for code, label in enumerate(labels)]
+    if not blank:
+        return {"classes": classes, "eraser": ERASER, "blank": None}
+    points = [point for point in experiment.painting.points if point[2] in labels]
+    x, y = easel.on_picture(np.array([point[:2] for point in points])).T.tolist()
+    plane = {
+        "axes": axes(easel.titles, easel.bounds),
+        "tag": "",
+        "train": {"x": [], "y": [], "code": []},
+        "scored": {"x": x, "y": y, "code": [labels.index(point[2]) for point in points]},
+    }
+    return {
+        "classes": classes,
+        "eraser": ERASER,
+        "blank": {"classes": classes, "caption": str(TooFewPoints()), "plane": plane},
+    }

@@ -1,0 +1,17 @@
+"""Many classifiers across many shapes of data."""
+
+from ..data.generators import Generated
+from ..models.spec import ModelSpec
+from ..study.experiment import Experiment, lineup
+
+SHAPES = ("linear", "unequal_gaussians", "moons", "circles", "xor", "spirals", "checkerboard")
+MODELS = ("logistic", "gaussian_nb", "qda", "knn", "svm", "mlp", "tree", "random_forest", "gradient_boosting")
+
+
+def row(shape: str) -> Experiment:
+    return Experiment(Generated.of(shape), models=lineup([ModelSpec(name) for name in MODELS]))
+
+
+def cell(shape: str, name: str) -> Experiment:
+    """One model beside the best possible boundary."""
+    return Experiment(Generated.of(shape), models=lineup([ModelSpec(name)]), best_possible=True)

@@ -1,0 +1,54 @@
+"""A fitted pipeline with its decision rule: the model as a user takes it away."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from ..data.dataset import model_inputs
+
+
+class Decider(BaseEstimator):
+    """Takes a DataFrame with the training columns, and answers in the user's own labels.
+
+    `pipeline` is the fitted scikit-learn pipeline, and `columns` says which of `classes` each of its columns counts
+    towards. With a `threshold`, the `positive` class is predicted above it; otherwise, the cheapest class.
+    """
+
+    def __init__(
+        self,
+        pipeline: Any,
+        features: list[str],
+        texts: list[str],
+        classes: list[str],
+        columns: list[int],
+        positive: str | None = None,
+        threshold: float | None = None,
+        costs: list[list[float]] | None = None,
+    ) -> None:
+        self.pipeline, self.features, self.texts, self.classes, self.columns = (
+            pipeline,
+            features,
+            texts,
+            classes,
+            columns,
+        )
+        self.positive, self.threshold, self.costs = positive, threshold, costs
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.array(self.classes)
+
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        own = self.pipeline.predict_proba(model_inputs(X[self.features], self.texts))
+        return (own @ np.eye(len(self.classes))[self.columns]).clip(0, 1)
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.decide(self.predict_proba(X))
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        if self.threshold is not None and self.positive is not None:
+            positive = self.classes.index(self.positive)
+            return self.classes_[np.where(scores[:, positive] > self.threshold, positive, 1 - positive)]
+        return self.classes_[scores.argmax(axis=1) if self.costs is None else (scores @ self.costs).argmin(axis=1)]

@@ -1,0 +1,22 @@
+"""Guided lessons, and a gallery. They work on a copy, so the user's own experiment stays as it is."""
+
+import streamlit as st
+
+from pages.ui import display, lessons
+from pages.ui.text import plain
+
+found, faults = lessons.every_lesson()
+titles = {lesson.name: plain(f"{number}. {lesson.head.title}") for number, lesson in enumerate(found, 1)}
+
+with st.sidebar:
+    st.subheader("Lessons")
+    name = display.choice(
+        "Lesson", titles | {"gallery": "**The gallery**"}, "lesson", st.radio, label_visibility="collapsed"
+    )
+    for fault in faults:
+        st.warning(plain(fault))
+
+if name == "gallery":
+    lessons.gallery()
+else:
+    lessons.lesson(next(lesson for lesson in found if lesson.name == name))
