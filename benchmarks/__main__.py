@@ -4,7 +4,7 @@ import argparse
 import importlib
 import json
 
-NAMES = ("board", "honesty", "reading")
+NAMES = ("board", "honesty", "reading", "triage")
 
 
 def main() -> None:

@@ -25,6 +25,8 @@ from core.study.contrasts import COMPARED, contrasts, ties_with_best
 from core.study.experiment import Decision, Experiment, lineup
 from core.study.lab import Lab
 
+from .verdicts import triage_leaks, triage_signal
+
 DATASETS, BOARDS, QUICK = 1000, 1000, 6
 FRESH_ROWS = 30_000
 FEWEST_POSITIVES = 30
@@ -137,7 +139,7 @@ def false_winners(quick: bool) -> dict[str, object]:
     return {"boards": len(boards)} | {f"of_{n}_models": {name: rate(name, n) for name in COMPARED} for n in (2, 4)}
 
 
-SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (intervals, false_winners)
+SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (intervals, false_winners, triage_signal, triage_leaks)
 
 
 def measure(quick: bool) -> dict[str, object]:

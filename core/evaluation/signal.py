@@ -10,6 +10,10 @@ import pandas as pd
 WIDENING = 2**0.5
 
 
+def shuffles(rows: int) -> int:
+    return int(np.clip(2_000_000 // rows, 200, 2000)) - 1
+
+
 def shuffled_label_p(y: np.ndarray, folds: np.ndarray, models: Sequence[np.ndarray], seed: int = 0) -> float:
     """The share of shuffles in which any model ranks the rows as well as the best one really does.
 
@@ -18,11 +22,12 @@ def shuffled_label_p(y: np.ndarray, folds: np.ndarray, models: Sequence[np.ndarr
     """
     rows, counts = np.arange(len(y)), np.bincount(y, minlength=models[0].shape[1])
     by_fold = [pd.DataFrame(scores).groupby(folds).rank(pct=True) for scores in models]
-    # Summed over each class's own rows, these are proportional to the mean one-against-the-rest AUC, less a half.
+    # Summed over a class's own rows, these grow with its AUC against the rest. Each class's sum is scaled to the same
+    # spread, so that the luck of a tiny class cannot drown the others.
     ranks = np.stack([(r - r.groupby(folds).transform("mean")).to_numpy() for r in by_fold], axis=2)
-    ranks /= (counts * (len(y) - counts)).clip(1)[:, None]
+    ranks /= np.sqrt(counts * (len(y) - counts)).clip(1)[:, None]
     rng, groups = np.random.default_rng(seed), [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-    times, shuffled, null = int(np.clip(2_000_000 // len(y), 200, 2000)) - 1, y.copy(), []
+    times, shuffled, null = shuffles(len(y)), y.copy(), []
     for _ in range(times):
         for members in groups:
             shuffled[members] = rng.permutation(y[members])

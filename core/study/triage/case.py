@@ -11,13 +11,19 @@ from ...data.sampling import stratified_sample
 from ...data.splits import duplicate_groups, folds_of
 from ...data.table import Table
 from ...errors import InputError
+from ...evaluation.intervals import Estimate
+from ...evaluation.ranking import roc_auc
 from ..experiment import Experiment, View
 from ..judge import Judge, judge_of
 from ..lab import Lab
 from ..problem import Files, Problem, prepare
+from .twins import copies, first_of_each, of_one_class, recurring
 
 USUAL_ROWS, MOST_ROWS = 20_000, 120_000
 RARE_ROWS = 300  # a sample grows until it holds this many of the rarest class
+FEWEST_TO_JUDGE = 10  # rows of a class
+
+Fix = Callable[[Experiment], Experiment]
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class Finding:
     headline: str
     why: str
     remedy: str = ""  # what `fix` does, for its button
-    fix: Callable[[Experiment], Experiment] | None = None
+    fix: Fix | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +45,7 @@ class Case:
     available: int  # the unsealed rows
     duplicates: np.ndarray  # for each row looked at, a number that it shares with its exact duplicates
     regrouped: bool  # whether the folds were remade to keep those together
+    separate: np.ndarray  # for each row of the dataset, whether it counts as evidence: of its copies, only one does
 
     @property
     def rows(self) -> np.ndarray:
@@ -56,8 +63,22 @@ class Case:
     def counts(self) -> np.ndarray:
         return np.bincount(self.y, minlength=len(self.problem.dataset.classes))
 
-    def leaving_out(self, names: Sequence[str]) -> Callable[[Experiment], Experiment]:
-        kept = tuple(name for name in self.features.columns if name not in names)
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """The classes that the AUC is a mean over. One with a handful of rows would bring nothing but luck."""
+        if self.judge.two_class:
+            return np.array([self.judge.focus])
+        enough = np.flatnonzero(self.counts >= FEWEST_TO_JUDGE)
+        return enough if len(enough) > 1 else np.flatnonzero(self.counts)
+
+    def auc(self, rows: np.ndarray, scores: np.ndarray) -> Estimate:
+        own = self.separate[rows]
+        return roc_auc(self.problem.dataset.y[rows[own], None] == self.judged, scores[own][:, self.judged])
+
+    def leaving_out(self, names: Sequence[str]) -> Fix | None:
+        """None if no column would be left."""
+        if not (kept := tuple(name for name in self.features.columns if name not in names)):
+            return None
         return lambda experiment: replace(experiment, task=replace(experiment.task, features=kept), view=View())
 
 
@@ -74,17 +95,24 @@ def open_case(experiment: Experiment, files: Files, lab: Lab) -> Case:
     counts = np.bincount(y[whole.split.train])
     problem = whole.thinned(int(np.clip(RARE_ROWS * available / counts[counts > 0].min(), USUAL_ROWS, MOST_ROWS)))
     rows = problem.split.train
-    groups = duplicate_groups(problem.rows(rows))
-    # A combination that fills much of the table will recur in new rows too, and that is no leak.
-    common = np.bincount(groups)[groups] > max(5, len(rows) / 20)
-    units = np.where(common, len(rows) + np.arange(len(rows)), groups)
-    regroup = len(rows) / 5 <= groups.max() + 1 < len(rows) and not (how.group or how.date or how.duplicates_together)
-    if regroup and (folds := folds_of(rows, y, units, how, problem.seed)):
+    twins = duplicate_groups(problem.rows(rows))
+    copied, own = copies(problem.rows(rows), y[rows], twins), len(rows) + np.arange(len(rows))
+    together, units = copied | recurring(problem.rows(rows), twins), np.where(copied, twins, own)
+    regroup = together.any() and not (how.group or how.date or how.duplicates_together)
+    if folds := folds_of(rows, y, np.where(together, twins, own), how, problem.seed) if regroup else ():
         problem = replace(problem, key=problem.key.then("regrouped"), split=replace(problem.split, folds=folds))
+    if how.group:
+        groups = pd.factorize(
+            prepared.table.frame.loc[problem.rows(rows).index, prepared.table.column(how.group).name]
+        )[0]
+        if of_one_class(y[rows], groups).mean() > 0.9:  # the class belongs to the group, as a diagnosis to a patient
+            units = groups
+    separate = np.zeros(len(y), dtype=bool)
+    separate[rows] = first_of_each(y[rows], units)
     judge = judge_of(replace(experiment.decision, rule=None), whole, prepared.table)
-    return Case(experiment, prepared.table, problem, judge, available, groups, bool(regroup))
+    return Case(experiment, prepared.table, problem, judge, available, twins, bool(folds), separate)
 
 
 def sample(case: Case, most: int) -> np.ndarray:
-    """Positions among the case's rows that keep the rare classes."""
-    return stratified_sample(np.arange(len(case.y)), case.y, most, case.problem.seed, floor=most // 10)
+    """Positions among the case's rows that keep the rare classes, and hold no copies."""
+    return stratified_sample(np.flatnonzero(case.separate[case.rows]), case.y, most, case.problem.seed, most // 10)

@@ -13,14 +13,15 @@ from ...errors import counted, listing
 from ...models.encoding import MOST_LEVELS
 from ...models.spec import ModelSpec
 from ..experiment import Experiment, lineup
-from .case import Case, Finding, sample
+from .case import FEWEST_TO_JUDGE, Case, Finding, sample
 from .columns import MOST_ROWS, alone
 from .leaks import predicts
 
-RARE_SHARE, RARE_ROWS, MOSTLY = 0.15, 10, 0.5
+RARE_SHARE, MOSTLY = 0.15, 0.5
+FEW_DUPLICATES = 0.005  # a smaller share of the rows cannot move a score
 
 
-def _quoted(names: Sequence[str]) -> str:
+def quoted(names: Sequence[str]) -> str:
     return listing((f"'{name}'" for name in names), 6)
 
 
@@ -44,12 +45,19 @@ def identifiers(case: Case) -> Iterator[Finding]:
 
 
 def row_order(case: Case) -> Iterator[Finding]:
-    if case.experiment.split.date or not (auc := _skill(case, pd.Series(case.features.index, dtype=float))):
+    if case.experiment.split.date:
+        return
+    runs = 1 + np.count_nonzero(np.diff(case.y))
+    if runs == np.count_nonzero(case.counts) and len(case.y) >= 10 * runs and np.sort(case.counts)[-2] >= 5:
+        why = "The split shuffles the rows, so that does no harm. But any column that follows their order is a leak."
+        yield Finding("row_order", (), "The file is sorted by class.", why)
+        return
+    if not (auc := _skill(case, pd.Series(case.features.index, dtype=float))):
         return
     headline = f"A row's place in the file predicts its class (AUC {auc})."
     why = (
-        "If the file is just sorted, no harm is done: the split shuffles it. If it runs in time, the classes drift, "
-        "and a shuffled split flatters."
+        "If similar rows were just put together, no harm is done: the split shuffles them. If the file runs in time, "
+        "the classes drift, and new rows will score worse than these."
     )
     dates = [column.name for column in case.table.columns if column.kind == "date" and not column.missing]
 
@@ -65,7 +73,7 @@ def row_order(case: Case) -> Iterator[Finding]:
 
 def duplicates(case: Case) -> Iterator[Finding]:
     groups, how = pd.Series(case.duplicates), case.experiment.split
-    if not (repeats := int(groups.duplicated().sum())):
+    if (repeats := int(groups.duplicated().sum())) < FEW_DUPLICATES * len(groups):
         return
 
     def together(experiment: Experiment) -> Experiment:
@@ -96,7 +104,9 @@ def imbalance(case: Case) -> Iterator[Finding]:
     if len(shares) > 2 and shares.max() < 0.5:
         times = shares.max() / shares[shares > 0].min()
         headline = f"The classes are uneven: '{commonest}' has {times:.0f} times as many rows as the rarest."
-    why = "Accuracy then says little, and a threshold of 0.5 misses most rare cases. Say what each mistake costs."
+    risk = "a threshold of 0.5 can miss many rare cases" if judge.two_class else "rare classes are easily overlooked"
+    why = f"Accuracy then says little, and {risk}."
+    why += " Say what each mistake costs." * (judge.cost_threshold == 0.5 and judge.matrix is None)
     untouched = judge.two_class and ratio > 1 and judge.cost_threshold == 0.5
     remedy = (f"Count a miss as {ratio:g} false alarms", lambda e: e.deciding(miss=ratio * e.decision.false_alarm))
     yield Finding("imbalance", (dataset.target,), headline, why, *(remedy if untouched else ("", None)))
@@ -105,7 +115,9 @@ def imbalance(case: Case) -> Iterator[Finding]:
 def rare_classes(case: Case) -> Iterator[Finding]:
     dataset = case.problem.dataset
     rare = {
-        label: int(count) for label, count in zip(dataset.classes, dataset.counts, strict=True) if count < RARE_ROWS
+        label: int(count)
+        for label, count in zip(dataset.classes, dataset.counts, strict=True)
+        if count < FEWEST_TO_JUDGE
     }
     if not rare:
         return
@@ -125,7 +137,7 @@ def rare_classes(case: Case) -> Iterator[Finding]:
 def mostly_missing(case: Case) -> Iterator[Finding]:
     shares = case.features.isna().mean()
     if names := tuple(shares.index[shares > MOSTLY]):
-        headline = f"{_quoted(names)} {'is' if len(names) == 1 else 'are'} missing in most rows."
+        headline = f"{quoted(names)} {'is' if len(names) == 1 else 'are'} missing in most rows."
         why = "Most of what a model sees there is filled in, not measured."
         yield Finding(
             "missing", names, headline, why, f"Leave {'it' if len(names) == 1 else 'them'} out", case.leaving_out(names)
@@ -146,7 +158,10 @@ def few_rows(case: Case) -> Iterator[Finding]:
         specs = ("baseline", "logistic:C=0.1", "logistic:l1_ratio=1", "linear_svm:C=0.01")
         return replace(experiment, models=lineup([ModelSpec.parse(spec) for spec in specs]))
 
-    headline = f"There are only {counted(len(case.y), 'row')} to learn from, for {counted(width(case), 'column or level', 'columns and levels')}."
+    columns = counted(width(case), "column") + " (counting each level of a category)" * (
+        width(case) > case.features.shape[1]
+    )
+    headline = f"There are only {counted(len(case.y), 'row')} to learn from, for {columns}."
     why = "With fewer than five rows to a column, a flexible model finds patterns in noise, and every score is rough."
     yield Finding("few_rows", (), headline, why, "Put penalised linear models on the board", penalised)
 
@@ -154,7 +169,7 @@ def few_rows(case: Case) -> Iterator[Finding]:
 def further_labels(case: Case) -> Iterator[Finding]:
     labels = likely_labels(case.table, case.problem.dataset.target)
     if others := tuple(name for name in labels if name in case.features):
-        headline = f"{_quoted(others)} look like further labels, not features."
+        headline = f"{quoted(others)} look like further labels, not features."
         why = "A new row will come without any of its labels, so a model cannot lean on the others."
         yield Finding(
             "labels", others, headline, why, "Predict them all", lambda e: replace(e, task=Task(labels=labels))

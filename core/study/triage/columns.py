@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...evaluation.ranking import macro_auc_influence
+from ...evaluation.ranking import auc_influence
 from .case import Case, sample
 
 MOST_ROWS = 4000
 MOST_COLUMNS = 300
 FOLDS = 5
 FEW_VALUES = 24
+UNEVEN_SPREAD = 8
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Alone:
     auc: float
     accuracy: float  # the mean of the classes' recalls, so that guessing the commonest earns nothing
     values: int
+    best_auc: float  # of the class that it tells best from the rest
+    measured: bool  # it looks like a measurement: many numbers, and no class pinned to one spot
 
 
 def alone(values: pd.Series, y: np.ndarray) -> Alone:
@@ -27,9 +30,11 @@ def alone(values: pd.Series, y: np.ndarray) -> Alone:
     truth = y[:, None] == np.arange(y.max() + 1)
     weights, distinct = truth / truth.sum(axis=0), values.nunique()
     ranged = distinct > FEW_VALUES and not pd.api.types.is_string_dtype(values)
-    numbers = values.rank().to_numpy() if ranged else np.empty(0)
+    numbers = values.to_numpy(dtype=float) if ranged else np.empty(0)
     cells, scores = pd.factorize(values)[0] + 1, np.zeros(truth.shape)
-    folds = pd.Series(y).groupby(y).cumcount().to_numpy() % FOLDS
+    # Dealt out in the file's order, each fold would mirror the others in any column that follows that order.
+    folds = pd.Series(y).sample(frac=1, random_state=0).pipe(lambda s: s.groupby(s).cumcount()).sort_index().to_numpy()
+    folds = folds % FOLDS
     for held in (folds == fold for fold in range(FOLDS)):
         if ranged:
             cells = np.where(np.isnan(numbers), 0, 1 + np.searchsorted(_cuts(numbers[~held], y[~held]), numbers))
@@ -37,8 +42,13 @@ def alone(values: pd.Series, y: np.ndarray) -> Alone:
         scores[held] = (table / table.sum(axis=1, keepdims=True))[cells[held]]
     counted = truth.sum(axis=0) >= min(FOLDS, np.sort(truth.sum(axis=0))[-2])  # a tiny class cannot be learnt
     recalls = (weights * (scores.argmax(axis=1) == y)[:, None]).sum(axis=0)[counted]
-    ranked = slice(1, 2) if truth.shape[1] == 2 else np.flatnonzero(counted)[:10]
-    return Alone(macro_auc_influence(truth[:, ranked], scores[:, ranked])[0], float(recalls.mean()), distinct)
+    ranked = [1] if truth.shape[1] == 2 else np.flatnonzero(counted)[:10]
+    aucs = [auc_influence(truth[:, code], scores[:, code])[0] for code in ranked]
+    measured = distinct > 10 and not pd.api.types.is_string_dtype(values)
+    if measured:
+        spreads = values[counted[y]].groupby(y[counted[y]]).std()
+        measured = bool(spreads.max() < UNEVEN_SPREAD * spreads.min())
+    return Alone(float(np.mean(aucs)), float(recalls.mean()), distinct, max(aucs), measured)
 
 
 def _cuts(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Triage's fits, one fold at a time so that a budget can stop between them. They run in the workers."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,6 @@ from ...data.sampling import stratified_sample
 from ...evaluation.ranking import macro_auc_influence
 from ...models.spec import ModelSpec
 from ..background import Budget
-from ..judge import Judge
 from ..lab import Lab
 from ..problem import Problem
 from ..training import train
@@ -29,7 +29,7 @@ def out_of_fold(
         lab.job(
             problem.key.then("fold", str(spec), fold), _fold_scores, problem, spec, fold, urgency=Urgency.BACKGROUND
         )
-        for problem, spec in tasks
+        for problem, spec in ((_packed(problem), spec) for problem, spec in tasks)
         for fold in range(len(folds))
     )
     done: dict[int, dict[int, np.ndarray | str]] = {}
@@ -42,24 +42,26 @@ def out_of_fold(
             yield task, errors[0] if errors else np.vstack(parts)[order]
 
 
+def _packed(problem: Problem) -> Problem:
+    """Only the rows that the folds use, since every job carries a copy to its worker."""
+    rows, split = problem.split.train, problem.split
+    dataset = replace(problem.dataset, features=problem.rows(rows), y=problem.dataset.y[rows], labels=None)
+    folds = tuple((np.searchsorted(rows, fit), np.searchsorted(rows, held)) for fit, held in split.folds)
+    split = replace(split, train=np.arange(len(rows)), scored=rows[:0], test=rows[:0], folds=folds)
+    return replace(problem, dataset=dataset, split=split)
+
+
 def _fold_scores(problem: Problem, spec: ModelSpec, fold: int) -> np.ndarray:
     fit, held = problem.split.folds[fold]
     return train(problem, spec, fit).probabilities(problem.rows(held))
 
 
-def auc(judge: Judge, y: np.ndarray, scores: np.ndarray) -> float:
-    codes = np.array([judge.focus]) if judge.two_class else np.arange(scores.shape[1])
-    return macro_auc_influence(y[:, None] == codes, scores[:, codes])[0]
-
-
 def importances(
-    problem: Problem, spec: ModelSpec, judge: Judge, names: Sequence[str], lab: Lab, budget: Budget
+    problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], lab: Lab, budget: Budget
 ) -> pd.DataFrame:
     """For each fold that the budget allows, the AUC that is lost when each column is shuffled in the held-out rows."""
-    key, arguments = (
-        problem.key.then("importance", str(spec), names, judge.focus, judge.two_class),
-        (problem, spec, judge, names),
-    )
+    key = problem.key.then("importance", str(spec), names, classes.tolist())
+    arguments = (_packed(problem), spec, classes, names)
     jobs = (
         lab.job(key.then(fold), _fold_losses, *arguments, fold, urgency=Urgency.BACKGROUND, fits=2)
         for fold in range(len(problem.split.folds))
@@ -68,14 +70,20 @@ def importances(
     return pd.DataFrame([losses for _, losses in done], columns=list(names), dtype=float).dropna()
 
 
-def _fold_losses(problem: Problem, spec: ModelSpec, judge: Judge, names: Sequence[str], fold: int) -> list[float]:
+def _fold_losses(
+    problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], fold: int
+) -> list[float]:
     (fit, held), y = problem.split.folds[fold], problem.dataset.y
     held = stratified_sample(held, y, MOST_SHUFFLED_ROWS, problem.seed, floor=100)
     held = np.tile(held, -(-SHUFFLED_ROWS_WANTED // len(held)))
     trained, rows, rng = train(problem, spec, fit), problem.rows(held), np.random.default_rng(problem.seed)
-    whole, losses = auc(judge, y[held], trained.probabilities(rows)), []
+
+    def auc(features: pd.DataFrame) -> float:
+        return macro_auc_influence(y[held, None] == classes, trained.probabilities(features)[:, classes])[0]
+
+    whole, losses = auc(rows), []
     for name in names:
         shuffled = rows.copy()
         shuffled[name] = rows[name].array.take(rng.permutation(len(rows)))
-        losses.append(whole - auc(judge, y[held], trained.probabilities(shuffled)))
+        losses.append(whole - auc(shuffled))
     return losses

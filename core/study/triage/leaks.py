@@ -7,10 +7,11 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from ... import wording
-from .case import Case, Finding
-from .columns import Alone
+from .case import Case, Finding, sample
+from .columns import MOST_ROWS, Alone
 
-STRONG_ACCURACY, STRONG_AUC, PERFECT = 0.95, 0.95, 0.995
+STRONG, CLEAR, PERFECT = 0.95, 0.975, 0.995
+RELATED = 0.35  # rank correlation inside the classes
 FEWEST_ROWS = 30
 _WHY = "If it is recorded after the outcome, or made from it, new rows will not have it, and the score will not hold."
 
@@ -53,24 +54,47 @@ def _told_by_gaps(case: Case, gaps: np.ndarray) -> str:
     return ""
 
 
+def _is_strong(single: Alone, classes: int) -> bool:
+    least = STRONG if single.measured else 0.9
+    # Among many classes, a column can confuse two neighbours and still be far too good.
+    return min(single.accuracy, single.auc) >= least or (classes > 2 and single.accuracy >= 0.8 and single.auc >= 0.97)
+
+
+def _has_peers(case: Case, name: str, singles: Mapping[str, Alone]) -> bool:
+    """Whether it is one of several measurements that each tell classes apart, as the sizes of a flower do."""
+    others = [other for other, s in singles.items() if other != name and s.measured and s.best_auc >= 0.8][:20]
+    rows = sample(case, MOST_ROWS)
+    inside = case.features.iloc[rows][[name, *others]].groupby(case.y[rows]).rank(pct=True)
+    related = inside.corr().abs().gt(RELATED) & ~np.eye(1 + len(others), dtype=bool)
+    if related[name].any():
+        return True
+    peers = [other for other in others if singles[other].best_auc >= STRONG]
+    # It is the odd one out if it alone is perfect, and the others vary together but not with it.
+    perfect = [other for other in (name, *peers) if singles[other].accuracy >= PERFECT]
+    return bool(peers) and not (perfect == [name] and related.loc[peers, peers].to_numpy().any())
+
+
 def strong_leaks(case: Case, singles: Mapping[str, Alone], rest_auc: Callable[[Sequence[str]], float]) -> list[Finding]:
     """Columns that nearly decide the class alone, and that the rest of the table does not bear out.
 
     In an honestly easy table, such as iris, several measurements are each nearly as good, or do as well together.
     `rest_auc` scores a model without the named columns.
     """
-    strong = [name for name, s in singles.items() if s.accuracy >= STRONG_ACCURACY and s.auc >= STRONG_AUC]
-    if not strong or len(case.y) < FEWEST_ROWS:
+    if len(case.y) < FEWEST_ROWS:
         return []
-    perfect = [name for name in strong if singles[name].accuracy >= PERFECT]
-    runner_up = max((s.accuracy for name, s in singles.items() if name not in perfect), default=0)
-    if len(perfect) == 1 and 1 - runner_up >= max(0.03, 7 / len(case.y)):
-        suspects = perfect
+    strong = [name for name, single in singles.items() if _is_strong(single, int((case.counts > 0).sum()))]
+    suspects = [name for name in strong if not (singles[name].measured and _has_peers(case, name, singles))]
+    perfect = [name for name, single in singles.items() if single.accuracy >= PERFECT]
+    if perfect and set(perfect) <= set(suspects):
+        # Nothing honest is as good, so they stand. Any others must also be better than the rest of the table.
+        certain, doubtful = perfect, [name for name in suspects if name not in perfect]
     else:
-        measured = [name for name in singles if singles[name].values > 10 and singles[name].accuracy >= 0.88]
-        suspects = perfect or [name for name in strong if name not in measured or len(measured) < 2]
-        if suspects and 1 - rest_auc(suspects) <= 0.03 + 2 * (1 - singles[suspects[0]].auc):
-            suspects = []
+        certain, doubtful = [], suspects
+    if doubtful:
+        rest, best = rest_auc(suspects), singles[doubtful[0]]
+        fair = all(singles[name].measured and singles[name].accuracy < CLEAR for name in doubtful) and rest >= 0.8
+        if fair or 1 - rest <= 0.03 + 2 * (1 - best.auc):
+            suspects = certain
     return [
         _leak(case, name, f"'{name}' gives the answer away: alone, it scores AUC {wording.number(singles[name].auc)}.")
         for name in suspects

@@ -7,8 +7,8 @@ import numpy as np
 
 from ... import wording
 from ...errors import listing
-from ...evaluation.paired import bootstrap, delong, holm
-from ...evaluation.signal import shuffled_label_p
+from ...evaluation.paired import Answers, bootstrap, delong, holm
+from ...evaluation.signal import shuffled_label_p, shuffles
 from ...models.spec import ModelSpec
 from ..background import Budget
 from ..contrasts import LEVEL, answers
@@ -17,7 +17,7 @@ from ..plane import best_pairs
 from ..problem import Problem
 from . import jobs
 from .case import Case, Finding
-from .checks import RARE_SHARE, check
+from .checks import RARE_SHARE, check, quoted
 from .columns import Alone, each_alone
 from .leaks import plain_leaks, strong_leaks
 from .shortlist import Suggestion, shortlist
@@ -27,7 +27,8 @@ Stage = Generator[Verdict, None, Verdict]
 
 MODELS_SHARE = 0.7  # of the budget; the rest is kept for the recommended model
 MOST_SHUFFLED_COLUMNS = 40
-NEGLIGIBLE = {"roc_auc": 0.005, "average_precision": 0.02}  # on many rows, even a useless lead is significant
+# On many rows, even a useless lead is significant.
+NEGLIGIBLE = {"roc_auc": 0.005, "average_precision": 0.02, "accuracy": 0.02}
 USEFUL_AUC = 0.7  # "no signal" is said only when this much can be ruled out
 _YARDSTICK = ModelSpec.parse("random_forest:n_estimators=30,min_samples_leaf=2")
 
@@ -49,7 +50,10 @@ def triage(case: Case, kept: Collection[str], lab: Lab, budget: Budget) -> Itera
     if verdict.leaks:
         spec = next((tried.suggestion.spec for tried in (verdict.recommended, verdict.best) if tried), _YARDSTICK)
         other = case.problem if verdict.left_out else case.problem.without(verdict.leaks)
-        yield (verdict := replace(verdict, other_way=_auc(case, other, spec, lab, budget)))
+        verdict = replace(verdict, other_way=_auc(case, other, spec, lab, budget))
+        if verdict.other_way is None and budget.spent:
+            verdict = _cut(verdict, budget, "the suspected leaks could be scored both ways")
+        yield verdict
     if verdict.recommended:
         verdict = yield from _weigh_columns(verdict, problem, singles, lab, budget)
     yield replace(verdict, doing="", progress=1.0)
@@ -60,7 +64,7 @@ def _auc(case: Case, problem: Problem, spec: ModelSpec, lab: Lab, budget: Budget
         return 0.5
     for _, scores in jobs.out_of_fold([(problem, spec)], lab, budget):
         if not isinstance(scores, str):
-            return jobs.auc(case.judge, problem.dataset.y[problem.split.held_out], scores)
+            return case.auc(problem.split.held_out, scores).value
     return None
 
 
@@ -72,7 +76,11 @@ def _with_leaks(
     plain = [finding.columns[0] for finding in leaks]
 
     def rest_auc(names: Sequence[str]) -> float:
-        return _auc(case, case.problem.without([*plain, *names]).thinned(3000), _YARDSTICK, lab, budget) or 0.5
+        nonlocal verdict
+        auc = _auc(case, case.problem.without([*plain, *names]).thinned(3000), _YARDSTICK, lab, budget)
+        if auc is None and budget.spent:
+            verdict = _cut(verdict, budget, f"{quoted(names)} could be checked against the other columns")
+        return auc or 0.5
 
     leaks += strong_leaks(case, {name: single for name, single in singles.items() if name not in plain}, rest_auc)
     names = tuple(finding.columns[0] for finding in leaks)
@@ -106,27 +114,37 @@ def _signal(verdict: Verdict) -> Signal:
     for number, (_, held) in enumerate(problem.split.folds):
         folds[held] = number
     rows, judge = problem.split.held_out, verdict.case.judge
-    y, models = problem.dataset.y[rows], [tried.scores for tried in verdict.tried]
+    own = verdict.case.separate[rows]
+    rows, models = rows[own], [tried.scores[own] for tried in verdict.tried]
+    y = problem.dataset.y[rows]
     if judge.two_class:
         y, models = (y == judge.focus) * 1, [np.column_stack([-s[:, judge.focus], s[:, judge.focus]]) for s in models]
     p_value = shuffled_label_p(y, folds[rows], models, problem.seed)
     if p_value < LEVEL:
-        return Signal("found", p_value)
+        return Signal("found", p_value, shuffles(len(y)))
     assert best is not None
     # Under no signal the AUC has this standard error. A useful one must stand four of them above a half to be seen.
     first, second = np.sort(np.bincount(y, minlength=2))[-2:].clip(1)
     visible = 4 * np.sqrt((first + second + 1) / (12 * first * second)) <= USEFUL_AUC - 0.5
-    return Signal("none" if visible and best.auc < USEFUL_AUC else "too_few_rows", p_value)
+    return Signal("none" if visible and best.auc < USEFUL_AUC else "too_few_rows", p_value, shuffles(len(y)))
 
 
-def _recommend(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> Verdict:
-    """The simplest model that no other clearly beats, calibrated if it needs to be."""
-    case, rows = verdict.case, problem.split.held_out
-    tried = [t for t in verdict.tried if t.suggestion is not verdict.shortlist[0]]
-    models = [answers(case.judge, problem.dataset.y[rows], rows, t.scores, case.judge.threshold) for t in tried]
-    tests = [delong(models)]
-    if case.judge.two_class and case.judge.training_share < RARE_SHARE:  # where the AUC hides how many alarms are false
-        tests.append([found for found in bootstrap(models, problem.seed) if found.metric == "average_precision"])
+def _simplest_tied(verdict: Verdict) -> Tried:
+    """The first model on the short list that no other clearly beats."""
+    case, judge, rows = verdict.case, verdict.case.judge, verdict.case.problem.split.held_out
+    tried, own = [t for t in verdict.tried if t.suggestion is not verdict.shortlist[0]], case.separate[rows]
+    y, seed = case.problem.dataset.y[rows[own]], case.problem.seed
+    models = [answers(judge, y, rows[own], t.scores[own], judge.threshold) for t in tried]
+    if judge.two_class:
+        tests = [delong(models)]
+        # Where positives are rare, the AUC hides how many alarms are false.
+        second = "average_precision" if judge.training_share < RARE_SHARE else None
+    else:
+        codes = np.where(np.isin(y, case.judged), np.searchsorted(case.judged, y), -1)
+        tests = [delong([Answers(codes, m.predicted, m.scores[:, case.judged], m.costs) for m in models])]
+        second = "accuracy"  # each class can be ranked well while the likeliest is often wrong
+    if second:
+        tests.append([found for found in bootstrap(models, seed) if found.metric == second])
     beaten = {
         pair.b if pair.difference > 0 else pair.a
         for pairs in tests
@@ -135,6 +153,12 @@ def _recommend(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> 
     }
     chosen = next((t for index, t in enumerate(tried) if index not in beaten), verdict.best)
     assert chosen is not None
+    return chosen
+
+
+def _recommend(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> Verdict:
+    """The model is calibrated if it needs to be, and if that cures it at no cost in ranking."""
+    case, chosen = verdict.case, _simplest_tied(verdict)
     verdict, spec = replace(verdict, recommended=chosen), chosen.suggestion.spec
     if chosen.trusted or spec["calibration"] != "none":
         return verdict
@@ -142,7 +166,8 @@ def _recommend(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> 
     mended = Suggestion(spec.changed({"calibration": method}), chosen.suggestion.reason)
     for _, scores in jobs.out_of_fold([(problem, mended.spec)], lab, budget):
         better = None if isinstance(scores, str) else Tried.of(case, mended, scores)
-        if better and better.ece < chosen.ece and better.estimates["brier"].value <= chosen.estimates["brier"].value:  # type: ignore[operator]
+        cured = better and (better.trusted or better.ece < chosen.ece / 2)
+        if better and cured and better.auc >= chosen.auc - NEGLIGIBLE["roc_auc"]:
             return replace(verdict, recommended=better, calibrated=True)
         return verdict
     return _cut(verdict, budget, "the model could be calibrated")
@@ -154,10 +179,12 @@ def _weigh_columns(verdict: Verdict, problem: Problem, singles: Mapping[str, Alo
     spec = verdict.recommended.suggestion.spec
     spec = spec.changed({"calibration": "none"}) if case.judge.two_class else spec  # it ranks the same, and is quicker
     names = [*dataset.columns.texts, *(name for name in singles if name in dataset.features)][:MOST_SHUFFLED_COLUMNS]
-    losses = jobs.importances(problem, spec, case.judge, names, lab, budget)
+    losses = jobs.importances(problem, spec, case.judged, names, lab, budget)
     verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
     if losses.empty:
         return _cut(verdict, budget, "the columns could be weighed") if budget.spent else verdict
+    if len(losses) < len(problem.split.folds) and budget.spent:
+        verdict = _cut(verdict, budget, "the columns could be weighed in every fold")
     yield (verdict := replace(verdict, importances=losses[losses.mean().sort_values(ascending=False).index]))
 
     whole = verdict.recommended.auc if verdict.recommended else 0.5
@@ -168,7 +195,8 @@ def _weigh_columns(verdict: Verdict, problem: Problem, singles: Mapping[str, Alo
         if (without := _auc(case, problem.without([name]), spec, lab, budget)) is None:
             return _cut(verdict, budget, f"the model could be tried without '{name}'") if budget.spent else verdict
         if whole - without >= max(0.08, 0.25 * (whole - 0.5)):
-            headline = f"Much rests on '{name}': without it, the AUC falls from {wording.number(whole)} to {wording.number(without)}."
+            fall = f"from {wording.number(whole)} to {wording.number(without)}"
+            headline = f"Much rests on '{name}': without it, the AUC falls {fall}."
             why = "Make sure that it is known at the moment of predicting. If not, the lower figure is the real one."
             finding = Finding("dominant", (name,), headline, why, "Leave it out", case.leaving_out([name]))
             leaks = len(verdict.leaks)

@@ -24,6 +24,11 @@ class Tried:
     def of(cls, case: Case, suggestion: Suggestion, scores: np.ndarray) -> "Tried":
         rows, judge = case.problem.split.held_out, case.judge
         estimates = judge.measure(case.problem.dataset.y[rows], rows, scores).estimates
+        # Pooling folds with different class shares would give a model that ranks nothing some other figure.
+        flat = not any(
+            np.ptp(scores[np.searchsorted(rows, held)], axis=0).any() for _, held in case.problem.split.folds
+        )
+        estimates = estimates | {"roc_auc": Estimate(0.5) if flat else case.auc(rows, scores)}
         return cls(suggestion, scores, estimates, scores[:, judge.focus] if judge.two_class else scores.max(axis=1))
 
     @property
@@ -37,7 +42,7 @@ class Tried:
     @property
     def trusted(self) -> bool:
         """Its ECE is little more than perfect probabilities would show on as many rows."""
-        rarity = min(1, 4 * min(self.confidence.mean(), 0.25))
+        rarity = min(1, 4 * self.confidence.mean(), 4 * (1 - self.confidence.mean()) + 0.25)
         return bool(self.ece <= 2 * chance_ece(self.confidence) + 0.02 * rarity)
 
 
@@ -45,6 +50,7 @@ class Tried:
 class Signal:
     status: Literal["found", "none", "too_few_rows"]
     p_value: float
+    shuffles: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +83,7 @@ class Verdict:
         if self.recommended:
             chosen = self.recommended.suggestion.spec
             specs = [chosen, *(spec for spec in specs if spec != chosen.changed({"calibration": spec["calibration"]}))]
-        experiment = self.case.leaving_out(self.left_out)(experiment) if self.left_out else experiment
+        if self.left_out and (leave_out := self.case.leaving_out(self.left_out)):
+            experiment = leave_out(experiment)
         models = lineup(specs) or experiment.models
         return replace(experiment, models=models, chosen=0, view=View(axes=self.pair))

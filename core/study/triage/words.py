@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...errors import counted, listing
+from ...errors import counted
 from ...evaluation.reliability import chance_ece
 from ..contrasts import answers
 from ..deciding.threshold import in_counts, trivial_costs, with_interval
-from .verdict import Verdict
+from .checks import quoted
+from .verdict import Signal, Verdict
 
 
 @dataclass(frozen=True)
@@ -20,37 +22,48 @@ class Answer:
     details: tuple[str, ...] = ()
 
 
+def _both_ways(verdict: Verdict) -> tuple[str, ...]:
+    if not (names := verdict.left_out or verdict.leaks):
+        return ()
+    did, other = ("leaves out", "with") if verdict.left_out else ("keeps", "without")
+    score = f"; {other} {'it' if len(names) == 1 else 'them'}, the AUC is {wording.number(verdict.other_way)}"
+    return (f"That {did} {quoted(names)}{score * (verdict.other_way is not None)}.",)
+
+
+def _evidence(verdict: Verdict, found: Signal) -> tuple[str, ...]:
+    case, held = verdict.case, verdict.case.problem.split.held_out
+    rows = counted(len(held), "row") + f", a sample of {case.available:,}" * (len(case.rows) < case.available)
+    if (separate := int(case.separate[held].sum())) < 0.99 * len(held):
+        rows += f", which count as {separate:,} separate cases"
+    models = sum(tried.suggestion is not verdict.shortlist[0] for tried in verdict.tried)
+    which = f"the best of {models} models" if models > 1 else "the one model that finished"
+    luck = (
+        f"None of {found.shuffles:,} shuffles of the labels did as well."
+        if found.p_value <= 1 / (found.shuffles + 1)
+        else f"The chance that shuffled labels would do as well is {wording.percent(found.p_value)}."
+    )
+    lines = [f"That is {which}, cross-validated on {rows}; guessing scores 0.5. {luck}"]
+    if not case.judge.two_class and len(tiny := np.setdiff1d(np.flatnonzero(case.counts), case.judged)):
+        labels = quoted([case.problem.dataset.classes[code] for code in tiny])
+        lines.append(f"The AUC is a mean over the classes, without {labels}: too few rows to judge.")
+    return tuple(lines)
+
+
 def signal(verdict: Verdict) -> Answer:
-    question, case, best = "Is there signal?", verdict.case, verdict.best
-    both_ways: tuple[str, ...] = ()
-    if verdict.other_way is not None:
-        names, score = (
-            listing(f"'{name}'" for name in verdict.left_out or verdict.leaks),
-            wording.number(verdict.other_way),
-        )
-        both_ways = (
-            f"That leaves out {names}; with it, the AUC is {score}."
-            if verdict.left_out
-            else f"That keeps {names}; without it, the AUC is {score}.",
-        )
+    question, best = "Is there signal?", verdict.best
+    both_ways = _both_ways(verdict)
     if verdict.signal is None or best is None:
         nothing = (
             "Nothing is left to predict from." if not verdict.shortlist else "No model finished, so it is not known."
         )
         return Answer(question, "" if verdict.doing else nothing, both_ways)
-    rows = counted(len(case.problem.split.held_out), "row")
-    rows += f", a sample of {case.available:,}" * (len(case.rows) < case.available)
     skill = f"AUC {with_interval(best.estimates['roc_auc'])}"
-    test = (
-        f"The best of {counted(len(verdict.tried) - 1, 'model')} is cross-validated on {rows}; guessing scores 0.5. Shuffled "
-        f"labels do as well with p {'= ' * (verdict.signal.p_value >= 0.001)}{wording.p_value(verdict.signal.p_value)}."
-    )
     headline = {
         "found": f"Yes{', but it is weak' * (best.auc < 0.65)}: {skill}.",
         "none": f"No signal found: {skill} is within reach of luck.",
         "too_few_rows": f"There are too few rows to tell: {skill} could be luck.",
     }[verdict.signal.status]
-    return Answer(question, headline, (test, *both_ways))
+    return Answer(question, headline, (*_evidence(verdict, verdict.signal), *both_ways))
 
 
 def model(verdict: Verdict) -> Answer:
@@ -58,13 +71,28 @@ def model(verdict: Verdict) -> Answer:
     if chosen is None or best is None:
         return Answer(question, "" if verdict.doing else "None can be recommended.")
     title, rival = chosen.suggestion.title, best.suggestion.title
-    why = (
-        f"It is the simplest that ties with the best ({rival}, {wording.number(best.auc)})."
-        if title != rival
-        else "No simpler model ties with it, and none scores higher."
+    if title == rival:
+        why = (
+            "No other model scores higher"
+            + ", and each simpler one is clearly beaten" * (title != verdict.shortlist[1].title)
+            + "."
+        )
+    else:
+        why = (
+            f"It is the simplest that no other clearly beats; the highest AUC is {rival}'s, {wording.number(best.auc)}."
+        )
+    chance = chance_ece(chosen.confidence)
+    how = (
+        "cannot be trusted"
+        if not chosen.trusted
+        else "are roughly right"
+        if chosen.ece > 1.5 * chance + 0.005
+        else "can be trusted"
     )
-    gap = f"ECE {wording.number(chosen.ece)}, where perfect ones would show {wording.number(chance_ece(chosen.confidence))}"
-    trust = f"{'After calibration, its' if verdict.calibrated else 'Its'} probabilities {'can' if chosen.trusted else 'cannot'} be trusted: {gap}."
+    trust = (
+        f"{'After calibration, its' if verdict.calibrated else 'Its'} probabilities {how}: they are off by "
+        f"{wording.number(chosen.ece)} on average, where luck alone would explain {wording.number(chance)}."
+    )
     return Answer(question, f"{title}, with AUC {wording.number(chosen.auc)}.", (why, trust))
 
 
@@ -77,18 +105,26 @@ def threshold(verdict: Verdict) -> Answer:
     y = problem.dataset.y[rows]
     said = answers(judge, y, rows, chosen.scores, judge.threshold)
     if not judge.two_class:
-        right = f"Of 1,000 rows it gets {round(1000 * (said.predicted == y).mean()):,} right."
+        counts = np.bincount(y)
+        right = (
+            f"Of 1,000 rows it gets {round(1000 * (said.predicted == y).mean()):,} right; always answering "
+            f"'{judge.classes[counts.argmax()]}' gets {round(1000 * counts.max() / len(y)):,}."
+        )
         return Answer(
             question, f"None: each row gets its {'likeliest' if judge.matrix is None else 'cheapest'} class.", (right,)
         )
     truth, prices = y == judge.focus, judge.prices(y == judge.focus, rows)
     source = (
-        f"That follows from your costs: {wording.amount(judge.decision.false_alarm)} for a false alarm and "
-        f"{wording.amount(judge.mean_miss)} for a miss."
+        f"That follows from the costs: {wording.amount(judge.decision.false_alarm)} for a false alarm and "
+        f"{wording.amount(judge.mean_miss)} for a miss"
+        + ", at the share of positives that you expect" * (judge.decision.prevalence is not None)
+        + "."
         if judge.decision.threshold is None
         else "That is the threshold that you set."
     )
-    cost = f"It costs {wording.number(said.costs.mean())} per row; with no model, {wording.number(min(trivial_costs(truth, prices)))}."
+    own, trivial = said.costs.mean(), min(trivial_costs(truth, prices))
+    cost = f"Its mistakes cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
+    cost += " At these costs, the model saves nothing." * bool(own >= trivial)
     headline = f"Flag '{judge.positive}' above {wording.threshold(judge.threshold)}."
     return Answer(
         question, headline, (in_counts(truth, said.predicted == 1, prices, judge.positive), f"{source} {cost}")
@@ -101,9 +137,7 @@ def columns(verdict: Verdict) -> Answer:
         return Answer(question, "")
     mean, noise = verdict.importances.mean(), verdict.importances.sem().fillna(0)
     clear = mean[(mean > 2 * noise) & (mean >= max(0.002, 0.1 * mean.max()))].index[:4]
-    headline = (
-        listing(f"'{name}'" for name in clear) + "." if len(clear) else "No single one: they cover for one another."
-    )
+    headline = quoted(list(clear)) + "." if len(clear) else "No single one: they cover for one another."
     total = verdict.case.features.shape[1] - len(verdict.left_out)
     method = "By the AUC lost when a column is shuffled in held-out rows."
     method += f" Of {total:,} columns, the {len(mean)} that are best alone were tried." * (len(mean) < total)
@@ -140,7 +174,10 @@ def model_table(verdict: Verdict) -> pd.DataFrame:
 
 def text(verdict: Verdict) -> str:
     blocks = ["\n  ".join([f"{a.question} {a.headline}", *a.details]) for a in every_answer(verdict)]
-    table = [model_table(verdict).to_string(index=False)] if verdict.shortlist else []
+    rows = [
+        f"  {title}: {score}. {reason}".replace(".. ", ". ") for title, score, reason in model_table(verdict).to_numpy()
+    ]
+    table = ["\n".join(["The short list, with each AUC and its 95% interval:", *rows])] if rows else []
     use = [f"To go on with it: --model {verdict.recommended.suggestion.spec}"] if verdict.recommended else []
     return "\n\n".join([about(verdict), *blocks, *table, *use, *verdict.cuts])
 
@@ -148,6 +185,7 @@ def text(verdict: Verdict) -> str:
 def document(verdict: Verdict) -> dict[str, Any]:
     found, chosen, judge, best = verdict.signal, verdict.recommended, verdict.case.judge, verdict.best
     importances = {} if verdict.importances is None else verdict.importances.mean().to_dict()
+    with_leaks = verdict.other_way if verdict.left_out else best.auc if best and verdict.leaks else None
     return {
         "target": verdict.case.problem.dataset.target,
         "signal": {
@@ -155,11 +193,8 @@ def document(verdict: Verdict) -> dict[str, Any]:
             "status": found.status if found else "unknown",
             "p_value": found and found.p_value,
             "roc_auc": best and best.auc,
-            "roc_auc_with_leaks": verdict.other_way
-            if verdict.left_out
-            else best.auc
-            if best and verdict.leaks
-            else None,
+            "roc_auc_with_leaks": with_leaks,
+            "roc_auc_without_leaks": best and best.auc if verdict.left_out else verdict.other_way,
         },
         "findings": [
             {"code": f.code, "columns": list(f.columns), "message": f"{f.headline} {f.why}"} for f in verdict.findings
