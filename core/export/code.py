@@ -2,13 +2,15 @@
 
 import inspect
 import math
+import re
+import sys
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-WIDTH = 100
+WIDTH, SHORT = 100, 40
 OWN_MODULE = "boundarylab.core.estimators"
 
 
@@ -18,6 +20,8 @@ class Writer:
 
     imports: dict[str, set[str]] = field(default_factory=dict)
 
+    parts: list[str] = field(default_factory=list)  # assignments that the statement under way depends on
+
     def use(self, module: str, name: str) -> str:
         # scikit-learn and imbalanced-learn each have a Pipeline.
         alias = "SamplingPipeline" if module == "imblearn.pipeline" else name
@@ -25,8 +29,27 @@ class Writer:
         return alias
 
     def import_lines(self) -> list[str]:
-        modules = sorted(self.imports, key=lambda module: (module.startswith("boundarylab"), module))
-        return [f"from {module} import {', '.join(sorted(self.imports[module]))}" for module in modules]
+        lines = {
+            module: f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(self.imports.items())
+        }
+        standard = [lines.pop(module) for module in list(lines) if module in sys.stdlib_module_names]
+        own = [lines.pop(module) for module in list(lines) if module.startswith("boundarylab")]
+        return [*standard, "", "import numpy as np", "import pandas as pd", *lines.values(), *own]
+
+    def assignment(self, name: str, estimator: Any) -> str:
+        """`name = …`, after a line of its own for each long step inside it."""
+        self.parts = []
+        whole = self.code(estimator)
+        return "\n".join([*self.parts, f"{name} = {whole}"])
+
+    def _part(self, name: str, estimator: Any) -> str:
+        code = self.code(estimator)
+        if len(code) <= SHORT:
+            return code
+        taken = sum(bool(re.match(rf"{name}(_\d+)? =", part)) for part in self.parts)
+        name = f"{name}_{taken + 1}" if taken else name
+        self.parts.append(f"{name} = {code}")
+        return name
 
     def code(self, value: Any, depth: int = 0) -> str:
         value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
@@ -39,9 +62,15 @@ class Writer:
         if isinstance(value, list):
             return _wrapped("[", [self.code(item, depth + 1) for item in value], "]", depth)
         if isinstance(value, tuple):
-            items = [self.code(item, depth + 1) for item in value]
+            step = len(value) > 1 and hasattr(value[1], "fit")  # its name is one of ours, never the user's
+            items = [
+                self._part(value[0], v) if step and i == 1 else self.code(v, depth + 1) for i, v in enumerate(value)
+            ]
             return f"({items[0]},)" if len(items) == 1 else _wrapped("(", items, ")", depth)
-        arguments = [f"{name}{self.code(own, depth + 1)}" for name, own in _arguments(value).items()]
+        arguments = [
+            name + (self._part("inner", own) if hasattr(own, "fit") else self.code(own, depth + 1))
+            for name, own in _arguments(value).items()
+        ]
         return _wrapped(f"{self.use(_public_module(type(value)), type(value).__name__)}(", arguments, ")", depth)
 
 

@@ -53,7 +53,7 @@ class _Script:
         spec, last = contender.fit.result().trained.spec or contender.spec, ""
         for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
             plan = planned(problem, spec, fit, [])
-            if (model := f"model = {self.writer.code(plan.model)}") != last:
+            if (model := self.writer.assignment("model", plan.model)) != last:
                 lines.append(last := model)
             inputs, into = "X", f"scores[{self.rows(held, 'held')}]" if split.mode == "cv" else "scores"
             if problem.projection:
@@ -62,8 +62,8 @@ class _Script:
                     self.rows(fit, "train"),
                 )
                 lines += [
-                    f"project = {self.writer.code(project)}",
-                    f"Z = pd.DataFrame(project.fit(X.iloc[{name}], y[{name}]).transform(X))",
+                    self.writer.assignment("projection", project),
+                    f"Z = pd.DataFrame(projection.fit(X.iloc[{name}], y[{name}]).transform(X))",
                 ]
                 inputs = "Z"
             rows = self.rows(plan.rows, "train" if len(plan.rows) == len(fit) else "sample")
@@ -121,7 +121,7 @@ def cells(comparison: Comparison, contenders: Sequence[Contender], files: Files,
     return [
         (
             f"Exported from Boundary Lab, which ran it with scikit-learn {version('scikit-learn')}.",
-            "\n".join(["import numpy as np", "import pandas as pd", *writer.import_lines()]),
+            "\n".join(writer.import_lines()),
         ),
         ("The data. In y, the classes are numbered in order.", "\n".join([*data, legend])),
         (

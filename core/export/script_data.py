@@ -90,7 +90,7 @@ def _read(upload: Upload, table: Table, used: list[str], files: Files, paths: Pa
     file, path = files[upload.digest], paths.get(upload.digest, upload.title)
     assert isinstance(file, File)
     if path is not None and _pandas_reads(file, table, used):
-        return f"pd.read_csv({path!r}, float_precision='round_trip')"
+        return f"pd.read_csv({path!r})"
     given = {name: value for name, value in asdict(upload.reading).items() if value not in (None, ())}
     given |= {"kinds": dict(upload.reading.kinds)} if upload.reading.kinds else {}
     packed = "" if path else base64.b64encode(gzip.compress(file.data, mtime=0)).decode()
@@ -104,7 +104,7 @@ def _pandas_reads(file: File, table: Table, used: list[str]) -> bool:
     if len(file.data) > MOST_BYTES_TO_TRY:
         return False
     try:
-        theirs = pd.read_csv(io.BytesIO(file.data), float_precision="round_trip", low_memory=False)[used]
+        theirs = pd.read_csv(io.BytesIO(file.data), low_memory=False)[used]
         pd.testing.assert_frame_equal(theirs, table.frame[used], check_dtype=False, check_exact=True)
     except (ValueError, KeyError, AssertionError, TypeError):
         return False
