@@ -86,6 +86,9 @@ def duplicates(case: Case) -> Iterator[Finding]:
         if how.group or how.date or how.duplicates_together
         else "Here a few combinations make up the whole table, so new rows will repeat them too."
     )
+    bulk = case.rows[groups == groups.mode()[0]]
+    if case.regrouped and sum(np.isin(bulk, held).any() for _, held in case.problem.split.folds) > 1:
+        why += f" The exception is one combination that fills {counted(len(bulk), 'row')}: new rows will repeat it too."
     remedy = ("Keep twins together on the board", together) if case.regrouped else ("", None)
     yield Finding("duplicates", (), f"Exact duplicates: {repeats:,} of {counted(len(groups), 'row')}.", why, *remedy)
     commonest = pd.Series(case.y).groupby(groups).value_counts().groupby(level=0).max()

@@ -17,6 +17,7 @@ from ..workers import Urgency
 
 MOST_SHUFFLED_ROWS = 1500
 SHUFFLED_ROWS_WANTED = 600  # fewer rows are shuffled several times over
+CELLS_AT_ONCE = 500_000
 
 
 def out_of_fold(
@@ -78,12 +79,16 @@ def _fold_losses(
     held = np.tile(held, -(-SHUFFLED_ROWS_WANTED // len(held)))
     trained, rows, rng = train(problem, spec, fit), problem.rows(held), np.random.default_rng(problem.seed)
 
-    def auc(features: pd.DataFrame) -> float:
-        return macro_auc_influence(y[held, None] == classes, trained.probabilities(features)[:, classes])[0]
+    def shuffled(name: str) -> pd.DataFrame:
+        copy = rows.copy()
+        copy[name] = rows[name].array.take(rng.permutation(len(rows)))
+        return copy
 
-    whole, losses = auc(rows), []
-    for name in names:
-        shuffled = rows.copy()
-        shuffled[name] = rows[name].array.take(rng.permutation(len(rows)))
-        losses.append(whole - auc(shuffled))
-    return losses
+    def aucs(tables: list[pd.DataFrame]) -> list[float]:
+        parts = np.split(trained.probabilities(pd.concat(tables))[:, classes], len(tables))
+        return [macro_auc_influence(y[held, None] == classes, scores)[0] for scores in parts]
+
+    # Several tables go through at once, since much of a prediction's cost is the same for any number of rows.
+    whole, step = aucs([rows])[0], max(1, CELLS_AT_ONCE // rows.size)
+    batches = (names[start : start + step] for start in range(0, len(names), step))
+    return [whole - auc for batch in batches for auc in aucs([shuffled(name) for name in batch])]

@@ -57,7 +57,7 @@ def _told_by_gaps(case: Case, gaps: np.ndarray) -> str:
 def _is_strong(single: Alone, classes: int) -> bool:
     least = STRONG if single.measured else 0.9
     # Among many classes, a column can confuse two neighbours and still be far too good.
-    return min(single.accuracy, single.auc) >= least or (classes > 2 and single.accuracy >= 0.8 and single.auc >= 0.97)
+    return min(single.accuracy, single.auc) >= least or (classes > 3 and single.accuracy >= 0.8 and single.auc >= 0.97)
 
 
 def _has_peers(case: Case, name: str, singles: Mapping[str, Alone]) -> bool:
@@ -82,7 +82,7 @@ def strong_leaks(case: Case, singles: Mapping[str, Alone], rest_auc: Callable[[S
     """
     if len(case.y) < FEWEST_ROWS:
         return []
-    strong = [name for name, single in singles.items() if _is_strong(single, int((case.counts > 0).sum()))]
+    strong = [name for name, single in singles.items() if _is_strong(single, len(case.judged))]
     suspects = [name for name in strong if not (singles[name].measured and _has_peers(case, name, singles))]
     perfect = [name for name, single in singles.items() if single.accuracy >= PERFECT]
     if perfect and set(perfect) <= set(suspects):

@@ -7,28 +7,26 @@ import numpy as np
 
 from ... import wording
 from ...errors import listing
-from ...evaluation.paired import Answers, bootstrap, delong, holm
 from ...evaluation.signal import shuffled_label_p, shuffles
 from ...models.spec import ModelSpec
 from ..background import Budget
-from ..contrasts import LEVEL, answers
+from ..contrasts import LEVEL
 from ..lab import Lab
 from ..plane import best_pairs
 from ..problem import Problem
 from . import jobs
 from .case import Case, Finding
-from .checks import RARE_SHARE, check, quoted
+from .checks import check, quoted
 from .columns import Alone, each_alone
 from .leaks import plain_leaks, strong_leaks
 from .shortlist import Suggestion, shortlist
+from .ties import simplest_tied
 from .verdict import Signal, Tried, Verdict
 
 Stage = Generator[Verdict, None, Verdict]
 
 MODELS_SHARE = 0.7  # of the budget; the rest is kept for the recommended model
 MOST_SHUFFLED_COLUMNS = 40
-# On many rows, even a useless lead is significant.
-NEGLIGIBLE = {"roc_auc": 0.005, "average_precision": 0.02, "accuracy": 0.02}
 USEFUL_AUC = 0.7  # "no signal" is said only when this much can be ruled out
 _YARDSTICK = ModelSpec.parse("random_forest:n_estimators=30,min_samples_leaf=2")
 
@@ -129,36 +127,9 @@ def _signal(verdict: Verdict) -> Signal:
     return Signal("none" if visible and best.auc < USEFUL_AUC else "too_few_rows", p_value, shuffles(len(y)))
 
 
-def _simplest_tied(verdict: Verdict) -> Tried:
-    """The first model on the short list that no other clearly beats."""
-    case, judge, rows = verdict.case, verdict.case.judge, verdict.case.problem.split.held_out
-    tried, own = [t for t in verdict.tried if t.suggestion is not verdict.shortlist[0]], case.separate[rows]
-    y, seed = case.problem.dataset.y[rows[own]], case.problem.seed
-    models = [answers(judge, y, rows[own], t.scores[own], judge.threshold) for t in tried]
-    if judge.two_class:
-        tests = [delong(models)]
-        # Where positives are rare, the AUC hides how many alarms are false.
-        second = "average_precision" if judge.training_share < RARE_SHARE else None
-    else:
-        codes = np.where(np.isin(y, case.judged), np.searchsorted(case.judged, y), -1)
-        tests = [delong([Answers(codes, m.predicted, m.scores[:, case.judged], m.costs) for m in models])]
-        second = "accuracy"  # each class can be ranked well while the likeliest is often wrong
-    if second:
-        tests.append([found for found in bootstrap(models, seed) if found.metric == second])
-    beaten = {
-        pair.b if pair.difference > 0 else pair.a
-        for pairs in tests
-        for pair, p_value in zip(pairs, holm([pair.p_value for pair in pairs]), strict=True)
-        if p_value < LEVEL and abs(pair.difference) > NEGLIGIBLE[pair.metric]
-    }
-    chosen = next((t for index, t in enumerate(tried) if index not in beaten), verdict.best)
-    assert chosen is not None
-    return chosen
-
-
 def _recommend(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> Verdict:
-    """The model is calibrated if it needs to be, and if that cures it at no cost in ranking."""
-    case, chosen = verdict.case, _simplest_tied(verdict)
+    """The model is calibrated if it needs to be, and if that cures it."""
+    case, chosen = verdict.case, simplest_tied(verdict)
     verdict, spec = replace(verdict, recommended=chosen), chosen.suggestion.spec
     if chosen.trusted or spec["calibration"] != "none":
         return verdict
@@ -167,7 +138,7 @@ def _recommend(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> 
     for _, scores in jobs.out_of_fold([(problem, mended.spec)], lab, budget):
         better = None if isinstance(scores, str) else Tried.of(case, mended, scores)
         cured = better and (better.trusted or better.ece < chosen.ece / 2)
-        if better and cured and better.auc >= chosen.auc - NEGLIGIBLE["roc_auc"]:
+        if better and cured and better.brier <= chosen.brier:
             return replace(verdict, recommended=better, calibrated=True)
         return verdict
     return _cut(verdict, budget, "the model could be calibrated")

@@ -40,6 +40,10 @@ class Tried:
         return self.estimates["ece"].value or 0.0
 
     @property
+    def brier(self) -> float:
+        return self.estimates["brier"].value or 0.0
+
+    @property
     def trusted(self) -> bool:
         """Its ECE is little more than perfect probabilities would show on as many rows."""
         rarity = min(1, 4 * self.confidence.mean(), 4 * (1 - self.confidence.mean()) + 0.25)

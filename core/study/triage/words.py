@@ -12,6 +12,7 @@ from ...evaluation.reliability import chance_ece
 from ..contrasts import answers
 from ..deciding.threshold import in_counts, trivial_costs, with_interval
 from .checks import quoted
+from .ties import NEGLIGIBLE_AUC
 from .verdict import Signal, Verdict
 
 
@@ -81,6 +82,9 @@ def model(verdict: Verdict) -> Answer:
         why = (
             f"It is the simplest that no other clearly beats; the highest AUC is {rival}'s, {wording.number(best.auc)}."
         )
+    raw = next(tried.auc for tried in verdict.tried if tried.suggestion.title == title)
+    if raw - chosen.auc > NEGLIGIBLE_AUC:
+        why += f" That is before calibration, when its AUC is {wording.number(raw)}."
     chance = chance_ece(chosen.confidence)
     how = (
         "cannot be trusted"
@@ -110,6 +114,8 @@ def threshold(verdict: Verdict) -> Answer:
             f"Of 1,000 rows it gets {round(1000 * (said.predicted == y).mean()):,} right; always answering "
             f"'{judge.classes[counts.argmax()]}' gets {round(1000 * counts.max() / len(y)):,}."
         )
+        if judge.matrix is None and (said.predicted == y).sum() <= counts.max():
+            right += " So it ranks better than it answers: merge classes, or set one against the rest."
         return Answer(
             question, f"None: each row gets its {'likeliest' if judge.matrix is None else 'cheapest'} class.", (right,)
         )
@@ -125,6 +131,8 @@ def threshold(verdict: Verdict) -> Answer:
     own, trivial = said.costs.mean(), min(trivial_costs(truth, prices))
     cost = f"Its mistakes cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
     cost += " At these costs, the model saves nothing." * bool(own >= trivial)
+    if not chosen.trusted and judge.decision.threshold is None:
+        cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
     headline = f"Flag '{judge.positive}' above {wording.threshold(judge.threshold)}."
     return Answer(
         question, headline, (in_counts(truth, said.predicted == 1, prices, judge.positive), f"{source} {cost}")

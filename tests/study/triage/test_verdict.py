@@ -158,3 +158,16 @@ def test_cancelling_keeps_what_is_known_and_says_what_is_not(stages, customers):
         "Cancelled before the columns could be weighed.",
     )
     assert all(cut in words.text(verdict) for cut in verdict.cuts)
+
+
+def test_probabilities_that_are_too_sure_are_calibrated(finished):
+    # Every word comes three times, and naive Bayes counts it as three pieces of evidence.
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 2, 500)
+    words_of = [[f"word{n}" for n in rng.integers(40 * code, 260 + 40 * code, 6)] * 3 for code in y]
+    y = np.where(rng.random(500) < 0.1, 1 - y, y)
+    verdict = finished(pd.DataFrame({"review": [" ".join(own) for own in words_of], "y": y}))
+    raw = next(t for t in verdict.tried if t.suggestion.title == verdict.recommended.suggestion.title)
+    assert (raw.trusted, verdict.recommended.trusted) == (False, True)
+    assert verdict.recommended.suggestion.spec["calibration"] == "sigmoid"
+    assert words.model(verdict).details[1].startswith("After calibration")
