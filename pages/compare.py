@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui import datasets, frame, painting, presenting, state
+from pages.ui import address, datasets, frame, painting, presenting, state
 from pages.ui.board import show_board
 from pages.ui.models import model_list
 
@@ -11,8 +11,16 @@ work = state.work()
 with st.container():
     if work.presenting:
         presenting.bar()
-frame.refusal()
-show_board(paintable=True)
+
+
+@st.fragment(key=state.LIVE)
+def live() -> None:
+    frame.refusal()
+    show_board(paintable=True)
+    address.show("Compare")
+
+
+live()
 if not (work.experiment.models or work.experiment.task.scores):
     st.info("The board is empty. Add a model in the sidebar.")
 

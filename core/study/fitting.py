@@ -41,16 +41,15 @@ def fit_model(problem: Problem, recipe: Recipe) -> Fit:
     split = problem.split
     trained = train(problem, recipe, split.train)
     notes = list(trained.notes)
-    if split.mode == "cv":
-        scores = out_of_fold(problem, recipe, notes)
-    else:
-        scores = trained.probabilities(problem.rows(split.scored))
     shown = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
+    # In one call, since on small data most of a prediction's time goes to checking its input.
+    both = trained.probabilities(problem.rows(shown if split.mode == "cv" else np.append(shown, split.scored)))
+    scores = out_of_fold(problem, recipe, notes) if split.mode == "cv" else both[len(shown) :].copy()
     return Fit(
         scores=scores,
         train_rows=shown,
         train_y=problem.dataset.y[shown],
-        train_scores=trained.probabilities(problem.rows(shown)),
+        train_scores=both[: len(shown)].copy(),
         notes=tuple(notes),
         packed=pickle.dumps(trained) if isinstance(recipe, ModelSpec) else trained,
         squashed=isinstance(trained.model, Squashed),

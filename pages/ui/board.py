@@ -40,6 +40,7 @@ def _edited() -> None:
         state.change(lambda experiment: experiment)
     elif "strokes" in edit:
         painting.take(edit["strokes"])
+        st.rerun()  # the sidebar shows whether there is a painting
     elif "cell" in edit:
         st.session_state["cell"] = edit["cell"]
     elif edit:

@@ -89,7 +89,7 @@ def clicked(key: str) -> dict[str, Any]:
 
 
 def table(frame: pd.DataFrame, most_rows: int = 10) -> None:
-    st.dataframe(frame, hide_index=True, height=35 * (min(len(frame), most_rows) + 1) + 3)
+    st.dataframe(frame, hide_index=True, height="content" if len(frame) <= most_rows else 33 * (most_rows + 1) + 2)
 
 
 def sentences(texts: Iterable[str], quiet: bool = False, apart: bool = False) -> None:

@@ -35,7 +35,8 @@ def show(page: StreamlitPage) -> None:
     current.presenting &= page.url_path == ""
     if current.arriving:
         current.held.clear()
-    address.show(page.title, lesson=(current.choices.get("lesson") or "") * (page.url_path == "learn"))
+    if page.url_path:  # the Compare page does this beside its board
+        address.show(page.title, lesson=(current.choices.get("lesson") or "") * (page.url_path == "learn"))
     with st.sidebar:
         if page.url_path != "learn":
             sharing.button()

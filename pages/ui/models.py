@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.models.members import Members, as_member
 from core.models.registry import CLASSIFIERS
-from core.parameters import Parameter, Value
+from core.parameters import Parameter, Real, Value
 from core.study.comparison import Contender
 from core.study.experiment import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
 from core.study.unfitted import knows_truth
@@ -102,7 +102,13 @@ def model_knob(entry: Entry, parameter: Parameter) -> None:
     if isinstance(parameter, Members):
         _members(entry, parameter, apply, key)
     else:
-        knob(parameter, entry.spec[parameter.name], apply, key)
+        knob(
+            parameter,
+            entry.spec[parameter.name],
+            apply,
+            key,
+            state.adjust if isinstance(parameter, Real) else state.change,
+        )
 
 
 def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:

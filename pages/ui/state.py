@@ -22,6 +22,7 @@ from core.study.problem import Files, MissingFile
 from .server import Feed, lab, opening_experiment, shared_files
 
 Edit = Callable[[Experiment], Experiment]
+LIVE = "live"  # the part of the Compare page that holds the board
 
 
 @dataclass(eq=False)
@@ -98,6 +99,13 @@ def leave_copy() -> None:
 def change(edit: Edit) -> bool:
     """Makes the change and starts its fits. If it cannot be made, the work stays as it was and the page says why."""
     return _attempt(lambda: edit(work().experiment), keep_draft=False)
+
+
+def adjust(edit: Edit) -> None:
+    """A change that no other widget shows. From a callback on the Compare page, it redraws the board alone."""
+    votes = any(entry.spec.members for entry in work().experiment.models)  # a vote's panel names its members
+    if change(edit) and work().page == "Compare" and not (votes or work().presenting or work().arriving):
+        st.rerun(LIVE)
 
 
 def drafted() -> Experiment:

@@ -52,6 +52,10 @@ class Panel {
     const body = el("div", { class: "bl-chart-body" }, this.graph, this.overlay);
     this.element = el("section", { class: "bl-chart" }, el("header", {}, this.title, this.rows, save), body);
     this.name = "";
+    /** @type {unknown[]} */
+    this.traces = [];
+    /** @type {unknown[]} All else that the chart is drawn from. */
+    this.frame = [];
     /** @type {[Card, HTMLElement][]} */
     this.dots = [];
     /** @type {(() => Promise<void>) | undefined} */
@@ -84,6 +88,10 @@ class Panel {
       const figure = { data: traces, layout: { ...structuredClone(chart.layout), ...frame } };
       plotly.downloadImage(figure, { format: "png", width: 720, height: 520, scale: 2, filename: fileName(chart.title) });
     };
+    const changed = [...traces.keys()].filter((i) => traces[i] !== this.traces[i]);
+    const frame = [chart, look, ...drawn.map((card) => card.entry.title)];
+    const sameFrame = frame.length === this.frame.length && frame.every((part, i) => part === this.frame[i]);
+    [this.traces, this.frame] = [traces, frame];
     this.redraw = async () => {
       const layout = structuredClone(chart.layout);
       const font = { color: look.ink, size: 11 * look.zoom, family: getComputedStyle(this.element).fontFamily };
@@ -92,10 +100,15 @@ class Panel {
       layout.xaxis.automargin = chart.name === "recall";
       layout.yaxis.automargin = false;
       for (const side of ["l", "b"]) layout.margin[side] *= look.zoom;
-      await plotly.react(this.graph, traces, layout, { displayModeBar: false, doubleClick: false });
+      await plotly.react(this.graph, structuredClone(traces), layout, { displayModeBar: false, doubleClick: false });
       this.mark();
     };
-    return this.redraw();
+    if (!sameFrame || !this.graph.data) return this.redraw();
+    // An animation with no duration moves just these lines, several times faster than drawing the chart again.
+    const update = { data: changed.map((i) => structuredClone(traces[i])), traces: changed };
+    const atOnce = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+    this.mark();
+    return changed.length ? plotly.animate(this.graph, update, atOnce).catch(() => {}) : undefined;
   }
 
   mark() {
