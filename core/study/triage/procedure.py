@@ -161,7 +161,9 @@ def _weigh_columns(verdict: Verdict, problem: Problem, singles: Mapping[str, Alo
     whole = verdict.recommended.auc if verdict.recommended else 0.5
     # Related columns cover for one another when shuffled, so the best column by itself is tried as well.
     for name in dict.fromkeys([str(losses.mean().idxmax()), names[0]]):
-        if dataset.features.shape[1] < 3 or name in verdict.leaks or losses[name].mean() < 0.05:
+        # Much is bound to rest on one of two columns. But text is not searched for leaks, so this is its only check.
+        fewest = 2 if name in dataset.columns.texts else 3
+        if dataset.features.shape[1] < fewest or name in verdict.leaks or losses[name].mean() < 0.05:
             continue
         if (without := _auc(case, problem.without([name]), spec, lab, budget)) is None:
             return _cut(verdict, budget, f"the model could be tried without '{name}'") if budget.spent else verdict

@@ -99,3 +99,9 @@ def test_penguins_measurements_are_no_leaks(checked, corpus, without):
 def test_gaps_that_fall_at_random_are_no_leak(checked, customers):
     frame = customers()
     assert checked(frame.assign(c=frame["c"].mask(np.random.default_rng(1).random(300) < 0.4))).leaks == ()
+
+
+def test_text_that_gives_the_answer_away_is_pointed_out(finished, customers):
+    frame = customers(150)[["a", "y"]]
+    notes = [f"the customer said {answer} in call number {n} with us" for n, answer in enumerate(frame["y"])]
+    assert [(f.code, f.columns) for f in finished(frame.assign(note=notes)).findings] == [("dominant", ("note",))]
