@@ -50,7 +50,10 @@ class Classifier:
     inputs: Literal["sparse", "dense", "counts", "levels"] = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
     most_rows: int | None = None  # past this, it trains on a stratified sample
-    boxes: bool = False  # a tree, or a mean of trees: its surface can be painted leaf by leaf
+    # How its surface can be worked out whole: as a mean of trees, a vote of the nearest rows, or a sum of kernels.
+    shortcut: Literal["boxes", "votes", "kernel"] | None = None
+    # Or else, the columns and the values at which a fitted estimator's answer can change.
+    cuts: Callable[[Any], tuple[np.ndarray, np.ndarray]] | None = None
     margin: bool = False  # its own boundary is a zero margin, drawn beside the calibrated one
     rescue: Rescue | None = None
     settles_without_mistakes: bool = False  # it has converged only when it gets every training row right

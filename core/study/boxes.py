@@ -3,66 +3,69 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
-from .plane import SIZE, Plane
+from .axes import Axes
 
 # Leaf values are summed as whole multiples of 1 / ONE, since float sums along the rows would blur exact ties.
 ONE = 2**50
 
 
-def paint(pipeline: Pipeline, plane: Plane, columns: Sequence[int]) -> np.ndarray:
-    """The chosen columns of `predict_proba` at every pixel, as [column, row of pixels, column of pixels]."""
-    model = pipeline[-1]
-    trees = [member.tree_ for member in getattr(model, "estimators_", [model])]
-    leaves, (left, right, bottom, top) = _leaf_boxes(trees, pipeline, plane)
-    values = np.concatenate([tree.value[:, 0, columns] for tree in trees])[leaves]
-    corners = np.concatenate([row * (SIZE + 1) + column for row in (bottom, top) for column in (left, right)])
+def paint(trees: list, features: list[np.ndarray] | None, axes: Axes, columns: Sequence[int]) -> np.ndarray:
+    """The trees' mean leaf values as [column, row of pixels, column of pixels]. `features` are what each tree sees."""
+    leaves, boxes = _leaf_boxes(trees, features, axes)
+    values = np.concatenate([tree.value for tree in trees])[leaves, 0][:, columns]
+    # Pixels that no edge parts are painted as one cell.
+    (widths, (left, right)), (heights, (bottom, top)) = _cells(boxes[:2], axes.size), _cells(boxes[2:], axes.size)
+    corners = np.concatenate([row * (len(widths) + 1) + column for row in (bottom, top) for column in (left, right)])
 
     def summed(amounts: np.ndarray) -> np.ndarray:
-        steps = np.zeros((SIZE + 1) ** 2, dtype=np.int64)
-        np.add.at(steps, corners, np.concatenate([amounts, -amounts, -amounts, amounts]))
-        return steps.reshape(SIZE + 1, -1).cumsum(axis=0).cumsum(axis=1)[:SIZE, :SIZE]
+        steps = np.zeros((len(heights) + 1, len(widths) + 1), dtype=np.int64)
+        np.add.at(steps.ravel(), corners, np.concatenate([amounts, -amounts, -amounts, amounts]))
+        return steps.cumsum(axis=0, out=steps).cumsum(axis=1, out=steps)[:-1, :-1]
 
     if len(trees) == 1:
-        return values.T[:, summed(np.arange(len(leaves)))]
-    return np.array([summed(np.rint(column * ONE).astype(np.int64)) / ONE / len(trees) for column in values.T])
+        cells = values.T[:, summed(np.arange(len(leaves)))]
+    else:
+        cells = np.array([summed(np.rint(column * ONE).astype(np.int64)) / (ONE * len(trees)) for column in values.T])
+    return cells.repeat(widths, axis=2).repeat(heights, axis=1)
 
 
-def _leaf_boxes(trees: list, pipeline: Pipeline, plane: Plane) -> tuple[np.ndarray, np.ndarray]:
+def _cells(edges: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The lengths of the stretches between the edges, and the edges counted in stretches."""
+    used = np.bincount(edges.ravel(), minlength=size + 1) > 0
+    return np.diff(np.flatnonzero(used)), (used.cumsum() - 1)[edges]
+
+
+def _leaf_boxes(trees: list, features: list[np.ndarray] | None, axes: Axes) -> tuple[np.ndarray, np.ndarray]:
     """The leaves that the plane passes through, and their pixels as left, right, bottom, top (ends excluded)."""
-    # Encoding treats each column by itself and keeps its order, so the diagonal shows where every cut falls.
-    diagonal = np.column_stack([plane.axis(0), plane.axis(1)])
-    probes = np.vstack([diagonal, [diagonal[-1, 0], diagonal[0, 1]]])
-    encoded = pipeline[0].transform(plane.rows(probes))
-    encoded = np.asarray(encoded.toarray() if hasattr(encoded, "toarray") else encoded, dtype=np.float32).astype(float)
-    moving = (np.flatnonzero(encoded[-1] != encoded[0]), np.flatnonzero(encoded[-1] != encoded[-2]))
-
-    roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
-    feature = np.concatenate([tree.feature for tree in trees])
-    threshold = np.concatenate([tree.threshold for tree in trees])
-    lower = np.concatenate([tree.children_left + root for tree, root in zip(trees, roots, strict=True)])
-    upper = np.concatenate([tree.children_right + root for tree, root in zip(trees, roots, strict=True)])
+    counts = [tree.node_count for tree in trees]
+    roots = np.cumsum([0, *counts[:-1]])
+    own = [tree.feature for tree in trees]
+    is_leaf = np.concatenate(own) < 0
+    if features is not None:
+        own = [seen[feature.clip(0)] for seen, feature in zip(features, own, strict=True)]
+    feature, threshold = np.concatenate(own).clip(0), np.concatenate([tree.threshold for tree in trees])
+    lower = np.concatenate([tree.children_left for tree in trees]) + roots.repeat(counts)
+    upper = np.concatenate([tree.children_right for tree in trees]) + roots.repeat(counts)
 
     # A split on any other column sends the whole plane one way, like a cut at the plane's edge.
-    cut = np.where(encoded[0, feature.clip(0)] <= threshold, SIZE, 0)
+    cut = np.where(axes.corner.astype(np.float32)[feature] <= threshold, axes.size, 0)
     side = np.zeros(len(feature), dtype=int)
-    for axis, features in enumerate(moving):
-        for index in features:
-            here = feature == index
-            cut[here], side[here] = np.searchsorted(encoded[:SIZE, index], threshold[here], side="right"), 2 * axis
+    for start, axis in ((0, axes.across), (2, axes.up)):
+        for index, values in zip(axis.features, axis.values.T.astype(np.float32), strict=True):
+            here = np.flatnonzero((feature == index) & ~is_leaf)
+            cut[here], side[here] = np.searchsorted(values, threshold[here], side="right"), start
 
-    nodes, boxes = roots, np.tile([0, SIZE, 0, SIZE], (len(trees), 1))
-    found = []
+    boxes = np.zeros((4, len(feature)), dtype=int)
+    boxes[1::2, roots] = axes.size
+    nodes, found = roots, []
     while len(nodes):
-        leaf = feature[nodes] < 0
-        found.append(np.column_stack([nodes[leaf], boxes[leaf]]))
-        nodes, below = nodes[~leaf], boxes[~leaf]
-        above, each, start = below.copy(), np.arange(len(nodes)), side[nodes]
-        below[each, start + 1] = np.minimum(below[each, start + 1], cut[nodes])
-        above[each, start] = np.maximum(above[each, start], cut[nodes])
-        nodes, boxes = np.concatenate([lower[nodes], upper[nodes]]), np.vstack([below, above])
-        visible = (boxes[:, 0] < boxes[:, 1]) & (boxes[:, 2] < boxes[:, 3])
-        nodes, boxes = nodes[visible], boxes[visible]
-    leaves = np.vstack(found)
-    return leaves[:, 0], leaves[:, 1:].T
+        found.append(nodes[is_leaf[nodes]])
+        nodes = nodes[~is_leaf[nodes]]
+        below, above, start, at = lower[nodes], upper[nodes], side[nodes], cut[nodes]
+        boxes[:, below] = boxes[:, above] = boxes.take(nodes, axis=1)
+        first, last = boxes[start, nodes], boxes[start + 1, nodes]
+        boxes[start + 1, below], boxes[start, above] = np.minimum(last, at), np.maximum(first, at)
+        nodes = np.append(below[at > first], above[at < last])
+    leaves = np.concatenate(found)
+    return leaves, boxes.take(leaves, axis=1)

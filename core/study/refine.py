@@ -4,8 +4,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-from scipy.ndimage import maximum_filter, maximum_filter1d
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from .plane import SIZE, Plane
 
@@ -42,7 +41,7 @@ def refine(
     def check(points: np.ndarray) -> np.ndarray:
         """Puts true values in place of the guesses at the marked points, and marks those that were wrong."""
         nonlocal asked, complete
-        rows, columns = np.nonzero(points)
+        rows, columns = np.divmod(np.flatnonzero(points), len(points))
         wrong = np.zeros(values.shape, dtype=bool)
         if (time.monotonic() - started) * (1 + len(rows) / asked) > BUDGET_SECONDS:
             complete = False
@@ -60,14 +59,15 @@ def refine(
         known[::2, ::2] = coarser
         missed = check(_new_points(doubtful))
         if step > 1:
-            corners = _corners(values.clip(-reach, reach))
-            doubtful = _corners(missed).any(axis=0) | (np.ptp(corners, axis=0) > jump)
+            doubtful = np.logical_or.reduce(_corners(missed))
+            if np.isfinite(jump):
+                doubtful |= np.ptp(_corners(values.clip(-reach, reach)), axis=0) > jump
     # A sliver can slip between the coarse points for most of its length, so it is followed from where it was seen.
     if complete and np.isfinite(jump):
         diagonal = np.eye(len(values), dtype=bool)  # it crosses every row and column
         missed |= check((diagonal | diagonal[::-1]) & ~known)
     for chase in range(CHASES):
-        if not (complete and (ahead := _around(missed, 2**chase) & ~known).any()):
+        if not (complete and missed.any() and (ahead := _around(missed, 2**chase) & ~known).any()):
             break
         missed = check(ahead)
     return values, complete
@@ -82,12 +82,16 @@ def probability_grid(field: Field, plane: Plane, size: int = SIZE) -> tuple[np.n
         return _logit(answers[-1])
 
     odds, complete = refine(log_odds, plane, LOGIT_TOLERANCE, reach=LOGIT_REACH, size=size)
-    grid = expit(odds)
+    grid = np.exp(-odds)
+    np.reciprocal(np.add(grid, 1, out=grid), out=grid)
     # The round trip through log-odds would turn a tie at 0.6 into 0.6000000000000001, so plateaus are put back.
     answered, times = np.unique(np.concatenate(answers), return_counts=True)
     if len(plateaus := answered[times > 1]):
-        nearest = np.searchsorted(_logit(plateaus), odds).clip(max=len(plateaus) - 1)
-        grid = np.where(_logit(plateaus)[nearest] == odds, plateaus[nearest], grid)
+        flat, known = odds.ravel(), _logit(plateaus)
+        starts = np.flatnonzero(np.append(True, flat[1:] != flat[:-1]))
+        nearest = np.searchsorted(known, flat[starts]).clip(max=len(plateaus) - 1)
+        runs = np.where(known[nearest] == flat[starts], plateaus[nearest], grid.ravel()[starts])
+        grid = runs.repeat(np.diff(starts, append=len(flat))).reshape(grid.shape)
     return grid, complete
 
 
@@ -118,5 +122,16 @@ def _corners(values: np.ndarray) -> np.ndarray:
 
 def _around(points: np.ndarray, reach: int) -> np.ndarray:
     """The marked points' neighbours, and all within reach along the axes, which is how the slivers of trees run."""
-    along = [maximum_filter1d(points, 2 * reach + 1, axis) for axis in (0, 1)]
-    return maximum_filter(points, 3) | along[0] | along[1]
+    near = _spread(_spread(points, 1).T, 1).T
+    return near if reach == 1 else near | _spread(points, reach) | _spread(points.T, reach).T
+
+
+def _spread(points: np.ndarray, reach: int) -> np.ndarray:
+    """The marks, stretched up and down by `reach`."""
+    spread, done = points.copy(order="K"), 0
+    while done < reach:
+        shift = min(done + 1, reach - done)
+        spread[shift:] |= spread[:-shift]
+        spread[:-shift] |= spread[shift:]
+        done += shift
+    return spread

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from contourpy import contour_generator
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import Pipeline
 
 from ..evaluation.metrics import decide
 from ..evaluation.sweep import STOPS
 from ..models.pipeline import uncalibrated
-from .boxes import paint
 from .fitting import Fit
 from .plane import SIZE, Plane
-from .refine import probability_grid, refine
+from .refine import Field, probability_grid, refine
+from .shortcuts import exact_probabilities, stepped
 from .training import Trained
 
 LEVELS = 2048
+MOST_WHOLE_CLASSES = 20  # past this, a grid for each class takes too much memory
 Scorer = Callable[[np.ndarray], np.ndarray]  # from points to a column of probabilities for each class
 
 
@@ -62,29 +61,44 @@ def known_surface(scorer: Scorer, plane: Plane, question: Question) -> Surface:
 
 
 def model_grid(trained: Trained, plane: Plane, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
-    model, spec = trained.model, trained.spec
-    boxes = spec and spec.classifier.boxes and spec["polynomial"] == 1 and trained.plan.sets is None
-    plain = boxes and isinstance(model, Pipeline) and not isinstance(model[-1], OneVsRestClassifier)
-    if not plain or size != SIZE or (question.positive is None and trained.classes > 20):
-        return scorer_grid(lambda points: trained.probabilities(plane.rows(points), model), plane, question, size)
-    if question.positive is not None:
-        column = np.flatnonzero(trained.codes == question.positive).tolist()
-        return (paint(model, plane, column)[0] if column else np.zeros((SIZE, SIZE))), True
-    scores = np.zeros((SIZE**2, trained.classes))
-    scores[:, trained.codes] = paint(model, plane, list(range(len(trained.codes)))).reshape(len(trained.codes), -1).T
-    return _winner(scores, question).reshape(SIZE, SIZE), True
+    def scorer(points: np.ndarray) -> np.ndarray:
+        return trained.probabilities(plane.rows(points), trained.model)
+
+    grid = _whole_grid(trained, plane, question, size)
+    if grid is None:
+        grid = stepped(trained, plane, size, _field(scorer, plane, question))
+    return scorer_grid(scorer, plane, question, size) if grid is None else (grid, True)
 
 
 def scorer_grid(scorer: Scorer, plane: Plane, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
-    def chunked(answer: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], np.ndarray]:
-        step = max(50, 4_000_000 // (2 if plane.typical is None else max(plane.typical.shape[1], 100)))
-        return lambda points: np.concatenate(
-            [answer(scorer(points[start : start + step])) for start in range(0, len(points), step)]
-        )
-
+    field = _field(scorer, plane, question)
     if question.positive is not None:
-        return probability_grid(chunked(lambda scores: scores[:, question.positive]), plane, size)
-    return refine(chunked(lambda scores: _winner(scores, question)), plane, tolerance=8, jump=256, size=size)
+        return probability_grid(field, plane, size)
+    return refine(field, plane, tolerance=8, jump=256, size=size)
+
+
+def _whole_grid(trained: Trained, plane: Plane, question: Question, size: int) -> np.ndarray | None:
+    if question.positive is not None:
+        if not (column := np.flatnonzero(trained.codes == question.positive).tolist()):
+            return np.zeros((size, size))
+        return None if (own := exact_probabilities(trained, plane, size, column)) is None else own[0]
+    columns = list(range(len(trained.codes)))
+    if trained.classes > MOST_WHOLE_CLASSES or (own := exact_probabilities(trained, plane, size, columns)) is None:
+        return None
+    scores = np.zeros((size**2, trained.classes))
+    scores[:, trained.codes] = own.reshape(len(columns), -1).T
+    return _winner(scores, question).reshape(size, size)
+
+
+def _field(scorer: Scorer, plane: Plane, question: Question) -> Field:
+    """The answer to the question, worked out for few enough points at a time to fit in memory."""
+    step = max(50, 4_000_000 // (2 if plane.typical is None else max(plane.typical.shape[1], 100)))
+
+    def answer(points: np.ndarray) -> np.ndarray:
+        scores = scorer(points)
+        return _winner(scores, question) if question.positive is None else scores[:, question.positive]
+
+    return lambda points: np.concatenate([answer(points[at : at + step]) for at in range(0, len(points), step)])
 
 
 def _winner(scores: np.ndarray, question: Question) -> np.ndarray:
@@ -99,13 +113,20 @@ def pack(grid: np.ndarray, question: Question, complete: bool, own_boundary: tup
         winner = np.rint((grid - 128) / 1024)
         codes = 256 * winner + (grid - 1024 * winner).clip(0, 255).round()
     else:
-        # Quantiles as levels: any value shared by many pixels is one, and no level holds many others.
-        ordered = np.sort(grid, axis=None)
-        distinct = ordered[np.diff(ordered, append=np.inf) > 0]
-        own = distinct if len(distinct) <= 8 * LEVELS else ordered[:: len(ordered) // LEVELS]
-        levels = np.unique(np.concatenate([own, STOPS, [1.0]]))
-        codes = np.searchsorted(levels, grid, side="left")
+        levels, codes = _levelled(grid.ravel())
     return Surface(zlib.compress(codes.astype("<u2").tobytes(), 1), levels, complete, own_boundary)
+
+
+def _levelled(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Levels that include every stop, and each pixel's code. A run of equal pixels is looked up once."""
+    starts = np.flatnonzero(np.append(True, pixels[1:] != pixels[:-1]))
+    runs = pixels[starts]
+    own = np.unique(runs)
+    if len(own) > 8 * LEVELS:
+        # Quantiles as levels: any value shared by many pixels is one, and no level holds many others.
+        own = np.sort(pixels[::7])[:: len(pixels) // 7 // LEVELS]
+    levels = np.unique(np.concatenate([own, STOPS, [1.0]]))
+    return levels, np.searchsorted(levels, runs).astype("<u2").repeat(np.diff(starts, append=len(pixels)))
 
 
 def contours(grid: np.ndarray, plane: Plane, level: float) -> tuple[np.ndarray, ...]:

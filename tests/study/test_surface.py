@@ -12,6 +12,7 @@ from core.evaluation.sweep import STOPS
 from core.study import refine
 from core.study.experiment import Decision, View
 from core.study.plane import SIZE
+from core.study.surface import model_grid
 
 THRESHOLDS = (0.001, 0.0099, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
 MOONS = Generated(rows=200, noise=0.3)
@@ -64,6 +65,75 @@ def test_painted_trees_are_exact_at_every_stop(study, source, spec, parts):
     assert np.array_equal(np.searchsorted(STOPS, shown(comparison)), np.searchsorted(STOPS, exact))
 
 
+SHORTCUTS = [
+    "baseline",
+    "tree:max_depth=none,calibration=sigmoid",
+    "random_forest:n_estimators=8,calibration=isotonic",
+    "bagging:n_estimators=8,max_features=0.5,max_samples=0.2",
+    "adaboost:n_estimators=8,max_depth=2",
+    "gradient_boosting:n_estimators=10,calibration=sigmoid",
+    "xgboost:n_estimators=10",
+    "id3",
+    "c45:scale=minmax",
+    "multinomial_nb",
+    "knn:n_neighbors=4",
+    "knn:n_neighbors=7,calibration=sigmoid,rebalance=oversample",
+    "svm:gamma=30,C=10",
+    "svm:calibration=isotonic",
+]
+
+
+@pytest.fixture
+def unrefined(monkeypatch):
+    monkeypatch.setattr("core.study.surface.scorer_grid", lambda *_: pytest.fail("No shortcut was taken."))
+
+
+def assert_exact(comparison):
+    grid, _ = model_grid(comparison.contenders[0].fit.result().trained, comparison.scene.plane, comparison.question)
+    np.testing.assert_allclose(grid.ravel(), every_pixel(comparison)[:, comparison.focus], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("spec", SHORTCUTS)
+def test_shortcuts_give_every_pixels_own_probability(study, unrefined, spec):
+    assert_exact(study(Generated(rows=150, noise=0.3, balance=0.3), spec, decision=Decision("A")))
+
+
+@pytest.mark.parametrize(
+    "spec", ["bagging:n_estimators=5", "xgboost:n_estimators=5", "c45", "knn:n_neighbors=3", "svm"]
+)
+def test_shortcuts_hold_on_a_slice_through_categories_and_gaps(study, clouds, unrefined, spec):
+    frame = clouds({"a": 50, "b": 50}, columns=3)
+    frame.loc[::9, "x1"] = np.nan
+    frame.insert(0, "colour", np.where(frame["x2"] + frame["x3"] > 0.5, "red", "blue"))
+    assert_exact(study(frame, spec, view=View(axes=("x3", "x1"))))
+
+
+@pytest.mark.parametrize(
+    ("source", "settings"),
+    [
+        (MOONS, "n_neighbors=1"),
+        (MOONS, "n_neighbors=6,metric=manhattan"),
+        (MOONS, "n_neighbors=3,metric=minkowski,p=3.5"),
+        (Generated(rows=30), "n_neighbors=500"),
+        (Generated(rows=100, stretch=10_000), "n_neighbors=5,scale=none"),
+    ],
+)
+def test_counted_votes_are_those_of_the_model(study, unrefined, source, settings):
+    assert_exact(study(source, f"knn:{settings}"))
+
+
+def test_rows_that_tie_for_the_last_vote_are_chosen_as_the_model_chooses(study, clouds, unrefined):
+    frame = clouds({"a": 100, "b": 100})
+    twins = frame[:20].assign(y=frame["y"][:20].map({"a": "b", "b": "a"}))
+    assert_exact(study(pd.concat([frame, twins], ignore_index=True), "knn:n_neighbors=3"))
+
+
+@pytest.mark.parametrize("spec", ["knn:n_neighbors=5", "xgboost:n_estimators=5", "id3"])
+def test_whole_number_columns_get_the_right_picture(study, clouds, spec):
+    comparison = study(clouds({"a": 60, "b": 60}).round(), spec)
+    assert worst_share(shown(comparison), every_pixel(comparison)[:, 1]) < 0.001
+
+
 def test_a_painted_slice_through_categories_and_gaps_is_exact(study, clouds):
     frame = clouds({"a": 80, "b": 80}, columns=3)
     frame.loc[::9, "x1"] = np.nan
@@ -77,6 +147,9 @@ def test_a_painted_slice_through_categories_and_gaps_is_exact(study, clouds):
     [
         (MOONS, "logistic:polynomial=3"),
         (MOONS, "svm"),
+        (MOONS, "svm:calibration=none"),
+        (MOONS, "knn:polynomial=2"),
+        (MOONS, "bagging:estimator=logistic,n_estimators=3"),
         (MOONS, "svm:gamma=30,C=10"),
         (MOONS, "knn"),
         (MOONS, "knn:n_neighbors=1"),
@@ -123,7 +196,10 @@ def test_pixels_that_tie_with_a_stop_are_not_flagged_there(study, neighbours, ti
     assert np.mean(shown(comparison)[tied] == tie) > 0.98
 
 
-@pytest.mark.parametrize(("spec", "allowed"), [("random_forest:n_estimators=8", 0), ("knn", 0.001), ("qda", 0.001)])
+@pytest.mark.parametrize(
+    ("spec", "allowed"),
+    [("random_forest:n_estimators=8", 0), ("knn", 0), ("adaboost:n_estimators=5", 0), ("qda", 0.001)],
+)
 def test_with_many_classes_each_pixel_has_the_likeliest(study, spec, allowed):
     comparison = study(Generated("blobs", rows=240, classes=12), spec)
     winners = surface(comparison).codes.ravel() // 256

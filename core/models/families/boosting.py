@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+import orjson
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -26,6 +28,22 @@ def _xgboost(**arguments: Any) -> BaseEstimator:
             "or use gradient_boosting."
         ) from None
     return XGBClassifier(n_jobs=1, random_state=0, **arguments)
+
+
+def _tree_cuts(model: Any) -> tuple[np.ndarray, np.ndarray]:
+    trees = [member.tree_ for member in np.ravel(model.estimators_)]
+    return np.concatenate([tree.feature for tree in trees]), np.concatenate([tree.threshold for tree in trees])
+
+
+def _xgboost_cuts(model: Any) -> tuple[np.ndarray, np.ndarray]:
+    trees = orjson.loads(model.get_booster().save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+    features, values, left = (
+        np.concatenate([tree[name] for tree in trees])
+        for name in ("split_indices", "split_conditions", "left_children")
+    )
+    features, values = features[left >= 0], values[left >= 0].astype(np.float32)
+    # In a sparse matrix it takes a zero for a gap, so zero is a cut too.
+    return np.tile(features, 2), np.append(values, np.zeros(len(values)))
 
 
 # fmt: off
@@ -56,6 +74,7 @@ ADABOOST = Classifier(
     arguments=_adaboost_arguments,
     scale="none",
     most_rows=10_000,
+    cuts=_tree_cuts,
     views=("rounds",),
 )
 
@@ -68,6 +87,7 @@ GRADIENT_BOOSTING = Classifier(
     parameters=(_rounds(100), _learning_rate(0.1), _depth(3), _SUBSAMPLE),
     scale="none",
     most_rows=8_000,
+    cuts=_tree_cuts,
     views=("rounds",),
 )
 
@@ -87,6 +107,7 @@ XGBOOST = Classifier(
              help="The least sum of p × (1 − p) over a leaf's rows. Lower it for very small tables."),
     ),
     scale="none",
+    cuts=_xgboost_cuts,
     views=("rounds",),
 )
 # fmt: on

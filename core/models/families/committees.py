@@ -47,6 +47,7 @@ BAGGING = Classifier(
     arguments=_bagging_arguments,
     inputs="dense",
     most_rows=5_000,
+    shortcut="boxes",
     views=("members", "elbow"),
 )
 

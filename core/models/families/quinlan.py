@@ -1,5 +1,7 @@
 """The trees that take categories and gaps as they are."""
 
+import numpy as np
+
 from ...parameters import Integer, Real
 from ..classifier import Classifier, Context, Settings
 from ..multiway import C45Classifier, ID3Classifier
@@ -8,6 +10,12 @@ from .trees import max_depth
 
 def _with_categories(settings: Settings, context: Context) -> Settings:
     return settings | {"categorical": tuple(range(len(context.columns.categories)))}
+
+
+def _cuts(model: ID3Classifier | C45Classifier) -> tuple[np.ndarray, np.ndarray]:
+    cuts = [(node.test.feature, edge) for node in model.nodes_ if node.test for edge in node.test.edges]
+    features, values = np.reshape(cuts, (-1, 2)).T
+    return features, values
 
 
 # fmt: off
@@ -26,6 +34,7 @@ ID3 = Classifier(
     inputs="levels",
     scale="none",
     most_rows=5_000,
+    cuts=_cuts,
     views=("diagram", "rules", "resamples"),
 )
 
@@ -46,6 +55,7 @@ C45 = Classifier(
     inputs="levels",
     scale="none",
     most_rows=5_000,
+    cuts=_cuts,
     views=("diagram", "rules", "resamples"),
 )
 # fmt: on

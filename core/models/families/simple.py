@@ -1,5 +1,6 @@
 """The baseline and nearest neighbours: models that fit nothing."""
 
+import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -11,6 +12,7 @@ BASELINE = Classifier(
     title="Baseline",
     summary="Ignores the columns and gives every row the share of each class. Any useful model beats it.",
     estimator=DummyClassifier,
+    cuts=lambda _: (np.empty(0), np.empty(0)),
     scale="none",
 )
 
@@ -42,5 +44,6 @@ KNN = Classifier(
     inputs="dense",
     views=("neighbours",),
     most_rows=20_000,
+    shortcut="votes",
 )
 # fmt: on

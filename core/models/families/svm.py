@@ -49,6 +49,7 @@ SVM = Classifier(
     arguments=lambda settings, _: settings | {"max_iter": MOST_STEPS},
     calibration="sigmoid",
     most_rows=4_000,
+    shortcut="kernel",
     views=("margins", "lift", "kernel"),
     margin=True,
 )

@@ -35,7 +35,7 @@ TREE = Classifier(
         CRITERION,
     ),
     scale="none",
-    boxes=True,
+    shortcut="boxes",
     views=("diagram", "rules", "pruning", "resamples"),
 )
 
@@ -59,6 +59,6 @@ RANDOM_FOREST = Classifier(
     scale="none",
     most_rows=20_000,
     views=("members", "elbow"),
-    boxes=True,
+    shortcut="boxes",
 )
 # fmt: on

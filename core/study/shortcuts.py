@@ -1,0 +1,117 @@
+"""Exact surfaces, from what a classifier declares about its structure."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.pipeline import Pipeline
+
+from ..models.adapters import Adapter
+from ..models.pipeline import uncalibrated
+from .axes import Axes, Axis
+from .boxes import paint
+from .plane import Plane
+from .refine import Field
+from .training import Trained
+from .votes import count_votes
+
+MOST_VOTERS = 4000  # past this, the tables of distances take longer than refining does
+MOST_ASKED = 0.25  # a shortcut that must ask the model about more of the pixels than this is given up
+
+# From a pipeline and some of its classes to their scores as [class, row, column]; None where it does not apply.
+Shortcut = Callable[[Pipeline, Plane, int, Sequence[int]], np.ndarray | None]
+
+
+def exact_probabilities(trained: Trained, plane: Plane, size: int, columns: Sequence[int]) -> np.ndarray | None:
+    """Columns of the model's `predict_proba` as [column, row of pixels, column of pixels], if a shortcut applies."""
+    spec, model, pipeline = trained.spec, trained.model, _plain_pipeline(trained)
+    if not (spec and pipeline and spec.classifier.shortcut):
+        return None
+    shortcut = _SHORTCUTS[spec.classifier.shortcut]
+    if model is pipeline:
+        return shortcut(pipeline, plane, size, columns)
+    if not isinstance(model, CalibratedClassifierCV) or len(trained.codes) > 2:
+        return None
+    if (scores := shortcut(pipeline, plane, size, [1])) is None:
+        return None
+    second = model.calibrated_classifiers_[0].calibrators[0].predict(scores.ravel()).reshape(size, size).clip(0, 1)
+    return np.array([second if column else 1 - second for column in columns])
+
+
+def stepped(trained: Trained, plane: Plane, size: int, field: Field) -> np.ndarray | None:
+    """The field of a model that changes only at known cuts, from one pixel of each cell between them."""
+    spec, pipeline = trained.spec, _plain_pipeline(trained)
+    if not (spec and pipeline and (spec.classifier.cuts or spec.classifier.inputs == "counts")):
+        return None
+    axes = Axes.of(pipeline[0], plane, size)
+    cuts = spec.classifier.cuts(pipeline[-1]) if spec.classifier.cuts else None
+    columns, rows = (np.flatnonzero(np.append(True, _changes(axis, cuts))) for axis in (axes.across, axes.up))
+    if len(rows) * len(columns) > MOST_ASKED * size**2:
+        return None
+    points = np.dstack(np.meshgrid(plane.axis(0, size)[columns], plane.axis(1, size)[rows])).reshape(-1, 2)
+    cells = field(points).reshape(len(rows), -1)
+    return cells.repeat(np.diff(columns, append=size), axis=1).repeat(np.diff(rows, append=size), axis=0)
+
+
+def _plain_pipeline(trained: Trained) -> Pipeline | None:
+    """The model inside any calibration, if it is the declared estimator behind an encoder that mixes no columns."""
+    if trained.spec is None or trained.spec["polynomial"] > 1 or trained.plan.sets is not None:
+        return None
+    pipeline = uncalibrated(trained.model)
+    return None if isinstance(pipeline[-1], OneVsRestClassifier | OneVsOneClassifier | Adapter) else pipeline
+
+
+def _changes(axis: Axis, cuts: tuple[np.ndarray, np.ndarray] | None) -> np.ndarray:
+    """Whether the answer may differ between each pixel and the next. With no cuts, any change of input counts."""
+    if cuts is None:
+        return np.count_nonzero(np.diff(axis.values, axis=0), axis=1) > 0
+    changes = np.zeros(len(axis.values) - 1, dtype=bool)
+    for feature, values in zip(axis.features, axis.values.T, strict=True):
+        own = np.sort(cuts[1][cuts[0] == feature])
+        # Libraries differ in the precision that they compare in, and in the side that takes a tie.
+        for compared in (values, values.astype(np.float32)):
+            changes |= np.diff(own.searchsorted(compared, "left") + own.searchsorted(compared, "right")) != 0
+    return changes
+
+
+def _boxes(pipeline: Pipeline, plane: Plane, size: int, columns: Sequence[int]) -> np.ndarray | None:
+    members = getattr(pipeline[-1], "estimators_", [pipeline[-1]])
+    if not hasattr(members[0], "tree_"):
+        return None
+    trees, features = [member.tree_ for member in members], getattr(pipeline[-1], "estimators_features_", None)
+    return paint(trees, features, Axes.of(pipeline[0], plane, size), columns)
+
+
+def _votes(pipeline: Pipeline, plane: Plane, size: int, columns: Sequence[int]) -> np.ndarray | None:
+    model = pipeline[-1]
+    if model.weights != "uniform" or model.n_samples_fit_ > MOST_VOTERS:
+        return None
+    power = {"euclidean": 2, "manhattan": 1}.get(model.effective_metric_, model.p)
+    distances = Axes.of(pipeline[0], plane, size).distances(model._fit_X, power)
+    if not all(np.isfinite(table).all() for table in distances):
+        return None
+    votes, tied = count_votes(*distances, model._y, model.n_neighbors)
+    if len(tied) > MOST_ASKED * size**2:
+        return None
+    shares = np.array([votes[:, :, column] / model.n_neighbors for column in columns])
+    if len(tied):  # only the model knows how it breaks a tie
+        row, column = np.divmod(tied, size)
+        points = np.column_stack([plane.axis(0, size)[column], plane.axis(1, size)[row]])
+        shares[:, row, column] = pipeline.predict_proba(plane.rows(points)).T[list(columns)]
+    return shares
+
+
+def _kernel(pipeline: Pipeline, plane: Plane, size: int, _: Sequence[int]) -> np.ndarray | None:
+    """The margin between two classes. An RBF kernel is a product of one factor for each axis."""
+    model = pipeline[-1]
+    if model.kernel != "rbf" or issparse(model.support_vectors_):
+        return None
+    distances = Axes.of(pipeline[0], plane, size).distances(model.support_vectors_, 2)
+    # The floor keeps products clear of subnormal numbers, which are very slow.
+    across, up = (np.exp(np.maximum(-model._gamma * table, -200)) for table in distances)
+    return ((up * model.dual_coef_) @ across.T + model.intercept_)[None]
+
+
+_SHORTCUTS: dict[str, Shortcut] = {"boxes": _boxes, "votes": _votes, "kernel": _kernel}
