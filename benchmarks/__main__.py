@@ -4,7 +4,7 @@ import argparse
 import importlib
 import json
 
-NAMES = ("board", "honesty", "reading", "triage")
+NAMES = ("board", "crowd", "honesty", "reading", "surface", "triage")
 
 
 def main() -> None:
