@@ -17,7 +17,7 @@ from ..models.spec import ModelSpec
 from ..study.experiment import Experiment, lineup
 from ..study.judge import Judge
 from ..study.lab import FIT_SECONDS, Lab
-from ..study.workers import Processes
+from ..study.workers import open_workers
 from .reading import add_reading, reading_of
 
 
@@ -72,7 +72,7 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     group = parser.add_argument_group("models and costs")
     if models:
         group.add_argument("--model", action="append", metavar="SPEC", help="NAME or NAME:key=value,…; repeatable")
-    parser.set_defaults(model=None)
+    parser.set_defaults(model=None, scheduler=None)
     group.add_argument("--threshold", type=float, metavar="T", help="default: fp / (fp + fn)")
     group.add_argument("--cost-fp", type=float, metavar="X", help="the cost of a false alarm (default: 1)")
     group.add_argument("--cost-fn", type=float, metavar="Y", help="the cost of a miss (default: 1)")
@@ -89,6 +89,7 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
 
 def add_budget(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--budget", type=positive_number, default=60, metavar="S", help="in seconds (default: 60)")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run the fits on this Dask cluster")
 
 
 def _given(part: Any, **values: object) -> Any:
@@ -181,7 +182,7 @@ def refuse_idle(arguments: argparse.Namespace, judge: Judge) -> None:
 @contextlib.contextmanager
 def open_lab(arguments: argparse.Namespace) -> Iterator[Lab]:
     """A lab whose workers end with the command, however it ends."""
-    workers = Processes()
+    workers = open_workers(arguments.scheduler)
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield Lab(workers, seconds=arguments.time_limit)

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lessons", type=Path, metavar="FOLDER", help="your own lessons, shown before the built-in ones"
     )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run searches and triage on this Dask cluster")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -34,6 +36,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.lessons and not arguments.lessons.is_dir():
         raise InputError(f"'{arguments.lessons}' is not a folder. Give the folder that holds the lessons' files.")
     _check_files(arguments.files)
+    if arguments.scheduler is not None:
+        from ..study.cluster import connect
+
+        connect(arguments.scheduler).close()
     addresses = class_addresses(host, port)
     if addresses:
         print(f"Ask the class to open {' or '.join(addresses)}")
@@ -42,19 +48,22 @@ def run(arguments: argparse.Namespace) -> int:
         "files": [str(path.resolve()) for path in arguments.files],
         "lessons": [str(arguments.lessons.resolve())] if arguments.lessons else [],
         "address": next(iter(addresses), ""),
+        "scheduler": arguments.scheduler,
     }
     # In a process of its own, since the pages import the core as `core` and this one knows it as `boundarylab.core`.
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.address={host}"]
     # With no name for itself, Streamlit would ask a host on the internet for its public address.
     named = ["--browser.serverAddress=localhost"] * (host in _EVERY_INTERFACE)
-    server = subprocess.Popen(
-        [*command, f"--server.port={port}", *named],
-        cwd=ROOT,
-        env=os.environ | {"BOUNDARYLAB_SERVE": json.dumps(settings)},
-    )
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: server.terminate())
-    return max(server.wait(), 0)
+    # After SIGTERM, the server ends without Python's exit handlers, which would remove its temporary files.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        server = subprocess.Popen(
+            [*command, f"--server.port={port}", *named],
+            cwd=ROOT,
+            env=os.environ | {"BOUNDARYLAB_SERVE": json.dumps(settings), "TMPDIR": scratch},
+        )
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: server.terminate())
+        return max(server.wait(), 0)
 
 
 def _check_files(paths: list[Path]) -> None:

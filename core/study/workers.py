@@ -21,6 +21,7 @@ from ..errors import FitError, InputError
 
 # Stopping a worker costs about a tenth of a second, so an unwanted task is first given this long to end by itself.
 GRACE_SECONDS = 0.5
+IDLE_SECONDS = 2.0  # after this long with nothing to do, a slot lets go of its last errand's data
 
 
 class Urgency(IntEnum):
@@ -131,7 +132,7 @@ class Processes:
 
     def _serve(self, background: bool) -> None:
         pool = self._start(background)
-        while errand := self._lanes[background].get()[2]:
+        while errand := self._next(pool, background):
             if not pool.active:  # pebble gives up on a pool whose idle worker was killed
                 _stop(pool)
                 pool = self._start(background)
@@ -139,6 +140,12 @@ class Processes:
                 self._run(pool, errand)
             del errand  # or an idle slot would keep its last errand's data
         _stop(pool)
+
+    def _next(self, pool: ProcessPool, background: bool) -> Errand | None:
+        with contextlib.suppress(queue.Empty):
+            return self._lanes[background].get(timeout=IDLE_SECONDS)[2]
+        _schedule(pool, os.getpid)  # pebble holds on to its last task, here and in the worker, until another comes
+        return self._lanes[background].get()[2]
 
     def _start(self, background: bool) -> ProcessPool:
         pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background,), context=self._context)
@@ -154,6 +161,15 @@ class Processes:
                 errand.future.cancel()
                 return
         errand.settle(running.result)
+
+
+def open_workers(scheduler: str | None = None, preload: tuple[str, ...] = ()) -> Workers:
+    """Processes on this machine. With a Dask scheduler's address, background errands go there instead."""
+    if scheduler is None:
+        return Processes(preload=preload)
+    from .cluster import Cluster
+
+    return Cluster(scheduler, Processes(preload=preload))
 
 
 def _schedule(
@@ -179,3 +195,12 @@ def _prepare_worker(background: bool) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if background and hasattr(os, "nice"):
         os.nice(10)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed outright stops nobody, and a fit may have hours to go."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

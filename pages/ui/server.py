@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import hashlib
 import json
 import os
@@ -13,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
@@ -25,7 +27,9 @@ from core.figures.board.payload import Part, board
 from core.study.comparison import prepared, run
 from core.study.experiment import Experiment
 from core.study.lab import Lab
-from core.study.workers import Processes
+from core.study.workers import open_workers
+
+from .leaving import sweep
 
 PREFIX = "/_board"
 LONGEST_WAIT = 20.0
@@ -51,7 +55,7 @@ _feeds: weakref.WeakValueDictionary[str, Feed] = weakref.WeakValueDictionary()
 @cache
 def lab() -> Lab:
     # Each worker runs the `streamlit` command's imports again, unless they were made before it forked.
-    return Lab(Processes(preload=("streamlit.web.cli",)))
+    return Lab(open_workers(_serving("scheduler", None), preload=("streamlit.web.cli",)))
 
 
 def _serving(name: str, default: Any) -> Any:
@@ -84,9 +88,12 @@ def opening_experiment() -> Experiment:
 @contextlib.asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     opening_board = board(run(opening_experiment(), shared_files(), lab()))  # held, so that first visits find it ready
+    gc.freeze()  # what the imports made is here for good, so the sweep's collections need not look at it
+    sweeping = asyncio.create_task(sweep(lab()))
     try:
         yield
     finally:
+        sweeping.cancel()
         del opening_board
         lab().workers.close()
 
@@ -121,4 +128,5 @@ async def _parts(request: Request) -> Response:
 
 
 def routes() -> list[Route]:
-    return [Route(PREFIX + "/files/{version}/{name}", _file), Route(PREFIX + "/parts/{token}", _parts)]
+    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + PREFIX
+    return [Route(prefix + "/files/{version}/{name}", _file), Route(prefix + "/parts/{token}", _parts)]

@@ -19,6 +19,7 @@ from core.study.experiment import Experiment
 from core.study.lab import Job, Lab
 from core.study.problem import Files, MissingFile
 
+from .leaving import released
 from .server import Feed, lab, opening_experiment, shared_files
 
 Edit = Callable[[Experiment], Experiment]
@@ -141,7 +142,7 @@ def keep_file(name: str, data: bytes) -> Upload:
     file = File(name, data)
     if file.digest not in work().files:
         work().files[file.digest] = file
-        weakref.finalize(file, lab().forget, file.digest)
+        weakref.finalize(file, released.append, file.digest)
     return Upload(name, file.digest)
 
 

@@ -1,0 +1,1 @@
+"""The real server, commands and cluster, under faults."""
