@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lessons", type=Path, metavar="FOLDER", help="your own lessons, shown before the built-in ones"
     )
+    parser.add_argument("--time-limit", type=float, metavar="S", help="for each fit (default: 30 s)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run searches and triage on this Dask cluster")
 
 
@@ -35,6 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host.") from None
     if arguments.lessons and not arguments.lessons.is_dir():
         raise InputError(f"'{arguments.lessons}' is not a folder. Give the folder that holds the lessons' files.")
+    if arguments.time_limit is not None and not 0 < arguments.time_limit < float("inf"):
+        raise InputError(f"--time-limit cannot be {arguments.time_limit:g}. Give a number of seconds above 0.")
     _check_files(arguments.files)
     if arguments.scheduler is not None:
         from ..study.cluster import connect
@@ -48,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         "files": [str(path.resolve()) for path in arguments.files],
         "lessons": [str(arguments.lessons.resolve())] if arguments.lessons else [],
         "address": next(iter(addresses), ""),
+        "seconds": arguments.time_limit,
         "scheduler": arguments.scheduler,
     }
     # In a process of its own, since the pages import the core as `core` and this one knows it as `boundarylab.core`.

@@ -26,7 +26,7 @@ from core.figures.board import ASSETS, PLOTLY_JS
 from core.figures.board.payload import Part, board
 from core.study.comparison import prepared, run
 from core.study.experiment import Experiment
-from core.study.lab import Lab
+from core.study.lab import FIT_SECONDS, Lab
 from core.study.workers import open_workers
 
 from .leaving import sweep
@@ -55,7 +55,8 @@ _feeds: weakref.WeakValueDictionary[str, Feed] = weakref.WeakValueDictionary()
 @cache
 def lab() -> Lab:
     # Each worker runs the `streamlit` command's imports again, unless they were made before it forked.
-    return Lab(open_workers(_serving("scheduler", None), preload=("streamlit.web.cli",)))
+    workers = open_workers(_serving("scheduler", None), preload=("streamlit.web.cli",))
+    return Lab(workers, seconds=_serving("seconds", None) or FIT_SECONDS)
 
 
 def _serving(name: str, default: Any) -> Any:
