@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.lessons.lesson import GALLERY
 from pages.ui import display, lessons
 from pages.ui.text import plain
 
@@ -11,12 +12,12 @@ titles = {lesson.name: plain(f"{number}. {lesson.head.title}") for number, lesso
 with st.sidebar:
     st.subheader("Lessons")
     name = display.choice(
-        "Lesson", titles | {"gallery": "**The gallery**"}, "lesson", st.radio, label_visibility="collapsed"
+        "Lesson", titles | {GALLERY: "**The gallery**"}, "lesson", st.radio, label_visibility="collapsed"
     )
     for fault in faults:
         st.warning(plain(fault))
 
-if name == "gallery":
+if name == GALLERY:
     lessons.gallery()
 else:
     lessons.lesson(next(lesson for lesson in found if lesson.name == name))

@@ -1,1 +1,1 @@
-"""Guided lessons. Each is a text file beside an experiment file; docs/workshops.md has the format."""
+"""Guided lessons. Each is a text file beside an experiment file; docs/lessons.md has the format."""

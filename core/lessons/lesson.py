@@ -1,7 +1,9 @@
 """Reading lessons from folders."""
 
+import glob
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -11,11 +13,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ..data.sources import File
 from ..errors import InputError, unknown
 from ..export.stored import from_file
+from ..study.comparison import Comparison
 from ..study.controls import controls, with_settings
 from ..study.experiment import Experiment
 from ..study.inspection.views import VIEWS
 
 BUILT_IN = Path(__file__).with_name("texts")
+WRONG, GALLERY = "wrong", "gallery"
+CHARTS = {"roc": "ROC", "pr": "Precision–recall", "reliability": "Reliability", "cost": "Cost"}
 _PARTS = re.compile(
     r"\A\s*\+\+\+\s*\n(.*?)\n\+\+\+\s*\n(.*?)^#+ *What happened\s*$(.*)", re.DOTALL | re.MULTILINE | re.IGNORECASE
 )
@@ -39,12 +44,20 @@ class Head(BaseModel):
     question: str
     choices: list[str] = Field(min_length=2)
     answer: str
-    show: list[str] = Field(default=["board"], min_length=1)  # "board", "SLOT.VIEW" or "SLOT.reliability"
+    show: list[str] = Field(default=["board"], min_length=1)  # "board", a chart or "SLOT.VIEW", after any "CASE."
     point: tuple[float, float] | None = None
     controls: list[str] = []
     mistake: Mistake | None = None
     variants: dict[str, Settings] = {}
     claims: list[str] = []
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    case: str
+    view: str  # "board", a chart, or a view of the model in `slot`
+    slot: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,35 +66,78 @@ class Lesson:
     head: Head
     introduction: str
     explanation: str
-    experiment: Experiment
+    cases: dict[str, Experiment]  # its own experiment has the empty name
     files: dict[str, File]
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.cases[""]
+
+    @property
+    def panels(self) -> dict[str, Panel]:
+        """Those that it shows."""
+        known = {
+            ".".join(str(part) for part in (panel.case, panel.slot, panel.view) if part not in ("", None)): panel
+            for case, experiment in self.cases.items()
+            for panel in _panels(case, experiment)
+        }
+        for name in self.head.show:
+            if name not in known:
+                raise unknown("panel", name, known)
+        return {name: known[name] for name in self.head.show}
+
+    def probe(self, comparison: Comparison) -> tuple[float, float] | None:
+        return self.head.point if comparison.scene.plane else None
+
+
+def _panels(case: str, experiment: Experiment) -> Iterator[Panel]:
+    data = f"{experiment.source.title}: " * bool(case)
+    for view, title in ({"board": "Board"} | CHARTS).items():
+        yield Panel(data + title, case, view)
+    for entry in experiment.models:
+        model = f"{entry.title}: " * bool(case or len(experiment.models) > 1)
+        for view in (*entry.spec.classifier.views, "parts"):
+            yield Panel(model + VIEWS[view].title, case, view, entry.slot)
 
 
 def read_lesson(path: Path) -> Lesson:
-    """`NAME.md` with the `NAME.json` beside it. Raises InputError, naming the file and the fault."""
+    """`NAME.md` with `NAME.json` and any `NAME.CASE.json`. Raises InputError, naming the file and the fault."""
     try:
         if (parts := _PARTS.match(path.read_text(encoding="utf-8-sig"))) is None:
             raise InputError("It needs a head between two +++ lines, and a '## What happened' heading.")
         head = Head(**tomllib.loads(parts[1]))
-        experiment, files = from_file(File.open(path.with_suffix(".json")).data)
-        _check(head, experiment)
+        others = {other.name.removeprefix(f"{path.stem}.").removesuffix(".json"): other for other in _beside(path)}
+        cases, files = {}, {}
+        for case, other in ({"": path.with_suffix(".json")} | others).items():
+            cases[case], own = from_file(File.open(other).data)
+            files |= own
+        lesson = Lesson(re.sub(r"^\d+-", "", path.stem), head, parts[2].strip(), parts[3].strip(), cases, files)
+        _check(lesson)
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"Lesson '{path.name}': {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
     except (ValueError, OSError) as error:
         raise InputError(f"Lesson '{path.name}': {error}") from None
-    return Lesson(re.sub(r"^\d+-", "", path.stem), head, parts[2].strip(), parts[3].strip(), experiment, files)
+    return lesson
 
 
-def _check(head: Head, experiment: Experiment) -> None:
+def _beside(path: Path) -> list[Path]:
+    return sorted(path.parent.glob(f"{glob.escape(path.stem)}.*.json"))
+
+
+def _check(lesson: Lesson) -> None:
+    head, experiment = lesson.head, lesson.experiment
+    if lesson.name == GALLERY:
+        raise InputError("That name belongs to the gallery. Rename the files.")
     if head.answer not in head.choices:
         raise unknown("choice", head.answer, head.choices)
-    panels = ["board", *(f"{entry.slot}.{view}" for entry in experiment.models for view in entry.spec.classifier.views)]
-    panels += [f"{entry.slot}.parts" for entry in experiment.models]
-    for kind, names, known in (("panel", head.show, panels), ("control", head.controls, controls(experiment))):
-        for name in names:
-            if name not in known:
-                raise unknown(kind, name, known)
+    if all(panel.case for panel in lesson.panels.values()):
+        raise InputError("It never shows its own experiment. Add 'board' to `show`.")
+    if taken := {WRONG, *lesson.cases} & {*head.variants} or {WRONG} & {*lesson.cases}:
+        raise InputError(f"The name '{min(taken)}' is taken. Give that variant or case another.")
+    for name in head.controls:
+        if name not in (known := controls(experiment)):
+            raise unknown("control", name, known)
     for settings in (*head.variants.values(), head.mistake.set if head.mistake else {}):
         with_settings(experiment, settings)
 
@@ -96,8 +152,3 @@ def read_lessons(*folders: Path) -> tuple[list[Lesson], list[str]]:
         except InputError as error:
             faults.append(str(error))
     return list(lessons.values()), faults
-
-
-def panel_title(experiment: Experiment, panel: str) -> str:
-    slot, _, view = panel.partition(".")
-    return f"{experiment.entry(int(slot)).title}: {VIEWS[view].title}" if view else "The board"

@@ -1,23 +1,33 @@
 """A lesson's worked numbers and claims, computed from its own experiment.
 
-A figure is named `[VARIANT.]SLOT.METRIC`, or `[VARIANT.]threshold`. The mistake is the variant called `wrong`.
+A figure is named `[VARIANT.]SLOT.METRIC`, `[VARIANT.]CONTROL` or `[VARIANT.]threshold`. A quote is named
+`[VARIANT.]SLOT.VIEW: WORDS`. The mistake is the variant called `wrong`, and each case is a variant too.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from .. import wording
 from ..errors import InputError, unknown
-from ..study.comparison import Comparison
-from ..study.controls import with_settings
+from ..parameters import spell
+from ..study.comparison import Comparison, Contender, run
+from ..study.controls import controls, with_settings
+from ..study.inspection.exhibit import Exhibit
+from ..study.inspection.views import inspect, views_of
 from ..study.lab import Job, Lab
-from .lesson import Lesson
+from .figures import figures
+from .lesson import WRONG, Lesson
 from .tricks import run_with
 
-_FIGURE = re.compile(r"\{([\w.]+)\}")
-_CLAIM = re.compile(r"\s*([\w.]+)\s*([<>=])\s*([\w.]+)\s*([+-]\s*[\d.]+)?\s*")
-_COUNTS = {"caught": (1, 1), "missed": (1, 0), "false_alarms": (0, 1), "passed": (0, 0)}
+_PLACEHOLDER = re.compile(r"\{(\w+\.[\w.]+|threshold)(?::\s+([^{}]+))?\}")
+_QUOTED = re.compile(r"(?:^|\{)(\w+\.[\w.]+):\s", re.MULTILINE)
+_SAYS = re.compile(r"([\w.]+):\s+(.+)")
+_SIDE = r"([\w.]+|\{[^{}]+\})"
+_COMPARES = re.compile(rf"{_SIDE}\s*([<>=])\s*{_SIDE}\s*([+-]\s*\d*\.?\d+)?")
+_NUMBER = re.compile(r"−?\d[\d,]*(\.\d+)?|\.\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,59 +37,102 @@ class Working:
 
     @classmethod
     def start(cls, lesson: Lesson, lab: Lab) -> "Working":
-        ways: dict[str, Any] = {"": (None, {})} | {name: (None, own) for name, own in lesson.head.variants.items()}
-        if mistake := lesson.head.mistake:
-            ways["wrong"] = (mistake.trick, mistake.set)
-        runs = {
-            name: run_with(t, with_settings(lesson.experiment, s), lesson.files, lab) for name, (t, s) in ways.items()
+        experiments = lesson.cases | {
+            name: with_settings(lesson.experiment, settings) for name, settings in lesson.head.variants.items()
         }
+        runs = {name: run(experiment, lesson.files, lab) for name, experiment in experiments.items()}
+        if mistake := lesson.head.mistake:
+            runs[WRONG] = run_with(mistake.trick, with_settings(lesson.experiment, mistake.set), lesson.files, lab)
         return cls(lesson, runs)
 
     @property
     def jobs(self) -> list[Job[Any]]:
-        return [job for variant in self.variants.values() for contender in variant.contenders for job in contender.jobs]
+        fits = [job for variant in self.variants.values() for contender in variant.contenders for job in contender.jobs]
+        return [*fits, *self._exhibits.values()]
+
+    def explanation(self, escape: Callable[[str], str] = str) -> str:
+        """With its placeholders filled in. Quotes can hold the data's own words, so they go through `escape`."""
+
+        def worked(match: re.Match[str]) -> str:
+            return escape(self.quote(match[1], match[2])) if match[2] else self._written(match[1])
+
+        return _PLACEHOLDER.sub(worked, self.lesson.explanation)
 
     def figure(self, name: str) -> float | None:
-        parts = name.split(".")
-        comparison = self.variants[parts.pop(0) if parts[0] in self.variants else ""]
-        if parts == ["threshold"]:
+        comparison, rest = self._variant(name)
+        if rest == "threshold":
             return comparison.threshold
-        slots = {"best" if c.slot < 0 else str(c.slot): c for c in comparison.contenders}
-        if len(parts) != 2 or parts[0] not in slots:
-            raise unknown("figure", name, (f"{slot}.accuracy" for slot in slots))
-        contender, metric = slots[parts[0]], parts[1]
+        contender, metric = self._contender(name)
         if contender.error:
             raise InputError(f"{contender.title} failed. {contender.error}")
-        measures, fit = comparison.measures(contender), contender.fit.result()
-        figures: dict[str, float | None] = {name: estimate.value for name, estimate in measures.estimates.items()}
-        figures["threshold"] = comparison.threshold_of(contender)
-        if comparison.two_class:
-            confusion = measures.confusion[::-1, ::-1] if comparison.judge.positive_first else measures.confusion
-            figures |= {name: int(confusion[cell]) for name, cell in _COUNTS.items()}
-        if metric.startswith("training_"):
-            training = comparison.judge.measure(fit.train_y, fit.train_rows, fit.train_scores, figures["threshold"])
-            figures |= {f"training_{name}": estimate.value for name, estimate in training.estimates.items()}
-        if metric not in figures:
-            raise unknown("figure", metric, figures)
-        return figures[metric]
+        if metric not in (known := figures(comparison, contender, metric)):
+            raise unknown("figure", metric, known)
+        return known[metric]
 
-    def explanation(self) -> str:
-        def worked(match: re.Match[str]) -> str:
-            value = self.figure(match[1])
-            if isinstance(value, int):
-                return f"{value:,}"
-            return wording.threshold(value) if value and match[1].endswith("threshold") else wording.number(value)
-
-        return _FIGURE.sub(worked, self.lesson.explanation)
+    def quote(self, name: str, words: str) -> str:
+        """The sentence of a view that holds these words."""
+        words = " ".join(words.split())
+        for sentence in re.split(r"(?<=\.) ", self._said(name)):
+            if words in sentence:
+                return sentence
+        raise InputError(f"No sentence of '{name}' holds '{words}'. Copy a few words from that view.")
 
     def holds(self, claim: str) -> bool:
-        """'wrong.0.accuracy < 0.accuracy - 0.1'. An equals sign allows for rounding to three decimals."""
-        if (parts := _CLAIM.fullmatch(claim)) is None:
+        """'wrong.0.accuracy < 0.accuracy - 0.1', or '0.rules: 5 leaves'. An equals sign allows for rounding."""
+        if says := _SAYS.fullmatch(claim):
+            return says[2] in self._said(says[1])
+        if (parts := _COMPARES.fullmatch(claim.strip())) is None:
             raise InputError(f"The claim '{claim}' must compare two figures or numbers, as in '0.accuracy > 0.9'.")
-        left, right = (
-            float(side) if re.fullmatch(r"[\d.]+", side) else self.figure(side) for side in parts.group(1, 3)
-        )
+        left, right = self._side(parts[1]), self._side(parts[3])
         if left is None or right is None:
             return False
         gap = left - right - float((parts[4] or "0").replace(" ", ""))
         return {"<": gap < 0, ">": gap > 0, "=": abs(gap) < 0.0005}[parts[2]]
+
+    def _side(self, side: str) -> float | None:
+        """A quote stands for the first number after its words."""
+        if (quoted := _PLACEHOLDER.fullmatch(side)) and quoted[2]:
+            number = _NUMBER.search(self.quote(quoted[1], quoted[2]).partition(quoted[2])[2])
+        elif not (number := _NUMBER.fullmatch(side)):
+            return self.figure(side.strip("{}"))
+        return float(number[0].replace(",", "").replace("−", "-")) if number else None
+
+    def _written(self, name: str) -> str:
+        comparison, rest = self._variant(name)
+        if control := controls(comparison.experiment).get(rest):
+            return spell(control.value)
+        value = self.figure(name)
+        if value is not None and name.endswith("threshold"):
+            return wording.threshold(value)
+        return f"{value:,}" if isinstance(value, int) else wording.number(value)
+
+    def _variant(self, name: str) -> tuple[Comparison, str]:
+        first, _, rest = name.partition(".")
+        return (self.variants[first], rest) if first in self.variants else (self.variants[""], name)
+
+    def _contender(self, name: str) -> tuple[Contender, str]:
+        comparison, rest = self._variant(name)
+        slot, _, last = rest.partition(".")
+        slots = {
+            "best" if contender.slot < 0 else str(contender.slot): contender for contender in comparison.contenders
+        }
+        if slot not in slots:
+            raise unknown("slot or variant", slot, [*slots, *filter(None, self.variants)])
+        return slots[slot], last
+
+    @cached_property
+    def _exhibits(self) -> dict[str, Job[Exhibit]]:
+        names = _QUOTED.findall("\n".join([self.lesson.explanation, *self.lesson.head.claims]))
+        return {name: self._exhibit(name) for name in names}
+
+    def _exhibit(self, name: str) -> Job[Exhibit]:
+        comparison, (contender, view) = self._variant(name)[0], self._contender(name)
+        if view not in (offered := views_of(comparison, contender.spec) if contender.spec else []):
+            raise unknown("view", view, offered)
+        return inspect(comparison, contender, view, self.lesson.probe(comparison) or 0, 0)
+
+    def _said(self, name: str) -> str:
+        job = self._exhibits.get(name) or self._exhibit(name)
+        if job.error:
+            raise InputError(f"The view '{name}' failed. {job.error}")
+        return " ".join(job.result().text)

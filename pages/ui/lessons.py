@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from core.errors import InputError
+from core.figures.curves import chart_figure
 from core.figures.thumbnails import model_thumbnail
 from core.lessons import gallery as grid
-from core.lessons.lesson import BUILT_IN, Lesson, panel_title, read_lessons
+from core.lessons.lesson import BUILT_IN, CHARTS, Lesson, Mistake, Panel, read_lessons
 from core.lessons.tricks import run_with
 from core.lessons.working import Working
 from core.study.comparison import prepared
@@ -23,6 +24,14 @@ from .presenting import chosen_controls
 from .server import lab, lesson_folders
 from .text import plain
 
+_COMPACT = """<style>
+[data-testid="stMainBlockContainer"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
+[data-testid="stMainBlockContainer"] h2 { padding: 0 0 0.9rem; }
+[data-testid="stColumn"] [data-testid="stMarkdown"] :is(p, li) { font-size: 0.93rem; line-height: 1.45; }
+.st-key-board .bl-card:not(.bl-large) .bl-plot { height: min(92cqw, 100vh - 470px); }
+.st-key-board .bl-controls { column-gap: 8px; font-size: 1em; }
+.st-key-board .bl-track { flex-basis: 70px; }
+</style>"""
 _built_in = read_lessons(BUILT_IN)
 _pictures: dict[tuple[str, str], str] = {}  # the gallery is the same for everyone
 
@@ -30,9 +39,9 @@ _pictures: dict[tuple[str, str], str] = {}  # the gallery is the same for everyo
 def every_lesson() -> tuple[list[Lesson], list[str]]:
     """A teacher's own come first. They are read on every visit, so that an edit shows at once."""
     own, faults = read_lessons(*lesson_folders())
-    return [*own, *(lesson for lesson in _built_in[0] if lesson.name not in {o.name for o in own})], faults + _built_in[
-        1
-    ]
+    built_in, broken = _built_in
+    names = {lesson.name for lesson in own}
+    return [*own, *(lesson for lesson in built_in if lesson.name not in names)], faults + broken
 
 
 def _open(experiment: Experiment) -> None:
@@ -43,73 +52,89 @@ def _open(experiment: Experiment) -> None:
     st.switch_page("pages/compare.py")
 
 
-def _switch(lesson: Lesson) -> None:
-    mistake, work, wrong = lesson.head.mistake, state.work(), st.session_state[f"mistake-{lesson.name}"]
-    assert mistake is not None
-    work.runner = partial(run_with, mistake.trick if wrong else None)
-    work.choices["wrong"], right = wrong, controls(lesson.experiment)
-    state.change(
-        lambda e: with_settings(e, mistake.set if wrong else {name: right[name].value for name in mistake.set})
-    )
-
-
 def lesson(lesson: Lesson) -> None:
-    head = lesson.head
-    try:
-        work = state.enter_copy((lesson.name, lesson.experiment), lesson.experiment, lesson.files)
-    except InputError as error:
-        st.error(plain(f"This lesson's experiment cannot be run. {error}"))
-        return
-    if head.point and "probe" not in work.choices:
-        work.choices.update({"probed scene": work.comparison.scene.key, "probe": head.point})
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(plain(head.title), width="stretch")
-        if st.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
-            _open(work.experiment)
-
-    story, live = st.columns([2, 5], gap="medium")
-    with story:
-        st.markdown(lesson.introduction)
-        with st.container(border=True):
-            st.markdown(f"**Predict:** {head.question}")
-            guess = st.radio("Your guess", head.choices, None, key=f"guess-{lesson.name}", label_visibility="collapsed")
-        ending = st.container()
+    st.html(_COMPACT)
+    top = st.container(horizontal=True, vertical_alignment="center")
+    top.header(plain(lesson.head.title), width="stretch")
+    st.markdown(lesson.introduction)
+    story, live = st.columns([5, 11], gap="small")
+    with story, st.container(border=True):
+        guess = _question(lesson)
     with live:
+        panels = lesson.panels
+        titles = {name: plain(panel.title) for name, panel in panels.items()}
+        panel = panels[display.tabs("Panel", titles, f"panel-{lesson.name}") if len(panels) > 1 else next(iter(panels))]
+        experiment = lesson.cases[panel.case]
+        try:
+            work = state.enter_copy((lesson.name, experiment), experiment, lesson.files)
+        except InputError as error:
+            st.error(plain(f"This lesson's experiment cannot be run. {error}"))
+            return
+        if top.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
+            _open(work.experiment)
         with st.container(horizontal=True, vertical_alignment="center"):
-            chosen_controls(head.controls)
-            if head.mistake:
-                label = f"{plain(head.mistake.label)} :red-badge[wrong]"
-                st.toggle(
-                    label, work.choices.get("wrong", False), f"mistake-{lesson.name}", on_change=_switch, args=(lesson,)
-                )
+            if not panel.case:
+                chosen_controls(lesson.head.controls)
+                if lesson.head.mistake:
+                    _switch(lesson, lesson.head.mistake)
         frame.refusal()
-        titles = {panel: plain(panel_title(work.experiment, panel)) for panel in head.show}
-        _panel(display.tabs("Panel", titles, f"panel-{lesson.name}") if len(titles) > 1 else head.show[0])
+        _panel(lesson, panel)
     if guess:
-        with ending:
-            _ending(lesson, guess)
+        with story:
+            _ending(lesson)
+            st.button("Ask again", on_click=state.own().choices.pop, args=(f"guess-{lesson.name}",), type="tertiary")
 
 
-def _panel(panel: str) -> None:
-    comparison, (slot, _, view) = state.work().comparison, panel.partition(".")
-    if not view:
+def _question(lesson: Lesson) -> str | None:
+    """The guess outlives a visit to another lesson. Once it is made, the choices give way to the explanation."""
+    head, choices, key = lesson.head, state.own().choices, f"guess-{lesson.name}"
+    st.markdown(f"**Predict:** {head.question}")
+    if (guess := choices.get(key)) not in head.choices:
+        remember = lambda: choices.update({key: st.session_state[key]})  # noqa: E731
+        st.radio("Your guess", head.choices, None, key=key, on_change=remember, label_visibility="collapsed")
+        return None
+    verdict = ":green-badge[Right]" if guess == head.answer else ":orange-badge[Not quite]"
+    st.markdown(f"{verdict} {head.answer}. Try it!")
+    return guess
+
+
+def _switch(lesson: Lesson, mistake: Mistake) -> None:
+    work, key = state.work(), f"mistake-{lesson.name}"
+
+    def flipped() -> None:
+        wrong = work.choices["wrong"] = st.session_state[key]
+        work.runner, right = partial(run_with, mistake.trick if wrong else None), controls(lesson.experiment)
+        state.change(lambda e: with_settings(e, mistake.set if wrong else {n: right[n].value for n in mistake.set}))
+
+    # A slider can make or undo the same mistake, so the switch follows the experiment.
+    made = with_settings(work.experiment, mistake.set) == work.experiment
+    st.session_state[key] = work.choices.get("wrong", False) if mistake.trick else made
+    st.toggle(f"{plain(mistake.label)} :red-badge[wrong]", key=key, on_change=flipped)
+
+
+def _panel(lesson: Lesson, panel: Panel) -> None:
+    work = state.work()
+    comparison = work.comparison
+    if panel.view == "board":
         show_board()
-        return
-    contender = next(rival for rival in comparison.rivals if rival.slot == int(slot))
-    offered = views_of(comparison, comparison.experiment.entry(contender.slot).spec)
-    show_view(comparison, contender, view if view in offered else offered[0])
+    elif panel.view in CHARTS:
+        with st.spinner("Fitting…"):
+            display.finish("chart", *(job for contender in comparison.contenders for job in contender.jobs))
+        display.chart(chart_figure(comparison, panel.view).update_layout(height=440), "lesson-chart")
+    else:
+        if (point := lesson.probe(comparison)) and work.choices.get("probed scene") != comparison.scene.key:
+            work.choices.update({"probed scene": comparison.scene.key, "probe": point})
+        contender = next(rival for rival in comparison.rivals if rival.slot == panel.slot)
+        offered = views_of(comparison, comparison.experiment.entry(contender.slot).spec)
+        show_view(comparison, contender, panel.view if panel.view in offered else offered[0])
 
 
-def _ending(lesson: Lesson, guess: str) -> None:
-    right = guess == lesson.head.answer
-    st.markdown(
-        ":green-badge[Right] Now try it." if right else f":orange-badge[Not quite] {lesson.head.answer}. Try it."
-    )
+def _ending(lesson: Lesson) -> None:
     try:
         working = Working.start(lesson, lab())
         with st.spinner("Working out the numbers…"):
             display.finish("lesson", *working.jobs)
-        st.markdown(working.explanation())
+        st.container(key="explanation").markdown(working.explanation(plain))
         if broken := [claim for claim in lesson.head.claims if not working.holds(claim)]:
             st.warning(plain(f"This lesson claims {broken[0]}, and its experiment says otherwise."))
     except InputError as error:

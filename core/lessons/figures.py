@@ -1,0 +1,39 @@
+"""The numbers about one model that a lesson can name."""
+
+import numpy as np
+
+from ..evaluation.sweep import sweep
+from ..study.comparison import Comparison, Contender
+
+HALVINGS = 40
+_COUNTS = {"caught": (1, 1), "missed": (1, 0), "false_alarms": (0, 1), "passed": (0, 0)}
+
+
+def figures(comparison: Comparison, contender: Contender, wanted: str) -> dict[str, float | None]:
+    """By name. The dearer ones are there only if one of them is `wanted`."""
+    measures, fit = comparison.measures(contender), contender.fit.result()
+    found: dict[str, float | None] = {name: estimate.value for name, estimate in measures.estimates.items()}
+    found |= {"threshold": comparison.threshold_of(contender), "confidence": float(fit.scores.max(axis=1).mean())}
+    if comparison.two_class:
+        confusion = measures.confusion[::-1, ::-1] if comparison.judge.positive_first else measures.confusion
+        found |= {name: int(confusion[cell]) for name, cell in _COUNTS.items()}
+        if wanted in (costs := ("hindsight_cost", "fresh_cost")):
+            found |= zip(costs, _picked_by_eye(comparison, fit.scores[:, comparison.focus]), strict=True)
+    if wanted.startswith("training_"):
+        training = comparison.judge.measure(fit.train_y, fit.train_rows, fit.train_scores, found["threshold"])
+        found |= {f"training_{name}": estimate.value for name, estimate in training.estimates.items()}
+    return found
+
+
+def _picked_by_eye(comparison: Comparison, score: np.ndarray) -> list[float]:
+    """What the cheapest threshold for half of the scored rows costs there, and on the other half, on average."""
+    truth, rows, rng = comparison.truth, comparison.problem.split.scored, np.random.default_rng(0)
+    thresholds, costs = np.unique([0, *np.quantile(score, np.linspace(0, 1, 500))]), []
+    for _ in range(HALVINGS // 2):
+        order = np.lexsort((rng.random(len(truth)), truth))
+        one, other = (
+            sweep(truth[half], score[half], thresholds, comparison.judge.prices(truth[half], rows[half])).cost[0]
+            for half in (order[::2], order[1::2])
+        )
+        costs += [(one.min(), other[one.argmin()]), (other.min(), one[other.argmin()])]
+    return np.mean(costs, axis=0).tolist()

@@ -1,0 +1,99 @@
+"""Every built-in lesson, against its own experiment."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from typing import get_args
+
+import pytest
+
+from core.errors import InputError
+from core.export.stored import from_link, to_link
+from core.lessons.lesson import BUILT_IN, Trick, read_lessons
+from core.lessons.working import Working
+from core.study.comparison import run
+from core.study.controls import controls, with_settings
+from core.study.lab import Lab
+
+FOUND, FAULTS = read_lessons(BUILT_IN)
+LESSONS = {lesson.name: lesson for lesson in FOUND}
+TRICKED = {lesson.head.mistake.trick: lesson for lesson in FOUND if lesson.head.mistake and lesson.head.mistake.trick}
+every_lesson = pytest.mark.parametrize("name", LESSONS)
+
+
+@cache
+def worked(name):
+    return Working.start(LESSONS[name], Lab())
+
+
+def test_every_text_loads():
+    assert FAULTS == []
+    assert len(LESSONS) == len(list(BUILT_IN.glob("*.md"))) >= 15
+
+
+@every_lesson
+def test_a_lessons_claims_hold(name):
+    claims = LESSONS[name].head.claims
+    assert claims
+    assert [claim for claim in claims if not worked(name).holds(claim)] == []
+
+
+@every_lesson
+def test_an_explanation_has_worked_numbers_and_no_typed_results(name):
+    assert not re.search(r"\d\.\d|\d%|\d\d", re.sub(r"\{[^}]*\}", "", LESSONS[name].explanation))
+    text = worked(name).explanation()
+    assert text != LESSONS[name].explanation
+    assert not re.search("[{}]|undefined", text)
+
+
+@every_lesson
+def test_a_lesson_has_something_to_move_and_its_controls_apply(name):
+    lesson = LESSONS[name]
+    live = controls(lesson.experiment, worked(name).variants[""].problem.dataset)
+    assert set(lesson.head.controls) <= set(live)
+    assert lesson.head.controls or lesson.head.mistake or "0.updates" in lesson.panels
+
+
+def test_the_six_mistakes_are_switches():
+    mistakes = {name: m.trick or m.set for name, lesson in LESSONS.items() if (m := lesson.head.mistake)}
+    assert mistakes == {
+        "scaling": {"all.scale": "none"},
+        "gamma": {"0.gamma": 1000},
+        "accuracy": {"cost.threshold": 1},
+        "threshold": {"cost.threshold": 0.5},
+        "oversampling": "oversample before the split",
+        "calibration": "calibrate on training rows",
+    }
+
+
+@pytest.mark.parametrize("trick", get_args(Trick))
+def test_a_link_made_with_a_trick_on_gives_the_honest_numbers(trick):
+    working, lab = worked(TRICKED[trick].name), worked(TRICKED[trick].name).variants[""].lab
+    opened = run(from_link(to_link(working.variants["wrong"].experiment)), {}, lab)
+    wrong, honest, linked = (
+        [c.measures(rival).estimates["brier"].value for rival in c.rivals]
+        for c in (working.variants["wrong"], Working.start(working.lesson, Lab()).variants[""], opened)
+    )
+    assert linked == honest != wrong
+
+
+@pytest.mark.parametrize("trick", get_args(Trick))
+@pytest.mark.parametrize("setting", ["trick", "rebalance", "calibration"])
+def test_no_setting_or_command_takes_a_trick(trick, setting, command):
+    with pytest.raises(InputError):
+        with_settings(TRICKED[trick].experiment, {f"0.{setting}": trick})
+    assert command("compare", "--dataset", "moons", "--model", f"knn:{setting}={trick}").status == 2
+
+
+def test_only_the_learn_page_imports_the_tricks(pytestconfig):
+    root = pytestconfig.rootpath
+    sources = [path for folder in ("core", "pages") for path in (root / folder).rglob("*.py")]
+    users = {path for path in sources if re.search(r"import.*\btricks\b|tricks import", path.read_text("utf-8"))}
+    assert users == {root / "core/lessons/working.py", root / "pages/ui/lessons.py"}
+
+
+@pytest.mark.parametrize("name", ["scaling", "gamma", "accuracy", "threshold", "oversampling", "calibration"])
+def test_a_mistake_does_its_harm_on_other_data_too(name):
+    lesson = LESSONS[name]
+    working = Working.start(replace(lesson, cases={"": replace(lesson.experiment, seed=1)}), Lab())
+    assert {working.holds(claim) for claim in lesson.head.claims if "wrong." in claim} == {True}
