@@ -3,9 +3,10 @@
 import streamlit as st
 
 from core.lessons.lesson import GALLERY
-from pages.ui import display, lessons
+from pages.ui import display, lessons, state
 from pages.ui.text import plain
 
+state.leave_copy()  # the choice of lesson belongs to the user's own work
 found, faults = lessons.every_lesson()
 titles = {lesson.name: plain(f"{number}. {lesson.head.title}") for number, lesson in enumerate(found, 1)}
 

@@ -16,6 +16,7 @@ from ..export.stored import from_file
 from ..study.comparison import Comparison
 from ..study.controls import controls, with_settings
 from ..study.experiment import Experiment
+from ..study.inspection.probes import Probe
 from ..study.inspection.views import VIEWS
 
 BUILT_IN = Path(__file__).with_name("texts")
@@ -86,8 +87,9 @@ class Lesson:
                 raise unknown("panel", name, known)
         return {name: known[name] for name in self.head.show}
 
-    def probe(self, comparison: Comparison) -> tuple[float, float] | None:
-        return self.head.point if comparison.scene.plane else None
+    def probe(self, comparison: Comparison) -> Probe:
+        """Where its views start: at its point, or else on the first row."""
+        return self.head.point if self.head.point and comparison.scene.plane else 0
 
 
 def _panels(case: str, experiment: Experiment) -> Iterator[Panel]:
@@ -107,7 +109,7 @@ def read_lesson(path: Path) -> Lesson:
             raise InputError("It needs a head between two +++ lines, and a '## What happened' heading.")
         head = Head(**tomllib.loads(parts[1]))
         others = {other.name.removeprefix(f"{path.stem}.").removesuffix(".json"): other for other in _beside(path)}
-        cases, files = {}, {}
+        cases, files = {}, dict[str, File]()
         for case, other in ({"": path.with_suffix(".json")} | others).items():
             cases[case], own = from_file(File.open(other).data)
             files |= own

@@ -129,7 +129,7 @@ class Working:
         comparison, (contender, view) = self._variant(name)[0], self._contender(name)
         if view not in (offered := views_of(comparison, contender.spec) if contender.spec else []):
             raise unknown("view", view, offered)
-        return inspect(comparison, contender, view, self.lesson.probe(comparison) or 0, 0)
+        return inspect(comparison, contender, view, self.lesson.probe(comparison), 0)
 
     def _said(self, name: str) -> str:
         job = self._exhibits.get(name) or self._exhibit(name)

@@ -26,7 +26,8 @@ from .text import plain
 
 _COMPACT = """<style>
 [data-testid="stMainBlockContainer"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
-[data-testid="stMainBlockContainer"] h2 { padding: 0 0 0.9rem; }
+[data-testid="stMainBlockContainer"] h2 { padding: 0.3rem 0 1rem; }
+.st-key-explanation { padding: 0.3rem 0.2rem; }
 [data-testid="stColumn"] [data-testid="stMarkdown"] :is(p, li) { font-size: 0.93rem; line-height: 1.45; }
 .st-key-board .bl-card:not(.bl-large) .bl-plot { height: min(92cqw, 100vh - 470px); }
 .st-key-board .bl-controls { column-gap: 8px; font-size: 1em; }
@@ -122,8 +123,8 @@ def _panel(lesson: Lesson, panel: Panel) -> None:
             display.finish("chart", *(job for contender in comparison.contenders for job in contender.jobs))
         display.chart(chart_figure(comparison, panel.view).update_layout(height=440), "lesson-chart")
     else:
-        if (point := lesson.probe(comparison)) and work.choices.get("probed scene") != comparison.scene.key:
-            work.choices.update({"probed scene": comparison.scene.key, "probe": point})
+        if work.choices.get("probed scene") != comparison.scene.key:
+            work.choices.update({"probed scene": comparison.scene.key, "probe": lesson.probe(comparison)})
         contender = next(rival for rival in comparison.rivals if rival.slot == panel.slot)
         offered = views_of(comparison, comparison.experiment.entry(contender.slot).spec)
         show_view(comparison, contender, panel.view if panel.view in offered else offered[0])

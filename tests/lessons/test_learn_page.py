@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -17,11 +18,11 @@ def copy(visit):
 def test_every_panel_and_explanation_renders(visit, lesson):
     visit.work.choices["lesson"] = lesson.name
     visit.open("learn")
-    opening = lesson.explanation.split("{")[0] or lesson.explanation.split("}")[-1]
-    assert opening not in shown(visit) or len(opening) < 5
+    passage = max(re.split(r"\{[^}]*\}", lesson.explanation), key=len)
+    assert passage not in shown(visit)
     visit.set("radio", f"guess-{lesson.name}", lesson.head.answer)
     assert "[Right]" in shown(visit)
-    assert opening in shown(visit)
+    assert passage in shown(visit)
     for name, panel in lesson.panels.items():
         visit.work.choices[f"panel-{lesson.name}"] = name
         visit.run()
