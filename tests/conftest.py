@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -90,3 +92,20 @@ def command(capsys):
         return Outcome(status, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def fresh_python(tmp_path_factory):
+    """Runs a file in a process that knows this checkout only as `boundarylab`, and gives what it prints."""
+    site = tmp_path_factory.mktemp("site")
+    (site / "boundarylab").symlink_to(Path(__file__).parents[1], target_is_directory=True)
+
+    def output(path):
+        variables = os.environ | {"PYTHONPATH": str(site), "PYTHONUTF8": "1", "OMP_NUM_THREADS": "1"}
+        done = subprocess.run(
+            [sys.executable, path], cwd=path.parent, env=variables, capture_output=True, encoding="utf-8"
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    return output

@@ -38,8 +38,9 @@ def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
     if arguments.predict and "predictions" not in paths:
         raise InputError("--predict needs --predictions FILE, to say where the answers go.")
     taken = [Path(p).resolve() for p in (arguments.file, arguments.test_file, arguments.predict) if p]
-    for path in paths.values():
-        if path.resolve() in taken:
+    opened = [Path(arguments.experiment).resolve()] if arguments.experiment else []
+    for name, path in paths.items():
+        if path.resolve() in (taken if name == "save" else taken + opened):
             raise InputError(
                 f"'{path}' is already in use by this command, and would be overwritten. Choose another name."
             )

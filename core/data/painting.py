@@ -80,14 +80,16 @@ def painted(
     scored = carried(split.scored, held | (split.mode in ("cv", "train")))
     y = np.append(dataset.y[kept], [dataset.classes.index(label) for label in labels]).astype(np.int64)
     train = carried(split.train, ~held)
+    folds = tuple((fit, out) for fit, out in folds if len(fit) and len(out))
+    if split.mode == "cv":  # a fold that has lost all its fitting rows scores nothing
+        scored = np.intersect1d(scored, np.concatenate([scored[:0], *(out for _, out in folds)]))
     if len(np.unique(y[train])) < 2 or not len(scored):
         raise TooFewPoints
-    folds = tuple((fit, out) for fit, out in folds if len(fit) and len(out))
+    # The positive class must not flip as the counts change.
+    positive = dataset.rarest(split.train) if split.mode == "file" else dataset.rarest()
     split = replace(split, train=train, scored=scored, test=carried(split.test, held & False), folds=folds)
     own = table.frame.assign(**{dataset.target: table.labels(dataset.target)})
     frame = pd.concat([own, added.assign(**{dataset.target: labels})], ignore_index=True)
-    # The positive class must not flip as the counts change.
-    positive = dataset.rarest()
     dataset = replace(dataset, features=pd.concat([dataset.features[kept], added]), y=y, fixed_positive=positive)
     spellings = {name: spelling for name, spelling in table.spellings.items() if name != dataset.target}
     return replace(table, frame=frame, spellings=spellings), dataset, split

@@ -58,7 +58,15 @@ def new_rows(comparison: Comparison, contender: Contender, file: File) -> pd.Dat
         replace(source.reading, header_row=None, sheet=None, kinds=()) if isinstance(source, Upload) else Reading()
     )
     table = read(file.data, file.name, reading)
-    features = aligned(comparison.scene.prepared.table, table, model.features, "new file")
+    prepared, dataset = comparison.scene.prepared, comparison.problem.dataset
+    known, targets = (
+        (prepared.unpainted or prepared).table,
+        dataset.labels.names if dataset.labels else [dataset.target],
+    )
+    unlabelled = tuple(column for column in known.columns if column.name not in targets)
+    if len(table.columns) == len(unlabelled) and not (table.header and known.header):
+        known = replace(known, columns=unlabelled)  # so that columns with no names are matched by their places
+    features = aligned(known, table, model.features, "new file")
     scores = np.vstack(
         [model.predict_proba(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)]
     )

@@ -9,8 +9,10 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from string import Template
 
+from ..evaluation.thresholds import LEVELS, RULES
 from ..figures.board import ASSETS, PLOTLY_JS
 from ..figures.board.payload import board, to_json
+from ..parameters import spell
 from ..study import results
 from ..study.comparison import Comparison
 from ..study.deciding import sealed
@@ -75,14 +77,41 @@ def _sections(comparison: Comparison, verdict: Verdict | None) -> Iterable[str]:
             )
     for answer in words.every_answer(verdict) if verdict else ():
         yield _section(f"Triage: {answer.question}", [answer.headline, *answer.details])
-    decision = comparison.experiment.decision
     yield _section("Data", [*dataset_facts(comparison), *results.notes(comparison, of_dataset=False)])
-    settings = [f"{rival.title}: {rival.spec.in_full.replace(',', ', ')}" for rival in comparison.rivals if rival.spec]
-    costs = [
-        f"{name.replace('_', ' ')}: {value}" for name, value in vars(decision).items() if value not in (None, False)
-    ]
-    yield _section("Settings", [*settings, ", ".join([*costs, f"seed: {comparison.experiment.seed}"]).capitalize()])
+    yield _section("Models", _models(comparison))
+    yield _section("Settings", _settings(comparison))
     yield _section("Library versions", [", ".join(filter(None, map(_version, LIBRARIES)))])
+
+
+def _models(comparison: Comparison) -> Iterable[str]:
+    for rival in comparison.rivals:
+        if spec := rival.spec:
+            own = (f"{knob.name}={spell(spec[knob.name])}" for knob in spec.in_force(comparison.problem.dataset))
+            yield f"{rival.title}: {spec.name}, with {', '.join(own)}"
+
+
+def _settings(comparison: Comparison) -> Iterable[str]:
+    experiment, two = comparison.experiment, comparison.two_class
+    source, split, decision = experiment.source, experiment.split, experiment.decision
+    knobs = {knob.label: spell(getattr(source, knob.name)) for knob in getattr(source, "knobs", ())}
+    costs = {
+        "Positive class": comparison.positive,
+        "Threshold": RULES[decision.rule] if decision.rule else f"{comparison.threshold:.6g}",
+        "Level of the rule": decision.target if decision.rule in LEVELS else None,
+        "A false alarm costs": decision.false_alarm,
+        "A miss costs": decision.miss_column or decision.miss,
+        "Share of positives in use": decision.prevalence,
+    }
+    matrix = decision.matrix and " / ".join(", ".join(map(spell, row)) for row in decision.matrix)
+    others = {
+        "Rows kept together by": split.group or ("equal features" if split.duplicates_together else None),
+        "Rows ordered by": split.date,
+        "Test file": split.test_file and split.test_file.title,
+        "Painted points": len(experiment.painting.points) or None,
+        "Seed": experiment.seed,
+    }
+    given = knobs | (costs if two else {"Costs, true classes in rows": matrix}) | others
+    return (f"{name}: {spell(value)}" for name, value in given.items() if value is not None)
 
 
 def _version(name: str) -> str:

@@ -70,6 +70,8 @@ class _Script:
             target, mapping = self._target(plan, rows)
             lines.append(f"model.fit({inputs}.iloc[{rows}], {target})")
             lines.append(f"{into} = model.predict_proba({inputs}.iloc[{self.rows(held, 'held')}]){mapping}")
+        if width > 2 and spec["multiclass"] == "ovr":
+            lines.append(f"scores[~scores.any(axis=1)] = 1 / {width}  # where every class's model said no")
         return [*lines, *self._report(contender)]
 
     def _target(self, plan: Plan, rows: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import io
+import warnings
 from collections.abc import Mapping
 from dataclasses import asdict
 
@@ -104,9 +105,10 @@ def _pandas_reads(file: File, table: Table, used: list[str]) -> bool:
     if len(file.data) > MOST_BYTES_TO_TRY:
         return False
     try:
-        theirs = pd.read_csv(io.BytesIO(file.data), low_memory=False)[used]
+        with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
+            theirs = pd.read_csv(io.BytesIO(file.data))[used]
         pd.testing.assert_frame_equal(theirs, table.frame[used], check_dtype=False, check_exact=True)
-    except (ValueError, KeyError, AssertionError, TypeError):
+    except (ValueError, KeyError, AssertionError, TypeError, pd.errors.DtypeWarning):
         return False
     return [kind.kind in "if" for kind in theirs.dtypes] == [kind.kind == "f" for kind in table.frame[used].dtypes]
 

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 # A signed number is harmless, and must stay a number.
-_FORMULA = re.compile(r"^(?![+-]?\d+(?:\.\d+)?$)(?=\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"^(?![+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?$)(?=\s*[=+\-@]|[\t\r])")
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:

@@ -11,12 +11,13 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from ..data.reading.limits import MAX_BYTES
 from ..data.sources import File
 from ..errors import InputError
 from ..models.spec import ModelSpec
+from ..parameters import spell
 from ..study.experiment import Experiment
 from ..study.problem import Files
 
@@ -29,26 +30,51 @@ class _Checked(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=10_000)
     experiment: Experiment
 
+    @field_validator("experiment")
+    @classmethod
+    def _could_be_typed(cls, experiment: Experiment) -> Experiment:
+        if "" in (experiment.split.group, experiment.split.date):
+            raise InputError("Its split follows a column with no name. Ask for a new copy.")
+        if any(upload.reading.separator == "\0" for upload in experiment.uploads):
+            raise InputError("Its 'separator' is not valid. Ask for a new copy.")
+        return experiment
+
+
+def _in_full(spec: ModelSpec) -> str:
+    members = {"members": tuple(f"({member.in_full})" for member in spec.members)} if spec.members else {}
+    return f"{spec.name}:" + ",".join(f"{name}={spell(v)}" for name, v in (dict(spec.settings) | members).items())
+
 
 def _plain(experiment: Experiment) -> dict[str, Any]:
-    models = [{"slot": entry.slot, "title": entry.title, "spec": entry.spec.in_full} for entry in experiment.models]
+    models = [{"slot": entry.slot, "title": entry.title, "spec": _in_full(entry.spec)} for entry in experiment.models]
     return asdict(experiment) | {"models": models}
 
 
 def _experiment(plain: Any, what: str) -> Experiment:
+    if not isinstance(plain, dict):
+        raise _damaged(what)
     try:
+        json.dumps(plain, ensure_ascii=False).encode()  # JSON can spell half a character, which no page can show
         if "models" in plain:
             plain = plain | {"models": [model | {"spec": ModelSpec.parse(model["spec"])} for model in plain["models"]]}
         return _Checked(experiment=plain).experiment
     except InputError as error:
         raise InputError(f"This {what} cannot be opened. {error}") from None
     except ValidationError as error:
-        worded = [fault["ctx"]["error"] for fault in error.errors() if fault["type"] == "value_error"]
-        place = next((part for part in reversed(error.errors()[0]["loc"]) if isinstance(part, str)), "experiment")
-        reason = worded[0] if worded else f"Its '{place}' is not valid."
-        raise InputError(f"This {what} cannot be opened. {reason}") from None
-    except (TypeError, KeyError, AttributeError):
+        raise InputError(f"This {what} cannot be opened. {_reason(error)}") from None
+    except (TypeError, KeyError, AttributeError, UnicodeError, RecursionError):
         raise _damaged(what) from None
+
+
+def _reason(error: ValidationError) -> str:
+    # A source is tried as every kind of source. Only the faults of the kind that it claims to be are of interest.
+    other_kinds = {fault["loc"][:3] for fault in error.errors() if fault["loc"][1::2] == ("source", "kind")}
+    place: object = "source"
+    if faults := [fault for fault in error.errors() if fault["loc"][:3] not in other_kinds]:
+        if faults[0]["type"] == "value_error":
+            return str(faults[0]["ctx"]["error"])
+        place = next(part for part in reversed(faults[0]["loc"]) if str(part).isidentifier() and str(part).islower())
+    return f"Its '{place}' is not valid. Ask for a new copy."
 
 
 def _damaged(what: str) -> InputError:

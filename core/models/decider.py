@@ -42,6 +42,7 @@ class Decider(BaseEstimator):
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         own = self.pipeline.predict_proba(model_inputs(X[self.features], self.texts))
+        own[~own.any(axis=1)] = 1 / len(self.columns)  # one-vs-rest, where every sub-model said no
         return (own @ np.eye(len(self.classes))[self.columns]).clip(0, 1)
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from ..data.canvas import Bounds, Canvas
 from ..data.dataset import Dataset
+from ..data.generators import AXES
 from ..data.painting import Painting, can_paint
 from ..errors import InputError
 from .comparison import Comparison
@@ -55,8 +56,8 @@ class Easel:
 
 def easel_for(experiment: Experiment, comparison: Comparison) -> Easel | None:
     """None where the picture is not the whole of the data. A blank canvas has an easel before it has a comparison."""
-    if isinstance(canvas := experiment.source, Canvas):
-        first, second = experiment.view.axes or canvas.dataset.columns.numbers
+    if isinstance(canvas := experiment.source, Canvas) and experiment is not comparison.experiment:
+        first, second = AXES[::-1] if experiment.view.axes == AXES[::-1] else AXES
         return Easel(canvas.dataset, (first, second), canvas.bounds)
     scene = comparison.scene
     if experiment is not comparison.experiment or scene.plane is None or scene.plane.kind != "whole":

@@ -18,6 +18,7 @@ _LARGE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 0.8rem !important; --bl-top: 0px !important; }
 .st-key-board .bl-board { --zoom: 1.4; }
 .st-key-chosen-controls p, .st-key-chosen-controls [data-testid="stSliderThumbValue"] { font-size: 1.25rem !important; }
+.st-key-chosen-controls [data-testid="stWidgetLabel"] { margin-bottom: 0.7rem; }
 </style>"""
 
 

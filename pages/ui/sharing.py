@@ -48,7 +48,10 @@ def _take_away() -> None:
     if not _has_models(comparison):
         return
     chosen = comparison.chosen
-    embedded = {upload.digest: None for upload in comparison.experiment.uploads if upload.title == PASTED}
+    # The user has no copy of these, so they travel inside the script.
+    embedded = {
+        u.digest: None for u in comparison.experiment.uploads if u.title == PASTED or u.digest in shared_files()
+    }
     steps = lambda: script.cells(comparison, comparison.rivals, files, embedded)  # noqa: E731
     _download(
         "Report",

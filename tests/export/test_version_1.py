@@ -1,0 +1,110 @@
+"""People keep their links and files, so those in version_1/ must open in every later version. Never rewrite them."""
+
+from pathlib import Path
+
+import pytest
+
+from core.data.canvas import Canvas
+from core.data.dataset import Task
+from core.data.generators import Generated
+from core.data.painting import Painting
+from core.data.simulated import Simulated
+from core.data.sources import Builtin, Upload
+from core.data.splits import Splitting
+from core.data.table import Reading
+from core.export import script, stored
+from core.models.spec import ModelSpec
+from core.study.comparison import run
+from core.study.experiment import Decision, Entry, Experiment, View
+from core.study.lab import Lab
+
+FOLDER = Path(__file__).parent / "version_1"
+LDA = (Entry(0, "LDA", ModelSpec("lda")),)
+LINKED = [
+    Experiment(
+        Generated("blobs", rows=90, noise=0.3, classes=3, balance=0.2, label_noise=0.05, stretch=2, noise_columns=0),
+        view=View("all", ("x2", "x1")),
+        split=Splitting("cv", validation=0.25, test=0.1, folds=3, duplicates_together=True),
+        models=(
+            Entry(0, "Curved", ModelSpec.parse("logistic:C=inf,polynomial=2")),
+            Entry(1, "Bayes", ModelSpec.parse("gaussian_nb:priors=0.5+0.3+0.2")),
+        ),
+        decision=Decision(threshold=0.25, matrix=((0, 1, 2), (3, 0, 1), (5, 1, 0))),
+        painting=Painting(((0.5, 0.25, "C", 3),), erased=(4, 9)),
+        best_possible=True,
+        seed=5,
+        chosen=1,
+        pinned=("data.noise",),
+    ),
+    Experiment(
+        Builtin("wine"),
+        Task("alcohol", cut=13),
+        View("pca"),
+        Splitting(date="magnesium"),
+        LDA,
+        Decision(miss_column="hue"),
+    ),
+    Experiment(Builtin("iris"), Task(scores=("petal width (cm)",)), models=(), decision=Decision(threshold=1.7)),
+    Experiment(
+        Simulated("overlapping", rows=100, noise=0.3),
+        Task("science", labels=("sport", "politics", "science")),
+        split=Splitting(group="x1"),
+        models=LDA,
+    ),
+    Experiment(
+        Canvas(classes=2, size=20),
+        split=Splitting("train"),
+        models=LDA,
+        painting=Painting(((1, 1, "A", 0), (2, 4, "A", 1), (4, 2, "A", 2), (9, 9, "B", 0), (8, 12, "B", 1))),
+    ),
+]
+MATRICES = [
+    [[[22, 8, 1], [4, 24, 3], [0, 8, 9]], [[21, 10, 0], [4, 25, 2], [0, 9, 8]]],
+    [[[10, 2], [3, 17]]],
+    [[[99, 1], [5, 45]]],
+    [[[6, 4], [5, 5]]],
+    [[[3, 0], [0, 2]]],
+]
+
+
+@pytest.fixture
+def check(execute, matrices):
+    """The board gives these matrices, and so does plain scikit-learn, through the exported script."""
+
+    def checked(experiment, files, expected):
+        comparison = run(experiment, files, Lab())
+        assert [comparison.measures(rival).confusion.tolist() for rival in comparison.rivals] == expected
+        steps = script.cells(comparison, comparison.rivals, files, dict.fromkeys(files))
+        assert matrices(execute(script.to_script(steps))) == expected
+
+    return checked
+
+
+@pytest.mark.parametrize("line", range(len(LINKED)))
+def test_a_link_of_version_1_opens_as_it_did(check, line):
+    experiment = stored.from_link((FOLDER / "links.txt").read_text().split()[line])
+    assert experiment == LINKED[line]
+    check(experiment, {}, MATRICES[line])
+
+
+def test_a_file_of_version_1_opens_as_it_did(check):
+    experiment, files = stored.from_file((FOLDER / "experiment.json").read_bytes())
+    reading = Reading(";", 2, ",", "cp1252", missing=("-",), kinds=(("price", "number"),), day_first=True)
+    own, later = files
+    assert experiment == Experiment(
+        Upload("orchard.csv", own, reading),
+        Task("grade", ("Größe", "weight"), groups=(("A", "B"),), dropped=("spoilt",)),
+        View("pair", ("weight", "Größe")),
+        Splitting("file", folds=3, test_file=Upload("orchard-later.csv", later, reading)),
+        (
+            Entry(2, '"; import os', ModelSpec.parse("knn:n_neighbors=3,scale=minmax")),
+            Entry(0, "Vote", ModelSpec.parse("voting:members=lda+(knn:n_neighbors=5)")),
+        ),
+        Decision("<b>C</b>", True, false_alarm=2, miss=3, rule="recall", level=0.75, shared=True, prevalence=0.3),
+        Painting(((6.1, 101, "<b>C</b>", 0), (7, 128, "=D", 0)), erased=(1,)),
+        seed=11,
+        chosen=0,
+        openings=(("0a1b2c3d", "4e5f6a7b"),),
+        pinned=("2.n_neighbors",),
+    )
+    check(experiment, files, [[[10, 5], [1, 4]], [[7, 8], [1, 4]]])
