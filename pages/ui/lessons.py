@@ -143,6 +143,7 @@ def _ending(lesson: Lesson) -> None:
 
 
 def gallery() -> None:
+    st.html('<style>.st-key-gallery [data-testid="stColumn"] { min-width: 64px !important; }</style>')
     st.header("The gallery")
     st.caption("Each classifier with its default settings, on each shape. Click a picture to open it on the board.")
     rows = [grid.row(shape) for shape in grid.SHAPES]
