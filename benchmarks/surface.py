@@ -6,7 +6,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 from typing import Any, TypeVar
 
@@ -14,24 +14,25 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from core.data.generators import Generated
-from core.data.sources import Builtin, Source
+from core.data.sources import Builtin
 from core.evaluation.sweep import STOPS
 from core.models.registry import CLASSIFIERS
 from core.models.spec import ModelSpec
 from core.study.comparison import run
-from core.study.experiment import Experiment, View, lineup
+from core.study.experiment import Decision, Experiment, View, lineup
 from core.study.lab import Lab
 from core.study.surface import model_grid, model_surface
 
 T = TypeVar("T")
 
 TREES = ("tree", "random_forest")
-DATASETS: dict[str, tuple[Source, View]] = {
-    "moons": (Generated(), View()),
-    "spirals": (Generated("spirals"), View()),
-    "fraud": (Generated("fraud", rows=2000, balance=0.02), View()),
-    "breast_cancer_pca": (Builtin("breast_cancer"), View("pca")),
-    "breast_cancer_slice": (Builtin("breast_cancer"), View()),
+DATASETS = {
+    "moons": Experiment(Generated()),
+    "spirals": Experiment(Generated("spirals")),
+    "fraud": Experiment(Generated("fraud", rows=2000, balance=0.02)),
+    "iris_pair": Experiment(Builtin("iris"), view=View("pair"), decision=Decision("versicolor", against_rest=True)),
+    "breast_cancer_pca": Experiment(Builtin("breast_cancer"), view=View("pca")),
+    "breast_cancer_slice": Experiment(Builtin("breast_cancer")),
 }
 
 
@@ -60,8 +61,7 @@ def measure(quick: bool) -> dict[str, Any]:
 
 
 def trial(model: str, dataset: str, repeats: int) -> Trial:
-    source, view = DATASETS[dataset]
-    comparison = run(Experiment(source, view=view, models=lineup([ModelSpec.parse(model)])), {}, Lab())
+    comparison = run(replace(DATASETS[dataset], models=lineup([ModelSpec.parse(model)])), {}, Lab())
     fit, plane = comparison.contenders[0].fit.result(), comparison.scene.plane
     assert plane is not None
     trained, question = fit.trained, comparison.question

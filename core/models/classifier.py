@@ -50,8 +50,9 @@ class Classifier:
     inputs: Literal["sparse", "dense", "counts", "levels"] = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
     most_rows: int | None = None  # past this, it trains on a stratified sample
-    # How its surface can be worked out whole: as a mean of trees, a vote of the nearest rows, or a sum of kernels.
-    shortcut: Literal["boxes", "votes", "kernel"] | None = None
+    # How its surface can be worked out whole: as a mean of trees or of its members, a vote of the nearest rows, or a
+    # margin that is a sum of kernels or of weighted columns. Any probability of its own is that margin's logistic.
+    shortcut: Literal["boxes", "mean", "votes", "kernel", "line"] | None = None
     # Or else, the columns and the values at which a fitted estimator's answer can change.
     cuts: Callable[[Any], tuple[np.ndarray, np.ndarray]] | None = None
     margin: bool = False  # its own boundary is a zero margin, drawn beside the calibrated one

@@ -1,10 +1,11 @@
 """Exact surfaces, from what a classifier declares about its structure."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.calibration import CalibratedClassifierCV
+from scipy.special import expit
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
@@ -20,24 +21,33 @@ from .votes import count_votes
 MOST_VOTERS = 4000  # past this, the tables of distances take longer than refining does
 MOST_ASKED = 0.25  # a shortcut that must ask the model about more of the pixels than this is given up
 
-# From a pipeline and some of its classes to their scores as [class, row, column]; None where it does not apply.
-Shortcut = Callable[[Pipeline, Plane, int, Sequence[int]], np.ndarray | None]
-
 
 def exact_probabilities(trained: Trained, plane: Plane, size: int, columns: Sequence[int]) -> np.ndarray | None:
     """Columns of the model's `predict_proba` as [column, row of pixels, column of pixels], if a shortcut applies."""
     spec, model, pipeline = trained.spec, trained.model, _plain_pipeline(trained)
-    if not (spec and pipeline and spec.classifier.shortcut):
+    if not (spec and pipeline):
         return None
-    shortcut = _SHORTCUTS[spec.classifier.shortcut]
-    if model is pipeline:
-        return shortcut(pipeline, plane, size, columns)
-    if not isinstance(model, CalibratedClassifierCV) or len(trained.codes) > 2:
+    shares, margin = _SHARES.get(spec.classifier.shortcut), _MARGINS.get(spec.classifier.shortcut)
+    if shares and model is pipeline:
+        return shares(pipeline, plane, size, columns)
+    if len(trained.codes) > 2 or isinstance(model, Adapter):
         return None
-    if (scores := shortcut(pipeline, plane, size, [1])) is None:
+    scores = shares(pipeline, plane, size, [1]) if shares else margin(pipeline, plane, size) if margin else None
+    if scores is None or not np.isfinite(scores).all():
         return None
-    second = model.calibrated_classifiers_[0].calibrators[0].predict(scores.ravel()).reshape(size, size).clip(0, 1)
+    calibrated = getattr(model, "calibrated_classifiers_", None)
+    to_probability = calibrated[0].calibrators[0].predict if calibrated else expit
+    second = to_probability(scores.ravel()).reshape(size, size).clip(0, 1)
     return np.array([second if column else 1 - second for column in columns])
+
+
+def averaged_members(trained: Trained) -> list[Trained]:
+    """The models whose mean probability is this one's, if it is such a committee."""
+    spec, pipeline = trained.spec, _plain_pipeline(trained)
+    if not (spec and pipeline and pipeline is trained.model and spec.classifier.shortcut == "mean"):
+        return []
+    members = zip(spec.members, pipeline[-1].estimators_, strict=True)
+    return [replace(trained, spec=own, plan=replace(trained.plan, model=model)) for own, model in members]
 
 
 def stepped(trained: Trained, plane: Plane, size: int, field: Field) -> np.ndarray | None:
@@ -103,7 +113,7 @@ def _votes(pipeline: Pipeline, plane: Plane, size: int, columns: Sequence[int]) 
     return shares
 
 
-def _kernel(pipeline: Pipeline, plane: Plane, size: int, _: Sequence[int]) -> np.ndarray | None:
+def _kernel(pipeline: Pipeline, plane: Plane, size: int) -> np.ndarray | None:
     """The margin between two classes. An RBF kernel is a product of one factor for each axis."""
     model = pipeline[-1]
     if model.kernel != "rbf" or issparse(model.support_vectors_):
@@ -111,7 +121,15 @@ def _kernel(pipeline: Pipeline, plane: Plane, size: int, _: Sequence[int]) -> np
     distances = Axes.of(pipeline[0], plane, size).distances(model.support_vectors_, 2)
     # The floor keeps products clear of subnormal numbers, which are very slow.
     across, up = (np.exp(np.maximum(-model._gamma * table, -200)) for table in distances)
-    return ((up * model.dual_coef_) @ across.T + model.intercept_)[None]
+    return (up * model.dual_coef_) @ across.T + model.intercept_
 
 
-_SHORTCUTS: dict[str, Shortcut] = {"boxes": _boxes, "votes": _votes, "kernel": _kernel}
+def _line(pipeline: Pipeline, plane: Plane, size: int) -> np.ndarray:
+    axes, weights = Axes.of(pipeline[0], plane, size), pipeline[-1].coef_[0]
+    across, up = ((axis.values - axis.values[0]) @ weights[axis.features] for axis in (axes.across, axes.up))
+    return np.add.outer(up + axes.corner @ weights + pipeline[-1].intercept_, across)
+
+
+# Each gives None where it does not apply. Shares are [class, row, column], and margins [row, column].
+_SHARES: dict[str | None, Callable[..., np.ndarray | None]] = {"boxes": _boxes, "votes": _votes}
+_MARGINS: dict[str | None, Callable[..., np.ndarray | None]] = {"kernel": _kernel, "line": _line}

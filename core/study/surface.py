@@ -13,7 +13,7 @@ from ..models.pipeline import uncalibrated
 from .fitting import Fit
 from .plane import SIZE, Plane
 from .refine import Field, probability_grid, refine
-from .shortcuts import exact_probabilities, stepped
+from .shortcuts import averaged_members, exact_probabilities, stepped
 from .training import Trained
 
 LEVELS = 2048
@@ -64,6 +64,9 @@ def model_grid(trained: Trained, plane: Plane, question: Question, size: int = S
     def scorer(points: np.ndarray) -> np.ndarray:
         return trained.probabilities(plane.rows(points), trained.model)
 
+    if question.positive is not None and (members := averaged_members(trained)):
+        grids, complete = zip(*(model_grid(member, plane, question, size) for member in members), strict=True)
+        return np.mean(grids, axis=0), all(complete)
     grid = _whole_grid(trained, plane, question, size)
     if grid is None:
         grid = stepped(trained, plane, size, _field(scorer, plane, question))
@@ -118,15 +121,19 @@ def pack(grid: np.ndarray, question: Question, complete: bool, own_boundary: tup
 
 
 def _levelled(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Levels that include every stop, and each pixel's code. A run of equal pixels is looked up once."""
-    starts = np.flatnonzero(np.append(True, pixels[1:] != pixels[:-1]))
-    runs = pixels[starts]
-    own = np.unique(runs)
-    if len(own) > 8 * LEVELS:
-        # Quantiles as levels: any value shared by many pixels is one, and no level holds many others.
-        own = np.sort(pixels[::7])[:: len(pixels) // 7 // LEVELS]
-    levels = np.unique(np.concatenate([own, STOPS, [1.0]]))
-    return levels, np.searchsorted(levels, runs).astype("<u2").repeat(np.diff(starts, append=len(pixels)))
+    """Levels that include every stop, and each pixel's code."""
+    sample = np.sort(pixels[:: max(1, len(pixels) // (11 * LEVELS))])
+    if np.count_nonzero(np.diff(sample)) <= 4 * LEVELS:
+        starts = np.flatnonzero(np.append(True, pixels[1:] != pixels[:-1]))
+        levels = np.unique(np.concatenate([pixels[starts], STOPS, [1.0]]))
+        if len(levels) <= 8 * LEVELS:
+            return levels, np.searchsorted(levels, pixels[starts]).repeat(np.diff(starts, append=len(pixels)))
+    # Quantiles as levels: any value shared by many pixels is one, and no level holds many others.
+    own = sample[:: len(sample) // LEVELS]
+    levels = np.unique(np.concatenate([np.where(own < 1e-200, 0, own), STOPS, [1.0]]))  # or slopes would overflow
+    # np.interp starts each search where the last one ended, which suits a smooth picture better than bisection.
+    codes = np.interp(pixels, levels, np.arange(len(levels))).astype(int)
+    return levels, np.minimum(codes + (levels[codes] < pixels), len(levels) - 1)
 
 
 def contours(grid: np.ndarray, plane: Plane, level: float) -> tuple[np.ndarray, ...]:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from core.data.generators import Generated
 from core.data.sources import Builtin
@@ -12,7 +13,7 @@ from core.evaluation.sweep import STOPS
 from core.study import refine
 from core.study.experiment import Decision, View
 from core.study.plane import SIZE
-from core.study.surface import model_grid
+from core.study.surface import Question, model_grid, pack
 
 THRESHOLDS = (0.001, 0.0099, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
 MOONS = Generated(rows=200, noise=0.3)
@@ -67,6 +68,10 @@ def test_painted_trees_are_exact_at_every_stop(study, source, spec, parts):
 
 SHORTCUTS = [
     "baseline",
+    "logistic",
+    "lda:calibration=sigmoid",
+    "linear_svm",
+    "voting",
     "tree:max_depth=none,calibration=sigmoid",
     "random_forest:n_estimators=8,calibration=isotonic",
     "bagging:n_estimators=8,max_features=0.5,max_samples=0.2",
@@ -99,7 +104,7 @@ def test_shortcuts_give_every_pixels_own_probability(study, unrefined, spec):
 
 
 @pytest.mark.parametrize(
-    "spec", ["bagging:n_estimators=5", "xgboost:n_estimators=5", "c45", "knn:n_neighbors=3", "svm"]
+    "spec", ["bagging:n_estimators=5", "xgboost:n_estimators=5", "c45", "knn:n_neighbors=3", "svm", "lda"]
 )
 def test_shortcuts_hold_on_a_slice_through_categories_and_gaps(study, clouds, unrefined, spec):
     frame = clouds({"a": 50, "b": 50}, columns=3)
@@ -146,7 +151,8 @@ def test_a_painted_slice_through_categories_and_gaps_is_exact(study, clouds):
     ("source", "spec"),
     [
         (MOONS, "logistic:polynomial=3"),
-        (MOONS, "svm"),
+        (MOONS, "voting:members=qda+tree"),
+        (MOONS, "voting:voting=hard"),
         (MOONS, "svm:calibration=none"),
         (MOONS, "knn:polynomial=2"),
         (MOONS, "bagging:estimator=logistic,n_estimators=3"),
@@ -169,6 +175,15 @@ def test_refined_surfaces_miss_under_a_thousandth_of_the_pixels_at_any_threshold
     assert worst_share(shown(comparison), every_pixel(comparison)[:, 1]) < 0.001
 
 
+@pytest.mark.parametrize("steepness", [0.1, 3, 800])
+def test_packing_keeps_every_pixel_on_its_side_of_every_stop(steepness):
+    rng = np.random.default_rng(0)
+    grid = expit(steepness * rng.normal(size=(SIZE, SIZE)))
+    grid[:3, : len(STOPS)] = np.nextafter(STOPS, 0), STOPS, np.nextafter(STOPS, 1)
+    packed = pack(grid, Question(1), True)
+    assert np.array_equal(np.searchsorted(STOPS, packed.levels[packed.codes]), np.searchsorted(STOPS, grid))
+
+
 def test_refining_asks_about_far_fewer_points_than_there_are_pixels(study):
     plane, asked = study(MOONS).scene.plane, []
 
@@ -183,7 +198,7 @@ def test_refining_asks_about_far_fewer_points_than_there_are_pixels(study):
 
 def test_a_surface_that_runs_out_of_time_is_coarse_and_says_so(study, monkeypatch):
     monkeypatch.setattr(refine, "BUDGET_SECONDS", -1)
-    comparison = study(MOONS, "logistic")
+    comparison = study(MOONS, "perceptron")
     assert not surface(comparison).complete
     assert worst_share(shown(comparison), every_pixel(comparison)[:, 1]) < 0.001
 

@@ -63,6 +63,7 @@ VOTING = Classifier(
                help="Soft averages the members' probabilities; hard gives each member one vote."),
     ),
     arguments=lambda settings, _: {"estimators": settings["members"], "voting": settings["voting"]},
+    shortcut="mean",
     views=("votes",),
 )
 # fmt: on

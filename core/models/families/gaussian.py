@@ -71,6 +71,7 @@ LDA = Classifier(
     estimator=LinearDiscriminantAnalysis,
     parameters=(_SHRINKAGE, PRIORS),
     arguments=_lda_arguments,
+    shortcut="line",
     views=("ellipses", "weights"),
     rescue=Rescue(IndexError, {"shrinkage": 0.01}, "Regularised with shrinkage 0.01: no column varies inside a class."),
     inputs="dense",

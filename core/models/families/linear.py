@@ -29,6 +29,7 @@ LOGISTIC = Classifier(
              help="0 is L2, which shrinks every weight; 1 is L1, which sets weak ones to zero."),
     ),
     arguments=_logistic_arguments,
+    shortcut="line",
     views=("weights",),
 )
 

@@ -24,6 +24,7 @@ LINEAR_SVM = Classifier(
     ),
     arguments=lambda settings, _: settings | {"max_iter": 5000},
     calibration="sigmoid",
+    shortcut="line",
     margin=True,
     views=("margins", "weights"),
 )
