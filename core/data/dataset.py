@@ -13,6 +13,7 @@ from .target import guess_target, sort_labels
 
 MOST_CLASSES = 100
 FEWEST_TO_SPLIT = 3
+LARGEST = 1e38  # trees work in 32-bit numbers
 
 
 @dataclass(frozen=True)
@@ -242,7 +243,11 @@ def _typed(table: Table, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]
     others = features.select_dtypes(exclude=["number", "datetime"]).columns
     texts = tuple(name for name in others if kinds[name] == "text")
     numbers, categories = features.columns.difference(others, sort=False), others.difference(texts, sort=False)
-    return model_inputs(features, texts), Columns(tuple(numbers), tuple(categories), texts)
+    features = model_inputs(features, texts)
+    numeric = features[numbers]
+    if len(huge := numbers[(numeric.max() > LARGEST) | (numeric.min() < -LARGEST)]):
+        raise InputError(f"'{huge[0]}' holds numbers beyond ±{LARGEST:g}, which overflow. Rescale it, or leave it out.")
+    return features, Columns(tuple(numbers), tuple(categories), texts)
 
 
 def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:

@@ -41,6 +41,14 @@ class Visit:
                 self.app.session_state[key] = value
         self.app.run()
         assert [error.message for error in self.app.exception] == []
+        if not self.app.sidebar.children:  # only the board ran; a browser would have kept the rest
+            self.run()
+
+    def follow(self, link):
+        """Starts again from a link."""
+        del self.app.session_state["work"]
+        self.app.query_params["e"] = link
+        self.run()
 
     def open(self, page):
         self.app.switch_page(str(self.root / "pages" / f"{page}.py"))

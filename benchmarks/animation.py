@@ -1,0 +1,39 @@
+"""Records the README's animation from the real app: `python -m benchmarks.animation`."""
+
+import io
+import math
+
+from PIL import Image
+
+from core.data.generators import Generated
+from core.export.stored import to_link
+from core.study.experiment import Decision, Experiment
+
+from .driver import Driver
+from .harness import ROOT, chromium, serving
+
+FRAMES, SWING = 28, 0.2
+SIZE = (1360, 770)
+
+
+def main() -> None:
+    experiment = Experiment(Generated(noise=0.3), decision=Decision(miss=4, threshold=0.5))
+    with serving() as server, chromium() as browser:
+        app = Driver(browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]}), server.url)
+        app.open(f"/?e={to_link(experiment)}")
+        app.grab(slider := app.slider("Threshold"))
+        box, frames = slider.bounding_box(), []
+        assert box is not None
+        for frame in range(FRAMES):
+            along = 0.5 - SWING * math.sin(2 * math.pi * frame / FRAMES)
+            app.page.mouse.move(box["x"] + box["width"] * along, box["y"] + box["height"] / 2)
+            app.painted()
+            frames.append(Image.open(io.BytesIO(app.page.screenshot())).convert("RGB"))
+    # One palette for all, so that a frame stores only what changed.
+    palette = frames[FRAMES // 8].quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(ROOT / "docs" / "board.gif", save_all=True, append_images=rest, duration=130, loop=0, optimize=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""A seeded walk over pages, data, models and options. BOUNDARYLAB_WALKS=200 takes many more."""
+
+import os
+import random
+
+import pytest
+import streamlit as st
+
+from core.data.sources import named_source
+from core.export import script, stored
+from core.models.registry import CLASSIFIERS
+from core.models.spec import ModelSpec
+from core.study.experiment import Experiment, lineup
+from pages.ui import display, tuning
+
+WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 22
+PAGES = ("compare", "data", "tune", "inspect", "inspect", "decide", "decide", "triage")
+DATA = (
+    "moons:rows=80",
+    "blobs:rows=90,classes=4",
+    "overlapping:rows=70",
+    "spam:rows=60",
+    "tennis",
+    "xor:rows=40,noise_columns=60",
+)
+# These make a walk slow, and nothing more.
+SLOW = ("rows", "n_estimators", "max_iter", "polynomial", "budget", "tile-", "dataset", "folds")
+QUICK = {"random_forest": 5, "bagging": 3, "adaboost": 4, "gradient_boosting": 4, "xgboost": 4}
+# What a library says when our own checks have missed something.
+RAW = ("index", "shape", "attribute", "object", "array", "Error", "operand", "argument")
+
+
+def widgets(app):
+    kinds = ("selectbox", "select_slider", "toggle", "button", "button_group", "number_input", "multiselect", "slider")
+    found = [(kind, widget) for kind in kinds for widget in app.get(kind) if widget.key and not widget.disabled]
+    return [(kind, widget) for kind, widget in found if not any(word in widget.key for word in SLOW)]
+
+
+@pytest.fixture
+def offered(monkeypatch):
+    """Each widget's options by key. AppTest shows only their labels, but must be given their values."""
+    options = {}
+    for name in ("selectbox", "segmented_control", "multiselect", "select_slider"):
+
+        def noting(label, *given, widget=getattr(st, name), **more):
+            options[more.get("key")] = list(more["options"] if "options" in more else given[0])
+            return widget(label, *given, **more)
+
+        monkeypatch.setattr(st, name, noting)
+    monkeypatch.setattr(display.choice, "__defaults__", (st.selectbox,))
+    return options
+
+
+def touch(kind, widget, options, rng):
+    if kind in ("button", "toggle"):
+        widget.set_value(not widget.value)
+    elif kind == "number_input":
+        whole = isinstance(widget.value, int) or widget.key == "read-header"
+        widget.set_value(rng.choice([0, 1, 2] if whole else [0, 0.001, 0.3, 1, 7, -1]))
+    elif kind == "slider":
+        widget.set_value(rng.randint(int(widget.min), int(widget.max)))
+    elif kind == "multiselect":
+        widget.set_value(rng.sample(options, min(len(options), rng.randint(0, 2))))
+    elif options:
+        widget.set_value(rng.choice(options))
+
+
+@pytest.mark.parametrize("seed", range(WALKS))
+def test_a_random_walk_meets_no_traceback(offered, visit, seed, monkeypatch):
+    for name in ("CURVE_POINTS", "MAP_SIDE", "AUTOMATIC_TRIALS"):
+        monkeypatch.setattr(tuning, name, 2)
+    rng, trail = random.Random(seed), []
+    names = rng.sample(sorted(CLASSIFIERS), 3)
+    specs = [ModelSpec.parse(f"{name}:n_estimators={QUICK[name]}" if name in QUICK else name) for name in names]
+    start = Experiment(named_source(DATA[seed % len(DATA)]), models=lineup(specs), seed=seed)
+    visit.follow(stored.to_link(start))
+    assert visit.work.experiment == start
+
+    for step in range(STEPS):
+        if step % 4 == 0:
+            trail.append(page := rng.choice(PAGES))
+            visit.open(page)
+        elif shown := widgets(visit.app):
+            main = [own for own in shown if own[0] == "button_group"]
+            kind, widget = rng.choice(main if main and step % 4 == 1 else shown)
+            touch(kind, widget, offered.get(widget.key), rng)
+            trail.append(widget.key)
+            visit.run()
+        work = visit.work
+        for _, run in work.runs.values():
+            run.wait()
+            assert "went wrong" not in run.error, trail
+        for key, part in work.board.parts.items():
+            part.encode(key)
+        jobs = [job for held in work.held.values() for job in held] + [c.fit for c in work.comparison.contenders]
+        assert [job.error for job in jobs if job.failed and any(word in job.error for word in RAW)] == [], trail
+        assert stored.from_link(work.link) == (work.draft or work.experiment), trail
+    steps = script.cells(work.comparison, work.comparison.rivals, work.files, {})
+    compile(script.to_script(steps), "script", "exec")

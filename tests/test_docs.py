@@ -1,0 +1,74 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+from core.models import families
+from core.models.registry import CLASSIFIERS
+from core.models.spec import ModelSpec
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def commands(text):
+    """Servers and clusters have tests of their own."""
+    lines = [shlex.split(line, comments=True) for line in text.splitlines() if line.startswith("boundarylab ")]
+    return [words[1:] for words in lines if words[1] != "serve" and "--scheduler" not in words]
+
+
+@pytest.fixture
+def examples_folder(tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"tenure": rng.integers(0, 72, 150), "charges": rng.uniform(20, 110, 150).round(2)})
+    frame["zip"] = rng.choice([10115, 20095, 80331], 150)
+    frame.head(5).to_csv(tmp_path / "new.csv", index=False)
+    frame["churn"] = np.where(frame["tenure"] + rng.normal(0, 15, 150) < 25, "yes", "no")
+    for name in ("churn.csv", "survey.csv"):
+        frame.to_csv(tmp_path / name, index=False)
+    frame.to_excel(tmp_path / "survey.xlsx", sheet_name="2024", index=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if p.name != "contributing.md"], ids=lambda page: page.name)
+def test_the_examples_run(page, examples_folder, command):
+    for language, text in blocks(page):
+        if language == "python":
+            subprocess.run([sys.executable, "-W", "error::FutureWarning", "-c", text], check=True)
+        for words in commands(text):
+            outcome = command(*words)
+            assert (outcome.status, outcome.err) == (0, ""), words
+            assert "Failed." not in outcome.out
+
+
+def test_the_contributor_page_adds_a_classifier_with_one_declaration(monkeypatch, clouds):
+    ((_, declaration),) = [block for block in blocks(ROOT / "docs" / "contributing.md") if block[0] == "python"]
+    module = {"__package__": families.__name__}
+    exec(declaration, module)
+    monkeypatch.setitem(CLASSIFIERS, "extra_trees", module["EXTRA_TREES"])
+
+    assert ModelSpec.parse("extra_trees:min_samples_leaf=3")["min_samples_leaf"] == 3
+    board = core.compare(clouds({"a": 40, "b": 40}, spread=0.2), "y", ["extra_trees"]).leaderboard()
+    assert board["accuracy"].tolist() == [1.0]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_that_exist(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_counts_the_classifiers():
+    assert f"of {len(CLASSIFIERS)} classifiers" in (ROOT / "README.md").read_text(encoding="utf-8")
