@@ -51,7 +51,7 @@ if table is not None:
                 st.warning(plain(warning))
             st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
         st.dataframe(preview(table), hide_index=True, height=285, placeholder="")
-if isinstance(draft.source, Upload):
+if isinstance(draft.source, Upload) and draft.source.digest in work.files:
     with right if table is not None else st.container():
         reading.what_was_read(draft.source, table)
 

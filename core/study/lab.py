@@ -24,7 +24,7 @@ FIT_SECONDS = 30.0
 class Key(NamedTuple):
     """Names a result by all that it depends on."""
 
-    owner: str  # the digest of the file that it derives from; empty for public data
+    owner: str  # the digests of the files that it derives from; empty for public data
     digest: str
 
     def then(self, *parts: object) -> "Key":
@@ -116,7 +116,7 @@ class Lab:
     def forget(self, owner: str) -> None:
         """Drops everything cached that derives from one file."""
         with self._lock:
-            for key in [key for key in self._cache if key.owner == owner]:
+            for key in [key for key in self._cache if owner in key.owner]:
                 del self._cache[key]
 
     @property

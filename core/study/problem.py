@@ -110,8 +110,8 @@ def prepare(experiment: Experiment, files: Files, lab: Lab) -> Prepared:
     test_file = experiment.split.test_file
     test_table = load_table(test_file, 0, files, lab) if test_file else None
     key = _table_key(experiment.source, experiment.seed).then(experiment.task, experiment.split, experiment.seed)
-    if test_file and not key.owner:
-        key = key._replace(owner=test_file.digest)
+    if test_file:
+        key = key._replace(owner=key.owner + test_file.digest)
     under = lab.value(key, lambda: _prepare(key, experiment, table, test_table))
     if not (experiment.painting or isinstance(experiment.source, Canvas)):
         return under
@@ -147,7 +147,7 @@ def _prepare(key: Key, experiment: Experiment, table: Table, test_table: Table |
         return Prepared(table, Problem(key, canvas.dataset, blank_split(experiment.split), experiment.seed), ())
     task, how, own_rows, tables = task_of(experiment), experiment.split, len(table.frame), (table, test_table)
     task = replace(task, target=target_column(experiment, table) or target_of(table, task))
-    group, date = (name and table.column(name).name for name in (how.group, how.date))
+    group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     how = replace(how, group=group, date=date)
     reserved = [name for name in (group, date) if name]
     dataset = make_dataset(table, task, reserved)

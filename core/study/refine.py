@@ -13,7 +13,7 @@ Field = Callable[[np.ndarray], np.ndarray]  # from points to one value each
 FIRST_STEP = 16
 LOGIT_TOLERANCE = 0.03
 LOGIT_REACH = 8.0  # detail past these odds (1 in 3,000) is not chased
-BUDGET_SECONDS = 4.0
+BUDGET_SECONDS = 4.0  # of processor time, so that a busy server draws the same picture as an idle one
 CHASES = 8
 
 
@@ -27,7 +27,7 @@ def refine(
     """
     xs, ys = plane.axis(0, size), plane.axis(1, size)
     step = FIRST_STEP * (size - 1) // (SIZE - 1)
-    started, asked = time.monotonic(), ((size - 1) // step + 1) ** 2
+    started, asked = time.thread_time(), ((size - 1) // step + 1) ** 2
     values = field(plane.grid((size - 1) // step + 1)).reshape((size - 1) // step + 1, -1)
     seen = values.clip(-reach, reach)
     tolerance = min(tolerance, np.ptp(seen) / 400)
@@ -43,7 +43,7 @@ def refine(
         nonlocal asked, complete
         rows, columns = np.divmod(np.flatnonzero(points), len(points))
         wrong = np.zeros(values.shape, dtype=bool)
-        if (time.monotonic() - started) * (1 + len(rows) / asked) > BUDGET_SECONDS:
+        if (time.thread_time() - started) * (1 + len(rows) / asked) > BUDGET_SECONDS:
             complete = False
         if complete and len(rows):
             actual = field(np.column_stack([xs[columns * step], ys[rows * step]]))

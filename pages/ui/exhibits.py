@@ -15,7 +15,7 @@ from .text import plain
 STEP_SECONDS = 0.7
 
 
-def show_view(comparison: Comparison, contender: Contender, name: str) -> None:
+def show_view(comparison: Comparison, contender: Contender, name: str, height: int = 590) -> None:
     if (fit := display.result("inspected fit", contender.fit)) is None:
         return
     view, choices = VIEWS[name], state.work().choices
@@ -37,7 +37,7 @@ def show_view(comparison: Comparison, contender: Contender, name: str) -> None:
                 _stepper(view.step, job.result().steps)
             if view.probed:
                 _probe_fields(comparison)
-        _draw(comparison, contender, job.result(), choices["probe"] if view.probed else None)
+        _draw(comparison, contender, job.result(), choices["probe"] if view.probed else None, height)
         if choices["playing"]:
             choices["playing"] = choices["step"] + 1 < job.result().steps
             choices["step"] += choices["playing"] * (1 + choices["step"] // 20)
@@ -84,7 +84,7 @@ def _clicked() -> None:
         state.work().choices["probe"] = point.get("customdata", (float(point["x"]), float(point["y"])))
 
 
-def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe: Probe | None) -> None:
+def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe: Probe | None, height: int) -> None:
     words = st.container()
     if comparison.scene.plane:
         picture, words = words.columns([2, 3] if isinstance(exhibit.chart, Diagram) else [5, 4], gap="medium")
@@ -98,7 +98,7 @@ def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe:
                 shown, threshold = exhibit.surface or surface.result(), comparison.threshold_of(contender)
                 figure = regions_figure(comparison, shown, threshold, overlays, display.ink(), probe is not None)
                 clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
-                display.chart(figure.update_layout(height=590), "plane", **clicks)
+                display.chart(figure.update_layout(height=height), "plane", **clicks)
     with words:
         display.sentences(exhibit.text, apart=True)
         if exhibit.chart:

@@ -127,7 +127,7 @@ def _panel(lesson: Lesson, panel: Panel) -> None:
             work.choices.update({"probed scene": comparison.scene.key, "probe": lesson.probe(comparison)})
         contender = next(rival for rival in comparison.rivals if rival.slot == panel.slot)
         offered = views_of(comparison, comparison.experiment.entry(contender.slot).spec)
-        show_view(comparison, contender, panel.view if panel.view in offered else offered[0])
+        show_view(comparison, contender, panel.view if panel.view in offered else offered[0], height=420)
 
 
 def _ending(lesson: Lesson) -> None:

@@ -2,11 +2,14 @@
 
 import re
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# No more than Markdown needs, since screen readers are given a widget's label with its backslashes.
+_PUNCTUATION = re.compile(r"[\\`*_\[\]<>#$~|&]|:(?=\S)|^[-+=]|-(?=-)")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 # Streamlit makes links, emoji, icons and arrows of these even when they are escaped. A word joiner stops that.
 _REWRITTEN = re.compile(r"(?<=www)(?=\.)|(?<=:)(?=//|[\w+/-]+:)|(?=@)|(?<=[<>~-])(?=[=>-]+(\s|$))")
 
 
 def plain(text: object) -> str:
     """Text that Streamlit shows just as it is, in labels, captions and messages."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub("\u2060", " ".join(str(text).split())))
+    escaped = _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub("\u2060", " ".join(str(text).split())))
+    return _NUMBERED.sub(r"\1\\\2", escaped)

@@ -148,6 +148,8 @@ def test_a_student_paints_xor_and_cures_the_perceptron_with_a_kernel(app, board,
     assert board.card("SVM").headline("Accuracy") == [1, 1]
     shot(app, "2-kernel")
 
-    printed = subprocess.run([sys.executable, download(app, "Python script")], capture_output=True, text=True, check=True)
+    printed = subprocess.run(
+        [sys.executable, download(app, "Python script")], capture_output=True, text=True, check=True
+    )
     for title, card in zip(board.titles, board.cards, strict=True):
         assert f"{title}\n{np.array(card.matrix)}" in printed.stdout

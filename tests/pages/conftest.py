@@ -20,7 +20,7 @@ def entry_script(tmp_path_factory, pytestconfig):
 def lab():
     """The lab that all sessions share, fitting in this process."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(server, "Processes", lambda **_: InProcess())
+        patch.setattr(server, "open_workers", lambda *_, **__: InProcess())
         server.lab.cache_clear()
         shared = server.lab()
     yield shared

@@ -74,7 +74,7 @@ class Dialect:
 
 def sniff(text: str, name: str, separator: str | None) -> Dialect:
     """The dialect that splits the text most evenly into clean cells; commas when nothing splits it."""
-    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n\0'):
         raise InputError(f"The separator must be one character, not a quote or a line end; got {separator!r}.")
     if separator is None and (declared := SEPARATOR_LINE.match(text)) and declared[1] != '"':
         separator = declared[1]
