@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 
 import distributed
 import psutil
@@ -12,6 +12,7 @@ import pytest
 
 from benchmarks import harness
 from core.data.generators import Generated
+from core.data.sources import named_source
 from core.errors import FitError
 from core.models.spec import ModelSpec
 from core.study import cluster
@@ -22,7 +23,7 @@ from core.study.fitting import fit_model
 from core.study.lab import Key, Lab
 from core.study.tuning import search
 from core.study.workers import InProcess, Urgency
-from tests.hosting.watching import HOURS, PATIENCE, alive, busy, link, until
+from tests.hosting.watching import HOURS, PATIENCE, TANGLE, alive, busy, link, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them")
 
@@ -51,9 +52,12 @@ def dask(tmp_path_factory):
                 client.run(exec, "import core")
             yield client
     finally:
-        for process in [member for root in started for member in (root, *root.children(recursive=True))]:
-            if alive(process):
-                process.kill()
+        for root in started:
+            with suppress(psutil.NoSuchProcess):
+                family = [root, *root.children(recursive=True)]
+                for process in family:
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
         psutil.wait_procs(started, PATIENCE)
 
 
@@ -86,7 +90,7 @@ def scores(steps):
 
 
 def endless(lab):
-    problem = prepared(Experiment(), {}, lab).problem
+    problem = prepared(Experiment(named_source(TANGLE)), {}, lab).problem
     return lab.job(Key("", "endless"), fit_model, problem, ModelSpec.parse(HOURS), urgency=Urgency.BACKGROUND)
 
 
@@ -155,6 +159,18 @@ def test_a_search_survives_losing_the_worker_that_holds_its_data(dask, lab):
     lost.kill()
     assert scores(steps) == scores(searching(Lab()))
     until(lambda: not any(map(alive, family)))
+
+
+def test_losing_the_scheduler_fails_a_fit_with_the_reason(dask, lab):
+    """It leaves no cluster, so no test after it may need one."""
+    job = endless(lab)
+    (process,) = until(lambda: fitting(dask))
+    scheduler = psutil.Process(dask.run_on_scheduler(os.getpid))
+    dask.close()
+    scheduler.kill()
+    with pytest.raises(FitError, match="connection to the Dask scheduler was lost"):
+        job.result(PATIENCE)
+    until(lambda: not alive(process))
 
 
 @pytest.mark.parametrize("words", [("tune", "--dataset=moons"), ("triage", "--dataset=moons"), ("serve", "--port=0")])

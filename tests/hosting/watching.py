@@ -5,12 +5,15 @@ import time
 
 import psutil
 
+from core.data.sources import named_source
 from core.export.stored import to_link
 from core.models.spec import ModelSpec
 from core.study.experiment import Experiment, lineup
 
 PATIENCE = 90
+# The solver's steps are capped, so it takes many pairs of classes, none of which converges, to keep it going.
 HOURS = "svm:kernel=poly,degree=10,C=10000,gamma=10,scale=none"
+TANGLE = "moons:rows=5000,classes=12,label_noise=0.5"
 
 
 def until(condition):
@@ -23,6 +26,10 @@ def until(condition):
 
 def link(*models, **parts):
     return "?e=" + to_link(Experiment(models=lineup([ModelSpec.parse(model) for model in models]), **parts))
+
+
+def endless_link(*beside):
+    return link(*beside, HOURS, source=named_source(TANGLE))
 
 
 def alive(process):
