@@ -88,6 +88,11 @@ class Driver:
         with self.rerun():
             self.page.get_by_text(label, exact=True).click()
 
+    def select(self, option: str) -> None:
+        """Picks from a row of tabs."""
+        with self.rerun():
+            self.page.get_by_role("radio", name=option, exact=True).click()
+
     def enter(self, label: str, text: object) -> None:
         field = self.page.get_by_label(label, exact=True)
         field.fill(str(text))

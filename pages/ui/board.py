@@ -7,7 +7,7 @@ import streamlit as st
 
 from . import display, painting, state
 from .matrix import list_rows
-from .server import PREFIX, VERSION, lab
+from .server import MODULES, PREFIX, VERSION, lab
 
 _MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
 _FIELDS = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss"}
@@ -18,6 +18,7 @@ def show_board(paintable: bool = False) -> None:
     current.feed.parts = current.board.parts
     data = {
         "files": f"{PREFIX}/files/{VERSION}",
+        "modules": MODULES,
         "parts": f"{PREFIX}/parts/{current.feed.token}",
         "manifest": current.board.manifest,
         "heard": current.heard,

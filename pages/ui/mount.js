@@ -20,6 +20,10 @@ function loadPlotly(source) {
 /** @param {HTMLElement} parent @param {{sent: number, latest: any}} link */
 async function create(parent, link) {
   const files = address(link.latest.data.files);
+  // All at once, or the browser would discover them one level of imports at a time.
+  for (const name of link.latest.data.modules) {
+    document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: `${files}/${name}` }));
+  }
   const [{ Board }, { decodeParts }] = await Promise.all([import(`${files}/board.js`), import(`${files}/parts.js`)]);
   const board = new Board({
     loadPlotly: () => loadPlotly(`${files}/plotly.min.js`),

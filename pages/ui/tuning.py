@@ -123,24 +123,33 @@ def heat(desk: Desk) -> None:
     across = desk.parameter("Across", [parameter for parameter in offered if parameter is not up], "tune-second")
     values = [space.spaced(parameter, MAP_SIDE) for parameter in (up, across)]
     candidates = search.grid(entry, {up.name: values[0], across.name: values[1]})
+    cell = f"preview-{hash(desk.about(tuple(candidates)))}"
 
     def show(found: Search) -> None:
         left, right = st.columns([3, 2], gap="medium")
         with left:
-            display.chart(
-                figures.heat_map(found, (up, across), values), "heat", on_select="rerun", selection_mode="points"
-            )
-        index = display.clicked("heat").get("customdata", len(candidates))
-        if trial := found.results[index] if index < len(candidates) else found.best() if found.progress == 1 else None:
+            figure = figures.heat_map(found, (up, across), values)
+            display.chart(figure, "heat", on_select=partial(_cell_clicked, cell), selection_mode="points")
+        tried = {index: trial for index, trial in enumerate(found.results) if trial}
+        if cell not in state.work().choices and found.progress == 1:
+            state.work().choices[cell] = next((index for index, trial in tried.items() if trial is found.best()), 0)
+        if state.work().choices.get(cell) in tried:
             with right:
-                _preview(comparison, trial)
+                titles = {
+                    index: f"{outcome.settings(trial)}: {outcome.scored(trial)}" for index, trial in tried.items()
+                }
+                _preview(comparison, tried[display.choice("Cell", titles, cell, help="Or click one in the map.")])
         _picks(found, entry.slot)
 
     desk.follow(candidates, show)
 
 
+def _cell_clicked(key: str) -> None:
+    if "customdata" in (point := display.clicked("heat")):
+        state.work().choices[key] = point["customdata"]
+
+
 def _preview(comparison: Comparison, trial: Trial) -> None:
-    st.caption(plain(f"{outcome.settings(trial)}: {outcome.scored(trial)}. Click a cell to see another."))
     if comparison.scene.plane and (surface := display.result("cell", preview(comparison, trial.candidate.spec))):
         figure = regions_figure(comparison, surface, comparison.threshold, ink=display.ink())
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")

@@ -22,11 +22,6 @@ def shot(request):
     return take
 
 
-def select(app, name):
-    with app.rerun():
-        app.page.get_by_role("radio", name=name, exact=True).click()
-
-
 def download(app, name):
     app.press("Save and share")
     with app.page.expect_download() as started:
@@ -70,7 +65,7 @@ def test_a_teacher_shows_three_mistakes_and_shares_the_link(tab, shot):
         app.press("Open on the board")
         seen = [card.matrix for card in board.cards]
         app.press("Save and share")
-        select(app, "Link")
+        app.select("Link")
         link = app.page.get_by_role("dialog").locator("code").inner_text()
         shot(app, "4-link")
     with tab(link.removeprefix(app.url)) as student:
@@ -104,7 +99,7 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
 
         app.visit("Decide")
         shot(app, "4-threshold")
-        select(app, "Sealed test")
+        app.select("Sealed test")
         app.press("Open the sealed test")
         expect(page.get_by_text("Logistic on 1,409 test rows, flagging above 0.2")).to_be_visible()
         shot(app, "5-test")

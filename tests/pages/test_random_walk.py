@@ -2,6 +2,7 @@
 
 import os
 import random
+from functools import partial
 
 import pytest
 import streamlit as st
@@ -11,10 +12,11 @@ from core.export import script, stored
 from core.models.registry import CLASSIFIERS
 from core.models.spec import ModelSpec
 from core.study.experiment import Experiment, lineup
-from pages.ui import display, tuning
+from core.study.tuning import space
+from pages.ui import display
 
 WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 22
-PAGES = ("compare", "data", "tune", "inspect", "inspect", "decide", "decide", "triage")
+PAGES = ("compare", "data", "tune", "inspect", "inspect", "decide", "decide", "triage", "learn")
 DATA = (
     "moons:rows=80",
     "blobs:rows=90,classes=4",
@@ -40,13 +42,13 @@ def widgets(app):
 def offered(monkeypatch):
     """Each widget's options by key. AppTest shows only their labels, but must be given their values."""
     options = {}
+
+    def noting(widget, label, *given, **more):
+        options[more.get("key")] = list(more["options"] if "options" in more else given[0])
+        return widget(label, *given, **more)
+
     for name in ("selectbox", "segmented_control", "multiselect", "select_slider"):
-
-        def noting(label, *given, widget=getattr(st, name), **more):
-            options[more.get("key")] = list(more["options"] if "options" in more else given[0])
-            return widget(label, *given, **more)
-
-        monkeypatch.setattr(st, name, noting)
+        monkeypatch.setattr(st, name, partial(noting, getattr(st, name)))
     monkeypatch.setattr(display.choice, "__defaults__", (st.selectbox,))
     return options
 
@@ -67,8 +69,7 @@ def touch(kind, widget, options, rng):
 
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_a_random_walk_meets_no_traceback(offered, visit, seed, monkeypatch):
-    for name in ("CURVE_POINTS", "MAP_SIDE", "AUTOMATIC_TRIALS"):
-        monkeypatch.setattr(tuning, name, 2)
+    monkeypatch.setattr(space, "worth_trying", lambda parameter, every=space.worth_trying: every(parameter)[:2])
     rng, trail = random.Random(seed), []
     names = rng.sample(sorted(CLASSIFIERS), 3)
     specs = [ModelSpec.parse(f"{name}:n_estimators={QUICK[name]}" if name in QUICK else name) for name in names]

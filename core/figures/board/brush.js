@@ -25,6 +25,10 @@ export class Brush {
     this.pad = el("div", { class: "bl-pad" });
     this.element = el("div", { class: "bl-easel", hidden: "" }, this.tools, this.pad);
     board.addEventListener("pointerdown", (event) => this.begin(event));
+    board.addEventListener("dab", (event) => {
+      const { x, y } = /** @type {CustomEvent} */ (event).detail;
+      if (this.paint) this.finish({ action: "stroke", code: this.code, spots: [[x, y]] });
+    });
   }
 
   /** @param {Paint | null} paint @param {import("./marks.js").Look} look */
@@ -56,14 +60,15 @@ export class Brush {
       return button;
     });
     this.code = 0;
-    const hint = el("span", { class: "bl-quiet" }, "Click for one point, or drag for many, on any picture.");
+    const hint = el("span", { class: "bl-quiet" }, "Click or drag on any picture. By keyboard: arrows, then space.");
     this.tools.replaceChildren(el("b", {}, "Paint"), ...tools, ...actions, hint);
   }
 
   /** @param {import("./types.js").Scene} scene @param {import("./marks.js").Look} look */
   setPad(scene, look) {
     const redraw = () => plot.draw(undefined, undefined, 0.5, look);
-    const plot = new Plot(scene, () => {}, redraw);
+    /** @type {Plot} */
+    const plot = new Plot(scene, (spot) => plot.hover(spot), redraw);
     this.pad.replaceChildren(el("p", {}, scene.caption), plot.element);
   }
 

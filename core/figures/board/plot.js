@@ -12,6 +12,10 @@ import { Regions } from "./regions.js";
 /** @typedef {import("./marks.js").Look} Look */
 /** @typedef {{x: number, y: number}} Spot */
 
+/** @type {Record<string, ["x" | "y", number]>} */
+const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowDown: ["y", -1], ArrowUp: ["y", 1] };
+const KEY_STEP = 0.03;
+
 export class Plot {
   /** @param {Scene} scene @param {(spot: Spot | null) => void} onHover @param {() => void} onResize */
   constructor(scene, onHover, onResize) {
@@ -21,8 +25,8 @@ export class Plot {
     this.lines = el("canvas", { class: "bl-lines" });
     this.reading = el("span");
     this.probe = el("div", { class: "bl-probe", hidden: "" }, this.reading);
-    this.area = el("div", { class: "bl-area", role: "img" }, this.shading, this.points, this.lines, this.probe);
-    this.area.ariaLabel = scene.plane ? "Decision regions" : "Scores by class";
+    this.area = el("div", { class: "bl-area", role: "img", tabindex: "0" }, this.shading, this.points, this.lines, this.probe);
+    this.area.ariaLabel = scene.plane ? "Decision regions. The arrow keys move a probe." : "Scores by class";
     this.element = el("div", { class: "bl-plot" }, this.area);
     this.box = { width: 0, height: 0 };
     /** @type {Regions | undefined} */
@@ -35,7 +39,16 @@ export class Plot {
     scene.plane?.axes.forEach((axis, which) => this.element.append(axisLabels(axis, which ? "y" : "x")));
     if (scene.plane?.tag) this.area.append(el("span", { class: "bl-tag", title: scene.caption }, scene.plane.tag));
     this.area.onpointermove = (event) => onHover(this.spot(event));
-    this.area.onpointerleave = () => onHover(null);
+    this.area.onpointerleave = this.area.onblur = () => onHover(null);
+    const keyed = { x: 0.5, y: 0.5 };
+    this.area.onkeydown = (event) => {
+      const [axis, way] = ARROWS[event.key] ?? [];
+      if (axis) keyed[axis] = Math.max(0, Math.min(1, keyed[axis] + way * KEY_STEP));
+      else if (event.key === " ") this.area.dispatchEvent(new CustomEvent("dab", { bubbles: true, detail: keyed }));
+      else return;
+      event.preventDefault();
+      onHover(keyed);
+    };
     new ResizeObserver(([{ contentRect }]) => {
       if (!contentRect.width || (contentRect.width === this.box.width && contentRect.height === this.box.height)) return;
       this.box = { width: contentRect.width, height: contentRect.height };
@@ -105,10 +118,13 @@ export class Plot {
 
   /** @param {Spot | null} spot */
   hover(spot) {
-    this.probe.hidden = !spot || !this.regions;
-    if (!spot || !this.regions) return;
-    const { code, p } = this.regions.at(spot.x, spot.y);
-    setText(this.reading, `P(${this.scene.classes[code].label}) ${number(Number(p.toFixed(6)))}`);
+    this.probe.hidden = !spot || !this.scene.plane;
+    if (!spot) return;
+    const { code, p } = this.regions?.at(spot.x, spot.y) ?? {};
+    // With three or more classes, a pixel holds its probability only to 1 part in 255.
+    const text = this.scene.twoClass ? number(Number(p?.toFixed(6))) : p?.toFixed(2);
+    this.reading.hidden = code === undefined;
+    if (code !== undefined) setText(this.reading, `P(${this.scene.classes[code].label}) ${text}`);
     this.probe.style.translate = `${spot.x * this.box.width}px ${(1 - spot.y) * this.box.height}px`;
     this.reading.style.translate = `${spot.x > 0.5 ? "calc(-100% - 9px)" : "9px"} ${spot.y > 0.5 ? "7px" : "-26px"}`;
   }
