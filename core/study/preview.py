@@ -7,14 +7,16 @@ from .plane import Plane
 from .problem import Problem
 from .surface import Question, Surface, model_grid, pack
 from .training import train
+from .workers import Urgency
 
 SIZE = 201
 
 
 def preview(comparison: Comparison, spec: ModelSpec) -> Job[Surface]:
+    """They come by the dozen, so they must not hold up anyone's board."""
     scene, question = comparison.scene, comparison.question
     key = fit_key(scene.problem, spec).then("preview", scene.key, question)
-    return comparison.lab.job(key, _surface, scene.problem, spec, scene.plane, question)
+    return comparison.lab.job(key, _surface, scene.problem, spec, scene.plane, question, urgency=Urgency.BACKGROUND)
 
 
 def _surface(problem: Problem, spec: ModelSpec, plane: Plane, question: Question) -> Surface:

@@ -29,9 +29,9 @@ def ink() -> str:
     return "#e8ebf2" if st.context.theme.type == "dark" else "#1d2330"
 
 
-def finish(name: str, *jobs: Job[Any], keep: Iterable[Job[Any]] = ()) -> None:
+def finish(name: str, *jobs: Job[Any]) -> None:
     """Waits for jobs. They are kept under `name`, so that a rerun does not cancel them and the next ones do."""
-    state.work().held[name] = (*jobs, *keep)
+    state.work().held[name] = jobs
     while wait([job.future for job in jobs], timeout=0.1).not_done:
         state.work()  # reading the session lets Streamlit break in with the user's next change
 

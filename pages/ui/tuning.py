@@ -106,9 +106,8 @@ def curve(desk: Desk) -> None:
     desk.follow(candidates, show)
     if comparison.scene.plane:
         shown = candidates[:: 1 + (len(candidates) - 1) // THUMBNAILS]
-        jobs = [preview(comparison, candidate.spec) for candidate in shown]
-        for column, candidate, job in zip(st.columns(THUMBNAILS, gap="xsmall"), shown, jobs, strict=False):
-            display.finish("thumbnails", job, keep=jobs)
+        for column, candidate in zip(st.columns(THUMBNAILS, gap="xsmall"), shown, strict=False):
+            display.finish("preview", job := preview(comparison, candidate.spec))
             caption = plain(f"{parameter.name} = {spell(candidate.spec[parameter.name])}")
             if job.error:
                 column.caption(f"{caption}: failed")
@@ -150,7 +149,7 @@ def _cell_clicked(key: str) -> None:
 
 
 def _preview(comparison: Comparison, trial: Trial) -> None:
-    if comparison.scene.plane and (surface := display.result("cell", preview(comparison, trial.candidate.spec))):
+    if comparison.scene.plane and (surface := display.result("preview", preview(comparison, trial.candidate.spec))):
         figure = regions_figure(comparison, surface, comparison.threshold, ink=display.ink())
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
     _apply("Use this cell", [trial], "use-cell")

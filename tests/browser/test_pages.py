@@ -25,8 +25,9 @@ def experiment(app):
 def click_chart(app, key, across, down):
     box = app.page.locator(f".st-key-{key} .nsewdrag").bounding_box()
     x, y = box["x"] + box["width"] * across, box["y"] + box["height"] * down
-    app.page.mouse.move(x - 2, y)
-    app.page.mouse.move(x, y)
+    for near in (x - 3, x):  # Plotly takes a click to be on whatever it last saw hovered, and looks only now and then
+        app.page.mouse.move(near, y)
+        app.page.wait_for_timeout(300)
     with app.rerun():
         app.page.mouse.click(x, y, delay=60)
 

@@ -81,7 +81,10 @@ export class Card {
     /** @type {[Sheet | undefined, Surface | undefined]} */
     const [sheet, surface] = [parts.get(entry.sheet), parts.get(entry.surface ?? "")];
     this.element.ariaBusy = String(!sheet || Boolean(entry.surface && !surface));
-    if (!sheet) return false;
+    if (!sheet) {
+      this.failure.hidden = true;
+      return false;
+    }
 
     const before = [this.stale ? null : this.sheet, this.surface];
     this.stale = false;
