@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..data.reading.limits import MAX_BYTES
 from ..data.sources import File
@@ -29,15 +29,6 @@ MOST_LINK_BYTES = 500_000  # once it is unpacked
 class _Checked(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=10_000)
     experiment: Experiment
-
-    @field_validator("experiment")
-    @classmethod
-    def _could_be_typed(cls, experiment: Experiment) -> Experiment:
-        if "" in (experiment.split.group, experiment.split.date):
-            raise InputError("Its split follows a column with no name. Ask for a new copy.")
-        if any(upload.reading.separator == "\0" for upload in experiment.uploads):
-            raise InputError("Its 'separator' is not valid. Ask for a new copy.")
-        return experiment
 
 
 def _in_full(spec: ModelSpec) -> str:

@@ -33,7 +33,7 @@ from .leaving import sweep
 
 PREFIX = "/_board"
 LONGEST_WAIT = 20.0
-MODULES = sorted(path.name for path in ASSETS.glob("*.js") if path.stem != "types")
+MODULES = sorted(path.name for path in ASSETS.glob("*.js"))
 _FILES = {name: ASSETS / name for name in MODULES} | {PLOTLY_JS.name: PLOTLY_JS}
 # In the address of every file, so that browsers can keep them for good.
 VERSION = hashlib.sha1(repr([(p.name, p.stat().st_mtime) for p in sorted(_FILES.values())]).encode()).hexdigest()[:10]

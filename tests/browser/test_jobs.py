@@ -27,7 +27,7 @@ def download(app, name):
     with app.page.expect_download() as started:
         app.page.get_by_role("dialog").get_by_role("button", name=name).click()
     with app.rerun():
-        app.page.keyboard.press("Escape")
+        app.page.get_by_role("dialog").get_by_role("button", name="Close").click()
     return started.value.path()
 
 

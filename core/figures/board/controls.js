@@ -21,6 +21,8 @@ export class Controls {
     this.threshold = 0.5;
     this.held = false;
     this.unreported = false;
+    /** Whether each card stands at the threshold that a rule picked for it. */
+    this.ruled = false;
     this.typing = "";
     this.pause = 0;
     this.rule = el("span", { class: "bl-badge", title: "Picked on training rows. Move the slider to take over.", hidden: "" });
@@ -47,7 +49,8 @@ export class Controls {
 
     /** @param {number} threshold */
     const move = (threshold) => {
-      [this.unreported, this.rule.hidden] = [true, true];
+      [this.unreported, this.ruled] = [true, false];
+      this.rule.style.visibility = "hidden"; // it keeps its place, or the slider would stretch under the hand
       this.show(threshold);
       onMove(threshold);
     };
@@ -100,11 +103,6 @@ export class Controls {
     return this.held || this.pause !== 0;
   }
 
-  /** Whether each card stands at the threshold that a rule picked for it. */
-  get ruled() {
-    return !this.rule.hidden;
-  }
-
   /** @param {Manifest} manifest */
   take(manifest) {
     this.manifest = manifest;
@@ -117,7 +115,7 @@ export class Controls {
     if (manifest.missColumn) this.miss.value = this.miss.title = manifest.missColumn;
     this.miss.readOnly = Boolean(manifest.missColumn);
     setText(this.rule, manifest.rule ?? "");
-    this.rule.hidden = !manifest.rule;
+    [this.ruled, this.rule.hidden, this.rule.style.visibility] = [Boolean(manifest.rule), !manifest.rule, ""];
     if (!manifest.rule) this.show(manifest.threshold);
   }
 

@@ -88,7 +88,8 @@ export class Plot {
     this.mistakes = sheet ? wronglyAnswered(scene, scene.plane, sheet, threshold) : [];
     const { x, y } = scene.plane.scored;
     const radius = pointRadius(scene.plane, box.width, look) * 1.45 + 1.3;
-    context.lineWidth = look.zoom;
+    // Hundreds of full-strength rings would hide the points that they are about.
+    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / (2 * this.mistakes.length)));
     for (const i of this.mistakes) {
       context.beginPath();
       context.arc(x[i] * box.width, (1 - y[i]) * box.height, radius, 0, 2 * Math.PI);
