@@ -47,6 +47,8 @@ class Splitting:
         resolve(KNOBS, {knob.name: getattr(self, knob.name) for knob in KNOBS}, "split")
         if (self.mode == "file") != (self.test_file is not None):
             raise InputError("A test file is its own way of scoring. Give a test file or another way, not both.")
+        if "" in (self.group, self.date):
+            raise InputError("A split cannot follow a column with no name. Name the column, or split at random.")
         if (self.group is not None) + (self.date is not None) + self.duplicates_together > 1:
             raise InputError("A split can follow a group, a date or duplicate rows, but only one of them. Choose one.")
 

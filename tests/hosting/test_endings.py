@@ -20,8 +20,12 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches process
 
 # A terminal sends Ctrl-C to every process of the command; a service manager may signal only the first.
 ENDINGS = {"Ctrl-C": lambda pid: os.killpg(pid, signal.SIGINT), "SIGTERM": lambda pid: os.kill(pid, signal.SIGTERM)}
-_IN_A_GROUP = "import os, sys; os.setsid(); from core.cli import main; sys.exit(main())"
-COMMAND = (sys.executable, "-c", _IN_A_GROUP)
+# In a group of its own, and heeding Ctrl-C even where the tests run in the background and so ignore it.
+_AS_IN_A_TERMINAL = (
+    "import os, signal, sys; os.setsid(); signal.signal(signal.SIGINT, signal.default_int_handler);"
+    "from core.cli import main; sys.exit(main())"
+)
+COMMAND = (sys.executable, "-c", _AS_IN_A_TERMINAL)
 LONG_LIMIT = "--time-limit=3600"  # so that only the ending can stop a fit
 
 
