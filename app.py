@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.ui import frame, server
+from pages.ui import frame, routes, server
 
 PAGES = ("compare", "data", "tune", "inspect", "decide", "triage", "learn")
 
@@ -15,4 +15,4 @@ def main() -> None:
     frame.show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, routes=server.routes(), lifespan=server.lifespan, on_script_error=frame.apologise)
+app = st.App(main, routes=routes.routes(), lifespan=server.lifespan, on_script_error=frame.apologise)

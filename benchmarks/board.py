@@ -1,6 +1,6 @@
 """The board beside the plain script: milliseconds from an input event to the repaint, in headless Chromium."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +9,9 @@ from typing import Any
 
 from playwright.sync_api import Browser, Locator
 
+from core.export.stored import to_link
 from core.models.registry import CLASSIFIERS
-from core.study.experiment import DEFAULT_MODELS
+from core.study.experiment import DEFAULT_MODELS, Experiment
 
 from .driver import Driver
 from .harness import chromium, serving, serving_baseline
@@ -44,17 +45,21 @@ def measure(quick: bool) -> dict[str, Any]:
             baseline = _baseline(browser, server.url, repeats, rows)
         with serving() as server:
             product = _product(browser, server.url, repeats, rows)
-    script = {name: product.pop(f"script_{name}") for name in ("threshold", "threshold_12_models")}
+    drags = ("threshold", "threshold_12_models")
+    script, frame = ({name: product.pop(f"{name}_{part}") for name in drags} for part in ("script", "frame"))
     ratios = {name: baseline[name] / product[name] for name in baseline}
     # The plain script has one wait for each change: its whole rerun. It does show a model's regions before that ends,
     # so the ratio to that earlier moment is given too.
     ratios["knob_regions_like_for_like"] = ratios["knob_regions"]
     ratios["knob_regions"] = baseline["knob_all"] / product["knob_regions"]
+    for name in ("regions", "all"):
+        ratios[f"released_knob_{name}"] = baseline["knob_all"] / product[f"released_knob_{name}"]
     return {
         "ratios": ratios,
         "baseline_ms": baseline,
         "product_ms": product,
         "script_ms_per_frame": script,
+        "page_ms_per_frame": frame,
         "repeats": repeats,
         "rows_with_12_models": rows,
         "chromium": browser.version,
@@ -68,7 +73,7 @@ def _baseline(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
     figures = {"first_visit": _first_visit(browser, url, f"/?models={','.join(OPENING)}", repeats)}
     with _tab(browser, url, f"/?models={','.join(SIX)}") as app:
         figures["threshold"] = step(app)
-        figures |= _knobs(app, repeats, panels=False)
+        figures |= _knobs(app, repeats, _release, panels=False)
     with _tab(browser, url, f"/?models={','.join(SIX * 2)}&rows={rows}") as app:
         figures["threshold_12_models"] = step(app)
     return figures
@@ -78,12 +83,16 @@ def _product(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
     figures = {"first_visit": _first_visit(browser, url, "/", repeats)}
     with _tab(browser, url, "/") as app:
         _add(app, SIX[len(OPENING) :])
-        figures["threshold"], figures["script_threshold"] = _drag(app, repeats)
-        figures |= _knobs(app, repeats, panels=True)
+        figures |= _drag(app, repeats, "threshold")
+        figures |= _knobs(app, repeats, _hold, panels=True)
+    # A busy server fits a knob's value only when it is let go. With another seed, none of these fits is cached.
+    with _tab(browser, url, f"/?e={to_link(Experiment(seed=1))}") as app:
+        _add(app, SIX[len(OPENING) :])
+        figures |= {f"released_{name}": wait for name, wait in _knobs(app, repeats, _release, panels=True).items()}
     with _tab(browser, url, "/") as app:
         app.slide("Rows", rows, app.expand("Size, classes and view"))
         _add(app, (SIX * 2)[len(OPENING) :])
-        figures["threshold_12_models"], figures["script_threshold_12_models"] = _drag(app, repeats)
+        figures |= _drag(app, repeats, "threshold_12_models")
     return figures
 
 
@@ -127,27 +136,46 @@ def _add(app: Driver, names: tuple[str, ...]) -> None:
 
 def _release(app: Driver, label: str, value: float, within: Locator | None = None) -> Figures:
     """Moves a Streamlit slider. The waits, from letting go, for each model's regions and for all the panels."""
-    app.page.evaluate("stopwatch.regions = {}")
+    app.page.evaluate("Object.assign(stopwatch, {regions: {}, trials: false})")
     app.slide(label, value, within)
+    return _waits(app)
+
+
+def _hold(app: Driver, label: str, value: float, within: Locator | None = None) -> Figures:
+    """The same waits from one move of the held mouse, which is the first that the server hears of the value."""
+    app.page.evaluate("stopwatch.trials = false")
+    app.grab(slider := app.slider(label, within))
+    place = app.drag(slider, value)
+    app.page.mouse.move(0, place[1])
+    app.page.wait_for_timeout(QUIET)
+    app.page.evaluate("Object.assign(stopwatch, {regions: {}, trials: true})")
+    app.page.mouse.move(*place)
+    waits = _waits(app)
+    with app.rerun():
+        app.page.mouse.up()
+    return waits
+
+
+def _waits(app: Driver) -> Figures:
     times = _times(app)
     return {name: end - times["input"] for name, end in (times["regions"] | {"all": times["any"]}).items()}
 
 
-def _knobs(app: Driver, repeats: int, panels: bool) -> Figures:
+def _knobs(app: Driver, repeats: int, move: Callable[..., Figures], panels: bool) -> Figures:
     """Medians over every change, and for each model's knob alone."""
     figures, regions, everything = {}, [], []
     for knob in KNOBS:
         position = SIX.index(knob.model)
         within = app.expand(DEFAULT_MODELS[position].title) if panels else None
-        waits = [_release(app, knob.label, value, within) for value in knob.values[:repeats]]
+        waits = [move(app, knob.label, value, within) for value in knob.values[:repeats]]
         regions += [wait[str(position)] for wait in waits]
         everything += [wait["all"] for wait in waits]
         figures[f"knob_regions_{knob.model}"] = median(regions[-repeats:])
     return {"knob_regions": median(regions), "knob_all": median(everything)} | figures
 
 
-def _drag(app: Driver, repeats: int) -> tuple[float, float]:
-    """The wait for one step of a drag, and the script time in its frame."""
+def _drag(app: Driver, repeats: int, name: str) -> Figures:
+    """The wait for one step of a drag; the part of it from the page's input event to the paint; and its script."""
     slider = app.slider("Threshold")
     app.grab(slider)
     box = slider.bounding_box()
@@ -161,4 +189,5 @@ def _drag(app: Driver, repeats: int) -> tuple[float, float]:
     app.drag(slider, THRESHOLDS[repeats - 1])  # where the baseline's is left
     with app.rerun():
         app.page.mouse.up()
-    return median(step["wait"] for step in steps), median(step["script"] for step in steps)
+    parts = {name: "wait", f"{name}_frame": "frame", f"{name}_script": "script"}
+    return {figure: median(step[part] for step in steps) for figure, part in parts.items()}

@@ -142,8 +142,8 @@ class Driver:
         _track(slider).hover()
         self.page.mouse.down()
 
-    def drag(self, slider: Locator, value: float) -> None:
-        """Moves the held mouse until the slider reads this value."""
+    def drag(self, slider: Locator, value: float) -> tuple[float, float]:
+        """Moves the held mouse until the slider reads this value, and gives that place."""
         box = _track(slider).bounding_box()
         assert box is not None
         left, right = box["x"], box["x"] + box["width"]
@@ -157,7 +157,7 @@ class Driver:
                 else math.copysign(math.inf, middle - box["x"] - box["width"] / 2)
             )
             if shown == value:
-                return
+                return middle, box["y"] + box["height"] / 2
             left, right = (middle, right) if shown < value else (left, middle)
         raise ValueError(f"The slider has no stop at {value}.")
 

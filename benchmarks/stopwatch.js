@@ -1,6 +1,10 @@
 // Injected before a page loads. Notes when the user last acted and when each kind of panel was last repainted.
 
-const times = (window.stopwatch = { input: 0, regions: {}, any: 0, steps: [] });
+const times = (window.stopwatch = { input: 0, regions: {}, any: 0, steps: [], trials: true });
+
+// While a benchmark feels for a knob's value, the server must not hear of it and fit it early.
+const realFetch = fetch;
+window.fetch = (url, ...rest) => (!times.trials && /\/trial\?/.test(url) ? Promise.reject(new Error()) : realFetch(url, ...rest));
 
 /** Calls back when the coming frame has been painted. */
 const afterFrame = (then) => requestAnimationFrame(() => afterTask(then));
@@ -17,7 +21,7 @@ addEventListener(
   "input",
   (event) => {
     if (!onBoard(event)) return;
-    const own = (step = { input: times.input, script: -performance.now() });
+    const own = (step = { input: times.input, heard: performance.now(), script: -performance.now() });
     requestAnimationFrame(() => (own.script -= performance.now()));
   },
   true,
@@ -28,7 +32,7 @@ addEventListener("input", (event) => {
   own.script += performance.now();
   requestAnimationFrame(() => {
     own.script += performance.now();
-    afterTask((now) => times.steps.push({ wait: now - own.input, script: own.script }));
+    afterTask((now) => times.steps.push({ wait: now - own.input, frame: now - own.heard, script: own.script }));
   });
 });
 

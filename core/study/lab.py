@@ -70,6 +70,7 @@ class Lab:
         self.seconds = seconds
         self._cache: LRUCache[Key, Any] = LRUCache(cache_bytes, getsizeof=size_of)
         self._live: weakref.WeakValueDictionary[Key, Any] = weakref.WeakValueDictionary()
+        self._urgent: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
         self._lock = threading.RLock()
         self._retries = 0
 
@@ -97,6 +98,8 @@ class Lab:
             future: Future[T] = Future()
             if key in self._cache:
                 future.set_result(self._cache[key])
+            elif urgency != Urgency.BACKGROUND:
+                self._urgent.add(future)
             needs = tuple(argument for argument in arguments if isinstance(argument, Job))
             job = self._live[key] = Job(key, future, needs, self._retries)
         if not future.done():
@@ -118,6 +121,12 @@ class Lab:
         with self._lock:
             for key in [key for key in self._cache if owner in key.owner]:
                 del self._cache[key]
+
+    @property
+    def idle(self) -> bool:
+        """Whether nobody's board waits for a worker."""
+        with self._lock:
+            return all(future.done() for future in self._urgent)
 
     @property
     def cached_bytes(self) -> float:

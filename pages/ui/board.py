@@ -7,7 +7,8 @@ import streamlit as st
 
 from . import display, painting, state
 from .matrix import list_rows
-from .server import MODULES, PREFIX, VERSION, lab
+from .routes import MODULES, PREFIX, VERSION
+from .server import lab
 
 _MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
 _FIELDS = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss"}
@@ -15,11 +16,10 @@ _FIELDS = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss"
 
 def show_board(paintable: bool = False) -> None:
     current = state.work()
-    current.feed.parts = current.board.parts
     data = {
         "files": f"{PREFIX}/files/{VERSION}",
         "modules": MODULES,
-        "parts": f"{PREFIX}/parts/{current.feed.token}",
+        "parts": f"{PREFIX}/parts/{current.token}",
         "manifest": current.board.manifest,
         "heard": current.heard,
         "paint": painting.payload() if paintable else None,

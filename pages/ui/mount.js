@@ -1,6 +1,10 @@
 // Joins the board to Streamlit. This is called again on every change of data or theme, so the board is kept.
 
-/** @type {WeakMap<HTMLElement, {board: Promise<any>, sent: number, latest: any}>} */
+/** @typedef {{board: Promise<any>, sent: number, latest: any}} Link */
+
+const TRIAL_PATIENCE = 500; // milliseconds that a dragged knob's last value may hold up its next
+
+/** @type {WeakMap<HTMLElement, Link>} */
 const mounted = new WeakMap();
 /** @type {Promise<any> | undefined} */
 let plotly;
@@ -17,7 +21,7 @@ function loadPlotly(source) {
   }));
 }
 
-/** @param {HTMLElement} parent @param {{sent: number, latest: any}} link */
+/** @param {HTMLElement} parent @param {Link} link */
 async function create(parent, link) {
   const files = address(link.latest.data.files);
   // All at once, or the browser would discover them one level of imports at a time.
@@ -38,7 +42,38 @@ async function create(parent, link) {
     },
   });
   parent.append(board.element);
+  followKnobs(board, link);
   return board;
+}
+
+/**
+ * Streamlit reports a slider only when it is let go. Until then, this shows the board for the value under the hand.
+ * @param {any} board @param {Link} link
+ */
+function followKnobs(board, link) {
+  /** @type {URLSearchParams | undefined} */
+  let wanted;
+  let trying = Promise.resolve();
+
+  async function tryLatest() {
+    const [query, { data }] = [wanted, link.latest];
+    if (!query) return;
+    wanted = undefined;
+    const response = await fetch(`${address(data.parts)}/trial?${query}`).catch(() => undefined);
+    const manifest = response?.status === 200 && (await response.json().catch(() => undefined));
+    if (!manifest || data !== link.latest.data) return;
+    await Promise.race([board.show(manifest, false, data.paint), new Promise((done) => setTimeout(done, TRIAL_PATIENCE))]);
+  }
+
+  const observer = new MutationObserver((changes) => {
+    if (!board.element.isConnected) return observer.disconnect();
+    const slider = document.activeElement;
+    const key = slider?.closest('[class*="st-key-knob-"]')?.className.match(/st-key-knob-(\d+)-\w+-(\w+)/);
+    if (!key || !changes.some(({ target }) => target === slider)) return;
+    wanted = new URLSearchParams({ slot: key[1], name: key[2], value: slider?.ariaValueText ?? "" });
+    trying = trying.then(tryLatest);
+  });
+  observer.observe(document.body, { subtree: true, attributeFilter: ["aria-valuetext"] });
 }
 
 /** @param {{parentElement: HTMLElement, data: any}} component */

@@ -1,56 +1,24 @@
-"""What all sessions share: the lab, and the private routes that the board loads from."""
+"""What all sessions share: the lab, and the settings that the server was started with."""
 
 import asyncio
 import contextlib
 import gc
-import hashlib
 import json
 import os
-import secrets
-import weakref
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import streamlit as st
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Route
-
 from core.data.sources import File, Upload
 from core.errors import InputError
-from core.figures.board import ASSETS, PLOTLY_JS
-from core.figures.board.payload import Part, board
+from core.figures.board.payload import board
 from core.study.comparison import prepared, run
 from core.study.experiment import Experiment
 from core.study.lab import FIT_SECONDS, Lab
 from core.study.workers import open_workers
 
 from .leaving import sweep
-
-PREFIX = "/_board"
-LONGEST_WAIT = 20.0
-MODULES = sorted(path.name for path in ASSETS.glob("*.js"))
-_FILES = {name: ASSETS / name for name in MODULES} | {PLOTLY_JS.name: PLOTLY_JS}
-# In the address of every file, so that browsers can keep them for good.
-VERSION = hashlib.sha1(repr([(p.name, p.stat().st_mtime) for p in sorted(_FILES.values())]).encode()).hexdigest()[:10]
-
-
-@dataclass(eq=False)
-class Feed:
-    """One session's board parts. Only that session learns the token, and the feed ends with it."""
-
-    parts: dict[str, Part] = field(default_factory=dict)
-    token: str = field(default_factory=secrets.token_urlsafe)
-
-    def __post_init__(self) -> None:
-        _feeds[self.token] = self
-
-
-_feeds: weakref.WeakValueDictionary[str, Feed] = weakref.WeakValueDictionary()
 
 
 @cache
@@ -98,37 +66,3 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         sweeping.cancel()
         del opening_board
         lab().workers.close()
-
-
-async def _file(request: Request) -> Response:
-    if (path := _FILES.get(request.path_params["name"])) is None:
-        return Response(status_code=404)
-    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
-    return FileResponse(path, media_type="text/javascript", headers=headers)
-
-
-async def _parts(request: Request) -> Response:
-    """Those of the wanted parts that are ready, as soon as there is one."""
-    if (feed := _feeds.get(request.path_params["token"])) is None:
-        return Response(status_code=404)
-    keys = request.query_params.get("keys", "").split(",")
-    if not any(key in feed.parts for key in keys):
-        return Response(status_code=409)  # the board has moved on, and its next manifest is on the way
-
-    # Only futures are held during the wait, so that a fit which is no longer wanted can be cancelled.
-    waits = [feed.parts[key].waiting for key in keys if key in feed.parts]
-    if all(waits):
-        loop, woken = asyncio.get_running_loop(), asyncio.Event()
-        for futures in waits:
-            futures[-1].add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(woken.set))
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(woken.wait(), LONGEST_WAIT)
-    ready = [(key, part) for key in keys if (part := feed.parts.get(key)) and not part.waiting]
-    body = await run_in_threadpool(lambda: b"".join(part.encode(key) for key, part in ready))
-    headers = {"Cache-Control": "no-store", "Content-Encoding": "identity"}  # the bulk is compressed already
-    return Response(body, media_type="application/octet-stream", headers=headers)
-
-
-def routes() -> list[Route]:
-    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + PREFIX
-    return [Route(prefix + "/files/{version}/{name}", _file), Route(prefix + "/parts/{token}", _parts)]

@@ -1,6 +1,7 @@
 """One user's work. The experiment is the truth; widgets only show it and ask for changes."""
 
 import contextlib
+import secrets
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from core.data.painting import TooFewPoints
 from core.data.sources import File, Upload
 from core.errors import InputError
 from core.export import stored
-from core.figures.board.payload import Board, board
+from core.figures.board.payload import Board, Part, board
 from core.study.background import Background
 from core.study.comparison import Comparison, run
 from core.study.experiment import Experiment
@@ -20,7 +21,7 @@ from core.study.lab import Job, Lab
 from core.study.problem import Files, MissingFile
 
 from .leaving import released
-from .server import Feed, lab, opening_experiment, shared_files
+from .server import lab, opening_experiment, shared_files
 
 Edit = Callable[[Experiment], Experiment]
 LIVE = "live"  # the part of the Compare page that holds the board
@@ -35,7 +36,8 @@ class Work:
     draft: Experiment | None = None  # data that is still being set up, and cannot be run yet
     refusal: str = ""  # why the last change was not made
     missing: Upload | None = None  # a file that the draft needs, and that the user has yet to supply
-    feed: Feed = field(default_factory=Feed)
+    trial: Board | None = None  # for a knob that has been moved, but not let go
+    token: str = field(default_factory=secrets.token_urlsafe)  # opens its board's routes; only this session learns it
     heard: int = 0  # the number of the board's last edit
     choices: dict[str, Any] = field(default_factory=dict)  # what the pages show, beyond the experiment
     held: dict[str, tuple[Job[Any], ...]] = field(default_factory=dict)  # what the present page waits for
@@ -43,6 +45,9 @@ class Work:
     page: str = ""  # the last one that was shown in full
     arriving: bool = True  # on a new page, every widget starts afresh
     presenting: bool = False
+
+    def __post_init__(self) -> None:
+        works[self.token] = self
 
     @classmethod
     def of(cls, experiment: Experiment, files: Mapping[str, File]) -> "Work":
@@ -64,6 +69,24 @@ class Work:
         with contextlib.suppress(InputError):
             return stored.to_link(self.draft or self.experiment)
         return ""
+
+    def part(self, key: str) -> Part | None:
+        trial = self.trial
+        return self.board.parts.get(key) or (trial.parts.get(key) if trial else None)
+
+    def try_knob(self, slot: str, name: str, value: str) -> Board | None:
+        """The board with one setting changed, which leaves the work as it is. It is fitted only in idle workers."""
+        experiment, self.trial = self.comparison.experiment, None
+        entry = next((entry for entry in experiment.models if str(entry.slot) == slot), None)
+        with contextlib.suppress(InputError):
+            if entry and (spec := entry.spec.changed({name: value})) == entry.spec:
+                return self.board
+            if entry and lab().idle:
+                self.trial = board(self.runner(experiment.tuning(entry.slot, spec), self.files, lab()))
+        return self.trial
+
+
+works: weakref.WeakValueDictionary[str, Work] = weakref.WeakValueDictionary()
 
 
 def own() -> Work:
@@ -131,9 +154,8 @@ def _attempt(make: Callable[[], Experiment], keep_draft: bool) -> bool:
         return False
     if comparison.experiment.source != current.experiment.source:
         current.runs.clear()
-    current.comparison, current.board = comparison, board(comparison)
+    current.comparison, current.board, current.trial = comparison, board(comparison), None
     current.draft, current.refusal, current.missing = None, "", None
-    current.feed.parts = current.board.parts
     _drop_unused_files(current)
     return True
 

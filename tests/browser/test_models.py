@@ -1,7 +1,10 @@
 """Managing the models on the board."""
 
+import re
+
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser.screen import Board, Card
 
@@ -80,6 +83,33 @@ def test_a_change_to_one_model_blanks_no_card_and_leaves_the_others_alone(app, b
     assert seen["blank"] == []
     assert set(seen["waiting"]) <= {"k-NN"}
     assert [title for title in OPENING if (board.card(title).layer("regions") != before[title]).any()] == ["k-NN"]
+
+
+@pytest.mark.parametrize(("title", "label", "value"), [("k-NN", "Neighbours k", 100), ("SVM", "C", 0.03)])
+def test_the_board_follows_a_held_knob_and_the_work_changes_only_when_it_is_let_go(app, board, title, label, value):
+    def hold(position, settings):
+        app.drag(knob, position)
+        expect(board.card(title).element.locator(".bl-settings")).to_have_text(settings, timeout=60_000)
+        app.settle()
+        return board.card(title).matrix
+
+    knob = app.slider(label, app.expand(title))
+    address, at_first, default = app.page.url, board.card(title).matrix, float(knob.get_attribute("aria-valuetext"))
+    app.grab(knob)
+    held = hold(value, re.compile(f"={value}$"))
+    assert held != at_first
+    assert hold(default, "") == at_first
+    assert hold(value, re.compile(f"={value}$")) == held
+    assert app.page.url == address
+    with app.rerun():
+        app.page.mouse.up()
+    assert board.card(title).matrix == held and app.page.url != address
+
+
+def test_a_knob_that_does_not_exist_or_is_out_of_range_gives_no_trial(looking):
+    parts = next(url for url in looking.requests if "/_board/parts/" in url).partition("?")[0]
+    queries = ("", "slot=9&name=C&value=1", "slot=1&name=C&value=1", "slot=1&name=n_neighbors&value=0")
+    assert [looking.page.request.get(f"{parts}/trial?{query}").status for query in queries] == [204] * len(queries)
 
 
 def test_the_leaderboard_sorts_best_first_and_reverses_on_a_second_click(looking):

@@ -12,6 +12,7 @@ from core.study.comparison import run
 from core.study.experiment import Experiment, lineup
 from core.study.lab import Key, Lab
 from core.study.problem import MissingFile
+from core.study.workers import Urgency
 
 KEY = Key("", "")
 
@@ -46,6 +47,15 @@ def test_all_who_ask_share_one_job_and_it_lasts_while_any_of_them_waits(lab):
     assert not future.cancelled()
     del second
     assert future.cancelled()
+
+
+def test_the_lab_is_idle_unless_a_board_waits_for_a_fit(lab):
+    search = lab.job(Key("", "search"), abs, -2, urgency=Urgency.BACKGROUND)
+    assert lab.idle and not search.future.done()
+    fit = lab.job(KEY, abs, -1)
+    assert not lab.idle
+    lab.workers.finish()
+    assert lab.idle and fit.result(timeout=0) == 1
 
 
 def test_a_result_outlives_its_job_in_the_cache(lab):

@@ -1,0 +1,70 @@
+"""The private routes that the board loads from."""
+
+import asyncio
+import contextlib
+import hashlib
+
+import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from core.figures.board import ASSETS, PLOTLY_JS
+from core.figures.board.payload import to_json
+
+from .state import works
+
+PREFIX = "/_board"
+LONGEST_WAIT = 20.0
+_FRESH = {"Cache-Control": "no-store", "Content-Encoding": "identity"}  # the bulk is compressed already
+MODULES = sorted(path.name for path in ASSETS.glob("*.js"))
+_FILES = {name: ASSETS / name for name in MODULES} | {PLOTLY_JS.name: PLOTLY_JS}
+# In the address of every file, so that browsers can keep them for good.
+VERSION = hashlib.sha1(repr([(p.name, p.stat().st_mtime) for p in sorted(_FILES.values())]).encode()).hexdigest()[:10]
+
+
+async def _file(request: Request) -> Response:
+    if (path := _FILES.get(request.path_params["name"])) is None:
+        return Response(status_code=404)
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return FileResponse(path, media_type="text/javascript", headers=headers)
+
+
+async def _parts(request: Request) -> Response:
+    """Those of the wanted parts that are ready, as soon as there is one."""
+    if (work := works.get(request.path_params["token"])) is None:
+        return Response(status_code=404)
+    keys = request.query_params.get("keys", "").split(",")
+    if not any(map(work.part, keys)):
+        return Response(status_code=409)  # the board has moved on, and its next manifest is on the way
+
+    # Only futures are held during the wait, so that a fit which is no longer wanted can be cancelled.
+    waits = [part.waiting for part in filter(None, map(work.part, keys))]
+    if all(waits):
+        loop, woken = asyncio.get_running_loop(), asyncio.Event()
+        for futures in waits:
+            futures[-1].add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(woken.set))
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(woken.wait(), LONGEST_WAIT)
+    ready = [(key, part) for key in keys if (part := work.part(key)) and not part.waiting]
+    body = await run_in_threadpool(lambda: b"".join(part.encode(key) for key, part in ready))
+    return Response(body, media_type="application/octet-stream", headers=_FRESH)
+
+
+def _trial(request: Request) -> Response:
+    """The manifest for a knob that is still being dragged, if there is one to give."""
+    work, query = works.get(request.path_params["token"]), request.query_params
+    trial = work and work.try_knob(*(query.get(name, "") for name in ("slot", "name", "value")))
+    if not trial:
+        return Response(status_code=204)
+    return Response(to_json(trial.manifest), media_type="application/json", headers=_FRESH)
+
+
+def routes() -> list[Route]:
+    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + PREFIX
+    return [
+        Route(prefix + "/files/{version}/{name}", _file),
+        Route(prefix + "/parts/{token}", _parts),
+        Route(prefix + "/parts/{token}/trial", _trial),
+    ]
