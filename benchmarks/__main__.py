@@ -23,7 +23,7 @@ def _lines(figures: dict[str, object], indent: str = "") -> list[str]:
         if isinstance(value, dict):
             lines += [f"{indent}{name}", *_lines(value, indent + "  ")]
         else:
-            lines.append(f"{indent + name:36}{f'{value:.4g}' if isinstance(value, float) else value}")
+            lines.append(f"{indent + name:40}{f'{value:.4g}' if isinstance(value, float) else value}")
     return lines
 
 

@@ -150,6 +150,7 @@ class Driver:
         while right - left > 0.25:
             middle = (left + right) / 2
             self.page.mouse.move(middle, box["y"] + box["height"] / 2)
+            self.painted()  # Streamlit's slider answers in a later task
             text = slider.get_attribute("aria-valuetext") or ""
             shown = (
                 float(text)

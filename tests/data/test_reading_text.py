@@ -209,6 +209,12 @@ def test_every_skipped_line_is_named():
     assert "Skipped 5 blank lines (lines 2–10 in steps of 2)." in table_of(CLEAN.replace("\n", "\n\n")).notes
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_long_file_may_have_its_only_accent_in_its_last_row(encoding):
+    text = "size,kind\n" + "1.5,tea\n2.5,milk\n" * 30_000 + "3.5,café\n"
+    assert cells(text.encode(encoding))["kind"][-2:] == ["milk", "café"]
+
+
 @pytest.mark.parametrize("odd", ["", "a,NA,0.5", "a,nan,0.5", "a,,0.5", "Total,7.5,8.5", "# a,7.5,8.5", "t,x,z", "a,1"])
 @pytest.mark.parametrize("at", [1500, 3000])
 def test_parsing_later_blocks_straight_to_floats_changes_nothing(monkeypatch, odd, at):

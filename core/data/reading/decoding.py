@@ -18,7 +18,8 @@ LONGEST_QUOTED_LINES = 500
 
 def choose_encoding(data: bytes, name: str, given: str | None) -> str:
     """Python's name for the given encoding, or for the detected one."""
-    encoding = given or chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
+    telling = chardet.DEFAULT_MAX_BYTES if data.isascii() else len(data)  # a file's only accent may be in its last row
+    encoding = given or chardet.detect(data, max_bytes=telling, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"'{name}' is not a text table: it holds binary data. Save it as CSV, or set its encoding.")
     try:
