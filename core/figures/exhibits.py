@@ -1,5 +1,7 @@
 """The charts of the Inspect page."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,6 +12,7 @@ from .regions import path
 from .style import ACCENT, NEUTRAL, axis, class_colour, class_symbol, clipped, figure, layout, plain, translucent
 
 _HIDDEN = {"visible": False, "fixedrange": True}
+_DARK, _PALE = "#1d2330", "#f3f4f8"
 
 
 def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift, ink: str = NEUTRAL) -> go.Figure:
@@ -67,13 +70,13 @@ def _curve(curve: Curve) -> go.Figure:
 def _diagram(diagram: Diagram, ink: str) -> go.Figure:
     boxes = diagram.boxes
     width, depth = max(box.x for box in boxes) + 1, max(box.depth for box in boxes)
-    room = int(np.clip(130 / width, 9, 30))  # letters
+    room = int(np.clip(95 / width, 5, 30))  # letters
     edges: dict[bool, list[np.ndarray]] = {True: [], False: []}
     notes = []
     for box in boxes:
         if box.parent is not None:
             top = boxes[box.parent]
-            bend = 0.3 - top.depth - 0.65
+            bend = -top.depth - 0.27
             edges[box.on_path].append(
                 np.array([[top.x, -top.depth], [top.x, bend], [box.x, bend], [box.x, -box.depth]])
             )
@@ -81,9 +84,13 @@ def _diagram(diagram: Diagram, ink: str) -> go.Figure:
                 {
                     "x": box.x,
                     "y": -box.depth,
-                    "yshift": 22,
-                    "xanchor": "left",
-                    "text": plain(clipped(box.answer, room + 3)),
+                    "yshift": 15,
+                    "yanchor": "bottom",
+                    "text": "<br>".join(map(plain, _two_lines(box.answer, room))),
+                    "hovertext": plain(box.answer),
+                    "font": {"color": _DARK, "size": 11},
+                    "bgcolor": _PALE,
+                    "borderpad": 0,
                 }
             )
         colour = class_colour(box.owner)
@@ -94,8 +101,8 @@ def _diagram(diagram: Diagram, ink: str) -> go.Figure:
                 "y": -box.depth,
                 "text": plain(clipped(box.question, 2 * room if fork else room)),
                 "hovertext": plain(f"{box.question} {box.detail}"),
-                "font": {"color": "#1d2330" if fork else "#fff", "size": 12},
-                "bgcolor": "#f3f4f8" if fork else colour,
+                "font": {"color": _DARK if fork else "#fff", "size": 12},
+                "bgcolor": _PALE if fork else colour,
                 "bordercolor": colour,
                 "borderwidth": 2,
                 "borderpad": 3,
@@ -106,13 +113,18 @@ def _diagram(diagram: Diagram, ink: str) -> go.Figure:
         path(edges[True], "", {"color": ink, "width": 2.5}),
     ]
     frame = layout(
-        _HIDDEN | {"range": [-0.6, width - 0.1]},
+        _HIDDEN | {"range": [-0.55, width - 0.45]},
         _HIDDEN | {"range": [-depth - 0.35, 0.35]},
-        annotations=[{"showarrow": False, "font": {"size": 11}} | note for note in notes],
-        height=60 + 72 * (depth + 0.5),
+        annotations=[{"showarrow": False} | note for note in notes],
+        height=78 * (depth + 0.7),
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
     )
     return figure(traces, frame)
+
+
+def _two_lines(text: str, room: int) -> list[str]:
+    first, *rest = textwrap.wrap(text, room) or [""]
+    return [first, clipped(text[text.find(first) + len(first) :].strip(), room)] if rest else [first]
 
 
 def _lift(lift: Lift, classes: tuple[str, ...], ink: str) -> go.Figure:

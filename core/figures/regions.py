@@ -91,11 +91,12 @@ def _overlay(overlay: Lines | Marks, ink: str) -> Trace:
         return path(
             overlay.paths, overlay.name, {"color": colour, "dash": overlay.dash, "width": 1.3 + (colour != ink)}
         )
+    line = {"width": 1.2 if len(overlay.points) < 200 else 0.6}  # a crowd of rings would hide its points
     return {
         "x": overlay.points[:, 0],
         "y": overlay.points[:, 1],
         "mode": "markers",
-        "marker": {"color": colour, "symbol": overlay.symbol, "size": overlay.size, "line": {"width": 1.2}},
+        "marker": {"color": colour, "symbol": overlay.symbol, "size": overlay.size, "line": line},
         "name": plain(overlay.name),
         "hoverinfo": "skip",
         "unselected": {"marker": {"opacity": 1}},

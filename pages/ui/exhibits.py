@@ -15,7 +15,7 @@ from .text import plain
 STEP_SECONDS = 0.7
 
 
-def show_view(comparison: Comparison, contender: Contender, name: str, height: int = 590) -> None:
+def show_view(comparison: Comparison, contender: Contender, name: str, height: int = 535) -> None:
     if (fit := display.result("inspected fit", contender.fit)) is None:
         return
     view, choices = VIEWS[name], state.work().choices
@@ -87,7 +87,8 @@ def _clicked() -> None:
 def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe: Probe | None, height: int) -> None:
     words = st.container()
     if comparison.scene.plane:
-        picture, words = words.columns([2, 3] if isinstance(exhibit.chart, Diagram) else [5, 4], gap="medium")
+        wordy = exhibit.listing or isinstance(exhibit.chart, Diagram)
+        picture, words = words.columns([2, 3] if wordy else [5, 4], gap="medium")
         with picture:
             surface = comparison.surface(contender)
             display.finish("inspected surface", surface)

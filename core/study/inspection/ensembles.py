@@ -104,22 +104,20 @@ def rounds(subject: Subject) -> Exhibit:
         before = zip(model.estimators_[: done - 1], model.estimator_weights_, strict=False)
         blame = sum((say * (tree.predict(matrix[rows]) != y[rows]) for tree, say in before), np.zeros(len(rows)))
         weight, ringed = np.exp(blame - blame.max()), "Row weights in this round"
+        weight /= max(1, 8 * weight.mean())
         text.append(
             f"This round's tree gets {number(model.estimator_errors_[done - 1])} of the row weight wrong, so its "
             f"vote weighs {amount(model.estimator_weights_[done - 1])}. The rows that it missed count for more next."
         )
     else:
-        weight, ringed = (
-            1 - next(_stages(model, matrix[rows], np.array([done])))[np.arange(len(rows)), y[rows]],
-            "Still wrong by",
-        )
+        left = 1 - next(_stages(model, matrix[rows], np.array([done])))[np.arange(len(rows)), y[rows]]
+        weight, ringed = left**2, "What is still wrong"
         text.append(
             f"The next tree is fitted to what is still wrong, shown by the rings. Every tree counts the same: the "
             f"learning rate, {amount(model.learning_rate)}."
         )
     heavy = np.argsort(-weight, kind="stable")[:400]
-    reach = weight.max() if ringed == "Still wrong by" else max(weight.max(), 8 * weight.mean())
-    rings = Marks(ringed, subject.places(matrix[rows[heavy]]), size=26 * np.sqrt(weight[heavy] / (reach or 1)))
+    rings = Marks(ringed, subject.places(matrix[rows[heavy]]), size=24 * np.sqrt(weight[heavy]))
     regions = subject.regions(lambda grid: next(_stages(model, grid, np.array([done]))))
     return Exhibit(tuple(text), (rings,), regions, Curve("Round", "Error", at, series, (done, "now")), steps=total)
 

@@ -13,7 +13,7 @@ from .exhibit import Box, Curve, Diagram, Exhibit, Lines
 from .features import ranges
 from .subject import Subject, all_columns
 
-MOST_DRAWN_LEAVES = 12
+MOST_DRAWN_LEAVES = 10
 MOST_RULES = 400
 MOST_PRUNINGS = 30
 RESAMPLES = 12
