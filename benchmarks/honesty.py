@@ -5,8 +5,10 @@ fresh sample from the same generator. Each section of the result comes from one 
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import count, islice
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
@@ -143,5 +145,10 @@ SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (intervals, false_wi
 
 
 def measure(quick: bool) -> dict[str, object]:
-    with threadpool_limits(1):
-        return {section.__name__: section(quick) for section in SECTIONS}
+    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=_one_thread) as pool:
+        running = {section.__name__: pool.submit(section, quick) for section in SECTIONS}
+        return {name: future.result() for name, future in running.items()}
+
+
+def _one_thread() -> None:
+    threadpool_limits(1)

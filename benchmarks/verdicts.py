@@ -51,6 +51,8 @@ def table(rng: Rng, rows: int, width: int, shares: tuple[float, ...], auc: float
     telling = int(rng.integers(1, min(width, 5) + 1))
     centres = rng.normal(size=(len(shares), telling))
     centres *= math.sqrt(2) * ndtri(auc) / np.linalg.norm(centres[0] - centres[1])
+    # If the first two were drawn close together, that stretch throws the others far away.
+    centres = (centres - centres[0]).clip(-6, 6)
     normal = rng.normal(size=(rows, width))
     normal[:, :telling] += centres[y]
     kinds = [KINDS[rng.integers(3 if index < telling else len(KINDS))] for index in range(width)]

@@ -5,7 +5,7 @@ import streamlit as st
 from core.figures.exhibits import exhibit_figure
 from core.figures.regions import regions_figure
 from core.study.comparison import Comparison, Contender
-from core.study.inspection.exhibit import Diagram, Exhibit
+from core.study.inspection.exhibit import Exhibit
 from core.study.inspection.probes import Probe, marked, place_of, row_options, telling_row
 from core.study.inspection.views import VIEWS, inspect
 
@@ -87,8 +87,7 @@ def _clicked() -> None:
 def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe: Probe | None, height: int) -> None:
     words = st.container()
     if comparison.scene.plane:
-        wordy = exhibit.listing or isinstance(exhibit.chart, Diagram)
-        picture, words = words.columns([2, 3] if wordy else [5, 4], gap="medium")
+        picture, words = words.columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
         with picture:
             surface = comparison.surface(contender)
             display.finish("inspected surface", surface)

@@ -1,6 +1,10 @@
 // Marching squares over a square grid of codes, skipping the blocks that a boundary cannot cross.
 
 const BLOCK = 8;
+/** How far, in CSS pixels, a line may stray for the sake of fewer corners. Stroking costs by the corner. */
+const SLACK = 0.2;
+/** A cell's walls are its bottom, right, top and left. These lead through each to the next cell. */
+const [EAST, NORTH] = [[0, 1, 0, -1], [-1, 0, 1, 0]];
 
 /**
  * The least and greatest code in each block, borders included.
@@ -31,40 +35,73 @@ export function blockRanges(codes, size) {
  * @param {{width: number, height: number}} box
  * @param {Uint16Array} codes
  * @param {ReturnType<typeof blockRanges>} blocks
- * @param {(code: number) => number} side  Never falls as the code rises.
+ * @param {Uint8Array} sides  For each code. It never falls as the code rises.
  * @param {(from: number, to: number) => number} crossing  How far from one code to the next the boundary lies.
  */
-export function traceBoundary(context, box, codes, { across, least, most }, side, crossing) {
+export function traceBoundary(context, box, codes, { across, least, most }, sides, crossing) {
   const size = Math.sqrt(codes.length);
   const [scaleX, scaleY] = [box.width / (size - 1), box.height / (size - 1)];
-  const found = new Float64Array(8);
-  let count = 0;
+  const [starts, ends] = [[0, 1, size, 0], [1, size + 1, size + 1, size]];
+  /** For each cell, a bit for each wall that a line has passed. */
+  const passed = new Uint8Array(codes.length);
+  /** @param {number} at @param {number} wall */
+  const crossed = (at, wall) => sides[codes[at + starts[wall]]] !== sides[codes[at + ends[wall]]];
 
-  /** @param {number} from @param {number} to @param {number} x @param {number} y @param {number} up */
-  function edge(from, to, x, y, up) {
-    if (side(from) === side(to)) return;
-    const along = crossing(from, to);
-    found[count++] = (x + along * (1 - up)) * scaleX;
-    found[count++] = box.height - (y + along * up) * scaleY;
+  /** From a wall of a cell, to the edge of the grid or to a line that is drawn. @param {number} x @param {number} y @param {number} wall */
+  function follow(x, y, wall) {
+    /** @type {number[]} */
+    const line = [];
+    for (;;) {
+      const at = y * size + x;
+      if (x < 0 || y < 0 || x > size - 2 || y > size - 2 || passed[at] & (1 << wall)) return addLine(context, line);
+      const exit = wall ^ (crossed(at, wall ^ 1) ? 1 : crossed(at, wall ^ 2) ? 2 : 3);
+      if (!line.length) reach(line, x, y, wall);
+      reach(line, x, y, exit);
+      passed[at] |= (1 << wall) | (1 << exit);
+      x += EAST[exit];
+      y += NORTH[exit];
+      wall = exit ^ 2;
+    }
+  }
+
+  /** @param {number[]} line @param {number} x @param {number} y @param {number} wall */
+  function reach(line, x, y, wall) {
+    const along = crossing(codes[y * size + x + starts[wall]], codes[y * size + x + ends[wall]]);
+    const right = wall & 1 ? Number(wall === 1) : along;
+    const up = wall & 1 ? along : Number(wall === 2);
+    line.push((x + right) * scaleX, box.height - (y + up) * scaleY);
   }
 
   for (let block = 0; block < least.length; block++) {
-    if (side(least[block]) === side(most[block])) continue;
+    if (sides[least[block]] === sides[most[block]]) continue;
     const [left, bottom] = [(block % across) * BLOCK, Math.floor(block / across) * BLOCK];
     for (let y = bottom; y < Math.min(bottom + BLOCK, size - 1); y++) {
       for (let x = left; x < Math.min(left + BLOCK, size - 1); x++) {
-        const at = y * size + x;
-        count = 0;
-        edge(codes[at], codes[at + 1], x, y, 0);
-        edge(codes[at + 1], codes[at + size + 1], x + 1, y, 1);
-        edge(codes[at + size], codes[at + size + 1], x, y + 1, 0);
-        edge(codes[at], codes[at + size], x, y, 1);
-        for (let k = 0; k < count; k += 4) {
-          const next = (k + 2) % count;
-          context.moveTo(found[k], found[k + 1]);
-          context.lineTo(found[next], found[next + 1]);
+        for (let wall = 0, at = y * size + x; wall < 4; wall++) {
+          if (passed[at] & (1 << wall) || !crossed(at, wall)) continue;
+          follow(x, y, wall);
+          follow(x + EAST[wall], y + NORTH[wall], wall ^ 2);
         }
       }
     }
+  }
+}
+
+/**
+ * Adds a line without the points that only carry it straight on.
+ * @param {CanvasRenderingContext2D} context @param {number[]} line  x and y by turns.
+ */
+function addLine(context, line) {
+  if (!line.length) return;
+  context.moveTo(line[0], line[1]);
+  for (let from = 0, to = 2; to < line.length; from = to, to += 2) {
+    const [dx, dy] = [line[to] - line[from], line[to + 1] - line[from + 1]];
+    const slack = SLACK * Math.sqrt(dx * dx + dy * dy);
+    for (; to + 2 < line.length; to += 2) {
+      const aside = dx * (line[to + 3] - line[from + 1]) - dy * (line[to + 2] - line[from]);
+      const onward = dx * (line[to + 2] - line[to]) + dy * (line[to + 3] - line[to + 1]);
+      if (Math.abs(aside) >= slack || onward < 0) break;
+    }
+    context.lineTo(line[to], line[to + 1]);
   }
 }

@@ -83,7 +83,7 @@ export class Plot {
     context.beginPath();
     this.regions?.trace(context, box, threshold);
     context.lineWidth = 1.5 * look.zoom;
-    context.lineCap = "square";
+    Object.assign(context, { lineCap: "square", lineJoin: "bevel" });
     context.stroke();
     this.mistakes = sheet ? wronglyAnswered(scene, scene.plane, sheet, threshold) : [];
     const { x, y } = scene.plane.scored;

@@ -62,12 +62,11 @@ export class Regions {
    */
   trace(context, box, threshold) {
     const { codes, levels } = this.surface;
-    const cut = countUpTo(levels ?? [], threshold);
-    /** @type {(code: number) => number} */
-    const side = levels ? (code) => (code >= cut ? 1 : 0) : (code) => code >> 8;
+    const blank = new Uint8Array(this.table.length);
+    const sides = levels ? blank.fill(1, countUpTo(levels, threshold)) : blank.map((_, code) => code >> 8);
     /** @type {(from: number, to: number) => number} */
     const crossing = levels ? (from, to) => (threshold - levels[from]) / (levels[to] - levels[from]) : () => 0.5;
-    traceBoundary(context, box, codes, this.blocks, side, crossing);
+    traceBoundary(context, box, codes, this.blocks, sides, crossing);
   }
 
   /**

@@ -85,3 +85,9 @@ class Exhibit:
     table: pd.DataFrame | None = None
     listing: str = ""  # lines of plain text, in which indentation matters
     steps: int = 0  # how many there are to step through
+
+    @property
+    def wordy(self) -> bool:
+        """Whether what stands beside the picture needs more room than the picture."""
+        letters = 0 if self.table is None else self.table.map(lambda cell: len(str(cell))).max().sum()
+        return bool(self.listing or isinstance(self.chart, Diagram) or letters > 60)
