@@ -155,7 +155,8 @@ export class Board {
       this.frame = 0;
       this.cards.forEach((card) => this.draw(card));
       this.charts.mark();
-      this.stage?.leaderboard.draw();
+      // Out of view, it catches up when the slider rests.
+      if (this.stage?.leaderboard.inView) this.stage.leaderboard.draw();
     });
   }
 }

@@ -1,8 +1,10 @@
 // Marching squares over a square grid of codes, skipping the blocks that a boundary cannot cross.
 
+/** @typedef {(from: number, to: number) => number} Crossing  How far from one code to the next the boundary lies. */
+
 const BLOCK = 8;
-/** How far, in CSS pixels, a line may stray for the sake of fewer corners. Stroking costs by the corner. */
-const SLACK = 0.2;
+/** How far, in pixels of the grid, a line may stray for the sake of fewer corners. Stroking costs by the corner. */
+const SLACK = 0.15;
 /** A cell's walls are its bottom, right, top and left. These lead through each to the next cell. */
 const [EAST, NORTH] = [[0, 1, 0, -1], [-1, 0, 1, 0]];
 
@@ -11,7 +13,7 @@ const [EAST, NORTH] = [[0, 1, 0, -1], [-1, 0, 1, 0]];
  * @param {Uint16Array} codes
  * @param {number} size
  */
-export function blockRanges(codes, size) {
+function blockRanges(codes, size) {
   const across = Math.ceil((size - 1) / BLOCK);
   const [least, most] = [new Uint16Array(across ** 2), new Uint16Array(across ** 2)];
   for (let block = 0; block < least.length; block++) {
@@ -29,61 +31,81 @@ export function blockRanges(codes, size) {
   return { across, least, most };
 }
 
-/**
- * Adds to the context's path the lines between pixels that are on different sides.
- * @param {CanvasRenderingContext2D} context
- * @param {{width: number, height: number}} box
- * @param {Uint16Array} codes
- * @param {ReturnType<typeof blockRanges>} blocks
- * @param {Uint8Array} sides  For each code. It never falls as the code rises.
- * @param {(from: number, to: number) => number} crossing  How far from one code to the next the boundary lies.
- */
-export function traceBoundary(context, box, codes, { across, least, most }, sides, crossing) {
-  const size = Math.sqrt(codes.length);
-  const [scaleX, scaleY] = [box.width / (size - 1), box.height / (size - 1)];
-  const [starts, ends] = [[0, 1, size, 0], [1, size + 1, size + 1, size]];
-  /** For each cell, a bit for each wall that a line has passed. */
-  const passed = new Uint8Array(codes.length);
-  /** @param {number} at @param {number} wall */
-  const crossed = (at, wall) => sides[codes[at + starts[wall]]] !== sides[codes[at + ends[wall]]];
+export class Contour {
+  /** @param {Uint16Array} codes @param {number} size */
+  constructor(codes, size) {
+    this.codes = codes;
+    this.size = size;
+    this.blocks = blockRanges(codes, size);
+    /** Where each wall starts and ends, from a cell's first corner. */
+    this.starts = Int32Array.of(0, 1, size, 0);
+    this.ends = Int32Array.of(1, size + 1, size + 1, size);
+    /** For each cell, a bit for each wall that a line has passed. */
+    this.passed = new Uint8Array(codes.length);
+  }
 
-  /** From a wall of a cell, to the edge of the grid or to a line that is drawn. @param {number} x @param {number} y @param {number} wall */
-  function follow(x, y, wall) {
+  /**
+   * The lines between pixels that are on different sides, as x and y by turns, in pixels of the grid.
+   * @param {Uint8Array} sides  For each code. It never falls as the code rises.
+   * @param {Crossing} crossing
+   */
+  lines(sides, crossing) {
+    const { codes, size, passed } = this;
+    const { across, least, most } = this.blocks;
+    const lines = [];
+    passed.fill(0);
+    for (let block = 0; block < least.length; block++) {
+      if (sides[least[block]] === sides[most[block]]) continue;
+      const left = (block % across) * BLOCK;
+      const bottom = ((block / across) | 0) * BLOCK;
+      for (let y = bottom, top = Math.min(bottom + BLOCK, size - 1); y < top; y++) {
+        for (let x = left, right = Math.min(left + BLOCK, size - 1); x < right; x++) {
+          const at = y * size + x;
+          const side = sides[codes[at]];
+          if (side === sides[codes[at + 1]] && side === sides[codes[at + size]] && side === sides[codes[at + size + 1]]) continue;
+          for (let wall = 0; wall < 4; wall++) {
+            if (passed[at] & (1 << wall) || !this.crossed(sides, at, wall)) continue;
+            lines.push(this.follow(sides, crossing, x, y, wall));
+            lines.push(this.follow(sides, crossing, x + EAST[wall], y + NORTH[wall], wall ^ 2));
+          }
+        }
+      }
+    }
+    return lines;
+  }
+
+  /** @param {Uint8Array} sides @param {number} at @param {number} wall */
+  crossed(sides, at, wall) {
+    return sides[this.codes[at + this.starts[wall]]] !== sides[this.codes[at + this.ends[wall]]];
+  }
+
+  /**
+   * From a wall of a cell, to the edge of the grid or to a line that is drawn.
+   * @param {Uint8Array} sides @param {Crossing} crossing @param {number} x @param {number} y @param {number} wall
+   */
+  follow(sides, crossing, x, y, wall) {
+    const { size, passed } = this;
     /** @type {number[]} */
     const line = [];
-    for (;;) {
+    while (x >= 0 && y >= 0 && x < size - 1 && y < size - 1 && !(passed[y * size + x] & (1 << wall))) {
       const at = y * size + x;
-      if (x < 0 || y < 0 || x > size - 2 || y > size - 2 || passed[at] & (1 << wall)) return addLine(context, line);
-      const exit = wall ^ (crossed(at, wall ^ 1) ? 1 : crossed(at, wall ^ 2) ? 2 : 3);
-      if (!line.length) reach(line, x, y, wall);
-      reach(line, x, y, exit);
+      const exit = wall ^ (this.crossed(sides, at, wall ^ 1) ? 1 : this.crossed(sides, at, wall ^ 2) ? 2 : 3);
+      if (!line.length) this.reach(line, crossing, x, y, wall);
+      this.reach(line, crossing, x, y, exit);
       passed[at] |= (1 << wall) | (1 << exit);
       x += EAST[exit];
       y += NORTH[exit];
       wall = exit ^ 2;
     }
+    return line;
   }
 
-  /** @param {number[]} line @param {number} x @param {number} y @param {number} wall */
-  function reach(line, x, y, wall) {
-    const along = crossing(codes[y * size + x + starts[wall]], codes[y * size + x + ends[wall]]);
-    const right = wall & 1 ? Number(wall === 1) : along;
-    const up = wall & 1 ? along : Number(wall === 2);
-    line.push((x + right) * scaleX, box.height - (y + up) * scaleY);
-  }
-
-  for (let block = 0; block < least.length; block++) {
-    if (sides[least[block]] === sides[most[block]]) continue;
-    const [left, bottom] = [(block % across) * BLOCK, Math.floor(block / across) * BLOCK];
-    for (let y = bottom; y < Math.min(bottom + BLOCK, size - 1); y++) {
-      for (let x = left; x < Math.min(left + BLOCK, size - 1); x++) {
-        for (let wall = 0, at = y * size + x; wall < 4; wall++) {
-          if (passed[at] & (1 << wall) || !crossed(at, wall)) continue;
-          follow(x, y, wall);
-          follow(x + EAST[wall], y + NORTH[wall], wall ^ 2);
-        }
-      }
-    }
+  /** @param {number[]} line @param {Crossing} crossing @param {number} x @param {number} y @param {number} wall */
+  reach(line, crossing, x, y, wall) {
+    const at = y * this.size + x;
+    const along = crossing(this.codes[at + this.starts[wall]], this.codes[at + this.ends[wall]]);
+    if (wall & 1) line.push(wall === 1 ? x + 1 : x, y + along);
+    else line.push(x + along, wall === 2 ? y + 1 : y);
   }
 }
 
@@ -91,7 +113,7 @@ export function traceBoundary(context, box, codes, { across, least, most }, side
  * Adds a line without the points that only carry it straight on.
  * @param {CanvasRenderingContext2D} context @param {number[]} line  x and y by turns.
  */
-function addLine(context, line) {
+export function addLine(context, line) {
   if (!line.length) return;
   context.moveTo(line[0], line[1]);
   for (let from = 0, to = 2; to < line.length; from = to, to += 2) {

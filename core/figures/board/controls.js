@@ -40,7 +40,7 @@ export class Controls {
       { class: "bl-controls" },
       el("b", { title: "A row is flagged when its probability is above this." }, "Threshold"),
       el("div", { class: "bl-track" }, this.slider, this.mark),
-      this.typed,
+      el("div", {}, this.typed),
       this.rule,
       el("label", { title: "The cost of flagging a negative row" }, "False alarm", this.falseAlarm),
       el("label", { title: "The cost of passing a positive row" }, "Miss", this.miss),

@@ -41,6 +41,10 @@ export function pointRadius(plane, width, look) {
 /** @type {{scene?: object, key?: string, canvas: HTMLCanvasElement}} Every card shows the same points. */
 const drawn = { canvas: document.createElement("canvas") };
 
+export function forgetPoints() {
+  Object.assign(drawn, { key: undefined, canvas: document.createElement("canvas") });
+}
+
 /**
  * @param {import("./types.js").Scene} scene @param {Plane} plane
  * @param {{width: number, height: number}} box @param {Look} look

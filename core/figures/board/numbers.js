@@ -13,6 +13,9 @@ const OVERALL = ["hamming_loss", "subset_accuracy", "micro_f1", "macro_f1"];
 /** @type {Record<string, string>} */
 const SHORT = { validation: "valid.", "out-of-fold": "CV", training: "train", "test-file": "test" };
 
+/** A box of fixed size for a number, so that changing the number does not lay out its table again. */
+const slot = () => el("span", { class: "bl-slot" });
+
 export class Matrix {
   /** @param {Scene} scene @param {(actual: number, predicted: number) => void} [onCell] */
   constructor(scene, onCell) {
@@ -28,6 +31,7 @@ export class Matrix {
       ),
     );
     this.cells = grid.flat();
+    this.counts = this.cells.map((cell) => cell.appendChild(slot()));
     this.size = classes.length;
     this.cells.forEach((cell, i) => {
       if (!onCell) return;
@@ -58,10 +62,10 @@ export class Matrix {
       const row = counts.slice(start, start + this.size);
       const total = row.reduce((a, b) => a + b);
       row.forEach((rows, j) => {
-        const cell = this.cells[start + j];
-        if (cell.textContent === count(rows) && this.size === 2) return;
-        setText(cell, count(rows));
-        cell.style.setProperty("--share", String(rows && 0.1 + (0.3 * rows) / total));
+        const [shown, text] = [this.counts[start + j], count(rows)];
+        if (shown.textContent === text && this.size === 2) return;
+        setText(shown, text);
+        this.cells[start + j].style.setProperty("--share", String(rows && 0.1 + (0.3 * rows) / total));
       });
     }
   }
@@ -75,12 +79,13 @@ export class Headline {
       ? el("th", { title: "On 20,000 fresh rows" }, "long run")
       : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, trained);
     const first = el("th", { title: `On the ${scene.rowsName} rows` }, SHORT[scene.rowsName] ?? scene.rowsName);
-    this.cells = HEADLINE.map(() => [el("td"), el("td")]);
+    this.cells = HEADLINE.map(() => [slot(), slot()]);
     const rows = HEADLINE.map((name, i) => {
       const { title, help } = scene.metrics[name];
       const macro = !scene.twoClass && i > 1 ? " The mean over classes." : "";
       const label = best && name === "accuracy" ? "Error" : title;
-      return el("tr", {}, el("th", { scope: "row", title: label === title ? help + macro : "" }, label), ...this.cells[i]);
+      const cells = this.cells[i].map((cell) => el("td", {}, cell));
+      return el("tr", {}, el("th", { scope: "row", title: label === title ? help + macro : "" }, label), ...cells);
     });
     this.best = best;
     this.titles = scene.label ? OVERALL.map((name) => scene.metrics[name].title) : [];

@@ -3,7 +3,7 @@
 import { el, pen, setText } from "./dom.js";
 import { number } from "./format.js";
 import { drawHistograms } from "./histograms.js";
-import { pointRadius, pointsLayer } from "./marks.js";
+import { forgetPoints, pointRadius, pointsLayer } from "./marks.js";
 import { Regions } from "./regions.js";
 
 /** @typedef {import("./types.js").Scene} Scene */
@@ -49,6 +49,14 @@ export class Plot {
       event.preventDefault();
       onHover(keyed);
     };
+    // A browser may wipe its canvases, as when a laptop wakes.
+    for (const canvas of [this.shading, this.points, this.lines]) {
+      canvas.addEventListener("contextrestored", () => {
+        this.still = [];
+        forgetPoints();
+        onResize();
+      });
+    }
     new ResizeObserver(([{ contentRect }]) => {
       if (!contentRect.width || (contentRect.width === this.box.width && contentRect.height === this.box.height)) return;
       this.box = { width: contentRect.width, height: contentRect.height };

@@ -1,11 +1,14 @@
 // Colours a surface's pixels through a look-up table, and draws the boundary between them.
 
-import { blockRanges, traceBoundary } from "./contour.js";
+import { addLine, Contour } from "./contour.js";
 import { countUpTo } from "./lookup.js";
 
 /** @typedef {import("./types.js").Scene} Scene */
 
 const [FAINTEST, STRONGEST] = [0.1, 0.4];
+
+/** @type {ImageData | undefined} Every card is coloured in here in turn, which keeps it in the processor's cache. */
+let image;
 
 /** @param {number} p */
 const logOdds = (p) => Math.max(-30, Math.min(30, Math.log(p / (1 - p))));
@@ -19,14 +22,24 @@ function packed(colour) {
 /** @param {number} colour @param {number} strength */
 const tinted = (colour, strength) => colour | ((255 * (FAINTEST + (STRONGEST - FAINTEST) * strength)) << 24);
 
+/**
+ * Codes run from the bottom row up, and pixels from the top down.
+ * @param {Int32Array} pixels @param {Uint16Array} codes @param {Int32Array} table @param {number} size
+ */
+function colourIn(pixels, codes, table, size) {
+  for (let row = 0; row < size; row++) {
+    const shift = ((size - 1 - 2 * row) * size) | 0;
+    for (let at = (row * size) | 0, end = (at + size) | 0; at < end; at++) pixels[(at + shift) | 0] = table[codes[at]];
+  }
+}
+
 export class Regions {
   /** @param {import("./types.js").Surface} surface @param {Scene} scene */
   constructor(surface, scene) {
     this.surface = surface;
     this.scene = scene;
-    this.size = Math.sqrt(surface.codes.length);
-    this.blocks = blockRanges(surface.codes, this.size);
-    this.image = new ImageData(this.size, this.size);
+    this.size = Math.sqrt(surface.codes.length) | 0;
+    this.contour = new Contour(surface.codes, this.size);
     this.odds = Float64Array.from(surface.levels ?? [], logOdds);
     this.table = new Int32Array(surface.levels?.length ?? 256 * scene.classes.length);
   }
@@ -46,13 +59,10 @@ export class Regions {
     } else {
       for (let code = 0; code < table.length; code++) table[code] = tinted(colours[code >> 8], ((code & 255) / 255) ** 2);
     }
-    const pixels = new Int32Array(this.image.data.buffer);
-    for (let row = 0; row < size; row++) {
-      const shift = (size - 1 - 2 * row) * size;
-      for (let at = row * size, end = at + size; at < end; at++) pixels[at + shift] = table[codes[at]];
-    }
+    if (image?.width !== size) image = new ImageData(size, size);
+    colourIn(new Int32Array(image.data.buffer), codes, table, size);
     if (canvas.width !== size) Object.assign(canvas, { width: size, height: size });
-    canvas.getContext("2d")?.putImageData(this.image, 0, 0);
+    canvas.getContext("2d")?.putImageData(image, 0, 0);
   }
 
   /**
@@ -61,12 +71,15 @@ export class Regions {
    * @param {number} threshold
    */
   trace(context, box, threshold) {
-    const { codes, levels } = this.surface;
+    const { levels } = this.surface;
     const blank = new Uint8Array(this.table.length);
     const sides = levels ? blank.fill(1, countUpTo(levels, threshold)) : blank.map((_, code) => code >> 8);
-    /** @type {(from: number, to: number) => number} */
+    /** @type {import("./contour.js").Crossing} */
     const crossing = levels ? (from, to) => (threshold - levels[from]) / (levels[to] - levels[from]) : () => 0.5;
-    traceBoundary(context, box, codes, this.blocks, sides, crossing);
+    context.save();
+    context.transform(box.width / (this.size - 1), 0, 0, -box.height / (this.size - 1), 0, box.height);
+    for (const line of this.contour.lines(sides, crossing)) addLine(context, line);
+    context.restore();
   }
 
   /**

@@ -149,7 +149,7 @@ def updates(subject: Subject) -> Exhibit:
     elif wrong[-1] == 0:
         text.append(f"It converges after {counted(len(made), 'update')}.")
     if len(subject.classes) > 2:
-        text.append("Each class has a perceptron of its own. The line is this one's; the shading is the finished model.")
+        text.append("Each class has its own perceptron. The line is this one's; the shading is the finished model.")
     overlays = [Lines("After", subject.level_lines(lambda m: m @ now.weights + now.intercept, 0))]
     if step:
         before = shown[step - 1]
