@@ -56,7 +56,8 @@ def joined(parts: Sequence[Sequence[pa.ChunkedArray]]) -> list[pa.ChunkedArray]:
 
 def plainly_data(columns: Sequence[pa.ChunkedArray]) -> bool:
     """Whether rows with numbers in them are sure to be neither comments, totals nor titles."""
-    words = [column for column in columns[:2] if column.type == pa.string()]
+    strings = [column for column in columns[:2] if column.type == pa.string()]
+    words = [column for column in strings if not pc.all(pc.ascii_is_decimal(column)).as_py()]
     return not any(_matching(column, rf"\s*(?:#.*|{_TOTAL}\s*)") for column in words)
 
 
