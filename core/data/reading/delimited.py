@@ -2,9 +2,11 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +19,7 @@ from .assembly import assemble
 from .body import Block, pack, plainly_data, sweep
 from .decoding import PIECE, occurrences, text_blocks
 from .dialect import SEPARATOR_LINE, Dialect, sniff
-from .layout import Row, find_layout, take_head, usual_width
+from .layout import Layout, Row, find_layout, take_head, usual_width
 from .limits import SLACK_LINES, check_shape
 from .measurements import measured_columns
 from .notes import Incident, line_notes
@@ -28,6 +30,14 @@ csv.field_size_limit(2**30)
 PARSING_SHARE = 0.6
 WIDE, FEWEST_WIDE_LINES = 1000, 200
 _MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
+
+
+class Piece(NamedTuple):
+    text: str
+    line: int  # the number of its first
+    lines: int
+    done: float  # the share of the file, up to its end
+    raw: bytes  # the text as UTF-8, or nothing where Arrow would misread it
 
 
 def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> Table:
@@ -48,20 +58,25 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
 
     blocks: list[Block] = []
     count, measured = 0, frozenset[int]()
-    for text, done in chain([(first, share)], texts):
-        if (above := layout.first_line - line) > 0:
-            text, line = "".join(text.split("\n", above)[above:]), layout.first_line
-        lines = occurrences(text, "\n")
-        # The last block stays text, since that is where totals and footers are.
-        block = _regular_block(text, line, lines, dialect, layout.width, measured) if measured and done < 1 else None
-        if block is None:
-            block, measured = _regular_block(text, line, lines, dialect, layout.width), frozenset()
-            if block and not blocks and done < 1:
+    with ThreadPoolExecutor(1) as pool:
+        pieces = _pieces(chain([(first, share)], texts), line, dialect, layout)
+        piece = next(pieces, None)
+        while piece:
+            # The last block stays text, since that is where totals and footers are.
+            measured = measured if piece.done < 1 else frozenset()
+            # Arrow releases the interpreter lock, so the next piece is decoded meanwhile.
+            parsing = pool.submit(_regular_block, piece, dialect, layout.width, measured)
+            coming = next(pieces, None)
+            if (block := parsing.result()) is None and measured:
+                block, measured = _regular_block(piece, dialect, layout.width, frozenset()), frozenset()
+            if block and not blocks and piece.done < 1:
                 measured = measured_columns(block.columns, reading)
-        blocks.append(block or pack(_rows(text, line, dialect, layout.width, incidents), layout, incidents))
-        line, count = line + lines, count + len(blocks[-1].lines)
-        check_shape(name, rows=count - SLACK_LINES)
-        progress(PARSING_SHARE * done)
+            rows = _rows(piece.text, piece.line, dialect, layout.width, incidents)
+            blocks.append(block or pack(rows, layout, incidents))
+            count += len(blocks[-1].lines)
+            check_shape(name, rows=count - SLACK_LINES)
+            progress(PARSING_SHARE * piece.done)
+            piece = coming
     parsed = any(block.parsed for block in blocks)
     body = sweep(blocks, layout, name, incidents)
 
@@ -78,24 +93,36 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
     return replace(table, notes=(*notes, *line_notes(incidents), *table.notes))
 
 
-def _regular_block(
-    text: str, line: int, lines: int, dialect: Dialect, width: int, measured: frozenset[int] = frozenset()
-) -> Block | None:
-    """The block, if each of its lines is plainly one row of `width` cells, with a number in each `measured` one."""
+def _pieces(texts: Iterable[tuple[str, float]], line: int, dialect: Dialect, layout: Layout) -> Iterator[Piece]:
+    """The text below the header."""
+    for text, done in texts:
+        if (above := layout.first_line - line) > 0:
+            text, line = "".join(text.split("\n", above)[above:]), layout.first_line
+        lines = occurrences(text, "\n")
+        # On a few wide lines, Arrow's cost for each column would outweigh its speed.
+        worthwhile = layout.width <= WIDE or lines >= FEWEST_WIDE_LINES
+        yield Piece(text, line, lines, done, _for_arrow(text, dialect) if worthwhile else b"")
+        line += lines
+
+
+def _for_arrow(text: str, dialect: Dialect) -> bytes:
     if not dialect.delimiter.isascii() or dialect.padded_quotes or dialect.needs_tidying:
-        return None
-    if width > WIDE and lines < FEWEST_WIDE_LINES:  # Arrow's cost for each column would outweigh its speed
-        return None
+        return b""
     if dialect.separator == " " and (text[:1] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n"))):
-        return None
+        return b""
     raw = text.encode()
-    if not raw or (dialect.quote in text and not _quotes_are_plain(raw, dialect)):
+    return raw if dialect.quote not in text or _quotes_are_plain(raw, dialect) else b""
+
+
+def _regular_block(piece: Piece, dialect: Dialect, width: int, measured: frozenset[int]) -> Block | None:
+    """The block, if each of its lines is plainly one row of `width` cells, with a number in each `measured` one."""
+    if not piece.raw:
         return None
     names = [str(index) for index in range(width)]
     types = {title: pa.float64() if index in measured else pa.string() for index, title in enumerate(names)}
     try:
         table = pa.csv.read_csv(
-            pa.py_buffer(raw),
+            pa.py_buffer(piece.raw),
             pa.csv.ReadOptions(column_names=names, block_size=max(2**20, 2**10 * width)),
             pa.csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quote, ignore_empty_lines=False),
             pa.csv.ConvertOptions(column_types=types, null_values=[], check_utf8=False),
@@ -103,11 +130,11 @@ def _regular_block(
     except pa.ArrowInvalid:
         return None
     columns = table.columns
-    if table.num_rows != lines or (measured and not plainly_data(columns)):
+    if table.num_rows != piece.lines or (measured and not plainly_data(columns)):
         return None
     if not all(np.isfinite(columns[index].to_numpy()).all() for index in measured):
         return None
-    return Block(np.arange(line, line + lines), columns, parsed=bool(measured))
+    return Block(piece.line + np.arange(piece.lines), columns, parsed=bool(measured))
 
 
 def _quotes_are_plain(raw: bytes, dialect: Dialect) -> bool:

@@ -50,8 +50,9 @@ def measured_columns(columns: Sequence[pa.ChunkedArray], reading: Reading) -> fr
 def join_measured(parts: Sequence[pa.ChunkedArray]) -> np.ndarray | pa.ChunkedArray:
     """One column from blocks of floats and of strings: as floats, unless some string is not one."""
     chunks = [chunk for part in parts for chunk in part.chunks]
-    floats = [chunk.to_numpy() if chunk.type == pa.float64() else _floats(chunk) for chunk in chunks]
-    if all(values is not None for values in floats):
+    found = (chunk.to_numpy() if chunk.type == pa.float64() else _floats(chunk) for chunk in chunks)
+    floats = [values for values in found if values is not None]
+    if len(floats) == len(chunks):
         return np.concatenate(floats)
     return pa.chunked_array([chunk.cast(pa.string()) for chunk in chunks], pa.string())
 
