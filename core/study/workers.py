@@ -194,7 +194,7 @@ def _prepare_worker(background: bool) -> None:
     # pebble's handler waits for Python to regain control, which libsvm may not allow for seconds.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if background and hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(4)  # any lower, and other programs on a busy laptop would starve a search
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
