@@ -25,6 +25,17 @@ def spell(value: object) -> str:
     return str(value).removesuffix(".0").replace("e+", "e") if isinstance(value, float) else str(value)
 
 
+def typed_number(label: str, text: str) -> float | None:
+    """What was typed into a field that may be left empty."""
+    try:
+        number = float(text) if text.strip() else None
+    except ValueError:
+        number = math.nan
+    if number is not None and not math.isfinite(number):
+        raise InputError(f"'{label}' cannot be '{text}'. Use digits and a decimal point, or leave it empty.")
+    return number
+
+
 @dataclass(frozen=True)
 class Parameter(ABC):
     name: str

@@ -15,10 +15,11 @@ from core.study.deciding import sealed, variants
 from core.study.deciding.threshold import with_interval
 from core.study.unfitted import knows_truth, true_scores
 
-from . import display
+from . import display, state
+from .fields import one_of
 from .text import plain
 from .thresholds import distortion
-from .widgets import action, bound
+from .widgets import action
 
 BINNINGS: dict[Binning, str] = {"width": "Equal width", "count": "Equal count"}
 
@@ -32,9 +33,8 @@ def _variants(comparison: Comparison, contender: Contender, name: str, titles: d
 
 def _in_use(contender: Contender, name: str, titles: dict[str, str]) -> None:
     if spec := contender.spec:
-        apply = lambda e, value: e.tuning(contender.slot, spec.changed({name: value}))  # noqa: E731
-        more = {"options": list(titles), "format_func": titles.get, "required": True}
-        bound(st.segmented_control, "On the board", spec[name], apply, f"in-use-{name}", **more)  # type: ignore[arg-type]
+        use = lambda value: state.change(lambda e: e.tuning(contender.slot, spec.changed({name: value})))  # noqa: E731
+        one_of(st.segmented_control, "On the board", titles, spec[name], use, f"in-use-{name}", required=True)
 
 
 def calibration(comparison: Comparison, contender: Contender) -> None:

@@ -13,6 +13,7 @@ from core.study.comparison import Contender
 from core.study.lab import Job
 
 from . import state
+from .fields import one_of
 from .text import plain
 
 T = TypeVar("T")
@@ -107,7 +108,5 @@ def choice(label: str, titles: dict[T, str], key: str, widget: Callable[..., Any
     choices = state.work().choices
     if choices.get(key) not in titles:
         choices[key] = next(iter(titles))
-    st.session_state[key] = choices[key]
-    remember = lambda: choices.update({key: st.session_state[key]})  # noqa: E731
-    widget(label, list(titles), format_func=titles.__getitem__, key=key, on_change=remember, **more)
+    one_of(widget, label, titles, choices[key], lambda given: choices.update({key: given}), key, **more)
     return choices[key]

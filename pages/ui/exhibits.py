@@ -10,6 +10,7 @@ from core.study.inspection.probes import Probe, marked, place_of, row_options, t
 from core.study.inspection.views import VIEWS, inspect
 
 from . import display, state
+from .fields import field, one_of
 from .text import plain
 
 STEP_SECONDS = 0.7
@@ -57,26 +58,22 @@ def _stepper(label: str, steps: int) -> None:
         st.rerun()
     for text, to in (("Back", step - 1), ("Step", step + 1)):
         st.button(text, on_click=choices.update, kwargs={"step": to}, disabled=playing or not 0 <= to < steps)
-    st.session_state["step"] = step + 1
-    st.slider(label, 1, steps, key="step", on_change=lambda: choices.update(step=st.session_state["step"] - 1))
+    field(st.slider, label, step + 1, lambda to: choices.update(step=to - 1), "step", min_value=1, max_value=steps)
 
 
 def _probe_fields(comparison: Comparison) -> None:
     choices, plane = state.work().choices, comparison.scene.plane
     if plane is None:
         rows = row_options(comparison, choices["probe"])
-        st.session_state["probe-row"] = choices["probe"]
-        on_change = lambda: choices.update(probe=st.session_state["probe-row"])  # noqa: E731
-        st.selectbox(
-            "The row to explain", list(rows), format_func=rows.__getitem__, key="probe-row", on_change=on_change
+        one_of(
+            st.selectbox, "The row to explain", rows, choices["probe"], lambda r: choices.update(probe=r), "probe-row"
         )
         return
     st.caption("Click the picture to move the ★, or type its place.", width="content")
-    keys = ("probe-x", "probe-y")
-    for key, title, value in zip(keys, plane.titles, place_of(comparison, choices["probe"]), strict=True):
-        st.session_state[key] = value
-        move = lambda: choices.update(probe=tuple(st.session_state[key] for key in keys))  # noqa: E731
-        st.number_input(plain(title), key=key, format="%.4g", on_change=move, width=130, label_visibility="collapsed")
+    x, y = place_of(comparison, choices["probe"])
+    look = {"format": "%.4g", "width": 130, "label_visibility": "collapsed"}
+    field(st.number_input, plain(plane.titles[0]), x, lambda x: choices.update(probe=(x, y)), "probe-x", **look)
+    field(st.number_input, plain(plane.titles[1]), y, lambda y: choices.update(probe=(x, y)), "probe-y", **look)
 
 
 def _clicked() -> None:

@@ -20,6 +20,7 @@ from core.study.preview import preview
 from . import display, frame, state
 from .board import show_board
 from .exhibits import show_view
+from .fields import field
 from .presenting import chosen_controls
 from .server import lab, lesson_folders
 from .text import plain
@@ -91,8 +92,8 @@ def _question(lesson: Lesson) -> str | None:
     head, choices, key = lesson.head, state.own().choices, f"guess-{lesson.name}"
     st.markdown(f"**Predict:** {head.question}")
     if (guess := choices.get(key)) not in head.choices:
-        remember = lambda: choices.update({key: st.session_state[key]})  # noqa: E731
-        st.radio("Your guess", head.choices, None, key=key, on_change=remember, label_visibility="collapsed")
+        remember = lambda given: choices.update({key: given})  # noqa: E731
+        field(st.radio, "Your guess", None, remember, key, options=head.choices, label_visibility="collapsed")
         return None
     verdict = ":green-badge[Right]" if guess == head.answer else ":orange-badge[Not quite]"
     st.markdown(f"{verdict} {head.answer}. Try it!")
@@ -100,17 +101,17 @@ def _question(lesson: Lesson) -> str | None:
 
 
 def _switch(lesson: Lesson, mistake: Mistake) -> None:
-    work, key = state.work(), f"mistake-{lesson.name}"
+    work = state.work()
 
-    def flipped() -> None:
-        wrong = work.choices["wrong"] = st.session_state[key]
+    def flipped(wrong: bool) -> None:
+        work.choices["wrong"] = wrong
         work.runner, right = partial(run_with, mistake.trick if wrong else None), controls(lesson.experiment)
         state.change(lambda e: with_settings(e, mistake.set if wrong else {n: right[n].value for n in mistake.set}))
 
     # A slider can make or undo the same mistake, so the switch follows the experiment.
     made = with_settings(work.experiment, mistake.set) == work.experiment
-    st.session_state[key] = work.choices.get("wrong", False) if mistake.trick else made
-    st.toggle(f"{plain(mistake.label)} :red-badge[wrong]", key=key, on_change=flipped)
+    on = work.choices.get("wrong", False) if mistake.trick else made
+    field(st.toggle, f"{plain(mistake.label)} :red-badge[wrong]", on, flipped, f"mistake-{lesson.name}")
 
 
 def _panel(lesson: Lesson, panel: Panel) -> None:

@@ -13,8 +13,9 @@ from core.study.experiment import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
 from core.study.unfitted import knows_truth
 
 from . import state
+from .fields import one_of
 from .text import plain
-from .widgets import Apply, action, bound, knob, select
+from .widgets import Apply, action, bound, knob, select, several
 
 
 def model_list() -> None:
@@ -24,13 +25,13 @@ def model_list() -> None:
     if experiment.task.scores:
         st.caption("The board shows columns of scores, so nothing is fitted. The Data page can change that.")
         return
-    st.selectbox(
+    one_of(
+        st.selectbox,
         "Add a model",
-        list(CLASSIFIERS),
-        index=None,
-        format_func=lambda name: CLASSIFIERS[name].title,
-        key="add-model",
-        on_change=_add,
+        {name: classifier.title for name, classifier in CLASSIFIERS.items()},
+        None,
+        _add,
+        "add-model",
         placeholder="Add a model…" if len(experiment.models) < MOST_MODELS else f"The board holds {MOST_MODELS} models",
         disabled=len(experiment.models) >= MOST_MODELS,
         label_visibility="collapsed",
@@ -43,9 +44,8 @@ def model_list() -> None:
         bound(st.toggle, "Show the best possible", experiment.best_possible, show, "best", help=explained)
 
 
-def _add() -> None:
-    name, st.session_state["add-model"] = st.session_state["add-model"], None
-    if name and state.change(lambda e: e.adding(e.fresh(name))):
+def _add(name: str) -> None:
+    if state.change(lambda e: e.adding(e.fresh(name))):
         _open_last()
 
 
@@ -116,8 +116,7 @@ def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:
     members = list(dict.fromkeys(entry.spec[parameter.name]))
     titles = {member: member.strip("()") for member in members}
     titles |= {as_member(other.spec): other.title for other in state.work().experiment.models if not other.spec.members}
-    label, explained = plain(parameter.label), plain(parameter.help)
-    bound(st.multiselect, label, members, apply, key, options=list(titles), format_func=titles.get, help=explained)
+    several(plain(parameter.label), titles, members, apply, key, help=plain(parameter.help))
 
 
 def chooser() -> Contender | None:

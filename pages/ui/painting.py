@@ -13,6 +13,7 @@ from core.figures.board.pad import paint_payload
 from core.study.easel import easel_for, painted_table
 
 from . import state
+from .fields import field
 
 MOST_UNDOS = 100
 
@@ -24,10 +25,8 @@ def switch() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         if not isinstance(experiment.source, Canvas):
-            remember = lambda: work.choices.update(painting=st.session_state["painting"])  # noqa: E731
-            st.toggle(
-                "Paint", work.choices.get("painting", False), "painting", "Add and erase points by hand.", remember
-            )
+            on, explained = work.choices.get("painting", False), "Add and erase points by hand."
+            field(st.toggle, "Paint", on, lambda on: work.choices.update(painting=on), "painting", help=explained)
         if work.experiment.painting and not work.blank:
             comparison = work.comparison
             make = lambda: to_csv(painted_table(comparison))  # noqa: E731

@@ -10,7 +10,7 @@ from core.study.controls import controls
 
 from . import state
 from .server import shared_address
-from .widgets import bound, knob
+from .widgets import knob, several
 
 MOST_PINNED = 4
 _LARGE = """<style>
@@ -47,16 +47,13 @@ def options() -> None:
     """Which controls stay in view, and the button that starts."""
     work = state.work()
     known = controls(work.experiment, work.comparison.problem.dataset)
-    bound(
-        st.multiselect,
-        "Controls to keep in view",
-        [name for name in work.experiment.pinned if name in known],
-        lambda e, names: replace(e, pinned=tuple(names)),
-        "pinned",
-        options=[name for name in known if not name.startswith("cost.")],
-        format_func=lambda name: "All models: " * name.startswith("all.") + known[name].parameter.label,
-        max_selections=MOST_PINNED,
-    )
+    titles = {
+        name: "All models: " * name.startswith("all.") + control.parameter.label
+        for name, control in known.items()
+        if not name.startswith("cost.")
+    }
+    pin = lambda e, names: replace(e, pinned=tuple(names))  # noqa: E731
+    several("Controls to keep in view", titles, work.experiment.pinned, pin, "pinned", max_selections=MOST_PINNED)
     if st.button("Present", icon=":material/co_present:", type="primary"):
         work.presenting = True
         st.switch_page("pages/compare.py")

@@ -9,6 +9,7 @@ from core.data.dataset import Task
 from core.data.reading import sheets_in
 from core.data.sources import Upload
 from core.data.table import Kind, Reading, Table
+from core.parameters import Integer
 from core.study.experiment import Experiment, View
 from core.study.summary import column_summary
 
@@ -19,6 +20,9 @@ from .widgets import bound, select
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", ":": "Colon"}
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 DATE_ORDERS = {True: "Day first", False: "Month first"}
+HEADER_ROW = Integer(
+    "Header row", 0, 10**6, label="", help="The line that holds the column names, counted from 1. 0 means none."
+)
 
 
 def _reread(experiment: Experiment, **changes: Any) -> Experiment:
@@ -57,16 +61,14 @@ def _overrides(source: Upload, table: Table | None) -> None:
         choice("Decimal mark", "decimal", DECIMALS)
         choice("Date order", "day_first", DATE_ORDERS)
         bound(
-            st.number_input,
-            "Header row",
-            given.header_row,
-            lambda e, row: _reread(e, header_row=row),
+            st.text_input,
+            HEADER_ROW.name,
+            "" if given.header_row is None else str(given.header_row),
+            lambda e, row: _reread(e, header_row=HEADER_ROW.check(row) if row.strip() else None),
             "read-header",
             state.propose,
-            min_value=0,
-            step=1,
             placeholder=f"Guess ({used.header_row or 'none'})",
-            help="The line that holds the column names, counted from 1. 0 means that there is none.",
+            help=HEADER_ROW.help,
         )
         bound(
             st.text_input,

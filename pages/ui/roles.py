@@ -15,7 +15,7 @@ from core.study.problem import target_column, task_of
 
 from . import state
 from .text import plain
-from .widgets import action, bound, knob, select
+from .widgets import action, knob, optional_number, select, several
 
 MODES = {
     "holdout": "Validation rows",
@@ -59,29 +59,19 @@ def other_targets(table: Table) -> None:
         return [column.name for column in table.columns if column.distinct == 2 and column.name in names]
 
     explained = "Yes-or-no columns that are all predicted, where a row can carry several."
-    options = binary(*table.frame.columns)
-    bound(
-        st.multiselect,
-        "Labels",
-        list(task.labels),
-        set_labels,
-        "labels",
-        state.propose,
-        options=options,
-        help=explained,
-    )
+    options = {name: name for name in binary(*table.frame.columns)}
+    several("Labels", options, task.labels, set_labels, "labels", state.propose, help=explained)
     if name and not task.labels and (likely := likely_labels(table, name)):
         action(f"Use the {len(likely)} 0/1 columns as labels", lambda e: set_labels(e, list(likely)), "likely-labels")
-    bound(
-        st.multiselect,
+    several(
         "Scores made elsewhere",
-        list(task.scores),
+        {c.name: c.name for c in table.columns if c.name != name and is_numeric(table, c.name)},
+        task.scores,
         lambda e, names: replace(
             e.deciding(rule=None, threshold=None), task=replace(e.task, target=name, scores=tuple(names))
         ),
         "scores",
         state.propose,
-        options=[column.name for column in table.columns if column.name != name and is_numeric(table, column.name)],
         help="Columns of predictions for the positive class. They go on the board in place of fitted models.",
     )
 
@@ -97,14 +87,13 @@ def features(table: Table) -> None:
         kept = tuple(column.name for column in offered if column.name not in left_out)
         return replace(experiment, task=replace(experiment.task, features=kept), view=View(experiment.view.kind))
 
-    bound(
-        st.multiselect,
+    several(
         "Left out",
+        {column.name: column.name for column in offered},
         [column.name for column in offered if column.name not in used],
         apply,
         "left-out",
         state.propose,
-        options=[column.name for column in offered],
         placeholder="Nothing",
         help="Columns that the models do not see. Ids, dates and constants start here.",
     )
@@ -119,19 +108,19 @@ def regrouping(table: Table) -> None:
     if is_numeric(table, name):
         apply = lambda e, cut: _retarget(e, replace(e.task, cut=cut, groups=(), dropped=()))  # noqa: E731
         explained = "Makes two classes: at or below this value, and above it."
-        bound(st.number_input, "Cut at", task.cut, apply, "cut", state.propose, format="%g", help=explained)
+        optional_number("Cut at", task.cut, apply, "cut", state.propose, help=explained)
     labels = target_labels(table, name)
     if task.cut is not None or len(labels) < 3:
         return
-    options: dict[str, Any] = {"options": list(labels), "format_func": lambda label: f"{label} ({labels[label]:,})"}
+    titles = {label: f"{label} ({rows:,})" for label, rows in labels.items()}
     drop = lambda e, chosen: _retarget(e, replace(e.task, dropped=tuple(chosen)))  # noqa: E731
-    bound(st.multiselect, "Drop classes", list(task.dropped), drop, "dropped", state.propose, **options)
+    several("Drop classes", titles, task.dropped, drop, "dropped", state.propose)
     for index, (label, explained) in enumerate(
         (("Merge into one class", "For rare classes."), ("Merge into another", "Fill both to make two classes."))
     ):
         group = task.groups[index] if index < len(task.groups) else ()
         apply = partial(_merge, index)
-        bound(st.multiselect, label, list(group), apply, f"merge-{index}", state.propose, help=explained, **options)
+        several(label, titles, group, apply, f"merge-{index}", state.propose, help=explained)
 
 
 def _merge(index: int, experiment: Experiment, labels: list[str]) -> Experiment:

@@ -43,7 +43,7 @@ class Work:
     held: dict[str, tuple[Job[Any], ...]] = field(default_factory=dict)  # what the present page waits for
     runs: dict[str, tuple[object, Background[Any]]] = field(default_factory=dict)  # each with what it is about
     page: str = ""  # the last one that was shown in full
-    arriving: bool = True  # on a new page, every widget starts afresh
+    arriving: bool = True  # until the present page has been shown in full
     presenting: bool = False
 
     def __post_init__(self) -> None:
@@ -111,8 +111,6 @@ def enter_copy(name: object, experiment: Experiment, files: Mapping[str, File]) 
     if kept is None or kept[0] != name:
         kept = own().choices["copy"] = (name, Work.of(experiment, files))
     st.session_state["copy"] = kept
-    kept[1].arriving = kept[1].page == "" or own().arriving
-    kept[1].page = "copy"
     return kept[1]
 
 

@@ -15,7 +15,7 @@ from core.study.experiment import Experiment
 
 from . import display, matrix, state
 from .text import plain
-from .widgets import action, bound, select
+from .widgets import action, bound, optional_number, select
 
 _LEVEL_NAMES = {
     "precision": "Precision of at least",
@@ -24,10 +24,9 @@ _LEVEL_NAMES = {
 }
 
 
-def _number(label: str, name: str, value: float | None, width: int = 150, **more: Any) -> None:
+def _number(label: str, name: str, value: float, width: int = 150, **more: Any) -> None:
     apply = lambda e, typed: e.deciding(**{name: typed})  # noqa: E731
-    shown = None if value is None else float(value)
-    bound(st.number_input, label, shown, apply, f"decide-{name}", format="%g", width=width, **more)
+    bound(st.number_input, label, float(value), apply, f"decide-{name}", format="%g", width=width, **more)
 
 
 def prices(comparison: Comparison) -> None:
@@ -49,11 +48,11 @@ def _real_use(comparison: Comparison) -> None:
         help="A column can say what missing each row costs, such as a transaction's amount. t* then uses its mean.",
         width=210,
     )
-    _number(
+    optional_number(
         "Share of positives in use",
-        "prevalence",
         decision.prevalence,
-        step=0.01,
+        lambda e, share: e.deciding(prevalence=share),
+        "decide-prevalence",
         placeholder=f"As here: {wording.number(comparison.judge.training_share)}",
         help="If positives are rarer or commoner in real use, costs and thresholds are weighted to match.",
         width=200,

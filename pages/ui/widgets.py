@@ -1,14 +1,15 @@
 """Widgets that show a value of the experiment, and ask for a change when they are moved."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
-from core.parameters import Choice, Parameter, Real, Value, spell
+from core.parameters import Choice, Parameter, Real, Value, spell, typed_number
 from core.study.experiment import Experiment
 
 from . import state
+from .fields import field, one_of, some_of
 from .text import plain
 
 Apply = Callable[[Experiment, Any], Experiment]
@@ -25,10 +26,7 @@ def bound(
     **more: Any,
 ) -> None:
     """Any Streamlit input, showing `value`. After a refused change it shows `value` again."""
-    # Sending the value on every run would pull a slider from under the user's hand.
-    if state.work().arriving or key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: commit(lambda e: apply(e, st.session_state[key])), **more)
+    field(widget, label, value, lambda given: commit(lambda e: apply(e, given)), key, **more)
 
 
 def select(
@@ -41,11 +39,28 @@ def select(
     **more: Any,
 ) -> None:
     """A drop-down over the keys of `titles`, which may include None."""
-    values = {title: option for option, title in titles.items()}
-    shown = titles.get(value, next(iter(values), None))
-    bound(
-        st.selectbox, label, shown, lambda e, title: apply(e, values[title]), key, commit, options=list(values), **more
-    )
+    shown = value if value in titles else next(iter(titles), None)
+    one_of(st.selectbox, label, titles, shown, lambda given: commit(lambda e: apply(e, given)), key, **more)
+
+
+def several(
+    label: str,
+    titles: Mapping[str, str],
+    chosen: Sequence[str],
+    apply: Apply,
+    key: str,
+    commit: Commit = state.change,
+    **more: Any,
+) -> None:
+    some_of(label, titles, chosen, lambda given: commit(lambda e: apply(e, given)), key, **more)
+
+
+def optional_number(
+    label: str, value: float | None, apply: Apply, key: str, commit: Commit = state.change, **more: Any
+) -> None:
+    """A number that can be taken away again, which Streamlit's own field does not allow once it shows one."""
+    shown = "" if value is None else spell(value)
+    bound(st.text_input, label, shown, lambda e, text: apply(e, typed_number(label, text)), key, commit, **more)
 
 
 def knob(parameter: Parameter, value: Value, apply: Apply, key: str, commit: Commit = state.change) -> None:

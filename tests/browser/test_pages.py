@@ -104,3 +104,11 @@ def test_a_picture_can_be_read_and_painted_by_keyboard(app, board):
         app.page.keyboard.press("Space")
     ((x, y, label, _),) = experiment(app).painting.points
     assert label == "A" and x < 0 and y > 1
+
+
+def test_a_share_of_positives_can_be_typed_and_taken_away_again(tab):
+    with tab(link("decide", "logistic")) as app:
+        app.enter("Share of positives in use", 0.05)
+        assert experiment(app).decision.prevalence == 0.05
+        app.enter("Share of positives in use", "")
+        assert experiment(app).decision.prevalence is None

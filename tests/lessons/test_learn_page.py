@@ -37,7 +37,7 @@ def test_the_switch_follows_a_slider_that_undoes_the_mistake(visit):
     visit.set("toggle", "mistake-gamma", True)
     assert copy(visit).experiment.entry(0).spec["gamma"] == 1000
     visit.set("select_slider", "control-0.gamma", "10")
-    assert visit.app.toggle(key="mistake-gamma").value is False
+    assert visit.widget("toggle", "mistake-gamma").value is False
 
 
 def test_a_teachers_lessons_come_first_and_faults_are_shown(visit, write, tmp_path, monkeypatch):

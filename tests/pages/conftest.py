@@ -54,8 +54,12 @@ class Visit:
         self.app.switch_page(str(self.root / "pages" / f"{page}.py"))
         self.run()
 
+    def widget(self, kind, key):
+        (found,) = (widget for widget in getattr(self.app, kind) if (widget.key or "").split("--")[0] == key)
+        return found
+
     def set(self, kind, key, value):
-        getattr(self.app, kind)(key=key).set_value(value)
+        self.widget(kind, key).set_value(value)
         self.run()
 
     def click(self, key):

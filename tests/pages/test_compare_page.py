@@ -1,3 +1,5 @@
+from core.models.registry import CLASSIFIERS
+
 OPENING = {"Logistic": "logistic", "k-NN": "knn", "SVM": "svm", "Forest": "random_forest"}
 K = "knob-1-knn-n_neighbors"
 
@@ -12,7 +14,7 @@ def test_a_model_can_be_tuned_duplicated_renamed_reset_and_removed(visit):
     visit.click("copy-1")
     assert visit.models == OPENING | {"k-NN": "knn:n_neighbors=3", "k-NN 2": "knn:n_neighbors=3"}
     visit.click("reset-4")
-    assert visit.app.select_slider(key="knob-4-knn-n_neighbors").value == "15"
+    assert visit.widget("select_slider", "knob-4-knn-n_neighbors").value == "15"
     visit.set("text_input", "name-4", "Mine")
     assert visit.models == OPENING | {"k-NN": "knn:n_neighbors=3", "Mine": "knn"}
     visit.expand("model-4")
@@ -23,16 +25,16 @@ def test_a_model_can_be_tuned_duplicated_renamed_reset_and_removed(visit):
 def test_a_name_that_is_taken_is_refused_and_the_old_one_comes_back(visit):
     visit.set("text_input", "name-1", "SVM")
     assert "cannot share a name" in visit.refusal
-    assert (visit.models, visit.app.text_input(key="name-1").value) == (OPENING, "k-NN")
+    assert (visit.models, visit.widget("text_input", "name-1").value) == (OPENING, "k-NN")
 
 
 def test_the_board_is_full_at_twelve_models(visit):
     for _ in range(8):
-        visit.set("selectbox", "add-model", "baseline")
+        visit.set("selectbox", "add-model", CLASSIFIERS["baseline"].title)
     assert len(visit.models) == 12
-    assert visit.app.selectbox(key="add-model").disabled and visit.app.button(key="copy-11").disabled
+    assert visit.widget("selectbox", "add-model").disabled and visit.app.button(key="copy-11").disabled
     visit.click("remove-11")
-    assert not visit.app.selectbox(key="add-model").disabled
+    assert not visit.widget("selectbox", "add-model").disabled
 
 
 def test_other_data_keeps_the_models(visit):

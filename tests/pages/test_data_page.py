@@ -38,7 +38,9 @@ def test_a_continuous_target_is_refused_and_can_be_mended_with_a_cut(visit):
     visit.set("selectbox", "target", "price")
     assert "continuous" in visit.refusal
     assert visit.work.comparison.classes == ("n", "y")
-    visit.set("number_input", "cut", 20.0)
+    visit.set("text_input", "cut", "twenty")
+    assert "'Cut at' cannot be 'twenty'" in visit.refusal
+    visit.set("text_input", "cut", "20")
     assert (visit.refusal, visit.work.comparison.classes) == ("", ("20 or less", "over 20"))
 
 
@@ -46,5 +48,5 @@ def test_a_class_of_one_row_is_named_and_can_be_dropped(visit):
     visit.open("data")
     visit.upload("rare.csv", "x,label\n" + "".join(f"{k}.5,{c}\n" for k, c in enumerate("ab" * 10 + "c")))
     assert "has 1 row" in visit.app.warning[0].value
-    visit.set("multiselect", "dropped", ["c"])
+    visit.set("multiselect", "dropped", ["c (1)"])
     assert (visit.work.comparison.classes, len(visit.app.warning)) == (("a", "b"), 0)

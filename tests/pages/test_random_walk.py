@@ -2,10 +2,8 @@
 
 import os
 import random
-from functools import partial
 
 import pytest
-import streamlit as st
 
 from core.data.sources import named_source
 from core.export import script, stored
@@ -13,7 +11,6 @@ from core.models.registry import CLASSIFIERS
 from core.models.spec import ModelSpec
 from core.study.experiment import Experiment, lineup
 from core.study.tuning import space
-from pages.ui import display
 
 WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 22
 PAGES = ("compare", "data", "tune", "inspect", "inspect", "decide", "decide", "triage", "learn")
@@ -25,6 +22,7 @@ DATA = (
     "tennis",
     "xor:rows=40,noise_columns=60",
 )
+KINDS = "selectbox select_slider toggle button button_group number_input text_input multiselect slider".split()  # noqa: SIM905
 # These make a walk slow, and nothing more.
 SLOW = ("rows", "n_estimators", "max_iter", "polynomial", "budget", "tile-", "dataset", "folds")
 QUICK = {"random_forest": 5, "bagging": 3, "adaboost": 4, "gradient_boosting": 4, "xgboost": 4}
@@ -33,42 +31,27 @@ RAW = ("index", "shape", "attribute", "object", "array", "Error", "operand", "ar
 
 
 def widgets(app):
-    kinds = ("selectbox", "select_slider", "toggle", "button", "button_group", "number_input", "multiselect", "slider")
-    found = [(kind, widget) for kind in kinds for widget in app.get(kind) if widget.key and not widget.disabled]
+    found = [(kind, widget) for kind in KINDS for widget in app.get(kind) if widget.key and not widget.disabled]
     return [(kind, widget) for kind, widget in found if not any(word in widget.key for word in SLOW)]
 
 
-@pytest.fixture
-def offered(monkeypatch):
-    """Each widget's options by key. AppTest shows only their labels, but must be given their values."""
-    options = {}
-
-    def noting(widget, label, *given, **more):
-        options[more.get("key")] = list(more["options"] if "options" in more else given[0])
-        return widget(label, *given, **more)
-
-    for name in ("selectbox", "segmented_control", "multiselect", "select_slider"):
-        monkeypatch.setattr(st, name, partial(noting, getattr(st, name)))
-    monkeypatch.setattr(display.choice, "__defaults__", (st.selectbox,))
-    return options
-
-
-def touch(kind, widget, options, rng):
+def touch(kind, widget, rng):
     if kind in ("button", "toggle"):
         widget.set_value(not widget.value)
     elif kind == "number_input":
-        whole = isinstance(widget.value, int) or widget.key == "read-header"
-        widget.set_value(rng.choice([0, 1, 2] if whole else [0, 0.001, 0.3, 1, 7, -1]))
+        widget.set_value(rng.choice([0, 1, 2] if isinstance(widget.value, int) else [0, 0.001, 0.3, 1, 7, -1]))
+    elif kind == "text_input":
+        widget.set_value(rng.choice(["", "0", "0.3", "7", "-1", "nan", "a word"]))
     elif kind == "slider":
         widget.set_value(rng.randint(int(widget.min), int(widget.max)))
     elif kind == "multiselect":
-        widget.set_value(rng.sample(options, min(len(options), rng.randint(0, 2))))
-    elif options:
-        widget.set_value(rng.choice(options))
+        widget.set_value(rng.sample(widget.options, min(len(widget.options), rng.randint(0, 2))))
+    elif widget.options:
+        widget.set_value(rng.choice(widget.options))
 
 
 @pytest.mark.parametrize("seed", range(WALKS))
-def test_a_random_walk_meets_no_traceback(offered, visit, seed, monkeypatch):
+def test_a_random_walk_meets_no_traceback(visit, seed, monkeypatch):
     monkeypatch.setattr(space, "worth_trying", lambda parameter, every=space.worth_trying: every(parameter)[:2])
     rng, trail = random.Random(seed), []
     names = rng.sample(sorted(CLASSIFIERS), 3)
@@ -84,7 +67,7 @@ def test_a_random_walk_meets_no_traceback(offered, visit, seed, monkeypatch):
         elif shown := widgets(visit.app):
             main = [own for own in shown if own[0] == "button_group"]
             kind, widget = rng.choice(main if main and step % 4 == 1 else shown)
-            touch(kind, widget, offered.get(widget.key), rng)
+            touch(kind, widget, rng)
             trail.append(widget.key)
             visit.run()
         work = visit.work
