@@ -50,10 +50,10 @@ def app(tab):
 
 @pytest.fixture(scope="module")
 def expected(app):
-    """For each model, P(yes) at the scored rows and at every pixel."""
+    """For each model, P(yes) at the scored rows and on the lattice that the regions are drawn from."""
     card = Board(app.page).cards[0]
     (left, bottom), (right, top) = card.bounds()
-    size = len(card.layer("regions"))
+    size = 401
     grid = np.dstack(np.meshgrid(np.linspace(left, right, size), np.linspace(top, bottom, size))).reshape(-1, 2)
     fitted = {title: model.fit(TRAIN_X, TRAIN_Y) for title, model in MODELS.items()}
     return {
@@ -71,7 +71,9 @@ def assert_board_agrees(board, expected, threshold, miss=1):
         cost = (fp + miss * fn) / len(Y)
         assert card.matrix == matrix, where
         assert card.ringed(X).tolist() == (flagged != Y).tolist(), where
-        assert np.mean(card.regions() != (surface > threshold)) < 0.001, where
+        regions = card.regions()
+        nearest = [np.floor((np.arange(side) + 0.5) * 400 / side + 0.5).astype(int) for side in regions.shape]
+        assert np.mean(regions != (surface > threshold)[np.ix_(*nearest)]) < 0.001, where
         assert card.headline("F1")[0] == pytest.approx(f1_score(Y, flagged), abs=6e-4), where
         assert board.column("cost")[title] == pytest.approx(cost, abs=6e-4), where
         # About a pixel, and less than one row's worth.
@@ -100,6 +102,39 @@ def test_a_drag_moves_pixels_rings_matrices_and_markers_without_a_word_to_the_se
     app.visit("Data")
     app.visit("Compare")
     assert board.threshold == 0.93
+
+
+def test_what_is_out_of_view_in_a_drag_catches_up_when_it_is_seen_or_the_slider_rests(app, board, expected):
+    def costs(threshold):
+        return {
+            title: pytest.approx(np.mean((scores > threshold) != Y), abs=6e-4)
+            for title, (scores, _) in expected.items()
+        }
+
+    app.page.set_viewport_size({"width": 1440, "height": 700})
+    app.slide("Threshold", 0.7)
+    assert board.column("cost") == costs(0.7)
+    app.grab(board.slider)
+    app.drag(board.slider, 0.1)
+    board.leaderboard.evaluate("table => table.scrollIntoView({block: 'center'})")
+    app.settle()
+    assert board.column("cost") == costs(0.1) != costs(0.7)
+    with app.rerun():
+        app.page.mouse.up()
+    app.page.set_viewport_size({"width": 1440, "height": 900})
+    board.legend.evaluate("legend => legend.scrollIntoView({block: 'end'})")
+    app.settle()
+    assert_board_agrees(board, expected, 0.1)
+
+
+def test_a_card_is_drawn_again_after_the_browser_wipes_its_canvases(app, board):
+    card, layers = board.cards[0], ("regions", "points", "lines")
+    before = [card.layer(name) for name in layers]
+    card.element.locator("canvas").evaluate_all("""all => {
+        for (const canvas of all) canvas.getContext('2d').reset();
+        all[0].dispatchEvent(new Event('contextrestored'));
+    }""")
+    assert all(drawn.any() and (card.layer(name) == drawn).all() for name, drawn in zip(layers, before, strict=True))
 
 
 def test_the_boundary_line_runs_where_the_colour_changes(app, board, expected):

@@ -32,11 +32,13 @@ export class Board {
     this.fetching = new AbortController();
     this.frame = 0;
     this.pause = 0;
-    this.controls = new Controls(
-      () => this.moved(),
-      host.edit,
-      () => requestAnimationFrame(() => this.stage?.leaderboard.sort()),
-    );
+    this.controls = new Controls(() => this.moved(), host.edit);
+    /** @type {WeakSet<Element>} */
+    this.unseen = new WeakSet();
+    this.watcher = new IntersectionObserver((entries) => {
+      for (const { target, isIntersecting } of entries) this.unseen[isIntersecting ? "delete" : "add"](target);
+      if (this.controls.busy) this.moved();
+    });
     this.charts = new Charts(host.loadPlotly);
     this.status = el("p", { class: "bl-warning", role: "status" });
     this.shortfall = el("b");
@@ -47,6 +49,7 @@ export class Board {
     this.brush = new Brush(this.element, (edit) => host.edit?.(edit));
     const sections = [this.controls.element, this.brush.element, this.status, this.top, this.grid];
     this.element.append(...sections, this.charts.element, this.bottom);
+    for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
 
   /**
@@ -85,15 +88,17 @@ export class Board {
     const scene = this.parts.get(manifest.scene);
     this.grid.ariaBusy = String(!scene);
     if (!scene) return;
+    const before = [...this.cards.values()];
     if (scene !== this.stage?.scene) this.setScene(scene);
     setText(this.shortfall, this.parts.get(manifest.shortfall ?? "")?.text ?? "");
     const restyled = this.look !== this.drawnLook;
     this.drawnLook = this.look;
-    const before = [...this.cards.values()];
     this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cards.get(entry.slot) ?? this.newCard(entry, scene)]));
     const cards = [...this.cards.values()];
     const elements = cards.map((card) => card.element);
     setChildren(this.grid, elements);
+    for (const card of before) if (!cards.includes(card)) this.watcher.unobserve(card.element);
+    for (const element of elements) this.watcher.observe(element);
     this.grid.dataset.count = String(cards.length);
     const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
     for (const card of changed) this.draw(card);
@@ -145,18 +150,28 @@ export class Board {
   }
 
   /** @param {Card} card */
-  draw(card) {
+  aim(card) {
     const own = this.controls.ruled ? card.sheet?.threshold : null;
-    card.draw(own ?? this.controls.threshold, this.look, typeof own === "number");
+    card.aim(own ?? this.controls.threshold, typeof own === "number");
   }
 
+  /** @param {Card} card */
+  draw(card) {
+    this.aim(card);
+    card.draw(this.look);
+  }
+
+  /** While the slider is on the move, what is out of view waits. */
   moved() {
     this.frame ||= requestAnimationFrame(() => {
       this.frame = 0;
-      this.cards.forEach((card) => this.draw(card));
-      this.charts.mark();
-      // Out of view, it catches up when the slider rests.
-      if (this.stage?.leaderboard.inView) this.stage.leaderboard.draw();
+      const resting = !this.controls.busy;
+      /** @param {Element} element */
+      const due = (element) => resting || !this.unseen.has(element);
+      for (const card of this.cards.values()) this[due(card.element) ? "draw" : "aim"](card);
+      if (due(this.charts.element)) this.charts.mark();
+      if (due(this.bottom)) this.stage?.leaderboard.draw();
+      if (resting) this.stage?.leaderboard.sort();
     });
   }
 }

@@ -28,6 +28,7 @@ export class Card {
     /** @type {Surface | undefined} */
     this.surface = undefined;
     this.stop = 0;
+    this.threshold = 0.5;
     this.stale = false;
     this.redraw = () => on.redraw(this);
     this.saved = () => {};
@@ -100,15 +101,20 @@ export class Card {
     return before[0] !== this.sheet || before[1] !== this.surface;
   }
 
-  /** @param {number} threshold @param {import("./marks.js").Look} look @param {boolean} own */
-  draw(threshold, look, own) {
-    const { sheet } = this;
+  /** @param {number} threshold @param {boolean} own */
+  aim(threshold, own) {
+    const stops = this.sheet?.stops ?? [];
     setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.entry.settings].join(" ").trim());
-    this.stop = stopAt(sheet?.stops ?? [], threshold);
+    this.stop = stopAt(stops, threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
-    const shown = sheet?.stops[this.stop] ?? threshold;
-    this.plot.draw(this.surface, this.stale ? undefined : sheet, shown, look);
-    const at = this.plot.scene.twoClass ? `, threshold ${format.threshold(shown)}` : "";
+    this.threshold = stops[this.stop] ?? threshold;
+  }
+
+  /** @param {import("./marks.js").Look} look */
+  draw(look) {
+    const { sheet, threshold } = this;
+    this.plot.draw(this.surface, this.stale ? undefined : sheet, threshold, look);
+    const at = this.plot.scene.twoClass ? `, threshold ${format.threshold(threshold)}` : "";
     this.saved = () => savePlot(this.plot, this.entry.title + at, look);
     if (!sheet) return;
     this.matrix.draw(sheet.confusion[this.stop]);

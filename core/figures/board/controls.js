@@ -11,11 +11,10 @@ const COSTS = /** @type {const} */ (["falseAlarm", "miss"]);
 
 export class Controls {
   /**
-   * @param {(threshold: number) => void} onMove
+   * @param {() => void} onMove  Also called when the slider comes to rest.
    * @param {((edit: import("./types.js").Edit) => void) | undefined} onEdit  Absent where no server listens.
-   * @param {() => void} onRest
    */
-  constructor(onMove, onEdit, onRest) {
+  constructor(onMove, onEdit) {
     /** @type {Manifest | undefined} */
     this.manifest = undefined;
     this.threshold = 0.5;
@@ -52,13 +51,13 @@ export class Controls {
       [this.unreported, this.ruled] = [true, false];
       this.rule.style.visibility = "hidden"; // it keeps its place, or the slider would stretch under the hand
       this.show(threshold);
-      onMove(threshold);
+      onMove();
     };
     /** @param {number | null} threshold */
     const report = (threshold) => {
       clearTimeout(this.pause);
       [this.pause, this.unreported] = [0, false];
-      onRest();
+      onMove();
       onEdit?.({ threshold });
     };
     const stops = () => this.manifest?.stops ?? [];

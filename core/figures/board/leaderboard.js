@@ -35,11 +35,6 @@ export class Leaderboard {
       el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Leaderboard", style: `--metrics: ${this.headings.length}` }, head, this.body)),
       this.verdict,
     );
-    this.inView = true;
-    new IntersectionObserver((entries) => {
-      this.inView = entries.some((entry) => entry.isIntersecting);
-      this.draw();
-    }).observe(this.element);
   }
 
   /** @param {Card[]} cards */
@@ -51,6 +46,7 @@ export class Leaderboard {
         const name = el("th", { scope: "row", title: card.entry.settings }, swatch(card.entry), card.entry.title);
         return { card, cells, element: el("tr", {}, name, ...cells.map((pair) => el("td", {}, ...pair))) };
       });
+    this.draw();
     this.sort();
   }
 
@@ -67,7 +63,6 @@ export class Leaderboard {
   }
 
   sort() {
-    this.draw();
     const { by, ascending } = this.sorted;
     /** @param {Card} card */
     const rank = (card) => {

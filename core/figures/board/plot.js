@@ -87,7 +87,7 @@ export class Plot {
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, scene);
     if ([box, look, surface].some((part, i) => part !== this.still[i])) this.drawStill(scene.plane, surface, look);
     this.shading.hidden = !this.regions;
-    this.regions?.paint(this.shading, threshold);
+    this.regions?.paint(this.shading, box, threshold);
     context.beginPath();
     this.regions?.trace(context, box, threshold);
     context.lineWidth = 1.5 * look.zoom;

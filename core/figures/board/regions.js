@@ -22,15 +22,24 @@ function packed(colour) {
 /** @param {number} colour @param {number} strength */
 const tinted = (colour, strength) => colour | ((255 * (FAINTEST + (STRONGEST - FAINTEST) * strength)) << 24);
 
+/** @param {Int32Array} pixels @param {Uint16Array} codes @param {Int32Array} table */
+function colourIn(pixels, codes, table) {
+  for (let at = 0; at < codes.length; at++) pixels[at] = table[codes[at]];
+}
+
 /**
- * Codes run from the bottom row up, and pixels from the top down.
- * @param {Int32Array} pixels @param {Uint16Array} codes @param {Int32Array} table @param {number} size
+ * For each pixel of a picture, the nearest code. Codes run from the bottom row up, and pixels from the top down.
+ * @param {Uint16Array} codes @param {number} size @param {number} width @param {number} height
  */
-function colourIn(pixels, codes, table, size) {
-  for (let row = 0; row < size; row++) {
-    const shift = ((size - 1 - 2 * row) * size) | 0;
-    for (let at = (row * size) | 0, end = (at + size) | 0; at < end; at++) pixels[(at + shift) | 0] = table[codes[at]];
+function sampled(codes, size, width, height) {
+  /** @param {number} pixels */
+  const nearest = (pixels) => Int32Array.from({ length: pixels }, (_, i) => Math.round(((i + 0.5) * (size - 1)) / pixels));
+  const [columns, rows, picture] = [nearest(width), nearest(height), new Uint16Array(width * height)];
+  for (let y = 0; y < height; y++) {
+    const start = (size - 1 - rows[y]) * size;
+    for (let x = 0; x < width; x++) picture[y * width + x] = codes[start + columns[x]];
   }
+  return { width, height, codes: picture };
 }
 
 export class Regions {
@@ -42,10 +51,15 @@ export class Regions {
     this.contour = new Contour(surface.codes, this.size);
     this.odds = Float64Array.from(surface.levels ?? [], logOdds);
     this.table = new Int32Array(surface.levels?.length ?? 256 * scene.classes.length);
+    this.sides = new Uint8Array(this.table.length).map((_, code) => code >> 8);
+    this.picture = sampled(surface.codes, this.size, 0, 0);
   }
 
-  /** @param {HTMLCanvasElement} canvas @param {number} threshold */
-  paint(canvas, threshold) {
+  /**
+   * It colours no more pixels than the screen can show, and no more than the surface has.
+   * @param {HTMLCanvasElement} canvas @param {{width: number, height: number}} box @param {number} threshold
+   */
+  paint(canvas, box, threshold) {
     const { table, size, odds } = this;
     const { codes, levels } = this.surface;
     const colours = this.scene.classes.map(({ colour }) => packed(colour));
@@ -59,9 +73,11 @@ export class Regions {
     } else {
       for (let code = 0; code < table.length; code++) table[code] = tinted(colours[code >> 8], ((code & 255) / 255) ** 2);
     }
-    if (image?.width !== size) image = new ImageData(size, size);
-    colourIn(new Int32Array(image.data.buffer), codes, table, size);
-    if (canvas.width !== size) Object.assign(canvas, { width: size, height: size });
+    const [width, height] = [box.width, box.height].map((side) => Math.min(size, Math.round(side * devicePixelRatio) || 1));
+    if (this.picture.width !== width || this.picture.height !== height) this.picture = sampled(codes, size, width, height);
+    if (image?.width !== width || image.height !== height) image = new ImageData(width, height);
+    colourIn(new Int32Array(image.data.buffer), this.picture.codes, table);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     canvas.getContext("2d")?.putImageData(image, 0, 0);
   }
 
@@ -72,13 +88,12 @@ export class Regions {
    */
   trace(context, box, threshold) {
     const { levels } = this.surface;
-    const blank = new Uint8Array(this.table.length);
-    const sides = levels ? blank.fill(1, countUpTo(levels, threshold)) : blank.map((_, code) => code >> 8);
+    if (levels) this.sides.fill(0).fill(1, countUpTo(levels, threshold));
     /** @type {import("./contour.js").Crossing} */
     const crossing = levels ? (from, to) => (threshold - levels[from]) / (levels[to] - levels[from]) : () => 0.5;
     context.save();
     context.transform(box.width / (this.size - 1), 0, 0, -box.height / (this.size - 1), 0, box.height);
-    for (const line of this.contour.lines(sides, crossing)) addLine(context, line);
+    for (const line of this.contour.lines(this.sides, crossing)) addLine(context, line);
     context.restore();
   }
 
