@@ -2,6 +2,9 @@
 
 import math
 
+# A tie such as 0.9195 rounds away from zero, whichever side of it its float happens to lie.
+_NUDGE = 1 + 1e-12
+
 
 def number(value: float | None) -> str:
     """Three decimals; fewer for large values, and two significant digits for small ones."""
@@ -12,7 +15,7 @@ def number(value: float | None) -> str:
         decimals = 0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 10 else 3
     else:
         decimals = min(9, 1 - math.floor(math.log10(size)))
-    return f"{value:,.{decimals}f}".replace("-", "−")
+    return f"{value * _NUDGE:,.{decimals}f}".replace("-", "−")
 
 
 def span(interval: tuple[float, float] | None) -> str:
@@ -35,3 +38,8 @@ def percent(share: float) -> str:
 def amount(value: float) -> str:
     """A value in the user's own units, to four significant digits."""
     return (f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value + 0.0:.4g}").replace("-", "−")
+
+
+def beside_numbers(label: str) -> str:
+    """A class's name, in quotes if it could be taken for part of the figure next to it."""
+    return f"'{label}'" if label[:1].isdigit() or label[-1:].isdigit() else label

@@ -87,6 +87,11 @@ class Lesson:
                 raise unknown("panel", name, known)
         return {name: known[name] for name in self.head.show}
 
+    def controls(self, panel: Panel) -> list[str]:
+        """Those that change what a panel shows."""
+        others = {str(entry.slot) for entry in self.experiment.models if panel.slot not in (None, entry.slot)}
+        return [name for name in self.head.controls if not panel.case and name.partition(".")[0] not in others]
+
     def probe(self, comparison: Comparison) -> Probe:
         """Where its views start: at its point, or else on the first row."""
         return self.head.point if self.head.point and comparison.scene.plane else 0

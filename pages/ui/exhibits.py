@@ -1,6 +1,7 @@
 """One view of one model: its plane, its words and its chart, with the controls for a point and a step."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.figures.exhibits import exhibit_figure
 from core.figures.regions import regions_figure
@@ -16,7 +17,8 @@ from .text import plain
 STEP_SECONDS = 0.7
 
 
-def show_view(comparison: Comparison, contender: Contender, name: str, height: int = 535) -> None:
+def show_view(comparison: Comparison, contender: Contender, name: str, height: int = 535, working: bool = True) -> None:
+    """Without its `working`, only the picture shows, since the words could give a lesson's answer away."""
     if (fit := display.result("inspected fit", contender.fit)) is None:
         return
     view, choices = VIEWS[name], state.work().choices
@@ -38,7 +40,11 @@ def show_view(comparison: Comparison, contender: Contender, name: str, height: i
                 _stepper(view.step, job.result().steps)
             if view.probed:
                 _probe_fields(comparison)
-        _draw(comparison, contender, job.result(), choices["probe"] if view.probed else None, height)
+        with _picture(comparison, contender, job.result(), choices["probe"] if view.probed else None, height):
+            if working:
+                _working(comparison, job.result())
+            else:
+                st.caption("Make your guess, and the working appears here.")
         if choices["playing"]:
             choices["playing"] = choices["step"] + 1 < job.result().steps
             choices["step"] += choices["playing"] * (1 + choices["step"] // 20)
@@ -81,7 +87,10 @@ def _clicked() -> None:
         state.work().choices["probe"] = point.get("customdata", (float(point["x"]), float(point["y"])))
 
 
-def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe: Probe | None, height: int) -> None:
+def _picture(
+    comparison: Comparison, contender: Contender, exhibit: Exhibit, probe: Probe | None, height: int
+) -> DeltaGenerator:
+    """Draws the plane if there is one, and gives the room that is left."""
     words = st.container()
     if comparison.scene.plane:
         picture, words = words.columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
@@ -96,11 +105,14 @@ def _draw(comparison: Comparison, contender: Contender, exhibit: Exhibit, probe:
                 figure = regions_figure(comparison, shown, threshold, overlays, display.ink(), probe is not None)
                 clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
                 display.chart(figure.update_layout(height=height), "plane", **clicks)
-    with words:
-        display.sentences(exhibit.text, apart=True)
-        if exhibit.chart:
-            display.chart(exhibit_figure(comparison, exhibit.chart, display.ink()), "exhibit")
-        if exhibit.table is not None:
-            display.table(exhibit.table)
-        if exhibit.listing:
-            st.code(exhibit.listing, language=None, height=min(520, 40 + 21 * (exhibit.listing.count("\n") + 1)))
+    return words
+
+
+def _working(comparison: Comparison, exhibit: Exhibit) -> None:
+    display.sentences(exhibit.text, apart=True)
+    if exhibit.chart:
+        display.chart(exhibit_figure(comparison, exhibit.chart, display.ink()), "exhibit")
+    if exhibit.table is not None:
+        display.table(exhibit.table)
+    if exhibit.listing:
+        st.code(exhibit.listing, language=None, height=min(520, 40 + 21 * (exhibit.listing.count("\n") + 1)))

@@ -75,12 +75,11 @@ def lesson(lesson: Lesson) -> None:
         if top.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
             _open(work.experiment)
         with st.container(horizontal=True, vertical_alignment="center"):
-            if not panel.case:
-                chosen_controls(lesson.head.controls)
-                if lesson.head.mistake:
-                    _switch(lesson, lesson.head.mistake)
+            chosen_controls(lesson.controls(panel))
+            if lesson.head.mistake and not panel.case:
+                _switch(lesson, lesson.head.mistake)
         frame.refusal()
-        _panel(lesson, panel)
+        _panel(lesson, panel, guessed=bool(guess))
     if guess:
         with story:
             _ending(lesson)
@@ -114,7 +113,7 @@ def _switch(lesson: Lesson, mistake: Mistake) -> None:
     field(st.toggle, f"{plain(mistake.label)} :red-badge[wrong]", on, flipped, f"mistake-{lesson.name}")
 
 
-def _panel(lesson: Lesson, panel: Panel) -> None:
+def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:
     work = state.work()
     comparison = work.comparison
     if panel.view == "board":
@@ -128,7 +127,8 @@ def _panel(lesson: Lesson, panel: Panel) -> None:
             work.choices.update({"probed scene": comparison.scene.key, "probe": lesson.probe(comparison)})
         contender = next(rival for rival in comparison.rivals if rival.slot == panel.slot)
         offered = views_of(comparison, comparison.experiment.entry(contender.slot).spec)
-        show_view(comparison, contender, panel.view if panel.view in offered else offered[0], height=420)
+        view = panel.view if panel.view in offered else offered[0]
+        show_view(comparison, contender, view, height=420, working=guessed or not comparison.scene.plane)
 
 
 def _ending(lesson: Lesson) -> None:

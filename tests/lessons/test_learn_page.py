@@ -31,6 +31,22 @@ def test_every_panel_and_explanation_renders(visit, lesson):
         assert [notice.value for notice in (*visit.app.warning, *visit.app.error)] == []
 
 
+def test_a_view_keeps_its_words_until_the_guess_is_made(visit):
+    visit.work.choices["lesson"] = "margin"
+    visit.open("learn")
+    assert "A lower C widens the margin" not in shown(visit)
+    visit.set("radio", "guess-margin", "Nothing")
+    assert "A lower C widens the margin" in shown(visit)
+
+
+def test_a_panel_offers_no_control_of_another_model(visit):
+    visit.work.choices["lesson"] = "boosting"
+    visit.open("learn")
+    assert len(visit.app.select_slider) == 2
+    visit.set("button_group", "panel-boosting", "AdaBoost: Rounds")
+    assert (copy(visit).choices["stepped"][0], len(visit.app.select_slider)) == (1, 0)
+
+
 def test_the_switch_follows_a_slider_that_undoes_the_mistake(visit):
     visit.work.choices["lesson"] = "gamma"
     visit.open("learn")

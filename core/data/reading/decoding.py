@@ -14,7 +14,7 @@ BLOCK_CHARACTERS = 2**22
 # A wide table needs longer blocks, since each block costs one array for every column.
 BLOCK_LINES = 100
 LONGEST_QUOTED_LINES = 500
-PIECE = 2**16  # bytes that are scanned at once, which stay in the processor's cache
+SCAN_BYTES = 2**16  # few enough to stay in the processor's cache
 
 
 def choose_encoding(data: bytes, name: str, given: str | None) -> str:
@@ -32,7 +32,7 @@ def choose_encoding(data: bytes, name: str, given: str | None) -> str:
 
 def occurrences(text: str, mark: str) -> int:
     """`text.count` for one ASCII character, several times faster on a long text."""
-    pieces = (text[at : at + PIECE].encode() for at in range(0, len(text) if mark in text else 0, PIECE))
+    pieces = (text[at : at + SCAN_BYTES].encode() for at in range(0, len(text) if mark in text else 0, SCAN_BYTES))
     return sum(int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(mark))) for piece in pieces)
 
 

@@ -17,7 +17,7 @@ from ..table import Reading, Table
 from .alignment import place
 from .assembly import assemble
 from .body import Block, pack, plainly_data, sweep
-from .decoding import PIECE, occurrences, text_blocks
+from .decoding import occurrences, text_blocks
 from .dialect import SEPARATOR_LINE, Dialect, sniff
 from .layout import Layout, Row, find_layout, take_head, usual_width
 from .limits import SLACK_LINES, check_shape
@@ -140,8 +140,7 @@ def _regular_block(piece: Piece, dialect: Dialect, width: int, measured: frozens
 def _quotes_are_plain(raw: bytes, dialect: Dialect) -> bool:
     """Whether quotes come in pairs that open at the start of a cell and close at its end. Arrow does not check."""
     codes = np.frombuffer(raw, np.uint8)
-    found = (at + np.flatnonzero(codes[at : at + PIECE] == ord(dialect.quote)) for at in range(0, len(raw), PIECE))
-    quotes = np.concatenate(list(found))
+    quotes = np.flatnonzero(codes == ord(dialect.quote))
     neighbours = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
     edges = [ord(mark) for mark in (dialect.delimiter, dialect.quote, "\n")]
     return len(quotes) % 2 == 0 and bool(np.isin(neighbours, edges).all())

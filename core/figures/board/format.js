@@ -1,5 +1,7 @@
 // The same rules as core/wording.py.
 
+const NUDGE = 1 + 1e-12;
+
 /** @type {Intl.NumberFormat[]} Making one is slow, and a drag formats hundreds of numbers a frame. */
 const formats = [];
 
@@ -9,7 +11,7 @@ function fixed(value, decimals) {
     minimumFractionDigits: decimals,
     maximumFractionDigits: decimals,
   });
-  return formats[decimals].format(value).replace("-", "−");
+  return formats[decimals].format(value * NUDGE).replace("-", "−");
 }
 
 /** @param {number | null | undefined} value */

@@ -177,6 +177,7 @@ def parts(subject: Subject) -> Exhibit:
         f"{count} classes take {count} models one-vs-rest, and {count * (count - 1) // 2} one-vs-one. "
         f"This one has {len(models)}.",
         "The class that wins most duels is predicted." if pairs else "The class whose model is surest is predicted.",
+        f"The dashed line is {lines[0].name} alone." if step else "Step on to see each one's line alone.",
     )
     table = pd.DataFrame(cells, columns=["Sub-model", "Lead here", "Picks"])
     return Exhibit(text, tuple(lines), table=table, steps=len(models) + 1)

@@ -11,7 +11,7 @@ from sklearn.utils._seq_dataset import ArrayDataset64
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ...errors import counted, listing
-from ...wording import amount, number
+from ...wording import amount, beside_numbers, number
 from .exhibit import Bars, Curve, Exhibit, Lines, Marks
 from .subject import Subject, dense
 
@@ -80,8 +80,9 @@ def _to_probability(subject: Subject, score: float) -> list[str]:
             f"'{classes[subject.focus]}', and {number(np.logaddexp(0, score))} if it is not.",
         ]
     scores = subject.model.decision_function(subject.probe_values[None])[0]
+    each = (f"{beside_numbers(name)} {number(score)}" for name, score in zip(classes, scores, strict=True))
     return [
-        f"Every class has a score: {listing(f'{c} {number(s)}' for c, s in zip(classes, scores, strict=True))}.",
+        f"Every class has a score: {listing(each)}.",
         f"Softmax turns them into probabilities: {listing(map(number, softmax(scores)))}.",
     ]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import counted, listing
-from ...wording import amount, number
+from ...wording import amount, beside_numbers, number
 from .exhibit import Exhibit, Lines, Marks
 from .subject import Subject
 
@@ -18,7 +18,7 @@ def neighbours(subject: Subject) -> Exhibit:
     else:
         weights = 1 / distances if distances.all() else (distances == 0) * 1.0
     votes = np.bincount(y[rows], weights, len(classes))
-    tally = listing(f"{classes[code]} {amount(votes[code])}" for code in np.argsort(-votes) if votes[code])
+    tally = listing(f"{beside_numbers(classes[c])} {amount(votes[c])}" for c in np.argsort(-votes) if votes[c])
     leaders = np.flatnonzero(np.isclose(votes, votes.max()))
     text = [f"The {counted(k, 'nearest training row')} vote{'s' * (k == 1)}: {tally}."]
     if len(leaders) > 1:

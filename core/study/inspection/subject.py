@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from ...errors import listing
 from ...models.pipeline import uncalibrated
 from ...models.spec import ModelSpec
-from ...wording import amount, number
+from ...wording import amount, beside_numbers, number
 from ..judge import Judge
 from ..plane import Plane
 from ..problem import Problem
@@ -113,7 +113,8 @@ class Subject:
         """What the whole pipeline says at the probe, which is what the board shows."""
         frame = pd.DataFrame(self.probe_inputs)
         scores, classes = self.trained.probabilities(frame, self.trained.model)[0], self.problem.dataset.classes
-        said = listing((f"{classes[code]} {number(scores[code])}" for code in np.argsort(-scores, kind="stable")), 4)
+        ranked = np.argsort(-scores, kind="stable")
+        said = listing((f"{beside_numbers(classes[code])} {number(scores[code])}" for code in ranked), 4)
         return f"{'After calibration, the' if self.spec['calibration'] != 'none' else 'The'} scores here: {said}."
 
     def places(self, matrix: Any) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ...errors import counted, listing
-from ...wording import amount, number
+from ...wording import amount, beside_numbers, number
 from .exhibit import Box, Curve, Diagram, Exhibit, Lines
 from .features import ranges
 from .subject import Subject, all_columns
@@ -79,7 +79,8 @@ def walk(subject: Subject) -> Iterator[tuple[int, str, Fork]]:
 
 
 def _mix(subject: Subject, node: Fork) -> str:
-    return listing((f"{amount(n)} {name}" for name, n in zip(subject.classes, node.counts, strict=True) if n), 5)
+    counts = zip(subject.classes, node.counts, strict=True)
+    return listing((f"{amount(n)} {beside_numbers(name)}" for name, n in counts if n), 5)
 
 
 def _size(subject: Subject) -> list[str]:

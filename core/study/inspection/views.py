@@ -45,7 +45,7 @@ VIEWS = {
     "elbow": Lens("Elbow", ensembles.elbow),
     "rounds": Lens("Rounds", ensembles.rounds, step="Round"),
     "votes": Lens("Votes", ensembles.votes, probed=True),
-    "parts": Lens("Sub-models", ensembles.parts, probed=True, step="Sub-model"),
+    "parts": Lens("Sub-models", ensembles.parts, probed=True, step="Picture"),
     "answer": Lens("Answer", lambda subject: Exhibit((subject.spec.classifier.summary,)), probed=True),
 }
 

@@ -1,0 +1,15 @@
+import pytest
+
+from core.wording import beside_numbers, number
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(1839 / 2000, "0.920"), (2635 / 2000, "1.318"), (0.0625, "0.063"), (-1234.5, "−1,235"), (0.91949, "0.919")],
+)
+def test_a_tie_rounds_away_from_zero_as_it_does_by_hand(value, text):
+    assert number(value) == text
+
+
+def test_a_class_that_is_named_by_a_number_stands_apart_from_its_figure():
+    assert [beside_numbers(name) for name in ("6", "class_1", "spam")] == ["'6'", "'class_1'", "spam"]
