@@ -33,6 +33,8 @@ SAME_TABLE = {
     "decimal commas": (CLEAN.replace(",", ";").replace(".", ","), "comma as the decimal mark in 'size'"),
     "byte-order mark": (CLEAN.encode("utf-8-sig"), ""),
     "utf-16": (CLEAN.encode("utf-16"), "utf-16"),
+    "utf-16 with no mark": (CLEAN.encode("utf-16-le"), "utf-16-le"),
+    "utf-16, high byte first": (CLEAN.encode("utf-16-be"), "utf-16-be"),
     "decomposed accents": (CLEAN.replace("é", "e\u0301"), ""),
     "cp1252": (CLEAN.encode("cp1252"), "cp1252"),
     "crlf": (CLEAN.replace("\n", "\r\n"), ""),

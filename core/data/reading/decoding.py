@@ -9,7 +9,7 @@ import numpy as np
 
 from ...errors import InputError
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 BLOCK_CHARACTERS = 2**22
 # A wide table needs longer blocks, since each block costs one array for every column.
 BLOCK_LINES = 100

@@ -68,7 +68,7 @@ def _read(data: bytes, name: str, reading: Reading, progress: Progress, wrapping
     encoding = choose_encoding(data, name, reading.encoding)
     reader = from_arff if is_arff(data, encoding) else from_text
     table = reader(data, name, replace(reading, encoding=encoding), progress)
-    if encoding.startswith("utf-8") or data.isascii():
+    if encoding.startswith("utf-8") or (encoding == "cp1252" and data.isascii()):
         return table
     return replace(table, notes=(f"Read the text as {encoding}.", *table.notes))
 
