@@ -6,7 +6,7 @@ from core.data.labels import likely_labels
 from core.data.sources import Upload
 from core.study.problem import target_column
 from core.study.summary import dataset_facts, preview
-from pages.ui import datasets, frame, reading, roles, sources, state
+from pages.ui import datasets, display, frame, reading, roles, sources, state
 from pages.ui.text import plain
 
 work, draft = state.work(), state.drafted()
@@ -29,27 +29,29 @@ with st.container(horizontal=True, vertical_alignment="center"):
 if table is not None:
     left, right = st.columns([1, 2], gap="medium")
     with left:
-        roles.target(table)
-        if not work.draft:
-            datasets.positive_class()
-            datasets.view()
-        if not draft.task.scores:
-            roles.features(table)
+        with st.container():  # or a control that comes or goes here would close the panels below
+            roles.target(table)
+            if not work.draft:
+                datasets.positive_class()
+                datasets.view()
+            if not draft.task.scores:
+                roles.features(table)
         likely = likely_labels(table, target_column(draft, table) or "")
         warned = bool(work.draft or work.comparison.problem.dataset.warnings)
-        with st.expander("Cut, merge or drop classes", expanded=warned):
+        with display.panel("Cut, merge or drop classes", warned):
             roles.regrouping(table)
-        with st.expander(
-            "Many labels, or scores made elsewhere", expanded=bool(draft.task.labels or draft.task.scores or likely)
+        with display.panel(
+            "Many labels, or scores made elsewhere", bool(draft.task.labels or draft.task.scores or likely)
         ):
             roles.other_targets(table)
         with st.expander("Split"):
             roles.splitting(table)
     with right:
-        if not work.draft:
-            for warning in work.comparison.problem.dataset.warnings:
-                st.warning(plain(warning))
-            st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
+        with st.container():
+            if not work.draft:
+                for warning in work.comparison.problem.dataset.warnings:
+                    st.warning(plain(warning))
+                st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
         st.dataframe(preview(table), hide_index=True, height=285, placeholder="")
 if isinstance(draft.source, Upload) and draft.source.digest in work.files:
     with right if table is not None else st.container():

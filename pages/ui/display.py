@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.study.background import Background
 from core.study.comparison import Contender
@@ -96,6 +97,14 @@ def table(frame: pd.DataFrame, most_rows: int = 10) -> None:
 def sentences(texts: Iterable[str], quiet: bool = False, apart: bool = False) -> None:
     if text := ("\n\n" if apart else "  \n").join(plain(text) for text in texts if text):
         (st.caption if quiet else st.markdown)(text)
+
+
+def panel(title: str, needed: bool) -> DeltaGenerator:
+    """Opens when it is needed for the present data, and stays open once the user has mended that need."""
+    choices, source = state.work().choices, state.drafted().source.title
+    if needed:
+        choices[f"opened-{title}"] = source
+    return st.expander(title, expanded=choices.get(f"opened-{title}") == source)
 
 
 def tabs(label: str, titles: dict[str, str], key: str) -> str:

@@ -13,7 +13,7 @@ from core.parameters import Integer
 from core.study.experiment import Experiment, View
 from core.study.summary import column_summary
 
-from . import state
+from . import display, state
 from .text import plain
 from .widgets import bound, select
 
@@ -39,7 +39,7 @@ def what_was_read(source: Upload, table: Table | None) -> None:
         notes = [f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *table.notes]
         with st.container(height=220 if len(notes) > 8 else "content", border=False):
             st.markdown("\n".join(f"- {plain(note)}" for note in notes))
-    with st.expander("Change how it is read", expanded=table is None):
+    with display.panel("Change how it is read", table is None):
         _overrides(source, table)
     if table is not None:
         with st.expander("Columns and their kinds"):

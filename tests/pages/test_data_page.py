@@ -42,6 +42,7 @@ def test_a_continuous_target_is_refused_and_can_be_mended_with_a_cut(visit):
     assert "'Cut at' cannot be 'twenty'" in visit.refusal
     visit.set("text_input", "cut", "20")
     assert (visit.refusal, visit.work.comparison.classes) == ("", ("20 or less", "over 20"))
+    assert [panel.proto.expanded for panel in visit.app.expander if panel.label.startswith("Cut")] == [True]
 
 
 def test_a_class_of_one_row_is_named_and_can_be_dropped(visit):
