@@ -97,8 +97,8 @@ export class Board {
     const cards = [...this.cards.values()];
     const elements = cards.map((card) => card.element);
     setChildren(this.grid, elements);
-    for (const card of before) if (!cards.includes(card)) this.watcher.unobserve(card.element);
-    for (const element of elements) this.watcher.observe(element);
+    for (const card of before) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
+    for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
     this.grid.dataset.count = String(cards.length);
     const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
     for (const card of changed) this.draw(card);
@@ -149,16 +149,10 @@ export class Board {
     if (JSON.stringify(look) !== JSON.stringify(this.look)) this.look = look;
   }
 
-  /** @param {Card} card */
-  aim(card) {
+  /** @param {Card} card @param {(half: Element) => boolean} due */
+  draw(card, due = () => true) {
     const own = this.controls.ruled ? card.sheet?.threshold : null;
-    card.aim(own ?? this.controls.threshold, typeof own === "number");
-  }
-
-  /** @param {Card} card */
-  draw(card) {
-    this.aim(card);
-    card.draw(this.look);
+    card.draw(own ?? this.controls.threshold, this.look, typeof own === "number", due);
   }
 
   /** While the slider is on the move, what is out of view waits. */
@@ -168,7 +162,7 @@ export class Board {
       const resting = !this.controls.busy;
       /** @param {Element} element */
       const due = (element) => resting || !this.unseen.has(element);
-      for (const card of this.cards.values()) this[due(card.element) ? "draw" : "aim"](card);
+      for (const card of this.cards.values()) this.draw(card, due);
       if (due(this.charts.element)) this.charts.mark();
       if (due(this.bottom)) this.stage?.leaderboard.draw();
       if (resting) this.stage?.leaderboard.sort();

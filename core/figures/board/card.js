@@ -28,7 +28,6 @@ export class Card {
     /** @type {Surface | undefined} */
     this.surface = undefined;
     this.stop = 0;
-    this.threshold = 0.5;
     this.stale = false;
     this.redraw = () => on.redraw(this);
     this.saved = () => {};
@@ -101,22 +100,25 @@ export class Card {
     return before[0] !== this.sheet || before[1] !== this.surface;
   }
 
-  /** @param {number} threshold @param {boolean} own */
-  aim(threshold, own) {
-    const stops = this.sheet?.stops ?? [];
-    setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.entry.settings].join(" ").trim());
-    this.stop = stopAt(stops, threshold);
-    // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
-    this.threshold = stops[this.stop] ?? threshold;
+  /** The picture and the numbers, which can be drawn apart. */
+  get halves() {
+    return [this.plot.element, this.numbers];
   }
 
-  /** @param {import("./marks.js").Look} look */
-  draw(look) {
-    const { sheet, threshold } = this;
-    this.plot.draw(this.surface, this.stale ? undefined : sheet, threshold, look);
-    const at = this.plot.scene.twoClass ? `, threshold ${format.threshold(threshold)}` : "";
+  /**
+   * @param {number} threshold @param {import("./marks.js").Look} look @param {boolean} own
+   * @param {(half: Element) => boolean} due
+   */
+  draw(threshold, look, own, due) {
+    const { sheet } = this;
+    setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.entry.settings].join(" ").trim());
+    this.stop = stopAt(sheet?.stops ?? [], threshold);
+    // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
+    const shown = sheet?.stops[this.stop] ?? threshold;
+    if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : sheet, shown, look);
+    const at = this.plot.scene.twoClass ? `, threshold ${format.threshold(shown)}` : "";
     this.saved = () => savePlot(this.plot, this.entry.title + at, look);
-    if (!sheet) return;
+    if (!sheet || !due(this.numbers)) return;
     this.matrix.draw(sheet.confusion[this.stop]);
     this.headline.draw(sheet, this.stop);
   }
