@@ -44,6 +44,7 @@ MODELS = (
     "random_forest:n_estimators=15",
     "xgboost:n_estimators=30",
 )
+PRICES = ((1.0, 1.0), (3.0, 1.0), (1.0, 5.0), (1.0, 20.0), (5.0, 500.0))  # of a false alarm, and of a miss
 COVERED = ("roc_auc", "accuracy", "brier", "cost")
 SOURCE = Upload("simulated", "simulated")
 
@@ -69,7 +70,7 @@ def _trial(seed: int) -> Iterator[dict[str, object]]:
         noise=float(rng.choice([0.2, 0.35, 0.5])),
         label_noise=float(rng.choice([0, 0, 0.1])),
     )
-    false_alarm, miss = rng.choice([(1.0, 1.0), (3.0, 1.0), (1.0, 5.0), (1.0, 20.0), (5.0, 500.0)]).tolist()
+    false_alarm, miss = PRICES[rng.choice(len(PRICES))]
     spec, frame, lab = ModelSpec.parse(str(rng.choice(MODELS))), _sample(world, world.rows, rng), Lab()
     decision = Decision("yes", false_alarm=false_alarm, miss=miss)
     experiment = Experiment(SOURCE, Task("y"), models=lineup([spec]), decision=decision, seed=seed)
