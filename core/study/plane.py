@@ -41,6 +41,14 @@ class Plane:
         frame[list(self.titles)] = points
         return frame
 
+    def numbers(self, points: np.ndarray) -> np.ndarray:
+        """The same rows as a matrix, where every column is numeric."""
+        if self.typical is None:
+            return points
+        matrix = self.typical.to_numpy(dtype=float).repeat(len(points), axis=0)
+        matrix[:, [self.typical.columns.get_loc(title) for title in self.titles]] = points
+        return matrix
+
 
 @dataclass(frozen=True)
 class Pairs:
