@@ -70,7 +70,7 @@ def _baseline(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
     def step(app: Driver) -> float:
         return median(_release(app, "Threshold", value)["all"] for value in THRESHOLDS[:repeats])
 
-    figures = {"first_visit": _first_visit(browser, url, f"/?models={','.join(OPENING)}", repeats)}
+    figures = _first_visit(browser, url, f"/?models={','.join(OPENING)}", repeats)
     with _tab(browser, url, f"/?models={','.join(SIX)}") as app:
         figures["threshold"] = step(app)
         figures |= _knobs(app, repeats, _release, panels=False)
@@ -80,7 +80,7 @@ def _baseline(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
 
 
 def _product(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
-    figures = {"first_visit": _first_visit(browser, url, "/", repeats)}
+    figures = _first_visit(browser, url, "/", repeats)
     with _tab(browser, url, "/") as app:
         _add(app, SIX[len(OPENING) :])
         figures |= _drag(app, repeats, "threshold")
@@ -119,14 +119,18 @@ def _times(app: Driver) -> dict[str, Any]:
     return app.page.evaluate("stopwatch")
 
 
-def _first_visit(browser: Browser, url: str, path: str, repeats: int) -> float:
-    """From navigation until every opening model shows its regions. An uncounted visit pays for the server's imports."""
-    waits = []
+def _first_visit(browser: Browser, url: str, path: str, repeats: int) -> Figures:
+    """From navigation until every opening model shows its regions, and until they answer to the page's controls.
+
+    An uncounted visit pays for the server's imports.
+    """
+    shown, live = [], []
     for _ in range(1 + repeats):
         with _tab(browser, url, path) as app:
-            regions = app.page.evaluate("stopwatch.regions")
-            waits.append(max(regions[str(model)] for model in range(len(OPENING))))
-    return median(waits[1:])
+            times = app.page.evaluate("stopwatch")
+            shown.append(max(times["regions"][str(model)] for model in range(len(OPENING))))
+            live.append(max(times["live"][str(model)] for model in range(len(OPENING))))
+    return {"first_visit": median(shown[1:]), "first_visit_live": median(live[1:])}
 
 
 def _add(app: Driver, names: tuple[str, ...]) -> None:

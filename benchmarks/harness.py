@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, sync_playwright
 ROOT = Path(__file__).parents[1]
 HOST = "127.0.0.1"
 PRODUCT = (sys.executable, "-m", "core.cli", "serve", "--host={host}", "--port={port}")
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _LONGEST_START = 120
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from . import display, painting, state
+from .files import MODULES, PREFIX, VERSION
 from .matrix import list_rows
-from .routes import MODULES, PREFIX, VERSION
 from .server import lab
 
 _MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")

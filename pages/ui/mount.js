@@ -28,18 +28,13 @@ async function create(parent, link) {
   for (const name of link.latest.data.modules) {
     document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: `${files}/${name}` }));
   }
-  const [{ Board }, { decodeParts }] = await Promise.all([import(`${files}/board.js`), import(`${files}/parts.js`)]);
+  const [{ Board }, { fetchParts }] = await Promise.all([import(`${files}/board.js`), import(`${files}/parts.js`)]);
   const board = new Board({
     loadPlotly: () => loadPlotly(`${files}/plotly.min.js`),
     /** @param {object} edit */
     edit: (edit) => link.latest.setTriggerValue("edit", { ...edit, number: ++link.sent }),
     /** @param {string[]} keys @param {AbortSignal} signal */
-    async fetchParts(keys, signal) {
-      const response = await fetch(`${address(link.latest.data.parts)}?keys=${keys}`, { signal }).catch(() => undefined);
-      if (response?.status === 409) return undefined;
-      if (!response?.ok) throw new Error("The server did not send this board's results. Reload the page to go on.");
-      return decodeParts(await response.arrayBuffer());
-    },
+    fetchParts: (keys, signal) => fetchParts(address(link.latest.data.parts), keys, signal),
   });
   parent.append(board.element);
   followKnobs(board, link);
@@ -88,5 +83,6 @@ export default function mount(component) {
   if (data.parts !== link.latest.data.parts) link.sent = data.heard; // a new session, after a restart
   link.latest = component;
   const current = data.heard >= link.sent;
-  link.board.then((board) => board.show(data.manifest, current, data.paint));
+  const shown = link.board.then((board) => board.show(data.manifest, current, data.paint));
+  shown.finally(() => document.getElementById("bl-opening")?.remove()); // opening.html has stood in for it
 }

@@ -2,30 +2,33 @@
 
 import asyncio
 import contextlib
-import hashlib
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 
-from core.figures.board import ASSETS, PLOTLY_JS
 from core.figures.board.payload import to_json
 
+from . import opening
+from .files import FILES, PREFIX
 from .state import works
 
-PREFIX = "/_board"
 LONGEST_WAIT = 20.0
 _FRESH = {"Cache-Control": "no-store", "Content-Encoding": "identity"}  # the bulk is compressed already
-MODULES = sorted(path.name for path in ASSETS.glob("*.js"))
-_FILES = {name: ASSETS / name for name in MODULES} | {PLOTLY_JS.name: PLOTLY_JS}
-# In the address of every file, so that browsers can keep them for good.
-VERSION = hashlib.sha1(repr([(p.name, p.stat().st_mtime) for p in sorted(_FILES.values())]).encode()).hexdigest()[:10]
+
+
+def _index(request: Request) -> Response:
+    """A link names an experiment of its own, so it gets Streamlit's page as it is."""
+    headers = {"Cache-Control": "no-cache"}
+    if request.query_params:
+        return FileResponse(opening.INDEX, headers=headers)
+    return HTMLResponse(opening.page(), headers=headers)
 
 
 async def _file(request: Request) -> Response:
-    if (path := _FILES.get(request.path_params["name"])) is None:
+    if (path := FILES.get(request.path_params["name"])) is None:
         return Response(status_code=404)
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
     return FileResponse(path, media_type="text/javascript", headers=headers)
@@ -62,8 +65,10 @@ def _trial(request: Request) -> Response:
 
 
 def routes() -> list[Route]:
-    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + PREFIX
+    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    prefix = base + PREFIX
     return [
+        Route(base + "/", _index),
         Route(prefix + "/files/{version}/{name}", _file),
         Route(prefix + "/parts/{token}", _parts),
         Route(prefix + "/parts/{token}/trial", _trial),

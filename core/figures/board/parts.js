@@ -1,4 +1,15 @@
 /**
+ * Those of the parts that are ready; nothing if the server's board has moved on.
+ * @param {string} address @param {string[]} keys @param {AbortSignal} signal
+ */
+export async function fetchParts(address, keys, signal) {
+  const response = await fetch(`${address}?keys=${keys}`, { signal }).catch(() => undefined);
+  if (response?.status === 409) return undefined;
+  if (!response?.ok) throw new Error("The server did not send this board's results. Reload the page to go on.");
+  return decodeParts(await response.arrayBuffer());
+}
+
+/**
  * Unpacks a run of parts, as `Part.encode` frames them.
  * @param {ArrayBuffer} buffer
  * @returns {Promise<any[]>}
