@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
@@ -98,7 +99,7 @@ def _train(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str])
         estimator, inputs = Pipeline([("project", project), ("model", plan.model)]), project.transform(inputs)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        plan.model.fit(inputs, plan.y)
+        _fit(plan.model, inputs, plan.y, bool(spec and spec.classifier.margin))
     unsettled = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
     if spec and spec.classifier.settles_without_mistakes:
         unsettled = bool((uncalibrated(plan.model).predict(inputs) != plan.y).any())
@@ -106,6 +107,20 @@ def _train(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str])
         unscaled = spec["scale"] == "none" and not spec.classifier.settles_without_mistakes
         notes.append(spec.classifier.unsettled + (" Scaling is off, the usual cause: switch it on." * unscaled))
     return Trained(estimator, plan, len(problem.dataset.classes), spec, tuple(dict.fromkeys(notes)))
+
+
+def _fit(model: BaseEstimator, inputs: pd.DataFrame | np.ndarray, y: np.ndarray, has_margin: bool) -> None:
+    """Calibration fits six times, and checking a small DataFrame takes longer than fitting on it.
+
+    So a table of numbers goes in as a matrix, and the fitted model is told its names. That changes the order of sums,
+    which moves a margin by a rounding error; in other models it could decide a tie.
+    """
+    inner = model.estimator if has_margin and isinstance(model, CalibratedClassifierCV) else None
+    if isinstance(inputs, pd.DataFrame) and isinstance(inner, Pipeline) and isinstance(inner[0], Pipeline):
+        imputer = uncalibrated(model.fit(inputs.to_numpy(), y))[0][0]
+        model.feature_names_in_ = imputer.feature_names_in_ = inputs.columns.to_numpy(dtype=object)
+    else:
+        model.fit(inputs, y)
 
 
 def by_powerset(problem: Problem, recipe: Recipe) -> bool:

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+from concurrent.futures import Future
+from typing import Any
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
@@ -16,6 +18,7 @@ from .files import FILES, PREFIX
 from .state import works
 
 LONGEST_WAIT = 20.0
+STRAGGLER_WAIT = 0.08
 _FRESH = {"Cache-Control": "no-store", "Content-Encoding": "identity"}  # the bulk is compressed already
 
 
@@ -34,6 +37,18 @@ async def _file(request: Request) -> Response:
     return FileResponse(path, media_type="text/javascript", headers=headers)
 
 
+async def _first_of(waits: list[list[Future[Any]]], seconds: float) -> bool:
+    """Waits until the last future of one list is done, and says whether there was anything to wait for."""
+    if not (waits and all(waits)):
+        return False
+    loop, woken = asyncio.get_running_loop(), asyncio.Event()
+    for futures in waits:
+        futures[-1].add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(woken.set))
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(woken.wait(), seconds)
+    return True
+
+
 async def _parts(request: Request) -> Response:
     """Those of the wanted parts that are ready, as soon as there is one."""
     if (work := works.get(request.path_params["token"])) is None:
@@ -42,16 +57,20 @@ async def _parts(request: Request) -> Response:
     if not any(map(work.part, keys)):
         return Response(status_code=409)  # the board has moved on, and its next manifest is on the way
 
-    # Only futures are held during the wait, so that a fit which is no longer wanted can be cancelled.
-    waits = [part.waiting for part in filter(None, map(work.part, keys))]
-    if all(waits):
-        loop, woken = asyncio.get_running_loop(), asyncio.Event()
-        for futures in waits:
-            futures[-1].add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(woken.set))
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(woken.wait(), LONGEST_WAIT)
-    ready = [(key, part) for key in keys if (part := work.part(key)) and not part.waiting]
-    body = await run_in_threadpool(lambda: b"".join(part.encode(key) for key, part in ready))
+    # Only futures are held during a wait, so that a fit which is no longer wanted can be cancelled.
+    def waits() -> list[list[Future[Any]]]:
+        return [part.waiting for part in filter(None, map(work.part, keys))]
+
+    def take_ready() -> bytes:
+        ready = {key: part for key in keys if (part := work.part(key)) and not part.waiting}
+        keys[:] = [key for key in keys if key not in ready]
+        return b"".join(part.encode(key) for key, part in ready.items())
+
+    fitting = await _first_of(waits(), LONGEST_WAIT)
+    body = await run_in_threadpool(take_ready)
+    if fitting:  # a picture follows its fit closely, and the browser is quicker to draw them together
+        await _first_of(waits(), STRAGGLER_WAIT)
+        body += await run_in_threadpool(take_ready)
     return Response(body, media_type="application/octet-stream", headers=_FRESH)
 
 

@@ -5,6 +5,7 @@ import contextlib
 import gc
 import json
 import os
+import sys
 from collections.abc import AsyncIterator
 from functools import cache
 from pathlib import Path
@@ -59,6 +60,7 @@ def opening_experiment() -> Experiment:
 async def lifespan(_: object) -> AsyncIterator[None]:
     opening_board = board(run(opening_experiment(), shared_files(), lab()))  # held, so that first visits find it ready
     gc.freeze()  # what the imports made is here for good, so the sweep's collections need not look at it
+    sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
     sweeping = asyncio.create_task(sweep(lab()))
     try:
         yield

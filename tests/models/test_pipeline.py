@@ -188,3 +188,11 @@ def test_settings_that_do_not_suit_the_data_are_explained_in_that_card_alone(clo
     failed, other = compare(frame, "y", [spec, "tree"]).to_dict()["models"]
     assert message in failed["error"]
     assert other["error"] is None
+
+
+def test_a_calibrated_svm_knows_its_columns_by_name(study, clouds):
+    frame = clouds({"a": 30, "b": 30})
+    model = study(frame, "svm").contenders[0].fit.result().trained.estimator
+    assert list(model.feature_names_in_) == ["x1", "x2"]
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame[["x2", "x1"]])

@@ -12,6 +12,7 @@ import { saveButton, savePlot } from "./snapshot.js";
 /** @typedef {import("./types.js").Sheet} Sheet */
 /** @typedef {import("./types.js").Surface} Surface */
 
+const NOTICEABLE = 350; // milliseconds
 const UNCALIBRATED = "These scores are squashed margins or votes, not probabilities. 0.5 is the model's own boundary.";
 
 export class Card {
@@ -28,6 +29,7 @@ export class Card {
     /** @type {Surface | undefined} */
     this.surface = undefined;
     this.stop = 0;
+    this.patience = 0;
     this.stale = false;
     this.redraw = () => on.redraw(this);
     this.saved = () => {};
@@ -80,7 +82,7 @@ export class Card {
     this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
     /** @type {[Sheet | undefined, Surface | undefined]} */
     const [sheet, surface] = [parts.get(entry.sheet), parts.get(entry.surface ?? "")];
-    this.element.ariaBusy = String(!sheet || Boolean(entry.surface && !surface));
+    this.wait(!sheet || Boolean(entry.surface && !surface));
     if (!sheet) {
       this.failure.hidden = true;
       return false;
@@ -98,6 +100,15 @@ export class Card {
     const coarse = this.surface?.complete === false ? ["The regions are drawn coarsely, since it predicts slowly."] : [];
     setText(this.notes, [...(this.sheet?.notes ?? []), ...coarse].join(" "));
     return before[0] !== this.sheet || before[1] !== this.surface;
+  }
+
+  /** It shows that it waits only if the wait is long enough to notice. @param {boolean} busy */
+  wait(busy) {
+    if (this.element.ariaBusy === String(busy)) return;
+    this.element.ariaBusy = String(busy);
+    this.element.classList.remove("bl-slow");
+    clearTimeout(this.patience);
+    if (busy) this.patience = setTimeout(() => this.element.classList.add("bl-slow"), NOTICEABLE);
   }
 
   /** The picture and the numbers, which can be drawn apart. */

@@ -11,7 +11,7 @@ export class Leaderboard {
   constructor(scene) {
     this.metrics = scene.metrics;
     this.sorted = { by: "cost", ascending: true };
-    /** @type {{card: Card, element: HTMLElement, cells: HTMLElement[][]}[]} */
+    /** @type {{card: Card, title: string, name: HTMLElement, element: HTMLElement, cells: HTMLElement[][]}[]} */
     this.rows = [];
     this.headings = Object.entries(scene.metrics).map(([name, { title, help, lower_is_better }]) => {
       const button = el("button", { type: "button", title: help }, title);
@@ -42,19 +42,29 @@ export class Leaderboard {
     this.rows = cards
       .filter((card) => card.sheet)
       .map((card) => {
-        const cells = Object.keys(this.metrics).map(() => [el("span"), el("small")]);
-        const name = el("th", { scope: "row", title: card.entry.settings }, swatch(card.entry), card.entry.title);
-        return { card, cells, element: el("tr", {}, name, ...cells.map((pair) => el("td", {}, ...pair))) };
+        // A row is kept and rewritten, since a new one would lay out the whole table again.
+        const row = this.rows.find((old) => old.card === card && old.title === card.entry.title) ?? this.newRow(card);
+        row.name.title = card.entry.settings;
+        return row;
       });
-    this.draw();
+    this.draw(true);
     this.sort();
   }
 
-  draw() {
+  /** @param {Card} card */
+  newRow(card) {
+    const { title } = card.entry;
+    const cells = Object.keys(this.metrics).map(() => [el("span"), el("small")]);
+    const name = el("th", { scope: "row" }, swatch(card.entry), title);
+    return { card, title, name, cells, element: el("tr", {}, name, ...cells.map((pair) => el("td", {}, ...pair))) };
+  }
+
+  /** @param {boolean} all  Also the metrics that no threshold moves. */
+  draw(all = false) {
     for (const { card, cells } of this.rows) {
       Object.keys(this.metrics).forEach((name, i) => {
         const metric = card.sheet?.metrics[name];
-        if (!metric || (metric.value.length === 1 && cells[i][0].firstChild)) return;
+        if (!metric || (metric.value.length === 1 && !all)) return;
         const [value, low, high] = [metric.value, metric.low, metric.high].map((series) => entryAt(series, card.stop));
         setText(cells[i][0], number(value));
         setText(cells[i][1], value === null ? metric.reason : low === null ? "" : `${number(low)}–${number(high)}`);
