@@ -14,7 +14,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 HOST = "127.0.0.1"
@@ -87,7 +87,24 @@ def chromium_path() -> str | None:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     """The Chromium on PATH, headless."""
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=_needed_path()) as browser:
+        yield browser
+
+
+@contextmanager
+def profile() -> Iterator[BrowserContext]:
+    """The same with a profile on disk. Only there does it keep compiled scripts, which halves the work of a visit."""
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        sync_playwright() as playwright,
+        playwright.chromium.launch_persistent_context(
+            folder, executable_path=_needed_path(), viewport={"width": 1440, "height": 900}
+        ) as context,
+    ):
+        yield context
+
+
+def _needed_path() -> str:
     if (path := chromium_path()) is None:
         raise RuntimeError(f"No Chromium is on PATH. Install one of {', '.join(_BROWSERS)}.")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
-        yield browser
+    return path

@@ -17,6 +17,7 @@ from core.models.spec import ModelSpec
 from core.study.comparison import run
 from core.study.experiment import Experiment, lineup
 from core.study.lab import Lab
+from core.study.workers import Errand, Processes, Urgency
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,6 +25,15 @@ def one_thread():
     """As in the workers: on data this small, more threads only wait for each other."""
     with threadpool_limits(1):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_server():
+    """Started here, it finds `core` to preload. From a test's own folder it would not, and each worker would import."""
+    workers = Processes(width=1)
+    workers.submit(errand := Errand(os.getpid, (), 600, Urgency.BACKGROUND))
+    errand.future.result()
+    workers.close()
 
 
 @pytest.fixture(scope="session")

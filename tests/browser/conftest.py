@@ -22,16 +22,20 @@ def server():
 
 
 @pytest.fixture(scope="package")
-def browser(server):
+def context(server):
     """Closed after these tests, since Playwright's event loop would be in the way of any other."""
-    with harness.chromium() as running:
+    with harness.profile() as running:
         yield running
 
 
 @pytest.fixture(scope="package")
-def tab(browser, server):
+def browser(context):
+    return context.browser
+
+
+@pytest.fixture(scope="package")
+def tab(context, server):
     """`with tab("/data") as app`. Leaving fails on a script error, a traceback, or a request to another host."""
-    context = browser.new_context(viewport={"width": 1440, "height": 900})  # shared, for its cache
 
     @contextmanager
     def opened(path="/"):

@@ -12,8 +12,8 @@ def browser():
     if harness.chromium_path() is None:
         reason = "No Chromium is on PATH, so the browser tests cannot run."
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    with harness.chromium() as running:
-        yield running.new_context(viewport={"width": 1440, "height": 900})
+    with harness.profile() as running:
+        yield running
 
 
 @pytest.fixture
