@@ -1,6 +1,7 @@
 """The plane as a model sees it, where its encoder treats each column by itself."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
@@ -28,6 +29,7 @@ class Axes:
     def of(cls, encoder: BaseEstimator, plane: Plane, size: int) -> "Axes":
         xs, ys = plane.axis(0, size), plane.axis(1, size)
         edges = np.column_stack([np.append(xs, np.full(size, xs[0])), np.append(np.full(size, ys[0]), ys)])
+        encoded: Any
         if isinstance(encoder, Pipeline):
             # Numbers alone. The plane has no gaps to fill, and the imputer's checks take longer than painting a tree.
             encoded = plane.numbers(edges)
