@@ -93,7 +93,7 @@ def _trial(seed: int) -> Iterator[dict[str, object]]:
             "way": way,
             "few_positives": comparison.truth.sum() < 50,
             "high_auc": real["roc_auc"] > 0.95,
-            "reported": estimates["cost"].value / unit,
+            "reported": np.float64(estimates["cost"].value) / unit,
             "fresh": real["cost"] / unit,
         }
 

@@ -128,6 +128,6 @@ def _resampled(confusion: np.ndarray, times: int = 400) -> np.ndarray:
     """Bootstrap matrices. Half a mistake is spread over the classes present, so that a faultless one still varies."""
     present = confusion.sum(axis=1) > 0
     mistakes = np.outer(present, present) & ~np.eye(len(confusion), dtype=bool)
-    weights = (confusion + 0.5 * mistakes / max(np.count_nonzero(mistakes), 1)).ravel()
+    weights = (confusion + 0.5 * mistakes / max(int(mistakes.sum()), 1)).ravel()
     draws = np.random.default_rng(0).multinomial(confusion.sum(), weights / weights.sum(), times)
     return draws.reshape(times, *confusion.shape)
