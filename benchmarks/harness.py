@@ -93,14 +93,20 @@ def chromium() -> Iterator[Browser]:
 
 @contextmanager
 def profile() -> Iterator[BrowserContext]:
-    """The same with a profile on disk. Only there does it keep compiled scripts, which halves the work of a visit."""
+    """The same, spared the work of compiling the page's scripts anew for each visit.
+
+    It keeps compiled scripts only in a profile on disk, and optimised ones only while their process lives. So all tabs
+    share one process, which the first tab holds open.
+    """
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         sync_playwright() as playwright,
         playwright.chromium.launch_persistent_context(
-            folder, executable_path=_needed_path(), viewport={"width": 1440, "height": 900}
+            folder, executable_path=_needed_path(), args=["--process-per-site"], viewport={"width": 1440, "height": 900}
         ) as context,
     ):
+        context.pages[0].route("**", lambda request: request.fulfill(content_type="text/html", body=""))
+        context.pages[0].goto(f"http://{HOST}/")
         yield context
 
 
