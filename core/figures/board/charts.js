@@ -89,7 +89,7 @@ class Panel {
       plotly.downloadImage(figure, { format: "png", width: 720, height: 520, scale: 2, filename: fileName(chart.title) });
     };
     const changed = [...traces.keys()].filter((i) => traces[i] !== this.traces[i]);
-    const frame = [chart, look, ...drawn.map((card) => card.entry.title)];
+    const frame = [chart, look, ...drawn.flatMap(({ entry }) => [entry.slot, entry.title])];
     const sameFrame = frame.length === this.frame.length && frame.every((part, i) => part === this.frame[i]);
     [this.traces, this.frame] = [traces, frame];
     this.redraw = async () => {
@@ -103,12 +103,8 @@ class Panel {
       await plotly.react(this.graph, structuredClone(traces), layout, { displayModeBar: false, doubleClick: false });
       this.mark();
     };
-    if (!sameFrame || !this.graph.data) return this.redraw();
-    // An animation with no duration moves just these lines, several times faster than drawing the chart again.
-    const update = { data: changed.map((i) => structuredClone(traces[i])), traces: changed };
-    const atOnce = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+    if (!sameFrame || !changed.every((i) => movedLine(this.graph, i, traces[i]))) return this.redraw();
     this.mark();
-    return changed.length ? plotly.animate(this.graph, update, atOnce).catch(() => {}) : undefined;
   }
 
   mark() {
@@ -119,6 +115,23 @@ class Panel {
       if (!dot.hidden) dot.style.translate = `${pixel(xaxis, x)}px ${pixel(yaxis, y)}px`;
     }
   }
+}
+
+/**
+ * Gives one line new points, and says whether that could be done. Each of Plotly's public calls checks every line's
+ * settings again, which takes ten times as long as drawing, so this goes straight to the line's own module.
+ * @param {any} graph @param {number} index @param {any} trace  It differs from the drawn one only in its points.
+ */
+function movedLine(graph, index, trace) {
+  const full = graph._fullData?.[index];
+  if (!full?._module?.basePlotModule || !full._length || !trace.x.length) return false;
+  const { x, y, customdata, marker } = (graph.data[index] = structuredClone(trace));
+  Object.assign(full, { x, y, customdata, _length: x.length });
+  if (marker) full.marker.size = marker.size;
+  const points = (graph.calcdata[index] = full._module.calc(graph, full));
+  Object.assign(points[0], { trace: full, t: {} });
+  full._module.basePlotModule.plot(graph, [index], { duration: 0 });
+  return true;
 }
 
 /** A value's place along a Plotly axis, held at the edge when it is out of range. @param {any} axis @param {any} value */

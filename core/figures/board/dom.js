@@ -25,13 +25,17 @@ export function setText(element, text) {
 }
 
 /**
- * Makes these the children, and moves none of them if they already are.
+ * Makes these the children. A child that is moved is laid out afresh, so if one is out of place, only that one moves.
  * @param {HTMLElement} parent
  * @param {HTMLElement[]} children
  */
 export function setChildren(parent, children) {
-  const same = children.length === parent.children.length && children.every((c, i) => c === parent.children[i]);
-  if (!same) parent.replaceChildren(...children);
+  const present = parent.children;
+  children.forEach((child, i) => {
+    if (present[i + 1] === child) present[i].remove();
+    if (present[i] !== child) parent.insertBefore(child, present[i] ?? null);
+  });
+  while (present.length > children.length) present[children.length].remove();
 }
 
 /**
