@@ -1,25 +1,28 @@
 """Imported once by the process that workers fork from, so that a new worker is ready at once."""
 
 import gc
-import inspect
 import os
+from collections.abc import Callable
+from functools import cache
 
+import numpy as np
 import sklearn
+from narwhals.stable.v2 import dependencies
 from sklearn.base import BaseEstimator
 from threadpoolctl import threadpool_limits
 
 from . import fitting, surface  # noqa: F401
 
 
-def _remember_signatures(kind: type[BaseEstimator]) -> None:
-    """Every clone reads its constructor's signature several times, and a forest makes a clone for each tree."""
-    if inspect.isfunction(constructor := vars(kind).get("__init__")):
-        vars(constructor)["__signature__"] = inspect.signature(constructor)
-    for subclass in kind.__subclasses__():
-        _remember_signatures(subclass)
+def _never_of_a_matrix(question: Callable[[object], bool]) -> Callable[[object], bool]:
+    return lambda value: type(value) is not np.ndarray and question(value)
 
 
-_remember_signatures(BaseEstimator)
+# On small data, a third of a fit goes to two questions whose answers are known. scikit-learn asks of every matrix
+# whether it is some library's data frame, and reads a constructor's signature several times for every clone.
+for _name in ("is_into_dataframe", "is_into_series"):
+    setattr(dependencies, _name, _never_of_a_matrix(getattr(dependencies, _name)))
+BaseEstimator._get_param_names = classmethod(cache(BaseEstimator._get_param_names.__func__))
 sklearn.set_config(skip_parameter_validation=True)  # a spec's settings have been checked against their ranges
 # Workers already fill the cores. More threads inside each make fits many times slower, not faster.
 os.environ["OMP_NUM_THREADS"] = "1"
