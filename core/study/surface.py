@@ -38,14 +38,14 @@ class Surface:
     class, `levels` is None and a code is 256 × class + its probability in 255ths.
     """
 
-    deflated: bytes
+    deflated: bytes  # each code less the one before, modulo 2¹⁶, which halves a smooth picture's size
     levels: np.ndarray | None
     complete: bool = True
     own_boundary: tuple[np.ndarray, ...] = ()  # lines on the plane, where calibration has moved the boundary
 
     @property
     def codes(self) -> np.ndarray:
-        codes = np.frombuffer(zlib.decompress(self.deflated), dtype="<u2")
+        codes = np.frombuffer(zlib.decompress(self.deflated), dtype="<u2").cumsum(dtype=np.uint16)
         return codes.reshape(round(len(codes) ** 0.5), -1)
 
 
@@ -117,7 +117,8 @@ def pack(grid: np.ndarray, question: Question, complete: bool, own_boundary: tup
         codes = 256 * winner + (grid - 1024 * winner).clip(0, 255).round()
     else:
         levels, codes = _levelled(grid.ravel())
-    return Surface(zlib.compress(codes.astype("<u2").tobytes(), 1), levels, complete, own_boundary)
+    steps = np.diff(codes.astype(np.uint16).ravel(), prepend=np.uint16(0))
+    return Surface(zlib.compress(steps.astype("<u2").tobytes(), 1), levels, complete, own_boundary)
 
 
 def _levelled(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -32,7 +32,8 @@ def test_matrix_points_and_pixels_agree_at_every_stop_despite_ties(study, positi
         assert matrix == confusion_matrix(y, np.where(scores > stop, code, 1 - code)).ravel().tolist()
     assert sheet["confusion"][sheet["stops"].index(0.5)][code::2] == [np.sum(scores[y == k] == 1) for k in (0, 1)]
 
-    pixels = np.array(surface["levels"])[np.frombuffer(zlib.decompress(surface["binary"]), "<u2")].reshape(401, 401)
+    codes = np.frombuffer(zlib.decompress(surface["binary"]), "<u2").cumsum() % 2**16
+    pixels = np.array(surface["levels"])[codes].reshape(401, 401)
     points = received(sent, sent.manifest["scene"])["plane"]["scored"]
     under = pixels[tuple(np.rint(400 * np.array([points["y"], points["x"]])).astype(int))]
     assert np.mean(under == scores) >= 0.9  # a point on a border may lie in the next pixel

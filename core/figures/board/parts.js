@@ -31,5 +31,11 @@ async function withCodes(part, deflated) {
   const inflater = new DecompressionStream("deflate");
   const writer = inflater.writable.getWriter();
   writer.write(deflated).then(() => writer.close());
-  return { ...part, codes: new Uint16Array(await new Response(inflater.readable).arrayBuffer()) };
+  return { ...part, codes: summed(new Uint16Array(await new Response(inflater.readable).arrayBuffer())) };
+}
+
+/** Codes travel as the steps between them. @param {Uint16Array} steps */
+function summed(steps) {
+  for (let at = 1; at < steps.length; at++) steps[at] += steps[at - 1];
+  return steps;
 }
