@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
-from scipy.stats import rankdata
 
 from .intervals import Estimate, Z, share
 from .sweep import flagged_sum
@@ -40,9 +39,10 @@ def curves(truth: np.ndarray, score: np.ndarray) -> Curves:
 
 def placements(truth: np.ndarray, score: np.ndarray) -> np.ndarray:
     """For each row, the share of the other class that it is rightly ranked against (DeLong et al., 1988)."""
-    below = rankdata(score)
+    below = np.empty(len(score))
     for side in (truth, ~truth):
-        below[side] -= rankdata(score[side])
+        others = np.sort(score[~side])
+        below[side] = (others.searchsorted(score[side], "left") + others.searchsorted(score[side], "right")) / 2
     return np.where(truth, below / (~truth).sum(), 1 - below / truth.sum())
 
 
