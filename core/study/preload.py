@@ -27,4 +27,7 @@ sklearn.set_config(skip_parameter_validation=True)  # a spec's settings have bee
 # Workers already fill the cores. More threads inside each make fits many times slower, not faster.
 os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)
+# Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Fetching their pages from the system
+# again and again takes a third of a surface's time.
+np.empty(8 * 2**20, dtype=np.uint8)
 gc.freeze()  # collections then leave the shared pages alone
