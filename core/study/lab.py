@@ -58,6 +58,11 @@ class Job(Generic[T]):
         return None if error is None else str(error)
 
     @property
+    def finishing(self) -> bool:
+        """Whether it follows up other jobs, and those are done."""
+        return bool(self._needs) and all(job.future.done() for job in self._needs)
+
+    @property
     def failed(self) -> bool:
         return self.future.done() and self.error is not None
 

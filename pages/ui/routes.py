@@ -37,16 +37,15 @@ async def _file(request: Request) -> Response:
     return FileResponse(path, media_type="text/javascript", headers=headers)
 
 
-async def _first_of(waits: list[list[Future[Any]]], seconds: float) -> bool:
-    """Waits until the last future of one list is done, and says whether there was anything to wait for."""
+async def _first_of(waits: list[list[Future[Any]]], seconds: float) -> None:
+    """Waits until the last future of one list is done."""
     if not (waits and all(waits)):
-        return False
+        return
     loop, woken = asyncio.get_running_loop(), asyncio.Event()
     for futures in waits:
         futures[-1].add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(woken.set))
     with contextlib.suppress(TimeoutError):
         await asyncio.wait_for(woken.wait(), seconds)
-    return True
 
 
 async def _parts(request: Request) -> Response:
@@ -58,18 +57,18 @@ async def _parts(request: Request) -> Response:
         return Response(status_code=409)  # the board has moved on, and its next manifest is on the way
 
     # Only futures are held during a wait, so that a fit which is no longer wanted can be cancelled.
-    def waits() -> list[list[Future[Any]]]:
-        return [part.waiting for part in filter(None, map(work.part, keys))]
+    def waits(only_imminent: bool = False) -> list[list[Future[Any]]]:
+        return [part.waiting for part in filter(None, map(work.part, keys)) if part.imminent or not only_imminent]
 
     def take_ready() -> bytes:
         ready = {key: part for key in keys if (part := work.part(key)) and not part.waiting}
         keys[:] = [key for key in keys if key not in ready]
         return b"".join(part.encode(key) for key, part in ready.items())
 
-    fitting = await _first_of(waits(), LONGEST_WAIT)
+    await _first_of(waits(), LONGEST_WAIT)
     body = await run_in_threadpool(take_ready)
-    if fitting:  # a picture follows its fit closely, and the browser is quicker to draw them together
-        await _first_of(waits(), STRAGGLER_WAIT)
+    if stragglers := waits(only_imminent=True):  # the browser is quicker to draw a picture and its numbers together
+        await _first_of(stragglers, STRAGGLER_WAIT)
         body += await run_in_threadpool(take_ready)
     return Response(body, media_type="application/octet-stream", headers=_FRESH)
 

@@ -38,6 +38,11 @@ class Part:
     def waiting(self) -> list[Future[Any]]:
         return [job.future for job in self.needs if not job.future.done()]
 
+    @property
+    def imminent(self) -> bool:
+        """Whether it waits for no fit, as when only a picture remains to be drawn."""
+        return all(job.future.done() or job.finishing for job in self.needs)
+
     def encode(self, key: str) -> bytes:
         """Waits for the part. Two 32-bit lengths come first, then its JSON, then its binary data."""
         error = next((job.error for job in self.needs if job.error and self.all_needed), None)
