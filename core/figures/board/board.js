@@ -107,8 +107,10 @@ export class Board {
     this.brush.dry();
     const own = cards.some((card) => card.surface?.ownBoundary.length);
     this.element.classList.toggle("bl-has-own", own);
-    if (this.stage) setText(this.stage.leaderboard.verdict, this.parts.get(manifest.verdict ?? "")?.text ?? "");
-    if (changed.length || before.length !== cards.length) this.stage?.leaderboard.take(cards);
+    const reranked = changed.length || before.length !== cards.length;
+    if (reranked) this.stage?.leaderboard.take(cards);
+    const verdict = this.parts.get(manifest.verdict ?? "");
+    if (this.stage && (verdict || reranked)) setText(this.stage.leaderboard.verdict, verdict?.text ?? "");
     const charts = this.parts.get(manifest.charts)?.charts;
     const settled = cards.every((card) => card.element.ariaBusy === "false");
     // While cards are still arriving, drawing the charts after each one would hold up the next.

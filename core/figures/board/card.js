@@ -78,11 +78,11 @@ export class Card {
   take(entry, parts) {
     this.entry = entry;
     setText(this.title, entry.title);
-    if (this.settings.title !== entry.settings) setText(this.settings, (this.settings.title = entry.settings));
     this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
     /** @type {[Sheet | undefined, Surface | undefined]} */
     const [sheet, surface] = [parts.get(entry.sheet), parts.get(entry.surface ?? "")];
     this.wait(!sheet || Boolean(entry.surface && !surface));
+    if (sheet || !this.sheet || this.element.matches(".bl-slow")) this.label();
     if (!sheet) {
       this.failure.hidden = true;
       return false;
@@ -108,7 +108,17 @@ export class Card {
     this.element.ariaBusy = String(busy);
     this.element.classList.remove("bl-slow");
     clearTimeout(this.patience);
-    if (busy) this.patience = setTimeout(() => this.element.classList.add("bl-slow"), NOTICEABLE);
+    if (!busy) return;
+    this.patience = setTimeout(() => {
+      this.element.classList.add("bl-slow");
+      this.label();
+    }, NOTICEABLE);
+  }
+
+  /** Names the settings. Until the last result is replaced or dimmed, its own stay beside it. */
+  label() {
+    const { settings } = this.entry;
+    if (this.settings.title !== settings) setText(this.settings, (this.settings.title = settings));
   }
 
   /** The picture and the numbers, which can be drawn apart. */
@@ -122,7 +132,7 @@ export class Card {
    */
   draw(threshold, look, own, due) {
     const { sheet } = this;
-    setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.entry.settings].join(" ").trim());
+    setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.settings.title].join(" ").trim());
     this.stop = stopAt(sheet?.stops ?? [], threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
     const shown = sheet?.stops[this.stop] ?? threshold;
