@@ -116,6 +116,8 @@ class Driver:
             summary.click()
             panel.get_by_test_id("stElementContainer").first.wait_for()
             self.settle()
+            # While it slides open, its controls move from under the mouse.
+            self.page.wait_for_function("panel => !panel.getAnimations().length", arg=panel.element_handle())
         return panel
 
     def upload(self, file: Path | tuple[str, str], label: str = "Your own table") -> None:
