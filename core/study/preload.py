@@ -22,7 +22,7 @@ def _never_of_a_matrix(question: Callable[[object], bool]) -> Callable[[object],
 # whether it is some library's data frame, and reads a constructor's signature several times for every clone.
 for _name in ("is_into_dataframe", "is_into_series"):
     setattr(dependencies, _name, _never_of_a_matrix(getattr(dependencies, _name)))
-BaseEstimator._get_param_names = classmethod(cache(BaseEstimator._get_param_names.__func__))
+BaseEstimator._get_param_names = classmethod(cache(BaseEstimator._get_param_names.__func__))  # type: ignore[arg-type]
 sklearn.set_config(skip_parameter_validation=True)  # a spec's settings have been checked against their ranges
 # Workers already fill the cores. More threads inside each make fits many times slower, not faster.
 os.environ["OMP_NUM_THREADS"] = "1"

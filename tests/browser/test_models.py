@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from core.data.generators import Generated
+from core.export.stored import to_link
+from core.study.experiment import Experiment
 from tests.browser.screen import Board, Card
 
 OPENING = ["Logistic", "k-NN", "SVM", "Forest"]
@@ -104,6 +107,45 @@ def test_the_board_follows_a_held_knob_and_the_work_changes_only_when_it_is_let_
     with app.rerun():
         app.page.mouse.up()
     assert board.card(title).matrix == held and app.page.url != address
+
+
+def charts_of(app):
+    """Every stroke and dot of the charts, and the label that each of k-NN's dots shows under the mouse."""
+    marks = app.page.locator(".bl-graph .scatterlayer path").evaluate_all(
+        "all => all.map(mark => ['d', 'transform'].map(name => mark.getAttribute(name)).concat(mark.style.cssText))"
+    )
+    chart, labels = app.page.locator('[data-chart="reliability"]'), []
+    for dot in chart.locator(".scatterlayer .trace").nth(2).locator(".point").all():
+        app.page.mouse.move(0, 0)
+        expect(chart.locator(".hovertext")).to_have_count(0)
+        dot.hover(force=True)
+        labels.append(chart.locator(".hovertext").text_content())
+    return marks, labels
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_charts_that_followed_a_knob_equal_those_drawn_afresh(tab, classes):
+    with tab(f"/?e={to_link(Experiment(Generated(classes=classes)))}") as app:
+        at_first = charts_of(app)
+        for k in (2, 100):  # with fewer points on each line, and then with more
+            app.slide("Neighbours k", k)
+        followed = charts_of(app)
+        app.open("/?" + app.page.url.partition("?")[2])
+        assert followed == charts_of(app)
+        assert followed[0] != at_first[0] and followed[1] != at_first[1]
+
+
+def test_a_waiting_card_names_its_new_settings_once_it_is_dimmed(app, board):
+    card, knob = board.card("k-NN"), app.slider("Neighbours k")
+    app.page.route("**/_board/parts/*?keys=*", lambda request: None)
+    card.element.evaluate("""card => new MutationObserver(() => {
+        (window.seen ??= []).push([card.matches('.bl-slow'), card.querySelector('.bl-settings').textContent]);
+    }).observe(card, {attributeFilter: ['aria-busy', 'class']})""")
+    with app.rerun(settle=False):
+        knob.press("ArrowRight")
+    expect(card.element).to_have_class(re.compile("bl-slow"), timeout=60_000)
+    seen = app.page.evaluate("seen")
+    assert (seen[0], seen[-1]) == ([False, ""], [True, "n_neighbors=16"])
 
 
 def test_a_knob_that_does_not_exist_or_is_out_of_range_gives_no_trial(looking):

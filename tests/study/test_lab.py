@@ -7,6 +7,7 @@ import pytest
 from core.data.generators import Generated
 from core.data.sources import File, Upload
 from core.errors import FitError
+from core.figures.board.payload import board
 from core.models.spec import ModelSpec
 from core.study.comparison import run
 from core.study.experiment import Experiment, lineup
@@ -138,3 +139,13 @@ def test_a_file_is_its_holders_alone_and_can_be_forgotten(clouds):
         run(experiment, {}, lab)
     lab.forget(file.digest)
     assert lab.cached_bytes == 0
+
+
+def test_a_picture_is_imminent_only_once_its_fit_is_done(lab):
+    whole = board(run(Experiment(Generated(rows=60), models=lineup([ModelSpec("lda"), ModelSpec("qda")])), {}, lab))
+    first, second = ([whole.parts[card[name]] for name in ("sheet", "surface")] for card in whole.manifest["cards"])
+    assert not any(part.imminent for part in first + second)
+    fit = lab.workers.errands.pop(0)
+    fit.settle(lambda: fit.function(*fit.arguments))
+    assert first[1].waiting and all(part.imminent for part in first)
+    assert not any(part.imminent for part in [*second, whole.parts[whole.manifest["verdict"]]])

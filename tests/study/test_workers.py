@@ -9,8 +9,11 @@ from concurrent.futures import CancelledError
 from itertools import count
 from types import SimpleNamespace
 
+import pandas as pd
 import psutil
 import pytest
+from sklearn.compose import ColumnTransformer
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_info
 
 from core.data.generators import Generated
@@ -68,6 +71,14 @@ def test_fits_in_workers_equal_those_made_here_and_a_failure_stays_in_its_card(w
         theirs, ours = there.contenders[index], here.contenders[index]
         assert theirs.fit.result(PATIENCE).scores == pytest.approx(ours.fit.result().scores)
         assert there.surface(theirs).result(PATIENCE).codes.shape == here.surface(ours).result().codes.shape
+
+
+def test_a_worker_still_tells_a_table_from_a_matrix(workers):
+    table = pd.DataFrame({"kind": ["a", "b", "a"], "size": [1.0, 2.0, 6.0]})
+    by_name = ColumnTransformer([("centre", StandardScaler(with_std=False), ["size"])])
+    assert send(workers, by_name.fit_transform, table).result(PATIENCE).ravel().tolist() == [-2, -1, 3]
+    with pytest.raises(FitError, match="only supported for dataframes"):
+        send(workers, by_name.fit_transform, table.to_numpy()).result(PATIENCE)
 
 
 def test_a_worker_is_another_process_with_one_thread_for_its_sums(workers):
