@@ -32,22 +32,23 @@ class Server:
 
 @contextmanager
 def serving(
-    command: Sequence[str] = PRODUCT, folder: Path = ROOT, environment: Mapping[str, str] | None = None
+    command: Sequence[str] = PRODUCT, folder: Path = ROOT, environment: Mapping[str, str] | None = None, path: str = ""
 ) -> Iterator[Server]:
     """A Streamlit server that answers. `command` names its address as {host} and {port}."""
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
     words = [word.replace("{host}", HOST).replace("{port}", str(port)) for word in command]
-    variables = {**os.environ, "STREAMLIT_SERVER_HEADLESS": "true", **(environment or {})}
+    settings = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_SERVER_BASE_URL_PATH": path}
+    variables = {**os.environ, **settings, **(environment or {})}
     with tempfile.TemporaryDirectory() as scratch, (log := Path(scratch, "server.log")).open("wb") as output:
         process = psutil.Popen(words, cwd=folder, env=variables, stdout=output, stderr=subprocess.STDOUT)
         try:
             deadline = time.monotonic() + _LONGEST_START
-            while not _healthy(port):
+            while not _healthy(port, path):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{log.read_text(encoding='utf-8')}")
                 time.sleep(0.1)
-            yield Server(f"http://{HOST}:{port}", process.pid, log)
+            yield Server(f"http://{HOST}:{port}{path}", process.pid, log)
         finally:
             _stop(process)
 
@@ -59,10 +60,10 @@ def serving_baseline() -> AbstractContextManager[Server]:
     return serving(command, Path(__file__).parent)
 
 
-def _healthy(port: int) -> bool:
+def _healthy(port: int, path: str) -> bool:
     connection = HTTPConnection(HOST, port, timeout=5)
     try:
-        connection.request("GET", "/_stcore/health")
+        connection.request("GET", f"{path}/_stcore/health")
         return connection.getresponse().status == 200
     except OSError:
         return False

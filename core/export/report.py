@@ -1,8 +1,6 @@
 """One HTML file that holds the whole board, and needs no server."""
 
 import base64
-import json
-import re
 from collections.abc import Iterable
 from html import escape
 from importlib.metadata import PackageNotFoundError, version
@@ -10,7 +8,7 @@ from pathlib import Path
 from string import Template
 
 from ..evaluation.thresholds import LEVELS, RULES
-from ..figures.board import ASSETS, PLOTLY_JS
+from ..figures.board import ASSETS, PLOTLY_JS, import_map
 from ..figures.board.payload import board, to_json
 from ..parameters import spell
 from ..study import results
@@ -38,24 +36,17 @@ def to_report(comparison: Comparison, verdict: Verdict | None = None) -> bytes:
     """Waits for every fit. It holds the drawn points and their scores, but no other rows."""
     whole = board(comparison)
     parts = b"".join(part.encode(key) for key, part in whole.parts.items())
-    modules = {f"board/{path.name}": _module(path) for path in ASSETS.glob("*.js")}
     page = Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
         title=escape(comparison.experiment.source.title),
         heading=escape(results.heading(comparison)),
         styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
         sections="".join(_sections(comparison, verdict)),
-        modules=json.dumps({"imports": modules}),
+        modules=import_map("board"),
         manifest=to_json(whole.manifest).decode().replace("<", "\\u003c"),
         parts=base64.b64encode(parts).decode(),
         plotly=PLOTLY_JS.read_text(encoding="utf-8").replace("</script", "<\\/script"),
     )
     return page.encode()
-
-
-def _module(path: Path) -> str:
-    """A module in an address has no folder, so its imports go by name through the import map."""
-    source = re.sub(r'from "\./', 'from "board/', path.read_text(encoding="utf-8"))
-    return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
 
 
 def _section(title: str, lines: Iterable[str]) -> str:

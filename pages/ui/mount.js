@@ -21,14 +21,23 @@ function loadPlotly(source) {
   }));
 }
 
+/** From the opening page's import map if it holds this version, or else from the server. @param {any} data */
+function loadModules({ files, modules }) {
+  /** @param {string} folder */
+  const load = (folder) => Promise.all([import(`${folder}/board.js`), import(`${folder}/parts.js`)]);
+  return load(files.slice(1)).catch(() => {
+    // All at once, or the browser would discover them one level of imports at a time.
+    for (const name of modules) {
+      document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: address(`${files}/${name}`) }));
+    }
+    return load(address(files));
+  });
+}
+
 /** @param {HTMLElement} parent @param {Link} link */
 async function create(parent, link) {
   const files = address(link.latest.data.files);
-  // All at once, or the browser would discover them one level of imports at a time.
-  for (const name of link.latest.data.modules) {
-    document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: `${files}/${name}` }));
-  }
-  const [{ Board }, { fetchParts }] = await Promise.all([import(`${files}/board.js`), import(`${files}/parts.js`)]);
+  const [{ Board }, { fetchParts }] = await loadModules(link.latest.data);
   const board = new Board({
     loadPlotly: () => loadPlotly(`${files}/plotly.min.js`),
     /** @param {object} edit */
@@ -36,6 +45,7 @@ async function create(parent, link) {
     /** @param {string[]} keys @param {AbortSignal} signal */
     fetchParts: (keys, signal) => fetchParts(address(link.latest.data.parts), keys, signal),
   });
+  board.parts = new Map(/** @type {any} */ (document.getElementById("bl-opening"))?.parts);
   parent.append(board.element);
   followKnobs(board, link);
   return board;

@@ -1,20 +1,22 @@
 """Streamlit's own page, with the opening board in it. A first visit shows that board while Streamlit starts."""
 
 import html
+import re
 from functools import cache
 from pathlib import Path
 from string import Template
 
 import streamlit as st
 
-from core.figures.board import ASSETS
+from core.figures.board import ASSETS, import_map
 from core.figures.board.payload import to_json
 
-from .files import MODULES, PREFIX, VERSION
+from .files import PREFIX, VERSION
 from .server import opening_experiment, shared_files
 from .state import Work
 
 INDEX = Path(st.__file__).with_name("static") / "index.html"
+_SCRIPT = re.compile(r'<script type="module" crossorigin src="([^"]+)"></script>')
 _COLOURS = {"text-color": "textColor", "background-color": "backgroundColor", "primary-color": "primaryColor"}
 
 
@@ -30,10 +32,9 @@ def _colours(theme: str) -> str:
 
 @cache
 def page() -> str:
-    files = f".{PREFIX}/files/{VERSION}"
+    name = f"{PREFIX}/files/{VERSION}".removeprefix("/")  # mount.js looks for the modules under it too
     opening = Template(Path(__file__).with_name("opening.html").read_text(encoding="utf-8")).substitute(
-        files=files,
-        preloads="".join(f'<link rel="modulepreload" href="{files}/{name}">' for name in MODULES),
+        modules=name,
         parts=f".{PREFIX}/parts/{_work().token}",
         manifest=html.escape(to_json(_work().board.manifest).decode()),
         styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
@@ -41,4 +42,8 @@ def page() -> str:
         dark=_colours("dark"),
         size=st.get_option("theme.baseFontSize"),
     )
-    return INDEX.read_text(encoding="utf-8").replace("</body>", opening + "</body>")
+    index = INDEX.read_text(encoding="utf-8")
+    # Streamlit's script holds the page up for half a second, so it is only fetched here, and opening.html starts it.
+    index = _SCRIPT.sub(r'<link rel="modulepreload" crossorigin data-held href="\1">', index)
+    modules = f'<script type="importmap">{import_map(name)}</script>'
+    return index.replace("<title>", modules + "<title>", 1).replace("</body>", opening + "</body>")

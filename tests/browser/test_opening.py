@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks import harness
 from benchmarks.driver import LONGEST_WAIT, Driver
 
 _CARDS = """() => [...document.querySelectorAll('.bl-card[aria-busy=false]')].map(card => ({
@@ -30,8 +31,10 @@ def test_it_is_the_very_board_that_then_takes_its_place(browser, server, width, 
         app.page.evaluate("document.fonts.ready")
         app.painted()
         first = app.page.evaluate(_CARDS)
+        asked = len(app.requests)
         with app.rerun():
             release()
+        assert not [url for url in app.requests[asked:] if "/_board/" in url and "plotly" not in url]
         assert app.page.locator("#bl-opening").count() == 0
         assert app.page.evaluate(_CARDS) == first
         assert app.errors == []
@@ -46,3 +49,23 @@ def test_it_keeps_away_where_the_page_would_differ_from_it(browser, server, path
         with page.expect_request("**/_stcore/health"):
             page.goto(server.url + path)
         assert page.locator(".bl-board").count() == 0
+
+
+@pytest.mark.parametrize("answer", [lambda request: None, lambda request: request.abort()], ids=["never", "an error"])
+def test_the_app_starts_whatever_answer_it_gets(context, server, answer):
+    with context.new_page() as page:
+        page.route("**/_board/parts/**", answer, times=1)
+        Driver(page, server.url).open()
+        assert page.locator("#root .bl-card[aria-busy=false]").count() == 4
+
+
+def test_both_boards_show_under_a_path_of_the_servers_own(context):
+    with harness.serving(path="/lab") as server, context.new_page() as page:
+        app, release = Driver(page, server.url), without_streamlit(page)
+        page.goto(server.url)
+        expect(page.locator("#bl-opening .bl-card[aria-busy=false]")).to_have_count(4, timeout=LONGEST_WAIT)
+        with app.rerun():
+            release()
+        app.slide("Neighbours k", 3)
+        assert page.locator("#root .bl-card[aria-busy=false]").count() == 4
+        assert page.get_by_text("n_neighbors=3").is_visible()
