@@ -52,8 +52,9 @@ def test_it_keeps_away_where_the_page_would_differ_from_it(browser, server, path
 
 
 @pytest.mark.parametrize("answer", [lambda request: None, lambda request: request.abort()], ids=["never", "an error"])
-def test_the_app_starts_whatever_answer_it_gets(context, server, answer):
-    with context.new_page() as page:
+def test_the_app_starts_whatever_answer_it_gets(browser, server, answer):
+    with browser.new_context() as context:
+        page = context.new_page()
         page.route("**/_board/parts/**", answer, times=1)
         Driver(page, server.url).open()
         assert page.locator("#root .bl-card[aria-busy=false]").count() == 4
