@@ -38,7 +38,9 @@ def count_votes(across: np.ndarray, up: np.ndarray, labels: np.ndarray, k: int) 
     votes = np.zeros((span, span, ballots.shape[1]), dtype=np.int16)
     for side in SIDES:
         votes = votes.repeat(SPLIT, axis=1).repeat(SPLIT, axis=0)
-        parts = [_split(batch, tables, ballots, side, size, votes) for batch in _batches(blocks, side, rows)]
+        # As [pixel of a block, block × row], so that one `take` gathers all that a batch needs.
+        strips = [np.hstack(table.reshape(-1, SPLIT * side, rows + 1)) for table in tables]
+        parts = [_split(batch, strips, ballots, side, size, votes) for batch in _batches(blocks, side, rows)]
         if parts:
             blocks = _Blocks(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
     return votes[:size, :size], blocks.row * size + blocks.column
@@ -58,19 +60,24 @@ def _batches(blocks: _Blocks, side: int, padding: int) -> Iterator[_Blocks]:
 
 
 def _split(
-    batch: _Blocks, tables: list[np.ndarray], ballots: np.ndarray, side: int, size: int, votes: np.ndarray
+    batch: _Blocks, strips: list[np.ndarray], ballots: np.ndarray, side: int, size: int, votes: np.ndarray
 ) -> _Blocks:
     """Adds the votes that are certain in each part of these blocks, and gives the parts that are still open."""
     each, width = np.arange(len(batch.row)), batch.candidates.shape[1]
     real = batch.candidates < len(ballots) - 1
     (low_x, high_x), (low_y, high_y) = (
-        _bounds(table, place, batch.candidates, real, side)
-        for table, place in zip(tables, (batch.column, batch.row), strict=True)
+        _bounds(strip.take(place[:, None] * len(ballots) + batch.candidates, axis=1), real)
+        for strip, place in zip(strips, (batch.column, batch.row), strict=True)
     )
     low = (low_y[:, :, None] + low_x[:, None]).reshape(len(each), -1, width)
     high = (high_y[:, :, None] + high_x[:, None]).reshape(low.shape)
-    seated = high < np.sort(low)[each, :, batch.seats][:, :, None]
-    open_ = (low <= np.sort(high)[each, :, batch.seats - 1][:, :, None]) & ~seated
+    ranked = np.sort(low)
+    if side > 1:
+        last_seat = np.sort(high)[each, :, batch.seats - 1]
+    else:  # at one pixel, every candidate's two bounds lie equally far apart
+        last_seat = ranked[each, :, batch.seats - 1] + (high[:, :, 0] - low[:, :, 0])
+    seated = high < ranked[each, :, batch.seats][:, :, None]
+    open_ = (low <= last_seat[:, :, None]) & ~seated
 
     cast, ones = ballots[batch.candidates], np.ones(ballots.shape[1], dtype=np.float32)
     certain, possible = seated.astype(np.float32) @ cast, open_.astype(np.float32) @ cast
@@ -87,13 +94,10 @@ def _split(
     return _Blocks(row[kept], column[kept], seats[kept].astype(int), count[kept].astype(int), candidates)
 
 
-def _bounds(
-    table: np.ndarray, place: np.ndarray, candidates: np.ndarray, real: np.ndarray, side: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The least and most that one axis adds to each candidate's distance, as [block, part, candidate]."""
-    terms = table.reshape(-1, SPLIT * side, table.shape[1])[place[:, None], :, candidates].transpose(2, 0, 1)
+def _bounds(terms: np.ndarray, real: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The least and most that one axis adds to each distance: from [pixel, block, candidate] to [block, part, same]."""
     # Taking the same amount from all the candidates at a pixel keeps their order, and narrows the bounds.
     mean = np.einsum("pbc,bc->pb", terms, real / real.sum(axis=1, keepdims=True))
-    parts = np.subtract(terms, mean[:, :, None], order="C").reshape(SPLIT, side, *candidates.shape)
+    parts = np.subtract(terms, mean[:, :, None], out=terms).reshape(SPLIT, -1, *real.shape)
     slack, absent = TIE * mean.max(axis=0)[:, None], np.where(real, 0, np.inf)
     return (parts.min(axis=1) + (absent - slack)).swapaxes(0, 1), (parts.max(axis=1) + (absent + slack)).swapaxes(0, 1)
