@@ -110,17 +110,24 @@ def _train(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str])
 
 
 def _fit(model: BaseEstimator, inputs: pd.DataFrame | np.ndarray, y: np.ndarray, has_margin: bool) -> None:
-    """Calibration fits six times, and checking a small DataFrame takes longer than fitting on it.
+    """Calibration fits six times, and checking and imputing a small DataFrame takes longer than fitting on it.
 
-    So a table of numbers goes in as a matrix, and the fitted model is told its names. That changes the order of sums,
-    which moves a margin by a rounding error; in other models it could decide a tie.
+    So a table of numbers with no gaps goes in as a matrix, and its imputer is put back afterwards. That changes the
+    order of sums, which moves a margin by a rounding error; in other models it could decide a tie.
     """
-    inner = model.estimator if has_margin and isinstance(model, CalibratedClassifierCV) else None
-    if isinstance(inputs, pd.DataFrame) and isinstance(inner, Pipeline) and isinstance(inner[0], Pipeline):
-        imputer = uncalibrated(model.fit(inputs.to_numpy(), y))[0][0]
-        model.feature_names_in_ = imputer.feature_names_in_ = inputs.columns.to_numpy(dtype=object)
-    else:
+    whole = model.estimator if has_margin and isinstance(model, CalibratedClassifierCV) else None
+    if (
+        not (isinstance(inputs, pd.DataFrame) and isinstance(whole, Pipeline) and isinstance(whole[0], Pipeline))
+        or inputs.isna().to_numpy().any()
+    ):
         model.fit(inputs, y)
+        return
+    (name, imputer), *others = whole[0].steps
+    model.estimator = Pipeline([*others, whole.steps[-1]])
+    calibrated = model.fit(inputs.to_numpy(), y).calibrated_classifiers_[0]
+    *fitted, classifier = calibrated.estimator.steps
+    calibrated.estimator = Pipeline([("encode", Pipeline([(name, clone(imputer).fit(inputs)), *fitted])), classifier])
+    model.estimator, model.feature_names_in_ = whole, calibrated.estimator.feature_names_in_
 
 
 def by_powerset(problem: Problem, recipe: Recipe) -> bool:

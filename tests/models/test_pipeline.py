@@ -196,3 +196,16 @@ def test_a_calibrated_svm_knows_its_columns_by_name(study, clouds):
     assert list(model.feature_names_in_) == ["x1", "x2"]
     with pytest.raises(ValueError, match="same order"):
         model.predict(frame[["x2", "x1"]])
+
+
+@pytest.mark.parametrize("gaps", [0, 5])
+def test_a_calibrated_svm_fills_a_new_rows_gap_whether_or_not_it_trained_on_any(study, clouds, gaps):
+    frame = clouds({"a": 30, "b": 30})
+    frame.loc[frame.index[:gaps], "x1"] = np.nan
+    comparison = study(frame, "svm")
+    problem, new = comparison.problem, pd.DataFrame({"x1": [np.nan, 0.5], "x2": [0.0, np.nan]})
+    steps = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), SVC())
+    by_hand = CalibratedClassifierCV(steps, cv=StratifiedKFold(5, shuffle=True, random_state=0), ensemble=False)
+    by_hand.fit(problem.rows(problem.split.train), problem.dataset.y[problem.split.train])
+    model = comparison.contenders[0].fit.result().trained.estimator
+    assert model.predict_proba(new) == pytest.approx(by_hand.predict_proba(new))
