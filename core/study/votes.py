@@ -39,7 +39,7 @@ def count_votes(across: np.ndarray, up: np.ndarray, labels: np.ndarray, k: int) 
     for side in SIDES:
         votes = votes.repeat(SPLIT, axis=1).repeat(SPLIT, axis=0)
         # As [pixel of a block, block × row], so that one `take` gathers all that a batch needs.
-        strips = [np.hstack(table.reshape(-1, SPLIT * side, rows + 1)) for table in tables]
+        strips = [np.hstack(np.split(table, len(table) // (SPLIT * side))) for table in tables]
         parts = [_split(batch, strips, ballots, side, size, votes) for batch in _batches(blocks, side, rows)]
         if parts:
             blocks = _Blocks(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
