@@ -95,7 +95,8 @@ class Panel {
     this.redraw = async () => {
       const layout = structuredClone(chart.layout);
       const font = { color: look.ink, size: 11 * look.zoom, family: getComputedStyle(this.element).fontFamily };
-      Object.assign(layout, this.size, { font, showlegend: false, dragmode: false });
+      const hoverlabel = { font, bgcolor: look.paper, bordercolor: look.ink };
+      Object.assign(layout, this.size, { font, hoverlabel, paper_bgcolor: look.paper, showlegend: false, dragmode: false });
       // Measuring the labels draws the chart twice, and only class names vary in length.
       layout.xaxis.automargin = chart.name === "recall";
       layout.yaxis.automargin = false;
