@@ -58,6 +58,8 @@ def _in_words(error: Exception, seconds: float) -> FitError:
         return FitError(f"Stopped at its limit of {seconds:g} s. Switch scaling on, or try milder settings.")
     if isinstance(error, MemoryError):
         return FitError("It ran out of memory. Try again with fewer rows, columns or features.")
+    if isinstance(error, SystemError):  # what Python 3.11 raises when it has no memory for a call
+        return FitError("Python itself failed in mid-fit, perhaps for lack of memory. Try again.")
     if isinstance(error, ProcessExpired | BrokenProcessPool):
         return FitError("Its worker process ended in mid-fit, perhaps for lack of memory. Try again.")
     lines = str(error).strip().splitlines() or [type(error).__name__]
@@ -133,7 +135,7 @@ class Processes:
     def _serve(self, background: bool) -> None:
         pool = self._start(background)
         while errand := self._next(pool, background):
-            if not pool.active:  # pebble gives up on a pool whose idle worker was killed
+            if not pool.active:  # it ran out of memory, or pebble gave up on it because its idle worker was killed
                 _stop(pool)
                 pool = self._start(background)
             if not errand.future.cancelled():
@@ -161,6 +163,8 @@ class Processes:
                 errand.future.cancel()
                 return
         errand.settle(running.result)
+        if isinstance(running.exception(), MemoryError | SystemError):
+            _stop(pool)  # such a worker may be damaged, and would crash in somebody else's fit
 
 
 def open_workers(scheduler: str | None = None, preload: tuple[str, ...] = ()) -> Workers:

@@ -126,6 +126,23 @@ def test_a_killed_worker_costs_one_errand_which_can_be_tried_again(workers):
     assert lab.job(key, abs, -2, urgency=Urgency.BACKGROUND).result(PATIENCE) == 2
 
 
+@pytest.mark.parametrize("error", ["MemoryError", "SystemError('error return without exception set')"])
+def test_a_worker_that_ran_out_of_memory_says_so_and_gets_no_more_work(workers, error):
+    pid = send(workers, os.getpid).result(PATIENCE)
+    starved, following = send(workers, exec, f"raise {error}"), send(workers, os.getpid)
+    with pytest.raises(FitError, match="of memory"):
+        starved.result(PATIENCE)
+    assert following.result(PATIENCE) != pid
+    until(lambda: not psutil.pid_exists(pid))
+
+
+def test_a_worker_outlives_an_ordinary_failure(workers):
+    pid = send(workers, os.getpid).result(PATIENCE)
+    with pytest.raises(FitError, match="invalid literal"):
+        send(workers, int, "one").result(PATIENCE)
+    assert send(workers, os.getpid).result(PATIENCE) == pid
+
+
 @pytest.mark.parametrize("pause", [0, 0.3])
 def test_a_worker_killed_while_idle_is_replaced(workers, pause):
     pid = send(workers, os.getpid).result(PATIENCE)
