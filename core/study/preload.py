@@ -2,28 +2,17 @@
 
 import gc
 import os
-from collections.abc import Callable
-from functools import cache
 
+import narwhals
 import numpy as np
-import sklearn
-from narwhals.stable.v2 import dependencies
-from sklearn.base import BaseEstimator
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from . import fitting, surface  # noqa: F401
+from .streamlining import streamline
 
-
-def _never_of_a_matrix(question: Callable[[object], bool]) -> Callable[[object], bool]:
-    return lambda value: type(value) is not np.ndarray and question(value)
-
-
-# On small data, a third of a fit goes to two questions whose answers are known. scikit-learn asks of every matrix
-# whether it is some library's data frame, and reads a constructor's signature several times for every clone.
-for _name in ("is_into_dataframe", "is_into_series"):
-    setattr(dependencies, _name, _never_of_a_matrix(getattr(dependencies, _name)))
-BaseEstimator._get_param_names = classmethod(cache(BaseEstimator._get_param_names.__func__))  # type: ignore[arg-type]
-sklearn.set_config(skip_parameter_validation=True)  # a spec's settings have been checked against their ranges
+streamline()
+narwhals.from_native(pd.DataFrame())  # it imports its code for pandas at first use
 # Workers already fill the cores. More threads inside each make fits many times slower, not faster.
 os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)
