@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import sklearn
 from narwhals.stable.v2 import dependencies
+from sklearn import set_config  # type: ignore[attr-defined]
 from sklearn.base import BaseEstimator
 from sklearn.externals.array_api_compat.common import _aliases
 from sklearn.utils import check_array, check_random_state
@@ -24,22 +24,23 @@ _run_calls = Parallel.__call__
 
 def streamline() -> None:
     """Changes scikit-learn for the whole process, so it is never called in the user's own."""
-    sklearn.set_config(skip_parameter_validation=True)  # a spec's settings have been checked against their ranges
-    stand_ins = (
-        (check_array, checked_array),
-        (check_classification_targets, check_targets),
-        (check_random_state, seeded),
-    )
-    for module in [module for name, module in sys.modules.items() if name.partition(".")[0] == "sklearn"]:
-        for original, stand_in in stand_ins:
-            if vars(module).get(original.__name__) is original:
-                setattr(module, original.__name__, stand_in)
+    set_config(skip_parameter_validation=True)  # a spec's settings have been checked against their ranges
+    _replace(check_array, checked_array)
+    _replace(check_classification_targets, check_targets)
+    _replace(check_random_state, seeded)
     Parallel.__call__ = in_turn
     for name in ("is_into_dataframe", "is_into_series"):
         setattr(dependencies, name, _never_of_a_matrix(getattr(dependencies, name)))
     # These two read a function's signature at every call.
     BaseEstimator._get_param_names = classmethod(cache(BaseEstimator._get_param_names.__func__))  # type: ignore[arg-type]
     _aliases._unique_kwargs = cache(_aliases._unique_kwargs)
+
+
+def _replace(original: Callable[..., Any], stand_in: Callable[..., Any]) -> None:
+    """In each of scikit-learn's modules that holds it. Those that are imported later take it from these."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("sklearn.") and vars(module).get(original.__name__) is original:
+            setattr(module, original.__name__, stand_in)
 
 
 def checked_array(array: Any, *positional: Any, **options: Any) -> Any:
