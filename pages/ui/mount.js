@@ -37,7 +37,7 @@ function loadModules({ files, modules }) {
 /** @param {HTMLElement} parent @param {Link} link */
 async function create(parent, link) {
   const files = address(link.latest.data.files);
-  const [{ Board }, { fetchParts }] = await loadModules(link.latest.data);
+  const [{ Board }, { fetchParts, fetchTrial }] = await loadModules(link.latest.data);
   const board = new Board({
     loadPlotly: () => loadPlotly(`${files}/plotly.min.js`),
     /** @param {object} edit */
@@ -47,15 +47,15 @@ async function create(parent, link) {
   });
   board.parts = new Map(/** @type {any} */ (document.getElementById("bl-opening"))?.parts);
   parent.append(board.element);
-  followKnobs(board, link);
+  followKnobs(board, link, fetchTrial);
   return board;
 }
 
 /**
  * Streamlit reports a slider only when it is let go. Until then, this shows the board for the value under the hand.
- * @param {any} board @param {Link} link
+ * @param {any} board @param {Link} link @param {(address: string, query: URLSearchParams) => Promise<any>} fetchTrial
  */
-function followKnobs(board, link) {
+function followKnobs(board, link, fetchTrial) {
   /** @type {URLSearchParams | undefined} */
   let wanted;
   let trying = Promise.resolve();
@@ -64,10 +64,10 @@ function followKnobs(board, link) {
     const [query, { data }] = [wanted, link.latest];
     if (!query) return;
     wanted = undefined;
-    const response = await fetch(`${address(data.parts)}/trial?${query}`).catch(() => undefined);
-    const manifest = response?.status === 200 && (await response.json().catch(() => undefined));
-    if (!manifest || data !== link.latest.data) return;
-    await Promise.race([board.show(manifest, false, data.paint), new Promise((done) => setTimeout(done, TRIAL_PATIENCE))]);
+    const trial = await fetchTrial(address(data.parts), query);
+    if (!trial || data !== link.latest.data) return;
+    const shown = board.show(trial.manifest, false, data.paint, trial.parts);
+    await Promise.race([shown, new Promise((done) => setTimeout(done, TRIAL_PATIENCE))]);
   }
 
   const observer = new MutationObserver((changes) => {

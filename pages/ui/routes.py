@@ -2,24 +2,31 @@
 
 import asyncio
 import contextlib
+from collections.abc import AsyncIterator
 from concurrent.futures import Future
 from typing import Any
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from core.figures.board.payload import to_json
+from core.figures.board.payload import framed
 
 from . import opening
 from .files import FILES, PREFIX
-from .state import works
+from .state import Work, works
 
 LONGEST_WAIT = 20.0
+TRIAL_WAIT = 0.3  # short, since a proxy may hold back the manifest until the answer ends
 STRAGGLER_WAIT = 0.08
-_FRESH = {"Cache-Control": "no-store", "Content-Encoding": "identity"}  # the bulk is compressed already
+_FRESH = {
+    "Cache-Control": "no-store",
+    "Content-Encoding": "identity",  # the bulk is compressed already
+    "Content-Type": "application/octet-stream",
+    "X-Content-Type-Options": "nosniff",  # or a browser may hold back the first bytes, to guess their type
+}
 
 
 def _index(request: Request) -> Response:
@@ -48,13 +55,8 @@ async def _first_of(waits: list[list[Future[Any]]], seconds: float) -> None:
         await asyncio.wait_for(woken.wait(), seconds)
 
 
-async def _parts(request: Request) -> Response:
-    """Those of the wanted parts that are ready, as soon as there is one."""
-    if (work := works.get(request.path_params["token"])) is None:
-        return Response(status_code=404)
-    keys = request.query_params.get("keys", "").split(",")
-    if not any(map(work.part, keys)):
-        return Response(status_code=409)  # the board has moved on, and its next manifest is on the way
+async def _ready(work: Work, keys: list[str], seconds: float) -> AsyncIterator[bytes]:
+    """Those of the parts that are ready, as soon as there is one, and any that follow close behind."""
 
     # Only futures are held during a wait, so that a fit which is no longer wanted can be cancelled.
     def waits(only_imminent: bool = False) -> list[list[Future[Any]]]:
@@ -65,21 +67,39 @@ async def _parts(request: Request) -> Response:
         keys[:] = [key for key in keys if key not in ready]
         return b"".join(part.encode(key) for key, part in ready.items())
 
-    await _first_of(waits(), LONGEST_WAIT)
-    body = await run_in_threadpool(take_ready)
+    await _first_of(waits(), seconds)
+    yield await run_in_threadpool(take_ready)
     if stragglers := waits(only_imminent=True):  # the browser is quicker to draw a picture and its numbers together
         await _first_of(stragglers, STRAGGLER_WAIT)
-        body += await run_in_threadpool(take_ready)
-    return Response(body, media_type="application/octet-stream", headers=_FRESH)
+        yield await run_in_threadpool(take_ready)
+
+
+async def _parts(request: Request) -> Response:
+    if (work := works.get(request.path_params["token"])) is None:
+        return Response(status_code=404)
+    keys = request.query_params.get("keys", "").split(",")
+    if not any(map(work.part, keys)):
+        return Response(status_code=409)  # the board has moved on, and its next manifest is on the way
+    return StreamingResponse(_ready(work, keys, LONGEST_WAIT), headers=_FRESH)
 
 
 def _trial(request: Request) -> Response:
-    """The manifest for a knob that is still being dragged, if there is one to give."""
+    """For a knob that is still being dragged: its manifest, if there is one to give, and then what the knob changes.
+
+    A second request for those would take the processor from the fit.
+    """
     work, query = works.get(request.path_params["token"]), request.query_params
     trial = work and work.try_knob(*(query.get(name, "") for name in ("slot", "name", "value")))
-    if not trial:
+    if not (work and trial):
         return Response(status_code=204)
-    return Response(to_json(trial.manifest), media_type="application/json", headers=_FRESH)
+    manifest, keys = framed(trial.manifest), [key for key in trial.parts if key not in work.board.parts]
+
+    async def body() -> AsyncIterator[bytes]:
+        yield manifest
+        async for parts in _ready(work, keys, TRIAL_WAIT):
+            yield parts
+
+    return StreamingResponse(body(), headers=_FRESH)
 
 
 def routes() -> list[Route]:

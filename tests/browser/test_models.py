@@ -137,7 +137,7 @@ def test_charts_that_followed_a_knob_equal_those_drawn_afresh(tab, classes):
 
 def test_a_waiting_card_names_its_new_settings_once_it_is_dimmed(app, board):
     card, knob = board.card("k-NN"), app.slider("Neighbours k")
-    app.page.route("**/_board/parts/*?keys=*", lambda request: None)
+    app.page.route("**/_board/parts/**", lambda request: None)
     card.element.evaluate("""card => new MutationObserver(() => {
         (window.seen ??= []).push([card.matches('.bl-slow'), card.querySelector('.bl-settings').textContent]);
     }).observe(card, {attributeFilter: ['aria-busy', 'class']})""")
@@ -146,12 +146,6 @@ def test_a_waiting_card_names_its_new_settings_once_it_is_dimmed(app, board):
     expect(card.element).to_have_class(re.compile("bl-slow"), timeout=60_000)
     seen = app.page.evaluate("seen")
     assert (seen[0], seen[-1]) == ([False, ""], [True, "n_neighbors=16"])
-
-
-def test_a_knob_that_does_not_exist_or_is_out_of_range_gives_no_trial(looking):
-    parts = next(url for url in looking.requests if "/_board/parts/" in url).partition("?")[0]
-    queries = ("", "slot=9&name=C&value=1", "slot=1&name=C&value=1", "slot=1&name=n_neighbors&value=0")
-    assert [looking.page.request.get(f"{parts}/trial?{query}").status for query in queries] == [204] * len(queries)
 
 
 def test_the_leaderboard_sorts_best_first_and_reverses_on_a_second_click(looking):

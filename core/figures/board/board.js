@@ -4,7 +4,7 @@ import { Brush } from "./brush.js";
 import { Card } from "./card.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
-import { el, setChildren, setText } from "./dom.js";
+import { el, painted, setChildren, setText } from "./dom.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
 
@@ -56,8 +56,9 @@ export class Board {
    * @param {Manifest} manifest
    * @param {boolean} current  False while the server has yet to hear the latest edit, so its threshold is old news.
    * @param {import("./types.js").Paint | null} paint
+   * @param {Promise<any[]>} [coming]  Parts that are on their way already.
    */
-  async show(manifest, current = true, paint = null) {
+  async show(manifest, current = true, paint = null, coming = undefined) {
     this.readLook();
     this.brush.take(paint, this.look);
     if (current && !this.controls.busy) {
@@ -70,9 +71,9 @@ export class Board {
     for (const key of this.parts.keys()) if (!keys.includes(key)) this.parts.delete(key);
     this.fetching.abort();
     const { signal } = (this.fetching = new AbortController());
-    for (;;) {
+    for (; ; coming = undefined) {
       const missing = keys.filter((key) => key && !this.parts.has(key));
-      const arriving = missing.length ? this.host.fetchParts(missing, signal).catch((error) => error) : undefined;
+      const arriving = missing.length ? (coming ?? this.host.fetchParts(missing, signal)).catch((error) => error) : undefined;
       this.render(manifest);
       const arrived = await arriving;
       if (signal.aborted) return;
@@ -107,10 +108,7 @@ export class Board {
     this.brush.dry();
     const own = cards.some((card) => card.surface?.ownBoundary.length);
     this.element.classList.toggle("bl-has-own", own);
-    const reranked = changed.length || before.length !== cards.length;
-    if (reranked) this.stage?.leaderboard.take(cards);
-    const verdict = this.parts.get(manifest.verdict ?? "");
-    if (this.stage && (verdict || reranked)) setText(this.stage.leaderboard.verdict, verdict?.text ?? "");
+    this.rank(changed.length > 0 || before.length !== cards.length, this.parts.get(manifest.verdict ?? "")?.text);
     const charts = this.parts.get(manifest.charts)?.charts;
     const settled = cards.every((card) => card.element.ariaBusy === "false");
     // While cards are still arriving, drawing the charts after each one would hold up the next.
@@ -118,6 +116,14 @@ export class Board {
     const draw = () => charts && this.charts.draw(charts, cards, scene, this.look);
     if (settled) draw();
     else this.pause = setTimeout(draw, 600);
+  }
+
+  /** The leaderboard waits for the regions to be painted. @param {boolean} changed @param {string} [verdict] */
+  async rank(changed, verdict) {
+    if (!changed && verdict === undefined) return;
+    await painted();
+    if (changed) this.stage?.leaderboard.take([...this.cards.values()]);
+    if (this.stage) setText(this.stage.leaderboard.verdict, verdict ?? "");
   }
 
   /** @param {Scene} scene */

@@ -37,7 +37,7 @@ export class Card {
     this.matrix = new Matrix(scene, on.cell);
     this.headline = new Headline(scene, entry.best);
     this.title = el("h3");
-    this.settings = el("span", { class: "bl-settings" });
+    this.settings = el("span", { class: "bl-slot" });
     this.badge = el("span", { class: "bl-badge", title: UNCALIBRATED, hidden: "" }, "uncalibrated");
     this.notes = el("div", { class: "bl-notes" });
     this.message = el("p");
@@ -51,7 +51,8 @@ export class Card {
       this.element.scrollIntoView({ block: "nearest" });
     };
     const save = saveButton("Save this picture as PNG", () => this.saved());
-    this.header = el("header", {}, swatch(entry), this.title, this.settings, this.badge, save, this.enlarge);
+    const settings = el("span", { class: "bl-settings" }, this.settings);
+    this.header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
     this.element = el(
       "section",

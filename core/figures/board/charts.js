@@ -1,6 +1,6 @@
 // The shared Plotly charts. The threshold's dots lie on an overlay, since restyling a chart takes many frames.
 
-import { el } from "./dom.js";
+import { el, painted } from "./dom.js";
 import { entryAt } from "./lookup.js";
 import { fileName, saveButton } from "./snapshot.js";
 
@@ -27,8 +27,7 @@ export class Charts {
     this.shown = showing;
     const turn = ++this.turn;
     this.element.ariaBusy = "true";
-    // The regions are painted first.
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    await painted(); // the regions come first
     const plotly = await this.loadPlotly();
     if (turn !== this.turn) return;
     await Promise.all(this.panels.map((panel, i) => panel.draw(plotly, charts[i], cards, scene, look)));

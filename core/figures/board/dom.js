@@ -38,6 +38,9 @@ export function setChildren(parent, children) {
   while (present.length > children.length) present[children.length].remove();
 }
 
+/** Resolves after the coming frame. */
+export const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
 /**
  * A cleared canvas that is as sharp as the screen, to be drawn on in CSS pixels.
  * @param {HTMLCanvasElement} canvas

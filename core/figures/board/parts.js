@@ -1,3 +1,5 @@
+const LOST = "The server did not send this board's results. Reload the page to go on.";
+
 /**
  * Those of the parts that are ready; nothing if the server's board has moved on.
  * @param {string} address @param {string[]} keys @param {AbortSignal} signal
@@ -5,25 +7,61 @@
 export async function fetchParts(address, keys, signal) {
   const response = await fetch(`${address}?keys=${keys}`, { signal }).catch(() => undefined);
   if (response?.status === 409) return undefined;
-  if (!response?.ok) throw new Error("The server did not send this board's results. Reload the page to go on.");
-  return decodeParts(await response.arrayBuffer());
+  if (!response?.ok) throw new Error(LOST);
+  return decodeParts(response);
 }
 
 /**
- * Unpacks a run of parts, as `Part.encode` frames them.
- * @param {ArrayBuffer} buffer
- * @returns {Promise<any[]>}
+ * The manifest for a knob's value, and the parts that follow it; nothing if the server declines.
+ * @param {string} address @param {URLSearchParams} query
  */
-export function decodeParts(buffer) {
-  const view = new DataView(buffer);
-  const parts = [];
-  for (let at = 0; at < buffer.byteLength; ) {
-    const [text, binary] = [view.getUint32(at, true), view.getUint32(at + 4, true)];
-    const part = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, at + 8, text)));
-    parts.push(binary ? withCodes(part, new Uint8Array(buffer, at + 8 + text, binary)) : part);
-    at += 8 + text + binary;
+export async function fetchTrial(address, query) {
+  try {
+    const frames = unframed(await fetch(`${address}/trial?${query}`));
+    const { value: manifest } = await frames.next();
+    return manifest && { manifest, parts: gathered(frames).catch(() => []) };
+  } catch {
+    return undefined; // the board follows when the knob is let go
   }
-  return Promise.all(parts);
+}
+
+/** @param {Response} response */
+export function decodeParts(response) {
+  return gathered(unframed(response));
+}
+
+/** @param {AsyncIterable<any>} frames */
+async function gathered(frames) {
+  const parts = [];
+  try {
+    for await (const part of frames) parts.push(part);
+  } catch {
+    throw new Error(LOST);
+  }
+  return parts;
+}
+
+/**
+ * Unpacks what `framed` packs, as it arrives: a card's numbers are read while its picture is still being made.
+ * @param {Response} response
+ */
+async function* unframed(response) {
+  const reader = response.status === 200 && response.body?.getReader();
+  let held = new Uint8Array();
+  for (let chunk; reader && (chunk = (await reader.read()).value); ) {
+    const joined = new Uint8Array(held.length + chunk.length);
+    joined.set(held);
+    joined.set(chunk, held.length);
+    for (held = joined; held.length >= 8; ) {
+      const lengths = new DataView(held.buffer, held.byteOffset);
+      const middle = 8 + lengths.getUint32(0, true);
+      const end = middle + lengths.getUint32(4, true);
+      if (held.length < end) break;
+      const part = JSON.parse(new TextDecoder().decode(held.subarray(8, middle)));
+      yield end > middle ? withCodes(part, held.subarray(middle, end)) : part;
+      held = held.subarray(end);
+    }
+  }
 }
 
 /** @param {object} part @param {Uint8Array<ArrayBuffer>} deflated */

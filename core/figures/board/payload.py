@@ -44,12 +44,11 @@ class Part:
         return all(job.future.done() or job.finishing for job in self.needs)
 
     def encode(self, key: str) -> bytes:
-        """Waits for the part. Two 32-bit lengths come first, then its JSON, then its binary data."""
+        """Waits for the part, and frames it."""
         error = next((job.error for job in self.needs if job.error and self.all_needed), None)
         body: Json = {"error": error} if error else self.make()
         binary = body.pop("binary", b"")
-        text = to_json({"key": key} | body)
-        return struct.pack("<II", len(text), len(binary)) + text + binary
+        return framed({"key": key} | body, binary)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +60,12 @@ class Board:
 def to_json(value: object) -> bytes:
     """Strict JSON: NaN becomes null."""
     return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def framed(body: Json, binary: bytes = b"") -> bytes:
+    """Two 32-bit lengths come first, then the JSON, then the binary data."""
+    text = to_json(body)
+    return struct.pack("<II", len(text), len(binary)) + text + binary
 
 
 def board(comparison: Comparison) -> Board:
