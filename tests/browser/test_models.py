@@ -94,7 +94,9 @@ def test_the_board_follows_a_held_knob_and_the_work_changes_only_when_it_is_let_
         app.drag(knob, position)
         expect(board.card(title).element.locator(".bl-settings")).to_have_text(settings, timeout=60_000)
         app.settle()
-        return board.card(title).matrix
+        (right, _), (_, also_right) = matrix = board.card(title).matrix
+        assert board.column("accuracy")[title] == pytest.approx((right + also_right) / 100)
+        return matrix
 
     knob = app.slider(label, app.expand(title))
     address, at_first, default = app.page.url, board.card(title).matrix, float(knob.get_attribute("aria-valuetext"))

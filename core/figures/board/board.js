@@ -118,12 +118,16 @@ export class Board {
     else this.pause = setTimeout(draw, 600);
   }
 
-  /** The leaderboard waits for the regions to be painted. @param {boolean} changed @param {string} [verdict] */
+  /**
+   * The leaderboard lets the regions be painted first, unless it would stand empty meanwhile.
+   * @param {boolean} changed @param {string} [verdict]
+   */
   async rank(changed, verdict) {
-    if (!changed && verdict === undefined) return;
-    await painted();
-    if (changed) this.stage?.leaderboard.take([...this.cards.values()]);
-    if (this.stage) setText(this.stage.leaderboard.verdict, verdict ?? "");
+    const leaderboard = this.stage?.leaderboard;
+    if (!leaderboard || (!changed && verdict === undefined)) return;
+    if (leaderboard.rows.length) await painted();
+    if (changed) leaderboard.take([...this.cards.values()]);
+    setText(leaderboard.verdict, verdict ?? "");
   }
 
   /** @param {Scene} scene */
