@@ -76,7 +76,9 @@ def clipped(text: str, most: int) -> str:
 
 
 def ticks(low: float, high: float, most: int = 5) -> list[tuple[float, str]]:
-    """Round values inside a range, with short labels."""
+    """Two or more round values, with short labels. They keep clear of the range's ends, where a label would be cut."""
+    margin = 0.03 * (high - low)
+    low, high = low + margin, high - margin
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     step = next(power * digit for digit in (1, 2, 5, 10) if (high - low) / (power * digit) <= most)
     unit, suffix = next((pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if 1e12 > step >= pair[0]), (1, ""))

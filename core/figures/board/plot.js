@@ -147,9 +147,7 @@ function along({ low, high }, value) {
 /** @param {import("./types.js").Axis} axis @param {"x" | "y"} name */
 function axisLabels(axis, name) {
   const side = name === "x" ? "left" : "bottom";
-  const ticks = axis.ticks
-    .filter(([value]) => Math.abs(along(axis, value) - 0.5) < 0.47)
-    .map(([value, text]) => el("span", { style: `${side}: ${100 * along(axis, value)}%` }, text));
+  const ticks = axis.ticks.map(([value, text]) => el("span", { style: `${side}: ${100 * along(axis, value)}%` }, text));
   return el("div", { class: `bl-axis bl-${name}` }, el("b", { title: axis.title }, axis.title), ...ticks);
 }
 
