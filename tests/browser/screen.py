@@ -149,4 +149,5 @@ class Card:
         around = np.arange(4, 11, 0.25)[:, None] * np.exp(2j * np.pi * np.arange(32) / 32)
         spots = (x + 1j * y)[:, None, None] + around + (12 + 12j)
         inked = ink[spots.imag.astype(int), spots.real.astype(int)]  # point × radius × angle
-        return (inked.mean(axis=2) > 0.9).any(axis=1)
+        # Rounding can lose one spot of a ring. A forest's stripes can cover most of a circle.
+        return ((~inked).sum(axis=2) <= 1).any(axis=1)

@@ -148,6 +148,37 @@ def test_the_boundary_line_runs_where_the_colour_changes(app, board, expected):
     assert card.under(on_line[0.5], ink).mean() < 0.4  # only where a ring crosses it
 
 
+def test_the_boundary_is_one_solid_line_of_a_pixel_and_a_half(app, board, expected):
+    app.slide("Threshold", 0.2)
+    card, line = board.card("Logistic"), MODELS["Logistic"]
+    u = np.linspace(-0.5, 1.5, 61)
+    at_zero, at_one = (line.decision_function(np.column_stack([u, np.full_like(u, v)])) for v in (0, 1))
+    ink = card.layer("lines")[..., 3] / 255
+    x, y = card.places(np.column_stack([u, (logit(0.2) - at_zero) / (at_one - at_zero)]), ink)
+    slope = (y[-1] - y[0]) / (x[-1] - x[0])
+    rows = y.astype(int)[:, None] + np.arange(-3, 4)
+    cuts = ink[rows, x.astype(int)[:, None]]
+    # Medians pass over the cuts that meet a ring.
+    assert np.median(cuts.sum(axis=1)) / np.hypot(1, slope) == pytest.approx(1.5, abs=0.2)
+    assert np.median(cuts.max(axis=1)) > 0.8
+    assert np.median(np.average(rows + 0.5, weights=cuts, axis=1) - y) == pytest.approx(0, abs=0.3)
+
+
+def test_the_tint_is_coarse_only_while_the_slider_is_dragged_and_the_lines_never_are(app, board, expected):
+    app.slide("Threshold", 0.3)
+    card = board.card("Forest")
+    tint, lines = card.layer("regions"), card.layer("lines")
+    app.grab(board.slider)
+    for threshold in (0.6, 0.3):
+        app.drag(board.slider, threshold)
+        app.painted()
+    assert card.layer("regions").shape[:2] == pytest.approx(np.divide(tint.shape[:2], 2), abs=0.5)
+    assert np.array_equal(card.layer("lines"), lines)
+    with app.rerun():
+        app.page.mouse.up()
+    assert np.array_equal(card.layer("regions"), tint)
+
+
 def test_arrow_keys_step_the_threshold(app, board, expected):
     app.slide("Threshold", 0.5)
     with app.rerun():

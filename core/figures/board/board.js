@@ -164,7 +164,7 @@ export class Board {
   /** @param {Card} card @param {(half: Element) => boolean} due */
   draw(card, due = () => true) {
     const own = this.controls.ruled ? card.sheet?.threshold : null;
-    card.draw(own ?? this.controls.threshold, this.look, typeof own === "number", due);
+    card.draw(own ?? this.controls.threshold, this.look, typeof own === "number", due, this.controls.dragging);
   }
 
   /** While the slider is on the move, what is out of view waits. */

@@ -129,15 +129,15 @@ export class Card {
 
   /**
    * @param {number} threshold @param {import("./marks.js").Look} look @param {boolean} own
-   * @param {(half: Element) => boolean} due
+   * @param {(half: Element) => boolean} due @param {boolean} draft
    */
-  draw(threshold, look, own, due) {
+  draw(threshold, look, own, due, draft) {
     const { sheet } = this;
     setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.settings.title].join(" ").trim());
     this.stop = stopAt(sheet?.stops ?? [], threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
     const shown = sheet?.stops[this.stop] ?? threshold;
-    if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : sheet, shown, look);
+    if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : sheet, shown, look, draft);
     const at = this.plot.scene.twoClass ? `, threshold ${format.threshold(shown)}` : "";
     this.saved = () => savePlot(this.plot, this.entry.title + at, look);
     if (!sheet || !due(this.numbers)) return;

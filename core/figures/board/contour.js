@@ -8,6 +8,9 @@ const SLACK = 0.15;
 /** A cell's walls are its bottom, right, top and left. These lead through each to the next cell. */
 const [EAST, NORTH] = [[0, 1, 0, -1], [-1, 0, 1, 0]];
 
+/** For each cell, a bit for each wall that a line has passed. Every grid uses it in turn, which keeps it in the cache. */
+let passed = new Uint8Array();
+
 /**
  * The least and greatest code in each block, borders included.
  * @param {Uint16Array} codes
@@ -40,8 +43,6 @@ export class Contour {
     /** Where each wall starts and ends, from a cell's first corner. */
     this.starts = Int32Array.of(0, 1, size, 0);
     this.ends = Int32Array.of(1, size + 1, size + 1, size);
-    /** For each cell, a bit for each wall that a line has passed. */
-    this.passed = new Uint8Array(codes.length);
   }
 
   /**
@@ -50,28 +51,46 @@ export class Contour {
    * @param {Crossing} crossing
    */
   lines(sides, crossing) {
-    const { codes, size, passed } = this;
-    const { across, least, most } = this.blocks;
+    const { size } = this;
     const lines = [];
-    passed.fill(0);
+    if (passed.length < size * size) passed = new Uint8Array(size * size);
+    const cells = this.splitCells(sides);
+    for (const at of cells) passed[at] = 0;
+    for (const at of cells) {
+      for (let wall = 0; wall < 4; wall++) {
+        if (passed[at] & (1 << wall) || !this.crossed(sides, at, wall)) continue;
+        const [x, y] = [at % size, (at / size) | 0];
+        lines.push(this.follow(sides, crossing, x, y, wall));
+        lines.push(this.follow(sides, crossing, x + EAST[wall], y + NORTH[wall], wall ^ 2));
+      }
+    }
+    return lines.filter((line) => line.length).map(corners);
+  }
+
+  /** The cells whose corners are not all on one side. No line enters any other. @param {Uint8Array} sides */
+  splitCells(sides) {
+    const { codes, size } = this;
+    const { across, least, most } = this.blocks;
+    const cells = [];
     for (let block = 0; block < least.length; block++) {
       if (sides[least[block]] === sides[most[block]]) continue;
       const left = (block % across) * BLOCK;
       const bottom = ((block / across) | 0) * BLOCK;
+      const width = Math.min(BLOCK, size - 1 - left);
       for (let y = bottom, top = Math.min(bottom + BLOCK, size - 1); y < top; y++) {
-        for (let x = left, right = Math.min(left + BLOCK, size - 1); x < right; x++) {
-          const at = y * size + x;
-          const side = sides[codes[at]];
-          if (side === sides[codes[at + 1]] && side === sides[codes[at + size]] && side === sides[codes[at + size + 1]]) continue;
-          for (let wall = 0; wall < 4; wall++) {
-            if (passed[at] & (1 << wall) || !this.crossed(sides, at, wall)) continue;
-            lines.push(this.follow(sides, crossing, x, y, wall));
-            lines.push(this.follow(sides, crossing, x + EAST[wall], y + NORTH[wall], wall ^ 2));
-          }
+        let at = y * size + left;
+        let below = sides[codes[at]];
+        let above = sides[codes[at + size]];
+        for (const end = at + width; at < end; at++) {
+          const nextBelow = sides[codes[at + 1]];
+          const nextAbove = sides[codes[at + size + 1]];
+          if ((below ^ above) | (below ^ nextBelow) | (above ^ nextAbove)) cells.push(at);
+          below = nextBelow;
+          above = nextAbove;
         }
       }
     }
-    return lines;
+    return cells;
   }
 
   /** @param {Uint8Array} sides @param {number} at @param {number} wall */
@@ -84,7 +103,7 @@ export class Contour {
    * @param {Uint8Array} sides @param {Crossing} crossing @param {number} x @param {number} y @param {number} wall
    */
   follow(sides, crossing, x, y, wall) {
-    const { size, passed } = this;
+    const { size } = this;
     /** @type {number[]} */
     const line = [];
     while (x >= 0 && y >= 0 && x < size - 1 && y < size - 1 && !(passed[y * size + x] & (1 << wall))) {
@@ -109,21 +128,19 @@ export class Contour {
   }
 }
 
-/**
- * Adds a line without the points that only carry it straight on.
- * @param {CanvasRenderingContext2D} context @param {number[]} line  x and y by turns.
- */
-export function addLine(context, line) {
-  if (!line.length) return;
-  context.moveTo(line[0], line[1]);
+/** A line without the points that only carry it straight on. @param {number[]} line  x and y by turns. */
+function corners(line) {
+  const kept = [line[0], line[1]];
   for (let from = 0, to = 2; to < line.length; from = to, to += 2) {
-    const [dx, dy] = [line[to] - line[from], line[to + 1] - line[from + 1]];
+    const dx = line[to] - line[from];
+    const dy = line[to + 1] - line[from + 1];
     const slack = SLACK * Math.sqrt(dx * dx + dy * dy);
     for (; to + 2 < line.length; to += 2) {
       const aside = dx * (line[to + 3] - line[from + 1]) - dy * (line[to + 2] - line[from]);
       const onward = dx * (line[to + 2] - line[to]) + dy * (line[to + 3] - line[to + 1]);
       if (Math.abs(aside) >= slack || onward < 0) break;
     }
-    context.lineTo(line[to], line[to + 1]);
+    kept.push(line[to], line[to + 1]);
   }
+  return kept;
 }

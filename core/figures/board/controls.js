@@ -102,6 +102,11 @@ export class Controls {
     return this.held || this.pause !== 0;
   }
 
+  /** Whether the pointer has moved the slider and still holds it. */
+  get dragging() {
+    return this.held && this.unreported;
+  }
+
   /** @param {Manifest} manifest */
   take(manifest) {
     this.manifest = manifest;

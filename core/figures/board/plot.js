@@ -5,6 +5,7 @@ import { number } from "./format.js";
 import { drawHistograms } from "./histograms.js";
 import { forgetPoints, pointRadius, pointsLayer } from "./marks.js";
 import { Regions } from "./regions.js";
+import { strokeLines } from "./stroke.js";
 
 /** @typedef {import("./types.js").Scene} Scene */
 /** @typedef {import("./types.js").Sheet} Sheet */
@@ -73,9 +74,9 @@ export class Plot {
 
   /**
    * @param {Surface | undefined} surface @param {Sheet | undefined} sheet
-   * @param {number} threshold @param {Look} look
+   * @param {number} threshold @param {Look} look @param {boolean} draft
    */
-  draw(surface, sheet, threshold, look) {
+  draw(surface, sheet, threshold, look, draft = false) {
     const { box, scene } = this;
     if (!box.width) return;
     const context = pen(this.lines, box);
@@ -87,12 +88,8 @@ export class Plot {
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, scene);
     if ([box, look, surface].some((part, i) => part !== this.still[i])) this.drawStill(scene.plane, surface, look);
     this.shading.hidden = !this.regions;
-    this.regions?.paint(this.shading, box, threshold);
-    context.beginPath();
-    this.regions?.trace(context, box, threshold);
-    context.lineWidth = 1.5 * look.zoom;
-    Object.assign(context, { lineCap: "square", lineJoin: "bevel" });
-    context.stroke();
+    this.regions?.paint(this.shading, box, threshold, draft);
+    strokeLines(context, this.regions?.boundary(box, threshold) ?? [], 1.5 * look.zoom);
     this.mistakes = sheet ? wronglyAnswered(scene, scene.plane, sheet, threshold) : [];
     const { x, y } = scene.plane.scored;
     const radius = pointRadius(scene.plane, box.width, look) * 1.45 + 1.3;

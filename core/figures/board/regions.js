@@ -1,6 +1,6 @@
 // Colours a surface's pixels through a look-up table, and draws the boundary between them.
 
-import { addLine, Contour } from "./contour.js";
+import { Contour } from "./contour.js";
 import { countUpTo } from "./lookup.js";
 
 /** @typedef {import("./types.js").Scene} Scene */
@@ -58,8 +58,9 @@ export class Regions {
   /**
    * It colours no more pixels than the screen can show, and no more than the surface has.
    * @param {HTMLCanvasElement} canvas @param {{width: number, height: number}} box @param {number} threshold
+   * @param {boolean} draft  Half as many each way, unsmoothed. The boundary that is drawn over them stays sharp.
    */
-  paint(canvas, box, threshold) {
+  paint(canvas, box, threshold, draft) {
     const { table, size, odds } = this;
     const { codes, levels } = this.surface;
     const colours = this.scene.classes.map(({ colour }) => packed(colour));
@@ -73,28 +74,28 @@ export class Regions {
     } else {
       for (let code = 0; code < table.length; code++) table[code] = tinted(colours[code >> 8], ((code & 255) / 255) ** 2);
     }
-    const [width, height] = [box.width, box.height].map((side) => Math.min(size, Math.round(side * devicePixelRatio) || 1));
+    const sharp = [box.width, box.height].map((side) => Math.min(size, Math.round(side * devicePixelRatio) || 1));
+    const [width, height] = draft ? sharp.map((pixels) => Math.ceil(pixels / 2)) : sharp;
     if (this.picture.width !== width || this.picture.height !== height) this.picture = sampled(codes, size, width, height);
     if (image?.width !== width || image.height !== height) image = new ImageData(width, height);
     colourIn(new Int32Array(image.data.buffer), this.picture.codes, table);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    canvas.classList.toggle("bl-draft", draft);
     canvas.getContext("2d")?.putImageData(image, 0, 0);
   }
 
   /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {{width: number, height: number}} box
-   * @param {number} threshold
+   * The lines between the classes, as x and y by turns, in the box's pixels.
+   * @param {{width: number, height: number}} box @param {number} threshold
    */
-  trace(context, box, threshold) {
+  boundary(box, threshold) {
     const { levels } = this.surface;
     if (levels) this.sides.fill(0).fill(1, countUpTo(levels, threshold));
     /** @type {import("./contour.js").Crossing} */
     const crossing = levels ? (from, to) => (threshold - levels[from]) / (levels[to] - levels[from]) : () => 0.5;
-    context.save();
-    context.transform(box.width / (this.size - 1), 0, 0, -box.height / (this.size - 1), 0, box.height);
-    for (const line of this.contour.lines(this.sides, crossing)) addLine(context, line);
-    context.restore();
+    const [across, up] = [box.width / (this.size - 1), box.height / (this.size - 1)];
+    const lines = this.contour.lines(this.sides, crossing);
+    return lines.map((line) => line.map((value, i) => (i & 1 ? box.height - value * up : value * across)));
   }
 
   /**
