@@ -137,12 +137,16 @@ def test_a_card_is_drawn_again_after_the_browser_wipes_its_canvases(app, board):
     assert all(drawn.any() and (card.layer(name) == drawn).all() for name, drawn in zip(layers, before, strict=True))
 
 
+def logistic_boundary(threshold, points):
+    line, u = MODELS["Logistic"], np.linspace(-0.5, 1.5, points)
+    at_zero, at_one = (line.decision_function(np.column_stack([u, np.full_like(u, v)])) for v in (0, 1))
+    return np.column_stack([u, (logit(threshold) - at_zero) / (at_one - at_zero)])
+
+
 def test_the_boundary_line_runs_where_the_colour_changes(app, board, expected):
     app.slide("Threshold", 0.2)
-    card, line = board.card("Logistic"), MODELS["Logistic"]
-    u = np.linspace(-0.5, 1.5, 15)
-    at_zero, at_one = (line.decision_function(np.column_stack([u, np.full_like(u, v)])) for v in (0, 1))
-    on_line = {t: np.column_stack([u, (logit(t) - at_zero) / (at_one - at_zero)]) for t in (0.2, 0.5)}
+    card = board.card("Logistic")
+    on_line = {t: logistic_boundary(t, points=15) for t in (0.2, 0.5)}
     ink = card.layer("lines")[..., 3] > 0
     assert card.under(on_line[0.2], ink).all()
     assert card.under(on_line[0.5], ink).mean() < 0.4  # only where a ring crosses it
@@ -150,11 +154,9 @@ def test_the_boundary_line_runs_where_the_colour_changes(app, board, expected):
 
 def test_the_boundary_is_one_solid_line_of_a_pixel_and_a_half(app, board, expected):
     app.slide("Threshold", 0.2)
-    card, line = board.card("Logistic"), MODELS["Logistic"]
-    u = np.linspace(-0.5, 1.5, 61)
-    at_zero, at_one = (line.decision_function(np.column_stack([u, np.full_like(u, v)])) for v in (0, 1))
+    card = board.card("Logistic")
     ink = card.layer("lines")[..., 3] / 255
-    x, y = card.places(np.column_stack([u, (logit(0.2) - at_zero) / (at_one - at_zero)]), ink)
+    x, y = card.places(logistic_boundary(0.2, points=61), ink)
     slope = (y[-1] - y[0]) / (x[-1] - x[0])
     rows = y.astype(int)[:, None] + np.arange(-3, 4)
     cuts = ink[rows, x.astype(int)[:, None]]

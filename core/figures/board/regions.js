@@ -1,4 +1,4 @@
-// Colours a surface's pixels through a look-up table, and draws the boundary between them.
+// Colours a surface's pixels through a look-up table, and traces the boundary between them.
 
 import { Contour } from "./contour.js";
 import { countUpTo } from "./lookup.js";
