@@ -1,7 +1,5 @@
 // Marching squares over a square grid of codes, skipping the blocks that a boundary cannot cross.
 
-/** @typedef {(from: number, to: number) => number} Crossing  How far from one code to the next the boundary lies. */
-
 const BLOCK = 8;
 /** How far, in pixels of the grid, a line may stray for the sake of fewer corners. Stroking costs by the corner. */
 const SLACK = 0.15;
@@ -10,6 +8,8 @@ const [EAST, NORTH] = [[0, 1, 0, -1], [-1, 0, 1, 0]];
 
 /** For each cell, a bit for each wall that a line has passed. Every grid uses it in turn, which keeps it in the cache. */
 let passed = new Uint8Array();
+/** The line that is being followed, as x and y by turns. It is shared too, so that a drag leaves little garbage. */
+let trail = new Float32Array();
 
 /**
  * The least and greatest code in each block, borders included.
@@ -35,8 +35,12 @@ function blockRanges(codes, size) {
 }
 
 export class Contour {
-  /** @param {Uint16Array} codes @param {number} size */
-  constructor(codes, size) {
+  /**
+   * @param {Uint16Array} codes @param {number} size
+   * @param {number[] | null} levels  What each code stands for. Without them, a line runs midway between two pixels.
+   */
+  constructor(codes, size, levels) {
+    this.levels = levels && Float64Array.from(levels);
     this.codes = codes;
     this.size = size;
     this.blocks = blockRanges(codes, size);
@@ -48,23 +52,25 @@ export class Contour {
   /**
    * The lines between pixels that are on different sides, as x and y by turns, in pixels of the grid.
    * @param {Uint8Array} sides  For each code. It never falls as the code rises.
-   * @param {Crossing} crossing
+   * @param {number} threshold
    */
-  lines(sides, crossing) {
+  lines(sides, threshold) {
     const { size } = this;
     const lines = [];
     if (passed.length < size * size) passed = new Uint8Array(size * size);
     const cells = this.splitCells(sides);
+    if (trail.length < 4 * cells.length + 2) trail = new Float32Array(8 * cells.length + 2);
     for (const at of cells) passed[at] = 0;
     for (const at of cells) {
       for (let wall = 0; wall < 4; wall++) {
         if (passed[at] & (1 << wall) || !this.crossed(sides, at, wall)) continue;
         const [x, y] = [at % size, (at / size) | 0];
-        lines.push(this.follow(sides, crossing, x, y, wall));
-        lines.push(this.follow(sides, crossing, x + EAST[wall], y + NORTH[wall], wall ^ 2));
+        lines.push(corners(trail, this.follow(sides, threshold, x, y, wall)));
+        const length = this.follow(sides, threshold, x + EAST[wall], y + NORTH[wall], wall ^ 2);
+        if (length) lines.push(corners(trail, length));
       }
     }
-    return lines.filter((line) => line.length).map(corners);
+    return lines;
   }
 
   /** The cells whose corners are not all on one side. No line enters any other. @param {Uint8Array} sides */
@@ -99,48 +105,59 @@ export class Contour {
   }
 
   /**
-   * From a wall of a cell, to the edge of the grid or to a line that is drawn.
-   * @param {Uint8Array} sides @param {Crossing} crossing @param {number} x @param {number} y @param {number} wall
+   * From a wall of a cell, to the edge of the grid or to a line that is drawn. Gives how much of the trail it fills.
+   * @param {Uint8Array} sides @param {number} threshold @param {number} x @param {number} y @param {number} wall
    */
-  follow(sides, crossing, x, y, wall) {
+  follow(sides, threshold, x, y, wall) {
     const { size } = this;
-    /** @type {number[]} */
-    const line = [];
+    let length = 0;
     while (x >= 0 && y >= 0 && x < size - 1 && y < size - 1 && !(passed[y * size + x] & (1 << wall))) {
       const at = y * size + x;
       const exit = wall ^ (this.crossed(sides, at, wall ^ 1) ? 1 : this.crossed(sides, at, wall ^ 2) ? 2 : 3);
-      if (!line.length) this.reach(line, crossing, x, y, wall);
-      this.reach(line, crossing, x, y, exit);
+      if (!length) length = this.reach(length, threshold, x, y, wall);
+      length = this.reach(length, threshold, x, y, exit);
       passed[at] |= (1 << wall) | (1 << exit);
       x += EAST[exit];
       y += NORTH[exit];
       wall = exit ^ 2;
     }
-    return line;
+    return length;
   }
 
-  /** @param {number[]} line @param {Crossing} crossing @param {number} x @param {number} y @param {number} wall */
-  reach(line, crossing, x, y, wall) {
+  /**
+   * Lengthens the trail to where the line meets a wall.
+   * @param {number} length @param {number} threshold @param {number} x @param {number} y @param {number} wall
+   */
+  reach(length, threshold, x, y, wall) {
+    const { codes, levels } = this;
     const at = y * this.size + x;
-    const along = crossing(this.codes[at + this.starts[wall]], this.codes[at + this.ends[wall]]);
-    if (wall & 1) line.push(wall === 1 ? x + 1 : x, y + along);
-    else line.push(x + along, wall === 2 ? y + 1 : y);
+    let along = 0.5;
+    if (levels) {
+      const from = levels[codes[at + this.starts[wall]]];
+      along = (threshold - from) / (levels[codes[at + this.ends[wall]]] - from);
+    }
+    trail[length] = x + (wall & 1 ? Number(wall === 1) : along);
+    trail[length + 1] = y + (wall & 1 ? along : Number(wall === 2));
+    return length + 2;
   }
 }
 
-/** A line without the points that only carry it straight on. @param {number[]} line  x and y by turns. */
-function corners(line) {
-  const kept = [line[0], line[1]];
-  for (let from = 0, to = 2; to < line.length; from = to, to += 2) {
-    const dx = line[to] - line[from];
-    const dy = line[to + 1] - line[from + 1];
+/** The start of a line, without the points that only carry it straight on. @param {Float32Array} line @param {number} length */
+function corners(line, length) {
+  let kept = 2;
+  for (let to = 2; to < length; to += 2) {
+    const x = line[kept - 2];
+    const y = line[kept - 1];
+    const dx = line[to] - x;
+    const dy = line[to + 1] - y;
     const slack = SLACK * Math.sqrt(dx * dx + dy * dy);
-    for (; to + 2 < line.length; to += 2) {
-      const aside = dx * (line[to + 3] - line[from + 1]) - dy * (line[to + 2] - line[from]);
+    for (; to + 2 < length; to += 2) {
+      const aside = dx * (line[to + 3] - y) - dy * (line[to + 2] - x);
       const onward = dx * (line[to + 2] - line[to]) + dy * (line[to + 3] - line[to + 1]);
       if (Math.abs(aside) >= slack || onward < 0) break;
     }
-    kept.push(line[to], line[to + 1]);
+    line[kept++] = line[to];
+    line[kept++] = line[to + 1];
   }
-  return kept;
+  return line.slice(0, kept);
 }

@@ -48,7 +48,7 @@ export class Regions {
     this.surface = surface;
     this.scene = scene;
     this.size = Math.sqrt(surface.codes.length) | 0;
-    this.contour = new Contour(surface.codes, this.size);
+    this.contour = new Contour(surface.codes, this.size, surface.levels);
     this.odds = Float64Array.from(surface.levels ?? [], logOdds);
     this.table = new Int32Array(surface.levels?.length ?? 256 * scene.classes.length);
     this.sides = new Uint8Array(this.table.length).map((_, code) => code >> 8);
@@ -91,11 +91,15 @@ export class Regions {
   boundary(box, threshold) {
     const { levels } = this.surface;
     if (levels) this.sides.fill(0).fill(1, countUpTo(levels, threshold));
-    /** @type {import("./contour.js").Crossing} */
-    const crossing = levels ? (from, to) => (threshold - levels[from]) / (levels[to] - levels[from]) : () => 0.5;
     const [across, up] = [box.width / (this.size - 1), box.height / (this.size - 1)];
-    const lines = this.contour.lines(this.sides, crossing);
-    return lines.map((line) => line.map((value, i) => (i & 1 ? box.height - value * up : value * across)));
+    const lines = this.contour.lines(this.sides, threshold);
+    for (const line of lines) {
+      for (let at = 0; at < line.length; at += 2) {
+        line[at] *= across;
+        line[at + 1] = box.height - line[at + 1] * up;
+      }
+    }
+    return lines;
   }
 
   /**

@@ -2,7 +2,7 @@
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {number[][]} lines  Each is x and y by turns.
+ * @param {Float32Array[]} lines  Each is x and y by turns.
  * @param {number} width
  */
 export function strokeLines(context, lines, width) {
@@ -19,7 +19,7 @@ export function strokeLines(context, lines, width) {
 
 /**
  * Adds a line that runs beside this one. Each corner moves by the mean of its two sides' normals.
- * @param {CanvasRenderingContext2D} context @param {number[]} line @param {number} offset
+ * @param {CanvasRenderingContext2D} context @param {Float32Array} line @param {number} offset
  */
 function addBeside(context, line, offset) {
   let [lastX, lastY] = [0, 0];
