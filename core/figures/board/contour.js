@@ -6,9 +6,11 @@ const SLACK = 0.15;
 /** A cell's walls are its bottom, right, top and left. These lead through each to the next cell. */
 const [EAST, NORTH] = [[0, 1, 0, -1], [-1, 0, 1, 0]];
 
-/** For each cell, a bit for each wall that a line has passed. Every grid uses it in turn, which keeps it in the cache. */
-let passed = new Uint8Array();
-/** The line that is being followed, as x and y by turns. It is shared too, so that a drag leaves little garbage. */
+// Every grid uses these two in turn, which keeps them in the cache and leaves little garbage.
+/** For each split cell, four bits for the walls that the boundary crosses, then four for those not yet passed. */
+let walls = new Uint8Array();
+const UNPASSED = 16;
+/** The line that is being followed, as x and y by turns. */
 let trail = new Float32Array();
 
 /**
@@ -57,23 +59,26 @@ export class Contour {
   lines(sides, threshold) {
     const { size } = this;
     const lines = [];
-    if (passed.length < size * size) passed = new Uint8Array(size * size);
+    if (walls.length < size * size) walls = new Uint8Array(size * size);
     const cells = this.splitCells(sides);
-    if (trail.length < 4 * cells.length + 2) trail = new Float32Array(8 * cells.length + 2);
-    for (const at of cells) passed[at] = 0;
+    const longest = 4 * cells.length + 2; // a line passes a cell at most twice
+    if (trail.length < longest) trail = new Float32Array(2 * longest);
     for (const at of cells) {
-      for (let wall = 0; wall < 4; wall++) {
-        if (passed[at] & (1 << wall) || !this.crossed(sides, at, wall)) continue;
+      for (let wall = 0; walls[at] >= UNPASSED; wall++) {
+        if (!(walls[at] & (UNPASSED << wall))) continue;
         const [x, y] = [at % size, (at / size) | 0];
-        lines.push(corners(trail, this.follow(sides, threshold, x, y, wall)));
-        const length = this.follow(sides, threshold, x + EAST[wall], y + NORTH[wall], wall ^ 2);
+        lines.push(corners(trail, this.follow(threshold, x, y, wall)));
+        const length = this.follow(threshold, x + EAST[wall], y + NORTH[wall], wall ^ 2);
         if (length) lines.push(corners(trail, length));
       }
     }
     return lines;
   }
 
-  /** The cells whose corners are not all on one side. No line enters any other. @param {Uint8Array} sides */
+  /**
+   * Lists the cells whose corners are not all on one side, and notes their walls. No line enters any other.
+   * @param {Uint8Array} sides
+   */
   splitCells(sides) {
     const { codes, size } = this;
     const { across, least, most } = this.blocks;
@@ -90,7 +95,12 @@ export class Contour {
         for (const end = at + width; at < end; at++) {
           const nextBelow = sides[codes[at + 1]];
           const nextAbove = sides[codes[at + size + 1]];
-          if ((below ^ above) | (below ^ nextBelow) | (above ^ nextAbove)) cells.push(at);
+          if ((below ^ above) | (below ^ nextBelow) | (above ^ nextAbove)) {
+            const level = (below === nextBelow ? 0 : 1) | (above === nextAbove ? 0 : 4);
+            const upright = (nextBelow === nextAbove ? 0 : 2) | (below === above ? 0 : 8);
+            walls[at] = (level | upright) * (1 + UNPASSED);
+            cells.push(at);
+          }
           below = nextBelow;
           above = nextAbove;
         }
@@ -99,24 +109,19 @@ export class Contour {
     return cells;
   }
 
-  /** @param {Uint8Array} sides @param {number} at @param {number} wall */
-  crossed(sides, at, wall) {
-    return sides[this.codes[at + this.starts[wall]]] !== sides[this.codes[at + this.ends[wall]]];
-  }
-
   /**
    * From a wall of a cell, to the edge of the grid or to a line that is drawn. Gives how much of the trail it fills.
-   * @param {Uint8Array} sides @param {number} threshold @param {number} x @param {number} y @param {number} wall
+   * @param {number} threshold @param {number} x @param {number} y @param {number} wall
    */
-  follow(sides, threshold, x, y, wall) {
+  follow(threshold, x, y, wall) {
     const { size } = this;
     let length = 0;
-    while (x >= 0 && y >= 0 && x < size - 1 && y < size - 1 && !(passed[y * size + x] & (1 << wall))) {
+    while (x >= 0 && y >= 0 && x < size - 1 && y < size - 1 && walls[y * size + x] & (UNPASSED << wall)) {
       const at = y * size + x;
-      const exit = wall ^ (this.crossed(sides, at, wall ^ 1) ? 1 : this.crossed(sides, at, wall ^ 2) ? 2 : 3);
+      const exit = wall ^ (walls[at] & (1 << (wall ^ 1)) ? 1 : walls[at] & (1 << (wall ^ 2)) ? 2 : 3);
       if (!length) length = this.reach(length, threshold, x, y, wall);
       length = this.reach(length, threshold, x, y, exit);
-      passed[at] |= (1 << wall) | (1 << exit);
+      walls[at] &= ~((UNPASSED << wall) | (UNPASSED << exit));
       x += EAST[exit];
       y += NORTH[exit];
       wall = exit ^ 2;
@@ -142,7 +147,10 @@ export class Contour {
   }
 }
 
-/** The start of a line, without the points that only carry it straight on. @param {Float32Array} line @param {number} length */
+/**
+ * The start of a line, without the points that only carry it straight on. It overwrites the line.
+ * @param {Float32Array} line @param {number} length
+ */
 function corners(line, length) {
   let kept = 2;
   for (let to = 2; to < length; to += 2) {
