@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.address={host}"]
     # With no name for itself, Streamlit would ask a host on the internet for its public address.
     named = ["--browser.serverAddress=localhost"] * (host in _EVERY_INTERFACE)
-    # After SIGTERM, the server ends without Python's exit handlers, which would remove its temporary files.
+    # A server that crashes or is killed outright cannot remove its own temporary files.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         server = subprocess.Popen(
             [*command, f"--server.port={port}", *named],

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import json
+import multiprocessing.util
 import os
 import sys
 from collections.abc import AsyncIterator
@@ -68,3 +69,5 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         sweeping.cancel()
         del opening_board
         lab().workers.close()
+        # After SIGTERM, Uvicorn ends without Python's exit handlers, so the fork server's folder would stay.
+        multiprocessing.util._run_finalizers()  # type: ignore[attr-defined]

@@ -23,9 +23,10 @@ ENDINGS = {"Ctrl-C": lambda pid: os.killpg(pid, signal.SIGINT), "SIGTERM": lambd
 # In a group of its own, and heeding Ctrl-C even where the tests run in the background and so ignore it.
 _AS_IN_A_TERMINAL = (
     "import os, signal, sys; os.setsid(); signal.signal(signal.SIGINT, signal.default_int_handler);"
-    "from core.cli import main; sys.exit(main())"
+    "from {} import main; sys.exit(main())"
 )
-COMMAND = (sys.executable, "-c", _AS_IN_A_TERMINAL)
+COMMAND = (sys.executable, "-c", _AS_IN_A_TERMINAL.format("core.cli"))
+STREAMLIT = (sys.executable, "-c", _AS_IN_A_TERMINAL.format("streamlit.web.cli"))
 LONG_LIMIT = "--time-limit=3600"  # so that only the ending can stop a fit
 
 
@@ -105,3 +106,14 @@ def test_serve_leaves_nothing_after_either_signal_and_a_reload_after_a_restart_r
         assert (board.threshold, [card.matrix for card in board.cards]) == (0.3, matrices)
         visit(server.url, "/" + endless_link(), settle=False)
         end(server, "Ctrl-C")
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_the_app_leaves_nothing_when_streamlit_runs_it_directly(ending, visit, scratch):
+    run = [*STREAMLIT, "run", "app.py", "--server.address={host}", "--server.port={port}"]
+    with harness.serving(run, environment={"TMPDIR": str(scratch)}) as server:
+        visit(server.url, "/" + endless_link(), settle=False)
+        until(lambda: busy(server.pid))
+        with leaving_nothing(server.pid, scratch):
+            ENDINGS[ending](server.pid)
+        assert "Traceback" not in server.log.read_text()
