@@ -59,7 +59,19 @@ def test_two_classes_part_where_the_probability_passes_the_threshold(traced, nam
     threshold = float(np.quantile(grid, quantile))
     levels, codes = np.unique(grid, return_inverse=True)
     lines = traced(codes.reshape(grid.shape), levels.tolist(), (levels > threshold).astype(int), threshold)
-    assert_runs_through(lines, crossings(grid > threshold, lambda a, b: (threshold - grid[a]) / (grid[b] - grid[a])))
+
+    def share(a, b):
+        rise = grid[b] - grid[a]
+        return 0.5 if abs(rise) > 0.5 else (threshold - grid[a]) / rise
+
+    assert_runs_through(lines, crossings(grid > threshold, share))
+
+
+def test_the_line_along_a_jump_stays_midway_at_any_threshold(traced):
+    codes = (np.indices((SIZE, SIZE))[1] > 9).astype(int)
+    for threshold in (0.001, 0.5, 0.999):
+        lines = traced(codes, [0, 1], np.arange(2), threshold)
+        assert set(np.concatenate(lines)[:, 0]) == {9.5}
 
 
 @pytest.mark.parametrize("name", GRIDS)

@@ -127,6 +127,29 @@ def test_what_is_out_of_view_in_a_drag_catches_up_when_it_is_seen_or_the_slider_
     assert_board_agrees(board, expected, 0.1)
 
 
+def test_charts_that_are_out_of_view_in_a_drag_show_when_they_are_seen_or_the_slider_rests(app, board, expected):
+    def shown():
+        app.painted()
+        app.painted()
+        return board.chart("roc").locator(".main-svg").first.evaluate("picture => picture.checkVisibility()")
+
+    app.page.set_viewport_size({"width": 1440, "height": 450})
+    app.settle()
+    app.grab(board.slider)
+    app.drag(board.slider, 0.4)
+    assert not shown()
+    board.chart("roc").evaluate("chart => chart.scrollIntoView({block: 'center'})")
+    assert shown()
+    board.legend.evaluate("legend => legend.scrollIntoView({block: 'end'})")
+    assert not shown()
+    with app.rerun():
+        app.page.mouse.up()
+    assert shown()
+    app.page.set_viewport_size({"width": 1440, "height": 900})
+    app.settle()
+    assert_board_agrees(board, expected, 0.4)
+
+
 def test_a_card_is_drawn_again_after_the_browser_wipes_its_canvases(app, board):
     card, layers = board.cards[0], ("regions", "points", "lines")
     before = [card.layer(name) for name in layers]

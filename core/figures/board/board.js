@@ -175,6 +175,7 @@ export class Board {
       /** @param {Element} element */
       const due = (element) => resting || !this.unseen.has(element);
       for (const card of this.cards.values()) this.draw(card, due);
+      this.charts.element.classList.toggle("bl-asleep", this.controls.dragging && !due(this.charts.element));
       if (due(this.charts.element)) this.charts.mark();
       if (due(this.bottom)) this.stage?.leaderboard.draw();
       if (resting) this.stage?.leaderboard.sort();

@@ -3,6 +3,8 @@
 const BLOCK = 8;
 /** How far, in pixels of the grid, a line may stray for the sake of fewer corners. Stroking costs by the corner. */
 const SLACK = 0.15;
+/** A larger rise from one pixel to the next is a jump, as at a tree's split. The line stays midway at any threshold. */
+const CLIFF = 0.5;
 /** A cell's walls are its bottom, right, top and left. These lead through each to the next cell. */
 const [EAST, NORTH] = [[0, 1, 0, -1], [-1, 0, 1, 0]];
 
@@ -139,7 +141,8 @@ export class Contour {
     let along = 0.5;
     if (levels) {
       const from = levels[codes[at + this.starts[wall]]];
-      along = (threshold - from) / (levels[codes[at + this.ends[wall]]] - from);
+      const rise = levels[codes[at + this.ends[wall]]] - from;
+      if (Math.abs(rise) <= CLIFF) along = (threshold - from) / rise;
     }
     trail[length] = x + (wall & 1 ? Number(wall === 1) : along);
     trail[length + 1] = y + (wall & 1 ? along : Number(wall === 2));

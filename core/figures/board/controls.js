@@ -128,7 +128,8 @@ export class Controls {
     const typing = document.activeElement === this.typed && threshold === this.threshold;
     const exact = String(threshold);
     this.threshold = threshold;
-    this.slider.valueAsNumber = stopAt(this.manifest?.stops ?? [], threshold);
+    const stop = stopAt(this.manifest?.stops ?? [], threshold);
+    if (this.slider.valueAsNumber !== stop) this.slider.valueAsNumber = stop;
     this.slider.ariaValueText = exact.length <= 8 ? exact : format.threshold(threshold);
     if (!typing) this.typed.value = this.slider.ariaValueText;
   }

@@ -7,6 +7,7 @@ const formats = [];
 
 /** @param {number} value @param {number} decimals */
 function fixed(value, decimals) {
+  if (value >= 0 && value < 999) return (value * NUDGE).toFixed(decimals);
   formats[decimals] ??= new Intl.NumberFormat("en", {
     minimumFractionDigits: decimals,
     maximumFractionDigits: decimals,

@@ -65,7 +65,8 @@ export class Matrix {
         const [shown, text] = [this.counts[start + j], count(rows)];
         if (shown.textContent === text && this.size === 2) return;
         setText(shown, text);
-        this.cells[start + j].style.setProperty("--share", String(rows && 0.1 + (0.3 * rows) / total));
+        // In tenths, since finer shades look alike and each change restyles the cell.
+        this.cells[start + j].style.setProperty("--share", String(rows && 0.1 + 0.03 * Math.round((10 * rows) / total)));
       });
     }
   }

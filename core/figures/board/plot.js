@@ -34,8 +34,8 @@ export class Plot {
     this.regions = undefined;
     /** @type {unknown[]} What the still layer shows. */
     this.still = [];
-    /** @type {number[]} The drawn points that are ringed. */
-    this.mistakes = [];
+    /** @type {(number[] | Float32Array)[]} What the lines' layer shows: the ringed points, then each boundary. */
+    this.moving = [];
 
     scene.plane?.axes.forEach((axis, which) => this.element.append(axisLabels(axis, which ? "y" : "x")));
     if (scene.plane?.tag) this.area.append(el("span", { class: "bl-tag", title: scene.caption }, scene.plane.tag));
@@ -79,23 +79,28 @@ export class Plot {
   draw(surface, sheet, threshold, look, draft = false) {
     const { box, scene } = this;
     if (!box.width) return;
-    const context = pen(this.lines, box);
-    context.strokeStyle = look.ink;
     if (!scene.plane) {
+      const context = pen(this.lines, box);
       if (sheet?.histograms) drawHistograms(this, context, sheet.histograms, threshold, look);
       return;
     }
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, scene);
-    if ([box, look, surface].some((part, i) => part !== this.still[i])) this.drawStill(scene.plane, surface, look);
+    const fresh = [box, look, surface, devicePixelRatio].some((part, i) => part !== this.still[i]);
+    if (fresh) this.drawStill(scene.plane, surface, look);
     this.shading.hidden = !this.regions;
     this.regions?.paint(this.shading, box, threshold, draft);
-    strokeLines(context, this.regions?.boundary(box, threshold) ?? [], 1.5 * look.zoom);
-    this.mistakes = sheet ? wronglyAnswered(scene, scene.plane, sheet, threshold) : [];
+    const boundary = this.regions?.boundary(box, threshold) ?? [];
+    const mistakes = sheet ? wronglyAnswered(scene, scene.plane, sheet, threshold) : [];
+    if (!fresh && alike([mistakes, ...boundary], this.moving)) return;
+    this.moving = [mistakes, ...boundary];
+    const context = pen(this.lines, box);
+    context.strokeStyle = look.ink;
+    strokeLines(context, boundary, 1.5 * look.zoom);
     const { x, y } = scene.plane.scored;
     const radius = pointRadius(scene.plane, box.width, look) * 1.45 + 1.3;
     // Hundreds of full-strength rings would hide the points that they are about.
-    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / (2 * this.mistakes.length)));
-    for (const i of this.mistakes) {
+    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / (2 * mistakes.length)));
+    for (const i of mistakes) {
       context.beginPath();
       context.arc(x[i] * box.width, (1 - y[i]) * box.height, radius, 0, 2 * Math.PI);
       context.stroke();
@@ -105,7 +110,7 @@ export class Plot {
   /** @param {import("./types.js").Plane} plane @param {Surface | undefined} surface @param {Look} look */
   drawStill(plane, surface, look) {
     const { box } = this;
-    this.still = [box, look, surface];
+    this.still = [box, look, surface, devicePixelRatio];
     const context = pen(this.points, box);
     context.drawImage(pointsLayer(this.scene, plane, box, look), 0, 0, box.width, box.height);
     const [across, up] = plane.axes;
@@ -134,6 +139,12 @@ export class Plot {
     this.probe.style.translate = `${spot.x * this.box.width}px ${(1 - spot.y) * this.box.height}px`;
     this.reading.style.translate = `${spot.x > 0.5 ? "calc(-100% - 9px)" : "9px"} ${spot.y > 0.5 ? "7px" : "-26px"}`;
   }
+}
+
+/** @param {(number[] | Float32Array)[]} lists @param {(number[] | Float32Array)[]} others */
+function alike(lists, others) {
+  const sized = lists.length === others.length && lists.every((list, i) => list.length === others[i].length);
+  return sized && lists.every((list, i) => list.every((value, at) => value === others[i][at]));
 }
 
 /** @param {import("./types.js").Axis} axis @param {number} value */
