@@ -90,7 +90,7 @@ def _product(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
         _add(app, SIX[len(OPENING) :])
         figures |= {f"released_{name}": wait for name, wait in _knobs(app, repeats, _release, panels=True).items()}
     with _tab(browser, url, "/") as app:
-        app.slide("Rows", rows, app.expand("Size, classes and view"))
+        app.slide("Rows", rows, app.expand("Size, classes and seed"))
         _add(app, (SIX * 2)[len(OPENING) :])
         figures |= _drag(app, repeats, "threshold_12_models")
     return figures

@@ -27,6 +27,7 @@ from core.study.contrasts import COMPARED, contrasts, ties_with_best
 from core.study.experiment import Decision, Experiment, lineup
 from core.study.lab import Lab
 
+from .pictures import agreement
 from .verdicts import triage_leaks, triage_signal
 
 DATASETS, BOARDS, QUICK = 1000, 1000, 6
@@ -142,7 +143,13 @@ def false_winners(quick: bool) -> dict[str, object]:
     return {"boards": len(boards)} | {f"of_{n}_models": {name: rate(name, n) for name in COMPARED} for n in (2, 4)}
 
 
-SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (intervals, false_winners, triage_signal, triage_leaks)
+SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (
+    intervals,
+    false_winners,
+    triage_signal,
+    triage_leaks,
+    agreement,
+)
 
 
 def measure(quick: bool) -> dict[str, object]:

@@ -18,10 +18,10 @@ from core.data.sources import Builtin
 from core.evaluation.sweep import STOPS
 from core.models.registry import CLASSIFIERS
 from core.models.spec import ModelSpec
+from core.regions.surface import model_grid, model_surface
 from core.study.comparison import run
 from core.study.experiment import Decision, Experiment, View, lineup
 from core.study.lab import Lab
-from core.study.surface import model_grid, model_surface
 
 T = TypeVar("T")
 

@@ -29,11 +29,10 @@ with st.sidebar:
     datasets.picker()
     with st.container():
         datasets.generator_knobs("noise")
-    more = st.expander("Size, classes and view", key="more-data", type="compact", on_change="rerun")
+    more = st.expander("Size, classes and seed", key="more-data", type="compact", on_change="rerun")
     if more.open:
         with more:
             datasets.generator_knobs("rows", "classes", "balance", "label_noise", "stretch", "noise_columns")
-            datasets.view()
             datasets.seed()
     with st.container():
         if not work.blank:

@@ -33,7 +33,6 @@ if table is not None:
             roles.target(table)
             if not work.draft:
                 datasets.positive_class()
-                datasets.view()
             if not draft.task.scores:
                 roles.features(table)
         likely = likely_labels(table, target_column(draft, table) or "")

@@ -7,14 +7,14 @@ import signal
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from ..data.sources import File, Upload, named_source
 from ..errors import InputError
 from ..evaluation.thresholds import RULES
 from ..export import stored
 from ..models.spec import ModelSpec
-from ..study.experiment import Experiment, lineup
+from ..study.experiment import Experiment, ViewKind, lineup
 from ..study.judge import Judge
 from ..study.lab import FIT_SECONDS, Lab
 from ..study.workers import open_workers
@@ -53,8 +53,10 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     data.add_argument("--cut", type=float, metavar="X", help="make two classes of a numeric target")
     data.add_argument("--merge", type=names, action="append", metavar="A,B", help="join classes; repeatable")
     data.add_argument("--drop", type=names, metavar="A,B", help="leave out the rows of these classes")
-    data.add_argument("--view", choices=("all", "pair", "pca", "lda"), help="what the models see (default: all)")
-    data.add_argument("--axes", type=names, metavar="X,Y", help="the two columns to draw (default: the best pair)")
+    data.add_argument("--view", choices=get_args(ViewKind), help="the picture; all is a slice (default: map)")
+    data.add_argument(
+        "--axes", type=names, metavar="X,Y", help="the two columns of a slice or pair (default: the best)"
+    )
 
     add_reading(parser)
 
@@ -134,7 +136,7 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
             dropped=a.drop,
             groups=a.merge and tuple(a.merge),
         ),
-        view=_given(base.view, kind=a.view, axes=a.axes),
+        view=_given(base.view, kind=a.view or ("all" if a.axes and base.view.kind == "map" else None), axes=a.axes),
         split=_given(
             base.split,
             mode=a.evaluate,

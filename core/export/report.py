@@ -33,9 +33,10 @@ LIBRARIES = (
 
 
 def to_report(comparison: Comparison, verdict: Verdict | None = None) -> bytes:
-    """Waits for every fit. It holds the drawn points and their scores, but no other rows."""
+    """Waits for every fit. It holds the drawn points and their scores, but none of their cells and no other rows."""
     whole = board(comparison)
-    parts = b"".join(part.encode(key) for key, part in whole.parts.items())
+    cells = whole.manifest.pop("values", None)
+    parts = b"".join(part.encode(key) for key, part in whole.parts.items() if key != cells)
     page = Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
         title=escape(comparison.experiment.source.title),
         heading=escape(results.heading(comparison)),

@@ -21,7 +21,7 @@ from ..parameters import spell
 from ..study.experiment import Experiment
 from ..study.problem import Files
 
-FORMAT, VERSION = "boundarylab-experiment", 1
+FORMAT, VERSION = "boundarylab-experiment", 2
 LONGEST_LINK = 32_000  # characters
 MOST_LINK_BYTES = 500_000  # once it is unpacked
 
@@ -41,11 +41,13 @@ def _plain(experiment: Experiment) -> dict[str, Any]:
     return asdict(experiment) | {"models": models}
 
 
-def _experiment(plain: Any, what: str) -> Experiment:
+def _experiment(plain: Any, version: int, what: str) -> Experiment:
     if not isinstance(plain, dict):
         raise _damaged(what)
     try:
         json.dumps(plain, ensure_ascii=False).encode()  # JSON can spell half a character, which no page can show
+        if version == 1:  # where it named no view, it meant the slice
+            plain = plain | {"view": {"kind": "all"} | plain.get("view", {})}
         if "models" in plain:
             plain = plain | {"models": [model | {"spec": ModelSpec.parse(model["spec"])} for model in plain["models"]]}
         return _Checked(experiment=plain).experiment
@@ -72,11 +74,12 @@ def _damaged(what: str) -> InputError:
     return InputError(f"This {what} is damaged or incomplete, so it cannot be opened. Ask for a new copy.")
 
 
-def _check_version(version: object, what: str) -> None:
+def _checked_version(version: object, what: str) -> int:
     if not isinstance(version, int) or version < 1:
         raise _damaged(what)
     if version > VERSION:
         raise InputError(f"This {what} is from a newer Boundary Lab (format {version}). Upgrade to open it.")
+    return version
 
 
 def _inflate(packed: bytes, most: int, what: str) -> bytes:
@@ -101,15 +104,15 @@ def to_link(experiment: Experiment) -> str:
 def from_link(link: str) -> Experiment:
     if len(link) > LONGEST_LINK:
         raise InputError(f"This link is longer than the limit of {LONGEST_LINK:,} characters, so it was not opened.")
-    version, _, packed = link.strip().partition(".")
-    _check_version(int(version) if version.isascii() and version.isdigit() and len(version) < 9 else None, "link")
+    head, _, packed = link.strip().partition(".")
+    version = _checked_version(int(head) if head.isascii() and head.isdigit() and len(head) < 9 else None, "link")
     try:
         plain = json.loads(_inflate(base64.urlsafe_b64decode(packed + "=="), MOST_LINK_BYTES, "link"))
     except InputError:
         raise
     except (ValueError, zlib.error, RecursionError):
         raise _damaged("link") from None
-    return _experiment(plain, "link")
+    return _experiment(plain, version, "link")
 
 
 def to_file(experiment: Experiment, files: Files) -> bytes:
@@ -134,8 +137,7 @@ def from_file(data: bytes) -> tuple[Experiment, dict[str, File]]:
         document = None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError("This is not a Boundary Lab experiment file. A table of data is opened on the Data page.")
-    _check_version(document.get("version"), what)
-    experiment = _experiment(document.get("experiment"), what)
+    experiment = _experiment(document.get("experiment"), _checked_version(document.get("version"), what), what)
     return experiment, {
         upload.digest: _file(document.get("files"), upload.digest, what) for upload in experiment.uploads
     }

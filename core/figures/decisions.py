@@ -7,13 +7,13 @@ from PIL import Image
 from ..evaluation.metrics import are_probabilities
 from ..evaluation.reliability import Binning, reliability_bins
 from ..evaluation.thresholds import Choice
+from ..regions.surface import Surface
 from ..study.comparison import Comparison, Contender
 from ..study.deciding.rows import predicted
 from ..study.deciding.threshold import trivial_costs
 from ..study.inspection.exhibit import Lines, Marks
-from ..study.surface import Surface
 from .curves import log_odds, threshold_axis, traces
-from .regions import boundary, owners, plane_figure
+from .regions import boundary, cover, owners, picture_of, plane_figure
 from .style import ACCENT, NEUTRAL, Trace, axis, figure, guide, layout, model_colour, plain, rgb, translucent
 
 SMALLEST_SCORE = 1e-5  # where the log view begins
@@ -105,10 +105,12 @@ def reliability_figure(board: Comparison, binning: Binning, log: bool, true: np.
 
 
 def disagreement_figure(comparison: Comparison, pair: dict[Contender, Surface], ink: str = NEUTRAL) -> go.Figure:
-    """The plane, shaded where two models answer differently, with each one's boundary."""
+    """The picture, shaded where two models answer differently, with each one's boundary."""
     first, second = (owners(comparison, surface, comparison.threshold_of(c)) for c, surface in pair.items())
-    shade = np.where((first != second)[::-1, :, None], (*rgb(ACCENT), 70), 0).astype(np.uint8)
+    shade = np.full((*first.shape, 4), (*rgb(ACCENT), 0), dtype=np.uint8)
+    shade[::-1, :, 3] = 70 * (first != second) * cover(comparison, len(first))
     lines = [Lines(c.title, boundary(comparison, s, comparison.threshold_of(c)), tint=c.slot) for c, s in pair.items()]
     scored, scene = comparison.problem.split.scored, comparison.scene
     rows = np.intersect1d(scored[np.not_equal(*(predicted(comparison, c) for c in pair))], scene.drawn_scored)
-    return plane_figure(comparison, Image.fromarray(shade), [*lines, Marks("They disagree", scene.points[rows])], ink)
+    marks = Marks("They disagree", picture_of(comparison).at(rows))
+    return plane_figure(comparison, Image.fromarray(shade), [*lines, marks], ink)

@@ -6,15 +6,31 @@ import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
 
+from ..regions.map import Map
+from ..regions.picture import Picture
+from ..regions.scales import Scale
+from ..regions.surface import Surface, contours
 from ..study.comparison import Comparison
 from ..study.inspection.exhibit import Lines, Marks
-from ..study.surface import Surface, contours
 from .curves import log_odds
 from .images import data_address
-from .style import NEUTRAL, Trace, axis, class_colour, class_styles, figure, layout, model_colour, plain, rgb
+from .style import NEUTRAL, Trace, axis, class_colour, class_styles, clipped, figure, layout, model_colour, plain, rgb
+from .ticks import ticks_of, title_of
 
 FAINTEST, STRONGEST = 0.1, 0.4
 CLICK_GRID = 31
+
+
+def picture_of(comparison: Comparison) -> Picture:
+    """For a comparison that has one, and has laid it out."""
+    assert comparison.picture is not None
+    return comparison.picture.result()
+
+
+def cover(comparison: Comparison, size: int) -> np.ndarray | float:
+    """How strongly each pixel is coloured, from 0 to 1. A map fades out where there are no rows."""
+    picture = picture_of(comparison)
+    return picture.covered(size) if isinstance(picture, Map) else 1.0
 
 
 def owners(comparison: Comparison, surface: Surface, threshold: float) -> np.ndarray:
@@ -31,17 +47,16 @@ def region_image(comparison: Comparison, surface: Surface, threshold: float) -> 
         distance = np.abs(log_odds(surface.levels) - log_odds(np.array(threshold)))[surface.codes]
         strength = distance / (distance + 1.5)
     colours = np.array([rgb(style.colour) for style in class_styles(comparison)])
-    alpha = 255 * (FAINTEST + (STRONGEST - FAINTEST) * strength)
+    alpha = 255 * (FAINTEST + (STRONGEST - FAINTEST) * strength) * cover(comparison, len(strength))
     return Image.fromarray(np.dstack([colours[owners(comparison, surface, threshold)], alpha])[::-1].astype(np.uint8))
 
 
 def boundary(comparison: Comparison, surface: Surface, threshold: float) -> tuple[np.ndarray, ...]:
-    plane = comparison.scene.plane
-    assert plane is not None
+    picture = picture_of(comparison)
     if surface.levels is not None:
-        return contours(surface.levels[surface.codes], plane, threshold + 1e-12)
+        return contours(surface.levels[surface.codes], picture, threshold + 1e-12)
     owner = owners(comparison, surface, threshold)
-    return tuple(line for code in np.unique(owner)[:-1] for line in contours((owner == code) * 1.0, plane, 0.5))
+    return tuple(line for code in np.unique(owner)[:-1] for line in contours((owner == code) * 1.0, picture, 0.5))
 
 
 def path(paths: Sequence[np.ndarray], name: str, line: Trace) -> Trace:
@@ -61,23 +76,25 @@ def path(paths: Sequence[np.ndarray], name: str, line: Trace) -> Trace:
 
 def point_traces(comparison: Comparison) -> list[Trace]:
     """Hollow where they trained, solid where they score. Each carries its row, for a click."""
-    scene, traces = comparison.scene, []
-    size = float(np.clip(30 * (len(scene.drawn_train) + len(scene.drawn_scored)) ** -0.21, 4.5, 13))
+    scene, picture, traces = comparison.scene, picture_of(comparison), []
+    size = float(np.clip(30 * len(scene.drawn) ** -0.21, 4.5, 13))
     for rows, solid in ((scene.drawn_train, False), (scene.drawn_scored, True)):
+        opacity = 0.35 if scene.crowded and not solid else 1
         kind = comparison.problem.split.scored_name if solid else "training"
         codes = comparison.judge.board_codes(comparison.problem.dataset.y[rows])
         for code, style in enumerate(class_styles(comparison)):
             own, symbol = rows[codes == code], style.symbol + "-open" * (not solid)
             traces.append(
                 {
-                    "x": scene.points[own, 0],
-                    "y": scene.points[own, 1],
+                    "x": picture.at(own)[:, 0],
+                    "y": picture.at(own)[:, 1],
                     "customdata": own.tolist(),
                     "mode": "markers",
                     "marker": {"color": style.colour, "symbol": symbol, "size": size if solid else 0.75 * size},
                     "name": plain(style.label),
                     "showlegend": solid,
                     "hovertemplate": f"{plain(style.label)}, {kind} row<extra></extra>",
+                    "opacity": opacity,
                     "unselected": {"marker": {"opacity": 1}},
                 }
             )
@@ -103,6 +120,18 @@ def _overlay(overlay: Lines | Marks, ink: str) -> Trace:
     }
 
 
+def _axis(scale: Scale) -> Trace:
+    frame = {"range": [scale.low, scale.high], "showgrid": False, "fixedrange": True}
+    if scale.ends:
+        low, high = (plain(clipped(end, 60)) for end in scale.ends)
+        title = "<br>".join(filter(None, [low and f"← {low}", high and f"{high} →"]))
+        return axis(title, showticklabels=False, **frame)
+    if scale.levels or scale.shift is not None:
+        ticks = ticks_of(scale)
+        frame |= {"tickvals": [at for at, _ in ticks], "ticktext": [plain(clipped(text, 20)) for _, text in ticks]}
+    return axis(plain(title_of(scale)), **frame)
+
+
 def plane_figure(
     comparison: Comparison,
     image: Image.Image | None,
@@ -110,21 +139,34 @@ def plane_figure(
     ink: str = NEUTRAL,
     clickable: bool = False,
 ) -> go.Figure:
-    """The points over an image of the plane. Plotly reports clicks only on points, so `clickable` adds unseen ones."""
-    plane = comparison.scene.plane
-    assert plane is not None
-    (left, right), (bottom, top) = plane.bounds
-    x, y = plane.grid(CLICK_GRID).T
-    unseen = {"color": "rgba(0,0,0,0)", "size": 4}
-    grid = {"x": x, "y": y, "mode": "markers", "marker": unseen, "hoverinfo": "none", "showlegend": False}
-    picture = {"xref": "x", "yref": "y", "x": left, "y": top, "sizex": right - left, "sizey": top - bottom}
+    """The points over an image. Plotly reports clicks only on points, so on a plane `clickable` adds unseen ones."""
+    picture = picture_of(comparison)
+    (left, right), (bottom, top) = picture.bounds
+    traces = [*point_traces(comparison), *(_overlay(overlay, ink) for overlay in overlays)]
+    if clickable and not isinstance(picture, Map):
+        x, y = picture.grid(CLICK_GRID).T
+        unseen = {"color": "rgba(0,0,0,0)", "size": 4}
+        traces.insert(
+            0, {"x": x, "y": y, "mode": "markers", "marker": unseen, "hoverinfo": "none", "showlegend": False}
+        )
+    box = {"xref": "x", "yref": "y", "x": left, "y": top, "sizex": right - left, "sizey": top - bottom}
+    labels = [
+        {
+            "x": cluster.x,
+            "y": cluster.y,
+            "text": f"<b>{plain(cluster.label)}</b>",
+            "showarrow": False,
+            "yanchor": "bottom",
+        }
+        for cluster in (picture.clusters if isinstance(picture, Map) else ())
+    ]
     frame = layout(
-        axis(plain(plane.titles[0]), range=[left, right], showgrid=False, fixedrange=True),
-        axis(plain(plane.titles[1]), range=[bottom, top], showgrid=False, fixedrange=True),
-        images=[picture | {"source": data_address(image), "sizing": "stretch", "layer": "below"}] if image else [],
+        *map(_axis, picture.scales),
+        images=[box | {"source": data_address(image), "sizing": "stretch", "layer": "below"}] if image else [],
+        annotations=labels,
         dragmode=False,
     )
-    return figure([*[grid] * clickable, *point_traces(comparison), *(_overlay(o, ink) for o in overlays)], frame)
+    return figure(traces, frame)
 
 
 def regions_figure(

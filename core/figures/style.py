@@ -1,11 +1,9 @@
 """One palette, one number format and one plain layout. The colours suit light and dark backgrounds alike."""
 
 import html
-import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
 
 from ..study.comparison import Comparison
@@ -73,17 +71,6 @@ def plain(text: object) -> str:
 
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def ticks(low: float, high: float, most: int = 5) -> list[tuple[float, str]]:
-    """Two or more round values, with short labels. They keep clear of the range's ends, where a label would be cut."""
-    margin = 0.03 * (high - low)
-    low, high = low + margin, high - margin
-    power = 10.0 ** math.floor(math.log10((high - low) / most))
-    step = next(power * digit for digit in (1, 2, 5, 10) if (high - low) / (power * digit) <= most)
-    unit, suffix = next((pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if 1e12 > step >= pair[0]), (1, ""))
-    values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * float(step)
-    return [(value, f"{value / unit:.10g}{suffix if value else ''}".replace("-", "−")) for value in values.tolist()]
 
 
 def axis(title: str, **more: Any) -> Trace:

@@ -7,12 +7,12 @@ from PIL import Image, ImageDraw
 
 from ..data.generators import AXES
 from ..data.sources import named_source
+from ..regions.surface import Surface
 from ..study.comparison import Comparison, prepared
 from ..study.experiment import Experiment, View
 from ..study.lab import Lab
-from ..study.surface import Surface
 from .images import data_address
-from .regions import boundary, region_image
+from .regions import boundary, picture_of, region_image
 from .style import class_styles
 
 SIDE = 200
@@ -20,22 +20,23 @@ SIDE = 200
 
 def _with_points(image: Image.Image, comparison: Comparison, radius: float) -> Image.Image:
     scene, styles = comparison.scene, class_styles(comparison)
-    assert scene.plane is not None
-    low, high = np.array(scene.plane.bounds).T
     rows = np.concatenate([scene.drawn_train[:: 1 + len(scene.drawn_train) // 900], scene.drawn_scored])
+    if scene.crowded:  # a thumbnail has room for few points beside its regions
+        rows = scene.drawn_scored[:: 1 + len(scene.drawn_scored) // 400]
+    picture = picture_of(comparison)
+    places = picture.shares(picture.at(rows)) * image.size
     codes, draw = comparison.judge.board_codes(scene.problem.dataset.y[rows]), ImageDraw.Draw(image)
     rare = np.bincount(codes)[codes] < len(codes) / 12
     for index in np.argsort(rare, kind="stable"):  # a rare class goes on top
-        x, y = (scene.points[rows[index]] - low) / (high - low) * image.size
+        x, y = places[index]
         draw.circle((x, image.height - y), radius, fill=styles[codes[index]].colour)
     return image
 
 
 def model_thumbnail(comparison: Comparison, surface: Surface) -> str:
     """Regions, boundary and points, without axes."""
-    assert comparison.scene.plane is not None
     image = region_image(comparison, surface, comparison.threshold).resize((2 * SIDE,) * 2, Image.Resampling.BILINEAR)
-    low, high = np.array(comparison.scene.plane.bounds).T
+    low, high = np.array(picture_of(comparison).bounds).T
     draw = ImageDraw.Draw(_with_points(image, comparison, 3))
     for line in boundary(comparison, surface, comparison.threshold):
         draw.line(np.abs((0, 2 * SIDE) - (line - low) / (high - low) * 2 * SIDE).ravel().tolist(), "#6b7385", 3)

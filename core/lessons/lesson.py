@@ -16,7 +16,8 @@ from ..export.stored import from_file
 from ..study.comparison import Comparison
 from ..study.controls import controls, with_settings
 from ..study.experiment import Experiment
-from ..study.inspection.probes import Probe
+from ..study.inspection.probes import typed_probe
+from ..study.inspection.subject import Probe
 from ..study.inspection.views import VIEWS
 
 BUILT_IN = Path(__file__).with_name("texts")
@@ -94,7 +95,10 @@ class Lesson:
 
     def probe(self, comparison: Comparison) -> Probe:
         """Where its views start: at its point, or else on the first row."""
-        return self.head.point if self.head.point and comparison.scene.plane else 0
+        plane = comparison.scene.plane
+        if self.head.point and plane and not plane.banded:
+            return typed_probe(plane, self.head.point)
+        return int(comparison.scene.drawn[0])
 
 
 def _panels(case: str, experiment: Experiment) -> Iterator[Panel]:

@@ -1,10 +1,12 @@
 """An experiment under way: its fits, and what their scores come to under the user's costs."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from ..data.generators import Generated
 from ..errors import InputError
 from ..evaluation.metrics import METRICS, Measures, Metric, are_probabilities
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
@@ -12,15 +14,18 @@ from ..evaluation.sweep import Prices
 from ..evaluation.thresholds import Choice, Rule, choose
 from ..models.rebalancing import NO_WEIGHTS
 from ..models.spec import ModelSpec
+from ..regions.agreement import Agreement, agreements
+from ..regions.layout import lay_out
+from ..regions.picture import Picture
+from ..regions.scene import Scene, stage
+from ..regions.surface import Question, Surface, known_surface, model_surface
 from .experiment import Experiment
-from .fitting import Fit, fit_model, out_of_fold
+from .fitting import Fit, fit_model, out_of_fold, scores_for
 from .judge import Judge, judge_of
 from .lab import Job, Key, Lab
 from .problem import Files, Problem
-from .scene import Scene, stage
-from .surface import Question, Surface, known_surface, model_surface
 from .training import Recipe
-from .unfitted import TrueScores, given_fit, knows_truth, true_fit
+from .unfitted import given_fit, knows_truth, true_fit, true_probabilities
 from .workers import Urgency
 
 BEST_SLOT = -1
@@ -144,13 +149,48 @@ class Comparison:
             return measures
         return with_labels(measures, dataset.labels.on[scored], fit.label_scores, threshold)
 
+    @cached_property
+    def picture(self) -> Job[Picture] | None:
+        """None where the cards show scores. A map is laid out only when it is first asked for."""
+        scene = self.scene
+        if scene.kind == "map":
+            return self.lab.job(scene.problem.key.then("map"), lay_out, scene.problem, scene.drawn)
+        return None if scene.plane is None else Job.ready(scene.key, scene.plane)
+
     def surface(self, contender: Contender) -> Job[Surface]:
-        plane, question = self.scene.plane, self.question
-        assert plane is not None
-        key = contender.fit.key.then("surface", self.scene.key, question)
-        if contender.slot == BEST_SLOT:
-            return self.lab.job(key, known_surface, TrueScores.of(self.experiment, plane), plane, question)
-        return self.lab.job(key, model_surface, contender.fit, plane, question, urgency=Urgency.FOLLOW_UP)
+        picture, question, source = self.picture, self.question, self.experiment.source
+        assert picture is not None
+        key = contender.fit.key.then("surface", picture.key, question)
+        if contender.slot == BEST_SLOT and isinstance(source, Generated):
+            return self.lab.job(key, known_surface, partial(true_probabilities, source), picture, question)
+        return self.lab.job(key, model_surface, contender.fit, picture, question, urgency=Urgency.FOLLOW_UP)
+
+    def scores_for(self, contender: Contender, rows: np.ndarray) -> Job[np.ndarray]:
+        key, source = contender.fit.key.then("scores", rows.tobytes()), self.experiment.source
+        if contender.slot == BEST_SLOT and isinstance(source, Generated):
+            return self.lab.job(key, true_probabilities, source, self.problem.rows(rows))
+        return self.lab.job(key, scores_for, self.problem, contender.fit, rows, urgency=Urgency.FOLLOW_UP)
+
+    def agreements(self, contender: Contender, surface: Surface, thresholds: np.ndarray) -> list[Agreement]:
+        """How well a model's surface agrees with its answers for the scored rows that are drawn."""
+        assert self.picture is not None
+        picture, rows = self.picture.result(), self.scene.drawn_scored
+        scores = contender.fit.result().scores[np.searchsorted(self.problem.split.scored, rows)]
+        return agreements(surface, picture.shares(picture.at(rows)), scores, self.question, thresholds)
+
+    def agreement(self, contender: Contender) -> float | None:
+        """At the threshold in force; None where the model has no regions. Waits for them."""
+        if self.picture is None or contender.error or (surface := self.surface(contender)).error:
+            return None
+        return self.agreements(contender, surface.result(), np.array([self.threshold_of(contender)]))[0].value
+
+    def caption(self, *contenders: Contender) -> str:
+        """What the picture is, and how well these models' regions agree with their answers. Waits for them."""
+        picture = None if self.picture is None or self.picture.error else self.picture.result()
+        found = {contender.title: self.agreement(contender) for contender in contenders}
+        figures = ", ".join(f"{title} {value:.2f}" for title, value in found.items() if value is not None)
+        caption = self.scene.caption(picture)
+        return f"{caption} Agreement of the colours with the answers: {figures}.".strip() if figures else caption
 
     def choice(self, recipe: Recipe, rule: Rule) -> Job[Choice]:
         """The threshold that a rule picks from a model's out-of-fold scores on the training rows."""

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from ..data.canvas import Bounds, Canvas
+from ..data.canvas import Canvas
 from ..data.dataset import Dataset
 from ..data.generators import AXES
 from ..data.painting import Painting, can_paint
 from ..errors import InputError
+from ..regions.scales import Scale, places_of, to_places, to_shares, values_of
 from .comparison import Comparison
 from .experiment import Experiment
 
@@ -20,17 +21,15 @@ ERASER = 0.045  # its radius, as a share of the picture
 @dataclass(frozen=True, eq=False)
 class Easel:
     dataset: Dataset
-    titles: tuple[str, str]
-    bounds: Bounds
+    scales: tuple[Scale, Scale]
 
     @property
     def order(self) -> slice:
         """From across and up to the dataset's own order of columns, and back."""
-        return slice(None, None, 1 if self.titles == tuple(self.dataset.features.columns) else -1)
+        return slice(None, None, 1 if self.scales[0].title == self.dataset.features.columns[0] else -1)
 
     def on_picture(self, values: np.ndarray) -> np.ndarray:
-        low, high = np.array(self.bounds).T
-        return (values.reshape(-1, 2)[:, self.order] - low) / (high - low)
+        return to_shares(self.scales, places_of(self.scales, values.reshape(-1, 2)[:, self.order]))
 
     def stroke(self, experiment: Experiment, code: int | None, spots: object) -> Experiment:
         """`code` is the class to paint with, or None for the eraser."""
@@ -39,9 +38,9 @@ class Easel:
             raise InputError("That stroke does not fit the data on the board. Paint it again.")
         if code is None:
             return replace(experiment, painting=self._erased(painting, places))
-        low, high = np.array(self.bounds).T
-        values, bounds = (low + places * (high - low))[:, self.order], self.bounds[self.order]
-        return replace(experiment, painting=painting.adding(values, self.dataset.classes[code], bounds))  # type: ignore[arg-type]
+        values = values_of(self.scales, to_places(self.scales, places))[:, self.order]
+        first, second = [_finest_range(scale) for scale in self.scales][self.order]
+        return replace(experiment, painting=painting.adding(values, self.dataset.classes[code], (first, second)))
 
     def _erased(self, painting: Painting, places: np.ndarray) -> Painting:
         def hit(values: np.ndarray) -> np.ndarray:
@@ -54,16 +53,23 @@ class Easel:
         return Painting(points, tuple(sorted({*painting.erased, *rows})))
 
 
+def _finest_range(scale: Scale) -> tuple[float, float]:
+    """The range that the axis would span if it were everywhere as fine as at its low end."""
+    if scale.shift is None:
+        return scale.low, scale.high
+    return 0.0, 10**scale.low * np.log(10) * (scale.high - scale.low)
+
+
 def easel_for(experiment: Experiment, comparison: Comparison) -> Easel | None:
     """None where the picture is not the whole of the data. A blank canvas has an easel before it has a comparison."""
     if isinstance(canvas := experiment.source, Canvas) and experiment is not comparison.experiment:
         first, second = AXES[::-1] if experiment.view.axes == AXES[::-1] else AXES
-        return Easel(canvas.dataset, (first, second), canvas.bounds)
+        return Easel(canvas.dataset, (Scale(first, *canvas.bounds[0]), Scale(second, *canvas.bounds[1])))
     scene = comparison.scene
     if experiment is not comparison.experiment or scene.plane is None or scene.plane.kind != "whole":
         return None
     under = (scene.prepared.unpainted or scene.prepared).problem.dataset
-    return Easel(under, scene.plane.titles, scene.plane.bounds) if can_paint(under) else None
+    return Easel(under, scene.plane.scales) if can_paint(under) else None
 
 
 def painted_table(comparison: Comparison) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from ..evaluation.thresholds import LEVELS, RULES, Rule
 from ..models.members import MOST_MEMBERS, as_member
 from ..models.spec import ModelSpec
 
-ViewKind = Literal["all", "pair", "pca", "lda"]
+ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
 
 MOST_MODELS = 12
 LONGEST_TITLE = 40
@@ -27,10 +27,13 @@ MOST_SEED = 2**31 - 1
 
 @dataclass(frozen=True)
 class View:
-    """What the models see, and which two columns are drawn. None picks the best pair."""
+    """How the models are drawn. "all" is a slice; "pair", "pca" and "lda" also narrow what the models see."""
 
-    kind: ViewKind = "all"
-    axes: tuple[str, str] | None = None
+    kind: ViewKind = "map"  # a table of two columns needs no map, and is drawn whole
+    axes: tuple[str, str] | None = None  # None picks the best pair
+    row: int | None = None  # the position in the table of a row that the slice passes through
+    held: tuple[tuple[str, float | str], ...] = ()  # columns that the slice holds at values of the user's choice
+    colour: str | None = None  # the column that colours the points, in place of the class
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(ViewKind):

@@ -58,6 +58,11 @@ def fit_model(problem: Problem, recipe: Recipe) -> Fit:
     )
 
 
+def scores_for(problem: Problem, fit: Fit, rows: np.ndarray) -> np.ndarray:
+    """The fitted model's probabilities for any rows of the dataset."""
+    return fit.trained.probabilities(problem.rows(rows))
+
+
 def out_of_fold(problem: Problem, recipe: Recipe, notes: list[str] | None = None) -> np.ndarray:
     """Scores for the split's `held_out` rows, each from a model that never saw it."""
     folds, scores = problem.split.folds, []

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from . import fitting, surface  # noqa: F401
+from ..regions import layout, surface  # noqa: F401
+from . import fitting  # noqa: F401
 from .streamlining import streamline
 
 streamline()

@@ -13,7 +13,7 @@ from .deciding.threshold import with_interval
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
-    labels = comparison.problem.dataset.labels
+    labels, picture = comparison.problem.dataset.labels, comparison.picture
     return {
         "target": comparison.problem.dataset.target,
         "labels": list(labels.names) if labels else None,
@@ -23,7 +23,8 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "threshold": _threshold(comparison),
         "scored_on": comparison.problem.split.description,
         "notes": notes(comparison),
-        "models": [_model(comparison, contender) for contender in comparison.contenders],
+        "picture": {"kind": "scores" if picture is None or picture.error else picture.result().kind},
+        "models": [_model(comparison, c) | {"agreement": comparison.agreement(c)} for c in comparison.contenders],
         "pairs": [asdict(contrast) | {"interval": list(contrast.interval)} for contrast in contrasts(comparison)],
     }
 

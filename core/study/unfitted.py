@@ -1,31 +1,15 @@
 """Scores that come from no model of ours: a generator's true probabilities, and columns made elsewhere."""
 
-from dataclasses import dataclass
-
 import numpy as np
+import pandas as pd
 
 from ..data.generators import AXES, Generated
+from ..regions.scene import Scene
 from .experiment import Experiment
 from .fitting import Fit
-from .plane import Plane
 from .problem import Problem
-from .scene import Scene
 
 LONG_RUN_ROWS = 20_000
-
-
-@dataclass(frozen=True)
-class TrueScores:
-    source: Generated
-    swapped: bool
-
-    @classmethod
-    def of(cls, experiment: Experiment, plane: Plane) -> "TrueScores":
-        assert isinstance(experiment.source, Generated)
-        return cls(experiment.source, plane.titles != AXES)
-
-    def __call__(self, points: np.ndarray) -> np.ndarray:
-        return self.source.probabilities(points[:, ::-1] if self.swapped else points)
 
 
 def knows_truth(experiment: Experiment, scene: Scene) -> bool:
@@ -36,13 +20,17 @@ def knows_truth(experiment: Experiment, scene: Scene) -> bool:
         and not experiment.painting
         and dataset.classes == source.labels
         and experiment.split.mode != "file"
-        and scene.plane is not None
-        and set(scene.plane.titles) == set(AXES)
+        and scene.problem.projection is None
+        and set(AXES) <= set(dataset.columns.numbers)
     )
 
 
+def true_probabilities(source: Generated, rows: pd.DataFrame) -> np.ndarray:
+    return source.probabilities(rows[list(AXES)].to_numpy())
+
+
 def true_scores(problem: Problem, source: Generated) -> np.ndarray:
-    return source.probabilities(problem.rows(problem.split.scored)[list(AXES)].to_numpy())
+    return true_probabilities(source, problem.rows(problem.split.scored))
 
 
 def true_fit(problem: Problem, source: Generated) -> Fit:

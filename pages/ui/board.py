@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from core.study.viewing import viewing
+
 from . import display, painting, state
 from .files import MODULES, PREFIX, VERSION
 from .matrix import list_rows
@@ -42,6 +44,9 @@ def _edited() -> None:
     elif "strokes" in edit:
         painting.take(edit["strokes"])
         st.rerun()  # the sidebar shows whether there is a painting
+    elif "view" in edit:
+        state.change(lambda experiment: viewing(experiment, edit["view"]))
+        st.rerun()  # the sidebar offers a brush only on the whole picture
     elif "cell" in edit:
         st.session_state["cell"] = edit["cell"]
     elif edit:

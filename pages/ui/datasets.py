@@ -10,15 +10,13 @@ from core.data.generators import Generated
 from core.data.simulated import Simulated
 from core.data.sources import NAMED, Source, Upload, named_source
 from core.study.controls import set_source
-from core.study.experiment import MOST_SEED, Experiment, View
-from core.study.scene import suggested_pairs
+from core.study.experiment import MOST_SEED, Experiment
 
 from . import state
-from .server import lab, shared_files
+from .server import shared_files
 from .widgets import bound, knob, select
 
 TITLES = {name: entry.title for name, entry in NAMED.items()} | {Canvas.name: Canvas.title}
-VIEWS = {"all": "All columns, sliced", "pair": "Two columns only", "pca": "PCA projection", "lda": "LDA projection"}
 
 
 def source_name(source: Source) -> str:
@@ -87,41 +85,3 @@ def positive_class() -> None:
             "against-rest",
             help="Turns the whole board two-class, with a threshold slider.",
         )
-
-
-def view() -> None:
-    """What the models see and which two columns are drawn, where there is a choice."""
-    if state.work().blank:
-        return
-    comparison = state.work().comparison
-    problem, plane, current = comparison.scene.prepared.problem, comparison.scene.plane, comparison.experiment.view
-    numbers = problem.dataset.columns.numbers
-    if comparison.experiment.task.scores or (
-        problem.dataset.features.shape[1] <= 2 and plane and current.kind == "all"
-    ):
-        return
-    kinds = VIEWS if len(numbers) >= 2 else {"all": "All columns", "pca": VIEWS["pca"], "lda": VIEWS["lda"]}
-    explained = "What the models are fitted on. Only with all columns do the numbers describe the whole table."
-    select(
-        "Models see", kinds, current.kind, lambda e, k: replace(e, view=View(k, e.view.axes)), "view", help=explained
-    )
-    if plane is None or plane.typical is None:
-        return
-    for which, label in enumerate(("Across", "Up")):
-        apply = partial(_set_axis, plane.titles, which)
-        select(label, {name: name for name in numbers}, plane.titles[which], apply, f"axis-{which}")
-    if len(numbers) > 2:
-        pairs = {pair: " and ".join(pair) for pair in suggested_pairs(problem, lab())}
-        select(
-            "Suggested pairs",
-            pairs if plane.titles in pairs else {plane.titles: "Choose a pair…"} | pairs,
-            plane.titles,
-            lambda e, pair: replace(e, view=View(e.view.kind, pair)),
-            "pairs",
-            help="The pairs that part the classes best on the training rows, best first.",
-        )
-
-
-def _set_axis(axes: tuple[str, str], which: int, experiment: Experiment, name: str) -> Experiment:
-    other = axes[which] if name == axes[1 - which] else axes[1 - which]  # choosing the other axis swaps them
-    return replace(experiment, view=View(experiment.view.kind, (other, name) if which else (name, other)))

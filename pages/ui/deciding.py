@@ -88,14 +88,14 @@ def imbalance(comparison: Comparison, contender: Contender) -> None:
         ]
         display.sentences([*explained, *(contender.fit.result().notes if ready else ())], quiet=True, apart=True)
     with left:
-        if ready and comparison.scene.plane:
+        if ready and comparison.picture:
             changed = display.result("resampling", variants.resampling(comparison, contender))
             if changed and (surface := display.result("surface", comparison.surface(contender))):
                 figure = regions_figure(
                     comparison, surface, comparison.threshold_of(contender), changed.marks, display.ink()
                 )
                 display.chart(figure.update_layout(height=480), "regions")
-                display.sentences([changed.text, comparison.scene.caption], quiet=True)
+                display.sentences([changed.text, comparison.caption(contender)], quiet=True)
 
 
 def versus(comparison: Comparison, contender: Contender) -> None:
@@ -121,14 +121,14 @@ def versus(comparison: Comparison, contender: Contender) -> None:
         rows = comparison.problem.split.description
         display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)
     with right:
-        jobs = {rival: comparison.surface(rival) for rival in (contender, other)} if comparison.scene.plane else {}
+        jobs = {rival: comparison.surface(rival) for rival in (contender, other)} if comparison.picture else {}
         display.finish("surfaces", *jobs.values())
         if jobs and not any(job.error for job in jobs.values()):
             figure = disagreement_figure(
                 comparison, {rival: job.result() for rival, job in jobs.items()}, display.ink()
             )
             display.chart(figure.update_layout(height=470), "disagreement")
-            display.sentences(["Shaded where the two answer differently.", comparison.scene.caption], quiet=True)
+            display.sentences(["Shaded where the two answer differently.", comparison.caption(*jobs)], quiet=True)
 
 
 def sealed_test(comparison: Comparison, contender: Contender) -> None:

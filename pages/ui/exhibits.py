@@ -1,4 +1,4 @@
-"""One view of one model: its plane, its words and its chart, with the controls for a point and a step."""
+"""One view of one model: its picture, its words and its chart, with the controls for a point and a step."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -7,7 +7,16 @@ from core.figures.exhibits import exhibit_figure
 from core.figures.regions import regions_figure
 from core.study.comparison import Comparison, Contender
 from core.study.inspection.exhibit import Exhibit
-from core.study.inspection.probes import Probe, marked, place_of, row_options, telling_row
+from core.study.inspection.probes import (
+    marked,
+    row_options,
+    telling_row,
+    through,
+    true_at_probe,
+    typed_probe,
+    typed_values,
+)
+from core.study.inspection.subject import Probe
 from core.study.inspection.views import VIEWS, inspect
 
 from . import display, state
@@ -15,6 +24,7 @@ from .fields import field, one_of
 from .text import plain
 
 STEP_SECONDS = 0.7
+PATCHED = "This row's answer differs from those around it, so the patch under the ★ shows its own."
 
 
 def show_view(comparison: Comparison, contender: Contender, name: str, height: int = 535, working: bool = True) -> None:
@@ -30,7 +40,9 @@ def show_view(comparison: Comparison, contender: Contender, name: str, height: i
     @st.fragment(run_every=STEP_SECONDS if choices["playing"] else None)
     def live() -> None:
         controls = st.container(horizontal=True, vertical_alignment="center")
-        job = inspect(comparison, contender, name, choices["probe"], choices["step"])
+        probe = choices["probe"] if view.probed else None
+        seen = through(comparison, probe)
+        job = inspect(seen, contender, name, choices["probe"], choices["step"])
         display.finish("exhibit", job, *contender.jobs)
         if error := job.error or contender.error:
             st.warning(plain(error))
@@ -40,7 +52,7 @@ def show_view(comparison: Comparison, contender: Contender, name: str, height: i
                 _stepper(view.step, job.result().steps)
             if view.probed:
                 _probe_fields(comparison)
-        with _picture(comparison, contender, job.result(), choices["probe"] if view.probed else None, height):
+        with _picture(seen, contender, job.result(), probe, height):
             if working:
                 _working(comparison, job.result())
             else:
@@ -52,7 +64,7 @@ def show_view(comparison: Comparison, contender: Contender, name: str, height: i
                 st.rerun()
 
     live()
-    display.sentences([*contender.notes, comparison.scene.caption * bool(comparison.scene.plane)], quiet=True)
+    display.sentences(contender.notes, quiet=True)
 
 
 def _stepper(label: str, steps: int) -> None:
@@ -69,17 +81,22 @@ def _stepper(label: str, steps: int) -> None:
 
 def _probe_fields(comparison: Comparison) -> None:
     choices, plane = state.work().choices, comparison.scene.plane
-    if plane is None:
-        rows = row_options(comparison, choices["probe"])
-        one_of(
-            st.selectbox, "The row to explain", rows, choices["probe"], lambda r: choices.update(probe=r), "probe-row"
-        )
+    if plane is None or plane.banded:
+        if comparison.picture:
+            st.caption("Click a point to move the ★.", width="content")
+        if isinstance(row := choices["probe"], int):
+            rows = row_options(comparison, row)
+            one_of(st.selectbox, "The row to explain", rows, row, lambda row: choices.update(probe=row), "probe-row")
         return
+
+    def move(x: float, y: float) -> None:
+        choices["probe"] = typed_probe(plane, (x, y))
+
     st.caption("Click the picture to move the ★, or type its place.", width="content")
-    x, y = place_of(comparison, choices["probe"])
+    x, y = typed_values(plane, choices["probe"])
     look = {"format": "%.4g", "width": 130, "label_visibility": "collapsed"}
-    field(st.number_input, plain(plane.titles[0]), x, lambda x: choices.update(probe=(x, y)), "probe-x", **look)
-    field(st.number_input, plain(plane.titles[1]), y, lambda y: choices.update(probe=(x, y)), "probe-y", **look)
+    field(st.number_input, plain(plane.titles[0]), x, lambda x: move(x, y), "probe-x", **look)
+    field(st.number_input, plain(plane.titles[1]), y, lambda y: move(x, y), "probe-y", **look)
 
 
 def _clicked() -> None:
@@ -90,21 +107,25 @@ def _clicked() -> None:
 def _picture(
     comparison: Comparison, contender: Contender, exhibit: Exhibit, probe: Probe | None, height: int
 ) -> DeltaGenerator:
-    """Draws the plane if there is one, and gives the room that is left."""
-    words = st.container()
-    if comparison.scene.plane:
-        picture, words = words.columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
-        with picture:
-            surface = comparison.surface(contender)
-            display.finish("inspected surface", surface)
-            if surface.error:
-                st.warning(plain(surface.error))
-            else:
-                overlays = [*exhibit.overlays, *marked(comparison, probe)]
-                shown, threshold = exhibit.surface or surface.result(), comparison.threshold_of(contender)
-                figure = regions_figure(comparison, shown, threshold, overlays, display.ink(), probe is not None)
-                clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
-                display.chart(figure.update_layout(height=height), "plane", **clicks)
+    """Draws the picture if there is one, and gives the room that is left."""
+    if comparison.picture is None:
+        return st.container()
+    left, words = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
+    with left:
+        surface, threshold = comparison.surface(contender), comparison.threshold_of(contender)
+        display.finish("inspected surface", surface)
+        if surface.error:
+            st.warning(plain(surface.error))
+            return words
+        shown = regions = exhibit.surface or surface.result()
+        if probe is not None and exhibit.probe_scores is not None:
+            shown = true_at_probe(comparison, regions, probe, exhibit.probe_scores, threshold)
+        overlays = [*exhibit.overlays, *marked(comparison.picture.result(), probe)]
+        figure = regions_figure(comparison, shown, threshold, overlays, display.ink(), probe is not None)
+        clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
+        display.chart(figure.update_layout(height=height), "plane", **clicks)
+        caption = comparison.caption() if exhibit.surface else comparison.caption(contender)
+        display.sentences([caption, "" if shown is regions else PATCHED], quiet=True)
     return words
 
 

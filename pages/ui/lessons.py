@@ -128,7 +128,7 @@ def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:
         contender = next(rival for rival in comparison.rivals if rival.slot == panel.slot)
         offered = views_of(comparison, comparison.experiment.entry(contender.slot).spec)
         view = panel.view if panel.view in offered else offered[0]
-        show_view(comparison, contender, view, height=420, working=guessed or not comparison.scene.plane)
+        show_view(comparison, contender, view, height=420, working=guessed or not comparison.picture)
 
 
 def _ending(lesson: Lesson) -> None:

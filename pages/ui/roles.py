@@ -85,7 +85,9 @@ def features(table: Table) -> None:
 
     def apply(experiment: Experiment, left_out: list[str]) -> Experiment:
         kept = tuple(column.name for column in offered if column.name not in left_out)
-        return replace(experiment, task=replace(experiment.task, features=kept), view=View(experiment.view.kind))
+        return replace(
+            experiment, task=replace(experiment.task, features=kept), view=replace(experiment.view, axes=None)
+        )
 
     several(
         "Left out",

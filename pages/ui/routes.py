@@ -92,7 +92,8 @@ def _trial(request: Request) -> Response:
     trial = work and work.try_knob(*(query.get(name, "") for name in ("slot", "name", "value")))
     if not (work and trial):
         return Response(status_code=204)
-    manifest, keys = framed(trial.manifest), [key for key in trial.parts if key not in work.board.parts]
+    manifest = framed(trial.manifest)
+    keys = [key for key, part in trial.parts.items() if key not in work.board.parts and not part.on_demand]
 
     async def body() -> AsyncIterator[bytes]:
         yield manifest

@@ -155,8 +155,8 @@ def _cost_matrix(comparison: Comparison, contender: Contender) -> None:
         st.markdown(plain(f"Cost per row: {with_interval(comparison.measures(contender).estimates['cost'])}."))
         matrix.clickable(comparison, contender)
     with left:
-        if comparison.scene.plane and (surface := display.result("surface", comparison.surface(contender))):
+        if comparison.picture and (surface := display.result("surface", comparison.surface(contender))):
             display.chart(
                 regions_figure(comparison, surface, 0.5, ink=display.ink()).update_layout(height=540), "regions"
             )
-            display.sentences([comparison.scene.caption], quiet=True)
+            display.sentences([comparison.caption(contender)], quiet=True)

@@ -104,7 +104,7 @@ def curve(desk: Desk) -> None:
         _picks(found, entry.slot)
 
     desk.follow(candidates, show)
-    if comparison.scene.plane:
+    if comparison.picture:
         shown = candidates[:: 1 + (len(candidates) - 1) // THUMBNAILS]
         for column, candidate in zip(st.columns(THUMBNAILS, gap="xsmall"), shown, strict=False):
             display.finish("preview", job := preview(comparison, candidate.spec))
@@ -149,7 +149,7 @@ def _cell_clicked(key: str) -> None:
 
 
 def _preview(comparison: Comparison, trial: Trial) -> None:
-    if comparison.scene.plane and (surface := display.result("preview", preview(comparison, trial.candidate.spec))):
+    if comparison.picture and (surface := display.result("preview", preview(comparison, trial.candidate.spec))):
         figure = regions_figure(comparison, surface, comparison.threshold, ink=display.ink())
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
     _apply("Use this cell", [trial], "use-cell")

@@ -69,6 +69,11 @@ class Board:
     def failures(self):
         return self.page.locator(".bl-failure:visible p, .bl-warning[role=status]:visible").all_text_contents()
 
+    def choose(self, app, label, option):
+        """Picks from one of the drop-downs above the cards."""
+        with app.rerun():
+            self.page.locator(".bl-top").get_by_label(label, exact=True).select_option(label=option)
+
     def chart(self, name):
         return self.page.locator(f'[data-chart="{name}"]')
 
@@ -107,6 +112,14 @@ class Card:
     @property
     def settings(self):
         return self.element.locator(".bl-settings").text_content()
+
+    @property
+    def agreement(self):
+        return float(re.search(r"\d\.\d+", self.element.locator(".bl-agreement").text_content())[0])
+
+    @property
+    def shows_scores(self):
+        return self.area.get_attribute("aria-label") == "Scores by class"
 
     def headline(self, name):
         """A figure on the scored rows, and beside it."""

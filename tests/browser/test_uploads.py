@@ -1,7 +1,5 @@
 """Users' own files: what they show, and what survives when they are wrong."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
@@ -38,26 +36,6 @@ def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_i
     assert board.card("k-NN").settings == "n_neighbors=17"
     assert app.slider("Neighbours k").get_attribute("aria-valuetext") == "17"
     assert [card.matrix for card in board.cards] == matrices
-
-
-def test_a_picture_of_two_idle_columns_says_what_it_is_and_how_much_worse_they_score(app, board):
-    app.visit("Data")
-    app.upload(("mine.csv", three_columns()))
-    app.choose("Suggested pairs", "a and b")
-    app.visit("Compare")
-    caption = board.legend.locator(".bl-caption")
-    caption.get_by_text("These two score").wait_for()
-    assert "A slice, not the whole model" in caption.text_content()
-    assert "'a' and 'b'" in caption.text_content()
-    two, every = re.search(r"two score AUC (\d\.\d+); all columns score (\d\.\d+)", caption.text_content()).groups()
-    assert float(two) < 0.65 and float(every) > 0.98
-    assert app.page.locator(".bl-tag").all_text_contents() == ["slice"] * 4
-    assert board.column("roc_auc")["Logistic"] > 0.98
-
-    app.choose("Models see", "Two columns only", app.expand("Size, classes and view"))
-    assert "the models are fitted on 'a' and 'b' alone" in caption.text_content()
-    assert app.page.locator(".bl-tag").all_text_contents() == ["2 columns"] * 4
-    assert board.column("roc_auc")["Logistic"] < 0.75
 
 
 def test_each_bad_upload_gets_one_message_and_the_work_stays(app, board):

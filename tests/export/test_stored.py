@@ -101,7 +101,11 @@ experiments = every_field(
         Task, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts, scores=texts,
         groups=st.lists(texts, max_size=2).map(tuple),
     ),
-    view=every_field(View, kind=st.sampled_from(["all", "pair", "pca", "lda"]), axes=maybe(st.tuples(text, text))),
+    view=every_field(
+        View, kind=st.sampled_from(["map", "all", "pair", "pca", "lda", "scores"]), axes=maybe(st.tuples(text, text)),
+        row=maybe(st.integers(0, 10**6)), held=st.lists(st.tuples(text, text | number), max_size=2).map(tuple),
+        colour=maybe(text),
+    ),
     painting=every_field(
         Painting, points=st.lists(st.tuples(number, number, text, st.integers(0, 999)), max_size=3).map(tuple),
         erased=st.lists(st.integers(0, 10**6), max_size=3).map(tuple),
@@ -163,7 +167,7 @@ LINK, SAVED = stored.to_link(Experiment()), stored.to_file(Experiment(Upload("a"
 @pytest.mark.parametrize(
     ("link", "message"),
     [
-        ("2" + LINK[1:], "newer Boundary Lab"),
+        ("3" + LINK[1:], "newer Boundary Lab"),
         ("0" + LINK[1:], "damaged"),
         ("hello", "damaged"),
         ("1.é", "damaged"),
@@ -199,7 +203,7 @@ def test_a_link_or_file_that_is_cut_short_anywhere_is_refused():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer Boundary Lab"),
+        ({"version": 3}, "newer Boundary Lab"),
         ({"version": "1"}, "damaged"),
         ({"format": "other"}, "not a Boundary Lab experiment"),
         ({"experiment": None}, "damaged"),

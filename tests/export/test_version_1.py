@@ -1,5 +1,6 @@
 """People keep their links and files, so those in version_1/ must open in every later version. Never rewrite them."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -44,15 +45,19 @@ LINKED = [
         LDA,
         Decision(miss_column="hue"),
     ),
-    Experiment(Builtin("iris"), Task(scores=("petal width (cm)",)), models=(), decision=Decision(threshold=1.7)),
+    Experiment(
+        Builtin("iris"), Task(scores=("petal width (cm)",)), View("all"), models=(), decision=Decision(threshold=1.7)
+    ),
     Experiment(
         Simulated("overlapping", rows=100, noise=0.3),
         Task("science", labels=("sport", "politics", "science")),
+        View("all"),
         split=Splitting(group="x1"),
         models=LDA,
     ),
     Experiment(
         Canvas(classes=2, size=20),
+        view=View("all"),
         split=Splitting("train"),
         models=LDA,
         painting=Painting(((1, 1, "A", 0), (2, 4, "A", 1), (4, 2, "A", 2), (9, 9, "B", 0), (8, 12, "B", 1))),
@@ -85,6 +90,13 @@ def test_a_link_of_version_1_opens_as_it_did(check, line):
     experiment = stored.from_link((FOLDER / "links.txt").read_text().split()[line])
     assert experiment == LINKED[line]
     check(experiment, {}, MATRICES[line])
+
+
+@pytest.mark.parametrize(("named", "axes"), [({}, None), ({"view": {"axes": ["ash", "hue"]}}, ("ash", "hue"))])
+def test_a_hand_written_file_of_version_1_that_names_no_kind_of_view_keeps_its_slice(named, axes):
+    plain = {"source": {"kind": "builtin", "name": "wine"}} | named
+    experiment, _ = stored.from_file(json.dumps({"format": stored.FORMAT, "version": 1, "experiment": plain}).encode())
+    assert experiment.view == View("all", axes)
 
 
 def test_a_file_of_version_1_opens_as_it_did(check):

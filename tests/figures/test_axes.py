@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from core.figures.board.payload import axes
+from core.figures.ticks import ticks, ticks_of
+from core.regions.scales import Scale
 
 
 @pytest.mark.parametrize(
@@ -13,15 +14,27 @@ from core.figures.board.payload import axes
     ],
 )
 def test_an_axis_has_round_labels(low, high, labels):
-    across, _ = axes(("x", "y"), ((low, high), (0, 1)))
-    assert [text for _, text in across["ticks"]] == labels
+    assert [text for _, text in ticks(low, high)] == labels
 
 
 def test_every_axis_has_enough_labels_to_read_its_scale_and_none_at_its_ends():
     rng = np.random.default_rng(0)
     for width in 10 ** rng.uniform(-6, 9, 2000):
         low = width * rng.uniform(-3, 3)
-        across, _ = axes(("x", "y"), ((low, low + width), (0, 1)))
-        places = [(value - low) / width for value, _ in across["ticks"]]
+        places = [(value - low) / width for value, _ in ticks(low, low + width)]
         assert 2 <= len(places) <= 6
         assert all(0.029 < place < 0.971 for place in places)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "shift", "values", "labels"),
+    [
+        (0.8, 5.2, 0, [10, 100, 1000, 10_000, 100_000], ["10", "100", "1k", "10k", "100k"]),
+        (0.2, 1.4, 0, [2, 5, 10, 20], ["2", "5", "10", "20"]),
+        (-0.2, 3.2, 1, [0, 10, 100, 1000], ["0", "10", "100", "1k"]),
+    ],
+)
+def test_a_log_axis_is_labelled_in_the_columns_own_units(low, high, shift, values, labels):
+    places, texts = zip(*ticks_of(Scale("x", low, high, shift)), strict=True)
+    assert list(texts) == labels
+    assert places == pytest.approx(np.log10(np.add(values, shift)))

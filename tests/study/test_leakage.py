@@ -55,13 +55,14 @@ def test_a_rows_score_depends_on_no_other_held_out_row(study, frame, spec, view,
     assert scores(after, watched) != pytest.approx(scores(before, watched), abs=1e-3)
 
 
-@pytest.mark.parametrize("view", ["all", "pair", "pca", "lda"])
+@pytest.mark.parametrize("view", ["map", "all", "pair", "pca", "lda"])
 def test_sealed_rows_leave_no_trace_on_the_picture(study, frame, view):
     before = study(frame, view=View(view))
     sealed = before.problem.split.test
-    one, other = before.scene, study(spoilt(frame, sealed), view=View(view)).scene
-    assert (one.plane.titles, one.plane.bounds, one.caption) == (other.plane.titles, other.plane.bounds, other.caption)
-    assert not set(sealed) & {*one.drawn_train, *one.drawn_scored}
+    one, other = before.picture.result(), study(spoilt(frame, sealed), view=View(view)).picture.result()
+    assert (one.scales, one.caption) == (other.scales, other.caption)
+    assert np.array_equal(one.points, other.points)
+    assert not set(sealed) & set(one.placed)
 
 
 @pytest.mark.parametrize("view", ["all", "lda"])

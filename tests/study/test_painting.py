@@ -94,7 +94,7 @@ def test_a_point_lands_under_the_brush_and_the_eraser_finds_it(start, paint, sou
     first = start(source, view=View(axes=axes))
     added = paint(first, 1, [(0.02, 0.97)])
     low, high = np.array(added.scene.plane.bounds).T
-    assert (added.scene.points[-1] - low) / (high - low) == pytest.approx([0.02, 0.97], abs=0.003)
+    assert (added.scene.plane.points[-1] - low) / (high - low) == pytest.approx([0.02, 0.97], abs=0.003)
     assert added.problem.dataset.y[-1] == 1
     assert set(roles(paint(added, None, [(0.0, 1.0)]))) <= set(roles(first))
 

@@ -7,6 +7,8 @@ import { Controls } from "./controls.js";
 import { el, painted, setChildren, setText } from "./dom.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
+import { Pointer, rowKeys } from "./pointer.js";
+import { ViewBar } from "./viewbar.js";
 
 /** @typedef {import("./types.js").Manifest} Manifest */
 /** @typedef {import("./types.js").Scene} Scene */
@@ -16,6 +18,8 @@ import { legend } from "./legend.js";
  * @property {() => Promise<any>} loadPlotly
  * @property {(edit: import("./types.js").Edit) => void} [edit]
  */
+
+const MOST_RINGED = 500; // scored points
 
 export class Board {
   /** @param {Host} host */
@@ -27,6 +31,13 @@ export class Board {
     this.cards = new Map();
     /** @type {{scene: Scene, leaderboard: Leaderboard} | undefined} */
     this.stage = undefined;
+    /** @type {Manifest | undefined} */
+    this.manifest = undefined;
+    /** @type {{training?: boolean, mistakes?: boolean}} The marks that the user has switched on or off. */
+    this.switched = {};
+    /** @type {Map<number, boolean>} By slot: whether the user has turned a card to its scores, or to its picture. */
+    this.turned = new Map();
+    /** @type {import("./marks.js").Look} */
     this.look = { ink: "#000", paper: "#fff", zoom: 1 };
     this.drawnLook = this.look;
     this.fetching = new AbortController();
@@ -41,14 +52,17 @@ export class Board {
     });
     this.charts = new Charts(host.loadPlotly);
     this.status = el("p", { class: "bl-warning", role: "status" });
-    this.shortfall = el("b");
-    this.top = el("div");
+    this.viewBar = new ViewBar(host.edit && ((view) => this.editView(view)));
+    /** @type {Pointer} */
+    this.pointer = new Pointer(this);
+    this.legend = el("div");
+    this.top = el("div", { class: "bl-top" }, this.legend, this.viewBar.element, this.viewBar.held);
     this.grid = el("div", { class: "bl-cards" });
     this.bottom = el("div");
     this.element = el("div", { class: "bl-board" });
     this.brush = new Brush(this.element, (edit) => host.edit?.(edit));
     const sections = [this.controls.element, this.brush.element, this.status, this.top, this.grid];
-    this.element.append(...sections, this.charts.element, this.bottom);
+    this.element.append(...sections, this.charts.element, this.bottom, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
 
@@ -66,14 +80,17 @@ export class Board {
       this.controls.take(manifest);
       if (threshold !== this.controls.threshold || ruled !== this.controls.ruled) this.moved();
     }
-    const keys = [manifest.scene, manifest.charts, manifest.shortfall ?? "", manifest.verdict ?? ""];
-    keys.push(...manifest.cards.flatMap((card) => [card.sheet, card.surface ?? ""]));
-    for (const key of this.parts.keys()) if (!keys.includes(key)) this.parts.delete(key);
+    this.manifest = manifest;
+    const keys = [manifest.scene, manifest.charts, manifest.view, manifest.colouring ?? "", manifest.verdict ?? ""];
+    keys.push(...manifest.cards.flatMap((card) => [card.sheet, card.surface ?? "", card.agreement ?? ""]));
+    const kept = [...keys, ...rowKeys(manifest)];
+    for (const key of this.parts.keys()) if (!kept.includes(key)) this.parts.delete(key);
     this.fetching.abort();
     const { signal } = (this.fetching = new AbortController());
     for (; ; coming = undefined) {
       const missing = keys.filter((key) => key && !this.parts.has(key));
       const arriving = missing.length ? (coming ?? this.host.fetchParts(missing, signal)).catch((error) => error) : undefined;
+      if (current) this.viewBar.take(this.parts.get(manifest.view));
       this.render(manifest);
       const arrived = await arriving;
       if (signal.aborted) return;
@@ -90,8 +107,12 @@ export class Board {
     this.grid.ariaBusy = String(!scene);
     if (!scene) return;
     const before = [...this.cards.values()];
-    if (scene !== this.stage?.scene) this.setScene(scene);
-    setText(this.shortfall, this.parts.get(manifest.shortfall ?? "")?.text ?? "");
+    const colouring = this.parts.get(manifest.colouring ?? "");
+    const restaged = scene !== this.stage?.scene;
+    if (restaged) this.setScene(scene);
+    if (restaged || colouring !== this.look.marking?.colouring) {
+      this.legend.replaceChildren(legend(scene, this.mark(scene, colouring), (name, shown) => this.switchMark(name, shown)));
+    }
     const restyled = this.look !== this.drawnLook;
     this.drawnLook = this.look;
     this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cards.get(entry.slot) ?? this.newCard(entry, scene)]));
@@ -136,18 +157,45 @@ export class Board {
     if (this.stage) leaderboard.sorted = this.stage.leaderboard.sorted;
     // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
     if (!this.stage || frameOf(this.stage.scene) !== frameOf(scene)) this.cards.clear();
+    if (this.stage?.scene.plane?.kind !== scene.plane?.kind || !alike(this.stage?.scene.classes, scene.classes)) this.turned.clear();
     this.stage = { scene, leaderboard };
     for (const card of this.cards.values()) card.restage(scene);
     this.element.dataset.classes = scene.classes.length === 2 ? "two" : "many";
-    this.top.replaceChildren(legend(scene, this.shortfall));
     this.bottom.replaceChildren(leaderboard.element);
+    this.pointer.hover(undefined);
+  }
+
+  /**
+   * Settles which marks are drawn. In a crowd, training rows and rings would hide the regions.
+   * @param {Scene} scene @param {import("./types.js").Colouring | undefined} colouring
+   */
+  mark(scene, colouring) {
+    const { crowded, scored } = scene.plane ?? {};
+    const marking = { training: !crowded, mistakes: !crowded || Number(scored?.x.length) <= MOST_RINGED, ...this.switched, colouring };
+    this.look = { ...this.look, marking };
+    return marking;
+  }
+
+  /** @param {"training" | "mistakes"} name @param {boolean} shown */
+  switchMark(name, shown) {
+    this.switched[name] = shown;
+    if (this.stage) this.mark(this.stage.scene, this.look.marking?.colouring);
+    this.moved();
+  }
+
+  /** @param {import("./types.js").ViewEdit} view */
+  editView(view) {
+    // Someone who moves a slice wants to see it move, however little it then agrees.
+    for (const [slot, card] of view.held ? this.cards : []) if (!card.plot.showsScores) this.turned.set(slot, false);
+    this.host.edit?.({ view });
   }
 
   /** @param {import("./types.js").CardEntry} entry @param {Scene} scene */
   newCard(entry, scene) {
     const { edit } = this.host;
-    return new Card(entry, scene, {
-      hover: (spot) => this.cards.forEach((card) => card.plot.hover(spot)),
+    return new Card(entry, scene, this.turned, {
+      hover: (spot, card) => this.pointer.hover(spot ? [spot, card] : undefined),
+      pick: (point) => this.pointer.pick(point),
       redraw: (card) => this.draw(card),
       cell: edit && ((actual, predicted) => edit({ cell: [entry.slot, actual, predicted] })),
       retry: edit && (() => edit({ retry: true })),
@@ -158,7 +206,8 @@ export class Board {
   readLook() {
     const style = getComputedStyle(this.element);
     const look = { ink: style.color, paper: style.backgroundColor, zoom: Number(style.getPropertyValue("--zoom")) };
-    if (JSON.stringify(look) !== JSON.stringify(this.look)) this.look = look;
+    const { marking, ...before } = this.look;
+    if (!alike(look, before)) this.look = { ...look, marking };
   }
 
   /** @param {Card} card @param {(half: Element) => boolean} due */
@@ -182,6 +231,9 @@ export class Board {
     });
   }
 }
+
+/** @param {unknown} one @param {unknown} other */
+const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** All that a card is built from. @param {Scene} scene */
 function frameOf({ classes, label, twoClass, positive, rowsName, plane }) {

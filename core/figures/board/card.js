@@ -1,10 +1,12 @@
 // One model's card. It keeps showing its last result, dimmed, until the next one arrives.
 
+import { AgreementLine } from "./agreement.js";
 import { el, setText, swatch } from "./dom.js";
 import * as format from "./format.js";
 import { stopAt } from "./lookup.js";
 import { Headline, Matrix } from "./numbers.js";
 import { Plot } from "./plot.js";
+import { scoreAt } from "./rowcard.js";
 import { saveButton, savePlot } from "./snapshot.js";
 
 /** @typedef {import("./types.js").CardEntry} CardEntry */
@@ -19,21 +21,33 @@ export class Card {
   /**
    * @param {CardEntry} entry
    * @param {Scene} scene
-   * @param {{hover: (spot: import("./plot.js").Spot | null) => void, redraw: (card: Card) => void,
-   *   retry?: () => void, cell?: (actual: number, predicted: number) => void}} on
+   * @param {Map<number, boolean>} turned  By slot: whether the user has asked for the scores, or for the picture.
+   * @param {{hover: (spot: import("./plot.js").Spot | null, card: Card) => void, redraw: (card: Card) => void,
+   *   pick: (point: number) => void, retry?: () => void, cell?: (actual: number, predicted: number) => void}} on
    */
-  constructor(entry, scene, on) {
+  constructor(entry, scene, turned, on) {
     this.entry = entry;
     /** @type {Sheet | undefined} */
     this.sheet = undefined;
     /** @type {Surface | undefined} */
     this.surface = undefined;
+    /** @type {import("./types.js").Agreement | undefined} */
+    this.agreement = undefined;
+    /** @type {import("./types.js").Scores | undefined} */
+    this.scores = undefined;
     this.stop = 0;
     this.patience = 0;
     this.stale = false;
     this.redraw = () => on.redraw(this);
     this.saved = () => {};
-    this.plot = new Plot(scene, on.hover, this.redraw);
+    this.plot = new Plot(scene, (spot) => on.hover(spot, this), this.redraw, on.pick);
+    this.agreementLine =
+      scene.plane &&
+      new AgreementLine(scene.plane, () => {
+        turned.set(entry.slot, !this.plot.showsScores);
+        this.redraw();
+      });
+    this.turned = turned;
     this.matrix = new Matrix(scene, on.cell);
     this.headline = new Headline(scene, entry.best);
     this.title = el("h3");
@@ -58,6 +72,7 @@ export class Card {
       "section",
       { class: "bl-card", "data-testid": entry.best ? "best-card" : "model-card" },
       this.header,
+      this.agreementLine?.element ?? "",
       this.plot.element,
       this.numbers,
       this.notes,
@@ -81,15 +96,18 @@ export class Card {
     setText(this.title, entry.title);
     this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
     /** @type {[Sheet | undefined, Surface | undefined]} */
-    const [sheet, surface] = [parts.get(entry.sheet), parts.get(entry.surface ?? "")];
-    this.wait(!sheet || Boolean(entry.surface && !surface));
+    const [sheet, surface] = [parts.get(entry.sheet), this.agreementLine ? parts.get(entry.surface ?? "") : undefined];
+    const [agreement, scores] = [parts.get(entry.agreement ?? ""), parts.get(entry.scores ?? "")];
+    this.scores = scores?.error ? undefined : scores;
+    this.wait(!sheet || Boolean(this.agreementLine && !(surface && agreement)));
     if (sheet || !this.sheet || this.element.matches(".bl-slow")) this.label();
     if (!sheet) {
       this.failure.hidden = true;
       return false;
     }
 
-    const before = [this.stale ? null : this.sheet, this.surface];
+    const before = [this.stale ? null : this.sheet, this.surface, this.agreement];
+    this.agreement = agreement?.error ? undefined : agreement;
     this.stale = false;
     this.sheet = sheet.error ? undefined : sheet;
     if (surface || sheet.error) this.surface = surface?.error ? undefined : surface;
@@ -100,7 +118,7 @@ export class Card {
     this.numbers.classList.toggle("bl-shown", Boolean(this.sheet));
     const coarse = this.surface?.complete === false ? ["The regions are drawn coarsely, since it predicts slowly."] : [];
     setText(this.notes, [...(this.sheet?.notes ?? []), ...coarse].join(" "));
-    return before[0] !== this.sheet || before[1] !== this.surface;
+    return before[0] !== this.sheet || before[1] !== this.surface || before[2] !== this.agreement;
   }
 
   /** It shows that it waits only if the wait is long enough to notice. @param {boolean} busy */
@@ -122,6 +140,11 @@ export class Card {
     if (this.settings.title !== settings) setText(this.settings, (this.settings.title = settings));
   }
 
+  /** @param {import("./plot.js").Spot | null} spot */
+  hover(spot) {
+    this.plot.hover(spot, spot?.point === undefined ? undefined : this.scores && scoreAt(this.scores, this.plot.scene, spot.point));
+  }
+
   /** The picture and the numbers, which can be drawn apart. */
   get halves() {
     return [this.plot.element, this.numbers];
@@ -137,9 +160,13 @@ export class Card {
     this.stop = stopAt(sheet?.stops ?? [], threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
     const shown = sheet?.stops[this.stop] ?? threshold;
+    if (this.agreementLine && due(this.plot.element)) {
+      const scores = this.agreementLine.draw(this.agreement, this.stop, draft, this.turned.get(this.entry.slot));
+      if (scores !== this.plot.showsScores) this.plot.turn(scores);
+    }
     if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : sheet, shown, look, draft);
     const at = this.plot.scene.twoClass ? `, threshold ${format.threshold(shown)}` : "";
-    this.saved = () => savePlot(this.plot, this.entry.title + at, look);
+    this.saved = () => savePlot(this.plot, this.entry.title + at, this.agreementLine?.text.textContent ?? "", look);
     if (!sheet || !due(this.numbers)) return;
     this.matrix.draw(sheet.confusion[this.stop]);
     this.headline.draw(sheet, this.stop);

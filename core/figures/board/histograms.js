@@ -1,4 +1,4 @@
-// What a card shows when there is no plane: one lane of scores for each class.
+// What a card shows in place of a picture: one lane of scores for each class.
 
 import { number } from "./format.js";
 

@@ -8,7 +8,7 @@ from ...data.painting import TooFewPoints
 from ...study.easel import ERASER, Easel
 from ...study.experiment import Experiment
 from ..style import ClassStyle, class_colour, class_symbol
-from .payload import Json, axes
+from .points import Json, axes
 
 
 def paint_payload(easel: Easel, experiment: Experiment, blank: bool) -> Json:
@@ -20,8 +20,10 @@ def paint_payload(easel: Easel, experiment: Experiment, blank: bool) -> Json:
     points = [point for point in experiment.painting.points if point[2] in labels]
     x, y = easel.on_picture(np.array([point[:2] for point in points])).T.tolist()
     plane = {
-        "axes": axes(easel.titles, easel.bounds),
+        "kind": "whole",
+        "axes": axes(easel.scales),
         "tag": "",
+        "crowded": False,
         "train": {"x": [], "y": [], "code": []},
         "scored": {"x": x, "y": y, "code": [labels.index(point[2]) for point in points]},
     }

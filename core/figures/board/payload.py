@@ -14,16 +14,17 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ...data.canvas import Bounds
 from ...evaluation.thresholds import RULES
+from ...regions.agreement import TRUSTED
+from ...regions.surface import Surface
 from ...study.comparison import BEST_SLOT, Comparison, Contender
 from ...study.contrasts import contrasts, verdict
 from ...study.lab import Job, Key
-from ...study.shortfall import shortfall
-from ...study.surface import Surface
+from ...study.viewing import choices, colour_column
 from ..curves import charts
-from ..style import class_styles, model_line, ticks
-from .sheet import sheet, stops
+from ..style import class_styles, model_line
+from . import points
+from .sheet import own_stops, sheet, stops
 
 Json = dict[str, Any]
 
@@ -33,6 +34,7 @@ class Part:
     make: Callable[[], Json]
     needs: tuple[Job[Any], ...] = ()
     all_needed: bool = True  # whether one failed job fails the part
+    on_demand: bool = False  # fetched only once the user points at a row
 
     @property
     def waiting(self) -> list[Future[Any]]:
@@ -71,13 +73,13 @@ def framed(body: Json, binary: bytes = b"") -> bytes:
 def board(comparison: Comparison) -> Board:
     scene, decision, parts = comparison.scene, comparison.experiment.decision, {}
 
-    def add(key: Key, make: Callable[[], Json], *needs: Job[Any], all_needed: bool = True) -> str:
+    def add(key: Key, make: Callable[[], Json], *needs: Job[Any], **options: bool) -> str:
         # A failure must not be mistaken for the outcome of a later try.
         name = key.then([job.attempt for job in needs]).digest[:16]
-        parts[name] = Part(make, needs, all_needed)
+        parts[name] = Part(make, needs, **options)
         return name
 
-    slider = stops(comparison)
+    slider, picture, colour = stops(comparison), comparison.picture, colour_column(comparison)
     reading = scene.key.then(comparison.focus, comparison.two_class, comparison.warnings)
     numbers = reading.then(replace(decision, threshold=None), slider.tobytes())
     cards = []
@@ -85,12 +87,18 @@ def board(comparison: Comparison) -> Board:
         card = _card(contender)
         key = numbers.then([job.key for job in contender.jobs], contender.slot, contender.title)
         card["sheet"] = add(key, partial(sheet, comparison, contender), *contender.jobs)
-        if scene.plane:
+        if picture:
             job = comparison.surface(contender)
             card["surface"] = add(job.key, partial(_surface, job), job)
+            card["agreement"] = add(
+                key.then(job.key), partial(_agreement, comparison, contender, job), *contender.jobs, job
+            )
+            scores = partial(points.scores, comparison, contender)
+            card["scores"] = add(job.key.then("scores"), scores, contender.fit, on_demand=True)
         cards.append(card)
     manifest = {
-        "scene": add(reading, partial(_scene, comparison)),
+        "scene": add(reading, partial(_scene, comparison), *filter(None, [picture]), all_needed=False),
+        "view": add(scene.key.then("view", colour), lambda: asdict(choices(comparison))),
         "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(comparison)]}),
         "cards": cards,
         "stops": slider.tolist() if comparison.two_class else [],
@@ -106,8 +114,10 @@ def board(comparison: Comparison) -> Board:
         jobs = [job for rival in comparison.rivals for job in rival.jobs]
         key = reading.then([job.key for job in jobs], [rival.title for rival in comparison.rivals])
         manifest["verdict"] = add(key, partial(_verdict, comparison), *jobs, all_needed=False)
-    if loss := shortfall(scene, comparison.lab):
-        manifest["shortfall"] = add(loss.key, lambda: {"text": loss.result()}, loss)
+    if picture:
+        manifest["values"] = add(scene.key.then("values"), partial(points.values, comparison), on_demand=True)
+    if picture and colour:
+        manifest["colouring"] = add(scene.key.then("colouring", colour), partial(points.colours, comparison, colour))
     return Board(manifest, parts)
 
 
@@ -126,39 +136,28 @@ def _card(contender: Contender) -> Json:
     }
 
 
-def axes(titles: tuple[str, str], bounds: Bounds) -> list[Json]:
-    both = zip(titles, bounds, strict=True)
-    return [{"title": title, "low": low, "high": high, "ticks": ticks(low, high)} for title, (low, high) in both]
-
-
 def _scene(comparison: Comparison) -> Json:
-    scene, split = comparison.scene, comparison.problem.split
-    body: Json = {
+    split, job = comparison.problem.split, comparison.picture
+    picture = None if job is None or job.error else job.result()
+    failure = [f"The map could not be laid out. {job.error}"] if job and job.error else []
+    return {
         "classes": [asdict(style) for style in class_styles(comparison)],
         "label": comparison.problem.dataset.target if comparison.problem.dataset.labels else "",
         "twoClass": comparison.two_class,
         "positive": comparison.classes.index(comparison.positive),
         "rows": split.description,
         "rowsName": split.scored_name,
-        "caption": scene.caption,
-        "warnings": comparison.warnings,
+        "caption": comparison.caption(),
+        "warnings": [*comparison.warnings, *failure],
         "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
-        "plane": None,
+        "plane": picture and points.plane(comparison, picture),
     }
-    if plane := scene.plane:
-        low, high = np.array(plane.bounds).T
 
-        def drawn(rows: np.ndarray) -> Json:
-            x, y = ((scene.points[rows] - low) / (high - low)).round(5).T
-            return {"x": x, "y": y, "code": comparison.judge.board_codes(comparison.problem.dataset.y[rows])}
 
-        body["plane"] = {
-            "axes": axes(plane.titles, plane.bounds),
-            "tag": {"whole": "", "pair": "2 columns", "slice": "slice"}.get(plane.kind, plane.kind.upper()),
-            "train": drawn(scene.drawn_train),
-            "scored": drawn(scene.drawn_scored),
-        }
-    return body
+def _agreement(comparison: Comparison, contender: Contender, job: Job[Surface]) -> Json:
+    """At the same stops as the card's sheet."""
+    found = comparison.agreements(contender, job.result(), own_stops(comparison, contender))
+    return {"value": [each.value for each in found], "classes": [each.classes for each in found], "trusted": TRUSTED}
 
 
 def _surface(job: Job[Surface]) -> Json:

@@ -1,9 +1,10 @@
 // A card's picture, in three layers: regions, points, and the lines that move with the threshold.
 
+import { along, axisLabels, labelInside } from "./axes.js";
 import { el, pen, setText } from "./dom.js";
 import { number } from "./format.js";
 import { drawHistograms } from "./histograms.js";
-import { forgetPoints, pointRadius, pointsLayer } from "./marks.js";
+import { forgetPoints, pointAt, pointRadius, pointsLayer } from "./marks.js";
 import { Regions } from "./regions.js";
 import { strokeLines } from "./stroke.js";
 
@@ -11,23 +12,28 @@ import { strokeLines } from "./stroke.js";
 /** @typedef {import("./types.js").Sheet} Sheet */
 /** @typedef {import("./types.js").Surface} Surface */
 /** @typedef {import("./marks.js").Look} Look */
-/** @typedef {{x: number, y: number}} Spot */
+/** @typedef {{x: number, y: number, point?: number}} Spot  With the drawn point that lies there, if any. */
 
 /** @type {Record<string, ["x" | "y", number]>} */
 const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowDown: ["y", -1], ArrowUp: ["y", 1] };
 const KEY_STEP = 0.03;
 
 export class Plot {
-  /** @param {Scene} scene @param {(spot: Spot | null) => void} onHover @param {() => void} onResize */
-  constructor(scene, onHover, onResize) {
+  /**
+   * @param {Scene} scene @param {(spot: Spot | null) => void} onHover @param {() => void} onResize
+   * @param {(point: number) => void} [onPick]
+   */
+  constructor(scene, onHover, onResize, onPick) {
     this.scene = scene;
+    this.showsScores = !scene.plane;
+    /** @type {Look | undefined} */
+    this.look = undefined;
     this.shading = el("canvas", { class: "bl-regions" });
     this.points = el("canvas", { class: "bl-points" });
     this.lines = el("canvas", { class: "bl-lines" });
     this.reading = el("span");
     this.probe = el("div", { class: "bl-probe", hidden: "" }, this.reading);
     this.area = el("div", { class: "bl-area", role: "img", tabindex: "0" }, this.shading, this.points, this.lines, this.probe);
-    this.area.ariaLabel = scene.plane ? "Decision regions. The arrow keys move a probe." : "Scores by class";
     this.element = el("div", { class: "bl-plot" }, this.area);
     this.box = { width: 0, height: 0 };
     /** @type {Regions | undefined} */
@@ -38,17 +44,24 @@ export class Plot {
     this.moving = [];
 
     scene.plane?.axes.forEach((axis, which) => this.element.append(axisLabels(axis, which ? "y" : "x")));
-    if (scene.plane?.tag) this.area.append(el("span", { class: "bl-tag", title: scene.caption }, scene.plane.tag));
-    this.area.onpointermove = (event) => onHover(this.spot(event));
+    this.turn(this.showsScores);
+    /** @param {Spot} spot */
+    const pick = (spot) => {
+      const point = this.snapped(spot)?.point;
+      if (point !== undefined) onPick?.(point);
+    };
+    this.area.onpointermove = (event) => onHover(this.snapped(this.spot(event)));
+    this.area.onclick = (event) => pick(this.spot(event));
     this.area.onpointerleave = this.area.onblur = () => onHover(null);
     const keyed = { x: 0.5, y: 0.5 };
     this.area.onkeydown = (event) => {
       const [axis, way] = ARROWS[event.key] ?? [];
       if (axis) keyed[axis] = Math.max(0, Math.min(1, keyed[axis] + way * KEY_STEP));
       else if (event.key === " ") this.area.dispatchEvent(new CustomEvent("dab", { bubbles: true, detail: keyed }));
+      else if (event.key === "Enter") pick(keyed);
       else return;
       event.preventDefault();
-      onHover(keyed);
+      onHover(this.snapped(keyed));
     };
     // A browser may wipe its canvases, as when a laptop wakes.
     for (const canvas of [this.shading, this.points, this.lines]) {
@@ -65,11 +78,26 @@ export class Plot {
     }).observe(this.area);
   }
 
-  /** @param {PointerEvent} event @returns {Spot} */
+  /** @param {MouseEvent} event @returns {Spot} */
   spot({ clientX, clientY }) {
     const { left, bottom, width, height } = this.area.getBoundingClientRect();
     const [x, y] = [(clientX - left) / width, (bottom - clientY) / height].map((v) => Math.max(0, Math.min(1, v)));
     return { x, y };
+  }
+
+  /** The spot, moved on to any point within reach. @param {Spot} spot @returns {Spot | null} */
+  snapped(spot) {
+    const { plane } = this.scene;
+    if (!plane || this.showsScores) return null;
+    return (this.look && pointAt(plane, spot, this.box, this.look)) ?? spot;
+  }
+
+  /** Turns to the scores, or back to the picture. @param {boolean} scores */
+  turn(scores) {
+    this.showsScores = this.points.hidden = this.shading.hidden = scores;
+    this.element.classList.toggle("bl-scores", scores);
+    this.area.ariaLabel = scores ? "Scores by class" : "Decision regions. The arrow keys move a probe.";
+    this.still = [];
   }
 
   /**
@@ -79,9 +107,10 @@ export class Plot {
   draw(surface, sheet, threshold, look, draft = false) {
     const { box, scene } = this;
     if (!box.width) return;
-    if (!scene.plane) {
+    this.look = look;
+    if (!scene.plane || this.showsScores) {
       const context = pen(this.lines, box);
-      if (sheet?.histograms) drawHistograms(this, context, sheet.histograms, threshold, look);
+      if (sheet) drawHistograms(this, context, sheet.histograms, threshold, look);
       return;
     }
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, scene);
@@ -90,21 +119,23 @@ export class Plot {
     this.shading.hidden = !this.regions;
     this.regions?.paint(this.shading, box, threshold, draft);
     const boundary = this.regions?.boundary(box, threshold) ?? [];
-    const mistakes = sheet ? wronglyAnswered(scene, scene.plane, sheet, threshold) : [];
+    const mistakes = sheet && look.marking?.mistakes !== false ? wronglyAnswered(scene, scene.plane, sheet, threshold) : [];
     if (!fresh && alike([mistakes, ...boundary], this.moving)) return;
     this.moving = [mistakes, ...boundary];
     const context = pen(this.lines, box);
     context.strokeStyle = look.ink;
     strokeLines(context, boundary, 1.5 * look.zoom);
+    this.regions?.fade(context, box);
     const { x, y } = scene.plane.scored;
-    const radius = pointRadius(scene.plane, box.width, look) * 1.45 + 1.3;
+    const radius = pointRadius(scene.plane, box.width, look) * (scene.plane.crowded ? 1.2 : 1.45) + 1.3;
     // Hundreds of full-strength rings would hide the points that they are about.
-    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / (2 * mistakes.length)));
+    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / ((scene.plane.crowded ? 8 : 2) * mistakes.length)));
     for (const i of mistakes) {
       context.beginPath();
       context.arc(x[i] * box.width, (1 - y[i]) * box.height, radius, 0, 2 * Math.PI);
       context.stroke();
     }
+    labelInside(context, scene.plane, box, look);
   }
 
   /** @param {import("./types.js").Plane} plane @param {Surface | undefined} surface @param {Look} look */
@@ -127,15 +158,17 @@ export class Plot {
     context.restore();
   }
 
-  /** @param {Spot | null} spot */
-  hover(spot) {
-    this.probe.hidden = !spot || !this.scene.plane;
+  /** @param {Spot | null} spot @param {string} [score]  The model's own answer for the point that lies there. */
+  hover(spot, score) {
+    this.probe.hidden = !spot || this.showsScores;
     if (!spot) return;
     const { code, p } = this.regions?.at(spot.x, spot.y) ?? {};
     // With three or more classes, a pixel holds its probability only to 1 part in 255.
     const text = this.scene.twoClass ? number(Number(p?.toFixed(6))) : p?.toFixed(2);
-    this.reading.hidden = code === undefined;
-    if (code !== undefined) setText(this.reading, `P(${this.scene.classes[code].label}) ${text}`);
+    // Away from the whole picture, the colour under a point need not be that row's answer.
+    const read = code !== undefined && (spot.point === undefined || this.scene.plane?.kind === "whole");
+    setText(this.reading, score ?? (read ? `P(${this.scene.classes[code].label}) ${text}` : ""));
+    this.reading.hidden = !score && !read;
     this.probe.style.translate = `${spot.x * this.box.width}px ${(1 - spot.y) * this.box.height}px`;
     this.reading.style.translate = `${spot.x > 0.5 ? "calc(-100% - 9px)" : "9px"} ${spot.y > 0.5 ? "7px" : "-26px"}`;
   }
@@ -145,18 +178,6 @@ export class Plot {
 function alike(lists, others) {
   const sized = lists.length === others.length && lists.every((list, i) => list.length === others[i].length);
   return sized && lists.every((list, i) => list.every((value, at) => value === others[i][at]));
-}
-
-/** @param {import("./types.js").Axis} axis @param {number} value */
-function along({ low, high }, value) {
-  return (value - low) / (high - low);
-}
-
-/** @param {import("./types.js").Axis} axis @param {"x" | "y"} name */
-function axisLabels(axis, name) {
-  const side = name === "x" ? "left" : "bottom";
-  const ticks = axis.ticks.map(([value, text]) => el("span", { style: `${side}: ${100 * along(axis, value)}%` }, text));
-  return el("div", { class: `bl-axis bl-${name}` }, el("b", { title: axis.title }, axis.title), ...ticks);
 }
 
 /** @param {Scene} scene @param {import("./types.js").Plane} plane @param {Sheet} sheet @param {number} threshold */

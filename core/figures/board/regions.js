@@ -42,6 +42,16 @@ function sampled(codes, size, width, height) {
   return { width, height, codes: picture };
 }
 
+/** An image that is as opaque as a map's cover, which runs from the bottom row up. @param {number[]} cover */
+function mask(cover) {
+  const side = Math.sqrt(cover.length);
+  const pixels = new ImageData(side, side);
+  cover.forEach((alpha, at) => (pixels.data[4 * ((side - 1 - Math.floor(at / side)) * side + (at % side)) + 3] = alpha));
+  const canvas = new OffscreenCanvas(side, side);
+  canvas.getContext("2d")?.putImageData(pixels, 0, 0);
+  return canvas;
+}
+
 export class Regions {
   /** @param {import("./types.js").Surface} surface @param {Scene} scene */
   constructor(surface, scene) {
@@ -53,6 +63,7 @@ export class Regions {
     this.table = new Int32Array(surface.levels?.length ?? 256 * scene.classes.length);
     this.sides = new Uint8Array(this.table.length).map((_, code) => code >> 8);
     this.picture = sampled(surface.codes, this.size, 0, 0);
+    this.cover = scene.plane?.cover && mask(scene.plane.cover);
   }
 
   /**
@@ -81,7 +92,21 @@ export class Regions {
     colourIn(new Int32Array(image.data.buffer), this.picture.codes, table);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     canvas.classList.toggle("bl-draft", draft);
-    canvas.getContext("2d")?.putImageData(image, 0, 0);
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    context.putImageData(image, 0, 0);
+    this.fade(context, { width, height });
+  }
+
+  /**
+   * On a map, fades all that has been drawn so far where there are no rows.
+   * @param {CanvasRenderingContext2D} context @param {{width: number, height: number}} box
+   */
+  fade(context, { width, height }) {
+    if (!this.cover) return;
+    const side = this.cover.width - 1; // from the centre of its first pixel to that of its last
+    context.globalCompositeOperation = "destination-in";
+    context.drawImage(this.cover, 0.5, 0.5, side, side, 0, 0, width, height);
+    context.globalCompositeOperation = "source-over";
   }
 
   /**
@@ -103,11 +128,14 @@ export class Regions {
   }
 
   /**
-   * The class that is read at a spot, and its probability.
+   * The class that is read at a spot, and its probability; nothing where a map has faded out.
    * @param {number} x @param {number} y
    */
   at(x, y) {
     const { codes, levels } = this.surface;
+    const cover = this.scene.plane?.cover;
+    const side = Math.sqrt(cover?.length ?? 0);
+    if (cover && cover[Math.round(y * (side - 1)) * side + Math.round(x * (side - 1))] < 64) return undefined;
     const code = codes[Math.round(y * (this.size - 1)) * this.size + Math.round(x * (this.size - 1))];
     return levels ? { code: this.scene.positive, p: levels[code] } : { code: code >> 8, p: (code & 255) / 255 };
   }

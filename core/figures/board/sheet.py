@@ -24,6 +24,11 @@ def stops(comparison: Comparison) -> np.ndarray:
     return np.unique([*np.concatenate(own), comparison.judge.cost_threshold, comparison.threshold])
 
 
+def own_stops(comparison: Comparison, contender: Contender) -> np.ndarray:
+    """The slider's positions, and any threshold that a rule picked for this model."""
+    return np.union1d(stops(comparison), [comparison.threshold_of(contender)])
+
+
 def sheet(comparison: Comparison, contender: Contender) -> dict[str, Any]:
     """A metric is a list of values with lists of interval ends. One that no threshold moves has a single entry."""
     fit, scene, focus = contender.fit.result(), comparison.scene, comparison.focus
@@ -40,7 +45,7 @@ def sheet(comparison: Comparison, contender: Contender) -> dict[str, Any]:
     drawn = fit.scores[np.searchsorted(scored, scene.drawn_scored)]
 
     if comparison.two_class:
-        at = np.union1d(stops(comparison), [threshold])
+        at = own_stops(comparison, contender)
         table = sweep(comparison.truth, fit.scores[:, focus], at, comparison.prices)
         metrics |= {name: _series(getattr(table, name), reason) for name, reason in AT_THRESHOLD.items()}
         if len(truth := fit.train_y == focus):
@@ -73,7 +78,7 @@ def sheet(comparison: Comparison, contender: Contender) -> dict[str, Any]:
         "metrics": metrics,
         "markers": {name: np.array(xy, dtype=np.float32) for name, xy in markers.items()},
         "answers": answers,  # for each drawn point: its score, or with three or more classes its predicted class
-        "histograms": None if scene.plane else _histograms(comparison, fit.scores),
+        "histograms": _histograms(comparison, fit.scores),
         "traces": traces(comparison, contender),
         "notes": contender.notes,
         "uncalibrated": fit.squashed,

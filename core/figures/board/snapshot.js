@@ -1,5 +1,6 @@
 // A card's picture as a PNG file, with its title, axes and classes.
 
+import { along, edgeTicks } from "./axes.js";
 import { el } from "./dom.js";
 import { classIcon } from "./marks.js";
 
@@ -16,11 +17,20 @@ export function saveButton(title, save) {
   return button;
 }
 
-/** @param {import("./plot.js").Plot} plot @param {string} title @param {import("./marks.js").Look} look */
-export function savePlot({ box, scene, shading, points, lines }, title, look) {
-  const [left, top, foot] = [44, 28, 40 + 14 * Number(Boolean(scene.plane?.tag))];
-  const across = Math.max(1, Math.floor(box.width / (30 + 7 * Math.max(...scene.classes.map(({ label }) => label.length)))));
-  const height = box.height + top + foot + KEY_ROW * Math.ceil(scene.classes.length / across) + 4;
+/**
+ * @param {import("./plot.js").Plot} plot @param {string} title
+ * @param {string} agreement  What the card says of how true its picture is.
+ * @param {import("./marks.js").Look} look
+ */
+export function savePlot({ box, scene, shading, points, lines, showsScores }, title, agreement, look) {
+  const plane = showsScores ? null : scene.plane;
+  const colouring = plane && look.marking?.colouring;
+  const colours = colouring?.keys.map(([label, colour]) => ({ label: `${colouring.title}: ${label}`, colour, symbol: "circle" }));
+  const keys = [...scene.classes, ...(colours ?? [])];
+  const note = plane?.tag ? agreement : "";
+  const [left, top, foot] = [44, 28, note ? 54 : 40];
+  const across = Math.max(1, Math.floor(box.width / (30 + 7 * Math.max(...keys.map(({ label }) => label.length)))));
+  const height = box.height + top + foot + KEY_ROW * Math.ceil(keys.length / across) + 4;
   const canvas = el("canvas", { width: String((box.width + left + 12) * SCALE), height: String(height * SCALE) });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.fillStyle = look.paper;
@@ -30,20 +40,35 @@ export function savePlot({ box, scene, shading, points, lines }, title, look) {
   Object.assign(context, { fillStyle: look.ink, font: "600 13px sans-serif" });
   context.fillText(title, 0, -9, box.width);
   context.font = "11px sans-serif";
-  scene.classes.forEach((style, i) => {
+  keys.forEach((style, i) => {
     const [x, y] = [((i % across) * box.width) / across, box.height + foot + KEY_ROW * Math.floor(i / across)];
     context.drawImage(classIcon(style), x, y, 14, 14);
     context.fillText(style.label, x + 17, y + 11, box.width / across - 20);
   });
   context.textAlign = "center";
-  const kind = scene.plane?.tag;
-  if (kind) context.fillText(`View: ${kind}, not the whole table`, box.width / 2, box.height + foot - 6, box.width);
-  scene.plane?.axes.forEach(({ title, low, high, ticks }, up) => {
+  context.fillText(note, box.width / 2, box.height + foot - 6, box.width);
+  plane?.axes.forEach((axis, up) => {
     context.translate(0, up ? 0 : box.height);
     if (up) context.rotate(-Math.PI / 2);
-    const [length, rows] = up ? [box.height, [-6, -24]] : [box.width, [14, 31]];
-    for (const [value, text] of ticks) context.fillText(text, ((value - low) / (high - low)) * length, rows[0]);
-    context.fillText(title, length / 2, rows[1], length);
+    if (up) drawAxis(context, axis, box.height, [-6, -24]);
+    else drawAxis(context, axis, box.width, [14, 31]);
   });
   el("a", { href: canvas.toDataURL("image/png"), download: `${fileName(title.split(",")[0])}.png` }).click();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {import("./types.js").Axis} axis @param {number} length
+ * @param {[number, number]} rows  Where the two lines of text stand.
+ */
+function drawAxis(context, axis, length, rows) {
+  if (axis.ends) {
+    axis.ends.forEach((text, high) => {
+      context.textAlign = high ? "right" : "left";
+      if (text) context.fillText(high ? `${text} →` : `← ${text}`, high * length, rows[high], length);
+    });
+    return;
+  }
+  const room = axis.banded ? length / axis.ticks.length - 2 : length;
+  for (const [place, text] of edgeTicks(axis)) context.fillText(text, along(axis, place) * length, rows[0], room);
+  context.fillText(axis.title, length / 2, rows[1], length);
 }

@@ -10,13 +10,13 @@ from ... import wording
 from ...evaluation.metrics import METRICS, are_probabilities
 from ...evaluation.reliability import chance_ece
 from ...models.rebalancing import NO_WEIGHTS
+from ...regions.picture import Picture
 from ..comparison import Comparison, Contender, start_fit
 from ..fitting import Fit
 from ..inspection.exhibit import Marks
 from ..inspection.subject import Subject
 from ..judge import Judge
 from ..lab import Job
-from ..plane import Plane
 from ..problem import Problem
 
 CALIBRATIONS = {"none": "None", "sigmoid": "Platt", "isotonic": "Isotonic"}
@@ -67,15 +67,12 @@ class Resampling:
 
 def resampling(comparison: Comparison, contender: Contender) -> Job[Resampling]:
     key = contender.fit.key.then("resampling", comparison.scene.key)
-    scene = comparison.scene
-    return comparison.lab.job(
-        key, _resampling, comparison.judge, scene.problem, scene.plane, scene.points, contender.fit
-    )
+    return comparison.lab.job(key, _resampling, comparison.judge, comparison.problem, comparison.picture, contender.fit)
 
 
-def _resampling(judge: Judge, problem: Problem, plane: Plane, points: np.ndarray, fit: Fit) -> Resampling:
+def _resampling(judge: Judge, problem: Problem, picture: Picture, fit: Fit) -> Resampling:
     """The rows that the model's own sampler added or removed."""
-    subject = Subject(problem, plane, judge, fit.trained, 0, 0)
+    subject = Subject(problem, picture, judge, fit.trained, 0, 0)
     if (sampler := subject.pipeline.named_steps.get("rebalance")) is None:
         return Resampling(
             (), "It adds and removes no rows." if not subject.spec.members else "Each member resamples for itself."
@@ -83,21 +80,24 @@ def _resampling(judge: Judge, problem: Problem, plane: Plane, points: np.ndarray
     rows, (matrix, y) = subject.trained.rows, subject.training
     if len(y) < len(rows):
         gone = np.delete(rows, sampler.sample_indices_)
-        marks = Marks("Removed", points[gone[:: 1 + len(gone) // MOST_MARKS]], "x-thin-open", 7)
+        drawn = np.intersect1d(gone, picture.placed)
+        marks = Marks("Removed", picture.at(drawn[:: 1 + len(drawn) // MOST_MARKS]), "x-thin-open", 7)
         return Resampling((marks,), f"It removed {len(gone):,} of the {len(rows):,} training rows.")
     added = len(y) - len(rows)
     if hasattr(sampler, "sample_indices_"):
         copied, times = np.unique(sampler.sample_indices_[len(rows) :], return_counts=True)
         marks = Marks(
-            "Copied", points[rows[copied[:MOST_MARKS]]], size=(8 + 2 * np.sqrt(times[:MOST_MARKS])).clip(max=30)
+            "Copied", picture.at(rows[copied[:MOST_MARKS]]), size=(8 + 2 * np.sqrt(times[:MOST_MARKS])).clip(max=30)
         )
         return Resampling(
             (marks,), f"It added {added:,} copies of {len(copied):,} rows. A larger ring means more copies."
         )
     text = f"It invented {added:,} rows, each on the line between two of the same class."
     if subject.spec.classifier.inputs == "counts":
-        return Resampling((), f"{text} They are made of bins, so they have no place on the plane.")
+        return Resampling((), f"{text} They are made of bins, so they have no place in the picture.")
     owners = subject.trained.codes[np.unique(y[len(rows) :])]
     owner = int(owners[0]) if len(owners) == 1 else None
-    invented = subject.places(matrix[len(rows) :: 1 + added // MOST_MARKS])
+    invented = subject.places(matrix[len(rows) :: 1 + added // MOST_MARKS], invented=True)
+    if subject.plane is None:
+        text += " Each is marked on the training row most like it."
     return Resampling((Marks("Invented", invented, "cross-thin-open", 6, owner),), text)

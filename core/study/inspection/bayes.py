@@ -7,6 +7,7 @@ from scipy.stats import norm
 from sklearn.naive_bayes import BernoulliNB
 
 from ...errors import listing
+from ...regions.scales import places_of
 from ...wording import amount, number
 from .exhibit import Exhibit, Lines, Marks
 from .linear import strongest
@@ -24,14 +25,13 @@ def ellipses(subject: Subject) -> Exhibit:
     table = pd.DataFrame({"Class": subject.classes, "Prior": [number(prior) for prior in priors]})
     for index in axes or range(min(4, means.shape[1])):
         table[f"Mean {subject.features[index].name}"] = [subject.shown(index, mean) for mean in means[:, index]]
-    if not axes:
-        return Exhibit(
-            ("There is no plane to draw the ellipses on, so here are the first columns' means.",), table=table
-        )
+    if (plane := subject.plane) is None:
+        advice = "Ellipses need two numeric columns as axes, as in a slice. Here are the first columns' means."
+        return Exhibit((advice,), table=table)
 
     scale = np.array([subject.features[index].scale for index in axes])
     circle = np.exp(1j * np.linspace(0, 2 * np.pi, 80))
-    centres, overlays = subject.places(means), []
+    centres, overlays = subject.values(means), []
     for code, (centre, covariance) in enumerate(zip(centres, _covariances(subject), strict=True)):
         owner = int(subject.trained.codes[code])
         shapes = [(covariance, "solid")] + [(np.diag(matrix[y == code][:, axes].var(axis=0)), "dot")] * (not naive)
@@ -39,7 +39,7 @@ def ellipses(subject: Subject) -> Exhibit:
             spread, turn = np.linalg.eigh(shape)
             ring = 2 * np.column_stack([circle.real, circle.imag]) * np.sqrt(spread.clip(0)) @ turn.T
             name = ("Two standard deviations" if dash == "solid" else "As naive Bayes sees it") * (code == 0)
-            overlays.append(Lines(name, (centre + ring * scale,), owner, dash))  # type: ignore[arg-type]
+            overlays.append(Lines(name, (places_of(plane.scales, centre + ring * scale),), owner, dash))  # type: ignore[arg-type]
     if naive:
         text = ["Naive Bayes takes the columns to be independent, so its ellipses always stand upright."]
     elif hasattr(model, "coef_"):
@@ -48,7 +48,9 @@ def ellipses(subject: Subject) -> Exhibit:
     else:
         text = ["Each class has a covariance of its own, so the ellipses differ and the boundary curves."]
     text.append("A larger prior pushes the boundary away from its class.")
-    return Exhibit(tuple(text), (*overlays, Marks("Class means", centres, "x-thin-open", 12)), table=table)
+    return Exhibit(
+        tuple(text), (*overlays, Marks("Class means", subject.places(means), "x-thin-open", 12)), table=table
+    )
 
 
 def _covariances(subject: Subject) -> list[np.ndarray]:
@@ -70,7 +72,7 @@ def _cut(subject: Subject, means: np.ndarray) -> list[str]:
     first, second = subject.model.decision_function(means)
     if first == second:
         return []
-    cut = subject.places(means[:1] + first / (first - second) * (means[1:] - means[:1]))[0]
+    cut = subject.values(means[:1] + first / (first - second) * (means[1:] - means[:1]))[0]
     return [f"On the line through the two means, the cut falls at ({listing(map(amount, cut))})."]
 
 

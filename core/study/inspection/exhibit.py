@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..surface import Surface
+from ...regions.surface import Surface
 
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """Paths on the plane. `owner` is the dataset's code of the class whose colour they take."""
+    """Paths in the picture. `owner` is the dataset's code of the class whose colour they take."""
 
     name: str
     paths: tuple[np.ndarray, ...]
@@ -22,7 +22,7 @@ class Lines:
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """Points on the plane, drawn around or over the data's own."""
+    """Points in the picture, drawn around or over the data's own."""
 
     name: str
     points: np.ndarray
@@ -85,6 +85,7 @@ class Exhibit:
     table: pd.DataFrame | None = None
     listing: str = ""  # lines of plain text, in which indentation matters
     steps: int = 0  # how many there are to step through
+    probe_scores: np.ndarray | None = None  # the model's probabilities for the point that is explained
 
     @property
     def wordy(self) -> bool:

@@ -64,7 +64,7 @@ def weights(subject: Subject) -> Exhibit:
         columns=["Column", "Weight per unit", "Value here", "Adds"],
     )
     # Numbers are set against each other by their spread, since their units differ; words and levels, by presence.
-    spread = np.array([1.0 if f.flag or f.name.startswith("“") else np.nan for f in features])
+    spread = np.array([1.0 if f.flag or f.word else np.nan for f in features])
     spread[np.isnan(spread)] = dense(subject.training[0][:, np.flatnonzero(np.isnan(spread))]).std(axis=0)
     title = f"Pull towards '{positive}' (per SD, or word)"
     return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], own * spread), table=table)

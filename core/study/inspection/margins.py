@@ -67,20 +67,19 @@ def margins(subject: Subject) -> Exhibit:
 
 
 def lift(subject: Subject) -> Exhibit:
-    assert subject.plane is not None
+    assert subject.picture is not None
     matrix, y = subject.training
     rows = stratified_sample(np.arange(len(y)), y, 600, 0, floor=60)
     height = _margin(subject, matrix[rows])
     if len(subject.classes) > 2:  # its lead over the best other class
         height = height - np.delete(subject.model.decision_function(matrix[rows]), subject.focus, axis=1).max(axis=1)
-    low, high = np.array(subject.plane.bounds).T
-    floor = ((subject.places(matrix[rows]) - low) / (high - low)).clip(0, 1) * 2 - 1
+    floor = subject.picture.shares(subject.places(matrix[rows])).clip(0, 1) * 2 - 1
     angle = 0.5 + 2 * np.pi * subject.step / TURNS
     cos, sin = np.cos(angle), np.sin(angle)
     camera = np.array([[cos, 0.22 * sin], [-sin, 0.22 * cos], [0, 0.95]])
     ticks = np.linspace(-1, 1, 9)
     mesh = [np.array([[t, -1, 0], [t, 1, 0]]) for t in ticks] + [np.array([[-1, t, 0], [1, t, 0]]) for t in ticks]
-    ends = zip((*subject.plane.titles, "height"), np.diag([1.25, 1.25, 1.1]), strict=True)
+    ends = zip((*subject.picture.titles, "height"), np.diag([1.25, 1.25, 1.1]), strict=True)
     points = np.column_stack([floor, height / (np.abs(height).max() or 1)]) @ camera
     chart = Lift(
         points, subject.trained.codes[y[rows]], tuple(m @ camera for m in mesh), tuple((t, e @ camera) for t, e in ends)

@@ -44,9 +44,13 @@ def neighbours(subject: Subject) -> Exhibit:
             "Vote": [amount(weight) for weight in weights] + ["tied, left out"] * len(spare),
         }
     )
-    if subject.plane is None:
+    if subject.picture is None:
         return Exhibit(tuple(text), table=table)
-    table = pd.concat([table, pd.DataFrame(places, columns=subject.plane.titles).map(amount).add_suffix(" ")], axis=1)
-    spokes = tuple(np.array([subject.places(here)[0], place]) for place in places[:k])
+    if subject.plane:
+        values = pd.DataFrame(subject.values(matrix[listed]), columns=subject.plane.titles)
+        table = pd.concat([table, values.map(amount).add_suffix(" ")], axis=1)
+    else:
+        text.append("They are nearest over all the columns, so they need not be nearest in the picture.")
+    spokes = tuple(np.array([subject.probe_place, place]) for place in places[:k])
     tied = (Marks("Tied, left out", places[k:], "square-open", 17),) if len(spare) else ()
     return Exhibit(tuple(text), (Lines("", spokes, dash="dot"), Marks("Neighbours", places[:k]), *tied), table=table)

@@ -8,20 +8,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
+from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.pipeline import Pipeline
 
 from ...errors import listing
+from ...models.features import Feature, features_of
 from ...models.pipeline import uncalibrated
 from ...models.spec import ModelSpec
+from ...regions.map import Map
+from ...regions.picture import Picture
+from ...regions.plane import Plane
+from ...regions.scales import places_of
+from ...regions.surface import Question, Surface, contours, known_surface
 from ...wording import amount, beside_numbers, number
 from ..judge import Judge
-from ..plane import Plane
 from ..problem import Problem
-from ..surface import Question, Surface, contours, pack, scorer_grid
 from ..training import Trained
-from .features import Feature, features_of
 
-Probe = int | tuple[float, float]  # a row of the dataset, or a place on the plane
+Probe = int | tuple[float, float]  # a row of the dataset, or a place on a plane
 SIZE = 201
 LINE_SIZE = 101
 
@@ -29,7 +33,7 @@ LINE_SIZE = 101
 @dataclass(frozen=True, eq=False)
 class Subject:
     problem: Problem
-    plane: Plane | None
+    picture: Picture | None
     judge: Judge
     trained: Trained
     probe: Probe
@@ -61,10 +65,9 @@ class Subject:
 
     @cached_property
     def features(self) -> list[Feature]:
-        projected = self.plane is not None and self.plane.typical is None
-        return features_of(
-            self.pipeline[0], self.plane.titles if self.plane and projected else self.problem.dataset.columns.numbers
-        )
+        if self.picture and self.problem.projection:
+            return features_of(self.pipeline[0], self.picture.titles)
+        return features_of(self.pipeline[0], self.problem.dataset.columns.numbers)
 
     def inputs(self, rows: np.ndarray) -> Any:
         """Rows of the dataset, as the pipeline takes them."""
@@ -101,8 +104,8 @@ class Subject:
     def probe_inputs(self) -> Any:
         if isinstance(self.probe, int):
             return self.inputs(np.array([self.probe]))
-        assert self.plane is not None
-        return self.plane.rows(np.array([self.probe], dtype=float))
+        assert isinstance(self.picture, Plane)
+        return self.picture.rows(np.array([self.probe], dtype=float))
 
     @cached_property
     def probe_values(self) -> np.ndarray:
@@ -110,44 +113,78 @@ class Subject:
 
     @property
     def answer(self) -> str:
-        """What the whole pipeline says at the probe, which is what the board shows."""
-        frame = pd.DataFrame(self.probe_inputs)
-        scores, classes = self.trained.probabilities(frame, self.trained.model)[0], self.problem.dataset.classes
+        scores, classes = self.probe_scores, self.problem.dataset.classes
         ranked = np.argsort(-scores, kind="stable")
         said = listing((f"{beside_numbers(classes[code])} {number(scores[code])}" for code in ranked), 4)
         return f"{'After calibration, the' if self.spec['calibration'] != 'none' else 'The'} scores here: {said}."
 
-    def places(self, matrix: Any) -> np.ndarray:
-        """Where rows of the model's matrix lie on the plane."""
-        if self.plane is None:
-            return np.empty((0, 2))
-        axes = self.axes
-        values = dense(matrix[:, axes])
-        return values * [self.features[i].scale for i in axes] + [self.features[i].shift for i in axes]
+    @cached_property
+    def probe_scores(self) -> np.ndarray:
+        """What the whole pipeline says at the probe, which is what the board shows."""
+        return self.trained.probabilities(pd.DataFrame(self.probe_inputs), self.trained.model)[0]
+
+    @property
+    def plane(self) -> Plane | None:
+        """The picture, if both its axes are numeric columns of the model's matrix."""
+        return self.picture if isinstance(self.picture, Plane) and not self.picture.banded else None
 
     @property
     def axes(self) -> list[int]:
-        """The columns of the model's matrix that the plane runs along."""
+        """The columns of the model's matrix that such a plane runs along."""
         names = [feature.name for feature in self.features]
         return [names.index(title) for title in self.plane.titles] if self.plane else []
 
+    def values(self, matrix: Any) -> np.ndarray:
+        """Rows of the model's matrix along those columns, in the user's units."""
+        along = [self.features[index] for index in self.axes]
+        return dense(matrix[:, self.axes]) * [each.scale for each in along] + [each.shift for each in along]
+
+    def places(self, matrix: Any, invented: bool = False) -> np.ndarray:
+        """Where training rows, as the model's matrix holds them, lie in the picture; NaN for any that is not in it.
+
+        Without numeric axes, an `invented` row is drawn on the training row most like it.
+        """
+        if self.picture is None or not matrix.shape[0]:
+            return np.empty((0, 2))
+        if self.plane:
+            return places_of(self.plane.scales, self.values(matrix))
+        if not len(placed := np.intersect1d(self.trained.rows, self.picture.placed)):
+            return np.full((matrix.shape[0], 2), np.nan)
+        nearest, distances = pairwise_distances_argmin_min(
+            matrix, self.encoded(self.inputs(placed)), metric="manhattan"
+        )
+        return np.where((invented | (distances < 1e-9))[:, None], self.picture.at(placed[nearest]), np.nan)
+
+    @property
+    def probe_place(self) -> np.ndarray:
+        assert self.picture is not None
+        return place_of(self.picture, self.probe)
+
     def level_lines(self, field: Callable[[Any], np.ndarray], *levels: float) -> tuple[np.ndarray, ...]:
-        """Where a function of the model's matrix crosses these levels on the plane."""
-        if self.plane is None:
+        """Where a function of the model's matrix crosses these levels in the picture."""
+        if self.picture is None:
             return ()
-        grid = field(self.grid).reshape(round(self.grid.shape[0] ** 0.5), -1)
-        return tuple(line for level in levels for line in contours(grid, self.plane, level))
+        values = field(self.grid)
+        if isinstance(self.picture, Map):
+            grid = self.picture.paint(values, LINE_SIZE)
+        else:
+            grid = values.reshape(round(len(values) ** 0.5), -1)
+        return tuple(line for level in levels for line in contours(grid, self.picture, level))
 
     @cached_property
     def grid(self) -> Any:
-        assert self.plane is not None
-        wide = self.problem.dataset.features.shape[1] > 500
-        rows = self.plane.rows(self.plane.grid(31 if wide else LINE_SIZE))
+        """The rows that lines are traced from."""
+        if isinstance(self.picture, Plane):
+            wide = self.problem.dataset.features.shape[1] > 500
+            rows = self.picture.rows(self.picture.grid(31 if wide else LINE_SIZE))
+        else:
+            assert isinstance(self.picture, Map)
+            rows = self.picture.painters
         return rows if self.spec.members else self.encoded(rows)
 
     def boundary(self, scores: Callable[[Any], np.ndarray]) -> tuple[np.ndarray, ...]:
         """The lines between the classes that a part of the model finds likeliest."""
-        if self.plane is None:
+        if self.picture is None:
             return ()
         own = self.trained.by_class(scores(self.grid))
         lead = [own[:, k] - np.delete(own, k, axis=1).max(axis=1) for k in np.unique(own.argmax(axis=1))[:-1]]
@@ -155,17 +192,21 @@ class Subject:
 
     def regions(self, scores: Callable[[Any], np.ndarray]) -> Surface | None:
         """The regions of a part of the model, given its probabilities for rows of the model's matrix."""
-        if (plane := self.plane) is None:
+        if self.picture is None:
             return None
         question = Question(self.judge.focus if self.judge.two_class else None, self.judge.matrix)
-        scorer = lambda points: self.trained.by_class(scores(self.encoded(plane.rows(points))))  # noqa: E731
-        grid, complete = scorer_grid(scorer, plane, question, SIZE)
-        return pack(grid, question, complete)
+        return known_surface(
+            lambda rows: self.trained.by_class(scores(self.encoded(rows))), self.picture, question, SIZE
+        )
 
     def shown(self, index: int, value: float) -> str:
         """A value of one of the model's columns, as the user knows it."""
         feature = self.features[index]
         return ("yes" if value > 0.5 else "no") if feature.flag else amount(feature.unscaled(value))
+
+
+def place_of(picture: Picture, probe: Probe) -> np.ndarray:
+    return picture.at(np.array([probe]))[0] if isinstance(probe, int) else np.array(probe)
 
 
 def dense(matrix: Any) -> np.ndarray:

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.base import clone
 
 from ...errors import counted, listing
+from ...models.features import ranges
 from ...wording import amount, beside_numbers, number
 from .exhibit import Box, Curve, Diagram, Exhibit, Lines
-from .features import ranges
 from .subject import Subject, all_columns
 
 MOST_DRAWN_LEAVES = 10

@@ -9,10 +9,10 @@ from ... import wording
 from ...errors import listing
 from ...evaluation.signal import shuffled_label_p, shuffles
 from ...models.spec import ModelSpec
+from ...regions.pairs import best_pairs
 from ..background import Budget
 from ..contrasts import LEVEL
 from ..lab import Lab
-from ..plane import best_pairs
 from ..problem import Problem
 from . import jobs
 from .case import Case, Finding

@@ -16,7 +16,7 @@ from core.study.inspection import subject
 from core.study.inspection.linear import replay
 from core.study.inspection.views import views_of
 
-PLANE = View(axes=("x1", "x2"))
+PLANE = View("all", ("x1", "x2"))
 
 
 @pytest.fixture(autouse=True)
@@ -85,6 +85,13 @@ def test_every_declared_view_has_something_to_say(study, look, tables, entry, ta
 )
 def test_views_see_through_the_steps_around_a_model(study, look, tables, table, spec, view):
     look_at_everything(study(tables[table], spec, view=View(view)), look)
+
+
+@pytest.mark.parametrize("entry", CLASSIFIERS.values(), ids=CLASSIFIERS)
+def test_every_view_works_with_a_category_as_an_axis(study, look, tables, entry):
+    columns = study(tables["mixed"]).problem.dataset.columns
+    view = View("all", (columns.categories[0], columns.numbers[0]))
+    look_at_everything(study(tables["mixed"], small(entry), view=view), look)
 
 
 @pytest.mark.parametrize("settings", ["shuffle=true", "shuffle=false,eta0=0.1", "rebalance=weights", "rebalance=smote"])

@@ -11,7 +11,7 @@ from core.data.sources import Builtin
 from core.models.pipeline import uncalibrated
 from core.study.experiment import View
 
-PLANE = View(axes=("x1", "x2"))
+PLANE = View("all", ("x1", "x2"))
 
 
 def points(*rows):

@@ -10,7 +10,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
-from ...wording import amount
+from ..wording import amount
 
 _LEVELS = {"infrequent_sklearn": "(other)", "nan": "(missing)"}
 
@@ -24,6 +24,7 @@ class Feature:
     scale: float = 1.0
     levels: tuple[str, ...] = ()  # where the value is a code for one of these
     flag: bool = False  # where it is 1 if `name` holds, and 0 if not
+    word: bool = False  # where it counts a word
 
     def unscaled(self, value: float) -> float:
         own = self.shift + self.scale * float(value)
@@ -46,7 +47,7 @@ def features_of(encoder: BaseEstimator, numbers: tuple[str, ...]) -> list[Featur
                 common = [level for level in levels if isinstance(level, str) and (rare is None or level not in rare)]
                 found.append(Feature(name, levels=(*common, "(other)", "(missing)")))
         elif not isinstance(part, str):
-            found += [Feature(f"“{word}”") for word in part.get_feature_names_out()]
+            found += [Feature(f"“{word}”", word=True) for word in part.get_feature_names_out()]
     return found
 
 

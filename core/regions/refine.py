@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import logit
 
-from .plane import SIZE, Plane
+from .picture import SIZE
+from .plane import Plane
 
 Field = Callable[[np.ndarray], np.ndarray]  # from points to one value each
 

@@ -11,11 +11,11 @@ from sklearn.pipeline import Pipeline
 
 from ..models.adapters import Adapter
 from ..models.pipeline import uncalibrated
+from ..study.training import Trained
 from .axes import Axes, Axis
 from .boxes import paint
 from .plane import Plane
 from .refine import Field
-from .training import Trained
 from .votes import count_votes
 
 MOST_VOTERS = 4000  # past this, the tables of distances take longer than refining does

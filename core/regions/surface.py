@@ -1,24 +1,29 @@
-"""A model's answer at every pixel of the plane, packed small. This runs in the workers."""
+"""A model's answer at every pixel of a picture, packed small. This runs in the workers."""
 
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+import pandas as pd
 from contourpy import contour_generator
 
 from ..evaluation.metrics import decide
 from ..evaluation.sweep import STOPS
 from ..models.pipeline import uncalibrated
-from .fitting import Fit
-from .plane import SIZE, Plane
+from ..study.fitting import Fit
+from ..study.training import Trained
+from .map import Map
+from .picture import SIZE, Picture
+from .plane import Plane
 from .refine import Field, probability_grid, refine
 from .shortcuts import averaged_members, exact_probabilities, stepped
-from .training import Trained
 
 LEVELS = 2048
+PATCH = 0.035  # the radius of the patch around one row, as a share of the picture
 MOST_WHOLE_CLASSES = 20  # past this, a grid for each class takes too much memory
-Scorer = Callable[[np.ndarray], np.ndarray]  # from points to a column of probabilities for each class
+Scorer = Callable[[pd.DataFrame], np.ndarray]  # from rows to a column of probabilities for each class
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,36 +53,79 @@ class Surface:
         codes = np.frombuffer(zlib.decompress(self.deflated), dtype="<u2").cumsum(dtype=np.uint16)
         return codes.reshape(round(len(codes) ** 0.5), -1)
 
+    def codes_at(self, shares: np.ndarray) -> np.ndarray:
+        """The codes under places that run from 0 to 1."""
+        codes = self.codes
+        column, row = np.rint(shares.clip(0, 1) * (len(codes) - 1)).astype(int).T
+        return codes[row, column]
 
-def model_surface(fit: Fit, plane: Plane, question: Question, size: int = SIZE) -> Surface:
+
+def model_surface(fit: Fit, picture: Picture, question: Question, size: int = SIZE) -> Surface:
     trained = fit.trained
-    grid, complete = model_grid(trained, plane, question, size)
-    return pack(grid, question, complete, _own_boundary(trained, plane, question, grid))
+    grid, complete = model_grid(trained, picture, question, size)
+    own = _own_boundary(trained, picture, question, grid) if isinstance(picture, Plane) and not picture.banded else ()
+    return pack(grid, question, complete, own)
 
 
-def known_surface(scorer: Scorer, plane: Plane, question: Question) -> Surface:
-    grid, complete = scorer_grid(scorer, plane, question)
+def known_surface(scorer: Scorer, picture: Picture, question: Question, size: int = SIZE) -> Surface:
+    grid, complete = scorer_grid(scorer, picture, question, size)
     return pack(grid, question, complete)
 
 
-def model_grid(trained: Trained, plane: Plane, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
-    def scorer(points: np.ndarray) -> np.ndarray:
-        return trained.probabilities(plane.rows(points), trained.model)
-
+def model_grid(trained: Trained, picture: Picture, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
+    """The answer at each pixel, and whether the time sufficed to find it in full detail."""
+    scorer = partial(trained.probabilities, estimator=trained.model)
+    if not isinstance(picture, Plane) or picture.banded:
+        return scorer_grid(scorer, picture, question, size)
     if question.positive is not None and (members := averaged_members(trained)):
-        grids, complete = zip(*(model_grid(member, plane, question, size) for member in members), strict=True)
+        grids, complete = zip(*(model_grid(member, picture, question, size) for member in members), strict=True)
         return np.mean(grids, axis=0), all(complete)
-    grid = _whole_grid(trained, plane, question, size)
+    grid = _whole_grid(trained, picture, question, size)
     if grid is None:
-        grid = stepped(trained, plane, size, _field(scorer, plane, question))
-    return scorer_grid(scorer, plane, question, size) if grid is None else (grid, True)
+        grid = stepped(trained, picture, size, _field(scorer, picture, question))
+    return scorer_grid(scorer, picture, question, size) if grid is None else (grid, True)
 
 
-def scorer_grid(scorer: Scorer, plane: Plane, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
-    field = _field(scorer, plane, question)
+def scorer_grid(scorer: Scorer, picture: Picture, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
+    if isinstance(picture, Map):
+        return _painted(scorer(picture.painters), picture, question, size), True
+    assert isinstance(picture, Plane)
+    field = _field(scorer, picture, question)
+    if picture.banded:
+        return _by_bands(field, picture, size), True
     if question.positive is not None:
-        return probability_grid(field, plane, size)
-    return refine(field, plane, tolerance=8, jump=256, size=size)
+        return probability_grid(field, picture, size)
+    return refine(field, picture, tolerance=8, jump=256, size=size)
+
+
+def with_patch(surface: Surface, centre: np.ndarray, scores: np.ndarray, question: Question) -> Surface:
+    """The surface with one row's own answer painted around its place, which runs from 0 to 1."""
+    codes = surface.codes
+    grid = 1024.0 * (codes >> 8) + (codes & 255) if surface.levels is None else surface.levels[codes]
+    steps = np.linspace(0, 1, len(codes))
+    grid[np.hypot(steps - centre[0], steps[:, None] - centre[1]) <= PATCH] = _answer(scores[None], question)[0]
+    return pack(grid, question, surface.complete, surface.own_boundary)
+
+
+def _painted(scores: np.ndarray, picture: Map, question: Question, size: int) -> np.ndarray:
+    if question.positive is not None:
+        return picture.paint(scores[:, question.positive], size)
+    if scores.shape[1] > MOST_WHOLE_CLASSES:
+        size = min(size, 151)
+    return _winner(picture.blend(scores, size), question).reshape(size, size)
+
+
+def _by_bands(field: Field, plane: Plane, size: int) -> np.ndarray:
+    """Asks once for each band, since the answer cannot change inside one."""
+    asked, pixels = [], []
+    for which, scale in enumerate(plane.scales):
+        places = plane.axis(which, size)
+        bands = np.rint(places).clip(0, len(scale.levels) - 1) if scale.levels else places
+        distinct, positions = np.unique(bands, return_inverse=True)
+        asked.append(distinct)
+        pixels.append(positions)
+    answers = field(np.dstack(np.meshgrid(*asked)).reshape(-1, 2)).reshape(len(asked[1]), -1)
+    return answers[np.ix_(pixels[1], pixels[0])]
 
 
 def _whole_grid(trained: Trained, plane: Plane, question: Question, size: int) -> np.ndarray | None:
@@ -95,13 +143,16 @@ def _whole_grid(trained: Trained, plane: Plane, question: Question, size: int) -
 
 def _field(scorer: Scorer, plane: Plane, question: Question) -> Field:
     """The answer to the question, worked out for few enough points at a time to fit in memory."""
-    step = max(50, 4_000_000 // (2 if plane.typical is None else max(plane.typical.shape[1], 100)))
+    step = max(50, 4_000_000 // (2 if plane.held is None else max(plane.held.shape[1], 100)))
 
     def answer(points: np.ndarray) -> np.ndarray:
-        scores = scorer(points)
-        return _winner(scores, question) if question.positive is None else scores[:, question.positive]
+        return _answer(scorer(plane.rows(points)), question)
 
     return lambda points: np.concatenate([answer(points[at : at + step]) for at in range(0, len(points), step)])
+
+
+def _answer(scores: np.ndarray, question: Question) -> np.ndarray:
+    return _winner(scores, question) if question.positive is None else scores[:, question.positive]
 
 
 def _winner(scores: np.ndarray, question: Question) -> np.ndarray:
@@ -137,9 +188,11 @@ def _levelled(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return levels, np.minimum(codes + (levels[codes] < pixels), len(levels) - 1)
 
 
-def contours(grid: np.ndarray, plane: Plane, level: float) -> tuple[np.ndarray, ...]:
-    """The lines on the plane along which the grid crosses a level."""
-    lines = contour_generator(plane.axis(0, len(grid)), plane.axis(1, len(grid)), grid).lines(level)
+def contours(grid: np.ndarray, picture: Picture, level: float) -> tuple[np.ndarray, ...]:
+    """The lines along which the grid crosses a level. On a map they end where its colours do."""
+    if isinstance(picture, Map):
+        grid = np.ma.masked_where(picture.covered(len(grid)) < 0.5, grid)
+    lines = contour_generator(picture.axis(0, len(grid)), picture.axis(1, len(grid)), grid).lines(level)
     return tuple(np.asarray(line) for line in lines)
 
 

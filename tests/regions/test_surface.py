@@ -10,10 +10,10 @@ from scipy.special import expit
 from core.data.generators import Generated
 from core.data.sources import Builtin
 from core.evaluation.sweep import STOPS
-from core.study import refine
+from core.regions import refine
+from core.regions.picture import SIZE
+from core.regions.surface import Question, model_grid, pack
 from core.study.experiment import Decision, View
-from core.study.plane import SIZE
-from core.study.surface import Question, model_grid, pack
 
 THRESHOLDS = (0.001, 0.0099, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
 MOONS = Generated(rows=200, noise=0.3)
@@ -28,9 +28,9 @@ def unhurried(monkeypatch):
 def every_pixel(comparison):
     plane, estimator = comparison.scene.plane, comparison.contenders[0].fit.result().trained.estimator
     x, y = (values.ravel() for values in np.meshgrid(*(np.linspace(*ends, SIZE) for ends in plane.bounds)))
-    if plane.typical is None:
+    if plane.held is None:
         return estimator[-1].predict_proba(pd.DataFrame({0: x, 1: y}))
-    rows = plane.typical.iloc[[0] * len(x)].assign(**dict(zip(plane.titles, (x, y), strict=True)))
+    rows = plane.held.iloc[[0] * len(x)].assign(**dict(zip(plane.titles, (x, y), strict=True)))
     return estimator.predict_proba(rows)
 
 
@@ -56,7 +56,11 @@ def worst_share(drawn, exact, thresholds=THRESHOLDS):
         (MOONS, "tree:min_samples_leaf=500", {}),
         (MOONS, "random_forest:n_estimators=10", {}),
         (Generated(rows=200, stretch=10_000), "random_forest:n_estimators=5,max_depth=3,scale=minmax", {}),
-        (Builtin("wine"), "random_forest:n_estimators=10", {"decision": Decision("class_1", against_rest=True)}),
+        (
+            Builtin("wine"),
+            "random_forest:n_estimators=10",
+            {"view": View("all"), "decision": Decision("class_1", against_rest=True)},
+        ),
         (Builtin("breast_cancer"), "tree", {"view": View("pca")}),
     ],
 )
@@ -90,7 +94,7 @@ SHORTCUTS = [
 
 @pytest.fixture
 def unrefined(monkeypatch):
-    monkeypatch.setattr("core.study.surface.scorer_grid", lambda *_: pytest.fail("No shortcut was taken."))
+    monkeypatch.setattr("core.regions.surface.scorer_grid", lambda *_: pytest.fail("No shortcut was taken."))
 
 
 def assert_exact(comparison):
@@ -110,7 +114,7 @@ def test_shortcuts_hold_on_a_slice_through_categories_and_gaps(study, clouds, un
     frame = clouds({"a": 50, "b": 50}, columns=3)
     frame.loc[::9, "x1"] = np.nan
     frame.insert(0, "colour", np.where(frame["x2"] + frame["x3"] > 0.5, "red", "blue"))
-    assert_exact(study(frame, spec, view=View(axes=("x3", "x1"))))
+    assert_exact(study(frame, spec, view=View("all", ("x3", "x1"))))
 
 
 @pytest.mark.parametrize(
@@ -143,7 +147,7 @@ def test_a_painted_slice_through_categories_and_gaps_is_exact(study, clouds):
     frame = clouds({"a": 80, "b": 80}, columns=3)
     frame.loc[::9, "x1"] = np.nan
     frame.insert(0, "colour", np.where(frame["x2"] + frame["x3"] > 0.5, "red", "blue"))
-    comparison = study(frame, "random_forest:n_estimators=10", view=View(axes=("x3", "x1")))
+    comparison = study(frame, "random_forest:n_estimators=10", view=View("all", ("x3", "x1")))
     assert shown(comparison) == pytest.approx(every_pixel(comparison)[:, 1], abs=1e-12)
 
 

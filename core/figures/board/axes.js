@@ -1,0 +1,62 @@
+// The labels along a picture's edges, and those inside it.
+
+import { el } from "./dom.js";
+
+/** @typedef {import("./types.js").Axis} Axis */
+
+const LETTERS_ON_EDGE = 44;
+
+/** @param {Axis} axis @param {number} place */
+export function along({ low, high }, place) {
+  return (place - low) / (high - low);
+}
+
+/** The ticks that are written on the edge. Levels whose names have no room there are named inside their bands. @param {Axis} axis */
+export function edgeTicks({ banded, ticks }) {
+  const letters = ticks.length * Math.max(0, ...ticks.map(([, text]) => text.length));
+  return banded && letters > LETTERS_ON_EDGE ? [] : ticks;
+}
+
+/** @param {Axis} axis @param {"x" | "y"} name */
+export function axisLabels(axis, name) {
+  if (axis.ends) {
+    const [low, high] = axis.ends.map((text) => el("i", { title: text }, text));
+    const ends = [axis.ends[0] ? ["←", low] : [], axis.ends[1] ? [high, "→"] : []];
+    return el("div", { class: `bl-axis bl-${name} bl-ends` }, ...ends.map((parts) => el("small", {}, ...parts)));
+  }
+  const side = name === "x" ? "left" : "bottom";
+  const room = axis.banded ? `; max-inline-size: ${98 / axis.ticks.length}%` : "";
+  const ticks = edgeTicks(axis).map(([place, text]) =>
+    el("span", { style: `${side}: ${100 * along(axis, place)}%${room}`, ...(axis.banded && { title: text }) }, text),
+  );
+  return el("div", { class: `bl-axis bl-${name}` }, el("b", { title: axis.title }, axis.title), ...ticks);
+}
+
+/**
+ * Names a map's clusters, and any bands that are not named on the edge.
+ * @param {CanvasRenderingContext2D} context @param {import("./types.js").Plane} plane
+ * @param {{width: number, height: number}} box @param {import("./marks.js").Look} look
+ */
+export function labelInside(context, { clusters = [], axes }, box, look) {
+  const size = (clusters.length > 12 ? 9 : 12) * look.zoom;
+  context.save();
+  Object.assign(context, { font: `650 ${size}px sans-serif`, textAlign: "center", lineJoin: "round", lineWidth: 3 });
+  Object.assign(context, { fillStyle: look.ink, strokeStyle: look.paper });
+  for (const cluster of clusters) {
+    const half = Math.min(context.measureText(cluster.label).width / 2, box.width / 4);
+    const x = Math.max(half, Math.min(box.width - half, cluster.x * box.width));
+    const y = Math.max(size, (1 - cluster.y) * box.height - 5);
+    context.strokeText(cluster.label, x, y, 2 * half);
+    context.fillText(cluster.label, x, y, 2 * half);
+  }
+  Object.assign(context, { font: `${10 * look.zoom}px sans-serif`, textAlign: "right", textBaseline: "middle" });
+  [...axes].reverse().forEach((axis, across) => {
+    if (across) context.rotate(-Math.PI / 2);
+    for (const [place, text] of edgeTicks(axis).length ? [] : axis.ticks) {
+      const [x, y] = across ? [-3, along(axis, place) * box.width] : [box.width - 3, (1 - along(axis, place)) * box.height];
+      context.strokeText(text, x, y, 0.6 * box.width);
+      context.fillText(text, x, y, 0.6 * box.width);
+    }
+  });
+  context.restore();
+}

@@ -1,0 +1,50 @@
+"""Points coloured by a column, in place of their class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..data.target import sort_labels
+from ..regions.scales import MISSING, OTHER
+from ..wording import amount
+from .style import NEUTRAL
+
+RAMP = ("#472d7b", "#33638d", "#21918c", "#4ec36b", "#d8d219")  # along viridis, from low to high
+LEVEL_COLOURS = ("#8257e6", "#0aa6a0", "#e23d74", "#9a9a12", "#a5683a", "#5b7fa6", "#c76be0", "#2f9e44")
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    title: str
+    keys: list[tuple[str, str]]  # each label with its colour
+    codes: np.ndarray  # each row's position among them
+
+
+def colouring(column: pd.Series, is_text: bool) -> Colouring:
+    """Numbers and dates fall into fifths, texts into fifths by their length, and anything else into its levels."""
+    title = f"Words in {column.name}" if is_text else str(column.name)
+    values = column.str.split().str.len().astype(float) if is_text else column
+    if values.dtype.kind in "fM":
+        labels = _fifths(values)
+        names = labels.loc[values.sort_values().index].dropna().unique()
+        colours = [RAMP[round(at)] for at in np.linspace(0, len(RAMP) - 1, len(names))]
+    else:
+        names = sort_labels(values.value_counts().index[: len(LEVEL_COLOURS)])
+        labels, colours = values, list(LEVEL_COLOURS[: len(names)])
+    keys, codes = list(zip(names, colours, strict=True)), pd.Index(names).get_indexer(labels)
+    rest = [name for name, rows in ((OTHER, values.notna()), (MISSING, values.isna())) if (rows & (codes < 0)).any()]
+    if rest:
+        keys.append((" or ".join(rest), NEUTRAL))
+    return Colouring(title, keys, np.where(codes < 0, len(names), codes))
+
+
+def _fifths(values: pd.Series) -> pd.Series:
+    """Each value's range, named by the least and greatest in it. Equal values are never parted."""
+    few = values.nunique() <= len(RAMP)
+    groups = values.rank(method="dense") if few else (values.rank(method="min") - 1) * len(RAMP) // values.count()
+    names = {}
+    for group, own in values.groupby(groups):
+        ends = (str(end.date()) if isinstance(end, pd.Timestamp) else amount(end) for end in (own.min(), own.max()))
+        names[group] = " to ".join(dict.fromkeys(ends))
+    return groups.map(names)

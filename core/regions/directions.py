@@ -1,0 +1,44 @@
+"""What the rows at each end of a map's axis are like, in the words of the table."""
+
+import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from ..models.features import Feature
+from ..wording import amount
+
+MOST_NAMED, MOST_WORDS = 2, 4
+WEAKEST = 0.2  # a smaller correlation is not seen in the picture
+WEAKEST_WORD = 0.08  # a word is in few rows, so even a telling one correlates little
+
+
+def ends(places: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> tuple[str, str]:
+    """For the low end and the high end: the columns, levels and words that correlate most with going there."""
+    centred, along = matrix - matrix.mean(axis=0), places - places.mean()
+    scale = np.linalg.norm(centred, axis=0) * np.linalg.norm(along)
+    correlations = (along @ centred / np.where(scale > 1e-6, scale, np.inf)).round(5)
+    return _described(-correlations, matrix, features), _described(correlations, matrix, features)
+
+
+def _described(correlations: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> str:
+    phrases: dict[float, str] = {}
+    for index in np.argsort(-np.abs(correlations), kind="stable"):
+        feature, strength = features[index], abs(float(correlations[index]))
+        if strength < WEAKEST_WORD or len(phrases) >= (MOST_WORDS if feature.word else MOST_NAMED):
+            break
+        phrase = _phrase(feature, matrix[:, index], rising=correlations[index] > 0)
+        if phrase and (feature.word or strength >= WEAKEST):
+            phrases.setdefault(strength, phrase)  # columns that say the same thing are named once
+    return ", ".join(phrases.values())
+
+
+def _phrase(feature: Feature, values: np.ndarray, rising: bool) -> str:
+    """A level or a word counts by its presence alone: 'not fibre' says less than the level that is there instead."""
+    if feature.word:
+        word = feature.name[1:-1]
+        empty = word in ENGLISH_STOP_WORDS or (word.isascii() and len(word) < 3)
+        return feature.name if rising and not empty else ""
+    if feature.flag:
+        return feature.name if rising else ""
+    if len(distinct := np.unique(values)) == 2:
+        return f"{feature.name} = {amount(round(feature.unscaled(distinct[int(rising)]), 4))}"
+    return f"{'higher' if rising else 'lower'} {feature.name}"

@@ -1,0 +1,88 @@
+"""Lays out the map of a table. This runs in the workers.
+
+It learns from the training rows alone, and reads no label of any other row.
+"""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+
+from ..data.sampling import stratified_sample
+from ..errors import FitError, counted
+from ..study.problem import Problem
+from ..wording import beside_numbers
+from . import arrangement
+from .directions import ends
+from .map import Brush, Cluster, Map, cover
+from .painters import painters
+from .reference import Reference, reference
+from .scales import Scale
+from .ties import spread
+
+MOST_ROWS, FEWEST_ROWS = 6000, 1000  # to learn from
+MOST_CELLS = 1_500_000  # a very wide table learns from fewer rows
+MARGIN = 0.05
+PURE = 0.5  # a cluster with a smaller share of its own class is called mixed
+
+
+def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
+    dataset, seed = problem.dataset, problem.seed
+    most = int(np.clip(MOST_CELLS // dataset.features.shape[1], FEWEST_ROWS, MOST_ROWS))
+    learnt = stratified_sample(problem.split.train, dataset.y, most, seed, floor=30)
+    codes, y = np.unique(dataset.y[learnt], return_inverse=True)
+    if len(codes) < 2:
+        raise FitError("The training rows hold only one class.")
+    training, others = problem.rows(learnt), np.setdiff1d(drawn, learnt)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.simplefilter("ignore", UserWarning)  # of a row with no out-of-bag score, or many classes in few rows
+        made_up = painters(training, y, dataset.columns, seed)
+        answers = reference(training, y, pd.concat([problem.rows(others), made_up]), dataset.columns, seed)
+
+    # The reference's rows are those that it learnt from, the other drawn rows, and the painters.
+    rows = np.append(learnt, others)
+    known = np.ones(len(rows) + len(made_up), dtype=bool)
+    known[len(learnt) : len(rows)] = False
+    names = [dataset.classes[code] for code in codes]
+    clusters: tuple[Cluster, ...] = ()
+    if len(codes) == 2:
+        rightwards = int(codes[1] == dataset.rarest(problem.split.train))
+        places = _fitted_in(arrangement.two_classes(answers, known, rightwards), known, 0.001)
+        summary = f"rows further right are likelier to be {beside_numbers(names[rightwards])}"
+    else:
+        found = arrangement.many_classes(answers, known, np.bincount(y) / len(y))
+        places, summary = _fitted_in(found.points, known, 0), "each cluster holds the rows that look like one class"
+        clusters = _labels(places[known], found.owners[known], y, names)
+
+    scales = _scale("Across", places[: len(y), 0], answers), _scale("Up", places[: len(y), 1], answers)
+    order = np.argsort(rows)
+    placed, points = rows[order], places[order]
+    shown = np.isin(placed, drawn)
+    points[shown] = spread(points[shown], scales, seed).clip(0, 1)
+    width = dataset.features.shape[1]
+    caption = f"A map of {'the texts' if width == 1 else counted(width, 'column')}: {summary}."
+    brush = Brush.of(places[len(rows) :])
+    return Map("map", scales, caption, placed, points, made_up, brush, cover(points[shown]), clusters)
+
+
+def _fitted_in(points: np.ndarray, known: np.ndarray, tail: float) -> np.ndarray:
+    """Scaled so that the known rows fill the picture. Any row beyond them stays just inside its edge."""
+    low, high = np.quantile(points[known], [tail, 1 - tail], axis=0)
+    shares = np.where(high - low > 1e-6, (points - low) / np.maximum(high - low, 1e-6), 0.5)
+    return (MARGIN + (1 - 2 * MARGIN) * shares).clip(MARGIN / 3, 1 - MARGIN / 3).round(5)
+
+
+def _scale(title: str, places: np.ndarray, answers: Reference) -> Scale:
+    return Scale(title, ends=ends(places, answers.matrix[: len(places)], answers.features))
+
+
+def _labels(places: np.ndarray, owners: np.ndarray, y: np.ndarray, names: list[str]) -> tuple[Cluster, ...]:
+    """The training rows, whose classes are `y`, come first. A cluster that holds none of them has no label."""
+    labels = []
+    for code in np.unique(owners[: len(y)]):
+        pure = (y[owners[: len(y)] == code] == code).mean() >= PURE
+        own = places[owners == code]
+        x, top = np.quantile(own[:, 0], [0.1, 0.9]).mean(), np.quantile(own[:, 1], 0.9)
+        labels.append(Cluster(names[code] if pure else f"{names[code]} (mixed)", float(x), float(top)))
+    return tuple(labels)

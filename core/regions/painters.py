@@ -1,0 +1,42 @@
+"""Made-up rows that colour a map.
+
+Training rows will not do: a forest or 1-NN remembers their labels, and would paint those in place of its answers to
+new rows. Scored rows must paint nothing, so that they can judge the picture.
+"""
+
+import numpy as np
+import pandas as pd
+from sklearn.neighbors import NearestNeighbors
+
+from ..data.dataset import Columns
+from ..models.encoding import encoder
+
+PAINTERS = 2500
+DONORS = 10
+KEPT = 0.3  # the share of its own values that a row keeps
+
+
+def painters(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int) -> pd.DataFrame:
+    """Each starts as a training row, and takes most of its values from that row's nearest neighbours.
+
+    Rows of rare classes start more often, so that their small regions have painters enough.
+    """
+    rng, matrix = np.random.default_rng(seed), encoder(columns).fit_transform(training)
+    chances = np.bincount(y)[y] ** -0.5
+    starts = rng.choice(len(training), PAINTERS, p=chances / chances.sum())
+    distinct, which = np.unique(starts, return_inverse=True)
+    near = NearestNeighbors(n_neighbors=min(DONORS + 1, len(training))).fit(matrix).kneighbors(matrix[distinct])[1]
+    made = {}
+    for name, column in training.items():
+        if name in columns.texts:
+            pairs = zip(column.array[starts], column.array[rng.permutation(starts)], strict=True)
+            made[name] = pd.array([_half_of(f"{one} {other}", rng) for one, other in pairs], dtype=column.dtype)
+        else:
+            donors = near[which, rng.integers(1, near.shape[1], PAINTERS)]
+            made[name] = column.array[np.where(rng.random(PAINTERS) < KEPT, starts, donors)]
+    return pd.DataFrame(made).drop_duplicates(ignore_index=True)
+
+
+def _half_of(text: str, rng: np.random.Generator) -> str:
+    words = text.split()
+    return " ".join(word for word, draw in zip(words, rng.random(len(words)), strict=True) if draw < 0.5)

@@ -1,0 +1,41 @@
+"""Which two columns make the best axes."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..data.sampling import stratified_sample
+from ..evaluation.ranking import macro_auc_influence
+from ..study.problem import Problem
+
+
+@dataclass(frozen=True)
+class Pairs:
+    best_first: tuple[tuple[str, str], ...]
+
+
+def best_pairs(problem: Problem) -> Pairs:
+    """Pairs of numeric columns, ranked by how well a training row's neighbours on those two predict its class."""
+    numbers = problem.dataset.columns.numbers
+    if len(numbers) <= 2:
+        return Pairs(tuple(combinations(numbers, 2)))
+    rows = stratified_sample(problem.split.train, problem.dataset.y, 600, problem.seed, floor=60)
+    ranks = problem.rows(rows)[list(numbers)].rank(pct=True).fillna(0.5).to_numpy()
+    truth = problem.dataset.y[rows, None] == np.unique(problem.dataset.y[rows])
+    # Past a dozen columns, only those whose ranks differ most between the classes are paired.
+    between = ((truth.T @ (ranks - ranks.mean(axis=0))) ** 2 / truth.sum(axis=0)[:, None]).sum(axis=0)
+    candidates = np.sort(np.argsort(-between, kind="stable")[:12])
+    # Jitter breaks ties, which would otherwise fall by row order. Two-valued columns make poor pictures.
+    spread = ranks[:, candidates] + np.random.default_rng(0).normal(0, 1e-4, (len(rows), len(candidates)))
+    coarse = [0.1 / len(np.unique(ranks[:, column])) for column in candidates]
+
+    def skill(pair: tuple[int, int]) -> float:
+        near = KDTree(spread[:, pair]).query(spread[:, pair], k=min(16, len(rows)))[1][:, 1:]
+        votes = truth[near].mean(axis=1)
+        keep = slice(-1, None) if truth.shape[1] == 2 else slice(10)
+        return macro_auc_influence(truth[:, keep], votes[:, keep])[0] - coarse[pair[0]] - coarse[pair[1]]
+
+    ranked = sorted(combinations(range(len(candidates)), 2), key=skill, reverse=True)
+    return Pairs(tuple((numbers[candidates[a]], numbers[candidates[b]]) for a, b in ranked[:5]))

@@ -1,0 +1,166 @@
+"""The pictures of a wide table, read from the screen."""
+
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy import ndimage
+
+from core.data.dataset import Task
+from core.data.reading import from_frame
+from core.data.sources import Upload
+from core.export.stored import from_link
+from core.study.comparison import run
+from core.study.experiment import Experiment
+from core.study.lab import Lab
+from tests.browser.screen import number
+
+
+@pytest.fixture(scope="module")
+def customers():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(600, 4)).round(3), columns=["tenure", "price", "age", "height"])
+    frame["<b>plan</b>"] = rng.choice(["monthly", "<i>yearly</i>"], 600)
+    risk = -1.5 * frame["tenure"] + 2 * (frame["<b>plan</b>"] == "monthly") - 1.5
+    return frame.assign(churn=np.where(risk + rng.logistic(size=600) > 0, "yes", "no"))
+
+
+@pytest.fixture(scope="module")
+def comparison(customers):
+    """The same experiment in this process, for the places of the rows and the models' answers."""
+    return run(Experiment(Upload("own", "own"), Task("churn")), {"own": from_frame(customers)}, Lab())
+
+
+@pytest.fixture
+def app(tab, customers):
+    with tab("/data") as opened:
+        opened.upload(("customers.csv", customers.to_csv(index=False)))
+        opened.visit("Compare")
+        yield opened
+
+
+def under(image, places):
+    return image[((1 - places[:, 1]) * len(image)).astype(int), (places[:, 0] * image.shape[1]).astype(int)]
+
+
+def point_at(card, place):
+    box = card.area.bounding_box()
+    card.board.page.mouse.move(box["x"] + place[0] * box["width"], box["y"] + (1 - place[1]) * box["height"])
+
+
+def loneliest(places, among):
+    gaps = np.sort(np.linalg.norm(places[:, None] - among, axis=2), axis=1)[:, 1]
+    return int(gaps.argmax())
+
+
+def test_the_pixels_under_the_points_give_the_agreement_that_each_card_shows(app, board, comparison):
+    places = comparison.picture.result().at(comparison.problem.split.scored)
+    for threshold in (0.5, 0.2):
+        if threshold != board.threshold:
+            app.slide("Threshold", threshold)
+        for card, rival in zip(board.cards, comparison.rivals, strict=True):
+            assert (under(card.layer("points"), places)[:, 3] == 255).all(), "a solid point lies at each place"
+            colours = under(card.layer("regions"), places)
+            assert colours[:, 3].all()
+            on_yes = ((colours[:, None, :3] - board.colours) ** 2).sum(axis=2).argmin(axis=1) == 1
+            said = rival.fit.result().scores[:, 1] > threshold
+            assert said.sum() == np.sum(card.matrix, axis=0)[1]
+            # A row on the boundary can fall to either side of a pixel's edge.
+            assert card.agreement == pytest.approx((on_yes[said].mean() + 1 - on_yes[~said].mean()) / 2, abs=0.025)
+            assert card.agreement > 0.8 and not card.shows_scores
+    assert (board.cards[0].layer("regions")[..., 3] == 0).any(), "the colours fade out"
+    assert "lower tenure" in board.cards[0].element.locator(".bl-x small").last.text_content()
+
+
+def test_points_stay_put_while_a_knob_turns_and_the_regions_move(app, board):
+    card = board.card("k-NN")
+    points, regions = card.layer("points"), card.layer("regions")
+    app.slide("Neighbours k", 3)
+    assert np.array_equal(card.layer("points"), points)
+    assert not np.array_equal(card.layer("regions"), regions)
+
+
+def test_pointing_at_a_point_shows_its_row_and_every_models_score(app, board, comparison, customers):
+    picture, split = comparison.picture.result(), comparison.problem.split
+    for rows, kind in ((split.scored, "validation"), (split.train, "training")):
+        row = rows[loneliest(picture.at(rows), picture.points)]
+        point_at(board.cards[0], picture.at(np.array([row]))[0])
+        tip = app.page.get_by_role("tooltip")
+        tip.get_by_text(f"Row {row + 1}, {kind}").wait_for()
+        tip.locator(".bl-answers dd").nth(3).wait_for()
+        cells = dict(zip(*(tip.locator(f".bl-cells {tag}").all_text_contents() for tag in ("dt", "dd")), strict=True))
+        assert cells == {name: str(value) for name, value in customers.iloc[row, :-1].items()}
+        shown = [number(text.removeprefix("P(yes) ")) for text in tip.locator(".bl-answers dd").all_text_contents()]
+        models = [rival.fit.result().trained.estimator for rival in comparison.rivals]
+        exact = [model.predict_proba(customers.iloc[[row], :-1])[0, 1] for model in models]
+        assert shown == pytest.approx(exact, abs=0.0006)
+
+
+def test_points_take_the_colours_of_a_column_and_keep_them_in_the_link(app, board, comparison, customers):
+    board.choose(app, "Colour by", "<b>plan</b>")
+    keys = board.legend.locator(".bl-colours span:has(i)")
+    assert keys.all_text_contents() == ["<i>yearly</i>", "monthly"]
+    styles = keys.locator("i").evaluate_all("all => all.map(key => getComputedStyle(key).color)")
+    colours = np.array([re.findall(r"\d+", style) for style in styles], dtype=int)
+    scored = comparison.problem.split.scored
+    seen = under(board.cards[0].layer("points"), comparison.picture.result().at(scored))[:, None, :3]
+    monthly = ((seen - colours) ** 2).sum(axis=2).argmin(axis=1) == 1
+    assert np.mean(monthly == (customers["<b>plan</b>"][scored] == "monthly")) > 0.9
+    assert from_link(app.page.url.partition("e=")[2]).view.colour == "<b>plan</b>"
+
+
+def test_an_untrue_slice_gives_way_to_the_scores_and_can_be_held_elsewhere(app, board, customers):
+    matrices = [card.matrix for card in board.cards]
+    board.choose(app, "Picture", "Slice on two columns")
+    board.choose(app, "Across", "age")
+    board.choose(app, "Up", "height")
+    card = board.card("Logistic")
+    assert card.agreement < 0.75 and card.shows_scores
+    card.element.get_by_role("button", name="Show picture").click()
+    assert not card.shows_scores
+
+    held = app.page.locator(".bl-held")
+    held.locator("summary").click()
+    for tenure, everywhere in ((-9, 1), (9, 0)):
+        app.enter("tenure", tenure)
+        assert f"tenure = {tenure}" in held.locator("summary").text_content()
+        assert (card.regions() == everywhere).all()
+
+    solid = ndimage.binary_erosion(card.layer("points")[..., 3] == 255, iterations=1)
+    y, x = np.argwhere(solid)[0] / solid.shape
+    point_at(card, (x, 1 - y))
+    named = app.page.get_by_role("tooltip").get_by_text(re.compile(r"^Row \d"))
+    row = int(re.search(r"\d+", named.text_content())[0]) - 1
+    with app.rerun():
+        app.page.mouse.down()
+        app.page.mouse.up()
+    assert f"row {row + 1}: tenure = {customers['tenure'][row]}, " in held.locator("summary").text_content()
+    assert not card.shows_scores
+    assert [each.matrix for each in board.cards] == matrices
+
+
+def test_a_category_is_an_axis_and_the_models_can_be_refitted_on_two_columns(app, board):
+    board.choose(app, "Picture", "Refit on two columns")
+    board.choose(app, "Across", "<b>plan</b>")
+    board.choose(app, "Up", "height")
+    assert "fitted on '<b>plan</b>' and 'height' alone" in board.legend.locator(".bl-caption").text_content()
+    assert board.cards[0].element.locator(".bl-x span").all_text_contents() == ["<i>yearly</i>", "monthly"]
+    assert board.cards[0].agreement > 0.95
+    board.choose(app, "Picture", "Score distributions")
+    assert all(card.shows_scores for card in board.cards)
+    board.choose(app, "Picture", "Map")
+    assert board.cards[0].agreement > 0.85
+
+
+def test_a_saved_picture_is_the_map_on_the_card(app, board):
+    card = board.cards[0]
+    with app.page.expect_download() as download:
+        card.element.get_by_role("button", name="Save this picture as PNG").click()
+    saved = np.asarray(Image.open(io.BytesIO(download.value.path().read_bytes())).convert("RGB")).astype(int)
+    points = card.layer("points")
+    rows, columns = np.nonzero(ndimage.binary_erosion(points[..., 3] == 255) & (card.layer("lines")[..., 3] == 0))
+    assert len(rows) > 100
+    assert np.median(np.abs(saved[2 * (rows + 28) + 1, 2 * (columns + 44) + 1] - points[rows, columns, :3])) < 20
