@@ -1,7 +1,9 @@
-"""Records the README's animation from the real app: `python -m benchmarks.animation`."""
+"""Records the README's pictures from the real app: `python -m benchmarks.animation [TELCO.csv]`."""
 
 import io
 import math
+import sys
+from pathlib import Path
 
 from PIL import Image
 
@@ -13,10 +15,22 @@ from .driver import Driver
 from .harness import ROOT, chromium, serving
 
 FRAMES, SWING = 28, 0.2
-SIZE = (1360, 770)
+SIZE = (1360, 790)
 
 
-def main() -> None:
+def record_map(table: Path) -> None:
+    with serving() as server, chromium() as browser:
+        app = Driver(browser.new_page(viewport={"width": 1600, "height": 900}), server.url)
+        app.open("/data")
+        app.upload(table)
+        app.visit("Compare")
+        top, cards = (app.page.locator(name).bounding_box() for name in (".bl-top", ".bl-cards"))
+        assert top is not None and cards is not None
+        shot = app.page.screenshot(clip={**top, "height": cards["y"] + cards["height"] - top["y"] + 2})
+    Image.open(io.BytesIO(shot)).convert("RGB").save(ROOT / "docs" / "map.png", optimize=True)
+
+
+def record_board() -> None:
     experiment = Experiment(Generated(noise=0.3), decision=Decision(miss=4, threshold=0.5))
     with serving() as server, chromium() as browser:
         app = Driver(browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]}), server.url)
@@ -36,4 +50,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    record_board()
+    if len(sys.argv) > 1:
+        record_map(Path(sys.argv[1]))

@@ -35,12 +35,20 @@ def agreements(
         inside = ~inside
     codes, scores = codes[inside], scores[inside]
     if surface.levels is None:
-        return [_agreement(decide(scores, question.costs), codes >> 8)]
+        given = decide(scores, question.costs)
+        return _agreements(np.bincount(given)[None], np.bincount(given, given == codes >> 8)[None])
     own, under = scores[:, question.positive], surface.levels[codes]
-    return [_agreement((own > threshold).astype(int), under > threshold) for threshold in thresholds]
+    # At each threshold: the rows that the model passes, that both model and colour pass, and that either passes.
+    passed, both, either = (
+        np.sort(values).searchsorted(thresholds, side="right")
+        for values in (own, np.maximum(own, under), np.minimum(own, under))
+    )
+    rows, agreeing = np.column_stack([passed, len(own) - passed]), np.column_stack([both, len(own) - either])
+    return _agreements(rows, agreeing)
 
 
-def _agreement(given: np.ndarray, under: np.ndarray) -> Agreement:
-    rows, agreeing = np.bincount(given), np.bincount(given, given == under)
-    counted = rows >= (FEWEST_ROWS if rows.max() >= FEWEST_ROWS else 1)
-    return Agreement(float((agreeing[counted] / rows[counted]).mean()), int(np.count_nonzero(rows)))
+def _agreements(rows: np.ndarray, agreeing: np.ndarray) -> list[Agreement]:
+    """Both are counts, as [threshold, class]."""
+    counted = rows >= np.where(rows.max(axis=1, keepdims=True) >= FEWEST_ROWS, FEWEST_ROWS, 1)
+    values = np.mean(agreeing / rows.clip(1), axis=1, where=counted)
+    return [Agreement(*each) for each in zip(values.tolist(), np.count_nonzero(rows, axis=1).tolist(), strict=True)]

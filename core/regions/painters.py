@@ -11,7 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 from ..data.dataset import Columns
 from ..models.encoding import encoder
 
-PAINTERS = 2500
+PAINTERS = 1500  # more paint no truer, and every knob waits for a model to answer them all
 DONORS = 10
 KEPT = 0.3  # the share of its own values that a row keeps
 

@@ -21,6 +21,7 @@ from .refine import Field, probability_grid, refine
 from .shortcuts import averaged_members, exact_probabilities, stepped
 
 LEVELS = 2048
+MAP_SIZE = 201  # enough for a map, where the boundary is traced between the pixels
 PATCH = 0.035  # the radius of the patch around one row, as a share of the picture
 MOST_WHOLE_CLASSES = 20  # past this, a grid for each class takes too much memory
 Scorer = Callable[[pd.DataFrame], np.ndarray]  # from rows to a column of probabilities for each class
@@ -109,9 +110,9 @@ def with_patch(surface: Surface, centre: np.ndarray, scores: np.ndarray, questio
 
 def _painted(scores: np.ndarray, picture: Map, question: Question, size: int) -> np.ndarray:
     if question.positive is not None:
-        return picture.paint(scores[:, question.positive], size)
+        return picture.paint(scores[:, question.positive], min(size, MAP_SIZE))
     if scores.shape[1] > MOST_WHOLE_CLASSES:
-        size = min(size, 151)
+        size = min(size, MAP_SIZE)
     return _winner(picture.blend(scores, size), question).reshape(size, size)
 
 

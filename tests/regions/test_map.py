@@ -34,7 +34,7 @@ def churn():
 def colours(comparison, rival):
     """Whether each pixel among the rows is flagged."""
     surface = comparison.surface(rival).result()
-    return (surface.levels[surface.codes] > 0.5)[comparison.picture.result().covered(401) > 0.5]
+    return (surface.levels[surface.codes] > 0.5)[comparison.picture.result().covered(len(surface.codes)) > 0.5]
 
 
 @pytest.mark.parametrize("source", [Builtin("breast_cancer"), Builtin("wine"), Simulated("spam", rows=200)])
@@ -64,7 +64,7 @@ def test_the_layout_depends_on_neither_the_models_nor_the_costs_and_changes_no_n
 def test_scored_rows_lie_on_the_colour_of_their_models_answer(study, churn, spec, threshold):
     comparison = study(churn, spec, decision=Decision(threshold=threshold))
     scored, surface = comparison.problem.split.scored, comparison.surface(comparison.chosen).result()
-    column, row = np.rint(400 * comparison.picture.result().at(scored)).astype(int).T
+    column, row = np.rint((len(surface.codes) - 1) * comparison.picture.result().at(scored)).astype(int).T
     under = surface.levels[surface.codes][row, column] > threshold
     said = comparison.chosen.fit.result().scores[:, comparison.focus] > threshold
     by_hand = (under[said].mean() + (~under[~said]).mean()) / 2
