@@ -124,6 +124,8 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         raise InputError("--scores judges columns as they are, so it takes no --model, --features or --test-file.")
     if a.axes is not None and len(a.axes) != 2:
         raise InputError(f"--axes takes two columns, as in --axes height,weight, and {len(a.axes)} were given.")
+    if a.axes and a.view not in (None, "all", "pair"):
+        raise InputError(f"--axes has no effect with --view {a.view}. Leave one out, or use --view all for a slice.")
     experiment = _given(
         base,
         task=_given(

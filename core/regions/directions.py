@@ -11,15 +11,24 @@ WEAKEST = 0.2  # a smaller correlation is not seen in the picture
 WEAKEST_WORD = 0.08  # a word is in few rows, so even a telling one correlates little
 
 
-def ends(places: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> tuple[str, str]:
-    """For the low end and the high end: the columns, levels and words that correlate most with going there."""
-    centred, along = matrix - matrix.mean(axis=0), places - places.mean()
-    scale = np.linalg.norm(centred, axis=0) * np.linalg.norm(along)
-    correlations = (along @ centred / np.where(scale > 1e-6, scale, np.inf)).round(5)
-    return _described(-correlations, matrix, features), _described(correlations, matrix, features)
+def directions(places: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> list[tuple[str, str]]:
+    """For each axis, its low end and its high end: the columns, levels and words that go most with going there.
+
+    What names the first axis is left out of the second, or the two would often say the same.
+    """
+    centred, along = matrix - matrix.mean(axis=0), places - places.mean(axis=0)
+    scale = np.outer(np.linalg.norm(along, axis=0), np.linalg.norm(centred, axis=0))
+    correlations = (along.T @ centred / np.where(scale > 1e-6, scale, np.inf)).round(5)
+    named = []
+    for own in correlations:
+        low, high = _described(-own, matrix, features), _described(own, matrix, features)
+        named.append((", ".join(low.values()), ", ".join(high.values())))
+        correlations[:, np.isin(np.abs(own), [*low, *high])] = 0
+    return named
 
 
-def _described(correlations: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> str:
+def _described(correlations: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> dict[float, str]:
+    """The phrases for one end, by the strength of their correlation."""
     phrases: dict[float, str] = {}
     for index in np.argsort(-np.abs(correlations), kind="stable"):
         feature, strength = features[index], abs(float(correlations[index]))
@@ -28,7 +37,7 @@ def _described(correlations: np.ndarray, matrix: np.ndarray, features: list[Feat
         phrase = _phrase(feature, matrix[:, index], rising=correlations[index] > 0)
         if phrase and (feature.word or strength >= WEAKEST):
             phrases.setdefault(strength, phrase)  # columns that say the same thing are named once
-    return ", ".join(phrases.values())
+    return phrases
 
 
 def _phrase(feature: Feature, values: np.ndarray, rising: bool) -> str:

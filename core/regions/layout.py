@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from scipy.stats import mannwhitneyu
 from sklearn.exceptions import ConvergenceWarning
 
 from ..data.sampling import stratified_sample
@@ -14,16 +15,17 @@ from ..errors import FitError, counted
 from ..study.problem import Problem
 from ..wording import beside_numbers
 from . import arrangement
-from .directions import ends
+from .directions import directions
 from .map import Brush, Cluster, Map, cover
 from .painters import painters
-from .reference import Reference, reference
+from .reference import reference
 from .scales import Scale
 from .ties import spread
 
 MOST_ROWS, FEWEST_ROWS = 6000, 1000  # to learn from
 MOST_CELLS = 1_500_000  # a very wide table learns from fewer rows
 MARGIN = 0.05
+CHANCE = 0.05
 PURE = 0.5  # a cluster with a smaller share of its own class is called mixed
 
 
@@ -49,13 +51,18 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     if len(codes) == 2:
         rightwards = int(codes[1] == dataset.rarest(problem.split.train))
         places = _fitted_in(arrangement.two_classes(answers, known, rightwards), known, 0.001)
-        summary = f"rows further right are likelier to be {beside_numbers(names[rightwards])}"
+        across = places[: len(y), 0]
+        if mannwhitneyu(across[y == rightwards], across[y != rightwards], alternative="greater").pvalue < CHANCE:
+            summary = f"rows further right are likelier to be {beside_numbers(names[rightwards])}"
+        else:
+            summary = "it parts the classes no better than chance, so its directions mean little"
     else:
         found = arrangement.many_classes(answers, known, np.bincount(y) / len(y))
         places, summary = _fitted_in(found.points, known, 0), "each cluster holds the rows that look like one class"
         clusters = _labels(places[known], found.owners[known], y, names)
 
-    scales = _scale("Across", places[: len(y), 0], answers), _scale("Up", places[: len(y), 1], answers)
+    across_ends, up_ends = directions(places[: len(y)], answers.matrix[: len(y)], answers.features)
+    scales = Scale("Across", ends=across_ends), Scale("Up", ends=up_ends)
     order = np.argsort(rows)
     placed, points = rows[order], places[order]
     shown = np.isin(placed, drawn)
@@ -71,10 +78,6 @@ def _fitted_in(points: np.ndarray, known: np.ndarray, tail: float) -> np.ndarray
     low, high = np.quantile(points[known], [tail, 1 - tail], axis=0)
     shares = np.where(high - low > 1e-6, (points - low) / np.maximum(high - low, 1e-6), 0.5)
     return (MARGIN + (1 - 2 * MARGIN) * shares).clip(MARGIN / 3, 1 - MARGIN / 3).round(5)
-
-
-def _scale(title: str, places: np.ndarray, answers: Reference) -> Scale:
-    return Scale(title, ends=ends(places, answers.matrix[: len(places)], answers.features))
 
 
 def _labels(places: np.ndarray, owners: np.ndarray, y: np.ndarray, names: list[str]) -> tuple[Cluster, ...]:

@@ -17,12 +17,16 @@ class Pairs:
 
 
 def best_pairs(problem: Problem) -> Pairs:
-    """Pairs of numeric columns, ranked by how well a training row's neighbours on those two predict its class."""
-    numbers = problem.dataset.columns.numbers
-    if len(numbers) <= 2:
-        return Pairs(tuple(combinations(numbers, 2)))
+    """Pairs of columns, ranked by how well a training row's neighbours on those two predict its class.
+
+    Categories take part only where there are not two columns of numbers.
+    """
+    columns = problem.dataset.columns
+    names = columns.numbers if len(columns.numbers) >= 2 else (*columns.numbers, *columns.categories)
+    if len(names) <= 2:
+        return Pairs(tuple(combinations(names, 2)))
     rows = stratified_sample(problem.split.train, problem.dataset.y, 600, problem.seed, floor=60)
-    ranks = problem.rows(rows)[list(numbers)].rank(pct=True).fillna(0.5).to_numpy()
+    ranks = problem.rows(rows)[list(names)].rank(pct=True).fillna(0.5).to_numpy()
     truth = problem.dataset.y[rows, None] == np.unique(problem.dataset.y[rows])
     # Past a dozen columns, only those whose ranks differ most between the classes are paired.
     between = ((truth.T @ (ranks - ranks.mean(axis=0))) ** 2 / truth.sum(axis=0)[:, None]).sum(axis=0)
@@ -38,4 +42,4 @@ def best_pairs(problem: Problem) -> Pairs:
         return macro_auc_influence(truth[:, keep], votes[:, keep])[0] - coarse[pair[0]] - coarse[pair[1]]
 
     ranked = sorted(combinations(range(len(candidates)), 2), key=skill, reverse=True)
-    return Pairs(tuple((numbers[candidates[a]], numbers[candidates[b]]) for a, b in ranked[:5]))
+    return Pairs(tuple((names[candidates[a]], names[candidates[b]]) for a, b in ranked[:5]))

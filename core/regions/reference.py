@@ -32,8 +32,11 @@ class Reference:
 def reference(training: pd.DataFrame, y: np.ndarray, others: pd.DataFrame, columns: Columns, seed: int) -> Reference:
     """`y` counts from 0 with no gaps. A training row is scored as any new row is, by fits that did not see it.
 
-    Otherwise the forest would remember its label, and even shuffled classes would look well parted.
+    Otherwise the forest would remember its label, and even shuffled classes would look well parted. Equal rows are
+    the exception: no model can tell them apart, so they share the place that a new row like them would get.
     """
+    tied, asked = np.flatnonzero(training.duplicated(keep=False)), len(training) + len(others)
+    others = pd.concat([others, training.iloc[tied]])
     encode = encoder(columns).fit(training)
     fit, new = encode.transform(training), encode.transform(others)
     wide_fit, wide_new = fit, new
@@ -41,7 +44,9 @@ def reference(training: pd.DataFrame, y: np.ndarray, others: pd.DataFrame, colum
         wide = encoder(columns, sparse=True).fit(training)
         wide_fit, wide_new = (sparse.csr_array(wide.transform(rows), dtype=float) for rows in (training, others))
     scores = [_linear(wide_fit, y, wide_new, seed), _neighbours(fit, y, new), _forest(wide_fit, y, wide_new, seed)]
-    return Reference(np.array(scores), np.vstack([fit, new], dtype=np.float32), features_of(encode, columns.numbers))
+    answers, matrix = np.array(scores), np.vstack([fit, new], dtype=np.float32)
+    answers[:, tied] = answers[:, asked:]
+    return Reference(answers[:, :asked], matrix[:asked], features_of(encode, columns.numbers))
 
 
 def _linear(fit: Any, y: np.ndarray, new: Any, seed: int) -> np.ndarray:

@@ -75,12 +75,8 @@ def axis_columns(problem: Problem) -> list[str]:
 
 
 def suggested_pairs(problem: Problem, lab: Lab) -> tuple[tuple[str, str], ...]:
-    """The best pairs of numeric columns, best first; failing those, any two columns that can be axes."""
-    columns = problem.dataset.columns
-    if len(columns.numbers) >= 2:
-        return lab.value(problem.key.then("pairs"), lambda: best_pairs(problem)).best_first
-    usable = (*columns.numbers, *columns.categories)
-    return ((usable[0], usable[1]),) if len(usable) >= 2 else ()
+    """The best pairs of columns for axes, best first."""
+    return lab.value(problem.key.then("pairs"), lambda: best_pairs(problem)).best_first
 
 
 def _stage(key: Key, prepared: Prepared, experiment: Experiment, lab: Lab) -> Scene:

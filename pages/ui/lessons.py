@@ -160,9 +160,9 @@ def gallery() -> None:
         comparison = prepared(row, {}, lab())
         jobs = {e.spec.name: preview(comparison, e.spec) for e in row.models if (shape, e.spec.name) not in _pictures}
         display.finish("gallery", *jobs.values())
-        _pictures.update(
-            {(shape, n): model_thumbnail(comparison, job.result()) for n, job in jobs.items() if not job.error}
-        )
+        for name, job in jobs.items():
+            if not job.error:
+                _pictures[shape, name] = model_thumbnail(comparison, job.result().surface)
         rules = (
             f".st-key-picture-{s}-{name} button {{background-image: url({image})}}"
             for (s, name), image in list(_pictures.items())

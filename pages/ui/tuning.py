@@ -15,7 +15,7 @@ from core.parameters import Parameter, spell
 from core.study.background import Background
 from core.study.comparison import Comparison
 from core.study.experiment import Entry
-from core.study.preview import preview
+from core.study.preview import agreement_line, preview
 from core.study.tuning import outcome, search, space
 from core.study.tuning.search import Search
 from core.study.tuning.trials import Candidate, Trial
@@ -112,7 +112,8 @@ def curve(desk: Desk) -> None:
             if job.error:
                 column.caption(f"{caption}: failed")
             else:
-                column.image(model_thumbnail(comparison, job.result()), caption, width="stretch")
+                caption = f"{caption}  \n{agreement_line(comparison, job.result())}".strip()
+                column.image(model_thumbnail(comparison, job.result().surface), caption, width="stretch")
 
 
 def heat(desk: Desk) -> None:
@@ -149,9 +150,10 @@ def _cell_clicked(key: str) -> None:
 
 
 def _preview(comparison: Comparison, trial: Trial) -> None:
-    if comparison.picture and (surface := display.result("preview", preview(comparison, trial.candidate.spec))):
-        figure = regions_figure(comparison, surface, comparison.threshold, ink=display.ink())
+    if comparison.picture and (found := display.result("preview", preview(comparison, trial.candidate.spec))):
+        figure = regions_figure(comparison, found.surface, comparison.threshold, ink=display.ink())
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
+        st.caption(agreement_line(comparison, found))
     _apply("Use this cell", [trial], "use-cell")
 
 

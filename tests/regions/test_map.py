@@ -20,6 +20,7 @@ from core.study.experiment import Decision, View
 from core.study.fitting import fit_model
 from core.study.inspection.probes import through, true_at_probe
 from core.study.inspection.views import inspect
+from core.study.preview import agreement_line, preview
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +129,43 @@ def test_the_directions_are_named_by_the_columns_that_decide(study, churn):
     left, right = study(churn).picture.result().scales[0].ends
     assert set(right.split(", ")) == {"lower tenure", "contract = monthly"}
     assert set(left.split(", ")) == {"higher tenure", "contract = yearly"}
+
+
+def test_the_two_axes_do_not_name_the_same_column(study):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.normal(size=(1500, 4)), columns=list("abcd"))
+    frame["y"] = np.where(2 * frame["a"] - 6 + rng.logistic(size=1500) > 0, "yes", "no")
+    across, up = study(frame).picture.result().scales
+    assert [end.split(", ")[0] for end in across.ends] == ["lower a", "higher a"]
+    assert not {"lower a", "higher a"} & set(", ".join(up.ends).split(", "))
+
+
+def test_a_map_of_noise_promises_no_direction(study, churn):
+    noise = churn.assign(y=np.random.default_rng(0).permutation(churn["y"]))
+    assert "no better than chance" in study(noise).picture.result().caption
+    assert "likelier to be leaves" in study(churn).picture.result().caption
+
+
+def test_equal_rows_lie_together_whatever_their_class_or_part(study):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.integers(0, 2, (400, 3)), columns=list("abc"))
+    frame["y"] = np.where(2 * frame["a"] + frame["b"] - 1.5 + rng.logistic(size=400) > 0, "yes", "no")
+    picture = study(frame).picture.result()
+    places = pd.DataFrame(picture.points, picture.placed).groupby([frame[name] for name in "abc"])
+    assert (places.max() - places.min()).to_numpy().max() < 0.08
+
+
+def test_the_first_slice_of_categories_is_on_the_two_that_decide(study):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame({name: rng.choice(["p", "q", "r"], 400) for name in ("colour", "size", "shape")})
+    frame["y"] = np.where((frame["colour"] == "p") ^ (frame["shape"] == "q"), "yes", "no")
+    assert study(frame, view=View("pair")).picture.result().titles == ("colour", "shape")
+
+
+def test_a_preview_states_the_agreement_that_its_card_would(study, churn):
+    comparison = study(churn, "logistic")
+    line = agreement_line(comparison, preview(comparison, comparison.chosen.spec).result())
+    assert float(line.removeprefix("Agreement ")) == pytest.approx(comparison.agreement(comparison.chosen), abs=0.02)
 
 
 def test_the_directions_of_a_text_are_its_telling_words(study):

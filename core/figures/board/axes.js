@@ -32,13 +32,20 @@ export function axisLabels(axis, name) {
   return el("div", { class: `bl-axis bl-${name}` }, el("b", { title: axis.title }, axis.title), ...ticks);
 }
 
+/** Names that begin alike tend to differ at their ends, so it is the middle that goes. @param {string} text @param {number} most */
+function shortened(text, most) {
+  const letters = [...text];
+  const kept = Math.max(2, Math.floor((most - 1) / 2));
+  return letters.length <= 2 * kept + 1 ? text : [...letters.slice(0, kept), "…", ...letters.slice(-kept)].join("");
+}
+
 /**
  * Names a map's clusters, and any bands that are not named on the edge.
  * @param {CanvasRenderingContext2D} context @param {import("./types.js").Plane} plane
  * @param {{width: number, height: number}} box @param {import("./marks.js").Look} look
  */
 export function labelInside(context, { clusters = [], axes }, box, look) {
-  const size = (clusters.length > 12 ? 9 : 12) * look.zoom;
+  const size = (box.width / Math.sqrt(clusters.length) < 70 ? 9 : 12) * look.zoom;
   context.save();
   Object.assign(context, { font: `650 ${size}px sans-serif`, textAlign: "center", lineJoin: "round", lineWidth: 3 });
   Object.assign(context, { fillStyle: look.ink, strokeStyle: look.paper });
@@ -54,8 +61,9 @@ export function labelInside(context, { clusters = [], axes }, box, look) {
     if (across) context.rotate(-Math.PI / 2);
     for (const [place, text] of edgeTicks(axis).length ? [] : axis.ticks) {
       const [x, y] = across ? [-3, along(axis, place) * box.width] : [box.width - 3, (1 - along(axis, place)) * box.height];
-      context.strokeText(text, x, y, 0.6 * box.width);
-      context.fillText(text, x, y, 0.6 * box.width);
+      const short = shortened(text, Math.floor(box.width / (20 * look.zoom)));
+      context.strokeText(short, x, y);
+      context.fillText(short, x, y);
     }
   });
   context.restore();

@@ -6,17 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...errors import listing
 from ...evaluation.metrics import decide
 from ...regions.map import Map
 from ...regions.picture import Picture
+from ...regions.plane import Plane
 from ...regions.scales import Scale
 from ...study.comparison import Comparison, Contender
+from ...wording import amount
 from ..colouring import colouring
 from ..style import clipped
 from ..ticks import ticks_of, title_of
 
 Json = dict[str, Any]
 
+MOST_HELD = 12  # in a saved picture
 MOST_COLUMNS = 24  # in a row's card
 LONGEST_VALUE = 240
 TAGS = {"whole": "", "map": "Map", "slice": "Slice", "pair": "2 columns", "pca": "PCA", "lda": "LDA"}
@@ -50,9 +54,16 @@ def plane(comparison: Comparison, picture: Picture) -> Json:
         "train": drawn(comparison.scene.drawn_train),
         "scored": drawn(comparison.scene.drawn_scored),
     }
+    if isinstance(picture, Plane) and picture.kind == "slice" and picture.held is not None:
+        held = picture.held.drop(columns=list(picture.titles)).iloc[0]
+        body["held"] = "Held at " + listing((f"{name} = {_held(value)}" for name, value in held.items()), MOST_HELD)
     if isinstance(picture, Map):
         body |= {"cover": picture.cover.ravel(), "clusters": [asdict(cluster) for cluster in picture.clusters]}
     return body
+
+
+def _held(value: float | str) -> str:
+    return clipped(value, 24) if isinstance(value, str) else "missing" if pd.isna(value) else amount(value)
 
 
 def colours(comparison: Comparison, name: str) -> Json:

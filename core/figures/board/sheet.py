@@ -12,7 +12,7 @@ from ...study.comparison import Comparison, Contender
 from ..curves import log_odds, traces
 
 HEADLINE = ("cost", "accuracy", "f1", "roc_auc")
-HISTOGRAM_BINS = 25
+HISTOGRAM_BINS = 30  # even, so that no bar straddles 0.5
 
 
 def stops(comparison: Comparison) -> np.ndarray:

@@ -6,6 +6,7 @@ import { classIcon } from "./marks.js";
 
 const SCALE = 2;
 const KEY_ROW = 18;
+const NOTE_ROW = 14;
 
 /** @param {string} title */
 export const fileName = (title) => title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "picture";
@@ -27,8 +28,9 @@ export function savePlot({ box, scene, shading, points, lines, showsScores }, ti
   const colouring = plane && look.marking?.colouring;
   const colours = colouring?.keys.map(([label, colour]) => ({ label: `${colouring.title}: ${label}`, colour, symbol: "circle" }));
   const keys = [...scene.classes, ...(colours ?? [])];
-  const note = plane?.tag ? agreement : "";
-  const [left, top, foot] = [44, 28, note ? 54 : 40];
+  const line = new RegExp(`\\S.{0,${Math.floor(box.width / 6)}}(?:, |$)|\\S+`, "gu");
+  const notes = [...(plane?.tag ? [agreement] : []), ...(plane?.held?.match(line) ?? [])];
+  const [left, top, foot] = [44, 28, 40 + NOTE_ROW * notes.length];
   const across = Math.max(1, Math.floor(box.width / (30 + 7 * Math.max(...keys.map(({ label }) => label.length)))));
   const height = box.height + top + foot + KEY_ROW * Math.ceil(keys.length / across) + 4;
   const canvas = el("canvas", { width: String((box.width + left + 12) * SCALE), height: String(height * SCALE) });
@@ -46,7 +48,7 @@ export function savePlot({ box, scene, shading, points, lines, showsScores }, ti
     context.fillText(style.label, x + 17, y + 11, box.width / across - 20);
   });
   context.textAlign = "center";
-  context.fillText(note, box.width / 2, box.height + foot - 6, box.width);
+  notes.forEach((note, i) => context.fillText(note, box.width / 2, box.height + 48 + NOTE_ROW * i, box.width));
   plane?.axes.forEach((axis, up) => {
     context.translate(0, up ? 0 : box.height);
     if (up) context.rotate(-Math.PI / 2);

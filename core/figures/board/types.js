@@ -12,7 +12,7 @@
  * @typedef {{title: string, low: number, high: number, ticks: [number, string][], banded: boolean,
  *   ends: [string, string] | null}} Axis
  * @typedef {{kind: string, axes: Axis[], tag: string, crowded: boolean, train: Points, scored: Points, cover?: number[],
- *   trainingRows?: number, clusters?: {label: string, x: number, y: number}[]}} Plane
+ *   trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
  * @typedef {{classes: ClassStyle[], label: string, twoClass: boolean, positive: number, rows: string, rowsName: string,
  *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, plane: Plane | null}} Scene
