@@ -138,11 +138,12 @@ class Card:
             ends.append(np.polyval(np.polyfit(places, [number(text) for text in texts], 1), [0, 1]))
         return np.transpose(ends)
 
-    def regions(self):
-        """For each pixel, the position in the legend of the class whose colour it has."""
+    def regions(self, fading=False):
+        """For each pixel, the position in the legend of the class whose colour it has; -1 where a map has faded."""
         shading = self.layer("regions")
-        assert shading[..., 3].all(), "some of the regions are not painted"
-        return ((shading[:, :, None, :3] - self.board.colours) ** 2).sum(axis=-1).argmin(axis=-1)
+        assert fading or shading[..., 3].all(), "some of the regions are not painted"
+        nearest = ((shading[:, :, None, :3] - self.board.colours) ** 2).sum(axis=-1).argmin(axis=-1)
+        return np.where(shading[..., 3] > (20 if fading else 0), nearest, -1)
 
     def places(self, points, image):
         """Where these points lie on one of the layers, as columns and rows."""

@@ -27,7 +27,7 @@ def test_penguins_give_a_full_board(app, board, corpus):
     assert len(board.column("accuracy")) == 4 and min(board.column("accuracy").values()) > 0.9
     for card in board.cards:
         assert np.sum(card.matrix, axis=1) == pytest.approx(np.array([152, 68, 124]) / 5, abs=1)
-        assert len(np.unique(card.regions())) > 1
+        assert set(np.unique(card.regions(fading=True))) == {-1, 0, 1, 2}
         assert card.layer("points").any() and card.layer("lines").any()
 
 

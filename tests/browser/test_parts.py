@@ -66,12 +66,12 @@ def test_a_trial_brings_its_manifest_and_only_what_the_knob_changed(opened, rout
 
     for _ in range(100):  # a busy server declines, and leaves a slow fit to a later request
         manifest, keys = trial() or (None, [])
-        if len(keys) >= 3:
+        if len(keys) >= 4:
             break
         opened.page.wait_for_timeout(200)
     card = manifest["cards"][1]
     assert card["settings"] == "n_neighbors=2"
-    assert sorted(keys) == sorted([card["sheet"], card["surface"], manifest["verdict"]])
+    assert sorted(keys) == sorted([card["sheet"], card["surface"], card["agreement"], manifest["verdict"]])
 
 
 def test_a_knob_that_does_not_exist_or_is_out_of_range_gives_no_trial(opened, route):

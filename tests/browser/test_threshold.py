@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import logit
+from scipy.ndimage import distance_transform_edt
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_moons
 from sklearn.ensemble import RandomForestClassifier
@@ -264,7 +265,11 @@ def test_a_cost_of_zero_gets_one_message_and_changes_nothing(app, board):
 def test_hovering_one_card_shows_each_models_probability_at_that_spot(app, board, expected):
     area = board.cards[0].area
     box = area.bounding_box()
-    x, y = round(box["x"] + 0.55 * box["width"]), round(box["y"] + 0.45 * box["height"])
+    # Near a point, the pointer would snap to its row.
+    room = distance_transform_edt(board.cards[0].layer("points")[..., 3] == 0)
+    middle = np.abs(np.indices(room.shape).T / room.shape - 0.5).max(axis=-1).T < 0.2
+    down, across = np.divide(np.unravel_index((room * middle).argmax(), room.shape), room.shape)
+    x, y = round(box["x"] + across * box["width"]), round(box["y"] + down * box["height"])
     share = np.array([(x - box["x"]) / box["width"], (y - box["y"]) / box["height"]])
     app.page.mouse.move(x, y)
     app.painted()
