@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logit
 from scipy.ndimage import distance_transform_edt
+from scipy.special import logit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_moons
 from sklearn.ensemble import RandomForestClassifier
