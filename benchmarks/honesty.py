@@ -18,7 +18,6 @@ from threadpoolctl import threadpool_limits
 
 from core.data.dataset import Task
 from core.data.generators import AXES, Generated
-from core.data.reading import from_frame
 from core.data.shapes import SHAPES
 from core.data.sources import Upload
 from core.models.spec import ModelSpec
@@ -51,7 +50,7 @@ SOURCE = Upload("simulated", "simulated")
 
 
 def _run(frame: pd.DataFrame, experiment: Experiment, lab: Lab) -> Comparison:
-    return run(experiment, {SOURCE.digest: from_frame(frame)}, lab)
+    return run(experiment, {SOURCE.digest: frame}, lab)
 
 
 def _sample(world: Generated, rows: int, rng: np.random.Generator) -> pd.DataFrame:

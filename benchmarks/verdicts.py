@@ -8,7 +8,6 @@ import pandas as pd
 from scipy.special import ndtri
 
 from core.data.dataset import Task
-from core.data.reading import from_frame
 from core.data.sources import Upload
 from core.study.background import Budget
 from core.study.experiment import Experiment
@@ -65,7 +64,7 @@ def _any_table(rng: Rng, rows: list[int], widths: list[int], aucs: list[float]) 
 
 
 def _verdict(features: pd.DataFrame, y: np.ndarray, until: Callable[[Verdict], object]) -> Verdict:
-    lab, files = Lab(), {SOURCE.digest: from_frame(features.assign(y=np.array([*"ABCDE"])[y]))}
+    lab, files = Lab(), {SOURCE.digest: features.assign(y=np.array([*"ABCDE"])[y])}
     for verdict in triage(open_case(Experiment(SOURCE, Task("y")), files, lab), (), lab, Budget(math.inf)):
         if until(verdict):
             break

@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,9 +14,12 @@ from sklearn.base import BaseEstimator
 from .data.dataset import Task
 from .data.reading import from_frame, read, to_frame
 from .data.reading.limits import MAX_BYTES
+from .data.reading.record import as_read, record_of
+from .data.schema import Schema
 from .data.sources import File, Upload, named_source
 from .data.splits import Mode, Splitting
-from .data.table import DecimalMark, Kind, Reading, Table
+from .data.table import DecimalMark, Kind, Reading
+from .data.testfile import scored_rows
 from .errors import InputError
 from .figures.curves import chart_figure
 from .models.spec import ModelSpec
@@ -85,10 +88,17 @@ def read_table(
     missing: Sequence[str] | None = None,
     kinds: Mapping[str, Kind] | None = None,
     day_first: bool | None = None,
+    names: Mapping[str, str] | None = None,
+    as_written: Sequence[str] = (),
+    any_case: Sequence[str] = (),
+    skip_unreadable: bool = False,
+    rules: Literal[1, 2] = 2,
+    like: pd.DataFrame | BaseEstimator | None = None,
 ) -> pd.DataFrame:
     """A file as the dashboard reads it. Each keyword overrides a guess; `frame.attrs["notes"]` says what was done.
 
     `header_row` is counted from 1, and 0 means that there is none. Raises InputError for a file that cannot be read.
+    With `like`, a training frame or a saved model, it gives that one's columns, read as its training rows were.
     """
     if isinstance(source, str | os.PathLike):
         file = File.open(os.fspath(source))
@@ -97,9 +107,36 @@ def read_table(
     else:
         raise InputError(f"read_table takes a path, bytes or a file opened with 'rb', not {type(source).__name__}.")
     marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(map(str, missing))
-    chosen = tuple((kinds or {}).items())
-    reading = Reading(separator, header_row, decimal, encoding, sheet and str(sheet), marks, chosen, day_first)
-    return to_frame(read(file.data, file.name, reading))
+    reading = Reading(
+        separator=separator,
+        header_row=header_row,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet and str(sheet),
+        missing=marks,
+        kinds=tuple((kinds or {}).items()),
+        day_first=day_first,
+        names=tuple((names or {}).items()),
+        as_written=_names(as_written) or (),
+        any_case=_names(any_case) or (),
+        skip_unreadable=skip_unreadable,
+        rules=rules,
+    )
+    return to_frame(read(file.data, file.name, reading)) if like is None else _read_like(file, like, reading)
+
+
+def _read_like(file: File, like: object, reading: Reading) -> pd.DataFrame:
+    if isinstance(like, pd.DataFrame):
+        table = from_frame(like)
+        schema = Schema.of(table, list(table.frame))
+        if set(schema.names) <= set(every := record_of(like).names):
+            schema = replace(schema, names=every)
+    elif isinstance(saved := getattr(like, "schema", None), str):
+        schema = Schema.from_json(saved)
+    else:
+        raise InputError("`like` must be the training DataFrame, or a model that holds how its table was read.")
+    rows = scored_rows(schema, file, reading, "file")
+    return as_read(rows.frame, [*rows.notes, *rows.warnings])
 
 
 def compare(
@@ -125,7 +162,7 @@ def compare(
     """
     if scores and (models or features or test is not None):
         raise InputError("Columns of scores are judged as they are. Leave out models, features and test.")
-    files: dict[str, Table] = {}
+    files: dict[str, pd.DataFrame] = {}
     given = [models] if isinstance(models, str | BaseEstimator) else list(DEFAULT_NAMES if models is None else models)
     # An estimator holds its place as the baseline until the experiment has been checked.
     specs = [ModelSpec.parse(model) if isinstance(model, str) else _stand_in(model) for model in given]
@@ -185,7 +222,7 @@ def triage(
     """
     if not (isinstance(budget, int | float) and budget > 0):
         raise InputError(f"The budget cannot be {budget!r}. Give a number of seconds above 0.")
-    files: dict[str, Table] = {}
+    files: dict[str, pd.DataFrame] = {}
     decision = Decision(None if positive is None else str(positive), positive is not None, cost_fp, cost_fn)
     experiment, lab = Experiment(_as_source(frame, files), _task(target, features), decision=decision, seed=seed), Lab()
     case = open_case(experiment, files, lab)
@@ -212,11 +249,11 @@ def _names(given: Any) -> tuple[str, ...] | None:
     return None if given is None else tuple(map(str, given if pd.api.types.is_list_like(given) else [given]))
 
 
-def _as_source(frame: pd.DataFrame, files: dict[str, Table]) -> Upload:
+def _as_source(frame: pd.DataFrame, files: dict[str, pd.DataFrame]) -> Upload:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(
             f"The data must be a pandas DataFrame, not {type(frame).__name__}. For a file, use read_table."
         )
     source = Upload("DataFrame", secrets.token_hex(16))
-    files[source.digest] = from_frame(frame)
+    files[source.digest] = frame.copy(deep=False)
     return source

@@ -6,7 +6,7 @@ from core.data.labels import likely_labels
 from core.data.sources import Upload
 from core.study.problem import target_column
 from core.study.summary import dataset_facts, preview
-from pages.ui import datasets, display, frame, reading, roles, sources, state
+from pages.ui import datasets, display, frame, names, reading, roles, sources, state
 from pages.ui.text import plain
 
 work, draft = state.work(), state.drafted()
@@ -43,6 +43,9 @@ if table is not None:
             "Many labels, or scores made elsewhere", bool(draft.task.labels or draft.task.scores or likely)
         ):
             roles.other_targets(table)
+        if uploaded:
+            with st.expander("Rename columns and classes"):
+                names.renaming(table)
         with st.expander("Split"):
             roles.splitting(table)
     with right:

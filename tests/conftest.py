@@ -11,7 +11,6 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from core.cli import main
-from core.data.reading import from_frame
 from core.data.sources import Upload
 from core.models.spec import ModelSpec
 from core.study.comparison import run
@@ -53,7 +52,7 @@ def study():
 
         def upload(frame):
             digest = f"frame-{len(files)}"
-            files[digest] = from_frame(frame)
+            files[digest] = frame
             return Upload("frame", digest)
 
         source = upload(data) if isinstance(data, pd.DataFrame) else data

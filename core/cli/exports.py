@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -60,7 +61,10 @@ def write(arguments: argparse.Namespace, comparison: Comparison, files: Files, v
 
     def as_predictions() -> bytes:
         if arguments.predict:
-            return to_csv(predictions.new_rows(comparison, comparison.chosen, File.open(arguments.predict)))
+            answers = predictions.new_rows(comparison, comparison.chosen, File.open(arguments.predict))
+            for note in (*answers.warnings, *answers.notes):
+                print(f"{Path(arguments.predict).name}: {note}", file=sys.stderr)
+            return to_csv(answers.rows)
         return to_csv(predictions.scored_rows(comparison))
 
     makers: dict[str, Callable[[], bytes]] = {

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from ..data.sources import File, Upload, named_source
+from ..data.table import Reading
 from ..errors import InputError
 from ..evaluation.thresholds import RULES
 from ..export import stored
@@ -119,7 +120,7 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     if a.test_file:
         if a.evaluate:
             raise InputError("--test-file and --evaluate both say which rows score the models. Give only one.")
-        base = base.tested_on(upload(a.test_file))
+        base = base.tested_on(replace(upload(a.test_file), reading=Reading(skip_unreadable=a.skip_unreadable)))
     if a.scores and (a.model or a.test_file or a.features):
         raise InputError("--scores judges columns as they are, so it takes no --model, --features or --test-file.")
     if a.axes is not None and len(a.axes) != 2:

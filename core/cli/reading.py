@@ -23,6 +23,12 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         "--kind", type=_kind, action="append", metavar="COL=KIND", help=f"{', '.join(get_args(Kind))}; repeatable"
     )
     group.add_argument("--date-order", choices=("day-first", "month-first"), help="how to read 01/02/2024")
+    group.add_argument("--rename", type=_rename, action="append", metavar="OLD=NEW", help="a column's name; repeatable")
+    group.add_argument(
+        "--as-written", action="append", metavar="COL", help="merge no spellings, and keep codes like -999; repeatable"
+    )
+    group.add_argument("--any-case", action="append", metavar="COL", help="ignore its labels' letter case; repeatable")
+    group.add_argument("--skip-unreadable", action="store_true", help="skip rows whose cells do not match the columns")
 
 
 def reading_of(arguments: argparse.Namespace) -> Reading:
@@ -36,7 +42,18 @@ def reading_of(arguments: argparse.Namespace) -> Reading:
         missing=a.missing and tuple(mark.strip() for marks in a.missing for mark in marks.split(",") if mark.strip()),
         kinds=tuple(a.kind or ()),
         day_first=a.date_order and a.date_order == "day-first",
+        names=tuple(a.rename or ()),
+        as_written=tuple(a.as_written or ()),
+        any_case=tuple(a.any_case or ()),
+        skip_unreadable=a.skip_unreadable,
     )
+
+
+def _rename(text: str) -> tuple[str, str]:
+    old, _, new = text.rpartition("=")
+    if not old:
+        raise argparse.ArgumentTypeError(f"'{text}' is not OLD=NEW")
+    return old, new
 
 
 def _kind(text: str) -> tuple[str, Kind]:

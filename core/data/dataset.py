@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, counted, listing, unknown
+from .fingerprint import stable_repr
 from .labels import Labels, likely_labels, read_labels
 from .table import USABLE_KINDS, Table
-from .target import guess_target, sort_labels
+from .target import guess_target
 
 MOST_CLASSES = 100
 FEWEST_TO_SPLIT = 3
@@ -27,6 +28,10 @@ class Task:
     dropped: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()  # several yes-or-no targets; `target` is then the one that the board shows
     scores: tuple[str, ...] = ()  # columns of predictions to judge, in place of fitting
+    class_names: tuple[tuple[str, str], ...] = ()  # a class's label, and the name that all else knows it by
+
+    def __repr__(self) -> str:
+        return stable_repr(self, class_names=())
 
 
 @dataclass(frozen=True)
@@ -112,7 +117,7 @@ def target_labels(table: Table, name: str) -> dict[str, int]:
     if table.column(name).distinct > 10 * MOST_CLASSES:
         return {}
     counts = table.labels(name).value_counts()
-    return {label: int(counts[label]) for label in sort_labels(counts.index)}
+    return {label: int(counts[label]) for label in table.ordered(name, counts.index)}
 
 
 def class_labels(table: Table, task: Task) -> pd.Series:
@@ -138,7 +143,7 @@ def class_labels(table: Table, task: Task) -> pd.Series:
     labels = table.labels(target)
     present = labels.dropna().unique().tolist()
     labels = labels.mask(labels.isin([find_label(label, present) for label in task.dropped]))
-    groups = [sort_labels({find_label(label, present) for label in group}) for group in task.groups]
+    groups = [table.ordered(target, {find_label(label, present) for label in group}) for group in task.groups]
     if len(set().union(*groups)) < sum(map(len, groups)):
         raise InputError("A class can be merged only once. Name all the classes that belong together in one group.")
     return labels.replace({label: " + ".join(group) for group in groups for label in group})
@@ -152,9 +157,12 @@ def make_dataset(table: Table, task: Task, reserved: Sequence[str] = ()) -> Data
     labels = class_labels(table, task)
     scores = _given_scores(table, task.scores, target) if task.scores else None
     kept = labels.notna().to_numpy() & (True if scores is None else scores.notna().all(axis=1).to_numpy())
-    classes = sort_labels(labels[kept].unique())
-    _check_classes(target, classes)
-    y = pd.Categorical(labels[kept], categories=classes).codes.astype(np.int64)
+    found = table.ordered(target, labels[kept].unique())
+    _check_classes(target, found)
+    y = pd.Categorical(labels[kept], categories=found).codes.astype(np.int64)
+    classes = tuple(dict(task.class_names).get(label, label) for label in found)
+    if len(set(classes)) < len(classes):
+        raise InputError("Two classes cannot share a name. Choose another, or merge them.")
 
     if scores is not None:
         notes = [f"Left out {counted(int((~kept).sum()), 'row')} with no class or no score."] * (not kept.all())

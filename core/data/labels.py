@@ -9,7 +9,6 @@ import pandas as pd
 
 from ..errors import InputError, listing
 from .table import Table
-from .target import sort_labels
 
 MOST_LABELS = 100
 
@@ -27,7 +26,7 @@ def read_labels(table: Table, names: Sequence[str]) -> tuple[Labels, np.ndarray]
         raise InputError(f"Name from 2 to {MOST_LABELS} label columns, not {len(names)}. For one, make it the target.")
     frame = pd.DataFrame({name: table.labels(name) for name in names})
     kept = frame.notna().all(axis=1).to_numpy()
-    values = tuple(sort_labels(frame.loc[kept, name].unique()) for name in names)
+    values = tuple(table.ordered(name, frame.loc[kept, name].unique()) for name in names)
     for name, found in zip(names, values, strict=True):
         if len(found) != 2:
             raise InputError(

@@ -1,6 +1,6 @@
 """A file as it was understood: typed columns, and an account of every guess."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import unknown
+from .fingerprint import stable_repr
+from .ordering import sort_labels
 
 DecimalMark = Literal[".", ","]
 Kind = Literal["number", "category", "text", "date", "id", "constant", "empty"]
@@ -27,9 +29,34 @@ class Reading:
     missing: tuple[str, ...] | None = None  # a blank cell is a gap whatever these are
     kinds: tuple[tuple[str, Kind], ...] = ()
     day_first: bool | None = None  # whether 01/02/2024 is in February
+    names: tuple[tuple[str, str], ...] = ()  # the file's name for a column, and the one that all else knows it by
+    as_written: tuple[str, ...] = ()  # columns in which no spellings merge, and no number such as -999 is a gap
+    any_case: tuple[str, ...] = ()  # columns whose labels are one whatever their letter case
+    skip_unreadable: bool = False
+    rules: Literal[1, 2] = 2  # an experiment that was stored in format 1 keeps the rows and values that it had
+
+    def __repr__(self) -> str:
+        return stable_repr(self, names=(), as_written=(), any_case=(), skip_unreadable=False, rules=1)
 
 
 GUESS = Reading()
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a column was written, where its values no longer show it. Saved models hold these fields."""
+
+    heading: str = ""  # its name in the file, if it has been given another
+    decimal: DecimalMark = "."
+    grouped: bool = False  # its numbers have thousands marks
+    unit: str = ""
+    day_first: bool | None = None
+    ambiguous: bool = False  # nothing in the file settled its decimal mark or its date order
+    gaps: tuple[str, ...] = ()  # the cells that were read as no value
+    aliases: tuple[tuple[str, str], ...] = ()  # other spellings and codes, each with its label
+    order: tuple[str, ...] = ()  # its labels, where the file declares an order
+    case_sensitive: bool = False  # some of its labels differ in letter case alone
+    as_written: bool = False  # a number such as -999 is a value in it
 
 
 @dataclass(frozen=True)
@@ -38,6 +65,7 @@ class Column:
     kind: Kind
     missing: int
     distinct: int
+    notation: Notation = field(default_factory=Notation)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +87,7 @@ class Table:
     reading: Reading = field(default_factory=Reading)  # the choices in force, guessed or given
     sheets: tuple[str, ...] = ()
     spellings: Mapping[str, Spelling] = field(default_factory=dict, repr=False)
+    target: str | None = None  # where the file declares one
 
     def column(self, name: str) -> Column:
         """The column of that name, whatever its letter case or padding."""
@@ -71,7 +100,17 @@ class Table:
         """A column as class labels: strings, as the file spells them."""
         values = self.frame[name]
         if spelling := self.spellings.get(name):
-            return values.map(pd.Series(spelling.texts.to_pylist(), index=spelling.values)).astype("str")
-        if pd.api.types.is_float_dtype(values):
-            return values.map({value: f"{value:.15g}" for value in values.dropna().unique()}).astype("str")
-        return values.astype("str")
+            spelt = values.map(pd.Series(spelling.texts.to_pylist(), index=spelling.values)).astype("str")
+            return spelt.fillna(_plain_labels(values[spelt.isna()]))  # a test file may add values
+        return _plain_labels(values)
+
+    def ordered(self, name: str, labels: Iterable[str]) -> tuple[str, ...]:
+        """Labels of a column, in the order that the file declares, or else in their natural one."""
+        found, declared = sort_labels(labels, naturally=self.reading.rules > 1), self.column(name).notation.order
+        return tuple(sorted(found, key=declared.index)) if set(found) <= set(declared) else found
+
+
+def _plain_labels(values: pd.Series) -> pd.Series:
+    if pd.api.types.is_float_dtype(values):
+        values = values.map({value: f"{value:.15g}" for value in values.dropna().unique()})
+    return values.astype("str")

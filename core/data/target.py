@@ -1,7 +1,6 @@
-"""Which column holds the classes, and the order in which classes are listed."""
+"""Which column holds the classes."""
 
 import math
-from collections.abc import Iterable
 from itertools import takewhile
 
 from .reading.kinds import name_words
@@ -19,6 +18,8 @@ _SAMPLE_ROWS = 5000
 
 def guess_target(table: Table) -> str | None:
     """The column likeliest to hold the classes, by its name, its values and its place; None if none could."""
+    if table.target is not None:
+        return table.target
     usable = [column for column in table.columns if column.kind in ("number", "category", "text")]
     candidates = [column for column in usable if _could_be_classes(table, column)]
     if not candidates:
@@ -34,16 +35,6 @@ def guess_target(table: Table) -> str | None:
         return place + stands_out + (0 if coordinate else _name_score(column.name)) + _value_score(table, column)
 
     return max(reversed(candidates), key=score).name
-
-
-def sort_labels(labels: Iterable[object]) -> tuple[str, ...]:
-    """The distinct labels in order: by value when all are numbers, otherwise as text."""
-    texts = sorted({str(label) for label in labels})
-    try:
-        values = {text: float(text.replace("−", "-").replace(",", ".")) for text in texts}
-    except ValueError:
-        return tuple(texts)
-    return tuple(texts if any(map(math.isnan, values.values())) else sorted(texts, key=values.__getitem__))
 
 
 def _could_be_classes(table: Table, column: Column) -> bool:

@@ -1,76 +1,46 @@
-"""Lining a second file up with the one that trains the models."""
+"""A second file, whose rows score the models that the first one trains."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from ..errors import InputError, listing
-from .dataset import Dataset
-from .table import Spelling, Table
-
-
-def aligned(table: Table, other: Table, names: Sequence[str], what: str) -> pd.DataFrame:
-    """The named columns of `other`, with the types and spellings that they have in `table`."""
-    theirs = their_names(table, other, names, what)
-    return pd.DataFrame({name: _like(table, name, other, theirs[name], what) for name in names})
+from ..errors import InputError, counted, listing
+from .dataset import Dataset, Task
+from .reading.columns import MOST_SLIPS
+from .reading.notes import UNREADABLE, line_notes
+from .reading.repair import check_unreadable
+from .schema import NewRows, Schema, read_rows
+from .sources import File
+from .table import Reading, Table
 
 
-def their_names(table: Table, other: Table, names: Sequence[str], what: str = "test file") -> dict[str, str]:
-    if not other.header and len(other.columns) == len(names) < len(table.columns):
-        theirs = {name: column.name for name, column in zip(names, other.columns, strict=True)}
-    elif not (table.header and other.header) and len(other.columns) == len(table.columns):
-        theirs = {ours.name: column.name for ours, column in zip(table.columns, other.columns, strict=True)}
-    else:
-        folded = {column.name.casefold(): column.name for column in other.columns}
-        theirs = {name: name if name in other.frame else folded.get(name.casefold(), "") for name in names}
-    if absent := [name for name in names if not theirs[name]]:
-        raise InputError(f"The {what} has no column {listing(absent)}. It needs the columns that the models use.")
-    return theirs
+def scored_rows(schema: Schema, test: File | pd.DataFrame, reading: Reading, what: str) -> NewRows:
+    """Rows under the rules for training rows: a stray broken one is skipped, and a rare slip is a gap."""
+    rows = read_rows(schema, test, what, reading)
+    check_unreadable(rows.raw.incidents, rows.raw.rows, getattr(test, "name", what), reading)
+    for name, slips in rows.slips.items():
+        if len(slips) > MOST_SLIPS * len(rows.frame) and (len(slips) > 1 or len(rows.frame) < 10):
+            raise InputError(f"In the {what}, '{name}' {next(iter(slips.values()))}. Correct it.")
+    notes = line_notes(incident for incident in rows.raw.incidents if incident.action == UNREADABLE)
+    notes += [
+        f"Read {counted(len(slips), 'cell')} as missing in '{name}': it {Counter(slips.values()).most_common(1)[0][0]}."
+        for name, slips in rows.slips.items()
+    ]
+    return replace(rows, frame=rows.frame.drop(rows.broken).reset_index(drop=True), notes=(*rows.notes, *notes))
 
 
-def _like(table: Table, name: str, other: Table, their_name: str, what: str) -> pd.Series:
-    ours, values = table.frame[name], other.frame[their_name]
-    if pd.api.types.is_string_dtype(ours):
-        labels = other.labels(their_name)
-        spellings = {label.casefold(): label for label in ours.dropna().unique()}
-        return labels.where(labels.isin(ours), labels.str.casefold().map(spellings).fillna(labels)).astype("str")
-    if values.isna().all():
-        return pd.Series(index=values.index, dtype=ours.dtype)
-    if values.dtype.kind == ours.dtype.kind:
-        return values
-    numbers = pd.to_numeric(other.labels(their_name), errors="coerce")
-    if ours.dtype.kind == "f" and numbers.isna().equals(values.isna()):
-        return numbers.astype(float)
-    odd = values[numbers.isna() & values.notna()] if ours.dtype.kind == "f" else values.dropna()
-    kind = "numbers" if ours.dtype.kind == "f" else "dates"
-    raise InputError(f"'{name}' holds {kind} in the training data, but '{odd.iloc[0]}' in the {what}. Correct it.")
-
-
-def join_test_file(table: Table, test: Table, dataset: Dataset) -> Table:
+def join_test_file(table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, task: Task) -> Table:
     """`table` with the test file's rows after its own."""
     target = dataset.target
     targets = (target,) if dataset.labels is None else dataset.labels.names
-    added = aligned(table, test, [*dataset.features.columns, *targets], "test file")
-    labels = test.labels(their_names(table, test, [target])[target])
-    known = table.frame[target].dropna()
+    rows = scored_rows(Schema.of(table, [*dataset.features.columns, *targets]), test, reading, "test file")
     # Numbers that were cut into classes need not recur.
-    as_written = pd.api.types.is_string_dtype(known) or table.labels(target).isin(dataset.classes).any()
-    if as_written and not added[target].isin(known).any():
+    if task.cut is None and not rows.frame[target].isin(table.frame[target].dropna()).any():
+        theirs = replace(table, frame=rows.frame).labels(target).dropna().unique()
         raise InputError(
-            f"The test file's classes ({listing(labels.dropna().unique(), 4) or 'none'}) are not those of the training "
+            f"The test file's classes ({listing(theirs, 4) or 'none'}) are not those of the training "
             f"file ({listing(table.labels(target).dropna().unique(), 4)}). Spell them the same way in both."
         )
-    spellings = dict(table.spellings)
-    if target in spellings:
-        spellings[target] = _extended(spellings[target], added[target], labels)
-    notes = (*table.notes, *(f"Test file: {note}" for note in test.notes))
-    return replace(table, frame=pd.concat([table.frame, added], ignore_index=True), notes=notes, spellings=spellings)
-
-
-def _extended(spelling: Spelling, values: pd.Series, labels: pd.Series) -> Spelling:
-    """A value with no spelling has no label, so its rows would count as having no class."""
-    new = values.notna() & ~values.isin(spelling.values) & ~values.duplicated()
-    return Spelling(np.append(spelling.values, values[new]), pa.array([*spelling.texts.to_pylist(), *labels[new]]))
+    notes = (*table.notes, *(f"Test file: {note}" for note in (*rows.notes, *rows.warnings)))
+    return replace(table, frame=pd.concat([table.frame, rows.frame], ignore_index=True), notes=notes)

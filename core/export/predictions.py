@@ -3,16 +3,15 @@
 import io
 import re
 import zipfile
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ..data.reading import read
-from ..data.sources import File, Upload
-from ..data.table import Reading
-from ..data.testfile import aligned
-from ..errors import InputError
+from ..data.canvas import Canvas
+from ..data.schema import Schema, all_read, read_rows
+from ..data.sources import File
+from ..errors import InputError, counted
 from ..models.decider import Decider
 from ..study.comparison import Comparison, Contender
 from ..study.deciding.rows import predicted, side_by_side
@@ -46,36 +45,43 @@ def decider(comparison: Comparison, contender: Contender) -> Decider:
         (judge.positive, float(comparison.threshold_of(contender))) if judge.two_class else (None, None)
     )
     costs = None if judge.matrix is None else judge.matrix.tolist()
-    return Decider(
-        trained.estimator, features, texts, list(judge.classes), columns.tolist(), positive, threshold, costs
-    )
+    classes, schema = list(judge.classes), _schema(comparison).to_json()
+    return Decider(trained.estimator, features, texts, classes, columns.tolist(), positive, threshold, costs, schema)
 
 
-def new_rows(comparison: Comparison, contender: Contender, file: File) -> pd.DataFrame:
-    """A file of rows with no class, with the model's answer and probabilities in front of its own columns."""
-    model, source = decider(comparison, contender), comparison.experiment.source
-    reading = (
-        replace(source.reading, header_row=None, sheet=None, kinds=()) if isinstance(source, Upload) else Reading()
-    )
-    table = read(file.data, file.name, reading)
+def _schema(comparison: Comparison) -> Schema:
     prepared, dataset = comparison.scene.prepared, comparison.problem.dataset
-    known, targets = (
-        (prepared.unpainted or prepared).table,
-        dataset.labels.names if dataset.labels else [dataset.target],
+    table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.own
+    return Schema.of(
+        table, list(dataset.features.columns), dataset.labels.names if dataset.labels else [dataset.target]
     )
-    unlabelled = tuple(column for column in known.columns if column.name not in targets)
-    if len(table.columns) == len(unlabelled) and not (table.header and known.header):
-        known = replace(known, columns=unlabelled)  # so that columns with no names are matched by their places
-    features = aligned(known, table, model.features, "new file")
-    scores = np.vstack(
-        [model.predict_proba(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)]
-    )
-    ours = {"predicted": model.decide(scores)} | {
-        f"P({label})": own for label, own in zip(model.classes, scores.T, strict=True)
-    }
-    # Written back as the file spells them, so that an id such as 007 survives.
-    spelt = table.frame.assign(**{name: table.labels(name) for name in table.spellings})
-    return side_by_side(pd.DataFrame(ours), spelt)
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    rows: pd.DataFrame  # one for each of the file's: the answer and probabilities, and then its cells as typed
+    answered: int
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def new_rows(comparison: Comparison, contender: Contender, file: File) -> Answers:
+    """A row that cannot be read has no answer, and a `note` that says why."""
+    model, new = decider(comparison, contender), read_rows(_schema(comparison), file, "new file")
+    features = new.frame.drop(list(new.problems))
+    if features.empty:
+        all_read(new, "new file")
+    scores = np.vstack([model.scores(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)])
+    probabilities = {f"P({label})": own for label, own in zip(model.classes, scores.T, strict=True)}
+    ours = pd.DataFrame({"predicted": model.decide(scores)} | probabilities, features.index).reindex(new.frame.index)
+    warnings = list(new.warnings)
+    if new.problems:
+        ours["note"] = pd.Series(new.problems) + "."
+        row, problem = next(iter(new.problems.items()))
+        warnings.insert(
+            0, f"{counted(len(new.problems), 'row')} could not be read and got no answer. Row {row + 1:,}: {problem}."
+        )
+    return Answers(side_by_side(ours, new.as_typed()), len(features), tuple(warnings), new.notes)
 
 
 def to_skops(model: Decider) -> bytes:

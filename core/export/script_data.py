@@ -5,7 +5,7 @@ import gzip
 import io
 import warnings
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,9 @@ from ..data.canvas import Canvas
 from ..data.generators import Generated
 from ..data.simulated import Simulated
 from ..data.sources import EXAMPLES, Builtin, File, Upload
-from ..data.table import Table
-from ..data.testfile import their_names
+from ..data.table import GUESS, Reading
 from ..study.comparison import Comparison
-from ..study.problem import Files, Prepared, load_table
+from ..study.problem import Files, Prepared, reading_of_test
 from .code import Writer
 
 Paths = Mapping[str, str | None]  # by digest, where the script finds a file; None puts the file in the script
@@ -41,9 +40,7 @@ def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Write
 
 def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
     experiment, dataset, frame = comparison.experiment, comparison.problem.dataset, prepared.table.frame
-    lines = [f"data = {_table(comparison, files, paths, writer)}"]
-    if test_file := experiment.split.test_file:
-        lines += _test_lines(comparison, frame, test_file, files, paths, writer)
+    lines = _table_lines(comparison, prepared, files, paths, writer)
     if comparison.problem.split.mode == "given":
         lines.append(f"X = data[{writer.code(list(dataset.features.columns))}].apply(pd.to_numeric)")
     else:
@@ -55,8 +52,7 @@ def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: 
     if isinstance(experiment.source, Builtin) and frame[dataset.target].dtype.kind == "f":
         target += ".astype(float)"  # scikit-learn names the digits with strings
     if (cut := experiment.task.cut) is not None:
-        over = next(code for code, label in enumerate(dataset.classes) if label.startswith("over"))
-        return [*lines, f"y = np.where({target} > {cut!r}, {over}, {1 - over})"]
+        return [*lines, f"y = np.where({target} > {cut!r}, 1, 0)"]
     dataset = prepared.problem.dataset
     codes = dict(
         sorted(zip(frame.loc[dataset.features.index, dataset.target], dataset.y, strict=True), key=lambda p: p[1])
@@ -73,11 +69,32 @@ def _key(value: object) -> object:
     return value if isinstance(value, str | float) else str(value)
 
 
-def _table(comparison: Comparison, files: Files, paths: Paths, writer: Writer) -> str:
-    source, seed, dataset = comparison.experiment.source, comparison.experiment.seed, comparison.problem.dataset
-    if isinstance(source, Upload):
-        used = [*dataset.features.columns, *(dataset.labels.names if dataset.labels else [dataset.target])]
-        return _read(source, load_table(source, seed, files, comparison.lab), used, files, paths, writer)
+def _table_lines(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
+    """They define `data`. pandas reads the files if it gets the same values from each as the app did."""
+    experiment, dataset, own = comparison.experiment, comparison.problem.dataset, prepared.own.frame
+    used = [*dataset.features.columns, *(dataset.labels.names if dataset.labels else [dataset.target])]
+    source, test = experiment.source, experiment.split.test_file
+    expected = [(source, own), (test, prepared.table.frame.iloc[len(own) :])]
+    plain = all(
+        paths.get(upload.digest, upload.title) is not None and _pandas_reads(files[upload.digest], frame[used])
+        for upload, frame in expected
+        if isinstance(upload, Upload)
+    )
+
+    def read(upload: Upload, reading: Reading, like: str = "") -> str:
+        if plain:
+            return f"pd.read_csv({paths.get(upload.digest, upload.title)!r})"
+        return _read_table(replace(upload, reading=reading), like, files, paths, writer)
+
+    lines = [f"data = {read(source, source.reading) if isinstance(source, Upload) else _bundled(comparison, writer)}"]
+    if test:
+        lines.append(f"test = {read(test, reading_of_test(experiment), f', like=data[{writer.code(used)}]')}")
+        lines.append("data = pd.concat([data, test], ignore_index=True)")
+    return lines
+
+
+def _bundled(comparison: Comparison, writer: Writer) -> str:
+    source, seed = comparison.experiment.source, comparison.experiment.seed
     assert isinstance(source, Generated | Simulated | Builtin)
     if isinstance(source, Builtin) and (loader := EXAMPLES[source.name].loader):
         target = comparison.scene.prepared.table.columns[-1].name
@@ -87,49 +104,25 @@ def _table(comparison: Comparison, files: Files, paths: Paths, writer: Writer) -
     return f"{writer.use('boundarylab.core', 'generate')}({source.name!r}{settings}, seed={seed})"
 
 
-def _read(upload: Upload, table: Table, used: list[str], files: Files, paths: Paths, writer: Writer) -> str:
-    file, path = files[upload.digest], paths.get(upload.digest, upload.title)
+def _read_table(upload: Upload, like: str, files: Files, paths: Paths, writer: Writer) -> str:
+    file, path, usual = files[upload.digest], paths.get(upload.digest, upload.title), asdict(GUESS)
     assert isinstance(file, File)
-    if path is not None and _pandas_reads(file, table, used):
-        return f"pd.read_csv({path!r})"
-    given = {name: value for name, value in asdict(upload.reading).items() if value not in (None, ())}
-    given |= {"kinds": dict(upload.reading.kinds)} if upload.reading.kinds else {}
+    given = {name: value for name, value in asdict(upload.reading).items() if value != usual[name]}
+    given |= {name: dict(given[name]) for name in ("kinds", "names") if name in given}
     packed = "" if path else base64.b64encode(gzip.compress(file.data, mtime=0)).decode()
     where = repr(path) if path else f"{writer.use('base64', 'b64decode')}({packed!r})"
     overrides = "".join(f", {name}={value!r}" for name, value in given.items())
-    return f"{writer.use('boundarylab.core', 'read_table')}({where}{overrides})"
+    return f"{writer.use('boundarylab.core', 'read_table')}({where}{like}{overrides})"
 
 
-def _pandas_reads(file: File, table: Table, used: list[str]) -> bool:
+def _pandas_reads(file: File | pd.DataFrame, ours: pd.DataFrame) -> bool:
     """Whether pandas, with no help, gets just the same values."""
-    if len(file.data) > MOST_BYTES_TO_TRY:
+    if not isinstance(file, File) or len(file.data) > MOST_BYTES_TO_TRY:
         return False
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
-            theirs = pd.read_csv(io.BytesIO(file.data))[used]
-        pd.testing.assert_frame_equal(theirs, table.frame[used], check_dtype=False, check_exact=True)
+            theirs = pd.read_csv(io.BytesIO(file.data))[list(ours)]
+        pd.testing.assert_frame_equal(theirs, ours.reset_index(drop=True), check_dtype=False, check_exact=True)
     except (ValueError, KeyError, AssertionError, TypeError, pd.errors.DtypeWarning):
         return False
-    return [kind.kind in "if" for kind in theirs.dtypes] == [kind.kind == "f" for kind in table.frame[used].dtypes]
-
-
-def _test_lines(
-    comparison: Comparison, whole: pd.DataFrame, upload: Upload, files: Files, paths: Paths, writer: Writer
-) -> list[str]:
-    experiment, dataset = comparison.experiment, comparison.problem.dataset
-    own, test = (load_table(source, experiment.seed, files, comparison.lab) for source in (experiment.source, upload))
-    used = [*dataset.features.columns, *(dataset.labels.names if dataset.labels else [dataset.target])]
-    names = their_names(own, test, used)
-    lines = [f"test = {_read(upload, test, [names[name] for name in used], files, paths, writer)}"]
-    if renamed := {names[name]: name for name in used if names[name] != name}:
-        lines.append(
-            f"test = test[{writer.code([names[name] for name in used])}].rename(columns={writer.code(renamed)})"
-        )
-    joined = whole.iloc[len(own.frame) :]
-    for name in used:
-        pairs = pd.DataFrame(
-            {"theirs": test.frame[names[name]].to_numpy(object), "ours": joined[name].to_numpy(object)}
-        ).dropna()
-        if not np.array_equal(pairs["theirs"], pairs["ours"]):  # spelt or typed differently from the training file
-            lines.append(f"test[{name!r}] = test[{name!r}].map({writer.code(dict(pairs.to_numpy().tolist()))})")
-    return [*lines, "data = pd.concat([data, test], ignore_index=True)"]
+    return [kind.kind in "if" for kind in theirs.dtypes] == [kind.kind == "f" for kind in ours.dtypes]

@@ -46,8 +46,8 @@ def _experiment(plain: Any, version: int, what: str) -> Experiment:
         raise _damaged(what)
     try:
         json.dumps(plain, ensure_ascii=False).encode()  # JSON can spell half a character, which no page can show
-        if version == 1:  # where it named no view, it meant the slice
-            plain = plain | {"view": {"kind": "all"} | plain.get("view", {})}
+        if version == 1:
+            plain = _from_version_1(plain)
         if "models" in plain:
             plain = plain | {"models": [model | {"spec": ModelSpec.parse(model["spec"])} for model in plain["models"]]}
         return _Checked(experiment=plain).experiment
@@ -57,6 +57,18 @@ def _experiment(plain: Any, version: int, what: str) -> Experiment:
         raise InputError(f"This {what} cannot be opened. {_reason(error)}") from None
     except (TypeError, KeyError, AttributeError, UnicodeError, RecursionError):
         raise _damaged(what) from None
+
+
+def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
+    """Where it named no view, it meant the slice. Its files keep the rows, columns and labels that they had."""
+
+    def migrated(holder: dict[str, Any], key: str) -> dict[str, Any]:
+        if not (source := holder.get(key)) or "digest" not in source:
+            return holder
+        return holder | {key: source | {"reading": source.get("reading", {}) | {"rules": 1}}}
+
+    view, split = {"kind": "all"} | plain.get("view", {}), migrated(plain.get("split", {}), "test_file")
+    return migrated(plain, "source") | {"view": view, "split": split}
 
 
 def _reason(error: ValidationError) -> str:

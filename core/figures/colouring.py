@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..data.target import sort_labels
+from ..data.ordering import sort_labels
 from ..regions.scales import MISSING, OTHER
 from ..wording import amount
 from .style import NEUTRAL

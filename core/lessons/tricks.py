@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.dataset import Task
-from ..data.reading import from_frame
 from ..data.sources import Upload
 from ..study.comparison import Comparison, prepared, run
 from ..study.experiment import Experiment
@@ -36,7 +35,7 @@ def _oversampled_first(experiment: Experiment, files: Files, lab: Lab) -> Compar
     source = Upload(experiment.source.title, problem.key.then("oversampled").digest)
     task = Task(dataset.target, tuple(dataset.features.columns))
     copied = replace(experiment.deciding(positive=honest.positive), source=source, task=task)
-    return run(copied, {source.digest: from_frame(frame.reset_index(drop=True))}, lab)
+    return run(copied, {source.digest: frame.reset_index(drop=True)}, lab)
 
 
 def _calibrated_on_training_rows(experiment: Experiment, files: Files, lab: Lab) -> Comparison:

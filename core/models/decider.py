@@ -1,5 +1,6 @@
 """A fitted pipeline with its decision rule: the model as a user takes it away."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,19 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from ..data.dataset import model_inputs
+from ..data.schema import Schema, all_read, read_rows
+from ..errors import InputError
 
 
 class Decider(BaseEstimator):
     """Takes a DataFrame with the training columns, and answers in the user's own labels.
 
     `pipeline` is the fitted scikit-learn pipeline, and `columns` says which of `classes` each of its columns counts
-    towards. With a `threshold`, the `positive` class is predicted above it; otherwise, the cheapest class.
+    towards. With a `threshold`, the `positive` class is predicted above it; otherwise, the cheapest class. `schema`
+    says, in JSON, how the training table was read.
     """
+
+    schema: str | None = None  # a model that was saved in format 1 has none, and takes its columns as they come
 
     def __init__(
         self,
@@ -26,14 +32,10 @@ class Decider(BaseEstimator):
         positive: str | None = None,
         threshold: float | None = None,
         costs: list[list[float]] | None = None,
+        schema: str | None = None,
     ) -> None:
-        self.pipeline, self.features, self.texts, self.classes, self.columns = (
-            pipeline,
-            features,
-            texts,
-            classes,
-            columns,
-        )
+        self.pipeline, self.features, self.texts, self.schema = pipeline, features, texts, schema
+        self.classes, self.columns = classes, columns
         self.positive, self.threshold, self.costs = positive, threshold, costs
 
     @property
@@ -41,7 +43,19 @@ class Decider(BaseEstimator):
         return np.array(self.classes)
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
-        own = self.pipeline.predict_proba(model_inputs(X[self.features], self.texts))
+        """Raises InputError for a column that cannot be read as in training, and warns of one that is unlike it."""
+        if not isinstance(X, pd.DataFrame):
+            raise InputError(f"The rows must be a pandas DataFrame, not {type(X).__name__}.")
+        if self.schema is None:
+            return self.scores(X)
+        rows = read_rows(Schema.from_json(self.schema), X, "DataFrame")
+        for warning in rows.warnings:
+            warnings.warn(warning, stacklevel=2)
+        return self.scores(all_read(rows, "DataFrame"))
+
+    def scores(self, rows: pd.DataFrame) -> np.ndarray:
+        """The probabilities for rows that are already in the training table's types and labels."""
+        own = self.pipeline.predict_proba(model_inputs(rows[self.features], self.texts))
         own[~own.any(axis=1)] = 1 / len(self.columns)  # one-vs-rest, where every sub-model said no
         return (own @ np.eye(len(self.classes))[self.columns]).clip(0, 1)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..data.target import sort_labels
+from ..data.ordering import sort_labels
 
 MOST_LEVELS = 12
 LONG_TAIL = 5  # how much further than its bottom percentile a column's top one lies from its median

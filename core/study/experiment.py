@@ -190,10 +190,7 @@ class Experiment:
         return replace(self, source=new if self.source == old else self.source, split=split)
 
     def tested_on(self, test_file: Upload) -> "Experiment":
-        """All the rows train, and a second file scores. It is read with the same marks as the first."""
-        if isinstance(self.source, Upload):
-            reading = replace(self.source.reading, header_row=None, sheet=None, kinds=())
-            test_file = replace(test_file, reading=reading)
+        """All the rows train, and a second file scores."""
         return replace(self, split=Splitting("file", folds=self.split.folds, test_file=test_file))
 
     def _with(self, changed: Entry) -> "Experiment":

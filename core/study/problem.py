@@ -15,7 +15,7 @@ from ..data.sampling import stratified_sample
 from ..data.simulated import SIMULATIONS, Simulated
 from ..data.sources import File, Source, Upload
 from ..data.splits import TRAIN, VALIDATION, Split, assign_parts, make_split
-from ..data.table import Table
+from ..data.table import Reading, Table
 from ..data.testfile import join_test_file
 from ..errors import InputError
 from ..evaluation.metrics import are_probabilities
@@ -23,8 +23,8 @@ from ..models.encoding import Projection
 from .experiment import Experiment
 from .lab import Key, Lab
 
-# What the holder of an experiment has to hand, by digest: files, or tables that came from Python.
-Files = Mapping[str, File | Table]
+# What the holder of an experiment has to hand, by digest: files, or frames that came from Python.
+Files = Mapping[str, File | pd.DataFrame]
 
 
 class MissingFile(InputError):
@@ -80,7 +80,7 @@ class Problem:
 class Prepared:
     table: Table  # with the rows of any test file after its own
     problem: Problem  # on all the features, whatever the view
-    read: tuple[Table | None, ...]  # held so that a table too large for the cache is not read again
+    own: Table  # as it was read; held so that a table too large for the cache is not read again
     unpainted: "Prepared | None" = None
 
 
@@ -97,22 +97,27 @@ def load_table(
         return source.table
     if not isinstance(source, Upload):
         return lab.value(_table_key(source, seed), lambda: from_frame(source.frame(seed)))
-    # Checked before the cache is asked, so that knowing a digest opens nobody else's file.
-    if (file := files.get(source.digest)) is None:
-        raise MissingFile(source)
-    if isinstance(file, Table):
-        return file
+    file = _held(source, files)
+    if isinstance(file, pd.DataFrame):
+        return lab.value(_table_key(source, seed), lambda: from_frame(file, source.reading))
     return lab.value(_table_key(source, seed), lambda: read(file.data, file.name, source.reading, progress))
+
+
+def _held(upload: Upload, files: Files) -> File | pd.DataFrame:
+    """Called before the cache is asked, so that knowing a digest opens nobody else's file."""
+    if (file := files.get(upload.digest)) is None:
+        raise MissingFile(upload)
+    return file
 
 
 def prepare(experiment: Experiment, files: Files, lab: Lab) -> Prepared:
     table = load_table(experiment.source, experiment.seed, files, lab)
     test_file = experiment.split.test_file
-    test_table = load_table(test_file, 0, files, lab) if test_file else None
+    test = _held(test_file, files) if test_file else None
     key = _table_key(experiment.source, experiment.seed).then(experiment.task, experiment.split, experiment.seed)
     if test_file:
         key = key._replace(owner=key.owner + test_file.digest)
-    under = lab.value(key, lambda: _prepare(key, experiment, table, test_table))
+    under = lab.value(key, lambda: _prepare(key, experiment, table, test))
     if not (experiment.painting or isinstance(experiment.source, Canvas)):
         return under
     return lab.value(key.then(experiment.painting), lambda: _painted(under, experiment))
@@ -121,7 +126,7 @@ def prepare(experiment: Experiment, files: Files, lab: Lab) -> Prepared:
 def _painted(under: Prepared, experiment: Experiment) -> Prepared:
     problem, painting = under.problem, experiment.painting
     table, dataset, split = painted(under.table, problem.dataset, problem.split, painting, experiment.split)
-    return Prepared(table, Problem(problem.key.then(painting), dataset, split, problem.seed), (), under)
+    return Prepared(table, Problem(problem.key.then(painting), dataset, split, problem.seed), under.own, under)
 
 
 def task_of(experiment: Experiment) -> Task:
@@ -142,10 +147,10 @@ def target_column(experiment: Experiment, table: Table) -> str | None:
         return None
 
 
-def _prepare(key: Key, experiment: Experiment, table: Table, test_table: Table | None) -> Prepared:
+def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.DataFrame | None) -> Prepared:
     if isinstance(canvas := experiment.source, Canvas):
-        return Prepared(table, Problem(key, canvas.dataset, blank_split(experiment.split), experiment.seed), ())
-    task, how, own_rows, tables = task_of(experiment), experiment.split, len(table.frame), (table, test_table)
+        return Prepared(table, Problem(key, canvas.dataset, blank_split(experiment.split), experiment.seed), table)
+    task, how, own = task_of(experiment), experiment.split, table
     task = replace(task, target=target_column(experiment, table) or target_of(table, task))
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     how = replace(how, group=group, date=date)
@@ -153,17 +158,22 @@ def _prepare(key: Key, experiment: Experiment, table: Table, test_table: Table |
     dataset = make_dataset(table, task, reserved)
     if task.scores:
         every = np.arange(len(dataset.y))
-        return Prepared(
-            table, Problem(key, dataset, Split("given", every, every, every[:0], ()), experiment.seed), tables
-        )
-    if test_table is None:
+        return Prepared(table, Problem(key, dataset, Split("given", every, every, every[:0], ()), experiment.seed), own)
+    if test is None or how.test_file is None:
         parts = assign_parts(_for_splitting(dataset), table.frame, how, experiment.seed)
     else:
-        table = join_test_file(table, test_table, dataset)
+        table = join_test_file(table, test, reading_of_test(experiment), dataset, task)
         dataset = make_dataset(table, task, reserved)
-        parts = np.where(dataset.features.index < own_rows, TRAIN, VALIDATION)
+        parts = np.where(dataset.features.index < len(own.frame), TRAIN, VALIDATION)
     split = make_split(_for_splitting(dataset), table.frame, parts, how, experiment.seed)
-    return Prepared(table, Problem(key, dataset, split, experiment.seed), tables)
+    return Prepared(table, Problem(key, dataset, split, experiment.seed), own)
+
+
+def reading_of_test(experiment: Experiment) -> Reading:
+    """A test file's unreadable rows are skipped if the training file's are."""
+    assert experiment.split.test_file is not None
+    skip = any(upload.reading.skip_unreadable for upload in experiment.uploads)
+    return replace(experiment.split.test_file.reading, skip_unreadable=skip)
 
 
 def _for_splitting(dataset: Dataset) -> Dataset:

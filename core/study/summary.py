@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..data.reading.gaps import numbers_among
 from ..data.splits import duplicate_groups
 from ..data.table import Table
 from ..errors import counted, listing
@@ -53,3 +54,17 @@ def preview(table: Table) -> pd.DataFrame:
 def column_summary(table: Table) -> pd.DataFrame:
     rows = [(column.name, column.kind, column.missing, column.distinct) for column in table.columns]
     return pd.DataFrame(rows, columns=["Column", "Kind", "Missing", "Different values"])
+
+
+def changed_columns(table: Table) -> list[str]:
+    """Those in which spellings were merged, or a code such as -999 was read as a gap."""
+    return [
+        c.name
+        for c in table.columns
+        if c.notation.aliases or (numbers_among(c.notation.gaps) and not c.notation.as_written)
+    ]
+
+
+def case_sensitive_columns(table: Table) -> list[str]:
+    """Those with labels that differ in letter case alone."""
+    return [column.name for column in table.columns if column.notation.case_sensitive]

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
-from ..data.target import sort_labels
+from ..data.ordering import sort_labels
 from ..errors import InputError
 from ..regions.scene import axis_columns, suggested_pairs
 from .comparison import Comparison

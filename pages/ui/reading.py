@@ -11,15 +11,16 @@ from core.data.sources import Upload
 from core.data.table import Kind, Reading, Table
 from core.parameters import Integer
 from core.study.experiment import Experiment, View
-from core.study.summary import column_summary
+from core.study.summary import case_sensitive_columns, changed_columns, column_summary
 
 from . import display, state
 from .text import plain
-from .widgets import bound, select
+from .widgets import action, bound, select, several
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", ":": "Colon"}
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 DATE_ORDERS = {True: "Day first", False: "Month first"}
+BY_COLUMN: dict[str, Any] = dict.fromkeys(("kinds", "names", "as_written", "any_case"), ())
 HEADER_ROW = Integer(
     "Header row", 0, 10**6, label="", help="The line that holds the column names, counted from 1. 0 means none."
 )
@@ -28,8 +29,14 @@ HEADER_ROW = Integer(
 def _reread(experiment: Experiment, **changes: Any) -> Experiment:
     source = experiment.source
     assert isinstance(source, Upload)
-    if changes.keys() & {"separator", "header_row", "sheet", "encoding"}:  # the columns may have other names now
-        return experiment.on(replace(source, reading=replace(source.reading, kinds=(), **changes)))
+    if changes.keys() & {
+        "separator",
+        "header_row",
+        "sheet",
+        "encoding",
+        "rules",
+    }:  # the columns may have other names now
+        return experiment.on(replace(source, reading=replace(source.reading, **BY_COLUMN | changes)))
     return replace(experiment, source=replace(source, reading=replace(source.reading, **changes)))
 
 
@@ -39,11 +46,41 @@ def what_was_read(source: Upload, table: Table | None) -> None:
         notes = [f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *table.notes]
         with st.container(height=220 if len(notes) > 8 else "content", border=False):
             st.markdown("\n".join(f"- {plain(note)}" for note in notes))
+        _spellings(source.reading, table)
+    if source.reading.rules == 1:
+        st.caption("This experiment was saved by an earlier version, and its file is read as it was then.")
+        action("Read it afresh", lambda e: _reread(e, rules=2), "read-afresh")
     with display.panel("Change how it is read", table is None):
         _overrides(source, table)
     if table is not None:
         with st.expander("Columns and their kinds"):
             _kinds(source.reading, table)
+
+
+def _spellings(given: Reading, table: Table) -> None:
+    """The ways to undo what the notes above say of a column's labels and codes."""
+    with st.grid(2, min_column_width=220):
+        if changed := [*given.as_written, *changed_columns(table)]:
+            several(
+                "Keep as written",
+                {name: name for name in changed},
+                given.as_written,
+                lambda e, names: _reread(e, as_written=tuple(names)),
+                "as-written",
+                state.propose,
+                placeholder="Choose columns",
+                help="Undoes the merging of their spellings, and keeps codes such as -999 as values.",
+            )
+        if apart := [*given.any_case, *case_sensitive_columns(table)]:
+            several(
+                "Ignore letter case in",
+                {name: name for name in apart},
+                given.any_case,
+                lambda e, names: _reread(e, any_case=tuple(names)),
+                "any-case",
+                state.propose,
+                placeholder="Choose columns",
+            )
 
 
 def _overrides(source: Upload, table: Table | None) -> None:
@@ -56,6 +93,15 @@ def _overrides(source: Upload, table: Table | None) -> None:
             label, options, getattr(given, name), lambda e, v: _reread(e, **{name: v}), f"read-{name}", state.propose
         )
 
+    bound(
+        st.checkbox,
+        "Skip unreadable rows",
+        given.skip_unreadable,
+        lambda e, skip: _reread(e, skip_unreadable=skip),
+        "read-skip",
+        state.propose,
+        help="Rows whose cells do not match the columns. The notes then list their lines.",
+    )
     with st.grid(3, min_column_width=150):
         choice("Separator", "separator", SEPARATORS)
         choice("Decimal mark", "decimal", DECIMALS)

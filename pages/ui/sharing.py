@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.data.sources import PASTED, File
-from core.errors import InputError
+from core.errors import InputError, counted
 from core.export import predictions, script, stored
 from core.export.report import to_report
 from core.export.spreadsheet import to_csv
@@ -16,6 +16,7 @@ from . import display, presenting, state, verdicts
 from .server import shared_files
 from .text import plain
 
+MOST_WARNINGS = 8
 PARTS = {"away": "Take away", "link": "Link", "present": "Present", "file": "Save or open", "new": "Predict new rows"}
 
 
@@ -123,9 +124,16 @@ def _new_rows() -> None:
     if upload := st.file_uploader(label, key="new-upload"):
         try:
             with st.spinner("Predicting…"):
-                rows = predictions.new_rows(comparison, comparison.chosen, File(upload.name, upload.getvalue()))
+                answers = predictions.new_rows(comparison, comparison.chosen, File(upload.name, upload.getvalue()))
         except InputError as error:
             st.error(plain(str(error)))
             return
+        rows = answers.rows
+        if answers.warnings:
+            st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
+        if more := [*answers.warnings[MOST_WARNINGS:], *answers.notes]:
+            with st.container(height=120 if len(more) > 4 else "content", border=False):
+                st.caption("  \n".join(map(plain, more)))
         st.dataframe(rows.iloc[:200, :50], hide_index=True, height=250, placeholder="")
-        _download("Predictions", f"All {len(rows):,} rows, as CSV.", "predictions.csv", lambda: to_csv(rows))
+        about = f"{counted(len(rows), 'row')}, {answers.answered:,} with an answer, as CSV."
+        _download("Predictions", about, "predictions.csv", lambda: to_csv(rows))

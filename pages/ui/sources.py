@@ -49,7 +49,7 @@ def own_file() -> None:
         pasted = st.form_submit_button("Read them", type="primary")
     if pasted:
         take(PASTED, cells.encode())
-    uploader(left, "Your own table: CSV or other text, Excel, Parquet, ARFF, gzip or zip")
+    uploader(left, "Your own table: CSV or other text, Excel, Parquet, JSON, SPSS, Stata, ARFF, libsvm, gzip or zip")
 
 
 def uploader(place: DeltaGenerator, label: str) -> None:

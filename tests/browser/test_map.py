@@ -10,7 +10,6 @@ from PIL import Image
 from scipy import ndimage
 
 from core.data.dataset import Task
-from core.data.reading import from_frame
 from core.data.sources import Upload
 from core.export.stored import from_link
 from core.study.comparison import run
@@ -31,7 +30,7 @@ def customers():
 @pytest.fixture(scope="module")
 def comparison(customers):
     """The same experiment in this process, for the places of the rows and the models' answers."""
-    return run(Experiment(Upload("own", "own"), Task("churn")), {"own": from_frame(customers)}, Lab())
+    return run(Experiment(Upload("own", "own"), Task("churn")), {"own": customers}, Lab())
 
 
 @pytest.fixture

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.reading import from_frame, from_grid, read
+from core.data.reading import from_frame, read
+from core.data.reading.assembly import assemble
+from core.data.reading.grids import from_grid
 from core.data.table import Reading
 from core.errors import InputError
 
@@ -123,7 +125,7 @@ KINDS = {
     "zero-padded codes": ("v", [f"{index * 37:05}" for index in range(30)], "id"),
     "very long codes": ("v", [10**18 + index for index in range(30)], "id"),
     "sentences": ("v", [f"this is review {index}" for index in range(30)], "text"),
-    "constant": ("v", ["a", "A", "a"], "constant"),
+    "constant": ("v", ["same", "Same", "same"], "constant"),
     "empty": ("v", ["", "NA", "?"], "empty"),
 }
 
@@ -190,7 +192,7 @@ def test_a_grid_is_cleared_of_its_title_margin_and_total():
         [None, 4.567, 2.0, datetime(2024, 1, 8)],
         [None, "Total", 8.0, None],
     ]
-    table = from_grid(grid, "stock.xlsx")
+    table = assemble(from_grid(grid, "stock.xlsx", Reading()))
     assert [column.kind for column in table.columns] == ["number", "category", "date"]
     assert table.frame["mass"].tolist() == [1.234, 2.345, 3.456, 4.567]
     assert table.labels("doors").tolist() == ["2", "4", "5+", "2"]

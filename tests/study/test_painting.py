@@ -7,7 +7,6 @@ from core.data.canvas import Canvas
 from core.data.dataset import Task
 from core.data.generators import Generated
 from core.data.painting import MOST_POINTS, Painting, TooFewPoints
-from core.data.reading import from_frame
 from core.data.sources import Builtin, Upload
 from core.data.splits import Splitting
 from core.errors import InputError
@@ -24,7 +23,7 @@ SPOTS = np.random.default_rng(0).random((60, 2))
 @pytest.fixture
 def files(clouds):
     own, other = clouds({"<=50K": 50, ">50K": 30}), clouds({"<=50K": 5, ">50K": 40}, seed=1)
-    return {"own": from_frame(own), "other": from_frame(other)}
+    return {"own": own, "other": other}
 
 
 @pytest.fixture
@@ -100,7 +99,7 @@ def test_a_point_lands_under_the_brush_and_the_eraser_finds_it(start, paint, sou
 
 
 def test_erasing_the_earliest_rows_leaves_a_date_split_that_works(files, clouds):
-    files["own"] = from_frame(clouds({"a": 40, "b": 40}).assign(day=np.arange(80.0) // 2))
+    files["own"] = clouds({"a": 40, "b": 40}).assign(day=np.arange(80.0) // 2)
     split, painting = Splitting("cv", date="day"), Painting(erased=tuple(range(14)))
     comparison = run(Experiment(UPLOAD, Task("y"), split=split, models=MODELS, painting=painting), files, Lab())
     assert comparison.measures(comparison.chosen).confusion.sum() == len(comparison.problem.split.scored)

@@ -1,12 +1,11 @@
 """Files and DataFrames as Tables.
 
-`read` tells a file's format from its content. A format hands over whatever it has: cells with titles and totals
-around them to `from_grid`, and typed columns to `from_frame`. All share one set of rules for the kinds of column.
+`split` tells a file's format from its content, and cuts it into cells. `read` then gives those their types, by one set
+of rules for every format. New rows for a trained model get theirs from its `Schema` instead.
 """
 
-from .formats import read, sheets_in
+from .formats import read, sheets_in, split
 from .frames import from_frame
-from .grids import from_grid
 from .record import to_frame
 
-__all__ = ["from_frame", "from_grid", "read", "sheets_in", "to_frame"]
+__all__ = ["from_frame", "read", "sheets_in", "split", "to_frame"]

@@ -46,7 +46,11 @@ def open_zip(data: bytes, name: str) -> Iterator[ZipFile]:
 
 def tables_in(data: bytes, name: str) -> tuple[str, ...]:
     """The files in a zip, without those that only come along with a table."""
-    return tuple(path for path in _files_in(data, name) if not _COMPANION.fullmatch(PurePosixPath(path).name))
+    files = _files_in(data, name)
+    tables = [path for path in files if not _COMPANION.fullmatch(PurePosixPath(path).name)]
+    return tuple(
+        tables or [path for path in files if path.lower().endswith(".json")]
+    )  # beside a table, it describes it
 
 
 def choose_member(data: bytes, name: str, sheet: str | None) -> tuple[str, str | None]:

@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError, counted
-from ..table import Reading, Table
-from .assembly import assemble
+from ..table import Reading
 from .body import by_column, joined
-from .columns import Cells
 from .decoding import text_blocks
 from .limits import check_bytes, check_shape
-from .notes import Incident, line_notes
+from .notes import UNREADABLE, Incident, unreadable
+from .raw import Cells, Declared, RawTable
 
 HEAD_BYTES = 2**20
 BATCH_CELLS = 2**20
-MOST_UNFIT_SHARE = 0.25
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _START = re.compile(r"(?:\s|\ufeff|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-z]+)\s*({_QUOTED}|[^\s%]*)", re.IGNORECASE)
@@ -30,7 +29,6 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
 _JAVA_DATE |= {"HH": "%H", "mm": "%M", "ss": "%S", "SSS": "%f", "'": ""}
 GAPS = ("?", "<null>")  # the second is KEEL's, whose files are otherwise ARFF
-_UNFIT = "Skipped {} whose values do not match the attributes"
 
 
 @dataclass(frozen=True)
@@ -45,10 +43,11 @@ def is_arff(data: bytes, encoding: str) -> bool:
     return _START.match(data[:HEAD_BYTES].decode(encoding, errors="replace")) is not None
 
 
-def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> Table:
+def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> RawTable:
     lines = _lines(data, name, reading.encoding or "utf-8", progress)
     attributes = _attributes(lines, name)
     incidents: list[Incident] = []
+    numbers: list[int] = []
     batches, flat, rows, width = [], [], 0, len(attributes)
     omitted = [attribute.omitted for attribute in attributes]
     if re.search(rb"\n\s?\{", data):  # sparse rows are short, whatever they unpack to
@@ -59,9 +58,10 @@ def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[floa
             line = line[: weight.start()]
         cells = _sparse(line, omitted) if line.startswith("{") else _dense(line, width)
         if cells is None:
-            incidents.append(Incident(_UNFIT, "line", number, line))
+            incidents.append(unreadable(number, _values(line)))
             continue
         flat += cells
+        numbers.append(number)
         rows += 1
         if len(flat) >= BATCH_CELLS:
             check_shape(name, rows=rows)
@@ -69,14 +69,13 @@ def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[floa
             batches.append(by_column(flat, width))
             flat = []
     batches.append(by_column(flat, width))
-    _check_rows(name, rows, width, [incident.line for incident in incidents if incident.action == _UNFIT])
+    _check_rows(name, rows, width, [incident.line for incident in incidents if incident.action == UNREADABLE])
 
     columns = list(map(_declared, joined(batches), attributes))
     batches.clear()
-    reading = replace(reading, header_row=None, missing=GAPS if reading.missing is None else reading.missing)
     names = [attribute.name for attribute in attributes]
-    table = assemble(names, columns, reading, lambda done: progress(0.7 + 0.3 * done), typed_decimal=".")
-    return replace(table, notes=(*line_notes(incidents), *table.notes))
+    declared = Declared(gaps=GAPS)
+    return RawTable(names, columns, reading, (), incidents, np.array(numbers), typed_decimal=".", declared=declared)
 
 
 def _lines(data: bytes, name: str, encoding: str, progress: Callable[[float], None]) -> Iterator[tuple[int, str]]:
@@ -87,7 +86,7 @@ def _lines(data: bytes, name: str, encoding: str, progress: Callable[[float], No
             number += 1
             if line := (_COMMENT.sub(r"\1", line) if "%" in line else line).strip():
                 yield number, line
-        progress(0.7 * done)
+        progress(done)
 
 
 def _attributes(lines: Iterator[tuple[int, str]], name: str) -> list[Attribute]:
@@ -146,7 +145,7 @@ def _unquoted(word: str) -> str:
 
 def _check_rows(name: str, rows: int, width: int, unfit: list[int]) -> None:
     check_shape(name, rows=rows)
-    if len(unfit) > MOST_UNFIT_SHARE * (rows + len(unfit)):
+    if unfit and not rows:
         raise InputError(
             f"'{name}' declares {counted(width, 'attribute')}, but has {counted(len(unfit), 'row')} with another "
             f"number of values, starting with line {unfit[0]}. Correct the rows, or the @attribute lines."

@@ -1,6 +1,6 @@
-"""Named columns of cells as a Table: the last step for every format."""
+"""A file's cells as a Table: the last step for every format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar, get_args
@@ -12,10 +12,13 @@ import pyarrow as pa
 from ...errors import InputError, unknown
 from ..table import Column, DecimalMark, Kind, Reading, Table
 from .cells import MISSING_MARKS, is_value
-from .columns import Cells, Rules, Typed, type_column
+from .columns import Rules, Typed, type_column
+from .dates import evident_order
+from .gaps import na_is_a_label, numbers_among
 from .kinds import Place
-from .notes import Remark, column_notes, quoted
+from .notes import Remark, column_notes, line_notes, quoted
 from .numbers import Decimal, evident_decimal
+from .raw import Cells, RawTable
 
 T = TypeVar("T")
 
@@ -24,36 +27,31 @@ MOST_THREADS = 4
 MOST_BLOCKS = 64
 
 
-def assemble(
-    headings: Sequence[str],
-    columns: list[Cells],
-    reading: Reading,
-    progress: Callable[[float], None] = lambda share: None,
-    typed_decimal: DecimalMark | None = None,
-) -> Table:
-    """The table. Empties `columns` as it goes, so that text and numbers are never both held in full.
-
-    `typed_decimal` is for formats that store numbers as numbers: it is the mark that they were written out with.
-    """
-    header = reading.header_row != 0
-    headings = [_tidy(heading) for heading in headings]
-    names, renamed = _unique_names(headings)
-    kinds = _given_kinds(reading, names)
-    missing = MISSING_MARKS if reading.missing is None else tuple(mark.strip() for mark in reading.missing)
-    rules = Rules(
-        _decimal(columns, reading, typed_decimal),
-        pa.array(["", *missing, *(f"'{mark}'" for mark in missing)]),
-        reading.day_first,
-    )
+def assemble(raw: RawTable, progress: Callable[[float], None] = lambda share: None) -> Table:
+    """The table. Empties `raw.columns` as it goes, so that text and numbers are never both held in full."""
+    reading, header = raw.reading, raw.reading.header_row != 0
+    headings = [_tidy(heading) for heading in raw.headings]
+    own_names, name_notes = unique_names(headings)
+    names = _renamed(own_names, reading)
+    kinds: dict[str, Kind] = {names[index]: kind for index, kind in raw.declared.kinds.items() if kind != "category"}
+    kinds |= _given_kinds(reading, names)
+    as_written, any_case = set(_named(reading.as_written, names)), set(_named(reading.any_case, names))
+    rules, na_is_label = _rules(raw)
 
     # Arrow and NumPy release the interpreter lock, which pays only when columns are long.
-    threaded = len(columns[0]) >= THREADED_ROWS
-    waiting = dict(enumerate(columns))
-    columns.clear()
+    threaded = raw.rows >= THREADED_ROWS
+    waiting = dict(enumerate(raw.columns))
+    raw.columns.clear()
 
     def type_at(index: int) -> Typed:
-        place = Place(headings[index], index == 0, header)
-        return type_column(waiting.pop(index), names[index], place, rules, kinds.get(names[index]))
+        name, cells = names[index], waiting.pop(index)
+        own = replace(rules, kind=kinds.get(name), as_written=name in as_written, any_case=name in any_case)
+        if raw.declared.kinds.get(index) == "category" and isinstance(cells, pa.ChunkedArray):
+            cells = cells.combine_chunks().dictionary_encode()
+        typed = type_column(cells, name, Place(headings[index], index == 0, header), own)
+        if codes := raw.declared.codes.get(index):
+            typed = typed.noting(aliases=tuple(codes.items()))
+        return typed if name == own_names[index] else typed.noting(heading=own_names[index])
 
     typed: dict[str, Typed] = {}
     with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
@@ -62,7 +60,11 @@ def assemble(
             if index % (len(names) // 50 + 1) == 0:
                 progress(index / len(names))
 
-    notes = [] if header else ["The file has no header, so its columns are named column_1, column_2 and so on."]
+    notes = [*raw.notes, *line_notes(raw.incidents)]
+    if not header:
+        notes.append("The file has no header, so its columns are named column_1, column_2 and so on.")
+    if na_is_label:
+        notes.append("Read NA as a label, like the codes beside it. If it means no value, name it as a missing mark.")
     last = max((index for index, name in enumerate(names) if typed[name].distinct), default=len(names))
     remarks = []
     for index, (name, heading) in enumerate(zip(names, headings, strict=True)):
@@ -74,21 +76,47 @@ def assemble(
             remarks.append((name, Remark("Where the header is blank, used the name")))
         remarks += [(name, remark) for remark in _remarks(typed[name], guessed=name not in kinds)]
 
+    target = None if raw.declared.target is None else names[raw.declared.target]
     table = Table(
         frame=_frame(typed),
-        columns=tuple(Column(name, column.kind, column.missing, column.distinct) for name, column in typed.items()),
+        columns=tuple(Column(name, own.kind, own.missing, own.distinct, own.notation) for name, own in typed.items()),
         header=header,
-        notes=(*notes, *renamed, *column_notes(remarks)),
+        notes=(*notes, *name_notes, *column_notes(remarks)),
         reading=replace(
             reading,
-            missing=missing,
             decimal=_agreed([column.decimal for column in typed.values()], reading.decimal or "."),
-            day_first=_agreed([column.day_first for column in typed.values()], reading.day_first),
+            day_first=_agreed([column.notation.day_first for column in typed.values()], reading.day_first),
         ),
+        sheets=raw.sheets,
         spellings={name: column.spelling for name, column in typed.items() if column.spelling},
+        target=target if target in typed else None,
     )
     progress(1.0)
     return table
+
+
+def _rules(raw: RawTable) -> tuple[Rules, bool]:
+    """The choices for the whole table, and whether NA is a label in it."""
+    reading, format_1 = raw.reading, raw.reading.rules == 1
+    stated = raw.declared.gaps if reading.missing is None else tuple(mark.strip() for mark in reading.missing)
+    na_is_label = stated is None and not format_1 and na_is_a_label(raw.columns)
+    usual = [mark for mark in MISSING_MARKS if mark != "NA" or not na_is_label]
+    missing = gap_marks(usual if stated is None else stated)
+    rules = Rules(
+        decimal=_decimal(raw.columns, reading, raw.typed_decimal),
+        missing=missing,
+        missing_declared=missing if format_1 else gap_marks(stated or ()),
+        missing_numbers=numbers_among(stated or ()),
+        day_first=reading.day_first,
+        usual_day_first=None if format_1 or reading.day_first is not None else evident_order(raw.columns),
+        find_codes=reading.missing is None and not format_1,
+        format_1=format_1,
+    )
+    return rules, na_is_label
+
+
+def gap_marks(marks: Sequence[str]) -> pa.Array:
+    return pa.array(["", *marks, *(f"'{mark}'" for mark in marks)])
 
 
 def _tidy(heading: str) -> str:
@@ -96,7 +124,7 @@ def _tidy(heading: str) -> str:
     return heading[1:-1].strip() if len(heading) > 1 and heading[0] == heading[-1] == "'" else heading
 
 
-def _unique_names(headings: Sequence[str]) -> tuple[list[str], list[str]]:
+def unique_names(headings: Sequence[str]) -> tuple[list[str], list[str]]:
     """A distinct name for each column, and a note on those that had to change."""
     taken, names, changed = set(headings), [], []
     copies: dict[str, int] = {}
@@ -113,16 +141,33 @@ def _unique_names(headings: Sequence[str]) -> tuple[list[str], list[str]]:
     return names, [f"Some columns share a name; the later ones are now {quoted(changed, 12)}."] if changed else []
 
 
-def _given_kinds(reading: Reading, names: Sequence[str]) -> dict[str, Kind]:
+def _renamed(names: Sequence[str], reading: Reading) -> list[str]:
+    old, new = _named((old for old, _ in reading.names), names), [_tidy(new) for _, new in reading.names]
+    given = dict(zip(old, new, strict=True))
+    for own, name in given.items():
+        others = {*names, *(other for column, other in given.items() if column != own)} - {own}
+        if not name or name.casefold() in map(str.casefold, others):
+            raise InputError(f"'{own}' cannot be named '{name}'. Choose a name that no other column has.")
+    return [given.get(name, name) for name in names]
+
+
+def _named(given: Iterable[str], names: Sequence[str]) -> list[str]:
+    """The columns that these names mean, whatever their letter case or padding."""
     spelled = {name.casefold(): name for name in names} | {name: name for name in names}
-    kinds = {}
-    for name, kind in reading.kinds:
+    found = []
+    for name in given:
+        if (own := spelled.get(name) or spelled.get(name.strip().casefold())) is None:
+            raise unknown("column", name, names)
+        found.append(own)
+    return found
+
+
+def _given_kinds(reading: Reading, names: Sequence[str]) -> dict[str, Kind]:
+    kinds = [kind for _, kind in reading.kinds]
+    for kind in kinds:
         if kind not in get_args(Kind):
             raise unknown("kind of column", kind, get_args(Kind))
-        if (found := spelled.get(name) or spelled.get(name.strip().casefold())) is None:
-            raise unknown("column", name, names)
-        kinds[found] = kind
-    return kinds
+    return dict(zip(_named((name for name, _ in reading.kinds), names), kinds, strict=True))
 
 
 def _decimal(columns: Sequence[Cells], reading: Reading, typed_decimal: DecimalMark | None) -> Decimal:

@@ -9,16 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import InputError
+from ..table import Reading
 from .cells import is_gap, is_value, is_word
-from .columns import Cells
 from .layout import RULE, Layout, Row
 from .limits import check_shape
 from .measurements import join_measured
-from .notes import Incident, skipped
+from .notes import UNREADABLE, Incident, skipped, unreadable
+from .raw import Cells
+from .repair import Repair, repaired, with_separator_restored
 
 FOOTER_ROWS = 12
-MOST_OVERLONG_SHARE = 0.25
-_OVERLONG = "Skipped {} with more cells than there are columns"
 _TOTAL = r"(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt|totale|average|mean):?"
 
 
@@ -31,11 +31,12 @@ class Block:
     parsed: bool = False  # every row is data, and some columns are already floats
 
 
-def pack(rows: Iterable[Row], layout: Layout, incidents: list[Incident]) -> Block:
+def pack(rows: Iterable[Row], layout: Layout, reading: Reading, incidents: list[Incident]) -> Block:
     """The rows that can be brought to the layout's width. What was done to the others is added to `incidents`."""
-    lines, flat = [], []
+    lines: list[int] = []
+    flat: list[str] = []
     for row in rows:
-        cells = row.cells if len(row.cells) == layout.width else _fit(row, layout, incidents)
+        cells = row.cells if len(row.cells) == layout.width else _fit(row, layout, reading, incidents)
         if cells is not None:
             lines.append(row.line)
             flat.extend(cells)
@@ -61,27 +62,33 @@ def plainly_data(columns: Sequence[pa.ChunkedArray]) -> bool:
     return not any(_matching(column, rf"\s*(?:#.*|{_TOTAL}\s*)") for column in words)
 
 
-def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incident]) -> list[Cells]:
-    """The columns without blank rows, repeated headers, comments and totals. Empties `blocks`, to free their memory."""
-    rows = sum(len(block.lines) for block in blocks)
+def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incident]) -> tuple[list[Cells], np.ndarray]:
+    """The columns without blank rows, repeated headers, comments and totals, and the lines of the rows that are left.
+
+    Empties `blocks`, to free their memory.
+    """
+    every = np.concatenate([block.lines for block in blocks])
     lines = np.concatenate([block.lines for block in blocks if not block.parsed])
     columns = joined([block.columns for block in blocks if not block.parsed])
-    overlong = [incident.line for incident in incidents if incident.action == _OVERLONG]
-    if len(overlong) > max(1, MOST_OVERLONG_SHARE * (rows + len(overlong))):
-        raise InputError(
-            f"{len(overlong):,} lines of '{name}' have more than the {layout.width} cells expected, starting with line "
-            f"{overlong[0]}. Put quotes around values that hold the separator, or set the separator or the header row."
-        )
     unwanted = _not_data(columns, layout) if len(lines) else {}
+    for index, noun in list(unwanted.items()):
+        if noun != "repeated header" and _vouched(_cells(columns[:2], index), layout):
+            del unwanted[index]
     for index, noun in unwanted.items():
         shown = [] if noun in ("blank line", "repeated header") else _cells(columns[:12], index)
         incidents.append(skipped(noun, int(lines[index]), shown))
+    rows = len(every)
     if len(unwanted) == rows:
+        if bad := next((incident for incident in incidents if incident.action == UNREADABLE), None):
+            raise InputError(
+                f"No row of '{name}' has the {layout.width} cells expected: line {bad.line} has {len(bad.cells)}. "
+                "Put quotes around values that hold the separator, or set the separator or the header row."
+            )
         raise InputError(f"'{name}' has no rows of data. Choose a file with rows, or set the separator or header row.")
     check_shape(name, rows=rows - len(unwanted))
     if not unwanted and len(lines) == rows:
         blocks.clear()
-        return list(columns)
+        return list(columns), every
     dropped = lines[list(unwanted)]
     del columns
     parts = [_without(blocks.pop(0), dropped) for _ in range(len(blocks))]
@@ -89,7 +96,7 @@ def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incide
     for _ in range(layout.width):
         pieces = [part.pop() for part in parts]
         kept.append(_chained(pieces) if all(piece.type == pa.string() for piece in pieces) else join_measured(pieces))
-    return kept[::-1]
+    return kept[::-1], every[~np.isin(every, dropped)]
 
 
 def _without(block: Block, lines: np.ndarray) -> list[pa.ChunkedArray]:
@@ -101,33 +108,53 @@ def _chained(pieces: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
     return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pa.string())
 
 
-def _fit(row: Row, layout: Layout, incidents: list[Incident]) -> list[str] | None:
+def _fit(row: Row, layout: Layout, reading: Reading, incidents: list[Incident]) -> Sequence[str] | None:
     cells, width = [cell.strip() for cell in row.cells], layout.width
     padded = row.cells[:width] + [""] * (width - len(cells))
+    unnamed_end = layout.header_line and len(cells) > 1 and not any(layout.names[len(cells) :])
     if not any(cells):
         return padded
     if tuple(cells) == layout.header_cells:
         incidents.append(skipped("repeated header", row.line))
-    elif cells[0].startswith(("#", "//")) and not is_gap(cells[0]):
+    elif cells[0].startswith(("#", "//")) and not is_gap(cells[0]) and not _vouched(cells, layout):
         incidents.append(skipped("comment line", row.line, cells))
-    elif any(cells[width:]):
-        incidents.append(Incident(_OVERLONG, "line", row.line, " ".join(cells)))
-    elif len(cells) > width or (layout.header_line and not any(layout.names[len(cells) :]) and len(cells) > 1):
+    elif not any(cells[width:]) and (len(cells) > width or unnamed_end):
         return padded
-    elif len(mended := [part for cell in cells for part in _run_together(cell)]) == width:
-        incidents.append(Incident("Restored a missing separator between two numbers in {}", "line", row.line))
-        return mended
-    elif len(cells) == 1 or _is_prose(cells, layout):
+    elif len(cells) < width and _is_title(cells, layout, reading):
         incidents.append(skipped("title or footer line", row.line, cells))
+    elif repair := _repair(row, layout, reading):
+        incidents.append(Incident(repair.action, "row", row.line))
+        return repair.cells
     else:
-        incidents.append(Incident("Filled the end of {} with gaps", "short row", row.line))
-        return padded
+        incidents.append(unreadable(row.line, row.cells))
     return None
 
 
-def _run_together(cell: str) -> list[str]:
-    parts = cell.split()
-    return parts if len(parts) == 2 and all(map(is_value, parts)) else [cell]
+def _repair(row: Row, layout: Layout, reading: Reading) -> Repair | None:
+    if reading.rules > 1:
+        return repaired(row.cells, layout.usual(), reading.separator or "", layout.ends_omitted)
+    if len(row.cells) > layout.width:
+        return None
+    filled = Repair((*row.cells, *[""] * (layout.width - len(row.cells))), "Filled the end of {} with gaps")
+    return with_separator_restored(row.cells, layout.width) or filled
+
+
+def _is_title(cells: Sequence[str], layout: Layout, reading: Reading) -> bool:
+    if with_separator_restored(cells, layout.width) or _vouched(cells, layout):
+        return False
+    if len(cells) == 1:
+        return reading.rules == 1 or not is_value(cells[0])
+    return not layout.guided and _is_prose(cells, layout)
+
+
+def _vouched(cells: Sequence[str], layout: Layout) -> bool:
+    """Whether the training table shows a row to be data: it opens with a known level, or with a text."""
+    if not layout.guided:
+        return False
+    return any(
+        cell.casefold() in usual.levels if usual.levels else usual.words and bool(cell)
+        for cell, usual in zip(cells[:2], layout.usual(), strict=False)
+    )
 
 
 def _is_prose(cells: Sequence[str], layout: Layout) -> bool:

@@ -10,7 +10,10 @@ MISSING_MARKS = (
 )
 # These mean "no value" among numbers or dates, but may be labels among words.
 DASHES = ("-", "--", "---", "–", "—", ".", "..", "...", "*")
-CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|zł|Rs\.?)"
+NO_VALUE = frozenset({"none", "unknown", "missing", "nil", "nd", "n.d.", "not available", "undefined", "na", "nan"})
+BOUND = r"(?:[<>]=?|[≤≥]) ?"
+# Ł has the byte of £ in the Central European encoding, and a file with no other accent cannot show which it means.
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£Ł¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|zł|Rs\.?)"
 
 
 def _unsigned(decimal: str, groupings: str) -> str:
@@ -36,7 +39,7 @@ DATE = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{'|'.join(_DAYS)})(?:{
 _NUMBER = (
     rf"[(+−-]?{CURRENCY}? ?[+−-]?(?:{'|'.join(UNSIGNED.values())})(?: ?(?:%|{CURRENCY})| [A-Za-zµ°/²³]{{1,4}})?[)-]?"
 )
-_VALUE = re.compile(rf"{_NUMBER}|{DATE}|[+-]?(?i:inf|infinity)")
+_VALUE = re.compile(rf"(?:{BOUND})?{_NUMBER}|{DATE}|[+-]?(?i:inf|infinity)")
 _GAPS = frozenset(("", *MISSING_MARKS, *DASHES))
 
 

@@ -1,45 +1,46 @@
 """One column of cells as numbers, dates or strings, with its kind. Every row has a say."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import InputError, counted
-from ..table import DecimalMark, Kind, Spelling
-from .cells import DASHES, is_value
-from .dates import written_dates
+from ..table import DecimalMark, Kind, Notation, Spelling
+from .cells import DASHES, NO_VALUE, is_value
+from .dates import with_centuries, written_dates
+from .gaps import codes_in
 from .kinds import NEAR_UNIQUE, Place, number_kind, word_kind
-from .labels import merge_labels
+from .labels import composed, is_tick, merge_labels
 from .measurements import are_counts, bare_numbers, count_distinct, distinct_measurements
 from .notes import Remark, quoted
-from .numbers import LARGEST_EXACT, Decimal, plain_numbers, written_numbers
-
-# Strings to interpret, levels declared to be categories, or values that are already float64 or datetime64.
-Cells: TypeAlias = pa.ChunkedArray | pa.Array | np.ndarray
+from .numbers import LARGEST_EXACT, Decimal, Numbers, plain_numbers, without_bounds, written_numbers
+from .raw import Cells
 
 MOST_SPELLINGS = 1000
+MOST_GAP_WORDS = 50
 # With more distinct values than this, a column is a measurement and its few words are slips, not levels.
 FEW_VALUES = 10
 MOST_SLIPS = 0.05
-_NO_VALUE = frozenset({"none", "unknown", "missing", "nil", "nd", "n.d.", "not available", "undefined", "na", "nan"})
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The choices that hold for a whole table."""
+    """The choices that hold for a column. Most are the same throughout its table."""
 
     decimal: Decimal
     missing: pa.Array
-    day_first: bool | None
-
-    @cached_property
-    def numeric_gaps(self) -> bool:
-        """Whether a number, such as -9, marks a gap."""
-        return any(map(is_value, self.missing.to_pylist()))
+    missing_declared: pa.Array  # the marks that count among declared levels too
+    missing_numbers: list[float]
+    day_first: bool | None  # as given
+    usual_day_first: bool | None  # as the table's other columns show
+    find_codes: bool
+    format_1: bool
+    kind: Kind | None = None
+    as_written: bool = False
+    any_case: bool = False
 
     @property
     def point_is_decimal(self) -> bool:
@@ -54,47 +55,74 @@ class Typed:
     distinct: int
     remarks: tuple[Remark, ...] = ()
     spelling: Spelling | None = None
-    decimal: DecimalMark | None = None
-    day_first: bool | None = None
+    decimal: DecimalMark | None = None  # None when no value has one
+    notation: Notation = field(default_factory=Notation)
+
+    def noting(self, *remarks: Remark, gaps: tuple[str, ...] = (), **notation: Any) -> "Typed":
+        noted = replace(self.notation, gaps=(*gaps, *self.notation.gaps)[:MOST_GAP_WORDS], **notation)
+        return replace(self, remarks=(*remarks, *self.remarks), notation=noted)
 
 
-def type_column(cells: Cells, name: str, place: Place, rules: Rules, kind: Kind | None) -> Typed:
+def type_column(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
     """The column as the given kind, or as the kind that it looks like."""
+    typed = _typed(cells, name, place, rules)
+    if isinstance(typed.values, np.ndarray) and typed.values.dtype.kind == "f":
+        find_codes = rules.find_codes and not rules.as_written
+        typed = _without_codes(typed, place, rules.missing_numbers, find_codes and typed.kind != "id")
+        typed = typed.noting(decimal=typed.decimal or rules.decimal.mark, as_written=not find_codes)
+    return replace(typed, kind=rules.kind) if rules.kind else typed
+
+
+def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
+    kind = rules.kind
     if isinstance(cells, np.ndarray):
         if kind not in ("category", "text", "number" if cells.dtype.kind == "M" else "date"):
-            return _as(kind, _from_values(cells, None, place))
+            return _from_values(cells, None, place)
         cells = pa.array(cells, from_pandas=True).cast(pa.string())
     declared = isinstance(cells, pa.DictionaryArray)
-    if kind is None and not declared and not rules.numeric_gaps and (bare := bare_numbers(cells)) is not None:
+    if kind in (None, "number") and not declared and (bare := bare_numbers(cells)) is not None:
         if are_counts(bare, cells):
             return _from_values(bare, None, place)
         if rules.point_is_decimal and (distinct := distinct_measurements(bare)):
             return Typed(bare, "number", 0, distinct, decimal=".")
     raw = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells.cast(pa.string())
-    strings, remarks = _without_gaps(pc.utf8_trim_whitespace(raw), rules.missing)
+    trimmed, verbatim = pc.utf8_trim_whitespace(raw), rules.as_written or (declared and not rules.format_1)
+    strings, gaps = without_gaps(trimmed, rules.missing_declared if declared else rules.missing)
+    remarks = [Remark(f"Read {quoted(filter(None, gaps))} as missing in")] if any(gaps) else []
     typed = None
     if kind in ("number", "date") or (kind not in ("category", "text") and not declared):
-        typed = _as_values(strings, name, place, rules, kind)
+        typed = _as_values(strings, name, place, rules)
     if typed is None or isinstance(typed, Remark):
-        remarks += (typed,) if typed else ()
-        typed = _from_words(strings, place, kind)
-        if declared and typed.distinct > 1:
-            typed = replace(typed, kind="category")
-    if typed.distinct <= MOST_SPELLINGS and raw.nbytes != strings.nbytes and _padding_varies(raw):
-        remarks += (Remark("Merged values that differ only in padding in"),)
-    return _as(kind, replace(typed, remarks=remarks + typed.remarks))
+        remarks += [typed] if typed else []
+        if verbatim and _padding_varies(raw):
+            strings = trimmed = pc.if_else(strings.is_null(), None, raw)
+        typed = _from_words(strings, place, rules, declared, verbatim, only_blanks=gaps == ("",))
+    if typed.distinct <= MOST_SPELLINGS and raw.nbytes != trimmed.nbytes and _padding_varies(raw):
+        remarks += [] if verbatim else [Remark("Merged values that differ only in padding in")]
+    if declared and cells.type.ordered and not rules.format_1:
+        typed = typed.noting(order=tuple(label.strip() for label in cells.dictionary.to_pylist()))
+    return typed.noting(*remarks, gaps=gaps if typed.missing else ())
 
 
-def _as(kind: Kind | None, typed: Typed) -> Typed:
-    return replace(typed, kind=kind) if kind else typed
-
-
-def _without_gaps(strings: pa.Array, marks: pa.Array) -> tuple[pa.Array, tuple[Remark, ...]]:
+def without_gaps(strings: pa.Array, marks: pa.Array) -> tuple[pa.Array, tuple[str, ...]]:
+    """The strings with null for each gap, and the marks that occur. A cell that was null already counts as blank."""
     gaps = pc.is_in(strings, marks)
+    found = {""} if strings.null_count else set()
     if not gaps.true_count:
-        return strings, ()
-    found = sorted(filter(None, strings.filter(gaps).unique().to_pylist()))
-    return pc.if_else(gaps, None, strings), (Remark(f"Read {quoted(found)} as missing in"),) if found else ()
+        return strings, tuple(found)
+    return pc.if_else(gaps, None, strings), tuple(sorted(found.union(strings.filter(gaps).unique().to_pylist())))
+
+
+def _without_codes(typed: Typed, place: Place, given: list[float], find: bool) -> Typed:
+    codes = codes_in(typed.values) if find else [code for code in given if code in typed.values]
+    if not codes:
+        return typed
+    coded, texts = np.isin(typed.values, codes), tuple(f"{code:.15g}" for code in codes)
+    advice = ", far from its other values. To undo it, keep the column as written (--as-written)." if find else "."
+    remark = Remark(f"Read {counted(int(coded.sum()), 'cell')} holding {quoted(texts)} as missing in", advice)
+    left = _from_values(np.where(coded, np.nan, typed.values), None, place)
+    typed = replace(typed, values=left.values, kind=left.kind, missing=left.missing, distinct=left.distinct)
+    return typed.noting(remark, gaps=texts)
 
 
 def _padding_varies(raw: pa.Array) -> bool:
@@ -104,23 +132,27 @@ def _padding_varies(raw: pa.Array) -> bool:
     return len(trimmed.unique()) < len(trimmed)
 
 
-def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules, kind: Kind | None) -> Typed | Remark | None:
+def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Typed | Remark | None:
     """The column as numbers or dates; failing that, a remark if it came close."""
+    kind = rules.kind
     if kind != "date" and (plain := plain_numbers(strings, rules.decimal)):
         typed = _from_values(plain.values, strings, place)
         if kind != "number" and _holds_codes(strings, plain.values, typed):
             return None
-        return replace(typed, remarks=plain.remarks + typed.remarks, decimal=plain.mark)
+        return replace(typed, decimal=plain.mark).noting(*plain.remarks, ambiguous=plain.ambiguous)
 
-    texts, codes, counts = _levels(strings)
+    texts, codes, counts = levels_of(strings)
     sample = texts[:: len(texts) // 50 + 1].to_pylist()
     if kind not in ("number", "date") and not any(is_value(text) or text[0].isdigit() for text in sample):
         return None
-    numbers = written_numbers(texts, rules.decimal)
-    values, remarks, decimal, day_first = numbers.values, numbers.remarks, numbers.mark, None
+    numbers = _numbers(texts, counts, rules)
+    values, remarks, decimal = numbers.values, numbers.remarks, numbers.mark
+    notation: dict[str, Any] = {"ambiguous": numbers.ambiguous, "grouped": numbers.grouped, "unit": numbers.unit}
     if kind == "date" or (kind != "number" and np.isnan(values).mean() > 0.5):
-        dates = written_dates(texts, rules.day_first, any_spelling=kind == "date")
-        values, remarks, decimal, day_first = dates.values, dates.remarks, None, dates.day_first
+        dates = written_dates(texts, rules.day_first, rules.usual_day_first, any_spelling=kind == "date")
+        dates = dates if rules.format_1 else with_centuries(dates, texts)
+        values, remarks, decimal = dates.values, dates.remarks, None
+        notation = {"ambiguous": dates.ambiguous, "day_first": dates.day_first}
 
     unread = np.isnan(values)
     slips: list[str] = texts.filter(pa.array(unread)).to_pylist()
@@ -138,7 +170,20 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules, kind: K
         remarks += (Remark(f"Read {counted(counts[unread].sum(), 'cell')} holding {quoted(slips)} as missing in"),)
     gap = np.array([None], values.dtype)
     typed = _from_values(np.concatenate([values, gap])[codes.fill_null(-1).to_numpy()], strings, place)
-    return replace(typed, remarks=remarks + typed.remarks, decimal=decimal, day_first=day_first)
+    return replace(typed, decimal=decimal).noting(*remarks, gaps=tuple(slips), **notation)
+
+
+def _numbers(texts: pa.Array, counts: np.ndarray, rules: Rules) -> Numbers:
+    """A bound such as '>300' keeps its value among measurements. Among a few values, it is a label like them."""
+    bare, bounds = without_bounds(texts)
+    numbers = written_numbers(bare, rules.decimal)
+    read = ~np.isnan(numbers.values)
+    if not (bounds & read).any():
+        return numbers
+    if rules.format_1 or (rules.kind != "number" and (read & ~bounds).sum() <= FEW_VALUES):
+        return written_numbers(texts, rules.decimal)
+    held = f"{counted(counts[bounds & read].sum(), 'cell')} holding {quoted(texts.filter(bounds & read).to_pylist())}"
+    return replace(numbers, remarks=(*numbers.remarks, Remark(f"Read {held} as the bound itself in")))
 
 
 def _are_slips(words: list[str], word_rows: int, distinct_values: int, rows: int) -> bool:
@@ -147,7 +192,7 @@ def _are_slips(words: list[str], word_rows: int, distinct_values: int, rows: int
         return distinct_values > (1 if words else 0)
     if distinct_values <= FEW_VALUES:
         return False
-    return word_rows <= max(1, MOST_SLIPS * rows) or all(word.lower() in _NO_VALUE or word in DASHES for word in words)
+    return word_rows <= max(1, MOST_SLIPS * rows) or all(word.lower() in NO_VALUE or word in DASHES for word in words)
 
 
 def _holds_codes(strings: pa.Array, values: np.ndarray, typed: Typed) -> bool:
@@ -176,22 +221,35 @@ def _from_values(values: np.ndarray, strings: pa.Array | None, place: Place) -> 
     return Typed(values, kind, len(values) - len(present), distinct, remarks, spelling)
 
 
-def _from_words(strings: pa.Array, place: Place, kind: Kind | None) -> Typed:
-    texts, codes, counts = _levels(strings)
+def _from_words(
+    strings: pa.Array, place: Place, rules: Rules, declared: bool, verbatim: bool, only_blanks: bool
+) -> Typed:
+    texts, codes, counts = levels_of(strings)
     texts = _unquoted(texts)
+    may_tick = len(texts) == 1 and only_blanks and not (verbatim or rules.format_1) and rules.kind in (None, "category")
+    if may_tick and is_tick(label := texts[0].as_py(), place.heading, len(strings)):
+        ticks = Typed(pc.if_else(strings.is_null(), "no", "yes"), "category", 0, 2)
+        return ticks.noting(Remark("Read ticks as yes and blanks as no in"), aliases=((label, "yes"), ("", "no")))
+    merged: dict[str, str] = {}
     remarks: tuple[Remark, ...] = ()
-    kind = kind or _degenerate(len(texts)) or word_kind(texts, counts.sum(), place)
-    if kind == "category":
-        texts, remarks = merge_labels(texts, counts)
+    kind = rules.kind or _degenerate(len(texts)) or word_kind(texts, counts.sum(), place)
+    if kind == "category" and not verbatim:
+        labels = texts.to_pylist()
+        merged, remarks = merge_labels(dict(zip(labels, counts, strict=True)), rules.any_case or rules.format_1)
+        texts = pa.array([composed(merged.get(label, label)) for label in labels], pa.string())
     distinct = len(texts.unique())
-    return Typed(texts.take(codes), _degenerate(distinct) or kind, strings.null_count, distinct, remarks)
+    kind = _degenerate(distinct) or ("category" if declared else kind)
+    aliases = tuple((spelling, composed(label)) for spelling, label in merged.items())
+    cased = kind == "category" and len(pc.utf8_lower(texts).unique()) < distinct
+    typed = Typed(texts.take(codes), kind, strings.null_count, distinct)
+    return typed.noting(*remarks, aliases=aliases, case_sensitive=cased)
 
 
 def _degenerate(distinct: int) -> Kind | None:
     return "empty" if distinct == 0 else "constant" if distinct == 1 else None
 
 
-def _levels(strings: pa.Array) -> tuple[pa.Array, pa.Array, np.ndarray]:
+def levels_of(strings: pa.Array) -> tuple[pa.Array, pa.Array, np.ndarray]:
     """The distinct texts, each row's index among them, and how often each occurs."""
     encoded = strings.dictionary_encode()
     return encoded.dictionary, encoded.indices, np.bincount(encoded.indices.drop_null().to_numpy())

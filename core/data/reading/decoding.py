@@ -2,14 +2,20 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 import chardet
 import numpy as np
 
 from ...errors import InputError
+from .notes import quoted
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+WESTERN = "cp1252"
+# Windows' encodings for Central European, Cyrillic, Greek, Turkish, Chinese, Japanese and Korean, and two from Unix.
+LEGACY = (WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "big5", "cp932", "cp949", "euc-jp", "koi8-r")
+QUOTED_WORDS = 4
 BLOCK_CHARACTERS = 2**22
 # A wide table needs longer blocks, since each block costs one array for every column.
 BLOCK_LINES = 100
@@ -17,10 +23,10 @@ LONGEST_QUOTED_LINES = 500
 SCAN_BYTES = 2**16  # few enough to stay in the processor's cache
 
 
-def choose_encoding(data: bytes, name: str, given: str | None) -> str:
-    """Python's name for the given encoding, or for the detected one."""
+def choose_encoding(data: bytes, name: str, given: str | None, legacy: Sequence[str]) -> str:
+    """Python's name for the given encoding, or for the one detected among Unicode's and the `legacy` ones."""
     telling = chardet.DEFAULT_MAX_BYTES if data.isascii() else len(data)  # a file's only accent may be in its last row
-    encoding = given or chardet.detect(data, max_bytes=telling, include_encodings=ENCODINGS)["encoding"]
+    encoding = given or chardet.detect(data, max_bytes=telling, include_encodings=[*UNICODE, *legacy])["encoding"]
     if encoding is None:
         raise InputError(f"'{name}' is not a text table: it holds binary data. Save it as CSV, or set its encoding.")
     try:
@@ -28,6 +34,18 @@ def choose_encoding(data: bytes, name: str, given: str | None) -> str:
     except (LookupError, ValueError):
         raise InputError(f"There is no encoding '{encoding}'. Try utf-8, utf-16, cp1252 or latin-1.") from None
     return codecs.lookup(encoding).name
+
+
+def encoding_notes(data: bytes, encoding: str) -> list[str]:
+    """No detector is always right, so the user is shown some words as they were read."""
+    if encoding.startswith("utf"):
+        return [] if encoding.startswith("utf-8") else [f"Read the text as {encoding}."]
+    if (first := re.search(rb"[\x80-\xff]", data)) is None:
+        return []
+    start = data.rfind(b"\n", 0, first.start()) + 1
+    words = re.findall(r'[^\s,;|"]+', data[start : first.start() + SCAN_BYTES].decode(encoding, errors="ignore"))
+    shown = quoted(list(dict.fromkeys(word for word in words if not word.isascii()))[:QUOTED_WORDS])
+    return [f"Read the text as {encoding}, which gives {shown}. If that is garbled, set the encoding (--encoding)."]
 
 
 def occurrences(text: str, mark: str) -> int:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -13,23 +14,22 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...errors import InputError
-from ..table import Reading, Table
+from ..table import DecimalMark, Reading
 from .alignment import place
-from .assembly import assemble
 from .body import Block, pack, plainly_data, sweep
 from .decoding import occurrences, text_blocks
-from .dialect import SEPARATOR_LINE, Dialect, sniff
+from .dialect import SEPARATOR_LINE, SEPARATORS, Dialect, sniff
 from .layout import Layout, Row, find_layout, take_head, usual_width
 from .limits import SLACK_LINES, check_shape
 from .measurements import measured_columns
-from .notes import Incident, line_notes
+from .notes import Incident
+from .raw import Guide, RawTable
 
 # The default of 128 kB would reject a long document in one cell.
 csv.field_size_limit(2**30)
 
-PARSING_SHARE = 0.6
 WIDE, FEWEST_WIDE_LINES = 1000, 200
-_MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
+_MARKUP = re.compile(r"\s*(?:<\?xml|<!doctype|<html|<table)", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
@@ -40,11 +40,13 @@ class Piece(NamedTuple):
     raw: bytes  # the text as UTF-8, or nothing where Arrow would misread it
 
 
-def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> Table:
+def from_text(
+    data: bytes, name: str, reading: Reading, progress: Callable[[float], None], guide: Guide | None
+) -> RawTable:
     texts = text_blocks(data, name, reading.encoding or "utf-8")
     first, share = next(texts, ("", 1.0))
     if _MARKUP.match(first):
-        raise InputError(f"'{name}' holds JSON, XML or HTML, not rows of cells. Save it as CSV.")
+        raise InputError(f"'{name}' holds XML or HTML, not rows of cells. Save it as CSV.")
     dialect = sniff(first, name, reading.separator)
 
     incidents: list[Incident] = []
@@ -52,8 +54,11 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
     if declared := SEPARATOR_LINE.match(first):
         incidents.append(Incident("Skipped {} that names the separator", "line", 1))
         first, line = first[declared.end() :], 2
-    width = usual_width(take_head(_rows(first, line, dialect, None, []), None))
-    layout = find_layout(take_head(_rows(first, line, dialect, width, []), reading.header_row), name, reading)
+    if guide is None:
+        layout = find_layout(_head(first, line, dialect, reading), name, reading)
+    else:
+        dialect, layout = _guided(first, line, name, reading, dialect, guide)
+    reading = replace(reading, separator=dialect.separator, header_row=layout.header_line)
     incidents += layout.incidents
 
     blocks: list[Block] = []
@@ -69,28 +74,47 @@ def from_text(data: bytes, name: str, reading: Reading, progress: Callable[[floa
             coming = next(pieces, None)
             if (block := parsing.result()) is None and measured:
                 block, measured = _regular_block(piece, dialect, layout.width, frozenset()), frozenset()
-            if block and not blocks and piece.done < 1:
+            if block and not blocks and piece.done < 1 and guide is None:
                 measured = measured_columns(block.columns, reading)
             rows = _rows(piece.text, piece.line, dialect, layout.width, incidents)
-            blocks.append(block or pack(rows, layout, incidents))
+            blocks.append(block or pack(rows, layout, reading, incidents))
             count += len(blocks[-1].lines)
             check_shape(name, rows=count - SLACK_LINES)
-            progress(PARSING_SHARE * piece.done)
+            progress(piece.done)
             piece = coming
     parsed = any(block.parsed for block in blocks)
-    body = sweep(blocks, layout, name, incidents)
+    body, lines = sweep(blocks, layout, name, incidents)
 
-    notes = dialect.notes
-    if layout.width == 1 and not dialect.one_column:
+    notes = dialect.notes if guide is None or layout.width > 1 else []
+    if layout.width == 1 and not dialect.one_column and guide is None:
         notes.append("Found only one column. If there are more, set the separator.")
-    table = assemble(
-        layout.names,
-        body,
-        replace(reading, separator=dialect.separator, header_row=layout.header_line),
-        lambda done: progress(PARSING_SHARE + (1 - PARSING_SHARE) * done),
-        typed_decimal="." if parsed else None,
+    decimal: DecimalMark | None = "." if parsed else None
+    return RawTable(
+        layout.names, body, reading, tuple(notes), incidents, lines, typed_decimal=decimal, declared=layout.declared
     )
-    return replace(table, notes=(*notes, *line_notes(incidents), *table.notes))
+
+
+def _head(text: str, line: int, dialect: Dialect, reading: Reading) -> list[Row]:
+    width = usual_width(take_head(_rows(text, line, dialect, None, []), None))
+    return take_head(_rows(text, line, dialect, width, []), reading.header_row)
+
+
+def _guided(
+    text: str, line: int, name: str, reading: Reading, sniffed: Dialect, guide: Guide
+) -> tuple[Dialect, Layout]:
+    """The dialect in which the file best fits the expected columns. A tie goes to the training file's separator."""
+    separators = [reading.separator] if reading.separator else [guide.separator or sniffed.separator, *SEPARATORS]
+    dialects = [sniff(text, name, mark) for mark in dict.fromkeys(separators)]
+    # A few sentences can pass for labels with texts, and one column has no separator at all.
+    dialects += [sniffed, *(replace(each, label_first=not each.label_first) for each in dialects)]
+    fits = []
+    for dialect in dict.fromkeys(dialects):
+        with suppress(InputError):
+            layout, fit = guide.layout(_head(text, line, dialect, reading), name, reading)
+            fits.append((fit, dialect, layout))
+    if not fits:
+        return sniffed, guide.layout(_head(text, line, sniffed, reading), name, reading)[0]
+    return max(fits, key=lambda found: found[0])[1:]
 
 
 def _pieces(texts: Iterable[tuple[str, float]], line: int, dialect: Dialect, layout: Layout) -> Iterator[Piece]:

@@ -9,13 +9,20 @@ from ...errors import InputError
 from ..table import GUESS, Reading, Table
 from . import archives, workbooks
 from .arff import from_arff, is_arff
-from .decoding import choose_encoding
+from .assembly import assemble
+from .decoding import LEGACY, WESTERN, choose_encoding, encoding_notes
 from .delimited import from_text
+from .libsvm import from_libsvm, is_libsvm
 from .limits import check_bytes, check_chunks
 from .parquet import from_parquet, is_parquet
+from .raw import Guide, RawTable
+from .records import from_json, is_json
+from .repair import check_unreadable
+from .statistical import from_statistical, is_statistical
 
 Progress = Callable[[float], None]
 
+SPLITTING_SHARE = 0.6
 MOST_WRAPPINGS = 2
 _FOREIGN = {
     "a PDF document": rb"%PDF-",
@@ -24,15 +31,25 @@ _FOREIGN = {
         rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|.{257}ustar(?:\0|  \0)"
     ),
     "a database": rb"SQLite format 3\0",
-    "another program's data file": rb"\x89HDF|\x93NUMPY|ARROW1\0|\$FL[23]@|<stata_dta>|MATLAB \d\.\d MAT|RD[AX][23]\n",
+    "another program's data file": rb"\x89HDF|\x93NUMPY|ARROW1\0|MATLAB \d\.\d MAT|RD[AX][23]\n",
 }
 
 
 def read(data: bytes, name: str, reading: Reading = GUESS, progress: Progress | None = None) -> Table:
     """The table in a file, or an InputError. `progress` is called with a share that rises to 1."""
+    report = progress or (lambda share: None)
+    raw = split(data, name, reading, progress=lambda share: report(SPLITTING_SHARE * share))
+    check_unreadable(raw.incidents, raw.rows, name, reading)
+    return assemble(raw, lambda share: report(SPLITTING_SHARE + (1 - SPLITTING_SHARE) * share))
+
+
+def split(
+    data: bytes, name: str, reading: Reading, guide: Guide | None = None, progress: Progress = lambda share: None
+) -> RawTable:
+    """A file's cells, as it spells them."""
     if (reading.header_row or 0) < 0:
         raise InputError(f"The header row is counted from 1, or is 0 for none; got {reading.header_row}.")
-    return _read(data, name, reading, progress or (lambda share: None), MOST_WRAPPINGS)
+    return _split(data, name, reading, guide, progress, MOST_WRAPPINGS)
 
 
 def sheets_in(data: bytes, name: str) -> tuple[str, ...]:
@@ -45,18 +62,20 @@ def sheets_in(data: bytes, name: str) -> tuple[str, ...]:
     return ()
 
 
-def _read(data: bytes, name: str, reading: Reading, progress: Progress, wrappings: int) -> Table:
+def _split(
+    data: bytes, name: str, reading: Reading, guide: Guide | None, progress: Progress, wrappings: int
+) -> RawTable:
     check_bytes(len(data), name)
     if not data:
         raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
     if workbooks.is_workbook(data, name):
-        return workbooks.from_workbook(data, name, reading, progress)
+        return workbooks.from_workbook(data, name, reading, progress, guide)
     if data.startswith((archives.GZIP, *archives.ZIP)):
         if not wrappings:
             raise InputError(f"'{name}' is an archive inside other archives. Unpack it, and choose the table itself.")
         if data.startswith(archives.GZIP):
-            return _read(archives.gunzip(data, name), name, reading, progress, wrappings - 1)
-        return _from_zip(data, name, reading, progress, wrappings - 1)
+            return _split(archives.gunzip(data, name), name, reading, guide, progress, wrappings - 1)
+        return _from_zip(data, name, reading, guide, progress, wrappings - 1)
     for what, signature in _FOREIGN.items():
         if re.match(signature, data, re.DOTALL):
             raise InputError(f"'{name}' is {what}. Give the table as CSV, Excel, Parquet or ARFF.")
@@ -64,19 +83,30 @@ def _read(data: bytes, name: str, reading: Reading, progress: Progress, wrapping
         raise InputError(f"'{name}' is not a workbook, so it has no sheet '{reading.sheet}'. Leave the sheet unset.")
     if is_parquet(data):
         return from_parquet(data, name, reading, progress)
+    if is_statistical(data):
+        return from_statistical(data, name, replace(reading, header_row=None))
     check_chunks((data[at : at + archives.CHUNK] for at in range(0, len(data), archives.CHUNK)), name)
-    encoding = choose_encoding(data, name, reading.encoding)
-    reader = from_arff if is_arff(data, encoding) else from_text
-    table = reader(data, name, replace(reading, encoding=encoding), progress)
-    if encoding.startswith("utf-8") or (encoding == "cp1252" and data.isascii()):
-        return table
-    return replace(table, notes=(f"Read the text as {encoding}.", *table.notes))
+    if reading.rules > 1 and reading.separator is None and is_libsvm(data):
+        return from_libsvm(data, name, replace(reading, header_row=None))
+    legacy = [WESTERN] if reading.rules == 1 else guide.encodings if guide else LEGACY
+    encoding = choose_encoding(data, name, reading.encoding, legacy)
+    reading = replace(reading, encoding=encoding)
+    if is_arff(data, encoding):
+        raw = from_arff(data, name, replace(reading, header_row=None), progress)
+    elif is_json(data, encoding):
+        raw = from_json(data, name, replace(reading, header_row=None))
+    else:
+        raw = from_text(data, name, reading, progress, guide)
+    return replace(raw, notes=(*encoding_notes(data, encoding), *raw.notes))
 
 
-def _from_zip(data: bytes, name: str, reading: Reading, progress: Progress, wrappings: int) -> Table:
+def _from_zip(
+    data: bytes, name: str, reading: Reading, guide: Guide | None, progress: Progress, wrappings: int
+) -> RawTable:
     tables = archives.tables_in(data, name)
     member, sheet = archives.choose_member(data, name, reading.sheet)
-    table = _read(archives.unzip(data, name, member), member, replace(reading, sheet=sheet), progress, wrappings)
+    inner_reading = replace(reading, sheet=sheet)
+    table = _split(archives.unzip(data, name, member), member, inner_reading, guide, progress, wrappings)
     table = replace(table, notes=(f"Read '{member}' from the archive.", *table.notes))
     if tables == (member,):
         return table

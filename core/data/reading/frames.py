@@ -10,26 +10,30 @@ from pandas.api import types
 from ...errors import InputError
 from ..table import GUESS, Reading, Table
 from .assembly import assemble
-from .columns import Cells
 from .limits import check_shape
 from .numbers import LARGEST_EXACT
-from .record import recalled, record_of, respelled
+from .raw import Cells, RawTable
+from .record import recalled, record_of, restored
 
 
 def from_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> Table:
     """The frame's columns under the rules for a file's. The index is not a column, and the frame is not changed."""
+    record = record_of(frame)
+    table = restored(record, assemble(recalled(record, frame, split_frame(frame, reading))))
+    if named := [str(name) for name in frame.index.names if name is not None]:
+        note = f"Left out the index ({', '.join(named)}). Call reset_index() to use it as a column."
+        return replace(table, notes=(note, *table.notes))
+    return table
+
+
+def split_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> RawTable:
     if frame.empty:
         raise InputError(f"The table has no {'columns' if len(frame) else 'rows'}. Pass one with data.")
     check_shape("The table", *frame.shape)
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     columns = [_cells(values) for _, values in frame.items()]
-    record = record_of(frame)
-    reading = replace(recalled(record, frame, reading), header_row=None)
-    table = respelled(record, assemble(names, columns, reading, typed_decimal=reading.decimal or "."))
-    if named := [str(name) for name in frame.index.names if name is not None]:
-        note = f"Left out the index ({', '.join(named)}). Call reset_index() to use it as a column."
-        return replace(table, notes=(note, *table.notes))
-    return table
+    reading = replace(reading, header_row=None)
+    return RawTable(names, columns, reading, typed_decimal=reading.decimal or ".", frame=frame)
 
 
 def _cells(values: pd.Series) -> Cells:
@@ -38,7 +42,7 @@ def _cells(values: pd.Series) -> Cells:
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes = values.cat.codes.to_numpy()
         levels = _strings(values.cat.categories.to_series())
-        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels)
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels, ordered=bool(values.cat.ordered))
     if types.is_datetime64_any_dtype(values):
         return pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy()
     if values.dtype.kind == "m":
@@ -59,4 +63,6 @@ def _strings(values: pd.Series) -> pa.Array:
 
 
 def _utf8(value: object) -> bytes:
-    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).encode(errors="replace")
+    """Bytes that are no text are spelt out, so that different labels stay different."""
+    text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    return text.encode(errors="backslashreplace")

@@ -1,32 +1,35 @@
-"""A grid of cells, such as a spreadsheet with its titles and totals, as a Table."""
+"""A grid of cells, such as a spreadsheet with its titles and totals."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
+from itertools import tee
 
 import pandas as pd
 
-from ..table import GUESS, DecimalMark, Reading, Table
-from .assembly import assemble
+from ..table import DecimalMark, Reading
 from .body import pack, sweep
 from .layout import Row, find_layout, take_head
-from .notes import line_notes
+from .raw import Guide, RawTable
 
 
-def from_grid(grid: Iterable[Iterable[object]], name: str, reading: Reading = GUESS) -> Table:
+def from_grid(grid: Iterable[Iterable[object]], name: str, reading: Reading, guide: Guide | None = None) -> RawTable:
     """The table among cells that hold strings, numbers, dates or None. Lines are the grid's rows, counted from 1."""
     decimal = reading.decimal or "."
-    rows = (Row(line, [_text(cell, decimal) for cell in cells]) for line, cells in enumerate(grid, 1))
-    head = take_head(rows, reading.header_row)
-    layout = find_layout(head, name, reading)
+    rows: Iterable[Row] = (
+        Row(line, [cell_text(cell, decimal) for cell in cells]) for line, cells in enumerate(grid, 1)
+    )
+    rows, ahead = tee(rows)
+    head = take_head(ahead, reading.header_row)
+    del ahead  # or it would hold on to every later row
+    layout = find_layout(head, name, reading) if guide is None else guide.layout(head, name, reading)[0]
     incidents = list(layout.incidents)
-    below = chain((row for row in head if row.line >= layout.first_line), rows)
-    body = sweep([pack(below, layout, incidents)], layout, name, incidents)
-    table = assemble(layout.names, body, replace(reading, header_row=layout.header_line), typed_decimal=decimal)
-    return replace(table, notes=(*line_notes(incidents), *table.notes))
+    below = (row for row in rows if row.line >= layout.first_line)
+    reading = replace(reading, header_row=layout.header_line)
+    body, lines = sweep([pack(below, layout, reading, incidents)], layout, name, incidents)
+    return RawTable(layout.names, body, reading, (), incidents, lines, typed_decimal=decimal, declared=layout.declared)
 
 
-def _text(cell: object, decimal: DecimalMark) -> str:
+def cell_text(cell: object, decimal: DecimalMark = ".") -> str:
     if isinstance(cell, str):
         return cell
     if pd.isna(cell):

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise, takewhile
 from statistics import median
 from typing import NamedTuple
@@ -11,8 +12,11 @@ from typing import NamedTuple
 from ...errors import InputError, counted
 from ..table import Reading
 from .cells import is_gap, is_value, is_word
+from .headers import are_two_headers, joined_names, orange_roles
 from .limits import check_shape
 from .notes import Incident, skipped
+from .raw import Declared
+from .repair import Usual
 
 HEAD_ROWS = 200
 HEAD_CELLS = 200_000
@@ -34,6 +38,10 @@ class Layout:
     first_line: int
     value_columns: frozenset[int]  # those that hold numbers or dates
     incidents: tuple[Incident, ...]
+    usual: Callable[[], Sequence[Usual]]  # what each column holds; worked out only for a file that needs repairs
+    ends_omitted: bool = False  # blank cells are written, but never at the end of a row
+    declared: Declared = field(default_factory=Declared)
+    guided: bool = False  # the columns were known beforehand
 
     @property
     def width(self) -> int:
@@ -73,10 +81,7 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 
 def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
-    rows = [row for row in head if any(row.cells) and not RULE.fullmatch("".join(row.cells))]
-    if not rows:
-        raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
-    given = reading.header_row
+    rows, given = filled_rows(head, name), reading.header_row
     if given and not any(row.line == given for row in rows):
         raise InputError(f"Line {given} of '{name}' holds no column names. Set another header row, or 0 for none.")
     check_shape(name, columns=usual_width(rows) - (not rows[-1].cells[-1]))
@@ -87,26 +92,74 @@ def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
     else:
         header = _find_header(rows, profile) if given is None else None
 
-    if header:
-        below = [row for row in rows if row.line > header.line]
-        captions = list(takewhile(lambda row: _is_caption(row, profile), below[:2]))
-        data = below[len(captions) :]
-    else:
-        captions, data = [], rows[_table_start(rows, profile) :]
+    below = [row for row in rows if row.line > header.line] if header else rows[_table_start(rows, profile) :]
+    cells, declared, taken = header.cells if header else [], Declared(), [header]
+    if header and reading.rules > 1:
+        # The header's own width is the table's if enough rows have it, however many others hold a stray separator.
+        fitting = [row for row in below if len(row.cells) == len(cells)]
+        if len(cells) < profile.width and len(fitting) >= max(2, len(below) / 10):
+            profile = _profile(fitting)
+        declared, count = orange_roles(below[:2], profile.width)
+        taken, below = [header, *below[:count]], below[count:]
+        if not count and (pair := _two_headers(rows, header, profile, may_look_up=not given)):
+            cells, taken = joined_names(pair[0].cells, pair[1].cells), list(pair)
+            below = [row for row in below if row.line > pair[1].line]
+    captions = list(takewhile(lambda row: _is_caption(row, profile), below[:2])) if header else []
+    data = below[len(captions) :]
     if not data:
-        raise InputError(
-            f"'{name}' has column names but no rows of data. Choose a file with rows, or set the header row to 0."
-        )
+        raise no_rows(name)
 
+    incidents = lines_above(head, data[0].line, taken, captions)
+    if len(taken) > 1:
+        action = "Took the columns' types and roles from {}" if declared.gaps else "Took the columns' names from {}"
+        incidents += [Incident(action, "header row", row.line) for row in taken if row]
+    regular = [row.cells for row in data if len(row.cells) == profile.width]
+    names = _names(header._replace(cells=cells), regular, profile.width, name, reading) if header else None
+    return Layout(
+        names=tuple(names or [""] * profile.width),
+        header_line=header.line if header else 0,
+        header_cells=tuple(header.cells) if header else (),
+        first_line=data[0].line,
+        value_columns=profile.value_columns,
+        incidents=tuple(incidents),
+        usual=cache(lambda: [Usual.of([row[index] for row in regular]) for index in range(profile.width)]),
+        ends_omitted=all(row.cells[-1] for row in data) and any("" in row.cells for row in data),
+        declared=declared,
+    )
+
+
+def filled_rows(head: Sequence[Row], name: str) -> list[Row]:
+    rows = [row for row in head if any(row.cells) and not RULE.fullmatch("".join(row.cells))]
+    if not rows:
+        raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
+    return rows
+
+
+def no_rows(name: str) -> InputError:
+    return InputError(
+        f"'{name}' has column names but no rows of data. Choose a file with rows, or set the header row to 0."
+    )
+
+
+def lines_above(head: Sequence[Row], line: int, headers: Sequence[Row | None], units: Sequence[Row]) -> list[Incident]:
+    """What was skipped before the first row of data, which is on that line."""
     incidents = []
-    for row in takewhile(lambda row: row.line < data[0].line, head):
-        if row is not header:
-            title = "comment line" if _is_comment(row) else "title line" if row in rows else "ruled line"
-            noun = "units row" if row in captions else title if any(row.cells) else "blank line"
+    for row in takewhile(lambda row: row.line < line, head):
+        if row not in headers:
+            ruled = RULE.fullmatch("".join(row.cells))
+            title = "comment line" if _is_comment(row) else "ruled line" if ruled else "title line"
+            noun = "units row" if row in units else title if any(row.cells) else "blank line"
             incidents.append(skipped(noun, row.line, row.cells))
-    names = _names(header, data, profile.width, name) if header else [""] * profile.width
-    cells = tuple(header.cells) if header else ()
-    return Layout(tuple(names), header.line if header else 0, cells, data[0].line, profile.value_columns, (*incidents,))
+    return incidents
+
+
+def _two_headers(rows: Sequence[Row], header: Row, profile: _Profile, may_look_up: bool) -> tuple[Row, Row] | None:
+    at = rows.index(header)
+    for upper, lower in reversed(list(pairwise(rows[max(0, at - may_look_up) : at + 2]))):
+        adjacent = lower.line == upper.line + 1 and len(lower.cells) == profile.width
+        if adjacent and are_two_headers(upper.cells, lower.cells, profile.counts, profile.value_columns):
+            return upper, lower
+    return None
 
 
 def _profile(rows: Sequence[Row]) -> _Profile:
@@ -152,12 +205,12 @@ def _find_header(rows: Sequence[Row], profile: _Profile) -> Row | None:
     heading, data = _votes(first, profile)
     if heading < data and not _numbers_the_columns(first, rows[start + 1 :]):
         above = rows[start - 1 : start]
-        named = above and _is_comment(above[0]) and len(_uncommented(above[0].cells)) == profile.width
+        named = above and _is_comment(above[0]) and len(uncommented(above[0].cells)) == profile.width
         return above[0] if named else None
     if not heading and not data and profile.value_columns:
         return None
     others = takewhile(lambda row: _is_caption(row, profile) or _filled(row.cells) == 1, rows[start + 1 : start + 30])
-    candidates = [first, *(row for row in others if _is_caption(row, profile) and not _is_units(row))]
+    candidates = [first, *(row for row in others if _is_caption(row, profile) and not is_units(row))]
     if not profile.value_columns and len(first.cells) != profile.width:
         candidates += [row for row in rows[start + 1 : start + 2] if _votes(row, profile)[1] == 0]
     return max(reversed(candidates), key=lambda row: _naming_power(row, profile.width))
@@ -194,11 +247,11 @@ def _is_caption(row: Row, profile: _Profile) -> bool:
     # '5more' or '90+' is an open-ended value, not a name.
     words = sum(is_word(cell) and not cell[0].isdigit() for cell in over_values)
     if not words or _filled(row.cells) < 2 or _is_comment(row):
-        return (words > 0 or set(row.cells) <= {"-", ""}) and _is_units(row)
+        return (words > 0 or set(row.cells) <= {"-", ""}) and is_units(row)
     return _votes(row, profile)[1] == 0
 
 
-def _is_units(row: Row) -> bool:
+def is_units(row: Row) -> bool:
     return sum(bool(_UNIT.fullmatch(cell)) for cell in row.cells) > _filled(row.cells) / 2
 
 
@@ -218,12 +271,11 @@ def _numbers_the_columns(row: Row, below: Sequence[Row]) -> bool:
     return len(numbers) >= 8 or (len(below) >= 5 and foreign >= max(2, len(numbers) - 1))
 
 
-def _names(header: Row, data: Sequence[Row], width: int, name: str) -> list[str]:
-    names = _uncommented(header.cells) if header.cells[0] != "#" or len(header.cells) > width else header.cells
-    regular = [row.cells for row in data if len(row.cells) == width]
+def _names(header: Row, regular: Sequence[list[str]], width: int, name: str, reading: Reading) -> list[str]:
+    names = uncommented(header.cells) if header.cells[0] != "#" or len(header.cells) > width else header.cells
     if len(names) < width and any(any(cells[len(names) :]) for cells in regular):
         # R and pandas write no name over the row labels.
-        if len(names) == width - 1 and len({cells[0] for cells in regular}) == len(regular):
+        if len(names) == width - 1 and (reading.rules > 1 or len({cells[0] for cells in regular}) == len(regular)):
             return ["", *names]
         if len(names) < width - 1 and any(cell.isdecimal() for cell in regular[0][len(names) :]):
             raise InputError(
@@ -233,7 +285,7 @@ def _names(header: Row, data: Sequence[Row], width: int, name: str) -> list[str]
     return names + [""] * (width - len(names))
 
 
-def _uncommented(cells: list[str]) -> list[str]:
+def uncommented(cells: list[str]) -> list[str]:
     """Names without the comment sign that NumPy puts before them. '# of rooms' keeps its own."""
     return cells[1:] if cells[0] == "#" else [re.sub(r"^# +(?!of )", "", cells[0]), *cells[1:]]
 

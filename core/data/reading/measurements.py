@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from ..table import Reading
-from .cells import is_value
 from .numbers import evident_decimal
 
 # With more distinct fractions than this, a column cannot hold classes, so their spelling does not matter.
@@ -39,7 +38,7 @@ def count_distinct(present: np.ndarray) -> int:
 
 def measured_columns(columns: Sequence[pa.ChunkedArray], reading: Reading) -> frozenset[int]:
     """The columns of a file's first block that are worth parsing straight to floats in the next."""
-    if reading.kinds or any(map(is_value, reading.missing or ())):
+    if reading.kinds:
         return frozenset()
     if (reading.decimal or evident_decimal(columns)) != ".":
         return frozenset()

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ...errors import counted, listing
 
+UNREADABLE = "Skipped {} whose cells do not match the columns"
+
 
 class Incident(NamedTuple):
     """Something done to one line. `action` holds `{}` where the count of `noun` goes."""
@@ -14,6 +16,7 @@ class Incident(NamedTuple):
     noun: str
     line: int
     text: str = ""
+    cells: tuple[str, ...] = ()  # of a row that cannot be read
 
 
 class Remark(NamedTuple):
@@ -27,6 +30,10 @@ def skipped(noun: str, line: int, cells: Sequence[str] = ()) -> Incident:
     return Incident("Skipped {}", noun, line, " ".join(filter(None, map(str.strip, cells))))
 
 
+def unreadable(line: int, cells: Sequence[str]) -> Incident:
+    return skipped("row", line, cells)._replace(action=UNREADABLE, cells=tuple(cells))
+
+
 def quoted(texts: Iterable[str], most: int = 6) -> str:
     return listing((f"'{text if len(text) <= 60 else text[:59] + '…'}'" for text in texts), most)
 
@@ -37,7 +44,7 @@ def line_notes(incidents: Iterable[Incident]) -> list[str]:
         groups[incident.action, incident.noun].append(incident)
     notes = []
     for (action, noun), group in groups.items():
-        where = f"line{'s' * (len(group) > 1)} {_ranges([incident.line for incident in group])}"
+        where = f"line{'s' * (len(group) > 1)} {line_ranges([incident.line for incident in group])}"
         texts = quoted((incident.text for incident in group if incident.text), 10)
         notes.append(f"{action.format(counted(len(group), noun))} ({where}){': ' + texts if texts else ''}.")
     return notes
@@ -50,10 +57,13 @@ def column_notes(remarks: Iterable[tuple[str, Remark]]) -> list[str]:
     return [f"{remark.before} {quoted(names, 12)}{remark.after}".strip() for remark, names in groups.items()]
 
 
-def _ranges(lines: Sequence[int]) -> str:
-    """Every line, with those that follow at even steps as one range."""
-    runs, at = [], 0
+def line_ranges(lines: Sequence[int], most: int | None = None) -> str:
+    """The lines, with those that follow at even steps as one range. After `most` entries, the rest are counted."""
+    runs: list[str] = []
+    at = 0
     while at < len(lines):
+        if len(runs) == most:
+            return f"{', '.join(runs)} and {len(lines) - at:,} more"
         end = min(at + 1, len(lines) - 1)
         step = lines[end] - lines[at]
         while end + 1 < len(lines) and lines[end + 1] - lines[end] == step:

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..table import DecimalMark
-from .cells import CURRENCY, UNSIGNED
+from .cells import BOUND, CURRENCY, UNSIGNED
 from .notes import Remark, quoted
 
 LARGEST_EXACT = 2.0**53
-_OTHER: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
+OTHER_MARK: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
 _NAMES = {".": "points", ",": "commas"}
 _AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
 _PARTS = (
@@ -37,22 +37,25 @@ class Numbers:
     values: np.ndarray  # NaN where the text is not a number
     mark: DecimalMark | None  # None when no value has one
     remarks: tuple[Remark, ...] = ()
+    ambiguous: bool = False
+    grouped: bool = False
+    unit: str = ""
 
 
-def evident_decimal(columns: Sequence[pa.ChunkedArray]) -> DecimalMark | None:
+def evident_decimal(columns: Sequence[pa.ChunkedArray | pa.Array]) -> DecimalMark | None:
     """The mark shown by values that can be read in only one way, in a sample from all over the table."""
     if not columns:
         return None
     sample = pa.concat_arrays([part for column in columns[:: len(columns) // 100 + 1] for part in _spread(column)])
-    digits = pc.utf8_trim(sample.drop_null(), " \t\"'()+-−%$€£¥\xa0")
-    point, comma = (_matches(digits, UNSIGNED[mark]) for mark in _OTHER)
+    digits = pc.utf8_trim(sample.drop_null(), " \t\"'()<=>+-−%$€£¥\xa0")
+    point, comma = (_matches(digits, UNSIGNED[mark]) for mark in OTHER_MARK)
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     return None if points == commas else "." if points > commas else ","
 
 
-def _spread(column: pa.ChunkedArray) -> list[pa.Array]:
+def _spread(column: pa.ChunkedArray | pa.Array) -> list[pa.Array]:
     """About 300 cells. They are taken chunk by chunk, since taking them from the whole would first join the chunks."""
-    chunks = column.chunks[:: column.num_chunks // 30 + 1]
+    chunks = column.chunks[:: column.num_chunks // 30 + 1] if isinstance(column, pa.ChunkedArray) else [column]
     return [chunk.take(np.arange(0, len(chunk), len(chunk) * len(chunks) // 300 + 1)) for chunk in chunks]
 
 
@@ -74,22 +77,29 @@ def plain_numbers(cells: pa.Array, decimal: Decimal) -> Numbers | None:
     if decimal.given or decimal.evident:
         return Numbers(values, None if whole else decimal.mark)
     marked = cells.filter(pc.match_substring(cells, decimal.mark))
-    return Numbers(values, decimal.mark if len(marked) else None, _doubts(marked, decimal.mark))
+    doubts = _doubts(marked, decimal.mark)
+    return Numbers(values, decimal.mark if len(marked) else None, doubts, bool(doubts))
 
 
-def written_numbers(texts: pa.Array, decimal: Decimal) -> Numbers:
+def without_bounds(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The texts with '<0.01' as 0.01 and '90+' as 90, and which of them were such bounds."""
+    bare = pc.replace_substring_regex(texts, rf"^{BOUND}|(\d) ?\+$", r"\1")
+    return bare, pc.not_equal(bare, texts).to_numpy(zero_copy_only=False)
+
+
+def written_numbers(texts: pa.Array, decimal: Decimal, known_unit: str = "") -> Numbers:
     """Whichever of these distinct texts are numbers."""
     texts = _plain_characters(texts)
     parts = pc.extract_regex(texts, _PARTS)
     before, currency, sign, digits, unit, after = (part.fill_null("") for part in parts.flatten())
-    fits = {mark: _matches(digits, UNSIGNED[mark]) for mark in _OTHER}
+    fits = {mark: _matches(digits, UNSIGNED[mark]) for mark in OTHER_MARK}
     mark = decimal.mark
-    if not decimal.given and fits[_OTHER[mark]].sum() > fits[mark].sum():
-        mark = _OTHER[mark]
+    if not decimal.given and fits[OTHER_MARK[mark]].sum() > fits[mark].sum():
+        mark = OTHER_MARK[mark]
     values = _floats(digits, fits[mark], mark)
     remarks = []
-    if not decimal.given and (odd := fits[_OTHER[mark]] & ~fits[mark]).any():
-        values[odd] = _floats(digits, odd, _OTHER[mark])[odd]
+    if not decimal.given and (odd := fits[OTHER_MARK[mark]] & ~fits[mark]).any():
+        values[odd] = _floats(digits, odd, OTHER_MARK[mark])[odd]
         remarks.append(Remark("Read both points and commas as decimal marks in"))
 
     signs = pc.replace_substring(pc.binary_join_element_wise(before, sign, "|", after, ""), " ", "")
@@ -99,19 +109,19 @@ def written_numbers(texts: pa.Array, decimal: Decimal) -> Numbers:
         remarks.append(Remark("Read numbers in brackets or with a minus after them as negative in"))
 
     affixes = pc.binary_join_element_wise(currency, unit, "").to_numpy(zero_copy_only=False).astype(str)
-    affix = _shared_affix(affixes[~np.isnan(values)])
+    affix = known_unit or _shared_affix(affixes[~np.isnan(values)])
     values[~np.isin(np.char.strip(affixes), ["", affix])] = np.nan
+    affix = affix if affix in np.char.strip(affixes) else ""
     if affix:
         remarks.append(Remark(f"Removed {quoted([affix])} from the numbers in"))
 
     read = digits.filter(pa.array(fits[mark] & ~np.isnan(values)))
-    if _matches(read, rf".*[{_OTHER[mark]} '’].*").any():
+    if grouped := bool(_matches(read, rf".*[{OTHER_MARK[mark]} '’].*").any()):
         remarks.append(Remark("Removed thousands marks from the numbers in"))
     marked = read.filter(pa.array(_matches(read, ".*[.,].*")))
-    if not decimal.given and not decimal.evident:
-        remarks += _doubts(marked, mark)
+    doubts = () if decimal.given or decimal.evident else _doubts(marked, mark)
     values[_matches(texts, r"[+-]?(?:(?i:inf|infinity)|∞)")] = np.inf
-    return Numbers(values, mark if len(marked) else None, tuple(remarks))
+    return Numbers(values, mark if len(marked) else None, (*remarks, *doubts), bool(doubts), grouped, affix)
 
 
 def _shared_affix(affixes: np.ndarray) -> str:
@@ -133,7 +143,9 @@ def _doubts(marked: pa.Array, mark: DecimalMark) -> tuple[Remark, ...]:
     taken, other = ("a decimal", "a thousands") if written == mark else ("a thousands", "a decimal")
     advice = f": the {_NAMES[written][:-1]} was read as {taken} mark. If it is {other} mark, "
     return (
-        Remark(f"Numbers like 1{written}234 are ambiguous in", f"{advice}set the decimal mark to '{_OTHER[mark]}'."),
+        Remark(
+            f"Numbers like 1{written}234 are ambiguous in", f"{advice}set the decimal mark to '{OTHER_MARK[mark]}'."
+        ),
     )
 
 
@@ -146,7 +158,7 @@ def _plain_characters(texts: pa.Array) -> pa.Array:
 
 
 def _floats(digits: pa.Array, chosen: np.ndarray, mark: DecimalMark) -> np.ndarray:
-    bare = pc.replace_substring_regex(pc.if_else(chosen, digits, None), f"[{_OTHER[mark]} '’]", "")
+    bare = pc.replace_substring_regex(pc.if_else(chosen, digits, None), f"[{OTHER_MARK[mark]} '’]", "")
     return pc.replace_substring(bare, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 

@@ -8,11 +8,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...errors import InputError
-from ..table import Reading, Table
+from ..table import Reading
 from .archives import damaged
-from .frames import from_frame
+from .frames import split_frame
 from .limits import check_bytes, check_shape
 from .notes import quoted
+from .raw import RawTable
 
 _WIDTHS = {"BOOLEAN": 1, "INT64": 8, "DOUBLE": 8, "INT96": 12}
 
@@ -22,7 +23,7 @@ def is_parquet(data: bytes) -> bool:
     return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15")
 
 
-def from_parquet(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> Table:
+def from_parquet(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> RawTable:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         check_shape(name, file.metadata.num_rows, len(file.schema_arrow))
@@ -41,11 +42,11 @@ def from_parquet(data: bytes, name: str, reading: Reading, progress: Callable[[f
     except (pa.ArrowException, OSError, ValueError):
         raise damaged(name) from None
     progress(0.5)
-    table = from_frame(frame, reading)
+    table = split_frame(frame, reading)
     progress(1.0)
     notes = [f"Left out {quoted(nested, 12)}, whose cells hold lists or records."] if nested else []
     notes += ["Left out the unnamed index that pandas stored."] if index else []
-    return replace(table, notes=(*notes, *table.notes))
+    return replace(table, notes=tuple(notes))
 
 
 def _check_size(data: bytes, name: str, metadata: pq.FileMetaData, fields: list[pa.Field]) -> None:

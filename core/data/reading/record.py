@@ -1,17 +1,19 @@
 """What a DataFrame cannot say about the table that it came from, carried in its `attrs`.
 
-With it, a frame that is handed back gets the same kinds and class labels as its file did.
+With it, a frame that is handed back gets the same kinds and class labels as its file did, and a model can tell how
+the frame's cells were written.
 """
 
-import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import TypeAdapter
 
-from ..table import Kind, Reading, Spelling, Table
+from ..table import Kind, Notation, Spelling, Table
+from .raw import RawTable
 
 KEY = "boundarylab"
 MOST_LABELS = 100
@@ -20,50 +22,95 @@ MOST_LABELS = 100
 @dataclass(frozen=True)
 class Record:
     header: bool = True
-    missing: list[str] | None = None
-    kinds: Mapping[str, tuple[Kind, str]] = field(default_factory=dict)  # each with the dtype that it was given for
-    spellings: Mapping[str, tuple[list[str], list[str]]] = field(default_factory=dict)  # values, and their texts
+    separator: str | None = None
+    encoding: str | None = None
+    missing: tuple[str, ...] | None = None
+    target: str | None = None
+    names: tuple[str, ...] = ()  # all the file's columns, whichever the frame has kept
+    kinds: dict[str, tuple[Kind, str]] = field(default_factory=dict)  # each with the dtype that it was given for
+    spellings: dict[str, tuple[list[str], list[str]]] = field(default_factory=dict)  # values, and their texts
+    notations: dict[str, Notation] = field(default_factory=dict)
+
+    def spelling(self, name: str, column: np.ndarray) -> Spelling | None:
+        """How the file spelt a column of numbers or dates, unless it has since gained other values."""
+        if name not in self.spellings or column.dtype.kind not in "fM":
+            return None
+        written, texts = self.spellings[name]
+        values = np.array(written, "datetime64[us]" if "T" in written[0] else float)
+        covered = values.dtype.kind == column.dtype.kind and (np.isin(column, values) | np.isnan(column)).all()
+        return Spelling(values, pa.array(texts)) if covered else None
+
+
+_JSON = TypeAdapter(Record)
 
 
 def to_frame(table: Table) -> pd.DataFrame:
     """The table's frame, with its notes in `attrs["notes"]`."""
-    frame, dtypes = table.frame.copy(deep=False), table.frame.dtypes.to_dict()
-    given = bool(table.reading.kinds)
+    frame, dtypes, reading = table.frame.copy(deep=False), table.frame.dtypes.to_dict(), table.reading
+    notations = {column.name: column.notation for column in table.columns if column.notation != Notation()}
     record = Record(
-        table.header,
-        None if table.reading.missing is None else list(table.reading.missing),
-        {c.name: (c.kind, dtypes[c.name].kind) for c in table.columns if c.distinct > 1 or given},
-        {
+        header=table.header,
+        separator=reading.separator,
+        encoding=reading.encoding,
+        missing=reading.missing,
+        target=table.target,
+        names=tuple(frame.columns),
+        kinds={c.name: (c.kind, dtypes[c.name].kind) for c in table.columns if c.distinct > 1 or reading.kinds},
+        spellings={
             name: (spelling.values.astype(str).tolist(), spelling.texts.to_pylist())
             for name, spelling in table.spellings.items()
-            if len(spelling.values) <= MOST_LABELS
+            if len(spelling.values) <= MOST_LABELS or (name in notations and notations[name].ambiguous)
         },
+        notations=notations,
     )
     # One string, because pandas copies `attrs` deeply at every step.
-    frame.attrs = {"notes": list(table.notes), KEY: json.dumps(vars(record))}
+    frame.attrs = {"notes": list(table.notes), KEY: _JSON.dump_json(record, exclude_defaults=True).decode()}
+    return frame
+
+
+def as_read(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A frame that is already in a training table's terms, marked so that its gaps are taken for gaps."""
+    frame.attrs = {"notes": notes, KEY: _JSON.dump_json(Record(names=tuple(frame.columns))).decode()}
     return frame
 
 
 def record_of(frame: pd.DataFrame) -> Record:
-    return Record(**json.loads(frame.attrs.get(KEY, "{}")))
+    return _JSON.validate_json(frame.attrs.get(KEY, "{}"))
 
 
-def recalled(record: Record, frame: pd.DataFrame, reading: Reading) -> Reading:
-    """The reading, with the recorded kinds of those columns that still hold the same sort of value."""
-    dtypes = frame.dtypes.to_dict()
-    kinds = [
-        (name, kind) for name, (kind, held) in record.kinds.items() if name in dtypes and dtypes[name].kind == held
-    ]
-    missing = tuple(record.missing) if reading.missing is None and record.missing is not None else reading.missing
-    return replace(reading, kinds=(*kinds, *reading.kinds), missing=missing)
+def recalled(record: Record, frame: pd.DataFrame, raw: RawTable) -> RawTable:
+    """Columns that still hold the same sort of value keep their kinds, and are not cleaned a second time."""
+    dtypes, reading = frame.dtypes.to_dict(), raw.reading
+    kinds = {name: kind for name, (kind, held) in record.kinds.items() if name in dtypes and dtypes[name].kind == held}
+    for index, name in enumerate(raw.headings):
+        if kinds.get(name) == "category" and isinstance(cells := raw.columns[index], pa.StringArray):
+            raw.columns[index] = pc.dictionary_encode(cells)
+    reading = replace(
+        reading,
+        kinds=(*kinds.items(), *reading.kinds),
+        as_written=(*kinds, *reading.as_written),
+        missing=record.missing if reading.missing is None else reading.missing,
+    )
+    return replace(raw, reading=reading)
 
 
-def respelled(record: Record, table: Table) -> Table:
-    """The table, with the recorded spellings of those columns that have gained no new values."""
+def restored(record: Record, table: Table) -> Table:
+    """The table, with what the record knows of how its file was written."""
     spellings = dict(table.spellings)
-    for name, (written, texts) in record.spellings.items():
-        if name in table.frame and (column := table.frame[name].to_numpy()).dtype.kind in "fM":
-            values = np.array(written, "datetime64[us]" if "T" in written[0] else float)
-            if values.dtype.kind == column.dtype.kind and (np.isin(column, values) | np.isnan(column)).all():
-                spellings[name] = Spelling(values, pa.array(texts))
-    return replace(table, header=record.header, spellings=spellings)
+    for name in record.spellings.keys() & set(table.frame):
+        if spelling := record.spelling(name, table.frame[name].to_numpy()):
+            spellings[name] = spelling
+    columns = tuple(
+        replace(column, notation=record.notations.get(column.name, Notation()))
+        if column.name in record.kinds
+        else column
+        for column in table.columns
+    )
+    return replace(
+        table,
+        columns=columns,
+        header=record.header,
+        reading=replace(table.reading, separator=record.separator, encoding=record.encoding),
+        spellings=spellings,
+        target=record.target if record.target in table.frame else None,
+    )

@@ -17,11 +17,13 @@ from python_calamine import (
 )
 
 from ...errors import InputError, unknown
-from ..table import Reading, Table
+from ..table import Reading
 from .archives import ZIP, damaged, open_zip
+from .error_cells import error_notes
 from .extents import check_extents
 from .grids import from_grid
 from .notes import quoted
+from .raw import Guide, RawTable
 
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 JUDGED_ROWS = 200
@@ -46,7 +48,9 @@ def sheet_names(data: bytes, name: str) -> tuple[str, ...]:
         return _worksheets(book)
 
 
-def from_workbook(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> Table:
+def from_workbook(
+    data: bytes, name: str, reading: Reading, progress: Callable[[float], None], guide: Guide | None
+) -> RawTable:
     with _open(data, name) as book:
         sheets = _worksheets(book)
         if not sheets:
@@ -54,11 +58,11 @@ def from_workbook(data: bytes, name: str, reading: Reading, progress: Callable[[
         sheet = _fullest(book) if reading.sheet is None else book.get_sheet_by_name(_named(reading.sheet, sheets))
     progress(0.3)
     title = name if len(sheets) == 1 else f"{name}, sheet {sheet.name}"
-    table = from_grid(_rows(sheet, progress), title, replace(reading, sheet=sheet.name))
+    table = from_grid(_rows(sheet, progress), title, replace(reading, sheet=sheet.name), guide)
     progress(1.0)
     others = [other for other in sheets if other != sheet.name]
     notes = [f"Read the sheet '{sheet.name}', and not {quoted(others, 12)}."] if others else []
-    return replace(table, sheets=sheets, notes=(*notes, *table.notes))
+    return replace(table, sheets=sheets, notes=(*notes, *error_notes(data, name, sheet.name)))
 
 
 @contextmanager

@@ -7,7 +7,6 @@ import pytest
 from scipy.special import expit
 
 from core.data.dataset import Task
-from core.data.reading import from_frame
 from core.data.sources import Upload
 from core.study.background import Budget
 from core.study.experiment import Experiment
@@ -23,7 +22,7 @@ def stages():
     def start(frame, keep=(), budget=None, **parts):
         experiment, lab = Experiment(Upload("frame", "frame"), **parts), Lab()
         experiment = replace(experiment, task=replace(parts.get("task", Task()), target="y"))
-        return triage(open_case(experiment, {"frame": from_frame(frame)}, lab), keep, lab, budget or Budget(math.inf))
+        return triage(open_case(experiment, {"frame": frame}, lab), keep, lab, budget or Budget(math.inf))
 
     return start
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from core.data.dataset import Task
-from core.data.reading import from_frame
 from core.data.splits import Splitting
 from core.models.spec import ModelSpec
 from core.study.comparison import run
@@ -128,7 +127,7 @@ def test_a_fix_gives_an_experiment_that_runs(checked, finished, customers, cloud
     after = found.fix(before)
     assert found.remedy
     assert after != before
-    comparison = run(after, {"frame": from_frame(frame)}, Lab())
+    comparison = run(after, {"frame": frame}, Lab())
     assert {contender.error for contender in comparison.contenders} == {None}
     assert not set(found.columns) & set(comparison.problem.dataset.features)
     if code in ("leak", "id", "row_order", "rare_class", "missing"):

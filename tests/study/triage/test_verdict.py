@@ -6,7 +6,6 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from core import generate
-from core.data.reading import from_frame
 from core.data.splits import Splitting
 from core.study.background import Budget
 from core.study.comparison import run
@@ -131,7 +130,7 @@ def test_the_sealed_rows_change_nothing(finished, customers):
 def test_the_board_opens_on_the_recommended_model_with_the_same_sealed_rows_and_no_leak(finished, customers):
     frame = customers(200).assign(left=lambda rows: rows["y"].str.upper())
     verdict = finished(frame)
-    board = run(verdict.on_board(verdict.case.experiment), {"frame": from_frame(frame)}, Lab())
+    board = run(verdict.on_board(verdict.case.experiment), {"frame": frame}, Lab())
     assert board.chosen.spec == verdict.recommended.suggestion.spec
     assert list(board.problem.dataset.features) == ["a", "b", "c", "plan"]
     assert list(board.problem.split.test) == list(verdict.case.problem.split.test)

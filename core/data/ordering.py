@@ -1,0 +1,73 @@
+"""The order in which labels are listed."""
+
+import math
+import re
+from collections.abc import Iterable
+
+FEWEST_ON_A_SCALE = 3  # two labels keep the alphabet's order, in which 'no' comes before 'yes'
+_SCALES = [
+    scale.split(", ")
+    for scale in (
+        "none, minimal, very low, vlow, low, below average, med, medium, mid, middle, moderate, normal, average, "
+        "above average, elevated, high, very high, vhigh, urgent, severe, critical, extreme",
+        "none, absent, normal, minor, slight, light, mild, moderate, major, heavy, serious, severe, critical, fatal",
+        "tiny, very small, small, med, medium, big, large, very large, extra large, huge",
+        "xxs, xs, s, m, l, xl, xxl",
+        "terrible, very bad, very poor, bad, poor, fair, average, ok, okay, medium, neutral, good, very good, great, "
+        "excellent",
+        "very negative, negative, mixed, neutral, positive, very positive",
+        "strongly disagree, disagree, somewhat disagree, neutral, undecided, neither agree nor disagree, "
+        "somewhat agree, agree, strongly agree",
+        "very dissatisfied, dissatisfied, somewhat dissatisfied, neutral, somewhat satisfied, satisfied, "
+        "very satisfied",
+        "very unlikely, unlikely, neutral, likely, very likely",
+        "never, rarely, seldom, occasionally, sometimes, often, frequently, usually, always",
+        "cold, cool, mild, warm, hot",
+        "short, medium, long, tall",
+        "slow, medium, fast",
+        "easy, medium, hard",
+        "young, adult, middle, middle aged, old, senior",
+        "beginner, intermediate, advanced, expert",
+        "first, second, third, fourth, fifth",
+        "mon, monday, tue, tuesday, wed, wednesday, thu, thursday, fri, friday, sat, saturday, sun, sunday",
+        "jan, january, feb, february, mar, march, apr, april, may, jun, june, jul, july, aug, august, sep, september, "
+        "oct, october, nov, november, dec, december",
+    )
+]
+_AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?)"
+_BAND = re.compile(rf"(<=?|≤|under|below|less than|up to)? ?(>=?|≥|over|above|more than)? ?{_AMOUNT}(?:[-–+%]| |$)")
+
+
+def sort_labels(labels: Iterable[object], naturally: bool = True) -> tuple[str, ...]:
+    """The distinct labels: numbers and bands of them by value, the steps of a scale in order, and others as text."""
+    texts = sorted({str(label) for label in labels})
+    ranks = _by_value(texts)
+    if naturally and len(texts) >= FEWEST_ON_A_SCALE:
+        ranks = ranks or _on_a_scale(texts) or _by_band(texts)
+    return tuple(text for _, text in sorted(zip(ranks, texts, strict=True))) if ranks else tuple(texts)
+
+
+def _by_value(texts: list[str]) -> list[float]:
+    try:
+        values = [float(text.replace("−", "-").replace(",", ".")) for text in texts]
+    except ValueError:
+        return []
+    return [] if any(map(math.isnan, values)) else values
+
+
+def _on_a_scale(texts: list[str]) -> list[float]:
+    """Classes that were merged, such as 'low + medium', stand where their first one would."""
+    words = [re.sub(r"[-_ ]+", " ", text.split(" + ")[0].casefold()) for text in texts]
+    return next(([scale.index(word) for word in words] for scale in _SCALES if set(words) <= set(scale)), [])
+
+
+def _by_band(texts: list[str]) -> list[float]:
+    """Bands such as 'under 5', '5–10' and '10+'."""
+    found = [band for text in texts if (band := _BAND.match(text.casefold()))]
+    if len(found) < len(texts):
+        return []
+    starts = [float(band[3].replace(",", "")) for band in found]
+    return [
+        math.nextafter(start, -math.inf if band[1] else math.inf if band[2] else start)
+        for start, band in zip(starts, found, strict=True)
+    ]

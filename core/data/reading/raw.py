@@ -1,0 +1,60 @@
+"""A file cut into cells, before any of them is interpreted. Every format hands over one of these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..table import DecimalMark, Kind, Reading
+from .notes import Incident
+
+if TYPE_CHECKING:
+    from .layout import Layout, Row
+
+# Strings to interpret, levels declared to be categories, or values that are already float64 or datetime64.
+Cells: TypeAlias = pa.ChunkedArray | pa.Array | np.ndarray
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file says of its own columns, which it names by their positions."""
+
+    kinds: Mapping[int, Kind] = field(default_factory=dict)
+    target: int | None = None
+    gaps: tuple[str, ...] | None = None  # its marks for no value
+    codes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # the label of each stored code
+    sparse: bool = False  # a column that it leaves out holds zeros
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    headings: Sequence[str]  # blank where the file gives none
+    columns: list[Cells]
+    reading: Reading  # with the choices that cutting it has settled
+    notes: tuple[str, ...] = ()
+    incidents: Sequence[Incident] = ()
+    lines: np.ndarray | None = None  # where each row starts, in a file of lines
+    sheets: tuple[str, ...] = ()
+    typed_decimal: DecimalMark | None = None  # where numbers are stored as such: the mark that they were given
+    declared: Declared = field(default_factory=Declared)
+    frame: pd.DataFrame | None = None  # the cells in their own types, where they came so
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0])
+
+
+class Guide(Protocol):
+    """What is known of a file before it is opened. A few rows hold too little evidence to be read without it."""
+
+    @property
+    def separator(self) -> str | None: ...
+
+    @property
+    def encodings(self) -> Sequence[str]: ...
+
+    def layout(self, head: "Sequence[Row]", name: str, reading: Reading) -> "tuple[Layout, float]":
+        """Where the expected columns are among a file's first rows, and how well those rows fit them."""

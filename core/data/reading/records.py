@@ -1,0 +1,123 @@
+"""JSON: a list of records, one record on each line, or an object of columns."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ...errors import InputError
+from ..table import Reading
+from .decoding import text_blocks
+from .limits import check_bytes, check_shape
+from .notes import Incident, quoted, unreadable
+from .raw import Cells, RawTable
+
+HEAD_BYTES = 2**12
+# Numbers stay as they are typed, for the rules that every format shares.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+
+
+def is_json(data: bytes, encoding: str) -> bool:
+    start = r'\ufeff?\s*(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:'
+    return re.match(start, data[:HEAD_BYTES].decode(encoding, errors="replace")) is not None
+
+
+def from_json(data: bytes, name: str, reading: Reading) -> RawTable:
+    text = "".join(block for block, _ in text_blocks(data, name, reading.encoding or "utf-8"))
+    incidents: list[Incident] = []
+    columns: dict[str, list[bytes | None]] = {}
+    lines: list[int] = []
+    listed = set()
+    for line, record in _records(text, name, incidents):
+        for key, value in _flattened(record):
+            if isinstance(value, list):
+                listed.add(key)
+                continue
+            cells = columns.setdefault(key, [])
+            cells[len(lines) :] = []
+            cells += [None] * (len(lines) - len(cells)) + [_cell(value)]
+        lines.append(line)
+        check_shape(name, len(lines), len(columns))
+        check_bytes(8 * len(lines) * len(columns), name)
+    kept = {key: cells + [None] * (len(lines) - len(cells)) for key, cells in columns.items() if key not in listed}
+    if not kept:
+        raise _no_table(name)
+    arrays: list[Cells] = [pa.array(cells, pa.string()) for cells in kept.values()]
+    notes = (f"Left out {quoted(sorted(listed), 12)}, whose cells hold lists.",) if listed else ()
+    headings = [key.encode(errors="backslashreplace").decode() for key in kept]
+    return RawTable(headings, arrays, reading, notes, incidents, np.array(lines), typed_decimal=".")
+
+
+def _records(text: str, name: str, incidents: list[Incident]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each record, with its line where it has one to itself."""
+    first = text.lstrip().partition("\n")[0]
+    if len(first) + 1 < len(text.strip()) and _record(first) is not None:
+        for number, line in enumerate(text.split("\n"), 1):
+            if (record := _record(line)) is not None:
+                yield number, record
+            elif line.strip():
+                incidents.append(unreadable(number, [line]))
+        return
+    try:
+        document = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"'{name}' is not valid JSON, at line {error.lineno}. Correct it, or save it again.") from None
+    except RecursionError:
+        raise _no_table(name) from None
+    yield from enumerate(_rows_of(document, name), 1)
+
+
+def _record(line: str) -> dict[str, Any] | None:
+    try:
+        found = _DECODER.decode(line)
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def _rows_of(document: Any, name: str) -> Iterable[dict[str, Any]]:
+    if isinstance(document, list):
+        if not _are_records(document):
+            raise _no_table(name)
+        return document
+    if document.get("format") == "boundarylab-experiment":
+        raise InputError(f"'{name}' is an experiment file. Open it under Save and share, or with --experiment.")
+    values = list(document.values())
+    if len(tables := list(filter(_are_records, values))) == 1:  # as in {"data": [...]}
+        return tables[0]
+    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return (dict(zip(document, row, strict=True)) for row in zip(*values, strict=True))
+    if all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
+        if all(key.isdecimal() for key in document) and not all(key.isdecimal() for key in values[0]):
+            return values  # pandas' orient="index"
+        return ({key: column[row] for key, column in document.items()} for row in values[0])
+    if any(isinstance(value, list) for value in values):
+        raise _no_table(name)
+    return [document]
+
+
+def _are_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(record, dict) for record in value)
+
+
+def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The members of an inner object are named as in 'address.city'."""
+    waiting = list(record.items())[::-1]
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += [(f"{key}.{inner}", own) for inner, own in value.items()][::-1]
+        else:
+            yield key, value
+
+
+def _cell(value: str | bool | None) -> bytes | None:
+    text = json.dumps(value) if isinstance(value, bool) else value
+    return None if text is None else text.encode(errors="backslashreplace")
+
+
+def _no_table(name: str) -> InputError:
+    return InputError(f"'{name}' is JSON, but not a table. Give a list of records, or one record on each line.")

@@ -1,0 +1,58 @@
+"""Which level a cell means, however a spreadsheet has respelt it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable
+
+from ..reading.labels import composed, label_key
+from .fields import Field
+
+_TRUTHS = dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar", "prawda", "истина"), 1.0)
+_TRUTHS |= dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "fałsz", "ложь"), 0.0)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
+_PAIR = re.compile(rf"(\d\d?|{'|'.join(_MONTHS)})[-/](\d\d?|{'|'.join(_MONTHS)})")
+
+
+class Levels:
+    def __init__(self, field: Field) -> None:
+        self._exact = dict(field.notation.aliases) | {level: level for level in field.levels}
+        # Where two levels differ in case alone, case is not to be set aside for any.
+        self._any_case = not field.notation.case_sensitive
+        self._alike: dict[Hashable, set[str]] = defaultdict(set)
+        for spelling, level in self._exact.items():
+            for key in self._keys(spelling):
+                self._alike[key].add(level)
+
+    def find(self, cell: str, as_typed: bool = True) -> str | None:
+        """None for a new level. Raises LookupError, with the levels, if it could be several.
+
+        A number that a DataFrame holds is not `as_typed`: its 1 may have been 1 or 01.
+        """
+        if as_typed and (level := self._exact.get(cell) or self._exact.get(composed(cell.strip()))):
+            return level
+        for key in self._keys(cell)[0 if as_typed else -1 :]:
+            if len(levels := sorted(self._alike.get(key, ()))) > 1:
+                raise LookupError(*levels)
+            if levels:
+                return levels[0]
+        return None
+
+    def _keys(self, text: str) -> list[Hashable]:
+        """The text as a label, and then as the value that a spreadsheet would take it for."""
+        bare = re.sub(r"^'(.*?)'?$|^=\"(.*)\"$", r"\1\2", text.strip())  # both keep a spreadsheet from changing it
+        value = _value(label_key(bare))
+        return [label_key(bare, self._any_case), *([] if value is None else [value])]
+
+
+def truth(text: str) -> float | None:
+    """1 for TRUE and 0 for FALSE, in any of the languages that spreadsheets commonly write them in."""
+    return _TRUTHS.get(text.casefold())
+
+
+def _value(key: str) -> Hashable | None:
+    if _NUMBER.fullmatch(key):
+        return float(key.replace(",", "."))
+    if pair := _PAIR.fullmatch(key):  # the band 10-14 becomes the date Oct-14 or 14-Oct
+        return frozenset(_MONTHS.index(part) + 1 if part in _MONTHS else int(part) for part in pair.groups())
+    return truth(key)

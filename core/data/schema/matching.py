@@ -1,0 +1,192 @@
+"""Where a schema's columns are in a new file: by their names, or by their places where it has no header."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, takewhile
+from statistics import fmean
+
+from ...errors import InputError, counted, listing
+from ..reading.assembly import unique_names
+from ..reading.cells import is_gap, is_value
+from ..reading.decoding import LEGACY
+from ..reading.headers import joined_names, orange_roles
+from ..reading.labels import label_key
+from ..reading.layout import Layout, Row, filled_rows, find_layout, is_units, lines_above, no_rows, uncommented
+from ..reading.raw import RawTable
+from ..reading.repair import Usual
+from ..table import Reading
+from .fields import Field, Schema
+from .levels import Levels
+
+HEADER_WITHIN = 50  # rows
+JUDGED_ROWS, JUDGED_COLUMNS = 30, 200
+LEAST_FIT = 0.6
+
+
+def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[str, int]:
+    """The position of each needed column."""
+    width, found = len(raw.headings), _by_name(schema.fields, raw.headings)
+    order = next((order for order in schema.orders if len(order) == width), None)
+    if order and (not headed or not (schema.header or found)):
+        return {field.name: order.index(field.name) for field in schema.fields}
+    if not headed:
+        widths = " or ".join(f"{len(order):,}" for order in schema.orders)
+        raise InputError(
+            f"The {what} has no header and {counted(width, 'column')}, so its columns cannot be matched with the "
+            f"{widths} expected. Add a header that names {listing(field.name for field in schema.fields)}."
+        )
+    if (absent := [field.name for field in schema.fields if field.name not in found]) and not raw.declared.sparse:
+        raise InputError(
+            f"The {what} has no column {listing(absent)}. It needs the columns that the models use, and has "
+            f"{listing(filter(None, raw.headings), 8)}."
+        )
+    return found
+
+
+def _by_name(fields: Sequence[Field], headings: Sequence[str]) -> dict[str, int]:
+    """Either name of a renamed column will do. Those that the reader makes up are matched by making them again."""
+    names = unique_names([" ".join(heading.split()).strip("'") for heading in headings])[0]
+    exact = {name: at for at, name in enumerate(names)}
+    wanted = {name for field in fields for name in (field.name, field.notation.heading)}
+    folded = {label_key(name): at for at, name in reversed(list(enumerate(names))) if name not in wanted}
+    found = {}
+    for field in fields:
+        own = list(filter(None, (field.notation.heading, field.name)))
+        places = [*(exact.get(name) for name in own), *(folded.get(label_key(name)) for name in own)]
+        if (place := next((place for place in places if place is not None), None)) is not None:
+            found[field.name] = place
+    return found
+
+
+@dataclass(frozen=True)
+class SchemaGuide:
+    """Tells the reader how to cut a new file into cells."""
+
+    schema: Schema
+
+    @property
+    def separator(self) -> str | None:
+        return self.schema.separator
+
+    @property
+    def encodings(self) -> Sequence[str]:
+        """The training file's, unless that was Unicode: then those in which its words can be written."""
+        if (own := self.schema.encoding) and not own.startswith("utf") and not self._words.isascii():
+            return [own]
+        return [each for each in LEGACY if self._words.encode(each, "ignore").decode(each) == self._words] or LEGACY
+
+    @cached_property
+    def _words(self) -> str:
+        return "".join(word for field in self._fields.values() for word in (field.name, *field.levels[:100]))
+
+    @cached_property
+    def _fields(self) -> dict[str, Field]:
+        return {field.name: field for field in (*self.schema.targets, *self.schema.fields)}
+
+    @cached_property
+    def _levels(self) -> dict[str, Levels]:
+        return {name: Levels(field) for name, field in self._fields.items() if field.holds == "labels"}
+
+    def layout(self, head: Sequence[Row], name: str, reading: Reading) -> tuple[Layout, float]:
+        """A header that names the columns fits better than any rows without one."""
+        rows = filled_rows(head, name)
+        if reading.header_row != 0 and (named := self._named(head, rows, name, reading)):
+            return named
+        starts = {order: self._start(rows, order) for order in self.schema.orders}
+        fits = {order: self._fit(rows[start:], order) for order, start in starts.items()}
+        order = max(fits, key=fits.__getitem__)
+        fit, start = fits[order], starts[order]
+        if fit >= LEAST_FIT and not (self.schema.header and start and self._is_foreign(rows[start - 1], order)):
+            return self._layout(head, rows[start].line, order, ("",) * len(order), ()), fit
+        return find_layout(head, name, reading), 0  # so that the error can say which columns it has
+
+    def _named(self, head: Sequence[Row], rows: list[Row], name: str, reading: Reading) -> tuple[Layout, float] | None:
+        top = [row for row in rows[:HEADER_WITHIN] if reading.header_row in (None, row.line)]
+        headers: list[tuple[Sequence[Row], list[str]]] = [([row], row.cells) for row in top]
+        headers += [([row], uncommented(row.cells)) for row in top if row.cells[0].startswith("#")]
+        pairs = [pair for pair in pairwise(top) if len(pair[0].cells) == len(pair[1].cells)]
+        headers += [(pair, joined_names(pair[0].cells, pair[1].cells)) for pair in pairs]
+        needed, best, most = self.schema.fields, None, 0
+        for taken, cells in headers:
+            count = sum(bool(cells[at]) for at in _by_name(list(self._fields.values()), cells).values())
+            if count > most:
+                best, most = (taken, cells), count
+            if most >= len(needed):
+                break
+        if best is None or most < min(len(needed), len(best[1])) / 2:
+            return None
+        taken, cells = best
+        below = [row for row in rows if row.line > taken[-1].line]
+        declared = orange_roles(below[:2], len(cells))[1]
+        units = list(takewhile(lambda row: is_units(row) and not any(map(is_value, row.cells)), below[declared:][:2]))
+        # R writes no name over its row labels.
+        headings = max((cells, ["", *cells]), key=lambda headings: self._fit(below[declared:], self._order(headings)))
+        order = self._order(headings)
+        units = [row for row in units if self._fit([row], order) < LEAST_FIT]
+        if not (data := below[declared + len(units) :]):
+            raise no_rows(name)
+        layout = self._layout(head, data[0].line, order, tuple(headings), [*taken, *below[:declared]], units)
+        return layout, 1 + most + self._fit(data, order) / 2
+
+    def _order(self, headings: Sequence[str]) -> list[str]:
+        names = {at: name for name, at in _by_name(list(self._fields.values()), headings).items()}
+        return [names.get(at, "") for at in range(len(headings))]
+
+    def _start(self, rows: list[Row], order: Sequence[str]) -> int:
+        """Where the data starts: below any titles and names that are nothing like it."""
+        unlike = takewhile(lambda row: self._is_foreign(row, order) or len(row.cells) == 1 < len(order), rows[:-1])
+        return len(list(unlike))
+
+    def _is_foreign(self, row: Row, order: Sequence[str]) -> bool:
+        fits = self._fits(row, order)
+        return len(row.cells) == len(order) and bool(fits) and not any(fits) and not any(map(is_value, row.cells))
+
+    def _fit(self, rows: Sequence[Row], order: Sequence[str]) -> float:
+        """The share of cells that suit their columns. Texts show nothing either way, so they fit less than fully."""
+        shares = []
+        for row in rows[:JUDGED_ROWS]:
+            wide = len(row.cells) >= len(order) and not any(row.cells[len(order) :])
+            shares.append(fmean(self._fits(row, order) or [0.9]) if wide else 0)
+        return fmean(shares or [0])
+
+    def _fits(self, row: Row, order: Sequence[str]) -> list[bool]:
+        fits = []
+        for cell, name in zip(row.cells[:JUDGED_COLUMNS], order, strict=False):
+            if name in self._levels and not is_gap(cell):
+                with suppress(LookupError):
+                    fits.append(self._levels[name].find(cell) is not None)
+            elif name in self._fields and self._fields[name].holds != "text" and not is_gap(cell):
+                fits.append(is_value(cell) or cell in self._fields[name].notation.gaps)
+        return fits
+
+    def _layout(
+        self,
+        head: Sequence[Row],
+        line: int,
+        order: Sequence[str],
+        headings: tuple[str, ...],
+        headers: Sequence[Row],
+        units: Sequence[Row] = (),
+    ) -> Layout:
+        usual = [_usual(self._fields.get(name)) for name in order]
+        return Layout(
+            names=headings,
+            header_line=headers[0].line if headers else 0,
+            header_cells=tuple(headers[0].cells) if headers else (),
+            first_line=line,
+            value_columns=frozenset(at for at, own in enumerate(usual) if own.values),
+            incidents=tuple(lines_above(head, line, headers, units)),
+            usual=lambda: usual,
+            guided=True,
+        )
+
+
+def _usual(field: Field | None) -> Usual:
+    if field is None:
+        return Usual()
+    if field.holds == "labels":
+        return Usual(levels=frozenset(level.casefold() for level in field.levels))
+    numbers = field.holds == "numbers"
+    return Usual(values=field.holds != "text", words=field.holds == "text", span=field.span if numbers else None)

@@ -1,0 +1,170 @@
+"""New rows, from a file or a DataFrame, in the columns, types and labels of the training table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ...errors import InputError, counted, listing
+from ...wording import amount
+from ..reading import split
+from ..reading.assembly import gap_marks, unique_names
+from ..reading.cells import MISSING_MARKS
+from ..reading.dates import evident_order
+from ..reading.frames import split_frame
+from ..reading.notes import UNREADABLE, Incident, column_notes, line_notes, quoted
+from ..reading.numbers import Decimal
+from ..reading.raw import Cells, RawTable
+from ..reading.record import Record, record_of
+from ..sources import File
+from ..table import GUESS, Reading
+from . import frames
+from .fields import Field, Schema
+from .marks import other_decimal
+from .matching import SchemaGuide, positions
+from .values import Values, Writing, as_strings, read_values
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    """Every row of the input, in order. What cannot be read is a gap, and is listed in `problems`."""
+
+    frame: pd.DataFrame
+    problems: Mapping[int, str]  # by row
+    slips: Mapping[str, Mapping[int, str]]  # those that concern one cell, by column
+    notes: tuple[str, ...]  # how it was read
+    warnings: tuple[str, ...]  # what is unlike the training rows, column by column
+    raw: RawTable
+    names: Mapping[int, str]  # of the raw columns that were matched by their places
+
+    @property
+    def broken(self) -> np.ndarray:
+        """The rows that could not even be cut into cells."""
+        return np.flatnonzero(_merged_order(self.raw) >= self.raw.rows)
+
+    def as_typed(self) -> pd.DataFrame:
+        """The input's own cells. A row that has too many keeps the rest in its last."""
+        raw = self.raw
+        names = unique_names([self.names.get(at, heading) for at, heading in enumerate(raw.headings)])[0]
+        if raw.frame is not None:
+            return raw.frame.set_axis(names, axis=1).reset_index(drop=True)
+        last, columns = len(names) - 1, {}
+        rest = [[*bad.cells[:last], (raw.reading.separator or ",").join(bad.cells[last:])] for bad in _broken(raw)]
+        for at, (name, cells) in enumerate(zip(names, raw.columns, strict=True)):
+            own = pa.array([row[at] if at < len(row) else "" for row in rest], pa.string())
+            columns[name] = pd.array(pa.concat_arrays([as_strings(cells), own]).take(_merged_order(raw)), dtype="str")
+        return pd.DataFrame(columns)
+
+
+def read_rows(schema: Schema, rows: File | pd.DataFrame, what: str, reading: Reading = GUESS) -> NewRows:
+    """`what` names the rows in messages. `reading` holds any choices that the user has made for them."""
+    if isinstance(rows, File):
+        raw, record = split(rows.data, rows.name, reading, SchemaGuide(schema)), None
+        headed = raw.reading.header_row != 0
+    else:
+        raw, record = split_frame(rows), record_of(rows)
+        numbered = ([f"column_{at + 1}" for at in range(rows.shape[1])], list(range(rows.shape[1])))
+        headed = list(rows.columns) not in numbered or (schema.header and set(raw.headings) <= set(schema.names))
+    places = positions(schema, raw, headed, what)
+    columns = {own: _cells(own, raw, places.get(own.name), record) for own in schema.fields}
+    found, notes = _read(schema, raw, columns, {own: raw.headings[places.get(own.name, 0)] for own in columns}, record)
+
+    order = _merged_order(raw)
+    problems: dict[int, str] = {}
+    for own, values in reversed(found.items()):
+        problems |= {row: f"'{own.name}' {problem}" for row, problem in values.unreadable.items()}
+    for at, bad in enumerate(_broken(raw), raw.rows):
+        problems[at] = f"Line {bad.line} has {counted(len(bad.cells), 'cell')}, which do not match the columns"
+    moved = np.argsort(order)
+    frame = pd.DataFrame({own.name: values.values for own, values in found.items()})
+    by_place = {} if headed else next(dict(enumerate(o)) for o in schema.orders if len(o) == len(raw.headings))
+    if by_place and schema.header:
+        notes.append(f"There is no header, so the columns were taken to be {listing(by_place.values())}.")
+    return NewRows(
+        frame=frame.reindex(order).reset_index(drop=True),
+        problems=dict(sorted((int(moved[row]), problem) for row, problem in problems.items())),
+        slips={own.name: values.unreadable for own, values in found.items() if values.unreadable},
+        notes=(*raw.notes, *line_notes(each for each in raw.incidents if each.action != UNREADABLE), *notes),
+        warnings=tuple(warning for own, values in found.items() for warning in _warnings(own, values)),
+        raw=raw,
+        names=by_place,
+    )
+
+
+def _broken(raw: RawTable) -> list[Incident]:
+    return [incident for incident in raw.incidents if incident.action == UNREADABLE]
+
+
+def _merged_order(raw: RawTable) -> np.ndarray:
+    """For each row of the file, its position among the whole rows followed by the broken ones."""
+    whole = np.arange(raw.rows) if raw.lines is None else raw.lines
+    return np.argsort(np.append(whole, [incident.line for incident in _broken(raw)]), kind="stable")
+
+
+def _cells(own: Field, raw: RawTable, place: int | None, record: Record | None) -> Cells:
+    if place is None:  # a sparse file leaves out a column of zeros
+        return np.zeros(raw.rows)
+    cells = raw.columns[place]
+    if own.holds == "numbers" and (labels := raw.declared.codes.get(place)):
+        codes = {label: code for code, label in labels.items()}
+        return pa.array(map(codes.get, as_strings(cells).to_pylist()), pa.string())
+    return cells if record is None else frames.as_typed(own, cells, raw.headings[place], record)
+
+
+def _read(
+    schema: Schema, raw: RawTable, columns: dict[Field, Cells], headings: Mapping[Field, str], record: Record | None
+) -> tuple[dict[Field, Values], list[str]]:
+    reading = raw.reading
+    written = {own: as_strings(cells) for own, cells in columns.items() if not isinstance(cells, np.ndarray)}
+    numbers = {own: cells for own, cells in written.items() if own.holds == "numbers"}
+    # A workbook's or a JSON file's numbers were never ambiguous. A DataFrame's strings are as some file wrote them.
+    decimal = reading.decimal or (raw.typed_decimal if raw.frame is None else None)
+    other = (
+        None if decimal else other_decimal(numbers, record.separator if record else reading.separator, schema.separator)
+    )
+    marks = next(marks for marks in (reading.missing, schema.missing, MISSING_MARKS) if marks is not None)
+    usual = Writing(
+        missing=gap_marks(marks),
+        decimal=Decimal("."),
+        day_first=reading.day_first,
+        usual_day_first=evident_order(cells for own, cells in written.items() if own.holds == "dates"),
+        spreadsheet=bool(raw.sheets),
+    )
+    found = {}
+    for own, cells in columns.items():
+        writing = replace(usual, decimal=Decimal(decimal or other or own.notation.decimal, evident=True))
+        if record is not None:
+            cells = frames.with_lost_cells(own, cells, headings[own], record, schema, writing)
+        found[own] = read_values(own, cells, writing)
+    notes = column_notes((own.name, remark) for own, values in found.items() for remark in values.remarks)
+    if other:
+        notes.append(
+            f"Read the {'comma' if other == ',' else 'point'} as the decimal mark, unlike in the training file."
+        )
+    return found, notes
+
+
+def _warnings(own: Field, found: Values) -> Iterator[str]:
+    values = found.values
+    if own.holds == "labels" and len(unseen := values[values.notna() & ~values.isin(own.levels)].value_counts()):
+        each = listing((f"{quoted([level])} ({counted(rows, 'row')})" for level, rows in unseen.items()), 6)
+        yield f"'{own.name}' has {counted(len(unseen), 'level')} that the training rows lack: {each}."
+    if not own.has_gaps and (gaps := int(values.isna().sum()) - len(found.unreadable)):
+        yield f"'{own.name}' is missing in {counted(gaps, 'row')}, and in no training row."
+    if own.span and len(far := values[own.are_far(values.to_numpy())]):
+        dates = own.holds == "dates"
+        low, high = (str(np.datetime64(int(end), "D")) if dates else amount(end) for end in own.span)
+        yield (
+            f"'{own.name}' is far outside its training range ({low} to {high}) in {counted(len(far), 'row')}, such as "
+            f"{far.iloc[0].date() if dates else amount(far.iloc[0])}."
+        )
+
+
+def all_read(rows: NewRows, what: str) -> pd.DataFrame:
+    """The frame, for a caller that must answer every row or none."""
+    for row, problem in rows.problems.items():
+        others = f", and {counted(len(rows.problems) - 1, 'other')} cannot be read" if len(rows.problems) > 1 else ""
+        raise InputError(f"In row {row + 1:,} of the {what}, {problem}{others}. Correct it, or leave the row out.")
+    return rows.frame

@@ -1,0 +1,132 @@
+"""One column of new rows, read as its field says."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..dataset import LARGEST
+from ..reading.cells import DASHES, NO_VALUE
+from ..reading.columns import levels_of, without_gaps
+from ..reading.dates import with_centuries, written_dates
+from ..reading.gaps import are_far_codes, numbers_among
+from ..reading.grids import cell_text
+from ..reading.labels import composed
+from ..reading.notes import Remark
+from ..reading.numbers import Decimal, plain_numbers, without_bounds, written_numbers
+from ..reading.raw import Cells
+from .fields import Field
+from .levels import Levels, truth
+
+
+@dataclass(frozen=True)
+class Writing:
+    """How the new rows are written."""
+
+    missing: pa.Array
+    decimal: Decimal
+    day_first: bool | None  # as given
+    usual_day_first: bool | None  # as the new rows show
+    spreadsheet: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    values: pd.Series
+    unreadable: Mapping[int, str] = field(default_factory=dict)  # by row: its cell, and what is wrong with it
+    remarks: tuple[Remark, ...] = ()
+
+
+def as_strings(cells: Cells) -> pa.Array:
+    if isinstance(cells, np.ndarray):
+        distinct, which = np.unique(cells, return_inverse=True)
+        texts = [cell_text(value).removesuffix(" 00:00:00") or None for value in pd.Series(distinct)]
+        return pa.array(texts, pa.string()).take(which)
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells.cast(pa.string())
+
+
+def read_values(own: Field, cells: Cells, writing: Writing) -> Values:
+    stored = cells.dtype.kind if isinstance(cells, np.ndarray) else ""
+    if own.holds == "labels":
+        return _labels(own, as_strings(cells).fill_null(""), writing, as_typed=stored != "f")
+    if (own.holds, stored) == ("dates", "M"):
+        return Values(pd.Series(cells, dtype="datetime64[us]"))
+    if (own.holds, stored) == ("numbers", "f"):
+        return _checked(own, Values(pd.Series(cells)), writing)
+    marks = pa.concat_arrays([writing.missing, pa.array(own.notation.gaps, pa.string())])
+    strings = without_gaps(pc.utf8_trim_whitespace(as_strings(cells)), marks)[0]
+    if own.holds == "text":
+        return Values(pd.Series(strings, dtype="str"))
+    if own.holds == "numbers" and not own.notation.unit and (plain := plain_numbers(strings, writing.decimal)):
+        return _checked(own, Values(pd.Series(plain.values)), writing)
+    texts, codes, _ = levels_of(strings)
+    values, remarks = _numbers(own, texts, writing) if own.holds == "numbers" else _dates(own, texts, writing)
+    wrong = {
+        int(at): f"holds '{text}', which is not one of its {own.holds}"
+        for at, text in zip(np.flatnonzero(np.isnan(values)), texts.filter(np.isnan(values)).to_pylist(), strict=True)
+        if text not in DASHES and text.lower() not in NO_VALUE
+    }
+    rows = codes.fill_null(-1).to_numpy()
+    values = np.concatenate([values, np.array([None], values.dtype)])[rows]
+    found = Values(pd.Series(values), _by_row(wrong, rows), remarks)
+    return _checked(own, found, writing) if own.holds == "numbers" else found
+
+
+def _by_row(wrong: Mapping[int, str], codes: np.ndarray) -> dict[int, str]:
+    return {int(row): wrong[codes[row]] for row in np.flatnonzero(np.isin(codes, list(wrong)))}
+
+
+def _labels(own: Field, strings: pa.Array, writing: Writing, as_typed: bool) -> Values:
+    levels, (texts, codes, _) = Levels(own), levels_of(strings)
+    gaps = {*writing.missing.to_pylist(), *own.notation.gaps} - {*own.levels, *dict(own.notation.aliases)}
+    labels: list[str | None] = []
+    wrong = {}
+    for at, text in enumerate(texts.to_pylist()):
+        try:
+            labels.append(None if text.strip() in gaps else levels.find(text, as_typed) or composed(text.strip()))
+        except LookupError as several:
+            labels.append(None)
+            wrong[at] = f"holds '{text}', which could be " + " or ".join(f"'{level}'" for level in several.args[:4])
+    return Values(pd.Series(pa.array(labels, pa.string()).take(codes), dtype="str"), _by_row(wrong, codes.to_numpy()))
+
+
+def _numbers(own: Field, texts: pa.Array, writing: Writing) -> tuple[np.ndarray, tuple[Remark, ...]]:
+    found = written_numbers(without_bounds(texts)[0], writing.decimal, own.notation.unit)
+    values, remarks = found.values, found.remarks if found.unit not in ("", own.notation.unit) else ()
+    if own.span is None:
+        return values, remarks
+    if set(own.span) <= {0, 1}:
+        for at in np.flatnonzero(np.isnan(values)):
+            values[at] = np.nan if (meant := truth(texts[at].as_py())) is None else meant
+    # A spreadsheet stores 12% as 0.12, and writes it to a text file as 12%.
+    largest = max(map(abs, own.span))
+    shares = writing.spreadsheet and not found.unit and not (np.abs(values) > largest / 50).any()
+    if own.notation.unit == "%" and shares:
+        return (values * 100).round(12), (Remark("Read a spreadsheet's shares as the percentages in"),)
+    if found.unit == "%" and not own.notation.unit and largest <= 2:
+        percent = pc.ends_with(texts, "%").to_numpy(zero_copy_only=False)
+        return np.where(percent, (values / 100).round(14), values), (Remark("Read percentages as the shares in"),)
+    return values, remarks
+
+
+def _dates(own: Field, texts: pa.Array, writing: Writing) -> tuple[np.ndarray, tuple[Remark, ...]]:
+    usual = own.notation.day_first if writing.usual_day_first is None else writing.usual_day_first
+    dates = written_dates(texts, writing.day_first, usual, any_spelling=True)
+    first_year = None if own.span is None else 1970 + round(sum(own.span) / 2 / 365.25) - 50
+    return with_centuries(dates, texts, first_year).values, dates.remarks if dates.ambiguous else ()
+
+
+def _checked(own: Field, found: Values, writing: Writing) -> Values:
+    """Without codes for 'missing', infinities and numbers that would overflow."""
+    numbers = found.values.to_numpy()
+    gaps = np.isinf(numbers) | np.isin(numbers, numbers_among([*own.notation.gaps, *writing.missing.to_pylist()]))
+    remarks = found.remarks
+    if own.span and not own.notation.as_written and (codes := are_far_codes(numbers, *own.span) & ~gaps).any():
+        gaps, remarks = gaps | codes, (*remarks, Remark(f"Read {numbers[codes][0]:.15g} as missing in"))
+    huge = ~gaps & (np.abs(numbers) > LARGEST)
+    wrong = {int(row): f"holds {numbers[row]:g}, which is too large" for row in np.flatnonzero(huge)}
+    values = pd.Series(np.where(gaps | huge, np.nan, numbers))
+    return replace(found, values=values, unreadable={**found.unreadable, **wrong}, remarks=remarks)
