@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.data.ordering import sort_labels
 from core.data.reading import from_frame
-from core.data.target import guess_target, sort_labels
+from core.data.target import guess_target
 
 ROWS = 300
 RANDOM = np.random.default_rng(0)

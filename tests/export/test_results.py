@@ -91,7 +91,7 @@ def predict(compared, shop):
 
     def answers(change, **options):
         data = change(table).to_csv(index=False, **options).encode()
-        return predictions.new_rows(comparison, comparison.chosen, File("new.csv", data))
+        return predictions.new_rows(comparison, comparison.chosen, File("new.csv", data)).rows
 
     answers.board = predictions.scored_rows(comparison)
     return answers
@@ -152,7 +152,7 @@ def odd(compared, clouds, awkward):
 
 
 def test_awkward_text_is_inert_in_every_csv(odd, awkward):
-    new = predictions.new_rows(odd, odd.chosen, File.open("<b>x&amp;.csv"))
+    new = predictions.new_rows(odd, odd.chosen, File.open("<b>x&amp;.csv")).rows
     for frame in (results.leaderboard(odd), predictions.scored_rows(odd), new):
         cells = {cell for row in cells_of(to_csv(frame)) for cell in row}
         assert cells >= {*awkward, "'=1+1"} - {"=1+1"}

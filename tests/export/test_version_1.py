@@ -101,7 +101,7 @@ def test_a_hand_written_file_of_version_1_that_names_no_kind_of_view_keeps_its_s
 
 def test_a_file_of_version_1_opens_as_it_did(check):
     experiment, files = stored.from_file((FOLDER / "experiment.json").read_bytes())
-    reading = Reading(";", 2, ",", "cp1252", missing=("-",), kinds=(("price", "number"),), day_first=True)
+    reading = Reading(";", 2, ",", "cp1252", missing=("-",), kinds=(("price", "number"),), day_first=True, rules=1)
     own, later = files
     assert experiment == Experiment(
         Upload("orchard.csv", own, reading),

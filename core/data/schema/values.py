@@ -65,7 +65,7 @@ def read_values(own: Field, cells: Cells, writing: Writing) -> Values:
     texts, codes, _ = levels_of(strings)
     values, remarks = _numbers(own, texts, writing) if own.holds == "numbers" else _dates(own, texts, writing)
     wrong = {
-        int(at): f"holds '{text}', which is not one of its {own.holds}"
+        int(at): f"holds {own.holds} in the training data, but '{text}' here"
         for at, text in zip(np.flatnonzero(np.isnan(values)), texts.filter(np.isnan(values)).to_pylist(), strict=True)
         if text not in DASHES and text.lower() not in NO_VALUE
     }
