@@ -78,7 +78,7 @@ def _split(
         return _from_zip(data, name, reading, guide, progress, wrappings - 1)
     for what, signature in _FOREIGN.items():
         if re.match(signature, data, re.DOTALL):
-            raise InputError(f"'{name}' is {what}. Give the table as CSV, Excel, Parquet or ARFF.")
+            raise InputError(f"'{name}' is {what}. Save the table as CSV, Excel or Parquet.")
     if reading.sheet is not None:
         raise InputError(f"'{name}' is not a workbook, so it has no sheet '{reading.sheet}'. Leave the sheet unset.")
     if is_parquet(data):
