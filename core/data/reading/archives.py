@@ -66,7 +66,7 @@ def choose_member(data: bytes, name: str, sheet: str | None) -> tuple[str, str |
         return tables[0], sheet
     if not tables:
         held = f", only {quoted(files)}" if files else ""
-        raise InputError(f"'{name}' holds no table{held}. Give the table as CSV, Excel, Parquet or ARFF.")
+        raise InputError(f"'{name}' holds no table{held}. Save the table as CSV, Excel or Parquet.")
     if sheet is not None:
         raise unknown("file", sheet, tables)
     raise InputError(f"'{name}' holds several files: {quoted(tables, 12)}. Set the sheet to the one with the table.")
