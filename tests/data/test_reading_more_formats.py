@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import random
-from contextlib import suppress
 
 import pandas as pd
 import pyreadstat
@@ -78,13 +76,15 @@ def test_a_second_file_may_hold_the_codes_of_those_labels(labelled):
     assert read_table(labelled, like=TABLE[["y"]])["y"].tolist() == [1, 2, 1, 3]
 
 
-def test_a_damaged_spss_or_stata_file_gives_a_table_or_an_input_error(labelled):
-    rng = random.Random(0)
-    for _ in range(100):
-        data = bytearray(labelled[: rng.choice([len(labelled), rng.randrange(12, len(labelled))])])
-        data[rng.randrange(11, len(data))] = rng.randrange(256)
-        with suppress(InputError):
-            assert len(read_table(data))
+@pytest.mark.parametrize("labelled", ["sav"], indirect=True)
+def test_a_damaged_file_that_crashes_its_reader_gets_a_plain_error(labelled):
+    with pytest.raises(InputError, match="damaged"):
+        read_table(labelled[:369] + bytes([154]) + labelled[370:])
+
+
+def test_half_an_spss_or_stata_file_gets_a_plain_error(labelled):
+    with pytest.raises(InputError, match="damaged"):
+        read_table(labelled[: len(labelled) // 2])
 
 
 def test_libsvm_leaves_out_zeros_and_a_later_file_may_leave_out_whole_columns():

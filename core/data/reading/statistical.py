@@ -1,16 +1,20 @@
 """SPSS and Stata files, through ReadStat. A column whose every code has a label holds those labels."""
 
-import io
+import os
+import pickle
 import re
+import subprocess
+import sys
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from ...errors import InputError
 from ..table import Reading
+from . import limits, readstat
 from .archives import damaged
 from .frames import split_frame
-from .limits import MAX_ROWS, check_bytes, check_shape
 from .notes import quoted
 from .raw import Declared, RawTable
 
@@ -22,26 +26,29 @@ def is_statistical(data: bytes) -> bool:
     return bool(_SPSS.match(data) or _STATA.match(data))
 
 
-def from_statistical(data: bytes, name: str, reading: Reading) -> RawTable:
-    import pyreadstat
-
-    load = pyreadstat.read_sav if _SPSS.match(data) else pyreadstat.read_dta
+def _load(data: bytes, name: str) -> tuple[pd.DataFrame, dict[str, dict[Any, str]]]:
+    """The table, and the value labels of its columns."""
+    kind = "spss" if _SPSS.match(data) else "stata"
+    command = [sys.executable, "-P", readstat.__file__, kind, str(limits.MAX_ROWS), str(limits.MAX_BYTES)]
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers count towards its memory limit
     try:
-        about = load(io.BytesIO(data), metadataonly=True)[1]
-        rows, row_bytes = about.number_rows or 0, sum(max(8, size) for size in about.variable_storage_width.values())
-        check_shape(name, rows, about.number_columns or 0)
-        check_bytes(rows * row_bytes, name)
-        frame, about = load(io.BytesIO(data), row_limit=0 if rows else MAX_ROWS + 1)
-    except InputError:
-        raise
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError, KeyError, IndexError):
+        seconds = 30 + len(data) / 1e6
+        done = subprocess.run(command, input=data, capture_output=True, check=True, timeout=seconds, env=one_thread)
+    except subprocess.SubprocessError:
         raise damaged(name) from None
-    assert isinstance(frame, pd.DataFrame)
+    rows, columns, size, labels, frame = pickle.loads(done.stdout)
+    limits.check_shape(name, rows, columns)
+    limits.check_bytes(size, name)
+    return frame, labels
+
+
+def from_statistical(data: bytes, name: str, reading: Reading) -> RawTable:
+    frame, value_labels = _load(data, name)
     if frame.empty:
         raise InputError(f"'{name}' has no rows of data. Choose a file with rows.")
     codes, partly = {}, []
     for at, title in enumerate(frame.columns):
-        labels = about.variable_value_labels.get(title, {})
+        labels = value_labels.get(title, {})
         values = frame[title].replace("", None) if labels else frame[title]
         if labels and values.dropna().isin(list(labels)).all():
             order = [labels[code] for code in sorted(labels, key=lambda code: (isinstance(code, str), code))]

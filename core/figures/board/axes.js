@@ -40,6 +40,20 @@ function shortened(text, most) {
 }
 
 /**
+ * Cuts from the middle, since long names often differ only in how they end.
+ * @param {CanvasRenderingContext2D} context @param {string} text @param {number} width
+ */
+function abridged(context, text, width) {
+  const letters = [...text];
+  let short = text;
+  for (let kept = letters.length - 2; kept >= 6 && context.measureText(short).width > width; kept--) {
+    const head = Math.floor(kept / 2);
+    short = `${letters.slice(0, head).join("")}…${letters.slice(head - kept).join("")}`;
+  }
+  return short;
+}
+
+/**
  * Names a map's clusters, and any bands that are not named on the edge.
  * @param {CanvasRenderingContext2D} context @param {import("./types.js").Plane} plane
  * @param {{width: number, height: number}} box @param {import("./marks.js").Look} look
@@ -49,12 +63,14 @@ export function labelInside(context, { clusters = [], axes }, box, look) {
   context.save();
   Object.assign(context, { font: `650 ${size}px sans-serif`, textAlign: "center", lineJoin: "round", lineWidth: 3 });
   Object.assign(context, { fillStyle: look.ink, strokeStyle: look.paper });
+  const room = box.width / Math.max(2, Math.sqrt(clusters.length) + 0.5);
   for (const cluster of clusters) {
-    const half = Math.min(context.measureText(cluster.label).width / 2, box.width / 4);
+    const label = abridged(context, cluster.label, 1.15 * room);
+    const half = Math.min(context.measureText(label).width, room) / 2;
     const x = Math.max(half, Math.min(box.width - half, cluster.x * box.width));
     const y = Math.max(size, (1 - cluster.y) * box.height - 5);
-    context.strokeText(cluster.label, x, y, 2 * half);
-    context.fillText(cluster.label, x, y, 2 * half);
+    context.strokeText(label, x, y, 2 * half);
+    context.fillText(label, x, y, 2 * half);
   }
   Object.assign(context, { font: `${10 * look.zoom}px sans-serif`, textAlign: "right", textBaseline: "middle" });
   [...axes].reverse().forEach((axis, across) => {
