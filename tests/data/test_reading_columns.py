@@ -139,7 +139,7 @@ def test_kinds_are_the_same_from_a_file_and_from_a_frame(case):
 
 def test_a_given_kind_is_obeyed():
     assert one_column(["01", "2", "01"], kinds=(("V", "category"),)).frame["v"].tolist() == ["01", "2", "01"]
-    assert one_column(["2", "4", "5+"], kinds=(("v", "number"),)).column("v").missing == 1
+    assert one_column(["2", "4", "many"], kinds=(("v", "number"),)).column("v").missing == 1
     assert one_column(range(30), kinds=(("v", "number"),)).column("v").kind == "number"
     assert one_column(["20240131", "20240201"], kinds=(("v", "date"),)).frame["v"][0] == datetime(2024, 1, 31)
     assert one_column(["x", "z"], kinds=(("v", "id"),)).column("v").kind == "id"

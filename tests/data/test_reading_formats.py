@@ -190,7 +190,7 @@ def test_arff_reads_quotes_escapes_dates_comments_and_gaps():
     }
     assert table_of(text).notes[:2] == (
         "Ignored the weight of 1 row (line 10).",
-        "Skipped 1 line whose values do not match the attributes (line 11): 'cut short'.",
+        "Skipped 1 row whose cells do not match the columns (line 11): 'cut short'.",
     )
 
 

@@ -38,6 +38,14 @@ def test_a_row_is_repaired_where_one_reading_fits(row, meant, copies):
     assert (len(found), found[30], found[29 + copies]) == (120 + copies, meant, meant)
 
 
+def test_a_last_column_that_every_row_stops_short_of_is_empty():
+    assert cells(lines("a,b,c,remark", "1,2,x", "3,4,y", "5,6,z")) == [
+        [1, 2, "x", None],
+        [3, 4, "y", None],
+        [5, 6, "z", None],
+    ]
+
+
 def test_doubled_tabs_lose_no_row():
     rows = [f"{at}.25" + "\t" * (1 + (at % 7 == 3)) + f"{at % 5}.5\t{'ab'[at % 2]}" for at in range(60)]
     assert cells(lines(*rows)) == [[at + 0.25, at % 5 + 0.5, "ab"[at % 2]] for at in range(60)]

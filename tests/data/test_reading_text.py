@@ -36,7 +36,7 @@ SAME_TABLE = {
     "utf-16 with no mark": (CLEAN.encode("utf-16-le"), "utf-16-le"),
     "utf-16, high byte first": (CLEAN.encode("utf-16-be"), "utf-16-be"),
     "decomposed accents": (CLEAN.replace("é", "e\u0301"), ""),
-    "cp1252": (CLEAN.encode("cp1252"), "cp1252"),
+    "cp1252": (CLEAN.encode("cp1252"), "which gives 'café'"),
     "crlf": (CLEAN.replace("\n", "\r\n"), ""),
     "cr": (CLEAN.replace("\n", "\r"), ""),
     "no last line end": (CLEAN.strip(), ""),
@@ -62,7 +62,7 @@ SAME_TABLE = {
     "padded quotes": (CLEAN.replace(",tea", ', "tea"'), ""),
     "stray quote": (CLEAN.replace("20,tea", '20,"tea'), "stray quotes as plain text in 1 line (line 3)"),
     "missing separator": (CLEAN.replace("2.25,20", "2.25 20"), "Restored a missing separator"),
-    "overlong row": (with_line("9,9,tea,9"), "more cells than there are columns (line 4)"),
+    "overlong row": (with_line("9,9,tea,9"), "cells do not match the columns (line 4)"),
     "whole lines in quotes": ("".join(f'"{line}"\n' for line in CLEAN.splitlines()), "quotes around whole lines"),
     "label padded with NUL": (CLEAN.replace("20,tea", "20,tea\0"), "Merged labels"),
     "markdown": ("".join(f"| {line} |\n" for line in with_line("---,---,---", 1).replace(",", " | ").split("\n")), ""),
@@ -129,7 +129,7 @@ def test_aligned_text_may_hold_single_spaces():
 def test_a_short_row_is_filled_with_gaps():
     text = with_line("9.5,30")
     assert [column[2] for column in cells(text).values()] == [9.5, 30, None]
-    assert table_of(text).notes == ("Filled the end of 1 short row with gaps (line 4).",)
+    assert table_of(text).notes == ("Filled the end of 1 row with gaps (line 4).",)
 
 
 def test_rows_that_only_resemble_comments_or_totals_are_kept():
@@ -153,7 +153,7 @@ def test_overrides_are_obeyed():
         (b"\xef\xbb\xbf", {}, "is empty"),
         (b"a,b,c\n", {}, "no rows"),
         (bytes(range(256)) * 4, {}, "binary"),
-        (b'[{"a": 1, "b": 2}]', {}, "JSON"),
+        (b"<html><table></table></html>", {}, "HTML"),
         (b"a,b\n\xe9,1\n", {"encoding": "utf-8"}, "not valid utf-8"),
         (CLEAN, {"encoding": "klingon"}, "no encoding 'klingon'"),
         (CLEAN, {"separator": "ab"}, "one character"),
@@ -162,7 +162,7 @@ def test_overrides_are_obeyed():
         (CLEAN, {"kinds": (("sise", "id"),)}, "Did you mean 'size'"),
         (CLEAN, {"kinds": (("kind", "number"),)}, "holds no numbers"),
         ("x,y,c\n1,5,2,5,a\n3,5,4,5,b\n", {}, "names 3 columns, but the rows have 5"),
-        ("t,y\na,1\nb,0\nc,1\nd,e,1\nf,g,h,0\n", {}, "starting with line 5"),
+        ("t,y\n7,1\n8,0\n9,1\n4,e,1\n5,g,h,0\n", {}, "lines 5–6"),
     ],
 )
 def test_unusable_input_gets_one_plain_error(data, choices, message):

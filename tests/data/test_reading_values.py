@@ -144,7 +144,7 @@ def test_a_workbooks_error_cells_are_noted():
     [
         ("cp1251", ["Москва", "Казань", "Пермь"]),
         ("cp1250", ["Łódź", "Gdańsk", "Kraków"]),
-        ("cp1250", ["Plzeň", "Třebíč", "Děčín"]),
+        ("cp1250", ["žena", "muž", "středoškolské"]),
         ("gbk", ["北京", "上海", "广州"]),
         ("cp932", ["東京", "大阪", "さいたま"]),
         ("cp1252", ["München", "Köln", "Gießen"]),

@@ -41,6 +41,7 @@ def test_among_closing_flags_the_one_that_the_measurements_explain_is_the_target
     assert guess_target(from_frame(pd.DataFrame({"income": income, "bought": (income > 1) * 1, **flags}))) == "bought"
 
 
-def test_labels_sort_by_value_only_when_all_are_numbers():
+def test_labels_sort_by_value_only_when_all_are_amounts():
     assert sort_labels(["10", "2", "-1", "+1", "2"]) == ("-1", "+1", "2", "10")
-    assert sort_labels(["10", "2", "5+"]) == ("10", "2", "5+")
+    assert sort_labels(["10", "2", "5+"]) == ("2", "5+", "10")
+    assert sort_labels(["10", "2", "x"]) == ("10", "2", "x")

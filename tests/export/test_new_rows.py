@@ -167,7 +167,7 @@ def test_each_sentence_gets_one_answer(trained, line):
 
 
 def test_a_workbooks_shares_are_the_percentages_of_a_text_file(trained):
-    answers = trained("rate,y", *(f"{n}%,{'ab'[n > 50]}" for n in range(100)))
+    answers = trained("rate,y", *(f"{n}%,{'ab'[n > 50]}" for n in [*range(100)] * 2))
     assert (
         predicted(answers(data=workbook([["rate"], [0.9], [0.1]])))
         == predicted(answers("rate", "90%", "10"))

@@ -8,7 +8,7 @@ import pytest
 
 from core.data.sources import File, Upload
 from core.export import stored
-from core.lessons.lesson import read_folder
+from core.lessons.lesson import read_lessons
 from core.study import results
 from core.study.comparison import run
 from core.study.deciding.sealed import Seal, seal_of
@@ -52,8 +52,8 @@ def test_a_script_prints_what_it_printed(execute, monkeypatch):
 
 
 def test_a_lesson_opens():
-    (lesson,) = read_folder(FOLDER / "lessons")
-    assert lesson.experiment.models
+    lessons, faults = read_lessons(FOLDER / "lessons")
+    assert not faults and lessons[0].experiment.models
 
 
 def test_an_experiment_keeps_its_rows_and_classes_though_its_file_would_now_be_refused_or_read_otherwise():

@@ -14,7 +14,8 @@ from .notes import quoted
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 WESTERN = "cp1252"
 # Windows' encodings for Central European, Cyrillic, Greek, Turkish, Chinese, Japanese and Korean, and two from Unix.
-LEGACY = (WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "big5", "cp932", "cp949", "euc-jp", "koi8-r")
+# Big5 is left out: it takes "öl" or "°C" in a short Western file for one character.
+LEGACY = (WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "cp932", "cp949", "euc-jp", "koi8-r")
 QUOTED_WORDS = 4
 BLOCK_CHARACTERS = 2**22
 # A wide table needs longer blocks, since each block costs one array for every column.

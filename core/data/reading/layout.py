@@ -95,9 +95,9 @@ def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
     below = [row for row in rows if row.line > header.line] if header else rows[_table_start(rows, profile) :]
     cells, declared, taken = header.cells if header else [], Declared(), [header]
     if header and reading.rules > 1:
-        # The header's own width is the table's if enough rows have it, however many others hold a stray separator.
+        # The header's own width is the table's if enough rows have it, however many others are longer or shorter.
         fitting = [row for row in below if len(row.cells) == len(cells)]
-        if len(cells) < profile.width and len(fitting) >= max(2, len(below) / 10):
+        if len(cells) != profile.width and len(fitting) >= max(2, len(below) / 10):
             profile = _profile(fitting)
         declared, count = orange_roles(below[:2], profile.width)
         taken, below = [header, *below[:count]], below[count:]
@@ -114,7 +114,8 @@ def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
         action = "Took the columns' types and roles from {}" if declared.gaps else "Took the columns' names from {}"
         incidents += [Incident(action, "header row", row.line) for row in taken if row]
     regular = [row.cells for row in data if len(row.cells) == profile.width]
-    names = _names(header._replace(cells=cells), regular, profile.width, name, reading) if header else None
+    names = _names(header._replace(cells=cells), regular, profile.width, name, reading) if header else []
+    unfilled = [Usual()] * (len(names) - profile.width)  # named columns that most rows stop short of
     return Layout(
         names=tuple(names or [""] * profile.width),
         header_line=header.line if header else 0,
@@ -122,8 +123,8 @@ def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
         first_line=data[0].line,
         value_columns=profile.value_columns,
         incidents=tuple(incidents),
-        usual=cache(lambda: [Usual.of([row[index] for row in regular]) for index in range(profile.width)]),
-        ends_omitted=all(row.cells[-1] for row in data) and any("" in row.cells for row in data),
+        usual=cache(lambda: [Usual.of([row[index] for row in regular]) for index in range(profile.width)] + unfilled),
+        ends_omitted=bool(unfilled) or (all(r.cells[-1] for r in data) and any("" in r.cells for r in data)),
         declared=declared,
     )
 

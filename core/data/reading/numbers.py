@@ -1,5 +1,6 @@
 """Numbers as people write them: either decimal mark, thousands marks, currency, percent, units, accountants' minus."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,7 +48,7 @@ def evident_decimal(columns: Sequence[pa.ChunkedArray | pa.Array]) -> DecimalMar
     if not columns:
         return None
     sample = pa.concat_arrays([part for column in columns[:: len(columns) // 100 + 1] for part in _spread(column)])
-    digits = pc.utf8_trim(sample.drop_null(), " \t\"'()<=>+-−%$€£¥\xa0")
+    digits = pc.utf8_trim(sample.drop_null(), " \t\"'()<=>+-−%$€£Ł¥\xa0")
     point, comma = (_matches(digits, UNSIGNED[mark]) for mark in OTHER_MARK)
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     return None if points == commas else "." if points > commas else ","
@@ -130,7 +131,7 @@ def _shared_affix(affixes: np.ndarray) -> str:
     if len(set(np.char.strip(written))) != 1:
         return ""
     affix = str(written[counts.argmax()])
-    if affix.strip().isalpha():
+    if affix.strip().isalpha() and not re.fullmatch(CURRENCY, affix.strip()):
         return affix.strip() if counts.sum() > len(affixes) / 2 and (affix[0] == " " or counts.sum() > 5) else ""
     return affix.strip()
 
