@@ -3,8 +3,9 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from pages.ui import frame, routes, server
+from pages.ui import frame, guard, routes, server
 
 PAGES = ("compare", "data", "tune", "inspect", "decide", "triage", "learn")
 
@@ -15,4 +16,10 @@ def main() -> None:
     frame.show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, routes=routes.routes(), lifespan=server.lifespan, on_script_error=frame.apologise)
+app = st.App(
+    main,
+    routes=routes.routes(),
+    middleware=[Middleware(guard.OwnRequestsOnly)],
+    lifespan=server.lifespan,
+    on_script_error=frame.apologise,
+)

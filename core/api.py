@@ -16,7 +16,7 @@ from .data.reading import from_frame, read, to_frame
 from .data.reading.limits import MAX_BYTES
 from .data.reading.record import as_read, record_of
 from .data.schema import Schema
-from .data.sources import File, Upload, named_source
+from .data.sources import Builtin, File, Upload, named_source
 from .data.splits import Mode, Splitting
 from .data.table import DecimalMark, Kind, Reading
 from .data.testfile import scored_rows
@@ -32,6 +32,8 @@ from .study.triage import procedure, words
 from .study.triage.case import open_case
 from .study.triage.verdict import Verdict
 from .wording import number
+
+_GENERATED = "generated"  # in a frame's attrs: its columns that are known to be no leaks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +76,10 @@ def generate(name: str, *, seed: int = 0, **settings: float | None) -> pd.DataFr
 
     The last column holds the classes.
     """
-    return Experiment(named_source(name, **settings), seed=seed).source.frame(seed)  # type: ignore[union-attr]
+    frame = Experiment(source := named_source(name, **settings), seed=seed).source.frame(seed).copy()  # type: ignore[union-attr]
+    if not isinstance(source, Builtin):
+        frame.attrs[_GENERATED] = list(frame.columns)
+    return frame
 
 
 def read_table(
@@ -152,6 +157,10 @@ def compare(
     threshold: float | None = None,
     cost_fp: float = 1.0,
     cost_fn: float = 1.0,
+    keep: Sequence[str] = (),
+    group: str | None = None,
+    date: str | None = None,
+    checks: bool = True,
     seed: int = 0,
 ) -> Result:
     """Fits and scores models in this process. Raises InputError for input that cannot be used.
@@ -159,6 +168,9 @@ def compare(
     A model is a spec such as "knn:n_neighbors=5", or a scikit-learn classifier, which is cloned. With three or more
     classes, naming a `positive` one compares it against the rest. A list of 0/1 columns as `target` is a multi-label
     task. `scores` names columns of predictions to judge, in place of fitting models.
+
+    Copies and repeating ids guide the split, and leaks are left out, unless `keep` or `features` names them or `checks`
+    is False. `group` and `date` name columns for the split to follow.
     """
     if scores and (models or features or test is not None):
         raise InputError("Columns of scores are judged as they are. Leave out models, features and test.")
@@ -168,9 +180,12 @@ def compare(
     specs = [ModelSpec.parse(model) if isinstance(model, str) else _stand_in(model) for model in given]
     experiment = Experiment(
         source=_as_source(frame, files),
-        task=_task(target, features, scores),
+        task=_task(frame, target, features, keep, scores),
         split=Splitting(
             evaluate or ("holdout" if test is None else "file"),
+            group=group,
+            date=date,
+            checked=checks,
             test_file=None if test is None else _as_source(test, files),
         ),
         models=lineup(specs),
@@ -213,20 +228,24 @@ def triage(
     cost_fp: float = 1.0,
     cost_fn: float = 1.0,
     keep: Sequence[str] = (),
+    group: str | None = None,
+    date: str | None = None,
+    checks: bool = True,
     budget: float = 60.0,
     seed: int = 0,
 ) -> Triage:
     """Is there signal, is anything wrong, and which model, threshold and columns? Raises InputError as `compare` does.
 
-    Suspected leaks are left out unless `keep` names them. No new fit starts after `budget` seconds.
+    The data checks are those of `compare`. No new fit starts after `budget` seconds.
     """
     if not (isinstance(budget, int | float) and budget > 0):
         raise InputError(f"The budget cannot be {budget!r}. Give a number of seconds above 0.")
     files: dict[str, pd.DataFrame] = {}
     decision = Decision(None if positive is None else str(positive), positive is not None, cost_fp, cost_fn)
-    experiment, lab = Experiment(_as_source(frame, files), _task(target, features), decision=decision, seed=seed), Lab()
-    case = open_case(experiment, files, lab)
-    *_, verdict = procedure.triage(case, [case.table.column(n).name for n in _names(keep) or ()], lab, Budget(budget))
+    source, split = _as_source(frame, files), Splitting(group=group, date=date, checked=checks)
+    experiment = Experiment(source, _task(frame, target, features, keep), split=split, decision=decision, seed=seed)
+    lab = Lab()
+    *_, verdict = procedure.triage(open_case(experiment, files, lab), lab, Budget(budget))
     return Triage(verdict)
 
 
@@ -239,10 +258,11 @@ def _stand_in(estimator: object) -> ModelSpec:
     return ModelSpec("baseline")
 
 
-def _task(target: object, features: object, scores: object = None) -> Task:
+def _task(frame: pd.DataFrame, target: object, features: object, keep: object, scores: object = None) -> Task:
+    kept = (*(_names(keep) or ()), *(name for name in frame.attrs.get(_GENERATED, ()) if name in frame))
     targets = _names(target) or ()
     labels = targets if len(targets) > 1 else ()
-    return Task(next(iter(targets), None), _names(features), labels=labels, scores=_names(scores) or ())
+    return Task(next(iter(targets), None), _names(features), labels=labels, scores=_names(scores) or (), keep=kept)
 
 
 def _names(given: Any) -> tuple[str, ...] | None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui import address, datasets, frame, painting, presenting, state
+from pages.ui import address, datasets, findings, frame, painting, presenting, state
 from pages.ui.board import show_board
 from pages.ui.models import model_list
 
@@ -11,6 +11,8 @@ work = state.work()
 with st.container():
     if work.presenting:
         presenting.bar()
+    else:
+        findings.line()
 
 
 @st.fragment(key=state.LIVE)

@@ -6,7 +6,7 @@ from core.data.labels import likely_labels
 from core.data.sources import Upload
 from core.study.problem import target_column
 from core.study.summary import dataset_facts, preview
-from pages.ui import datasets, display, frame, names, reading, roles, sources, state
+from pages.ui import datasets, display, findings, frame, names, reading, roles, sources, state
 from pages.ui.text import plain
 
 work, draft = state.work(), state.drafted()
@@ -54,7 +54,9 @@ if table is not None:
                 for warning in work.comparison.problem.dataset.warnings:
                     st.warning(plain(warning))
                 st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
-        st.dataframe(preview(table), hide_index=True, height=285, placeholder="")
+        findings.line()
+        st.dataframe(preview(table, work.comparison), hide_index=True, height=285, placeholder="")
+        st.caption("The first rows, without any that are sealed for the test.")
 if isinstance(draft.source, Upload) and draft.source.digest in work.files:
     with right if table is not None else st.container():
         reading.what_was_read(draft.source, table)

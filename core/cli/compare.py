@@ -5,7 +5,7 @@ from ..errors import InputError
 from ..evaluation.metrics import Measures
 from ..study import comparison as study
 from ..study import results
-from ..study.deciding.sealed import opened, sealed_measures, why_no_test
+from ..study.deciding.sealed import opened, seal_of, sealed_measures, why_no_test
 from . import exports
 from .options import add_experiment, experiment_of, open_lab, refuse_idle
 from .output import add_json, print_json, progress
@@ -31,11 +31,16 @@ def run(arguments: argparse.Namespace) -> None:
             contender.jobs[-1].future.exception()
         progress("")
         test = _opened(comparison) if arguments.open_test else None
-        exports.write(arguments, replace(comparison, experiment=opened(comparison)) if test else comparison, files)
+        if test:
+            comparison = replace(comparison, experiment=opened(comparison))
+        exports.write(arguments, comparison, files)
         if arguments.json:
-            print_json(results.document(comparison) | ({"test": results.figures(test)} if test else {}))
+            sealed = {"test": results.sealed_document(comparison, test, seal_of(comparison, files))} if test else {}
+            print_json(results.document(comparison) | sealed)
         else:
-            print(results.text(comparison) + (f"\n\n{results.sealed_text(comparison, test)}" if test else ""))
+            print(results.text(comparison))
+            if test:
+                print(f"\n{results.sealed_text(comparison, test, seal_of(comparison, files))}")
 
 
 def _opened(comparison: study.Comparison) -> Measures:

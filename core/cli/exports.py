@@ -1,14 +1,17 @@
 """The options that write files."""
 
 import argparse
+import contextlib
 import os
+import re
 import sys
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Collection
+from pathlib import Path, PureWindowsPath
 
-from ..data.sources import File
+from ..data.sources import File, Upload
 from ..errors import InputError
 from ..export import predictions, script, stored
+from ..export.files import check_writable, same_file, write_file
 from ..export.report import to_report
 from ..export.spreadsheet import to_csv
 from ..study import results
@@ -16,6 +19,7 @@ from ..study.comparison import Comparison
 from ..study.problem import Files
 from ..study.triage.verdict import Verdict
 
+_TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".ods", ".parquet", ".arff", ".sav", ".dta", ".gz")
 _OUTPUTS = {
     "save": "the experiment, with its data",
     "report": "an HTML report that works offline",
@@ -38,25 +42,44 @@ def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
     paths = {name: path for name in _OUTPUTS if (path := getattr(arguments, name))}
     if arguments.predict and "predictions" not in paths:
         raise InputError("--predict needs --predictions FILE, to say where the answers go.")
-    taken = [Path(p).resolve() for p in (arguments.file, arguments.test_file, arguments.predict) if p]
-    opened = [Path(arguments.experiment).resolve()] if arguments.experiment else []
+    taken = [Path(p) for p in (arguments.file, arguments.test_file, arguments.predict) if p]
+    opened = [Path(arguments.experiment)] if arguments.experiment else []
     for name, path in paths.items():
-        if path.resolve() in (taken if name == "save" else taken + opened):
+        if any(same_file(path, other) for other in (taken if name == "save" else taken + opened)):
             raise InputError(
                 f"'{path}' is already in use by this command, and would be overwritten. Choose another name."
             )
-        if path.is_dir() or not os.access(path.parent, os.W_OK):
-            raise InputError(f"Cannot write '{path}'. Name a file in a folder that exists.")
-        taken.append(path.resolve())
+        check_writable(path)
+        taken.append(path)
     return paths
 
 
+def _beside(folder: Path, file: File, taken: Collection[Path]) -> Path:
+    """Where a script finds a table that came inside an experiment file. No other file is written over."""
+    name = Path(re.sub(r"[^\w .()-]", "_", PureWindowsPath(file.name).name).strip(". ")[:100] or "data")
+    if name.suffix.lower() not in _TABLE_ENDINGS:  # or an experiment from a stranger could plant a program here
+        name = Path(f"{name}.data")
+    for path in (folder / name, folder / f"{name.stem}-{file.digest[:8]}{name.suffix}"):
+        free = not (path.exists() or path.is_symlink() or any(same_file(path, other) for other in taken))
+        if free or (path.is_file() and path.read_bytes() == file.data):
+            return path
+    raise InputError(f"The script needs its table beside it, and '{path}' is taken. Choose another folder.")
+
+
 def write(arguments: argparse.Namespace, comparison: Comparison, files: Files, verdict: Verdict | None = None) -> None:
+    paths, tables = wanted(arguments), dict[Path, bytes]()
+
     def as_script() -> bytes:
-        experiment = comparison.experiment
-        given = ((experiment.source, arguments.file), (experiment.split.test_file, arguments.test_file))
-        paths = {getattr(source, "digest", ""): path and str(Path(path).resolve()) for source, path in given}
-        steps = script.cells(comparison, comparison.rivals, files, paths)
+        experiment, folder, places = comparison.experiment, paths["script"].resolve().parent, {}
+        for source, given in ((experiment.source, arguments.file), (experiment.split.test_file, arguments.test_file)):
+            if isinstance(source, Upload) and isinstance(file := files[source.digest], File):
+                path = Path(given) if given else _beside(folder, file, [*paths.values(), *tables])
+                if not (given or path.exists()):
+                    tables[path] = file.data
+                with contextlib.suppress(ValueError):  # on Windows, no path leads from one drive to another
+                    path = Path(os.path.relpath(path.parent.resolve() / path.name, folder))
+                places[source.digest] = path.as_posix()
+        steps = script.cells(comparison, comparison.rivals, files, places)
         return script.to_notebook(steps) if arguments.script.suffix == ".ipynb" else script.to_script(steps)
 
     def as_predictions() -> bytes:
@@ -69,14 +92,16 @@ def write(arguments: argparse.Namespace, comparison: Comparison, files: Files, v
 
     makers: dict[str, Callable[[], bytes]] = {
         "save": lambda: stored.to_file(comparison.experiment, files),
-        "report": lambda: to_report(comparison, verdict),
+        "report": lambda: to_report(comparison, files, verdict),
         "script": as_script,
         "leaderboard": lambda: to_csv(results.leaderboard(comparison)),
         "predictions": as_predictions,
         "save_model": lambda: predictions.to_skops(predictions.decider(comparison, comparison.chosen)),
     }
-    for path, data in [(path, makers[name]()) for name, path in wanted(arguments).items()]:
-        try:
-            path.write_bytes(data)
-        except OSError as error:
-            raise InputError(f"Cannot write '{path}': {error.strerror}.") from None
+    made = {path: makers[name]() for name, path in paths.items()}
+    for path, data in (tables | made).items():
+        write_file(path, data)
+    for path in tables:
+        print(f"The script reads its table from '{path.name}', which was written beside it.", file=sys.stderr)
+    if "save_model" in paths and (spec := comparison.chosen.spec) and spec.holds_rows:
+        print(f"{paths['save_model'].name}: {predictions.HOLDS_ROWS}", file=sys.stderr)

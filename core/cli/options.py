@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..evaluation.thresholds import RULES
 from ..export import stored
 from ..models.spec import ModelSpec
+from ..study.deciding.record import after_use
 from ..study.experiment import Experiment, ViewKind, lineup
 from ..study.judge import Judge
 from ..study.lab import FIT_SECONDS, Lab
@@ -48,6 +49,8 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     data.add_argument("--experiment", metavar="FILE", help="a saved experiment; the other options then change it")
     data.add_argument("--target", metavar="COL", help="the column of classes (default: guessed)")
     data.add_argument("--features", type=names, metavar="A,B", help="default: every usable column")
+    data.add_argument("--keep", type=names, metavar="A,B", help="use columns that would be left out as leaks or ids")
+    data.add_argument("--pool-levels", action="store_true", default=None, help="do not target-encode rare levels")
     data.add_argument("--positive", metavar="LABEL", help="default: the rarer; with 3+ classes, this against the rest")
     data.add_argument("--labels", type=names, metavar="A,B", help="several 0/1 targets; --target is the one shown")
     data.add_argument("--scores", type=names, metavar="A,B", help="judge these columns of scores; fit nothing")
@@ -69,7 +72,12 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     split.add_argument("--folds", type=int, metavar="N", help="default: 5")
     split.add_argument("--group", metavar="COL", help="keep the rows that share this column's value on one side")
     split.add_argument("--date", metavar="COL", help="fit on earlier rows and score on later ones")
-    split.add_argument("--duplicates-together", action="store_true", default=None, help="keep equal rows on one side")
+    split.add_argument(
+        "--duplicates-together", action=argparse.BooleanOptionalAction, help="all equal rows, or none (default: copies)"
+    )
+    split.add_argument(
+        "--checks", action=argparse.BooleanOptionalAction, help="act on copies, repeating ids and leaks (default: yes)"
+    )
     split.add_argument("--seed", type=int, metavar="N", help="default: 0")
 
     group = parser.add_argument_group("models and costs")
@@ -113,10 +121,14 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     if a.experiment is None:
         base = Experiment(upload(a.file) if a.file is not None else named_source(a.dataset))
     else:
-        base, saved = stored.from_file(File.open(a.experiment).data)
+        earlier, saved = stored.from_file(File.open(a.experiment).data)
         files |= saved
         # A threshold and a rule each take the other's place.
-        base = base.deciding(**({"rule": None} if a.threshold is not None else {"threshold": None} if a.rule else {}))
+        base = earlier.deciding(
+            **({"rule": None} if a.threshold is not None else {"threshold": None} if a.rule else {})
+        )
+    if a.checks and not base.split.checked:
+        base = replace(base, split=replace(base.split, duplicates_together=base.split.duplicates_together or None))
     if a.test_file:
         if a.evaluate:
             raise InputError("--test-file and --evaluate both say which rows score the models. Give only one.")
@@ -133,6 +145,8 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
             base.task,
             target=a.target,
             features=a.features,
+            keep=a.keep,
+            pool_levels=a.pool_levels,
             labels=a.labels,
             scores=a.scores,
             cut=a.cut,
@@ -149,6 +163,7 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
             group=a.group,
             date=a.date,
             duplicates_together=a.duplicates_together,
+            checked=a.checks,
         ),
         models=a.model and lineup([ModelSpec.parse(spec) for spec in a.model]),
         decision=_given(
@@ -167,7 +182,7 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         ),
         seed=a.seed,
     )
-    return experiment, files
+    return experiment if a.experiment is None else after_use(earlier, experiment), files
 
 
 def refuse_idle(arguments: argparse.Namespace, judge: Judge) -> None:

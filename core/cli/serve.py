@@ -20,6 +20,9 @@ _THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="tables that every visitor can open")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this computer only)")
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="a proxy's host name, beside localhost"
+    )
     parser.add_argument("--port", type=int, default=8501, help="default: 8501")
     parser.add_argument(
         "--lessons", type=Path, metavar="FOLDER", help="your own lessons, shown before the built-in ones"
@@ -58,6 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.address={host}"]
     # With no name for itself, Streamlit would ask a host on the internet for its public address.
     named = ["--browser.serverAddress=localhost"] * (host in _EVERY_INTERFACE)
+    if arguments.allow_host:
+        named += [f"--server.allowedHosts={name}" for name in (*arguments.allow_host, *_THIS_COMPUTER, host)]
     # A server that crashes or is killed outright cannot remove its own temporary files.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         server = subprocess.Popen(

@@ -6,14 +6,13 @@ from ..study.triage import words
 from ..study.triage.case import open_case
 from ..study.triage.procedure import triage
 from . import exports
-from .options import add_budget, add_experiment, experiment_of, names, open_lab, refuse_idle
+from .options import add_budget, add_experiment, experiment_of, open_lab, refuse_idle
 from .output import add_json, print_json, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_experiment(parser, models=False)
     group = parser.add_argument_group("triage")
-    group.add_argument("--keep", type=names, default=(), metavar="A,B", help="suspected leaks that you vouch for")
     add_budget(group)
     exports.add_exports(parser)
     add_json(parser)
@@ -25,8 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
         case = open_case(experiment, files, lab)
         refuse_idle(arguments, case.judge)
         writing = exports.wanted(arguments)
-        kept = [case.table.column(name).name for name in arguments.keep]
-        for verdict in triage(case, kept, lab, Budget(arguments.budget)):
+        for verdict in triage(case, lab, Budget(arguments.budget)):
             progress(verdict.doing and f"{verdict.doing}…")
         if writing:
             exports.write(arguments, start(verdict.on_board(experiment), files, lab), files, verdict)

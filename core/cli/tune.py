@@ -8,6 +8,7 @@ from ..study.background import Budget
 from ..study.comparison import Comparison, prepared
 from ..study.comparison import run as start
 from ..study.experiment import Entry
+from ..study.findings import findings_of
 from ..study.tuning import outcome, search, space
 from ..study.tuning.trials import Candidate
 from . import exports
@@ -36,14 +37,15 @@ def run(arguments: argparse.Namespace) -> None:
         refuse_idle(arguments, comparison.judge)
         candidates, writing = _candidates(arguments, comparison), exports.wanted(arguments)
         for found in search.search(comparison, candidates, arguments.metric, Budget(arguments.budget)):
-            progress(f"Tried {len(found.trials())} of {len(candidates)}…")
+            progress(f"Tried {found.tried} of {len(candidates)}…")
         progress("")
         if writing:  # with each model at its best setting
             picks = [best.candidate for entry in experiment.models if (best := found.best(entry.slot))]
             tuned = reduce(lambda e, pick: e.tuning(pick.slot, pick.spec), picks, experiment)
             exports.write(arguments, start(tuned, files, lab), files)
+    findings = findings_of(comparison.scene.prepared)
     if arguments.json:
-        print_json(outcome.document(found, experiment.models))
+        print_json(outcome.document(found, experiment.models) | {"findings": [each.document for each in findings]})
         return
     lines = [outcome.table(found, experiment.models).to_string(index=False), ""] if found.trials() else []
     if arguments.learning_curve:
@@ -52,7 +54,10 @@ def run(arguments: argparse.Namespace) -> None:
         for entry in experiment.models:
             named = {"Best": found.best(entry.slot), "Simplest within one standard error": found.simplest(entry.slot)}
             lines += [f"{word}: --model {trial.candidate.spec}" for word, trial in named.items() if trial]
-    print("\n".join([*lines, *found.notes]))
+            lines += filter(None, [outcome.expectation(found, entry.slot)])
+        if len(experiment.models) > 1 and (overall := outcome.expectation(found)):
+            lines.append(f"Over all the models: {overall[0].lower()}{overall[1:]}")
+    print("\n".join([*lines, *found.notes, *(finding.brief for finding in findings)]))
 
 
 def _candidates(arguments: argparse.Namespace, comparison: Comparison) -> list[Candidate]:
@@ -67,6 +72,9 @@ def _candidates(arguments: argparse.Namespace, comparison: Comparison) -> list[C
         axes = dict(_axis(entries[0], text) for text in arguments.grid)
         if len(axes) < len(arguments.grid):
             raise InputError("--grid names one setting twice. Join its values with +, as in --grid C=1+10.")
+        named = [key.strip().casefold() for key in parse_spec(arguments.model[0])[1]] if arguments.model else []
+        if "rebalance" in axes and "calibration" in named:  # or it would follow the rebalancing
+            axes.setdefault("calibration", [entries[0].spec["calibration"]])
         return search.grid(entries[0], axes)
     if not 1 <= arguments.trials <= space.MOST_TRIALS:
         raise InputError(f"--trials cannot be {arguments.trials}. Use a number from 1 to {space.MOST_TRIALS:,}.")

@@ -1,7 +1,7 @@
 """From a table and the roles of its columns to features and class codes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from .target import guess_target
 
 MOST_CLASSES = 100
 FEWEST_TO_SPLIT = 3
+MOST_LEVELS = 30  # of a category, that get a 0/1 column each
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai to Japanese and Chinese
 LARGEST = 1e38  # trees work in 32-bit numbers
 
 
@@ -29,9 +31,11 @@ class Task:
     labels: tuple[str, ...] = ()  # several yes-or-no targets; `target` is then the one that the board shows
     scores: tuple[str, ...] = ()  # columns of predictions to judge, in place of fitting
     class_names: tuple[tuple[str, str], ...] = ()  # a class's label, and the name that all else knows it by
+    keep: tuple[str, ...] = ()  # features, though they look like leaks or ids
+    pool_levels: bool = False  # the rarer levels of a category count as one, and are not target-encoded
 
     def __repr__(self) -> str:
-        return stable_repr(self, class_names=())
+        return stable_repr(self, class_names=(), keep=(), pool_levels=True)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Columns:
     numbers: tuple[str, ...]
     categories: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()
+    many_levels: tuple[str, ...] = ()  # the categories that are target-encoded as well
+    unspaced: tuple[str, ...] = ()  # the texts in a script that puts no spaces between words
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +85,7 @@ class Dataset:
         )
 
     def only(self, names: Sequence[str]) -> "Dataset":
-        kinds = (set(self.columns.numbers), set(self.columns.categories), set(self.columns.texts))
+        kinds = [set(kind) for kind in astuple(self.columns)]
         columns = Columns(*(tuple(name for name in names if name in kind) for kind in kinds))
         return replace(self, features=self.features[list(names)], columns=columns)
 
@@ -169,7 +175,7 @@ def make_dataset(table: Table, task: Task, reserved: Sequence[str] = ()) -> Data
         return Dataset(scores[kept], Columns(tuple(scores.columns)), target, y, classes, tuple(notes))
     names, notes = _feature_names(table, task, (target,), reserved)
     features = table.frame[names] if kept.all() else table.frame.loc[kept, names]
-    features, columns = _typed(table, features)
+    features, columns = _typed(table, task, features)
     if not kept.all():
         notes.append(f"Left out {counted(int((~kept).sum()), 'row')} whose '{target}' is missing or dropped.")
     dataset = Dataset(features, columns, target, y, classes, tuple(notes))
@@ -183,7 +189,7 @@ def _with_labels(table: Table, task: Task, reserved: Sequence[str]) -> Dataset:
     if (target := target_of(table, task)) not in labels.names:
         raise unknown("label", target, labels.names)
     names, notes = _feature_names(table, task, labels.names, reserved)
-    features, columns = _typed(table, table.frame.loc[kept, names])
+    features, columns = _typed(table, task, table.frame.loc[kept, names])
     if not kept.all():
         notes.append(f"Left out {counted(int((~kept).sum()), 'row')} with a missing label.")
     return Dataset(features, columns, target, np.empty(0), (), tuple(notes), labels=labels).showing(target)
@@ -224,10 +230,12 @@ def _check_classes(target: str, classes: Sequence[str]) -> None:
 def _feature_names(
     table: Table, task: Task, targets: Sequence[str], reserved: Sequence[str]
 ) -> tuple[list[str], list[str]]:
+    kept = [table.column(name).name for name in task.keep]
     if task.features is None:
         others = [column for column in table.columns if column.name not in (*targets, *reserved)]
-        names = [column.name for column in others if column.kind in USABLE_KINDS]
-        unused = [f"'{column.name}' ({column.kind})" for column in others if column.kind not in USABLE_KINDS]
+        usable = {column.name for column in others if column.kind in USABLE_KINDS or column.name in kept}
+        names = [column.name for column in others if column.name in usable]
+        unused = [f"'{column.name}' ({column.kind})" for column in others if column.name not in usable]
         notes = [f"Not used as features: {listing(unused)}."] if unused else []
     else:
         names, notes = list(dict.fromkeys(table.column(name).name for name in task.features)), []
@@ -245,7 +253,7 @@ def model_inputs(features: pd.DataFrame, texts: Sequence[str]) -> pd.DataFrame:
     return features.fillna(dict.fromkeys(texts, "")) if texts else features
 
 
-def _typed(table: Table, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:
+def _typed(table: Table, task: Task, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:
     """A column that is asked for by name counts as what it holds."""
     kinds = {column.name: column.kind for column in table.columns}
     others = features.select_dtypes(exclude=["number", "datetime"]).columns
@@ -255,7 +263,14 @@ def _typed(table: Table, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]
     numeric = features[numbers]
     if len(huge := numbers[(numeric.max() > LARGEST) | (numeric.min() < -LARGEST)]):
         raise InputError(f"'{huge[0]}' holds numbers beyond ±{LARGEST:g}, which overflow. Rescale it, or leave it out.")
-    return features, Columns(tuple(numbers), tuple(categories), texts)
+    many = () if task.pool_levels else many_levels(table, categories)
+    unspaced = tuple(name for name in texts if features[name].iloc[:2000].str.contains(f"[{UNSPACED}]").mean() > 0.05)
+    return features, Columns(tuple(numbers), tuple(categories), texts, many, unspaced)
+
+
+def many_levels(table: Table, categories: Iterable[str]) -> tuple[str, ...]:
+    distinct = {column.name: column.distinct for column in table.columns}
+    return tuple(name for name in categories if distinct[name] > MOST_LEVELS)
 
 
 def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:

@@ -88,6 +88,8 @@ def painted(
     # The positive class must not flip as the counts change.
     positive = dataset.rarest(split.train) if split.mode == "file" else dataset.rarest()
     split = replace(split, train=train, scored=scored, test=carried(split.test, held & False), folds=folds)
+    if split.groups is not None:
+        split = replace(split, groups=np.append(split.groups[kept], len(split.groups) + new))
     own = table.frame.assign(**{dataset.target: table.labels(dataset.target)})
     frame = pd.concat([own, added.assign(**{dataset.target: labels})], ignore_index=True)
     dataset = replace(dataset, features=pd.concat([dataset.features[kept], added]), y=y, fixed_positive=positive)

@@ -25,6 +25,11 @@ class Estimate:
         return cls(float(value), None if np.isnan(low) or np.isnan(high) else (float(low), float(high)))
 
 
+def widened(stack: np.ndarray, design_effect: float, most: float = 1.0) -> np.ndarray:
+    """A value, low and high, for rows of which `design_effect` are worth one independent row."""
+    return stack if design_effect == 1 else (stack[0] + (stack - stack[0]) * design_effect**0.5).clip(0, most)
+
+
 def ratio(top: Any, bottom: Any) -> np.ndarray:
     """NaN where the bottom is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):

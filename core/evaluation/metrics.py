@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .intervals import TAILS, Estimate, between_classes, loss_estimate, ratio, share
+from .intervals import TAILS, Estimate, between_classes, loss_estimate, ratio, share, widened
 from .ranking import average_precision, roc_auc
 from .reliability import reliability_bins
 from .sweep import Prices, sweep
@@ -60,6 +60,15 @@ def _log_loss(given_to_truth: np.ndarray) -> Estimate:
     return loss_estimate(losses, max(losses.max(), np.log(len(losses) + 1)))
 
 
+def _widened(estimates: dict[str, Estimate], design_effect: float) -> dict[str, Estimate]:
+    found = dict(estimates)
+    for name, estimate in estimates.items():
+        if estimate.interval:
+            most = np.inf if METRICS[name].lower_is_better else 1
+            found[name] = Estimate.of(*widened(np.array([estimate.value, *estimate.interval]), design_effect, most))
+    return found
+
+
 def two_class(truth: np.ndarray, score: np.ndarray, threshold: float, prices: Prices) -> Measures:
     """The confusion matrix has the negative class first."""
     at = sweep(truth, score, np.array([threshold]), prices)
@@ -77,7 +86,8 @@ def two_class(truth: np.ndarray, score: np.ndarray, threshold: float, prices: Pr
         estimates["ece"] = Estimate(reliability_bins(truth, score).ece)
     else:
         estimates |= dict.fromkeys(("brier", "log_loss", "ece"), Estimate(None, reason=NOT_PROBABILITIES))
-    return Measures(at.confusion[0], estimates)
+    others = {name: estimate for name, estimate in estimates.items() if name not in AT_THRESHOLD}
+    return Measures(at.confusion[0], estimates | _widened(others, prices.design_effect))
 
 
 def decide(scores: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
@@ -99,7 +109,9 @@ def macro_averages(confusion: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def many_class(y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None = None) -> Measures:
+def many_class(
+    y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None = None, design_effect: float = 1.0
+) -> Measures:
     """Macro averages. Without a cost matrix, every mistake costs 1."""
     classes, rows = scores.shape[1], np.arange(len(y))
     predicted = decide(scores, costs)
@@ -121,7 +133,7 @@ def many_class(y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None = Non
         "log_loss": _log_loss(scores[rows, y]),
         "ece": Estimate(reliability_bins(scores.argmax(axis=1) == y, scores.max(axis=1)).ece),
     }
-    return Measures(confusion, estimates)
+    return Measures(confusion, _widened(estimates, design_effect))
 
 
 def _resampled(confusion: np.ndarray, times: int = 400) -> np.ndarray:

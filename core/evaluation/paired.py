@@ -5,40 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from scipy import sparse
 from scipy.special import binom, ndtr
 
-from .intervals import Z, ratio
-from .metrics import AT_THRESHOLD, are_probabilities, log_losses, macro_averages
+from .intervals import Z
+from .metrics import AT_THRESHOLD
 from .ranking import macro_auc_influence
+from .resampling import Answers, resamples, weighted
 
 MOST_RESAMPLES, FEWEST_RESAMPLES = 2000, 200
 CELLS = 2_000_000  # row weights held at once
-
-
-@dataclass(frozen=True, eq=False)
-class Answers:
-    """One model's scores and decisions. With two classes there is one column, and the positive class is 1."""
-
-    y: np.ndarray
-    predicted: np.ndarray
-    scores: np.ndarray
-    costs: np.ndarray  # of each decision
-
-    @property
-    def truth(self) -> np.ndarray:
-        width = self.scores.shape[1]
-        return self.y[:, None] == (np.arange(width) if width > 1 else 1)
-
-    @property
-    def losses(self) -> dict[str, np.ndarray]:
-        """The metrics that are a mean over rows."""
-        losses = {"cost": self.costs, "accuracy": (self.y == self.predicted) * 1.0}
-        if are_probabilities(self.scores):
-            truth, scores = self.truth, self.scores
-            given = np.where(truth, scores, 1 - scores)[:, 0] if scores.shape[1] == 1 else scores[truth]
-            losses |= {"brier": ((scores - truth) ** 2).sum(axis=1), "log_loss": log_losses(given)}
-        return losses
+_BY_COUNTS_OR_RANKS = ("precision", "recall", "f1", "average_precision")
 
 
 @dataclass(frozen=True)
@@ -60,11 +36,12 @@ def _contrast(a: int, b: int, metric: str, difference: float, error: float, step
     return Contrast(a, b, metric, difference, (difference - Z * error - step, difference + Z * error + step), p_value)
 
 
-def delong(models: Sequence[Answers]) -> list[Contrast]:
-    """Every pair's difference in AUC (DeLong, DeLong and Clarke-Pearson, 1988)."""
+def delong(models: Sequence[Answers], groups: np.ndarray | None = None) -> list[Contrast]:
+    """Every pair's difference in AUC (DeLong, DeLong and Clarke-Pearson, 1988). A group's rows pull together."""
     areas, contrasts = [macro_auc_influence(model.truth, model.scores) for model in models], []
     for a, b in combinations(range(len(models)), 2):
-        error = float(np.sqrt(((areas[a][1] - areas[b][1]) ** 2).sum()))
+        pulls = areas[a][1] - areas[b][1]
+        error = float(np.sqrt(((pulls if groups is None else np.bincount(groups, pulls)) ** 2).sum()))
         if np.isfinite(error):
             found = _contrast(a, b, "roc_auc", areas[a][0] - areas[b][0], error)
             # A perfect ranking has no variance, but it can still be the luckiest of all the orders.
@@ -73,8 +50,8 @@ def delong(models: Sequence[Answers]) -> list[Contrast]:
     return contrasts
 
 
-def bootstrap(models: Sequence[Answers], seed: int = 0) -> list[Contrast]:
-    """Every pair's difference in each other metric. Its standard error comes from resampling the rows."""
+def bootstrap(models: Sequence[Answers], seed: int = 0, groups: np.ndarray | None = None) -> list[Contrast]:
+    """Every pair's difference in each other metric. Its standard error comes from resampling the rows, or groups."""
     if len(models) < 2:
         return []
     rows, rng = len(models[0].y), np.random.default_rng(seed)
@@ -82,8 +59,7 @@ def bootstrap(models: Sequence[Answers], seed: int = 0) -> list[Contrast]:
     observed = [_weighted(model, np.ones((1, rows))) for model in models]
     chunks = []
     for start in range(0, times, at_once):
-        draws = rng.integers(0, rows, (min(at_once, times - start), rows))
-        weights = np.array([np.bincount(draw, minlength=rows) for draw in draws], dtype=float)
+        weights = resamples(np.arange(rows) if groups is None else groups, min(at_once, times - start), rng)
         chunks.append([_weighted(model, weights) for model in models])
 
     contrasts, losses = [], [model.losses for model in models]
@@ -107,30 +83,7 @@ def _least_p(one: Answers, other: Answers, metric: str) -> float:
 
 
 def _weighted(model: Answers, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """Each metric, once for each row of `weights`."""
-    rows, classes = len(model.y), max(2, model.scores.shape[1])
-    found = {name: weights @ losses / rows for name, losses in model.losses.items()}
-    cells = sparse.csr_array(
-        (np.ones(rows), (np.arange(rows), model.y * classes + model.predicted)), (rows, classes**2)
-    )
-    confusion = (weights @ cells).reshape(-1, classes, classes)
-    if classes > 2:
-        found |= macro_averages(confusion)
-    else:
-        tp, actual, said = confusion[:, 1, 1], confusion[:, 1].sum(axis=1), confusion[:, :, 1].sum(axis=1)
-        found |= {"precision": ratio(tp, said), "recall": ratio(tp, actual), "f1": ratio(2 * tp, actual + said)}
-    areas = np.array([_average_precision(t, s, weights) for t, s in zip(model.truth.T, model.scores.T, strict=True)])
-    return found | {"average_precision": ratio(np.nansum(areas, axis=0), np.isfinite(areas).sum(axis=0))}
-
-
-def _average_precision(truth: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    order = np.argsort(-score, kind="stable")
-    # Precision is read where each positive's run of tied scores ends.
-    ends = np.searchsorted(-score[order], -score[order][truth[order]], side="right") - 1
-    ordered = weights[:, order]
-    own = ordered[:, truth[order]]
-    caught = own.cumsum(axis=1)[:, np.searchsorted(ends, ends, side="right") - 1]
-    return ratio((own * caught / ordered.cumsum(axis=1)[:, ends].clip(1)).sum(axis=1), own.sum(axis=1))
+    return {name: weighted(model, weights, name) for name in (*model.losses, *_BY_COUNTS_OR_RANKS)}
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:

@@ -1,10 +1,11 @@
 """Counts, and the metrics that follow from them, at many thresholds. A row is flagged when score > threshold."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from .intervals import between_classes, mean_loss, settled_share, share
+from .intervals import between_classes, mean_loss, settled_share, share, widened
 
 # Round numbers, about evenly spaced in log-odds, so that 0.0099 is as easy to reach as 0.5.
 _LOWER_HALF = [*range(10, 100, 2), 99, *range(100, 300, 10), *range(300, 1000, 25), *range(1000, 2000, 50)]
@@ -21,6 +22,7 @@ class Prices:
     # How much of the luck in the class mix is gone. Rows picked class by class from five times as many have lost 4/5.
     stratified: float = 0.0
     reweighted: bool = False  # the weights set the class mix, so a cost owes nothing to it
+    design_effect: float = 1.0  # how many of the rows are worth one independent row
 
     @classmethod
     def of(
@@ -71,13 +73,14 @@ def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, prices: 
     squares = np.where(faultless, 0, squares + (loss[truth] ** 2).sum()).clip(0)
     settled_cost = between_classes(truth, total - alarms, alarms) * max(prices.stratified, prices.reweighted)
     overlap = share(tp, tp + fp + fn)  # F1 is an increasing function of this proportion
+    widen = partial(widened, design_effect=prices.design_effect)
     return Sweep(
         thresholds=thresholds,
         confusion=np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2).astype(int),
-        accuracy=settled_share(tp + tn, len(truth), prices.stratified * between_classes(truth, tp, tn)),
-        precision=share(tp, tp + fp),
-        recall=share(tp, tp + fn),
-        f1=2 * overlap / (1 + overlap),
-        cost=mean_loss(total, squares, len(truth), loss.max() or 1, settled_cost),
-        false_alarm_rate=share(fp, fp + tn),
+        accuracy=widen(settled_share(tp + tn, len(truth), prices.stratified * between_classes(truth, tp, tn))),
+        precision=widen(share(tp, tp + fp)),
+        recall=widen(share(tp, tp + fn)),
+        f1=widen(2 * overlap / (1 + overlap)),
+        cost=widen(mean_loss(total, squares, len(truth), loss.max() or 1, settled_cost), most=np.inf),
+        false_alarm_rate=widen(share(fp, fp + tn)),
     )

@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 
 WIDTH, SHORT = 100, 40
 OWN_MODULE = "boundarylab.core.estimators"
@@ -57,6 +58,8 @@ class Writer:
             return f"np.{value}"
         if value is None or isinstance(value, str | bytes | int | float | slice):
             return repr(value)
+        if isinstance(value, FrozenEstimator):  # the script has fitted it, under this name
+            return f"{self.use('sklearn.frozen', 'FrozenEstimator')}(projection)"
         if isinstance(value, dict):
             return _wrapped("{", [f"{self.code(k)}: {self.code(v, depth + 1)}" for k, v in value.items()], "}", depth)
         if isinstance(value, list):

@@ -17,6 +17,7 @@ from ..study.comparison import Comparison, Contender
 from ..study.deciding.rows import predicted, side_by_side
 
 CHUNK_ROWS = 20_000
+HOLDS_ROWS = "This kind of model holds training rows, so share it as you would the data."
 
 
 def scored_rows(comparison: Comparison) -> pd.DataFrame:

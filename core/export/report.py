@@ -7,6 +7,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from string import Template
 
+from ..data.reading.notes import without_cells
 from ..evaluation.thresholds import LEVELS, RULES
 from ..figures.board import ASSETS, PLOTLY_JS, import_map
 from ..figures.board.payload import board, to_json
@@ -14,7 +15,9 @@ from ..parameters import spell
 from ..study import results
 from ..study.comparison import Comparison
 from ..study.deciding import sealed
-from ..study.deciding.threshold import account, with_interval
+from ..study.deciding.threshold import account
+from ..study.findings import findings_of
+from ..study.problem import Files
 from ..study.summary import dataset_facts
 from ..study.triage import words
 from ..study.triage.verdict import Verdict
@@ -32,7 +35,7 @@ LIBRARIES = (
 )
 
 
-def to_report(comparison: Comparison, verdict: Verdict | None = None) -> bytes:
+def to_report(comparison: Comparison, files: Files, verdict: Verdict | None = None) -> bytes:
     """Waits for every fit. It holds the drawn points and their scores, but none of their cells and no other rows."""
     whole = board(comparison)
     cells = whole.manifest.pop("values", None)
@@ -41,7 +44,7 @@ def to_report(comparison: Comparison, verdict: Verdict | None = None) -> bytes:
         title=escape(comparison.experiment.source.title),
         heading=escape(results.heading(comparison)),
         styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
-        sections="".join(_sections(comparison, verdict)),
+        sections="".join(_sections(comparison, files, verdict)),
         modules=import_map("board"),
         manifest=to_json(whole.manifest).decode().replace("<", "\\u003c"),
         parts=base64.b64encode(parts).decode(),
@@ -55,21 +58,25 @@ def _section(title: str, lines: Iterable[str]) -> str:
     return f"<section><h2>{escape(title)}</h2><ul>{items}</ul></section>" if items else ""
 
 
-def _sections(comparison: Comparison, verdict: Verdict | None) -> Iterable[str]:
+def _sections(comparison: Comparison, files: Files, verdict: Verdict | None) -> Iterable[str]:
     if comparison.rivals and not comparison.chosen.error:
-        chosen, seal = comparison.chosen, sealed.seal_of(comparison)
+        chosen, seal = comparison.chosen, sealed.seal_of(comparison, files)
         if comparison.two_class:
             yield _section(f"{chosen.title}, at the saved threshold", account(comparison, chosen, None))
         if seal.current and not (job := sealed.sealed_measures(comparison, chosen)).error:
+            table = sealed.result_table(comparison, job.result()).set_index("Metric")
             figures = [
-                f"{comparison.metrics[name].title}: {with_interval(e)}" for name, e in job.result().estimates.items()
+                f"{metric}: {own.iloc[0]}" + "".join(f"; {name.lower()} {v}" for name, v in own.iloc[1:].items() if v)
+                for metric, own in table.iterrows()
             ]
-            yield _section(
-                f"{chosen.title} on {len(comparison.problem.split.test):,} sealed test rows", [seal.warning, *figures]
-            )
+            yield _section(f"{chosen.title} on {seal.rows:,} sealed test rows", [seal.account, *figures])
+    yield _section("Triage: what was not checked", verdict.cuts if verdict else ())
     for answer in words.every_answer(verdict) if verdict else ():
         yield _section(f"Triage: {answer.question}", [answer.headline, *answer.details])
-    yield _section("Data", [*dataset_facts(comparison), *results.notes(comparison, of_dataset=False)])
+    prepared = comparison.scene.prepared
+    yield _section("Data checks", (f"{finding.headline} {finding.why}" for finding in findings_of(prepared)))
+    reading = (without_cells(note, prepared.table.frame.columns) for note in prepared.table.notes)
+    yield _section("Data", [*dataset_facts(comparison), *reading, *comparison.warnings])
     yield _section("Models", _models(comparison))
     yield _section("Settings", _settings(comparison))
     yield _section("Library versions", [", ".join(filter(None, map(_version, LIBRARIES)))])

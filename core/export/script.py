@@ -10,10 +10,9 @@ from importlib.metadata import version
 
 import numpy as np
 
-from ..models.encoding import projector
 from ..study.comparison import Comparison, Contender
 from ..study.problem import Files
-from ..study.training import Plan, planned
+from ..study.training import Plan, fitted_projection, planned
 from .code import Writer
 from .script_data import Paths, data_lines
 
@@ -23,11 +22,17 @@ _ROWS = '''def rows(packed):
     return np.flatnonzero(np.unpackbits(bits))'''
 
 
+def _packed(numbers: np.ndarray) -> str:
+    text = textwrap.wrap(base64.b64encode(zlib.compress(numbers.tobytes(), 9)).decode(), 92)
+    return repr(text[0]) if len(text) == 1 else "".join(f"\n    {line!r}" for line in text) + "\n"
+
+
 @dataclass(eq=False)
 class _Script:
     comparison: Comparison
     writer: Writer = field(default_factory=Writer)
     sets: dict[bytes, tuple[str, np.ndarray]] = field(default_factory=dict)
+    grouped: bool = False  # some model's inner folds follow the split's groups or dates
 
     def rows(self, positions: np.ndarray, name: str) -> str:
         """The variable that holds these rows. Equal sets share one."""
@@ -38,9 +43,12 @@ class _Script:
         index, lines = self.comparison.problem.dataset.features.index, []
         for name, positions in self.sets.values():
             bits = np.packbits(np.bincount(index[positions]) > 0)
-            text = textwrap.wrap(base64.b64encode(zlib.compress(bits.tobytes(), 9)).decode(), 92)
-            argument = repr(text[0]) if len(text) == 1 else "".join(f"\n    {line!r}" for line in text) + "\n"
-            lines.append(f"{name} = rows({argument})")
+            lines.append(f"{name} = rows({_packed(bits)})")
+        if self.grouped:
+            groups = np.zeros(index.max() + 1, "<i4")
+            groups[index] = self.comparison.problem.split.groups
+            lines.append("# Rows that share a number stay together in the folds inside a model.")
+            lines.append(f"groups = np.frombuffer(decompress(b64decode({_packed(groups)})), '<i4')")
         return lines
 
     def model_lines(self, contender: Contender) -> list[str]:
@@ -52,23 +60,22 @@ class _Script:
         # As fitted, so with any regularisation that the model turned out to need.
         spec, last = contender.fit.result().trained.spec or contender.spec, ""
         for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
-            plan = planned(problem, spec, fit, [])
-            if (model := self.writer.assignment("model", plan.model)) != last:
-                lines.append(last := model)
-            inputs, into = "X", f"scores[{self.rows(held, 'held')}]" if split.mode == "cv" else "scores"
-            if problem.projection:
-                project, name = (
-                    projector(problem.projection, problem.dataset.columns, len(set(problem.dataset.y[fit]))),
-                    self.rows(fit, "train"),
-                )
-                lines += [
-                    self.writer.assignment("projection", project),
-                    f"Z = pd.DataFrame(projection.fit(X.iloc[{name}], y[{name}]).transform(X))",
-                ]
+            project = fitted_projection(problem, fit)
+            plan, inputs = planned(problem, spec, fit, [], project), "X"
+            into = f"scores[{self.rows(held, 'held')}]" if split.mode == "cv" else "scores"
+            if project is not None:
+                name = self.rows(fit, "train")
+                lines += [self.writer.assignment("projection", project), f"projection.fit(X.iloc[{name}], y[{name}])"]
+            if project is not None and not plan.reprojects:
+                lines.append("Z = pd.DataFrame(projection.transform(X))")
                 inputs = "Z"
+            if (model := self.writer.assignment("model", plan.model)) != last or plan.reprojects:
+                lines.append(last := model)
             rows = self.rows(plan.rows, "train" if len(plan.rows) == len(fit) else "sample")
             target, mapping = self._target(plan, rows)
-            lines.append(f"model.fit({inputs}.iloc[{rows}], {target})")
+            self.grouped |= plan.groups is not None
+            index = "" if plan.groups is None else f".set_axis(groups[{rows}])"
+            lines.append(f"model.fit({inputs}.iloc[{rows}]{index}, {target})")
             lines.append(f"{into} = model.predict_proba({inputs}.iloc[{self.rows(held, 'held')}]){mapping}")
         if width > 2 and spec["multiclass"] == "ovr":
             lines.append(f"scores[~scores.any(axis=1)] = 1 / {width}  # where every class's model said no")

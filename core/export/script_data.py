@@ -83,10 +83,13 @@ def _table_lines(comparison: Comparison, prepared: Prepared, files: Files, paths
 
     def read(upload: Upload, reading: Reading, like: str = "") -> str:
         if plain:
-            return f"pd.read_csv({paths.get(upload.digest, upload.title)!r})"
+            return f"pd.read_csv(HERE / {paths.get(upload.digest, upload.title)!r})"
         return _read_table(replace(upload, reading=reading), like, files, paths, writer)
 
-    lines = [f"data = {read(source, source.reading) if isinstance(source, Upload) else _bundled(comparison, writer)}"]
+    lines = []
+    if any(paths.get(upload.digest, upload.title) for upload in experiment.uploads):
+        lines.append(f"HERE = {writer.use('pathlib', 'Path')}(globals().get('__file__', 'notebook')).parent")
+    lines += [f"data = {read(source, source.reading) if isinstance(source, Upload) else _bundled(comparison, writer)}"]
     if test:
         lines.append(f"test = {read(test, reading_of_test(experiment), f', like=data[{writer.code(used)}]')}")
         lines.append("data = pd.concat([data, test], ignore_index=True)")
@@ -110,7 +113,7 @@ def _read_table(upload: Upload, like: str, files: Files, paths: Paths, writer: W
     given = {name: value for name, value in asdict(upload.reading).items() if value != usual[name]}
     given |= {name: dict(given[name]) for name in ("kinds", "names") if name in given}
     packed = "" if path else base64.b64encode(gzip.compress(file.data, mtime=0)).decode()
-    where = repr(path) if path else f"{writer.use('base64', 'b64decode')}({packed!r})"
+    where = f"HERE / {path!r}" if path else f"{writer.use('base64', 'b64decode')}({packed!r})"
     overrides = "".join(f", {name}={value!r}" for name, value in given.items())
     return f"{writer.use('boundarylab.core', 'read_table')}({where}{like}{overrides})"
 

@@ -16,8 +16,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ..data.reading.limits import MAX_BYTES
 from ..data.sources import File
 from ..errors import InputError
+from ..models.members import split_members
 from ..models.spec import ModelSpec
-from ..parameters import spell
+from ..parameters import parse_spec, spell
 from ..study.experiment import Experiment
 from ..study.problem import Files
 
@@ -60,7 +61,7 @@ def _experiment(plain: Any, version: int, what: str) -> Experiment:
 
 
 def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
-    """Where it named no view, it meant the slice. Its files keep the rows, columns and labels that they had."""
+    """Where it named no view, it meant the slice. It keeps its rows, columns, labels, split and raw scores."""
 
     def migrated(holder: dict[str, Any], key: str) -> dict[str, Any]:
         if not (source := holder.get(key)) or "digest" not in source:
@@ -68,7 +69,22 @@ def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
         return holder | {key: source | {"reading": source.get("reading", {}) | {"rules": 1}}}
 
     view, split = {"kind": "all"} | plain.get("view", {}), migrated(plain.get("split", {}), "test_file")
-    return migrated(plain, "source") | {"view": view, "split": split}
+    split = {"duplicates_together": False} | split | {"checked": False}
+    plain = migrated(plain, "source") | {"view": view, "split": split}
+    if "models" in plain:
+        plain["models"] = [model | {"spec": _calibrated_as_named(model["spec"])} for model in plain["models"]]
+    return plain | {"task": plain.get("task", {}) | {"pool_levels": True}}
+
+
+def _calibrated_as_named(text: str) -> str:
+    """In format 1, only the support vector machines were calibrated unasked."""
+    name, settings = parse_spec(text)
+    settings = {"calibration": "sigmoid" if name.endswith("svm") else "none"} | {
+        k.strip().lower(): v for k, v in settings.items()
+    }
+    if members := settings.get("members"):
+        settings["members"] = "+".join(f"({_calibrated_as_named(member)})" for member in split_members(members))
+    return f"{name}:" + ",".join(f"{key}={value}" for key, value in settings.items())
 
 
 def _reason(error: ValidationError) -> str:

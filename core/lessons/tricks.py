@@ -34,7 +34,12 @@ def _oversampled_first(experiment: Experiment, files: Files, lab: Lab) -> Compar
     frame = problem.rows(rows).assign(**{dataset.target: np.array(dataset.classes)[dataset.y[rows]]})
     source = Upload(experiment.source.title, problem.key.then("oversampled").digest)
     task = Task(dataset.target, tuple(dataset.features.columns))
-    copied = replace(experiment.deciding(positive=honest.positive), source=source, task=task)
+    copied = replace(
+        experiment.deciding(positive=honest.positive),
+        source=source,
+        task=task,
+        split=replace(experiment.split, checked=False),
+    )
     return run(copied, {source.digest: frame.reset_index(drop=True)}, lab)
 
 
@@ -44,7 +49,7 @@ def _calibrated_on_training_rows(experiment: Experiment, files: Files, lab: Lab)
     problem, contenders = comparison.problem, []
     for contender in comparison.contenders:
         if contender.spec and contender.spec["calibration"] != "none":
-            plan = planned(problem, contender.spec, problem.split.train, [])
+            plan = planned(problem, contender.spec, problem.split.train, [], None)
             same = np.arange(len(problem.split.train))
             model = plan.model.set_params(cv=[(same, same)])
             contender = replace(

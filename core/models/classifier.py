@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import BaseCrossValidator
 
 from ..data.dataset import Columns
 from ..parameters import Choice, Integer, Parameter, Value
@@ -23,6 +25,9 @@ class Context:
     counts: np.ndarray  # the fewest rows of each class that it will be fitted on, inside any calibration fold
     seed: int
     notes: list[str] = field(default_factory=list)  # anything that had to be adjusted, for the model's card
+    folds: BaseCrossValidator | None = None  # where its inner folds must follow groups or dates
+    fold_share: np.ndarray | None = None  # the least share of each class that one of those is then fitted on
+    projection: tuple[FrozenEstimator, int] | None = None  # one that they must refit, and the rows of the final fit
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,8 @@ class Classifier:
     arguments: Callable[[Settings, Context], Settings] = lambda settings, _: settings
     scale: Literal["standard", "none"] = "standard"
     calibration: Literal["none", "sigmoid"] = "none"
-    # What it is given: a matrix that may be sparse, or must not be; numbers as `n_bins` bins; or coded levels and gaps.
-    inputs: Literal["sparse", "dense", "counts", "levels"] = "sparse"
+    # What it is given: a matrix that may be sparse, or must not be; every level and any `n_bins`; or coded levels and gaps.
+    inputs: Literal["sparse", "dense", "counts", "mixed", "levels"] = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
     most_rows: int | None = None  # past this, it trains on a stratified sample
     # How its surface can be worked out whole: as a mean of trees or of its members, a vote of the nearest rows, or a
@@ -57,6 +62,7 @@ class Classifier:
     cuts: Callable[[Any], tuple[np.ndarray, np.ndarray]] | None = None
     margin: bool = False  # its own boundary is a zero margin, drawn beside the calibrated one
     rescue: Rescue | None = None
+    holds_rows: Callable[[Settings], bool] = lambda _: False  # once fitted, it contains training rows
     settles_without_mistakes: bool = False  # it has converged only when it gets every training row right
     unsettled: str = "Did not converge: it stopped at its step limit."
 
@@ -80,7 +86,8 @@ class Classifier:
                     help="Adds powers and products of the numeric columns, up to this degree."),
             Choice("calibration", ("none", "sigmoid", "isotonic"), default=self.calibration, advanced=True,
                    label="Calibration",
-                   help="Maps scores to probabilities on held-out folds: by an S-curve (Platt) or by steps."),
+                   help="Maps scores to probabilities on held-out folds: by an S-curve (Platt) or by steps. "
+                        "It starts as Platt's for any rebalanced model."),
             Choice("rebalance", ("none", "weights", "oversample", "undersample", "smote"), advanced=True,
                    label="Rebalancing",
                    help="Evens out the classes in the training rows: by weight, copies, removal or invented rows."),

@@ -1,29 +1,34 @@
 """The steps that turn a table's columns into a matrix. They are fitted with the model, on its training rows."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer
-from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import FeatureUnion, Pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, PolynomialFeatures, StandardScaler
+from sklearn.model_selection import BaseCrossValidator, KFold
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import (
+    MinMaxScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    PolynomialFeatures,
+    StandardScaler,
+    TargetEncoder,
+)
 
-from ..data.dataset import Columns
+from ..data.dataset import MOST_LEVELS, UNSPACED, Columns
 from .binning import Bins
 
-Projection = Literal["pca", "lda"]
-PROJECTED = Columns(("x0", "x1"))
+Part = tuple[str, BaseEstimator, Any]
 
-MOST_LEVELS = 30  # the rarer levels of a category share one column
 MOST_WORDS = 5000
 MOST_DENSE_WORDS = 500  # for models that cannot take a sparse matrix
 MOST_TREE_WORDS = 100  # for the trees that are grown in Python
 
 WORD = r"\w+|[^\w\s!-~]"  # of any length; an emoji or a currency sign counts as one
+CHARACTER_OR_WORD = rf"[^\W{UNSPACED}]+|[{UNSPACED}]|[^\w\s!-~]"
 
 _SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
 
@@ -37,31 +42,64 @@ def _number_steps(scale: str, polynomial: int) -> list[tuple[str, BaseEstimator]
     return steps
 
 
-def _words(columns: Columns, most: int) -> list[tuple[str, BaseEstimator, Any]]:
+def _words(columns: Columns, most: int) -> list[Part]:
+    """With no spaces to show where words end, it counts characters and pairs of them."""
+    spaced = CountVectorizer(max_features=most, token_pattern=WORD)
+    unspaced = CountVectorizer(max_features=most, token_pattern=CHARACTER_OR_WORD, ngram_range=(1, 2))
     return [
-        (f"words{index}", CountVectorizer(max_features=most, token_pattern=WORD), name)
-        for index, name in enumerate(columns.texts)
+        (f"words{at}", unspaced if name in columns.unspaced else spaced, name) for at, name in enumerate(columns.texts)
     ]
 
 
+def _class_shares(columns: Columns, scale: str, folds: BaseCrossValidator | None) -> Part:
+    """Each level as the classes' shares in it. A training row gets those of the other folds, never its own label."""
+    steps = [("share", TargetEncoder(cv=folds or KFold(shuffle=True, random_state=0)))]
+    if scale in _SCALERS:
+        steps.append(("scale", _SCALERS[scale]()))
+    return "shares", Pipeline(steps), list(columns.many_levels)
+
+
 def encoder(
-    columns: Columns, scale: str = "standard", polynomial: int = 1, sparse: bool = False, bins: int | None = None
+    columns: Columns,
+    scale: str = "standard",
+    polynomial: int = 1,
+    sparse: bool = False,
+    folds: BaseCrossValidator | None = None,
 ) -> BaseEstimator:
-    steps = _number_steps(scale, polynomial) + ([("bin", Bins(bins))] if bins else [])
+    """The commonest levels get a 0/1 column each, and the rest share one. A gap is a level of its own."""
+    numbers = Pipeline(_number_steps(scale, polynomial))
     if not columns.categories and not columns.texts:
-        return Pipeline(steps)
-    levels = OneHotEncoder(
-        handle_unknown="infrequent_if_exist", max_categories=MOST_LEVELS, sparse_output=False
-    )  # a gap is a level of its own
-    parts: list[tuple[str, BaseEstimator, Any]] = [
-        ("numbers", Pipeline(steps), list(columns.numbers)),
+        return numbers
+    levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=MOST_LEVELS, sparse_output=False)
+    parts = [
+        ("numbers", numbers, list(columns.numbers)),
         ("categories", levels, list(columns.categories)),
+        _class_shares(columns, scale, folds),
         *_words(columns, MOST_WORDS if sparse else MOST_DENSE_WORDS),
     ]
     return ColumnTransformer([part for part in parts if part[2]], sparse_threshold=1.0 if sparse else 0.0)
 
 
-def level_encoder(columns: Columns, scale: str, polynomial: int, keep_gaps: bool) -> BaseEstimator:
+def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | None) -> BaseEstimator:
+    """For naive Bayes, which counts every level by itself, and needs no target encoding."""
+    numbers = Pipeline(_number_steps(scale, polynomial) + ([("bin", Bins(bins))] if bins else []))
+    if not columns.categories and not columns.texts:
+        return numbers
+    many = bool(columns.many_levels)
+    levels = OneHotEncoder(
+        handle_unknown="infrequent_if_exist", max_categories=None if many else MOST_LEVELS, sparse_output=many
+    )
+    parts = [
+        ("numbers", numbers, list(columns.numbers)),
+        ("categories", levels, list(columns.categories)),
+        *_words(columns, MOST_WORDS),
+    ]
+    return ColumnTransformer([part for part in parts if part[2]], sparse_threshold=1.0)
+
+
+def level_encoder(
+    columns: Columns, scale: str, polynomial: int, keep_gaps: bool, folds: BaseCrossValidator | None
+) -> BaseEstimator:
     """Categories come first, as codes. With `keep_gaps`, a gap or an unseen level stays NaN."""
     steps, gap = _number_steps(scale, polynomial)[keep_gaps:], np.nan if keep_gaps else -1
     numbers = Pipeline(steps or [("keep", "passthrough")])
@@ -73,17 +111,7 @@ def level_encoder(columns: Columns, scale: str, polynomial: int, keep_gaps: bool
     parts = [
         ("categories", levels, list(columns.categories)),
         ("numbers", numbers, list(columns.numbers)),
+        _class_shares(columns, scale, folds),
         *_words(columns, MOST_TREE_WORDS),
     ]
     return ColumnTransformer([part for part in parts if part[2]], sparse_threshold=0.0)
-
-
-def projector(kind: Projection, columns: Columns, classes: int) -> Pipeline:
-    """Maps rows to two dimensions. LDA finds only one for two classes, so the second is then PCA's first."""
-    if kind == "pca":
-        step = PCA(2, random_state=0)
-    elif classes > 2:
-        step = LinearDiscriminantAnalysis(n_components=2)
-    else:
-        step = FeatureUnion([("lda", LinearDiscriminantAnalysis(n_components=1)), ("pca", PCA(1, random_state=0))])
-    return Pipeline([("encode", encoder(columns)), ("reduce", step)])

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from ..wording import amount
+from .projection import Reprojected
 
 _LEVELS = {"infrequent_sklearn": "(other)", "nan": "(missing)"}
 
@@ -32,12 +33,18 @@ class Feature:
 
 
 def features_of(encoder: BaseEstimator, numbers: tuple[str, ...]) -> list[Feature]:
+    if isinstance(encoder, Reprojected):
+        encoder = encoder.encoder_
     if isinstance(encoder, Pipeline):
         return _numbers(encoder, numbers)
     assert isinstance(encoder, ColumnTransformer)
     found: list[Feature] = []
-    for _, part, columns in encoder.transformers_:
-        if isinstance(part, Pipeline):
+    for role, part, columns in encoder.transformers_:
+        if role == "shares":
+            classes = len(part[0].classes_)
+            ends = [""] if classes == 2 else [f" in class {code + 1}" for code in range(classes)]
+            found += _numbers(part, tuple(f"{name}'s rate{end}" for name in columns for end in ends))
+        elif isinstance(part, Pipeline):
             found += _numbers(part, numbers)
         elif isinstance(part, OneHotEncoder):
             named = copy.copy(part).set_params(feature_name_combiner=lambda name, level: f"{name} = {_level(level)}")

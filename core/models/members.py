@@ -14,12 +14,16 @@ def as_member(spec: object) -> str:
     return f"({spec})" if ":" in str(spec) else str(spec)
 
 
+def split_members(text: str) -> list[str]:
+    return [item.strip().strip("()") for item in re.split(r"\+(?![^(]*\))", text)]
+
+
 @dataclass(frozen=True)
 class Members(Parameter):
     def check(self, value: object) -> Value:
         from .spec import ModelSpec  # the registry is still being filled when this module loads
 
-        items = re.split(r"\+(?![^(]*\))", value) if isinstance(value, str) else value
+        items = split_members(value) if isinstance(value, str) else value
         if not isinstance(items, list | tuple) or not 2 <= len(items) <= MOST_MEMBERS:
             raise self.refusal(value)
         texts = [str(item).strip().strip("()") for item in items]

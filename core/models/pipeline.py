@@ -14,26 +14,31 @@ from sklearn.pipeline import Pipeline
 from ..errors import FitError, counted
 from .adapters import Adapter, Squashed
 from .classifier import Context
-from .encoding import encoder, level_encoder
+from .encoding import count_encoder, encoder, level_encoder
+from .projection import Reprojected
 from .rebalancing import sampler, weighted
 from .spec import ModelSpec
 
 CALIBRATION_FOLDS = 5
 MOST_POLYNOMIAL_COLUMNS = 5000
+NOT_CALIBRATED = "A class has one training row, too few to calibrate on, so t* does not apply to its scores."
 _HANDED_TO_MEMBERS = ("scale", "polynomial", "rebalance", "multiclass")
 
 
 def assemble(spec: ModelSpec, context: Context) -> BaseEstimator:
     """An unfitted estimator that has `predict_proba`."""
-    if spec["calibration"] == "none":
+    if spec["calibration"] == "none" or _too_few_to_calibrate(spec, context):
         model = _uncalibrated(spec, context)
         return model if hasattr(model, "predict_proba") else Squashed(model)
     folds = _calibration_folds(context)
-    model = _uncalibrated(spec, replace(context, counts=context.counts - np.ceil(context.counts / folds).astype(int)))
+    counts = context.counts - np.ceil(context.counts / folds).astype(int)
+    if context.fold_share is not None:
+        counts = np.maximum(np.floor(context.counts * context.fold_share + 1e-9).astype(int), context.counts > 0)
+    model = _uncalibrated(spec, replace(context, counts=counts))
     if not (hasattr(model, "predict_proba") or hasattr(model, "decision_function")):
         model = Squashed(model)
     # With ensemble=False the folds only fit the map; the scores come from one model fitted on all the rows.
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=context.seed)
+    splitter = context.folds or StratifiedKFold(folds, shuffle=True, random_state=context.seed)
     return CalibratedClassifierCV(model, method=spec["calibration"], cv=splitter, ensemble=False)
 
 
@@ -60,12 +65,15 @@ def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
 
 
 def _encoder(spec: ModelSpec, context: Context) -> BaseEstimator:
-    inputs, scale, degree = spec.classifier.inputs, spec["scale"], spec["polynomial"]
+    inputs, columns, scale, degree = spec.classifier.inputs, context.columns, spec["scale"], spec["polynomial"]
     if inputs == "levels":
-        return level_encoder(context.columns, scale, degree, keep_gaps=spec["rebalance"] != "smote" and degree == 1)
-    if inputs == "counts":
-        return encoder(context.columns, scale, degree, sparse=True, bins=spec["n_bins"])
-    return encoder(context.columns, scale, degree, sparse=inputs == "sparse")
+        keep_gaps = spec["rebalance"] != "smote" and degree == 1
+        own = level_encoder(columns, scale, degree, keep_gaps=keep_gaps, folds=context.folds)
+    elif inputs in ("counts", "mixed"):
+        own = count_encoder(columns, scale, degree, bins=spec["n_bins"] if inputs == "counts" else None)
+    else:
+        own = encoder(columns, scale, degree, sparse=inputs == "sparse", folds=context.folds)
+    return Reprojected(own, *context.projection) if context.projection else own
 
 
 def _classifier(spec: ModelSpec, context: Context) -> BaseEstimator:
@@ -86,8 +94,18 @@ def _committee(spec: ModelSpec, context: Context) -> BaseEstimator:
     """Each member is a whole pipeline. A pipeline setting that is changed on the committee applies to them all."""
     defaults = ModelSpec(spec.name)
     handed = {name: spec[name] for name in _HANDED_TO_MEMBERS if spec[name] != defaults[name]}
-    members = [(f"{m.name}{i + 1}", assemble(m.changed(handed), context)) for i, m in enumerate(spec.members)]
+    specs = [member.changed(handed | {"calibration": member["calibration"]}) for member in spec.members]
+    members = [(f"{own.name}{at + 1}", assemble(own, context)) for at, own in enumerate(specs)]
     return spec.classifier.build(dict(spec.settings) | {"members": members}, context)
+
+
+def _too_few_to_calibrate(spec: ModelSpec, context: Context) -> bool:
+    """A model that has scores of its own does without, if nobody asked for calibration."""
+    unasked = spec["calibration"] == spec.default("calibration") and not spec.classifier.margin
+    if unasked and (context.counts == 1).any():
+        context.notes.append(NOT_CALIBRATED)
+        return True
+    return False
 
 
 def _calibration_folds(context: Context) -> int:

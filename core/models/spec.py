@@ -20,7 +20,10 @@ class ModelSpec:
     def __post_init__(self) -> None:
         if self.name not in CLASSIFIERS:
             raise unknown("model", self.name, sorted(CLASSIFIERS))
-        settings = resolve(self.classifier.all_parameters, dict(self.settings), self.name)
+        given = dict(self.settings)
+        settings = resolve(self.classifier.all_parameters, given, self.name)
+        if "calibration" not in {name.strip().casefold() for name in given}:
+            settings["calibration"] = self._usual_calibration(settings["rebalance"])
         object.__setattr__(self, "settings", tuple(settings.items()))
 
     @classmethod
@@ -37,7 +40,21 @@ class ModelSpec:
         return dict(self.settings)[name]
 
     def changed(self, settings: Mapping[str, Value]) -> "ModelSpec":
-        return replace(self, settings=tuple((dict(self.settings) | dict(settings)).items()))
+        """Unless the calibration has been chosen, it follows the rebalancing."""
+        kept = dict(self.settings)
+        if kept["calibration"] == self.default("calibration"):
+            del kept["calibration"]
+        return replace(self, settings=tuple((kept | dict(settings)).items()))
+
+    def default(self, name: str) -> Value:
+        """What a setting is, beside the others, if it is not given."""
+        if name == "calibration":
+            return self._usual_calibration(self["rebalance"])
+        return next(parameter.default for parameter in self.classifier.all_parameters if parameter.name == name)
+
+    def _usual_calibration(self, rebalance: Value) -> str:
+        """Rebalancing inflates the scores of rare classes, and t* needs probabilities."""
+        return self.classifier.calibration if rebalance == "none" else "sigmoid"
 
     @property
     def members(self) -> tuple["ModelSpec", ...]:
@@ -57,6 +74,16 @@ class ModelSpec:
         """Whether it is rebalanced, and not calibrated afterwards on the real class balance."""
         rebalanced = self["rebalance"] != "none" or any(member.distorts for member in self.members)
         return rebalanced and self["calibration"] == "none"
+
+    @property
+    def calibrates(self) -> bool:
+        return any(spec["calibration"] != "none" for spec in (self, *self.members))
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether training rows can be read out of the fitted model."""
+        own = self["rebalance"] == "smote" or self.classifier.holds_rows(dict(self.settings))
+        return own or any(member.holds_rows for member in self.members)
 
     def rescued(self, error: Exception, notes: list[str]) -> "ModelSpec":
         """The spec with whatever it, or its members, declare as a cure for this error."""
@@ -79,7 +106,7 @@ class ModelSpec:
         return ",".join(
             f"{parameter.name}={spell(settings[parameter.name])}"
             for parameter in self.classifier.all_parameters
-            if parameter.applies(settings) and settings[parameter.name] != parameter.default
+            if parameter.applies(settings) and settings[parameter.name] != self.default(parameter.name)
         )
 
     @property

@@ -26,6 +26,7 @@ MOST_ROWS, FEWEST_ROWS = 6000, 1000  # to learn from
 MOST_CELLS = 1_500_000  # a very wide table learns from fewer rows
 MARGIN = 0.05
 CHANCE = 0.05
+RECOGNISABLE = 1.05  # with a smaller design effect, too few rows can be told by their group to matter
 PURE = 0.5  # a cluster with a smaller share of its own class is called mixed
 
 
@@ -40,7 +41,8 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         warnings.simplefilter("ignore", UserWarning)  # of a row with no out-of-bag score, or many classes in few rows
         made_up = painters(training, y, dataset.columns, seed)
-        answers = reference(training, y, pd.concat([problem.rows(others), made_up]), dataset.columns, seed)
+        groups = problem.split.groups_of(learnt) if problem.split.design_effect > RECOGNISABLE else None
+        answers = reference(training, y, groups, pd.concat([problem.rows(others), made_up]), dataset.columns, seed)
 
     # The reference's rows are those that it learnt from, the other drawn rows, and the painters.
     rows = np.append(learnt, others)

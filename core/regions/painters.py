@@ -4,11 +4,13 @@ Training rows will not do: a forest or 1-NN remembers their labels, and would pa
 new rows. Scored rows must paint nothing, so that they can judge the picture.
 """
 
+import re
+
 import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
-from ..data.dataset import Columns
+from ..data.dataset import UNSPACED, Columns
 from ..models.encoding import encoder
 
 PAINTERS = 1500  # more paint no truer, and every knob waits for a model to answer them all
@@ -21,7 +23,7 @@ def painters(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int)
 
     Rows of rare classes start more often, so that their small regions have painters enough.
     """
-    rng, matrix = np.random.default_rng(seed), encoder(columns).fit_transform(training)
+    rng, matrix = np.random.default_rng(seed), encoder(columns).fit_transform(training, y)
     chances = np.bincount(y)[y] ** -0.5
     starts = rng.choice(len(training), PAINTERS, p=chances / chances.sum())
     distinct, which = np.unique(starts, return_inverse=True)
@@ -38,5 +40,5 @@ def painters(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int)
 
 
 def _half_of(text: str, rng: np.random.Generator) -> str:
-    words = text.split()
+    words = re.findall(rf"[{UNSPACED}]{{1,4}}|[^\s{UNSPACED}]+", text)
     return " ".join(word for word, draw in zip(words, rng.random(len(words)), strict=True) if draw < 0.5)

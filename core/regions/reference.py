@@ -1,5 +1,6 @@
 """Three fixed models whose answers place the rows on a map, whatever models are on the board."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +13,10 @@ from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
 
 from ..data.dataset import Columns
+from ..data.splits import Fold
 from ..models.encoding import encoder
 from ..models.features import Feature, features_of
+from ..models.folds import IndexFolds
 
 NEIGHBOURS = 15
 TREES = 60
@@ -29,46 +32,51 @@ class Reference:
     features: list[Feature]
 
 
-def reference(training: pd.DataFrame, y: np.ndarray, others: pd.DataFrame, columns: Columns, seed: int) -> Reference:
-    """`y` counts from 0 with no gaps. A training row is scored as any new row is, by fits that did not see it.
+def reference(
+    training: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None, others: pd.DataFrame, columns: Columns, seed: int
+) -> Reference:
+    """`y` counts from 0 with no gaps. A training row is scored as any new row is, by fits that did not see its group.
 
-    Otherwise the forest would remember its label, and even shuffled classes would look well parted. Equal rows are
-    the exception: no model can tell them apart, so they share the place that a new row like them would get.
+    Otherwise the forest would remember its label, and even shuffled classes would look well parted. Rows that are
+    equal by chance are the exception: they share the place that a new row like them would get.
     """
-    tied, asked = np.flatnonzero(training.duplicated(keep=False)), len(training) + len(others)
-    others = pd.concat([others, training.iloc[tied]])
-    encode = encoder(columns).fit(training)
-    fit, new = encode.transform(training), encode.transform(others)
+    tied = np.flatnonzero(training.duplicated(keep=False) & (groups is None))
+    asked, others = len(training) + len(others), pd.concat([others, training.iloc[tied]])
+    splitter = None if groups is None else IndexFolds(FOLDS, random_state=seed)
+    training = training if groups is None else training.set_axis(groups)
+    encode = encoder(columns, folds=splitter)
+    fit, new = encode.fit_transform(training, y), encode.transform(others)
     wide_fit, wide_new = fit, new
     if columns.texts:  # distances need a short vocabulary, and the other two do better with a long one
-        wide = encoder(columns, sparse=True).fit(training)
-        wide_fit, wide_new = (sparse.csr_array(wide.transform(rows), dtype=float) for rows in (training, others))
-    scores = [_linear(wide_fit, y, wide_new, seed), _neighbours(fit, y, new), _forest(wide_fit, y, wide_new, seed)]
+        wide = encoder(columns, sparse=True, folds=splitter)
+        wide_fit = sparse.csr_array(wide.fit_transform(training, y), dtype=float)
+        wide_new = sparse.csr_array(wide.transform(others), dtype=float)
+
+    folds = list((splitter or KFold(min(FOLDS, len(y)), shuffle=True, random_state=seed)).split(training, y))
+    neighbours = KNeighborsClassifier(min(NEIGHBOURS, len(y) - 1 if groups is None else min(len(f) for f, _ in folds)))
+    # Not the board's seed, or it would share its trees with the board's forest, and favour that one's picture.
+    forest = RandomForestClassifier(TREES, random_state=int(np.random.default_rng(seed).integers(2**31)))
+    scores = [_by_folds(LogisticRegression(tol=1e-3), wide_fit, y, wide_new, folds)]
+    if groups is None:  # these two can leave out a single row, with no further fit
+        neighbours.fit(fit, y)
+        forest.set_params(oob_score=True).fit(wide_fit, y)
+        scores.append(np.vstack([neighbours.predict_proba(None), neighbours.predict_proba(new)]))
+        scores.append(np.vstack([forest.oob_decision_function_, forest.predict_proba(wide_new)]))
+    else:
+        scores += [_by_folds(neighbours, fit, y, new, folds), _by_folds(forest, wide_fit, y, wide_new, folds)]
     answers, matrix = np.array(scores), np.vstack([fit, new], dtype=np.float32)
     answers[:, tied] = answers[:, asked:]
     return Reference(answers[:, :asked], matrix[:asked], features_of(encode, columns.numbers))
 
 
-def _linear(fit: Any, y: np.ndarray, new: Any, seed: int) -> np.ndarray:
+def _by_folds(model: Any, fit: Any, y: np.ndarray, new: Any, folds: Sequence[Fold]) -> np.ndarray:
     def scores(rows: np.ndarray, asked: Any) -> np.ndarray:
         present = np.eye(y.max() + 1)[np.unique(y[rows])]
         if len(present) == 1:
             return present.repeat(asked.shape[0], axis=0)
-        return LogisticRegression(tol=1e-3).fit(fit[rows], y[rows]).predict_proba(asked) @ present
+        return model.fit(fit[rows], y[rows]).predict_proba(asked) @ present
 
     held_out = np.zeros((len(y), y.max() + 1))
-    for rows, held in KFold(min(FOLDS, len(y)), shuffle=True, random_state=seed).split(y):
+    for rows, held in folds:
         held_out[held] = scores(rows, fit[held])
     return np.vstack([held_out, scores(np.arange(len(y)), new)])
-
-
-def _neighbours(fit: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
-    model = KNeighborsClassifier(min(NEIGHBOURS, len(y) - 1)).fit(fit, y)
-    return np.vstack([model.predict_proba(None), model.predict_proba(new)])  # None leaves each row out of its own vote
-
-
-def _forest(fit: Any, y: np.ndarray, new: Any, seed: int) -> np.ndarray:
-    # Not the board's seed, or it would share its trees with the board's forest, and favour that one's picture.
-    own_seed = int(np.random.default_rng(seed).integers(2**31))
-    model = RandomForestClassifier(TREES, oob_score=True, random_state=own_seed).fit(fit, y)
-    return np.vstack([model.oob_decision_function_, model.predict_proba(new)])

@@ -8,8 +8,9 @@ import pandas as pd
 
 from .. import wording
 from ..errors import counted, listing
-from ..evaluation.metrics import METRICS, decide
-from ..evaluation.paired import Answers, Contrast, bootstrap, delong, holm
+from ..evaluation.metrics import METRICS, are_probabilities, decide
+from ..evaluation.paired import Contrast, bootstrap, delong, holm
+from ..evaluation.resampling import Answers
 from .comparison import Comparison, Contender
 from .judge import Judge
 
@@ -34,11 +35,22 @@ def answers_of(comparison: Comparison, contender: Contender) -> Answers:
     )
 
 
+def comparable(comparison: Comparison) -> tuple[str, ...]:
+    """Scores on scales of their own share no threshold, so only their rankings can be compared."""
+    problem = comparison.problem
+    if problem.split.mode == "given" and not are_probabilities(problem.dataset.features.to_numpy()):
+        return ("roc_auc", "average_precision")
+    return COMPARED
+
+
 def contrasts(comparison: Comparison, only_auc: bool = False) -> list[Contrast]:
     """For every pair of models that were fitted. `a` and `b` are positions among the contenders."""
     fitted = [index for index, rival in enumerate(comparison.rivals) if not rival.error]
     models = [answers_of(comparison, comparison.rivals[index]) for index in fitted]
-    found = delong(models) + ([] if only_auc else bootstrap(models, comparison.problem.seed))
+    problem = comparison.problem
+    groups = problem.split.groups_of(problem.split.scored)
+    found = delong(models, groups) + ([] if only_auc else bootstrap(models, problem.seed, groups))
+    found = [contrast for contrast in found if contrast.metric in comparable(comparison)]
     return [replace(contrast, a=fitted[contrast.a], b=fitted[contrast.b]) for contrast in found]
 
 

@@ -10,8 +10,9 @@ from typing import Literal, get_args
 from ..data.dataset import Task
 from ..data.generators import Generated
 from ..data.painting import Painting
-from ..data.sources import Source, Upload
-from ..data.splits import Splitting
+from ..data.sources import Builtin, Source, Upload
+from ..data.splits import Mode, Splitting
+from ..data.table import Reading
 from ..errors import InputError, unknown
 from ..evaluation.thresholds import LEVELS, RULES, Rule
 from ..models.members import MOST_MEMBERS, as_member
@@ -22,6 +23,7 @@ ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
 MOST_MODELS = 12
 LONGEST_TITLE = 40
 MOST_OPENINGS = 50
+MOST_USES = 30
 MOST_SEED = 2**31 - 1
 
 
@@ -113,6 +115,24 @@ DEFAULT_MODELS = lineup([ModelSpec(name) for name in ("logistic", "knn", "svm", 
 
 
 @dataclass(frozen=True)
+class Use:
+    """An earlier way of splitting the table. Its rows that were not sealed have fitted or scored models."""
+
+    task: Task
+    split: Splitting
+    seed: int
+    reading: Reading | None = None
+
+    @classmethod
+    def of(cls, experiment: "Experiment") -> "Use":
+        split, source = experiment.split, experiment.source
+        mode: Mode = "train" if split.mode in ("train", "file") else "holdout"
+        seed = 0 if split.checked and isinstance(source, Upload | Builtin) else experiment.seed
+        reading = source.reading if isinstance(source, Upload) else None
+        return cls(experiment.task, replace(split, mode=mode, test_file=None), seed, reading)
+
+
+@dataclass(frozen=True)
 class Experiment:
     source: Source = field(default_factory=Generated)
     task: Task = field(default_factory=Task)
@@ -126,6 +146,7 @@ class Experiment:
     chosen: int | None = None  # the slot of the model that is being tuned, inspected or decided on
     openings: tuple[tuple[str, str], ...] = ()  # each time that a test was opened: of which data, and for what
     pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
+    uses: tuple[Use, ...] = ()  # of this table's rows, under other splits
 
     def __post_init__(self) -> None:
         if max(len(self.models), len(self.task.scores)) > MOST_MODELS:
@@ -135,6 +156,8 @@ class Experiment:
             raise InputError("Two models cannot share a name. Choose another.")
         if len(slots & set(range(MOST_MODELS))) < len(self.models):
             raise InputError(f"Each model needs a slot of its own, from 0 to {MOST_MODELS - 1}.")
+        if len(self.uses) > MOST_USES:
+            raise InputError(f"An experiment records at most {MOST_USES} earlier splits.")
         if not (isinstance(self.seed, Integral) and 0 <= self.seed <= MOST_SEED):
             raise InputError(f"The seed cannot be {self.seed}. Use a whole number from 0 to {MOST_SEED:,}.")
 
@@ -180,7 +203,7 @@ class Experiment:
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
         decision = Decision(false_alarm=self.decision.false_alarm, miss=self.decision.miss)
         return replace(
-            self, source=source, task=Task(), view=View(), split=split, decision=decision, painting=Painting()
+            self, source=source, task=Task(), view=View(), split=split, decision=decision, painting=Painting(), uses=()
         )
 
     def with_file(self, old: Upload, new: Upload) -> "Experiment":
@@ -191,7 +214,8 @@ class Experiment:
 
     def tested_on(self, test_file: Upload) -> "Experiment":
         """All the rows train, and a second file scores."""
-        return replace(self, split=Splitting("file", folds=self.split.folds, test_file=test_file))
+        split = Splitting("file", folds=self.split.folds, test_file=test_file, checked=self.split.checked)
+        return replace(self, split=split)
 
     def _with(self, changed: Entry) -> "Experiment":
         return replace(self, models=tuple(changed if entry.slot == changed.slot else entry for entry in self.models))

@@ -23,6 +23,7 @@ class Judge:
     mean_miss: float
     training_share: float  # of positives
     pool: int = 0  # the rows from which the parts were picked class by class, if they were
+    design_effect: float = 1.0
 
     @property
     def positive_first(self) -> bool:
@@ -62,12 +63,13 @@ class Judge:
                 "so it cannot say what a miss costs. Correct it, or choose another column."
             )
         stratified = 1 - len(rows) / self.pool if self.pool and len(rows) else 0
-        return Prices.of(truth, self.decision.false_alarm, miss, self.decision.prevalence, stratified)
+        prices = Prices.of(truth, self.decision.false_alarm, miss, self.decision.prevalence, stratified)
+        return replace(prices, design_effect=self.design_effect)
 
     def measure(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float | None = None) -> Measures:
         """Every metric for rows of these classes with these probabilities."""
         if not self.two_class:
-            return many_class(y, scores, self.matrix)
+            return many_class(y, scores, self.matrix, self.design_effect)
         truth = y == self.focus
         at = self.threshold if threshold is None else threshold
         measures = two_class(truth, scores[:, self.focus], at, self.prices(truth, rows))
@@ -96,6 +98,7 @@ def judge_of(decision: Decision, problem: Problem, table: Table) -> Judge:
     truth = dataset.y[split.train] == focus
     pool = len(dataset.y) * split.stratified
     judge = Judge(decision, classes, positive, focus, binary, None, decision.miss, float(truth.mean()), pool)
+    judge = replace(judge, design_effect=split.design_effect)
     if decision.miss_column is None or not binary:
         return judge
 

@@ -2,24 +2,28 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.canvas import Canvas
-from ..data.dataset import Dataset, Task, make_dataset, target_of
+from ..data.checks.findings import Check
+from ..data.dataset import Dataset, Task, target_of
+from ..data.generators import Generated
 from ..data.painting import blank_split, painted
+from ..data.preparation import check_and_split
 from ..data.reading import from_frame, read
 from ..data.sampling import stratified_sample
 from ..data.simulated import SIMULATIONS, Simulated
 from ..data.sources import File, Source, Upload
-from ..data.splits import TRAIN, VALIDATION, Split, assign_parts, make_split
+from ..data.splits import Split
 from ..data.table import Reading, Table
 from ..data.testfile import join_test_file
 from ..errors import InputError
 from ..evaluation.metrics import are_probabilities
-from ..models.encoding import Projection
+from ..models.projection import Projection
 from .experiment import Experiment
 from .lab import Key, Lab
 
@@ -82,6 +86,7 @@ class Prepared:
     problem: Problem  # on all the features, whatever the view
     own: Table  # as it was read; held so that a table too large for the cache is not read again
     unpainted: "Prepared | None" = None
+    checks: tuple[Check, ...] = ()
 
 
 def _table_key(source: Source, seed: int) -> Key:
@@ -148,25 +153,16 @@ def target_column(experiment: Experiment, table: Table) -> str | None:
 
 
 def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.DataFrame | None) -> Prepared:
-    if isinstance(canvas := experiment.source, Canvas):
-        return Prepared(table, Problem(key, canvas.dataset, blank_split(experiment.split), experiment.seed), table)
-    task, how, own = task_of(experiment), experiment.split, table
+    source, seed = experiment.source, experiment.seed
+    if isinstance(source, Canvas):
+        return Prepared(table, Problem(key, source.dataset, blank_split(experiment.split), seed), table)
+    task = task_of(experiment)
     task = replace(task, target=target_column(experiment, table) or target_of(table, task))
-    group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
-    how = replace(how, group=group, date=date)
-    reserved = [name for name in (group, date) if name]
-    dataset = make_dataset(table, task, reserved)
-    if task.scores:
-        every = np.arange(len(dataset.y))
-        return Prepared(table, Problem(key, dataset, Split("given", every, every, every[:0], ()), experiment.seed), own)
-    if test is None or how.test_file is None:
-        parts = assign_parts(_for_splitting(dataset), table.frame, how, experiment.seed)
-    else:
-        table = join_test_file(table, test, reading_of_test(experiment), dataset, task)
-        dataset = make_dataset(table, task, reserved)
-        parts = np.where(dataset.features.index < len(own.frame), TRAIN, VALIDATION)
-    split = make_split(_for_splitting(dataset), table.frame, parts, how, experiment.seed)
-    return Prepared(table, Problem(key, dataset, split, experiment.seed), own)
+    join = None if test is None else partial(join_test_file, table, test, reading_of_test(experiment), task=task)
+    made = isinstance(source, Generated | Simulated)
+    checked = check_and_split(table, task, experiment.split, seed, may_leak=not made, with_test_file=join)
+    problem = Problem(key, checked.dataset, checked.split, seed)
+    return Prepared(checked.table, problem, table, checks=checked.checks)
 
 
 def reading_of_test(experiment: Experiment) -> Reading:
@@ -174,8 +170,3 @@ def reading_of_test(experiment: Experiment) -> Reading:
     assert experiment.split.test_file is not None
     skip = any(upload.reading.skip_unreadable for upload in experiment.uploads)
     return replace(experiment.split.test_file.reading, skip_unreadable=skip)
-
-
-def _for_splitting(dataset: Dataset) -> Dataset:
-    """With many labels, the split follows the first, so that it stays put when another is shown."""
-    return dataset if dataset.labels is None else dataset.showing(dataset.labels.names[0])

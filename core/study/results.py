@@ -9,7 +9,8 @@ from .. import wording
 from ..evaluation.metrics import Measures
 from .comparison import Comparison, Contender
 from .contrasts import contrasts, verdict
-from .deciding.threshold import with_interval
+from .deciding.sealed import Seal, result_table, trivial_measures
+from .findings import findings_of
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
@@ -23,6 +24,7 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "threshold": _threshold(comparison),
         "scored_on": comparison.problem.split.description,
         "notes": notes(comparison),
+        "findings": [finding.document for finding in findings_of(comparison.scene.prepared)],
         "picture": {"kind": "scores" if picture is None or picture.error else picture.result().kind},
         "models": [_model(comparison, c) | {"agreement": comparison.agreement(c)} for c in comparison.contenders],
         "pairs": [asdict(contrast) | {"interval": list(contrast.interval)} for contrast in contrasts(comparison)],
@@ -39,12 +41,8 @@ def _threshold(comparison: Comparison) -> float | None:
     return picked.pop() if len(picked) == 1 else None
 
 
-def notes(comparison: Comparison, of_dataset: bool = True) -> list[str]:
-    return [
-        *comparison.scene.prepared.table.notes,
-        *comparison.problem.dataset.notes * of_dataset,
-        *comparison.warnings,
-    ]
+def notes(comparison: Comparison) -> list[str]:
+    return [*comparison.scene.prepared.table.notes, *comparison.problem.dataset.notes, *comparison.warnings]
 
 
 def _model(comparison: Comparison, contender: Contender) -> dict[str, Any]:
@@ -99,7 +97,8 @@ def text(comparison: Comparison) -> str:
         index=[model["title"] for model in models if not model["error"]],
         columns=[metric.title for metric in metrics.values()],
     )
-    blocks = [heading(comparison), *([table.to_string()] if len(table) else [])]
+    done = [finding.brief for finding in findings_of(comparison.scene.prepared)]
+    blocks = [" ".join([heading(comparison), *done]), *([table.to_string()] if len(table) else [])]
     blocks += filter(None, [verdict(comparison, contrasts(comparison, only_auc=True), "roc_auc")])
     for contender, model in zip(comparison.contenders, models, strict=True):
         lines = [f"{model['title']} ({model['spec'] or model['name']})"]
@@ -116,13 +115,16 @@ def text(comparison: Comparison) -> str:
     return "\n\n".join([*blocks, "\n".join(notes(comparison))]).strip()
 
 
-def sealed_text(comparison: Comparison, test: Measures) -> str:
-    lines = [
-        f"{comparison.metrics[name].title}: {with_interval(estimate)}" for name, estimate in test.estimates.items()
-    ]
-    heading = f"{comparison.chosen.title} on the {len(comparison.problem.split.test):,} sealed test rows"
-    caveat = "These figures are clean only if nothing is tuned after seeing them."
-    return "\n".join([heading, _matrix(comparison, test.confusion), *lines, caveat])
+def sealed_document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, Any]:
+    record = {"clean": seal.clean, "openings": seal.openings, "rows": seal.rows, "rows_used": seal.used}
+    trivial = {name.lower().replace(" ", "_"): figures(own) for name, own in trivial_measures(comparison).items()}
+    return figures(test) | record | {"message": seal.account, "baselines": trivial}
+
+
+def sealed_text(comparison: Comparison, test: Measures, seal: Seal) -> str:
+    heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
+    table = result_table(comparison, test).to_string(index=False)
+    return "\n".join([heading, _matrix(comparison, test.confusion), table, seal.account])
 
 
 def _matrix(comparison: Comparison, confusion: Any) -> str:

@@ -1,54 +1,36 @@
 """A dataset in a few lines, for people."""
 
-from dataclasses import dataclass
-
+import numpy as np
 import pandas as pd
 
 from ..data.reading.gaps import numbers_among
-from ..data.splits import duplicate_groups
 from ..data.table import Table
 from ..errors import counted, listing
 from .comparison import Comparison
-from .problem import Problem
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
-
-
-@dataclass(frozen=True)
-class Duplicates:
-    repeats: int  # rows whose features equal an earlier row's
-    seen_in_training: int  # scored rows whose features equal a training row's
-
-
-def count_duplicates(problem: Problem) -> Duplicates:
-    groups, split = pd.Series(duplicate_groups(problem.dataset.features)), problem.split
-    crossing = groups[split.scored].isin(groups[split.train]).sum() if split.mode in ("holdout", "file") else 0
-    return Duplicates(int(groups.duplicated().sum()), int(crossing))
 
 
 def dataset_facts(comparison: Comparison) -> list[str]:
     problem = comparison.scene.prepared.problem
     dataset, split = problem.dataset, problem.split
     classes = listing(f"{label} ({count:,})" for label, count in zip(dataset.classes, dataset.counts, strict=True))
+    fit = "No model is fitted, and " if split.mode == "given" else f"{len(split.train):,} rows fit the models; "
     sealed = f"; {len(split.test):,} stay sealed for the test" if len(split.test) else ""
-    facts = [
+    return [
         f"{counted(len(dataset.y), 'row')} and {counted(dataset.features.shape[1], 'feature')}. Classes: {classes}.",
-        f"{len(split.train):,} rows fit the models; the board shows {split.description}{sealed}.",
+        f"{fit}the board shows {split.description}{sealed}.",
         *dataset.notes,
     ]
-    duplicates = comparison.lab.value(problem.key.then("duplicates"), lambda: count_duplicates(problem))
-    if duplicates.repeats:
-        twins = (
-            f" Scored rows with a twin in training: {duplicates.seen_in_training:,}; the split can keep them together."
-        )
-        facts.append(
-            f"Exact duplicates: {counted(duplicates.repeats, 'row')}." + twins * bool(duplicates.seen_in_training)
-        )
-    return facts
 
 
-def preview(table: Table) -> pd.DataFrame:
-    return table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
+    """The first rows, but none that the comparison has sealed."""
+    prepared, frame = comparison.scene.prepared, table.frame
+    sealed = prepared.problem.dataset.features.index[prepared.problem.split.test]
+    same_rows = table is prepared.table or len(frame) == len(prepared.own.frame)
+    shown = np.setdiff1d(np.arange(len(frame)), sealed if same_rows else [])[:PREVIEW_ROWS]
+    return frame.iloc[shown, :PREVIEW_COLUMNS]
 
 
 def column_summary(table: Table) -> pd.DataFrame:

@@ -1,23 +1,25 @@
 """Fitting one estimator on one set of rows."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from ..data.sampling import stratified_sample
 from ..errors import FitError, counted
 from ..models.adapters import Squashed
 from ..models.classifier import Context
-from ..models.encoding import PROJECTED, encoder, projector
+from ..models.encoding import encoder
+from ..models.folds import IndexFolds
 from ..models.pipeline import assemble, uncalibrated
+from ..models.projection import PROJECTED, projector
 from ..models.spec import ModelSpec
 from .problem import Problem
 
@@ -36,6 +38,8 @@ class Plan:
     codes: np.ndarray  # the dataset's class behind each of those; several label sets can share one
     classes: tuple[str, ...]  # their names
     sets: np.ndarray | None  # under label powerset, the labels behind each of them
+    reprojects: bool = False  # it is fitted on the table's rows, so that its folds can fit the projection anew
+    groups: np.ndarray | None = None  # the index that its rows must be given, for inner folds to follow
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +94,17 @@ def train(problem: Problem, recipe: Recipe, rows: np.ndarray) -> Trained:
 
 def _train(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str]) -> Trained:
     spec = recipe if isinstance(recipe, ModelSpec) else None
-    plan = planned(problem, recipe, rows, notes)
-    estimator, inputs = plan.model, problem.rows(plan.rows)
-    if problem.projection:
-        # On all the rows, even where the model gets a sample, so that every card has the same axes.
-        y = problem.dataset.y[rows]
-        project = projector(problem.projection, problem.dataset.columns, len(np.unique(y))).fit(problem.rows(rows), y)
-        estimator, inputs = Pipeline([("project", project), ("model", plan.model)]), project.transform(inputs)
+    project = fitted_projection(problem, rows)
+    plan = planned(problem, recipe, rows, notes, project)
+    estimator = plan.model if project is None else Pipeline([("project", project), ("model", plan.model)])
+    inputs = problem.rows(plan.rows)
+    if plan.groups is not None:
+        inputs = inputs.set_axis(plan.groups)
+    if project is not None and not plan.reprojects:
+        inputs = project.transform(inputs)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        _fit(plan.model, inputs, plan.y, bool(spec and spec.classifier.margin))
+        plan.model.fit(inputs, plan.y)
     unsettled = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
     if spec and spec.classifier.settles_without_mistakes:
         unsettled = bool((uncalibrated(plan.model).predict(inputs) != plan.y).any())
@@ -109,32 +114,19 @@ def _train(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str])
     return Trained(estimator, plan, len(problem.dataset.classes), spec, tuple(dict.fromkeys(notes)))
 
 
-def _fit(model: BaseEstimator, inputs: pd.DataFrame | np.ndarray, y: np.ndarray, has_margin: bool) -> None:
-    """Calibration fits six times, and checking and imputing a small DataFrame takes longer than fitting on it.
-
-    So a table of numbers with no gaps goes in as a matrix, and its imputer is put back afterwards. That changes the
-    order of sums, which moves a margin by a rounding error; in other models it could decide a tie.
-    """
-    whole = model.estimator if has_margin and isinstance(model, CalibratedClassifierCV) else None
-    if (
-        not (isinstance(inputs, pd.DataFrame) and isinstance(whole, Pipeline) and isinstance(whole[0], Pipeline))
-        or inputs.isna().to_numpy().any()
-    ):
-        model.fit(inputs, y)
-        return
-    (name, imputer), *others = whole[0].steps
-    model.estimator = Pipeline([*others, whole.steps[-1]])
-    calibrated = model.fit(inputs.to_numpy(), y).calibrated_classifiers_[0]
-    *fitted, classifier = calibrated.estimator.steps
-    calibrated.estimator = Pipeline([("encode", Pipeline([(name, clone(imputer).fit(inputs)), *fitted])), classifier])
-    model.estimator, model.feature_names_in_ = whole, calibrated.estimator.feature_names_in_
+def fitted_projection(problem: Problem, rows: np.ndarray) -> Pipeline | None:
+    """On all the rows, even where a model gets a sample, so that every card has the same axes."""
+    if problem.projection is None:
+        return None
+    y = problem.dataset.y[rows]
+    return projector(problem.projection, problem.dataset.columns, len(np.unique(y))).fit(problem.rows(rows), y)
 
 
 def by_powerset(problem: Problem, recipe: Recipe) -> bool:
     return problem.dataset.labels is not None and isinstance(recipe, ModelSpec) and recipe["multilabel"] == "powerset"
 
 
-def planned(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str]) -> Plan:
+def planned(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str], project: Pipeline | None) -> Plan:
     dataset, spec = problem.dataset, recipe if isinstance(recipe, ModelSpec) else None
     if spec and (most := spec.most_rows) and len(rows) > most:
         strata = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
@@ -152,22 +144,37 @@ def planned(problem: Problem, recipe: Recipe, rows: np.ndarray, notes: list[str]
         raise FitError("The rows of one fold hold only one class. Use fewer folds, or more rows.")
     context = Context(PROJECTED if problem.projection else dataset.columns, classes, counts, problem.seed, notes)
     present = tuple(name for name, count in zip(classes, counts, strict=True) if count)
-    return Plan(assemble(spec, context) if spec else _own_estimator(recipe, problem), rows, y, codes, present, sets)
+    calibrates = bool(spec and spec.calibrates)
+    reprojects, groups = calibrates and project is not None, None
+    if reprojects:
+        context = replace(context, projection=(FrozenEstimator(project), len(rows)))
+    if problem.split.groups is not None and (calibrates or context.columns.many_levels):
+        groups = problem.split.groups[rows]
+        context = _following(context, IndexFolds(in_time=problem.split.in_time, random_state=problem.seed), groups, y)
+    model = assemble(spec, context) if spec else _own_estimator(recipe, context, project is not None)
+    return Plan(model, rows, y, codes, present, sets, reprojects, groups)
+
+
+def _following(context: Context, folds: IndexFolds, groups: np.ndarray, y: np.ndarray) -> Context:
+    fewest = np.min([np.bincount(y[fit]) for fit, _ in folds.split(pd.DataFrame(index=groups), y)], axis=0)
+    share = np.zeros(len(context.counts))
+    share[context.counts > 0] = fewest / np.bincount(y)
+    return replace(context, folds=folds, fold_share=share)
 
 
 def _without_lone_sets(on: np.ndarray, spec: ModelSpec, rows: np.ndarray, notes: list[str]) -> np.ndarray:
     """A class of one row cannot be both fitted and held out, as calibration needs."""
     _, which, sizes = np.unique(on[rows], axis=0, return_inverse=True, return_counts=True)
-    if sizes.min() > 1 or all(model["calibration"] == "none" for model in (spec, *spec.members)):
+    if sizes.min() > 1 or not spec.calibrates:
         return rows
     notes.append(f"To calibrate, it left out {counted(int((sizes == 1).sum()), 'row')} whose label set occurs once.")
     return rows[sizes[which] > 1]
 
 
-def _own_estimator(estimator: BaseEstimator, problem: Problem) -> BaseEstimator:
+def _own_estimator(estimator: BaseEstimator, context: Context, projected: bool) -> BaseEstimator:
     """It gets the columns imputed and encoded but not scaled, unless it opens with column steps of its own."""
     model = clone(estimator)
     first = model[0] if isinstance(model, Pipeline) else None
-    if not isinstance(first, ColumnTransformer | Pipeline) and not problem.projection:
-        model = Pipeline([("encode", encoder(problem.dataset.columns, scale="none")), ("classify", model)])
+    if not isinstance(first, ColumnTransformer | Pipeline) and not projected:
+        model = Pipeline([("encode", encoder(context.columns, scale="none", folds=context.folds)), ("classify", model)])
     return model if hasattr(model, "predict_proba") else Squashed(model)

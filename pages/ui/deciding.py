@@ -12,7 +12,6 @@ from core.figures.regions import regions_figure
 from core.study import contrasts
 from core.study.comparison import Comparison, Contender
 from core.study.deciding import sealed, variants
-from core.study.deciding.threshold import with_interval
 from core.study.unfitted import knows_truth, true_scores
 
 from . import display, state
@@ -83,8 +82,8 @@ def imbalance(comparison: Comparison, contender: Contender) -> None:
         explained = [
             f"On {comparison.problem.split.description}, of which {wording.percent(comparison.truth.mean())} are "
             f"'{comparison.positive}'. Only rows that fit are rebalanced, never rows that score.",
-            "Rebalancing mostly moves the cut-off, as a threshold would: watch the average precision, which no "
-            "threshold moves, to see whether the model itself got better.",
+            "Rebalancing mostly moves the cut-off, as a threshold would, and calibration then moves it back. Watch "
+            "the average precision, which no threshold moves, to see whether the model itself got better.",
         ]
         display.sentences([*explained, *(contender.fit.result().notes if ready else ())], quiet=True, apart=True)
     with left:
@@ -107,7 +106,10 @@ def versus(comparison: Comparison, contender: Contender) -> None:
         return
     with st.container(horizontal=True):
         metric = display.choice(
-            "Metric", {name: METRICS[name].title for name in contrasts.COMPARED}, "versus-metric", width=170
+            "Metric",
+            {name: METRICS[name].title for name in contrasts.comparable(comparison)},
+            "versus-metric",
+            width=170,
         )
         other = others[
             display.choice("Draw against", {s: rival.title for s, rival in others.items()}, "versus-other", width=210)
@@ -137,13 +139,16 @@ def sealed_test(comparison: Comparison, contender: Contender) -> None:
         return
     if not display.fitted(contender):
         return
-    seal, rows = sealed.seal_of(comparison), len(comparison.problem.split.test)
+    seal, rows = sealed.seal_of(comparison, state.work().files), len(comparison.problem.split.test)
     at = f", flagging above {wording.threshold(comparison.threshold_of(contender))}" * comparison.two_class
-    if seal.warning:
-        st.warning(plain(seal.warning))
+    if seal.used or seal.openings > seal.current:
+        st.warning(plain(seal.account))
+    elif seal.current:
+        st.success(plain(seal.account))
+    else:
+        display.sentences([seal.account])
     if not seal.current:
-        untouched = f"{rows:,} rows have had no part in any fit, search or choice. Open them once, when you are done."
-        display.sentences([untouched * (not seal.openings), f"They will score {contender.title}{at}."])
+        display.sentences([f"The test rows will score {contender.title}{at}."])
         action(
             "Open the sealed test",
             lambda _: sealed.opened(comparison),
@@ -154,17 +159,10 @@ def sealed_test(comparison: Comparison, contender: Contender) -> None:
         return
     if (measures := display.result("test", sealed.sealed_measures(comparison, contender))) is None:
         return
-    if not seal.warning:
-        st.success("Opened once, so these figures are clean. They stop being so if you tune further.")
     st.subheader(plain(f"{contender.title} on {rows:,} test rows{at}"))
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = st.columns([5, 2], gap="medium")
     with left:
-        before, name = comparison.measures(contender).estimates, comparison.problem.split.scored_name.capitalize()
-        lines = [
-            (comparison.metrics[m].title, with_interval(e), wording.number(before[m].value))
-            for m, e in measures.estimates.items()
-        ]
-        display.table(pd.DataFrame(lines, columns=["Metric", "Test, with 95% interval", name]))
+        display.table(sealed.result_table(comparison, measures))
     with right:
         st.caption("True classes down, predicted across.")
         st.dataframe(pd.DataFrame(measures.confusion, index=comparison.classes, columns=comparison.classes))

@@ -82,6 +82,8 @@ def features(table: Table) -> None:
     offered = [column for column in table.columns if column.name not in targets and column.kind != "empty"]
     reserved = (draft.split.group, draft.split.date)
     used = set(draft.task.features or [c.name for c in offered if c.kind in USABLE_KINDS and c.name not in reserved])
+    if not state.work().draft:  # with whatever the data checks have left out
+        used = set(state.work().comparison.scene.prepared.problem.dataset.features.columns)
 
     def apply(experiment: Experiment, left_out: list[str]) -> Experiment:
         kept = tuple(column.name for column in offered if column.name not in left_out)
@@ -97,7 +99,7 @@ def features(table: Table) -> None:
         "left-out",
         state.propose,
         placeholder="Nothing",
-        help="Columns that the models do not see. Ids, dates and constants start here.",
+        help="Columns that the models do not see. Ids, dates, constants and leaks start here.",
     )
 
 
@@ -153,22 +155,28 @@ def splitting(table: Table) -> None:
             apply = lambda e, value, name=parameter.name: _split(e, **{name: value})  # noqa: E731
             knob(parameter, getattr(how, parameter.name), apply, f"split-{parameter.name}", state.propose)
 
-    ways: dict[tuple[str | None, str | None, bool], str] = {
-        (None, None, False): "At random, class by class",
-        (None, None, True): "Keep duplicate rows together",
-    }
-    ways |= {(None, c.name, False): f"In order of {c.name}" for c in table.columns[:300] if c.kind == "date"}
-    ways |= {(c.name, None, False): f"Keep each {c.name} together" for c in table.columns[:300] if c.distinct > 2}
-    ways |= {(None, c.name, False): f"In order of {c.name}" for c in table.columns[:300] if is_numeric(table, c.name)}
+    columns = table.columns[:300]
+    groups: dict[str | None, str] = {None: "Any repeating id that is found" if how.checked else "Nothing"}
+    groups |= {c.name: c.name for c in columns if c.distinct > 2 and c.name != how.date}
+    explained = "Rows of one patient or customer belong on one side."
     select(
-        "Split",
-        ways,
-        (how.group, how.date, how.duplicates_together),
-        lambda e, way: _split(e, group=way[0], date=way[1], duplicates_together=way[2]),
-        "split-way",
+        "Keep together",
+        groups,
+        how.group,
+        lambda e, name: _split(e, group=name),
+        "split-group",
         state.propose,
-        help="Rows of one patient or customer belong on one side. With dates, earlier rows fit and later rows score.",
+        help=explained,
     )
+    dates: dict[str | None, str] = {None: "At random, class by class"}
+    ordered = [*(c for c in columns if c.kind == "date"), *(c for c in columns if is_numeric(table, c.name))]
+    dates |= {c.name: f"In order of {c.name}" for c in ordered if c.name != how.group}
+    explained = "With dates, earlier rows fit and later rows score."
+    select("Split", dates, how.date, lambda e, name: _split(e, date=name), "split-date", state.propose, help=explained)
+    equal: dict[bool | None, str] = {None: "Together, if they are copies"} if how.checked else {}
+    equal |= {True: "Always together", False: "Split like any others"}
+    together = how.duplicates_together if how.checked else bool(how.duplicates_together)
+    select("Equal rows", equal, together, lambda e, on: _split(e, duplicates_together=on), "split-equal", state.propose)
 
 
 def _test_file() -> None:

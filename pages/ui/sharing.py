@@ -53,16 +53,19 @@ def _take_away() -> None:
     embedded = {
         u.digest: None for u in comparison.experiment.uploads if u.title == PASTED or u.digest in shared_files()
     }
+    data = " It reads your file from its own folder." if comparison.experiment.uploads else ""
+    if embedded or comparison.experiment.painting:
+        data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     steps = lambda: script.cells(comparison, comparison.rivals, files, embedded)  # noqa: E731
     _download(
         "Report",
         "One HTML file with the live board. It works offline.",
         "report.html",
-        lambda: to_report(comparison, verdict),
+        lambda: to_report(comparison, files, verdict),
     )
     _download(
         "Python script",
-        "Rebuilds the models, and prints the same matrices.",
+        f"Rebuilds the models, and prints the same matrices.{data}",
         "models.py",
         lambda: script.to_script(steps()),
     )
@@ -81,6 +84,8 @@ def _take_away() -> None:
     )
     if chosen.spec and not chosen.fit.failed:
         about = f"{chosen.title} with its threshold, in skops format. The Decide page chooses which."
+        if chosen.spec.holds_rows:
+            about += f" {predictions.HOLDS_ROWS}"
         _download(
             "Fitted model", about, "model.skops", lambda: predictions.to_skops(predictions.decider(comparison, chosen))
         )

@@ -76,8 +76,14 @@ def ask_for(wanted: Upload) -> None:
 def take(name: str, data: bytes) -> None:
     """Reads a file, with a progress bar, and makes it the data if it can be used."""
     source, bar = state.keep_file(name, data), st.progress(0.0, plain(f"Reading {name}"))
-    table = table_of(state.work().experiment.on(source), lambda share: bar.progress(share, plain(f"Reading {name}")))
-    state.propose(lambda _: state.work().experiment.on(source))
+    # A file that the work already names, as after a reload, is known by its checksum.
+    known = (
+        source_name(state.drafted().source) == source.digest
+        or getattr(state.work().missing, "digest", "") == source.digest
+    )
+    experiment = state.drafted() if known else state.work().experiment.on(source)
+    table = table_of(experiment, lambda share: bar.progress(share, plain(f"Reading {name}")))
+    state.propose(lambda _: experiment)
     del table  # held until now, since one that is too large for the cache would be read twice
     st.rerun()
 

@@ -16,6 +16,7 @@ from core.export import stored
 from core.figures.board.payload import Board, Part, board
 from core.study.background import Background
 from core.study.comparison import Comparison, run
+from core.study.deciding.record import Record
 from core.study.experiment import Experiment
 from core.study.lab import Job, Lab
 from core.study.problem import Files, MissingFile
@@ -45,6 +46,7 @@ class Work:
     page: str = ""  # the last one that was shown in full
     arriving: bool = True  # until the present page has been shown in full
     presenting: bool = False
+    record: Record = field(default_factory=Record)
 
     def __post_init__(self) -> None:
         works[self.token] = self
@@ -148,8 +150,10 @@ def _attempt(make: Callable[[], Experiment], keep_draft: bool) -> bool:
         current.refusal = "" if blank else str(error)
         if experiment and (keep_draft or blank):
             current.draft, current.missing = experiment, error.upload if isinstance(error, MissingFile) else None
+            current.record.learn(experiment)
             _drop_unused_files(current)
         return False
+    comparison = current.record.follow(current.comparison, comparison)
     if comparison.experiment.source != current.experiment.source:
         current.runs.clear()
     current.comparison, current.board, current.trial = comparison, board(comparison), None

@@ -39,15 +39,15 @@ class Desk:
         return Background(partial(search.search, self.comparison, candidates, self.metric), seconds)
 
     def about(self, *parts: object) -> tuple[object, ...]:
-        """All that a search's results depend on."""
-        return (self.comparison.problem.key, self.comparison.experiment.decision, self.metric, *parts)
+        """All that a search's results depend on. Costs and the metric only rescore them."""
+        return (self.comparison.problem.key, *parts)
 
     def follow(self, candidates: Sequence[Candidate], show: Callable[[Search], None]) -> None:
         """Starts the search unless it is the one that is already there."""
         runs, about = state.work().runs, self.about(candidates)
         if runs.get("tuning", (None,))[0] != about:
             runs["tuning"] = (about, self.start(candidates, SECONDS))
-        _follow(runs["tuning"][1], show)
+        _follow(self, runs["tuning"][1], show)
         if (found := runs["tuning"][1].latest) and found.progress < 1 and not runs["tuning"][1].running:
             st.button("Try the rest", on_click=runs.update, kwargs={"tuning": (None, runs["tuning"][1])})
 
@@ -57,15 +57,15 @@ class Desk:
         return space.parameter_of(self.entry.spec, name)
 
 
-def _follow(run: Background[Search], show: Callable[[Search], None]) -> None:
+def _follow(desk: Desk, run: Background[Search], show: Callable[[Search], None]) -> None:
     def with_notes(found: Search) -> None:
-        show(found)
+        show(found := found.under(desk.comparison.judge, desk.metric))
         failed = [trial for trial in found.trials() if trial.error]
         display.sentences(
             [*(f"Failed at {outcome.settings(t)}: {t.error}" for t in failed[:3]), *found.notes], quiet=True
         )
 
-    display.follow(run, with_notes, lambda s: (s.progress, f"Tried {len(s.trials())} of {len(s.candidates)}"))
+    display.follow(run, with_notes, lambda s: (s.progress, f"Tried {s.tried} of {len(s.candidates)}"))
 
 
 def _apply(label: str, trials: Sequence[Trial | None], key: str, primary: bool = False) -> None:
@@ -91,6 +91,7 @@ def _picks(found: Search, slot: int) -> None:
                     [simplest],
                     f"simplest-{slot}",
                 )
+        display.sentences([outcome.expectation(found, slot)])
 
 
 def curve(desk: Desk) -> None:
@@ -123,7 +124,7 @@ def heat(desk: Desk) -> None:
     across = desk.parameter("Across", [parameter for parameter in offered if parameter is not up], "tune-second")
     values = [space.spaced(parameter, MAP_SIDE) for parameter in (up, across)]
     candidates = search.grid(entry, {up.name: values[0], across.name: values[1]})
-    cell = f"preview-{hash(desk.about(tuple(candidates)))}"
+    cell = f"preview-{hash(desk.about(tuple(candidates), desk.metric))}"
 
     def show(found: Search) -> None:
         left, right = st.columns([3, 2], gap="medium")
@@ -176,11 +177,12 @@ def automatic(desk: Desk) -> None:
             with st.container(horizontal=True):
                 _apply("Use each model's best", [found.best(entry.slot) for entry in entries], "all-best", True)
                 _apply("Use each model's simplest", [found.simplest(entry.slot) for entry in entries], "all-simplest")
+            display.sentences([outcome.expectation(found)])
         else:
             _picks(found, desk.entry.slot)
         display.table(outcome.table(found, entries), 7)
 
-    _follow(runs["search"][1], show)
+    _follow(desk, runs["search"][1], show)
 
 
 def more_rows(desk: Desk) -> None:

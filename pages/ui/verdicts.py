@@ -8,9 +8,10 @@ import streamlit as st
 from core.figures.exhibits import importance_figure
 from core.study.background import Background, Budget
 from core.study.experiment import Experiment, View
+from core.study.findings import Finding
 from core.study.problem import Files
 from core.study.triage import words
-from core.study.triage.case import Finding, open_case
+from core.study.triage.case import open_case
 from core.study.triage.procedure import triage
 from core.study.triage.verdict import Verdict
 
@@ -18,16 +19,12 @@ from . import display, state
 from .server import lab
 from .text import plain
 
-_GRAVE = ("leak", "dominant", "labels")
-
-
-def _kept() -> frozenset[str]:
-    return state.work().choices.get("kept", {}).get(state.work().experiment.source, frozenset())
+_GRAVE = ("leak", "groups", "dominant", "labels")
 
 
 def _about() -> object:
     """All that the verdict depends on. The models on the board are no part of it."""
-    return replace(state.work().experiment, models=(), view=View(), chosen=None, openings=()), _kept()
+    return replace(state.work().experiment, models=(), view=View(), chosen=None, openings=(), uses=())
 
 
 def latest() -> Verdict | None:
@@ -44,13 +41,13 @@ def latest() -> Verdict | None:
 def show(seconds: float) -> None:
     work = state.work()
     if work.runs.get("triage", (None,))[0] != (about := (_about(), seconds)):
-        experiment, files, kept = work.experiment, dict(work.files), _kept()
-        work.runs["triage"] = (about, Background(lambda budget: _run(experiment, files, kept, budget), seconds))
+        experiment, files = work.experiment, dict(work.files)
+        work.runs["triage"] = (about, Background(lambda budget: _run(experiment, files, budget), seconds))
     display.follow(work.runs["triage"][1], _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
 
 
-def _run(experiment: Experiment, files: Files, kept: frozenset[str], budget: Budget) -> Iterator[Verdict]:
-    yield from triage(open_case(experiment, files, lab()), kept, lab(), budget)
+def _run(experiment: Experiment, files: Files, budget: Budget) -> Iterator[Verdict]:
+    yield from triage(open_case(experiment, files, lab()), lab(), budget)
 
 
 def _answer(answer: words.Answer) -> None:
@@ -101,13 +98,6 @@ def _finding(verdict: Verdict, finding: Finding, index: int) -> None:
     grave = finding.code in _GRAVE
     with st.expander(plain(finding.headline), expanded=grave, icon=f":material/{'warning' if grave else 'info'}:"):
         display.sentences([finding.why])
-        with st.container(horizontal=True):
-            if finding.fix and st.button(plain(finding.remedy), f"fix-{index}"):
-                state.change(finding.fix)
-                st.rerun()
-            name = finding.columns[0] if finding.code == "leak" else None
-            if name and st.button(
-                "Keep it: it is sound" if name in verdict.left_out else "Doubt it again", f"keep-{index}"
-            ):
-                state.work().choices["kept"] = {state.work().experiment.source: _kept() ^ {name}}
-                st.rerun()
+        if finding.fix and st.button(plain(finding.remedy), f"fix-{index}"):
+            state.change(finding.fix)
+            st.rerun()

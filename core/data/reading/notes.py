@@ -1,5 +1,6 @@
 """What the reader did to lines and columns, gathered into one sentence for each kind of thing done."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -36,6 +37,14 @@ def unreadable(line: int, cells: Sequence[str]) -> Incident:
 
 def quoted(texts: Iterable[str], most: int = 6) -> str:
     return listing((f"'{text if len(text) <= 60 else text[:59] + '…'}'" for text in texts), most)
+
+
+def without_cells(note: str, columns: Iterable[str]) -> str:
+    """The note with none of the file's text in it but the names of columns. A cell may hold quotes of its own."""
+    for name in columns:
+        note = note.replace(f"'{name}'", "\0" + name.replace("'", "\1") + "\0")
+    note = re.sub(r"\): ['\0].*", ").", note, flags=re.DOTALL)
+    return re.sub(r"(?<!\w)'.*'(?!\w)", "…", note, flags=re.DOTALL).replace("\0", "'").replace("\1", "'")
 
 
 def line_notes(incidents: Iterable[Incident]) -> list[str]:

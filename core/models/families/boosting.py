@@ -72,6 +72,7 @@ ADABOOST = Classifier(
     estimator=AdaBoostClassifier,
     parameters=(_rounds(50), _learning_rate(1.0), _depth(1)),
     arguments=_adaboost_arguments,
+    calibration="sigmoid",  # its own scores huddle around a half
     scale="none",
     most_rows=10_000,
     cuts=_tree_cuts,

@@ -48,6 +48,7 @@ BAGGING = Classifier(
     inputs="dense",
     most_rows=5_000,
     shortcut="boxes",
+    holds_rows=lambda settings: _BASES[settings["estimator"]].holds_rows(settings),
     views=("members", "elbow"),
 )
 

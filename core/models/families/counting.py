@@ -1,8 +1,9 @@
 """Naive Bayes on counts: of words, of levels, or of the bin that a number falls in."""
 
-from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.naive_bayes import MultinomialNB
 
 from ...parameters import Integer, Real
+from ..bayes import MixedNB
 from ..classifier import Classifier, Context, Settings
 from .gaussian import PRIORS, with_priors
 
@@ -41,7 +42,7 @@ BERNOULLI_NB = Classifier(
     title="Bernoulli naive Bayes",
     short="Bernoulli NB",
     summary="Asks only whether each word is there or not; an absent word is evidence too.",
-    estimator=BernoulliNB,
+    estimator=lambda alpha, class_prior: MixedNB(alpha=alpha, priors=class_prior),
     parameters=_PARAMETERS,
     arguments=_arguments,
     inputs="counts",

@@ -6,10 +6,8 @@ from sklearn.naive_bayes import GaussianNB
 
 from ...errors import FitError
 from ...parameters import Real, Several
+from ..bayes import MixedNB
 from ..classifier import Classifier, Context, Rescue, Settings
-
-# A 0/1 column that never varies inside a class would otherwise outvote all the others.
-SMOOTHING_WITH_CATEGORIES = 0.1
 
 
 def with_priors(settings: Settings, context: Context) -> Settings:
@@ -22,10 +20,13 @@ def with_priors(settings: Settings, context: Context) -> Settings:
 
 
 def _naive_arguments(settings: Settings, context: Context) -> Settings:
-    if (context.columns.categories or context.columns.texts) and settings["var_smoothing"] < SMOOTHING_WITH_CATEGORIES:
-        context.notes.append(f"Smoothing raised to {SMOOTHING_WITH_CATEGORIES}, since 0/1 columns are not bell-shaped.")
-        settings = settings | {"var_smoothing": SMOOTHING_WITH_CATEGORIES}
-    return with_priors(settings, context)
+    return with_priors(settings, context) | {"mixed": bool(context.columns.categories or context.columns.texts)}
+
+
+def _naive(mixed: bool, var_smoothing: float, priors: list[float] | None) -> GaussianNB | MixedNB:
+    if mixed:
+        return MixedNB(GaussianNB(var_smoothing=var_smoothing), priors=priors)
+    return GaussianNB(var_smoothing=var_smoothing, priors=priors)
 
 
 def _lda_arguments(settings: Settings, context: Context) -> Settings:
@@ -51,8 +52,8 @@ GAUSSIAN_NB = Classifier(
     name="gaussian_nb",
     title="Gaussian naive Bayes",
     short="Naive Bayes",
-    summary="Fits a bell curve to each column of each class, and treats the columns as independent.",
-    estimator=GaussianNB,
+    summary="Fits a bell curve to each number in each class, counts each level, and treats the columns as independent.",
+    estimator=_naive,
     parameters=(
         Real("var_smoothing", 1e-12, 10, default=1e-9, log=True, simpler="higher", search=(1e-5, 3),
              label="Smoothing", help="Widens every bell by this share of the largest variance."),
@@ -60,7 +61,7 @@ GAUSSIAN_NB = Classifier(
     ),
     arguments=_naive_arguments,
     views=("ellipses", "factors"),
-    inputs="dense",
+    inputs="mixed",
 )
 
 LDA = Classifier(

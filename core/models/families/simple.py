@@ -45,5 +45,6 @@ KNN = Classifier(
     views=("neighbours",),
     most_rows=20_000,
     shortcut="votes",
+    holds_rows=lambda _: True,
 )
 # fmt: on

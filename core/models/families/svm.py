@@ -51,6 +51,7 @@ SVM = Classifier(
     calibration="sigmoid",
     most_rows=4_000,
     shortcut="kernel",
+    holds_rows=lambda _: True,
     views=("margins", "lift", "kernel"),
     margin=True,
 )

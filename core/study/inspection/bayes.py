@@ -1,12 +1,14 @@
 """Models that describe each class, and then ask which description fits best."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 from scipy.stats import norm
-from sklearn.naive_bayes import BernoulliNB
 
 from ...errors import listing
+from ...models.bayes import MixedNB
 from ...regions.scales import places_of
 from ...wording import amount, number
 from .exhibit import Exhibit, Lines, Marks
@@ -19,11 +21,16 @@ MOST_CLASSES_LISTED = 6
 
 def ellipses(subject: Subject) -> Exhibit:
     model, (matrix, y), axes = subject.model, subject.training, subject.axes
-    naive = hasattr(model, "theta_")
-    means = model.theta_ if naive else model.means_
-    priors = model.class_prior_ if naive else model.priors_
+    numeric = np.flatnonzero(model.is_number_) if isinstance(model, MixedNB) else np.arange(len(subject.features))
+    if not len(numeric) or not set(axes) <= set(numeric):
+        return Exhibit(("Only numbers have bell curves. The Factors view shows what levels and words count for.",))
+    naive = isinstance(model, MixedNB) or hasattr(model, "theta_")
+    means = _bells(model)[0] if naive else model.means_
+    priors = (
+        np.exp(model.class_log_prior_) if isinstance(model, MixedNB) else model.class_prior_ if naive else model.priors_
+    )
     table = pd.DataFrame({"Class": subject.classes, "Prior": [number(prior) for prior in priors]})
-    for index in axes or range(min(4, means.shape[1])):
+    for index in axes or numeric[:4].tolist():
         table[f"Mean {subject.features[index].name}"] = [subject.shown(index, mean) for mean in means[:, index]]
     if (plane := subject.plane) is None:
         advice = "Ellipses need two numeric columns as axes, as in a slice. Here are the first columns' means."
@@ -34,7 +41,9 @@ def ellipses(subject: Subject) -> Exhibit:
     centres, overlays = subject.values(means), []
     for code, (centre, covariance) in enumerate(zip(centres, _covariances(subject), strict=True)):
         owner = int(subject.trained.codes[code])
-        shapes = [(covariance, "solid")] + [(np.diag(matrix[y == code][:, axes].var(axis=0)), "dot")] * (not naive)
+        shapes = [(covariance, "solid")]
+        if not naive:
+            shapes.append((np.diag(matrix[y == code][:, axes].var(axis=0)), "dot"))
         for shape, dash in shapes:
             spread, turn = np.linalg.eigh(shape)
             ring = 2 * np.column_stack([circle.real, circle.imag]) * np.sqrt(spread.clip(0)) @ turn.T
@@ -53,11 +62,21 @@ def ellipses(subject: Subject) -> Exhibit:
     )
 
 
+def _bells(model: Any) -> np.ndarray:
+    """A naive model's means and variances, each as [class, column]; 0 for a column that is no number."""
+    if not isinstance(model, MixedNB):
+        return np.array([model.theta_, model.var_])
+    assert model.numbers_ is not None
+    bells = np.zeros((2, *model.feature_log_prob_.shape))
+    bells[:, :, model.is_number_] = model.numbers_.theta_, model.numbers_.var_
+    return bells
+
+
 def _covariances(subject: Subject) -> list[np.ndarray]:
     """Each class's, as the model holds it, along the two axes."""
     model, axes = subject.model, subject.axes
-    if hasattr(model, "var_"):
-        return [np.diag(variances[axes]) for variances in model.var_]
+    if isinstance(model, MixedNB) or hasattr(model, "var_"):
+        return [np.diag(variances[axes]) for variances in _bells(model)[1]]
     if hasattr(model, "rotations_"):
         return [(r[axes] * s) @ r[axes].T for r, s in zip(model.rotations_, model.scalings_, strict=True)]
     if hasattr(model, "covariance_"):
@@ -79,12 +98,11 @@ def _cut(subject: Subject, means: np.ndarray) -> list[str]:
 def _log_factors(subject: Subject) -> tuple[np.ndarray, np.ndarray]:
     """The log of each class's prior, and of each column's likelihood at the probe, as [class, column]."""
     model, x = subject.model, subject.probe_values
+    units = np.log([feature.scale for feature in subject.features])  # a density per unit of the user's
     if hasattr(model, "theta_"):
-        units = np.log([feature.scale for feature in subject.features])  # a density per unit of the user's
         return np.log(model.class_prior_), norm.logpdf(x, model.theta_, np.sqrt(model.var_)) - units
-    if isinstance(model, BernoulliNB):
-        absent = np.log1p(-np.exp(model.feature_log_prob_))
-        return model.class_log_prior_, np.where(x > 0, model.feature_log_prob_, absent)
+    if isinstance(model, MixedNB):
+        return model.class_log_prior_, model.log_likelihoods(x) - units * model.is_number_
     return model.class_log_prior_, x * model.feature_log_prob_
 
 
@@ -94,6 +112,7 @@ def factors(subject: Subject) -> Exhibit:
     best = np.argsort(-totals, kind="stable")
     classes = np.sort(best[:MOST_CLASSES_LISTED])
     telling = np.flatnonzero(x != 0) if not hasattr(subject.model, "theta_") and len(x) > 8 else np.arange(len(x))
+    telling = telling[logs[:, telling].any(axis=0) | (not isinstance(subject.model, MixedNB))]  # not other levels
     telling = np.sort(telling[np.argsort(-np.ptp(logs[:, telling], axis=0), kind="stable")[:MOST_FACTORS]])
     rest = np.delete(logs, telling, axis=1).sum(axis=1)
     rows = [

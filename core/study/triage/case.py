@@ -1,39 +1,28 @@
 """The rows that triage looks at, and what it can find."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
+from ...data.checks.leaks import FEWEST_TO_JUDGE
+from ...data.parts import independent_rows
 from ...data.sampling import stratified_sample
-from ...data.splits import duplicate_groups, folds_of
 from ...data.table import Table
 from ...errors import InputError
 from ...evaluation.intervals import Estimate
 from ...evaluation.ranking import roc_auc
+from ..comparison import Comparison, prepared
 from ..experiment import Experiment, View
+from ..findings import Finding, Fix, findings_of, leaving_out
 from ..judge import Judge, judge_of
 from ..lab import Lab
 from ..problem import Files, Problem, prepare
-from .twins import copies, first_of_each, of_one_class, recurring
 
 USUAL_ROWS, MOST_ROWS = 20_000, 120_000
 RARE_ROWS = 300  # a sample grows until it holds this many of the rarest class
-FEWEST_TO_JUDGE = 10  # rows of a class
-
-Fix = Callable[[Experiment], Experiment]
-
-
-@dataclass(frozen=True)
-class Finding:
-    code: str
-    columns: tuple[str, ...]
-    headline: str
-    why: str
-    remedy: str = ""  # what `fix` does, for its button
-    fix: Fix | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +32,9 @@ class Case:
     problem: Problem  # its training rows are the unsealed ones, or a sample of them
     judge: Judge
     available: int  # the unsealed rows
-    duplicates: np.ndarray  # for each row looked at, a number that it shares with its exact duplicates
-    regrouped: bool  # whether the folds were remade to keep those together
+    findings: tuple[Finding, ...]  # the data checks', which every board heeds too
+    with_leaks: Problem  # the same rows, with any columns that were left out as leaks
+    ruled: Comparison | None  # the board, where a rule picks its threshold
     separate: np.ndarray  # for each row of the dataset, whether it counts as evidence: of its copies, only one does
 
     @property
@@ -77,9 +67,8 @@ class Case:
 
     def leaving_out(self, names: Sequence[str]) -> Fix | None:
         """None if no column would be left."""
-        if not (kept := tuple(name for name in self.features.columns if name not in names)):
-            return None
-        return lambda experiment: replace(experiment, task=replace(experiment.task, features=kept), view=View())
+        features = tuple(self.features.columns)
+        return partial(leaving_out, names, features) if set(features) - set(names) else None
 
 
 def open_case(experiment: Experiment, files: Files, lab: Lab) -> Case:
@@ -87,30 +76,25 @@ def open_case(experiment: Experiment, files: Files, lab: Lab) -> Case:
         raise InputError("Triage fits models of its own, so it cannot judge columns of scores. Give it features.")
     # Cross-validation seals the same rows as a validation split does.
     how = replace(experiment.split, mode="cv") if experiment.split.mode == "holdout" else experiment.split
-    prepared = prepare(replace(experiment, split=how), files, lab)
-    whole = prepared.problem
+    checked = prepare(replace(experiment, split=how), files, lab)
+    whole, findings = checked.problem, findings_of(checked)
     if not whole.split.folds:
         raise InputError("There are too few rows to cross-validate, so nothing can be said. Add rows.")
     y, available = whole.dataset.y, len(whole.split.train)
     counts = np.bincount(y[whole.split.train])
     problem = whole.thinned(int(np.clip(RARE_ROWS * available / counts[counts > 0].min(), USUAL_ROWS, MOST_ROWS)))
-    rows = problem.split.train
-    twins = duplicate_groups(problem.rows(rows))
-    copied, own = copies(problem.rows(rows), y[rows], twins), len(rows) + np.arange(len(rows))
-    together, units = copied | recurring(problem.rows(rows), twins), np.where(copied, twins, own)
-    regroup = together.any() and not (how.group or how.date or how.duplicates_together)
-    if folds := folds_of(rows, y, np.where(together, twins, own), how, problem.seed) if regroup else ():
-        problem = replace(problem, key=problem.key.then("regrouped"), split=replace(problem.split, folds=folds))
-    if how.group:
-        groups = pd.factorize(
-            prepared.table.frame.loc[problem.rows(rows).index, prepared.table.column(how.group).name]
-        )[0]
-        if of_one_class(y[rows], groups).mean() > 0.9:  # the class belongs to the group, as a diagnosis to a patient
-            units = groups
-    separate = np.zeros(len(y), dtype=bool)
-    separate[rows] = first_of_each(y[rows], units)
-    judge = judge_of(replace(experiment.decision, rule=None), whole, prepared.table)
-    return Case(experiment, prepared.table, problem, judge, available, twins, bool(folds), separate)
+    rows, separate = problem.split.train, np.zeros(len(y), dtype=bool)
+    separate[rows] = independent_rows(y[rows], problem.split.groups_of(rows))
+    with_leaks = problem
+    if left_out := [name for each in findings if each.code == "leak" and each.heeded for name in each.columns]:
+        task = replace(experiment.task, keep=(*experiment.task.keep, *left_out))
+        leaky = prepare(replace(experiment, split=how, task=task), files, lab).problem
+        with_leaks = replace(problem, key=problem.key.then("with leaks"), dataset=leaky.dataset)
+    judge = judge_of(replace(experiment.decision, rule=None), whole, checked.table)
+    ruled = (
+        prepared(replace(experiment, view=View()), files, lab) if experiment.decision.rule and judge.two_class else None
+    )
+    return Case(experiment, checked.table, problem, judge, available, tuple(findings), with_leaks, ruled, separate)
 
 
 def sample(case: Case, most: int) -> np.ndarray:

@@ -7,18 +7,19 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...data.dataset import Task
+from ...data.checks.copies import equal_rows
+from ...data.checks.leaks import FEWEST_TO_JUDGE
+from ...data.checks.skill import MOST_ROWS, predicts, skill
+from ...data.dataset import MOST_LEVELS, Task
 from ...data.labels import likely_labels
 from ...errors import counted, listing
-from ...models.encoding import MOST_LEVELS
 from ...models.spec import ModelSpec
 from ..experiment import Experiment, lineup
-from .case import FEWEST_TO_JUDGE, Case, Finding, sample
-from .columns import MOST_ROWS, alone
-from .leaks import predicts
+from ..findings import Finding
+from .case import Case, sample
 
 RARE_SHARE, MOSTLY = 0.15, 0.5
-FEW_DUPLICATES = 0.005  # a smaller share of the rows cannot move a score
+FEW_CONFLICTS = 0.002  # a smaller share of the rows cannot move a score
 
 
 def quoted(names: Sequence[str]) -> str:
@@ -28,13 +29,13 @@ def quoted(names: Sequence[str]) -> str:
 def _skill(case: Case, values: pd.Series) -> str:
     """Its AUC, if it predicts the class; empty if not."""
     rows = sample(case, MOST_ROWS)
-    single = alone(values.iloc[rows], case.y[rows])
+    single = skill(values.iloc[rows], case.y[rows])
     return wording.number(single.auc) if predicts(values, single, case.y[rows]) else ""
 
 
 def identifiers(case: Case) -> Iterator[Finding]:
     for name in [column.name for column in case.table.columns if column.kind == "id"][:20]:
-        if name == case.problem.dataset.target:
+        if name == case.problem.dataset.target or any(name in finding.columns for finding in case.findings):
             continue
         auc = _skill(case, case.table.frame.loc[case.features.index, name].rank())
         used = name in case.features
@@ -62,40 +63,20 @@ def row_order(case: Case) -> Iterator[Finding]:
     dates = [column.name for column in case.table.columns if column.kind == "date" and not column.missing]
 
     def in_time(experiment: Experiment) -> Experiment:
-        return replace(
-            experiment, split=replace(experiment.split, date=dates[0], group=None, duplicates_together=False)
-        )
+        return replace(experiment, split=replace(experiment.split, date=dates[0]))
 
     yield Finding(
         "row_order", (), headline, why, *((f"Split in order of {dates[0]}", in_time) if dates else ("", None))
     )
 
 
-def duplicates(case: Case) -> Iterator[Finding]:
-    groups, how = pd.Series(case.duplicates), case.experiment.split
-    if (repeats := int(groups.duplicated().sum())) < FEW_DUPLICATES * len(groups):
-        return
-
-    def together(experiment: Experiment) -> Experiment:
-        return replace(experiment, split=replace(experiment.split, duplicates_together=True))
-
-    why = "A row with a twin in training is answered from memory. " + (
-        "Triage keeps twins in one fold; the board does so only if you ask."
-        if case.regrouped
-        else "Here the split already keeps rows together."
-        if how.group or how.date or how.duplicates_together
-        else "Here a few combinations make up the whole table, so new rows will repeat them too."
-    )
-    bulk = case.rows[groups == groups.mode()[0]]
-    if case.regrouped and sum(np.isin(bulk, held).any() for _, held in case.problem.split.folds) > 1:
-        why += f" The exception is one combination that fills {counted(len(bulk), 'row')}: new rows will repeat it too."
-    remedy = ("Keep twins together on the board", together) if case.regrouped else ("", None)
-    yield Finding("duplicates", (), f"Exact duplicates: {repeats:,} of {counted(len(groups), 'row')}.", why, *remedy)
-    commonest = pd.Series(case.y).groupby(groups).value_counts().groupby(level=0).max()
-    if clashing := len(groups) - int(commonest.sum()):
-        headline = f"Conflicting labels: {counted(clashing, 'row')} with an exact twin of another class."
+def conflicting_labels(case: Case) -> Iterator[Finding]:
+    sets = equal_rows(case.features)
+    commonest = pd.Series(case.y).groupby(sets).value_counts().groupby(level=0).max()
+    if (clashing := len(sets) - int(commonest.sum())) >= max(1, FEW_CONFLICTS * len(sets)):
+        headline = f"Conflicting labels: {counted(clashing, 'row')} with an exact duplicate of another class."
         why = "No model can get both right. Either some labels are wrong, or a column that matters is missing."
-        yield Finding("conflicting_labels", (), headline, why, *remedy)
+        yield Finding("conflicting_labels", (), headline, why)
 
 
 def imbalance(case: Case) -> Iterator[Finding]:
@@ -183,7 +164,7 @@ CHECKS: tuple[Callable[[Case], Iterator[Finding]], ...] = (
     further_labels,
     few_rows,
     rare_classes,
-    duplicates,
+    conflicting_labels,
     mostly_missing,
     imbalance,
     identifiers,
@@ -194,4 +175,4 @@ CHECKS: tuple[Callable[[Case], Iterator[Finding]], ...] = (
 def check(case: Case) -> list[Finding]:
     """Roughly the gravest first."""
     with np.errstate(all="ignore"):
-        return [finding for one in CHECKS for finding in one(case)]
+        return [*case.findings, *(finding for one in CHECKS for finding in one(case))]

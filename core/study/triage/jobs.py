@@ -49,7 +49,8 @@ def _packed(problem: Problem) -> Problem:
     dataset = replace(problem.dataset, features=problem.rows(rows), y=problem.dataset.y[rows], labels=None)
     folds = tuple((np.searchsorted(rows, fit), np.searchsorted(rows, held)) for fit, held in split.folds)
     split = replace(split, train=np.arange(len(rows)), scored=rows[:0], test=rows[:0], folds=folds)
-    return replace(problem, dataset=dataset, split=split)
+    groups = None if split.groups is None else split.groups[rows]
+    return replace(problem, dataset=dataset, split=replace(split, groups=groups))
 
 
 def _fold_scores(problem: Problem, spec: ModelSpec, fold: int) -> np.ndarray:

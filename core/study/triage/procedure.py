@@ -1,24 +1,24 @@
 """Triage from start to finish. Each stage yields the verdict as it then stands."""
 
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ... import wording
+from ...data.checks.skill import MOST_ROWS, candidates, skills
 from ...errors import listing
 from ...evaluation.signal import shuffled_label_p, shuffles
 from ...models.spec import ModelSpec
 from ...regions.pairs import best_pairs
 from ..background import Budget
 from ..contrasts import LEVEL
+from ..findings import Finding
 from ..lab import Lab
 from ..problem import Problem
 from . import jobs
-from .case import Case, Finding
-from .checks import check, quoted
-from .columns import Alone, each_alone
-from .leaks import plain_leaks, strong_leaks
+from .case import Case, sample
+from .checks import check
 from .shortlist import Suggestion, shortlist
 from .ties import simplest_tied
 from .verdict import Signal, Tried, Verdict
@@ -31,29 +31,24 @@ USEFUL_AUC = 0.7  # "no signal" is said only when this much can be ruled out
 _YARDSTICK = ModelSpec.parse("random_forest:n_estimators=30,min_samples_leaf=2")
 
 
-def triage(case: Case, kept: Collection[str], lab: Lab, budget: Budget) -> Iterator[Verdict]:
-    """`kept` names suspected leaks that the user vouches for."""
-    verdict = Verdict(case, findings=tuple(check(case)))
+def triage(case: Case, lab: Lab, budget: Budget) -> Iterator[Verdict]:
+    verdict, problem = Verdict(case, findings=tuple(check(case))), case.problem
     yield verdict
-    singles = each_alone(case)
-    verdict = _with_leaks(verdict, singles, kept, lab, budget.part(0.3))
-    problem = case.problem.without(verdict.left_out)
-    if problem.dataset.features.shape[1]:
-        verdict = yield from _try_models(verdict, problem, lab, budget.part(MODELS_SHARE))
-        if verdict.best:
-            yield (verdict := replace(verdict, signal=_signal(verdict), doing="Weighing the columns", progress=0.75))
+    verdict = yield from _try_models(verdict, problem, lab, budget.part(MODELS_SHARE))
+    if verdict.best:
+        yield (verdict := replace(verdict, signal=_signal(verdict), doing="Weighing the columns", progress=0.75))
     if verdict.signal and verdict.signal.status == "found":
-        verdict = _recommend(verdict, problem, lab, budget)
+        verdict = _with_threshold(_recommend(verdict, problem, lab, budget), budget)
         yield replace(verdict, progress=0.8)
     if verdict.leaks:
         spec = next((tried.suggestion.spec for tried in (verdict.recommended, verdict.best) if tried), _YARDSTICK)
-        other = case.problem if verdict.left_out else case.problem.without(verdict.leaks)
+        other = case.with_leaks if verdict.left_out else case.problem.without(verdict.leaks)
         verdict = replace(verdict, other_way=_auc(case, other, spec, lab, budget))
         if verdict.other_way is None and budget.spent:
             verdict = _cut(verdict, budget, "the suspected leaks could be scored both ways")
         yield verdict
     if verdict.recommended:
-        verdict = yield from _weigh_columns(verdict, problem, singles, lab, budget)
+        verdict = yield from _weigh_columns(verdict, problem, lab, budget)
     yield replace(verdict, doing="", progress=1.0)
 
 
@@ -66,29 +61,9 @@ def _auc(case: Case, problem: Problem, spec: ModelSpec, lab: Lab, budget: Budget
     return None
 
 
-def _with_leaks(
-    verdict: Verdict, singles: Mapping[str, Alone], kept: Collection[str], lab: Lab, budget: Budget
-) -> Verdict:
-    case = verdict.case
-    leaks = plain_leaks(case, singles)
-    plain = [finding.columns[0] for finding in leaks]
-
-    def rest_auc(names: Sequence[str]) -> float:
-        nonlocal verdict
-        auc = _auc(case, case.problem.without([*plain, *names]).thinned(3000), _YARDSTICK, lab, budget)
-        if auc is None and budget.spent:
-            verdict = _cut(verdict, budget, f"{quoted(names)} could be checked against the other columns")
-        return auc or 0.5
-
-    leaks += strong_leaks(case, {name: single for name, single in singles.items() if name not in plain}, rest_auc)
-    names = tuple(finding.columns[0] for finding in leaks)
-    left_out = tuple(name for name in names if name not in kept)
-    return replace(verdict, findings=(*leaks, *verdict.findings), leaks=names, left_out=left_out)
-
-
 def _try_models(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> Stage:
     case = verdict.case
-    offered = tuple(shortlist(replace(case, problem=problem)))
+    offered = tuple(shortlist(case))
     yield (verdict := replace(verdict, shortlist=offered, doing="Trying the models", progress=0.1))
     results: dict[int, Tried | str] = {}
     for index, scores in jobs.out_of_fold([(problem, suggestion.spec) for suggestion in offered], lab, budget):
@@ -124,6 +99,8 @@ def _signal(verdict: Verdict) -> Signal:
     # Under no signal the AUC has this standard error. A useful one must stand four of them above a half to be seen.
     first, second = np.sort(np.bincount(y, minlength=2))[-2:].clip(1)
     visible = 4 * np.sqrt((first + second + 1) / (12 * first * second)) <= USEFUL_AUC - 0.5
+    if verdict.cuts:  # a model that was not tried might have found some
+        return Signal("unknown", p_value, shuffles(len(y)))
     return Signal("none" if visible and best.auc < USEFUL_AUC else "too_few_rows", p_value, shuffles(len(y)))
 
 
@@ -144,12 +121,27 @@ def _recommend(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> 
     return _cut(verdict, budget, "the model could be calibrated")
 
 
-def _weigh_columns(verdict: Verdict, problem: Problem, singles: Mapping[str, Alone], lab: Lab, budget: Budget) -> Stage:
+def _with_threshold(verdict: Verdict, budget: Budget) -> Verdict:
+    """A rule's threshold is the very one that the board will pick for the recommended model."""
+    board, chosen = verdict.case.ruled, verdict.recommended
+    if board is None or chosen is None or (rule := board.experiment.decision.rule) is None:
+        return replace(verdict, threshold=verdict.case.judge.threshold)
+    for _, job in budget.each((board.choice(spec, rule) for spec in [chosen.suggestion.spec]), 1):
+        if job.error:
+            return replace(verdict, cuts=(*verdict.cuts, f"The rule could not pick a threshold. {job.error}"))
+        return replace(verdict, threshold=job.result().threshold)
+    return _cut(verdict, budget, "the rule could pick a threshold")
+
+
+def _weigh_columns(verdict: Verdict, problem: Problem, lab: Lab, budget: Budget) -> Stage:
     assert verdict.recommended is not None
     case, dataset = verdict.case, problem.dataset
     spec = verdict.recommended.suggestion.spec
     spec = spec.changed({"calibration": "none"}) if case.judge.two_class else spec  # it ranks the same, and is quicker
-    names = [*dataset.columns.texts, *(name for name in singles if name in dataset.features)][:MOST_SHUFFLED_COLUMNS]
+    rows = sample(case, MOST_ROWS)
+    features, y = case.features.iloc[rows], case.y[rows]
+    names = [*dataset.columns.texts, *skills(features, y, candidates(features, y, dataset.columns))]
+    names = names[:MOST_SHUFFLED_COLUMNS]
     losses = jobs.importances(problem, spec, case.judged, names, lab, budget)
     verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
     if losses.empty:
@@ -172,6 +164,6 @@ def _weigh_columns(verdict: Verdict, problem: Problem, singles: Mapping[str, Alo
             headline = f"Much rests on '{name}': without it, the AUC falls {fall}."
             why = "Make sure that it is known at the moment of predicting. If not, the lower figure is the real one."
             finding = Finding("dominant", (name,), headline, why, "Leave it out", case.leaving_out([name]))
-            leaks = len(verdict.leaks)
+            leaks = len(case.findings)
             verdict = replace(verdict, findings=(*verdict.findings[:leaks], finding, *verdict.findings[leaks:]))
     return verdict

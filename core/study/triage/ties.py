@@ -6,7 +6,8 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import binomtest
 
-from ...evaluation.paired import Answers, Contrast, bootstrap, delong, holm
+from ...evaluation.paired import Contrast, bootstrap, delong, holm
+from ...evaluation.resampling import Answers
 from ..contrasts import LEVEL, answers
 from .checks import RARE_SHARE
 from .verdict import Tried, Verdict

@@ -9,7 +9,8 @@ import pandas as pd
 from ...evaluation.intervals import Estimate
 from ...evaluation.reliability import chance_ece
 from ..experiment import Experiment, View, lineup
-from .case import Case, Finding
+from ..findings import Finding
+from .case import Case
 from .shortlist import Suggestion
 
 
@@ -52,7 +53,7 @@ class Tried:
 
 @dataclass(frozen=True)
 class Signal:
-    status: Literal["found", "none", "too_few_rows"]
+    status: Literal["found", "none", "too_few_rows", "unknown"]
     p_value: float
     shuffles: int
 
@@ -63,18 +64,26 @@ class Verdict:
     doing: str = "Checking the columns"  # empty once it is finished
     progress: float = 0.0
     findings: tuple[Finding, ...] = ()
-    leaks: tuple[str, ...] = ()  # the suspected ones, whether or not the user has kept them
-    left_out: tuple[str, ...] = ()
     shortlist: tuple[Suggestion, ...] = ()
     tried: tuple[Tried, ...] = ()
     failed: tuple[tuple[Suggestion, str], ...] = ()
     signal: Signal | None = None
     recommended: Tried | None = None
     calibrated: bool = False  # the recommended model had to be
+    threshold: float | None = None
     other_way: float | None = None  # the AUC with the leaks put back, or with kept ones taken out
     importances: pd.DataFrame | None = None  # a row for each fold
     pair: tuple[str, str] | None = None
     cuts: tuple[str, ...] = ()  # what was left undone, and why
+
+    @property
+    def leaks(self) -> tuple[str, ...]:
+        """The suspected ones, whether or not the user has kept them."""
+        return tuple(name for each in self.case.findings if each.code == "leak" for name in each.columns)
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        return tuple(name for name in self.leaks if name not in self.case.problem.dataset.features)
 
     @property
     def best(self) -> Tried | None:
@@ -82,12 +91,10 @@ class Verdict:
         return max((t for t in self.tried if t.suggestion is not self.shortlist[0]), key=lambda t: t.auc, default=None)
 
     def on_board(self, experiment: Experiment) -> Experiment:
-        """The experiment with the short list on the board, the recommended model first, and the leaks left out."""
+        """The experiment with the short list on the board, the recommended model first."""
         specs = [suggestion.spec for suggestion in self.shortlist]
         if self.recommended:
             chosen = self.recommended.suggestion.spec
             specs = [chosen, *(spec for spec in specs if spec != chosen.changed({"calibration": spec["calibration"]}))]
-        if self.left_out and (leave_out := self.case.leaving_out(self.left_out)):
-            experiment = leave_out(experiment)
         models = lineup(specs) or experiment.models
         return replace(experiment, models=models, chosen=0, view=View(axes=self.pair))

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...errors import counted
+from ...errors import counted, listing
 from ...evaluation.reliability import chance_ece
+from ...evaluation.thresholds import RULES
 from ..contrasts import answers
 from ..deciding.threshold import in_counts, trivial_costs, with_interval
 from .checks import quoted
@@ -54,14 +55,13 @@ def signal(verdict: Verdict) -> Answer:
     question, best = "Is there signal?", verdict.best
     both_ways = _both_ways(verdict)
     if verdict.signal is None or best is None:
-        nothing = (
-            "Nothing is left to predict from." if not verdict.shortlist else "No model finished, so it is not known."
-        )
-        return Answer(question, "" if verdict.doing else nothing, both_ways)
+        return Answer(question, "" if verdict.doing else "No model finished, so it is not known.", both_ways)
     skill = f"AUC {with_interval(best.estimates['roc_auc'])}"
+    untried = len(verdict.shortlist) - len(verdict.tried) - len(verdict.failed)
     headline = {
         "found": f"Yes{', but it is weak' * (best.auc < 0.65)}: {skill}.",
         "none": f"No signal found: {skill} is within reach of luck.",
+        "unknown": f"It is not known: {counted(untried, 'model')} could not be tried, and the rest reach {skill}.",
         "too_few_rows": f"There are too few rows to tell: {skill} could be luck.",
     }[verdict.signal.status]
     return Answer(question, headline, (*_evidence(verdict, verdict.signal), *both_ways))
@@ -72,7 +72,9 @@ def model(verdict: Verdict) -> Answer:
     if chosen is None or best is None:
         return Answer(question, "" if verdict.doing else "None can be recommended.")
     title, rival = chosen.suggestion.title, best.suggestion.title
-    if title == rival:
+    if unscored := [s.title for s in verdict.shortlist if all(s is not t.suggestion for t in verdict.tried)]:
+        why = f"It was not compared with {listing(unscored)}, which may do better."
+    elif title == rival:
         why = (
             "No other model scores higher"
             + ", and each simpler one is clearly beaten" * (title != verdict.shortlist[1].title)
@@ -102,12 +104,12 @@ def model(verdict: Verdict) -> Answer:
 
 def threshold(verdict: Verdict) -> Answer:
     question, chosen, judge = "Which threshold?", verdict.recommended, verdict.case.judge
-    if chosen is None:
+    if chosen is None or (at := verdict.threshold) is None:
         return Answer(question, "")
     problem = verdict.case.problem
     rows = problem.split.held_out
     y = problem.dataset.y[rows]
-    said = answers(judge, y, rows, chosen.scores, judge.threshold)
+    said = answers(judge, y, rows, chosen.scores, at)
     if not judge.two_class:
         counts = np.bincount(y)
         right = (
@@ -128,12 +130,14 @@ def threshold(verdict: Verdict) -> Answer:
         if judge.decision.threshold is None
         else "That is the threshold that you set."
     )
+    if rule := verdict.case.experiment.decision.rule:
+        source = f"Your rule picks that on the training rows: {RULES[rule].lower()}."
     own, trivial = said.costs.mean(), min(trivial_costs(truth, prices))
     cost = f"Its mistakes cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
     cost += " At these costs, the model saves nothing." * bool(own >= trivial)
-    if not chosen.trusted and judge.decision.threshold is None:
+    if not chosen.trusted and judge.decision.threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
-    headline = f"Flag '{judge.positive}' above {wording.threshold(judge.threshold)}."
+    headline = f"Flag '{judge.positive}' above {wording.threshold(at)}."
     return Answer(
         question, headline, (in_counts(truth, said.predicted == 1, prices, judge.positive), f"{source} {cost}")
     )
@@ -146,7 +150,7 @@ def columns(verdict: Verdict) -> Answer:
     mean, noise = verdict.importances.mean(), verdict.importances.sem().fillna(0)
     clear = mean[(mean > 2 * noise) & (mean >= max(0.002, 0.1 * mean.max()))].index[:4]
     headline = quoted(list(clear)) + "." if len(clear) else "No single one: they cover for one another."
-    total = verdict.case.features.shape[1] - len(verdict.left_out)
+    total = verdict.case.features.shape[1]
     method = "By the AUC lost when a column is shuffled in held-out rows."
     method += f" Of {total:,} columns, the {len(mean)} that are best alone were tried." * (len(mean) < total)
     pair = (f"The best pair to draw is '{verdict.pair[0]}' and '{verdict.pair[1]}'.",) if verdict.pair else ()
@@ -156,6 +160,8 @@ def columns(verdict: Verdict) -> Answer:
 def faults(verdict: Verdict) -> Answer:
     found = counted(len(verdict.findings), "thing")
     headline = f"{found} to know about." if verdict.findings else "" if verdict.doing else "Nothing was found."
+    if not verdict.doing and (verdict.cuts or verdict.best is None):
+        headline = "Not everything was checked." + (f" So far, {headline}" if verdict.findings else "")
     return Answer("Is anything wrong?", headline, tuple(f"{f.headline} {f.why}" for f in verdict.findings))
 
 
@@ -187,7 +193,7 @@ def text(verdict: Verdict) -> str:
     ]
     table = ["\n".join(["The short list, with each AUC and its 95% interval:", *rows])] if rows else []
     use = [f"To go on with it: --model {verdict.recommended.suggestion.spec}"] if verdict.recommended else []
-    return "\n\n".join([about(verdict), *blocks, *table, *use, *verdict.cuts])
+    return "\n\n".join([*verdict.cuts, about(verdict), *blocks, *table, *use])
 
 
 def document(verdict: Verdict) -> dict[str, Any]:
@@ -204,9 +210,7 @@ def document(verdict: Verdict) -> dict[str, Any]:
             "roc_auc_with_leaks": with_leaks,
             "roc_auc_without_leaks": best and best.auc if verdict.left_out else verdict.other_way,
         },
-        "findings": [
-            {"code": f.code, "columns": list(f.columns), "message": f"{f.headline} {f.why}"} for f in verdict.findings
-        ],
+        "findings": [finding.document for finding in verdict.findings],
         "left_out": list(verdict.left_out),
         "models": [
             {
@@ -219,13 +223,13 @@ def document(verdict: Verdict) -> dict[str, Any]:
         "recommended": chosen
         and {
             "model": str(chosen.suggestion.spec),
-            "threshold": judge.threshold if judge.two_class else None,
+            "threshold": verdict.threshold if judge.two_class else None,
             "positive": judge.positive if judge.two_class else None,
             "roc_auc": chosen.auc,
             "probabilities_trusted": chosen.trusted,
         },
         "importances": [{"column": name, "auc_lost": lost} for name, lost in importances.items()],
         "pair": verdict.pair and list(verdict.pair),
-        "summary": [f"{answer.question} {answer.headline}" for answer in every_answer(verdict)],
+        "summary": [*verdict.cuts, *(f"{answer.question} {answer.headline}" for answer in every_answer(verdict))],
         "notes": [*verdict.cuts, *(f"{s.title} failed. {why}" for s, why in verdict.failed)],
     }

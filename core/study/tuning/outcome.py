@@ -52,6 +52,17 @@ def plan(entry: Entry, dataset: Dataset) -> str:
     return f"{entry.title}: {ranges or 'nothing to search'}."
 
 
+def expectation(search: Search, slot: int | None = None) -> str:
+    """Empty until the search has ended, or if there was nothing to pick among."""
+    tried, best = [trial for trial in search.trials(slot) if trial.score], search.best(slot)
+    if len(tried) < 2 or not (best and best.score) or (search.progress < 1 and not search.stopped):
+        return ""
+    return (
+        f"On new rows, expect {METRICS[search.metric].title} {wording.number(search.expected(slot))}. The best "
+        f"trial's {wording.number(best.score.mean)} includes the luck of being the best of {len(tried)}."
+    )
+
+
 def more_rows(search: Search) -> str:
     """What a learning curve says about collecting more."""
     trials = [trial for trial in search.trials() if trial.score]
@@ -76,15 +87,20 @@ def document(search: Search, entries: Sequence[Entry]) -> dict[str, Any]:
     return {
         "metric": search.metric,
         "lower_is_better": METRICS[search.metric].lower_is_better,
-        "best": _trial(best),
+        "best": _best(search, None),
         "simplest": _trial(best and search.simplest(best.candidate.slot)),
         "models": [
-            {"name": e.spec.name, "best": _trial(search.best(e.slot)), "simplest": _trial(search.simplest(e.slot))}
+            {"name": e.spec.name, "best": _best(search, e.slot), "simplest": _trial(search.simplest(e.slot))}
             for e in entries
         ],
         "trials": [_trial(trial) for trial in search.trials()],
         "notes": list(search.notes),
     }
+
+
+def _best(search: Search, slot: int | None) -> dict[str, Any] | None:
+    best = _trial(search.best(slot))
+    return best and best | {"expected": search.expected(slot)}
 
 
 def _trial(trial: Trial | None) -> dict[str, Any] | None:

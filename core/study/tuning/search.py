@@ -1,22 +1,31 @@
 """Running many trials, and picking among them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import zip_longest
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ... import wording
 from ...errors import InputError, counted
 from ...evaluation.metrics import AT_THRESHOLD, METRICS
+from ...evaluation.resampling import Answers, weighted
+from ...evaluation.selection import expected_score
 from ...models.spec import ModelSpec
 from ..background import Budget
 from ..comparison import Comparison
+from ..contrasts import answers
 from ..experiment import Entry
+from ..judge import Judge
 from ..lab import Job
+from ..problem import Problem
 from ..workers import Urgency
 from .space import Grid, flexibility, on_grid, scattered, searched
-from .trials import Candidate, FoldScores, Score, Trial, cross_validate
+from .trials import Candidate, FoldScores, Score, Scored, Trial, cross_validate
+
+T = TypeVar("T")
 
 DEFAULT_METRIC = "roc_auc"
 MOST_ROWS = 20_000
@@ -25,14 +34,86 @@ SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 
 @dataclass(frozen=True, eq=False)
 class Search:
+    """It keeps each trial's scores, so that other costs or another metric refit nothing."""
+
+    whole: Problem
+    problem: Problem  # the same, or a sample of its training rows
+    judge: Judge
     metric: str
     candidates: tuple[Candidate, ...]
-    results: tuple[Trial | None, ...]  # in the same order; None where it has not been tried
-    notes: tuple[str, ...]
+    outcomes: tuple[FoldScores | str | None, ...]  # in the same order: scores, an error, or None if not yet tried
+    stopped: str = ""
+    _known: dict[object, Any] = field(default_factory=dict)  # shared by all its stages
+
+    def under(self, judge: Judge, metric: str) -> "Search":
+        return replace(self, judge=judge, metric=metric)
+
+    def _once(self, what: object, make: Callable[[], T]) -> T:
+        if (key := (what, self.judge.decision, self.judge.focus, self.metric)) not in self._known:
+            self._known[key] = make()
+        return self._known[key]
+
+    @cached_property
+    def results(self) -> tuple[Trial | None, ...]:
+        return tuple(
+            None if outcome is None else self._once(index, partial(self._trial, candidate, outcome))
+            for index, (candidate, outcome) in enumerate(zip(self.candidates, self.outcomes, strict=True))
+        )
+
+    def _answers(self, folds: Sequence[Scored]) -> list[Answers]:
+        y, judge = self.problem.dataset.y, self.judge
+        return [answers(judge, y[fold.rows], fold.rows, fold.scores, judge.threshold) for fold in folds]
+
+    def _score(self, folds: Sequence[Scored]) -> Score | None:
+        return Score.of(
+            np.concatenate([weighted(own, np.ones((1, len(own.y))), self.metric) for own in self._answers(folds)])
+        )
+
+    def _trial(self, candidate: Candidate, outcome: FoldScores | str) -> Trial:
+        if isinstance(outcome, str):
+            return Trial(candidate, error=outcome)
+        if (score := self._score(outcome.held_out)) is None:
+            return Trial(candidate, error=f"{METRICS[self.metric].title} is undefined in every fold.")
+        return Trial(candidate, score, self._score(outcome.training), outcome.rows)
+
+    def expected(self, slot: int | None = None) -> float | None:
+        """What the best trial should score on new rows. Its own score flatters it, since it was picked for it."""
+        tried = [
+            outcome.held_out
+            for trial, outcome in zip(self.results, self.outcomes, strict=True)
+            if trial and trial.score and slot in (None, trial.candidate.slot) and isinstance(outcome, FoldScores)
+        ]
+        if not tried:
+            return None
+        groups = [self.problem.split.groups_of(fold.rows) for fold in tried[0]]
+        return self._once(
+            ("expected", slot, len(tried)),
+            lambda: expected_score([self._answers(own) for own in tried], groups, self.metric, self.problem.seed),
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        whole, split, judge = self.whole, self.problem.split, self.judge
+        sample = f"a sample of {len(split.train):,} of the " if self.problem is not whole else ""
+        notes = [self.stopped] if self.stopped else []
+        rows = counted(len(whole.split.train), "training row")
+        notes.append(f"Scores are means over {len(split.folds)} folds of {sample}{rows}.")
+        if split.mode in ("cv", "train"):
+            notes.append("The board scores on these same rows, so its figures flatter a setting that was found here.")
+        if judge.two_class and judge.decision.rule and self.metric in AT_THRESHOLD:
+            at = wording.threshold(judge.threshold)
+            notes.append(f"Trials are scored at the costs' threshold, {at}, not the rule's.")
+        if whole.dataset.labels:
+            notes.append(f"Trials are scored on the label '{whole.dataset.target}' alone.")
+        return tuple(notes)
+
+    @property
+    def tried(self) -> int:
+        return len(self.outcomes) - self.outcomes.count(None)
 
     @property
     def progress(self) -> float:
-        return len(self.trials()) / len(self.candidates)
+        return self.tried / len(self.candidates)
 
     def trials(self, slot: int | None = None) -> list[Trial]:
         return [trial for trial in self.results if trial and slot in (None, trial.candidate.slot)]
@@ -78,38 +159,17 @@ def search(comparison: Comparison, candidates: Sequence[Candidate], metric: str,
     whole, lab = comparison.problem, comparison.lab
     if not whole.split.folds or not candidates:
         raise InputError("A search needs a model, and enough training rows to cross-validate it.")
-    problem, judge = whole.thinned(MOST_ROWS), comparison.judge
-    rows, folds = len(problem.split.train), len(problem.split.folds)
-    sample = f"a sample of {rows:,} of the " if problem is not whole else ""
-    notes = [f"Scores are means over {folds} folds of {sample}{counted(len(whole.split.train), 'training row')}."]
-    if whole.split.mode in ("cv", "train"):
-        notes.append("The board scores on these same rows, so its figures flatter a setting that was found here.")
-    if judge.two_class and judge.decision.rule and metric in AT_THRESHOLD:
-        notes.append(
-            f"Trials are scored at the costs' threshold, {wording.threshold(judge.threshold)}, not the rule's."
-        )
-    if whole.dataset.labels:
-        notes.append(f"Trials are scored on the label '{whole.dataset.target}' alone.")
+    problem = whole.thinned(MOST_ROWS)
 
     def start(spec: ModelSpec, share: float) -> Job[FoldScores]:
-        key = problem.key.then("trial", str(spec), judge.decision, judge.focus, share)
-        return lab.job(key, cross_validate, problem, spec, judge, share, urgency=Urgency.BACKGROUND, fits=folds)
+        key, folds = problem.key.then("trial", str(spec), share), len(problem.split.folds)
+        return lab.job(key, cross_validate, problem, spec, share, urgency=Urgency.BACKGROUND, fits=folds)
 
-    results: list[Trial | None] = [None] * len(candidates)
-    found = Search(metric, tuple(candidates), tuple(results), tuple(notes))
+    outcomes: list[FoldScores | str | None] = [None] * len(candidates)
+    found = Search(whole, problem, comparison.judge, metric, tuple(candidates), tuple(outcomes))
     yield found
     for index, job in budget.each((start(c.spec, c.share) for c in candidates), lab.workers.width):
-        results[index] = _trial(candidates[index], job, metric)
-        yield (found := replace(found, results=tuple(results)))
-    if None in results:
-        stopped = f"{budget.reason} after {len(found.trials())} of {counted(len(candidates), 'trial')}."
-        yield replace(found, notes=(stopped, *notes))
-
-
-def _trial(candidate: Candidate, job: Job[FoldScores], metric: str) -> Trial:
-    if job.error:
-        return Trial(candidate, error=job.error)
-    scores = job.result()
-    if (score := Score.of(scores.held_out[metric])) is None:
-        return Trial(candidate, error=f"{METRICS[metric].title} is undefined in every fold.")
-    return Trial(candidate, score, Score.of(scores.training[metric]), scores.rows)
+        outcomes[index] = job.error or job.result()
+        yield (found := replace(found, outcomes=tuple(outcomes)))
+    if None in outcomes:
+        yield replace(found, stopped=f"{budget.reason} after {found.tried} of {counted(len(candidates), 'trial')}.")

@@ -1,4 +1,4 @@
-"""One setting's scores in every fold. This runs in the workers."""
+"""One setting's scores in every fold. The workers make them, and no cost or metric enters until they are back."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,7 @@ import numpy as np
 
 from ...data.sampling import stratified_sample
 from ...errors import FitError
-from ...evaluation.intervals import Estimate
-from ...evaluation.metrics import METRICS
 from ...models.spec import ModelSpec
-from ..judge import Judge
 from ..problem import Problem
 from ..training import train
 
@@ -17,32 +14,35 @@ MOST_TRAINING_SCORES = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class FoldScores:
-    """Each metric in each fold; NaN where it is undefined."""
+class Scored:
+    rows: np.ndarray
+    scores: np.ndarray
 
-    held_out: dict[str, np.ndarray]
-    training: dict[str, np.ndarray]
+
+@dataclass(frozen=True, eq=False)
+class FoldScores:
+    """An entry for each fold."""
+
+    held_out: tuple[Scored, ...]
+    training: tuple[Scored, ...]  # a sample of the rows that fitted it
     rows: int  # that fitted each fold's model, on average
 
 
-def cross_validate(problem: Problem, spec: ModelSpec, judge: Judge, share: float) -> FoldScores:
+def cross_validate(problem: Problem, spec: ModelSpec, share: float) -> FoldScores:
     """Each fold's model is fitted on `share` of its rows."""
     y, sizes = problem.dataset.y, []
-    held_out: list[dict[str, Estimate]] = []
-    training: list[dict[str, Estimate]] = []
+    held_out: list[Scored] = []
+    training: list[Scored] = []
     if not problem.split.folds:
         raise FitError("There are too few training rows to cross-validate.")
+    precision = np.float32 if len(problem.dataset.classes) > 10 else float  # a search keeps them all
     for fit, held in problem.split.folds:
         trained = train(problem, spec, stratified_sample(fit, y, round(share * len(fit)), problem.seed, floor=2))
         seen = stratified_sample(trained.rows, y, MOST_TRAINING_SCORES, problem.seed)
         for rows, found in ((held, held_out), (seen, training)):
-            found.append(judge.measure(y[rows], rows, trained.probabilities(problem.rows(rows))).estimates)
+            found.append(Scored(rows, trained.probabilities(problem.rows(rows)).astype(precision)))
         sizes.append(len(trained.rows))
-    tables = [
-        {name: np.array([fold[name].value for fold in folds], dtype=float) for name in METRICS}
-        for folds in (held_out, training)
-    ]
-    return FoldScores(tables[0], tables[1], round(float(np.mean(sizes))))
+    return FoldScores(tuple(held_out), tuple(training), round(float(np.mean(sizes))))
 
 
 @dataclass(frozen=True)

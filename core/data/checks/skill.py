@@ -1,12 +1,13 @@
 """How well each column tells the classes apart by itself, with no model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
-from ...evaluation.ranking import auc_influence
-from .case import Case, sample
+from ..dataset import Columns
 
 MOST_ROWS = 4000
 MOST_COLUMNS = 300
@@ -16,7 +17,7 @@ UNEVEN_SPREAD = 8
 
 
 @dataclass(frozen=True)
-class Alone:
+class Skill:
     auc: float
     accuracy: float  # the mean of the classes' recalls, so that guessing the commonest earns nothing
     values: int
@@ -24,7 +25,7 @@ class Alone:
     measured: bool  # it looks like a measurement: many numbers, and no class pinned to one spot
 
 
-def alone(values: pd.Series, y: np.ndarray) -> Alone:
+def skill(values: pd.Series, y: np.ndarray) -> Skill:
     """A look-up table from the column's values or ranges to classes, cross-validated."""
     y = np.unique(y, return_inverse=True)[1]
     truth = y[:, None] == np.arange(y.max() + 1)
@@ -43,12 +44,12 @@ def alone(values: pd.Series, y: np.ndarray) -> Alone:
     counted = truth.sum(axis=0) >= min(FOLDS, np.sort(truth.sum(axis=0))[-2])  # a tiny class cannot be learnt
     recalls = (weights * (scores.argmax(axis=1) == y)[:, None]).sum(axis=0)[counted]
     ranked = [1] if truth.shape[1] == 2 else np.flatnonzero(counted)[:10]
-    aucs = [auc_influence(truth[:, code], scores[:, code])[0] for code in ranked]
+    aucs = [_auc(truth[:, code], scores[:, code]) for code in ranked]
     measured = distinct > 10 and not pd.api.types.is_string_dtype(values)
     if measured:
         spreads = values[counted[y]].groupby(y[counted[y]]).std()
         measured = bool(spreads.max() < UNEVEN_SPREAD * spreads.min())
-    return Alone(float(np.mean(aucs)), float(recalls.mean()), distinct, max(aucs), measured)
+    return Skill(float(np.mean(aucs)), float(recalls.mean()), distinct, max(aucs), measured)
 
 
 def _cuts(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -62,12 +63,36 @@ def _cuts(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.unique(np.concatenate([*cuts, (ends[:-1, 2] + ends[1:, 1]) / 2]))
 
 
-def each_alone(case: Case) -> dict[str, Alone]:
-    """Best first. Of a very wide table, only the columns whose ranks or gaps differ most between the classes."""
-    rows, columns = sample(case, MOST_ROWS), case.problem.dataset.columns
-    features, y, numbers = case.features.iloc[rows], case.y[rows], list(columns.numbers)
+def _auc(truth: np.ndarray, score: np.ndarray) -> float:
+    return float((rankdata(score)[truth].mean() - (truth.sum() + 1) / 2) / max((~truth).sum(), 1))
+
+
+def candidates(features: pd.DataFrame, y: np.ndarray, columns: Columns) -> list[str]:
+    """Numbers and categories. Of a very wide table, those whose ranks or gaps differ most between the classes."""
+    numbers = list(columns.numbers)
     if len(numbers) > MOST_COLUMNS:
         ranks = features[numbers].rank(pct=True).fillna(2)
         numbers = list(ranks.groupby(y).mean().std().nlargest(MOST_COLUMNS).index)
-    found = {name: alone(features[name], y) for name in (*numbers, *columns.categories[:MOST_COLUMNS])}
-    return dict(sorted(found.items(), key=lambda item: -item[1].auc))
+    return [*numbers, *columns.categories[:MOST_COLUMNS]]
+
+
+def skills(features: pd.DataFrame, y: np.ndarray, names: Sequence[str]) -> dict[str, Skill]:
+    """Best first."""
+    return dict(sorted(((name, skill(features[name], y)) for name in names), key=lambda item: -item[1].auc))
+
+
+def ceiling(values: pd.Series, y: np.ndarray) -> float:
+    """About the most that its `accuracy` can be, at a fraction of the cost: the look-up table is not held out."""
+    if values.dtype.kind == "f":
+        values = (values.rank(pct=True) * 100).round()
+    cells = pd.factorize(values, use_na_sentinel=False)[0]
+    counts = np.bincount(y)
+    table = np.zeros((cells.max() + 1, len(counts)))
+    np.add.at(table, (cells, y), 1 / counts[y])
+    return float(table.max(axis=1).sum() / np.count_nonzero(counts))
+
+
+def predicts(values: pd.Series, single: Skill, y: np.ndarray) -> bool:
+    """Whether something that should mean nothing, such as an id, is clearly better than chance."""
+    fewest = np.sort(np.bincount(y))[-2]
+    return bool(values.notna().any() and single.auc - 0.5 > max(0.1, 4 * (6 * fewest) ** -0.5))

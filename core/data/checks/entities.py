@@ -1,0 +1,149 @@
+"""Columns that name a customer, patient or device with several rows.
+
+A model can recognise such an entity and recall its class, which says nothing about a new one. A shop or a city also
+has many rows, but new rows come from the same shops, so its effect is signal.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..reading.kinds import name_words
+from ..table import Column, Table
+
+FEWEST_ENTITIES, FEWEST_NAMED = 20, 8
+FEW_ROWS, MANY_ROWS = 8, 50  # of one entity
+MOST_ROWS, MOST_COLUMNS = 10_000, 40
+BULK = 0.2  # a value on a larger share of the rows, such as "guest", names nobody
+SURE = 4.5  # standard errors
+
+_ENTITY = (
+    "customer|cust|client|user|member|account|subscriber|visitor|buyer|borrower|applicant|household|person|patient|"
+    "subject|participant|respondent|individual|student|pupil|employee|player|speaker|animal|device|machine|sensor|"
+    "session|kunde|kunden|cliente|paciente"
+)
+_NUMBERED = re.compile(
+    rf"(?:.* )?(?:{_ENTITY}) ?(?:id|uuid|no|nr|nbr|num|number|nummer|code|key|ref|name)|id (?:{_ENTITY})|u?u?id|mrn"
+)
+_CATEGORY = re.compile(
+    r"\b(?:shop|store|branch|outlet|city|town|zip|zipcode|postcode|postal|country|region|state|county|district|area|"
+    r"neighbou?rhood|product|sku|brand|make|model|category|type|occupation|job|department|industry|sector)\b"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Entity:
+    column: str
+    groups: np.ndarray  # a number for each row
+    is_name: bool  # or else it is a measurement that happens to tell entities apart, such as an income
+
+
+@dataclass(frozen=True)
+class _Likeness:
+    """How much more alike two rows with one value are: 0 is not at all, and 1 is equal."""
+
+    overall: float  # than any two rows
+    local: float  # than rows with neighbouring values, which a measurement makes alike too
+    sure: bool
+
+
+def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals: np.ndarray) -> list[Entity]:
+    """Those whose heading says so; or else the one that the rows best show to be one.
+
+    `features` has the usable columns of the rows with classes `y`, of which the `originals` are no copies.
+    """
+    repeating = [
+        column
+        for column in table.columns
+        if (column.kind == "id" or column.name in features)
+        and FEWEST_NAMED <= column.distinct < len(table.frame) - column.missing
+    ]
+    values = {column.name: table.frame[column.name] for column in repeating}
+    if named := [column.name for column in repeating if _is_named(column, values[column.name])]:
+        found = [Entity(name, _groups(values[name].loc[features.index]), True) for name in named]
+        return [entity for entity in found if np.bincount(entity.groups[originals]).max() > 1]
+
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(np.flatnonzero(originals))[:MOST_ROWS]
+    unnamed = [c for c in repeating if c.distinct >= FEWEST_ENTITIES and not _CATEGORY.search(_words(c.name))]
+    unnamed = sorted(unnamed, key=lambda column: column.kind == "number")[:MOST_COLUMNS]
+    if not unnamed:
+        return []
+    others = _comparable(features.iloc[rows, :: 1 + features.shape[1] // MOST_COLUMNS])
+    shown = []
+    for column in unnamed:
+        own = values[column.name].loc[features.index]
+        rest = [numbers for name, numbers in others.items() if name != column.name]
+        if _shows_entities(own.iloc[rows], y[rows], rest, rng):
+            shown.append(Entity(column.name, _groups(own), column.kind != "text" and _is_label(own)))
+    return sorted(shown, key=lambda entity: (not entity.is_name, -entity.groups.max()))[:1]
+
+
+def _words(text: str) -> str:
+    return " ".join(name_words(text))
+
+
+def _is_named(column: Column, values: pd.Series) -> bool:
+    if _NUMBERED.fullmatch(heading := _words(column.name)):
+        return True
+    small = column.distinct >= max(FEWEST_ENTITIES, len(values) / MANY_ROWS)
+    prefix = "" if column.kind == "number" else _words(str(values[values.first_valid_index()]))
+    return small and any(re.fullmatch(_ENTITY, words) for words in (heading, prefix))
+
+
+def _is_label(values: pd.Series) -> bool:
+    """Words; or whole numbers that are issued in a run, or are too long to be amounts."""
+    if values.dtype.kind != "f":
+        return True
+    distinct = values.dropna().unique()
+    return bool((distinct % 1 == 0).all() and (np.ptp(distinct) < 2 * len(distinct) or np.median(distinct) >= 2e5))
+
+
+def _groups(values: pd.Series) -> np.ndarray:
+    """A row with a gap stands alone."""
+    codes = pd.factorize(values, sort=True)[0]
+    alone = (codes < 0) | (np.bincount(codes + 1)[codes + 1] > BULK * len(codes))
+    return np.unique(np.where(alone, len(codes) + np.arange(len(codes)), codes), return_inverse=True)[1]
+
+
+def _comparable(features: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Numbers as ranks, which are floats, and labels as codes."""
+    return {
+        str(name): own.rank(pct=True).fillna(0.5).to_numpy() if own.dtype.kind == "f" else pd.factorize(own)[0]
+        for name, own in features.items()
+    }
+
+
+def _shows_entities(values: pd.Series, y: np.ndarray, others: list[np.ndarray], rng: np.random.Generator) -> bool:
+    """Whether rows with one value share their class, or are alike in most other columns. The rows come shuffled."""
+    codes = pd.factorize(values, sort=True)[0]
+    order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
+    sizes = np.bincount(codes[order])
+    same = codes[order][1:] == codes[order][:-1]
+    if len(sizes) < FEWEST_ENTITIES or same.sum() < max(FEWEST_ENTITIES, len(y) / 10) or sizes.max() > BULK * len(y):
+        return False
+    first, second = order[:-1][same], order[1:][same]
+    anyone = neighbour = rng.integers(len(y), size=len(first))
+    if values.dtype.kind == "f":
+        after = (codes[first] + 1) % len(sizes)
+        neighbour = order[(np.cumsum(sizes) - sizes)[after] + rng.integers(sizes[after])]
+
+    def likeness(column: np.ndarray) -> _Likeness:
+        within, near, far = (_unlike(column[first], column[other]) for other in (second, neighbour, anyone))
+        usual, error = max(far.mean(), 1e-9), np.sqrt((within.var() + near.var()) / len(first))
+        gain = near.mean() - within.mean()
+        return _Likeness(1 - within.mean() / usual, gain / usual, gain > SURE * error)
+
+    label, each = likeness(y), len(order) / len(sizes)
+    if label.sure and label.local >= 0.4 and label.overall >= (0.5 if each <= FEW_ROWS else 0.85):
+        return True
+    if each > FEW_ROWS and label.overall < (0.1 if each <= MANY_ROWS else 0.5):
+        return False
+    alike = sum(own.sure and own.local >= 0.25 for own in map(likeness, others))
+    return alike >= 2 and alike > len(others) / 2
+
+
+def _unlike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return (one - other) ** 2 if one.dtype.kind == "f" else (one != other).astype(float)

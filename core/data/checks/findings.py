@@ -1,0 +1,61 @@
+"""What the checks found, and what was done about it, in words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ...errors import counted, listing
+from ..dataset import MOST_LEVELS
+from .entities import Entity
+from .leaks import Leak
+
+
+@dataclass(frozen=True)
+class Check:
+    code: Literal["leak", "groups", "duplicates", "levels"]
+    columns: tuple[str, ...]
+    heeded: bool
+    brief: str  # for the board's one line
+    headline: str
+    why: str
+
+
+def _quoted(names: tuple[str, ...]) -> str:
+    return listing((f"'{name}'" for name in names), 4)
+
+
+def of_leak(leak: Leak, heeded: bool) -> Check:
+    names, repeats = _quoted(leak.columns), [name for name in leak.columns if f"'{name}'" not in leak.headline]
+    gives = "gives" if len(leak.columns) == 1 else "give"
+    brief = f"Left out {names}, which {gives} the answer away." if heeded else f"{names} {gives} the answer away."
+    headline = leak.headline + (f" The same is in {_quoted(tuple(repeats))}." if repeats else "")
+    why = (
+        "If it is recorded after the outcome, or made from it, new rows will not have it, and the score will not hold."
+    )
+    return Check("leak", leak.columns, heeded, brief, headline, f"{why} It is {'left out' if heeded else 'in use'}.")
+
+
+def of_entity(entity: Entity, heeded: bool) -> Check:
+    name, sizes = entity.column, np.bincount(entity.groups)
+    headline = f"'{name}' repeats: {counted(int(sizes.sum()), 'row')} come from {len(sizes):,} separate cases."
+    why = "A model can recognise a case and recall its class, which says nothing about a new one. "
+    if not heeded:
+        brief = f"'{name}' repeats across the split, so the scores may not hold for new cases."
+        return Check("groups", (name,), False, brief, headline, why + "Its rows are split as if they were separate.")
+    done = f"Each '{name}' stays on one side of the split{', and is no feature' if entity.is_name else ''}."
+    return Check("groups", (name,), True, done, headline, why + done)
+
+
+def of_copies(copies: np.ndarray, heeded: bool) -> Check:
+    repeats = len(copies) - len(np.unique(copies))
+    headline = f"Exact duplicates: {repeats:,} of {counted(len(copies), 'row')}."
+    done = f"Duplicates ({repeats:,}) " + ("stay on one side of the split." if heeded else "may cross the split.")
+    return Check(
+        "duplicates", (), heeded, done, headline, f"A row with a copy in training is answered from memory. {done}"
+    )
+
+
+def of_pooled_levels(names: tuple[str, ...]) -> Check:
+    headline = f"Only the {MOST_LEVELS - 1} commonest levels of {_quoted(names)} are told apart."
+    return Check("levels", names, False, headline, headline, "Whatever the others say about the class is lost.")

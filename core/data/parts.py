@@ -1,0 +1,163 @@
+"""Dealing rows out to training, validation and test, and to folds."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from .dataset import FEWEST_TO_SPLIT
+from .splits import Fold, Splitting
+
+TRAIN, VALIDATION, TEST, UNUSED = 0, 1, 2, 3
+MOST_GROUPS_TO_BALANCE = 500  # StratifiedGroupKFold is slow, and so many groups even out by themselves
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """What a split must respect, with an entry for each row."""
+
+    y: np.ndarray
+    groups: np.ndarray | None = None  # rows that share a number stay together
+    times: np.ndarray | None = None  # later rows have higher numbers
+
+    def take(self, positions: np.ndarray) -> "Rows":
+        """Their groups and times count from 0 again, in the same order."""
+        groups, times = (None if own is None else _ranks(own[positions]) for own in (self.groups, self.times))
+        return Rows(self.y[positions], groups, times)
+
+    @property
+    def units(self) -> np.ndarray | None:
+        """A number for each set of rows that stay together. With times, the sets are numbered in order."""
+        if self.groups is None or self.times is None:
+            return self.times if self.groups is None else self.groups
+        middles = pd.Series(self.times).groupby(self.groups).median().to_numpy()
+        return np.argsort(np.argsort(middles, kind="stable"))[self.groups]
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def joined(one: np.ndarray | None, other: np.ndarray | None) -> np.ndarray | None:
+    """The smallest groups that keep both of these groupings whole."""
+    if one is None or other is None:
+        return other if one is None else one
+    first, size = one.max() + 1, one.max() + other.max() + 2
+    links = sparse.coo_array((np.ones(len(one)), (one, first + other)), (size, size))
+    return _ranks(connected_components(links, directed=False)[1][one])
+
+
+def assign_parts(rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | None = None) -> np.ndarray:
+    """Each row's part. `sealed` marks the test rows, if they are settled; it cuts through no group."""
+    units = rows.units
+    if units is not None and rows.times is not None:
+        # A group that spans two periods keeps only its rows in one, or else it would be seen both early and late.
+        by_time, by_group = (_in_order(np.bincount(own), how)[own] for own in (rows.times, units))
+        parts = np.where(by_time == by_group, by_time, UNUSED)
+        return parts if sealed is None else np.where(sealed, TEST, np.where(parts == TEST, UNUSED, parts))
+    if units is None:
+        return _stratified(rows.y, np.ones(len(rows.y)), how, seed, sealed)
+    # A group counts towards its rarest class, so that rare classes reach every part.
+    by_rarity = np.argsort(-np.bincount(rows.y)[rows.y], kind="stable")
+    strata = pd.Series(rows.y[by_rarity]).groupby(units[by_rarity]).last().to_numpy()
+    if np.bincount(strata).max() < FEWEST_TO_SPLIT:
+        strata = np.zeros_like(strata)
+    sealed_units = None if sealed is None else np.bincount(units, sealed) > 0
+    return _stratified(strata, np.bincount(units), how, seed, sealed_units)[units]
+
+
+def _stratified(
+    strata: np.ndarray, sizes: np.ndarray, how: Splitting, seed: int, sealed: np.ndarray | None
+) -> np.ndarray:
+    parts = np.full(len(strata), TRAIN) if sealed is None else np.where(sealed, TEST, TRAIN)
+    # One shuffle of all units, so that renaming or merging a class leaves the other classes' rows in place.
+    order = np.random.default_rng(seed).permutation(len(strata))
+    for stratum in np.unique(strata):
+        members = order[strata[order] == stratum]
+        if len(members) < FEWEST_TO_SPLIT:
+            continue
+        if sealed is None:
+            parts[members] = _in_order(sizes[members], how)
+        elif len(free := members[~sealed[members]]) > 1:
+            # The seal may hold more or less than its share of this class; beyond rounding, the rest make up for it.
+            usual, slack = sizes[free].sum() / (1 - how.test), 2 * sizes[members].mean()
+            total = np.clip(sizes[members].sum(), usual - slack, usual + slack)
+            parts[free[_training_units(_middles(sizes[free], total), how) :]] = VALIDATION
+    return parts
+
+
+def _middles(sizes: np.ndarray, total: float) -> np.ndarray:
+    return (np.cumsum(sizes) - sizes / 2) / total
+
+
+def _training_units(middles: np.ndarray, how: Splitting) -> int:
+    return int(np.clip((middles <= 1 - how.test - how.validation).sum(), 1, len(middles) - 1))
+
+
+def _in_order(sizes: np.ndarray, how: Splitting) -> np.ndarray:
+    """Cuts a run of units into train, validation and test by their rows, with at least one unit in each."""
+    middles = _middles(sizes, sizes.sum())
+    test = int(np.clip((middles > 1 - how.test).sum(), 1, len(sizes) - 2)) if how.test else 0
+    train = _training_units(middles[: len(sizes) - test], how)
+    return np.repeat([TRAIN, VALIDATION, TEST], [train, len(sizes) - train - test, test])
+
+
+def make_folds(rows: Rows, count: int, seed: int) -> list[Fold]:
+    """Up to `count` folds, as positions among the rows. There are none if the rows are too few."""
+    y, units = rows.y, rows.units
+    if rows.times is not None and units is not None:
+        # Each fold is scored by models that saw only earlier rows, so the first block is never scored.
+        by_time, by_group = blocks_in_order(rows.times, count + 1), blocks_in_order(units, count + 1)
+        latest = np.maximum(by_time, by_group)
+        folds = [(latest < block, (by_time == block) & (by_group == block)) for block in np.unique(by_time)]
+        # Nor is a later one, until the rows before it hold two classes.
+        return [
+            (np.flatnonzero(fit), np.flatnonzero(held)) for fit, held in folds if len(set(y[fit])) > 1 and held.any()
+        ]
+    count = min(count, int(np.bincount(y).max()), len(y) if units is None else len(np.unique(units)))
+    if count < 2:
+        return []
+    if units is not None and len(np.unique(units)) > MOST_GROUPS_TO_BALANCE:
+        _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+        of_units = make_folds(Rows(y[first]), count, seed)
+        return [(np.flatnonzero(np.isin(unit, fit)), np.flatnonzero(np.isin(unit, held))) for fit, held in of_units]
+    splitter = StratifiedKFold if units is None else StratifiedGroupKFold
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a class with fewer rows than folds
+        made = splitter(count, shuffle=True, random_state=seed).split(y, y, units)
+        return [(fit, held) for fit, held in made if len(held) and len(fit)]
+
+
+def blocks_in_order(numbers: np.ndarray, count: int) -> np.ndarray:
+    """Each row's block, of about equal size. Equal numbers share one."""
+    return (pd.Series(numbers).rank(method="min").to_numpy(dtype=int) - 1) * count // len(numbers)
+
+
+def first_of_each(y: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """Marks one row for each class in each group."""
+    return np.full(len(y), True) if groups is None else ~pd.DataFrame({"group": groups, "y": y}).duplicated().to_numpy()
+
+
+def _class_agreement(y: np.ndarray, groups: np.ndarray) -> float:
+    """How far two rows of one group agree in their class: 0 is by chance, and 1 is always."""
+    counts = sparse.coo_array((np.ones(len(y)), (groups, y))).tocsr()
+    sizes, chance = counts.sum(axis=1), ((np.bincount(y) / len(y)) ** 2).sum()
+    if not (pairs := (sizes * (sizes - 1)).sum()) or chance == 1:
+        return 0.0
+    return max(0.0, float((counts.data * (counts.data - 1)).sum() / pairs - chance) / (1 - chance))
+
+
+def design_effect(y: np.ndarray, groups: np.ndarray) -> float:
+    """How many of these rows are worth one independent row (Kish, 1965)."""
+    return 1 + float(np.bincount(groups)[groups].mean() - 1) * _class_agreement(y, groups)
+
+
+def independent_rows(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Marks as many rows of each group as it is worth."""
+    sizes = np.bincount(groups)[groups]
+    worth = np.rint(sizes / (1 + (sizes - 1) * _class_agreement(y, groups)))
+    shuffled = pd.Series(groups).sample(frac=1, random_state=0)
+    return shuffled.groupby(shuffled).cumcount().sort_index().to_numpy() < worth

@@ -1,0 +1,40 @@
+"""What the best of many settings should be expected to score, since it is partly the luckiest of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .intervals import ratio
+from .metrics import METRICS
+from .resampling import Answers, resamples, weighted
+
+MOST_RESAMPLES, FEWEST_RESAMPLES = 300, 30
+CELLS = 20_000_000  # resamples × settings × scores
+
+
+def expected_score(
+    settings: Sequence[Sequence[Answers]], groups: Sequence[np.ndarray], metric: str, seed: int
+) -> float:
+    """`settings` has each one's answers in every fold, and `groups` a number for each of a fold's rows.
+
+    The best is picked on a resample of the rows and scored on those left out of it, many times over: the bootstrap
+    bias correction of Tsamardinos, Greasidou and Borboudakis (2018).
+    """
+    cells = len(settings) * sum(fold.scores.size for fold in settings[0])
+    times, rng = int(np.clip(CELLS // cells, FEWEST_RESAMPLES, MOST_RESAMPLES)), np.random.default_rng(seed)
+    drawn = [resamples(own, times, rng) for own in groups]
+    weights = [np.vstack([np.ones(own.shape[1]), own, own == 0]) for own in drawn]
+    sign = -1 if METRICS[metric].lower_is_better else 1
+    merits = sign * np.array(
+        [_mean(np.array([weighted(*fold, metric) for fold in zip(folds, weights, strict=True)])) for folds in settings]
+    )
+    whole, inside, outside = merits[:, 0], merits[:, 1 : times + 1], merits[:, times + 1 :]
+    # Some metrics are biased on few rows, so each setting's left-out scores are centred on its score on all rows.
+    outside = outside + (whole - _mean(outside.T))[:, None]
+    picked = np.nan_to_num(inside, nan=-np.inf).argmax(axis=0)
+    return sign * float(np.fmin(_mean(outside[picked, np.arange(times)]), np.nanmax(whole)))
+
+
+def _mean(values: np.ndarray) -> np.ndarray:
+    """Down the first axis, over the values that are defined."""
+    return ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))

@@ -1,0 +1,50 @@
+"""Writing a file, so that a failure leaves the old one as it was."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from ..errors import InputError
+
+
+def same_file(one: Path, other: Path) -> bool:
+    """Also through a symbolic or a hard link."""
+    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+
+
+def check_writable(path: Path) -> None:
+    folder = path.resolve().parent
+    if path.is_dir() or not folder.is_dir():
+        raise InputError(f"Cannot write '{path}'. Name a file in a folder that exists.")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"Cannot write '{path}': the file is read-only. Choose another name.")
+    if not (_is_stream(path) or os.access(folder, os.W_OK)):
+        raise InputError(f"Cannot write '{path}': its folder is read-only. Choose another folder.")
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which must not be replaced."""
+    return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Writes beside it, and then renames."""
+    target = path.resolve()
+    partial = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        if _is_stream(path):
+            path.write_bytes(data)
+            return
+        with partial.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write '{path}': {error.strerror}.") from None
+    finally:
+        if partial.exists():
+            partial.unlink()

@@ -1,0 +1,38 @@
+"""Folds inside a model, for calibration and target encoding, that follow the split's groups or dates."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import BaseCrossValidator
+
+from ..data.parts import Rows, blocks_in_order, make_folds
+
+
+class IndexFolds(BaseCrossValidator):
+    """Keeps together the rows of a DataFrame that share an index value. The index reaches any depth of a pipeline.
+
+    With `in_time`, the index rises with time, and each fold is fitted on earlier rows. Every row must be scored, so a
+    fold whose past lacks a class, as the first one's does, is fitted on all the other folds.
+    """
+
+    def __init__(self, folds: int = 5, in_time: bool = False, random_state: int = 0) -> None:
+        self.folds, self.in_time, self.random_state = folds, in_time, random_state
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.folds
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        y, index = np.unique(y, return_inverse=True)[1], np.asarray(X.index)
+        if self.in_time:
+            fold = blocks_in_order(index, self.folds)
+        else:
+            fold = np.zeros(len(y), dtype=int)
+            for number, (_, held) in enumerate(make_folds(Rows(y, index), self.folds, self.random_state)):
+                fold[held] = number
+        for number in np.unique(fold):
+            fit = fold < number
+            if not self.in_time or np.bincount(y[fit], minlength=y.max() + 1).min() < self.folds:
+                fit = fold != number
+            # A class that lies wholly in this fold has to be fitted too, or it would have no score at all.
+            yield np.flatnonzero(fit | ~np.isin(y, y[fit])), np.flatnonzero(fold == number)
