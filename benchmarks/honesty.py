@@ -26,6 +26,8 @@ from core.study.contrasts import COMPARED, contrasts, ties_with_best
 from core.study.experiment import Decision, Experiment, lineup
 from core.study.lab import Lab
 
+from .claims import many_class_intervals, search_expectation
+from .leakage import false_findings, repeated_rows
 from .pictures import agreement
 from .verdicts import triage_leaks, triage_signal
 
@@ -148,6 +150,10 @@ SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (
     triage_signal,
     triage_leaks,
     agreement,
+    repeated_rows,
+    false_findings,
+    many_class_intervals,
+    search_expectation,
 )
 
 

@@ -82,7 +82,7 @@ def _opened(path: Path) -> tuple[Experiment, dict[str, File]]:
 def _product(path: Path) -> dict[str, Any]:
     with contextlib.closing(Processes()) as workers, _watched() as figures:
         lab, budget = Lab(workers), Budget(BUDGET)
-        for verdict in triage(open_case(*_opened(path), lab), (), lab, budget):
+        for verdict in triage(open_case(*_opened(path), lab), lab, budget):
             figures.setdefault("first_findings_seconds", budget.used)
             if verdict.signal:
                 figures.setdefault("signal_seconds", budget.used)
@@ -96,7 +96,7 @@ def _plain(path: Path, models: list[str]) -> dict[str, Any]:
     rows = problem.split.train
     with _watched() as figures:
         for model in models:
-            estimator = planned(problem, ModelSpec.parse(model), rows, []).model
+            estimator = planned(problem, ModelSpec.parse(model), rows, [], None).model
             cross_val_score(
                 estimator, problem.rows(rows), problem.dataset.y[rows], scoring="roc_auc", error_score="raise"
             )

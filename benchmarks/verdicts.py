@@ -65,7 +65,7 @@ def _any_table(rng: Rng, rows: list[int], widths: list[int], aucs: list[float]) 
 
 def _verdict(features: pd.DataFrame, y: np.ndarray, until: Callable[[Verdict], object]) -> Verdict:
     lab, files = Lab(), {SOURCE.digest: features.assign(y=np.array([*"ABCDE"])[y])}
-    for verdict in triage(open_case(Experiment(SOURCE, Task("y")), files, lab), (), lab, Budget(math.inf)):
+    for verdict in triage(open_case(Experiment(SOURCE, Task("y")), files, lab), lab, Budget(math.inf)):
         if until(verdict):
             break
     return verdict

@@ -16,9 +16,11 @@ from .data.reading import from_frame, read, to_frame
 from .data.reading.limits import MAX_BYTES
 from .data.reading.record import as_read, record_of
 from .data.schema import Schema
+from .data.schema.matching import MissingColumns
 from .data.sources import Builtin, File, Upload, named_source
 from .data.splits import Mode, Splitting
 from .data.table import DecimalMark, Kind, Reading
+from .data.target import guess_target
 from .data.testfile import scored_rows
 from .errors import InputError
 from .figures.curves import chart_figure
@@ -133,14 +135,19 @@ def read_table(
 def _read_like(file: File, like: object, reading: Reading) -> pd.DataFrame:
     if isinstance(like, pd.DataFrame):
         table = from_frame(like)
-        schema = Schema.of(table, list(table.frame))
-        if set(schema.names) <= set(every := record_of(like).names):
-            schema = replace(schema, names=every)
+        names = tuple(table.frame) if not set(table.frame) <= set(record_of(like).names) else record_of(like).names
+        schemas = [replace(Schema.of(table, list(table.frame)), names=names)]
+        if target := guess_target(table):  # new rows may come without their classes and ids
+            needed = [column.name for column in table.columns if column.name != target and column.kind != "id"]
+            schemas += [replace(Schema.of(table, needed, [target]), names=names)] if needed else []
     elif isinstance(saved := getattr(like, "schema", None), str):
-        schema = Schema.from_json(saved)
+        schemas = [Schema.from_json(saved)]
     else:
         raise InputError("`like` must be the training DataFrame, or a model that holds how its table was read.")
-    rows = scored_rows(schema, file, reading, "file")
+    try:
+        rows = scored_rows(schemas[0], file, reading, "file")
+    except MissingColumns:
+        rows = scored_rows(schemas[-1], file, reading, "file")
     return as_read(rows.frame, [*rows.notes, *rows.warnings])
 
 

@@ -66,8 +66,8 @@ def test_either_class_can_be_positive_and_the_matrix_keeps_its_order(positive, c
 def test_a_class_that_no_scored_row_has_keeps_an_empty_row(clouds):
     frame = clouds({"low": 10, "mid": 10, "high": 10}, spread=0.1)
     result = compare(frame, "y", ["lda"], test=frame[frame["y"] != "mid"]).to_dict()
-    assert result["classes"] == ["high", "low", "mid"]
-    assert result["models"][0]["confusion"] == [[10, 0, 0], [0, 10, 0], [0, 0, 0]]
+    assert result["classes"] == ["low", "mid", "high"]
+    assert result["models"][0]["confusion"] == [[10, 0, 0], [0, 0, 0], [0, 0, 10]]
 
 
 @pytest.mark.parametrize("labels", [[3, 5, 8], [1, 2, 50], [False, True], sorted(AWKWARD_LABELS)])

@@ -95,7 +95,7 @@ def decide(scores: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
     return scores.argmax(axis=1) if costs is None else (scores @ costs).argmin(axis=1)
 
 
-def macro_averages(confusion: np.ndarray) -> dict[str, np.ndarray]:
+def macro_averages(confusion: np.ndarray, skip_undefined: bool = False) -> dict[str, np.ndarray]:
     """For one matrix or a stack of them. Classes that are neither present nor predicted do not count."""
     right, actual, said = np.diagonal(confusion, axis1=-2, axis2=-1), confusion.sum(axis=-1), confusion.sum(axis=-2)
 
@@ -103,7 +103,7 @@ def macro_averages(confusion: np.ndarray) -> dict[str, np.ndarray]:
         return np.where(counts > 0, values, 0).sum(axis=-1) / (counts > 0).sum(axis=-1)
 
     return {
-        "precision": mean(ratio(right, said), actual + said),
+        "precision": mean(ratio(right, said), said if skip_undefined else actual + said),
         "recall": mean(ratio(right, actual), actual),
         "f1": mean(ratio(2 * right, actual + said), actual + said),
     }
@@ -121,10 +121,10 @@ def many_class(
         "cost": loss_estimate(prices[y, predicted], prices.max()),
         "accuracy": Estimate.of(*share(np.trace(confusion), len(y))),
     }
-    resampled = macro_averages(_resampled(confusion))
+    resampled = macro_averages(_resampled(confusion), skip_undefined=True)
     for name, value in macro_averages(confusion).items():
-        low, high = np.nanquantile(np.append(resampled[name], value), TAILS) if value >= 0 else (np.nan, np.nan)
-        estimates[name] = Estimate.of(value, min(low, value), max(high, value), "A class is never predicted.")
+        low, high = _bootstrap_interval(float(value), resampled[name], confusion.sum(axis=1))
+        estimates[name] = Estimate.of(value, low, high, "A class is never predicted.")
     truth = y[:, None] == np.arange(classes)
     estimates |= {
         "roc_auc": roc_auc(truth, scores),
@@ -134,6 +134,14 @@ def many_class(
         "ece": Estimate(reliability_bins(scores.argmax(axis=1) == y, scores.max(axis=1)).ece),
     }
     return Measures(confusion, _widened(estimates, design_effect))
+
+
+def _bootstrap_interval(value: float, resampled: np.ndarray, sizes: np.ndarray) -> tuple[float, float]:
+    """Small classes bias a mean over classes, and their resamples vary too little. This allows for both."""
+    size = 1 / np.mean(1 / sizes[sizes > 0])
+    low, high = (np.quantile(resampled, TAILS) - resampled.mean()) * np.sqrt(size / max(size - 1, 0.5))
+    bias = resampled.mean() - value
+    return max(0, value + min(low, 0) - max(bias, 0)), min(1, value + max(high, 0) - min(bias, 0))
 
 
 def _resampled(confusion: np.ndarray, times: int = 400) -> np.ndarray:

@@ -68,7 +68,9 @@ def roc_auc(truth: np.ndarray, scores: np.ndarray) -> Estimate:
     auc, pull = macro_auc_influence(truth, scores)
     half = Z * np.sqrt((pull**2).sum())
     low, high = np.clip([auc - half, auc + half], 0, 1)
-    rarer = min((n for n in (*truth.sum(axis=0), *(~truth).sum(axis=0)) if n), default=0)
+    sides = np.minimum(truth.sum(axis=0), (~truth).sum(axis=0))
+    sides = sides[sides > 0]
+    rarer = len(sides) ** 2 / (1 / sides).sum() if len(sides) else 0  # a mean over classes draws on all their rows
     if rarer * min(auc, 1 - auc) < FEWEST_MISRANKED:
         # Near its ends the AUC is skewed, and DeLong's variance falls to 0. The interval is made in log-odds, and is
         # never surer than that of a perfect ranking, where all of the rarer class was ranked right: a proportion.
@@ -76,7 +78,9 @@ def roc_auc(truth: np.ndarray, scores: np.ndarray) -> Estimate:
             low, high = expit(logit(auc) + np.array([-half, half]) / (auc * (1 - auc)))
         else:
             low = high = auc
-        low, high = np.minimum(low, share(rarer, rarer)[1]), np.maximum(high, share(0, rarer)[2])
+        # Among many classes, a row that goes wrong is mostly outranked by one other class, and not by all.
+        unseen = share(0, rarer)[2] / max(len(sides) - 1, 1)
+        low, high = np.minimum(low, 1 - unseen), np.maximum(high, unseen)
     return Estimate.of(auc, low, high, why_unranked(truth[:, -1]))
 
 
@@ -87,4 +91,17 @@ def average_precision(truth: np.ndarray, scores: np.ndarray) -> Estimate:
         return Estimate(None, reason=why_unranked(truth[:, -1]))
     area = min(1.0, float(np.mean([curves(t, s).average_precision for t, s in usable])))
     positives = len(usable) ** 2 / sum(1 / t.sum() for t, _ in usable)
-    return Estimate.of(area, *share(area * positives, positives)[1:])
+    _, low, high = share(area * positives, positives)
+    if len(usable) > 1:  # a mean over classes narrows the interval, but keeps each one's bias
+        low = max(0, low - max(0, float(np.mean([_few_rows_bias(t, s) for t, s in usable]))))
+    return Estimate.of(area, low, high)
+
+
+def _few_rows_bias(truth: np.ndarray, score: np.ndarray) -> float:
+    """Average precision is too high on few positives. Half of the rows double that excess, and so reveal it."""
+    if min(truth.sum(), (~truth).sum()) < 2:
+        return 0.0
+    shuffled = np.random.default_rng(0).permutation(len(truth))
+    order = shuffled[np.argsort(truth[shuffled], kind="stable")]
+    halves = [curves(truth[half], score[half]).average_precision for half in (order[::2], order[1::2])]
+    return float(np.mean(halves)) - curves(truth, score).average_precision

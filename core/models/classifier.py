@@ -51,7 +51,8 @@ class Classifier:
     arguments: Callable[[Settings, Context], Settings] = lambda settings, _: settings
     scale: Literal["standard", "none"] = "standard"
     calibration: Literal["none", "sigmoid"] = "none"
-    # What it is given: a matrix that may be sparse, or must not be; every level and any `n_bins`; or coded levels and gaps.
+    # What it is given: a matrix that may be sparse, or must not be; every level, with numbers in `n_bins` bins or as
+    # they are; or coded levels and gaps.
     inputs: Literal["sparse", "dense", "counts", "mixed", "levels"] = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
     most_rows: int | None = None  # past this, it trains on a stratified sample

@@ -30,7 +30,10 @@ def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
     sealed = prepared.problem.dataset.features.index[prepared.problem.split.test]
     same_rows = table is prepared.table or len(frame) == len(prepared.own.frame)
     shown = np.setdiff1d(np.arange(len(frame)), sealed if same_rows else [])[:PREVIEW_ROWS]
-    return frame.iloc[shown, :PREVIEW_COLUMNS]
+    first, target = frame.iloc[shown, :PREVIEW_COLUMNS], prepared.problem.dataset.target
+    if (names := dict(comparison.experiment.task.class_names)) and same_rows and target in first:
+        first = first.assign(**{target: table.labels(target).iloc[shown].replace(names)})
+    return first
 
 
 def column_summary(table: Table) -> pd.DataFrame:

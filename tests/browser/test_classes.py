@@ -106,5 +106,5 @@ def test_a_class_missing_from_the_scored_rows_keeps_an_empty_row_of_the_matrix(a
     app.upload(("scored.csv", "\n".join(line for line in file[1].splitlines() if "mid" not in line)), "Test file")
     app.visit("Compare")
     board = Board(app.page)
-    assert board.classes == ["high", "low", "mid"]
-    assert [card.matrix for card in board.cards] == [[[20, 0, 0], [0, 20, 0], [0, 0, 0]]] * 4
+    assert board.classes == ["low", "mid", "high"]
+    assert [card.matrix for card in board.cards] == [[[20, 0, 0], [0, 0, 0], [0, 0, 20]]] * 4

@@ -105,3 +105,14 @@ def test_the_limits_hold_for_every_format(labelled, monkeypatch):
     for data in (labelled, TABLE.to_json(orient="records").encode(), b"1 1:1\n" * 4):
         with pytest.raises(InputError, match="more rows than the limit"):
             read_table(data)
+
+
+def test_a_missing_code_that_spss_declares_is_a_gap_in_later_files(tmp_path):
+    ages = pd.DataFrame({"age": [30, 41, 99, 63.0]})
+    pyreadstat.write_sav(ages, tmp_path / "f", missing_ranges={"age": [99]})
+    assert cells(read_table(b"age\n99\n50\n", like=read_table(tmp_path / "f"))) == {"age": [None, 50]}
+
+
+def test_json_rows_without_keys_are_read():
+    assert cells(read_table(TABLE.to_json(orient="split").encode())) == cells(TABLE)
+    assert list(cells(read_table(TABLE.to_json(orient="values").encode())).values()) == list(cells(TABLE).values())

@@ -116,3 +116,20 @@ def test_oranges_rows_of_types_and_roles_are_obeyed():
 def test_the_rules_of_format_1_keep_the_rows_that_it_had():
     data = lines(HEADER, *PEOPLE, *["30,Washington, DC,1.5,yes"] * 5)
     assert len(read(data, "f.csv", Reading(rules=1)).frame) == 60
+
+
+@pytest.mark.parametrize(
+    ("head", "names", "rows"),
+    [
+        (["name,age,size,y", "Ann,unknown,refused,pending"], ["name", "age", "size", "y"], 41),
+        (["Q1,Q2,Q3,Q4", "Who?,How old?,How tall?,Again?", "{q1},{q2},{q3},{q4}"], ["Q1", "Q2", "Q3", "Q4"], 40),
+        (["Shop,Sales,,Outcome", ",2022,2023,"], ["Shop", "Sales 2022", "Sales 2023", "Outcome"], 40),
+    ],
+)
+def test_the_row_under_a_header_is_told_from_it(head, names, rows):
+    frame = read_table(lines(*head, *(f"P{n},{20 + n % 9},{n}.5,{'ab'[n % 2]}" for n in range(40))))
+    assert (list(frame), len(frame)) == (names, rows)
+
+
+def test_a_short_list_of_prices_keeps_its_999():
+    assert read_table(lines("price,y", *["49,a", "99,b", "199,a", "999,b"] * 10))["price"].max() == 999

@@ -175,6 +175,20 @@ def test_a_workbooks_shares_are_the_percentages_of_a_text_file(trained):
     )
 
 
+def test_the_saved_model_takes_a_workbooks_shares_as_the_app_does(trained):
+    answers = trained("rate,y", *(f"{n}%,{'ab'[n > 50]}" for n in [*range(100)] * 2))
+    assert answers.model.predict(read_table(workbook([["rate"], [0.9], [0.1]]))).tolist() == ["b", "a"]
+
+
+def test_a_row_of_stray_numbers_gets_no_answer(trained):
+    assert predicted(trained(*BRANCHES)(NEW[0], NEW[1], "01,2400,3,4,5,TRUE")) == ["no", ""]
+
+
+def test_rows_like_a_training_frame_may_lack_its_target():
+    frame = read_table(write("train.csv", *BRANCHES))
+    assert read_table(write("new.csv", *NEW), like=frame)["branch"].tolist() == ["01", "02", "03", "02"]
+
+
 def test_the_command_reports_what_is_unlike_training(trained, command):
     write("train.csv", *BRANCHES)
     new = write("new.csv", NEW[0], "01,2400,Premium,TRUE", "1,2,3,4,5")

@@ -8,7 +8,7 @@ from scipy.stats import entropy, poisson
 
 FEWEST_ORIGINALS = 10
 ROOM = 3  # times more possible rows than distinct ones, for a repeat to be avoidable
-EXCESS = 2  # times more equal pairs than chance would make
+EXCESS, PLAIN_EXCESS = 2, 20  # times more equal pairs than chance would make: if they share their class, and if not
 MOST_COLUMNS = 60
 MOST_USUAL_COPIES = 10  # larger sets are copies only if they also agree in their class
 
@@ -33,28 +33,35 @@ def find_copies(features: pd.DataFrame, y: np.ndarray, texts: Collection[str]) -
     repeated = sizes[sets] > 1
     if not repeated.any():
         return None
-    agreeing = pd.Series(y[repeated]).groupby(sets[repeated]).nunique() == 1
-    if sizes[sizes > 1].mean() > MOST_USUAL_COPIES and agreeing.mean() < 0.9:
+    same_class = _same_class(y[repeated], sets[repeated], usual=1 - ((np.bincount(y) / len(y)) ** 2).sum())
+    if sizes[sizes > 1].mean() > MOST_USUAL_COPIES and not same_class:
         return None
     codes = np.array([pd.factorize(column.iloc[firsts], use_na_sentinel=False)[0] for _, column in spaced.items()])
     has_text = any(name in texts for name in features.columns)
-    if not (has_text or _beyond_chance(codes, sizes)):
+    if not (has_text or _beyond_chance(codes, sizes, same_class)):
         return None
     return pd.factorize(np.where(repeated, sets, -1 - np.arange(len(y))))[0]
 
 
-def _beyond_chance(codes: np.ndarray, sizes: np.ndarray) -> bool:
+def _beyond_chance(codes: np.ndarray, sizes: np.ndarray, same_class: bool) -> bool:
     """`codes` has a row for each column and an entry for each distinct row, which occurs `sizes` times."""
-    counts = [np.bincount(column) for column in codes]
-    if sum(entropy(own) for own in counts) < np.log(ROOM * len(sizes)):
+    if sum(entropy(np.bincount(column)) for column in codes) < np.log(ROOM * len(sizes)):
         return False
     # Common rows can be equal by chance so often that they hide the copies of rare ones.
-    commonness = np.sum([np.log(own[column]) for own, column in zip(counts, codes, strict=True)], axis=0)
-    for chosen in (np.full(len(sizes), True), commonness <= np.median(commonness)):
+    commonness = np.sum([np.log1p(np.bincount(column, sizes)[column] - sizes) for column in codes], axis=0)
+    every, rare = np.full(len(sizes), True), commonness <= np.median(commonness)
+    for chosen, excess in ((every, EXCESS if same_class else PLAIN_EXCESS), (rare, PLAIN_EXCESS)):
         found, expected = _pairs(sizes[chosen]), _chance_pairs(codes[:, chosen], sizes[chosen])
-        if found > EXCESS * expected and poisson.sf(found - 1, expected) < 0.001:
+        if found > excess * expected and poisson.sf(found - 1, expected) < 1e-5:
             return True
     return False
+
+
+def _same_class(y: np.ndarray, sets: np.ndarray, usual: float) -> bool:
+    """Whether equal rows differ in class far less often than any two rows do, which is with the chance `usual`."""
+    firsts = np.unique(sets, return_index=True)[1]
+    differ = y != y[firsts][np.searchsorted(sets[firsts], sets)]
+    return bool(differ.sum() <= 0.3 * usual * (len(y) - len(firsts)))
 
 
 def _chance_pairs(codes: np.ndarray, sizes: np.ndarray) -> float:

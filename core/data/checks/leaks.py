@@ -99,7 +99,7 @@ def _is_strong(single: Skill, sample: Dataset, name: str) -> bool:
         return single.accuracy >= CLEAR
     least = STRONG if single.measured else 0.9
     # Among many classes, a column can confuse two neighbours and still be far too good.
-    many = np.count_nonzero(sample.counts >= FEWEST_TO_JUDGE) > 3
+    many = bool(np.count_nonzero(sample.counts >= FEWEST_TO_JUDGE) > 3)
     return min(single.accuracy, single.auc) >= least or (many and single.accuracy >= 0.8 and single.auc >= 0.97)
 
 

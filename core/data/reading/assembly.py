@@ -51,6 +51,8 @@ def assemble(raw: RawTable, progress: Callable[[float], None] = lambda share: No
         typed = type_column(cells, name, Place(headings[index], index == 0, header), own)
         if codes := raw.declared.codes.get(index):
             typed = typed.noting(aliases=tuple(codes.items()))
+        if gaps := raw.declared.gap_codes.get(index):
+            typed = typed.noting(gaps=(*typed.notation.gaps, *gaps))
         return typed if name == own_names[index] else typed.noting(heading=own_names[index])
 
     typed: dict[str, Typed] = {}

@@ -33,6 +33,8 @@ def codes_in(values: np.ndarray) -> list[float]:
         return []
     codes, counts = np.unique(values[suspect], return_counts=True)
     chosen = are_far_codes(codes, others.min(), others.max()) & (counts < len(others))
+    if len(np.unique(others)) < FEWEST_OTHERS:  # a short list of prices may well end in 999
+        chosen &= (codes < 0) | (codes > 10 * others.max())
     return codes[chosen & ((counts > 1) | (np.abs(codes) > 99))].tolist()
 
 

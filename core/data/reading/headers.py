@@ -10,6 +10,7 @@ from .raw import Declared
 
 _FILLERS = frozenset({"response", "open-ended response"})  # what survey exports put under a question with one column
 _TYPES: dict[str, Kind] = {"continuous": "number", "c": "number", "discrete": "category", "d": "category"}
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _TYPE = re.compile(r"continuous|discrete|string|text|time|[cdst]|")
 _ROLE = re.compile(r"(?:class|meta|ignore|weight|[cmiw])?(?: ?\S+=\S+)*")
 
@@ -39,7 +40,8 @@ def are_two_headers(
         others = [other for other in seen if not is_gap(other) and other not in (upper[index], cell)]
         if is_gap(cell) or not others:  # the only value of a tick box is its name
             continue
-        if is_value(cell) if index in value_columns else seen[cell] > 1:
+        year = _YEAR.fullmatch(cell) and not any(map(_YEAR.fullmatch, others))
+        if (is_value(cell) and not year) if index in value_columns else seen[cell] > 1:
             return False
         unlike_data += 2 if index in value_columns else len(others) <= seen.total() / 4
     return unlike_data >= 2 or (unlike_data == 1 and not _FILLERS.isdisjoint(map(str.casefold, lower)))

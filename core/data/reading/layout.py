@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...errors import InputError, counted
 from ..table import Reading
-from .cells import is_gap, is_value, is_word
+from .cells import NO_VALUE, is_gap, is_value, is_word
 from .headers import are_two_headers, joined_names, orange_roles
 from .limits import check_shape
 from .notes import Incident, skipped
@@ -90,7 +90,7 @@ def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
     if given:
         header = next(row for row in rows if row.line == given)
     else:
-        header = _find_header(rows, profile) if given is None else None
+        header = _find_header(rows, profile, reading) if given is None else None
 
     below = [row for row in rows if row.line > header.line] if header else rows[_table_start(rows, profile) :]
     cells, declared, taken = header.cells if header else [], Declared(), [header]
@@ -105,6 +105,8 @@ def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
             cells, taken = joined_names(pair[0].cells, pair[1].cells), list(pair)
             below = [row for row in below if row.line > pair[1].line]
     captions = list(takewhile(lambda row: _is_caption(row, profile), below[:2])) if header else []
+    if reading.rules > 1:  # 'unknown' among numbers is a gap in a row of data
+        captions = list(takewhile(lambda row: NO_VALUE.isdisjoint(map(str.casefold, row.cells)), captions))
     data = below[len(captions) :]
     if not data:
         raise no_rows(name)
@@ -193,7 +195,7 @@ def _table_start(rows: Sequence[Row], profile: _Profile) -> int:
     return 0
 
 
-def _find_header(rows: Sequence[Row], profile: _Profile) -> Row | None:
+def _find_header(rows: Sequence[Row], profile: _Profile, reading: Reading) -> Row | None:
     start = _table_start(rows, profile)
     # Export details such as "Rows, 150" can pass for data, until a blank line and a header follow them.
     for index in range(start + 1, min(start + 12, len(rows) - 1)):
@@ -210,6 +212,10 @@ def _find_header(rows: Sequence[Row], profile: _Profile) -> Row | None:
         return above[0] if named else None
     if not heading and not data and profile.value_columns:
         return None
+    # A title is seldom as wide as its table, so a row that names every column is not passed over for the next one.
+    whole = len(set(first.cells) - {""}) == len(first.cells) == profile.width > 2 and not any(map(is_value, first.cells))
+    if whole and reading.rules > 1 and [row.line for row in rows[start + 1 : start + 2]] == [first.line + 1]:
+        return first
     others = takewhile(lambda row: _is_caption(row, profile) or _filled(row.cells) == 1, rows[start + 1 : start + 30])
     candidates = [first, *(row for row in others if _is_caption(row, profile) and not is_units(row))]
     if not profile.value_columns and len(first.cells) != profile.width:

@@ -26,6 +26,7 @@ class Record:
     encoding: str | None = None
     missing: tuple[str, ...] | None = None
     target: str | None = None
+    spreadsheet: bool = False
     names: tuple[str, ...] = ()  # all the file's columns, whichever the frame has kept
     kinds: dict[str, tuple[Kind, str]] = field(default_factory=dict)  # each with the dtype that it was given for
     spellings: dict[str, tuple[list[str], list[str]]] = field(default_factory=dict)  # values, and their texts
@@ -54,6 +55,7 @@ def to_frame(table: Table) -> pd.DataFrame:
         encoding=reading.encoding,
         missing=reading.missing,
         target=table.target,
+        spreadsheet=bool(table.sheets),
         names=tuple(frame.columns),
         kinds={c.name: (c.kind, dtypes[c.name].kind) for c in table.columns if c.distinct > 1 or reading.kinds},
         spellings={

@@ -21,7 +21,7 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 
 def is_json(data: bytes, encoding: str) -> bool:
-    start = r'\ufeff?\s*(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:'
+    start = r'\ufeff?\s*(?:(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:|\[\s*\[\s*(?:["\d-]|null|true|false))'
     return re.match(start, data[:HEAD_BYTES].decode(encoding, errors="replace")) is not None
 
 
@@ -80,11 +80,15 @@ def _record(line: str) -> dict[str, Any] | None:
 
 def _rows_of(document: Any, name: str) -> Iterable[dict[str, Any]]:
     if isinstance(document, list):
+        if _are_rows(document):
+            return ({f"column_{at}": cell for at, cell in enumerate(row, 1)} for row in document)
         if not _are_records(document):
             raise _no_table(name)
         return document
     if document.get("format") == "boundarylab-experiment":
         raise InputError(f"'{name}' is an experiment file. Open it under Save and share, or with --experiment.")
+    if _are_rows(rows := document.get("data")) and _are_rows([document.get("columns"), *rows]):  # orient="split"
+        return (dict(zip(map(str, document["columns"]), row, strict=True)) for row in rows)
     values = list(document.values())
     if len(tables := list(filter(_are_records, values))) == 1:  # as in {"data": [...]}
         return tables[0]
@@ -97,6 +101,10 @@ def _rows_of(document: Any, name: str) -> Iterable[dict[str, Any]]:
     if any(isinstance(value, list) for value in values):
         raise _no_table(name)
     return [document]
+
+
+def _are_rows(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, list) and len(row) == len(value[0]) for row in value)
 
 
 def _are_records(value: Any) -> bool:

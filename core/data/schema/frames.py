@@ -22,6 +22,8 @@ def as_typed(own: Field, cells: Cells, name: str, record: Record) -> Cells:
     differs = own.holds in ("labels", "text") or notation.ambiguous or notation.unit != own.notation.unit
     if not isinstance(cells, np.ndarray) or not differs:
         return cells
+    if record.spreadsheet and own.holds == "numbers" and own.notation.unit == "%" and not notation.unit:
+        return as_strings(cells)
     if spelling := record.spelling(name, cells):
         return spelling.texts.take(pa.array(np.searchsorted(spelling.values, cells), mask=np.isnan(cells)))
     guess, known = ((each.decimal, each.day_first) for each in (notation, own.notation))

@@ -25,6 +25,10 @@ JUDGED_ROWS, JUDGED_COLUMNS = 30, 200
 LEAST_FIT = 0.6
 
 
+class MissingColumns(InputError):
+    pass
+
+
 def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[str, int]:
     """The position of each needed column."""
     width, found = len(raw.headings), _by_name(schema.fields, raw.headings)
@@ -33,12 +37,12 @@ def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[st
         return {field.name: order.index(field.name) for field in schema.fields}
     if not headed:
         widths = " or ".join(f"{len(order):,}" for order in schema.orders)
-        raise InputError(
+        raise MissingColumns(
             f"The {what} has no header and {counted(width, 'column')}, so its columns cannot be matched with the "
             f"{widths} expected. Add a header that names {listing(field.name for field in schema.fields)}."
         )
     if (absent := [field.name for field in schema.fields if field.name not in found]) and not raw.declared.sparse:
-        raise InputError(
+        raise MissingColumns(
             f"The {what} has no column {listing(absent)}. It needs the columns that the models use, and has "
             f"{listing(filter(None, raw.headings), 8)}."
         )

@@ -130,7 +130,7 @@ def _read(
         decimal=Decimal("."),
         day_first=reading.day_first,
         usual_day_first=evident_order(cells for own, cells in written.items() if own.holds == "dates"),
-        spreadsheet=bool(raw.sheets),
+        spreadsheet=record.spreadsheet if record else bool(raw.sheets),
     )
     found = {}
     for own, cells in columns.items():
