@@ -20,7 +20,9 @@ WORLDS, SAMPLES, SEARCHES, TRIALS = 40, 15, 60, 20
 FRESH_ROWS = 20_000
 
 
-def _scored(counts: np.ndarray, centres: np.ndarray, learnt: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _scored(
+    counts: np.ndarray, centres: np.ndarray, learnt: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """Rows around their classes' centres, scored by a model that has those a little wrong."""
     y = np.repeat(np.arange(len(counts)), counts)
     points = centres[y] + rng.normal(size=(len(y), centres.shape[1]))

@@ -31,7 +31,12 @@ IDS: dict[str, tuple[str, Callable[[np.ndarray], np.ndarray]] | None] = {
 def _entities(kind: str, signal: float, seed: int, first: int, count: int) -> pd.DataFrame:
     """`seed` settles the world, and `first` which of its entities are drawn."""
     world, rng = np.random.default_rng(seed), np.random.default_rng([seed, first])
-    width, each, noise, flips = world.integers(3, 9), world.integers(2, 9), world.choice([0.1, 0.3, 0.6]), world.choice([0, 0.1])
+    width, each, noise, flips = (
+        world.integers(3, 9),
+        world.integers(2, 9),
+        world.choice([0.1, 0.3, 0.6]),
+        world.choice([0, 0.1]),
+    )
     traits = rng.normal(size=(count, width))
     labels = rng.random(count) < expit(signal * (traits[:, 0] - traits[:, 1] / 2))
     ids = rng.permutation(np.repeat(np.arange(count), 1 + rng.poisson(each - 1, count)))

@@ -94,7 +94,7 @@ def test_duplicate_rows_can_be_kept_on_one_side(study, clouds):
         split = study(frame, split=how).problem.split
         return frame["x1"][split.scored].isin(frame["x1"][split.train]).sum()
 
-    assert twins(Splitting()) > 0 == twins(Splitting(duplicates_together=True))
+    assert twins(Splitting(duplicates_together=False)) > 0 == twins(Splitting(duplicates_together=True))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_duplicate_rows_can_be_kept_on_one_side(study, clouds):
         ([*"uvwx" * 4, None, *"uvw"], {"group": "by"}, "'by' is missing in 1 row"),
         ([*"uvwx" * 5], {"date": "by"}, "neither dates nor numbers"),
         ([*"uvwx" * 5], {"group": "bye"}, "Did you mean 'by'"),
-        ([*"uvwx" * 5], {"group": "by", "duplicates_together": True}, "only one of them"),
+        ([*"uvwx" * 5], {"group": "by", "date": "by"}, "both the group and the date"),
         ([*"uvwx" * 5], {"folds": 1}, "from 2 to 20"),
         ([*"uvwx" * 5], {"mode": "crossval"}, "crossval.*holdout, cv, train"),
     ],

@@ -4,7 +4,8 @@ from scipy import stats
 from scipy.special import expit, softmax
 from sklearn import metrics
 
-from core.evaluation.paired import Answers, bootstrap, delong, holm
+from core.evaluation.paired import bootstrap, delong, holm
+from core.evaluation.resampling import Answers
 
 BY_HAND = {
     "accuracy": lambda y, p: np.mean((p > 0.5) == y),

@@ -11,7 +11,7 @@ from core.export import stored
 from core.lessons.lesson import read_lessons
 from core.study import results
 from core.study.comparison import run
-from core.study.deciding.sealed import Seal, seal_of
+from core.study.deciding.sealed import seal_of
 from core.study.experiment import Experiment
 from core.study.lab import Lab
 
@@ -26,7 +26,8 @@ def test_an_experiment_gives_the_matrices_that_it_gave(name):
     comparison, then = run(experiment, files, Lab()), json.loads((FOLDER / f"{name}.result.json").read_text())
     now = results.document(comparison)
     assert [model["confusion"] for model in now["models"]] == [model["confusion"] for model in then["models"]]
-    assert seal_of(comparison) == (Seal(1, True) if "test" in then else Seal(0, False))
+    seal = seal_of(comparison, files)
+    assert (seal.openings, seal.current) == ((1, True) if "test" in then else (0, False))
 
 
 def test_a_saved_model_answers_as_it_did(fresh_python, tmp_path):

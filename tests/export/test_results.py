@@ -162,7 +162,7 @@ def test_awkward_text_is_inert_in_every_csv(odd, awkward):
 def test_awkward_text_is_plain_in_the_report(odd, awkward):
     tags, texts, parser = [], [], HTMLParser()
     parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
-    parser.feed(to_report(odd).decode())
+    parser.feed(to_report(odd, {}).decode())
     prose = "\n".join(text for text in texts if len(text) < 2000)
     assert "b" not in tags
     assert tags.count("script") == 5

@@ -28,7 +28,7 @@ from core.figures.board.payload import board, to_json
 from core.models.registry import CLASSIFIERS
 from core.models.spec import ModelSpec
 from core.study.comparison import run
-from core.study.experiment import Decision, Entry, Experiment, View, lineup
+from core.study.experiment import Decision, Entry, Experiment, Use, View, lineup
 from core.study.lab import Lab
 
 FIXTURES = Path(__file__).parent / "version_1"
@@ -36,6 +36,7 @@ FILES = {file.digest: file for file in (File("<b>ü</b>.csv", b"a,b\n\xff\x00"),
 
 text = st.sampled_from(["<=50K", "*a*", "<b>x</b>", "=1+1", '"; import os', "a,b:c+(d)", "1", "null"]) | st.text()
 texts = st.lists(text, max_size=3).map(tuple)
+pairs = st.lists(st.tuples(text, text), max_size=2).map(tuple)
 cost, share = st.floats(1e-9, 1e12), st.floats(0.001, 0.999)
 number = st.floats(-1e200, 1e200)
 
@@ -65,6 +66,7 @@ readings = every_field(
     Reading, separator=maybe(st.sampled_from(",;\t ")), header_row=maybe(st.integers(0, 99)), encoding=maybe(text),
     decimal=maybe(st.sampled_from(".,")), sheet=maybe(text), missing=maybe(texts), day_first=maybe(st.booleans()),
     kinds=st.lists(st.tuples(text, st.sampled_from(["number", "id"])), max_size=2).map(tuple),
+    names=pairs, as_written=texts, any_case=texts, skip_unreadable=st.booleans(), rules=st.sampled_from([1, 2]),
 )
 uploads = every_field(Upload, title=text, digest=st.sampled_from(list(FILES)), reading=readings)
 sources = st.one_of(
@@ -82,10 +84,10 @@ none, column = st.none(), text.filter(bool)
 splits = st.one_of(
     every_field(
         Splitting, mode=mode, validation=st.floats(0.05, 0.5), test=st.floats(0, 0.4), folds=st.integers(2, 20),
-        group=group, date=date, duplicates_together=st.just(twins), test_file=test_file,
+        group=group, date=date, duplicates_together=maybe(st.booleans()), test_file=test_file, checked=st.booleans(),
     )
     for mode, test_file in ((st.sampled_from(["holdout", "cv", "train"]), none), (st.just("file"), uploads))
-    for group, date, twins in ((maybe(column), none, False), (none, column, False), (none, none, True))
+    for group, date in ((maybe(column), none), (none, column), (st.just("id"), st.just("day")))
 )
 decisions = st.one_of(
     every_field(
@@ -95,12 +97,14 @@ decisions = st.one_of(
     )
     for threshold, rule in ((maybe(number), none), (none, st.sampled_from(list(RULES))))
 )
+tasks = every_field(
+    Task, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts, scores=texts,
+    groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts, pool_levels=st.booleans(),
+)
 experiments = every_field(
     Experiment, source=sources, split=splits, decision=decisions, models=st.just(()), best_possible=st.booleans(),
-    task=every_field(
-        Task, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts, scores=texts,
-        groups=st.lists(texts, max_size=2).map(tuple),
-    ),
+    task=tasks,
+    uses=st.lists(every_field(Use, task=tasks, split=splits, seed=st.just(1), reading=readings), max_size=1).map(tuple),
     view=every_field(
         View, kind=st.sampled_from(["map", "all", "pair", "pca", "lda", "scores"]), axes=maybe(st.tuples(text, text)),
         row=maybe(st.integers(0, 10**6)), held=st.lists(st.tuples(text, text | number), max_size=2).map(tuple),

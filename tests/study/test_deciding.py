@@ -158,14 +158,14 @@ def test_openings_are_counted_and_tuning_afterwards_is_called_out(study, decisio
     first = study(Generated(rows=100), "lda", decision=decision)
 
     def seal(experiment):
-        return sealed.seal_of(run(experiment, {}, first.lab))
+        return sealed.seal_of(run(experiment, {}, first.lab), {})
 
     once = sealed.opened(first)
-    assert (sealed.seal_of(first), seal(once), seal(once).warning) == (sealed.Seal(0, False), sealed.Seal(1, True), "")
+    assert [(own.openings, own.clean) for own in (seal(first.experiment), seal(once))] == [(0, True), (1, True)]
     tuned = once.tuning(0, first.chosen.spec.changed({"shrinkage": 0.5}))
     for changed in (tuned, once.deciding(rule=None, threshold=0.123)):
-        assert "no longer clean" in seal(changed).warning
-    assert "opened 2 times" in seal(sealed.opened(run(tuned, {}, first.lab))).warning
+        assert "no longer clean" in seal(changed).account
+    assert "opened 2 times" in seal(sealed.opened(run(tuned, {}, first.lab))).account
     assert seal(replace(once, seed=1)).openings == 0
 
 

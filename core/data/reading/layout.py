@@ -213,7 +213,9 @@ def _find_header(rows: Sequence[Row], profile: _Profile, reading: Reading) -> Ro
     if not heading and not data and profile.value_columns:
         return None
     # A title is seldom as wide as its table, so a row that names every column is not passed over for the next one.
-    whole = len(set(first.cells) - {""}) == len(first.cells) == profile.width > 2 and not any(map(is_value, first.cells))
+    whole = len(set(first.cells) - {""}) == len(first.cells) == profile.width > 2 and not any(
+        map(is_value, first.cells)
+    )
     if whole and reading.rules > 1 and [row.line for row in rows[start + 1 : start + 2]] == [first.line + 1]:
         return first
     others = takewhile(lambda row: _is_caption(row, profile) or _filled(row.cells) == 1, rows[start + 1 : start + 30])

@@ -104,7 +104,11 @@ def _rows_of(document: Any, name: str) -> Iterable[dict[str, Any]]:
 
 
 def _are_rows(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(row, list) and len(row) == len(value[0]) for row in value)
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(isinstance(row, list) and len(row) == len(value[0]) for row in value)
+    )
 
 
 def _are_records(value: Any) -> bool:

@@ -21,8 +21,8 @@ def stages():
 
     def start(frame, keep=(), budget=None, **parts):
         experiment, lab = Experiment(Upload("frame", "frame"), **parts), Lab()
-        experiment = replace(experiment, task=replace(parts.get("task", Task()), target="y"))
-        return triage(open_case(experiment, {"frame": frame}, lab), keep, lab, budget or Budget(math.inf))
+        experiment = replace(experiment, task=replace(parts.get("task", Task()), target="y", keep=tuple(keep)))
+        return triage(open_case(experiment, {"frame": frame}, lab), lab, budget or Budget(math.inf))
 
     return start
 

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.data.checks.skill import skill
 from core.data.dataset import Task
 from core.data.splits import Splitting
 from core.models.spec import ModelSpec
 from core.study.comparison import run
 from core.study.experiment import lineup
 from core.study.lab import Lab
-from core.study.triage.columns import alone
 
 EVERY_ROW = Splitting(test=0)
 
@@ -50,7 +50,7 @@ def test_drift_along_the_file_is_found(checked, customers):
 
 def test_the_order_of_shuffled_labels_scores_a_half():
     labels = [np.random.default_rng(seed).integers(0, 2, 400) for seed in range(30)]
-    assert np.mean([alone(pd.Series(np.arange(400.0)), y).auc for y in labels]) == pytest.approx(0.5, abs=0.025)
+    assert np.mean([skill(pd.Series(np.arange(400.0)), y).auc for y in labels]) == pytest.approx(0.5, abs=0.025)
 
 
 def test_duplicates_are_counted_and_kept_in_one_fold(checked, customers):

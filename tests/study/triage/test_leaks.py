@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
-from core import read_table
+from core import InputError, read_table
 from core.study.triage import words
 
 LEAKS = {
@@ -64,11 +64,10 @@ def test_a_leak_is_out_of_the_headline_until_it_is_kept_and_is_scored_both_ways(
     assert kept.other_way == pytest.approx(honest.recommended.auc)
 
 
-def test_with_only_a_leak_nothing_is_recommended(finished, customers):
-    verdict = finished(planted(customers(), "relabelled copy")[["refund", "y"]])
-    assert words.signal(verdict).headline == "Nothing is left to predict from."
-    assert (verdict.recommended, verdict.findings[0].fix) == (None, None)
-    assert verdict.on_board(verdict.case.experiment).task.features is None
+def test_a_table_of_leaks_alone_is_refused_with_the_way_out(finished, customers):
+    frame = customers()[["y"]]
+    with pytest.raises(InputError, match=r"would give the answer away.*--keep"):
+        finished(frame.assign(a=frame["y"] + "!", b=frame["y"] + "?", c=frame["y"] + "."))
 
 
 @pytest.mark.parametrize("classes", [None, (0, 1), (0, 2), (1, 2)])
