@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 
 from ..data.dataset import Dataset
 from ..data.painting import Painting
@@ -27,8 +27,8 @@ class Control:
     apply: Callable[[Experiment, Value], Experiment]
 
 
-def controls(experiment: Experiment, dataset: Dataset | None = None) -> dict[str, Control]:
-    """With a dataset, only those that make a difference on it."""
+def controls(experiment: Experiment, dataset: Dataset | None = None, exact: bool = False) -> dict[str, Control]:
+    """With a dataset, only those that make a difference on it. If `exact`, calibration does not follow rebalancing."""
     found = {}
     for parameter in getattr(experiment.source, "knobs", ()):
         value = getattr(experiment.source, parameter.name)
@@ -39,12 +39,12 @@ def controls(experiment: Experiment, dataset: Dataset | None = None) -> dict[str
                 continue
             value, titled = entry.spec[parameter.name], replace(parameter, label=f"{entry.title}: {parameter.label}")
             found[f"{entry.slot}.{parameter.name}"] = Control(
-                titled, value, partial(_set_models, (entry,), parameter.name)
+                titled, value, partial(_set_models, (entry,), parameter.name, exact)
             )
             if all(parameter.name in dict(other.spec.settings) for other in experiment.models):
                 found.setdefault(
                     f"all.{parameter.name}",
-                    Control(parameter, value, partial(_set_models, experiment.models, parameter.name)),
+                    Control(parameter, value, partial(_set_models, experiment.models, parameter.name, exact)),
                 )
     for parameter in _COSTS:
         value = getattr(experiment.decision, parameter.name)
@@ -54,7 +54,7 @@ def controls(experiment: Experiment, dataset: Dataset | None = None) -> dict[str
 
 def with_settings(experiment: Experiment, settings: Mapping[str, object]) -> Experiment:
     for name, value in settings.items():
-        if name not in (known := controls(experiment)):
+        if name not in (known := controls(experiment, exact=True)):
             raise unknown("control", name, known)
         experiment = known[name].apply(experiment, known[name].parameter.check(value))
     return experiment
@@ -69,10 +69,12 @@ def set_source(name: str, experiment: Experiment, value: Value) -> Experiment:
     return replace(experiment.on(source), painting=Painting(points * (name == "classes")), pinned=experiment.pinned)
 
 
-def _set_models(entries: tuple[Entry, ...], name: str, experiment: Experiment, value: Value) -> Experiment:
-    return reduce(
-        lambda e, entry: e.tuning(entry.slot, e.entry(entry.slot).spec.changed({name: value})), entries, experiment
-    )
+def _set_models(entries: tuple[Entry, ...], name: str, exact: bool, experiment: Experiment, value: Value) -> Experiment:
+    for entry in entries:
+        spec = experiment.entry(entry.slot).spec
+        held = {"calibration": spec["calibration"]} if exact else {}
+        experiment = experiment.tuning(entry.slot, spec.changed(held | {name: value}))
+    return experiment
 
 
 def _set_cost(name: str, experiment: Experiment, value: Value) -> Experiment:

@@ -75,7 +75,7 @@ def lesson(lesson: Lesson) -> None:
         if top.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
             _open(work.experiment)
         with st.container(horizontal=True, vertical_alignment="center"):
-            chosen_controls(lesson.controls(panel))
+            chosen_controls(lesson.controls(panel), exact=True)
             if lesson.head.mistake and not panel.case:
                 _switch(lesson, lesson.head.mistake)
         frame.refusal()

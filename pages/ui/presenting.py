@@ -35,9 +35,9 @@ def qr(width: int) -> None:
         st.caption("This experiment is too large for a QR code.")
 
 
-def chosen_controls(names: Sequence[str]) -> None:
+def chosen_controls(names: Sequence[str], exact: bool = False) -> None:
     work = state.work()
-    known = controls(work.experiment, work.comparison.problem.dataset)
+    known = controls(work.experiment, work.comparison.problem.dataset, exact)
     for name in (name for name in names if name in known):
         with st.container(width=230):
             knob(known[name].parameter, known[name].value, known[name].apply, f"control-{name}")

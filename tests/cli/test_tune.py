@@ -10,6 +10,7 @@ def test_json_gives_every_trial_and_the_best(command):
     assert [trial["parameters"] for trial in trials] == [
         {"C": c, "polynomial": p} for c in (1e-4, "inf") for p in (1, 3)
     ]
+    assert document["best"].pop("expected") >= document["best"]["score"]
     assert document["best"] == min(trials, key=lambda trial: trial["score"])
     assert (document["best"]["parameters"]["C"], document["lower_is_better"]) == ("inf", True)
 

@@ -1,6 +1,7 @@
 """People keep their links and files, so those in version_1/ must open in every later version. Never rewrite them."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,11 @@ MATRICES = [
 ]
 
 
+def as_in_format_1(experiment):
+    split = replace(experiment.split, checked=False, duplicates_together=bool(experiment.split.duplicates_together))
+    return replace(experiment, split=split, task=replace(experiment.task, pool_levels=True))
+
+
 @pytest.fixture
 def check(execute, matrices):
     """The board gives these matrices, and so does plain scikit-learn, through the exported script."""
@@ -88,7 +94,7 @@ def check(execute, matrices):
 @pytest.mark.parametrize("line", range(len(LINKED)))
 def test_a_link_of_version_1_opens_as_it_did(check, line):
     experiment = stored.from_link((FOLDER / "links.txt").read_text().split()[line])
-    assert experiment == LINKED[line]
+    assert experiment == as_in_format_1(LINKED[line])
     check(experiment, {}, MATRICES[line])
 
 
@@ -103,7 +109,7 @@ def test_a_file_of_version_1_opens_as_it_did(check):
     experiment, files = stored.from_file((FOLDER / "experiment.json").read_bytes())
     reading = Reading(";", 2, ",", "cp1252", missing=("-",), kinds=(("price", "number"),), day_first=True, rules=1)
     own, later = files
-    assert experiment == Experiment(
+    expected = Experiment(
         Upload("orchard.csv", own, reading),
         Task("grade", ("Größe", "weight"), groups=(("A", "B"),), dropped=("spoilt",)),
         View("pair", ("weight", "Größe")),
@@ -119,4 +125,5 @@ def test_a_file_of_version_1_opens_as_it_did(check):
         openings=(("0a1b2c3d", "4e5f6a7b"),),
         pinned=("2.n_neighbors",),
     )
+    assert experiment == as_in_format_1(expected)
     check(experiment, files, [[[10, 5], [1, 4]], [[7, 8], [1, 4]]])

@@ -41,7 +41,8 @@ BY_HAND = {
     "baseline": DummyClassifier(),
     "logistic:C=0.1": scaled(LogisticRegression(C=0.1)),
     "logistic:polynomial=3": scaled(PolynomialFeatures(3, include_bias=False), LogisticRegression()),
-    "logistic:rebalance=weights": scaled(LogisticRegression(class_weight="balanced")),
+    "logistic:rebalance=weights": calibrated(scaled(LogisticRegression(class_weight="balanced"))),
+    "logistic:rebalance=weights,calibration=none": scaled(LogisticRegression(class_weight="balanced")),
     "logistic:multiclass=ovr": scaled(OneVsRestClassifier(LogisticRegression())),
     "knn": scaled(KNeighborsClassifier(15)),
     "knn:n_neighbors=3,scale=none,metric=manhattan": KNeighborsClassifier(3, metric="manhattan"),
@@ -132,7 +133,7 @@ def test_very_many_levels_share_a_column_and_the_common_ones_still_count(study):
     town = [f"t{k}" for k in range(200)] * 2 + ["Leeds"] * 100
     frame = pd.DataFrame({"town": town, "y": ["no"] * 400 + ["yes"] * 100})
     comparison = study(frame, "tree")
-    assert comparison.contenders[0].fit.result().trained.estimator[-1].n_features_in_ <= 30
+    assert comparison.contenders[0].fit.result().trained.estimator[-1].n_features_in_ == 30 + 1  # its class share
     assert comparison.measures(comparison.contenders[0]).confusion.tolist() == [[80, 0], [0, 20]]
 
 

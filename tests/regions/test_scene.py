@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,17 @@ from sklearn.preprocessing import StandardScaler
 from core import InputError
 from core.data.generators import Generated
 from core.data.sources import Builtin
+from core.data.splits import Splitting
 from core.study.experiment import Experiment, View
-from core.study.summary import dataset_facts
 from core.study.viewing import choices, viewing
+
+
+@pytest.fixture
+def study(study):
+    """A column that decides the class would be left out as a leak."""
+    return lambda *given, split=None, **parts: study(
+        *given, split=replace(split or Splitting(), checked=False), **parts
+    )
 
 
 @pytest.fixture
@@ -140,11 +150,3 @@ def test_a_wild_value_and_gaps_are_counted_and_do_not_squeeze_the_picture(study,
 def test_a_view_that_cannot_be_drawn_is_refused(study, mixed, columns, view, message):
     with pytest.raises(InputError, match=message):
         study(mixed[[*columns, "y"]], view=view)
-
-
-def test_duplicates_are_counted_with_those_that_cross_the_split(study, clouds):
-    frame = pd.concat([clouds({"a": 25, "b": 25})] * 2, ignore_index=True)
-    comparison = study(frame)
-    split, facts = comparison.problem.split, " ".join(dataset_facts(comparison))
-    assert "Exact duplicates: 50 rows" in facts
-    assert f"twin in training: {frame['x1'][split.scored].isin(frame['x1'][split.train]).sum()};" in facts

@@ -287,3 +287,8 @@ def test_scored_rows_without_positives_are_said_to_show_nothing(study, frame):
     (said,) = threshold.account(comparison, comparison.chosen, None)
     assert said.startswith("There are no positives among the scored rows.")
     assert {pair["metric"] for pair in results.document(comparison)["pairs"]}.isdisjoint({"roc_auc", "recall"})
+
+
+def test_scores_on_scales_of_their_own_are_compared_by_ranking_alone(study, clouds):
+    board = study(clouds({"a": 60, "b": 40}), task=Task(scores=("x1", "x2")))
+    assert {contrast.metric for contrast in contrasts(board)} == {"roc_auc", "average_precision"}

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import make_scorer
@@ -97,7 +99,8 @@ def test_the_simplest_pick_is_the_smoothest_within_one_standard_error(name, para
     """The values run from flexible to smooth. The last is 0.03 behind the best, whose standard error is 0.02."""
     candidates = grid(Entry(0, name, ModelSpec(name)), {parameter: values})
     scores = [Score(0.5 + sign * gap, 0, error) for gap, error in ((-0.01, 0), (0, 0.02), (-0.019, 0), (-0.03, 0.1))]
-    found = Search(metric, tuple(candidates), tuple(map(Trial, candidates, scores)), ())
+    found = Search(None, None, None, metric, tuple(candidates), ())
+    vars(found)["results"] = tuple(map(Trial, candidates, scores))
     assert [pick.parameters[parameter] for pick in (found.best(0), found.simplest(0))] == values[1:3]
 
 
@@ -191,3 +194,14 @@ def test_a_model_with_nothing_to_search_is_listed_as_it_is(study, frame):
 def test_an_enormous_grid_is_refused():
     with pytest.raises(InputError, match="1,600 settings"):
         grid(Entry(0, "tree", ModelSpec("tree")), {"max_depth": range(1, 41), "min_samples_leaf": range(1, 41)})
+
+
+def test_another_cost_or_metric_rescores_a_search_and_refits_nothing(study, clouds, monkeypatch):
+    board = study(clouds({"a": 90, "b": 30}), "knn")
+    candidates = grid(board.experiment.models[0], {"n_neighbors": [1, 15]})
+    *_, by_auc = search(board, candidates, "roc_auc", Budget(600))
+    dear = study(clouds({"a": 90, "b": 30}), "knn", decision=Decision(miss=9))
+    *_, by_cost = search(dear, candidates, "cost", Budget(600))
+    monkeypatch.setattr("core.study.tuning.search.cross_validate", None)
+    assert by_auc.under(dear.judge, "cost").trials() == by_cost.trials() != by_auc.trials()
+    assert list(search(replace(board, judge=dear.judge), candidates, "cost", Budget(600)))[-1].best() == by_cost.best()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import kstest
 
 from ..reading.kinds import name_words
 from ..table import Column, Table
@@ -94,11 +95,14 @@ def _is_named(column: Column, values: pd.Series) -> bool:
 
 
 def _is_label(values: pd.Series) -> bool:
-    """Words; or whole numbers that are issued in a run, or are too long to be amounts."""
+    """Words; or whole numbers that are issued in a run, are too long to be amounts, or are spread as no amount is."""
     if values.dtype.kind != "f":
         return True
     distinct = values.dropna().unique()
-    return bool((distinct % 1 == 0).all() and (np.ptp(distinct) < 2 * len(distinct) or np.median(distinct) >= 2e5))
+    if (distinct % 1 != 0).any():
+        return False
+    even = kstest(distinct, "uniform", (distinct.min(), np.ptp(distinct))).pvalue > 0.01 and np.ptp(distinct) > 1000
+    return bool(np.ptp(distinct) < 2 * len(distinct) or np.median(distinct) >= 2e5 or even)
 
 
 def _groups(values: pd.Series) -> np.ndarray:
@@ -124,6 +128,8 @@ def _shows_entities(values: pd.Series, y: np.ndarray, others: list[np.ndarray], 
     same = codes[order][1:] == codes[order][:-1]
     if len(sizes) < FEWEST_ENTITIES or same.sum() < max(FEWEST_ENTITIES, len(y) / 10) or sizes.max() > BULK * len(y):
         return False
+    # One common value, such as an instrument's ceiling, must not outvote the others.
+    same &= (np.arange(len(order)) - (np.cumsum(sizes) - sizes)[codes[order]])[1:] <= FEW_ROWS
     first, second = order[:-1][same], order[1:][same]
     anyone = neighbour = rng.integers(len(y), size=len(first))
     if values.dtype.kind == "f":

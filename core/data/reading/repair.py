@@ -120,7 +120,7 @@ def _joinable(pieces: Sequence[str], usual: Usual, separator: str) -> bool:
         return True
     if usual.values:
         return separator == "," and re.fullmatch(rf"-?[$€£]?{UNSIGNED['.']}", whole) is not None
-    if usual.words and all(map(is_value, pieces)):
+    if (usual.words or usual.levels) and all(map(is_value, pieces)):
         return False
     return all(piece.strip() and piece.strip().casefold() not in usual.levels for piece in pieces)
 

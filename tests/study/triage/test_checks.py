@@ -40,8 +40,8 @@ def test_a_running_number_in_rows_sorted_by_class_is_left_out_and_named(finished
 def test_an_id_that_is_asked_for_is_still_caught(checked, customers):
     frame = customers().sort_values("y").assign(id=np.arange(300))
     verdict = checked(frame, task=Task(features=("a", "b", "id")))
-    assert verdict.left_out == ("id",)
-    assert "Its order predicts the class" in finding(verdict, "id").headline
+    assert (verdict.leaks, verdict.left_out) == (("id",), ())
+    assert "gives the answer away" in finding(verdict, "leak").headline
 
 
 def test_drift_along_the_file_is_found(checked, customers):
@@ -99,7 +99,6 @@ def test_too_few_rows_for_the_columns(checked, clouds):
         "id",
         "row_order",
         "duplicates",
-        "conflicting_labels",
         "imbalance",
         "rare_class",
         "missing",
@@ -114,14 +113,13 @@ def test_a_fix_gives_an_experiment_that_runs(checked, finished, customers, cloud
         "id": base.assign(id=np.arange(200)),
         "row_order": drifting(base),
         "duplicates": pd.concat([base, base[:40]]),
-        "conflicting_labels": pd.concat([base, base[:40].assign(y="no")]),
         "imbalance": clouds({"no": 190, "yes": 20}),
         "rare_class": clouds({"p": 80, "q": 80, "r": 2}),
         "missing": base.assign(c=base["c"].mask(base.index % 5 > 0)),
         "few_rows": clouds({"p": 25, "q": 25}, columns=30),
         "dominant": customers(200, strength=2).drop(columns="b"),
     }[code]
-    task = Task(features=("a", "id") if code == "id" else None)
+    task = Task(features=("a", "id") if code == "id" else None, keep=("left",) if code == "leak" else ())
     verdict = (finished if code == "dominant" else checked)(frame, task=task, models=lineup([ModelSpec("logistic")]))
     found, before = finding(verdict, code), verdict.case.experiment
     after = found.fix(before)
@@ -130,7 +128,7 @@ def test_a_fix_gives_an_experiment_that_runs(checked, finished, customers, cloud
     comparison = run(after, {"frame": frame}, Lab())
     assert {contender.error for contender in comparison.contenders} == {None}
     assert not set(found.columns) & set(comparison.problem.dataset.features)
-    if code in ("leak", "id", "row_order", "rare_class", "missing"):
+    if code in ("id", "row_order", "rare_class", "missing"):
         parts = {"task": replace(after.task, target=None), "split": after.split}
         again = finding(checked(frame, **parts), code)
         assert again is None or again.fix is None

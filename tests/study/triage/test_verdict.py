@@ -170,3 +170,19 @@ def test_probabilities_that_are_too_sure_are_calibrated(finished):
     assert (raw.trusted, verdict.recommended.trusted) == (False, True)
     assert verdict.recommended.suggestion.spec["calibration"] == "sigmoid"
     assert words.model(verdict).details[1].startswith("After calibration")
+
+
+def test_what_a_budget_cut_short_comes_first_and_nothing_reassures(stages, customers):
+    budget = Budget(600)
+    for verdict in stages(customers(strength=2), budget=budget):
+        if len(verdict.tried) == 2:
+            budget.cancelled.set()
+    text = words.text(verdict)
+    assert text.startswith("Cancelled before") and "Not everything was checked" in text
+    assert "Nothing was found" not in text and "No other model" not in text and "not compared with" in text
+
+
+def test_under_a_rule_it_names_the_threshold_that_the_board_opens_with(finished, customers):
+    verdict = finished(frame := customers(), decision=Decision(miss=5, rule="budget", level=0.1))
+    board = run(verdict.on_board(verdict.case.experiment), {"frame": frame}, Lab())
+    assert words.document(verdict)["recommended"]["threshold"] == board.threshold_of(board.chosen) > 0.5
