@@ -1,4 +1,4 @@
-"""`python cut_off.py FILE WORDS…` is `streamlit WORDS…`, but each call to another host is stopped, and noted in FILE."""
+"""`python cut_off.py FILE WORDS…` is `streamlit WORDS…`, but a call to another host fails, and is noted in FILE."""
 
 import sys
 from pathlib import Path
