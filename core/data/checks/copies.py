@@ -51,7 +51,7 @@ def _beyond_chance(codes: np.ndarray, sizes: np.ndarray, same_class: bool) -> bo
     commonness = np.sum([np.log1p(np.bincount(column, sizes)[column] - sizes) for column in codes], axis=0)
     every, rare = np.full(len(sizes), True), commonness <= np.median(commonness)
     for chosen, excess in ((every, EXCESS if same_class else PLAIN_EXCESS), (rare, PLAIN_EXCESS)):
-        found, expected = _pairs(sizes[chosen]), _chance_pairs(codes[:, chosen], sizes[chosen])
+        found, expected = _pairs(sizes[chosen]), _chance_pairs(codes, sizes, chosen)
         if found > excess * expected and poisson.sf(found - 1, expected) < 1e-5:
             return True
     return False
@@ -64,19 +64,20 @@ def _same_class(y: np.ndarray, sets: np.ndarray, usual: float) -> bool:
     return bool(differ.sum() <= 0.3 * usual * (len(y) - len(firsts)))
 
 
-def _chance_pairs(codes: np.ndarray, sizes: np.ndarray) -> float:
-    """The pairs of equal rows to expect with no copying.
+def _chance_pairs(codes: np.ndarray, sizes: np.ndarray, chosen: np.ndarray) -> float:
+    """The pairs of equal rows to expect among the chosen, with no copying.
 
     Related columns make more of them than independent ones would. But then there are also many pairs that differ in
     just one column, and those show how many to expect.
     """
-    matches = np.array([_pairs(np.bincount(column)) for column in codes]) / max(_pairs(np.array([len(sizes)])), 1)
-    expected = [_pairs(sizes.sum(keepdims=True)) * matches.prod()]
+    matches = np.array([_pairs(np.bincount(own[chosen])) for own in codes]) / max(_pairs(chosen.sum(keepdims=True)), 1)
+    expected = [_pairs(sizes[chosen].sum(keepdims=True)) * matches.prod()]
     hashes = codes * np.random.default_rng(0).integers(2**62, size=(len(codes), 1))  # their sums wrap around
     whole = hashes.sum(axis=0)
     for own, match in zip(hashes, matches, strict=True):
         if 0 < match < 0.7:
-            near = _pairs(np.bincount(pd.factorize(whole - own)[0], sizes)) - _pairs(sizes)
+            alike = pd.factorize(whole - own)[0]
+            near = (sizes * (np.bincount(alike, sizes)[alike] - sizes))[chosen].sum() / 2
             expected.append(near * match / (1 - match))
     return max(expected)
 

@@ -126,7 +126,7 @@ def _shows_entities(values: pd.Series, y: np.ndarray, others: list[np.ndarray], 
     order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
     sizes = np.bincount(codes[order])
     same = codes[order][1:] == codes[order][:-1]
-    if len(sizes) < FEWEST_ENTITIES or same.sum() < max(FEWEST_ENTITIES, len(y) / 10) or sizes.max() > BULK * len(y):
+    if (sizes > 1).sum() < FEWEST_ENTITIES or same.sum() < len(y) / 10 or sizes.max() > BULK * len(y):
         return False
     # One common value, such as an instrument's ceiling, must not outvote the others.
     same &= (np.arange(len(order)) - (np.cumsum(sizes) - sizes)[codes[order]])[1:] <= FEW_ROWS

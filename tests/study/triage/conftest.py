@@ -21,7 +21,9 @@ def stages():
 
     def start(frame, keep=(), budget=None, **parts):
         experiment, lab = Experiment(Upload("frame", "frame"), **parts), Lab()
-        experiment = replace(experiment, task=replace(parts.get("task", Task()), target="y", keep=(*experiment.task.keep, *keep)))
+        experiment = replace(
+            experiment, task=replace(parts.get("task", Task()), target="y", keep=(*experiment.task.keep, *keep))
+        )
         return triage(open_case(experiment, {"frame": frame}, lab), lab, budget or Budget(math.inf))
 
     return start
