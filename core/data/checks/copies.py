@@ -50,9 +50,13 @@ def _beyond_chance(codes: np.ndarray, sizes: np.ndarray, same_class: bool) -> bo
     # Common rows can be equal by chance so often that they hide the copies of rare ones.
     commonness = np.sum([np.log1p(np.bincount(column, sizes)[column] - sizes) for column in codes], axis=0)
     every, rare = np.full(len(sizes), True), commonness <= np.median(commonness)
-    for chosen, excess in ((every, EXCESS if same_class else PLAIN_EXCESS), (rare, PLAIN_EXCESS)):
+    # Picking the rare rows favours a few chance pairs, so a few prove nothing there.
+    for chosen, excess, fewest in (
+        (every, EXCESS if same_class else PLAIN_EXCESS, 1),
+        (rare, PLAIN_EXCESS, rare.sum() / 100),
+    ):
         found, expected = _pairs(sizes[chosen]), _chance_pairs(codes, sizes, chosen)
-        if found > excess * expected and poisson.sf(found - 1, expected) < 1e-5:
+        if found >= fewest and found > excess * expected and poisson.sf(found - 1, expected) < 1e-5:
             return True
     return False
 
