@@ -27,9 +27,9 @@ def find_copies(features: pd.DataFrame, y: np.ndarray, texts: Collection[str]) -
     sizes, firsts = np.bincount(sets), np.unique(sets, return_index=True)[1]
     if not FEWEST_ORIGINALS <= len(sizes) < len(y):
         return None
-    # One combination that fills much of a table, such as all zeros, will recur in new rows too.
-    bulk = sizes > max(5, len(y) / 20, 5 * np.median(sizes))
-    sizes = np.where(bulk, 1, sizes)
+    # A lone combination that fills much of a table, such as all zeros, will recur in new rows too.
+    large = sizes > max(5, len(y) / 20)
+    sizes = np.where(large & ((large.sum() < 3) | (sizes > len(y) / 4)), 1, sizes)
     repeated = sizes[sets] > 1
     if not repeated.any():
         return None
