@@ -96,4 +96,4 @@ def false_findings(quick: bool) -> dict[str, object]:
         tables = (_clean(kind, 1000 * number + seed) for seed in range(1 if quick else CLEAN_TABLES))
         found = [prepare(Experiment(SOURCE, Task("y")), {SOURCE.digest: table}, Lab()).checks for table in tables]
         shares[kind] = float(np.mean(list(map(bool, found))))
-    return {"all": float(np.mean(list(shares.values())))} | shares
+    return {"all": float(np.mean(list(shares.values()))), **shares}

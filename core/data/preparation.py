@@ -45,9 +45,9 @@ def check_and_split(
     how: Splitting,
     seed: int,
     may_leak: bool = True,
-    with_test_file: Callable[[Dataset], Table] | None = None,
+    with_test_file: Callable[[Dataset, list[str]], Table] | None = None,
 ) -> Checked:
-    """`task` names its target. `with_test_file` gives the table with a second file's rows, for a dataset's columns."""
+    """`task` names its target. `with_test_file` adds a second file's rows, with a dataset's columns and any ids."""
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     how = replace(how, group=group, date=date)
     dataset = make_dataset(table, task, [name for name in (group, date) if name])
@@ -95,11 +95,30 @@ def check_and_split(
         dataset = replace(dataset, notes=(*dataset.notes, note))
 
     if with_test_file:
-        table = with_test_file(dataset)
+        table = with_test_file(dataset, [entity.column for entity in entities])
         scored = make_dataset(table, replace(task, features=tuple(dataset.features.columns)))
         dataset = replace(scored, columns=dataset.columns, notes=tuple(dict.fromkeys(dataset.notes + scored.notes)))
         parts = np.append(parts, np.full(len(scored.y) - len(parts), VALIDATION))
-    return Checked(table, dataset, _split(dataset, rows, parts, how, seed), tuple(checks))
+    split = _split(dataset, rows, parts, how, seed)
+    if how.mode in ("file", "train"):
+        checks = _with_crossings(checks, table, dataset, split)
+    return Checked(table, dataset, split, tuple(checks))
+
+
+def _with_crossings(checks: list[Check], table: Table, dataset: Dataset, split: Split) -> list[Check]:
+    """No split can part the rows here, so those that recur among the scored ones are counted."""
+    found = []
+    for check in checks:
+        if check.code in ("groups", "duplicates"):
+            values = (
+                table.frame.loc[dataset.features.index, check.columns[0]]
+                if check.columns
+                else pd.Series(equal_rows(dataset.features))
+            )
+            shared = values.iloc[split.scored].dropna().isin(values.iloc[split.train]).sum()
+            check = findings.with_rows_scored(check, int(shared), len(split.scored))
+        found.append(check)
+    return found
 
 
 def _structure(table: Table, task: Task, dataset: Dataset) -> _Structure:

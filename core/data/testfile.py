@@ -1,6 +1,7 @@
 """A second file, whose rows score the models that the first one trains."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -30,11 +31,17 @@ def scored_rows(schema: Schema, test: File | pd.DataFrame, reading: Reading, wha
     return replace(rows, frame=rows.frame.drop(rows.broken).reset_index(drop=True), notes=(*rows.notes, *notes))
 
 
-def join_test_file(table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, task: Task) -> Table:
+def join_test_file(
+    table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, ids: Sequence[str], task: Task
+) -> Table:
     """`table` with the test file's rows after its own."""
     target = dataset.target
     targets = (target,) if dataset.labels is None else dataset.labels.names
-    rows = scored_rows(Schema.of(table, [*dataset.features.columns, *targets]), test, reading, "test file")
+    needed = [*dataset.features.columns, *targets]
+    try:
+        rows = scored_rows(Schema.of(table, list(dict.fromkeys([*needed, *ids]))), test, reading, "test file")
+    except InputError:  # the ids are only there to be counted
+        rows = scored_rows(Schema.of(table, needed), test, reading, "test file")
     # Numbers that were cut into classes need not recur.
     if task.cut is None and not rows.frame[target].isin(table.frame[target].dropna()).any():
         theirs = replace(table, frame=rows.frame).labels(target).dropna().unique()

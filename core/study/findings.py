@@ -32,13 +32,23 @@ def findings_of(prepared: Prepared) -> list[Finding]:
     """The data checks'. Each one's fix does what was not done, or undoes what was."""
     features = tuple(prepared.problem.dataset.features.columns)
     return [
-        Finding(c.code, c.columns, c.headline, c.why, *_otherwise(c, features), brief=c.brief, heeded=c.heeded)
+        Finding(
+            c.code,
+            c.columns,
+            c.headline,
+            c.why,
+            *_otherwise(c, features),
+            brief=c.brief,
+            heeded=c.heeded and not c.crossing,
+        )
         for c in (prepared.unpainted or prepared).checks
     ]
 
 
-def _otherwise(check: Check, features: Sequence[str]) -> tuple[str, Fix]:
+def _otherwise(check: Check, features: Sequence[str]) -> tuple[str, Fix | None]:
     name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
+    if check.crossing:
+        return "", None
     if check.code == "levels":
         return "Use every level", lambda e: replace(e, task=replace(e.task, pool_levels=False))
     if check.code == "duplicates":

@@ -145,7 +145,7 @@ def splitting(table: Table) -> None:
         st.session_state["wants-test-file"] = mode == "file"
         return experiment if mode == "file" else _split(experiment, mode=mode, test_file=None)
 
-    explained = "Which rows the board's figures come from."
+    explained = "Which rows the board's figures come from. Training rows and a test file use up the sealed rows too."
     select("Score on", MODES, "file" if waiting else how.mode, set_mode, "mode", state.propose, help=explained)
     if waiting or how.test_file:
         _test_file()

@@ -187,3 +187,30 @@ def test_the_sealed_rows_stay_whatever_the_seed_mode_classes_or_fixes(study, mak
     ]
     assert [sealed(board) for board in others] == [sealed(first)] * 5
     assert others[0].problem.split.scored.tolist() != first.problem.split.scored.tolist()
+
+
+def test_a_dozen_subjects_of_one_class_each_are_groups_and_no_leak(study):
+    frame = noise(12).assign(y=["no", "yes"] * 6).iloc[np.arange(600) % 12].reset_index(names="mouse")
+    frame.iloc[:, 1:5] += np.random.default_rng(1).normal(0, 0.5, (600, 4))
+    assert codes(study(frame)) == ["groups"]
+
+
+def test_a_category_with_attributes_of_its_own_is_no_entity(study):
+    rng = np.random.default_rng(0)
+    car = rng.integers(40, size=800)
+    frame = (
+        noise(40, width=3).iloc[car, :3].reset_index(drop=True).assign(car=np.char.mod("c%d", car), km=rng.random(800))
+    )
+    assert codes(study(frame.assign(y=rng.random(800) < expit(rng.normal(0, 1.5, 40))[car]))) == []
+
+
+def test_an_amount_that_is_0_unless_the_outcome_happened_is_a_leak(study):
+    frame, rng = noise(600), np.random.default_rng(1)
+    frame.insert(0, "recovery", np.where((frame["y"] == "yes") & (rng.random(600) < 0.75), rng.gamma(2, 50, 600), 0))
+    assert codes(study(frame)) == ["leak"]
+
+
+def test_a_test_files_rows_of_known_customers_are_counted(study):
+    frame = customers()
+    (finding,) = findings_of(study(frame[:603], test=frame[603:]).scene.prepared)
+    assert finding.brief.startswith("3 of the 297 scored rows share their 'customer_id'") and not finding.heeded

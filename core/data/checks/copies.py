@@ -50,11 +50,12 @@ def _beyond_chance(codes: np.ndarray, sizes: np.ndarray, same_class: bool) -> bo
     # Common rows can be equal by chance so often that they hide the copies of rare ones.
     commonness = np.sum([np.log1p(np.bincount(column, sizes)[column] - sizes) for column in codes], axis=0)
     every, rare = np.full(len(sizes), True), commonness <= np.median(commonness)
-    # Picking the rare rows favours a few chance pairs, so a few prove nothing there.
-    for chosen, excess, fewest in (
-        (every, EXCESS if same_class else PLAIN_EXCESS, 1),
-        (rare, PLAIN_EXCESS, rare.sum() / 100),
-    ):
+    # A few pairs prove nothing if their classes differ, or among the rare rows, whose picking favours chance pairs.
+    tests = [
+        (every, EXCESS, 1) if same_class else (every, PLAIN_EXCESS, 10),
+        (rare, PLAIN_EXCESS, max(10, rare.sum() / 100)),
+    ]
+    for chosen, excess, fewest in tests:
         found, expected = _pairs(sizes[chosen]), _chance_pairs(codes, sizes, chosen)
         if found >= fewest and found > excess * expected and poisson.sf(found - 1, expected) < 1e-5:
             return True

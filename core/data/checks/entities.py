@@ -48,6 +48,7 @@ class _Likeness:
     overall: float  # than any two rows
     local: float  # than rows with neighbouring values, which a measurement makes alike too
     sure: bool
+    exact: bool  # they are nearly always equal
 
 
 def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals: np.ndarray) -> list[Entity]:
@@ -68,7 +69,7 @@ def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals
 
     rng = np.random.default_rng(0)
     rows = rng.permutation(np.flatnonzero(originals))[:MOST_ROWS]
-    unnamed = [c for c in repeating if c.distinct >= FEWEST_ENTITIES and not _CATEGORY.search(_words(c.name))]
+    unnamed = [column for column in repeating if not _CATEGORY.search(_words(column.name))]
     unnamed = sorted(unnamed, key=lambda column: column.kind == "number")[:MOST_COLUMNS]
     if not unnamed:
         return []
@@ -126,7 +127,7 @@ def _shows_entities(values: pd.Series, y: np.ndarray, others: list[np.ndarray], 
     order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
     sizes = np.bincount(codes[order])
     same = codes[order][1:] == codes[order][:-1]
-    if (sizes > 1).sum() < FEWEST_ENTITIES or same.sum() < len(y) / 10 or sizes.max() > BULK * len(y):
+    if (sizes > 1).sum() < FEWEST_NAMED or same.sum() < len(y) / 10 or sizes.max() > BULK * len(y):
         return False
     # One common value, such as an instrument's ceiling, must not outvote the others.
     same &= (np.arange(len(order)) - (np.cumsum(sizes) - sizes)[codes[order]])[1:] <= FEW_ROWS
@@ -136,19 +137,25 @@ def _shows_entities(values: pd.Series, y: np.ndarray, others: list[np.ndarray], 
         after = (codes[first] + 1) % len(sizes)
         neighbour = order[(np.cumsum(sizes) - sizes)[after] + rng.integers(sizes[after])]
 
-    def likeness(column: np.ndarray) -> _Likeness:
-        within, near, far = (_unlike(column[first], column[other]) for other in (second, neighbour, anyone))
+    def likeness(column: np.ndarray, beside: np.ndarray) -> _Likeness:
+        within, near, far = (_unlike(column[first], column[other]) for other in (second, beside, anyone))
         usual, error = max(far.mean(), 1e-9), np.sqrt((within.var() + near.var()) / len(first))
         gain = near.mean() - within.mean()
-        return _Likeness(1 - within.mean() / usual, gain / usual, gain > SURE * error)
+        return _Likeness(1 - within.mean() / usual, gain / usual, gain > SURE * error, (within == 0).mean() > 0.7)
 
-    label, each = likeness(y), len(order) / len(sizes)
-    if label.sure and label.local >= 0.4 and label.overall >= (0.5 if each <= FEW_ROWS else 0.85):
+    label, each = likeness(y, neighbour), len(order) / len(sizes)
+    few = (sizes > 1).sum() < FEWEST_ENTITIES
+    if not few and label.sure and label.local >= 0.4 and label.overall >= (0.5 if each <= FEW_ROWS else 0.85):
         return True
-    if each > FEW_ROWS and label.overall < (0.1 if each <= MANY_ROWS else 0.5):
+    if label.overall < (0.85 if few else 0.5 if each > MANY_ROWS else 0.1 if each > FEW_ROWS else -np.inf):
         return False
-    alike = sum(own.sure and own.local >= 0.25 for own in map(likeness, others))
-    return alike >= 2 and alike > len(others) / 2
+    if few:  # they might only be codes for the classes, so their rows must be more alike than a class's are
+        by_class = np.argsort(y, kind="stable")
+        neighbour = by_class[np.searchsorted(y[by_class], y[first]) + rng.integers(np.bincount(y)[y[first]])]
+    alike = [own for own in (likeness(other, neighbour) for other in others) if own.sure and own.local >= 0.25]
+    if each > FEW_ROWS and not few and all(own.exact for own in alike):
+        return False  # a category's fixed attributes, as a car model has its weight
+    return len(alike) >= 2 and len(alike) > len(others) / 2
 
 
 def _unlike(one: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """What the checks found, and what was done about it, in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -19,6 +19,7 @@ class Check:
     brief: str  # for the board's one line
     headline: str
     why: str
+    crossing: bool = False  # the user's own choice of scored rows defeats it
 
 
 def _quoted(names: tuple[str, ...]) -> str:
@@ -54,6 +55,16 @@ def of_copies(copies: np.ndarray, heeded: bool) -> Check:
     return Check(
         "duplicates", (), heeded, done, headline, f"A row with a copy in training is answered from memory. {done}"
     )
+
+
+def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
+    """The same finding, where the user has chosen the scored rows, and so many of them are also among the fitted."""
+    if not shared:
+        return check
+    what = f"share their '{check.columns[0]}' with" if check.columns else "are copies of"
+    rows = counted(scored, "scored row")
+    brief = f"{shared:,} of the {rows} {what} training rows, so the scores may not hold for new cases."
+    return replace(check, brief=brief, why=brief, crossing=True)
 
 
 def of_pooled_levels(names: tuple[str, ...]) -> Check:

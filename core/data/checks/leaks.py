@@ -58,8 +58,14 @@ def _plain_leaks(sample: Dataset, singles: Mapping[str, Skill]) -> list[Leak]:
     ]
     found = [Leak((name,), f"'{name}' is '{sample.target}' under other names.") for name in renamed]
     for name in gaps.columns[gaps.any()]:
-        if name not in renamed and (told := _told_by_gaps(sample, gaps[name].to_numpy())):
+        if name not in renamed and (told := _told_by_gaps(sample, gaps[name].to_numpy(), "is missing")):
             found.append(Leak((name,), f"'{name}' gives the answer away by its gaps: {told}."))
+    amounts = sample.features[list(sample.columns.numbers)]
+    for name in amounts.columns[(amounts == 0).mean() > 0.5]:  # as a refund is 0 where there was none
+        if amounts[name].nunique() > FEW_VALUES and (
+            told := _told_by_gaps(sample, (amounts[name] == 0).to_numpy(), "")
+        ):
+            found.append(Leak((name,), f"'{name}' gives the answer away by its zeros: {told}."))
     return found
 
 
@@ -76,8 +82,9 @@ def _spelt_out(sample: Dataset, ceilings: Mapping[str, float]) -> list[Leak]:
     return [Leak(tuple(flags), f"The dummy columns {listing(map(repr, flags), 4)} spell out '{sample.target}'.")]
 
 
-def _told_by_gaps(sample: Dataset, gaps: np.ndarray) -> str:
-    for rows, state in ((gaps, "is missing"), (~gaps, "has a value")):
+def _told_by_gaps(sample: Dataset, gaps: np.ndarray, absent: str) -> str:
+    """`absent` words the rows with a gap; without it, only the others are asked."""
+    for rows, state in [(gaps, absent), (~gaps, "has a value")] if absent else [(~gaps, "is not 0")]:
         found = np.bincount(sample.y[rows], minlength=len(sample.counts))
         code, size = int(found.argmax()), int(rows.sum())
         purity, reach, usual = (

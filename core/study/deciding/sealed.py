@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...errors import InputError, counted
+from ...errors import InputError
 from ...evaluation.metrics import AT_THRESHOLD, Measures
 from ...evaluation.multilabel import with_labels
 from ..comparison import Comparison, Contender
@@ -49,7 +49,7 @@ class Seal:
                 f"{self.used:,} of the {self.rows:,} test rows fitted or scored models earlier, when {when}."
             )
         if self.openings:
-            reasons.append(f"The test has been opened {counted(self.openings, 'time')}.")
+            reasons.append(f"The test has been opened {'once' if self.openings == 1 else f'{self.openings} times'}.")
         if self.openings and not self.current:
             reasons.append("You have changed the model, threshold or split since.")
         return " ".join([*reasons, "Your choices are partly fitted to those rows, so its figure is no longer clean."])
