@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import streamlit as st
+from boundarylab.pages.ui.shared import frame, server
+from boundarylab.pages.ui.web import guard, routes
 from starlette.middleware import Middleware
-
-from pages.ui import frame, guard, routes, server
 
 PAGES = ("compare", "data", "tune", "inspect", "decide", "triage", "learn")
 

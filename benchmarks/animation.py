@@ -5,11 +5,10 @@ import math
 import sys
 from pathlib import Path
 
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.experiment.settings import Decision, Experiment
+from boundarylab.core.experiment.stored import to_link
 from PIL import Image
-
-from core.data.generators import Generated
-from core.export.stored import to_link
-from core.study.experiment import Decision, Experiment
 
 from .driver import Driver
 from .harness import ROOT, chromium, serving

@@ -7,11 +7,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from boundarylab.core.experiment.settings import DEFAULT_MODELS, Experiment
+from boundarylab.core.experiment.stored import to_link
+from boundarylab.core.models.registry import CLASSIFIERS
 from playwright.sync_api import Browser, Locator
-
-from core.export.stored import to_link
-from core.models.registry import CLASSIFIERS
-from core.study.experiment import DEFAULT_MODELS, Experiment
 
 from .driver import Driver
 from .harness import chromium, serving, serving_baseline

@@ -2,18 +2,17 @@
 
 import numpy as np
 import pandas as pd
+from boundarylab.core.analyses.tuning import search
+from boundarylab.core.comparison.comparison import prepared, start_fit
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.sources import Upload
+from boundarylab.core.evaluation.metrics import many_class
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.jobs import JobCache
 from scipy.special import expit, softmax
 from sklearn import metrics
-
-from core.data.dataset import Task
-from core.data.sources import Upload
-from core.evaluation.metrics import many_class
-from core.models.spec import ModelSpec
-from core.study.background import Budget
-from core.study.comparison import prepared, start_fit
-from core.study.experiment import Experiment, lineup
-from core.study.lab import Lab
-from core.study.tuning import search
 
 SOURCE = Upload("simulated", "simulated")
 WORLDS, SAMPLES, SEARCHES, TRIALS = 40, 15, 60, 20
@@ -70,13 +69,19 @@ def _searched(signal: float, seed: int) -> tuple[float, float]:
     frame = pd.DataFrame(rng.normal(size=(rows + FRESH_ROWS // 4, 6))).add_prefix("x")
     odds = signal * (frame["x0"] + frame["x1"] * frame["x2"])
     frame["y"] = np.where(rng.random(len(frame)) < expit(odds), "yes", "no")
-    experiment = Experiment(SOURCE, Task("y"), models=lineup([ModelSpec(name)]), seed=seed).deciding(positive="yes")
-    board, fresh = prepared(experiment, {SOURCE.digest: frame[:rows]}, Lab()), frame[rows:]
+    experiment = Experiment(SOURCE, TargetSpec("y"), models=lineup([ModelSpec(name)]), seed=seed).deciding(
+        positive="yes"
+    )
+    board, fresh = prepared(experiment, {SOURCE.digest: frame[:rows]}, JobCache()), frame[rows:]
     *_, found = search.search(board, search.automatic(board, experiment.models, TRIALS), "roc_auc", Budget(600))
     best, expected = found.best(), found.expected()
     assert best and best.score and expected is not None
-    scores = start_fit(board.problem, best.candidate.spec, board.lab).result().trained.probabilities(fresh.iloc[:, :-1])
-    real = metrics.roc_auc_score(fresh["y"] == "yes", scores[:, board.focus])
+    scores = (
+        start_fit(board.problem, best.candidate.spec, board.job_cache)
+        .result()
+        .trained.probabilities(fresh.iloc[:, :-1])
+    )
+    real = metrics.roc_auc_score(fresh["y"] == "yes", scores[:, board.positive_index])
     return best.score.mean - real, expected - real
 
 

@@ -17,11 +17,10 @@ from typing import Any
 
 import numpy as np
 import psutil
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.experiment.stored import to_link
+from boundarylab.core.models.spec import ModelSpec
 from websockets.exceptions import WebSocketException
-
-from core.export.stored import to_link
-from core.models.spec import ModelSpec
-from core.study.experiment import Experiment, lineup
 
 from .harness import Server, serving, serving_baseline
 from .visitor import PageError, Visitor, visiting

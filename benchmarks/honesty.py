@@ -12,19 +12,18 @@ from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
+from boundarylab.core.comparison.comparison import Comparison, run
+from boundarylab.core.comparison.paired_tests import COMPARED, paired_tests, ties_with_best
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.generators import AXES, Generated
+from boundarylab.core.data.shapes import SHAPES
+from boundarylab.core.data.sources import Upload
+from boundarylab.core.experiment.settings import Decision, Experiment, lineup
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.jobs import JobCache
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
-
-from core.data.dataset import Task
-from core.data.generators import AXES, Generated
-from core.data.shapes import SHAPES
-from core.data.sources import Upload
-from core.models.spec import ModelSpec
-from core.study.comparison import Comparison, run
-from core.study.contrasts import COMPARED, contrasts, ties_with_best
-from core.study.experiment import Decision, Experiment, lineup
-from core.study.lab import Lab
 
 from .claims import many_class_intervals, search_expectation
 from .leakage import false_findings, repeated_rows
@@ -51,8 +50,8 @@ COVERED = ("roc_auc", "accuracy", "brier", "cost")
 SOURCE = Upload("simulated", "simulated")
 
 
-def _run(frame: pd.DataFrame, experiment: Experiment, lab: Lab) -> Comparison:
-    return run(experiment, {SOURCE.digest: frame}, lab)
+def _run(frame: pd.DataFrame, experiment: Experiment, job_cache: JobCache) -> Comparison:
+    return run(experiment, {SOURCE.digest: frame}, job_cache)
 
 
 def _sample(world: Generated, rows: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -73,17 +72,17 @@ def _trial(seed: int) -> Iterator[dict[str, object]]:
         label_noise=float(rng.choice([0, 0, 0.1])),
     )
     false_alarm, miss = PRICES[rng.choice(len(PRICES))]
-    spec, frame, lab = ModelSpec.parse(str(rng.choice(MODELS))), _sample(world, world.rows, rng), Lab()
+    spec, frame, job_cache = ModelSpec.parse(str(rng.choice(MODELS))), _sample(world, world.rows, rng), JobCache()
     decision = Decision("yes", false_alarm=false_alarm, miss=miss)
-    experiment = Experiment(SOURCE, Task("y"), models=lineup([spec]), decision=decision, seed=seed)
-    by_formula = _run(frame, experiment, lab)
+    experiment = Experiment(SOURCE, TargetSpec("y"), models=lineup([spec]), decision=decision, seed=seed)
+    by_formula = _run(frame, experiment, job_cache)
     if by_formula.truth.sum() < FEWEST_POSITIVES:
         return
     fresh = _sample(world, FRESH_ROWS, rng)
     truth = (fresh["y"] == "yes").to_numpy()
-    score = by_formula.chosen.fit.result().trained.probabilities(fresh[list(AXES)])[:, by_formula.focus]
+    score = by_formula.chosen.fit.result().trained.probabilities(fresh[list(AXES)])[:, by_formula.positive_index]
     ranking = {"roc_auc": roc_auc_score(truth, score), "brier": np.mean((score - truth) ** 2)}
-    by_rule = _run(frame, replace(experiment, decision=replace(decision, rule="cost")), lab)
+    by_rule = _run(frame, replace(experiment, decision=replace(decision, rule="cost")), job_cache)
     for way, comparison in (("cost_formula", by_formula), ("observed_cost", by_rule)):
         wrong = (score > comparison.threshold_of(comparison.chosen)) != truth
         real = ranking | {"accuracy": 1 - wrong.mean(), "cost": np.mean(wrong * np.where(truth, miss, false_alarm))}
@@ -129,13 +128,13 @@ def _equal_models(seed: int) -> Comparison:
     seen = seen + rng.normal(0, rng.choice([0.2, 0.5, 1]), (len(truth), 4))
     scores = pd.DataFrame(expit(gap * (seen - gap / 2) + np.log(balance / (1 - balance))), columns=[*"abcd"])
     decision = Decision("yes", miss=float(rng.choice([1, 5, 20])))
-    experiment = Experiment(SOURCE, Task("y", scores=tuple(scores)), decision=decision, seed=seed)
-    return _run(scores.assign(y=np.where(truth, "yes", "no")), experiment, Lab())
+    experiment = Experiment(SOURCE, TargetSpec("y", scores=tuple(scores)), decision=decision, seed=seed)
+    return _run(scores.assign(y=np.where(truth, "yes", "no")), experiment, JobCache())
 
 
 def false_winners(quick: bool) -> dict[str, object]:
     """How often one of some equally good models is called clearly ahead. It should be 5% at most."""
-    boards = [contrasts(_equal_models(seed)) for seed in range(QUICK if quick else BOARDS)]
+    boards = [paired_tests(_equal_models(seed)) for seed in range(QUICK if quick else BOARDS)]
 
     def rate(metric: str, models: int) -> float:
         pairs = [[c for c in board if c.metric == metric and c.b < models] for board in boards]

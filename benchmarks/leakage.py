@@ -5,16 +5,15 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.sources import Upload
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.fitting.problem import prepare
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.jobs import JobCache
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
-
-from core.data.dataset import Task
-from core.data.sources import Upload
-from core.models.spec import ModelSpec
-from core.study.comparison import run
-from core.study.experiment import Experiment, lineup
-from core.study.lab import Lab
-from core.study.problem import prepare
 
 SOURCE = Upload("simulated", "simulated")
 TABLES, CLEAN_TABLES, FRESH_ENTITIES = 40, 60, 3000
@@ -51,12 +50,14 @@ def _entities(kind: str, signal: float, seed: int, first: int, count: int) -> pd
 def _gap(kind: str, signal: float, seed: int) -> tuple[float, bool]:
     """The AUC shown less the AUC on new entities, and whether the split kept groups together."""
     models = lineup([ModelSpec.parse("random_forest:n_estimators=40")])
-    experiment = Experiment(SOURCE, Task("y"), models=models).deciding(positive="yes")
-    board = run(experiment, {SOURCE.digest: _entities(kind, signal, seed, 0, 300)}, Lab())
+    experiment = Experiment(SOURCE, TargetSpec("y"), models=models).deciding(positive="yes")
+    board = run(experiment, {SOURCE.digest: _entities(kind, signal, seed, 0, 300)}, JobCache())
     fresh = _entities(kind, signal, seed, 300, FRESH_ENTITIES)
     scores = board.chosen.fit.result().trained.probabilities(fresh[board.problem.dataset.features.columns])
     shown = board.measures(board.chosen).estimates["roc_auc"].value
-    return shown - roc_auc_score(fresh["y"] == "yes", scores[:, board.focus]), board.problem.split.groups is not None
+    return shown - roc_auc_score(
+        fresh["y"] == "yes", scores[:, board.positive_index]
+    ), board.problem.split.groups is not None
 
 
 def repeated_rows(quick: bool) -> dict[str, object]:
@@ -94,6 +95,8 @@ def false_findings(quick: bool) -> dict[str, object]:
     shares = {}
     for number, kind in enumerate(("numbers", "whole_numbers", "few_levels", "named_category", "unnamed_category")):
         tables = (_clean(kind, 1000 * number + seed) for seed in range(1 if quick else CLEAN_TABLES))
-        found = [prepare(Experiment(SOURCE, Task("y")), {SOURCE.digest: table}, Lab()).checks for table in tables]
+        found = [
+            prepare(Experiment(SOURCE, TargetSpec("y")), {SOURCE.digest: table}, JobCache()).checks for table in tables
+        ]
         shares[kind] = float(np.mean(list(map(bool, found))))
     return {"all": float(np.mean(list(shares.values()))), **shares}

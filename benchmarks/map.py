@@ -9,12 +9,12 @@ import time
 from dataclasses import replace
 from statistics import median
 
-from core.figures.board.payload import board
-from core.study.comparison import prepared, run
-from core.study.experiment import Experiment, View
-from core.study.lab import Lab
-from core.study.problem import Files
-from core.study.workers import Processes
+from boundarylab.core.board.payload import board
+from boundarylab.core.comparison.comparison import prepared, run
+from boundarylab.core.experiment.settings import Experiment, FeatureView
+from boundarylab.core.fitting.problem import Files
+from boundarylab.core.runtime.jobs import JobCache
+from boundarylab.core.runtime.workers import Processes
 
 from .pictures import tables
 
@@ -27,9 +27,9 @@ KNOBS: dict[str, tuple[str, list[float]]] = {
 }
 
 
-def _wait(experiment: Experiment, files: Files, lab: Lab, sent: set[str]) -> float:
+def _wait(experiment: Experiment, files: Files, job_cache: JobCache, sent: set[str]) -> float:
     started = time.perf_counter()
-    for key, part in board(run(experiment, files, lab)).parts.items():
+    for key, part in board(run(experiment, files, job_cache)).parts.items():
         if key not in sent and not part.on_demand:
             part.encode(key)
             sent.add(key)
@@ -39,10 +39,10 @@ def _wait(experiment: Experiment, files: Files, lab: Lab, sent: set[str]) -> flo
 def _layout(experiment: Experiment, files: Files, workers: Processes, repeats: int) -> dict[str, float]:
     layouts, fits = [], []
     for seed in range(repeats):
-        seeded, lab = replace(experiment, seed=seed), Lab(workers)
+        seeded, job_cache = replace(experiment, seed=seed), JobCache(workers)
         alone = (replace(seeded, models=(entry,)) for entry in seeded.models)
-        fits.append(max(run(each, files, lab).chosen.fit.result().seconds for each in alone))
-        comparison, started = prepared(seeded, files, lab), time.perf_counter()
+        fits.append(max(run(each, files, job_cache).chosen.fit.result().seconds for each in alone))
+        comparison, started = prepared(seeded, files, job_cache), time.perf_counter()
         assert comparison.picture is not None
         comparison.picture.result()
         layouts.append(time.perf_counter() - started)
@@ -51,17 +51,22 @@ def _layout(experiment: Experiment, files: Files, workers: Processes, repeats: i
 
 def _knobs(experiment: Experiment, files: Files, workers: Processes, repeats: int) -> dict[str, object]:
     # A lab each, or the second view would find the first one's fits.
-    sides = [(replace(experiment, view=view), Lab(workers), set[str]()) for view in (View("map"), View("all"))]
-    for start, lab, sent in sides:
-        _wait(start, files, lab, sent)
+    sides = [
+        (replace(experiment, view=view), JobCache(workers), set[str]())
+        for view in (FeatureView("map"), FeatureView("all"))
+    ]
+    for start, job_cache, sent in sides:
+        _wait(start, files, job_cache, sent)
     figures: dict[str, object] = {}
     for entry in experiment.models:
         name, values = KNOBS[entry.spec.name]
         waits: tuple[list[float], list[float]] = ([], [])
         for turn, value in enumerate(values[:repeats]):
             for side in (turn % 2, 1 - turn % 2):  # each goes first by turns
-                start, lab, sent = sides[side]
-                waits[side].append(_wait(start.tuning(entry.slot, entry.spec.changed({name: value})), files, lab, sent))
+                start, job_cache, sent = sides[side]
+                waits[side].append(
+                    _wait(start.tuning(entry.slot, entry.spec.changed({name: value})), files, job_cache, sent)
+                )
         ratio = median(on_map / on_slice for on_map, on_slice in zip(*waits, strict=True))
         figures[entry.spec.name] = {"map": median(waits[0]), "slice": median(waits[1]), "ratio": ratio}
     return figures
@@ -69,7 +74,7 @@ def _knobs(experiment: Experiment, files: Files, workers: Processes, repeats: in
 
 def measure(quick: bool) -> dict[str, object]:
     corpus = None if quick else os.environ.get("BOUNDARYLAB_CORPUS")
-    name, experiment, files = next(t for t in tables(corpus, Lab()) if t[0] == (TELCO if corpus else BUNDLED))
+    name, experiment, files = next(t for t in tables(corpus, JobCache()) if t[0] == (TELCO if corpus else BUNDLED))
     workers, repeats = Processes(), 1 if quick else 15
     try:
         knobs = _knobs(experiment, files, workers, repeats)

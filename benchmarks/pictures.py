@@ -9,42 +9,41 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-
-from core.data.dataset import Task
-from core.data.sources import EXAMPLES, Builtin, File, Upload
-from core.study.comparison import Comparison, run
-from core.study.experiment import Experiment
-from core.study.lab import Lab
-from core.study.problem import Files, load_table
+from boundarylab.core.comparison.comparison import Comparison, run
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.sources import EXAMPLES, Builtin, File, Upload
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.fitting.problem import Files, load_table
+from boundarylab.core.runtime.jobs import JobCache
 
 THRESHOLDS = ("at_0.5", "at_share_of_positives")
 
 
-def tables(corpus: str | None, lab: Lab) -> Iterator[tuple[str, Experiment, Files]]:
+def tables(corpus: str | None, job_cache: JobCache) -> Iterator[tuple[str, Experiment, Files]]:
     for name in EXAMPLES:
         yield name, Experiment(Builtin(name)), {}
     for case in json.loads(Path(corpus, "files", "expected.json").read_text(encoding="utf-8")) if corpus else []:
         if isinstance(case["target_index"], int):  # the others have several targets
             file = File.open(Path(corpus or "", "files", case["name"]))
             source, files = Upload(file.name, file.digest), {file.digest: file}
-            target = case["target"] or load_table(source, 0, files, lab).columns[case["target_index"]].name
-            yield file.name, Experiment(source, Task(target)), files
+            target = case["target"] or load_table(source, 0, files, job_cache).columns[case["target_index"]].name
+            yield file.name, Experiment(source, TargetSpec(target)), files
 
 
 def _by_model(comparison: Comparison) -> dict[str, float]:
     """A model with no regions counts as 0."""
-    found = {rival.name: comparison.agreement(rival) or 0.0 for rival in comparison.rivals}
+    found = {model.name: comparison.agreement(model) or 0.0 for model in comparison.models}
     return {"mean": float(np.mean(list(found.values())))} | found
 
 
 def agreement(quick: bool) -> dict[str, object]:
     """Three or more classes have no threshold, so their two figures are the same."""
-    corpus, lab, figures = None if quick else os.environ.get("BOUNDARYLAB_CORPUS"), Lab(), {}
-    for name, experiment, files in tables(corpus, lab):
-        comparison = run(experiment, files, lab)
-        if comparison.scene.kind == "map":
-            share = float(np.mean(comparison.problem.dataset.y == comparison.focus))
-            at_share = run(experiment.deciding(threshold=share), files, lab)
+    corpus, job_cache, figures = None if quick else os.environ.get("BOUNDARYLAB_CORPUS"), JobCache(), {}
+    for name, experiment, files in tables(corpus, job_cache):
+        comparison = run(experiment, files, job_cache)
+        if comparison.plot_data.kind == "map":
+            share = float(np.mean(comparison.problem.dataset.y == comparison.positive_index))
+            at_share = run(experiment.deciding(threshold=share), files, job_cache)
             figures[name] = dict(zip(THRESHOLDS, map(_by_model, (comparison, at_share)), strict=True))
         if quick and len(figures) == 2:
             break

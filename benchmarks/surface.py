@@ -11,17 +11,16 @@ from statistics import geometric_mean, median
 from typing import Any, TypeVar
 
 import numpy as np
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.sources import Builtin
+from boundarylab.core.evaluation.sweep import STOPS
+from boundarylab.core.experiment.settings import Decision, Experiment, FeatureView, lineup
+from boundarylab.core.models.registry import CLASSIFIERS
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.regions.surface import model_grid, model_surface
+from boundarylab.core.runtime.jobs import JobCache
 from threadpoolctl import threadpool_limits
-
-from core.data.generators import Generated
-from core.data.sources import Builtin
-from core.evaluation.sweep import STOPS
-from core.models.registry import CLASSIFIERS
-from core.models.spec import ModelSpec
-from core.regions.surface import model_grid, model_surface
-from core.study.comparison import run
-from core.study.experiment import Decision, Experiment, View, lineup
-from core.study.lab import Lab
 
 T = TypeVar("T")
 
@@ -30,8 +29,10 @@ DATASETS = {
     "moons": Experiment(Generated()),
     "spirals": Experiment(Generated("spirals")),
     "fraud": Experiment(Generated("fraud", rows=2000, balance=0.02)),
-    "iris_pair": Experiment(Builtin("iris"), view=View("pair"), decision=Decision("versicolor", against_rest=True)),
-    "breast_cancer_pca": Experiment(Builtin("breast_cancer"), view=View("pca")),
+    "iris_pair": Experiment(
+        Builtin("iris"), view=FeatureView("pair"), decision=Decision("versicolor", against_rest=True)
+    ),
+    "breast_cancer_pca": Experiment(Builtin("breast_cancer"), view=FeatureView("pca")),
     "breast_cancer_slice": Experiment(Builtin("breast_cancer")),
 }
 
@@ -61,12 +62,12 @@ def measure(quick: bool) -> dict[str, Any]:
 
 
 def trial(model: str, dataset: str, repeats: int) -> Trial:
-    comparison = run(replace(DATASETS[dataset], models=lineup([ModelSpec.parse(model)])), {}, Lab())
-    fit, plane = comparison.contenders[0].fit.result(), comparison.scene.plane
+    comparison = run(replace(DATASETS[dataset], models=lineup([ModelSpec.parse(model)])), {}, JobCache())
+    fit, plane = comparison.runs[0].fit.result(), comparison.plot_data.plane
     assert plane is not None
     trained, question = fit.trained, comparison.question
     pipeline, rows = trained.model, plane.rows(plane.grid())
-    every_pixel, exact = _timed(lambda: pipeline.predict_proba(rows)[:, comparison.focus], repeats)
+    every_pixel, exact = _timed(lambda: pipeline.predict_proba(rows)[:, comparison.positive_index], repeats)
     product, _ = _timed(lambda: model_grid(trained, plane, question), repeats)
     job, surface = _timed(lambda: model_surface(fit, plane, question), repeats)
     assert surface.levels is not None

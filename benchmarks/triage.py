@@ -18,21 +18,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
+from boundarylab.core.analyses.triage.case import open_case
+from boundarylab.core.analyses.triage.procedure import triage
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.sources import File, Upload
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.fitting.problem import prepare
+from boundarylab.core.fitting.training import planned
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.jobs import JobCache
+from boundarylab.core.runtime.workers import Processes
 from scipy.special import expit
 from sklearn.model_selection import cross_val_score
-
-from core.data.dataset import Task
-from core.data.sources import File, Upload
-from core.data.splits import Splitting
-from core.models.spec import ModelSpec
-from core.study.background import Budget
-from core.study.experiment import Experiment
-from core.study.lab import Lab
-from core.study.problem import prepare
-from core.study.training import planned
-from core.study.triage.case import open_case
-from core.study.triage.procedure import triage
-from core.study.workers import Processes
 
 SIZES, QUICK_SIZES = (2000, 20_000, 200_000), (400,)
 BUDGET = 600  # long enough for nothing to be cut
@@ -76,13 +75,13 @@ def _watched() -> Iterator[dict[str, Any]]:
 
 def _opened(path: Path) -> tuple[Experiment, dict[str, File]]:
     file = File.open(str(path))
-    return Experiment(Upload(file.name, file.digest), Task("y"), split=Splitting("cv")), {file.digest: file}
+    return Experiment(Upload(file.name, file.digest), TargetSpec("y"), split=Splitting("cv")), {file.digest: file}
 
 
 def _product(path: Path) -> dict[str, Any]:
     with contextlib.closing(Processes()) as workers, _watched() as figures:
-        lab, budget = Lab(workers), Budget(BUDGET)
-        for verdict in triage(open_case(*_opened(path), lab), lab, budget):
+        job_cache, budget = JobCache(workers), Budget(BUDGET)
+        for verdict in triage(open_case(*_opened(path), job_cache), job_cache, budget):
             figures.setdefault("first_findings_seconds", budget.used)
             if verdict.signal:
                 figures.setdefault("signal_seconds", budget.used)
@@ -92,7 +91,7 @@ def _product(path: Path) -> dict[str, Any]:
 
 
 def _plain(path: Path, models: list[str]) -> dict[str, Any]:
-    problem = prepare(*_opened(path), Lab()).problem
+    problem = prepare(*_opened(path), JobCache()).problem
     rows = problem.split.train
     with _watched() as figures:
         for model in models:

@@ -5,16 +5,15 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
+from boundarylab.core.analyses.triage.case import open_case
+from boundarylab.core.analyses.triage.procedure import triage
+from boundarylab.core.analyses.triage.verdict import Verdict
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.sources import Upload
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.jobs import JobCache
 from scipy.special import ndtri
-
-from core.data.dataset import Task
-from core.data.sources import Upload
-from core.study.background import Budget
-from core.study.experiment import Experiment
-from core.study.lab import Lab
-from core.study.triage.case import open_case
-from core.study.triage.procedure import triage
-from core.study.triage.verdict import Verdict
 
 SHUFFLED, WEAK, PLANTED, HONEST, QUICK = 300, 100, 40, 200, 2
 SHARES = ((0.5, 0.5), (0.7, 0.3), (0.8, 0.2), (0.9, 0.1), (0.4, 0.3, 0.3), (0.6, 0.3, 0.1), (0.2,) * 5)
@@ -64,8 +63,10 @@ def _any_table(rng: Rng, rows: list[int], widths: list[int], aucs: list[float]) 
 
 
 def _verdict(features: pd.DataFrame, y: np.ndarray, until: Callable[[Verdict], object]) -> Verdict:
-    lab, files = Lab(), {SOURCE.digest: features.assign(y=np.array([*"ABCDE"])[y])}
-    for verdict in triage(open_case(Experiment(SOURCE, Task("y")), files, lab), lab, Budget(math.inf)):
+    job_cache, files = JobCache(), {SOURCE.digest: features.assign(y=np.array([*"ABCDE"])[y])}
+    for verdict in triage(
+        open_case(Experiment(SOURCE, TargetSpec("y")), files, job_cache), job_cache, Budget(math.inf)
+    ):
         if until(verdict):
             break
     return verdict

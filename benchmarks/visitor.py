@@ -84,7 +84,7 @@ class Visitor:
     def load_board(self) -> dict[str, Any]:
         """Waits for the next manifest, and fetches every part of it that the board lacks."""
         route, manifest = self._next_manifest()
-        keys = {manifest.get(name) for name in ("scene", "charts", "view", "verdict")}
+        keys = {manifest.get(name) for name in ("plotData", "charts", "view", "verdict")}
         keys |= {card.get(name) for card in manifest["cards"] for name in ("sheet", "surface", "agreement")}
         self.parts &= keys
         while missing := sorted(key for key in keys - self.parts if key):

@@ -11,7 +11,12 @@ import pandas as pd
 import plotly.graph_objects as go
 from sklearn.base import BaseEstimator
 
-from .data.dataset import Task
+from .analyses.triage import procedure, words
+from .analyses.triage.case import open_case
+from .analyses.triage.verdict import Verdict
+from .comparison import results
+from .comparison.comparison import Comparison, run, start_fit
+from .data.dataset import TargetSpec
 from .data.reading import from_frame, read, to_frame
 from .data.reading.limits import MAX_BYTES
 from .data.reading.record import as_read, record_of
@@ -23,16 +28,11 @@ from .data.table import DecimalMark, Kind, Reading
 from .data.target import guess_target
 from .data.testfile import scored_rows
 from .errors import InputError
+from .experiment.settings import DEFAULT_MODELS, Decision, Experiment, free_title, lineup
 from .figures.curves import chart_figure
 from .models.spec import ModelSpec
-from .study import results
-from .study.background import Budget
-from .study.comparison import Comparison, run, start_fit
-from .study.experiment import DEFAULT_MODELS, Decision, Experiment, free_title, lineup
-from .study.lab import Lab
-from .study.triage import procedure, words
-from .study.triage.case import open_case
-from .study.triage.verdict import Verdict
+from .runtime.background import Budget
+from .runtime.jobs import JobCache
 from .wording import number
 
 _GENERATED = "generated"  # in a frame's attrs: its columns that are known to be no leaks
@@ -201,15 +201,15 @@ def compare(
         ),
         seed=seed,
     )
-    comparison = run(experiment, files, Lab())
-    contenders = list(comparison.contenders)
+    comparison = run(experiment, files, JobCache())
+    runs = list(comparison.runs)
     for index, model in enumerate(given):
         if not isinstance(model, str):
             name = type(model).__name__
-            title = free_title(name, [contender.title for contender in contenders])
-            job = start_fit(comparison.problem, model, comparison.lab)
-            contenders[index] = replace(contenders[index], name=name, title=title, recipe=model, fit=job)
-    return Result(replace(comparison, contenders=tuple(contenders)))
+            title = free_title(name, [model_run.title for model_run in runs])
+            job = start_fit(comparison.problem, model, comparison.job_cache)
+            runs[index] = replace(runs[index], name=name, title=title, estimator_spec=model, fit=job)
+    return Result(replace(comparison, runs=tuple(runs)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -251,8 +251,8 @@ def triage(
     decision = Decision(None if positive is None else str(positive), positive is not None, cost_fp, cost_fn)
     source, split = _as_source(frame, files), Splitting(group=group, date=date, checked=checks)
     experiment = Experiment(source, _task(frame, target, features, keep), split=split, decision=decision, seed=seed)
-    lab = Lab()
-    *_, verdict = procedure.triage(open_case(experiment, files, lab), lab, Budget(budget))
+    job_cache = JobCache()
+    *_, verdict = procedure.triage(open_case(experiment, files, job_cache), job_cache, Budget(budget))
     return Triage(verdict)
 
 
@@ -265,11 +265,13 @@ def _stand_in(estimator: object) -> ModelSpec:
     return ModelSpec("baseline")
 
 
-def _task(frame: pd.DataFrame, target: object, features: object, keep: object, scores: object = None) -> Task:
+def _task(frame: pd.DataFrame, target: object, features: object, keep: object, scores: object = None) -> TargetSpec:
     kept = (*(_names(keep) or ()), *(name for name in frame.attrs.get(_GENERATED, ()) if name in frame))
     targets = _names(target) or ()
     labels = targets if len(targets) > 1 else ()
-    return Task(next(iter(targets), None), _names(features), labels=labels, scores=_names(scores) or (), keep=kept)
+    return TargetSpec(
+        next(iter(targets), None), _names(features), labels=labels, scores=_names(scores) or (), keep=kept
+    )
 
 
 def _names(given: Any) -> tuple[str, ...] | None:

@@ -1,10 +1,9 @@
 """The board, with the data and the models beside it."""
 
 import streamlit as st
-
-from pages.ui import address, datasets, findings, frame, painting, presenting, state
-from pages.ui.board import show_board
-from pages.ui.models import model_list
+from boundarylab.pages.ui.shared import address, datasets, findings, frame, painting, presenting, state
+from boundarylab.pages.ui.shared.board import show_board
+from boundarylab.pages.ui.shared.models import model_list
 
 work = state.work()
 

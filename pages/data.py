@@ -1,13 +1,13 @@
 """Choose or upload a dataset, and say what to predict from it."""
 
 import streamlit as st
-
-from core.data.labels import likely_labels
-from core.data.sources import Upload
-from core.study.problem import target_column
-from core.study.summary import dataset_facts, preview
-from pages.ui import datasets, display, findings, frame, names, reading, roles, sources, state
-from pages.ui.text import plain
+from boundarylab.core.comparison.summary import dataset_facts, preview
+from boundarylab.core.data.labels import likely_labels
+from boundarylab.core.data.sources import Upload
+from boundarylab.core.fitting.problem import target_column
+from boundarylab.pages.ui.sections import names, reading, roles
+from boundarylab.pages.ui.shared import datasets, display, findings, frame, sources, state
+from boundarylab.pages.ui.shared.text import plain
 
 work, draft = state.work(), state.drafted()
 uploaded = isinstance(draft.source, Upload)
@@ -17,7 +17,7 @@ with st.expander("Generators and real datasets", expanded=not uploaded):
     sources.gallery()
 frame.refusal()
 
-painted = work.comparison.scene.prepared.table if draft.painting and not work.draft else None
+painted = work.comparison.plot_data.prepared.table if draft.painting and not work.draft else None
 table = None if work.blank else painted or sources.table_of(draft)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header(plain(draft.source.title), width="stretch")

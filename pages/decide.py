@@ -1,8 +1,8 @@
 """Leave with one model and one threshold that will hold on new rows."""
 
 import streamlit as st
-
-from pages.ui import deciding, display, frame, state, thresholds
+from boundarylab.pages.ui.sections import deciding, thresholds
+from boundarylab.pages.ui.shared import display, frame, state
 
 STEPS = {
     "threshold": ("Threshold", thresholds.threshold),
@@ -13,10 +13,10 @@ STEPS = {
 }
 
 comparison = state.work().comparison
-contender = frame.one_model(fitted=False)
+model = frame.one_model(fitted=False)
 
-if contender:
+if model:
     with st.container(horizontal=True, vertical_alignment="center"):
-        frame.heading(contender)
+        frame.heading(model)
         step = display.tabs("Step", {name: title for name, (title, _) in STEPS.items()}, "decide-step")
-    STEPS[step][1](comparison, contender)
+    STEPS[step][1](comparison, model)

@@ -1,20 +1,19 @@
 """One model, opened up."""
 
 import streamlit as st
-
-from core.study.inspection.views import VIEWS, views_of
-from pages.ui import display, frame, state
-from pages.ui.exhibits import show_view
+from boundarylab.core.analyses.inspection.views import VIEWS, views_of
+from boundarylab.pages.ui.sections.exhibits import show_view
+from boundarylab.pages.ui.shared import display, frame, state
 
 comparison = state.work().comparison
-contender = frame.one_model()
+model = frame.one_model()
 
-if contender and contender.spec:
+if model and model.spec:
     with st.container(horizontal=True, vertical_alignment="center"):
-        frame.heading(contender)
+        frame.heading(model)
         view = display.tabs(
             "View",
-            {name: VIEWS[name].title for name in views_of(comparison, contender.spec)},
-            f"inspect-view-{contender.name}",
+            {name: VIEWS[name].title for name in views_of(comparison, model.spec)},
+            f"inspect-view-{model.name}",
         )
-    show_view(comparison, contender, view)
+    show_view(comparison, model, view)

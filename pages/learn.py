@@ -1,10 +1,10 @@
 """Guided lessons, and a gallery. They work on a copy, so the user's own experiment stays as it is."""
 
 import streamlit as st
-
-from core.lessons.lesson import GALLERY
-from pages.ui import display, lessons, state
-from pages.ui.text import plain
+from boundarylab.core.lessons.lesson import GALLERY
+from boundarylab.pages.ui.sections import lessons
+from boundarylab.pages.ui.shared import display, state
+from boundarylab.pages.ui.shared.text import plain
 
 state.leave_copy()  # the choice of lesson belongs to the user's own work
 found, faults = lessons.every_lesson()

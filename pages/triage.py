@@ -1,8 +1,8 @@
 """A verdict on the data, in one screen."""
 
 import streamlit as st
-
-from pages.ui import datasets, display, frame, roles, sources, state, thresholds, verdicts
+from boundarylab.pages.ui.sections import roles, thresholds, verdicts
+from boundarylab.pages.ui.shared import datasets, display, frame, sources, state
 
 work = state.work()
 
@@ -16,7 +16,7 @@ with st.sidebar:
         datasets.positive_class()
     if work.comparison.two_class:
         st.subheader("Costs")
-        thresholds.prices(work.comparison)
+        thresholds.cost_fields(work.comparison)
     budget = display.choice("Time budget", {s: f"{s} s" for s in (60, 180, 600, 15)}, "triage-budget")
 
 frame.refusal()

@@ -1,20 +1,20 @@
 """Search for good settings, on the training rows only."""
 
 import streamlit as st
-
-from core.evaluation.metrics import METRICS
-from core.study.tuning.search import DEFAULT_METRIC
-from pages.ui import display, frame, state, tuning
+from boundarylab.core.analyses.tuning.search import DEFAULT_METRIC
+from boundarylab.core.evaluation.metrics import METRICS
+from boundarylab.pages.ui.sections import tuning
+from boundarylab.pages.ui.shared import display, frame, state
 
 WAYS = {"curve": "One setting", "map": "Two settings", "automatic": "Automatic search", "rows": "Would more rows help?"}
 
 comparison = state.work().comparison
-contender = frame.one_model()
+model = frame.one_model()
 
-if contender and contender.spec:
-    entry = comparison.experiment.entry(contender.slot)
+if model and model.spec:
+    entry = comparison.experiment.entry(model.slot)
     with st.container(horizontal=True, vertical_alignment="center"):
-        frame.heading(contender)
+        frame.heading(model)
         way = display.tabs("Way of tuning", WAYS, "tune-way")
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
@@ -22,5 +22,5 @@ if contender and contender.spec:
         explained = "What the search aims for. Cost uses your two prices, at the threshold on the board."
         metric = display.choice("Metric", titles, "tune-metric", help=explained, width=170)
     {"curve": tuning.curve, "map": tuning.heat, "automatic": tuning.automatic, "rows": tuning.more_rows}[way](
-        tuning.Desk(comparison, entry, metric, controls)
+        tuning.TuningContext(comparison, entry, metric, controls)
     )

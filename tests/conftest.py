@@ -8,15 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core.cli import main
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.sources import Upload
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.jobs import JobCache
+from boundarylab.core.runtime.workers import Priority, Processes, Task
 from threadpoolctl import threadpool_limits
-
-from core.cli import main
-from core.data.sources import Upload
-from core.models.spec import ModelSpec
-from core.study.comparison import run
-from core.study.experiment import Experiment, lineup
-from core.study.lab import Lab
-from core.study.workers import Errand, Processes, Urgency
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -30,8 +29,8 @@ def one_thread():
 def fork_server():
     """Started here, it finds `core` to preload. From a test's own folder it would not, and each worker would import."""
     workers = Processes(width=1)
-    workers.submit(errand := Errand(os.getpid, (), 600, Urgency.BACKGROUND))
-    errand.future.result()
+    workers.submit(task := Task(os.getpid, (), 600, Priority.BACKGROUND))
+    task.future.result()
     workers.close()
 
 
@@ -59,7 +58,7 @@ def study():
         experiment = Experiment(source, models=lineup([ModelSpec.parse(model) for model in models]), **parts)
         if isinstance(data, pd.DataFrame) and experiment.task.target is None:
             experiment = replace(experiment, task=replace(experiment.task, target=data.columns[-1]))
-        return run(experiment if test is None else experiment.tested_on(upload(test)), files, Lab())
+        return run(experiment if test is None else experiment.tested_on(upload(test)), files, JobCache())
 
     return start
 

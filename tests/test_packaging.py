@@ -109,7 +109,7 @@ def test_an_install_serves_the_app_with_its_theme_and_board_from_any_folder(orig
         assert b"plotly.js" in fetch(server.url, f"{data['files']}/plotly.min.js")[:200]
 
         # The workers must find the installed code too. The answer is empty until the fit is done.
-        sheet = f"{data['parts']}?keys={data['manifest']['cards'][0]['sheet']}"
+        sheet = f"{data['parts']}?keys={data['manifest']['cards'][0]['thresholdTable']}"
         assert b'"confusion"' in (fetch(server.url, sheet) or fetch(server.url, sheet))
         assert "Traceback" not in server.log.read_text()
     assert list(elsewhere.iterdir()) == []

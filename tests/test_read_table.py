@@ -6,12 +6,11 @@ import os
 from pathlib import Path
 
 import pytest
-
-from core import InputError, compare, read_table
-from core.cli import main, options
-from core.data.dataset import Task, make_dataset
-from core.data.reading import from_frame, read
-from core.study.lab import Lab
+from boundarylab.core import InputError, compare, read_table
+from boundarylab.core.cli import main, options
+from boundarylab.core.data.dataset import TargetSpec, make_dataset
+from boundarylab.core.data.reading import from_frame, read
+from boundarylab.core.runtime.jobs import JobCache
 
 CORPUS = os.environ.get("BOUNDARYLAB_CORPUS")
 FILES = [path for path in sorted(Path(CORPUS).glob("files/*")) if path.suffix != ".json"] if CORPUS else [None]
@@ -48,12 +47,14 @@ def test_spellings_last_until_a_column_gains_other_values():
 
 def assert_same_comparison(path, capsys, monkeypatch):
     frame = read_table(path)
-    ours, theirs = (make_dataset(table, Task()) for table in (from_frame(frame), read(path.read_bytes(), path.name)))
+    ours, theirs = (
+        make_dataset(table, TargetSpec()) for table in (from_frame(frame), read(path.read_bytes(), path.name))
+    )
     assert (ours.target, ours.classes, ours.columns) == (theirs.target, theirs.classes, theirs.columns)
     assert ours.features.equals(theirs.features)
 
     # Fitting in this process saves starting workers for every file.
-    monkeypatch.setattr(options, "Lab", lambda *workers, **limits: Lab())
+    monkeypatch.setattr(options, "Lab", lambda *workers, **limits: JobCache())
     assert main(["compare", str(path), "--model", "tree:max_depth=3", "--json"]) == 0
     printed, result = json.loads(capsys.readouterr().out), compare(frame, models=["tree:max_depth=3"]).to_dict()
     assert printed["models"][0]["error"] is None

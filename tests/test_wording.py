@@ -1,6 +1,5 @@
 import pytest
-
-from core.wording import beside_numbers, number
+from boundarylab.core.wording import beside_numbers, number
 
 
 @pytest.mark.parametrize(

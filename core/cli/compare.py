@@ -1,13 +1,13 @@
 import argparse
 from dataclasses import replace
 
+from ..analyses.deciding.sealed import opened, seal_of, sealed_measures, why_no_test
+from ..comparison import comparison as study
+from ..comparison import results
 from ..errors import InputError
 from ..evaluation.metrics import Measures
-from ..study import comparison as study
-from ..study import results
-from ..study.deciding.sealed import opened, seal_of, sealed_measures, why_no_test
 from . import exports
-from .options import add_experiment, experiment_of, open_lab, refuse_idle
+from .options import add_experiment, experiment_of, open_jobs, refuse_idle
 from .output import add_json, print_json, progress
 
 
@@ -21,14 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
     exports.wanted(arguments)
-    with open_lab(arguments) as lab:
-        comparison = study.run(experiment, files, lab)
-        refuse_idle(arguments, comparison.judge)
-        if not comparison.rivals:
+    with open_jobs(arguments) as job_cache:
+        comparison = study.run(experiment, files, job_cache)
+        refuse_idle(arguments, comparison.scorer)
+        if not comparison.models:
             raise InputError("This experiment has no models. Give at least one with --model.")
-        for contender in comparison.contenders:
-            progress(f"Fitting {contender.title}…")
-            contender.jobs[-1].future.exception()
+        for model in comparison.runs:
+            progress(f"Fitting {model.title}…")
+            model.jobs[-1].future.exception()
         progress("")
         test = _opened(comparison) if arguments.open_test else None
         if test:

@@ -8,16 +8,17 @@ import sys
 from collections.abc import Callable, Collection
 from pathlib import Path, PureWindowsPath
 
+from ..analyses.triage.verdict import Verdict
+from ..comparison import results
+from ..comparison.comparison import Comparison
 from ..data.sources import File, Upload
 from ..errors import InputError
-from ..export import predictions, script, stored
+from ..experiment import stored
+from ..export import predictions, script
 from ..export.files import check_writable, same_file, write_file
 from ..export.report import to_report
 from ..export.spreadsheet import to_csv
-from ..study import results
-from ..study.comparison import Comparison
-from ..study.problem import Files
-from ..study.triage.verdict import Verdict
+from ..fitting.problem import Files
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".ods", ".parquet", ".arff", ".sav", ".dta", ".gz")
 _OUTPUTS = {
@@ -79,7 +80,7 @@ def write(arguments: argparse.Namespace, comparison: Comparison, files: Files, v
                 with contextlib.suppress(ValueError):  # on Windows, no path leads from one drive to another
                     path = Path(os.path.relpath(path.parent.resolve() / path.name, folder))
                 places[source.digest] = path.as_posix()
-        steps = script.cells(comparison, comparison.rivals, files, places)
+        steps = script.cells(comparison, comparison.models, files, places)
         return script.to_notebook(steps) if arguments.script.suffix == ".ipynb" else script.to_script(steps)
 
     def as_predictions() -> bytes:

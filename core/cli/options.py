@@ -12,14 +12,14 @@ from typing import Any, get_args
 from ..data.sources import File, Upload, named_source
 from ..data.table import Reading
 from ..errors import InputError
+from ..evaluation.scorer import Scorer
 from ..evaluation.thresholds import RULES
-from ..export import stored
+from ..experiment import stored
+from ..experiment.settings import Experiment, ViewKind, lineup
 from ..models.spec import ModelSpec
-from ..study.deciding.record import after_use
-from ..study.experiment import Experiment, ViewKind, lineup
-from ..study.judge import Judge
-from ..study.lab import FIT_SECONDS, Lab
-from ..study.workers import open_workers
+from ..runtime.jobs import FIT_SECONDS, JobCache
+from ..runtime.workers import open_workers
+from ..workspace.record import after_use
 from .reading import add_reading, reading_of
 
 
@@ -185,14 +185,14 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     return experiment if a.experiment is None else after_use(earlier, experiment), files
 
 
-def refuse_idle(arguments: argparse.Namespace, judge: Judge) -> None:
+def refuse_idle(arguments: argparse.Namespace, scorer: Scorer) -> None:
     """An option that would change nothing must not pass for one that was heeded."""
     two_class_only = ("threshold", "cost_fp", "cost_fn", "miss_column", "prevalence", "rule")
     idle = dict.fromkeys(two_class_only, "with three or more classes, unless --positive names one against the rest")
-    idle = {"cost_matrix": "with two classes: use --cost-fp and --cost-fn"} if judge.two_class else idle
-    if judge.decision.rule is None:
+    idle = {"cost_matrix": "with two classes: use --cost-fp and --cost-fn"} if scorer.two_class else idle
+    if scorer.decision.rule is None:
         idle |= dict.fromkeys(("level", "shared"), "without --rule")
-    if judge.decision.miss_column:
+    if scorer.decision.miss_column:
         idle.setdefault("cost_fn", "beside --miss-column")
     for name, when in idle.items():
         if getattr(arguments, name) is not None:
@@ -200,12 +200,12 @@ def refuse_idle(arguments: argparse.Namespace, judge: Judge) -> None:
 
 
 @contextlib.contextmanager
-def open_lab(arguments: argparse.Namespace) -> Iterator[Lab]:
+def open_jobs(arguments: argparse.Namespace) -> Iterator[JobCache]:
     """A lab whose workers end with the command, however it ends."""
     workers = open_workers(arguments.scheduler)
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        yield Lab(workers, seconds=arguments.time_limit)
+        yield JobCache(workers, seconds=arguments.time_limit)
     finally:
         workers.close()
         signal.signal(signal.SIGTERM, previous)

@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--time-limit cannot be {arguments.time_limit:g}. Give a number of seconds above 0.")
     _check_files(arguments.files)
     if arguments.scheduler is not None:
-        from ..study.cluster import connect
+        from ..runtime.cluster import connect
 
         connect(arguments.scheduler).close()
     addresses = class_addresses(host, port)

@@ -1,12 +1,12 @@
 import argparse
 
-from ..study.background import Budget
-from ..study.comparison import run as start
-from ..study.triage import words
-from ..study.triage.case import open_case
-from ..study.triage.procedure import triage
+from ..analyses.triage import words
+from ..analyses.triage.case import open_case
+from ..analyses.triage.procedure import triage
+from ..comparison.comparison import run as start
+from ..runtime.background import Budget
 from . import exports
-from .options import add_budget, add_experiment, experiment_of, open_lab, refuse_idle
+from .options import add_budget, add_experiment, experiment_of, open_jobs, refuse_idle
 from .output import add_json, print_json, progress
 
 
@@ -20,14 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
-    with open_lab(arguments) as lab:
-        case = open_case(experiment, files, lab)
-        refuse_idle(arguments, case.judge)
+    with open_jobs(arguments) as job_cache:
+        case = open_case(experiment, files, job_cache)
+        refuse_idle(arguments, case.scorer)
         writing = exports.wanted(arguments)
-        for verdict in triage(case, lab, Budget(arguments.budget)):
+        for verdict in triage(case, job_cache, Budget(arguments.budget)):
             progress(verdict.doing and f"{verdict.doing}…")
         if writing:
-            exports.write(arguments, start(verdict.on_board(experiment), files, lab), files, verdict)
+            exports.write(arguments, start(verdict.on_board(experiment), files, job_cache), files, verdict)
     if arguments.json:
         print_json(words.document(verdict))
     else:

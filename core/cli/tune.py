@@ -1,18 +1,18 @@
 import argparse
 from functools import reduce
 
+from ..analyses.tuning import outcome, search, space
+from ..analyses.tuning.trials import Candidate
+from ..comparison.comparison import Comparison, prepared
+from ..comparison.comparison import run as start
 from ..errors import InputError
 from ..evaluation.metrics import METRICS
+from ..experiment.settings import Entry
+from ..fitting.findings import findings_of
 from ..parameters import Value, parse_spec
-from ..study.background import Budget
-from ..study.comparison import Comparison, prepared
-from ..study.comparison import run as start
-from ..study.experiment import Entry
-from ..study.findings import findings_of
-from ..study.tuning import outcome, search, space
-from ..study.tuning.trials import Candidate
+from ..runtime.background import Budget
 from . import exports
-from .options import add_budget, add_experiment, experiment_of, open_lab, refuse_idle
+from .options import add_budget, add_experiment, experiment_of, open_jobs, refuse_idle
 from .output import add_json, print_json, progress
 
 TRIALS = 30
@@ -32,9 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
-    with open_lab(arguments) as lab:
-        comparison = prepared(experiment, files, lab)
-        refuse_idle(arguments, comparison.judge)
+    with open_jobs(arguments) as job_cache:
+        comparison = prepared(experiment, files, job_cache)
+        refuse_idle(arguments, comparison.scorer)
         candidates, writing = _candidates(arguments, comparison), exports.wanted(arguments)
         for found in search.search(comparison, candidates, arguments.metric, Budget(arguments.budget)):
             progress(f"Tried {found.tried} of {len(candidates)}…")
@@ -42,8 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
         if writing:  # with each model at its best setting
             picks = [best.candidate for entry in experiment.models if (best := found.best(entry.slot))]
             tuned = reduce(lambda e, pick: e.tuning(pick.slot, pick.spec), picks, experiment)
-            exports.write(arguments, start(tuned, files, lab), files)
-    findings = findings_of(comparison.scene.prepared)
+            exports.write(arguments, start(tuned, files, job_cache), files)
+    findings = findings_of(comparison.plot_data.prepared)
     if arguments.json:
         print_json(outcome.document(found, experiment.models) | {"findings": [each.document for each in findings]})
         return

@@ -20,7 +20,7 @@ LARGEST = 1e38  # trees work in 32-bit numbers
 
 
 @dataclass(frozen=True)
-class Task:
+class TargetSpec:
     """What to predict, and from what. None leaves the choice to the defaults."""
 
     target: str | None = None
@@ -100,7 +100,7 @@ def find_label(label: str, classes: Sequence[str]) -> str:
     raise unknown("class", label, classes)
 
 
-def target_of(table: Table, task: Task) -> str:
+def target_of(table: Table, task: TargetSpec) -> str:
     if task.target is not None:
         return table.column(task.target).name
     if task.labels:
@@ -126,7 +126,7 @@ def target_labels(table: Table, name: str) -> dict[str, int]:
     return {label: int(counts[label]) for label in table.ordered(name, counts.index)}
 
 
-def class_labels(table: Table, task: Task) -> pd.Series:
+def class_labels(table: Table, task: TargetSpec) -> pd.Series:
     """Each row's class after cutting, merging and dropping; NaN where it has none."""
     target = target_of(table, task)
     values = table.frame[target]
@@ -155,7 +155,7 @@ def class_labels(table: Table, task: Task) -> pd.Series:
     return labels.replace({label: " + ".join(group) for group in groups for label in group})
 
 
-def make_dataset(table: Table, task: Task, reserved: Sequence[str] = ()) -> Dataset:
+def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = ()) -> Dataset:
     """`reserved` columns have another role, such as grouping the split, so they are features only when named."""
     target = target_of(table, task)
     if task.labels:
@@ -182,7 +182,7 @@ def make_dataset(table: Table, task: Task, reserved: Sequence[str] = ()) -> Data
     return replace(dataset, warnings=_rare_class_warnings(dataset) + _label_warnings(table, dataset))
 
 
-def _with_labels(table: Table, task: Task, reserved: Sequence[str]) -> Dataset:
+def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dataset:
     if task.scores:
         raise InputError("Columns of scores can be judged against one target only. Give one target, not labels.")
     labels, kept = read_labels(table, list(dict.fromkeys(table.column(name).name for name in task.labels)))
@@ -228,7 +228,7 @@ def _check_classes(target: str, classes: Sequence[str]) -> None:
 
 
 def _feature_names(
-    table: Table, task: Task, targets: Sequence[str], reserved: Sequence[str]
+    table: Table, task: TargetSpec, targets: Sequence[str], reserved: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     kept = [table.column(name).name for name in task.keep]
     if task.features is None:
@@ -253,7 +253,7 @@ def model_inputs(features: pd.DataFrame, texts: Sequence[str]) -> pd.DataFrame:
     return features.fillna(dict.fromkeys(texts, "")) if texts else features
 
 
-def _typed(table: Table, task: Task, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:
+def _typed(table: Table, task: TargetSpec, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:
     """A column that is asked for by name counts as what it holds."""
     kinds = {column.name: column.kind for column in table.columns}
     others = features.select_dtypes(exclude=["number", "datetime"]).columns

@@ -8,11 +8,11 @@ import pandas as pd
 
 from ..errors import InputError, counted, listing
 from .checks import findings
-from .checks.copies import equal_rows, find_copies
+from .checks.duplicates import equal_rows, find_copies
 from .checks.entities import Entity, find_entities
 from .checks.findings import Check
 from .checks.leaks import Leak, find_leaks
-from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, Task, is_numeric, make_dataset, many_levels
+from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, TargetSpec, is_numeric, make_dataset, many_levels
 from .parts import TEST, TRAIN, UNUSED, VALIDATION, Rows, assign_parts, design_effect, first_of_each, joined, make_folds
 from .splits import Split, Splitting
 from .table import USABLE_KINDS, Table
@@ -41,7 +41,7 @@ class _Structure:
 
 def check_and_split(
     table: Table,
-    task: Task,
+    task: TargetSpec,
     how: Splitting,
     seed: int,
     may_leak: bool = True,
@@ -121,7 +121,7 @@ def _with_crossings(checks: list[Check], table: Table, dataset: Dataset, split: 
     return found
 
 
-def _structure(table: Table, task: Task, dataset: Dataset) -> _Structure:
+def _structure(table: Table, task: TargetSpec, dataset: Dataset) -> _Structure:
     targets = dataset.labels.names if dataset.labels else (dataset.target,)
     values = table.frame[targets[0]].dropna()
     if is_numeric(table, targets[0]) and values.nunique() > (MOST_CLASSES if task.cut is None else 12):

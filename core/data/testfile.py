@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ..errors import InputError, counted, listing
-from .dataset import Dataset, Task
+from .dataset import Dataset, TargetSpec
 from .reading.columns import MOST_SLIPS
 from .reading.notes import UNREADABLE, line_notes
 from .reading.repair import check_unreadable
@@ -32,7 +32,7 @@ def scored_rows(schema: Schema, test: File | pd.DataFrame, reading: Reading, wha
 
 
 def join_test_file(
-    table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, ids: Sequence[str], task: Task
+    table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, ids: Sequence[str], task: TargetSpec
 ) -> Table:
     """`table` with the test file's rows after its own."""
     target = dataset.target

@@ -7,7 +7,7 @@ import numpy as np
 from .intervals import TAILS, Estimate, between_classes, loss_estimate, ratio, share, widened
 from .ranking import average_precision, roc_auc
 from .reliability import reliability_bins
-from .sweep import Prices, sweep
+from .sweep import RowCosts, sweep
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,9 @@ def _widened(estimates: dict[str, Estimate], design_effect: float) -> dict[str, 
     return found
 
 
-def two_class(truth: np.ndarray, score: np.ndarray, threshold: float, prices: Prices) -> Measures:
+def two_class(truth: np.ndarray, score: np.ndarray, threshold: float, row_costs: RowCosts) -> Measures:
     """The confusion matrix has the negative class first."""
-    at = sweep(truth, score, np.array([threshold]), prices)
+    at = sweep(truth, score, np.array([threshold]), row_costs)
     estimates = {}
     for name, reason in AT_THRESHOLD.items():
         value, low, high = getattr(at, name)[:, 0]
@@ -80,14 +80,14 @@ def two_class(truth: np.ndarray, score: np.ndarray, threshold: float, prices: Pr
     estimates["average_precision"] = average_precision(truth[:, None], score[:, None])
     if are_probabilities(score):
         errors = (score - truth) ** 2
-        settled = prices.stratified * between_classes(truth, errors[truth].sum(), errors[~truth].sum())
+        settled = row_costs.stratified * between_classes(truth, errors[truth].sum(), errors[~truth].sum())
         estimates["brier"] = loss_estimate(errors, 1, settled)
         estimates["log_loss"] = _log_loss(np.where(truth, score, 1 - score))
         estimates["ece"] = Estimate(reliability_bins(truth, score).ece)
     else:
         estimates |= dict.fromkeys(("brier", "log_loss", "ece"), Estimate(None, reason=NOT_PROBABILITIES))
     others = {name: estimate for name, estimate in estimates.items() if name not in AT_THRESHOLD}
-    return Measures(at.confusion[0], estimates | _widened(others, prices.design_effect))
+    return Measures(at.confusion[0], estimates | _widened(others, row_costs.design_effect))
 
 
 def decide(scores: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
@@ -116,9 +116,9 @@ def many_class(
     classes, rows = scores.shape[1], np.arange(len(y))
     predicted = decide(scores, costs)
     confusion = np.bincount(y * classes + predicted, minlength=classes**2).reshape(classes, classes)
-    prices = 1 - np.eye(classes) if costs is None else costs
+    row_costs = 1 - np.eye(classes) if costs is None else costs
     estimates = {
-        "cost": loss_estimate(prices[y, predicted], prices.max()),
+        "cost": loss_estimate(row_costs[y, predicted], row_costs.max()),
         "accuracy": Estimate.of(*share(np.trace(confusion), len(y))),
     }
     resampled = macro_averages(_resampled(confusion), skip_undefined=True)

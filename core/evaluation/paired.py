@@ -18,7 +18,7 @@ _BY_COUNTS_OR_RANKS = ("precision", "recall", "f1", "average_precision")
 
 
 @dataclass(frozen=True)
-class Contrast:
+class PairedTest:
     """Model `a`'s metric minus model `b`'s, with a 95% interval and a two-sided p-value that is not adjusted."""
 
     a: int
@@ -29,28 +29,28 @@ class Contrast:
     p_value: float
 
 
-def _contrast(a: int, b: int, metric: str, difference: float, error: float, step: float = 0) -> Contrast:
+def _paired_test(a: int, b: int, metric: str, difference: float, error: float, step: float = 0) -> PairedTest:
     """`step` is a continuity correction. Without it, four rows that all fall one way would pass for proof."""
     clear = max(abs(difference) - step, 0)
     p_value = 1.0 if clear < 1e-12 else 0.0 if error == 0 else float(2 * ndtr(-clear / error))
-    return Contrast(a, b, metric, difference, (difference - Z * error - step, difference + Z * error + step), p_value)
+    return PairedTest(a, b, metric, difference, (difference - Z * error - step, difference + Z * error + step), p_value)
 
 
-def delong(models: Sequence[Answers], groups: np.ndarray | None = None) -> list[Contrast]:
+def delong(models: Sequence[Answers], groups: np.ndarray | None = None) -> list[PairedTest]:
     """Every pair's difference in AUC (DeLong, DeLong and Clarke-Pearson, 1988). A group's rows pull together."""
-    areas, contrasts = [macro_auc_influence(model.truth, model.scores) for model in models], []
+    areas, paired_tests = [macro_auc_influence(model.truth, model.scores) for model in models], []
     for a, b in combinations(range(len(models)), 2):
         pulls = areas[a][1] - areas[b][1]
         error = float(np.sqrt(((pulls if groups is None else np.bincount(groups, pulls)) ** 2).sum()))
         if np.isfinite(error):
-            found = _contrast(a, b, "roc_auc", areas[a][0] - areas[b][0], error)
+            found = _paired_test(a, b, "roc_auc", areas[a][0] - areas[b][0], error)
             # A perfect ranking has no variance, but it can still be the luckiest of all the orders.
             luck = min(1.0, 2 / binom(len(models[a].y), models[a].truth[:, -1].sum())) if error == 0 else 0
-            contrasts.append(replace(found, p_value=max(found.p_value, luck)))
-    return contrasts
+            paired_tests.append(replace(found, p_value=max(found.p_value, luck)))
+    return paired_tests
 
 
-def bootstrap(models: Sequence[Answers], seed: int = 0, groups: np.ndarray | None = None) -> list[Contrast]:
+def bootstrap(models: Sequence[Answers], seed: int = 0, groups: np.ndarray | None = None) -> list[PairedTest]:
     """Every pair's difference in each other metric. Its standard error comes from resampling the rows, or groups."""
     if len(models) < 2:
         return []
@@ -62,7 +62,7 @@ def bootstrap(models: Sequence[Answers], seed: int = 0, groups: np.ndarray | Non
         weights = resamples(np.arange(rows) if groups is None else groups, min(at_once, times - start), rng)
         chunks.append([_weighted(model, weights) for model in models])
 
-    contrasts, losses = [], [model.losses for model in models]
+    paired_tests, losses = [], [model.losses for model in models]
     fewest = min((n for n in models[0].truth.sum(axis=0) if n), default=1)
     for a, b in combinations(range(len(models)), 2):
         for metric in (name for name in observed[a] if name in observed[b]):
@@ -71,9 +71,9 @@ def bootstrap(models: Sequence[Answers], seed: int = 0, groups: np.ndarray | Non
             if np.isfinite(difference) and np.isfinite(resampled).any():
                 one_row = np.abs(losses[a][metric] - losses[b][metric]).max() / rows if metric in losses[a] else None
                 step = 0.5 / fewest / models[a].scores.shape[1] if one_row is None else one_row
-                found = _contrast(a, b, metric, difference, float(np.nanstd(resampled)), float(step))
-                contrasts.append(replace(found, p_value=max(found.p_value, _least_p(models[a], models[b], metric))))
-    return contrasts
+                found = _paired_test(a, b, metric, difference, float(np.nanstd(resampled)), float(step))
+                paired_tests.append(replace(found, p_value=max(found.p_value, _least_p(models[a], models[b], metric))))
+    return paired_tests
 
 
 def _least_p(one: Answers, other: Answers, metric: str) -> float:

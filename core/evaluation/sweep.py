@@ -14,7 +14,7 @@ STOPS = np.unique([*_LOWER_HALF, *(10_000 - stop for stop in _LOWER_HALF)]) / 10
 
 
 @dataclass(frozen=True, eq=False)
-class Prices:
+class RowCosts:
     """What each row costs if it is decided wrongly."""
 
     wrong: np.ndarray
@@ -32,7 +32,7 @@ class Prices:
         miss: float | np.ndarray,
         prevalence: float | None = None,
         stratified: float = 0.0,
-    ) -> "Prices":
+    ) -> "RowCosts":
         seen = truth.mean()
         wrong = np.where(truth, miss, false_alarm).astype(float)
         if prevalence is not None and 0 < seen < 1:
@@ -61,8 +61,8 @@ def flagged_sum(score: np.ndarray, thresholds: np.ndarray, values: np.ndarray) -
     return from_top[np.searchsorted(score[order], thresholds, side="right")]
 
 
-def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, prices: Prices) -> Sweep:
-    loss = prices.wrong * prices.weight
+def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, row_costs: RowCosts) -> Sweep:
+    loss = row_costs.wrong * row_costs.weight
     # Flagging a negative adds its loss; flagging a positive takes its loss away.
     sign = np.where(truth, -1, 1)
     values = np.column_stack([truth, ~truth, sign * loss, sign * loss**2, loss * ~truth])
@@ -71,13 +71,13 @@ def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, prices: 
     faultless = fp + fn == 0
     total = np.where(faultless, 0, total + loss[truth].sum()).clip(0)
     squares = np.where(faultless, 0, squares + (loss[truth] ** 2).sum()).clip(0)
-    settled_cost = between_classes(truth, total - alarms, alarms) * max(prices.stratified, prices.reweighted)
+    settled_cost = between_classes(truth, total - alarms, alarms) * max(row_costs.stratified, row_costs.reweighted)
     overlap = share(tp, tp + fp + fn)  # F1 is an increasing function of this proportion
-    widen = partial(widened, design_effect=prices.design_effect)
+    widen = partial(widened, design_effect=row_costs.design_effect)
     return Sweep(
         thresholds=thresholds,
         confusion=np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2).astype(int),
-        accuracy=widen(settled_share(tp + tn, len(truth), prices.stratified * between_classes(truth, tp, tn))),
+        accuracy=widen(settled_share(tp + tn, len(truth), row_costs.stratified * between_classes(truth, tp, tn))),
         precision=widen(share(tp, tp + fp)),
         recall=widen(share(tp, tp + fn)),
         f1=widen(2 * overlap / (1 + overlap)),

@@ -9,7 +9,7 @@ from .. import wording
 from ..errors import FitError
 from .intervals import ratio
 from .ranking import why_unranked
-from .sweep import Prices
+from .sweep import RowCosts
 
 Rule = Literal["cost", "f1", "youden", "precision", "recall", "budget"]
 RULES: dict[Rule, str] = {
@@ -31,7 +31,9 @@ class Choice:
     spread: tuple[float, float]  # the middle 90% of the choices on resamples
 
 
-def choose(rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, prices: Prices, seed: int = 0) -> Choice:
+def choose(
+    rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts, seed: int = 0
+) -> Choice:
     """Raises FitError when no threshold can meet the rule."""
     if why_unranked(truth):
         raise FitError("The training rows lack positives or negatives, so no threshold can be chosen from them.")
@@ -43,7 +45,10 @@ def choose(rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, price
         return np.append(np.bincount(index, values)[::-1].cumsum()[::-1], 0)
 
     def merits(weight: np.ndarray) -> np.ndarray:
-        loss = flagged(weight * np.where(truth, -prices.wrong, prices.wrong)) + (weight * prices.wrong)[truth].sum()
+        loss = (
+            flagged(weight * np.where(truth, -row_costs.wrong, row_costs.wrong))
+            + (weight * row_costs.wrong)[truth].sum()
+        )
         merit = _merit(rule, level, flagged(weight * truth), flagged(weight * ~truth), loss)
         merit[0] = merit[0] if distinct[0] > 0 else np.nan  # no threshold flags a score of 0
         return np.where(np.isnan(merit), -np.inf, merit).round(12)
@@ -51,9 +56,9 @@ def choose(rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, price
     def best_cut(merit: np.ndarray) -> int:
         return int(np.flatnonzero(merit == merit.max())[-1])  # on a tie, the one that flags fewest
 
-    observed = merits(prices.weight)
+    observed = merits(row_costs.weight)
     if not np.isfinite(observed.max()):
-        tp, fp = flagged(prices.weight * truth), flagged(prices.weight * ~truth)
+        tp, fp = flagged(row_costs.weight * truth), flagged(row_costs.weight * ~truth)
         reached = (ratio(tp, tp + fp) if rule == "precision" else tp / tp[0])[int(distinct[0] == 0) :]
         raise FitError(
             f"No threshold reaches a {rule} of {level:g} on the training rows; the highest is "
@@ -62,7 +67,7 @@ def choose(rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, price
     best, rng = best_cut(observed), np.random.default_rng(seed)
     cuts, peaks = [], []
     for _ in range(RESAMPLES):
-        merit = merits(prices.weight * np.bincount(rng.integers(0, len(truth), len(truth)), minlength=len(truth)))
+        merit = merits(row_costs.weight * np.bincount(rng.integers(0, len(truth), len(truth)), minlength=len(truth)))
         cuts.append(best_cut(merit))
         peaks.append(merit.max())
     reachable = [peak for peak in peaks if np.isfinite(peak)] or [0.0]

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..analyses.deciding.rows import predicted, side_by_side
+from ..comparison.comparison import Comparison, ModelRun
 from ..data.canvas import Canvas
 from ..data.schema import Schema, all_read, read_rows
 from ..data.sources import File
 from ..errors import InputError, counted
 from ..models.decider import Decider
-from ..study.comparison import Comparison, Contender
-from ..study.deciding.rows import predicted, side_by_side
 
 CHUNK_ROWS = 20_000
 HOLDS_ROWS = "This kind of model holds training rows, so share it as you would the data."
@@ -24,34 +24,34 @@ def scored_rows(comparison: Comparison) -> pd.DataFrame:
     """Every model's score and answer for each scored row. The sealed rows are not among them."""
     dataset, scored, classes = comparison.problem.dataset, comparison.problem.split.scored, np.array(comparison.classes)
     columns = {"row": dataset.features.index[scored] + 1, "true class": np.array(dataset.classes)[dataset.y[scored]]}
-    for rival in (rival for rival in comparison.rivals if not rival.error):
-        for code in [comparison.focus] if comparison.two_class else range(len(classes)):
-            columns[f"{rival.title}: P({dataset.classes[code]})"] = rival.fit.result().scores[:, code]
-        columns[f"{rival.title}: predicted"] = classes[predicted(comparison, rival)]
+    for model in (model for model in comparison.models if not model.error):
+        for code in [comparison.positive_index] if comparison.two_class else range(len(classes)):
+            columns[f"{model.title}: P({dataset.classes[code]})"] = model.fit.result().scores[:, code]
+        columns[f"{model.title}: predicted"] = classes[predicted(comparison, model)]
     return pd.DataFrame(columns)
 
 
-def decider(comparison: Comparison, contender: Contender) -> Decider:
-    if contender.spec is None or contender.error:
+def decider(comparison: Comparison, model_run: ModelRun) -> Decider:
+    if model_run.spec is None or model_run.error:
         raise InputError(
-            f"{contender.title} has no fitted model. {contender.error or 'Its scores were made elsewhere.'}"
+            f"{model_run.title} has no fitted model. {model_run.error or 'Its scores were made elsewhere.'}"
         )
-    trained, dataset, judge = contender.fit.result().trained, comparison.problem.dataset, comparison.judge
+    trained, dataset, scorer = model_run.fit.result().trained, comparison.problem.dataset, comparison.scorer
     features, texts, columns = (
         list(dataset.features.columns),
         list(dataset.columns.texts),
-        judge.board_codes(trained.codes),
+        scorer.board_codes(trained.codes),
     )
     positive, threshold = (
-        (judge.positive, float(comparison.threshold_of(contender))) if judge.two_class else (None, None)
+        (scorer.positive, float(comparison.threshold_of(model_run))) if scorer.two_class else (None, None)
     )
-    costs = None if judge.matrix is None else judge.matrix.tolist()
-    classes, schema = list(judge.classes), _schema(comparison).to_json()
+    costs = None if scorer.matrix is None else scorer.matrix.tolist()
+    classes, schema = list(scorer.classes), _schema(comparison).to_json()
     return Decider(trained.estimator, features, texts, classes, columns.tolist(), positive, threshold, costs, schema)
 
 
 def _schema(comparison: Comparison) -> Schema:
-    prepared, dataset = comparison.scene.prepared, comparison.problem.dataset
+    prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
     table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.own
     return Schema.of(
         table, list(dataset.features.columns), dataset.labels.names if dataset.labels else [dataset.target]
@@ -66,9 +66,9 @@ class Answers:
     notes: tuple[str, ...]
 
 
-def new_rows(comparison: Comparison, contender: Contender, file: File) -> Answers:
+def new_rows(comparison: Comparison, model_run: ModelRun, file: File) -> Answers:
     """A row that cannot be read has no answer, and a `note` that says why."""
-    model, new = decider(comparison, contender), read_rows(_schema(comparison), file, "new file")
+    model, new = decider(comparison, model_run), read_rows(_schema(comparison), file, "new file")
     features = new.frame.drop(list(new.problems))
     if features.empty:
         all_read(new, "new file")

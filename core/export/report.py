@@ -7,20 +7,20 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from string import Template
 
+from ..analyses.deciding import sealed
+from ..analyses.deciding.threshold import account
+from ..analyses.triage import words
+from ..analyses.triage.verdict import Verdict
+from ..board import ASSETS, PLOTLY_JS, import_map
+from ..board.payload import board, to_json
+from ..comparison import results
+from ..comparison.comparison import Comparison
+from ..comparison.summary import dataset_facts
 from ..data.reading.notes import without_cells
 from ..evaluation.thresholds import LEVELS, RULES
-from ..figures.board import ASSETS, PLOTLY_JS, import_map
-from ..figures.board.payload import board, to_json
+from ..fitting.findings import findings_of
+from ..fitting.problem import Files
 from ..parameters import spell
-from ..study import results
-from ..study.comparison import Comparison
-from ..study.deciding import sealed
-from ..study.deciding.threshold import account
-from ..study.findings import findings_of
-from ..study.problem import Files
-from ..study.summary import dataset_facts
-from ..study.triage import words
-from ..study.triage.verdict import Verdict
 
 LIBRARIES = (
     "boundarylab",
@@ -59,7 +59,7 @@ def _section(title: str, lines: Iterable[str]) -> str:
 
 
 def _sections(comparison: Comparison, files: Files, verdict: Verdict | None) -> Iterable[str]:
-    if comparison.rivals and not comparison.chosen.error:
+    if comparison.models and not comparison.chosen.error:
         chosen, seal = comparison.chosen, sealed.seal_of(comparison, files)
         if comparison.two_class:
             yield _section(f"{chosen.title}, at the saved threshold", account(comparison, chosen, None))
@@ -73,7 +73,7 @@ def _sections(comparison: Comparison, files: Files, verdict: Verdict | None) -> 
     yield _section("Triage: what was not checked", verdict.cuts if verdict else ())
     for answer in words.every_answer(verdict) if verdict else ():
         yield _section(f"Triage: {answer.question}", [answer.headline, *answer.details])
-    prepared = comparison.scene.prepared
+    prepared = comparison.plot_data.prepared
     yield _section("Data checks", (f"{finding.headline} {finding.why}" for finding in findings_of(prepared)))
     reading = (without_cells(note, prepared.table.frame.columns) for note in prepared.table.notes)
     yield _section("Data", [*dataset_facts(comparison), *reading, *comparison.warnings])
@@ -83,10 +83,10 @@ def _sections(comparison: Comparison, files: Files, verdict: Verdict | None) -> 
 
 
 def _models(comparison: Comparison) -> Iterable[str]:
-    for rival in comparison.rivals:
-        if spec := rival.spec:
+    for model in comparison.models:
+        if spec := model.spec:
             own = (f"{knob.name}={spell(spec[knob.name])}" for knob in spec.in_force(comparison.problem.dataset))
-            yield f"{rival.title}: {spec.name}, with {', '.join(own)}"
+            yield f"{model.title}: {spec.name}, with {', '.join(own)}"
 
 
 def _settings(comparison: Comparison) -> Iterable[str]:

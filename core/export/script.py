@@ -10,9 +10,9 @@ from importlib.metadata import version
 
 import numpy as np
 
-from ..study.comparison import Comparison, Contender
-from ..study.problem import Files
-from ..study.training import Plan, fitted_projection, planned
+from ..comparison.comparison import Comparison, ModelRun
+from ..fitting.problem import Files
+from ..fitting.training import Plan, fitted_projection, planned
 from .code import Writer
 from .script_data import Paths, data_lines
 
@@ -51,14 +51,18 @@ class _Script:
             lines.append(f"groups = np.frombuffer(decompress(b64decode({_packed(groups)})), '<i4')")
         return lines
 
-    def model_lines(self, contender: Contender) -> list[str]:
+    def model_lines(self, model_run: ModelRun) -> list[str]:
         problem = self.comparison.problem
         split, width = problem.split, len(problem.dataset.classes)
         lines = [f"scores = np.zeros((len(X), {width}))"] * (split.mode in ("cv", "given"))
-        if contender.spec is None:
-            return [*lines, f"scores[:, {self.comparison.focus}] = X[{contender.name!r}]", *self._report(contender)]
+        if model_run.spec is None:
+            return [
+                *lines,
+                f"scores[:, {self.comparison.positive_index}] = X[{model_run.name!r}]",
+                *self._report(model_run),
+            ]
         # As fitted, so with any regularisation that the model turned out to need.
-        spec, last = contender.fit.result().trained.spec or contender.spec, ""
+        spec, last = model_run.fit.result().trained.spec or model_run.spec, ""
         for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
             project = fitted_projection(problem, fit)
             plan, inputs = planned(problem, spec, fit, [], project), "X"
@@ -79,7 +83,7 @@ class _Script:
             lines.append(f"{into} = model.predict_proba({inputs}.iloc[{self.rows(held, 'held')}]){mapping}")
         if width > 2 and spec["multiclass"] == "ovr":
             lines.append(f"scores[~scores.any(axis=1)] = 1 / {width}  # where every class's model said no")
-        return [*lines, *self._report(contender)]
+        return [*lines, *self._report(model_run)]
 
     def _target(self, plan: Plan, rows: str) -> tuple[str, str]:
         """What the model is fitted to, and what turns its columns into the classes'."""
@@ -89,36 +93,36 @@ class _Script:
         mapping = f" @ np.eye({len(dataset.classes)})[{plan.codes.tolist()}]"
         if dataset.labels is None or plan.sets is None:
             return f"np.unique(y[{rows}], return_inverse=True)[1]", mapping
-        frame, labels = self.comparison.scene.prepared.table.frame.loc[dataset.features.index], dataset.labels
+        frame, labels = self.comparison.plot_data.prepared.table.frame.loc[dataset.features.index], dataset.labels
         on = self.writer.code([frame[name][own].iloc[0] for name, own in zip(labels.names, labels.on.T, strict=True)])
         sets = f"(data[{self.writer.code(list(labels.names))}] == {on}).to_numpy()"
         return f"np.unique({sets}[{rows}], axis=0, return_inverse=True)[1]", mapping
 
-    def _report(self, contender: Contender) -> list[str]:
-        comparison, judge = self.comparison, self.comparison.judge
+    def _report(self, model_run: ModelRun) -> list[str]:
+        comparison, scorer = self.comparison, self.comparison.scorer
         scored = self.rows(comparison.problem.split.scored, "scored")
         scores = f"scores[{scored}]" if comparison.problem.split.mode in ("cv", "given") else "scores"
-        if judge.two_class:
-            predicted = f"{scores}[:, {judge.focus}] > {float(comparison.threshold_of(contender))!r}"
+        if scorer.two_class:
+            predicted = f"{scores}[:, {scorer.positive_index}] > {float(comparison.threshold_of(model_run))!r}"
             truth, labels = (
-                f"y[{scored}] == {judge.focus}",
-                "[True, False]" if judge.positive_first else "[False, True]",
+                f"y[{scored}] == {scorer.positive_index}",
+                "[True, False]" if scorer.positive_first else "[False, True]",
             )
         else:
-            cheapest = f"({scores} @ np.array({self.writer.code(judge.matrix)})).argmin(axis=1)"
-            predicted = f"{scores}.argmax(axis=1)" if judge.matrix is None else cheapest
-            truth, labels = f"y[{scored}]", f"range({len(judge.classes)})"
+            cheapest = f"({scores} @ np.array({self.writer.code(scorer.matrix)})).argmin(axis=1)"
+            predicted = f"{scores}.argmax(axis=1)" if scorer.matrix is None else cheapest
+            truth, labels = f"y[{scored}]", f"range({len(scorer.classes)})"
         matrix = f"{self.writer.use('sklearn.metrics', 'confusion_matrix')}({truth}, predicted, labels={labels})"
-        return [f"predicted = {predicted}", f"print({contender.title!r})", f"print({matrix})"]
+        return [f"predicted = {predicted}", f"print({model_run.title!r})", f"print({matrix})"]
 
 
-def cells(comparison: Comparison, contenders: Sequence[Contender], files: Files, paths: Paths) -> list[tuple[str, str]]:
+def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths: Paths) -> list[tuple[str, str]]:
     """Each step's explanation and code. The explanations hold nothing that a user typed."""
     script = _Script(comparison)
     writer, split = script.writer, comparison.problem.split
     script.rows(split.scored, "scored")
     data = data_lines(comparison, files, paths, writer)
-    models = [script.model_lines(contender) for contender in contenders if not contender.error]
+    models = [script.model_lines(model_run) for model_run in runs if not model_run.error]
     for module, name in (("base64", "b64decode"), ("zlib", "decompress")):
         writer.use(module, name)
     rule = (

@@ -6,13 +6,13 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.special import logit
 
+from ..analyses.deciding.threshold import trivial_costs
+from ..comparison.comparison import Comparison, ModelRun
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import NOT_PROBABILITIES, are_probabilities
 from ..evaluation.ranking import curves, why_unranked
 from ..evaluation.reliability import reliability_bins
 from ..evaluation.sweep import STOPS, sweep
-from ..study.comparison import Comparison, Contender
-from ..study.deciding.threshold import trivial_costs
 from .style import Trace, axis, clipped, figure, guide, layout, model_colour, model_line, plain
 
 MOST_CORNERS = 600
@@ -77,10 +77,10 @@ def charts(comparison: Comparison) -> list[Chart]:
 
 
 def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
-    ends = np.array(trivial_costs(truth, comparison.prices))
+    ends = np.array(trivial_costs(truth, comparison.row_costs))
     # Far above the cheaper of flagging all and flagging none, nothing is of interest.
     top = min(ends.max(), 2.5 * ends.min()) or ends.max() or 1
-    x = threshold_axis(comparison.judge.cost_threshold)
+    x = threshold_axis(comparison.scorer.cost_threshold)
     return Chart(
         "cost",
         "Cost",
@@ -98,12 +98,12 @@ def _recall_chart(comparison: Comparison) -> Chart:
     return Chart("recall", "Recall by class", explained, layout(x, axis("Recall", **_UNIT)), [])
 
 
-def traces(comparison: Comparison, contender: Contender) -> dict[str, Trace]:
+def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
     """One model's line for each chart that it can appear on."""
     truth = comparison.truth
-    score = contender.fit.result().scores[:, comparison.focus]
-    line = model_line(contender.slot)
-    base = {"name": plain(contender.title), "mode": "lines", "line": line}
+    score = model.fit.result().scores[:, comparison.positive_index]
+    line = model_line(model.slot)
+    base = {"name": plain(model.title), "mode": "lines", "line": line}
     found: dict[str, Trace] = {}
     if not why_unranked(truth):
         path = curves(truth, score)
@@ -131,14 +131,14 @@ def traces(comparison: Comparison, contender: Contender) -> dict[str, Trace]:
             "hovertemplate": "Rows %{customdata:,}<br>Predicted %{x:.3f}<br>Observed %{y:.3f}" + _NAME,
         }
     if not comparison.two_class:
-        found["recall"] = base | _recall_trace(comparison, contender)
+        found["recall"] = base | _recall_trace(comparison, model)
     elif are_probabilities(score):
         own = np.unique(score)
-        marked = (comparison.judge.cost_threshold, comparison.threshold_of(contender))
+        marked = (comparison.scorer.cost_threshold, comparison.threshold_of(model))
         at = np.unique([*STOPS, *marked, *own[: len(own) * (len(own) < 400)]])
         found["cost"] = base | {
             "x": log_odds(at),
-            "y": sweep(truth, score, at, comparison.prices).cost[0],
+            "y": sweep(truth, score, at, comparison.row_costs).cost[0],
             "customdata": at,
             "line": line | {"shape": "hv"},
             "hovertemplate": "Threshold %{customdata:.3g}<br>Cost %{y:.3f}" + _NAME,
@@ -146,13 +146,13 @@ def traces(comparison: Comparison, contender: Contender) -> dict[str, Trace]:
     return found
 
 
-def _recall_trace(comparison: Comparison, contender: Contender) -> Trace:
-    confusion = comparison.measures(contender).confusion
+def _recall_trace(comparison: Comparison, model: ModelRun) -> Trace:
+    confusion = comparison.measures(model).confusion
     return {
-        "x": np.arange(len(confusion)) + 0.06 * (contender.slot % 6 - 1.5),
+        "x": np.arange(len(confusion)) + 0.06 * (model.slot % 6 - 1.5),
         "y": ratio(np.diag(confusion), confusion.sum(axis=1)),
         "mode": "markers",
-        "marker": {"size": 8, "color": model_colour(contender.slot)},
+        "marker": {"size": 8, "color": model_colour(model.slot)},
         "hovertemplate": "Recall %{y:.3f}" + _NAME,
     }
 
@@ -169,7 +169,7 @@ def chart_figure(comparison: Comparison, name: str) -> go.Figure:
     """One of the board's charts as a figure of its own. With three or more classes, 'cost' is recall by class."""
     every = charts(comparison)
     chart = next((chart for chart in every if chart.name == name), every[-1])
-    lines = [traces(comparison, contender) for contender in comparison.contenders if not contender.error]
+    lines = [traces(comparison, model) for model in comparison.runs if not model.error]
     heading = f"{chart.title}: '{comparison.positive}', on {comparison.problem.split.description}"
     return figure(
         chart.guides + [line[chart.name] for line in lines if chart.name in line],

@@ -4,14 +4,14 @@ import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
 
+from ..analyses.deciding.rows import predicted
+from ..analyses.deciding.threshold import trivial_costs
+from ..analyses.inspection.exhibit import Lines, Marks
+from ..comparison.comparison import Comparison, ModelRun
 from ..evaluation.metrics import are_probabilities
 from ..evaluation.reliability import Binning, reliability_bins
 from ..evaluation.thresholds import Choice
 from ..regions.surface import Surface
-from ..study.comparison import Comparison, Contender
-from ..study.deciding.rows import predicted
-from ..study.deciding.threshold import trivial_costs
-from ..study.inspection.exhibit import Lines, Marks
 from .curves import log_odds, threshold_axis, traces
 from .regions import boundary, cover, owners, picture_of, plane_figure
 from .style import ACCENT, NEUTRAL, Trace, axis, figure, guide, layout, model_colour, plain, rgb, translucent
@@ -19,14 +19,14 @@ from .style import ACCENT, NEUTRAL, Trace, axis, figure, guide, layout, model_co
 SMALLEST_SCORE = 1e-5  # where the log view begins
 
 
-def threshold_figure(comparison: Comparison, contender: Contender, advice: Choice | None) -> go.Figure | None:
+def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | None) -> go.Figure | None:
     """The scored rows' cost at every threshold. None for scores that are not probabilities."""
-    if (line := traces(comparison, contender).get("cost")) is None:
+    if (line := traces(comparison, model).get("cost")) is None:
         return None
-    threshold, star = comparison.threshold_of(contender), comparison.judge.cost_threshold
-    x, (everyone, no_one) = threshold_axis(star, threshold), trivial_costs(comparison.truth, comparison.prices)
+    threshold, star = comparison.threshold_of(model), comparison.scorer.cost_threshold
+    x, (everyone, no_one) = threshold_axis(star, threshold), trivial_costs(comparison.truth, comparison.row_costs)
     top = max(min(max(everyone, no_one), 2.5 * min(everyone, no_one)), 1e-9) * 1.12
-    cost = comparison.measures(contender).estimates["cost"]
+    cost = comparison.measures(model).estimates["cost"]
     drawn: list[Trace] = []
     if advice:
         low, high = log_odds(np.array(advice.band)).clip(*x["range"])
@@ -50,7 +50,7 @@ def threshold_figure(comparison: Comparison, contender: Contender, advice: Choic
                 "xanchor": ("left", "right")[end],
             }
         )
-    dot = {"mode": "markers", "marker": {"size": 13, "color": model_colour(contender.slot)}, "name": "In force"}
+    dot = {"mode": "markers", "marker": {"size": 13, "color": model_colour(model.slot)}, "name": "In force"}
     drawn.append(line | {"name": f"Cost on {comparison.problem.split.scored_name} rows"})
     drawn.append(dot | {"x": log_odds(np.array([threshold])), "y": [cost.value], "hoverinfo": "name"})
     annotations = [note | {"showarrow": False} for note in notes]
@@ -63,12 +63,12 @@ def reliability_figure(board: Comparison, binning: Binning, log: bool, true: np.
     With `true` probabilities for the scored rows, bins show the mean of those, which has no sampling noise.
     """
     drawn, floor = [], SMALLEST_SCORE * log
-    scores = {c: c.fit.result().scores[:, board.focus].clip(floor) for c in board.contenders if not c.error}
-    scores = {contender: score for contender, score in scores.items() if are_probabilities(score)}
+    scores = {c: c.fit.result().scores[:, board.positive_index].clip(floor) for c in board.runs if not c.error}
+    scores = {model: score for model, score in scores.items() if are_probabilities(score)}
     start = min((score.min() for score in scores.values()), default=floor) if log else 0
     edges = np.geomspace(min(start, 0.01), 1, 31) if log else np.linspace(0, 1, 31)
-    for contender, score in scores.items():
-        colour, name = model_colour(contender.slot), plain(contender.title)
+    for model, score in scores.items():
+        colour, name = model_colour(model.slot), plain(model.title)
         bins = reliability_bins(board.truth if true is None else true, score, binning, log=log)
         # No positive in a bin is minus infinity on a log axis, so the point stands on the floor.
         observed = bins.observed.clip(edges[0])
@@ -104,13 +104,13 @@ def reliability_figure(board: Comparison, binning: Binning, log: bool, true: np.
     return figure([guide(edges[[0, -1]], edges[[0, -1]], "Perfectly calibrated"), *drawn], frame)
 
 
-def disagreement_figure(comparison: Comparison, pair: dict[Contender, Surface], ink: str = NEUTRAL) -> go.Figure:
+def disagreement_figure(comparison: Comparison, pair: dict[ModelRun, Surface], ink: str = NEUTRAL) -> go.Figure:
     """The picture, shaded where two models answer differently, with each one's boundary."""
     first, second = (owners(comparison, surface, comparison.threshold_of(c)) for c, surface in pair.items())
     shade = np.full((*first.shape, 4), (*rgb(ACCENT), 0), dtype=np.uint8)
     shade[::-1, :, 3] = 70 * (first != second) * cover(comparison, len(first))
     lines = [Lines(c.title, boundary(comparison, s, comparison.threshold_of(c)), tint=c.slot) for c, s in pair.items()]
-    scored, scene = comparison.problem.split.scored, comparison.scene
-    rows = np.intersect1d(scored[np.not_equal(*(predicted(comparison, c) for c in pair))], scene.drawn_scored)
+    scored, plot_data = comparison.problem.split.scored, comparison.plot_data
+    rows = np.intersect1d(scored[np.not_equal(*(predicted(comparison, c) for c in pair))], plot_data.drawn_scored)
     marks = Marks("They disagree", picture_of(comparison).at(rows))
     return plane_figure(comparison, Image.fromarray(shade), [*lines, marks], ink)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..study.comparison import Comparison
-from ..study.inspection.exhibit import Bars, Curve, Diagram, Lift
+from ..analyses.inspection.exhibit import Bars, Curve, Diagram, Lift
+from ..comparison.comparison import Comparison
 from .regions import path
 from .style import ACCENT, NEUTRAL, axis, class_colour, class_symbol, clipped, figure, layout, plain, translucent
 
@@ -18,7 +18,7 @@ _DARK, _PALE = "#1d2330", "#f3f4f8"
 def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift, ink: str = NEUTRAL) -> go.Figure:
     match chart:
         case Bars():
-            return bars_figure(chart, class_colour(comparison.focus))
+            return bars_figure(chart, class_colour(comparison.positive_index))
         case Curve():
             return _curve(chart)
         case Diagram():

@@ -6,12 +6,12 @@ import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
 
+from ..analyses.inspection.exhibit import Lines, Marks
+from ..comparison.comparison import Comparison
 from ..regions.map import Map
 from ..regions.picture import Picture
 from ..regions.scales import Scale
 from ..regions.surface import Surface, contours
-from ..study.comparison import Comparison
-from ..study.inspection.exhibit import Lines, Marks
 from .curves import log_odds
 from .images import data_address
 from .style import NEUTRAL, Trace, axis, class_colour, class_styles, clipped, figure, layout, model_colour, plain, rgb
@@ -37,7 +37,7 @@ def owners(comparison: Comparison, surface: Surface, threshold: float) -> np.nda
     """The position among the board's classes of the one predicted at each pixel."""
     if surface.levels is None:
         return surface.codes >> 8
-    return ((surface.levels[surface.codes] > threshold) != comparison.judge.positive_first).astype(int)
+    return ((surface.levels[surface.codes] > threshold) != comparison.scorer.positive_first).astype(int)
 
 
 def region_image(comparison: Comparison, surface: Surface, threshold: float) -> Image.Image:
@@ -76,12 +76,12 @@ def path(paths: Sequence[np.ndarray], name: str, line: Trace) -> Trace:
 
 def point_traces(comparison: Comparison) -> list[Trace]:
     """Hollow where they trained, solid where they score. Each carries its row, for a click."""
-    scene, picture, traces = comparison.scene, picture_of(comparison), []
-    size = float(np.clip(30 * len(scene.drawn) ** -0.21, 4.5, 13))
-    for rows, solid in ((scene.drawn_train, False), (scene.drawn_scored, True)):
-        opacity = 0.35 if scene.crowded and not solid else 1
+    plot_data, picture, traces = comparison.plot_data, picture_of(comparison), []
+    size = float(np.clip(30 * len(plot_data.drawn) ** -0.21, 4.5, 13))
+    for rows, solid in ((plot_data.drawn_train, False), (plot_data.drawn_scored, True)):
+        opacity = 0.35 if plot_data.crowded and not solid else 1
         kind = comparison.problem.split.scored_name if solid else "training"
-        codes = comparison.judge.board_codes(comparison.problem.dataset.y[rows])
+        codes = comparison.scorer.board_codes(comparison.problem.dataset.y[rows])
         for code, style in enumerate(class_styles(comparison)):
             own, symbol = rows[codes == code], style.symbol + "-open" * (not solid)
             traces.append(

@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ..study.comparison import Comparison
+from ..comparison.comparison import Comparison
 
 Trace = dict[str, Any]  # Plotly's own JSON: building its objects would take longer than most fits
 
@@ -41,10 +41,10 @@ class ClassStyle:
 
 def class_styles(comparison: Comparison) -> list[ClassStyle]:
     """The board's classes. One class against the rest keeps its colour, and the rest turn grey."""
-    classes, focus = comparison.classes, comparison.focus
+    classes, positive_index = comparison.classes, comparison.positive_index
     if classes == comparison.problem.dataset.classes:
         return [ClassStyle(label, class_colour(code), class_symbol(code)) for code, label in enumerate(classes)]
-    positive = ClassStyle(classes[1], class_colour(focus), class_symbol(focus or 1))
+    positive = ClassStyle(classes[1], class_colour(positive_index), class_symbol(positive_index or 1))
     return [ClassStyle(classes[0], NEUTRAL, class_symbol(0)), positive]
 
 

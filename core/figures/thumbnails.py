@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw
 
+from ..comparison.comparison import Comparison, prepared
 from ..data.generators import AXES
 from ..data.sources import named_source
+from ..experiment.settings import Experiment, FeatureView
 from ..regions.surface import Surface
-from ..study.comparison import Comparison, prepared
-from ..study.experiment import Experiment, View
-from ..study.lab import Lab
+from ..runtime.jobs import JobCache
 from .images import data_address
 from .regions import boundary, picture_of, region_image
 from .style import class_styles
@@ -19,13 +19,13 @@ SIDE = 200
 
 
 def _with_points(image: Image.Image, comparison: Comparison, radius: float) -> Image.Image:
-    scene, styles = comparison.scene, class_styles(comparison)
-    rows = np.concatenate([scene.drawn_train[:: 1 + len(scene.drawn_train) // 900], scene.drawn_scored])
-    if scene.crowded:  # a thumbnail has room for few points beside its regions
-        rows = scene.drawn_scored[:: 1 + len(scene.drawn_scored) // 400]
+    plot_data, styles = comparison.plot_data, class_styles(comparison)
+    rows = np.concatenate([plot_data.drawn_train[:: 1 + len(plot_data.drawn_train) // 900], plot_data.drawn_scored])
+    if plot_data.crowded:  # a thumbnail has room for few points beside its regions
+        rows = plot_data.drawn_scored[:: 1 + len(plot_data.drawn_scored) // 400]
     picture = picture_of(comparison)
     places = picture.shares(picture.at(rows)) * image.size
-    codes, draw = comparison.judge.board_codes(scene.problem.dataset.y[rows]), ImageDraw.Draw(image)
+    codes, draw = comparison.scorer.board_codes(plot_data.problem.dataset.y[rows]), ImageDraw.Draw(image)
     rare = np.bincount(codes)[codes] < len(codes) / 12
     for index in np.argsort(rare, kind="stable"):  # a rare class goes on top
         x, y = places[index]
@@ -47,6 +47,6 @@ def model_thumbnail(comparison: Comparison, surface: Surface) -> str:
 def dataset_thumbnail(name: str) -> str:
     """A generator or bundled dataset at its defaults. Wide ones are shown by their LDA projection."""
     source = named_source(name)
-    view = View("all" if AXES[0] in source.frame(0) else "lda")
-    comparison = prepared(Experiment(source, view=view), {}, Lab())
+    view = FeatureView("all" if AXES[0] in source.frame(0) else "lda")
+    comparison = prepared(Experiment(source, view=view), {}, JobCache())
     return data_address(_with_points(Image.new("RGBA", (SIDE, SIDE)), comparison, 2.2).quantize(16))

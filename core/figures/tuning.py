@@ -6,12 +6,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from .. import wording
+from ..analyses.tuning.outcome import settings
+from ..analyses.tuning.search import Search
+from ..analyses.tuning.trials import Score, Trial
 from ..evaluation.metrics import METRICS
+from ..experiment.settings import Entry
 from ..parameters import Parameter, Value, spell
-from ..study.experiment import Entry
-from ..study.tuning.outcome import settings
-from ..study.tuning.search import Search
-from ..study.tuning.trials import Score, Trial
 from .style import ACCENT, NEUTRAL, Trace, axis, figure, layout, model_colour, plain, translucent
 
 GOLD = "#e8a013"

@@ -2,25 +2,25 @@
 
 import numpy as np
 
+from ..comparison.comparison import Comparison, ModelRun
 from ..evaluation.sweep import sweep
-from ..study.comparison import Comparison, Contender
 
 HALVINGS = 40
 _COUNTS = {"caught": (1, 1), "missed": (1, 0), "false_alarms": (0, 1), "passed": (0, 0)}
 
 
-def figures(comparison: Comparison, contender: Contender, wanted: str) -> dict[str, float | None]:
+def figures(comparison: Comparison, model: ModelRun, wanted: str) -> dict[str, float | None]:
     """By name. The dearer ones are there only if one of them is `wanted`."""
-    measures, fit = comparison.measures(contender), contender.fit.result()
+    measures, fit = comparison.measures(model), model.fit.result()
     found: dict[str, float | None] = {name: estimate.value for name, estimate in measures.estimates.items()}
-    found |= {"threshold": comparison.threshold_of(contender), "confidence": float(fit.scores.max(axis=1).mean())}
+    found |= {"threshold": comparison.threshold_of(model), "confidence": float(fit.scores.max(axis=1).mean())}
     if comparison.two_class:
-        confusion = measures.confusion[::-1, ::-1] if comparison.judge.positive_first else measures.confusion
+        confusion = measures.confusion[::-1, ::-1] if comparison.scorer.positive_first else measures.confusion
         found |= {name: int(confusion[cell]) for name, cell in _COUNTS.items()}
         if wanted in (costs := ("hindsight_cost", "fresh_cost")):
-            found |= zip(costs, _picked_by_eye(comparison, fit.scores[:, comparison.focus]), strict=True)
+            found |= zip(costs, _picked_by_eye(comparison, fit.scores[:, comparison.positive_index]), strict=True)
     if wanted.startswith("training_"):
-        training = comparison.judge.measure(fit.train_y, fit.train_rows, fit.train_scores, found["threshold"])
+        training = comparison.scorer.measure(fit.train_y, fit.train_rows, fit.train_scores, found["threshold"])
         found |= {f"training_{name}": estimate.value for name, estimate in training.estimates.items()}
     return found
 
@@ -32,7 +32,7 @@ def _picked_by_eye(comparison: Comparison, score: np.ndarray) -> list[float]:
     for _ in range(HALVINGS // 2):
         order = np.lexsort((rng.random(len(truth)), truth))
         one, other = (
-            sweep(truth[half], score[half], thresholds, comparison.judge.prices(truth[half], rows[half])).cost[0]
+            sweep(truth[half], score[half], thresholds, comparison.scorer.row_costs(truth[half], rows[half])).cost[0]
             for half in (order[::2], order[1::2])
         )
         costs += [(one.min(), other[one.argmin()]), (other.min(), one[other.argmin()])]

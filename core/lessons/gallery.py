@@ -1,8 +1,8 @@
 """Many classifiers across many shapes of data."""
 
 from ..data.generators import Generated
+from ..experiment.settings import Experiment, lineup
 from ..models.spec import ModelSpec
-from ..study.experiment import Experiment, lineup
 
 SHAPES = ("linear", "unequal_gaussians", "moons", "circles", "xor", "spirals", "checkerboard")
 MODELS = ("logistic", "gaussian_nb", "qda", "knn", "svm", "mlp", "tree", "random_forest", "gradient_boosting")

@@ -10,15 +10,15 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ..analyses.inspection.inspected import Probe
+from ..analyses.inspection.probes import typed_probe
+from ..analyses.inspection.views import VIEWS
+from ..comparison.comparison import Comparison
 from ..data.sources import File
 from ..errors import InputError, unknown
-from ..export.stored import from_file
-from ..study.comparison import Comparison
-from ..study.controls import controls, with_settings
-from ..study.experiment import Experiment
-from ..study.inspection.probes import typed_probe
-from ..study.inspection.subject import Probe
-from ..study.inspection.views import VIEWS
+from ..experiment.controls import controls, with_settings
+from ..experiment.settings import Experiment
+from ..experiment.stored import from_file
 
 BUILT_IN = Path(__file__).with_name("texts")
 WRONG, GALLERY = "wrong", "gallery"
@@ -27,7 +27,7 @@ _PARTS = re.compile(
     r"\A\s*\+\+\+\s*\n(.*?)\n\+\+\+\s*\n(.*?)^#+ *What happened\s*$(.*)", re.DOTALL | re.MULTILINE | re.IGNORECASE
 )
 
-Trick = Literal["oversample before the split", "calibrate on training rows"]
+LeakageDemo = Literal["oversample before the split", "calibrate on training rows"]
 Settings = dict[str, bool | int | float | str]
 
 
@@ -37,7 +37,7 @@ class Mistake(BaseModel):
     model_config = ConfigDict(extra="forbid")
     label: str
     set: Settings = {}
-    trick: Trick | None = None
+    trick: LeakageDemo | None = None
 
 
 class Head(BaseModel):
@@ -95,10 +95,10 @@ class Lesson:
 
     def probe(self, comparison: Comparison) -> Probe:
         """Where its views start: at its point, or else on the first row."""
-        plane = comparison.scene.plane
+        plane = comparison.plot_data.plane
         if self.head.point and plane and not plane.banded:
             return typed_probe(plane, self.head.point)
-        return int(comparison.scene.drawn[0])
+        return int(comparison.plot_data.drawn[0])
 
 
 def _panels(case: str, experiment: Experiment) -> Iterator[Panel]:

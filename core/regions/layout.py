@@ -12,11 +12,11 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..data.sampling import stratified_sample
 from ..errors import FitError, counted
-from ..study.problem import Problem
+from ..fitting.problem import Problem
 from ..wording import beside_numbers
 from . import arrangement
 from .directions import directions
-from .map import Brush, Cluster, Map, cover
+from .map import Cluster, Map, Smoother, cover
 from .painters import painters
 from .reference import reference
 from .scales import Scale
@@ -71,8 +71,8 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     points[shown] = spread(points[shown], scales, seed).clip(0, 1)
     width = dataset.features.shape[1]
     caption = f"A map of {'the texts' if width == 1 else counted(width, 'column')}: {summary}."
-    brush = Brush.of(places[len(rows) :])
-    return Map("map", scales, caption, placed, points, made_up, brush, cover(points[shown]), clusters)
+    smoother = Smoother.of(places[len(rows) :])
+    return Map("map", scales, caption, placed, points, made_up, smoother, cover(points[shown]), clusters)
 
 
 def _fitted_in(points: np.ndarray, known: np.ndarray, tail: float) -> np.ndarray:

@@ -22,7 +22,7 @@ class Cluster:
 
 
 @dataclass(frozen=True, eq=False)
-class Brush:
+class Smoother:
     """How the painters' answers reach the cells, row by row from the bottom."""
 
     nearest: np.ndarray  # [cell, rank]: a painter
@@ -30,7 +30,7 @@ class Brush:
     cells: np.ndarray  # the cell that each painter lies in
 
     @classmethod
-    def of(cls, places: np.ndarray) -> "Brush":
+    def of(cls, places: np.ndarray) -> "Smoother":
         """For painters at these places, from 0 to 1."""
         ranks = list(range(1, min(NEAREST, len(places)) + 1))
         distances, nearest = KDTree(places).query(_centres(CELLS), k=ranks)
@@ -49,7 +49,7 @@ class Map(Picture):
     """Its axes run from 0 to 1."""
 
     painters: pd.DataFrame  # made-up rows, like the training rows, that every model is asked about
-    brush: Brush
+    smoother: Smoother
     cover: np.ndarray  # a small square grid, from the bottom: 255 among the rows, fading to 0 away from them
     clusters: tuple[Cluster, ...]
 
@@ -63,13 +63,13 @@ class Map(Picture):
         A mean is milder than the values in it, which would give every model the same soft picture and leave extreme
         thresholds without a region. So a pixel takes the painters' value of the same rank as its mean.
         """
-        means = self.brush.mean(values)
+        means = self.smoother.mean(values)
         pixels = _enlarged(means, size)
-        return np.interp(pixels, np.sort(means[self.brush.cells]), np.sort(values))
+        return np.interp(pixels, np.sort(means[self.smoother.cells]), np.sort(values))
 
     def blend(self, scores: np.ndarray, size: int) -> np.ndarray:
         """Each painter's probabilities, as [pixel, class]."""
-        return np.array([_enlarged(self.brush.mean(own), size).ravel() for own in scores.T]).T
+        return np.array([_enlarged(self.smoother.mean(own), size).ravel() for own in scores.T]).T
 
 
 def cover(points: np.ndarray) -> np.ndarray:

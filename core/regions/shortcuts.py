@@ -9,9 +9,9 @@ from scipy.special import expit
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
+from ..fitting.training import Trained
 from ..models.adapters import Adapter
 from ..models.pipeline import uncalibrated
-from ..study.training import Trained
 from .axes import Axes, Axis
 from .boxes import paint
 from .plane import Plane

@@ -11,9 +11,9 @@ from contourpy import contour_generator
 
 from ..evaluation.metrics import decide
 from ..evaluation.sweep import STOPS
+from ..fitting.fit import Fit
+from ..fitting.training import Trained
 from ..models.pipeline import uncalibrated
-from ..study.fitting import Fit
-from ..study.training import Trained
 from .map import Map
 from .picture import SIZE, Picture
 from .plane import Plane
@@ -24,7 +24,7 @@ LEVELS = 2048
 MAP_SIZE = 201  # enough for a map, where the boundary is traced between the pixels
 PATCH = 0.035  # the radius of the patch around one row, as a share of the picture
 MOST_WHOLE_CLASSES = 20  # past this, a grid for each class takes too much memory
-Scorer = Callable[[pd.DataFrame], np.ndarray]  # from rows to a column of probabilities for each class
+Predictor = Callable[[pd.DataFrame], np.ndarray]  # from rows to a column of probabilities for each class
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,30 +68,32 @@ def model_surface(fit: Fit, picture: Picture, question: Question, size: int = SI
     return pack(grid, question, complete, own)
 
 
-def known_surface(scorer: Scorer, picture: Picture, question: Question, size: int = SIZE) -> Surface:
-    grid, complete = scorer_grid(scorer, picture, question, size)
+def known_surface(predict: Predictor, picture: Picture, question: Question, size: int = SIZE) -> Surface:
+    grid, complete = predicted_grid(predict, picture, question, size)
     return pack(grid, question, complete)
 
 
 def model_grid(trained: Trained, picture: Picture, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
     """The answer at each pixel, and whether the time sufficed to find it in full detail."""
-    scorer = partial(trained.probabilities, estimator=trained.model)
+    predict = partial(trained.probabilities, estimator=trained.model)
     if not isinstance(picture, Plane) or picture.banded:
-        return scorer_grid(scorer, picture, question, size)
+        return predicted_grid(predict, picture, question, size)
     if question.positive is not None and (members := averaged_members(trained)):
         grids, complete = zip(*(model_grid(member, picture, question, size) for member in members), strict=True)
         return np.mean(grids, axis=0), all(complete)
     grid = _whole_grid(trained, picture, question, size)
     if grid is None:
-        grid = stepped(trained, picture, size, _field(scorer, picture, question))
-    return scorer_grid(scorer, picture, question, size) if grid is None else (grid, True)
+        grid = stepped(trained, picture, size, _field(predict, picture, question))
+    return predicted_grid(predict, picture, question, size) if grid is None else (grid, True)
 
 
-def scorer_grid(scorer: Scorer, picture: Picture, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
+def predicted_grid(
+    predict: Predictor, picture: Picture, question: Question, size: int = SIZE
+) -> tuple[np.ndarray, bool]:
     if isinstance(picture, Map):
-        return _painted(scorer(picture.painters), picture, question, size), True
+        return _painted(predict(picture.painters), picture, question, size), True
     assert isinstance(picture, Plane)
-    field = _field(scorer, picture, question)
+    field = _field(predict, picture, question)
     if picture.banded:
         return _by_bands(field, picture, size), True
     if question.positive is not None:
@@ -142,12 +144,12 @@ def _whole_grid(trained: Trained, plane: Plane, question: Question, size: int) -
     return _winner(scores, question).reshape(size, size)
 
 
-def _field(scorer: Scorer, plane: Plane, question: Question) -> Field:
+def _field(predict: Predictor, plane: Plane, question: Question) -> Field:
     """The answer to the question, worked out for few enough points at a time to fit in memory."""
     step = max(50, 4_000_000 // (2 if plane.held is None else max(plane.held.shape[1], 100)))
 
     def answer(points: np.ndarray) -> np.ndarray:
-        return _answer(scorer(plane.rows(points)), question)
+        return _answer(predict(plane.rows(points)), question)
 
     return lambda points: np.concatenate([answer(points[at : at + step]) for at in range(0, len(points), step)])
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
+from boundarylab.pages.ui.shared.assets import PREFIX, VERSION
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
-
-from pages.ui.files import PREFIX, VERSION
 
 _LINES = """async ([module, codes, levels, sides, threshold]) => {
     const { Contour } = await import(module);

@@ -6,15 +6,15 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.sources import Upload
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.experiment.stored import from_link
+from boundarylab.core.runtime.jobs import JobCache
 from PIL import Image
 from scipy import ndimage
 
-from core.data.dataset import Task
-from core.data.sources import Upload
-from core.export.stored import from_link
-from core.study.comparison import run
-from core.study.experiment import Experiment
-from core.study.lab import Lab
 from tests.browser.screen import number
 
 
@@ -30,7 +30,7 @@ def customers():
 @pytest.fixture(scope="module")
 def comparison(customers):
     """The same experiment in this process, for the places of the rows and the models' answers."""
-    return run(Experiment(Upload("own", "own"), Task("churn")), {"own": customers}, Lab())
+    return run(Experiment(Upload("own", "own"), TargetSpec("churn")), {"own": customers}, JobCache())
 
 
 @pytest.fixture
@@ -60,12 +60,12 @@ def test_the_pixels_under_the_points_give_the_agreement_that_each_card_shows(app
     for threshold in (0.5, 0.2):
         if threshold != board.threshold:
             app.slide("Threshold", threshold)
-        for card, rival in zip(board.cards, comparison.rivals, strict=True):
+        for card, model_run in zip(board.cards, comparison.models, strict=True):
             assert (under(card.layer("points"), places)[:, 3] == 255).all(), "a solid point lies at each place"
             colours = under(card.layer("regions"), places)
             assert colours[:, 3].all()
             on_yes = ((colours[:, None, :3] - board.colours) ** 2).sum(axis=2).argmin(axis=1) == 1
-            said = rival.fit.result().scores[:, 1] > threshold
+            said = model_run.fit.result().scores[:, 1] > threshold
             assert said.sum() == np.sum(card.matrix, axis=0)[1]
             # A row on the boundary can fall to either side of a pixel's edge.
             assert card.agreement == pytest.approx((on_yes[said].mean() + 1 - on_yes[~said].mean()) / 2, abs=0.025)
@@ -93,7 +93,7 @@ def test_pointing_at_a_point_shows_its_row_and_every_models_score(app, board, co
         cells = dict(zip(*(tip.locator(f".bl-cells {tag}").all_text_contents() for tag in ("dt", "dd")), strict=True))
         assert cells == {name: str(value) for name, value in customers.iloc[row, :-1].items()}
         shown = [number(text.removeprefix("P(yes) ")) for text in tip.locator(".bl-answers dd").all_text_contents()]
-        models = [rival.fit.result().trained.estimator for rival in comparison.rivals]
+        models = [model_run.fit.result().trained.estimator for model_run in comparison.models]
         exact = [model.predict_proba(customers.iloc[[row], :-1])[0, 1] for model in models]
         assert shown == pytest.approx(exact, abs=0.0006)
 

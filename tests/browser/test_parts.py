@@ -5,8 +5,7 @@ import struct
 import zlib
 
 import pytest
-
-from pages.ui.files import PREFIX, VERSION
+from boundarylab.pages.ui.shared.assets import PREFIX, VERSION
 
 _MODULE = f"{PREFIX}/files/{VERSION}/parts.js"
 _DECODE = """async ([module, bytes, size, broken]) => {
@@ -71,7 +70,7 @@ def test_a_trial_brings_its_manifest_and_only_what_the_knob_changed(opened, rout
         opened.page.wait_for_timeout(200)
     card = manifest["cards"][1]
     assert card["settings"] == "n_neighbors=2"
-    assert sorted(keys) == sorted([card["sheet"], card["surface"], card["agreement"], manifest["verdict"]])
+    assert sorted(keys) == sorted([card["thresholdTable"], card["surface"], card["agreement"], manifest["verdict"]])
 
 
 def test_a_knob_that_does_not_exist_or_is_out_of_range_gives_no_trial(opened, route):

@@ -8,18 +8,18 @@ from urllib.parse import parse_qs, urlsplit
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core.data.canvas import Canvas
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.sources import File, Upload
+from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.export.qr import qr_code
+from boundarylab.core.models.spec import ModelSpec
 from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks import harness
 from benchmarks.driver import LONGEST_WAIT, Driver
-from core.data.canvas import Canvas
-from core.data.generators import Generated
-from core.data.sources import File, Upload
-from core.export import stored
-from core.export.qr import qr_code
-from core.models.spec import ModelSpec
-from core.study.experiment import Experiment, lineup
 from tests.browser.screen import Board
 
 SMALL = Experiment(Generated(rows=120, noise=0.35), models=lineup([ModelSpec("knn"), ModelSpec("c45")]), seed=3)

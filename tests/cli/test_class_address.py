@@ -5,8 +5,7 @@ from types import SimpleNamespace
 from unittest.mock import MagicMock
 
 import pytest
-
-from core.cli import serve
+from boundarylab.core.cli import serve
 
 
 @pytest.fixture(autouse=True)

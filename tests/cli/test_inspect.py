@@ -3,8 +3,7 @@
 import json
 
 import pytest
-
-from core.cli import main
+from boundarylab.core.cli import main
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 import pandas as pd
 import pytest
-
-from core import read_table, triage
-from core.errors import InputError
+from boundarylab.core import read_table, triage
+from boundarylab.core.errors import InputError
 
 
 @pytest.fixture

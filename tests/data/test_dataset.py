@@ -1,15 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-
-from core import InputError
-from core.data.dataset import Task, make_dataset
-from core.data.reading import from_frame
+from boundarylab.core import InputError
+from boundarylab.core.data.dataset import TargetSpec, make_dataset
+from boundarylab.core.data.reading import from_frame
 
 
 def dataset(y, columns=None, **task):
     x = np.random.default_rng(0).normal(size=len(y))
-    return make_dataset(from_frame(pd.DataFrame({"x": x, **(columns or {}), "y": y})), Task("y", **task))
+    return make_dataset(from_frame(pd.DataFrame({"x": x, **(columns or {}), "y": y})), TargetSpec("y", **task))
 
 
 def counts(made):

@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core import InputError, generate
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.shapes import SHAPES, Patch, log_density
 from scipy.stats import multivariate_normal
-
-from core import InputError, generate
-from core.data.generators import Generated
-from core.data.shapes import SHAPES, Patch, log_density
 
 VARIANTS = {
     "plain": {"noise": 0.4},

@@ -5,12 +5,11 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 import pytest
-
-from core.data.reading import from_frame, read
-from core.data.reading.assembly import assemble
-from core.data.reading.grids import from_grid
-from core.data.table import Reading
-from core.errors import InputError
+from boundarylab.core.data.reading import from_frame, read
+from boundarylab.core.data.reading.assembly import assemble
+from boundarylab.core.data.reading.grids import from_grid
+from boundarylab.core.data.table import Reading
+from boundarylab.core.errors import InputError
 
 
 def one_column(values, name="v", separator="\t", **choices):

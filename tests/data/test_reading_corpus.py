@@ -5,9 +5,8 @@ import os
 from pathlib import Path
 
 import pytest
-
-from core.data.reading import read
-from core.data.target import guess_target
+from boundarylab.core.data.reading import read
+from boundarylab.core.data.target import guess_target
 
 CORPUS = os.environ.get("BOUNDARYLAB_CORPUS")
 FILES = Path(CORPUS or ".") / "files"

@@ -14,10 +14,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
-from core.data.reading import limits, read, sheets_in
-from core.data.table import Reading
-from core.errors import InputError
+from boundarylab.core.data.reading import limits, read, sheets_in
+from boundarylab.core.data.table import Reading
+from boundarylab.core.errors import InputError
 
 ROWS = [["size", "weight", "kind"], [1.5, 10, "café"], [2.25, 20, "tea"], [3.5, 15, "café"], [4.75, 40, "tea"]]
 EXPECTED = {name: list(values) for name, *values in zip(*ROWS, strict=True)}

@@ -6,10 +6,9 @@ import json
 import pandas as pd
 import pyreadstat
 import pytest
-
-from core import InputError, read_table
-from core.data.dataset import Task, make_dataset
-from core.data.reading import limits, read
+from boundarylab.core import InputError, read_table
+from boundarylab.core.data.dataset import TargetSpec, make_dataset
+from boundarylab.core.data.reading import limits, read
 
 TABLE = pd.DataFrame({"size": [1.5, None, 3.5, 4.25], "kind": ["café", "tea", None, "tea"], "y": [1, 2, 1, 3]})
 GRADES = {1: "worst", 2: "so-so", 3: "best"}
@@ -67,7 +66,7 @@ def labelled(request, tmp_path):
 def test_spss_and_stata_give_their_value_labels_in_the_order_of_their_codes(labelled):
     table = read(labelled, "f")
     assert cells(table.frame) == cells(TABLE.assign(y=TABLE["y"].map(GRADES), age=[30, 41, 52, 63]))
-    assert make_dataset(table, Task("y")).classes == ("worst", "so-so", "best")
+    assert make_dataset(table, TargetSpec("y")).classes == ("worst", "so-so", "best")
     assert "Kept the codes in 'age'" in table.notes[0]
 
 

@@ -1,11 +1,10 @@
 """Rows and headers that do not match the table are read in the one way that fits, or refused by their lines."""
 
 import pytest
-
-from core import InputError, read_table
-from core.data.reading import read
-from core.data.table import Reading
-from core.data.target import guess_target
+from boundarylab.core import InputError, read_table
+from boundarylab.core.data.reading import read
+from boundarylab.core.data.table import Reading
+from boundarylab.core.data.target import guess_target
 
 
 def lines(*rows):

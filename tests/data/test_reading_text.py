@@ -1,10 +1,9 @@
 """Dialects and layouts: each way of writing a small table gives the same table."""
 
 import pytest
-
-from core.data.reading import decoding, limits, read
-from core.data.table import Reading
-from core.errors import InputError
+from boundarylab.core.data.reading import decoding, limits, read
+from boundarylab.core.data.table import Reading
+from boundarylab.core.errors import InputError
 
 CLEAN = "size,weight,kind\n1.5,10,café\n2.25,20,tea\n3.5,15,café\n4.75,40,tea\n"
 ROWS = CLEAN.split("\n", 1)[1]

@@ -9,11 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
-from core import InputError, compare, read_table
-from core.data.dataset import Task, make_dataset
-from core.data.ordering import sort_labels
-from core.data.reading import from_frame
+from boundarylab.core import InputError, compare, read_table
+from boundarylab.core.data.dataset import TargetSpec, make_dataset
+from boundarylab.core.data.ordering import sort_labels
+from boundarylab.core.data.reading import from_frame
 
 
 def csv(**columns):
@@ -184,7 +183,7 @@ def test_ordered_labels_keep_their_natural_order(labels):
 
 def test_classes_follow_the_order_that_a_frame_declares():
     frame = pd.DataFrame({"x": range(9), "y": pd.Categorical(list("abc") * 3, list("cab"), ordered=True)})
-    assert make_dataset(from_frame(frame), Task("y")).classes == ("c", "a", "b")
+    assert make_dataset(from_frame(frame), TargetSpec("y")).classes == ("c", "a", "b")
 
 
 def test_a_column_can_be_renamed_but_not_to_a_name_that_is_taken():

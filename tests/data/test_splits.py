@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-
-from core import InputError
-from core.data.sampling import stratified_sample
-from core.data.splits import Splitting
+from boundarylab.core import InputError
+from boundarylab.core.data.sampling import stratified_sample
+from boundarylab.core.data.splits import Splitting
 
 
 def parts(split):
@@ -84,17 +83,17 @@ def test_folds_in_date_order_begin_once_two_classes_have_appeared(study, clouds)
     frame["late"] = ["a"] * 25 + [*"ab"] * 17 + ["a"]
     comparison = study(frame.drop(columns="y"), "logistic", split=Splitting("cv", test=0, date="day"))
     assert comparison.problem.split.scored.tolist() == list(range(30, 60))
-    assert comparison.contenders[0].error is None
+    assert comparison.runs[0].error is None
 
 
 def test_duplicate_rows_can_be_kept_on_one_side(study, clouds):
     frame = pd.concat([clouds({"a": 25, "b": 25})] * 3, ignore_index=True)
 
-    def twins(how):
+    def duplicates(how):
         split = study(frame, split=how).problem.split
         return frame["x1"][split.scored].isin(frame["x1"][split.train]).sum()
 
-    assert twins(Splitting(duplicates_together=False)) > 0 == twins(Splitting(duplicates_together=True))
+    assert duplicates(Splitting(duplicates_together=False)) > 0 == duplicates(Splitting(duplicates_together=True))
 
 
 @pytest.mark.parametrize(

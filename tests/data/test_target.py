@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-
-from core.data.ordering import sort_labels
-from core.data.reading import from_frame
-from core.data.target import guess_target
+from boundarylab.core.data.ordering import sort_labels
+from boundarylab.core.data.reading import from_frame
+from boundarylab.core.data.target import guess_target
 
 ROWS = 300
 RANDOM = np.random.default_rng(0)

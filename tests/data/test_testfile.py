@@ -1,9 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
-from core import InputError, compare
-from core.data.dataset import Task
+from boundarylab.core import InputError, compare
+from boundarylab.core.data.dataset import TargetSpec
 
 TRAINING = pd.DataFrame(
     {
@@ -69,5 +68,5 @@ def test_a_numeric_class_that_only_the_test_file_has_keeps_its_rows(command, clo
 
 
 def test_a_target_that_is_cut_may_have_other_values_in_the_test_file(study, clouds):
-    comparison = study(clouds({1: 10, 9: 10}), test=clouds({2: 3, 8: 4}), task=Task(cut=5))
+    comparison = study(clouds({1: 10, 9: 10}), test=clouds({2: 3, 8: 4}), task=TargetSpec(cut=5))
     assert np.bincount(comparison.problem.dataset.y[comparison.problem.split.scored]).tolist() == [3, 4]

@@ -1,9 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
-from core import compare, generate
-from core.evaluation.reliability import chance_ece, reliability_bins
+from boundarylab.core import compare, generate
+from boundarylab.core.evaluation.reliability import chance_ece, reliability_bins
 
 
 def test_ece_weighs_each_bins_gap_by_its_rows():
@@ -39,5 +38,5 @@ def test_calibration_mends_an_overconfident_model_and_platt_keeps_its_auc(seed):
 def test_calibration_is_fitted_on_rows_that_the_model_has_not_memorised(study):
     rng = np.random.default_rng(0)
     noise = pd.DataFrame(rng.normal(size=(600, 2)), columns=["a", "b"]).assign(y=[*"pq"] * 300)
-    for model in study(noise, *(f"knn:n_neighbors=1,calibration={m}" for m in ("sigmoid", "isotonic"))).contenders:
+    for model in study(noise, *(f"knn:n_neighbors=1,calibration={m}" for m in ("sigmoid", "isotonic"))).runs:
         assert np.abs(model.fit.result().scores - 0.5).max() < 0.1

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from boundarylab.core.evaluation.ranking import roc_auc
+from boundarylab.core.evaluation.sweep import RowCosts, sweep
 from scipy.stats import norm
 
 from benchmarks import honesty
-from core.evaluation.ranking import roc_auc
-from core.evaluation.sweep import Prices, sweep
 
 
 def test_the_auc_interval_covers_a_nearly_perfect_ranking_of_few_positives():
@@ -32,7 +32,9 @@ def test_cost_and_accuracy_intervals_allow_for_how_the_class_mix_came_about(stra
     real = np.array([share * missed * 5 + (1 - share) * alarmed, 1 - 0.2 * missed - 0.8 * alarmed])
     for _ in range(1000):
         truth = np.arange(400) < rng.binomial(round(400 / (1 - stratified)), 0.2) * (1 - stratified) - 0.5
-        at = sweep(truth, rng.normal(size=400) + truth, np.array([1.8]), Prices.of(truth, 1, 5, prevalence, stratified))
+        at = sweep(
+            truth, rng.normal(size=400) + truth, np.array([1.8]), RowCosts.of(truth, 1, 5, prevalence, stratified)
+        )
         _, low, high = np.hstack([at.cost, at.accuracy])
         covered.append((low <= real) & (real <= high))
     assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.025)

@@ -1,19 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core.evaluation.metrics import decide, many_class, two_class
+from boundarylab.core.evaluation.ranking import curves, roc_auc
+from boundarylab.core.evaluation.reliability import reliability_bins
+from boundarylab.core.evaluation.sweep import STOPS, RowCosts, sweep
 from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from core.evaluation.metrics import decide, many_class, two_class
-from core.evaluation.ranking import curves, roc_auc
-from core.evaluation.reliability import reliability_bins
-from core.evaluation.sweep import STOPS, Prices, sweep
-
 
 def measured(y, p, threshold=0.5, false_alarm=1, miss=1):
     truth = np.array(y, dtype=bool)
-    return two_class(truth, np.array(p, dtype=float), threshold, Prices.of(truth, false_alarm, miss))
+    return two_class(truth, np.array(p, dtype=float), threshold, RowCosts.of(truth, false_alarm, miss))
 
 
 def assert_values(measures, **expected):
@@ -98,7 +97,7 @@ def test_a_score_equal_to_the_threshold_is_not_flagged():
 def test_the_sweep_counts_as_a_plain_comparison_does_at_every_stop(scored):
     y, p = scored
     flagged = p > STOPS[:, None]
-    confusion = sweep(y, p, STOPS, Prices.of(y, 1, 1)).confusion
+    confusion = sweep(y, p, STOPS, RowCosts.of(y, 1, 1)).confusion
     assert np.array_equal(confusion[:, 1, 1], (flagged & y).sum(axis=1))
     assert np.array_equal(confusion[:, 0, 0], (~flagged & ~y).sum(axis=1))
 

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
+from boundarylab.core.evaluation.paired import bootstrap, delong, holm
+from boundarylab.core.evaluation.resampling import Answers
 from scipy import stats
 from scipy.special import expit, softmax
 from sklearn import metrics
-
-from core.evaluation.paired import bootstrap, delong, holm
-from core.evaluation.resampling import Answers
 
 BY_HAND = {
     "accuracy": lambda y, p: np.mean((p > 0.5) == y),
@@ -24,7 +23,7 @@ def answers(y, p):
 
 
 @pytest.fixture(scope="module")
-def rivals():
+def models():
     """The classes, then a good model's scores and a worse one's, both with ties."""
     rng = np.random.default_rng(0)
     y = (rng.random(500) < 0.4) * 1
@@ -33,15 +32,15 @@ def rivals():
 
 
 @pytest.mark.parametrize("metric", BY_HAND)
-def test_the_paired_bootstrap_agrees_with_scipys(rivals, metric):
-    y, good, poor = rivals
+def test_the_paired_bootstrap_agrees_with_scipys(models, metric):
+    y, good, poor = models
     (found,) = (c for c in bootstrap([answers(y, good), answers(y, poor)]) if c.metric == metric)
 
     def difference(y, a, b):
         return BY_HAND[metric](y, a) - BY_HAND[metric](y, b)
 
-    plain = stats.bootstrap(rivals, difference, n_resamples=300, paired=True, method="basic", rng=0)
-    assert found.difference == pytest.approx(difference(*rivals))
+    plain = stats.bootstrap(models, difference, n_resamples=300, paired=True, method="basic", rng=0)
+    assert found.difference == pytest.approx(difference(*models))
     assert 0.9 < np.ptp(found.interval) / (2 * 1.96 * plain.standard_error) < 1.25  # with its continuity correction
     assert (found.p_value < 0.05) == (found.interval[0] * found.interval[1] > 0)
 
@@ -63,9 +62,9 @@ def test_many_class_differences_are_those_of_macro_averages():
     )
 
 
-def test_a_model_never_beats_itself(rivals):
-    twins = [answers(*rivals[:2])] * 2
-    assert {(c.difference, c.p_value) for c in delong(twins) + bootstrap(twins)} == {(0, 1)}
+def test_a_model_never_beats_itself(models):
+    duplicates = [answers(*models[:2])] * 2
+    assert {(c.difference, c.p_value) for c in delong(duplicates) + bootstrap(duplicates)} == {(0, 1)}
 
 
 @pytest.mark.parametrize("rows", [4, 5])
@@ -83,8 +82,8 @@ def test_a_perfect_ranking_of_four_rows_is_no_proof_by_any_metric():
     assert {c.metric: c.p_value for c in delong(models) + bootstrap(models) if c.p_value < 0.05} == {}
 
 
-def test_scores_on_any_scale_are_compared_without_the_metrics_of_probabilities(rivals):
-    y, good, poor = rivals
+def test_scores_on_any_scale_are_compared_without_the_metrics_of_probabilities(models):
+    y, good, poor = models
     found = {c.metric for c in bootstrap([answers(y, good), answers(y, 10 * poor - 5)])}
     assert found == set(BY_HAND) - {"brier", "log_loss"}
 

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
+from boundarylab.core.evaluation.metrics import many_class
+from boundarylab.core.evaluation.resampling import Answers, weighted
+from boundarylab.core.evaluation.selection import expected_score
 from scipy.special import softmax
 from sklearn import metrics
-
-from core.evaluation.metrics import many_class
-from core.evaluation.resampling import Answers, weighted
-from core.evaluation.selection import expected_score
 
 ORACLES = {
     "roc_auc": metrics.roc_auc_score,

@@ -1,16 +1,15 @@
 import numpy as np
 import pytest
+from boundarylab.core.errors import FitError
+from boundarylab.core.evaluation.sweep import RowCosts
+from boundarylab.core.evaluation.thresholds import choose
 from sklearn.metrics import f1_score, precision_score, recall_score
-
-from core.errors import FitError
-from core.evaluation.sweep import Prices
-from core.evaluation.thresholds import choose
 
 TRUTH, SCORE = np.array([0, 0, 1, 0, 1, 1], bool), np.array([0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
 
 
 def picked(rule, level=0, truth=TRUTH, score=SCORE, false_alarm=1, miss=1, prevalence=None):
-    return choose(rule, level, truth, score, Prices.of(truth, false_alarm, miss, prevalence))
+    return choose(rule, level, truth, score, RowCosts.of(truth, false_alarm, miss, prevalence))
 
 
 @pytest.mark.parametrize(

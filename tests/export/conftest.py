@@ -7,11 +7,10 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-
-from core.cli import _Parser
-from core.cli.options import add_experiment, experiment_of
-from core.study.comparison import run
-from core.study.lab import Lab
+from boundarylab.core.cli import _Parser
+from boundarylab.core.cli.options import add_experiment, experiment_of
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.runtime.jobs import JobCache
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +49,7 @@ def compared(tmp_path, monkeypatch):
     def start(*words):
         add_experiment(parser := _Parser())
         experiment, files = experiment_of(parser.parse_args([str(word) for word in words]))
-        return run(experiment, files, Lab()), files
+        return run(experiment, files, JobCache()), files
 
     return start
 

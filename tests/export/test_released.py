@@ -5,15 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-
-from core.data.sources import File, Upload
-from core.export import stored
-from core.lessons.lesson import read_lessons
-from core.study import results
-from core.study.comparison import run
-from core.study.deciding.sealed import seal_of
-from core.study.experiment import Experiment
-from core.study.lab import Lab
+from boundarylab.core.analyses.deciding.sealed import seal_of
+from boundarylab.core.comparison import results
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.sources import File, Upload
+from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.lessons.lesson import read_lessons
+from boundarylab.core.runtime.jobs import JobCache
 
 FOLDER = Path(__file__).parent / "released"
 LINKS = dict(line.split() for line in (FOLDER / "links.txt").read_text().splitlines())
@@ -23,7 +22,7 @@ LINKS = dict(line.split() for line in (FOLDER / "links.txt").read_text().splitli
 def test_an_experiment_gives_the_matrices_that_it_gave(name):
     experiment, files = stored.from_file((FOLDER / f"{name}.json").read_bytes())
     assert stored.from_link(LINKS[name]) == experiment
-    comparison, then = run(experiment, files, Lab()), json.loads((FOLDER / f"{name}.result.json").read_text())
+    comparison, then = run(experiment, files, JobCache()), json.loads((FOLDER / f"{name}.result.json").read_text())
     now = results.document(comparison)
     assert [model["confusion"] for model in now["models"]] == [model["confusion"] for model in then["models"]]
     seal = seal_of(comparison, files)
@@ -66,5 +65,5 @@ def test_an_experiment_keeps_its_rows_and_classes_though_its_file_would_now_be_r
         stored.to_file(replace(Experiment(Upload(file.name, file.digest)), models=()), {file.digest: file})
     )
     document["experiment"]["source"]["reading"] = {"separator": None}
-    dataset = run(*stored.from_file(json.dumps(document | {"version": 1}).encode()), Lab()).problem.dataset
+    dataset = run(*stored.from_file(json.dumps(document | {"version": 1}).encode()), JobCache()).problem.dataset
     assert (len(dataset.y), dataset.classes, list(dataset.features)) == (60, ("high", "low", "medium"), ["x"])

@@ -10,16 +10,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-
-from core.data.sources import File
-from core.errors import InputError
-from core.export import predictions
-from core.export.report import to_report
-from core.export.spreadsheet import to_csv
-from core.models.registry import CLASSIFIERS
-from core.study import results
-from core.study.comparison import run
-from core.study.lab import Lab
+from boundarylab.core.comparison import results
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.sources import File
+from boundarylab.core.errors import InputError
+from boundarylab.core.export import predictions
+from boundarylab.core.export.report import to_report
+from boundarylab.core.export.spreadsheet import to_csv
+from boundarylab.core.models.registry import CLASSIFIERS
+from boundarylab.core.runtime.jobs import JobCache
 
 FEATURES = ["age", "spend", "plan"]
 LOAD = """
@@ -148,7 +147,7 @@ def odd(compared, clouds, awkward):
     experiment = comparison.experiment.deciding(threshold=0.0)
     for slot, title in enumerate([*awkward, "</script><!--<script>$title"]):
         experiment = experiment.renaming(slot, title)
-    return run(experiment, files, Lab())
+    return run(experiment, files, JobCache())
 
 
 def test_awkward_text_is_inert_in_every_csv(odd, awkward):

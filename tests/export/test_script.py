@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-
-from core.data.canvas import Canvas
-from core.data.painting import Painting
-from core.data.sources import PASTED, File, Upload
-from core.export import script, stored
-from core.models.registry import CLASSIFIERS
-from core.study.comparison import run
-from core.study.lab import Lab
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.canvas import Canvas
+from boundarylab.core.data.painting import Painting
+from boundarylab.core.data.sources import PASTED, File, Upload
+from boundarylab.core.experiment import stored
+from boundarylab.core.export import script
+from boundarylab.core.models.registry import CLASSIFIERS
+from boundarylab.core.runtime.jobs import JobCache
 
 MIXED = "shop.csv --features age,spend,plan"
 TWO, THREE = f"{MIXED} --target churn", f"{MIXED} --target tier"
@@ -33,9 +33,9 @@ def files(tmp_path, shop):
 @pytest.fixture
 def check(execute, matrices):
     def checked(comparison, files, paths=None):
-        assert [rival.error for rival in comparison.rivals] == [None] * len(comparison.rivals)
-        source = script.to_script(script.cells(comparison, comparison.rivals, files, paths or {})).decode()
-        assert matrices(execute(source)) == [comparison.measures(r).confusion.tolist() for r in comparison.rivals]
+        assert [model.error for model in comparison.models] == [None] * len(comparison.models)
+        source = script.to_script(script.cells(comparison, comparison.models, files, paths or {})).decode()
+        assert matrices(execute(source)) == [comparison.measures(r).confusion.tolist() for r in comparison.models]
         return source
 
     return checked
@@ -155,7 +155,7 @@ def test_a_column_that_changes_type_late_in_a_long_file_is_read_whole(compared, 
 def test_pasted_cells_travel_inside_the_script(compared, check, shop):
     file = File(PASTED, shop[["age", "plan", "churn"]].to_csv(sep="\t", index=False).encode())
     experiment = compared("--dataset", "iris", "--model", "tree")[0].experiment.on(Upload(PASTED, file.digest))
-    check(run(experiment, {file.digest: file}, Lab()), {file.digest: file}, {file.digest: None})
+    check(run(experiment, {file.digest: file}, JobCache()), {file.digest: file}, {file.digest: None})
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_painted_and_erased_points_are_in_the_script(compared, check, data):
     painting, rng = Painting(erased=(0, 5, 6, 30)), np.random.default_rng(0)
     for label in "AB" if data == "canvas" else comparison.classes:
         painting = painting.adding(rng.random((12, 2)), label, ((0, 1), (0, 1)))
-    check(run(replace(experiment, painting=painting), files, Lab()), files)
+    check(run(replace(experiment, painting=painting), files, JobCache()), files)
 
 
 def test_awkward_text_stays_inside_string_literals(compared, execute, matrices, clouds, awkward):
@@ -178,8 +178,8 @@ def test_awkward_text_stays_inside_string_literals(compared, execute, matrices, 
     experiment, titles = comparison.experiment, [*awkward, "a\nimport os\n'''\\"]
     for slot, title in enumerate(titles):
         experiment = experiment.renaming(slot, title)
-    comparison = run(experiment, files, Lab())
-    steps = script.cells(comparison, comparison.rivals, files, {})
+    comparison = run(experiment, files, JobCache())
+    steps = script.cells(comparison, comparison.models, files, {})
     source = script.to_script(steps).decode()
     imported = {a.name for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import) for a in node.names}
     assert imported == {"numpy", "pandas"}
@@ -193,7 +193,7 @@ def test_awkward_text_stays_inside_string_literals(compared, execute, matrices, 
 
 def test_the_notebook_is_valid_and_prints_what_the_script_prints(compared, execute):
     comparison, files = compared(*TWO.split(), "--model", "logistic", "--model", "tree")
-    steps = script.cells(comparison, comparison.rivals, files, {})
+    steps = script.cells(comparison, comparison.models, files, {})
     notebook = json.loads(script.to_notebook(steps))
     # The keys that version 4.5 of the notebook format requires, and it allows no others.
     common = {"id", "cell_type", "metadata", "source"}
@@ -211,5 +211,5 @@ def test_a_saved_experiments_script_runs_alone_in_a_fresh_process(compared, comm
     Path("saved.json").write_bytes(stored.to_file(comparison.experiment, files))
     Path("shop.csv").unlink()
     assert command("compare", "--experiment", "saved.json", "--script", "models.py").status == 0
-    expected = [comparison.measures(rival).confusion.tolist() for rival in comparison.rivals]
+    expected = [comparison.measures(model).confusion.tolist() for model in comparison.models]
     assert matrices(fresh_python(tmp_path / "models.py")) == expected

@@ -8,28 +8,27 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
+from boundarylab.core.board.payload import board, to_json
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.canvas import Canvas
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.painting import Painting
+from boundarylab.core.data.shapes import SHAPES
+from boundarylab.core.data.simulated import SIMULATIONS, Simulated
+from boundarylab.core.data.sources import EXAMPLES, Builtin, File, Upload
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.data.table import Reading
+from boundarylab.core.errors import InputError
+from boundarylab.core.evaluation.thresholds import RULES
+from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.settings import Decision, Entry, Experiment, FeatureView, Use, lineup
+from boundarylab.core.export.qr import qr_code
+from boundarylab.core.models.registry import CLASSIFIERS
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.jobs import JobCache
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-
-from core.data.canvas import Canvas
-from core.data.dataset import Task
-from core.data.generators import Generated
-from core.data.painting import Painting
-from core.data.shapes import SHAPES
-from core.data.simulated import SIMULATIONS, Simulated
-from core.data.sources import EXAMPLES, Builtin, File, Upload
-from core.data.splits import Splitting
-from core.data.table import Reading
-from core.errors import InputError
-from core.evaluation.thresholds import RULES
-from core.export import stored
-from core.export.qr import qr_code
-from core.figures.board.payload import board, to_json
-from core.models.registry import CLASSIFIERS
-from core.models.spec import ModelSpec
-from core.study.comparison import run
-from core.study.experiment import Decision, Entry, Experiment, Use, View, lineup
-from core.study.lab import Lab
 
 FIXTURES = Path(__file__).parent / "version_1"
 FILES = {file.digest: file for file in (File("<b>ü</b>.csv", b"a,b\n\xff\x00"), File("=1+1", b""))}
@@ -98,7 +97,7 @@ decisions = st.one_of(
     for threshold, rule in ((maybe(number), none), (none, st.sampled_from(list(RULES))))
 )
 tasks = every_field(
-    Task, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts, scores=texts,
+    TargetSpec, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts, scores=texts,
     groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts, pool_levels=st.booleans(),
 )
 experiments = every_field(
@@ -106,7 +105,7 @@ experiments = every_field(
     task=tasks,
     uses=st.lists(every_field(Use, task=tasks, split=splits, seed=st.just(1), reading=readings), max_size=1).map(tuple),
     view=every_field(
-        View, kind=st.sampled_from(["map", "all", "pair", "pca", "lda", "scores"]), axes=maybe(st.tuples(text, text)),
+        FeatureView, kind=st.sampled_from(["map", "all", "pair", "pca", "lda", "scores"]), axes=maybe(st.tuples(text, text)),
         row=maybe(st.integers(0, 10**6)), held=st.lists(st.tuples(text, text | number), max_size=2).map(tuple),
         colour=maybe(text),
     ),
@@ -156,7 +155,7 @@ def test_a_link_holds_no_uploaded_rows(compared, shop):
     assert "shop.csv" in unpacked(link)
     assert [cell for cell in cells if cell in unpacked(link)] == []
     with pytest.raises(InputError, match=r"needs the file 'shop\.csv'"):
-        run(stored.from_link(link), {}, comparison.lab)
+        run(stored.from_link(link), {}, comparison.job_cache)
 
 
 def test_a_full_board_fits_in_a_qr_code():
@@ -246,7 +245,7 @@ def test_any_wrong_value_is_refused_in_words_or_else_gives_a_board(start):
         points = tuple((float(n), float(n % 3), "AB"[n % 2], n // 2) for n in range(10))
         experiment = replace(experiment.on(Canvas()), painting=Painting(points))
     plain = json.loads(unpacked(stored.to_link(replace(experiment, models=lineup([ModelSpec("baseline")])))))
-    lab, seen, crashes = Lab(), set(), []
+    job_cache, seen, crashes = JobCache(), set(), []
     for *path, last in filter(None, places(plain)):
         for wrong in WRONG:
             inner = changed = copy.deepcopy(plain)
@@ -254,7 +253,7 @@ def test_any_wrong_value_is_refused_in_words_or_else_gives_a_board(start):
                 inner = inner[key]
             inner[last] = wrong
             try:
-                comparison = run(stored.from_link(packed(changed)), files, lab)
+                comparison = run(stored.from_link(packed(changed)), files, job_cache)
                 assert stored.from_link(stored.to_link(comparison.experiment)) == comparison.experiment
                 whole = board(comparison)
                 to_json(whole.manifest)

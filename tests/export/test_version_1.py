@@ -5,27 +5,27 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-
-from core.data.canvas import Canvas
-from core.data.dataset import Task
-from core.data.generators import Generated
-from core.data.painting import Painting
-from core.data.simulated import Simulated
-from core.data.sources import Builtin, Upload
-from core.data.splits import Splitting
-from core.data.table import Reading
-from core.export import script, stored
-from core.models.spec import ModelSpec
-from core.study.comparison import run
-from core.study.experiment import Decision, Entry, Experiment, View
-from core.study.lab import Lab
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.data.canvas import Canvas
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.painting import Painting
+from boundarylab.core.data.simulated import Simulated
+from boundarylab.core.data.sources import Builtin, Upload
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.data.table import Reading
+from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.settings import Decision, Entry, Experiment, FeatureView
+from boundarylab.core.export import script
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.jobs import JobCache
 
 FOLDER = Path(__file__).parent / "version_1"
 LDA = (Entry(0, "LDA", ModelSpec("lda")),)
 LINKED = [
     Experiment(
         Generated("blobs", rows=90, noise=0.3, classes=3, balance=0.2, label_noise=0.05, stretch=2, noise_columns=0),
-        view=View("all", ("x2", "x1")),
+        view=FeatureView("all", ("x2", "x1")),
         split=Splitting("cv", validation=0.25, test=0.1, folds=3, duplicates_together=True),
         models=(
             Entry(0, "Curved", ModelSpec.parse("logistic:C=inf,polynomial=2")),
@@ -40,25 +40,29 @@ LINKED = [
     ),
     Experiment(
         Builtin("wine"),
-        Task("alcohol", cut=13),
-        View("pca"),
+        TargetSpec("alcohol", cut=13),
+        FeatureView("pca"),
         Splitting(date="magnesium"),
         LDA,
         Decision(miss_column="hue"),
     ),
     Experiment(
-        Builtin("iris"), Task(scores=("petal width (cm)",)), View("all"), models=(), decision=Decision(threshold=1.7)
+        Builtin("iris"),
+        TargetSpec(scores=("petal width (cm)",)),
+        FeatureView("all"),
+        models=(),
+        decision=Decision(threshold=1.7),
     ),
     Experiment(
         Simulated("overlapping", rows=100, noise=0.3),
-        Task("science", labels=("sport", "politics", "science")),
-        View("all"),
+        TargetSpec("science", labels=("sport", "politics", "science")),
+        FeatureView("all"),
         split=Splitting(group="x1"),
         models=LDA,
     ),
     Experiment(
         Canvas(classes=2, size=20),
-        view=View("all"),
+        view=FeatureView("all"),
         split=Splitting("train"),
         models=LDA,
         painting=Painting(((1, 1, "A", 0), (2, 4, "A", 1), (4, 2, "A", 2), (9, 9, "B", 0), (8, 12, "B", 1))),
@@ -83,9 +87,9 @@ def check(execute, matrices):
     """The board gives these matrices, and so does plain scikit-learn, through the exported script."""
 
     def checked(experiment, files, expected):
-        comparison = run(experiment, files, Lab())
-        assert [comparison.measures(rival).confusion.tolist() for rival in comparison.rivals] == expected
-        steps = script.cells(comparison, comparison.rivals, files, dict.fromkeys(files))
+        comparison = run(experiment, files, JobCache())
+        assert [comparison.measures(model).confusion.tolist() for model in comparison.models] == expected
+        steps = script.cells(comparison, comparison.models, files, dict.fromkeys(files))
         assert matrices(execute(script.to_script(steps))) == expected
 
     return checked
@@ -102,7 +106,7 @@ def test_a_link_of_version_1_opens_as_it_did(check, line):
 def test_a_hand_written_file_of_version_1_that_names_no_kind_of_view_keeps_its_slice(named, axes):
     plain = {"source": {"kind": "builtin", "name": "wine"}} | named
     experiment, _ = stored.from_file(json.dumps({"format": stored.FORMAT, "version": 1, "experiment": plain}).encode())
-    assert experiment.view == View("all", axes)
+    assert experiment.view == FeatureView("all", axes)
 
 
 def test_a_file_of_version_1_opens_as_it_did(check):
@@ -111,8 +115,8 @@ def test_a_file_of_version_1_opens_as_it_did(check):
     own, later = files
     expected = Experiment(
         Upload("orchard.csv", own, reading),
-        Task("grade", ("Größe", "weight"), groups=(("A", "B"),), dropped=("spoilt",)),
-        View("pair", ("weight", "Größe")),
+        TargetSpec("grade", ("Größe", "weight"), groups=(("A", "B"),), dropped=("spoilt",)),
+        FeatureView("pair", ("weight", "Größe")),
         Splitting("file", folds=3, test_file=Upload("orchard-later.csv", later, reading)),
         (
             Entry(2, '"; import os', ModelSpec.parse("knn:n_neighbors=3,scale=minmax")),

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
-from core.data.reading.notes import without_cells
-from core.export import script
-from core.export.report import to_report
+from boundarylab.core.data.reading.notes import without_cells
+from boundarylab.core.export import script
+from boundarylab.core.export.report import to_report
 
 FIT = ("compare", "data.csv", "--model", "lda")
 
@@ -56,8 +55,8 @@ def test_a_script_of_an_experiment_reads_a_file_beside_it_and_replaces_none(comm
 def test_a_script_follows_the_same_inner_folds(compared, execute, matrices, view):
     models = ["--model", "svm", "--model", "gaussian_nb", "--model", "logistic"]
     board, files = compared("data.csv", "--group", "visit", "--view", view, *models)
-    printed = execute(script.to_script(script.cells(board, board.rivals, files, {})))
-    assert matrices(printed) == [board.measures(model).confusion.tolist() for model in board.rivals]
+    printed = execute(script.to_script(script.cells(board, board.models, files, {})))
+    assert matrices(printed) == [board.measures(model).confusion.tolist() for model in board.models]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-
-from core.figures.ticks import ticks, ticks_of
-from core.regions.scales import Scale
+from boundarylab.core.figures.ticks import ticks, ticks_of
+from boundarylab.core.regions.scales import Scale
 
 
 @pytest.mark.parametrize(

@@ -9,20 +9,20 @@ from contextlib import closing, suppress
 import distributed
 import psutil
 import pytest
+from boundarylab.core.analyses.tuning import search
+from boundarylab.core.comparison.comparison import prepared
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.sources import named_source
+from boundarylab.core.errors import FitError
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.fitting.fit import fit_model
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime import cluster
+from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.jobs import JobCache, Key
+from boundarylab.core.runtime.workers import InProcess, Priority
 
 from benchmarks import harness
-from core.data.generators import Generated
-from core.data.sources import named_source
-from core.errors import FitError
-from core.models.spec import ModelSpec
-from core.study import cluster
-from core.study.background import Budget
-from core.study.comparison import prepared
-from core.study.experiment import Experiment, lineup
-from core.study.fitting import fit_model
-from core.study.lab import Key, Lab
-from core.study.tuning import search
-from core.study.workers import InProcess, Urgency
 from tests.hosting.watching import HOURS, PATIENCE, TANGLE, alive, busy, link, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them")
@@ -62,9 +62,9 @@ def dask(tmp_path_factory):
 
 
 @pytest.fixture
-def lab(dask):
+def job_cache(dask):
     with closing(cluster.Cluster(dask.scheduler.address, InProcess())) as workers:
-        yield Lab(workers, seconds=10 * PATIENCE)
+        yield JobCache(workers, seconds=10 * PATIENCE)
 
 
 def fitting(dask):
@@ -79,8 +79,8 @@ def held(dask):
     return [key for keys in dask.has_what().values() for key in keys]
 
 
-def searching(lab, values=range(1, 13)):
-    comparison = prepared(KNN, {}, lab)
+def searching(job_cache, values=range(1, 13)):
+    comparison = prepared(KNN, {}, job_cache)
     candidates = search.grid(KNN.models[0], {"n_neighbors": list(values)})
     return search.search(comparison, candidates, "roc_auc", Budget(PATIENCE))
 
@@ -89,9 +89,9 @@ def scores(steps):
     return [trial.score.mean for trial in list(steps)[-1].results]
 
 
-def endless(lab):
-    problem = prepared(Experiment(named_source(TANGLE)), {}, lab).problem
-    return lab.job(Key("", "endless"), fit_model, problem, ModelSpec.parse(HOURS), urgency=Urgency.BACKGROUND)
+def endless(job_cache):
+    problem = prepared(Experiment(named_source(TANGLE)), {}, job_cache).problem
+    return job_cache.job(Key("", "endless"), fit_model, problem, ModelSpec.parse(HOURS), priority=Priority.BACKGROUND)
 
 
 def test_tune_gives_the_same_document_on_the_cluster_as_here(dask, command):
@@ -109,30 +109,30 @@ def test_triage_gives_the_same_verdict_on_the_cluster_as_here(dask, command, clo
     assert tasks_run(dask) - before > 10
 
 
-def test_data_is_shipped_once_and_dropped_when_it_is_no_longer_used(dask, lab):
+def test_data_is_shipped_once_and_dropped_when_it_is_no_longer_used(dask, job_cache):
     until(lambda: not held(dask))
     before = tasks_run(dask)
-    assert scores(searching(lab)) == scores(searching(Lab()))
+    assert scores(searching(job_cache)) == scores(searching(JobCache()))
     assert tasks_run(dask) - before == 12 + 1
     assert any(key.startswith("problem-") for key in held(dask))
-    lab.workers._shipped.expire(lab.workers._shipped.timer() + cluster.KEPT_SECONDS)
+    job_cache.workers._shipped.expire(job_cache.workers._shipped.timer() + cluster.KEPT_SECONDS)
     until(lambda: not held(dask))
 
 
-def test_the_boards_own_fits_stay_here(lab):
-    assert lab.job(Key("", "now"), os.getpid).result(PATIENCE) == os.getpid()
-    assert lab.job(Key("", "later"), os.getpid, urgency=Urgency.BACKGROUND).result(PATIENCE) != os.getpid()
+def test_the_boards_own_fits_stay_here(job_cache):
+    assert job_cache.job(Key("", "now"), os.getpid).result(PATIENCE) == os.getpid()
+    assert job_cache.job(Key("", "later"), os.getpid, priority=Priority.BACKGROUND).result(PATIENCE) != os.getpid()
 
 
-def test_an_endless_fit_stops_at_its_limit(dask, lab):
-    lab.seconds = 0.5
+def test_an_endless_fit_stops_at_its_limit(dask, job_cache):
+    job_cache.seconds = 0.5
     with pytest.raises(FitError, match=r"limit of 0\.5 s"):
-        endless(lab).result(PATIENCE)
+        endless(job_cache).result(PATIENCE)
     until(lambda: not fitting(dask))
 
 
-def test_an_endless_fit_stops_on_cancel(dask, lab):
-    job = endless(lab)
+def test_an_endless_fit_stops_on_cancel(dask, job_cache):
+    job = endless(job_cache)
     (process,) = until(lambda: fitting(dask))
     del job
     until(lambda: not alive(process))
@@ -149,21 +149,21 @@ def test_the_running_app_tunes_on_workers_that_know_only_the_installed_name(dask
     assert tasks_run(dask) - before > 10
 
 
-def test_a_search_survives_losing_the_worker_that_holds_its_data(dask, lab):
+def test_a_search_survives_losing_the_worker_that_holds_its_data(dask, job_cache):
     until(lambda: not held(dask))
-    steps = searching(lab)
+    steps = searching(job_cache)
     next(steps), next(steps)
     holder = next(worker for worker, keys in dask.has_what().items() if any("problem-" in key for key in keys))
     lost = psutil.Process(dask.run(os.getpid)[holder])
     family = lost.children(recursive=True)
     lost.kill()
-    assert scores(steps) == scores(searching(Lab()))
+    assert scores(steps) == scores(searching(JobCache()))
     until(lambda: not any(map(alive, family)))
 
 
-def test_losing_the_scheduler_fails_a_fit_with_the_reason(dask, lab):
+def test_losing_the_scheduler_fails_a_fit_with_the_reason(dask, job_cache):
     """It leaves no cluster, so no test after it may need one."""
-    job = endless(lab)
+    job = endless(job_cache)
     (process,) = until(lambda: fitting(dask))
     scheduler = psutil.Process(dask.run_on_scheduler(os.getpid))
     dask.close()

@@ -17,7 +17,7 @@ _MARKED = {
     "core.data.sources:File": lambda file: file.name,
     "core.data.table:Table": lambda table: str(list(table.frame)),
     "core.data.dataset:Dataset": lambda dataset: dataset.target,
-    "core.study.lab:Lab": lambda lab: MARK * any(key.owner for key in list(lab._cache)),
+    "core.study.lab:Lab": lambda job_cache: MARK * any(key.owner for key in list(job_cache._cache)),
     "streamlit.runtime.uploaded_file_manager:UploadedFileRec": lambda record: record.name,
 }
 

@@ -4,11 +4,10 @@ import contextlib
 import time
 
 import psutil
-
-from core.data.sources import named_source
-from core.export.stored import to_link
-from core.models.spec import ModelSpec
-from core.study.experiment import Experiment, lineup
+from boundarylab.core.data.sources import named_source
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.experiment.stored import to_link
+from boundarylab.core.models.spec import ModelSpec
 
 PATIENCE = 90
 # The solver's steps are capped, so it takes many pairs of classes, none of which converges, to keep it going.

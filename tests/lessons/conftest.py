@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.pages.conftest import entry_script, lab, visit  # noqa: F401
+from tests.pages.conftest import entry_script, job_cache, visit  # noqa: F401
 
 TEXT = """+++
 title = "Our own"

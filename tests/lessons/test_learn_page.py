@@ -2,8 +2,7 @@ import json
 import re
 
 import pytest
-
-from core.lessons.lesson import BUILT_IN, read_lessons
+from boundarylab.core.lessons.lesson import BUILT_IN, read_lessons
 
 
 def shown(visit):

@@ -3,11 +3,10 @@
 import re
 
 import pytest
-
-from core.errors import InputError
-from core.lessons.lesson import read_lesson, read_lessons
-from core.lessons.working import Working
-from core.study.lab import Lab
+from boundarylab.core.errors import InputError
+from boundarylab.core.lessons.lesson import read_lesson, read_lessons
+from boundarylab.core.lessons.worked_examples import WorkedExample
+from boundarylab.core.runtime.jobs import JobCache
 
 # With k = 3 every answer is A, with a probability of 2/3 for the As and the lone B alike.
 THREE = {
@@ -20,7 +19,7 @@ THREE = {
 
 
 def working(path):
-    return Working.start(read_lesson(path), Lab())
+    return WorkedExample.start(read_lesson(path), JobCache())
 
 
 def test_a_folder_loads_in_order_of_file_name_and_its_readme_is_no_lesson(write, tmp_path):

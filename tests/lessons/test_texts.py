@@ -6,14 +6,13 @@ from functools import cache
 from typing import get_args
 
 import pytest
-
-from core.errors import InputError
-from core.export.stored import from_link, to_link
-from core.lessons.lesson import BUILT_IN, Trick, read_lessons
-from core.lessons.working import Working
-from core.study.comparison import run
-from core.study.controls import controls, with_settings
-from core.study.lab import Lab
+from boundarylab.core.comparison.comparison import run
+from boundarylab.core.errors import InputError
+from boundarylab.core.experiment.controls import controls, with_settings
+from boundarylab.core.experiment.stored import from_link, to_link
+from boundarylab.core.lessons.lesson import BUILT_IN, LeakageDemo, read_lessons
+from boundarylab.core.lessons.worked_examples import WorkedExample
+from boundarylab.core.runtime.jobs import JobCache
 
 FOUND, FAULTS = read_lessons(BUILT_IN)
 LESSONS = {lesson.name: lesson for lesson in FOUND}
@@ -23,7 +22,7 @@ every_lesson = pytest.mark.parametrize("name", LESSONS)
 
 @cache
 def worked(name):
-    return Working.start(LESSONS[name], Lab())
+    return WorkedExample.start(LESSONS[name], JobCache())
 
 
 def test_every_text_loads():
@@ -66,18 +65,18 @@ def test_the_six_mistakes_are_switches():
     }
 
 
-@pytest.mark.parametrize("trick", get_args(Trick))
+@pytest.mark.parametrize("trick", get_args(LeakageDemo))
 def test_a_link_made_with_a_trick_on_gives_the_honest_numbers(trick):
-    working, lab = worked(TRICKED[trick].name), worked(TRICKED[trick].name).variants[""].lab
-    opened = run(from_link(to_link(working.variants["wrong"].experiment)), {}, lab)
+    working, job_cache = worked(TRICKED[trick].name), worked(TRICKED[trick].name).variants[""].job_cache
+    opened = run(from_link(to_link(working.variants["wrong"].experiment)), {}, job_cache)
     wrong, honest, linked = (
-        [c.measures(rival).estimates["brier"].value for rival in c.rivals]
-        for c in (working.variants["wrong"], Working.start(working.lesson, Lab()).variants[""], opened)
+        [c.measures(model).estimates["brier"].value for model in c.models]
+        for c in (working.variants["wrong"], WorkedExample.start(working.lesson, JobCache()).variants[""], opened)
     )
     assert linked == honest != wrong
 
 
-@pytest.mark.parametrize("trick", get_args(Trick))
+@pytest.mark.parametrize("trick", get_args(LeakageDemo))
 @pytest.mark.parametrize("setting", ["trick", "rebalance", "calibration"])
 def test_no_setting_or_command_takes_a_trick(trick, setting, command):
     with pytest.raises(InputError):
@@ -95,5 +94,5 @@ def test_only_the_learn_page_imports_the_tricks(pytestconfig):
 @pytest.mark.parametrize("name", ["scaling", "gamma", "accuracy", "threshold", "oversampling", "calibration"])
 def test_a_mistake_does_its_harm_on_other_data_too(name):
     lesson = LESSONS[name]
-    working = Working.start(replace(lesson, cases={"": replace(lesson.experiment, seed=1)}), Lab())
+    working = WorkedExample.start(replace(lesson, cases={"": replace(lesson.experiment, seed=1)}), JobCache())
     assert {working.holds(claim) for claim in lesson.head.claims if "wrong." in claim} == {True}

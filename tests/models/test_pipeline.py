@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core import compare
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.splits import Splitting
 from scipy.special import expit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -20,10 +23,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
-
-from core import compare
-from core.data.generators import Generated
-from core.data.splits import Splitting
 
 SEED = 4
 
@@ -67,7 +66,7 @@ def fitted_by_hand(model, comparison):
 
 
 def scores(comparison):
-    return comparison.contenders[0].fit.result().scores
+    return comparison.runs[0].fit.result().scores
 
 
 def first(result):
@@ -106,7 +105,7 @@ def test_an_uncalibrated_margin_is_squashed_around_the_models_own_boundary(study
     model, rows = fitted_by_hand(scaled(by_hand), comparison)
     assert scores(comparison)[:, 1] == pytest.approx(expit(model.decision_function(rows)))
     assert np.array_equal(scores(comparison)[:, 1] > 0.5, model.predict(rows) == 1)
-    assert comparison.contenders[0].fit.result().squashed
+    assert comparison.runs[0].fit.result().squashed
 
 
 def test_huge_margins_keep_their_order(study):
@@ -133,13 +132,13 @@ def test_very_many_levels_share_a_column_and_the_common_ones_still_count(study):
     town = [f"t{k}" for k in range(200)] * 2 + ["Leeds"] * 100
     frame = pd.DataFrame({"town": town, "y": ["no"] * 400 + ["yes"] * 100})
     comparison = study(frame, "tree")
-    assert comparison.contenders[0].fit.result().trained.estimator[-1].n_features_in_ == 30 + 1  # its class share
-    assert comparison.measures(comparison.contenders[0]).confusion.tolist() == [[80, 0], [0, 20]]
+    assert comparison.runs[0].fit.result().trained.estimator[-1].n_features_in_ == 30 + 1  # its class share
+    assert comparison.measures(comparison.runs[0]).confusion.tolist() == [[80, 0], [0, 20]]
 
 
 def test_smote_on_six_rows_in_three_folds_uses_fewer_neighbours_and_says_so(study, clouds):
     comparison = study(clouds({"a": 40, "b": 6}), "logistic:rebalance=smote", split=Splitting("cv", test=0, folds=3))
-    assert "fewer neighbours" in comparison.contenders[0].fit.result().notes[0]
+    assert "fewer neighbours" in comparison.runs[0].fit.result().notes[0]
 
 
 def test_collinear_columns_regularise_qda_with_a_note(clouds):
@@ -170,7 +169,7 @@ def test_the_perceptron_says_when_no_line_parts_the_classes(clouds, spread, sett
 
 def test_a_model_that_scales_badly_trains_on_a_sample_and_says_so(study):
     comparison = study(Generated("blobs", rows=10_000, noise=0.05, balance=0.1), "svm:calibration=none")
-    fit = comparison.contenders[0].fit.result()
+    fit = comparison.runs[0].fit.result()
     assert "stratified sample of 4,000 of the 6,000 rows" in fit.notes[0]
     assert np.bincount(comparison.problem.dataset.y[fit.trained.rows]).tolist() == [3600, 400]
     assert len(fit.scores) == 2000
@@ -193,7 +192,7 @@ def test_settings_that_do_not_suit_the_data_are_explained_in_that_card_alone(clo
 
 def test_a_calibrated_svm_knows_its_columns_by_name(study, clouds):
     frame = clouds({"a": 30, "b": 30})
-    model = study(frame, "svm").contenders[0].fit.result().trained.estimator
+    model = study(frame, "svm").runs[0].fit.result().trained.estimator
     assert list(model.feature_names_in_) == ["x1", "x2"]
     with pytest.raises(ValueError, match="same order"):
         model.predict(frame[["x2", "x1"]])
@@ -208,5 +207,5 @@ def test_a_calibrated_svm_fills_a_new_rows_gap_whether_or_not_it_trained_on_any(
     steps = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), SVC())
     by_hand = CalibratedClassifierCV(steps, cv=StratifiedKFold(5, shuffle=True, random_state=0), ensemble=False)
     by_hand.fit(problem.rows(problem.split.train), problem.dataset.y[problem.split.train])
-    model = comparison.contenders[0].fit.result().trained.estimator
+    model = comparison.runs[0].fit.result().trained.estimator
     assert model.predict_proba(new) == pytest.approx(by_hand.predict_proba(new))

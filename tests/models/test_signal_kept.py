@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.estimators import IndexFolds
+from boundarylab.core.experiment.settings import Decision, FeatureView
+from boundarylab.core.models.spec import ModelSpec
 from scipy.special import expit, softmax
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
-
-from core.data.splits import Splitting
-from core.estimators import IndexFolds
-from core.models.spec import ModelSpec
-from core.study.experiment import Decision, View
 
 rng = np.random.default_rng
 
@@ -87,4 +86,4 @@ def test_inner_folds_in_time_are_fitted_on_earlier_rows():
 @pytest.mark.parametrize("model", ["linear_svm", "voting:members=svm+linear_svm"])
 def test_calibration_folds_hold_the_projection(study, model):
     frame = pd.DataFrame(rng(0).normal(size=(300, 100))).assign(y=np.arange(300) % 2)
-    assert metric(study(frame, model, view=View("lda")), "log_loss") < 0.75  # guessing scores 0.69
+    assert metric(study(frame, model, view=FeatureView("lda")), "log_loss") < 0.75  # guessing scores 0.69

@@ -1,9 +1,8 @@
 import math
 
 import pytest
-
-from core import InputError
-from core.models.spec import ModelSpec
+from boundarylab.core import InputError
+from boundarylab.core.models.spec import ModelSpec
 
 
 @pytest.mark.parametrize(

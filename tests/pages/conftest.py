@@ -1,10 +1,9 @@
 import sys
 
 import pytest
+from boundarylab.core.runtime.workers import InProcess
+from boundarylab.pages.ui.shared import server
 from streamlit.testing.v1 import AppTest
-
-from core.study.workers import InProcess
-from pages.ui import server
 
 
 @pytest.fixture(scope="session")
@@ -17,14 +16,14 @@ def entry_script(tmp_path_factory, pytestconfig):
 
 
 @pytest.fixture(scope="session")
-def lab():
+def job_cache():
     """The lab that all sessions share, fitting in this process."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(server, "open_workers", lambda *_, **__: InProcess())
-        server.lab.cache_clear()
-        shared = server.lab()
+        server.job_cache.cache_clear()
+        shared = server.job_cache()
     yield shared
-    server.lab.cache_clear()
+    server.job_cache.cache_clear()
 
 
 class Visit:
@@ -87,7 +86,7 @@ class Visit:
 
 
 @pytest.fixture
-def visit(lab, entry_script, pytestconfig, monkeypatch):
+def visit(job_cache, entry_script, pytestconfig, monkeypatch):
     # Streamlit leaves its script in place as __main__, which the workers of later tests would run.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     return Visit(entry_script, pytestconfig.rootpath)

@@ -1,4 +1,4 @@
-from core.models.registry import CLASSIFIERS
+from boundarylab.core.models.registry import CLASSIFIERS
 
 OPENING = {"Logistic": "logistic", "k-NN": "knn", "SVM": "svm", "Forest": "random_forest"}
 K = "knob-1-knn-n_neighbors"
@@ -6,7 +6,7 @@ K = "knob-1-knn-n_neighbors"
 
 def test_it_opens_on_a_working_comparison(visit):
     assert (visit.models, visit.refusal) == (OPENING, "")
-    assert [contender.error for contender in visit.work.comparison.contenders] == [None] * 4
+    assert [model.error for model in visit.work.comparison.runs] == [None] * 4
 
 
 def test_a_model_can_be_tuned_duplicated_renamed_reset_and_removed(visit):

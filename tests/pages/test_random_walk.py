@@ -4,13 +4,13 @@ import os
 import random
 
 import pytest
-
-from core.data.sources import named_source
-from core.export import script, stored
-from core.models.registry import CLASSIFIERS
-from core.models.spec import ModelSpec
-from core.study.experiment import Experiment, lineup
-from core.study.tuning import space
+from boundarylab.core.analyses.tuning import space
+from boundarylab.core.data.sources import named_source
+from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.export import script
+from boundarylab.core.models.registry import CLASSIFIERS
+from boundarylab.core.models.spec import ModelSpec
 
 WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 22
 PAGES = ("compare", "data", "tune", "inspect", "inspect", "decide", "decide", "triage", "learn")
@@ -76,8 +76,8 @@ def test_a_random_walk_meets_no_traceback(visit, seed, monkeypatch):
             assert "went wrong" not in run.error, trail
         for key, part in work.board.parts.items():
             part.encode(key)
-        jobs = [job for held in work.held.values() for job in held] + [c.fit for c in work.comparison.contenders]
+        jobs = [job for held in work.held.values() for job in held] + [c.fit for c in work.comparison.runs]
         assert [job.error for job in jobs if job.failed and any(word in job.error for word in RAW)] == [], trail
         assert stored.from_link(work.link) == (work.draft or work.experiment), trail
-    steps = script.cells(work.comparison, work.comparison.rivals, work.files, {})
+    steps = script.cells(work.comparison, work.comparison.models, work.files, {})
     compile(script.to_script(steps), "script", "exec")

@@ -5,22 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core.analyses.inspection.probes import through, true_at_probe
+from boundarylab.core.analyses.inspection.views import inspect
+from boundarylab.core.board.payload import board
+from boundarylab.core.comparison.preview import agreement_line, preview
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.simulated import Simulated
+from boundarylab.core.data.sources import Builtin
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.experiment.settings import Decision, FeatureView
+from boundarylab.core.figures.regions import region_image
+from boundarylab.core.fitting.fit import fit_model
+from boundarylab.core.regions.agreement import agreements
+from boundarylab.core.regions.layout import lay_out
+from boundarylab.core.regions.surface import Question, model_surface, pack
 from sklearn.metrics import roc_auc_score
-
-from core.data.generators import Generated
-from core.data.simulated import Simulated
-from core.data.sources import Builtin
-from core.data.splits import Splitting
-from core.figures.board.payload import board
-from core.figures.regions import region_image
-from core.regions.agreement import agreements
-from core.regions.layout import lay_out
-from core.regions.surface import Question, model_surface, pack
-from core.study.experiment import Decision, View
-from core.study.fitting import fit_model
-from core.study.inspection.probes import through, true_at_probe
-from core.study.inspection.views import inspect
-from core.study.preview import agreement_line, preview
 
 
 @pytest.fixture(scope="module")
@@ -32,20 +31,20 @@ def churn():
     return frame.assign(y=np.where(risk + rng.logistic(size=900) > 0, "leaves", "stays"))
 
 
-def colours(comparison, rival):
+def colours(comparison, model):
     """Whether each pixel among the rows is flagged."""
-    surface = comparison.surface(rival).result()
+    surface = comparison.surface(model).result()
     return (surface.levels[surface.codes] > 0.5)[comparison.picture.result().covered(len(surface.codes)) > 0.5]
 
 
 @pytest.mark.parametrize("source", [Builtin("breast_cancer"), Builtin("wine"), Simulated("spam", rows=200)])
 def test_shuffling_the_validation_labels_leaves_the_layout_as_it_is(study, source):
-    scene = study(source).scene
-    problem, y = scene.problem, scene.problem.dataset.y.copy()
+    plot_data = study(source).plot_data
+    problem, y = plot_data.problem, plot_data.problem.dataset.y.copy()
     y[problem.split.scored] = np.random.default_rng(0).permutation(y[problem.split.scored])
     assert (y != problem.dataset.y).any()
     one, other = (
-        lay_out(each, scene.drawn) for each in (problem, replace(problem, dataset=replace(problem.dataset, y=y)))
+        lay_out(each, plot_data.drawn) for each in (problem, replace(problem, dataset=replace(problem.dataset, y=y)))
     )
     assert np.array_equal(one.points, other.points)
     assert (one.scales, one.clusters) == (other.scales, other.clusters)
@@ -56,7 +55,7 @@ def test_the_layout_depends_on_neither_the_models_nor_the_costs_and_changes_no_n
     first = study(churn, "knn")
     second = study(churn, "tree", "lda", decision=Decision("stays", miss=9))
     assert np.array_equal(first.picture.result().points, second.picture.result().points)
-    sliced = study(churn, "knn", view=View("all"))
+    sliced = study(churn, "knn", view=FeatureView("all"))
     assert np.array_equal(first.chosen.fit.result().scores, sliced.chosen.fit.result().scores)
 
 
@@ -67,7 +66,7 @@ def test_scored_rows_lie_on_the_colour_of_their_models_answer(study, churn, spec
     scored, surface = comparison.problem.split.scored, comparison.surface(comparison.chosen).result()
     column, row = np.rint((len(surface.codes) - 1) * comparison.picture.result().at(scored)).astype(int).T
     under = surface.levels[surface.codes][row, column] > threshold
-    said = comparison.chosen.fit.result().scores[:, comparison.focus] > threshold
+    said = comparison.chosen.fit.result().scores[:, comparison.positive_index] > threshold
     by_hand = (under[said].mean() + (~under[~said]).mean()) / 2
     assert comparison.agreement(comparison.chosen) == pytest.approx(by_hand)
     assert by_hand > 0.8
@@ -90,10 +89,10 @@ def test_agreement_is_averaged_over_the_classes_that_enough_rows_are_given(score
 @pytest.mark.parametrize("pair", [("knn:n_neighbors=1", "knn:n_neighbors=50"), ("tree:max_depth=1", "random_forest")])
 def test_models_that_differ_look_different(study, churn, pair):
     comparison = study(churn, *pair)
-    one, other = (np.asarray(region_image(comparison, comparison.surface(r).result(), 0.5)) for r in comparison.rivals)
+    one, other = (np.asarray(region_image(comparison, comparison.surface(r).result(), 0.5)) for r in comparison.models)
     shown = (one[..., 3] > 0) | (other[..., 3] > 0)
     assert (np.abs(one.astype(int) - other).max(axis=2)[shown] > 15).mean() > 0.3
-    assert np.not_equal(*(colours(comparison, rival) for rival in comparison.rivals)).mean() > 0.04
+    assert np.not_equal(*(colours(comparison, model) for model in comparison.models)).mean() > 0.04
 
 
 def test_a_model_with_no_skill_is_one_flat_colour(study, churn):
@@ -159,7 +158,7 @@ def test_the_first_slice_of_categories_is_on_the_two_that_decide(study):
     rng = np.random.default_rng(1)
     frame = pd.DataFrame({name: rng.choice(["p", "q", "r"], 400) for name in ("colour", "size", "shape")})
     frame["y"] = np.where((frame["colour"] == "p") ^ (frame["shape"] == "q"), "yes", "no")
-    assert study(frame, view=View("pair")).picture.result().titles == ("colour", "shape")
+    assert study(frame, view=FeatureView("pair")).picture.result().titles == ("colour", "shape")
 
 
 def test_a_preview_states_the_agreement_that_its_card_would(study, churn):
@@ -170,7 +169,7 @@ def test_a_preview_states_the_agreement_that_its_card_would(study, churn):
 
 def test_the_directions_of_a_text_are_its_telling_words(study):
     rng = np.random.default_rng(0)
-    filler = ["the", "film", "plot", "actor", "scene", "was", "music", "story", "and", "long", "set", "cast"]
+    filler = ["the", "film", "plot", "actor", "plotData", "was", "music", "story", "and", "long", "set", "cast"]
     y = rng.choice(["liked", "disliked"], 200, p=[0.4, 0.6])
     texts = [" ".join([*rng.choice(filler, 7), "superb" if each == "liked" else "dreadful"]) for each in y]
     left, right = study(pd.DataFrame({"review": texts, "y": y})).picture.result().scales[0].ends
@@ -204,7 +203,7 @@ def test_the_colours_fade_out_away_from_the_rows(study):
 
 def test_the_best_possible_has_regions_on_the_map(study):
     comparison = study(Generated("linear", rows=400, noise_columns=3), best_possible=True)
-    assert comparison.agreement(comparison.contenders[-1]) > 0.85
+    assert comparison.agreement(comparison.runs[-1]) > 0.85
 
 
 AWKWARD = {
@@ -237,21 +236,23 @@ def test_when_the_layout_fails_the_cards_show_their_scores_and_the_board_says_wh
     monkeypatch.setattr("core.regions.layout.reference", lambda *_: 1 / 0)
     comparison = study(churn, "lda")
     whole = board(comparison)
-    scene = whole.parts[whole.manifest["scene"]].make()
-    assert scene["plane"] is None and "The map could not be laid out" in scene["warnings"][0]
+    plot_data = whole.parts[whole.manifest["plotData"]].make()
+    assert plot_data["plane"] is None and "The map could not be laid out" in plot_data["warnings"][0]
     assert comparison.agreement(comparison.chosen) is None
 
 
-@pytest.mark.parametrize("view", [View(), View("all", ("age", "height")), View("all", ("contract", "age"))])
+@pytest.mark.parametrize(
+    "view", [FeatureView(), FeatureView("all", ("age", "height")), FeatureView("all", ("contract", "age"))]
+)
 def test_the_star_always_lies_on_the_colour_of_its_rows_answer(study, churn, view):
     comparison = study(churn, "knn:n_neighbors=1", view=view)
-    rival = comparison.chosen
-    for row, scores in zip(comparison.problem.split.scored[:25].tolist(), rival.fit.result().scores, strict=False):
+    model = comparison.chosen
+    for row, scores in zip(comparison.problem.split.scored[:25].tolist(), model.fit.result().scores, strict=False):
         seen = through(comparison, row)
-        exhibit, picture = inspect(seen, rival, "neighbours", row, 0).result(), seen.picture.result()
-        shown = true_at_probe(seen, seen.surface(rival).result(), row, exhibit.probe_scores, 0.5)
+        exhibit, picture = inspect(seen, model, "neighbours", row, 0).result(), seen.picture.result()
+        shown = true_at_probe(seen, seen.surface(model).result(), row, exhibit.probe_scores, 0.5)
         (under,) = shown.levels[shown.codes_at(picture.shares(picture.at(np.array([row]))))]
-        assert (under > 0.5) == (scores[comparison.focus] > 0.5)
+        assert (under > 0.5) == (scores[comparison.positive_index] > 0.5)
 
 
 def test_neighbours_are_ringed_where_the_map_draws_them(study, churn):

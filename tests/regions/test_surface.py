@@ -5,15 +5,14 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.sources import Builtin
+from boundarylab.core.evaluation.sweep import STOPS
+from boundarylab.core.experiment.settings import Decision, FeatureView
+from boundarylab.core.regions import refine
+from boundarylab.core.regions.picture import SIZE
+from boundarylab.core.regions.surface import Question, model_grid, pack
 from scipy.special import expit
-
-from core.data.generators import Generated
-from core.data.sources import Builtin
-from core.evaluation.sweep import STOPS
-from core.regions import refine
-from core.regions.picture import SIZE
-from core.regions.surface import Question, model_grid, pack
-from core.study.experiment import Decision, View
 
 THRESHOLDS = (0.001, 0.0099, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
 MOONS = Generated(rows=200, noise=0.3)
@@ -26,7 +25,7 @@ def unhurried(monkeypatch):
 
 
 def every_pixel(comparison):
-    plane, estimator = comparison.scene.plane, comparison.contenders[0].fit.result().trained.estimator
+    plane, estimator = comparison.plot_data.plane, comparison.runs[0].fit.result().trained.estimator
     x, y = (values.ravel() for values in np.meshgrid(*(np.linspace(*ends, SIZE) for ends in plane.bounds)))
     if plane.held is None:
         return estimator[-1].predict_proba(pd.DataFrame({0: x, 1: y}))
@@ -35,7 +34,7 @@ def every_pixel(comparison):
 
 
 def surface(comparison):
-    return comparison.surface(comparison.contenders[0]).result()
+    return comparison.surface(comparison.runs[0]).result()
 
 
 def shown(comparison):
@@ -52,21 +51,21 @@ def worst_share(drawn, exact, thresholds=THRESHOLDS):
     ("source", "spec", "parts"),
     [
         (MOONS, "tree", {}),
-        (MOONS, "tree:max_depth=none,scale=standard", {"view": View(axes=("x2", "x1"))}),
+        (MOONS, "tree:max_depth=none,scale=standard", {"view": FeatureView(axes=("x2", "x1"))}),
         (MOONS, "tree:min_samples_leaf=500", {}),
         (MOONS, "random_forest:n_estimators=10", {}),
         (Generated(rows=200, stretch=10_000), "random_forest:n_estimators=5,max_depth=3,scale=minmax", {}),
         (
             Builtin("wine"),
             "random_forest:n_estimators=10",
-            {"view": View("all"), "decision": Decision("class_1", against_rest=True)},
+            {"view": FeatureView("all"), "decision": Decision("class_1", against_rest=True)},
         ),
-        (Builtin("breast_cancer"), "tree", {"view": View("pca")}),
+        (Builtin("breast_cancer"), "tree", {"view": FeatureView("pca")}),
     ],
 )
 def test_painted_trees_are_exact_at_every_stop(study, source, spec, parts):
     comparison = study(source, spec, **parts)
-    exact = every_pixel(comparison)[:, comparison.focus]
+    exact = every_pixel(comparison)[:, comparison.positive_index]
     assert np.array_equal(np.searchsorted(STOPS, shown(comparison)), np.searchsorted(STOPS, exact))
 
 
@@ -98,8 +97,8 @@ def unrefined(monkeypatch):
 
 
 def assert_exact(comparison):
-    grid, _ = model_grid(comparison.contenders[0].fit.result().trained, comparison.scene.plane, comparison.question)
-    np.testing.assert_allclose(grid.ravel(), every_pixel(comparison)[:, comparison.focus], rtol=0, atol=1e-9)
+    grid, _ = model_grid(comparison.runs[0].fit.result().trained, comparison.plot_data.plane, comparison.question)
+    np.testing.assert_allclose(grid.ravel(), every_pixel(comparison)[:, comparison.positive_index], rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("spec", SHORTCUTS)
@@ -114,7 +113,7 @@ def test_shortcuts_hold_on_a_slice_through_categories_and_gaps(study, clouds, un
     frame = clouds({"a": 50, "b": 50}, columns=3)
     frame.loc[::9, "x1"] = np.nan
     frame.insert(0, "colour", np.where(frame["x2"] + frame["x3"] > 0.5, "red", "blue"))
-    assert_exact(study(frame, spec, view=View("all", ("x3", "x1"))))
+    assert_exact(study(frame, spec, view=FeatureView("all", ("x3", "x1"))))
 
 
 @pytest.mark.parametrize(
@@ -133,8 +132,8 @@ def test_counted_votes_are_those_of_the_model(study, unrefined, source, settings
 
 def test_rows_that_tie_for_the_last_vote_are_chosen_as_the_model_chooses(study, clouds, unrefined):
     frame = clouds({"a": 100, "b": 100})
-    twins = frame[:20].assign(y=frame["y"][:20].map({"a": "b", "b": "a"}))
-    assert_exact(study(pd.concat([frame, twins], ignore_index=True), "knn:n_neighbors=3"))
+    duplicates = frame[:20].assign(y=frame["y"][:20].map({"a": "b", "b": "a"}))
+    assert_exact(study(pd.concat([frame, duplicates], ignore_index=True), "knn:n_neighbors=3"))
 
 
 @pytest.mark.parametrize("spec", ["knn:n_neighbors=5", "xgboost:n_estimators=5", "id3"])
@@ -147,7 +146,7 @@ def test_a_painted_slice_through_categories_and_gaps_is_exact(study, clouds):
     frame = clouds({"a": 80, "b": 80}, columns=3)
     frame.loc[::9, "x1"] = np.nan
     frame.insert(0, "colour", np.where(frame["x2"] + frame["x3"] > 0.5, "red", "blue"))
-    comparison = study(frame, "random_forest:n_estimators=10", view=View("all", ("x3", "x1")))
+    comparison = study(frame, "random_forest:n_estimators=10", view=FeatureView("all", ("x3", "x1")))
     assert shown(comparison) == pytest.approx(every_pixel(comparison)[:, 1], abs=1e-12)
 
 
@@ -189,7 +188,7 @@ def test_packing_keeps_every_pixel_on_its_side_of_every_stop(steepness):
 
 
 def test_refining_asks_about_far_fewer_points_than_there_are_pixels(study):
-    plane, asked = study(MOONS).scene.plane, []
+    plane, asked = study(MOONS).plot_data.plane, []
 
     def field(points):
         asked.append(len(points))
@@ -230,7 +229,7 @@ def test_with_many_classes_each_pixel_has_the_likeliest(study, spec, allowed):
 def test_the_flagged_region_lies_under_the_positive_points(study, clouds, spec, positive):
     frame = clouds({-1: 30, 40: 30}, spread=0.1)
     comparison = study(frame, spec, decision=Decision(positive))
-    low, high = np.array(comparison.scene.plane.bounds).T
+    low, high = np.array(comparison.plot_data.plane.bounds).T
     column, row = np.rint((frame[["x1", "x2"]].to_numpy() - low) / (high - low) * (SIZE - 1)).astype(int).T
     rows = comparison.problem.split.train
     flagged = shown(comparison).reshape(SIZE, SIZE)[row[rows], column[rows]] > 0.5
@@ -247,7 +246,7 @@ def test_extreme_units_give_the_ordinary_picture(study, clouds, spec):
 @pytest.mark.parametrize("positive", ["A", "B"])
 def test_an_svms_own_boundary_is_where_its_margin_is_zero(study, positive):
     comparison = study(Generated(rows=200, balance=0.25), "svm", decision=Decision(positive))
-    svm = comparison.contenders[0].fit.result().trained.estimator.calibrated_classifiers_[0].estimator
+    svm = comparison.runs[0].fit.result().trained.estimator.calibrated_classifiers_[0].estimator
     points = pd.DataFrame(np.vstack(surface(comparison).own_boundary), columns=["x1", "x2"])
     assert np.abs(svm.decision_function(points)).max() < 0.01
 
@@ -255,7 +254,7 @@ def test_an_svms_own_boundary_is_where_its_margin_is_zero(study, positive):
 @pytest.mark.parametrize("axes", [("x1", "x2"), ("x2", "x1")])
 def test_the_best_possible_surface_follows_bayes_rule_by_hand(study, axes):
     # Two round Gaussians of spread 0.6, at -centre and +centre.
-    comparison = study(Generated("blobs", balance=0.2), best_possible=True, view=View(axes=axes))
-    points = pd.DataFrame(comparison.scene.plane.grid(), columns=axes)[["x1", "x2"]].to_numpy()
+    comparison = study(Generated("blobs", balance=0.2), best_possible=True, view=FeatureView(axes=axes))
+    points = pd.DataFrame(comparison.plot_data.plane.grid(), columns=axes)[["x1", "x2"]].to_numpy()
     centre = np.array([np.cos(0.15 * np.pi), np.sin(0.15 * np.pi)])
     assert worst_share(shown(comparison), 1 / (1 + 4 * np.exp(-2 * points @ centre / 0.36))) < 1e-4

@@ -1,0 +1,1 @@
+"""Questions that are asked of a comparison: tuning, inspection, deciding and triage."""

@@ -1,0 +1,158 @@
+"""Models that describe each class, and then ask which description fits best."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from scipy.stats import norm
+
+from ...errors import listing
+from ...models.bayes import MixedNB
+from ...regions.scales import places_of
+from ...wording import amount, number
+from .exhibit import Exhibit, Lines, Marks
+from .inspected import InspectedModel, dense
+from .linear import strongest
+
+MOST_FACTORS = 40
+MOST_CLASSES_LISTED = 6
+
+
+def ellipses(inspected: InspectedModel) -> Exhibit:
+    model, (matrix, y), axes = inspected.model, inspected.training, inspected.axes
+    numeric = np.flatnonzero(model.is_number_) if isinstance(model, MixedNB) else np.arange(len(inspected.features))
+    if not len(numeric) or not set(axes) <= set(numeric):
+        return Exhibit(("Only numbers have bell curves. The Factors view shows what levels and words count for.",))
+    naive = isinstance(model, MixedNB) or hasattr(model, "theta_")
+    means = _bells(model)[0] if naive else model.means_
+    priors = (
+        np.exp(model.class_log_prior_) if isinstance(model, MixedNB) else model.class_prior_ if naive else model.priors_
+    )
+    table = pd.DataFrame({"Class": inspected.classes, "Prior": [number(prior) for prior in priors]})
+    for index in axes or numeric[:4].tolist():
+        table[f"Mean {inspected.features[index].name}"] = [inspected.shown(index, mean) for mean in means[:, index]]
+    if (plane := inspected.plane) is None:
+        advice = "Ellipses need two numeric columns as axes, as in a slice. Here are the first columns' means."
+        return Exhibit((advice,), table=table)
+
+    scale = np.array([inspected.features[index].scale for index in axes])
+    circle = np.exp(1j * np.linspace(0, 2 * np.pi, 80))
+    centres, overlays = inspected.values(means), []
+    for code, (centre, covariance) in enumerate(zip(centres, _covariances(inspected), strict=True)):
+        owner = int(inspected.trained.codes[code])
+        shapes = [(covariance, "solid")]
+        if not naive:
+            shapes.append((np.diag(matrix[y == code][:, axes].var(axis=0)), "dot"))
+        for shape, dash in shapes:
+            spread, turn = np.linalg.eigh(shape)
+            ring = 2 * np.column_stack([circle.real, circle.imag]) * np.sqrt(spread.clip(0)) @ turn.T
+            name = ("Two standard deviations" if dash == "solid" else "As naive Bayes sees it") * (code == 0)
+            overlays.append(Lines(name, (places_of(plane.scales, centre + ring * scale),), owner, dash))  # type: ignore[arg-type]
+    if naive:
+        text = ["Naive Bayes takes the columns to be independent, so its ellipses always stand upright."]
+    elif hasattr(model, "coef_"):
+        text = ["Every class shares one covariance, so the ellipses are equal and the boundary is straight."]
+        text += _cut(inspected, means)
+    else:
+        text = ["Each class has a covariance of its own, so the ellipses differ and the boundary curves."]
+    text.append("A larger prior pushes the boundary away from its class.")
+    return Exhibit(
+        tuple(text), (*overlays, Marks("Class means", inspected.places(means), "x-thin-open", 12)), table=table
+    )
+
+
+def _bells(model: Any) -> np.ndarray:
+    """A naive model's means and variances, each as [class, column]; 0 for a column that is no number."""
+    if not isinstance(model, MixedNB):
+        return np.array([model.theta_, model.var_])
+    assert model.numbers_ is not None
+    bells = np.zeros((2, *model.feature_log_prob_.shape))
+    bells[:, :, model.is_number_] = model.numbers_.theta_, model.numbers_.var_
+    return bells
+
+
+def _covariances(inspected: InspectedModel) -> list[np.ndarray]:
+    """Each class's, as the model holds it, along the two axes."""
+    model, axes = inspected.model, inspected.axes
+    if isinstance(model, MixedNB) or hasattr(model, "var_"):
+        return [np.diag(variances[axes]) for variances in _bells(model)[1]]
+    if hasattr(model, "rotations_"):
+        return [(r[axes] * s) @ r[axes].T for r, s in zip(model.rotations_, model.scalings_, strict=True)]
+    if hasattr(model, "covariance_"):
+        return [model.covariance_[np.ix_(axes, axes)]] * len(model.means_)
+    matrix, y = inspected.training
+    return [np.cov((matrix - model.means_[y])[:, axes].T, ddof=0)] * len(model.means_)
+
+
+def _cut(inspected: InspectedModel, means: np.ndarray) -> list[str]:
+    if len(means) > 2:
+        return []
+    first, second = inspected.model.decision_function(means)
+    if first == second:
+        return []
+    cut = inspected.values(means[:1] + first / (first - second) * (means[1:] - means[:1]))[0]
+    return [f"On the line through the two means, the cut falls at ({listing(map(amount, cut))})."]
+
+
+def _log_factors(inspected: InspectedModel) -> tuple[np.ndarray, np.ndarray]:
+    """The log of each class's prior, and of each column's likelihood at the probe, as [class, column]."""
+    model, x = inspected.model, inspected.probe_values
+    units = np.log([feature.scale for feature in inspected.features])  # a density per unit of the user's
+    if hasattr(model, "theta_"):
+        return np.log(model.class_prior_), norm.logpdf(x, model.theta_, np.sqrt(model.var_)) - units
+    if isinstance(model, MixedNB):
+        return model.class_log_prior_, model.log_likelihoods(x) - units * model.is_number_
+    return model.class_log_prior_, x * model.feature_log_prob_
+
+
+def factors(inspected: InspectedModel) -> Exhibit:
+    priors, logs = _log_factors(inspected)
+    totals, x = priors + logs.sum(axis=1), inspected.probe_values
+    best = np.argsort(-totals, kind="stable")
+    classes = np.sort(best[:MOST_CLASSES_LISTED])
+    telling = np.flatnonzero(x != 0) if not hasattr(inspected.model, "theta_") and len(x) > 8 else np.arange(len(x))
+    telling = telling[logs[:, telling].any(axis=0) | (not isinstance(inspected.model, MixedNB))]  # not other levels
+    telling = np.sort(telling[np.argsort(-np.ptp(logs[:, telling], axis=0), kind="stable")[:MOST_FACTORS]])
+    rest = np.delete(logs, telling, axis=1).sum(axis=1)
+    rows = [
+        ("Prior", priors),
+        *((f"× {inspected.features[i].name}: {inspected.shown(i, x[i])}", logs[:, i]) for i in telling.tolist()),
+    ]
+    rows += [("× all the others", rest)] * bool(rest.any()) + [("= Score", totals)]
+    cells = [[name, *(_power(value) for value in values[classes])] for name, values in rows]
+    cells.append(["Probability", *map(number, softmax(totals)[classes])])
+    table = pd.DataFrame(cells, columns=[" ", *(inspected.classes[code] for code in classes)])
+    first, second = (inspected.classes[code] for code in best[:2])
+    text = (
+        "Each class's score is its prior times one likelihood for each column. Products of many small numbers "
+        "underflow, so the model adds their logarithms, shown in brackets.",
+        f"Here '{first}' scores {_ratio(totals[best[0]] - totals[best[1]])} times as much as '{second}'.",
+        "Related columns count the same evidence twice, so these probabilities are usually overconfident.",
+    )
+    return Exhibit(text, table=table)
+
+
+def _ratio(log: float) -> str:
+    return amount(np.exp(log)) if log < 20 else f"about 10^{log / np.log(10):.0f}"
+
+
+def _power(log: float) -> str:
+    return f"{amount(np.exp(log)) if log > -700 else '≈ 0'} ({log:.2f})".replace("(-", "(−")
+
+
+def telling(inspected: InspectedModel) -> Exhibit:
+    logs, positive_index, positive = (
+        dense(inspected.model.feature_log_prob_),
+        inspected.positive_index,
+        inspected.classes[inspected.positive_index],
+    )
+    shares = np.delete(inspected.model.class_count_, positive_index)
+    ratios = logs[positive_index] - np.log(shares @ np.exp(np.delete(logs, positive_index, axis=0)) / shares.sum())
+    names = [feature.name for feature in inspected.features]
+    top = int(ratios.argmax())
+    text = (
+        f"Each bar is the log of how much likelier a word, level or range is in '{positive}' than elsewhere.",
+        f"The most telling is {names[top]}: {_ratio(ratios[top])} times as likely.",
+    )
+    return Exhibit(text, chart=strongest(f"Log ratio, towards '{positive}'", names, ratios))

@@ -1,0 +1,186 @@
+"""Models made of many: their members, their rounds and their votes."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import counted, listing
+from ...models.pipeline import uncalibrated
+from ...wording import amount, number
+from .exhibit import Curve, Exhibit, Lines, Marks
+from .inspected import InspectedModel, all_columns
+
+MOST_SHOWN_MEMBERS = 50
+MOST_ROWS = 3000
+MOST_PARTS_DRAWN = 15
+
+
+def _member_scores(inspected: InspectedModel, index: int, matrix: Any) -> np.ndarray:
+    model = inspected.model
+    if hasattr(model, "estimators_features_"):
+        matrix = matrix[:, model.estimators_features_[index]]
+    return all_columns(model.estimators_[index], matrix, len(inspected.classes))
+
+
+def members(inspected: InspectedModel) -> Exhibit:
+    model, (matrix, y) = inspected.model, inspected.training
+    count = len(model.estimators_)
+    step = min(inspected.step, count - 1)
+    unseen = np.setdiff1d(np.arange(len(y)), model.estimators_samples_[step])
+    text = [
+        f"The shading is member {step + 1} of {count} alone; the dotted line is all of them together.",
+        f"It never saw {len(unseen):,} of the {counted(len(y), 'training row')} ({len(unseen) / len(y):.0%}): "
+        "they are out of its bag.",
+    ]
+    if hasattr(member := model.estimators_[step], "max_features_") and member.max_features_ < member.n_features_in_:
+        text.append(f"Each of its splits chose among {member.max_features_} of the {member.n_features_in_:,} columns.")
+    if name := inspected.validation_name:
+        held, held_y = inspected.validation
+        alone, together = (
+            inspected.error(s, held_y) for s in (_member_scores(inspected, step, held), model.predict_proba(held))
+        )
+        text.append(f"On {name} rows its error is {number(alone)}; that of the whole is {number(together)}.")
+    overlays = (
+        Lines("All members", inspected.boundary(model.predict_proba), dash="dot"),
+        Marks("Out of its bag", inspected.places(matrix[unseen[:600]]), size=10),
+    )
+    regions = inspected.regions(lambda rows: _member_scores(inspected, step, rows))
+    return Exhibit(tuple(text), overlays, regions, steps=min(count, MOST_SHOWN_MEMBERS))
+
+
+def elbow(inspected: InspectedModel) -> Exhibit:
+    model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
+    rows = np.arange(len(y))[:: 1 + len(y) // MOST_ROWS]
+    out_of_bag, validation = (
+        np.zeros((len(rows), len(inspected.classes))),
+        np.zeros((len(held_y), len(inspected.classes))),
+    )
+    errors = []
+    for index, bag in enumerate(model.estimators_samples_):
+        out_of_bag += _member_scores(inspected, index, matrix[rows]) * ~np.isin(rows, bag)[:, None]
+        validation += _member_scores(inspected, index, held)
+        judged = out_of_bag.any(axis=1)
+        wrong = (out_of_bag.argmax(axis=1) != y[rows])[judged].mean() if judged.any() else np.nan
+        errors.append((wrong, inspected.error(validation / (index + 1), held_y)))
+    series = dict(zip(("out of bag", inspected.validation_name), np.array(errors).T, strict=True))
+    series = {name: values for name, values in series.items() if name and np.isfinite(values).any()}
+    text = ["Out of bag, each training row is judged only by the members that never saw it."]
+    if "out of bag" not in series:
+        text = ["Every member saw every row, so there is no out-of-bag error. Switch the bootstrap on to get one."]
+    if not series:
+        return Exhibit(tuple(text))
+    name, values = next(iter(series.items()))
+    noise = (values[-1] * (1 - values[-1]) / len(rows)) ** 0.5
+    bend = int(np.flatnonzero(values <= values[-1] + noise)[0]) + 1
+    text += [
+        f"The error ({name}) ends at {number(values[-1])}, and first comes within one standard error of that at "
+        f"{counted(bend, 'member')}: the elbow.",
+        "More members only steady the average. They do not make it overfit, though its members' depth can.",
+    ]
+    if inspected.spec["rebalance"] in ("oversample", "smote"):
+        text.append("Oversampling puts near-copies of a row in the bag, so here the out-of-bag error flatters.")
+    return Exhibit(tuple(text), chart=Curve("Members", "Error", np.arange(len(values)) + 1, series, (bend, "elbow")))
+
+
+def _stages(model: Any, matrix: Any, rounds: np.ndarray) -> Iterator[np.ndarray]:
+    """The probabilities after each of these numbers of rounds."""
+    if hasattr(model, "staged_predict_proba"):
+        return (p for done, p in enumerate(islice(model.staged_predict_proba(matrix), rounds[-1]), 1) if done in rounds)
+    return (model.predict_proba(matrix, iteration_range=(0, int(done))) for done in rounds)
+
+
+def rounds(inspected: InspectedModel) -> Exhibit:
+    model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
+    total = len(model.estimators_) if hasattr(model, "estimators_") else model.n_estimators
+    done, rows = min(inspected.step + 1, total), np.arange(len(y))[:: 1 + len(y) // MOST_ROWS]
+    at = np.unique([*np.geomspace(1, total, 60).round().astype(int), done])
+    series = {"training": np.array([(p.argmax(axis=1) != y[rows]).mean() for p in _stages(model, matrix[rows], at)])}
+    if name := inspected.validation_name:
+        series[name] = np.array([inspected.error(p, held_y) for p in _stages(model, held, at)])
+    errors = listing(f"{number(values[at == done][0])} on {name} rows" for name, values in series.items())
+    text = [f"After round {done} of {total}, the error is {errors}."]
+
+    if hasattr(model, "estimator_weights_"):
+        before = zip(model.estimators_[: done - 1], model.estimator_weights_, strict=False)
+        blame = sum((say * (tree.predict(matrix[rows]) != y[rows]) for tree, say in before), np.zeros(len(rows)))
+        weight, ringed = np.exp(blame - blame.max()), "Row weights in this round"
+        weight /= max(1, 8 * weight.mean())
+        text.append(
+            f"This round's tree gets {number(model.estimator_errors_[done - 1])} of the row weight wrong, so its "
+            f"vote weighs {amount(model.estimator_weights_[done - 1])}. The rows that it missed count for more next."
+        )
+    else:
+        left = 1 - next(_stages(model, matrix[rows], np.array([done])))[np.arange(len(rows)), y[rows]]
+        weight, ringed = left**2, "What is still wrong"
+        text.append(
+            f"The next tree is fitted to what is still wrong, shown by the rings. Every tree counts the same: the "
+            f"learning rate, {amount(model.learning_rate)}."
+        )
+    heavy = np.argsort(-weight, kind="stable")[:400]
+    rings = Marks(ringed, inspected.places(matrix[rows[heavy]]), size=24 * np.sqrt(weight[heavy]))
+    regions = inspected.regions(lambda grid: next(_stages(model, grid, np.array([done]))))
+    return Exhibit(tuple(text), (rings,), regions, Curve("Round", "Error", at, series, (done, "now")), steps=total)
+
+
+def votes(inspected: InspectedModel) -> Exhibit:
+    voters, classes, here = uncalibrated(inspected.pipeline[-1]).estimators_, inspected.classes, inspected.probe_inputs
+    titles = [str(member) for member in inspected.spec.members]
+    scores = np.array([voter.predict_proba(here)[0] for voter in voters])
+    mean, tally = scores.mean(axis=0), np.bincount(scores.argmax(axis=1), minlength=len(classes))
+    listed = np.sort(np.argsort(-mean, kind="stable")[:8])
+    cells = [
+        [title, *map(number, own[listed]), classes[own.argmax()]] for title, own in zip(titles, scores, strict=True)
+    ]
+    cells.append(["Soft: the mean", *map(number, mean[listed]), classes[mean.argmax()]])
+    cells.append(["Hard: the votes", *map(str, tally[listed]), classes[tally.argmax()]])
+    split = "–".join(str(count) for count in sorted(tally[tally > 0], reverse=True))
+    tie = ", a tie that goes to the first class" * bool((tally == tally.max()).sum() > 1)
+    text = (
+        f"A hard vote picks '{classes[tally.argmax()]}' ({split}{tie}). A soft vote averages each class's probability "
+        f"over the members, and picks '{classes[mean.argmax()]}'.",
+        f"This model uses the {inspected.spec['voting']} vote.",
+    )
+    lines = [
+        Lines(title, inspected.boundary(voter.predict_proba), dash="dash", tint=i)
+        for i, (title, voter) in enumerate(zip(titles, voters, strict=True))
+    ]
+    table = pd.DataFrame(cells, columns=["Member", *(f"P({classes[code]})" for code in listed), "Picks"])
+    return Exhibit(text, tuple(lines), table=table)
+
+
+def parts(inspected: InspectedModel) -> Exhibit:
+    """The two-class models inside one-vs-rest or one-vs-one. The first step shows them all."""
+    models, classes = inspected.model.estimators_, inspected.classes
+    pairs = list(combinations(range(len(classes)), 2)) if inspected.spec["multiclass"] == "ovo" else []
+    sides = [(classes[b], classes[a]) for a, b in pairs] or [(name, "the rest") for name in classes]
+
+    def lead(model: Any, matrix: Any) -> np.ndarray:
+        if hasattr(model, "decision_function"):
+            return model.decision_function(matrix)
+        return model.predict_proba(matrix)[:, 1] - 0.5
+
+    step = min(inspected.step, len(models))
+    lines = [
+        Lines(
+            " vs ".join(sides[i]),
+            inspected.level_lines(lambda matrix, i=i: lead(models[i], matrix), 1e-9),  # type: ignore[misc]
+            None if pairs else int(inspected.trained.codes[i]),
+            "dash",
+            tint=i if pairs else None,
+        )
+        for i in ([step - 1] if step else range(min(len(models), MOST_PARTS_DRAWN)))
+    ]
+    here = [float(lead(model, inspected.probe_values[None])[0]) for model in models]
+    cells = [(" vs ".join(side), number(value), side[value <= 0]) for side, value in zip(sides, here, strict=True)]
+    count = len(classes)
+    text = (
+        f"{count} classes take {count} models one-vs-rest, and {count * (count - 1) // 2} one-vs-one. "
+        f"This one has {len(models)}.",
+        "The class that wins most duels is predicted." if pairs else "The class whose model is surest is predicted.",
+        f"The dashed line is {lines[0].name} alone." if step else "Step on to see each one's line alone.",
+    )
+    table = pd.DataFrame(cells, columns=["Sub-model", "Lead here", "Picks"])
+    return Exhibit(text, tuple(lines), table=table, steps=len(models) + 1)

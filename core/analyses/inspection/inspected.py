@@ -1,0 +1,220 @@
+"""A fitted model, with the means to ask it questions in the user's terms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.pipeline import Pipeline
+
+from ...errors import listing
+from ...evaluation.scorer import Scorer
+from ...fitting.problem import Problem
+from ...fitting.training import Trained
+from ...models.features import Feature, features_of
+from ...models.pipeline import uncalibrated
+from ...models.spec import ModelSpec
+from ...regions.map import Map
+from ...regions.picture import Picture
+from ...regions.plane import Plane
+from ...regions.scales import places_of
+from ...regions.surface import Question, Surface, contours, known_surface
+from ...wording import amount, beside_numbers, number
+
+Probe = int | tuple[float, float]  # a row of the dataset, or a place on a plane
+SIZE = 201
+LINE_SIZE = 101
+
+
+@dataclass(frozen=True, eq=False)
+class InspectedModel:
+    problem: Problem
+    picture: Picture | None
+    scorer: Scorer
+    trained: Trained
+    probe: Probe
+    step: int
+
+    @property
+    def spec(self) -> ModelSpec:
+        assert self.trained.spec is not None
+        return self.trained.spec
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return uncalibrated(self.trained.model)
+
+    @property
+    def model(self) -> Any:
+        """The classifier at the end of the pipeline."""
+        return uncalibrated(self.pipeline[-1])
+
+    @property
+    def classes(self) -> list[str]:
+        """Its own classes, in the order of its columns."""
+        return list(self.trained.plan.classes)
+
+    @property
+    def positive_index(self) -> int:
+        """The position of the positive class among those."""
+        return int(np.argmax(self.trained.codes == self.scorer.positive_index))
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        if self.picture and self.problem.projection:
+            return features_of(self.pipeline[0], self.picture.titles)
+        return features_of(self.pipeline[0], self.problem.dataset.columns.numbers)
+
+    def inputs(self, rows: np.ndarray) -> Any:
+        """Rows of the dataset, as the pipeline takes them."""
+        frame = self.problem.rows(rows)
+        return self.trained.estimator[0].transform(frame) if self.problem.projection else frame
+
+    def encoded(self, inputs: Any) -> Any:
+        return self.pipeline[0].transform(inputs)
+
+    @cached_property
+    def training(self) -> tuple[Any, np.ndarray]:
+        """The matrix and classes that the classifier was fitted on, after any resampling."""
+        matrix, y = self.encoded(self.inputs(self.trained.rows)), self.trained.plan.y
+        sampler = self.pipeline.named_steps.get("rebalance")
+        return (matrix, y) if sampler is None else clone(sampler).fit_resample(matrix, y)
+
+    @cached_property
+    def validation(self) -> tuple[Any, np.ndarray]:
+        """The matrix and dataset classes of up to 5,000 of the scored rows."""
+        rows = self.problem.split.scored
+        rows = rows[:: 1 + len(rows) // 5000]
+        return self.encoded(self.inputs(rows)), self.problem.dataset.y[rows]
+
+    @property
+    def validation_name(self) -> str:
+        """Empty where this fit saw the scored rows, so that they cannot judge it."""
+        return self.problem.split.scored_name if self.problem.split.mode in ("holdout", "file") else ""
+
+    def error(self, own_scores: np.ndarray, y: np.ndarray) -> float:
+        """The share of rows whose likeliest class is wrong."""
+        return float((self.trained.by_class(own_scores).argmax(axis=1) != y).mean())
+
+    @cached_property
+    def probe_inputs(self) -> Any:
+        if isinstance(self.probe, int):
+            return self.inputs(np.array([self.probe]))
+        assert isinstance(self.picture, Plane)
+        return self.picture.rows(np.array([self.probe], dtype=float))
+
+    @cached_property
+    def probe_values(self) -> np.ndarray:
+        return dense(self.encoded(self.probe_inputs))[0]
+
+    @property
+    def answer(self) -> str:
+        scores, classes = self.probe_scores, self.problem.dataset.classes
+        ranked = np.argsort(-scores, kind="stable")
+        said = listing((f"{beside_numbers(classes[code])} {number(scores[code])}" for code in ranked), 4)
+        return f"{'After calibration, the' if self.spec['calibration'] != 'none' else 'The'} scores here: {said}."
+
+    @cached_property
+    def probe_scores(self) -> np.ndarray:
+        """What the whole pipeline says at the probe, which is what the board shows."""
+        return self.trained.probabilities(pd.DataFrame(self.probe_inputs), self.trained.model)[0]
+
+    @property
+    def plane(self) -> Plane | None:
+        """The picture, if both its axes are numeric columns of the model's matrix."""
+        return self.picture if isinstance(self.picture, Plane) and not self.picture.banded else None
+
+    @property
+    def axes(self) -> list[int]:
+        """The columns of the model's matrix that such a plane runs along."""
+        names = [feature.name for feature in self.features]
+        return [names.index(title) for title in self.plane.titles] if self.plane else []
+
+    def values(self, matrix: Any) -> np.ndarray:
+        """Rows of the model's matrix along those columns, in the user's units."""
+        along = [self.features[index] for index in self.axes]
+        return dense(matrix[:, self.axes]) * [each.scale for each in along] + [each.shift for each in along]
+
+    def places(self, matrix: Any, invented: bool = False) -> np.ndarray:
+        """Where training rows, as the model's matrix holds them, lie in the picture; NaN for any that is not in it.
+
+        Without numeric axes, an `invented` row is drawn on the training row most like it.
+        """
+        if self.picture is None or not matrix.shape[0]:
+            return np.empty((0, 2))
+        if self.plane:
+            return places_of(self.plane.scales, self.values(matrix))
+        if not len(placed := np.intersect1d(self.trained.rows, self.picture.placed)):
+            return np.full((matrix.shape[0], 2), np.nan)
+        nearest, distances = pairwise_distances_argmin_min(
+            matrix, self.encoded(self.inputs(placed)), metric="manhattan"
+        )
+        return np.where((invented | (distances < 1e-9))[:, None], self.picture.at(placed[nearest]), np.nan)
+
+    @property
+    def probe_place(self) -> np.ndarray:
+        assert self.picture is not None
+        return place_of(self.picture, self.probe)
+
+    def level_lines(self, field: Callable[[Any], np.ndarray], *levels: float) -> tuple[np.ndarray, ...]:
+        """Where a function of the model's matrix crosses these levels in the picture."""
+        if self.picture is None:
+            return ()
+        values = field(self.grid)
+        if isinstance(self.picture, Map):
+            grid = self.picture.paint(values, LINE_SIZE)
+        else:
+            grid = values.reshape(round(len(values) ** 0.5), -1)
+        return tuple(line for level in levels for line in contours(grid, self.picture, level))
+
+    @cached_property
+    def grid(self) -> Any:
+        """The rows that lines are traced from."""
+        if isinstance(self.picture, Plane):
+            wide = self.problem.dataset.features.shape[1] > 500
+            rows = self.picture.rows(self.picture.grid(31 if wide else LINE_SIZE))
+        else:
+            assert isinstance(self.picture, Map)
+            rows = self.picture.painters
+        return rows if self.spec.members else self.encoded(rows)
+
+    def boundary(self, scores: Callable[[Any], np.ndarray]) -> tuple[np.ndarray, ...]:
+        """The lines between the classes that a part of the model finds likeliest."""
+        if self.picture is None:
+            return ()
+        own = self.trained.by_class(scores(self.grid))
+        lead = [own[:, k] - np.delete(own, k, axis=1).max(axis=1) for k in np.unique(own.argmax(axis=1))[:-1]]
+        return tuple(line for values in lead for line in self.level_lines(lambda _, v=values: v, -1e-9))  # type: ignore[misc]
+
+    def regions(self, scores: Callable[[Any], np.ndarray]) -> Surface | None:
+        """The regions of a part of the model, given its probabilities for rows of the model's matrix."""
+        if self.picture is None:
+            return None
+        question = Question(self.scorer.positive_index if self.scorer.two_class else None, self.scorer.matrix)
+        return known_surface(
+            lambda rows: self.trained.by_class(scores(self.encoded(rows))), self.picture, question, SIZE
+        )
+
+    def shown(self, index: int, value: float) -> str:
+        """A value of one of the model's columns, as the user knows it."""
+        feature = self.features[index]
+        return ("yes" if value > 0.5 else "no") if feature.flag else amount(feature.unscaled(value))
+
+
+def place_of(picture: Picture, probe: Probe) -> np.ndarray:
+    return picture.at(np.array([probe]))[0] if isinstance(probe, int) else np.array(probe)
+
+
+def dense(matrix: Any) -> np.ndarray:
+    return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=float)
+
+
+def all_columns(member: BaseEstimator, matrix: Any, classes: int) -> np.ndarray:
+    """A member's probabilities, or else its vote, with a column even for a class that its resample lacked."""
+    if not hasattr(member, "predict_proba"):
+        return np.eye(classes)[member.predict(matrix).astype(int)]
+    return member.predict_proba(matrix) @ np.eye(classes)[member.classes_.astype(int)]

@@ -1,0 +1,190 @@
+"""Models that add up weighted columns: the weights, the perceptron's way to them, and a network's units."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+from sklearn.utils._seq_dataset import ArrayDataset64
+from sklearn.utils.class_weight import compute_sample_weight
+
+from ...errors import counted, listing
+from ...wording import amount, beside_numbers, number
+from .exhibit import Bars, Curve, Exhibit, Lines, Marks
+from .inspected import InspectedModel, dense
+
+MOST_BARS = 16
+MOST_ROWS_LISTED = 200
+MOST_UPDATES = 500
+_MOST_SEED = np.iinfo(np.int32).max
+
+
+def towards_positive(inspected: InspectedModel) -> tuple[np.ndarray, float]:
+    """The weights and intercept of the score that speaks for the positive class."""
+    weights, intercepts = dense(inspected.model.coef_), np.ravel(inspected.model.intercept_)
+    if len(weights) > 1:
+        return weights[inspected.positive_index], float(intercepts[inspected.positive_index])
+    sign = 1 if inspected.positive_index == 1 else -1
+    return sign * weights[0], sign * float(intercepts[0])
+
+
+def in_user_units(inspected: InspectedModel, weights: np.ndarray, intercept: float) -> tuple[np.ndarray, float]:
+    each = weights / [feature.scale for feature in inspected.features]
+    return each, intercept - float(each @ [feature.shift for feature in inspected.features])
+
+
+def strongest(title: str, names: list[str], values: np.ndarray) -> Bars:
+    """Those that speak most for each side."""
+    order = np.argsort(values, kind="stable")
+    kept = order if len(order) <= MOST_BARS else np.append(order[: MOST_BARS // 2], order[-MOST_BARS // 2 :])
+    return Bars(title, tuple(names[i] for i in kept), values[kept])
+
+
+def weights(inspected: InspectedModel) -> Exhibit:
+    own, own_intercept = towards_positive(inspected)
+    each, intercept = in_user_units(inspected, own, own_intercept)
+    features, positive = inspected.features, inspected.classes[inspected.positive_index]
+    values = np.array(
+        [feature.unscaled(value) for feature, value in zip(features, inspected.probe_values, strict=True)]
+    )
+    score = intercept + float(each @ values)
+    text = [f"The score for '{positive}' is the intercept plus each weight times its value: {number(score)} here."]
+    if hasattr(inspected.model, "predict_proba"):
+        text += _to_probability(inspected, score)
+    else:
+        text.append("Above 0 it speaks for that class. It is a margin, not a probability.")
+    if zeros := int((own == 0).sum()):
+        text.append(f"{zeros:,} of the {len(own):,} weights are exactly 0.")
+
+    order = np.argsort(-np.abs(own * inspected.probe_values), kind="stable")[:MOST_ROWS_LISTED]
+    order = np.sort(order) if len(own) <= 12 else order
+    rows = [(features[i].name, amount(each[i]), amount(values[i]), amount(each[i] * values[i])) for i in order]
+    table = pd.DataFrame(
+        [("(intercept)", amount(intercept), "", amount(intercept)), *rows],
+        columns=["Column", "Weight per unit", "Value here", "Adds"],
+    )
+    # Numbers are set against each other by their spread, since their units differ; words and levels, by presence.
+    spread = np.array([1.0 if f.flag or f.word else np.nan for f in features])
+    spread[np.isnan(spread)] = dense(inspected.training[0][:, np.flatnonzero(np.isnan(spread))]).std(axis=0)
+    title = f"Pull towards '{positive}' (per SD, or word)"
+    return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], own * spread), table=table)
+
+
+def _to_probability(inspected: InspectedModel, score: float) -> list[str]:
+    classes = inspected.classes
+    if len(classes) == 2:
+        p = float(expit(score))
+        return [
+            f"The sigmoid, 1 / (1 + e^−score), turns that into the probability {number(p)}.",
+            f"The log loss of this answer is {number(np.logaddexp(0, -score))} if the row is "
+            f"'{classes[inspected.positive_index]}', and {number(np.logaddexp(0, score))} if it is not.",
+        ]
+    scores = inspected.model.decision_function(inspected.probe_values[None])[0]
+    each = (f"{beside_numbers(name)} {number(score)}" for name, score in zip(classes, scores, strict=True))
+    return [
+        f"Every class has a score: {listing(each)}.",
+        f"Softmax turns them into probabilities: {listing(map(number, softmax(scores)))}.",
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    turn: int  # the pass through the rows, from 1
+    row: int
+    weights: np.ndarray  # after the update, towards the positive class
+    intercept: float
+
+
+def replay(inspected: InspectedModel) -> Iterator[Update]:
+    """The perceptron's updates, in the very order in which scikit-learn made them."""
+    model, (matrix, y) = inspected.model, inspected.training
+    two = len(inspected.classes) == 2
+    side = np.where(y == inspected.positive_index, 1.0, -1.0)
+    pull = model.eta0 * side * (compute_sample_weight(model.class_weight, y) if two else 1)
+    if not two and model.class_weight:
+        pull = np.where(side > 0, pull * compute_sample_weight(model.class_weight, y), pull)
+    drift = 0.01 if hasattr(matrix, "toarray") else 1  # on sparse data the intercept is moved more slowly
+    shuffle = _shuffle(inspected, len(y)) if model.shuffle else np.arange(len(y))
+    order, own, intercept = np.arange(len(y)), np.zeros(matrix.shape[1]), 0.0
+    for turn in range(1, model.max_iter + 1):
+        order, at, mistakes = order[shuffle], 0, 0
+        while at < len(y):
+            rows = order[at : at + 256]
+            wrong = np.flatnonzero(side[rows] * (matrix[rows] @ own + intercept) <= 0)
+            at += int(wrong[0]) + 1 if len(wrong) else len(rows)
+            if len(wrong):
+                row, mistakes = int(rows[wrong[0]]), mistakes + 1
+                own, intercept = own + pull[row] * dense(matrix[[row]])[0], intercept + pull[row] * drift
+                yield Update(turn, row, own, intercept)
+        if not mistakes:
+            return
+
+
+def _shuffle(inspected: InspectedModel, rows: int) -> np.ndarray:
+    """The permutation that scikit-learn applies before each pass. Only its own dataset class can tell it."""
+    seed = inspected.model.random_state
+    if len(inspected.classes) > 2:
+        seed = np.random.RandomState(seed).randint(_MOST_SEED, size=len(inspected.classes))[inspected.positive_index]
+    rng = np.random.RandomState(seed)
+    dataset = ArrayDataset64(np.zeros((rows, 1)), np.zeros(rows), np.ones(rows), seed=rng.randint(1, _MOST_SEED))
+    dataset._shuffle_py(rng.randint(_MOST_SEED))
+    return np.array([dataset._next_py()[3] for _ in range(rows)])
+
+
+def updates(inspected: InspectedModel) -> Exhibit:
+    made = list(islice(replay(inspected), MOST_UPDATES + 1))
+    shown, (matrix, y) = made[:MOST_UPDATES], inspected.training
+    step = min(inspected.step, len(shown) - 1)
+    now, positive = shown[step], y == inspected.positive_index
+    wrong = np.array([((matrix @ u.weights + u.intercept > 0) != positive).sum() for u in shown])
+    each, intercept = in_user_units(inspected, now.weights, now.intercept)
+    terms = listing((f"{amount(w)} × {f.name}" for w, f in zip(each, inspected.features, strict=True)), 4)
+    text = [
+        f"Update {step + 1}, in pass {now.turn}: it was wrong about the marked '{inspected.classes[y[now.row]]}' row, "
+        "so that row is added to the weights, with its class's sign.",
+        f"The score for '{inspected.classes[inspected.positive_index]}' is now the sum of {amount(intercept)}, {terms}. "
+        f"It gets {counted(int(wrong[step]), 'training row')} wrong.",
+    ]
+    if len(made) > MOST_UPDATES:
+        text.append(f"It makes more than {MOST_UPDATES} updates; these are the first.")
+    elif wrong[-1] == 0:
+        text.append(f"It converges after {counted(len(made), 'update')}.")
+    if len(inspected.classes) > 2:
+        text.append("Each class has its own perceptron. The line is this one's; the shading is the finished model.")
+    overlays = [Lines("After", inspected.level_lines(lambda m: m @ now.weights + now.intercept, 0))]
+    if step:
+        before = shown[step - 1]
+        overlays.append(
+            Lines("Before", inspected.level_lines(lambda m: m @ before.weights + before.intercept, 0), dash="dot")
+        )
+
+    def scores(rows: np.ndarray) -> np.ndarray:
+        p = expit(rows @ now.weights + now.intercept)[:, None]
+        return np.where(
+            np.arange(len(inspected.classes)) == inspected.positive_index, p, (1 - p) / (len(inspected.classes) - 1)
+        )
+
+    return Exhibit(
+        tuple(text),
+        (*overlays, Marks("The mistake", inspected.places(matrix[[now.row]]), size=22)),
+        surface=inspected.regions(scores) if len(inspected.classes) == 2 else None,
+        chart=Curve("Update", "Training rows wrong", np.arange(len(shown)) + 1, {"training": wrong}, (step + 1, "now")),
+        steps=len(shown),
+    )
+
+
+def units(inspected: InspectedModel) -> Exhibit:
+    model = inspected.model
+    first, bias, reach = model.coefs_[0], model.intercepts_[0], np.abs(model.coefs_[1]).sum(axis=1)
+    drawn = np.argsort(-reach * np.linalg.norm(first, axis=0))[:16]
+    paths = [line for i in drawn for line in inspected.level_lines(lambda m, i=i: m @ first[:, i] + bias[i], 0)]  # type: ignore[misc]
+    sizes = [len(first), *(len(layer) for layer in model.intercepts_)]
+    count = sum(layer.size for layer in (*model.coefs_, *model.intercepts_))
+    text = (
+        f"Its layers have {' → '.join(map(str, sizes))} units, joined by {count:,} weights.",
+        f"Each unit of the first hidden layer is a perceptron with a straight line of its own. The dotted lines are "
+        f"the {len(drawn)} that count most; the later layers blend them into the boundary.",
+    )
+    return Exhibit(text, (Lines("Hidden units", tuple(paths), dash="dot"),))

@@ -1,0 +1,136 @@
+"""Support vector machines: the margin, the lift, and the kernel that stands in for it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics.pairwise import pairwise_kernels
+
+from ...data.sampling import stratified_sample
+from ...errors import counted, listing
+from ...wording import amount, number
+from .exhibit import Exhibit, Lift, Lines, Marks
+from .inspected import InspectedModel, dense
+from .linear import in_user_units, towards_positive
+
+TURNS = 24
+MOST_DRAWN = 1500
+
+
+def _margin(inspected: InspectedModel, matrix: Any) -> np.ndarray:
+    """Above 0 on the positive class's side."""
+    values = inspected.model.decision_function(matrix)
+    if values.ndim == 1:
+        return values if inspected.positive_index == 1 else -values
+    return values[:, inspected.positive_index]
+
+
+def _kernel(inspected: InspectedModel, a: Any, b: Any) -> np.ndarray:
+    model = inspected.model
+    settings = {"gamma": model._gamma, "degree": model.degree, "coef0": model.coef0}
+    return pairwise_kernels(a, b, model.kernel, filter_params=True, **settings)
+
+
+def margins(inspected: InspectedModel) -> Exhibit:
+    model, (matrix, y) = inspected.model, inspected.training
+    kernelled, two = hasattr(model, "support_"), len(inspected.classes) == 2
+    if kernelled:
+        support = model.support_
+    else:
+        support = np.flatnonzero(
+            np.where(y == inspected.positive_index, 1, -1) * _margin(inspected, matrix) <= 1 + 1e-3
+        )
+    text = [
+        f"{len(support):,} of the {counted(len(y), 'training row')} are support vectors: they lie on the margin, "
+        "inside it or beyond it. The others could be removed without moving the boundary."
+    ]
+    rings = Marks("Support vectors", inspected.places(matrix[support[:MOST_DRAWN]]), size=12)
+    if kernelled and not two:
+        text.append("With three or more classes each pair has a margin of its own. Drop classes to see just one.")
+        return Exhibit(tuple(text), (rings,))
+
+    if hasattr(model, "coef_"):
+        own, intercept = towards_positive(inspected)
+        length, each = float(np.linalg.norm(own)), in_user_units(inspected, own, intercept)[0]
+        where = "" if inspected.spec["scale"] == "none" else " between the scaled columns, where it is made widest"
+        across = f" In the table's own units it is {amount(2 / np.linalg.norm(each))}." if where and length else ""
+    else:
+        dual = dense(model.dual_coef_)[0]
+        length = float(np.sqrt(max(dual @ (model.decision_function(matrix[support]) - model.intercept_[0]), 0)))
+        where, across = " in the lifted space, where it is straight", ""
+    if length:
+        text.append(f"‖w‖ is {amount(length)}, so the margin is 2/‖w‖ = {amount(2 / length)} wide{where}.{across}")
+    if not two:
+        text.append(f"This is the margin of '{inspected.classes[inspected.positive_index]}' against the rest.")
+    text.append("A lower C widens the margin and lets more rows into it.")
+    edges = Lines("Margin", inspected.level_lines(lambda m: _margin(inspected, m), -1, 1), dash="dash")
+    middle = Lines("Its own boundary", inspected.level_lines(lambda m: _margin(inspected, m), 0), dash="dot")
+    return Exhibit(tuple(text), (edges, middle, rings))
+
+
+def lift(inspected: InspectedModel) -> Exhibit:
+    assert inspected.picture is not None
+    matrix, y = inspected.training
+    rows = stratified_sample(np.arange(len(y)), y, 600, 0, floor=60)
+    height = _margin(inspected, matrix[rows])
+    if len(inspected.classes) > 2:  # its lead over the best other class
+        height = height - np.delete(
+            inspected.model.decision_function(matrix[rows]), inspected.positive_index, axis=1
+        ).max(axis=1)
+    floor = inspected.picture.shares(inspected.places(matrix[rows])).clip(0, 1) * 2 - 1
+    angle = 0.5 + 2 * np.pi * inspected.step / TURNS
+    cos, sin = np.cos(angle), np.sin(angle)
+    camera = np.array([[cos, 0.22 * sin], [-sin, 0.22 * cos], [0, 0.95]])
+    ticks = np.linspace(-1, 1, 9)
+    mesh = [np.array([[t, -1, 0], [t, 1, 0]]) for t in ticks] + [np.array([[-1, t, 0], [1, t, 0]]) for t in ticks]
+    ends = zip((*inspected.picture.titles, "height"), np.diag([1.25, 1.25, 1.1]), strict=True)
+    points = np.column_stack([floor, height / (np.abs(height).max() or 1)]) @ camera
+    chart = Lift(
+        points,
+        inspected.trained.codes[y[rows]],
+        tuple(m @ camera for m in mesh),
+        tuple((t, e @ camera) for t, e in ends),
+    )
+    text = (
+        "The kernel lifts each row into many dimensions. This shows the one that matters, straight across the "
+        f"separating plane, as height: '{inspected.classes[inspected.positive_index]}' is predicted above the plane.",
+        "The plane is flat. Only where it cuts the lifted sheet, seen from above, does the boundary curve.",
+    )
+    return Exhibit(text, chart=chart, steps=TURNS)
+
+
+def kernel(inspected: InspectedModel) -> Exhibit:
+    model, (matrix, y) = inspected.model, inspected.training
+    vectors, here = dense(matrix[model.support_]), inspected.probe_values
+    alike = _kernel(inspected, here[None], vectors)[0]
+    order = np.argsort(-np.abs(alike), kind="stable")[:12]
+    other, gamma = vectors[order[0]], float(model._gamma)
+    formula = {
+        "linear": "x·z",
+        "poly": f"({amount(gamma)} x·z + {amount(model.coef0)})^{model.degree}",
+        "rbf": f"exp(−{amount(gamma)} ‖x − z‖²)",
+        "sigmoid": f"tanh({amount(gamma)} x·z + {amount(model.coef0)})",
+    }[model.kernel]
+    text = [
+        f"The kernel is {formula}{'' if inspected.spec['scale'] == 'none' else ', on the scaled columns'}. Between this "
+        f"point and the support vector most like it, it is {amount(alike[order[0]])}."
+    ]
+    if model.kernel == "rbf":
+        text.append(f"As γ = 1/(2σ²), each support vector is a bell with σ = {amount((2 * gamma) ** -0.5)}.")
+    if model.kernel == "poly" and (model.degree, model.coef0, len(here)) == (2, 0, 2):
+        x, z = (gamma * np.array([a * a, b * b, 2**0.5 * a * b]) for a, b in (here, other))
+        text.append(
+            f"The long way gives the same: lift both to γ(x₁², x₂², √2·x₁x₂), which are ({listing(map(amount, x))}) "
+            f"and ({listing(map(amount, z))}). Their dot product is {amount(x @ z)}."
+        )
+    text.append("The margin is a weighted sum of these likenesses, so the lift itself is never computed.")
+    table = pd.DataFrame({"Support vector's class": [inspected.classes[code] for code in y[model.support_][order]]})
+    table["Kernel"] = [number(value) for value in alike[order]]
+    levels = np.unique(np.quantile(alike, [0.5, 0.8, 0.95]))
+    overlays = (
+        Lines(
+            "Equally alike", inspected.level_lines(lambda m: _kernel(inspected, here[None], m)[0], *levels), dash="dot"
+        ),
+        Marks("Most alike", inspected.places(vectors[order])),
+    )
+    return Exhibit(tuple(text), overlays, table=table)

@@ -1,0 +1,58 @@
+"""k-NN: who votes at a point."""
+
+import numpy as np
+import pandas as pd
+
+from ...errors import counted, listing
+from ...wording import amount, beside_numbers, number
+from .exhibit import Exhibit, Lines, Marks
+from .inspected import InspectedModel
+
+
+def neighbours(inspected: InspectedModel) -> Exhibit:
+    model, (matrix, y), classes = inspected.model, inspected.training, inspected.classes
+    k, here = model.n_neighbors, inspected.probe_values[None]
+    (distances,), (rows,) = model.kneighbors(here)
+    if model.weights == "uniform":
+        weights = np.ones(k)
+    else:
+        weights = 1 / distances if distances.all() else (distances == 0) * 1.0
+    votes = np.bincount(y[rows], weights, len(classes))
+    tally = listing(f"{beside_numbers(classes[c])} {amount(votes[c])}" for c in np.argsort(-votes) if votes[c])
+    leaders = np.flatnonzero(np.isclose(votes, votes.max()))
+    text = [f"The {counted(k, 'nearest training row')} vote{'s' * (k == 1)}: {tally}."]
+    if len(leaders) > 1:
+        text.append(f"That is a tie between {listing(classes[code] for code in leaders)}.")
+
+    (further,), (others,) = model.kneighbors(here, min(k + 20, len(y)))
+    level = np.isclose(further, distances[-1])
+    spare = others[level & ~np.isin(others, rows)]
+    if len(spare):
+        models = listing(classes[code] for code in np.unique(y[others[level]]))
+        text.append(
+            f"A tie for the last place: {counted(int(level.sum()), 'row')} ({models}) lie at the same distance, "
+            f"{number(distances[-1])}, and only their order in the table decides which of them vote."
+        )
+    text.append(
+        f"Distances are {'in the raw units' if inspected.spec['scale'] == 'none' else 'between scaled columns'}."
+    )
+    text.append(f"With {len(y):,} training rows, √N suggests k near {round(len(y) ** 0.5)}.")
+
+    listed, places = np.append(rows, spare), inspected.places(matrix[np.append(rows, spare)])
+    table = pd.DataFrame(
+        {
+            "Class": [classes[code] for code in y[listed]],
+            "Distance": [number(distance) for distance in (*distances, *[distances[-1]] * len(spare))],
+            "Vote": [amount(weight) for weight in weights] + ["tied, left out"] * len(spare),
+        }
+    )
+    if inspected.picture is None:
+        return Exhibit(tuple(text), table=table)
+    if inspected.plane:
+        values = pd.DataFrame(inspected.values(matrix[listed]), columns=inspected.plane.titles)
+        table = pd.concat([table, values.map(amount).add_suffix(" ")], axis=1)
+    else:
+        text.append("They are nearest over all the columns, so they need not be nearest in the picture.")
+    spokes = tuple(np.array([inspected.probe_place, place]) for place in places[:k])
+    tied = (Marks("Tied, left out", places[k:], "square-open", 17),) if len(spare) else ()
+    return Exhibit(tuple(text), (Lines("", spokes, dash="dot"), Marks("Neighbours", places[:k]), *tied), table=table)

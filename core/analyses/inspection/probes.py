@@ -1,0 +1,69 @@
+"""The point that a view explains."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...comparison.comparison import Comparison
+from ...fitting.fit import Fit
+from ...regions.agreement import agreements
+from ...regions.picture import Picture
+from ...regions.plane import Plane
+from ...regions.scales import places_of, values_of
+from ...regions.surface import Surface, with_patch
+from .exhibit import Marks
+from .inspected import Probe, place_of
+
+MOST_OPTIONS = 300
+
+
+def telling_row(comparison: Comparison, fit: Fit) -> int:
+    """A drawn row that the model is unsure of: the best one to explain first."""
+    scored, drawn = comparison.problem.split.scored, comparison.plot_data.drawn_scored
+    ranked = np.sort(fit.scores[np.searchsorted(scored, drawn)], axis=1)
+    return int(drawn[np.abs(ranked[:, -1] - ranked[:, -2] - 0.25).argmin()])
+
+
+def through(comparison: Comparison, probe: Probe | None) -> Comparison:
+    """The comparison whose slice passes through the row, so that the colours around it are about that row."""
+    if comparison.plot_data.kind == "slice" and isinstance(probe, int):
+        return replace(comparison, plot_data=comparison.plot_data.through(probe))
+    return comparison
+
+
+def marked(picture: Picture, probe: Probe | None) -> list[Marks]:
+    return [] if probe is None else [Marks("This point", place_of(picture, probe)[None], "star", 15)]
+
+
+def true_at_probe(
+    comparison: Comparison, surface: Surface, probe: Probe, scores: np.ndarray, threshold: float
+) -> Surface:
+    """The surface itself if the probe lies on the colour of its own `scores`; or else one patched with that colour."""
+    assert comparison.picture is not None
+    picture, question = comparison.picture.result(), comparison.question
+    shares = picture.shares(place_of(picture, probe)[None])
+    if np.isnan(shares).any() or agreements(surface, shares, scores[None], question, np.array([threshold]))[0].value:
+        return surface
+    return with_patch(surface, shares[0], scores, question)
+
+
+def typed_values(plane: Plane, probe: Probe) -> tuple[float, float]:
+    """The probe's place on numeric axes, in the columns' units."""
+    x, y = values_of(plane.scales, place_of(plane, probe)[None])[0]
+    return float(x), float(y)
+
+
+def typed_probe(plane: Plane, values: tuple[float, float]) -> Probe:
+    x, y = places_of(plane.scales, np.array([values]))[0]
+    return float(x), float(y)
+
+
+def row_options(comparison: Comparison, probe: int) -> dict[int, str]:
+    """Scored rows to choose from where there is no place to type, each in one line."""
+    dataset = comparison.problem.dataset
+    rows = np.union1d(comparison.plot_data.drawn_scored[:MOST_OPTIONS], [probe]).tolist()
+    cells = dataset.features.iloc[rows, :8]
+    return {
+        row: f"{number + 1} ({dataset.classes[dataset.y[row]]}): {', '.join(map(str, values))[:160]}"
+        for row, (number, *values) in zip(rows, cells.itertuples(), strict=True)
+    }

@@ -1,0 +1,174 @@
+"""Single trees: the diagram, the rules, pruning, and how little it takes to change them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from ...errors import counted, listing
+from ...models.features import ranges
+from ...wording import amount, beside_numbers, number
+from .exhibit import Box, Curve, Diagram, Exhibit, Lines
+from .inspected import InspectedModel, all_columns
+
+MOST_DRAWN_LEAVES = 10
+MOST_RULES = 400
+MOST_PRUNINGS = 30
+RESAMPLES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Fork:
+    """A node of any of the trees, in the user's terms."""
+
+    counts: np.ndarray
+    column: str = ""
+    answers: tuple[str, ...] = ()
+    children: tuple[int, ...] = ()
+    taken: int | None = None  # the child that the probe goes to
+    merit: str = ""
+
+
+def fork(inspected: InspectedModel, model: Any, index: int) -> Fork:
+    return (_cart_fork if hasattr(model, "tree_") else _multiway_fork)(inspected, model, index)
+
+
+def _cart_fork(inspected: InspectedModel, model: Any, index: int) -> Fork:
+    tree = model.tree_
+    counts = tree.value[index, 0] * tree.weighted_n_node_samples[index]
+    merit = f"{model.criterion.title()} {number(tree.impurity[index])}"
+    if tree.feature[index] < 0:
+        return Fork(counts, merit=merit)
+    feature, cut = inspected.features[tree.feature[index]], tree.threshold[index]
+    answers = ("no", "yes") if feature.flag else tuple(ranges(feature, np.array([cut])))
+    children = (int(tree.children_left[index]), int(tree.children_right[index]))
+    taken = children[int(np.float32(inspected.probe_values[tree.feature[index]]) > cut)]
+    return Fork(counts, feature.name, answers, children, taken, merit)
+
+
+def _multiway_fork(inspected: InspectedModel, model: Any, index: int) -> Fork:
+    node = model.nodes_[index]
+    if (test := node.test) is None:
+        return Fork(node.counts)
+    feature = inspected.features[test.feature]
+    answers = [feature.levels[int(code)] for code in test.edges] if test.by_level else ranges(feature, test.edges)
+    branch = int(test.branches(inspected.probe_values[[test.feature]])[0])
+    merit = f"gain {number(test.gain)} bits, gain ratio {number(test.ratio)}"
+    return Fork(
+        node.counts,
+        feature.name,
+        tuple(answers),
+        tuple(node.children),
+        node.children[branch] if branch >= 0 else None,
+        merit,
+    )
+
+
+def walk(inspected: InspectedModel) -> Iterator[tuple[int, str, Fork]]:
+    """Every node from the top down, with its depth and the condition that leads to it."""
+    pending = [(0, 0, "")]
+    while pending:
+        index, depth, condition = pending.pop()
+        node = fork(inspected, inspected.model, index)
+        yield depth, condition, node
+        joint = [" " if answer[0] in "≤>" else ": " for answer in node.answers]
+        conditions = [node.column + j + answer for j, answer in zip(joint, node.answers, strict=True)]
+        pending += [(child, depth + 1, c) for child, c in zip(node.children, conditions, strict=True)][::-1]
+
+
+def _mix(inspected: InspectedModel, node: Fork) -> str:
+    counts = zip(inspected.classes, node.counts, strict=True)
+    return listing((f"{amount(n)} {beside_numbers(name)}" for name, n in counts if n), 5)
+
+
+def _size(inspected: InspectedModel) -> list[str]:
+    nodes = list(walk(inspected))
+    leaves, root = sum(not node.children for _, _, node in nodes), nodes[0][2]
+    size = f"It has {counted(leaves, 'leaf', 'leaves')} and {counted(len(nodes), 'node')}"
+    asks = f"The root asks about {root.column}" if root.children else "It found no split worth making"
+    merit = f" ({root.merit})" if root.merit else ""
+    return [
+        f"{size}, and is {max(depth for depth, _, _ in nodes)} deep.",
+        f"{asks}: it holds {_mix(inspected, root)}{merit}.",
+    ]
+
+
+def diagram(inspected: InspectedModel) -> Exhibit:
+    """The heaviest nodes are opened first, until the page is full."""
+    forks, opened = {0: fork(inspected, inspected.model, 0)}, set[int]()
+    while closed := [index for index, node in forks.items() if node.children and index not in opened]:
+        index = max(closed, key=lambda i: forks[i].counts.sum())
+        if opened and len(forks) - len(opened) + len(forks[index].children) - 1 > MOST_DRAWN_LEAVES:
+            break
+        opened.add(index)
+        forks |= {child: fork(inspected, inspected.model, child) for child in forks[index].children}
+    boxes: list[Any] = []
+    leaves = iter(range(len(forks)))
+
+    def place(index: int, depth: int, parent: int | None, answer: str, on_path: bool) -> float:
+        node, own = forks[index], len(boxes)
+        boxes.append(None)
+        branches = zip(node.children, node.answers, strict=True) if index in opened else ()
+        below = [place(child, depth + 1, own, text, on_path and child == node.taken) for child, text in branches]
+        x, winner = (below[0] + below[-1]) / 2 if below else next(leaves), int(node.counts.argmax())
+        question = f"{node.column}?" if below else inspected.classes[winner] + " …" * bool(node.children)
+        detail = "; ".join(filter(None, (_mix(inspected, node), node.merit)))
+        boxes[own] = Box(x, depth, parent, answer, question, detail, int(inspected.trained.codes[winner]), on_path)
+        return x
+
+    place(0, 0, None, "", True)
+    cut = ["Branches that end in … go on; the rules have them all."] * bool(closed)
+    return Exhibit((*_size(inspected), "The heavy line is this point's way down.", *cut), chart=Diagram(tuple(boxes)))
+
+
+def rules(inspected: InspectedModel) -> Exhibit:
+    lines = []
+    for depth, condition, node in walk(inspected):
+        verdict = "" if node.children else f" → {inspected.classes[node.counts.argmax()]}  ({_mix(inspected, node)})"
+        if depth or verdict:
+            lines.append("│  " * (depth - 1) + (condition or "always") + verdict)
+    more = [f"… and {len(lines) - MOST_RULES:,} more lines"] * (len(lines) > MOST_RULES)
+    return Exhibit(tuple(_size(inspected)), listing="\n".join(lines[:MOST_RULES] + more))
+
+
+def pruning(inspected: InspectedModel) -> Exhibit:
+    (matrix, y), (held, held_y) = inspected.training, inspected.validation
+    whole = clone(inspected.model).set_params(ccp_alpha=0.0)
+    alphas = np.unique(whole.cost_complexity_pruning_path(matrix, y).ccp_alphas.clip(0))
+    # Spaced evenly in the logarithm of the tree's size, where the path is long.
+    kept = len(alphas) - np.unique(np.geomspace(1, len(alphas), MOST_PRUNINGS).round().astype(int))[::-1]
+    alphas = alphas[kept] * (1 + 1e-9)
+    if len(y) > 20_000:
+        alphas = alphas[:: 1 + len(y) // 20_000]
+    trees = [clone(whole).set_params(ccp_alpha=alpha).fit(matrix, y) for alpha in alphas]
+    series = {"training": np.array([1 - tree.score(matrix, y) for tree in trees])}
+    if name := inspected.validation_name:
+        series[name] = np.array([inspected.error(tree.predict_proba(held), held_y) for tree in trees])
+    leaves, step = np.array([tree.get_n_leaves() for tree in trees]), min(inspected.step, len(trees) - 1)
+    errors = listing(f"{number(values[step])} on {name} rows" for name, values in series.items())
+    text = (
+        "Pruning cuts the branch that removes least impurity for each leaf it adds, then the next, down to the root.",
+        f"At α = {amount(alphas[step])} the tree has {counted(int(leaves[step]), 'leaf', 'leaves')}; "
+        f"its error is {errors}.",
+    )
+    chart = Curve("Leaves", "Error", leaves, series, (leaves[step], "now"))
+    return Exhibit(text, surface=inspected.regions(trees[step].predict_proba), chart=chart, steps=len(trees))
+
+
+def resamples(inspected: InspectedModel) -> Exhibit:
+    (matrix, y), classes = inspected.training, len(inspected.classes)
+    rows = np.random.default_rng(inspected.step).integers(0, len(y), len(y))
+    other = clone(inspected.model).fit(matrix[rows], y[rows])
+    held = inspected.validation[0]
+    changed = float((other.predict(held) != inspected.model.predict(held)).mean())
+    roots = [fork(inspected, model, 0) for model in (inspected.model, other)]
+    first, second = (f"{root.column} ({listing(root.answers, 3)})" if root.children else "nothing" for root in roots)
+    text = (
+        f"This tree has the same settings, and a resample of the same rows. It answers {changed:.1%} of the scored "
+        "rows differently.",
+        f"The original first asks about {first}; this one, about {second}. Each later question depends on those above.",
+    )
+    original = Lines("The original", inspected.boundary(inspected.model.predict_proba), dash="dot")
+    return Exhibit(text, (original,), inspected.regions(lambda m: all_columns(other, m, classes)), steps=RESAMPLES)

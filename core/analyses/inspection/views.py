@@ -1,0 +1,78 @@
+"""Every view, by the name under which a classifier declares it."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ...comparison.comparison import Comparison, ModelRun
+from ...evaluation.scorer import Scorer
+from ...fitting.fit import Fit
+from ...fitting.problem import Problem
+from ...fitting.training import by_powerset
+from ...models.spec import ModelSpec
+from ...regions.picture import Picture
+from ...runtime.jobs import Job
+from . import bayes, ensembles, linear, margins, nearby, trees
+from .exhibit import Exhibit
+from .inspected import InspectedModel, Probe
+
+
+@dataclass(frozen=True)
+class Lens:
+    title: str
+    make: Callable[[InspectedModel], Exhibit]
+    probed: bool = False  # it explains one point
+    step: str = ""  # what its step control counts
+    needs_picture: bool = False
+
+
+VIEWS = {
+    "neighbours": Lens("Neighbours", nearby.neighbours, probed=True),
+    "weights": Lens("Weights", linear.weights, probed=True),
+    "updates": Lens("Updates", linear.updates, step="Update"),
+    "units": Lens("Hidden units", linear.units),
+    "margins": Lens("Margins", margins.margins),
+    "lift": Lens("The lift", margins.lift, step="Turn", needs_picture=True),
+    "kernel": Lens("Kernel", margins.kernel, probed=True),
+    "ellipses": Lens("Ellipses", bayes.ellipses),
+    "factors": Lens("Factors", bayes.factors, probed=True),
+    "telling": Lens("Most telling", bayes.telling),
+    "diagram": Lens("Diagram", trees.diagram, probed=True),
+    "rules": Lens("Rules", trees.rules),
+    "pruning": Lens("Pruning", trees.pruning, step="Cut"),
+    "resamples": Lens("Resamples", trees.resamples, step="Resample"),
+    "members": Lens("Members", ensembles.members, step="Member"),
+    "elbow": Lens("Elbow", ensembles.elbow),
+    "rounds": Lens("Rounds", ensembles.rounds, step="Round"),
+    "votes": Lens("Votes", ensembles.votes, probed=True),
+    "parts": Lens("Sub-models", ensembles.parts, probed=True, step="Picture"),
+    "answer": Lens("Answer", lambda inspected: Exhibit((inspected.spec.classifier.summary,)), probed=True),
+}
+
+
+def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
+    many = len(comparison.problem.dataset.classes) > 2 or by_powerset(comparison.problem, spec)
+    if many and spec["multiclass"] != "native" and not spec.members:
+        return ["parts"]
+    drawn = comparison.plot_data.kind != "scores"
+    return [name for name in spec.classifier.views if drawn or not VIEWS[name].needs_picture] or ["answer"]
+
+
+def inspect(comparison: Comparison, model: ModelRun, view: str, probe: Probe, step: int) -> Job[Exhibit]:
+    probe, step = probe if VIEWS[view].probed else 0, step if VIEWS[view].step else 0
+    plot_data, scorer = comparison.plot_data, comparison.scorer
+    key = model.fit.key.then(view, plot_data.key, comparison.question, scorer.positive_index, probe, step)
+    return comparison.job_cache.job(
+        key, _exhibit, view, plot_data.problem, comparison.picture, scorer, model.fit, probe, step
+    )
+
+
+def _exhibit(
+    view: str, problem: Problem, picture: Picture | None, scorer: Scorer, fit: Fit, probe: Probe, step: int
+) -> Exhibit:
+    inspected = InspectedModel(problem, picture, scorer, fit.trained, probe, step)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        exhibit = VIEWS[view].make(inspected)
+    if not VIEWS[view].probed:
+        return exhibit
+    return replace(exhibit, text=(*exhibit.text, inspected.answer), probe_scores=inspected.probe_scores)

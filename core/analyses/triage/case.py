@@ -1,0 +1,104 @@
+"""The rows that triage looks at, and what it can find."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from ...comparison.comparison import Comparison, prepared
+from ...data.checks.leaks import FEWEST_TO_JUDGE
+from ...data.parts import independent_rows
+from ...data.sampling import stratified_sample
+from ...data.table import Table
+from ...errors import InputError
+from ...evaluation.intervals import Estimate
+from ...evaluation.ranking import roc_auc
+from ...evaluation.scorer import Scorer, scorer_for
+from ...experiment.settings import Experiment, FeatureView
+from ...fitting.findings import Finding, Fix, findings_of, leaving_out
+from ...fitting.problem import Files, Problem, prepare
+from ...runtime.jobs import JobCache
+
+USUAL_ROWS, MOST_ROWS = 20_000, 120_000
+RARE_ROWS = 300  # a sample grows until it holds this many of the rarest class
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    experiment: Experiment
+    table: Table
+    problem: Problem  # its training rows are the unsealed ones, or a sample of them
+    scorer: Scorer
+    available: int  # the unsealed rows
+    findings: tuple[Finding, ...]  # the data checks', which every board heeds too
+    with_leaks: Problem  # the same rows, with any columns that were left out as leaks
+    ruled: Comparison | None  # the board, where a rule picks its threshold
+    separate: np.ndarray  # for each row of the dataset, whether it counts as evidence: of its copies, only one does
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.problem.split.train
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        return self.problem.dataset.y[self.rows]
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        return self.problem.rows(self.rows)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.y, minlength=len(self.problem.dataset.classes))
+
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """The classes that the AUC is a mean over. One with a handful of rows would bring nothing but luck."""
+        if self.scorer.two_class:
+            return np.array([self.scorer.positive_index])
+        enough = np.flatnonzero(self.counts >= FEWEST_TO_JUDGE)
+        return enough if len(enough) > 1 else np.flatnonzero(self.counts)
+
+    def auc(self, rows: np.ndarray, scores: np.ndarray) -> Estimate:
+        own = self.separate[rows]
+        return roc_auc(self.problem.dataset.y[rows[own], None] == self.judged, scores[own][:, self.judged])
+
+    def leaving_out(self, names: Sequence[str]) -> Fix | None:
+        """None if no column would be left."""
+        features = tuple(self.features.columns)
+        return partial(leaving_out, names, features) if set(features) - set(names) else None
+
+
+def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case:
+    if experiment.task.scores:
+        raise InputError("Triage fits models of its own, so it cannot judge columns of scores. Give it features.")
+    # Cross-validation seals the same rows as a validation split does.
+    how = replace(experiment.split, mode="cv") if experiment.split.mode == "holdout" else experiment.split
+    checked = prepare(replace(experiment, split=how), files, job_cache)
+    whole, findings = checked.problem, findings_of(checked)
+    if not whole.split.folds:
+        raise InputError("There are too few rows to cross-validate, so nothing can be said. Add rows.")
+    y, available = whole.dataset.y, len(whole.split.train)
+    counts = np.bincount(y[whole.split.train])
+    problem = whole.thinned(int(np.clip(RARE_ROWS * available / counts[counts > 0].min(), USUAL_ROWS, MOST_ROWS)))
+    rows, separate = problem.split.train, np.zeros(len(y), dtype=bool)
+    separate[rows] = independent_rows(y[rows], problem.split.groups_of(rows))
+    with_leaks = problem
+    if left_out := [name for each in findings if each.code == "leak" and each.heeded for name in each.columns]:
+        task = replace(experiment.task, keep=(*experiment.task.keep, *left_out))
+        leaky = prepare(replace(experiment, split=how, task=task), files, job_cache).problem
+        with_leaks = replace(problem, key=problem.key.then("with leaks"), dataset=leaky.dataset)
+    scorer = scorer_for(replace(experiment.decision, rule=None), whole, checked.table)
+    ruled = (
+        prepared(replace(experiment, view=FeatureView()), files, job_cache)
+        if experiment.decision.rule and scorer.two_class
+        else None
+    )
+    return Case(experiment, checked.table, problem, scorer, available, tuple(findings), with_leaks, ruled, separate)
+
+
+def sample(case: Case, most: int) -> np.ndarray:
+    """Positions among the case's rows that keep the rare classes, and hold no copies."""
+    return stratified_sample(np.flatnonzero(case.separate[case.rows]), case.y, most, case.problem.seed, most // 10)

@@ -1,0 +1,181 @@
+"""What can be wrong with a table, seen without fitting a model. Each check is one function."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ... import wording
+from ...data.checks.duplicates import equal_rows
+from ...data.checks.leaks import FEWEST_TO_JUDGE
+from ...data.checks.skill import MOST_ROWS, predicts, skill
+from ...data.dataset import MOST_LEVELS, TargetSpec
+from ...data.labels import likely_labels
+from ...errors import counted, listing
+from ...experiment.settings import Experiment, lineup
+from ...fitting.findings import Finding
+from ...models.spec import ModelSpec
+from .case import Case, sample
+
+RARE_SHARE, MOSTLY = 0.15, 0.5
+FEW_CONFLICTS = 0.002  # a smaller share of the rows cannot move a score
+
+
+def quoted(names: Sequence[str]) -> str:
+    return listing((f"'{name}'" for name in names), 6)
+
+
+def _skill(case: Case, values: pd.Series) -> str:
+    """Its AUC, if it predicts the class; empty if not."""
+    rows = sample(case, MOST_ROWS)
+    single = skill(values.iloc[rows], case.y[rows])
+    return wording.number(single.auc) if predicts(values, single, case.y[rows]) else ""
+
+
+def identifiers(case: Case) -> Iterator[Finding]:
+    for name in [column.name for column in case.table.columns if column.kind == "id"][:20]:
+        if name == case.problem.dataset.target or any(name in finding.columns for finding in case.findings):
+            continue
+        auc = _skill(case, case.table.frame.loc[case.features.index, name].rank())
+        used = name in case.features
+        headline = f"'{name}' is an id, and is {'among the features' if used else 'left out'}."
+        why = "An id names a row. A model can learn it by heart, but it says nothing about a new row."
+        remedy = ("Leave it out", case.leaving_out([name])) if used else ("", None)
+        yield Finding("id", (name,), headline + f" Its order predicts the class (AUC {auc})." * bool(auc), why, *remedy)
+
+
+def row_order(case: Case) -> Iterator[Finding]:
+    if case.experiment.split.date:
+        return
+    runs = 1 + np.count_nonzero(np.diff(case.y))
+    if runs == np.count_nonzero(case.counts) and len(case.y) >= 10 * runs and np.sort(case.counts)[-2] >= 5:
+        why = "The split shuffles the rows, so that does no harm. But any column that follows their order is a leak."
+        yield Finding("row_order", (), "The file is sorted by class.", why)
+        return
+    if not (auc := _skill(case, pd.Series(case.features.index, dtype=float))):
+        return
+    headline = f"A row's place in the file predicts its class (AUC {auc})."
+    why = (
+        "If similar rows were just put together, no harm is done: the split shuffles them. If the file runs in time, "
+        "the classes drift, and new rows will score worse than these."
+    )
+    dates = [column.name for column in case.table.columns if column.kind == "date" and not column.missing]
+
+    def in_time(experiment: Experiment) -> Experiment:
+        return replace(experiment, split=replace(experiment.split, date=dates[0]))
+
+    yield Finding(
+        "row_order", (), headline, why, *((f"Split in order of {dates[0]}", in_time) if dates else ("", None))
+    )
+
+
+def conflicting_labels(case: Case) -> Iterator[Finding]:
+    sets = equal_rows(case.features)
+    commonest = pd.Series(case.y).groupby(sets).value_counts().groupby(level=0).max()
+    if (clashing := len(sets) - int(commonest.sum())) >= max(1, FEW_CONFLICTS * len(sets)):
+        headline = f"Conflicting labels: {counted(clashing, 'row')} with an exact duplicate of another class."
+        why = "No model can get both right. Either some labels are wrong, or a column that matters is missing."
+        yield Finding("conflicting_labels", (), headline, why)
+
+
+def imbalance(case: Case) -> Iterator[Finding]:
+    dataset, scorer, shares = case.problem.dataset, case.scorer, case.counts / len(case.y)
+    if shares.max() < 1 - RARE_SHARE and (len(shares) == 2 or shares.max() < 10 * shares[shares > 0].min()):
+        return
+    commonest, ratio = (
+        dataset.classes[shares.argmax()],
+        float(f"{1 / max(shares[scorer.positive_index], 1e-9) - 1:.2g}"),
+    )
+    headline = f"The classes are uneven: always answering '{commonest}' is right {shares.max():.1%} of the time."
+    if len(shares) > 2 and shares.max() < 0.5:
+        times = shares.max() / shares[shares > 0].min()
+        headline = f"The classes are uneven: '{commonest}' has {times:.0f} times as many rows as the rarest."
+    risk = "a threshold of 0.5 can miss many rare cases" if scorer.two_class else "rare classes are easily overlooked"
+    why = f"Accuracy then says little, and {risk}."
+    why += " Say what each mistake costs." * (scorer.cost_threshold == 0.5 and scorer.matrix is None)
+    untouched = scorer.two_class and ratio > 1 and scorer.cost_threshold == 0.5
+    remedy = (f"Count a miss as {ratio:g} false alarms", lambda e: e.deciding(miss=ratio * e.decision.false_alarm))
+    yield Finding("imbalance", (dataset.target,), headline, why, *(remedy if untouched else ("", None)))
+
+
+def rare_classes(case: Case) -> Iterator[Finding]:
+    dataset = case.problem.dataset
+    rare = {
+        label: int(count)
+        for label, count in zip(dataset.classes, dataset.counts, strict=True)
+        if count < FEWEST_TO_JUDGE
+    }
+    if not rare:
+        return
+
+    def drop(experiment: Experiment) -> Experiment:
+        task = replace(experiment.task, dropped=(*experiment.task.dropped, *rare))
+        return replace(experiment.deciding(positive=None, against_rest=False, matrix=None), task=task)
+
+    headline = "Class " + listing(f"'{label}' has {counted(count, 'row')}" for label, count in rare.items()) + "."
+    why = "That is too few to learn a class from, or to judge a model on."
+    droppable = len(dataset.classes) - len(rare) >= 2 and not case.experiment.task.groups
+    yield Finding(
+        "rare_class", (dataset.target,), headline, why, *(("Drop those rows", drop) if droppable else ("", None))
+    )
+
+
+def mostly_missing(case: Case) -> Iterator[Finding]:
+    shares = case.features.isna().mean()
+    if names := tuple(shares.index[shares > MOSTLY]):
+        headline = f"{quoted(names)} {'is' if len(names) == 1 else 'are'} missing in most rows."
+        why = "Most of what a model sees there is filled in, not measured."
+        yield Finding(
+            "missing", names, headline, why, f"Leave {'it' if len(names) == 1 else 'them'} out", case.leaving_out(names)
+        )
+
+
+def width(case: Case) -> int:
+    """The columns that a model sees, words apart."""
+    columns = case.problem.dataset.columns
+    return len(columns.numbers) + int(case.features[list(columns.categories)].nunique().clip(upper=MOST_LEVELS).sum())
+
+
+def few_rows(case: Case) -> Iterator[Finding]:
+    if len(case.y) >= 5 * width(case):
+        return
+
+    def penalised(experiment: Experiment) -> Experiment:
+        specs = ("baseline", "logistic:C=0.1", "logistic:l1_ratio=1", "linear_svm:C=0.01")
+        return replace(experiment, models=lineup([ModelSpec.parse(spec) for spec in specs]))
+
+    columns = counted(width(case), "column") + " (counting each level of a category)" * (
+        width(case) > case.features.shape[1]
+    )
+    headline = f"There are only {counted(len(case.y), 'row')} to learn from, for {columns}."
+    why = "With fewer than five rows to a column, a flexible model finds patterns in noise, and every score is rough."
+    yield Finding("few_rows", (), headline, why, "Put penalised linear models on the board", penalised)
+
+
+def further_labels(case: Case) -> Iterator[Finding]:
+    labels = likely_labels(case.table, case.problem.dataset.target)
+    if others := tuple(name for name in labels if name in case.features):
+        headline = f"{quoted(others)} look like further labels, not features."
+        why = "A new row will come without any of its labels, so a model cannot lean on the others."
+        yield Finding(
+            "labels", others, headline, why, "Predict them all", lambda e: replace(e, task=TargetSpec(labels=labels))
+        )
+
+
+CHECKS: tuple[Callable[[Case], Iterator[Finding]], ...] = (
+    further_labels,
+    few_rows,
+    rare_classes,
+    conflicting_labels,
+    mostly_missing,
+    imbalance,
+    identifiers,
+    row_order,
+)
+
+
+def check(case: Case) -> list[Finding]:
+    """Roughly the gravest first."""
+    with np.errstate(all="ignore"):
+        return [*case.findings, *(finding for one in CHECKS for finding in one(case))]

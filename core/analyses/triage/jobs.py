@@ -1,0 +1,95 @@
+"""Triage's fits, one fold at a time so that a budget can stop between them. They run in the workers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...data.sampling import stratified_sample
+from ...evaluation.ranking import macro_auc_influence
+from ...fitting.problem import Problem
+from ...fitting.training import train
+from ...models.spec import ModelSpec
+from ...runtime.background import Budget
+from ...runtime.jobs import JobCache
+from ...runtime.workers import Priority
+
+MOST_SHUFFLED_ROWS = 1500
+SHUFFLED_ROWS_WANTED = 600  # fewer rows are shuffled several times over
+CELLS_AT_ONCE = 500_000
+
+
+def out_of_fold(
+    tasks: Sequence[tuple[Problem, ModelSpec]], job_cache: JobCache, budget: Budget
+) -> Iterator[tuple[int, np.ndarray | str]]:
+    """Each task's position with its scores for the held-out rows, or why it has none, as soon as it is complete."""
+    folds = tasks[0][0].split.folds
+    order = np.argsort(np.concatenate([held for _, held in folds]))
+    jobs = (
+        job_cache.job(
+            problem.key.then("fold", str(spec), fold), _fold_scores, problem, spec, fold, priority=Priority.BACKGROUND
+        )
+        for problem, spec in ((_packed(problem), spec) for problem, spec in tasks)
+        for fold in range(len(folds))
+    )
+    done: dict[int, dict[int, np.ndarray | str]] = {}
+    for position, job in budget.each(jobs, job_cache.workers.width):
+        task, fold = divmod(position, len(folds))
+        done.setdefault(task, {})[fold] = job.error or job.result()
+        if len(done[task]) == len(folds):
+            parts = [part for _, part in sorted(done.pop(task).items())]
+            errors = [part for part in parts if isinstance(part, str)]
+            yield task, errors[0] if errors else np.vstack(parts)[order]
+
+
+def _packed(problem: Problem) -> Problem:
+    """Only the rows that the folds use, since every job carries a copy to its worker."""
+    rows, split = problem.split.train, problem.split
+    dataset = replace(problem.dataset, features=problem.rows(rows), y=problem.dataset.y[rows], labels=None)
+    folds = tuple((np.searchsorted(rows, fit), np.searchsorted(rows, held)) for fit, held in split.folds)
+    split = replace(split, train=np.arange(len(rows)), scored=rows[:0], test=rows[:0], folds=folds)
+    groups = None if split.groups is None else split.groups[rows]
+    return replace(problem, dataset=dataset, split=replace(split, groups=groups))
+
+
+def _fold_scores(problem: Problem, spec: ModelSpec, fold: int) -> np.ndarray:
+    fit, held = problem.split.folds[fold]
+    return train(problem, spec, fit).probabilities(problem.rows(held))
+
+
+def importances(
+    problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], job_cache: JobCache, budget: Budget
+) -> pd.DataFrame:
+    """For each fold that the budget allows, the AUC that is lost when each column is shuffled in the held-out rows."""
+    key = problem.key.then("importance", str(spec), names, classes.tolist())
+    arguments = (_packed(problem), spec, classes, names)
+    jobs = (
+        job_cache.job(key.then(fold), _fold_losses, *arguments, fold, priority=Priority.BACKGROUND, fits=2)
+        for fold in range(len(problem.split.folds))
+    )
+    done = sorted((fold, job.result()) for fold, job in budget.each(jobs, job_cache.workers.width) if not job.error)
+    return pd.DataFrame([losses for _, losses in done], columns=list(names), dtype=float).dropna()
+
+
+def _fold_losses(
+    problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], fold: int
+) -> list[float]:
+    (fit, held), y = problem.split.folds[fold], problem.dataset.y
+    held = stratified_sample(held, y, MOST_SHUFFLED_ROWS, problem.seed, floor=100)
+    held = np.tile(held, -(-SHUFFLED_ROWS_WANTED // len(held)))
+    trained, rows, rng = train(problem, spec, fit), problem.rows(held), np.random.default_rng(problem.seed)
+
+    def shuffled(name: str) -> pd.DataFrame:
+        copy = rows.copy()
+        copy[name] = rows[name].array.take(rng.permutation(len(rows)))
+        return copy
+
+    def aucs(tables: list[pd.DataFrame]) -> list[float]:
+        parts = np.split(trained.probabilities(pd.concat(tables))[:, classes], len(tables))
+        return [macro_auc_influence(y[held, None] == classes, scores)[0] for scores in parts]
+
+    # Several tables go through at once, since much of a prediction's cost is the same for any number of rows.
+    whole, step = aucs([rows])[0], max(1, CELLS_AT_ONCE // rows.size)
+    batches = (names[start : start + step] for start in range(0, len(names), step))
+    return [whole - auc for batch in batches for auc in aucs([shuffled(name) for name in batch])]

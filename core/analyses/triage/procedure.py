@@ -1,0 +1,172 @@
+"""Triage from start to finish. Each stage yields the verdict as it then stands."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ... import wording
+from ...comparison.paired_tests import LEVEL
+from ...data.checks.skill import MOST_ROWS, candidates, skills
+from ...errors import listing
+from ...evaluation.signal import shuffled_label_p, shuffles
+from ...fitting.findings import Finding
+from ...fitting.problem import Problem
+from ...models.spec import ModelSpec
+from ...regions.pairs import best_pairs
+from ...runtime.background import Budget
+from ...runtime.jobs import JobCache
+from . import jobs
+from .case import Case, sample
+from .checks import check
+from .shortlist import Suggestion, shortlist
+from .ties import simplest_tied
+from .verdict import Signal, Tried, Verdict
+
+Stage = Generator[Verdict, None, Verdict]
+
+MODELS_SHARE = 0.7  # of the budget; the rest is kept for the recommended model
+MOST_SHUFFLED_COLUMNS = 40
+USEFUL_AUC = 0.7  # "no signal" is said only when this much can be ruled out
+_YARDSTICK = ModelSpec.parse("random_forest:n_estimators=30,min_samples_leaf=2")
+
+
+def triage(case: Case, job_cache: JobCache, budget: Budget) -> Iterator[Verdict]:
+    verdict, problem = Verdict(case, findings=tuple(check(case))), case.problem
+    yield verdict
+    verdict = yield from _try_models(verdict, problem, job_cache, budget.part(MODELS_SHARE))
+    if verdict.best:
+        yield (verdict := replace(verdict, signal=_signal(verdict), doing="Weighing the columns", progress=0.75))
+    if verdict.signal and verdict.signal.status == "found":
+        verdict = _with_threshold(_recommend(verdict, problem, job_cache, budget), budget)
+        yield replace(verdict, progress=0.8)
+    if verdict.leaks:
+        spec = next((tried.suggestion.spec for tried in (verdict.recommended, verdict.best) if tried), _YARDSTICK)
+        other = case.with_leaks if verdict.left_out else case.problem.without(verdict.leaks)
+        verdict = replace(verdict, other_way=_auc(case, other, spec, job_cache, budget))
+        if verdict.other_way is None and budget.spent:
+            verdict = _cut(verdict, budget, "the suspected leaks could be scored both ways")
+        yield verdict
+    if verdict.recommended:
+        verdict = yield from _weigh_columns(verdict, problem, job_cache, budget)
+    yield replace(verdict, doing="", progress=1.0)
+
+
+def _auc(case: Case, problem: Problem, spec: ModelSpec, job_cache: JobCache, budget: Budget) -> float | None:
+    if not problem.dataset.features.shape[1]:
+        return 0.5
+    for _, scores in jobs.out_of_fold([(problem, spec)], job_cache, budget):
+        if not isinstance(scores, str):
+            return case.auc(problem.split.held_out, scores).value
+    return None
+
+
+def _try_models(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: Budget) -> Stage:
+    case = verdict.case
+    offered = tuple(shortlist(case))
+    yield (verdict := replace(verdict, shortlist=offered, doing="Trying the models", progress=0.1))
+    results: dict[int, Tried | str] = {}
+    for index, scores in jobs.out_of_fold([(problem, suggestion.spec) for suggestion in offered], job_cache, budget):
+        results[index] = scores if isinstance(scores, str) else Tried.of(case, offered[index], scores)
+        tried = tuple(result for _, result in sorted(results.items()) if isinstance(result, Tried))
+        failed = tuple((offered[i], result) for i, result in sorted(results.items()) if isinstance(result, str))
+        yield (
+            verdict := replace(verdict, tried=tried, failed=failed, progress=0.1 + 0.6 * len(results) / len(offered))
+        )
+    untried = [suggestion.title for index, suggestion in enumerate(offered) if index not in results]
+    return _cut(verdict, budget, f"{listing(untried)} could be tried") if untried else verdict
+
+
+def _cut(verdict: Verdict, budget: Budget, what: str) -> Verdict:
+    return replace(verdict, cuts=(*verdict.cuts, f"{budget.reason} before {what}."))
+
+
+def _signal(verdict: Verdict) -> Signal:
+    problem, best = verdict.case.problem, verdict.best
+    folds = np.zeros(len(problem.dataset.y), dtype=int)
+    for number, (_, held) in enumerate(problem.split.folds):
+        folds[held] = number
+    rows, scorer = problem.split.held_out, verdict.case.scorer
+    own = verdict.case.separate[rows]
+    rows, models = rows[own], [tried.scores[own] for tried in verdict.tried]
+    y = problem.dataset.y[rows]
+    if scorer.two_class:
+        y, models = (
+            (y == scorer.positive_index) * 1,
+            [np.column_stack([-s[:, scorer.positive_index], s[:, scorer.positive_index]]) for s in models],
+        )
+    p_value = shuffled_label_p(y, folds[rows], models, problem.seed)
+    if p_value < LEVEL:
+        return Signal("found", p_value, shuffles(len(y)))
+    assert best is not None
+    # Under no signal the AUC has this standard error. A useful one must stand four of them above a half to be seen.
+    first, second = np.sort(np.bincount(y, minlength=2))[-2:].clip(1)
+    visible = 4 * np.sqrt((first + second + 1) / (12 * first * second)) <= USEFUL_AUC - 0.5
+    if verdict.cuts:  # a model that was not tried might have found some
+        return Signal("unknown", p_value, shuffles(len(y)))
+    return Signal("none" if visible and best.auc < USEFUL_AUC else "too_few_rows", p_value, shuffles(len(y)))
+
+
+def _recommend(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: Budget) -> Verdict:
+    """The model is calibrated if it needs to be, and if that cures it."""
+    case, chosen = verdict.case, simplest_tied(verdict)
+    verdict, spec = replace(verdict, recommended=chosen), chosen.suggestion.spec
+    if chosen.trusted or spec["calibration"] != "none":
+        return verdict
+    method = "isotonic" if case.counts[case.counts > 0].min() >= 500 else "sigmoid"
+    mended = Suggestion(spec.changed({"calibration": method}), chosen.suggestion.reason)
+    for _, scores in jobs.out_of_fold([(problem, mended.spec)], job_cache, budget):
+        better = None if isinstance(scores, str) else Tried.of(case, mended, scores)
+        cured = better and (better.trusted or better.ece < chosen.ece / 2)
+        if better and cured and better.brier <= chosen.brier:
+            return replace(verdict, recommended=better, calibrated=True)
+        return verdict
+    return _cut(verdict, budget, "the model could be calibrated")
+
+
+def _with_threshold(verdict: Verdict, budget: Budget) -> Verdict:
+    """A rule's threshold is the very one that the board will pick for the recommended model."""
+    board, chosen = verdict.case.ruled, verdict.recommended
+    if board is None or chosen is None or (rule := board.experiment.decision.rule) is None:
+        return replace(verdict, threshold=verdict.case.scorer.threshold)
+    for _, job in budget.each((board.choice(spec, rule) for spec in [chosen.suggestion.spec]), 1):
+        if job.error:
+            return replace(verdict, cuts=(*verdict.cuts, f"The rule could not pick a threshold. {job.error}"))
+        return replace(verdict, threshold=job.result().threshold)
+    return _cut(verdict, budget, "the rule could pick a threshold")
+
+
+def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: Budget) -> Stage:
+    assert verdict.recommended is not None
+    case, dataset = verdict.case, problem.dataset
+    spec = verdict.recommended.suggestion.spec
+    spec = spec.changed({"calibration": "none"}) if case.scorer.two_class else spec  # it ranks the same, and is quicker
+    rows = sample(case, MOST_ROWS)
+    features, y = case.features.iloc[rows], case.y[rows]
+    names = [*dataset.columns.texts, *skills(features, y, candidates(features, y, dataset.columns))]
+    names = names[:MOST_SHUFFLED_COLUMNS]
+    losses = jobs.importances(problem, spec, case.judged, names, job_cache, budget)
+    verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
+    if losses.empty:
+        return _cut(verdict, budget, "the columns could be weighed") if budget.spent else verdict
+    if len(losses) < len(problem.split.folds) and budget.spent:
+        verdict = _cut(verdict, budget, "the columns could be weighed in every fold")
+    yield (verdict := replace(verdict, importances=losses[losses.mean().sort_values(ascending=False).index]))
+
+    whole = verdict.recommended.auc if verdict.recommended else 0.5
+    # Related columns cover for one another when shuffled, so the best column by itself is tried as well.
+    for name in dict.fromkeys([str(losses.mean().idxmax()), names[0]]):
+        # Much is bound to rest on one of two columns. But text is not searched for leaks, so this is its only check.
+        fewest = 2 if name in dataset.columns.texts else 3
+        if dataset.features.shape[1] < fewest or name in verdict.leaks or losses[name].mean() < 0.05:
+            continue
+        if (without := _auc(case, problem.without([name]), spec, job_cache, budget)) is None:
+            return _cut(verdict, budget, f"the model could be tried without '{name}'") if budget.spent else verdict
+        if whole - without >= max(0.08, 0.25 * (whole - 0.5)):
+            fall = f"from {wording.number(whole)} to {wording.number(without)}"
+            headline = f"Much rests on '{name}': without it, the AUC falls {fall}."
+            why = "Make sure that it is known at the moment of predicting. If not, the lower figure is the real one."
+            finding = Finding("dominant", (name,), headline, why, "Leave it out", case.leaving_out([name]))
+            leaks = len(case.findings)
+            verdict = replace(verdict, findings=(*verdict.findings[:leaks], finding, *verdict.findings[leaks:]))
+    return verdict

@@ -1,0 +1,102 @@
+"""What triage has found so far."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ...evaluation.intervals import Estimate
+from ...evaluation.reliability import chance_ece
+from ...experiment.settings import Experiment, FeatureView, lineup
+from ...fitting.findings import Finding
+from .case import Case
+from .shortlist import Suggestion
+
+
+@dataclass(frozen=True, eq=False)
+class Tried:
+    suggestion: Suggestion
+    scores: np.ndarray  # out of fold, for the split's held-out rows
+    estimates: dict[str, Estimate]
+    confidence: np.ndarray  # the probabilities that its ECE is about
+
+    @classmethod
+    def of(cls, case: Case, suggestion: Suggestion, scores: np.ndarray) -> "Tried":
+        rows, scorer = case.problem.split.held_out, case.scorer
+        estimates = scorer.measure(case.problem.dataset.y[rows], rows, scores).estimates
+        # Pooling folds with different class shares would give a model that ranks nothing some other figure.
+        flat = not any(
+            np.ptp(scores[np.searchsorted(rows, held)], axis=0).any() for _, held in case.problem.split.folds
+        )
+        estimates = estimates | {"roc_auc": Estimate(0.5) if flat else case.auc(rows, scores)}
+        return cls(
+            suggestion, scores, estimates, scores[:, scorer.positive_index] if scorer.two_class else scores.max(axis=1)
+        )
+
+    @property
+    def auc(self) -> float:
+        return self.estimates["roc_auc"].value or 0.0
+
+    @property
+    def ece(self) -> float:
+        return self.estimates["ece"].value or 0.0
+
+    @property
+    def brier(self) -> float:
+        return self.estimates["brier"].value or 0.0
+
+    @property
+    def trusted(self) -> bool:
+        """Its ECE is little more than perfect probabilities would show on as many rows."""
+        rarity = min(1, 4 * self.confidence.mean(), 4 * (1 - self.confidence.mean()) + 0.25)
+        return bool(self.ece <= 2 * chance_ece(self.confidence) + 0.02 * rarity)
+
+
+@dataclass(frozen=True)
+class Signal:
+    status: Literal["found", "none", "too_few_rows", "unknown"]
+    p_value: float
+    shuffles: int
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    case: Case
+    doing: str = "Checking the columns"  # empty once it is finished
+    progress: float = 0.0
+    findings: tuple[Finding, ...] = ()
+    shortlist: tuple[Suggestion, ...] = ()
+    tried: tuple[Tried, ...] = ()
+    failed: tuple[tuple[Suggestion, str], ...] = ()
+    signal: Signal | None = None
+    recommended: Tried | None = None
+    calibrated: bool = False  # the recommended model had to be
+    threshold: float | None = None
+    other_way: float | None = None  # the AUC with the leaks put back, or with kept ones taken out
+    importances: pd.DataFrame | None = None  # a row for each fold
+    pair: tuple[str, str] | None = None
+    cuts: tuple[str, ...] = ()  # what was left undone, and why
+
+    @property
+    def leaks(self) -> tuple[str, ...]:
+        """The suspected ones, whether or not the user has kept them."""
+        return tuple(name for each in self.case.findings if each.code == "leak" for name in each.columns)
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        return tuple(name for name in self.leaks if name not in self.case.problem.dataset.features)
+
+    @property
+    def best(self) -> Tried | None:
+        """The baseline does not count."""
+        return max((t for t in self.tried if t.suggestion is not self.shortlist[0]), key=lambda t: t.auc, default=None)
+
+    def on_board(self, experiment: Experiment) -> Experiment:
+        """The experiment with the short list on the board, the recommended model first."""
+        specs = [suggestion.spec for suggestion in self.shortlist]
+        if self.recommended:
+            chosen = self.recommended.suggestion.spec
+            specs = [chosen, *(spec for spec in specs if spec != chosen.changed({"calibration": spec["calibration"]}))]
+        models = lineup(specs) or experiment.models
+        return replace(experiment, models=models, chosen=0, view=FeatureView(axes=self.pair))

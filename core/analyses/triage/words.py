@@ -1,0 +1,235 @@
+"""A verdict in plain language, and as a JSON document."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ... import wording
+from ...comparison.paired_tests import answers
+from ...errors import counted, listing
+from ...evaluation.reliability import chance_ece
+from ...evaluation.thresholds import RULES
+from ..deciding.threshold import in_counts, trivial_costs, with_interval
+from .checks import quoted
+from .ties import NEGLIGIBLE_AUC
+from .verdict import Signal, Verdict
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    headline: str  # empty while there is nothing to say
+    details: tuple[str, ...] = ()
+
+
+def _both_ways(verdict: Verdict) -> tuple[str, ...]:
+    if not (names := verdict.left_out or verdict.leaks):
+        return ()
+    did, other = ("leaves out", "with") if verdict.left_out else ("keeps", "without")
+    score = f"; {other} {'it' if len(names) == 1 else 'them'}, the AUC is {wording.number(verdict.other_way)}"
+    return (f"That {did} {quoted(names)}{score * (verdict.other_way is not None)}.",)
+
+
+def _evidence(verdict: Verdict, found: Signal) -> tuple[str, ...]:
+    case, held = verdict.case, verdict.case.problem.split.held_out
+    rows = counted(len(held), "row") + f", a sample of {case.available:,}" * (len(case.rows) < case.available)
+    if (separate := int(case.separate[held].sum())) < 0.99 * len(held):
+        rows += f", which count as {separate:,} separate cases"
+    models = sum(tried.suggestion is not verdict.shortlist[0] for tried in verdict.tried)
+    which = f"the best of {models} models" if models > 1 else "the one model that finished"
+    luck = (
+        f"None of {found.shuffles:,} shuffles of the labels did as well."
+        if found.p_value <= 1 / (found.shuffles + 1)
+        else f"The chance that shuffled labels would do as well is {wording.percent(found.p_value)}."
+    )
+    lines = [f"That is {which}, cross-validated on {rows}; guessing scores 0.5. {luck}"]
+    if not case.scorer.two_class and len(tiny := np.setdiff1d(np.flatnonzero(case.counts), case.judged)):
+        labels = quoted([case.problem.dataset.classes[code] for code in tiny])
+        lines.append(f"The AUC is a mean over the classes, without {labels}: too few rows to judge.")
+    return tuple(lines)
+
+
+def signal(verdict: Verdict) -> Answer:
+    question, best = "Is there signal?", verdict.best
+    both_ways = _both_ways(verdict)
+    if verdict.signal is None or best is None:
+        return Answer(question, "" if verdict.doing else "No model finished, so it is not known.", both_ways)
+    skill = f"AUC {with_interval(best.estimates['roc_auc'])}"
+    untried = len(verdict.shortlist) - len(verdict.tried) - len(verdict.failed)
+    headline = {
+        "found": f"Yes{', but it is weak' * (best.auc < 0.65)}: {skill}.",
+        "none": f"No signal found: {skill} is within reach of luck.",
+        "unknown": f"It is not known: {counted(untried, 'model')} could not be tried, and the rest reach {skill}.",
+        "too_few_rows": f"There are too few rows to tell: {skill} could be luck.",
+    }[verdict.signal.status]
+    return Answer(question, headline, (*_evidence(verdict, verdict.signal), *both_ways))
+
+
+def model(verdict: Verdict) -> Answer:
+    question, chosen, best = "Which model?", verdict.recommended, verdict.best
+    if chosen is None or best is None:
+        return Answer(question, "" if verdict.doing else "None can be recommended.")
+    title, model = chosen.suggestion.title, best.suggestion.title
+    if unscored := [s.title for s in verdict.shortlist if all(s is not t.suggestion for t in verdict.tried)]:
+        why = f"It was not compared with {listing(unscored)}, which may do better."
+    elif title == model:
+        why = (
+            "No other model scores higher"
+            + ", and each simpler one is clearly beaten" * (title != verdict.shortlist[1].title)
+            + "."
+        )
+    else:
+        why = (
+            f"It is the simplest that no other clearly beats; the highest AUC is {model}'s, {wording.number(best.auc)}."
+        )
+    raw = next(tried.auc for tried in verdict.tried if tried.suggestion.title == title)
+    if raw - chosen.auc > NEGLIGIBLE_AUC:
+        why += f" That is before calibration, when its AUC is {wording.number(raw)}."
+    chance = chance_ece(chosen.confidence)
+    how = (
+        "cannot be trusted"
+        if not chosen.trusted
+        else "are roughly right"
+        if chosen.ece > 1.5 * chance + 0.005
+        else "can be trusted"
+    )
+    trust = (
+        f"{'After calibration, its' if verdict.calibrated else 'Its'} probabilities {how}: they are off by "
+        f"{wording.number(chosen.ece)} on average, where luck alone would explain {wording.number(chance)}."
+    )
+    return Answer(question, f"{title}, with AUC {wording.number(chosen.auc)}.", (why, trust))
+
+
+def threshold(verdict: Verdict) -> Answer:
+    question, chosen, scorer = "Which threshold?", verdict.recommended, verdict.case.scorer
+    if chosen is None or (at := verdict.threshold) is None:
+        return Answer(question, "")
+    problem = verdict.case.problem
+    rows = problem.split.held_out
+    y = problem.dataset.y[rows]
+    said = answers(scorer, y, rows, chosen.scores, at)
+    if not scorer.two_class:
+        counts = np.bincount(y)
+        right = (
+            f"Of 1,000 rows it gets {round(1000 * (said.predicted == y).mean()):,} right; always answering "
+            f"'{scorer.classes[counts.argmax()]}' gets {round(1000 * counts.max() / len(y)):,}."
+        )
+        if scorer.matrix is None and (said.predicted == y).sum() <= counts.max():
+            right += " So it ranks better than it answers: merge classes, or set one against the rest."
+        return Answer(
+            question, f"None: each row gets its {'likeliest' if scorer.matrix is None else 'cheapest'} class.", (right,)
+        )
+    truth, row_costs = y == scorer.positive_index, scorer.row_costs(y == scorer.positive_index, rows)
+    source = (
+        f"That follows from the costs: {wording.amount(scorer.decision.false_alarm)} for a false alarm and "
+        f"{wording.amount(scorer.mean_miss)} for a miss"
+        + ", at the share of positives that you expect" * (scorer.decision.prevalence is not None)
+        + "."
+        if scorer.decision.threshold is None
+        else "That is the threshold that you set."
+    )
+    if rule := verdict.case.experiment.decision.rule:
+        source = f"Your rule picks that on the training rows: {RULES[rule].lower()}."
+    own, trivial = said.costs.mean(), min(trivial_costs(truth, row_costs))
+    cost = f"Its mistakes cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
+    cost += " At these costs, the model saves nothing." * bool(own >= trivial)
+    if not chosen.trusted and scorer.decision.threshold is None and not rule:
+        cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
+    headline = f"Flag '{scorer.positive}' above {wording.threshold(at)}."
+    return Answer(
+        question, headline, (in_counts(truth, said.predicted == 1, row_costs, scorer.positive), f"{source} {cost}")
+    )
+
+
+def columns(verdict: Verdict) -> Answer:
+    question = "Which columns matter?"
+    if verdict.importances is None:
+        return Answer(question, "")
+    mean, noise = verdict.importances.mean(), verdict.importances.sem().fillna(0)
+    clear = mean[(mean > 2 * noise) & (mean >= max(0.002, 0.1 * mean.max()))].index[:4]
+    headline = quoted(list(clear)) + "." if len(clear) else "No single one: they cover for one another."
+    total = verdict.case.features.shape[1]
+    method = "By the AUC lost when a column is shuffled in held-out rows."
+    method += f" Of {total:,} columns, the {len(mean)} that are best alone were tried." * (len(mean) < total)
+    pair = (f"The best pair to draw is '{verdict.pair[0]}' and '{verdict.pair[1]}'.",) if verdict.pair else ()
+    return Answer(question, headline, (method, *pair))
+
+
+def faults(verdict: Verdict) -> Answer:
+    found = counted(len(verdict.findings), "thing")
+    headline = f"{found} to know about." if verdict.findings else "" if verdict.doing else "Nothing was found."
+    if not verdict.doing and (verdict.cuts or verdict.best is None):
+        headline = "Not everything was checked." + (f" So far, {headline}" if verdict.findings else "")
+    return Answer("Is anything wrong?", headline, tuple(f"{f.headline} {f.why}" for f in verdict.findings))
+
+
+def every_answer(verdict: Verdict) -> list[Answer]:
+    return [answer for part in (signal, faults, model, threshold, columns) if (answer := part(verdict)).headline]
+
+
+def about(verdict: Verdict) -> str:
+    case = verdict.case
+    sealed = len(case.problem.split.test)
+    return (
+        f"Predicting '{case.problem.dataset.target}' from {counted(case.features.shape[1], 'column')}."
+        + f" {sealed:,} test rows stay sealed." * bool(sealed)
+    )
+
+
+def model_table(verdict: Verdict) -> pd.DataFrame:
+    scores = {tried.suggestion: with_interval(tried.estimates["roc_auc"]) for tried in verdict.tried} | dict(
+        verdict.failed
+    )
+    rows = [(s.title, scores.get(s, "…" if verdict.doing else "not tried"), s.reason) for s in verdict.shortlist]
+    return pd.DataFrame(rows, columns=["Model", "AUC, with 95% interval", "Why it was tried"])
+
+
+def text(verdict: Verdict) -> str:
+    blocks = ["\n  ".join([f"{a.question} {a.headline}", *a.details]) for a in every_answer(verdict)]
+    rows = [
+        f"  {title}: {score}. {reason}".replace(".. ", ". ") for title, score, reason in model_table(verdict).to_numpy()
+    ]
+    table = ["\n".join(["The short list, with each AUC and its 95% interval:", *rows])] if rows else []
+    use = [f"To go on with it: --model {verdict.recommended.suggestion.spec}"] if verdict.recommended else []
+    return "\n\n".join([*verdict.cuts, about(verdict), *blocks, *table, *use])
+
+
+def document(verdict: Verdict) -> dict[str, Any]:
+    found, chosen, scorer, best = verdict.signal, verdict.recommended, verdict.case.scorer, verdict.best
+    importances = {} if verdict.importances is None else verdict.importances.mean().to_dict()
+    with_leaks = verdict.other_way if verdict.left_out else best.auc if best and verdict.leaks else None
+    return {
+        "target": verdict.case.problem.dataset.target,
+        "signal": {
+            "found": found is not None and found.status == "found",
+            "status": found.status if found else "unknown",
+            "p_value": found and found.p_value,
+            "roc_auc": best and best.auc,
+            "roc_auc_with_leaks": with_leaks,
+            "roc_auc_without_leaks": best and best.auc if verdict.left_out else verdict.other_way,
+        },
+        "findings": [finding.document for finding in verdict.findings],
+        "left_out": list(verdict.left_out),
+        "models": [
+            {
+                "model": str(t.suggestion.spec),
+                "reason": t.suggestion.reason,
+                "metrics": {n: e.value for n, e in t.estimates.items()},
+            }
+            for t in verdict.tried
+        ],
+        "recommended": chosen
+        and {
+            "model": str(chosen.suggestion.spec),
+            "threshold": verdict.threshold if scorer.two_class else None,
+            "positive": scorer.positive if scorer.two_class else None,
+            "roc_auc": chosen.auc,
+            "probabilities_trusted": chosen.trusted,
+        },
+        "importances": [{"column": name, "auc_lost": lost} for name, lost in importances.items()],
+        "pair": verdict.pair and list(verdict.pair),
+        "summary": [*verdict.cuts, *(f"{answer.question} {answer.headline}" for answer in every_answer(verdict))],
+        "notes": [*verdict.cuts, *(f"{s.title} failed. {why}" for s, why in verdict.failed)],
+    }

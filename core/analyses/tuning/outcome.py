@@ -1,0 +1,117 @@
+"""A search as a table, a JSON document, or advice."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ... import wording
+from ...data.dataset import Dataset
+from ...errors import listing
+from ...evaluation.metrics import METRICS
+from ...experiment.settings import Entry
+from ...parameters import spell
+from .search import Search
+from .space import searched, worth_trying
+from .trials import Trial
+
+
+def settings(trial: Trial) -> str:
+    return ", ".join(f"{name}={spell(value)}" for name, value in trial.parameters.items()) or "as it is"
+
+
+def scored(trial: Trial) -> str:
+    if trial.score is None:
+        return "failed"
+    return f"{wording.number(trial.score.mean)} ± {wording.number(trial.score.error)}"
+
+
+def table(search: Search, entries: Sequence[Entry]) -> pd.DataFrame:
+    """Every trial, best first."""
+    titles = {entry.slot: entry.title for entry in entries}
+    marks = {id(search.simplest(slot)): "simplest" for slot in titles}
+    marks |= {id(best): f"best{', simplest' * (id(best) in marks)}" for best in map(search.best, titles)}
+    by_rows = any(candidate.share < 1 for candidate in search.candidates)
+    rows = [
+        (
+            titles.get(trial.candidate.slot, trial.candidate.spec.name),
+            f"{trial.rows:,} rows" if by_rows and trial.rows else settings(trial),
+            scored(trial),
+            wording.number(trial.training.mean) if trial.training else "",
+            trial.error or marks.get(id(trial), "") * bool(trial.candidate.varied),
+        )
+        for trial in sorted(search.trials(), key=search.merit, reverse=True)
+    ]
+    return pd.DataFrame(rows, columns=["Model", "Settings", f"{METRICS[search.metric].title} ± SE", "Training", "Note"])
+
+
+def plan(entry: Entry, dataset: Dataset) -> str:
+    """What an automatic search would vary."""
+    ends = [(p.name, worth_trying(p)) for p in searched(entry.spec, dataset)]
+    ranges = listing(f"{name} from {spell(values[0])} to {spell(values[-1])}" for name, values in ends)
+    return f"{entry.title}: {ranges or 'nothing to search'}."
+
+
+def expectation(search: Search, slot: int | None = None) -> str:
+    """Empty until the search has ended, or if there was nothing to pick among."""
+    tried, best = [trial for trial in search.trials(slot) if trial.score], search.best(slot)
+    if len(tried) < 2 or not (best and best.score) or (search.progress < 1 and not search.stopped):
+        return ""
+    return (
+        f"On new rows, expect {METRICS[search.metric].title} {wording.number(search.expected(slot))}. The best "
+        f"trial's {wording.number(best.score.mean)} includes the luck of being the best of {len(tried)}."
+    )
+
+
+def more_rows(search: Search) -> str:
+    """What a learning curve says about collecting more."""
+    trials = [trial for trial in search.trials() if trial.score]
+    if len(trials) < 3:
+        return ""
+    last = trials[-1]
+    half = min(trials[:-1], key=lambda trial: abs(trial.rows - last.rows / 2))
+    assert last.score and half.score
+    if half.rows > 0.6 * last.rows:
+        return "There are too few training rows to tell whether more would help."
+    change = (
+        f"from {half.rows:,} to {last.rows:,} rows, {METRICS[search.metric].title} went from "
+        f"{wording.number(half.score.mean)} to {wording.number(last.score.mean)}"
+    )
+    if search.merit(last) - search.merit(half) > last.score.error:
+        return f"More rows would probably help: {change}."
+    return f"No sign that more rows would help: {change}, which is no gain beyond the noise of the folds."
+
+
+def document(search: Search, entries: Sequence[Entry]) -> dict[str, Any]:
+    best = search.best()
+    return {
+        "metric": search.metric,
+        "lower_is_better": METRICS[search.metric].lower_is_better,
+        "best": _best(search, None),
+        "simplest": _trial(best and search.simplest(best.candidate.slot)),
+        "models": [
+            {"name": e.spec.name, "best": _best(search, e.slot), "simplest": _trial(search.simplest(e.slot))}
+            for e in entries
+        ],
+        "trials": [_trial(trial) for trial in search.trials()],
+        "notes": list(search.notes),
+    }
+
+
+def _best(search: Search, slot: int | None) -> dict[str, Any] | None:
+    best = _trial(search.best(slot))
+    return best and best | {"expected": search.expected(slot)}
+
+
+def _trial(trial: Trial | None) -> dict[str, Any] | None:
+    if trial is None:
+        return None
+    return {
+        "model": str(trial.candidate.spec),
+        "parameters": trial.parameters,
+        "score": trial.score and trial.score.mean,
+        "standard_error": trial.score and trial.score.error,
+        "training_score": trial.training and trial.training.mean,
+        "rows": trial.rows,
+        "error": trial.error,
+    }

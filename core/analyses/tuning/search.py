@@ -1,0 +1,175 @@
+"""Running many trials, and picking among them."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import zip_longest
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ... import wording
+from ...comparison.comparison import Comparison
+from ...comparison.paired_tests import answers
+from ...errors import InputError, counted
+from ...evaluation.metrics import AT_THRESHOLD, METRICS
+from ...evaluation.resampling import Answers, weighted
+from ...evaluation.scorer import Scorer
+from ...evaluation.selection import expected_score
+from ...experiment.settings import Entry
+from ...fitting.problem import Problem
+from ...models.spec import ModelSpec
+from ...runtime.background import Budget
+from ...runtime.jobs import Job
+from ...runtime.workers import Priority
+from .space import Grid, flexibility, on_grid, scattered, searched
+from .trials import Candidate, FoldScores, Score, Scored, Trial, cross_validate
+
+T = TypeVar("T")
+
+DEFAULT_METRIC = "roc_auc"
+MOST_ROWS = 20_000
+SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """It keeps each trial's scores, so that other costs or another metric refit nothing."""
+
+    whole: Problem
+    problem: Problem  # the same, or a sample of its training rows
+    scorer: Scorer
+    metric: str
+    candidates: tuple[Candidate, ...]
+    outcomes: tuple[FoldScores | str | None, ...]  # in the same order: scores, an error, or None if not yet tried
+    stopped: str = ""
+    _known: dict[object, Any] = field(default_factory=dict)  # shared by all its stages
+
+    def under(self, scorer: Scorer, metric: str) -> "Search":
+        return replace(self, scorer=scorer, metric=metric)
+
+    def _once(self, what: object, make: Callable[[], T]) -> T:
+        if (key := (what, self.scorer.decision, self.scorer.positive_index, self.metric)) not in self._known:
+            self._known[key] = make()
+        return self._known[key]
+
+    @cached_property
+    def results(self) -> tuple[Trial | None, ...]:
+        return tuple(
+            None if outcome is None else self._once(index, partial(self._trial, candidate, outcome))
+            for index, (candidate, outcome) in enumerate(zip(self.candidates, self.outcomes, strict=True))
+        )
+
+    def _answers(self, folds: Sequence[Scored]) -> list[Answers]:
+        y, scorer = self.problem.dataset.y, self.scorer
+        return [answers(scorer, y[fold.rows], fold.rows, fold.scores, scorer.threshold) for fold in folds]
+
+    def _score(self, folds: Sequence[Scored]) -> Score | None:
+        return Score.of(
+            np.concatenate([weighted(own, np.ones((1, len(own.y))), self.metric) for own in self._answers(folds)])
+        )
+
+    def _trial(self, candidate: Candidate, outcome: FoldScores | str) -> Trial:
+        if isinstance(outcome, str):
+            return Trial(candidate, error=outcome)
+        if (score := self._score(outcome.held_out)) is None:
+            return Trial(candidate, error=f"{METRICS[self.metric].title} is undefined in every fold.")
+        return Trial(candidate, score, self._score(outcome.training), outcome.rows)
+
+    def expected(self, slot: int | None = None) -> float | None:
+        """What the best trial should score on new rows. Its own score flatters it, since it was picked for it."""
+        tried = [
+            outcome.held_out
+            for trial, outcome in zip(self.results, self.outcomes, strict=True)
+            if trial and trial.score and slot in (None, trial.candidate.slot) and isinstance(outcome, FoldScores)
+        ]
+        if not tried:
+            return None
+        groups = [self.problem.split.groups_of(fold.rows) for fold in tried[0]]
+        return self._once(
+            ("expected", slot, len(tried)),
+            lambda: expected_score([self._answers(own) for own in tried], groups, self.metric, self.problem.seed),
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        whole, split, scorer = self.whole, self.problem.split, self.scorer
+        sample = f"a sample of {len(split.train):,} of the " if self.problem is not whole else ""
+        notes = [self.stopped] if self.stopped else []
+        rows = counted(len(whole.split.train), "training row")
+        notes.append(f"Scores are means over {len(split.folds)} folds of {sample}{rows}.")
+        if split.mode in ("cv", "train"):
+            notes.append("The board scores on these same rows, so its figures flatter a setting that was found here.")
+        if scorer.two_class and scorer.decision.rule and self.metric in AT_THRESHOLD:
+            at = wording.threshold(scorer.threshold)
+            notes.append(f"Trials are scored at the costs' threshold, {at}, not the rule's.")
+        if whole.dataset.labels:
+            notes.append(f"Trials are scored on the label '{whole.dataset.target}' alone.")
+        return tuple(notes)
+
+    @property
+    def tried(self) -> int:
+        return len(self.outcomes) - self.outcomes.count(None)
+
+    @property
+    def progress(self) -> float:
+        return self.tried / len(self.candidates)
+
+    def trials(self, slot: int | None = None) -> list[Trial]:
+        return [trial for trial in self.results if trial and slot in (None, trial.candidate.slot)]
+
+    def merit(self, trial: Trial) -> float:
+        """Higher is better, whatever the metric."""
+        sign = -1 if METRICS[self.metric].lower_is_better else 1
+        return -np.inf if trial.score is None else sign * trial.score.mean
+
+    def best(self, slot: int | None = None) -> Trial | None:
+        return max((trial for trial in self.trials(slot) if trial.score), key=self.merit, default=None)
+
+    def simplest(self, slot: int) -> Trial | None:
+        """The smoothest setting that scores within one standard error of the best."""
+        if (best := self.best(slot)) is None or best.score is None:
+            return None
+        near = [trial for trial in self.trials(slot) if self.merit(trial) >= self.merit(best) - best.score.error]
+        return min(near, key=lambda t: (flexibility(t.candidate.spec, t.candidate.varied), -self.merit(t)))
+
+
+def grid(entry: Entry, values: Grid) -> list[Candidate]:
+    return [Candidate(entry.slot, spec, tuple(values)) for spec in on_grid(entry.spec, values)]
+
+
+def automatic(
+    comparison: Comparison, entries: Sequence[Entry], most: int, held: Mapping[int, Collection[str]] | None = None
+) -> list[Candidate]:
+    """Up to `most` settings for each model. The models take turns, so that a short budget is shared fairly."""
+    each = []
+    for entry in entries:
+        parameters = searched(entry.spec, comparison.problem.dataset, (held or {}).get(entry.slot, ()))
+        specs = scattered(entry.spec, parameters, most, comparison.problem.seed)
+        each.append([Candidate(entry.slot, spec, tuple(p.name for p in parameters)) for spec in specs])
+    return [candidate for turn in zip_longest(*each) for candidate in turn if candidate]
+
+
+def learning_curve(entry: Entry) -> list[Candidate]:
+    return [Candidate(entry.slot, entry.spec, (), share) for share in SHARES]
+
+
+def search(comparison: Comparison, candidates: Sequence[Candidate], metric: str, budget: Budget) -> Iterator[Search]:
+    """The search as it stands after each trial. It sees the training rows only."""
+    whole, job_cache = comparison.problem, comparison.job_cache
+    if not whole.split.folds or not candidates:
+        raise InputError("A search needs a model, and enough training rows to cross-validate it.")
+    problem = whole.thinned(MOST_ROWS)
+
+    def start(spec: ModelSpec, share: float) -> Job[FoldScores]:
+        key, folds = problem.key.then("trial", str(spec), share), len(problem.split.folds)
+        return job_cache.job(key, cross_validate, problem, spec, share, priority=Priority.BACKGROUND, fits=folds)
+
+    outcomes: list[FoldScores | str | None] = [None] * len(candidates)
+    found = Search(whole, problem, comparison.scorer, metric, tuple(candidates), tuple(outcomes))
+    yield found
+    for index, job in budget.each((start(c.spec, c.share) for c in candidates), job_cache.workers.width):
+        outcomes[index] = job.error or job.result()
+        yield (found := replace(found, outcomes=tuple(outcomes)))
+    if None in outcomes:
+        yield replace(found, stopped=f"{budget.reason} after {found.tried} of {counted(len(candidates), 'trial')}.")

@@ -1,0 +1,241 @@
+// The whole board. It is given a manifest, fetches the parts that it lacks, and redraws only what changed.
+
+import { Brush } from "./brush.js";
+import { Card } from "./card.js";
+import { Charts } from "./charts.js";
+import { Controls } from "./controls.js";
+import { el, painted, setChildren, setText } from "./dom.js";
+import { Leaderboard } from "./leaderboard.js";
+import { legend } from "./legend.js";
+import { Pointer, rowKeys } from "./pointer.js";
+import { ViewBar } from "./viewbar.js";
+
+/** @typedef {import("./types.js").Manifest} Manifest */
+/** @typedef {import("./types.js").PlotData} PlotData */
+/**
+ * @typedef {object} Host
+ * @property {(keys: string[], signal: AbortSignal) => Promise<any[]>} fetchParts  Those that are ready, if any.
+ * @property {() => Promise<any>} loadPlotly
+ * @property {(edit: import("./types.js").Edit) => void} [edit]
+ */
+
+const MOST_RINGED = 500; // scored points
+
+export class Board {
+  /** @param {Host} host */
+  constructor(host) {
+    this.host = host;
+    /** @type {Map<string, any>} */
+    this.parts = new Map();
+    /** @type {Map<number, Card>} */
+    this.cards = new Map();
+    /** @type {{plotData: PlotData, leaderboard: Leaderboard} | undefined} */
+    this.shown = undefined;
+    /** @type {Manifest | undefined} */
+    this.manifest = undefined;
+    /** @type {{training?: boolean, mistakes?: boolean}} The marks that the user has switched on or off. */
+    this.switched = {};
+    /** @type {Map<number, boolean>} By slot: whether the user has turned a card to its scores, or to its picture. */
+    this.turned = new Map();
+    /** @type {import("./marks.js").Look} */
+    this.look = { ink: "#000", paper: "#fff", zoom: 1 };
+    this.drawnLook = this.look;
+    this.fetching = new AbortController();
+    this.frame = 0;
+    this.pause = 0;
+    this.controls = new Controls(() => this.moved(), host.edit);
+    /** @type {WeakSet<Element>} */
+    this.unseen = new WeakSet();
+    this.watcher = new IntersectionObserver((entries) => {
+      for (const { target, isIntersecting } of entries) this.unseen[isIntersecting ? "delete" : "add"](target);
+      if (this.controls.busy) this.moved();
+    });
+    this.charts = new Charts(host.loadPlotly);
+    this.status = el("p", { class: "bl-warning", role: "status" });
+    this.viewBar = new ViewBar(host.edit && ((view) => this.editView(view)));
+    /** @type {Pointer} */
+    this.pointer = new Pointer(this);
+    this.legend = el("div");
+    this.top = el("div", { class: "bl-top" }, this.legend, this.viewBar.element, this.viewBar.held);
+    this.grid = el("div", { class: "bl-cards" });
+    this.bottom = el("div");
+    this.element = el("div", { class: "bl-board" });
+    this.brush = new Brush(this.element, (edit) => host.edit?.(edit));
+    const sections = [this.controls.element, this.brush.element, this.status, this.top, this.grid];
+    this.element.append(...sections, this.charts.element, this.bottom, this.pointer.rowCard.element);
+    for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
+  }
+
+  /**
+   * @param {Manifest} manifest
+   * @param {boolean} current  False while the server has yet to hear the latest edit, so its threshold is old news.
+   * @param {import("./types.js").Paint | null} paint
+   * @param {Promise<any[]>} [coming]  Parts that are on their way already.
+   */
+  async show(manifest, current = true, paint = null, coming = undefined) {
+    this.readLook();
+    this.brush.take(paint, this.look);
+    if (current && !this.controls.busy) {
+      const [threshold, ruled] = [this.controls.threshold, this.controls.ruled];
+      this.controls.take(manifest);
+      if (threshold !== this.controls.threshold || ruled !== this.controls.ruled) this.moved();
+    }
+    this.manifest = manifest;
+    const keys = [manifest.plotData, manifest.charts, manifest.view, manifest.colouring ?? "", manifest.verdict ?? ""];
+    keys.push(...manifest.cards.flatMap((card) => [card.thresholdTable, card.surface ?? "", card.agreement ?? ""]));
+    const kept = [...keys, ...rowKeys(manifest)];
+    for (const key of this.parts.keys()) if (!kept.includes(key)) this.parts.delete(key);
+    this.fetching.abort();
+    const { signal } = (this.fetching = new AbortController());
+    for (; ; coming = undefined) {
+      const missing = keys.filter((key) => key && !this.parts.has(key));
+      const arriving = missing.length ? (coming ?? this.host.fetchParts(missing, signal)).catch((error) => error) : undefined;
+      if (current) this.viewBar.take(this.parts.get(manifest.view));
+      this.render(manifest);
+      const arrived = await arriving;
+      if (signal.aborted) return;
+      setText(this.status, arrived instanceof Error ? arrived.message : "");
+      if (!Array.isArray(arrived)) return;
+      for (const part of arrived) this.parts.set(part.key, part);
+    }
+  }
+
+  /** @param {Manifest} manifest */
+  render(manifest) {
+    /** @type {PlotData | undefined} */
+    const plotData = this.parts.get(manifest.plotData);
+    this.grid.ariaBusy = String(!plotData);
+    if (!plotData) return;
+    const before = [...this.cards.values()];
+    const colouring = this.parts.get(manifest.colouring ?? "");
+    const replotted = plotData !== this.shown?.plotData;
+    if (replotted) this.setPlotData(plotData);
+    if (replotted || colouring !== this.look.marking?.colouring) {
+      this.legend.replaceChildren(legend(plotData, this.mark(plotData, colouring), (name, shown) => this.switchMark(name, shown)));
+    }
+    const restyled = this.look !== this.drawnLook;
+    this.drawnLook = this.look;
+    this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cards.get(entry.slot) ?? this.newCard(entry, plotData)]));
+    const cards = [...this.cards.values()];
+    const elements = cards.map((card) => card.element);
+    setChildren(this.grid, elements);
+    for (const card of before) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
+    for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
+    this.grid.dataset.count = String(cards.length);
+    const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
+    for (const card of changed) this.draw(card);
+    const picked = this.cards.get(manifest.chosen ?? NaN)?.thresholdTable?.threshold;
+    if (this.controls.ruled && typeof picked === "number") this.controls.show(picked);
+    this.brush.dry();
+    const own = cards.some((card) => card.surface?.ownBoundary.length);
+    this.element.classList.toggle("bl-has-own", own);
+    this.rank(changed.length > 0 || before.length !== cards.length, this.parts.get(manifest.verdict ?? "")?.text);
+    const charts = this.parts.get(manifest.charts)?.charts;
+    const settled = cards.every((card) => card.element.ariaBusy === "false");
+    // While cards are still arriving, drawing the charts after each one would hold up the next.
+    clearTimeout(this.pause);
+    const draw = () => charts && this.charts.draw(charts, cards, plotData, this.look);
+    if (settled) draw();
+    else this.pause = setTimeout(draw, 600);
+  }
+
+  /**
+   * The leaderboard lets the regions be painted first, unless it would stand empty meanwhile.
+   * @param {boolean} changed @param {string} [verdict]
+   */
+  async rank(changed, verdict) {
+    const leaderboard = this.shown?.leaderboard;
+    if (!leaderboard || (!changed && verdict === undefined)) return;
+    if (leaderboard.rows.length) await painted();
+    if (changed) leaderboard.take([...this.cards.values()]);
+    setText(leaderboard.verdict, verdict ?? "");
+  }
+
+  /** @param {PlotData} plotData */
+  setPlotData(plotData) {
+    const leaderboard = new Leaderboard(plotData);
+    if (this.shown) leaderboard.sorted = this.shown.leaderboard.sorted;
+    // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
+    if (!this.shown || frameOf(this.shown.plotData) !== frameOf(plotData)) this.cards.clear();
+    if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !alike(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
+    this.shown = { plotData, leaderboard };
+    for (const card of this.cards.values()) card.takePlotData(plotData);
+    this.element.dataset.classes = plotData.classes.length === 2 ? "two" : "many";
+    this.bottom.replaceChildren(leaderboard.element);
+    this.pointer.hover(undefined);
+  }
+
+  /**
+   * Settles which marks are drawn. In a crowd, training rows and rings would hide the regions.
+   * @param {PlotData} plotData @param {import("./types.js").Colouring | undefined} colouring
+   */
+  mark(plotData, colouring) {
+    const { crowded, scored } = plotData.plane ?? {};
+    const marking = { training: !crowded, mistakes: !crowded || Number(scored?.x.length) <= MOST_RINGED, ...this.switched, colouring };
+    this.look = { ...this.look, marking };
+    return marking;
+  }
+
+  /** @param {"training" | "mistakes"} name @param {boolean} shown */
+  switchMark(name, shown) {
+    this.switched[name] = shown;
+    if (this.shown) this.mark(this.shown.plotData, this.look.marking?.colouring);
+    this.moved();
+  }
+
+  /** @param {import("./types.js").ViewEdit} view */
+  editView(view) {
+    // Someone who moves a slice wants to see it move, however little it then agrees.
+    for (const [slot, card] of view.held ? this.cards : []) if (!card.plot.showsScores) this.turned.set(slot, false);
+    this.host.edit?.({ view });
+  }
+
+  /** @param {import("./types.js").CardEntry} entry @param {PlotData} plotData */
+  newCard(entry, plotData) {
+    const { edit } = this.host;
+    return new Card(entry, plotData, this.turned, {
+      hover: (spot, card) => this.pointer.hover(spot ? [spot, card] : undefined),
+      pick: (point) => this.pointer.pick(point),
+      redraw: (card) => this.draw(card),
+      cell: edit && ((actual, predicted) => edit({ cell: [entry.slot, actual, predicted] })),
+      retry: edit && (() => edit({ retry: true })),
+    });
+  }
+
+  /** Takes the page's colours and type size. */
+  readLook() {
+    const style = getComputedStyle(this.element);
+    const look = { ink: style.color, paper: style.backgroundColor, zoom: Number(style.getPropertyValue("--zoom")) };
+    const { marking, ...before } = this.look;
+    if (!alike(look, before)) this.look = { ...look, marking };
+  }
+
+  /** @param {Card} card @param {(half: Element) => boolean} due */
+  draw(card, due = () => true) {
+    const own = this.controls.ruled ? card.thresholdTable?.threshold : null;
+    card.draw(own ?? this.controls.threshold, this.look, typeof own === "number", due, this.controls.dragging);
+  }
+
+  /** While the slider is on the move, what is out of view waits. */
+  moved() {
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      const resting = !this.controls.busy;
+      /** @param {Element} element */
+      const due = (element) => resting || !this.unseen.has(element);
+      for (const card of this.cards.values()) this.draw(card, due);
+      this.charts.element.classList.toggle("bl-asleep", this.controls.dragging && !due(this.charts.element));
+      if (due(this.charts.element)) this.charts.mark();
+      if (due(this.bottom)) this.shown?.leaderboard.draw();
+      if (resting) this.shown?.leaderboard.sort();
+    });
+  }
+}
+
+/** @param {unknown} one @param {unknown} other */
+const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** All that a card is built from. @param {PlotData} plotData */
+function frameOf({ classes, label, twoClass, positive, rowsName, plane }) {
+  return JSON.stringify([classes, label, twoClass, positive, rowsName, plane?.axes, plane?.tag]);
+}

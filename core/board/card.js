@@ -1,0 +1,174 @@
+// One model's card. It keeps showing its last result, dimmed, until the next one arrives.
+
+import { AgreementLine } from "./agreement.js";
+import { el, setText, swatch } from "./dom.js";
+import * as format from "./format.js";
+import { stopAt } from "./lookup.js";
+import { Headline, Matrix } from "./numbers.js";
+import { Plot } from "./plot.js";
+import { scoreAt } from "./rowcard.js";
+import { saveButton, savePlot } from "./snapshot.js";
+
+/** @typedef {import("./types.js").CardEntry} CardEntry */
+/** @typedef {import("./types.js").PlotData} PlotData */
+/** @typedef {import("./types.js").ThresholdTable} ThresholdTable */
+/** @typedef {import("./types.js").Surface} Surface */
+
+const NOTICEABLE = 350; // milliseconds
+const UNCALIBRATED = "These scores are squashed margins or votes, not probabilities. 0.5 is the model's own boundary.";
+
+export class Card {
+  /**
+   * @param {CardEntry} entry
+   * @param {PlotData} plotData
+   * @param {Map<number, boolean>} turned  By slot: whether the user has asked for the scores, or for the picture.
+   * @param {{hover: (spot: import("./plot.js").Spot | null, card: Card) => void, redraw: (card: Card) => void,
+   *   pick: (point: number) => void, retry?: () => void, cell?: (actual: number, predicted: number) => void}} on
+   */
+  constructor(entry, plotData, turned, on) {
+    this.entry = entry;
+    /** @type {ThresholdTable | undefined} */
+    this.thresholdTable = undefined;
+    /** @type {Surface | undefined} */
+    this.surface = undefined;
+    /** @type {import("./types.js").Agreement | undefined} */
+    this.agreement = undefined;
+    /** @type {import("./types.js").Scores | undefined} */
+    this.scores = undefined;
+    this.stop = 0;
+    this.patience = 0;
+    this.stale = false;
+    this.redraw = () => on.redraw(this);
+    this.saved = () => {};
+    this.plot = new Plot(plotData, (spot) => on.hover(spot, this), this.redraw, on.pick);
+    this.agreementLine =
+      plotData.plane &&
+      new AgreementLine(plotData.plane, () => {
+        turned.set(entry.slot, !this.plot.showsScores);
+        this.redraw();
+      });
+    this.turned = turned;
+    this.matrix = new Matrix(plotData, on.cell);
+    this.headline = new Headline(plotData, entry.best);
+    this.title = el("h3");
+    this.settings = el("span", { class: "bl-slot" });
+    this.badge = el("span", { class: "bl-badge", title: UNCALIBRATED, hidden: "" }, "uncalibrated");
+    this.notes = el("div", { class: "bl-notes" });
+    this.message = el("p");
+    const retry = el("button", { type: "button", ...(!on.retry && { hidden: "" }) }, "Try again");
+    retry.onclick = () => on.retry?.();
+    this.failure = el("div", { class: "bl-failure", role: "alert", hidden: "" }, this.message, retry);
+    this.plot.element.append(this.failure);
+    this.enlarge = el("button", { type: "button", class: "bl-tool", title: "Enlarge", "aria-pressed": "false" }, "⤢");
+    this.enlarge.onclick = () => {
+      this.enlarge.ariaPressed = String(this.element.classList.toggle("bl-large"));
+      this.element.scrollIntoView({ block: "nearest" });
+    };
+    const save = saveButton("Save this picture as PNG", () => this.saved());
+    const settings = el("span", { class: "bl-settings" }, this.settings);
+    this.header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.enlarge);
+    this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
+    this.element = el(
+      "section",
+      { class: "bl-card", "data-testid": entry.best ? "best-card" : "model-card" },
+      this.header,
+      this.agreementLine?.element ?? "",
+      this.plot.element,
+      this.numbers,
+      this.notes,
+    );
+  }
+
+  /** Shows other points. Until its next thresholdTable arrives, it does not know which are mistakes. @param {PlotData} plotData */
+  takePlotData(plotData) {
+    Object.assign(this.plot, { plotData, still: [] });
+    this.matrix.describe(plotData);
+    this.stale = true;
+    this.redraw();
+  }
+
+  /**
+   * Takes whichever of its parts have arrived, and says whether it must be drawn again.
+   * @param {CardEntry} entry @param {Map<string, any>} parts
+   */
+  take(entry, parts) {
+    this.entry = entry;
+    setText(this.title, entry.title);
+    this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
+    /** @type {[ThresholdTable | undefined, Surface | undefined]} */
+    const [thresholdTable, surface] = [parts.get(entry.thresholdTable), this.agreementLine ? parts.get(entry.surface ?? "") : undefined];
+    const [agreement, scores] = [parts.get(entry.agreement ?? ""), parts.get(entry.scores ?? "")];
+    this.scores = scores?.error ? undefined : scores;
+    this.wait(!thresholdTable || Boolean(this.agreementLine && !(surface && agreement)));
+    if (thresholdTable || !this.thresholdTable || this.element.matches(".bl-slow")) this.label();
+    if (!thresholdTable) {
+      this.failure.hidden = true;
+      return false;
+    }
+
+    const before = [this.stale ? null : this.thresholdTable, this.surface, this.agreement];
+    this.agreement = agreement?.error ? undefined : agreement;
+    this.stale = false;
+    this.thresholdTable = thresholdTable.error ? undefined : thresholdTable;
+    if (surface || thresholdTable.error) this.surface = surface?.error ? undefined : surface;
+    const error = thresholdTable.error ?? (surface?.error && `Its regions could not be drawn. ${surface.error}`);
+    setText(this.message, error ?? "");
+    this.failure.hidden = !error;
+    this.badge.hidden = !this.thresholdTable?.uncalibrated;
+    this.numbers.classList.toggle("bl-shown", Boolean(this.thresholdTable));
+    const coarse = this.surface?.complete === false ? ["The regions are drawn coarsely, since it predicts slowly."] : [];
+    setText(this.notes, [...(this.thresholdTable?.notes ?? []), ...coarse].join(" "));
+    return before[0] !== this.thresholdTable || before[1] !== this.surface || before[2] !== this.agreement;
+  }
+
+  /** It shows that it waits only if the wait is long enough to notice. @param {boolean} busy */
+  wait(busy) {
+    if (this.element.ariaBusy === String(busy)) return;
+    this.element.ariaBusy = String(busy);
+    this.element.classList.remove("bl-slow");
+    clearTimeout(this.patience);
+    if (!busy) return;
+    this.patience = setTimeout(() => {
+      this.element.classList.add("bl-slow");
+      this.label();
+    }, NOTICEABLE);
+  }
+
+  /** Names the settings. Until the last result is replaced or dimmed, its own stay beside it. */
+  label() {
+    const { settings } = this.entry;
+    if (this.settings.title !== settings) setText(this.settings, (this.settings.title = settings));
+  }
+
+  /** @param {import("./plot.js").Spot | null} spot */
+  hover(spot) {
+    this.plot.hover(spot, spot?.point === undefined ? undefined : this.scores && scoreAt(this.scores, this.plot.plotData, spot.point));
+  }
+
+  /** The picture and the numbers, which can be drawn apart. */
+  get halves() {
+    return [this.plot.element, this.numbers];
+  }
+
+  /**
+   * @param {number} threshold @param {import("./marks.js").Look} look @param {boolean} own
+   * @param {(half: Element) => boolean} due @param {boolean} draft
+   */
+  draw(threshold, look, own, due, draft) {
+    const { thresholdTable } = this;
+    setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.settings.title].join(" ").trim());
+    this.stop = stopAt(thresholdTable?.stops ?? [], threshold);
+    // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
+    const shown = thresholdTable?.stops[this.stop] ?? threshold;
+    if (this.agreementLine && due(this.plot.element)) {
+      const scores = this.agreementLine.draw(this.agreement, this.stop, draft, this.turned.get(this.entry.slot));
+      if (scores !== this.plot.showsScores) this.plot.turn(scores);
+    }
+    if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : thresholdTable, shown, look, draft);
+    const at = this.plot.plotData.twoClass ? `, threshold ${format.threshold(shown)}` : "";
+    this.saved = () => savePlot(this.plot, this.entry.title + at, this.agreementLine?.text.textContent ?? "", look);
+    if (!thresholdTable || !due(this.numbers)) return;
+    this.matrix.draw(thresholdTable.confusion[this.stop]);
+    this.headline.draw(thresholdTable, this.stop);
+  }
+}

@@ -1,0 +1,140 @@
+// The shared Plotly charts. The threshold's dots lie on an overlay, since restyling a chart takes many frames.
+
+import { el, painted } from "./dom.js";
+import { entryAt } from "./lookup.js";
+import { fileName, saveButton } from "./snapshot.js";
+
+/** @typedef {import("./card.js").Card} Card */
+
+export class Charts {
+  /** @param {() => Promise<any>} loadPlotly */
+  constructor(loadPlotly) {
+    this.loadPlotly = loadPlotly;
+    this.panels = [0, 1, 2, 3].map(() => new Panel());
+    this.element = el("div", { class: "bl-charts" }, ...this.panels.map((panel) => panel.element));
+    /** @type {unknown[]} */
+    this.shown = [];
+    this.turn = 0;
+  }
+
+  /**
+   * @param {import("./types.js").Chart[]} charts @param {Card[]} cards
+   * @param {import("./types.js").PlotData} plotData @param {import("./marks.js").Look} look
+   */
+  async draw(charts, cards, plotData, look) {
+    const showing = [charts, look, ...cards.map((card) => card.thresholdTable)];
+    if (showing.length === this.shown.length && showing.every((part, i) => part === this.shown[i])) return;
+    this.shown = showing;
+    const turn = ++this.turn;
+    this.element.ariaBusy = "true";
+    await painted(); // the regions come first
+    const plotly = await this.loadPlotly();
+    if (turn !== this.turn) return;
+    await Promise.all(this.panels.map((panel, i) => panel.draw(plotly, charts[i], cards, plotData, look)));
+    if (turn === this.turn) this.element.ariaBusy = "false";
+  }
+
+  mark() {
+    for (const panel of this.panels) panel.mark();
+  }
+}
+
+class Panel {
+  constructor() {
+    this.title = el("h3");
+    this.rows = el("span", { class: "bl-settings" });
+    /** @type {any} */
+    this.graph = el("div", { class: "bl-graph" });
+    this.overlay = el("div", { class: "bl-overlay" });
+    this.saved = () => {};
+    const save = saveButton("Save this chart as PNG", () => this.saved());
+    const body = el("div", { class: "bl-chart-body" }, this.graph, this.overlay);
+    this.element = el("section", { class: "bl-chart" }, el("header", {}, this.title, this.rows, save), body);
+    this.name = "";
+    /** @type {unknown[]} */
+    this.traces = [];
+    /** @type {unknown[]} All else that the chart is drawn from. */
+    this.frame = [];
+    /** @type {[Card, HTMLElement][]} */
+    this.dots = [];
+    /** @type {(() => Promise<void>) | undefined} */
+    this.redraw = undefined;
+    this.size = { width: 0, height: 0 };
+    new ResizeObserver(([{ contentRect }]) => {
+      this.size = { width: contentRect.width, height: contentRect.height };
+      if (contentRect.width) this.redraw?.();
+    }).observe(body);
+  }
+
+  /**
+   * @param {any} plotly @param {import("./types.js").Chart} chart @param {Card[]} cards
+   * @param {import("./types.js").PlotData} plotData @param {import("./marks.js").Look} look
+   */
+  draw(plotly, chart, cards, plotData, look) {
+    const drawn = cards.filter((card) => card.thresholdTable?.traces[chart.name]);
+    const versus = plotData.twoClass || chart.name === "recall" ? "" : `${plotData.classes[plotData.positive].label} vs rest · `;
+    this.name = this.element.dataset.chart = chart.name;
+    this.title.textContent = chart.title;
+    this.title.title = chart.help;
+    this.rows.textContent = this.rows.title = `${versus}${plotData.rowsName} rows`;
+    this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
+    const note = chart.empty ? [el("p", {}, chart.empty)] : [];
+    this.overlay.replaceChildren(...note, ...this.dots.map(([, dot]) => dot));
+    const traces = [...chart.guides, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
+    this.saved = () => {
+      const title = { text: `${chart.title}, on ${plotData.rowsName} rows` };
+      const frame = { title, showlegend: true, legend: {}, margin: { t: 50 }, paper_bgcolor: look.paper, font: { color: look.ink } };
+      const figure = { data: traces, layout: { ...structuredClone(chart.layout), ...frame } };
+      plotly.downloadImage(figure, { format: "png", width: 720, height: 520, scale: 2, filename: fileName(chart.title) });
+    };
+    const changed = [...traces.keys()].filter((i) => traces[i] !== this.traces[i]);
+    const frame = [chart, look, ...drawn.flatMap(({ entry }) => [entry.slot, entry.title])];
+    const sameFrame = frame.length === this.frame.length && frame.every((part, i) => part === this.frame[i]);
+    [this.traces, this.frame] = [traces, frame];
+    this.redraw = async () => {
+      const layout = structuredClone(chart.layout);
+      const font = { color: look.ink, size: 11 * look.zoom, family: getComputedStyle(this.element).fontFamily };
+      const hoverlabel = { font, bgcolor: look.paper, bordercolor: look.ink };
+      Object.assign(layout, this.size, { font, hoverlabel, paper_bgcolor: look.paper, showlegend: false, dragmode: false });
+      // Measuring the labels draws the chart twice, and only class names vary in length.
+      layout.xaxis.automargin = chart.name === "recall";
+      layout.yaxis.automargin = false;
+      for (const side of ["l", "b"]) layout.margin[side] *= look.zoom;
+      await plotly.react(this.graph, structuredClone(traces), layout, { displayModeBar: false, doubleClick: false });
+      this.mark();
+    };
+    if (!sameFrame || !changed.every((i) => movedLine(this.graph, i, traces[i]))) return this.redraw();
+    this.mark();
+  }
+
+  mark() {
+    const { xaxis, yaxis } = this.graph._fullLayout ?? {};
+    for (const [card, dot] of this.dots) {
+      const [x, y] = [0, 1].map((i) => entryAt(card.thresholdTable?.markers[this.name]?.[i], card.stop));
+      dot.hidden = x === null || y === null || !xaxis;
+      if (!dot.hidden) dot.style.translate = `${pixel(xaxis, x)}px ${pixel(yaxis, y)}px`;
+    }
+  }
+}
+
+/**
+ * Gives one line new points, and says whether that could be done. Each of Plotly's public calls checks every line's
+ * settings again, which takes ten times as long as drawing, so this goes straight to the line's own module.
+ * @param {any} graph @param {number} index @param {any} trace  It differs from the drawn one only in its points.
+ */
+function movedLine(graph, index, trace) {
+  const full = graph._fullData?.[index];
+  if (!full?._module?.basePlotModule || !full._length || !trace.x.length) return false;
+  const { x, y, customdata, marker } = (graph.data[index] = structuredClone(trace));
+  Object.assign(full, { x, y, customdata, _length: x.length });
+  if (marker) full.marker.size = marker.size;
+  const points = (graph.calcdata[index] = full._module.calc(graph, full));
+  Object.assign(points[0], { trace: full, t: {} });
+  full._module.basePlotModule.plot(graph, [index], { duration: 0 });
+  return true;
+}
+
+/** A value's place along a Plotly axis, held at the edge when it is out of range. @param {any} axis @param {any} value */
+function pixel(axis, value) {
+  return axis._offset + Math.max(0, Math.min(axis._length, axis.l2p(value)));
+}

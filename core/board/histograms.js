@@ -1,0 +1,36 @@
+// What a card shows in place of a picture: one lane of scores for each class.
+
+import { number } from "./format.js";
+
+/**
+ * @param {{plotData: import("./types.js").PlotData, box: {width: number, height: number}}} plot
+ * @param {CanvasRenderingContext2D} context
+ * @param {import("./types.js").Histograms} histograms
+ * @param {number} threshold
+ * @param {import("./marks.js").Look} look
+ */
+export function drawHistograms({ plotData, box }, context, { low, high, counts }, threshold, look) {
+  const floor = box.height - 20;
+  const lane = floor / counts.length;
+  // In narrow lanes a name above the bars would cover them, so it stands beside them.
+  const gutter = lane >= 12 && lane < 36 ? box.width / 4 : 0;
+  context.font = `${11 * look.zoom}px sans-serif`;
+  counts.forEach((bins, code) => {
+    const [tallest, width] = [Math.max(1, ...bins), (box.width - gutter) / bins.length];
+    context.fillStyle = plotData.classes[code].colour;
+    bins.forEach((rows, bin) => {
+      const height = rows && Math.max(1, (rows / tallest) * Math.max(lane - 20, lane * 0.7));
+      context.fillRect(gutter + bin * width + 0.5, (code + 1) * lane - height, width - 1, height);
+    });
+    context.fillStyle = look.ink;
+    context.textAlign = "left";
+    if (lane >= 12) context.fillText(plotData.classes[code].label, 5, code * lane + 14, (gutter || box.width) - 8);
+  });
+  const title = plotData.twoClass ? `score for ${plotData.classes[plotData.positive].label}` : "score for the true class";
+  const ends = low === 0 && high === 1 ? ["0", "1"] : [number(low), number(high)];
+  [ends[0], title, ends[1]].forEach((text, i) => {
+    context.textAlign = /** @type {CanvasTextAlign} */ (["left", "center", "right"][i]);
+    context.fillText(text, gutter + 4 + (i * (box.width - gutter - 8)) / 2, box.height - 5, box.width * 0.6);
+  });
+  if (plotData.twoClass) context.fillRect(gutter + ((threshold - low) / (high - low)) * (box.width - gutter) - 0.75, 0, 1.5, floor);
+}

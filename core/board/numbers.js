@@ -1,0 +1,116 @@
+// A card's confusion matrix and headline figures.
+
+import { el, setText } from "./dom.js";
+import { count, number } from "./format.js";
+import { entryAt } from "./lookup.js";
+
+/** @typedef {import("./types.js").PlotData} PlotData */
+/** @typedef {import("./types.js").ThresholdTable} ThresholdTable */
+
+const HEADLINE = ["cost", "accuracy", "f1", "roc_auc"];
+const OVERALL = ["hamming_loss", "subset_accuracy", "micro_f1", "macro_f1"];
+
+/** @type {Record<string, string>} */
+const SHORT = { validation: "valid.", "out-of-fold": "CV", training: "train", "test-file": "test" };
+
+/** A box of fixed size for a number, so that changing the number does not lay out its table again. */
+const slot = () => el("span", { class: "bl-slot" });
+
+export class Matrix {
+  /** @param {PlotData} plotData @param {(actual: number, predicted: number) => void} [onCell] */
+  constructor(plotData, onCell) {
+    const { classes } = plotData;
+    /** @param {number} code @param {string} scope */
+    const heading = (code, scope) => {
+      const { label, colour } = classes[code];
+      return el("th", { scope, title: label, style: `--class: ${colour}` }, label);
+    };
+    const grid = classes.map((actual, i) =>
+      classes.map((said, j) =>
+        el("td", { class: i === j ? "bl-right" : "bl-wrong", title: `True ${actual.label}, predicted ${said.label}` }),
+      ),
+    );
+    this.cells = grid.flat();
+    this.counts = this.cells.map((cell) => cell.appendChild(slot()));
+    this.size = classes.length;
+    this.cells.forEach((cell, i) => {
+      if (!onCell) return;
+      Object.assign(cell, { title: `${cell.title}. Click to list the rows.`, tabIndex: this.size > 4 ? -1 : 0 });
+      cell.onclick = () => onCell(Math.floor(i / this.size), i % this.size);
+      cell.onkeydown = (event) => event.key === "Enter" && cell.click();
+    });
+    const table = el(
+      "table",
+      { class: "bl-matrix", style: `--classes: ${classes.length}` },
+      el("caption", {}, "true ↓ predicted →"),
+      el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
+      el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),
+    );
+    this.element = el("div", { class: "bl-scroll", ...(classes.length > 10 && { tabindex: "0" }) }, table);
+    this.table = table;
+    this.describe(plotData);
+  }
+
+  /** @param {PlotData} plotData */
+  describe({ rows }) {
+    this.table.ariaLabel = `Confusion matrix on ${rows}`;
+  }
+
+  /** @param {number[]} counts */
+  draw(counts) {
+    for (let start = 0; start < counts.length; start += this.size) {
+      const row = counts.slice(start, start + this.size);
+      const total = row.reduce((a, b) => a + b);
+      row.forEach((rows, j) => {
+        const [shown, text] = [this.counts[start + j], count(rows)];
+        if (shown.textContent === text && this.size === 2) return;
+        setText(shown, text);
+        // In tenths, since finer shades look alike and each change restyles the cell.
+        this.cells[start + j].style.setProperty("--share", String(rows && 0.1 + 0.03 * Math.round((10 * rows) / total)));
+      });
+    }
+  }
+}
+
+export class Headline {
+  /** @param {PlotData} plotData @param {boolean} best */
+  constructor(plotData, best) {
+    const trained = plotData.rowsName === "scored" ? "" : "train";
+    const second = best
+      ? el("th", { title: "On 20,000 fresh rows" }, "long run")
+      : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, trained);
+    const first = el("th", { title: `On the ${plotData.rowsName} rows` }, SHORT[plotData.rowsName] ?? plotData.rowsName);
+    this.cells = HEADLINE.map(() => [slot(), slot()]);
+    const rows = HEADLINE.map((name, i) => {
+      const { title, help } = plotData.metrics[name];
+      const macro = !plotData.twoClass && i > 1 ? " The mean over classes." : "";
+      const label = best && name === "accuracy" ? "Error" : title;
+      const cells = this.cells[i].map((cell) => el("td", {}, cell));
+      return el("tr", {}, el("th", { scope: "row", title: label === title ? help + macro : "" }, label), ...cells);
+    });
+    this.best = best;
+    this.titles = plotData.label ? OVERALL.map((name) => plotData.metrics[name].title) : [];
+    this.overall = el("p", { class: "bl-overall" });
+    this.element = el(
+      "table",
+      { class: "bl-headline", "aria-label": "Headline figures" },
+      el("thead", {}, el("tr", {}, el("th", { "aria-label": "Metric" }), first, second)),
+      el("tbody", {}, ...rows),
+    );
+  }
+
+  /** @param {ThresholdTable} thresholdTable @param {number} stop */
+  draw({ metrics }, stop) {
+    const overall = this.titles.map((title, i) => `${title}\u00a0${number(entryAt(metrics[OVERALL[i]].value, stop))}`);
+    if (overall.length) setText(this.overall, `All labels: ${overall.join(" · ")}`);
+    HEADLINE.forEach((name, i) => {
+      [metrics[name].value, metrics[name].training].forEach((series, column) => {
+        const value = entryAt(series, stop);
+        const shown = this.best && name === "accuracy" && value !== null ? 1 - value : value;
+        const cell = this.cells[i][column];
+        setText(cell, !series ? "" : shown === null ? "undef." : number(shown));
+        if (value === null || cell.title) cell.title = value === null ? metrics[name].reason : "";
+      });
+    });
+  }
+}

@@ -1,0 +1,34 @@
+"""What the board's brush is sent."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from ..comparison.brush import ERASER, Brush
+from ..data.painting import TooFewPoints
+from ..experiment.settings import Experiment
+from ..figures.style import ClassStyle, class_colour, class_symbol
+from .points import Json, axes
+
+
+def paint_payload(brush: Brush, experiment: Experiment, blank: bool) -> Json:
+    """While there are too few points to fit on, it has a scene of its own to show them in."""
+    labels = brush.dataset.classes
+    classes = [asdict(ClassStyle(label, class_colour(code), class_symbol(code))) for code, label in enumerate(labels)]
+    if not blank:
+        return {"classes": classes, "eraser": ERASER, "blank": None}
+    points = [point for point in experiment.painting.points if point[2] in labels]
+    x, y = brush.on_picture(np.array([point[:2] for point in points])).T.tolist()
+    plane = {
+        "kind": "whole",
+        "axes": axes(brush.scales),
+        "tag": "",
+        "crowded": False,
+        "train": {"x": [], "y": [], "code": []},
+        "scored": {"x": x, "y": y, "code": [labels.index(point[2]) for point in points]},
+    }
+    return {
+        "classes": classes,
+        "eraser": ERASER,
+        "blank": {"classes": classes, "caption": str(TooFewPoints()), "plane": plane},
+    }

@@ -1,0 +1,170 @@
+"""What the browser is sent. Python computes every statistic; the browser looks them up.
+
+The manifest is small and names the parts by key. A key changes only when its part does, so the browser asks for
+nothing twice. types.js describes the same shapes from the other side.
+"""
+
+import struct
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import orjson
+
+from ..comparison.comparison import BEST_SLOT, Comparison, ModelRun
+from ..comparison.paired_tests import paired_tests, verdict
+from ..comparison.viewing import choices, colour_column
+from ..evaluation.thresholds import RULES
+from ..figures.curves import charts
+from ..figures.style import class_styles, model_line
+from ..regions.agreement import TRUSTED
+from ..regions.surface import Surface
+from ..runtime.jobs import Job, Key
+from . import points
+from .threshold_table import own_stops, stops, threshold_table
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    make: Callable[[], Json]
+    needs: tuple[Job[Any], ...] = ()
+    all_needed: bool = True  # whether one failed job fails the part
+    on_demand: bool = False  # fetched only once the user points at a row
+
+    @property
+    def waiting(self) -> list[Future[Any]]:
+        return [job.future for job in self.needs if not job.future.done()]
+
+    @property
+    def imminent(self) -> bool:
+        """Whether it waits for no fit, as when only a picture remains to be drawn."""
+        return all(job.future.done() or job.finishing for job in self.needs)
+
+    def encode(self, key: str) -> bytes:
+        """Waits for the part, and frames it."""
+        error = next((job.error for job in self.needs if job.error and self.all_needed), None)
+        body: Json = {"error": error} if error else self.make()
+        binary = body.pop("binary", b"")
+        return framed({"key": key} | body, binary)
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    manifest: Json
+    parts: dict[str, Part]
+
+
+def to_json(value: object) -> bytes:
+    """Strict JSON: NaN becomes null."""
+    return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def framed(body: Json, binary: bytes = b"") -> bytes:
+    """Two 32-bit lengths come first, then the JSON, then the binary data."""
+    text = to_json(body)
+    return struct.pack("<II", len(text), len(binary)) + text + binary
+
+
+def board(comparison: Comparison) -> Board:
+    plot_data, decision, parts = comparison.plot_data, comparison.experiment.decision, {}
+
+    def add(key: Key, make: Callable[[], Json], *needs: Job[Any], **options: bool) -> str:
+        # A failure must not be mistaken for the outcome of a later try.
+        name = key.then([job.attempt for job in needs]).digest[:16]
+        parts[name] = Part(make, needs, **options)
+        return name
+
+    slider, picture, colour = stops(comparison), comparison.picture, colour_column(comparison)
+    reading = plot_data.key.then(comparison.positive_index, comparison.two_class, comparison.warnings)
+    numbers = reading.then(replace(decision, threshold=None), slider.tobytes())
+    cards = []
+    for model in comparison.runs:
+        card = _card(model)
+        key = numbers.then([job.key for job in model.jobs], model.slot, model.title)
+        card["thresholdTable"] = add(key, partial(threshold_table, comparison, model), *model.jobs)
+        if picture:
+            job = comparison.surface(model)
+            card["surface"] = add(job.key, partial(_surface, job), job)
+            card["agreement"] = add(key.then(job.key), partial(_agreement, comparison, model, job), *model.jobs, job)
+            scores = partial(points.scores, comparison, model)
+            card["scores"] = add(job.key.then("scores"), scores, model.fit, on_demand=True)
+        cards.append(card)
+    manifest = {
+        "plotData": add(reading, partial(_plot_data, comparison), *filter(None, [picture]), all_needed=False),
+        "view": add(plot_data.key.then("view", colour), lambda: asdict(choices(comparison))),
+        "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(comparison)]}),
+        "cards": cards,
+        "stops": slider.tolist() if comparison.two_class else [],
+        "threshold": comparison.threshold,
+        "costThreshold": comparison.scorer.cost_threshold,
+        "falseAlarm": decision.false_alarm,
+        "miss": decision.miss,
+        "missColumn": decision.miss_column,
+        "rule": decision.rule and f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}",
+        "chosen": comparison.chosen.slot if comparison.models else None,
+    }
+    if len(comparison.models) > 1:
+        jobs = [job for model_run in comparison.models for job in model_run.jobs]
+        key = reading.then([job.key for job in jobs], [model_run.title for model_run in comparison.models])
+        manifest["verdict"] = add(key, partial(_verdict, comparison), *jobs, all_needed=False)
+    if picture:
+        manifest["values"] = add(plot_data.key.then("values"), partial(points.values, comparison), on_demand=True)
+    if picture and colour:
+        manifest["colouring"] = add(
+            plot_data.key.then("colouring", colour), partial(points.colours, comparison, colour)
+        )
+    return Board(manifest, parts)
+
+
+def _verdict(comparison: Comparison) -> Json:
+    return {"text": verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc")}
+
+
+def _card(model: ModelRun) -> Json:
+    spec = model.spec
+    return {
+        "slot": model.slot,
+        "title": model.title,
+        "settings": spec.summary.replace(",", ", ") if spec else "",
+        "line": model_line(model.slot),
+        "best": model.slot == BEST_SLOT,
+    }
+
+
+def _plot_data(comparison: Comparison) -> Json:
+    split, job = comparison.problem.split, comparison.picture
+    picture = None if job is None or job.error else job.result()
+    failure = [f"The map could not be laid out. {job.error}"] if job and job.error else []
+    return {
+        "classes": [asdict(style) for style in class_styles(comparison)],
+        "label": comparison.problem.dataset.target if comparison.problem.dataset.labels else "",
+        "twoClass": comparison.two_class,
+        "positive": comparison.classes.index(comparison.positive),
+        "rows": split.description,
+        "rowsName": split.scored_name,
+        "caption": comparison.caption(),
+        "warnings": [*comparison.warnings, *failure],
+        "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
+        "plane": picture and points.plane(comparison, picture),
+    }
+
+
+def _agreement(comparison: Comparison, model: ModelRun, job: Job[Surface]) -> Json:
+    """At the same stops as the card's sheet."""
+    found = comparison.agreements(model, job.result(), own_stops(comparison, model))
+    return {"value": [each.value for each in found], "classes": [each.classes for each in found], "trusted": TRUSTED}
+
+
+def _surface(job: Job[Surface]) -> Json:
+    surface = job.result()
+    return {
+        "levels": surface.levels,
+        "complete": surface.complete,
+        "ownBoundary": surface.own_boundary,
+        "binary": surface.deflated,
+    }

@@ -1,0 +1,191 @@
+// A card's picture, in three layers: regions, points, and the lines that move with the threshold.
+
+import { along, axisLabels, labelInside } from "./axes.js";
+import { el, pen, setText } from "./dom.js";
+import { number } from "./format.js";
+import { drawHistograms } from "./histograms.js";
+import { forgetPoints, pointAt, pointRadius, pointsLayer } from "./marks.js";
+import { Regions } from "./regions.js";
+import { strokeLines } from "./stroke.js";
+
+/** @typedef {import("./types.js").PlotData} PlotData */
+/** @typedef {import("./types.js").ThresholdTable} ThresholdTable */
+/** @typedef {import("./types.js").Surface} Surface */
+/** @typedef {import("./marks.js").Look} Look */
+/** @typedef {{x: number, y: number, point?: number}} Spot  With the drawn point that lies there, if any. */
+
+/** @type {Record<string, ["x" | "y", number]>} */
+const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowDown: ["y", -1], ArrowUp: ["y", 1] };
+const KEY_STEP = 0.03;
+
+export class Plot {
+  /**
+   * @param {PlotData} plotData @param {(spot: Spot | null) => void} onHover @param {() => void} onResize
+   * @param {(point: number) => void} [onPick]
+   */
+  constructor(plotData, onHover, onResize, onPick) {
+    this.plotData = plotData;
+    this.showsScores = !plotData.plane;
+    /** @type {Look | undefined} */
+    this.look = undefined;
+    this.shading = el("canvas", { class: "bl-regions" });
+    this.points = el("canvas", { class: "bl-points" });
+    this.lines = el("canvas", { class: "bl-lines" });
+    this.reading = el("span");
+    this.probe = el("div", { class: "bl-probe", hidden: "" }, this.reading);
+    this.area = el("div", { class: "bl-area", role: "img", tabindex: "0" }, this.shading, this.points, this.lines, this.probe);
+    this.element = el("div", { class: "bl-plot" }, this.area);
+    this.box = { width: 0, height: 0 };
+    /** @type {Regions | undefined} */
+    this.regions = undefined;
+    /** @type {unknown[]} What the still layer shows. */
+    this.still = [];
+    /** @type {(number[] | Float32Array)[]} What the lines' layer shows: the ringed points, then each boundary. */
+    this.moving = [];
+
+    plotData.plane?.axes.forEach((axis, which) => this.element.append(axisLabels(axis, which ? "y" : "x")));
+    this.turn(this.showsScores);
+    /** @param {Spot} spot */
+    const pick = (spot) => {
+      const point = this.snapped(spot)?.point;
+      if (point !== undefined) onPick?.(point);
+    };
+    this.area.onpointermove = (event) => onHover(this.snapped(this.spot(event)));
+    this.area.onclick = (event) => pick(this.spot(event));
+    this.area.onpointerleave = this.area.onblur = () => onHover(null);
+    const keyed = { x: 0.5, y: 0.5 };
+    this.area.onkeydown = (event) => {
+      const [axis, way] = ARROWS[event.key] ?? [];
+      if (axis) keyed[axis] = Math.max(0, Math.min(1, keyed[axis] + way * KEY_STEP));
+      else if (event.key === " ") this.area.dispatchEvent(new CustomEvent("dab", { bubbles: true, detail: keyed }));
+      else if (event.key === "Enter") pick(keyed);
+      else return;
+      event.preventDefault();
+      onHover(this.snapped(keyed));
+    };
+    // A browser may wipe its canvases, as when a laptop wakes.
+    for (const canvas of [this.shading, this.points, this.lines]) {
+      canvas.addEventListener("contextrestored", () => {
+        this.still = [];
+        forgetPoints();
+        onResize();
+      });
+    }
+    new ResizeObserver(([{ contentRect }]) => {
+      if (!contentRect.width || (contentRect.width === this.box.width && contentRect.height === this.box.height)) return;
+      this.box = { width: contentRect.width, height: contentRect.height };
+      onResize();
+    }).observe(this.area);
+  }
+
+  /** @param {MouseEvent} event @returns {Spot} */
+  spot({ clientX, clientY }) {
+    const { left, bottom, width, height } = this.area.getBoundingClientRect();
+    const [x, y] = [(clientX - left) / width, (bottom - clientY) / height].map((v) => Math.max(0, Math.min(1, v)));
+    return { x, y };
+  }
+
+  /** The spot, moved on to any point within reach. @param {Spot} spot @returns {Spot | null} */
+  snapped(spot) {
+    const { plane } = this.plotData;
+    if (!plane || this.showsScores) return null;
+    return (this.look && pointAt(plane, spot, this.box, this.look)) ?? spot;
+  }
+
+  /** Turns to the scores, or back to the picture. @param {boolean} scores */
+  turn(scores) {
+    this.showsScores = this.points.hidden = this.shading.hidden = scores;
+    this.element.classList.toggle("bl-scores", scores);
+    this.area.ariaLabel = scores ? "Scores by class" : "Decision regions. The arrow keys move a probe.";
+    this.still = [];
+  }
+
+  /**
+   * @param {Surface | undefined} surface @param {ThresholdTable | undefined} thresholdTable
+   * @param {number} threshold @param {Look} look @param {boolean} draft
+   */
+  draw(surface, thresholdTable, threshold, look, draft = false) {
+    const { box, plotData } = this;
+    if (!box.width) return;
+    this.look = look;
+    if (!plotData.plane || this.showsScores) {
+      const context = pen(this.lines, box);
+      if (thresholdTable) drawHistograms(this, context, thresholdTable.histograms, threshold, look);
+      return;
+    }
+    if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, plotData);
+    const fresh = [box, look, surface, devicePixelRatio].some((part, i) => part !== this.still[i]);
+    if (fresh) this.drawStill(plotData.plane, surface, look);
+    this.shading.hidden = !this.regions;
+    this.regions?.paint(this.shading, box, threshold, draft);
+    const boundary = this.regions?.boundary(box, threshold) ?? [];
+    const mistakes = thresholdTable && look.marking?.mistakes !== false ? wronglyAnswered(plotData, plotData.plane, thresholdTable, threshold) : [];
+    if (!fresh && alike([mistakes, ...boundary], this.moving)) return;
+    this.moving = [mistakes, ...boundary];
+    const context = pen(this.lines, box);
+    context.strokeStyle = look.ink;
+    strokeLines(context, boundary, 1.5 * look.zoom);
+    this.regions?.fade(context, box);
+    const { x, y } = plotData.plane.scored;
+    const radius = pointRadius(plotData.plane, box.width, look) * (plotData.plane.crowded ? 1.2 : 1.45) + 1.3;
+    // Hundreds of full-strength rings would hide the points that they are about.
+    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / ((plotData.plane.crowded ? 8 : 2) * mistakes.length)));
+    for (const i of mistakes) {
+      context.beginPath();
+      context.arc(x[i] * box.width, (1 - y[i]) * box.height, radius, 0, 2 * Math.PI);
+      context.stroke();
+    }
+    labelInside(context, plotData.plane, box, look);
+  }
+
+  /** @param {import("./types.js").Plane} plane @param {Surface | undefined} surface @param {Look} look */
+  drawStill(plane, surface, look) {
+    const { box } = this;
+    this.still = [box, look, surface, devicePixelRatio];
+    const context = pen(this.points, box);
+    context.drawImage(pointsLayer(this.plotData, plane, box, look), 0, 0, box.width, box.height);
+    const [across, up] = plane.axes;
+    context.beginPath();
+    for (const line of surface?.ownBoundary ?? []) {
+      line.forEach(([x, y], i) =>
+        context[i ? "lineTo" : "moveTo"](along(across, x) * box.width, (1 - along(up, y)) * box.height),
+      );
+    }
+    context.save();
+    Object.assign(context, { strokeStyle: look.ink, globalAlpha: 0.5, lineWidth: 1 });
+    context.setLineDash([3, 3]);
+    context.stroke();
+    context.restore();
+  }
+
+  /** @param {Spot | null} spot @param {string} [score]  The model's own answer for the point that lies there. */
+  hover(spot, score) {
+    this.probe.hidden = !spot || this.showsScores;
+    if (!spot) return;
+    const { code, p } = this.regions?.at(spot.x, spot.y) ?? {};
+    // With three or more classes, a pixel holds its probability only to 1 part in 255.
+    const text = this.plotData.twoClass ? number(Number(p?.toFixed(6))) : p?.toFixed(2);
+    // Away from the whole picture, the colour under a point need not be that row's answer.
+    const read = code !== undefined && (spot.point === undefined || this.plotData.plane?.kind === "whole");
+    setText(this.reading, score ?? (read ? `P(${this.plotData.classes[code].label}) ${text}` : ""));
+    this.reading.hidden = !score && !read;
+    this.probe.style.translate = `${spot.x * this.box.width}px ${(1 - spot.y) * this.box.height}px`;
+    this.reading.style.translate = `${spot.x > 0.5 ? "calc(-100% - 9px)" : "9px"} ${spot.y > 0.5 ? "7px" : "-26px"}`;
+  }
+}
+
+/** @param {(number[] | Float32Array)[]} lists @param {(number[] | Float32Array)[]} others */
+function alike(lists, others) {
+  const sized = lists.length === others.length && lists.every((list, i) => list.length === others[i].length);
+  return sized && lists.every((list, i) => list.every((value, at) => value === others[i][at]));
+}
+
+/** @param {PlotData} plotData @param {import("./types.js").Plane} plane @param {ThresholdTable} thresholdTable @param {number} threshold */
+function wronglyAnswered({ twoClass, positive }, { scored }, { answers }, threshold) {
+  const wrong = [];
+  for (let i = 0; i < answers.length; i++) {
+    const mistaken = twoClass ? answers[i] > threshold !== (scored.code[i] === positive) : answers[i] !== scored.code[i];
+    if (mistaken) wrong.push(i);
+  }
+  return wrong;
+}

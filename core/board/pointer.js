@@ -1,0 +1,74 @@
+// Pointing at a picture: the probe on every card, the card of the row that lies there, and a click on that row.
+
+import { RowCard } from "./rowcard.js";
+
+/** @typedef {import("./types.js").Manifest} Manifest */
+
+/** The parts that are about single rows. @param {Manifest} manifest */
+export function rowKeys({ values, cards }) {
+  return [values, ...cards.map((card) => card.scores)].filter((key) => key !== undefined);
+}
+
+export class Pointer {
+  /** @param {import("./board.js").Board} board */
+  constructor(board) {
+    this.board = board;
+    this.rowCard = new RowCard();
+    /** @type {[import("./plot.js").Spot, import("./card.js").Card] | undefined} */
+    this.hovered = undefined;
+    /** @type {{signal: AbortSignal, done: Promise<void>} | undefined} */
+    this.coming = undefined;
+  }
+
+  /** The plotData on show, unless another is on its way: the manifest's rows would then be those of other points. */
+  get plotData() {
+    const { shown, parts, manifest } = this.board;
+    return shown && shown.plotData === parts.get(manifest?.plotData ?? "") ? shown.plotData : undefined;
+  }
+
+  /** @returns {import("./types.js").Values | undefined} */
+  get values() {
+    return this.board.parts.get(this.board.manifest?.values ?? "");
+  }
+
+  /** @param {Pointer["hovered"]} hovered */
+  hover(hovered) {
+    const { board, plotData, rowCard } = this;
+    this.hovered = hovered;
+    for (const card of board.cards.values()) card.hover(hovered?.[0] ?? null);
+    rowCard.element.hidden = true;
+    if (hovered?.[0].point === undefined || !plotData) return;
+    this.rows();
+    const hint = board.host.edit && plotData.plane?.kind === "slice" ? "Click to pass the slice through this row." : "";
+    rowCard.fill(plotData, hovered[0].point, this.values, [...board.cards.values()], hint);
+    rowCard.place(hovered[1].plot.area, hovered[0], board.element);
+  }
+
+  /** Passes a slice through the row of a point. @param {number} point */
+  async pick(point) {
+    const { plotData } = this;
+    if (plotData?.plane?.kind !== "slice") return;
+    if (!this.values) await this.rows();
+    if (this.values && plotData === this.plotData) this.board.viewBar.send({ row: this.values.positions[point], held: [] });
+  }
+
+  /** The rows' values and scores are many, so they are fetched only when they are first needed. */
+  rows() {
+    const { signal } = this.board.fetching;
+    if (this.coming?.signal !== signal) this.coming = { signal, done: this.fetchRows(signal) };
+    return this.coming.done;
+  }
+
+  /** @param {AbortSignal} signal */
+  async fetchRows(signal) {
+    const { manifest, parts, host } = this.board;
+    while (manifest) {
+      const missing = rowKeys(manifest).filter((key) => !parts.has(key));
+      const arrived = missing.length ? await host.fetchParts(missing, signal).catch(() => undefined) : undefined;
+      if (signal.aborted || !arrived) return;
+      for (const part of arrived) parts.set(part.key, part);
+      this.board.render(manifest);
+      this.hover(this.hovered);
+    }
+  }
+}

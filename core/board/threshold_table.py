@@ -1,0 +1,109 @@
+"""One card's numbers, at every stop of the slider."""
+
+from typing import Any
+
+import numpy as np
+
+from ..comparison.comparison import Comparison, ModelRun
+from ..evaluation.intervals import ratio
+from ..evaluation.metrics import AT_THRESHOLD, are_probabilities, decide
+from ..evaluation.multilabel import NOTHING_ON, label_sweep
+from ..evaluation.sweep import STOPS, sweep
+from ..figures.curves import log_odds, traces
+
+HEADLINE = ("cost", "accuracy", "f1", "roc_auc")
+HISTOGRAM_BINS = 30  # even, so that no bar straddles 0.5
+
+
+def stops(comparison: Comparison) -> np.ndarray:
+    """The slider's positions. Scores made elsewhere can be on any scale, so they bring their own."""
+    problem, own = comparison.problem, [STOPS] * comparison.problem.has_probabilities
+    for score in problem.dataset.features.to_numpy().T if problem.split.mode == "given" else ():
+        if not are_probabilities(score):
+            own.append(np.quantile(score, np.linspace(0, 1, 101), method="nearest"))
+    return np.unique([*np.concatenate(own), comparison.scorer.cost_threshold, comparison.threshold])
+
+
+def own_stops(comparison: Comparison, model: ModelRun) -> np.ndarray:
+    """The slider's positions, and any threshold that a rule picked for this model."""
+    return np.union1d(stops(comparison), [comparison.threshold_of(model)])
+
+
+def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
+    """A metric is a list of values with lists of interval ends. One that no threshold moves has a single entry."""
+    fit, plot_data, positive_index = model.fit.result(), comparison.plot_data, comparison.positive_index
+    scored, scorer, threshold = comparison.problem.split.scored, comparison.scorer, comparison.threshold_of(model)
+    measures = comparison.measures(model)
+    metrics: dict[str, dict[str, Any]] = {}
+    for name, estimate in measures.estimates.items():
+        low, high = estimate.interval or (None, None)
+        metrics[name] = {"value": [estimate.value], "low": [low], "high": [high], "reason": estimate.reason}
+    if len(fit.train_y):
+        training = scorer.measure(fit.train_y, fit.train_rows, fit.train_scores)
+        for name in HEADLINE:
+            metrics[name]["training"] = [training.estimates[name].value]
+    drawn = fit.scores[np.searchsorted(scored, plot_data.drawn_scored)]
+
+    if comparison.two_class:
+        at = own_stops(comparison, model)
+        table = sweep(comparison.truth, fit.scores[:, positive_index], at, comparison.row_costs)
+        metrics |= {name: _series(getattr(table, name), reason) for name, reason in AT_THRESHOLD.items()}
+        if len(truth := fit.train_y == positive_index):
+            trained = sweep(truth, fit.train_scores[:, positive_index], at, scorer.row_costs(truth, fit.train_rows))
+            for name in AT_THRESHOLD.keys() & HEADLINE:
+                metrics[name]["training"] = getattr(trained, name)[0].astype(np.float32)
+        if (labels := comparison.problem.dataset.labels) and fit.label_scores is not None:
+            overall = label_sweep(labels.on[scored], fit.label_scores, at)
+            metrics |= {name: _series(stack, NOTHING_ON) for name, stack in overall.items()}
+        confusion = table.confusion[:, ::-1, ::-1] if scorer.positive_first else table.confusion
+        markers = {
+            "roc": [table.false_alarm_rate[0], table.recall[0]],
+            "pr": [table.recall[0], table.precision[0]],
+            "cost": [log_odds(at), table.cost[0]],
+        }
+        answers = drawn[:, positive_index]
+    else:
+        at, confusion = np.empty(0), measures.confusion[None]
+        caught, actual, said = (
+            confusion[:, positive_index, positive_index],
+            confusion[:, positive_index].sum(),
+            confusion[:, :, positive_index].sum(),
+        )
+        markers = {
+            "roc": [ratio(said - caught, len(scored) - actual), ratio(caught, actual)],
+            "pr": [ratio(caught, actual), ratio(caught, said)],
+        }
+        answers = decide(drawn, comparison.question.costs)
+
+    return {
+        "stops": at,
+        "threshold": None if model.choice is None else threshold,  # its own, where a rule picked one
+        "confusion": confusion.reshape(len(confusion), -1),
+        "metrics": metrics,
+        "markers": {name: np.array(xy, dtype=np.float32) for name, xy in markers.items()},
+        "answers": answers,  # for each drawn point: its score, or with three or more classes its predicted class
+        "histograms": _histograms(comparison, fit.scores),
+        "traces": traces(comparison, model),
+        "notes": model.notes,
+        "uncalibrated": fit.squashed,
+        "seconds": fit.seconds,
+    }
+
+
+def _series(stack: np.ndarray, reason: str) -> dict[str, Any]:
+    value, low, high = stack.astype(np.float32)
+    return {"value": value, "low": low, "high": high, "reason": reason}
+
+
+def _histograms(comparison: Comparison, scores: np.ndarray) -> dict[str, Any]:
+    """For each of the board's classes: the scores for the positive class, or else for the class itself."""
+    scored = comparison.problem.split.scored
+    if comparison.two_class:
+        truth, score = comparison.truth, scores[:, comparison.positive_index]
+        lanes = [score[~truth], score[truth]][:: -1 if comparison.scorer.positive_first else 1]
+    else:
+        y = comparison.problem.dataset.y[scored]
+        lanes = [scores[y == code, code] for code in range(scores.shape[1])]
+    every = np.concatenate(lanes)
+    low, high = (0, 1) if are_probabilities(every) else (every.min(), every.max() + (np.ptp(every) == 0))
+    return {"low": low, "high": high, "counts": [np.histogram(lane, HISTOGRAM_BINS, (low, high))[0] for lane in lanes]}

@@ -1,0 +1,49 @@
+// The shapes that payload.py, points.py and thresholdTable.py send.
+
+/**
+ * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
+ *   thresholdTable: string, surface?: string, agreement?: string, scores?: string}} CardEntry
+ * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
+ *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, rule: string | null,
+ *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string}} Manifest
+ *
+ * @typedef {{label: string, colour: string, symbol: string}} ClassStyle
+ * @typedef {{x: number[], y: number[], code: number[]}} Points  Positions run from 0 to 1, y upwards.
+ * @typedef {{title: string, low: number, high: number, ticks: [number, string][], banded: boolean,
+ *   ends: [string, string] | null}} Axis
+ * @typedef {{kind: string, axes: Axis[], tag: string, crowded: boolean, train: Points, scored: Points, cover?: number[],
+ *   trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
+ * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
+ * @typedef {{classes: ClassStyle[], label: string, twoClass: boolean, positive: number, rows: string, rowsName: string,
+ *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, plane: Plane | null}} PlotData
+ *
+ * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
+ * @typedef {{value: Series, low: Series, high: Series, training?: Series, reason: string}} Metric
+ * @typedef {{low: number, high: number, counts: number[][]}} Histograms
+ * @typedef {{error?: string, stops: number[], threshold: number | null, confusion: number[][], metrics: Record<string, Metric>,
+ *   markers: Record<string, Series[]>, answers: number[], histograms: Histograms,
+ *   traces: Record<string, object>, notes: string[], uncalibrated: boolean, seconds: number}} ThresholdTable
+ *
+ * @typedef {{error?: string, levels: number[] | null, complete: boolean, ownBoundary: number[][][],
+ *   codes: Uint16Array}} Surface
+ * @typedef {{value: number[], classes: number[], trusted: number}} Agreement  At each of the thresholdTable's stops.
+ *
+ * A point is a position among the plane's training rows followed by its scored ones.
+ * @typedef {{positions: number[], columns: {name: string, cells: string[]}[], more: number}} Values
+ * @typedef {{p: number[], code: number[] | null}} Scores
+ * @typedef {{title: string, keys: [label: string, colour: string][], codes: number[]}} Colouring
+ *
+ * @typedef {{kind?: string, axes?: string[] | null, row?: number | null, held?: [string, string | number][],
+ *   colour?: string | null}} ViewEdit
+ * @typedef {{kind: string, kinds: [string, string][], axes: string[] | null, axis_columns: string[], pairs: string[][],
+ *   colour: string | null, colour_columns: string[], held: {name: string, value: string | number | null, levels: string[]}[],
+ *   held_columns: number, row: number | null, edited: [string, string | number][]}} Choices
+ * @typedef {{name: string, title: string, help: string, layout: any, guides: object[], empty: string}} Chart
+ *
+ * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, retry?: boolean,
+ *   cell?: [slot: number, actual: number, predicted: number], strokes?: Stroke[], view?: ViewEdit}} Edit
+ * @typedef {{id: number, action: "stroke" | "undo" | "clear", code?: number | null, spots?: number[][]}} Stroke
+ * @typedef {{classes: ClassStyle[], eraser: number, heard: number, blank: PlotData | null}} Paint
+ */
+
+export {};

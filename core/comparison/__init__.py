@@ -1,0 +1,1 @@
+"""The models of one experiment, side by side."""

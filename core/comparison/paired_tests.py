@@ -1,0 +1,103 @@
+"""Paired comparisons of the models on a board, and what they come to in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from .. import wording
+from ..errors import counted, listing
+from ..evaluation.metrics import METRICS, are_probabilities, decide
+from ..evaluation.paired import PairedTest, bootstrap, delong, holm
+from ..evaluation.resampling import Answers
+from ..evaluation.scorer import Scorer
+from .comparison import Comparison, ModelRun
+
+LEVEL = 0.05
+COMPARED = tuple(name for name in METRICS if name != "ece")  # a bootstrap does not do ECE justice
+
+
+def answers(scorer: Scorer, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float) -> Answers:
+    if not scorer.two_class:
+        predicted = decide(scores, scorer.matrix)
+        costs = (predicted != y) * 1.0 if scorer.matrix is None else scorer.matrix[y, predicted]
+        return Answers(y, predicted, scores, costs)
+    truth, flagged = y == scorer.positive_index, scores[:, scorer.positive_index] > threshold
+    row_costs = scorer.row_costs(truth, rows)
+    return Answers(
+        truth * 1,
+        flagged * 1,
+        scores[:, [scorer.positive_index]],
+        (truth != flagged) * row_costs.wrong * row_costs.weight,
+    )
+
+
+def answers_of(comparison: Comparison, model: ModelRun) -> Answers:
+    rows, scores = comparison.problem.split.scored, model.fit.result().scores
+    return answers(comparison.scorer, comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
+
+
+def comparable(comparison: Comparison) -> tuple[str, ...]:
+    """Scores on scales of their own share no threshold, so only their rankings can be compared."""
+    problem = comparison.problem
+    if problem.split.mode == "given" and not are_probabilities(problem.dataset.features.to_numpy()):
+        return ("roc_auc", "average_precision")
+    return COMPARED
+
+
+def paired_tests(comparison: Comparison, only_auc: bool = False) -> list[PairedTest]:
+    """For every pair of models that were fitted. `a` and `b` are positions among the contenders."""
+    fitted = [index for index, model in enumerate(comparison.models) if not model.error]
+    models = [answers_of(comparison, comparison.models[index]) for index in fitted]
+    problem = comparison.problem
+    groups = problem.split.groups_of(problem.split.scored)
+    found = delong(models, groups) + ([] if only_auc else bootstrap(models, problem.seed, groups))
+    found = [test for test in found if test.metric in comparable(comparison)]
+    return [replace(test, a=fitted[test.a], b=fitted[test.b]) for test in found]
+
+
+@dataclass(frozen=True)
+class _Found:
+    paired_tests: tuple[PairedTest, ...]
+
+
+def cached_paired_tests(comparison: Comparison) -> tuple[PairedTest, ...]:
+    jobs = [(job.key, job.attempt) for model in comparison.models for job in model.jobs]
+    key = comparison.problem.key.then("contrasts", jobs, comparison.experiment.decision)
+    return comparison.job_cache.value(key, lambda: _Found(tuple(paired_tests(comparison)))).paired_tests
+
+
+def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[int], list[int]]:
+    """The leader, those too close to call, and those behind it. The leader is found by looking, so all pairs count."""
+    pairs, sign = [c for c in found if c.metric == metric], -1 if METRICS[metric].lower_is_better else 1
+    models = sorted({c.a for c in pairs} | {c.b for c in pairs})
+    leader = max(models, key=lambda m: sum(sign * c.difference * ((c.a == m) - (c.b == m)) for c in pairs))
+    adjusted = holm([test.p_value for test in pairs])
+    beaten = [c.a + c.b - leader for c, p in zip(pairs, adjusted, strict=True) if leader in (c.a, c.b) and p < LEVEL]
+    return leader, [model for model in models if model != leader and model not in beaten], beaten
+
+
+def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> str:
+    """Empty where there is nothing to compare."""
+    if not any(test.metric == metric for test in found):
+        return ""
+    leader, close, beaten = ties_with_best(found, metric)
+    titles = [model.title for model in comparison.models]
+    rows, name = counted(len(comparison.problem.split.scored), "row"), METRICS[metric].title
+    if not close:
+        return f"{name}: {titles[leader]} is clearly ahead of {listing(titles[m] for m in beaten)}."
+    front = f"{listing(titles[m] for m in [leader, *close][:-1])} and {titles[close[-1]]}"
+    behind = f" {titles[leader]} is clearly ahead of {listing(titles[m] for m in beaten)}." if beaten else ""
+    return f"{name}: {front} are too close to call on {rows}.{behind}"
+
+
+def paired_test_table(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> pd.DataFrame:
+    pairs, titles = [c for c in found if c.metric == metric], [model.title for model in comparison.models]
+    rows = []
+    for pair, adjusted in zip(pairs, holm([pair.p_value for pair in pairs]), strict=True):
+        better = pair.a if (pair.difference < 0) == METRICS[metric].lower_is_better else pair.b
+        said = f"{titles[better]} is better" if adjusted < LEVEL else "Too close to call"
+        figures = (wording.number(pair.difference), wording.span(pair.interval), wording.p_value(adjusted))
+        rows.append((titles[pair.a], titles[pair.b], *figures, said))
+    return pd.DataFrame(rows, columns=["A", "B", "A − B", "95% interval", "Adjusted p", "Verdict"])

@@ -1,0 +1,22 @@
+"""Imported once by the process that workers fork from, so that a new worker is ready at once."""
+
+import gc
+import os
+
+import narwhals
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from ..fitting import fit  # noqa: F401
+from ..regions import layout, surface  # noqa: F401
+
+streamline()
+narwhals.from_native(pd.DataFrame())  # it imports its code for pandas at first use
+# Workers already fill the cores. More threads inside each make fits many times slower, not faster.
+os.environ["OMP_NUM_THREADS"] = "1"
+threadpool_limits(1)
+# Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Fetching their pages from the system
+# again and again takes a third of a surface's time.
+np.empty(8 * 2**20, dtype=np.uint8)
+gc.freeze()  # collections then leave the shared pages alone

@@ -1,0 +1,49 @@
+"""Scores that come from no model of ours: a generator's true probabilities, and columns made elsewhere."""
+
+import numpy as np
+import pandas as pd
+
+from ..data.generators import AXES, Generated
+from ..experiment.settings import Experiment
+from ..fitting.fit import Fit
+from ..fitting.problem import Problem
+from ..regions.plot_data import PlotData
+
+LONG_RUN_ROWS = 20_000
+
+
+def knows_truth(experiment: Experiment, plot_data: PlotData) -> bool:
+    """Whether the board shows a generator's own columns and classes, for which the true probabilities hold."""
+    source, dataset = experiment.source, plot_data.problem.dataset
+    return (
+        isinstance(source, Generated)
+        and not experiment.painting
+        and dataset.classes == source.labels
+        and experiment.split.mode != "file"
+        and plot_data.problem.projection is None
+        and set(AXES) <= set(dataset.columns.numbers)
+    )
+
+
+def true_probabilities(source: Generated, rows: pd.DataFrame) -> np.ndarray:
+    return source.probabilities(rows[list(AXES)].to_numpy())
+
+
+def true_scores(problem: Problem, source: Generated) -> np.ndarray:
+    return true_probabilities(source, problem.rows(problem.split.scored))
+
+
+def true_fit(problem: Problem, source: Generated) -> Fit:
+    """In place of training rows it has a large fresh sample, which shows how it does in the long run."""
+    counts = np.rint(source.counts * LONG_RUN_ROWS / source.rows).astype(int)
+    points, y = source.draw(counts, np.random.default_rng([problem.seed, 1]))
+    note = "Knows the true probabilities. On a few rows, a model can beat it by luck; in the long run, none can."
+    return Fit(true_scores(problem, source), np.empty(0, dtype=int), y, source.probabilities(points), (note,), 0)
+
+
+def given_fit(problem: Problem, column: str, positive: int) -> Fit:
+    """A column of the table, taken as each row's score for the positive class."""
+    scores = np.zeros((len(problem.dataset.y), len(problem.dataset.classes)))
+    scores[:, positive] = problem.dataset.features[column]
+    nothing = np.empty(0, dtype=int)
+    return Fit(scores, nothing, nothing, scores[:0], (), 0)

@@ -1,0 +1,132 @@
+"""A finished comparison as a JSON document, a DataFrame, or text."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from .. import wording
+from ..analyses.deciding.sealed import Seal, result_table, trivial_measures
+from ..evaluation.metrics import Measures
+from ..fitting.findings import findings_of
+from .comparison import Comparison, ModelRun
+from .paired_tests import paired_tests, verdict
+
+
+def document(comparison: Comparison) -> dict[str, Any]:
+    labels, picture = comparison.problem.dataset.labels, comparison.picture
+    return {
+        "target": comparison.problem.dataset.target,
+        "labels": list(labels.names) if labels else None,
+        "features": list(comparison.problem.dataset.features.columns),
+        "classes": list(comparison.classes),
+        "positive": comparison.positive if comparison.two_class else None,
+        "threshold": _threshold(comparison),
+        "scored_on": comparison.problem.split.description,
+        "notes": notes(comparison),
+        "findings": [finding.document for finding in findings_of(comparison.plot_data.prepared)],
+        "picture": {"kind": "scores" if picture is None or picture.error else picture.result().kind},
+        "models": [_model(comparison, c) | {"agreement": comparison.agreement(c)} for c in comparison.runs],
+        "pairs": [asdict(test) | {"interval": list(test.interval)} for test in paired_tests(comparison)],
+    }
+
+
+def _threshold(comparison: Comparison) -> float | None:
+    """The one that all the models stand at, if there is one."""
+    if not comparison.two_class:
+        return None
+    if comparison.experiment.decision.rule is None:
+        return comparison.threshold
+    picked = {comparison.threshold_of(model) for model in comparison.models if not model.error}
+    return picked.pop() if len(picked) == 1 else None
+
+
+def notes(comparison: Comparison) -> list[str]:
+    return [*comparison.plot_data.prepared.table.notes, *comparison.problem.dataset.notes, *comparison.warnings]
+
+
+def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
+    about: dict[str, Any] = {
+        "name": model_run.name,
+        "title": model_run.title,
+        "spec": str(model_run.spec) if model_run.spec else None,
+        "error": model_run.error,
+    }
+    if model_run.error:
+        nothing = {"threshold": None, "confusion": None, "metrics": dict.fromkeys(comparison.metrics)}
+        return about | nothing | {"intervals": {}, "undefined": {}, "notes": []}
+    notes = [*model_run.notes, *["Its scores are uncalibrated."] * model_run.fit.result().squashed]
+    threshold = comparison.threshold_of(model_run) if comparison.two_class else None
+    return about | {"threshold": threshold, **figures(comparison.measures(model_run)), "notes": notes}
+
+
+def figures(measures: Measures) -> dict[str, Any]:
+    estimates = measures.estimates.items()
+    return {
+        "confusion": measures.confusion.tolist(),
+        "metrics": {name: estimate.value for name, estimate in estimates},
+        "intervals": {name: list(estimate.interval) for name, estimate in estimates if estimate.interval},
+        "undefined": {name: estimate.reason for name, estimate in estimates if estimate.value is None},
+    }
+
+
+def leaderboard(comparison: Comparison) -> pd.DataFrame:
+    rows = []
+    for model_run in comparison.runs:
+        model = _model(comparison, model_run)
+        rows.append({"model": model_run.title, "spec": model["spec"], **model["metrics"], "error": model["error"]})
+    names = comparison.metrics
+    return pd.DataFrame(rows, columns=["model", "spec", *names, "error"]).astype(dict.fromkeys(names, float))
+
+
+def heading(comparison: Comparison) -> str:
+    threshold = _threshold(comparison)
+    above = "each model's own threshold" if threshold is None else wording.threshold(threshold)
+    rule = (
+        f"'{comparison.positive}' is flagged above {above}"
+        if comparison.two_class
+        else f"{len(comparison.classes)} classes, with means over them"
+    )
+    return f"Predicting '{comparison.problem.dataset.target}' on {comparison.problem.split.description}; {rule}."
+
+
+def text(comparison: Comparison) -> str:
+    models, metrics = [_model(comparison, model_run) for model_run in comparison.runs], comparison.metrics
+    table = pd.DataFrame(
+        [[wording.number(model["metrics"][name]) for name in metrics] for model in models if not model["error"]],
+        index=[model["title"] for model in models if not model["error"]],
+        columns=[metric.title for metric in metrics.values()],
+    )
+    done = [finding.brief for finding in findings_of(comparison.plot_data.prepared)]
+    blocks = [" ".join([heading(comparison), *done]), *([table.to_string()] if len(table) else [])]
+    blocks += filter(None, [verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc")])
+    for model_run, model in zip(comparison.runs, models, strict=True):
+        lines = [f"{model['title']} ({model['spec'] or model['name']})"]
+        if model["error"]:
+            lines.append(f"Failed. {model['error']}")
+        else:
+            lines.append(_matrix(comparison, model["confusion"]))
+            if model_run.choice:
+                lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked on the training rows.")
+            if interval := model["intervals"].get("roc_auc"):
+                lines.append(f"95% interval of the AUC: {wording.span(interval)}.")
+            lines += [f"{metrics[name].title} is undefined. {why}" for name, why in model["undefined"].items()]
+        blocks.append("\n".join(lines + model["notes"]))
+    return "\n\n".join([*blocks, "\n".join(notes(comparison))]).strip()
+
+
+def sealed_document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, Any]:
+    record = {"clean": seal.clean, "openings": seal.openings, "rows": seal.rows, "rows_used": seal.used}
+    trivial = {name.lower().replace(" ", "_"): figures(own) for name, own in trivial_measures(comparison).items()}
+    return figures(test) | record | {"message": seal.account, "baselines": trivial}
+
+
+def sealed_text(comparison: Comparison, test: Measures, seal: Seal) -> str:
+    heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
+    table = result_table(comparison, test).to_string(index=False)
+    return "\n".join([heading, _matrix(comparison, test.confusion), table, seal.account])
+
+
+def _matrix(comparison: Comparison, confusion: Any) -> str:
+    matrix = pd.DataFrame(confusion, index=list(comparison.classes), columns=list(comparison.classes))
+    return matrix.rename_axis(columns="true \\ predicted").to_string()

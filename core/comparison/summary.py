@@ -1,0 +1,55 @@
+"""A dataset in a few lines, for people."""
+
+import numpy as np
+import pandas as pd
+
+from ..data.reading.gaps import numbers_among
+from ..data.table import Table
+from ..errors import counted, listing
+from .comparison import Comparison
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
+
+
+def dataset_facts(comparison: Comparison) -> list[str]:
+    problem = comparison.plot_data.prepared.problem
+    dataset, split = problem.dataset, problem.split
+    classes = listing(f"{label} ({count:,})" for label, count in zip(dataset.classes, dataset.counts, strict=True))
+    fit = "No model is fitted, and " if split.mode == "given" else f"{len(split.train):,} rows fit the models; "
+    sealed = f"; {len(split.test):,} stay sealed for the test" if len(split.test) else ""
+    return [
+        f"{counted(len(dataset.y), 'row')} and {counted(dataset.features.shape[1], 'feature')}. Classes: {classes}.",
+        f"{fit}the board shows {split.description}{sealed}.",
+        *dataset.notes,
+    ]
+
+
+def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
+    """The first rows, but none that the comparison has sealed."""
+    prepared, frame = comparison.plot_data.prepared, table.frame
+    sealed = prepared.problem.dataset.features.index[prepared.problem.split.test]
+    same_rows = table is prepared.table or len(frame) == len(prepared.own.frame)
+    shown = np.setdiff1d(np.arange(len(frame)), sealed if same_rows else [])[:PREVIEW_ROWS]
+    first, target = frame.iloc[shown, :PREVIEW_COLUMNS], prepared.problem.dataset.target
+    if (names := dict(comparison.experiment.task.class_names)) and same_rows and target in first:
+        first = first.assign(**{target: table.labels(target).iloc[shown].replace(names)})
+    return first
+
+
+def column_summary(table: Table) -> pd.DataFrame:
+    rows = [(column.name, column.kind, column.missing, column.distinct) for column in table.columns]
+    return pd.DataFrame(rows, columns=["Column", "Kind", "Missing", "Different values"])
+
+
+def changed_columns(table: Table) -> list[str]:
+    """Those in which spellings were merged, or a code such as -999 was read as a gap."""
+    return [
+        c.name
+        for c in table.columns
+        if c.notation.aliases or (numbers_among(c.notation.gaps) and not c.notation.as_written)
+    ]
+
+
+def case_sensitive_columns(table: Table) -> list[str]:
+    """Those with labels that differ in letter case alone."""
+    return [column.name for column in table.columns if column.notation.case_sensitive]

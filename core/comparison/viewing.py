@@ -1,0 +1,106 @@
+"""The views that a table can be seen in, and changes to the one in force."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+
+import pandas as pd
+from pydantic import TypeAdapter, ValidationError
+
+from ..data.ordering import sort_labels
+from ..errors import InputError
+from ..experiment.settings import Experiment, FeatureView
+from ..regions.plot_data import axis_columns, suggested_pairs
+from .comparison import Comparison
+
+TITLES = {
+    "map": "Map",
+    "all": "Slice on two columns",
+    "pair": "Refit on two columns",
+    "pca": "Refit on PCA",
+    "lda": "Refit on LDA",
+    "scores": "Score distributions",
+}
+MOST_HELD = 200  # that are offered for editing
+MOST_HELD_LEVELS = 100
+
+
+@dataclass(frozen=True)
+class Held:
+    name: str
+    value: float | str | None  # None is a gap
+    levels: tuple[str, ...]  # for a category
+
+
+@dataclass(frozen=True)
+class Choices:
+    kind: str
+    kinds: list[tuple[str, str]]  # each with its title
+    axes: tuple[str, str] | None  # those in force, or else those that a slice would start on
+    axis_columns: list[str]  # empty unless the axes can be chosen
+    pairs: tuple[tuple[str, str], ...]
+    colour: str | None
+    colour_columns: list[str]
+    held: list[Held]
+    held_columns: int
+    row: int | None  # the position in the table of the row that the slice passes through
+    edited: tuple[tuple[str, float | str], ...]
+
+
+def choices(comparison: Comparison) -> Choices:
+    plot_data, view = comparison.plot_data, comparison.experiment.view
+    problem, table = plot_data.prepared.problem, plot_data.prepared.table
+    pairs, on_columns = suggested_pairs(problem, comparison.job_cache), plot_data.kind in ("slice", "pair")
+    kind = {"whole": "map", "slice": "all"}.get(plot_data.kind, plot_data.kind)
+    return Choices(
+        kind=kind,
+        kinds=list(_kinds(comparison, kind).items()),
+        axes=plot_data.plane.titles if plot_data.plane and on_columns else view.axes or next(iter(pairs), None),
+        axis_columns=axis_columns(problem) if on_columns else [],
+        pairs=pairs if on_columns else (),
+        colour=colour_column(comparison),
+        colour_columns=[] if plot_data.kind == "scores" else list(table.frame.columns),
+        held=_held(comparison) if plot_data.kind == "slice" else [],
+        held_columns=problem.dataset.features.shape[1] - 2,
+        row=None if plot_data.row is None else int(problem.dataset.features.index[plot_data.row]),
+        edited=view.held,
+    )
+
+
+def colour_column(comparison: Comparison) -> str | None:
+    """None where the points take their class's colour, as they do once the chosen column has gone."""
+    name = comparison.experiment.view.colour
+    return name if name in comparison.plot_data.prepared.table.frame else None
+
+
+def viewing(experiment: Experiment, changes: Mapping[str, object]) -> Experiment:
+    """The experiment with some fields of its view changed. They come from a browser, so each is checked."""
+    try:
+        return replace(
+            experiment, view=TypeAdapter(FeatureView).validate_python(asdict(experiment.view) | dict(changes))
+        )
+    except ValidationError:
+        raise InputError("That view does not fit the data on the board. Choose it again.") from None
+
+
+def _kinds(comparison: Comparison, in_force: str) -> dict[str, str]:
+    problem = comparison.plot_data.prepared.problem
+    width, usable = problem.dataset.features.shape[1], len(axis_columns(problem))
+    titles, offered = TITLES, set(TITLES) if usable >= 2 else {"map", "pca", "lda"}
+    if problem.split.mode == "given" or width == usable == 1:
+        offered = set()
+    elif width == usable == 2:
+        titles, offered = TITLES | {"map": "Regions"}, {"map"}
+    return {kind: title for kind, title in titles.items() if kind in offered | {in_force, "scores"}}
+
+
+def _held(comparison: Comparison) -> list[Held]:
+    plane, problem = comparison.plot_data.plane, comparison.problem
+    assert plane is not None and plane.held is not None
+    found = []
+    for name, value in plane.held.iloc[0].drop(list(plane.titles)).iloc[:MOST_HELD].items():
+        levels: tuple[str, ...] = ()
+        if name in problem.dataset.columns.categories:
+            common = problem.dataset.features[name].iloc[problem.split.train].value_counts().index[:MOST_HELD_LEVELS]
+            levels = sort_labels(common if pd.isna(value) else [*common, value])
+        found.append(Held(name, None if pd.isna(value) else value, levels))
+    return found

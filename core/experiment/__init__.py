@@ -1,0 +1,1 @@
+"""The `Experiment`, its edits, and its stored formats."""

@@ -1,0 +1,81 @@
+"""Any one setting of an experiment by name: '1.n_neighbors' for a slot, 'all.scale', 'data.noise' or 'cost.miss'."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ..data.dataset import Dataset
+from ..data.painting import Painting
+from ..errors import unknown
+from ..models.members import Members
+from ..parameters import Parameter, Real, Value
+from .settings import Entry, Experiment
+
+# fmt: off
+_COSTS = (
+    Real("false_alarm", 0.01, 10_000, log=True, label="A false alarm costs", help="Flagging a negative row."),
+    Real("miss", 0.01, 10_000, log=True, label="A miss costs", help="Passing a positive row."),
+    Real("threshold", 0, 1, below=(None,), label="Threshold", help="With none, it follows the costs."),
+)
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Control:
+    parameter: Parameter
+    value: Value
+    apply: Callable[[Experiment, Value], Experiment]
+
+
+def controls(experiment: Experiment, dataset: Dataset | None = None, exact: bool = False) -> dict[str, Control]:
+    """With a dataset, only those that make a difference on it. If `exact`, calibration does not follow rebalancing."""
+    found = {}
+    for parameter in getattr(experiment.source, "knobs", ()):
+        value = getattr(experiment.source, parameter.name)
+        found[f"data.{parameter.name}"] = Control(parameter, value, partial(set_source, parameter.name))
+    for entry in experiment.models:
+        for parameter in entry.spec.in_force(dataset) if dataset else entry.spec.classifier.all_parameters:
+            if isinstance(parameter, Members):
+                continue
+            value, titled = entry.spec[parameter.name], replace(parameter, label=f"{entry.title}: {parameter.label}")
+            found[f"{entry.slot}.{parameter.name}"] = Control(
+                titled, value, partial(_set_models, (entry,), parameter.name, exact)
+            )
+            if all(parameter.name in dict(other.spec.settings) for other in experiment.models):
+                found.setdefault(
+                    f"all.{parameter.name}",
+                    Control(parameter, value, partial(_set_models, experiment.models, parameter.name, exact)),
+                )
+    for parameter in _COSTS:
+        value = getattr(experiment.decision, parameter.name)
+        found[f"cost.{parameter.name}"] = Control(parameter, value, partial(_set_cost, parameter.name))
+    return found
+
+
+def with_settings(experiment: Experiment, settings: Mapping[str, object]) -> Experiment:
+    for name, value in settings.items():
+        if name not in (known := controls(experiment, exact=True)):
+            raise unknown("control", name, known)
+        experiment = known[name].apply(experiment, known[name].parameter.check(value))
+    return experiment
+
+
+def set_source(name: str, experiment: Experiment, value: Value) -> Experiment:
+    source = replace(experiment.source, **{name: value})  # type: ignore[arg-type]
+    if name not in ("classes", "noise_columns"):
+        return replace(experiment, source=source)
+    # These two change which classes and columns there are. Paint stays wherever its class does.
+    points = tuple(point for point in experiment.painting.points if point[2] in getattr(source, "labels", ()))
+    return replace(experiment.on(source), painting=Painting(points * (name == "classes")), pinned=experiment.pinned)
+
+
+def _set_models(entries: tuple[Entry, ...], name: str, exact: bool, experiment: Experiment, value: Value) -> Experiment:
+    for entry in entries:
+        spec = experiment.entry(entry.slot).spec
+        held = {"calibration": spec["calibration"]} if exact else {}
+        experiment = experiment.tuning(entry.slot, spec.changed(held | {name: value}))
+    return experiment
+
+
+def _set_cost(name: str, experiment: Experiment, value: Value) -> Experiment:
+    return experiment.deciding(**{name: value}, **({"rule": None} if name == "threshold" else {}))

@@ -1,0 +1,228 @@
+"""The one small value that determines everything on screen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from numbers import Integral, Real
+from typing import Literal, get_args
+
+from ..data.dataset import TargetSpec
+from ..data.generators import Generated
+from ..data.painting import Painting
+from ..data.sources import Builtin, Source, Upload
+from ..data.splits import Mode, Splitting
+from ..data.table import Reading
+from ..errors import InputError, unknown
+from ..evaluation.thresholds import LEVELS, RULES, Rule
+from ..models.members import MOST_MEMBERS, as_member
+from ..models.spec import ModelSpec
+
+ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
+
+MOST_MODELS = 12
+LONGEST_TITLE = 40
+MOST_OPENINGS = 50
+MOST_USES = 30
+MOST_SEED = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class FeatureView:
+    """How the models are drawn. "all" is a slice; "pair", "pca" and "lda" also narrow what the models see."""
+
+    kind: ViewKind = "map"  # a table of two columns needs no map, and is drawn whole
+    axes: tuple[str, str] | None = None  # None picks the best pair
+    row: int | None = None  # the position in the table of a row that the slice passes through
+    held: tuple[tuple[str, float | str], ...] = ()  # columns that the slice holds at values of the user's choice
+    colour: str | None = None  # the column that colours the points, in place of the class
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(ViewKind):
+            raise unknown("view", self.kind, get_args(ViewKind))
+
+
+@dataclass(frozen=True)
+class Decision:
+    """All that enters after the scores. Changing it never refits a model."""
+
+    positive: str | None = None  # None is the rarest class
+    against_rest: bool = False  # with three or more classes, makes the board two-class
+    false_alarm: float = 1.0
+    miss: float = 1.0
+    threshold: float | None = None  # None follows the costs
+    rule: Rule | None = None  # picks thresholds from out-of-fold training scores, in place of `threshold`
+    level: float | None = None  # the precision, recall or share of rows that the rule must meet
+    shared: bool = False  # every model takes the threshold that the rule picks for the chosen one
+    miss_column: str | None = None  # what missing each row costs, in place of `miss`
+    prevalence: float | None = None  # the share of positives that is expected in real use
+    matrix: tuple[tuple[float, ...], ...] | None = None  # [true][predicted], for three or more classes
+
+    def __post_init__(self) -> None:
+        for what, cost in (("false alarm", self.false_alarm), ("miss", self.miss)):
+            if not isinstance(cost, Real) or not 1e-9 <= cost <= 1e12:
+                given = "missing" if cost is None else cost
+                raise InputError(f"The cost of a {what} is {given}. Give a number above 0 (from 1e-9 to 1e12).")
+        if self.threshold is not None and not (isinstance(self.threshold, Real) and math.isfinite(self.threshold)):
+            raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
+        if self.rule is not None and self.rule not in RULES:
+            raise unknown("threshold rule", self.rule, RULES)
+        if self.rule is not None and self.threshold is not None:
+            raise InputError("A rule picks the threshold, so it cannot be given as well. Give one or the other.")
+        if self.level is not None and not 0 < self.level <= 1:
+            raise InputError(f"The rule's level cannot be {self.level:g}. Give a share above 0, up to 1.")
+        if self.prevalence is not None and not 1e-9 <= self.prevalence < 1:
+            raise InputError(f"The share of positives cannot be {self.prevalence:g}. Give a number between 0 and 1.")
+        for i, row in enumerate(self.matrix or ()):
+            if len(row) != len(self.matrix or ()):
+                raise InputError("The cost matrix must be square: one row and one column for each class.")
+            if not all(cost is not None and (i != j) * 1e-9 <= cost <= 1e12 for j, cost in enumerate(row)):
+                raise InputError(f"Row {i + 1} of the cost matrix has a zero, negative or missing cost for a mistake.")
+
+    @property
+    def target(self) -> float:
+        return self.level or LEVELS.get(self.rule or "cost", 0)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A model's place on the board. Its slot gives it a colour, and stays when others come and go."""
+
+    slot: int
+    title: str
+    spec: ModelSpec
+
+    def __post_init__(self) -> None:
+        if not self.title.strip() or len(self.title) > LONGEST_TITLE:
+            raise InputError(f"A model's name must have 1 to {LONGEST_TITLE} characters.")
+
+
+def free_title(wanted: str, taken: Sequence[str]) -> str:
+    stem = wanted.rstrip("0123456789").rstrip()[: LONGEST_TITLE - 3]
+    return wanted if wanted not in taken else next(t for n in count(2) if (t := f"{stem} {n}") not in taken)
+
+
+def lineup(specs: Sequence[ModelSpec], entries: tuple[Entry, ...] = ()) -> tuple[Entry, ...]:
+    """`entries` followed by `specs`, each with a slot and a title of its own."""
+    for spec in specs:
+        slot = next(slot for slot in count() if slot not in [entry.slot for entry in entries])
+        title = free_title(spec.classifier.short or spec.classifier.title, [entry.title for entry in entries])
+        entries = (*entries, Entry(slot, title, spec))
+    return entries
+
+
+DEFAULT_MODELS = lineup([ModelSpec(name) for name in ("logistic", "knn", "svm", "random_forest")])
+
+
+@dataclass(frozen=True)
+class Use:
+    """An earlier way of splitting the table. Its rows that were not sealed have fitted or scored models."""
+
+    task: TargetSpec
+    split: Splitting
+    seed: int
+    reading: Reading | None = None
+
+    @classmethod
+    def of(cls, experiment: "Experiment") -> "Use":
+        split, source = experiment.split, experiment.source
+        mode: Mode = "train" if split.mode in ("train", "file") else "holdout"
+        seed = 0 if split.checked and isinstance(source, Upload | Builtin) else experiment.seed
+        reading = source.reading if isinstance(source, Upload) else None
+        return cls(experiment.task, replace(split, mode=mode, test_file=None), seed, reading)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    source: Source = field(default_factory=Generated)
+    task: TargetSpec = field(default_factory=TargetSpec)
+    view: FeatureView = field(default_factory=FeatureView)
+    split: Splitting = field(default_factory=Splitting)
+    models: tuple[Entry, ...] = DEFAULT_MODELS
+    decision: Decision = field(default_factory=Decision)
+    painting: Painting = field(default_factory=Painting)
+    best_possible: bool = False
+    seed: int = 0
+    chosen: int | None = None  # the slot of the model that is being tuned, inspected or decided on
+    openings: tuple[tuple[str, str], ...] = ()  # each time that a test was opened: of which data, and for what
+    pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
+    uses: tuple[Use, ...] = ()  # of this table's rows, under other splits
+
+    def __post_init__(self) -> None:
+        if max(len(self.models), len(self.task.scores)) > MOST_MODELS:
+            raise InputError(f"The board holds at most {MOST_MODELS} models. Remove one first.")
+        slots, titles = {entry.slot for entry in self.models}, {entry.title for entry in self.models}
+        if len(titles) < len(self.models):
+            raise InputError("Two models cannot share a name. Choose another.")
+        if len(slots & set(range(MOST_MODELS))) < len(self.models):
+            raise InputError(f"Each model needs a slot of its own, from 0 to {MOST_MODELS - 1}.")
+        if len(self.uses) > MOST_USES:
+            raise InputError(f"An experiment records at most {MOST_USES} earlier splits.")
+        if not (isinstance(self.seed, Integral) and 0 <= self.seed <= MOST_SEED):
+            raise InputError(f"The seed cannot be {self.seed}. Use a whole number from 0 to {MOST_SEED:,}.")
+
+    @property
+    def uploads(self) -> list[Upload]:
+        return [source for source in (self.source, self.split.test_file) if isinstance(source, Upload)]
+
+    def entry(self, slot: int | None) -> Entry:
+        """The model in that slot, or else the first."""
+        return next((entry for entry in self.models if entry.slot == slot), self.models[0])
+
+    def fresh(self, name: str) -> ModelSpec:
+        """A model with its default settings. A vote starts with the models on the board as its members."""
+        spec, others = ModelSpec(name), tuple(as_member(entry.spec) for entry in self.models if not entry.spec.members)
+        return spec.changed({"members": others[:MOST_MEMBERS]}) if spec.members and len(others) > 1 else spec
+
+    def adding(self, *specs: ModelSpec) -> "Experiment":
+        return replace(self, models=lineup(specs, self.models))
+
+    def removing(self, slot: int) -> "Experiment":
+        return replace(self, models=tuple(entry for entry in self.models if entry.slot != slot))
+
+    def renaming(self, slot: int, title: str) -> "Experiment":
+        return self._with(replace(self.entry(slot), title=title.strip()))
+
+    def tuning(self, slot: int, spec: ModelSpec) -> "Experiment":
+        """A vote that has this model as a member follows the change."""
+        old = self.entry(slot)
+        duplicates = sum(entry.spec == old.spec for entry in self.models) > 1
+
+        def follow(member: ModelSpec) -> ModelSpec:
+            return spec if str(member) == str(old.spec) and not duplicates and not spec.members else member
+
+        followed = tuple(replace(entry, spec=entry.spec.with_members(follow)) for entry in self.models)
+        return replace(self, models=followed)._with(replace(old, spec=spec))
+
+    def deciding(self, **changes: object) -> "Experiment":
+        return replace(self, decision=replace(self.decision, **changes))  # type: ignore[arg-type]
+
+    def on(self, source: Source) -> "Experiment":
+        """The same models and costs on other data. Choices that name the old columns or classes do not carry over."""
+        mode = "holdout" if self.split.mode == "file" else self.split.mode
+        split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
+        decision = Decision(false_alarm=self.decision.false_alarm, miss=self.decision.miss)
+        return replace(
+            self,
+            source=source,
+            task=TargetSpec(),
+            view=FeatureView(),
+            split=split,
+            decision=decision,
+            painting=Painting(),
+            uses=(),
+        )
+
+    def with_file(self, old: Upload, new: Upload) -> "Experiment":
+        """Another file in the place of one, read in the same way."""
+        new = replace(new, reading=old.reading)
+        split = replace(self.split, test_file=new) if self.split.test_file == old else self.split
+        return replace(self, source=new if self.source == old else self.source, split=split)
+
+    def tested_on(self, test_file: Upload) -> "Experiment":
+        """All the rows train, and a second file scores."""
+        split = Splitting("file", folds=self.split.folds, test_file=test_file, checked=self.split.checked)
+        return replace(self, split=split)
+
+    def _with(self, changed: Entry) -> "Experiment":
+        return replace(self, models=tuple(changed if entry.slot == changed.slot else entry for entry in self.models))

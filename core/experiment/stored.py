@@ -1,0 +1,184 @@
+"""Experiments as links and files. Both hold the same JSON, and opening either checks every value in it.
+
+Every setting is written out, so that a later change of a default cannot alter a stored experiment.
+"""
+
+import base64
+import binascii
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ..data.reading.limits import MAX_BYTES
+from ..data.sources import File
+from ..errors import InputError
+from ..fitting.problem import Files
+from ..models.members import split_members
+from ..models.spec import ModelSpec
+from ..parameters import parse_spec, spell
+from .settings import Experiment
+
+FORMAT, VERSION = "boundarylab-experiment", 2
+LONGEST_LINK = 32_000  # characters
+MOST_LINK_BYTES = 500_000  # once it is unpacked
+
+
+class _Checked(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=10_000)
+    experiment: Experiment
+
+
+def _in_full(spec: ModelSpec) -> str:
+    members = {"members": tuple(f"({member.in_full})" for member in spec.members)} if spec.members else {}
+    return f"{spec.name}:" + ",".join(f"{name}={spell(v)}" for name, v in (dict(spec.settings) | members).items())
+
+
+def _plain(experiment: Experiment) -> dict[str, Any]:
+    models = [{"slot": entry.slot, "title": entry.title, "spec": _in_full(entry.spec)} for entry in experiment.models]
+    return asdict(experiment) | {"models": models}
+
+
+def _experiment(plain: Any, version: int, what: str) -> Experiment:
+    if not isinstance(plain, dict):
+        raise _damaged(what)
+    try:
+        json.dumps(plain, ensure_ascii=False).encode()  # JSON can spell half a character, which no page can show
+        if version == 1:
+            plain = _from_version_1(plain)
+        if "models" in plain:
+            plain = plain | {"models": [model | {"spec": ModelSpec.parse(model["spec"])} for model in plain["models"]]}
+        return _Checked(experiment=plain).experiment
+    except InputError as error:
+        raise InputError(f"This {what} cannot be opened. {error}") from None
+    except ValidationError as error:
+        raise InputError(f"This {what} cannot be opened. {_reason(error)}") from None
+    except (TypeError, KeyError, AttributeError, UnicodeError, RecursionError):
+        raise _damaged(what) from None
+
+
+def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
+    """Where it named no view, it meant the slice. It keeps its rows, columns, labels, split and raw scores."""
+
+    def migrated(holder: dict[str, Any], key: str) -> dict[str, Any]:
+        if not (source := holder.get(key)) or "digest" not in source:
+            return holder
+        return holder | {key: source | {"reading": source.get("reading", {}) | {"rules": 1}}}
+
+    view, split = {"kind": "all"} | plain.get("view", {}), migrated(plain.get("split", {}), "test_file")
+    split = {"duplicates_together": False} | split | {"checked": False}
+    plain = migrated(plain, "source") | {"view": view, "split": split}
+    if "models" in plain:
+        plain["models"] = [model | {"spec": _calibrated_as_named(model["spec"])} for model in plain["models"]]
+    return plain | {"task": plain.get("task", {}) | {"pool_levels": True}}
+
+
+def _calibrated_as_named(text: str) -> str:
+    """In format 1, only the support vector machines were calibrated unasked."""
+    name, settings = parse_spec(text)
+    settings = {"calibration": "sigmoid" if name.endswith("svm") else "none"} | {
+        k.strip().lower(): v for k, v in settings.items()
+    }
+    if members := settings.get("members"):
+        settings["members"] = "+".join(f"({_calibrated_as_named(member)})" for member in split_members(members))
+    return f"{name}:" + ",".join(f"{key}={value}" for key, value in settings.items())
+
+
+def _reason(error: ValidationError) -> str:
+    # A source is tried as every kind of source. Only the faults of the kind that it claims to be are of interest.
+    other_kinds = {fault["loc"][:3] for fault in error.errors() if fault["loc"][1::2] == ("source", "kind")}
+    place: object = "source"
+    if faults := [fault for fault in error.errors() if fault["loc"][:3] not in other_kinds]:
+        if faults[0]["type"] == "value_error":
+            return str(faults[0]["ctx"]["error"])
+        place = next(part for part in reversed(faults[0]["loc"]) if str(part).isidentifier() and str(part).islower())
+    return f"Its '{place}' is not valid. Ask for a new copy."
+
+
+def _damaged(what: str) -> InputError:
+    return InputError(f"This {what} is damaged or incomplete, so it cannot be opened. Ask for a new copy.")
+
+
+def _checked_version(version: object, what: str) -> int:
+    if not isinstance(version, int) or version < 1:
+        raise _damaged(what)
+    if version > VERSION:
+        raise InputError(f"This {what} is from a newer Boundary Lab (format {version}). Upgrade to open it.")
+    return version
+
+
+def _inflate(packed: bytes, most: int, what: str) -> bytes:
+    inflater = zlib.decompressobj()
+    data = inflater.decompress(packed, most + 1)
+    if len(data) > most:
+        raise InputError(f"This {what} unpacks to more than the limit of {most:,} bytes, so it was not opened.")
+    if not inflater.eof:
+        raise _damaged(what)
+    return data
+
+
+def to_link(experiment: Experiment) -> str:
+    """The value of a link's `e` parameter. It names any uploaded file, and holds none of its rows."""
+    text = json.dumps(_plain(experiment), separators=(",", ":"), default=float)
+    link = f"{VERSION}.{base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip('=')}"
+    if len(link) > LONGEST_LINK or len(text) > MOST_LINK_BYTES:
+        raise InputError("This experiment is too large for a link. Save it as a file instead.")
+    return link
+
+
+def from_link(link: str) -> Experiment:
+    if len(link) > LONGEST_LINK:
+        raise InputError(f"This link is longer than the limit of {LONGEST_LINK:,} characters, so it was not opened.")
+    head, _, packed = link.strip().partition(".")
+    version = _checked_version(int(head) if head.isascii() and head.isdigit() and len(head) < 9 else None, "link")
+    try:
+        plain = json.loads(_inflate(base64.urlsafe_b64decode(packed + "=="), MOST_LINK_BYTES, "link"))
+    except InputError:
+        raise
+    except (ValueError, zlib.error, RecursionError):
+        raise _damaged("link") from None
+    return _experiment(plain, version, "link")
+
+
+def to_file(experiment: Experiment, files: Files) -> bytes:
+    """The experiment with its data."""
+    held = (files[upload.digest] for upload in experiment.uploads)
+    data = {
+        file.digest: {"name": file.name, "zlib_base64": base64.b64encode(zlib.compress(file.data, 3)).decode()}
+        for file in held
+        if isinstance(file, File)
+    }
+    document = {"format": FORMAT, "version": VERSION, "experiment": _plain(experiment), "files": data}
+    return json.dumps(document, indent=1, default=float).encode()
+
+
+def from_file(data: bytes) -> tuple[Experiment, dict[str, File]]:
+    what = "experiment file"
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError):
+        if FORMAT.encode() in data[:200]:
+            raise _damaged(what) from None
+        document = None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError("This is not a Boundary Lab experiment file. A table of data is opened on the Data page.")
+    experiment = _experiment(document.get("experiment"), _checked_version(document.get("version"), what), what)
+    return experiment, {
+        upload.digest: _file(document.get("files"), upload.digest, what) for upload in experiment.uploads
+    }
+
+
+def _file(stored: Mapping[str, Any] | None, digest: str, what: str) -> File:
+    try:
+        own = (stored or {})[digest]
+        file = File(str(own["name"]), _inflate(base64.b64decode(own["zlib_base64"]), MAX_BYTES, what))
+    except InputError:
+        raise
+    except (TypeError, KeyError, ValueError, binascii.Error, zlib.error):
+        raise _damaged(what) from None
+    if file.digest != digest:
+        raise _damaged(what)
+    return file

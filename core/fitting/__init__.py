@@ -1,0 +1,1 @@
+"""From an experiment's data to a model's predictions."""

@@ -1,0 +1,93 @@
+"""What was found in the data, each with the edit that answers it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from ..data.checks.findings import Check
+from ..experiment.settings import Experiment, FeatureView
+from .problem import Prepared
+
+Fix = Callable[[Experiment], Experiment]
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    columns: tuple[str, ...]
+    headline: str
+    why: str
+    remedy: str = ""  # what `fix` does, for its button
+    fix: Fix | None = None
+    brief: str = ""
+    heeded: bool = False  # it has been acted on, and `fix` undoes that
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {"code": self.code, "columns": list(self.columns), "message": f"{self.headline} {self.why}"}
+
+
+def findings_of(prepared: Prepared) -> list[Finding]:
+    """The data checks'. Each one's fix does what was not done, or undoes what was."""
+    features = tuple(prepared.problem.dataset.features.columns)
+    return [
+        Finding(
+            c.code,
+            c.columns,
+            c.headline,
+            c.why,
+            *_otherwise(c, features),
+            brief=c.brief,
+            heeded=c.heeded and not c.crossing,
+        )
+        for c in (prepared.unpainted or prepared).checks
+    ]
+
+
+def _otherwise(check: Check, features: Sequence[str]) -> tuple[str, Fix | None]:
+    name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
+    if check.crossing:
+        return "", None
+    if check.code == "levels":
+        return "Use every level", lambda e: replace(e, task=replace(e.task, pool_levels=False))
+    if check.code == "duplicates":
+        return "Let them cross" if check.heeded else "Keep them together", partial(_copies_together, not check.heeded)
+    if check.heeded:
+        return f"Use {name} anyway" if check.code == "leak" else f"Use {name} as a category", partial(_keeping, check)
+    if check.code == "leak":
+        return f"Leave {name} out", partial(_heeding, check, features)
+    return f"Split by {name}", partial(_heeding, check, features)
+
+
+def _copies_together(together: bool, experiment: Experiment) -> Experiment:
+    # Among the checked, None leaves it to the check, which tells copies from rows that are equal by chance.
+    value = None if together and experiment.split.checked else together
+    return replace(experiment, split=replace(experiment.split, duplicates_together=value))
+
+
+def _keeping(check: Check, experiment: Experiment) -> Experiment:
+    task = experiment.task
+    features = task.features and tuple(dict.fromkeys([*task.features, *check.columns]))
+    return replace(experiment, task=replace(task, keep=(*task.keep, *check.columns), features=features))
+
+
+def _heeding(check: Check, features: Sequence[str], experiment: Experiment) -> Experiment:
+    named = {name.casefold() for name in check.columns}
+    keep = tuple(name for name in experiment.task.keep if name.strip().casefold() not in named)
+    experiment = replace(experiment, task=replace(experiment.task, keep=keep))
+    if check.code == "groups" and not experiment.split.checked:
+        experiment = replace(experiment, split=replace(experiment.split, group=check.columns[0]))
+    if experiment.split.checked and experiment.task.features is None:
+        return _off_the_picture(check.columns, experiment)
+    return leaving_out(check.columns, features, experiment)
+
+
+def leaving_out(names: Sequence[str], features: Sequence[str], experiment: Experiment) -> Experiment:
+    kept = tuple(name for name in features if name not in names)
+    return _off_the_picture(names, replace(experiment, task=replace(experiment.task, features=kept)))
+
+
+def _off_the_picture(names: Sequence[str], experiment: Experiment) -> Experiment:
+    view = experiment.view
+    return replace(experiment, view=FeatureView()) if set(names) & {*(view.axes or ()), view.colour} else experiment

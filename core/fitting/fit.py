@@ -1,0 +1,97 @@
+"""One model's scores for a split. This runs in the workers."""
+
+import pickle
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.sampling import stratified_sample
+from ..errors import FitError
+from ..models.adapters import Squashed
+from ..models.spec import ModelSpec
+from .problem import Problem
+from .training import EstimatorSpec, Trained, by_powerset, train
+
+MOST_TRAINING_SCORES = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model's probabilities. Every count, curve and cost derives from these."""
+
+    scores: np.ndarray  # for the split's scored rows
+    train_rows: np.ndarray  # the training rows, or a sample of them
+    train_y: np.ndarray
+    train_scores: np.ndarray
+    notes: tuple[str, ...]
+    seconds: float
+    packed: bytes | Trained | None = None  # it passes through the server unopened, from one worker to the next
+    squashed: bool = False  # its scores are margins or votes, not probabilities
+    label_scores: np.ndarray | None = None  # with many labels: the probability of each, for the scored rows
+
+    @property
+    def trained(self) -> Trained:
+        assert self.packed is not None, "these scores came from no model"
+        return pickle.loads(self.packed) if isinstance(self.packed, bytes) else self.packed
+
+
+def fit_model(problem: Problem, estimator_spec: EstimatorSpec) -> Fit:
+    started = time.perf_counter()
+    split = problem.split
+    trained = train(problem, estimator_spec, split.train)
+    notes = list(trained.notes)
+    shown = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
+    # In one call, since on small data most of a prediction's time goes to checking its input.
+    both = trained.probabilities(problem.rows(shown if split.mode == "cv" else np.append(shown, split.scored)))
+    scores = out_of_fold(problem, estimator_spec, notes) if split.mode == "cv" else both[len(shown) :].copy()
+    return Fit(
+        scores=scores,
+        train_rows=shown,
+        train_y=problem.dataset.y[shown],
+        train_scores=both[: len(shown)].copy(),
+        notes=tuple(notes),
+        packed=pickle.dumps(trained) if isinstance(estimator_spec, ModelSpec) else trained,
+        squashed=isinstance(trained.model, Squashed),
+        label_scores=label_scores(problem, estimator_spec, trained, scores) if problem.dataset.labels else None,
+        seconds=time.perf_counter() - started,
+    )
+
+
+def scores_for(problem: Problem, fit: Fit, rows: np.ndarray) -> np.ndarray:
+    """The fitted model's probabilities for any rows of the dataset."""
+    return fit.trained.probabilities(problem.rows(rows))
+
+
+def out_of_fold(problem: Problem, estimator_spec: EstimatorSpec, notes: list[str] | None = None) -> np.ndarray:
+    """Scores for the split's `held_out` rows, each from a model that never saw it."""
+    folds, scores = problem.split.folds, []
+    if not folds:
+        raise FitError("There are too few training rows to cross-validate.")
+    for fit, held in folds:
+        trained = train(problem, estimator_spec, fit)
+        scores.append(trained.probabilities(problem.rows(held)))
+        if notes is not None:  # a note that differs from an earlier one only in its figures adds nothing
+            notes += [note for note in trained.notes if note[:8] not in [known[:8] for known in notes]]
+    return np.vstack(scores)[np.argsort(np.concatenate([held for _, held in folds]))]
+
+
+def label_scores(problem: Problem, estimator_spec: EstimatorSpec, trained: Trained, shown: np.ndarray) -> np.ndarray:
+    """Every label's probability for the scored rows, given the model and scores of the one that is shown."""
+    dataset, split = problem.dataset, problem.split
+    assert dataset.labels is not None
+    scores = np.zeros(dataset.labels.on.shape)
+    for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
+        if by_powerset(problem, estimator_spec):
+            model = train(problem, estimator_spec, fit) if split.mode == "cv" else trained
+            scores[held] = model.own_probabilities(problem.rows(held)) @ model.plan.sets
+            continue
+        for index, name in enumerate(dataset.labels.names):
+            on = dataset.labels.on[fit, index]
+            if on.all() or not on.any():
+                scores[held, index] = on[0]
+            elif name != dataset.target:
+                model = train(replace(problem, dataset=dataset.showing(name)), estimator_spec, fit)
+                scores[held, index] = model.probabilities(problem.rows(held))[:, 1]
+    scores[split.scored, dataset.labels.names.index(dataset.target)] = shown[:, 1]
+    return scores[split.scored].clip(0, 1)

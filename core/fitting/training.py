@@ -1,0 +1,189 @@
+"""Fitting one estimator on one set of rows."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from ..data.sampling import stratified_sample
+from ..errors import FitError, counted
+from ..models.adapters import Squashed
+from ..models.classifier import Context
+from ..models.encoding import encoder
+from ..models.folds import IndexFolds
+from ..models.pipeline import assemble, uncalibrated
+from ..models.projection import PROJECTED, projector
+from ..models.spec import ModelSpec
+from .problem import Problem
+
+EstimatorSpec: TypeAlias = ModelSpec | BaseEstimator  # Python callers may bring an estimator of their own
+
+CHUNK_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """An estimator that is ready to fit, and what to fit it on."""
+
+    model: BaseEstimator  # all of the pipeline that follows any projection
+    rows: np.ndarray
+    y: np.ndarray  # 0..K-1: some libraries insist on that, and a fold may lack a class
+    codes: np.ndarray  # the dataset's class behind each of those; several label sets can share one
+    classes: tuple[str, ...]  # their names
+    sets: np.ndarray | None  # under label powerset, the labels behind each of them
+    reprojects: bool = False  # it is fitted on the table's rows, so that its folds can fit the projection anew
+    groups: np.ndarray | None = None  # the index that its rows must be given, for inner folds to follow
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    estimator: BaseEstimator  # from the table's columns to probabilities
+    plan: Plan
+    classes: int
+    spec: ModelSpec | None  # as fitted, after any rescue
+    notes: tuple[str, ...] = ()
+
+    @property
+    def model(self) -> BaseEstimator:
+        return self.plan.model
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.plan.rows
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self.plan.codes
+
+    def probabilities(self, features: pd.DataFrame, estimator: BaseEstimator | None = None) -> np.ndarray:
+        """A column for every class; 0 for one that the training rows lacked. `estimator` may be a part of this one."""
+        return self.by_class(self.own_probabilities(features, estimator))
+
+    def by_class(self, own: np.ndarray) -> np.ndarray:
+        return (own @ np.eye(self.classes)[self.codes]).clip(0, 1)
+
+    def own_probabilities(self, features: pd.DataFrame, estimator: BaseEstimator | None = None) -> np.ndarray:
+        estimator = self.estimator if estimator is None else estimator
+        scores = np.zeros((len(features), len(self.codes)))
+        step = max(100, CHUNK_CELLS // max(features.shape[1], 50))
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            for start in range(0, len(features), step):
+                scores[start : start + step] = estimator.predict_proba(features.iloc[start : start + step])
+        if not np.isfinite(scores).all():
+            raise FitError("Its scores overflowed. Switch scaling on, or try milder settings.")
+        scores[~scores.any(axis=1)] = 1 / len(self.codes)  # one-vs-rest, where every sub-model said no
+        return scores
+
+
+def train(problem: Problem, estimator_spec: EstimatorSpec, rows: np.ndarray) -> Trained:
+    try:
+        return _train(problem, estimator_spec, rows, [])
+    except Exception as error:
+        notes: list[str] = []
+        if (
+            not isinstance(estimator_spec, ModelSpec)
+            or (cured := estimator_spec.rescued(error, notes)) == estimator_spec
+        ):
+            raise
+        return _train(problem, cured, rows, notes)
+
+
+def _train(problem: Problem, estimator_spec: EstimatorSpec, rows: np.ndarray, notes: list[str]) -> Trained:
+    spec = estimator_spec if isinstance(estimator_spec, ModelSpec) else None
+    project = fitted_projection(problem, rows)
+    plan = planned(problem, estimator_spec, rows, notes, project)
+    estimator = plan.model if project is None else Pipeline([("project", project), ("model", plan.model)])
+    inputs = problem.rows(plan.rows)
+    if plan.groups is not None:
+        inputs = inputs.set_axis(plan.groups)
+    if project is not None and not plan.reprojects:
+        inputs = project.transform(inputs)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        plan.model.fit(inputs, plan.y)
+    unsettled = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+    if spec and spec.classifier.settles_without_mistakes:
+        unsettled = bool((uncalibrated(plan.model).predict(inputs) != plan.y).any())
+    if spec and unsettled:
+        unscaled = spec["scale"] == "none" and not spec.classifier.settles_without_mistakes
+        notes.append(spec.classifier.unsettled + (" Scaling is off, the usual cause: switch it on." * unscaled))
+    return Trained(estimator, plan, len(problem.dataset.classes), spec, tuple(dict.fromkeys(notes)))
+
+
+def fitted_projection(problem: Problem, rows: np.ndarray) -> Pipeline | None:
+    """On all the rows, even where a model gets a sample, so that every card has the same axes."""
+    if problem.projection is None:
+        return None
+    y = problem.dataset.y[rows]
+    return projector(problem.projection, problem.dataset.columns, len(np.unique(y))).fit(problem.rows(rows), y)
+
+
+def by_powerset(problem: Problem, estimator_spec: EstimatorSpec) -> bool:
+    return (
+        problem.dataset.labels is not None
+        and isinstance(estimator_spec, ModelSpec)
+        and estimator_spec["multilabel"] == "powerset"
+    )
+
+
+def planned(
+    problem: Problem, estimator_spec: EstimatorSpec, rows: np.ndarray, notes: list[str], project: Pipeline | None
+) -> Plan:
+    dataset, spec = problem.dataset, estimator_spec if isinstance(estimator_spec, ModelSpec) else None
+    if spec and (most := spec.most_rows) and len(rows) > most:
+        strata = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
+        available, rows = len(rows), stratified_sample(rows, strata, most, problem.seed)
+        notes.append(f"Trained on a stratified sample of {len(rows):,} of the {available:,} rows, to stay quick.")
+    if spec and dataset.labels and by_powerset(problem, spec):
+        rows = _without_lone_sets(dataset.labels.on, spec, rows, notes)
+        sets, y = np.unique(dataset.labels.on[rows], axis=0, return_inverse=True)
+        codes, counts = sets[:, dataset.labels.names.index(dataset.target)].astype(int), np.bincount(y)
+        classes = tuple(" + ".join(np.array(dataset.labels.names)[on]) or "no label" for on in sets)
+    else:
+        sets, (codes, y) = None, np.unique(dataset.y[rows], return_inverse=True)
+        classes, counts = dataset.classes, np.bincount(dataset.y[rows], minlength=len(dataset.classes))
+    if len(codes) < 2:
+        raise FitError("The rows of one fold hold only one class. Use fewer folds, or more rows.")
+    context = Context(PROJECTED if problem.projection else dataset.columns, classes, counts, problem.seed, notes)
+    present = tuple(name for name, count in zip(classes, counts, strict=True) if count)
+    calibrates = bool(spec and spec.calibrates)
+    reprojects, groups = calibrates and project is not None, None
+    if reprojects:
+        context = replace(context, projection=(FrozenEstimator(project), len(rows)))
+    if problem.split.groups is not None and (calibrates or context.columns.many_levels):
+        groups = problem.split.groups[rows]
+        context = _following(context, IndexFolds(in_time=problem.split.in_time, random_state=problem.seed), groups, y)
+    model = assemble(spec, context) if spec else _own_estimator(estimator_spec, context, project is not None)
+    return Plan(model, rows, y, codes, present, sets, reprojects, groups)
+
+
+def _following(context: Context, folds: IndexFolds, groups: np.ndarray, y: np.ndarray) -> Context:
+    fewest = np.min([np.bincount(y[fit]) for fit, _ in folds.split(pd.DataFrame(index=groups), y)], axis=0)
+    share = np.zeros(len(context.counts))
+    share[context.counts > 0] = fewest / np.bincount(y)
+    return replace(context, folds=folds, fold_share=share)
+
+
+def _without_lone_sets(on: np.ndarray, spec: ModelSpec, rows: np.ndarray, notes: list[str]) -> np.ndarray:
+    """A class of one row cannot be both fitted and held out, as calibration needs."""
+    _, which, sizes = np.unique(on[rows], axis=0, return_inverse=True, return_counts=True)
+    if sizes.min() > 1 or not spec.calibrates:
+        return rows
+    notes.append(f"To calibrate, it left out {counted(int((sizes == 1).sum()), 'row')} whose label set occurs once.")
+    return rows[sizes[which] > 1]
+
+
+def _own_estimator(estimator: BaseEstimator, context: Context, projected: bool) -> BaseEstimator:
+    """It gets the columns imputed and encoded but not scaled, unless it opens with column steps of its own."""
+    model = clone(estimator)
+    first = model[0] if isinstance(model, Pipeline) else None
+    if not isinstance(first, ColumnTransformer | Pipeline) and not projected:
+        model = Pipeline([("encode", encoder(context.columns, scale="none", folds=context.folds)), ("classify", model)])
+    return model if hasattr(model, "predict_proba") else Squashed(model)

@@ -1,0 +1,59 @@
+"""Two classic mistakes, made on purpose. No experiment, link or command can ask for them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..comparison.comparison import Comparison, prepared, run
+from ..data.dataset import TargetSpec
+from ..data.sources import Upload
+from ..experiment.settings import Experiment
+from ..fitting.fit import fit_model
+from ..fitting.problem import Files
+from ..fitting.training import planned
+from ..runtime.jobs import JobCache
+from .lesson import LeakageDemo
+
+
+def run_with(trick: LeakageDemo | None, experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
+    if trick is None:
+        return run(experiment, files, job_cache)
+    wrong = _oversampled_first if trick == "oversample before the split" else _calibrated_on_training_rows
+    return replace(wrong(experiment, files, job_cache), experiment=experiment)
+
+
+def _oversampled_first(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
+    """Copies of one row then fall on both sides of the split."""
+    from imblearn.over_sampling import RandomOverSampler
+
+    honest = prepared(experiment, files, job_cache)
+    problem, dataset = honest.plot_data.prepared.problem, honest.plot_data.prepared.problem.dataset
+    rows = RandomOverSampler(random_state=problem.seed).fit_resample(np.arange(len(dataset.y))[:, None], dataset.y)[0][
+        :, 0
+    ]
+    frame = problem.rows(rows).assign(**{dataset.target: np.array(dataset.classes)[dataset.y[rows]]})
+    source = Upload(experiment.source.title, problem.key.then("oversampled").digest)
+    task = TargetSpec(dataset.target, tuple(dataset.features.columns))
+    copied = replace(
+        experiment.deciding(positive=honest.positive),
+        source=source,
+        task=task,
+        split=replace(experiment.split, checked=False),
+    )
+    return run(copied, {source.digest: frame.reset_index(drop=True)}, job_cache)
+
+
+def _calibrated_on_training_rows(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
+    """The map from scores to probabilities is fitted on the very rows that the model has learnt."""
+    comparison = run(experiment, files, job_cache)
+    problem, runs = comparison.problem, []
+    for model_run in comparison.runs:
+        if model_run.spec and model_run.spec["calibration"] != "none":
+            plan = planned(problem, model_run.spec, problem.split.train, [], None)
+            same = np.arange(len(problem.split.train))
+            model = plan.model.set_params(cv=[(same, same)])
+            model_run = replace(
+                model_run, fit=job_cache.job(model_run.fit.key.then("on training rows"), fit_model, problem, model)
+            )
+        runs.append(model_run)
+    return replace(comparison, runs=tuple(runs))

@@ -1,0 +1,138 @@
+"""A lesson's worked numbers and claims, computed from its own experiment.
+
+A figure is named `[VARIANT.]SLOT.METRIC`, `[VARIANT.]CONTROL` or `[VARIANT.]threshold`. A quote is named
+`[VARIANT.]SLOT.VIEW: WORDS`. The mistake is the variant called `wrong`, and each case is a variant too.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from .. import wording
+from ..analyses.inspection.exhibit import Exhibit
+from ..analyses.inspection.views import inspect, views_of
+from ..comparison.comparison import Comparison, ModelRun, run
+from ..errors import InputError, unknown
+from ..experiment.controls import controls, with_settings
+from ..parameters import spell
+from ..runtime.jobs import Job, JobCache
+from .figures import figures
+from .leakage_demos import run_with
+from .lesson import WRONG, Lesson
+
+_PLACEHOLDER = re.compile(r"\{(\w+\.[\w.]+|threshold)(?::\s+([^{}]+))?\}")
+_QUOTED = re.compile(r"(?:^|\{)(\w+\.[\w.]+):\s", re.MULTILINE)
+_SAYS = re.compile(r"([\w.]+):\s+(.+)")
+_SIDE = r"([\w.]+|\{[^{}]+\})"
+_COMPARES = re.compile(rf"{_SIDE}\s*([<>=])\s*{_SIDE}\s*([+-]\s*\d*\.?\d+)?")
+_NUMBER = re.compile(r"−?\d[\d,]*(\.\d+)?|\.\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class WorkedExample:
+    lesson: Lesson
+    variants: dict[str, Comparison]
+
+    @classmethod
+    def start(cls, lesson: Lesson, job_cache: JobCache) -> "WorkedExample":
+        experiments = lesson.cases | {
+            name: with_settings(lesson.experiment, settings) for name, settings in lesson.head.variants.items()
+        }
+        runs = {name: run(experiment, lesson.files, job_cache) for name, experiment in experiments.items()}
+        if mistake := lesson.head.mistake:
+            runs[WRONG] = run_with(
+                mistake.trick, with_settings(lesson.experiment, mistake.set), lesson.files, job_cache
+            )
+        return cls(lesson, runs)
+
+    @property
+    def jobs(self) -> list[Job[Any]]:
+        fits = [job for variant in self.variants.values() for model in variant.runs for job in model.jobs]
+        return [*fits, *self._exhibits.values()]
+
+    def explanation(self, escape: Callable[[str], str] = str) -> str:
+        """With its placeholders filled in. Quotes can hold the data's own words, so they go through `escape`."""
+
+        def worked(match: re.Match[str]) -> str:
+            return escape(self.quote(match[1], match[2])) if match[2] else self._written(match[1])
+
+        return _PLACEHOLDER.sub(worked, self.lesson.explanation)
+
+    def figure(self, name: str) -> float | None:
+        comparison, rest = self._variant(name)
+        if rest == "threshold":
+            return comparison.threshold
+        model, metric = self._model_run(name)
+        if model.error:
+            raise InputError(f"{model.title} failed. {model.error}")
+        if metric not in (known := figures(comparison, model, metric)):
+            raise unknown("figure", metric, known)
+        return known[metric]
+
+    def quote(self, name: str, words: str) -> str:
+        """The sentence of a view that holds these words."""
+        words = " ".join(words.split())
+        for sentence in re.split(r"(?<=\.) ", self._said(name)):
+            if words in sentence:
+                return sentence
+        raise InputError(f"No sentence of '{name}' holds '{words}'. Copy a few words from that view.")
+
+    def holds(self, claim: str) -> bool:
+        """'wrong.0.accuracy < 0.accuracy - 0.1', or '0.rules: 5 leaves'. An equals sign allows for rounding."""
+        if says := _SAYS.fullmatch(claim):
+            return says[2] in self._said(says[1])
+        if (parts := _COMPARES.fullmatch(claim.strip())) is None:
+            raise InputError(f"The claim '{claim}' must compare two figures or numbers, as in '0.accuracy > 0.9'.")
+        left, right = self._side(parts[1]), self._side(parts[3])
+        if left is None or right is None:
+            return False
+        gap = left - right - float((parts[4] or "0").replace(" ", ""))
+        return {"<": gap < 0, ">": gap > 0, "=": abs(gap) < 0.0005}[parts[2]]
+
+    def _side(self, side: str) -> float | None:
+        """A quote stands for the first number after its words."""
+        if (quoted := _PLACEHOLDER.fullmatch(side)) and quoted[2]:
+            number = _NUMBER.search(self.quote(quoted[1], quoted[2]).partition(quoted[2])[2])
+        elif not (number := _NUMBER.fullmatch(side)):
+            return self.figure(side.strip("{}"))
+        return float(number[0].replace(",", "").replace("−", "-")) if number else None
+
+    def _written(self, name: str) -> str:
+        comparison, rest = self._variant(name)
+        if control := controls(comparison.experiment).get(rest):
+            return spell(control.value)
+        value = self.figure(name)
+        if value is not None and name.endswith("threshold"):
+            return wording.threshold(value)
+        return f"{value:,}" if isinstance(value, int) else wording.number(value)
+
+    def _variant(self, name: str) -> tuple[Comparison, str]:
+        first, _, rest = name.partition(".")
+        return (self.variants[first], rest) if first in self.variants else (self.variants[""], name)
+
+    def _model_run(self, name: str) -> tuple[ModelRun, str]:
+        comparison, rest = self._variant(name)
+        slot, _, last = rest.partition(".")
+        slots = {"best" if model.slot < 0 else str(model.slot): model for model in comparison.runs}
+        if slot not in slots:
+            raise unknown("slot or variant", slot, [*slots, *filter(None, self.variants)])
+        return slots[slot], last
+
+    @cached_property
+    def _exhibits(self) -> dict[str, Job[Exhibit]]:
+        names = _QUOTED.findall("\n".join([self.lesson.explanation, *self.lesson.head.claims]))
+        return {name: self._exhibit(name) for name in names}
+
+    def _exhibit(self, name: str) -> Job[Exhibit]:
+        comparison, (model, view) = self._variant(name)[0], self._model_run(name)
+        if view not in (offered := views_of(comparison, model.spec) if model.spec else []):
+            raise unknown("view", view, offered)
+        return inspect(comparison, model, view, self.lesson.probe(comparison), 0)
+
+    def _said(self, name: str) -> str:
+        job = self._exhibits.get(name) or self._exhibit(name)
+        if job.error:
+            raise InputError(f"The view '{name}' failed. {job.error}")
+        return " ".join(job.result().text)

@@ -1,0 +1,146 @@
+"""All that the cards of one board share: the rows, their split, and the kind of picture that they are drawn in."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..data.canvas import Canvas
+from ..data.generators import Generated
+from ..data.sampling import stratified_sample
+from ..errors import InputError, counted, listing
+from ..experiment.settings import Experiment, FeatureView
+from ..fitting.problem import Files, Prepared, Problem, prepare
+from ..runtime.jobs import JobCache, Key
+from .pairs import best_pairs
+from .picture import Kind, Picture
+from .plane import Plane, column_plane, column_scales, holding, projected_plane
+from .scales import Scale
+
+MOST_DRAWN_TRAINING = 3000
+MOST_DRAWN_SCORED = 2000
+CROWD = 700  # more points than this hide the regions under them
+
+
+@dataclass(frozen=True, eq=False)
+class PlotData:
+    key: Key
+    prepared: Prepared
+    problem: Problem  # what the models are fitted on
+    kind: Kind
+    plane: Plane | None  # None for scores, and for a map, which a worker lays out
+    drawn_train: np.ndarray
+    drawn_scored: np.ndarray
+    row: int | None = None  # the row of the dataset that a slice passes through
+
+    @property
+    def drawn(self) -> np.ndarray:
+        return np.union1d(self.drawn_train, self.drawn_scored)
+
+    @property
+    def crowded(self) -> bool:
+        """Whether the training rows must stand back. Beside the whole model, they are what explains it."""
+        return self.kind != "whole" and len(self.drawn_train) + len(self.drawn_scored) > CROWD
+
+    def caption(self, picture: Picture | None) -> str:
+        if self.problem.split.mode == "given":
+            return "These scores were made elsewhere. They are honest only if their models never saw these rows."
+        if picture is None:
+            return "Each card shows how its model's scores are distributed in each class."
+        parts = [picture.caption]
+        if self.row is not None:
+            parts.append(f"It passes through row {self.problem.dataset.features.index[self.row] + 1:,}.")
+        if (drawn := len(self.drawn_scored)) < (rows := len(self.problem.split.scored)):
+            parts.append(
+                f"The solid points are a sample of {drawn:,} of {counted(rows, 'row')} that keeps rare classes."
+            )
+        return " ".join(parts).strip()
+
+    def through(self, row: int) -> "PlotData":
+        """The same slice, held at the values of one row of the dataset."""
+        assert self.plane is not None
+        plane = holding(self.plane, self.problem.dataset.features.iloc[row])
+        return replace(self, key=self.key.then("through", row), plane=plane, row=row)
+
+
+def make_plot_data(experiment: Experiment, files: Files, job_cache: JobCache) -> PlotData:
+    prepared = prepare(experiment, files, job_cache)
+    key = prepared.problem.key.then("scene", replace(experiment.view, colour=None))
+    return job_cache.value(key, lambda: _plot_data(key, prepared, experiment, job_cache))
+
+
+def axis_columns(problem: Problem) -> list[str]:
+    """The features that can be an axis, in the table's order."""
+    return [name for name in problem.dataset.features.columns if name not in problem.dataset.columns.texts]
+
+
+def suggested_pairs(problem: Problem, job_cache: JobCache) -> tuple[tuple[str, str], ...]:
+    """The best pairs of columns for axes, best first."""
+    return job_cache.value(problem.key.then("pairs"), lambda: best_pairs(problem)).best_first
+
+
+def _plot_data(key: Key, prepared: Prepared, experiment: Experiment, job_cache: JobCache) -> PlotData:
+    problem, view = prepared.problem, experiment.view
+    split, y, columns = problem.split, problem.dataset.y, problem.dataset.columns
+    drawn_train = stratified_sample(np.setdiff1d(split.train, split.scored), y, MOST_DRAWN_TRAINING, problem.seed, 150)
+    drawn_scored = stratified_sample(split.scored, y, MOST_DRAWN_SCORED, problem.seed, 150)
+    plot_data = PlotData(key, prepared, problem, "scores", None, drawn_train, drawn_scored)
+    width = problem.dataset.features.shape[1]
+
+    if split.mode == "given" or view.kind == "scores":
+        return plot_data
+    if view.kind == "pca" or view.kind == "lda":
+        problem = problem.projected(view.kind)
+        return replace(plot_data, problem=problem, kind=view.kind, plane=projected_plane(problem, plot_data.drawn))
+    if view.kind == "map" and (width > 2 or columns.texts):
+        return replace(plot_data, kind="map")
+    if view.kind == "all" and not view.axes and len(columns.numbers) < 2:
+        return plot_data
+    if axes := view.axes or next(iter(suggested_pairs(problem, job_cache)), None):
+        return _on_columns(plot_data, experiment, _checked_axes(prepared, axes))
+    if view.kind == "pair":
+        raise InputError("There are not two columns to fit on. Use all the columns, or a projection.")
+    return plot_data
+
+
+def _checked_axes(prepared: Prepared, axes: tuple[str, str]) -> tuple[str, str]:
+    across, up = (prepared.table.column(name).name for name in axes)
+    usable = axis_columns(prepared.problem)
+    for name in (across, up):
+        if name not in usable:
+            raise InputError(
+                f"'{name}' is not a numeric or category feature, so it cannot be an axis. Use {listing(usable)}."
+            )
+    if across == up:
+        raise InputError(f"Both axes are '{across}'. Choose two different columns.")
+    return across, up
+
+
+def _on_columns(plot_data: PlotData, experiment: Experiment, axes: tuple[str, str]) -> PlotData:
+    problem, view, source = plot_data.problem, experiment.view, experiment.source
+    width = problem.dataset.features.shape[1]
+    if isinstance(source, Canvas):
+        scales = Scale(axes[0], *source.bounds[0]), Scale(axes[1], *source.bounds[1])
+    else:  # from the rows as they were before any painting, since the picture must not shift under the brush
+        under = (plot_data.prepared.unpainted or plot_data.prepared).problem
+        scales = column_scales(under, axes, may_log=not isinstance(source, Generated))
+    if view.kind == "pair" and width > 2:
+        problem = problem.on_pair(axes)
+    plane = column_plane(problem, scales, plot_data.drawn, width)
+    plot_data = replace(plot_data, problem=problem, kind=plane.kind, plane=plane)
+    return _held(plot_data, view) if plane.kind == "slice" else plot_data
+
+
+def _held(plot_data: PlotData, view: FeatureView) -> PlotData:
+    """The slice at the values that the view names. A row that is sealed or gone, or a column that is, is ignored."""
+    dataset = plot_data.problem.dataset
+    (row,) = dataset.features.index.get_indexer([view.row])
+    if row in plot_data.problem.split.unsealed:
+        plot_data = plot_data.through(int(row))
+    given = {name: value for name, value in view.held if name in dataset.features}
+    for name, value in given.items():
+        if isinstance(value, str) == (name in dataset.columns.numbers):
+            wanted = "a number" if isinstance(value, str) else "text"
+            raise InputError(f"The slice cannot hold '{name}' at '{value}'. Give {wanted}.")
+    assert plot_data.plane is not None
+    return replace(plot_data, plane=holding(plot_data.plane, pd.Series(given, dtype=object)))

@@ -1,0 +1,1 @@
+"""Jobs, their cache, and the processes that run them. It knows nothing of classifiers."""

@@ -1,0 +1,102 @@
+"""Long work under a time budget: many jobs, a few at a time, with results to show along the way."""
+
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, wait
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
+
+from ..errors import FitError, InputError
+from .jobs import Job
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Budget:
+    seconds: float
+    started: float = field(default_factory=time.monotonic)
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    share: float = 1.0  # it is spent when this much of the time has gone
+
+    @property
+    def used(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def spent(self) -> bool:
+        return self.cancelled.is_set() or self.used >= self.seconds * self.share
+
+    @property
+    def reason(self) -> str:
+        """Why work was left undone."""
+        return "Cancelled" if self.cancelled.is_set() else f"The budget of {self.seconds:g} s ran out"
+
+    def part(self, share: float) -> "Budget":
+        return replace(self, share=share)
+
+    def each(self, jobs: Iterable[Job[T]], width: int) -> Iterator[tuple[int, Job[T]]]:
+        """Jobs with their positions, as they finish. `jobs` must start each one only when it is asked for.
+
+        With no more than `width` under way, several users' searches take turns. Whatever is still running when the
+        budget is spent is dropped, which stops it.
+        """
+        waiting = enumerate(jobs)
+        running: dict[int, Job[T]] = {}
+        while not self.spent:
+            if len(running) < width and (started := next(waiting, None)):
+                running[started[0]] = started[1]
+            elif not running:
+                return
+            else:
+                wait([job.future for job in running.values()], timeout=0.1, return_when=FIRST_COMPLETED)
+            for index in [index for index, job in running.items() if job.future.done()]:
+                yield index, running.pop(index)
+
+
+@dataclass(eq=False)
+class _Outcome(Generic[T]):
+    latest: T | None = None
+    error: str = ""
+
+
+class Background(Generic[T]):
+    """Follows a generator of ever fuller results in a thread. Letting go of it cancels the work."""
+
+    def __init__(self, work: Callable[[Budget], Iterator[T]], seconds: float) -> None:
+        self.budget, self._outcome = Budget(seconds), _Outcome[T]()
+        self._thread = threading.Thread(target=_follow, args=(work(self.budget), self._outcome), daemon=True)
+        self._thread.start()
+        weakref.finalize(self, self.budget.cancelled.set)
+
+    @property
+    def latest(self) -> T | None:
+        return self._outcome.latest
+
+    @property
+    def error(self) -> str:
+        return self._outcome.error
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
+
+    def cancel(self) -> None:
+        self.budget.cancelled.set()
+        self.wait(2)
+
+
+def _follow(results: Iterator[T], outcome: _Outcome[T]) -> None:
+    try:
+        for outcome.latest in results:
+            pass
+    except (InputError, FitError) as error:
+        outcome.error = str(error)
+    except Exception:
+        outcome.error = "Something went wrong. The details are in the server's log."
+        raise

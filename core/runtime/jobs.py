@@ -1,0 +1,181 @@
+"""Runs each piece of work once, shares it among all who ask, and drops it when nobody waits for it."""
+
+import hashlib
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from dataclasses import fields, is_dataclass
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+
+from .workers import InProcess, Priority, Task, Workers
+
+T = TypeVar("T")
+
+CACHE_BYTES = 192 * 2**20
+FIT_SECONDS = 30.0
+
+
+class Key(NamedTuple):
+    """Names a result by all that it depends on."""
+
+    owner: str  # the digests of the files that it derives from; empty for public data
+    digest: str
+
+    def then(self, *parts: object) -> "Key":
+        return Key(self.owner, hashlib.blake2b(repr((self, parts)).encode(), digest_size=16).hexdigest())
+
+
+class Job(Generic[T]):
+    """A result on its way. When the last reference to a job goes, its work is cancelled."""
+
+    def __init__(self, key: Key, future: Future[T], needs: tuple["Job[Any]", ...], attempt: int) -> None:
+        self.key, self.future, self._needs, self.attempt = key, future, needs, attempt
+        weakref.finalize(self, future.cancel).atexit = False
+
+    @classmethod
+    def ready(cls, key: Key, value: T) -> "Job[T]":
+        future: Future[T] = Future()
+        future.set_result(value)
+        return cls(key, future, (), 0)
+
+    def result(self, timeout: float | None = None) -> T:
+        """Waits for the value. Raises FitError if the work failed."""
+        return self.future.result(timeout)
+
+    @property
+    def error(self) -> str | None:
+        """Waits for the work, and gives the reason if it failed."""
+        try:
+            error = self.future.exception()
+        except CancelledError:
+            return "It was cancelled."
+        return None if error is None else str(error)
+
+    @property
+    def finishing(self) -> bool:
+        """Whether it follows up other jobs, and those are done."""
+        return bool(self._needs) and all(job.future.done() for job in self._needs)
+
+    @property
+    def failed(self) -> bool:
+        return self.future.done() and self.error is not None
+
+
+class JobCache:
+    def __init__(
+        self, workers: Workers | None = None, cache_bytes: int = CACHE_BYTES, seconds: float = FIT_SECONDS
+    ) -> None:
+        self.workers: Workers = workers or InProcess()
+        self.seconds = seconds
+        self._cache: LRUCache[Key, Any] = LRUCache(cache_bytes, getsizeof=size_of)
+        self._live: weakref.WeakValueDictionary[Key, Any] = weakref.WeakValueDictionary()
+        self._urgent: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
+        self._lock = threading.RLock()
+        self._retries = 0
+
+    def value(self, key: Key, make: Callable[[], T]) -> T:
+        """A value made in the caller's thread, unless it is cached or someone still holds it."""
+        with self._lock:
+            found = self._cache.get(key, self._live.get(key))
+        if found is None:
+            found = make()
+            with self._lock:
+                self._live[key] = found
+            self._keep(key, found)
+        return found
+
+    def job(
+        self, key: Key, function: Callable[..., T], *arguments: Any, priority: Priority = Priority.NOW, fits: int = 1
+    ) -> Job[T]:
+        """Calls `function` in a worker, with the time limit of so many fits.
+
+        Arguments that are jobs are waited for, and replaced by their results.
+        """
+        with self._lock:
+            if (job := self._live.get(key)) is not None:
+                return job
+            future: Future[T] = Future()
+            if key in self._cache:
+                future.set_result(self._cache[key])
+            elif priority != Priority.BACKGROUND:
+                self._urgent.add(future)
+            needs = tuple(argument for argument in arguments if isinstance(argument, Job))
+            job = self._live[key] = Job(key, future, needs, self._retries)
+        if not future.done():
+            future.add_done_callback(partial(self._finished, key))
+            pending = tuple(argument.future if isinstance(argument, Job) else argument for argument in arguments)
+            self._when_ready([Task(function, pending, self.seconds * max(fits, 1), priority, future)])
+        return job
+
+    def retry(self) -> None:
+        """Forgets failures, so that asking again tries again."""
+        with self._lock:
+            self._retries += 1
+            for key, held in list(self._live.items()):
+                if isinstance(held, Job) and held.failed:
+                    del self._live[key]
+
+    def forget(self, owner: str) -> None:
+        """Drops everything cached that derives from one file."""
+        with self._lock:
+            for key in [key for key in self._cache if owner in key.owner]:
+                del self._cache[key]
+
+    @property
+    def idle(self) -> bool:
+        """Whether nobody's board waits for a worker."""
+        with self._lock:
+            return all(future.done() for future in self._urgent)
+
+    @property
+    def cached_bytes(self) -> float:
+        return self._cache.currsize
+
+    def _when_ready(self, holder: list[Task]) -> None:
+        # A future keeps its callbacks for good, so the errand is handed over in a list that is emptied here.
+        task = holder.pop()
+        for argument in task.arguments:
+            if isinstance(argument, Future) and not argument.done():
+                holder.append(task)
+                argument.add_done_callback(lambda _: self._when_ready(holder))
+                return
+        for argument in task.arguments:
+            if isinstance(argument, Future) and argument.cancelled():
+                task.future.cancel()
+            elif isinstance(argument, Future) and argument.exception():
+                task.settle(argument.result)
+        if not task.future.done():
+            values = tuple(a.result() if isinstance(a, Future) else a for a in task.arguments)
+            self.workers.submit(Task(task.function, values, task.seconds, task.priority, task.future))
+
+    def _finished(self, key: Key, future: Future[Any]) -> None:
+        if not future.cancelled() and future.exception() is None:
+            self._keep(key, future.result())
+
+    def _keep(self, key: Key, value: Any) -> None:
+        if size_of(value) <= self._cache.maxsize / 2:
+            with self._lock:
+                self._cache[key] = value
+
+
+def size_of(value: Any) -> int:
+    """About how many bytes a result holds."""
+    if isinstance(value, np.ndarray):
+        return value.nbytes + 128
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return int(np.sum(value.memory_usage(deep=True)))
+    if isinstance(value, bytes | str):
+        return len(value) + 64
+    if isinstance(value, dict):
+        return size_of(tuple(value.values()))
+    if isinstance(value, tuple | list):
+        return 64 + sum(map(size_of, value))
+    if is_dataclass(value):
+        return 256 + sum(size_of(getattr(value, field.name)) for field in fields(value))
+    return 32

@@ -1,1 +1,0 @@
-"""The experiment, and running it: fits, surfaces, the cache and the workers."""

@@ -1,0 +1,1 @@
+"""One user's work, whatever shows it."""

@@ -1,0 +1,173 @@
+"""The Decide page's checks on a model: its probabilities, its class balance, its rivals, and the sealed rows."""
+
+import pandas as pd
+import streamlit as st
+from boundarylab.core import wording
+from boundarylab.core.analyses.deciding import sealed, variants
+from boundarylab.core.comparison import paired_tests
+from boundarylab.core.comparison.comparison import Comparison, ModelRun
+from boundarylab.core.comparison.reference_scores import knows_truth, true_scores
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.evaluation.metrics import METRICS, NOT_PROBABILITIES, are_probabilities
+from boundarylab.core.evaluation.reliability import Binning
+from boundarylab.core.figures.decisions import disagreement_figure, reliability_figure
+from boundarylab.core.figures.regions import regions_figure
+
+from ..shared import display, state
+from ..shared.fields import one_of
+from ..shared.text import plain
+from ..shared.widgets import action
+from .thresholds import distortion
+
+BINNINGS: dict[Binning, str] = {"width": "Equal width", "count": "Equal count"}
+
+
+def _variants(comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str]) -> Comparison:
+    board = variants.variants(comparison, model, name, titles)
+    with st.spinner("Fitting each kind…"):
+        display.finish("variants", *(job for variant in board.runs for job in variant.jobs))
+    return board
+
+
+def _in_use(model: ModelRun, name: str, titles: dict[str, str]) -> None:
+    if spec := model.spec:
+        use = lambda value: state.change(lambda e: e.tuning(model.slot, spec.changed({name: value})))  # noqa: E731
+        one_of(st.segmented_control, "On the board", titles, spec[name], use, f"in-use-{name}", required=True)
+
+
+def calibration(comparison: Comparison, model: ModelRun) -> None:
+    source, true = comparison.experiment.source, None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        binning = display.choice("Bins", BINNINGS, "binning", st.segmented_control, required=True)
+        scales = {False: "Linear", True: "Log, for rare events"}
+        log = display.choice("Axes", scales, "reliability-log", st.segmented_control, required=True)
+        if isinstance(source, Generated) and knows_truth(comparison.experiment, comparison.plot_data):
+            against = {False: "Outcomes", True: "True probabilities"}
+            if display.choice("Against", against, "reliability-true", st.segmented_control, required=True):
+                true = true_scores(comparison.problem, source)[:, comparison.positive_index]
+    board = _variants(comparison, model, "calibration", variants.CALIBRATIONS)
+    if model.spec is None and not are_probabilities(model.fit.result().scores):
+        st.info(NOT_PROBABILITIES)
+        return
+    left, right = st.columns([1, 1], gap="medium")
+    with left:
+        display.chart(reliability_figure(board, binning, log, true), "reliability")
+    with right:
+        display.table(variants.variant_table(board, ("ece", "brier", "log_loss", "roc_auc")))
+        _in_use(model, "calibration", variants.CALIBRATIONS)
+        explained = [
+            f"On {comparison.problem.split.description}. Bars are 95% intervals. Lower ECE, Brier score and log loss "
+            "are better; even perfect probabilities show some ECE on so many rows, as the note says.",
+            "Both maps are fitted on folds that the model did not see. Platt's S-curve keeps the ranking. Isotonic "
+            "steps fit any shape, but need more rows and make ties, which can change the AUC.",
+        ]
+        display.sentences(explained, quiet=True, apart=True)
+
+
+def imbalance(comparison: Comparison, model: ModelRun) -> None:
+    if model.spec is None:
+        st.info("Rebalancing happens while a model is fitted, and these scores were made elsewhere.")
+        return
+    board = _variants(comparison, model, "rebalance", variants.REBALANCINGS)
+    ready = display.fitted(model)
+    if ready:
+        distortion(model)
+    left, right = st.columns([2, 3], gap="medium")
+    with right:
+        display.table(
+            variants.variant_table(board, ("cost", "precision", "recall", "f1", "average_precision", "brier"))
+        )
+        _in_use(model, "rebalance", variants.REBALANCINGS)
+        explained = [
+            f"On {comparison.problem.split.description}, of which {wording.percent(comparison.truth.mean())} are "
+            f"'{comparison.positive}'. Only rows that fit are rebalanced, never rows that score.",
+            "Rebalancing mostly moves the cut-off, as a threshold would, and calibration then moves it back. Watch "
+            "the average precision, which no threshold moves, to see whether the model itself got better.",
+        ]
+        display.sentences([*explained, *(model.fit.result().notes if ready else ())], quiet=True, apart=True)
+    with left:
+        if ready and comparison.picture:
+            changed = display.result("resampling", variants.resampling(comparison, model))
+            if changed and (surface := display.result("surface", comparison.surface(model))):
+                figure = regions_figure(
+                    comparison, surface, comparison.threshold_of(model), changed.marks, display.ink()
+                )
+                display.chart(figure.update_layout(height=480), "regions")
+                display.sentences([changed.text, comparison.caption(model)], quiet=True)
+
+
+def versus(comparison: Comparison, model: ModelRun) -> None:
+    with st.spinner("Fitting…"):
+        display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))
+    others = {
+        model_run.slot: model_run for model_run in comparison.models if model_run is not model and not model_run.error
+    }
+    if not others or not display.fitted(model):
+        st.info("It takes two fitted models to compare. Add another on the Compare page.")
+        return
+    with st.container(horizontal=True):
+        metric = display.choice(
+            "Metric",
+            {name: METRICS[name].title for name in paired_tests.comparable(comparison)},
+            "versus-metric",
+            width=170,
+        )
+        other = others[
+            display.choice(
+                "Draw against", {s: model_run.title for s, model_run in others.items()}, "versus-other", width=210
+            )
+        ]
+    found = paired_tests.cached_paired_tests(comparison)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        st.subheader(
+            plain(paired_tests.verdict(comparison, found, metric) or "This metric is undefined on these rows.")
+        )
+        display.table(paired_tests.paired_test_table(comparison, found, metric))
+        method = "DeLong's test" if metric == "roc_auc" else "A paired bootstrap"
+        rows = comparison.problem.split.description
+        display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)
+    with right:
+        jobs = {model_run: comparison.surface(model_run) for model_run in (model, other)} if comparison.picture else {}
+        display.finish("surfaces", *jobs.values())
+        if jobs and not any(job.error for job in jobs.values()):
+            figure = disagreement_figure(
+                comparison, {model_run: job.result() for model_run, job in jobs.items()}, display.ink()
+            )
+            display.chart(figure.update_layout(height=470), "disagreement")
+            display.sentences(["Shaded where the two answer differently.", comparison.caption(*jobs)], quiet=True)
+
+
+def sealed_test(comparison: Comparison, model: ModelRun) -> None:
+    if reason := sealed.why_no_test(comparison):
+        st.info(reason)
+        return
+    if not display.fitted(model):
+        return
+    seal, rows = sealed.seal_of(comparison, state.work().files), len(comparison.problem.split.test)
+    at = f", flagging above {wording.threshold(comparison.threshold_of(model))}" * comparison.two_class
+    if seal.used or seal.openings > seal.current:
+        st.warning(plain(seal.account))
+    elif seal.current:
+        st.success(plain(seal.account))
+    else:
+        display.sentences([seal.account])
+    if not seal.current:
+        display.sentences([f"The test rows will score {model.title}{at}."])
+        action(
+            "Open the sealed test",
+            lambda _: sealed.opened(comparison),
+            "open-test",
+            type="primary",
+            icon=":material/lock_open:",
+        )
+        return
+    if (measures := display.result("test", sealed.sealed_measures(comparison, model))) is None:
+        return
+    st.subheader(plain(f"{model.title} on {rows:,} test rows{at}"))
+    left, right = st.columns([5, 2], gap="medium")
+    with left:
+        display.table(sealed.result_table(comparison, measures))
+    with right:
+        st.caption("True classes down, predicted across.")
+        st.dataframe(pd.DataFrame(measures.confusion, index=comparison.classes, columns=comparison.classes))

@@ -1,0 +1,138 @@
+"""One view of one model: its picture, its words and its chart, with the controls for a point and a step."""
+
+import streamlit as st
+from boundarylab.core.analyses.inspection.exhibit import Exhibit
+from boundarylab.core.analyses.inspection.inspected import Probe
+from boundarylab.core.analyses.inspection.probes import (
+    marked,
+    row_options,
+    telling_row,
+    through,
+    true_at_probe,
+    typed_probe,
+    typed_values,
+)
+from boundarylab.core.analyses.inspection.views import VIEWS, inspect
+from boundarylab.core.comparison.comparison import Comparison, ModelRun
+from boundarylab.core.figures.exhibits import exhibit_figure
+from boundarylab.core.figures.regions import regions_figure
+from streamlit.delta_generator import DeltaGenerator
+
+from ..shared import display, state
+from ..shared.fields import field, one_of
+from ..shared.text import plain
+
+STEP_SECONDS = 0.7
+PATCHED = "This row's answer differs from those around it, so the patch under the ★ shows its own."
+
+
+def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 535, working: bool = True) -> None:
+    """Without its `working`, only the picture shows, since the words could give a lesson's answer away."""
+    if (fit := display.result("inspected fit", model.fit)) is None:
+        return
+    view, choices = VIEWS[name], state.work().choices
+    if choices.get("probed scene") != comparison.plot_data.key:
+        choices.update({"probed scene": comparison.plot_data.key, "probe": telling_row(comparison, fit)})
+    if choices.get("stepped") != (model.slot, name):
+        choices.update({"stepped": (model.slot, name), "step": 0, "playing": False})
+
+    @st.fragment(run_every=STEP_SECONDS if choices["playing"] else None)
+    def live() -> None:
+        controls = st.container(horizontal=True, vertical_alignment="center")
+        probe = choices["probe"] if view.probed else None
+        seen = through(comparison, probe)
+        job = inspect(seen, model, name, choices["probe"], choices["step"])
+        display.finish("exhibit", job, *model.jobs)
+        if error := job.error or model.error:
+            st.warning(plain(error))
+            return
+        with controls:
+            if job.result().steps > 1:
+                _stepper(view.step, job.result().steps)
+            if view.probed:
+                _probe_fields(comparison)
+        with _picture(seen, model, job.result(), probe, height):
+            if working:
+                _working(comparison, job.result())
+            else:
+                st.caption("Make your guess, and the working appears here.")
+        if choices["playing"]:
+            choices["playing"] = choices["step"] + 1 < job.result().steps
+            choices["step"] += choices["playing"] * (1 + choices["step"] // 20)
+            if not choices["playing"]:
+                st.rerun()
+
+    live()
+    display.sentences(model.notes, quiet=True)
+
+
+def _stepper(label: str, steps: int) -> None:
+    choices = state.work().choices
+    step = choices["step"] = min(choices["step"], steps - 1)
+    playing = choices["playing"]
+    if st.button("Pause" if playing else "Play", icon=f":material/{'pause' if playing else 'play_arrow'}:", width=100):
+        choices.update(playing=not playing, step=0 if step == steps - 1 else step)
+        st.rerun()
+    for text, to in (("Back", step - 1), ("Step", step + 1)):
+        st.button(text, on_click=choices.update, kwargs={"step": to}, disabled=playing or not 0 <= to < steps)
+    field(st.slider, label, step + 1, lambda to: choices.update(step=to - 1), "step", min_value=1, max_value=steps)
+
+
+def _probe_fields(comparison: Comparison) -> None:
+    choices, plane = state.work().choices, comparison.plot_data.plane
+    if plane is None or plane.banded:
+        if comparison.picture:
+            st.caption("Click a point to move the ★.", width="content")
+        if isinstance(row := choices["probe"], int):
+            rows = row_options(comparison, row)
+            one_of(st.selectbox, "The row to explain", rows, row, lambda row: choices.update(probe=row), "probe-row")
+        return
+
+    def move(x: float, y: float) -> None:
+        choices["probe"] = typed_probe(plane, (x, y))
+
+    st.caption("Click the picture to move the ★, or type its place.", width="content")
+    x, y = typed_values(plane, choices["probe"])
+    look = {"format": "%.4g", "width": 130, "label_visibility": "collapsed"}
+    field(st.number_input, plain(plane.titles[0]), x, lambda x: move(x, y), "probe-x", **look)
+    field(st.number_input, plain(plane.titles[1]), y, lambda y: move(x, y), "probe-y", **look)
+
+
+def _clicked() -> None:
+    if point := display.clicked("plane"):
+        state.work().choices["probe"] = point.get("customdata", (float(point["x"]), float(point["y"])))
+
+
+def _picture(
+    comparison: Comparison, model: ModelRun, exhibit: Exhibit, probe: Probe | None, height: int
+) -> DeltaGenerator:
+    """Draws the picture if there is one, and gives the room that is left."""
+    if comparison.picture is None:
+        return st.container()
+    left, words = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
+    with left:
+        surface, threshold = comparison.surface(model), comparison.threshold_of(model)
+        display.finish("inspected surface", surface)
+        if surface.error:
+            st.warning(plain(surface.error))
+            return words
+        shown = regions = exhibit.surface or surface.result()
+        if probe is not None and exhibit.probe_scores is not None:
+            shown = true_at_probe(comparison, regions, probe, exhibit.probe_scores, threshold)
+        overlays = [*exhibit.overlays, *marked(comparison.picture.result(), probe)]
+        figure = regions_figure(comparison, shown, threshold, overlays, display.ink(), probe is not None)
+        clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
+        display.chart(figure.update_layout(height=height), "plane", **clicks)
+        caption = comparison.caption() if exhibit.surface else comparison.caption(model)
+        display.sentences([caption, "" if shown is regions else PATCHED], quiet=True)
+    return words
+
+
+def _working(comparison: Comparison, exhibit: Exhibit) -> None:
+    display.sentences(exhibit.text, apart=True)
+    if exhibit.chart:
+        display.chart(exhibit_figure(comparison, exhibit.chart, display.ink()), "exhibit")
+    if exhibit.table is not None:
+        display.table(exhibit.table)
+    if exhibit.listing:
+        st.code(exhibit.listing, language=None, height=min(520, 40 + 21 * (exhibit.listing.count("\n") + 1)))

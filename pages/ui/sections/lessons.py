@@ -1,0 +1,170 @@
+"""One lesson, and the gallery."""
+
+from functools import partial
+
+import streamlit as st
+from boundarylab.core.analyses.inspection.views import views_of
+from boundarylab.core.comparison.comparison import prepared
+from boundarylab.core.comparison.preview import preview
+from boundarylab.core.errors import InputError
+from boundarylab.core.experiment.controls import controls, with_settings
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.figures.curves import chart_figure
+from boundarylab.core.figures.thumbnails import model_thumbnail
+from boundarylab.core.lessons import gallery as grid
+from boundarylab.core.lessons.leakage_demos import run_with
+from boundarylab.core.lessons.lesson import BUILT_IN, CHARTS, Lesson, Mistake, Panel, read_lessons
+from boundarylab.core.lessons.worked_examples import WorkedExample
+
+from ..shared import display, frame, state
+from ..shared.board import show_board
+from ..shared.fields import field
+from ..shared.presenting import chosen_controls
+from ..shared.server import job_cache, lesson_folders
+from ..shared.text import plain
+from .exhibits import show_view
+
+_COMPACT = """<style>
+[data-testid="stMainBlockContainer"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
+[data-testid="stMainBlockContainer"] h2 { padding: 0.3rem 0 1rem; }
+.st-key-explanation { padding: 0.3rem 0.2rem; }
+[data-testid="stColumn"] [data-testid="stMarkdown"] :is(p, li) { font-size: 0.93rem; line-height: 1.45; }
+.st-key-board .bl-card:not(.bl-large) .bl-plot { height: min(92cqw, 100vh - 470px); }
+.st-key-board .bl-controls { column-gap: 8px; font-size: 1em; }
+.st-key-board .bl-track { flex-basis: 70px; }
+</style>"""
+_built_in = read_lessons(BUILT_IN)
+_pictures: dict[tuple[str, str], str] = {}  # the gallery is the same for everyone
+
+
+def every_lesson() -> tuple[list[Lesson], list[str]]:
+    """A teacher's own come first. They are read on every visit, so that an edit shows at once."""
+    own, faults = read_lessons(*lesson_folders())
+    built_in, broken = _built_in
+    names = {lesson.name for lesson in own}
+    return [*own, *(lesson for lesson in built_in if lesson.name not in names)], faults + broken
+
+
+def _open(experiment: Experiment) -> None:
+    files = state.work().files
+    state.leave_copy()
+    state.work().files.update(files)
+    state.change(lambda _: experiment)
+    st.switch_page("pages/compare.py")
+
+
+def lesson(lesson: Lesson) -> None:
+    st.html(_COMPACT)
+    top = st.container(horizontal=True, vertical_alignment="center")
+    top.header(plain(lesson.head.title), width="stretch")
+    st.markdown(lesson.introduction)
+    story, live = st.columns([5, 11], gap="small")
+    with story, st.container(border=True):
+        guess = _question(lesson)
+    with live:
+        panels = lesson.panels
+        titles = {name: plain(panel.title) for name, panel in panels.items()}
+        panel = panels[display.tabs("Panel", titles, f"panel-{lesson.name}") if len(panels) > 1 else next(iter(panels))]
+        experiment = lesson.cases[panel.case]
+        try:
+            work = state.enter_copy((lesson.name, experiment), experiment, lesson.files)
+        except InputError as error:
+            st.error(plain(f"This lesson's experiment cannot be run. {error}"))
+            return
+        if top.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
+            _open(work.experiment)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            chosen_controls(lesson.controls(panel), exact=True)
+            if lesson.head.mistake and not panel.case:
+                _switch(lesson, lesson.head.mistake)
+        frame.refusal()
+        _panel(lesson, panel, guessed=bool(guess))
+    if guess:
+        with story:
+            _ending(lesson)
+            st.button("Ask again", on_click=state.own().choices.pop, args=(f"guess-{lesson.name}",), type="tertiary")
+
+
+def _question(lesson: Lesson) -> str | None:
+    """The guess outlives a visit to another lesson. Once it is made, the choices give way to the explanation."""
+    head, choices, key = lesson.head, state.own().choices, f"guess-{lesson.name}"
+    st.markdown(f"**Predict:** {head.question}")
+    if (guess := choices.get(key)) not in head.choices:
+        remember = lambda given: choices.update({key: given})  # noqa: E731
+        field(st.radio, "Your guess", None, remember, key, options=head.choices, label_visibility="collapsed")
+        return None
+    verdict = ":green-badge[Right]" if guess == head.answer else ":orange-badge[Not quite]"
+    st.markdown(f"{verdict} {head.answer}. Try it!")
+    return guess
+
+
+def _switch(lesson: Lesson, mistake: Mistake) -> None:
+    work = state.work()
+
+    def flipped(wrong: bool) -> None:
+        work.choices["wrong"] = wrong
+        work.runner, right = partial(run_with, mistake.trick if wrong else None), controls(lesson.experiment)
+        state.change(lambda e: with_settings(e, mistake.set if wrong else {n: right[n].value for n in mistake.set}))
+
+    # A slider can make or undo the same mistake, so the switch follows the experiment.
+    made = with_settings(work.experiment, mistake.set) == work.experiment
+    on = work.choices.get("wrong", False) if mistake.trick else made
+    field(st.toggle, f"{plain(mistake.label)} :red-badge[wrong]", on, flipped, f"mistake-{lesson.name}")
+
+
+def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:
+    work = state.work()
+    comparison = work.comparison
+    if panel.view == "board":
+        show_board()
+    elif panel.view in CHARTS:
+        with st.spinner("Fitting…"):
+            display.finish("chart", *(job for model in comparison.runs for job in model.jobs))
+        display.chart(chart_figure(comparison, panel.view).update_layout(height=440), "lesson-chart")
+    else:
+        if work.choices.get("probed scene") != comparison.plot_data.key:
+            work.choices.update({"probed scene": comparison.plot_data.key, "probe": lesson.probe(comparison)})
+        model = next(model_run for model_run in comparison.models if model_run.slot == panel.slot)
+        offered = views_of(comparison, comparison.experiment.entry(model.slot).spec)
+        view = panel.view if panel.view in offered else offered[0]
+        show_view(comparison, model, view, height=420, working=guessed or not comparison.picture)
+
+
+def _ending(lesson: Lesson) -> None:
+    try:
+        working = WorkedExample.start(lesson, job_cache())
+        with st.spinner("Working out the numbers…"):
+            display.finish("lesson", *working.jobs)
+        st.container(key="explanation").markdown(working.explanation(plain))
+        if broken := [claim for claim in lesson.head.claims if not working.holds(claim)]:
+            st.warning(plain(f"This lesson claims {broken[0]}, and its experiment says otherwise."))
+    except InputError as error:
+        st.warning(plain(f"This lesson's numbers cannot be worked out. {error}"))
+
+
+def gallery() -> None:
+    st.html('<style>.st-key-gallery [data-testid="stColumn"] { min-width: 64px !important; }</style>')
+    st.header("The gallery")
+    st.caption("Each classifier with its default settings, on each shape. Click a picture to open it on the board.")
+    rows = [grid.row(shape) for shape in grid.SHAPES]
+    with st.container(key="gallery"):
+        for column, entry in zip(st.columns(len(grid.MODELS), gap="xsmall", wrap=False), rows[0].models, strict=True):
+            column.caption(entry.title, text_alignment="center")
+        for shape, row in zip(grid.SHAPES, rows, strict=True):
+            for column, entry in zip(st.columns(len(grid.MODELS), gap="xsmall", wrap=False), row.models, strict=True):
+                title = f"{entry.title} on {row.source.title}"
+                if column.button(title, f"picture-{shape}-{entry.spec.name}", help=title, width="stretch"):
+                    _open(grid.cell(shape, entry.spec.name))
+    for shape, row in zip(grid.SHAPES, rows, strict=True):
+        comparison = prepared(row, {}, job_cache())
+        jobs = {e.spec.name: preview(comparison, e.spec) for e in row.models if (shape, e.spec.name) not in _pictures}
+        display.finish("gallery", *jobs.values())
+        for name, job in jobs.items():
+            if not job.error:
+                _pictures[shape, name] = model_thumbnail(comparison, job.result().surface)
+        rules = (
+            f".st-key-picture-{s}-{name} button {{background-image: url({image})}}"
+            for (s, name), image in list(_pictures.items())
+            if s == shape
+        )
+        st.html(f"<style>{''.join(rules)}</style>")

@@ -1,0 +1,159 @@
+"""What was read from the user's file, and the overrides for each guess."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+import streamlit as st
+from boundarylab.core.comparison.summary import case_sensitive_columns, changed_columns, column_summary
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.reading import sheets_in
+from boundarylab.core.data.sources import Upload
+from boundarylab.core.data.table import Kind, Reading, Table
+from boundarylab.core.experiment.settings import Experiment, FeatureView
+from boundarylab.core.parameters import Integer
+
+from ..shared import display, state
+from ..shared.text import plain
+from ..shared.widgets import action, bound, select, several
+
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", ":": "Colon"}
+DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+DATE_ORDERS = {True: "Day first", False: "Month first"}
+BY_COLUMN: dict[str, Any] = dict.fromkeys(("kinds", "names", "as_written", "any_case"), ())
+HEADER_ROW = Integer(
+    "Header row", 0, 10**6, label="", help="The line that holds the column names, counted from 1. 0 means none."
+)
+
+
+def _reread(experiment: Experiment, **changes: Any) -> Experiment:
+    source = experiment.source
+    assert isinstance(source, Upload)
+    if changes.keys() & {
+        "separator",
+        "header_row",
+        "sheet",
+        "encoding",
+        "rules",
+    }:  # the columns may have other names now
+        return experiment.on(replace(source, reading=replace(source.reading, **BY_COLUMN | changes)))
+    return replace(experiment, source=replace(source, reading=replace(source.reading, **changes)))
+
+
+def what_was_read(source: Upload, table: Table | None) -> None:
+    st.subheader("What was read")
+    if table is not None:
+        notes = [f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *table.notes]
+        with st.container(height=220 if len(notes) > 8 else "content", border=False):
+            st.markdown("\n".join(f"- {plain(note)}" for note in notes))
+        _spellings(source.reading, table)
+    if source.reading.rules == 1:
+        st.caption("This experiment was saved by an earlier version, and its file is read as it was then.")
+        action("Read it afresh", lambda e: _reread(e, rules=2), "read-afresh")
+    with display.panel("Change how it is read", table is None):
+        _overrides(source, table)
+    if table is not None:
+        with st.expander("Columns and their kinds"):
+            _kinds(source.reading, table)
+
+
+def _spellings(given: Reading, table: Table) -> None:
+    """The ways to undo what the notes above say of a column's labels and codes."""
+    with st.grid(2, min_column_width=220):
+        if changed := [*given.as_written, *changed_columns(table)]:
+            several(
+                "Keep as written",
+                {name: name for name in changed},
+                given.as_written,
+                lambda e, names: _reread(e, as_written=tuple(names)),
+                "as-written",
+                state.propose,
+                placeholder="Choose columns",
+                help="Undoes the merging of their spellings, and keeps codes such as -999 as values.",
+            )
+        if apart := [*given.any_case, *case_sensitive_columns(table)]:
+            several(
+                "Ignore letter case in",
+                {name: name for name in apart},
+                given.any_case,
+                lambda e, names: _reread(e, any_case=tuple(names)),
+                "any-case",
+                state.propose,
+                placeholder="Choose columns",
+            )
+
+
+def _overrides(source: Upload, table: Table | None) -> None:
+    given, used = source.reading, table.reading if table else Reading()
+
+    def choice(label: str, name: str, titles: dict[Any, str]) -> None:
+        guess = titles.get(getattr(used, name)) if getattr(given, name) is None else None
+        options = {None: f"Guess ({guess})" if guess else "Guess"} | titles
+        select(
+            label, options, getattr(given, name), lambda e, v: _reread(e, **{name: v}), f"read-{name}", state.propose
+        )
+
+    bound(
+        st.checkbox,
+        "Skip unreadable rows",
+        given.skip_unreadable,
+        lambda e, skip: _reread(e, skip_unreadable=skip),
+        "read-skip",
+        state.propose,
+        help="Rows whose cells do not match the columns. The notes then list their lines.",
+    )
+    with st.grid(3, min_column_width=150):
+        choice("Separator", "separator", SEPARATORS)
+        choice("Decimal mark", "decimal", DECIMALS)
+        choice("Date order", "day_first", DATE_ORDERS)
+        bound(
+            st.text_input,
+            HEADER_ROW.name,
+            "" if given.header_row is None else str(given.header_row),
+            lambda e, row: _reread(e, header_row=HEADER_ROW.check(row) if row.strip() else None),
+            "read-header",
+            state.propose,
+            placeholder=f"Guess ({used.header_row or 'none'})",
+            help=HEADER_ROW.help,
+        )
+        bound(
+            st.text_input,
+            "Encoding",
+            given.encoding or "",
+            lambda e, name: _reread(e, encoding=name.strip() or None),
+            "read-encoding",
+            state.propose,
+            placeholder=f"Guess ({used.encoding})" if used.encoding else "Guess",
+            help="Such as utf-8, cp1252, utf-16 or shift_jis.",
+        )
+        bound(
+            st.text_input,
+            "Missing marks",
+            ", ".join(given.missing or ()),
+            lambda e, text: _reread(
+                e, missing=tuple(m.strip() for m in text.split(",") if m.strip()) if text else None
+            ),
+            "read-missing",
+            state.propose,
+            placeholder="Guess (such as ?, NA)",
+            help="Cells that mean 'no value', with commas between. A lone comma leaves only blank cells.",
+        )
+        file = state.work().files[source.digest]
+        if sheets := table.sheets if table else sheets_in(file.data, file.name):
+            choice("Sheet", "sheet", {sheet: str(sheet) for sheet in sheets})
+
+
+def _kinds(given: Reading, table: Table) -> None:
+    names = [column.name for column in table.columns]
+    left, right = st.columns(2)
+    name = left.selectbox("Column", names, key="kind-column")
+
+    def set_kind(experiment: Experiment, kind: Kind) -> Experiment:
+        changed = _reread(experiment, kinds=tuple((dict(given.kinds) | {name: kind}).items()))
+        task = experiment.task
+        return replace(
+            changed, task=replace(task, features=None) if name != task.target else TargetSpec(name), view=FeatureView()
+        )
+
+    with right:
+        select("Kind", {k: k for k in get_args(Kind)}, table.column(name).kind, set_kind, "kind", state.propose)
+    st.dataframe(column_summary(table), hide_index=True)

@@ -1,0 +1,159 @@
+"""The Decide page's costs, and the threshold or cost matrix that follows from them."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from boundarylab.core import wording
+from boundarylab.core.analyses.deciding.threshold import account, advice_for, board_table, with_interval
+from boundarylab.core.comparison.comparison import Comparison, ModelRun
+from boundarylab.core.evaluation.thresholds import LEVELS, RULES
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.figures.decisions import threshold_figure
+from boundarylab.core.figures.regions import regions_figure
+
+from ..shared import display, matrix, state
+from ..shared.text import plain
+from ..shared.widgets import action, bound, optional_number, select
+
+_LEVEL_NAMES = {
+    "precision": "Precision of at least",
+    "recall": "Recall of at least",
+    "budget": "Share to flag, at most",
+}
+
+
+def _number(label: str, name: str, value: float, width: int = 150, **more: Any) -> None:
+    apply = lambda e, typed: e.deciding(**{name: typed})  # noqa: E731
+    bound(st.number_input, label, float(value), apply, f"decide-{name}", format="%g", width=width, **more)
+
+
+def cost_fields(comparison: Comparison) -> None:
+    decision = comparison.experiment.decision
+    _number("A false alarm costs", "false_alarm", decision.false_alarm, step=1.0, help="Flagging a negative row.")
+    if decision.miss_column is None:
+        _number("A miss costs", "miss", decision.miss, step=1.0, help="Passing a positive row.")
+
+
+def _real_use(comparison: Comparison) -> None:
+    decision, table = comparison.experiment.decision, comparison.plot_data.prepared.table
+    select(
+        "Cost of a miss",
+        {None: "The same for all rows"}
+        | {c.name: f"As in {c.name}" for c in table.columns[:300] if c.kind == "number"},
+        decision.miss_column,
+        lambda e, name: e.deciding(miss_column=name),
+        "decide-miss-column",
+        help="A column can say what missing each row costs, such as a transaction's amount. t* then uses its mean.",
+        width=210,
+    )
+    optional_number(
+        "Share of positives in use",
+        decision.prevalence,
+        lambda e, share: e.deciding(prevalence=share),
+        "decide-prevalence",
+        placeholder=f"As here: {wording.number(comparison.scorer.training_share)}",
+        help="If positives are rarer or commoner in real use, costs and thresholds are weighted to match.",
+        width=200,
+    )
+
+
+def _set_way(comparison: Comparison, experiment: Experiment, way: str) -> Experiment:
+    threshold = comparison.threshold if way == "typed" else None
+    return experiment.deciding(rule=way if way in RULES else None, threshold=threshold, level=None)
+
+
+def _rule(comparison: Comparison) -> None:
+    decision = comparison.experiment.decision
+    ways = {"formula": f"Cost formula: t* = {wording.threshold(comparison.scorer.cost_threshold)}", "typed": "By hand"}
+    select(
+        "Choose the threshold by",
+        ways | {str(rule): title for rule, title in RULES.items()},
+        decision.rule or ("formula" if decision.threshold is None else "typed"),
+        lambda e, way: _set_way(comparison, e, way),
+        "decide-rule",
+        help="The formula needs calibrated probabilities. The rules pick from out-of-fold training scores.",
+        width=250,
+    )
+    if decision.threshold is not None:
+        _number("Threshold", "threshold", decision.threshold, step=0.01)
+    if decision.rule in LEVELS:
+        _number(_LEVEL_NAMES[decision.rule], "level", decision.target, step=0.05, width=170)
+    if decision.rule:
+        explained = "Every model takes this one's threshold, in place of picking its own."
+        bound(
+            st.toggle,
+            "One for all models",
+            decision.shared,
+            lambda e, on: e.deciding(shared=on),
+            "shared",
+            help=explained,
+        )
+
+
+def threshold(comparison: Comparison, model: ModelRun) -> None:
+    if not comparison.two_class:
+        _cost_matrix(comparison, model)
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        cost_fields(comparison)
+        _real_use(comparison)
+        _rule(comparison)
+    advice = advice_for(comparison, model)
+    if not display.fitted(model, *filter(None, [advice])):
+        return
+    distortion(model)
+    choice = advice.result() if advice and not advice.error else None
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        if figure := threshold_figure(comparison, model, choice):
+            display.chart(figure, "cost")
+    with right:
+        st.subheader(plain(f"Flag '{comparison.positive}' above {wording.threshold(comparison.threshold_of(model))}"))
+        display.sentences(account(comparison, model, choice), apart=True)
+        matrix.clickable(comparison, model)
+    display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))
+    display.table(board_table(comparison), 12)
+
+
+def distortion(model: ModelRun) -> None:
+    """Warns that rebalancing has spoilt t*, and offers the cure."""
+    if model.spec and model.distorted:
+        cured = model.spec.changed({"calibration": "sigmoid"})
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning("Rebalancing has already moved this model's scores, so t\\* would correct for rarity twice.")
+            action("Calibrate on the real balance", lambda e: e.tuning(model.slot, cured), "cure", type="primary")
+
+
+def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
+    classes, costs = comparison.classes, comparison.scorer.costs
+    key = f"costs-{comparison.problem.key.digest}-{hash(costs)}"
+
+    def edited() -> None:
+        cells = {
+            (i, classes.index(name)): v
+            for i, row in st.session_state[key]["edited_rows"].items()
+            for name, v in row.items()
+        }
+        rows = tuple(tuple(cells.get((i, j), cost) for j, cost in enumerate(row)) for i, row in enumerate(costs))
+        if not state.change(lambda e: e.deciding(matrix=rows)):
+            del st.session_state[key]
+
+    left, right = st.columns([1, 1], gap="medium")
+    with right:
+        st.caption("What each answer costs: true classes down, predicted across. Each row gets its cheapest answer.")
+        st.data_editor(
+            pd.DataFrame(costs, index=classes, columns=classes), key=key, on_change=edited, disabled=["_index"]
+        )
+        if comparison.experiment.decision.matrix:
+            action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")
+        if not display.fitted(model):
+            return
+        st.markdown(plain(f"Cost per row: {with_interval(comparison.measures(model).estimates['cost'])}."))
+        matrix.clickable(comparison, model)
+    with left:
+        if comparison.picture and (surface := display.result("surface", comparison.surface(model))):
+            display.chart(
+                regions_figure(comparison, surface, 0.5, ink=display.ink()).update_layout(height=540), "regions"
+            )
+            display.sentences([comparison.caption(model)], quiet=True)

@@ -1,0 +1,192 @@
+"""The four ways of tuning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Literal
+
+import streamlit as st
+from boundarylab.core.analyses.tuning import outcome, search, space
+from boundarylab.core.analyses.tuning.search import Search
+from boundarylab.core.analyses.tuning.trials import Candidate, Trial
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.preview import agreement_line, preview
+from boundarylab.core.experiment.settings import Entry
+from boundarylab.core.figures import tuning as figures
+from boundarylab.core.figures.regions import regions_figure
+from boundarylab.core.figures.thumbnails import model_thumbnail
+from boundarylab.core.parameters import Parameter, spell
+from boundarylab.core.runtime.background import Background
+from streamlit.delta_generator import DeltaGenerator
+
+from ..shared import display, state
+from ..shared.text import plain
+
+CURVE_POINTS, MAP_SIDE, THUMBNAILS = 13, 7, 7
+SECONDS = 120
+AUTOMATIC_TRIALS = 60
+
+
+@dataclass(frozen=True)
+class TuningContext:
+    comparison: Comparison
+    entry: Entry
+    metric: str
+    controls: DeltaGenerator  # the row of fields above the results
+
+    def start(self, candidates: Sequence[Candidate], seconds: float) -> Background[Search]:
+        return Background(partial(search.search, self.comparison, candidates, self.metric), seconds)
+
+    def about(self, *parts: object) -> tuple[object, ...]:
+        """All that a search's results depend on. Costs and the metric only rescore them."""
+        return (self.comparison.problem.key, *parts)
+
+    def follow(self, candidates: Sequence[Candidate], show: Callable[[Search], None]) -> None:
+        """Starts the search unless it is the one that is already there."""
+        runs, about = state.work().runs, self.about(candidates)
+        if runs.get("tuning", (None,))[0] != about:
+            runs["tuning"] = (about, self.start(candidates, SECONDS))
+        _follow(self, runs["tuning"][1], show)
+        if (found := runs["tuning"][1].latest) and found.progress < 1 and not runs["tuning"][1].running:
+            st.button("Try the rest", on_click=runs.update, kwargs={"tuning": (None, runs["tuning"][1])})
+
+    def parameter(self, label: str, offered: list[Parameter], key: str) -> Parameter:
+        with self.controls:
+            name = display.choice(label, {p.name: p.label for p in offered}, f"{key}-{self.entry.spec.name}", width=210)
+        return space.parameter_of(self.entry.spec, name)
+
+
+def _follow(context: TuningContext, run: Background[Search], show: Callable[[Search], None]) -> None:
+    def with_notes(found: Search) -> None:
+        show(found := found.under(context.comparison.scorer, context.metric))
+        failed = [trial for trial in found.trials() if trial.error]
+        display.sentences(
+            [*(f"Failed at {outcome.settings(t)}: {t.error}" for t in failed[:3]), *found.notes], quiet=True
+        )
+
+    display.follow(run, with_notes, lambda s: (s.progress, f"Tried {s.tried} of {len(s.candidates)}"))
+
+
+def _apply(label: str, trials: Sequence[Trial | None], key: str, primary: bool = False) -> None:
+    """A button that puts these trials' settings on the board."""
+    chosen, experiment = [trial.candidate for trial in trials if trial], state.work().experiment
+    there = bool(chosen) and all(experiment.entry(c.slot).spec == c.spec for c in chosen)
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    if st.button(
+        plain(label), key, type=kind, disabled=there or not chosen, icon=":material/check:" if there else None
+    ):
+        state.change(lambda e: reduce(lambda e, c: e.tuning(c.slot, c.spec), chosen, e))
+        st.rerun()
+
+
+def _picks(found: Search, slot: int) -> None:
+    best, simplest = found.best(slot), found.simplest(slot)
+    if best and simplest:
+        with st.container(horizontal=True):
+            _apply(f"Use the best: {outcome.settings(best)} ({outcome.scored(best)})", [best], f"best-{slot}", True)
+            if simplest is not best:
+                _apply(
+                    f"Use the simplest: {outcome.settings(simplest)} ({outcome.scored(simplest)})",
+                    [simplest],
+                    f"simplest-{slot}",
+                )
+        display.sentences([outcome.expectation(found, slot)])
+
+
+def curve(context: TuningContext) -> None:
+    comparison, entry = context.comparison, context.entry
+    parameter = context.parameter("Setting", space.tunable(entry.spec, comparison.problem.dataset), "tune-first")
+    values = space.spaced(parameter, CURVE_POINTS)
+    candidates = search.grid(entry, {parameter.name: values})
+
+    def show(found: Search) -> None:
+        display.chart(figures.curve_figure(found, parameter, values), "curve")
+        _picks(found, entry.slot)
+
+    context.follow(candidates, show)
+    if comparison.picture:
+        shown = candidates[:: 1 + (len(candidates) - 1) // THUMBNAILS]
+        for column, candidate in zip(st.columns(THUMBNAILS, gap="xsmall"), shown, strict=False):
+            display.finish("preview", job := preview(comparison, candidate.spec))
+            caption = plain(f"{parameter.name} = {spell(candidate.spec[parameter.name])}")
+            if job.error:
+                column.caption(f"{caption}: failed")
+            else:
+                caption = f"{caption}  \n{agreement_line(comparison, job.result())}".strip()
+                column.image(model_thumbnail(comparison, job.result().surface), caption, width="stretch")
+
+
+def heat(context: TuningContext) -> None:
+    comparison, entry = context.comparison, context.entry
+    offered = space.tunable(entry.spec, comparison.problem.dataset)
+    up = context.parameter("Up", offered, "tune-first")
+    across = context.parameter("Across", [parameter for parameter in offered if parameter is not up], "tune-second")
+    values = [space.spaced(parameter, MAP_SIDE) for parameter in (up, across)]
+    candidates = search.grid(entry, {up.name: values[0], across.name: values[1]})
+    cell = f"preview-{hash(context.about(tuple(candidates), context.metric))}"
+
+    def show(found: Search) -> None:
+        left, right = st.columns([3, 2], gap="medium")
+        with left:
+            figure = figures.heat_map(found, (up, across), values)
+            display.chart(figure, "heat", on_select=partial(_cell_clicked, cell), selection_mode="points")
+        tried = {index: trial for index, trial in enumerate(found.results) if trial}
+        if cell not in state.work().choices and found.progress == 1:
+            state.work().choices[cell] = next((index for index, trial in tried.items() if trial is found.best()), 0)
+        if state.work().choices.get(cell) in tried:
+            with right:
+                titles = {
+                    index: f"{outcome.settings(trial)}: {outcome.scored(trial)}" for index, trial in tried.items()
+                }
+                _preview(comparison, tried[display.choice("Cell", titles, cell, help="Or click one in the map.")])
+        _picks(found, entry.slot)
+
+    context.follow(candidates, show)
+
+
+def _cell_clicked(key: str) -> None:
+    if "customdata" in (point := display.clicked("heat")):
+        state.work().choices[key] = point["customdata"]
+
+
+def _preview(comparison: Comparison, trial: Trial) -> None:
+    if comparison.picture and (found := display.result("preview", preview(comparison, trial.candidate.spec))):
+        figure = regions_figure(comparison, found.surface, comparison.threshold, ink=display.ink())
+        display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
+        st.caption(agreement_line(comparison, found))
+    _apply("Use this cell", [trial], "use-cell")
+
+
+def automatic(context: TuningContext) -> None:
+    comparison, runs = context.comparison, state.work().runs
+    with context.controls:
+        whole = display.choice("Models", {False: context.entry.title, True: "The whole board"}, "tune-whole", width=190)
+        seconds = display.choice("Time budget", {s: f"{s} s" for s in (20, 60, 180, 600)}, "tune-budget", width=120)
+        entries = comparison.experiment.models if whole else (context.entry,)
+        about = context.about([(entry.slot, entry.spec.name) for entry in entries])
+        if st.button("Search", type="primary", icon=":material/search:"):
+            runs["search"] = (about, context.start(search.automatic(comparison, entries, AUTOMATIC_TRIALS), seconds))
+    if runs.get("search", (None,))[0] != about:
+        display.sentences(outcome.plan(entry, comparison.problem.dataset) for entry in entries)
+        return
+
+    def show(found: Search) -> None:
+        display.chart(figures.history_figure(found, entries), "history")
+        if whole:
+            with st.container(horizontal=True):
+                _apply("Use each model's best", [found.best(entry.slot) for entry in entries], "all-best", True)
+                _apply("Use each model's simplest", [found.simplest(entry.slot) for entry in entries], "all-simplest")
+            display.sentences([outcome.expectation(found)])
+        else:
+            _picks(found, context.entry.slot)
+        display.table(outcome.table(found, entries), 7)
+
+    _follow(context, runs["search"][1], show)
+
+
+def more_rows(context: TuningContext) -> None:
+    def show(found: Search) -> None:
+        display.sentences([outcome.more_rows(found) * (found.progress == 1)])
+        display.chart(figures.learning_figure(found), "learning")
+
+    context.follow(search.learning_curve(context.entry), show)

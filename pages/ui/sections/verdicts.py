@@ -1,0 +1,102 @@
+"""The Triage page's answers, with their evidence and fixes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import streamlit as st
+from boundarylab.core.analyses.triage import words
+from boundarylab.core.analyses.triage.case import open_case
+from boundarylab.core.analyses.triage.procedure import triage
+from boundarylab.core.analyses.triage.verdict import Verdict
+from boundarylab.core.experiment.settings import Experiment, FeatureView
+from boundarylab.core.figures.exhibits import importance_figure
+from boundarylab.core.fitting.findings import Finding
+from boundarylab.core.fitting.problem import Files
+from boundarylab.core.runtime.background import Background, Budget
+
+from ..shared import display, state
+from ..shared.server import job_cache
+from ..shared.text import plain
+
+_GRAVE = ("leak", "groups", "dominant", "labels")
+
+
+def _about() -> object:
+    """All that the verdict depends on. The models on the board are no part of it."""
+    return replace(state.work().experiment, models=(), view=FeatureView(), chosen=None, openings=(), uses=())
+
+
+def latest() -> Verdict | None:
+    """The last finished verdict on this data, if there is one."""
+    run, experiment = state.work().runs.get("triage", (None, None))[1], state.work().experiment
+    verdict: Verdict | None = run.latest if run else None
+    if verdict and not verdict.doing and verdict.case.experiment.source == experiment.source:
+        return (
+            verdict if verdict.case.problem.dataset.target == state.work().comparison.problem.dataset.target else None
+        )
+    return None
+
+
+def show(seconds: float) -> None:
+    work = state.work()
+    if work.runs.get("triage", (None,))[0] != (about := (_about(), seconds)):
+        experiment, files = work.experiment, dict(work.files)
+        work.runs["triage"] = (about, Background(lambda budget: _run(experiment, files, budget), seconds))
+    display.follow(work.runs["triage"][1], _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
+
+
+def _run(experiment: Experiment, files: Files, budget: Budget) -> Iterator[Verdict]:
+    yield from triage(open_case(experiment, files, job_cache()), job_cache(), budget)
+
+
+def _answer(answer: words.Answer) -> None:
+    st.caption(answer.question)
+    st.subheader(plain(answer.headline or "…"))
+    display.sentences(answer.details)
+
+
+def _verdict(verdict: Verdict) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(plain(verdict.case.experiment.source.title), width="content")
+        st.caption(plain(words.about(verdict)), width="stretch")
+        if st.button(
+            "Open on the board", type="primary", disabled=bool(verdict.doing), icon=":material/arrow_forward:"
+        ):
+            state.change(verdict.on_board)
+            st.switch_page("pages/compare.py")
+    if verdict.cuts:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(plain(" ".join(verdict.cuts) + " You can raise the budget in the sidebar."))
+            if st.button("Go on"):
+                del state.work().runs["triage"]
+                st.rerun()
+
+    left, right = st.columns(2, gap="small")
+    with left.container(border=True, key="answer-signal"):
+        _answer(words.signal(verdict))
+    with left.container(border=True, key="answer-faults"):
+        _answer(replace(words.faults(verdict), details=()))
+        for index, finding in enumerate(verdict.findings):
+            _finding(verdict, finding, index)
+    with right.container(border=True, key="answer-model"):
+        _answer(words.model(verdict))
+        if verdict.shortlist:
+            with st.expander("The short list", type="compact"):
+                display.table(words.model_table(verdict))
+    if verdict.recommended:
+        with right.container(border=True, key="answer-threshold"):
+            _answer(words.threshold(verdict))
+    if verdict.importances is not None:
+        with right.container(border=True, key="answer-columns"):
+            _answer(words.columns(verdict))
+            with st.expander("Every column's weight", type="compact"):
+                display.chart(importance_figure(verdict.importances), "importances")
+
+
+def _finding(verdict: Verdict, finding: Finding, index: int) -> None:
+    grave = finding.code in _GRAVE
+    with st.expander(plain(finding.headline), expanded=grave, icon=f":material/{'warning' if grave else 'info'}:"):
+        display.sentences([finding.why])
+        if finding.fix and st.button(plain(finding.remedy), f"fix-{index}"):
+            state.change(finding.fix)
+            st.rerun()

@@ -1,0 +1,120 @@
+"""Showing results: waiting for them, and putting figures, tables and sentences on the page."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import wait
+from typing import Any, TypeVar
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from boundarylab.core.comparison.comparison import ModelRun
+from boundarylab.core.runtime.background import Background
+from boundarylab.core.runtime.jobs import Job
+from streamlit.delta_generator import DeltaGenerator
+
+from . import state
+from .fields import one_of
+from .text import plain
+
+T = TypeVar("T")
+
+POLL_SECONDS = 0.4
+_TOOLS = {
+    "displaylogo": False,
+    "modeBarButtons": [["toImage"]],
+    "toImageButtonOptions": {"filename": "boundarylab", "scale": 2},
+}
+
+
+def ink() -> str:
+    return "#e8ebf2" if st.context.theme.type == "dark" else "#1d2330"
+
+
+def finish(name: str, *jobs: Job[Any]) -> None:
+    """Waits for jobs. They are kept under `name`, so that a rerun does not cancel them and the next ones do."""
+    state.work().held[name] = jobs
+    while wait([job.future for job in jobs], timeout=0.1).not_done:
+        state.work()  # reading the session lets Streamlit break in with the user's next change
+
+
+def result(name: str, job: Job[T]) -> T | None:
+    """Waits for a job. If it fails, the page says why."""
+    with st.spinner("Working…"):
+        finish(name, job)
+    if job.error:
+        st.warning(plain(job.error))
+        return None
+    return job.result()
+
+
+def fitted(model: ModelRun, *others: Job[Any]) -> bool:
+    """Waits for a model, and for any other jobs. If the model failed, the page says why."""
+    with st.spinner("Fitting…"):
+        finish("fitted", *model.jobs, *others)
+    if model.error:
+        st.warning(plain(f"{model.title}: {model.error}"))
+    return not model.error
+
+
+def follow(run: Background[T], show: Callable[[T], None], progress: Callable[[T], tuple[float, str]]) -> None:
+    """Shows a long run's results as they come, with its progress and a way to stop it."""
+    run.wait(0.15)
+    polling = run.running
+
+    @st.fragment(run_every=POLL_SECONDS if polling else None)
+    def live() -> None:
+        if polling and not run.running:
+            st.rerun()
+        latest, place = run.latest, st.empty()
+        if polling:
+            with place.container(horizontal=True, vertical_alignment="bottom"):
+                share, text = (0.0, "Starting…") if latest is None else progress(latest)
+                st.progress(min(share, 1.0), plain(text))
+                st.button("Cancel", on_click=run.cancel)
+        elif run.error:
+            place.warning(plain(run.error))
+        if latest is not None:
+            show(latest)
+
+    live()
+
+
+def chart(figure: go.Figure, key: str, **more: Any) -> None:
+    st.plotly_chart(figure, key=key, config=_TOOLS, **more)
+
+
+def clicked(key: str) -> dict[str, Any]:
+    """The point of a chart that was last clicked; empty if none."""
+    points = (st.session_state.get(key) or {}).get("selection", {}).get("points", [])
+    return points[0] if points else {}
+
+
+def table(frame: pd.DataFrame, most_rows: int = 10) -> None:
+    st.dataframe(frame, hide_index=True, height="content" if len(frame) <= most_rows else 33 * (most_rows + 1) + 2)
+
+
+def sentences(texts: Iterable[str], quiet: bool = False, apart: bool = False) -> None:
+    if text := ("\n\n" if apart else "  \n").join(plain(text) for text in texts if text):
+        (st.caption if quiet else st.markdown)(text)
+
+
+def panel(title: str, needed: bool) -> DeltaGenerator:
+    """Opens when it is needed for the present data, and stays open once the user has mended that need."""
+    choices, source = state.work().choices, state.drafted().source.title
+    if needed:
+        choices[f"opened-{title}"] = source
+    return st.expander(title, expanded=choices.get(f"opened-{title}") == source)
+
+
+def tabs(label: str, titles: dict[str, str], key: str) -> str:
+    """A row of tabs of which only the chosen one is computed."""
+    return choice(label, titles, key, st.segmented_control, required=True, label_visibility="collapsed")
+
+
+def choice(label: str, titles: dict[T, str], key: str, widget: Callable[..., Any] = st.selectbox, **more: Any) -> T:
+    """A choice that is no part of the experiment, but outlives a visit to another page. The first is the default."""
+    choices = state.work().choices
+    if choices.get(key) not in titles:
+        choices[key] = next(iter(titles))
+    one_of(widget, label, titles, choices[key], lambda given: choices.update({key: given}), key, **more)
+    return choices[key]

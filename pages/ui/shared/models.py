@@ -1,0 +1,136 @@
+"""The sidebar's list of models, with widgets made from their declared parameters."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+from boundarylab.core.comparison.comparison import ModelRun
+from boundarylab.core.comparison.reference_scores import knows_truth
+from boundarylab.core.experiment.settings import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
+from boundarylab.core.models.members import Members, as_member
+from boundarylab.core.models.registry import CLASSIFIERS
+from boundarylab.core.parameters import Parameter, Real, Value
+
+from . import state
+from .fields import one_of
+from .text import plain
+from .widgets import Apply, action, bound, knob, select, several
+
+
+def model_list() -> None:
+    current = state.work()
+    experiment = current.experiment
+    st.subheader("Models")
+    if experiment.task.scores:
+        st.caption("The board shows columns of scores, so nothing is fitted. The Data page can change that.")
+        return
+    one_of(
+        st.selectbox,
+        "Add a model",
+        {name: classifier.title for name, classifier in CLASSIFIERS.items()},
+        None,
+        _add,
+        "add-model",
+        placeholder="Add a model…" if len(experiment.models) < MOST_MODELS else f"The board holds {MOST_MODELS} models",
+        disabled=len(experiment.models) >= MOST_MODELS,
+        label_visibility="collapsed",
+    )
+    for entry in experiment.models:
+        _panel(entry, full=len(experiment.models) >= MOST_MODELS)
+    if knows_truth(experiment, current.comparison.plot_data):
+        explained = "The generator knows its true probabilities, so it can show the boundary that no model can beat."
+        show = lambda e, on: replace(e, best_possible=on)  # noqa: E731
+        bound(st.toggle, "Show the best possible", experiment.best_possible, show, "best", help=explained)
+
+
+def _add(name: str) -> None:
+    if state.change(lambda e: e.adding(e.fresh(name))):
+        _open_last()
+
+
+def _duplicate(slot: int) -> None:
+    if state.change(lambda e: e.adding(e.entry(slot).spec)):
+        _open_last()
+
+
+def _rename(slot: int, experiment: Experiment, title: str) -> Experiment:
+    st.session_state[f"model-{slot}"] = True  # under a new title, Streamlit would take the panel for a new, closed one
+    return experiment.renaming(slot, title)
+
+
+def _open_last() -> None:
+    models = state.work().experiment.models
+    for entry in models:
+        st.session_state[f"model-{entry.slot}"] = entry is models[-1]
+
+
+def _panel(entry: Entry, full: bool) -> None:
+    slot, key = entry.slot, f"model-{entry.slot}"
+    st.session_state.setdefault(key, slot == 1)
+    panel = st.expander(plain(entry.title), key=key, on_change="rerun")
+    if not panel.open:
+        return
+    with panel:
+        knobs(entry, advanced=False)
+        more = st.expander("More", key=f"more-{slot}", type="compact", on_change="rerun")
+        if more.open:
+            with more:
+                st.caption(plain(entry.spec.classifier.summary))
+                knobs(entry, advanced=True)
+        with st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall", key=f"actions-{slot}"):
+            with st.popover("Rename", type="tertiary"):
+                bound(
+                    st.text_input, "Name", entry.title, partial(_rename, slot), f"name-{slot}", max_chars=LONGEST_TITLE
+                )
+            st.button("Duplicate", f"copy-{slot}", on_click=_duplicate, args=(slot,), type="tertiary", disabled=full)
+            action("Reset", lambda e: e.tuning(slot, e.fresh(entry.spec.name)), f"reset-{slot}", type="tertiary")
+            action("Remove", lambda e: e.removing(slot), f"remove-{slot}", type="tertiary")
+
+
+def knobs(entry: Entry, advanced: bool) -> None:
+    for parameter in entry.spec.in_force(state.work().comparison.problem.dataset):
+        if parameter.advanced == advanced:
+            model_knob(entry, parameter)
+
+
+def model_knob(entry: Entry, parameter: Parameter) -> None:
+    def apply(experiment: Experiment, value: Value) -> Experiment:
+        return experiment.tuning(entry.slot, experiment.entry(entry.slot).spec.changed({parameter.name: value}))
+
+    key = f"knob-{entry.slot}-{entry.spec.name}-{parameter.name}"
+    if isinstance(parameter, Members):
+        _members(entry, parameter, apply, key)
+    else:
+        knob(
+            parameter,
+            entry.spec[parameter.name],
+            apply,
+            key,
+            state.adjust if isinstance(parameter, Real) else state.change,
+        )
+
+
+def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:
+    """Offers the models on the board, and any member that is no longer there."""
+    members = list(dict.fromkeys(entry.spec[parameter.name]))
+    titles = {member: member.strip("()") for member in members}
+    titles |= {as_member(other.spec): other.title for other in state.work().experiment.models if not other.spec.members}
+    several(plain(parameter.label), titles, members, apply, key, help=plain(parameter.help))
+
+
+def chooser() -> ModelRun | None:
+    """The sidebar of a page about one model: which one it is, and its settings. None if the board is empty."""
+    comparison = state.work().comparison
+    if not comparison.models:
+        return None
+    chosen, titles = comparison.chosen, {model.slot: model.title for model in comparison.models}
+    st.subheader("Model")
+    select(
+        "Model", titles, chosen.slot, lambda e, slot: replace(e, chosen=slot), "chosen", label_visibility="collapsed"
+    )
+    if chosen.spec:
+        entry = comparison.experiment.entry(chosen.slot)
+        knobs(entry, advanced=False)
+        with st.expander("More", type="compact"):
+            knobs(entry, advanced=True)
+    return chosen

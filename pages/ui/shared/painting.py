@@ -1,0 +1,65 @@
+"""The painting switch, and the strokes that the board sends."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from boundarylab.core.board.pad import paint_payload
+from boundarylab.core.comparison.brush import brush_for, painted_table
+from boundarylab.core.data.canvas import Canvas
+from boundarylab.core.data.painting import Painting
+from boundarylab.core.export.spreadsheet import to_csv
+
+from . import state
+from .fields import field
+
+MOST_UNDOS = 100
+
+
+def switch() -> None:
+    work = state.work()
+    experiment = work.experiment
+    if brush_for(experiment, work.comparison) is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        if not isinstance(experiment.source, Canvas):
+            on, explained = work.choices.get("painting", False), "Add and erase points by hand."
+            field(st.toggle, "Paint", on, lambda on: work.choices.update(painting=on), "painting", help=explained)
+        if work.experiment.painting and not work.blank:
+            comparison = work.comparison
+            make = lambda: to_csv(painted_table(comparison))  # noqa: E731
+            st.download_button(
+                "Painted data", make, "painted.csv", on_click="ignore", icon=":material/download:", type="tertiary"
+            )
+
+
+def payload() -> dict[str, Any] | None:
+    """What the board's brush needs, while painting is on."""
+    work = state.work()
+    experiment = work.experiment
+    if not (work.choices.get("painting") or isinstance(experiment.source, Canvas)):
+        return None
+    brush = brush_for(experiment, work.comparison)
+    return paint_payload(brush, experiment, work.blank) | {"heard": work.choices.get("strokes", 0)} if brush else None
+
+
+def take(strokes: list[dict[str, Any]]) -> None:
+    work = state.work()
+    for stroke in strokes:
+        experiment = state.work().experiment
+        if stroke["id"] <= work.choices.get("strokes", 0) or (brush := brush_for(experiment, work.comparison)) is None:
+            continue
+        work.choices["strokes"] = stroke["id"]
+        if work.choices.get("undo of") != experiment.source.title:
+            work.choices.update({"undo of": experiment.source.title, "undo": []})
+        history: list[Painting] = work.choices["undo"]
+        edit: state.Edit
+        if stroke["action"] == "stroke":
+            edit = partial(brush.stroke, code=stroke["code"], spots=stroke["spots"])
+        else:
+            earlier = Painting() if stroke["action"] == "clear" else history.pop() if history else experiment.painting
+            edit = partial(replace, painting=earlier)
+        state.change(edit)
+        if stroke["action"] != "undo" and state.work().experiment.painting != experiment.painting:
+            history[:] = [*history, experiment.painting][-MOST_UNDOS:]

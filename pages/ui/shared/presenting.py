@@ -1,0 +1,71 @@
+"""The presenter view: the board, large, with a chosen few controls and the link as a QR code."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+from boundarylab.core.experiment.controls import controls
+from boundarylab.core.export.qr import qr_code
+
+from . import state
+from .server import shared_address
+from .widgets import knob, several
+
+MOST_PINNED = 4
+_LARGE = """<style>
+[data-testid="stSidebar"], [data-testid="stHeader"] { display: none; }
+[data-testid="stMainBlockContainer"] { padding-top: 0.8rem !important; --bl-top: 0px !important; }
+.st-key-board .bl-board { --zoom: 1.4; }
+.st-key-chosen-controls p, .st-key-chosen-controls [data-testid="stSliderThumbValue"] { font-size: 1.25rem !important; }
+.st-key-chosen-controls [data-testid="stWidgetLabel"] { margin-bottom: 0.7rem; }
+</style>"""
+
+
+def link(presenting: bool = False) -> str:
+    """The address of the present experiment, as others on the network can open it. Empty if it is too large."""
+    base = shared_address() or (st.context.url or "").rstrip("/").removesuffix(f"/{state.own().page.lower()}")
+    return f"{base}/?e={state.own().link}{'&present=1' * presenting}" if state.own().link else ""
+
+
+def qr(width: int) -> None:
+    if image := link() and qr_code(link()):
+        st.image(image, width=width, alt="The link as a QR code")
+    else:
+        st.caption("This experiment is too large for a QR code.")
+
+
+def chosen_controls(names: Sequence[str], exact: bool = False) -> None:
+    work = state.work()
+    known = controls(work.experiment, work.comparison.problem.dataset, exact)
+    for name in (name for name in names if name in known):
+        with st.container(width=230):
+            knob(known[name].parameter, known[name].value, known[name].apply, f"control-{name}")
+
+
+def options() -> None:
+    """Which controls stay in view, and the button that starts."""
+    work = state.work()
+    known = controls(work.experiment, work.comparison.problem.dataset)
+    titles = {
+        name: "All models: " * name.startswith("all.") + control.parameter.label
+        for name, control in known.items()
+        if not name.startswith("cost.")
+    }
+    pin = lambda e, names: replace(e, pinned=tuple(names))  # noqa: E731
+    several("Controls to keep in view", titles, work.experiment.pinned, pin, "pinned", max_selections=MOST_PINNED)
+    if st.button("Present", icon=":material/co_present:", type="primary"):
+        work.presenting = True
+        st.switch_page("pages/compare.py")
+
+
+def bar() -> None:
+    work = state.work()
+    st.html(_LARGE)
+    with st.container(horizontal=True, vertical_alignment="center", key="chosen-controls"):
+        chosen_controls(work.experiment.pinned)
+        st.space("stretch")
+        with st.popover("QR code", icon=":material/qr_code_2:"):
+            qr(560)
+        if st.button("Leave", icon=":material/close:"):
+            work.presenting = False
+            st.rerun()

@@ -1,0 +1,75 @@
+"""What all sessions share: the lab, and the settings that the server was started with."""
+
+import asyncio
+import contextlib
+import gc
+import json
+import multiprocessing.util
+import os
+import sys
+from collections.abc import AsyncIterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from boundarylab.core.board.payload import board
+from boundarylab.core.comparison.comparison import prepared, run
+from boundarylab.core.data.sources import File, Upload
+from boundarylab.core.errors import InputError
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.runtime.jobs import FIT_SECONDS, JobCache
+from boundarylab.core.runtime.workers import open_workers
+
+from .expiry import sweep
+
+
+@cache
+def job_cache() -> JobCache:
+    # Each worker runs the `streamlit` command's imports again, unless they were made before it forked.
+    workers = open_workers(_serving("scheduler", None), preload=("streamlit.web.cli",))
+    return JobCache(workers, seconds=_serving("seconds", None) or FIT_SECONDS)
+
+
+def _serving(name: str, default: Any) -> Any:
+    """One of the settings that `boundarylab serve` hands over."""
+    return json.loads(os.environ.get("BOUNDARYLAB_SERVE", "{}")).get(name, default)
+
+
+@cache
+def shared_files() -> dict[str, File]:
+    return {file.digest: file for file in map(File.open, _serving("files", []))}
+
+
+def lesson_folders() -> list[Path]:
+    return [Path(folder) for folder in _serving("lessons", [])]
+
+
+def shared_address() -> str:
+    return _serving("address", "")
+
+
+@cache
+def opening_experiment() -> Experiment:
+    """What a visitor with no link sees: the first shared file that can be run as it is, or else generated data."""
+    for file in shared_files().values():
+        with contextlib.suppress(InputError):
+            return prepared(Experiment(Upload(file.name, file.digest)), shared_files(), job_cache()).experiment
+    return Experiment()
+
+
+@contextlib.asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    opening_board = board(
+        run(opening_experiment(), shared_files(), job_cache())
+    )  # held, so that first visits find it ready
+    gc.freeze()  # what the imports made is here for good, so the sweep's collections need not look at it
+    sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
+    sweeping = asyncio.create_task(sweep(job_cache()))
+    try:
+        yield
+    finally:
+        sweeping.cancel()
+        del opening_board
+        job_cache().workers.close()
+        # After SIGTERM, Uvicorn ends without Python's exit handlers, so the fork server's folder would stay.
+        multiprocessing.util._run_finalizers()  # type: ignore[attr-defined]

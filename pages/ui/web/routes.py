@@ -1,0 +1,112 @@
+"""The private routes that the board loads from."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from concurrent.futures import Future
+from typing import Any
+
+import streamlit as st
+from boundarylab.core.board.payload import framed
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from ..shared.assets import FILES, PREFIX
+from ..shared.state import Work, works
+
+LONGEST_WAIT = 20.0
+TRIAL_WAIT = 0.3  # short, since a proxy may hold back the manifest until the answer ends
+STRAGGLER_WAIT = 0.08
+_FRESH = {
+    "Cache-Control": "no-store",
+    "Content-Encoding": "identity",  # the bulk is compressed already
+    "Content-Type": "application/octet-stream",
+    "X-Content-Type-Options": "nosniff",  # or a browser may hold back the first bytes, to guess their type
+}
+
+
+def _index(request: Request) -> Response:
+    """A link names an experiment of its own, so it gets Streamlit's page as it is."""
+    headers = {"Cache-Control": "no-cache"}
+    if request.query_params:
+        return FileResponse(opening.INDEX, headers=headers)
+    return HTMLResponse(opening.page(), headers=headers)
+
+
+async def _file(request: Request) -> Response:
+    if (path := FILES.get(request.path_params["name"])) is None:
+        return Response(status_code=404)
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return FileResponse(path, media_type="text/javascript", headers=headers)
+
+
+async def _first_of(waits: list[list[Future[Any]]], seconds: float) -> None:
+    """Waits until the last future of one list is done."""
+    if not (waits and all(waits)):
+        return
+    loop, woken = asyncio.get_running_loop(), asyncio.Event()
+    for futures in waits:
+        futures[-1].add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(woken.set))
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(woken.wait(), seconds)
+
+
+async def _ready(work: Work, keys: list[str], seconds: float) -> AsyncIterator[bytes]:
+    """Those of the parts that are ready, as soon as there is one, and any that follow close behind."""
+
+    # Only futures are held during a wait, so that a fit which is no longer wanted can be cancelled.
+    def waits(only_imminent: bool = False) -> list[list[Future[Any]]]:
+        return [part.waiting for part in filter(None, map(work.part, keys)) if part.imminent or not only_imminent]
+
+    def take_ready() -> bytes:
+        ready = {key: part for key in keys if (part := work.part(key)) and not part.waiting}
+        keys[:] = [key for key in keys if key not in ready]
+        return b"".join(part.encode(key) for key, part in ready.items())
+
+    await _first_of(waits(), seconds)
+    yield await run_in_threadpool(take_ready)
+    if stragglers := waits(only_imminent=True):  # the browser is quicker to draw a picture and its numbers together
+        await _first_of(stragglers, STRAGGLER_WAIT)
+        yield await run_in_threadpool(take_ready)
+
+
+async def _parts(request: Request) -> Response:
+    if (work := works.get(request.path_params["token"])) is None:
+        return Response(status_code=404)
+    keys = request.query_params.get("keys", "").split(",")
+    if not any(map(work.part, keys)):
+        return Response(status_code=409)  # the board has moved on, and its next manifest is on the way
+    return StreamingResponse(_ready(work, keys, LONGEST_WAIT), headers=_FRESH)
+
+
+def _trial(request: Request) -> Response:
+    """For a knob that is still being dragged: its manifest, if there is one to give, and then what the knob changes.
+
+    A second request for those would take the processor from the fit.
+    """
+    work, query = works.get(request.path_params["token"]), request.query_params
+    trial = work and work.try_knob(*(query.get(name, "") for name in ("slot", "name", "value")))
+    if not (work and trial):
+        return Response(status_code=204)
+    manifest = framed(trial.manifest)
+    keys = [key for key, part in trial.parts.items() if key not in work.board.parts and not part.on_demand]
+
+    async def body() -> AsyncIterator[bytes]:
+        yield manifest
+        async for parts in _ready(work, keys, TRIAL_WAIT):
+            yield parts
+
+    return StreamingResponse(body(), headers=_FRESH)
+
+
+def routes() -> list[Route]:
+    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    prefix = base + PREFIX
+    return [
+        Route(base + "/", _index),
+        Route(prefix + "/files/{version}/{name}", _file),
+        Route(prefix + "/parts/{token}", _parts),
+        Route(prefix + "/parts/{token}/trial", _trial),
+    ]
