@@ -1,25 +1,29 @@
 """Boundary Lab's entry point: `streamlit run app.py`."""
 
+import os
+import sys
 from pathlib import Path
 
+ROOT = Path(__file__).parent
+if (clone := ROOT / ".clone").is_dir() and str(clone) not in sys.path:
+    sys.path.insert(0, str(clone))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(clone), os.getenv("PYTHONPATH")]))  # for the workers
+
 import streamlit as st
-from boundarylab.pages.ui.shared import frame, server
-from boundarylab.pages.ui.web import guard, routes
 from starlette.middleware import Middleware
+
+from boundarylab.pages.ui.shared import frame
+from boundarylab.pages.ui.web import guard, lifespan, routes
 
 PAGES = ("compare", "data", "tune", "inspect", "decide", "triage", "learn")
 
 
 def main() -> None:
-    folder = Path(__file__).parent / "pages"
-    pages = [st.Page(folder / f"{name}.py", title=name.title(), default=name == PAGES[0]) for name in PAGES]
+    pages = [st.Page(ROOT / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0]) for name in PAGES]
     frame.show(st.navigation(pages, position="top"))
 
 
+middleware = [Middleware(guard.OwnRequestsOnly)]
 app = st.App(
-    main,
-    routes=routes.routes(),
-    middleware=[Middleware(guard.OwnRequestsOnly)],
-    lifespan=server.lifespan,
-    on_script_error=frame.apologise,
+    main, routes=routes.routes(), middleware=middleware, lifespan=lifespan.serving, on_script_error=frame.apologise
 )

@@ -5,10 +5,12 @@ import math
 import sys
 from pathlib import Path
 
-from boundarylab.core.data.generators import Generated
-from boundarylab.core.experiment.settings import Decision, Experiment
-from boundarylab.core.experiment.stored import to_link
 from PIL import Image
+
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.experiment.stored import to_link
 
 from .driver import Driver
 from .harness import ROOT, chromium, serving

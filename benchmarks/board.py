@@ -7,10 +7,11 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from playwright.sync_api import Browser, Locator
+
 from boundarylab.core.experiment.settings import DEFAULT_MODELS, Experiment
 from boundarylab.core.experiment.stored import to_link
 from boundarylab.core.models.registry import CLASSIFIERS
-from playwright.sync_api import Browser, Locator
 
 from .driver import Driver
 from .harness import chromium, serving, serving_baseline
@@ -51,6 +52,7 @@ def measure(quick: bool) -> dict[str, Any]:
     # so the ratio to that earlier moment is given too.
     ratios["knob_regions_like_for_like"] = ratios["knob_regions"]
     ratios["knob_regions"] = baseline["knob_all"] / product["knob_regions"]
+    ratios["first_visit_live"] = ratios["first_visit"]
     for name in ("regions", "all"):
         ratios[f"released_knob_{name}"] = baseline["knob_all"] / product[f"released_knob_{name}"]
     return {
@@ -119,17 +121,13 @@ def _times(app: Driver) -> dict[str, Any]:
 
 
 def _first_visit(browser: Browser, url: str, path: str, repeats: int) -> Figures:
-    """From navigation until every opening model shows its regions, and until they answer to the page's controls.
-
-    An uncounted visit pays for the server's imports.
-    """
-    shown, live = [], []
+    """From navigation until the live board shows every model's regions. An uncounted visit pays for the imports."""
+    shown = []
     for _ in range(1 + repeats):
         with _tab(browser, url, path) as app:
             times = app.page.evaluate("stopwatch")
             shown.append(max(times["regions"][str(model)] for model in range(len(OPENING))))
-            live.append(max(times["live"][str(model)] for model in range(len(OPENING))))
-    return {"first_visit": median(shown[1:]), "first_visit_live": median(live[1:])}
+    return {"first_visit": median(shown[1:])}
 
 
 def _add(app: Driver, names: tuple[str, ...]) -> None:

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, softmax
+from sklearn import metrics
+
 from boundarylab.core.analyses.tuning import search
-from boundarylab.core.comparison.comparison import prepared, start_fit
+from boundarylab.core.comparison.running import prepared, start_fit
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.evaluation.metrics import many_class
@@ -11,8 +14,6 @@ from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache
-from scipy.special import expit, softmax
-from sklearn import metrics
 
 SOURCE = Upload("simulated", "simulated")
 WORLDS, SAMPLES, SEARCHES, TRIALS = 40, 15, 60, 20
@@ -73,13 +74,13 @@ def _searched(signal: float, seed: int) -> tuple[float, float]:
         positive="yes"
     )
     board, fresh = prepared(experiment, {SOURCE.digest: frame[:rows]}, JobCache()), frame[rows:]
-    *_, found = search.search(board, search.automatic(board, experiment.models, TRIALS), "roc_auc", Budget(600))
+    *_, found = search.search(
+        board, search.automatic(board, experiment.models, TRIALS), "roc_auc", JobCache(), Budget(600)
+    )
     best, expected = found.best(), found.expected()
     assert best and best.score and expected is not None
     scores = (
-        start_fit(board.problem, best.candidate.spec, board.job_cache)
-        .result()
-        .trained.probabilities(fresh.iloc[:, :-1])
+        start_fit(board.problem, best.candidate.spec, JobCache()).result().trained.probabilities(fresh.iloc[:, :-1])
     )
     real = metrics.roc_auc_score(fresh["y"] == "yes", scores[:, board.positive_index])
     return best.score.mean - real, expected - real

@@ -17,10 +17,11 @@ from typing import Any
 
 import numpy as np
 import psutil
+from websockets.exceptions import WebSocketException
+
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.experiment.stored import to_link
 from boundarylab.core.models.spec import ModelSpec
-from websockets.exceptions import WebSocketException
 
 from .harness import Server, serving, serving_baseline
 from .visitor import PageError, Visitor, visiting

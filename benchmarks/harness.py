@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, BrowserContext, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 HOST = "127.0.0.1"
-PRODUCT = (sys.executable, "-m", "core.cli", "serve", "--host={host}", "--port={port}")
+PRODUCT = (sys.executable, "-m", "boundarylab.core.cli", "serve", "--host={host}", "--port={port}")
 _BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _LONGEST_START = 120
 
@@ -39,6 +39,7 @@ def serving(
         port = probe.getsockname()[1]
     words = [word.replace("{host}", HOST).replace("{port}", str(port)) for word in command]
     settings = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_SERVER_BASE_URL_PATH": path}
+    settings["PYTHONPATH"] = str(ROOT / ".clone")
     variables = {**os.environ, **settings, **(environment or {})}
     with tempfile.TemporaryDirectory() as scratch, (log := Path(scratch, "server.log")).open("wb") as output:
         process = psutil.Popen(words, cwd=folder, env=variables, stdout=output, stderr=subprocess.STDOUT)

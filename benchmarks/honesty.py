@@ -12,18 +12,21 @@ from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
-from boundarylab.core.comparison.comparison import Comparison, run
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
+
+from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.paired_tests import COMPARED, paired_tests, ties_with_best
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import AXES, Generated
 from boundarylab.core.data.shapes import SHAPES
 from boundarylab.core.data.sources import Upload
-from boundarylab.core.experiment.settings import Decision, Experiment, lineup
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
-from scipy.special import expit
-from sklearn.metrics import roc_auc_score
-from threadpoolctl import threadpool_limits
 
 from .claims import many_class_intervals, search_expectation
 from .leakage import false_findings, repeated_rows

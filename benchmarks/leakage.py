@@ -5,15 +5,16 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from boundarylab.core.comparison.comparison import run
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting.problem import prepare
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
-from scipy.special import expit
-from sklearn.metrics import roc_auc_score
 
 SOURCE = Upload("simulated", "simulated")
 TABLES, CLEAN_TABLES, FRESH_ENTITIES = 40, 60, 3000

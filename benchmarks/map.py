@@ -10,9 +10,9 @@ from dataclasses import replace
 from statistics import median
 
 from boundarylab.core.board.payload import board
-from boundarylab.core.comparison.comparison import prepared, run
+from boundarylab.core.comparison.running import prepared, run
+from boundarylab.core.data.sources import Files
 from boundarylab.core.experiment.settings import Experiment, FeatureView
-from boundarylab.core.fitting.problem import Files
 from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.core.runtime.workers import Processes
 

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from boundarylab.core.comparison.comparison import Comparison, run
+
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
-from boundarylab.core.data.sources import EXAMPLES, Builtin, File, Upload
+from boundarylab.core.data.sources import EXAMPLES, Builtin, File, Files, Upload
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.fitting.problem import Files, load_table
+from boundarylab.core.fitting.problem import load_table
 from boundarylab.core.runtime.jobs import JobCache
 
 THRESHOLDS = ("at_0.5", "at_share_of_positives")

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import psutil
+
 from boundarylab.core.data.reading import read
 
 ROWS, QUICK_ROWS = 285_000, 5_000

@@ -1,6 +1,6 @@
 // Injected before a page loads. Notes when the user last acted and when each kind of panel was last repainted.
 
-const times = (window.stopwatch = { input: 0, regions: {}, live: {}, any: 0, steps: [], trials: true });
+const times = (window.stopwatch = { input: 0, regions: {}, any: 0, steps: [], trials: true });
 
 // While a benchmark feels for a knob's value, the server must not hear of it and fit it early.
 const realFetch = fetch;
@@ -46,11 +46,9 @@ function modelOf({ target, attributeName, oldValue }) {
 
 new MutationObserver((changes) => {
   const models = new Set(changes.map(modelOf).filter((model) => model >= 0));
-  const live = changes.filter(({ target }) => target.closest?.("#root")).map(modelOf); // not in the opening board
   if (!models.size && !changes.some(({ target }) => target.closest?.(".scatterlayer"))) return;
   afterFrame((now) => {
     times.any = now;
     for (const model of models) times.regions[model] ??= now;
-    for (const model of live) times.live[model] ??= now;
   });
 }).observe(document, { subtree: true, childList: true, attributeFilter: ["aria-busy", "d"], attributeOldValue: true });

@@ -11,16 +11,18 @@ from statistics import geometric_mean, median
 from typing import Any, TypeVar
 
 import numpy as np
-from boundarylab.core.comparison.comparison import run
+from threadpoolctl import threadpool_limits
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin
+from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.evaluation.sweep import STOPS
-from boundarylab.core.experiment.settings import Decision, Experiment, FeatureView, lineup
+from boundarylab.core.experiment.settings import Experiment, FeatureView, lineup
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.regions.surface import model_grid, model_surface
 from boundarylab.core.runtime.jobs import JobCache
-from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
 
@@ -65,7 +67,7 @@ def trial(model: str, dataset: str, repeats: int) -> Trial:
     comparison = run(replace(DATASETS[dataset], models=lineup([ModelSpec.parse(model)])), {}, JobCache())
     fit, plane = comparison.runs[0].fit.result(), comparison.plot_data.plane
     assert plane is not None
-    trained, question = fit.trained, comparison.question
+    trained, question = fit.trained, comparison.pictures.question
     pipeline, rows = trained.model, plane.rows(plane.grid())
     every_pixel, exact = _timed(lambda: pipeline.predict_proba(rows)[:, comparison.positive_index], repeats)
     product, _ = _timed(lambda: model_grid(trained, plane, question), repeats)

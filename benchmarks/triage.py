@@ -18,6 +18,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
+from scipy.special import expit
+from sklearn.model_selection import cross_val_score
+
 from boundarylab.core.analyses.triage.case import open_case
 from boundarylab.core.analyses.triage.procedure import triage
 from boundarylab.core.data.dataset import TargetSpec
@@ -30,8 +33,6 @@ from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.core.runtime.workers import Processes
-from scipy.special import expit
-from sklearn.model_selection import cross_val_score
 
 SIZES, QUICK_SIZES = (2000, 20_000, 200_000), (400,)
 BUDGET = 600  # long enough for nothing to be cut

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
+
 from boundarylab.core.analyses.triage.case import open_case
 from boundarylab.core.analyses.triage.procedure import triage
 from boundarylab.core.analyses.triage.verdict import Verdict
@@ -13,7 +15,6 @@ from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache
-from scipy.special import ndtri
 
 SHUFFLED, WEAK, PLANTED, HONEST, QUICK = 300, 100, 40, 200, 2
 SHARES = ((0.5, 0.5), (0.7, 0.3), (0.8, 0.2), (0.9, 0.1), (0.4, 0.3, 0.3), (0.6, 0.3, 0.1), (0.2,) * 5)

@@ -15,7 +15,8 @@ from .analyses.triage import procedure, words
 from .analyses.triage.case import open_case
 from .analyses.triage.verdict import Verdict
 from .comparison import results
-from .comparison.comparison import Comparison, run, start_fit
+from .comparison.comparison import Comparison
+from .comparison.running import run, start_fit
 from .data.dataset import TargetSpec
 from .data.reading import from_frame, read, to_frame
 from .data.reading.limits import MAX_BYTES
@@ -28,7 +29,8 @@ from .data.table import DecimalMark, Kind, Reading
 from .data.target import guess_target
 from .data.testfile import scored_rows
 from .errors import InputError
-from .experiment.settings import DEFAULT_MODELS, Decision, Experiment, free_title, lineup
+from .evaluation.decision import Decision
+from .experiment.settings import DEFAULT_MODELS, Experiment, free_title, lineup
 from .figures.curves import chart_figure
 from .models.spec import ModelSpec
 from .runtime.background import Budget
@@ -201,13 +203,13 @@ def compare(
         ),
         seed=seed,
     )
-    comparison = run(experiment, files, JobCache())
+    comparison = run(experiment, files, job_cache := JobCache())
     runs = list(comparison.runs)
     for index, model in enumerate(given):
         if not isinstance(model, str):
             name = type(model).__name__
             title = free_title(name, [model_run.title for model_run in runs])
-            job = start_fit(comparison.problem, model, comparison.job_cache)
+            job = start_fit(comparison.problem, model, job_cache)
             runs[index] = replace(runs[index], name=name, title=title, estimator_spec=model, fit=job)
     return Result(replace(comparison, runs=tuple(runs)))
 

@@ -1,6 +1,7 @@
 """The board, with the data and the models beside it."""
 
 import streamlit as st
+
 from boundarylab.pages.ui.shared import address, datasets, findings, frame, painting, presenting, state
 from boundarylab.pages.ui.shared.board import show_board
 from boundarylab.pages.ui.shared.models import model_list

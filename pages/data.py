@@ -1,6 +1,7 @@
 """Choose or upload a dataset, and say what to predict from it."""
 
 import streamlit as st
+
 from boundarylab.core.comparison.summary import dataset_facts, preview
 from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.sources import Upload
@@ -9,7 +10,7 @@ from boundarylab.pages.ui.sections import names, reading, roles
 from boundarylab.pages.ui.shared import datasets, display, findings, frame, sources, state
 from boundarylab.pages.ui.shared.text import plain
 
-work, draft = state.work(), state.drafted()
+work, draft = state.work(), state.work().drafted
 uploaded = isinstance(draft.source, Upload)
 
 sources.own_file()

@@ -1,6 +1,7 @@
 """Leave with one model and one threshold that will hold on new rows."""
 
 import streamlit as st
+
 from boundarylab.pages.ui.sections import deciding, thresholds
 from boundarylab.pages.ui.shared import display, frame, state
 

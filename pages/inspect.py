@@ -1,6 +1,7 @@
 """One model, opened up."""
 
 import streamlit as st
+
 from boundarylab.core.analyses.inspection.views import VIEWS, views_of
 from boundarylab.pages.ui.sections.exhibits import show_view
 from boundarylab.pages.ui.shared import display, frame, state

@@ -1,6 +1,7 @@
 """Guided lessons, and a gallery. They work on a copy, so the user's own experiment stays as it is."""
 
 import streamlit as st
+
 from boundarylab.core.lessons.lesson import GALLERY
 from boundarylab.pages.ui.sections import lessons
 from boundarylab.pages.ui.shared import display, state

@@ -1,6 +1,7 @@
 """A verdict on the data, in one screen."""
 
 import streamlit as st
+
 from boundarylab.pages.ui.sections import roles, thresholds, verdicts
 from boundarylab.pages.ui.shared import datasets, display, frame, sources, state
 
@@ -10,7 +11,7 @@ with st.sidebar:
     st.subheader("Data")
     datasets.picker()
     sources.uploader(st.container(), "Or your own table")
-    if (table := sources.table_of(state.drafted())) is not None:
+    if (table := sources.table_of(state.work().drafted)) is not None:
         roles.target(table)
     with st.container():
         datasets.positive_class()

@@ -1,6 +1,7 @@
 """Search for good settings, on the training rows only."""
 
 import streamlit as st
+
 from boundarylab.core.analyses.tuning.search import DEFAULT_METRIC
 from boundarylab.core.evaluation.metrics import METRICS
 from boundarylab.pages.ui.sections import tuning

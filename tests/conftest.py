@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
+
 from boundarylab.core.cli import main
-from boundarylab.core.comparison.comparison import run
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.core.runtime.workers import Priority, Processes, Task
-from threadpoolctl import threadpool_limits
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from boundarylab.core import InputError, compare, generate
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+from boundarylab.core import InputError, compare, generate
 
 AWKWARD_LABELS = ["<=50K", ">50K", "*a*", "<b>x</b>", "=1+1", '"; import os']
 

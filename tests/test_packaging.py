@@ -90,7 +90,7 @@ def test_an_install_serves_the_app_with_its_theme_and_board_from_any_folder(orig
     # The development install has the same name, so these marks tell whose files are served.
     installed = target / "boundarylab"
     for name, mark in (("board.js", "// installed"), ("board.css", "/* installed */")):
-        with (installed / "core/figures/board" / name).open("a") as file:
+        with (installed / "core/board" / name).open("a") as file:
             file.write(mark)
 
     command = [str(target / "bin" / "boundarylab"), "serve", "--host={host}", "--port={port}"]
@@ -104,7 +104,7 @@ def test_an_install_serves_the_app_with_its_theme_and_board_from_any_folder(orig
         elements = [message.delta.new_element for message in messages]
         assert any("/* installed */" in element.html.body for element in elements)
         (data,) = [json.loads(e.bidi_component.json) for e in elements if "manifest" in e.bidi_component.json]
-        for module in (installed / "core/figures/board").glob("*.js"):
+        for module in (installed / "core/board").glob("*.js"):
             assert fetch(server.url, f"{data['files']}/{module.name}") == module.read_bytes()
         assert b"plotly.js" in fetch(server.url, f"{data['files']}/plotly.min.js")[:200]
 

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from boundarylab.core import InputError, compare, read_table
 from boundarylab.core.cli import main, options
 from boundarylab.core.data.dataset import TargetSpec, make_dataset

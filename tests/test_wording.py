@@ -1,4 +1,5 @@
 import pytest
+
 from boundarylab.core.wording import beside_numbers, number
 
 

@@ -51,10 +51,6 @@ class Panel {
     const body = el("div", { class: "bl-chart-body" }, this.graph, this.overlay);
     this.element = el("section", { class: "bl-chart" }, el("header", {}, this.title, this.rows, save), body);
     this.name = "";
-    /** @type {unknown[]} */
-    this.traces = [];
-    /** @type {unknown[]} All else that the chart is drawn from. */
-    this.frame = [];
     /** @type {[Card, HTMLElement][]} */
     this.dots = [];
     /** @type {(() => Promise<void>) | undefined} */
@@ -87,10 +83,6 @@ class Panel {
       const figure = { data: traces, layout: { ...structuredClone(chart.layout), ...frame } };
       plotly.downloadImage(figure, { format: "png", width: 720, height: 520, scale: 2, filename: fileName(chart.title) });
     };
-    const changed = [...traces.keys()].filter((i) => traces[i] !== this.traces[i]);
-    const frame = [chart, look, ...drawn.flatMap(({ entry }) => [entry.slot, entry.title])];
-    const sameFrame = frame.length === this.frame.length && frame.every((part, i) => part === this.frame[i]);
-    [this.traces, this.frame] = [traces, frame];
     this.redraw = async () => {
       const layout = structuredClone(chart.layout);
       const font = { color: look.ink, size: 11 * look.zoom, family: getComputedStyle(this.element).fontFamily };
@@ -103,38 +95,22 @@ class Panel {
       await plotly.react(this.graph, structuredClone(traces), layout, { displayModeBar: false, doubleClick: false });
       this.mark();
     };
-    if (!sameFrame || !changed.every((i) => movedLine(this.graph, i, traces[i]))) return this.redraw();
-    this.mark();
+    return this.redraw();
   }
 
   mark() {
-    const { xaxis, yaxis } = this.graph._fullLayout ?? {};
+    const { xaxis, yaxis, margin, width, height } = this.graph.layout ?? {};
     for (const [card, dot] of this.dots) {
       const [x, y] = [0, 1].map((i) => entryAt(card.thresholdTable?.markers[this.name]?.[i], card.stop));
-      dot.hidden = x === null || y === null || !xaxis;
-      if (!dot.hidden) dot.style.translate = `${pixel(xaxis, x)}px ${pixel(yaxis, y)}px`;
+      dot.hidden = x === null || y === null || !xaxis?.range || !yaxis?.range;
+      if (dot.hidden) continue;
+      const left = margin.l + along(xaxis, Number(x)) * (width - margin.l - margin.r);
+      dot.style.translate = `${left}px ${margin.t + (1 - along(yaxis, Number(y))) * (height - margin.t - margin.b)}px`;
     }
   }
 }
 
-/**
- * Gives one line new points, and says whether that could be done. Each of Plotly's public calls checks every line's
- * settings again, which takes ten times as long as drawing, so this goes straight to the line's own module.
- * @param {any} graph @param {number} index @param {any} trace  It differs from the drawn one only in its points.
- */
-function movedLine(graph, index, trace) {
-  const full = graph._fullData?.[index];
-  if (!full?._module?.basePlotModule || !full._length || !trace.x.length) return false;
-  const { x, y, customdata, marker } = (graph.data[index] = structuredClone(trace));
-  Object.assign(full, { x, y, customdata, _length: x.length });
-  if (marker) full.marker.size = marker.size;
-  const points = (graph.calcdata[index] = full._module.calc(graph, full));
-  Object.assign(points[0], { trace: full, t: {} });
-  full._module.basePlotModule.plot(graph, [index], { duration: 0 });
-  return true;
-}
-
-/** A value's place along a Plotly axis, held at the edge when it is out of range. @param {any} axis @param {any} value */
-function pixel(axis, value) {
-  return axis._offset + Math.max(0, Math.min(axis._length, axis.l2p(value)));
+/** A value's share of an axis, held at the edge when it is out of range. @param {any} axis @param {number} value */
+function along({ range: [low, high] }, value) {
+  return Math.max(0, Math.min(1, (value - low) / (high - low)));
 }

@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ..comparison.comparison import BEST_SLOT, Comparison, ModelRun
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import paired_tests, verdict
 from ..comparison.viewing import choices, colour_column
 from ..evaluation.thresholds import RULES
@@ -88,7 +89,7 @@ def board(comparison: Comparison) -> Board:
         key = numbers.then([job.key for job in model.jobs], model.slot, model.title)
         card["thresholdTable"] = add(key, partial(threshold_table, comparison, model), *model.jobs)
         if picture:
-            job = comparison.surface(model)
+            job = comparison.pictures.surface(model)
             card["surface"] = add(job.key, partial(_surface, job), job)
             card["agreement"] = add(key.then(job.key), partial(_agreement, comparison, model, job), *model.jobs, job)
             scores = partial(points.scores, comparison, model)
@@ -156,7 +157,7 @@ def _plot_data(comparison: Comparison) -> Json:
 
 def _agreement(comparison: Comparison, model: ModelRun, job: Job[Surface]) -> Json:
     """At the same stops as the card's sheet."""
-    found = comparison.agreements(model, job.result(), own_stops(comparison, model))
+    found = comparison.pictures.agreements(model, job.result(), own_stops(comparison, model))
     return {"value": [each.value for each in found], "classes": [each.classes for each in found], "trusted": TRUSTED}
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..comparison.comparison import Comparison, ModelRun
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
 from ..errors import listing
 from ..evaluation.metrics import decide
 from ..figures.colouring import colouring
@@ -88,7 +89,7 @@ def values(comparison: Comparison) -> Json:
 def scores(comparison: Comparison, model: ModelRun) -> Json:
     """For each drawn row, a class and the model's probability of it: the positive one, or else the predicted."""
     plot_data, fit = comparison.plot_data, model.fit.result()
-    on_training = comparison.scores_for(model, plot_data.drawn_train)
+    on_training = comparison.pictures.scores_for(model, plot_data.drawn_train)
     if on_training.error:
         return {"error": on_training.error}
     every = np.vstack(
@@ -96,7 +97,7 @@ def scores(comparison: Comparison, model: ModelRun) -> Json:
     )
     if comparison.two_class:
         return {"p": every[:, comparison.positive_index].copy(), "code": None}
-    given = decide(every, comparison.question.costs)
+    given = decide(every, comparison.pictures.question.costs)
     return {"p": every[np.arange(len(every)), given], "code": given}
 
 

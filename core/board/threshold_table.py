@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..comparison.comparison import Comparison, ModelRun
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import AT_THRESHOLD, are_probabilities, decide
 from ..evaluation.multilabel import NOTHING_ON, label_sweep
@@ -17,7 +18,7 @@ HISTOGRAM_BINS = 30  # even, so that no bar straddles 0.5
 
 def stops(comparison: Comparison) -> np.ndarray:
     """The slider's positions. Scores made elsewhere can be on any scale, so they bring their own."""
-    problem, own = comparison.problem, [STOPS] * comparison.problem.has_probabilities
+    problem, own = comparison.problem, [STOPS] if comparison.problem.has_probabilities else []
     for score in problem.dataset.features.to_numpy().T if problem.split.mode == "given" else ():
         if not are_probabilities(score):
             own.append(np.quantile(score, np.linspace(0, 1, 101), method="nearest"))
@@ -73,7 +74,7 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
             "roc": [ratio(said - caught, len(scored) - actual), ratio(caught, actual)],
             "pr": [ratio(caught, actual), ratio(caught, said)],
         }
-        answers = decide(drawn, comparison.question.costs)
+        answers = decide(drawn, comparison.pictures.question.costs)
 
     return {
         "stops": at,

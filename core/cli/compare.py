@@ -1,11 +1,14 @@
 import argparse
 from dataclasses import replace
 
+from ..analyses.deciding import sealed_report
 from ..analyses.deciding.sealed import opened, seal_of, sealed_measures, why_no_test
-from ..comparison import comparison as study
 from ..comparison import results
+from ..comparison.comparison import Comparison
+from ..comparison.running import run as start
 from ..errors import InputError
 from ..evaluation.metrics import Measures
+from ..runtime.jobs import JobCache
 from . import exports
 from .options import add_experiment, experiment_of, open_jobs, refuse_idle
 from .output import add_json, print_json, progress
@@ -22,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
     exports.wanted(arguments)
     with open_jobs(arguments) as job_cache:
-        comparison = study.run(experiment, files, job_cache)
+        comparison = start(experiment, files, job_cache)
         refuse_idle(arguments, comparison.scorer)
         if not comparison.models:
             raise InputError("This experiment has no models. Give at least one with --model.")
@@ -30,22 +33,26 @@ def run(arguments: argparse.Namespace) -> None:
             progress(f"Fitting {model.title}…")
             model.jobs[-1].future.exception()
         progress("")
-        test = _opened(comparison) if arguments.open_test else None
+        test = _opened(comparison, job_cache) if arguments.open_test else None
         if test:
             comparison = replace(comparison, experiment=opened(comparison))
-        exports.write(arguments, comparison, files)
+        exports.write(arguments, comparison, files, job_cache)
         if arguments.json:
-            sealed = {"test": results.sealed_document(comparison, test, seal_of(comparison, files))} if test else {}
+            sealed = (
+                {"test": sealed_report.document(comparison, test, seal_of(comparison, files, job_cache))}
+                if test
+                else {}
+            )
             print_json(results.document(comparison) | sealed)
         else:
             print(results.text(comparison))
             if test:
-                print(f"\n{results.sealed_text(comparison, test, seal_of(comparison, files))}")
+                print(f"\n{sealed_report.text(comparison, test, seal_of(comparison, files, job_cache))}")
 
 
-def _opened(comparison: study.Comparison) -> Measures:
+def _opened(comparison: Comparison, job_cache: JobCache) -> Measures:
     if reason := why_no_test(comparison) or comparison.chosen.error:
         raise InputError(f"The test cannot be opened. {reason}")
-    if (job := sealed_measures(comparison, comparison.chosen)).error:
+    if (job := sealed_measures(comparison, comparison.chosen, job_cache)).error:
         raise InputError(f"The test rows cannot be scored. {job.error}")
     return job.result()

@@ -11,14 +11,14 @@ from pathlib import Path, PureWindowsPath
 from ..analyses.triage.verdict import Verdict
 from ..comparison import results
 from ..comparison.comparison import Comparison
-from ..data.sources import File, Upload
+from ..data.sources import File, Files, Upload
 from ..errors import InputError
 from ..experiment import stored
 from ..export import predictions, script
 from ..export.files import check_writable, same_file, write_file
 from ..export.report import to_report
 from ..export.spreadsheet import to_csv
-from ..fitting.problem import Files
+from ..runtime.jobs import JobCache
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".ods", ".parquet", ".arff", ".sav", ".dta", ".gz")
 _OUTPUTS = {
@@ -67,7 +67,13 @@ def _beside(folder: Path, file: File, taken: Collection[Path]) -> Path:
     raise InputError(f"The script needs its table beside it, and '{path}' is taken. Choose another folder.")
 
 
-def write(arguments: argparse.Namespace, comparison: Comparison, files: Files, verdict: Verdict | None = None) -> None:
+def write(
+    arguments: argparse.Namespace,
+    comparison: Comparison,
+    files: Files,
+    job_cache: JobCache,
+    verdict: Verdict | None = None,
+) -> None:
     paths, tables = wanted(arguments), dict[Path, bytes]()
 
     def as_script() -> bytes:
@@ -93,7 +99,7 @@ def write(arguments: argparse.Namespace, comparison: Comparison, files: Files, v
 
     makers: dict[str, Callable[[], bytes]] = {
         "save": lambda: stored.to_file(comparison.experiment, files),
-        "report": lambda: to_report(comparison, files, verdict),
+        "report": lambda: to_report(comparison, files, job_cache, verdict),
         "script": as_script,
         "leaderboard": lambda: to_csv(results.leaderboard(comparison)),
         "predictions": as_predictions,

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, get_args
 
+from ..comparison import PRELOAD
 from ..data.sources import File, Upload, named_source
 from ..data.table import Reading
 from ..errors import InputError
@@ -16,10 +17,10 @@ from ..evaluation.scorer import Scorer
 from ..evaluation.thresholds import RULES
 from ..experiment import stored
 from ..experiment.settings import Experiment, ViewKind, lineup
+from ..experiment.uses import after_use
 from ..models.spec import ModelSpec
 from ..runtime.jobs import FIT_SECONDS, JobCache
 from ..runtime.workers import open_workers
-from ..workspace.record import after_use
 from .reading import add_reading, reading_of
 
 
@@ -123,10 +124,7 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     else:
         earlier, saved = stored.from_file(File.open(a.experiment).data)
         files |= saved
-        # A threshold and a rule each take the other's place.
-        base = earlier.deciding(
-            **({"rule": None} if a.threshold is not None else {"threshold": None} if a.rule else {})
-        )
+        base = earlier
     if a.checks and not base.split.checked:
         base = replace(base, split=replace(base.split, duplicates_together=base.split.duplicates_together or None))
     if a.test_file:
@@ -166,22 +164,14 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
             checked=a.checks,
         ),
         models=a.model and lineup([ModelSpec.parse(spec) for spec in a.model]),
-        decision=_given(
-            base.decision,
-            positive=a.positive,
-            against_rest=a.positive is not None or None,
-            false_alarm=a.cost_fp,
-            miss=a.cost_fn,
-            threshold=a.threshold,
-            rule=a.rule,
-            level=a.level,
-            shared=a.shared,
-            miss_column=a.miss_column,
-            prevalence=a.prevalence,
-            matrix=a.cost_matrix,
-        ),
         seed=a.seed,
     )
+    decision = {"positive": a.positive, "against_rest": a.positive is not None or None, "matrix": a.cost_matrix}
+    decision |= {"false_alarm": a.cost_fp, "miss": a.cost_fn}
+    decision |= {
+        name: getattr(a, name) for name in ("threshold", "rule", "level", "shared", "miss_column", "prevalence")
+    }
+    experiment = experiment.deciding(**{name: value for name, value in decision.items() if value is not None})
     return experiment if a.experiment is None else after_use(earlier, experiment), files
 
 
@@ -202,7 +192,7 @@ def refuse_idle(arguments: argparse.Namespace, scorer: Scorer) -> None:
 @contextlib.contextmanager
 def open_jobs(arguments: argparse.Namespace) -> Iterator[JobCache]:
     """A lab whose workers end with the command, however it ends."""
-    workers = open_workers(arguments.scheduler)
+    workers = open_workers(arguments.scheduler, (PRELOAD,))
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield JobCache(workers, seconds=arguments.time_limit)

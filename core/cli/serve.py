@@ -57,10 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
         "seconds": arguments.time_limit,
         "scheduler": arguments.scheduler,
     }
-    # In a process of its own, since the pages import the core as `core` and this one knows it as `boundarylab.core`.
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.address={host}"]
     # With no name for itself, Streamlit would ask a host on the internet for its public address.
-    named = ["--browser.serverAddress=localhost"] * (host in _EVERY_INTERFACE)
+    named = ["--browser.serverAddress=localhost"] if host in _EVERY_INTERFACE else []
     if arguments.allow_host:
         named += [f"--server.allowedHosts={name}" for name in (*arguments.allow_host, *_THIS_COMPUTER, host)]
     # A server that crashes or is killed outright cannot remove its own temporary files.

@@ -3,7 +3,7 @@ import argparse
 from ..analyses.triage import words
 from ..analyses.triage.case import open_case
 from ..analyses.triage.procedure import triage
-from ..comparison.comparison import run as start
+from ..comparison.running import run as start
 from ..runtime.background import Budget
 from . import exports
 from .options import add_budget, add_experiment, experiment_of, open_jobs, refuse_idle
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
         for verdict in triage(case, job_cache, Budget(arguments.budget)):
             progress(verdict.doing and f"{verdict.doing}…")
         if writing:
-            exports.write(arguments, start(verdict.on_board(experiment), files, job_cache), files, verdict)
+            exports.write(arguments, start(verdict.on_board(experiment), files, job_cache), files, job_cache, verdict)
     if arguments.json:
         print_json(words.document(verdict))
     else:

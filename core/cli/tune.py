@@ -3,8 +3,9 @@ from functools import reduce
 
 from ..analyses.tuning import outcome, search, space
 from ..analyses.tuning.trials import Candidate
-from ..comparison.comparison import Comparison, prepared
-from ..comparison.comparison import run as start
+from ..comparison.comparison import Comparison
+from ..comparison.running import prepared
+from ..comparison.running import run as start
 from ..errors import InputError
 from ..evaluation.metrics import METRICS
 from ..experiment.settings import Entry
@@ -36,13 +37,13 @@ def run(arguments: argparse.Namespace) -> None:
         comparison = prepared(experiment, files, job_cache)
         refuse_idle(arguments, comparison.scorer)
         candidates, writing = _candidates(arguments, comparison), exports.wanted(arguments)
-        for found in search.search(comparison, candidates, arguments.metric, Budget(arguments.budget)):
+        for found in search.search(comparison, candidates, arguments.metric, job_cache, Budget(arguments.budget)):
             progress(f"Tried {found.tried} of {len(candidates)}…")
         progress("")
         if writing:  # with each model at its best setting
             picks = [best.candidate for entry in experiment.models if (best := found.best(entry.slot))]
             tuned = reduce(lambda e, pick: e.tuning(pick.slot, pick.spec), picks, experiment)
-            exports.write(arguments, start(tuned, files, job_cache), files)
+            exports.write(arguments, start(tuned, files, job_cache), files, job_cache)
     findings = findings_of(comparison.plot_data.prepared)
     if arguments.json:
         print_json(outcome.document(found, experiment.models) | {"findings": [each.document for each in findings]})

@@ -3,47 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from .. import wording
 from ..errors import counted, listing
-from ..evaluation.metrics import METRICS, are_probabilities, decide
+from ..evaluation.metrics import METRICS
 from ..evaluation.paired import PairedTest, bootstrap, delong, holm
 from ..evaluation.resampling import Answers
-from ..evaluation.scorer import Scorer
-from .comparison import Comparison, ModelRun
+from ..runtime.jobs import JobCache
+from .comparison import Comparison
+from .model_run import ModelRun
 
 LEVEL = 0.05
 COMPARED = tuple(name for name in METRICS if name != "ece")  # a bootstrap does not do ECE justice
 
 
-def answers(scorer: Scorer, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float) -> Answers:
-    if not scorer.two_class:
-        predicted = decide(scores, scorer.matrix)
-        costs = (predicted != y) * 1.0 if scorer.matrix is None else scorer.matrix[y, predicted]
-        return Answers(y, predicted, scores, costs)
-    truth, flagged = y == scorer.positive_index, scores[:, scorer.positive_index] > threshold
-    row_costs = scorer.row_costs(truth, rows)
-    return Answers(
-        truth * 1,
-        flagged * 1,
-        scores[:, [scorer.positive_index]],
-        (truth != flagged) * row_costs.wrong * row_costs.weight,
-    )
-
-
 def answers_of(comparison: Comparison, model: ModelRun) -> Answers:
     rows, scores = comparison.problem.split.scored, model.fit.result().scores
-    return answers(comparison.scorer, comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
+    return comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
 
 
 def comparable(comparison: Comparison) -> tuple[str, ...]:
     """Scores on scales of their own share no threshold, so only their rankings can be compared."""
-    problem = comparison.problem
-    if problem.split.mode == "given" and not are_probabilities(problem.dataset.features.to_numpy()):
-        return ("roc_auc", "average_precision")
-    return COMPARED
+    return ("roc_auc", "average_precision") if comparison.problem.has_raw_scores else COMPARED
 
 
 def paired_tests(comparison: Comparison, only_auc: bool = False) -> list[PairedTest]:
@@ -62,10 +44,10 @@ class _Found:
     paired_tests: tuple[PairedTest, ...]
 
 
-def cached_paired_tests(comparison: Comparison) -> tuple[PairedTest, ...]:
+def cached_paired_tests(comparison: Comparison, job_cache: JobCache) -> tuple[PairedTest, ...]:
     jobs = [(job.key, job.attempt) for model in comparison.models for job in model.jobs]
     key = comparison.problem.key.then("contrasts", jobs, comparison.experiment.decision)
-    return comparison.job_cache.value(key, lambda: _Found(tuple(paired_tests(comparison)))).paired_tests
+    return job_cache.value(key, lambda: _Found(tuple(paired_tests(comparison)))).paired_tests
 
 
 def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[int], list[int]]:

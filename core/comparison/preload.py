@@ -3,16 +3,14 @@
 import gc
 import os
 
-import narwhals
 import numpy as np
-import pandas as pd
+from sklearn import set_config
 from threadpoolctl import threadpool_limits
 
 from ..fitting import fit  # noqa: F401
 from ..regions import layout, surface  # noqa: F401
 
-streamline()
-narwhals.from_native(pd.DataFrame())  # it imports its code for pandas at first use
+set_config(skip_parameter_validation=True)  # a spec's settings have been checked against their ranges
 # Workers already fill the cores. More threads inside each make fits many times slower, not faster.
 os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)

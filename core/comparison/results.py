@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from .. import wording
-from ..analyses.deciding.sealed import Seal, result_table, trivial_measures
 from ..evaluation.metrics import Measures
 from ..fitting.findings import findings_of
-from .comparison import Comparison, ModelRun
+from .comparison import Comparison
+from .model_run import ModelRun
 from .paired_tests import paired_tests, verdict
 
 
@@ -55,7 +55,7 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
     if model_run.error:
         nothing = {"threshold": None, "confusion": None, "metrics": dict.fromkeys(comparison.metrics)}
         return about | nothing | {"intervals": {}, "undefined": {}, "notes": []}
-    notes = [*model_run.notes, *["Its scores are uncalibrated."] * model_run.fit.result().squashed]
+    notes = [*model_run.notes, *(["Its scores are uncalibrated."] if model_run.fit.result().squashed else [])]
     threshold = comparison.threshold_of(model_run) if comparison.two_class else None
     return about | {"threshold": threshold, **figures(comparison.measures(model_run)), "notes": notes}
 
@@ -105,7 +105,7 @@ def text(comparison: Comparison) -> str:
         if model["error"]:
             lines.append(f"Failed. {model['error']}")
         else:
-            lines.append(_matrix(comparison, model["confusion"]))
+            lines.append(matrix_text(comparison, model["confusion"]))
             if model_run.choice:
                 lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked on the training rows.")
             if interval := model["intervals"].get("roc_auc"):
@@ -115,18 +115,6 @@ def text(comparison: Comparison) -> str:
     return "\n\n".join([*blocks, "\n".join(notes(comparison))]).strip()
 
 
-def sealed_document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, Any]:
-    record = {"clean": seal.clean, "openings": seal.openings, "rows": seal.rows, "rows_used": seal.used}
-    trivial = {name.lower().replace(" ", "_"): figures(own) for name, own in trivial_measures(comparison).items()}
-    return figures(test) | record | {"message": seal.account, "baselines": trivial}
-
-
-def sealed_text(comparison: Comparison, test: Measures, seal: Seal) -> str:
-    heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
-    table = result_table(comparison, test).to_string(index=False)
-    return "\n".join([heading, _matrix(comparison, test.confusion), table, seal.account])
-
-
-def _matrix(comparison: Comparison, confusion: Any) -> str:
+def matrix_text(comparison: Comparison, confusion: Any) -> str:
     matrix = pd.DataFrame(confusion, index=list(comparison.classes), columns=list(comparison.classes))
     return matrix.rename_axis(columns="true \\ predicted").to_string()

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from ..data.ordering import sort_labels
 from ..errors import InputError
 from ..experiment.settings import Experiment, FeatureView
-from ..regions.plot_data import axis_columns, suggested_pairs
+from ..regions.plot_data import axis_columns
 from .comparison import Comparison
 
 TITLES = {
@@ -49,7 +49,7 @@ class Choices:
 def choices(comparison: Comparison) -> Choices:
     plot_data, view = comparison.plot_data, comparison.experiment.view
     problem, table = plot_data.prepared.problem, plot_data.prepared.table
-    pairs, on_columns = suggested_pairs(problem, comparison.job_cache), plot_data.kind in ("slice", "pair")
+    pairs, on_columns = comparison.pictures.suggested_pairs, plot_data.kind in ("slice", "pair")
     kind = {"whole": "map", "slice": "all"}.get(plot_data.kind, plot_data.kind)
     return Choices(
         kind=kind,

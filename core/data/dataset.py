@@ -35,7 +35,7 @@ class TargetSpec:
     pool_levels: bool = False  # the rarer levels of a category count as one, and are not target-encoded
 
     def __repr__(self) -> str:
-        return stable_repr(self, class_names=(), keep=(), pool_levels=True)
+        return stable_repr(self, "Task", class_names=(), keep=(), pool_levels=True)
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,7 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = ()) -
         raise InputError("Two classes cannot share a name. Choose another, or merge them.")
 
     if scores is not None:
-        notes = [f"Left out {counted(int((~kept).sum()), 'row')} with no class or no score."] * (not kept.all())
+        notes = [f"Left out {counted(int((~kept).sum()), 'row')} with no class or no score."] if not kept.all() else []
         return Dataset(scores[kept], Columns(tuple(scores.columns)), target, y, classes, tuple(notes))
     names, notes = _feature_names(table, task, (target,), reserved)
     features = table.frame[names] if kept.all() else table.frame.loc[kept, names]

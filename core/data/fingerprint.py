@@ -4,8 +4,8 @@ from dataclasses import fields
 from typing import Any
 
 
-def stable_repr(settings: Any, **as_in_format_1: object) -> str:
+def stable_repr(settings: Any, name: str = "", /, **as_in_format_1: object) -> str:
     """A dataclass's `repr`, without those later fields that have the values which format 1 implied."""
     values = {each.name: getattr(settings, each.name) for each in fields(settings)}
-    shown = [f"{name}={value!r}" for name, value in values.items() if (name, value) not in as_in_format_1.items()]
-    return f"{type(settings).__name__}({', '.join(shown)})"
+    shown = [f"{key}={value!r}" for key, value in values.items() if (key, value) not in as_in_format_1.items()]
+    return f"{name or type(settings).__name__}({', '.join(shown)})"

@@ -1,7 +1,7 @@
 """The places that an experiment's rows can come from."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -123,3 +123,7 @@ def named_source(spec: str, **settings: object) -> Generated | Simulated | Built
     if typed or settings:
         raise InputError(f"{name} is a fixed dataset, so it takes no settings. Give its name alone.")
     return Builtin(name)
+
+
+# What the holder of an experiment has to hand, by digest: files, or frames that came from Python.
+Files = Mapping[str, File | pd.DataFrame]

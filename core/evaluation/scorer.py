@@ -1,14 +1,16 @@
-"""What scores come to, for one positive class and one set of costs. Workers can be sent a judge."""
+"""Turns scores into decisions and costs, for one positive class."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..data.dataset import Dataset
+from ..data.splits import Split
 from ..data.table import Table
 from ..errors import InputError, counted
-from ..experiment.settings import Decision
-from ..fitting.problem import Problem
-from .metrics import Measures, many_class, two_class
+from .decision import Decision
+from .metrics import Measures, decide, many_class, two_class
+from .resampling import Answers
 from .sweep import RowCosts
 
 
@@ -75,14 +77,27 @@ class Scorer:
         measures = two_class(truth, scores[:, self.positive_index], at, self.row_costs(truth, rows))
         return replace(measures, confusion=measures.confusion[::-1, ::-1]) if self.positive_first else measures
 
+    def answers(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float) -> Answers:
+        if not self.two_class:
+            predicted = decide(scores, self.matrix)
+            costs = (predicted != y).astype(float) if self.matrix is None else self.matrix[y, predicted]
+            return Answers(y, predicted, scores, costs)
+        truth, flagged = y == self.positive_index, scores[:, self.positive_index] > threshold
+        row_costs = self.row_costs(truth, rows)
+        return Answers(
+            truth.astype(int),
+            flagged.astype(int),
+            scores[:, [self.positive_index]],
+            (truth != flagged) * row_costs.wrong * row_costs.weight,
+        )
+
     def board_codes(self, y: np.ndarray) -> np.ndarray:
         """Each row's position among the board's classes."""
         return ((y == self.positive_index) != self.positive_first).astype(int) if self.two_class else y
 
 
-def scorer_for(decision: Decision, problem: Problem, table: Table) -> Scorer:
+def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table) -> Scorer:
     """Raises InputError where the decision does not suit the data."""
-    dataset, split = problem.dataset, problem.split
     if dataset.labels is not None:
         positive_index = 1
     elif decision.positive is not None:

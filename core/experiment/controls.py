@@ -66,16 +66,17 @@ def set_source(name: str, experiment: Experiment, value: Value) -> Experiment:
         return replace(experiment, source=source)
     # These two change which classes and columns there are. Paint stays wherever its class does.
     points = tuple(point for point in experiment.painting.points if point[2] in getattr(source, "labels", ()))
-    return replace(experiment.on(source), painting=Painting(points * (name == "classes")), pinned=experiment.pinned)
+    return replace(
+        experiment.on(source), painting=Painting(points if name == "classes" else ()), pinned=experiment.pinned
+    )
 
 
 def _set_models(entries: tuple[Entry, ...], name: str, exact: bool, experiment: Experiment, value: Value) -> Experiment:
     for entry in entries:
-        spec = experiment.entry(entry.slot).spec
-        held = {"calibration": spec["calibration"]} if exact else {}
-        experiment = experiment.tuning(entry.slot, spec.changed(held | {name: value}))
+        held = {"calibration": experiment.entry(entry.slot).spec["calibration"]} if exact else {}
+        experiment = experiment.setting(entry.slot, held | {name: value})
     return experiment
 
 
 def _set_cost(name: str, experiment: Experiment, value: Value) -> Experiment:
-    return experiment.deciding(**{name: value}, **({"rule": None} if name == "threshold" else {}))
+    return experiment.deciding(**{name: value})

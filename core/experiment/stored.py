@@ -14,9 +14,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..data.reading.limits import MAX_BYTES
-from ..data.sources import File
+from ..data.sources import File, Files
 from ..errors import InputError
-from ..fitting.problem import Files
 from ..models.members import split_members
 from ..models.spec import ModelSpec
 from ..parameters import parse_spec, spell

@@ -78,7 +78,7 @@ class Writer:
 
 
 def _public_module(kind: type) -> str:
-    if "core.models." in kind.__module__:
+    if kind.__module__.startswith("boundarylab."):
         return OWN_MODULE
     return ".".join(takewhile(lambda part: not part.startswith("_"), kind.__module__.split("."))).removesuffix(
         ".sklearn"

@@ -1,7 +1,5 @@
 """A model's answers, row by row, and the model itself."""
 
-import io
-import re
 import zipfile
 from dataclasses import dataclass
 
@@ -9,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..analyses.deciding.rows import predicted, side_by_side
-from ..comparison.comparison import Comparison, ModelRun
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
 from ..data.canvas import Canvas
 from ..data.schema import Schema, all_read, read_rows
 from ..data.sources import File
@@ -88,13 +87,4 @@ def new_rows(comparison: Comparison, model_run: ModelRun, file: File) -> Answers
 def to_skops(model: Decider) -> bytes:
     import skops.io
 
-    # The dashboard knows this package as `core`. The file must name it as an installed copy does.
-    packed, renamed = zipfile.ZipFile(io.BytesIO(skops.io.dumps(model))), io.BytesIO()
-    with zipfile.ZipFile(renamed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in packed.namelist():
-            data = packed.read(name)
-            archive.writestr(
-                name,
-                re.sub(rb'(?<="__module__": ")core\.', b"boundarylab.core.", data) if name == "schema.json" else data,
-            )
-    return renamed.getvalue()
+    return skops.io.dumps(model, compression=zipfile.ZIP_DEFLATED)

@@ -7,7 +7,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from string import Template
 
-from ..analyses.deciding import sealed
+from ..analyses.deciding import sealed, sealed_report
 from ..analyses.deciding.threshold import account
 from ..analyses.triage import words
 from ..analyses.triage.verdict import Verdict
@@ -17,10 +17,11 @@ from ..comparison import results
 from ..comparison.comparison import Comparison
 from ..comparison.summary import dataset_facts
 from ..data.reading.notes import without_cells
+from ..data.sources import Files
 from ..evaluation.thresholds import LEVELS, RULES
 from ..fitting.findings import findings_of
-from ..fitting.problem import Files
 from ..parameters import spell
+from ..runtime.jobs import JobCache
 
 LIBRARIES = (
     "boundarylab",
@@ -35,7 +36,7 @@ LIBRARIES = (
 )
 
 
-def to_report(comparison: Comparison, files: Files, verdict: Verdict | None = None) -> bytes:
+def to_report(comparison: Comparison, files: Files, job_cache: JobCache, verdict: Verdict | None = None) -> bytes:
     """Waits for every fit. It holds the drawn points and their scores, but none of their cells and no other rows."""
     whole = board(comparison)
     cells = whole.manifest.pop("values", None)
@@ -44,7 +45,7 @@ def to_report(comparison: Comparison, files: Files, verdict: Verdict | None = No
         title=escape(comparison.experiment.source.title),
         heading=escape(results.heading(comparison)),
         styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
-        sections="".join(_sections(comparison, files, verdict)),
+        sections="".join(_sections(comparison, files, job_cache, verdict)),
         modules=import_map("board"),
         manifest=to_json(whole.manifest).decode().replace("<", "\\u003c"),
         parts=base64.b64encode(parts).decode(),
@@ -58,13 +59,13 @@ def _section(title: str, lines: Iterable[str]) -> str:
     return f"<section><h2>{escape(title)}</h2><ul>{items}</ul></section>" if items else ""
 
 
-def _sections(comparison: Comparison, files: Files, verdict: Verdict | None) -> Iterable[str]:
+def _sections(comparison: Comparison, files: Files, job_cache: JobCache, verdict: Verdict | None) -> Iterable[str]:
     if comparison.models and not comparison.chosen.error:
-        chosen, seal = comparison.chosen, sealed.seal_of(comparison, files)
+        chosen, seal = comparison.chosen, sealed.seal_of(comparison, files, job_cache)
         if comparison.two_class:
             yield _section(f"{chosen.title}, at the saved threshold", account(comparison, chosen, None))
-        if seal.current and not (job := sealed.sealed_measures(comparison, chosen)).error:
-            table = sealed.result_table(comparison, job.result()).set_index("Metric")
+        if seal.current and not (job := sealed.sealed_measures(comparison, chosen, job_cache)).error:
+            table = sealed_report.result_table(comparison, job.result()).set_index("Metric")
             figures = [
                 f"{metric}: {own.iloc[0]}" + "".join(f"; {name.lower()} {v}" for name, v in own.iloc[1:].items() if v)
                 for metric, own in table.iterrows()

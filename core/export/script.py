@@ -10,8 +10,9 @@ from importlib.metadata import version
 
 import numpy as np
 
-from ..comparison.comparison import Comparison, ModelRun
-from ..fitting.problem import Files
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from ..data.sources import Files
 from ..fitting.training import Plan, fitted_projection, planned
 from .code import Writer
 from .script_data import Paths, data_lines
@@ -54,7 +55,7 @@ class _Script:
     def model_lines(self, model_run: ModelRun) -> list[str]:
         problem = self.comparison.problem
         split, width = problem.split, len(problem.dataset.classes)
-        lines = [f"scores = np.zeros((len(X), {width}))"] * (split.mode in ("cv", "given"))
+        lines = [f"scores = np.zeros((len(X), {width}))"] if split.mode in ("cv", "given") else []
         if model_run.spec is None:
             return [
                 *lines,

@@ -14,9 +14,9 @@ from ..comparison.comparison import Comparison
 from ..data.canvas import Canvas
 from ..data.generators import Generated
 from ..data.simulated import Simulated
-from ..data.sources import EXAMPLES, Builtin, File, Upload
+from ..data.sources import EXAMPLES, Builtin, File, Files, Upload
 from ..data.table import GUESS, Reading
-from ..fitting.problem import Files, Prepared, reading_of_test
+from ..fitting.problem import Prepared, reading_of_test
 from .code import Writer
 
 Paths = Mapping[str, str | None]  # by digest, where the script finds a file; None puts the file in the script
@@ -58,7 +58,7 @@ def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: 
         sorted(zip(frame.loc[dataset.features.index, dataset.target], dataset.y, strict=True), key=lambda p: p[1])
     )
     whole = "" if len(dataset.y) == len(frame) else ".fillna(-1).astype(int)"
-    target += ".map(str)" * (frame[dataset.target].dtype.kind == "M")
+    target += ".map(str)" if frame[dataset.target].dtype.kind == "M" else ""
     return [
         *lines,
         f"y = {target}.map({writer.code({_key(value): code for value, code in codes.items()})}){whole}.to_numpy()",

@@ -7,7 +7,8 @@ import plotly.graph_objects as go
 from scipy.special import logit
 
 from ..analyses.deciding.threshold import trivial_costs
-from ..comparison.comparison import Comparison, ModelRun
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import NOT_PROBABILITIES, are_probabilities
 from ..evaluation.ranking import curves, why_unranked
@@ -70,7 +71,7 @@ def charts(comparison: Comparison) -> list[Chart]:
             "Rows binned by score. On the diagonal, scores mean what they say. Larger dots hold more rows.",
             layout(axis("Predicted", **_UNIT), axis("Observed", **_UNIT)),
             [guide([0, 1], [0, 1], "Perfectly calibrated")],
-            NOT_PROBABILITIES * (not comparison.problem.has_probabilities),
+            NOT_PROBABILITIES if not comparison.problem.has_probabilities else "",
         ),
         _cost_chart(comparison, truth) if comparison.two_class else _recall_chart(comparison),
     ]
@@ -87,7 +88,7 @@ def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
         "The cost per row at each threshold. The dashed line is the cheaper of flagging everyone and no one.",
         layout(x, axis("Cost per row", range=[-0.03 * top, 1.08 * top])),
         [guide(x["range"], [ends.min()] * 2, "Flag everyone" if ends[0] < ends[1] else "Flag no one")],
-        NOT_PROBABILITIES * (not comparison.problem.has_probabilities),
+        NOT_PROBABILITIES if not comparison.problem.has_probabilities else "",
     )
 
 

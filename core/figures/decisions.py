@@ -7,7 +7,8 @@ from PIL import Image
 from ..analyses.deciding.rows import predicted
 from ..analyses.deciding.threshold import trivial_costs
 from ..analyses.inspection.exhibit import Lines, Marks
-from ..comparison.comparison import Comparison, ModelRun
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
 from ..evaluation.metrics import are_probabilities
 from ..evaluation.reliability import Binning, reliability_bins
 from ..evaluation.thresholds import Choice

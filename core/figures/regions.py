@@ -83,7 +83,7 @@ def point_traces(comparison: Comparison) -> list[Trace]:
         kind = comparison.problem.split.scored_name if solid else "training"
         codes = comparison.scorer.board_codes(comparison.problem.dataset.y[rows])
         for code, style in enumerate(class_styles(comparison)):
-            own, symbol = rows[codes == code], style.symbol + "-open" * (not solid)
+            own, symbol = rows[codes == code], style.symbol + ("-open" if not solid else "")
             traces.append(
                 {
                     "x": picture.at(own)[:, 0],

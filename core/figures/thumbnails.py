@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..comparison.comparison import Comparison, prepared
+from ..comparison.comparison import Comparison
+from ..comparison.running import prepared
 from ..data.generators import AXES
 from ..data.sources import named_source
 from ..experiment.settings import Experiment, FeatureView

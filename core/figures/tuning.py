@@ -58,7 +58,7 @@ def _picks(search: Search, slot: int) -> list[tuple[int, Trial, Trace]]:
 
 
 def _along(parameter: Parameter, values: Sequence[Value]) -> Trace:
-    title = plain(parameter.label) + " (smoother → more flexible)" * bool(parameter.simpler)
+    title = plain(parameter.label) + (" (smoother → more flexible)" if parameter.simpler else "")
     ticks = {"tickvals": list(range(len(values))), "ticktext": [spell(value) for value in values]}
     return axis(title, **ticks, range=[-0.5, len(values) - 0.5], fixedrange=True, showgrid=False)
 

@@ -1,15 +1,14 @@
 """What was found in the data, each with the edit that answers it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from ..data.checks.findings import Check
-from ..experiment.settings import Experiment, FeatureView
+from ..experiment.edits import Edit, leaving_out, off_the_axes, with_split, with_task
+from ..experiment.settings import Experiment
 from .problem import Prepared
-
-Fix = Callable[[Experiment], Experiment]
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Finding:
     headline: str
     why: str
     remedy: str = ""  # what `fix` does, for its button
-    fix: Fix | None = None
+    fix: Edit | None = None
     brief: str = ""
     heeded: bool = False  # it has been acted on, and `fix` undoes that
 
@@ -45,12 +44,12 @@ def findings_of(prepared: Prepared) -> list[Finding]:
     ]
 
 
-def _otherwise(check: Check, features: Sequence[str]) -> tuple[str, Fix | None]:
+def _otherwise(check: Check, features: Sequence[str]) -> tuple[str, Edit | None]:
     name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
     if check.crossing:
         return "", None
     if check.code == "levels":
-        return "Use every level", lambda e: replace(e, task=replace(e.task, pool_levels=False))
+        return "Use every level", lambda e: with_task(e, pool_levels=False)
     if check.code == "duplicates":
         return "Let them cross" if check.heeded else "Keep them together", partial(_copies_together, not check.heeded)
     if check.heeded:
@@ -63,31 +62,21 @@ def _otherwise(check: Check, features: Sequence[str]) -> tuple[str, Fix | None]:
 def _copies_together(together: bool, experiment: Experiment) -> Experiment:
     # Among the checked, None leaves it to the check, which tells copies from rows that are equal by chance.
     value = None if together and experiment.split.checked else together
-    return replace(experiment, split=replace(experiment.split, duplicates_together=value))
+    return with_split(experiment, duplicates_together=value)
 
 
 def _keeping(check: Check, experiment: Experiment) -> Experiment:
     task = experiment.task
     features = task.features and tuple(dict.fromkeys([*task.features, *check.columns]))
-    return replace(experiment, task=replace(task, keep=(*task.keep, *check.columns), features=features))
+    return with_task(experiment, keep=(*task.keep, *check.columns), features=features)
 
 
 def _heeding(check: Check, features: Sequence[str], experiment: Experiment) -> Experiment:
     named = {name.casefold() for name in check.columns}
     keep = tuple(name for name in experiment.task.keep if name.strip().casefold() not in named)
-    experiment = replace(experiment, task=replace(experiment.task, keep=keep))
+    experiment = with_task(experiment, keep=keep)
     if check.code == "groups" and not experiment.split.checked:
-        experiment = replace(experiment, split=replace(experiment.split, group=check.columns[0]))
+        experiment = with_split(experiment, group=check.columns[0])
     if experiment.split.checked and experiment.task.features is None:
-        return _off_the_picture(check.columns, experiment)
+        return off_the_axes(check.columns, experiment)
     return leaving_out(check.columns, features, experiment)
-
-
-def leaving_out(names: Sequence[str], features: Sequence[str], experiment: Experiment) -> Experiment:
-    kept = tuple(name for name in features if name not in names)
-    return _off_the_picture(names, replace(experiment, task=replace(experiment.task, features=kept)))
-
-
-def _off_the_picture(names: Sequence[str], experiment: Experiment) -> Experiment:
-    view = experiment.view
-    return replace(experiment, view=FeatureView()) if set(names) & {*(view.axes or ()), view.colour} else experiment

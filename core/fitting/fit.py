@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data.sampling import stratified_sample
-from ..errors import FitError
 from ..models.adapters import Squashed
 from ..models.spec import ModelSpec
+from .predictions import cross_validate, in_row_order
 from .problem import Problem
 from .training import EstimatorSpec, Trained, by_powerset, train
 
@@ -44,7 +44,11 @@ def fit_model(problem: Problem, estimator_spec: EstimatorSpec) -> Fit:
     shown = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
     # In one call, since on small data most of a prediction's time goes to checking its input.
     both = trained.probabilities(problem.rows(shown if split.mode == "cv" else np.append(shown, split.scored)))
-    scores = out_of_fold(problem, estimator_spec, notes) if split.mode == "cv" else both[len(shown) :].copy()
+    scores = both[len(shown) :].copy()
+    if split.mode == "cv":
+        folds = cross_validate(problem, estimator_spec)
+        scores, known = in_row_order(folds.held_out), {note[:8] for note in notes}
+        notes += [note for note in folds.notes if note[:8] not in known]
     return Fit(
         scores=scores,
         train_rows=shown,
@@ -61,19 +65,6 @@ def fit_model(problem: Problem, estimator_spec: EstimatorSpec) -> Fit:
 def scores_for(problem: Problem, fit: Fit, rows: np.ndarray) -> np.ndarray:
     """The fitted model's probabilities for any rows of the dataset."""
     return fit.trained.probabilities(problem.rows(rows))
-
-
-def out_of_fold(problem: Problem, estimator_spec: EstimatorSpec, notes: list[str] | None = None) -> np.ndarray:
-    """Scores for the split's `held_out` rows, each from a model that never saw it."""
-    folds, scores = problem.split.folds, []
-    if not folds:
-        raise FitError("There are too few training rows to cross-validate.")
-    for fit, held in folds:
-        trained = train(problem, estimator_spec, fit)
-        scores.append(trained.probabilities(problem.rows(held)))
-        if notes is not None:  # a note that differs from an earlier one only in its figures adds nothing
-            notes += [note for note in trained.notes if note[:8] not in [known[:8] for known in notes]]
-    return np.vstack(scores)[np.argsort(np.concatenate([held for _, held in folds]))]
 
 
 def label_scores(problem: Problem, estimator_spec: EstimatorSpec, trained: Trained, shown: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """An experiment's data, split and ready for fitting."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from ..data.preparation import check_and_split
 from ..data.reading import from_frame, read
 from ..data.sampling import stratified_sample
 from ..data.simulated import SIMULATIONS, Simulated
-from ..data.sources import File, Source, Upload
+from ..data.sources import File, Files, Source, Upload
 from ..data.splits import Split
 from ..data.table import Reading, Table
 from ..data.testfile import join_test_file
@@ -26,9 +26,7 @@ from ..evaluation.metrics import are_probabilities
 from ..experiment.settings import Experiment
 from ..models.projection import Projection
 from ..runtime.jobs import JobCache, Key
-
-# What the holder of an experiment has to hand, by digest: files, or frames that came from Python.
-Files = Mapping[str, File | pd.DataFrame]
+from ..runtime.workers import Bulky
 
 
 class MissingFile(InputError):
@@ -38,7 +36,7 @@ class MissingFile(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Problem(Bulky):
     """All that a worker needs to fit and score a model."""
 
     key: Key
@@ -54,6 +52,11 @@ class Problem:
     def has_probabilities(self) -> bool:
         """False only where every column of given scores strays outside 0 to 1."""
         return self.split.mode != "given" or any(map(are_probabilities, self.dataset.features.to_numpy().T))
+
+    @property
+    def has_raw_scores(self) -> bool:
+        """Whether some column of given scores strays outside 0 to 1."""
+        return self.split.mode == "given" and not are_probabilities(self.dataset.features.to_numpy())
 
     def on_pair(self, axes: tuple[str, str]) -> "Problem":
         return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes))
@@ -87,6 +90,17 @@ class Prepared:
     own: Table  # as it was read; held so that a table too large for the cache is not read again
     unpainted: "Prepared | None" = None
     checks: tuple[Check, ...] = ()
+
+    @property
+    def targets(self) -> set[str]:
+        dataset = self.problem.dataset
+        return set(dataset.labels.names) if dataset.labels else {dataset.target}
+
+    @property
+    def used_rows(self) -> pd.Index:
+        """Those that are not sealed, as positions in the table."""
+        problem = (self.unpainted or self).problem
+        return problem.dataset.features.index[problem.split.unsealed]
 
 
 def _table_key(source: Source, seed: int) -> Key:

@@ -113,7 +113,9 @@ def _train(problem: Problem, estimator_spec: EstimatorSpec, rows: np.ndarray, no
         unsettled = bool((uncalibrated(plan.model).predict(inputs) != plan.y).any())
     if spec and unsettled:
         unscaled = spec["scale"] == "none" and not spec.classifier.settles_without_mistakes
-        notes.append(spec.classifier.unsettled + (" Scaling is off, the usual cause: switch it on." * unscaled))
+        notes.append(
+            spec.classifier.unsettled + (" Scaling is off, the usual cause: switch it on." if unscaled else "")
+        )
     return Trained(estimator, plan, len(problem.dataset.classes), spec, tuple(dict.fromkeys(notes)))
 
 

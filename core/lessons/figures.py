@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..comparison.comparison import Comparison, ModelRun
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
 from ..evaluation.sweep import sweep
 
 HALVINGS = 40

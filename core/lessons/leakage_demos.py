@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..comparison.comparison import Comparison, prepared, run
+from ..comparison.comparison import Comparison
+from ..comparison.running import prepared, run
 from ..data.dataset import TargetSpec
-from ..data.sources import Upload
+from ..data.sources import Files, Upload
 from ..experiment.settings import Experiment
 from ..fitting.fit import fit_model
-from ..fitting.problem import Files
 from ..fitting.training import planned
 from ..runtime.jobs import JobCache
 from .lesson import LeakageDemo

@@ -102,11 +102,11 @@ class Lesson:
 
 
 def _panels(case: str, experiment: Experiment) -> Iterator[Panel]:
-    data = f"{experiment.source.title}: " * bool(case)
+    data = f"{experiment.source.title}: " if case else ""
     for view, title in ({"board": "Board"} | CHARTS).items():
         yield Panel(data + title, case, view)
     for entry in experiment.models:
-        model = f"{entry.title}: " * bool(case or len(experiment.models) > 1)
+        model = f"{entry.title}: " if case or len(experiment.models) > 1 else ""
         for view in (*entry.spec.classifier.views, "parts"):
             yield Panel(model + VIEWS[view].title, case, view, entry.slot)
 

@@ -13,7 +13,9 @@ from typing import Any
 from .. import wording
 from ..analyses.inspection.exhibit import Exhibit
 from ..analyses.inspection.views import inspect, views_of
-from ..comparison.comparison import Comparison, ModelRun, run
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from ..comparison.running import run
 from ..errors import InputError, unknown
 from ..experiment.controls import controls, with_settings
 from ..parameters import spell

@@ -8,9 +8,10 @@ import pandas as pd
 from ..data.canvas import Canvas
 from ..data.generators import Generated
 from ..data.sampling import stratified_sample
+from ..data.sources import Files
 from ..errors import InputError, counted, listing
 from ..experiment.settings import Experiment, FeatureView
-from ..fitting.problem import Files, Prepared, Problem, prepare
+from ..fitting.problem import Prepared, Problem, prepare
 from ..runtime.jobs import JobCache, Key
 from .pairs import best_pairs
 from .picture import Kind, Picture

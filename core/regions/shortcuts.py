@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from ..fitting.training import Trained
 from ..models.adapters import Adapter
+from ..models.internals import calibration_map, kernel_gamma, voters
 from ..models.pipeline import uncalibrated
 from .axes import Axes, Axis
 from .boxes import paint
@@ -19,11 +20,28 @@ from .refine import Field
 from .votes import count_votes
 
 MOST_VOTERS = 4000  # past this, the tables of distances take longer than refining does
+CHECKED_PIXELS = 32
 MOST_ASKED = 0.25  # a shortcut that must ask the model about more of the pixels than this is given up
 
 
 def exact_probabilities(trained: Trained, plane: Plane, size: int, columns: Sequence[int]) -> np.ndarray | None:
-    """Columns of the model's `predict_proba` as [column, row of pixels, column of pixels], if a shortcut applies."""
+    """Columns of the model's `predict_proba` as [column, row of pixels, column of pixels], if a shortcut applies.
+
+    The shortcuts read the library's inner parts, so some pixels are checked against the model's own answer.
+    """
+    try:
+        grids = _by_shortcut(trained, plane, size, columns)
+    except AttributeError:
+        return None
+    if grids is None:
+        return None
+    row, column = np.random.default_rng(0).integers(size, size=(2, CHECKED_PIXELS))
+    asked = plane.rows(np.column_stack([plane.axis(0, size)[column], plane.axis(1, size)[row]]))
+    answers = trained.own_probabilities(asked, trained.model).T[list(columns)]
+    return grids if np.allclose(grids[:, row, column], answers, rtol=0, atol=1e-4) else None
+
+
+def _by_shortcut(trained: Trained, plane: Plane, size: int, columns: Sequence[int]) -> np.ndarray | None:
     spec, model, pipeline = trained.spec, trained.model, _plain_pipeline(trained)
     if not (spec and pipeline):
         return None
@@ -35,8 +53,7 @@ def exact_probabilities(trained: Trained, plane: Plane, size: int, columns: Sequ
     scores = shares(pipeline, plane, size, [1]) if shares else margin(pipeline, plane, size) if margin else None
     if scores is None or not np.isfinite(scores).all():
         return None
-    calibrated = getattr(model, "calibrated_classifiers_", None)
-    to_probability = calibrated[0].calibrators[0].predict if calibrated else expit
+    to_probability = expit if model is pipeline else calibration_map(model)
     second = to_probability(scores.ravel()).reshape(size, size).clip(0, 1)
     return np.array([second if column else 1 - second for column in columns])
 
@@ -99,10 +116,11 @@ def _votes(pipeline: Pipeline, plane: Plane, size: int, columns: Sequence[int]) 
     if model.weights != "uniform" or model.n_samples_fit_ > MOST_VOTERS:
         return None
     power = {"euclidean": 2, "manhattan": 1}.get(model.effective_metric_, model.p)
-    distances = Axes.of(pipeline[0], plane, size).distances(model._fit_X, power)
+    rows, classes = voters(model)
+    distances = Axes.of(pipeline[0], plane, size).distances(rows, power)
     if not all(np.isfinite(table).all() for table in distances):
         return None
-    votes, tied = count_votes(*distances, model._y, model.n_neighbors)
+    votes, tied = count_votes(*distances, classes, model.n_neighbors)
     if len(tied) > MOST_ASKED * size**2:
         return None
     shares = np.array([votes[:, :, column] / model.n_neighbors for column in columns])
@@ -120,7 +138,7 @@ def _kernel(pipeline: Pipeline, plane: Plane, size: int) -> np.ndarray | None:
         return None
     distances = Axes.of(pipeline[0], plane, size).distances(model.support_vectors_, 2)
     # The floor keeps products clear of subnormal numbers, which are very slow.
-    across, up = (np.exp(np.maximum(-model._gamma * table, -200)) for table in distances)
+    across, up = (np.exp(np.maximum(-kernel_gamma(model) * table, -200)) for table in distances)
     return (up * model.dual_coef_) @ across.T + model.intercept_
 
 

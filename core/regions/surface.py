@@ -13,6 +13,7 @@ from ..evaluation.metrics import decide
 from ..evaluation.sweep import STOPS
 from ..fitting.fit import Fit
 from ..fitting.training import Trained
+from ..models.internals import calibration_map
 from ..models.pipeline import uncalibrated
 from .map import Map
 from .picture import SIZE, Picture
@@ -205,7 +206,7 @@ def _own_boundary(trained: Trained, plane: Plane, question: Question, grid: np.n
         return ()
     if spec["calibration"] == "sigmoid" and trained.classes == len(trained.codes) == 2 and np.ptp(grid) > 1e-6:
         # Platt's map is monotone, so the zero margin is one contour of the calibrated surface.
-        second = float(model.calibrated_classifiers_[0].calibrators[0].predict(np.zeros(1))[0])
+        second = float(calibration_map(model)(np.zeros(1))[0])
         return contours(grid[::2, ::2], plane, second if question.positive == 1 else 1 - second)
     inner = uncalibrated(model)
     winners, _ = refine(lambda points: trained.codes[inner.predict(plane.rows(points))] * 1.0, plane, 0, 0, size=201)

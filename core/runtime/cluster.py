@@ -1,13 +1,8 @@
-"""Background errands on a Dask cluster. Each Dask worker runs them in child processes, which can be stopped.
-
-The dashboard knows this package as `core` and a cluster as `boundarylab.core`, so all that travels between them is
-bytes that name its classes and functions relative to the package.
-"""
+"""Background errands on a Dask cluster. Each Dask worker runs them in child processes, which can be stopped."""
 
 import contextlib
 import hashlib
 import importlib.metadata
-import io
 import multiprocessing
 import operator
 import pickle
@@ -16,7 +11,6 @@ import weakref
 from concurrent.futures import CancelledError, wait
 from functools import cache
 from pkgutil import resolve_name
-from types import FunctionType
 from typing import Any
 
 from cachetools import TTLCache
@@ -26,42 +20,19 @@ from ..errors import FitError, InputError
 try:
     import dask.config
     import distributed
-    from dask.task_spec import TargetSpec as DaskTask
+    from dask.task_spec import Task as DaskTask
 except ImportError:
     raise InputError(
         "--scheduler needs Dask, which is not installed. Install Boundary Lab with its 'cluster' extra, "
         "or run: pip install 'dask[distributed]'"
     ) from None
 
-from ..fitting.problem import Problem
-from .workers import Priority, Processes, Task, Workers
+from .workers import Bulky, Priority, Processes, Task, Workers
 
 CONNECT_SECONDS = 5
 KEPT_SECONDS = 30.0  # data stays on the cluster this long after its last errand, in case another follows
 _POLL_SECONDS = 0.02
-_PACKAGE = __name__.removesuffix("study.cluster")
-_PERFORM = "boundarylab.core.study.cluster:perform"
-
-
-class _Packer(pickle.Pickler):
-    def persistent_id(self, value: Any) -> str | None:
-        if isinstance(value, type | FunctionType) and value.__module__.startswith(_PACKAGE):
-            return f"{value.__module__.removeprefix(_PACKAGE)}:{value.__qualname__}"
-        return None
-
-
-class _Unpacker(pickle.Unpickler):
-    def persistent_load(self, name: str) -> Any:
-        return resolve_name(_PACKAGE + name)
-
-
-def pack(value: Any) -> bytes:
-    _Packer(buffer := io.BytesIO(), protocol=5).dump(value)
-    return buffer.getvalue()
-
-
-def unpack(data: bytes) -> Any:
-    return _Unpacker(io.BytesIO(data)).load()
+_PERFORM = f"{__name__}:perform"
 
 
 def connect(address: str) -> distributed.Client:
@@ -89,11 +60,11 @@ def connect(address: str) -> distributed.Client:
 class Cluster:
     """Sends background errands to a scheduler, and the others to `local`."""
 
-    def __init__(self, address: str, local: Workers) -> None:
-        self._address, self._local = address, local
+    def __init__(self, address: str, local: Workers, preload: tuple[str, ...] = ()) -> None:
+        self._address, self._local, self._preload = address, local, preload
         self._client = connect(address)
         self._width = 1
-        self._names: weakref.WeakKeyDictionary[Problem, str] = weakref.WeakKeyDictionary()
+        self._names: weakref.WeakKeyDictionary[Bulky, str] = weakref.WeakKeyDictionary()
         self._shipped: TTLCache[object, distributed.Future] = TTLCache(float("inf"), KEPT_SECONDS)
         self._lock = threading.Lock()
         self._closed = threading.Event()
@@ -125,10 +96,12 @@ class Cluster:
                 self._client = connect(self._address)
             client = self._client
         try:
-            parts = [self._ship(client, a) if isinstance(a, Problem) else pack(a) for a in task.arguments]
+            parts = [self._ship(client, a) if isinstance(a, Bulky) else pickle.dumps(a) for a in task.arguments]
             # Found by name on the worker, so the scheduler needs only Dask.
             performer = DaskTask(None, resolve_name, _PERFORM)
-            remote = client.submit(operator.call, performer, task.seconds, pack(task.function), *parts, pure=False)
+            remote = client.submit(
+                operator.call, performer, task.seconds, self._preload, pickle.dumps(task.function), *parts, pure=False
+            )
             while not remote.done():
                 if self._closed.wait(_POLL_SECONDS) or task.future.cancelled():
                     task.future.cancel()
@@ -144,19 +117,19 @@ class Cluster:
             self._shipped.update({part.key: part for part in parts if isinstance(part, distributed.Future)})
         if isinstance(outcome, str):
             raise FitError(outcome)
-        return unpack(outcome)
+        return pickle.loads(outcome)
 
-    def _ship(self, client: distributed.Client, problem: Problem) -> distributed.Future:
-        """The problem on the cluster. It is named by its contents, since triage cuts one down and keeps its key."""
+    def _ship(self, client: distributed.Client, bulky: Bulky) -> distributed.Future:
+        """The argument on the cluster, named by its contents."""
         with self._lock:
-            there = self._shipped.get(self._names.get(problem, ""))
+            there = self._shipped.get(self._names.get(bulky, ""))
             if there is None or there.cancelled() or there.client is not client:
-                data = pack(problem)
-                self._names[problem] = f"problem-{hashlib.sha256(data).hexdigest()}"
+                data = pickle.dumps(bulky)
+                self._names[bulky] = f"problem-{hashlib.sha256(data).hexdigest()}"
                 # As a task, not scattered: the scheduler then has a copy to replace one that is lost with its worker.
                 # Dask sends nothing for a key that it already has.
                 with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-                    there = client.submit(bytes, data, key=self._names[problem])
+                    there = client.submit(bytes, data, key=self._names[bulky])
             self._shipped[there.key] = there
             return there
 
@@ -166,13 +139,13 @@ class Cluster:
                 self._shipped.expire()
 
 
-def perform(seconds: float, *call: bytes) -> bytes | str:
+def perform(seconds: float, preload: tuple[str, ...], *call: bytes) -> bytes | str:
     """On a Dask worker: the packed result of a packed function and its arguments, or why there is none."""
     worker = distributed.get_worker()
     remote = worker.state.tasks[worker.get_current_task()]
     task = Task(_call, call, seconds, Priority.BACKGROUND)
     with _starting:
-        _processes(worker.state.nthreads).submit(task)
+        _processes(worker.state.nthreads, preload).submit(task)
     while not wait([task.future], timeout=0.1).done:
         # Dask cannot interrupt a task. It only marks one that nobody wants any more.
         if remote.state == "cancelled" or worker.status in (distributed.Status.closing, distributed.Status.closed):
@@ -185,11 +158,11 @@ _starting = threading.Lock()
 
 
 @cache
-def _processes(width: int) -> Processes:
+def _processes(width: int, preload: tuple[str, ...]) -> Processes:
     # Dask's nanny makes its worker a daemon, which may have no children lest they be orphaned. Ours end with it.
     multiprocessing.current_process().daemon = False
-    return Processes(width, preload=(__name__,))
+    return Processes(width, preload=(__name__, *preload))
 
 
 def _call(function: bytes, *arguments: bytes) -> bytes:
-    return pack(unpack(function)(*map(unpack, arguments)))
+    return pickle.dumps(pickle.loads(function)(*map(pickle.loads, arguments)))

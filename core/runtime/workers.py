@@ -1,6 +1,7 @@
 """Where fits run: in worker processes that can be stopped, or in the caller's own."""
 
 import contextlib
+import importlib
 import itertools
 import multiprocessing
 import os
@@ -66,6 +67,10 @@ def _in_words(error: Exception, seconds: float) -> FitError:
     return FitError(f"It could not be fitted: {lines[0][:300]}")
 
 
+class Bulky:
+    """An argument that many tasks share, so that a cluster is sent it once."""
+
+
 class Workers(Protocol):
     @property
     def width(self) -> int:
@@ -99,12 +104,12 @@ class Processes:
         method = start_method or ("forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn")
         self._context: Any = multiprocessing.get_context(method)
         if method == "forkserver":
-            self._context.set_forkserver_preload([*preload, f"{__package__}.preload"])
+            self._context.set_forkserver_preload(list(preload))
         self._lanes: dict[bool, queue.PriorityQueue[tuple[int, int, Task | None]]] = {}
         self._threads: list[threading.Thread] = []
         self._tickets = itertools.count()
         self._lock = threading.Lock()
-        self._closed = False
+        self._closed, self._preload = False, preload
 
     def submit(self, task: Task) -> None:
         background = task.priority == Priority.BACKGROUND
@@ -150,7 +155,7 @@ class Processes:
         return self._lanes[background].get()[2]
 
     def _start(self, background: bool) -> ProcessPool:
-        pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background,), context=self._context)
+        pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background, self._preload), context=self._context)
         wait([_schedule(pool, os.getpid)])  # start-up then counts against no errand's time limit
         return pool
 
@@ -167,13 +172,16 @@ class Processes:
             _stop(pool)  # such a worker may be damaged, and would crash in somebody else's fit
 
 
-def open_workers(scheduler: str | None = None, preload: tuple[str, ...] = ()) -> Workers:
-    """Processes on this machine. With a Dask scheduler's address, background errands go there instead."""
+def open_workers(scheduler: str | None, preload: tuple[str, ...]) -> Workers:
+    """Processes on this machine. With a Dask scheduler's address, background errands go there instead.
+
+    Workers import the modules in `preload` as they start; a cluster's, only the last.
+    """
     if scheduler is None:
         return Processes(preload=preload)
     from .cluster import Cluster
 
-    return Cluster(scheduler, Processes(preload=preload))
+    return Cluster(scheduler, Processes(preload=preload), preload[-1:])
 
 
 def _schedule(
@@ -192,9 +200,9 @@ def _stop(pool: ProcessPool) -> None:
     pool.join()
 
 
-def _prepare_worker(background: bool) -> None:
-    from ..comparison import preload  # noqa: F401
-
+def _prepare_worker(background: bool, preload: tuple[str, ...]) -> None:
+    for name in preload:
+        importlib.import_module(name)
     # pebble's handler waits for Python to regain control, which libsvm may not allow for seconds.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if background and hasattr(os, "nice"):

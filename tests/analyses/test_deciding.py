@@ -5,22 +5,25 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from boundarylab.core import compare
-from boundarylab.core.analyses.deciding import rows, sealed, threshold, variants
-from boundarylab.core.comparison import results
-from boundarylab.core.comparison.comparison import DISTORTED, run
-from boundarylab.core.comparison.paired_tests import paired_tests, verdict
-from boundarylab.core.data.dataset import TargetSpec
-from boundarylab.core.data.generators import Generated
-from boundarylab.core.data.splits import Splitting
-from boundarylab.core.errors import InputError
-from boundarylab.core.experiment.settings import Decision
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+from boundarylab.core import compare
+from boundarylab.core.analyses.deciding import rows, sealed, threshold, variants
+from boundarylab.core.comparison import results
+from boundarylab.core.comparison.model_run import DISTORTED
+from boundarylab.core.comparison.paired_tests import paired_tests, verdict
+from boundarylab.core.comparison.running import run
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.errors import InputError
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.runtime.jobs import JobCache
 
 COLUMNS = ["x1", "x2"]
 SIX = pd.DataFrame({"p": [0.1, 0.2, 0.3, 0.6, 0.7, 0.9], "amount": [9, 9, 40, 9, 7, 100], "y": [0, 0, 1, 0, 1, 1]})
@@ -139,7 +142,9 @@ def test_the_test_rows_change_nothing_until_they_are_opened(study, frame, rule):
     spoilt.loc[before.problem.split.test, [*COLUMNS, "amount"]] *= [-1, -1, 50]
     after = study(spoilt, *specs, **parts)
     assert results.document(after) == results.document(before)
-    one, other = (sealed.sealed_measures(c, c.chosen).result().estimates["roc_auc"].value for c in (before, after))
+    one, other = (
+        sealed.sealed_measures(c, c.chosen, JobCache()).result().estimates["roc_auc"].value for c in (before, after)
+    )
     assert other < 0.5 < one
 
 
@@ -157,14 +162,14 @@ def test_openings_are_counted_and_tuning_afterwards_is_called_out(study, decisio
     first = study(Generated(rows=100), "lda", decision=decision)
 
     def seal(experiment):
-        return sealed.seal_of(run(experiment, {}, first.job_cache), {})
+        return sealed.seal_of(run(experiment, {}, JobCache()), {}, JobCache())
 
     once = sealed.opened(first)
     assert [(own.openings, own.clean) for own in (seal(first.experiment), seal(once))] == [(0, True), (1, True)]
     tuned = once.tuning(0, first.chosen.spec.changed({"shrinkage": 0.5}))
     for changed in (tuned, once.deciding(rule=None, threshold=0.123)):
         assert "no longer clean" in seal(changed).account
-    assert "opened 2 times" in seal(sealed.opened(run(tuned, {}, first.job_cache))).account
+    assert "opened 2 times" in seal(sealed.opened(run(tuned, {}, JobCache()))).account
     assert seal(replace(once, seed=1)).openings == 0
 
 
@@ -197,9 +202,9 @@ def test_rebalancing_inflates_scores_with_a_warning_and_calibration_mends_it(stu
 
 def test_every_kind_of_rebalancing_is_set_side_by_side_with_the_rows_it_moved(study, frame):
     comparison = study(frame, "knn")
-    board = variants.variants(comparison, comparison.chosen, "rebalance", variants.REBALANCINGS)
+    board = variants.variants(comparison, comparison.chosen, "rebalance", variants.REBALANCINGS, JobCache())
     assert variants.variant_table(board, ["recall"])["Note"][1] == "This model takes no weights."
-    moved = [variants.resampling(board, variant).result() for variant in board.runs[2:]]
+    moved = [variants.resampling(board, variant, JobCache()).result() for variant in board.runs[2:]]
     assert [each.text.split()[1:3] for each in moved] == [["added", "84"], ["removed", "84"], ["invented", "84"]]
     assert [len(each.marks[0].points) for each in moved[1:]] == [84, 84]
 

@@ -2,6 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import make_scorer
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
 from boundarylab.core.analyses.tuning import outcome, space
 from boundarylab.core.analyses.tuning.search import Search, automatic, grid, learning_curve, search
 from boundarylab.core.analyses.tuning.trials import Candidate, Score, Trial
@@ -10,16 +17,12 @@ from boundarylab.core.data.simulated import Simulated
 from boundarylab.core.data.sources import Builtin
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.errors import InputError
-from boundarylab.core.experiment.settings import Decision, Entry
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.experiment.settings import Entry
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Background, Budget
-from sklearn.metrics import make_scorer
-from sklearn.model_selection import GridSearchCV, cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from boundarylab.core.runtime.jobs import JobCache
 
 THREE_FOLDS = Splitting(folds=3)
 COST = make_scorer(lambda y, p: np.mean(((p > 0.25) != y) * (1 + 2 * y)), response_method="predict_proba")
@@ -31,7 +34,7 @@ def frame(clouds):
 
 
 def on_grid(comparison, values, metric="roc_auc", budget=None):
-    return search(comparison, grid(comparison.experiment.models[0], values), metric, budget or Budget(600))
+    return search(comparison, grid(comparison.experiment.models[0], values), metric, JobCache(), budget or Budget(600))
 
 
 def final(searches):
@@ -79,7 +82,9 @@ def test_three_classes_are_searched_by_their_macro_average(study, clouds):
 )
 def test_a_learning_curve_says_whether_more_rows_would_help(study, shape, spec, advice):
     comparison = study(Generated.of(shape, rows=500), spec)
-    found = final(search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", Budget(600)))
+    found = final(
+        search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", JobCache(), Budget(600))
+    )
     assert [trial.rows for trial in found.trials()] == pytest.approx([24, 48, 84, 120, 180, 240], abs=1)
     assert outcome.more_rows(found).startswith(advice)
 
@@ -130,7 +135,7 @@ def test_validation_and_test_rows_change_no_search_result(study, frame):
         comparison = study(spoilt, "knn", "tree", split=THREE_FOLDS)
         entries = comparison.experiment.models
         return outcome.document(
-            final(search(comparison, automatic(comparison, entries, 3), "cost", Budget(600))), entries
+            final(search(comparison, automatic(comparison, entries, 3), "cost", JobCache(), Budget(600))), entries
         )
 
     split, before = study(frame, split=THREE_FOLDS).problem.split, searched([])
@@ -163,7 +168,9 @@ def test_models_take_turns_so_that_a_short_budget_reaches_them_all(study, frame)
 def test_a_search_in_the_background_hands_over_its_result_or_its_refusal(study, frame):
     comparison = study(frame, "lda", split=THREE_FOLDS)
     one = [Candidate(0, ModelSpec("lda"), ())]
-    done, refused = (Background(lambda budget, c=c: search(comparison, c, "f1", budget), 600) for c in (one, []))
+    done, refused = (
+        Background(lambda budget, c=c: search(comparison, c, "f1", JobCache(), budget), 600) for c in (one, [])
+    )
     done.wait(), refused.wait()
     assert (done.latest.progress, done.error) == (1, "")
     assert refused.error.startswith("A search needs a model")
@@ -179,14 +186,16 @@ def test_a_search_says_which_threshold_and_label_it_scores(study):
 
 def test_a_learning_curve_of_a_handful_of_rows_gives_no_advice(study):
     comparison = study(Builtin("tennis"), "id3")
-    found = final(search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", Budget(600)))
+    found = final(
+        search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", JobCache(), Budget(600))
+    )
     assert outcome.more_rows(found).startswith("There are too few training rows to tell")
 
 
 def test_a_model_with_nothing_to_search_is_listed_as_it_is(study, frame):
     comparison = study(frame, "baseline")
     entries = comparison.experiment.models
-    found = final(search(comparison, automatic(comparison, entries, 5), "roc_auc", Budget(600)))
+    found = final(search(comparison, automatic(comparison, entries, 5), "roc_auc", JobCache(), Budget(600)))
     assert outcome.table(found, entries)["Settings"].tolist() == ["as it is"]
 
 
@@ -198,11 +207,12 @@ def test_an_enormous_grid_is_refused():
 def test_another_cost_or_metric_rescores_a_search_and_refits_nothing(study, clouds, monkeypatch):
     board = study(clouds({"a": 90, "b": 30}), "knn")
     candidates = grid(board.experiment.models[0], {"n_neighbors": [1, 15]})
-    *_, by_auc = search(board, candidates, "roc_auc", Budget(600))
+    *_, by_auc = search(board, candidates, "roc_auc", JobCache(), Budget(600))
     dear = study(clouds({"a": 90, "b": 30}), "knn", decision=Decision(miss=9))
-    *_, by_cost = search(dear, candidates, "cost", Budget(600))
+    *_, by_cost = search(dear, candidates, "cost", JobCache(), Budget(600))
     monkeypatch.setattr("core.study.tuning.search.cross_validate", None)
     assert by_auc.under(dear.scorer, "cost").trials() == by_cost.trials() != by_auc.trials()
     assert (
-        list(search(replace(board, scorer=dear.scorer), candidates, "cost", Budget(600)))[-1].best() == by_cost.best()
+        list(search(replace(board, scorer=dear.scorer), candidates, "cost", JobCache(), Budget(600)))[-1].best()
+        == by_cost.best()
     )

@@ -7,10 +7,11 @@ import zlib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import confusion_matrix
+
 from boundarylab.core.board.payload import board
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.experiment.settings import Decision
-from sklearn.metrics import confusion_matrix
+from boundarylab.core.evaluation.decision import Decision
 
 
 def received(sent, key):

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from boundarylab.pages.ui.shared.assets import PREFIX, VERSION
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
+
+from boundarylab.pages.ui.shared.assets import PREFIX, VERSION
 
 _LINES = """async ([module, codes, levels, sides, threshold]) => {
     const { Contour } = await import(module);

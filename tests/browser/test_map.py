@@ -6,15 +6,15 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from boundarylab.core.comparison.comparison import run
+from PIL import Image
+from scipy import ndimage
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.experiment.stored import from_link
 from boundarylab.core.runtime.jobs import JobCache
-from PIL import Image
-from scipy import ndimage
-
 from tests.browser.screen import number
 
 

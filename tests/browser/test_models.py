@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
+
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.experiment.stored import to_link
-from playwright.sync_api import expect
-
 from tests.browser.screen import Board, Card
 
 OPENING = ["Logistic", "k-NN", "SVM", "Forest"]

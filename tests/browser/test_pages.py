@@ -2,14 +2,14 @@
 
 import re
 
+from playwright.sync_api import expect
+
+from benchmarks.driver import LONGEST_WAIT
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.experiment.stored import from_link, to_link
 from boundarylab.core.models.spec import ModelSpec
-from playwright.sync_api import expect
-
-from benchmarks.driver import LONGEST_WAIT
 
 SMALL = Generated(rows=100)
 

@@ -5,6 +5,7 @@ import struct
 import zlib
 
 import pytest
+
 from boundarylab.pages.ui.shared.assets import PREFIX, VERSION
 
 _MODULE = f"{PREFIX}/files/{VERSION}/parts.js"

@@ -3,9 +3,9 @@
 from contextlib import contextmanager
 
 import pytest
-from boundarylab.core.experiment.stored import from_link
 
 from benchmarks.driver import Driver
+from boundarylab.core.experiment.stored import from_link
 
 
 @pytest.fixture

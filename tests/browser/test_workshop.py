@@ -8,6 +8,11 @@ from urllib.parse import parse_qs, urlsplit
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks import harness
+from benchmarks.driver import LONGEST_WAIT, Driver
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import File, Upload
@@ -15,11 +20,6 @@ from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.export.qr import qr_code
 from boundarylab.core.models.spec import ModelSpec
-from PIL import Image
-from playwright.sync_api import expect
-
-from benchmarks import harness
-from benchmarks.driver import LONGEST_WAIT, Driver
 from tests.browser.screen import Board
 
 SMALL = Experiment(Generated(rows=120, noise=0.35), models=lineup([ModelSpec("knn"), ModelSpec("c45")]), seed=3)

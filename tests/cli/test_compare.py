@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+
 from boundarylab.core import compare, generate
 
 METRICS = {"accuracy", "precision", "recall", "f1", "roc_auc", "average_precision", "brier", "log_loss", "ece", "cost"}

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from boundarylab.core.cli import main
 
 

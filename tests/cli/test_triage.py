@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+
 from boundarylab.core import read_table, triage
 from boundarylab.core.errors import InputError
 

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from boundarylab.core.comparison.brush import brush_for, painted_table
-from boundarylab.core.comparison.comparison import run
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
@@ -41,7 +42,7 @@ def start(files):
 def paint(files):
     def stroke(comparison, code, spots):
         experiment = comparison.experiment
-        return run(brush_for(experiment, comparison).stroke(experiment, code, spots), files, comparison.job_cache)
+        return run(brush_for(experiment, comparison).stroke(experiment, code, spots), files, JobCache())
 
     return stroke
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+
 from boundarylab.core import compare, generate, triage
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.fitting.findings import findings_of
-from scipy.special import expit
 
 
 def noise(rows, seed=0, width=4):

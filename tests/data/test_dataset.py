@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core import InputError
 from boundarylab.core.data.dataset import TargetSpec, make_dataset
 from boundarylab.core.data.reading import from_frame

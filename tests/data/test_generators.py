@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import multivariate_normal
+
 from boundarylab.core import InputError, generate
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.shapes import SHAPES, Patch, log_density
-from scipy.stats import multivariate_normal
 
 VARIANTS = {
     "plain": {"noise": 0.4},

@@ -5,6 +5,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core.data.reading import from_frame, read
 from boundarylab.core.data.reading.assembly import assemble
 from boundarylab.core.data.reading.grids import from_grid

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from boundarylab.core.data.reading import read
 from boundarylab.core.data.target import guess_target
 

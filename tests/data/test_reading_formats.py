@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
 from boundarylab.core.data.reading import limits, read, sheets_in
 from boundarylab.core.data.table import Reading
 from boundarylab.core.errors import InputError

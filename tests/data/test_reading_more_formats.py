@@ -6,6 +6,7 @@ import json
 import pandas as pd
 import pyreadstat
 import pytest
+
 from boundarylab.core import InputError, read_table
 from boundarylab.core.data.dataset import TargetSpec, make_dataset
 from boundarylab.core.data.reading import limits, read

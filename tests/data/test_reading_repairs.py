@@ -1,6 +1,7 @@
 """Rows and headers that do not match the table are read in the one way that fits, or refused by their lines."""
 
 import pytest
+
 from boundarylab.core import InputError, read_table
 from boundarylab.core.data.reading import read
 from boundarylab.core.data.table import Reading

@@ -6,10 +6,11 @@ import random
 from contextlib import suppress
 
 import pytest
-from boundarylab.core.data.reading import read
-from boundarylab.core.errors import InputError
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from boundarylab.core.data.reading import read
+from boundarylab.core.errors import InputError
 
 LABELS = ["red", "None", "New York", "a, b", "x;y", 'say "hi"', "café", ">50K", "it's", "5+"]
 

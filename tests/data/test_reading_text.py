@@ -1,6 +1,7 @@
 """Dialects and layouts: each way of writing a small table gives the same table."""
 
 import pytest
+
 from boundarylab.core.data.reading import decoding, limits, read
 from boundarylab.core.data.table import Reading
 from boundarylab.core.errors import InputError

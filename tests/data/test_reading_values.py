@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
 from boundarylab.core import InputError, compare, read_table
 from boundarylab.core.data.dataset import TargetSpec, make_dataset
 from boundarylab.core.data.ordering import sort_labels

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core import InputError
 from boundarylab.core.data.sampling import stratified_sample
 from boundarylab.core.data.splits import Splitting

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core.data.ordering import sort_labels
 from boundarylab.core.data.reading import from_frame
 from boundarylab.core.data.target import guess_target

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core import InputError, compare
 from boundarylab.core.data.dataset import TargetSpec
 

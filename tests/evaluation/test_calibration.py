@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core import compare, generate
 from boundarylab.core.evaluation.reliability import chance_ece, reliability_bins
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from boundarylab.core.evaluation.ranking import roc_auc
-from boundarylab.core.evaluation.sweep import RowCosts, sweep
 from scipy.stats import norm
 
 from benchmarks import honesty
+from boundarylab.core.evaluation.ranking import roc_auc
+from boundarylab.core.evaluation.sweep import RowCosts, sweep
 
 
 def test_the_auc_interval_covers_a_nearly_perfect_ranking_of_few_positives():

@@ -1,13 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+
 from boundarylab.core.evaluation.metrics import decide, many_class, two_class
 from boundarylab.core.evaluation.ranking import curves, roc_auc
 from boundarylab.core.evaluation.reliability import reliability_bins
 from boundarylab.core.evaluation.sweep import STOPS, RowCosts, sweep
-from scipy.stats import binomtest
-from sklearn import metrics
-from sklearn.calibration import calibration_curve
 
 
 def measured(y, p, threshold=0.5, false_alarm=1, miss=1):

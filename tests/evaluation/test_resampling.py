@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from scipy.special import softmax
+from sklearn import metrics
+
 from boundarylab.core.evaluation.metrics import many_class
 from boundarylab.core.evaluation.resampling import Answers, weighted
 from boundarylab.core.evaluation.selection import expected_score
-from scipy.special import softmax
-from sklearn import metrics
 
 ORACLES = {
     "roc_auc": metrics.roc_auc_score,

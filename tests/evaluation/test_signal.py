@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from boundarylab.core.evaluation.signal import WIDENING, shuffled_label_p
 from scipy.stats import mannwhitneyu, norm
+
+from boundarylab.core.evaluation.signal import WIDENING, shuffled_label_p
 
 Y, FOLDS = np.arange(200) % 2, np.arange(200) // 40
 

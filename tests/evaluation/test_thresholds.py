@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score, precision_score, recall_score
+
 from boundarylab.core.errors import FitError
 from boundarylab.core.evaluation.sweep import RowCosts
 from boundarylab.core.evaluation.thresholds import choose
-from sklearn.metrics import f1_score, precision_score, recall_score
 
 TRUTH, SCORE = np.array([0, 0, 1, 0, 1, 1], bool), np.array([0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
 

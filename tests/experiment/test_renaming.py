@@ -2,14 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from boundarylab.core.comparison.comparison import run
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.errors import InputError
+from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.renaming import with_class_renamed, with_column_renamed
-from boundarylab.core.experiment.settings import Decision, Experiment, FeatureView, lineup
+from boundarylab.core.experiment.settings import Experiment, FeatureView, lineup
 from boundarylab.core.export import predictions
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache

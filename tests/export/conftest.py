@@ -7,9 +7,10 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core.cli import _Parser
 from boundarylab.core.cli.options import add_experiment, experiment_of
-from boundarylab.core.comparison.comparison import run
+from boundarylab.core.comparison.running import run
 from boundarylab.core.runtime.jobs import JobCache
 
 

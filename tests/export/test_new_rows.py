@@ -11,6 +11,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import skops.io
+
 from boundarylab.core import InputError, read_table
 from boundarylab.core.data.sources import File
 from boundarylab.core.export import predictions, script

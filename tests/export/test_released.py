@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
 from boundarylab.core.analyses.deciding.sealed import seal_of
 from boundarylab.core.comparison import results
-from boundarylab.core.comparison.comparison import run
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Experiment
@@ -25,7 +26,7 @@ def test_an_experiment_gives_the_matrices_that_it_gave(name):
     comparison, then = run(experiment, files, JobCache()), json.loads((FOLDER / f"{name}.result.json").read_text())
     now = results.document(comparison)
     assert [model["confusion"] for model in now["models"]] == [model["confusion"] for model in then["models"]]
-    seal = seal_of(comparison, files)
+    seal = seal_of(comparison, files, JobCache())
     assert (seal.openings, seal.current) == ((1, True) if "test" in then else (0, False))
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core.comparison import results
-from boundarylab.core.comparison.comparison import run
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.sources import File
 from boundarylab.core.errors import InputError
 from boundarylab.core.export import predictions
@@ -161,7 +162,7 @@ def test_awkward_text_is_inert_in_every_csv(odd, awkward):
 def test_awkward_text_is_plain_in_the_report(odd, awkward):
     tags, texts, parser = [], [], HTMLParser()
     parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
-    parser.feed(to_report(odd, {}).decode())
+    parser.feed(to_report(odd, {}, JobCache()).decode())
     prose = "\n".join(text for text in texts if len(text) < 2000)
     assert "b" not in tags
     assert tags.count("script") == 5

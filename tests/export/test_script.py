@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from boundarylab.core.comparison.comparison import run
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.painting import Painting
 from boundarylab.core.data.sources import PASTED, File, Upload

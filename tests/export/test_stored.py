@@ -8,8 +8,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
 from boundarylab.core.board.payload import board, to_json
-from boundarylab.core.comparison.comparison import run
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
@@ -20,15 +23,14 @@ from boundarylab.core.data.sources import EXAMPLES, Builtin, File, Upload
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.data.table import Reading
 from boundarylab.core.errors import InputError
+from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.evaluation.thresholds import RULES
 from boundarylab.core.experiment import stored
-from boundarylab.core.experiment.settings import Decision, Entry, Experiment, FeatureView, Use, lineup
+from boundarylab.core.experiment.settings import Entry, Experiment, FeatureView, Use, lineup
 from boundarylab.core.export.qr import qr_code
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 FIXTURES = Path(__file__).parent / "version_1"
 FILES = {file.digest: file for file in (File("<b>ü</b>.csv", b"a,b\n\xff\x00"), File("=1+1", b""))}
@@ -155,7 +157,7 @@ def test_a_link_holds_no_uploaded_rows(compared, shop):
     assert "shop.csv" in unpacked(link)
     assert [cell for cell in cells if cell in unpacked(link)] == []
     with pytest.raises(InputError, match=r"needs the file 'shop\.csv'"):
-        run(stored.from_link(link), {}, comparison.job_cache)
+        run(stored.from_link(link), {}, JobCache())
 
 
 def test_a_full_board_fits_in_a_qr_code():

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from boundarylab.core.comparison.comparison import run
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
@@ -14,8 +15,9 @@ from boundarylab.core.data.simulated import Simulated
 from boundarylab.core.data.sources import Builtin, Upload
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.data.table import Reading
+from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment import stored
-from boundarylab.core.experiment.settings import Decision, Entry, Experiment, FeatureView
+from boundarylab.core.experiment.settings import Entry, Experiment, FeatureView
 from boundarylab.core.export import script
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache

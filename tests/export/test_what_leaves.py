@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from boundarylab.core.data.reading.notes import without_cells
 from boundarylab.core.export import script
 from boundarylab.core.export.report import to_report
+from boundarylab.core.runtime.jobs import JobCache
 
 FIT = ("compare", "data.csv", "--model", "lda")
 
@@ -23,7 +25,7 @@ def data(clouds, tmp_path, monkeypatch):
 
 def test_a_report_counts_skipped_lines_and_quotes_no_cell(compared):
     Path("data.csv").write_text(Path("data.csv").read_text() + "O'Secret,1,2,3,4,5,6,7\n")
-    page = to_report(*compared(*FIT[1:])).decode()
+    page = to_report(*compared(*FIT[1:]), JobCache()).decode()
     assert "Skipped 1 row" in page and "O&#x27;Secret" not in page
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from boundarylab.core.figures.ticks import ticks, ticks_of
 from boundarylab.core.regions.scales import Scale
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core import compare
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import FeatureView

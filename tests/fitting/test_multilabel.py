@@ -1,17 +1,18 @@
 import numpy as np
 import pytest
-from boundarylab.core import compare, generate, read_table
-from boundarylab.core.data.dataset import TargetSpec
-from boundarylab.core.data.simulated import Simulated
-from boundarylab.core.data.splits import Splitting
-from boundarylab.core.errors import InputError
-from boundarylab.core.evaluation.multilabel import label_sweep
-from boundarylab.core.experiment.settings import Decision
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+from boundarylab.core import compare, generate, read_table
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.simulated import Simulated
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.errors import InputError
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.evaluation.multilabel import label_sweep
 
 LABELS = ["sport", "politics", "science"]
 SOURCE = Simulated("overlapping", rows=300)

@@ -9,8 +9,10 @@ from contextlib import closing, suppress
 import distributed
 import psutil
 import pytest
+
+from benchmarks import harness
 from boundarylab.core.analyses.tuning import search
-from boundarylab.core.comparison.comparison import prepared
+from boundarylab.core.comparison.running import prepared
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import named_source
 from boundarylab.core.errors import FitError
@@ -21,8 +23,6 @@ from boundarylab.core.runtime import cluster
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache, Key
 from boundarylab.core.runtime.workers import InProcess, Priority
-
-from benchmarks import harness
 from tests.hosting.watching import HOURS, PATIENCE, TANGLE, alive, busy, link, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them")
@@ -82,7 +82,7 @@ def held(dask):
 def searching(job_cache, values=range(1, 13)):
     comparison = prepared(KNN, {}, job_cache)
     candidates = search.grid(KNN.models[0], {"n_neighbors": list(values)})
-    return search.search(comparison, candidates, "roc_auc", Budget(PATIENCE))
+    return search.search(comparison, candidates, "roc_auc", JobCache(), Budget(PATIENCE))
 
 
 def scores(steps):

@@ -4,6 +4,7 @@ import contextlib
 import time
 
 import psutil
+
 from boundarylab.core.data.sources import named_source
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.experiment.stored import to_link

@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+
 from boundarylab.core.lessons.lesson import BUILT_IN, read_lessons
 
 

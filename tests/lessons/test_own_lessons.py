@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from boundarylab.core.errors import InputError
 from boundarylab.core.lessons.lesson import read_lesson, read_lessons
 from boundarylab.core.lessons.worked_examples import WorkedExample

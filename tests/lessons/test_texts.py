@@ -6,7 +6,8 @@ from functools import cache
 from typing import get_args
 
 import pytest
-from boundarylab.core.comparison.comparison import run
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.controls import controls, with_settings
 from boundarylab.core.experiment.stored import from_link, to_link

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from boundarylab.core.models.multiway import C45Classifier, ID3Classifier
 from sklearn.utils.estimator_checks import check_estimator
+
+from boundarylab.core.models.multiway import C45Classifier, ID3Classifier
 
 TREES = [ID3Classifier, C45Classifier]
 LEVELS = np.repeat([0.0, 1.0, 2.0], [10, 6, 4])[:, None]

@@ -3,9 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from boundarylab.core import compare
-from boundarylab.core.data.generators import Generated
-from boundarylab.core.data.splits import Splitting
 from scipy.special import expit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -23,6 +20,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+
+from boundarylab.core import compare
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.splits import Splitting
 
 SEED = 4
 

@@ -5,14 +5,15 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.metrics import roc_auc_score
+
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.fitting.fit import fit_model
 from boundarylab.core.fitting.training import train
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.parameters import Real, spell
-from sklearn.dummy import DummyClassifier
-from sklearn.metrics import roc_auc_score
 
 pytestmark = pytest.mark.filterwarnings("error::FutureWarning")
 every_entry = pytest.mark.parametrize("entry", CLASSIFIERS.values(), ids=CLASSIFIERS)

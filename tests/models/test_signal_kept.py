@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from boundarylab.core.data.splits import Splitting
-from boundarylab.core.estimators import IndexFolds
-from boundarylab.core.experiment.settings import Decision, FeatureView
-from boundarylab.core.models.spec import ModelSpec
 from scipy.special import expit, softmax
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
+
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.estimators import IndexFolds
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.experiment.settings import FeatureView
+from boundarylab.core.models.spec import ModelSpec
 
 rng = np.random.default_rng
 

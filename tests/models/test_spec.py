@@ -1,6 +1,7 @@
 import math
 
 import pytest
+
 from boundarylab.core import InputError
 from boundarylab.core.models.spec import ModelSpec
 

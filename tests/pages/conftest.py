@@ -1,9 +1,10 @@
 import sys
 
 import pytest
+from streamlit.testing.v1 import AppTest
+
 from boundarylab.core.runtime.workers import InProcess
 from boundarylab.pages.ui.shared import server
-from streamlit.testing.v1 import AppTest
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import os
 import random
 
 import pytest
+
 from boundarylab.core.analyses.tuning import space
 from boundarylab.core.data.sources import named_source
 from boundarylab.core.experiment import stored

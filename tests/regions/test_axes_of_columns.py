@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from boundarylab.core.comparison.brush import brush_for
 from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.figures.colouring import colouring
@@ -31,7 +32,7 @@ def customers():
 @pytest.mark.parametrize("axes", [("plan", "income"), ("senior", "plan"), ("income", "stars")])
 def test_each_pixel_holds_the_models_answer_for_the_row_that_its_axes_name(study, customers, spec, axes):
     comparison = study(customers, spec, view=FeatureView("all", axes))
-    plane, surface = comparison.plot_data.plane, comparison.surface(comparison.chosen).result()
+    plane, surface = comparison.plot_data.plane, comparison.pictures.surface(comparison.chosen).result()
     pixels = np.random.default_rng(0).integers(0, 401, (2, 300))
     rows = plane.held.iloc[[0] * 300].reset_index(drop=True)
     for name, (low, high), along in zip(axes, plane.bounds, pixels, strict=True):

@@ -5,21 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
+
 from boundarylab.core.analyses.inspection.probes import through, true_at_probe
 from boundarylab.core.analyses.inspection.views import inspect
 from boundarylab.core.board.payload import board
-from boundarylab.core.comparison.preview import agreement_line, preview
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.simulated import Simulated
 from boundarylab.core.data.sources import Builtin
 from boundarylab.core.data.splits import Splitting
-from boundarylab.core.experiment.settings import Decision, FeatureView
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.figures.regions import region_image
 from boundarylab.core.fitting.fit import fit_model
 from boundarylab.core.regions.agreement import agreements
 from boundarylab.core.regions.layout import lay_out
 from boundarylab.core.regions.surface import Question, model_surface, pack
-from sklearn.metrics import roc_auc_score
+from boundarylab.core.runtime.jobs import JobCache
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,7 @@ def churn():
 
 def colours(comparison, model):
     """Whether each pixel among the rows is flagged."""
-    surface = comparison.surface(model).result()
+    surface = comparison.pictures.surface(model).result()
     return (surface.levels[surface.codes] > 0.5)[comparison.picture.result().covered(len(surface.codes)) > 0.5]
 
 
@@ -63,7 +65,7 @@ def test_the_layout_depends_on_neither_the_models_nor_the_costs_and_changes_no_n
 @pytest.mark.parametrize("spec", ["logistic", "knn", "svm", "random_forest"])
 def test_scored_rows_lie_on_the_colour_of_their_models_answer(study, churn, spec, threshold):
     comparison = study(churn, spec, decision=Decision(threshold=threshold))
-    scored, surface = comparison.problem.split.scored, comparison.surface(comparison.chosen).result()
+    scored, surface = comparison.problem.split.scored, comparison.pictures.surface(comparison.chosen).result()
     column, row = np.rint((len(surface.codes) - 1) * comparison.picture.result().at(scored)).astype(int).T
     under = surface.levels[surface.codes][row, column] > threshold
     said = comparison.chosen.fit.result().scores[:, comparison.positive_index] > threshold
@@ -89,7 +91,9 @@ def test_agreement_is_averaged_over_the_classes_that_enough_rows_are_given(score
 @pytest.mark.parametrize("pair", [("knn:n_neighbors=1", "knn:n_neighbors=50"), ("tree:max_depth=1", "random_forest")])
 def test_models_that_differ_look_different(study, churn, pair):
     comparison = study(churn, *pair)
-    one, other = (np.asarray(region_image(comparison, comparison.surface(r).result(), 0.5)) for r in comparison.models)
+    one, other = (
+        np.asarray(region_image(comparison, comparison.pictures.surface(r).result(), 0.5)) for r in comparison.models
+    )
     shown = (one[..., 3] > 0) | (other[..., 3] > 0)
     assert (np.abs(one.astype(int) - other).max(axis=2)[shown] > 15).mean() > 0.3
     assert np.not_equal(*(colours(comparison, model) for model in comparison.models)).mean() > 0.04
@@ -163,7 +167,7 @@ def test_the_first_slice_of_categories_is_on_the_two_that_decide(study):
 
 def test_a_preview_states_the_agreement_that_its_card_would(study, churn):
     comparison = study(churn, "logistic")
-    line = agreement_line(comparison, preview(comparison, comparison.chosen.spec).result())
+    line = agreement_line(comparison, comparison.pictures.preview(comparison.chosen.spec).result())
     assert float(line.removeprefix("Agreement ")) == pytest.approx(comparison.agreement(comparison.chosen), abs=0.02)
 
 
@@ -194,7 +198,9 @@ def test_clusters_of_shuffled_classes_are_called_mixed(study, clouds):
 def test_the_colours_fade_out_away_from_the_rows(study):
     comparison = study(Builtin("wine"), "lda")
     picture = comparison.picture.result()
-    alpha = np.asarray(region_image(comparison, comparison.surface(comparison.chosen).result(), 0.5))[::-1, :, 3]
+    alpha = np.asarray(region_image(comparison, comparison.pictures.surface(comparison.chosen).result(), 0.5))[
+        ::-1, :, 3
+    ]
     gaps = np.linalg.norm(picture.grid(41)[:, None] - picture.points, axis=2).min(axis=1)
     assert (gaps > 0.18).any()
     assert not alpha[::10, ::10].ravel()[gaps > 0.18].any()
@@ -249,7 +255,7 @@ def test_the_star_always_lies_on_the_colour_of_its_rows_answer(study, churn, vie
     model = comparison.chosen
     for row, scores in zip(comparison.problem.split.scored[:25].tolist(), model.fit.result().scores, strict=False):
         seen = through(comparison, row)
-        exhibit, picture = inspect(seen, model, "neighbours", row, 0).result(), seen.picture.result()
+        exhibit, picture = inspect(seen, model, "neighbours", row, 0, JobCache()).result(), seen.picture.result()
         shown = true_at_probe(seen, seen.surface(model).result(), row, exhibit.probe_scores, 0.5)
         (under,) = shown.levels[shown.codes_at(picture.shares(picture.at(np.array([row]))))]
         assert (under > 0.5) == (scores[comparison.positive_index] > 0.5)
@@ -260,7 +266,7 @@ def test_neighbours_are_ringed_where_the_map_draws_them(study, churn):
     features, split = comparison.problem.dataset.features.to_numpy(), comparison.problem.split
     row = int(split.scored[0])
     nearest = split.train[np.argsort(np.linalg.norm(features[split.train] - features[row], axis=1))[:3]]
-    rings = inspect(comparison, comparison.chosen, "neighbours", row, 0).result().overlays[1]
+    rings = inspect(comparison, comparison.chosen, "neighbours", row, 0, JobCache()).result().overlays[1]
     assert np.array_equal(rings.points, comparison.picture.result().at(nearest))
 
 

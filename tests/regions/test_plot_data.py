@@ -3,14 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
+
 from boundarylab.core import InputError
 from boundarylab.core.comparison.viewing import choices, viewing
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment, FeatureView
-from sklearn.decomposition import PCA
-from sklearn.preprocessing import StandardScaler
 
 
 @pytest.fixture

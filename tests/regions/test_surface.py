@@ -5,14 +5,16 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin
+from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.evaluation.sweep import STOPS
-from boundarylab.core.experiment.settings import Decision, FeatureView
+from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.regions import refine
 from boundarylab.core.regions.picture import SIZE
 from boundarylab.core.regions.surface import Question, model_grid, pack
-from scipy.special import expit
 
 THRESHOLDS = (0.001, 0.0099, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
 MOONS = Generated(rows=200, noise=0.3)
@@ -34,7 +36,7 @@ def every_pixel(comparison):
 
 
 def surface(comparison):
-    return comparison.surface(comparison.runs[0]).result()
+    return comparison.pictures.surface(comparison.runs[0]).result()
 
 
 def shown(comparison):
@@ -97,7 +99,9 @@ def unrefined(monkeypatch):
 
 
 def assert_exact(comparison):
-    grid, _ = model_grid(comparison.runs[0].fit.result().trained, comparison.plot_data.plane, comparison.question)
+    grid, _ = model_grid(
+        comparison.runs[0].fit.result().trained, comparison.plot_data.plane, comparison.pictures.question
+    )
     np.testing.assert_allclose(grid.ravel(), every_pixel(comparison)[:, comparison.positive_index], rtol=0, atol=1e-9)
 
 

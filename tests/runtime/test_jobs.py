@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from boundarylab.core.board.payload import board
-from boundarylab.core.comparison.comparison import run
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import FitError

@@ -12,7 +12,11 @@ from types import SimpleNamespace
 import pandas as pd
 import psutil
 import pytest
-from boundarylab.core.comparison.comparison import run
+from sklearn.compose import ColumnTransformer
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_info
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.errors import FitError
 from boundarylab.core.experiment.settings import Experiment, lineup
@@ -20,9 +24,6 @@ from boundarylab.core.fitting.fit import fit_model
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache, Key
 from boundarylab.core.runtime.workers import Priority, Processes, Task
-from sklearn.compose import ColumnTransformer
-from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_info
 
 PATIENCE = 120
 FOR_EVER = 10 * PATIENCE

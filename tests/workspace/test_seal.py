@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from boundarylab.core.analyses.deciding import sealed
-from boundarylab.core.comparison.comparison import run
+
+from boundarylab.core.analyses.deciding import sealed, sealed_report
+from boundarylab.core.comparison.running import run
 from boundarylab.core.comparison.summary import preview
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Builtin, Upload
@@ -34,7 +35,7 @@ def after(frame):
         for experiment in experiments[1:]:
             board = record.follow(board, run(experiment, files, job_cache))
         reloaded = run(stored.from_link(stored.to_link(board.experiment)), files, job_cache)
-        return board, sealed.seal_of(reloaded, files)
+        return board, sealed.seal_of(reloaded, files, JobCache())
 
     return go
 
@@ -66,7 +67,7 @@ def test_going_back_to_an_earlier_experiment_forgets_no_opening(after):
 
 def test_the_result_stands_beside_flagging_everyone_and_no_one(after):
     board, _ = after(START.deciding(miss=5))
-    costs = {name: own.estimates["cost"].value for name, own in sealed.trivial_measures(board).items()}
+    costs = {name: own.estimates["cost"].value for name, own in sealed_report.trivial_measures(board).items()}
     assert costs == {"Flag everyone": 30 / 40, "Flag no one": 10 * 5 / 40}
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ...comparison.comparison import Comparison, ModelRun
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
 from ...comparison.paired_tests import answers_of
 
 

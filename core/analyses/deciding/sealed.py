@@ -2,23 +2,22 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
-from ... import wording
-from ...comparison.comparison import Comparison, ModelRun
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...data.sources import Files, Upload
 from ...errors import InputError
-from ...evaluation.metrics import AT_THRESHOLD, Measures
+from ...evaluation.metrics import Measures
 from ...evaluation.multilabel import with_labels
 from ...evaluation.scorer import Scorer
-from ...experiment.settings import MOST_OPENINGS, Experiment
+from ...experiment.settings import MOST_OPENINGS, Experiment, Use
+from ...experiment.uses import data_name
 from ...fitting.fit import Fit, label_scores
-from ...fitting.problem import Files, Problem
+from ...fitting.problem import Prepared, Problem, prepare
 from ...fitting.training import EstimatorSpec
-from ...runtime.jobs import Job
+from ...runtime.jobs import Job, JobCache
 from ...runtime.workers import Priority
-from ...workspace.record import data_name, earlier_uses
-from .threshold import with_interval
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,30 @@ def _opening(comparison: Comparison) -> tuple[str, str]:
     return data_name(experiment), choice.digest[:8]
 
 
-def seal_of(comparison: Comparison, files: Files) -> Seal:
-    opening, uses = _opening(comparison), earlier_uses(comparison, files)
+def _earlier_uses(comparison: Comparison, files: Files, job_cache: JobCache) -> dict[Use, pd.Index]:
+    """The sealed rows that each earlier split used, where there are any. Work on another target does not count."""
+    now, found = comparison.plot_data.prepared, {}
+    sealed = now.problem.dataset.features.index[now.problem.split.test]
+    for use in comparison.experiment.uses:
+        if (then := _prepared(use, comparison.experiment, files, job_cache)) is None:
+            found[use] = sealed
+        elif then.targets & now.targets and len(rows := sealed.intersection(then.used_rows)):
+            found[use] = rows
+    return found
+
+
+def _prepared(use: Use, experiment: Experiment, files: Files, job_cache: JobCache) -> Prepared | None:
+    source = experiment.source
+    if isinstance(source, Upload) and use.reading:
+        source = replace(source, reading=use.reading)
+    try:
+        return prepare(Experiment(source, use.task, split=use.split, seed=use.seed), files, job_cache)
+    except InputError:
+        return None
+
+
+def seal_of(comparison: Comparison, files: Files, job_cache: JobCache) -> Seal:
+    opening, uses = _opening(comparison), _earlier_uses(comparison, files, job_cache)
     own = [other for other in comparison.experiment.openings if other[0] == opening[0]]
     return Seal(
         rows=len(comparison.problem.split.test),
@@ -91,34 +112,12 @@ def opened(comparison: Comparison) -> Experiment:
     )
 
 
-def sealed_measures(comparison: Comparison, model: ModelRun) -> Job[Measures]:
+def sealed_measures(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Measures]:
     """The very model and threshold that the board shows, on the test rows. Call it once the model is fitted."""
     threshold = comparison.threshold_of(model)
     key = model.fit.key.then("test", comparison.experiment.decision, threshold)
     arguments = (comparison.problem, comparison.scorer, model.estimator_spec, model.fit, threshold)
-    return comparison.job_cache.job(key, _measures, *arguments, priority=Priority.FOLLOW_UP)
-
-
-def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
-    """What the test rows come to with no model. Only the metrics of a decision mean anything here."""
-    problem, scorer = comparison.problem, comparison.scorer
-    y, rows, classes = problem.dataset.y, problem.split.test, len(problem.dataset.classes)
-    shares = np.tile(np.bincount(y[problem.split.train], minlength=classes) / len(problem.split.train), (len(rows), 1))
-    thresholds = {"Flag everyone": -1, "Flag no one": 1} if scorer.two_class else {"One class for all": 0}
-    found = {name: scorer.measure(y[rows], rows, shares, threshold) for name, threshold in thresholds.items()}
-    return {name: replace(own, estimates={m: own.estimates[m] for m in AT_THRESHOLD}) for name, own in found.items()}
-
-
-def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
-    """The test's figures, beside those of no model and those on the board."""
-    columns = {"Metric": [comparison.metrics[name].title for name in test.estimates]}
-    columns["Test, with 95% interval"] = [with_interval(estimate) for estimate in test.estimates.values()]
-    board = {comparison.problem.split.scored_name.capitalize(): comparison.measures(comparison.chosen)}
-    for title, other in (trivial_measures(comparison) | board).items():
-        columns[title] = [
-            wording.number(other.estimates[m].value) if m in other.estimates else "" for m in test.estimates
-        ]
-    return pd.DataFrame(columns)
+    return job_cache.job(key, _measures, *arguments, priority=Priority.FOLLOW_UP)
 
 
 def _measures(problem: Problem, scorer: Scorer, estimator_spec: EstimatorSpec, fit: Fit, threshold: float) -> Measures:

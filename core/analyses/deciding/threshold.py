@@ -4,19 +4,21 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...comparison.comparison import Comparison, ModelRun, why_no_rule
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...comparison.running import start_choice, why_no_rule
 from ...evaluation.intervals import Estimate
 from ...evaluation.ranking import why_unranked
 from ...evaluation.sweep import RowCosts, sweep
 from ...evaluation.thresholds import RULES, Choice
-from ...runtime.jobs import Job
+from ...runtime.jobs import Job, JobCache
 
 
-def advice_for(comparison: Comparison, model: ModelRun) -> Job[Choice] | None:
+def advice_for(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:
     """The rule's choice; or, to set a fixed threshold beside, the one with the lowest observed cost."""
     if model.choice or model.estimator_spec is None or why_no_rule(comparison.problem):
         return model.choice
-    return comparison.choice(model.estimator_spec, "cost")
+    return start_choice(comparison, model.estimator_spec, "cost", job_cache)
 
 
 def trivial_costs(truth: np.ndarray, row_costs: RowCosts) -> tuple[float, float]:
@@ -49,7 +51,7 @@ def account(comparison: Comparison, model: ModelRun, advice: Choice | None) -> l
         return [f"{reason} They cannot show whether a threshold is any good. Score on more rows."]
     lines = [
         in_counts(truth, flagged, row_costs, comparison.positive)
-        + " That is at the share of positives that you expect." * (decision.prevalence is not None),
+        + (" That is at the share of positives that you expect." if decision.prevalence is not None else ""),
         f"On {split.description} it costs {with_interval(cost)} per row. Flagging everyone costs "
         f"{wording.number(everyone)}, and flagging no one {wording.number(no_one)}.",
     ]

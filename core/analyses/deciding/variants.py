@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...comparison.comparison import Comparison, ModelRun, start_fit
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...comparison.running import start_fit, with_runs
 from ...evaluation.metrics import METRICS, are_probabilities
 from ...evaluation.reliability import chance_ece
 from ...evaluation.scorer import Scorer
@@ -15,7 +17,7 @@ from ...fitting.fit import Fit
 from ...fitting.problem import Problem
 from ...models.rebalancing import NO_WEIGHTS
 from ...regions.picture import Picture
-from ...runtime.jobs import Job
+from ...runtime.jobs import Job, JobCache
 from ..inspection.exhibit import Marks
 from ..inspection.inspected import InspectedModel
 
@@ -30,18 +32,17 @@ REBALANCINGS = {
 MOST_MARKS = 1200
 
 
-def variants(comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str]) -> Comparison:
+def variants(
+    comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str], job_cache: JobCache
+) -> Comparison:
     """The model with each value of one setting, as a board of its own. A rule picks each one's threshold anew."""
     if model.spec is None:
         return replace(comparison, runs=(model,))
     specs = {title: model.spec.changed({name: value}) for value, title in titles.items()}
     alone = replace(comparison, experiment=comparison.experiment.deciding(shared=False))
-    return alone.with_runs(
-        [
-            ModelRun(slot, spec.name, title, spec, start_fit(comparison.problem, spec, comparison.job_cache))
-            for slot, (title, spec) in enumerate(specs.items())
-        ]
-    )
+    jobs = {title: start_fit(comparison.problem, spec, job_cache) for title, spec in specs.items()}
+    runs = [ModelRun(slot, spec.name, title, spec, jobs[title]) for slot, (title, spec) in enumerate(specs.items())]
+    return with_runs(alone, runs, job_cache)
 
 
 def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
@@ -65,11 +66,9 @@ class Resampling:
     text: str
 
 
-def resampling(comparison: Comparison, model: ModelRun) -> Job[Resampling]:
+def resampling(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Resampling]:
     key = model.fit.key.then("resampling", comparison.plot_data.key)
-    return comparison.job_cache.job(
-        key, _resampling, comparison.scorer, comparison.problem, comparison.picture, model.fit
-    )
+    return job_cache.job(key, _resampling, comparison.scorer, comparison.problem, comparison.picture, model.fit)
 
 
 def _resampling(scorer: Scorer, problem: Problem, picture: Picture, fit: Fit) -> Resampling:

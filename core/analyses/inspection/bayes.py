@@ -47,7 +47,7 @@ def ellipses(inspected: InspectedModel) -> Exhibit:
         for shape, dash in shapes:
             spread, turn = np.linalg.eigh(shape)
             ring = 2 * np.column_stack([circle.real, circle.imag]) * np.sqrt(spread.clip(0)) @ turn.T
-            name = ("Two standard deviations" if dash == "solid" else "As naive Bayes sees it") * (code == 0)
+            name = ("Two standard deviations" if dash == "solid" else "As naive Bayes sees it") if code == 0 else ""
             overlays.append(Lines(name, (places_of(plane.scales, centre + ring * scale),), owner, dash))  # type: ignore[arg-type]
     if naive:
         text = ["Naive Bayes takes the columns to be independent, so its ellipses always stand upright."]
@@ -119,7 +119,7 @@ def factors(inspected: InspectedModel) -> Exhibit:
         ("Prior", priors),
         *((f"× {inspected.features[i].name}: {inspected.shown(i, x[i])}", logs[:, i]) for i in telling.tolist()),
     ]
-    rows += [("× all the others", rest)] * bool(rest.any()) + [("= Score", totals)]
+    rows += ([("× all the others", rest)] if rest.any() else []) + [("= Score", totals)]
     cells = [[name, *(_power(value) for value in values[classes])] for name, values in rows]
     cells.append(["Probability", *map(number, softmax(totals)[classes])])
     table = pd.DataFrame(cells, columns=[" ", *(inspected.classes[code] for code in classes)])

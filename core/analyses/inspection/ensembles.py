@@ -137,7 +137,7 @@ def votes(inspected: InspectedModel) -> Exhibit:
     cells.append(["Soft: the mean", *map(number, mean[listed]), classes[mean.argmax()]])
     cells.append(["Hard: the votes", *map(str, tally[listed]), classes[tally.argmax()]])
     split = "–".join(str(count) for count in sorted(tally[tally > 0], reverse=True))
-    tie = ", a tie that goes to the first class" * bool((tally == tally.max()).sum() > 1)
+    tie = ", a tie that goes to the first class" if (tally == tally.max()).sum() > 1 else ""
     text = (
         f"A hard vote picks '{classes[tally.argmax()]}' ({split}{tie}). A soft vote averages each class's probability "
         f"over the members, and picks '{classes[mean.argmax()]}'.",

@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
-from sklearn.utils._seq_dataset import ArrayDataset64
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ...errors import counted, listing
+from ...models.internals import MOST_SEED, perceptron_shuffle
 from ...wording import amount, beside_numbers, number
 from .exhibit import Bars, Curve, Exhibit, Lines, Marks
 from .inspected import InspectedModel, dense
@@ -18,7 +18,6 @@ from .inspected import InspectedModel, dense
 MOST_BARS = 16
 MOST_ROWS_LISTED = 200
 MOST_UPDATES = 500
-_MOST_SEED = np.iinfo(np.int32).max
 
 
 def towards_positive(inspected: InspectedModel) -> tuple[np.ndarray, float]:
@@ -123,14 +122,10 @@ def replay(inspected: InspectedModel) -> Iterator[Update]:
 
 
 def _shuffle(inspected: InspectedModel, rows: int) -> np.ndarray:
-    """The permutation that scikit-learn applies before each pass. Only its own dataset class can tell it."""
     seed = inspected.model.random_state
     if len(inspected.classes) > 2:
-        seed = np.random.RandomState(seed).randint(_MOST_SEED, size=len(inspected.classes))[inspected.positive_index]
-    rng = np.random.RandomState(seed)
-    dataset = ArrayDataset64(np.zeros((rows, 1)), np.zeros(rows), np.ones(rows), seed=rng.randint(1, _MOST_SEED))
-    dataset._shuffle_py(rng.randint(_MOST_SEED))
-    return np.array([dataset._next_py()[3] for _ in range(rows)])
+        seed = np.random.RandomState(seed).randint(MOST_SEED, size=len(inspected.classes))[inspected.positive_index]
+    return perceptron_shuffle(np.random.RandomState(seed), rows)
 
 
 def updates(inspected: InspectedModel) -> Exhibit:

@@ -8,6 +8,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 
 from ...data.sampling import stratified_sample
 from ...errors import counted, listing
+from ...models.internals import kernel_gamma
 from ...wording import amount, number
 from .exhibit import Exhibit, Lift, Lines, Marks
 from .inspected import InspectedModel, dense
@@ -27,7 +28,7 @@ def _margin(inspected: InspectedModel, matrix: Any) -> np.ndarray:
 
 def _kernel(inspected: InspectedModel, a: Any, b: Any) -> np.ndarray:
     model = inspected.model
-    settings = {"gamma": model._gamma, "degree": model.degree, "coef0": model.coef0}
+    settings = {"gamma": kernel_gamma(model), "degree": model.degree, "coef0": model.coef0}
     return pairwise_kernels(a, b, model.kernel, filter_params=True, **settings)
 
 
@@ -104,7 +105,7 @@ def kernel(inspected: InspectedModel) -> Exhibit:
     vectors, here = dense(matrix[model.support_]), inspected.probe_values
     alike = _kernel(inspected, here[None], vectors)[0]
     order = np.argsort(-np.abs(alike), kind="stable")[:12]
-    other, gamma = vectors[order[0]], float(model._gamma)
+    other, gamma = vectors[order[0]], kernel_gamma(model)
     formula = {
         "linear": "x·z",
         "poly": f"({amount(gamma)} x·z + {amount(model.coef0)})^{model.degree}",

@@ -27,7 +27,7 @@ def telling_row(comparison: Comparison, fit: Fit) -> int:
 def through(comparison: Comparison, probe: Probe | None) -> Comparison:
     """The comparison whose slice passes through the row, so that the colours around it are about that row."""
     if comparison.plot_data.kind == "slice" and isinstance(probe, int):
-        return replace(comparison, plot_data=comparison.plot_data.through(probe))
+        return replace(comparison, pictures=replace(comparison.pictures, plot_data=comparison.plot_data.through(probe)))
     return comparison
 
 
@@ -40,7 +40,7 @@ def true_at_probe(
 ) -> Surface:
     """The surface itself if the probe lies on the colour of its own `scores`; or else one patched with that colour."""
     assert comparison.picture is not None
-    picture, question = comparison.picture.result(), comparison.question
+    picture, question = comparison.picture.result(), comparison.pictures.question
     shares = picture.shares(place_of(picture, probe)[None])
     if np.isnan(shares).any() or agreements(surface, shares, scores[None], question, np.array([threshold]))[0].value:
         return surface

@@ -113,13 +113,13 @@ def diagram(inspected: InspectedModel) -> Exhibit:
         branches = zip(node.children, node.answers, strict=True) if index in opened else ()
         below = [place(child, depth + 1, own, text, on_path and child == node.taken) for child, text in branches]
         x, winner = (below[0] + below[-1]) / 2 if below else next(leaves), int(node.counts.argmax())
-        question = f"{node.column}?" if below else inspected.classes[winner] + " …" * bool(node.children)
+        question = f"{node.column}?" if below else inspected.classes[winner] + (" …" if node.children else "")
         detail = "; ".join(filter(None, (_mix(inspected, node), node.merit)))
         boxes[own] = Box(x, depth, parent, answer, question, detail, int(inspected.trained.codes[winner]), on_path)
         return x
 
     place(0, 0, None, "", True)
-    cut = ["Branches that end in … go on; the rules have them all."] * bool(closed)
+    cut = ["Branches that end in … go on; the rules have them all."] if closed else []
     return Exhibit((*_size(inspected), "The heavy line is this point's way down.", *cut), chart=Diagram(tuple(boxes)))
 
 
@@ -129,7 +129,7 @@ def rules(inspected: InspectedModel) -> Exhibit:
         verdict = "" if node.children else f" → {inspected.classes[node.counts.argmax()]}  ({_mix(inspected, node)})"
         if depth or verdict:
             lines.append("│  " * (depth - 1) + (condition or "always") + verdict)
-    more = [f"… and {len(lines) - MOST_RULES:,} more lines"] * (len(lines) > MOST_RULES)
+    more = [f"… and {len(lines) - MOST_RULES:,} more lines"] if len(lines) > MOST_RULES else []
     return Exhibit(tuple(_size(inspected)), listing="\n".join(lines[:MOST_RULES] + more))
 
 

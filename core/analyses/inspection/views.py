@@ -4,14 +4,15 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ...comparison.comparison import Comparison, ModelRun
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
 from ...fitting.problem import Problem
 from ...fitting.training import by_powerset
 from ...models.spec import ModelSpec
 from ...regions.picture import Picture
-from ...runtime.jobs import Job
+from ...runtime.jobs import Job, JobCache
 from . import bayes, ensembles, linear, margins, nearby, trees
 from .exhibit import Exhibit
 from .inspected import InspectedModel, Probe
@@ -58,13 +59,13 @@ def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
     return [name for name in spec.classifier.views if drawn or not VIEWS[name].needs_picture] or ["answer"]
 
 
-def inspect(comparison: Comparison, model: ModelRun, view: str, probe: Probe, step: int) -> Job[Exhibit]:
+def inspect(
+    comparison: Comparison, model: ModelRun, view: str, probe: Probe, step: int, job_cache: JobCache
+) -> Job[Exhibit]:
     probe, step = probe if VIEWS[view].probed else 0, step if VIEWS[view].step else 0
     plot_data, scorer = comparison.plot_data, comparison.scorer
-    key = model.fit.key.then(view, plot_data.key, comparison.question, scorer.positive_index, probe, step)
-    return comparison.job_cache.job(
-        key, _exhibit, view, plot_data.problem, comparison.picture, scorer, model.fit, probe, step
-    )
+    key = model.fit.key.then(view, plot_data.key, comparison.pictures.question, scorer.positive_index, probe, step)
+    return job_cache.job(key, _exhibit, view, plot_data.problem, comparison.picture, scorer, model.fit, probe, step)
 
 
 def _exhibit(

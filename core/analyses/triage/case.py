@@ -7,18 +7,21 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from ...comparison.comparison import Comparison, prepared
+from ...comparison.comparison import Comparison
+from ...comparison.running import prepared
 from ...data.checks.leaks import FEWEST_TO_JUDGE
 from ...data.parts import independent_rows
 from ...data.sampling import stratified_sample
+from ...data.sources import Files
 from ...data.table import Table
 from ...errors import InputError
 from ...evaluation.intervals import Estimate
 from ...evaluation.ranking import roc_auc
 from ...evaluation.scorer import Scorer, scorer_for
+from ...experiment.edits import Edit, leaving_out
 from ...experiment.settings import Experiment, FeatureView
-from ...fitting.findings import Finding, Fix, findings_of, leaving_out
-from ...fitting.problem import Files, Problem, prepare
+from ...fitting.findings import Finding, findings_of
+from ...fitting.problem import Problem, prepare
 from ...runtime.jobs import JobCache
 
 USUAL_ROWS, MOST_ROWS = 20_000, 120_000
@@ -65,7 +68,7 @@ class Case:
         own = self.separate[rows]
         return roc_auc(self.problem.dataset.y[rows[own], None] == self.judged, scores[own][:, self.judged])
 
-    def leaving_out(self, names: Sequence[str]) -> Fix | None:
+    def leaving_out(self, names: Sequence[str]) -> Edit | None:
         """None if no column would be left."""
         features = tuple(self.features.columns)
         return partial(leaving_out, names, features) if set(features) - set(names) else None
@@ -90,7 +93,7 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
         task = replace(experiment.task, keep=(*experiment.task.keep, *left_out))
         leaky = prepare(replace(experiment, split=how, task=task), files, job_cache).problem
         with_leaks = replace(problem, key=problem.key.then("with leaks"), dataset=leaky.dataset)
-    scorer = scorer_for(replace(experiment.decision, rule=None), whole, checked.table)
+    scorer = scorer_for(replace(experiment.decision, rule=None), whole.dataset, whole.split, checked.table)
     ruled = (
         prepared(replace(experiment, view=FeatureView()), files, job_cache)
         if experiment.decision.rule and scorer.two_class

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from ...data.checks.skill import MOST_ROWS, predicts, skill
 from ...data.dataset import MOST_LEVELS, TargetSpec
 from ...data.labels import likely_labels
 from ...errors import counted, listing
+from ...experiment.edits import with_classes, with_split
 from ...experiment.settings import Experiment, lineup
 from ...fitting.findings import Finding
 from ...models.spec import ModelSpec
@@ -42,7 +44,9 @@ def identifiers(case: Case) -> Iterator[Finding]:
         headline = f"'{name}' is an id, and is {'among the features' if used else 'left out'}."
         why = "An id names a row. A model can learn it by heart, but it says nothing about a new row."
         remedy = ("Leave it out", case.leaving_out([name])) if used else ("", None)
-        yield Finding("id", (name,), headline + f" Its order predicts the class (AUC {auc})." * bool(auc), why, *remedy)
+        yield Finding(
+            "id", (name,), headline + (f" Its order predicts the class (AUC {auc})." if auc else ""), why, *remedy
+        )
 
 
 def row_order(case: Case) -> Iterator[Finding]:
@@ -61,13 +65,8 @@ def row_order(case: Case) -> Iterator[Finding]:
         "the classes drift, and new rows will score worse than these."
     )
     dates = [column.name for column in case.table.columns if column.kind == "date" and not column.missing]
-
-    def in_time(experiment: Experiment) -> Experiment:
-        return replace(experiment, split=replace(experiment.split, date=dates[0]))
-
-    yield Finding(
-        "row_order", (), headline, why, *((f"Split in order of {dates[0]}", in_time) if dates else ("", None))
-    )
+    remedy = (f"Split in order of {dates[0]}", partial(with_split, date=dates[0])) if dates else ("", None)
+    yield Finding("row_order", (), headline, why, *remedy)
 
 
 def conflicting_labels(case: Case) -> Iterator[Finding]:
@@ -93,7 +92,7 @@ def imbalance(case: Case) -> Iterator[Finding]:
         headline = f"The classes are uneven: '{commonest}' has {times:.0f} times as many rows as the rarest."
     risk = "a threshold of 0.5 can miss many rare cases" if scorer.two_class else "rare classes are easily overlooked"
     why = f"Accuracy then says little, and {risk}."
-    why += " Say what each mistake costs." * (scorer.cost_threshold == 0.5 and scorer.matrix is None)
+    why += " Say what each mistake costs." if scorer.cost_threshold == 0.5 and scorer.matrix is None else ""
     untouched = scorer.two_class and ratio > 1 and scorer.cost_threshold == 0.5
     remedy = (f"Count a miss as {ratio:g} false alarms", lambda e: e.deciding(miss=ratio * e.decision.false_alarm))
     yield Finding("imbalance", (dataset.target,), headline, why, *(remedy if untouched else ("", None)))
@@ -108,11 +107,7 @@ def rare_classes(case: Case) -> Iterator[Finding]:
     }
     if not rare:
         return
-
-    def drop(experiment: Experiment) -> Experiment:
-        task = replace(experiment.task, dropped=(*experiment.task.dropped, *rare))
-        return replace(experiment.deciding(positive=None, against_rest=False, matrix=None), task=task)
-
+    drop = partial(with_classes, dropped=(*case.experiment.task.dropped, *rare))
     headline = "Class " + listing(f"'{label}' has {counted(count, 'row')}" for label, count in rare.items()) + "."
     why = "That is too few to learn a class from, or to judge a model on."
     droppable = len(dataset.classes) - len(rare) >= 2 and not case.experiment.task.groups
@@ -145,8 +140,8 @@ def few_rows(case: Case) -> Iterator[Finding]:
         specs = ("baseline", "logistic:C=0.1", "logistic:l1_ratio=1", "linear_svm:C=0.01")
         return replace(experiment, models=lineup([ModelSpec.parse(spec) for spec in specs]))
 
-    columns = counted(width(case), "column") + " (counting each level of a category)" * (
-        width(case) > case.features.shape[1]
+    columns = counted(width(case), "column") + (
+        " (counting each level of a category)" if width(case) > case.features.shape[1] else ""
     )
     headline = f"There are only {counted(len(case.y), 'row')} to learn from, for {columns}."
     why = "With fewer than five rows to a column, a flexible model finds patterns in noise, and every score is rough."

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ...data.sampling import stratified_sample
 from ...evaluation.ranking import macro_auc_influence
+from ...fitting.predictions import Scored, fitted_folds, in_row_order, start_predictions
 from ...fitting.problem import Problem
-from ...fitting.training import train
 from ...models.spec import ModelSpec
 from ...runtime.background import Budget
 from ...runtime.jobs import JobCache
@@ -25,22 +25,18 @@ def out_of_fold(
 ) -> Iterator[tuple[int, np.ndarray | str]]:
     """Each task's position with its scores for the held-out rows, or why it has none, as soon as it is complete."""
     folds = tasks[0][0].split.folds
-    order = np.argsort(np.concatenate([held for _, held in folds]))
     jobs = (
-        job_cache.job(
-            problem.key.then("fold", str(spec), fold), _fold_scores, problem, spec, fold, priority=Priority.BACKGROUND
-        )
+        start_predictions(problem, spec, job_cache, Priority.BACKGROUND, only=fold)
         for problem, spec in ((_packed(problem), spec) for problem, spec in tasks)
         for fold in range(len(folds))
     )
-    done: dict[int, dict[int, np.ndarray | str]] = {}
+    done: dict[int, list[Scored | str]] = {}
     for position, job in budget.each(jobs, job_cache.workers.width):
-        task, fold = divmod(position, len(folds))
-        done.setdefault(task, {})[fold] = job.error or job.result()
-        if len(done[task]) == len(folds):
-            parts = [part for _, part in sorted(done.pop(task).items())]
-            errors = [part for part in parts if isinstance(part, str)]
-            yield task, errors[0] if errors else np.vstack(parts)[order]
+        parts = done.setdefault(task := position // len(folds), [])
+        parts.append(job.error or job.result().held_out[0])
+        if len(parts) == len(folds):
+            errors = sorted(part for part in parts if isinstance(part, str))
+            yield task, errors[0] if errors else in_row_order([part for part in parts if isinstance(part, Scored)])
 
 
 def _packed(problem: Problem) -> Problem:
@@ -50,12 +46,7 @@ def _packed(problem: Problem) -> Problem:
     folds = tuple((np.searchsorted(rows, fit), np.searchsorted(rows, held)) for fit, held in split.folds)
     split = replace(split, train=np.arange(len(rows)), scored=rows[:0], test=rows[:0], folds=folds)
     groups = None if split.groups is None else split.groups[rows]
-    return replace(problem, dataset=dataset, split=replace(split, groups=groups))
-
-
-def _fold_scores(problem: Problem, spec: ModelSpec, fold: int) -> np.ndarray:
-    fit, held = problem.split.folds[fold]
-    return train(problem, spec, fit).probabilities(problem.rows(held))
+    return replace(problem, key=problem.key.then("packed"), dataset=dataset, split=replace(split, groups=groups))
 
 
 def importances(
@@ -75,10 +66,10 @@ def importances(
 def _fold_losses(
     problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], fold: int
 ) -> list[float]:
-    (fit, held), y = problem.split.folds[fold], problem.dataset.y
+    (trained, held), y = next(fitted_folds(problem, spec, fold)), problem.dataset.y
     held = stratified_sample(held, y, MOST_SHUFFLED_ROWS, problem.seed, floor=100)
     held = np.tile(held, -(-SHUFFLED_ROWS_WANTED // len(held)))
-    trained, rows, rng = train(problem, spec, fit), problem.rows(held), np.random.default_rng(problem.seed)
+    rows, rng = problem.rows(held), np.random.default_rng(problem.seed)
 
     def shuffled(name: str) -> pd.DataFrame:
         copy = rows.copy()

@@ -7,6 +7,7 @@ import numpy as np
 
 from ... import wording
 from ...comparison.paired_tests import LEVEL
+from ...comparison.running import start_choice
 from ...data.checks.skill import MOST_ROWS, candidates, skills
 from ...errors import listing
 from ...evaluation.signal import shuffled_label_p, shuffles
@@ -38,7 +39,7 @@ def triage(case: Case, job_cache: JobCache, budget: Budget) -> Iterator[Verdict]
     if verdict.best:
         yield (verdict := replace(verdict, signal=_signal(verdict), doing="Weighing the columns", progress=0.75))
     if verdict.signal and verdict.signal.status == "found":
-        verdict = _with_threshold(_recommend(verdict, problem, job_cache, budget), budget)
+        verdict = _with_threshold(_recommend(verdict, problem, job_cache, budget), job_cache, budget)
         yield replace(verdict, progress=0.8)
     if verdict.leaks:
         spec = next((tried.suggestion.spec for tried in (verdict.recommended, verdict.best) if tried), _YARDSTICK)
@@ -124,12 +125,12 @@ def _recommend(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: 
     return _cut(verdict, budget, "the model could be calibrated")
 
 
-def _with_threshold(verdict: Verdict, budget: Budget) -> Verdict:
+def _with_threshold(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Verdict:
     """A rule's threshold is the very one that the board will pick for the recommended model."""
     board, chosen = verdict.case.ruled, verdict.recommended
     if board is None or chosen is None or (rule := board.experiment.decision.rule) is None:
         return replace(verdict, threshold=verdict.case.scorer.threshold)
-    for _, job in budget.each((board.choice(spec, rule) for spec in [chosen.suggestion.spec]), 1):
+    for _, job in budget.each((start_choice(board, spec, rule, job_cache) for spec in [chosen.suggestion.spec]), 1):
         if job.error:
             return replace(verdict, cuts=(*verdict.cuts, f"The rule could not pick a threshold. {job.error}"))
         return replace(verdict, threshold=job.result().threshold)

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import binomtest
 
-from ...comparison.paired_tests import LEVEL, answers
+from ...comparison.paired_tests import LEVEL
 from ...evaluation.paired import PairedTest, bootstrap, delong, holm
 from ...evaluation.resampling import Answers
 from .checks import RARE_SHARE
@@ -23,7 +23,7 @@ def simplest_tied(verdict: Verdict) -> Tried:
     case, scorer, rows = verdict.case, verdict.case.scorer, verdict.case.problem.split.held_out
     tried, own = [t for t in verdict.tried if t.suggestion is not verdict.shortlist[0]], case.separate[rows]
     y = case.problem.dataset.y[rows[own]]
-    models = [answers(scorer, y, rows[own], t.scores[own], scorer.threshold) for t in tried]
+    models = [scorer.answers(y, rows[own], t.scores[own], scorer.threshold) for t in tried]
     ranked, second = models, []
     if not scorer.two_class:
         codes = np.where(np.isin(y, case.judged), np.searchsorted(case.judged, y), -1)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...comparison.paired_tests import answers
 from ...errors import counted, listing
 from ...evaluation.reliability import chance_ece
 from ...evaluation.thresholds import RULES
@@ -34,7 +33,7 @@ def _both_ways(verdict: Verdict) -> tuple[str, ...]:
 
 def _evidence(verdict: Verdict, found: Signal) -> tuple[str, ...]:
     case, held = verdict.case, verdict.case.problem.split.held_out
-    rows = counted(len(held), "row") + f", a sample of {case.available:,}" * (len(case.rows) < case.available)
+    rows = counted(len(held), "row") + (f", a sample of {case.available:,}" if len(case.rows) < case.available else "")
     if (separate := int(case.separate[held].sum())) < 0.99 * len(held):
         rows += f", which count as {separate:,} separate cases"
     models = sum(tried.suggestion is not verdict.shortlist[0] for tried in verdict.tried)
@@ -77,7 +76,7 @@ def model(verdict: Verdict) -> Answer:
     elif title == model:
         why = (
             "No other model scores higher"
-            + ", and each simpler one is clearly beaten" * (title != verdict.shortlist[1].title)
+            + (", and each simpler one is clearly beaten" if title != verdict.shortlist[1].title else "")
             + "."
         )
     else:
@@ -109,7 +108,7 @@ def threshold(verdict: Verdict) -> Answer:
     problem = verdict.case.problem
     rows = problem.split.held_out
     y = problem.dataset.y[rows]
-    said = answers(scorer, y, rows, chosen.scores, at)
+    said = scorer.answers(y, rows, chosen.scores, at)
     if not scorer.two_class:
         counts = np.bincount(y)
         right = (
@@ -125,7 +124,7 @@ def threshold(verdict: Verdict) -> Answer:
     source = (
         f"That follows from the costs: {wording.amount(scorer.decision.false_alarm)} for a false alarm and "
         f"{wording.amount(scorer.mean_miss)} for a miss"
-        + ", at the share of positives that you expect" * (scorer.decision.prevalence is not None)
+        + (", at the share of positives that you expect" if scorer.decision.prevalence is not None else "")
         + "."
         if scorer.decision.threshold is None
         else "That is the threshold that you set."
@@ -134,7 +133,7 @@ def threshold(verdict: Verdict) -> Answer:
         source = f"Your rule picks that on the training rows: {RULES[rule].lower()}."
     own, trivial = said.costs.mean(), min(trivial_costs(truth, row_costs))
     cost = f"Its mistakes cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
-    cost += " At these costs, the model saves nothing." * bool(own >= trivial)
+    cost += " At these costs, the model saves nothing." if own >= trivial else ""
     if not chosen.trusted and scorer.decision.threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
     headline = f"Flag '{scorer.positive}' above {wording.threshold(at)}."
@@ -152,7 +151,7 @@ def columns(verdict: Verdict) -> Answer:
     headline = quoted(list(clear)) + "." if len(clear) else "No single one: they cover for one another."
     total = verdict.case.features.shape[1]
     method = "By the AUC lost when a column is shuffled in held-out rows."
-    method += f" Of {total:,} columns, the {len(mean)} that are best alone were tried." * (len(mean) < total)
+    method += f" Of {total:,} columns, the {len(mean)} that are best alone were tried." if len(mean) < total else ""
     pair = (f"The best pair to draw is '{verdict.pair[0]}' and '{verdict.pair[1]}'.",) if verdict.pair else ()
     return Answer(question, headline, (method, *pair))
 
@@ -172,9 +171,8 @@ def every_answer(verdict: Verdict) -> list[Answer]:
 def about(verdict: Verdict) -> str:
     case = verdict.case
     sealed = len(case.problem.split.test)
-    return (
-        f"Predicting '{case.problem.dataset.target}' from {counted(case.features.shape[1], 'column')}."
-        + f" {sealed:,} test rows stay sealed." * bool(sealed)
+    return f"Predicting '{case.problem.dataset.target}' from {counted(case.features.shape[1], 'column')}." + (
+        f" {sealed:,} test rows stay sealed." if sealed else ""
     )
 
 

@@ -38,7 +38,7 @@ def table(search: Search, entries: Sequence[Entry]) -> pd.DataFrame:
             f"{trial.rows:,} rows" if by_rows and trial.rows else settings(trial),
             scored(trial),
             wording.number(trial.training.mean) if trial.training else "",
-            trial.error or marks.get(id(trial), "") * bool(trial.candidate.varied),
+            trial.error or (marks.get(id(trial), "") if trial.candidate.varied else ""),
         )
         for trial in sorted(search.trials(), key=search.merit, reverse=True)
     ]

@@ -10,20 +10,19 @@ import numpy as np
 
 from ... import wording
 from ...comparison.comparison import Comparison
-from ...comparison.paired_tests import answers
 from ...errors import InputError, counted
 from ...evaluation.metrics import AT_THRESHOLD, METRICS
 from ...evaluation.resampling import Answers, weighted
 from ...evaluation.scorer import Scorer
 from ...evaluation.selection import expected_score
 from ...experiment.settings import Entry
+from ...fitting.predictions import Predictions, Scored, start_predictions
 from ...fitting.problem import Problem
-from ...models.spec import ModelSpec
 from ...runtime.background import Budget
-from ...runtime.jobs import Job
+from ...runtime.jobs import JobCache
 from ...runtime.workers import Priority
 from .space import Grid, flexibility, on_grid, scattered, searched
-from .trials import Candidate, FoldScores, Score, Scored, Trial, cross_validate
+from .trials import Candidate, Score, Trial
 
 T = TypeVar("T")
 
@@ -41,7 +40,7 @@ class Search:
     scorer: Scorer
     metric: str
     candidates: tuple[Candidate, ...]
-    outcomes: tuple[FoldScores | str | None, ...]  # in the same order: scores, an error, or None if not yet tried
+    outcomes: tuple[Predictions | str | None, ...]  # in the same order: scores, an error, or None if not yet tried
     stopped: str = ""
     _known: dict[object, Any] = field(default_factory=dict)  # shared by all its stages
 
@@ -62,14 +61,14 @@ class Search:
 
     def _answers(self, folds: Sequence[Scored]) -> list[Answers]:
         y, scorer = self.problem.dataset.y, self.scorer
-        return [answers(scorer, y[fold.rows], fold.rows, fold.scores, scorer.threshold) for fold in folds]
+        return [scorer.answers(y[fold.rows], fold.rows, fold.scores, scorer.threshold) for fold in folds]
 
     def _score(self, folds: Sequence[Scored]) -> Score | None:
         return Score.of(
             np.concatenate([weighted(own, np.ones((1, len(own.y))), self.metric) for own in self._answers(folds)])
         )
 
-    def _trial(self, candidate: Candidate, outcome: FoldScores | str) -> Trial:
+    def _trial(self, candidate: Candidate, outcome: Predictions | str) -> Trial:
         if isinstance(outcome, str):
             return Trial(candidate, error=outcome)
         if (score := self._score(outcome.held_out)) is None:
@@ -81,7 +80,7 @@ class Search:
         tried = [
             outcome.held_out
             for trial, outcome in zip(self.results, self.outcomes, strict=True)
-            if trial and trial.score and slot in (None, trial.candidate.slot) and isinstance(outcome, FoldScores)
+            if trial and trial.score and slot in (None, trial.candidate.slot) and isinstance(outcome, Predictions)
         ]
         if not tried:
             return None
@@ -154,21 +153,20 @@ def learning_curve(entry: Entry) -> list[Candidate]:
     return [Candidate(entry.slot, entry.spec, (), share) for share in SHARES]
 
 
-def search(comparison: Comparison, candidates: Sequence[Candidate], metric: str, budget: Budget) -> Iterator[Search]:
+def search(
+    comparison: Comparison, candidates: Sequence[Candidate], metric: str, job_cache: JobCache, budget: Budget
+) -> Iterator[Search]:
     """The search as it stands after each trial. It sees the training rows only."""
-    whole, job_cache = comparison.problem, comparison.job_cache
+    whole = comparison.problem
     if not whole.split.folds or not candidates:
         raise InputError("A search needs a model, and enough training rows to cross-validate it.")
     problem = whole.thinned(MOST_ROWS)
 
-    def start(spec: ModelSpec, share: float) -> Job[FoldScores]:
-        key, folds = problem.key.then("trial", str(spec), share), len(problem.split.folds)
-        return job_cache.job(key, cross_validate, problem, spec, share, priority=Priority.BACKGROUND, fits=folds)
-
-    outcomes: list[FoldScores | str | None] = [None] * len(candidates)
+    outcomes: list[Predictions | str | None] = [None] * len(candidates)
     found = Search(whole, problem, comparison.scorer, metric, tuple(candidates), tuple(outcomes))
     yield found
-    for index, job in budget.each((start(c.spec, c.share) for c in candidates), job_cache.workers.width):
+    start = partial(start_predictions, problem, job_cache=job_cache, priority=Priority.BACKGROUND, with_training=True)
+    for index, job in budget.each((start(c.spec, share=c.share) for c in candidates), job_cache.workers.width):
         outcomes[index] = job.error or job.result()
         yield (found := replace(found, outcomes=tuple(outcomes)))
     if None in outcomes:

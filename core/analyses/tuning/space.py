@@ -36,7 +36,7 @@ def worth_trying(parameter: Parameter) -> list[Value]:
     low, high = parameter.search or (parameter.low, parameter.high)
     values: list[Value] = [value for value in parameter.numbers() if low <= value <= high]
     # None stands for no limit or no shrinkage: one step past that end of the range.
-    values = [None] * (None in parameter.below) + values + [None] * (None in parameter.above)
+    values = ([None] if None in parameter.below else []) + values + ([None] if None in parameter.above else [])
     return values[:: -1 if parameter.simpler == "higher" else 1]
 
 

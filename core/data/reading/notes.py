@@ -78,7 +78,7 @@ def line_ranges(lines: Sequence[int], most: int | None = None) -> str:
         while end + 1 < len(lines) and lines[end + 1] - lines[end] == step:
             end += 1
         if step == 1 or end - at >= 4:
-            runs.append(f"{lines[at]}–{lines[end]}" + f" in steps of {step}" * (step > 1))
+            runs.append(f"{lines[at]}–{lines[end]}" + (f" in steps of {step}" if step > 1 else ""))
             at = end + 1
         else:
             runs.append(str(lines[at]))

@@ -2,10 +2,12 @@
 
 import pandas as pd
 import streamlit as st
+
 from boundarylab.core import wording
-from boundarylab.core.analyses.deciding import sealed, variants
+from boundarylab.core.analyses.deciding import sealed, sealed_report, variants
 from boundarylab.core.comparison import paired_tests
-from boundarylab.core.comparison.comparison import Comparison, ModelRun
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth, true_scores
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.evaluation.metrics import METRICS, NOT_PROBABILITIES, are_probabilities
@@ -15,6 +17,7 @@ from boundarylab.core.figures.regions import regions_figure
 
 from ..shared import display, state
 from ..shared.fields import one_of
+from ..shared.server import job_cache
 from ..shared.text import plain
 from ..shared.widgets import action
 from .thresholds import distortion
@@ -23,7 +26,7 @@ BINNINGS: dict[Binning, str] = {"width": "Equal width", "count": "Equal count"}
 
 
 def _variants(comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str]) -> Comparison:
-    board = variants.variants(comparison, model, name, titles)
+    board = variants.variants(comparison, model, name, titles, job_cache())
     with st.spinner("Fitting each kind…"):
         display.finish("variants", *(job for variant in board.runs for job in variant.jobs))
     return board
@@ -87,8 +90,8 @@ def imbalance(comparison: Comparison, model: ModelRun) -> None:
         display.sentences([*explained, *(model.fit.result().notes if ready else ())], quiet=True, apart=True)
     with left:
         if ready and comparison.picture:
-            changed = display.result("resampling", variants.resampling(comparison, model))
-            if changed and (surface := display.result("surface", comparison.surface(model))):
+            changed = display.result("resampling", variants.resampling(comparison, model, job_cache()))
+            if changed and (surface := display.result("surface", comparison.pictures.surface(model))):
                 figure = regions_figure(
                     comparison, surface, comparison.threshold_of(model), changed.marks, display.ink()
                 )
@@ -117,7 +120,7 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
                 "Draw against", {s: model_run.title for s, model_run in others.items()}, "versus-other", width=210
             )
         ]
-    found = paired_tests.cached_paired_tests(comparison)
+    found = paired_tests.cached_paired_tests(comparison, job_cache())
     left, right = st.columns([3, 2], gap="medium")
     with left:
         st.subheader(
@@ -128,7 +131,11 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
         rows = comparison.problem.split.description
         display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)
     with right:
-        jobs = {model_run: comparison.surface(model_run) for model_run in (model, other)} if comparison.picture else {}
+        jobs = (
+            {model_run: comparison.pictures.surface(model_run) for model_run in (model, other)}
+            if comparison.picture
+            else {}
+        )
         display.finish("surfaces", *jobs.values())
         if jobs and not any(job.error for job in jobs.values()):
             figure = disagreement_figure(
@@ -144,8 +151,8 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
         return
     if not display.fitted(model):
         return
-    seal, rows = sealed.seal_of(comparison, state.work().files), len(comparison.problem.split.test)
-    at = f", flagging above {wording.threshold(comparison.threshold_of(model))}" * comparison.two_class
+    seal, rows = sealed.seal_of(comparison, state.work().files, job_cache()), len(comparison.problem.split.test)
+    at = f", flagging above {wording.threshold(comparison.threshold_of(model))}" if comparison.two_class else ""
     if seal.used or seal.openings > seal.current:
         st.warning(plain(seal.account))
     elif seal.current:
@@ -162,12 +169,12 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
             icon=":material/lock_open:",
         )
         return
-    if (measures := display.result("test", sealed.sealed_measures(comparison, model))) is None:
+    if (measures := display.result("test", sealed.sealed_measures(comparison, model, job_cache()))) is None:
         return
     st.subheader(plain(f"{model.title} on {rows:,} test rows{at}"))
     left, right = st.columns([5, 2], gap="medium")
     with left:
-        display.table(sealed.result_table(comparison, measures))
+        display.table(sealed_report.result_table(comparison, measures))
     with right:
         st.caption("True classes down, predicted across.")
         st.dataframe(pd.DataFrame(measures.confusion, index=comparison.classes, columns=comparison.classes))

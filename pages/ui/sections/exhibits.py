@@ -1,6 +1,8 @@
 """One view of one model: its picture, its words and its chart, with the controls for a point and a step."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
 from boundarylab.core.analyses.inspection.exhibit import Exhibit
 from boundarylab.core.analyses.inspection.inspected import Probe
 from boundarylab.core.analyses.inspection.probes import (
@@ -13,13 +15,14 @@ from boundarylab.core.analyses.inspection.probes import (
     typed_values,
 )
 from boundarylab.core.analyses.inspection.views import VIEWS, inspect
-from boundarylab.core.comparison.comparison import Comparison, ModelRun
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.exhibits import exhibit_figure
 from boundarylab.core.figures.regions import regions_figure
-from streamlit.delta_generator import DeltaGenerator
 
 from ..shared import display, state
 from ..shared.fields import field, one_of
+from ..shared.server import job_cache
 from ..shared.text import plain
 
 STEP_SECONDS = 0.7
@@ -41,7 +44,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         controls = st.container(horizontal=True, vertical_alignment="center")
         probe = choices["probe"] if view.probed else None
         seen = through(comparison, probe)
-        job = inspect(seen, model, name, choices["probe"], choices["step"])
+        job = inspect(seen, model, name, choices["probe"], choices["step"], job_cache())
         display.finish("exhibit", job, *model.jobs)
         if error := job.error or model.error:
             st.warning(plain(error))
@@ -111,7 +114,7 @@ def _picture(
         return st.container()
     left, words = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
     with left:
-        surface, threshold = comparison.surface(model), comparison.threshold_of(model)
+        surface, threshold = comparison.pictures.surface(model), comparison.threshold_of(model)
         display.finish("inspected surface", surface)
         if surface.error:
             st.warning(plain(surface.error))

@@ -3,9 +3,9 @@
 from functools import partial
 
 import streamlit as st
+
 from boundarylab.core.analyses.inspection.views import views_of
-from boundarylab.core.comparison.comparison import prepared
-from boundarylab.core.comparison.preview import preview
+from boundarylab.core.comparison.running import prepared
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.controls import controls, with_settings
 from boundarylab.core.experiment.settings import Experiment
@@ -157,7 +157,11 @@ def gallery() -> None:
                     _open(grid.cell(shape, entry.spec.name))
     for shape, row in zip(grid.SHAPES, rows, strict=True):
         comparison = prepared(row, {}, job_cache())
-        jobs = {e.spec.name: preview(comparison, e.spec) for e in row.models if (shape, e.spec.name) not in _pictures}
+        jobs = {
+            e.spec.name: comparison.pictures.preview(e.spec)
+            for e in row.models
+            if (shape, e.spec.name) not in _pictures
+        }
         display.finish("gallery", *jobs.values())
         for name, job in jobs.items():
             if not job.error:

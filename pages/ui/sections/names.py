@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import streamlit as st
+
 from boundarylab.core.data.table import Table
 from boundarylab.core.experiment.renaming import with_class_renamed, with_column_renamed
 from boundarylab.core.experiment.settings import Experiment

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 import streamlit as st
+
 from boundarylab.core.comparison.summary import case_sensitive_columns, changed_columns, column_summary
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.reading import sheets_in

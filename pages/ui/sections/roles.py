@@ -1,15 +1,16 @@
 """What to predict, from which columns, and on which rows to score it."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
+
 from boundarylab.core.data import splits
 from boundarylab.core.data.dataset import TargetSpec, is_numeric, target_labels
 from boundarylab.core.data.labels import likely_labels
+from boundarylab.core.data.sources import File
 from boundarylab.core.data.table import USABLE_KINDS, Table
-from boundarylab.core.experiment.settings import Experiment, FeatureView
+from boundarylab.core.experiment.edits import leaving_out, with_classes, with_split, with_target, with_task
+from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.fitting.problem import target_column, task_of
 
 from ..shared import state
@@ -24,21 +25,15 @@ MODES = {
 }
 
 
-def _retarget(experiment: Experiment, task: TargetSpec) -> Experiment:
-    """The classes change, so the choices that name one start again."""
-    reset = experiment.deciding(positive=None, against_rest=False, matrix=None)
-    return replace(reset, task=task, view=experiment.view if task.target == experiment.task.target else FeatureView())
-
-
 def target(table: Table) -> None:
-    draft = state.drafted()
+    draft = state.work().drafted
     titles: dict[str | None, str] = {column.name: column.name for column in table.columns}
     current = target_column(draft, table)
     select(
         "Target",
         titles if current else {None: "Choose the column to predict…"} | titles,
         current,
-        lambda e, name: _retarget(e, TargetSpec(name, labels=e.task.labels * (name in e.task.labels))),
+        lambda e, name: with_target(e, TargetSpec(name, labels=e.task.labels if name in e.task.labels else ())),
         "target",
         state.propose,
         help="The column that holds the classes.",
@@ -47,12 +42,12 @@ def target(table: Table) -> None:
 
 def other_targets(table: Table) -> None:
     """Several labels in place of one target, or columns of scores in place of models."""
-    draft = state.drafted()
+    draft = state.work().drafted
     task, name = task_of(draft), target_column(draft, table)
 
     def set_labels(experiment: Experiment, names: list[str]) -> Experiment:
         names = names if len(names) != 1 or task.labels else list(dict.fromkeys([*binary(name), *names]))
-        return _retarget(
+        return with_target(
             experiment, TargetSpec(labels=tuple(names)) if len(names) > 1 else TargetSpec(next(iter(names), name))
         )
 
@@ -68,9 +63,7 @@ def other_targets(table: Table) -> None:
         "Scores made elsewhere",
         {c.name: c.name for c in table.columns if c.name != name and is_numeric(table, c.name)},
         task.scores,
-        lambda e, names: replace(
-            e.deciding(rule=None, threshold=None), task=replace(e.task, target=name, scores=tuple(names))
-        ),
+        lambda e, names: with_task(e.deciding(threshold=None), target=name, scores=tuple(names)),
         "scores",
         state.propose,
         help="Columns of predictions for the positive class. They go on the board in place of fitted models.",
@@ -78,7 +71,7 @@ def other_targets(table: Table) -> None:
 
 
 def features(table: Table) -> None:
-    draft = state.drafted()
+    draft = state.work().drafted
     targets = (target_column(draft, table), *task_of(draft).labels)
     offered = [column for column in table.columns if column.name not in targets and column.kind != "empty"]
     reserved = (draft.split.group, draft.split.date)
@@ -87,10 +80,7 @@ def features(table: Table) -> None:
         used = set(state.work().comparison.plot_data.prepared.problem.dataset.features.columns)
 
     def apply(experiment: Experiment, left_out: list[str]) -> Experiment:
-        kept = tuple(column.name for column in offered if column.name not in left_out)
-        return replace(
-            experiment, task=replace(experiment.task, features=kept), view=replace(experiment.view, axes=None)
-        )
+        return leaving_out(left_out, [column.name for column in offered], experiment)
 
     several(
         "Left out",
@@ -106,19 +96,19 @@ def features(table: Table) -> None:
 
 def regrouping(table: Table) -> None:
     """Cutting a numeric target in two, and merging or dropping classes."""
-    draft = state.drafted()
+    draft = state.work().drafted
     task, name = draft.task, target_column(draft, table)
     if name is None:
         return
     if is_numeric(table, name):
-        apply = lambda e, cut: _retarget(e, replace(e.task, cut=cut, groups=(), dropped=()))  # noqa: E731
+        apply = lambda e, cut: with_classes(e, cut=cut, groups=(), dropped=())  # noqa: E731
         explained = "Makes two classes: at or below this value, and above it."
         optional_number("Cut at", task.cut, apply, "cut", state.propose, help=explained)
     labels = target_labels(table, name)
     if task.cut is not None or len(labels) < 3:
         return
     titles = {label: f"{label} ({rows:,})" for label, rows in labels.items()}
-    drop = lambda e, chosen: _retarget(e, replace(e.task, dropped=tuple(chosen)))  # noqa: E731
+    drop = lambda e, chosen: with_classes(e, dropped=tuple(chosen))  # noqa: E731
     several("Drop classes", titles, task.dropped, drop, "dropped", state.propose)
     for index, (label, explained) in enumerate(
         (("Merge into one class", "For rare classes."), ("Merge into another", "Fill both to make two classes."))
@@ -131,20 +121,16 @@ def regrouping(table: Table) -> None:
 def _merge(index: int, experiment: Experiment, labels: list[str]) -> Experiment:
     groups = [tuple(label for label in group if label not in labels) for group in (*experiment.task.groups, (), ())]
     groups[index] = tuple(labels)
-    return _retarget(experiment, replace(experiment.task, groups=tuple(group for group in groups if group)))
-
-
-def _split(experiment: Experiment, **changes: Any) -> Experiment:
-    return replace(experiment, split=replace(experiment.split, **changes))
+    return with_classes(experiment, groups=tuple(group for group in groups if group))
 
 
 def splitting(table: Table) -> None:
-    how = state.drafted().split
+    how = state.work().drafted.split
     waiting = st.session_state.get("wants-test-file") and how.mode != "file"
 
     def set_mode(experiment: Experiment, mode: str) -> Experiment:
         st.session_state["wants-test-file"] = mode == "file"
-        return experiment if mode == "file" else _split(experiment, mode=mode, test_file=None)
+        return experiment if mode == "file" else with_split(experiment, mode=mode, test_file=None)
 
     explained = "Which rows the board's figures come from. Training rows and a test file use up the sealed rows too."
     select("Score on", MODES, "file" if waiting else how.mode, set_mode, "mode", state.propose, help=explained)
@@ -153,7 +139,7 @@ def splitting(table: Table) -> None:
         return
     for parameter in splits.KNOBS:
         if how.mode == "holdout" or (how.mode == "cv" and parameter.name != "validation"):
-            apply = lambda e, value, name=parameter.name: _split(e, **{name: value})  # noqa: E731
+            apply = lambda e, value, name=parameter.name: with_split(e, **{name: value})  # noqa: E731
             knob(parameter, getattr(how, parameter.name), apply, f"split-{parameter.name}", state.propose)
 
     columns = table.columns[:300]
@@ -164,7 +150,7 @@ def splitting(table: Table) -> None:
         "Keep together",
         groups,
         how.group,
-        lambda e, name: _split(e, group=name),
+        lambda e, name: with_split(e, group=name),
         "split-group",
         state.propose,
         help=explained,
@@ -173,19 +159,23 @@ def splitting(table: Table) -> None:
     ordered = [*(c for c in columns if c.kind == "date"), *(c for c in columns if is_numeric(table, c.name))]
     dates |= {c.name: f"In order of {c.name}" for c in ordered if c.name != how.group}
     explained = "With dates, earlier rows fit and later rows score."
-    select("Split", dates, how.date, lambda e, name: _split(e, date=name), "split-date", state.propose, help=explained)
+    select(
+        "Split", dates, how.date, lambda e, name: with_split(e, date=name), "split-date", state.propose, help=explained
+    )
     equal: dict[bool | None, str] = {None: "Together, if they are copies"} if how.checked else {}
     equal |= {True: "Always together", False: "Split like any others"}
     together = how.duplicates_together if how.checked else bool(how.duplicates_together)
-    select("Equal rows", equal, together, lambda e, on: _split(e, duplicates_together=on), "split-equal", state.propose)
+    select(
+        "Equal rows", equal, together, lambda e, on: with_split(e, duplicates_together=on), "split-equal", state.propose
+    )
 
 
 def _test_file() -> None:
     upload = st.file_uploader("Test file", key="test-upload", help="All of the first file trains; this one scores.")
     if upload and upload.file_id != st.session_state.get("test-upload-taken"):
         st.session_state["test-upload-taken"] = upload.file_id
-        source = state.keep_file(upload.name, upload.getvalue())
+        source = state.work().keep_file(File(upload.name, upload.getvalue()))
         state.propose(lambda experiment: experiment.tested_on(source))
         st.rerun()
-    if test_file := state.drafted().split.test_file:
+    if test_file := state.work().drafted.split.test_file:
         st.caption(plain(f"Scoring on {test_file.title}."))

@@ -4,15 +4,18 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+
 from boundarylab.core import wording
 from boundarylab.core.analyses.deciding.threshold import account, advice_for, board_table, with_interval
-from boundarylab.core.comparison.comparison import Comparison, ModelRun
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.evaluation.thresholds import LEVELS, RULES
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.decisions import threshold_figure
 from boundarylab.core.figures.regions import regions_figure
 
 from ..shared import display, matrix, state
+from ..shared.server import job_cache
 from ..shared.text import plain
 from ..shared.widgets import action, bound, optional_number, select
 
@@ -99,7 +102,7 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
         cost_fields(comparison)
         _real_use(comparison)
         _rule(comparison)
-    advice = advice_for(comparison, model)
+    advice = advice_for(comparison, model, job_cache())
     if not display.fitted(model, *filter(None, [advice])):
         return
     distortion(model)
@@ -152,7 +155,7 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
         st.markdown(plain(f"Cost per row: {with_interval(comparison.measures(model).estimates['cost'])}."))
         matrix.clickable(comparison, model)
     with left:
-        if comparison.picture and (surface := display.result("surface", comparison.surface(model))):
+        if comparison.picture and (surface := display.result("surface", comparison.pictures.surface(model))):
             display.chart(
                 regions_figure(comparison, surface, 0.5, ink=display.ink()).update_layout(height=540), "regions"
             )

@@ -6,20 +6,21 @@ from functools import partial, reduce
 from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
 from boundarylab.core.analyses.tuning import outcome, search, space
 from boundarylab.core.analyses.tuning.search import Search
 from boundarylab.core.analyses.tuning.trials import Candidate, Trial
 from boundarylab.core.comparison.comparison import Comparison
-from boundarylab.core.comparison.preview import agreement_line, preview
 from boundarylab.core.experiment.settings import Entry
 from boundarylab.core.figures import tuning as figures
 from boundarylab.core.figures.regions import regions_figure
 from boundarylab.core.figures.thumbnails import model_thumbnail
 from boundarylab.core.parameters import Parameter, spell
 from boundarylab.core.runtime.background import Background
-from streamlit.delta_generator import DeltaGenerator
 
 from ..shared import display, state
+from ..shared.server import job_cache
 from ..shared.text import plain
 
 CURVE_POINTS, MAP_SIDE, THUMBNAILS = 13, 7, 7
@@ -35,7 +36,7 @@ class TuningContext:
     controls: DeltaGenerator  # the row of fields above the results
 
     def start(self, candidates: Sequence[Candidate], seconds: float) -> Background[Search]:
-        return Background(partial(search.search, self.comparison, candidates, self.metric), seconds)
+        return Background(partial(search.search, self.comparison, candidates, self.metric, job_cache()), seconds)
 
     def about(self, *parts: object) -> tuple[object, ...]:
         """All that a search's results depend on. Costs and the metric only rescore them."""
@@ -107,12 +108,14 @@ def curve(context: TuningContext) -> None:
     if comparison.picture:
         shown = candidates[:: 1 + (len(candidates) - 1) // THUMBNAILS]
         for column, candidate in zip(st.columns(THUMBNAILS, gap="xsmall"), shown, strict=False):
-            display.finish("preview", job := preview(comparison, candidate.spec))
+            display.finish("preview", job := comparison.pictures.preview(candidate.spec))
             caption = plain(f"{parameter.name} = {spell(candidate.spec[parameter.name])}")
             if job.error:
                 column.caption(f"{caption}: failed")
             else:
-                caption = f"{caption}  \n{agreement_line(comparison, job.result())}".strip()
+                caption = (
+                    f"{caption}  \n{comparison.pictures.agreement_line(job.result(), comparison.threshold)}".strip()
+                )
                 column.image(model_thumbnail(comparison, job.result().surface), caption, width="stretch")
 
 
@@ -150,10 +153,10 @@ def _cell_clicked(key: str) -> None:
 
 
 def _preview(comparison: Comparison, trial: Trial) -> None:
-    if comparison.picture and (found := display.result("preview", preview(comparison, trial.candidate.spec))):
+    if comparison.picture and (found := display.result("preview", comparison.pictures.preview(trial.candidate.spec))):
         figure = regions_figure(comparison, found.surface, comparison.threshold, ink=display.ink())
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
-        st.caption(agreement_line(comparison, found))
+        st.caption(comparison.pictures.agreement_line(found, comparison.threshold))
     _apply("Use this cell", [trial], "use-cell")
 
 
@@ -186,7 +189,7 @@ def automatic(context: TuningContext) -> None:
 
 def more_rows(context: TuningContext) -> None:
     def show(found: Search) -> None:
-        display.sentences([outcome.more_rows(found) * (found.progress == 1)])
+        display.sentences([outcome.more_rows(found) if found.progress == 1 else ""])
         display.chart(figures.learning_figure(found), "learning")
 
     context.follow(search.learning_curve(context.entry), show)

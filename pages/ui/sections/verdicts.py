@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import streamlit as st
+
 from boundarylab.core.analyses.triage import words
 from boundarylab.core.analyses.triage.case import open_case
 from boundarylab.core.analyses.triage.procedure import triage
 from boundarylab.core.analyses.triage.verdict import Verdict
+from boundarylab.core.data.sources import Files
 from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.figures.exhibits import importance_figure
 from boundarylab.core.fitting.findings import Finding
-from boundarylab.core.fitting.problem import Files
 from boundarylab.core.runtime.background import Background, Budget
 
 from ..shared import display, state
@@ -24,17 +25,6 @@ _GRAVE = ("leak", "groups", "dominant", "labels")
 def _about() -> object:
     """All that the verdict depends on. The models on the board are no part of it."""
     return replace(state.work().experiment, models=(), view=FeatureView(), chosen=None, openings=(), uses=())
-
-
-def latest() -> Verdict | None:
-    """The last finished verdict on this data, if there is one."""
-    run, experiment = state.work().runs.get("triage", (None, None))[1], state.work().experiment
-    verdict: Verdict | None = run.latest if run else None
-    if verdict and not verdict.doing and verdict.case.experiment.source == experiment.source:
-        return (
-            verdict if verdict.case.problem.dataset.target == state.work().comparison.problem.dataset.target else None
-        )
-    return None
 
 
 def show(seconds: float) -> None:

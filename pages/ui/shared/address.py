@@ -12,6 +12,6 @@ _REPLACE = "export default ({data}) => history.replaceState(history.state, '', l
 
 def show(page: str, **extras: str) -> None:
     work = state.own()
-    query = extras | {"present": "1" * work.presenting, "e": work.link}
+    query = extras | {"present": "1" if work.presenting else "", "e": work.link}
     data = {"page": page, "query": "?" + urlencode({name: value for name, value in query.items() if value})}
     st.components.v2.component("address", js=_REPLACE)(key="address", data=data)

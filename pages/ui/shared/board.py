@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+
 from boundarylab.core.comparison.viewing import viewing
 
 from . import display, painting, state
@@ -50,4 +51,4 @@ def _edited() -> None:
         st.session_state["cell"] = edit["cell"]
     elif edit:
         changes = {ours: edit[theirs] for theirs, ours in _FIELDS.items() if theirs in edit}
-        state.change(lambda e: e.deciding(**changes, **({"rule": None} if "threshold" in changes else {})))
+        state.change(lambda e: e.deciding(**changes))

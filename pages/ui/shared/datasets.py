@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import streamlit as st
+
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.simulated import Simulated

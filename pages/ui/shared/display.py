@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
-from boundarylab.core.comparison.comparison import ModelRun
+from streamlit.delta_generator import DeltaGenerator
+
+from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.runtime.jobs import Job
-from streamlit.delta_generator import DeltaGenerator
 
 from . import state
 from .fields import one_of
@@ -100,7 +101,7 @@ def sentences(texts: Iterable[str], quiet: bool = False, apart: bool = False) ->
 
 def panel(title: str, needed: bool) -> DeltaGenerator:
     """Opens when it is needed for the present data, and stays open once the user has mended that need."""
-    choices, source = state.work().choices, state.drafted().source.title
+    choices, source = state.work().choices, state.work().drafted.source.title
     if needed:
         choices[f"opened-{title}"] = source
     return st.expander(title, expanded=choices.get(f"opened-{title}") == source)

@@ -1,6 +1,7 @@
 """What the data checks did, in one line above the board."""
 
 import streamlit as st
+
 from boundarylab.core.fitting.findings import findings_of
 
 from . import state

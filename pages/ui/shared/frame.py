@@ -4,10 +4,11 @@ from functools import cache
 from pathlib import Path
 
 import streamlit as st
-from boundarylab.core.board import ASSETS
-from boundarylab.core.comparison.comparison import ModelRun
-from boundarylab.core.figures.style import MODEL_COLOURS
 from streamlit.navigation.page import StreamlitPage
+
+from boundarylab.core.board import ASSETS
+from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.figures.style import MODEL_COLOURS
 
 from . import address, datasets, sharing, sources, state
 from .models import chooser
@@ -35,7 +36,7 @@ def show(page: StreamlitPage) -> None:
     if current.arriving:
         current.held.clear()
     if page.url_path:  # the Compare page does this beside its board
-        address.show(page.title, lesson=(current.choices.get("lesson") or "") * (page.url_path == "learn"))
+        address.show(page.title, lesson=(current.choices.get("lesson") or "") if page.url_path == "learn" else "")
     with st.sidebar:
         if page.url_path != "learn":
             sharing.button()

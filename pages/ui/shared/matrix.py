@@ -4,8 +4,10 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+
 from boundarylab.core.analyses.deciding.rows import cell_rows
-from boundarylab.core.comparison.comparison import Comparison, ModelRun
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.errors import counted
 from boundarylab.core.export.spreadsheet import to_csv
 
@@ -19,7 +21,7 @@ MOST_ROWS_LISTED = 2000
 def list_rows(comparison: Comparison, model: ModelRun, actual: int, said: int) -> None:
     rows, classes = cell_rows(comparison, model, actual, said), comparison.classes
     found = counted(len(rows), f"{comparison.problem.split.scored_name} row")
-    more = f" The first {MOST_ROWS_LISTED:,} are listed; the download has all." * (len(rows) > MOST_ROWS_LISTED)
+    more = f" The first {MOST_ROWS_LISTED:,} are listed; the download has all." if len(rows) > MOST_ROWS_LISTED else ""
     st.markdown(plain(f"{model.title}: {found} of class '{classes[actual]}', predicted '{classes[said]}'.{more}"))
     st.dataframe(rows.iloc[:MOST_ROWS_LISTED, :100], hide_index=True, placeholder="")
     st.download_button("Download as CSV", partial(to_csv, rows), "rows.csv", "text/csv", on_click="ignore")

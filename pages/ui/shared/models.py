@@ -2,19 +2,23 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
-from boundarylab.core.comparison.comparison import ModelRun
+
+from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth
 from boundarylab.core.experiment.settings import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
 from boundarylab.core.models.members import Members, as_member
 from boundarylab.core.models.registry import CLASSIFIERS
-from boundarylab.core.parameters import Parameter, Real, Value
+from boundarylab.core.parameters import Parameter, Real, Value, spell
 
 from . import state
 from .fields import one_of
 from .text import plain
-from .widgets import Apply, action, bound, knob, select, several
+from .widgets import Apply, action, bound, knob, select, several, stops_with
+
+_KNOB = Path(__file__).with_name("knob.js").read_text(encoding="utf-8")
 
 
 def model_list() -> None:
@@ -95,19 +99,29 @@ def knobs(entry: Entry, advanced: bool) -> None:
 
 def model_knob(entry: Entry, parameter: Parameter) -> None:
     def apply(experiment: Experiment, value: Value) -> Experiment:
-        return experiment.tuning(entry.slot, experiment.entry(entry.slot).spec.changed({parameter.name: value}))
+        return experiment.setting(entry.slot, {parameter.name: value})
 
     key = f"knob-{entry.slot}-{entry.spec.name}-{parameter.name}"
     if isinstance(parameter, Members):
         _members(entry, parameter, apply, key)
+    elif isinstance(parameter, Real):
+        _slider(entry, parameter, apply, key)
     else:
-        knob(
-            parameter,
-            entry.spec[parameter.name],
-            apply,
-            key,
-            state.adjust if isinstance(parameter, Real) else state.change,
-        )
+        knob(parameter, entry.spec[parameter.name], apply, key)
+
+
+def _slider(entry: Entry, parameter: Real, apply: Apply, key: str) -> None:
+    def moved() -> None:
+        if (value := st.session_state[key].get("moved")) is not None:
+            st.session_state[f"moves-{key}"] = moves + 1
+            state.adjust(lambda experiment: apply(experiment, value))
+
+    # The count of moves changes the data, so that a knob goes back even to the value that it was last sent.
+    value, moves = entry.spec[parameter.name], st.session_state.get(f"moves-{key}", 0)
+    stops = stops_with(parameter, value)
+    data = {"label": parameter.label, "help": parameter.help, "stops": stops, "at": stops.index(spell(value))}
+    data |= {"slot": entry.slot, "name": parameter.name, "moves": moves}
+    st.components.v2.component("knob", js=_KNOB, isolate_styles=False)(key=key, data=data, on_moved_change=moved)
 
 
 def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:

@@ -21,17 +21,12 @@ function loadPlotly(source) {
   }));
 }
 
-/** From the opening page's import map if it holds this version, or else from the server. @param {any} data */
+/** All at once, or the browser would discover them one level of imports at a time. @param {any} data */
 function loadModules({ files, modules }) {
-  /** @param {string} folder */
-  const load = (folder) => Promise.all([import(`${folder}/board.js`), import(`${folder}/parts.js`)]);
-  return load(files.slice(1)).catch(() => {
-    // All at once, or the browser would discover them one level of imports at a time.
-    for (const name of modules) {
-      document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: address(`${files}/${name}`) }));
-    }
-    return load(address(files));
-  });
+  for (const name of modules) {
+    document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: address(`${files}/${name}`) }));
+  }
+  return Promise.all([import(address(`${files}/board.js`)), import(address(`${files}/parts.js`))]);
 }
 
 /** @param {HTMLElement} parent @param {Link} link */
@@ -45,14 +40,13 @@ async function create(parent, link) {
     /** @param {string[]} keys @param {AbortSignal} signal */
     fetchParts: (keys, signal) => fetchParts(address(link.latest.data.parts), keys, signal),
   });
-  board.parts = new Map(/** @type {any} */ (document.getElementById("bl-opening"))?.parts);
   parent.append(board.element);
   followKnobs(board, link, fetchTrial);
   return board;
 }
 
 /**
- * Streamlit reports a slider only when it is let go. Until then, this shows the board for the value under the hand.
+ * Until a knob is let go, this shows the board for the value under the hand.
  * @param {any} board @param {Link} link @param {(address: string, query: URLSearchParams) => Promise<any>} fetchTrial
  */
 function followKnobs(board, link, fetchTrial) {
@@ -70,15 +64,11 @@ function followKnobs(board, link, fetchTrial) {
     await Promise.race([shown, new Promise((done) => setTimeout(done, TRIAL_PATIENCE))]);
   }
 
-  const observer = new MutationObserver((changes) => {
-    if (!board.element.isConnected) return observer.disconnect();
-    const slider = document.activeElement;
-    const key = slider?.closest('[class*="st-key-knob-"]')?.className.match(/st-key-knob-(\d+)-\w+-(\w+)/);
-    if (!key || !changes.some(({ target }) => target === slider)) return;
-    wanted = new URLSearchParams({ slot: key[1], name: key[2], value: slider?.ariaValueText ?? "" });
+  document.addEventListener("bl-knob", function follow(event) {
+    if (!board.element.isConnected) return document.removeEventListener("bl-knob", follow);
+    wanted = new URLSearchParams(/** @type {CustomEvent} */ (event).detail);
     trying = trying.then(tryLatest);
   });
-  observer.observe(document.body, { subtree: true, attributeFilter: ["aria-valuetext"] });
 }
 
 /** @param {{parentElement: HTMLElement, data: any}} component */
@@ -93,6 +83,5 @@ export default function mount(component) {
   if (data.parts !== link.latest.data.parts) link.sent = data.heard; // a new session, after a restart
   link.latest = component;
   const current = data.heard >= link.sent;
-  const shown = link.board.then((board) => board.show(data.manifest, current, data.paint));
-  shown.finally(() => document.getElementById("bl-opening")?.remove()); // opening.html has stood in for it
+  link.board.then((board) => board.show(data.manifest, current, data.paint));
 }

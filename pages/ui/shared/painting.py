@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+
 from boundarylab.core.board.pad import paint_payload
 from boundarylab.core.comparison.brush import brush_for, painted_table
 from boundarylab.core.data.canvas import Canvas

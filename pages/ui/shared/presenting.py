@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
+
 from boundarylab.core.experiment.controls import controls
 from boundarylab.core.export.qr import qr_code
 
@@ -47,7 +48,7 @@ def options() -> None:
     work = state.work()
     known = controls(work.experiment, work.comparison.problem.dataset)
     titles = {
-        name: "All models: " * name.startswith("all.") + control.parameter.label
+        name: ("All models: " if name.startswith("all.") else "") + control.parameter.label
         for name, control in known.items()
         if not name.startswith("cost.")
     }

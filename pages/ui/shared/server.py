@@ -1,32 +1,25 @@
 """What all sessions share: the lab, and the settings that the server was started with."""
 
-import asyncio
 import contextlib
-import gc
 import json
-import multiprocessing.util
 import os
-import sys
-from collections.abc import AsyncIterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from boundarylab.core.board.payload import board
-from boundarylab.core.comparison.comparison import prepared, run
+from boundarylab.core.comparison import PRELOAD
+from boundarylab.core.comparison.running import prepared
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.runtime.jobs import FIT_SECONDS, JobCache
 from boundarylab.core.runtime.workers import open_workers
 
-from .expiry import sweep
-
 
 @cache
 def job_cache() -> JobCache:
     # Each worker runs the `streamlit` command's imports again, unless they were made before it forked.
-    workers = open_workers(_serving("scheduler", None), preload=("streamlit.web.cli",))
+    workers = open_workers(_serving("scheduler", None), preload=("streamlit.web.cli", PRELOAD))
     return JobCache(workers, seconds=_serving("seconds", None) or FIT_SECONDS)
 
 
@@ -55,21 +48,3 @@ def opening_experiment() -> Experiment:
         with contextlib.suppress(InputError):
             return prepared(Experiment(Upload(file.name, file.digest)), shared_files(), job_cache()).experiment
     return Experiment()
-
-
-@contextlib.asynccontextmanager
-async def lifespan(_: object) -> AsyncIterator[None]:
-    opening_board = board(
-        run(opening_experiment(), shared_files(), job_cache())
-    )  # held, so that first visits find it ready
-    gc.freeze()  # what the imports made is here for good, so the sweep's collections need not look at it
-    sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
-    sweeping = asyncio.create_task(sweep(job_cache()))
-    try:
-        yield
-    finally:
-        sweeping.cancel()
-        del opening_board
-        job_cache().workers.close()
-        # After SIGTERM, Uvicorn ends without Python's exit handlers, so the fork server's folder would stay.
-        multiprocessing.util._run_finalizers()  # type: ignore[attr-defined]

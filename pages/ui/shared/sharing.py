@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import streamlit as st
+
 from boundarylab.core.comparison import results
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.data.sources import PASTED, File
@@ -12,9 +13,8 @@ from boundarylab.core.export import predictions, script
 from boundarylab.core.export.report import to_report
 from boundarylab.core.export.spreadsheet import to_csv
 
-from ..sections import verdicts
 from . import display, presenting, state
-from .server import shared_files
+from .server import job_cache, shared_files
 from .text import plain
 
 MOST_WARNINGS = 8
@@ -45,7 +45,7 @@ def _has_models(comparison: Comparison) -> bool:
 
 
 def _take_away() -> None:
-    work, verdict = state.work(), verdicts.latest()
+    work, verdict = state.work(), state.work().verdict
     comparison, files = work.comparison, dict(work.files)
     if not _has_models(comparison):
         return
@@ -62,7 +62,7 @@ def _take_away() -> None:
         "Report",
         "One HTML file with the live board. It works offline.",
         "report.html",
-        lambda: to_report(comparison, files, verdict),
+        lambda: to_report(comparison, files, job_cache(), verdict),
     )
     _download(
         "Python script",
@@ -102,7 +102,7 @@ def _link() -> None:
     uploads = state.work().experiment.uploads
     private = "It names your file and its columns, but holds no rows: whoever opens it needs the same file. "
     st.caption(
-        private * any(upload.digest not in shared_files() for upload in uploads)
+        (private if any(upload.digest not in shared_files() for upload in uploads) else "")
         + "The address bar holds the same link."
     )
 
@@ -116,7 +116,7 @@ def _file() -> None:
         lambda: stored.to_file(experiment, files),
     )
     if upload := st.file_uploader("Open an experiment file", key="experiment-upload"):
-        if refusal := state.open_file(upload.getvalue()):
+        if refusal := state.work().open_file(upload.getvalue()):
             st.error(plain(refusal))
         else:
             st.rerun()

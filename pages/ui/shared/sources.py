@@ -4,14 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
 from boundarylab.core.data.canvas import Canvas
-from boundarylab.core.data.sources import NAMED, PASTED, Upload
+from boundarylab.core.data.sources import NAMED, PASTED, File, Upload
 from boundarylab.core.data.table import Table
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.thumbnails import dataset_thumbnail
 from boundarylab.core.fitting.problem import load_table
-from streamlit.delta_generator import DeltaGenerator
 
 from . import state
 from .datasets import source_name, switch
@@ -21,7 +22,7 @@ from .widgets import action
 
 
 def gallery() -> None:
-    chosen = source_name(state.drafted().source)
+    chosen = source_name(state.work().drafted.source)
     rules = "".join(
         f".st-key-tile-{name} button {{background-image: url({dataset_thumbnail(name)})}}" for name in NAMED
     )
@@ -63,7 +64,7 @@ def ask_for(wanted: Upload) -> None:
     st.info(plain(f"This link is about the file '{wanted.title}'. Links carry no data, so upload it to go on."))
     if (upload := st.file_uploader(plain(wanted.title), key=f"wanted-{wanted.digest}")) is None:
         return
-    given = state.keep_file(upload.name, upload.getvalue())
+    given = state.work().keep_file(File(upload.name, upload.getvalue()))
     if given.digest != wanted.digest:
         st.warning(plain(f"'{upload.name}' is not the file that the link was made with, so the figures would differ."))
         if not st.button("Use it anyway"):
@@ -74,13 +75,13 @@ def ask_for(wanted: Upload) -> None:
 
 def take(name: str, data: bytes) -> None:
     """Reads a file, with a progress bar, and makes it the data if it can be used."""
-    source, bar = state.keep_file(name, data), st.progress(0.0, plain(f"Reading {name}"))
+    source, bar = state.work().keep_file(File(name, data)), st.progress(0.0, plain(f"Reading {name}"))
     # A file that the work already names, as after a reload, is known by its checksum.
     known = (
-        source_name(state.drafted().source) == source.digest
+        source_name(state.work().drafted.source) == source.digest
         or getattr(state.work().missing, "digest", "") == source.digest
     )
-    experiment = state.drafted() if known else state.work().experiment.on(source)
+    experiment = state.work().drafted if known else state.work().experiment.on(source)
     table = table_of(experiment, lambda share: bar.progress(share, plain(f"Reading {name}")))
     state.propose(lambda _: experiment)
     del table  # held until now, since one that is too large for the cache would be read twice

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.parameters import Choice, Parameter, Real, Value, spell, typed_number
 
@@ -62,6 +63,11 @@ def optional_number(
     bound(st.text_input, label, shown, lambda e, text: apply(e, typed_number(label, text)), key, commit, **more)
 
 
+def stops_with(parameter: Real, value: Value) -> list[str]:
+    numbers = {*parameter.numbers(), value} - {*parameter.below, *parameter.above}
+    return [spell(stop) for stop in (*parameter.below, *sorted(numbers), *parameter.above)]
+
+
 def knob(parameter: Parameter, value: Value, apply: Apply, key: str, commit: Commit = state.change) -> None:
     """The widget that suits a declared parameter."""
     label, explained = plain(parameter.label), plain(parameter.help)
@@ -70,8 +76,7 @@ def knob(parameter: Parameter, value: Value, apply: Apply, key: str, commit: Com
         return apply(experiment, parameter.check(typed))
 
     if isinstance(parameter, Real):
-        numbers = {*parameter.numbers(), value} - {*parameter.below, *parameter.above}
-        options = [spell(stop) for stop in (*parameter.below, *sorted(numbers), *parameter.above)]  # type: ignore[type-var]
+        options = stops_with(parameter, value)
         bound(st.select_slider, label, spell(value), checked, key, commit, options=options, help=explained)
     elif isinstance(value, bool):
         bound(st.toggle, label, value, checked, key, commit, help=explained)

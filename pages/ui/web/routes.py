@@ -7,14 +7,15 @@ from concurrent.futures import Future
 from typing import Any
 
 import streamlit as st
-from boundarylab.core.board.payload import framed
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, Response, StreamingResponse
+from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from boundarylab.core.board.payload import framed
+
 from ..shared.assets import FILES, PREFIX
-from ..shared.state import Work, works
+from ..shared.state import Session, sessions
 
 LONGEST_WAIT = 20.0
 TRIAL_WAIT = 0.3  # short, since a proxy may hold back the manifest until the answer ends
@@ -25,14 +26,6 @@ _FRESH = {
     "Content-Type": "application/octet-stream",
     "X-Content-Type-Options": "nosniff",  # or a browser may hold back the first bytes, to guess their type
 }
-
-
-def _index(request: Request) -> Response:
-    """A link names an experiment of its own, so it gets Streamlit's page as it is."""
-    headers = {"Cache-Control": "no-cache"}
-    if request.query_params:
-        return FileResponse(opening.INDEX, headers=headers)
-    return HTMLResponse(opening.page(), headers=headers)
 
 
 async def _file(request: Request) -> Response:
@@ -53,7 +46,7 @@ async def _first_of(waits: list[list[Future[Any]]], seconds: float) -> None:
         await asyncio.wait_for(woken.wait(), seconds)
 
 
-async def _ready(work: Work, keys: list[str], seconds: float) -> AsyncIterator[bytes]:
+async def _ready(work: Session, keys: list[str], seconds: float) -> AsyncIterator[bytes]:
     """Those of the parts that are ready, as soon as there is one, and any that follow close behind."""
 
     # Only futures are held during a wait, so that a fit which is no longer wanted can be cancelled.
@@ -73,7 +66,7 @@ async def _ready(work: Work, keys: list[str], seconds: float) -> AsyncIterator[b
 
 
 async def _parts(request: Request) -> Response:
-    if (work := works.get(request.path_params["token"])) is None:
+    if (work := sessions.get(request.path_params["token"])) is None:
         return Response(status_code=404)
     keys = request.query_params.get("keys", "").split(",")
     if not any(map(work.part, keys)):
@@ -86,7 +79,7 @@ def _trial(request: Request) -> Response:
 
     A second request for those would take the processor from the fit.
     """
-    work, query = works.get(request.path_params["token"]), request.query_params
+    work, query = sessions.get(request.path_params["token"]), request.query_params
     trial = work and work.try_knob(*(query.get(name, "") for name in ("slot", "name", "value")))
     if not (work and trial):
         return Response(status_code=204)
@@ -102,10 +95,8 @@ def _trial(request: Request) -> Response:
 
 
 def routes() -> list[Route]:
-    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    prefix = base + PREFIX
+    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + PREFIX
     return [
-        Route(base + "/", _index),
         Route(prefix + "/files/{version}/{name}", _file),
         Route(prefix + "/parts/{token}", _parts),
         Route(prefix + "/parts/{token}/trial", _trial),

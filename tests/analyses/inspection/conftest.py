@@ -1,9 +1,10 @@
 from dataclasses import replace
 
 import pytest
+
 from boundarylab.core.analyses.inspection.views import inspect
 from boundarylab.core.data.splits import Splitting
-from boundarylab.core.runtime.jobs import Job
+from boundarylab.core.runtime.jobs import Job, JobCache
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +23,6 @@ def look():
             fit = model.fit.result()
             change((trained := fit.trained).model)
             model = replace(model, fit=Job.ready(model.fit.key.then(change), replace(fit, packed=trained)))
-        return inspect(comparison, model, view, probe, step).result()
+        return inspect(comparison, model, view, probe, step, JobCache()).result()
 
     return exhibit

@@ -5,15 +5,17 @@ from collections import deque
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
+
 from boundarylab.core.analyses.inspection import inspected
 from boundarylab.core.analyses.inspection.linear import replay
 from boundarylab.core.analyses.inspection.views import views_of
 from boundarylab.core.data.simulated import Simulated
-from boundarylab.core.experiment.settings import Decision, FeatureView
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.models.registry import CLASSIFIERS
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.tree import DecisionTreeClassifier
 
 PLANE = FeatureView("all", ("x1", "x2"))
 

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
+
 from boundarylab.core import read_table
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Builtin
 from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.models.pipeline import uncalibrated
-from sklearn.dummy import DummyClassifier
 
 PLANE = FeatureView("all", ("x1", "x2"))
 

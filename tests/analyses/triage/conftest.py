@@ -4,6 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+
 from boundarylab.core.analyses.triage.case import open_case
 from boundarylab.core.analyses.triage.procedure import triage
 from boundarylab.core.data.dataset import TargetSpec
@@ -11,7 +13,6 @@ from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache
-from scipy.special import expit
 
 
 @pytest.fixture(scope="session")

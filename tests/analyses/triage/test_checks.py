@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from boundarylab.core.comparison.comparison import run
+
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.checks.skill import skill
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting

@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import datasets
+
 from boundarylab.core import InputError, read_table
 from boundarylab.core.analyses.triage import words
-from sklearn import datasets
 
 LEAKS = {
     "numeric": lambda y, rng: y * rng.uniform(20, 30, len(y)) + rng.random(len(y)),

@@ -3,15 +3,16 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
+
 from boundarylab.core import generate
 from boundarylab.core.analyses.triage import words
 from boundarylab.core.analyses.triage.shortlist import shortlist
-from boundarylab.core.comparison.comparison import run
+from boundarylab.core.comparison.running import run
 from boundarylab.core.data.splits import Splitting
-from boundarylab.core.experiment.settings import Decision
+from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache
-from sklearn.metrics import roc_auc_score
 
 
 def test_shuffled_labels_show_no_signal_and_name_no_winner(finished, customers):

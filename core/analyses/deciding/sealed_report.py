@@ -1,0 +1,48 @@
+"""The opened test as a table, a JSON document, or text."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ... import wording
+from ...comparison.comparison import Comparison
+from ...comparison.results import figures, matrix_text
+from ...evaluation.metrics import AT_THRESHOLD, Measures
+from .sealed import Seal
+from .threshold import with_interval
+
+
+def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
+    """What the test rows come to with no model. Only the metrics of a decision mean anything here."""
+    problem, scorer = comparison.problem, comparison.scorer
+    y, rows, classes = problem.dataset.y, problem.split.test, len(problem.dataset.classes)
+    shares = np.tile(np.bincount(y[problem.split.train], minlength=classes) / len(problem.split.train), (len(rows), 1))
+    thresholds = {"Flag everyone": -1, "Flag no one": 1} if scorer.two_class else {"One class for all": 0}
+    found = {name: scorer.measure(y[rows], rows, shares, threshold) for name, threshold in thresholds.items()}
+    return {name: replace(own, estimates={m: own.estimates[m] for m in AT_THRESHOLD}) for name, own in found.items()}
+
+
+def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
+    """The test's figures, beside those of no model and those on the board."""
+    columns = {"Metric": [comparison.metrics[name].title for name in test.estimates]}
+    columns["Test, with 95% interval"] = [with_interval(estimate) for estimate in test.estimates.values()]
+    board = {comparison.problem.split.scored_name.capitalize(): comparison.measures(comparison.chosen)}
+    for title, other in (trivial_measures(comparison) | board).items():
+        columns[title] = [
+            wording.number(other.estimates[m].value) if m in other.estimates else "" for m in test.estimates
+        ]
+    return pd.DataFrame(columns)
+
+
+def document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, Any]:
+    record = {"clean": seal.clean, "openings": seal.openings, "rows": seal.rows, "rows_used": seal.used}
+    trivial = {name.lower().replace(" ", "_"): figures(own) for name, own in trivial_measures(comparison).items()}
+    return figures(test) | record | {"message": seal.account, "baselines": trivial}
+
+
+def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
+    heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
+    table = result_table(comparison, test).to_string(index=False)
+    return "\n".join([heading, matrix_text(comparison, test.confusion), table, seal.account])

@@ -1,0 +1,47 @@
+"""One model on the board, with its fit on the way."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..evaluation.thresholds import Choice
+from ..fitting.fit import Fit
+from ..fitting.training import EstimatorSpec
+from ..models.rebalancing import NO_WEIGHTS
+from ..models.spec import ModelSpec
+from ..runtime.jobs import Job
+
+BEST_SLOT = -1
+DISTORTED = "Rebalancing inflates its scores for rarer classes, so t* does not apply. Calibrating it mends that."
+
+
+@dataclass(frozen=True, eq=False)
+class ModelRun:
+    slot: int
+    name: str
+    title: str
+    estimator_spec: EstimatorSpec | None  # None where the scores come from no model
+    fit: Job[Fit]
+    choice: Job[Choice] | None = None  # its threshold, where a rule picks one
+
+    @property
+    def spec(self) -> ModelSpec | None:
+        return self.estimator_spec if isinstance(self.estimator_spec, ModelSpec) else None
+
+    @property
+    def jobs(self) -> tuple[Job[Any], ...]:
+        return (self.fit,) if self.choice is None else (self.fit, self.choice)
+
+    @property
+    def error(self) -> str | None:
+        return next((job.error for job in self.jobs if job.error), None)
+
+    @property
+    def distorted(self) -> bool:
+        return bool(
+            self.spec and self.spec.distorts and (self.spec.members or NO_WEIGHTS not in self.fit.result().notes)
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = self.fit.result().notes
+        return (*notes, DISTORTED) if self.distorted else notes

@@ -1,0 +1,96 @@
+"""A comparison's picture, and each model's regions in it. Each is started when it is first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from ..data.generators import Generated
+from ..data.sources import Source
+from ..fitting.fit import scores_for
+from ..fitting.predictions import fit_key
+from ..fitting.problem import Problem
+from ..fitting.training import train
+from ..models.spec import ModelSpec
+from ..regions.agreement import Agreement, agreements
+from ..regions.layout import lay_out
+from ..regions.picture import Picture
+from ..regions.plot_data import PlotData, suggested_pairs
+from ..regions.surface import Question, Surface, known_surface, model_grid, model_surface, pack
+from ..runtime.jobs import Job, JobCache
+from ..runtime.workers import Priority
+from .model_run import BEST_SLOT, ModelRun
+from .reference_scores import true_probabilities
+
+PREVIEW_SIZE = 201
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    surface: Surface
+    scores: np.ndarray  # for the scored rows that are drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    plot_data: PlotData
+    question: Question
+    source: Source
+    _job_cache: JobCache
+
+    @cached_property
+    def layout(self) -> Job[Picture] | None:
+        """None where the cards show scores."""
+        data = self.plot_data
+        if data.kind == "map":
+            return self._job_cache.job(data.problem.key.then("map"), lay_out, data.problem, data.drawn)
+        return None if data.plane is None else Job.ready(data.key, data.plane)
+
+    def surface(self, model: ModelRun) -> Job[Surface]:
+        assert self.layout is not None
+        key, asked = model.fit.key.then("surface", self.layout.key, self.question), (self.layout, self.question)
+        if model.slot == BEST_SLOT and isinstance(self.source, Generated):
+            return self._job_cache.job(key, known_surface, partial(true_probabilities, self.source), *asked)
+        return self._job_cache.job(key, model_surface, model.fit, *asked, priority=Priority.FOLLOW_UP)
+
+    def scores_for(self, model: ModelRun, rows: np.ndarray) -> Job[np.ndarray]:
+        key, problem = model.fit.key.then("scores", rows.tobytes()), self.plot_data.problem
+        if model.slot == BEST_SLOT and isinstance(self.source, Generated):
+            return self._job_cache.job(key, true_probabilities, self.source, problem.rows(rows))
+        return self._job_cache.job(key, scores_for, problem, model.fit, rows, priority=Priority.FOLLOW_UP)
+
+    def agreements(self, model: ModelRun, surface: Surface, thresholds: np.ndarray) -> list[Agreement]:
+        """How well a model's surface agrees with its answers for the scored rows that are drawn."""
+        rows = np.searchsorted(self.plot_data.problem.split.scored, self.plot_data.drawn_scored)
+        return self._agreements(surface, model.fit.result().scores[rows], thresholds)
+
+    def _agreements(self, surface: Surface, scores: np.ndarray, thresholds: np.ndarray) -> list[Agreement]:
+        assert self.layout is not None
+        picture = self.layout.result()
+        return agreements(
+            surface, picture.shares(picture.at(self.plot_data.drawn_scored)), scores, self.question, thresholds
+        )
+
+    def preview(self, spec: ModelSpec) -> Job[Preview]:
+        """For a model that is not on the board. They come by the dozen, so they must not hold up anyone's board."""
+        data = self.plot_data
+        key, asked = fit_key(data.problem, spec).then("preview", data.key, self.question), (self.layout, self.question)
+        return self._job_cache.job(
+            key, _preview, data.problem, spec, *asked, data.drawn_scored, priority=Priority.BACKGROUND
+        )
+
+    def agreement_line(self, found: Preview, threshold: float) -> str:
+        """How true a preview is; nothing for a picture that shows all that the model sees."""
+        if self.plot_data.kind not in ("map", "slice"):
+            return ""
+        return f"Agreement {self._agreements(found.surface, found.scores, np.array([threshold]))[0].value:.2f}"
+
+    @property
+    def suggested_pairs(self) -> tuple[tuple[str, str], ...]:
+        return suggested_pairs(self.plot_data.prepared.problem, self._job_cache)
+
+
+def _preview(problem: Problem, spec: ModelSpec, picture: Picture, question: Question, rows: np.ndarray) -> Preview:
+    trained = train(problem, spec, problem.split.train)
+    grid, complete = model_grid(trained, picture, question, PREVIEW_SIZE)
+    return Preview(pack(grid, question, complete), trained.probabilities(problem.rows(rows)))

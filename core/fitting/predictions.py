@@ -1,0 +1,81 @@
+"""One model's scores by fold and row. No cost or metric enters, so changing those refits nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.sampling import stratified_sample
+from ..errors import FitError
+from ..models.spec import ModelSpec
+from ..runtime.jobs import Job, JobCache, Key
+from ..runtime.workers import Priority
+from .problem import Problem
+from .training import EstimatorSpec, Trained, train
+
+MOST_TRAINING_SCORES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    rows: np.ndarray
+    scores: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """An entry for each fold that was asked for."""
+
+    held_out: tuple[Scored, ...]
+    training: tuple[Scored, ...]  # a sample of the rows that fitted it, if asked for
+    rows: int  # that fitted each fold's model, on average
+    notes: tuple[str, ...]
+
+
+def in_row_order(folds: Sequence[Scored]) -> np.ndarray:
+    return np.vstack([fold.scores for fold in folds])[np.argsort(np.concatenate([fold.rows for fold in folds]))]
+
+
+def fitted_folds(
+    problem: Problem, spec: EstimatorSpec, only: int | None = None, share: float = 1.0
+) -> Iterator[tuple[Trained, np.ndarray]]:
+    """Each fold's model, fitted on `share` of its rows, with the rows that it is to score."""
+    if not problem.split.folds:
+        raise FitError("There are too few training rows to cross-validate.")
+    for fit, held in problem.split.folds if only is None else [problem.split.folds[only]]:
+        rows = stratified_sample(fit, problem.dataset.y, round(share * len(fit)), problem.seed, floor=2)
+        yield train(problem, spec, rows), held
+
+
+def cross_validate(
+    problem: Problem, spec: EstimatorSpec, only: int | None = None, share: float = 1.0, with_training: bool = False
+) -> Predictions:
+    held_out, training, sizes, notes = [], [], [], dict[str, str]()
+    precision = np.float32 if with_training and len(problem.dataset.classes) > 10 else float  # a search keeps them all
+    for trained, held in fitted_folds(problem, spec, only, share):
+        held_out.append(Scored(held, trained.probabilities(problem.rows(held)).astype(precision)))
+        if with_training:
+            seen = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
+            training.append(Scored(seen, trained.probabilities(problem.rows(seen)).astype(precision)))
+        sizes.append(len(trained.rows))
+        notes = {note[:8]: note for note in trained.notes} | notes  # one that differs only in its figures adds nothing
+    return Predictions(tuple(held_out), tuple(training), round(float(np.mean(sizes))), tuple(notes.values()))
+
+
+def fit_key(problem: Problem, spec: EstimatorSpec) -> Key:
+    return problem.key.then("fit", str(spec) if isinstance(spec, ModelSpec) else id(spec))
+
+
+def start_predictions(
+    problem: Problem,
+    spec: EstimatorSpec,
+    job_cache: JobCache,
+    priority: Priority,
+    only: int | None = None,
+    share: float = 1.0,
+    with_training: bool = False,
+) -> Job[Predictions]:
+    options, fits = (only, share, with_training), len(problem.split.folds) if only is None else 1
+    return job_cache.job(
+        fit_key(problem, spec).then(options), cross_validate, problem, spec, *options, priority=priority, fits=fits
+    )

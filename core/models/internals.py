@@ -1,0 +1,35 @@
+"""The private parts of scikit-learn that are read here, and nowhere else. Nothing of it is ever changed.
+
+The surfaces that use them are checked against `predict_proba` each time, and fall back to it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+MOST_SEED = np.iinfo(np.int32).max
+
+
+def kernel_gamma(svm: Any) -> float:
+    """`gamma="scale"` is worked out in `fit`, and the result has no public name."""
+    return float(svm._gamma)
+
+
+def voters(knn: Any) -> tuple[Any, np.ndarray]:
+    """The rows and classes that k-NN holds. `kneighbors` would search for each pixel anew."""
+    return knn._fit_X, knn._y
+
+
+def calibration_map(calibrated: Any) -> Callable[[np.ndarray], np.ndarray]:
+    """From a two-class model's own score to its probability. Publicly, it takes only whole rows."""
+    return calibrated.calibrated_classifiers_[0].calibrators[0].predict
+
+
+def perceptron_shuffle(rng: np.random.RandomState, rows: int) -> np.ndarray:
+    """The permutation that the perceptron applies before each pass. Only its own dataset class can tell it."""
+    from sklearn.utils._seq_dataset import ArrayDataset64
+
+    dataset = ArrayDataset64(np.zeros((rows, 1)), np.zeros(rows), np.ones(rows), seed=rng.randint(1, MOST_SEED))
+    dataset._shuffle_py(rng.randint(MOST_SEED))
+    return np.array([dataset._next_py()[3] for _ in range(rows)])
