@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, get_args
 
-from ..comparison import PRELOAD
+from ..comparison.running import open_workers
 from ..data.sources import File, Upload, named_source
 from ..data.table import Reading
 from ..errors import InputError
@@ -20,7 +20,6 @@ from ..experiment.settings import Experiment, ViewKind, lineup
 from ..experiment.uses import after_use
 from ..models.spec import ModelSpec
 from ..runtime.jobs import FIT_SECONDS, JobCache
-from ..runtime.workers import open_workers
 from .reading import add_reading, reading_of
 
 
@@ -192,7 +191,7 @@ def refuse_idle(arguments: argparse.Namespace, scorer: Scorer) -> None:
 @contextlib.contextmanager
 def open_jobs(arguments: argparse.Namespace) -> Iterator[JobCache]:
     """A lab whose workers end with the command, however it ends."""
-    workers = open_workers(arguments.scheduler, (PRELOAD,))
+    workers = open_workers(arguments.scheduler)
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield JobCache(workers, seconds=arguments.time_limit)

@@ -15,7 +15,7 @@ from ..fitting.training import EstimatorSpec
 from ..regions.plot_data import make_plot_data
 from ..regions.surface import Question
 from ..runtime.jobs import Job, JobCache
-from ..runtime.workers import Priority
+from ..runtime.workers import Priority, Processes, Workers
 from .comparison import Comparison
 from .model_run import BEST_SLOT, ModelRun
 from .pictures import Pictures
@@ -91,3 +91,13 @@ def why_no_rule(problem: Problem) -> str:
         "given": "These scores have no training rows, and a threshold picked on the rows that judge it would flatter. "
         "Use the cost formula, or type a threshold.",
     }.get(problem.split.mode, "")
+
+
+def open_workers(scheduler: str | None = None, *preload: str) -> Workers:
+    """Processes on this machine. With a Dask scheduler's address, background tasks go there instead."""
+    own = f"{__package__}.preload"
+    if scheduler is None:
+        return Processes(preload=(*preload, own))
+    from ..runtime.cluster import Cluster
+
+    return Cluster(scheduler, Processes(preload=(*preload, own)), (own,))

@@ -36,17 +36,17 @@ class Fit:
         return pickle.loads(self.packed) if isinstance(self.packed, bytes) else self.packed
 
 
-def fit_model(problem: Problem, estimator_spec: EstimatorSpec) -> Fit:
+def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
     started = time.perf_counter()
     split = problem.split
-    trained = train(problem, estimator_spec, split.train)
+    trained = train(problem, spec, split.train)
     notes = list(trained.notes)
     shown = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
     # In one call, since on small data most of a prediction's time goes to checking its input.
     both = trained.probabilities(problem.rows(shown if split.mode == "cv" else np.append(shown, split.scored)))
     scores = both[len(shown) :].copy()
     if split.mode == "cv":
-        folds = cross_validate(problem, estimator_spec)
+        folds = cross_validate(problem, spec)
         scores, known = in_row_order(folds.held_out), {note[:8] for note in notes}
         notes += [note for note in folds.notes if note[:8] not in known]
     return Fit(
@@ -55,9 +55,9 @@ def fit_model(problem: Problem, estimator_spec: EstimatorSpec) -> Fit:
         train_y=problem.dataset.y[shown],
         train_scores=both[: len(shown)].copy(),
         notes=tuple(notes),
-        packed=pickle.dumps(trained) if isinstance(estimator_spec, ModelSpec) else trained,
+        packed=pickle.dumps(trained) if isinstance(spec, ModelSpec) else trained,
         squashed=isinstance(trained.model, Squashed),
-        label_scores=label_scores(problem, estimator_spec, trained, scores) if problem.dataset.labels else None,
+        label_scores=label_scores(problem, spec, trained, scores) if problem.dataset.labels else None,
         seconds=time.perf_counter() - started,
     )
 
@@ -67,14 +67,14 @@ def scores_for(problem: Problem, fit: Fit, rows: np.ndarray) -> np.ndarray:
     return fit.trained.probabilities(problem.rows(rows))
 
 
-def label_scores(problem: Problem, estimator_spec: EstimatorSpec, trained: Trained, shown: np.ndarray) -> np.ndarray:
+def label_scores(problem: Problem, spec: EstimatorSpec, trained: Trained, shown: np.ndarray) -> np.ndarray:
     """Every label's probability for the scored rows, given the model and scores of the one that is shown."""
     dataset, split = problem.dataset, problem.split
     assert dataset.labels is not None
     scores = np.zeros(dataset.labels.on.shape)
     for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
-        if by_powerset(problem, estimator_spec):
-            model = train(problem, estimator_spec, fit) if split.mode == "cv" else trained
+        if by_powerset(problem, spec):
+            model = train(problem, spec, fit) if split.mode == "cv" else trained
             scores[held] = model.own_probabilities(problem.rows(held)) @ model.plan.sets
             continue
         for index, name in enumerate(dataset.labels.names):
@@ -82,7 +82,7 @@ def label_scores(problem: Problem, estimator_spec: EstimatorSpec, trained: Train
             if on.all() or not on.any():
                 scores[held, index] = on[0]
             elif name != dataset.target:
-                model = train(replace(problem, dataset=dataset.showing(name)), estimator_spec, fit)
+                model = train(replace(problem, dataset=dataset.showing(name)), spec, fit)
                 scores[held, index] = model.probabilities(problem.rows(held))[:, 1]
     scores[split.scored, dataset.labels.names.index(dataset.target)] = shown[:, 1]
     return scores[split.scored].clip(0, 1)

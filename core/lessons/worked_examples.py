@@ -36,6 +36,7 @@ _NUMBER = re.compile(r"−?\d[\d,]*(\.\d+)?|\.\d+")
 class WorkedExample:
     lesson: Lesson
     variants: dict[str, Comparison]
+    job_cache: JobCache
 
     @classmethod
     def start(cls, lesson: Lesson, job_cache: JobCache) -> "WorkedExample":
@@ -47,7 +48,7 @@ class WorkedExample:
             runs[WRONG] = run_with(
                 mistake.trick, with_settings(lesson.experiment, mistake.set), lesson.files, job_cache
             )
-        return cls(lesson, runs)
+        return cls(lesson, runs, job_cache)
 
     @property
     def jobs(self) -> list[Job[Any]]:
@@ -131,7 +132,7 @@ class WorkedExample:
         comparison, (model, view) = self._variant(name)[0], self._model_run(name)
         if view not in (offered := views_of(comparison, model.spec) if model.spec else []):
             raise unknown("view", view, offered)
-        return inspect(comparison, model, view, self.lesson.probe(comparison), 0)
+        return inspect(comparison, model, view, self.lesson.probe(comparison), 0, self.job_cache)
 
     def _said(self, name: str) -> str:
         job = self._exhibits.get(name) or self._exhibit(name)

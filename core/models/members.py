@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..parameters import Parameter, Value
 
 MOST_MEMBERS = 11
+NESTED = "A vote cannot be a member of another vote. List its members instead."
 
 
 def as_member(spec: object) -> str:
@@ -21,16 +22,12 @@ def split_members(text: str) -> list[str]:
 @dataclass(frozen=True)
 class Members(Parameter):
     def check(self, value: object) -> Value:
-        from .spec import ModelSpec  # the registry is still being filled when this module loads
-
         items = split_members(value) if isinstance(value, str) else value
         if not isinstance(items, list | tuple) or not 2 <= len(items) <= MOST_MEMBERS:
             raise self.refusal(value)
-        texts = [str(item).strip().strip("()") for item in items]
-        specs = [ModelSpec.parse(text) for text in texts if self.name not in text.lower()]
-        if len(specs) < len(texts) or any(spec.members for spec in specs):
-            raise InputError("A vote cannot be a member of another vote. List its members instead.")
-        return tuple(map(as_member, specs))
+        if any(self.name in str(item).lower() for item in items):
+            raise InputError(NESTED)
+        return tuple(str(item).strip() for item in items)  # `ModelSpec` checks each one
 
     def stops(self) -> tuple[Value, ...]:
         return (self.default, ("lda", "(knn:n_neighbors=3)"))

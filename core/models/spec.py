@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..data.dataset import Dataset
-from ..errors import unknown
+from ..errors import InputError, unknown
 from ..parameters import Parameter, Value, parse_spec, resolve, spell
 from .classifier import Classifier
-from .members import as_member
+from .members import NESTED, as_member
 from .registry import CLASSIFIERS
 
 
@@ -24,6 +24,10 @@ class ModelSpec:
         settings = resolve(self.classifier.all_parameters, given, self.name)
         if "calibration" not in {name.strip().casefold() for name in given}:
             settings["calibration"] = self._usual_calibration(settings["rebalance"])
+        if members := [ModelSpec.parse(str(item).strip("()")) for item in settings.get("members") or ()]:  # type: ignore[union-attr]
+            if any(member.members for member in members):
+                raise InputError(NESTED)
+            settings["members"] = tuple(map(as_member, members))
         object.__setattr__(self, "settings", tuple(settings.items()))
 
     @classmethod

@@ -133,10 +133,6 @@ class JobCache:
         with self._lock:
             return all(future.done() for future in self._urgent)
 
-    @property
-    def cached_bytes(self) -> float:
-        return self._cache.currsize
-
     def _when_ready(self, holder: list[Task]) -> None:
         # A future keeps its callbacks for good, so the errand is handed over in a list that is emptied here.
         task = holder.pop()

@@ -172,18 +172,6 @@ class Processes:
             _stop(pool)  # such a worker may be damaged, and would crash in somebody else's fit
 
 
-def open_workers(scheduler: str | None, preload: tuple[str, ...]) -> Workers:
-    """Processes on this machine. With a Dask scheduler's address, background errands go there instead.
-
-    Workers import the modules in `preload` as they start; a cluster's, only the last.
-    """
-    if scheduler is None:
-        return Processes(preload=preload)
-    from .cluster import Cluster
-
-    return Cluster(scheduler, Processes(preload=preload), preload[-1:])
-
-
 def _schedule(
     pool: ProcessPool, function: Callable[..., Any], arguments: tuple[Any, ...] = (), seconds: float | None = None
 ) -> Future[Any]:

@@ -7,6 +7,7 @@ from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...comparison.running import start_choice, why_no_rule
+from ...errors import counted
 from ...evaluation.intervals import Estimate
 from ...evaluation.ranking import why_unranked
 from ...evaluation.sweep import RowCosts, sweep
@@ -34,7 +35,7 @@ def in_counts(truth: np.ndarray, flagged: np.ndarray, row_costs: RowCosts, posit
     caught, alarms = (round(rows * float((row_costs.weight * flagged * side).mean())) for side in (truth, ~truth))
     return (
         f"Of {rows:,} rows it flags {caught + alarms:,}, catches {caught:,} of {round(rows * share):,} "
-        f"'{positive}', and raises {alarms:,} false alarm{'s' * (alarms != 1)}."
+        f"'{positive}', and raises {counted(alarms, 'false alarm')}."
     )
 
 

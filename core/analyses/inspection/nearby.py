@@ -20,7 +20,7 @@ def neighbours(inspected: InspectedModel) -> Exhibit:
     votes = np.bincount(y[rows], weights, len(classes))
     tally = listing(f"{beside_numbers(classes[c])} {amount(votes[c])}" for c in np.argsort(-votes) if votes[c])
     leaders = np.flatnonzero(np.isclose(votes, votes.max()))
-    text = [f"The {counted(k, 'nearest training row')} vote{'s' * (k == 1)}: {tally}."]
+    text = [f"The {counted(k, 'nearest training row')} vote{'s' if k == 1 else ''}: {tally}."]
     if len(leaders) > 1:
         text.append(f"That is a tie between {listing(classes[code] for code in leaders)}.")
 

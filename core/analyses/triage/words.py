@@ -28,7 +28,7 @@ def _both_ways(verdict: Verdict) -> tuple[str, ...]:
         return ()
     did, other = ("leaves out", "with") if verdict.left_out else ("keeps", "without")
     score = f"; {other} {'it' if len(names) == 1 else 'them'}, the AUC is {wording.number(verdict.other_way)}"
-    return (f"That {did} {quoted(names)}{score * (verdict.other_way is not None)}.",)
+    return (f"That {did} {quoted(names)}{'' if verdict.other_way is None else score}.",)
 
 
 def _evidence(verdict: Verdict, found: Signal) -> tuple[str, ...]:
@@ -58,7 +58,7 @@ def signal(verdict: Verdict) -> Answer:
     skill = f"AUC {with_interval(best.estimates['roc_auc'])}"
     untried = len(verdict.shortlist) - len(verdict.tried) - len(verdict.failed)
     headline = {
-        "found": f"Yes{', but it is weak' * (best.auc < 0.65)}: {skill}.",
+        "found": f"Yes{', but it is weak' if best.auc < 0.65 else ''}: {skill}.",
         "none": f"No signal found: {skill} is within reach of luck.",
         "unknown": f"It is not known: {counted(untried, 'model')} could not be tried, and the rest reach {skill}.",
         "too_few_rows": f"There are too few rows to tell: {skill} could be luck.",

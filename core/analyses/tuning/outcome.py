@@ -30,7 +30,7 @@ def table(search: Search, entries: Sequence[Entry]) -> pd.DataFrame:
     """Every trial, best first."""
     titles = {entry.slot: entry.title for entry in entries}
     marks = {id(search.simplest(slot)): "simplest" for slot in titles}
-    marks |= {id(best): f"best{', simplest' * (id(best) in marks)}" for best in map(search.best, titles)}
+    marks |= {id(best): "best, simplest" if id(best) in marks else "best" for best in map(search.best, titles)}
     by_rows = any(candidate.share < 1 for candidate in search.candidates)
     rows = [
         (

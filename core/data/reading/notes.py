@@ -53,7 +53,7 @@ def line_notes(incidents: Iterable[Incident]) -> list[str]:
         groups[incident.action, incident.noun].append(incident)
     notes = []
     for (action, noun), group in groups.items():
-        where = f"line{'s' * (len(group) > 1)} {line_ranges([incident.line for incident in group])}"
+        where = f"line{'s' if len(group) > 1 else ''} {line_ranges([incident.line for incident in group])}"
         texts = quoted((incident.text for incident in group if incident.text), 10)
         notes.append(f"{action.format(counted(len(group), noun))} ({where}){': ' + texts if texts else ''}.")
     return notes

@@ -25,7 +25,7 @@ _LARGE = """<style>
 def link(presenting: bool = False) -> str:
     """The address of the present experiment, as others on the network can open it. Empty if it is too large."""
     base = shared_address() or (st.context.url or "").rstrip("/").removesuffix(f"/{state.own().page.lower()}")
-    return f"{base}/?e={state.own().link}{'&present=1' * presenting}" if state.own().link else ""
+    return f"{base}/?e={state.own().link}{'&present=1' if presenting else ''}" if state.own().link else ""
 
 
 def qr(width: int) -> None:

@@ -7,19 +7,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from boundarylab.core.comparison import PRELOAD
-from boundarylab.core.comparison.running import prepared
+from boundarylab.core.comparison.running import open_workers, prepared
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.runtime.jobs import FIT_SECONDS, JobCache
-from boundarylab.core.runtime.workers import open_workers
 
 
 @cache
 def job_cache() -> JobCache:
     # Each worker runs the `streamlit` command's imports again, unless they were made before it forked.
-    workers = open_workers(_serving("scheduler", None), preload=("streamlit.web.cli", PRELOAD))
+    workers = open_workers(_serving("scheduler", None), "streamlit.web.cli")
     return JobCache(workers, seconds=_serving("seconds", None) or FIT_SECONDS)
 
 
