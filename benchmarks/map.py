@@ -50,7 +50,7 @@ def _layout(experiment: Experiment, files: Files, workers: Processes, repeats: i
 
 
 def _knobs(experiment: Experiment, files: Files, workers: Processes, repeats: int) -> dict[str, object]:
-    # A lab each, or the second view would find the first one's fits.
+    # A job cache each, or the second view would find the first one's fits.
     sides = [
         (replace(experiment, view=view), JobCache(workers), set[str]())
         for view in (FeatureView("map"), FeatureView("all"))

@@ -85,7 +85,7 @@ class Visitor:
         """Waits for the next manifest, and fetches every part of it that the board lacks."""
         route, manifest = self._next_manifest()
         keys = {manifest.get(name) for name in ("plotData", "charts", "view", "verdict")}
-        keys |= {card.get(name) for card in manifest["cards"] for name in ("sheet", "surface", "agreement")}
+        keys |= {card.get(name) for card in manifest["cards"] for name in ("thresholdTable", "surface", "agreement")}
         self.parts &= keys
         while missing := sorted(key for key in keys - self.parts if key):
             for part in _parts(self._get(f"{route}?keys={','.join(missing)}")):

@@ -23,7 +23,7 @@ export class Brush {
     this.unheard = [];
     this.tools = el("div", { class: "bl-tools", role: "toolbar", "aria-label": "Painting" });
     this.pad = el("div", { class: "bl-pad" });
-    this.element = el("div", { class: "bl-easel", hidden: "" }, this.tools, this.pad);
+    this.element = el("div", { class: "bl-brush", hidden: "" }, this.tools, this.pad);
     board.addEventListener("pointerdown", (event) => this.begin(event));
     board.addEventListener("dab", (event) => {
       const { x, y } = /** @type {CustomEvent} */ (event).detail;

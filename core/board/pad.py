@@ -12,7 +12,7 @@ from .points import Json, axes
 
 
 def paint_payload(brush: Brush, experiment: Experiment, blank: bool) -> Json:
-    """While there are too few points to fit on, it has a scene of its own to show them in."""
+    """While there are too few points to fit on, it has plot data of its own to show them in."""
     labels = brush.dataset.classes
     classes = [asdict(ClassStyle(label, class_colour(code), class_symbol(code))) for code, label in enumerate(labels)]
     if not blank:

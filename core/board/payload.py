@@ -41,11 +41,6 @@ class Part:
     def waiting(self) -> list[Future[Any]]:
         return [job.future for job in self.needs if not job.future.done()]
 
-    @property
-    def imminent(self) -> bool:
-        """Whether it waits for no fit, as when only a picture remains to be drawn."""
-        return all(job.future.done() or job.finishing for job in self.needs)
-
     def encode(self, key: str) -> bytes:
         """Waits for the part, and frames it."""
         error = next((job.error for job in self.needs if job.error and self.all_needed), None)
@@ -156,7 +151,7 @@ def _plot_data(comparison: Comparison) -> Json:
 
 
 def _agreement(comparison: Comparison, model: ModelRun, job: Job[Surface]) -> Json:
-    """At the same stops as the card's sheet."""
+    """At the same stops as the card's threshold table."""
     found = comparison.pictures.agreements(model, job.result(), own_stops(comparison, model))
     return {"value": [each.value for each in found], "classes": [each.classes for each in found], "trusted": TRUSTED}
 

@@ -1,4 +1,4 @@
-// The shapes that payload.py, points.py and thresholdTable.py send.
+// The shapes that payload.py, points.py and threshold_table.py send.
 
 /**
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,

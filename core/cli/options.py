@@ -108,6 +108,10 @@ def _given(part: Any, **values: object) -> Any:
     return replace(part, **{name: value for name, value in values.items() if value is not None})
 
 
+def _named(arguments: argparse.Namespace, options: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in options.split()}
+
+
 def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, File]]:
     a, files = arguments, dict[str, File]()
 
@@ -136,40 +140,20 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         raise InputError(f"--axes takes two columns, as in --axes height,weight, and {len(a.axes)} were given.")
     if a.axes and a.view not in (None, "all", "pair"):
         raise InputError(f"--axes has no effect with --view {a.view}. Leave one out, or use --view all for a slice.")
+    task = _given(base.task, **_named(a, "target features keep pool_levels labels scores cut"))
+    split = _given(base.split, **_named(a, "folds group date duplicates_together"))
     experiment = _given(
         base,
-        task=_given(
-            base.task,
-            target=a.target,
-            features=a.features,
-            keep=a.keep,
-            pool_levels=a.pool_levels,
-            labels=a.labels,
-            scores=a.scores,
-            cut=a.cut,
-            dropped=a.drop,
-            groups=a.merge and tuple(a.merge),
-        ),
+        task=_given(task, dropped=a.drop, groups=a.merge and tuple(a.merge)),
         view=_given(base.view, kind=a.view or ("all" if a.axes and base.view.kind == "map" else None), axes=a.axes),
-        split=_given(
-            base.split,
-            mode=a.evaluate,
-            validation=a.validation_share,
-            test=a.test_share,
-            folds=a.folds,
-            group=a.group,
-            date=a.date,
-            duplicates_together=a.duplicates_together,
-            checked=a.checks,
-        ),
+        split=_given(split, mode=a.evaluate, validation=a.validation_share, test=a.test_share, checked=a.checks),
         models=a.model and lineup([ModelSpec.parse(spec) for spec in a.model]),
         seed=a.seed,
     )
     decision = {"positive": a.positive, "against_rest": a.positive is not None or None, "matrix": a.cost_matrix}
-    decision |= {"false_alarm": a.cost_fp, "miss": a.cost_fn}
-    decision |= {
-        name: getattr(a, name) for name in ("threshold", "rule", "level", "shared", "miss_column", "prevalence")
-    }
+    decision |= {"false_alarm": a.cost_fp, "miss": a.cost_fn} | _named(
+        a, "threshold rule level shared miss_column prevalence"
+    )
     experiment = experiment.deciding(**{name: value for name, value in decision.items() if value is not None})
     return experiment if a.experiment is None else after_use(earlier, experiment), files
 
@@ -190,7 +174,7 @@ def refuse_idle(arguments: argparse.Namespace, scorer: Scorer) -> None:
 
 @contextlib.contextmanager
 def open_jobs(arguments: argparse.Namespace) -> Iterator[JobCache]:
-    """A lab whose workers end with the command, however it ends."""
+    """A job cache whose workers end with the command, however it ends."""
     workers = open_workers(arguments.scheduler)
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -61,7 +61,7 @@ def _finest_range(scale: Scale) -> tuple[float, float]:
 
 
 def brush_for(experiment: Experiment, comparison: Comparison) -> Brush | None:
-    """None where the picture is not the whole of the data. A blank canvas has an easel before it has a comparison."""
+    """None where the picture is not the whole of the data. A blank canvas has a brush before it has a comparison."""
     if isinstance(canvas := experiment.source, Canvas) and experiment is not comparison.experiment:
         first, second = AXES[::-1] if experiment.view.axes == AXES[::-1] else AXES
         return Brush(canvas.dataset, (Scale(first, *canvas.bounds[0]), Scale(second, *canvas.bounds[1])))

@@ -29,7 +29,7 @@ def comparable(comparison: Comparison) -> tuple[str, ...]:
 
 
 def paired_tests(comparison: Comparison, only_auc: bool = False) -> list[PairedTest]:
-    """For every pair of models that were fitted. `a` and `b` are positions among the contenders."""
+    """For every pair of models that were fitted. `a` and `b` are positions among the models."""
     fitted = [index for index, model in enumerate(comparison.models) if not model.error]
     models = [answers_of(comparison, comparison.models[index]) for index in fitted]
     problem = comparison.problem

@@ -9,7 +9,7 @@ from ..evaluation.scorer import Scorer, scorer_for
 from ..evaluation.thresholds import Choice, Rule, choose
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit, fit_model
-from ..fitting.predictions import Predictions, fit_key, in_row_order, start_predictions
+from ..fitting.predictions import Predictions, Request, fit_key, in_row_order, start_predictions
 from ..fitting.problem import Problem
 from ..fitting.training import EstimatorSpec
 from ..regions.plot_data import make_plot_data
@@ -69,10 +69,8 @@ def with_runs(comparison: Comparison, runs: Sequence[ModelRun], job_cache: JobCa
 def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_cache: JobCache) -> Job[Choice]:
     """The threshold that a rule picks from a model's out-of-fold scores on the training rows."""
     problem, decision = comparison.problem, comparison.experiment.deciding(rule=rule, shared=False).decision
-    scores, scorer = (
-        start_predictions(problem, spec, job_cache, Priority.NOW),
-        replace(comparison.scorer, decision=decision),
-    )
+    scores = start_predictions(problem, spec, Request(), job_cache, Priority.NOW)
+    scorer = replace(comparison.scorer, decision=decision)
     return job_cache.job(scores.key.then(decision), _choice, problem, scorer, scores, priority=Priority.FOLLOW_UP)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..data.sampling import stratified_sample
 from ..models.adapters import Squashed
 from ..models.spec import ModelSpec
-from .predictions import cross_validate, in_row_order
+from .predictions import Request, cross_validate, in_row_order
 from .problem import Problem
 from .training import EstimatorSpec, Trained, by_powerset, train
 
@@ -46,7 +46,7 @@ def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
     both = trained.probabilities(problem.rows(shown if split.mode == "cv" else np.append(shown, split.scored)))
     scores = both[len(shown) :].copy()
     if split.mode == "cv":
-        folds = cross_validate(problem, spec)
+        folds = cross_validate(problem, spec, Request())
         scores, known = in_row_order(folds.held_out), {note[:8] for note in notes}
         notes += [note for note in folds.notes if note[:8] not in known]
     return Fit(

@@ -36,25 +36,30 @@ def in_row_order(folds: Sequence[Scored]) -> np.ndarray:
     return np.vstack([fold.scores for fold in folds])[np.argsort(np.concatenate([fold.rows for fold in folds]))]
 
 
-def fitted_folds(
-    problem: Problem, spec: EstimatorSpec, only: int | None = None, share: float = 1.0
-) -> Iterator[tuple[Trained, np.ndarray]]:
-    """Each fold's model, fitted on `share` of its rows, with the rows that it is to score."""
+@dataclass(frozen=True)
+class Request:
+    fold: int | None = None  # None is every fold
+    share: float = 1.0  # of each one's rows, that fit
+    with_training: bool = False
+
+
+def fitted_folds(problem: Problem, spec: EstimatorSpec, request: Request) -> Iterator[tuple[Trained, np.ndarray]]:
+    """Each fold's model, with the rows that it is to score."""
     if not problem.split.folds:
         raise FitError("There are too few training rows to cross-validate.")
-    for fit, held in problem.split.folds if only is None else [problem.split.folds[only]]:
-        rows = stratified_sample(fit, problem.dataset.y, round(share * len(fit)), problem.seed, floor=2)
+    for fit, held in problem.split.folds if request.fold is None else [problem.split.folds[request.fold]]:
+        rows = stratified_sample(fit, problem.dataset.y, round(request.share * len(fit)), problem.seed, floor=2)
         yield train(problem, spec, rows), held
 
 
-def cross_validate(
-    problem: Problem, spec: EstimatorSpec, only: int | None = None, share: float = 1.0, with_training: bool = False
-) -> Predictions:
+def cross_validate(problem: Problem, spec: EstimatorSpec, request: Request) -> Predictions:
     held_out, training, sizes, notes = [], [], [], dict[str, str]()
-    precision = np.float32 if with_training and len(problem.dataset.classes) > 10 else float  # a search keeps them all
-    for trained, held in fitted_folds(problem, spec, only, share):
+    precision = (
+        np.float32 if request.with_training and len(problem.dataset.classes) > 10 else float
+    )  # searches keep many
+    for trained, held in fitted_folds(problem, spec, request):
         held_out.append(Scored(held, trained.probabilities(problem.rows(held)).astype(precision)))
-        if with_training:
+        if request.with_training:
             seen = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
             training.append(Scored(seen, trained.probabilities(problem.rows(seen)).astype(precision)))
         sizes.append(len(trained.rows))
@@ -69,13 +74,9 @@ def fit_key(problem: Problem, spec: EstimatorSpec) -> Key:
 def start_predictions(
     problem: Problem,
     spec: EstimatorSpec,
+    request: Request,
     job_cache: JobCache,
-    priority: Priority,
-    only: int | None = None,
-    share: float = 1.0,
-    with_training: bool = False,
+    priority: Priority = Priority.BACKGROUND,
 ) -> Job[Predictions]:
-    options, fits = (only, share, with_training), len(problem.split.folds) if only is None else 1
-    return job_cache.job(
-        fit_key(problem, spec).then(options), cross_validate, problem, spec, *options, priority=priority, fits=fits
-    )
+    key, fits = fit_key(problem, spec).then(request), len(problem.split.folds) if request.fold is None else 1
+    return job_cache.job(key, cross_validate, problem, spec, request, priority=priority, fits=fits)

@@ -82,23 +82,20 @@ class Trained:
         return scores
 
 
-def train(problem: Problem, estimator_spec: EstimatorSpec, rows: np.ndarray) -> Trained:
+def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray) -> Trained:
     try:
-        return _train(problem, estimator_spec, rows, [])
+        return _train(problem, given, rows, [])
     except Exception as error:
         notes: list[str] = []
-        if (
-            not isinstance(estimator_spec, ModelSpec)
-            or (cured := estimator_spec.rescued(error, notes)) == estimator_spec
-        ):
+        if not isinstance(given, ModelSpec) or (cured := given.rescued(error, notes)) == given:
             raise
         return _train(problem, cured, rows, notes)
 
 
-def _train(problem: Problem, estimator_spec: EstimatorSpec, rows: np.ndarray, notes: list[str]) -> Trained:
-    spec = estimator_spec if isinstance(estimator_spec, ModelSpec) else None
+def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str]) -> Trained:
+    spec = given if isinstance(given, ModelSpec) else None
     project = fitted_projection(problem, rows)
-    plan = planned(problem, estimator_spec, rows, notes, project)
+    plan = planned(problem, given, rows, notes, project)
     estimator = plan.model if project is None else Pipeline([("project", project), ("model", plan.model)])
     inputs = problem.rows(plan.rows)
     if plan.groups is not None:
@@ -127,18 +124,14 @@ def fitted_projection(problem: Problem, rows: np.ndarray) -> Pipeline | None:
     return projector(problem.projection, problem.dataset.columns, len(np.unique(y))).fit(problem.rows(rows), y)
 
 
-def by_powerset(problem: Problem, estimator_spec: EstimatorSpec) -> bool:
-    return (
-        problem.dataset.labels is not None
-        and isinstance(estimator_spec, ModelSpec)
-        and estimator_spec["multilabel"] == "powerset"
-    )
+def by_powerset(problem: Problem, given: EstimatorSpec) -> bool:
+    return problem.dataset.labels is not None and isinstance(given, ModelSpec) and given["multilabel"] == "powerset"
 
 
 def planned(
-    problem: Problem, estimator_spec: EstimatorSpec, rows: np.ndarray, notes: list[str], project: Pipeline | None
+    problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str], project: Pipeline | None
 ) -> Plan:
-    dataset, spec = problem.dataset, estimator_spec if isinstance(estimator_spec, ModelSpec) else None
+    dataset, spec = problem.dataset, given if isinstance(given, ModelSpec) else None
     if spec and (most := spec.most_rows) and len(rows) > most:
         strata = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
         available, rows = len(rows), stratified_sample(rows, strata, most, problem.seed)
@@ -162,7 +155,7 @@ def planned(
     if problem.split.groups is not None and (calibrates or context.columns.many_levels):
         groups = problem.split.groups[rows]
         context = _following(context, IndexFolds(in_time=problem.split.in_time, random_state=problem.seed), groups, y)
-    model = assemble(spec, context) if spec else _own_estimator(estimator_spec, context, project is not None)
+    model = assemble(spec, context) if spec else _own_estimator(given, context, project is not None)
     return Plan(model, rows, y, codes, present, sets, reprojects, groups)
 
 

@@ -1,12 +1,10 @@
 """The plane as a model sees it, where its encoder treats each column by itself."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 
 from .plane import Plane
 
@@ -29,14 +27,7 @@ class Axes:
     def of(cls, encoder: BaseEstimator, plane: Plane, size: int) -> "Axes":
         xs, ys = plane.axis(0, size), plane.axis(1, size)
         edges = np.column_stack([np.append(xs, np.full(size, xs[0])), np.append(np.full(size, ys[0]), ys)])
-        encoded: Any
-        if isinstance(encoder, Pipeline):
-            # Numbers alone. The plane has no gaps to fill, and the imputer's checks take longer than painting a tree.
-            encoded = plane.numbers(edges)
-            for name, step in encoder.steps:
-                encoded = encoded if name == "impute" else step.transform(encoded)
-        else:
-            encoded = encoder.transform(plane.rows(edges))
+        encoded = encoder.transform(plane.rows(edges))
         matrix = np.asarray(encoded.toarray() if issparse(encoded) else encoded, dtype=float)
 
         def axis(rows: np.ndarray) -> Axis:

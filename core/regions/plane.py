@@ -10,7 +10,7 @@ from ..errors import InputError, counted
 from ..fitting.problem import Problem
 from ..models.projection import projector
 from .picture import Kind, Picture
-from .scales import Scale, level_scale, number_scale, to_shares, values_of
+from .scales import Scale, level_scale, number_scale, to_shares
 from .ties import spread
 
 MOST_SAMPLED = 20_000
@@ -35,14 +35,6 @@ class Plane(Picture):
         for name, values in axes.items():
             frame[name] = pd.Series(values, dtype=frame[name].dtype)
         return frame
-
-    def numbers(self, points: np.ndarray) -> np.ndarray:
-        """The same rows as a matrix, where every column is numeric."""
-        if self.held is None:
-            return points
-        matrix = self.held.to_numpy(dtype=float).repeat(len(points), axis=0)
-        matrix[:, [self.held.columns.get_loc(title) for title in self.titles]] = values_of(self.scales, points)
-        return matrix
 
 
 def typical_row(problem: Problem) -> pd.DataFrame:

@@ -66,7 +66,7 @@ class PlotData:
 
 def make_plot_data(experiment: Experiment, files: Files, job_cache: JobCache) -> PlotData:
     prepared = prepare(experiment, files, job_cache)
-    key = prepared.problem.key.then("scene", replace(experiment.view, colour=None))
+    key = prepared.problem.key.then("plot data", replace(experiment.view, colour=None))
     return job_cache.value(key, lambda: _plot_data(key, prepared, experiment, job_cache))
 
 

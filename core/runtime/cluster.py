@@ -1,4 +1,4 @@
-"""Background errands on a Dask cluster. Each Dask worker runs them in child processes, which can be stopped."""
+"""Background tasks on a Dask cluster. Each Dask worker runs them in child processes, which can be stopped."""
 
 import contextlib
 import hashlib
@@ -30,13 +30,13 @@ except ImportError:
 from .workers import Bulky, Priority, Processes, Task, Workers
 
 CONNECT_SECONDS = 5
-KEPT_SECONDS = 30.0  # data stays on the cluster this long after its last errand, in case another follows
+KEPT_SECONDS = 30.0  # data stays on the cluster this long after its last task, in case another follows
 _POLL_SECONDS = 0.02
 _PERFORM = f"{__name__}:perform"
 
 
 def connect(address: str) -> distributed.Client:
-    """A client of a scheduler that has workers which can run errands."""
+    """A client of a scheduler that has workers which can run tasks."""
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError):
@@ -58,7 +58,7 @@ def connect(address: str) -> distributed.Client:
 
 
 class Cluster:
-    """Sends background errands to a scheduler, and the others to `local`."""
+    """Sends background tasks to a scheduler, and the others to `local`."""
 
     def __init__(self, address: str, local: Workers, preload: tuple[str, ...] = ()) -> None:
         self._address, self._local, self._preload = address, local, preload
@@ -73,7 +73,7 @@ class Cluster:
     @property
     def width(self) -> int:
         if self._client.status == "running":
-            with contextlib.suppress(OSError):  # the errands will say that the scheduler is lost
+            with contextlib.suppress(OSError):  # the tasks will say that the scheduler is lost
                 self._width = max(sum(self._client.nthreads().values()), 1)
         return self._width
 

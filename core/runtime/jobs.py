@@ -58,11 +58,6 @@ class Job(Generic[T]):
         return None if error is None else str(error)
 
     @property
-    def finishing(self) -> bool:
-        """Whether it follows up other jobs, and those are done."""
-        return bool(self._needs) and all(job.future.done() for job in self._needs)
-
-    @property
     def failed(self) -> bool:
         return self.future.done() and self.error is not None
 
@@ -134,7 +129,7 @@ class JobCache:
             return all(future.done() for future in self._urgent)
 
     def _when_ready(self, holder: list[Task]) -> None:
-        # A future keeps its callbacks for good, so the errand is handed over in a list that is emptied here.
+        # A future keeps its callbacks for good, so the task is handed over in a list that is emptied here.
         task = holder.pop()
         for argument in task.arguments:
             if isinstance(argument, Future) and not argument.done():

@@ -22,7 +22,7 @@ from ..errors import FitError, InputError
 
 # Stopping a worker costs about a tenth of a second, so an unwanted task is first given this long to end by itself.
 GRACE_SECONDS = 0.5
-IDLE_SECONDS = 2.0  # after this long with nothing to do, a slot lets go of its last errand's data
+IDLE_SECONDS = 2.0  # after this long with nothing to do, a slot lets go of its last task's data
 
 
 class Priority(IntEnum):
@@ -74,7 +74,7 @@ class Bulky:
 class Workers(Protocol):
     @property
     def width(self) -> int:
-        """How many background errands can run at once."""
+        """How many background tasks can run at once."""
 
     def submit(self, task: Task) -> None: ...
 
@@ -82,7 +82,7 @@ class Workers(Protocol):
 
 
 class InProcess:
-    """Runs each errand at once, with no time limit. Scripts and notebooks then need no `__main__` guard."""
+    """Runs each task at once, with no time limit. Scripts and notebooks then need no `__main__` guard."""
 
     width = 1
 
@@ -94,7 +94,7 @@ class InProcess:
 
 
 class Processes:
-    """Each slot is a thread with one worker process, so a worker that dies takes only its own errand with it."""
+    """Each slot is a thread with one worker process, so a worker that dies takes only its own task with it."""
 
     def __init__(
         self, width: int | None = None, start_method: str | None = None, preload: tuple[str, ...] = ()
@@ -145,7 +145,7 @@ class Processes:
                 pool = self._start(background)
             if not task.future.cancelled():
                 self._run(pool, task)
-            del task  # or an idle slot would keep its last errand's data
+            del task  # or an idle slot would keep its last task's data
         _stop(pool)
 
     def _next(self, pool: ProcessPool, background: bool) -> Task | None:
@@ -156,7 +156,7 @@ class Processes:
 
     def _start(self, background: bool) -> ProcessPool:
         pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background, self._preload), context=self._context)
-        wait([_schedule(pool, os.getpid)])  # start-up then counts against no errand's time limit
+        wait([_schedule(pool, os.getpid)])  # start-up then counts against no task's time limit
         return pool
 
     def _run(self, pool: ProcessPool, task: Task) -> None:
@@ -177,7 +177,7 @@ def _schedule(
 ) -> Future[Any]:
     try:
         return pool.schedule(function, arguments, timeout=seconds)
-    except (RuntimeError, OSError):  # the slot's thread must live on, or its errands would wait for ever
+    except (RuntimeError, OSError):  # the slot's thread must live on, or its tasks would wait for ever
         failed: Future[Any] = Future()
         failed.set_exception(FitError("Its worker process could not start, perhaps for lack of memory. Try again."))
         return failed

@@ -25,7 +25,7 @@ def test_matrix_points_and_pixels_agree_at_every_stop_despite_ties(study, positi
     decision = Decision(positive, miss=6, threshold=0.123)
     comparison = study(Generated(rows=200, noise=0.4), "knn:n_neighbors=2", decision=decision)
     sent, y = board(comparison), comparison.problem.dataset.y[comparison.problem.split.scored]
-    sheet, surface = (received(sent, sent.manifest["cards"][0][part]) for part in ("sheet", "surface"))
+    sheet, surface = (received(sent, sent.manifest["cards"][0][part]) for part in ("thresholdTable", "surface"))
     scores, code = np.array(sheet["answers"]), "AB".index(positive)
     assert (scores == 0.5).any() and {0.5, 1 / 7, 0.123} <= set(sheet["stops"])
     for stop, matrix in list(zip(sheet["stops"], sheet["confusion"], strict=True))[::4]:
@@ -42,13 +42,13 @@ def test_matrix_points_and_pixels_agree_at_every_stop_despite_ties(study, positi
 def test_one_knob_changes_only_its_own_cards_keys(study):
     before, after = (board(study(Generated(rows=60), "lda", knn)).manifest for knn in ("knn", "knn:n_neighbors=3"))
     assert (before["plotData"], before["cards"][0]) == (after["plotData"], after["cards"][0])
-    assert all(before["cards"][1][part] != after["cards"][1][part] for part in ("sheet", "surface"))
+    assert all(before["cards"][1][part] != after["cards"][1][part] for part in ("thresholdTable", "surface"))
 
 
 def test_a_failed_model_sends_its_reason_and_the_others_their_numbers(study):
     sent = board(study(Generated(rows=60), "lda:priors=0.2+0.3+0.5", "lda"))
     failed, fine = sent.manifest["cards"]
-    assert all("3 priors" in received(sent, failed[part])["error"] for part in ("sheet", "surface"))
+    assert all("3 priors" in received(sent, failed[part])["error"] for part in ("thresholdTable", "surface"))
     assert sum(received(sent, fine["thresholdTable"])["confusion"][0]) == 12
 
 

@@ -24,14 +24,14 @@ class ByHand:
     width = 1
 
     def __init__(self):
-        self.errands = []
+        self.tasks = []
 
     def submit(self, task):
-        self.errands.append(task)
+        self.tasks.append(task)
 
     def finish(self):
-        while self.errands:
-            task = self.errands.pop(0)
+        while self.tasks:
+            task = self.tasks.pop(0)
             task.settle(lambda task=task: task.function(*task.arguments))
 
 
@@ -42,7 +42,7 @@ def job_cache():
 
 def test_all_who_ask_share_one_job_and_it_lasts_while_any_of_them_waits(job_cache):
     first, second = job_cache.job(KEY, abs, -1), job_cache.job(KEY, abs, -1)
-    assert len(job_cache.workers.errands) == 1
+    assert len(job_cache.workers.tasks) == 1
     future = first.future
     del first
     assert not future.cancelled()
@@ -71,7 +71,7 @@ def test_the_cache_is_bounded_in_bytes_and_drops_the_least_recently_used(job_cac
 
     def ask(name):
         job_cache.value(KEY.then(name), lambda: made.append(name) or np.zeros(30_000, dtype=np.uint8))
-        assert job_cache.cached_bytes <= 100_000
+        assert job_cache._cache.currsize <= 100_000
 
     for name in "abcadab":
         ask(name)
@@ -81,7 +81,7 @@ def test_the_cache_is_bounded_in_bytes_and_drops_the_least_recently_used(job_cac
 def test_a_value_too_large_to_cache_is_shared_while_it_is_held(job_cache):
     held = job_cache.value(KEY, lambda: np.zeros(100_000))
     assert job_cache.value(KEY, lambda: np.ones(1)) is held
-    assert job_cache.cached_bytes == 0
+    assert job_cache._cache.currsize == 0
 
 
 def test_a_job_gets_the_results_of_those_that_it_needs_and_keeps_them_alive(job_cache):
@@ -93,7 +93,7 @@ def test_a_job_gets_the_results_of_those_that_it_needs_and_keeps_them_alive(job_
 def test_dropping_a_job_cancels_what_only_it_needed(job_cache):
     job = job_cache.job(KEY, abs, job_cache.job(KEY.then(1), abs, -2))
     del job
-    assert [task.future.cancelled() for task in job_cache.workers.errands] == [True]
+    assert [task.future.cancelled() for task in job_cache.workers.tasks] == [True]
 
 
 def test_a_failure_reaches_the_jobs_that_need_it_in_plain_words(job_cache):
@@ -126,7 +126,7 @@ def test_costs_refit_nothing_and_a_knob_refits_only_its_model():
     ]:
         job_cache.workers.finish()
         held.append(run(edited, {}, job_cache))
-        assert len(job_cache.workers.errands) == fits
+        assert len(job_cache.workers.tasks) == fits
 
 
 def test_a_file_is_its_holders_alone_and_can_be_forgotten(clouds):
@@ -134,20 +134,22 @@ def test_a_file_is_its_holders_alone_and_can_be_forgotten(clouds):
     experiment = Experiment(Upload(file.name, file.digest), models=lineup([ModelSpec("lda")]))
     run(experiment, {file.digest: file}, job_cache)
     gc.collect()
-    assert job_cache.cached_bytes > 0
+    assert job_cache._cache.currsize > 0
     with pytest.raises(MissingFile, match=r"mine\.csv"):
         run(experiment, {}, job_cache)
     job_cache.forget(file.digest)
-    assert job_cache.cached_bytes == 0
+    assert job_cache._cache.currsize == 0
 
 
 def test_a_picture_is_imminent_only_once_its_fit_is_done(job_cache):
     whole = board(
         run(Experiment(Generated(rows=60), models=lineup([ModelSpec("lda"), ModelSpec("qda")])), {}, job_cache)
     )
-    first, second = ([whole.parts[card[name]] for name in ("sheet", "surface")] for card in whole.manifest["cards"])
+    first, second = (
+        [whole.parts[card[name]] for name in ("thresholdTable", "surface")] for card in whole.manifest["cards"]
+    )
     assert not any(part.imminent for part in first + second)
-    fit = job_cache.workers.errands.pop(0)
+    fit = job_cache.workers.tasks.pop(0)
     fit.settle(lambda: fit.function(*fit.arguments))
     assert first[1].waiting and all(part.imminent for part in first)
     assert not any(part.imminent for part in [*second, whole.parts[whole.manifest["verdict"]]])

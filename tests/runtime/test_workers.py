@@ -40,7 +40,7 @@ def workers():
 
 
 def send(workers, function, *arguments, seconds=FOR_EVER, priority=Priority.BACKGROUND):
-    """The background lane has exactly one slot, so the next errand runs only if this one lets go of it."""
+    """The background lane has exactly one slot, so the next task runs only if this one lets go of it."""
     task = Task(function, arguments, seconds, priority)
     workers.submit(task)
     return task.future
@@ -86,7 +86,7 @@ def test_a_worker_is_another_process_with_one_thread_for_its_sums(workers):
     assert {pool["num_threads"] for pool in send(workers, threadpool_info).result(PATIENCE)} == {1}
 
 
-def test_the_time_limit_stops_an_errand_and_frees_its_slot(workers):
+def test_the_time_limit_stops_an_task_and_frees_its_slot(workers):
     slow, following = send(workers, time.sleep, FOR_EVER, seconds=0.2), send(workers, abs, -1)
     with pytest.raises(FitError, match=r"limit of 0\.2 s"):
         slow.result(PATIENCE)
@@ -111,13 +111,13 @@ def test_a_job_that_is_dropped_in_the_queue_never_runs(workers, tmp_path):
     assert ask(job_cache, os.listdir, tmp_path).result(PATIENCE) == []
 
 
-def test_slow_errands_in_every_slot_do_not_hold_up_a_quick_one(workers):
+def test_slow_tasks_in_every_slot_do_not_hold_up_a_quick_one(workers):
     send(workers, time.sleep, FOR_EVER)
     send(workers, time.sleep, FOR_EVER, priority=Priority.NOW)
     assert send(workers, abs, -1, priority=Priority.NOW).result(PATIENCE) == 1
 
 
-def test_a_killed_worker_costs_one_errand_which_can_be_tried_again(workers):
+def test_a_killed_worker_costs_one_task_which_can_be_tried_again(workers):
     job_cache, key = JobCache(workers), Key("", "fit")
     doomed = job_cache.job(key, signal.raise_signal, signal.SIGKILL, priority=Priority.BACKGROUND)
     assert ask(job_cache, abs, -1).result(PATIENCE) == 1
@@ -152,7 +152,7 @@ def test_a_worker_killed_while_idle_is_replaced(workers, pause):
     assert send(workers, os.getpid).result(PATIENCE) != pid
 
 
-def test_a_worker_that_cannot_start_fails_its_errand_and_the_next_one_gets_another(workers, tmp_path, monkeypatch):
+def test_a_worker_that_cannot_start_fails_its_task_and_the_next_one_gets_another(workers, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         # A new worker first runs its parent's main script.
         (tmp_path / "main.py").write_text("raise SystemExit(1)")
@@ -162,7 +162,7 @@ def test_a_worker_that_cannot_start_fails_its_errand_and_the_next_one_gets_anoth
     assert send(workers, abs, -1).result(PATIENCE) == 1
 
 
-def test_an_errand_that_cannot_be_sent_fails_alone(workers):
+def test_an_task_that_cannot_be_sent_fails_alone(workers):
     with pytest.raises(FitError, match="pickle"):
         send(workers, id, threading.Lock()).result(PATIENCE)
     assert send(workers, abs, -1).result(PATIENCE) == 1

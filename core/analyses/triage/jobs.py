@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...data.sampling import stratified_sample
 from ...evaluation.ranking import macro_auc_influence
-from ...fitting.predictions import Scored, fitted_folds, in_row_order, start_predictions
+from ...fitting.predictions import Request, Scored, fitted_folds, in_row_order, start_predictions
 from ...fitting.problem import Problem
 from ...models.spec import ModelSpec
 from ...runtime.background import Budget
@@ -26,7 +26,7 @@ def out_of_fold(
     """Each task's position with its scores for the held-out rows, or why it has none, as soon as it is complete."""
     folds = tasks[0][0].split.folds
     jobs = (
-        start_predictions(problem, spec, job_cache, Priority.BACKGROUND, only=fold)
+        start_predictions(problem, spec, Request(fold), job_cache)
         for problem, spec in ((_packed(problem), spec) for problem, spec in tasks)
         for fold in range(len(folds))
     )
@@ -66,7 +66,7 @@ def importances(
 def _fold_losses(
     problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], fold: int
 ) -> list[float]:
-    (trained, held), y = next(fitted_folds(problem, spec, fold)), problem.dataset.y
+    (trained, held), y = next(fitted_folds(problem, spec, Request(fold))), problem.dataset.y
     held = stratified_sample(held, y, MOST_SHUFFLED_ROWS, problem.seed, floor=100)
     held = np.tile(held, -(-SHUFFLED_ROWS_WANTED // len(held)))
     rows, rng = problem.rows(held), np.random.default_rng(problem.seed)

@@ -16,11 +16,10 @@ from ...evaluation.resampling import Answers, weighted
 from ...evaluation.scorer import Scorer
 from ...evaluation.selection import expected_score
 from ...experiment.settings import Entry
-from ...fitting.predictions import Predictions, Scored, start_predictions
+from ...fitting.predictions import Predictions, Request, Scored, start_predictions
 from ...fitting.problem import Problem
 from ...runtime.background import Budget
 from ...runtime.jobs import JobCache
-from ...runtime.workers import Priority
 from .space import Grid, flexibility, on_grid, scattered, searched
 from .trials import Candidate, Score, Trial
 
@@ -165,8 +164,8 @@ def search(
     outcomes: list[Predictions | str | None] = [None] * len(candidates)
     found = Search(whole, problem, comparison.scorer, metric, tuple(candidates), tuple(outcomes))
     yield found
-    start = partial(start_predictions, problem, job_cache=job_cache, priority=Priority.BACKGROUND, with_training=True)
-    for index, job in budget.each((start(c.spec, share=c.share) for c in candidates), job_cache.workers.width):
+    jobs = (start_predictions(problem, c.spec, Request(None, c.share, True), job_cache) for c in candidates)
+    for index, job in budget.each(jobs, job_cache.workers.width):
         outcomes[index] = job.error or job.result()
         yield (found := replace(found, outcomes=tuple(outcomes)))
     if None in outcomes:

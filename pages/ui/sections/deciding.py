@@ -1,4 +1,4 @@
-"""The Decide page's checks on a model: its probabilities, its class balance, its rivals, and the sealed rows."""
+"""The Decide page's checks on a model: its probabilities, its class balance, the other models, and the sealed rows."""
 
 import pandas as pd
 import streamlit as st

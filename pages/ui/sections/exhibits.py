@@ -34,8 +34,8 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
     if (fit := display.result("inspected fit", model.fit)) is None:
         return
     view, choices = VIEWS[name], state.work().choices
-    if choices.get("probed scene") != comparison.plot_data.key:
-        choices.update({"probed scene": comparison.plot_data.key, "probe": telling_row(comparison, fit)})
+    if choices.get("probed plot") != comparison.plot_data.key:
+        choices.update({"probed plot": comparison.plot_data.key, "probe": telling_row(comparison, fit)})
     if choices.get("stepped") != (model.slot, name):
         choices.update({"stepped": (model.slot, name), "step": 0, "playing": False})
 

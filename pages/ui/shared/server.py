@@ -1,4 +1,4 @@
-"""What all sessions share: the lab, and the settings that the server was started with."""
+"""What all sessions share: the job cache, and the settings that the server was started with."""
 
 import contextlib
 import json

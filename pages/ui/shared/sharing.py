@@ -1,7 +1,9 @@
 """The dialog for links, files, and results to take away."""
 
 from collections.abc import Callable
+from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from boundarylab.core.comparison import results
@@ -38,6 +40,10 @@ def _download(label: str, about: str, name: str, make: Callable[[], bytes]) -> N
         st.caption(plain(about), width="stretch")
 
 
+def _as_csv(table: Callable[[Comparison], pd.DataFrame], comparison: Comparison) -> bytes:
+    return to_csv(table(comparison))
+
+
 def _has_models(comparison: Comparison) -> bool:
     if empty := state.work().blank or not comparison.models:
         st.info("The board is empty, so there are no results yet.")
@@ -58,31 +64,16 @@ def _take_away() -> None:
     if embedded or comparison.experiment.painting:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     steps = lambda: script.cells(comparison, comparison.models, files, embedded)  # noqa: E731
-    _download(
-        "Report",
-        "One HTML file with the live board. It works offline.",
-        "report.html",
-        lambda: to_report(comparison, files, job_cache(), verdict),
-    )
-    _download(
-        "Python script",
-        f"Rebuilds the models, and prints the same matrices.{data}",
-        "models.py",
-        lambda: script.to_script(steps()),
-    )
+    report = partial(to_report, comparison, files, job_cache(), verdict)
+    _download("Report", "One HTML file with the live board. It works offline.", "report.html", report)
+    about = f"Rebuilds the models, and prints the same matrices.{data}"
+    _download("Python script", about, "models.py", lambda: script.to_script(steps()))
     _download("Notebook", "The same, for Jupyter.", "models.ipynb", lambda: script.to_notebook(steps()))
-    _download(
-        "Leaderboard",
-        "Every metric of every model, as CSV.",
-        "leaderboard.csv",
-        lambda: to_csv(results.leaderboard(comparison)),
-    )
-    _download(
-        "Predictions",
-        "Each scored row's probabilities, as CSV.",
-        "predictions.csv",
-        lambda: to_csv(predictions.scored_rows(comparison)),
-    )
+    for label, about, table in (
+        ("Leaderboard", "Every metric of every model", results.leaderboard),
+        ("Predictions", "Each scored row's probabilities", predictions.scored_rows),
+    ):
+        _download(label, f"{about}, as CSV.", f"{label.lower()}.csv", partial(_as_csv, table, comparison))
     if chosen.spec and not chosen.fit.failed:
         about = f"{chosen.title} with its threshold, in skops format. The Decide page chooses which."
         if chosen.spec.holds_rows:
@@ -109,12 +100,8 @@ def _link() -> None:
 
 def _file() -> None:
     experiment, files = state.work().experiment, dict(state.work().files)
-    _download(
-        "Experiment file",
-        "All the settings, with the data.",
-        "experiment.json",
-        lambda: stored.to_file(experiment, files),
-    )
+    make = partial(stored.to_file, experiment, files)
+    _download("Experiment file", "All the settings, with the data.", "experiment.json", make)
     if upload := st.file_uploader("Open an experiment file", key="experiment-upload"):
         if refusal := state.work().open_file(upload.getvalue()):
             st.error(plain(refusal))

@@ -47,21 +47,16 @@ async def _first_of(waits: list[list[Future[Any]]], seconds: float) -> None:
 
 
 async def _ready(work: Session, keys: list[str], seconds: float) -> AsyncIterator[bytes]:
-    """Those of the parts that are ready, as soon as there is one, and any that follow close behind."""
-
-    # Only futures are held during a wait, so that a fit which is no longer wanted can be cancelled.
-    def waits(only_imminent: bool = False) -> list[list[Future[Any]]]:
-        return [part.waiting for part in filter(None, map(work.part, keys)) if part.imminent or not only_imminent]
+    """The parts as they become ready, until the next is not close behind."""
 
     def take_ready() -> bytes:
         ready = {key: part for key in keys if (part := work.part(key)) and not part.waiting}
         keys[:] = [key for key in keys if key not in ready]
         return b"".join(part.encode(key) for key, part in ready.items())
 
-    await _first_of(waits(), seconds)
-    yield await run_in_threadpool(take_ready)
-    if stragglers := waits(only_imminent=True):  # the browser is quicker to draw a picture and its numbers together
-        await _first_of(stragglers, STRAGGLER_WAIT)
+    for patience in (seconds, STRAGGLER_WAIT):  # a picture and its numbers are quicker to draw together
+        # Only futures are held during a wait, so that a fit which is no longer wanted can be cancelled.
+        await _first_of([part.waiting for part in filter(None, map(work.part, keys))], patience)
         yield await run_in_threadpool(take_ready)
 
 
