@@ -271,9 +271,8 @@ def _task(frame: pd.DataFrame, target: object, features: object, keep: object, s
     kept = (*(_names(keep) or ()), *(name for name in frame.attrs.get(_GENERATED, ()) if name in frame))
     targets = _names(target) or ()
     labels = targets if len(targets) > 1 else ()
-    return TargetSpec(
-        next(iter(targets), None), _names(features), labels=labels, scores=_names(scores) or (), keep=kept
-    )
+    first = next(iter(targets), None)
+    return TargetSpec(first, _names(features), labels=labels, scores=_names(scores) or (), keep=kept)
 
 
 def _names(given: Any) -> tuple[str, ...] | None:

@@ -65,11 +65,8 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         answers = drawn[:, positive_index]
     else:
         at, confusion = np.empty(0), measures.confusion[None]
-        caught, actual, said = (
-            confusion[:, positive_index, positive_index],
-            confusion[:, positive_index].sum(),
-            confusion[:, :, positive_index].sum(),
-        )
+        row, column = confusion[:, positive_index], confusion[:, :, positive_index]
+        caught, actual, said = row[:, positive_index], row.sum(), column.sum()
         markers = {
             "roc": [ratio(said - caught, len(scored) - actual), ratio(caught, actual)],
             "pr": [ratio(caught, actual), ratio(caught, said)],

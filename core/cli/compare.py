@@ -37,17 +37,11 @@ def run(arguments: argparse.Namespace) -> None:
         if test:
             comparison = replace(comparison, experiment=opened(comparison))
         exports.write(arguments, comparison, files, job_cache)
+        sealed = (comparison, test, seal_of(comparison, files, job_cache)) if test else None
         if arguments.json:
-            sealed = (
-                {"test": sealed_report.document(comparison, test, seal_of(comparison, files, job_cache))}
-                if test
-                else {}
-            )
-            print_json(results.document(comparison) | sealed)
+            print_json(results.document(comparison) | ({"test": sealed_report.document(*sealed)} if sealed else {}))
         else:
-            print(results.text(comparison))
-            if test:
-                print(f"\n{sealed_report.text(comparison, test, seal_of(comparison, files, job_cache))}")
+            print(results.text(comparison) + (f"\n\n{sealed_report.text(*sealed)}" if sealed else ""))
 
 
 def _opened(comparison: Comparison, job_cache: JobCache) -> Measures:

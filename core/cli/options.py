@@ -150,10 +150,9 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         models=a.model and lineup([ModelSpec.parse(spec) for spec in a.model]),
         seed=a.seed,
     )
-    decision = {"positive": a.positive, "against_rest": a.positive is not None or None, "matrix": a.cost_matrix}
-    decision |= {"false_alarm": a.cost_fp, "miss": a.cost_fn} | _named(
-        a, "threshold rule level shared miss_column prevalence"
-    )
+    decision = {"positive": a.positive, "against_rest": a.positive is not None or None}
+    decision |= {"false_alarm": a.cost_fp, "miss": a.cost_fn, "matrix": a.cost_matrix}
+    decision |= _named(a, "threshold rule level shared miss_column prevalence")
     experiment = experiment.deciding(**{name: value for name, value in decision.items() if value is not None})
     return experiment if a.experiment is None else after_use(earlier, experiment), files
 

@@ -75,9 +75,8 @@ def colour_column(comparison: Comparison) -> str | None:
 def viewing(experiment: Experiment, changes: Mapping[str, object]) -> Experiment:
     """The experiment with some fields of its view changed. They come from a browser, so each is checked."""
     try:
-        return replace(
-            experiment, view=TypeAdapter(FeatureView).validate_python(asdict(experiment.view) | dict(changes))
-        )
+        view = TypeAdapter(FeatureView).validate_python(asdict(experiment.view) | dict(changes))
+        return replace(experiment, view=view)
     except ValidationError:
         raise InputError("That view does not fit the data on the board. Choose it again.") from None
 

@@ -84,12 +84,8 @@ class Scorer:
             return Answers(y, predicted, scores, costs)
         truth, flagged = y == self.positive_index, scores[:, self.positive_index] > threshold
         row_costs = self.row_costs(truth, rows)
-        return Answers(
-            truth.astype(int),
-            flagged.astype(int),
-            scores[:, [self.positive_index]],
-            (truth != flagged) * row_costs.wrong * row_costs.weight,
-        )
+        costs = (truth != flagged) * row_costs.wrong * row_costs.weight
+        return Answers(truth.astype(int), flagged.astype(int), scores[:, [self.positive_index]], costs)
 
     def board_codes(self, y: np.ndarray) -> np.ndarray:
         """Each row's position among the board's classes."""

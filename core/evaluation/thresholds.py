@@ -45,10 +45,8 @@ def choose(
         return np.append(np.bincount(index, values)[::-1].cumsum()[::-1], 0)
 
     def merits(weight: np.ndarray) -> np.ndarray:
-        loss = (
-            flagged(weight * np.where(truth, -row_costs.wrong, row_costs.wrong))
-            + (weight * row_costs.wrong)[truth].sum()
-        )
+        wrong = weight * row_costs.wrong
+        loss = flagged(np.where(truth, -wrong, wrong)) + wrong[truth].sum()
         merit = _merit(rule, level, flagged(weight * truth), flagged(weight * ~truth), loss)
         merit[0] = merit[0] if distinct[0] > 0 else np.nan  # no threshold flags a score of 0
         return np.where(np.isnan(merit), -np.inf, merit).round(12)

@@ -66,9 +66,8 @@ def set_source(name: str, experiment: Experiment, value: Value) -> Experiment:
         return replace(experiment, source=source)
     # These two change which classes and columns there are. Paint stays wherever its class does.
     points = tuple(point for point in experiment.painting.points if point[2] in getattr(source, "labels", ()))
-    return replace(
-        experiment.on(source), painting=Painting(points if name == "classes" else ()), pinned=experiment.pinned
-    )
+    painting = Painting(points if name == "classes" else ())
+    return replace(experiment.on(source), painting=painting, pinned=experiment.pinned)
 
 
 def _set_models(entries: tuple[Entry, ...], name: str, exact: bool, experiment: Experiment, value: Value) -> Experiment:

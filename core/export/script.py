@@ -57,11 +57,8 @@ class _Script:
         split, width = problem.split, len(problem.dataset.classes)
         lines = [f"scores = np.zeros((len(X), {width}))"] if split.mode in ("cv", "given") else []
         if model_run.spec is None:
-            return [
-                *lines,
-                f"scores[:, {self.comparison.positive_index}] = X[{model_run.name!r}]",
-                *self._report(model_run),
-            ]
+            lines.append(f"scores[:, {self.comparison.positive_index}] = X[{model_run.name!r}]")
+            return lines + self._report(model_run)
         # As fitted, so with any regularisation that the model turned out to need.
         spec, last = model_run.fit.result().trained.spec or model_run.spec, ""
         for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:

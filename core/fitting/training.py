@@ -110,9 +110,8 @@ def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list
         unsettled = bool((uncalibrated(plan.model).predict(inputs) != plan.y).any())
     if spec and unsettled:
         unscaled = spec["scale"] == "none" and not spec.classifier.settles_without_mistakes
-        notes.append(
-            spec.classifier.unsettled + (" Scaling is off, the usual cause: switch it on." if unscaled else "")
-        )
+        advice = " Scaling is off, the usual cause: switch it on." if unscaled else ""
+        notes.append(spec.classifier.unsettled + advice)
     return Trained(estimator, plan, len(problem.dataset.classes), spec, tuple(dict.fromkeys(notes)))
 
 

@@ -45,9 +45,8 @@ class WorkedExample:
         }
         runs = {name: run(experiment, lesson.files, job_cache) for name, experiment in experiments.items()}
         if mistake := lesson.head.mistake:
-            runs[WRONG] = run_with(
-                mistake.trick, with_settings(lesson.experiment, mistake.set), lesson.files, job_cache
-            )
+            mistaken = with_settings(lesson.experiment, mistake.set)
+            runs[WRONG] = run_with(mistake.trick, mistaken, lesson.files, job_cache)
         return cls(lesson, runs, job_cache)
 
     @property

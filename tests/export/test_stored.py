@@ -99,8 +99,9 @@ decisions = st.one_of(
     for threshold, rule in ((maybe(number), none), (none, st.sampled_from(list(RULES))))
 )
 tasks = every_field(
-    TargetSpec, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts, scores=texts,
-    groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts, pool_levels=st.booleans(),
+    TargetSpec, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts,
+    scores=texts, groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts,
+    pool_levels=st.booleans(),
 )
 experiments = every_field(
     Experiment, source=sources, split=splits, decision=decisions, models=st.just(()), best_possible=st.booleans(),

@@ -120,13 +120,11 @@ def sealed_measures(comparison: Comparison, model: ModelRun, job_cache: JobCache
     return job_cache.job(key, _measures, *arguments, priority=Priority.FOLLOW_UP)
 
 
-def _measures(problem: Problem, scorer: Scorer, estimator_spec: EstimatorSpec, fit: Fit, threshold: float) -> Measures:
+def _measures(problem: Problem, scorer: Scorer, spec: EstimatorSpec, fit: Fit, threshold: float) -> Measures:
     rows, trained, dataset = problem.split.test, fit.trained, problem.dataset
     scores = trained.probabilities(problem.rows(rows))
     measures = scorer.measure(dataset.y[rows], rows, scores, threshold)
     if dataset.labels is None:
         return measures
     on_test = replace(problem, split=replace(problem.split, mode="holdout", scored=rows))
-    return with_labels(
-        measures, dataset.labels.on[rows], label_scores(on_test, estimator_spec, trained, scores), threshold
-    )
+    return with_labels(measures, dataset.labels.on[rows], label_scores(on_test, spec, trained, scores), threshold)

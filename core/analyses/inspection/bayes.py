@@ -142,11 +142,8 @@ def _power(log: float) -> str:
 
 
 def telling(inspected: InspectedModel) -> Exhibit:
-    logs, positive_index, positive = (
-        dense(inspected.model.feature_log_prob_),
-        inspected.positive_index,
-        inspected.classes[inspected.positive_index],
-    )
+    logs, positive_index = dense(inspected.model.feature_log_prob_), inspected.positive_index
+    positive = inspected.classes[positive_index]
     shares = np.delete(inspected.model.class_count_, positive_index)
     ratios = logs[positive_index] - np.log(shares @ np.exp(np.delete(logs, positive_index, axis=0)) / shares.sum())
     names = [feature.name for feature in inspected.features]

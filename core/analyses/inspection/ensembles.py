@@ -54,10 +54,7 @@ def members(inspected: InspectedModel) -> Exhibit:
 def elbow(inspected: InspectedModel) -> Exhibit:
     model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
     rows = np.arange(len(y))[:: 1 + len(y) // MOST_ROWS]
-    out_of_bag, validation = (
-        np.zeros((len(rows), len(inspected.classes))),
-        np.zeros((len(held_y), len(inspected.classes))),
-    )
+    out_of_bag, validation = (np.zeros((len(own), len(inspected.classes))) for own in (rows, held_y))
     errors = []
     for index, bag in enumerate(model.estimators_samples_):
         out_of_bag += _member_scores(inspected, index, matrix[rows]) * ~np.isin(rows, bag)[:, None]

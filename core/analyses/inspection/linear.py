@@ -139,7 +139,8 @@ def updates(inspected: InspectedModel) -> Exhibit:
     text = [
         f"Update {step + 1}, in pass {now.turn}: it was wrong about the marked '{inspected.classes[y[now.row]]}' row, "
         "so that row is added to the weights, with its class's sign.",
-        f"The score for '{inspected.classes[inspected.positive_index]}' is now the sum of {amount(intercept)}, {terms}. "
+        f"The score for '{inspected.classes[inspected.positive_index]}' is now "
+        f"the sum of {amount(intercept)}, {terms}. "
         f"It gets {counted(int(wrong[step]), 'training row')} wrong.",
     ]
     if len(made) > MOST_UPDATES:

@@ -75,9 +75,8 @@ def lift(inspected: InspectedModel) -> Exhibit:
     rows = stratified_sample(np.arange(len(y)), y, 600, 0, floor=60)
     height = _margin(inspected, matrix[rows])
     if len(inspected.classes) > 2:  # its lead over the best other class
-        height = height - np.delete(
-            inspected.model.decision_function(matrix[rows]), inspected.positive_index, axis=1
-        ).max(axis=1)
+        margins = inspected.model.decision_function(matrix[rows])
+        height = height - np.delete(margins, inspected.positive_index, axis=1).max(axis=1)
     floor = inspected.picture.shares(inspected.places(matrix[rows])).clip(0, 1) * 2 - 1
     angle = 0.5 + 2 * np.pi * inspected.step / TURNS
     cos, sin = np.cos(angle), np.sin(angle)
@@ -113,7 +112,8 @@ def kernel(inspected: InspectedModel) -> Exhibit:
         "sigmoid": f"tanh({amount(gamma)} x·z + {amount(model.coef0)})",
     }[model.kernel]
     text = [
-        f"The kernel is {formula}{'' if inspected.spec['scale'] == 'none' else ', on the scaled columns'}. Between this "
+        f"The kernel is {formula}{'' if inspected.spec['scale'] == 'none' else ', on the scaled columns'}. "
+        "Between this "
         f"point and the support vector most like it, it is {amount(alike[order[0]])}."
     ]
     if model.kernel == "rbf":

@@ -82,10 +82,8 @@ def imbalance(case: Case) -> Iterator[Finding]:
     dataset, scorer, shares = case.problem.dataset, case.scorer, case.counts / len(case.y)
     if shares.max() < 1 - RARE_SHARE and (len(shares) == 2 or shares.max() < 10 * shares[shares > 0].min()):
         return
-    commonest, ratio = (
-        dataset.classes[shares.argmax()],
-        float(f"{1 / max(shares[scorer.positive_index], 1e-9) - 1:.2g}"),
-    )
+    commonest = dataset.classes[shares.argmax()]
+    ratio = float(f"{1 / max(shares[scorer.positive_index], 1e-9) - 1:.2g}")
     headline = f"The classes are uneven: always answering '{commonest}' is right {shares.max():.1%} of the time."
     if len(shares) > 2 and shares.max() < 0.5:
         times = shares.max() / shares[shares > 0].min()
@@ -140,9 +138,9 @@ def few_rows(case: Case) -> Iterator[Finding]:
         specs = ("baseline", "logistic:C=0.1", "logistic:l1_ratio=1", "linear_svm:C=0.01")
         return replace(experiment, models=lineup([ModelSpec.parse(spec) for spec in specs]))
 
-    columns = counted(width(case), "column") + (
-        " (counting each level of a category)" if width(case) > case.features.shape[1] else ""
-    )
+    columns = counted(width(case), "column")
+    if width(case) > case.features.shape[1]:
+        columns += " (counting each level of a category)"
     headline = f"There are only {counted(len(case.y), 'row')} to learn from, for {columns}."
     why = "With fewer than five rows to a column, a flexible model finds patterns in noise, and every score is rough."
     yield Finding("few_rows", (), headline, why, "Put penalised linear models on the board", penalised)

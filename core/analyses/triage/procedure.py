@@ -92,10 +92,8 @@ def _signal(verdict: Verdict) -> Signal:
     rows, models = rows[own], [tried.scores[own] for tried in verdict.tried]
     y = problem.dataset.y[rows]
     if scorer.two_class:
-        y, models = (
-            (y == scorer.positive_index) * 1,
-            [np.column_stack([-s[:, scorer.positive_index], s[:, scorer.positive_index]]) for s in models],
-        )
+        models = [np.outer(scores[:, scorer.positive_index], [-1, 1]) for scores in models]
+        y = (y == scorer.positive_index).astype(int)
     p_value = shuffled_label_p(y, folds[rows], models, problem.seed)
     if p_value < LEVEL:
         return Signal("found", p_value, shuffles(len(y)))

@@ -27,11 +27,7 @@ def shortlist(case: Case) -> list[Suggestion]:
     offers = (
         (True, "baseline", "It ignores the columns, so any useful model must beat it."),
         (True, "logistic", "The place to start: quick, readable, and its probabilities are usually sound."),
-        (
-            bell_shaped,
-            "lda" + (":shrinkage=0.3" if rows < 5 * wide else ""),
-            "Few rows and bell-shaped columns suit it.",
-        ),
+        (bell_shaped, "lda:shrinkage=0.3" if rows < 5 * wide else "lda", "Few rows and bell-shaped columns suit it."),
         (text, "multinomial_nb", "It is made for word counts."),
         (text, "linear_svm:C=0.1", "A wide margin copes well with thousands of words."),
         (

@@ -30,9 +30,8 @@ class Tried:
             np.ptp(scores[np.searchsorted(rows, held)], axis=0).any() for _, held in case.problem.split.folds
         )
         estimates = estimates | {"roc_auc": Estimate(0.5) if flat else case.auc(rows, scores)}
-        return cls(
-            suggestion, scores, estimates, scores[:, scorer.positive_index] if scorer.two_class else scores.max(axis=1)
-        )
+        confidence = scores[:, scorer.positive_index] if scorer.two_class else scores.max(axis=1)
+        return cls(suggestion, scores, estimates, confidence)
 
     @property
     def auc(self) -> float:

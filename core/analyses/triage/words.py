@@ -171,9 +171,8 @@ def every_answer(verdict: Verdict) -> list[Answer]:
 def about(verdict: Verdict) -> str:
     case = verdict.case
     sealed = len(case.problem.split.test)
-    return f"Predicting '{case.problem.dataset.target}' from {counted(case.features.shape[1], 'column')}." + (
-        f" {sealed:,} test rows stay sealed." if sealed else ""
-    )
+    predicting = f"Predicting '{case.problem.dataset.target}' from {counted(case.features.shape[1], 'column')}."
+    return f"{predicting} {sealed:,} test rows stay sealed." if sealed else predicting
 
 
 def model_table(verdict: Verdict) -> pd.DataFrame:

@@ -101,10 +101,8 @@ def imbalance(comparison: Comparison, model: ModelRun) -> None:
 
 def versus(comparison: Comparison, model: ModelRun) -> None:
     with st.spinner("Fitting…"):
-        display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))
-    others = {
-        model_run.slot: model_run for model_run in comparison.models if model_run is not model and not model_run.error
-    }
+        display.finish("board", *(job for each in comparison.models for job in each.jobs))
+    others = {each.slot: each for each in comparison.models if each is not model and not each.error}
     if not others or not display.fitted(model):
         st.info("It takes two fitted models to compare. Add another on the Compare page.")
         return
@@ -116,9 +114,7 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
             width=170,
         )
         other = others[
-            display.choice(
-                "Draw against", {s: model_run.title for s, model_run in others.items()}, "versus-other", width=210
-            )
+            display.choice("Draw against", {s: each.title for s, each in others.items()}, "versus-other", width=210)
         ]
     found = paired_tests.cached_paired_tests(comparison, job_cache())
     left, right = st.columns([3, 2], gap="medium")
@@ -131,16 +127,10 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
         rows = comparison.problem.split.description
         display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)
     with right:
-        jobs = (
-            {model_run: comparison.pictures.surface(model_run) for model_run in (model, other)}
-            if comparison.picture
-            else {}
-        )
+        jobs = {each: comparison.pictures.surface(each) for each in (model, other)} if comparison.picture else {}
         display.finish("surfaces", *jobs.values())
         if jobs and not any(job.error for job in jobs.values()):
-            figure = disagreement_figure(
-                comparison, {model_run: job.result() for model_run, job in jobs.items()}, display.ink()
-            )
+            figure = disagreement_figure(comparison, {each: job.result() for each, job in jobs.items()}, display.ink())
             display.chart(figure.update_layout(height=470), "disagreement")
             display.sentences(["Shaded where the two answer differently.", comparison.caption(*jobs)], quiet=True)
 

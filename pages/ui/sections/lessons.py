@@ -157,11 +157,8 @@ def gallery() -> None:
                     _open(grid.cell(shape, entry.spec.name))
     for shape, row in zip(grid.SHAPES, rows, strict=True):
         comparison = prepared(row, {}, job_cache())
-        jobs = {
-            e.spec.name: comparison.pictures.preview(e.spec)
-            for e in row.models
-            if (shape, e.spec.name) not in _pictures
-        }
+        wanted = [entry.spec for entry in row.models if (shape, entry.spec.name) not in _pictures]
+        jobs = {spec.name: comparison.pictures.preview(spec) for spec in wanted}
         display.finish("gallery", *jobs.values())
         for name, job in jobs.items():
             if not job.error:

@@ -142,32 +142,26 @@ def splitting(table: Table) -> None:
             apply = lambda e, value, name=parameter.name: with_split(e, **{name: value})  # noqa: E731
             knob(parameter, getattr(how, parameter.name), apply, f"split-{parameter.name}", state.propose)
 
+    def choose(label: str, name: str, titles: dict[Any, str], value: object, explained: str) -> None:
+        apply = lambda e, chosen: with_split(e, **{name: chosen})  # noqa: E731
+        select(label, titles, value, apply, f"split-{name}", state.propose, help=explained)
+
     columns = table.columns[:300]
-    groups: dict[str | None, str] = {None: "Any repeating id that is found" if how.checked else "Nothing"}
-    groups |= {c.name: c.name for c in columns if c.distinct > 2 and c.name != how.date}
-    explained = "Rows of one patient or customer belong on one side."
-    select(
-        "Keep together",
-        groups,
-        how.group,
-        lambda e, name: with_split(e, group=name),
-        "split-group",
-        state.propose,
-        help=explained,
+    groups = {None: "Any repeating id that is found" if how.checked else "Nothing"}
+    named = {c.name: c.name for c in columns if c.distinct > 2 and c.name != how.date}
+    choose(
+        "Keep together", "group", {**groups, **named}, how.group, "A patient's or customer's rows belong on one side."
     )
-    dates: dict[str | None, str] = {None: "At random, class by class"}
     ordered = [*(c for c in columns if c.kind == "date"), *(c for c in columns if is_numeric(table, c.name))]
-    dates |= {c.name: f"In order of {c.name}" for c in ordered if c.name != how.group}
-    explained = "With dates, earlier rows fit and later rows score."
-    select(
-        "Split", dates, how.date, lambda e, name: with_split(e, date=name), "split-date", state.propose, help=explained
-    )
-    equal: dict[bool | None, str] = {None: "Together, if they are copies"} if how.checked else {}
-    equal |= {True: "Always together", False: "Split like any others"}
+    dates = {
+        None: "At random, class by class",
+        **{c.name: f"In order of {c.name}" for c in ordered if c.name != how.group},
+    }
+    choose("Split", "date", dates, how.date, "With dates, earlier rows fit and later rows score.")
+    equal = {None: "Together, if they are copies"} if how.checked else {}
     together = how.duplicates_together if how.checked else bool(how.duplicates_together)
-    select(
-        "Equal rows", equal, together, lambda e, on: with_split(e, duplicates_together=on), "split-equal", state.propose
-    )
+    titles = {**equal, True: "Always together", False: "Split like any others"}
+    choose("Equal rows", "duplicates_together", titles, together, "A copy in training is answered from memory.")
 
 
 def _test_file() -> None:

@@ -113,9 +113,8 @@ def curve(context: TuningContext) -> None:
             if job.error:
                 column.caption(f"{caption}: failed")
             else:
-                caption = (
-                    f"{caption}  \n{comparison.pictures.agreement_line(job.result(), comparison.threshold)}".strip()
-                )
+                agreement = comparison.pictures.agreement_line(job.result(), comparison.threshold)
+                caption = f"{caption}  \n{agreement}".strip()
                 column.image(model_thumbnail(comparison, job.result().surface), caption, width="stretch")
 
 
