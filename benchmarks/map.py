@@ -10,7 +10,7 @@ from dataclasses import replace
 from statistics import median
 
 from boundarylab.core.board.payload import board
-from boundarylab.core.comparison.running import prepared, run
+from boundarylab.core.comparison.running import open_workers, prepared, run
 from boundarylab.core.data.sources import Files
 from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.runtime.jobs import JobCache
@@ -75,7 +75,7 @@ def _knobs(experiment: Experiment, files: Files, workers: Processes, repeats: in
 def measure(quick: bool) -> dict[str, object]:
     corpus = None if quick else os.environ.get("BOUNDARYLAB_CORPUS")
     name, experiment, files = next(t for t in tables(corpus, JobCache()) if t[0] == (TELCO if corpus else BUNDLED))
-    workers, repeats = Processes(), 1 if quick else 15
+    workers, repeats = open_workers(), 1 if quick else 15
     try:
         knobs = _knobs(experiment, files, workers, repeats)
         return {"table": name, "layout": _layout(experiment, files, workers, repeats), "knob": knobs}

@@ -23,6 +23,7 @@ from sklearn.model_selection import cross_val_score
 
 from boundarylab.core.analyses.triage.case import open_case
 from boundarylab.core.analyses.triage.procedure import triage
+from boundarylab.core.comparison.running import open_workers
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.data.splits import Splitting
@@ -32,7 +33,6 @@ from boundarylab.core.fitting.training import planned
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache
-from boundarylab.core.runtime.workers import Processes
 
 SIZES, QUICK_SIZES = (2000, 20_000, 200_000), (400,)
 BUDGET = 600  # long enough for nothing to be cut
@@ -80,7 +80,7 @@ def _opened(path: Path) -> tuple[Experiment, dict[str, File]]:
 
 
 def _product(path: Path) -> dict[str, Any]:
-    with contextlib.closing(Processes()) as workers, _watched() as figures:
+    with contextlib.closing(open_workers()) as workers, _watched() as figures:
         job_cache, budget = JobCache(workers), Budget(BUDGET)
         for verdict in triage(open_case(*_opened(path), job_cache), job_cache, budget):
             figures.setdefault("first_findings_seconds", budget.used)

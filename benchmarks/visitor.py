@@ -2,6 +2,7 @@
 
 import json
 import struct
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -70,6 +71,10 @@ class Visitor:
 
     def slide(self, label: str, value: float) -> None:
         for message in self._page.values():
+            knob = message.delta.new_element.bidi_component
+            if knob.component_name == "knob" and json.loads(knob.json)["label"] == label:
+                move = json.dumps({"moved": {"to": f"{value:g}", "at": time.time()}})
+                return self.rerun(WidgetState(id=knob.id, json_value=move), message.delta.fragment_id)
             if (slider := message.delta.new_element.slider).label == label:
                 state = WidgetState(id=slider.id)
                 if not slider.options:

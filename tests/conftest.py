@@ -16,7 +16,6 @@ from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
-from boundarylab.core.runtime.workers import Priority, Processes, Task
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,12 +26,21 @@ def one_thread():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def fork_server():
-    """Started here, it finds `core` to preload. From a test's own folder it would not, and each worker would import."""
-    workers = Processes(width=1)
-    workers.submit(task := Task(os.getpid, (), 600, Priority.BACKGROUND))
-    task.future.result()
-    workers.close()
+def this_checkout(pytestconfig):
+    """Workers and other processes import the code under test, whatever is installed."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", os.pathsep.join(str(pytestconfig.rootpath / name) for name in (".clone", ".")))
+        yield
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if (
+            item.path.parent.name in ("browser", "hosting")
+            or item.path.name == "test_packaging.py"
+            or "corpus" in item.fixturenames
+        ):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")
@@ -104,13 +112,12 @@ def command(capsys):
 
 
 @pytest.fixture(scope="session")
-def fresh_python(tmp_path_factory):
-    """Runs a file in a process that knows this checkout only as `boundarylab`, and gives what it prints."""
-    site = tmp_path_factory.mktemp("site")
-    (site / "boundarylab").symlink_to(Path(__file__).parents[1], target_is_directory=True)
+def fresh_python(pytestconfig):
+    """Runs a file in a process of its own, and gives what it prints."""
 
     def output(path):
-        variables = os.environ | {"PYTHONPATH": str(site), "PYTHONUTF8": "1", "OMP_NUM_THREADS": "1"}
+        site = str(pytestconfig.rootpath / ".clone")
+        variables = os.environ | {"PYTHONPATH": site, "PYTHONUTF8": "1", "OMP_NUM_THREADS": "1"}
         done = subprocess.run(
             [sys.executable, path], cwd=path.parent, env=variables, capture_output=True, encoding="utf-8"
         )

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import core
+from boundarylab import core
 from boundarylab.core.models import families
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec

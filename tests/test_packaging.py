@@ -113,3 +113,20 @@ def test_an_install_serves_the_app_with_its_theme_and_board_from_any_folder(orig
         assert b'"confusion"' in (fetch(server.url, sheet) or fetch(server.url, sheet))
         assert "Traceback" not in server.log.read_text()
     assert list(elsewhere.iterdir()) == []
+
+
+@pytest.mark.parametrize("method", ["forkserver", "spawn"])
+def test_a_bare_clone_serves_with_either_way_of_starting_workers(source, method, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        f"""import multiprocessing, sys
+multiprocessing.get_all_start_methods = lambda: [{method!r}]
+sys.meta_path[:] = [finder for finder in sys.meta_path if "boundarylab" not in str(finder)]
+sys.path[:] = [entry for entry in sys.path if "__editable__" not in entry]
+"""
+    )
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port={port}"]
+    with serving(command, source, {"PYTHONPATH": str(tmp_path)}) as server:
+        elements = [message.delta.new_element for message in first_run(server.url)]
+        (data,) = [json.loads(e.bidi_component.json) for e in elements if "manifest" in e.bidi_component.json]
+        table = f"{data['parts']}?keys={data['manifest']['cards'][0]['thresholdTable']}"
+        assert b'"confusion"' in (fetch(server.url, table) or fetch(server.url, table))

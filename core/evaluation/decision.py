@@ -42,7 +42,7 @@ class Decision:
         for i, row in enumerate(self.matrix or ()):
             if len(row) != len(self.matrix or ()):
                 raise InputError("The cost matrix must be square: one row and one column for each class.")
-            if not all(cost is not None and (i != j) * 1e-9 <= cost <= 1e12 for j, cost in enumerate(row)):
+            if not all(cost is not None and (0 if i == j else 1e-9) <= cost <= 1e12 for j, cost in enumerate(row)):
                 raise InputError(f"Row {i + 1} of the cost matrix has a zero, negative or missing cost for a mistake.")
 
     @property

@@ -27,7 +27,7 @@ class Answers:
     @property
     def losses(self) -> dict[str, np.ndarray]:
         """The metrics that are a mean over rows."""
-        losses = {"cost": self.costs, "accuracy": (self.y == self.predicted) * 1.0}
+        losses = {"cost": self.costs, "accuracy": (self.y == self.predicted).astype(float)}
         if are_probabilities(self.scores):
             truth, scores = self.truth, self.scores
             given = np.where(truth, scores, 1 - scores)[:, 0] if scores.shape[1] == 1 else scores[truth]

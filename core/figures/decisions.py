@@ -109,7 +109,7 @@ def disagreement_figure(comparison: Comparison, pair: dict[ModelRun, Surface], i
     """The picture, shaded where two models answer differently, with each one's boundary."""
     first, second = (owners(comparison, surface, comparison.threshold_of(c)) for c, surface in pair.items())
     shade = np.full((*first.shape, 4), (*rgb(ACCENT), 0), dtype=np.uint8)
-    shade[::-1, :, 3] = 70 * (first != second) * cover(comparison, len(first))
+    shade[::-1, :, 3] = np.where(first != second, 70, 0) * cover(comparison, len(first))
     lines = [Lines(c.title, boundary(comparison, s, comparison.threshold_of(c)), tint=c.slot) for c, s in pair.items()]
     scored, plot_data = comparison.problem.split.scored, comparison.plot_data
     rows = np.intersect1d(scored[np.not_equal(*(predicted(comparison, c) for c in pair))], plot_data.drawn_scored)

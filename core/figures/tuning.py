@@ -50,7 +50,7 @@ def _picks(search: Search, slot: int) -> list[tuple[int, Trial, Trace]]:
                 "symbol": symbol,
                 "size": 15 if symbol == "star" else 24,
                 "color": GOLD,
-                "line": {"width": 2 * (symbol != "star")},
+                "line": {"width": 0 if symbol == "star" else 2},
             }
             index = next(index for index, own in enumerate(search.results) if own is trial)
             found.append((index, trial, {"mode": "markers", "marker": marker, "name": name, "hoverinfo": "skip"}))

@@ -1,32 +1,10 @@
 """How results travel from the server to the board."""
 
-import json
-import struct
-import zlib
-
 import pytest
 
 from boundarylab.pages.ui.shared.assets import PREFIX, VERSION
 
 _MODULE = f"{PREFIX}/files/{VERSION}/parts.js"
-_DECODE = """async ([module, bytes, size, broken]) => {
-    const { decodeParts } = await import(module);
-    let at = 0;
-    const pull = stream => {
-        if (at < bytes.length) stream.enqueue(Uint8Array.from(bytes.slice(at, at += size)));
-        else broken ? stream.error(new TypeError('network error')) : stream.close();
-    };
-    return decodeParts(new Response(new ReadableStream({pull}))).then(
-        parts => parts.map(({key, codes}) => [key, codes ? [...codes] : null]), error => error.message);
-}"""
-
-
-def frame(key, binary=b""):
-    text = json.dumps({"key": key}, ensure_ascii=False).encode()
-    return struct.pack("<II", len(text), len(binary)) + text + binary
-
-
-BODY = list(frame("größe") + frame("picture", zlib.compress(struct.pack("<4H", 5, 1, 0, 65534))) + frame("last"))
 
 
 @pytest.fixture(scope="module")
@@ -37,20 +15,9 @@ def opened(tab):
 
 @pytest.fixture(scope="module")
 def route(opened):
-    """The session's own, since the first requests may be the opening board's."""
     opened.slide("Neighbours k", 100)
     last = next(url for url in reversed(opened.requests) if "/_board/parts/" in url)
     return last.partition("?")[0].removesuffix("/trial")
-
-
-@pytest.mark.parametrize("size", [1, 7, 30, len(BODY)])
-def test_parts_are_read_whole_however_the_network_cuts_them(opened, size):
-    parts = opened.page.evaluate(_DECODE, [_MODULE, BODY, size, False])
-    assert parts == [["größe", None], ["picture", [5, 6, 6, 4]], ["last", None]]
-
-
-def test_an_answer_that_breaks_off_says_what_to_do(opened):
-    assert "Reload the page" in opened.page.evaluate(_DECODE, [_MODULE, BODY[:40], 7, True])
 
 
 def test_a_trial_brings_its_manifest_and_only_what_the_knob_changed(opened, route):

@@ -154,7 +154,7 @@ def test_bad_input_exits_with_2_and_one_plain_message(command, tmp_path, monkeyp
 
 def test_the_process_itself_exits_with_2_and_no_traceback(pytestconfig):
     done = subprocess.run(
-        [sys.executable, "-m", "core.cli", "serve", "--port", "many"],
+        [sys.executable, "-m", "boundarylab.core.cli", "serve", "--port", "many"],
         cwd=pytestconfig.rootpath,
         capture_output=True,
         text=True,

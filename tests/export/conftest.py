@@ -1,4 +1,3 @@
-import builtins
 import contextlib
 import io
 import re
@@ -68,13 +67,10 @@ def matrices():
 
 @pytest.fixture(scope="session")
 def execute():
-    """What some source prints. A warning is an error, and `boundarylab` is this checkout."""
-
-    def importing(name, *rest):
-        return __import__(name.removeprefix("boundarylab."), *rest)
+    """What some source prints. A warning is an error."""
 
     def output(*sources):
-        scope = {"__builtins__": vars(builtins) | {"__import__": importing}}
+        scope = {}
         with contextlib.redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             for source in sources:

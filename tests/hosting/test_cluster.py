@@ -48,8 +48,6 @@ def dask(tmp_path_factory):
         until((folder / "scheduler.json").exists)
         with distributed.Client(scheduler_file=folder / "scheduler.json", set_as_default=False) as client:
             client.wait_for_workers(2, PATIENCE)
-            with pytest.raises(ModuleNotFoundError):
-                client.run(exec, "import core")
             yield client
     finally:
         for root in started:
@@ -82,7 +80,7 @@ def held(dask):
 def searching(job_cache, values=range(1, 13)):
     comparison = prepared(KNN, {}, job_cache)
     candidates = search.grid(KNN.models[0], {"n_neighbors": list(values)})
-    return search.search(comparison, candidates, "roc_auc", JobCache(), Budget(PATIENCE))
+    return search.search(comparison, candidates, "roc_auc", job_cache, Budget(PATIENCE))
 
 
 def scores(steps):

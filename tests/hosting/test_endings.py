@@ -25,7 +25,7 @@ _AS_IN_A_TERMINAL = (
     "import os, signal, sys; os.setsid(); signal.signal(signal.SIGINT, signal.default_int_handler);"
     "from {} import main; sys.exit(main())"
 )
-COMMAND = (sys.executable, "-c", _AS_IN_A_TERMINAL.format("core.cli"))
+COMMAND = (sys.executable, "-c", _AS_IN_A_TERMINAL.format("boundarylab.core.cli"))
 STREAMLIT = (sys.executable, "-c", _AS_IN_A_TERMINAL.format("streamlit.web.cli"))
 LONG_LIMIT = "--time-limit=3600"  # so that only the ending can stop a fit
 

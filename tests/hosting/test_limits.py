@@ -15,8 +15,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enfo
 # One process takes all the files, since its imports take longer than they do.
 CAPPED = """
 import resource, sys, psutil
-import core.cli.inspect
-from core.cli import main
+import boundarylab.core.cli.inspect
+from boundarylab.core.cli import main
 cap = psutil.Process().memory_info().data + 300 * 2**20
 resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 for path in sys.argv[1:]:

@@ -126,7 +126,7 @@ def test_an_upload_is_its_users_alone_and_all_that_derives_from_it_goes_when_the
     owner.page.keyboard.press("Escape")
     for page in ("Tune", "Inspect", "Learn", "Triage"):
         owner.visit(page)
-    assert holdings(folder) == ["Dataset", "File", "Lab", "Table", "UploadedFileRec"]
+    assert holdings(folder) == ["Dataset", "File", "JobCache", "Table", "UploadedFileRec"]
     owner.page.close()
     until(lambda: holdings(folder) == [])
     assert status(server, f"{parts.path}?{parts.query}") == 404

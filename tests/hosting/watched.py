@@ -14,10 +14,10 @@ from pkgutil import resolve_name
 
 MARK = "confidential"
 _MARKED = {
-    "core.data.sources:File": lambda file: file.name,
-    "core.data.table:Table": lambda table: str(list(table.frame)),
-    "core.data.dataset:Dataset": lambda dataset: dataset.target,
-    "core.study.lab:Lab": lambda job_cache: MARK * any(key.owner for key in list(job_cache._cache)),
+    "boundarylab.core.data.sources:File": lambda file: file.name,
+    "boundarylab.core.data.table:Table": lambda table: str(list(table.frame)),
+    "boundarylab.core.data.dataset:Dataset": lambda dataset: dataset.target,
+    "boundarylab.core.runtime.jobs:JobCache": lambda job_cache: MARK * any(key.owner for key in list(job_cache._cache)),
     "streamlit.runtime.uploaded_file_manager:UploadedFileRec": lambda record: record.name,
 }
 

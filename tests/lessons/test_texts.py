@@ -85,11 +85,15 @@ def test_no_setting_or_command_takes_a_trick(trick, setting, command):
     assert command("compare", "--dataset", "moons", "--model", f"knn:{setting}={trick}").status == 2
 
 
-def test_only_the_learn_page_imports_the_tricks(pytestconfig):
+def test_only_the_learn_page_imports_the_leakage_demos(pytestconfig):
     root = pytestconfig.rootpath
     sources = [path for folder in ("core", "pages") for path in (root / folder).rglob("*.py")]
-    users = {path for path in sources if re.search(r"import.*\btricks\b|tricks import", path.read_text("utf-8"))}
-    assert users == {root / "core/lessons/working.py", root / "pages/ui/lessons.py"}
+    users = {
+        path
+        for path in sources
+        if re.search(r"import.*\bleakage_demos\b|leakage_demos import", path.read_text("utf-8"))
+    }
+    assert users == {root / "core/lessons/worked_examples.py", root / "pages/ui/sections/lessons.py"}
 
 
 @pytest.mark.parametrize("name", ["scaling", "gamma", "accuracy", "threshold", "oversampling", "calibration"])

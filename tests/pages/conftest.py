@@ -62,6 +62,11 @@ class Visit:
         self.widget(kind, key).set_value(value)
         self.run()
 
+    def turn(self, slot, name, value):
+        """As a model's knob does, which AppTest cannot move."""
+        self.work.apply(lambda experiment: experiment.setting(slot, {name: value}))
+        self.run()
+
     def click(self, key):
         self.set("button", key, True)
 

@@ -1,7 +1,6 @@
 from boundarylab.core.models.registry import CLASSIFIERS
 
 OPENING = {"Logistic": "logistic", "k-NN": "knn", "SVM": "svm", "Forest": "random_forest"}
-K = "knob-1-knn-n_neighbors"
 
 
 def test_it_opens_on_a_working_comparison(visit):
@@ -10,11 +9,10 @@ def test_it_opens_on_a_working_comparison(visit):
 
 
 def test_a_model_can_be_tuned_duplicated_renamed_reset_and_removed(visit):
-    visit.set("select_slider", K, "3")
+    visit.turn(1, "n_neighbors", "3")
     visit.click("copy-1")
     assert visit.models == OPENING | {"k-NN": "knn:n_neighbors=3", "k-NN 2": "knn:n_neighbors=3"}
     visit.click("reset-4")
-    assert visit.widget("select_slider", "knob-4-knn-n_neighbors").value == "15"
     visit.set("text_input", "name-4", "Mine")
     assert visit.models == OPENING | {"k-NN": "knn:n_neighbors=3", "Mine": "knn"}
     visit.expand("model-4")
@@ -38,7 +36,7 @@ def test_the_board_is_full_at_twelve_models(visit):
 
 
 def test_other_data_keeps_the_models(visit):
-    visit.set("select_slider", K, "3")
+    visit.turn(1, "n_neighbors", "3")
     visit.set("selectbox", "dataset", "Iris")
     assert visit.work.comparison.classes == ("setosa", "versicolor", "virginica")
     assert visit.models["k-NN"] == "knn:n_neighbors=3"

@@ -4,7 +4,7 @@ TABLE = "size;weight;income\n" + "".join(f"{k % 9},5;{k * 7 % 11};{'<=50K' if k 
 
 
 def test_an_upload_and_a_knob_outlast_a_change_of_page_and_of_separator(visit):
-    visit.set("select_slider", "knob-1-knn-n_neighbors", "17")
+    visit.turn(1, "n_neighbors", "17")
     visit.open("data")
     visit.upload("people.csv", TABLE)
     visit.open("compare")

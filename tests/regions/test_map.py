@@ -239,7 +239,7 @@ def test_an_awkward_table_gets_a_map_with_every_row_on_it(study, name):
 
 
 def test_when_the_layout_fails_the_cards_show_their_scores_and_the_board_says_why(study, churn, monkeypatch):
-    monkeypatch.setattr("core.regions.layout.reference", lambda *_: 1 / 0)
+    monkeypatch.setattr("boundarylab.core.regions.layout.reference", lambda *_: 1 / 0)
     comparison = study(churn, "lda")
     whole = board(comparison)
     plot_data = whole.parts[whole.manifest["plotData"]].make()

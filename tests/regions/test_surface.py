@@ -95,7 +95,9 @@ SHORTCUTS = [
 
 @pytest.fixture
 def unrefined(monkeypatch):
-    monkeypatch.setattr("core.regions.surface.scorer_grid", lambda *_: pytest.fail("No shortcut was taken."))
+    monkeypatch.setattr(
+        "boundarylab.core.regions.surface.predicted_grid", lambda *_: pytest.fail("No shortcut was taken.")
+    )
 
 
 def assert_exact(comparison):

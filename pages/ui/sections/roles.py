@@ -1,6 +1,7 @@
 """What to predict, from which columns, and on which rows to score it."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -147,21 +148,19 @@ def splitting(table: Table) -> None:
         select(label, titles, value, apply, f"split-{name}", state.propose, help=explained)
 
     columns = table.columns[:300]
-    groups = {None: "Any repeating id that is found" if how.checked else "Nothing"}
-    named = {c.name: c.name for c in columns if c.distinct > 2 and c.name != how.date}
-    choose(
-        "Keep together", "group", {**groups, **named}, how.group, "A patient's or customer's rows belong on one side."
-    )
+    groups: dict[str | None, str] = {None: "Any repeating id that is found" if how.checked else "Nothing"}
+    groups |= {c.name: c.name for c in columns if c.distinct > 2 and c.name != how.date}
+    choose("Keep together", "group", groups, how.group, "A patient's or customer's rows belong on one side.")
     ordered = [*(c for c in columns if c.kind == "date"), *(c for c in columns if is_numeric(table, c.name))]
     dates = {
         None: "At random, class by class",
         **{c.name: f"In order of {c.name}" for c in ordered if c.name != how.group},
     }
     choose("Split", "date", dates, how.date, "With dates, earlier rows fit and later rows score.")
-    equal = {None: "Together, if they are copies"} if how.checked else {}
+    equal: dict[bool | None, str] = {None: "Together, if they are copies"} if how.checked else {}
     together = how.duplicates_together if how.checked else bool(how.duplicates_together)
-    titles = {**equal, True: "Always together", False: "Split like any others"}
-    choose("Equal rows", "duplicates_together", titles, together, "A copy in training is answered from memory.")
+    equal |= {True: "Always together", False: "Split like any others"}
+    choose("Equal rows", "duplicates_together", equal, together, "A copy in training is answered from memory.")
 
 
 def _test_file() -> None:

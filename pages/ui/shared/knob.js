@@ -2,8 +2,8 @@
 
 /** @typedef {{label: string, help: string, stops: string[], at: number, slot: number, name: string}} Knob */
 
-/** @param {{parentElement: HTMLElement, data: Knob, setTriggerValue: (name: string, value: string) => void}} component */
-export default function mount({ parentElement, data, setTriggerValue }) {
+/** @param {{parentElement: HTMLElement, data: Knob, setStateValue: (name: string, value: object) => void}} component */
+export default function mount({ parentElement, data, setStateValue }) {
   if (!parentElement.querySelector(".bl-knob")) {
     parentElement.insertAdjacentHTML("beforeend", '<label class="bl-knob"><span></span><b></b><input type="range"></label>');
   }
@@ -19,5 +19,5 @@ export default function mount({ parentElement, data, setTriggerValue }) {
     show();
   }
   input.oninput = () => document.dispatchEvent(new CustomEvent("bl-knob", { detail: { slot: data.slot, name: data.name, value: show() } }));
-  input.onchange = () => setTriggerValue("moved", (knob.dataset.sent = show()));
+  input.onchange = () => setStateValue("moved", { to: (knob.dataset.sent = show()), at: Date.now() });
 }

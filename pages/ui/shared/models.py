@@ -112,15 +112,14 @@ def model_knob(entry: Entry, parameter: Parameter) -> None:
 
 def _slider(entry: Entry, parameter: Real, apply: Apply, key: str) -> None:
     def moved() -> None:
-        if (value := st.session_state[key].get("moved")) is not None:
-            st.session_state[f"moves-{key}"] = moves + 1
-            state.adjust(lambda experiment: apply(experiment, value))
+        if move := st.session_state[key].get("moved"):
+            state.adjust(lambda experiment: apply(experiment, move["to"]))
 
-    # The count of moves changes the data, so that a knob goes back even to the value that it was last sent.
-    value, moves = entry.spec[parameter.name], st.session_state.get(f"moves-{key}", 0)
+    # Its last move is sent back, or a knob that is reset to the value that it was last sent would see no news.
+    value, last = entry.spec[parameter.name], st.session_state.get(key, {}).get("moved")
     stops = stops_with(parameter, value)
     data = {"label": parameter.label, "help": parameter.help, "stops": stops, "at": stops.index(spell(value))}
-    data |= {"slot": entry.slot, "name": parameter.name, "moves": moves}
+    data |= {"slot": entry.slot, "name": parameter.name, "last": last}
     st.components.v2.component("knob", js=_KNOB, isolate_styles=False)(key=key, data=data, on_moved_change=moved)
 
 

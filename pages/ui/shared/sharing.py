@@ -92,10 +92,8 @@ def _link() -> None:
     presenting.qr(330)
     uploads = state.work().experiment.uploads
     private = "It names your file and its columns, but holds no rows: whoever opens it needs the same file. "
-    st.caption(
-        (private if any(upload.digest not in shared_files() for upload in uploads) else "")
-        + "The address bar holds the same link."
-    )
+    shared = all(upload.digest in shared_files() for upload in uploads)
+    st.caption(("" if shared else private) + "The address bar holds the same link.")
 
 
 def _file() -> None:

@@ -64,7 +64,7 @@ def optional_number(
 
 
 def stops_with(parameter: Real, value: Value) -> list[str]:
-    numbers = {*parameter.numbers(), value} - {*parameter.below, *parameter.above}
+    numbers: set[Any] = {*parameter.numbers(), value} - {*parameter.below, *parameter.above}
     return [spell(stop) for stop in (*parameter.below, *sorted(numbers), *parameter.above)]
 
 

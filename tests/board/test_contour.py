@@ -5,8 +5,6 @@ import pytest
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
 
-from boundarylab.pages.ui.shared.assets import PREFIX, VERSION
-
 _LINES = """async ([module, codes, levels, sides, threshold]) => {
     const { Contour } = await import(module);
     const contour = new Contour(Uint16Array.from(codes.flat()), codes.length, levels);
@@ -22,14 +20,12 @@ GRIDS = {
 
 
 @pytest.fixture(scope="module")
-def traced(tab):
-    with tab() as app:
+def traced(in_node):
+    def lines(codes, levels, sides, threshold):
+        found = in_node(_LINES, "contour.js", codes.tolist(), levels, sides.tolist(), threshold)
+        return [np.reshape(line, (-1, 2)) for line in found]
 
-        def lines(codes, levels, sides, threshold):
-            given = [f"{PREFIX}/files/{VERSION}/contour.js", codes.tolist(), levels, sides.tolist(), threshold]
-            return [np.reshape(line, (-1, 2)) for line in app.page.evaluate(_LINES, given)]
-
-        yield lines
+    return lines
 
 
 def crossings(sides, share):
