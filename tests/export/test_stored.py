@@ -108,7 +108,8 @@ experiments = every_field(
     task=tasks,
     uses=st.lists(every_field(Use, task=tasks, split=splits, seed=st.just(1), reading=readings), max_size=1).map(tuple),
     view=every_field(
-        FeatureView, kind=st.sampled_from(["map", "all", "pair", "pca", "lda", "scores"]), axes=maybe(st.tuples(text, text)),
+        FeatureView, kind=st.sampled_from(["map", "all", "pair", "pca", "lda", "scores"]),
+        axes=maybe(st.tuples(text, text)),
         row=maybe(st.integers(0, 10**6)), held=st.lists(st.tuples(text, text | number), max_size=2).map(tuple),
         colour=maybe(text),
     ),
