@@ -14,7 +14,7 @@ from boundarylab.core.comparison.running import open_workers, prepared, run
 from boundarylab.core.data.sources import Files
 from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.runtime.jobs import JobCache
-from boundarylab.core.runtime.workers import Processes
+from boundarylab.core.runtime.workers import Workers
 
 from .pictures import tables
 
@@ -36,7 +36,7 @@ def _wait(experiment: Experiment, files: Files, job_cache: JobCache, sent: set[s
     return time.perf_counter() - started
 
 
-def _layout(experiment: Experiment, files: Files, workers: Processes, repeats: int) -> dict[str, float]:
+def _layout(experiment: Experiment, files: Files, workers: Workers, repeats: int) -> dict[str, float]:
     layouts, fits = [], []
     for seed in range(repeats):
         seeded, job_cache = replace(experiment, seed=seed), JobCache(workers)
@@ -49,7 +49,7 @@ def _layout(experiment: Experiment, files: Files, workers: Processes, repeats: i
     return {"seconds": median(layouts), "slowest_fit": median(fits), "ratio": median(layouts) / median(fits)}
 
 
-def _knobs(experiment: Experiment, files: Files, workers: Processes, repeats: int) -> dict[str, object]:
+def _knobs(experiment: Experiment, files: Files, workers: Workers, repeats: int) -> dict[str, object]:
     # A job cache each, or the second view would find the first one's fits.
     sides = [
         (replace(experiment, view=view), JobCache(workers), set[str]())

@@ -11,7 +11,7 @@ from boundarylab.core import InputError, compare, read_table
 from boundarylab.core.cli import main, options
 from boundarylab.core.data.dataset import TargetSpec, make_dataset
 from boundarylab.core.data.reading import from_frame, read
-from boundarylab.core.runtime.jobs import JobCache
+from boundarylab.core.runtime.workers import InProcess
 
 CORPUS = os.environ.get("BOUNDARYLAB_CORPUS")
 FILES = [path for path in sorted(Path(CORPUS).glob("files/*")) if path.suffix != ".json"] if CORPUS else [None]
@@ -55,7 +55,7 @@ def assert_same_comparison(path, capsys, monkeypatch):
     assert ours.features.equals(theirs.features)
 
     # Fitting in this process saves starting workers for every file.
-    monkeypatch.setattr(options, "Lab", lambda *workers, **limits: JobCache())
+    monkeypatch.setattr(options, "open_workers", lambda scheduler: InProcess())
     assert main(["compare", str(path), "--model", "tree:max_depth=3", "--json"]) == 0
     printed, result = json.loads(capsys.readouterr().out), compare(frame, models=["tree:max_depth=3"]).to_dict()
     assert printed["models"][0]["error"] is None
@@ -70,6 +70,7 @@ def test_a_frame_compares_like_a_file_with_a_nameless_index_and_signed_labels(tm
     assert list(compare(read_table(path), models=["baseline"]).to_dict()["classes"]) == ["-1.0", "+1.0"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CORPUS, reason="BOUNDARYLAB_CORPUS is not set")
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path and path.name)
 def test_a_frame_compares_like_its_real_file(path, capsys, monkeypatch):

@@ -27,7 +27,7 @@ class Members(Parameter):
             raise self.refusal(value)
         if any(self.name in str(item).lower() for item in items):
             raise InputError(NESTED)
-        return tuple(str(item).strip() for item in items)  # `ModelSpec` checks each one
+        return tuple(as_member(str(item).strip().strip("()")) for item in items)  # `ModelSpec` checks each one
 
     def stops(self) -> tuple[Value, ...]:
         return (self.default, ("lda", "(knn:n_neighbors=3)"))

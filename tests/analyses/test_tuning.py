@@ -206,13 +206,14 @@ def test_an_enormous_grid_is_refused():
 
 def test_another_cost_or_metric_rescores_a_search_and_refits_nothing(study, clouds, monkeypatch):
     board = study(clouds({"a": 90, "b": 30}), "knn")
+    job_cache = JobCache()
     candidates = grid(board.experiment.models[0], {"n_neighbors": [1, 15]})
-    *_, by_auc = search(board, candidates, "roc_auc", JobCache(), Budget(600))
+    *_, by_auc = search(board, candidates, "roc_auc", job_cache, Budget(600))
     dear = study(clouds({"a": 90, "b": 30}), "knn", decision=Decision(miss=9))
-    *_, by_cost = search(dear, candidates, "cost", JobCache(), Budget(600))
+    *_, by_cost = search(dear, candidates, "cost", job_cache, Budget(600))
     monkeypatch.setattr("boundarylab.core.fitting.predictions.cross_validate", None)
     assert by_auc.under(dear.scorer, "cost").trials() == by_cost.trials() != by_auc.trials()
     assert (
-        list(search(replace(board, scorer=dear.scorer), candidates, "cost", JobCache(), Budget(600)))[-1].best()
+        list(search(replace(board, scorer=dear.scorer), candidates, "cost", job_cache, Budget(600)))[-1].best()
         == by_cost.best()
     )

@@ -68,7 +68,7 @@ def test_the_six_mistakes_are_switches():
 
 @pytest.mark.parametrize("trick", get_args(LeakageDemo))
 def test_a_link_made_with_a_trick_on_gives_the_honest_numbers(trick):
-    working, job_cache = worked(TRICKED[trick].name), worked(TRICKED[trick].name).variants[""].job_cache
+    working, job_cache = worked(TRICKED[trick].name), JobCache()
     opened = run(from_link(to_link(working.variants["wrong"].experiment)), {}, job_cache)
     wrong, honest, linked = (
         [c.measures(model).estimates["brier"].value for model in c.models]

@@ -121,7 +121,7 @@ def test_a_model_trained_on_shuffled_labels_does_not_part_the_classes(study, chu
     picture = honest.picture.result()
 
     def skill(fit):
-        surface = model_surface(fit, picture, honest.question)
+        surface = model_surface(fit, picture, honest.pictures.question)
         return roc_auc_score(honest.truth, surface.levels[surface.codes_at(picture.at(problem.split.scored))] > 0.5)
 
     assert skill(honest.chosen.fit.result()) > 0.72
@@ -256,7 +256,7 @@ def test_the_star_always_lies_on_the_colour_of_its_rows_answer(study, churn, vie
     for row, scores in zip(comparison.problem.split.scored[:25].tolist(), model.fit.result().scores, strict=False):
         seen = through(comparison, row)
         exhibit, picture = inspect(seen, model, "neighbours", row, 0, JobCache()).result(), seen.picture.result()
-        shown = true_at_probe(seen, seen.surface(model).result(), row, exhibit.probe_scores, 0.5)
+        shown = true_at_probe(seen, seen.pictures.surface(model).result(), row, exhibit.probe_scores, 0.5)
         (under,) = shown.levels[shown.codes_at(picture.shares(picture.at(np.array([row]))))]
         assert (under > 0.5) == (scores[comparison.positive_index] > 0.5)
 

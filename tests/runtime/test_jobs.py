@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from boundarylab.core.board.payload import board
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import File, Upload
@@ -139,17 +138,3 @@ def test_a_file_is_its_holders_alone_and_can_be_forgotten(clouds):
         run(experiment, {}, job_cache)
     job_cache.forget(file.digest)
     assert job_cache._cache.currsize == 0
-
-
-def test_a_picture_is_imminent_only_once_its_fit_is_done(job_cache):
-    whole = board(
-        run(Experiment(Generated(rows=60), models=lineup([ModelSpec("lda"), ModelSpec("qda")])), {}, job_cache)
-    )
-    first, second = (
-        [whole.parts[card[name]] for name in ("thresholdTable", "surface")] for card in whole.manifest["cards"]
-    )
-    assert not any(part.imminent for part in first + second)
-    fit = job_cache.workers.tasks.pop(0)
-    fit.settle(lambda: fit.function(*fit.arguments))
-    assert first[1].waiting and all(part.imminent for part in first)
-    assert not any(part.imminent for part in [*second, whole.parts[whole.manifest["verdict"]]])

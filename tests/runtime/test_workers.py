@@ -70,7 +70,10 @@ def test_fits_in_workers_equal_those_made_here_and_a_failure_stays_in_its_card(w
     for index in (0, 2):
         theirs, ours = there.runs[index], here.runs[index]
         assert theirs.fit.result(PATIENCE).scores == pytest.approx(ours.fit.result().scores)
-        assert there.surface(theirs).result(PATIENCE).codes.shape == here.surface(ours).result().codes.shape
+        assert (
+            there.pictures.surface(theirs).result(PATIENCE).codes.shape
+            == here.pictures.surface(ours).result().codes.shape
+        )
 
 
 def test_a_worker_still_tells_a_table_from_a_matrix(workers):

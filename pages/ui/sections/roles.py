@@ -152,7 +152,7 @@ def splitting(table: Table) -> None:
     groups |= {c.name: c.name for c in columns if c.distinct > 2 and c.name != how.date}
     choose("Keep together", "group", groups, how.group, "A patient's or customer's rows belong on one side.")
     ordered = [*(c for c in columns if c.kind == "date"), *(c for c in columns if is_numeric(table, c.name))]
-    dates = {
+    dates: dict[str | None, str] = {
         None: "At random, class by class",
         **{c.name: f"In order of {c.name}" for c in ordered if c.name != how.group},
     }
