@@ -14,6 +14,7 @@ LONGEST_WAIT = 90_000  # milliseconds
 _IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-testid="stSkeleton"]')
     && !document.querySelector('.bl-board [aria-busy="true"], .st-key-board:not(:has(.bl-board))')
+    && !document.querySelector('.st-key-status:not(:has([aria-busy="false"]))')
     && !document.querySelector('.bl-board:has(.bl-card) .bl-charts:not([aria-busy="false"])')"""
 _PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done, 20)))"
 

@@ -32,10 +32,14 @@ class Server:
 
 @contextmanager
 def serving(
-    command: Sequence[str] = PRODUCT, folder: Path = ROOT, environment: Mapping[str, str] | None = None, path: str = ""
+    command: Sequence[str] = PRODUCT,
+    folder: Path = ROOT,
+    environment: Mapping[str, str] | None = None,
+    path: str = "",
+    port: int = 0,
 ) -> Iterator[Server]:
     """A Streamlit server that answers. `command` names its address as {host} and {port}."""
-    with socket.create_server((HOST, 0)) as probe:
+    with socket.create_server((HOST, port)) as probe:
         port = probe.getsockname()[1]
     words = [word.replace("{host}", HOST).replace("{port}", str(port)) for word in command]
     settings = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_SERVER_BASE_URL_PATH": path}

@@ -2,7 +2,6 @@
 
 import json
 import struct
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -42,7 +41,7 @@ class Visitor:
         self._page: dict[tuple[int, ...], ForwardMsg] = {}  # the latest message for each place on the page
         self._cached: dict[str, ForwardMsg] = {}
         self._states: dict[str, WidgetState] = {}
-        self._script, self._running = "", False
+        self._script, self._running, self._edits = "", False, 0
         self.parts: set[str] = set()  # the keys of those that the board holds
 
     def rerun(self, state: WidgetState | None = None, fragment: str = "") -> None:
@@ -73,8 +72,8 @@ class Visitor:
         for message in self._page.values():
             knob = message.delta.new_element.bidi_component
             if knob.component_name == "knob" and json.loads(knob.json)["label"] == label:
-                move = json.dumps({"moved": {"to": f"{value:g}", "at": time.time()}})
-                return self.rerun(WidgetState(id=knob.id, json_value=move), message.delta.fragment_id)
+                data = json.loads(knob.json)
+                return self._send({"knob": {"slot": data["slot"], "name": data["name"], "value": f"{value:g}"}})
             if (slider := message.delta.new_element.slider).label == label:
                 state = WidgetState(id=slider.id)
                 if not slider.options:
@@ -85,6 +84,16 @@ class Visitor:
                     raise PageError(f"The slider '{label}' has no stop at {value:g}.")
                 return self.rerun(state, message.delta.fragment_id)
         raise PageError(f"The page has no slider '{label}'.")
+
+    def _send(self, edit: dict[str, Any]) -> None:
+        """As the browser's outbox does. A trigger is sent once, and is no part of the page's state."""
+        components = (message.delta.new_element.bidi_component for message in self._page.values())
+        wire = next(component for component in components if component.component_name == "wire")
+        self._edits += 1
+        event = {"event": "message", "value": {"sender": "visitor", "edits": [edit | {"number": self._edits}]}}
+        trigger = WidgetState(id=f"$$STREAMLIT_INTERNAL_KEY_{wire.id}__events", json_trigger_value=json.dumps([event]))
+        self.rerun(trigger)
+        del self._states[trigger.id]
 
     def load_board(self) -> dict[str, Any]:
         """Waits for the next manifest, and fetches every part of it that the board lacks."""

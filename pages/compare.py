@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from boundarylab.pages.ui.shared import address, datasets, findings, frame, painting, presenting, state
+from boundarylab.pages.ui.shared import datasets, findings, frame, painting, presenting, state, wire
 from boundarylab.pages.ui.shared.board import show_board
 from boundarylab.pages.ui.shared.models import model_list
 
@@ -17,9 +17,9 @@ with st.container():
 
 @st.fragment(key=state.LIVE)
 def live() -> None:
+    wire.status("Compare")
     frame.refusal()
-    show_board(paintable=True)
-    address.show("Compare")
+    show_board(own=True)
 
 
 live()

@@ -68,3 +68,5 @@ with st.sidebar:
     datasets.picker()
     datasets.generator_knobs()
     datasets.seed()
+    st.subheader("Your data")
+    sources.own_data()

@@ -20,6 +20,7 @@ import { ViewBar } from "./viewbar.js";
  */
 
 const MOST_RINGED = 500; // scored points
+const RETRY_PAUSE = 2000; // milliseconds
 
 export class Board {
   /** @param {Host} host */
@@ -29,6 +30,8 @@ export class Board {
     this.parts = new Map();
     /** @type {Map<number, Card>} */
     this.cards = new Map();
+    /** @type {Map<number, Card>} By slot. Each has plot data and a threshold of its own. */
+    this.pins = new Map();
     /** @type {{plotData: PlotData, leaderboard: Leaderboard} | undefined} */
     this.shown = undefined;
     /** @type {Manifest | undefined} */
@@ -74,7 +77,7 @@ export class Board {
    */
   async show(manifest, current = true, paint = null, coming = undefined) {
     this.readLook();
-    this.brush.take(paint, this.look);
+    this.brush.take(paint, this.look, current);
     if (current && !this.controls.busy) {
       const [threshold, ruled] = [this.controls.threshold, this.controls.ruled];
       this.controls.take(manifest);
@@ -82,21 +85,25 @@ export class Board {
     }
     this.manifest = manifest;
     const keys = [manifest.plotData, manifest.charts, manifest.view, manifest.colouring ?? "", manifest.verdict ?? ""];
-    keys.push(...manifest.cards.flatMap((card) => [card.thresholdTable, card.surface ?? "", card.agreement ?? ""]));
+    for (const card of [...manifest.cards, ...(manifest.pins ?? [])]) {
+      keys.push(card.thresholdTable, card.surface ?? "", card.agreement ?? "", card.difference ?? "", card.ghost ?? "");
+    }
+    keys.push(...(manifest.pins ?? []).map((pin) => pin.plotData));
     const kept = [...keys, ...rowKeys(manifest)];
     for (const key of this.parts.keys()) if (!kept.includes(key)) this.parts.delete(key);
     this.fetching.abort();
     const { signal } = (this.fetching = new AbortController());
     for (; ; coming = undefined) {
-      const missing = keys.filter((key) => key && !this.parts.has(key));
+      const missing = [...new Set(keys)].filter((key) => key && !this.parts.has(key));
       const arriving = missing.length ? (coming ?? this.host.fetchParts(missing, signal)).catch((error) => error) : undefined;
       if (current) this.viewBar.take(this.parts.get(manifest.view));
       this.render(manifest);
       const arrived = await arriving;
       if (signal.aborted) return;
       setText(this.status, arrived instanceof Error ? arrived.message : "");
-      if (!Array.isArray(arrived)) return;
-      for (const part of arrived) this.parts.set(part.key, part);
+      if (arrived instanceof Error) await new Promise((again) => setTimeout(again, RETRY_PAUSE));
+      if (signal.aborted || !arrived) return;
+      for (const part of Array.isArray(arrived) ? arrived : []) this.parts.set(part.key, part);
     }
   }
 
@@ -117,11 +124,13 @@ export class Board {
     this.drawnLook = this.look;
     this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cards.get(entry.slot) ?? this.newCard(entry, plotData)]));
     const cards = [...this.cards.values()];
-    const elements = cards.map((card) => card.element);
+    this.renderPins(manifest.pins ?? [], restyled);
+    const alone = [...this.pins].filter(([slot]) => !this.cards.has(slot)).map(([, pin]) => pin);
+    const elements = [...cards.flatMap((card) => [this.pins.get(card.entry.slot) ?? [], card].flat()), ...alone].map((card) => card.element);
     setChildren(this.grid, elements);
     for (const card of before) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
     for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
-    this.grid.dataset.count = String(cards.length);
+    this.grid.dataset.count = String(elements.length);
     const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
     for (const card of changed) this.draw(card);
     const picked = this.cards.get(manifest.chosen ?? NaN)?.thresholdTable?.threshold;
@@ -137,6 +146,29 @@ export class Board {
     const draw = () => charts && this.charts.draw(charts, cards, plotData, this.look);
     if (settled) draw();
     else this.pause = setTimeout(draw, 600);
+  }
+
+  /** @param {import("./types.js").PinEntry[]} entries @param {boolean} restyled */
+  renderPins(entries, restyled) {
+    const before = this.pins;
+    this.pins = new Map();
+    for (const entry of entries) {
+      const [plotData, earlier] = [this.parts.get(entry.plotData), before.get(entry.slot)];
+      if (!plotData) continue;
+      const card =
+        earlier && earlier.plot.plotData === plotData
+          ? earlier
+          : new Card(entry, plotData, new Map(), {
+              hover: (spot, card) => card.hover(spot),
+              pick: () => {},
+              redraw: (card) => this.draw(card),
+              unpin: () => this.host.edit?.({ unpin: entry.slot }),
+            });
+      this.pins.set(entry.slot, card);
+      const moved = /** @type {typeof entry} */ (card.entry).threshold !== entry.threshold;
+      setText(card.since, entry.since ? `Pinned. Since then: ${entry.since}` : "Pinned. Change something, and compare.");
+      if (card.take(entry, this.parts) || moved || restyled) this.draw(card);
+    }
   }
 
   /**
@@ -160,7 +192,6 @@ export class Board {
     if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !alike(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
     this.shown = { plotData, leaderboard };
     for (const card of this.cards.values()) card.takePlotData(plotData);
-    this.element.dataset.classes = plotData.classes.length === 2 ? "two" : "many";
     this.bottom.replaceChildren(leaderboard.element);
     this.pointer.hover(undefined);
   }
@@ -180,6 +211,7 @@ export class Board {
   switchMark(name, shown) {
     this.switched[name] = shown;
     if (this.shown) this.mark(this.shown.plotData, this.look.marking?.colouring);
+    for (const card of this.pins.values()) this.draw(card);
     this.moved();
   }
 
@@ -198,6 +230,7 @@ export class Board {
       pick: (point) => this.pointer.pick(point),
       redraw: (card) => this.draw(card),
       cell: edit && ((actual, predicted) => edit({ cell: [entry.slot, actual, predicted] })),
+      pin: edit && !entry.best ? () => edit({ pin: entry.slot }) : undefined,
       retry: edit && (() => edit({ retry: true })),
     });
   }
@@ -212,6 +245,11 @@ export class Board {
 
   /** @param {Card} card @param {(half: Element) => boolean} due */
   draw(card, due = () => true) {
+    if (card.pinned) {
+      const { threshold } = /** @type {import("./types.js").PinEntry} */ (card.entry);
+      const look = card.plot.plotData === this.shown?.plotData ? this.look : pinnedLook(this.look);
+      return card.draw(card.thresholdTable?.threshold ?? threshold, look, card.plot.plotData.twoClass, due, false);
+    }
     const own = this.controls.ruled ? card.thresholdTable?.threshold : null;
     card.draw(own ?? this.controls.threshold, this.look, typeof own === "number", due, this.controls.dragging);
   }
@@ -234,6 +272,9 @@ export class Board {
 
 /** @param {unknown} one @param {unknown} other */
 const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** A colouring is of the live points. @param {import("./marks.js").Look} look */
+const pinnedLook = (look) => ({ ...look, marking: look.marking && { ...look.marking, colouring: undefined } });
 
 /** All that a card is built from. @param {PlotData} plotData */
 function frameOf({ classes, label, twoClass, positive, rowsName, plane }) {

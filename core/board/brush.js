@@ -1,11 +1,10 @@
-// Painting, on any card or on a blank pad. A stroke is sent when it ends, and again until the server has heard it.
+// Painting, on any card or on a blank pad. A stroke is sent when it ends.
 
 import { el } from "./dom.js";
 import { classIcon } from "./marks.js";
 import { Plot } from "./plot.js";
 
 /** @typedef {import("./types.js").Paint} Paint */
-/** @typedef {import("./types.js").Stroke} Stroke */
 
 const SPACING = 0.035; // between points, as a share of the picture
 const SCATTER = 0.05;
@@ -19,26 +18,25 @@ export class Brush {
     this.paint = null;
     /** @type {number | null} The class in hand, or null for the eraser. */
     this.code = 0;
-    /** @type {Stroke[]} */
-    this.unheard = [];
+    this.unheard = false;
     this.tools = el("div", { class: "bl-tools", role: "toolbar", "aria-label": "Painting" });
     this.pad = el("div", { class: "bl-pad" });
     this.element = el("div", { class: "bl-brush", hidden: "" }, this.tools, this.pad);
     board.addEventListener("pointerdown", (event) => this.begin(event));
     board.addEventListener("dab", (event) => {
       const { x, y } = /** @type {CustomEvent} */ (event).detail;
-      if (this.paint) this.finish({ action: "stroke", code: this.code, spots: [[x, y]] });
+      if (this.paint && !/** @type {Element} */ (event.target).closest('[data-testid="pinned-card"]')) this.finish({ stroke: { code: this.code, spots: [[x, y]] } });
     });
   }
 
-  /** @param {Paint | null} paint @param {import("./marks.js").Look} look */
-  take(paint, look) {
+  /** @param {Paint | null} paint @param {import("./marks.js").Look} look @param {boolean} current */
+  take(paint, look, current) {
     const before = this.paint;
     this.paint = paint;
     this.element.hidden = !paint;
     this.board.classList.toggle("bl-painting", Boolean(paint));
     this.board.classList.toggle("bl-blank", Boolean(paint?.blank));
-    this.unheard = this.unheard.filter((stroke) => paint && stroke.id > paint.heard);
+    this.unheard = this.unheard && !current;
     if (!paint) return;
     if (JSON.stringify(before?.classes) !== JSON.stringify(paint.classes)) this.setTools(paint);
     if (paint.blank && JSON.stringify(before?.blank) !== JSON.stringify(paint.blank)) this.setPad(paint.blank, look);
@@ -54,14 +52,11 @@ export class Brush {
       };
       return button;
     });
-    const actions = /** @type {const} */ (["undo", "clear"]).map((action) => {
-      const button = el("button", { type: "button" }, action === "undo" ? "Undo" : "Clear");
-      button.onclick = () => this.finish({ action });
-      return button;
-    });
+    const clear = el("button", { type: "button" }, "Clear");
+    clear.onclick = () => this.finish({ clear: true });
     this.code = 0;
     const hint = el("span", { class: "bl-quiet" }, "Click or drag on any picture. By keyboard: arrows, then space.");
-    this.tools.replaceChildren(el("b", {}, "Paint"), ...tools, ...actions, hint);
+    this.tools.replaceChildren(el("b", {}, "Paint"), ...tools, clear, hint);
   }
 
   /** @param {import("./types.js").PlotData} plotData @param {import("./marks.js").Look} look */
@@ -74,7 +69,7 @@ export class Brush {
 
   /** @param {PointerEvent} event */
   begin(event) {
-    const area = /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest(".bl-area"));
+    const area = /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest('.bl-area:not([data-testid="pinned-card"] *)'));
     if (!this.paint || !area || event.button || !event.isPrimary) return;
     event.preventDefault();
     const [{ left, bottom, width, height }, { code }] = [area.getBoundingClientRect(), this];
@@ -104,21 +99,20 @@ export class Brush {
     const end = () => {
       stroke.abort();
       wet.classList.add("bl-drying");
-      if (spots.length) this.finish({ action: "stroke", code, spots });
+      if (spots.length) this.finish({ stroke: { code, spots } });
     };
     addEventListener("pointermove", move, { signal: stroke.signal });
     for (const name of ["pointerup", "pointercancel"]) addEventListener(name, end, { signal: stroke.signal });
   }
 
-  /** @param {Omit<Stroke, "id">} stroke */
-  finish(stroke) {
-    const id = 1 + Math.max(this.paint?.heard ?? 0, this.unheard.at(-1)?.id ?? 0);
-    this.unheard.push({ id, ...stroke });
-    this.send({ strokes: [...this.unheard] });
+  /** @param {import("./types.js").Edit} edit */
+  finish(edit) {
+    this.unheard = true;
+    this.send(edit);
   }
 
   /** Wipes the marks of finished strokes, once the picture under them has caught up. */
   dry() {
-    if (!this.unheard.length) for (const marks of this.board.querySelectorAll(".bl-drying")) marks.remove();
+    if (!this.unheard) for (const marks of this.board.querySelectorAll(".bl-drying")) marks.remove();
   }
 }

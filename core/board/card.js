@@ -1,6 +1,7 @@
 // One model's card. It keeps showing its last result, dimmed, until the next one arrives.
 
 import { AgreementLine } from "./agreement.js";
+import { DifferenceLines } from "./difference.js";
 import { el, setText, swatch } from "./dom.js";
 import * as format from "./format.js";
 import { stopAt } from "./lookup.js";
@@ -15,6 +16,7 @@ import { saveButton, savePlot } from "./snapshot.js";
 /** @typedef {import("./types.js").Surface} Surface */
 
 const NOTICEABLE = 350; // milliseconds
+const PINNING = "Keep this card as it is now, to compare it with what you try next";
 const UNCALIBRATED = "These scores are squashed margins or votes, not probabilities. 0.5 is the model's own boundary.";
 
 export class Card {
@@ -23,7 +25,8 @@ export class Card {
    * @param {PlotData} plotData
    * @param {Map<number, boolean>} turned  By slot: whether the user has asked for the scores, or for the picture.
    * @param {{hover: (spot: import("./plot.js").Spot | null, card: Card) => void, redraw: (card: Card) => void,
-   *   pick: (point: number) => void, retry?: () => void, cell?: (actual: number, predicted: number) => void}} on
+   *   pick: (point: number) => void, retry?: () => void, cell?: (actual: number, predicted: number) => void,
+   *   pin?: () => void, unpin?: () => void}} on  A card that is given `unpin` is a pinned one.
    */
   constructor(entry, plotData, turned, on) {
     this.entry = entry;
@@ -66,22 +69,29 @@ export class Card {
     };
     const save = saveButton("Save this picture as PNG", () => this.saved());
     const settings = el("span", { class: "bl-settings" }, this.settings);
-    this.header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.enlarge);
+    this.pinned = Boolean(on.unpin);
+    this.pin = el("button", { type: "button", class: "bl-pin", title: on.unpin ? "Take it off the board" : PINNING }, on.unpin ? "Unpin" : "Pin");
+    Object.assign(this.pin, { onclick: on.unpin ?? on.pin, hidden: !(on.unpin ?? on.pin) });
+    this.difference = new DifferenceLines();
+    this.since = el("p", { class: "bl-since" });
+    this.header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
     this.element = el(
       "section",
-      { class: "bl-card", "data-testid": entry.best ? "best-card" : "model-card" },
+      { class: "bl-card", "data-testid": `${this.pinned ? "pinned" : entry.best ? "best" : "model"}-card`, "data-classes": plotData.classes.length === 2 ? "two" : "many" },
       this.header,
       this.agreementLine?.element ?? "",
       this.plot.element,
       this.numbers,
+      this.difference.element,
+      this.since,
       this.notes,
     );
   }
 
   /** Shows other points. Until its next thresholdTable arrives, it does not know which are mistakes. @param {PlotData} plotData */
   takePlotData(plotData) {
-    Object.assign(this.plot, { plotData, still: [] });
+    Object.assign(this.plot, { plotData, still: [], pin: {} });
     this.matrix.describe(plotData);
     this.stale = true;
     this.redraw();
@@ -95,18 +105,21 @@ export class Card {
     this.entry = entry;
     setText(this.title, entry.title);
     this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
+    this.pin.ariaLabel = `${this.pin.textContent} ${entry.title}`;
     /** @type {[ThresholdTable | undefined, Surface | undefined]} */
     const [thresholdTable, surface] = [parts.get(entry.thresholdTable), this.agreementLine ? parts.get(entry.surface ?? "") : undefined];
     const [agreement, scores] = [parts.get(entry.agreement ?? ""), parts.get(entry.scores ?? "")];
     this.scores = scores?.error ? undefined : scores;
-    this.wait(!thresholdTable || Boolean(this.agreementLine && !(surface && agreement)));
+    const pinArrived = [entry.difference, entry.ghost].every((key) => !key || parts.has(key));
+    this.wait(!thresholdTable || !pinArrived || Boolean(this.agreementLine && !(surface && agreement)));
     if (thresholdTable || !this.thresholdTable || this.element.matches(".bl-slow")) this.label();
     if (!thresholdTable) {
       this.failure.hidden = true;
       return false;
     }
 
-    const before = [this.stale ? null : this.thresholdTable, this.surface, this.agreement];
+    const before = [this.stale ? null : this.thresholdTable, this.surface, this.agreement, this.plot.pin.ghost, this.plot.pin.difference];
+    this.plot.pin = { ghost: parts.get(entry.ghost ?? ""), difference: thresholdTable.error ? undefined : parts.get(entry.difference ?? "") };
     this.agreement = agreement?.error ? undefined : agreement;
     this.stale = false;
     this.thresholdTable = thresholdTable.error ? undefined : thresholdTable;
@@ -118,7 +131,7 @@ export class Card {
     this.numbers.classList.toggle("bl-shown", Boolean(this.thresholdTable));
     const coarse = this.surface?.complete === false ? ["The regions are drawn coarsely, since it predicts slowly."] : [];
     setText(this.notes, [...(this.thresholdTable?.notes ?? []), ...coarse].join(" "));
-    return before[0] !== this.thresholdTable || before[1] !== this.surface || before[2] !== this.agreement;
+    return [this.thresholdTable, this.surface, this.agreement, this.plot.pin.ghost, this.plot.pin.difference].some((part, i) => part !== before[i]);
   }
 
   /** It shows that it waits only if the wait is long enough to notice. @param {boolean} busy */
@@ -167,6 +180,7 @@ export class Card {
     if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : thresholdTable, shown, look, draft);
     const at = this.plot.plotData.twoClass ? `, threshold ${format.threshold(shown)}` : "";
     this.saved = () => savePlot(this.plot, this.entry.title + at, this.agreementLine?.text.textContent ?? "", look);
+    if (due(this.numbers)) this.difference.draw(this.plot.pin.difference, this.stop);
     if (!thresholdTable || !due(this.numbers)) return;
     this.matrix.draw(thresholdTable.confusion[this.stop]);
     this.headline.draw(thresholdTable, this.stop);

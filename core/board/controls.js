@@ -87,11 +87,14 @@ export class Controls {
       this[name].disabled = !onEdit;
       this[name].oninput = () => (this.typing = name);
       this[name].onchange = () => {
+        if (this.typing !== name) return;
         this.typing = "";
         onEdit?.({ [name]: typedNumber(this[name]), ...(!this.ruled && { threshold: this.threshold }) });
       };
     }
     this.apply.onclick = () => {
+      // A tap need not take the focus, so a cost that has just been typed may not have been reported.
+      for (const name of COSTS) this[name].dispatchEvent(new Event("change"));
       move(this.manifest?.costThreshold ?? 0.5);
       report(null);
     };

@@ -1,4 +1,4 @@
-const LOST = "The server did not send this board's results. Reload the page to go on.";
+const LOST = "The server has not sent this board's results yet. The board goes on when it answers.";
 
 /**
  * Those of the parts that are ready; nothing if the server's board has moved on.

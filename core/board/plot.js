@@ -1,6 +1,7 @@
 // A card's picture, in three layers: regions, points, and the lines that move with the threshold.
 
 import { along, axisLabels, labelInside } from "./axes.js";
+import { flippedPoints } from "./difference.js";
 import { el, pen, setText } from "./dom.js";
 import { number } from "./format.js";
 import { drawHistograms } from "./histograms.js";
@@ -17,6 +18,7 @@ import { strokeLines } from "./stroke.js";
 /** @type {Record<string, ["x" | "y", number]>} */
 const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowDown: ["y", -1], ArrowUp: ["y", 1] };
 const KEY_STEP = 0.03;
+const PINNED = "#c026d3"; // as --pinned in board.css
 
 export class Plot {
   /**
@@ -40,8 +42,10 @@ export class Plot {
     this.regions = undefined;
     /** @type {unknown[]} What the still layer shows. */
     this.still = [];
-    /** @type {(number[] | Float32Array)[]} What the lines' layer shows: the ringed points, then each boundary. */
+    /** @type {(number[] | Float32Array)[]} What the lines' layer shows: the ringed and the flipped points, then each boundary. */
     this.moving = [];
+    /** @type {{ghost?: import("./types.js").Ghost, difference?: import("./types.js").Difference}} */
+    this.pin = {};
 
     plotData.plane?.axes.forEach((axis, which) => this.element.append(axisLabels(axis, which ? "y" : "x")));
     this.turn(this.showsScores);
@@ -114,14 +118,15 @@ export class Plot {
       return;
     }
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, plotData);
-    const fresh = [box, look, surface, devicePixelRatio].some((part, i) => part !== this.still[i]);
+    const fresh = [box, look, surface, devicePixelRatio, this.pin.ghost].some((part, i) => part !== this.still[i]);
     if (fresh) this.drawStill(plotData.plane, surface, look);
     this.shading.hidden = !this.regions;
     this.regions?.paint(this.shading, box, threshold, draft);
     const boundary = this.regions?.boundary(box, threshold) ?? [];
     const mistakes = thresholdTable && look.marking?.mistakes !== false ? wronglyAnswered(plotData, plotData.plane, thresholdTable, threshold) : [];
-    if (!fresh && alike([mistakes, ...boundary], this.moving)) return;
-    this.moving = [mistakes, ...boundary];
+    const flipped = thresholdTable ? flippedPoints(this.pin.difference, thresholdTable.answers, plotData.twoClass ? threshold : null) : [];
+    if (!fresh && alike([mistakes, flipped, ...boundary], this.moving)) return;
+    this.moving = [mistakes, flipped, ...boundary];
     const context = pen(this.lines, box);
     context.strokeStyle = look.ink;
     strokeLines(context, boundary, 1.5 * look.zoom);
@@ -135,13 +140,15 @@ export class Plot {
       context.arc(x[i] * box.width, (1 - y[i]) * box.height, radius, 0, 2 * Math.PI);
       context.stroke();
     }
+    Object.assign(context, { strokeStyle: PINNED, lineWidth: look.zoom * (flipped.length > 60 ? 0.9 : 1.5) });
+    for (const i of flipped) context.strokeRect(x[i] * box.width - radius - 1, (1 - y[i]) * box.height - radius - 1, 2 * radius + 2, 2 * radius + 2);
     labelInside(context, plotData.plane, box, look);
   }
 
   /** @param {import("./types.js").Plane} plane @param {Surface | undefined} surface @param {Look} look */
   drawStill(plane, surface, look) {
     const { box } = this;
-    this.still = [box, look, surface, devicePixelRatio];
+    this.still = [box, look, surface, devicePixelRatio, this.pin.ghost];
     const context = pen(this.points, box);
     context.drawImage(pointsLayer(this.plotData, plane, box, look), 0, 0, box.width, box.height);
     const [across, up] = plane.axes;
@@ -154,6 +161,13 @@ export class Plot {
     context.save();
     Object.assign(context, { strokeStyle: look.ink, globalAlpha: 0.5, lineWidth: 1 });
     context.setLineDash([3, 3]);
+    context.stroke();
+    context.beginPath();
+    for (const line of this.pin.ghost?.lines ?? []) {
+      line.forEach(([x, y], i) => context[i ? "lineTo" : "moveTo"](x * box.width, (1 - y) * box.height));
+    }
+    Object.assign(context, { strokeStyle: PINNED, globalAlpha: 0.9, lineWidth: 1.6 * look.zoom });
+    context.setLineDash([5, 3]);
     context.stroke();
     context.restore();
   }

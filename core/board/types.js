@@ -1,11 +1,14 @@
-// The shapes that payload.py, points.py and threshold_table.py send.
+// The shapes that payload.py, points.py, threshold_table.py, pins.py and workspace/run_table.py send.
 
 /**
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
- *   thresholdTable: string, surface?: string, agreement?: string, scores?: string}} CardEntry
+ *   thresholdTable: string, surface?: string, agreement?: string, scores?: string, difference?: string,
+ *   ghost?: string}} CardEntry
+ * @typedef {CardEntry & {plotData: string, threshold: number, since: string}} PinEntry
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, rule: string | null,
- *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string}} Manifest
+ *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
+ *   pins?: PinEntry[], runs?: string}} Manifest
  *
  * @typedef {{label: string, colour: string, symbol: string}} ClassStyle
  * @typedef {{x: number[], y: number[], code: number[]}} Points  Positions run from 0 to 1, y upwards.
@@ -28,6 +31,14 @@
  *   codes: Uint16Array}} Surface
  * @typedef {{value: number[], classes: number[], trusted: number}} Agreement  At each of the thresholdTable's stops.
  *
+ * @typedef {{error?: string, reason?: string, rows: string, before?: number[], flipped: Series, mended: Series,
+ *   spoilt: Series, cost: Series[], auc: number[] | null}} Difference  `before` is -1 where the pin scored no such row.
+ * @typedef {{lines?: number[][][]}} Ghost
+ * @typedef {{run: string, number: number | null, name: string, starred: boolean, title: string, settings: string,
+ *   change: string, scoredOn: string, comparable: boolean, onBoard: boolean, figures: Record<string, number | null>,
+ *   thumbnail: string}} Run
+ * @typedef {{metrics: {name: string, title: string, lower: boolean}[], flattery: string[], rows: Run[]}} RunTable
+ *
  * A point is a position among the plane's training rows followed by its scored ones.
  * @typedef {{positions: number[], columns: {name: string, cells: string[]}[], more: number}} Values
  * @typedef {{p: number[], code: number[] | null}} Scores
@@ -41,9 +52,10 @@
  * @typedef {{name: string, title: string, help: string, layout: any, guides: object[], empty: string}} Chart
  *
  * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, retry?: boolean,
- *   cell?: [slot: number, actual: number, predicted: number], strokes?: Stroke[], view?: ViewEdit}} Edit
- * @typedef {{id: number, action: "stroke" | "undo" | "clear", code?: number | null, spots?: number[][]}} Stroke
- * @typedef {{classes: ClassStyle[], eraser: number, heard: number, blank: PlotData | null}} Paint
+ *   cell?: [slot: number, actual: number, predicted: number], view?: ViewEdit, clear?: true,
+ *   stroke?: {code: number | null, spots: number[][]}, knob?: {slot: number, name: string, value: string}, undo?: true,
+ *   redo?: true, pin?: number, unpin?: number, run?: string, starred?: boolean, name?: string, restore?: true}} Edit
+ * @typedef {{classes: ClassStyle[], eraser: number, blank: PlotData | null}} Paint
  */
 
 export {};

@@ -97,8 +97,14 @@ def write(
             return to_csv(answers.rows)
         return to_csv(predictions.scored_rows(comparison))
 
+    def as_experiment() -> bytes:
+        if getattr(arguments, "experiment", None) is None:
+            return stored.to_file(comparison.experiment, files)
+        saved = stored.read_file(File.open(arguments.experiment).data)
+        return stored.to_file(comparison.experiment, files, saved.marked, saved.pins)
+
     makers: dict[str, Callable[[], bytes]] = {
-        "save": lambda: stored.to_file(comparison.experiment, files),
+        "save": as_experiment,
         "report": lambda: to_report(comparison, files, job_cache, verdict),
         "script": as_script,
         "leaderboard": lambda: to_csv(results.leaderboard(comparison)),

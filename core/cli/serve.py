@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from ..errors import InputError
+from ..workspace.holding import HELD_MINUTES
 
 ROOT = Path(__file__).parents[2]
 _EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -28,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--lessons", type=Path, metavar="FOLDER", help="your own lessons, shown before the built-in ones"
     )
     parser.add_argument("--time-limit", type=float, metavar="S", help="for each fit (default: 30 s)")
+    parser.add_argument(
+        "--hold", type=float, default=HELD_MINUTES, metavar="MINUTES", help="the work of absent users (default: 120)"
+    )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run searches and triage on this Dask cluster")
 
 
@@ -41,6 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"'{arguments.lessons}' is not a folder. Give the folder that holds the lessons' files.")
     if arguments.time_limit is not None and not 0 < arguments.time_limit < float("inf"):
         raise InputError(f"--time-limit cannot be {arguments.time_limit:g}. Give a number of seconds above 0.")
+    if not 0 <= arguments.hold < float("inf"):
+        raise InputError(f"--hold cannot be {arguments.hold:g}. Give a number of minutes, or 0.")
     _check_files(arguments.files)
     if arguments.scheduler is not None:
         from ..runtime.cluster import connect
@@ -55,6 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         "lessons": [str(arguments.lessons.resolve())] if arguments.lessons else [],
         "address": next(iter(addresses), ""),
         "seconds": arguments.time_limit,
+        "hold": arguments.hold,
         "scheduler": arguments.scheduler,
     }
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.address={host}"]

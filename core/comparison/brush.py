@@ -49,7 +49,10 @@ class Brush:
         features = self.dataset.features
         rows = features.index[hit(features.to_numpy())].tolist()
         struck = hit(np.array([point[:2] for point in painting.points]))
-        points = tuple(point for point, gone in zip(painting.points, struck, strict=True) if not gone)
+        seen = set(painting.among(self.dataset.classes).points)
+        points = tuple(
+            point for point, gone in zip(painting.points, struck, strict=True) if not gone or point not in seen
+        )
         return Painting(points, tuple(sorted({*painting.erased, *rows})))
 
 

@@ -33,9 +33,10 @@ class TargetSpec:
     class_names: tuple[tuple[str, str], ...] = ()  # a class's label, and the name that all else knows it by
     keep: tuple[str, ...] = ()  # features, though they look like leaks or ids
     pool_levels: bool = False  # the rarer levels of a category count as one, and are not target-encoded
+    left_out: tuple[str, ...] = ()  # no features, whatever else would make them so
 
     def __repr__(self) -> str:
-        return stable_repr(self, "Task", class_names=(), keep=(), pool_levels=True)
+        return stable_repr(self, "Task", class_names=(), keep=(), pool_levels=True, left_out=())
 
 
 @dataclass(frozen=True)
@@ -232,13 +233,16 @@ def _feature_names(
 ) -> tuple[list[str], list[str]]:
     kept = [table.column(name).name for name in task.keep]
     if task.features is None:
-        others = [column for column in table.columns if column.name not in (*targets, *reserved)]
+        taken = {*targets, *(name for name in reserved if name not in kept)}
+        others = [column for column in table.columns if column.name not in taken]
         usable = {column.name for column in others if column.kind in USABLE_KINDS or column.name in kept}
         names = [column.name for column in others if column.name in usable]
         unused = [f"'{column.name}' ({column.kind})" for column in others if column.name not in usable]
         notes = [f"Not used as features: {listing(unused)}."] if unused else []
     else:
         names, notes = list(dict.fromkeys(table.column(name).name for name in task.features)), []
+    left_out = {table.column(name).name for name in task.left_out}
+    names = [name for name in names if name not in left_out]
     if clash := [name for name in names if name in targets]:
         raise InputError(f"'{clash[0]}' is the target, so it cannot be a feature too. Take it out of the features.")
     if not names:

@@ -1,6 +1,7 @@
 """Points added to, and erased from, a two-column dataset by hand."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,6 +35,11 @@ class Painting:
     def __bool__(self) -> bool:
         return bool(self.points or self.erased)
 
+    def among(self, classes: Sequence[str]) -> "Painting":
+        """Without the points of other classes, which wait until their class is back."""
+        known = {label.casefold() for label in classes}
+        return replace(self, points=tuple(point for point in self.points if point[2].strip().casefold() in known))
+
     def adding(self, places: np.ndarray, label: str, bounds: Bounds) -> "Painting":
         """Places are rounded to about a thousandth of the picture, which keeps links short."""
         digits = [2 - math.floor(math.log10((high - low) / 2)) for low, high in bounds]
@@ -59,7 +65,7 @@ def painted(
     """The other rows keep their places in the split. Painted points are never sealed, or they would vanish."""
     if not can_paint(dataset):
         raise InputError("Painted points need two numeric features and one target. Clear the painting first.")
-    names, start = list(dataset.features.columns), len(table.frame)
+    names, start, painting = list(dataset.features.columns), len(table.frame), painting.among(dataset.classes)
     added = pd.DataFrame(
         [p[:2] for p in painting.points], range(start, start + len(painting.points)), names, dtype=float
     )

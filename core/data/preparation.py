@@ -1,5 +1,6 @@
 """From a table to the columns and the split that every board, search and triage uses, with the data checks applied."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -75,10 +76,12 @@ def check_and_split(
         rows = asked
     parts = _parts(dataset, rows, how, seed, sealed)
 
-    if names := [entity.column for entity in followed if entity.is_name and entity.column in dataset.features]:
-        dataset = _without(dataset, names)
+    ids = [entity.column for entity in followed if entity.is_name]
+    dataset = _without(dataset, [name for name in ids if name in dataset.features])
     evidence = first_of_each(structure.y, _grouped(None, structure.copies, entities))[at]
-    leaks = _leaks(dataset, np.flatnonzero(evidence & (parts < TEST))) if may_leak else []
+    suspects = _suspects(table, task, dataset, [*ids, *filter(None, (group, date))]) if may_leak else None
+    leaks = _leaks(suspects, np.flatnonzero(evidence & (parts < TEST))) if suspects else []
+    leaks = [leak for leak in leaks if all(name in dataset.features for name in leak.columns)]
     left_out = [leak for leak in leaks if how.checked and vouched.isdisjoint(leak.columns)]
     dataset = _without(dataset, [name for leak in left_out for name in leak.columns])
 
@@ -196,10 +199,19 @@ def _for_splitting(dataset: Dataset) -> Dataset:
     return dataset if dataset.labels is None else dataset.showing(dataset.labels.names[0])
 
 
+def _suspects(table: Table, task: TargetSpec, dataset: Dataset, reserved: list[str]) -> Dataset | None:
+    """The columns to seek leaks among. Those that the user has left out count too, so that no finding moves with them.
+
+    None for a table of two features: it is a picture to look at, and one of them may well decide the class.
+    """
+    if task.left_out:
+        with contextlib.suppress(InputError):  # such a column may be unusable
+            dataset = make_dataset(table, replace(task, left_out=()), reserved)
+    retyped = [name for name, kind in table.reading.kinds if kind not in USABLE_KINDS]
+    return dataset if dataset.features.shape[1] + len(retyped) > 2 else None
+
+
 def _leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
-    """Two features are a picture to look at, and one of them may well decide the class."""
-    if dataset.features.shape[1] <= 2:
-        return []
     shown = map(dataset.showing, dataset.labels.names[:MOST_CHECKED_LABELS]) if dataset.labels else [dataset]
     return list({leak.columns: leak for each in shown for leak in find_leaks(each, rows)}.values())
 

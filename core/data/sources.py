@@ -111,6 +111,11 @@ class Builtin:
 Source = Generated | Simulated | Builtin | Upload | Canvas
 
 
+def source_name(source: Source) -> str:
+    """It stays the same under any settings, and under any way of reading."""
+    return source.digest if isinstance(source, Upload) else source.name
+
+
 def named_source(spec: str, **settings: object) -> Generated | Simulated | Builtin:
     """The source for 'iris' or 'moons:rows=300,noise=0.1'."""
     name, typed = parse_spec(spec)

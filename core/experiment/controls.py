@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..data.dataset import Dataset
-from ..data.painting import Painting
 from ..errors import unknown
 from ..models.members import Members
 from ..parameters import Parameter, Real, Value
@@ -61,13 +60,7 @@ def with_settings(experiment: Experiment, settings: Mapping[str, object]) -> Exp
 
 
 def set_source(name: str, experiment: Experiment, value: Value) -> Experiment:
-    source = replace(experiment.source, **{name: value})  # type: ignore[arg-type]
-    if name not in ("classes", "noise_columns"):
-        return replace(experiment, source=source)
-    # These two change which classes and columns there are. Paint stays wherever its class does.
-    points = tuple(point for point in experiment.painting.points if point[2] in getattr(source, "labels", ()))
-    painting = Painting(points if name == "classes" else ())
-    return replace(experiment.on(source), painting=painting, pinned=experiment.pinned)
+    return replace(experiment, source=replace(experiment.source, **{name: value}))  # type: ignore[arg-type]
 
 
 def _set_models(entries: tuple[Entry, ...], name: str, exact: bool, experiment: Experiment, value: Value) -> Experiment:

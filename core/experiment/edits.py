@@ -1,11 +1,11 @@
-"""Edits of the data's roles. Each rule about what else must then change is here, once."""
+"""Edits of the data's roles. Each changes only what it names; the workspace finds what can then no longer hold."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..data.dataset import TargetSpec
-from .settings import Experiment, FeatureView
+from ..data.sources import Upload
+from .settings import Experiment
 
 Edit = Callable[[Experiment], Experiment]
 
@@ -18,21 +18,39 @@ def with_split(experiment: Experiment, **changes: Any) -> Experiment:
     return replace(experiment, split=replace(experiment.split, **changes))
 
 
-def with_classes(experiment: Experiment, **changes: Any) -> Experiment:
-    """The classes change, so the choices that name one start again."""
-    return with_task(experiment.deciding(positive=None, against_rest=False, matrix=None), **changes)
+def with_reading(experiment: Experiment, **changes: Any) -> Experiment:
+    source = experiment.source
+    assert isinstance(source, Upload)
+    return replace(experiment, source=replace(source, reading=replace(source.reading, **changes)))
 
 
-def with_target(experiment: Experiment, task: TargetSpec) -> Experiment:
-    view = experiment.view if task.target == experiment.task.target else FeatureView()
-    return replace(with_classes(experiment), task=task, view=view)
+def with_target(experiment: Experiment, name: str) -> Experiment:
+    """One of several labels is shown in place of another. Any other column takes the place of them all."""
+    labels = experiment.task.labels
+    return with_task(experiment, target=name, labels=labels if name in labels else ())
 
 
-def leaving_out(names: Sequence[str], features: Sequence[str], experiment: Experiment) -> Experiment:
-    kept = tuple(name for name in features if name not in names)
-    return off_the_axes(names, with_task(experiment, features=kept))
+def leaving_out(names: Sequence[str], experiment: Experiment) -> Experiment:
+    task = experiment.task
+    return with_task(experiment, left_out=_joined(task.left_out, names), keep=without(task.keep, names))
 
 
-def off_the_axes(names: Sequence[str], experiment: Experiment) -> Experiment:
-    view = experiment.view
-    return replace(experiment, view=replace(view, axes=None)) if set(names) & set(view.axes or ()) else experiment
+def putting_back(names: Sequence[str], experiment: Experiment) -> Experiment:
+    """Undoes `leaving_out`. A column that the user did not leave out is used in spite of whatever did."""
+    task = experiment.task
+    return with_task(
+        experiment,
+        left_out=without(task.left_out, names),
+        keep=_joined(task.keep, without(names, task.left_out)),
+        features=task.features and _joined(task.features, names),
+    )
+
+
+def without(names: Sequence[str], gone: Sequence[str]) -> tuple[str, ...]:
+    """Names that were typed may be in another letter case."""
+    folded = {name.strip().casefold() for name in gone}
+    return tuple(name for name in names if name.strip().casefold() not in folded)
+
+
+def _joined(names: Sequence[str], more: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*names, *more]))

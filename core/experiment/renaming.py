@@ -36,6 +36,8 @@ def with_column_renamed(experiment: Experiment, old: str, new: str, target: str 
         task,
         target=one(task.target or target),
         features=task.features and each(task.features),
+        keep=each(task.keep),
+        left_out=each(task.left_out),
         labels=each(task.labels),
         scores=each(task.scores),
     )

@@ -185,8 +185,7 @@ class Experiment:
 
     def tested_on(self, test_file: Upload) -> "Experiment":
         """All the rows train, and a second file scores."""
-        split = Splitting("file", folds=self.split.folds, test_file=test_file, checked=self.split.checked)
-        return replace(self, split=split)
+        return replace(self, split=replace(self.split, mode="file", test_file=test_file))
 
     def _with(self, changed: Entry) -> "Experiment":
         return replace(self, models=tuple(changed if entry.slot == changed.slot else entry for entry in self.models))

@@ -7,18 +7,19 @@ import base64
 import binascii
 import json
 import zlib
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..data.reading.limits import MAX_BYTES
-from ..data.sources import File, Files
+from ..data.sources import File, Files, source_name
 from ..errors import InputError
 from ..models.members import split_members
 from ..models.spec import ModelSpec
 from ..parameters import parse_spec, spell
+from .runs import MOST_MARKED, MOST_PINS, Marked, Pin, Run
 from .settings import Experiment
 
 FORMAT, VERSION = "boundarylab-experiment", 2
@@ -29,6 +30,22 @@ MOST_LINK_BYTES = 500_000  # once it is unpacked
 class _Checked(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=10_000)
     experiment: Experiment
+
+
+class _CheckedRuns(BaseModel):
+    model_config = _Checked.model_config
+    runs: tuple[Marked, ...] = Field(max_length=4 * MOST_MARKED)
+    pins: tuple[Pin, ...] = Field(max_length=4 * MOST_PINS)
+
+
+@dataclass(frozen=True, eq=False)
+class Saved:
+    """All that an experiment file holds."""
+
+    experiment: Experiment
+    files: dict[str, File]
+    marked: tuple[Marked, ...]
+    pins: tuple[Pin, ...]
 
 
 def _in_full(spec: ModelSpec) -> str:
@@ -142,19 +159,36 @@ def from_link(link: str) -> Experiment:
     return _experiment(plain, version, "link")
 
 
-def to_file(experiment: Experiment, files: Files) -> bytes:
-    """The experiment with its data."""
-    held = (files[upload.digest] for upload in experiment.uploads)
+def to_file(experiment: Experiment, files: Files, marked: Sequence[Marked] = (), pins: Sequence[Pin] = ()) -> bytes:
+    """The experiment with its data. A run or a pin that was made on other data names its file, as a link does."""
+    held = (files.get(digest) for digest in _digests(experiment, pins))
     data = {
         file.digest: {"name": file.name, "zlib_base64": base64.b64encode(zlib.compress(file.data, 3)).decode()}
         for file in held
         if isinstance(file, File)
     }
     document = {"format": FORMAT, "version": VERSION, "experiment": _plain(experiment), "files": data}
+    document["runs"] = [asdict(each) | {"run": _with_plain_experiment(each.run)} for each in marked]
+    document["pins"] = [_with_plain_experiment(pin) for pin in pins]
     return json.dumps(document, indent=1, default=float).encode()
 
 
+def _with_plain_experiment(holder: Run | Pin) -> dict[str, Any]:
+    return asdict(holder) | {"experiment": _plain(holder.experiment)}
+
+
+def _digests(experiment: Experiment, pins: Sequence[Pin]) -> list[str]:
+    """Of the experiment's files, and of any other test file that a pin on its data was scored on."""
+    own = [pin.experiment for pin in pins if source_name(pin.experiment.source) == source_name(experiment.source)]
+    return list(dict.fromkeys(upload.digest for each in (experiment, *own) for upload in each.uploads))
+
+
 def from_file(data: bytes) -> tuple[Experiment, dict[str, File]]:
+    saved = read_file(data)
+    return saved.experiment, saved.files
+
+
+def read_file(data: bytes) -> Saved:
     what = "experiment file"
     try:
         document = json.loads(data)
@@ -164,10 +198,29 @@ def from_file(data: bytes) -> tuple[Experiment, dict[str, File]]:
         document = None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError("This is not a Boundary Lab experiment file. A table of data is opened on the Data page.")
-    experiment = _experiment(document.get("experiment"), _checked_version(document.get("version"), what), what)
-    return experiment, {
-        upload.digest: _file(document.get("files"), upload.digest, what) for upload in experiment.uploads
-    }
+    version = _checked_version(document.get("version"), what)
+    experiment, kept = _experiment(document.get("experiment"), version, what), _runs(document, version, what)
+    held = document.get("files")
+    files = {upload.digest: _file(held, upload.digest, what) for upload in experiment.uploads}
+    for digest in _digests(experiment, kept.pins):
+        if digest not in files and isinstance(held, dict) and digest in held:
+            files[digest] = _file(held, digest, what)
+    return Saved(experiment, files, kept.runs, kept.pins)
+
+
+def _runs(document: dict[str, Any], version: int, what: str) -> _CheckedRuns:
+    def opened(holder: dict[str, Any]) -> dict[str, Any]:
+        return holder | {"experiment": _experiment(holder["experiment"], version, what)}
+
+    try:
+        runs, pins = document.get("runs", []), document.get("pins", [])
+        json.dumps([runs, pins], ensure_ascii=False).encode()
+        runs = [each | {"run": opened(each["run"])} for each in runs]
+        return _CheckedRuns.model_validate({"runs": runs, "pins": [*map(opened, pins)]})
+    except InputError:
+        raise
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise _damaged(what) from None
 
 
 def _file(stored: Mapping[str, Any] | None, digest: str, what: str) -> File:

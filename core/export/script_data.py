@@ -26,7 +26,7 @@ MOST_BYTES_TO_TRY = 30 * 2**20
 def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Writer) -> list[str]:
     """They define `X` and `y`. Rows keep their positions in the table."""
     experiment, prepared = comparison.experiment, comparison.plot_data.prepared
-    dataset, points = prepared.problem.dataset, experiment.painting.points
+    dataset, points = prepared.problem.dataset, experiment.painting.among(prepared.problem.dataset.classes).points
     blank = isinstance(experiment.source, Canvas)
     lines = [] if blank else _unpainted(comparison, prepared.unpainted or prepared, files, paths, writer)
     if not points:

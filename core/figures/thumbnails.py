@@ -34,14 +34,26 @@ def _with_points(image: Image.Image, comparison: Comparison, radius: float) -> I
     return image
 
 
+def _with_boundary(image: Image.Image, comparison: Comparison, surface: Surface, threshold: float) -> Image.Image:
+    low, high = np.array(picture_of(comparison).bounds).T
+    draw, side = ImageDraw.Draw(image), image.width
+    for line in boundary(comparison, surface, threshold):
+        draw.line(np.abs((0, side) - (line - low) / (high - low) * side).ravel().tolist(), "#6b7385", 1 + side // 200)
+    return image
+
+
 def model_thumbnail(comparison: Comparison, surface: Surface) -> str:
     """Regions, boundary and points, without axes."""
     image = region_image(comparison, surface, comparison.threshold).resize((2 * SIDE,) * 2, Image.Resampling.BILINEAR)
-    low, high = np.array(picture_of(comparison).bounds).T
-    draw = ImageDraw.Draw(_with_points(image, comparison, 3))
-    for line in boundary(comparison, surface, comparison.threshold):
-        draw.line(np.abs((0, 2 * SIDE) - (line - low) / (high - low) * 2 * SIDE).ravel().tolist(), "#6b7385", 3)
+    image = _with_boundary(_with_points(image, comparison, 3), comparison, surface, comparison.threshold)
     return data_address(image.quantize(128))
+
+
+def run_thumbnail(comparison: Comparison, surface: Surface, threshold: float) -> str:
+    """Regions and boundary, small enough to keep by the hundred."""
+    coarse = surface.coarser(max(1, len(surface.codes) // 80))
+    image = _with_boundary(region_image(comparison, coarse, threshold), comparison, coarse, threshold)
+    return data_address(image.quantize(16))
 
 
 @cache

@@ -1,12 +1,11 @@
 """What was found in the data, each with the edit that answers it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from ..data.checks.findings import Check
-from ..experiment.edits import Edit, leaving_out, off_the_axes, with_split, with_task
+from ..experiment.edits import Edit, leaving_out, putting_back, with_split, with_task, without
 from ..experiment.settings import Experiment
 from .problem import Prepared
 
@@ -29,14 +28,13 @@ class Finding:
 
 def findings_of(prepared: Prepared) -> list[Finding]:
     """The data checks'. Each one's fix does what was not done, or undoes what was."""
-    features = tuple(prepared.problem.dataset.features.columns)
     return [
         Finding(
             c.code,
             c.columns,
             c.headline,
             c.why,
-            *_otherwise(c, features),
+            *_otherwise(c),
             brief=c.brief,
             heeded=c.heeded and not c.crossing,
         )
@@ -44,7 +42,7 @@ def findings_of(prepared: Prepared) -> list[Finding]:
     ]
 
 
-def _otherwise(check: Check, features: Sequence[str]) -> tuple[str, Edit | None]:
+def _otherwise(check: Check) -> tuple[str, Edit | None]:
     name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
     if check.crossing:
         return "", None
@@ -53,10 +51,11 @@ def _otherwise(check: Check, features: Sequence[str]) -> tuple[str, Edit | None]
     if check.code == "duplicates":
         return "Let them cross" if check.heeded else "Keep them together", partial(_copies_together, not check.heeded)
     if check.heeded:
-        return f"Use {name} anyway" if check.code == "leak" else f"Use {name} as a category", partial(_keeping, check)
+        remedy = f"Use {name} anyway" if check.code == "leak" else f"Use {name} as a category"
+        return remedy, partial(putting_back, check.columns)
     if check.code == "leak":
-        return f"Leave {name} out", partial(_heeding, check, features)
-    return f"Split by {name}", partial(_heeding, check, features)
+        return f"Leave {name} out", partial(_heeding, check)
+    return f"Split by {name}", partial(_heeding, check)
 
 
 def _copies_together(together: bool, experiment: Experiment) -> Experiment:
@@ -65,18 +64,12 @@ def _copies_together(together: bool, experiment: Experiment) -> Experiment:
     return with_split(experiment, duplicates_together=value)
 
 
-def _keeping(check: Check, experiment: Experiment) -> Experiment:
-    task = experiment.task
-    features = task.features and tuple(dict.fromkeys([*task.features, *check.columns]))
-    return with_task(experiment, keep=(*task.keep, *check.columns), features=features)
-
-
-def _heeding(check: Check, features: Sequence[str], experiment: Experiment) -> Experiment:
-    named = {name.casefold() for name in check.columns}
-    keep = tuple(name for name in experiment.task.keep if name.strip().casefold() not in named)
-    experiment = with_task(experiment, keep=keep)
+def _heeding(check: Check, experiment: Experiment) -> Experiment:
+    experiment = with_task(experiment, keep=without(experiment.task.keep, check.columns))
     if check.code == "groups" and not experiment.split.checked:
         experiment = with_split(experiment, group=check.columns[0])
     if experiment.split.checked and experiment.task.features is None:
-        return off_the_axes(check.columns, experiment)
-    return leaving_out(check.columns, features, experiment)
+        return experiment
+    if experiment.task.features and (others := without(experiment.task.features, check.columns)):
+        return with_task(experiment, features=others)
+    return leaving_out(check.columns, experiment)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -54,6 +54,10 @@ class Surface:
     def codes(self) -> np.ndarray:
         codes = np.frombuffer(zlib.decompress(self.deflated), dtype="<u2").cumsum(dtype=np.uint16)
         return codes.reshape(round(len(codes) ** 0.5), -1)
+
+    def coarser(self, step: int) -> "Surface":
+        """With one pixel in so many, each way."""
+        return replace(self, deflated=_deflated(self.codes[::step, ::step]))
 
     def codes_at(self, shares: np.ndarray) -> np.ndarray:
         """The codes under places that run from 0 to 1."""
@@ -172,8 +176,12 @@ def pack(grid: np.ndarray, question: Question, complete: bool, own_boundary: tup
         codes = 256 * winner + (grid - 1024 * winner).clip(0, 255).round()
     else:
         levels, codes = _levelled(grid.ravel())
+    return Surface(_deflated(codes), levels, complete, own_boundary)
+
+
+def _deflated(codes: np.ndarray) -> bytes:
     steps = np.diff(codes.astype(np.uint16).ravel(), prepend=np.uint16(0))
-    return Surface(zlib.compress(steps.astype("<u2").tobytes(), 1), levels, complete, own_boundary)
+    return zlib.compress(steps.astype("<u2").tobytes(), 1)
 
 
 def _levelled(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

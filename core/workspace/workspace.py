@@ -1,47 +1,106 @@
-"""One user's experiment, files and record. `apply` is the only way to change the experiment."""
+"""One user's experiment, its history, their files and their record. Every change is one step that can be undone."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+import itertools
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from ..board.payload import Board, Part, board
+from ..board.pins import with_pins
+from ..comparison.before_after import Pinned
 from ..comparison.comparison import Comparison
 from ..comparison.running import run
 from ..data.painting import TooFewPoints
 from ..data.sources import File, Files, Upload
 from ..errors import InputError
 from ..experiment import stored
+from ..experiment.changes import describe
 from ..experiment.edits import Edit
 from ..experiment.settings import Experiment
-from ..fitting.problem import MissingFile
+from ..fitting.problem import MissingFile, load_table
 from ..runtime.jobs import JobCache
+from .history import Draft, History, State
 from .record import Record
+from .run_log import RunLog
+from .run_table import RunTable
+from .settling import settled
+from .shelf import after_leaving, same_source
+
+MOST_FILE_BYTES = 950 * 10**6
+_START = "at the start"
+_boards = itertools.count()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What else an edit has changed, or could."""
+
+    text: str
+    remedy: str = ""
+    fix: Edit | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """All of a workspace but its fits, which can be made again."""
+
+    state: State
+    history: History
+    files: dict[str, File]
+    record: Record
+    run_log: RunLog
+
+    @property
+    def size(self) -> int:
+        """In bytes, roughly."""
+        steps = len(self.history.past) + len(self.history.future)
+        return sum(len(file.data) for file in self.files.values()) + self.run_log.size + 20_000 * (steps + 1)
 
 
 class Workspace:
     def __init__(self, experiment: Experiment, files: Mapping[str, File], job_cache: JobCache) -> None:
-        """It keeps these first files for good, and any later one while an experiment names it."""
-        self.job_cache, self.files, self._lasting = job_cache, dict(files), frozenset(files)
+        """It keeps these first files for good, and any later one while its state or history names it."""
+        self.job_cache, self._first = job_cache, (experiment, dict(files))
         self.runner: Callable[[Experiment, Files, JobCache], Comparison] = run
-        self.comparison = run(experiment, files, job_cache)
-        self.board = board(self.comparison)
-        self.record = Record()
-        self.draft: Experiment | None = None  # data that is still being set up, and cannot be run yet
-        self.refusal = ""  # why the last edit was not made
-        self.missing: Upload | None = None  # a file that the draft needs, and that the user has yet to supply
+        self.lock = threading.RLock()
         self._trial: Board | None = None  # for a knob that has been moved, but not let go
+        self.forget()
+
+    def forget(self) -> None:
+        """Starts again, with nothing of the user's."""
+        with self.lock:
+            experiment, self.files = self._first[0], dict(self._first[1])
+            self.history, self.record, self.run_log = History(), Record(), RunLog()
+            self.refusal = ""  # why the last edit was not made
+            self.notices: tuple[Notice, ...] = ()
+            self._show(State(experiment), run(experiment, self.files, self.job_cache), _START)
+
+    @property
+    def draft(self) -> Experiment | None:
+        return self.state.draft.experiment if self.state.draft else None
+
+    @property
+    def missing(self) -> Upload | None:
+        return self.state.draft.missing if self.state.draft else None
 
     @property
     def blank(self) -> bool:
         """Whether the user is at a canvas that has too few points to fit on."""
-        return self.draft is not None and self.draft.source.kind == "canvas"
+        return self.state.draft is not None and not self.state.draft.fault
 
     @property
     def experiment(self) -> Experiment:
-        return self.draft if self.draft and self.blank else self.comparison.experiment
+        return self.state.drafted if self.blank else self.state.experiment
 
     @property
     def drafted(self) -> Experiment:
-        return self.draft or self.experiment
+        return self.state.drafted
+
+    @property
+    def fault(self) -> str:
+        """Why the last edit was not made, or else why the draft cannot be run."""
+        return self.refusal or (self.state.draft.fault if self.state.draft else "")
 
     @property
     def link(self) -> str:
@@ -50,45 +109,113 @@ class Workspace:
             return stored.to_link(self.drafted)
         return ""
 
+    @property
+    def runs(self) -> RunTable:
+        return RunTable(self.run_log, self.comparison, self._change, self.state.marked)
+
     def apply(self, edit: Edit, drafting: bool = False) -> bool:
         """Makes the edit and starts its fits, or else leaves the work as it was and says why in `refusal`.
 
-        With `drafting`, a refused experiment is kept as a draft, so that it can be mended step by step.
+        With `drafting`, the edit is of any draft. A new target or way of reading that needs a further step, such as a
+        cut, then becomes the draft.
         """
-        experiment = None
-        try:
-            experiment = edit(self.drafted if drafting else self.experiment)
-            comparison = self.runner(experiment, self.files, self.job_cache)
-        except InputError as error:
-            blank = isinstance(error, TooFewPoints) and experiment is not None and experiment.source.kind == "canvas"
-            self.refusal = "" if blank else str(error)
-            if experiment and (drafting or blank):
-                self.draft, self.missing = experiment, error.upload if isinstance(error, MissingFile) else None
-                self.record.learn(experiment)
-                self._drop_unused_files()
-            return False
-        self.comparison = self.record.follow(self.comparison, comparison)
-        self.board, self._trial = board(self.comparison), None
-        self.draft, self.refusal, self.missing = None, "", None
+        with self.lock:
+            self.refusal, self.notices, drafting = "", (), drafting or self.missing is not None
+            before = self.drafted if drafting else self.experiment
+            try:
+                after = edit(before)
+            except InputError as error:
+                return self.refuse(error)
+            if not same_source(before, after):
+                return self.open(after)
+            try:
+                classes = self.comparison.problem.dataset.classes
+                tidy, notices = settled(before, after, classes, self.files, self.job_cache)
+                comparison = self.runner(tidy, self.files, self.job_cache)
+            except InputError as error:
+                if _is_blank(after, error) or (drafting and self._may_wait(before, after)):
+                    self._step(describe(before, after), replace(self.state, draft=_draft(after, error)))
+                    return False
+                return self.refuse(error)
+            name, shelf = describe(before, after), self.state.shelf
+            if before is not self.drafted:
+                name = name or describe(self.drafted, after)
+                notices.append(f"The unfinished set-up of {self.drafted.source.title} is put aside.")
+            if not same_source(self.drafted, tidy):
+                shelf = after_leaving(shelf, self.drafted, tidy)
+            self._step(name, replace(self.state, experiment=tidy, draft=None, shelf=shelf), comparison)
+            self.notices = tuple(map(Notice, notices))
+            return True
+
+    def open(self, experiment: Experiment, name: str = "", state: State | None = None) -> bool:
+        """Puts a whole experiment in the place of the present one, whose data stays in the list if it is the user's.
+
+        One that cannot be run becomes the draft. `state` has whatever else is to change in the same step.
+        """
+        with self.lock:
+            self.refusal, self.notices, name = "", (), name or describe(self.drafted, experiment)
+            state = state or replace(self.state, shelf=after_leaving(self.state.shelf, self.drafted, experiment))
+            try:
+                comparison = self.runner(experiment, self.files, self.job_cache)
+            except InputError as error:
+                self._step(name, replace(state, draft=_draft(experiment, error)))
+                return False
+            self._step(name, replace(state, experiment=experiment, draft=None), comparison)
+            return True
+
+    def revise(self, name: str, state: State) -> None:
+        """A step that leaves the experiment as it is."""
+        with self.lock:
+            self.refusal, self.notices = "", ()
+            self._step(name, state)
+
+    def refuse(self, error: InputError) -> bool:
+        self.refusal = str(error)
         self._drop_unused_files()
-        return True
+        return False
+
+    def undo(self) -> None:
+        with self.lock:
+            if self.history.past:
+                self._travel(self.history.past[-1].state, self.history.undone(self.state))
+
+    def redo(self) -> None:
+        with self.lock:
+            if self.history.future:
+                self._travel(self.history.future[-1].state, self.history.redone(self.state))
+
+    def start_here(self) -> None:
+        """Lets go of the way that led here, which the user never saw."""
+        with self.lock:
+            self.history, self.run_log = History(), RunLog()
+            self._show(self.state, self.comparison, _START)
 
     def keep_file(self, file: File) -> Upload:
-        self.files.setdefault(file.digest, file)
+        """Raises InputError if there is no room for it, even without the files that only Undo could bring back."""
+        with self.lock:
+            files = {file.digest: file} | self.files
+            if self._bytes(files, set(files)) > MOST_FILE_BYTES:
+                if self._bytes(files, self.state.digests | {file.digest}) > MOST_FILE_BYTES:
+                    raise InputError(
+                        f"With '{file.name}', your files would pass {MOST_FILE_BYTES // 10**6:,} MB together. "
+                        "Remove one on the Data page first."
+                    )
+                self.history = History()
+            self.files = files
         return Upload(file.name, file.digest)
 
-    def open_file(self, data: bytes) -> str:
-        """Takes up a saved experiment, or else says why not."""
-        try:
-            experiment, files = stored.from_file(data)
-        except InputError as error:
-            return str(error)
-        for file in files.values():
-            self.keep_file(file)
-        self.apply(lambda _: experiment)
-        self._drop_unused_files()
-        refusal, self.refusal = self.refusal, ""
-        return refusal
+    def snapshot(self) -> Snapshot:
+        with self.lock:
+            self.run_log.collect(self.comparison, self._change)
+            own = {digest: file for digest, file in self.files.items() if digest not in self._first[1]}
+            return Snapshot(self.state, self.history, own, self.record, self.run_log.copy())
+
+    def resume(self, snapshot: Snapshot) -> None:
+        with self.lock:
+            self.files, self.refusal = self._first[1] | snapshot.files, ""
+            self.history, self.record, self.run_log = snapshot.history, snapshot.record, snapshot.run_log
+            comparison = self.runner(snapshot.state.experiment, self.files, self.job_cache)
+            self._show(snapshot.state, self.record.follow(comparison, comparison), "")
 
     def part(self, key: str) -> Part | None:
         trial = self._trial
@@ -103,9 +230,95 @@ class Workspace:
             if (tried := experiment.setting(int(slot), {name: value})) == experiment:
                 return self.board
             if self.job_cache.idle:
-                self._trial = board(self.runner(tried, self.files, self.job_cache))
+                self._trial = self._board(self.runner(tried, self.files, self.job_cache), self._pinned)
         return self._trial
 
+    def _may_wait(self, before: Experiment, after: Experiment) -> bool:
+        """Whether an edit that cannot be run may be one of several steps towards data that can."""
+        if self._is_readable(before) and not self._is_readable(after):
+            return False
+        return self.draft is not None or _rough_outline(before) != _rough_outline(after)
+
+    def _is_readable(self, experiment: Experiment) -> bool:
+        try:
+            load_table(experiment.source, experiment.seed, self.files, self.job_cache)
+        except InputError:
+            return False
+        return True
+
+    def _step(self, name: str, state: State, comparison: Comparison | None = None) -> None:
+        """One with no name, such as opening the test, changes nothing that could be undone."""
+        if name and state != self.state:
+            self.history = self.history.leaving(self.state, name)
+        self._go(state, comparison or self.comparison, name)
+
+    def _travel(self, state: State, history: History) -> None:
+        self.refusal, self.notices, name = "", (), describe(self.state.experiment, state.experiment)
+        comparison = self.runner(state.experiment, self.files, self.job_cache)
+        self.history = history
+        self._go(state, comparison, name)
+        if self.missing and self.missing.digest in self.files:
+            self.apply(lambda experiment: experiment)
+
+    def _go(self, state: State, comparison: Comparison, change: str) -> None:
+        left, its_change, _held = self.comparison, self._change, self.board  # which keeps the surfaces for thumbnails
+        unseen = self.missing is not None
+        if state.draft:
+            self.record.learn(state.drafted)
+        if comparison is left:
+            self._show(state, left, its_change)
+        else:
+            refitted = {m.fit.key for m in comparison.models} - {m.fit.key for m in left.models}
+            self._show(state, self.record.follow(left, comparison), change if refitted else its_change)
+            if not unseen:
+                self.run_log.collect(left, its_change)
+        self._drop_unused_files()
+
+    def _show(self, state: State, comparison: Comparison, change: str) -> None:
+        pinned = self._start_pins(state)
+        whole, key = self._board(comparison, pinned), f"runs-{next(_boards)}"
+        self.state: State = replace(state, experiment=comparison.experiment)
+        self.comparison: Comparison = comparison
+        self._change: str = change  # the edit that started the board's fits
+        self._pinned: list[Pinned] = pinned
+        self._trial = None
+        jobs = [job for part in whole.parts.values() for job in part.needs]
+        runs = Part(self.runs.payload, tuple(dict.fromkeys(jobs)), all_needed=False, on_demand=True)
+        self.board: Board = Board(whole.manifest | {"runs": key}, whole.parts | {key: runs})
+
+    def _board(self, comparison: Comparison, pinned: Sequence[Pinned]) -> Board:
+        return with_pins(board(comparison), comparison, pinned, self.job_cache)
+
+    def _start_pins(self, state: State) -> list[Pinned]:
+        """A pin is shown with the dataset that it was made on."""
+        found = []
+        for pin in state.pins:
+            if same_source(pin.experiment, state.experiment):
+                with contextlib.suppress(InputError):
+                    then = run(pin.experiment, self.files, self.job_cache)
+                    found += [Pinned(then, model) for model in then.models if model.slot == pin.slot]
+        return found
+
+    def _bytes(self, files: Mapping[str, File], digests: set[str]) -> int:
+        return sum(len(file.data) for own, file in files.items() if own in digests and own not in self._first[1])
+
     def _drop_unused_files(self) -> None:
-        used = {upload.digest for each in (self.experiment, self.drafted) for upload in each.uploads} | self._lasting
-        self.files = {digest: file for digest, file in self.files.items() if digest in used}
+        if self.files.keys() - (used := self.state.digests | self._first[1].keys()):
+            used |= self.history.digests
+            self.files = {digest: file for digest, file in self.files.items() if digest in used}
+
+
+def _is_blank(experiment: Experiment, error: InputError) -> bool:
+    return isinstance(error, TooFewPoints) and experiment.source.kind == "canvas"
+
+
+def _draft(experiment: Experiment, error: InputError) -> Draft:
+    missing = error.upload if isinstance(error, MissingFile) else None
+    return Draft(experiment, "" if _is_blank(experiment, error) else str(error), missing)
+
+
+def _rough_outline(experiment: Experiment) -> object:
+    """What settles which columns there are, and which is the target."""
+    source = experiment.source
+    reading = replace(source.reading, kinds=(), as_written=(), any_case=()) if isinstance(source, Upload) else None
+    return reading, experiment.task.target, experiment.task.labels

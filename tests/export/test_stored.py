@@ -101,7 +101,7 @@ decisions = st.one_of(
 tasks = every_field(
     TargetSpec, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts,
     scores=texts, groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts,
-    pool_levels=st.booleans(),
+    pool_levels=st.booleans(), left_out=texts,
 )
 experiments = every_field(
     Experiment, source=sources, split=splits, decision=decisions, models=st.just(()), best_possible=st.booleans(),

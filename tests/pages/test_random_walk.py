@@ -72,7 +72,7 @@ def test_a_random_walk_meets_no_traceback(visit, seed, monkeypatch):
             trail.append(widget.key)
             visit.run()
         work = visit.work
-        for _, run in work.runs.values():
+        for _, run in work.searches.values():
             run.wait()
             assert "went wrong" not in run.error, trail
         for key, part in work.board.parts.items():

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from boundarylab.core.data.sources import Builtin, File
-from boundarylab.core.experiment import stored
+from boundarylab.core.data.sources import File
 from boundarylab.core.experiment.edits import with_task
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
@@ -34,14 +33,6 @@ def test_a_draft_is_mended_step_by_step_while_the_board_stays(work, file):
     assert (work.experiment, work.drafted.source) == (START, source)
     assert work.apply(lambda e: with_task(e, target="y"), drafting=True)
     assert (work.comparison.classes, work.draft, work.refusal) == (("a", "b"), None, "")
-
-
-def test_a_file_is_kept_only_while_it_is_named(work, file):
-    work.apply(lambda e: e.on(work.keep_file(file)))
-    saved = stored.to_file(work.experiment, work.files)
-    work.apply(lambda e: e.on(Builtin("iris")))
-    assert work.files == {}
-    assert work.open_file(saved) == "" and list(work.files) == [file.digest]
 
 
 def test_a_link_asks_for_its_file(work, file):

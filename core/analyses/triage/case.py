@@ -70,8 +70,7 @@ class Case:
 
     def leaving_out(self, names: Sequence[str]) -> Edit | None:
         """None if no column would be left."""
-        features = tuple(self.features.columns)
-        return partial(leaving_out, names, features) if set(features) - set(names) else None
+        return partial(leaving_out, names) if set(self.features.columns) - set(names) else None
 
 
 def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case:

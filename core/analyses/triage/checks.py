@@ -14,7 +14,7 @@ from ...data.checks.skill import MOST_ROWS, predicts, skill
 from ...data.dataset import MOST_LEVELS, TargetSpec
 from ...data.labels import likely_labels
 from ...errors import counted, listing
-from ...experiment.edits import with_classes, with_split
+from ...experiment.edits import with_split, with_task
 from ...experiment.settings import Experiment, lineup
 from ...fitting.findings import Finding
 from ...models.spec import ModelSpec
@@ -105,7 +105,7 @@ def rare_classes(case: Case) -> Iterator[Finding]:
     }
     if not rare:
         return
-    drop = partial(with_classes, dropped=(*case.experiment.task.dropped, *rare))
+    drop = partial(with_task, dropped=(*case.experiment.task.dropped, *rare))
     headline = "Class " + listing(f"'{label}' has {counted(count, 'row')}" for label, count in rare.items()) + "."
     why = "That is too few to learn a class from, or to judge a model on."
     droppable = len(dataset.classes) - len(rare) >= 2 and not case.experiment.task.groups

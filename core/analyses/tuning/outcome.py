@@ -63,6 +63,13 @@ def expectation(search: Search, slot: int | None = None) -> str:
     )
 
 
+def out_of_date(search: Search, entries: Sequence[Entry]) -> str:
+    """Empty unless a setting that the search held fixed has changed since."""
+    first = {candidate.slot: candidate for candidate in reversed(search.candidates)}
+    changed = [f"{e.title}'s {name}" for e in entries if e.slot in first for name in first[e.slot].outdated_by(e.spec)]
+    return f"These results are out of date: you have changed {listing(changed)} since. Search again." if changed else ""
+
+
 def more_rows(search: Search) -> str:
     """What a learning curve says about collecting more."""
     trials = [trial for trial in search.trials() if trial.score]

@@ -30,6 +30,10 @@ class Candidate:
     varied: tuple[str, ...]  # the parameters in which it differs from its fellows
     share: float = 1.0  # of the training rows
 
+    def outdated_by(self, spec: ModelSpec) -> list[str]:
+        """The settings that the search held fixed, and that the model no longer has."""
+        return [name for name, value in self.spec.settings if name not in self.varied and spec[name] != value]
+
 
 @dataclass(frozen=True)
 class Trial:

@@ -13,10 +13,10 @@ from boundarylab.core.figures.curves import chart_figure
 from boundarylab.core.figures.thumbnails import model_thumbnail
 from boundarylab.core.lessons import gallery as grid
 from boundarylab.core.lessons.leakage_demos import run_with
-from boundarylab.core.lessons.lesson import BUILT_IN, CHARTS, Lesson, Mistake, Panel, read_lessons
+from boundarylab.core.lessons.lesson import BUILT_IN, CHARTS, GALLERY, Lesson, Mistake, Panel, read_lessons
 from boundarylab.core.lessons.worked_examples import WorkedExample
 
-from ..shared import display, frame, state
+from ..shared import display, frame, state, wire
 from ..shared.board import show_board
 from ..shared.fields import field
 from ..shared.presenting import chosen_controls
@@ -46,10 +46,10 @@ def every_lesson() -> tuple[list[Lesson], list[str]]:
 
 
 def _open(experiment: Experiment) -> None:
-    files = state.work().files
+    files, own = state.work().files, state.own()
     state.leave_copy()
-    state.work().files.update(files)
-    state.change(lambda _: experiment)
+    own.files = own.files | {upload.digest: files[upload.digest] for upload in experiment.uploads}
+    own.open(experiment, "open from Learn")
     st.switch_page("pages/compare.py")
 
 
@@ -67,10 +67,12 @@ def lesson(lesson: Lesson) -> None:
         panel = panels[display.tabs("Panel", titles, f"panel-{lesson.name}") if len(panels) > 1 else next(iter(panels))]
         experiment = lesson.cases[panel.case]
         try:
-            work = state.enter_copy((lesson.name, experiment), experiment, lesson.files)
+            work = state.enter_copy((lesson.name, panel.case), experiment, lesson.files)
         except InputError as error:
             st.error(plain(f"This lesson's experiment cannot be run. {error}"))
             return
+        finally:
+            wire.status("Learn", lesson=lesson.name)
         if top.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
             _open(work.experiment)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -144,6 +146,7 @@ def _ending(lesson: Lesson) -> None:
 
 def gallery() -> None:
     st.html('<style>.st-key-gallery [data-testid="stColumn"] { min-width: 64px !important; }</style>')
+    wire.status("Learn", lesson=GALLERY)
     st.header("The gallery")
     st.caption("Each classifier with its default settings, on each shape. Click a picture to open it on the board.")
     rows = [grid.row(shape) for shape in grid.SHAPES]

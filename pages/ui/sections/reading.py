@@ -1,16 +1,15 @@
 """What was read from the user's file, and the overrides for each guess."""
 
-from dataclasses import replace
 from typing import Any, get_args
 
 import streamlit as st
 
 from boundarylab.core.comparison.summary import case_sensitive_columns, changed_columns, column_summary
-from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.reading import sheets_in
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.data.table import Kind, Reading, Table
-from boundarylab.core.experiment.settings import Experiment, FeatureView
+from boundarylab.core.experiment.edits import with_reading
+from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.parameters import Integer
 
 from ..shared import display, state
@@ -20,24 +19,9 @@ from ..shared.widgets import action, bound, select, several
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", ":": "Colon"}
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 DATE_ORDERS = {True: "Day first", False: "Month first"}
-BY_COLUMN: dict[str, Any] = dict.fromkeys(("kinds", "names", "as_written", "any_case"), ())
 HEADER_ROW = Integer(
     "Header row", 0, 10**6, label="", help="The line that holds the column names, counted from 1. 0 means none."
 )
-
-
-def _reread(experiment: Experiment, **changes: Any) -> Experiment:
-    source = experiment.source
-    assert isinstance(source, Upload)
-    if changes.keys() & {
-        "separator",
-        "header_row",
-        "sheet",
-        "encoding",
-        "rules",
-    }:  # the columns may have other names now
-        return experiment.on(replace(source, reading=replace(source.reading, **BY_COLUMN | changes)))
-    return replace(experiment, source=replace(source, reading=replace(source.reading, **changes)))
 
 
 def what_was_read(source: Upload, table: Table | None) -> None:
@@ -49,7 +33,7 @@ def what_was_read(source: Upload, table: Table | None) -> None:
         _spellings(source.reading, table)
     if source.reading.rules == 1:
         st.caption("This experiment was saved by an earlier version, and its file is read as it was then.")
-        action("Read it afresh", lambda e: _reread(e, rules=2), "read-afresh")
+        action("Read it afresh", lambda e: with_reading(e, rules=2), "read-afresh")
     with display.panel("Change how it is read", table is None):
         _overrides(source, table)
     if table is not None:
@@ -65,7 +49,7 @@ def _spellings(given: Reading, table: Table) -> None:
                 "Keep as written",
                 {name: name for name in changed},
                 given.as_written,
-                lambda e, names: _reread(e, as_written=tuple(names)),
+                lambda e, names: with_reading(e, as_written=tuple(names)),
                 "as-written",
                 state.propose,
                 placeholder="Choose columns",
@@ -76,7 +60,7 @@ def _spellings(given: Reading, table: Table) -> None:
                 "Ignore letter case in",
                 {name: name for name in apart},
                 given.any_case,
-                lambda e, names: _reread(e, any_case=tuple(names)),
+                lambda e, names: with_reading(e, any_case=tuple(names)),
                 "any-case",
                 state.propose,
                 placeholder="Choose columns",
@@ -90,14 +74,19 @@ def _overrides(source: Upload, table: Table | None) -> None:
         guess = titles.get(getattr(used, name)) if getattr(given, name) is None else None
         options = {None: f"Guess ({guess})" if guess else "Guess"} | titles
         select(
-            label, options, getattr(given, name), lambda e, v: _reread(e, **{name: v}), f"read-{name}", state.propose
+            label,
+            options,
+            getattr(given, name),
+            lambda e, v: with_reading(e, **{name: v}),
+            f"read-{name}",
+            state.propose,
         )
 
     bound(
         st.checkbox,
         "Skip unreadable rows",
         given.skip_unreadable,
-        lambda e, skip: _reread(e, skip_unreadable=skip),
+        lambda e, skip: with_reading(e, skip_unreadable=skip),
         "read-skip",
         state.propose,
         help="Rows whose cells do not match the columns. The notes then list their lines.",
@@ -110,7 +99,7 @@ def _overrides(source: Upload, table: Table | None) -> None:
             st.text_input,
             HEADER_ROW.name,
             "" if given.header_row is None else str(given.header_row),
-            lambda e, row: _reread(e, header_row=HEADER_ROW.check(row) if row.strip() else None),
+            lambda e, row: with_reading(e, header_row=HEADER_ROW.check(row) if row.strip() else None),
             "read-header",
             state.propose,
             placeholder=f"Guess ({used.header_row or 'none'})",
@@ -120,7 +109,7 @@ def _overrides(source: Upload, table: Table | None) -> None:
             st.text_input,
             "Encoding",
             given.encoding or "",
-            lambda e, name: _reread(e, encoding=name.strip() or None),
+            lambda e, name: with_reading(e, encoding=name.strip() or None),
             "read-encoding",
             state.propose,
             placeholder=f"Guess ({used.encoding})" if used.encoding else "Guess",
@@ -130,7 +119,7 @@ def _overrides(source: Upload, table: Table | None) -> None:
             st.text_input,
             "Missing marks",
             ", ".join(given.missing or ()),
-            lambda e, text: _reread(
+            lambda e, text: with_reading(
                 e, missing=tuple(m.strip() for m in text.split(",") if m.strip()) if text else None
             ),
             "read-missing",
@@ -149,11 +138,7 @@ def _kinds(given: Reading, table: Table) -> None:
     name = left.selectbox("Column", names, key="kind-column")
 
     def set_kind(experiment: Experiment, kind: Kind) -> Experiment:
-        changed = _reread(experiment, kinds=tuple((dict(given.kinds) | {name: kind}).items()))
-        task = experiment.task
-        return replace(
-            changed, task=replace(task, features=None) if name != task.target else TargetSpec(name), view=FeatureView()
-        )
+        return with_reading(experiment, kinds=tuple((dict(given.kinds) | {name: kind}).items()))
 
     with right:
         select("Kind", {k: k for k in get_args(Kind)}, table.column(name).kind, set_kind, "kind", state.propose)

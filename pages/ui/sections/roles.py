@@ -6,15 +6,15 @@ from typing import Any
 import streamlit as st
 
 from boundarylab.core.data import splits
-from boundarylab.core.data.dataset import TargetSpec, is_numeric, target_labels
+from boundarylab.core.data.dataset import is_numeric, target_labels
 from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.sources import File
 from boundarylab.core.data.table import USABLE_KINDS, Table
-from boundarylab.core.experiment.edits import leaving_out, with_classes, with_split, with_target, with_task
+from boundarylab.core.experiment.edits import leaving_out, putting_back, with_split, with_target, with_task
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.fitting.problem import target_column, task_of
 
-from ..shared import state
+from ..shared import sources, state
 from ..shared.text import plain
 from ..shared.widgets import action, knob, optional_number, select, several
 
@@ -34,7 +34,7 @@ def target(table: Table) -> None:
         "Target",
         titles if current else {None: "Choose the column to predict…"} | titles,
         current,
-        lambda e, name: with_target(e, TargetSpec(name, labels=e.task.labels if name in e.task.labels else ())),
+        with_target,
         "target",
         state.propose,
         help="The column that holds the classes.",
@@ -48,9 +48,8 @@ def other_targets(table: Table) -> None:
 
     def set_labels(experiment: Experiment, names: list[str]) -> Experiment:
         names = names if len(names) != 1 or task.labels else list(dict.fromkeys([*binary(name), *names]))
-        return with_target(
-            experiment, TargetSpec(labels=tuple(names)) if len(names) > 1 else TargetSpec(next(iter(names), name))
-        )
+        shown = name if name in names or not names else names[0]
+        return with_task(experiment, target=shown, labels=tuple(names) if len(names) > 1 else ())
 
     def binary(*names: str | None) -> list[str]:
         return [column.name for column in table.columns if column.distinct == 2 and column.name in names]
@@ -64,7 +63,7 @@ def other_targets(table: Table) -> None:
         "Scores made elsewhere",
         {c.name: c.name for c in table.columns if c.name != name and is_numeric(table, c.name)},
         task.scores,
-        lambda e, names: with_task(e.deciding(threshold=None), target=name, scores=tuple(names)),
+        lambda e, names: with_task(e, target=name, scores=tuple(names)),
         "scores",
         state.propose,
         help="Columns of predictions for the positive class. They go on the board in place of fitted models.",
@@ -77,16 +76,20 @@ def features(table: Table) -> None:
     offered = [column for column in table.columns if column.name not in targets and column.kind != "empty"]
     reserved = (draft.split.group, draft.split.date)
     used = set(draft.task.features or [c.name for c in offered if c.kind in USABLE_KINDS and c.name not in reserved])
+    used = (used | set(draft.task.keep)) - set(draft.task.left_out)
     if not state.work().draft:  # with whatever the data checks have left out
         used = set(state.work().comparison.plot_data.prepared.problem.dataset.features.columns)
 
+    unused = [column.name for column in offered if column.name not in used]
+
     def apply(experiment: Experiment, left_out: list[str]) -> Experiment:
-        return leaving_out(left_out, [column.name for column in offered], experiment)
+        back = [name for name in unused if name not in left_out]
+        return putting_back(back, leaving_out([name for name in left_out if name in used], experiment))
 
     several(
         "Left out",
         {column.name: column.name for column in offered},
-        [column.name for column in offered if column.name not in used],
+        unused,
         apply,
         "left-out",
         state.propose,
@@ -102,14 +105,14 @@ def regrouping(table: Table) -> None:
     if name is None:
         return
     if is_numeric(table, name):
-        apply = lambda e, cut: with_classes(e, cut=cut, groups=(), dropped=())  # noqa: E731
+        apply = lambda e, cut: with_task(e, cut=cut)  # noqa: E731
         explained = "Makes two classes: at or below this value, and above it."
         optional_number("Cut at", task.cut, apply, "cut", state.propose, help=explained)
     labels = target_labels(table, name)
     if task.cut is not None or len(labels) < 3:
         return
     titles = {label: f"{label} ({rows:,})" for label, rows in labels.items()}
-    drop = lambda e, chosen: with_classes(e, dropped=tuple(chosen))  # noqa: E731
+    drop = lambda e, chosen: with_task(e, dropped=tuple(chosen))  # noqa: E731
     several("Drop classes", titles, task.dropped, drop, "dropped", state.propose)
     for index, (label, explained) in enumerate(
         (("Merge into one class", "For rare classes."), ("Merge into another", "Fill both to make two classes."))
@@ -122,7 +125,7 @@ def regrouping(table: Table) -> None:
 def _merge(index: int, experiment: Experiment, labels: list[str]) -> Experiment:
     groups = [tuple(label for label in group if label not in labels) for group in (*experiment.task.groups, (), ())]
     groups[index] = tuple(labels)
-    return with_classes(experiment, groups=tuple(group for group in groups if group))
+    return with_task(experiment, groups=tuple(group for group in groups if group))
 
 
 def splitting(table: Table) -> None:
@@ -167,8 +170,8 @@ def _test_file() -> None:
     upload = st.file_uploader("Test file", key="test-upload", help="All of the first file trains; this one scores.")
     if upload and upload.file_id != st.session_state.get("test-upload-taken"):
         st.session_state["test-upload-taken"] = upload.file_id
-        source = state.work().keep_file(File(upload.name, upload.getvalue()))
-        state.propose(lambda experiment: experiment.tested_on(source))
-        st.rerun()
+        if source := sources.kept(File(upload.name, upload.getvalue())):
+            state.propose(lambda experiment: experiment.tested_on(source))
+            st.rerun()
     if test_file := state.work().drafted.split.test_file:
         st.caption(plain(f"Scoring on {test_file.title}."))

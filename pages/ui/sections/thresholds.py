@@ -130,7 +130,7 @@ def distortion(model: ModelRun) -> None:
 
 def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
     classes, costs = comparison.classes, comparison.scorer.costs
-    key = f"costs-{comparison.problem.key.digest}-{hash(costs)}"
+    key = f"costs-{comparison.problem.key.digest}-{hash(costs)}-{st.session_state.get('refused-costs', 0)}"
 
     def edited() -> None:
         cells = {
@@ -140,7 +140,8 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
         }
         rows = tuple(tuple(cells.get((i, j), cost) for j, cost in enumerate(row)) for i, row in enumerate(costs))
         if not state.change(lambda e: e.deciding(matrix=rows)):
-            del st.session_state[key]
+            # Under a new key, the editor shows the costs in force.
+            st.session_state["refused-costs"] = st.session_state.get("refused-costs", 0) + 1
 
     left, right = st.columns([1, 1], gap="medium")
     with right:

@@ -44,12 +44,12 @@ class TuningContext:
 
     def follow(self, candidates: Sequence[Candidate], show: Callable[[Search], None]) -> None:
         """Starts the search unless it is the one that is already there."""
-        runs, about = state.work().runs, self.about(candidates)
-        if runs.get("tuning", (None,))[0] != about:
-            runs["tuning"] = (about, self.start(candidates, SECONDS))
-        _follow(self, runs["tuning"][1], show)
-        if (found := runs["tuning"][1].latest) and found.progress < 1 and not runs["tuning"][1].running:
-            st.button("Try the rest", on_click=runs.update, kwargs={"tuning": (None, runs["tuning"][1])})
+        searches, about = state.work().searches, self.about(candidates)
+        if searches.get("tuning", (None,))[0] != about:
+            searches["tuning"] = (about, self.start(candidates, SECONDS))
+        _follow(self, searches["tuning"][1], show)
+        if (found := searches["tuning"][1].latest) and found.progress < 1 and not searches["tuning"][1].running:
+            st.button("Try the rest", on_click=searches.update, kwargs={"tuning": (None, searches["tuning"][1])})
 
     def parameter(self, label: str, offered: list[Parameter], key: str) -> Parameter:
         with self.controls:
@@ -72,9 +72,10 @@ def _apply(label: str, trials: Sequence[Trial | None], key: str, primary: bool =
     """A button that puts these trials' settings on the board."""
     chosen, experiment = [trial.candidate for trial in trials if trial], state.work().experiment
     there = bool(chosen) and all(experiment.entry(c.slot).spec == c.spec for c in chosen)
+    stale = any(c.outdated_by(experiment.entry(c.slot).spec) for c in chosen)
     kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
     if st.button(
-        plain(label), key, type=kind, disabled=there or not chosen, icon=":material/check:" if there else None
+        plain(label), key, type=kind, disabled=there or stale or not chosen, icon=":material/check:" if there else None
     ):
         state.change(lambda e: reduce(lambda e, c: e.tuning(c.slot, c.spec), chosen, e))
         st.rerun()
@@ -160,19 +161,24 @@ def _preview(comparison: Comparison, trial: Trial) -> None:
 
 
 def automatic(context: TuningContext) -> None:
-    comparison, runs = context.comparison, state.work().runs
+    comparison, searches = context.comparison, state.work().searches
     with context.controls:
         whole = display.choice("Models", {False: context.entry.title, True: "The whole board"}, "tune-whole", width=190)
         seconds = display.choice("Time budget", {s: f"{s} s" for s in (20, 60, 180, 600)}, "tune-budget", width=120)
         entries = comparison.experiment.models if whole else (context.entry,)
         about = context.about([(entry.slot, entry.spec.name) for entry in entries])
         if st.button("Search", type="primary", icon=":material/search:"):
-            runs["search"] = (about, context.start(search.automatic(comparison, entries, AUTOMATIC_TRIALS), seconds))
-    if runs.get("search", (None,))[0] != about:
+            searches["search"] = (
+                about,
+                context.start(search.automatic(comparison, entries, AUTOMATIC_TRIALS), seconds),
+            )
+    if searches.get("search", (None,))[0] != about:
         display.sentences(outcome.plan(entry, comparison.problem.dataset) for entry in entries)
         return
 
     def show(found: Search) -> None:
+        if text := outcome.out_of_date(found, entries):
+            st.warning(plain(text))
         display.chart(figures.history_figure(found, entries), "history")
         if whole:
             with st.container(horizontal=True):
@@ -183,7 +189,7 @@ def automatic(context: TuningContext) -> None:
             _picks(found, context.entry.slot)
         display.table(outcome.table(found, entries), 7)
 
-    _follow(context, runs["search"][1], show)
+    _follow(context, searches["search"][1], show)
 
 
 def more_rows(context: TuningContext) -> None:

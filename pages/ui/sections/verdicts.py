@@ -29,10 +29,10 @@ def _about() -> object:
 
 def show(seconds: float) -> None:
     work = state.work()
-    if work.runs.get("triage", (None,))[0] != (about := (_about(), seconds)):
+    if work.searches.get("triage", (None,))[0] != (about := (_about(), seconds)):
         experiment, files = work.experiment, dict(work.files)
-        work.runs["triage"] = (about, Background(lambda budget: _run(experiment, files, budget), seconds))
-    display.follow(work.runs["triage"][1], _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
+        work.searches["triage"] = (about, Background(lambda budget: _run(experiment, files, budget), seconds))
+    display.follow(work.searches["triage"][1], _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
 
 
 def _run(experiment: Experiment, files: Files, budget: Budget) -> Iterator[Verdict]:
@@ -58,7 +58,7 @@ def _verdict(verdict: Verdict) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(plain(" ".join(verdict.cuts) + " You can raise the budget in the sidebar."))
             if st.button("Go on"):
-                del state.work().runs["triage"]
+                del state.work().searches["triage"]
                 st.rerun()
 
     left, right = st.columns(2, gap="small")

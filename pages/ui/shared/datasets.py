@@ -8,34 +8,40 @@ import streamlit as st
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.simulated import Simulated
-from boundarylab.core.data.sources import NAMED, Source, Upload, named_source
+from boundarylab.core.data.sources import NAMED, Upload, named_source, source_name
 from boundarylab.core.experiment.controls import set_source
-from boundarylab.core.experiment.settings import MOST_SEED, Experiment
+from boundarylab.core.experiment.settings import MOST_SEED
+from boundarylab.core.workspace.datasets import choose, come_back, own_datasets
 
 from . import state
+from .fields import one_of
 from .server import shared_files
 from .widgets import bound, knob, select
 
 TITLES = {name: entry.title for name, entry in NAMED.items()} | {Canvas.name: Canvas.title}
 
 
-def source_name(source: Source) -> str:
-    return source.digest if isinstance(source, Upload) else source.name
-
-
-def switch(experiment: Experiment, name: str) -> Experiment:
-    if name == source_name(experiment.source):
-        return experiment
+def go_to(name: str) -> None:
+    """A generator, a bundled dataset or a shared file."""
     if file := shared_files().get(name):
-        return experiment.on(Upload(file.name, file.digest))
-    return experiment.on(Canvas() if name == Canvas.name else named_source(name))
+        choose(state.work(), Upload(file.name, file.digest))
+    else:
+        choose(state.work(), Canvas() if name == Canvas.name else named_source(name))
 
 
 def picker() -> None:
-    source = state.work().experiment.source
-    titles = {digest: f"{file.name} (shared)" for digest, file in shared_files().items()} | TITLES
-    titles = titles if source_name(source) in titles else {source_name(source): f"{source.title} (your data)"} | titles
-    select("Dataset", titles, source_name(source), switch, "dataset", label_visibility="collapsed")
+    work, shared = state.work(), shared_files()
+    own = {title: e for title, e in own_datasets(work).items() if source_name(e.source) not in shared}
+    titles = {title: title for title in own} | {digest: f"{file.name} (shared)" for digest, file in shared.items()}
+    shown = next((title for title, e in own.items() if e is work.drafted), source_name(work.drafted.source))
+
+    def moved(name: str) -> None:
+        if name in own:
+            come_back(state.work(), own[name])
+        else:
+            go_to(name)
+
+    one_of(st.selectbox, "Dataset", titles | TITLES, shown, moved, "dataset", label_visibility="collapsed")
 
 
 def generator_knobs(*names: str) -> None:

@@ -10,9 +10,10 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import address, datasets, sharing, sources, state
+from . import datasets, sharing, sources, state, wire
 from .models import chooser
 from .text import plain
+from .widgets import action
 
 _HERE = Path(__file__).parent
 
@@ -29,31 +30,47 @@ def show(page: StreamlitPage) -> None:
     st.set_page_config(f"{page.title} · Boundary Lab", icon, layout="wide", initial_sidebar_state="auto")
     st.logo(icon)
     st.html(_styles())
+    st.session_state["drawn"] = False
+    wire.listen()
     state.leave_copy()
-    current = state.own()
+    current, learning = state.own(), page.url_path == "learn"
+    current.drop_other_searches()
     current.arriving = current.page != page.title
     current.presenting &= page.url_path == ""
     if current.arriving:
         current.held.clear()
-    if page.url_path:  # the Compare page does this beside its board
-        address.show(page.title, lesson=(current.choices.get("lesson") or "") if page.url_path == "learn" else "")
+        if current.page and st.session_state.get("said") == (current.refusal, current.notices):
+            current.refusal, current.notices = "", ()
+    if current.missing and not learning:
+        wire.status(page.title)
+        with st.container(key="request"):
+            sources.ask_for(current.missing)
+        return
+    if page.url_path and not learning:  # the other two do this beside their boards
+        wire.status(page.title)
     with st.sidebar:
-        if page.url_path != "learn":
+        if not learning:
             sharing.button()
     page.run()
     current.page, current.arriving = page.title, False
+    st.session_state["drawn"] = True
 
 
 def refusal() -> None:
-    """Says why the last change was not made. It keeps its place when silent, so that nothing below it remounts."""
+    """Says why the last change was not made, or what else it changed, until the next one or the next page.
+
+    It keeps its place when silent, so that nothing below it remounts.
+    """
     current, place = state.work(), st.empty()
-    if current.missing:
-        with place.container():
-            sources.ask_for(current.missing)
-    elif current.refusal:
-        place.error(plain(current.refusal), icon=":material/error:")
-    if current.draft is None or current.blank:
-        current.refusal = ""
+    st.session_state["said"] = (current.refusal, current.notices)
+    if current.fault:
+        place.error(plain(current.fault), icon=":material/error:")
+    elif current.notices:
+        with place.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="notices"):
+            for index, notice in enumerate(current.notices):
+                st.markdown(f":violet[:material/info:] {plain(notice.text)}", width="content")
+                if notice.fix:
+                    action(notice.remedy, notice.fix, f"notice-{index}", state.propose, type="tertiary")
 
 
 def one_model(fitted: bool = True) -> ModelRun | None:

@@ -14,6 +14,7 @@ from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.parameters import Parameter, Real, Value, spell
 
 from . import state
+from .assets import OUTBOX
 from .fields import one_of
 from .text import plain
 from .widgets import Apply, action, bound, knob, select, several, stops_with
@@ -105,22 +106,17 @@ def model_knob(entry: Entry, parameter: Parameter) -> None:
     if isinstance(parameter, Members):
         _members(entry, parameter, apply, key)
     elif isinstance(parameter, Real):
-        _slider(entry, parameter, apply, key)
+        _slider(entry, parameter, key)
     else:
         knob(parameter, entry.spec[parameter.name], apply, key)
 
 
-def _slider(entry: Entry, parameter: Real, apply: Apply, key: str) -> None:
-    def moved() -> None:
-        if move := st.session_state[key].get("moved"):
-            state.adjust(lambda experiment: apply(experiment, move["to"]))
-
-    # Its last move is sent back, or a knob that is reset to the value that it was last sent would see no news.
-    value, last = entry.spec[parameter.name], st.session_state.get(key, {}).get("moved")
+def _slider(entry: Entry, parameter: Real, key: str) -> None:
+    value = entry.spec[parameter.name]
     stops = stops_with(parameter, value)
     data = {"label": parameter.label, "help": parameter.help, "stops": stops, "at": stops.index(spell(value))}
-    data |= {"slot": entry.slot, "name": parameter.name, "last": last}
-    st.components.v2.component("knob", js=_KNOB, isolate_styles=False)(key=key, data=data, on_moved_change=moved)
+    data |= {"slot": entry.slot, "name": parameter.name, "outbox": OUTBOX, "heard": state.own().inbox.heard}
+    st.components.v2.component("knob", js=_KNOB, isolate_styles=False)(key=key, data=data)
 
 
 def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:

@@ -1,6 +1,6 @@
 // Joins the board to Streamlit. This is called again on every change of data or theme, so the board is kept.
 
-/** @typedef {{board: Promise<any>, sent: number, latest: any}} Link */
+/** @typedef {{show: Promise<any>, sent: number, latest: any}} Link */
 
 const TRIAL_PATIENCE = 500; // milliseconds that a dragged knob's last value may hold up its next
 
@@ -26,23 +26,30 @@ function loadModules({ files, modules }) {
   for (const name of modules) {
     document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: address(`${files}/${name}`) }));
   }
-  return Promise.all([import(address(`${files}/board.js`)), import(address(`${files}/parts.js`))]);
+  return Promise.all(["board", "parts", "outbox", "runs"].map((name) => import(address(`${files}/${name}.js`))));
 }
 
 /** @param {HTMLElement} parent @param {Link} link */
 async function create(parent, link) {
   const files = address(link.latest.data.files);
-  const [{ Board }, { fetchParts, fetchTrial }] = await loadModules(link.latest.data);
+  const [{ Board }, { fetchParts, fetchTrial }, { outbox }, { Runs }] = await loadModules(link.latest.data);
   const board = new Board({
     loadPlotly: () => loadPlotly(`${files}/plotly.min.js`),
     /** @param {object} edit */
-    edit: (edit) => link.latest.setTriggerValue("edit", { ...edit, number: ++link.sent }),
+    edit: (edit) => (link.sent = outbox.send(edit)),
     /** @param {string[]} keys @param {AbortSignal} signal */
     fetchParts: (keys, signal) => fetchParts(address(link.latest.data.parts), keys, signal),
   });
+  const runs = new Runs(board.host);
+  board.element.append(runs.element);
   parent.append(board.element);
   followKnobs(board, link, fetchTrial);
-  return board;
+  return (/** @type {any} */ data) => {
+    board.show(data.manifest, outbox.covers(data.heard, link.sent), data.paint);
+    runs.element.hidden = !data.runs;
+    runs.link.href = address(`${data.parts}/runs.csv`);
+    runs.want(data.manifest.runs);
+  };
 }
 
 /**
@@ -76,12 +83,10 @@ export default function mount(component) {
   const { parentElement, data } = component;
   let link = mounted.get(parentElement);
   if (!link) {
-    link = { sent: data.heard, latest: component, board: Promise.resolve() };
-    link.board = create(parentElement, link);
+    link = { sent: 0, latest: component, show: Promise.resolve() };
+    link.show = create(parentElement, link);
     mounted.set(parentElement, link);
   }
-  if (data.parts !== link.latest.data.parts) link.sent = data.heard; // a new session, after a restart
   link.latest = component;
-  const current = data.heard >= link.sent;
-  link.board.then((board) => board.show(data.manifest, current, data.paint));
+  link.show.then((show) => show(data));
 }

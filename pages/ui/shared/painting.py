@@ -1,7 +1,5 @@
-"""The painting switch, and the strokes that the board sends."""
+"""The painting switch, and what the brush needs."""
 
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,13 +7,10 @@ import streamlit as st
 from boundarylab.core.board.pad import paint_payload
 from boundarylab.core.comparison.brush import brush_for, painted_table
 from boundarylab.core.data.canvas import Canvas
-from boundarylab.core.data.painting import Painting
 from boundarylab.core.export.spreadsheet import to_csv
 
 from . import state
 from .fields import field
-
-MOST_UNDOS = 100
 
 
 def switch() -> None:
@@ -42,25 +37,4 @@ def payload() -> dict[str, Any] | None:
     if not (work.choices.get("painting") or isinstance(experiment.source, Canvas)):
         return None
     brush = brush_for(experiment, work.comparison)
-    return paint_payload(brush, experiment, work.blank) | {"heard": work.choices.get("strokes", 0)} if brush else None
-
-
-def take(strokes: list[dict[str, Any]]) -> None:
-    work = state.work()
-    for stroke in strokes:
-        experiment = state.work().experiment
-        if stroke["id"] <= work.choices.get("strokes", 0) or (brush := brush_for(experiment, work.comparison)) is None:
-            continue
-        work.choices["strokes"] = stroke["id"]
-        if work.choices.get("undo of") != experiment.source.title:
-            work.choices.update({"undo of": experiment.source.title, "undo": []})
-        history: list[Painting] = work.choices["undo"]
-        edit: state.Edit
-        if stroke["action"] == "stroke":
-            edit = partial(brush.stroke, code=stroke["code"], spots=stroke["spots"])
-        else:
-            earlier = Painting() if stroke["action"] == "clear" else history.pop() if history else experiment.painting
-            edit = partial(replace, painting=earlier)
-        state.change(edit)
-        if stroke["action"] != "undo" and state.work().experiment.painting != experiment.painting:
-            history[:] = [*history, experiment.painting][-MOST_UNDOS:]
+    return paint_payload(brush, experiment, work.blank) if brush else None

@@ -12,6 +12,7 @@ from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.runtime.jobs import FIT_SECONDS, JobCache
+from boundarylab.core.workspace.holding import HELD_MINUTES
 
 
 @cache
@@ -29,6 +30,10 @@ def _serving(name: str, default: Any) -> Any:
 @cache
 def shared_files() -> dict[str, File]:
     return {file.digest: file for file in map(File.open, _serving("files", []))}
+
+
+def held_minutes() -> float:
+    return _serving("hold", HELD_MINUTES)
 
 
 def lesson_folders() -> list[Path]:

@@ -10,10 +10,10 @@ from boundarylab.core.comparison import results
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.data.sources import PASTED, File
 from boundarylab.core.errors import InputError, counted
-from boundarylab.core.experiment import stored
 from boundarylab.core.export import predictions, script
 from boundarylab.core.export.report import to_report
 from boundarylab.core.export.spreadsheet import to_csv
+from boundarylab.core.workspace import datasets
 
 from . import display, presenting, state
 from .server import job_cache, shared_files
@@ -97,11 +97,10 @@ def _link() -> None:
 
 
 def _file() -> None:
-    experiment, files = state.work().experiment, dict(state.work().files)
-    make = partial(stored.to_file, experiment, files)
-    _download("Experiment file", "All the settings, with the data.", "experiment.json", make)
+    about = "All the settings, with the data, and the runs that you have starred, named or pinned."
+    _download("Experiment file", about, "experiment.json", partial(datasets.saved_file, state.work()))
     if upload := st.file_uploader("Open an experiment file", key="experiment-upload"):
-        if refusal := state.work().open_file(upload.getvalue()):
+        if refusal := datasets.open_file(state.work(), upload.getvalue()):
             st.error(plain(refusal))
         else:
             st.rerun()

@@ -7,18 +7,19 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.data.canvas import Canvas
-from boundarylab.core.data.sources import NAMED, PASTED, File, Upload
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.sources import NAMED, PASTED, File, Upload, source_name
 from boundarylab.core.data.table import Table
-from boundarylab.core.errors import InputError
+from boundarylab.core.errors import InputError, counted
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.thumbnails import dataset_thumbnail
 from boundarylab.core.fitting.problem import load_table
+from boundarylab.core.workspace import datasets
 
-from . import state
-from .datasets import source_name, switch
-from .server import job_cache
+from . import state, wire
+from .datasets import go_to
+from .server import held_minutes, job_cache, shared_files
 from .text import plain
-from .widgets import action
 
 
 def gallery() -> None:
@@ -29,16 +30,16 @@ def gallery() -> None:
     st.html(f"<style>{rules}</style>")
     with st.grid(9, min_column_width=112, gap="xsmall"):
         for name, tile in NAMED.items():
-            action(
+            st.button(
                 tile.title,
-                partial(switch, name=name),
+                on_click=partial(go_to, name),
                 key=f"tile-{name}",
                 help=plain(tile.summary),
                 type="primary" if name == chosen else "secondary",
                 width="stretch",
             )
         if st.button(Canvas.title, "tile-canvas", Canvas.summary, width="stretch"):
-            state.change(partial(switch, name=Canvas.name))
+            go_to(Canvas.name)
             st.switch_page("pages/compare.py")
 
 
@@ -60,32 +61,64 @@ def uploader(place: DeltaGenerator, label: str) -> None:
 
 
 def ask_for(wanted: Upload) -> None:
-    """A link names its file but does not carry it."""
-    st.info(plain(f"This link is about the file '{wanted.title}'. Links carry no data, so upload it to go on."))
-    if (upload := st.file_uploader(plain(wanted.title), key=f"wanted-{wanted.digest}")) is None:
-        return
-    given = state.work().keep_file(File(upload.name, upload.getvalue()))
-    if given.digest != wanted.digest:
-        st.warning(plain(f"'{upload.name}' is not the file that the link was made with, so the figures would differ."))
-        if not st.button("Use it anyway"):
-            return
-    state.propose(lambda experiment: experiment.with_file(wanted, given))
-    st.rerun()
+    """All that a page shows while its experiment's file is missing."""
+    work = state.work()
+    st.info(plain(f"This work is about the file '{wanted.title}'. Links carry no data, so upload it to go on."))
+    if work.refusal:
+        st.error(plain(work.refusal))
+    upload = st.file_uploader(plain(f"Your own table: {wanted.title}"), key=f"wanted-{wanted.digest}")
+    file = upload and File(upload.name, upload.getvalue())
+    if file and file.digest != wanted.digest:
+        st.warning(plain(f"'{file.name}' is not the file that the link was made with, so the figures would differ."))
+    with st.container(horizontal=True):
+        if file and (file.digest == wanted.digest or st.button("Use it anyway")) and kept(file):
+            datasets.supply(work, file)
+            st.rerun()
+        if file and st.button("Open it as new data"):
+            take(file.name, file.data)
+        explained = "This set-up stays in the dataset list, and comes back when you upload its file."
+        st.button("Go on without it", on_click=partial(datasets.choose, work, Generated()), help=explained)
+
+
+def kept(file: File) -> Upload | None:
+    """None if there is no room for it, which the page then says."""
+    try:
+        return state.work().keep_file(file)
+    except InputError as error:
+        st.error(plain(str(error)))
+        return None
 
 
 def take(name: str, data: bytes) -> None:
     """Reads a file, with a progress bar, and makes it the data if it can be used."""
-    source, bar = state.work().keep_file(File(name, data)), st.progress(0.0, plain(f"Reading {name}"))
-    # A file that the work already names, as after a reload, is known by its checksum.
-    known = (
-        source_name(state.work().drafted.source) == source.digest
-        or getattr(state.work().missing, "digest", "") == source.digest
-    )
-    experiment = state.work().drafted if known else state.work().experiment.on(source)
+    if (source := kept(File(name, data))) is None:
+        return
+    bar, experiment = st.progress(0.0, plain(f"Reading {name}")), datasets.set_up_for(state.work(), source)
     table = table_of(experiment, lambda share: bar.progress(share, plain(f"Reading {name}")))
-    state.propose(lambda _: experiment)
+    datasets.choose(state.work(), source)
     del table  # held until now, since one that is too large for the cache would be read twice
     st.rerun()
+
+
+def own_data() -> None:
+    """The uploads and paintings, and the ways to be rid of them."""
+    work = state.work()
+    for index, (title, experiment) in enumerate(datasets.own_datasets(work).items()):
+        if source_name(experiment.source) not in shared_files():
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(plain(title), width="stretch")
+                remove = partial(datasets.remove, work, experiment)
+                st.button(
+                    "Remove", f"remove-data-{index}", plain(f"Take {title} off the list"), remove, type="tertiary"
+                )
+    minutes = held_minutes()
+    time = counted(round(minutes / 60), "hour") if minutes and minutes % 60 == 0 else counted(round(minutes), "minute")
+    st.caption(
+        f"The server keeps your files and history in memory, for this browser alone, until {time} after you leave."
+    )
+    with st.popover("Forget my data", width="stretch"):
+        st.markdown("This frees every upload, painting, run and step of history, in all this browser's tabs.")
+        st.button("Forget it all, with no Undo", on_click=wire.forget, type="primary")
 
 
 def table_of(experiment: Experiment, progress: Callable[[float], object] | None = None) -> Table | None:

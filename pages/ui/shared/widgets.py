@@ -88,10 +88,10 @@ def knob(parameter: Parameter, value: Value, apply: Apply, key: str, commit: Com
         bound(st.text_input, label, spell(value), checked, key, commit, help=explained)
 
 
-def action(label: str, edit: state.Edit, key: str, **more: Any) -> bool:
+def action(label: str, edit: state.Edit, key: str, commit: Commit = state.change, **more: Any) -> bool:
     """A button that makes a change."""
 
     def clicked() -> None:
-        state.change(edit)
+        commit(edit)
 
     return st.button(label, key, on_click=clicked, **more)

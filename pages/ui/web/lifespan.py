@@ -3,28 +3,29 @@
 import asyncio
 import contextlib
 import gc
+import signal
 import sys
-import tempfile
 from collections.abc import AsyncIterator
 
 from boundarylab.core.board.payload import board
 from boundarylab.core.comparison.running import run
 
-from ..shared import expiry
+from ..shared import staying
 from ..shared.server import job_cache, opening_experiment, shared_files
 
 
 @contextlib.asynccontextmanager
 async def serving(_: object) -> AsyncIterator[None]:
-    # After SIGTERM, Uvicorn ends without Python's exit handlers, so the fork server's own folder would stay.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as tempfile.tempdir:
-        opening = board(run(opening_experiment(), shared_files(), job_cache()))  # held, for first visits to find ready
-        gc.freeze()  # what the imports made is here for good, so collections need not look at it
-        sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
-        expiring = asyncio.create_task(expiry.watch(job_cache()))
-        try:
-            yield
-        finally:
-            expiring.cancel()
-            del opening
-            job_cache().workers.close()
+    opening = board(run(opening_experiment(), shared_files(), job_cache()))  # held, for first visits to find ready
+    gc.freeze()  # what the imports made is here for good, so collections need not look at it
+    sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
+    expiring = asyncio.create_task(staying.watch())
+    try:
+        yield
+    finally:
+        expiring.cancel()
+        del opening
+        job_cache().workers.close()
+        if sys.platform != "win32":
+            # Uvicorn is about to raise SIGTERM again, which would skip the exit handlers that remove temporary files.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})

@@ -13,9 +13,10 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from boundarylab.core.board.payload import framed
+from boundarylab.core.export.spreadsheet import to_csv
 
 from ..shared.assets import FILES, PREFIX
-from ..shared.state import Session, sessions
+from ..shared.session import Session, sessions
 
 LONGEST_WAIT = 20.0
 TRIAL_WAIT = 0.3  # short, since a proxy may hold back the manifest until the answer ends
@@ -89,10 +90,17 @@ def _trial(request: Request) -> Response:
     return StreamingResponse(body(), headers=_FRESH)
 
 
+def _runs(request: Request) -> Response:
+    if (work := sessions.get(request.path_params["token"])) is None:
+        return Response(status_code=404)
+    return Response(to_csv(work.runs.frame()), media_type="text/csv", headers={"Cache-Control": "no-store"})
+
+
 def routes() -> list[Route]:
     prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + PREFIX
     return [
         Route(prefix + "/files/{version}/{name}", _file),
         Route(prefix + "/parts/{token}", _parts),
         Route(prefix + "/parts/{token}/trial", _trial),
+        Route(prefix + "/parts/{token}/runs.csv", _runs),
     ]

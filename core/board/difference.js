@@ -1,0 +1,56 @@
+// What a live card says of its difference from its pin.
+
+import { el, setText } from "./dom.js";
+import { count, number } from "./format.js";
+import { entryAt } from "./lookup.js";
+
+const MEANING = "This model less the pinned one, on the same rows, with 95% intervals. Both pay the costs on the board.";
+
+/** @param {number} value */
+const signed = (value) => (value > 0 ? "+" : "") + number(value);
+
+/** @param {string} name @param {(number | null)[]} figures @param {boolean} lowerIsBetter */
+function sentence(name, figures, lowerIsBetter) {
+  const [value, low, high] = figures.map(Number);
+  if (!low && !high) return `${name} the same`;
+  const verdict = low <= 0 && high >= 0 ? "within chance" : value < 0 === lowerIsBetter ? "better" : "worse";
+  return `${name} ${signed(value)} (${signed(low)} to ${signed(high)}), ${verdict}`;
+}
+
+export class DifferenceLines {
+  constructor() {
+    this.flips = el("span");
+    this.auc = el("span");
+    this.cost = el("span");
+    const key = el("span", { class: "bl-quiet" }, el("i", { class: "bl-key bl-key-ghost" }), "pinned boundary");
+    key.append(el("i", { class: "bl-key bl-key-flip" }), "flipped row");
+    this.key = key;
+    this.element = el("div", { class: "bl-difference", title: MEANING, hidden: "" }, key, this.flips, this.auc, this.cost);
+  }
+
+  /** @param {import("./types.js").Difference | undefined} difference @param {number} stop */
+  draw(difference, stop) {
+    this.element.hidden = !difference;
+    if (!difference) return;
+    const why = difference.reason ?? (difference.error && `The pin could not be compared. ${difference.error}`);
+    this.key.hidden = this.auc.hidden = this.cost.hidden = Boolean(why);
+    if (why) return setText(this.flips, why);
+    const [flipped, mended, spoilt] = [difference.flipped, difference.mended, difference.spoilt].map((series) => count(Number(entryAt(series, stop))));
+    setText(this.flips, `${flipped} of ${difference.rows} flipped: ${mended} now right, ${spoilt} now wrong`);
+    setText(this.auc, difference.auc ? sentence("AUC", difference.auc, false) : "");
+    setText(this.cost, sentence("Cost", difference.cost.map((series) => entryAt(series, stop)), true));
+  }
+}
+
+/**
+ * The drawn scored points whose answer differs from the pinned one.
+ * @param {import("./types.js").Difference | undefined} difference @param {number[]} answers
+ * @param {number | null} threshold  Null with three or more classes.
+ */
+export function flippedPoints(difference, answers, threshold) {
+  const flipped = [];
+  for (const [i, before] of (difference?.before ?? []).entries()) {
+    if (before >= 0 && before !== (threshold === null ? answers[i] : Number(answers[i] > threshold))) flipped.push(i);
+  }
+  return flipped;
+}

@@ -1,0 +1,74 @@
+"""Adds pinned cards to a board, and to each live card its difference from its pin."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..comparison.before_after import Pinned, difference, ghost, same_question
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from ..errors import counted
+from ..experiment.changes import describe
+from ..experiment.settings import Experiment, FeatureView
+from ..runtime.jobs import Job, JobCache
+from .payload import Board, Json, Part, board
+from .threshold_table import own_stops
+
+
+def with_pins(whole: Board, live: Comparison, pins: Sequence[Pinned], job_cache: JobCache) -> Board:
+    parts, cards, pinned_cards = dict(whole.parts), {c["slot"]: dict(c) for c in whole.manifest["cards"]}, []
+    for pinned in pins:
+        then = board(replace(pinned.comparison, runs=(pinned.model,)))
+        (card,) = then.manifest["cards"]
+        card = {name: value for name, value in card.items() if name != "scores"}
+        card |= {name: then.manifest[name] for name in ("plotData", "threshold")} | {"since": _since(pinned, live)}
+        own = [card[name] for name in ("plotData", "thresholdTable", "surface", "agreement") if name in card]
+        parts |= {key: then.parts[key] for key in own}
+        pinned_cards.append(card)
+        for model in (each for each in live.models if each.slot == pinned.model.slot):
+            entry = cards[model.slot]
+            about = (entry["thresholdTable"], card["thresholdTable"], pinned.comparison.threshold)
+            entry["difference"] = key = live.problem.key.then("difference", *about).digest[:16]
+            parts[key] = Part(partial(_difference, pinned, live, model), (*model.jobs, *pinned.model.jobs))
+            if job := ghost(pinned, live, job_cache):
+                entry["ghost"] = key = job.key.then(job.attempt).digest[:16]
+                parts[key] = Part(partial(_ghost, job), (job,))
+    return Board(whole.manifest | {"cards": list(cards.values()), "pins": pinned_cards}, parts)
+
+
+def _since(pinned: Pinned, live: Comparison) -> str:
+    """What has changed for this model."""
+    slot, then = pinned.model.slot, pinned.comparison.experiment
+
+    def alone(experiment: Experiment) -> Experiment:
+        models = tuple(entry for entry in experiment.models if entry.slot == slot)
+        view = FeatureView(experiment.view.kind)
+        return replace(experiment, models=models, view=view, chosen=None, pinned=(), best_possible=False)
+
+    return describe(alone(then), alone(live.experiment))
+
+
+def _ghost(job: Job[tuple[np.ndarray, ...]]) -> Json:
+    return {"lines": list(job.result())}
+
+
+def _difference(pinned: Pinned, live: Comparison, model: ModelRun) -> Json:
+    """At the same stops as the live card's threshold table."""
+    found = difference(pinned, live, model, own_stops(live, model))
+    if found is None:
+        other = "rows" if same_question(pinned.comparison, live) else "classes"
+        return {"reason": f"Not comparable with the pin, which was scored on other {other}."}
+    before = np.full(len(live.problem.dataset.y), -1)
+    before[found.rows] = found.before
+    whole = len(found.rows) == len(live.problem.split.scored)
+    return {
+        "rows": counted(len(found.rows), "row") + ("" if whole else " that both scored"),
+        "before": before[live.plot_data.drawn_scored],
+        "mended": found.mended,
+        "spoilt": found.spoilt,
+        "flipped": found.flipped,
+        "cost": found.cost,
+        "auc": found.auc and [found.auc.difference, *found.auc.interval],
+    }

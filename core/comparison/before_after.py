@@ -1,0 +1,120 @@
+"""A live model against a pinned one: the rows whose answer has flipped, and whether the change is beyond chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.sources import Builtin, Upload
+from ..evaluation.intervals import Z
+from ..evaluation.paired import PairedTest, delong
+from ..experiment.settings import Experiment
+from ..regions.ghost import ghost_lines
+from ..runtime.jobs import Job, JobCache
+from ..runtime.workers import Priority
+from .comparison import Comparison
+from .model_run import ModelRun
+
+FEWEST_PAIRED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Pinned:
+    comparison: Comparison  # as it was
+    model: ModelRun
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """After less before, on the rows that both scored. The arrays after `before` have an entry for each threshold."""
+
+    rows: np.ndarray  # of the live dataset
+    before: np.ndarray  # the pinned answer for each; with two classes, 1 is flagged
+    mended: np.ndarray  # rows that were wrong and are right
+    spoilt: np.ndarray
+    flipped: np.ndarray
+    cost: np.ndarray  # [value, low, high], with both models' mistakes at the live costs
+    auc: PairedTest | None
+
+
+def same_question(pinned: Comparison, live: Comparison) -> bool:
+    """Whether their answers mean the same."""
+    one, other = pinned.problem.dataset, live.problem.dataset
+    positives = [each.positive_index if each.two_class else None for each in (pinned, live)]
+    return one.classes == other.classes and positives[0] == positives[1]
+
+
+def paired_rows(pinned: Comparison, live: Comparison) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that both scored, as positions among the scored rows of each."""
+    sides = [each.problem.rows(each.problem.split.scored) for each in (pinned, live)]
+    _, there, here = np.intersect1d(sides[0].index, sides[1].index, return_indices=True)
+    labels = [each.problem.dataset.y[each.problem.split.scored] for each in (pinned, live)]
+    same = (labels[0][there] == labels[1][here]) & (_table_of(pinned) == _table_of(live))
+    if _is_made(pinned.experiment) or _is_made(live.experiment):  # a row's number then says little about it
+        shared = sides[0].columns.intersection(sides[1].columns)
+        values = [side[shared].iloc[at].astype(str).to_numpy() for side, at in zip(sides, (there, here), strict=True)]
+        same &= (values[0] == values[1]).all(axis=1)
+    return there[same], here[same]
+
+
+def _is_made(experiment: Experiment) -> bool:
+    return bool(experiment.painting) or not isinstance(experiment.source, Upload | Builtin)
+
+
+def _table_of(comparison: Comparison) -> object:
+    source, own = comparison.experiment.source, comparison.plot_data.prepared.own
+    return (
+        (own.reading.sheet, len(own.frame), comparison.experiment.split.test_file) if isinstance(source, Upload) else ()
+    )
+
+
+def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np.ndarray) -> Difference | None:
+    """None where they share too few scored rows, or answer different questions. `thresholds` are the live model's."""
+    old = pinned.comparison
+    there, here = paired_rows(old, live)
+    if not same_question(old, live) or len(here) < min(FEWEST_PAIRED, len(live.problem.split.scored)):
+        return None
+    rows, scorer = live.problem.split.scored[here], live.scorer
+    y, scores = live.problem.dataset.y[rows], model.fit.result().scores[here]
+    earlier = pinned.model.fit.result().scores[there]
+    before = old.scorer.answers(y, old.problem.split.scored[there], earlier, old.threshold_of(pinned.model))
+    flagged, passed = (scorer.answers(y, rows, scores, at) for at in (-np.inf, np.inf))
+    if live.two_class:
+        spent, order = np.where(before.predicted == 1, flagged.costs, passed.costs), np.argsort(flagged.scores[:, 0])
+        passing = np.searchsorted(flagged.scores[order, 0], thresholds, side="right")
+    else:  # no threshold moves an answer
+        spent, order, passing = np.array(scorer.costs)[y, before.predicted], np.arange(len(y)), np.array([0])
+
+    def total(if_flagged: np.ndarray, if_passed: np.ndarray) -> np.ndarray:
+        return if_flagged.sum() + np.append(0, np.cumsum((1.0 * if_passed - if_flagged)[order]))[passing]
+
+    was_right, ways = before.predicted == before.y, (flagged, passed)
+    flips = total(*(way.predicted != before.predicted for way in ways))
+    mean = total(*(way.costs - spent for way in ways)) / len(y)
+    variance = np.maximum(total(*((way.costs - spent) ** 2 for way in ways)) / len(y) - mean**2, 0)
+    # Half a row's cost is added for continuity, or four rows that all fall one way would pass for proof.
+    step = np.where(flips > 0, max(np.abs(way.costs - spent).max() for way in ways) / len(y) / 2, 0)
+    margin = Z * np.sqrt(variance * scorer.design_effect / max(len(y) - 1, 1)) + step
+    return Difference(
+        rows=rows,
+        before=before.predicted,
+        mended=total(*((way.predicted == way.y) & ~was_right for way in ways)),
+        spoilt=total(*((way.predicted != way.y) & was_right for way in ways)),
+        flipped=flips,
+        cost=np.array([mean, mean - margin, mean + margin]).round(12),
+        auc=next(iter(delong([flagged, before], live.problem.split.groups_of(rows))), None),
+    )
+
+
+def ghost(pinned: Pinned, live: Comparison, job_cache: JobCache) -> Job[tuple[np.ndarray, ...]] | None:
+    """The pinned model's boundary on the live picture; None where it has no place there."""
+    old, model = pinned.comparison, pinned.model
+    if live.picture is None or model.estimator_spec is None or not same_question(old, live):
+        return None
+    if live.problem.projection and live.problem.key != old.problem.key:  # its axes are no columns
+        return None
+    key = model.fit.key.then("ghost", live.picture.key, old.experiment.decision)
+    asked = (old.pictures.question, model.choice or old.threshold)
+    arguments = (model.fit, old.problem, live.picture, live.problem, *asked)
+    return job_cache.job(
+        key._replace(owner=key.owner + live.problem.key.owner), ghost_lines, *arguments, priority=Priority.FOLLOW_UP
+    )

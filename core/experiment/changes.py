@@ -1,0 +1,136 @@
+"""What differs between two experiments, in words."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any
+
+from ..data.painting import Painting
+from ..data.sources import Upload, source_name
+from ..errors import counted, listing
+from ..parameters import spell
+from .settings import Entry, Experiment
+
+LONGEST = 140  # characters
+
+# By field, where its name in words would not do.
+_TITLES = {
+    "against_rest": "one class against the rest",
+    "any_case": "letter case ignored in",
+    "as_written": "kept as written",
+    "checked": "data checks",
+    "colour": "colour by",
+    "date": "split in order of",
+    "day_first": "day first",
+    "dropped": "dropped classes",
+    "duplicates_together": "equal rows together",
+    "group": "keep together",
+    "groups": "merged classes",
+    "held": "held values",
+    "keep": "kept columns",
+    "kind": "picture",
+    "kinds": "column kinds",
+    "left_out": "left-out columns",
+    "matrix": "cost matrix",
+    "miss_column": "cost of a miss",
+    "mode": "score on",
+    "names": "column names",
+    "positive": "positive class",
+    "rule": "threshold rule",
+    "test": "test share",
+    "validation": "validation share",
+}
+
+
+def title_of(field: str) -> str:
+    return _TITLES.get(field, field.replace("_", " "))
+
+
+def differing(before: Any, after: Any) -> list[str]:
+    """The names of the fields in which two dataclasses of one kind differ."""
+    return [each.name for each in fields(before) if getattr(before, each.name) != getattr(after, each.name)]
+
+
+def describe(before: Experiment, after: Experiment) -> str:
+    """Empty if they differ only in their record of the test."""
+    text = "; ".join(_changes(before, after))
+    return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
+
+
+def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
+    old, new = before.source, after.source
+    if source_name(old) != source_name(new):
+        yield f"dataset {old.title} → {new.title}"
+        return
+    if isinstance(old, Upload) and isinstance(new, Upload):
+        yield from _fields(old.reading, new.reading)
+    else:
+        yield from _fields(old, new)
+    yield from _fields(before.task, after.task)
+    yield from _fields(before.split, after.split)
+    yield from _models(before.models, after.models)
+    yield from _fields(before.decision, after.decision)
+    yield from _fields(before.view, after.view)
+    if before.painting != after.painting:
+        yield _painting(before.painting, after.painting)
+    if before.seed != after.seed:
+        yield f"seed {before.seed} → {after.seed}"
+    if before.best_possible != after.best_possible:
+        yield f"{'show' if after.best_possible else 'hide'} the best possible"
+    if before.chosen != after.chosen:
+        yield f"choose {after.entry(after.chosen).title if after.models else 'another model'}"
+    if before.pinned != after.pinned:
+        yield "the presenter's controls"
+
+
+def _fields(before: Any, after: Any) -> Iterator[str]:
+    for name in differing(before, after):
+        old, new = getattr(before, name), getattr(after, name)
+        if name == "left_out":
+            yield from _names("leave out", new, old)
+            yield from _names("put back", old, new)
+        elif name == "kinds":
+            yield listing(f"{column} as {kind}" for column, kind in new if (column, kind) not in old) or title_of(name)
+        elif name in ("matrix", "groups", "held", "names", "class_names", "features", "row"):
+            yield title_of(name)
+        elif name == "threshold":
+            yield f"threshold {_shown(old, 't*')} → {_shown(new, 't*')}"
+        else:
+            yield f"{title_of(name)} {_shown(old, 'default')} → {_shown(new, 'default')}"
+
+
+def _names(verb: str, these: tuple[str, ...], others: tuple[str, ...]) -> Iterator[str]:
+    if found := [name for name in these if name not in others]:
+        yield f"{verb} {listing(found, 4)}"
+
+
+def _shown(value: object, unset: str) -> str:
+    if isinstance(value, Upload):
+        return value.title
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, tuple):
+        return listing(map(str, value), 4) or "none"
+    return unset if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def _models(before: tuple[Entry, ...], after: tuple[Entry, ...]) -> Iterator[str]:
+    old, new = ({(entry.slot, entry.spec.name): entry for entry in entries} for entries in (before, after))
+    yield from (f"remove {entry.title}" for place, entry in old.items() if place not in new)
+    for place, entry in new.items():
+        if (earlier := old.get(place)) is None:
+            yield f"add {entry.title}"
+            continue
+        if earlier.title != entry.title:
+            yield f"rename {earlier.title} → {entry.title}"
+        moved = [
+            (name, earlier.spec[name], value) for name, value in entry.spec.settings if earlier.spec[name] != value
+        ]
+        if moved:
+            yield f"{entry.title} " + ", ".join(f"{name} {spell(was)} → {spell(now)}" for name, was, now in moved)
+
+
+def _painting(before: Painting, after: Painting) -> str:
+    if not after:
+        return "clear the painting"
+    added = len(after.points) - len(after.erased) - len(before.points) + len(before.erased)
+    return f"{'paint' if added > 0 else 'erase'} {counted(abs(added), 'point')}" if added else "the painting"

@@ -1,0 +1,51 @@
+"""One model's boundary on the picture of another, which may have other columns. This runs in the workers."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from ..evaluation.thresholds import Choice
+from ..fitting.fit import Fit
+from ..fitting.problem import Problem
+from .map import CELLS, Map
+from .picture import Picture
+from .plane import typical_row
+from .surface import MAP_SIZE, Question, contours, model_grid, predicted_grid
+
+
+def ghost_lines(
+    fit: Fit, own: Problem, picture: Picture, shown: Problem, question: Question, cut: float | Choice
+) -> tuple[np.ndarray, ...]:
+    """Lines through places from 0 to 1. The model was fitted on `own`, and the picture is of `shown`."""
+    trained, wanted, offered = fit.trained, own.dataset.features.dtypes, shown.dataset.features.dtypes
+    if wanted.equals(offered) and own.projection == shown.projection:
+        grid, _ = model_grid(trained, picture, question, MAP_SIZE)
+    else:
+        shared = [name for name, dtype in wanted.items() if name in offered and offered[name] == dtype]
+        rest = _nearest_rows(picture, shown, own) if isinstance(picture, Map) else typical_row(own)
+
+        def predict(rows: pd.DataFrame) -> np.ndarray:
+            filled = rest.take(np.arange(len(rows)) % len(rest)).reset_index(drop=True)
+            filled[shared] = rows[shared].reset_index(drop=True)
+            return trained.probabilities(filled)
+
+        grid, _ = predicted_grid(predict, picture, question, MAP_SIZE)
+    if question.positive is not None:
+        lines = contours(grid, picture, (cut.threshold if isinstance(cut, Choice) else cut) + 1e-12)
+    else:
+        winners = np.rint((grid - 128) / 1024)
+        lines = tuple(
+            line for code in np.unique(winners)[:-1] for line in contours(1.0 * (winners == code), picture, 0.5)
+        )
+    return tuple(picture.shares(line).round(4) for line in lines)
+
+
+def _nearest_rows(picture: Map, shown: Problem, own: Problem) -> pd.DataFrame:
+    """For each painter, the training row that lies nearest on the map. It supplies the columns that the map lacks."""
+    rows = np.intersect1d(picture.placed, shown.split.train)
+    rows = rows[shown.dataset.features.index[rows].isin(own.dataset.features.index)]
+    if not len(rows):
+        return typical_row(own)
+    up, across = np.divmod(picture.smoother.cells, CELLS)
+    _, nearest = KDTree(picture.shares(picture.at(rows))).query(np.column_stack([across, up]) / (CELLS - 1))
+    return own.dataset.features.loc[shown.dataset.features.index[rows[nearest]]]

@@ -1,0 +1,115 @@
+"""Going from one dataset to another, and taking up links and files."""
+
+from dataclasses import replace
+
+from ..data.generators import Generated
+from ..data.sources import File, Source, Upload, source_name
+from ..errors import InputError, listing
+from ..experiment import stored
+from ..experiment.changes import differing, title_of
+from ..experiment.settings import Experiment
+from .shelf import after_leaving, is_own, same_dataset, same_source, titled, with_models_of
+from .workspace import Notice, Workspace
+
+
+def own_datasets(work: Workspace) -> dict[str, Experiment]:
+    """The user's uploads and paintings, by title. Any that is in use comes first."""
+    return titled((work.drafted, *work.state.shelf) if is_own(work.drafted) else work.state.shelf)
+
+
+def set_up_for(work: Workspace, source: Source) -> Experiment:
+    """The experiment that `choose` would open. A file is known by its checksum."""
+    present, name = work.drafted, source_name(source)
+    if name == source_name(present.source):
+        return present.on(source) if present.painting and not isinstance(source, Upload) else present
+    if name in (upload.digest for upload in present.uploads) and work.missing:
+        return present
+    kept = next((each for each in work.state.shelf if source_name(each.source) == name), None)
+    return with_models_of(present, kept) if kept else present.on(source)
+
+
+def choose(work: Workspace, source: Source) -> None:
+    """Goes to a dataset. One of the user's own comes back as it was left."""
+    present, name = work.drafted, source_name(source)
+    kept = next((each for each in work.state.shelf if source_name(each.source) == name), None)
+    if kept and name != source_name(present.source) and name != getattr(work.missing, "digest", None):
+        return come_back(work, kept)
+    experiment = set_up_for(work, source)
+    parts = ("task", "view", "split", "decision")
+    reset = [title_of(name) for part in parts for name in differing(getattr(present, part), getattr(experiment, part))]
+    work.open(experiment)
+    if reset:
+        stay = f" They are kept for {present.source.title}." if is_own(present) else ""
+        work.notices = (Notice(f"These choices do not carry over to other data: {listing(reset)}.{stay}"),)
+    return None
+
+
+def come_back(work: Workspace, kept: Experiment) -> None:
+    """The board's models stay, and those that the dataset was left with are offered."""
+    if same_dataset(kept, work.drafted):
+        return
+    differ = kept.models != work.drafted.models
+    work.open(with_models_of(work.drafted, kept))
+    if differ:
+        text = f"{kept.source.title} was last used with other models."
+        work.notices = (Notice(text, "Bring them back", lambda experiment: with_models_of(kept, experiment)),)
+
+
+def remove(work: Workspace, unwanted: Experiment) -> None:
+    state, name = work.state, f"remove {unwanted.source.title}"
+    pins = tuple(pin for pin in state.pins if not same_source(pin.experiment, unwanted))
+    state = replace(state, shelf=tuple(each for each in state.shelf if not same_dataset(each, unwanted)), pins=pins)
+    if same_dataset(unwanted, work.drafted):
+        work.open(work.drafted.on(Generated()), name, state)
+    elif same_dataset(unwanted, state.experiment):  # the board shows it while other data is set up
+        work.open(state.experiment.on(Generated()), name, replace(state, shelf=(work.drafted, *state.shelf)))
+    else:
+        work.revise(name, state)
+
+
+def open_link(work: Workspace, link: str) -> None:
+    try:
+        experiment = stored.from_link(link)
+    except InputError as error:
+        work.refuse(error)
+    else:
+        work.open(experiment, "open a link")
+
+
+def start_from_link(work: Workspace, link: str) -> None:
+    open_link(work, link)
+    work.start_here()
+
+
+def open_file(work: Workspace, data: bytes) -> str:
+    """Takes up a saved experiment with its runs and pins, or else says why not."""
+    try:
+        saved = stored.read_file(data)
+        for file in saved.files.values():
+            work.keep_file(file)
+    except InputError as error:
+        return str(error)
+    state, keys = work.state, {each.run.key for each in saved.marked}
+    pins = tuple(pin for pin in state.pins if not any(same_source(pin.experiment, p.experiment) for p in saved.pins))
+    state = replace(
+        state,
+        shelf=after_leaving(state.shelf, work.drafted, saved.experiment),
+        pins=(*pins, *saved.pins),
+        marked=(*(each for each in state.marked if each.run.key not in keys), *saved.marked),
+    )
+    work.run_log.take(each.run for each in saved.marked)
+    work.open(saved.experiment, "open an experiment file", state)
+    return ""
+
+
+def saved_file(work: Workspace) -> bytes:
+    return stored.to_file(work.experiment, work.files, work.state.marked, work.state.pins)
+
+
+def supply(work: Workspace, file: File) -> None:
+    """Puts a file in the place of the one that is missing, whether or not it is the same."""
+    wanted = work.missing
+    assert wanted is not None
+    given = work.keep_file(file)
+    experiment = work.drafted if given.digest == wanted.digest else work.drafted.with_file(wanted, given)
+    work.open(experiment, state=work.state)

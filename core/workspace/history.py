@@ -1,0 +1,64 @@
+"""All that Undo restores, and the steps between."""
+
+from dataclasses import dataclass
+
+from ..data.sources import Upload
+from ..experiment.runs import Marked, Pin
+from ..experiment.settings import Experiment
+
+MOST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Data that is still being set up, and cannot be run yet."""
+
+    experiment: Experiment
+    fault: str  # empty for a canvas that has too few points
+    missing: Upload | None = None  # a file that the user has yet to supply
+
+
+@dataclass(frozen=True)
+class State:
+    experiment: Experiment  # on the board
+    draft: Draft | None = None
+    shelf: tuple[Experiment, ...] = ()  # the user's other datasets, each as it was left
+    pins: tuple[Pin, ...] = ()
+    marked: tuple[Marked, ...] = ()
+
+    @property
+    def drafted(self) -> Experiment:
+        return self.draft.experiment if self.draft else self.experiment
+
+    @property
+    def digests(self) -> set[str]:
+        """Of the files that it needs."""
+        experiments = (self.experiment, self.drafted, *self.shelf, *(pin.experiment for pin in self.pins))
+        return {upload.digest for experiment in experiments for upload in experiment.uploads}
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    state: State  # at its far end
+
+
+@dataclass(frozen=True)
+class History:
+    """The nearest step of either kind comes last."""
+
+    past: tuple[Step, ...] = ()
+    future: tuple[Step, ...] = ()
+
+    def leaving(self, state: State, name: str) -> "History":
+        return History((*self.past, Step(name, state))[-MOST_STEPS:])
+
+    def undone(self, present: State) -> "History":
+        return History(self.past[:-1], (*self.future, Step(self.past[-1].name, present)))
+
+    def redone(self, present: State) -> "History":
+        return History((*self.past, Step(self.future[-1].name, present)), self.future[:-1])
+
+    @property
+    def digests(self) -> set[str]:
+        return set().union(*(step.state.digests for step in (*self.past, *self.future)))

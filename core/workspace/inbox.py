@@ -1,0 +1,78 @@
+"""The edits that a browser sends. It sends each until it hears back, so they are taken in order and once."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..comparison.brush import brush_for
+from ..comparison.viewing import viewing
+from ..data.painting import Painting
+from ..errors import InputError
+from ..experiment.settings import Experiment
+from . import marking
+from .workspace import Workspace
+
+Message = Mapping[str, Any]  # `Edit` in board/types.js, with its number
+
+MOST_SENDERS = 20
+_DECIDING = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss"}
+
+
+@dataclass
+class Inbox:
+    heard: dict[str, int] = field(default_factory=dict)  # the last number from each loading of the page
+
+    def unheard(self, sender: str, edits: Sequence[Message]) -> Iterator[Message]:
+        self.heard = dict([*self.heard.items()][-MOST_SENDERS:]) | {sender: self.heard.get(sender, 0)}
+        for edit in edits:
+            if edit["number"] > self.heard[sender]:
+                self.heard = self.heard | {sender: edit["number"]}
+                yield edit
+
+
+def take(work: Workspace, edit: Message) -> None:
+    """Makes the edit, or else says why not in the workspace's `refusal`."""
+    try:
+        _take(work, edit)
+    except InputError as error:
+        work.refuse(error)
+
+
+def _take(work: Workspace, edit: Message) -> None:
+    match edit:
+        case {"undo": True}:
+            work.undo()
+        case {"redo": True}:
+            work.redo()
+        case {"retry": True}:
+            work.job_cache.retry()
+            work.apply(lambda experiment: experiment)
+        case {"knob": {"slot": int(slot), "name": str(name), "value": str(value)}}:
+            work.apply(lambda experiment: _turned(experiment, slot, name, value))
+        case {"stroke": {"code": code, "spots": spots}}:
+            if work.missing or (brush := brush_for(work.experiment, work.comparison)) is None:
+                raise InputError("A stroke arrived when there was no picture to paint on. Paint it again.")
+            work.apply(lambda experiment: brush.stroke(experiment, code, spots))
+        case {"clear": True}:
+            work.apply(lambda experiment: replace(experiment, painting=Painting()))
+        case {"view": dict(view)}:
+            work.apply(lambda experiment: viewing(experiment, view))
+        case {"pin": int(slot)}:
+            marking.pin(work, slot)
+        case {"unpin": int(slot)}:
+            marking.unpin(work, slot)
+        case {"run": str(key), "starred": bool(starred)}:
+            marking.mark(work, key, starred=starred)
+        case {"run": str(key), "name": str(name)}:
+            marking.mark(work, key, name=name.strip().encode(errors="ignore").decode())
+        case {"run": str(key), "restore": True}:
+            marking.restore(work, key)
+        case _:
+            changes = {ours: edit[theirs] for theirs, ours in _DECIDING.items() if theirs in edit}
+            work.apply(lambda experiment: experiment.deciding(**changes))
+
+
+def _turned(experiment: Experiment, slot: int, name: str, value: str) -> Experiment:
+    if slot not in [entry.slot for entry in experiment.models]:
+        raise InputError("That model is no longer on the board, so its setting was not changed.")
+    return experiment.setting(slot, {name: value})

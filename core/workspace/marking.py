@@ -1,0 +1,56 @@
+"""Pinning cards, and starring, naming and restoring runs."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..errors import InputError
+from ..experiment.runs import MOST_MARKED, MOST_PINS, Marked, Pin
+from .run_log import alone
+from .run_table import restored
+from .shelf import same_source
+from .workspace import Workspace
+
+
+def pin(work: Workspace, slot: int) -> None:
+    """A card has one pin, so this takes the place of any earlier one."""
+    model = next((each for each in work.comparison.models if each.slot == slot), None)
+    if model is None:
+        raise InputError("That model is no longer on the board, so it was not pinned.")
+    if len(others := _other_pins(work, slot)) >= MOST_PINS:
+        raise InputError(f"There can be at most {MOST_PINS} pins, on all your datasets together. Unpin a card first.")
+    made = Pin(alone(work.comparison, model), slot, model.title)
+    work.revise(f"pin {model.title}", replace(work.state, pins=(*others, made)))
+
+
+def unpin(work: Workspace, slot: int) -> None:
+    others = _other_pins(work, slot)
+    for gone in (each for each in work.state.pins if each not in others):
+        work.revise(f"unpin {gone.title}", replace(work.state, pins=others))
+
+
+def _other_pins(work: Workspace, slot: int) -> tuple[Pin, ...]:
+    shown = work.state.experiment
+    return tuple(each for each in work.state.pins if each.slot != slot or not same_source(each.experiment, shown))
+
+
+def mark(work: Workspace, key: str, **changes: Any) -> None:
+    """Sets a run's `name` or `starred`."""
+    marked = replace(_found(work, key), **changes)
+    others = tuple(each for each in work.state.marked if each.run.key != key)
+    if marked.name or marked.starred:
+        if len(others) >= MOST_MARKED:
+            raise InputError(f"At most {MOST_MARKED} runs can be starred or named. Unstar one first.")
+        others = (*others, marked)
+    verb = "name" if "name" in changes else "star" if marked.starred else "unstar"
+    work.revise(f"{verb} a run of {marked.run.title}", replace(work.state, marked=others))
+
+
+def restore(work: Workspace, key: str) -> None:
+    work.open(restored(_found(work, key).run, work.comparison))
+
+
+def _found(work: Workspace, key: str) -> Marked:
+    for row in work.runs.rows():
+        if row.run.key == key:
+            return row.marked
+    raise InputError("That run is no longer in the table.")

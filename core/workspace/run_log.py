@@ -1,0 +1,134 @@
+"""The fits that a user has seen. Each keeps its scores, so that it can be judged again under other costs."""
+
+import hashlib
+import threading
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from cachetools import LRUCache
+
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from ..comparison.paired_tests import answers_of
+from ..data.sources import Upload, source_name
+from ..evaluation.resampling import Answers, weighted
+from ..experiment.runs import Run
+from ..experiment.settings import Experiment
+from ..experiment.uses import data_name
+from ..figures.thumbnails import run_thumbnail
+from ..runtime.jobs import Key
+
+MOST_RUNS = 200
+MOST_SCORE_BYTES = 32 * 2**20
+BY_RANKS, BY_THRESHOLD = ("roc_auc", "average_precision", "brier"), ("cost", "accuracy", "f1")
+
+
+def figures_of(answers: Answers, names: Iterable[str]) -> dict[str, float | None]:
+    known, ones = answers.losses.keys() | {"roc_auc", "average_precision", "f1"}, np.ones((1, len(answers.y)))
+    values = {name: float(weighted(answers, ones, name)[0]) if name in known else np.nan for name in names}
+    return {name: value if np.isfinite(value) else None for name, value in values.items()}
+
+
+def rows_key(comparison: Comparison) -> str:
+    """Names the scored rows, with their classes."""
+    experiment, dataset, split = comparison.experiment, comparison.problem.dataset, comparison.problem.split
+    sheet = experiment.source.reading.sheet if isinstance(experiment.source, Upload) else None
+    test_file = experiment.split.test_file and source_name(experiment.split.test_file)
+    rows = np.array([dataset.features.index[split.scored], dataset.y[split.scored]], dtype=np.int64)
+    painted = dataset.features.iloc[split.scored].to_numpy() if experiment.painting else np.empty(0)
+    digest = hashlib.blake2b(rows.tobytes() + painted.tobytes()).hexdigest()
+    positive = comparison.positive_index if comparison.two_class else None
+    return Key("", "").then(data_name(experiment), sheet, test_file, split.mode, positive, digest).digest[:16]
+
+
+def alone(comparison: Comparison, model: ModelRun) -> Experiment:
+    """The experiment with this model, and no other but one whose threshold it takes."""
+    experiment = comparison.experiment
+    slots = {model.slot, comparison.chosen.slot} if experiment.decision.shared else {model.slot}
+    models = tuple(entry for entry in experiment.models if entry.slot in slots)
+    return replace(experiment, models=models, chosen=comparison.chosen.slot, best_possible=False)
+
+
+class RunLog:
+    def __init__(self) -> None:
+        self._runs: dict[str, tuple[int, Run]] = {}  # each with its number; the one last seen comes last
+        self._scores: LRUCache[str, np.ndarray] = LRUCache(MOST_SCORE_BYTES, getsizeof=lambda scores: scores.nbytes)
+        self._count = 0
+        self._lock = threading.Lock()
+
+    def copy(self) -> "RunLog":
+        other = RunLog()
+        with self._lock:
+            other._runs, other._count = dict(self._runs), self._count
+            other._scores.update(self._scores)
+        return other
+
+    @property
+    def size(self) -> int:
+        """In bytes, roughly."""
+        return int(self._scores.currsize) + 10_000 * len(self._runs)
+
+    def collect(self, comparison: Comparison, change: str) -> None:
+        """Takes in those of the board's fits that have ended well. `change` is the edit that started them."""
+        done = [m for m in comparison.models if all(job.future.done() for job in m.jobs) and not m.error]
+        rows = rows_key(comparison) if done else ""
+        with self._lock:
+            for model in done:
+                key, scores = model.fit.key.then(rows).digest[:16], model.fit.result().scores
+                earlier = self._runs[key][1] if key in self._runs else None
+                self._keep(_run(key, rows, comparison, model, change, earlier))
+                if scores.nbytes <= MOST_SCORE_BYTES:
+                    self._scores[key] = scores
+
+    def take(self, runs: Iterable[Run]) -> None:
+        """Takes in runs from a file, which come without their scores."""
+        with self._lock:
+            for run in runs:
+                if run.key not in self._runs:
+                    self._keep(run)
+
+    def numbered(self) -> list[tuple[int, Run, np.ndarray | None]]:
+        with self._lock:
+            return [(number, run, self._scores.get(key)) for key, (number, run) in self._runs.items()]
+
+    def _keep(self, run: Run) -> None:
+        if run.key in self._runs:
+            number = self._runs.pop(run.key)[0]
+        else:
+            number = self._count = self._count + 1
+        self._runs[run.key] = (number, run)
+        if len(self._runs) > MOST_RUNS:
+            self._runs.pop(oldest := next(iter(self._runs)))
+            self._scores.pop(oldest, None)
+
+
+def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: str, earlier: Run | None) -> Run:
+    threshold = comparison.threshold_of(model) if comparison.two_class else None
+    if earlier is None:
+        figures = figures_of(answers_of(comparison, model), BY_RANKS + BY_THRESHOLD)
+    elif (earlier.experiment.decision, earlier.threshold) != (comparison.experiment.decision, threshold):
+        figures = earlier.figures | figures_of(answers_of(comparison, model), BY_THRESHOLD)
+    else:
+        figures = earlier.figures
+    return Run(
+        key=key,
+        experiment=alone(comparison, model),
+        slot=model.slot,
+        title=model.title,
+        change=earlier.change if earlier else change,
+        rows=rows,
+        scored_on=f"{comparison.experiment.source.title}, {comparison.problem.split.description}",
+        figures=figures,
+        threshold=threshold,
+        thumbnail=(earlier and earlier.thumbnail) or _thumbnail(comparison, model),
+    )
+
+
+def _thumbnail(comparison: Comparison, model: ModelRun) -> str:
+    if comparison.picture is None:
+        return ""
+    surface = comparison.pictures.surface(model)
+    if not surface.future.done() or surface.error:
+        return ""
+    return run_thumbnail(comparison, surface.result(), comparison.threshold_of(model))

@@ -1,0 +1,144 @@
+"""The runs as a table, under the costs and threshold that are on the board now."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import wording
+from ..comparison.comparison import Comparison
+from ..evaluation.metrics import METRICS
+from ..evaluation.resampling import Answers
+from ..evaluation.selection import expected_score
+from ..experiment.runs import Marked, Run
+from ..experiment.settings import Experiment
+from .run_log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, rows_key
+from .shelf import with_models_of
+
+MANY_TRIES = 8
+SHOWN = (*BY_RANKS, *BY_THRESHOLD)
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    number: int | None  # None for a marked run that has left the log
+    marked: Marked
+    comparable: bool  # scored on the rows that the board is
+    figures: dict[str, float | None]
+    answers: Answers | None  # at the board's threshold, where its scores are still held
+    on_board: bool
+
+    @property
+    def run(self) -> Run:
+        return self.marked.run
+
+    @property
+    def settings(self) -> str:
+        models = self.run.experiment.models
+        return (
+            ""
+            if self.run.experiment.task.scores or not models
+            else self.run.experiment.entry(self.run.slot).spec.summary
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class RunTable:
+    log: RunLog
+    comparison: Comparison
+    change: str
+    marked: tuple[Marked, ...]
+
+    def rows(self) -> list[Row]:
+        """The latest first."""
+        self.log.collect(self.comparison, self.change)
+        marks, here = {each.run.key: each for each in self.marked}, rows_key(self.comparison)
+        found: list[tuple[int | None, Run, np.ndarray | None]] = [*sorted(self.log.numbered(), key=lambda r: -r[0])]
+        logged = {run.key for _, run, _ in found}
+        found += [(None, each.run, None) for each in self.marked if each.run.key not in logged]
+        live = {model.fit.key.then(here).digest[:16] for model in self.comparison.models}
+        rows = []
+        for number, run, scores in found:
+            marked = replace(marks.get(run.key, Marked(run)), run=run)
+            figures, answers = self._judged(run, scores) if run.rows == here else (run.figures, None)
+            rows.append(Row(number, marked, run.rows == here, figures, answers, run.key in live))
+        return rows
+
+    def _judged(self, run: Run, scores: np.ndarray | None) -> tuple[dict[str, float | None], Answers | None]:
+        """A figure that cannot be had under the board's costs is left out, and is never one under other costs."""
+        comparison, decision = self.comparison, self.comparison.experiment.decision
+        as_then = run.experiment.decision == decision
+        ruled = decision.rule is not None and comparison.two_class
+        figures = run.figures if as_then else run.figures | dict.fromkeys(BY_THRESHOLD)
+        if scores is None:
+            return figures, None
+        rows, at = comparison.problem.split.scored, run.threshold if ruled else comparison.threshold
+        answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at or 0.0)
+        return figures if ruled else figures | figures_of(answers, BY_THRESHOLD), answers
+
+    def flattery(self, rows: list[Row], metric: str) -> str:
+        """Empty until there have been many tries on the board's rows."""
+        problem = self.comparison.problem
+        tried = [(row.figures.get(metric), row.answers) for row in rows if row.answers]
+        values, answers = [v for v, _ in tried if v is not None], [[a] for v, a in tried if a and v is not None]
+        if len(values) < MANY_TRIES or problem.split.mode == "train":
+            return ""
+        best = min(values) if METRICS[metric].lower_is_better else max(values)
+        expected = expected_score(answers, [problem.split.groups_of(problem.split.scored)], metric, problem.seed)
+        gap, best_text, expected_text = map(wording.number, (round(abs(best - expected), 4), best, expected))
+        return (
+            f"{METRICS[metric].title}: the best of {len(values)} tries on these rows, {best_text}, is likely to "
+            f"flatter by {gap}. On new rows, expect {expected_text}."
+        )
+
+    def payload(self) -> dict[str, Any]:
+        rows = self.rows()
+        return {
+            "metrics": [
+                {"name": name, "title": METRICS[name].title, "lower": METRICS[name].lower_is_better} for name in SHOWN
+            ],
+            "flattery": [text for metric in ("roc_auc", "cost") if (text := self.flattery(rows, metric))],
+            "rows": [
+                {
+                    "run": row.run.key,
+                    "number": row.number,
+                    "name": row.marked.name,
+                    "starred": row.marked.starred,
+                    "title": row.run.title,
+                    "settings": row.settings.replace(",", ", "),
+                    "change": row.run.change,
+                    "scoredOn": row.run.scored_on,
+                    "comparable": row.comparable,
+                    "onBoard": row.on_board,
+                    "figures": row.figures,
+                    "thumbnail": row.run.thumbnail,
+                }
+                for row in rows
+            ],
+        }
+
+    def frame(self) -> pd.DataFrame:
+        records = [
+            (
+                *(row.number, row.marked.starred, row.marked.name, row.run.change, row.run.title, row.settings),
+                *(row.run.scored_on, row.comparable, *map(row.figures.get, SHOWN)),
+            )
+            for row in reversed(self.rows())
+        ]
+        names = ["run", "starred", "name", "change", "model", "settings", "scored_on", "comparable", *SHOWN]
+        return pd.DataFrame(records, columns=names).astype({"run": "Int64"})
+
+
+def restored(run: Run, comparison: Comparison) -> Experiment:
+    """The run's data and model, beside the board's other models. On the board's own rows, its costs stay too."""
+    present, then = comparison.experiment, run.experiment
+    experiment = with_models_of(present, then)
+    if run.rows == rows_key(comparison):
+        experiment = replace(experiment, decision=present.decision)
+    if then.task.scores or not then.models:
+        return experiment
+    spec = then.entry(run.slot).spec
+    if any((entry.slot, entry.spec.name) == (run.slot, spec.name) for entry in present.models):
+        return experiment.tuning(run.slot, spec)
+    return experiment if any(entry.spec == spec for entry in present.models) else experiment.adding(spec)

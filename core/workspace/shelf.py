@@ -1,0 +1,45 @@
+"""The user's own datasets: uploads and paintings, each with the set-up that it was left with."""
+
+from dataclasses import replace
+
+from ..data.sources import Upload, source_name
+from ..experiment.settings import Experiment
+
+
+def is_own(experiment: Experiment) -> bool:
+    return isinstance(experiment.source, Upload) or bool(experiment.painting)
+
+
+def same_source(one: Experiment, other: Experiment) -> bool:
+    """Whether they are about one file, or one generator whatever its settings."""
+    return source_name(one.source) == source_name(other.source)
+
+
+def same_dataset(one: Experiment, other: Experiment) -> bool:
+    return same_source(one, other) and (isinstance(one.source, Upload) or one.painting == other.painting)
+
+
+def after_leaving(shelf: tuple[Experiment, ...], left: Experiment, taken: Experiment) -> tuple[Experiment, ...]:
+    """The shelf once the user has gone from one dataset to another. The latest comes first."""
+    others = tuple(each for each in shelf if not same_dataset(each, taken) and not same_dataset(each, left))
+    return (left, *others) if is_own(left) and not same_dataset(left, taken) else others
+
+
+def with_models_of(present: Experiment, other: Experiment) -> Experiment:
+    """The other's data, split and costs, under the models that are on the board."""
+    return replace(
+        other, models=present.models, chosen=present.chosen, pinned=present.pinned, best_possible=present.best_possible
+    )
+
+
+def titled(experiments: tuple[Experiment, ...]) -> dict[str, Experiment]:
+    """By the title that each has in a list."""
+    found: dict[str, Experiment] = {}
+    for experiment in experiments:
+        kind = "your data" if isinstance(experiment.source, Upload) else "painted"
+        title, number = f"{experiment.source.title} ({kind})", 1
+        while title in found:
+            number += 1
+            title = f"{experiment.source.title} ({kind}, {number})"
+        found[title] = experiment
+    return found

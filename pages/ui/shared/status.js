@@ -1,0 +1,91 @@
+// The Undo and Redo buttons, the address bar, and the secret by which the server knows this tab again.
+
+/**
+ * @typedef {{outbox: string, heard: Record<string, number>, secret: string, query: string, undo: string, redo: string,
+ *   missing: boolean, forget: boolean}} Status
+ */
+
+const [SECRET, QUERY, SECRETS] = ["boundarylab-secret", "boundarylab-query", "boundarylab-secrets"];
+const MOST_SECRETS = 30;
+const BAR = '<span role="status"></span><button type="button" aria-label="Undo">↶ <b>Undo</b></button><button type="button" aria-label="Redo">↷ <b>Redo</b></button>';
+
+/** Where a browser allows no storage, a tab is known until it is reloaded. @param {"sessionStorage" | "localStorage"} name */
+function storage(name) {
+  try {
+    return window[name];
+  } catch {
+    return /** @type {Storage} */ ({});
+  }
+}
+
+const [tab, browser] = [storage("sessionStorage"), storage("localStorage")];
+const allSecrets = () => String(browser[SECRETS] ?? "").split(" ").filter(Boolean);
+
+let [greeted, forgetting, typing] = ["", 0, false];
+/** @type {((way: "undo" | "redo") => void) | undefined} */
+let step;
+
+// While something is being typed, the keys are the field's own.
+document.addEventListener("input", ({ target }) => (typing = /** @type {Element} */ (target).matches("textarea, input:not([type=range], [type=checkbox], [type=radio])")), true);
+for (const name of ["change", "focusout", "pointerdown"]) document.addEventListener(name, () => (typing = false), true);
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) typing = false;
+  const key = event.key?.toLowerCase();
+  if (typing || !(event.ctrlKey || event.metaKey) || event.altKey || !(key === "z" || (key === "y" && event.ctrlKey))) return;
+  event.preventDefault();
+  step?.(key === "y" || event.shiftKey ? "redo" : "undo");
+}, true);
+
+/** @param {any} outbox @param {Status} data */
+function recognise(outbox, data) {
+  const stranger = tab[SECRET] ? tab[SECRET] !== data.secret : data.missing && allSecrets().length > 0;
+  if (stranger && greeted !== data.secret && !(outbox.sender in data.heard)) {
+    const link = new URLSearchParams(location.search).get("e") ?? "";
+    greeted = data.secret;
+    outbox.greeting = { secret: tab[SECRET] ?? "", others: allSecrets(), link, followed: location.search !== tab[QUERY] };
+    outbox.flush();
+  }
+  outbox.hear(data.heard);
+  if (outbox.greeting) return;
+  [tab[SECRET], tab[QUERY]] = [data.secret, data.query];
+  browser[SECRETS] = [...allSecrets().filter((secret) => secret !== data.secret), data.secret].slice(-MOST_SECRETS).join(" ");
+  // st.query_params would add a step to the browser's history for every move of a knob.
+  history.replaceState(history.state, "", location.pathname + data.query);
+}
+
+/** Has the server forget this browser's other tabs too, and then starts afresh. @param {any} outbox @param {Status} data */
+function forget(outbox, data) {
+  forgetting ||= outbox.send({ forget: allSecrets() });
+  if (!outbox.covers(data.heard, forgetting)) return;
+  for (const name of [SECRET, QUERY]) delete tab[name];
+  delete browser[SECRETS];
+  location.replace(location.pathname);
+}
+
+/** @param {{parentElement: HTMLElement, data: Status}} component */
+export default function mount({ parentElement, data }) {
+  if (!parentElement.querySelector(".bl-history")) {
+    parentElement.insertAdjacentHTML("beforeend", `<div class="bl-history" aria-busy="true">${BAR}</div>`);
+  }
+  const bar = /** @type {HTMLElement} */ (parentElement.querySelector(".bl-history"));
+  const [note, ...buttons] = /** @type {HTMLButtonElement[]} */ ([...bar.children]);
+  import(new URL(`.${data.outbox}`, location.href).href).then(({ outbox }) => {
+    // An edit that is still on its way can be undone too.
+    const open = (/** @type {"undo" | "redo"} */ way) => Boolean(data[way]) || outbox.waiting;
+    step = (way) => open(way) && outbox.send({ [way]: true });
+    outbox.onChange = () => {
+      bar.ariaBusy = String(outbox.waiting);
+      bar.classList.toggle("bl-late", outbox.late);
+      note.textContent = outbox.late ? "Waiting for the server. Your changes are kept." : data.undo && `Last: ${data.undo}`;
+      /** @type {const} */ (["undo", "redo"]).forEach((way, i) => {
+        const keys = way === "undo" ? "Ctrl+Z" : "Ctrl+Shift+Z";
+        buttons[i].title = data[way] ? `${buttons[i].ariaLabel}: ${data[way]} (${keys})` : `Nothing to ${way}`;
+        buttons[i].ariaDisabled = String(!data[way]);
+        buttons[i].onclick = () => step?.(way);
+      });
+    };
+    recognise(outbox, data);
+    outbox.onChange();
+    if (data.forget) forget(outbox, data);
+  });
+}

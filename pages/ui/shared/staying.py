@@ -1,0 +1,141 @@
+"""Brings a tab back to its work, after a reload or a lost connection, and frees what users leave behind.
+
+On a quiet server, Streamlit would keep their sessions for good.
+"""
+
+import asyncio
+import gc
+import logging
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime import Runtime
+
+from boundarylab.core.workspace.holding import Holding
+from boundarylab.core.workspace.inbox import Inbox
+from boundarylab.core.workspace.workspace import Snapshot
+
+from .server import held_minutes, job_cache
+from .session import Session, released
+
+_COLLECTIONS = (0, 1, 3, 10, 30)  # seconds after a leaving; a search that is ending holds its data a little longer
+
+
+@dataclass(eq=False)
+class _Tab:
+    session: Session | None  # None once another has taken its work over
+    seen: float = field(default_factory=time.monotonic)
+    forgotten: bool = False  # it is closed as soon as it disconnects
+
+
+@dataclass(frozen=True, eq=False)
+class _Away:
+    snapshot: Snapshot
+    inbox: Inbox
+    choices: dict[str, Any]
+    link: str
+
+    @classmethod
+    def of(cls, session: Session) -> "_Away":
+        return cls(session.snapshot(), replace(session.inbox), dict(session.choices), session.link)
+
+
+_tabs: dict[str, _Tab] = {}  # by Streamlit's session id
+
+
+@cache
+def _holding() -> Holding[_Away]:
+    return Holding(60 * held_minutes(), lambda away: away.snapshot.size)
+
+
+def attach(tab_id: str, session: Session) -> None:
+    _tabs[tab_id] = _Tab(session)
+
+
+def _tabs_with(secret: str) -> dict[str, Session]:
+    return {own: tab.session for own, tab in list(_tabs.items()) if tab.session and tab.session.secret == secret}
+
+
+def link_of(secret: str) -> str | None:
+    """That of the work under a secret, if there is any."""
+    found = next(iter(_tabs_with(secret).values()), None) or _holding().look(secret)
+    return found.link if found else None
+
+
+def resumed(secret: str, fresh: Session) -> Session | None:
+    """The work under a secret. Where it is still open in another tab, `fresh` becomes a copy of it."""
+    away = _holding().look(secret)
+    for tab_id, session in _tabs_with(secret).items():
+        if not Runtime.instance().is_active_session(tab_id):
+            _tabs[tab_id] = _Tab(None, forgotten=True)
+            session.copies = fresh.copies | session.copies
+            return session
+        fresh.resume((twin := _Away.of(session)).snapshot)
+        fresh.inbox, fresh.choices = twin.inbox, twin.choices
+        return fresh
+    if away is None:
+        return None
+    fresh.resume(away.snapshot)
+    fresh.inbox, fresh.choices, fresh.secret = away.inbox, away.choices, secret
+    _holding().drop(secret)
+    return fresh
+
+
+def forget(secrets: Iterable[str]) -> None:
+    for secret in secrets:
+        _holding().drop(secret)
+        for tab_id, session in _tabs_with(secret).items():
+            session.forget()
+            _tabs[tab_id].forgotten = True
+            if Runtime.exists():
+                Runtime.instance().uploaded_file_mgr.remove_session_files(tab_id)
+    released.append("forgotten")  # no file's digest; it starts the collections
+
+
+async def watch() -> None:
+    # Just before Streamlit's own limit, after which it hides a session from its public methods but keeps it.
+    limit = st.get_option("server.disconnectedSessionTTL")
+    pause, left = min(1.0, limit / 4) or 1.0, time.monotonic()
+    collections: list[int] = []
+    while True:
+        due = len(released)  # after the pause, no fit that was ending can still put its result in the cache
+        await asyncio.sleep(pause)
+        try:
+            for _ in range(due):
+                job_cache().forget(released.popleft())
+            if any([await _close_tabs(limit - 3 * pause), _holding().expire(), due]):
+                left, collections = time.monotonic(), list(_COLLECTIONS)
+            if collections and time.monotonic() - left >= collections[0]:
+                del collections[0]
+                gc.collect()
+                Runtime.instance().media_file_mgr.remove_orphaned_files()
+        except Exception:
+            logging.getLogger(__name__).exception("What a user left behind could not be freed.")
+
+
+async def _close_tabs(seconds: float) -> bool:
+    """Closes those that have been disconnected for so long, holds their work, and says whether there were any."""
+    runtime, now, count = Runtime.instance(), time.monotonic(), 0
+    for tab_id, tab in list(_tabs.items()):
+        if runtime.is_active_session(tab_id):
+            tab.seen = now
+        elif tab.forgotten or now - tab.seen > seconds:
+            runtime.close_session(tab_id)
+            runtime.uploaded_file_mgr.remove_session_files(tab_id)
+            try:
+                await asyncio.to_thread(_hold, tab_id)
+            finally:
+                _tabs.pop(tab_id, None)
+            count += 1
+    return count > 0
+
+
+def _hold(tab_id: str) -> None:
+    """Work with no history is all in its link."""
+    session = _tabs[tab_id].session
+    if session and (session.history.past or session.history.future or session.snapshot().files):
+        _holding().keep(session.secret, _Away.of(session))

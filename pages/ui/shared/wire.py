@@ -1,0 +1,93 @@
+"""The line to the browser: its edits come in, and the address, the history and what has been heard go back."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from boundarylab.core.workspace import inbox
+from boundarylab.core.workspace.datasets import open_link, start_from_link
+
+from . import state, staying
+from .assets import OUTBOX
+
+_WIRE, _STATUS = (Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in ("wire", "status"))
+_BOARD_ONLY = {"number", "threshold", "falseAlarm", "miss", "knob", "cell", "retry", "pin", "unpin"}
+
+
+def listen() -> None:
+    wire = st.components.v2.component("wire", js=_WIRE)
+    wire(key="wire", data={"outbox": OUTBOX}, on_message_change=_received)
+    with st.container(key="waker"):
+        _wake()
+
+
+@st.fragment(run_every=86_400)
+def _wake() -> None:
+    """A page with a timer runs again when it reconnects. Without one, it would go on showing a session that is gone."""
+
+
+def status(page: str, **extras: str) -> None:
+    """Call it once on every page, in the part that reruns after an edit."""
+    own, history = state.own(), state.work().history
+    query = extras | {"present": "1" if own.presenting else "", "e": own.link}
+    data = {
+        "outbox": OUTBOX,
+        "page": page,
+        "heard": own.inbox.heard,
+        "secret": own.secret,
+        "query": "?" + urlencode({name: value for name, value in query.items() if value}),
+        "undo": history.past[-1].name if history.past else "",
+        "redo": history.future[-1].name if history.future else "",
+        "missing": own.missing is not None,
+        "forget": st.session_state.get("forgetting", False),
+    }
+    st.components.v2.component("status", js=_STATUS, isolate_styles=False)(key="status", data=data)
+
+
+def forget() -> None:
+    """The browser then names its other tabs' work, and starts afresh."""
+    staying.forget([state.own().secret])
+    st.session_state["forgetting"] = True
+
+
+def _received() -> None:
+    if not (message := st.session_state["wire"].get("message")):
+        return
+    board_only = st.session_state.get("drawn", False)
+    st.session_state["drawn"] = False  # if this run is cut short, the next must draw everything
+    if message.get("greeting") and message["sender"] not in state.own().inbox.heard:
+        _recognise(message["greeting"])
+        board_only = False
+    own, work = state.own(), state.work()
+    with own.lock:
+        board_only &= not (work.draft or work.presenting) and work.page == "Compare"
+        for edit in own.inbox.unheard(message["sender"], message["edits"]):
+            if "forget" in edit:
+                staying.forget(edit["forget"])
+            elif "cell" in edit:
+                st.session_state["cell"] = edit["cell"]
+            else:
+                inbox.take(work, edit)
+            board_only &= not work.refusal and (edit.keys() <= _BOARD_ONLY or "starred" in edit or "name" in edit)
+    if board_only and not any(entry.spec.members for entry in work.experiment.models):  # a vote's panel names others
+        st.session_state["drawn"] = True
+        st.rerun(state.LIVE)
+
+
+def _recognise(greeting: dict[str, Any]) -> None:
+    """A new tab gets the work of another of its browser's only if its link is that work's, and needs its file."""
+    fresh, link = state.own(), greeting["link"]
+    secret = greeting["secret"] or next((s for s in reversed(greeting["others"]) if staying.link_of(s) == link), "")
+    asked = fresh.presenting, fresh.choices.get("lesson")
+    if (found := staying.resumed(secret, fresh)) is None:
+        if link and link != fresh.link:  # after a restart, Streamlit repeats the address that the page began with
+            start_from_link(fresh, link)
+        return
+    found.page = ""
+    if greeting["followed"]:  # an address that this tab did not write itself
+        found.presenting, found.choices["lesson"] = asked
+        if link and link != found.link:
+            open_link(found, link)
+    state.adopt(found)

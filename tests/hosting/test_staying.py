@@ -1,0 +1,93 @@
+"""Work outlasts a lost connection and a restart, and goes when its user asks."""
+
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import harness
+from benchmarks.driver import LONGEST_WAIT, Driver
+from tests.browser.screen import Board
+from tests.browser.test_lost_work import held, link
+from tests.hosting.test_server import holdings
+from tests.hosting.watched import MARK
+from tests.hosting.watching import until
+from tests.workspace.conftest import customers
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them")
+
+TABLE = (f"{MARK}.csv", customers().rename(columns={"churn": f"{MARK} class"}).to_csv(index=False))
+
+
+def watched(folder, port):
+    """Streamlit gives a lost session up after a second, in place of two minutes."""
+    command = [sys.executable, str(Path(__file__).with_name("watched.py")), str(folder), "run", "app.py"]
+    options = ["--server.address={host}", "--server.port={port}", "--server.disconnectedSessionTTL=1"]
+    return harness.serving(command + options, port=port)
+
+
+def set_miss(app, cost):
+    app.page.get_by_label("Miss", exact=True).fill(str(cost))
+    app.page.keyboard.press("Enter")
+
+
+def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_survived(browser, tmp_path):
+    sockets, online = [], [True]
+
+    def route(socket):
+        if online[0]:
+            sockets.append((socket, socket.connect_to_server()))
+        else:
+            socket.close()
+
+    with browser.new_page() as page:
+        page.route_web_socket("**/_stcore/stream", route)
+        with watched(tmp_path, 0) as server:
+            app = Driver(page, server.url)
+            page.goto(server.url + link(page="data"))
+            page.get_by_role("region", name="Your own table").locator("input").set_input_files(
+                {"name": TABLE[0], "mimeType": "", "buffer": TABLE[1].encode()}
+            )
+            page.get_by_role("heading", name=TABLE[0]).wait_for()
+            page.get_by_role("link", name="Open on the board").click()
+            page.locator(".bl-card").first.wait_for()
+            app.settle()
+
+            online[0] = False
+            for end in sockets[-1]:
+                end.close()
+            until(lambda: page.wait_for_timeout(50) or "UploadedFileRec" not in holdings(tmp_path))
+            page.wait_for_timeout(3000)
+            page.keyboard.press("Escape")
+            set_miss(app, 7)
+            expect(page.get_by_text("Waiting for the server")).to_be_visible()
+            online[0] = True
+            expect(page.get_by_text("Last: miss 1 → 7")).to_be_attached(timeout=LONGEST_WAIT)
+            app.settle()
+            assert Board(page).classes == ["no", "yes"] and held(app).decision.miss == 7
+
+            page.get_by_role("navigation").get_by_role("link", name="Data", exact=True).click()
+            page.get_by_role("button", name="Forget my data").click()
+            assert "File" in holdings(tmp_path)
+            with page.expect_navigation(url=lambda url: not urlsplit(url).query):
+                page.get_by_role("button", name="Forget it all").click()
+            page.get_by_role("heading", name="Moons").wait_for()
+            until(lambda: page.wait_for_timeout(50) or holdings(tmp_path) == [])
+            expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+
+            page.get_by_role("link", name="Open on the board").click()
+            page.locator(".bl-card").first.wait_for()
+            set_miss(app, 3)
+            expect(page.get_by_text("Last: miss 1 → 3")).to_be_attached()
+            assert "Traceback" not in server.log.read_text()
+
+        with watched(tmp_path, urlsplit(server.url).port) as server:
+            old = page.evaluate("sessionStorage['boundarylab-secret']")
+            page.wait_for_function("old => sessionStorage['boundarylab-secret'] !== old", arg=old)
+            app.settle()
+            page.get_by_role("button", name="Use t*").click()
+            expect(page.get_by_text("Last: threshold 0.5 → t*")).to_be_attached(timeout=LONGEST_WAIT)
+            assert (held(app).decision.miss, Board(page).threshold) == (3, 0.25)
+            assert "Traceback" not in server.log.read_text()
