@@ -1,5 +1,6 @@
 """After an edit of the data, lets go of those other choices that can no longer hold, and says which."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -49,7 +50,7 @@ class _Settling:
 def settled(
     before: Experiment, after: Experiment, classes: Sequence[str], files: Files, job_cache: JobCache
 ) -> tuple[Experiment, list[str]]:
-    """Both are about one dataset, which had these `classes`. Raises InputError if it cannot be read or split."""
+    """Both are about one dataset, which had these `classes`. Raises InputError if it cannot be read."""
     if all(getattr(before, part) == getattr(after, part) for part in ("source", "task", "split")):
         return after, []
     if _column_names(before) != _column_names(after):  # a renaming carries every choice along
@@ -58,9 +59,10 @@ def settled(
     table = _table(settling, files, job_cache)
     _columns(settling, table)
     _target(settling, table, _target_of(before, files, job_cache))
-    prepared = prepare(settling.experiment, files, job_cache)
-    _picture(settling, prepared)
-    _decision(settling, prepared, classes)
+    with contextlib.suppress(InputError):  # running it says why; the rest is settled once that is mended
+        prepared = prepare(settling.experiment, files, job_cache)
+        _picture(settling, prepared)
+        _decision(settling, prepared, classes)
     return settling.experiment, settling.notices
 
 
@@ -70,7 +72,8 @@ def _column_names(experiment: Experiment) -> object:
 
 def _target_of(experiment: Experiment, files: Files, job_cache: JobCache) -> str | None:
     try:
-        return target_column(experiment, load_table(experiment.source, experiment.seed, files, job_cache))
+        table = load_table(experiment.source, experiment.seed, files, job_cache)
+        return target_column(experiment, table) or experiment.task.target
     except InputError:
         return experiment.task.target
 
@@ -130,7 +133,7 @@ def _target(settling: _Settling, table: Table, earlier: str | None) -> None:
         settling.experiment, target = with_task(settling.experiment, target=earlier), earlier  # the guess has swayed
     if target is None:
         return
-    if target != earlier:
+    if earlier not in (None, target):
         for name in ("cut", "groups", "dropped", "class_names"):
             settling.unset("task", name, "it was made for another target")
     targets = [target, *task.labels]

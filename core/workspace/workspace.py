@@ -128,15 +128,19 @@ class Workspace:
                 return self.refuse(error)
             if not same_source(before, after):
                 return self.open(after)
+            tidy, notices, classes = after, list[str](), self.comparison.problem.dataset.classes
             try:
-                classes = self.comparison.problem.dataset.classes
                 tidy, notices = settled(before, after, classes, self.files, self.job_cache)
                 comparison = self.runner(tidy, self.files, self.job_cache)
             except InputError as error:
-                if _is_blank(after, error) or (drafting and self._may_wait(before, after)):
-                    self._step(describe(before, after), replace(self.state, draft=_draft(after, error)))
-                    return False
-                return self.refuse(error)
+                if not (_is_blank(after, error) or (drafting and self._may_wait(before, after))):
+                    return self.refuse(error)
+                if after.source != before.source:  # the way of reading may be mended next, and its columns come back
+                    tidy, notices = after, []
+                if after != before or self.missing:
+                    self._step(describe(before, after), replace(self.state, draft=_draft(tidy, error)))
+                    self.notices = tuple(map(Notice, notices))
+                return False
             name, shelf = describe(before, after), self.state.shelf
             if before is not self.drafted:
                 name = name or describe(self.drafted, after)

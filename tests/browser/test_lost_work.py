@@ -192,7 +192,7 @@ def test_a_search_outlasts_a_new_cost_and_is_out_of_date_after_new_scaling(tab):
         app.enter("A miss costs", 6)
         app.visit("Tune")
         assert best.inner_text() == found
-        app.choose("Scaling", "none", app.expand("More"))
+        app.choose("Scaling", "none")
         expect(app.page.get_by_text("out of date")).to_contain_text("scale")
         expect(best).to_be_disabled()
 
@@ -217,7 +217,7 @@ def test_a_refused_cell_of_the_cost_matrix_goes_back(tab):
 
 
 def test_a_lessons_control_stays_through_a_visit_to_its_other_tab(tab):
-    with tab("/learn?lesson=LESSON") as app:
+    with tab("/learn?lesson=trees") as app:
         tabs = app.page.get_by_role("radiogroup", name="Panel").get_by_role("radio").all_inner_texts()
         slider = app.page.locator('[class*="st-key-control-"] input[type=range]').first
         start = slider.get_attribute("aria-valuetext")

@@ -63,14 +63,15 @@ def refusal() -> None:
     """
     current, place = state.work(), st.empty()
     st.session_state["said"] = (current.refusal, current.notices)
-    if current.fault:
-        place.error(plain(current.fault), icon=":material/error:")
-    elif current.notices:
-        with place.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="notices"):
-            for index, notice in enumerate(current.notices):
-                st.markdown(f":violet[:material/info:] {plain(notice.text)}", width="content")
-                if notice.fix:
-                    action(notice.remedy, notice.fix, f"notice-{index}", state.propose, type="tertiary")
+    if not (current.fault or current.notices):
+        return
+    with place.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="notices"):
+        if current.fault:
+            st.error(plain(current.fault), icon=":material/error:")
+        for index, notice in enumerate(current.notices):
+            st.markdown(f":violet[:material/info:] {plain(notice.text)}", width="content")
+            if notice.fix:
+                action(notice.remedy, notice.fix, f"notice-{index}", state.propose, type="tertiary")
 
 
 def one_model(fitted: bool = True) -> ModelRun | None:
