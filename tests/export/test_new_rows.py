@@ -184,7 +184,8 @@ def test_a_row_of_stray_numbers_gets_no_answer(trained):
     assert predicted(trained(*BRANCHES)(NEW[0], NEW[1], "01,2400,3,4,5,TRUE")) == ["no", ""]
 
 
-def test_rows_like_a_training_frame_may_lack_its_target():
+def test_rows_like_a_training_frame_may_lack_its_target(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     frame = read_table(write("train.csv", *BRANCHES))
     assert read_table(write("new.csv", *NEW), like=frame)["branch"].tolist() == ["01", "02", "03", "02"]
 
