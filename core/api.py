@@ -170,6 +170,7 @@ def compare(
     group: str | None = None,
     date: str | None = None,
     checks: bool = True,
+    all_rows: bool = False,
     seed: int = 0,
 ) -> Result:
     """Fits and scores models in this process. Raises InputError for input that cannot be used.
@@ -179,7 +180,7 @@ def compare(
     task. `scores` names columns of predictions to judge, in place of fitting models.
 
     Copies and repeating ids guide the split, and leaks are left out, unless `keep` or `features` names them or `checks`
-    is False. `group` and `date` name columns for the split to follow.
+    is False. `group` and `date` name columns for the split to follow. A large table is sampled, unless `all_rows`.
     """
     if scores and (models or features or test is not None):
         raise InputError("Columns of scores are judged as they are. Leave out models, features and test.")
@@ -202,6 +203,7 @@ def compare(
             None if positive is None else str(positive), positive is not None, cost_fp, cost_fn, threshold
         ),
         seed=seed,
+        sizing="full" if all_rows else "quick",
     )
     comparison = run(experiment, files, job_cache := JobCache())
     runs = list(comparison.runs)

@@ -3,9 +3,16 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+LONGEST_MESSAGE = 1200
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the thing, the cause and the way out."""
+
+    def __init__(self, message: str) -> None:
+        """What it quotes can be of any length, so the middle of a long one is cut."""
+        half = LONGEST_MESSAGE // 2
+        super().__init__(message if len(message) <= LONGEST_MESSAGE else f"{message[:half]} … {message[-half:]}")
 
 
 class FitError(Exception):
@@ -28,6 +35,6 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest spelling."""
     names = list(known)
     folded = {known_name.casefold(): known_name for known_name in names}
-    near = get_close_matches(str(name).casefold(), folded, n=1)
+    near = get_close_matches(str(name)[:200].casefold(), folded, n=1)
     hint = f" Did you mean '{folded[near[0]]}'?" if near else ""
     return InputError(f"There is no {what} '{name}'.{hint} Choose from: {listing(names, 24)}.")

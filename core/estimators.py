@@ -1,10 +1,21 @@
 """The estimators that scikit-learn lacks, under the names by which exported scripts import them."""
 
 from .models.adapters import Squashed, Weighted
+from .models.approximate import ApproximateSVC
 from .models.bayes import MixedNB
 from .models.binning import Bins
 from .models.folds import IndexFolds
 from .models.multiway import C45Classifier, ID3Classifier
 from .models.projection import Reprojected
 
-__all__ = ["Bins", "C45Classifier", "ID3Classifier", "IndexFolds", "MixedNB", "Reprojected", "Squashed", "Weighted"]
+__all__ = [
+    "ApproximateSVC",
+    "Bins",
+    "C45Classifier",
+    "ID3Classifier",
+    "IndexFolds",
+    "MixedNB",
+    "Reprojected",
+    "Squashed",
+    "Weighted",
+]

@@ -15,6 +15,9 @@ from .errors import InputError, listing, unknown
 Value = bool | int | float | str | tuple[int | float | str, ...] | None
 
 
+LONGEST_SPEC = 8000  # a vote of eleven members, with every setting spelt out, takes half of that
+
+
 def spell(value: object) -> str:
     """A value as it is typed on the command line."""
     if isinstance(value, tuple):
@@ -193,6 +196,8 @@ def resolve(parameters: Iterable[Parameter], given: Mapping[str, object], owner:
 
 def parse_spec(text: str) -> tuple[str, dict[str, str]]:
     """Splits 'name:key=value,key=value'. Commas inside round brackets belong to a value."""
+    if len(text) > LONGEST_SPEC:
+        raise InputError(f"'{text[:40]}…' is longer than the limit of {LONGEST_SPEC:,} characters. Shorten it.")
     name, _, rest = text.partition(":")
     pairs = [part.partition("=") for part in re.split(r",(?![^(]*\))", rest) if part.strip()]
     for key, equals, _ in pairs:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from boundarylab.pages.ui.shared import datasets, findings, frame, painting, presenting, state, wire
+from boundarylab.pages.ui.shared import datasets, findings, frame, painting, presenting, sampling, sources, state, wire
 from boundarylab.pages.ui.shared.board import show_board
 from boundarylab.pages.ui.shared.models import model_list
 
@@ -19,6 +19,7 @@ with st.container():
 def live() -> None:
     wire.status("Compare")
     frame.refusal()
+    sampling.line()
     show_board(own=True)
 
 
@@ -29,6 +30,10 @@ if not (work.experiment.models or work.experiment.task.scores):
 with st.sidebar:
     st.subheader("Data")
     datasets.picker()
+    sources.uploader(st.container(key="own-table"), "Your own table")
+    with st.container():
+        if work.draft and not work.blank:
+            st.page_link("pages/data.py", label="Set it up on the Data page", icon=":material/arrow_forward:")
     with st.container():
         datasets.generator_knobs("noise")
     more = st.expander("Size, classes and seed", key="more-data", type="compact", on_change="rerun")

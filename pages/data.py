@@ -57,7 +57,7 @@ if table is not None:
                 st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
         findings.line()
         st.dataframe(preview(table, work.comparison), hide_index=True, height=285, placeholder="")
-        if len(work.comparison.problem.split.test) and not work.draft:
+        if work.comparison.test_rows and not work.draft:
             st.caption("The first rows, without any that are sealed for the test.")
 if isinstance(draft.source, Upload) and draft.source.digest in work.files:
     with right if table is not None else st.container():

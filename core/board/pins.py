@@ -58,8 +58,8 @@ def _difference(pinned: Pinned, live: Comparison, model: ModelRun) -> Json:
     """At the same stops as the live card's threshold table."""
     found = difference(pinned, live, model, own_stops(live, model))
     if found is None:
-        other = "rows" if same_question(pinned.comparison, live) else "classes"
-        return {"reason": f"Not comparable with the pin, which was scored on other {other}."}
+        other = "on other rows" if same_question(pinned.comparison, live) else "for another target or other classes"
+        return {"reason": f"Not comparable with the pin, which was scored {other}."}
     before = np.full(len(live.problem.dataset.y), -1)
     before[found.rows] = found.before
     whole = len(found.rows) == len(live.problem.split.scored)

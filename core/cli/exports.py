@@ -2,11 +2,14 @@
 
 import argparse
 import contextlib
+import io
+import math
 import os
 import re
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path, PureWindowsPath
+from typing import IO
 
 from ..analyses.triage.verdict import Verdict
 from ..comparison import results
@@ -14,11 +17,13 @@ from ..comparison.comparison import Comparison
 from ..data.sources import File, Files, Upload
 from ..errors import InputError
 from ..experiment import stored
-from ..export import predictions, script
+from ..export import new_rows, predictions, script
 from ..export.files import check_writable, same_file, write_file
 from ..export.report import to_report
 from ..export.spreadsheet import to_csv
+from ..runtime.background import Budget
 from ..runtime.jobs import JobCache
+from .output import progress
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".ods", ".parquet", ".arff", ".sav", ".dta", ".gz")
 _OUTPUTS = {
@@ -67,6 +72,20 @@ def _beside(folder: Path, file: File, taken: Collection[Path]) -> Path:
     raise InputError(f"The script needs its table beside it, and '{path}' is taken. Choose another folder.")
 
 
+def _answered(path: Path, comparison: Comparison, job_cache: JobCache) -> Iterator[bytes]:
+    try:
+        stream: IO[bytes] = path.open("rb") if path.is_file() else io.BytesIO(File.open(path).data)
+    except OSError as error:
+        raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from None
+    with stream:
+        for answers in new_rows.answer(comparison, comparison.chosen, stream, path.name, job_cache, Budget(math.inf)):
+            progress(f"Predicted {answers.count:,} rows…")
+            yield answers.csv
+    progress("")
+    for note in (*answers.warnings, *answers.notes):
+        print(f"{path.name}: {note}", file=sys.stderr)
+
+
 def write(
     arguments: argparse.Namespace,
     comparison: Comparison,
@@ -89,14 +108,6 @@ def write(
         steps = script.cells(comparison, comparison.models, files, places)
         return script.to_notebook(steps) if arguments.script.suffix == ".ipynb" else script.to_script(steps)
 
-    def as_predictions() -> bytes:
-        if arguments.predict:
-            answers = predictions.new_rows(comparison, comparison.chosen, File.open(arguments.predict))
-            for note in (*answers.warnings, *answers.notes):
-                print(f"{Path(arguments.predict).name}: {note}", file=sys.stderr)
-            return to_csv(answers.rows)
-        return to_csv(predictions.scored_rows(comparison))
-
     def as_experiment() -> bytes:
         if getattr(arguments, "experiment", None) is None:
             return stored.to_file(comparison.experiment, files)
@@ -108,10 +119,12 @@ def write(
         "report": lambda: to_report(comparison, files, job_cache, verdict),
         "script": as_script,
         "leaderboard": lambda: to_csv(results.leaderboard(comparison)),
-        "predictions": as_predictions,
+        "predictions": lambda: to_csv(predictions.scored_rows(comparison)),
         "save_model": lambda: predictions.to_skops(predictions.decider(comparison, comparison.chosen)),
     }
-    made = {path: makers[name]() for name, path in paths.items()}
+    made = {path: makers[name]() for name, path in paths.items() if name != "predictions" or not arguments.predict}
+    if arguments.predict:
+        write_file(paths["predictions"], _answered(Path(arguments.predict).expanduser(), comparison, job_cache))
     for path, data in (tables | made).items():
         write_file(path, data)
     for path in tables:

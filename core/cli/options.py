@@ -78,6 +78,9 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     split.add_argument(
         "--checks", action=argparse.BooleanOptionalAction, help="act on copies, repeating ids and leaks (default: yes)"
     )
+    split.add_argument(
+        "--all-rows", action="store_true", help="fit and score on every row of a large table, not samples"
+    )
     split.add_argument("--seed", type=int, metavar="N", help="default: 0")
 
     group = parser.add_argument_group("models and costs")
@@ -149,6 +152,7 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         split=_given(split, mode=a.evaluate, validation=a.validation_share, test=a.test_share, checked=a.checks),
         models=a.model and lineup([ModelSpec.parse(spec) for spec in a.model]),
         seed=a.seed,
+        sizing="full" if a.all_rows else None,
     )
     decision = {"positive": a.positive, "against_rest": a.positive is not None or None}
     decision |= {"false_alarm": a.cost_fp, "miss": a.cost_fn, "matrix": a.cost_matrix}

@@ -10,7 +10,7 @@ from ..evaluation.paired import PairedTest, delong
 from ..experiment.settings import Experiment
 from ..regions.ghost import ghost_lines
 from ..runtime.jobs import Job, JobCache
-from ..runtime.workers import Priority
+from ..runtime.tasks import Priority
 from .comparison import Comparison
 from .model_run import ModelRun
 
@@ -38,9 +38,17 @@ class Difference:
 
 def same_question(pinned: Comparison, live: Comparison) -> bool:
     """Whether their answers mean the same."""
-    one, other = pinned.problem.dataset, live.problem.dataset
-    positives = [each.positive_index if each.two_class else None for each in (pinned, live)]
-    return one.classes == other.classes and positives[0] == positives[1]
+    return _question(pinned) == _question(live)
+
+
+def _question(comparison: Comparison) -> object:
+    """In terms that no renaming changes."""
+    dataset, task = comparison.problem.dataset, comparison.experiment.task
+    labels = {name: label for label, name in task.class_names}
+    place = comparison.plot_data.prepared.table.frame.columns.get_loc(dataset.target)
+    column = place if isinstance(comparison.experiment.source, Upload) else dataset.target
+    positive = comparison.positive_index if comparison.two_class else None
+    return column, [labels.get(name, name) for name in dataset.classes], positive
 
 
 def paired_rows(pinned: Comparison, live: Comparison) -> tuple[np.ndarray, np.ndarray]:

@@ -39,6 +39,10 @@ class Comparison:
         return self.plot_data.problem
 
     @property
+    def test_rows(self) -> int:
+        return len(self.plot_data.prepared.problem.split.test)
+
+    @property
     def positive_index(self) -> int:
         return self.scorer.positive_index
 

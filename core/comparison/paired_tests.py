@@ -1,8 +1,9 @@
 """Paired comparisons of the models on a board, and what they come to in words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from .. import wording
@@ -10,7 +11,8 @@ from ..errors import counted, listing
 from ..evaluation.metrics import METRICS
 from ..evaluation.paired import PairedTest, bootstrap, delong, holm
 from ..evaluation.resampling import Answers
-from ..runtime.jobs import JobCache
+from ..runtime.jobs import Job, JobCache
+from ..runtime.tasks import Priority
 from .comparison import Comparison
 from .model_run import ModelRun
 
@@ -28,26 +30,29 @@ def comparable(comparison: Comparison) -> tuple[str, ...]:
     return ("roc_auc", "average_precision") if comparison.problem.has_raw_scores else COMPARED
 
 
+def _answers(comparison: Comparison) -> dict[int, Answers]:
+    return {index: answers_of(comparison, model) for index, model in enumerate(comparison.models) if not model.error}
+
+
+def _tests(models: dict[int, Answers], metrics: Sequence[str], seed: int, groups: np.ndarray) -> list[PairedTest]:
+    places, answers = list(models), list(models.values())
+    found = delong(answers, groups) if "roc_auc" in metrics else []
+    found += bootstrap(answers, seed, groups, metrics) if set(metrics) - {"roc_auc"} else []
+    return [replace(test, a=places[test.a], b=places[test.b]) for test in found]
+
+
 def paired_tests(comparison: Comparison, only_auc: bool = False) -> list[PairedTest]:
     """For every pair of models that were fitted. `a` and `b` are positions among the models."""
-    fitted = [index for index, model in enumerate(comparison.models) if not model.error]
-    models = [answers_of(comparison, comparison.models[index]) for index in fitted]
-    problem = comparison.problem
-    groups = problem.split.groups_of(problem.split.scored)
-    found = delong(models, groups) + ([] if only_auc else bootstrap(models, problem.seed, groups))
-    found = [test for test in found if test.metric in comparable(comparison)]
-    return [replace(test, a=fitted[test.a], b=fitted[test.b]) for test in found]
+    split, metrics = comparison.problem.split, ("roc_auc",) if only_auc else comparable(comparison)
+    return _tests(_answers(comparison), metrics, comparison.problem.seed, split.groups_of(split.scored))
 
 
-@dataclass(frozen=True)
-class _Found:
-    paired_tests: tuple[PairedTest, ...]
-
-
-def cached_paired_tests(comparison: Comparison, job_cache: JobCache) -> tuple[PairedTest, ...]:
-    jobs = [(job.key, job.attempt) for model in comparison.models for job in model.jobs]
-    key = comparison.problem.key.then("contrasts", jobs, comparison.experiment.decision)
-    return job_cache.value(key, lambda: _Found(tuple(paired_tests(comparison)))).paired_tests
+def start_paired_tests(comparison: Comparison, metric: str, job_cache: JobCache) -> Job[list[PairedTest]]:
+    """The same for one metric, in a worker. Call it once the models are fitted."""
+    problem, jobs = comparison.problem, [(job.key, job.attempt) for model in comparison.models for job in model.jobs]
+    key = problem.key.then("paired tests", jobs, comparison.experiment.decision, metric)
+    arguments = (_answers(comparison), (metric,), problem.seed, problem.split.groups_of(problem.split.scored))
+    return job_cache.job(key, _tests, *arguments, priority=Priority.LONG, fits=20)
 
 
 def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[int], list[int]]:

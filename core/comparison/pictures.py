@@ -18,7 +18,7 @@ from ..regions.picture import Picture
 from ..regions.plot_data import PlotData, suggested_pairs
 from ..regions.surface import Question, Surface, known_surface, model_grid, model_surface, pack
 from ..runtime.jobs import Job, JobCache
-from ..runtime.workers import Priority
+from ..runtime.tasks import Priority
 from .model_run import BEST_SLOT, ModelRun
 from .reference_scores import true_probabilities
 
@@ -43,7 +43,10 @@ class Pictures:
         """None where the cards show scores."""
         data = self.plot_data
         if data.kind == "map":
-            return self._job_cache.job(data.problem.key.then("map"), lay_out, data.problem, data.drawn)
+            key, advice = data.problem.key.then("map"), "Leave columns out, or choose another picture."
+            return self._job_cache.job(
+                key, lay_out, data.problem, data.drawn, priority=Priority.FOLLOW_UP, advice=advice
+            )
         return None if data.plane is None else Job.ready(data.key, data.plane)
 
     def surface(self, model: ModelRun) -> Job[Surface]:

@@ -9,13 +9,15 @@ from ..evaluation.scorer import Scorer, scorer_for
 from ..evaluation.thresholds import Choice, Rule, choose
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit, fit_model
-from ..fitting.predictions import Predictions, Request, fit_key, in_row_order, start_predictions
+from ..fitting.predictions import Predictions, Request, fit_key, in_row_order, scheduling, start_predictions
 from ..fitting.problem import Problem
+from ..fitting.sizing import seconds
 from ..fitting.training import EstimatorSpec
 from ..regions.plot_data import make_plot_data
 from ..regions.surface import Question
 from ..runtime.jobs import Job, JobCache
-from ..runtime.workers import Priority, Processes, Workers
+from ..runtime.tasks import Priority
+from ..runtime.workers import Processes, Workers
 from .comparison import Comparison
 from .model_run import BEST_SLOT, ModelRun
 from .pictures import Pictures
@@ -30,9 +32,9 @@ def run(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison
         fits = {name: given_fit(problem, name, positive) for name in problem.dataset.features.columns}
         jobs = {name: Job.ready(problem.key.then(name, positive), fit) for name, fit in fits.items()}
         return replace(comparison, runs=tuple(ModelRun(i, name, name, None, jobs[name]) for i, name in enumerate(jobs)))
-    runs = [
-        ModelRun(e.slot, e.spec.name, e.title, e.spec, start_fit(problem, e.spec, job_cache)) for e in experiment.models
-    ]
+    quickest_first = sorted(experiment.models, key=lambda entry: seconds(problem, entry.spec))
+    started = {entry.slot: start_fit(problem, entry.spec, job_cache) for entry in quickest_first}
+    runs = [ModelRun(e.slot, e.spec.name, e.title, e.spec, started[e.slot]) for e in experiment.models]
     if experiment.best_possible and knows_truth(experiment, comparison.plot_data):
         job = job_cache.job(problem.key.then("truth"), true_fit, problem, experiment.source)
         runs.append(ModelRun(BEST_SLOT, "best_possible", "Best possible", None, job))
@@ -53,7 +55,9 @@ def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Compa
 
 
 def start_fit(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job[Fit]:
-    return job_cache.job(fit_key(problem, spec), fit_model, problem, spec)
+    fits = 1 + len(problem.split.folds) if problem.split.mode == "cv" else 1
+    how = scheduling(problem, spec, Priority.NOW, fits)
+    return job_cache.job(fit_key(problem, spec), fit_model, problem, spec, **how)
 
 
 def with_runs(comparison: Comparison, runs: Sequence[ModelRun], job_cache: JobCache) -> Comparison:

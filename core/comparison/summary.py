@@ -19,7 +19,7 @@ def dataset_facts(comparison: Comparison) -> list[str]:
     sealed = f"; {len(split.test):,} stay sealed for the test" if len(split.test) else ""
     return [
         f"{counted(len(dataset.y), 'row')} and {counted(dataset.features.shape[1], 'feature')}. Classes: {classes}.",
-        f"{fit}the board shows {split.description}{sealed}.",
+        f"{fit}the board shows {comparison.problem.split.description}{sealed}.",
         *dataset.notes,
     ]
 

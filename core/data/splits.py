@@ -65,6 +65,7 @@ class Split:
     groups: np.ndarray | None = None  # a number for every row of the dataset; those that share one stay together
     in_time: bool = False  # the groups are numbered from the earliest to the latest
     design_effect: float = 1.0  # how many scored rows are worth one independent row
+    drawn_from: tuple[int, int, int] | None = None  # of a sample: the training, scored and all rows that there are
 
     @property
     def unsealed(self) -> np.ndarray:
@@ -90,4 +91,8 @@ class Split:
             "cv": f" ({len(self.folds)} folds; regions come from one fit on all of them)",
             "train": " (optimistic: the same rows fitted the models)",
         }.get(self.mode, "")
+        if self.drawn_from and self.drawn_from[1] > len(self.scored):
+            return (
+                f"a sample of {len(self.scored):,} of {counted(self.drawn_from[1], f'{self.scored_name} row')}{caveat}"
+            )
         return counted(len(self.scored), f"{self.scored_name} row") + caveat

@@ -50,17 +50,22 @@ def delong(models: Sequence[Answers], groups: np.ndarray | None = None) -> list[
     return paired_tests
 
 
-def bootstrap(models: Sequence[Answers], seed: int = 0, groups: np.ndarray | None = None) -> list[PairedTest]:
-    """Every pair's difference in each other metric. Its standard error comes from resampling the rows, or groups."""
+def bootstrap(
+    models: Sequence[Answers], seed: int = 0, groups: np.ndarray | None = None, metrics: Sequence[str] | None = None
+) -> list[PairedTest]:
+    """Every pair's difference in the named metrics, or else in all but AUC.
+
+    Its standard error comes from resampling the rows, or groups.
+    """
     if len(models) < 2:
         return []
     rows, rng = len(models[0].y), np.random.default_rng(seed)
     times, at_once = int(np.clip(CELLS // rows, FEWEST_RESAMPLES, MOST_RESAMPLES)), max(1, CELLS // rows)
-    observed = [_weighted(model, np.ones((1, rows))) for model in models]
+    observed = [_weighted(model, np.ones((1, rows)), metrics) for model in models]
     chunks = []
     for start in range(0, times, at_once):
         weights = resamples(np.arange(rows) if groups is None else groups, min(at_once, times - start), rng)
-        chunks.append([_weighted(model, weights) for model in models])
+        chunks.append([_weighted(model, weights, metrics) for model in models])
 
     paired_tests, losses = [], [model.losses for model in models]
     fewest = min((n for n in models[0].truth.sum(axis=0) if n), default=1)
@@ -82,8 +87,9 @@ def _least_p(one: Answers, other: Answers, metric: str) -> float:
     return min(1.0, 2 * 0.5 ** int(differ.sum()))
 
 
-def _weighted(model: Answers, weights: np.ndarray) -> dict[str, np.ndarray]:
-    return {name: weighted(model, weights, name) for name in (*model.losses, *_BY_COUNTS_OR_RANKS)}
+def _weighted(model: Answers, weights: np.ndarray, metrics: Sequence[str] | None) -> dict[str, np.ndarray]:
+    names = [name for name in (*model.losses, *_BY_COUNTS_OR_RANKS) if metrics is None or name in metrics]
+    return {name: weighted(model, weights, name) for name in names}
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:

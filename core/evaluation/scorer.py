@@ -107,7 +107,7 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table)
     if not binary and decision.matrix is not None and len(decision.matrix) != len(classes):
         raise InputError(f"The cost matrix has {len(decision.matrix)} rows, and there are {len(classes)} classes.")
     truth = dataset.y[split.train] == positive_index
-    pool = len(dataset.y) * split.stratified
+    pool = (split.drawn_from[2] if split.drawn_from else len(dataset.y)) * split.stratified
     scorer = Scorer(decision, classes, positive, positive_index, binary, None, decision.miss, float(truth.mean()), pool)
     scorer = replace(scorer, design_effect=split.design_effect)
     if decision.miss_column is None or not binary:

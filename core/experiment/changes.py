@@ -8,6 +8,7 @@ from ..data.painting import Painting
 from ..data.sources import Upload, source_name
 from ..errors import counted, listing
 from ..parameters import spell
+from .renaming import with_class_renamed, with_column_renamed
 from .settings import Entry, Experiment
 
 LONGEST = 140  # characters
@@ -62,7 +63,13 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
         yield f"dataset {old.title} → {new.title}"
         return
     if isinstance(old, Upload) and isinstance(new, Upload):
-        yield from _fields(old.reading, new.reading)
+        renamed = _renamed(old.reading.names, new.reading.names) | _renamed(
+            before.task.class_names, after.task.class_names
+        )
+        yield from (f"rename {name} → {now}" for name, now in renamed.items())
+        before = _under_new_names(before, after) if renamed else before
+        assert isinstance(before.source, Upload)
+        yield from _fields(before.source.reading, new.reading)
     else:
         yield from _fields(old, new)
     yield from _fields(before.task, after.task)
@@ -74,12 +81,31 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
         yield _painting(before.painting, after.painting)
     if before.seed != after.seed:
         yield f"seed {before.seed} → {after.seed}"
+    if before.sizing != after.sizing:
+        yield "use every row" if after.sizing == "full" else "use samples"
     if before.best_possible != after.best_possible:
         yield f"{'show' if after.best_possible else 'hide'} the best possible"
     if before.chosen != after.chosen:
         yield f"choose {after.entry(after.chosen).title if after.models else 'another model'}"
     if before.pinned != after.pinned:
         yield "the presenter's controls"
+
+
+def _renamed(before: tuple[tuple[str, str], ...], after: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """Each of these pairs is a name in the file, and the one that stands for it."""
+    old, new = dict(before), dict(after)
+    return {old.get(name, name): new.get(name, name) for name in old | new if old.get(name) != new.get(name)}
+
+
+def _under_new_names(before: Experiment, after: Experiment) -> Experiment:
+    """So that a choice which only follows a renaming is not taken for a change."""
+    assert isinstance(before.source, Upload) and isinstance(after.source, Upload)
+    for old, new in _renamed(before.source.reading.names, after.source.reading.names).items():
+        before = with_column_renamed(before, old, new, after.task.target)
+    for old, new in _renamed(before.task.class_names, after.task.class_names).items():
+        labels = {point[2] for point in before.painting.points}
+        before = with_class_renamed(before, (old, *filter(None, [before.decision.positive]), *labels), old, new)
+    return before
 
 
 def _fields(before: Any, after: Any) -> Iterator[str]:

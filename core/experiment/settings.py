@@ -19,6 +19,8 @@ from ..models.spec import ModelSpec
 from ..parameters import Value
 
 ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
+# Samples that suit the table; every row; or, as in format 1, a fixed limit for the slow models alone.
+Sizing = Literal["quick", "full", "fixed"]
 
 MOST_MODELS = 12
 LONGEST_TITLE = 40
@@ -105,6 +107,7 @@ class Experiment:
     openings: tuple[tuple[str, str], ...] = ()  # each time that a test was opened: of which data, and for what
     pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
     uses: tuple[Use, ...] = ()  # of this table's rows, under other splits
+    sizing: Sizing = "quick"
 
     def __post_init__(self) -> None:
         if max(len(self.models), len(self.task.scores)) > MOST_MODELS:
@@ -175,6 +178,7 @@ class Experiment:
             decision=decision,
             painting=Painting(),
             uses=(),
+            sizing="quick",
         )
 
     def with_file(self, old: Upload, new: Upload) -> "Experiment":

@@ -20,7 +20,7 @@ from ..models.members import split_members
 from ..models.spec import ModelSpec
 from ..parameters import parse_spec, spell
 from .runs import MOST_MARKED, MOST_PINS, Marked, Pin, Run
-from .settings import Experiment
+from .settings import MOST_MODELS, Experiment
 
 FORMAT, VERSION = "boundarylab-experiment", 2
 LONGEST_LINK = 32_000  # characters
@@ -63,6 +63,8 @@ def _experiment(plain: Any, version: int, what: str) -> Experiment:
         raise _damaged(what)
     try:
         json.dumps(plain, ensure_ascii=False).encode()  # JSON can spell half a character, which no page can show
+        if len(plain.get("models", ())) > MOST_MODELS:
+            raise InputError(f"It has more than the {MOST_MODELS} models that a board holds.")
         if version == 1:
             plain = _from_version_1(plain)
         if "models" in plain:
@@ -86,7 +88,7 @@ def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
 
     view, split = {"kind": "all"} | plain.get("view", {}), migrated(plain.get("split", {}), "test_file")
     split = {"duplicates_together": False} | split | {"checked": False}
-    plain = migrated(plain, "source") | {"view": view, "split": split}
+    plain = migrated(plain, "source") | {"view": view, "split": split, "sizing": "fixed"}
     if "models" in plain:
         plain["models"] = [model | {"spec": _calibrated_as_named(model["spec"])} for model in plain["models"]]
     return plain | {"task": plain.get("task", {}) | {"pool_levels": True}}

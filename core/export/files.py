@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
@@ -28,18 +29,20 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
 
 
-def write_file(path: Path, data: bytes) -> None:
+def write_file(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Writes beside it, and then renames."""
+    parts = [data] if isinstance(data, bytes) else data
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         if _is_stream(path):
-            path.write_bytes(data)
+            with path.open("wb") as file:
+                file.writelines(parts)
             return
         with partial.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, partial)
-            file.write(data)
+            file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from ..data.sampling import stratified_sample
 from ..models.adapters import Squashed
@@ -14,6 +15,23 @@ from .problem import Problem
 from .training import EstimatorSpec, Trained, by_powerset, train
 
 MOST_TRAINING_SCORES = 5000
+MOST_PLAIN_BYTES = 8 * 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """A fitted model as bytes. A large one is compressed: most of a forest is zeros and repeats."""
+
+    data: bytes
+    size: int
+
+    @classmethod
+    def of(cls, trained: Trained) -> "Packed":
+        data = pickle.dumps(trained, pickle.HIGHEST_PROTOCOL)
+        return cls(data if len(data) <= MOST_PLAIN_BYTES else pa.compress(data, "zstd", asbytes=True), len(data))
+
+    def opened(self) -> Trained:
+        return pickle.loads(self.data if self.size <= MOST_PLAIN_BYTES else pa.decompress(self.data, self.size, "zstd"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +44,14 @@ class Fit:
     train_scores: np.ndarray
     notes: tuple[str, ...]
     seconds: float
-    packed: bytes | Trained | None = None  # it passes through the server unopened, from one worker to the next
+    packed: Packed | Trained | None = None  # it passes through the server unopened, from one worker to the next
     squashed: bool = False  # its scores are margins or votes, not probabilities
     label_scores: np.ndarray | None = None  # with many labels: the probability of each, for the scored rows
 
     @property
     def trained(self) -> Trained:
         assert self.packed is not None, "these scores came from no model"
-        return pickle.loads(self.packed) if isinstance(self.packed, bytes) else self.packed
+        return self.packed.opened() if isinstance(self.packed, Packed) else self.packed
 
 
 def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
@@ -55,7 +73,7 @@ def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
         train_y=problem.dataset.y[shown],
         train_scores=both[: len(shown)].copy(),
         notes=tuple(notes),
-        packed=pickle.dumps(trained) if isinstance(spec, ModelSpec) else trained,
+        packed=Packed.of(trained) if isinstance(spec, ModelSpec) else trained,
         squashed=isinstance(trained.model, Squashed),
         label_scores=label_scores(problem, spec, trained, scores) if problem.dataset.labels else None,
         seconds=time.perf_counter() - started,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from ..data.sampling import stratified_sample
 from ..errors import FitError
 from ..models.spec import ModelSpec
 from ..runtime.jobs import Job, JobCache, Key
-from ..runtime.workers import Priority
+from ..runtime.tasks import Priority
 from .problem import Problem
+from .sizing import seconds, why_slow
 from .training import EstimatorSpec, Trained, train
 
 MOST_TRAINING_SCORES = 2000
+FULL_FITS = 120  # an hour, at the usual time limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,4 +82,12 @@ def start_predictions(
     priority: Priority = Priority.BACKGROUND,
 ) -> Job[Predictions]:
     key, fits = fit_key(problem, spec).then(request), len(problem.split.folds) if request.fold is None else 1
-    return job_cache.job(key, cross_validate, problem, spec, request, priority=priority, fits=fits)
+    return job_cache.job(key, cross_validate, problem, spec, request, **scheduling(problem, spec, priority, fits))
+
+
+def scheduling(problem: Problem, spec: EstimatorSpec, priority: Priority, fits: int) -> dict[str, Any]:
+    """How a job of so many fits is run. Fits on every row go to the background, with far more time."""
+    cost, advice = (seconds(problem, spec), why_slow(problem, spec)) if isinstance(spec, ModelSpec) else (0.0, "")
+    if problem.sizing == "full":
+        priority, fits = priority if priority == Priority.BACKGROUND else Priority.LONG, FULL_FITS
+    return {"priority": priority, "fits": fits, "cost": cost, "advice": advice}

@@ -23,7 +23,8 @@ from ..data.table import Reading, Table
 from ..data.testfile import join_test_file
 from ..errors import InputError
 from ..evaluation.metrics import are_probabilities
-from ..experiment.settings import Experiment
+from ..experiment.settings import Experiment, Sizing
+from ..models.effort import Shape
 from ..models.projection import Projection
 from ..runtime.jobs import JobCache, Key
 from ..runtime.workers import Bulky
@@ -44,6 +45,8 @@ class Problem(Bulky):
     split: Split
     seed: int
     projection: Projection | None = None
+    sizing: Sizing = "fixed"
+    shape: Shape | None = None  # None where the sizing is fixed
 
     def rows(self, positions: np.ndarray) -> pd.DataFrame:
         return self.dataset.features.iloc[positions]

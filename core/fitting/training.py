@@ -22,6 +22,7 @@ from ..models.pipeline import assemble, uncalibrated
 from ..models.projection import PROJECTED, projector
 from ..models.spec import ModelSpec
 from .problem import Problem
+from .sizing import MODEL_BYTES, most_rows, suited
 
 EstimatorSpec: TypeAlias = ModelSpec | BaseEstimator  # Python callers may bring an estimator of their own
 
@@ -83,6 +84,7 @@ class Trained:
 
 
 def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray) -> Trained:
+    given = suited(problem, given) if isinstance(given, ModelSpec) else given
     try:
         return _train(problem, given, rows, [])
     except Exception as error:
@@ -131,9 +133,15 @@ def planned(
     problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str], project: Pipeline | None
 ) -> Plan:
     dataset, spec = problem.dataset, given if isinstance(given, ModelSpec) else None
-    if spec and (most := spec.most_rows) and len(rows) > most:
+    available, split = len(rows), problem.split
+    if split.drawn_from:
+        available = round(available * split.drawn_from[0] / len(split.train))
+    if spec and spec.large and spec.classifier.large:
+        notes.append(spec.classifier.large.note)
+    if spec and (most := most_rows(problem, spec)):
         strata = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
-        available, rows = len(rows), stratified_sample(rows, strata, most, problem.seed)
+        rows = stratified_sample(rows, strata, most, problem.seed)
+    if len(rows) < available:
         notes.append(f"Trained on a stratified sample of {len(rows):,} of the {available:,} rows, to stay quick.")
     if spec and dataset.labels and by_powerset(problem, spec):
         rows = _without_lone_sets(dataset.labels.on, spec, rows, notes)
@@ -146,6 +154,7 @@ def planned(
     if len(codes) < 2:
         raise FitError("The rows of one fold hold only one class. Use fewer folds, or more rows.")
     context = Context(PROJECTED if problem.projection else dataset.columns, classes, counts, problem.seed, notes)
+    context = replace(context, most_bytes=MODEL_BYTES[problem.sizing])
     present = tuple(name for name, count in zip(classes, counts, strict=True) if count)
     calibrates = bool(spec and spec.calibrates)
     reprojects, groups = calibrates and project is not None, None

@@ -1,7 +1,7 @@
 """What a registry entry declares."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from ..data.dataset import Columns
 from ..parameters import Choice, Integer, Parameter, Value
+from .effort import Effort
 
 Settings = dict[str, Any]
 
@@ -28,6 +29,7 @@ class Context:
     folds: BaseCrossValidator | None = None  # where its inner folds must follow groups or dates
     fold_share: np.ndarray | None = None  # the least share of each class that one of those is then fitted on
     projection: tuple[FrozenEstimator, int] | None = None  # one that they must refit, and the rows of the final fit
+    most_bytes: float = np.inf  # that the fitted model should take
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,15 @@ class Rescue:
     error: type[Exception]
     settings: Mapping[str, Value]
     note: str
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Another estimator with the same settings, for tables that are too large for a classifier's own."""
+
+    note: str
+    changes: Mapping[str, Any]  # to the classifier's fields
+    suits: Callable[[Settings], bool] = lambda _: True
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +66,9 @@ class Classifier:
     # they are; or coded levels and gaps.
     inputs: Literal["sparse", "dense", "counts", "mixed", "levels"] = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
-    most_rows: int | None = None  # past this, it trains on a stratified sample
+    effort: Effort = field(default_factory=Effort)  # sizes the stratified sample that it trains on
+    most_rows: int | None = None  # a limit on that sample, whatever the table's shape
+    large: Engine | None = None
     # How its surface can be worked out whole: as a mean of trees or of its members, a vote of the nearest rows, or a
     # margin that is a sum of kernels or of weighted columns. Any probability of its own is that margin's logistic.
     shortcut: Literal["boxes", "mean", "votes", "kernel", "line"] | None = None
@@ -74,6 +87,12 @@ class Classifier:
         if "random_state" in estimator.get_params(deep=False):
             estimator.set_params(random_state=context.seed)
         return estimator
+
+    @cached_property
+    def when_large(self) -> "Classifier":
+        assert self.large is not None
+        plain: dict[str, Any] = {"most_rows": None, "shortcut": None, "cuts": None, "views": ()}
+        return replace(self, **plain | dict(self.large.changes))
 
     @cached_property
     def all_parameters(self) -> tuple[Parameter, ...]:

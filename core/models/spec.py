@@ -1,7 +1,7 @@
 """One model on the board: a classifier's name and all its settings."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..data.dataset import Dataset
@@ -16,6 +16,7 @@ from .registry import CLASSIFIERS
 class ModelSpec:
     name: str
     settings: tuple[tuple[str, Value], ...] = ()  # checked and filled in with defaults on creation
+    large: bool = field(default=False, repr=False)  # it is fitted by its classifier's engine for large tables
 
     def __post_init__(self) -> None:
         if self.name not in CLASSIFIERS:
@@ -38,7 +39,7 @@ class ModelSpec:
 
     @property
     def classifier(self) -> Classifier:
-        return CLASSIFIERS[self.name]
+        return CLASSIFIERS[self.name].when_large if self.large else CLASSIFIERS[self.name]
 
     def __getitem__(self, name: str) -> Any:
         return dict(self.settings)[name]

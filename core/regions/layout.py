@@ -24,6 +24,7 @@ from .ties import spread
 
 MOST_ROWS, FEWEST_ROWS = 6000, 1000  # to learn from
 MOST_CELLS = 1_500_000  # a very wide table learns from fewer rows
+MANY_CLASSES = 20  # past this, the reference's forest would fill the memory
 MARGIN = 0.05
 CHANCE = 0.05
 RECOGNISABLE = 1.05  # with a smaller design effect, too few rows can be told by their group to matter
@@ -33,6 +34,8 @@ PURE = 0.5  # a cluster with a smaller share of its own class is called mixed
 def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     dataset, seed = problem.dataset, problem.seed
     most = int(np.clip(MOST_CELLS // dataset.features.shape[1], FEWEST_ROWS, MOST_ROWS))
+    if len(dataset.classes) > MANY_CLASSES:
+        most = min(most, MOST_ROWS // 2)
     learnt = stratified_sample(problem.split.train, dataset.y, most, seed, floor=30)
     codes, y = np.unique(dataset.y[learnt], return_inverse=True)
     if len(codes) < 2:

@@ -14,6 +14,7 @@ from ..data.dataset import UNSPACED, Columns
 from ..models.encoding import encoder
 
 PAINTERS = 1500  # more paint no truer, and every knob waits for a model to answer them all
+MOST_CELLS = 4_000_000
 DONORS = 10
 KEPT = 0.3  # the share of its own values that a row keeps
 
@@ -25,7 +26,8 @@ def painters(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int)
     """
     rng, matrix = np.random.default_rng(seed), encoder(columns).fit_transform(training, y)
     chances = np.bincount(y)[y] ** -0.5
-    starts = rng.choice(len(training), PAINTERS, p=chances / chances.sum())
+    count = min(PAINTERS, MOST_CELLS // training.shape[1])
+    starts = rng.choice(len(training), count, p=chances / chances.sum())
     distinct, which = np.unique(starts, return_inverse=True)
     near = NearestNeighbors(n_neighbors=min(DONORS + 1, len(training))).fit(matrix).kneighbors(matrix[distinct])[1]
     made = {}
@@ -34,8 +36,8 @@ def painters(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int)
             pairs = zip(column.array[starts], column.array[rng.permutation(starts)], strict=True)
             made[name] = pd.array([_half_of(f"{one} {other}", rng) for one, other in pairs], dtype=column.dtype)
         else:
-            donors = near[which, rng.integers(1, near.shape[1], PAINTERS)]
-            made[name] = column.array[np.where(rng.random(PAINTERS) < KEPT, starts, donors)]
+            donors = near[which, rng.integers(1, near.shape[1], count)]
+            made[name] = column.array[np.where(rng.random(count) < KEPT, starts, donors)]
     return pd.DataFrame(made).drop_duplicates(ignore_index=True)
 
 

@@ -41,12 +41,11 @@ def typical_row(problem: Problem) -> pd.DataFrame:
     """The training rows' median of each number and commonest level of each category, with empty texts."""
     columns = problem.dataset.columns
     training = problem.rows(stratified_sample(problem.split.train, problem.dataset.y, MOST_SAMPLED, problem.seed))
-    typical = training.iloc[:1].copy()
-    typical[list(columns.numbers)] = training[list(columns.numbers)].median().fillna(0).to_numpy()[None]
-    for name in columns.categories:
-        typical[name] = training[name].mode(dropna=False).iloc[:1].array
-    typical[list(columns.texts)] = ""
-    return typical
+    first, numbers = training.index[:1], list(columns.numbers)
+    medians = pd.DataFrame(training[numbers].median().fillna(0).to_numpy(dtype=float)[None], first, numbers)
+    others = {name: training[name].mode(dropna=False).iloc[:1].array for name in columns.categories}
+    others |= {name: pd.array([""], dtype="str") for name in columns.texts}
+    return pd.concat([medians, pd.DataFrame(others, first)], axis=1)[training.columns]
 
 
 def column_scales(problem: Problem, axes: tuple[str, str], may_log: bool) -> tuple[Scale, Scale]:

@@ -1,6 +1,7 @@
 """All that the cards of one board share: the rows, their split, and the kind of picture that they are drawn in."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from ..data.sources import Files
 from ..errors import InputError, counted, listing
 from ..experiment.settings import Experiment, FeatureView
 from ..fitting.problem import Prepared, Problem, prepare
+from ..fitting.sizing import sized
 from ..runtime.jobs import JobCache, Key
 from .pairs import best_pairs
 from .picture import Kind, Picture
@@ -66,8 +68,10 @@ class PlotData:
 
 def make_plot_data(experiment: Experiment, files: Files, job_cache: JobCache) -> PlotData:
     prepared = prepare(experiment, files, job_cache)
-    key = prepared.problem.key.then("plot data", replace(experiment.view, colour=None))
-    return job_cache.value(key, lambda: _plot_data(key, prepared, experiment, job_cache))
+    sample = partial(sized, prepared.problem, prepared.table, experiment.sizing)
+    problem = job_cache.value(prepared.problem.key.then("sized", experiment.sizing), sample)
+    key = problem.key.then("plot data", replace(experiment.view, colour=None))
+    return job_cache.value(key, lambda: _plot_data(key, prepared, problem, experiment, job_cache))
 
 
 def axis_columns(problem: Problem) -> list[str]:
@@ -80,8 +84,8 @@ def suggested_pairs(problem: Problem, job_cache: JobCache) -> tuple[tuple[str, s
     return job_cache.value(problem.key.then("pairs"), lambda: best_pairs(problem)).best_first
 
 
-def _plot_data(key: Key, prepared: Prepared, experiment: Experiment, job_cache: JobCache) -> PlotData:
-    problem, view = prepared.problem, experiment.view
+def _plot_data(key: Key, prepared: Prepared, problem: Problem, experiment: Experiment, job_cache: JobCache) -> PlotData:
+    view = experiment.view
     split, y, columns = problem.split, problem.dataset.y, problem.dataset.columns
     drawn_train = stratified_sample(np.setdiff1d(split.train, split.scored), y, MOST_DRAWN_TRAINING, problem.seed, 150)
     drawn_scored = stratified_sample(split.scored, y, MOST_DRAWN_SCORED, problem.seed, 150)
@@ -97,7 +101,7 @@ def _plot_data(key: Key, prepared: Prepared, experiment: Experiment, job_cache: 
         return replace(plot_data, kind="map")
     if view.kind == "all" and not view.axes and len(columns.numbers) < 2:
         return plot_data
-    if axes := view.axes or next(iter(suggested_pairs(problem, job_cache)), None):
+    if axes := view.axes or next(iter(suggested_pairs(prepared.problem, job_cache)), None):
         return _on_columns(plot_data, experiment, _checked_axes(prepared, axes))
     if view.kind == "pair":
         raise InputError("There are not two columns to fit on. Use all the columns, or a projection.")

@@ -3,9 +3,11 @@
 import threading
 import time
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Generic, TypeVar
 
 from ..errors import FitError, InputError
@@ -54,6 +56,16 @@ class Budget:
                 wait([job.future for job in running.values()], timeout=0.1, return_when=FIRST_COMPLETED)
             for index in [index for index, job in running.items() if job.future.done()]:
                 yield index, running.pop(index)
+
+    def in_order(self, jobs: Iterable[Job[T]], width: int) -> Iterator[Job[T]]:
+        """As `each`, but in the order given, so that no more than `width` results are ever held."""
+        waiting, running = iter(jobs), deque[Job[T]]()
+        while not self.spent:
+            running.extend(islice(waiting, width - len(running)))
+            if not running:
+                return
+            if wait([running[0].future], timeout=0.1).done:
+                yield running.popleft()
 
 
 @dataclass(eq=False)

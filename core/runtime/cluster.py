@@ -27,7 +27,8 @@ except ImportError:
         "or run: pip install 'dask[distributed]'"
     ) from None
 
-from .workers import Bulky, Priority, Processes, Task, Workers
+from .tasks import Priority, Task
+from .workers import Bulky, Processes, Workers
 
 CONNECT_SECONDS = 5
 KEPT_SECONDS = 30.0  # data stays on the cluster this long after its last task, in case another follows

@@ -1,11 +1,12 @@
 """Runs each piece of work once, shares it among all who ask, and drops it when nobody waits for it."""
 
+import copy
 import hashlib
 import threading
 import weakref
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -13,7 +14,8 @@ import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
-from .workers import InProcess, Priority, Task, Workers
+from .tasks import Priority, Task
+from .workers import InProcess, Workers
 
 T = TypeVar("T")
 
@@ -72,7 +74,14 @@ class JobCache:
         self._live: weakref.WeakValueDictionary[Key, Any] = weakref.WeakValueDictionary()
         self._urgent: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
         self._lock = threading.RLock()
-        self._retries = 0
+        self._retries: list[None] = []  # one for each; every user's view shares the list
+        self._user = ""
+
+    def of_user(self, name: str) -> "JobCache":
+        """The same cache, whose tasks take this user's turn."""
+        view = copy.copy(self)
+        view._user = name
+        return view
 
     def value(self, key: Key, make: Callable[[], T]) -> T:
         """A value made in the caller's thread, unless it is cached or someone still holds it."""
@@ -86,11 +95,20 @@ class JobCache:
         return found
 
     def job(
-        self, key: Key, function: Callable[..., T], *arguments: Any, priority: Priority = Priority.NOW, fits: int = 1
+        self,
+        key: Key,
+        function: Callable[..., T],
+        *arguments: Any,
+        priority: Priority = Priority.NOW,
+        fits: int = 1,
+        cost: float = 0.0,
+        advice: str = "",
+        keep: bool = True,
     ) -> Job[T]:
         """Calls `function` in a worker, with the time limit of so many fits.
 
-        Arguments that are jobs are waited for, and replaced by their results.
+        Arguments that are jobs are waited for, and replaced by their results. `cost` and `advice` are the
+        `Task`'s. Without `keep`, the result is not cached.
         """
         with self._lock:
             if (job := self._live.get(key)) is not None:
@@ -98,20 +116,22 @@ class JobCache:
             future: Future[T] = Future()
             if key in self._cache:
                 future.set_result(self._cache[key])
-            elif priority != Priority.BACKGROUND:
+            elif priority < Priority.BACKGROUND:
                 self._urgent.add(future)
             needs = tuple(argument for argument in arguments if isinstance(argument, Job))
-            job = self._live[key] = Job(key, future, needs, self._retries)
+            job = self._live[key] = Job(key, future, needs, len(self._retries))
         if not future.done():
-            future.add_done_callback(partial(self._finished, key))
+            if keep:
+                future.add_done_callback(partial(self._finished, key))
             pending = tuple(argument.future if isinstance(argument, Job) else argument for argument in arguments)
-            self._when_ready([Task(function, pending, self.seconds * max(fits, 1), priority, future)])
+            seconds = self.seconds * max(fits, 1)
+            self._when_ready([Task(function, pending, seconds, priority, future, self._user, cost, advice)])
         return job
 
     def retry(self) -> None:
         """Forgets failures, so that asking again tries again."""
         with self._lock:
-            self._retries += 1
+            self._retries.append(None)
             for key, held in list(self._live.items()):
                 if isinstance(held, Job) and held.failed:
                     del self._live[key]
@@ -143,7 +163,7 @@ class JobCache:
                 task.settle(argument.result)
         if not task.future.done():
             values = tuple(a.result() if isinstance(a, Future) else a for a in task.arguments)
-            self.workers.submit(Task(task.function, values, task.seconds, task.priority, task.future))
+            self.workers.submit(replace(task, arguments=values))
 
     def _finished(self, key: Key, future: Future[Any]) -> None:
         if not future.cancelled() and future.exception() is None:
@@ -159,14 +179,20 @@ def size_of(value: Any) -> int:
     """About how many bytes a result holds."""
     if isinstance(value, np.ndarray):
         return value.nbytes + 128
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return int(np.sum(value.memory_usage(deep=True)))
+    if isinstance(value, pd.Series):
+        return int(value.memory_usage(deep=True))
+    if isinstance(value, pd.DataFrame):  # asking every column takes seconds on a wide table
+        others = value.select_dtypes(exclude=["number", "datetime"])
+        asked = others.iloc[:, :: 1 + others.shape[1] // 100]
+        each = asked.memory_usage(deep=True, index=False).mean() if asked.shape[1] else 0
+        return 8 * (value.size - others.size + len(value)) + int(each * others.shape[1])
     if isinstance(value, bytes | str):
         return len(value) + 64
     if isinstance(value, dict):
         return size_of(tuple(value.values()))
     if isinstance(value, tuple | list):
-        return 64 + sum(map(size_of, value))
+        step = 1 + len(value) // 200
+        return 64 + step * sum(map(size_of, value[::step]))
     if is_dataclass(value):
         return 256 + sum(size_of(getattr(value, field.name)) for field in fields(value))
     return 32

@@ -1,70 +1,25 @@
 """Where fits run: in worker processes that can be stopped, or in the caller's own."""
 
-import contextlib
 import importlib
-import itertools
 import multiprocessing
 import os
-import queue
 import signal
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError, wait
-from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field
-from enum import IntEnum
+from concurrent.futures import Future, wait
 from typing import Any, Protocol
 
-from pebble import ProcessExpired, ProcessPool
+from pebble import ProcessPool
 
-from ..errors import FitError, InputError
+from ..errors import FitError
+from .lane import Lane
+from .memory import give_back
+from .tasks import Priority, Task
 
 # Stopping a worker costs about a tenth of a second, so an unwanted task is first given this long to end by itself.
 GRACE_SECONDS = 0.5
 IDLE_SECONDS = 2.0  # after this long with nothing to do, a slot lets go of its last task's data
-
-
-class Priority(IntEnum):
-    FOLLOW_UP = 0  # finishes what a fit began, such as its picture
-    NOW = 1
-    BACKGROUND = 2  # searches: they run in workers of their own, which yield the processor to the others
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """A call to make, and the future for its result. Cancelling the future stops the call."""
-
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
-    seconds: float
-    priority: Priority
-    future: Future[Any] = field(default_factory=Future)
-
-    def settle(self, result: Callable[[], Any]) -> None:
-        with contextlib.suppress(InvalidStateError):  # it was cancelled meanwhile
-            try:
-                value = result()
-            except Exception as error:
-                # Without its traceback, a kept failure does not keep the data alive.
-                self.future.set_exception(_in_words(error, self.seconds).with_traceback(None))
-            else:
-                self.future.set_result(value)
-
-
-def _in_words(error: Exception, seconds: float) -> FitError:
-    if isinstance(error, FitError | InputError):
-        return FitError(str(error))
-    if isinstance(error, TimeoutError):
-        return FitError(f"Stopped at its limit of {seconds:g} s. Switch scaling on, or try milder settings.")
-    if isinstance(error, MemoryError):
-        return FitError("It ran out of memory. Try again with fewer rows, columns or features.")
-    if isinstance(error, SystemError):  # what Python 3.11 raises when it has no memory for a call
-        return FitError("Python itself failed in mid-fit, perhaps for lack of memory. Try again.")
-    if isinstance(error, ProcessExpired | BrokenProcessPool):
-        return FitError("Its worker process ended in mid-fit, perhaps for lack of memory. Try again.")
-    lines = str(error).strip().splitlines() or [type(error).__name__]
-    return FitError(f"It could not be fitted: {lines[0][:300]}")
 
 
 class Bulky:
@@ -105,71 +60,70 @@ class Processes:
         self._context: Any = multiprocessing.get_context(method)
         if method == "forkserver":
             self._context.set_forkserver_preload(list(preload))
-        self._lanes: dict[bool, queue.PriorityQueue[tuple[int, int, Task | None]]] = {}
+        self._lanes: dict[bool, Lane] = {}
         self._threads: list[threading.Thread] = []
-        self._tickets = itertools.count()
         self._lock = threading.Lock()
         self._closed, self._preload = False, preload
 
     def submit(self, task: Task) -> None:
-        background = task.priority == Priority.BACKGROUND
+        background = task.priority >= Priority.BACKGROUND
         with self._lock:
-            if self._closed:
-                task.future.cancel()
-                return
-            if background not in self._lanes:
-                self._lanes[background] = queue.PriorityQueue()
-                # One spare slot in front, so that slow fits on every core do not hold up a quick one.
-                for _ in range(self.width + (not background)):
+            if not self._closed and background not in self._lanes:
+                # The spare slots are for another user, and in front for a quick fit among slow ones.
+                slots = self.width + (1 if background else 2)
+                self._lanes[background] = Lane(self.width, slots)
+                for _ in range(slots):
                     self._threads.append(threading.Thread(target=self._serve, args=(background,), daemon=True))
                     self._threads[-1].start()
-            self._lanes[background].put((task.priority, next(self._tickets), task))
+        if lane := self._lanes.get(background):
+            lane.put(task)
+        else:
+            task.future.cancel()
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for lane, _ in itertools.product(self._lanes.values(), self._threads):
-                lane.put((-1, next(self._tickets), None))
+        for lane in self._lanes.values():
+            lane.close()
         for thread in self._threads:
             thread.join()
-        for lane in self._lanes.values():
-            while not lane.empty():
-                if task := lane.get()[2]:
-                    task.future.cancel()
 
     def _serve(self, background: bool) -> None:
-        pool = self._start(background)
-        while task := self._next(pool, background):
+        pool, lane = self._start(background), self._lanes[background]
+        while task := lane.take(IDLE_SECONDS) or self._after_resting(pool, lane):
             if not pool.active:  # it ran out of memory, or pebble gave up on it because its idle worker was killed
                 _stop(pool)
                 pool = self._start(background)
-            if not task.future.cancelled():
-                self._run(pool, task)
-            del task  # or an idle slot would keep its last task's data
+            running = None if task.future.cancelled() else self._run(pool, task)
+            lane.finish(task)  # first, so that what follows from its result can start
+            if running:
+                task.settle(running.result)
+                if isinstance(running.exception(), MemoryError | SystemError):
+                    _stop(pool)  # such a worker may be damaged, and would crash in somebody else's fit
+            del task, running  # or an idle slot would keep its last task's data
         _stop(pool)
 
-    def _next(self, pool: ProcessPool, background: bool) -> Task | None:
-        with contextlib.suppress(queue.Empty):
-            return self._lanes[background].get(timeout=IDLE_SECONDS)[2]
-        _schedule(pool, os.getpid)  # pebble holds on to its last task, here and in the worker, until another comes
-        return self._lanes[background].get()[2]
+    def _after_resting(self, pool: ProcessPool, lane: Lane) -> Task | None:
+        if not lane.closed:
+            for _ in range(2):  # pebble holds on to its last task, here and in the worker, until another comes
+                _schedule(pool, give_back)
+        return lane.take()
 
     def _start(self, background: bool) -> ProcessPool:
         pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background, self._preload), context=self._context)
         wait([_schedule(pool, os.getpid)])  # start-up then counts against no task's time limit
         return pool
 
-    def _run(self, pool: ProcessPool, task: Task) -> None:
+    def _run(self, pool: ProcessPool, task: Task) -> Future[Any] | None:
+        """None if it was cancelled."""
         running = _schedule(pool, task.function, task.arguments, task.seconds)
         started = time.monotonic()
         while not wait([running], timeout=0.1).done:
             if self._closed or (task.future.cancelled() and time.monotonic() - started > GRACE_SECONDS):
                 running.cancel()
                 task.future.cancel()
-                return
-        task.settle(running.result)
-        if isinstance(running.exception(), MemoryError | SystemError):
-            _stop(pool)  # such a worker may be damaged, and would crash in somebody else's fit
+                return None
+        return running
 
 
 def _schedule(

@@ -57,7 +57,7 @@ def come_back(work: Workspace, kept: Experiment) -> None:
 
 def remove(work: Workspace, unwanted: Experiment) -> None:
     state, name = work.state, f"remove {unwanted.source.title}"
-    pins = tuple(pin for pin in state.pins if not same_source(pin.experiment, unwanted))
+    pins = tuple(pin for pin in state.pins if not (same_source(pin.experiment, unwanted) and is_own(pin.experiment)))
     state = replace(state, shelf=tuple(each for each in state.shelf if not same_dataset(each, unwanted)), pins=pins)
     if same_dataset(unwanted, work.drafted):
         work.open(work.drafted.on(Generated()), name, state)
@@ -103,7 +103,7 @@ def open_file(work: Workspace, data: bytes) -> str:
 
 
 def saved_file(work: Workspace) -> bytes:
-    return stored.to_file(work.experiment, work.files, work.state.marked, work.state.pins)
+    return stored.to_file(work.drafted, work.files, work.runs.marked_now(), work.state.pins)
 
 
 def supply(work: Workspace, file: File) -> None:

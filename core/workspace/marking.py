@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
+from ..experiment.changes import describe
 from ..experiment.runs import MOST_MARKED, MOST_PINS, Marked, Pin
 from .run_log import alone
 from .run_table import restored
 from .shelf import same_source
-from .workspace import Workspace
+from .workspace import Notice, Workspace
 
 
 def pin(work: Workspace, slot: int) -> None:
@@ -19,7 +20,9 @@ def pin(work: Workspace, slot: int) -> None:
     if len(others := _other_pins(work, slot)) >= MOST_PINS:
         raise InputError(f"There can be at most {MOST_PINS} pins, on all your datasets together. Unpin a card first.")
     made = Pin(alone(work.comparison, model), slot, model.title)
+    replaced = [each.title for each in work.state.pins if each not in others and each != made]
     work.revise(f"pin {model.title}", replace(work.state, pins=(*others, made)))
+    work.notices = tuple(Notice(f"This takes the place of the earlier pin of {title}.") for title in replaced)
 
 
 def unpin(work: Workspace, slot: int) -> None:
@@ -46,7 +49,10 @@ def mark(work: Workspace, key: str, **changes: Any) -> None:
 
 
 def restore(work: Workspace, key: str) -> None:
-    work.open(restored(_found(work, key).run, work.comparison))
+    before, after = work.drafted, restored(_found(work, key).run, work.comparison)
+    work.open(after)
+    if same_source(before, after) and (others := describe(replace(before, models=after.models), after)):
+        work.notices = (Notice(f"With the run's model came: {others}."),)
 
 
 def _found(work: Workspace, key: str) -> Marked:

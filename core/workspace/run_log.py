@@ -42,6 +42,17 @@ def rows_key(comparison: Comparison) -> str:
     return Key("", "").then(data_name(experiment), sheet, test_file, split.mode, positive, digest).digest[:16]
 
 
+def run_key(model: ModelRun, rows: str) -> str:
+    """A fit that gives the same scores again, as after a renaming, is no new try."""
+    scores = hashlib.blake2b(model.fit.result().scores.tobytes()).hexdigest()
+    return Key("", "").then(rows, str(model.spec or model.slot), scores).digest[:16]
+
+
+def fitted_models(comparison: Comparison) -> list[ModelRun]:
+    """Those whose fits have ended well by now."""
+    return [model for model in comparison.models if all(job.future.done() for job in model.jobs) and not model.error]
+
+
 def alone(comparison: Comparison, model: ModelRun) -> Experiment:
     """The experiment with this model, and no other but one whose threshold it takes."""
     experiment = comparison.experiment
@@ -71,11 +82,11 @@ class RunLog:
 
     def collect(self, comparison: Comparison, change: str) -> None:
         """Takes in those of the board's fits that have ended well. `change` is the edit that started them."""
-        done = [m for m in comparison.models if all(job.future.done() for job in m.jobs) and not m.error]
+        done = fitted_models(comparison)
         rows = rows_key(comparison) if done else ""
         with self._lock:
             for model in done:
-                key, scores = model.fit.key.then(rows).digest[:16], model.fit.result().scores
+                key, scores = run_key(model, rows), model.fit.result().scores
                 earlier = self._runs[key][1] if key in self._runs else None
                 self._keep(_run(key, rows, comparison, model, change, earlier))
                 if scores.nbytes <= MOST_SCORE_BYTES:
@@ -111,6 +122,7 @@ def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: s
         figures = earlier.figures | figures_of(answers_of(comparison, model), BY_THRESHOLD)
     else:
         figures = earlier.figures
+    asked = f"for {comparison.problem.dataset.target}" + (f" = {comparison.positive}" if comparison.two_class else "")
     return Run(
         key=key,
         experiment=alone(comparison, model),
@@ -118,7 +130,7 @@ def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: s
         title=model.title,
         change=earlier.change if earlier else change,
         rows=rows,
-        scored_on=f"{comparison.experiment.source.title}, {comparison.problem.split.description}",
+        scored_on=f"{comparison.experiment.source.title}, {comparison.problem.split.description}, {asked}",
         figures=figures,
         threshold=threshold,
         thumbnail=(earlier and earlier.thumbnail) or _thumbnail(comparison, model),

@@ -8,13 +8,15 @@ import pandas as pd
 
 from .. import wording
 from ..comparison.comparison import Comparison
+from ..data.sources import Upload
+from ..evaluation.decision import Decision
 from ..evaluation.metrics import METRICS
 from ..evaluation.resampling import Answers
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
 from ..experiment.settings import Experiment
-from .run_log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, rows_key
-from .shelf import with_models_of
+from .run_log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, fitted_models, rows_key, run_key
+from .shelf import same_source, with_models_of
 
 MANY_TRIES = 8
 SHOWN = (*BY_RANKS, *BY_THRESHOLD)
@@ -57,7 +59,7 @@ class RunTable:
         found: list[tuple[int | None, Run, np.ndarray | None]] = [*sorted(self.log.numbered(), key=lambda r: -r[0])]
         logged = {run.key for _, run, _ in found}
         found += [(None, each.run, None) for each in self.marked if each.run.key not in logged]
-        live = {model.fit.key.then(here).digest[:16] for model in self.comparison.models}
+        live = {run_key(model, here) for model in fitted_models(self.comparison)}
         rows = []
         for number, run, scores in found:
             marked = replace(marks.get(run.key, Marked(run)), run=run)
@@ -76,6 +78,21 @@ class RunTable:
         rows, at = comparison.problem.split.scored, run.threshold if ruled else comparison.threshold
         answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at or 0.0)
         return figures if ruled else figures | figures_of(answers, BY_THRESHOLD), answers
+
+    def marked_now(self) -> list[Marked]:
+        """The marked runs, each with its figures under the board's costs where those are known."""
+        found, decision, threshold = [], self.comparison.experiment.decision, self.comparison.threshold
+        for row in (row for row in self.rows() if row.marked.name or row.marked.starred):
+            run = row.run
+            if row.answers and decision.rule is None and _terms(run.experiment) == _terms(self.comparison.experiment):
+                run = replace(
+                    run,
+                    experiment=replace(run.experiment, decision=decision),
+                    figures=row.figures,
+                    threshold=run.threshold and threshold,
+                )
+            found.append(replace(row.marked, run=run))
+        return found
 
     def flattery(self, rows: list[Row], metric: str) -> str:
         """Empty until there have been many tries on the board's rows."""
@@ -130,12 +147,26 @@ class RunTable:
         return pd.DataFrame(records, columns=names).astype({"run": "Int64"})
 
 
+def _carried_over(present: Experiment, then: Experiment) -> Decision:
+    """The present decision, but for what names a class or a column, or needs the present split."""
+    if _terms(present) == _terms(then):
+        return replace(present.decision, positive=then.decision.positive, against_rest=then.decision.against_rest)
+    return replace(then.decision, false_alarm=present.decision.false_alarm, miss=present.decision.miss)
+
+
+def _terms(experiment: Experiment) -> object:
+    reading = (
+        experiment.source.reading if isinstance(experiment.source, Upload) else getattr(experiment.source, "classes", 0)
+    )
+    return reading, replace(experiment.task, features=None, keep=(), left_out=()), experiment.split.mode
+
+
 def restored(run: Run, comparison: Comparison) -> Experiment:
-    """The run's data and model, beside the board's other models. On the board's own rows, its costs stay too."""
+    """The run's data and model, beside the board's other models. On the same data, its costs stay too."""
     present, then = comparison.experiment, run.experiment
     experiment = with_models_of(present, then)
-    if run.rows == rows_key(comparison):
-        experiment = replace(experiment, decision=present.decision)
+    if same_source(present, then):
+        experiment = replace(experiment, decision=_carried_over(present, then))
     if then.task.scores or not then.models:
         return experiment
     spec = then.entry(run.slot).spec

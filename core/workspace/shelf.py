@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..data.sources import Upload, source_name
 from ..experiment.settings import Experiment
+from ..runtime.jobs import Key
 
 
 def is_own(experiment: Experiment) -> bool:
@@ -33,13 +34,13 @@ def with_models_of(present: Experiment, other: Experiment) -> Experiment:
 
 
 def titled(experiments: tuple[Experiment, ...]) -> dict[str, Experiment]:
-    """By the title that each has in a list."""
-    found: dict[str, Experiment] = {}
+    """By the title that each has in a list. Namesakes are told apart by what they hold, never by their order."""
+    found, titles = {}, [experiment.source.title for experiment in experiments]
     for experiment in experiments:
-        kind = "your data" if isinstance(experiment.source, Upload) else "painted"
-        title, number = f"{experiment.source.title} ({kind})", 1
-        while title in found:
-            number += 1
-            title = f"{experiment.source.title} ({kind}, {number})"
-        found[title] = experiment
+        source = experiment.source
+        kind = "your data" if isinstance(source, Upload) else "painted"
+        if titles.count(source.title) > 1:
+            digest = source.digest if isinstance(source, Upload) else Key("", "").then(experiment.painting).digest
+            kind += f", {digest[:4]}"
+        found[f"{source.title} ({kind})"] = experiment
     return found

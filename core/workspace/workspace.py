@@ -25,7 +25,7 @@ from .record import Record
 from .run_log import RunLog
 from .run_table import RunTable
 from .settling import settled
-from .shelf import after_leaving, same_source
+from .shelf import after_leaving, same_dataset, same_source, with_models_of
 
 MOST_FILE_BYTES = 950 * 10**6
 _START = "at the start"
@@ -158,6 +158,9 @@ class Workspace:
         """
         with self.lock:
             self.refusal, self.notices, name = "", (), name or describe(self.drafted, experiment)
+            kept = next((each for each in self.state.shelf if same_dataset(each, experiment)), None)
+            if kept and (lost := describe(with_models_of(experiment, kept), experiment)):
+                self.notices = (Notice(f"This takes the place of the set-up that the data was left with: {lost}."),)
             state = state or replace(self.state, shelf=after_leaving(self.state.shelf, self.drafted, experiment))
             try:
                 comparison = self.runner(experiment, self.files, self.job_cache)
@@ -272,8 +275,8 @@ class Workspace:
         if comparison is left:
             self._show(state, left, its_change)
         else:
-            refitted = {m.fit.key for m in comparison.models} - {m.fit.key for m in left.models}
-            self._show(state, self.record.follow(left, comparison), change if refitted else its_change)
+            news = _tries(comparison) - _tries(left)
+            self._show(state, self.record.follow(left, comparison), change if news and change else its_change)
             if not unseen:
                 self.run_log.collect(left, its_change)
         self._drop_unused_files()
@@ -310,6 +313,10 @@ class Workspace:
         if self.files.keys() - (used := self.state.digests | self._first[1].keys()):
             used |= self.history.digests
             self.files = {digest: file for digest, file in self.files.items() if digest in used}
+
+
+def _tries(comparison: Comparison) -> set[object]:
+    return {(model.fit.key, comparison.positive_index, comparison.two_class) for model in comparison.models}
 
 
 def _is_blank(experiment: Experiment, error: InputError) -> bool:

@@ -33,4 +33,4 @@ def test_parts_are_read_whole_however_the_network_cuts_them(in_node, size):
 
 
 def test_an_answer_that_breaks_off_says_what_to_do(in_node):
-    assert "Reload the page" in in_node(_DECODE, "parts.js", BODY[:40], 7, True)
+    assert "goes on when it answers" in in_node(_DECODE, "parts.js", BODY[:40], 7, True)

@@ -12,9 +12,9 @@ from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.renaming import with_class_renamed, with_column_renamed
 from boundarylab.core.experiment.settings import Experiment, FeatureView, lineup
-from boundarylab.core.export import predictions
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
+from tests.export.answering import answered
 
 ROWS = [f"{n % 7}.5,{n % 11},{n % 13 + 1},{1 + (n % 7 + n % 3 > 4)}\n" for n in range(120)]
 FILE = File("credit.data", "".join(ROWS).encode())
@@ -51,7 +51,7 @@ def test_new_names_change_no_number(renamed):
 )
 def test_new_rows_may_use_either_name_and_are_answered_in_the_new_ones(renamed, new):
     comparison = run(renamed, FILES, JobCache())
-    assert predictions.new_rows(comparison, comparison.chosen, File("new", new)).rows["predicted"].tolist() == [
+    assert answered(comparison, File("new", new)).rows["predicted"].tolist() == [
         "bad",
         "good",
     ]

@@ -16,6 +16,7 @@ from boundarylab.core import InputError, read_table
 from boundarylab.core.data.sources import File
 from boundarylab.core.export import predictions, script
 from boundarylab.core.export.spreadsheet import to_csv
+from tests.export.answering import answered
 
 
 def write(name, *rows):
@@ -33,7 +34,7 @@ def trained(compared):
 
         def answers(*rows, data=None):
             file = File("new", Path(write("new.csv", *rows)).read_bytes() if data is None else data)
-            return predictions.new_rows(comparison, comparison.chosen, file)
+            return answered(comparison, file)
 
         saved = skops.io.dumps(predictions.decider(comparison, comparison.chosen))
         answers.model = skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))

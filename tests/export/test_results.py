@@ -20,6 +20,7 @@ from boundarylab.core.export.report import to_report
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.runtime.jobs import JobCache
+from tests.export.answering import answered
 
 FEATURES = ["age", "spend", "plan"]
 LOAD = """
@@ -91,7 +92,7 @@ def predict(compared, shop):
 
     def answers(change, **options):
         data = change(table).to_csv(index=False, **options).encode()
-        return predictions.new_rows(comparison, comparison.chosen, File("new.csv", data)).rows
+        return answered(comparison, File("new.csv", data)).rows
 
     answers.board = predictions.scored_rows(comparison)
     return answers
@@ -152,7 +153,7 @@ def odd(compared, clouds, awkward):
 
 
 def test_awkward_text_is_inert_in_every_csv(odd, awkward):
-    new = predictions.new_rows(odd, odd.chosen, File.open("<b>x&amp;.csv")).rows
+    new = answered(odd, File.open("<b>x&amp;.csv")).rows
     for frame in (results.leaderboard(odd), predictions.scored_rows(odd), new):
         cells = {cell for row in cells_of(to_csv(frame)) for cell in row}
         assert cells >= {*awkward, "'=1+1"} - {"=1+1"}

@@ -118,6 +118,7 @@ experiments = every_field(
         erased=st.lists(st.integers(0, 10**6), max_size=3).map(tuple),
     ),
     seed=st.integers(0, 2**31 - 1), chosen=maybe(st.integers(0, 11)), pinned=texts,
+    sizing=st.sampled_from(["quick", "full", "fixed"]),
     openings=st.lists(st.tuples(text, text), max_size=2).map(tuple),
 )
 # fmt: on

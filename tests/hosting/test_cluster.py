@@ -22,7 +22,8 @@ from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime import cluster
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache, Key
-from boundarylab.core.runtime.workers import InProcess, Priority
+from boundarylab.core.runtime.tasks import Priority
+from boundarylab.core.runtime.workers import InProcess
 from tests.hosting.watching import HOURS, PATIENCE, TANGLE, alive, busy, link, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them")

@@ -12,7 +12,7 @@ from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting.problem import MissingFile
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache, Key
-from boundarylab.core.runtime.workers import Priority
+from boundarylab.core.runtime.tasks import Priority
 
 KEY = Key("", "")
 

@@ -23,7 +23,8 @@ from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting.fit import fit_model
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache, Key
-from boundarylab.core.runtime.workers import Priority, Processes, Task
+from boundarylab.core.runtime.tasks import Priority, Task
+from boundarylab.core.runtime.workers import Processes
 
 PATIENCE = 120
 FOR_EVER = 10 * PATIENCE

@@ -30,7 +30,9 @@ def test_two_paintings_on_one_generator_are_both_kept(moons):
     for spot in ([0.1, 0.1], [0.9, 0.9]):
         inbox.take(moons, {"stroke": {"code": 0, "spots": [spot]}})
         datasets.choose(moons, Generated())
-    assert list(datasets.own_datasets(moons)) == ["Moons (painted)", "Moons (painted, 2)"]
+    listed = {title: kept.painting for title, kept in datasets.own_datasets(moons).items()}
+    datasets.come_back(moons, moons.state.shelf[-1])
+    assert len(listed) == 2 and {title: e.painting for title, e in datasets.own_datasets(moons).items()} == listed
 
 
 def test_a_canvas_with_too_few_points_is_kept_too(moons):

@@ -10,11 +10,13 @@ from scipy.stats import sem
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.data.sources import Builtin
+from boundarylab.core.data.sources import Builtin, File
 from boundarylab.core.experiment.edits import leaving_out, with_target
+from boundarylab.core.experiment.renaming import with_class_renamed, with_column_renamed
 from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.workspace import datasets, marking
 from boundarylab.core.workspace.workspace import Workspace
+from tests.workspace.conftest import customers
 
 
 def turn(work, k):
@@ -136,7 +138,7 @@ def test_starred_and_pinned_runs_are_saved_without_the_rows_of_other_files(uploa
         uploaded.state.marked,
         uploaded.board.manifest["pins"],
     )
-    marking.restore(other, other.state.marked[0].run.key)
+    marking.restore(other, other.state.marked[-1].run.key)
     assert other.missing.digest == table.digest
 
 
@@ -154,3 +156,34 @@ def test_the_command_keeps_the_runs_of_a_file_that_it_saves_again(moons, command
     command("compare", "--experiment", path, "--cost-fn", 3, "--save", path)
     document = json.loads(path.read_text())
     assert (document["experiment"]["decision"]["miss"], len(document["pins"])) == (3, 1)
+
+
+def test_a_pin_is_not_compared_with_another_target_that_has_the_same_labels(moons):
+    frame = customers().assign(late=lambda rows: np.where(rows["spend"] > 50, "yes", "no")).drop(columns="refund")
+    datasets.choose(moons, moons.keep_file(File("two.csv", frame.to_csv(index=False).encode())))
+    moons.apply(lambda e: with_target(e.deciding(positive="yes"), "churn"))
+    marking.pin(moons, 1)
+    moons.apply(partial(with_target, name="late"))
+    assert "another target" in part(moons, "difference")["reason"]
+
+
+def test_renaming_is_no_new_try_and_no_other_change(uploaded):
+    uploaded.apply(lambda e: leaving_out(["age"], e).deciding(positive="yes"))
+    marking.pin(uploaded, 1)
+    count = len(uploaded.runs.rows())
+    uploaded.apply(lambda e: with_column_renamed(e, "age", "years", "churn"))
+    uploaded.apply(lambda e: with_class_renamed(e, ("no", "yes"), "yes", "left"))
+    assert uploaded.board.manifest["pins"][0]["since"] == "rename age → years; rename yes → left"
+    assert len(uploaded.runs.rows()) == count and part(uploaded, "difference")["flipped"].min() == 0
+
+
+def test_a_restored_run_keeps_the_costs_and_runs_under_its_own_names(uploaded):
+    earlier = uploaded.runs.rows()[0].run.key
+    uploaded.apply(lambda e: replace(e, seed=3).deciding(miss=9, threshold=0.2))
+    marking.restore(uploaded, earlier)
+    assert (uploaded.experiment.decision.miss, uploaded.comparison.threshold) == (9, 0.2)
+    assert "seed 3 → 0" in uploaded.notices[0].text
+    turn(uploaded, 2)
+    uploaded.apply(lambda e: with_class_renamed(e, ("no", "yes"), "yes", "left").deciding(positive="left"))
+    marking.restore(uploaded, earlier)
+    assert (uploaded.fault, uploaded.experiment.decision.miss) == ("", 9)

@@ -10,14 +10,16 @@ from ...data.sources import Files, Upload
 from ...errors import InputError
 from ...evaluation.metrics import Measures
 from ...evaluation.multilabel import with_labels
-from ...evaluation.scorer import Scorer
+from ...evaluation.scorer import Scorer, scorer_for
 from ...experiment.settings import MOST_OPENINGS, Experiment, Use
 from ...experiment.uses import data_name
 from ...fitting.fit import Fit, label_scores
+from ...fitting.predictions import FULL_FITS
 from ...fitting.problem import Prepared, Problem, prepare
+from ...fitting.sizing import sized
 from ...fitting.training import EstimatorSpec
 from ...runtime.jobs import Job, JobCache
-from ...runtime.workers import Priority
+from ...runtime.tasks import Priority
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def seal_of(comparison: Comparison, files: Files, job_cache: JobCache) -> Seal:
     opening, uses = _opening(comparison), _earlier_uses(comparison, files, job_cache)
     own = [other for other in comparison.experiment.openings if other[0] == opening[0]]
     return Seal(
-        rows=len(comparison.problem.split.test),
+        rows=comparison.test_rows,
         openings=len(own),
         current=opening in own,
         used=len(set().union(*uses.values())),
@@ -97,7 +99,7 @@ def seal_of(comparison: Comparison, files: Files, job_cache: JobCache) -> Seal:
 
 
 def why_no_test(comparison: Comparison) -> str:
-    if len(comparison.problem.split.test):
+    if comparison.test_rows:
         return ""
     return "No rows are sealed. Score on validation rows or by cross-validation, with a test share above 0."
 
@@ -116,8 +118,21 @@ def sealed_measures(comparison: Comparison, model: ModelRun, job_cache: JobCache
     """The very model and threshold that the board shows, on the test rows. Call it once the model is fitted."""
     threshold = comparison.threshold_of(model)
     key = model.fit.key.then("test", comparison.experiment.decision, threshold)
-    arguments = (comparison.problem, comparison.scorer, model.estimator_spec, model.fit, threshold)
-    return job_cache.job(key, _measures, *arguments, priority=Priority.FOLLOW_UP)
+    fits = FULL_FITS if comparison.problem.split.drawn_from or comparison.problem.sizing == "full" else 1
+    arguments = (*with_test(comparison), model.estimator_spec, model.fit, threshold)
+    return job_cache.job(
+        key, _measures, *arguments, priority=Priority.FOLLOW_UP if fits == 1 else Priority.LONG, fits=fits
+    )
+
+
+def with_test(comparison: Comparison) -> tuple[Problem, Scorer]:
+    """A board on a sample lacks the test rows. They are all scored, however many they are."""
+    shown, prepared = comparison.problem, comparison.plot_data.prepared
+    if shown.split.drawn_from is None:
+        return shown, comparison.scorer
+    whole = sized(prepared.problem, prepared.table, shown.sizing, with_test=True)
+    whole = replace(whole, dataset=whole.dataset.only(list(shown.dataset.features)), projection=shown.projection)
+    return whole, scorer_for(comparison.experiment.decision, whole.dataset, whole.split, prepared.table)
 
 
 def _measures(problem: Problem, scorer: Scorer, spec: EstimatorSpec, fit: Fit, threshold: float) -> Measures:

@@ -10,13 +10,13 @@ from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.results import figures, matrix_text
 from ...evaluation.metrics import AT_THRESHOLD, Measures
-from .sealed import Seal
+from .sealed import Seal, with_test
 from .threshold import with_interval
 
 
 def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
     """What the test rows come to with no model. Only the metrics of a decision mean anything here."""
-    problem, scorer = comparison.problem, comparison.scorer
+    problem, scorer = with_test(comparison)
     y, rows, classes = problem.dataset.y, problem.split.test, len(problem.dataset.classes)
     shares = np.tile(np.bincount(y[problem.split.train], minlength=classes) / len(problem.split.train), (len(rows), 1))
     thresholds = {"Flag everyone": -1, "Flag no one": 1} if scorer.two_class else {"One class for all": 0}

@@ -9,6 +9,7 @@ from ...comparison.model_run import ModelRun
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
 from ...fitting.problem import Problem
+from ...fitting.sizing import suited
 from ...fitting.training import by_powerset
 from ...models.spec import ModelSpec
 from ...regions.picture import Picture
@@ -56,7 +57,9 @@ def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
     if many and spec["multiclass"] != "native" and not spec.members:
         return ["parts"]
     drawn = comparison.plot_data.kind != "scores"
-    return [name for name in spec.classifier.views if drawn or not VIEWS[name].needs_picture] or ["answer"]
+    return [
+        name for name in suited(comparison.problem, spec).classifier.views if drawn or not VIEWS[name].needs_picture
+    ] or ["answer"]
 
 
 def inspect(

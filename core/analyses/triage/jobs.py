@@ -13,7 +13,7 @@ from ...fitting.problem import Problem
 from ...models.spec import ModelSpec
 from ...runtime.background import Budget
 from ...runtime.jobs import JobCache
-from ...runtime.workers import Priority
+from ...runtime.tasks import Priority
 
 MOST_SHUFFLED_ROWS = 1500
 SHUFFLED_ROWS_WANTED = 600  # fewer rows are shuffled several times over

@@ -27,7 +27,7 @@ _COMPANION = re.compile(
 
 
 def gunzip(data: bytes, name: str) -> bytes:
-    with _undamaged(name), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+    with undamaged(name), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
         size = check_chunks(chunks(stream), name)
         stream.seek(0)
         return stream.read(size)
@@ -35,7 +35,7 @@ def gunzip(data: bytes, name: str) -> bytes:
 
 @contextmanager
 def open_zip(data: bytes, name: str) -> Iterator[ZipFile]:
-    with _undamaged(name), ZipFile(io.BytesIO(data)) as archive:
+    with undamaged(name), ZipFile(io.BytesIO(data)) as archive:
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise InputError(f"'{name}' is protected by a password. Unpack it, and choose the table itself.")
         # Python unpacks the other methods with no bound on their output.
@@ -91,7 +91,7 @@ def _files_in(data: bytes, name: str) -> list[str]:
 
 
 @contextmanager
-def _undamaged(name: str) -> Iterator[None]:
+def undamaged(name: str) -> Iterator[None]:
     try:
         yield
     except InputError:

@@ -64,7 +64,7 @@ def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[floa
         numbers.append(number)
         rows += 1
         if len(flat) >= BATCH_CELLS:
-            check_shape(name, rows=rows)
+            check_shape(name, rows, width)
             check_bytes(2 * rows * width, name)
             batches.append(by_column(flat, width))
             flat = []

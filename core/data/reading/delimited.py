@@ -20,7 +20,7 @@ from .body import Block, pack, plainly_data, sweep
 from .decoding import occurrences, text_blocks
 from .dialect import SEPARATOR_LINE, SEPARATORS, Dialect, sniff
 from .layout import Layout, Row, find_layout, take_head, usual_width
-from .limits import SLACK_LINES, check_shape
+from .limits import SLACK_LINES, check_lines, check_shape
 from .measurements import measured_columns
 from .notes import Incident
 from .raw import Guide, RawTable
@@ -43,6 +43,7 @@ class Piece(NamedTuple):
 def from_text(
     data: bytes, name: str, reading: Reading, progress: Callable[[float], None], guide: Guide | None
 ) -> RawTable:
+    check_lines(data, name)
     texts = text_blocks(data, name, reading.encoding or "utf-8")
     first, share = next(texts, ("", 1.0))
     if _MARKUP.match(first):
@@ -79,7 +80,7 @@ def from_text(
             rows = _rows(piece.text, piece.line, dialect, layout.width, incidents)
             blocks.append(block or pack(rows, layout, reading, incidents))
             count += len(blocks[-1].lines)
-            check_shape(name, rows=count - SLACK_LINES)
+            check_shape(name, rows=count - SLACK_LINES, columns=layout.width - 1)
             progress(piece.done)
             piece = coming
     parsed = any(block.parsed for block in blocks)

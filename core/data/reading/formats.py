@@ -5,6 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from ...errors import InputError
 from ..table import GUESS, Reading, Table
 from . import archives, workbooks
@@ -13,7 +17,7 @@ from .assembly import assemble
 from .decoding import LEGACY, WESTERN, choose_encoding, encoding_notes
 from .delimited import from_text
 from .libsvm import from_libsvm, is_libsvm
-from .limits import check_bytes, check_chunks
+from .limits import LONGEST_CELL, check_bytes, check_chunks, check_line, check_shape
 from .parquet import from_parquet, is_parquet
 from .raw import Guide, RawTable
 from .records import from_json, is_json
@@ -49,7 +53,12 @@ def split(
     """A file's cells, as it spells them."""
     if (reading.header_row or 0) < 0:
         raise InputError(f"The header row is counted from 1, or is 0 for none; got {reading.header_row}.")
-    return _split(data, name, reading, guide, progress, MOST_WRAPPINGS)
+    raw = _split(data, name, reading, guide, progress, MOST_WRAPPINGS)
+    check_shape(name, raw.rows, len(raw.columns) - 1)  # a separator at the end of each line makes an empty one
+    for cells in raw.columns:
+        if not isinstance(cells, np.ndarray) and cells.type == pa.string() and cells.nbytes > LONGEST_CELL:
+            check_line(pc.max(pc.binary_length(cells)).as_py() or 0, name)
+    return raw
 
 
 def sheets_in(data: bytes, name: str) -> tuple[str, ...]:

@@ -9,7 +9,12 @@ from ...errors import InputError
 MAX_BYTES = 500 * 2**20
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 25_000
+MAX_CELLS = 100_000_000  # reading takes up to 30 bytes for each
+LONGEST_CELL = 5 * 2**20  # bytes; a line of delimited text may be no longer
 SLACK_LINES = 1000  # for titles, comments and blank lines
+
+
+_SEPARATORS = b",;\t|"
 
 
 def check_bytes(size: int, name: str) -> None:
@@ -18,13 +23,17 @@ def check_bytes(size: int, name: str) -> None:
 
 
 def check_chunks(chunks: Iterable[bytes], name: str) -> int:
-    """The size of a stream, which is refused as soon as it has too many bytes, or plainly too many rows."""
+    """The size of a stream, which is refused as soon as it has too many bytes, or plainly too many rows or cells."""
     size = lines = 0
+    marks = np.zeros(len(_SEPARATORS), int)
     for chunk in chunks:
         size += len(chunk)
         check_bytes(size, name)
         if b'"' not in chunk:  # a line end between quotes is not the end of a row
-            lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+            codes = np.frombuffer(chunk, np.uint8)
+            lines += int(np.count_nonzero(codes == ord("\n")))
+            marks += [np.count_nonzero(codes == mark) if mark in chunk else 0 for mark in _SEPARATORS]
+            _check_cells(name, int(marks.max()))
             check_shape(name, rows=lines - SLACK_LINES)
     return size
 
@@ -34,3 +43,24 @@ def check_shape(name: str, rows: int = 0, columns: int = 0) -> None:
         raise InputError(f"'{name}' has more rows than the limit of {MAX_ROWS:,}. Use a sample of them.")
     if columns > MAX_COLUMNS:
         raise InputError(f"'{name}' has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Leave some out.")
+    _check_cells(name, rows * columns)
+
+
+def _check_cells(name: str, cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(f"'{name}' has more than the limit of {MAX_CELLS:,} cells. Use fewer rows or columns.")
+
+
+def check_line(length: int, name: str) -> None:
+    if length > LONGEST_CELL:
+        raise InputError(
+            f"'{name}' has a line or a cell longer than the limit of {LONGEST_CELL // 2**20} MB. "
+            "Shorten it, or look for a quote that is never closed."
+        )
+
+
+def check_lines(data: bytes, name: str) -> None:
+    """A line that is twice too long is always found, and a shorter one is left to the check of its cells."""
+    for start in range(0, len(data) - LONGEST_CELL, LONGEST_CELL):
+        if all(data.find(end, start, start + LONGEST_CELL + 1) < 0 for end in b"\n\r"):
+            check_line(LONGEST_CELL + 1, name)

@@ -1,6 +1,6 @@
 """New rows, from a file or a DataFrame, in the columns, types and labels of the training table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +8,13 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError, counted, listing
-from ...wording import amount
 from ..reading import split
 from ..reading.assembly import gap_marks, unique_names
 from ..reading.cells import MISSING_MARKS
 from ..reading.dates import evident_order
 from ..reading.frames import split_frame
-from ..reading.notes import UNREADABLE, Incident, column_notes, line_notes, quoted
-from ..reading.numbers import Decimal
+from ..reading.notes import UNREADABLE, Incident, column_notes, line_notes
+from ..reading.numbers import Decimal, evident_decimal
 from ..reading.raw import Cells, RawTable
 from ..reading.record import Record, record_of
 from ..sources import File
@@ -24,6 +23,7 @@ from . import frames
 from .fields import Field, Schema
 from .marks import other_decimal
 from .matching import SchemaGuide, positions
+from .oddities import Oddities
 from .values import Values, Writing, as_strings, read_values
 
 
@@ -36,6 +36,7 @@ class NewRows:
     slips: Mapping[str, Mapping[int, str]]  # those that concern one cell, by column
     notes: tuple[str, ...]  # how it was read
     warnings: tuple[str, ...]  # what is unlike the training rows, column by column
+    oddities: Mapping[str, Oddities]
     raw: RawTable
     names: Mapping[int, str]  # of the raw columns that were matched by their places
 
@@ -58,11 +59,20 @@ class NewRows:
         return pd.DataFrame(columns)
 
 
-def read_rows(schema: Schema, rows: File | pd.DataFrame, what: str, reading: Reading = GUESS) -> NewRows:
-    """`what` names the rows in messages. `reading` holds any choices that the user has made for them."""
+def read_rows(
+    schema: Schema, rows: File | pd.DataFrame, what: str, reading: Reading = GUESS, lines_before: int = 0
+) -> NewRows:
+    """`what` names the rows in messages. `reading` holds any choices that the user has made for them.
+
+    Of a piece of a file, `lines_before` are the lines of rows that came before it.
+    """
     if isinstance(rows, File):
         raw, record = split(rows.data, rows.name, reading, SchemaGuide(schema)), None
         headed = raw.reading.header_row != 0
+        if lines_before and raw.lines is not None:
+            head = min([int(raw.lines[0]), *(bad.line for bad in _broken(raw))])
+            incidents = [each._replace(line=each.line + lines_before) for each in raw.incidents if each.line >= head]
+            raw = replace(raw, lines=raw.lines + lines_before, incidents=incidents)
     else:
         raw, record = split_frame(rows), record_of(rows)
         numbered = ([f"column_{at + 1}" for at in range(rows.shape[1])], list(range(rows.shape[1])))
@@ -82,12 +92,14 @@ def read_rows(schema: Schema, rows: File | pd.DataFrame, what: str, reading: Rea
     by_place = {} if headed else next(dict(enumerate(o)) for o in schema.orders if len(o) == len(raw.headings))
     if by_place and schema.header:
         notes.append(f"There is no header, so the columns were taken to be {listing(by_place.values())}.")
+    oddities = {own.name: Oddities.of(own, values) for own, values in found.items()}
     return NewRows(
         frame=frame.reindex(order).reset_index(drop=True),
         problems=dict(sorted((int(moved[row]), problem) for row, problem in problems.items())),
         slips={own.name: values.unreadable for own, values in found.items() if values.unreadable},
         notes=(*raw.notes, *line_notes(each for each in raw.incidents if each.action != UNREADABLE), *notes),
-        warnings=tuple(warning for own, values in found.items() for warning in _warnings(own, values)),
+        warnings=tuple(warning for own in found for warning in oddities[own.name].warnings(own)),
+        oddities=oddities,
         raw=raw,
         names=by_place,
     )
@@ -146,20 +158,19 @@ def _read(
     return found, notes
 
 
-def _warnings(own: Field, found: Values) -> Iterator[str]:
-    values = found.values
-    if own.holds == "labels" and len(unseen := values[values.notna() & ~values.isin(own.levels)].value_counts()):
-        each = listing((f"{quoted([level])} ({counted(rows, 'row')})" for level, rows in unseen.items()), 6)
-        yield f"'{own.name}' has {counted(len(unseen), 'level')} that the training rows lack: {each}."
-    if not own.has_gaps and (gaps := int(values.isna().sum()) - len(found.unreadable)):
-        yield f"'{own.name}' is missing in {counted(gaps, 'row')}, and in no training row."
-    if own.span and len(far := values[own.are_far(values.to_numpy())]):
-        dates = own.holds == "dates"
-        low, high = (str(np.datetime64(int(end), "D")) if dates else amount(end) for end in own.span)
-        yield (
-            f"'{own.name}' is far outside its training range ({low} to {high}) in {counted(len(far), 'row')}, such as "
-            f"{far.iloc[0].date() if dates else amount(far.iloc[0])}."
-        )
+def evidence(schema: Schema, file: File, reading: Reading) -> tuple[dict[str, object], set[str]]:
+    """What one piece of a file settles of how it is written, and all that there is to settle."""
+    raw = split(file.data, file.name, reading, SchemaGuide(schema))
+    places = positions(schema, raw, raw.reading.header_row != 0, "new file")
+    cells = {own: raw.columns[places[own.name]] for own in schema.fields if own.name in places}
+    written = {own: as_strings(column) for own, column in cells.items() if not isinstance(column, np.ndarray)}
+    numbers, dates = ({own: c for own, c in written.items() if own.holds == holds} for holds in ("numbers", "dates"))
+    found: dict[str, object] = {}
+    if numbers and not raw.typed_decimal and len({own.notation.decimal for own in numbers}) == 1:
+        found["decimal"] = evident_decimal(list(numbers.values()))
+    if dates:
+        found["day_first"] = evident_order(dates.values())
+    return {name: value for name, value in found.items() if value is not None}, set(found)
 
 
 def all_read(rows: NewRows, what: str) -> pd.DataFrame:

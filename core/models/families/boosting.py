@@ -5,17 +5,23 @@ from typing import Any
 import numpy as np
 import orjson
 from sklearn.base import BaseEstimator
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from ...errors import FitError
 from ...parameters import Integer, Real
-from ..classifier import Classifier, Context, Settings
+from ..classifier import Classifier, Context, Engine, Settings
+from ..effort import Effort
 
 
 def _adaboost_arguments(settings: Settings, context: Context) -> Settings:
     own = {name: value for name, value in settings.items() if name != "max_depth"}
     return own | {"estimator": DecisionTreeClassifier(max_depth=settings["max_depth"])}
+
+
+def _histogram_arguments(settings: Settings, _: Context) -> Settings:
+    own = {name: settings[name] for name in ("learning_rate", "max_depth")}
+    return own | {"max_iter": settings["n_estimators"], "max_leaf_nodes": None, "early_stopping": False}
 
 
 def _xgboost(**arguments: Any) -> BaseEstimator:
@@ -74,6 +80,7 @@ ADABOOST = Classifier(
     arguments=_adaboost_arguments,
     calibration="sigmoid",  # its own scores huddle around a half
     scale="none",
+    effort=Effort(4_000, by_classes=0.1),
     most_rows=10_000,
     cuts=_tree_cuts,
     views=("rounds",),
@@ -87,7 +94,14 @@ GRADIENT_BOOSTING = Classifier(
     estimator=GradientBoostingClassifier,
     parameters=(_rounds(100), _learning_rate(0.1), _depth(3), _SUBSAMPLE),
     scale="none",
+    effort=Effort(4_000, by_classes=1),
     most_rows=8_000,
+    large=Engine(
+        "On so many rows it is histogram boosting, which cuts each column into 255 ranges first.",
+        {"estimator": HistGradientBoostingClassifier, "arguments": _histogram_arguments, "inputs": "dense",
+         "effort": Effort(by_classes=1)},
+        suits=lambda settings: settings["subsample"] == 1,
+    ),
     cuts=_tree_cuts,
     views=("rounds",),
 )
@@ -108,6 +122,7 @@ XGBOOST = Classifier(
              help="The least sum of p × (1 − p) over a leaf's rows. Lower it for very small tables."),
     ),
     scale="none",
+    effort=Effort(by_classes=1),
     cuts=_xgboost_cuts,
     views=("rounds",),
 )

@@ -6,6 +6,7 @@ from sklearn.ensemble import BaggingClassifier, VotingClassifier
 
 from ...parameters import Choice, Integer, Real
 from ..classifier import Classifier, Context, Settings
+from ..effort import Effort
 from ..members import Members
 from .gaussian import GAUSSIAN_NB
 from .linear import LOGISTIC, PERCEPTRON
@@ -46,6 +47,7 @@ BAGGING = Classifier(
     ),
     arguments=_bagging_arguments,
     inputs="dense",
+    effort=Effort(5_000, by_classes=0.25),
     most_rows=5_000,
     shortcut="boxes",
     holds_rows=lambda settings: _BASES[settings["estimator"]].holds_rows(settings),

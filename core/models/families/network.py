@@ -4,6 +4,7 @@ from sklearn.neural_network import MLPClassifier
 
 from ...parameters import Choice, Integer, Real, Several
 from ..classifier import Classifier, Context, Settings
+from ..effort import Effort
 
 MOST_ROWS_FOR_LBFGS = 2000
 
@@ -34,6 +35,7 @@ MLP = Classifier(
                 help="The most steps of training."),
     ),
     arguments=_arguments,
+    effort=Effort(10_000, by_width=0.5, by_classes=0.25),
     most_rows=20_000,
     views=("units",),
 )

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...parameters import Integer, Real
 from ..classifier import Classifier, Context, Settings
+from ..effort import Effort
 from ..multiway import C45Classifier, ID3Classifier
 from .trees import max_depth
 
@@ -33,6 +34,7 @@ ID3 = Classifier(
     arguments=_with_categories,
     inputs="levels",
     scale="none",
+    effort=Effort(5_000, by_classes=0.25),
     most_rows=5_000,
     cuts=_cuts,
     views=("diagram", "rules", "resamples"),
@@ -54,6 +56,7 @@ C45 = Classifier(
     arguments=_with_categories,
     inputs="levels",
     scale="none",
+    effort=Effort(5_000, by_classes=0.25),
     most_rows=5_000,
     cuts=_cuts,
     views=("diagram", "rules", "resamples"),

@@ -6,6 +6,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from ...parameters import Choice, Integer, Real
 from ..classifier import Classifier, Context, Settings
+from ..effort import Effort
+
+MANY_ROWS, MOST_TREE_COLUMNS = 2000, 6  # past both, a search tree is slower than measuring every distance
 
 BASELINE = Classifier(
     name="baseline",
@@ -21,6 +24,8 @@ def _knn_arguments(settings: Settings, context: Context) -> Settings:
     rows = max(1, int(context.counts.sum()))
     if settings["n_neighbors"] > rows:
         context.notes.append(f"Uses k = {rows}: there are no more training rows than that.")
+    if rows > MANY_ROWS and len(context.columns.numbers) > MOST_TREE_COLUMNS and context.most_bytes < np.inf:
+        settings = settings | {"algorithm": "brute"}
     return settings | {"n_neighbors": min(settings["n_neighbors"], rows)}
 
 
@@ -43,6 +48,7 @@ KNN = Classifier(
     arguments=_knn_arguments,
     inputs="dense",
     views=("neighbours",),
+    effort=Effort(10_000, by_width=0.5, by_classes=0),
     most_rows=20_000,
     shortcut="votes",
     holds_rows=lambda _: True,

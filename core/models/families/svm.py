@@ -3,7 +3,9 @@
 from sklearn.svm import SVC, LinearSVC
 
 from ...parameters import Choice, Integer, Real
-from ..classifier import Classifier
+from ..approximate import ApproximateSVC
+from ..classifier import Classifier, Engine
+from ..effort import Effort
 
 # libsvm can run for hours on unscaled columns. This many steps takes a few seconds on a few thousand rows.
 MOST_STEPS = 500_000
@@ -24,6 +26,7 @@ LINEAR_SVM = Classifier(
     ),
     arguments=lambda settings, _: settings | {"max_iter": 5000},
     calibration="sigmoid",
+    effort=Effort(15_000, by_classes=1),
     shortcut="line",
     margin=True,
     views=("margins", "weights"),
@@ -49,7 +52,12 @@ SVM = Classifier(
     ),
     arguments=lambda settings, _: settings | {"max_iter": MOST_STEPS},
     calibration="sigmoid",
+    effort=Effort(2_000, by_width=0.5, by_classes=0.25),
     most_rows=4_000,
+    large=Engine(
+        "On so many rows it is a least-squares SVM, with the kernel approximated at 300 of them.",
+        {"estimator": ApproximateSVC, "arguments": lambda settings, _: settings, "effort": Effort(15_000, 1, 0.25)},
+    ),
     shortcut="kernel",
     holds_rows=lambda _: True,
     views=("margins", "lift", "kernel"),

@@ -4,7 +4,21 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from ...parameters import Choice, Integer, Real
-from ..classifier import Classifier
+from ..classifier import Classifier, Context, Settings
+from ..effort import Effort
+
+NODE_BYTES = 64  # beside 8 for each class
+
+
+def _forest_arguments(settings: Settings, context: Context) -> Settings:
+    """Every node holds a share for every class, so with many classes whole trees fill the memory."""
+    leaves = context.most_bytes / (settings["n_estimators"] * 2 * (NODE_BYTES + 8 * len(context.classes)))
+    rows, usual = context.counts.sum(), 1 - ((context.counts / context.counts.sum()) ** 2).sum()
+    if min(usual * rows / settings["min_samples_leaf"], 2 ** (settings["max_depth"] or 50)) <= leaves:
+        return settings
+    context.notes.append(f"Each tree has at most {int(leaves):,} leaves, to stay small.")
+    return settings | {"max_leaf_nodes": int(leaves)}
+
 
 # fmt: off
 CRITERION = Choice("criterion", ("gini", "entropy"), advanced=True, label="Impurity",
@@ -57,6 +71,8 @@ RANDOM_FOREST = Classifier(
         CRITERION,
     ),
     scale="none",
+    arguments=_forest_arguments,
+    effort=Effort(8_000, by_width=0.5, by_classes=0.15),
     most_rows=20_000,
     views=("members", "elbow"),
     shortcut="boxes",

@@ -17,7 +17,6 @@ from boundarylab.core.figures.regions import regions_figure
 
 from ..shared import display, state
 from ..shared.fields import one_of
-from ..shared.server import job_cache
 from ..shared.text import plain
 from ..shared.widgets import action
 from .thresholds import distortion
@@ -26,7 +25,7 @@ BINNINGS: dict[Binning, str] = {"width": "Equal width", "count": "Equal count"}
 
 
 def _variants(comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str]) -> Comparison:
-    board = variants.variants(comparison, model, name, titles, job_cache())
+    board = variants.variants(comparison, model, name, titles, state.work().job_cache)
     with st.spinner("Fitting each kind…"):
         display.finish("variants", *(job for variant in board.runs for job in variant.jobs))
     return board
@@ -90,7 +89,7 @@ def imbalance(comparison: Comparison, model: ModelRun) -> None:
         display.sentences([*explained, *(model.fit.result().notes if ready else ())], quiet=True, apart=True)
     with left:
         if ready and comparison.picture:
-            changed = display.result("resampling", variants.resampling(comparison, model, job_cache()))
+            changed = display.result("resampling", variants.resampling(comparison, model, state.work().job_cache))
             if changed and (surface := display.result("surface", comparison.pictures.surface(model))):
                 figure = regions_figure(
                     comparison, surface, comparison.threshold_of(model), changed.marks, display.ink()
@@ -116,7 +115,9 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
         other = others[
             display.choice("Draw against", {s: each.title for s, each in others.items()}, "versus-other", width=210)
         ]
-    found = paired_tests.cached_paired_tests(comparison, job_cache())
+    testing = paired_tests.start_paired_tests(comparison, metric, state.work().job_cache)
+    if (found := display.long_result("paired tests", testing, "Resampling the rows")) is None:
+        return
     left, right = st.columns([3, 2], gap="medium")
     with left:
         st.subheader(
@@ -141,7 +142,7 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
         return
     if not display.fitted(model):
         return
-    seal, rows = sealed.seal_of(comparison, state.work().files, job_cache()), len(comparison.problem.split.test)
+    seal, rows = sealed.seal_of(comparison, state.work().files, state.work().job_cache), comparison.test_rows
     at = f", flagging above {wording.threshold(comparison.threshold_of(model))}" if comparison.two_class else ""
     if seal.used or seal.openings > seal.current:
         st.warning(plain(seal.account))
@@ -159,7 +160,7 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
             icon=":material/lock_open:",
         )
         return
-    if (measures := display.result("test", sealed.sealed_measures(comparison, model, job_cache()))) is None:
+    if (measures := display.result("test", sealed.sealed_measures(comparison, model, state.work().job_cache))) is None:
         return
     st.subheader(plain(f"{model.title} on {rows:,} test rows{at}"))
     left, right = st.columns([5, 2], gap="medium")

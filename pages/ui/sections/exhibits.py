@@ -22,7 +22,6 @@ from boundarylab.core.figures.regions import regions_figure
 
 from ..shared import display, state
 from ..shared.fields import field, one_of
-from ..shared.server import job_cache
 from ..shared.text import plain
 
 STEP_SECONDS = 0.7
@@ -44,7 +43,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         controls = st.container(horizontal=True, vertical_alignment="center")
         probe = choices["probe"] if view.probed else None
         seen = through(comparison, probe)
-        job = inspect(seen, model, name, choices["probe"], choices["step"], job_cache())
+        job = inspect(seen, model, name, choices["probe"], choices["step"], state.work().job_cache)
         display.finish("exhibit", job, *model.jobs)
         if error := job.error or model.error:
             st.warning(plain(error))

@@ -20,7 +20,7 @@ from ..shared import display, frame, state, wire
 from ..shared.board import show_board
 from ..shared.fields import field
 from ..shared.presenting import chosen_controls
-from ..shared.server import job_cache, lesson_folders
+from ..shared.server import lesson_folders
 from ..shared.text import plain
 from .exhibits import show_view
 
@@ -134,7 +134,7 @@ def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:
 
 def _ending(lesson: Lesson) -> None:
     try:
-        working = WorkedExample.start(lesson, job_cache())
+        working = WorkedExample.start(lesson, state.work().job_cache)
         with st.spinner("Working out the numbers…"):
             display.finish("lesson", *working.jobs)
         st.container(key="explanation").markdown(working.explanation(plain))
@@ -159,7 +159,7 @@ def gallery() -> None:
                 if column.button(title, f"picture-{shape}-{entry.spec.name}", help=title, width="stretch"):
                     _open(grid.cell(shape, entry.spec.name))
     for shape, row in zip(grid.SHAPES, rows, strict=True):
-        comparison = prepared(row, {}, job_cache())
+        comparison = prepared(row, {}, state.work().job_cache)
         wanted = [entry.spec for entry in row.models if (shape, entry.spec.name) not in _pictures]
         jobs = {spec.name: comparison.pictures.preview(spec) for spec in wanted}
         display.finish("gallery", *jobs.values())

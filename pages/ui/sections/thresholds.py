@@ -15,7 +15,6 @@ from boundarylab.core.figures.decisions import threshold_figure
 from boundarylab.core.figures.regions import regions_figure
 
 from ..shared import display, matrix, state
-from ..shared.server import job_cache
 from ..shared.text import plain
 from ..shared.widgets import action, bound, optional_number, select
 
@@ -102,7 +101,7 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
         cost_fields(comparison)
         _real_use(comparison)
         _rule(comparison)
-    advice = advice_for(comparison, model, job_cache())
+    advice = advice_for(comparison, model, state.work().job_cache)
     if not display.fitted(model, *filter(None, [advice])):
         return
     distortion(model)

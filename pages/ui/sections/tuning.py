@@ -20,7 +20,6 @@ from boundarylab.core.parameters import Parameter, spell
 from boundarylab.core.runtime.background import Background
 
 from ..shared import display, state
-from ..shared.server import job_cache
 from ..shared.text import plain
 
 CURVE_POINTS, MAP_SIDE, THUMBNAILS = 13, 7, 7
@@ -36,7 +35,9 @@ class TuningContext:
     controls: DeltaGenerator  # the row of fields above the results
 
     def start(self, candidates: Sequence[Candidate], seconds: float) -> Background[Search]:
-        return Background(partial(search.search, self.comparison, candidates, self.metric, job_cache()), seconds)
+        return Background(
+            partial(search.search, self.comparison, candidates, self.metric, state.work().job_cache), seconds
+        )
 
     def about(self, *parts: object) -> tuple[object, ...]:
         """All that a search's results depend on. Costs and the metric only rescore them."""

@@ -14,9 +14,9 @@ from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.figures.exhibits import importance_figure
 from boundarylab.core.fitting.findings import Finding
 from boundarylab.core.runtime.background import Background, Budget
+from boundarylab.core.runtime.jobs import JobCache
 
 from ..shared import display, state
-from ..shared.server import job_cache
 from ..shared.text import plain
 
 _GRAVE = ("leak", "groups", "dominant", "labels")
@@ -30,13 +30,16 @@ def _about() -> object:
 def show(seconds: float) -> None:
     work = state.work()
     if work.searches.get("triage", (None,))[0] != (about := (_about(), seconds)):
-        experiment, files = work.experiment, dict(work.files)
-        work.searches["triage"] = (about, Background(lambda budget: _run(experiment, files, budget), seconds))
+        experiment, files, job_cache = work.experiment, dict(work.files), work.job_cache
+        work.searches["triage"] = (
+            about,
+            Background(lambda budget: _run(experiment, files, job_cache, budget), seconds),
+        )
     display.follow(work.searches["triage"][1], _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
 
 
-def _run(experiment: Experiment, files: Files, budget: Budget) -> Iterator[Verdict]:
-    yield from triage(open_case(experiment, files, job_cache()), job_cache(), budget)
+def _run(experiment: Experiment, files: Files, job_cache: JobCache, budget: Budget) -> Iterator[Verdict]:
+    yield from triage(open_case(experiment, files, job_cache), job_cache, budget)
 
 
 def _answer(answer: words.Answer) -> None:

@@ -48,6 +48,25 @@ def result(name: str, job: Job[T]) -> T | None:
     return job.result()
 
 
+def long_result(name: str, job: Job[T], doing: str) -> T | None:
+    """As `result`, with the time that it has taken and a way to stop it."""
+    work, place = state.work(), st.empty()
+    if work.choices.get(f"cancelled {name}") == job.key:
+        work.held.pop(name, None)
+        place.button(
+            "Cancelled. Start again", f"restart {name}", on_click=work.choices.pop, args=(f"cancelled {name}",)
+        )
+        return None
+    work.held[name] = (job,)
+    if wait([job.future], timeout=POLL_SECONDS).not_done:
+        with place.container(horizontal=True, vertical_alignment="center"):
+            st.button("Cancel", f"cancel {name}", on_click=work.choices.update, args=({f"cancelled {name}": job.key},))
+            with st.spinner(f"{doing}…", show_time=True):
+                finish(name, job)
+        place.empty()
+    return result(name, job)
+
+
 def fitted(model: ModelRun, *others: Job[Any]) -> bool:
     """Waits for a model, and for any other jobs. If the model failed, the page says why."""
     with st.spinner("Fitting…"):

@@ -16,7 +16,8 @@ MOST_PINNED = 4
 _LARGE = """<style>
 [data-testid="stSidebar"], [data-testid="stHeader"] { display: none; }
 [data-testid="stMainBlockContainer"] { padding-top: 0.8rem !important; --bl-top: 0px !important; }
-.bl-history { top: auto; bottom: 0.6rem; right: 1.1rem; }
+.bl-history { top: 1rem; right: 17.5rem; }
+.st-key-chosen-controls > :has(.stPopover) { margin-left: 11rem; }
 .bl-history:not(.bl-late) span { display: none; }
 .st-key-board .bl-board { --zoom: 1.4; }
 .st-key-chosen-controls p, .st-key-chosen-controls [data-testid="stSliderThumbValue"] { font-size: 1.25rem !important; }

@@ -10,7 +10,7 @@ from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.runtime.background import Background
-from boundarylab.core.runtime.jobs import Job
+from boundarylab.core.runtime.jobs import Job, JobCache
 from boundarylab.core.workspace.inbox import Inbox
 from boundarylab.core.workspace.workspace import Workspace
 
@@ -21,12 +21,12 @@ released: deque[str] = deque()
 
 
 class Session(Workspace):
-    def __init__(self, experiment: Experiment, files: Mapping[str, File]) -> None:
-        super().__init__(experiment, files, job_cache())
+    def __init__(self, experiment: Experiment, files: Mapping[str, File], turns: JobCache | None = None) -> None:
+        """A lesson's copy takes its user's `turns`."""
+        super().__init__(experiment, files, turns or job_cache().of_user(secrets.token_hex(8)))
         self.token = secrets.token_urlsafe()  # opens its board's routes
         self.secret = secrets.token_urlsafe()  # brings its tab back to it; it is never in an address
         self.inbox = Inbox()
-        self.page = ""  # the last one that was shown in full
         self.arriving = True  # until the present page has been shown in full
         self.presenting = False
         sessions[self.token] = self
@@ -38,6 +38,7 @@ class Session(Workspace):
         self.held: dict[str, tuple[Job[Any], ...]] = {}  # what the present page waits for
         self.searches: dict[str, tuple[object, Background[Any]]] = {}  # and triage; each with what it is about
         self.searched = self.experiment.source
+        self.page = ""  # the last one that was shown in full
 
     def drop_other_searches(self) -> None:
         """Stops those of data that has left the board."""

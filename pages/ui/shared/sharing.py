@@ -1,5 +1,7 @@
 """The dialog for links, files, and results to take away."""
 
+import io
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -8,15 +10,16 @@ import streamlit as st
 
 from boundarylab.core.comparison import results
 from boundarylab.core.comparison.comparison import Comparison
-from boundarylab.core.data.sources import PASTED, File
-from boundarylab.core.errors import InputError, counted
-from boundarylab.core.export import predictions, script
+from boundarylab.core.data.sources import PASTED
+from boundarylab.core.errors import counted
+from boundarylab.core.export import new_rows, predictions, script
 from boundarylab.core.export.report import to_report
 from boundarylab.core.export.spreadsheet import to_csv
+from boundarylab.core.runtime.background import Background
 from boundarylab.core.workspace import datasets
 
 from . import display, presenting, state
-from .server import job_cache, shared_files
+from .server import shared_files
 from .text import plain
 
 MOST_WARNINGS = 8
@@ -64,7 +67,7 @@ def _take_away() -> None:
     if embedded or comparison.experiment.painting:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     steps = lambda: script.cells(comparison, comparison.models, files, embedded)  # noqa: E731
-    report = partial(to_report, comparison, files, job_cache(), verdict)
+    report = partial(to_report, comparison, files, state.work().job_cache, verdict)
     _download("Report", "One HTML file with the live board. It works offline.", "report.html", report)
     about = f"Rebuilds the models, and prints the same matrices.{data}"
     _download("Python script", about, "models.py", lambda: script.to_script(steps()))
@@ -97,7 +100,7 @@ def _link() -> None:
 
 
 def _file() -> None:
-    about = "All the settings, with the data, and the runs that you have starred, named or pinned."
+    about = f"All the settings, with {state.work().drafted.source.title} and your starred, named and pinned runs."
     _download("Experiment file", about, "experiment.json", partial(datasets.saved_file, state.work()))
     if upload := st.file_uploader("Open an experiment file", key="experiment-upload"):
         if refusal := datasets.open_file(state.work(), upload.getvalue()):
@@ -111,19 +114,43 @@ def _new_rows() -> None:
     if not (_has_models(comparison) and display.fitted(comparison.chosen)):
         return
     label = plain(f"Rows for {comparison.chosen.title} to predict: the same columns, with or without the target")
-    if upload := st.file_uploader(label, key="new-upload"):
-        try:
-            with st.spinner("Predicting…"):
-                answers = predictions.new_rows(comparison, comparison.chosen, File(upload.name, upload.getvalue()))
-        except InputError as error:
-            st.error(plain(str(error)))
-            return
-        rows = answers.rows
-        if answers.warnings:
-            st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
-        if more := [*answers.warnings[MOST_WARNINGS:], *answers.notes]:
-            with st.container(height=120 if len(more) > 4 else "content", border=False):
-                st.caption("  \n".join(map(plain, more)))
-        st.dataframe(rows.iloc[:200, :50], hide_index=True, height=250, placeholder="")
-        about = f"{counted(len(rows), 'row')}, {answers.answered:,} with an answer, as CSV."
-        _download("Predictions", about, "predictions.csv", lambda: to_csv(rows))
+    work, upload = state.work(), st.file_uploader(label, key="new-upload")
+    if upload is None:
+        work.searches.pop("new rows", None)
+        return
+    about = (upload.file_id, comparison.chosen.fit.key, comparison.experiment.decision)
+    if work.searches.get("new rows", (None,))[0] != about:
+        rows = io.BytesIO(upload.getvalue())
+        answer = partial(new_rows.answer, comparison, comparison.chosen, rows, upload.name, work.job_cache)
+        work.searches["new rows"] = (about, Background(lambda budget: new_rows.gathered(answer(budget)), math.inf))
+    run, place = work.searches["new rows"][1], st.empty()
+    run.wait(0.3)
+    if run.running:
+        with place.container(horizontal=True, vertical_alignment="bottom"):
+            bar = st.empty()
+            st.button("Cancel", on_click=run.cancel)
+        while run.running:
+            latest = run.latest and run.latest[0]
+            bar.progress(latest.done if latest else 0.0, f"Predicted {latest.count:,} rows" if latest else "Reading…")
+            run.wait(display.POLL_SECONDS)
+        place.empty()
+    if run.error:
+        st.error(plain(run.error))
+    elif run.budget.cancelled.is_set():
+        if st.button("Cancelled. Start again"):
+            del work.searches["new rows"]
+            st.rerun(scope="fragment")
+    else:
+        assert run.latest is not None
+        _answers(*run.latest)
+
+
+def _answers(answers: new_rows.Answers, csv: list[bytes]) -> None:
+    if answers.warnings:
+        st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
+    if more := [*answers.warnings[MOST_WARNINGS:], *answers.notes]:
+        with st.container(height=120 if len(more) > 4 else "content", border=False):
+            st.caption("  \n".join(map(plain, more)))
+    st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=250, placeholder="")
+    about = f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV."
+    _download("Predictions", about, "predictions.csv", lambda: b"".join(csv))

@@ -45,7 +45,7 @@ def enter_copy(name: object, experiment: Experiment, files: Mapping[str, File]) 
     """Makes another experiment the one on show, until the user leaves the page. It is kept under its name."""
     copies = own().copies
     if name not in copies or copies[name][0] != experiment:
-        copies[name] = (experiment, Session(experiment, files))
+        copies[name] = (experiment, Session(experiment, files, own().job_cache))
     st.session_state["copy"] = name
     return work()
 

@@ -15,9 +15,10 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
+from boundarylab.core.runtime.memory import give_back
 from boundarylab.core.workspace.holding import Holding
 from boundarylab.core.workspace.inbox import Inbox
-from boundarylab.core.workspace.workspace import Snapshot
+from boundarylab.core.workspace.workspace import Notice, Snapshot
 
 from .server import held_minutes, job_cache
 from .session import Session, released
@@ -90,6 +91,7 @@ def forget(secrets: Iterable[str]) -> None:
         _holding().drop(secret)
         for tab_id, session in _tabs_with(secret).items():
             session.forget()
+            session.notices = (Notice("Your data has been forgotten, as you asked."),)
             _tabs[tab_id].forgotten = True
             if Runtime.exists():
                 Runtime.instance().uploaded_file_mgr.remove_session_files(tab_id)
@@ -113,6 +115,7 @@ async def watch() -> None:
                 del collections[0]
                 gc.collect()
                 Runtime.instance().media_file_mgr.remove_orphaned_files()
+                give_back()
         except Exception:
             logging.getLogger(__name__).exception("What a user left behind could not be freed.")
 

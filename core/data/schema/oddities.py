@@ -1,0 +1,53 @@
+"""How a column of new rows is unlike the training rows. Those of several pieces of a file add up."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...errors import counted, listing
+from ...wording import amount
+from ..reading.notes import quoted
+from .fields import Field
+from .values import Values
+
+MOST_UNSEEN = 50_000  # levels that are counted, in one column
+
+
+@dataclass(frozen=True, eq=False)
+class Oddities:
+    unseen: Counter[str] = field(default_factory=Counter)
+    gaps: int = 0
+    far: int = 0
+    example: str = ""  # of a far value
+
+    @classmethod
+    def of(cls, own: Field, found: Values) -> "Oddities":
+        values, unseen = found.values, Counter[str]()
+        if own.holds == "labels":
+            unseen.update(values[values.notna() & ~values.isin(own.levels)].value_counts().to_dict())
+        gaps = 0 if own.has_gaps else int(values.isna().sum()) - len(found.unreadable)
+        if not (own.span and len(far := values[own.are_far(values.to_numpy())])):
+            return cls(unseen, gaps)
+        return cls(unseen, gaps, len(far), str(far.iloc[0].date()) if own.holds == "dates" else amount(far.iloc[0]))
+
+    def __add__(self, other: "Oddities") -> "Oddities":
+        unseen = Counter(dict((self.unseen + other.unseen).most_common(MOST_UNSEEN)))
+        return Oddities(unseen, self.gaps + other.gaps, self.far + other.far, self.example or other.example)
+
+    def warnings(self, own: Field) -> Iterator[str]:
+        if self.unseen:
+            each = listing(
+                (f"{quoted([level])} ({counted(rows, 'row')})" for level, rows in self.unseen.most_common()), 6
+            )
+            count = ("at least " if len(self.unseen) == MOST_UNSEEN else "") + counted(len(self.unseen), "level")
+            yield f"'{own.name}' has {count} that the training rows lack: {each}."
+        if self.gaps:
+            yield f"'{own.name}' is missing in {counted(self.gaps, 'row')}, and in no training row."
+        if self.far and own.span:
+            low, high = (str(np.datetime64(int(end), "D")) if own.holds == "dates" else amount(end) for end in own.span)
+            yield (
+                f"'{own.name}' is far outside its training range ({low} to {high}) in {counted(self.far, 'row')}, "
+                f"such as {self.example}."
+            )

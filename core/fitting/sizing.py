@@ -1,0 +1,150 @@
+"""Which rows of a large table the board works on, and how many of them each model learns from.
+
+All of it follows from the data and the seed, so the figures are the same on any machine.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.dataset import MOST_LEVELS, Dataset
+from ..data.sampling import stratified_sample
+from ..data.table import Table
+from ..experiment.settings import Sizing
+from ..models.effort import Effort, Shape
+from ..models.spec import ModelSpec
+from .problem import Problem
+
+MOST_SCORED, MOST_SCORES = 20_000, 500_000  # rows; and rows × classes
+MOST_POOLED = 100_000
+SHORTEST_TEXT = 200  # a text counts as at least so many columns
+MODEL_BYTES = {"quick": 100 * 2**20, "full": 2**30, "fixed": np.inf}
+
+
+def shape_of(dataset: Dataset, table: Table) -> Shape:
+    columns, classes, distinct = dataset.columns, len(dataset.classes), {c.name: c.distinct for c in table.columns}
+    levels = sum(min(distinct[name], MOST_LEVELS) for name in columns.categories) + len(columns.many_levels) * classes
+    spaced = slice(None, None, 1 + len(dataset.y) // 1000)
+    words = sum(
+        max(SHORTEST_TEXT, int(dataset.features[name].iloc[spaced].str.len().mean() / 4)) for name in columns.texts
+    )
+    y = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
+    rare = max(min(y.mean(), 1 - y.mean()), 1e-6) if classes == 2 else 1.0
+    # With many labels, a model is fitted for each.
+    return Shape(
+        len(columns.numbers) + levels + words, len(dataset.labels.names) + 1 if dataset.labels else classes, rare
+    )
+
+
+def _most_scored(shape: Shape) -> int:
+    """In coarse steps, so that leaving a column out seldom changes the rows that judge it."""
+    by_width = MOST_SCORED if shape.width < SHORTEST_TEXT else 5000 if shape.width < 2000 else 1000
+    return int(float(f"{shape.stretched(min(by_width, MOST_SCORES // shape.classes)):.1g}"))
+
+
+def sized(problem: Problem, table: Table, sizing: Sizing, with_test: bool = False) -> Problem:
+    """The problem as the board takes it. A sampled one holds no other rows, so it is quick to send to a worker.
+
+    It has its test rows, all of them, only if asked.
+    """
+    split, dataset = problem.split, problem.dataset
+    if sizing == "fixed" or split.mode == "given":
+        return problem
+    shape = shape_of(dataset, table)
+    problem = replace(problem, key=problem.key.then(sizing), sizing=sizing, shape=shape)
+    if sizing == "full":
+        return problem
+    y = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
+    most_scored, overlap = _most_scored(shape), split.mode in ("cv", "train")
+    most_fitted = most_scored if overlap else min(Effort().rows_for(shape), MOST_POOLED)
+    train = stratified_sample(split.train, y, most_fitted, problem.seed, floor=2)
+    scored = (
+        np.intersect1d(split.scored, train)
+        if overlap
+        else stratified_sample(split.scored, y, most_scored, problem.seed, 1)
+    )
+    if (len(train), len(scored)) == (len(split.train), len(split.scored)):
+        return problem
+
+    test = split.test if with_test else split.test[:0]
+    kept = np.unique(np.concatenate([train, scored, test]))
+    place = np.full(len(y), -1)
+    place[kept] = np.arange(len(kept))
+    in_train = np.isin(np.arange(len(y)), train)
+    folds = [tuple(place[rows[in_train[rows]]] for rows in fold) for fold in split.folds]
+    folds = [fold for fold in folds if all(map(len, fold))]
+    if split.mode == "cv":
+        scored = kept[np.sort(np.concatenate([held for _, held in folds]))]
+    split = replace(
+        split,
+        train=place[train],
+        scored=place[scored],
+        test=place[test],
+        folds=tuple((fit, held) for fit, held in folds),
+        groups=None if split.groups is None else np.unique(split.groups[kept], return_inverse=True)[1],
+        drawn_from=(len(split.train), len(split.scored), len(y)),
+    )
+    dataset = replace(
+        dataset,
+        features=dataset.features.iloc[kept],
+        y=dataset.y[kept],
+        labels=dataset.labels and replace(dataset.labels, on=dataset.labels.on[kept]),
+        fixed_positive=dataset.rarest(problem.split.train) if split.mode == "file" else dataset.rarest(),
+    )
+    return replace(
+        problem, key=problem.key.then("with test") if with_test else problem.key, dataset=dataset, split=split
+    )
+
+
+def suited(problem: Problem, spec: ModelSpec) -> ModelSpec:
+    """The spec on the engine for large tables, if it has one and its own could take only a sample."""
+    if problem.shape is None or spec.classifier.large is None or not spec.classifier.large.suits(dict(spec.settings)):
+        return spec
+    plane = problem.projection is not None or (
+        problem.dataset.features.shape[1] <= 2 and not problem.dataset.columns.texts
+    )
+    # On a plane, a sample shows the exact model's margins and steps, which is what the picture is for.
+    if plane and problem.sizing == "quick":
+        return spec
+    return replace(spec, large=True) if len(problem.split.train) > _quick_rows(problem.shape, spec) else spec
+
+
+def _quick_rows(shape: Shape, spec: ModelSpec) -> int:
+    rows = min(each.classifier.effort.rows_for(shape) for each in (spec, *spec.members))
+    return min(rows, spec.most_rows or rows)
+
+
+def most_rows(problem: Problem, spec: ModelSpec) -> int | None:
+    """Past this, the model trains on a sample."""
+    if problem.shape is None:
+        return spec.most_rows
+    return None if problem.sizing == "full" else _quick_rows(problem.shape, spec)
+
+
+def seconds(problem: Problem, spec: ModelSpec) -> float:
+    """Roughly what a fit will take at the usual settings, for putting quick ones first."""
+    if problem.shape is None:
+        return 0.0
+    spec, rows = suited(problem, spec), len(problem.split.train)
+    folds = 1 + len(problem.split.folds) * (problem.split.mode == "cv")
+    return folds * min(rows, most_rows(problem, spec) or rows) / _quick_rows(problem.shape, spec)
+
+
+def is_sampled(problem: Problem, specs: list[ModelSpec]) -> bool:
+    """Whether any row that could fit or score one of these models does not."""
+    limits = (most_rows(problem, suited(problem, spec)) for spec in specs)
+    return problem.split.drawn_from is not None or any(most and most < len(problem.split.train) for most in limits)
+
+
+def why_slow(problem: Problem, spec: ModelSpec) -> str:
+    """The likeliest cause of a fit's running out of time, and the way out."""
+    if spec["scale"] == "none" and spec.classifier.scale != "none":
+        return "Scaling is off, which slows this model. Switch it on."
+    if spec.summary:
+        return f"Its settings ({spec.summary.replace(',', ', ')}) ask for more work than the defaults. Try milder ones."
+    rows, columns = len(problem.split.train), problem.dataset.features.shape[1]
+    rows = min(rows, most_rows(problem, suited(problem, spec)) or rows)
+    return (
+        f"{rows:,} rows of {columns:,} columns and {len(problem.dataset.classes)} classes took this server too long. "
+        "It may be busy: try again, or leave columns out."
+    )

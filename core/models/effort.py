@@ -1,0 +1,34 @@
+"""How many rows a classifier can learn from in about a second of processor time, by the shape of the table."""
+
+from dataclasses import dataclass
+
+USUAL_WIDTH = 50
+OVERHEAD = 20  # each row costs as much as this many columns, whatever its width
+FEWEST_ROWS, FEWEST_OF_A_CLASS = 300, 5
+ENOUGH_OF_A_RARE_CLASS, MOST_STRETCH = 200, 4
+
+
+@dataclass(frozen=True)
+class Shape:
+    width: int  # columns once they are encoded; a text counts by its length
+    classes: int
+    rare_share: float  # of the rarer of two classes
+
+    def stretched(self, rows: float) -> int:
+        """More rows, if so few would hold too little of a rare class."""
+        return round(min(MOST_STRETCH * rows, max(rows, ENOUGH_OF_A_RARE_CLASS / self.rare_share)))
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The rows on a table of two classes and the usual width, and the powers by which they fall on a larger one."""
+
+    rows: int = 50_000
+    by_width: float = 1.0
+    by_classes: float = 0.5
+
+    def rows_for(self, shape: Shape) -> int:
+        narrowness = (USUAL_WIDTH + OVERHEAD) / (shape.width + OVERHEAD)
+        rows = self.rows * narrowness**self.by_width * (2 / shape.classes) ** self.by_classes
+        rows = max(shape.stretched(rows), FEWEST_ROWS, FEWEST_OF_A_CLASS * shape.classes)
+        return int(float(f"{rows:.2g}"))

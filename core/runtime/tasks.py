@@ -1,0 +1,61 @@
+"""A call for a worker to make, and its failure in words."""
+
+import contextlib
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from pebble import ProcessExpired
+
+from ..errors import FitError, InputError
+
+
+class Priority(IntEnum):
+    FOLLOW_UP = 0  # finishes what a fit began, such as its picture
+    NOW = 1
+    BACKGROUND = 2  # searches: they run in workers of their own, which yield the processor to the others
+    LONG = 3  # as a search, but never on a cluster: it holds rows that the user has not agreed to send there
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A call to make, and the future for its result. Cancelling the future stops the call."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    seconds: float
+    priority: Priority
+    future: Future[Any] = field(default_factory=Future)
+    user: str = ""
+    cost: float = 0.0  # the seconds that it is expected to take
+    advice: str = ""  # why it may run out of time, and what to do then
+
+    def settle(self, result: Callable[[], Any]) -> None:
+        with contextlib.suppress(InvalidStateError):  # it was cancelled meanwhile
+            try:
+                value = result()
+            except Exception as error:
+                # Without its traceback, a kept failure does not keep the data alive.
+                self.future.set_exception(_in_words(error, self).with_traceback(None))
+            else:
+                self.future.set_result(value)
+
+
+def _in_words(error: Exception, task: Task) -> FitError:
+    if isinstance(error, FitError | InputError):
+        return FitError(str(error))
+    if isinstance(error, TimeoutError):
+        return FitError(
+            f"Stopped at its limit of {task.seconds:g} s. {task.advice or 'Try a quicker model, or fewer columns.'}"
+        )
+    if isinstance(error, MemoryError):
+        return FitError("It ran out of memory. Try again with fewer rows, columns or features.")
+    if isinstance(error, SystemError):  # what Python 3.11 raises when it has no memory for a call
+        return FitError("Python itself failed in mid-fit, perhaps for lack of memory. Try again.")
+    if isinstance(error, ProcessExpired | BrokenProcessPool):
+        return FitError("Its worker process ended in mid-fit, perhaps for lack of memory. Try again.")
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return FitError(f"It could not be fitted: {lines[0][:300]}")
