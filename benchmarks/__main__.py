@@ -4,7 +4,7 @@ import argparse
 import importlib
 import json
 
-NAMES = ("board", "crowd", "honesty", "map", "reading", "surface", "triage")
+NAMES = ("board", "crowd", "honesty", "map", "reading", "surface", "tables", "triage")
 
 
 def main() -> None:

@@ -4,7 +4,6 @@ A user who is still waiting makes no new change. After 30 changes a user leaves,
 keep the default data; the rest have a data seed of their own. BOUNDARYLAB_CROWD_SECONDS shortens the runs.
 """
 
-import contextlib
 import os
 import random
 import time
@@ -16,7 +15,6 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-import psutil
 from websockets.exceptions import WebSocketException
 
 from boundarylab.core.experiment.settings import Experiment, lineup
@@ -81,7 +79,7 @@ def _run(crowd: Crowd, users: int) -> Crowd:
                 time.sleep(0.1)
             crowd.end = time.monotonic() + crowd.seconds
             while time.monotonic() < crowd.end:
-                crowd.megabytes.append(_megabytes(crowd.server.pid))
+                crowd.megabytes.append(crowd.server.megabytes())
                 wait(people, crowd.seconds / SAMPLES)
         finally:
             crowd.end = min(crowd.end, time.monotonic())
@@ -148,16 +146,6 @@ def _turn_knobs(crowd: Crowd, visitor: Visitor, rng: random.Random, changes: int
             visitor.finish()
             crowd.waits.append(time.monotonic() - started)
         due = started + rng.uniform(*PAUSE)
-
-
-def _megabytes(pid: int) -> float:
-    """The server and its workers together. Pages that they share count once, where the system reports PSS."""
-    server, total = psutil.Process(pid), 0
-    for process in (server, *server.children(recursive=True)):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            memory = process.memory_full_info()
-            total += getattr(memory, "pss", memory.rss)
-    return total / 1e6
 
 
 def _quantiles(waits: list[float]) -> dict[str, float]:

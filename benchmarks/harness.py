@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -28,6 +28,15 @@ class Server:
     url: str
     pid: int
     log: Path
+
+    def megabytes(self) -> float:
+        """The server and its workers together. Pages that they share count once, where the system reports PSS."""
+        server, total = psutil.Process(self.pid), 0
+        for process in (server, *server.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)
+        return total / 1e6
 
 
 @contextmanager
@@ -58,10 +67,10 @@ def serving(
             _stop(process)
 
 
-def serving_baseline() -> AbstractContextManager[Server]:
+def serving_baseline(script: str = "baseline.py") -> AbstractContextManager[Server]:
     """The plain script, away from the product's Streamlit settings."""
     options = ["--server.address={host}", "--server.port={port}", "--browser.gatherUsageStats=false"]
-    command = [sys.executable, "-m", "streamlit", "run", "baseline.py", *options, "--server.fileWatcherType=none"]
+    command = [sys.executable, "-m", "streamlit", "run", script, *options, "--server.fileWatcherType=none"]
     return serving(command, Path(__file__).parent)
 
 

@@ -82,7 +82,8 @@ def board(comparison: Comparison) -> Board:
     for model in comparison.runs:
         card = _card(model)
         key = numbers.then([job.key for job in model.jobs], model.slot, model.title)
-        card["thresholdTable"] = add(key, partial(threshold_table, comparison, model), *model.jobs)
+        needs = (*model.jobs, *filter(None, [comparison.measuring(model)]))
+        card["thresholdTable"] = add(key, partial(threshold_table, comparison, model), *needs)
         if picture:
             job = comparison.pictures.surface(model)
             card["surface"] = add(job.key, partial(_surface, job), job)

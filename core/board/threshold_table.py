@@ -39,8 +39,7 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
     for name, estimate in measures.estimates.items():
         low, high = estimate.interval or (None, None)
         metrics[name] = {"value": [estimate.value], "low": [low], "high": [high], "reason": estimate.reason}
-    if len(fit.train_y):
-        training = scorer.measure(fit.train_y, fit.train_rows, fit.train_scores)
+    if training := comparison.training_measures(model):
         for name in HEADLINE:
             metrics[name]["training"] = [training.estimates[name].value]
     drawn = fit.scores[np.searchsorted(scored, plot_data.drawn_scored)]

@@ -9,12 +9,16 @@ from ..evaluation.multilabel import LABEL_METRICS, with_labels
 from ..evaluation.scorer import Scorer
 from ..evaluation.sweep import RowCosts
 from ..experiment.settings import Experiment
+from ..fitting.fit import Fit
 from ..fitting.problem import Problem
 from ..regions.picture import Picture
 from ..regions.plot_data import PlotData
 from ..runtime.jobs import Job
+from ..runtime.tasks import Priority
 from .model_run import BEST_SLOT, ModelRun
 from .pictures import Pictures
+
+MANY_CLASSES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +104,23 @@ class Comparison:
     def threshold_of(self, model: ModelRun) -> float:
         return self.threshold if model.choice is None else model.choice.result().threshold
 
+    def measuring(self, model: ModelRun) -> Job[tuple[Measures, Measures | None]] | None:
+        """With many classes, a worker measures the scored rows and the training rows. None with fewer."""
+        if len(self.classes) <= MANY_CLASSES:
+            return None
+        scored, matrix = self.problem.split.scored, self.scorer.matrix
+        key = model.fit.key.then("measures", model.fit.attempt, None if matrix is None else matrix.tolist())
+        arguments = (self.scorer, self.problem.dataset.y[scored], scored, model.fit)
+        return self.pictures.job_cache.job(key, _measured, *arguments, priority=Priority.FOLLOW_UP)
+
+    def training_measures(self, model: ModelRun) -> Measures | None:
+        if job := self.measuring(model):
+            return job.result()[1]
+        return _on_training_rows(self.scorer, model.fit.result())
+
     def measures(self, model: ModelRun) -> Measures:
+        if job := self.measuring(model):
+            return job.result()[0]
         dataset, scored, fit = self.problem.dataset, self.problem.split.scored, model.fit.result()
         threshold = self.threshold_of(model)
         measures = self.scorer.measure(dataset.y[scored], scored, fit.scores, threshold)
@@ -121,3 +141,11 @@ class Comparison:
         figures = ", ".join(f"{title} {value:.2f}" for title, value in found.items() if value is not None)
         caption = self.plot_data.caption(picture)
         return f"{caption} Agreement of the colours with the answers: {figures}.".strip() if figures else caption
+
+
+def _on_training_rows(scorer: Scorer, fit: Fit) -> Measures | None:
+    return scorer.measure(fit.train_y, fit.train_rows, fit.train_scores) if len(fit.train_y) else None
+
+
+def _measured(scorer: Scorer, y: np.ndarray, rows: np.ndarray, fit: Fit) -> tuple[Measures, Measures | None]:
+    return scorer.measure(y, rows, fit.scores), _on_training_rows(scorer, fit)

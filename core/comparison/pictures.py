@@ -36,7 +36,7 @@ class Pictures:
     plot_data: PlotData
     question: Question
     source: Source
-    _job_cache: JobCache
+    job_cache: JobCache
 
     @cached_property
     def layout(self) -> Job[Picture] | None:
@@ -44,7 +44,7 @@ class Pictures:
         data = self.plot_data
         if data.kind == "map":
             key, advice = data.problem.key.then("map"), "Leave columns out, or choose another picture."
-            return self._job_cache.job(
+            return self.job_cache.job(
                 key, lay_out, data.problem, data.drawn, priority=Priority.FOLLOW_UP, advice=advice
             )
         return None if data.plane is None else Job.ready(data.key, data.plane)
@@ -53,14 +53,14 @@ class Pictures:
         assert self.layout is not None
         key, asked = model.fit.key.then("surface", self.layout.key, self.question), (self.layout, self.question)
         if model.slot == BEST_SLOT and isinstance(self.source, Generated):
-            return self._job_cache.job(key, known_surface, partial(true_probabilities, self.source), *asked)
-        return self._job_cache.job(key, model_surface, model.fit, *asked, priority=Priority.FOLLOW_UP)
+            return self.job_cache.job(key, known_surface, partial(true_probabilities, self.source), *asked)
+        return self.job_cache.job(key, model_surface, model.fit, *asked, priority=Priority.FOLLOW_UP)
 
     def scores_for(self, model: ModelRun, rows: np.ndarray) -> Job[np.ndarray]:
         key, problem = model.fit.key.then("scores", rows.tobytes()), self.plot_data.problem
         if model.slot == BEST_SLOT and isinstance(self.source, Generated):
-            return self._job_cache.job(key, true_probabilities, self.source, problem.rows(rows))
-        return self._job_cache.job(key, scores_for, problem, model.fit, rows, priority=Priority.FOLLOW_UP)
+            return self.job_cache.job(key, true_probabilities, self.source, problem.rows(rows))
+        return self.job_cache.job(key, scores_for, problem, model.fit, rows, priority=Priority.FOLLOW_UP)
 
     def agreements(self, model: ModelRun, surface: Surface, thresholds: np.ndarray) -> list[Agreement]:
         """How well a model's surface agrees with its answers for the scored rows that are drawn."""
@@ -78,7 +78,7 @@ class Pictures:
         """For a model that is not on the board. They come by the dozen, so they must not hold up anyone's board."""
         data = self.plot_data
         key, asked = fit_key(data.problem, spec).then("preview", data.key, self.question), (self.layout, self.question)
-        return self._job_cache.job(
+        return self.job_cache.job(
             key, _preview, data.problem, spec, *asked, data.drawn_scored, priority=Priority.BACKGROUND
         )
 
@@ -90,7 +90,7 @@ class Pictures:
 
     @property
     def suggested_pairs(self) -> tuple[tuple[str, str], ...]:
-        return suggested_pairs(self.plot_data.prepared.problem, self._job_cache)
+        return suggested_pairs(self.plot_data.prepared.problem, self.job_cache)
 
 
 def _preview(problem: Problem, spec: ModelSpec, picture: Picture, question: Question, rows: np.ndarray) -> Preview:

@@ -9,8 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from ..fitting import fit  # noqa: F401
 from ..regions import layout, surface  # noqa: F401
+from . import comparison  # noqa: F401
 
 set_config(skip_parameter_validation=True)  # a spec's settings have been checked against their ranges
+set_config(working_memory=32)  # megabytes of distances at a time; by default k-NN takes a gigabyte
 # Workers already fill the cores. More threads inside each make fits many times slower, not faster.
 os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)

@@ -15,6 +15,7 @@ from ..models.encoding import encoder
 
 PAINTERS = 1500  # more paint no truer, and every knob waits for a model to answer them all
 MOST_CELLS = 4_000_000
+WIDE = 1000
 DONORS = 10
 KEPT = 0.3  # the share of its own values that a row keeps
 
@@ -30,6 +31,11 @@ def painters(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int)
     starts = rng.choice(len(training), count, p=chances / chances.sum())
     distinct, which = np.unique(starts, return_inverse=True)
     near = NearestNeighbors(n_neighbors=min(DONORS + 1, len(training))).fit(matrix).kneighbors(matrix[distinct])[1]
+    if len(columns.numbers) == training.shape[1] > WIDE:  # too wide to go column by column, or to come out equal
+        shape = (count, training.shape[1])
+        donors = near[which[:, None], rng.integers(1, near.shape[1], shape)]
+        taken = np.where(rng.random(shape) < KEPT, starts[:, None], donors)
+        return pd.DataFrame(np.take_along_axis(training.to_numpy(), taken, axis=0), columns=training.columns)
     made = {}
     for name, column in training.items():
         if name in columns.texts:

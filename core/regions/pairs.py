@@ -34,12 +34,11 @@ def best_pairs(problem: Problem) -> Pairs:
     # Jitter breaks ties, which would otherwise fall by row order. Two-valued columns make poor pictures.
     spread = ranks[:, candidates] + np.random.default_rng(0).normal(0, 1e-4, (len(rows), len(candidates)))
     coarse = [0.1 / len(np.unique(ranks[:, column])) for column in candidates]
+    judged = truth[:, -1:] if truth.shape[1] == 2 else truth[:, :10]
 
     def skill(pair: tuple[int, int]) -> float:
         near = KDTree(spread[:, pair]).query(spread[:, pair], k=min(16, len(rows)))[1][:, 1:]
-        votes = truth[near].mean(axis=1)
-        keep = slice(-1, None) if truth.shape[1] == 2 else slice(10)
-        return macro_auc_influence(truth[:, keep], votes[:, keep])[0] - coarse[pair[0]] - coarse[pair[1]]
+        return macro_auc_influence(judged, judged[near].mean(axis=1))[0] - coarse[pair[0]] - coarse[pair[1]]
 
     ranked = sorted(combinations(range(len(candidates)), 2), key=skill, reverse=True)
     return Pairs(tuple((names[candidates[a]], names[candidates[b]]) for a, b in ranked[:5]))

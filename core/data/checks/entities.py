@@ -62,8 +62,8 @@ def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals
         if (column.kind == "id" or column.name in features)
         and FEWEST_NAMED <= column.distinct < len(table.frame) - column.missing
     ]
-    values = {column.name: table.frame[column.name] for column in repeating}
-    if named := [column.name for column in repeating if _is_named(column, values[column.name])]:
+    values = table.frame
+    if named := [column.name for column in repeating if _is_named(column, values)]:
         found = [Entity(name, _groups(values[name].loc[features.index]), True) for name in named]
         return [entity for entity in found if np.bincount(entity.groups[originals]).max() > 1]
 
@@ -87,11 +87,11 @@ def _words(text: str) -> str:
     return " ".join(name_words(text))
 
 
-def _is_named(column: Column, values: pd.Series) -> bool:
+def _is_named(column: Column, frame: pd.DataFrame) -> bool:
     if _NUMBERED.fullmatch(heading := _words(column.name)):
         return True
-    small = column.distinct >= max(FEWEST_ENTITIES, len(values) / MANY_ROWS)
-    prefix = "" if column.kind == "number" else _words(str(values[values.first_valid_index()]))
+    small = column.distinct >= max(FEWEST_ENTITIES, len(frame) / MANY_ROWS)
+    prefix = "" if column.kind == "number" else _words(str(frame[column.name].dropna().iloc[0]))
     return small and any(re.fullmatch(_ENTITY, words) for words in (heading, prefix))
 
 

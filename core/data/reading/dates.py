@@ -30,11 +30,15 @@ def evident_order(columns: Iterable[Cells]) -> bool | None:
     shown = set()
     for column in columns:
         if not isinstance(column, np.ndarray) and column.type == pa.string():
-            sample = [cell.strip() for cell in column[:200].drop_null()[:50].to_pylist()]
-            if any(re.match(_NUMERIC, cell) and re.fullmatch(DATE, cell) for cell in sample):
+            sample = [cell for cell in column[:200].to_pylist() if cell is not None][:50]
+            if re.search(_NUMERIC, "\n".join(sample)) and any(map(_is_numeric_date, sample)):
                 written = pd.Series(column.unique(), dtype="str").str.strip()
                 shown.add(_own_order(written[written.str.fullmatch(DATE)]))
     return next(iter(shown - {None})) if len(shown - {None}) == 1 else None
+
+
+def _is_numeric_date(cell: str) -> bool:
+    return bool(re.match(_NUMERIC, cell.strip()) and re.fullmatch(DATE, cell.strip()))
 
 
 def written_dates(texts: pa.Array, given: bool | None, usual: bool | None = None, any_spelling: bool = False) -> Dates:

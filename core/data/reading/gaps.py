@@ -25,7 +25,7 @@ def are_far_codes(values: np.ndarray, low: float, high: float) -> np.ndarray:
 
 def codes_in(values: np.ndarray) -> list[float]:
     """The codes for 'missing' in a column. One that most rows hold says something, and stays."""
-    if not np.isin([np.fmin.reduce(values), np.fmax.reduce(values)], CODES).any():
+    if np.fmin.reduce(values) not in CODES and np.fmax.reduce(values) not in CODES:
         return []
     suspect = np.isin(values, CODES)
     others = values[~suspect & ~np.isnan(values)]
