@@ -170,7 +170,7 @@ def _with_memory(browser: Browser, path: Path) -> Figures:
 def _neighbours(browser: Browser, large: Path, rows: int) -> dict[str, Figures]:
     """A second user turns k-NN's knob on the opening board, always to a value that is not cached."""
     forests = [ModelSpec("random_forest").changed({"n_estimators": 500 - step}) for step in range(6)]
-    networks = [ModelSpec.parse(f"mlp:hidden={100 + step}x100") for step in range(6)]
+    networks = [ModelSpec.parse(f"mlp:hidden_layer_sizes={200 + step}+200") for step in range(6)]
     heavy = to_link(Experiment(Generated(rows=rows), models=lineup(forests + networks)))
 
     def upload(server: Server) -> None:

@@ -45,7 +45,7 @@ class Pictures:
         if data.kind == "map":
             key, advice = data.problem.key.then("map"), "Leave columns out, or choose another picture."
             return self.job_cache.job(
-                key, lay_out, data.problem, data.drawn, priority=Priority.FOLLOW_UP, advice=advice
+                key, lay_out, data.problem, data.drawn, priority=Priority.FOLLOW_UP, cost=1.0, advice=advice
             )
         return None if data.plane is None else Job.ready(data.key, data.plane)
 

@@ -272,3 +272,14 @@ def test_any_wrong_value_is_refused_in_words_or_else_gives_a_board(start):
                 crashes.append(f"{path} {last} = {wrong!r}: {error!r}")
     assert not crashes, "\n".join(crashes)
     assert len(seen) > 20
+
+
+@pytest.mark.parametrize(
+    "spec", ["voting:members=" + "+".join(["lda"] * 50_000), "x" * 200_000], ids=["members", "name"]
+)
+def test_a_short_link_to_a_huge_model_is_refused_by_its_length_and_not_echoed(spec):
+    text = json.dumps({"models": [{"slot": 0, "title": "a", "spec": spec}]})
+    link = f"2.{base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode()}"
+    with pytest.raises(InputError, match="characters") as refusal:
+        stored.from_link(link)
+    assert len(link) < 1000 and len(str(refusal.value)) < 400

@@ -50,3 +50,12 @@ def test_each_limit_is_enforced_within_300_mb(tmp_path):
     assert done.stdout.split() == ["2"] * len(limits), done.stderr
     for limit, message in zip(limits.values(), done.stderr.splitlines(), strict=True):
         assert limit in message
+
+
+def test_too_many_cells_and_too_long_a_cell_are_refused_within_300_mb(tmp_path):
+    (tmp_path / "cells.gz").write_bytes(gzip.compress((b"1," * 999 + b"1\n") * 1000) * 250)
+    (tmp_path / "cell.csv").write_bytes(b"a,b\n1,2\n3," + b"x" * 100 * 2**20 + b"\n")
+    command = [sys.executable, "-c", CAPPED, tmp_path / "cells.gz", tmp_path / "cell.csv"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=PATIENCE)
+    cells, cell = done.stderr.splitlines()
+    assert done.stdout.split() == ["2", "2"] and "100,000,000 cells" in cells and "5 MB" in cell

@@ -1,0 +1,34 @@
+"""Samples and the way to every row, and a long file of new rows."""
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks.driver import LONGEST_WAIT
+from benchmarks.large_tables import mixed
+
+
+def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, board, tmp_path):
+    table = mixed(20_000)
+    table.to_csv(path := tmp_path / "large.csv", index=False)
+    app.upload(path)
+    notes = app.page.locator(".bl-card", has_text="Trained on a stratified sample")
+    expect(notes).to_have_count(2, timeout=LONGEST_WAIT)
+    assert {sum(map(sum, card.matrix)) for card in board.cards} == {4000}
+
+    app.page.get_by_role("button", name="Use every row").click()
+    expect(app.page.get_by_text("The board uses every row.")).to_be_visible(timeout=LONGEST_WAIT)
+    app.settle()
+    expect(notes).to_have_count(0)
+    app.press("Go back to samples")
+    expect(notes).to_have_count(2, timeout=LONGEST_WAIT)
+
+    app.press("Save and share")
+    dialog = app.page.get_by_role("dialog")
+    dialog.get_by_text("Predict new rows").click()
+    dialog.get_by_role("region", name="to predict").locator("input[type=file]").set_input_files(path)
+    expect(dialog.get_by_text("20,000 rows, 20,000 with an answer")).to_be_visible(timeout=LONGEST_WAIT)
+    with app.page.expect_download() as started:
+        dialog.get_by_role("button", name="Predictions").last.click()
+    answers = pd.read_csv(started.value.path())
+    assert answers["number 0"].tolist() == table["number 0"].tolist()
+    assert (answers["predicted"] == table["label"]).mean() > 0.74  # one answer for all scores 0.70
