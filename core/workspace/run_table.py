@@ -82,7 +82,8 @@ class RunTable:
     def marked_now(self) -> list[Marked]:
         """The marked runs, each with its figures under the board's costs where those are known."""
         found, decision, threshold = [], self.comparison.experiment.decision, self.comparison.threshold
-        for row in (row for row in self.rows() if row.marked.name or row.marked.starred):
+        rows = {row.run.key: row for row in self.rows()}
+        for row in (rows[each.run.key] for each in self.marked):
             run = row.run
             if row.answers and decision.rule is None and _terms(run.experiment) == _terms(self.comparison.experiment):
                 run = replace(

@@ -81,7 +81,7 @@ MATRICES = [
 
 def as_in_format_1(experiment):
     split = replace(experiment.split, checked=False, duplicates_together=bool(experiment.split.duplicates_together))
-    return replace(experiment, split=split, task=replace(experiment.task, pool_levels=True))
+    return replace(experiment, split=split, task=replace(experiment.task, pool_levels=True), sizing="fixed")
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ def shown(visit):
 
 
 def copy(visit):
-    return visit.app.session_state["copy"][1]
+    return visit.work.copies[visit.app.session_state["copy"]][1]
 
 
 @pytest.mark.parametrize("lesson", read_lessons(BUILT_IN)[0], ids=lambda lesson: lesson.name)

@@ -134,10 +134,8 @@ def test_starred_and_pinned_runs_are_saved_without_the_rows_of_other_files(uploa
     saved, other = datasets.saved_file(uploaded), Workspace(Experiment(), {}, shared_cache)
     assert json.loads(saved)["files"] == {}
     assert datasets.open_file(other, saved) == ""
-    assert (other.state.marked, other.board.manifest["pins"]) == (
-        uploaded.state.marked,
-        uploaded.board.manifest["pins"],
-    )
+    assert other.state.marked == uploaded.state.marked
+    assert other.board.manifest["pins"] == uploaded.board.manifest["pins"]
     marking.restore(other, other.state.marked[-1].run.key)
     assert other.missing.digest == table.digest
 

@@ -28,7 +28,8 @@ def check_extents(data: bytes, name: str) -> None:
 
 
 def _check(name: str, rows: int, columns: int) -> None:
-    check_shape(name, rows - 1, columns)
+    check_shape(name, rows=rows - 1)
+    check_shape(name, columns=columns)
     if rows * columns > MOST_CELLS:
         raise InputError(
             f"A sheet of '{name}' spans {rows:,} rows and {columns:,} columns, which unpack to more than the limit of "
