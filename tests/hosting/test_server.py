@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks import harness
 from tests.browser.screen import Board
@@ -115,9 +116,11 @@ def test_an_upload_is_its_users_alone_and_all_that_derives_from_it_goes_when_the
     assert Board(owner.page).classes == ["kestrel", "osprey"]
     parts = [urlsplit(url) for url in owner.requests if "/_board/parts/" in url][-1]
 
-    other = visit(server.url, f"/?{urlsplit(owner.page.evaluate('location.href')).query}")
-    assert other.page.get_by_text("Links carry no data").is_visible()
-    assert "kestrel" not in other.page.content() + str(Board(other.page).classes)
+    elsewhere = server.url.replace("127.0.0.1", "localhost")  # another origin has other storage, as another browser has
+    other = visit(elsewhere, f"/?{urlsplit(owner.page.evaluate('location.href')).query}")
+    expect(other.page.get_by_text("Links carry no data")).to_be_visible()
+    assert "kestrel" not in other.page.content()
+    other.press("Go on without it")
     theirs = next(urlsplit(url) for url in other.requests if "/_board/parts/" in url)
     assert status(server, f"{parts.path}?{parts.query}") == 200
     assert status(server, f"{theirs.path}?{parts.query}") == 409

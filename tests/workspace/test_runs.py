@@ -136,7 +136,7 @@ def test_starred_and_pinned_runs_are_saved_without_the_rows_of_other_files(uploa
     assert datasets.open_file(other, saved) == ""
     assert other.state.marked == uploaded.state.marked
     assert other.board.manifest["pins"] == uploaded.board.manifest["pins"]
-    marking.restore(other, other.state.marked[-1].run.key)
+    marking.restore(other, other.state.marked[0].run.key)
     assert other.missing.digest == table.digest
 
 
