@@ -5,8 +5,20 @@ import sys
 
 import pyarrow as pa
 
+M_ARENA_MAX = -8  # from glibc's malloc.h
+
+
+def share_heaps() -> None:
+    """Call it before a server's threads start. Each would get a heap of its own, whose end is never given back."""
+    _call_glibc("mallopt", M_ARENA_MAX, 1)
+    pa.set_memory_pool(pa.system_memory_pool())
+
 
 def give_back() -> None:
     pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # glibc alone has it
-        trim(0)
+    _call_glibc("malloc_trim", 0)
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 
 from boundarylab.core.board.payload import board
 from boundarylab.core.comparison.running import run
+from boundarylab.core.runtime.memory import share_heaps
 
 from ..shared import staying
 from ..shared.server import job_cache, opening_experiment, shared_files
@@ -16,6 +17,7 @@ from ..shared.server import job_cache, opening_experiment, shared_files
 
 @contextlib.asynccontextmanager
 async def serving(_: object) -> AsyncIterator[None]:
+    share_heaps()
     opening = board(run(opening_experiment(), shared_files(), job_cache()))  # held, for first visits to find ready
     gc.freeze()  # what the imports made is here for good, so collections need not look at it
     sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
