@@ -188,7 +188,9 @@ export class Board {
     const leaderboard = new Leaderboard(plotData);
     if (this.shown) leaderboard.sorted = this.shown.leaderboard.sorted;
     // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
-    if (!this.shown || frameOf(this.shown.plotData) !== frameOf(plotData)) this.cards.clear();
+    // Slow refits do not, or figures from other rows would be ranked beside the new ones.
+    const slow = plotData.plane?.kind === "map";
+    if (!this.shown || slow || frameOf(this.shown.plotData) !== frameOf(plotData)) this.cards.clear();
     if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !alike(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
     this.shown = { plotData, leaderboard };
     for (const card of this.cards.values()) card.takePlotData(plotData);
@@ -277,6 +279,6 @@ const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const pinnedLook = (look) => ({ ...look, marking: look.marking && { ...look.marking, colouring: undefined } });
 
 /** All that a card is built from. @param {PlotData} plotData */
-function frameOf({ classes, label, twoClass, positive, rowsName, plane }) {
-  return JSON.stringify([classes, label, twoClass, positive, rowsName, plane?.axes, plane?.tag]);
+function frameOf({ classes, label, twoClass, positive, rowsName, sizing, plane }) {
+  return JSON.stringify([classes, label, twoClass, positive, rowsName, sizing, plane?.axes, plane?.tag]);
 }

@@ -143,6 +143,7 @@ def _plot_data(comparison: Comparison) -> Json:
         "twoClass": comparison.two_class,
         "positive": comparison.classes.index(comparison.positive),
         "rows": split.description,
+        "sizing": comparison.problem.sizing,
         "rowsName": split.scored_name,
         "caption": comparison.caption(),
         "warnings": [*comparison.warnings, *failure],

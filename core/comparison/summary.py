@@ -15,7 +15,7 @@ def dataset_facts(comparison: Comparison) -> list[str]:
     problem = comparison.plot_data.prepared.problem
     dataset, split = problem.dataset, problem.split
     classes = listing(f"{label} ({count:,})" for label, count in zip(dataset.classes, dataset.counts, strict=True))
-    fit = "No model is fitted, and " if split.mode == "given" else f"{len(split.train):,} rows fit the models; "
+    fit = "No model is fitted, and " if split.mode == "given" else f"{len(split.train):,} rows are for training; "
     sealed = f"; {len(split.test):,} stay sealed for the test" if len(split.test) else ""
     return [
         f"{counted(len(dataset.y), 'row')} and {counted(dataset.features.shape[1], 'feature')}. Classes: {classes}.",

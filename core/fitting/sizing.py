@@ -17,6 +17,7 @@ from .problem import Problem
 
 MOST_SCORED, MOST_SCORES = 20_000, 500_000  # rows; and rows × classes
 MOST_POOLED = 100_000
+FEW_CLASSES = 10  # among more, some class is always rare, and a larger sample would take too long
 SHORTEST_TEXT = 200  # a text counts as at least so many columns
 MODEL_BYTES = {"quick": 100 * 2**20, "full": 2**30, "fixed": np.inf}
 
@@ -29,7 +30,7 @@ def shape_of(dataset: Dataset, table: Table) -> Shape:
         max(SHORTEST_TEXT, int(dataset.features[name].iloc[spaced].str.len().mean() / 4)) for name in columns.texts
     )
     y = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
-    rare = max(min(y.mean(), 1 - y.mean()), 1e-6) if classes == 2 else 1.0
+    rare = float(np.unique(y, return_counts=True)[1].min() / len(y)) if classes <= FEW_CLASSES else 1.0
     # With many labels, a model is fitted for each.
     return Shape(
         len(columns.numbers) + levels + words, len(dataset.labels.names) + 1 if dataset.labels else classes, rare

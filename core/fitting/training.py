@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
+from ..data.dataset import Dataset
 from ..data.sampling import stratified_sample
 from ..errors import FitError, counted
 from ..models.adapters import Squashed
@@ -27,6 +28,7 @@ from .sizing import MODEL_BYTES, most_rows, suited
 EstimatorSpec: TypeAlias = ModelSpec | BaseEstimator  # Python callers may bring an estimator of their own
 
 CHUNK_CELLS = 2_000_000
+FEW_ROWS = 30  # of a class, in a sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +144,7 @@ def planned(
         strata = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
         rows = stratified_sample(rows, strata, most, problem.seed)
     if len(rows) < available:
-        notes.append(f"Trained on a stratified sample of {len(rows):,} of the {available:,} rows, to stay quick.")
+        notes.append(_sample_note(dataset, rows, available))
     if spec and dataset.labels and by_powerset(problem, spec):
         rows = _without_lone_sets(dataset.labels.on, spec, rows, notes)
         sets, y = np.unique(dataset.labels.on[rows], axis=0, return_inverse=True)
@@ -165,6 +167,14 @@ def planned(
         context = _following(context, IndexFolds(in_time=problem.split.in_time, random_state=problem.seed), groups, y)
     model = assemble(spec, context) if spec else _own_estimator(given, context, project is not None)
     return Plan(model, rows, y, codes, present, sets, reprojects, groups)
+
+
+def _sample_note(dataset: Dataset, rows: np.ndarray, available: int) -> str:
+    note = f"Trained on a stratified sample of {len(rows):,} of the {available:,} rows, to stay quick."
+    fewest, code = min((int(count), code) for code, count in enumerate(np.bincount(dataset.y[rows])) if count)
+    return (
+        note if fewest >= FEW_ROWS else f"{note} It holds only {counted(fewest, 'row')} of '{dataset.classes[code]}'."
+    )
 
 
 def _following(context: Context, folds: IndexFolds, groups: np.ndarray, y: np.ndarray) -> Context:

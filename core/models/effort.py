@@ -12,7 +12,7 @@ ENOUGH_OF_A_RARE_CLASS, MOST_STRETCH = 200, 4
 class Shape:
     width: int  # columns once they are encoded; a text counts by its length
     classes: int
-    rare_share: float  # of the rarer of two classes
+    rare_share: float  # of the rarest class
 
     def stretched(self, rows: float) -> int:
         """More rows, if so few would hold too little of a rare class."""

@@ -100,9 +100,8 @@ def _committee(spec: ModelSpec, context: Context) -> BaseEstimator:
 
 
 def _too_few_to_calibrate(spec: ModelSpec, context: Context) -> bool:
-    """A model that has scores of its own does without, if nobody asked for calibration."""
-    unasked = spec["calibration"] == spec.default("calibration") and not spec.classifier.margin
-    if unasked and (context.counts == 1).any():
+    """A model does without, if nobody asked for calibration."""
+    if spec["calibration"] == spec.default("calibration") and (context.counts == 1).any():
         context.notes.append(NOT_CALIBRATED)
         return True
     return False

@@ -91,7 +91,7 @@ class Processes:
     def _serve(self, background: bool) -> None:
         pool, lane = self._start(background), self._lanes[background]
         while task := lane.take(IDLE_SECONDS) or self._after_resting(pool, lane):
-            if not pool.active:  # it ran out of memory, or pebble gave up on it because its idle worker was killed
+            if not _is_active(pool):  # it ran out of memory, or pebble gave up on it because its idle worker was killed
                 _stop(pool)
                 pool = self._start(background)
             running = None if task.future.cancelled() else self._run(pool, task)
@@ -135,6 +135,13 @@ def _schedule(
         failed: Future[Any] = Future()
         failed.set_exception(FitError("Its worker process could not start, perhaps for lack of memory. Try again."))
         return failed
+
+
+def _is_active(pool: ProcessPool) -> bool:
+    try:
+        return pool.active
+    except (RuntimeError, OSError):  # asking starts its worker, if that has failed before
+        return False
 
 
 def _stop(pool: ProcessPool) -> None:

@@ -180,7 +180,7 @@ def test_a_model_that_scales_badly_trains_on_a_sample_and_says_so(study):
     ("spec", "message"),
     [
         ("lda:priors=0.5+0.5", "2 priors were given for 3 classes"),
-        ("svm", "class 'c' has 1 training row"),
+        ("svm:calibration=isotonic", "class 'c' has 1 training row"),
         ("logistic:polynomial=10", "184,755 columns"),
     ],
 )

@@ -64,8 +64,9 @@ def test_calibration_follows_rebalancing_unless_it_was_chosen():
     assert raw["calibration"] == ModelSpec.parse(str(raw))["calibration"] == "none"
 
 
-def test_a_class_of_one_row_stops_no_model_that_was_not_asked_to_calibrate(study, clouds):
-    board = study(clouds({"a": 30, "b": 30, "c": 1}), "adaboost")
+@pytest.mark.parametrize("model", ["adaboost", "svm", "linear_svm"])
+def test_a_class_of_one_row_stops_no_model_that_was_not_asked_to_calibrate(study, clouds, model):
+    board = study(clouds({"a": 30, "b": 30, "c": 1}), model)
     assert board.chosen.error is None and "too few to calibrate" in board.chosen.notes[0]
 
 

@@ -97,7 +97,7 @@ GRADIENT_BOOSTING = Classifier(
     effort=Effort(4_000, by_classes=1),
     most_rows=8_000,
     large=Engine(
-        "On so many rows it is histogram boosting, which cuts each column into 255 ranges first.",
+        "At this size it is histogram boosting, which cuts each column into 255 ranges first.",
         {"estimator": HistGradientBoostingClassifier, "arguments": _histogram_arguments, "inputs": "dense",
          "effort": Effort(by_classes=1)},
         suits=lambda settings: settings["subsample"] == 1,

@@ -55,7 +55,7 @@ SVM = Classifier(
     effort=Effort(2_000, by_width=0.5, by_classes=0.25),
     most_rows=4_000,
     large=Engine(
-        "On so many rows it is a least-squares SVM, with the kernel approximated at 300 of them.",
+        "At this size it is a least-squares SVM, with the kernel approximated at 300 rows.",
         {"estimator": ApproximateSVC, "arguments": lambda settings, _: settings, "effort": Effort(15_000, 1, 0.25)},
     ),
     shortcut="kernel",

@@ -125,7 +125,7 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
         )
         display.table(paired_tests.paired_test_table(comparison, found, metric))
         method = "DeLong's test" if metric == "roc_auc" else "A paired bootstrap"
-        rows = comparison.problem.split.description
+        rows = comparison.problem.split.description.removeprefix("a ")
         display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)
     with right:
         jobs = {each: comparison.pictures.surface(each) for each in (model, other)} if comparison.picture else {}
