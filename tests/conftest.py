@@ -33,13 +33,25 @@ def this_checkout(pytestconfig):
         yield
 
 
+SLOW_FOLDERS = ("browser", "cli", "hosting", "lessons", "pages", "triage")
+SLOW_FILES = (
+    "docs",
+    "intervals",
+    "leakage",
+    "packaging",
+    "registry",
+    "results",
+    "script",
+    "sizing",
+    "stored",
+    "workers",
+)
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
-        if (
-            item.path.parent.name in ("browser", "hosting")
-            or item.path.name == "test_packaging.py"
-            or "corpus" in item.fixturenames
-        ):
+        folder, file = item.path.parent.name, item.path.stem.removeprefix("test_")
+        if folder in SLOW_FOLDERS or file in SLOW_FILES or "corpus" in item.fixturenames:
             item.add_marker("slow")
 
 
