@@ -65,7 +65,7 @@ class Lane:
 
         def may_start(task: Task) -> bool:
             if task.cost < SMALL:
-                return held[task.user] < self._slots - 1
+                return held[task.user] < max(self._slots - 1, 1)
             return held[task.user] < self._width and large <= self._width
 
         ready = [

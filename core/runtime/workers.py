@@ -20,6 +20,7 @@ from .tasks import Priority, Task
 # Stopping a worker costs about a tenth of a second, so an unwanted task is first given this long to end by itself.
 GRACE_SECONDS = 0.5
 IDLE_SECONDS = 2.0  # after this long with nothing to do, a slot lets go of its last task's data
+SPARE_IN_BACKGROUND, SPARE_IN_FRONT = 1, 2  # slots for another user, and in front for a quick fit among slow ones
 
 
 class Bulky:
@@ -69,8 +70,7 @@ class Processes:
         background = task.priority >= Priority.BACKGROUND
         with self._lock:
             if not self._closed and background not in self._lanes:
-                # The spare slots are for another user, and in front for a quick fit among slow ones.
-                slots = self.width + (1 if background else 2)
+                slots = self.width + (SPARE_IN_BACKGROUND if background else SPARE_IN_FRONT)
                 self._lanes[background] = Lane(self.width, slots)
                 for _ in range(slots):
                     self._threads.append(threading.Thread(target=self._serve, args=(background,), daemon=True))

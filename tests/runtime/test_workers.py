@@ -34,7 +34,8 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
 
 
 @pytest.fixture
-def workers():
+def workers(monkeypatch):
+    monkeypatch.setattr("boundarylab.core.runtime.workers.SPARE_IN_BACKGROUND", 0)
     workers = Processes(width=1)
     yield workers
     workers.close()
