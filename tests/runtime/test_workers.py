@@ -36,7 +36,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
 @pytest.fixture
 def workers(monkeypatch):
     monkeypatch.setattr("boundarylab.core.runtime.workers.SPARE_IN_BACKGROUND", 0)
-    workers = Processes(width=1)
+    workers = Processes(width=1, preload=("boundarylab.core.comparison.preload",))
     yield workers
     workers.close()
 
