@@ -5,6 +5,7 @@ import { Card } from "./card.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
 import { el, painted, setChildren, setText } from "./dom.js";
+import { FirstLook } from "./firstlook.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
 import { Pointer, rowKeys } from "./pointer.js";
@@ -62,9 +63,11 @@ export class Board {
     this.top = el("div", { class: "bl-top" }, this.legend, this.viewBar.element, this.viewBar.held);
     this.grid = el("div", { class: "bl-cards" });
     this.bottom = el("div");
+    this.firstLook = new FirstLook();
+    this.source = ""; // of the cards on show
     this.element = el("div", { class: "bl-board" });
     this.brush = new Brush(this.element, (edit) => host.edit?.(edit));
-    const sections = [this.controls.element, this.brush.element, this.status, this.top, this.grid];
+    const sections = [this.controls.element, this.brush.element, this.status, this.firstLook.element, this.top, this.grid];
     this.element.append(...sections, this.charts.element, this.bottom, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
@@ -89,6 +92,7 @@ export class Board {
       keys.push(card.thresholdTable, card.surface ?? "", card.agreement ?? "", card.difference ?? "", card.ghost ?? "");
     }
     keys.push(...(manifest.pins ?? []).map((pin) => pin.plotData));
+    if (manifest.source !== this.source) keys.unshift(manifest.firstLook ?? "");
     const kept = [...keys, ...rowKeys(manifest)];
     for (const key of this.parts.keys()) if (!kept.includes(key)) this.parts.delete(key);
     this.fetching.abort();
@@ -112,7 +116,9 @@ export class Board {
     /** @type {PlotData | undefined} */
     const plotData = this.parts.get(manifest.plotData);
     this.grid.ariaBusy = String(!plotData);
+    this.firstLook.take(plotData ? undefined : this.parts.get(manifest.firstLook ?? ""), this.look);
     if (!plotData) return;
+    this.source = manifest.source;
     const before = [...this.cards.values()];
     const colouring = this.parts.get(manifest.colouring ?? "");
     const replotted = plotData !== this.shown?.plotData;

@@ -19,12 +19,13 @@ from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import paired_tests, verdict
 from ..comparison.viewing import choices, colour_column
 from ..evaluation.thresholds import RULES
+from ..experiment.uses import data_name
 from ..figures.curves import charts
 from ..figures.style import class_styles, model_line
 from ..regions.agreement import TRUSTED
 from ..regions.surface import Surface
 from ..runtime.jobs import Job, Key
-from . import points
+from . import first_look, points
 from .threshold_table import own_stops, stops, threshold_table
 
 Json = dict[str, Any]
@@ -104,7 +105,10 @@ def board(comparison: Comparison) -> Board:
         "missColumn": decision.miss_column,
         "rule": decision.rule and f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}",
         "chosen": comparison.chosen.slot if comparison.models else None,
+        "source": data_name(comparison.experiment),
     }
+    if first_look.is_wanted(comparison):
+        manifest["firstLook"] = add(reading.then("first look"), partial(first_look.first_look, comparison))
     if len(comparison.models) > 1:
         jobs = [job for model_run in comparison.models for job in model_run.jobs]
         key = reading.then([job.key for job in jobs], [model_run.title for model_run in comparison.models])

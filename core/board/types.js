@@ -8,7 +8,7 @@
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, rule: string | null,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
- *   pins?: PinEntry[], runs?: string}} Manifest
+ *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string}} Manifest
  *
  * @typedef {{label: string, colour: string, symbol: string}} ClassStyle
  * @typedef {{x: number[], y: number[], code: number[]}} Points  Positions run from 0 to 1, y upwards.

@@ -39,8 +39,8 @@ LIBRARIES = (
 def to_report(comparison: Comparison, files: Files, job_cache: JobCache, verdict: Verdict | None = None) -> bytes:
     """Waits for every fit. It holds the drawn points and their scores, but none of their cells and no other rows."""
     whole = board(comparison)
-    cells = whole.manifest.pop("values", None)
-    parts = b"".join(part.encode(key) for key, part in whole.parts.items() if key != cells)
+    left_out = [whole.manifest.pop(name, None) for name in ("values", "firstLook")]
+    parts = b"".join(part.encode(key) for key, part in whole.parts.items() if key not in left_out)
     page = Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
         title=escape(comparison.experiment.source.title),
         heading=escape(results.heading(comparison)),

@@ -10,7 +10,11 @@ from benchmarks.large_tables import mixed
 def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, board, tmp_path):
     table = mixed(20_000)
     table.to_csv(path := tmp_path / "large.csv", index=False)
-    app.upload(path)
+    app.page.get_by_role("region", name="Your own table").locator("input[type=file]").set_input_files(path)
+    early = app.page.get_by_role("img", name="The rows on two columns")
+    expect(early).to_be_visible(timeout=LONGEST_WAIT)
+    expect(early).to_have_count(0, timeout=LONGEST_WAIT)
+    app.settle()
     notes = app.page.locator(".bl-card", has_text="Trained on a stratified sample")
     expect(notes).to_have_count(2, timeout=LONGEST_WAIT)
     assert {sum(map(sum, card.matrix)) for card in board.cards} == {4000}
