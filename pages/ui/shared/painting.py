@@ -12,6 +12,8 @@ from boundarylab.core.export.spreadsheet import to_csv
 from . import state
 from .fields import field
 
+MOST_ROWS_MADE_AHEAD = 5000
+
 
 def switch() -> None:
     work = state.work()
@@ -24,9 +26,14 @@ def switch() -> None:
             field(st.toggle, "Paint", on, lambda on: work.choices.update(painting=on), "painting", help=explained)
         if work.experiment.painting and not work.blank:
             comparison = work.comparison
-            make = lambda: to_csv(painted_table(comparison))  # noqa: E731
+
+            def make() -> bytes:
+                return to_csv(painted_table(comparison))
+
+            # A file that is made on the click is lost if the click meets a rerun, and every stroke causes one.
+            data = make() if len(comparison.problem.dataset.y) <= MOST_ROWS_MADE_AHEAD else make
             st.download_button(
-                "Painted data", make, "painted.csv", on_click="ignore", icon=":material/download:", type="tertiary"
+                "Painted data", data, "painted.csv", on_click="ignore", icon=":material/download:", type="tertiary"
             )
 
 
