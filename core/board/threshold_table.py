@@ -9,6 +9,7 @@ from ..comparison.model_run import ModelRun
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import AT_THRESHOLD, are_probabilities, decide
 from ..evaluation.multilabel import NOTHING_ON, label_sweep
+from ..evaluation.ranking import macro_auc_influence
 from ..evaluation.sweep import STOPS, sweep
 from ..figures.curves import log_odds, traces
 
@@ -39,9 +40,6 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
     for name, estimate in measures.estimates.items():
         low, high = estimate.interval or (None, None)
         metrics[name] = {"value": [estimate.value], "low": [low], "high": [high], "reason": estimate.reason}
-    if training := comparison.training_measures(model):
-        for name in HEADLINE:
-            metrics[name]["training"] = [training.estimates[name].value]
     drawn = fit.scores[np.searchsorted(scored, plot_data.drawn_scored)]
 
     if comparison.two_class:
@@ -49,7 +47,9 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         table = sweep(comparison.truth, fit.scores[:, positive_index], at, comparison.row_costs)
         metrics |= {name: _series(getattr(table, name), reason) for name, reason in AT_THRESHOLD.items()}
         if len(truth := fit.train_y == positive_index):
-            trained = sweep(truth, fit.train_scores[:, positive_index], at, scorer.row_costs(truth, fit.train_rows))
+            score = fit.train_scores[:, positive_index]
+            trained = sweep(truth, score, at, scorer.row_costs(truth, fit.train_rows), quick=True)
+            metrics["roc_auc"]["training"] = [macro_auc_influence(truth[:, None], score[:, None])[0]]
             for name in AT_THRESHOLD.keys() & HEADLINE:
                 metrics[name]["training"] = getattr(trained, name)[0].astype(np.float32)
         if (labels := comparison.problem.dataset.labels) and fit.label_scores is not None:
@@ -63,6 +63,9 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         }
         answers = drawn[:, positive_index]
     else:
+        if training := comparison.training_measures(model):
+            for name in HEADLINE:
+                metrics[name]["training"] = [training.estimates[name].value]
         at, confusion = np.empty(0), measures.confusion[None]
         row, column = confusion[:, positive_index], confusion[:, :, positive_index]
         caught, actual, said = row[:, positive_index], row.sum(), column.sum()

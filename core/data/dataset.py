@@ -66,6 +66,11 @@ class Dataset:
     def counts(self) -> np.ndarray:
         return np.bincount(self.y, minlength=len(self.classes))
 
+    @property
+    def strata(self) -> np.ndarray:
+        """What samples are stratified by. With many labels it is the first, whichever is shown."""
+        return self.y if self.labels is None else self.labels.on[:, 0]
+
     def rarest(self, rows: np.ndarray | slice = slice(None)) -> int:
         """The default positive class: the rarest, and on a tie the last. Among many, one that can be split."""
         if self.fixed_positive is not None:

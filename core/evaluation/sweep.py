@@ -61,7 +61,10 @@ def flagged_sum(score: np.ndarray, thresholds: np.ndarray, values: np.ndarray) -
     return from_top[np.searchsorted(score[order], thresholds, side="right")]
 
 
-def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, row_costs: RowCosts) -> Sweep:
+def sweep(
+    truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, row_costs: RowCosts, quick: bool = False
+) -> Sweep:
+    """A `quick` one has no interval for the cost, which takes longer than all the rest."""
     loss = row_costs.wrong * row_costs.weight
     # Flagging a negative adds its loss; flagging a positive takes its loss away.
     sign = np.where(truth, -1, 1)
@@ -72,6 +75,10 @@ def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, row_cost
     total = np.where(faultless, 0, total + loss[truth].sum()).clip(0)
     squares = np.where(faultless, 0, squares + (loss[truth] ** 2).sum()).clip(0)
     settled_cost = between_classes(truth, total - alarms, alarms) * max(row_costs.stratified, row_costs.reweighted)
+    if quick:
+        cost = total / len(truth) * np.array([[1], [np.nan], [np.nan]])
+    else:
+        cost = mean_loss(total, squares, len(truth), loss.max() or 1, settled_cost)
     overlap = share(tp, tp + fp + fn)  # F1 is an increasing function of this proportion
     widen = partial(widened, design_effect=row_costs.design_effect)
     return Sweep(
@@ -81,6 +88,6 @@ def sweep(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, row_cost
         precision=widen(share(tp, tp + fp)),
         recall=widen(share(tp, tp + fn)),
         f1=widen(2 * overlap / (1 + overlap)),
-        cost=widen(mean_loss(total, squares, len(truth), loss.max() or 1, settled_cost), most=np.inf),
+        cost=widen(cost, most=np.inf),
         false_alarm_rate=widen(share(fp, fp + tn)),
     )

@@ -18,6 +18,7 @@ from ..data.schema.rows import evidence
 from ..data.table import Reading
 from ..errors import InputError, counted
 from ..fitting.fit import Fit
+from ..fitting.predictions import FULL_FITS
 from ..runtime.background import Budget
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
@@ -28,7 +29,6 @@ T = TypeVar("T")
 
 CHUNK_ROWS = 20_000
 PREVIEW_ROWS, MOST_NOTES = 200, 40
-FITS_OF_TIME = 120  # a format that cannot be cut up is one long task
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ def answer(
     def each(calls: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
         def start(function: Callable[..., T], *arguments: Any) -> Job[T]:
             key = model.fit.key.then("new rows", secrets.token_hex())
-            return job_cache.job(key, function, *arguments, priority=Priority.LONG, fits=FITS_OF_TIME, keep=False)
+            return job_cache.job(key, function, *arguments, priority=Priority.LONG, fits=FULL_FITS, keep=False)
 
         for job in budget.in_order((start(*call) for call in calls), job_cache.workers.width):
             if job.error:

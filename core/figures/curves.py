@@ -139,7 +139,7 @@ def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
         at = np.unique([*STOPS, *marked, *own[: len(own) * (len(own) < 400)]])
         found["cost"] = base | {
             "x": log_odds(at),
-            "y": sweep(truth, score, at, comparison.row_costs).cost[0],
+            "y": sweep(truth, score, at, comparison.row_costs, quick=True).cost[0],
             "customdata": at,
             "line": line | {"shape": "hv"},
             "hovertemplate": "Threshold %{customdata:.3g}<br>Cost %{y:.3f}" + _NAME,

@@ -29,7 +29,7 @@ def shape_of(dataset: Dataset, table: Table) -> Shape:
     words = sum(
         max(SHORTEST_TEXT, int(dataset.features[name].iloc[spaced].str.len().mean() / 4)) for name in columns.texts
     )
-    y = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
+    y = dataset.strata
     rare = float(np.unique(y, return_counts=True)[1].min() / len(y)) if classes <= FEW_CLASSES else 1.0
     # With many labels, a model is fitted for each.
     return Shape(
@@ -55,7 +55,7 @@ def sized(problem: Problem, table: Table, sizing: Sizing, with_test: bool = Fals
     problem = replace(problem, key=problem.key.then(sizing), sizing=sizing, shape=shape)
     if sizing == "full":
         return problem
-    y = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
+    y = dataset.strata
     most_scored, overlap = _most_scored(shape), split.mode in ("cv", "train")
     most_fitted = most_scored if overlap else min(Effort().rows_for(shape), MOST_POOLED)
     train = stratified_sample(split.train, y, most_fitted, problem.seed, floor=2)

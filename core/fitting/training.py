@@ -141,8 +141,7 @@ def planned(
     if spec and spec.large and spec.classifier.large:
         notes.append(spec.classifier.large.note)
     if spec and (most := most_rows(problem, spec)):
-        strata = dataset.y if dataset.labels is None else dataset.labels.on[:, 0]
-        rows = stratified_sample(rows, strata, most, problem.seed)
+        rows = stratified_sample(rows, dataset.strata, most, problem.seed)
     if len(rows) < available:
         notes.append(_sample_note(dataset, rows, available))
     if spec and dataset.labels and by_powerset(problem, spec):

@@ -24,7 +24,7 @@ def advice_for(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> 
 
 def trivial_costs(truth: np.ndarray, row_costs: RowCosts) -> tuple[float, float]:
     """The cost per row of flagging everyone, and of flagging no one."""
-    everyone, no_one = sweep(truth, np.zeros(len(truth)), np.array([-1, 1]), row_costs).cost[0]
+    everyone, no_one = sweep(truth, np.zeros(len(truth)), np.array([-1, 1]), row_costs, quick=True).cost[0]
     return float(everyone), float(no_one)
 
 
