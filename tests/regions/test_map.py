@@ -107,7 +107,7 @@ def test_a_model_with_no_skill_is_one_flat_colour(study, churn):
 @pytest.mark.parametrize("mode", ["holdout", "cv", "train"])
 def test_shuffled_classes_are_not_drawn_apart(study, churn, mode):
     """Not even the training rows, whose labels a forest knows by heart."""
-    frame = churn.assign(y=np.random.default_rng(1).permutation(churn["y"]))
+    frame = churn.assign(y=np.random.default_rng(1).permutation(churn["y"].tolist()))
     picture = study(frame, split=Splitting(mode)).picture.result()
     for places in picture.points.T:
         assert roc_auc_score(frame["y"][picture.placed], places) == pytest.approx(0.5, abs=0.07)
@@ -144,7 +144,7 @@ def test_the_two_axes_do_not_name_the_same_column(study):
 
 
 def test_a_map_of_noise_promises_no_direction(study, churn):
-    noise = churn.assign(y=np.random.default_rng(0).permutation(churn["y"]))
+    noise = churn.assign(y=np.random.default_rng(0).permutation(churn["y"].tolist()))
     assert "no better than chance" in study(noise).picture.result().caption
     assert "likelier to be leaves" in study(churn).picture.result().caption
 
