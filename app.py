@@ -15,7 +15,7 @@ from starlette.middleware import Middleware
 from boundarylab.pages.ui.shared import frame
 from boundarylab.pages.ui.web import guard, lifespan, routes
 
-PAGES = ("compare", "data", "tune", "inspect", "decide", "triage", "learn")
+PAGES = ("compare", "data", "tune", "inspect", "explain", "decide", "triage", "learn")
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ def live() -> None:
     wire.status("Compare")
     frame.refusal()
     sampling.line()
-    show_board(own=True)
+    show_board("compare")
 
 
 live()

@@ -1,5 +1,6 @@
 // The whole board. It is given a manifest, fetches the parts that it lacks, and redraws only what changed.
 
+import { Breakdown } from "./breakdown.js";
 import { Brush } from "./brush.js";
 import { Card } from "./card.js";
 import { Charts } from "./charts.js";
@@ -9,6 +10,7 @@ import { FirstLook } from "./firstlook.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
 import { Pointer, rowKeys } from "./pointer.js";
+import { SelectionBar, lasso, surrounds } from "./selection.js";
 import { ViewBar } from "./viewbar.js";
 
 /** @typedef {import("./types.js").Manifest} Manifest */
@@ -67,9 +69,38 @@ export class Board {
     this.source = ""; // of the cards on show
     this.element = el("div", { class: "bl-board" });
     this.brush = new Brush(this.element, (edit) => host.edit?.(edit));
-    const sections = [this.controls.element, this.brush.element, this.status, this.firstLook.element, this.top, this.grid];
-    this.element.append(...sections, this.charts.element, this.bottom, this.pointer.rowCard.element);
+    /** @type {import("./types.js").Page} */
+    this.page = "lesson";
+    this.breakdown = new Breakdown((edit) => host.edit?.(edit), () => this.moved());
+    this.selectionBar = new SelectionBar((edit) => host.edit?.(edit));
+    this.marked = ""; // the selection and the row that the marks show
+    this.grid.onpointerdown = (event) => this.selects && lasso(event, (path) => this.selectWithin(path));
+    const above = [this.controls.element, this.brush.element, this.status, this.breakdown.element, this.firstLook.element];
+    this.element.append(...above, this.top, this.grid, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
+  }
+
+  /** On the Explain page it has only its slider and small cards. @param {import("./types.js").Page} page */
+  setPage(page) {
+    this.page = page;
+    this.breakdown.element.hidden = page !== "groups";
+    this.element.classList.toggle("bl-brief", this.brief);
+  }
+
+  get brief() {
+    return this.page === "explain" || this.page === "groups";
+  }
+
+  /** Whether a click or a drag on a picture picks rows. */
+  get selects() {
+    return Boolean(this.host.edit && !this.brush.paint && this.pointer.plotData);
+  }
+
+  /** @param {number[][]} path */
+  selectWithin(path) {
+    const { x = [], y = [] } = this.pointer.plotData?.plane?.scored ?? {};
+    const points = [...x.keys()].filter((i) => surrounds(path, x[i], y[i]));
+    if (points.length) this.host.edit?.({ points, picture: this.manifest?.picture });
   }
 
   /**
@@ -92,6 +123,7 @@ export class Board {
       keys.push(card.thresholdTable, card.surface ?? "", card.agreement ?? "", card.difference ?? "", card.ghost ?? "");
     }
     keys.push(...(manifest.pins ?? []).map((pin) => pin.plotData));
+    if (this.page === "groups") keys.push(manifest.breakdown ?? "");
     if (manifest.source !== this.source) keys.unshift(manifest.firstLook ?? "");
     const kept = [...keys, ...rowKeys(manifest)];
     for (const key of this.parts.keys()) if (!kept.includes(key)) this.parts.delete(key);
@@ -123,7 +155,11 @@ export class Board {
     const colouring = this.parts.get(manifest.colouring ?? "");
     const replotted = plotData !== this.shown?.plotData;
     if (replotted) this.setPlotData(plotData);
-    if (replotted || colouring !== this.look.marking?.colouring) {
+    const marked = JSON.stringify([manifest.selection, manifest.row]);
+    this.selectionBar.take(manifest, this.page);
+    this.element.classList.toggle("bl-narrowed", Boolean(manifest.narrowed));
+    if (replotted || colouring !== this.look.marking?.colouring || marked !== this.marked) {
+      this.marked = marked;
       this.legend.replaceChildren(legend(plotData, this.mark(plotData, colouring), (name, shown) => this.switchMark(name, shown)));
     }
     const restyled = this.look !== this.drawnLook;
@@ -142,6 +178,8 @@ export class Board {
     const picked = this.cards.get(manifest.chosen ?? NaN)?.thresholdTable?.threshold;
     if (this.controls.ruled && typeof picked === "number") this.controls.show(picked);
     this.brush.dry();
+    this.breakdown.take(this.parts.get(manifest.breakdown ?? ""));
+    this.drawBreakdown();
     const own = cards.some((card) => card.surface?.ownBoundary.length);
     this.element.classList.toggle("bl-has-own", own);
     this.rank(changed.length > 0 || before.length !== cards.length, this.parts.get(manifest.verdict ?? "")?.text);
@@ -150,7 +188,8 @@ export class Board {
     // While cards are still arriving, drawing the charts after each one would hold up the next.
     clearTimeout(this.pause);
     const draw = () => charts && this.charts.draw(charts, cards, plotData, this.look);
-    if (settled) draw();
+    if (this.brief) this.charts.element.ariaBusy = "false";
+    else if (settled) draw();
     else this.pause = setTimeout(draw, 600);
   }
 
@@ -210,7 +249,9 @@ export class Board {
    */
   mark(plotData, colouring) {
     const { crowded, scored } = plotData.plane ?? {};
-    const marking = { training: !crowded, mistakes: !crowded || Number(scored?.x.length) <= MOST_RINGED, ...this.switched, colouring };
+    const { selection, row } = this.manifest ?? {};
+    const picked = { selected: selection && new Set(selection.points), row: row?.point ?? undefined };
+    const marking = { ...picked, training: !crowded, mistakes: !crowded || Number(scored?.x.length) <= MOST_RINGED, ...this.switched, colouring };
     this.look = { ...this.look, marking };
     return marking;
   }
@@ -262,6 +303,10 @@ export class Board {
     card.draw(own ?? this.controls.threshold, this.look, typeof own === "number", due, this.controls.dragging);
   }
 
+  drawBreakdown() {
+    this.breakdown.draw(this.controls.ruled ? null : this.controls.threshold, this.look, this.controls.busy);
+  }
+
   /** While the slider is on the move, what is out of view waits. */
   moved() {
     this.frame ||= requestAnimationFrame(() => {
@@ -270,6 +315,7 @@ export class Board {
       /** @param {Element} element */
       const due = (element) => resting || !this.unseen.has(element);
       for (const card of this.cards.values()) this.draw(card, due);
+      this.drawBreakdown();
       this.charts.element.classList.toggle("bl-asleep", this.controls.dragging && !due(this.charts.element));
       if (due(this.charts.element)) this.charts.mark();
       if (due(this.bottom)) this.shown?.leaderboard.draw();
@@ -281,8 +327,8 @@ export class Board {
 /** @param {unknown} one @param {unknown} other */
 const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-/** A colouring is of the live points. @param {import("./marks.js").Look} look */
-const pinnedLook = (look) => ({ ...look, marking: look.marking && { ...look.marking, colouring: undefined } });
+/** A colouring and a selection are of the live points. @param {import("./marks.js").Look} look */
+const pinnedLook = (look) => ({ ...look, marking: look.marking && { ...look.marking, colouring: undefined, selected: undefined, row: undefined } });
 
 /** All that a card is built from. @param {PlotData} plotData */
 function frameOf({ classes, label, twoClass, positive, rowsName, sizing, plane }) {

@@ -1,6 +1,7 @@
 // What a card shows in place of a picture: one lane of scores for each class.
 
 import { number } from "./format.js";
+import { FADED } from "./marks.js";
 
 /**
  * @param {{plotData: import("./types.js").PlotData, box: {width: number, height: number}}} plot
@@ -9,7 +10,7 @@ import { number } from "./format.js";
  * @param {number} threshold
  * @param {import("./marks.js").Look} look
  */
-export function drawHistograms({ plotData, box }, context, { low, high, counts }, threshold, look) {
+export function drawHistograms({ plotData, box }, context, { low, high, counts, selected }, threshold, look) {
   const floor = box.height - 20;
   const lane = floor / counts.length;
   // In narrow lanes a name above the bars would cover them, so it stands beside them.
@@ -18,10 +19,13 @@ export function drawHistograms({ plotData, box }, context, { low, high, counts }
   counts.forEach((bins, code) => {
     const [tallest, width] = [Math.max(1, ...bins), (box.width - gutter) / bins.length];
     context.fillStyle = plotData.classes[code].colour;
-    bins.forEach((rows, bin) => {
-      const height = rows && Math.max(1, (rows / tallest) * Math.max(lane - 20, lane * 0.7));
-      context.fillRect(gutter + bin * width + 0.5, (code + 1) * lane - height, width - 1, height);
-    });
+    for (const layer of selected ? [bins, selected[code]] : [bins]) {
+      context.globalAlpha = selected && layer === bins ? 1.5 * FADED : 1;
+      layer.forEach((rows, bin) => {
+        const height = rows && Math.max(1, (rows / tallest) * Math.max(lane - 20, lane * 0.7));
+        context.fillRect(gutter + bin * width + 0.5, (code + 1) * lane - height, width - 1, height);
+      });
+    }
     context.fillStyle = look.ink;
     context.textAlign = "left";
     if (lane >= 12) context.fillText(plotData.classes[code].label, 5, code * lane + 14, (gutter || box.width) - 8);

@@ -3,9 +3,11 @@
 import { el, pen } from "./dom.js";
 
 /** @typedef {import("./types.js").Plane} Plane */
-/** @typedef {{training: boolean, mistakes: boolean, colouring?: import("./types.js").Colouring}} Marking */
+/** @typedef {{training: boolean, mistakes: boolean, colouring?: import("./types.js").Colouring, selected?: Set<number>,
+ *   row?: number}} Marking  `selected` holds positions among the scored points, and `row` is one among all. */
 /** @typedef {{ink: string, paper: string, zoom: number, marking?: Marking}} Look */
 
+export const FADED = 0.16; // of what lies outside a selection
 const CROSS = [-1, -3, 1, -3, 1, -1, 3, -1, 3, 1, 1, 1, 1, 3, -1, 3, -1, 1, -3, 1, -3, -1, -1, -1].map((v) => v * 0.42);
 
 /** @type {Record<string, number[]>} Corners around the origin, each shape about as large as a unit circle. */
@@ -55,7 +57,7 @@ export function pointsLayer(plotData, plane, box, look) {
   const key = JSON.stringify(box);
   if (drawn.plotData === plotData && drawn.look === look && drawn.key === key) return drawn.canvas;
   Object.assign(drawn, { plotData, look, key });
-  const { training = true, colouring } = look.marking ?? {};
+  const { training = true, colouring, selected, row } = look.marking ?? {};
   const context = pen(drawn.canvas, box);
   const radius = pointRadius(plane, box.width, look);
   for (const points of training ? [plane.train, plane.scored] : [plane.scored]) {
@@ -63,21 +65,40 @@ export function pointsLayer(plotData, plane, box, look) {
     const first = solid ? plane.train.x.length : 0;
     const sizes = plotData.classes.map((_, code) => points.code.filter((own) => own === code).length);
     // A rare class goes on top, or the crowd would bury it.
-    const rare = points.code.map((code) => Number(sizes[code] < points.code.length / 8));
-    context.globalAlpha = solid ? 1 : 0.85;
+    const lit = points.code.map((_, i) => solid && Boolean(selected?.has(i)));
+    const rare = points.code.map((code, i) => Number(sizes[code] < points.code.length / 8) + 2 * Number(lit[i]));
     context.lineWidth = solid ? 0.75 : 0.9;
     if (plane.crowded) context.lineWidth /= 2;
     for (const i of [...rare.keys()].sort((a, b) => rare[a] - rare[b])) {
       const { symbol, colour: own } = plotData.classes[points.code[i]];
       const colour = colouring?.keys[colouring.codes[first + i]]?.[1] ?? own;
-      outline(context, symbol, points.x[i] * box.width, (1 - points.y[i]) * box.height, radius * (solid ? 1 : 0.68));
+      outline(context, symbol, points.x[i] * box.width, (1 - points.y[i]) * box.height, radius * (lit[i] ? 1.3 : solid ? 1 : 0.68));
+      context.globalAlpha = selected && !lit[i] ? FADED : solid ? 1 : 0.85;
       context.fillStyle = colour;
       context.strokeStyle = solid ? look.paper : colour;
       if (solid) context.fill();
       context.stroke();
     }
   }
+  if (row !== undefined) crosshairs(context, plane, row, box, radius + 4 * look.zoom, look);
   return drawn.canvas;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {Plane} plane @param {number} point
+ * @param {{width: number, height: number}} box @param {number} radius @param {Look} look
+ */
+function crosshairs(context, { train, scored }, point, box, radius, look) {
+  const [points, i] = point < train.x.length ? [train, point] : [scored, point - train.x.length];
+  const [x, y] = [points.x[i] * box.width, (1 - points.y[i]) * box.height];
+  context.globalAlpha = 1;
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  for (const [across, down] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+    context.moveTo(x + across * radius, y + down * radius);
+    context.lineTo(x + 2 * across * radius, y + 2 * down * radius);
+  }
+  for (const [strokeStyle, lineWidth] of [[look.paper, 4], [look.ink, 2]]) Object.assign(context, { strokeStyle, lineWidth }).stroke();
 }
 
 /**

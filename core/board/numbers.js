@@ -35,7 +35,7 @@ export class Matrix {
     this.size = classes.length;
     this.cells.forEach((cell, i) => {
       if (!onCell) return;
-      Object.assign(cell, { title: `${cell.title}. Click to list the rows.`, tabIndex: this.size > 4 ? -1 : 0 });
+      Object.assign(cell, { title: `${cell.title}. Click to select the rows.`, tabIndex: this.size > 4 ? -1 : 0 });
       cell.onclick = () => onCell(Math.floor(i / this.size), i % this.size);
       cell.onkeydown = (event) => event.key === "Enter" && cell.click();
     });
@@ -75,7 +75,7 @@ export class Matrix {
 export class Headline {
   /** @param {PlotData} plotData @param {boolean} best */
   constructor(plotData, best) {
-    const trained = plotData.rowsName === "scored" ? "" : "train";
+    const trained = ["scored", "selected"].includes(plotData.rowsName) ? "" : "train";
     const second = best
       ? el("th", { title: "On 20,000 fresh rows" }, "long run")
       : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, trained);

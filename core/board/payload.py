@@ -15,6 +15,7 @@ import numpy as np
 import orjson
 
 from ..comparison.comparison import Comparison
+from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import paired_tests, verdict
 from ..comparison.viewing import choices, colour_column
@@ -26,7 +27,7 @@ from ..regions.agreement import TRUSTED
 from ..regions.surface import Surface
 from ..runtime.jobs import Job, Key
 from . import first_look, points
-from .threshold_table import own_stops, stops, threshold_table
+from .threshold_table import drawn_answers, own_stops, stops, threshold_table
 
 Json = dict[str, Any]
 
@@ -67,7 +68,10 @@ def framed(body: Json, binary: bytes = b"") -> bytes:
     return struct.pack("<II", len(text), len(binary)) + text + binary
 
 
-def board(comparison: Comparison) -> Board:
+def board(comparison: Comparison, focus: Focus | None = None) -> Board:
+    """Under a narrowed focus the pictures keep all their rows, and every number is of the selected ones."""
+    selection = focus.selection if focus else None
+    counted = narrowed(comparison, selection) if focus and focus.narrowed and selection else comparison
     plot_data, decision, parts = comparison.plot_data, comparison.experiment.decision, {}
 
     def add(key: Key, make: Callable[[], Json], *needs: Job[Any], **options: bool) -> str:
@@ -77,14 +81,17 @@ def board(comparison: Comparison) -> Board:
         return name
 
     slider, picture, colour = stops(comparison), comparison.picture, colour_column(comparison)
-    reading = plot_data.key.then(comparison.positive_index, comparison.two_class, comparison.warnings)
+    reading = counted.plot_data.key.then(comparison.positive_index, comparison.two_class, comparison.warnings)
     numbers = reading.then(replace(decision, threshold=None), slider.tobytes())
     cards = []
-    for model in comparison.runs:
+    for model, its_part in zip(comparison.runs, counted.runs, strict=True):
         card = _card(model)
         key = numbers.then([job.key for job in model.jobs], model.slot, model.title)
-        needs = (*model.jobs, *filter(None, [comparison.measuring(model)]))
-        card["thresholdTable"] = add(key, partial(threshold_table, comparison, model), *needs)
+        needs = (*its_part.jobs, *filter(None, [counted.measuring(its_part)]))
+        numbers_of = partial(threshold_table, counted, its_part)
+        card["thresholdTable"] = add(
+            key.then(selection), partial(_card_data, numbers_of, comparison, model, selection), *needs
+        )
         if picture:
             job = comparison.pictures.surface(model)
             card["surface"] = add(job.key, partial(_surface, job), job)
@@ -93,9 +100,9 @@ def board(comparison: Comparison) -> Board:
             card["scores"] = add(job.key.then("scores"), scores, model.fit, on_demand=True)
         cards.append(card)
     manifest = {
-        "plotData": add(reading, partial(_plot_data, comparison), *filter(None, [picture]), all_needed=False),
+        "plotData": add(reading, partial(_plot_data, comparison, counted), *filter(None, [picture]), all_needed=False),
         "view": add(plot_data.key.then("view", colour), lambda: asdict(choices(comparison))),
-        "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(comparison)]}),
+        "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(counted)]}),
         "cards": cards,
         "stops": slider.tolist() if comparison.two_class else [],
         "threshold": comparison.threshold,
@@ -110,9 +117,9 @@ def board(comparison: Comparison) -> Board:
     if first_look.is_wanted(comparison):
         manifest["firstLook"] = add(reading.then("first look"), partial(first_look.first_look, comparison))
     if len(comparison.models) > 1:
-        jobs = [job for model_run in comparison.models for job in model_run.jobs]
+        jobs = [job for model_run in counted.models for job in model_run.jobs]
         key = reading.then([job.key for job in jobs], [model_run.title for model_run in comparison.models])
-        manifest["verdict"] = add(key, partial(_verdict, comparison), *jobs, all_needed=False)
+        manifest["verdict"] = add(key, partial(_verdict, counted), *jobs, all_needed=False)
     if picture:
         manifest["values"] = add(plot_data.key.then("values"), partial(points.values, comparison), on_demand=True)
     if picture and colour:
@@ -120,6 +127,12 @@ def board(comparison: Comparison) -> Board:
             plot_data.key.then("colouring", colour), partial(points.colours, comparison, colour)
         )
     return Board(manifest, parts)
+
+
+def _card_data(
+    numbers: Callable[[], Json], comparison: Comparison, model: ModelRun, selection: Selection | None
+) -> Json:
+    return numbers() | drawn_answers(comparison, model, selection.inside if selection else None)
 
 
 def _verdict(comparison: Comparison) -> Json:
@@ -137,10 +150,12 @@ def _card(model: ModelRun) -> Json:
     }
 
 
-def _plot_data(comparison: Comparison) -> Json:
-    split, job = comparison.problem.split, comparison.picture
+def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
+    split, job = counted.problem.split, comparison.picture
     picture = None if job is None or job.error else job.result()
-    failure = [f"The map could not be laid out. {job.error}"] if job and job.error else []
+    warnings = [f"The map could not be laid out. {job.error}"] if job and job.error else []
+    if split.selected:
+        warnings.append(f"The numbers count only the {split.description}, not {comparison.problem.split.description}.")
     return {
         "classes": [asdict(style) for style in class_styles(comparison)],
         "label": comparison.problem.dataset.target if comparison.problem.dataset.labels else "",
@@ -150,7 +165,7 @@ def _plot_data(comparison: Comparison) -> Json:
         "sizing": comparison.problem.sizing,
         "rowsName": split.scored_name,
         "caption": comparison.caption(),
-        "warnings": [*comparison.warnings, *failure],
+        "warnings": [*comparison.warnings, *warnings],
         "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
         "plane": picture and points.plane(comparison, picture),
     }

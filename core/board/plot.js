@@ -123,7 +123,8 @@ export class Plot {
     this.shading.hidden = !this.regions;
     this.regions?.paint(this.shading, box, threshold, draft);
     const boundary = this.regions?.boundary(box, threshold) ?? [];
-    const mistakes = thresholdTable && look.marking?.mistakes !== false ? wronglyAnswered(plotData, plotData.plane, thresholdTable, threshold) : [];
+    const wrong = thresholdTable && look.marking?.mistakes !== false ? wronglyAnswered(plotData, plotData.plane, thresholdTable, threshold) : [];
+    const mistakes = look.marking?.selected ? wrong.filter((i) => look.marking?.selected?.has(i)) : wrong;
     const flipped = thresholdTable ? flippedPoints(this.pin.difference, thresholdTable.answers, plotData.twoClass ? threshold : null) : [];
     if (!fresh && alike([mistakes, flipped, ...boundary], this.moving)) return;
     this.moving = [mistakes, flipped, ...boundary];

@@ -52,6 +52,7 @@ def plane(comparison: Comparison, picture: Picture) -> Json:
         "tag": TAGS[picture.kind],
         "crowded": comparison.plot_data.crowded,
         "trainingRows": len(comparison.problem.split.train),
+        "scoredName": comparison.problem.split.scored_name,
         "train": drawn(comparison.plot_data.drawn_train),
         "scored": drawn(comparison.plot_data.drawn_scored),
     }
@@ -102,9 +103,7 @@ def scores(comparison: Comparison, model: ModelRun) -> Json:
 
 
 def _cells(comparison: Comparison, names: list[str]) -> pd.DataFrame:
-    plot_data = comparison.plot_data
-    positions = plot_data.problem.dataset.features.index[np.append(plot_data.drawn_train, plot_data.drawn_scored)]
-    return plot_data.prepared.table.frame.loc[positions, names]
+    return comparison.plot_data.prepared.table.frame.loc[comparison.plot_data.positions, names]
 
 
 def _texts(column: pd.Series) -> list[str]:

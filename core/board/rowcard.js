@@ -32,7 +32,7 @@ export class RowCard {
     const trained = point < train.x.length;
     const style = plotData.classes[trained ? train.code[point] : scored.code[point - train.x.length]];
     const row = values ? `Row ${count(values.positions[point] + 1)}, ` : "";
-    const kind = el("span", { class: "bl-quiet" }, `${row}${trained ? "training" : plotData.rowsName}`);
+    const kind = el("span", { class: "bl-quiet" }, `${row}${trained ? "training" : plotData.plane.scoredName}`);
     const answers = cards.flatMap(({ entry, scores }) =>
       scores ? [el("dt", {}, swatch(entry), entry.title), el("dd", {}, scoreAt(scores, plotData, point))] : [],
     );

@@ -33,14 +33,13 @@ def own_stops(comparison: Comparison, model: ModelRun) -> np.ndarray:
 
 def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
     """A metric is a list of values with lists of interval ends. One that no threshold moves has a single entry."""
-    fit, plot_data, positive_index = model.fit.result(), comparison.plot_data, comparison.positive_index
+    fit, positive_index = model.fit.result(), comparison.positive_index
     scored, scorer, threshold = comparison.problem.split.scored, comparison.scorer, comparison.threshold_of(model)
     measures = comparison.measures(model)
     metrics: dict[str, dict[str, Any]] = {}
     for name, estimate in measures.estimates.items():
         low, high = estimate.interval or (None, None)
         metrics[name] = {"value": [estimate.value], "low": [low], "high": [high], "reason": estimate.reason}
-    drawn = fit.scores[np.searchsorted(scored, plot_data.drawn_scored)]
 
     if comparison.two_class:
         at = own_stops(comparison, model)
@@ -61,7 +60,6 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
             "pr": [table.recall[0], table.precision[0]],
             "cost": [log_odds(at), table.cost[0]],
         }
-        answers = drawn[:, positive_index]
     else:
         if training := comparison.training_measures(model):
             for name in HEADLINE:
@@ -73,7 +71,6 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
             "roc": [ratio(said - caught, len(scored) - actual), ratio(caught, actual)],
             "pr": [ratio(caught, actual), ratio(caught, said)],
         }
-        answers = decide(drawn, comparison.pictures.question.costs)
 
     return {
         "stops": at,
@@ -81,8 +78,6 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         "confusion": confusion.reshape(len(confusion), -1),
         "metrics": metrics,
         "markers": {name: np.array(xy, dtype=np.float32) for name, xy in markers.items()},
-        "answers": answers,  # for each drawn point: its score, or with three or more classes its predicted class
-        "histograms": _histograms(comparison, fit.scores),
         "traces": traces(comparison, model),
         "notes": model.notes,
         "uncalibrated": fit.squashed,
@@ -90,20 +85,28 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
     }
 
 
+def drawn_answers(comparison: Comparison, model: ModelRun, selected: np.ndarray | None) -> dict[str, Any]:
+    """What a card draws: its histograms, and each point's score, or with three or more classes its predicted class."""
+    scores = model.fit.result().scores
+    drawn = scores[np.searchsorted(comparison.problem.split.scored, comparison.plot_data.drawn_scored)]
+    answers = drawn[:, comparison.positive_index] if comparison.two_class else decide(drawn, comparison.scorer.matrix)
+    return {"answers": answers, "histograms": _histograms(comparison, scores, selected)}
+
+
 def _series(stack: np.ndarray, reason: str) -> dict[str, Any]:
     value, low, high = stack.astype(np.float32)
     return {"value": value, "low": low, "high": high, "reason": reason}
 
 
-def _histograms(comparison: Comparison, scores: np.ndarray) -> dict[str, Any]:
+def _histograms(comparison: Comparison, scores: np.ndarray, selected: np.ndarray | None) -> dict[str, Any]:
     """For each of the board's classes: the scores for the positive class, or else for the class itself."""
-    scored = comparison.problem.split.scored
-    if comparison.two_class:
-        truth, score = comparison.truth, scores[:, comparison.positive_index]
-        lanes = [score[~truth], score[truth]][:: -1 if comparison.scorer.positive_first else 1]
-    else:
-        y = comparison.problem.dataset.y[scored]
-        lanes = [scores[y == code, code] for code in range(scores.shape[1])]
-    every = np.concatenate(lanes)
-    low, high = (0, 1) if are_probabilities(every) else (every.min(), every.max() + (np.ptp(every) == 0))
-    return {"low": low, "high": high, "counts": [np.histogram(lane, HISTOGRAM_BINS, (low, high))[0] for lane in lanes]}
+    y = comparison.problem.dataset.y[comparison.problem.split.scored]
+    score = scores[:, comparison.positive_index] if comparison.two_class else scores[np.arange(len(y)), y]
+    low, high = (0, 1) if are_probabilities(score) else (score.min(), score.max() + (np.ptp(score) == 0))
+    lanes = comparison.scorer.board_codes(y) == np.arange(len(comparison.classes))[:, None]
+
+    def counts(lanes: np.ndarray) -> list[np.ndarray]:
+        return [np.histogram(score[lane], HISTOGRAM_BINS, (low, high))[0] for lane in lanes]
+
+    found = {"low": low, "high": high, "counts": counts(lanes)}
+    return found if selected is None else found | {"selected": counts(lanes & selected)}

@@ -1,4 +1,4 @@
-// The shapes that payload.py, points.py, threshold_table.py, pins.py and workspace/run_table.py send.
+// The shapes that payload.py, points.py, threshold_table.py, pins.py, focusing.py and workspace/run_table.py send.
 
 /**
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
@@ -8,21 +8,23 @@
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, rule: string | null,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
- *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string}} Manifest
+ *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
+ *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
+ * @typedef {"compare" | "lesson" | "explain" | "groups"} Page
  *
  * @typedef {{label: string, colour: string, symbol: string}} ClassStyle
  * @typedef {{x: number[], y: number[], code: number[]}} Points  Positions run from 0 to 1, y upwards.
  * @typedef {{title: string, low: number, high: number, ticks: [number, string][], banded: boolean,
  *   ends: [string, string] | null}} Axis
  * @typedef {{kind: string, axes: Axis[], tag: string, crowded: boolean, train: Points, scored: Points, cover?: number[],
- *   trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
+ *   scoredName: string, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
  * @typedef {{classes: ClassStyle[], label: string, twoClass: boolean, positive: number, rows: string, rowsName: string, sizing: string,
  *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, plane: Plane | null}} PlotData
  *
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
  * @typedef {{value: Series, low: Series, high: Series, training?: Series, reason: string}} Metric
- * @typedef {{low: number, high: number, counts: number[][]}} Histograms
+ * @typedef {{low: number, high: number, counts: number[][], selected?: number[][]}} Histograms
  * @typedef {{error?: string, stops: number[], threshold: number | null, confusion: number[][], metrics: Record<string, Metric>,
  *   markers: Record<string, Series[]>, answers: number[], histograms: Histograms,
  *   traces: Record<string, object>, notes: string[], uncalibrated: boolean, seconds: number}} ThresholdTable
@@ -39,6 +41,11 @@
  *   thumbnail: string}} Run
  * @typedef {{metrics: {name: string, title: string, lower: boolean}[], flattery: string[], rows: Run[]}} RunTable
  *
+ * @typedef {{error?: string, by: string[], title: string, stops: number[], sentences: string[][], ownSentences: string[],
+ *   groups: {label: string, rows: number, share: string, small: boolean}[], models: {title: string, colour: string, stop: number}[],
+ *   metrics: {name: string, title: string, help: string, span: number[]}[], codes: Uint16Array}} Breakdown
+ *   The codes run over value, low, high and mark; then groups, models, metrics and stops.
+ *
  * A point is a position among the plane's training rows followed by its scored ones.
  * @typedef {{positions: number[], columns: {name: string, cells: string[]}[], more: number}} Values
  * @typedef {{p: number[], code: number[] | null}} Scores
@@ -54,7 +61,9 @@
  * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, retry?: boolean,
  *   cell?: [slot: number, actual: number, predicted: number], view?: ViewEdit, clear?: true,
  *   stroke?: {code: number | null, spots: number[][]}, knob?: {slot: number, name: string, value: string}, undo?: true,
- *   redo?: true, pin?: number, unpin?: number, run?: string, starred?: boolean, name?: string, restore?: true}} Edit
+ *   redo?: true, pin?: number, unpin?: number, run?: string, starred?: boolean, name?: string, restore?: true,
+ *   group?: number, by?: string[], points?: number[], point?: number, picture?: string, narrow?: boolean,
+ *   unselect?: true, list?: true, explain?: true}} Edit
  * @typedef {{classes: ClassStyle[], eraser: number, blank: PlotData | null}} Paint
  */
 

@@ -46,9 +46,9 @@ def check_and_split(
     how: Splitting,
     seed: int,
     may_leak: bool = True,
-    with_test_file: Callable[[Dataset, list[str]], Table] | None = None,
+    with_test_file: Callable[[Dataset], Table] | None = None,
 ) -> Checked:
-    """`task` names its target. `with_test_file` adds a second file's rows, with a dataset's columns and any ids."""
+    """`task` names its target. `with_test_file` adds a second file's rows, which must have a dataset's columns."""
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     how = replace(how, group=group, date=date)
     dataset = make_dataset(table, task, [name for name in (group, date) if name])
@@ -98,7 +98,7 @@ def check_and_split(
         dataset = replace(dataset, notes=(*dataset.notes, note))
 
     if with_test_file:
-        table = with_test_file(dataset, [entity.column for entity in entities])
+        table = with_test_file(dataset)
         scored = make_dataset(table, replace(task, features=tuple(dataset.features.columns)))
         dataset = replace(scored, columns=dataset.columns, notes=tuple(dict.fromkeys(dataset.notes + scored.notes)))
         parts = np.append(parts, np.full(len(scored.y) - len(parts), VALIDATION))

@@ -66,6 +66,7 @@ class Split:
     in_time: bool = False  # the groups are numbered from the earliest to the latest
     design_effect: float = 1.0  # how many scored rows are worth one independent row
     drawn_from: tuple[int, int, int] | None = None  # of a sample: the training, scored and all rows that there are
+    selected: bool = False  # the scored rows are those that the user picked from among them
 
     @property
     def unsealed(self) -> np.ndarray:
@@ -83,7 +84,7 @@ class Split:
     @property
     def scored_name(self) -> str:
         names = {"holdout": "validation", "cv": "out-of-fold", "train": "training", "file": "test-file"}
-        return names.get(self.mode, "scored")
+        return "selected" if self.selected else names.get(self.mode, "scored")
 
     @property
     def description(self) -> str:
@@ -91,7 +92,7 @@ class Split:
             "cv": f" ({len(self.folds)} folds; regions come from one fit on all of them)",
             "train": " (optimistic: the same rows fitted the models)",
         }.get(self.mode, "")
-        if self.drawn_from and self.drawn_from[1] > len(self.scored):
+        if self.drawn_from and not self.selected and self.drawn_from[1] > len(self.scored):
             return (
                 f"a sample of {len(self.scored):,} of {counted(self.drawn_from[1], f'{self.scored_name} row')}{caveat}"
             )

@@ -1,7 +1,6 @@
 """A second file, whose rows score the models that the first one trains."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -12,6 +11,7 @@ from .reading.columns import MOST_SLIPS
 from .reading.notes import UNREADABLE, line_notes
 from .reading.repair import check_unreadable
 from .schema import NewRows, Schema, read_rows
+from .schema.matching import by_name
 from .sources import File
 from .table import Reading, Table
 
@@ -32,16 +32,14 @@ def scored_rows(schema: Schema, test: File | pd.DataFrame, reading: Reading, wha
 
 
 def join_test_file(
-    table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, ids: Sequence[str], task: TargetSpec
+    table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, task: TargetSpec
 ) -> Table:
     """`table` with the test file's rows after its own."""
     target = dataset.target
     targets = (target,) if dataset.labels is None else dataset.labels.names
     needed = [*dataset.features.columns, *targets]
-    try:
-        rows = scored_rows(Schema.of(table, list(dict.fromkeys([*needed, *ids]))), test, reading, "test file")
-    except InputError:  # the ids are only there to be counted
-        rows = scored_rows(Schema.of(table, needed), test, reading, "test file")
+    rows = scored_rows(Schema.of(table, needed), test, reading, "test file")
+    rows = replace(rows, frame=rows.frame.join(_other_columns(table, test, reading, rows)))
     # Numbers that were cut into classes need not recur.
     if task.cut is None and not rows.frame[target].isin(table.frame[target].dropna()).any():
         theirs = replace(table, frame=rows.frame).labels(target).dropna().unique()
@@ -51,3 +49,13 @@ def join_test_file(
         )
     notes = (*table.notes, *(f"Test file: {note}" for note in (*rows.notes, *rows.warnings)))
     return replace(table, frame=pd.concat([table.frame, rows.frame], ignore_index=True), notes=notes)
+
+
+def _other_columns(table: Table, test: File | pd.DataFrame, reading: Reading, rows: NewRows) -> pd.DataFrame:
+    """Those that both files have and no model needs, such as ids. What cannot be read in them is a gap."""
+    others = Schema.of(table, [name for name in table.frame if name not in rows.frame]).fields
+    names = list(by_name(others, list(rows.names.values()) or rows.raw.headings))
+    if not names:
+        return rows.frame[[]]
+    again = read_rows(Schema.of(table, [*rows.frame, *names]), test, "test file", reading)
+    return again.frame[names].drop(again.broken).reset_index(drop=True)

@@ -26,6 +26,11 @@ class Scorer:
     training_share: float  # of positives
     pool: int = 0  # the rows from which the parts were picked class by class, if they were
     design_effect: float = 1.0
+    whole_share: float | None = None  # of positives among all the scored rows, where it scores a part of them
+
+    def for_part_of(self, truth: np.ndarray) -> "Scorer":
+        """For some of these rows, whose class mix no split has settled."""
+        return replace(self, pool=0, whole_share=float(truth.mean()))
 
     @property
     def positive_first(self) -> bool:
@@ -65,7 +70,8 @@ class Scorer:
                 "so it cannot say what a miss costs. Correct it, or choose another column."
             )
         stratified = 1 - len(rows) / self.pool if self.pool and len(rows) else 0
-        row_costs = RowCosts.of(truth, self.decision.false_alarm, miss, self.decision.prevalence, stratified)
+        decision = self.decision
+        row_costs = RowCosts.of(truth, decision.false_alarm, miss, decision.prevalence, stratified, self.whole_share)
         return replace(row_costs, design_effect=self.design_effect)
 
     def measure(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float | None = None) -> Measures:

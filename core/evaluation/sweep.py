@@ -32,11 +32,14 @@ class RowCosts:
         miss: float | np.ndarray,
         prevalence: float | None = None,
         stratified: float = 0.0,
+        whole_share: float | None = None,
     ) -> "RowCosts":
-        seen = truth.mean()
+        """Rows that are a part of a whole are weighted by its share of positives, and so keep their own mix."""
+        seen = truth.mean() if whole_share is None else whole_share
         wrong = np.where(truth, miss, false_alarm).astype(float)
         if prevalence is not None and 0 < seen < 1:
-            return cls(wrong, np.where(truth, prevalence / seen, (1 - prevalence) / (1 - seen)), stratified, True)
+            weight = np.where(truth, prevalence / seen, (1 - prevalence) / (1 - seen))
+            return cls(wrong, weight / weight.mean(), stratified, whole_share is None)
         return cls(wrong, np.ones(len(truth)), stratified)
 
 

@@ -8,7 +8,7 @@ from typing import IO, Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..analyses.deciding.rows import side_by_side
+from ..analyses.explaining.listing import side_by_side
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.schema import Schema, all_read, read_rows

@@ -3,10 +3,9 @@
 import zipfile
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
-from ..analyses.deciding.rows import predicted
+from ..analyses.explaining.listing import answer_columns, with_cells
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.canvas import Canvas
@@ -20,14 +19,9 @@ HOLDS_ROWS = "This kind of model holds training rows, so share it as you would t
 
 
 def scored_rows(comparison: Comparison) -> pd.DataFrame:
-    """Every model's score and answer for each scored row. The sealed rows are not among them."""
-    dataset, scored, classes = comparison.problem.dataset, comparison.problem.split.scored, np.array(comparison.classes)
-    columns = {"row": dataset.features.index[scored] + 1, "true class": np.array(dataset.classes)[dataset.y[scored]]}
-    for model in (model for model in comparison.models if not model.error):
-        for code in [comparison.positive_index] if comparison.two_class else range(len(classes)):
-            columns[f"{model.title}: P({dataset.classes[code]})"] = model.fit.result().scores[:, code]
-        columns[f"{model.title}: predicted"] = classes[predicted(comparison, model)]
-    return pd.DataFrame(columns)
+    """Every model's score and answer for each scored row, beside its ids. The sealed rows are not among them."""
+    positions = comparison.problem.dataset.features.index[comparison.problem.split.scored]
+    return with_cells(comparison, positions, answer_columns(comparison), only_ids=True).reset_index(drop=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.ordering import sort_labels
-from ..regions.scales import MISSING, OTHER
-from ..wording import amount
+from ..data.ranges import MISSING, OTHER, ranges
 from .style import NEUTRAL
 
 RAMP = ("#472d7b", "#33638d", "#21918c", "#4ec36b", "#d8d219")  # along viridis, from low to high
@@ -26,8 +25,8 @@ def colouring(column: pd.Series, is_text: bool) -> Colouring:
     title = f"Words in {column.name}" if is_text else str(column.name)
     values = column.str.split().str.len().astype(float) if is_text else column
     if values.dtype.kind in "fM":
-        labels = _fifths(values)
-        names = labels.loc[values.sort_values().index].dropna().unique()
+        labels = ranges(values, len(RAMP))
+        names = tuple(labels.categories)
         colours = [RAMP[round(at)] for at in np.linspace(0, len(RAMP) - 1, len(names))]
     else:
         names = sort_labels(values.value_counts().index[: len(LEVEL_COLOURS)])
@@ -37,14 +36,3 @@ def colouring(column: pd.Series, is_text: bool) -> Colouring:
     if rest:
         keys.append((" or ".join(rest), NEUTRAL))
     return Colouring(title, keys, np.where(codes < 0, len(names), codes))
-
-
-def _fifths(values: pd.Series) -> pd.Series:
-    """Each value's range, named by the least and greatest in it. Equal values are never parted."""
-    few = values.nunique() <= len(RAMP)
-    groups = values.rank(method="dense") if few else (values.rank(method="min") - 1) * len(RAMP) // values.count()
-    names = {}
-    for group, own in values.groupby(groups):
-        ends = (str(end.date()) if isinstance(end, pd.Timestamp) else amount(end) for end in (own.min(), own.max()))
-        names[group] = " to ".join(dict.fromkeys(ends))
-    return groups.map(names)

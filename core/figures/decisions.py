@@ -4,8 +4,8 @@ import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
 
-from ..analyses.deciding.rows import predicted
 from ..analyses.deciding.threshold import trivial_costs
+from ..analyses.explaining.listing import predicted
 from ..analyses.inspection.exhibit import Lines, Marks
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun

@@ -82,6 +82,12 @@ class Problem(Bulky):
         folds = tuple((fit, held) for fit, held in folds if len(fit) and len(held))
         return replace(self, key=self.key.then("thinned", most), split=replace(split, train=kept, folds=folds))
 
+    def fold(self, index: int) -> "Problem":
+        """One fold, as a split of its own."""
+        fit, held = self.split.folds[index]
+        split = replace(self.split, mode="holdout", train=fit, scored=held, folds=())
+        return replace(self, key=self.key.then("fold", index), split=split)
+
     def projected(self, projection: Projection) -> "Problem":
         return replace(self, key=self.key.then(projection), projection=projection)
 

@@ -41,6 +41,11 @@ class PlotData:
         return np.union1d(self.drawn_train, self.drawn_scored)
 
     @property
+    def positions(self) -> pd.Index:
+        """Each point's row in the table: the training rows, and then the scored ones."""
+        return self.problem.dataset.features.index[np.append(self.drawn_train, self.drawn_scored)]
+
+    @property
     def crowded(self) -> bool:
         """Whether the training rows must stand back. Beside the whole model, they are what explains it."""
         return self.kind != "whole" and len(self.drawn_train) + len(self.drawn_scored) > CROWD

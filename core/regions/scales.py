@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..data.ordering import sort_labels
+from ..data.ranges import MISSING, OTHER
 
 MOST_LEVELS = 12
 LONG_TAIL = 5  # how much further than its bottom percentile a column's top one lies from its median
-MISSING, OTHER = "(missing)", "(other)"
 
 
 @dataclass(frozen=True)

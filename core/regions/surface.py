@@ -57,7 +57,7 @@ class Surface:
 
     def coarser(self, step: int) -> "Surface":
         """With one pixel in so many, each way."""
-        return replace(self, deflated=_deflated(self.codes[::step, ::step]))
+        return replace(self, deflated=deflate(self.codes[::step, ::step]))
 
     def codes_at(self, shares: np.ndarray) -> np.ndarray:
         """The codes under places that run from 0 to 1."""
@@ -176,10 +176,10 @@ def pack(grid: np.ndarray, question: Question, complete: bool, own_boundary: tup
         codes = 256 * winner + (grid - 1024 * winner).clip(0, 255).round()
     else:
         levels, codes = _levelled(grid.ravel())
-    return Surface(_deflated(codes), levels, complete, own_boundary)
+    return Surface(deflate(codes), levels, complete, own_boundary)
 
 
-def _deflated(codes: np.ndarray) -> bytes:
+def deflate(codes: np.ndarray) -> bytes:
     steps = np.diff(codes.astype(np.uint16).ravel(), prepend=np.uint16(0))
     return zlib.compress(steps.astype("<u2").tobytes(), 1)
 

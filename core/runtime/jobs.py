@@ -1,11 +1,12 @@
 """Runs each piece of work once, shares it among all who ask, and drops it when nobody waits for it."""
 
+import contextlib
 import copy
 import hashlib
 import threading
 import weakref
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, InvalidStateError
 from dataclasses import fields, is_dataclass, replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -18,6 +19,7 @@ from .tasks import Priority, Task
 from .workers import InProcess, Workers
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 CACHE_BYTES = 192 * 2**20
 FIT_SECONDS = 30.0
@@ -45,6 +47,22 @@ class Job(Generic[T]):
         future: Future[T] = Future()
         future.set_result(value)
         return cls(key, future, (), 0)
+
+    def then(self, key: Key, derive: Callable[[T], U]) -> "Job[U]":
+        """What follows from the result in no time, and so needs no worker."""
+        future: Future[U] = Future()
+
+        def settle(source: Future[T]) -> None:
+            with contextlib.suppress(InvalidStateError):  # it was dropped meanwhile
+                if source.cancelled():
+                    future.cancel()
+                elif error := source.exception():
+                    future.set_exception(error)
+                else:
+                    future.set_result(derive(source.result()))
+
+        self.future.add_done_callback(settle)
+        return Job(key, future, (self,), self.attempt)
 
     def result(self, timeout: float | None = None) -> T:
         """Waits for the value. Raises FitError if the work failed."""

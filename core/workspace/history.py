@@ -1,7 +1,8 @@
 """All that Undo restores, and the steps between."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from ..comparison.focus import Focus
 from ..data.sources import Upload
 from ..experiment.runs import Marked, Pin
 from ..experiment.settings import Experiment
@@ -25,6 +26,7 @@ class State:
     shelf: tuple[Experiment, ...] = ()  # the user's other datasets, each as it was left
     pins: tuple[Pin, ...] = ()
     marked: tuple[Marked, ...] = ()
+    focus: Focus = field(default_factory=Focus)
 
     @property
     def drafted(self) -> Experiment:

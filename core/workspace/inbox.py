@@ -9,7 +9,7 @@ from ..comparison.viewing import viewing
 from ..data.painting import Painting
 from ..errors import InputError
 from ..experiment.settings import Experiment
-from . import marking
+from . import focusing, marking
 from .workspace import Workspace
 
 Message = Mapping[str, Any]  # `Edit` in board/types.js, with its number
@@ -67,6 +67,18 @@ def _take(work: Workspace, edit: Message) -> None:
             marking.mark(work, key, name=name.strip().encode(errors="ignore").decode())
         case {"run": str(key), "restore": True}:
             marking.restore(work, key)
+        case {"cell": [int(slot), int(actual), int(said)]}:
+            focusing.select_cell(work, slot, actual, said)
+        case {"group": int(group), "by": list(by)}:
+            focusing.select_group(work, by, group)
+        case {"points": list(points), "picture": str(picture)}:
+            focusing.select_points(work, picture, points)
+        case {"point": int(point), "picture": str(picture)}:
+            focusing.pick_point(work, picture, point)
+        case {"narrow": bool(on)}:
+            focusing.narrow(work, on)
+        case {"unselect": True}:
+            focusing.clear(work)
         case _:
             changes = {ours: edit[theirs] for theirs, ours in _DECIDING.items() if theirs in edit}
             work.apply(lambda experiment: experiment.deciding(**changes))

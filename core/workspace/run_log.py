@@ -9,13 +9,12 @@ import numpy as np
 from cachetools import LRUCache
 
 from ..comparison.comparison import Comparison
+from ..comparison.focus import rows_key
 from ..comparison.model_run import ModelRun
 from ..comparison.paired_tests import answers_of
-from ..data.sources import Upload, source_name
 from ..evaluation.resampling import Answers, weighted
 from ..experiment.runs import Run
 from ..experiment.settings import Experiment
-from ..experiment.uses import data_name
 from ..figures.thumbnails import run_thumbnail
 from ..runtime.jobs import Key
 
@@ -28,18 +27,6 @@ def figures_of(answers: Answers, names: Iterable[str]) -> dict[str, float | None
     known, ones = answers.losses.keys() | {"roc_auc", "average_precision", "f1"}, np.ones((1, len(answers.y)))
     values = {name: float(weighted(answers, ones, name)[0]) if name in known else np.nan for name in names}
     return {name: value if np.isfinite(value) else None for name, value in values.items()}
-
-
-def rows_key(comparison: Comparison) -> str:
-    """Names the scored rows, with their classes."""
-    experiment, dataset, split = comparison.experiment, comparison.problem.dataset, comparison.problem.split
-    sheet = experiment.source.reading.sheet if isinstance(experiment.source, Upload) else None
-    test_file = experiment.split.test_file and source_name(experiment.split.test_file)
-    rows = np.array([dataset.features.index[split.scored], dataset.y[split.scored]], dtype=np.int64)
-    painted = dataset.features.iloc[split.scored].to_numpy() if experiment.painting else np.empty(0)
-    digest = hashlib.blake2b(rows.tobytes() + painted.tobytes()).hexdigest()
-    positive = comparison.positive_index if comparison.two_class else None
-    return Key("", "").then(data_name(experiment), sheet, test_file, split.mode, positive, digest).digest[:16]
 
 
 def run_key(model: ModelRun, rows: str) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .. import wording
 from ..comparison.comparison import Comparison
+from ..comparison.focus import rows_key
 from ..data.sources import Upload
 from ..evaluation.decision import Decision
 from ..evaluation.metrics import METRICS
@@ -15,7 +16,7 @@ from ..evaluation.resampling import Answers
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
 from ..experiment.settings import Experiment
-from .run_log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, fitted_models, rows_key, run_key
+from .run_log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, fitted_models, run_key
 from .shelf import same_source, with_models_of
 
 MANY_TRIES = 8

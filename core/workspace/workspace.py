@@ -6,10 +6,12 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..board.payload import Board, Part, board
+from ..board.focusing import focused_board
+from ..board.payload import Board, Part
 from ..board.pins import with_pins
 from ..comparison.before_after import Pinned
 from ..comparison.comparison import Comparison
+from ..comparison.focus import Focus
 from ..comparison.running import run
 from ..data.painting import TooFewPoints
 from ..data.sources import File, Files, Upload
@@ -147,6 +149,8 @@ class Workspace:
                 notices.append(f"The unfinished set-up of {self.drafted.source.title} is put aside.")
             if not same_source(self.drafted, tidy):
                 shelf = after_leaving(shelf, self.drafted, tidy)
+            if self.focus.selection and not self.focus.on(comparison).selection:
+                notices.append("The selection is put aside, since other rows or classes are scored now.")
             self._step(name, replace(self.state, experiment=tidy, draft=None, shelf=shelf), comparison)
             self.notices = tuple(map(Notice, notices))
             return True
@@ -237,7 +241,7 @@ class Workspace:
             if (tried := experiment.setting(int(slot), {name: value})) == experiment:
                 return self.board
             if self.job_cache.idle:
-                self._trial = self._board(self.runner(tried, self.files, self.job_cache), self._pinned)
+                self._trial = self._board(self.runner(tried, self.files, self.job_cache), self._pinned, self.focus)
         return self._trial
 
     def _may_wait(self, before: Experiment, after: Experiment) -> bool:
@@ -282,10 +286,11 @@ class Workspace:
         self._drop_unused_files()
 
     def _show(self, state: State, comparison: Comparison, change: str) -> None:
-        pinned = self._start_pins(state)
-        whole, key = self._board(comparison, pinned), f"runs-{next(_boards)}"
+        pinned, focus = self._start_pins(state), state.focus.on(comparison)
+        whole, key = self._board(comparison, pinned, focus), f"runs-{next(_boards)}"
         self.state: State = replace(state, experiment=comparison.experiment)
         self.comparison: Comparison = comparison
+        self.focus: Focus = focus  # as much of the state's as applies to the board
         self._change: str = change  # the edit that started the board's fits
         self._pinned: list[Pinned] = pinned
         self._trial = None
@@ -293,8 +298,8 @@ class Workspace:
         runs = Part(self.runs.payload, tuple(dict.fromkeys(jobs)), all_needed=False, on_demand=True)
         self.board: Board = Board(whole.manifest | {"runs": key}, whole.parts | {key: runs})
 
-    def _board(self, comparison: Comparison, pinned: Sequence[Pinned]) -> Board:
-        return with_pins(board(comparison), comparison, pinned, self.job_cache)
+    def _board(self, comparison: Comparison, pinned: Sequence[Pinned], focus: Focus) -> Board:
+        return with_pins(focused_board(comparison, focus), comparison, pinned, self.job_cache)
 
     def _start_pins(self, state: State) -> list[Pinned]:
         """A pin is shown with the dataset that it was made on."""

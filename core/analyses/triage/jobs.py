@@ -6,18 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...data.sampling import stratified_sample
-from ...evaluation.ranking import macro_auc_influence
 from ...fitting.predictions import Request, Scored, fitted_folds, in_row_order, start_predictions
 from ...fitting.problem import Problem
 from ...models.spec import ModelSpec
 from ...runtime.background import Budget
 from ...runtime.jobs import JobCache
 from ...runtime.tasks import Priority
-
-MOST_SHUFFLED_ROWS = 1500
-SHUFFLED_ROWS_WANTED = 600  # fewer rows are shuffled several times over
-CELLS_AT_ONCE = 500_000
+from ..explaining.importance import auc_losses
 
 
 def out_of_fold(
@@ -66,21 +61,5 @@ def importances(
 def _fold_losses(
     problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], fold: int
 ) -> list[float]:
-    (trained, held), y = next(fitted_folds(problem, spec, Request(fold))), problem.dataset.y
-    held = stratified_sample(held, y, MOST_SHUFFLED_ROWS, problem.seed, floor=100)
-    held = np.tile(held, -(-SHUFFLED_ROWS_WANTED // len(held)))
-    rows, rng = problem.rows(held), np.random.default_rng(problem.seed)
-
-    def shuffled(name: str) -> pd.DataFrame:
-        copy = rows.copy()
-        copy[name] = rows[name].array.take(rng.permutation(len(rows)))
-        return copy
-
-    def aucs(tables: list[pd.DataFrame]) -> list[float]:
-        parts = np.split(trained.probabilities(pd.concat(tables))[:, classes], len(tables))
-        return [macro_auc_influence(y[held, None] == classes, scores)[0] for scores in parts]
-
-    # Several tables go through at once, since much of a prediction's cost is the same for any number of rows.
-    whole, step = aucs([rows])[0], max(1, CELLS_AT_ONCE // rows.size)
-    batches = (names[start : start + step] for start in range(0, len(names), step))
-    return [whole - auc for batch in batches for auc in aucs([shuffled(name) for name in batch])]
+    trained, held = next(fitted_folds(problem, spec, Request(fold)))
+    return auc_losses(problem, trained, held, classes, names)["loss"].tolist()

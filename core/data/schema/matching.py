@@ -31,7 +31,7 @@ class MissingColumns(InputError):
 
 def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[str, int]:
     """The position of each needed column."""
-    width, found = len(raw.headings), _by_name(schema.fields, raw.headings)
+    width, found = len(raw.headings), by_name(schema.fields, raw.headings)
     order = next((order for order in schema.orders if len(order) == width), None)
     if order and (not headed or not (schema.header or found)):
         return {field.name: order.index(field.name) for field in schema.fields}
@@ -49,7 +49,7 @@ def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[st
     return found
 
 
-def _by_name(fields: Sequence[Field], headings: Sequence[str]) -> dict[str, int]:
+def by_name(fields: Sequence[Field], headings: Sequence[str]) -> dict[str, int]:
     """Either name of a renamed column will do. Those that the reader makes up are matched by making them again."""
     names = unique_names([" ".join(heading.split()).strip("'") for heading in headings])[0]
     exact = {name: at for at, name in enumerate(names)}
@@ -114,7 +114,7 @@ class SchemaGuide:
         headers += [(pair, joined_names(pair[0].cells, pair[1].cells)) for pair in pairs]
         needed, best, most = self.schema.fields, None, 0
         for taken, cells in headers:
-            count = sum(bool(cells[at]) for at in _by_name(list(self._fields.values()), cells).values())
+            count = sum(bool(cells[at]) for at in by_name(list(self._fields.values()), cells).values())
             if count > most:
                 best, most = (taken, cells), count
             if most >= len(needed):
@@ -135,7 +135,7 @@ class SchemaGuide:
         return layout, 1 + most + self._fit(data, order) / 2
 
     def _order(self, headings: Sequence[str]) -> list[str]:
-        names = {at: name for name, at in _by_name(list(self._fields.values()), headings).items()}
+        names = {at: name for name, at in by_name(list(self._fields.values()), headings).items()}
         return [names.get(at, "") for at in range(len(headings))]
 
     def _start(self, rows: list[Row], order: Sequence[str]) -> int:

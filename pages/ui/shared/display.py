@@ -1,6 +1,6 @@
 """Showing results: waiting for them, and putting figures, tables and sentences on the page."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import wait
 from typing import Any, TypeVar
 
@@ -48,23 +48,37 @@ def result(name: str, job: Job[T]) -> T | None:
     return job.result()
 
 
-def long_result(name: str, job: Job[T], doing: str) -> T | None:
-    """As `result`, with the time that it has taken and a way to stop it."""
-    work, place = state.work(), st.empty()
-    if work.choices.get(f"cancelled {name}") == job.key:
+def long_work(name: str, jobs: Sequence[Job[Any]], doing: str) -> bool:
+    """Waits for jobs, with their progress and a way to stop them. False if the user has."""
+    work, place, keys = state.work(), st.empty(), [job.key for job in jobs]
+    if work.choices.get(f"cancelled {name}") == keys:
         work.held.pop(name, None)
         place.button(
             "Cancelled. Start again", f"restart {name}", on_click=work.choices.pop, args=(f"cancelled {name}",)
         )
-        return None
-    work.held[name] = (job,)
-    if wait([job.future], timeout=POLL_SECONDS).not_done:
+        return False
+    work.held[name], futures = tuple(jobs), {job.future for job in jobs}
+    if wait(futures, timeout=POLL_SECONDS).not_done:
         with place.container(horizontal=True, vertical_alignment="center"):
-            st.button("Cancel", f"cancel {name}", on_click=work.choices.update, args=({f"cancelled {name}": job.key},))
+            st.button("Cancel", f"cancel {name}", on_click=work.choices.update, args=({f"cancelled {name}": keys},))
+            bar = st.empty()
             with st.spinner(f"{doing}…", show_time=True):
-                finish(name, job)
+                while left := wait(futures, timeout=0.2).not_done:
+                    state.work()
+                    if len(futures) > 1:
+                        bar.progress(1 - len(left) / len(futures), width=240)
         place.empty()
-    return result(name, job)
+    return True
+
+
+def long_result(name: str, job: Job[T], doing: str) -> T | None:
+    """As `result`, with the time that it has taken and a way to stop it."""
+    return result(name, job) if long_work(name, [job], doing) else None
+
+
+def failures(jobs: Iterable[Job[Any]]) -> None:
+    for error in dict.fromkeys(job.error for job in jobs if job.error):
+        st.warning(plain(error))
 
 
 def fitted(model: ModelRun, *others: Job[Any]) -> bool:

@@ -1,33 +1,24 @@
-"""A confusion matrix whose cells list their rows."""
-
-from functools import partial
+"""A confusion matrix whose cells select their rows, and list them."""
 
 import pandas as pd
 import streamlit as st
 
-from boundarylab.core.analyses.deciding.rows import cell_rows
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
-from boundarylab.core.errors import counted
-from boundarylab.core.export.spreadsheet import to_csv
+from boundarylab.core.workspace import focusing
 
+from . import rows, state
 from .text import plain
 
 MOST_BUTTONS_ACROSS = 5
-MOST_ROWS_LISTED = 2000
-
-
-@st.dialog("The rows in this cell", width="large")
-def list_rows(comparison: Comparison, model: ModelRun, actual: int, said: int) -> None:
-    rows, classes = cell_rows(comparison, model, actual, said), comparison.classes
-    found = counted(len(rows), f"{comparison.problem.split.scored_name} row")
-    more = f" The first {MOST_ROWS_LISTED:,} are listed; the download has all." if len(rows) > MOST_ROWS_LISTED else ""
-    st.markdown(plain(f"{model.title}: {found} of class '{classes[actual]}', predicted '{classes[said]}'.{more}"))
-    st.dataframe(rows.iloc[:MOST_ROWS_LISTED, :100], hide_index=True, placeholder="")
-    st.download_button("Download as CSV", partial(to_csv, rows), "rows.csv", "text/csv", on_click="ignore")
 
 
 def clickable(comparison: Comparison, model: ModelRun) -> None:
+    def list_rows(actual: int, said: int) -> None:
+        if confusion[actual, said]:
+            state.attempt(lambda work: focusing.select_cell(work, model.slot, actual, said, of_all_rows=True))
+            rows.list_selection()
+
     confusion, classes = comparison.measures(model).confusion, comparison.classes
     st.caption(plain(f"True classes down, predicted across, on {comparison.problem.split.description}. Click a count."))
     if len(classes) > MOST_BUTTONS_ACROSS:
@@ -35,7 +26,7 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
         event = st.dataframe(frame, key="matrix", on_select="rerun", selection_mode="single-cell")
         cells = event.selection["cells"]
         if cells and cells != st.session_state.get("matrix-listed"):
-            list_rows(comparison, model, cells[0][0], classes.index(cells[0][1]))
+            list_rows(cells[0][0], classes.index(cells[0][1]))
         st.session_state["matrix-listed"] = cells
         return
     for column, label in zip(st.columns(len(classes) + 1, gap="xsmall", wrap=False)[1:], classes, strict=True):
@@ -46,4 +37,4 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
         for said, column in enumerate(columns):
             key = f"cell-{'right' if actual == said else 'wrong'}-{actual}-{said}"
             if column.button(f"{confusion[actual, said]:,}", key, width="stretch"):
-                list_rows(comparison, model, actual, said)
+                list_rows(actual, said)

@@ -41,10 +41,11 @@ async function create(parent, link) {
     fetchParts: (keys, signal) => fetchParts(address(link.latest.data.parts), keys, signal),
   });
   const runs = new Runs(board.host);
-  board.element.append(runs.element);
+  board.bottom.after(runs.element);
   parent.append(board.element);
   followKnobs(board, link, fetchTrial);
   return (/** @type {any} */ data) => {
+    board.setPage(data.page);
     board.show(data.manifest, outbox.covers(data.heard, link.sent), data.paint);
     runs.element.hidden = !data.runs;
     runs.link.href = address(`${data.parts}/runs.csv`);

@@ -1,11 +1,12 @@
 """The work that a page shows. The experiment is the truth; widgets only show it and ask for changes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from boundarylab.core.data.sources import File
+from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.edits import Edit
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.workspace.datasets import start_from_link
@@ -15,6 +16,7 @@ from .server import opening_experiment, shared_files
 from .session import Session
 
 LIVE = "live"  # the part of the Compare page that holds the board
+QUESTION = "explain-question"  # among the choices: the Explain page's tab
 
 
 def own() -> Session:
@@ -56,6 +58,14 @@ def leave_copy() -> None:
 
 def change(edit: Edit) -> bool:
     return work().apply(edit)
+
+
+def attempt(step: Callable[[Session], object]) -> None:
+    """For a change that is no edit of the experiment. If it is refused, the page says why."""
+    try:
+        step(work())
+    except InputError as error:
+        work().refuse(error)
 
 
 def propose(edit: Edit) -> bool:

@@ -14,6 +14,7 @@ from .assets import OUTBOX
 
 _WIRE, _STATUS = (Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in ("wire", "status"))
 _BOARD_ONLY = {"number", "threshold", "falseAlarm", "miss", "knob", "cell", "retry", "pin", "unpin"}
+_BOARD_ONLY |= {"points", "point", "picture", "narrow", "unselect", "list", "explain"}
 
 
 def listen() -> None:
@@ -66,10 +67,12 @@ def _received() -> None:
         for edit in own.inbox.unheard(message["sender"], message["edits"]):
             if "forget" in edit:
                 staying.forget(edit["forget"])
-            elif "cell" in edit:
-                st.session_state["cell"] = edit["cell"]
+            elif asked := edit.keys() & {"list", "explain"}:
+                st.session_state["asked"] = asked.pop()
             else:
                 inbox.take(work, edit)
+            if "point" in edit:
+                work.choices[state.QUESTION] = "row"
             board_only &= not work.refusal and (edit.keys() <= _BOARD_ONLY or "starred" in edit or "name" in edit)
     if board_only and not any(entry.spec.members for entry in work.experiment.models):  # a vote's panel names others
         st.session_state["drawn"] = True

@@ -1,0 +1,200 @@
+"""Each model's metrics in each group, at many thresholds, and which of the gaps are beyond chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ... import wording
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...errors import counted, listing
+from ...evaluation.gaps import LEVEL, loss_unit, mean_gap, share_gap
+from ...evaluation.intervals import loss_estimate, ratio, share, widened
+from ...evaluation.metrics import METRICS, Metric, are_probabilities, decide
+from ...evaluation.scorer import Scorer
+from ...evaluation.sweep import sweep
+from .groups import Grouping
+
+FEWEST_ROWS = 30  # in a group, for it to be judged
+FEWEST_COUNTED = 10  # rows that a share is taken of, such as the positives behind a recall
+
+GROUP_METRICS = {
+    "flagged": Metric("Share flagged", "The share of the group's rows that the model flags."),
+    "accuracy": METRICS["accuracy"],
+    "recall": Metric("Recall", "Of the group's positive rows, the share that are flagged."),
+    "false_alarm_rate": Metric("False-alarm rate", "Of the group's negative rows, the share that are flagged."),
+    "precision": Metric("Precision", "Of the group's flagged rows, the share that are positive."),
+    "cost": METRICS["cost"],
+    "calibration": Metric("Calibration", "The mean score less the share that came true. Above 0, scores run high."),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """All that a worker needs of a board."""
+
+    scorer: Scorer
+    y: np.ndarray
+    rows: np.ndarray
+    titles: tuple[str, ...]
+    scores: tuple[np.ndarray, ...]
+
+    @classmethod
+    def of(cls, comparison: Comparison, models: Sequence[ModelRun]) -> "Scores":
+        rows, scores = comparison.problem.split.scored, tuple(model.fit.result().scores for model in models)
+        titles = tuple(model.title for model in models)
+        return cls(comparison.scorer, comparison.problem.dataset.y[rows], rows, titles, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class _Figures:
+    """One metric of one model in one set of rows, at every threshold."""
+
+    stack: np.ndarray  # value, low, high
+    counted: np.ndarray  # the rows that it is a mean over
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Arrays run over groups, models, metrics and thresholds. A last group holds all the rows."""
+
+    grouping: Grouping
+    titles: tuple[str, ...]
+    metrics: tuple[str, ...]
+    figures: np.ndarray  # value, low and high come first
+    others: np.ndarray  # the value over the rows outside the group
+    p_values: np.ndarray  # adjusted for all that were looked at; NaN where there are too few rows to judge
+    too_few: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.grouping.codes)
+
+    @property
+    def sides(self) -> np.ndarray:
+        """1 where a group is above the other rows beyond chance, and -1 where it is below."""
+        return np.where(self.p_values < LEVEL, np.sign(self.figures[0] - self.others), 0)
+
+    def sentences(self, stops: Sequence[int]) -> list[str]:
+        """The clearest gap in each metric, and what could not be judged. Each model is at one of `stops`."""
+        models, groups = np.arange(len(self.titles)), len(self.sizes)
+        p_values, values, others, too_few = (
+            each[:groups].transpose(1, 3, 0, 2)[models, list(stops)]
+            for each in (self.p_values, self.figures[0], self.others, self.too_few)
+        )
+        found = []
+        for metric, name in enumerate(self.metrics):
+            own, gaps = np.nan_to_num(p_values[..., metric], nan=1), values[..., metric] - others[..., metric]
+            model, group = np.unravel_index(own.argmin(), own.shape)
+            if own[model, group] < LEVEL:
+                alike = (own[:, group] < LEVEL) & (gaps[:, group] * gaps[model, group] > 0) & (models != model)
+                pair = (values[model, group, metric], others[model, group, metric])
+                found.append(self._gap(name, int(group), pair, [model, *np.flatnonzero(alike)]))
+        judged = int(np.isfinite(p_values).sum()) // (2 if groups == 2 else 1)
+        if groups < 2:
+            found.append("All the rows are in one group, so there is nothing to compare.")
+        elif judged and not found:
+            found.append(f"No gap is beyond chance, allowing for the {counted(judged, 'comparison')} made.")
+        elif found:
+            found.insert(0, f"The clearest gaps beyond chance, allowing for the {counted(judged, 'comparison')} made:")
+        return found + self._unjudged(too_few)
+
+    def _gap(self, metric: str, group: int, pair: tuple[float, float], models: Sequence[int]) -> str:
+        own, other = (figure_text(metric, value) for value in pair)
+        rest = f"where {self.grouping.rule(1 - group)}" if len(self.sizes) == 2 else "elsewhere"
+        also = f" Likewise {listing(self.titles[model] for model in models[1:])}." if models[1:] else ""
+        title, where = GROUP_METRICS[metric].title, self.grouping.rule(group)
+        return f"{title}: {self.titles[models[0]]} has {own} where {where}, against {other} {rest}.{also}"
+
+    def _unjudged(self, too_few: np.ndarray) -> list[str]:
+        labels, small = np.array(self.grouping.labels), self.sizes < FEWEST_ROWS
+        found = (
+            [f"Too small to judge, at under {FEWEST_ROWS} rows: {listing(labels[small], 6)}."] if small.any() else []
+        )
+        if (thin := too_few.any(axis=(0, 2)) & ~small).any():
+            found.append(f"Some figures rest on too few rows to judge in: {listing(labels[thin], 6)}.")
+        return found
+
+
+def figure_text(metric: str, value: float) -> str:
+    if metric == "cost":
+        return wording.number(value)
+    return f"{value:+.3f}".replace("-", "−") if metric == "calibration" else f"{100 * value + 1e-9:.1f}%"
+
+
+def break_down(board: Scores, grouping: Grouping, thresholds: np.ndarray, breakdowns: int = 1) -> Breakdown:
+    """With three or more classes, `thresholds` has one entry, which is not used. So many `breakdowns` are looked at."""
+    scorer, groups, truth = board.scorer, len(grouping.levels), board.y == board.scorer.positive_index
+    masks = [grouping.codes == group for group in range(groups)] + [np.ones(len(truth), bool)]
+    measure = _two_class if scorer.two_class else _many_class
+    found = [[measure(board, scores, inside, thresholds) for scores in board.scores] for inside in masks]
+    metrics = tuple(found[0][0])
+    figures = np.array([[[own[name].stack for name in metrics] for own in group] for group in found])
+    figures = np.moveaxis(figures, 3, 0)
+    rows = np.array([[[own[name].counted for name in metrics] for own in group] for group in found])
+
+    totals = np.nan_to_num(figures[0]) * rows
+    others, units = ratio(totals[-1] - totals, rows[-1] - rows), np.ones((len(metrics), 1))
+    if scorer.two_class:
+        row_costs = scorer.row_costs(truth, board.rows)
+        units[metrics.index("cost")] = loss_unit(row_costs.wrong * row_costs.weight)
+    elif scorer.matrix is not None:
+        units[metrics.index("cost")] = scorer.matrix.max()
+    hits, worth = totals / units / scorer.design_effect, rows / scorer.design_effect
+    p_values = share_gap(hits, worth, hits[-1] - hits, worth[-1] - worth)
+    for model, scores in enumerate(board.scores):
+        said, came_true = _claims(board, scores)
+        for group, inside in enumerate(masks):
+            p_value = np.nan
+            if are_probabilities(said) and not inside.all():
+                p_value = mean_gap(said - came_true, inside, said * (1 - said), scorer.design_effect)
+            p_values[group, model, metrics.index("calibration")] = p_value
+
+    small = np.array([inside.sum() < FEWEST_ROWS for inside in masks])
+    too_few = (rows < FEWEST_COUNTED) | small[:, None, None, None]
+    p_values[too_few | (rows[-1] - rows < FEWEST_COUNTED)] = np.nan
+    # Between two groups, each one's gap is the other's.
+    looked_at = np.isfinite(p_values).any(axis=3).sum() / (2 if groups == 2 else 1) * breakdowns
+    return Breakdown(grouping, board.titles, metrics, figures, others, p_values * max(looked_at, 1), too_few)
+
+
+def _claims(board: Scores, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's probability of the positive class, or else of its likeliest, and whether it has that class."""
+    if board.scorer.two_class:
+        return scores[:, board.scorer.positive_index], board.y == board.scorer.positive_index
+    return scores.max(axis=1), scores.argmax(axis=1) == board.y
+
+
+def _calibration(board: Scores, scores: np.ndarray, inside: np.ndarray, stops: int) -> _Figures:
+    said, came_true = _claims(board, scores)
+    observed = widened(share(came_true[inside].sum(), inside.sum()), board.scorer.design_effect)
+    gap = said[inside].mean() - observed[[0, 2, 1]] if are_probabilities(said) else np.full(3, np.nan)
+    return _Figures(np.repeat(gap[:, None], stops, axis=1), np.full(stops, inside.sum()))
+
+
+def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds: np.ndarray) -> dict[str, _Figures]:
+    scorer, (score, truth) = board.scorer, _claims(board, scores)
+    own = scorer if inside.all() else scorer.for_part_of(truth)
+    table = sweep(truth[inside], score[inside], thresholds, own.row_costs(truth[inside], board.rows[inside]))
+    actual, flagged = table.confusion.sum(axis=2), table.confusion[:, :, 1].sum(axis=1)
+    rows, weight = actual.sum(axis=1), scorer.row_costs(truth, board.rows).weight[inside].sum()
+    return {
+        "flagged": _Figures(widened(share(flagged, rows), scorer.design_effect), rows),
+        "recall": _Figures(table.recall, actual[:, 1]),
+        "false_alarm_rate": _Figures(table.false_alarm_rate, actual[:, 0]),
+        "precision": _Figures(table.precision, flagged),
+        "cost": _Figures(table.cost, np.full(len(thresholds), weight)),
+        "calibration": _calibration(board, scores, inside, len(thresholds)),
+    }
+
+
+def _many_class(board: Scores, scores: np.ndarray, inside: np.ndarray, _: np.ndarray) -> dict[str, _Figures]:
+    scorer, y, rows = board.scorer, board.y[inside], np.array([inside.sum()])
+    predicted = decide(scores[inside], scorer.matrix)
+    found = {"accuracy": _Figures(widened(share((predicted == y).sum(), rows), scorer.design_effect), rows)}
+    if scorer.matrix is not None:
+        cost = loss_estimate(scorer.matrix[y, predicted], scorer.matrix.max())
+        stack = np.array([cost.value, *(cost.interval or (np.nan, np.nan))])[:, None]
+        found["cost"] = _Figures(widened(stack, scorer.design_effect, np.inf), rows)
+    return found | {"calibration": _calibration(board, scores, inside, 1)}

@@ -1,0 +1,84 @@
+"""Statements about one column, such as "age above 60", from which segments are built."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ...data.ranges import cell_text
+from ...models.encoding import WORD
+
+MOST_LEVELS, MOST_WORDS = 30, 60
+CUTS = 24
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    test: Literal["is", "is not", "above", "at most", "is missing", "holds"]
+    value: Any = None
+
+    def holds(self, cells: pd.DataFrame) -> np.ndarray:
+        """A gap is neither above nor at most any value, and is not any level."""
+        values = cells[self.column]
+        match self.test:
+            case "is missing":
+                return values.isna().to_numpy()
+            case "above" | "at most":
+                return (values > self.value if self.test == "above" else values <= self.value).to_numpy()
+            case "holds":
+                return values.str.contains(re.compile(rf"(?<!\w){re.escape(self.value)}(?!\w)", re.I)).to_numpy(bool)
+        return (values == self.value if self.test == "is" else values != self.value).to_numpy()
+
+    @property
+    def predicate(self) -> str:
+        if self.test == "is missing":
+            return self.test
+        if self.test == "holds":
+            return f"has the word '{self.value}'"
+        dated = {"above": "after", "at most": "up to"} if isinstance(self.value, pd.Timestamp) else {}
+        return f"{dated.get(self.test, self.test)} {cell_text(self.value, 7 if dated else 15)}"
+
+
+def rule_of(conditions: Sequence[Condition]) -> str:
+    """As in "age above 30 and at most 40 and plan is basic"."""
+    by_column: dict[str, list[str]] = {}
+    for condition in conditions:
+        by_column.setdefault(condition.column, []).append(condition.predicate)
+    return " and ".join(f"{name} {' and '.join(sorted(predicates))}" for name, predicates in by_column.items())
+
+
+def all_hold(conditions: Sequence[Condition], cells: pd.DataFrame) -> np.ndarray:
+    return np.all([condition.holds(cells) for condition in conditions], axis=0)
+
+
+def conditions_on(cells: pd.DataFrame, texts: Collection[str]) -> Iterator[Condition]:
+    for name, column in cells.items():
+        present = column.dropna()
+        if column.hasnans:
+            yield Condition(name, "is missing")
+        if name in texts:
+            words = present.str.lower().str.findall(WORD).map(lambda found: list(dict.fromkeys(found))).explode()
+            yield from (Condition(name, "holds", word) for word in words.value_counts().index[:MOST_WORDS])
+        elif column.dtype.kind in "fM" and present.nunique() > 2:
+            for cut in _cuts(present):
+                yield from (Condition(name, "above", cut), Condition(name, "at most", cut))
+        else:
+            levels = present.value_counts().index[:MOST_LEVELS]
+            yield from (Condition(name, "is", level) for level in levels)
+            yield from (Condition(name, "is not", level) for level in levels if len(levels) > 2)
+
+
+def _cuts(values: pd.Series) -> list[Any]:
+    """Round values, so that a rule means just what it says."""
+    cuts = values.quantile(np.arange(1, CUTS) / CUTS, interpolation="lower").drop_duplicates()
+    if values.dtype.kind == "M":
+        return list(cuts.dt.normalize().drop_duplicates())
+    if values.nunique() <= CUTS:
+        return sorted(values.unique())[:-1]
+    gaps = cuts.diff().fillna(cuts.diff(-1).abs()).fillna(values.std())
+    digits = (-np.floor(np.log10(gaps / 2))).astype(int)
+    return list(dict.fromkeys(round(float(cut), places) for cut, places in zip(cuts, digits, strict=True)))

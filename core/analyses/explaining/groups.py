@@ -1,0 +1,72 @@
+"""The scored rows, in groups by one column or two."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...comparison.comparison import Comparison
+from ...data.ranges import MISSING, OTHER, ranges
+from ...data.reading.kinds import name_words
+from ...errors import InputError
+from .columns import cells, describing_columns
+
+MOST_GROUPS = 50
+FEW_VALUES = 8  # a column of numbers with no more than these is not cut
+RANGES, CROSSED_RANGES = 5, 3
+_PERSONAL = {"sex", "gender", "race", "ethnicity", "age"}
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    columns: tuple[str, ...]
+    levels: tuple[tuple[str, ...], ...]  # for each group, its level of each column
+    codes: np.ndarray  # each scored row's group
+
+    @property
+    def labels(self) -> list[str]:
+        return [" × ".join(levels) for levels in self.levels]
+
+    def rule(self, group: int) -> str:
+        return " and ".join(f"{name} is {level}" for name, level in zip(self.columns, self.levels[group], strict=True))
+
+
+def suggested_column(comparison: Comparison) -> str:
+    """One that a review of fairness would ask about, or else the first with a few levels."""
+    table = comparison.plot_data.prepared.table
+    distinct = {column.name: column.distinct for column in table.columns}
+    names = describing_columns(comparison) or [comparison.problem.dataset.target]
+    return min(names, key=lambda name: (_PERSONAL.isdisjoint(name_words(name)), distinct[name] > FEW_VALUES))
+
+
+def grouping(comparison: Comparison, columns: Sequence[str]) -> Grouping:
+    """Only groups that hold rows. Raises InputError for a column that the table lacks."""
+    table = comparison.plot_data.prepared.table
+    names = list(dict.fromkeys(table.column(name).name for name in columns))
+    if not 1 <= len(names) <= 2:
+        raise InputError(f"Rows are broken down by one column or two, and {len(names)} were given. Name fewer.")
+    frame = cells(comparison, comparison.problem.split.scored, names)
+    most_ranges, most = RANGES if len(names) == 1 else CROSSED_RANGES, MOST_GROUPS
+    while True:
+        parts = [_levels(comparison, frame[name], most_ranges, most) for name in names]
+        present, codes = np.unique(np.column_stack([part.codes for part in parts]), axis=0, return_inverse=True)
+        if len(present) <= MOST_GROUPS + 2:  # beside the rare levels and the gaps
+            break
+        most = most * 3 // 4
+    levels = tuple(tuple(part.categories[code] for part, code in zip(parts, own, strict=True)) for own in present)
+    titles = tuple(f"words in {name}" if table.column(name).kind == "text" else name for name in names)
+    return Grouping(titles, levels, codes.ravel())
+
+
+def _levels(comparison: Comparison, values: pd.Series, most_ranges: int, most: int) -> pd.Categorical:
+    table, name = comparison.plot_data.prepared.table, str(values.name)
+    if table.column(name).kind == "text":
+        values = values.str.split().str.len().astype(float)
+    if values.dtype.kind in "fM":
+        found = ranges(values, min(FEW_VALUES, most) if values.nunique() <= FEW_VALUES else most_ranges)
+    else:
+        common = table.ordered(name, values.value_counts().index[:most])
+        labels = values.where(values.isin(common) | values.isna(), OTHER)
+        found = pd.Categorical(labels, categories=list(dict.fromkeys([*common, OTHER])))
+    return found.set_categories(list(dict.fromkeys([*found.categories, MISSING]))).fillna(MISSING)

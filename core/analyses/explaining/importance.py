@@ -1,0 +1,103 @@
+"""Permutation importance: the AUC that a model loses when a column is shuffled in rows that it has not seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...comparison.running import start_fit
+from ...data.sampling import stratified_sample
+from ...evaluation.intervals import Z
+from ...evaluation.ranking import macro_auc_influence
+from ...fitting.fit import Fit
+from ...fitting.problem import Problem
+from ...fitting.training import Trained
+from ...runtime.jobs import Job, JobCache
+from ...runtime.tasks import Priority
+from .columns import strongest_features
+
+MOST_WEIGHED = 100
+MOST_ROWS = 1500
+ROWS_WANTED = 600  # fewer rows are shuffled several times over
+CELLS_AT_ONCE = 500_000
+
+
+def auc_losses(
+    problem: Problem, trained: Trained, rows: np.ndarray, classes: np.ndarray, names: Sequence[str]
+) -> pd.DataFrame:
+    """For each column, the `loss` in the mean AUC of `classes`, and its `variance` by DeLong's paired method."""
+    rows = stratified_sample(rows, problem.dataset.y, MOST_ROWS, problem.seed, floor=100)
+    features, truth = problem.rows(rows), problem.dataset.y[rows, None] == classes
+    rng, repeats = np.random.default_rng(problem.seed), min(-(-ROWS_WANTED // len(rows)), 30)
+    groups = problem.split.groups_of(rows)
+
+    def shuffled(name: str) -> pd.DataFrame:
+        copy = features.copy()
+        copy[name] = features[name].array.take(rng.permutation(len(rows)))
+        return copy
+
+    def areas(tables: list[pd.DataFrame]) -> list[tuple[float, np.ndarray]]:
+        parts = np.split(trained.probabilities(pd.concat(tables))[:, classes], len(tables))
+        return [macro_auc_influence(truth, scores) for scores in parts]
+
+    # Several tables go through at once, since much of a prediction's cost is the same for any number of rows.
+    (whole, pulls), step = areas([features])[0], max(1, CELLS_AT_ONCE // features.size)
+    wanted = [name for name in names for _ in range(repeats)]
+    batches = (wanted[start : start + step] for start in range(0, len(wanted), step))
+    found = [area for batch in batches for area in areas([shuffled(name) for name in batch])]
+    records = []
+    for start in range(0, len(found), repeats):
+        aucs, own_pulls = zip(*found[start : start + repeats], strict=True)
+        records.append((whole - np.mean(aucs), (np.bincount(groups, pulls - np.mean(own_pulls, axis=0)) ** 2).sum()))
+    return pd.DataFrame(records, index=list(names), columns=["loss", "variance"], dtype=float)
+
+
+def start_importances(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> list[Job[pd.DataFrame]]:
+    """One job, or under cross-validation one for each fold."""
+    problem, spec = comparison.problem, model.estimator_spec
+    assert spec is not None
+    classes = np.array([comparison.positive_index] if comparison.two_class else range(len(comparison.classes)))
+    folds = [problem.fold(index) for index in range(len(problem.split.folds))] if problem.split.mode == "cv" else []
+    fits = [(fold.split.scored, start_fit(fold, spec, job_cache)) for fold in folds] or [
+        (problem.split.scored, model.fit)
+    ]
+    return [
+        job_cache.job(
+            fit.key.then("importances", classes.tolist()),
+            _losses,
+            *(problem, fit, rows, classes),
+            priority=Priority.LONG,
+            fits=10,
+        )
+        for rows, fit in fits
+    ]
+
+
+def _losses(problem: Problem, fit: Fit, rows: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
+    return auc_losses(problem, fit.trained, rows, classes, strongest_features(problem, MOST_WEIGHED))
+
+
+def importances(jobs: Sequence[Job[pd.DataFrame]]) -> pd.DataFrame:
+    """Each column's `importance` with its `low` and `high`, largest first. Empty if no AUC can be had."""
+    parts = [part for job in jobs if not job.error and (part := job.result())["loss"].notna().all()]
+    if not parts:
+        return pd.DataFrame(columns=["importance", "low", "high"], dtype=float)
+    mean = sum(parts[1:], parts[0]) / len(parts)
+    loss, half = mean["loss"], Z * np.sqrt(mean["variance"] / len(parts))
+    found = pd.DataFrame({"importance": loss, "low": loss - half, "high": loss + half})
+    return found.sort_values("importance", ascending=False, kind="stable")
+
+
+def ranked(found: Sequence[pd.DataFrame]) -> list[str]:
+    """The columns, by the most that any model relies on them."""
+    together = pd.concat([own["importance"] for own in found], axis=1)
+    return list(together.max(axis=1).sort_values(ascending=False, kind="stable").index)
+
+
+def account(comparison: Comparison, weighed: int) -> str:
+    split, width = comparison.problem.split, comparison.problem.dataset.features.shape[1]
+    sample = f"up to {MOST_ROWS:,} of " if len(split.scored) > MOST_ROWS and split.mode != "cv" else ""
+    part = f" Of {width:,} columns, the {weighed} that are best by themselves were tried." if weighed < width else ""
+    return f"On {sample}{split.description}. Columns that say the same cover for each other, so each looks small.{part}"

@@ -1,0 +1,80 @@
+"""Rows as the user's own table has them, beside what the models say."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...comparison.paired_tests import answers_of
+from .columns import id_columns
+
+
+def predicted(comparison: Comparison, model: ModelRun) -> np.ndarray:
+    """For each scored row, the position among the board's classes of the one that is predicted."""
+    said = answers_of(comparison, model).predicted
+    return 1 - said if comparison.scorer.positive_first else said
+
+
+def in_cell(comparison: Comparison, model: ModelRun, actual: int, said: int) -> np.ndarray:
+    """Which of the scored rows one cell of a confusion matrix counts."""
+    y = comparison.problem.dataset.y[comparison.problem.split.scored]
+    return (comparison.scorer.board_codes(y) == actual) & (predicted(comparison, model) == said)
+
+
+def answer_columns(comparison: Comparison, with_scores: bool = True) -> dict[str, np.ndarray]:
+    """For the scored rows: the true class, and every model's scores and answer."""
+    dataset, classes = comparison.problem.dataset, np.array(comparison.classes)
+    columns = {"true class": np.array(dataset.classes)[dataset.y[comparison.problem.split.scored]]}
+    codes = [comparison.positive_index] if comparison.two_class else range(len(classes))
+    for model in (model for model in comparison.models if not model.error):
+        for code in codes if with_scores else ():
+            columns[f"{model.title}: P({dataset.classes[code]})"] = model.fit.result().scores[:, code]
+        columns[f"{model.title}: predicted"] = classes[predicted(comparison, model)]
+    return columns
+
+
+def most_wrong_first(comparison: Comparison, inside: np.ndarray) -> np.ndarray:
+    """Places among the scored rows, by the chance that the models on average give to each one's own class."""
+    y, places = comparison.problem.dataset.y[comparison.problem.split.scored], np.flatnonzero(inside)
+    if not (fits := [model.fit.result() for model in comparison.models if not model.error]):
+        return places
+    if comparison.two_class:
+        score = np.mean([fit.scores[:, comparison.positive_index] for fit in fits], axis=0)
+        belief = np.where(comparison.truth, score, 1 - score)
+    else:
+        belief = np.mean([fit.scores[np.arange(len(y)), y] for fit in fits], axis=0)
+    return places[np.argsort(belief[places], kind="stable")]
+
+
+def selected_rows(comparison: Comparison, inside: np.ndarray) -> pd.DataFrame:
+    order, few = most_wrong_first(comparison, inside), len(comparison.classes) <= 3
+    own = {name: values[order] for name, values in answer_columns(comparison, few).items()}
+    return with_cells(
+        comparison, comparison.problem.dataset.features.index[comparison.problem.split.scored[order]], own
+    )
+
+
+def with_cells(
+    comparison: Comparison, positions: pd.Index, own: Mapping[str, Any], only_ids: bool = False
+) -> pd.DataFrame:
+    """Each row's number and ids, then `own`, then its other cells. Its index is its position in the table."""
+    table, ids = comparison.plot_data.prepared.table, id_columns(comparison)
+    theirs = table.frame.loc[positions, ids if only_ids else [*ids, *table.frame.columns.difference(ids, sort=False)]]
+    for name in ids:
+        theirs[name] = replace(table, frame=theirs).labels(name)
+    ours = pd.DataFrame({name: np.asarray(values) for name, values in {"row": positions + 1, **own}.items()}, positions)
+    both, start = side_by_side(ours, theirs), ours.shape[1]
+    return both.iloc[:, [0, *range(start, start + len(ids)), *range(1, start), *range(start + len(ids), both.shape[1])]]
+
+
+def side_by_side(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """Our columns, then the user's. Where a name is taken, ours gives way."""
+    names = {name: name for name in ours.columns}
+    for name in names:
+        while names[name] in theirs.columns:
+            names[name] += "_"
+    return pd.concat([ours.rename(columns=names), theirs], axis=1)

@@ -1,0 +1,198 @@
+"""One row of the table, and the work that explains each model's answer to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ... import wording
+from ...comparison.comparison import Comparison
+from ...comparison.focus import Cell, Selection, is_open
+from ...comparison.model_run import ModelRun
+from ...comparison.running import start_fit
+from ...data.ranges import cell_text
+from ...errors import InputError, listing
+from ...fitting.fit import Fit
+from ...fitting.problem import Problem
+from ...runtime.jobs import Job, JobCache
+from .columns import id_columns, in_own_units, strongest_features
+from .flips import Change, Flip, answers, smallest_flip
+from .listing import most_wrong_first, with_cells
+from .shapley import Contributions, contributions
+from .similar import similar_rows
+from .support import Support, start_support
+
+MOST_APART = 100  # columns that get a contribution each
+NO_MODEL = "These scores were made elsewhere, so there is no model to ask about rows that are changed or shuffled."
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    position: int  # in the table
+    real: pd.DataFrame  # its features
+    features: pd.DataFrame  # with the user's changes
+    changes: tuple[tuple[str, Cell], ...]
+    code: int  # of its class
+    heading: str
+
+
+def find_row(comparison: Comparison, typed: str) -> int:
+    """The position in the table of the row with this id, or else with this number. Raises InputError."""
+    table, text = comparison.plot_data.prepared.table, typed.strip()
+    names = [] if text.casefold().startswith("row ") else id_columns(comparison)
+    for name in names:
+        if len(found := np.flatnonzero(table.labels(name).str.casefold() == text.casefold())):
+            return checked_row(
+                comparison, next((int(at) for at in found if is_open(comparison, int(at))), int(found[0]))
+            )
+    if (number := text.casefold().removeprefix("row ").replace(",", "")).isdecimal() and len(number) < 12:
+        return checked_row(comparison, int(number) - 1)
+    asked = f"No row has the {listing(names)} '{text}'." if names else f"'{text}' is not a row's number."
+    raise InputError(f"{asked} Type {'one of those, or ' if names else ''}a number from 1 to {len(table.frame):,}.")
+
+
+def checked_row(comparison: Comparison, position: int) -> int:
+    prepared, name = comparison.plot_data.prepared, f"Row {position + 1:,}"
+    if not 0 <= position < len(prepared.table.frame):
+        raise InputError(f"There is no row {position + 1:,}. They run from 1 to {len(prepared.table.frame):,}.")
+    if position in prepared.problem.dataset.features.index[prepared.problem.split.test]:
+        raise InputError(f"{name} is sealed for the test, so no model may be asked about it. Choose another row.")
+    if not is_open(comparison, position):
+        raise InputError(f"{name} is left out, as rows with no class are. Choose another row.")
+    return position
+
+
+def first_row(comparison: Comparison, selection: Selection | None) -> int:
+    """The one to start with: of the selected rows, or else of all the scored ones, the most wrong."""
+    scored = comparison.problem.split.scored
+    order = most_wrong_first(comparison, selection.inside if selection else np.ones(len(scored), bool))
+    return int(comparison.problem.dataset.features.index[scored[order[0]]])
+
+
+def row_at(comparison: Comparison, position: int, changes: tuple[tuple[str, Cell], ...] = ()) -> Row:
+    whole, split = comparison.plot_data.prepared.problem, comparison.problem.split
+    real = whole.dataset.features.loc[[position], comparison.problem.dataset.features.columns]
+    features, at = real.copy(), whole.dataset.features.index.get_loc(position)
+    for name, value in changes:
+        features.loc[position, name] = np.nan if value is None else value
+    code = int(whole.dataset.y[at])
+    ids = with_cells(comparison, pd.Index([position]), {}, only_ids=True).iloc[0, 1:3].dropna()
+    named = "".join(f", {name} {value}" for name, value in ids.items())
+    role = split.scored_name if at in whole.split.scored else "training"
+    heading = f"Row {position + 1:,}{named}: {role} row, of class '{whole.dataset.classes[code]}'"
+    return Row(position, real, features, changes, code, heading)
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """One model's answer for a row, on its way."""
+
+    model: ModelRun
+    contributions: Job[Contributions]
+    flip: Job[Flip | None]
+    before: Job[np.ndarray]  # its probabilities without the user's changes
+
+
+@dataclass(frozen=True, eq=False)
+class Explanations:
+    comparison: Comparison
+    row: Row
+    each: tuple[Explanation, ...]
+    similar: Job[pd.Series]
+    support: Job[Support]
+
+    @property
+    def jobs(self) -> list[Job[object]]:
+        own = [job for each in self.each for job in (each.contributions, each.flip, each.before)]
+        return [*own, self.similar, self.support]  # type: ignore[list-item]
+
+    @property
+    def done(self) -> list[Explanation]:
+        return [each for each in self.each if not each.contributions.error]
+
+    @property
+    def code(self) -> int:
+        """The class to explain: the positive one, or else the one that the models give most."""
+        if self.comparison.two_class or not self.done:
+            return self.comparison.positive_index
+        return int(np.argmax(sum(each.contributions.result().probability for each in self.done)))
+
+    def answer(self, each: Explanation, scores: np.ndarray) -> str:
+        comparison = self.comparison
+        return comparison.classes[answers(comparison.scorer, scores[None], comparison.threshold_of(each.model))[0]]
+
+    def value_text(self, name: str, value: object) -> str:
+        return cell_text(in_own_units(self.comparison, name, value), 5)
+
+    def flip_text(self, each: Explanation, code: int) -> str:
+        if each.flip.error or (flip := each.flip.result()) is None:
+            return each.flip.error or "None was found."
+        score = wording.number(flip.scores[code])
+        return f"{listing(map(self._change_text, flip.changes), 4)}: '{self.answer(each, flip.scores)}', at {score}"
+
+    def _change_text(self, change: Change) -> str:
+        if change.dropped:
+            return f"{change.column} without " + " and ".join(f"'{word}'" for word in change.dropped)
+        old = self.row.features[change.column].iloc[0]
+        return f"{change.column} {self.value_text(change.column, old)} → {self.value_text(change.column, change.value)}"
+
+    def table(self, code: int) -> pd.DataFrame:
+        records = []
+        for each in self.done:
+            found = each.contributions.result()
+            figures = {f"P({self.comparison.problem.dataset.classes[code]})": found.probability[code]}
+            if self.row.changes and not each.before.error:
+                figures["Before your changes"] = each.before.result()[code]
+            texts = {name: wording.number(value) for name, value in (figures | {"Base": found.base[code]}).items()}
+            answer = {"Model": each.model.title, "Answer": self.answer(each, found.probability)}
+            records.append(answer | texts | {"Smallest plausible change that flips it": self.flip_text(each, code)})
+        return pd.DataFrame(records)
+
+    @property
+    def caution(self) -> str:
+        """Empty unless the user's changes make a row that cannot exist."""
+        row = self.row
+        if self.support.error or not (names := self.support.result().clash(row.features, row.real)):
+            return ""
+        pair = " together with ".join(f"{name} {self.value_text(name, row.features[name].iloc[0])}" for name in names)
+        return f"No training row has anything like {pair}, so these answers are guesses."
+
+    def similar_rows(self) -> pd.DataFrame:
+        found, dataset = self.similar.result(), self.comparison.problem.dataset
+        classes = np.array(dataset.classes)[dataset.y[dataset.features.index.get_indexer(found.index)]]
+        return with_cells(self.comparison, found.index, {"distance": found.round(3), "class": classes})
+
+
+def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, job_cache: JobCache) -> Explanations:
+    """Starts the work. Under cross-validation it asks the fold's model that scored the row, as the board did."""
+    problem, found = comparison.problem, []
+    support, about = start_support(problem, job_cache), (row.position, row.changes)
+    (at,) = problem.dataset.features.index.get_indexer([row.position])
+    folds = problem.split.folds if problem.split.mode == "cv" else ()
+    fold = next((index for index, (_, held) in enumerate(folds) if at in held), None)
+    for model in models:
+        assert model.estimator_spec is not None
+        fit = model.fit if fold is None else start_fit(problem.fold(fold), model.estimator_spec, job_cache)
+        key, threshold = fit.key.then("row", about), comparison.threshold_of(model)
+        shares = job_cache.job(key, _contributions, problem, fit, row.features, fits=2)
+        arguments = (problem, fit, row.features, shares, support, comparison.scorer, threshold)
+        flip = job_cache.job(key.then(threshold, comparison.experiment.decision), smallest_flip, *arguments, fits=2)
+        if row.changes:
+            before = job_cache.job(fit.key.then("answer", row.position), _probabilities, fit, row.real)
+        else:
+            before = shares.then(key.then("answer"), lambda own: own.probability)
+        found.append(Explanation(model, shares, flip, before))
+    similar = job_cache.job(problem.key.then("similar", about), similar_rows, problem, row.features)
+    return Explanations(comparison, row, tuple(found), similar, support)
+
+
+def _probabilities(fit: Fit, row: pd.DataFrame) -> np.ndarray:
+    return fit.trained.probabilities(row)[0]
+
+
+def _contributions(problem: Problem, fit: Fit, row: pd.DataFrame) -> Contributions:
+    scores = fit.train_scores
+    order = np.lexsort((scores.max(axis=1), scores.argmax(axis=1)))
+    background, apart = problem.rows(fit.train_rows[order]), strongest_features(problem, MOST_APART)
+    return contributions(fit.trained.probabilities, row, background, problem.dataset.columns, apart, problem.seed)

@@ -1,0 +1,273 @@
+"""Where a model does worst, and where one beats another.
+
+Any search finds a bad-looking corner, even in random errors. So segments are sought on one set of rows, and only those
+that hold on a second set are shown, with that set's figures.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from ... import wording
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...errors import counted
+from ...evaluation.gaps import LEVEL, loss_unit, share_gap, sign_test
+from ...evaluation.paired import holm
+from ...fitting.predictions import Predictions, Request, in_row_order, start_predictions
+from ...runtime.jobs import Job, JobCache
+from ...runtime.tasks import Priority
+from .columns import cells, describing_columns
+from .conditions import Condition, all_hold, conditions_on, rule_of
+
+MOST_CONDITIONS, BEAM = 3, 8
+MOST_FOR_A_MODEL, MOST_WINS = 3, 6
+MOST_SEARCHED, MOST_COLUMNS = 12_000, 40
+FEWEST_ROWS, LEAST_SHARE = 25, 0.02
+PROMISING = 3.0  # standard errors, in the search
+WINS_SHARE = 0.2  # of the chance of a false claim; the rest goes to the worst segments
+
+
+@dataclass(frozen=True, eq=False)
+class Mistakes:
+    """Some rows, and what each model's answer to each one costs."""
+
+    cells: pd.DataFrame
+    wrong: np.ndarray  # [model, row]
+    costs: np.ndarray
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Its figures come from the confirming rows. The other side is their rest, or else the beaten model."""
+
+    conditions: tuple[Condition, ...]
+    model: int
+    beaten: int | None
+    rows: int
+    error: float
+    other_error: float
+    cost: float
+    other_cost: float
+    p_value: float
+
+    @property
+    def rule(self) -> str:
+        return rule_of(self.conditions)
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    titles: tuple[str, ...]  # of the models, which the segments know by position
+    worst: tuple[Segment, ...]
+    wins: tuple[Segment, ...]
+    method: str
+
+    def figures(self, segment: Segment) -> str:
+        other = "elsewhere" if segment.beaten is None else f"for {self.titles[segment.beaten]}"
+        text = (
+            f"wrong on {segment.error:.0%} of {counted(segment.rows, 'row')}, against {segment.other_error:.0%} {other}"
+        )
+        if np.allclose([segment.cost, segment.other_cost], [segment.error, segment.other_error]):
+            return text
+        return f"{text}; cost {wording.number(segment.cost)} against {wording.number(segment.other_cost)}"
+
+
+def start_out_of_fold(
+    comparison: Comparison, models: Sequence[ModelRun], job_cache: JobCache
+) -> list[Job[Predictions]]:
+    """For each model, its scores on the training rows. None where no other rows are left to confirm on."""
+    problem = comparison.problem
+    if problem.split.mode not in ("holdout", "file") or not problem.split.folds:
+        return []
+    specs = (model.estimator_spec for model in models if model.estimator_spec is not None)
+    jobs = [start_predictions(problem, spec, Request(), job_cache, Priority.LONG) for spec in specs]
+    return jobs if len(jobs) == len(models) else []
+
+
+def start_segments(
+    comparison: Comparison, models: Sequence[ModelRun], out_of_fold: Sequence[Job[Predictions]], job_cache: JobCache
+) -> Job[Segments]:
+    """Call it once the models and their out-of-fold scores are done. Without those, it halves the scored rows."""
+    problem, split, names = comparison.problem, comparison.problem.split, describing_columns(comparison)
+    thresholds = [comparison.threshold_of(model) for model in models]
+    scores, kind = [model.fit.result().scores for model in models], f"{split.scored_name} row"
+
+    def mistakes(rows: np.ndarray, scores: Sequence[np.ndarray], taken: np.ndarray) -> Mistakes:
+        y, scorer = problem.dataset.y[rows], comparison.scorer
+        answers = [scorer.answers(y, rows, own, at) for own, at in zip(scores, thresholds, strict=True)]
+        wrong, costs = np.array([a.y != a.predicted for a in answers]), np.array([a.costs for a in answers])
+        return Mistakes(cells(comparison, rows[taken], names), wrong[:, taken], costs[:, taken])
+
+    rng, every = np.random.default_rng(problem.seed), np.arange(len(split.scored))
+    if out_of_fold and not any(job.error for job in out_of_fold):
+        held = [in_row_order(job.result().held_out) for job in out_of_fold]
+        searched = mistakes(split.held_out, held, rng.permutation(len(split.held_out))[:MOST_SEARCHED])
+        confirming = mistakes(split.scored, scores, every)
+        method = f"Sought on the training rows' out-of-fold scores, and confirmed on {counted(len(every), kind)}."
+    else:
+        groups = every if split.groups is None or split.in_time else split.groups[split.scored]
+        first = (rng.permutation(groups.max() + 1) % 2 == 0)[groups]
+        searched = mistakes(split.scored, scores, rng.permutation(every[first])[:MOST_SEARCHED])
+        confirming = mistakes(split.scored, scores, every[~first])
+        method = f"Sought on half of the {kind}s, and confirmed on the other {int((~first).sum()):,}."
+    table, titles = comparison.plot_data.prepared.table, tuple(model.title for model in models)
+    texts = [column.name for column in table.columns if column.kind == "text"]
+    about = ([model.fit.key for model in models], titles, thresholds, comparison.experiment.decision, method)
+    arguments = (searched, confirming, texts, split.design_effect, Segments(titles, (), (), method))
+    return job_cache.job(
+        problem.key.then("segments", *about), find_segments, *arguments, priority=Priority.LONG, fits=4
+    )
+
+
+def find_segments(
+    searched: Mistakes, confirming: Mistakes, texts: Sequence[str], design_effect: float, empty: Segments
+) -> Segments:
+    if min(len(searched.cells), len(confirming.cells)) < 2 * FEWEST_ROWS:
+        return replace(empty, method="There are too few rows to seek segments and then confirm them.")
+    search = _Search(searched, texts, FEWEST_ROWS / len(confirming.cells))
+    worst = [
+        segment
+        for model, costs in enumerate(searched.costs)
+        for segment in _worse(confirming, model, list(search.worst(costs)), design_effect)
+    ]
+    leads = [
+        (*search.lead(searched.costs[beaten] - searched.costs[model]), model, beaten)
+        for model, beaten in permutations(range(len(searched.costs)), 2)
+    ]
+    leads = sorted((lead for lead in leads if lead[1]), key=lambda lead: -lead[0])[:MOST_WINS]
+    wins = [_better(confirming, rule, model, beaten, design_effect) for _, rule, model, beaten in leads]
+    return replace(
+        empty,
+        worst=tuple(sorted(_confirmed(worst, 1 - WINS_SHARE), key=lambda segment: (segment.model, -segment.cost))),
+        wins=tuple(_confirmed(wins, WINS_SHARE)),
+    )
+
+
+class _Search:
+    """A beam search for the conditions under which a sum stands furthest above chance, in standard errors."""
+
+    def __init__(self, searched: Mistakes, texts: Sequence[str], least_share: float) -> None:
+        self.fewest = max(FEWEST_ROWS, max(LEAST_SHARE, least_share) * len(searched.cells))
+        held = {each: each.holds(searched.cells) for each in conditions_on(_likeliest_columns(searched), texts)}
+        self.conditions = [each for each, rows in held.items() if self.fewest <= rows.sum() < len(rows)]
+        shape = (len(self.conditions), len(searched.cells))
+        self.masks = np.array([held[each] for each in self.conditions], dtype=np.float32).reshape(shape)
+        # What the best of so many idle conditions adds to a squared z by chance.
+        self.penalty = 2 * np.log(max(len(self.conditions), 2))
+
+    def worst(self, costs: np.ndarray) -> Iterator[tuple[Condition, ...]]:
+        """Each is sought among the rows that the earlier ones left."""
+        left = np.ones(len(costs), bool)
+        for _ in range(MOST_FOR_A_MODEL):
+            if left.sum() < 2 * self.fewest or not costs[left].var():
+                return
+            gains = (costs - costs[left].mean()) / costs[left].std()
+            if not (chosen := self._best(gains, np.ones(len(costs)), left, PROMISING**2)[1]):
+                return
+            yield tuple(self.conditions[index] for index in chosen)
+            left &= ~self.masks[list(chosen)].all(axis=0)
+
+    def lead(self, saved: np.ndarray) -> tuple[float, tuple[Condition, ...]]:
+        """A model that is ahead everywhere has no segment, unless it is much further ahead in one."""
+        saved = saved / loss_unit(saved)
+        overall = max(saved.sum(), 0) ** 2 / max((saved**2).sum(), 1)
+        strength, chosen = self._best(saved, saved**2, np.ones(len(saved), bool), overall + PROMISING**2)
+        return strength, tuple(self.conditions[index] for index in chosen)
+
+    def _best(
+        self, gains: np.ndarray, variances: np.ndarray, among: np.ndarray, to_beat: float
+    ) -> tuple[float, tuple[int, ...]]:
+        best: tuple[float, tuple[int, ...]] = (to_beat, ())
+        beam: list[tuple[int, ...]] = [()]
+        values = np.array([np.ones(len(gains)), gains, variances], dtype=np.float32) * among
+        for depth in range(MOST_CONDITIONS):
+            inside = np.array([self.masks[list(chosen)].prod(axis=0) for chosen in beam])
+            sums = (values[:, None] * inside).reshape(-1, len(gains)) @ self.masks.T
+            rows, gain, variance = sums.reshape(3, len(beam), len(self.masks))
+            narrower = (rows >= self.fewest) & (rows < (inside @ values[0])[:, None])
+            strength = np.where(narrower & (gain > 0), gain**2 / variance.clip(1), 0)
+            found: dict[tuple[int, ...], float] = {}
+            for parent, index in zip(*np.unravel_index(np.argsort(-strength, None)[:200], strength.shape), strict=True):
+                chosen = tuple(sorted((*beam[parent], int(index))))
+                if strength[parent, index] and len(found) < BEAM and not self._repeats(chosen, found):
+                    found[chosen] = float(strength[parent, index]) - depth * self.penalty
+            if not (beam := list(found)):
+                break
+            best = max(best, (found[beam[0]], beam[0]))
+        return best
+
+    def _repeats(self, chosen: tuple[int, ...], found: dict[tuple[int, ...], float]) -> bool:
+        """Whether it differs from two of those only in where a number is cut. The beam would fill with such."""
+
+        def outline(indices: tuple[int, ...]) -> set[object]:
+            conditions = (self.conditions[index] for index in indices)
+            return {(each.column, each.test) if each.test in ("above", "at most") else each for each in conditions}
+
+        return chosen in found or sum(outline(other) == outline(chosen) for other in found) >= 2
+
+
+def _likeliest_columns(searched: Mistakes) -> pd.DataFrame:
+    """Of a wide table, the numbers whose size or extremes go most with the mistakes, and the first other columns."""
+    numbers = searched.cells.select_dtypes("number")
+    others = searched.cells.columns.difference(numbers.columns, sort=False)[:MOST_COLUMNS]
+    if numbers.shape[1] > MOST_COLUMNS:
+        ranks, costs = numbers.rank(pct=True).fillna(0.5) - 0.5, searched.costs.mean(axis=0)
+        links = [np.abs((costs - costs.mean()) @ each.to_numpy()) for each in (ranks, 2 * ranks.abs())]
+        numbers = numbers.iloc[:, np.sort(np.argsort(-np.maximum(*links), kind="stable")[:MOST_COLUMNS])]
+    return searched.cells[[name for name in searched.cells if name in numbers or name in others]]
+
+
+def _worse(
+    confirming: Mistakes, model: int, rules: Sequence[tuple[Condition, ...]], design_effect: float
+) -> Iterator[Segment]:
+    """A segment must stand out among all rows, and among those that the earlier ones left."""
+    wrong, costs = confirming.wrong[model], confirming.costs[model]
+    hits, left = costs / loss_unit(costs) / design_effect, np.ones(len(costs), bool)
+
+    def p_value(own: np.ndarray, rest: np.ndarray) -> float:
+        if not (own.any() and rest.any() and hits[own].mean() > hits[rest].mean()):
+            return 1.0
+        counts = (hits[own].sum(), own.sum() / design_effect, hits[rest].sum(), rest.sum() / design_effect)
+        return float(share_gap(*counts)) / 2
+
+    for rule in rules:
+        inside = all_hold(rule, confirming.cells)
+        doubt = max(p_value(inside, ~inside), p_value(inside & left, ~inside & left))
+        left &= ~inside
+        if inside.any() and not inside.all():
+            figures = (float(each[side].mean()) for each in (wrong, costs) for side in (inside, ~inside))
+            yield Segment(rule, model, None, int(inside.sum()), *figures, p_value=doubt)  # type: ignore[misc]
+
+
+def _better(
+    confirming: Mistakes, rule: tuple[Condition, ...], model: int, beaten: int, design_effect: float
+) -> Segment:
+    inside = all_hold(rule, confirming.cells)
+    wrong, costs, rows = confirming.wrong[:, inside], confirming.costs[:, inside], max(int(inside.sum()), 1)
+    saved = costs[beaten] - costs[model]
+    saved = saved / loss_unit(saved) / design_effect
+    return Segment(
+        conditions=rule,
+        model=model,
+        beaten=beaten,
+        rows=int(inside.sum()),
+        error=float(wrong[model].sum() / rows),
+        other_error=float(wrong[beaten].sum() / rows),
+        cost=float(costs[model].sum() / rows),
+        other_cost=float(costs[beaten].sum() / rows),
+        p_value=sign_test(saved.clip(0).sum(), (-saved).clip(0).sum()),
+    )
+
+
+def _confirmed(segments: Sequence[Segment], share: float) -> list[Segment]:
+    adjusted = holm([segment.p_value for segment in segments]) / share
+    return [replace(segment, p_value=float(p)) for segment, p in zip(segments, adjusted, strict=True) if p < LEVEL]
+
+
+def scored_rows_in(comparison: Comparison, segment: Segment) -> np.ndarray:
+    names = dict.fromkeys(condition.column for condition in segment.conditions)
+    return all_hold(segment.conditions, cells(comparison, comparison.problem.split.scored, list(names)))

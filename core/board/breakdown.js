@@ -1,0 +1,171 @@
+// Each model's metrics in each group, as dots with intervals that follow the slider.
+
+import { el, pen, setText } from "./dom.js";
+import { count, number } from "./format.js";
+import { stopAt } from "./lookup.js";
+
+/** @typedef {import("./types.js").Breakdown} Figures */
+/** @typedef {import("./marks.js").Look} Look */
+
+const [STEPS, UNDEFINED] = [60000, 65535]; // as in focusing.py
+const [VALUE, LOW, HIGH, MARK] = [0, 1, 2, 3];
+const [MARKS, TOO_FEW] = [["", "▲", "▼", ""], 3];
+const [LINE, TEXT, PAD] = [13, 54, 8]; // pixels: for each model, for a figure beside its dot, and between metrics
+const KEY = "Lines are 95% intervals. ▲ and ▼ mark gaps from the other rows that are beyond chance; faint dots rest on too few rows. Click a group to select it.";
+
+/** As `figure_text` in Python. @param {string} metric @param {number | null} value */
+function figureText(metric, value) {
+  if (value === null) return "–";
+  if (metric === "calibration") return (value < 0 ? "−" : "+") + Math.abs(value).toFixed(3);
+  return metric === "cost" ? number(value) : `${(100 * value + 1e-9).toFixed(1)}%`;
+}
+
+/** The least of 1, 2 and 5 times a power of ten that is no less. @param {number} value */
+function roundUp(value) {
+  const unit = 10 ** Math.floor(Math.log10(value));
+  return Number((unit * ([1, 2, 5].find((times) => times * unit >= value) ?? 10)).toPrecision(1));
+}
+
+export class Breakdown {
+  /** @param {(edit: import("./types.js").Edit) => void} send @param {() => void} onResize */
+  constructor(send, onResize) {
+    this.send = send;
+    /** @type {Figures | undefined} */
+    this.figures = undefined;
+    /** @type {HTMLCanvasElement[]} */
+    this.canvases = [];
+    /** @type {HTMLElement[]} */
+    this.scales = [];
+    /** @type {number[]} Where each metric's axis ends. During a drag they only grow. */
+    this.reach = [];
+    /** @type {number[]} Each model's place among the stops. */
+    this.at = [];
+    this.width = 0;
+    this.header = el("header");
+    this.words = el("p", { class: "bl-gaps", tabindex: "0" });
+    this.rows = el("div", { class: "bl-groups" });
+    const key = el("p", { class: "bl-quiet" }, KEY);
+    this.element = el("section", { class: "bl-breakdown", hidden: "" }, this.header, this.words, el("div", { class: "bl-scroll" }, this.rows), key);
+    /** @type {WeakSet<Element>} */
+    this.unseen = new WeakSet();
+    this.watcher = new IntersectionObserver((entries) => {
+      for (const { target, isIntersecting } of entries) this.unseen[isIntersecting ? "delete" : "add"](target);
+    });
+    this.sizer = new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width && contentRect.width !== this.width) onResize();
+      this.width = contentRect.width;
+    });
+  }
+
+  /** @param {Figures | undefined} figures  Until the next arrive, the last stay, dimmed. */
+  take(figures) {
+    this.element.ariaBusy = String(!figures && !this.element.hidden);
+    if (!figures || figures === this.figures) return;
+    this.figures = figures.error ? undefined : figures;
+    for (const observer of [this.watcher, this.sizer]) observer.disconnect();
+    if (figures.error) {
+      for (const part of [this.header, this.rows]) part.replaceChildren();
+      return setText(this.words, figures.error);
+    }
+    const { by, groups, models, metrics } = figures;
+    const keys = models.map(({ title, colour }) => el("span", {}, el("i", { class: "bl-key bl-key-scored", style: `color: ${colour}` }), title));
+    this.header.replaceChildren(el("h3", {}, figures.title), el("div", { class: "bl-legend" }, ...keys));
+    this.scales = metrics.map(() => el("small", { class: "bl-slot" }));
+    const headings = el("div", { class: "bl-metrics" }, ...metrics.map(({ title, help }, i) => el("div", { title: help }, el("b", {}, title), this.scales[i])));
+    const height = `height: calc(${this.height}px * var(--zoom))`;
+    this.canvases = groups.map(() => el("canvas", { role: "img", style: height }));
+    const labels = groups.map(({ label, rows, share, small }, group) => {
+      const whole = group === groups.length - 1;
+      const about = [`${count(rows)} row${rows === 1 ? "" : "s"}`, ...(small ? ["too few"] : share ? [share] : [])];
+      const button = el("button", { type: "button", title: label, ...(whole && { disabled: "" }) }, el("b", {}, label), el("small", {}, about.join(" · ")));
+      button.onclick = () => this.send({ group, by });
+      return button;
+    });
+    this.canvases.forEach((canvas, group) => {
+      this.watcher.observe(canvas);
+      canvas.onclick = () => labels[group].click();
+      canvas.onpointermove = ({ offsetX, offsetY }) => {
+        const [model, metric] = [(offsetY / canvas.clientHeight) * models.length, (offsetX / this.width) * metrics.length].map(Math.floor);
+        canvas.title = models[model] && metrics[metric] ? `${models[model].title}: ${this.described(group, model, metric)}` : "";
+      };
+    });
+    this.sizer.observe(headings);
+    this.rows.style.setProperty("--metrics", String(metrics.length));
+    this.rows.replaceChildren(el("div"), headings, ...labels.flatMap((label, group) => [label, this.canvases[group]]));
+  }
+
+  get height() {
+    return Math.max(34, LINE * (this.figures?.models.length ?? 0) + 6);
+  }
+
+  /** @param {number} layer @param {number} group @param {number} model @param {number} metric */
+  code(layer, group, model, metric) {
+    const { codes, groups, models, metrics, stops } = /** @type {Figures} */ (this.figures);
+    return codes[(((layer * groups.length + group) * models.length + model) * metrics.length + metric) * stops.length + this.at[model]];
+  }
+
+  /** @param {number} layer @param {number} group @param {number} model @param {number} metric */
+  value(layer, group, model, metric) {
+    const [code, [low, high]] = [this.code(layer, group, model, metric), /** @type {Figures} */ (this.figures).metrics[metric].span];
+    return code === UNDEFINED ? null : low + ((high - low) * code) / STEPS;
+  }
+
+  /** @param {number} group @param {number} model @param {number} metric */
+  described(group, model, metric) {
+    const { name, title } = /** @type {Figures} */ (this.figures).metrics[metric];
+    const [value, low, high] = [VALUE, LOW, HIGH].map((layer) => figureText(name, this.value(layer, group, model, metric)));
+    return value === "–" ? `${title} undefined` : `${title} ${value} (${low} to ${high})`;
+  }
+
+  /** @param {number | null} threshold  Null leaves each model at the one that a rule picked. @param {Look} look @param {boolean} dragging */
+  draw(threshold, look, dragging) {
+    const { figures } = this;
+    if (!figures || this.element.hidden || !this.width) return;
+    const { groups, models, metrics, stops } = figures;
+    this.at = models.map(({ stop }) => (threshold === null ? stop : stopAt(stops, threshold)));
+    setText(this.words, (threshold === null ? figures.ownSentences : figures.sentences[this.at[0]]).join("\n"));
+    metrics.forEach(({ name }, metric) => {
+      const judged = groups.flatMap((_, group) => models.map((_, model) => (this.code(MARK, group, model, metric) === TOO_FEW ? 0 : Math.abs(this.value(VALUE, group, model, metric) ?? 0))));
+      const wanted = roundUp(1.1 * Math.max(...judged) || 1);
+      this.reach[metric] = Math.max(name === "cost" ? wanted : Math.min(1, Math.max(wanted, 0.05)), dragging ? (this.reach[metric] ?? 0) : 0);
+      const reach = this.reach[metric];
+      setText(this.scales[metric], name === "calibration" ? `−${reach} to +${reach}` : name === "cost" ? `0 to ${reach}` : `0 to ${Math.round(100 * reach)}%`);
+    });
+    this.canvases.forEach((canvas, group) => {
+      if (!dragging || !this.unseen.has(canvas)) this.drawGroup(figures, group, look);
+      if (dragging) return;
+      const lines = models.map(({ title }, model) => `${title}: ${metrics.map((_, metric) => this.described(group, model, metric)).join(", ")}.`);
+      canvas.ariaLabel = `${groups[group].label}. ${lines.join(" ")}`;
+    });
+  }
+
+  /** @param {Figures} figures @param {number} group @param {Look} look */
+  drawGroup({ groups, models, metrics }, group, { ink, zoom }) {
+    const [height, across] = [this.height * zoom, this.width / metrics.length];
+    const context = pen(this.canvases[group], { width: this.width, height });
+    const track = across - (TEXT + PAD) * zoom;
+    Object.assign(context, { font: `${10.5 * zoom}px sans-serif`, textAlign: "right", textBaseline: "middle" });
+    metrics.forEach(({ name }, metric) => {
+      const [left, reach] = [metric * across + 4, this.reach[metric]];
+      const least = name === "calibration" ? -reach : 0;
+      /** @param {number} value */
+      const place = (value) => left + track * Math.max(0, Math.min(1, (value - least) / (reach - least)));
+      Object.assign(context, { fillStyle: ink, globalAlpha: 0.045 });
+      context.fillRect(left, 0, track, height);
+      context.globalAlpha = 0.25;
+      context.fillRect(Math.round(place(0)), 0, 1, height);
+      models.forEach(({ colour }, model) => {
+        const y = height / 2 + (model + 0.5 - models.length / 2) * LINE * zoom;
+        const [value, low, high] = [VALUE, LOW, HIGH].map((layer) => this.value(layer, group, model, metric));
+        const mark = group < groups.length - 1 ? this.code(MARK, group, model, metric) : 0;
+        Object.assign(context, { fillStyle: colour, globalAlpha: mark === TOO_FEW ? 0.35 : 1 });
+        if (low !== null && high !== null) context.fillRect(place(low), y - 0.75, place(high) - place(low), 1.5);
+        context.beginPath();
+        if (value !== null) context.arc(place(value), y, 3.2 * zoom, 0, 2 * Math.PI);
+        context.fill();
+        Object.assign(context, { fillStyle: ink, globalAlpha: mark === TOO_FEW ? 0.4 : mark ? 1 : 0.72 });
+        context.fillText(MARKS[mark] + figureText(name, value), left + track + (TEXT - 4) * zoom, y, (TEXT - 8) * zoom);
+      });
+    });
+  }
+}

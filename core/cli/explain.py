@@ -1,0 +1,35 @@
+import argparse
+
+from ..analyses.explaining import report
+from ..analyses.explaining.groups import grouping
+from ..analyses.explaining.one_row import checked_row
+from ..comparison.running import run as start
+from ..errors import InputError
+from .options import add_experiment, experiment_of, names, open_jobs, refuse_idle
+from .output import add_json, print_json, progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_experiment(parser)
+    group = parser.add_argument_group("what to explain")
+    explained = "break the scored rows down by a column, or by two as A,B; repeatable"
+    group.add_argument("--by", action="append", default=[], metavar="COL", help=explained)
+    group.add_argument("--row", type=int, metavar="N", help="explain this row: the `row` of compare's --predictions")
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    experiment, files = experiment_of(arguments)
+    with open_jobs(arguments) as job_cache:
+        comparison = start(experiment, files, job_cache)
+        refuse_idle(arguments, comparison.scorer)
+        if not comparison.models:
+            raise InputError("This experiment has no models. Give at least one with --model.")
+        columns = comparison.plot_data.prepared.table.frame
+        groupings = [grouping(comparison, [by] if by in columns else names(by)) for by in dict.fromkeys(arguments.by)]
+        position = None if arguments.row is None else checked_row(comparison, arguments.row - 1)
+        found = report.explain(comparison, groupings, position, job_cache, progress)
+        if arguments.json:
+            print_json(report.document(found))
+        else:
+            print(report.text(found))

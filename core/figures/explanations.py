@@ -1,0 +1,89 @@
+"""The charts of the Explain page. Each has all the models on it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..analyses.explaining.columns import in_own_units
+from ..analyses.explaining.effects import Effect
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from .style import NEUTRAL, Trace, axis, clipped, figure, layout, model_colour, model_line, plain
+
+MOST_SHOWN = 12
+_ZERO = {"zeroline": True, "zerolinecolor": NEUTRAL, "zerolinewidth": 1}
+
+
+def _by_name(names: Sequence[str], traces: list[Trace], title: str, **more: object) -> go.Figure:
+    """The names run down, and each has a line for every model."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(clipped(name, 38)) for name in names]}
+    down = axis("", **ticks, showgrid=False, range=[len(names) - 0.5, -0.5], fixedrange=True)
+    height = 100 + len(names) * max(22, 8 * len(traces) + 4)
+    frame = layout(axis(plain(title), **_ZERO), down, height=height, showlegend=True, **more)
+    return figure(traces, frame | {"margin": frame["margin"] | {"t": 30}})
+
+
+def contribution_figure(table: pd.DataFrame, models: Sequence[ModelRun], label: str) -> go.Figure:
+    """`table` has a column for each model, and its largest rows first."""
+    if len(table) > MOST_SHOWN + 1:
+        rest = table.iloc[MOST_SHOWN:].sum().to_frame(f"the other {len(table) - MOST_SHOWN:,}").T
+        table = pd.concat([table.iloc[:MOST_SHOWN], rest])
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": plain(model.title),
+            "x": table[model.title].to_numpy(),
+            "y": np.arange(len(table)),
+            "marker": {"color": model_colour(model.slot)},
+            "hovertext": [plain(name) for name in table.index],
+            "hovertemplate": "%{hovertext}: %{x:+.3f}",
+        }
+        for model in models
+    ]
+    return _by_name(list(table.index), traces, f"What it adds to P({label})", barmode="group", bargap=0.25)
+
+
+def importance_chart(found: Mapping[ModelRun, pd.DataFrame], names: Sequence[str]) -> go.Figure:
+    traces, names = [], names[:MOST_SHOWN]
+    for place, (model, own) in enumerate(found.items()):
+        own, colour = own.reindex(names), model_colour(model.slot)
+        traces.append(
+            {
+                "name": plain(model.title),
+                "mode": "markers",
+                "x": own["importance"].to_numpy(),
+                "y": np.arange(len(names)) + 0.7 * ((place + 0.5) / len(found) - 0.5),
+                "marker": {"color": colour, "size": 7},
+                "error_x": {"array": (own["high"] - own["importance"]).to_numpy(), "width": 0, "color": colour},
+                "hovertext": [plain(name) for name in names],
+                "hovertemplate": "%{hovertext}: %{x:.3f}",
+            }
+        )
+    return _by_name(names, traces, "AUC lost when it is shuffled, with 95% intervals")
+
+
+def effect_figure(comparison: Comparison, found: Mapping[ModelRun, Effect], code: int) -> go.Figure:
+    first = next(iter(found.values()))
+    title = f"Change in P({comparison.problem.dataset.classes[code]}) from its mean"
+    if first.column not in comparison.problem.dataset.columns.numbers:
+        names = [f"{level} ({share:.0%})" for level, share in zip(first.values, first.shares, strict=True)]
+        table = pd.DataFrame({model.title: own.effects[:, code] for model, own in found.items()}, names)
+        return contribution_figure(table.dropna(how="all"), list(found), "").update_xaxes(title_text=plain(title))
+    x = [in_own_units(comparison, first.column, value) for value in first.values]
+    traces = [
+        {
+            "name": plain(model.title),
+            "mode": "lines+markers",
+            "x": x,
+            "y": own.effects[:, code],
+            "line": model_line(model.slot),
+            "marker": {"size": 4},
+            "hovertemplate": "%{x}: %{y:+.3f}",
+        }
+        for model, own in found.items()
+    ]
+    frame = layout(axis(plain(first.column)), axis(plain(title), **_ZERO), height=420, showlegend=True)
+    return figure(traces, frame | {"margin": frame["margin"] | {"t": 30}})

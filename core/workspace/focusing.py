@@ -1,0 +1,93 @@
+"""Selecting rows, choosing a breakdown, and picking one row and changing its values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .. import wording
+from ..analyses.explaining.groups import grouping
+from ..analyses.explaining.listing import in_cell
+from ..analyses.explaining.one_row import checked_row
+from ..comparison.focus import Cell, Focus, Selection
+from ..errors import InputError
+from .workspace import Workspace
+
+MOVED_ON = "The board changed before that click arrived. Try it again."
+
+
+def _set(work: Workspace, name: str, focus: Focus) -> None:
+    work.revise(name, replace(work.state, focus=focus))
+
+
+def select(work: Workspace, name: str, inside: np.ndarray) -> None:
+    """`inside` has an entry for each scored row."""
+    if not inside.any():
+        raise InputError(f"No {work.comparison.problem.split.scored_name} row is there to select.")
+    _set(work, f"select {name}", replace(work.focus, selection=Selection.of(work.comparison, name, inside)))
+
+
+def clear(work: Workspace) -> None:
+    _set(work, "clear the selection", replace(work.focus, selection=None, narrowed=False, row=None, changes=()))
+
+
+def narrow(work: Workspace, on: bool) -> None:
+    _set(work, "count only the selection" if on else "count all rows", replace(work.focus, narrowed=on))
+
+
+def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows: bool = False) -> None:
+    """The board's matrices may count a selection only."""
+    comparison, focus = work.comparison, work.focus
+    model, classes = next((each for each in comparison.runs if each.slot == slot), None), comparison.classes
+    if model is None or max(actual, said) >= len(classes) or not all(job.future.done() for job in model.jobs):
+        raise InputError(MOVED_ON)
+    if model.error:
+        raise InputError(f"{model.title} has no answers. {model.error}")
+    at = f" at {wording.threshold(comparison.threshold_of(model))}" if comparison.two_class else ""
+    name = f"class '{classes[actual]}', and {model.title} said '{classes[said]}'{at}"
+    inside = in_cell(comparison, model, actual, said)
+    if focus.narrowed and focus.selection and not of_all_rows:
+        name, inside = f"{focus.selection.name}; {name}"[-300:], inside & focus.selection.inside
+    select(work, name, inside)
+
+
+def select_group(work: Workspace, by: Sequence[str], group: int) -> None:
+    groups = grouping(work.comparison, by)
+    if not 0 <= group < len(groups.levels):
+        raise InputError(MOVED_ON)
+    select(work, groups.rule(group), groups.codes == group)
+
+
+def select_points(work: Workspace, plot: str, points: Sequence[int]) -> None:
+    """`points` are positions among the drawn scored rows of the picture whose key is `plot`."""
+    drawn, scored = work.comparison.plot_data.drawn_scored, work.comparison.problem.split.scored
+    if plot != work.board.manifest["picture"] or not set(points) <= set(range(len(drawn))):
+        raise InputError(MOVED_ON)
+    name = "the points drawn round" + (", of the sample on show" if len(drawn) < len(scored) else "")
+    select(work, name, np.isin(scored, drawn[list(points)]))
+
+
+def break_down_by(work: Workspace, columns: Sequence[str]) -> None:
+    _set(work, f"break down by {' and '.join(columns)}", replace(work.focus, by=tuple(columns)))
+
+
+def pick_point(work: Workspace, plot: str, point: int) -> None:
+    positions = work.comparison.plot_data.positions
+    if plot != work.board.manifest["picture"] or not 0 <= point < len(positions):
+        raise InputError(MOVED_ON)
+    pick_row(work, int(positions[point]))
+
+
+def pick_row(work: Workspace, position: int) -> None:
+    """It is a step to undo only if it ends some changes to another row."""
+    if (focus := work.focus).row != checked_row(work.comparison, position):
+        _set(work, f"go to row {position + 1:,}" if focus.changes else "", replace(focus, row=position, changes=()))
+
+
+def change_row(work: Workspace, position: int, name: str, value: Cell) -> None:
+    changes = dict(work.focus.changes if work.focus.row == position else ()) | {name: value}
+    _set(work, f"try another {name}", replace(work.focus, row=position, changes=tuple(changes.items())))
+
+
+def reset_row(work: Workspace) -> None:
+    _set(work, "put the row's values back", replace(work.focus, changes=()))

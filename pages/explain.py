@@ -1,0 +1,35 @@
+"""Where each model fails, for whom, why one row gets its answer, and what the models rely on."""
+
+import streamlit as st
+
+from boundarylab.pages.ui.sections import explaining, one_row
+from boundarylab.pages.ui.shared import datasets, display, frame, state
+from boundarylab.pages.ui.shared.models import model_list
+
+QUESTIONS = {
+    "groups": ("For whom", explaining.groups),
+    "segments": ("Where it fails", explaining.segments),
+    "row": ("Why this row", one_row.show),
+    "reliance": ("What it relies on", explaining.reliance),
+}
+
+work = state.work()
+
+with st.sidebar:
+    st.subheader("Data")
+    datasets.picker()
+    if not work.blank:
+        with st.container():
+            datasets.positive_class()
+        model_list()
+
+frame.refusal()
+if work.blank:
+    st.page_link("pages/compare.py", label="The canvas is blank. Paint on it first", icon=":material/brush:")
+elif not work.comparison.models:
+    st.info("The board is empty. Add a model in the sidebar.")
+else:
+    top = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    with top:
+        question = display.tabs("Question", {name: title for name, (title, _) in QUESTIONS.items()}, state.QUESTION)
+    QUESTIONS[question][1](work.comparison, top)

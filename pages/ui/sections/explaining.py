@@ -1,0 +1,150 @@
+"""The Explain page's groups, segments, importances and effects."""
+
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from boundarylab.core.analyses.explaining import doubts, effects, importance, report
+from boundarylab.core.analyses.explaining.groups import grouping, suggested_column
+from boundarylab.core.analyses.explaining.one_row import NO_MODEL
+from boundarylab.core.analyses.explaining.segments import (
+    Segment,
+    Segments,
+    scored_rows_in,
+    start_out_of_fold,
+    start_segments,
+)
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.errors import counted
+from boundarylab.core.evaluation.metrics import NOT_PROBABILITIES
+from boundarylab.core.export.spreadsheet import to_csv
+from boundarylab.core.figures.explanations import effect_figure, importance_chart
+from boundarylab.core.workspace import focusing
+
+from ..shared import display, rows, state
+from ..shared.board import show_board
+from ..shared.fields import one_of
+from ..shared.text import plain
+
+MOST_OFFERED = 1000  # columns
+
+
+def fitted_models(comparison: Comparison) -> list[ModelRun]:
+    """Waits for the board's models, and says why any has failed."""
+    return [model for model in comparison.models if display.fitted(model)]
+
+
+def askable_models(comparison: Comparison) -> list[ModelRun]:
+    """Those that can answer for rows that the table does not hold. If there are none, the page says why."""
+    if all(model.estimator_spec is None for model in comparison.models):
+        st.info(f"{NO_MODEL} Groups and segments work.")
+        return []
+    return [model for model in fitted_models(comparison) if model.estimator_spec is not None]
+
+
+def class_choice(comparison: Comparison, key: str, default: int) -> int:
+    """With three or more classes, the one whose probability is explained."""
+    if comparison.two_class:
+        return comparison.positive_index
+    classes = comparison.classes
+    titles = {code: classes[code] for code in dict.fromkeys([default, *range(len(classes))])}
+    return display.choice("Probability of", titles, key, width=220)
+
+
+def groups(comparison: Comparison, top: DeltaGenerator) -> None:
+    work, columns = state.work(), comparison.plot_data.prepared.table.frame.columns
+    first, *second = work.focus.by or (suggested_column(comparison),)
+    names = {name: f"By {name}" for name in dict.fromkeys([*columns[:MOST_OFFERED], first, *second])}
+    others = {"": "And by nothing else"} | {name: f"And by {name}" for name in names if name != first}
+
+    def by(*chosen: str) -> None:
+        focusing.break_down_by(work, list(dict.fromkeys(filter(None, chosen))))
+
+    def table() -> bytes:
+        return to_csv(report.group_table(report.at_thresholds(comparison, grouping(comparison, [first, *second]))))
+
+    look = {"width": 210, "label_visibility": "collapsed"}
+    with top:
+        one_of(st.selectbox, "Break down by", names, first, lambda name: by(name, *second), "by", **look)
+        one_of(st.selectbox, "And by", others, "".join(second), partial(by, first), "and-by", **look)
+    show_board(page="groups")
+    if fitted_models(comparison):
+        st.download_button("Groups as CSV", table, "groups.csv", on_click="ignore", icon=":material/download:")
+
+
+def segments(comparison: Comparison, _: DeltaGenerator) -> None:
+    show_board(page="explain")
+    if not (models := fitted_models(comparison)):
+        return
+    job_cache = state.work().job_cache
+    out_of_fold = start_out_of_fold(comparison, models, job_cache)
+    if not display.long_work("out of fold", out_of_fold, "Cross-validating on the training rows"):
+        return
+    search = start_segments(comparison, models, out_of_fold, job_cache)
+    if found := display.long_result("segments", search, "Seeking segments"):
+        st.subheader("Where each model does worst")
+        _segment_list(comparison, found, found.worst, "No segment is confirmed to be worse than the other rows.")
+        if len(models) > 1:
+            st.subheader("Where one model beats another")
+            _segment_list(comparison, found, found.wins, "No such segment is confirmed.")
+        display.sentences([f"{found.method} Only those that held are shown, with those rows' figures."], quiet=True)
+
+    st.subheader("Labels that every model doubts")
+    if comparison.problem.has_raw_scores:
+        st.info(NOT_PROBABILITIES)
+    elif (doubted := doubts.doubted_rows(comparison, models, out_of_fold)).empty:
+        st.caption("There are none.")
+    else:
+        display.sentences([f"{counted(len(doubted), 'row')}. {doubts.CAUTION}"], quiet=True)
+        rows.listed(doubted, "doubted")
+
+
+def _segment_list(comparison: Comparison, found: Segments, listed: tuple[Segment, ...], nothing: str) -> None:
+    def select(segment: Segment) -> None:
+        state.attempt(lambda work: focusing.select(work, segment.rule, scored_rows_in(comparison, segment)))
+
+    if not listed:
+        st.caption(nothing)
+    for index, segment in enumerate(listed):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.button("Select", f"segment-{segment.beaten is None}-{index}", on_click=select, args=(segment,))
+            model, figures = plain(found.titles[segment.model]), plain(found.figures(segment))
+            st.markdown(f"{model}, where **{plain(segment.rule)}**  \n:gray[It is {figures}.]")
+
+
+def reliance(comparison: Comparison, _: DeltaGenerator) -> None:
+    job_cache, dataset = state.work().job_cache, comparison.problem.dataset
+    jobs = {model: importance.start_importances(comparison, model, job_cache) for model in askable_models(comparison)}
+    every = [job for own in jobs.values() for job in own]
+    if not jobs or not display.long_work("importances", every, "Shuffling columns"):
+        return
+    display.failures(every)
+    found = {model: weighed for model, own in jobs.items() if len(weighed := importance.importances(own))}
+    names = importance.ranked(list(found.values())) if found else list(dataset.features)[:MOST_OFFERED]
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Importance")
+        if found:
+            display.chart(importance_chart(found, names), "importance")
+            display.sentences([importance.account(comparison, len(names))], quiet=True)
+        else:
+            st.info("The scored rows hold only one class, so there is no AUC to lose.")
+    with right:
+        st.subheader("Effect")
+        if not (names := [name for name in names if name not in dataset.columns.texts]):
+            st.info("A text has no scale to move along. 'Why this row' shows what its words do.")
+            return
+        with st.container(horizontal=True):
+            name = display.choice("Column", {name: name for name in names}, "effect-column", width=260)
+            code = class_choice(comparison, "effect-class", comparison.positive_index)
+        curves = {model: effects.start_effect(comparison, model, name, job_cache) for model in jobs}
+        if not display.long_work("effects", list(curves.values()), "Moving rows a step at a time"):
+            return
+        display.failures(curves.values())
+        if done := {model: job.result() for model, job in curves.items() if not job.error}:
+            first = next(iter(done.values()))
+            if first.known.any():
+                display.chart(effect_figure(comparison, done, code), "effect")
+            display.sentences([effects.effect_note(first), effects.METHOD], quiet=True)
