@@ -45,7 +45,7 @@ def measure(quick: bool) -> dict[str, Any]:
             baseline = _baseline(browser, server.url, repeats, rows)
         with serving() as server:
             product = _product(browser, server.url, repeats, rows)
-    drags = ("threshold", "threshold_12_models")
+    drags = ("threshold", "threshold_breakdown", "threshold_12_models")
     script, frame = ({name: product.pop(f"{name}_{part}") for name in drags} for part in ("script", "frame"))
     ratios = {name: baseline[name] / product[name] for name in baseline}
     # The plain script has one wait for each change: its whole rerun. It does show a model's regions before that ends,
@@ -73,7 +73,7 @@ def _baseline(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
 
     figures = _first_visit(browser, url, f"/?models={','.join(OPENING)}", repeats)
     with _tab(browser, url, f"/?models={','.join(SIX)}") as app:
-        figures["threshold"] = step(app)
+        figures["threshold"] = figures["threshold_breakdown"] = step(app)
         figures |= _knobs(app, repeats, _release, panels=False)
     with _tab(browser, url, f"/?models={','.join(SIX * 2)}&rows={rows}") as app:
         figures["threshold_12_models"] = step(app)
@@ -86,6 +86,8 @@ def _product(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
         _add(app, SIX[len(OPENING) :])
         figures |= _drag(app, repeats, "threshold")
         figures |= _knobs(app, repeats, _hold, panels=True)
+        app.visit("Explain")
+        figures |= _drag(app, repeats, "threshold_breakdown")
     # A busy server fits a knob's value only when it is let go. With another seed, none of these fits is cached.
     with _tab(browser, url, f"/?e={to_link(Experiment(seed=1))}") as app:
         _add(app, SIX[len(OPENING) :])

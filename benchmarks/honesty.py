@@ -29,6 +29,7 @@ from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
 
 from .claims import many_class_intervals, search_expectation
+from .discoveries import segments_and_gaps
 from .leakage import false_findings, repeated_rows
 from .pictures import agreement
 from .verdicts import triage_leaks, triage_signal
@@ -156,6 +157,7 @@ SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (
     false_findings,
     many_class_intervals,
     search_expectation,
+    segments_and_gaps,
 )
 
 

@@ -13,7 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from boundarylab.core import compare
-from boundarylab.core.analyses.deciding import rows, sealed, threshold, variants
+from boundarylab.core.analyses.deciding import sealed, threshold, variants
+from boundarylab.core.analyses.explaining.listing import predicted
 from boundarylab.core.comparison import results
 from boundarylab.core.comparison.model_run import DISTORTED
 from boundarylab.core.comparison.paired_tests import paired_tests, verdict
@@ -173,22 +174,12 @@ def test_openings_are_counted_and_tuning_afterwards_is_called_out(study, decisio
     assert seal(replace(once, seed=1)).openings == 0
 
 
-@pytest.mark.parametrize("positive", ["yes", "no"])
-def test_each_cell_of_the_matrix_lists_its_own_rows(study, frame, positive):
-    comparison = study(frame, "lda", decision=Decision(positive, threshold=0.3))
-    for (actual, said), count in np.ndenumerate(comparison.measures(comparison.chosen).confusion):
-        listed = rows.cell_rows(comparison, comparison.chosen, actual, said)
-        assert listed["y"].tolist() == [("no", "yes")[actual]] * count
-        assert ((listed[f"score for {positive}"] > 0.3) == (("no", "yes")[said] == positive)).all()
-        assert listed["x1"].tolist() == frame["x1"][listed["row"] - 1].tolist()
-
-
 def test_rows_that_tie_with_the_threshold_are_passed_in_the_matrix_and_its_lists(study, frame):
     comparison = study(frame, "knn:n_neighbors=2")
     score = comparison.chosen.fit.result().scores[:, 1]
     assert (score == 0.5).sum() > 5
     assert comparison.measures(comparison.chosen).confusion[:, 1].sum() == (score == 1).sum()
-    assert rows.predicted(comparison, comparison.chosen).tolist() == (score == 1).tolist()
+    assert predicted(comparison, comparison.chosen).tolist() == (score == 1).tolist()
 
 
 @pytest.mark.parametrize("method", ["weights", "oversample", "undersample", "smote"])

@@ -22,6 +22,11 @@ def test_axe_finds_no_serious_fault_in_the_board(app, scheme):
     app.toggle("Paint")
     app.add_model("Perceptron")
     assert app.page.evaluate(SERIOUS) == []
+    app.visit("Explain")
+    with app.rerun():
+        app.page.locator(".bl-groups button").first.click()
+    assert app.page.evaluate(SERIOUS) == []
+    app.visit("Compare")
     app.choose("Dataset", "Digits")
     app.page.set_viewport_size({"width": 390, "height": 800})
     app.settle()

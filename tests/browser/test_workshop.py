@@ -208,7 +208,8 @@ def test_pictures_are_saved_and_a_matrix_cell_lists_its_rows(tab, tmp_path):
             assert (np.ptp(image[..., :3], axis=2) > 60).mean() > 0.002, "it has no colour"
         with app.rerun():
             card.element.locator(".bl-matrix td").first.click()
-        expect(app.page.get_by_role("dialog")).to_contain_text(f"k-NN: {card.matrix[0][0]} validation rows")
+        app.press("List")
+        expect(app.page.get_by_role("dialog")).to_contain_text(f"{card.matrix[0][0]} of {np.sum(card.matrix)} rows")
 
 
 def test_the_presenter_view_keeps_a_pinned_control_and_its_code_follows(tab):

@@ -14,7 +14,7 @@ from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 
 WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 22
-PAGES = ("compare", "data", "tune", "inspect", "inspect", "decide", "decide", "triage", "learn")
+PAGES = ("compare", "data", "tune", "inspect", "inspect", "explain", "explain", "decide", "decide", "triage", "learn")
 DATA = (
     "moons:rows=80",
     "blobs:rows=90,classes=4",

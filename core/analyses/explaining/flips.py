@@ -15,7 +15,7 @@ from .shapley import Contributions, pieces_of
 from .similar import distances
 from .support import Support
 
-MOST_CHANGES, BEAM = 3, 3
+MOST_CHANGES, BEAM, MOST_PRUNED = 3, 3, 24
 VALUES, MOST_LEVELS, MOST_WORDS = 21, 12, 12
 MOST_COLUMNS, MOST_CELLS = 12, 60_000  # in one row of each column that is tried
 LEVEL_SIZE, WORD_SIZE = 0.5, 0.1  # a number's change counts as the share of the training rows that it passes
@@ -95,10 +95,13 @@ def smallest_flip(
             singles = [change for change in singles if change.column in useful]
 
     others = training[answers(scorer, fit.train_scores, threshold) != answer]
-    if not (options := list(_towards_nearest(problem, row, others, holding))):
-        return None
-    scores, flipped = tried(options)
-    return smallest(options, scores, flipped) if flipped.any() else None
+    options, flip = list(_towards_nearest(problem, row, others, holding)), None
+    while options and (outcome := tried(options))[1].any():  # then it drops whichever changes it can do without
+        flip = smallest(options, *outcome)
+        count = len(flip.changes) if MOST_CHANGES < len(flip.changes) <= MOST_PRUNED else 0
+        options = [flip.changes[:at] + flip.changes[at + step :] for step in (1, 2, 4) for at in range(count)]
+        options = [option for option in options if option]
+    return flip
 
 
 def _changed(row: pd.DataFrame, options: Sequence[tuple[Change, ...]]) -> pd.DataFrame:

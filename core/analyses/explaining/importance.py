@@ -20,17 +20,20 @@ from .columns import strongest_features
 
 MOST_WEIGHED = 100
 MOST_ROWS = 1500
-ROWS_WANTED = 600  # fewer rows are shuffled several times over
+ROWS_WANTED = 2400
 CELLS_AT_ONCE = 500_000
 
 
 def auc_losses(
-    problem: Problem, trained: Trained, rows: np.ndarray, classes: np.ndarray, names: Sequence[str]
+    problem: Problem, trained: Trained, rows: np.ndarray, classes: np.ndarray, names: Sequence[str], wanted: int
 ) -> pd.DataFrame:
-    """For each column, the `loss` in the mean AUC of `classes`, and its `variance` by DeLong's paired method."""
+    """For each column, the `loss` in the mean AUC of `classes`, and its `variance` by DeLong's paired method.
+
+    Fewer rows than are `wanted` are shuffled several times over.
+    """
     rows = stratified_sample(rows, problem.dataset.y, MOST_ROWS, problem.seed, floor=100)
     features, truth = problem.rows(rows), problem.dataset.y[rows, None] == classes
-    rng, repeats = np.random.default_rng(problem.seed), min(-(-ROWS_WANTED // len(rows)), 30)
+    rng, repeats = np.random.default_rng(problem.seed), min(-(-wanted // len(rows)), 30)
     groups = problem.split.groups_of(rows)
 
     def shuffled(name: str) -> pd.DataFrame:
@@ -44,8 +47,8 @@ def auc_losses(
 
     # Several tables go through at once, since much of a prediction's cost is the same for any number of rows.
     (whole, pulls), step = areas([features])[0], max(1, CELLS_AT_ONCE // features.size)
-    wanted = [name for name in names for _ in range(repeats)]
-    batches = (wanted[start : start + step] for start in range(0, len(wanted), step))
+    every = [name for name in names for _ in range(repeats)]
+    batches = (every[start : start + step] for start in range(0, len(every), step))
     found = [area for batch in batches for area in areas([shuffled(name) for name in batch])]
     records = []
     for start in range(0, len(found), repeats):
@@ -76,7 +79,10 @@ def start_importances(comparison: Comparison, model: ModelRun, job_cache: JobCac
 
 
 def _losses(problem: Problem, fit: Fit, rows: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
-    return auc_losses(problem, fit.trained, rows, classes, strongest_features(problem, MOST_WEIGHED))
+    wanted = min(
+        round(ROWS_WANTED * len(rows) / len(problem.split.scored)), CELLS_AT_ONCE // problem.dataset.features.shape[1]
+    )
+    return auc_losses(problem, fit.trained, rows, classes, strongest_features(problem, MOST_WEIGHED), max(wanted, 1))
 
 
 def importances(jobs: Sequence[Job[pd.DataFrame]]) -> pd.DataFrame:

@@ -129,7 +129,7 @@ class Explanations:
         if each.flip.error or (flip := each.flip.result()) is None:
             return each.flip.error or "None was found."
         score = wording.number(flip.scores[code])
-        return f"{listing(map(self._change_text, flip.changes), 4)}: '{self.answer(each, flip.scores)}', at {score}"
+        return f"{listing(map(self._change_text, flip.changes), 8)}: '{self.answer(each, flip.scores)}', at {score}"
 
     def _change_text(self, change: Change) -> str:
         if change.dropped:

@@ -14,6 +14,8 @@ from ...runtime.jobs import JobCache
 from ...runtime.tasks import Priority
 from ..explaining.importance import auc_losses
 
+SHUFFLED_ROWS = 600  # at least, in each fold
+
 
 def out_of_fold(
     tasks: Sequence[tuple[Problem, ModelSpec]], job_cache: JobCache, budget: Budget
@@ -62,4 +64,4 @@ def _fold_losses(
     problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], fold: int
 ) -> list[float]:
     trained, held = next(fitted_folds(problem, spec, Request(fold)))
-    return auc_losses(problem, trained, held, classes, names)["loss"].tolist()
+    return auc_losses(problem, trained, held, classes, names, SHUFFLED_ROWS)["loss"].tolist()

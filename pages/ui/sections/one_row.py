@@ -39,7 +39,7 @@ def show(comparison: Comparison, top: DeltaGenerator) -> None:
     if focus.row is None:
         among = "selected" if focus.selection else comparison.problem.split.scored_name
         st.caption(f"Of the {among} rows, the models get this one most wrong. Click a point for another.")
-    answers, (left, right) = st.container(), st.columns([3, 2], gap="large")
+    answers, (left, right) = st.container(key="row-answers"), st.columns([3, 2], gap="large")
     with right:
         _editor(comparison, row)
     with answers:

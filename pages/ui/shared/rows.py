@@ -34,7 +34,7 @@ def listed(rows: pd.DataFrame, name: str) -> None:
         notes.append(f"At most {MOST_ROWS:,} rows and {MOST_COLUMNS} columns are listed; the download has all.")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
-            "Download as CSV", partial(to_csv, rows), f"{name}.csv", "text/csv", key=f"get-{name}", on_click="ignore"
+            "Download the rows", partial(to_csv, rows), f"{name}.csv", "text/csv", key=f"get-{name}", on_click="ignore"
         )
         display.sentences([" ".join(notes)], quiet=True)
     if own and (cells := event.selection["cells"]):
