@@ -16,7 +16,6 @@ from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...errors import counted
 from ...evaluation.gaps import LEVEL, loss_unit, share_gap, sign_test
-from ...evaluation.paired import holm
 from ...fitting.predictions import Predictions, Request, in_row_order, start_predictions
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
@@ -29,6 +28,8 @@ MOST_SEARCHED, MOST_COLUMNS = 12_000, 40
 FEWEST_ROWS, LEAST_SHARE = 25, 0.02
 PROMISING = 3.0  # standard errors, in the search
 WINS_SHARE = 0.2  # of the chance of a false claim; the rest goes to the worst segments
+
+Find = tuple[float, tuple[Condition, ...]]  # how promising it was in the search, and its conditions
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,16 +131,16 @@ def find_segments(
         return replace(empty, method="There are too few rows to seek segments and then confirm them.")
     search = _Search(searched, texts, FEWEST_ROWS / len(confirming.cells))
     worst = [
-        segment
+        each
         for model, costs in enumerate(searched.costs)
-        for segment in _worse(confirming, model, list(search.worst(costs)), design_effect)
+        for each in _worse(confirming, model, list(search.worst(costs)), design_effect)
     ]
     leads = [
         (*search.lead(searched.costs[beaten] - searched.costs[model]), model, beaten)
         for model, beaten in permutations(range(len(searched.costs)), 2)
     ]
     leads = sorted((lead for lead in leads if lead[1]), key=lambda lead: -lead[0])[:MOST_WINS]
-    wins = [_better(confirming, rule, model, beaten, design_effect) for _, rule, model, beaten in leads]
+    wins = [(promise, _better(confirming, rule, a, b, design_effect)) for promise, rule, a, b in leads]
     return replace(
         empty,
         worst=tuple(sorted(_confirmed(worst, 1 - WINS_SHARE), key=lambda segment: (segment.model, -segment.cost))),
@@ -159,19 +160,20 @@ class _Search:
         # What the best of so many idle conditions adds to a squared z by chance.
         self.penalty = 2 * np.log(max(len(self.conditions), 2))
 
-    def worst(self, costs: np.ndarray) -> Iterator[tuple[Condition, ...]]:
+    def worst(self, costs: np.ndarray) -> Iterator[Find]:
         """Each is sought among the rows that the earlier ones left."""
         left = np.ones(len(costs), bool)
         for _ in range(MOST_FOR_A_MODEL):
             if left.sum() < 2 * self.fewest or not costs[left].var():
                 return
             gains = (costs - costs[left].mean()) / costs[left].std()
-            if not (chosen := self._best(gains, np.ones(len(costs)), left, PROMISING**2)[1]):
+            promise, chosen = self._best(gains, np.ones(len(costs)), left, PROMISING**2)
+            if not chosen:
                 return
-            yield tuple(self.conditions[index] for index in chosen)
+            yield promise, tuple(self.conditions[index] for index in chosen)
             left &= ~self.masks[list(chosen)].all(axis=0)
 
-    def lead(self, saved: np.ndarray) -> tuple[float, tuple[Condition, ...]]:
+    def lead(self, saved: np.ndarray) -> Find:
         """A model that is ahead everywhere has no segment, unless it is much further ahead in one."""
         saved = saved / loss_unit(saved)
         overall = max(saved.sum(), 0) ** 2 / max((saved**2).sum(), 1)
@@ -198,7 +200,7 @@ class _Search:
             if not (beam := list(found)):
                 break
             best = max(best, (found[beam[0]], beam[0]))
-        return best
+        return best[0] - to_beat + 1, best[1]
 
     def _repeats(self, chosen: tuple[int, ...], found: dict[tuple[int, ...], float]) -> bool:
         """Whether it differs from two of those only in where a number is cut. The beam would fill with such."""
@@ -222,8 +224,8 @@ def _likeliest_columns(searched: Mistakes) -> pd.DataFrame:
 
 
 def _worse(
-    confirming: Mistakes, model: int, rules: Sequence[tuple[Condition, ...]], design_effect: float
-) -> Iterator[Segment]:
+    confirming: Mistakes, model: int, finds: Sequence[Find], design_effect: float
+) -> Iterator[tuple[float, Segment]]:
     """A segment must stand out among all rows, and among those that the earlier ones left."""
     wrong, costs = confirming.wrong[model], confirming.costs[model]
     hits, left = costs / loss_unit(costs) / design_effect, np.ones(len(costs), bool)
@@ -234,13 +236,23 @@ def _worse(
         counts = (hits[own].sum(), own.sum() / design_effect, hits[rest].sum(), rest.sum() / design_effect)
         return float(share_gap(*counts)) / 2
 
-    for rule in rules:
+    for promise, rule in finds:
         inside = all_hold(rule, confirming.cells)
         doubt = max(p_value(inside, ~inside), p_value(inside & left, ~inside & left))
         left &= ~inside
         if inside.any() and not inside.all():
-            figures = (float(each[side].mean()) for each in (wrong, costs) for side in (inside, ~inside))
-            yield Segment(rule, model, None, int(inside.sum()), *figures, p_value=doubt)  # type: ignore[misc]
+            segment = Segment(
+                conditions=rule,
+                model=model,
+                beaten=None,
+                rows=int(inside.sum()),
+                error=float(wrong[inside].mean()),
+                other_error=float(wrong[~inside].mean()),
+                cost=float(costs[inside].mean()),
+                other_cost=float(costs[~inside].mean()),
+                p_value=doubt,
+            )
+            yield promise, segment
 
 
 def _better(
@@ -263,9 +275,14 @@ def _better(
     )
 
 
-def _confirmed(segments: Sequence[Segment], share: float) -> list[Segment]:
-    adjusted = holm([segment.p_value for segment in segments]) / share
-    return [replace(segment, p_value=float(p)) for segment, p in zip(segments, adjusted, strict=True) if p < LEVEL]
+def _confirmed(candidates: Sequence[tuple[float, Segment]], share: float) -> Iterator[Segment]:
+    """Holm's method with weights: the level is shared out by promise, which the confirming rows had no part in."""
+    left, adjusted = sum(promise for promise, _ in candidates), 0.0
+    for promise, segment in sorted(candidates, key=lambda each: each[1].p_value / each[0]):
+        if (adjusted := max(adjusted, segment.p_value * left / promise / share)) >= LEVEL:
+            return
+        yield replace(segment, p_value=adjusted)
+        left -= promise
 
 
 def scored_rows_in(comparison: Comparison, segment: Segment) -> np.ndarray:
