@@ -45,8 +45,9 @@ class Driver:
                 self.runs, self.running = self.runs + 1, False
 
         self.requests.append(socket.url)
-        socket.on("framesent", sent)
-        socket.on("framereceived", received)
+        if "/_stcore/" in socket.url:
+            socket.on("framesent", sent)
+            socket.on("framereceived", received)
 
     @contextmanager
     def rerun(self, settle: bool = True) -> Iterator[None]:

@@ -46,8 +46,9 @@ def serving(
     environment: Mapping[str, str] | None = None,
     path: str = "",
     port: int = 0,
+    health: str = "/_stcore/health",
 ) -> Iterator[Server]:
-    """A Streamlit server that answers. `command` names its address as {host} and {port}."""
+    """A server that answers at `health`. `command` names its address as {host} and {port}."""
     with socket.create_server((HOST, port)) as probe:
         port = probe.getsockname()[1]
     words = [word.replace("{host}", HOST).replace("{port}", str(port)) for word in command]
@@ -58,7 +59,7 @@ def serving(
         process = psutil.Popen(words, cwd=folder, env=variables, stdout=output, stderr=subprocess.STDOUT)
         try:
             deadline = time.monotonic() + _LONGEST_START
-            while not _healthy(port, path):
+            while not _healthy(port, path + health):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{log.read_text(encoding='utf-8')}")
                 time.sleep(0.1)
@@ -77,7 +78,7 @@ def serving_baseline(script: str = "baseline.py") -> AbstractContextManager[Serv
 def _healthy(port: int, path: str) -> bool:
     connection = HTTPConnection(HOST, port, timeout=5)
     try:
-        connection.request("GET", f"{path}/_stcore/health")
+        connection.request("GET", path)
         return connection.getresponse().status == 200
     except OSError:
         return False

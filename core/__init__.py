@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .api import compare, generate, read_table, triage
+    from .api import compare, evaluate, generate, read_table, triage
 
-__all__ = ["InputError", "compare", "generate", "read_table", "triage"]
+__all__ = ["InputError", "compare", "evaluate", "generate", "read_table", "triage"]
 
 
 def __getattr__(name: str) -> Any:

@@ -34,7 +34,7 @@ if table is not None:
             roles.target(table)
             if not work.draft:
                 datasets.positive_class()
-            if not draft.task.scores:
+            if not draft.fits_nothing:
                 roles.features(table)
         likely = likely_labels(table, target_column(draft, table) or "")
         warned = bool(work.draft or work.comparison.problem.dataset.warnings)

@@ -81,14 +81,20 @@ export class Board {
   }
 
   /** On the Explain page it has only its slider and small cards. @param {import("./types.js").Page} page */
-  setPage(page) {
+  setPage(page, grouped = false) {
     this.page = page;
-    this.breakdown.element.hidden = page !== "groups";
+    this.breakdown.element.hidden = !grouped;
+    this.element.dataset.page = page;
     this.element.classList.toggle("bl-brief", this.brief);
   }
 
   get brief() {
-    return this.page === "explain" || this.page === "groups";
+    return this.page === "explain";
+  }
+
+  /** Whether there is a page on which a row can be explained. */
+  get explains() {
+    return this.selects && (this.page === "compare" || this.brief);
   }
 
   /** Whether a click or a drag on a picture picks rows. */
@@ -123,7 +129,7 @@ export class Board {
       keys.push(card.thresholdTable, card.surface ?? "", card.agreement ?? "", card.difference ?? "", card.ghost ?? "");
     }
     keys.push(...(manifest.pins ?? []).map((pin) => pin.plotData));
-    if (this.page === "groups") keys.push(manifest.breakdown ?? "");
+    if (!this.breakdown.element.hidden) keys.push(manifest.breakdown ?? "");
     if (manifest.source !== this.source) keys.unshift(manifest.firstLook ?? "");
     const kept = [...keys, ...rowKeys(manifest)];
     for (const key of this.parts.keys()) if (!kept.includes(key)) this.parts.delete(key);
@@ -164,7 +170,7 @@ export class Board {
     }
     const restyled = this.look !== this.drawnLook;
     this.drawnLook = this.look;
-    this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cards.get(entry.slot) ?? this.newCard(entry, plotData)]));
+    this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cardFor(entry, plotData)]));
     const cards = [...this.cards.values()];
     this.renderPins(manifest.pins ?? [], restyled);
     const alone = [...this.pins].filter(([slot]) => !this.cards.has(slot)).map(([, pin]) => pin);
@@ -272,14 +278,15 @@ export class Board {
   }
 
   /** @param {import("./types.js").CardEntry} entry @param {PlotData} plotData */
-  newCard(entry, plotData) {
-    const { edit } = this.host;
+  cardFor(entry, plotData) {
+    const [{ edit }, kept] = [this.host, this.cards.get(entry.slot)];
+    if (kept && Boolean(kept.entry.surface) === Boolean(entry.surface)) return kept;
     return new Card(entry, plotData, this.turned, {
       hover: (spot, card) => this.pointer.hover(spot ? [spot, card] : undefined),
       pick: (point) => this.pointer.pick(point),
       redraw: (card) => this.draw(card),
       cell: edit && ((actual, predicted) => edit({ cell: [entry.slot, actual, predicted] })),
-      pin: edit && !entry.best ? () => edit({ pin: entry.slot }) : undefined,
+      pin: edit && !entry.best && this.page !== "notebook" ? () => edit({ pin: entry.slot }) : undefined,
       retry: edit && (() => edit({ retry: true })),
     });
   }

@@ -44,12 +44,12 @@ export class Card {
     this.redraw = () => on.redraw(this);
     this.saved = () => {};
     this.plot = new Plot(plotData, (spot) => on.hover(spot, this), this.redraw, on.pick);
-    this.agreementLine =
-      plotData.plane &&
-      new AgreementLine(plotData.plane, () => {
-        turned.set(entry.slot, !this.plot.showsScores);
-        this.redraw();
-      });
+    const turn = () => {
+      turned.set(entry.slot, !this.plot.showsScores);
+      this.redraw();
+    };
+    this.agreementLine = plotData.plane && entry.surface ? new AgreementLine(plotData.plane, turn) : undefined;
+    if (!this.agreementLine) this.plot.turn(true); // a column of scores has no regions
     this.turned = turned;
     this.matrix = new Matrix(plotData, on.cell);
     this.headline = new Headline(plotData, entry.best);

@@ -24,7 +24,7 @@ export class Controls {
     this.ruled = false;
     this.typing = "";
     this.pause = 0;
-    this.rule = el("span", { class: "bl-badge", title: "Picked on training rows. Move the slider to take over.", hidden: "" });
+    this.rule = el("span", { class: "bl-badge", title: "A rule picked it. Move the slider to take over.", hidden: "" });
     this.slider = el("input", { type: "range", min: "0", step: "1", "aria-label": "Threshold" });
     this.mark = el("span", { class: "bl-mark", "aria-hidden": "true" }, "t*");
     this.typed = el("input", { type: "text", inputmode: "decimal", class: "bl-typed", "aria-label": "Typed cut-off" });
@@ -128,7 +128,7 @@ export class Controls {
 
   /** @param {number} threshold */
   show(threshold) {
-    const typing = document.activeElement === this.typed && threshold === this.threshold;
+    const typing = this.typed.matches(":focus") && threshold === this.threshold;
     const exact = String(threshold);
     this.threshold = threshold;
     const stop = stopAt(this.manifest?.stops ?? [], threshold);

@@ -92,7 +92,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         card["thresholdTable"] = add(
             key.then(selection), partial(_card_data, numbers_of, comparison, model, selection), *needs
         )
-        if picture:
+        if picture and not model.is_column:
             job = comparison.pictures.surface(model)
             card["surface"] = add(job.key, partial(_surface, job), job)
             card["agreement"] = add(key.then(job.key), partial(_agreement, comparison, model, job), *model.jobs, job)

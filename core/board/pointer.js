@@ -39,7 +39,7 @@ export class Pointer {
     rowCard.element.hidden = true;
     if (hovered?.[0].point === undefined || !plotData) return;
     this.rows();
-    const explains = board.selects && board.page !== "lesson" ? "Click to pick this row." : "";
+    const explains = board.explains ? "Click to pick this row." : "";
     const hint = board.host.edit && this.movesSlice ? "Click to pass the slice through this row." : explains;
     rowCard.fill(plotData, hovered[0].point, this.values, [...board.cards.values()], hint);
     rowCard.place(hovered[1].plot.area, hovered[0], board.element);
@@ -52,7 +52,7 @@ export class Pointer {
   /** Picks the row of a point, and passes a slice through it. @param {number} point */
   async pick(point) {
     const { plotData, board } = this;
-    if (board.selects && board.page !== "lesson") board.host.edit?.({ point, picture: board.manifest?.picture });
+    if (board.explains) board.host.edit?.({ point, picture: board.manifest?.picture });
     if (!this.movesSlice) return;
     if (!this.values) await this.rows();
     if (this.values && plotData === this.plotData) this.board.viewBar.send({ row: this.values.positions[point], held: [] });

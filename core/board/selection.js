@@ -23,7 +23,8 @@ export class SelectionBar {
     this.text = el("span", { role: "status" });
     this.narrow = el("input", { type: "checkbox" });
     this.narrow.onchange = () => send({ narrow: this.narrow.checked });
-    this.tools = el("span", {}, el("label", {}, this.narrow, "Count only these"), button("List", { list: true }));
+    this.list = button("List", { list: true });
+    this.tools = el("span", {}, el("label", {}, this.narrow, "Count only these"), this.list);
     this.explain = button("", { explain: true });
     this.clear = button("Clear selection", { unselect: true });
     this.element = el("div", { class: "bl-selection", hidden: "" }, this.text, this.tools, this.explain, this.clear);
@@ -34,6 +35,7 @@ export class SelectionBar {
     const offered = Boolean(row && page === "compare");
     setText(this.text, selection?.text ?? (offered ? "" : HINT));
     setText(this.explain, `Explain ${row?.text.toLowerCase()}`);
+    this.list.hidden = page === "notebook";
     this.narrow.checked = Boolean(narrowed);
     [this.tools.hidden, this.explain.hidden, this.clear.hidden] = [!selection, !offered, !selection && !offered];
     this.element.hidden = !selection && !offered && page !== "explain";

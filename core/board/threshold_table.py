@@ -6,6 +6,7 @@ import numpy as np
 
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
+from ..comparison.reference_scores import column_scores
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import AT_THRESHOLD, are_probabilities, decide
 from ..evaluation.multilabel import NOTHING_ON, label_sweep
@@ -20,9 +21,11 @@ HISTOGRAM_BINS = 30  # even, so that no bar straddles 0.5
 def stops(comparison: Comparison) -> np.ndarray:
     """The slider's positions. Scores made elsewhere can be on any scale, so they bring their own."""
     problem, own = comparison.problem, [STOPS] if comparison.problem.has_probabilities else []
-    for score in problem.dataset.features.to_numpy().T if problem.split.mode == "given" else ():
-        if not are_probabilities(score):
-            own.append(np.quantile(score, np.linspace(0, 1, 101), method="nearest"))
+    problem = comparison.plot_data.prepared.problem  # whole, so that narrowing the board moves no stop
+    shown = problem.split.scored
+    for model in (model for model in comparison.models if model.is_column and model.name in problem.dataset.unbounded):
+        score = column_scores(problem, comparison.plot_data.prepared.table, model.name, 0, shown)[:, 0]
+        own.append(np.quantile(score, np.linspace(0, 1, 101), method="nearest"))
     return np.unique([*np.concatenate(own), comparison.scorer.cost_threshold, comparison.threshold])
 
 

@@ -10,7 +10,7 @@
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
  *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
- * @typedef {"compare" | "lesson" | "explain" | "groups"} Page
+ * @typedef {"compare" | "lesson" | "explain" | "notebook"} Page
  *
  * @typedef {{label: string, colour: string, symbol: string}} ClassStyle
  * @typedef {{x: number[], y: number[], code: number[]}} Points  Positions run from 0 to 1, y upwards.

@@ -53,7 +53,7 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     data.add_argument("--pool-levels", action="store_true", default=None, help="do not target-encode rare levels")
     data.add_argument("--positive", metavar="LABEL", help="default: the rarer; with 3+ classes, this against the rest")
     data.add_argument("--labels", type=names, metavar="A,B", help="several 0/1 targets; --target is the one shown")
-    data.add_argument("--scores", type=names, metavar="A,B", help="judge these columns of scores; fit nothing")
+    data.add_argument("--scores", type=names, metavar="A,B", help="judge these columns of scores, beside any --model")
     data.add_argument("--cut", type=float, metavar="X", help="make two classes of a numeric target")
     data.add_argument("--merge", type=names, action="append", metavar="A,B", help="join classes; repeatable")
     data.add_argument("--drop", type=names, metavar="A,B", help="leave out the rows of these classes")
@@ -137,13 +137,15 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         if a.evaluate:
             raise InputError("--test-file and --evaluate both say which rows score the models. Give only one.")
         base = base.tested_on(replace(upload(a.test_file), reading=Reading(skip_unreadable=a.skip_unreadable)))
-    if a.scores and (a.model or a.test_file or a.features):
-        raise InputError("--scores judges columns as they are, so it takes no --model, --features or --test-file.")
+    if a.scores and not a.model and (a.test_file or a.features):
+        raise InputError("--scores alone judges every row, so it takes no --features or --test-file. Add a --model.")
     if a.axes is not None and len(a.axes) != 2:
         raise InputError(f"--axes takes two columns, as in --axes height,weight, and {len(a.axes)} were given.")
     if a.axes and a.view not in (None, "all", "pair"):
         raise InputError(f"--axes has no effect with --view {a.view}. Leave one out, or use --view all for a slice.")
     task = _given(base.task, **_named(a, "target features keep pool_levels labels scores cut"))
+    if a.scores or (a.model and task.scores):
+        task = replace(task, challengers=bool(a.model))
     split = _given(base.split, **_named(a, "folds group date duplicates_together"))
     experiment = _given(
         base,

@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lessons", type=Path, metavar="FOLDER", help="your own lessons, shown before the built-in ones"
     )
+    parser.add_argument("--no-browser", action="store_true", help="do not open the app in a browser")
     parser.add_argument("--time-limit", type=float, metavar="S", help="for each fit (default: 30 s)")
     parser.add_argument(
         "--hold", type=float, default=HELD_MINUTES, metavar="MINUTES", help="the work of absent users (default: 120)"
@@ -67,6 +68,8 @@ def run(arguments: argparse.Namespace) -> int:
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.address={host}"]
     # With no name for itself, Streamlit would ask a host on the internet for its public address.
     named = ["--browser.serverAddress=localhost"] if host in _EVERY_INTERFACE else []
+    if arguments.no_browser:
+        named.append("--server.headless=true")
     if arguments.allow_host:
         named += [f"--server.allowedHosts={name}" for name in (*arguments.allow_host, *_THIS_COMPUTER, host)]
     # A server that crashes or is killed outright cannot remove its own temporary files.

@@ -72,7 +72,7 @@ def brush_for(experiment: Experiment, comparison: Comparison) -> Brush | None:
     if experiment is not comparison.experiment or plot_data.plane is None or plot_data.plane.kind != "whole":
         return None
     under = (plot_data.prepared.unpainted or plot_data.prepared).problem.dataset
-    return Brush(under, plot_data.plane.scales) if can_paint(under) else None
+    return Brush(under, plot_data.plane.scales) if can_paint(under) and not under.score_columns else None
 
 
 def painted_table(comparison: Comparison) -> pd.DataFrame:

@@ -78,7 +78,7 @@ class Comparison:
                 f"Costs and threshold rules assume that {decision.prevalence:.3g} of the rows are positive. The "
                 "matrices and the other metrics count the rows as they are."
             )
-        if problem.has_raw_scores and decision.threshold is None:
+        if problem.has_raw_scores and decision.threshold is None and decision.rule is None:
             found.append("Some scores lie outside 0 to 1, where t* means nothing. Set a threshold on their own scale.")
         return (*problem.dataset.warnings, *found)
 
@@ -130,7 +130,7 @@ class Comparison:
 
     def agreement(self, model: ModelRun) -> float | None:
         """At the threshold in force; None where the model has no regions. Waits for them."""
-        if self.picture is None or model.error or (surface := self.pictures.surface(model)).error:
+        if self.picture is None or model.is_column or model.error or (surface := self.pictures.surface(model)).error:
             return None
         return self.pictures.agreements(model, surface.result(), np.array([self.threshold_of(model)]))[0].value
 

@@ -28,6 +28,11 @@ class ModelRun:
         return self.estimator_spec if isinstance(self.estimator_spec, ModelSpec) else None
 
     @property
+    def is_column(self) -> bool:
+        """Whether its scores are a column of the table. Then it has no regions, and answers for no other row."""
+        return self.estimator_spec is None and self.slot != BEST_SLOT
+
+    @property
     def jobs(self) -> tuple[Job[Any], ...]:
         return (self.fit,) if self.choice is None else (self.fit, self.choice)
 

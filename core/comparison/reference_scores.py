@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ..data.dataset import given_scores
 from ..data.generators import AXES, Generated
+from ..data.table import Table
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit
 from ..fitting.problem import Problem
@@ -41,9 +43,15 @@ def true_fit(problem: Problem, source: Generated) -> Fit:
     return Fit(true_scores(problem, source), np.empty(0, dtype=int), y, source.probabilities(points), (note,), 0)
 
 
-def given_fit(problem: Problem, column: str, positive: int) -> Fit:
-    """A column of the table, taken as each row's score for the positive class."""
-    scores = np.zeros((len(problem.dataset.y), len(problem.dataset.classes)))
-    scores[:, positive] = problem.dataset.features[column]
-    nothing = np.empty(0, dtype=int)
-    return Fit(scores, nothing, nothing, scores[:0], (), 0)
+def column_scores(problem: Problem, table: Table, column: str, positive: int, rows: np.ndarray) -> np.ndarray:
+    """A column of the table, taken as each of these rows' score for the positive class."""
+    dataset = problem.dataset
+    scores = np.zeros((len(rows), len(dataset.classes)))
+    scores[:, positive] = given_scores(table, [column], dataset.target)[column].loc[dataset.features.index[rows]]
+    return scores
+
+
+def given_fit(problem: Problem, table: Table, column: str, positive: int) -> Fit:
+    scores, nothing = column_scores(problem, table, column, positive, problem.split.scored), np.empty(0, dtype=int)
+    notes = () if problem.dataset.only_scores else ("Scores made elsewhere: honest only if made without these rows.",)
+    return Fit(scores, nothing, nothing, scores[:0], notes, 0)

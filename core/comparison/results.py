@@ -55,7 +55,7 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
     if model_run.error:
         nothing = {"threshold": None, "confusion": None, "metrics": dict.fromkeys(comparison.metrics)}
         return about | nothing | {"intervals": {}, "undefined": {}, "notes": []}
-    notes = [*model_run.notes, *(["Its scores are uncalibrated."] if model_run.fit.result().squashed else [])]
+    notes = [*(["Its scores are uncalibrated."] if model_run.fit.result().squashed else []), *model_run.notes]
     threshold = comparison.threshold_of(model_run) if comparison.two_class else None
     return about | {"threshold": threshold, **figures(comparison.measures(model_run)), "notes": notes}
 
@@ -75,8 +75,9 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
     for model_run in comparison.runs:
         model = _model(comparison, model_run)
         rows.append({"model": model_run.title, "spec": model["spec"], **model["metrics"], "error": model["error"]})
+        rows[-1]["notes"] = " ".join(model["notes"])
     names = comparison.metrics
-    return pd.DataFrame(rows, columns=["model", "spec", *names, "error"]).astype(dict.fromkeys(names, float))
+    return pd.DataFrame(rows, columns=["model", "spec", *names, "error", "notes"]).astype(dict.fromkeys(names, float))
 
 
 def heading(comparison: Comparison) -> str:
@@ -107,7 +108,8 @@ def text(comparison: Comparison) -> str:
         else:
             lines.append(matrix_text(comparison, model["confusion"]))
             if model_run.choice:
-                lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked on the training rows.")
+                picked = "to meet the budget" if model_run.choice.result().label_free else "on the training rows"
+                lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked {picked}.")
             if interval := model["intervals"].get("roc_auc"):
                 lines.append(f"95% interval of the AUC: {wording.span(interval)}.")
             lines += [f"{metrics[name].title} is undefined. {why}" for name, why in model["undefined"].items()]

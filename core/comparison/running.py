@@ -1,15 +1,16 @@
 """Starts an experiment's fits, and the thresholds that a rule picks from them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..data.sources import Files
 from ..errors import InputError
 from ..evaluation.scorer import Scorer, scorer_for
-from ..evaluation.thresholds import Choice, Rule, choose
-from ..experiment.settings import Experiment
+from ..evaluation.thresholds import Choice, Rule, choose, within_budget
+from ..experiment.settings import MOST_MODELS, Experiment, free_title
 from ..fitting.fit import Fit, fit_model
-from ..fitting.predictions import Predictions, Request, fit_key, in_row_order, scheduling, start_predictions
+from ..fitting.own_models import OwnModel
+from ..fitting.predictions import Predictions, Request, Scored, fit_key, in_row_order, scheduling, start_predictions
 from ..fitting.problem import Problem
 from ..fitting.sizing import seconds
 from ..fitting.training import EstimatorSpec
@@ -21,24 +22,47 @@ from ..runtime.workers import Processes, Workers
 from .comparison import Comparison
 from .model_run import BEST_SLOT, ModelRun
 from .pictures import Pictures
-from .reference_scores import given_fit, knows_truth, true_fit
+from .reference_scores import column_scores, given_fit, knows_truth, true_fit
 
 
-def run(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
+@dataclass(frozen=True, eq=False)
+class OwnEntry:
+    """A place on the board for what a Python caller brings, which no stored experiment can hold."""
+
+    slot: int
+    title: str
+    model: OwnModel | str  # or the name of a column of scores
+
+
+def run(experiment: Experiment, files: Files, job_cache: JobCache, own: Sequence[OwnEntry] = ()) -> Comparison:
     """Checks the experiment against its data and starts its fits. Raises InputError if it cannot be run."""
     comparison = prepared(experiment, files, job_cache)
-    problem, positive = comparison.problem, comparison.positive_index
-    if problem.split.mode == "given":
-        fits = {name: given_fit(problem, name, positive) for name in problem.dataset.features.columns}
-        jobs = {name: Job.ready(problem.key.then(name, positive), fit) for name, fit in fits.items()}
-        return replace(comparison, runs=tuple(ModelRun(i, name, name, None, jobs[name]) for i, name in enumerate(jobs)))
-    quickest_first = sorted(experiment.models, key=lambda entry: seconds(problem, entry.spec))
+    problem, entries = comparison.problem, () if experiment.fits_nothing else experiment.models
+    quickest_first = sorted(entries, key=lambda entry: seconds(problem, entry.spec))
     started = {entry.slot: start_fit(problem, entry.spec, job_cache) for entry in quickest_first}
-    runs = [ModelRun(e.slot, e.spec.name, e.title, e.spec, started[e.slot]) for e in experiment.models]
+    runs = [ModelRun(e.slot, e.spec.name, e.title, e.spec, started[e.slot]) for e in entries]
+    if own:
+        runs = sorted([*runs, *(_own_run(comparison, entry, job_cache) for entry in own)], key=lambda each: each.slot)
+    for name in (name for name in problem.dataset.score_columns if name not in [entry.model for entry in own]):
+        # Beside models they take the last slots, so that adding a model changes no colour.
+        free = [slot for slot in range(MOST_MODELS) if slot not in [model.slot for model in runs]]
+        if not free:
+            raise InputError(f"The board holds at most {MOST_MODELS} models. Remove one first.")
+        title = free_title(name, [model.title for model in runs])
+        runs.append(_own_run(comparison, OwnEntry(free[0 if experiment.fits_nothing else -1], title, name), job_cache))
     if experiment.best_possible and knows_truth(experiment, comparison.plot_data):
         job = job_cache.job(problem.key.then("truth"), true_fit, problem, experiment.source)
         runs.append(ModelRun(BEST_SLOT, "best_possible", "Best possible", None, job))
     return with_runs(comparison, runs, job_cache)
+
+
+def _own_run(comparison: Comparison, entry: OwnEntry, job_cache: JobCache) -> ModelRun:
+    problem, model, positive = comparison.problem, entry.model, comparison.positive_index
+    if isinstance(model, OwnModel):
+        name = type(model.estimator).__name__
+        return ModelRun(entry.slot, name, entry.title, model, start_fit(problem, model, job_cache))
+    fit = given_fit(problem, comparison.plot_data.prepared.table, model, positive)
+    return ModelRun(entry.slot, model, entry.title, None, Job.ready(problem.key.then(model, positive), fit))
 
 
 def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
@@ -48,7 +72,7 @@ def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Compa
     scorer = scorer_for(experiment.decision, problem.dataset, problem.split, plot_data.prepared.table)
     if not (0 <= scorer.threshold <= 1 or problem.has_raw_scores):
         raise InputError(f"The threshold cannot be {scorer.threshold:g}. Give a number from 0 to 1.")
-    if experiment.decision.rule and scorer.two_class and (reason := why_no_rule(problem)):
+    if experiment.decision.rule and scorer.two_class and (reason := why_no_rule(problem, experiment.decision.rule)):
         raise InputError(reason)
     question = Question(scorer.positive_index if scorer.two_class else None, scorer.matrix)
     return Comparison(experiment, scorer, Pictures(plot_data, question, experiment.source, job_cache))
@@ -65,9 +89,26 @@ def with_runs(comparison: Comparison, runs: Sequence[ModelRun], job_cache: JobCa
     whole, decision = replace(comparison, runs=tuple(runs)), comparison.experiment.decision
     if decision.rule is None or not whole.two_class or not whole.models:
         return whole
-    specs = [(whole.chosen if decision.shared else model).estimator_spec for model in runs]
-    choices = [None if spec is None else start_choice(whole, spec, decision.rule, job_cache) for spec in specs]
+    choices = [_start_pick(whole, whole.chosen if decision.shared else model, job_cache) for model in runs]
     return replace(whole, runs=tuple(replace(model, choice=job) for model, job in zip(runs, choices, strict=True)))
+
+
+def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:
+    problem, decision, positive = comparison.problem, comparison.experiment.decision, comparison.positive_index
+    assert decision.rule is not None
+    key = model.fit.key.then("pick", decision)
+    if model.slot == BEST_SLOT:
+        return None
+    if decision.rule == "budget" and (model.is_column or why_no_rule(problem)):
+        weight = comparison.row_costs.weight
+        return model.fit.then(key, lambda fit: within_budget(fit.scores[:, positive], weight, decision.target))
+    if model.estimator_spec is not None:
+        return start_choice(comparison, model.estimator_spec, decision.rule, job_cache)
+    if model.name in problem.dataset.unbounded or not problem.split.folds:
+        raise InputError(f"No rule but a review budget can pick a threshold for '{model.name}'. Use that, or type one.")
+    rows, table = problem.split.held_out, comparison.plot_data.prepared.table
+    scores = Predictions((Scored(rows, column_scores(problem, table, model.name, positive, rows)),), (), 0, ())
+    return job_cache.job(key, _choice, problem, comparison.scorer, scores, priority=Priority.FOLLOW_UP)
 
 
 def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_cache: JobCache) -> Job[Choice]:
@@ -85,13 +126,15 @@ def _choice(problem: Problem, scorer: Scorer, predictions: Predictions) -> Choic
     return choose(decision.rule, decision.target, truth, score, scorer.row_costs(truth, rows), problem.seed)
 
 
-def why_no_rule(problem: Problem) -> str:
-    """Why a threshold cannot honestly be chosen from observed scores; empty if it can."""
+def why_no_rule(problem: Problem, rule: Rule | None = None) -> str:
+    """Why a threshold cannot honestly be chosen from observed scores; empty if it can. A budget needs no labels."""
+    if rule == "budget":
+        return ""
     return {
         "cv": "With cross-validation, the out-of-fold scores are the ones that judge, so a threshold picked from them "
         "would flatter. Score on validation rows, or use the cost formula.",
         "given": "These scores have no training rows, and a threshold picked on the rows that judge it would flatter. "
-        "Use the cost formula, or type a threshold.",
+        "Use the cost formula or a review budget, or type a threshold.",
     }.get(problem.split.mode, "")
 
 

@@ -85,7 +85,9 @@ def _kinds(comparison: Comparison, in_force: str) -> dict[str, str]:
     problem = comparison.plot_data.prepared.problem
     width, usable = problem.dataset.features.shape[1], len(axis_columns(problem))
     titles, offered = TITLES, set(TITLES) if usable >= 2 else {"map", "pca", "lda"}
-    if problem.split.mode == "given" or width == usable == 1:
+    if problem.split.mode == "given":
+        offered -= {"pair", "pca", "lda"}
+    if problem.dataset.only_scores or width == usable == 1:
         offered = set()
     elif width == usable == 2:
         titles, offered = TITLES | {"map": "Regions"}, {"map"}

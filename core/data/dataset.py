@@ -16,6 +16,7 @@ MOST_CLASSES = 100
 FEWEST_TO_SPLIT = 3
 MOST_LEVELS = 30  # of a category, that get a 0/1 column each
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai to Japanese and Chinese
+POSITION = "(position)"  # names an index of places in the table, which rows that are made up lack
 LARGEST = 1e38  # trees work in 32-bit numbers
 
 
@@ -29,14 +30,18 @@ class TargetSpec:
     groups: tuple[tuple[str, ...], ...] = ()  # the labels in each become one class
     dropped: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()  # several yes-or-no targets; `target` is then the one that the board shows
-    scores: tuple[str, ...] = ()  # columns of predictions to judge, in place of fitting
+    scores: tuple[str, ...] = ()  # columns of predictions to judge
     class_names: tuple[tuple[str, str], ...] = ()  # a class's label, and the name that all else knows it by
     keep: tuple[str, ...] = ()  # features, though they look like leaks or ids
     pool_levels: bool = False  # the rarer levels of a category count as one, and are not target-encoded
     left_out: tuple[str, ...] = ()  # no features, whatever else would make them so
+    challengers: bool = False  # models are fitted beside the scores; otherwise those alone are judged, on every row
+    absent: tuple[str, ...] = ()  # classes that a fitted model knows, and no row has
 
     def __repr__(self) -> str:
-        return stable_repr(self, "Task", class_names=(), keep=(), pool_levels=True, left_out=())
+        return stable_repr(
+            self, "Task", class_names=(), keep=(), pool_levels=True, left_out=(), challengers=False, absent=()
+        )
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,13 @@ class Dataset:
     warnings: tuple[str, ...] = ()
     labels: Labels | None = None  # with several targets, all of them; the fields above describe the one shown
     fixed_positive: int | None = None  # where the counts must not decide it
+    score_columns: tuple[str, ...] = ()  # of the table, which hold predictions made elsewhere
+    unbounded: tuple[str, ...] = ()  # those of them that stray outside 0 to 1
+
+    @property
+    def only_scores(self) -> bool:
+        """Whether its features are the scores themselves, so that no model can be fitted or asked."""
+        return bool(self.score_columns) and self.score_columns[0] in self.features
 
     @property
     def counts(self) -> np.ndarray:
@@ -167,24 +179,32 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = ()) -
     if task.labels:
         return _with_labels(table, task, reserved)
     labels = class_labels(table, task)
-    scores = _given_scores(table, task.scores, target) if task.scores else None
+    scores = given_scores(table, task.scores, target) if task.scores else None
     kept = labels.notna().to_numpy() & (True if scores is None else scores.notna().all(axis=1).to_numpy())
-    found = table.ordered(target, labels[kept].unique())
+    found = table.ordered(target, [*labels[kept].unique(), *task.absent])
     _check_classes(target, found)
     y = pd.Categorical(labels[kept], categories=found).codes.astype(np.int64)
     classes = tuple(dict(task.class_names).get(label, label) for label in found)
     if len(set(classes)) < len(classes):
         raise InputError("Two classes cannot share a name. Choose another, or merge them.")
 
-    if scores is not None:
-        notes = [f"Left out {counted(int((~kept).sum()), 'row')} with no class or no score."] if not kept.all() else []
-        return Dataset(scores[kept], Columns(tuple(scores.columns)), target, y, classes, tuple(notes))
-    names, notes = _feature_names(table, task, (target,), reserved)
-    features = table.frame[names] if kept.all() else table.frame.loc[kept, names]
-    features, columns = _typed(table, task, features)
+    score_columns = () if scores is None else tuple(scores)
+    if scores is not None and not task.challengers:
+        features, columns, notes = scores[kept], Columns(score_columns), list[str]()
+    else:
+        if clash := [name for name in task.features or () if table.column(name).name in score_columns]:
+            raise InputError(f"'{clash[0]}' is on the board as scores, so it cannot be a feature too. Choose one.")
+        names, notes = _feature_names(table, task, (target, *score_columns), reserved)
+        features, columns = _typed(table, task, table.frame[names] if kept.all() else table.frame.loc[kept, names])
     if not kept.all():
-        notes.append(f"Left out {counted(int((~kept).sum()), 'row')} whose '{target}' is missing or dropped.")
-    dataset = Dataset(features, columns, target, y, classes, tuple(notes))
+        lack = "with no class or no score" if score_columns else f"whose '{target}' is missing or dropped"
+        notes.append(f"Left out {counted(int((~kept).sum()), 'row')} {lack}.")
+    dataset = Dataset(features.rename_axis(POSITION), columns, target, y, classes, tuple(notes))
+    if scores is not None:
+        unbounded = tuple(name for name in score_columns if not scores[name][kept].between(0, 1).all())
+        dataset = replace(dataset, score_columns=score_columns, unbounded=unbounded)
+    if dataset.only_scores:
+        return dataset
     return replace(dataset, warnings=_rare_class_warnings(dataset) + _label_warnings(table, dataset))
 
 
@@ -195,13 +215,13 @@ def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dat
     if (target := target_of(table, task)) not in labels.names:
         raise unknown("label", target, labels.names)
     names, notes = _feature_names(table, task, labels.names, reserved)
-    features, columns = _typed(table, task, table.frame.loc[kept, names])
+    features, columns = _typed(table, task, table.frame.loc[kept, names].rename_axis(POSITION))
     if not kept.all():
         notes.append(f"Left out {counted(int((~kept).sum()), 'row')} with a missing label.")
     return Dataset(features, columns, target, np.empty(0), (), tuple(notes), labels=labels).showing(target)
 
 
-def _given_scores(table: Table, names: Sequence[str], target: str) -> pd.DataFrame:
+def given_scores(table: Table, names: Sequence[str], target: str) -> pd.DataFrame:
     columns = {}
     for name in (table.column(name).name for name in names):
         values = table.frame[name]

@@ -13,6 +13,7 @@ from .checks.duplicates import equal_rows, find_copies
 from .checks.entities import Entity, find_entities
 from .checks.findings import Check
 from .checks.leaks import Leak, find_leaks
+from .checks.predictions import find_predictions, named_as_predictions
 from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, TargetSpec, is_numeric, make_dataset, many_levels
 from .parts import TEST, TRAIN, UNUSED, VALIDATION, Rows, assign_parts, design_effect, first_of_each, joined, make_folds
 from .splits import Split, Splitting
@@ -52,9 +53,9 @@ def check_and_split(
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     how = replace(how, group=group, date=date)
     dataset = make_dataset(table, task, [name for name in (group, date) if name])
-    if task.scores:
+    if dataset.only_scores or how.mode == "given":
         every = np.arange(len(dataset.y))
-        return Checked(table, dataset, Split("given", every, every, every[:0], ()))
+        return Checked(table, replace(dataset, warnings=()), Split("given", every, every, every[:0], ()))
 
     vouched = {table.column(name).name for name in (*task.keep, *(task.features or ()))}
     kept = {table.column(name).name for name in task.keep}
@@ -79,13 +80,24 @@ def check_and_split(
     ids = [entity.column for entity in followed if entity.is_name]
     dataset = _without(dataset, [name for name in ids if name in dataset.features])
     evidence = first_of_each(structure.y, _grouped(None, structure.copies, entities))[at]
-    suspects = _suspects(table, task, dataset, [*ids, *filter(None, (group, date))]) if may_leak else None
-    leaks = _leaks(suspects, np.flatnonzero(evidence & (parts < TEST))) if suspects else []
+    seen = np.flatnonzero(evidence & (parts < TEST))
+    predictions = find_predictions(dataset.features, dataset.y, seen) if may_leak and not dataset.labels else []
+    set_aside = [name for name in predictions if how.checked and name not in vouched]
+    if len(set_aside) == dataset.features.shape[1]:
+        raise InputError(
+            f"The only columns to predict from, {listing(map(repr, set_aside), 6)}, look like predictions themselves. "
+            "Judge them as scores made elsewhere (--scores), or name them as features (--keep)."
+        )
+    dataset = _without(dataset, set_aside)
+    suspects = _suspects(table, task, dataset, [*ids, *set_aside, *filter(None, (group, date))]) if may_leak else None
+    leaks = _leaks(suspects, seen) if suspects else []
     leaks = [leak for leak in leaks if all(name in dataset.features for name in leak.columns)]
     left_out = [leak for leak in leaks if how.checked and vouched.isdisjoint(leak.columns)]
     dataset = _without(dataset, [name for leak in left_out for name in leak.columns])
 
     checks = [findings.of_leak(leak, leak in left_out) for leak in leaks]
+    if set_aside or (predictions and not how.checked and vouched.isdisjoint(predictions)):
+        checks.append(findings.of_predictions(tuple(set_aside or predictions), bool(set_aside)))
     for entity in entities:
         if entity.column != group:
             checks.append(findings.of_entity(entity, _holds(rows.groups, entity.groups[at])))
@@ -130,7 +142,9 @@ def _structure(table: Table, task: TargetSpec, dataset: Dataset) -> _Structure:
     if is_numeric(table, targets[0]) and values.nunique() > (MOST_CLASSES if task.cut is None else 12):
         values = (values.rank(method="min") - 1) * np.clip(len(values) // 20, 1, 10) // len(values)
     y = pd.factorize(values, sort=True)[0]
-    names = [column.name for column in table.columns if column.kind in USABLE_KINDS and column.name not in targets]
+    # A row's copy may have another score, and putting scores on the board must not move the seal.
+    others = {*targets, *dataset.score_columns, *named_as_predictions(table.frame)}
+    names = [column.name for column in table.columns if column.kind in USABLE_KINDS and column.name not in others]
     features = table.frame.loc[values.index, names]
     texts = [column.name for column in table.columns if column.kind == "text"]
     copies = find_copies(features, y, texts)

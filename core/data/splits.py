@@ -10,8 +10,7 @@ from ..parameters import Integer, Real, resolve
 from .fingerprint import stable_repr
 from .sources import Upload
 
-Mode = Literal["holdout", "cv", "train", "file"]
-Scoring = Mode | Literal["given"]  # "given": columns of scores made elsewhere, judged on every row
+Mode = Literal["holdout", "cv", "train", "file", "given"]  # "given": nothing is fitted, and every row is scored
 Fold = tuple[np.ndarray, np.ndarray]  # rows that fit, rows that score
 
 # fmt: off
@@ -42,7 +41,7 @@ class Splitting:
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
-            raise unknown("way of scoring", self.mode, get_args(Mode))
+            raise unknown("way of scoring", self.mode, get_args(Mode)[:-1])
         resolve(KNOBS, {knob.name: getattr(self, knob.name) for knob in KNOBS}, "split")
         if (self.mode == "file") != (self.test_file is not None):
             raise InputError("A test file is its own way of scoring. Give a test file or another way, not both.")
@@ -56,7 +55,7 @@ class Splitting:
 class Split:
     """Positions in a dataset."""
 
-    mode: Scoring
+    mode: Mode
     train: np.ndarray
     scored: np.ndarray
     test: np.ndarray

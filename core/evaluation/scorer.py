@@ -107,7 +107,7 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table)
     else:
         positive_index = dataset.rarest(split.train) if split.mode == "file" else dataset.rarest()
     classes, positive = dataset.classes, dataset.classes[positive_index]
-    binary = len(classes) == 2 or decision.against_rest or split.mode == "given"
+    binary = len(classes) == 2 or decision.against_rest or bool(dataset.score_columns)
     if binary and len(classes) > 2:
         classes = (f"not {positive}", positive)
     if not binary and decision.matrix is not None and len(decision.matrix) != len(classes):

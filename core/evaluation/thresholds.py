@@ -29,6 +29,17 @@ class Choice:
     threshold: float
     band: tuple[float, float]  # the thresholds that do as well, to within one standard error
     spread: tuple[float, float]  # the middle 90% of the choices on resamples
+    label_free: bool = False  # it comes from the scored rows' own scores, and has no band or spread
+
+
+def within_budget(score: np.ndarray, weight: np.ndarray, share: float) -> Choice:
+    """The threshold that flags as many of these rows as the share allows. Rows that tie are flagged together."""
+    distinct, index = np.unique(score, return_inverse=True)
+    flagged = np.append(np.bincount(index, weight)[::-1].cumsum()[::-1], 0) / weight.sum()
+    least = 0 if distinct[0] > 0 else distinct[0] - 1
+    edges, cut = [least, *distinct, max(1, distinct[-1] + 1e-9)], int(np.argmax(flagged <= share + 1e-12))
+    threshold = _between(edges[cut], edges[cut + 1])
+    return Choice(threshold, (threshold, threshold), (threshold, threshold), label_free=True)
 
 
 def choose(

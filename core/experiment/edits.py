@@ -30,6 +30,13 @@ def with_target(experiment: Experiment, name: str) -> Experiment:
     return with_task(experiment, target=name, labels=labels if name in labels else ())
 
 
+def with_scores(names: Sequence[str], experiment: Experiment) -> Experiment:
+    """These columns join the board, beside its models."""
+    task = experiment.task
+    features = task.features and (without(task.features, names) or None)
+    return with_task(experiment, scores=_joined(task.scores, names), features=features, challengers=True)
+
+
 def leaving_out(names: Sequence[str], experiment: Experiment) -> Experiment:
     task = experiment.task
     return with_task(experiment, left_out=_joined(task.left_out, names), keep=without(task.keep, names))

@@ -83,10 +83,14 @@ class Use:
     seed: int
     reading: Reading | None = None
 
+    @property
+    def seals_nothing(self) -> bool:
+        return self.split.mode == "train" or not self.split.test or bool(self.task.scores and not self.task.challengers)
+
     @classmethod
     def of(cls, experiment: "Experiment") -> "Use":
         split, source = experiment.split, experiment.source
-        mode: Mode = "train" if split.mode in ("train", "file") else "holdout"
+        mode: Mode = "train" if split.mode in ("train", "file", "given") else "holdout"
         seed = 0 if split.checked and isinstance(source, Upload | Builtin) else experiment.seed
         reading = source.reading if isinstance(source, Upload) else None
         return cls(experiment.task, replace(split, mode=mode, test_file=None), seed, reading)
@@ -110,7 +114,8 @@ class Experiment:
     sizing: Sizing = "quick"
 
     def __post_init__(self) -> None:
-        if max(len(self.models), len(self.task.scores)) > MOST_MODELS:
+        sizes = (len(self.models), len(self.task.scores))
+        if (sum(sizes) if self.task.challengers else max(sizes)) > MOST_MODELS:
             raise InputError(f"The board holds at most {MOST_MODELS} models. Remove one first.")
         slots, titles = {entry.slot for entry in self.models}, {entry.title for entry in self.models}
         if len(titles) < len(self.models):
@@ -125,6 +130,11 @@ class Experiment:
     @property
     def uploads(self) -> list[Upload]:
         return [source for source in (self.source, self.split.test_file) if isinstance(source, Upload)]
+
+    @property
+    def fits_nothing(self) -> bool:
+        """Whether it only judges what was made elsewhere, on every row."""
+        return self.split.mode == "given" or bool(self.task.scores and not self.task.challengers)
 
     def entry(self, slot: int | None) -> Entry:
         """The model in that slot, or else the first."""

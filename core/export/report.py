@@ -88,6 +88,8 @@ def _models(comparison: Comparison) -> Iterable[str]:
         if spec := model.spec:
             own = (f"{knob.name}={spell(spec[knob.name])}" for knob in spec.in_force(comparison.problem.dataset))
             yield f"{model.title}: {spec.name}, with {', '.join(own)}"
+        elif not model.is_column:
+            yield f"{model.title}: a {model.name}. {model.error or ' '.join(model.notes)}"
 
 
 def _settings(comparison: Comparison) -> Iterable[str]:

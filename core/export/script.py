@@ -55,9 +55,9 @@ class _Script:
     def model_lines(self, model_run: ModelRun) -> list[str]:
         problem = self.comparison.problem
         split, width = problem.split, len(problem.dataset.classes)
-        lines = [f"scores = np.zeros((len(X), {width}))"] if split.mode in ("cv", "given") else []
+        lines = [f"scores = np.zeros((len(X), {width}))"] if split.mode == "cv" or model_run.is_column else []
         if model_run.spec is None:
-            lines.append(f"scores[:, {self.comparison.positive_index}] = X[{model_run.name!r}]")
+            lines.append(f"scores[:, {self.comparison.positive_index}] = pd.to_numeric(data[{model_run.name!r}])")
             return lines + self._report(model_run)
         # As fitted, so with any regularisation that the model turned out to need.
         spec, last = model_run.fit.result().trained.spec or model_run.spec, ""
@@ -99,7 +99,7 @@ class _Script:
     def _report(self, model_run: ModelRun) -> list[str]:
         comparison, scorer = self.comparison, self.comparison.scorer
         scored = self.rows(comparison.problem.split.scored, "scored")
-        scores = f"scores[{scored}]" if comparison.problem.split.mode in ("cv", "given") else "scores"
+        scores = f"scores[{scored}]" if comparison.problem.split.mode == "cv" or model_run.is_column else "scores"
         if scorer.two_class:
             predicted = f"{scores}[:, {scorer.positive_index}] > {float(comparison.threshold_of(model_run))!r}"
             truth, labels = (

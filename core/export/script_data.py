@@ -41,10 +41,7 @@ def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Write
 def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
     experiment, dataset, frame = comparison.experiment, comparison.problem.dataset, prepared.table.frame
     lines = _table_lines(comparison, prepared, files, paths, writer)
-    if comparison.problem.split.mode == "given":
-        lines.append(f"X = data[{writer.code(list(dataset.features.columns))}].apply(pd.to_numeric)")
-    else:
-        lines.append(f"X = data[{writer.code(list(dataset.features.columns))}].copy()")
+    lines.append(f"X = data[{writer.code(list(dataset.features.columns))}].copy()")
     lines += [f"X[{name!r}] = X[{name!r}].fillna('')" for name in dataset.columns.texts]
     for name in frame[list(dataset.columns.numbers)].select_dtypes("datetime"):
         lines.append(f"X[{name!r}] = (X[{name!r}] - pd.Timestamp(0)) / pd.Timedelta(days=1)")
@@ -73,6 +70,7 @@ def _table_lines(comparison: Comparison, prepared: Prepared, files: Files, paths
     """They define `data`. pandas reads the files if it gets the same values from each as the app did."""
     experiment, dataset, own = comparison.experiment, comparison.problem.dataset, prepared.own.frame
     used = [*dataset.features.columns, *(dataset.labels.names if dataset.labels else [dataset.target])]
+    used += [name for name in dataset.score_columns if name not in used]
     source, test = experiment.source, experiment.split.test_file
     expected = [(source, own), (test, prepared.table.frame.iloc[len(own) :])]
     plain = all(

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
+from plotly.subplots import make_subplots
 
 from ..analyses.inspection.exhibit import Lines, Marks
 from ..comparison.comparison import Comparison
+from ..errors import InputError
 from ..regions.map import Map
 from ..regions.picture import Picture
 from ..regions.scales import Scale
@@ -179,3 +181,29 @@ def regions_figure(
 ) -> go.Figure:
     line = Lines("", boundary(comparison, surface, threshold))
     return plane_figure(comparison, region_image(comparison, surface, threshold), [line, *overlays], ink, clickable)
+
+
+def side_by_side(comparison: Comparison) -> go.Figure:
+    """Every model's regions in one figure. Waits for them. Raises InputError if there are none."""
+    if comparison.picture is None or comparison.picture.error:
+        why = comparison.picture.error if comparison.picture else "Columns of scores, and the view 'scores', have none."
+        raise InputError(f"There are no regions to draw. {why}")
+    jobs = {model: comparison.pictures.surface(model) for model in comparison.runs if not model.is_column}
+    if not (drawn := {model: job.result() for model, job in jobs.items() if not (model.error or job.error)}):
+        raise InputError(f"There are no regions to draw. {next(iter(jobs.values())).error if jobs else ''}".strip())
+    across = 2 if len(drawn) == 4 else min(len(drawn), 3)
+    down = -(-len(drawn) // across)
+    titles = [f"{plain(model.title)} (agreement {comparison.agreement(model):.2f})" for model in drawn]
+    whole = make_subplots(down, across, subplot_titles=titles, vertical_spacing=0.3 / down, horizontal_spacing=0.1)
+    for index, (model, surface) in enumerate(drawn.items()):
+        own, row, col = regions_figure(comparison, surface, comparison.threshold_of(model)), *divmod(index, across)
+        place = {"row": row + 1, "col": col + 1}
+        for trace in own.data:
+            whole.add_trace(trace.update(showlegend=trace.showlegend and not index, legendgroup=trace.name), **place)
+        whole.add_layout_image(own.layout.images[0], **place)
+        for label in own.layout.annotations:
+            whole.add_annotation(label, **place)
+        whole.update_xaxes(own.layout.xaxis, title_font_size=11, **place)
+        whole.update_yaxes(own.layout.yaxis, title_font_size=11, **place)
+    heading = {"text": plain(comparison.caption()), "font": {"size": 13}}
+    return whole.update_layout(template="none", height=120 + 380 * down, title=heading, dragmode=False)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..data.checks.findings import Check
-from ..experiment.edits import Edit, leaving_out, putting_back, with_split, with_task, without
+from ..experiment.edits import Edit, leaving_out, putting_back, with_scores, with_split, with_task, without
 from ..experiment.settings import Experiment
 from .problem import Prepared
 
@@ -48,6 +48,8 @@ def _otherwise(check: Check) -> tuple[str, Edit | None]:
         return "", None
     if check.code == "levels":
         return "Use every level", lambda e: with_task(e, pool_levels=False)
+    if check.code == "predictions":
+        return f"Put {name} on the board", partial(with_scores, check.columns)
     if check.code == "duplicates":
         return "Let them cross" if check.heeded else "Keep them together", partial(_copies_together, not check.heeded)
     if check.heeded:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ..data.sampling import stratified_sample
 from ..models.adapters import Squashed
 from ..models.spec import ModelSpec
+from .own_models import OwnAdapter, OwnModel
 from .predictions import Request, cross_validate, in_row_order
 from .problem import Problem
 from .training import EstimatorSpec, Trained, by_powerset, train
@@ -40,7 +41,7 @@ class Fit:
 
     scores: np.ndarray  # for the split's scored rows
     train_rows: np.ndarray  # the training rows, or a sample of them
-    train_y: np.ndarray
+    train_y: np.ndarray  # empty where those rows did not fit it
     train_scores: np.ndarray
     notes: tuple[str, ...]
     seconds: float
@@ -70,11 +71,13 @@ def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
     return Fit(
         scores=scores,
         train_rows=shown,
-        train_y=problem.dataset.y[shown],
+        train_y=problem.dataset.y[shown[:0] if isinstance(spec, OwnModel) and spec.fitted else shown],
         train_scores=both[: len(shown)].copy(),
         notes=tuple(notes),
         packed=Packed.of(trained) if isinstance(spec, ModelSpec) else trained,
-        squashed=isinstance(trained.model, Squashed),
+        squashed=trained.model.squashed
+        if isinstance(trained.model, OwnAdapter)
+        else isinstance(trained.model, Squashed),
         label_scores=label_scores(problem, spec, trained, scores) if problem.dataset.labels else None,
         seconds=time.perf_counter() - started,
     )

@@ -71,7 +71,7 @@ def cross_validate(problem: Problem, spec: EstimatorSpec, request: Request) -> P
 
 
 def fit_key(problem: Problem, spec: EstimatorSpec) -> Key:
-    return problem.key.then("fit", str(spec) if isinstance(spec, ModelSpec) else id(spec))
+    return problem.key.then("fit", str(spec) if isinstance(spec, ModelSpec) else spec.token)
 
 
 def start_predictions(

@@ -22,7 +22,6 @@ from ..data.splits import Split
 from ..data.table import Reading, Table
 from ..data.testfile import join_test_file
 from ..errors import InputError
-from ..evaluation.metrics import are_probabilities
 from ..experiment.settings import Experiment, Sizing
 from ..models.effort import Shape
 from ..models.projection import Projection
@@ -47,22 +46,23 @@ class Problem(Bulky):
     projection: Projection | None = None
     sizing: Sizing = "fixed"
     shape: Shape | None = None  # None where the sizing is fixed
+    is_pair: bool = False  # it has two of the table's features, for the sake of a picture
 
     def rows(self, positions: np.ndarray) -> pd.DataFrame:
         return self.dataset.features.iloc[positions]
 
     @property
     def has_probabilities(self) -> bool:
-        """False only where every column of given scores strays outside 0 to 1."""
-        return self.split.mode != "given" or any(map(are_probabilities, self.dataset.features.to_numpy().T))
+        """False only where there is nothing but columns of scores that stray outside 0 to 1."""
+        return not self.dataset.only_scores or self.dataset.unbounded != self.dataset.score_columns
 
     @property
     def has_raw_scores(self) -> bool:
         """Whether some column of given scores strays outside 0 to 1."""
-        return self.split.mode == "given" and not are_probabilities(self.dataset.features.to_numpy())
+        return bool(self.dataset.unbounded)
 
     def on_pair(self, axes: tuple[str, str]) -> "Problem":
-        return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes))
+        return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes), is_pair=True)
 
     def without(self, names: Sequence[str]) -> "Problem":
         kept = [name for name in self.dataset.features.columns if name not in names]

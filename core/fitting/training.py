@@ -6,8 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
-from sklearn.compose import ColumnTransformer
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
@@ -15,17 +14,17 @@ from sklearn.pipeline import Pipeline
 from ..data.dataset import Dataset
 from ..data.sampling import stratified_sample
 from ..errors import FitError, counted
-from ..models.adapters import Squashed
 from ..models.classifier import Context
 from ..models.encoding import encoder
 from ..models.folds import IndexFolds
 from ..models.pipeline import assemble, uncalibrated
 from ..models.projection import PROJECTED, projector
 from ..models.spec import ModelSpec
+from .own_models import OwnAdapter, OwnModel
 from .problem import Problem
 from .sizing import MODEL_BYTES, most_rows, suited
 
-EstimatorSpec: TypeAlias = ModelSpec | BaseEstimator  # Python callers may bring an estimator of their own
+EstimatorSpec: TypeAlias = ModelSpec | OwnModel
 
 CHUNK_CELLS = 2_000_000
 FEW_ROWS = 30  # of a class, in a sample
@@ -86,6 +85,8 @@ class Trained:
 
 
 def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray) -> Trained:
+    if isinstance(given, OwnModel) and given.fitted:
+        return _as_it_is(problem, given, rows)
     given = suited(problem, given) if isinstance(given, ModelSpec) else given
     try:
         return _train(problem, given, rows, [])
@@ -96,19 +97,32 @@ def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray) -> Trained:
         return _train(problem, cured, rows, notes)
 
 
+def _as_it_is(problem: Problem, given: OwnModel, rows: np.ndarray) -> Trained:
+    """Its `rows` only show what rows are like."""
+    if problem.projection or problem.is_pair:
+        raise FitError("It is used as it is, so it cannot be refitted on two axes. Choose the map or a slice.")
+    model, classes = OwnAdapter.as_it_is(given, problem.dataset), problem.dataset.classes
+    plan = Plan(model, rows, problem.dataset.y[rows], model.codes, tuple(classes[code] for code in model.codes), None)
+    return Trained(model, plan, len(classes), None, tuple(model.notes))
+
+
 def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str]) -> Trained:
     spec = given if isinstance(given, ModelSpec) else None
     project = fitted_projection(problem, rows)
     plan = planned(problem, given, rows, notes, project)
     estimator = plan.model if project is None else Pipeline([("project", project), ("model", plan.model)])
     inputs = problem.rows(plan.rows)
-    if plan.groups is not None:
+    if plan.groups is not None and spec:
         inputs = inputs.set_axis(plan.groups)
+    elif isinstance(plan.model, OwnAdapter):
+        plan.model.groups = plan.groups
     if project is not None and not plan.reprojects:
         inputs = project.transform(inputs)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
         plan.model.fit(inputs, plan.y)
+    if isinstance(plan.model, OwnAdapter):
+        notes[:0] = plan.model.notes
     unsettled = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
     if spec and spec.classifier.settles_without_mistakes:
         unsettled = bool((uncalibrated(plan.model).predict(inputs) != plan.y).any())
@@ -164,7 +178,11 @@ def planned(
     if problem.split.groups is not None and (calibrates or context.columns.many_levels):
         groups = problem.split.groups[rows]
         context = _following(context, IndexFolds(in_time=problem.split.in_time, random_state=problem.seed), groups, y)
-    model = assemble(spec, context) if spec else _own_estimator(given, context, project is not None)
+    if isinstance(given, ModelSpec):
+        model = assemble(given, context)
+    else:
+        model = OwnAdapter(given, dataset, None if project else encoder(context.columns, "none", folds=context.folds))
+        model.codes = codes
     return Plan(model, rows, y, codes, present, sets, reprojects, groups)
 
 
@@ -190,12 +208,3 @@ def _without_lone_sets(on: np.ndarray, spec: ModelSpec, rows: np.ndarray, notes:
         return rows
     notes.append(f"To calibrate, it left out {counted(int((sizes == 1).sum()), 'row')} whose label set occurs once.")
     return rows[sizes[which] > 1]
-
-
-def _own_estimator(estimator: BaseEstimator, context: Context, projected: bool) -> BaseEstimator:
-    """It gets the columns imputed and encoded but not scaled, unless it opens with column steps of its own."""
-    model = clone(estimator)
-    first = model[0] if isinstance(model, Pipeline) else None
-    if not isinstance(first, ColumnTransformer | Pipeline) and not projected:
-        model = Pipeline([("encode", encoder(context.columns, scale="none", folds=context.folds)), ("classify", model)])
-    return model if hasattr(model, "predict_proba") else Squashed(model)

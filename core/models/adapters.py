@@ -44,6 +44,12 @@ class Weighted(Adapter):
 class Squashed(Adapter):
     """Scores from 0 to 1 for a model that has only margins or votes. 0.5 is its own boundary."""
 
+    @classmethod
+    def of_fitted(cls, model: BaseEstimator) -> Self:
+        squashed = cls(model)
+        squashed.estimator_, squashed.classes_ = model, model.classes_
+        return squashed
+
     def predict_proba(self, X: Any) -> np.ndarray:
         if isinstance(self.estimator_[-1] if isinstance(self.estimator_, Pipeline) else None, VotingClassifier):
             return (self.estimator_.transform(X)[:, :, None] == np.arange(len(self.classes_))).mean(axis=1)

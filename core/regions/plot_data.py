@@ -51,7 +51,7 @@ class PlotData:
         return self.kind != "whole" and len(self.drawn_train) + len(self.drawn_scored) > CROWD
 
     def caption(self, picture: Picture | None) -> str:
-        if self.problem.split.mode == "given":
+        if self.problem.dataset.only_scores:
             return "These scores were made elsewhere. They are honest only if their models never saw these rows."
         if picture is None:
             return "Each card shows how its model's scores are distributed in each class."
@@ -97,7 +97,7 @@ def _plot_data(key: Key, prepared: Prepared, problem: Problem, experiment: Exper
     plot_data = PlotData(key, prepared, problem, "scores", None, drawn_train, drawn_scored)
     width = problem.dataset.features.shape[1]
 
-    if split.mode == "given" or view.kind == "scores":
+    if problem.dataset.only_scores or view.kind == "scores":
         return plot_data
     if view.kind == "pca" or view.kind == "lda":
         problem = problem.projected(view.kind)

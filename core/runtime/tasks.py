@@ -1,6 +1,7 @@
 """A call for a worker to make, and its failure in words."""
 
 import contextlib
+import re
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from concurrent.futures.process import BrokenProcessPool
@@ -58,4 +59,7 @@ def _in_words(error: Exception, task: Task) -> FitError:
     if isinstance(error, ProcessExpired | BrokenProcessPool):
         return FitError("Its worker process ended in mid-fit, perhaps for lack of memory. Try again.")
     lines = str(error).strip().splitlines() or [type(error).__name__]
-    return FitError(f"It could not be fitted: {lines[0][:300]}")
+    # A search whose fits all failed says only that, and then quotes their tracebacks.
+    causes = [found[1] for line in lines[1:] if (found := re.fullmatch(r"[\w.]*(?:Error|Exception): (.+)", line))]
+    cause = f"it could not find {lines[0]}" if isinstance(error, KeyError) else next(reversed(causes), lines[0])
+    return FitError(f"It failed: {cause[:300]}")

@@ -41,7 +41,7 @@ class Row:
         models = self.run.experiment.models
         return (
             ""
-            if self.run.experiment.task.scores or not models
+            if self.run.experiment.fits_nothing or self.run.slot not in [entry.slot for entry in models]
             else self.run.experiment.entry(self.run.slot).spec.summary
         )
 
@@ -169,7 +169,7 @@ def restored(run: Run, comparison: Comparison) -> Experiment:
     experiment = with_models_of(present, then)
     if same_source(present, then):
         experiment = replace(experiment, decision=_carried_over(present, then))
-    if then.task.scores or not then.models:
+    if then.fits_nothing or run.slot not in [entry.slot for entry in then.models]:
         return experiment
     spec = then.entry(run.slot).spec
     if any((entry.slot, entry.spec.name) == (run.slot, spec.name) for entry in present.models):

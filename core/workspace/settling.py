@@ -175,7 +175,7 @@ def _decision(settling: _Settling, prepared: Prepared, earlier: Sequence[str]) -
             settling.unset("decision", name, f"there is no class '{after.decision.positive}' now")
     if tuple(earlier) != classes and before.task.class_names == after.task.class_names:
         settling.unset("decision", "matrix", "it was made for other classes")
-    if why_no_rule(prepared.problem):
+    if why_no_rule(prepared.problem, after.decision.rule):
         settling.unset("decision", "rule", "it would be picked on the rows that judge it")
     if not (0 <= (after.decision.threshold or 0) <= 1 or prepared.problem.has_raw_scores):
         settling.unset("decision", "threshold", "it lies outside 0 to 1")

@@ -29,6 +29,8 @@ from .run_table import RunTable
 from .settling import settled
 from .shelf import after_leaving, same_dataset, same_source, with_models_of
 
+Runner = Callable[[Experiment, Files, JobCache], Comparison]
+
 MOST_FILE_BYTES = 950 * 10**6
 _START = "at the start"
 _boards = itertools.count()
@@ -61,10 +63,12 @@ class Snapshot:
 
 
 class Workspace:
-    def __init__(self, experiment: Experiment, files: Mapping[str, File], job_cache: JobCache) -> None:
+    def __init__(
+        self, experiment: Experiment, files: Mapping[str, File], job_cache: JobCache, runner: Runner = run
+    ) -> None:
         """It keeps these first files for good, and any later one while its state or history names it."""
         self.job_cache, self._first = job_cache, (experiment, dict(files))
-        self.runner: Callable[[Experiment, Files, JobCache], Comparison] = run
+        self.runner = runner
         self.lock = threading.RLock()
         self._trial: Board | None = None  # for a knob that has been moved, but not let go
         self.forget()
@@ -76,7 +80,7 @@ class Workspace:
             self.history, self.record, self.run_log = History(), Record(), RunLog()
             self.refusal = ""  # why the last edit was not made
             self.notices: tuple[Notice, ...] = ()
-            self._show(State(experiment), run(experiment, self.files, self.job_cache), _START)
+            self._show(State(experiment), self.runner(experiment, self.files, self.job_cache), _START)
 
     @property
     def draft(self) -> Experiment | None:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
+from ...comparison.reference_scores import column_scores
 from ...data.sources import Files, Upload
 from ...errors import InputError
 from ...evaluation.metrics import Measures
@@ -94,7 +95,7 @@ def seal_of(comparison: Comparison, files: Files, job_cache: JobCache) -> Seal:
         openings=len(own),
         current=opening in own,
         used=len(set().union(*uses.values())),
-        all_rows_used=any(use.split.mode == "train" or use.task.scores or not use.split.test for use in uses),
+        all_rows_used=any(use.seals_nothing for use in uses),
     )
 
 
@@ -119,7 +120,12 @@ def sealed_measures(comparison: Comparison, model: ModelRun, job_cache: JobCache
     threshold = comparison.threshold_of(model)
     key = model.fit.key.then("test", comparison.experiment.decision, threshold)
     fits = FULL_FITS if comparison.problem.split.drawn_from or comparison.problem.sizing == "full" else 1
-    arguments = (*with_test(comparison), model.estimator_spec, model.fit, threshold)
+    problem, scorer = with_test(comparison)
+    if model.is_column:
+        rows, table = problem.split.test, comparison.plot_data.prepared.table
+        scores = column_scores(problem, table, model.name, scorer.positive_index, rows)
+        return Job.ready(key, scorer.measure(problem.dataset.y[rows], rows, scores, threshold))
+    arguments = (problem, scorer, model.estimator_spec, model.fit, threshold)
     return job_cache.job(
         key, _measures, *arguments, priority=Priority.FOLLOW_UP if fits == 1 else Priority.LONG, fits=fits
     )

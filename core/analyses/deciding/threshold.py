@@ -58,7 +58,9 @@ def account(comparison: Comparison, model: ModelRun, advice: Choice | None) -> l
     ]
     if cost.value is not None and cost.value >= min(everyone, no_one):
         lines.append("At this threshold, the model saves nothing.")
-    if advice:
+    if advice and advice.label_free:
+        lines.append(f"It flags {wording.percent(flagged.mean())} of these rows, which is all that the budget allows.")
+    elif advice:
         low, high, first, last = map(wording.threshold, (*advice.band, *advice.spread))
         lines.append(
             f"{RULES[decision.rule or 'cost']}, on out-of-fold training rows, points to "

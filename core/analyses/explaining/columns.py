@@ -21,9 +21,10 @@ def cells(comparison: Comparison, rows: np.ndarray, names: Sequence[str]) -> pd.
 def describing_columns(comparison: Comparison) -> list[str]:
     """Those that say what a row is like: not its class, a leak of it, its id or a model's score."""
     prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
-    flagged = {name for check in prepared.checks if check.code in ("leak", "groups") for name in check.columns}
-    given = comparison.problem.split.mode == "given"
-    barred = prepared.targets | (set(dataset.features) if given else flagged - set(dataset.features))
+    flagged = {
+        name for check in prepared.checks if check.code in ("leak", "groups", "predictions") for name in check.columns
+    }
+    barred = prepared.targets | set(dataset.score_columns) | (flagged - set(dataset.features))
     kinds = (*USABLE_KINDS, "date")
     return [column.name for column in prepared.table.columns if column.kind in kinds and column.name not in barred]
 

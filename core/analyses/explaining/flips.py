@@ -111,7 +111,7 @@ def _changed(row: pd.DataFrame, options: Sequence[tuple[Change, ...]]) -> pd.Dat
             values.setdefault(change.column, {})[index] = change.value
     for name, own in values.items():
         rows.loc[list(own), name] = list(own.values())
-    return rows
+    return rows.set_axis(row.index.repeat(len(rows)))
 
 
 def _other_values(training: pd.Series, value: Any, count: int) -> list[Change]:

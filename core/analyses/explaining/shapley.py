@@ -119,7 +119,7 @@ class _Game:
                 places.get(each.lower(), places.get(OTHER, -1)) if at % 2 else -1 for at, each in enumerate(pieces)
             ]
             parts.append(pd.DataFrame({name: ["".join(pieces[kept]) for kept in always[:, owners]]}, dtype="str"))
-        return pd.concat(parts, axis=1)[self.row.columns]
+        return pd.concat(parts, axis=1)[self.row.columns].set_axis(self.row.index.repeat(len(taken)))
 
 
 def _evenly(rows: pd.DataFrame, count: int) -> pd.DataFrame:

@@ -74,7 +74,7 @@ class Case:
 
 
 def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case:
-    if experiment.task.scores:
+    if experiment.fits_nothing:
         raise InputError("Triage fits models of its own, so it cannot judge columns of scores. Give it features.")
     # Cross-validation seals the same rows as a validation split does.
     how = replace(experiment.split, mode="cv") if experiment.split.mode == "holdout" else experiment.split

@@ -13,7 +13,7 @@ from .leaks import Leak
 
 @dataclass(frozen=True)
 class Check:
-    code: Literal["leak", "groups", "duplicates", "levels"]
+    code: Literal["leak", "groups", "duplicates", "levels", "predictions"]
     columns: tuple[str, ...]
     heeded: bool
     brief: str  # for the board's one line
@@ -35,6 +35,17 @@ def of_leak(leak: Leak, heeded: bool) -> Check:
         "If it is recorded after the outcome, or made from it, new rows will not have it, and the score will not hold."
     )
     return Check("leak", leak.columns, heeded, brief, headline, f"{why} It is {'left out' if heeded else 'in use'}.")
+
+
+def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
+    look = "looks" if len(names) == 1 else "look"
+    headline = f"{_quoted(names)} {look} like another model's predictions."
+    brief = f"Left out {_quoted(names)}, which {look} like predictions." if heeded else headline
+    why = (
+        "A model that is given them only repeats that one. Judge them beside the models (--scores with --model), or "
+        "keep them as features (--keep, or under Left out on the Data page)."
+    )
+    return Check("predictions", names, heeded, brief, headline, why)
 
 
 def of_entity(entity: Entity, heeded: bool) -> Check:

@@ -128,7 +128,8 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
         rows = comparison.problem.split.description.removeprefix("a ")
         display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)
     with right:
-        jobs = {each: comparison.pictures.surface(each) for each in (model, other)} if comparison.picture else {}
+        drawn = comparison.picture and not (model.is_column or other.is_column)
+        jobs = {each: comparison.pictures.surface(each) for each in (model, other)} if drawn else {}
         display.finish("surfaces", *jobs.values())
         if jobs and not any(job.error for job in jobs.values()):
             figure = disagreement_figure(comparison, {each: job.result() for each, job in jobs.items()}, display.ink())

@@ -69,7 +69,7 @@ def groups(comparison: Comparison, top: DeltaGenerator) -> None:
     with top:
         one_of(st.selectbox, "Break down by", names, first, lambda name: by(name, *second), "by", **look)
         one_of(st.selectbox, "And by", others, "".join(second), partial(by, first), "and-by", **look)
-    show_board(page="groups")
+    show_board(page="explain", grouped=True)
     if fitted_models(comparison):
         st.download_button("Groups as CSV", table, "groups.csv", on_click="ignore", icon=":material/download:")
 

@@ -16,7 +16,7 @@ from boundarylab.core.fitting.problem import target_column, task_of
 
 from ..shared import sources, state
 from ..shared.text import plain
-from ..shared.widgets import action, knob, optional_number, select, several
+from ..shared.widgets import action, bound, knob, optional_number, select, several
 
 MODES = {
     "holdout": "Validation rows",
@@ -66,8 +66,14 @@ def other_targets(table: Table) -> None:
         lambda e, names: with_task(e, target=name, scores=tuple(names)),
         "scores",
         state.propose,
-        help="Columns of predictions for the positive class. They go on the board in place of fitted models.",
+        help="Columns of predictions for the positive class. They go on the board as they are.",
     )
+    if task.scores:
+        explained = "They are fitted on the other columns, and all are then scored on the same held-out rows."
+        beside = lambda e, on: with_task(e, challengers=on)  # noqa: E731
+        bound(
+            st.toggle, "Fit models beside them", task.challengers, beside, "challengers", state.propose, help=explained
+        )
 
 
 def features(table: Table) -> None:

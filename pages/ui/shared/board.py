@@ -11,7 +11,7 @@ from .assets import MODULES, PREFIX, VERSION
 _MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
 
 
-def show_board(page: Literal["compare", "lesson", "explain", "groups"] = "lesson") -> None:
+def show_board(page: Literal["compare", "lesson", "explain"] = "lesson", grouped: bool = False) -> None:
     """On the Compare page it can be painted on, and has a table of runs. On the Explain page it is small."""
     current, own = state.work(), page == "compare"
     data = {
@@ -21,6 +21,7 @@ def show_board(page: Literal["compare", "lesson", "explain", "groups"] = "lesson
         "manifest": current.board.manifest,
         "heard": state.own().inbox.heard,
         "page": page,
+        "grouped": grouped,
         "paint": painting.payload() if own else None,
         "runs": own and not current.presenting,
     }

@@ -91,7 +91,7 @@ def one_model(fitted: bool = True) -> ModelRun | None:
         st.info("The board is empty. Add a model on the Compare page.")
     elif fitted and model.spec is None:
         st.info(
-            "The board holds scores made elsewhere, so there is no model to work on. The Data page can change that."
+            "These scores were made elsewhere, so there is no model to work on. Choose or add one that is fitted here."
         )
     return model
 

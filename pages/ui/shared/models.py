@@ -8,6 +8,7 @@ import streamlit as st
 
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth
+from boundarylab.core.experiment.edits import with_task
 from boundarylab.core.experiment.settings import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
 from boundarylab.core.models.members import Members, as_member
 from boundarylab.core.models.registry import CLASSIFIERS
@@ -26,8 +27,9 @@ def model_list() -> None:
     current = state.work()
     experiment = current.experiment
     st.subheader("Models")
-    if experiment.task.scores:
-        st.caption("The board shows columns of scores, so nothing is fitted. The Data page can change that.")
+    if experiment.fits_nothing:
+        st.caption("The board judges columns of scores on every row, so nothing is fitted.")
+        action("Fit models beside them", lambda e: with_task(e, challengers=True), "challenge")
         return
     one_of(
         st.selectbox,

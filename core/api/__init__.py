@@ -1,0 +1,6 @@
+"""The functions that programs call, and what they get back."""
+
+from .functions import compare, evaluate, triage
+from .tables import generate, read_table
+
+__all__ = ["compare", "evaluate", "generate", "read_table", "triage"]

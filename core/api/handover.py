@@ -1,0 +1,144 @@
+"""Opens a result in the full app. The app loads no pickles, so a caller's own models go there as columns of scores."""
+
+import atexit
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import webbrowser
+from dataclasses import dataclass, replace
+from html import escape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from ..data.sources import File, Upload
+from ..data.splits import Splitting
+from ..data.table import Reading
+from ..errors import InputError
+from ..experiment import stored
+from ..experiment.settings import Experiment
+from ..fitting.own_models import OwnModel
+from ..fitting.predictions import Request, start_predictions
+
+HOST = "127.0.0.1"
+LONGEST_START = 120  # seconds
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class App:
+    """It runs until `close()`, or until Python ends."""
+
+    url: str
+    _server: subprocess.Popen[bytes]
+    _folder: tempfile.TemporaryDirectory[str]
+
+    def close(self) -> None:
+        self._server.terminate()
+        self._server.wait()
+        self._folder.cleanup()
+
+    def __repr__(self) -> str:
+        return self.url
+
+    def _repr_html_(self) -> str:
+        return f'<a href="{escape(self.url)}" target="_blank">Open in Boundary Lab</a>'
+
+
+def start_app(comparison: Comparison, browser: bool) -> App:
+    experiment, files = as_stored(comparison)
+    folder = tempfile.TemporaryDirectory(prefix="boundarylab-", ignore_cleanup_errors=True)
+    for file in files:
+        Path(folder.name, file.name).write_bytes(file.data)
+    with socket.create_server((HOST, 0)) as probe:
+        port = probe.getsockname()[1]
+    url, log = f"http://{HOST}:{port}/?e={stored.to_link(experiment)}", Path(folder.name, "server.log")
+    command = [
+        sys.executable,
+        "-m",
+        "boundarylab.core.cli",
+        "serve",
+        f"--host={HOST}",
+        f"--port={port}",
+        "--no-browser",
+    ]
+    with log.open("wb") as output:
+        paths = [str(Path(folder.name, file.name)) for file in files]
+        server = subprocess.Popen([*command, *paths], stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    app, deadline = App(url, server, folder), time.monotonic() + LONGEST_START
+    atexit.register(app.close)
+    while not _listens(port):
+        if server.poll() is not None or time.monotonic() > deadline:
+            said = log.read_text(encoding="utf-8", errors="replace").strip()
+            app.close()
+            raise InputError(f"The app did not start. {said}")
+        time.sleep(0.1)
+    if browser:
+        webbrowser.open(url)
+    return app
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex((HOST, port)) == 0
+
+
+def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
+    """An experiment that gives the same figures, with its table and any test table as Parquet files."""
+    experiment, prepared = comparison.experiment, comparison.plot_data.prepared
+    table, dataset = prepared.table, prepared.problem.dataset
+    own = [model for model in comparison.models if isinstance(model.estimator_spec, OwnModel) and not model.error]
+    if own and (not comparison.two_class or dataset.labels):
+        raise InputError(
+            "The app takes your models as one column of scores each, which cannot hold three or more classes, or many "
+            "labels. Name a `positive` class, or use board()."
+        )
+    frame, scores = table.frame.assign(**{dataset.target: table.labels(dataset.target)}), list(dataset.score_columns)
+    for model in own:
+        name = model.title
+        while name.casefold() in frame.columns.str.casefold():
+            name += " score"
+        frame[name] = _scores(comparison, model)
+        scores.append(name)
+    kinds = {
+        column.name: column.kind for column in table.columns if column.name != dataset.target and column.distinct > 1
+    }
+    reading = Reading(missing=(), kinds=tuple(kinds.items()) if len(kinds) <= 200 else ())
+    parts = {
+        "data.parquet": frame.iloc[: len(prepared.own.frame)],
+        "test.parquet": frame.iloc[len(prepared.own.frame) :],
+    }
+    files = [File(name, part.to_parquet(index=False)) for name, part in parts.items() if len(part)]
+
+    fits, split = bool(experiment.models) and experiment.split.mode != "given", experiment.split
+    if split.mode == "file":
+        split = replace(split, test_file=Upload(files[1].name, files[1].digest))
+    task = replace(experiment.task, target=dataset.target, scores=tuple(scores), challengers=bool(scores))
+    if comparison.problem.split.mode == "given":
+        task, split = replace(task, features=None, challengers=False), Splitting()
+    source, decision = Upload(files[0].name, files[0].digest, reading), experiment.decision
+    if comparison.two_class:
+        decision = replace(decision, positive=comparison.positive)
+    models = experiment.models if fits else ()
+    return replace(experiment, source=source, task=task, split=split, decision=decision, models=models), files
+
+
+def _scores(comparison: Comparison, model: ModelRun) -> pd.Series:
+    """For every row, from a fit that did not see it. They then stay honest under any other split."""
+    problem, whole = comparison.problem, comparison.plot_data.prepared.problem.dataset.features
+    index, spec, positive = problem.dataset.features.index, model.estimator_spec, comparison.positive_index
+    assert isinstance(spec, OwnModel)
+    fit = model.fit.result()
+    scores = pd.Series(fit.trained.probabilities(whole[problem.dataset.features.columns])[:, positive], whole.index)
+    if not spec.fitted:
+        job = start_predictions(problem, spec, Request(), comparison.pictures.job_cache)
+        if job.error:
+            raise InputError(f"{model.title} cannot be cross-validated, so it has no honest scores. {job.error}")
+        for fold in job.result().held_out:
+            scores[index[fold.rows]] = fold.scores[:, positive]
+    scores[index[problem.split.scored]] = np.asarray(fit.scores[:, positive])
+    return scores

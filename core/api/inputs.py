@@ -1,0 +1,84 @@
+"""What a Python caller passes as data, as a DataFrame that holds the target."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..data.original import Form
+from ..data.reading.limits import check_shape
+from ..data.sources import Upload
+from ..data.table import GUESS, Reading
+from ..errors import InputError, counted
+
+GENERATED = "generated"  # in a frame's attrs: its columns that are known to be no leaks
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    frame: pd.DataFrame
+    targets: tuple[str, ...]  # none leaves it to be guessed
+    form: Form
+
+    def source(self, files: dict[str, pd.DataFrame], reading: Reading = GUESS) -> Upload:
+        source = Upload("DataFrame", secrets.token_hex(16), reading)
+        # The reader would drop an empty column that has no name, and the others would lose their places.
+        files[source.digest] = self.frame.rename(columns=lambda name: "(blank)" if not str(name).strip() else name)
+        return source
+
+
+def names_in(given: Any) -> tuple[str, ...] | None:
+    return None if given is None else tuple(map(str, given if pd.api.types.is_list_like(given) else [given]))
+
+
+def data_of(given: Any, target: Any) -> Data:
+    """`target` names columns of `given`, or else holds the labels, row for row."""
+    frame, form = _frame(given)
+    if _is_polars(target):
+        target = target.to_pandas()
+    columns, has_rows = set(map(str, frame.columns)), isinstance(target, pd.Series | pd.DataFrame)
+    if pd.api.types.is_list_like(target) and not has_rows:
+        named = all(isinstance(each, str) for each in target) or {str(each) for each in target} <= columns
+        has_rows = not named or len(set(map(str, target))) < len(target) or len(target) == len(frame) > len(columns)
+    if not has_rows:
+        return Data(frame, names_in(target) or (), form)
+
+    labels = pd.DataFrame(target)
+    if len(labels) != len(frame):
+        raise InputError(
+            f"There are {counted(len(frame), 'row')} and {counted(len(labels), 'label')}. Give one for each."
+        )
+    frame, targets = frame.copy(deep=False), []
+    for place, (name, values) in enumerate(labels.set_axis(frame.index).items()):
+        name = name if isinstance(name, str) else "y" if labels.shape[1] == 1 else f"y{place}"
+        while name in frame and not frame[name].equals(values):
+            name += "_"
+        frame[name] = values
+        targets.append(name)
+    return Data(frame, tuple(targets), form)
+
+
+def _is_polars(given: object) -> bool:
+    return type(given).__module__.partition(".")[0] == "polars" and hasattr(given, "to_pandas")
+
+
+def _frame(given: Any) -> tuple[pd.DataFrame, Form]:
+    if _is_polars(given):
+        return pd.DataFrame(given.to_pandas()), "polars"
+    if isinstance(given, pd.DataFrame):
+        return given.copy(deep=False), "frame"
+    if isinstance(given, pd.Series):
+        return given.to_frame(given.name if isinstance(given.name, str) else "x0"), "frame"
+    if sparse.issparse(given):
+        check_shape("The matrix", *given.shape)
+        given = given.toarray()
+    if isinstance(given, np.ndarray | list | tuple) and getattr(given, "ndim", 1) in (1, 2):
+        frame = pd.DataFrame(given).infer_objects()
+        return frame.rename(columns=lambda name: name if isinstance(name, str) else f"x{name}"), "array"
+    raise InputError(
+        f"The data must be a pandas DataFrame, a polars one or an array of rows, not {type(given).__name__}. "
+        "For a file, use read_table."
+    )

@@ -1,0 +1,114 @@
+"""What `compare` and `evaluate` give back."""
+
+import html
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..analyses.explaining import report as explaining
+from ..analyses.explaining.groups import grouping
+from ..analyses.explaining.one_row import checked_row
+from ..comparison import results
+from ..comparison.comparison import Comparison
+from ..comparison.running import OwnEntry
+from ..data.original import Original
+from ..data.sources import Files
+from ..errors import InputError
+from ..export.files import check_writable, write_file
+from ..export.report import to_report
+from ..figures.curves import chart_figure
+from ..figures.regions import side_by_side
+from ..wording import number
+from .handover import App, start_app
+from .inputs import names_in
+
+if TYPE_CHECKING:
+    from .widget import Board
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """For whom and where each model fails, and what it relies on. It prints in plain language."""
+
+    _report: explaining.Report
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `boundarylab explain --json` prints."""
+        return explaining.document(self._report)
+
+    def __repr__(self) -> str:
+        return explaining.text(self._report)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A finished comparison. In a notebook it shows as its leaderboard."""
+
+    _comparison: Comparison
+    _files: Files
+    _own: tuple[OwnEntry, ...]
+    _original: Original
+
+    def leaderboard(self) -> pd.DataFrame:
+        """One row for each model, in the order given. An undefined metric is NaN; `error` says why a model failed."""
+        return results.leaderboard(self._comparison)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `boundarylab compare --json` prints: matrices, metrics and intervals."""
+        return results.document(self._comparison)
+
+    def roc(self) -> go.Figure:
+        return chart_figure(self._comparison, "roc")
+
+    def precision_recall(self) -> go.Figure:
+        return chart_figure(self._comparison, "pr")
+
+    def reliability(self) -> go.Figure:
+        return chart_figure(self._comparison, "reliability")
+
+    def cost(self) -> go.Figure:
+        """Cost against threshold. With three or more classes there is no threshold, so it shows recall by class."""
+        return chart_figure(self._comparison, "cost")
+
+    def regions(self) -> go.Figure:
+        """Every model's decision regions, side by side. A column of scores has none."""
+        return side_by_side(self._comparison)
+
+    def explain(self, by: str | Sequence[str | Sequence[str]] = (), row: int | None = None) -> Explanation:
+        """Each entry of `by` is a column, or a pair of them, to break the rows down by. `row` counts from 1."""
+        comparison = self._comparison
+        groupings = [
+            grouping(comparison, names_in(own) or ()) for own in (by if isinstance(by, list | tuple) else [by])
+        ]
+        position = None if row is None else checked_row(comparison, row - 1)
+        return Explanation(explaining.explain(comparison, groupings, position, comparison.pictures.job_cache, str))
+
+    def board(self, by: str | Sequence[str] = ()) -> "Board":
+        """The live board, for a notebook's cell. With `by`, it breaks the rows down by that column, or those two."""
+        try:
+            from .widget import Board
+        except ModuleNotFoundError as error:
+            raise InputError(f"The board in a notebook needs {error.name}. Install boundarylab[notebook].") from None
+        return Board(self._comparison, self._files, self._own, self._original, names_in(by) or ())
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Writes one HTML file with the live board, which works offline."""
+        check_writable(place := Path(path).expanduser())
+        write_file(place, to_report(self._comparison, self._files, self._comparison.pictures.job_cache))
+
+    def open_app(self, browser: bool = True) -> App:
+        """Starts the full app on this computer alone. Models of your own go there as columns of their scores."""
+        return start_app(self._comparison, browser)
+
+    def __repr__(self) -> str:
+        return results.text(self._comparison)
+
+    def _repr_html_(self) -> str:
+        heading = html.escape(results.heading(self._comparison))
+        with pd.option_context("display.max_colwidth", None):
+            return f"<p>{heading}</p>{self.leaderboard().to_html(index=False, float_format=number, na_rep='')}"

@@ -1,0 +1,100 @@
+"""Tables for programs: generated, or read from a file."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import IO, Literal
+
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from ..data.reading import from_frame, read, to_frame
+from ..data.reading.limits import MAX_BYTES
+from ..data.reading.record import as_read, record_of
+from ..data.schema import Schema
+from ..data.schema.matching import MissingColumns
+from ..data.sources import Builtin, File, named_source
+from ..data.table import DecimalMark, Kind, Reading
+from ..data.target import guess_target
+from ..data.testfile import scored_rows
+from ..errors import InputError
+from ..experiment.settings import Experiment
+from .inputs import GENERATED, names_in
+
+
+def generate(name: str, *, seed: int = 0, **settings: float | None) -> pd.DataFrame:
+    """A generated dataset, such as `generate("moons", rows=300, noise=0.1)`, or a bundled one, such as "iris".
+
+    The last column holds the classes.
+    """
+    frame = Experiment(source := named_source(name, **settings), seed=seed).source.frame(seed).copy()  # type: ignore[union-attr]
+    if not isinstance(source, Builtin):
+        frame.attrs[GENERATED] = list(frame.columns)
+    return frame
+
+
+def read_table(
+    source: str | os.PathLike[str] | bytes | IO[bytes],
+    *,
+    separator: str | None = None,
+    header_row: int | None = None,
+    decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    missing: Sequence[str] | None = None,
+    kinds: Mapping[str, Kind] | None = None,
+    day_first: bool | None = None,
+    names: Mapping[str, str] | None = None,
+    as_written: Sequence[str] = (),
+    any_case: Sequence[str] = (),
+    skip_unreadable: bool = False,
+    rules: Literal[1, 2] = 2,
+    like: pd.DataFrame | BaseEstimator | None = None,
+) -> pd.DataFrame:
+    """A file as the dashboard reads it. Each keyword overrides a guess; `frame.attrs["notes"]` says what was done.
+
+    `header_row` is counted from 1, and 0 means that there is none. Raises InputError for a file that cannot be read.
+    With `like`, a training frame or a saved model, it gives that one's columns, read as its training rows were.
+    """
+    if isinstance(source, str | os.PathLike):
+        file = File.open(os.fspath(source))
+    elif isinstance(data := source.read(MAX_BYTES + 1) if hasattr(source, "read") else source, bytes | bytearray):
+        file = File(str(getattr(source, "name", "data")), bytes(data))
+    else:
+        raise InputError(f"read_table takes a path, bytes or a file opened with 'rb', not {type(source).__name__}.")
+    marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(map(str, missing))
+    reading = Reading(
+        separator=separator,
+        header_row=header_row,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet and str(sheet),
+        missing=marks,
+        kinds=tuple((kinds or {}).items()),
+        day_first=day_first,
+        names=tuple((names or {}).items()),
+        as_written=names_in(as_written) or (),
+        any_case=names_in(any_case) or (),
+        skip_unreadable=skip_unreadable,
+        rules=rules,
+    )
+    return to_frame(read(file.data, file.name, reading)) if like is None else _read_like(file, like, reading)
+
+
+def _read_like(file: File, like: object, reading: Reading) -> pd.DataFrame:
+    if isinstance(like, pd.DataFrame):
+        table = from_frame(like)
+        names = tuple(table.frame) if not set(table.frame) <= set(record_of(like).names) else record_of(like).names
+        schemas = [replace(Schema.of(table, list(table.frame)), names=names)]
+        if target := guess_target(table):  # new rows may come without their classes and ids
+            needed = [column.name for column in table.columns if column.name != target and column.kind != "id"]
+            schemas += [replace(Schema.of(table, needed, [target]), names=names)] if needed else []
+    elif isinstance(saved := getattr(like, "schema", None), str):
+        schemas = [Schema.from_json(saved)]
+    else:
+        raise InputError("`like` must be the training DataFrame, or a model that holds how its table was read.")
+    try:
+        rows = scored_rows(schemas[0], file, reading, "file")
+    except MissingColumns:
+        rows = scored_rows(schemas[-1], file, reading, "file")
+    return as_read(rows.frame, [*rows.notes, *rows.warnings])

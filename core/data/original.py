@@ -1,0 +1,87 @@
+"""A frame just as its user has it, for models of their own. Reading a table changes its types, names and spellings."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from .dataset import POSITION, Dataset, model_inputs
+from .table import Table
+
+Form = Literal["frame", "array", "polars", "series"]
+FEW_CODES = 30  # whole numbers with no more values than this may well be codes, between which there is nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    raw: pd.DataFrame  # it has the table's rows and columns, in their order
+    table: Table
+    form: Form
+    _firsts: dict[str, pd.Series] = field(default_factory=dict)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.table.frame)}
+
+    @cached_property
+    def names(self) -> dict[Any, str]:
+        """The table's name for each of the user's."""
+        return dict(zip(self.raw.columns, self.table.frame.columns, strict=True))
+
+    @cached_property
+    def _read(self) -> pd.DataFrame:
+        return model_inputs(self.table.frame, [column.name for column in self.table.columns if column.kind == "text"])
+
+    def labels(self, dataset: Dataset) -> pd.Series:
+        """The user's own label of each of the dataset's rows."""
+        return self.raw.iloc[dataset.features.index, self.places[dataset.target]]
+
+    def rows(self, features: pd.DataFrame, names: Sequence[str], form: Form | None = None) -> Any:
+        """These columns, in the user's own types. Real rows come back untouched.
+
+        A row that was made up for a picture or an explanation is written as the real ones are. Its columns that are no
+        features are those of the row that it was made from, or else of the first.
+        """
+        sources = features.index.to_numpy() if features.index.name == POSITION else np.zeros(len(features), int)
+        rows = self.raw.iloc[sources, [self.places[name] for name in names]]
+        shared = [name for name in names if name in features]
+        new, old = features[shared].reset_index(drop=True), self._read[shared].iloc[sources].reset_index(drop=True)
+        if (changed := (new.ne(old) & ~(new.isna() & old.isna())).any()).any():
+            columns = [
+                self._written(name, new[name]) if changed.get(name) else rows.iloc[:, place].reset_index(drop=True)
+                for place, name in enumerate(names)
+            ]
+            rows = pd.concat(columns, axis=1).set_axis(rows.columns, axis=1)
+        match form or self.form:
+            case "array":
+                return rows.to_numpy(copy=True)
+            case "polars":
+                return sys.modules["polars"].from_pandas(rows)
+            case "series":
+                return rows.iloc[:, 0]
+        return rows
+
+    def _written(self, name: str, values: pd.Series) -> pd.Series:
+        raw, read = self.raw.iloc[:, self.places[name]].reset_index(drop=True), self._read[name]
+        if raw.dtype.kind == "f" and read.dtype.kind == "f":
+            return values.astype(raw.dtype)
+        if name not in self._firsts:
+            firsts = read.drop_duplicates()
+            self._firsts[name] = pd.Series(firsts.index, index=firsts).sort_index()
+        firsts = self._firsts[name]
+        found = firsts.index.get_indexer(values)
+        if read.dtype.kind == "f" and len(firsts) <= FEW_CODES:
+            nearest = firsts.index.dropna().get_indexer(values, method="nearest")
+            found = np.where(values.isna(), found, nearest)
+        known = raw.iloc[firsts.to_numpy()[found]].reset_index(drop=True)
+        if (found >= 0).all():
+            return known
+        if self.table.frame[name].dtype.kind == "M":
+            values = pd.to_datetime(values, unit="D", utc=getattr(raw.dtype, "tz", None) is not None)
+        if raw.dtype.kind in "iuM":
+            return values
+        return known.astype(object).where(found >= 0, values.astype("str").astype(object))
