@@ -161,7 +161,10 @@ export class Breakdown {
         Object.assign(context, { fillStyle: colour, globalAlpha: mark === TOO_FEW ? 0.35 : 1 });
         if (low !== null && high !== null) context.fillRect(place(low), y - 0.75, place(high) - place(low), 1.5);
         context.beginPath();
-        if (value !== null) context.arc(place(value), y, 3.2 * zoom, 0, 2 * Math.PI);
+        const beyond = value !== null && Math.abs(value) > reach * 1.001 ? Math.sign(value) : 0;
+        if (value !== null && !beyond) context.arc(place(value), y, 3.2 * zoom, 0, 2 * Math.PI);
+        // An arrowhead stands for a dot that lies off the scale.
+        for (const [along, down] of beyond ? [[5, 0], [-2, -4], [-2, 4]] : []) context.lineTo(place(Number(value)) + beyond * along, y + down);
         context.fill();
         Object.assign(context, { fillStyle: ink, globalAlpha: mark === TOO_FEW ? 0.4 : mark ? 1 : 0.72 });
         context.fillText(MARKS[mark] + figureText(name, value), left + track + (TEXT - 4) * zoom, y, (TEXT - 8) * zoom);

@@ -155,7 +155,9 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
     picture = None if job is None or job.error else job.result()
     warnings = [f"The map could not be laid out. {job.error}"] if job and job.error else []
     if split.selected:
-        warnings.append(f"The numbers count only the {split.description}, not {comparison.problem.split.description}.")
+        warnings.append(
+            f"The cards and charts count only the {split.description}, of {comparison.problem.split.description}."
+        )
     return {
         "classes": [asdict(style) for style in class_styles(comparison)],
         "label": comparison.problem.dataset.target if comparison.problem.dataset.labels else "",

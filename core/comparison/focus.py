@@ -16,7 +16,7 @@ from .comparison import Comparison
 Cell = float | str | None  # as a model takes it; None is a gap
 
 
-def rows_key(comparison: Comparison) -> str:
+def rows_key(comparison: Comparison, with_positive: bool = True) -> str:
     """Names the scored rows, with their classes."""
     experiment, dataset, split = comparison.experiment, comparison.problem.dataset, comparison.problem.split
     sheet = experiment.source.reading.sheet if isinstance(experiment.source, Upload) else None
@@ -24,7 +24,7 @@ def rows_key(comparison: Comparison) -> str:
     rows = np.array([dataset.features.index[split.scored], dataset.y[split.scored]], dtype=np.int64)
     painted = dataset.features.iloc[split.scored].to_numpy() if experiment.painting else np.empty(0)
     digest = hashlib.blake2b(rows.tobytes() + painted.tobytes()).hexdigest()
-    positive = comparison.positive_index if comparison.two_class else None
+    positive = comparison.positive_index if comparison.two_class and with_positive else None
     return Key("", "").then(data_name(experiment), sheet, test_file, split.mode, positive, digest).digest[:16]
 
 
@@ -39,7 +39,7 @@ class Selection:
 
     @classmethod
     def of(cls, comparison: Comparison, name: str, inside: np.ndarray) -> "Selection":
-        return cls(name, rows_key(comparison), len(inside), np.packbits(inside).tobytes())
+        return cls(name, rows_key(comparison, with_positive=False), len(inside), np.packbits(inside).tobytes())
 
     @property
     def inside(self) -> np.ndarray:
@@ -64,7 +64,8 @@ class Focus:
         if self.data != (data := data_name(comparison.experiment)):
             return Focus(data)
         prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
-        selection = self.selection if self.selection and self.selection.rows_key == rows_key(comparison) else None
+        same_rows = self.selection and self.selection.rows_key == rows_key(comparison, with_positive=False)
+        selection = self.selection if same_rows else None
         row = self.row if self.row is not None and is_open(comparison, self.row) else None
         changes = tuple(
             (name, value)

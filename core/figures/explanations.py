@@ -26,10 +26,7 @@ def _by_name(names: Sequence[str], traces: list[Trace], title: str, **more: obje
 
 
 def contribution_figure(table: pd.DataFrame, models: Sequence[ModelRun], label: str) -> go.Figure:
-    """`table` has a column for each model, and its largest rows first."""
-    if len(table) > MOST_SHOWN + 1:
-        rest = table.iloc[MOST_SHOWN:].sum().to_frame(f"the other {len(table) - MOST_SHOWN:,}").T
-        table = pd.concat([table.iloc[:MOST_SHOWN], rest])
+    """`table` has a column for each model."""
     traces = [
         {
             "type": "bar",

@@ -97,7 +97,7 @@ def test_a_segment_is_selected_and_one_of_its_rows_is_explained_and_changed(app,
 
     row = rows.loc[rows["income"].idxmax()]
     app.select("Why this row")
-    app.enter("Find a row by its id or number", row["loan id"])
+    app.enter("Find a row", row["loan id"])
     expect(page.get_by_role("heading", name=re.compile(f"loan id {row['loan id']}"))).to_be_visible()
     answers = page.locator(".st-key-row-answers tbody tr").first.locator("td")
     assert answers.nth(1).text_content() == "no"

@@ -67,7 +67,7 @@ def test_a_selection_outlasts_a_refit_is_put_aside_for_other_rows_and_comes_back
     work = opened("breast_cancer")
     inbox.take(work, {"cell": [0, 1, 1]})
     selection = work.focus.selection
-    work.apply(lambda e: e.setting(1, {"n_neighbors": 3}).deciding(threshold=0.9))
+    work.apply(lambda e: e.setting(1, {"n_neighbors": 3}).deciding(threshold=0.9, positive="benign"))
     assert work.focus.selection == selection
     work.apply(lambda e: replace(e, seed=5))
     assert "selection" not in work.board.manifest and "put aside" in work.notices[0].text

@@ -28,6 +28,7 @@ class Condition:
             case "is missing":
                 return values.isna().to_numpy()
             case "above" | "at most":
+                values = values.dt.normalize() if values.dtype.kind == "M" else values  # a rule names whole days
                 return (values > self.value if self.test == "above" else values <= self.value).to_numpy()
             case "holds":
                 return values.str.contains(re.compile(rf"(?<!\w){re.escape(self.value)}(?!\w)", re.I)).to_numpy(bool)

@@ -24,7 +24,7 @@ from .support import Support, start_support
 MOST_ROWS, MOST_CELLS = 2000, 10_000_000
 MOST_STEPS, MOST_LEVELS = 20, 12
 ROWS_IN_A_STEP, FEWEST_ROWS = 15, 3
-ROWS_FROM_A_LEVEL = 100
+ROWS_FOR_LEVELS = 400
 METHOD = "Accumulated local effects: each step is measured on training rows that could have either value."
 
 
@@ -51,51 +51,55 @@ def local_effect(problem: Problem, fit: Fit, name: str, support: Support) -> Eff
     most = min(MOST_ROWS, MOST_CELLS // problem.dataset.features.shape[1])
     rows = problem.rows(stratified_sample(problem.split.train, problem.dataset.y, most, problem.seed, floor=1))
     rows = rows[rows[name].notna()].sample(frac=1, random_state=problem.seed)
-    values, shares, steps = (_numbers if name in problem.dataset.columns.numbers else _levels)(rows[name])
-    effects, tied_to = np.full((len(values), len(problem.dataset.classes)), np.nan), ""
+    values, shares, asked, pairs = (_numbers if name in problem.dataset.columns.numbers else _levels)(rows[name])
 
-    usable = {}
-    for pair, inside in steps:
+    trained, answers, barred = fit.trained, [], []
+    for value, inside in zip(values, asked, strict=True):
         real = rows.iloc[inside]
-        ends = [real.assign(**{name: pd.Series(values[end], real.index, real[name].dtype)}) for end in pair]
-        possible = support.possible(ends[0], real) & support.possible(ends[1], real)
-        if possible.sum() >= min(FEWEST_ROWS, max(len(real), 1)):
-            usable[pair] = [end[possible] for end in ends]
-        else:
-            tied_to = tied_to or "".join(support.clash(pd.concat(ends), pd.concat([real, real]))[1:])
+        moved = real.assign(**{name: pd.Series(value, real.index, real[name].dtype)})
+        possible = support.possible(moved, real)
+        answers.append(pd.DataFrame(trained.probabilities(moved[possible]), inside[possible]))
+        barred += support.clash(moved, real)[1:]
+    steps = {(low, high): (answers[high] - answers[low]).dropna() for low, high in pairs}
+    steps = {pair: own for pair, own in steps.items() if len(own) >= min(FEWEST_ROWS, len(rows) // 2 + 1)}
 
-    trained, reached = fit.trained, _largest_linked(list(usable), shares)
-    for start, end in reached:
-        pair = (min(start, end), max(start, end))
-        low, high = np.split(trained.probabilities(pd.concat(usable[pair])), 2)
-        effects[start] = np.nan_to_num(effects[start])
-        effects[end] = effects[start] + (high - low).mean(axis=0) * (1 if end > start else -1)
-    if (known := ~np.isnan(effects[:, 0])).any():
-        effects -= np.average(effects[known], axis=0, weights=shares[known])
-    return Effect(name, values, shares, effects, "" if known.all() else tied_to)
-
-
-Steps = list[tuple[tuple[int, int], np.ndarray]]  # two places among the values, and the rows that measure the step
+    effects = np.full((len(values), len(problem.dataset.classes)), np.nan)
+    if linked := sorted({at for step in _largest_linked(list(steps), shares) for at in step}):
+        # Least squares over all the steps. Along a chain of numbers, that is their running sum.
+        steps = {pair: own for pair, own in steps.items() if pair[0] in linked}
+        weights = np.sqrt([[len(own)] for own in steps.values()])
+        ends = np.array([np.equal(linked, high) * 1.0 - np.equal(linked, low) for low, high in steps])
+        found = np.linalg.lstsq(weights * ends, weights * np.array([own.mean() for own in steps.values()]))[0]
+        effects[linked] = found - np.average(found, axis=0, weights=shares[linked])
+    tied_to = max(barred, key=barred.count, default="") if len(linked) < len(values) else ""
+    return Effect(name, values, shares, effects, tied_to)
 
 
-def _numbers(column: pd.Series) -> tuple[list[Any], np.ndarray, Steps]:
+# The values; the share of rows at each; the rows that are asked about each; and the pairs to step between.
+Grid = tuple[list[Any], np.ndarray, list[np.ndarray], list[tuple[int, int]]]
+
+
+def _numbers(column: pd.Series) -> Grid:
+    """A row is moved only to the values on either side of its own."""
     numbers, count = column.to_numpy(), int(np.clip(len(column) // ROWS_IN_A_STEP, 2, MOST_STEPS))
     values = np.unique(numbers)
     if len(values) > count + 1:  # short of the extremes, where one stray value would stretch the curve
         values = np.unique(np.quantile(numbers, np.linspace(0.005, 0.995, count + 1), method="nearest"))
-    between = [np.flatnonzero((numbers >= low) & (numbers <= high)) for low, high in pairwise(values)]
+    edges = np.concatenate([values[:1], values, values[-1:]])
+    asked = [np.flatnonzero((numbers >= low) & (numbers <= high)) for low, high in zip(edges, edges[2:], strict=False)]
     nearest = np.searchsorted((values[1:] + values[:-1]) / 2, numbers)
     shares = np.bincount(nearest, minlength=len(values)) / max(len(numbers), 1)
-    return values.tolist(), shares, [((at, at + 1), inside) for at, inside in enumerate(between)]
+    return values.tolist(), shares, asked, list(pairwise(range(len(values))))
 
 
-def _levels(column: pd.Series) -> tuple[list[Any], np.ndarray, Steps]:
+def _levels(column: pd.Series) -> Grid:
+    """Every level is tried on the same rows, or one whose own rows are all clear cases would look idle."""
     counts = column.value_counts()
     levels = list(sort_labels(counts.index[:MOST_LEVELS]))
-    rows = [np.flatnonzero(column == level)[:ROWS_FROM_A_LEVEL] for level in levels]
-    pairs = sorted(combinations(range(len(levels)), 2), key=lambda pair: -counts[[levels[at] for at in pair]].sum())
+    own = [np.flatnonzero(column == level)[:ROWS_IN_A_STEP] for level in levels]
+    asked = np.unique(np.concatenate([np.arange(min(len(column), ROWS_FOR_LEVELS)), *own]))
     shares = counts[levels].to_numpy() / max(len(column), 1)
-    return levels, shares, [(pair, np.append(rows[pair[0]], rows[pair[1]])) for pair in pairs]
+    return levels, shares, [asked] * len(levels), list(combinations(range(len(levels)), 2))
 
 
 def _largest_linked(pairs: list[tuple[int, int]], shares: np.ndarray) -> list[tuple[int, int]]:

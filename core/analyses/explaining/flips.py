@@ -128,7 +128,7 @@ def _other_values(training: pd.Series, value: Any, count: int) -> list[Change]:
     def rank(at: Any) -> Any:
         return (ordered.searchsorted(at, "left") + ordered.searchsorted(at, "right")) / (2 * max(len(ordered), 1))
 
-    sizes = np.full(len(values), LEVEL_SIZE) if pd.isna(value) else np.abs(rank(values) - rank(value))
+    sizes = LEVEL_SIZE + np.abs(rank(values) - 0.5) if pd.isna(value) else np.abs(rank(values) - rank(value))
     return [Change(name, float(new), float(size)) for new, size in zip(values, sizes, strict=True) if new != value]
 
 

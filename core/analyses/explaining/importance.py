@@ -91,7 +91,7 @@ def importances(jobs: Sequence[Job[pd.DataFrame]]) -> pd.DataFrame:
     if not parts:
         return pd.DataFrame(columns=["importance", "low", "high"], dtype=float)
     mean = sum(parts[1:], parts[0]) / len(parts)
-    loss, half = mean["loss"], Z * np.sqrt(mean["variance"] / len(parts))
+    loss, half = mean["loss"].round(12) + 0.0, Z * np.sqrt(mean["variance"] / len(parts))
     found = pd.DataFrame({"importance": loss, "low": loss - half, "high": loss + half})
     return found.sort_values("importance", ascending=False, kind="stable")
 

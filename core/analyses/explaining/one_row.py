@@ -49,7 +49,7 @@ def find_row(comparison: Comparison, typed: str) -> int:
     if (number := text.casefold().removeprefix("row ").replace(",", "")).isdecimal() and len(number) < 12:
         return checked_row(comparison, int(number) - 1)
     asked = f"No row has the {listing(names)} '{text}'." if names else f"'{text}' is not a row's number."
-    raise InputError(f"{asked} Type {'one of those, or ' if names else ''}a number from 1 to {len(table.frame):,}.")
+    raise InputError(f"{asked} To go by number, type from 'row 1' to 'row {len(table.frame):,}'.")
 
 
 def checked_row(comparison: Comparison, position: int) -> int:
@@ -128,8 +128,8 @@ class Explanations:
     def flip_text(self, each: Explanation, code: int) -> str:
         if each.flip.error or (flip := each.flip.result()) is None:
             return each.flip.error or "None was found."
-        score = wording.number(flip.scores[code])
-        return f"{listing(map(self._change_text, flip.changes), 8)}: '{self.answer(each, flip.scores)}', at {score}"
+        score = f"P({self.comparison.problem.dataset.classes[code]}) {wording.number(flip.scores[code])}"
+        return f"{listing(map(self._change_text, flip.changes), 8)}: '{self.answer(each, flip.scores)}', with {score}"
 
     def _change_text(self, change: Change) -> str:
         if change.dropped:
@@ -152,7 +152,12 @@ class Explanations:
     @property
     def caution(self) -> str:
         """Empty unless the user's changes make a row that cannot exist."""
-        row = self.row
+        row, problem = self.row, self.comparison.problem
+        for name, value in row.changes:
+            known = problem.dataset.features[name].iloc[problem.split.train]
+            if isinstance(value, int | float) and not known.min() <= value <= known.max():
+                low, high = (self.value_text(name, end) for end in (known.min(), known.max()))
+                return f"In the training rows, {name} runs only from {low} to {high}, so these answers are guesses."
         if self.support.error or not (names := self.support.result().clash(row.features, row.real)):
             return ""
         pair = " together with ".join(f"{name} {self.value_text(name, row.features[name].iloc[0])}" for name in names)

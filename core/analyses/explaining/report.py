@@ -24,7 +24,7 @@ from .importance import importances, ranked, start_importances
 from .one_row import NO_MODEL, Explanations, explain_row, row_at
 from .segments import Segment, Segments, start_out_of_fold, start_segments
 
-MOST_LISTED = 10
+MOST_LISTED, MOST_CONTRIBUTIONS = 10, 12
 
 
 def fitted(comparison: Comparison) -> list[ModelRun]:
@@ -220,8 +220,10 @@ def text(report: Report) -> str:
             f"AUC lost when a column is shuffled\n{pd.DataFrame(own).loc[names].map(wording.number).to_string()}"
         )
     if (row := report.row) and row.done:
-        shares = contribution_table(row, row.code).head(MOST_LISTED).map("{:+.3f}".format)
-        blocks.append(f"{row.row.heading}\n{row.table(row.code).to_string(index=False)}\n\n{shares.to_string()}")
+        shares, table = contribution_table(row, row.code).map("{:+.3f}".format), row.table(row.code).set_index("Model")
+        flips = [f"{title}: {flip}" for title, flip in table.iloc[:, -1].items()]
+        blocks.append(f"{row.row.heading}\n{table.iloc[:, :-1].rename_axis(None).to_string()}\n\n{shares.to_string()}")
+        blocks.append("\n".join([table.columns[-1], *flips]))
     return "\n\n".join([*blocks, "\n".join([*report.notes, *results.notes(comparison)])]).strip()
 
 
@@ -238,4 +240,8 @@ def contribution_table(found: Explanations, code: int) -> pd.DataFrame:
         else:
             names.append(f"{player.column} = {found.value_text(player.column, features[player.column].iloc[0])}")
     table = pd.DataFrame({each.model.title: each.contributions.result().values[:, code] for each in found.done}, names)
-    return table.iloc[np.argsort(-table.abs().max(axis=1).to_numpy(), kind="stable")]
+    table = table.iloc[np.argsort(-table.abs().max(axis=1).to_numpy(), kind="stable")]
+    if len(table) <= MOST_CONTRIBUTIONS + 1:
+        return table
+    rest = table.iloc[MOST_CONTRIBUTIONS:]
+    return pd.concat([table.iloc[:MOST_CONTRIBUTIONS], rest.sum().to_frame(f"the other {len(rest):,}").T])

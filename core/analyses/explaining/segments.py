@@ -108,13 +108,14 @@ def start_segments(
         held = [in_row_order(job.result().held_out) for job in out_of_fold]
         searched = mistakes(split.held_out, held, rng.permutation(len(split.held_out))[:MOST_SEARCHED])
         confirming = mistakes(split.scored, scores, every)
-        method = f"Sought on the training rows' out-of-fold scores, and confirmed on {counted(len(every), kind)}."
+        method = f"Sought on the training rows' out-of-fold scores, and confirmed on {counted(len(every), kind)}"
     else:
         groups = every if split.groups is None or split.in_time else split.groups[split.scored]
         first = (rng.permutation(groups.max() + 1) % 2 == 0)[groups]
         searched = mistakes(split.scored, scores, rng.permutation(every[first])[:MOST_SEARCHED])
         confirming = mistakes(split.scored, scores, every[~first])
-        method = f"Sought on half of the {kind}s, and confirmed on the other {int((~first).sum()):,}."
+        method = f"Sought on half of the {kind}s, and confirmed on the other {int((~first).sum()):,}"
+    method += ", which give the figures."
     table, titles = comparison.plot_data.prepared.table, tuple(model.title for model in models)
     texts = [column.name for column in table.columns if column.kind == "text"]
     about = ([model.fit.key for model in models], titles, thresholds, comparison.experiment.decision, method)

@@ -21,9 +21,9 @@ Predict = Callable[[pd.DataFrame], np.ndarray]
 
 MOST_EXACT = 8  # players; with more, their orders are sampled
 MOST_WORDS = 100
-EXACT_ROWS, SAMPLED_ROWS = 40_000, 3000  # that the model is asked about
+EXACT_ROWS, SAMPLED_ROWS = 40_000, 4200  # that the model is asked about
 MOST_CELLS, CELLS_AT_ONCE = 40_000_000, 2_000_000
-FEWEST_ORDERS = 16
+ORDERS = (16, 40, 120)
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,8 @@ def _sampled(game: _Game, background: pd.DataFrame, budget: int, rng: np.random.
         )
 
     steps = differing(_evenly(background, 20)).sum(axis=1).mean() + 1
-    background = _evenly(background, max(FEWEST_ORDERS, int(budget / steps / 2)))
+    # In coarse steps, so that a small change to the row seldom moves the base.
+    background = _evenly(background, max((count for count in ORDERS if 2 * count * steps <= budget), default=ORDERS[0]))
     orders = [rng.permutation(np.flatnonzero(own)) for own in differing(background)]
     walks = [walk for order in orders for walk in (order, order[::-1])]
     taken = [np.zeros((len(walk) + 1, len(game.players)), bool) for walk in walks]

@@ -89,7 +89,7 @@ def segments(comparison: Comparison, _: DeltaGenerator) -> None:
         if len(models) > 1:
             st.subheader("Where one model beats another")
             _segment_list(comparison, found, found.wins, "No such segment is confirmed.")
-        display.sentences([f"{found.method} Only those that held are shown, with those rows' figures."], quiet=True)
+        display.sentences([found.method], quiet=True)
 
     st.subheader("Labels that every model doubts")
     if comparison.problem.has_raw_scores:

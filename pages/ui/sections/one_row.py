@@ -16,7 +16,7 @@ from ..shared.fields import field, one_of
 from ..shared.text import plain
 from .explaining import askable_models, class_choice
 
-METHOD = "These are Shapley values: with the base, which is the model's mean, they add up to its probability."
+METHOD = "These are Shapley values. With the base, the model's mean over a sample of rows, they add up to its answer."
 
 
 def show(comparison: Comparison, top: DeltaGenerator) -> None:
@@ -26,8 +26,11 @@ def show(comparison: Comparison, top: DeltaGenerator) -> None:
 
     work = state.work()
     with top:
-        asked = "Find a row by its id or number"
-        field(st.text_input, asked, "", search, "find-row", placeholder=asked, label_visibility="collapsed", width=260)
+        asked = "Find a row"
+        example = "Find an id, or type 'row 12'"
+        field(
+            st.text_input, asked, "", search, "find-row", placeholder=example, label_visibility="collapsed", width=260
+        )
     show_board(page="explain")
     if not (models := askable_models(comparison)):
         return
@@ -72,6 +75,8 @@ def _editor(comparison: Comparison, row: Row) -> None:
             focusing.change_row(work, row.position, name, what_if.typed_value(comparison, name, typed))
 
         state.attempt(edit)
+        if refusal := state.work().refusal:  # the page's own line is out of sight from here
+            st.toast(plain(refusal), icon=":material/error:")
 
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.markdown("**What if…**", width="content")
@@ -81,8 +86,8 @@ def _editor(comparison: Comparison, row: Row) -> None:
             label, key = plain(cell.name) + (" ✎" if cell.changed else ""), f"what-if-{index}"
             moved = lambda typed, name=cell.name: change(name, typed)  # noqa: E731
             if cell.levels:
-                one_of(st.selectbox, label, {each: each for each in cell.levels}, cell.text, moved, key, width=190)
+                one_of(st.selectbox, label, {each: each for each in cell.levels}, cell.text, moved, key, width=168)
             elif cell.is_text:
-                field(st.text_area, label, cell.text, moved, key, width=390)
+                field(st.text_area, label, cell.text, moved, key, width=344)
             else:
-                field(st.text_input, label, cell.text, moved, key, width=190)
+                field(st.text_input, label, cell.text, moved, key, width=168)

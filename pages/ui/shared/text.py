@@ -3,7 +3,7 @@
 import re
 
 # No more than Markdown needs, since screen readers are given a widget's label with its backslashes.
-_PUNCTUATION = re.compile(r"[\\`*_\[\]<>#$~|&]|:(?=\S)|^[-+=]|-(?=-)")
+_PUNCTUATION = re.compile(r"[\\`*\[\]<>#$~|&]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|^[-+=]|-(?=-)")
 _NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 # Streamlit makes links, emoji, icons and arrows of these even when they are escaped. A word joiner stops that.
 _REWRITTEN = re.compile(r"(?<=www)(?=\.)|(?<=:)(?=//|[\w+/-]+:)|(?=@)|(?<=[<>~-])(?=[=>-]+(\s|$))")

@@ -133,3 +133,10 @@ def test_a_date_is_shown_and_edited_as_a_date(study, loans):
     for name, typed in (("opened", "soon"), ("income", "much"), ("income", "1e99")):
         with pytest.raises(InputError, match=f"'{name}' cannot be '{typed}'"):
             what_if.typed_value(comparison, name, typed)
+
+
+def test_an_edit_beyond_the_training_rows_is_called_a_guess(study, loans):
+    comparison = study(loans[:300], "lda")
+    position = comparison.problem.split.scored[0]
+    assert "age runs only from 20 to 79" in explained(comparison, position, ("age", 900.0)).caution
+    assert explained(comparison, position, ("age", 50.0)).caution == ""

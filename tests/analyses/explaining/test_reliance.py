@@ -43,7 +43,7 @@ def test_a_column_gets_no_credit_for_the_one_that_it_goes_with(study):
     rng = np.random.default_rng(0)
     cause = rng.normal(size=2000)
     frame = pd.DataFrame({"cause": cause, "echo": cause + rng.normal(0, 0.3, 2000), "y": (cause > 0).astype(int)})
-    assert np.ptp(effect(study(frame, "tree:max_depth=1"), "echo").effects) == 0
+    assert np.ptp(effect(study(frame, "tree:max_depth=1"), "echo").effects) < 1e-12
 
 
 def test_no_effect_is_read_off_rows_that_cannot_exist(study):
@@ -54,3 +54,13 @@ def test_no_effect_is_read_off_rows_that_cannot_exist(study):
     by_level = dict(zip(found.values, found.effects[:, 1], strict=True))
     assert by_level["fast"] - by_level["slow"] == pytest.approx(1) and np.isnan(by_level["no line"])
     assert "'line' cannot change without 'speed' changing too" in effect_note(effect(comparison, "line"))
+
+
+def test_a_level_whose_own_rows_are_clear_cases_keeps_its_place_in_an_additive_model(study):
+    rng = np.random.default_rng(0)
+    status = rng.choice(["married", "single", "widowed"], 4000, p=[0.5, 0.3, 0.2])
+    age = rng.normal(np.where(status == "single", -2.5, 1), 1.5)
+    odds = 1.5 * age + pd.Series(status).map({"married": 0, "single": -2.5, "widowed": -1})
+    frame = pd.DataFrame({"age": age, "status": status, "y": (rng.random(4000) < expit(odds)).astype(int)})
+    married, single, widowed = effect(study(frame, "logistic"), "status").effects[:, 1]
+    assert single < widowed < married

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from boundarylab.core.analyses.explaining.conditions import Condition
 from boundarylab.core.analyses.explaining.doubts import doubted_rows
 from boundarylab.core.analyses.explaining.segments import scored_rows_in, start_out_of_fold, start_segments
 from boundarylab.core.data.dataset import TargetSpec
@@ -81,3 +82,9 @@ def test_a_rare_class_is_not_doubted_for_being_rare(study):
     frame = pd.DataFrame(rng.normal(size=(3000, 3))).add_prefix("x").assign(y=(rng.random(3000) < 0.03).astype(int))
     comparison = study(frame, "logistic")
     assert doubted_rows(comparison, comparison.models, []).empty
+
+
+def test_a_rule_about_dates_takes_whole_days():
+    cells = pd.DataFrame({"when": pd.to_datetime(["2023-01-17 00:00", "2023-01-17 18:30", "2023-01-18 00:00"])})
+    after = Condition("when", "above", pd.Timestamp("2023-01-17"))
+    assert (after.predicate, after.holds(cells).tolist()) == ("after 2023-01-17", [False, False, True])
