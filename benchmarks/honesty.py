@@ -32,6 +32,7 @@ from .claims import many_class_intervals, search_expectation
 from .discoveries import segments_and_gaps
 from .leakage import false_findings, repeated_rows
 from .pictures import agreement
+from .shifts import reliability_band, shifts
 from .verdicts import triage_leaks, triage_signal
 
 DATASETS, BOARDS, QUICK = 1000, 1000, 6
@@ -158,6 +159,8 @@ SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (
     many_class_intervals,
     search_expectation,
     segments_and_gaps,
+    shifts,
+    reliability_band,
 )
 
 

@@ -24,6 +24,7 @@ def span(interval: tuple[float, float] | None) -> str:
 
 def threshold(value: float) -> str:
     """Short, but never rounded to 0 or 1."""
+    value = 0 if -1e-12 < value < 0 else value  # a budget's cut-off among scores of 0
     return f"{value:.3g}" if value <= 0.9 or value >= 1 else f"{1 - float(f'{1 - value:.2g}'):.12g}"
 
 

@@ -2,15 +2,18 @@
 
 import streamlit as st
 
-from boundarylab.pages.ui.sections import deciding, thresholds
+from boundarylab.pages.ui.sections import deciding, lasting, thresholds
 from boundarylab.pages.ui.shared import display, frame, state
 
 STEPS = {
     "threshold": ("Threshold", thresholds.threshold),
+    "tenths": ("By tenths", lasting.tenths),
     "calibration": ("Calibration", deciding.calibration),
     "imbalance": ("Imbalance", deciding.imbalance),
     "versus": ("Is A better than B?", deciding.versus),
+    "lasting": ("Will it last?", lasting.over_time),
     "test": ("Sealed test", deciding.sealed_test),
+    "new": ("New rows", lasting.predicting),
 }
 
 comparison = state.work().comparison

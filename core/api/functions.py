@@ -43,8 +43,10 @@ def compare(
     threshold: float | None = None,
     cost_fp: float = 1.0,
     cost_fn: float = 1.0,
+    gain: float | str = 0.0,
     rule: Rule | None = None,
     level: float | None = None,
+    top: int | None = None,
     shared: bool = False,
     miss_column: str | None = None,
     prevalence: float | None = None,
@@ -83,6 +85,19 @@ def compare(
     held = None if test is None else data_of(*test) if isinstance(test, tuple) else data_of(test, None)
     if held and held.targets:  # its labels go by the name of the training labels
         held = replace(held, frame=held.frame.rename(columns=dict(zip(held.targets, data.targets, strict=False))))
+    decision = _decision(
+        positive,
+        gain,
+        false_alarm=cost_fp,
+        miss=cost_fn,
+        threshold=threshold,
+        rule=rule,
+        level=level,
+        top=top,
+        shared=shared,
+        miss_column=miss_column,
+        prevalence=prevalence,
+    )
     experiment = Experiment(
         source=data.source(files),
         task=task,
@@ -95,7 +110,7 @@ def compare(
             test_file=held.source(files) if held else None,
         ),
         models=tuple(Entry(each.slot, each.title, each.model) for each in given if isinstance(each.model, ModelSpec)),
-        decision=_decision(positive, cost_fp, cost_fn, threshold, rule, level, miss_column, prevalence, shared),
+        decision=decision,
         seed=seed,
         sizing="full" if all_rows else "quick",
     )
@@ -114,8 +129,10 @@ def evaluate(
     threshold: float | None = None,
     cost_fp: float = 1.0,
     cost_fn: float = 1.0,
+    gain: float | str = 0.0,
     rule: Rule | None = None,
     level: float | None = None,
+    top: int | None = None,
     miss_column: str | None = None,
     prevalence: float | None = None,
     view: ViewKind | None = None,
@@ -141,13 +158,25 @@ def evaluate(
         labels = data.frame.iloc[:, original.places[str(task.target)]]
         used = _features(fitted, original, task)
         task = replace(task, features=used, challengers=True, absent=absent_classes(fitted, labels))
+    decision = _decision(
+        positive,
+        gain,
+        false_alarm=cost_fp,
+        miss=cost_fn,
+        threshold=threshold,
+        rule=rule,
+        level=level,
+        top=top,
+        miss_column=miss_column,
+        prevalence=prevalence,
+    )
     experiment = Experiment(
         source=source,
         task=task,
         view=_view(view, axes),
         split=Splitting("given"),
         models=(),
-        decision=_decision(positive, cost_fp, cost_fn, threshold, rule, level, miss_column, prevalence),
+        decision=decision,
         seed=seed,
     )
     return _result(experiment, files, given, original, job_cache, task if features else replace(task, features=None))
@@ -261,28 +290,11 @@ def _view(kind: ViewKind | None, axes: Sequence[str] | None) -> FeatureView:
     return FeatureView(kind or "all", (names[0], names[1]))
 
 
-def _decision(
-    positive: object,
-    cost_fp: float,
-    cost_fn: float,
-    threshold: float | None,
-    rule: Rule | None,
-    level: float | None,
-    miss_column: str | None,
-    prevalence: float | None,
-    shared: bool = False,
-) -> Decision:
-    if rule is None and (level is not None or shared):
+def _decision(positive: object, gain: float | str, **given: Any) -> Decision:
+    """`gain` may name a column. `top` is a budget by itself."""
+    if given["top"] is not None:
+        given["rule"] = given["rule"] or "budget"
+    if given["rule"] is None and (given["level"] is not None or given.get("shared")):
         raise InputError("`level` and `shared` have no effect without a `rule`. Give one, or leave them out.")
-    return Decision(
-        positive=None if positive is None else str(positive),
-        against_rest=positive is not None,
-        false_alarm=cost_fp,
-        miss=cost_fn,
-        threshold=threshold,
-        rule=rule,
-        level=level,
-        shared=shared,
-        miss_column=miss_column,
-        prevalence=prevalence,
-    )
+    given["gain_column" if isinstance(gain, str) else "gain"] = gain
+    return Decision(None if positive is None else str(positive), positive is not None, **given)

@@ -18,10 +18,11 @@ from ..comparison.comparison import Comparison
 from ..comparison.running import OwnEntry
 from ..data.original import Original
 from ..data.sources import Files
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..export.files import check_writable, write_file
-from ..export.report import to_report
-from ..figures.curves import chart_figure
+from ..export.report import to_report, written_up
+from ..figures.curves import chart_figure, showing
+from ..figures.gains import TITLES
 from ..figures.regions import side_by_side
 from ..wording import number
 from .handover import App, start_app
@@ -29,6 +30,12 @@ from .inputs import names_in
 
 if TYPE_CHECKING:
     from .widget import Board
+
+Breakdowns = str | Sequence[str | Sequence[str]]
+
+
+def _breakdowns(by: Breakdowns) -> list[tuple[str, ...]]:
+    return [names_in(own) or () for own in (by if isinstance(by, list | tuple) else [by])]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,8 +75,14 @@ class Result:
     def precision_recall(self) -> go.Figure:
         return chart_figure(self._comparison, "pr")
 
-    def reliability(self) -> go.Figure:
-        return chart_figure(self._comparison, "reliability")
+    def reliability(self, bins: bool = False) -> go.Figure:
+        return chart_figure(showing(self._comparison, bins=bins), "reliability")
+
+    def chart(self, name: str) -> go.Figure:
+        """One of "profit", "gains", "lift" and "net_benefit", against flagging everyone and no one."""
+        if name not in TITLES or not self._comparison.two_class:
+            raise InputError(f"There is no chart '{name}' here. With a positive class, there are {listing(TITLES)}.")
+        return chart_figure(self._comparison, name)
 
     def cost(self) -> go.Figure:
         """Cost against threshold. With three or more classes there is no threshold, so it shows recall by class."""
@@ -79,12 +92,10 @@ class Result:
         """Every model's decision regions, side by side. A column of scores has none."""
         return side_by_side(self._comparison)
 
-    def explain(self, by: str | Sequence[str | Sequence[str]] = (), row: int | None = None) -> Explanation:
+    def explain(self, by: Breakdowns = (), row: int | None = None) -> Explanation:
         """Each entry of `by` is a column, or a pair of them, to break the rows down by. `row` counts from 1."""
         comparison = self._comparison
-        groupings = [
-            grouping(comparison, names_in(own) or ()) for own in (by if isinstance(by, list | tuple) else [by])
-        ]
+        groupings = [grouping(comparison, own) for own in _breakdowns(by)]
         position = None if row is None else checked_row(comparison, row - 1)
         return Explanation(explaining.explain(comparison, groupings, position, comparison.pictures.job_cache, str))
 
@@ -96,10 +107,13 @@ class Result:
             raise InputError(f"The board in a notebook needs {error.name}. Install boundarylab[notebook].") from None
         return Board(self._comparison, self._files, self._own, self._original, names_in(by) or ())
 
-    def report(self, path: str | os.PathLike[str]) -> None:
-        """Writes one HTML file with the live board, which works offline."""
+    def report(
+        self, path: str | os.PathLike[str], *, title: str = "", notes: str = "", by: Breakdowns = (), rows: bool = True
+    ) -> None:
+        """Writes one HTML file with the live board, which works offline. Without `rows`, it draws no single row."""
         check_writable(place := Path(path).expanduser())
-        write_file(place, to_report(self._comparison, self._files, self._comparison.pictures.job_cache))
+        comparison = written_up(self._comparison, title, notes, _breakdowns(by), rows)
+        write_file(place, to_report(comparison, self._files, comparison.pictures.job_cache))
 
     def open_app(self, browser: bool = True) -> App:
         """Starts the full app on this computer alone. Models of your own go there as columns of their scores."""

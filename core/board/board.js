@@ -9,6 +9,7 @@ import { el, painted, setChildren, setText } from "./dom.js";
 import { FirstLook } from "./firstlook.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
+import { stopAt } from "./lookup.js";
 import { Pointer, rowKeys } from "./pointer.js";
 import { SelectionBar, lasso, surrounds } from "./selection.js";
 import { ViewBar } from "./viewbar.js";
@@ -56,8 +57,9 @@ export class Board {
       for (const { target, isIntersecting } of entries) this.unseen[isIntersecting ? "delete" : "add"](target);
       if (this.controls.busy) this.moved();
     });
-    this.charts = new Charts(host.loadPlotly);
+    this.charts = new Charts(host.loadPlotly, host.edit && ((view) => host.edit?.({ view })));
     this.status = el("p", { class: "bl-warning", role: "status" });
+    this.pointless = el("p", { class: "bl-warning" });
     this.viewBar = new ViewBar(host.edit && ((view) => this.editView(view)));
     /** @type {Pointer} */
     this.pointer = new Pointer(this);
@@ -75,7 +77,7 @@ export class Board {
     this.selectionBar = new SelectionBar((edit) => host.edit?.(edit));
     this.marked = ""; // the selection and the row that the marks show
     this.grid.onpointerdown = (event) => this.selects && lasso(event, (path) => this.selectWithin(path));
-    const above = [this.controls.element, this.brush.element, this.status, this.breakdown.element, this.firstLook.element];
+    const above = [this.controls.element, this.brush.element, this.status, this.pointless, this.breakdown.element, this.firstLook.element];
     this.element.append(...above, this.top, this.grid, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
@@ -119,9 +121,9 @@ export class Board {
     this.readLook();
     this.brush.take(paint, this.look, current);
     if (current && !this.controls.busy) {
-      const [threshold, ruled] = [this.controls.threshold, this.controls.ruled];
+      const { threshold, ruled, budget } = this.controls;
       this.controls.take(manifest);
-      if (threshold !== this.controls.threshold || ruled !== this.controls.ruled) this.moved();
+      if (!alike([threshold, ruled, budget], [this.controls.threshold, this.controls.ruled, this.controls.budget])) this.moved();
     }
     this.manifest = manifest;
     const keys = [manifest.plotData, manifest.charts, manifest.view, manifest.colouring ?? "", manifest.verdict ?? ""];
@@ -189,6 +191,8 @@ export class Board {
     const own = cards.some((card) => card.surface?.ownBoundary.length);
     this.element.classList.toggle("bl-has-own", own);
     this.rank(changed.length > 0 || before.length !== cards.length, this.parts.get(manifest.verdict ?? "")?.text);
+    const verdict = this.parts.get(manifest.verdict ?? "");
+    if (verdict) setText(this.pointless, verdict.warning ?? "");
     const charts = this.parts.get(manifest.charts)?.charts;
     const settled = cards.every((card) => card.element.ariaBusy === "false");
     // While cards are still arriving, drawing the charts after each one would hold up the next.
@@ -237,7 +241,7 @@ export class Board {
   /** @param {PlotData} plotData */
   setPlotData(plotData) {
     const leaderboard = new Leaderboard(plotData);
-    if (this.shown) leaderboard.sorted = this.shown.leaderboard.sorted;
+    if (this.shown && alike(this.shown.plotData.headline, plotData.headline)) leaderboard.sorted = this.shown.leaderboard.sorted;
     // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
     // Slow refits do not, or figures from other rows would be ranked beside the new ones.
     const slow = plotData.plane?.kind === "map";
@@ -306,8 +310,12 @@ export class Board {
       const look = card.plot.plotData === this.shown?.plotData ? this.look : pinnedLook(this.look);
       return card.draw(card.thresholdTable?.threshold ?? threshold, look, card.plot.plotData.twoClass, due, false);
     }
-    const own = this.controls.ruled ? card.thresholdTable?.threshold : null;
-    card.draw(own ?? this.controls.threshold, this.look, typeof own === "number", due, this.controls.dragging);
+    const { budget, ruled, threshold } = this.controls;
+    const { budgets = [], cutOffs = [], threshold: picked } = card.thresholdTable ?? {};
+    // While the slider and the card's numbers are of different kinds, the card stays where it was.
+    const stale = Boolean(budget) !== budgets.length > 0 ? card.threshold : undefined;
+    const own = stale ?? (budget ? cutOffs[stopAt(budgets, threshold)] : ruled ? picked : null);
+    card.draw(own ?? threshold, this.look, typeof own === "number", due, this.controls.dragging);
   }
 
   drawBreakdown() {
@@ -338,6 +346,6 @@ const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const pinnedLook = (look) => ({ ...look, marking: look.marking && { ...look.marking, colouring: undefined, selected: undefined, row: undefined } });
 
 /** All that a card is built from. @param {PlotData} plotData */
-function frameOf({ classes, label, twoClass, positive, rowsName, sizing, plane }) {
-  return JSON.stringify([classes, label, twoClass, positive, rowsName, sizing, plane?.axes, plane?.tag]);
+function frameOf({ classes, label, twoClass, positive, rowsName, sizing, headline, plane }) {
+  return JSON.stringify([classes, label, twoClass, positive, rowsName, sizing, headline, plane?.axes, plane?.tag]);
 }

@@ -39,6 +39,8 @@ export class Card {
     /** @type {import("./types.js").Scores | undefined} */
     this.scores = undefined;
     this.stop = 0;
+    /** @type {number | undefined} The one that it was last drawn at. */
+    this.threshold = undefined;
     this.patience = 0;
     this.stale = false;
     this.redraw = () => on.redraw(this);
@@ -169,6 +171,7 @@ export class Card {
    */
   draw(threshold, look, own, due, draft) {
     const { thresholdTable } = this;
+    if (thresholdTable) this.threshold = threshold;
     setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.settings.title].join(" ").trim());
     this.stop = stopAt(thresholdTable?.stops ?? [], threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.

@@ -7,10 +7,10 @@ import { fileName, saveButton } from "./snapshot.js";
 /** @typedef {import("./card.js").Card} Card */
 
 export class Charts {
-  /** @param {() => Promise<any>} loadPlotly */
-  constructor(loadPlotly) {
+  /** @param {() => Promise<any>} loadPlotly @param {(view: import("./types.js").ViewEdit) => void} [onChoice] */
+  constructor(loadPlotly, onChoice) {
     this.loadPlotly = loadPlotly;
-    this.panels = [0, 1, 2, 3].map(() => new Panel());
+    this.panels = [0, 1, 2, 3].map(() => new Panel(onChoice));
     this.element = el("div", { class: "bl-charts" }, ...this.panels.map((panel) => panel.element));
     /** @type {unknown[]} */
     this.shown = [];
@@ -40,8 +40,11 @@ export class Charts {
 }
 
 class Panel {
-  constructor() {
+  /** @param {(view: import("./types.js").ViewEdit) => void} [onChoice] */
+  constructor(onChoice) {
+    this.onChoice = onChoice;
     this.title = el("h3");
+    this.choice = el("select", { "aria-label": "Chart", hidden: "" });
     this.rows = el("span", { class: "bl-settings" });
     /** @type {any} */
     this.graph = el("div", { class: "bl-graph" });
@@ -49,7 +52,7 @@ class Panel {
     this.saved = () => {};
     const save = saveButton("Save this chart as PNG", () => this.saved());
     const body = el("div", { class: "bl-chart-body" }, this.graph, this.overlay);
-    this.element = el("section", { class: "bl-chart" }, el("header", {}, this.title, this.rows, save), body);
+    this.element = el("section", { class: "bl-chart" }, el("header", {}, this.title, this.choice, this.rows, save), body);
     this.name = "";
     /** @type {[Card, HTMLElement][]} */
     this.dots = [];
@@ -71,12 +74,16 @@ class Panel {
     const versus = plotData.twoClass || chart.name === "recall" ? "" : `${plotData.classes[plotData.positive].label} vs rest · `;
     this.name = this.element.dataset.chart = chart.name;
     this.title.textContent = chart.title;
-    this.title.title = chart.help;
+    this.title.title = this.choice.title = chart.help;
+    this.choice.hidden = !(this.title.hidden = Boolean(this.onChoice && chart.options.length));
+    this.choice.replaceChildren(...chart.options.map(([name, title]) => el("option", name === chart.option ? { selected: "" } : {}, title)));
+    this.choice.onchange = () => this.onChoice?.(chart.options[this.choice.selectedIndex][2]);
     this.rows.textContent = this.rows.title = `${versus}${plotData.rowsName} rows`;
     this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
     const note = chart.empty ? [el("p", {}, chart.empty)] : [];
     this.overlay.replaceChildren(...note, ...this.dots.map(([, dot]) => dot));
-    const traces = [...chart.guides, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
+    const bands = drawn.flatMap((card) => card.thresholdTable?.traces[`${chart.name} band`] ?? []);
+    const traces = [...chart.guides, ...bands, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
     this.saved = () => {
       const title = { text: `${chart.title}, on ${plotData.rowsName} rows` };
       const frame = { title, showlegend: true, legend: {}, margin: { t: 50 }, paper_bgcolor: look.paper, font: { color: look.ink } };

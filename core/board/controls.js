@@ -1,4 +1,4 @@
-// The threshold slider and the two costs. A drag stays in the browser; only its end is reported.
+// The slider, which is a threshold or a budget, with the costs and the gain. A drag stays in the browser; only its end is reported.
 
 import { el, setText } from "./dom.js";
 import * as format from "./format.js";
@@ -7,7 +7,8 @@ import { stopAt } from "./lookup.js";
 /** @typedef {import("./types.js").Manifest} Manifest */
 
 const KEY_PAUSE = 250;
-const COSTS = /** @type {const} */ (["falseAlarm", "miss"]);
+const COSTS = /** @type {const} */ (["falseAlarm", "miss", "gain"]);
+const READINGS = { threshold: "Threshold", share: "Top share", rows: "Top rows" };
 
 export class Controls {
   /**
@@ -22,27 +23,38 @@ export class Controls {
     this.unreported = false;
     /** Whether each card stands at the threshold that a rule picked for it. */
     this.ruled = false;
+    /** @type {Manifest["budget"]} Under one, `threshold` is the share or the count of rows to flag. */
+    this.budget = null;
     this.typing = "";
     this.pause = 0;
+    const explained = "Flag the rows whose probability is above a threshold, or else the top so many, by each model's own ranking.";
+    const readings = Object.entries(READINGS).map(([value, title]) => el("option", { value }, title));
+    this.reading = el("select", { "aria-label": "What the slider sets", title: explained, ...(!onEdit && { disabled: "" }) }, ...readings);
+    this.reading.onchange = () => onEdit?.({ reading: this.reading.value });
     this.rule = el("span", { class: "bl-badge", title: "A rule picked it. Move the slider to take over.", hidden: "" });
     this.slider = el("input", { type: "range", min: "0", step: "1", "aria-label": "Threshold" });
     this.mark = el("span", { class: "bl-mark", "aria-hidden": "true" }, "t*");
     this.typed = el("input", { type: "text", inputmode: "decimal", class: "bl-typed", "aria-label": "Typed cut-off" });
     this.falseAlarm = el("input", { type: "text", inputmode: "decimal" });
     this.miss = el("input", { type: "text", inputmode: "decimal" });
+    this.gain = el("input", { type: "text", inputmode: "decimal" });
+    this.labels = {
+      falseAlarm: el("label", {}, el("span"), this.falseAlarm),
+      miss: el("label", { title: "The cost of passing a positive row" }, el("span", {}, "Miss"), this.miss),
+      gain: el("label", { title: "What a caught positive earns" }, el("span"), this.gain),
+    };
     this.apply = el("button", {
       type: "button",
-      title: "t* = false alarm ÷ (false alarm + miss): the cheapest cut-off, if the probabilities are calibrated",
+      title: "t* = false alarm ÷ (false alarm + miss + gain): the cheapest cut-off, if the probabilities are calibrated",
     });
     this.element = el(
       "div",
       { class: "bl-controls" },
-      el("b", { title: "A row is flagged when its probability is above this." }, "Threshold"),
+      this.reading,
       el("div", { class: "bl-track" }, this.slider, this.mark),
       el("div", {}, this.typed),
       this.rule,
-      el("label", { title: "The cost of flagging a negative row" }, "False alarm", this.falseAlarm),
-      el("label", { title: "The cost of passing a positive row" }, "Miss", this.miss),
+      ...Object.values(this.labels),
       this.apply,
     );
 
@@ -58,7 +70,7 @@ export class Controls {
       clearTimeout(this.pause);
       [this.pause, this.unreported] = [0, false];
       onMove();
-      onEdit?.({ threshold });
+      onEdit?.({ [this.budget ?? "threshold"]: threshold });
     };
     const stops = () => this.manifest?.stops ?? [];
 
@@ -74,10 +86,11 @@ export class Controls {
       this.pause = setTimeout(() => (this.held ? (this.pause = 0) : report(this.threshold)), KEY_PAUSE);
     };
     this.typed.onchange = () => {
-      const value = typedNumber(this.typed);
-      const [least, most] = [Math.min(0, stops()[0]), Math.max(1, ...stops())];
-      const usable = value !== null && value >= least && value <= most;
-      this.typed.setCustomValidity(usable ? "" : `Type a number from ${least} to ${most}.`);
+      const [typed, unit] = [typedNumber(this.typed), this.budget === "share" ? 100 : 1];
+      const value = typed === null ? null : Number((typed / unit).toPrecision(15));
+      const [least, most] = this.budget ? [stops()[0], Math.max(...stops())] : [Math.min(0, stops()[0]), Math.max(1, ...stops())];
+      const usable = value !== null && value >= least && (this.budget === "rows" ? Number.isInteger(value) : value <= most);
+      this.typed.setCustomValidity(usable ? "" : `Type a number from ${Number((unit * least).toPrecision(12))} to ${unit * most}.`);
       if (!this.typed.reportValidity() || value === null) return;
       move(onEdit ? value : stops()[stopAt(stops(), value)]);
       report(this.threshold);
@@ -89,7 +102,7 @@ export class Controls {
       this[name].onchange = () => {
         if (this.typing !== name) return;
         this.typing = "";
-        onEdit?.({ [name]: typedNumber(this[name]), ...(!this.ruled && { threshold: this.threshold }) });
+        onEdit?.({ [name]: typedNumber(this[name]), ...(!this.ruled && !this.budget && { threshold: this.threshold }) });
       };
     }
     this.apply.onclick = () => {
@@ -119,8 +132,18 @@ export class Controls {
     this.mark.style.setProperty("--at", String(stopAt(stops, costThreshold) / (stops.length - 1)));
     setText(this.apply, `Use t* ${format.threshold(costThreshold)}`);
     for (const name of COSTS) if (this.typing !== name) this[name].value = String(manifest[name]);
-    if (manifest.missColumn) this.miss.value = this.miss.title = manifest.missColumn;
-    this.miss.readOnly = Boolean(manifest.missColumn);
+    for (const [field, column] of /** @type {const} */ ([[this.miss, manifest.missColumn], [this.gain, manifest.gainColumn]])) {
+      if (column) field.value = column;
+      Object.assign(field, { readOnly: Boolean(column), title: column ?? "" });
+    }
+    const { falseAlarm, miss, gain } = this.labels;
+    [falseAlarm.children[0].textContent, gain.children[0].textContent] = manifest.contact ? ["Contact", "Success"] : ["False alarm", "Gain"];
+    falseAlarm.title = `The cost of flagging ${manifest.contact ? "any" : "a negative"} row`;
+    miss.hidden = manifest.contact && !manifest.miss && !manifest.missColumn;
+    this.budget = manifest.budget;
+    this.reading.value = this.budget ?? "threshold";
+    this.slider.ariaLabel = READINGS[this.budget ?? "threshold"];
+    this.apply.hidden = this.mark.hidden = Boolean(this.budget);
     setText(this.rule, manifest.rule ?? "");
     [this.ruled, this.rule.hidden, this.rule.style.visibility] = [Boolean(manifest.rule), !manifest.rule, ""];
     if (!manifest.rule) this.show(manifest.threshold);
@@ -133,14 +156,15 @@ export class Controls {
     this.threshold = threshold;
     const stop = stopAt(this.manifest?.stops ?? [], threshold);
     if (this.slider.valueAsNumber !== stop) this.slider.valueAsNumber = stop;
-    this.slider.ariaValueText = exact.length <= 8 ? exact : format.threshold(threshold);
+    const short = exact.length <= 8 || this.budget ? exact : format.threshold(threshold);
+    this.slider.ariaValueText = this.budget === "share" ? `${Number((100 * threshold).toPrecision(6))}%` : short;
     if (!typing) this.typed.value = this.slider.ariaValueText;
   }
 }
 
 /** A point or a comma may mark the decimals; 1,000 is a thousand. @param {HTMLInputElement} field */
 function typedNumber(field) {
-  const text = field.value.replaceAll(" ", "");
+  const text = field.value.replace(/ |%$/g, "");
   const grouped = /^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(text);
   const value = Number(grouped ? text.replaceAll(",", "") : text.replace(",", "."));
   return text && Number.isFinite(value) ? value : null;

@@ -12,7 +12,7 @@ from ..comparison.focus import Focus
 from ..figures.style import model_colour
 from ..regions.surface import deflate
 from .payload import Board, Json, Part, board
-from .threshold_table import stops
+from .threshold_table import slider_stops, stops
 
 STEPS, UNDEFINED = 60_000, 65_535  # a figure travels as so many steps along its metric's span
 TOO_FEW = 3
@@ -39,8 +39,11 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
         return {"error": "No model has scores to break down."}
     by, own = by or (suggested_column(comparison),), [comparison.threshold_of(model) for model in models]
     groups, at = grouping(comparison, by), np.union1d(stops(comparison), own) if comparison.two_class else np.zeros(1)
-    places = at.searchsorted(own).clip(max=len(at) - 1).tolist()
-    arguments = (Scores.of(comparison, models), groups, at, places)
+    places, thresholds = at.searchsorted(own).clip(max=len(at) - 1).tolist(), np.tile(at, (len(models), 1))
+    if comparison.scorer.budgeted:  # the stops are budgets, and each model has cut-offs of its own
+        thresholds = np.array([model.choice.result().cut_offs for model in models if model.choice])
+        at, places = slider_stops(comparison), [0] * len(models)
+    arguments = (Scores.of(comparison, models), groups, at, thresholds, places)
     job = comparison.pictures.job_cache.job(comparison.problem.key.then(key), _figures, *arguments, cost=0.2)
     if job.error:
         return {"error": job.error}
@@ -62,8 +65,8 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
     }
 
 
-def _figures(scores: Scores, groups: Grouping, at: np.ndarray, places: list[int]) -> Json:
-    found = break_down(scores, groups, at)
+def _figures(scores: Scores, groups: Grouping, at: np.ndarray, thresholds: np.ndarray, places: list[int]) -> Json:
+    found = break_down(scores, groups, thresholds)
     spans = np.array([_span(found, metric) for metric in range(len(found.metrics))])
     low, width = spans[:, :1], spans[:, 1:] - spans[:, :1]
     codes = np.nan_to_num(np.rint((found.figures - low) / width * STEPS).clip(0, STEPS), nan=UNDEFINED)

@@ -10,7 +10,7 @@ export class Leaderboard {
   /** @param {import("./types.js").PlotData} plotData */
   constructor(plotData) {
     this.metrics = plotData.metrics;
-    this.sorted = { by: "cost", ascending: true };
+    this.sorted = { by: plotData.headline[0], ascending: plotData.metrics[plotData.headline[0]].lower_is_better };
     /** @type {{card: Card, title: string, name: HTMLElement, element: HTMLElement, cells: HTMLElement[][]}[]} */
     this.rows = [];
     this.headings = Object.entries(plotData.metrics).map(([name, { title, help, lower_is_better }]) => {

@@ -7,7 +7,6 @@ import { entryAt } from "./lookup.js";
 /** @typedef {import("./types.js").PlotData} PlotData */
 /** @typedef {import("./types.js").ThresholdTable} ThresholdTable */
 
-const HEADLINE = ["cost", "accuracy", "f1", "roc_auc"];
 const OVERALL = ["hamming_loss", "subset_accuracy", "micro_f1", "macro_f1"];
 
 /** @type {Record<string, string>} */
@@ -80,8 +79,9 @@ export class Headline {
       ? el("th", { title: "On 20,000 fresh rows" }, "long run")
       : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, trained);
     const first = el("th", { title: `On the ${plotData.rowsName} rows` }, SHORT[plotData.rowsName] ?? plotData.rowsName);
-    this.cells = HEADLINE.map(() => [slot(), slot()]);
-    const rows = HEADLINE.map((name, i) => {
+    this.names = plotData.headline;
+    this.cells = this.names.map(() => [slot(), slot()]);
+    const rows = this.names.map((name, i) => {
       const { title, help } = plotData.metrics[name];
       const macro = !plotData.twoClass && i > 1 ? " The mean over classes." : "";
       const label = best && name === "accuracy" ? "Error" : title;
@@ -103,7 +103,7 @@ export class Headline {
   draw({ metrics }, stop) {
     const overall = this.titles.map((title, i) => `${title}\u00a0${number(entryAt(metrics[OVERALL[i]].value, stop))}`);
     if (overall.length) setText(this.overall, `All labels: ${overall.join(" · ")}`);
-    HEADLINE.forEach((name, i) => {
+    this.names.forEach((name, i) => {
       [metrics[name].value, metrics[name].training].forEach((series, column) => {
         const value = entryAt(series, stop);
         const shown = this.best && name === "accuracy" && value !== null ? 1 - value : value;

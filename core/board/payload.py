@@ -18,6 +18,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import paired_tests, verdict
+from ..comparison.results import needs_no_model
 from ..comparison.viewing import choices, colour_column
 from ..evaluation.thresholds import RULES
 from ..experiment.uses import data_name
@@ -27,7 +28,7 @@ from ..regions.agreement import TRUSTED
 from ..regions.surface import Surface
 from ..runtime.jobs import Job, Key
 from . import first_look, points
-from .threshold_table import drawn_answers, own_stops, stops, threshold_table
+from .threshold_table import drawn_answers, own_stops, slider_stops, threshold_table
 
 Json = dict[str, Any]
 
@@ -80,9 +81,13 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         parts[name] = Part(make, needs, **options)
         return name
 
-    slider, picture, colour = stops(comparison), comparison.picture, colour_column(comparison)
-    reading = counted.plot_data.key.then(comparison.positive_index, comparison.two_class, comparison.warnings)
-    numbers = reading.then(replace(decision, threshold=None), slider.tobytes())
+    slider, picture, colour = slider_stops(comparison), comparison.picture, colour_column(comparison)
+    reading = counted.plot_data.key.then(
+        comparison.positive_index, comparison.two_class, comparison.warnings, comparison.headline
+    )
+    view, chosen = comparison.experiment.view, comparison.chosen.slot if comparison.models else None
+    numbers = reading.then(replace(decision, threshold=None), slider.tobytes(), view.chart, view.bins, chosen)
+    budget = ("rows" if decision.top else "share") if comparison.scorer.budgeted else None
     cards = []
     for model, its_part in zip(comparison.runs, counted.runs, strict=True):
         card = _card(model)
@@ -102,23 +107,36 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
     manifest = {
         "plotData": add(reading, partial(_plot_data, comparison, counted), *filter(None, [picture]), all_needed=False),
         "view": add(plot_data.key.then("view", colour), lambda: asdict(choices(comparison))),
-        "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(counted)]}),
+        "charts": add(
+            numbers.then(comparison.chosen.title if comparison.models else ""),
+            lambda: {"charts": [asdict(chart) for chart in charts(counted)]},
+        ),
         "cards": cards,
         "stops": slider.tolist() if comparison.two_class else [],
-        "threshold": comparison.threshold,
+        "threshold": (decision.top or decision.target) if budget else comparison.threshold,
+        "budget": budget,
         "costThreshold": comparison.scorer.cost_threshold,
         "falseAlarm": decision.false_alarm,
         "miss": decision.miss,
         "missColumn": decision.miss_column,
-        "rule": decision.rule and f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}",
-        "chosen": comparison.chosen.slot if comparison.models else None,
+        "gain": decision.gain,
+        "gainColumn": decision.gain_column,
+        "contact": decision.contact,
+        "rule": None
+        if budget
+        else decision.rule and f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}",
+        "chosen": chosen,
         "source": data_name(comparison.experiment),
     }
     if first_look.is_wanted(comparison):
         manifest["firstLook"] = add(reading.then("first look"), partial(first_look.first_look, comparison))
-    if len(comparison.models) > 1:
+    if comparison.models:
         jobs = [job for model_run in counted.models for job in model_run.jobs]
-        key = reading.then([job.key for job in jobs], [model_run.title for model_run in comparison.models])
+        key = reading.then(
+            [job.key for job in jobs],
+            [model_run.title for model_run in comparison.models],
+            decision if decision.earns else None,
+        )
         manifest["verdict"] = add(key, partial(_verdict, counted), *jobs, all_needed=False)
     if picture:
         manifest["values"] = add(plot_data.key.then("values"), partial(points.values, comparison), on_demand=True)
@@ -136,7 +154,8 @@ def _card_data(
 
 
 def _verdict(comparison: Comparison) -> Json:
-    return {"text": verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc")}
+    ranking = verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc") if comparison.models[1:] else ""
+    return {"text": ranking, "warning": needs_no_model(comparison)}
 
 
 def _card(model: ModelRun) -> Json:
@@ -169,6 +188,7 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
         "caption": comparison.caption(),
         "warnings": [*comparison.warnings, *warnings],
         "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
+        "headline": comparison.headline,
         "plane": picture and points.plane(comparison, picture),
     }
 

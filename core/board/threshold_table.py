@@ -7,14 +7,16 @@ import numpy as np
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..comparison.reference_scores import column_scores
+from ..evaluation.gains import GAINS, gains
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import AT_THRESHOLD, are_probabilities, decide
 from ..evaluation.multilabel import NOTHING_ON, label_sweep
 from ..evaluation.ranking import macro_auc_influence
 from ..evaluation.sweep import STOPS, sweep
-from ..figures.curves import log_odds, traces
+from ..evaluation.thresholds import budget_stops
+from ..figures.curves import fourth, log_odds, traces
+from ..figures.gains import places
 
-HEADLINE = ("cost", "accuracy", "f1", "roc_auc")
 HISTOGRAM_BINS = 30  # even, so that no bar straddles 0.5
 
 
@@ -29,8 +31,18 @@ def stops(comparison: Comparison) -> np.ndarray:
     return np.unique([*np.concatenate(own), comparison.scorer.cost_threshold, comparison.threshold])
 
 
+def slider_stops(comparison: Comparison) -> np.ndarray:
+    """Under a budget they are shares of the rows, or counts of them."""
+    if not comparison.scorer.budgeted:
+        return stops(comparison)
+    decision = comparison.experiment.decision
+    return budget_stops(decision.target, decision.top, len(comparison.problem.split.scored))
+
+
 def own_stops(comparison: Comparison, model: ModelRun) -> np.ndarray:
     """The slider's positions, and any threshold that a rule picked for this model."""
+    if comparison.scorer.budgeted and model.choice:
+        return np.unique(model.choice.result().cut_offs)
     return np.union1d(stops(comparison), [comparison.threshold_of(model)])
 
 
@@ -40,19 +52,22 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
     scored, scorer, threshold = comparison.problem.split.scored, comparison.scorer, comparison.threshold_of(model)
     measures = comparison.measures(model)
     metrics: dict[str, dict[str, Any]] = {}
-    for name, estimate in measures.estimates.items():
+    for name, estimate in ((name, measures.estimates[name]) for name in comparison.metrics):
         low, high = estimate.interval or (None, None)
         metrics[name] = {"value": [estimate.value], "low": [low], "high": [high], "reason": estimate.reason}
 
     if comparison.two_class:
         at = own_stops(comparison, model)
-        table = sweep(comparison.truth, fit.scores[:, positive_index], at, comparison.row_costs)
+        score = scorer.decisive(fit.scores[:, positive_index], scored)
+        table = sweep(comparison.truth, score, at, comparison.row_costs)
+        earned = gains(comparison.truth, score, at, scorer.payoffs(comparison.truth, scored))
+        metrics |= {name: _series(earned[name], GAINS[name]) for name in GAINS if name in metrics}
         metrics |= {name: _series(getattr(table, name), reason) for name, reason in AT_THRESHOLD.items()}
         if len(truth := fit.train_y == positive_index):
             score = fit.train_scores[:, positive_index]
             trained = sweep(truth, score, at, scorer.row_costs(truth, fit.train_rows), quick=True)
             metrics["roc_auc"]["training"] = [macro_auc_influence(truth[:, None], score[:, None])[0]]
-            for name in AT_THRESHOLD.keys() & HEADLINE:
+            for name in AT_THRESHOLD.keys() & comparison.headline:
                 metrics[name]["training"] = getattr(trained, name)[0].astype(np.float32)
         if (labels := comparison.problem.dataset.labels) and fit.label_scores is not None:
             overall = label_sweep(labels.on[scored], fit.label_scores, at)
@@ -61,11 +76,12 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         markers = {
             "roc": [table.false_alarm_rate[0], table.recall[0]],
             "pr": [table.recall[0], table.precision[0]],
-            "cost": [log_odds(at), table.cost[0]],
         }
+        name = fourth(comparison)
+        markers[name] = [log_odds(at), table.cost[0]] if name == "cost" else places(name, at, earned, table.recall[0])
     else:
         if training := comparison.training_measures(model):
-            for name in HEADLINE:
+            for name in comparison.headline:
                 metrics[name]["training"] = [training.estimates[name].value]
         at, confusion = np.empty(0), measures.confusion[None]
         row, column = confusion[:, positive_index], confusion[:, :, positive_index]
@@ -78,6 +94,8 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
     return {
         "stops": at,
         "threshold": None if model.choice is None else threshold,  # its own, where a rule picked one
+        "budgets": model.choice.result().budgets if model.choice else (),
+        "cutOffs": model.choice.result().cut_offs if model.choice else (),
         "confusion": confusion.reshape(len(confusion), -1),
         "metrics": metrics,
         "markers": {name: np.array(xy, dtype=np.float32) for name, xy in markers.items()},
@@ -90,14 +108,16 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
 
 def drawn_answers(comparison: Comparison, model: ModelRun, selected: np.ndarray | None) -> dict[str, Any]:
     """What a card draws: its histograms, and each point's score, or with three or more classes its predicted class."""
-    scores = model.fit.result().scores
-    drawn = scores[np.searchsorted(comparison.problem.split.scored, comparison.plot_data.drawn_scored)]
-    answers = drawn[:, comparison.positive_index] if comparison.two_class else decide(drawn, comparison.scorer.matrix)
+    scores, scorer, rows = model.fit.result().scores, comparison.scorer, comparison.plot_data.drawn_scored
+    drawn = scores[np.searchsorted(comparison.problem.split.scored, rows)]
+    answers = (
+        scorer.decisive(drawn[:, scorer.positive_index], rows) if scorer.two_class else decide(drawn, scorer.matrix)
+    )
     return {"answers": answers, "histograms": _histograms(comparison, scores, selected)}
 
 
 def _series(stack: np.ndarray, reason: str) -> dict[str, Any]:
-    value, low, high = stack.astype(np.float32)
+    value, low, high = stack.astype(np.float32 if np.nanmax(np.abs(stack), initial=0) < 1e4 else float)
     return {"value": value, "low": low, "high": high, "reason": reason}
 
 

@@ -6,7 +6,8 @@
  *   ghost?: string}} CardEntry
  * @typedef {CardEntry & {plotData: string, threshold: number, since: string}} PinEntry
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
- *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, rule: string | null,
+ *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
+ *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
  *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
@@ -20,12 +21,13 @@
  *   scoredName: string, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
  * @typedef {{classes: ClassStyle[], label: string, twoClass: boolean, positive: number, rows: string, rowsName: string, sizing: string,
- *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, plane: Plane | null}} PlotData
+ *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, headline: string[], plane: Plane | null}} PlotData
  *
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
  * @typedef {{value: Series, low: Series, high: Series, training?: Series, reason: string}} Metric
  * @typedef {{low: number, high: number, counts: number[][], selected?: number[][]}} Histograms
- * @typedef {{error?: string, stops: number[], threshold: number | null, confusion: number[][], metrics: Record<string, Metric>,
+ * @typedef {{error?: string, stops: number[], threshold: number | null, budgets: number[], cutOffs: number[],
+ *   confusion: number[][], metrics: Record<string, Metric>,
  *   markers: Record<string, Series[]>, answers: number[], histograms: Histograms,
  *   traces: Record<string, object>, notes: string[], uncalibrated: boolean, seconds: number}} ThresholdTable
  *
@@ -52,13 +54,15 @@
  * @typedef {{title: string, keys: [label: string, colour: string][], codes: number[]}} Colouring
  *
  * @typedef {{kind?: string, axes?: string[] | null, row?: number | null, held?: [string, string | number][],
- *   colour?: string | null}} ViewEdit
+ *   colour?: string | null, chart?: string, bins?: boolean}} ViewEdit
  * @typedef {{kind: string, kinds: [string, string][], axes: string[] | null, axis_columns: string[], pairs: string[][],
  *   colour: string | null, colour_columns: string[], held: {name: string, value: string | number | null, levels: string[]}[],
  *   held_columns: number, row: number | null, edited: [string, string | number][]}} Choices
- * @typedef {{name: string, title: string, help: string, layout: any, guides: object[], empty: string}} Chart
+ * @typedef {{name: string, title: string, help: string, layout: any, guides: object[], empty: string,
+ *   options: [name: string, title: string, edit: ViewEdit][], option: string}} Chart
  *
- * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, retry?: boolean,
+ * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, gain?: number | null,
+ *   share?: number | null, rows?: number | null, reading?: string, retry?: boolean,
  *   cell?: [slot: number, actual: number, predicted: number], view?: ViewEdit, clear?: true,
  *   stroke?: {code: number | null, spots: number[][]}, knob?: {slot: number, name: string, value: string}, undo?: true,
  *   redo?: true, pin?: number, unpin?: number, run?: string, starred?: boolean, name?: string, restore?: true,

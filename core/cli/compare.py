@@ -1,5 +1,6 @@
 import argparse
 from dataclasses import replace
+from typing import Any
 
 from ..analyses.deciding import sealed_report
 from ..analyses.deciding.sealed import opened, seal_of, sealed_measures, why_no_test
@@ -36,12 +37,19 @@ def run(arguments: argparse.Namespace) -> None:
         test = _opened(comparison, job_cache) if arguments.open_test else None
         if test:
             comparison = replace(comparison, experiment=opened(comparison))
-        exports.write(arguments, comparison, files, job_cache)
+        outlook = exports.write(arguments, comparison, files, job_cache)
         sealed = (comparison, test, seal_of(comparison, files, job_cache)) if test else None
         if arguments.json:
-            print_json(results.document(comparison) | ({"test": sealed_report.document(*sealed)} if sealed else {}))
+            document: dict[str, Any] = results.document(comparison) | (
+                {"test": sealed_report.document(*sealed)} if sealed else {}
+            )
+            if outlook:
+                document["findings"] += outlook.findings
+                document["new_rows"] = outlook.sentences
+            print_json(document)
         else:
-            print(results.text(comparison) + (f"\n\n{sealed_report.text(*sealed)}" if sealed else ""))
+            blocks = [sealed_report.text(*sealed) if sealed else "", "\n".join(outlook.sentences if outlook else ())]
+            print("\n\n".join(filter(None, [results.text(comparison), *blocks])))
 
 
 def _opened(comparison: Comparison, job_cache: JobCache) -> Measures:

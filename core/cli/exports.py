@@ -19,10 +19,12 @@ from ..errors import InputError
 from ..experiment import stored
 from ..export import new_rows, predictions, script
 from ..export.files import check_writable, same_file, write_file
-from ..export.report import to_report
+from ..export.new_rows import Answers, Outlook
+from ..export.report import to_report, written_up
 from ..export.spreadsheet import to_csv
 from ..runtime.background import Budget
 from ..runtime.jobs import JobCache
+from .options import names
 from .output import progress
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".ods", ".parquet", ".arff", ".sav", ".dta", ".gz")
@@ -41,6 +43,16 @@ def add_exports(parser: argparse.ArgumentParser) -> None:
     for name, what in _OUTPUTS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=what)
     group.add_argument("--predict", metavar="FILE", help="new rows: --predictions then holds the first model's answers")
+    group = parser.add_argument_group("the report")
+    group.add_argument("--title", metavar="TEXT")
+    group.add_argument("--notes", metavar="TEXT", help="your own words, under the title")
+    group.add_argument("--by", type=names, action="append", metavar="COL", help="a breakdown; A,B for two; repeatable")
+    group.add_argument("--no-rows", action="store_true", help="draw no single row")
+
+
+def _written_up(arguments: argparse.Namespace, comparison: Comparison) -> Comparison:
+    a = arguments
+    return written_up(comparison, a.title, a.notes, a.by or (), False if a.no_rows else None)
 
 
 def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
@@ -48,6 +60,11 @@ def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
     paths = {name: path for name in _OUTPUTS if (path := getattr(arguments, name))}
     if arguments.predict and "predictions" not in paths:
         raise InputError("--predict needs --predictions FILE, to say where the answers go.")
+    if (arguments.title or arguments.notes or arguments.by or arguments.no_rows) and not paths.keys() & {
+        "report",
+        "save",
+    }:
+        raise InputError("--title, --notes, --by and --no-rows are about the report, so they need --report or --save.")
     taken = [Path(p) for p in (arguments.file, arguments.test_file, arguments.predict) if p]
     opened = [Path(arguments.experiment)] if arguments.experiment else []
     for name, path in paths.items():
@@ -72,7 +89,7 @@ def _beside(folder: Path, file: File, taken: Collection[Path]) -> Path:
     raise InputError(f"The script needs its table beside it, and '{path}' is taken. Choose another folder.")
 
 
-def _answered(path: Path, comparison: Comparison, job_cache: JobCache) -> Iterator[bytes]:
+def _answered(path: Path, comparison: Comparison, job_cache: JobCache, last: list[Answers]) -> Iterator[bytes]:
     try:
         stream: IO[bytes] = path.open("rb") if path.is_file() else io.BytesIO(File.open(path).data)
     except OSError as error:
@@ -82,6 +99,7 @@ def _answered(path: Path, comparison: Comparison, job_cache: JobCache) -> Iterat
             progress(f"Predicted {answers.count:,} rows…")
             yield answers.csv
     progress("")
+    last.append(answers)
     for note in (*answers.warnings, *answers.notes):
         print(f"{path.name}: {note}", file=sys.stderr)
 
@@ -92,8 +110,10 @@ def write(
     files: Files,
     job_cache: JobCache,
     verdict: Verdict | None = None,
-) -> None:
-    paths, tables = wanted(arguments), dict[Path, bytes]()
+) -> Outlook | None:
+    """With rows to predict, it gives how they differ."""
+    paths, tables, last = wanted(arguments), dict[Path, bytes](), list[Answers]()
+    comparison = _written_up(arguments, comparison)
 
     def as_script() -> bytes:
         experiment, folder, places = comparison.experiment, paths["script"].resolve().parent, {}
@@ -124,10 +144,11 @@ def write(
     }
     made = {path: makers[name]() for name, path in paths.items() if name != "predictions" or not arguments.predict}
     if arguments.predict:
-        write_file(paths["predictions"], _answered(Path(arguments.predict).expanduser(), comparison, job_cache))
+        write_file(paths["predictions"], _answered(Path(arguments.predict).expanduser(), comparison, job_cache, last))
     for path, data in (tables | made).items():
         write_file(path, data)
     for path in tables:
         print(f"The script reads its table from '{path.name}', which was written beside it.", file=sys.stderr)
     if "save_model" in paths and (spec := comparison.chosen.spec) and spec.holds_rows:
         print(f"{paths['save_model'].name}: {predictions.HOLDS_ROWS}", file=sys.stderr)
+    return new_rows.outlook(comparison, comparison.chosen, last[0]) if last else None

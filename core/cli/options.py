@@ -87,13 +87,22 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     if models:
         group.add_argument("--model", action="append", metavar="SPEC", help="NAME or NAME:key=value,…; repeatable")
     parser.set_defaults(model=None, scheduler=None)
-    group.add_argument("--threshold", type=float, metavar="T", help="default: fp / (fp + fn)")
+    group.add_argument("--threshold", type=float, metavar="T", help="default: fp / (fp + fn + gain)")
     group.add_argument("--cost-fp", type=float, metavar="X", help="the cost of a false alarm (default: 1)")
     group.add_argument("--cost-fn", type=float, metavar="Y", help="the cost of a miss (default: 1)")
     group.add_argument("--miss-column", metavar="COL", help="the column that says what missing each row costs")
+    group.add_argument("--gain", type=float, metavar="X", help="what a caught positive earns (default: 0)")
+    group.add_argument("--gain-column", metavar="COL", help="the column that says what catching each row earns")
+    explained = "what flagging any row costs, in place of --cost-fp; a miss then costs 0, unless --cost-fn says"
+    group.add_argument("--contact", type=float, metavar="X", help=explained)
+    group.add_argument("--top", type=int, metavar="N", help="a budget in rows: flag the N with the highest scores")
     group.add_argument("--prevalence", type=float, metavar="X", help="the share of positives in real use")
     group.add_argument("--cost-matrix", type=matrix, metavar="ROWS", help="3+ classes, true in rows: 0,1,1/5,0,1/1,1,0")
-    group.add_argument("--rule", choices=RULES, help="pick thresholds from out-of-fold training scores")
+    group.add_argument(
+        "--rule",
+        choices=RULES,
+        help="pick thresholds from out-of-fold training scores; budget flags the top --level of the rows",
+    )
     group.add_argument("--level", type=float, metavar="X", help="the precision, recall or budget that --rule must meet")
     group.add_argument("--shared", action="store_true", default=None, help="all take the first model's threshold")
     group.add_argument(
@@ -158,18 +167,43 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     )
     decision = {"positive": a.positive, "against_rest": a.positive is not None or None}
     decision |= {"false_alarm": a.cost_fp, "miss": a.cost_fn, "matrix": a.cost_matrix}
-    decision |= _named(a, "threshold rule level shared miss_column prevalence")
+    decision |= _named(a, "threshold rule level shared miss_column prevalence gain gain_column top")
+    if a.top is not None:
+        if a.rule not in (None, "budget") or a.level is not None:
+            raise InputError("--top is a budget of its own, so it takes no other --rule, and no --level.")
+        decision["rule"] = "budget"
+    elif a.level is not None:
+        experiment = experiment.deciding(top=None)
+    if a.contact is not None:
+        if a.cost_fp is not None or not (a.gain or a.gain_column or experiment.decision.earns):
+            raise InputError("--contact takes the place of --cost-fp, and needs --gain or --gain-column.")
+        decision |= {"false_alarm": a.contact, "contact": True, "miss": a.cost_fn or 0.0}
     experiment = experiment.deciding(**{name: value for name, value in decision.items() if value is not None})
     return experiment if a.experiment is None else after_use(earlier, experiment), files
 
 
 def refuse_idle(arguments: argparse.Namespace, scorer: Scorer) -> None:
     """An option that would change nothing must not pass for one that was heeded."""
-    two_class_only = ("threshold", "cost_fp", "cost_fn", "miss_column", "prevalence", "rule")
+    two_class_only = (
+        "threshold",
+        "cost_fp",
+        "cost_fn",
+        "miss_column",
+        "prevalence",
+        "rule",
+        "gain",
+        "gain_column",
+        "top",
+        "contact",
+    )
     idle = dict.fromkeys(two_class_only, "with three or more classes, unless --positive names one against the rest")
     idle = {"cost_matrix": "with two classes: use --cost-fp and --cost-fn"} if scorer.two_class else idle
     if scorer.decision.rule is None:
         idle |= dict.fromkeys(("level", "shared"), "without --rule")
+    if scorer.budgeted:
+        idle.setdefault("shared", "under a budget, which gives each model its own cut-off")
+    if scorer.decision.gain_column:
+        idle.setdefault("gain", "beside --gain-column")
     if scorer.decision.miss_column:
         idle.setdefault("cost_fn", "beside --miss-column")
     for name, when in idle.items():

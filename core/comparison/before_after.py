@@ -87,8 +87,9 @@ def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np
     before = old.scorer.answers(y, old.problem.split.scored[there], earlier, old.threshold_of(pinned.model))
     flagged, passed = (scorer.answers(y, rows, scores, at) for at in (-np.inf, np.inf))
     if live.two_class:
-        spent, order = np.where(before.predicted == 1, flagged.costs, passed.costs), np.argsort(flagged.scores[:, 0])
-        passing = np.searchsorted(flagged.scores[order, 0], thresholds, side="right")
+        score = scorer.decisive(flagged.scores[:, 0], rows)
+        spent, order = np.where(before.predicted == 1, flagged.costs, passed.costs), np.argsort(score)
+        passing = np.searchsorted(score[order], thresholds, side="right")
     else:  # no threshold moves an answer
         spent, order, passing = np.array(scorer.costs)[y, before.predicted], np.arange(len(y)), np.array([0])
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..evaluation.metrics import METRICS, Measures, Metric
+from .. import wording
+from ..evaluation.metrics import LIFT, METRICS, PROFIT, Measures, Metric
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
-from ..evaluation.scorer import Scorer
+from ..evaluation.scorer import Scorer, lots_of
 from ..evaluation.sweep import RowCosts
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit
@@ -68,7 +69,27 @@ class Comparison:
 
     @property
     def metrics(self) -> dict[str, Metric]:
-        return METRICS if self.problem.dataset.labels is None else LABEL_METRICS | METRICS
+        """Those of the leaderboard."""
+        earns = self.two_class and self.experiment.decision.earns
+        first = ({"profit": PROFIT} if earns else {}) | ({"lift": LIFT} if earns or self.scorer.budgeted else {})
+        return (LABEL_METRICS if self.problem.dataset.labels else {}) | first | METRICS
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        """Those of a card."""
+        first = [name for name in ("profit", "lift") if name in self.metrics]
+        return (first[0], "precision", "recall", "roc_auc") if first else ("cost", "accuracy", "f1", "roc_auc")
+
+    @property
+    def lots(self) -> np.ndarray:
+        """What orders the rows whose scores tie."""
+        return lots_of(self.problem.dataset, self.plot_data.prepared.table, self.problem.seed)
+
+    def flagging(self, model: ModelRun) -> str:
+        """Which rows it flags, as in "the top 10%" or "above 0.3"."""
+        if self.scorer.budgeted:
+            return self.experiment.decision.budget_text
+        return f"above {wording.threshold(self.threshold_of(model))}"
 
     @property
     def warnings(self) -> tuple[str, ...]:

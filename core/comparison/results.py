@@ -3,9 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .. import wording
+from ..evaluation.gains import GAINS, gains
 from ..evaluation.metrics import Measures
 from ..fitting.findings import findings_of
 from .comparison import Comparison
@@ -26,9 +28,38 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "notes": notes(comparison),
         "findings": [finding.document for finding in findings_of(comparison.plot_data.prepared)],
         "picture": {"kind": "scores" if picture is None or picture.error else picture.result().kind},
+        "baselines": _baselines(comparison),
         "models": [_model(comparison, c) | {"agreement": comparison.agreement(c)} for c in comparison.runs],
         "pairs": [asdict(test) | {"interval": list(test.interval)} for test in paired_tests(comparison)],
     }
+
+
+def _baselines(comparison: Comparison) -> dict[str, Any] | None:
+    """What the scored rows come to with no model. Net benefit is at the first model's threshold."""
+    if not comparison.two_class or not comparison.models or comparison.chosen.error:
+        return None
+    truth, at = comparison.truth, np.array([comparison.threshold_of(comparison.chosen)])
+    payoffs, found = comparison.scorer.payoffs(truth, comparison.problem.split.scored), {}
+    for name, score in (("flag_everyone", np.inf), ("flag_no_one", -np.inf)):
+        own = gains(truth, np.full(len(truth), score), at, payoffs)
+        found[name] = {metric: None if np.isnan(value := own[metric][0, 0]) else float(value) for metric in GAINS}
+    return found
+
+
+def needs_no_model(comparison: Comparison) -> str:
+    """Empty unless the gains make flagging everyone as good as every model. Waits for them."""
+    models, scorer = [model for model in comparison.models if not model.error], comparison.scorer
+    if not (models and scorer.two_class and scorer.decision.earns) or scorer.budgeted:
+        return ""
+    everyone = scorer.payoffs(comparison.truth, comparison.problem.split.scored).if_flagged.sum()
+    if everyone <= 0 or any(
+        (comparison.measures(own).estimates["profit"].value or 0) > everyone + 1e-6 for own in models
+    ):
+        return ""
+    return (
+        f"With these gains, flagging everyone is best: it earns {wording.amount(everyone)}, and no model earns more. "
+        "A model helps only if you cannot reach everyone. If so, set a budget."
+    )
 
 
 def _threshold(comparison: Comparison) -> float | None:
@@ -42,7 +73,8 @@ def _threshold(comparison: Comparison) -> float | None:
 
 
 def notes(comparison: Comparison) -> list[str]:
-    return [*comparison.plot_data.prepared.table.notes, *comparison.problem.dataset.notes, *comparison.warnings]
+    read, pointless = comparison.plot_data.prepared.table.notes, needs_no_model(comparison)
+    return [*read, *comparison.problem.dataset.notes, *comparison.warnings, *filter(None, [pointless])]
 
 
 def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
@@ -83,11 +115,11 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
 def heading(comparison: Comparison) -> str:
     threshold = _threshold(comparison)
     above = "each model's own threshold" if threshold is None else wording.threshold(threshold)
-    rule = (
-        f"'{comparison.positive}' is flagged above {above}"
-        if comparison.two_class
-        else f"{len(comparison.classes)} classes, with means over them"
-    )
+    rule = f"'{comparison.positive}' is flagged above {above}"
+    if comparison.scorer.budgeted:
+        rule = f"each model flags {comparison.experiment.decision.budget_text} as '{comparison.positive}'"
+    elif not comparison.two_class:
+        rule = f"{len(comparison.classes)} classes, with means over them"
     return f"Predicting '{comparison.problem.dataset.target}' on {comparison.problem.split.description}; {rule}."
 
 
@@ -108,11 +140,15 @@ def text(comparison: Comparison) -> str:
         else:
             lines.append(matrix_text(comparison, model["confusion"]))
             if model_run.choice:
-                picked = "to meet the budget" if model_run.choice.result().label_free else "on the training rows"
+                picked = "to meet the budget" if comparison.scorer.budgeted else "on the training rows"
                 lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked {picked}.")
             if interval := model["intervals"].get("roc_auc"):
                 lines.append(f"95% interval of the AUC: {wording.span(interval)}.")
-            lines += [f"{metrics[name].title} is undefined. {why}" for name, why in model["undefined"].items()]
+            lines += [
+                f"{metrics[name].title} is undefined. {why}"
+                for name, why in model["undefined"].items()
+                if name in metrics
+            ]
         blocks.append("\n".join(lines + model["notes"]))
     return "\n\n".join([*blocks, "\n".join(notes(comparison))]).strip()
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..data.sources import Files
 from ..errors import InputError
 from ..evaluation.scorer import Scorer, scorer_for
@@ -69,7 +71,11 @@ def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Compa
     """The comparison before any model is in it."""
     plot_data = make_plot_data(experiment, files, job_cache)
     problem = plot_data.problem
-    scorer = scorer_for(experiment.decision, problem.dataset, problem.split, plot_data.prepared.table)
+    scorer = scorer_for(experiment.decision, problem.dataset, problem.split, plot_data.prepared.table, experiment.seed)
+    if scorer.budgeted and not experiment.decision.allows(len(problem.split.scored)):
+        raise InputError(
+            f"Of {problem.split.description}, {experiment.decision.budget_text} is no row at all. Give a larger budget."
+        )
     if not (0 <= scorer.threshold <= 1 or problem.has_raw_scores):
         raise InputError(f"The threshold cannot be {scorer.threshold:g}. Give a number from 0 to 1.")
     if experiment.decision.rule and scorer.two_class and (reason := why_no_rule(problem, experiment.decision.rule)):
@@ -89,7 +95,8 @@ def with_runs(comparison: Comparison, runs: Sequence[ModelRun], job_cache: JobCa
     whole, decision = replace(comparison, runs=tuple(runs)), comparison.experiment.decision
     if decision.rule is None or not whole.two_class or not whole.models:
         return whole
-    choices = [_start_pick(whole, whole.chosen if decision.shared else model, job_cache) for model in runs]
+    shared = decision.shared and not whole.scorer.budgeted
+    choices = [_start_pick(whole, whole.chosen if shared else model, job_cache) for model in runs]
     return replace(whole, runs=tuple(replace(model, choice=job) for model, job in zip(runs, choices, strict=True)))
 
 
@@ -97,11 +104,11 @@ def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) ->
     problem, decision, positive = comparison.problem, comparison.experiment.decision, comparison.positive_index
     assert decision.rule is not None
     key = model.fit.key.then("pick", decision)
+    if decision.rule == "budget":
+        scorer, scored = comparison.scorer, problem.split.scored
+        return model.fit.then(key, lambda fit: _within_budget(scorer, fit.scores[:, positive], scored))
     if model.slot == BEST_SLOT:
         return None
-    if decision.rule == "budget" and (model.is_column or why_no_rule(problem)):
-        weight = comparison.row_costs.weight
-        return model.fit.then(key, lambda fit: within_budget(fit.scores[:, positive], weight, decision.target))
     if model.estimator_spec is not None:
         return start_choice(comparison, model.estimator_spec, decision.rule, job_cache)
     if model.name in problem.dataset.unbounded or not problem.split.folds:
@@ -113,16 +120,25 @@ def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) ->
 
 def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_cache: JobCache) -> Job[Choice]:
     """The threshold that a rule picks from a model's out-of-fold scores on the training rows."""
-    problem, decision = comparison.problem, comparison.experiment.deciding(rule=rule, shared=False).decision
+    problem, decision = (
+        comparison.problem,
+        comparison.experiment.deciding(rule=rule, shared=False, top=comparison.experiment.decision.top).decision,
+    )
     scores = start_predictions(problem, spec, Request(), job_cache, Priority.NOW)
     scorer = replace(comparison.scorer, decision=decision)
     return job_cache.job(scores.key.then(decision), _choice, problem, scorer, scores, priority=Priority.FOLLOW_UP)
+
+
+def _within_budget(scorer: Scorer, score: np.ndarray, rows: np.ndarray) -> Choice:
+    return within_budget(scorer.decisive(score, rows), scorer.decision.target, scorer.decision.top)
 
 
 def _choice(problem: Problem, scorer: Scorer, predictions: Predictions) -> Choice:
     rows, decision, positive = problem.split.held_out, scorer.decision, scorer.positive_index
     truth, score = problem.dataset.y[rows] == positive, in_row_order(predictions.held_out)[:, positive]
     assert decision.rule is not None
+    if decision.rule == "budget":
+        return _within_budget(scorer, score, rows)
     return choose(decision.rule, decision.target, truth, score, scorer.row_costs(truth, rows), problem.seed)
 
 

@@ -1,7 +1,7 @@
 """From a table to the columns and the split that every board, search and triage uses, with the data checks applied."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from .checks.entities import Entity, find_entities
 from .checks.findings import Check
 from .checks.leaks import Leak, find_leaks
 from .checks.predictions import find_predictions, named_as_predictions
+from .checks.shift import Shifts, find_shifts
 from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, TargetSpec, is_numeric, make_dataset, many_levels
 from .parts import TEST, TRAIN, UNUSED, VALIDATION, Rows, assign_parts, design_effect, first_of_each, joined, make_folds
 from .splits import Split, Splitting
@@ -29,6 +30,7 @@ class Checked:
     dataset: Dataset
     split: Split
     checks: tuple[Check, ...] = ()
+    shifts: Shifts | None = None  # None where the rows are split at random
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +119,28 @@ def check_and_split(
     split = _split(dataset, rows, parts, how, seed)
     if how.mode in ("file", "train"):
         checks = _with_crossings(checks, table, dataset, split)
-    return Checked(table, dataset, split, tuple(checks))
+    shifts = (
+        _shifts(table, dataset, split, checks, how) if how.mode == "file" or (date and how.mode == "holdout") else None
+    )
+    if shifts and shifts.found:
+        checks.append(findings.of_shifts(shifts, f"{split.scored_name} rows"))
+    return Checked(table, dataset, split, tuple(checks), shifts)
+
+
+def _shifts(table: Table, dataset: Dataset, split: Split, checks: list[Check], how: Splitting) -> Shifts:
+    """The date itself is bound to differ."""
+    sides = (dataset.features.index[rows] for rows in (split.train, split.scored))
+    before, after = (separate_cases(table.frame.loc[own], checks, how.group) for own in sides)
+    names = [name for name in dataset.features if name != how.date]
+    return find_shifts(before[names], after[names], dataset.columns.texts)
+
+
+def separate_cases(rows: pd.DataFrame, checks: Sequence[Check], group: str | None) -> pd.DataFrame:
+    """One row for each customer or the like, and for each set of copies."""
+    entities = [*(check.columns[0] for check in checks if check.code == "groups"), *filter(None, [group])]
+    for name in (name for name in entities if name in rows):
+        rows = rows[~rows[name].duplicated() | rows[name].isna()]
+    return rows.drop_duplicates() if any(check.code == "duplicates" for check in checks) else rows
 
 
 def _with_crossings(checks: list[Check], table: Table, dataset: Dataset, split: Split) -> list[Check]:

@@ -1,10 +1,12 @@
 """The user's costs, and how the threshold is chosen."""
 
 import math
-from dataclasses import dataclass
-from numbers import Real
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
 
-from ..errors import InputError, unknown
+from ..data.fingerprint import stable_repr
+from ..errors import InputError, counted, unknown
+from ..models.budget import allowed
 from .thresholds import LEVELS, RULES, Rule
 
 
@@ -23,12 +25,36 @@ class Decision:
     miss_column: str | None = None  # what missing each row costs, in place of `miss`
     prevalence: float | None = None  # the share of positives that is expected in real use
     matrix: tuple[tuple[float, ...], ...] | None = None  # [true][predicted], for three or more classes
+    gain: float = 0.0  # what a caught positive earns
+    gain_column: str | None = None  # what catching each row earns, in place of `gain`
+    contact: bool = False  # `false_alarm` is paid for every flagged row, the caught ones too
+    top: int | None = None  # a budget in rows, in place of `level`
+
+    def __repr__(self) -> str:
+        return stable_repr(self, gain=0.0, gain_column=None, contact=False, top=None)
 
     def __post_init__(self) -> None:
-        for what, cost in (("false alarm", self.false_alarm), ("miss", self.miss)):
-            if not isinstance(cost, Real) or not 1e-9 <= cost <= 1e12:
-                given = "missing" if cost is None else cost
-                raise InputError(f"The cost of a {what} is {given}. Give a number above 0 (from 1e-9 to 1e12).")
+        if not isinstance(self.gain, Real) or not 0 <= self.gain <= 1e12:
+            raise InputError(
+                f"The gain is {'missing' if self.gain is None else self.gain}. Give a number from 0 to 1e12."
+            )
+        for what, cost in (("contact" if self.contact else "false alarm", self.false_alarm), ("miss", self.miss)):
+            if not isinstance(cost, Real) or not (
+                1e-9 <= cost <= 1e12 or (what == "miss" and cost == 0 and self.earns)
+            ):
+                given, free = (
+                    "missing" if cost is None else cost,
+                    " With a gain, it may be 0." if what == "miss" else "",
+                )
+                raise InputError(f"The cost of a {what} is {given}. Give a number above 0 (from 1e-9 to 1e12).{free}")
+        if self.contact and not (self.gain_column or self.miss_column) and self.gain + self.miss <= self.false_alarm:
+            raise InputError(
+                "A success is worth no more than a contact costs, so no one is worth it. Change one of them."
+            )
+        if self.rule == "budget" and (self.level == 0 or self.top == 0):
+            raise InputError("A budget of no rows flags no one. Give a share above 0, or at least one row.")
+        if self.top is not None and not (isinstance(self.top, Integral) and 1 <= self.top <= 10**9):
+            raise InputError(f"The budget cannot be {self.top} rows. Give a whole number from 1.")
         if self.threshold is not None and not (isinstance(self.threshold, Real) and math.isfinite(self.threshold)):
             raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
         if self.rule is not None and self.rule not in RULES:
@@ -44,6 +70,39 @@ class Decision:
                 raise InputError("The cost matrix must be square: one row and one column for each class.")
             if not all(cost is not None and (0 if i == j else 1e-9) <= cost <= 1e12 for j, cost in enumerate(row)):
                 raise InputError(f"Row {i + 1} of the cost matrix has a zero, negative or missing cost for a mistake.")
+
+    @property
+    def earns(self) -> bool:
+        return bool(self.gain or self.gain_column)
+
+    @property
+    def portable(self) -> "Decision":
+        """Those of its costs that name no column or class, and so hold on any table."""
+        if self.gain_column or self.miss_column:
+            return Decision(false_alarm=self.false_alarm, miss=self.miss or 1.0)
+        return Decision(false_alarm=self.false_alarm, miss=self.miss, gain=self.gain, contact=self.contact)
+
+    def with_costs_of(self, other: "Decision") -> "Decision":
+        costs = other.portable
+        return replace(self, false_alarm=costs.false_alarm, miss=costs.miss, gain=costs.gain, contact=costs.contact)
+
+    def in_terms_of(self, contact: bool) -> "Decision":
+        """The same t*, as a contact's cost and a success's worth, or else as the costs of mistakes and a gain."""
+        if contact == self.contact or self.gain_column:
+            return replace(self, contact=contact)
+        if contact:
+            miss = 0.0 if self.miss_column else self.miss
+            return replace(self, contact=True, miss=0.0, gain=self.gain + miss + self.false_alarm)
+        gain = max(self.gain - self.false_alarm, 0.0)
+        return replace(self, contact=False, gain=gain, miss=self.miss if gain else self.miss or 1.0)
+
+    def allows(self, rows: int) -> int:
+        """How many of so many rows its budget flags."""
+        return allowed(self.target, self.top, rows)
+
+    @property
+    def budget_text(self) -> str:
+        return f"the top {counted(self.top, 'row')}" if self.top else f"the top {100 * self.target:.6g}%"
 
     @property
     def target(self) -> float:

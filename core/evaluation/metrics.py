@@ -6,7 +6,7 @@ import numpy as np
 
 from .intervals import TAILS, Estimate, between_classes, loss_estimate, ratio, share, widened
 from .ranking import average_precision, roc_auc
-from .reliability import reliability_bins
+from .reliability import isotonic, reliability_bins
 from .sweep import RowCosts, sweep
 
 
@@ -18,7 +18,9 @@ class Metric:
 
 
 METRICS = {
-    "cost": Metric("Cost", "The price of the mistakes, per row.", lower_is_better=True),
+    "cost": Metric(
+        "Cost", "The price of the mistakes, per row. A miss also costs any gain that it forgoes.", lower_is_better=True
+    ),
     "accuracy": Metric("Accuracy", "The share of all rows that are answered rightly."),
     "precision": Metric("Precision", "Of the rows flagged, the share that are positive: down a column of the matrix."),
     "recall": Metric("Recall", "Of the positive rows, the share that are flagged: along a row of the matrix."),
@@ -29,6 +31,10 @@ METRICS = {
     "log_loss": Metric("Log loss", "Punishes confident mistakes hardest.", lower_is_better=True),
     "ece": Metric("ECE", "The mean gap between predicted and observed shares, over 10 bins.", lower_is_better=True),
 }
+# These two join the board where there are gains or a budget.
+PROFIT = Metric("Profit", "What the caught positives earn, less the costs of both mistakes, over all the scored rows.")
+LIFT = Metric("Lift", "How many times richer in positives the flagged rows are than all rows.")
+BRIER_PARTS = ("miscalibration", "discrimination", "uncertainty")
 
 # The metrics that move with the threshold, and why each can be undefined.
 AT_THRESHOLD = {
@@ -69,9 +75,11 @@ def _widened(estimates: dict[str, Estimate], design_effect: float) -> dict[str, 
     return found
 
 
-def two_class(truth: np.ndarray, score: np.ndarray, threshold: float, row_costs: RowCosts) -> Measures:
-    """The confusion matrix has the negative class first."""
-    at = sweep(truth, score, np.array([threshold]), row_costs)
+def two_class(
+    truth: np.ndarray, score: np.ndarray, threshold: float, row_costs: RowCosts, decisive: np.ndarray | None = None
+) -> Measures:
+    """The confusion matrix has the negative class first. Any `decisive` scores are set against the threshold."""
+    at = sweep(truth, score if decisive is None else decisive, np.array([threshold]), row_costs)
     estimates = {}
     for name, reason in AT_THRESHOLD.items():
         value, low, high = getattr(at, name)[:, 0]
@@ -84,8 +92,10 @@ def two_class(truth: np.ndarray, score: np.ndarray, threshold: float, row_costs:
         estimates["brier"] = loss_estimate(errors, 1, settled)
         estimates["log_loss"] = _log_loss(np.where(truth, score, 1 - score))
         estimates["ece"] = Estimate(reliability_bins(truth, score).ece)
+        curve = isotonic(truth, score)
+        estimates |= {name: Estimate(getattr(curve, name)) for name in BRIER_PARTS}
     else:
-        estimates |= dict.fromkeys(("brier", "log_loss", "ece"), Estimate(None, reason=NOT_PROBABILITIES))
+        estimates |= dict.fromkeys(("brier", "log_loss", "ece", *BRIER_PARTS), Estimate(None, reason=NOT_PROBABILITIES))
     others = {name: estimate for name, estimate in estimates.items() if name not in AT_THRESHOLD}
     return Measures(at.confusion[0], estimates | _widened(others, row_costs.design_effect))
 

@@ -1,6 +1,7 @@
 """Turns scores into decisions and costs, for one positive class."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,10 +9,15 @@ from ..data.dataset import Dataset
 from ..data.splits import Split
 from ..data.table import Table
 from ..errors import InputError, counted
+from ..models.budget import cut_offs, draw_lots, untied
 from .decision import Decision
-from .metrics import Measures, decide, many_class, two_class
+from .gains import GAINS, Payoffs, gains
+from .intervals import Estimate
+from .metrics import BRIER_PARTS, Measures, are_probabilities, decide, many_class, two_class
 from .resampling import Answers
 from .sweep import RowCosts
+
+ONE_CLASS = "It is about one positive class."
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +33,24 @@ class Scorer:
     pool: int = 0  # the rows from which the parts were picked class by class, if they were
     design_effect: float = 1.0
     whole_share: float | None = None  # of positives among all the scored rows, where it scores a part of them
+    gains: np.ndarray | None = None  # what catching each row earns, where a column says
+    mean_gain: float = 0.0
+    lots: np.ndarray | None = None  # under a budget, what orders the rows whose scores tie
+
+    @property
+    def budgeted(self) -> bool:
+        return self.lots is not None
+
+    def decisive(self, score: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The positive class's scores, as they are set against a threshold. Under a budget none of them tie."""
+        return score if self.lots is None or not len(rows) else untied(score, self.lots[rows])
+
+    def threshold_for(self, scores: np.ndarray, rows: np.ndarray) -> float:
+        """The cut-off that keeps a budget on these rows; or, without one, the threshold in force."""
+        if not self.budgeted:
+            return self.threshold
+        score = self.decisive(scores[:, self.positive_index], rows)
+        return float(cut_offs(score, np.array([self.decision.allows(len(rows))]))[0])
 
     def for_part_of(self, truth: np.ndarray) -> "Scorer":
         """For some of these rows, whose class mix no split has settled."""
@@ -49,7 +73,7 @@ class Scorer:
     @property
     def cost_threshold(self) -> float:
         """t*: above this probability, flagging a row is expected to cost less than passing it."""
-        false_alarm, miss = self.decision.false_alarm, self.mean_miss
+        false_alarm, miss = self.decision.false_alarm, max(self.mean_miss + self._net(self.mean_gain), 0)
         if (expected := self.decision.prevalence) is not None and 0 < self.training_share < 1:
             # The probabilities were learnt at the training share, so the costs carry the shift to the real one.
             false_alarm *= (1 - expected) / (1 - self.training_share)
@@ -61,34 +85,57 @@ class Scorer:
         """The threshold in force, unless a rule picks one from each model's scores."""
         return self.cost_threshold if self.decision.threshold is None else self.decision.threshold
 
+    def _net(self, gain: Any) -> Any:
+        return gain - self.decision.false_alarm if self.decision.contact else gain
+
+    def _stakes(self, truth: np.ndarray, rows: np.ndarray) -> tuple[Any, Any]:
+        """What missing each of these rows costs, and what catching it earns."""
+        decision, found = self.decision, []
+        for amounts, mean, column, what in (
+            (self.misses, self.mean_miss, decision.miss_column, "a miss costs"),
+            (self.gains, self.mean_gain, decision.gain_column, "a caught row earns"),
+        ):
+            found.append(amounts[rows] if amounts is not None and len(rows) else mean)
+            if np.any(bad := truth & ~(np.asarray(found[-1]) >= 0)):
+                raise InputError(
+                    f"'{column}' is negative or missing in {counted(int(bad.sum()), 'positive row')}, "
+                    f"so it cannot say what {what}. Correct it, or choose another column."
+                )
+        return found[0], self._net(found[1])
+
     def row_costs(self, truth: np.ndarray, rows: np.ndarray) -> RowCosts:
-        """`rows` is empty for a sample that is not part of the dataset."""
-        miss = self.misses[rows] if self.misses is not None and len(rows) else self.mean_miss
-        if np.any(bad := truth & ~(np.asarray(miss) >= 0)):
-            raise InputError(
-                f"'{self.decision.miss_column}' is negative or missing in {counted(int(bad.sum()), 'positive row')}, "
-                "so it cannot say what a miss costs. Correct it, or choose another column."
-            )
+        """A miss also costs the gain that it forgoes. `rows` is empty for a sample that is not part of the dataset."""
+        decision, miss = self.decision, np.maximum(sum(self._stakes(truth, rows)), 0)
         stratified = 1 - len(rows) / self.pool if self.pool and len(rows) else 0
-        decision = self.decision
         row_costs = RowCosts.of(truth, decision.false_alarm, miss, decision.prevalence, stratified, self.whole_share)
         return replace(row_costs, design_effect=self.design_effect)
+
+    def payoffs(self, truth: np.ndarray, rows: np.ndarray) -> Payoffs:
+        (miss, gain), weight = self._stakes(truth, rows), self.row_costs(truth, rows).weight
+        flagging, passing = np.where(truth, gain, -self.decision.false_alarm), np.where(truth, -miss, 0)
+        return Payoffs(weight * flagging, weight * passing, self.design_effect)
 
     def measure(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float | None = None) -> Measures:
         """Every metric for rows of these classes with these probabilities."""
         if not self.two_class:
-            return many_class(y, scores, self.matrix, self.design_effect)
-        truth = y == self.positive_index
-        at = self.threshold if threshold is None else threshold
-        measures = two_class(truth, scores[:, self.positive_index], at, self.row_costs(truth, rows))
-        return replace(measures, confusion=measures.confusion[::-1, ::-1]) if self.positive_first else measures
+            measures, nothing = many_class(y, scores, self.matrix, self.design_effect), Estimate(None, reason=ONE_CLASS)
+            return replace(measures, estimates=measures.estimates | dict.fromkeys((*GAINS, *BRIER_PARTS), nothing))
+        truth, score = y == self.positive_index, scores[:, self.positive_index]
+        at, decisive = self.threshold if threshold is None else threshold, self.decisive(score, rows)
+        measures = two_class(truth, score, at, self.row_costs(truth, rows), decisive)
+        found = gains(truth, decisive, np.array([at]), self.payoffs(truth, rows))
+        if not are_probabilities(score):
+            found["net_benefit"][:] = np.nan
+        further = {name: Estimate.of(*found[name][:, 0], reason=reason) for name, reason in GAINS.items()}  # type: ignore[misc]
+        confusion = measures.confusion[::-1, ::-1] if self.positive_first else measures.confusion
+        return Measures(confusion, measures.estimates | further)
 
     def answers(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float) -> Answers:
         if not self.two_class:
             predicted = decide(scores, self.matrix)
             costs = (predicted != y).astype(float) if self.matrix is None else self.matrix[y, predicted]
             return Answers(y, predicted, scores, costs)
-        truth, flagged = y == self.positive_index, scores[:, self.positive_index] > threshold
+        truth, flagged = y == self.positive_index, self.decisive(scores[:, self.positive_index], rows) > threshold
         row_costs = self.row_costs(truth, rows)
         costs = (truth != flagged) * row_costs.wrong * row_costs.weight
         return Answers(truth.astype(int), flagged.astype(int), scores[:, [self.positive_index]], costs)
@@ -98,7 +145,7 @@ class Scorer:
         return ((y == self.positive_index) != self.positive_first).astype(int) if self.two_class else y
 
 
-def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table) -> Scorer:
+def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table, seed: int = 0) -> Scorer:
     """Raises InputError where the decision does not suit the data."""
     if dataset.labels is not None:
         positive_index = 1
@@ -116,15 +163,35 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table)
     pool = (split.drawn_from[2] if split.drawn_from else len(dataset.y)) * split.stratified
     scorer = Scorer(decision, classes, positive, positive_index, binary, None, decision.miss, float(truth.mean()), pool)
     scorer = replace(scorer, design_effect=split.design_effect)
-    if decision.miss_column is None or not binary:
+    if not binary:
+        return scorer
+    lots = lots_of(dataset, table, seed) if decision.rule == "budget" else None
+    misses, earnings = (_amounts(name, dataset, table) for name in (decision.miss_column, decision.gain_column))
+    scorer = replace(scorer, misses=misses, gains=earnings, mean_gain=decision.gain, lots=lots)
+    if misses is None and earnings is None:
         return scorer
 
-    amounts = table.frame.loc[dataset.features.index, table.column(decision.miss_column).name]
-    if amounts.dtype.kind != "f":
-        raise InputError(f"'{amounts.name}' does not hold numbers, so it cannot say what a miss costs. Choose another.")
-    scorer = replace(scorer, misses=amounts.to_numpy())
     scorer.row_costs(dataset.y[split.unsealed] == positive_index, split.unsealed)
-    seen = amounts.to_numpy()[split.train][truth]
-    if not seen.any():
-        raise InputError(f"'{amounts.name}' is 0 in every positive row, so a miss would cost nothing. Choose another.")
-    return replace(scorer, mean_miss=float(seen.mean()))
+    if misses is not None:
+        scorer = replace(scorer, mean_miss=float(misses[split.train][truth].mean()))
+    if earnings is not None:
+        scorer = replace(scorer, mean_gain=float(earnings[split.train][truth].mean()))
+    if not scorer.cost_threshold < 1:
+        name, worth = decision.gain_column or decision.miss_column, "is 0 in every positive row"
+        cause = "is on average no more than a contact costs" if decision.contact else worth
+        raise InputError(f"'{name}' {cause}, so a miss would cost nothing. Choose another column.")
+    return scorer
+
+
+def lots_of(dataset: Dataset, table: Table, seed: int) -> np.ndarray:
+    """They are drawn for the table's rows, so that no split or sample changes a row's lot."""
+    return draw_lots(len(table.frame), seed)[dataset.features.index]
+
+
+def _amounts(column: str | None, dataset: Dataset, table: Table) -> np.ndarray | None:
+    if column is None:
+        return None
+    amounts = table.frame.loc[dataset.features.index, table.column(column).name]
+    if amounts.dtype.kind != "f":
+        raise InputError(f"'{amounts.name}' does not hold numbers, so it cannot give a cost or a gain. Choose another.")
+    return amounts.to_numpy()

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import wording
 from ..errors import FitError
+from ..models.budget import allowed, cut_offs
 from .intervals import ratio
 from .ranking import why_unranked
 from .sweep import RowCosts
@@ -29,23 +30,32 @@ class Choice:
     threshold: float
     band: tuple[float, float]  # the thresholds that do as well, to within one standard error
     spread: tuple[float, float]  # the middle 90% of the choices on resamples
-    label_free: bool = False  # it comes from the scored rows' own scores, and has no band or spread
+    budgets: tuple[float, ...] = ()  # under a budget, the slider's stops: shares or counts of rows
+    cut_offs: tuple[float, ...] = ()  # and the threshold at each
 
 
-def within_budget(score: np.ndarray, weight: np.ndarray, share: float) -> Choice:
-    """The threshold that flags as many of these rows as the share allows. Rows that tie are flagged together."""
-    distinct, index = np.unique(score, return_inverse=True)
-    flagged = np.append(np.bincount(index, weight)[::-1].cumsum()[::-1], 0) / weight.sum()
-    least = 0 if distinct[0] > 0 else distinct[0] - 1
-    edges, cut = [least, *distinct, max(1, distinct[-1] + 1e-9)], int(np.argmax(flagged <= share + 1e-12))
-    threshold = _between(edges[cut], edges[cut + 1])
-    return Choice(threshold, (threshold, threshold), (threshold, threshold), label_free=True)
+def budget_stops(share: float, top: int | None, rows: int) -> np.ndarray:
+    """Round shares that flag at least one of so many rows, or else round counts; and the budget in force."""
+    if top is None:
+        shares = np.array([*range(1, 20), *range(20, 100, 5), *range(100, 1001, 10)]) / 1000
+        return np.union1d(shares[shares * rows + 1e-9 >= 1], [share])
+    counts = [float(f"{count:.2g}") for count in np.geomspace(1, rows, 200).round()]
+    return np.union1d([count for count in counts if count < rows], [rows, top])
+
+
+def within_budget(score: np.ndarray, share: float, top: int | None) -> Choice:
+    """For untied scores. It needs no labels, so it is met on the very rows that are flagged."""
+    stops = budget_stops(share, top, len(score))
+    counts = [allowed(stop, None if top is None else int(stop), len(score)) for stop in stops]
+    cuts = cut_offs(score, np.array(counts))
+    own = float(cuts[np.searchsorted(stops, top or share)])
+    return Choice(own, (own, own), (own, own), tuple(stops.tolist()), tuple(cuts.tolist()))
 
 
 def choose(
     rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts, seed: int = 0
 ) -> Choice:
-    """Raises FitError when no threshold can meet the rule."""
+    """For any rule but a budget. Raises FitError when no threshold can meet the rule."""
     if why_unranked(truth):
         raise FitError("The training rows lack positives or negatives, so no threshold can be chosen from them.")
     distinct, index = np.unique(score, return_inverse=True)
@@ -101,10 +111,7 @@ def _merit(rule: Rule, level: float, tp: np.ndarray, fp: np.ndarray, loss: np.nd
             return recall - ratio(fp, fp[0])
         case "precision":
             return np.where(precision >= level - slack, recall, np.nan)
-        case "recall":
-            return np.where(recall >= level - slack, precision, np.nan)
-        case "budget":
-            return np.where((tp + fp) / rows <= level + slack, recall, np.nan)
+    return np.where(recall >= level - slack, precision, np.nan)
 
 
 def _between(low: float, high: float) -> float:

@@ -24,6 +24,8 @@ _TITLES = {
     "day_first": "day first",
     "dropped": "dropped classes",
     "duplicates_together": "equal rows together",
+    "contact": "every contact is paid for",
+    "gain_column": "gain from",
     "group": "keep together",
     "groups": "merged classes",
     "held": "held values",
@@ -38,6 +40,8 @@ _TITLES = {
     "positive": "positive class",
     "rule": "threshold rule",
     "test": "test share",
+    "top": "rows to flag",
+    "with_rows": "single rows",
     "validation": "validation share",
 }
 
@@ -87,6 +91,8 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
         yield f"{'show' if after.best_possible else 'hide'} the best possible"
     if before.chosen != after.chosen:
         yield f"choose {after.entry(after.chosen).title if after.models else 'another model'}"
+    if before.write_up != after.write_up:
+        yield f"the report's {listing(map(title_of, differing(before.write_up, after.write_up)))}"
     if before.pinned != after.pinned:
         yield "the presenter's controls"
 

@@ -48,8 +48,15 @@ def with_column_renamed(experiment: Experiment, old: str, new: str, target: str 
         colour=one(view.colour),
     )
     split = replace(split, group=one(split.group), date=one(split.date))
-    renamed = replace(experiment, source=replace(source, reading=reading), task=task, view=view, split=split)
-    return renamed.deciding(miss_column=one(experiment.decision.miss_column))
+    write_up, decision = experiment.write_up, experiment.decision
+    write_up = replace(
+        write_up,
+        breakdowns=tuple(map(each, write_up.breakdowns)),
+        segments=tuple(tuple((one(name), test, value) for name, test, value in rule) for rule in write_up.segments),
+    )
+    source = replace(source, reading=reading)
+    renamed = replace(experiment, source=source, task=task, view=view, split=split, write_up=write_up)
+    return renamed.deciding(miss_column=one(decision.miss_column), gain_column=one(decision.gain_column))
 
 
 def with_class_renamed(experiment: Experiment, classes: tuple[str, ...], old: str, new: str) -> Experiment:

@@ -17,8 +17,10 @@ from ..evaluation.decision import Decision
 from ..models.members import MOST_MEMBERS, as_member
 from ..models.spec import ModelSpec
 from ..parameters import Value
+from .write_up import WriteUp
 
 ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
+ChartName = Literal["cost", "profit", "gains", "lift", "net_benefit"]
 # Samples that suit the table; every row; or, as in format 1, a fixed limit for the slow models alone.
 Sizing = Literal["quick", "full", "fixed"]
 
@@ -38,6 +40,8 @@ class FeatureView:
     row: int | None = None  # the position in the table of a row that the slice passes through
     held: tuple[tuple[str, float | str], ...] = ()  # columns that the slice holds at values of the user's choice
     colour: str | None = None  # the column that colours the points, in place of the class
+    chart: ChartName | None = None  # the board's fourth; None follows the decision
+    bins: bool = False  # the reliability diagram has bins, in place of the isotonic curve
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(ViewKind):
@@ -112,6 +116,7 @@ class Experiment:
     pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
     uses: tuple[Use, ...] = ()  # of this table's rows, under other splits
     sizing: Sizing = "quick"
+    write_up: WriteUp = field(default_factory=WriteUp)
 
     def __post_init__(self) -> None:
         sizes = (len(self.models), len(self.task.scores))
@@ -171,21 +176,21 @@ class Experiment:
     def deciding(self, **changes: Any) -> "Experiment":
         """A threshold and a rule each take the other's place."""
         if "threshold" in changes or changes.get("rule"):
-            changes = {"rule": None, "threshold": None} | changes
+            changes = {"rule": None, "threshold": None, "top": None} | changes
         return replace(self, decision=replace(self.decision, **changes))
 
     def on(self, source: Source) -> "Experiment":
         """The same models and costs on other data. Choices that name the old columns or classes do not carry over."""
         mode = "holdout" if self.split.mode == "file" else self.split.mode
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
-        decision = Decision(false_alarm=self.decision.false_alarm, miss=self.decision.miss)
         return replace(
             self,
             source=source,
             task=TargetSpec(),
             view=FeatureView(),
             split=split,
-            decision=decision,
+            decision=self.decision.portable,
+            write_up=WriteUp(),
             painting=Painting(),
             uses=(),
             sizing="quick",

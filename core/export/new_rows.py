@@ -8,17 +8,27 @@ from typing import IO, Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from .. import wording
+from ..analyses.deciding.lasting import moved, shift_sentences
 from ..analyses.explaining.listing import side_by_side
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
-from ..data.schema import Schema, all_read, read_rows
+from ..comparison.paired_tests import answers_of
+from ..data.checks import shift
+from ..data.checks.findings import of_shifts
+from ..data.checks.shift import Shifts
+from ..data.preparation import separate_cases
+from ..data.schema import NewRows, Schema, all_read, read_rows
 from ..data.schema.oddities import Oddities
 from ..data.schema.pieces import Piece, pieces
 from ..data.schema.rows import evidence
 from ..data.table import Reading
 from ..errors import InputError, counted
+from ..fitting.findings import Finding
 from ..fitting.fit import Fit
 from ..fitting.predictions import FULL_FITS
+from ..models.budget import draw_lots, ranks, untied
+from ..models.decider import Decider
 from ..runtime.background import Budget
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
@@ -44,6 +54,9 @@ class Answers:
     notes: tuple[str, ...]
     done: float
     schema: Schema
+    flagged: int  # with two classes
+    total_score: float
+    sample: pd.DataFrame  # of the rows that were read; its index is a random key, of which the least are kept
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -62,6 +75,9 @@ class Answers:
             answered=self.answered + later.answered,
             first_problem=self.first_problem or problem,
             oddities={name: own + later.oddities[name] for name, own in self.oddities.items()},
+            flagged=self.flagged + later.flagged,
+            total_score=self.total_score + later.total_score,
+            sample=_least(pd.concat([self.sample, later.sample])),
             notes=tuple(dict.fromkeys(self.notes + later.notes))[:MOST_NOTES],
         )
 
@@ -89,26 +105,65 @@ def answer(
         shown = found | shown
         if complete <= shown.keys():
             break
+
+    def read() -> Iterator[tuple[Piece, Reading]]:
+        return ((piece, replace(piece.reading, **shown)) for piece in pieces(made.schema, stream, name))
+
+    # A rank is among all the rows, so under a budget they are scored once to rank them, and again to write them.
+    order, allowed = _ranked(
+        made, list(each((_positive_scores, made, model.fit, *own) for own in read() if made.budgeted))
+    )
+    if budget.spent:
+        return
     so_far = None
-    numbered = enumerate(pieces(made.schema, stream, name))
-    for own in each(
-        (_answers, made, model.fit, piece, replace(piece.reading, **shown), at == 0) for at, piece in numbered
-    ):
+    calls = (
+        (_answers, made, model.fit, *own, at, order[at] if order else None, allowed) for at, own in enumerate(read())
+    )
+    for own in each(calls):
         yield (so_far := so_far.then(own) if so_far else own)
 
 
-def _answers(made: Recipe, fit: Fit, piece: Piece, reading: Reading, first: bool) -> Answers:
-    model, new = made.decider(fit), read_rows(made.schema, piece.file, "new file", reading, piece.lines_before)
+def _ranked(made: Recipe, scores: list[np.ndarray]) -> tuple[list[np.ndarray], int]:
+    """Each piece's ranks, and how many rows the budget allows."""
+    if not (rows := sum(map(len, scores))):
+        return [], 0
+    if not (allowed := made.scorer.decision.allows(rows)):
+        raise InputError(
+            f"Of {counted(rows, 'new row')}, {made.scorer.decision.budget_text} is no row at all. Give more."
+        )
+    order = ranks(untied(np.concatenate(scores), draw_lots(rows, made.seed)))
+    return np.split(order, np.cumsum([len(own) for own in scores])[:-1]), allowed
+
+
+def _scored(model: Decider, made: Recipe, piece: Piece, reading: Reading) -> tuple[NewRows, pd.DataFrame, np.ndarray]:
+    new = read_rows(made.schema, piece.file, "new file", reading, piece.lines_before)
     features = new.frame.drop(list(new.problems))
+    chunks = [model.scores(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)]
+    return new, features, np.vstack([np.empty((0, len(model.classes))), *chunks])
+
+
+def _positive_scores(made: Recipe, fit: Fit, piece: Piece, reading: Reading) -> np.ndarray:
+    model = made.decider(fit)
+    return _scored(model, made, piece, reading)[2][:, model.classes.index(made.scorer.positive)]
+
+
+def _answers(
+    made: Recipe, fit: Fit, piece: Piece, reading: Reading, number: int, order: np.ndarray | None, allowed: int
+) -> Answers:
+    model, first = made.decider(fit), number == 0
+    new, features, scores = _scored(model, made, piece, reading)
     if features.empty and first:
         all_read(new, "new file")
-    chunks = [model.scores(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)]
-    scores = np.vstack([np.empty((0, len(model.classes))), *chunks])
-    probabilities = {f"P({label})": own for label, own in zip(model.classes, scores.T, strict=True)}
-    ours = pd.DataFrame({"predicted": model.decide(scores)} | probabilities, features.index).reindex(new.frame.index)
+    predicted = model.decide(scores, None if order is None else order <= allowed)
+    columns = {"predicted": predicted} | {
+        f"P({label})": own for label, own in zip(model.classes, scores.T, strict=True)
+    }
+    if order is not None:
+        columns["rank"] = pd.array(order, dtype="Int64")
+    ours = pd.DataFrame(columns, features.index).reindex(new.frame.index)
     if new.problems or not piece.alone:  # a later piece may need the column
         ours["note"] = pd.Series(new.problems, dtype="str") + "."
-    rows = side_by_side(ours, new.as_typed())
+    rows, keys = side_by_side(ours, new.as_typed()), np.random.default_rng([made.seed, number]).random(len(features))
     return Answers(
         csv=to_csv(rows, header=first),
         rows=rows.iloc[: PREVIEW_ROWS if first else 0].copy(),
@@ -119,7 +174,52 @@ def _answers(made: Recipe, fit: Fit, piece: Piece, reading: Reading, first: bool
         notes=new.notes,
         done=piece.done,
         schema=made.schema,
+        flagged=int((predicted == made.scorer.positive).sum()),
+        total_score=float(scores[:, model.classes.index(made.scorer.positive)].sum()),
+        sample=_least(features.iloc[:, : shift.MOST_COLUMNS].set_axis(keys)),
     )
+
+
+def _least(sample: pd.DataFrame) -> pd.DataFrame:
+    return sample.iloc[np.argsort(sample.index)[: shift.MOST_ROWS]]
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """How new rows differ from those that the model was fitted and scored on."""
+
+    shifts: Shifts
+    sentences: list[str]
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        if not self.shifts.found:
+            return []
+        check = of_shifts(self.shifts, "new rows")
+        return [Finding(check.code, check.columns, check.headline, check.why).document]
+
+
+def outlook(comparison: Comparison, model: ModelRun, answers: Answers) -> Outlook:
+    prepared, problem, how = comparison.plot_data.prepared, comparison.problem, comparison.experiment.split
+    training = prepared.table.frame.loc[problem.dataset.features.index[problem.split.train]]
+    group, date = (name and prepared.table.column(name).name for name in (how.group, how.date))
+    names = [name for name in answers.sample if name != date]
+    before, after = separate_cases(training, prepared.checks, group), answers.sample
+    if len(before) < len(training):  # the new rows' ids are not read, so they count for as few cases in proportion
+        after = after.iloc[: round(len(after) * len(before) / len(training))]
+    shifts = shift.find_shifts(before[names], after[names], problem.dataset.columns.texts)
+    sentences, known = shift_sentences(shifts, "new rows"), answers_of(comparison, model)
+    places = (f"the {problem.split.scored_name} rows", "the new rows")
+    if comparison.scorer.budgeted:
+        was, now = (
+            wording.percent(own) for own in (known.scores.mean(), answers.total_score / max(answers.answered, 1))
+        )
+        kept = f"The budget flags {answers.flagged:,} of them."
+        sentences.append(f"{kept} The mean score is {was} on {places[0]} and {now} on {places[1]}.")
+    elif comparison.two_class:
+        counts = ((known.predicted.sum(), len(known.y)), (answers.flagged, answers.answered))
+        sentences.append(moved("The share flagged", *counts, places))
+    return Outlook(shifts, sentences)
 
 
 def gathered(steps: Iterable[Answers]) -> Iterator[tuple[Answers, list[bytes]]]:

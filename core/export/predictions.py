@@ -33,6 +33,8 @@ class Recipe:
     texts: list[str]
     threshold: float | None
     schema: Schema
+    budgeted: bool
+    seed: int
 
     def decider(self, fit: Fit) -> Decider:
         trained, scorer = fit.trained, self.scorer
@@ -46,6 +48,9 @@ class Recipe:
             threshold=self.threshold,
             costs=None if scorer.matrix is None else scorer.matrix.tolist(),
             schema=self.schema.to_json(),
+            share=scorer.decision.target if self.budgeted and scorer.decision.top is None else None,
+            top=scorer.decision.top if self.budgeted else None,
+            seed=self.seed,
         )
 
 
@@ -56,8 +61,16 @@ def recipe(comparison: Comparison, model_run: ModelRun) -> Recipe:
         )
     dataset, threshold = comparison.problem.dataset, comparison.threshold_of(model_run)
     features, texts = list(dataset.features.columns), list(dataset.columns.texts)
-    scorer = replace(comparison.scorer, misses=None)
-    return Recipe(scorer, features, texts, float(threshold) if scorer.two_class else None, _schema(comparison))
+    scorer = replace(comparison.scorer, misses=None, gains=None, lots=None)
+    return Recipe(
+        scorer,
+        features,
+        texts,
+        float(threshold) if scorer.two_class else None,
+        _schema(comparison),
+        comparison.scorer.budgeted,
+        comparison.problem.seed,
+    )
 
 
 def decider(comparison: Comparison, model_run: ModelRun) -> Decider:

@@ -14,6 +14,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.sources import Files
 from ..fitting.training import Plan, fitted_projection, planned
+from ..models.budget import TIE
 from .code import Writer
 from .script_data import Paths, data_lines
 
@@ -21,6 +22,13 @@ _ROWS = '''def rows(packed):
     """Row numbers, from a packed string that has one bit for each row."""
     bits = np.frombuffer(decompress(b64decode(packed)), np.uint8)
     return np.flatnonzero(np.unpackbits(bits))'''
+
+
+_TOP = '''def top(score, rows):
+    """Flags the rows with the highest scores, as many as the budget allows. Ties are put in order by lot."""
+    lots = np.random.default_rng({seed}).permutation(len(X))[rows] / len(X) - 0.5
+    untied = score + {tie!r} * lots * np.maximum(np.abs(score), 1e-6)
+    return np.argsort(np.argsort(-untied)) < {count}'''
 
 
 def _packed(numbers: np.ndarray) -> str:
@@ -102,6 +110,8 @@ class _Script:
         scores = f"scores[{scored}]" if comparison.problem.split.mode == "cv" or model_run.is_column else "scores"
         if scorer.two_class:
             predicted = f"{scores}[:, {scorer.positive_index}] > {float(comparison.threshold_of(model_run))!r}"
+            if scorer.budgeted:
+                predicted = f"top({scores}[:, {scorer.positive_index}], {scored})"
             truth, labels = (
                 f"y[{scored}] == {scorer.positive_index}",
                 "[True, False]" if scorer.positive_first else "[False, True]",
@@ -128,6 +138,11 @@ def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths:
         if comparison.two_class
         else "Each row gets one class."
     )
+    helpers, decision = [_ROWS], comparison.experiment.decision
+    if comparison.scorer.budgeted:
+        rule = "It flags as many rows as the budget allows."
+        count = decision.top or f"int({decision.target!r} * len(rows) + 1e-9)"
+        helpers.append(_TOP.format(seed=comparison.problem.seed, tie=TIE, count=count))
     legend = f"print('True classes in rows, predicted in columns:', {writer.code(list(comparison.classes))})"
     return [
         (
@@ -137,7 +152,7 @@ def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths:
         ("The data. In y, the classes are numbered in order.", "\n".join([*data, legend])),
         (
             f"The app's split. The matrices are on the {split.scored_name} rows.",
-            "\n".join([_ROWS, "\n", *script.split_lines()]),
+            "\n".join(["\n\n\n".join(helpers), "\n", *script.split_lines()]),
         ),
         *((f"Fit a model, and judge it. {rule}", "\n".join(lines)) for lines in models),
     ]

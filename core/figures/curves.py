@@ -1,6 +1,8 @@
 """The shared charts: ROC, precision-recall, reliability, and cost against threshold."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,13 +14,19 @@ from ..comparison.model_run import ModelRun
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import NOT_PROBABILITIES, are_probabilities
 from ..evaluation.ranking import curves, why_unranked
-from ..evaluation.reliability import reliability_bins
+from ..evaluation.reliability import BAND, consistency_band, isotonic, reliability_bins
 from ..evaluation.sweep import STOPS, sweep
-from .style import Trace, axis, clipped, figure, guide, layout, model_colour, model_line, plain
+from . import gains
+from .style import Trace, axis, clipped, figure, guide, layout, model_colour, model_line, plain, translucent
 
 MOST_CORNERS = 600
 _UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0", "0.25", "0.5", "0.75", "1"]}
 _THRESHOLD_TICKS = (0.001, 0.05, 0.5, 0.95, 0.999)
+_BINNED = "Rows binned by score. On the diagonal, scores mean what they say. Larger dots hold more rows."
+_ISOTONIC = (
+    "On the diagonal, scores mean what they say. If those of {} did, its curve would lie in the band at any one score "
+    "nine times in ten."
+)
 _NAME = "<extra>%{fullData.name}</extra>"
 
 
@@ -32,6 +40,8 @@ class Chart:
     layout: Trace
     guides: list[Trace]
     empty: str = ""  # why it has nothing to show
+    options: tuple[tuple[str, str, Mapping[str, object]], ...] = ()  # each one's name, title, and change to the view
+    option: str = ""
 
 
 def log_odds(thresholds: np.ndarray) -> np.ndarray:
@@ -47,7 +57,7 @@ def threshold_axis(*extra: float) -> Trace:
 
 def charts(comparison: Comparison) -> list[Chart]:
     truth = comparison.truth
-    empty, prevalence = why_unranked(truth), float(truth.mean())
+    empty, prevalence, bins = why_unranked(truth), float(truth.mean()), comparison.experiment.view.bins
     return [
         Chart(
             "roc",
@@ -68,13 +78,34 @@ def charts(comparison: Comparison) -> list[Chart]:
         Chart(
             "reliability",
             "Reliability",
-            "Rows binned by score. On the diagonal, scores mean what they say. Larger dots hold more rows.",
+            _BINNED if bins else _ISOTONIC.format(comparison.chosen.title if comparison.models else "the model"),
             layout(axis("Predicted", **_UNIT), axis("Observed", **_UNIT)),
             [guide([0, 1], [0, 1], "Perfectly calibrated")],
             NOT_PROBABILITIES if not comparison.problem.has_probabilities else "",
+            (("curve", "Reliability", {"bins": False}), ("bins", "Reliability, in bins", {"bins": True})),
+            "bins" if bins else "curve",
         ),
-        _cost_chart(comparison, truth) if comparison.two_class else _recall_chart(comparison),
+        _fourth_chart(comparison) if comparison.two_class else _recall_chart(comparison),
     ]
+
+
+def fourth(comparison: Comparison) -> str:
+    """The name of the chart that the user has chosen, or else of the one that suits the decision."""
+    decision = comparison.experiment.decision
+    return comparison.experiment.view.chart or (
+        "profit" if decision.earns else "gains" if decision.rule == "budget" else "cost"
+    )
+
+
+def _fourth_chart(comparison: Comparison) -> Chart:
+    name, titles = fourth(comparison), {"cost": "Cost"} | gains.TITLES
+    if name == "cost":
+        chart = _cost_chart(comparison, comparison.truth)
+    else:
+        unsuited = name == "net_benefit" and not comparison.problem.has_probabilities
+        empty = NOT_PROBABILITIES if unsuited else why_unranked(comparison.truth)
+        chart = Chart(name, titles[name], gains.HELP[name], *gains.frame_of(comparison, name), empty)
+    return replace(chart, options=tuple((own, title, {"chart": own}) for own, title in titles.items()), option=name)
 
 
 def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
@@ -120,7 +151,11 @@ def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
             "line": line | {"shape": "vh"},  # straight lines between these points would overstate the area
             "hovertemplate": "Recall %{x:.3f}<br>Precision %{y:.3f}" + _NAME,
         }
-    if are_probabilities(score):
+    if are_probabilities(score) and not comparison.experiment.view.bins:
+        found["reliability"] = base | isotonic_line(truth, score)
+        if comparison.models and model.slot == comparison.chosen.slot:
+            found["reliability band"] = band(score, model)
+    elif are_probabilities(score):
         bins = reliability_bins(truth, score, bins=10 if len(truth) >= 400 else 5)  # thin bins show only noise
         found["reliability"] = base | {
             "x": bins.predicted,
@@ -133,18 +168,54 @@ def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
         }
     if not comparison.two_class:
         found["recall"] = base | _recall_trace(comparison, model)
+    elif (name := fourth(comparison)) != "cost":
+        if own_line := gains.line_of(comparison, model, name):
+            found[name] = base | own_line | {"hovertemplate": own_line["hovertemplate"] + _NAME}
     elif are_probabilities(score):
         own = np.unique(score)
         marked = (comparison.scorer.cost_threshold, comparison.threshold_of(model))
         at = np.unique([*STOPS, *marked, *own[: len(own) * (len(own) < 400)]])
         found["cost"] = base | {
             "x": log_odds(at),
-            "y": sweep(truth, score, at, comparison.row_costs, quick=True).cost[0],
+            "y": sweep(
+                truth,
+                comparison.scorer.decisive(score, comparison.problem.split.scored),
+                at,
+                comparison.row_costs,
+                quick=True,
+            ).cost[0],
             "customdata": at,
             "line": line | {"shape": "hv"},
             "hovertemplate": "Threshold %{customdata:.3g}<br>Cost %{y:.3f}" + _NAME,
         }
     return found
+
+
+def isotonic_line(truth: np.ndarray, score: np.ndarray) -> Trace:
+    """Level over each run of scores that it pools, so it needs only their ends."""
+    curve = isotonic(truth, score)
+    starts = np.flatnonzero(np.diff(curve.observed, prepend=-1))
+    ends = np.column_stack([starts, np.append(starts[1:], len(curve.rows)) - 1]).ravel()
+    return {
+        "x": curve.predicted[ends],
+        "y": curve.observed[ends],
+        "customdata": np.add.reduceat(curve.rows, starts).repeat(2),
+        "mode": "lines" if len(curve.rows) > 1 else "markers",
+        "hovertemplate": "Rows %{customdata:,}<br>Predicted %{x:.3f}<br>Observed %{y:.3f}" + _NAME,
+    }
+
+
+def band(score: np.ndarray, model: ModelRun) -> Trace:
+    x, low, high = consistency_band(score)
+    return {
+        "x": np.append(x, x[::-1]),
+        "y": np.append(low, high[::-1]),
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": translucent(model_colour(model.slot), 0.16),
+        "name": plain(f"If {model.title} were calibrated ({BAND:.0%})"),
+        "hoverinfo": "skip",
+    }
 
 
 def _recall_trace(comparison: Comparison, model: ModelRun) -> Trace:
@@ -166,13 +237,21 @@ def _corners(progress: np.ndarray) -> np.ndarray:
     return np.unique([*first, *(first[1:] - 1), len(progress) - 1])
 
 
-def chart_figure(comparison: Comparison, name: str) -> go.Figure:
+def showing(comparison: Comparison, **changes: Any) -> Comparison:
+    """The same board with other charts."""
+    experiment = comparison.experiment
+    return replace(comparison, experiment=replace(experiment, view=replace(experiment.view, **changes)))
+
+
+def chart_figure(comparison: Comparison, name: str, titled: bool = True) -> go.Figure:
     """One of the board's charts as a figure of its own. With three or more classes, 'cost' is recall by class."""
+    comparison = showing(comparison, chart=name) if name in ("cost", *gains.TITLES) else comparison
     every = charts(comparison)
     chart = next((chart for chart in every if chart.name == name), every[-1])
     lines = [traces(comparison, model) for model in comparison.runs if not model.error]
     heading = f"{chart.title}: '{comparison.positive}', on {comparison.problem.split.description}"
+    titles = {"title": {"text": plain(chart.empty or heading)}, "margin": {"t": 60}, "legend": {}}
     return figure(
-        chart.guides + [line[chart.name] for line in lines if chart.name in line],
-        chart.layout | {"title": {"text": plain(chart.empty or heading)}, "margin": {"t": 60}, "legend": {}},
+        chart.guides + [line[own] for own in (f"{chart.name} band", chart.name) for line in lines if own in line],
+        chart.layout | (titles if titled else {"margin": chart.layout["margin"] | {"t": 30}}),
     )

@@ -13,7 +13,7 @@ from ..evaluation.metrics import are_probabilities
 from ..evaluation.reliability import Binning, reliability_bins
 from ..evaluation.thresholds import Choice
 from ..regions.surface import Surface
-from .curves import log_odds, threshold_axis, traces
+from .curves import band, isotonic_line, log_odds, showing, threshold_axis, traces
 from .regions import boundary, cover, owners, picture_of, plane_figure
 from .style import ACCENT, NEUTRAL, Trace, axis, figure, guide, layout, model_colour, plain, rgb, translucent
 
@@ -22,7 +22,7 @@ SMALLEST_SCORE = 1e-5  # where the log view begins
 
 def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | None) -> go.Figure | None:
     """The scored rows' cost at every threshold. None for scores that are not probabilities."""
-    if (line := traces(comparison, model).get("cost")) is None:
+    if (line := traces(showing(comparison, chart="cost", bins=True), model).get("cost")) is None:
         return None
     threshold, star = comparison.threshold_of(model), comparison.scorer.cost_threshold
     x, (everyone, no_one) = threshold_axis(star, threshold), trivial_costs(comparison.truth, comparison.row_costs)
@@ -58,8 +58,12 @@ def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | N
     return figure(drawn, layout(x, axis("Cost per row", range=[0, top]), annotations=annotations, height=400))
 
 
-def reliability_figure(board: Comparison, binning: Binning, log: bool, true: np.ndarray | None = None) -> go.Figure:
-    """Each model's bins with their intervals, above a histogram of its scores.
+def reliability_figure(
+    board: Comparison, binning: Binning | None, log: bool, true: np.ndarray | None = None, banded: str = ""
+) -> go.Figure:
+    """Each model's isotonic curve, or its bins with their intervals, above a histogram of its scores.
+
+    The model whose title is `banded` has the band in which its curve would lie if it were calibrated.
 
     With `true` probabilities for the scored rows, bins show the mean of those, which has no sampling noise.
     """
@@ -70,6 +74,17 @@ def reliability_figure(board: Comparison, binning: Binning, log: bool, true: np.
     edges = np.geomspace(min(start, 0.01), 1, 31) if log else np.linspace(0, 1, 31)
     for model, score in scores.items():
         colour, name = model_colour(model.slot), plain(model.title)
+        counts = np.histogram(score, edges)[0]
+        steps = {"mode": "lines", "line": {"color": colour, "shape": "hv", "width": 1.5}, "showlegend": False}
+        drawn.append(steps | {"x": edges, "y": np.append(counts, counts[-1]), "yaxis": "y2", "name": name})
+        if binning is None:
+            line = isotonic_line(board.truth if true is None else true, score) | {
+                "line": {"color": colour},
+                "name": name,
+            }
+            own = [band(score, model), line] if model.title == banded and true is None else [line]
+            drawn += [trace | {"y": np.maximum(np.asarray(trace["y"]), edges[0])} for trace in own]
+            continue
         bins = reliability_bins(board.truth if true is None else true, score, binning, log=log)
         # No positive in a bin is minus infinity on a log axis, so the point stands on the floor.
         observed = bins.observed.clip(edges[0])
@@ -91,9 +106,6 @@ def reliability_figure(board: Comparison, binning: Binning, log: bool, true: np.
                 "hovertemplate": "Rows %{customdata[0]:,}<br>Predicted %{x:.3g}<br>Observed %{customdata[1]:.3g}",
             }
         )
-        counts = np.histogram(score, edges)[0]
-        steps = {"mode": "lines", "line": {"color": colour, "shape": "hv", "width": 1.5}, "showlegend": False}
-        drawn.append(steps | {"x": edges, "y": np.append(counts, counts[-1]), "yaxis": "y2", "name": name})
     scale = {"type": "log", "range": [np.log10(edges[0]) - 0.1, 0.1], "dtick": 1} if log else {"range": [-0.02, 1.02]}
     frame = layout(
         axis(f"Predicted probability of '{plain(board.positive)}'", anchor="y2", **scale),

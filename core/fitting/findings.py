@@ -44,7 +44,7 @@ def findings_of(prepared: Prepared) -> list[Finding]:
 
 def _otherwise(check: Check) -> tuple[str, Edit | None]:
     name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
-    if check.crossing:
+    if check.crossing or check.code == "shift":
         return "", None
     if check.code == "levels":
         return "Use every level", lambda e: with_task(e, pool_levels=False)

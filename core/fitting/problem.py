@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..data.canvas import Canvas
 from ..data.checks.findings import Check
+from ..data.checks.shift import Shifts
 from ..data.dataset import Dataset, TargetSpec, target_of
 from ..data.generators import Generated
 from ..data.painting import blank_split, painted
@@ -99,6 +100,7 @@ class Prepared:
     own: Table  # as it was read; held so that a table too large for the cache is not read again
     unpainted: "Prepared | None" = None
     checks: tuple[Check, ...] = ()
+    shifts: Shifts | None = None
 
     @property
     def targets(self) -> set[str]:
@@ -185,7 +187,7 @@ def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.Dat
     made = isinstance(source, Generated | Simulated)
     checked = check_and_split(table, task, experiment.split, seed, may_leak=not made, with_test_file=join)
     problem = Problem(key, checked.dataset, checked.split, seed)
-    return Prepared(checked.table, problem, table, checks=checked.checks)
+    return Prepared(checked.table, problem, table, checks=checked.checks, shifts=checked.shifts)
 
 
 def reading_of_test(experiment: Experiment) -> Reading:

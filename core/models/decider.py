@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from ..data.dataset import model_inputs
 from ..data.schema import Schema, all_read, read_rows
 from ..errors import InputError
+from .budget import allowed, draw_lots, ranks, untied
 
 
 class Decider(BaseEstimator):
@@ -17,10 +18,14 @@ class Decider(BaseEstimator):
 
     `pipeline` is the fitted scikit-learn pipeline, and `columns` says which of `classes` each of its columns counts
     towards. With a `threshold`, the `positive` class is predicted above it; otherwise, the cheapest class. `schema`
-    says, in JSON, how the training table was read.
+    says, in JSON, how the training table was read. With a budget, which is a `share` of the rows or the `top` so many,
+    `predict` flags that many of whichever rows it is given, and orders ties by lots drawn with `seed`.
     """
 
     schema: str | None = None  # a model that was saved in format 1 has none, and takes its columns as they come
+    share: float | None = None
+    top: int | None = None
+    seed: int = 0
 
     def __init__(
         self,
@@ -33,7 +38,11 @@ class Decider(BaseEstimator):
         threshold: float | None = None,
         costs: list[list[float]] | None = None,
         schema: str | None = None,
+        share: float | None = None,
+        top: int | None = None,
+        seed: int = 0,
     ) -> None:
+        self.share, self.top, self.seed = share, top, seed
         self.pipeline, self.features, self.texts, self.schema = pipeline, features, texts, schema
         self.classes, self.columns = classes, columns
         self.positive, self.threshold, self.costs = positive, threshold, costs
@@ -62,8 +71,14 @@ class Decider(BaseEstimator):
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         return self.decide(self.predict_proba(X))
 
-    def decide(self, scores: np.ndarray) -> np.ndarray:
+    def decide(self, scores: np.ndarray, flagged: np.ndarray | None = None) -> np.ndarray:
+        """Which rows are `flagged` may have been settled among more rows than these."""
         if self.threshold is not None and self.positive is not None:
             positive = self.classes.index(self.positive)
-            return self.classes_[np.where(scores[:, positive] > self.threshold, positive, 1 - positive)]
+            if flagged is None and (self.share or self.top):
+                order = ranks(untied(scores[:, positive], draw_lots(len(scores), self.seed)))
+                flagged = order <= allowed(self.share, self.top, len(scores))
+            elif flagged is None:
+                flagged = scores[:, positive] > self.threshold
+            return self.classes_[np.where(flagged, positive, 1 - positive)]
         return self.classes_[scores.argmax(axis=1) if self.costs is None else (scores @ self.costs).argmin(axis=1)]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import wording
 from ..analyses.explaining.groups import grouping
 from ..analyses.explaining.listing import in_cell
 from ..analyses.explaining.one_row import checked_row
@@ -43,7 +42,7 @@ def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows:
         raise InputError(MOVED_ON)
     if model.error:
         raise InputError(f"{model.title} has no answers. {model.error}")
-    at = f" at {wording.threshold(comparison.threshold_of(model))}" if comparison.two_class else ""
+    at = f" when flagging {comparison.flagging(model)}" if comparison.two_class else ""
     name = f"class '{classes[actual]}', and {model.title} said '{classes[said]}'{at}"
     inside = in_cell(comparison, model, actual, said)
     if focus.narrowed and focus.selection and not of_all_rows:

@@ -1,5 +1,6 @@
 """The edits that a browser sends. It sends each until it hears back, so they are taken in order and once."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,6 +9,7 @@ from ..comparison.brush import brush_for
 from ..comparison.viewing import viewing
 from ..data.painting import Painting
 from ..errors import InputError
+from ..evaluation.decision import Decision
 from ..experiment.settings import Experiment
 from . import focusing, marking
 from .workspace import Workspace
@@ -15,7 +17,8 @@ from .workspace import Workspace
 Message = Mapping[str, Any]  # `Edit` in board/types.js, with its number
 
 MOST_SENDERS = 20
-_DECIDING = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss"}
+_DECIDING = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss", "gain": "gain"}
+_DECIDING |= {"share": "level", "rows": "top"}
 
 
 @dataclass
@@ -67,6 +70,8 @@ def _take(work: Workspace, edit: Message) -> None:
             marking.mark(work, key, name=name.strip().encode(errors="ignore").decode())
         case {"run": str(key), "restore": True}:
             marking.restore(work, key)
+        case {"reading": "threshold" | "share" | "rows" as reading}:
+            work.apply(lambda experiment: _read_as(experiment, reading, len(work.comparison.problem.split.scored)))
         case {"cell": [int(slot), int(actual), int(said)]}:
             focusing.select_cell(work, slot, actual, said)
         case {"group": int(group), "by": list(by)}:
@@ -82,6 +87,18 @@ def _take(work: Workspace, edit: Message) -> None:
         case _:
             changes = {ours: edit[theirs] for theirs, ours in _DECIDING.items() if theirs in edit}
             work.apply(lambda experiment: experiment.deciding(**changes))
+
+
+def _read_as(experiment: Experiment, reading: str, rows: int) -> Experiment:
+    """A budget keeps its size from one unit to the other. A new one is the usual share."""
+    if reading == "threshold":
+        return experiment.deciding(threshold=None, level=None)
+    decision = experiment.decision if experiment.decision.rule == "budget" else Decision(rule="budget")
+    count = max(decision.allows(rows), 1)
+    share = decision.target if decision.top is None and decision.allows(rows) else math.ceil(1000 * count / rows) / 1000
+    return experiment.deciding(
+        rule="budget", level=None if reading == "rows" else share, top=count if reading == "rows" else None
+    )
 
 
 def _turned(experiment: Experiment, slot: int, name: str, value: str) -> Experiment:

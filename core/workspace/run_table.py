@@ -72,11 +72,12 @@ class RunTable:
         """A figure that cannot be had under the board's costs is left out, and is never one under other costs."""
         comparison, decision = self.comparison, self.comparison.experiment.decision
         as_then = run.experiment.decision == decision
-        ruled = decision.rule is not None and comparison.two_class
+        ruled = decision.rule not in (None, "budget") and comparison.two_class
         figures = run.figures if as_then else run.figures | dict.fromkeys(BY_THRESHOLD)
         if scores is None:
             return figures, None
-        rows, at = comparison.problem.split.scored, run.threshold if ruled else comparison.threshold
+        rows = comparison.problem.split.scored
+        at = run.threshold if ruled else comparison.scorer.threshold_for(scores, rows)
         answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at or 0.0)
         return figures if ruled else figures | figures_of(answers, BY_THRESHOLD), answers
 
@@ -153,7 +154,7 @@ def _carried_over(present: Experiment, then: Experiment) -> Decision:
     """The present decision, but for what names a class or a column, or needs the present split."""
     if _terms(present) == _terms(then):
         return replace(present.decision, positive=then.decision.positive, against_rest=then.decision.against_rest)
-    return replace(then.decision, false_alarm=present.decision.false_alarm, miss=present.decision.miss)
+    return then.decision.with_costs_of(present.decision)
 
 
 def _terms(experiment: Experiment) -> object:

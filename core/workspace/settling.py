@@ -119,12 +119,14 @@ def _columns(settling: _Settling, table: Table) -> None:
     columns = list(table.frame)
     for name in ("features", "keep", "left_out", "labels", "scores"):
         settling.narrow("task", name, lambda column: _among(column, columns), "there is no such column now")
-    for part, name in (("task", "target"), ("split", "group"), ("split", "date"), ("decision", "miss_column")):
+    for part, name in (("task", "target"), ("split", "group"), ("split", "date")):
         if (column := getattr(getattr(settling.experiment, part), name)) and not _among(column, columns):
             settling.unset(part, name, f"there is no column '{column}' now")
-    column = settling.experiment.decision.miss_column
-    if column and _among(column, columns) and not is_numeric(table, table.column(column).name):
-        settling.unset("decision", "miss_column", f"'{column}' holds no numbers now")
+    for name in ("miss_column", "gain_column"):
+        if (column := getattr(settling.experiment.decision, name)) and not _among(column, columns):
+            settling.unset("decision", name, f"there is no column '{column}' now")
+        elif column and not is_numeric(table, table.column(column).name):
+            settling.unset("decision", name, f"'{column}' holds no numbers now")
 
 
 def _target(settling: _Settling, table: Table, earlier: str | None) -> None:

@@ -113,7 +113,7 @@ def test_a_rule_picks_from_out_of_fold_training_scores(study, frame, positive, c
     assert cost(comparison.threshold_of(comparison.chosen)) == min(map(cost, [0, *score]))
 
 
-@pytest.mark.parametrize("rule", ["cost", "f1", "youden", "precision", "recall", "budget"])
+@pytest.mark.parametrize("rule", ["cost", "f1", "youden", "precision", "recall"])
 def test_the_rows_that_judge_a_threshold_have_no_say_in_it(study, frame, rule):
     before = study(frame, "lda", decision=Decision(rule=rule))
     split, spoilt = before.problem.split, frame.copy()

@@ -107,7 +107,7 @@ def test_the_drawn_curves_enclose_the_reported_areas(moons):
     assert np.trapezoid(roc.y, roc.x) == pytest.approx(row["roc_auc"])
     assert steps.line.shape == "vh"
     assert np.diff(steps.x) @ np.array(steps.y)[1:] == pytest.approx(row["average_precision"])
-    assert sum(result.reliability().data[-1].customdata) == 80
+    assert sum(result.reliability(bins=True).data[-1].customdata) == 80
     cost = result.cost().data[-1]
     assert cost.y[list(cost.customdata).index(0.5)] == pytest.approx(row["cost"])
 

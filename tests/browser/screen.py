@@ -78,8 +78,9 @@ class Board:
         return self.page.locator(f'[data-chart="{name}"]')
 
     def lines(self, name):
-        """How many models a chart draws, beside its one guide."""
-        return self.chart(name).locator(".scatterlayer .trace").count() - (name != "recall")
+        """How many models a chart draws, beside its guides and any band."""
+        others = {"recall": 0, "reliability": 2, "profit": 2, "net_benefit": 2}.get(name, 1)
+        return self.chart(name).locator(".scatterlayer .trace").count() - others
 
     def markers(self, name):
         """Each model's dot, measured against the chart's own grid lines. The cost chart's x is in log-odds."""

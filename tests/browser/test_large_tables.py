@@ -26,13 +26,13 @@ def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, 
     app.press("Go back to samples")
     expect(notes).to_have_count(2, timeout=LONGEST_WAIT)
 
-    app.press("Save and share")
-    dialog = app.page.get_by_role("dialog")
-    dialog.get_by_text("Predict new rows").click()
-    dialog.get_by_role("region", name="to predict").locator("input[type=file]").set_input_files(path)
-    expect(dialog.get_by_text("20,000 rows, 20,000 with an answer")).to_be_visible(timeout=LONGEST_WAIT)
+    app.visit("Decide")
+    app.select("New rows")
+    app.page.get_by_role("region", name="to predict").locator("input[type=file]").set_input_files(path)
+    expect(app.page.get_by_text("20,000 rows, 20,000 with an answer")).to_be_visible(timeout=LONGEST_WAIT)
+    app.settle()
     with app.page.expect_download() as started:
-        dialog.get_by_role("button", name="Predictions").last.click()
+        app.page.get_by_role("button", name="Predictions").click()
     answers = pd.read_csv(started.value.path())
     assert answers["number 0"].tolist() == table["number 0"].tolist()
     assert (answers["predicted"] == table["label"]).mean() > 0.74  # one answer for all scores 0.70

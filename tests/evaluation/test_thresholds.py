@@ -26,8 +26,6 @@ def picked(rule, level=0, truth=TRUTH, score=SCORE, false_alarm=1, miss=1, preva
         ("precision", {"level": 0.76}, 0.65),
         ("recall", {"level": 0.6}, 0.65),
         ("recall", {"level": 1}, 0.25),
-        ("budget", {"level": 0.2}, 0.8),
-        ("budget", {"level": 0.1}, 0.95),
     ],
 )
 def test_each_rule_follows_the_hand_calculation(rule, settings, threshold):
@@ -40,7 +38,6 @@ BRUTE = {
     "youden": (0, lambda y, said: said[y].mean() - said[~y].mean()),
     "precision": (0.6, lambda y, said: said[y].mean() * (precision_score(y, said, zero_division=0) >= 0.6)),
     "recall": (0.8, lambda y, said: precision_score(y, said, zero_division=0) * (recall_score(y, said) >= 0.8)),
-    "budget": (0.25, lambda y, said: said[y].mean() * (said.mean() <= 0.25)),
 }
 
 

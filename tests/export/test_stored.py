@@ -27,6 +27,7 @@ from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.evaluation.thresholds import RULES
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Entry, Experiment, FeatureView, Use, lineup
+from boundarylab.core.experiment.write_up import WriteUp
 from boundarylab.core.export.qr import qr_code
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
@@ -94,14 +95,16 @@ decisions = st.one_of(
     every_field(
         Decision, positive=maybe(text), against_rest=st.booleans(), false_alarm=cost, miss=cost, threshold=threshold,
         rule=rule, level=maybe(share), shared=st.booleans(), miss_column=maybe(text), prevalence=maybe(share),
-        matrix=maybe(st.tuples(*[st.tuples(cost, cost, cost)] * 3)),
+        matrix=maybe(st.tuples(*[st.tuples(cost, cost, cost)] * 3)), gain=cost, gain_column=gain_column,
+        contact=contact, top=maybe(st.integers(1, 999)),
     )
     for threshold, rule in ((maybe(number), none), (none, st.sampled_from(list(RULES))))
+    for gain_column, contact in ((none, st.just(False)), (column, st.booleans()))
 )
 tasks = every_field(
     TargetSpec, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts,
     scores=texts, groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts,
-    pool_levels=st.booleans(), left_out=texts,
+    pool_levels=st.booleans(), left_out=texts, challengers=st.booleans(), absent=texts,
 )
 experiments = every_field(
     Experiment, source=sources, split=splits, decision=decisions, models=st.just(()), best_possible=st.booleans(),
@@ -111,13 +114,17 @@ experiments = every_field(
         FeatureView, kind=st.sampled_from(["map", "all", "pair", "pca", "lda", "scores"]),
         axes=maybe(st.tuples(text, text)),
         row=maybe(st.integers(0, 10**6)), held=st.lists(st.tuples(text, text | number), max_size=2).map(tuple),
-        colour=maybe(text),
+        colour=maybe(text), chart=maybe(st.sampled_from(["cost", "lift"])), bins=st.booleans(),
     ),
     painting=every_field(
         Painting, points=st.lists(st.tuples(number, number, text, st.integers(0, 999)), max_size=3).map(tuple),
         erased=st.lists(st.integers(0, 10**6), max_size=3).map(tuple),
     ),
     seed=st.integers(0, 2**31 - 1), chosen=maybe(st.integers(0, 11)), pinned=texts,
+    write_up=every_field(
+        WriteUp, title=text, notes=text, breakdowns=pairs, with_rows=st.booleans(),
+        segments=st.lists(st.tuples(st.tuples(text, text, maybe(text | number))), max_size=2).map(tuple),
+    ),
     sizing=st.sampled_from(["quick", "full", "fixed"]),
     openings=st.lists(st.tuples(text, text), max_size=2).map(tuple),
 )

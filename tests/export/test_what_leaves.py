@@ -1,6 +1,8 @@
 """Nothing leaves unannounced, and no file is half written."""
 
+import base64
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -90,3 +92,13 @@ def test_a_hard_link_to_the_input_is_refused(command):
 def test_a_read_only_folder_is_named(command, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: not Path(path).is_dir())  # root may write anywhere
     assert "folder is read-only" in command(*FIT, "--leaderboard", "board.csv").err
+
+
+def test_a_report_without_rows_holds_no_point_and_no_rows_score(command):
+    def parts(*options):
+        command(*FIT, "--report", "r.html", *options)
+        packed = re.search(r'id="parts">([^<]*)', Path("r.html").read_text(encoding="utf-8"))[1]
+        return base64.b64decode(packed)
+
+    assert re.search(rb'"answers":\[[\d.]', drawn := parts()) and b'"scored":{"x":[' in drawn
+    assert b'"answers":[]' in (bare := parts("--no-rows")) and b'"plane":null' in bare and b'"p":[' not in bare

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from ...comparison.comparison import Comparison
@@ -124,7 +125,7 @@ def sealed_measures(comparison: Comparison, model: ModelRun, job_cache: JobCache
     if model.is_column:
         rows, table = problem.split.test, comparison.plot_data.prepared.table
         scores = column_scores(problem, table, model.name, scorer.positive_index, rows)
-        return Job.ready(key, scorer.measure(problem.dataset.y[rows], rows, scores, threshold))
+        return Job.ready(key, _on_test(problem, scorer, scores, threshold))
     arguments = (problem, scorer, model.estimator_spec, model.fit, threshold)
     return job_cache.job(
         key, _measures, *arguments, priority=Priority.FOLLOW_UP if fits == 1 else Priority.LONG, fits=fits
@@ -138,13 +139,21 @@ def with_test(comparison: Comparison) -> tuple[Problem, Scorer]:
         return shown, comparison.scorer
     whole = sized(prepared.problem, prepared.table, shown.sizing, with_test=True)
     whole = replace(whole, dataset=whole.dataset.only(list(shown.dataset.features)), projection=shown.projection)
-    return whole, scorer_for(comparison.experiment.decision, whole.dataset, whole.split, prepared.table)
+    return whole, scorer_for(comparison.experiment.decision, whole.dataset, whole.split, prepared.table, whole.seed)
+
+
+def _on_test(problem: Problem, scorer: Scorer, scores: np.ndarray, threshold: float) -> Measures:
+    """A budget is kept on the test rows too, so its cut-off is theirs."""
+    rows = problem.split.test
+    return scorer.measure(
+        problem.dataset.y[rows], rows, scores, scorer.threshold_for(scores, rows) if scorer.budgeted else threshold
+    )
 
 
 def _measures(problem: Problem, scorer: Scorer, spec: EstimatorSpec, fit: Fit, threshold: float) -> Measures:
     rows, trained, dataset = problem.split.test, fit.trained, problem.dataset
     scores = trained.probabilities(problem.rows(rows))
-    measures = scorer.measure(dataset.y[rows], rows, scores, threshold)
+    measures = _on_test(problem, scorer, scores, threshold)
     if dataset.labels is None:
         return measures
     on_test = replace(problem, split=replace(problem.split, mode="holdout", scored=rows))

@@ -11,7 +11,7 @@ from ...comparison.comparison import Comparison
 from ...comparison.results import figures, matrix_text
 from ...evaluation.metrics import AT_THRESHOLD, Measures
 from .sealed import Seal, with_test
-from .threshold import with_interval
+from .threshold import in_money, with_interval
 
 
 def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
@@ -19,19 +19,33 @@ def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
     problem, scorer = with_test(comparison)
     y, rows, classes = problem.dataset.y, problem.split.test, len(problem.dataset.classes)
     shares = np.tile(np.bincount(y[problem.split.train], minlength=classes) / len(problem.split.train), (len(rows), 1))
-    thresholds = {"Flag everyone": -1, "Flag no one": 1} if scorer.two_class else {"One class for all": 0}
+    thresholds = {"Flag everyone": -1, "Flag no one": 2} if scorer.two_class else {"One class for all": 0}
     found = {name: scorer.measure(y[rows], rows, shares, threshold) for name, threshold in thresholds.items()}
-    return {name: replace(own, estimates={m: own.estimates[m] for m in AT_THRESHOLD}) for name, own in found.items()}
+    names = [*AT_THRESHOLD, *(name for name in ("profit", "lift") if name in comparison.metrics)]
+    return {name: replace(own, estimates={m: own.estimates[m] for m in names}) for name, own in found.items()}
+
+
+def against_no_model(comparison: Comparison, test: Measures) -> str:
+    name = comparison.headline[0]
+    if name == "lift":
+        return f"Its lift is {with_interval(test.estimates[name])}, where rows picked at random have 1."
+    others = {title.lower(): own.estimates[name].value or 0 for title, own in trivial_measures(comparison).items()}
+    title = (max if name == "profit" else min)(others, key=others.__getitem__)
+    if name == "profit":
+        own, other = f"It earns {in_money(test.estimates[name])}", wording.amount(others[title])
+    else:
+        own, other = f"It costs {with_interval(test.estimates[name])} per row", wording.number(others[title])
+    return f"{own}, against {other} for the best that needs no model ({title})."
 
 
 def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
     """The test's figures, beside those of no model and those on the board."""
-    columns = {"Metric": [comparison.metrics[name].title for name in test.estimates]}
-    columns["Test, with 95% interval"] = [with_interval(estimate) for estimate in test.estimates.values()]
+    columns = {"Metric": [comparison.metrics[name].title for name in comparison.metrics]}
+    columns["Test, with 95% interval"] = [with_interval(test.estimates[name]) for name in comparison.metrics]
     board = {comparison.problem.split.scored_name.capitalize(): comparison.measures(comparison.chosen)}
     for title, other in (trivial_measures(comparison) | board).items():
         columns[title] = [
-            wording.number(other.estimates[m].value) if m in other.estimates else "" for m in test.estimates
+            wording.number(other.estimates[m].value) if m in other.estimates else "" for m in comparison.metrics
         ]
     return pd.DataFrame(columns)
 

@@ -6,6 +6,8 @@ import pandas as pd
 from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
+from ...comparison.paired_tests import answers_of
+from ...comparison.results import needs_no_model
 from ...comparison.running import start_choice, why_no_rule
 from ...errors import counted
 from ...evaluation.intervals import Estimate
@@ -43,24 +45,63 @@ def with_interval(estimate: Estimate) -> str:
     return wording.number(estimate.value) + (f" ({wording.span(estimate.interval)})" if estimate.interval else "")
 
 
+def in_money(estimate: Estimate) -> str:
+    low, high = estimate.interval or (0, 0)
+    return f"{wording.amount(estimate.value or 0)} ({wording.amount(low)} to {wording.amount(high)})"
+
+
+def decision_sentence(comparison: Comparison, model: ModelRun) -> str:
+    target, kind = comparison.problem.dataset.target, f"the model {model.title}" if model.spec else model.title
+    if not comparison.two_class:
+        best = "likeliest" if comparison.scorer.matrix is None else "cheapest"
+        return f"Give each row the one of {len(comparison.classes)} classes of '{target}' that {kind} finds {best}."
+    sought, flagging = f"To find the rows whose {target} is '{comparison.positive}'", comparison.flagging(model)
+    if comparison.scorer.budgeted:
+        return f"{sought}, rank them by {kind}, and flag {flagging}."
+    return f"{sought}, flag those that {kind} scores {flagging}."
+
+
+def stakes(comparison: Comparison) -> str:
+    """The user's costs and gains. Empty where they have no bearing."""
+    decision = comparison.experiment.decision
+    if not comparison.two_class or (comparison.scorer.budgeted and not decision.earns):
+        return ""
+    gain = f"its {decision.gain_column}" if decision.gain_column else wording.amount(decision.gain)
+    miss = f"its {decision.miss_column}" if decision.miss_column else wording.amount(decision.miss)
+    parts = [f"{'a contact' if decision.contact else 'a false alarm'} costs {wording.amount(decision.false_alarm)}"]
+    parts += [f"a miss costs {miss}"] if decision.miss or decision.miss_column else []
+    parts += [f"{'a success is worth' if decision.contact else 'a caught row earns'} {gain}"] if decision.earns else []
+    return f"This assumes that {', '.join(parts[:-1])} and {parts[-1]}."
+
+
 def account(comparison: Comparison, model: ModelRun, advice: Choice | None) -> list[str]:
     truth, row_costs, split = comparison.truth, comparison.row_costs, comparison.problem.split
-    threshold, decision = comparison.threshold_of(model), comparison.experiment.decision
-    flagged = model.fit.result().scores[:, comparison.positive_index] > threshold
-    cost, (everyone, no_one) = comparison.measures(model).estimates["cost"], trivial_costs(truth, row_costs)
+    decision, budgeted = comparison.experiment.decision, comparison.scorer.budgeted
+    flagged, estimates = answers_of(comparison, model).predicted == 1, comparison.measures(model).estimates
+    cost, (everyone, no_one) = estimates["cost"], trivial_costs(truth, row_costs)
     if reason := why_unranked(truth):
         return [f"{reason} They cannot show whether a threshold is any good. Score on more rows."]
     lines = [
         in_counts(truth, flagged, row_costs, comparison.positive)
         + (" That is at the share of positives that you expect." if decision.prevalence is not None else ""),
-        f"On {split.description} it costs {with_interval(cost)} per row. Flagging everyone costs "
-        f"{wording.number(everyone)}, and flagging no one {wording.number(no_one)}.",
     ]
-    if cost.value is not None and cost.value >= min(everyone, no_one):
-        lines.append("At this threshold, the model saves nothing.")
-    if advice and advice.label_free:
-        lines.append(f"It flags {wording.percent(flagged.mean())} of these rows, which is all that the budget allows.")
-    elif advice:
+    if decision.earns:
+        payoffs = comparison.scorer.payoffs(truth, split.scored)
+        flagging, passing = payoffs.if_flagged.sum(), payoffs.if_passed.sum()
+        at_random = passing + flagged.mean() * (flagging - passing)
+        other = f"As many rows at random earn {wording.amount(at_random)}" if budgeted else ""
+        other = other or f"Flagging everyone earns {wording.amount(flagging)}, and no one {wording.amount(passing)}"
+        lines.append(f"On {split.description} it earns {in_money(estimates['profit'])}. {other}.")
+    elif budgeted:
+        lines.append(f"On {split.description} its lift is {with_interval(estimates['lift'])}.")
+    else:
+        lines.append(
+            f"On {split.description} it costs {with_interval(cost)} per row. Flagging everyone costs "
+            f"{wording.number(everyone)}, and flagging no one {wording.number(no_one)}."
+        )
+    if not budgeted and cost.value is not None and cost.value >= min(everyone, no_one):
+        lines.append(needs_no_model(comparison) or "At this threshold, the model saves nothing.")
+    if advice and not budgeted:
         low, high, first, last = map(wording.threshold, (*advice.band, *advice.spread))
         lines.append(
             f"{RULES[decision.rule or 'cost']}, on out-of-fold training rows, points to "
@@ -73,12 +114,13 @@ def account(comparison: Comparison, model: ModelRun, advice: Choice | None) -> l
 
 
 def board_table(comparison: Comparison) -> pd.DataFrame:
-    rows = []
+    rows, names = [], (comparison.headline[0], "precision", "recall")
     for model in comparison.models:
         if model.error:
             rows.append([model.title, "", model.error, "", ""])
             continue
         estimates = comparison.measures(model).estimates
-        figures = [with_interval(estimates[name]) for name in ("cost", "precision", "recall")]
+        figures = [with_interval(estimates[name]) for name in names]
         rows.append([model.title, wording.threshold(comparison.threshold_of(model)), *figures])
-    return pd.DataFrame(rows, columns=["Model", "Threshold", "Cost per row", "Precision", "Recall"])
+    first = "Cost per row" if names[0] == "cost" else comparison.metrics[names[0]].title
+    return pd.DataFrame(rows, columns=["Model", "Threshold", first, "Precision", "Recall"])

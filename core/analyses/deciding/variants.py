@@ -57,7 +57,10 @@ def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
         if "ece" in metrics and are_probabilities(said):
             note = f"ECE {wording.number(chance_ece(said))} if perfect"
         rows.append([variant.title, *(wording.number(estimates[name].value) for name in metrics), note])
-    return pd.DataFrame(rows, columns=[" ", *(METRICS[name].title for name in metrics), "Note"])
+    return pd.DataFrame(
+        rows,
+        columns=[" ", *(METRICS[name].title if name in METRICS else name.capitalize() for name in metrics), "Note"],
+    )
 
 
 @dataclass(frozen=True, eq=False)

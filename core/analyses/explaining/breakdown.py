@@ -124,11 +124,16 @@ def figure_text(metric: str, value: float) -> str:
 
 
 def break_down(board: Scores, grouping: Grouping, thresholds: np.ndarray, breakdowns: int = 1) -> Breakdown:
-    """With three or more classes, `thresholds` has one entry, which is not used. So many `breakdowns` are looked at."""
+    """`thresholds` has a row for each model; with three or more classes, one entry that is not used.
+
+    So many `breakdowns` are looked at.
+    """
     scorer, groups, truth = board.scorer, len(grouping.levels), board.y == board.scorer.positive_index
     masks = [grouping.codes == group for group in range(groups)] + [np.ones(len(truth), bool)]
     measure = _two_class if scorer.two_class else _many_class
-    found = [[measure(board, scores, inside, thresholds) for scores in board.scores] for inside in masks]
+    found = [
+        [measure(board, own, inside, at) for own, at in zip(board.scores, thresholds, strict=True)] for inside in masks
+    ]
     metrics = tuple(found[0][0])
     figures = np.array([[[own[name].stack for name in metrics] for own in group] for group in found])
     figures = np.moveaxis(figures, 3, 0)
@@ -176,7 +181,12 @@ def _calibration(board: Scores, scores: np.ndarray, inside: np.ndarray, stops: i
 def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds: np.ndarray) -> dict[str, _Figures]:
     scorer, (score, truth) = board.scorer, _claims(board, scores)
     own = scorer if inside.all() else scorer.for_part_of(truth)
-    table = sweep(truth[inside], score[inside], thresholds, own.row_costs(truth[inside], board.rows[inside]))
+    table = sweep(
+        truth[inside],
+        scorer.decisive(score, board.rows)[inside],
+        thresholds,
+        own.row_costs(truth[inside], board.rows[inside]),
+    )
     actual, flagged = table.confusion.sum(axis=2), table.confusion[:, :, 1].sum(axis=1)
     rows, weight = actual.sum(axis=1), scorer.row_costs(truth, board.rows).weight[inside].sum()
     return {

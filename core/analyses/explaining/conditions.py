@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ...data.ranges import cell_text
+from ...data.table import Table
+from ...errors import InputError
+from ...experiment.write_up import Rule
 from ...models.encoding import WORD
 
 MOST_LEVELS, MOST_WORDS = 30, 60
@@ -50,6 +53,33 @@ def rule_of(conditions: Sequence[Condition]) -> str:
     for condition in conditions:
         by_column.setdefault(condition.column, []).append(condition.predicate)
     return " and ".join(f"{name} {' and '.join(sorted(predicates))}" for name, predicates in by_column.items())
+
+
+def to_stored(conditions: Sequence[Condition]) -> Rule:
+    def plain(value: Any) -> float | str | None:
+        return (
+            value.isoformat()
+            if isinstance(value, pd.Timestamp)
+            else value
+            if isinstance(value, str | None)
+            else float(value)
+        )
+
+    return tuple((each.column, each.test, plain(each.value)) for each in conditions)
+
+
+def from_stored(rule: Rule, table: Table) -> list[Condition]:
+    """Raises InputError if the table's columns no longer suit it."""
+    found = []
+    for name, test, value in rule:
+        values = table.frame[table.column(name).name].iloc[:1]
+        try:
+            condition = Condition(str(values.name), test, pd.Timestamp(value) if values.dtype.kind == "M" else value)  # type: ignore[arg-type]
+            condition.holds(values.to_frame())
+        except (TypeError, ValueError, AttributeError):
+            raise InputError(f"'{name}' holds another kind of value now.") from None
+        found.append(condition)
+    return found
 
 
 def all_hold(conditions: Sequence[Condition], cells: pd.DataFrame) -> np.ndarray:

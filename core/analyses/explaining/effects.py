@@ -53,7 +53,7 @@ def local_effect(problem: Problem, fit: Fit, name: str, support: Support) -> Eff
     rows = rows[rows[name].notna()].sample(frac=1, random_state=problem.seed)
     values, shares, asked, pairs = (_numbers if name in problem.dataset.columns.numbers else _levels)(rows[name])
 
-    trained, answers, barred = fit.trained, [], []
+    trained, answers, barred = fit.trained, [], list[str]()
     for value, inside in zip(values, asked, strict=True):
         real = rows.iloc[inside]
         moved = real.assign(**{name: pd.Series(value, real.index, real[name].dtype)})

@@ -10,6 +10,7 @@ import pandas as pd
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...comparison.paired_tests import answers_of
+from ...models.budget import ranks
 from .columns import id_columns
 
 
@@ -34,6 +35,9 @@ def answer_columns(comparison: Comparison, with_scores: bool = True) -> dict[str
         for code in codes if with_scores else ():
             columns[f"{model.title}: P({dataset.classes[code]})"] = model.fit.result().scores[:, code]
         columns[f"{model.title}: predicted"] = classes[predicted(comparison, model)]
+        if comparison.scorer.budgeted:
+            score = model.fit.result().scores[:, comparison.positive_index]
+            columns[f"{model.title}: rank"] = ranks(comparison.scorer.decisive(score, comparison.problem.split.scored))
     return columns
 
 

@@ -89,6 +89,7 @@ class Explanation:
     """One model's answer for a row, on its way."""
 
     model: ModelRun
+    threshold: float  # under a budget, it allows for the row's lot
     contributions: Job[Contributions]
     flip: Job[Flip | None]
     before: Job[np.ndarray]  # its probabilities without the user's changes
@@ -120,7 +121,7 @@ class Explanations:
 
     def answer(self, each: Explanation, scores: np.ndarray) -> str:
         comparison = self.comparison
-        return comparison.classes[answers(comparison.scorer, scores[None], comparison.threshold_of(each.model))[0]]
+        return comparison.classes[answers(comparison.scorer, scores[None], each.threshold)[0]]
 
     def value_text(self, name: str, value: object) -> str:
         return cell_text(in_own_units(self.comparison, name, value), 5)
@@ -180,6 +181,8 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
         assert model.estimator_spec is not None
         fit = model.fit if fold is None else start_fit(problem.fold(fold), model.estimator_spec, job_cache)
         key, threshold = fit.key.then("row", about), comparison.threshold_of(model)
+        if at >= 0:
+            threshold -= comparison.scorer.decisive(np.array([threshold]), np.array([at]))[0] - threshold
         shares = job_cache.job(key, _contributions, problem, fit, row.features, fits=2)
         arguments = (problem, fit, row.features, shares, support, comparison.scorer, threshold)
         flip = job_cache.job(key.then(threshold, comparison.experiment.decision), smallest_flip, *arguments, fits=2)
@@ -187,7 +190,7 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
             before = job_cache.job(fit.key.then("answer", row.position), _probabilities, fit, row.real)
         else:
             before = shares.then(key.then("answer"), lambda own: own.probability)
-        found.append(Explanation(model, shares, flip, before))
+        found.append(Explanation(model, threshold, shares, flip, before))
     similar = job_cache.job(problem.key.then("similar", about), similar_rows, problem, row.features)
     return Explanations(comparison, row, tuple(found), similar, support)
 

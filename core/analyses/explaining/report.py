@@ -33,24 +33,24 @@ def fitted(comparison: Comparison) -> list[ModelRun]:
 
 
 def at_thresholds(comparison: Comparison, grouping: Grouping, breakdowns: int = 1) -> Breakdown:
-    """Each model's own threshold is at its own position among the stops."""
+    """Each model at its own threshold."""
     models = fitted(comparison)
-    thresholds = [comparison.threshold_of(model) for model in models] if comparison.two_class else [0.0]
-    return break_down(Scores.of(comparison, models), grouping, np.array(thresholds), breakdowns)
+    thresholds = np.array([[comparison.threshold_of(model)] for model in models])
+    return break_down(Scores.of(comparison, models), grouping, thresholds, breakdowns)
 
 
-def _stops(found: Breakdown) -> list[int]:
-    return [min(model, found.figures.shape[-1] - 1) for model in range(len(found.titles))]
+def sentences_of(found: Breakdown) -> list[str]:
+    return found.sentences([0] * len(found.titles))
 
 
 def group_table(found: Breakdown) -> pd.DataFrame:
     """For a breakdown from `at_thresholds`: a row for each group and model."""
     records = []
     for group, label in enumerate(found.grouping.labels):
-        for model, stop in enumerate(_stops(found)):
-            record = {"group": label, "rows": found.sizes[group], "model": found.titles[model]}
+        for model, title in enumerate(found.titles):
+            record = {"group": label, "rows": found.sizes[group], "model": title}
             for metric, name in enumerate(found.metrics):
-                value, low, high = found.figures[:, group, model, metric, stop]
+                value, low, high = found.figures[:, group, model, metric, 0]
                 record |= {name: value, f"{name}_low": low, f"{name}_high": high}
             records.append(record)
     return pd.DataFrame(records)
@@ -108,7 +108,7 @@ def document(report: Report) -> dict[str, Any]:
         "notes": [*results.notes(comparison), report.segments.method, *report.notes],
         "findings": [finding.document for finding in findings_of(comparison.plot_data.prepared)],
         "models": [_model(report, model) for model in comparison.models],
-        "gaps": [text for found in report.breakdowns for text in found.sentences(_stops(found))],
+        "gaps": [text for found in report.breakdowns for text in sentences_of(found)],
         "doubted": None if doubted is None else [int(position) + 1 for position in doubted.index],
         "similar": [int(position) + 1 for position in row.similar.result().index]
         if row and not row.similar.error
@@ -137,11 +137,7 @@ def _model(report: Report, model: ModelRun) -> dict[str, Any]:
 
 
 def _groups(comparison: Comparison, found: Breakdown, model: ModelRun, place: int) -> list[dict[str, Any]]:
-    scorer, rows, stop = (
-        comparison.scorer.for_part_of(comparison.truth),
-        comparison.problem.split.scored,
-        _stops(found)[place],
-    )
+    scorer, rows = comparison.scorer.for_part_of(comparison.truth), comparison.problem.split.scored
     y, scores, groups = comparison.problem.dataset.y[rows], model.fit.result().scores, []
     for group, label in enumerate(found.grouping.labels):
         inside = found.grouping.codes == group
@@ -150,14 +146,14 @@ def _groups(comparison: Comparison, found: Breakdown, model: ModelRun, place: in
         )
         beyond = []
         for metric, name in enumerate(found.metrics):
-            value, low, high = found.figures[:, group, place, metric, stop].tolist()
+            value, low, high = found.figures[:, group, place, metric, 0].tolist()
             figures["metrics"].setdefault(name, value)
             if not np.isnan(low):
                 figures["intervals"].setdefault(name, [low, high])
-            if found.p_values[group, place, metric, stop] < LEVEL:
+            if found.p_values[group, place, metric, 0] < LEVEL:
                 beyond.append(name)
         about = {"column": " × ".join(found.grouping.columns), "level": label, "rows": int(inside.sum())}
-        judged = not found.too_few[group, place, :, stop].all()
+        judged = not found.too_few[group, place, :, 0].all()
         groups.append(about | figures | {"beyond_chance": beyond, "too_small": not judged})
     return groups
 
@@ -204,7 +200,7 @@ def text(report: Report) -> str:
         for name in found.metrics:
             table[name] = ["undefined" if np.isnan(value) else figure_text(name, value) for value in table[name]]
         shown = table.rename(columns=lambda name: GROUP_METRICS[name].title).to_string()
-        blocks.append("\n".join([f"By {' and '.join(found.grouping.columns)}", shown, *found.sentences(_stops(found))]))
+        blocks.append("\n".join([f"By {' and '.join(found.grouping.columns)}", shown, *sentences_of(found)]))
     lines = [
         f"{segments.titles[s.model]}, where {s.rule}: {segments.figures(s)}." for s in segments.worst + segments.wins
     ]

@@ -60,7 +60,10 @@ class Search:
 
     def _answers(self, folds: Sequence[Scored]) -> list[Answers]:
         y, scorer = self.problem.dataset.y, self.scorer
-        return [scorer.answers(y[fold.rows], fold.rows, fold.scores, scorer.threshold) for fold in folds]
+        return [
+            scorer.answers(y[fold.rows], fold.rows, fold.scores, scorer.threshold_for(fold.scores, fold.rows))
+            for fold in folds
+        ]
 
     def _score(self, folds: Sequence[Scored]) -> Score | None:
         return Score.of(
@@ -98,7 +101,7 @@ class Search:
         notes.append(f"Scores are means over {len(split.folds)} folds of {sample}{rows}.")
         if split.mode in ("cv", "train"):
             notes.append("The board scores on these same rows, so its figures flatter a setting that was found here.")
-        if scorer.two_class and scorer.decision.rule and self.metric in AT_THRESHOLD:
+        if scorer.two_class and scorer.decision.rule and not scorer.budgeted and self.metric in AT_THRESHOLD:
             at = wording.threshold(scorer.threshold)
             notes.append(f"Trials are scored at the costs' threshold, {at}, not the rule's.")
         if whole.dataset.labels:

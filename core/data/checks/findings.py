@@ -9,11 +9,12 @@ from ...errors import counted, listing
 from ..dataset import MOST_LEVELS
 from .entities import Entity
 from .leaks import Leak
+from .shift import Shifts
 
 
 @dataclass(frozen=True)
 class Check:
-    code: Literal["leak", "groups", "duplicates", "levels", "predictions"]
+    code: Literal["leak", "groups", "duplicates", "levels", "predictions", "shift"]
     columns: tuple[str, ...]
     heeded: bool
     brief: str  # for the board's one line
@@ -76,6 +77,13 @@ def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
     rows = counted(scored, "scored row")
     brief = f"{shared:,} of the {rows} {what} training rows, so the scores may not hold for new cases."
     return replace(check, brief=brief, why=brief, crossing=True)
+
+
+def of_shifts(shifts: Shifts, rows: str) -> Check:
+    names = tuple(shift.column for shift in shifts.found)
+    headline = f"The {rows} differ from the training rows beyond chance, in {_quoted(names)}."
+    why = " ".join(f"In '{shift.column}', {shift.text}." for shift in shifts.found[:4])
+    return Check("shift", names, False, headline, headline, why)
 
 
 def of_pooled_levels(names: tuple[str, ...]) -> Check:

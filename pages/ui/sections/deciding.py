@@ -1,5 +1,7 @@
 """The Decide page's checks on a model: its probabilities, its class balance, the other models, and the sealed rows."""
 
+from typing import cast
+
 import pandas as pd
 import streamlit as st
 
@@ -10,7 +12,7 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth, true_scores
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.evaluation.metrics import METRICS, NOT_PROBABILITIES, are_probabilities
+from boundarylab.core.evaluation.metrics import BRIER_PARTS, METRICS, NOT_PROBABILITIES, are_probabilities
 from boundarylab.core.evaluation.reliability import Binning
 from boundarylab.core.figures.decisions import disagreement_figure, reliability_figure
 from boundarylab.core.figures.regions import regions_figure
@@ -21,7 +23,7 @@ from ..shared.text import plain
 from ..shared.widgets import action
 from .thresholds import distortion
 
-BINNINGS: dict[Binning, str] = {"width": "Equal width", "count": "Equal count"}
+CURVES: dict[str, str] = {"isotonic": "Isotonic", "width": "Bins of equal width", "count": "Bins of equal count"}
 
 
 def _variants(comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str]) -> Comparison:
@@ -40,7 +42,7 @@ def _in_use(model: ModelRun, name: str, titles: dict[str, str]) -> None:
 def calibration(comparison: Comparison, model: ModelRun) -> None:
     source, true = comparison.experiment.source, None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        binning = display.choice("Bins", BINNINGS, "binning", st.segmented_control, required=True)
+        curve = display.choice("Curve", CURVES, "binning", st.segmented_control, required=True)
         scales = {False: "Linear", True: "Log, for rare events"}
         log = display.choice("Axes", scales, "reliability-log", st.segmented_control, required=True)
         if isinstance(source, Generated) and knows_truth(comparison.experiment, comparison.plot_data):
@@ -53,13 +55,17 @@ def calibration(comparison: Comparison, model: ModelRun) -> None:
         return
     left, right = st.columns([1, 1], gap="medium")
     with left:
-        display.chart(reliability_figure(board, binning, log, true), "reliability")
+        binning = None if curve == "isotonic" else cast(Binning, curve)
+        in_use = variants.CALIBRATIONS[str(model.spec["calibration"])] if model.spec else model.title
+        display.chart(reliability_figure(board, binning, log, true, in_use), "reliability")
     with right:
         display.table(variants.variant_table(board, ("ece", "brier", "log_loss", "roc_auc")))
+        if comparison.two_class:
+            display.table(variants.variant_table(board, BRIER_PARTS).drop(columns="Note"))
         _in_use(model, "calibration", variants.CALIBRATIONS)
         explained = [
-            f"On {comparison.problem.split.description}. Bars are 95% intervals. Lower ECE, Brier score and log loss "
-            "are better; even perfect probabilities show some ECE on so many rows, as the note says.",
+            f"On {comparison.problem.split.description}. Even perfect probabilities show some ECE on so many rows, as "
+            "the note says. The Brier score is the miscalibration, less the discrimination, plus the uncertainty.",
             "Both maps are fitted on folds that the model did not see. Platt's S-curve keeps the ranking. Isotonic "
             "steps fit any shape, but need more rows and make ties, which can change the AUC.",
         ]
@@ -144,7 +150,7 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
     if not display.fitted(model):
         return
     seal, rows = sealed.seal_of(comparison, state.work().files, state.work().job_cache), comparison.test_rows
-    at = f", flagging above {wording.threshold(comparison.threshold_of(model))}" if comparison.two_class else ""
+    at = f", flagging {comparison.flagging(model)}" if comparison.two_class else ""
     if seal.used or seal.openings > seal.current:
         st.warning(plain(seal.account))
     elif seal.current:
@@ -164,6 +170,7 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
     if (measures := display.result("test", sealed.sealed_measures(comparison, model, state.work().job_cache))) is None:
         return
     st.subheader(plain(f"{model.title} on {rows:,} test rows{at}"))
+    display.sentences([sealed_report.against_no_model(comparison, measures)])
     left, right = st.columns([5, 2], gap="medium")
     with left:
         display.table(sealed_report.result_table(comparison, measures))

@@ -1,11 +1,13 @@
 """The Explain page's groups, segments, importances and effects."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.analyses.explaining import doubts, effects, importance, report
+from boundarylab.core.analyses.explaining.conditions import to_stored
 from boundarylab.core.analyses.explaining.groups import grouping, suggested_column
 from boundarylab.core.analyses.explaining.one_row import NO_MODEL
 from boundarylab.core.analyses.explaining.segments import (
@@ -27,6 +29,7 @@ from ..shared import display, rows, state
 from ..shared.board import show_board
 from ..shared.fields import one_of
 from ..shared.text import plain
+from ..shared.widgets import bound
 
 MOST_OFFERED = 1000  # columns
 
@@ -65,10 +68,13 @@ def groups(comparison: Comparison, top: DeltaGenerator) -> None:
     def table() -> bytes:
         return to_csv(report.group_table(report.at_thresholds(comparison, grouping(comparison, [first, *second]))))
 
-    look = {"width": 210, "label_visibility": "collapsed"}
+    look = {"width": 190, "label_visibility": "collapsed"}
     with top:
         one_of(st.selectbox, "Break down by", names, first, lambda name: by(name, *second), "by", **look)
         one_of(st.selectbox, "And by", others, "".join(second), partial(by, first), "and-by", **look)
+        shown = (first, *second)
+        keep = lambda e, on: replace(e, write_up=e.write_up.keeping_breakdown(shown, on))  # noqa: E731
+        bound(st.checkbox, "In the report", shown in work.experiment.write_up.breakdowns, keep, "keep-breakdown")
     show_board(page="explain", grouped=True)
     if fitted_models(comparison):
         st.download_button("Groups as CSV", table, "groups.csv", on_click="ignore", icon=":material/download:")
@@ -108,10 +114,14 @@ def _segment_list(comparison: Comparison, found: Segments, listed: tuple[Segment
     if not listed:
         st.caption(nothing)
     for index, segment in enumerate(listed):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.button("Select", f"segment-{segment.beaten is None}-{index}", on_click=select, args=(segment,))
+        key = f"segment-{segment.beaten is None}-{index}"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Select", key, on_click=select, args=(segment,))
             model, figures = plain(found.titles[segment.model]), plain(found.figures(segment))
-            st.markdown(f"{model}, where **{plain(segment.rule)}**  \n:gray[It is {figures}.]")
+            st.markdown(f"{model}, where **{plain(segment.rule)}**  \n:gray[It is {figures}.]", width="stretch")
+            rule = to_stored(segment.conditions)
+            keep = lambda e, on, rule=rule: replace(e, write_up=e.write_up.keeping_segment(rule, on))  # noqa: E731
+            bound(st.checkbox, "In the report", rule in comparison.experiment.write_up.segments, keep, f"keep-{key}")
 
 
 def reliance(comparison: Comparison, _: DeltaGenerator) -> None:

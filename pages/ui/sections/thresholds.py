@@ -1,16 +1,19 @@
 """The Decide page's costs, and the threshold or cost matrix that follows from them."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from boundarylab.core import wording
+from boundarylab.core.analyses.deciding.reach import reach, why_no_tenths
 from boundarylab.core.analyses.deciding.threshold import account, advice_for, board_table, with_interval
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.evaluation.thresholds import LEVELS, RULES
 from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.figures.curves import chart_figure, fourth
 from boundarylab.core.figures.decisions import threshold_figure
 from boundarylab.core.figures.regions import regions_figure
 
@@ -21,7 +24,7 @@ from ..shared.widgets import action, bound, optional_number, select
 _LEVEL_NAMES = {
     "precision": "Precision of at least",
     "recall": "Recall of at least",
-    "budget": "Share to flag, at most",
+    "budget": "Share to flag",
 }
 
 
@@ -32,17 +35,39 @@ def _number(label: str, name: str, value: float, width: int = 150, **more: Any) 
 
 def cost_fields(comparison: Comparison) -> None:
     decision = comparison.experiment.decision
-    _number("A false alarm costs", "false_alarm", decision.false_alarm, step=1.0, help="Flagging a negative row.")
-    if decision.miss_column is None:
+    first, third = (
+        ("A contact costs", "A success is worth") if decision.contact else ("A false alarm costs", "A catch earns")
+    )
+    flagged = "any" if decision.contact else "a negative"
+    _number(first, "false_alarm", decision.false_alarm, step=1.0, help=f"Flagging {flagged} row.")
+    if decision.miss_column is None and (decision.miss or not decision.contact):
         _number("A miss costs", "miss", decision.miss, step=1.0, help="Passing a positive row.")
+    if decision.gain_column is None:
+        _number(third, "gain", decision.gain, step=1.0, help="Flagging a positive row.")
+
+
+def _terms(comparison: Comparison) -> None:
+    titles = {False: "What mistakes cost", True: "A contact and a success"}
+    switch = lambda e, contact: replace(e, decision=e.decision.in_terms_of(contact))  # noqa: E731
+    select("Enter it as", titles, comparison.experiment.decision.contact, switch, "decide-terms", width=210)
 
 
 def _real_use(comparison: Comparison) -> None:
     decision, table = comparison.experiment.decision, comparison.plot_data.prepared.table
+    amounts: dict[str | None, str] = {None: "The same for all rows"}
+    amounts |= {c.name: f"As in {c.name}" for c in table.columns[:300] if c.kind == "number"}
+    select(
+        "Worth of a success" if decision.contact else "Gain of a catch",
+        amounts,
+        decision.gain_column,
+        lambda e, name: e.deciding(gain_column=name),
+        "decide-gain-column",
+        help="A column can say what catching each row earns, such as a customer's value. t* then uses its mean.",
+        width=210,
+    )
     select(
         "Cost of a miss",
-        {None: "The same for all rows"}
-        | {c.name: f"As in {c.name}" for c in table.columns[:300] if c.kind == "number"},
+        amounts,
         decision.miss_column,
         lambda e, name: e.deciding(miss_column=name),
         "decide-miss-column",
@@ -74,14 +99,17 @@ def _rule(comparison: Comparison) -> None:
         decision.rule or ("formula" if decision.threshold is None else "typed"),
         lambda e, way: _set_way(comparison, e, way),
         "decide-rule",
-        help="The formula needs calibrated probabilities. The rules pick from out-of-fold training scores.",
+        help="The formula needs calibrated probabilities. A budget flags the top rows. The other rules pick from out-of-fold training scores.",
         width=250,
     )
     if decision.threshold is not None:
         _number("Threshold", "threshold", decision.threshold, step=0.01)
-    if decision.rule in LEVELS:
+    if decision.rule == "budget" and decision.top:
+        rows = lambda e, count: e.deciding(top=count)  # noqa: E731
+        bound(st.number_input, "Rows to flag", decision.top, rows, "decide-top", step=10, width=170)
+    elif decision.rule in LEVELS:
         _number(_LEVEL_NAMES[decision.rule], "level", decision.target, step=0.05, width=170)
-    if decision.rule:
+    if decision.rule not in (None, "budget"):
         explained = "Every model takes this one's threshold, in place of picking its own."
         bound(
             st.toggle,
@@ -98,9 +126,11 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
         _cost_matrix(comparison, model)
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        _terms(comparison)
         cost_fields(comparison)
-        _real_use(comparison)
         _rule(comparison)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _real_use(comparison)
     advice = advice_for(comparison, model, state.work().job_cache)
     if not display.fitted(model, *filter(None, [advice])):
         return
@@ -108,10 +138,16 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
     choice = advice.result() if advice and not advice.error else None
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        if figure := threshold_figure(comparison, model, choice):
+        if (name := fourth(comparison)) != "cost":
+            alone = replace(comparison, runs=(model,))
+            display.chart(chart_figure(alone, name, titled=False).update_layout(height=400), "cost")
+        elif figure := threshold_figure(comparison, model, choice):
             display.chart(figure, "cost")
     with right:
-        st.subheader(plain(f"Flag '{comparison.positive}' above {wording.threshold(comparison.threshold_of(model))}"))
+        which, name = comparison.flagging(model), f"'{comparison.positive}'"
+        st.subheader(plain(f"Flag {which} as {name}" if comparison.scorer.budgeted else f"Flag {name} {which}"))
+        if comparison.scorer.budgeted and not why_no_tenths(comparison):
+            display.sentences([reach(comparison, model)])
         display.sentences(account(comparison, model, choice), apart=True)
         matrix.clickable(comparison, model)
     display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))

@@ -1,8 +1,7 @@
 """The dialog for links, files, and results to take away."""
 
-import io
-import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -12,18 +11,18 @@ from boundarylab.core.comparison import results
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.data.sources import PASTED
 from boundarylab.core.errors import counted
-from boundarylab.core.export import new_rows, predictions, script
-from boundarylab.core.export.report import to_report
+from boundarylab.core.experiment.write_up import LONGEST_NOTES, LONGEST_TITLE, WriteUp
+from boundarylab.core.export import predictions, script
+from boundarylab.core.export.report import reveals, to_report
 from boundarylab.core.export.spreadsheet import to_csv
-from boundarylab.core.runtime.background import Background
 from boundarylab.core.workspace import datasets
 
 from . import display, presenting, state
 from .server import shared_files
 from .text import plain
+from .widgets import Apply, action, bound
 
-MOST_WARNINGS = 8
-PARTS = {"away": "Take away", "link": "Link", "present": "Present", "file": "Save or open", "new": "Predict new rows"}
+PARTS = {"away": "Take away", "link": "Link", "present": "Present", "file": "Save or open"}
 
 
 def button() -> None:
@@ -34,7 +33,7 @@ def button() -> None:
 @st.dialog("Save and share", width="medium", on_dismiss="rerun")
 def _dialog() -> None:
     part = display.tabs("Part", PARTS, "share-part")
-    {"away": _take_away, "link": _link, "present": presenting.options, "file": _file, "new": _new_rows}[part]()
+    {"away": _take_away, "link": _link, "present": presenting.options, "file": _file}[part]()
 
 
 def _download(label: str, about: str, name: str, make: Callable[[], bytes]) -> None:
@@ -68,7 +67,11 @@ def _take_away() -> None:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     steps = lambda: script.cells(comparison, comparison.models, files, embedded)  # noqa: E731
     report = partial(to_report, comparison, files, state.work().job_cache, verdict)
-    _download("Report", "One HTML file with the live board. It works offline.", "report.html", report)
+    _download(
+        "Report", f"One HTML file to hand over, read offline or print. {reveals(comparison)}", "report.html", report
+    )
+    with st.expander("Its title and notes, and what it holds", type="compact"):
+        _write_up(comparison.experiment.write_up)
     about = f"Rebuilds the models, and prints the same matrices.{data}"
     _download("Python script", about, "models.py", lambda: script.to_script(steps()))
     _download("Notebook", "The same, for Jupyter.", "models.ipynb", lambda: script.to_notebook(steps()))
@@ -85,6 +88,21 @@ def _take_away() -> None:
             "Fitted model", about, "model.skops", lambda: predictions.to_skops(predictions.decider(comparison, chosen))
         )
     st.caption("For a picture, point at it and click its download button.")
+
+
+def _write_up(write_up: WriteUp) -> None:
+    def setting(name: str) -> Apply:
+        return lambda e, value: replace(e, write_up=replace(e.write_up, **{name: value}))
+
+    bound(st.text_input, "Title", write_up.title, setting("title"), "report-title", max_chars=LONGEST_TITLE)
+    bound(st.text_area, "Notes", write_up.notes, setting("notes"), "report-notes", max_chars=LONGEST_NOTES)
+    bound(st.toggle, "Draw single rows", write_up.with_rows, setting("with_rows"), "report-rows")
+    kept = f"{counted(len(write_up.breakdowns), 'breakdown')} and {counted(len(write_up.segments), 'segment')}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"It has {kept}. Keep them on the Explain page.", width="content")
+        if write_up.breakdowns or write_up.segments:
+            emptied = replace(write_up, breakdowns=(), segments=())
+            action("Take them out", lambda e: replace(e, write_up=emptied), "report-empty", type="tertiary")
 
 
 def _link() -> None:
@@ -107,50 +125,3 @@ def _file() -> None:
             st.error(plain(refusal))
         else:
             st.rerun()
-
-
-def _new_rows() -> None:
-    comparison = state.work().comparison
-    if not (_has_models(comparison) and display.fitted(comparison.chosen)):
-        return
-    label = plain(f"Rows for {comparison.chosen.title} to predict: the same columns, with or without the target")
-    work, upload = state.work(), st.file_uploader(label, key="new-upload")
-    if upload is None:
-        work.searches.pop("new rows", None)
-        return
-    about = (upload.file_id, comparison.chosen.fit.key, comparison.experiment.decision)
-    if work.searches.get("new rows", (None,))[0] != about:
-        rows = io.BytesIO(upload.getvalue())
-        answer = partial(new_rows.answer, comparison, comparison.chosen, rows, upload.name, work.job_cache)
-        work.searches["new rows"] = (about, Background(lambda budget: new_rows.gathered(answer(budget)), math.inf))
-    run, place = work.searches["new rows"][1], st.empty()
-    run.wait(0.3)
-    if run.running:
-        with place.container(horizontal=True, vertical_alignment="bottom"):
-            bar = st.empty()
-            st.button("Cancel", on_click=run.cancel)
-        while run.running:
-            latest = run.latest and run.latest[0]
-            bar.progress(latest.done if latest else 0.0, f"Predicted {latest.count:,} rows" if latest else "Reading…")
-            run.wait(display.POLL_SECONDS)
-        place.empty()
-    if run.error:
-        st.error(plain(run.error))
-    elif run.budget.cancelled.is_set():
-        if st.button("Cancelled. Start again"):
-            del work.searches["new rows"]
-            st.rerun(scope="fragment")
-    else:
-        assert run.latest is not None
-        _answers(*run.latest)
-
-
-def _answers(answers: new_rows.Answers, csv: list[bytes]) -> None:
-    if answers.warnings:
-        st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
-    if more := [*answers.warnings[MOST_WARNINGS:], *answers.notes]:
-        with st.container(height=120 if len(more) > 4 else "content", border=False):
-            st.caption("  \n".join(map(plain, more)))
-    st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=250, placeholder="")
-    about = f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV."
-    _download("Predictions", about, "predictions.csv", lambda: b"".join(csv))

@@ -14,6 +14,7 @@ from .assets import OUTBOX
 
 _WIRE, _STATUS = (Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in ("wire", "status"))
 _BOARD_ONLY = {"number", "threshold", "falseAlarm", "miss", "knob", "cell", "retry", "pin", "unpin"}
+_BOARD_ONLY |= {"gain", "share", "rows", "reading"}
 _BOARD_ONLY |= {"points", "point", "picture", "narrow", "unselect", "list", "explain"}
 
 

@@ -183,6 +183,6 @@ def test_what_a_budget_cut_short_comes_first_and_nothing_reassures(stages, custo
 
 
 def test_under_a_rule_it_names_the_threshold_that_the_board_opens_with(finished, customers):
-    verdict = finished(frame := customers(), decision=Decision(miss=5, rule="budget", level=0.1))
+    verdict = finished(frame := customers(), decision=Decision(miss=5, rule="precision", level=0.7))
     board = run(verdict.on_board(verdict.case.experiment), {"frame": frame}, JobCache())
-    assert words.document(verdict)["recommended"]["threshold"] == board.threshold_of(board.chosen) > 0.5
+    assert words.document(verdict)["recommended"]["threshold"] == board.threshold_of(board.chosen) != board.threshold

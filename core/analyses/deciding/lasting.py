@@ -1,0 +1,147 @@
+"""Will it last? How later rows differ from the training rows, and how a model does period by period."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ... import wording
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...data.checks.shift import Shifts
+from ...data.ranges import ranges
+from ...errors import counted, listing
+from ...evaluation.gaps import share_gap
+from ...evaluation.intervals import Estimate, share
+from ...evaluation.metrics import are_probabilities
+from ...evaluation.ranking import roc_auc
+from ...fitting.predictions import Predictions, in_row_order
+
+FEWEST_ROWS, FEWEST_OF_A_CLASS = 30, 5  # in a period
+MOST_PERIODS = 24
+CHANCE = 0.05
+_LENGTHS = {"D": "%Y-%m-%d", "W": "week of %Y-%m-%d", "M": "%Y-%m", "Q": "%Y Q%q", "Y": "%Y"}
+
+
+def shift_sentences(shifts: Shifts, rows: str) -> list[str]:
+    if not shifts.columns:
+        return [f"There are too few {rows} to say whether they differ from the training rows."]
+    if not shifts.found:
+        return [
+            f"The {rows} differ from the training rows no more than by chance, in {counted(shifts.columns, 'column')}."
+        ]
+    opening = (
+        f"The {rows} differ from the training rows beyond chance, in {len(shifts.found)} of {shifts.columns} columns."
+    )
+    more = [f"And in {listing(shift.column for shift in shifts.found[8:])}."] if shifts.found[8:] else []
+    return [opening, *(f"{shift.column}: {shift.text}." for shift in shifts.found[:8]), *more]
+
+
+def moved(what: str, before: tuple[float, int], after: tuple[float, int], places: tuple[str, str]) -> str:
+    """Each side is a count and the rows that it is of."""
+    was, now = (wording.percent(count / max(rows, 1)) for count, rows in (before, after))
+    clear = share_gap(*before, *after) < CHANCE
+    return (
+        f"{what} is {was} on {places[0]} and {now} on {places[1]}, which is {'beyond' if clear else 'within'} chance."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A model's scores for rows that did not fit it: any training rows out of fold, and then the scored rows."""
+
+    rows: np.ndarray
+    truth: np.ndarray
+    score: np.ndarray
+    flagged: np.ndarray
+    later: np.ndarray  # which of them are the scored rows
+
+    @classmethod
+    def of(cls, comparison: Comparison, model: ModelRun, out_of_fold: Predictions | None) -> "Scored":
+        split, scorer, scores = comparison.problem.split, comparison.scorer, model.fit.result().scores
+        rows, count = split.scored, len(split.scored)
+        if out_of_fold:
+            rows, scores = np.append(split.held_out, rows), np.vstack([in_row_order(out_of_fold.held_out), scores])
+        answers = scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
+        later = np.arange(len(rows)) >= len(rows) - count
+        return cls(rows, answers.y == 1, answers.scores[:, 0], answers.predicted == 1, later)
+
+
+def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
+    """How the shares have moved from the training rows to the scored ones. Empty without the former."""
+    if scored.later.all():
+        return []
+    places = ("the training rows", f"the {comparison.problem.split.scored_name} rows")
+    flagged = "At the same cut-off, the share flagged" if comparison.scorer.budgeted else "The share flagged"
+    return [
+        moved(
+            what,
+            (values[~scored.later].sum(), (~scored.later).sum()),
+            (values[scored.later].sum(), scored.later.sum()),
+            places,
+        )
+        for what, values in ((f"The share of '{comparison.positive}'", scored.truth), (flagged, scored.flagged))
+    ]
+
+
+def date_columns(comparison: Comparison) -> list[str]:
+    """The one that the split follows comes first. It may hold numbers."""
+    table, followed = comparison.plot_data.prepared.table, comparison.experiment.split.date
+    names = [column.name for column in table.columns if table.frame[column.name].dtype.kind == "M"]
+    return list(dict.fromkeys([table.column(followed).name, *names] if followed else names))
+
+
+@dataclass(frozen=True, eq=False)
+class Periods:
+    table: (
+        pd.DataFrame
+    )  # for each: `rows`, whether it is mostly `later` ones, and each figure with its `_low` and `_high`
+    notes: list[str]
+
+
+def by_period(comparison: Comparison, scored: Scored, column: str) -> Periods:
+    positions = comparison.problem.dataset.features.index[scored.rows]
+    periods = _periods(comparison.plot_data.prepared.table.frame[column].loc[positions])
+    records, small, lopsided = {}, [], []
+    for code, name in enumerate(periods.categories):
+        inside = periods.codes == code
+        truth, score, rows = scored.truth[inside], scored.score[inside], int(inside.sum())
+        if rows < FEWEST_ROWS:
+            small.append(name)
+            continue
+        positives = share(truth.sum(), rows)
+        figures = {
+            "positives": Estimate.of(*positives),
+            "flagged": Estimate.of(*share(scored.flagged[inside].sum(), rows)),
+        }
+        if min(truth.sum(), (~truth).sum()) >= FEWEST_OF_A_CLASS:
+            figures["roc_auc"] = roc_auc(truth[:, None], score[:, None])
+        else:
+            lopsided.append(name)
+        if are_probabilities(scored.score):
+            figures["calibration"] = Estimate.of(*(score.mean() - positives[[0, 2, 1]]))
+        records[name] = {"rows": rows, "later": scored.later[inside].mean() > 0.5}
+        for metric, own in figures.items():
+            low, high = own.interval or (np.nan, np.nan)
+            records[name] |= {metric: own.value, f"{metric}_low": low, f"{metric}_high": high}
+    notes = [f"Left out, with under {FEWEST_ROWS} rows: {listing(small, 6)}."] if small else []
+    if lopsided:
+        notes.append(f"There is no AUC where a class has under {FEWEST_OF_A_CLASS} rows: {listing(lopsided, 6)}.")
+    if undated := int((periods.codes < 0).sum()):
+        notes.append(f"Left out {counted(undated, 'row')} with no '{column}'.")
+    if len(records) < 2:
+        return Periods(
+            pd.DataFrame(), [f"There are too few rows for two periods of '{column}', at {FEWEST_ROWS} each."]
+        )
+    return Periods(pd.DataFrame.from_dict(records, orient="index"), notes)
+
+
+def _periods(dates: pd.Series) -> pd.Categorical:
+    """The shortest calendar periods that are few and full enough, or else ranges of equal counts."""
+    for length, form in _LENGTHS.items() if dates.dtype.kind == "M" else ():
+        periods = dates.dt.to_period(length)
+        sizes = periods.value_counts().sort_index()
+        if 3 <= len(sizes) <= MOST_PERIODS and sizes.median() >= 3 * FEWEST_ROWS:
+            names = [(each.start_time if length == "W" else each).strftime(form) for each in sizes.index]
+            return pd.Categorical.from_codes(sizes.index.get_indexer(periods), names)
+    return ranges(dates, int(np.clip(dates.count() // (3 * FEWEST_ROWS), 2, MOST_PERIODS // 2)))

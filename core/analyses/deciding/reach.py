@@ -1,0 +1,52 @@
+"""Whom a model reaches when it flags from the top down, in a table and in a sentence."""
+
+import pandas as pd
+
+from ... import wording
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...evaluation.gains import by_tenths
+from ...evaluation.ranking import why_unranked
+from ...models.budget import untied
+
+FEWEST_ROWS = 10
+
+
+def why_no_tenths(comparison: Comparison) -> str:
+    if len(comparison.truth) < FEWEST_ROWS:
+        return f"It takes {FEWEST_ROWS} scored rows to cut them into tenths."
+    return why_unranked(comparison.truth)
+
+
+def _tenths(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
+    rows, truth = comparison.problem.split.scored, comparison.truth
+    score = untied(model.fit.result().scores[:, comparison.positive_index], comparison.lots[rows])
+    return by_tenths(truth, score, comparison.scorer.payoffs(truth, rows))
+
+
+def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
+    found, name = _tenths(comparison, model), f"'{comparison.positive}'"
+    columns = {
+        "Tenth": [f"{10 * at}–{10 * at + 10}%" for at in found.index],
+        "Rows": found["rows"].map("{:,}".format),
+        name: found["positives"].map("{:,}".format),
+        f"Share that are {name}": found["share"].map(wording.percent),
+        f"Of all {name}, so far": found["reached"].map(wording.percent),
+        "Lift, so far": found["lift"].map("{:.1f}".format),
+    }
+    if comparison.scorer.decision.earns:
+        columns["Profit, so far"] = found["profit"].map(wording.amount)
+    return pd.DataFrame(columns)
+
+
+def reach(comparison: Comparison, model: ModelRun) -> str:
+    """For the budget in force, or else for the top tenth."""
+    decision = comparison.experiment.decision
+    if comparison.scorer.budgeted:
+        estimates = comparison.measures(model).estimates
+        top, reached, lift = decision.budget_text, estimates["recall"].value or 0, estimates["lift"].value or 0
+    else:
+        top, (reached, lift) = "the top 10%", _tenths(comparison, model).iloc[0][["reached", "lift"]]
+    verb = "Contacting" if decision.contact else "Flagging"
+    found = f"{wording.percent(reached)} of '{comparison.positive}'"
+    return f"{verb} {top} reaches {found}, {lift:.1f} times as many as at random."

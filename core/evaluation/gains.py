@@ -1,0 +1,55 @@
+"""What flagging comes to in a business's terms: how many rows, how rich in positives, and what it earns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..models.budget import ranks
+from .intervals import Z, ratio, share, widened
+from .sweep import flagged_sum
+
+NO_ODDS = "It needs a threshold between 0 and 1, on probabilities."
+GAINS = {"flagged": "", "lift": "No row is flagged, or none is positive.", "profit": "", "net_benefit": NO_ODDS}
+
+
+@dataclass(frozen=True, eq=False)
+class Payoffs:
+    """What each row earns, weighted as its costs are. A loss is negative."""
+
+    if_flagged: np.ndarray
+    if_passed: np.ndarray
+    design_effect: float = 1.0
+
+
+def gains(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, payoffs: Payoffs) -> dict[str, np.ndarray]:
+    """Each of `GAINS` at each threshold, stacked as value, low, high."""
+    rows, flagging, passing = len(truth), payoffs.if_flagged, payoffs.if_passed
+    values = np.column_stack([truth, ~truth, flagging - passing, flagging**2 - passing**2])
+    tp, fp, earned, squares = flagged_sum(score, thresholds, values).T
+    odds = ratio(thresholds, np.where(thresholds >= 0, 1 - thresholds, 0))  # Vickers and Elkin, 2006
+
+    def total(sums: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        half = Z * np.sqrt((squares - sums**2 / rows).clip(0) * payoffs.design_effect)
+        return np.array([sums, sums - half, sums + half])
+
+    return {
+        "flagged": widened(share(tp + fp, rows), payoffs.design_effect),
+        "lift": ratio(widened(share(tp, tp + fp), payoffs.design_effect), truth.mean()),
+        "profit": total(earned + passing.sum(), squares + (passing**2).sum()).round(9),
+        "net_benefit": total(tp - fp * odds, tp + fp * odds**2) / rows,
+    }
+
+
+def by_tenths(truth: np.ndarray, score: np.ndarray, payoffs: Payoffs) -> pd.DataFrame:
+    """From the highest of these untied scores down. `profit` is that of flagging as far as each tenth's end."""
+    tenth = np.searchsorted(np.arange(1, 11) * len(score) // 10, ranks(score))
+    parts = {"rows": 1, "positives": truth.astype(int), "earned": payoffs.if_flagged - payoffs.if_passed}
+    sums = pd.DataFrame(parts).groupby(tenth).sum()
+    so_far = sums.cumsum()
+    return sums[["rows", "positives"]].assign(
+        share=sums["positives"] / sums["rows"],
+        reached=ratio(so_far["positives"], truth.sum()),
+        lift=ratio(so_far["positives"] / so_far["rows"], truth.mean()),
+        profit=so_far["earned"] + payoffs.if_passed.sum(),
+    )

@@ -1,0 +1,35 @@
+"""What the user has put into the report: a title, notes, and the groups and segments that they kept."""
+
+from dataclasses import dataclass, replace
+
+from ..errors import InputError
+
+LONGEST_TITLE, LONGEST_NOTES, MOST_KEPT = 120, 4000, 12
+
+Rule = tuple[tuple[str, str, float | str | None], ...]  # each condition's column, test and value; a date is in ISO form
+
+
+@dataclass(frozen=True)
+class WriteUp:
+    title: str = ""
+    notes: str = ""
+    breakdowns: tuple[tuple[str, ...], ...] = ()  # each by one column or two
+    segments: tuple[Rule, ...] = ()
+    with_rows: bool = True  # whether it draws single rows
+
+    def __post_init__(self) -> None:
+        for what, text, most in (("title", self.title, LONGEST_TITLE), ("notes", self.notes, LONGEST_NOTES)):
+            if len(text) > most:
+                raise InputError(f"The report's {what} can have at most {most:,} characters. Shorten the text.")
+        if max(len(self.breakdowns), len(self.segments)) > MOST_KEPT:
+            raise InputError(
+                f"The report holds at most {MOST_KEPT} breakdowns and as many segments. Take one out first."
+            )
+
+    def keeping_breakdown(self, columns: tuple[str, ...], keep: bool) -> "WriteUp":
+        others = tuple(each for each in self.breakdowns if each != columns)
+        return replace(self, breakdowns=(*others, columns) if keep else others)
+
+    def keeping_segment(self, rule: Rule, keep: bool) -> "WriteUp":
+        others = tuple(each for each in self.segments if each != rule)
+        return replace(self, segments=(*others, rule) if keep else others)

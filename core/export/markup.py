@@ -1,0 +1,34 @@
+"""The report's pieces of HTML. All the text that goes in is escaped here."""
+
+from collections.abc import Iterable
+from html import escape
+
+import pandas as pd
+
+
+def section(title: str, *pieces: str) -> str:
+    """Nothing, if there are no pieces."""
+    return f"<section><h2>{escape(title)}</h2>{''.join(pieces)}</section>" if any(pieces) else ""
+
+
+def paragraphs(texts: Iterable[str], kind: str = "") -> str:
+    return "".join(f'<p class="{kind}">{escape(text)}</p>' for text in texts if text)
+
+
+def bullets(texts: Iterable[str]) -> str:
+    items = "".join(f"<li>{escape(text)}</li>" for text in texts if text)
+    return f"<ul>{items}</ul>" if items else ""
+
+
+def table(frame: pd.DataFrame) -> str:
+    return frame.to_html(index=False, border=0, na_rep="", classes="figures", justify="unset") if len(frame) else ""
+
+
+def bars(values: pd.Series, texts: Iterable[str]) -> str:
+    """Each of the index's names, with a bar for its value and a text."""
+    widths = (100 * values / max(values.max(), 1e-12)).clip(lower=0)
+    rows = (
+        f'<tr><th>{escape(str(name))}</th><td><i style="width: {width:.0f}%"></i></td><td>{escape(text)}</td></tr>'
+        for (name, width), text in zip(widths.items(), texts, strict=True)
+    )
+    return f'<table class="bars">{"".join(rows)}</table>'

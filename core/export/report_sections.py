@@ -1,0 +1,179 @@
+"""What the report says, for someone who was not there."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+
+from .. import wording
+from ..analyses.deciding import lasting, sealed, sealed_report
+from ..analyses.deciding.reach import reach, why_no_tenths
+from ..analyses.deciding.threshold import account, decision_sentence, stakes, with_interval
+from ..analyses.explaining import importance
+from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, figure_text
+from ..analyses.explaining.columns import cells
+from ..analyses.explaining.conditions import all_hold, from_stored, rule_of
+from ..analyses.explaining.groups import grouping
+from ..analyses.explaining.report import at_thresholds, fitted, group_table, sentences_of
+from ..analyses.explaining.segments import start_out_of_fold
+from ..comparison.comparison import Comparison
+from ..comparison.paired_tests import answers_of, paired_tests, verdict
+from ..comparison.summary import dataset_facts
+from ..data.reading.notes import without_cells
+from ..data.sources import Files, Upload
+from ..errors import InputError, counted
+from ..experiment.changes import title_of
+from ..experiment.settings import Experiment
+from ..fitting.findings import findings_of
+from ..parameters import spell
+from ..runtime.jobs import JobCache
+from . import markup
+
+MOST_COLUMNS = 10
+_UNLISTED = ("target", "positive", "held", "row", "colour", "chart", "bins", "absent")  # said elsewhere, or only looks
+
+
+def decision(comparison: Comparison) -> str:
+    chosen, others = comparison.chosen, comparison.models[1:]
+    if chosen.error:
+        return markup.section("The decision", markup.paragraphs([f"{chosen.title} gave no answers. {chosen.error}"]))
+    said = [decision_sentence(comparison, chosen), stakes(comparison)]
+    if comparison.two_class:
+        said += [] if why_no_tenths(comparison) else [reach(comparison, chosen)]
+        said += account(comparison, chosen, None)
+    else:
+        accuracy = with_interval(comparison.measures(chosen).estimates["accuracy"])
+        said.append(f"On {comparison.problem.split.description}, its accuracy is {accuracy}.")
+    if others:
+        said.append(f"By {verdict(comparison, paired_tests(comparison, only_auc=True), 'roc_auc')}".removesuffix("By "))
+    lead = markup.paragraphs([" ".join(said[:2])], "lead")
+    return markup.section("The decision", lead, markup.paragraphs([" ".join(said[2:])]))
+
+
+def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> str:
+    title, chosen = "On rows that had no part in any choice", comparison.chosen
+    if chosen.error or not comparison.test_rows:
+        return ""
+    seal = sealed.seal_of(comparison, files, job_cache)
+    if not seal.current or (job := sealed.sealed_measures(comparison, chosen, job_cache)).error:
+        text = f"The {seal.rows:,} sealed test rows have not scored this decision, so the figures above may flatter."
+        return markup.section(title, markup.paragraphs([text]))
+    table = sealed_report.result_table(comparison, job.result())
+    table = table[(table.iloc[:, 2] != "") | (table["Metric"] == comparison.metrics["roc_auc"].title)]
+    said = [
+        f"{chosen.title} on {seal.rows:,} sealed test rows. {sealed_report.against_no_model(comparison, job.result())}"
+    ]
+    return markup.section(
+        title, markup.paragraphs(said), markup.table(table), markup.paragraphs([seal.account], "quiet")
+    )
+
+
+def groups(comparison: Comparison) -> Iterator[str]:
+    write_up = comparison.experiment.write_up
+    for columns in write_up.breakdowns if fitted(comparison) else ():
+        title = f"By {' and '.join(columns)}"
+        try:
+            found = at_thresholds(comparison, grouping(comparison, columns), len(write_up.breakdowns))
+        except InputError as error:
+            yield markup.section(title, markup.paragraphs([f"This breakdown cannot be made now. {error}"]))
+            continue
+        table, said = group_table(found), sentences_of(found)
+        table = table[table["model"] == comparison.chosen.title]
+        if not write_up.with_rows and (table["rows"] < FEWEST_ROWS).any():
+            table = table[table["rows"] >= FEWEST_ROWS]
+            said = [text for text in said if not text.startswith("Too small")]
+            said.append(f"Groups of under {FEWEST_ROWS} rows are left out.")
+        shown = {"Group": table["group"], "Rows": table["rows"].map("{:,}".format)}
+        for name in found.metrics:
+            shown[GROUP_METRICS[name].title] = ["" if np.isnan(own) else figure_text(name, own) for own in table[name]]
+        about = markup.paragraphs([f"{comparison.chosen.title}, on {comparison.problem.split.description}."], "quiet")
+        yield markup.section(title, about, markup.table(pd.DataFrame(shown)), markup.bullets(said))
+
+
+def segments(comparison: Comparison) -> str:
+    models, scored, lines = fitted(comparison), comparison.problem.split.scored, []
+    wrong = {model.title: (own := answers_of(comparison, model)).y != own.predicted for model in models}
+    for stored in comparison.experiment.write_up.segments:
+        try:
+            rule = from_stored(stored, comparison.plot_data.prepared.table)
+        except InputError as error:
+            lines.append(f"A segment that was kept cannot be found now. {error}")
+            continue
+        inside = all_hold(rule, cells(comparison, scored, list(dict.fromkeys(each.column for each in rule))))
+        if not FEWEST_ROWS / 2 <= inside.sum() < len(inside):
+            lines.append(f"Where {rule_of(rule)}, there are now too few rows to compare.")
+            continue
+        figures = "; ".join(
+            f"{name} {own[inside].mean():.0%} against {own[~inside].mean():.0%}" for name, own in wrong.items()
+        )
+        lines.append(
+            f"Where {rule_of(rule)} ({counted(int(inside.sum()), 'row')}), wrong there and elsewhere: {figures}."
+        )
+    return markup.section("Segments to watch", markup.bullets(lines))
+
+
+def reliance(comparison: Comparison, job_cache: JobCache) -> str:
+    chosen = comparison.chosen
+    if chosen.error or chosen.estimator_spec is None:
+        return ""
+    if (found := importance.importances(importance.start_importances(comparison, chosen, job_cache))).empty:
+        return ""
+    shown = found.head(MOST_COLUMNS)
+    texts = [f"{own.importance:.3f} ({own.low:.3f} to {own.high:.3f})".replace("-", "−") for own in shown.itertuples()]
+    about = f"The AUC that it loses when a column is shuffled. {importance.account(comparison, len(found))}"
+    pieces = (markup.paragraphs([about], "quiet"), markup.bars(shown["importance"], texts))
+    return markup.section(f"What {chosen.title} relies on", *pieces)
+
+
+def data(comparison: Comparison) -> str:
+    prepared = comparison.plot_data.prepared
+    found = [f"{each.headline} {each.why}" for each in findings_of(prepared) if each.code != "shift"]
+    reading = (without_cells(note, prepared.table.frame.columns) for note in prepared.table.notes)
+    return markup.section(
+        "The data", markup.bullets([*dataset_facts(comparison), *found, *reading, *comparison.warnings])
+    )
+
+
+def shift(comparison: Comparison, job_cache: JobCache) -> str:
+    shifts, chosen = comparison.plot_data.prepared.shifts, comparison.chosen
+    if shifts is None:
+        return ""
+    said = lasting.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows")
+    if comparison.two_class and not chosen.error:
+        held = next((job.result() for job in start_out_of_fold(comparison, [chosen], job_cache) if not job.error), None)
+        said += lasting.share_sentences(comparison, lasting.Scored.of(comparison, chosen, held))
+    return markup.section("Will it last?", markup.paragraphs(said[:1]), markup.bullets(said[1:]))
+
+
+def settings(comparison: Comparison) -> str:
+    """Those that differ from the defaults."""
+    experiment, usual, lines = comparison.experiment, Experiment(), []
+    for model in comparison.models:
+        if model.spec and model.spec.summary:
+            lines.append(f"{model.title}: {model.spec.summary.replace(',', ', ')}")
+        elif model.spec is None and not model.is_column:
+            lines.append(f"{model.title}: a {model.name}. {model.error or ' '.join(model.notes)}")
+    for knob in getattr(experiment.source, "knobs", ()):
+        if (value := getattr(experiment.source, knob.name)) != knob.default:
+            lines.append(f"{knob.label}: {spell(value)}")
+    for part in ("task", "split", "decision", "view"):
+        own, default = getattr(experiment, part), getattr(usual, part)
+        for name in (each.name for each in fields(own) if each.name not in _UNLISTED):
+            if (value := getattr(own, name)) != getattr(default, name):
+                lines.append(f"{title_of(name).capitalize()}: {_spelt(value)}")
+    others = {"Painted points": len(experiment.painting.points), "Seed": experiment.seed}
+    lines += [f"{name}: {value}" for name, value in others.items() if value]
+    if experiment.sizing == "full":
+        lines.append("Every row is used, and no sample.")
+    return markup.section("Settings that differ from the defaults", markup.bullets(lines or ["None."]))
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, tuple):
+        return (" / " if value and isinstance(value[0], tuple) else ", ").join(map(_spelt, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (
+        value.title if isinstance(value, Upload) else wording.amount(value) if isinstance(value, float) else str(value)
+    )

@@ -1,0 +1,59 @@
+"""The charts that can stand in the board's fourth place: profit, cumulative gains, lift and net benefit."""
+
+import numpy as np
+
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from ..evaluation.gains import gains
+from ..evaluation.metrics import are_probabilities
+from ..evaluation.sweep import STOPS
+from .style import Trace, axis, guide, layout
+
+MOST_POINTS = 300
+TITLES = {"profit": "Profit", "gains": "Cumulative gains", "lift": "Lift", "net_benefit": "Net benefit"}
+HELP = {
+    "profit": "What the scored rows earn, as more of them are flagged. The dashed lines are everyone and no one.",
+    "gains": "The share of the positives that is reached, as more rows are flagged. The dashed line is at random.",
+    "lift": "How many times richer in positives the flagged rows are than all rows.",
+    "net_benefit": "Positives caught, less false alarms weighed at the threshold's odds, per row.",
+}
+_SHARES = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "tickformat": ".0%"}
+
+
+def frame_of(comparison: Comparison, name: str) -> tuple[Trace, list[Trace]]:
+    """The layout, and the lines for using no model."""
+    truth, across = comparison.truth, axis("Share flagged", **_SHARES)
+    share, payoffs = float(truth.mean()), comparison.scorer.payoffs(truth, comparison.problem.split.scored)
+    if name == "gains":
+        return layout(across, axis("Positives reached", **_SHARES)), [guide([0, 1], [0, 1], "At random")]
+    if name == "lift":
+        return layout(across, axis("Lift", rangemode="tozero")), [guide([0, 1], [1, 1], "Flag everyone, or at random")]
+    if name == "profit":
+        everyone, no_one = float(payoffs.if_flagged.sum()), float(payoffs.if_passed.sum())
+        guides = [guide([0, 1], [everyone] * 2, "Flag everyone"), guide([0, 1], [no_one] * 2, "Flag no one")]
+        return layout(across, axis("Profit", tickformat="~s")), guides
+    everyone_at = gains(truth, np.ones(len(truth)), STOPS, payoffs)["net_benefit"][0]
+    up = axis("Net benefit", range=[-0.25 * (share or 1), 1.08 * (share or 1)])
+    guides = [guide(STOPS, everyone_at, "Flag everyone"), guide([0, 1], [0, 0], "Flag no one")]
+    return layout(axis("Threshold", range=[-0.03, 1.03]), up), guides
+
+
+def places(name: str, thresholds: np.ndarray, found: dict[str, np.ndarray], recall: np.ndarray) -> list[np.ndarray]:
+    """Where a model stands on a chart at each threshold. `found` is from `gains`."""
+    if name == "net_benefit":
+        return [thresholds, found[name][0]]
+    return [found["flagged"][0], recall if name == "gains" else found[name][0]]
+
+
+def line_of(comparison: Comparison, model: ModelRun, name: str) -> Trace | None:
+    rows, truth = comparison.problem.split.scored, comparison.truth
+    score = model.fit.result().scores[:, comparison.positive_index]
+    if name == "net_benefit" and not are_probabilities(score):
+        return None
+    score = comparison.scorer.decisive(score, rows)
+    cuts = np.quantile(score, np.linspace(0, 1, MOST_POINTS), method="lower")
+    at = STOPS if name == "net_benefit" else np.unique([score.min() - 1, *cuts])
+    found = gains(truth, score, at, comparison.scorer.payoffs(truth, rows))
+    x, y = places(name, at, found, np.nan_to_num(found["flagged"][0] * found["lift"][0]))
+    across = "Threshold %{x:.3g}" if name == "net_benefit" else "Flagged %{x:.1%}"
+    return {"x": x, "y": y, "hovertemplate": f"{across}<br>{TITLES[name]} %{{y:,.4~r}}"}

@@ -1,0 +1,35 @@
+"""Flagging the top so many rows. Rows whose scores tie are put in order by lot."""
+
+import math
+
+import numpy as np
+
+TIE = 1e-9  # scores that differ by less than this share of their size are tied
+
+
+def draw_lots(rows: int, seed: int) -> np.ndarray:
+    """A number from −0.5 to 0.5 for each row, and no two alike."""
+    return np.random.default_rng(seed).permutation(rows) / rows - 0.5
+
+
+def untied(score: np.ndarray, lots: np.ndarray) -> np.ndarray:
+    return score + TIE * lots * np.maximum(np.abs(score), 1e-6)
+
+
+def allowed(share: float | None, top: int | None, rows: int) -> int:
+    """How many of so many rows a budget flags. A share is rounded down, so that it is never overspent."""
+    return min(top, rows) if top is not None else math.floor((share or 0) * rows + 1e-9)
+
+
+def ranks(score: np.ndarray) -> np.ndarray:
+    """1 for the highest."""
+    return np.argsort(np.argsort(-score, kind="stable"), kind="stable") + 1
+
+
+def cut_offs(score: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each count, a threshold that so many of these untied scores lie above."""
+    falling = np.sort(score)[::-1]
+    edges = np.concatenate([falling[:1], falling, [np.nextafter(falling[-1], -np.inf)]])
+    flagged, passed = edges[counts], edges[counts + 1]
+    middle = (flagged + passed) / 2
+    return np.where(middle < flagged, middle, passed)

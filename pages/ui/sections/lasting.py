@@ -1,0 +1,121 @@
+"""The Decide page's look ahead: whom the model reaches, whether it lasts, and its answers for new rows."""
+
+import io
+import math
+from functools import partial
+
+import streamlit as st
+
+from boundarylab.core.analyses.deciding import lasting, reach
+from boundarylab.core.analyses.explaining.segments import start_out_of_fold
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.errors import counted
+from boundarylab.core.export import new_rows
+from boundarylab.core.figures.curves import chart_figure
+from boundarylab.core.figures.periods import period_figure
+from boundarylab.core.figures.style import model_colour
+from boundarylab.core.runtime.background import Background
+
+from ..shared import display, state
+from ..shared.text import plain
+
+MOST_WARNINGS = 8
+ONE_CLASS = "This is about one class. Switch on 'This class against the rest' in the sidebar."
+
+
+def tenths(comparison: Comparison, model: ModelRun) -> None:
+    if reason := (reach.why_no_tenths(comparison) if comparison.two_class else ONE_CLASS):
+        st.info(reason)
+    elif display.fitted(model, *(job for each in comparison.models for job in each.jobs)):
+        st.subheader(plain(reach.reach(comparison, model)))
+        left, right = st.columns([3, 2], gap="medium")
+        with left:
+            display.table(reach.tenths_table(comparison, model))
+            display.sentences([f"On {comparison.problem.split.description}, from the highest score down."], quiet=True)
+        with right:
+            name = "profit" if comparison.experiment.decision.earns else "gains"
+            display.chart(chart_figure(comparison, name, titled=False).update_layout(height=400), "gains")
+
+
+def over_time(comparison: Comparison, model: ModelRun) -> None:
+    shifts, dates = comparison.plot_data.prepared.shifts, lasting.date_columns(comparison)
+    if shifts is None:
+        st.info(
+            "These rows are split at random, so they cannot show a shift. On the Data page, split them by a date or "
+            "add a test file; or give rows to predict under New rows."
+        )
+    else:
+        first, *others = lasting.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows")
+        st.subheader(plain(first))
+        display.sentences(others)
+    if not (comparison.two_class and (dates or shifts) and display.fitted(model)):
+        return
+    jobs = start_out_of_fold(comparison, [model], state.work().job_cache)
+    if not display.long_work("out of fold", jobs, "Cross-validating on the training rows"):
+        return
+    scored = lasting.Scored.of(comparison, model, next((job.result() for job in jobs if not job.error), None))
+    display.sentences(lasting.share_sentences(comparison, scored) if shifts else [])
+    if not dates:
+        return
+    column = display.choice("By period of", {name: name for name in dates}, "period-column", width=240)
+    periods = lasting.by_period(comparison, scored, column)
+    if periods.table.empty:
+        st.info(plain(periods.notes[0]))
+        return
+    display.chart(period_figure(periods.table, comparison.positive, model_colour(model.slot)), "periods")
+    hollow = "" if periods.table["later"].all() else " Hollow dots are mostly training rows, scored out of fold."
+    display.sentences([f"Bars are 95% intervals.{hollow}", *periods.notes], quiet=True)
+
+
+def _forget_rows() -> None:
+    state.work().searches.pop("new rows", None)
+
+
+def predicting(comparison: Comparison, model: ModelRun) -> None:
+    if model.spec is None:
+        st.info("These scores were made elsewhere, so there is no model to answer for new rows.")
+        return
+    if not display.fitted(model):
+        return
+    label = plain(f"Rows for {model.title} to predict: the same columns, with or without the target")
+    work, upload = state.work(), st.file_uploader(label, key="new-upload")
+    if upload is None:
+        _forget_rows()
+        return
+    about = (upload.file_id, model.fit.key, comparison.experiment.decision)
+    if work.searches.get("new rows", (None,))[0] != about:
+        answer = partial(new_rows.answer, comparison, model, io.BytesIO(upload.getvalue()), upload.name, work.job_cache)
+        work.searches["new rows"] = (about, Background(lambda budget: new_rows.gathered(answer(budget)), math.inf))
+    run, place = work.searches["new rows"][1], st.empty()
+    run.wait(0.3)
+    if run.running:
+        with place.container(horizontal=True, vertical_alignment="bottom"):
+            bar = st.empty()
+            st.button("Cancel", on_click=run.cancel)
+        while run.running:
+            latest = run.latest and run.latest[0]
+            bar.progress(latest.done if latest else 0.0, f"Predicted {latest.count:,} rows" if latest else "Reading…")
+            run.wait(display.POLL_SECONDS)
+        place.empty()
+    if run.error:
+        st.error(plain(run.error))
+    elif run.budget.cancelled.is_set():
+        st.button("Cancelled. Start again", on_click=_forget_rows)
+    else:
+        assert run.latest is not None
+        _answers(comparison, model, *run.latest)
+
+
+def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers, csv: list[bytes]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        whole = lambda: b"".join(csv)  # noqa: E731
+        st.download_button("Predictions", whole, "predictions.csv", on_click="ignore", icon=":material/download:")
+        st.caption(f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV.")
+    if answers.warnings:
+        st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
+    outlook = new_rows.outlook(comparison, model, answers)
+    (st.warning if outlook.shifts.found else st.markdown)("  \n".join(map(plain, outlook.sentences)))
+    st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=320, placeholder="")
+    first = [f"These are the first {len(answers.rows):,} rows."] if len(answers.rows) < answers.count else []
+    display.sentences([*first, *answers.warnings[MOST_WARNINGS:], *answers.notes], quiet=True)

@@ -1,0 +1,79 @@
+"""A budget on the live slider, gains in a marketer's terms, and the report that is handed over."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.driver import Driver
+from tests.browser.screen import Board
+
+
+@pytest.fixture(scope="module")
+def app(tab):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": rng.normal(41, 9, 1000).round(4), "sex": rng.choice(["f", "m"], 1000)})
+    frame["day"] = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(0, 360, 1000), "D")
+    frame["bought"] = np.where(frame["age"] + rng.normal(0, 6, 1000) > 52, "yes", "no")
+    with tab() as opened:
+        opened.upload(("calls.csv", frame.to_csv(index=False)))
+        yield opened
+
+
+def flagged(board):
+    return [int(np.sum(card.matrix, axis=0)[1]) for card in board.cards]
+
+
+def test_a_budget_gives_each_model_its_own_cut_off_while_the_slider_is_held(app):
+    page, board = app.page, Board(app.page)
+    with app.rerun():
+        page.get_by_label("What the slider sets").select_option(label="Top share")
+    assert flagged(board) == [20] * 4 and len({card.settings for card in board.cards}) == 4
+    expect(board.chart("gains")).to_be_visible()
+    with app.rerun():
+        page.get_by_label("What the slider sets").select_option(label="Top rows")
+    slider, sent = page.get_by_role("slider", name="Top rows"), app.frames_sent
+    app.grab(slider)
+    app.drag(slider, 36)
+    assert flagged(board) == [36] * 4 and app.frames_sent == sent
+    with app.rerun():
+        page.mouse.up()
+    assert flagged(board) == [36] * 4
+
+
+def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report(app, browser, tmp_path):
+    page, board = app.page, Board(app.page)
+    app.visit("Decide")
+    app.choose("Enter it as", "A contact and a success")
+    app.enter("A success is worth", 50)
+    app.enter("A contact costs", 4)
+    app.select("Will it last?")
+    expect(page.locator(".st-key-periods .scatterlayer .trace")).to_have_count(4)
+    app.visit("Explain")
+    app.toggle("In the report")
+    app.visit("Compare")
+    caught = board.cards[0].matrix[1][1]
+    assert board.column("profit")["Logistic"] == 50 * caught - 4 * 36
+    with app.rerun():
+        board.chart("profit").get_by_label("Chart").select_option(label="Lift")
+    assert board.lines("lift") == 4
+
+    app.press("Save and share")
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("For each of 800 drawn rows")
+    app.expand("Its title and notes, and what it holds")
+    app.toggle("Draw single rows")
+    expect(dialog).to_contain_text("It holds no single row")
+    with page.expect_download() as download:
+        dialog.get_by_role("button", name="Report").click()
+    download.value.save_as(path := tmp_path / "report.html")
+    with browser.new_page(offline=True) as reading:
+        reader, copy = Driver(reading, ""), Board(reading)
+        reading.goto(path.as_uri())
+        expect(reading.locator('.bl-charts[aria-busy="false"]')).to_be_visible()
+        expect(reading.locator("main")).to_contain_text(f"it earns {50 * caught - 4 * 36:,} (")
+        expect(reading.get_by_role("heading", name="By age")).to_be_visible()
+        assert all(card.shows_scores for card in copy.cards) and flagged(copy) == [36] * 4
+        reader.grab(slider := reading.get_by_role("slider", name="Top rows"))
+        reader.drag(slider, 100)
+        assert flagged(copy)[0] == 100 and reader.errors == []
