@@ -230,7 +230,8 @@ def test_any_estimator_answers_as_it_would_alone(frame, estimator):
 def test_scores_outside_0_to_1_are_ranked_but_not_taken_for_probabilities():
     (model,) = compare(SIX.assign(p=100 * SIX["p"]), "y", scores=["p"], positive=1, threshold=50).to_dict()["models"]
     assert (model["metrics"]["roc_auc"], model["confusion"]) == (pytest.approx(8 / 9), [[2, 1], [1, 2]])
-    assert set(model["undefined"]) == {"brier", "log_loss", "ece"}
+    parts = {"miscalibration", "discrimination", "uncertainty"}
+    assert set(model["undefined"]) == {"brier", "log_loss", "ece", "net_benefit", *parts}
 
 
 @pytest.mark.parametrize(

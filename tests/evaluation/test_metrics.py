@@ -149,7 +149,7 @@ def test_a_proportion_has_wilsons_interval():
 
 def test_every_interval_holds_its_value_and_has_width_even_for_a_faultless_model():
     for name, estimate in measured([0] * 5 + [1] * 5, [0.1] * 5 + [0.9] * 5).estimates.items():
-        if name != "ece":
+        if name not in ("ece", "miscalibration", "discrimination", "uncertainty"):  # these have none
             low, high = estimate.interval
             assert low - 1e-12 <= estimate.value <= high + 1e-12 and high - low > 0.05, name
 

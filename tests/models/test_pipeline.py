@@ -153,7 +153,7 @@ def test_an_unscaled_linear_kernel_stops_and_points_to_scaling():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"income": rng.uniform(20e3, 200e3, 60), "age": rng.uniform(18, 70, 60), "y": [*"ab"] * 30})
     model = first(compare(frame, "y", ["svm:kernel=linear,scale=none,calibration=none"]))
-    assert "Scaling is off" in model["notes"][0]
+    assert any("Scaling is off" in note for note in model["notes"])
 
 
 def test_more_neighbours_than_rows_become_all_the_rows_with_a_note(clouds):

@@ -98,7 +98,7 @@ def test_dropping_a_job_cancels_what_only_it_needed(job_cache):
 def test_a_failure_reaches_the_jobs_that_need_it_in_plain_words(job_cache):
     job = job_cache.job(KEY, abs, job_cache.job(KEY.then(1), int, "many"))
     job_cache.workers.finish()
-    with pytest.raises(FitError, match=r"^It could not be fitted: invalid literal"):
+    with pytest.raises(FitError, match=r"^It failed: invalid literal"):
         job.result(timeout=0)
 
 

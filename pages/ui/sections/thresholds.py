@@ -99,7 +99,8 @@ def _rule(comparison: Comparison) -> None:
         decision.rule or ("formula" if decision.threshold is None else "typed"),
         lambda e, way: _set_way(comparison, e, way),
         "decide-rule",
-        help="The formula needs calibrated probabilities. A budget flags the top rows. The other rules pick from out-of-fold training scores.",
+        help="The formula needs calibrated probabilities. A budget flags the top rows. "
+        "The other rules pick from out-of-fold training scores.",
         width=250,
     )
     if decision.threshold is not None:
