@@ -10,7 +10,8 @@ from sklearn.frozen import FrozenEstimator
 
 from ..errors import InputError, listing
 from ..experiment.settings import LONGEST_TITLE, MOST_MODELS, free_title
-from ..fitting.own_models import kind_of, label_text
+from ..fitting.own_models import label_text
+from ..fitting.own_steps import kind_of
 from ..models.registry import CLASSIFIERS
 from ..models.spec import ModelSpec
 from ..parameters import parse_spec

@@ -24,7 +24,7 @@ from ..models.spec import ModelSpec
 from ..runtime.background import Budget
 from ..runtime.jobs import JobCache
 from .entries import Given, absent_classes, given_models
-from .inputs import GENERATED, Data, data_of, names_in
+from .inputs import GENERATED, Data, column_name, data_of, names_in
 from .result import Result
 
 DEFAULT_NAMES = [entry.spec.name for entry in DEFAULT_MODELS]
@@ -73,8 +73,9 @@ def compare(
     if evaluate == "given":
         raise unknown("way of scoring", evaluate, ("holdout", "cv", "train"))
     data, files = data_of(frame, target), dict[str, pd.DataFrame]()
+    features, scores = names_in(features), names_in(scores)
     given = given_models(models if models is not None else [] if scores else DEFAULT_NAMES, data.frame)
-    task = _task(data, features, keep, [*(names_in(scores) or ()), *_columns(given)])
+    task = _task(data, features, keep, [*(scores or ()), *_columns(given)])
     task = replace(task, challengers=bool(task.scores) and len(given) > len(_columns(given)))
     if task.scores and not task.challengers and (features or test is not None):
         raise InputError(
@@ -82,7 +83,8 @@ def compare(
         )
     if task.labels and any(each.fitted for each in given):
         raise InputError("A FrozenEstimator answers for one target. Give one, and not several labels.")
-    held = None if test is None else data_of(*test) if isinstance(test, tuple) else data_of(test, None)
+    is_pair = isinstance(test, tuple | list) and len(test) == 2
+    held = None if test is None else data_of(*test) if is_pair else data_of(test, None)
     if held and held.targets:  # its labels go by the name of the training labels
         held = replace(held, frame=held.frame.rename(columns=dict(zip(held.targets, data.targets, strict=False))))
     decision = _decision(
@@ -104,8 +106,8 @@ def compare(
         view=_view(view, axes),
         split=Splitting(
             evaluate or ("holdout" if held is None else "file"),
-            group=group,
-            date=date,
+            group=column_name(group, "group"),
+            date=column_name(date, "date"),
             checked=checks,
             test_file=held.source(files) if held else None,
         ),
@@ -115,7 +117,7 @@ def compare(
         sizing="full" if all_rows else "quick",
     )
     table = prepare(experiment, files, job_cache := JobCache()).table
-    raw = data.frame if held is None else pd.concat([data.frame, held.frame])[data.frame.columns]
+    raw = data.frame if held is None else data.followed_by(held)
     return _result(experiment, files, given, Original(raw, table, data.form), job_cache)
 
 
@@ -154,6 +156,7 @@ def evaluate(
     source = data.source(files, Reading(missing=(), as_written=data.targets))
     table, task = load_table(source, seed, files, job_cache), _task(data, features, (), _columns(given))
     original, task = Original(data.frame, table, data.form), replace(task, target=target_of(table, task))
+    as_asked = task
     if fitted := [each for each in given if each.fitted]:
         labels = data.frame.iloc[:, original.places[str(task.target)]]
         used = _features(fitted, original, task)
@@ -179,7 +182,7 @@ def evaluate(
         decision=decision,
         seed=seed,
     )
-    return _result(experiment, files, given, original, job_cache, task if features else replace(task, features=None))
+    return _result(experiment, files, given, original, job_cache, as_asked)
 
 
 def _features(fitted: Sequence[Given], original: Original, task: TargetSpec) -> tuple[str, ...]:
@@ -188,7 +191,8 @@ def _features(fitted: Sequence[Given], original: Original, task: TargetSpec) -> 
     taken = {task.target, *(table.column(name).name for name in task.scores)}
     others, named = [name for name in table.frame if name not in taken], _named(original, task)
     try:
-        used = {name for each in fitted for name in columns_of(OwnModel(each.model, original, True, named), others)}
+        own = (OwnModel(each.model, original, True, named) for each in fitted)
+        used = {name for model in own for name in columns_of(model, others)[0]} - taken
     except FitError as error:
         raise InputError(str(error)) from None
     if not used:
@@ -259,8 +263,8 @@ def triage(
         raise InputError(f"The budget cannot be {budget!r}. Give a number of seconds above 0.")
     data, files = data_of(frame, target), dict[str, pd.DataFrame]()
     decision = Decision(None if positive is None else str(positive), positive is not None, cost_fp, cost_fn)
-    source, split = data.source(files), Splitting(group=group, date=date, checked=checks)
-    experiment = Experiment(source, _task(data, features, keep), split=split, decision=decision, seed=seed)
+    split = Splitting(group=column_name(group, "group"), date=column_name(date, "date"), checked=checks)
+    experiment = Experiment(data.source(files), _task(data, features, keep), split=split, decision=decision, seed=seed)
     job_cache = JobCache()
     *_, verdict = procedure.triage(open_case(experiment, files, job_cache), job_cache, Budget(budget))
     return Triage(verdict)

@@ -26,8 +26,25 @@ class Data:
     def source(self, files: dict[str, pd.DataFrame], reading: Reading = GUESS) -> Upload:
         source = Upload("DataFrame", secrets.token_hex(16), reading)
         # The reader would drop an empty column that has no name, and the others would lose their places.
-        files[source.digest] = self.frame.rename(columns=lambda name: "(blank)" if not str(name).strip() else name)
+        blank = {name: "(blank)" for name in self.frame if not str(name).strip()}
+        files[source.digest] = self.frame.rename(columns=blank)
         return source
+
+    def followed_by(self, test: "Data") -> pd.DataFrame:
+        """A categorical column stays one, with its own levels first."""
+        both = pd.concat([self.frame, test.frame])[self.frame.columns]
+        for place, kind in enumerate(self.frame.dtypes):
+            if isinstance(kind, pd.CategoricalDtype):
+                values = both.iloc[:, place].astype(object)
+                levels = kind.categories.union(pd.Index(values.dropna().unique().tolist()), sort=False)
+                both.isetitem(place, pd.Categorical(values, levels, kind.ordered))
+        return both
+
+
+def column_name(given: Any, role: str) -> str | None:
+    if pd.api.types.is_list_like(given):
+        raise InputError(f"`{role}` takes the name of a column. Add its values to the frame, and give the name.")
+    return None if given is None else str(given)
 
 
 def names_in(given: Any) -> tuple[str, ...] | None:
@@ -74,7 +91,7 @@ def _frame(given: Any) -> tuple[pd.DataFrame, Form]:
         return given.to_frame(given.name if isinstance(given.name, str) else "x0"), "frame"
     if sparse.issparse(given):
         check_shape("The matrix", *given.shape)
-        given = given.toarray()
+        return _frame(given.toarray())[0], "sparse"
     if isinstance(given, np.ndarray | list | tuple) and getattr(given, "ndim", 1) in (1, 2):
         frame = pd.DataFrame(given).infer_objects()
         return frame.rename(columns=lambda name: name if isinstance(name, str) else f"x{name}"), "array"

@@ -96,6 +96,8 @@ class Result:
         """Each entry of `by` is a column, or a pair of them, to break the rows down by. `row` counts from 1."""
         comparison = self._comparison
         groupings = [grouping(comparison, own) for own in _breakdowns(by)]
+        if row is not None and not pd.api.types.is_integer(row):
+            raise InputError(f"The row cannot be {row!r}. Give its place in the frame, counted from 1.")
         position = None if row is None else checked_row(comparison, row - 1)
         return Explanation(explaining.explain(comparison, groupings, position, comparison.pictures.job_cache, str))
 
@@ -123,6 +125,6 @@ class Result:
         return results.text(self._comparison)
 
     def _repr_html_(self) -> str:
-        heading = html.escape(results.heading(self._comparison))
+        heading = html.escape(" ".join([results.heading(self._comparison), *results.notes(self._comparison)]))
         with pd.option_context("display.max_colwidth", None):
             return f"<p>{heading}</p>{self.leaderboard().to_html(index=False, float_format=number, na_rep='')}"

@@ -56,6 +56,12 @@ function render({ model, el }) {
   const host = el.appendChild(document.createElement("div"));
   host.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the keys that are typed into the board
   const root = host.attachShadow({ mode: "open" });
+  root.addEventListener("keydown", (event) => {
+    // JupyterLab swallows Enter, so a field would keep what was typed to itself until it lost the focus.
+    if (/** @type {KeyboardEvent} */ (event).key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
+    event.target.blur();
+    event.target.focus();
+  });
   root.textContent = "The board comes when the kernel is free. If the kernel has been restarted, run this cell again.";
 
   ask({ files: "board" }).then(async (bytes) => {

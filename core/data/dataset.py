@@ -64,6 +64,7 @@ class Dataset:
     classes: tuple[str, ...]
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    unscored: tuple[str, ...] = ()  # the one of them that holds even where nothing is fitted
     labels: Labels | None = None  # with several targets, all of them; the fields above describe the one shown
     fixed_positive: int | None = None  # where the counts must not decide it
     score_columns: tuple[str, ...] = ()  # of the table, which hold predictions made elsewhere
@@ -88,6 +89,8 @@ class Dataset:
         if self.fixed_positive is not None:
             return self.fixed_positive
         counts = np.bincount(self.y[rows], minlength=len(self.classes))
+        if len(counts) == 2 and not np.bincount(self.y, minlength=2).all():
+            return 1  # only a fitted model knows the other class, so the rows say nothing of which is rare
         if len(counts) > 2 and counts.max() >= FEWEST_TO_SPLIT:
             counts = np.where(counts >= FEWEST_TO_SPLIT, counts, counts.max() + 1)
         return int(np.flatnonzero(counts == counts.min())[-1])
@@ -196,16 +199,17 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = ()) -
             raise InputError(f"'{clash[0]}' is on the board as scores, so it cannot be a feature too. Choose one.")
         names, notes = _feature_names(table, task, (target, *score_columns), reserved)
         features, columns = _typed(table, task, table.frame[names] if kept.all() else table.frame.loc[kept, names])
-    if not kept.all():
-        lack = "with no class or no score" if score_columns else f"whose '{target}' is missing or dropped"
-        notes.append(f"Left out {counted(int((~kept).sum()), 'row')} {lack}.")
-    dataset = Dataset(features.rename_axis(POSITION), columns, target, y, classes, tuple(notes))
+    if unlabelled := int(labels.isna().sum()):
+        notes.append(f"Left out {counted(unlabelled, 'row')} whose '{target}' is missing or dropped.")
+    unscored = int((~kept).sum()) - unlabelled
+    warnings = (f"Left out {counted(unscored, 'row')} with no score, for every model.",) if unscored else ()
+    dataset = Dataset(features.rename_axis(POSITION), columns, target, y, classes, tuple(notes), warnings, warnings)
     if scores is not None:
         unbounded = tuple(name for name in score_columns if not scores[name][kept].between(0, 1).all())
         dataset = replace(dataset, score_columns=score_columns, unbounded=unbounded)
     if dataset.only_scores:
         return dataset
-    return replace(dataset, warnings=_rare_class_warnings(dataset) + _label_warnings(table, dataset))
+    return replace(dataset, warnings=warnings + _rare_class_warnings(dataset) + _label_warnings(table, dataset))
 
 
 def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dataset:

@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .dataset import POSITION, Dataset, model_inputs
 from .table import Table
 
-Form = Literal["frame", "array", "polars", "series"]
+Form = Literal["frame", "array", "polars", "series", "sparse"]
 FEW_CODES = 30  # whole numbers with no more values than this may well be codes, between which there is nothing
 
 
@@ -30,7 +31,8 @@ class Original:
     @cached_property
     def names(self) -> dict[Any, str]:
         """The table's name for each of the user's."""
-        return dict(zip(self.raw.columns, self.table.frame.columns, strict=True))
+        names = dict(zip(self.raw.columns, self.table.frame.columns, strict=True))
+        return {str(own): name for own, name in names.items()} | names  # XGBoost keeps numbers as text
 
     @cached_property
     def _read(self) -> pd.DataFrame:
@@ -59,6 +61,8 @@ class Original:
         match form or self.form:
             case "array":
                 return rows.to_numpy(copy=True)
+            case "sparse":
+                return sparse.csr_matrix(rows.to_numpy(float))
             case "polars":
                 return sys.modules["polars"].from_pandas(rows)
             case "series":

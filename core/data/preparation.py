@@ -57,7 +57,7 @@ def check_and_split(
     dataset = make_dataset(table, task, [name for name in (group, date) if name])
     if dataset.only_scores or how.mode == "given":
         every = np.arange(len(dataset.y))
-        return Checked(table, replace(dataset, warnings=()), Split("given", every, every, every[:0], ()))
+        return Checked(table, replace(dataset, warnings=dataset.unscored), Split("given", every, every, every[:0], ()))
 
     vouched = {table.column(name).name for name in (*task.keep, *(task.features or ()))}
     kept = {table.column(name).name for name in task.keep}

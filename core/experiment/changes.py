@@ -90,7 +90,9 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
     if before.best_possible != after.best_possible:
         yield f"{'show' if after.best_possible else 'hide'} the best possible"
     if before.chosen != after.chosen:
-        yield f"choose {after.entry(after.chosen).title if after.models else 'another model'}"
+        titles = {entry.slot: entry.title for entry in after.models}
+        slot = next(iter(titles), -1) if after.chosen is None else after.chosen
+        yield f"choose {titles.get(slot, 'a column of scores' if after.task.scores else 'another model')}"
     if before.write_up != after.write_up:
         yield f"the report's {listing(map(title_of, differing(before.write_up, after.write_up)))}"
     if before.pinned != after.pinned:

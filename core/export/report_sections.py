@@ -40,7 +40,8 @@ def decision(comparison: Comparison) -> str:
         return markup.section("The decision", markup.paragraphs([f"{chosen.title} gave no answers. {chosen.error}"]))
     said = [decision_sentence(comparison, chosen), stakes(comparison)]
     if comparison.two_class:
-        said += [] if why_no_tenths(comparison) else [reach(comparison, chosen)]
+        if comparison.scorer.budgeted and not why_no_tenths(comparison):
+            said.append(reach(comparison, chosen))
         said += account(comparison, chosen, None)
     else:
         accuracy = with_interval(comparison.measures(chosen).estimates["accuracy"])
@@ -161,7 +162,8 @@ def settings(comparison: Comparison) -> str:
         own, default = getattr(experiment, part), getattr(usual, part)
         for name in (each.name for each in fields(own) if each.name not in _UNLISTED):
             if (value := getattr(own, name)) != getattr(default, name):
-                lines.append(f"{title_of(name).capitalize()}: {_spelt(value)}")
+                title = "contact" if name == "false_alarm" and experiment.decision.contact else title_of(name)
+                lines.append(f"{title.capitalize()}: {_spelt(value)}")
     others = {"Painted points": len(experiment.painting.points), "Seed": experiment.seed}
     lines += [f"{name}: {value}" for name, value in others.items() if value]
     if experiment.sizing == "full":

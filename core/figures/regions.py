@@ -186,7 +186,7 @@ def regions_figure(
 def side_by_side(comparison: Comparison) -> go.Figure:
     """Every model's regions in one figure. Waits for them. Raises InputError if there are none."""
     if comparison.picture is None or comparison.picture.error:
-        why = comparison.picture.error if comparison.picture else "Columns of scores, and the view 'scores', have none."
+        why = comparison.picture.error if comparison.picture else "They need a model of two features or more."
         raise InputError(f"There are no regions to draw. {why}")
     jobs = {model: comparison.pictures.surface(model) for model in comparison.runs if not model.is_column}
     if not (drawn := {model: job.result() for model, job in jobs.items() if not (model.error or job.error)}):

@@ -2,26 +2,24 @@
 
 import secrets
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
-from sklearn.compose import ColumnTransformer
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import FeatureUnion, Pipeline
-from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import get_tags
+from sklearn.pipeline import Pipeline
 
 from ..data.dataset import Dataset
 from ..data.original import Form, Original
 from ..errors import FitError, counted, listing
 from ..models.adapters import Squashed
+from .own_steps import opens_with_own_code, picked, picks_columns, takes_texts
 
 Way = Literal["encoded", "raw", "text", "projected"]
 
+PROBED = 300  # rows on which a model is tried out
 UNSEEN = "Used as it is. We cannot know which rows it has seen: if these are among them, its figures flatter it."
 
 
@@ -34,55 +32,13 @@ class OwnModel:
     token: str = field(default_factory=secrets.token_hex)
 
 
-def kind_of(estimator: Any) -> str:
-    """The name of the classifier inside any pipeline, search or freezing."""
-    if isinstance(estimator, Pipeline) and estimator.steps:
-        return kind_of(estimator.steps[-1][1])
-    inner = isinstance(estimator, FrozenEstimator) or (hasattr(estimator, "scoring") and hasattr(estimator, "refit"))
-    return kind_of(estimator.estimator) if inner and hasattr(estimator, "estimator") else type(estimator).__name__
-
-
-def _first_steps(estimator: Any) -> Iterator[Any]:
-    """Those that are handed the rows, through pipelines, unions, searches, calibrations and votes."""
-    if isinstance(estimator, Pipeline):
-        inner = [step for _, step in estimator.steps if step not in (None, "passthrough")][:1]
-    elif isinstance(estimator, FeatureUnion):
-        inner = [step for _, step in estimator.transformer_list]
-    elif isinstance(members := getattr(estimator, "estimators", None), list):
-        inner = [member[1] for member in members]
-    else:
-        inner = [one] if (one := getattr(estimator, "estimator", None)) is not None else []
-    if not inner:
-        yield estimator
-    for step in inner:
-        yield from _first_steps(step)
-
-
-def _takes_texts(estimator: Any) -> bool:
-    tags = [get_tags(step).input_tags for step in _first_steps(estimator) if isinstance(step, BaseEstimator)]
-    return any(each.string and not each.two_d_array for each in tags)
-
-
-def _picked(estimator: Any) -> list[Any]:
-    """The names and positions of the columns that it picks."""
-    steps = (step for step in _first_steps(estimator) if isinstance(step, ColumnTransformer))
-    picks = (columns for step in steps for _, how, columns in step.transformers if how != "drop")
-    return [each for columns in picks for each in (columns if pd.api.types.is_list_like(columns) else [columns])]
-
-
 def _ways(estimator: Any) -> list[Way]:
-    """Code of the user's own may pick columns or expect numbers, so it is tried both ways."""
-    steps = list(_first_steps(estimator))
-    if _takes_texts(estimator):
+    """In the order in which they are tried. The user's own frame comes first, so that the figures are theirs."""
+    if takes_texts(estimator):
         return ["text"]
-    if any(isinstance(step, ColumnTransformer) for step in steps):
+    if picks_columns(estimator):
         return ["raw"]
-    nested = isinstance(estimator, Pipeline) and isinstance(estimator.steps[0][1], Pipeline)
-    transformers = [step for step in steps if hasattr(step, "transform")]
-    custom = any(
-        isinstance(s, FunctionTransformer) or not type(s).__module__.startswith("sklearn") for s in transformers
-    )
-    return ["raw", "encoded"] if custom or nested else ["encoded", "raw"]
+    return ["raw", "encoded", "text"] if opens_with_own_code(estimator) else ["raw", "encoded"]
 
 
 def text_column(own: OwnModel, names: Sequence[str]) -> str:
@@ -96,15 +52,38 @@ def text_column(own: OwnModel, names: Sequence[str]) -> str:
     )
 
 
-def columns_of(own: OwnModel, others: Sequence[str]) -> list[str]:
-    """Those that a fitted model takes. `others` are all but the target and any scores."""
-    offered = list(own.features or others)
-    if _takes_texts(own.estimator):
-        return [text_column(own, offered)]
-    if (wanted := getattr(own.estimator, "feature_names_in_", None)) is None:
-        return offered
-    names = (own.original.names.get(name) for name in wanted)
-    return [name for name in names if name is not None and name in set(others)]
+def _wants_text(own: OwnModel, offered: Sequence[str]) -> bool:
+    """Of a fitted model. One that does not say is shown a few rows: given a frame, it may read the names as texts."""
+    model, original = own.estimator, own.original
+    if takes_texts(model):
+        return True
+    kinds = [original.table.column(name).kind for name in offered]
+    if hasattr(model, "n_features_in_") or not (len(kinds) == 1 or "text" in kinds):
+        return False
+    rows = original.raw.iloc[: len(offered) + 1, [original.places[name] for name in offered]]
+    try:
+        return len(model.predict(rows)) != len(rows)
+    except Exception:
+        return True
+
+
+def columns_of(own: OwnModel, others: Sequence[str]) -> tuple[list[str], Form | None]:
+    """Those that a fitted model takes, and their form if not the frame's. `others` are all but target and scores."""
+    model, offered = own.estimator, list(own.features or others)
+    if _wants_text(own, offered):
+        return [text_column(own, offered)], "series"
+    if (wanted := getattr(model, "feature_names_in_", None)) is None:
+        return offered, "array" if hasattr(model, "n_features_in_") and own.original.form != "sparse" else None
+    return [own.original.names[name] for name in wanted if name in own.original.names], None
+
+
+def _awkward_rows(dataset: Dataset) -> pd.DataFrame:
+    """The first row with a gap in each column, and with each level: those that a model may refuse."""
+    features = dataset.features
+    firsts = [*features.isna().to_numpy().argmax(axis=0)]
+    for name in dataset.columns.categories:
+        firsts += np.flatnonzero(~features[name].duplicated())[:PROBED].tolist()
+    return features.iloc[np.unique(firsts)]
 
 
 def _others(own: OwnModel, dataset: Dataset) -> list[str]:
@@ -145,25 +124,46 @@ class OwnAdapter(BaseEstimator):
     @classmethod
     def as_it_is(cls, own: OwnModel, dataset: Dataset) -> Self:
         adapter, model = cls(own, dataset), own.estimator
-        adapter._names, adapter.notes = columns_of(own, _others(own, dataset)), [UNSEEN]
-        if _takes_texts(model):
-            adapter._form = "series"
-        elif hasattr(model, "n_features_in_") and not hasattr(model, "feature_names_in_"):
-            adapter._form = "array"
+        (adapter._names, adapter._form), adapter.notes = columns_of(own, _others(own, dataset)), [UNSEEN]
+        if dataset.target in adapter._names:
+            raise FitError(f"It takes '{dataset.target}' as an input, and that is the target. Give another target.")
         adapter._take(model, class_codes(model, own.original.labels(dataset), dataset))
+        try:
+            adapter.notes += adapter._own_rule(model, dataset.features)
+        except Exception as error:
+            if lacking := [name for name in getattr(model, "feature_names_in_", ()) if name not in own.original.names]:
+                raise FitError(f"It was fitted on {listing(lacking)} too, which the frame lacks.") from error
+            raise
         return adapter
 
     def fit(self, inputs: Any, y: np.ndarray) -> Self:
-        """`y` holds places among `codes`. If no way of giving it the rows works, the first one's error is raised."""
-        failures = []
-        for way in _ways(self.own.estimator) if self.encoder is not None else ["projected"]:
+        """`y` holds places among `codes`. If no way of giving it the rows works, the most telling error is raised."""
+        failures: dict[Way, Exception] = {}
+        ways: list[Way] = _ways(self.own.estimator) if self.encoder is not None else ["projected"]
+        for way in ways:
             try:
-                return self._fit(way, inputs, y)
+                self._fit(way, inputs, y)
+                if way == "raw" and len(ways) > 1:
+                    self.predict_proba(_awkward_rows(self.dataset))
+                return self
             except Exception as error:
-                failures.append(error)
-        raise failures[0]
+                failures[way] = error
+        raise failures["encoded" if ways == ["raw", "encoded"] else ways[0]]
 
-    def _fit(self, way: str, inputs: Any, y: np.ndarray) -> Self:
+    def _own_rule(self, model: Any, features: Any) -> list[str]:
+        """A note, if its `predict` is not the class that it finds most probable."""
+        rows = features[:PROBED]
+        scores = self.predict_proba(rows)
+        if not hasattr(model, "predict"):
+            return []
+        said = (np.asarray(model.predict(self._inputs(rows))).reshape(-1, 1) == model.classes_) @ self._mapping
+        if ((scores * said).sum(axis=1) >= scores.max(axis=1) - 1e-6).all():
+            return []
+        its = getattr(model, "best_threshold_", getattr(model, "threshold", None))
+        advice = f" Its own threshold is {its:.4g}." if isinstance(its, float) else ""
+        return [f"Its predict does not always give its most probable class. The board goes by its scores.{advice}"]
+
+    def _fit(self, way: str, inputs: Any, y: np.ndarray) -> None:
         own, dataset, model = self.own, self.dataset, clone(self.own.estimator)
         self._names, self._form = self._raw_columns(way), "series" if way == "text" else None
         if way == "encoded":
@@ -180,15 +180,17 @@ class OwnAdapter(BaseEstimator):
         places = {label: place for place, label in enumerate(labels.tolist())}
         self._take(model, self.codes[[places[label] for label in np.asarray(model.classes_).tolist()]], self.codes)
         self.notes = [f"Refitted: a clone was fitted here, on {counted(len(y), 'row')}."]
+        if way == "encoded":
+            self.notes.append("It refused your columns as they are, so it was given them imputed and encoded.")
         if hasattr(own.estimator, "classes_"):
             self.notes.append("To judge your fitted one as it is, use evaluate, or wrap it in FrozenEstimator.")
-        if extra := [name for name in self._names if name not in dataset.features and name in self._picked_names]:
+        if extra := [name for name in self._names if name not in dataset.features and name in self._picked()]:
             self.notes.append(f"It picks {listing(map(repr, extra))}, which the board's own models are not given.")
-        return self
+        self.notes += self._own_rule(model, inputs)
 
-    @property
-    def _picked_names(self) -> set[str | None]:
-        return {self.own.original.names.get(each) for each in _picked(self.own.estimator) if isinstance(each, str)}
+    def _picked(self, dropped: bool = False) -> set[str | None]:
+        names = (each for each in picked(self.own.estimator, dropped) if isinstance(each, str))
+        return {self.own.original.names.get(name) for name in names}
 
     def _raw_columns(self, way: str) -> list[str]:
         """The features, and any other columns that it names. One that picks by position gets them all."""
@@ -196,10 +198,10 @@ class OwnAdapter(BaseEstimator):
         if way != "raw":
             return [text_column(own, features)] if way == "text" else []
         others = list(own.features or _others(own, self.dataset))
-        if any(not isinstance(each, str) and not callable(each) for each in _picked(own.estimator)):
+        if any(not isinstance(each, str) and not callable(each) for each in picked(own.estimator, dropped=True)):
             return others
-        wanted = {*features, *self._picked_names}
-        return [name for name in _others(own, self.dataset) if name in wanted]
+        wanted = {*features, *self._picked(dropped=True)} - {self.dataset.target}
+        return [name for name in dict.fromkeys([*(own.features or ()), *own.original.table.frame]) if name in wanted]
 
     def _take(self, model: Any, its_codes: np.ndarray, codes: np.ndarray | None = None) -> None:
         self.codes = np.unique(its_codes) if codes is None else codes
@@ -216,4 +218,7 @@ class OwnAdapter(BaseEstimator):
     def predict_proba(self, features: Any) -> np.ndarray:
         with warnings.catch_warnings():  # made-up rows may hold levels that it has not seen
             warnings.filterwarnings("ignore", "Found unknown categories", UserWarning)
-            return np.asarray(self._model.predict_proba(self._inputs(features)), float) @ self._mapping
+            scores = np.asarray(self._model.predict_proba(self._inputs(features)), float)
+        if len(scores) != len(features):
+            raise FitError(f"It gave {counted(len(scores), 'answer')} for {counted(len(features), 'row')}.")
+        return scores @ self._mapping

@@ -44,16 +44,21 @@ class Weighted(Adapter):
 class Squashed(Adapter):
     """Scores from 0 to 1 for a model that has only margins or votes. 0.5 is its own boundary."""
 
+    by_pairs = False  # its margins are between pairs of classes, and so say nothing of any one
+
     @classmethod
     def of_fitted(cls, model: BaseEstimator) -> Self:
         squashed = cls(model)
         squashed.estimator_, squashed.classes_ = model, model.classes_
+        settings = model.get_params() if isinstance(model, BaseEstimator) else {}
+        shapes = [value for name, value in settings.items() if name.endswith("decision_function_shape")]
+        squashed.by_pairs = len(model.classes_) > 2 and "ovo" in shapes
         return squashed
 
     def predict_proba(self, X: Any) -> np.ndarray:
         if isinstance(self.estimator_[-1] if isinstance(self.estimator_, Pipeline) else None, VotingClassifier):
             return (self.estimator_.transform(X)[:, :, None] == np.arange(len(self.classes_))).mean(axis=1)
-        if not hasattr(self.estimator_, "decision_function"):
+        if self.by_pairs or not hasattr(self.estimator_, "decision_function"):
             return (self.estimator_.predict(X)[:, None] == self.classes_).astype(float)
         margin = self.estimator_.decision_function(X)
         if margin.ndim > 1:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
 from sklearn import metrics
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -15,10 +16,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from xgboost import XGBClassifier
 
 from boundarylab.core import InputError, compare, evaluate
@@ -216,3 +217,67 @@ def test_the_experiment_that_goes_to_the_app_gives_the_same_matrices(cases, shop
 def test_labels_must_match_the_rows(shop):
     with pytest.raises(InputError, match="600 rows and 599 labels"):
         compare(shop[["spend", "visits"]], pd.Series(shop["churn"][1:]))
+
+
+def lowered(texts):
+    return [text.lower() for text in texts]
+
+
+def test_a_model_that_names_no_columns_gets_them_in_the_order_of_features(shop):
+    frame = shop.fillna({"spend": 50})
+    model = LogisticRegression().fit(X := frame[["visits", "spend"]].to_numpy(), frame["churn"])
+    row = evaluate(frame, "churn", model, features=pd.Index(["visits", "spend"])).leaderboard().iloc[0]
+    assert row["log_loss"] == pytest.approx(metrics.log_loss(frame["churn"], model.predict_proba(X)))
+
+
+def test_own_code_before_a_vectoriser_gets_the_texts(reviews):
+    train, test = reviews[:150], reviews[150:]
+    model = make_pipeline(FunctionTransformer(lowered), TfidfVectorizer(), LogisticRegression())
+    scores = model.fit(train["review"], train["liked"]).predict_proba(test["review"])
+    for result in (evaluate(test, "liked", model), compare(train, "liked", [model], test=test, checks=False)):
+        assert result.leaderboard()["log_loss"][0] == pytest.approx(metrics.log_loss(test["liked"], scores))
+
+
+def test_a_threshold_of_the_models_own_is_pointed_out(shop):
+    X, y = shop[["spend"]].fillna(50), shop["churn"]
+    models = [FixedThresholdClassifier(LogisticRegression(), threshold=0.2).fit(X, y), LogisticRegression().fit(X, y)]
+    notes = evaluate(X, y, models).leaderboard()["notes"]
+    assert "Its own threshold is 0.2." in notes[0] and "predict" not in notes[1]
+
+
+def test_margins_between_pairs_of_classes_are_not_taken_for_the_classes_own():
+    X, y = load_iris(return_X_y=True)
+    model = SVC(decision_function_shape="ovo").fit(X, y)
+    assert evaluate(X, y, model).leaderboard()["accuracy"][0] == pytest.approx(model.score(X, y))
+
+
+def test_a_sparse_matrix_stays_sparse_for_a_model_that_takes_zeros_for_gaps(shop):
+    X, y = sparse.csr_matrix(shop[["spend", "member"]].fillna(0).to_numpy(float)), (shop["churn"] == "yes").astype(int)
+    model = XGBClassifier(n_estimators=10, n_jobs=1).fit(X, y)
+    assert evaluate(X, y, model).leaderboard()["log_loss"][0] == pytest.approx(
+        metrics.log_loss(y, model.predict_proba(X))
+    )
+
+
+def test_a_clone_gets_the_frame_if_it_can_take_it_and_says_so_if_not(shop):
+    frame = shop[["spend", "size", "member"]].assign(churn=(shop["churn"] == "yes").astype(int))
+    train, test = frame[:300], frame[300:]
+    boosted = XGBClassifier(n_estimators=10, enable_categorical=True, n_jobs=1)
+    board = compare(train, "churn", [boosted, LogisticRegression()], test=test).leaderboard()
+    scores = boosted.fit(train.iloc[:, :3], train["churn"]).predict_proba(test.iloc[:, :3])
+    assert board["log_loss"][0] == pytest.approx(metrics.log_loss(test["churn"], scores))
+    assert ["imputed and encoded" in note for note in board["notes"]] == [False, True]
+
+
+def test_a_column_is_passed_to_a_model_that_drops_it_or_that_shares_the_board_with_it(shop):
+    frame = shop[["customer id", "spend", "visits", "churn"]].fillna({"spend": 50})
+    dropping = make_column_transformer(("drop", ["customer id"]), remainder="passthrough")
+    assert compare(frame, "churn", [make_pipeline(dropping, LogisticRegression())]).leaderboard()["roc_auc"][0] > 0.7
+    model = LogisticRegression().fit(X := frame[["spend", "visits"]], y := frame["churn"])
+    expected = [metrics.roc_auc_score(y, scores) for scores in (model.decision_function(X), X["spend"])]
+    assert evaluate(frame, "churn", [model, "spend"]).leaderboard()["roc_auc"].tolist() == pytest.approx(expected)
+    assert "visits" in evaluate(frame.drop(columns="visits"), "churn", model).leaderboard()["error"][0]
+
+
+def test_rows_without_a_score_are_warned_of(shop):
+    assert f"Left out {shop['spend'].isna().sum()} rows with no score" in evaluate(shop, "churn", "spend")._repr_html_()

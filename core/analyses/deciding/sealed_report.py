@@ -30,12 +30,18 @@ def against_no_model(comparison: Comparison, test: Measures) -> str:
     if name == "lift":
         return f"Its lift is {with_interval(test.estimates[name])}, where rows picked at random have 1."
     others = {title.lower(): own.estimates[name].value or 0 for title, own in trivial_measures(comparison).items()}
-    title = (max if name == "profit" else min)(others, key=others.__getitem__)
+    title, estimate = (max if name == "profit" else min)(others, key=others.__getitem__), test.estimates[name]
+    baseline, which = others[title], f"the best that needs no model ({title})"
+    if comparison.scorer.budgeted:
+        share = test.estimates["flagged"].value or 0
+        baseline = share * others["flag everyone"] + (1 - share) * others["flag no one"]
+        which = "as many rows picked at random"
     if name == "profit":
-        own, other = f"It earns {in_money(test.estimates[name])}", wording.amount(others[title])
+        own, other = f"It earns {in_money(estimate)}", wording.amount(baseline)
     else:
-        own, other = f"It costs {with_interval(test.estimates[name])} per row", wording.number(others[title])
-    return f"{own}, against {other} for the best that needs no model ({title})."
+        own, other = f"It costs {with_interval(estimate)} per row", wording.number(baseline)
+    unclear = estimate.interval and estimate.interval[0] <= baseline <= estimate.interval[1]
+    return f"{own}, against {other} for {which}." + (" That lies within its interval." if unclear else "")
 
 
 def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
