@@ -13,17 +13,18 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from boundarylab.pages.ui.shared import frame
-from boundarylab.pages.ui.web import guard, lifespan, routes
+from boundarylab.pages.ui.web import cookie, guard, lifespan, routes
 
 PAGES = ("compare", "data", "tune", "inspect", "explain", "decide", "triage", "learn")
 
 
 def main() -> None:
     pages = [st.Page(ROOT / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0]) for name in PAGES]
+    pages.append(st.Page(ROOT / "pages" / "class.py", title="Class", visibility="hidden"))
     frame.show(st.navigation(pages, position="top"))
 
 
-middleware = [Middleware(guard.OwnRequestsOnly)]
+middleware = [Middleware(guard.OwnRequestsOnly), Middleware(cookie.BrowserCookie)]
 app = st.App(
     main, routes=routes.routes(), middleware=middleware, lifespan=lifespan.serving, on_script_error=frame.apologise
 )

@@ -2,6 +2,7 @@
 
 A user who is still waiting makes no new change. After 30 changes a user leaves, and another arrives. A third of them
 keep the default data; the rest have a data seed of their own. BOUNDARYLAB_CROWD_SECONDS shortens the runs.
+Then a class of 100 guesses and hands in.
 """
 
 import os
@@ -21,6 +22,7 @@ from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.experiment.stored import to_link
 from boundarylab.core.models.spec import ModelSpec
 
+from . import live_class
 from .harness import Server, serving, serving_baseline
 from .visitor import PageError, Visitor, visiting
 
@@ -68,6 +70,7 @@ def measure(quick: bool) -> dict[str, Any]:
         "product": ours | {"never_cached": _quantiles(product.fresh_waits)},
         "baseline": theirs,
         "users": users,
+        "class": live_class.measure(quick),
     }
 
 

@@ -23,21 +23,28 @@ class PageError(Exception):
 
 
 @contextmanager
-def visiting(url: str, query: str) -> Iterator["Visitor"]:
+def visiting(url: str, query: str, cookie: str = "", page: str = "") -> Iterator["Visitor"]:
     address = urlsplit(url).netloc
     stream, protocols = f"ws://{address}/_stcore/stream", [Subprotocol("streamlit")]
     with (
         connect(
-            stream, subprotocols=protocols, proxy=None, max_size=None, ping_interval=None, open_timeout=PATIENCE
+            stream,
+            additional_headers={"Cookie": cookie} if cookie else None,
+            subprotocols=protocols,
+            proxy=None,
+            max_size=None,
+            ping_interval=None,
+            open_timeout=PATIENCE,
         ) as socket,
         closing(HTTPConnection(address, timeout=PATIENCE)) as http,
     ):
-        yield Visitor(socket, http, query)
+        yield Visitor(socket, http, query, cookie, page)
 
 
 class Visitor:
-    def __init__(self, socket: ClientConnection, http: HTTPConnection, query: str) -> None:
+    def __init__(self, socket: ClientConnection, http: HTTPConnection, query: str, cookie: str, page: str) -> None:
         self._socket, self._http, self._query = socket, http, query
+        self._headers, self._first_page = {"Cookie": cookie} if cookie else {}, page
         self._page: dict[tuple[int, ...], ForwardMsg] = {}  # the latest message for each place on the page
         self._cached: dict[str, ForwardMsg] = {}
         self._states: dict[str, WidgetState] = {}
@@ -51,6 +58,7 @@ class Visitor:
         message = BackMsg()
         client = message.rerun_script
         client.query_string, client.page_script_hash, client.fragment_id = self._query, self._script, fragment
+        client.page_name = "" if self._script else self._first_page
         client.widget_states.widgets.extend(self._states.values())
         client.cached_message_hashes.extend(self._cached)
         self._socket.send(message.SerializeToString())
@@ -68,12 +76,33 @@ class Visitor:
                 return self.finish()
         raise PageError(f"The page has no panel '{key}'.")
 
+    def _widget(self, kind: str, label: str) -> Any:
+        found = [getattr(message.delta.new_element, kind) for message in self._page.values()]
+        if not (found := [widget for widget in found if widget.label == label]):
+            raise PageError(f"The page has no {kind} '{label}'.")
+        return found[-1]
+
+    def type(self, label: str, text: str) -> None:
+        """Into a form, which sends it with its button."""
+        state = WidgetState(id=self._widget("text_input", label).id, string_value=text)
+        self._states[state.id] = state
+
+    def choose(self, kind: str, label: str, place: int) -> None:
+        widget = self._widget(kind, label)
+        self.rerun(WidgetState(id=widget.id, string_value=widget.options[place % len(widget.options)]))
+        self.finish()
+
+    def press(self, label: str) -> None:
+        self.rerun(trigger := WidgetState(id=self._widget("button", label).id, trigger_value=True))
+        del self._states[trigger.id]
+        self.finish()
+
     def slide(self, label: str, value: float) -> None:
         for message in self._page.values():
             knob = message.delta.new_element.bidi_component
             if knob.component_name == "knob" and json.loads(knob.json)["label"] == label:
                 data = json.loads(knob.json)
-                return self._send({"knob": {"slot": data["slot"], "name": data["name"], "value": f"{value:g}"}})
+                return self.send({"knob": {"slot": data["slot"], "name": data["name"], "value": f"{value:g}"}})
             if (slider := message.delta.new_element.slider).label == label:
                 state = WidgetState(id=slider.id)
                 if not slider.options:
@@ -85,7 +114,7 @@ class Visitor:
                 return self.rerun(state, message.delta.fragment_id)
         raise PageError(f"The page has no slider '{label}'.")
 
-    def _send(self, edit: dict[str, Any]) -> None:
+    def send(self, edit: dict[str, Any]) -> None:
         """As the browser's outbox does. A trigger is sent once, and is no part of the page's state."""
         components = (message.delta.new_element.bidi_component for message in self._page.values())
         wire = next(component for component in components if component.component_name == "wire")
@@ -102,7 +131,7 @@ class Visitor:
         keys |= {card.get(name) for card in manifest["cards"] for name in ("thresholdTable", "surface", "agreement")}
         self.parts &= keys
         while missing := sorted(key for key in keys - self.parts if key):
-            for part in _parts(self._get(f"{route}?keys={','.join(missing)}")):
+            for part in _parts(self.get(f"{route}?keys={','.join(missing)}")):
                 if "error" in part:
                     raise PageError(part["error"])
                 self.parts.add(part["key"])
@@ -116,10 +145,10 @@ class Visitor:
                 return data["parts"], data["manifest"]
         raise PageError("The script ended without showing the board.")
 
-    def _get(self, path: str) -> bytes:
+    def get(self, path: str) -> bytes:
         # The server drops a connection that has been idle for a few seconds, so none is kept.
         with closing(self._http):
-            self._http.request("GET", path)
+            self._http.request("GET", path, headers=self._headers)
             if (response := self._http.getresponse()).status != 200:
                 raise PageError(f"The board's request got status {response.status}.")
             return response.read()

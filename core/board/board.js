@@ -82,8 +82,12 @@ export class Board {
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
 
-  /** On the Explain page it has only its slider and small cards. @param {import("./types.js").Page} page */
-  setPage(page, grouped = false) {
+  /**
+   * On the Explain page it has only its slider and small cards.
+   * @param {import("./types.js").Page} page @param {string[]} without  The parts that a lesson is not about.
+   */
+  setPage(page, grouped = false, without = []) {
+    this.element.dataset.without = without.join(" ");
     this.page = page;
     this.breakdown.element.hidden = !grouped;
     this.element.dataset.page = page;
@@ -128,7 +132,7 @@ export class Board {
     this.manifest = manifest;
     const keys = [manifest.plotData, manifest.charts, manifest.view, manifest.colouring ?? "", manifest.verdict ?? ""];
     for (const card of [...manifest.cards, ...(manifest.pins ?? [])]) {
-      keys.push(card.thresholdTable, card.surface ?? "", card.agreement ?? "", card.difference ?? "", card.ghost ?? "");
+      keys.push(card.thresholdTable, card.surface ?? "", card.agreement ?? "", card.difference ?? "", card.ghost ?? "", card.resamples ?? "");
     }
     keys.push(...(manifest.pins ?? []).map((pin) => pin.plotData));
     if (!this.breakdown.element.hidden) keys.push(manifest.breakdown ?? "");
@@ -198,7 +202,7 @@ export class Board {
     // While cards are still arriving, drawing the charts after each one would hold up the next.
     clearTimeout(this.pause);
     const draw = () => charts && this.charts.draw(charts, cards, plotData, this.look);
-    if (this.brief) this.charts.element.ariaBusy = "false";
+    if (this.brief || this.element.matches('[data-without~="charts"]')) this.charts.element.ariaBusy = "false";
     else if (settled) draw();
     else this.pause = setTimeout(draw, 600);
   }

@@ -112,7 +112,7 @@ export class Card {
     const [thresholdTable, surface] = [parts.get(entry.thresholdTable), this.agreementLine ? parts.get(entry.surface ?? "") : undefined];
     const [agreement, scores] = [parts.get(entry.agreement ?? ""), parts.get(entry.scores ?? "")];
     this.scores = scores?.error ? undefined : scores;
-    const pinArrived = [entry.difference, entry.ghost].every((key) => !key || parts.has(key));
+    const pinArrived = [entry.difference, entry.ghost, entry.resamples].every((key) => !key || parts.has(key));
     this.wait(!thresholdTable || !pinArrived || Boolean(this.agreementLine && !(surface && agreement)));
     if (thresholdTable || !this.thresholdTable || this.element.matches(".bl-slow")) this.label();
     if (!thresholdTable) {
@@ -120,7 +120,8 @@ export class Card {
       return false;
     }
 
-    const before = [this.stale ? null : this.thresholdTable, this.surface, this.agreement, this.plot.pin.ghost, this.plot.pin.difference];
+    const before = [this.stale ? null : this.thresholdTable, this.surface, this.agreement, this.plot.pin.ghost, this.plot.pin.difference, this.plot.resamples];
+    this.plot.resamples = parts.get(entry.resamples ?? "");
     this.plot.pin = { ghost: parts.get(entry.ghost ?? ""), difference: thresholdTable.error ? undefined : parts.get(entry.difference ?? "") };
     this.agreement = agreement?.error ? undefined : agreement;
     this.stale = false;
@@ -132,8 +133,8 @@ export class Card {
     this.badge.hidden = !this.thresholdTable?.uncalibrated;
     this.numbers.classList.toggle("bl-shown", Boolean(this.thresholdTable));
     const coarse = this.surface?.complete === false ? ["The regions are drawn coarsely, since it predicts slowly."] : [];
-    setText(this.notes, [...(this.thresholdTable?.notes ?? []), ...coarse].join(" "));
-    return [this.thresholdTable, this.surface, this.agreement, this.plot.pin.ghost, this.plot.pin.difference].some((part, i) => part !== before[i]);
+    setText(this.notes, [...(this.thresholdTable?.notes ?? []), ...coarse, this.plot.resamples?.note ?? ""].join(" ").trim());
+    return [this.thresholdTable, this.surface, this.agreement, this.plot.pin.ghost, this.plot.pin.difference, this.plot.resamples].some((part, i) => part !== before[i]);
   }
 
   /** It shows that it waits only if the wait is long enough to notice. @param {boolean} busy */

@@ -106,7 +106,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         cards.append(card)
     manifest = {
         "plotData": add(reading, partial(_plot_data, comparison, counted), *filter(None, [picture]), all_needed=False),
-        "view": add(plot_data.key.then("view", colour), lambda: asdict(choices(comparison))),
+        "view": add(plot_data.key.then("view", colour, view.resamples), lambda: asdict(choices(comparison))),
         "charts": add(
             numbers.then(comparison.chosen.title if comparison.models else ""),
             lambda: {"charts": [asdict(chart) for chart in charts(counted)]},

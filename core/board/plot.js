@@ -46,6 +46,8 @@ export class Plot {
     this.moving = [];
     /** @type {{ghost?: import("./types.js").Ghost, difference?: import("./types.js").Difference}} */
     this.pin = {};
+    /** @type {import("./types.js").Resamples | undefined} */
+    this.resamples = undefined;
 
     plotData.plane?.axes.forEach((axis, which) => this.element.append(axisLabels(axis, which ? "y" : "x")));
     this.turn(this.showsScores);
@@ -118,8 +120,11 @@ export class Plot {
       return;
     }
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, plotData);
-    const fresh = [box, look, surface, devicePixelRatio, this.pin.ghost].some((part, i) => part !== this.still[i]);
-    if (fresh) this.drawStill(plotData.plane, surface, look);
+    const resamples = draft ? undefined : this.resamples; // they are traced at the threshold that was let go
+    const still = [box, look, surface, devicePixelRatio, this.pin.ghost, resamples];
+    const fresh = still.some((part, i) => part !== this.still[i]);
+    this.still = still;
+    if (fresh) this.drawStill(plotData.plane, surface, look, resamples);
     this.shading.hidden = !this.regions;
     this.regions?.paint(this.shading, box, threshold, draft);
     const boundary = this.regions?.boundary(box, threshold) ?? [];
@@ -146,11 +151,25 @@ export class Plot {
     labelInside(context, plotData.plane, box, look);
   }
 
-  /** @param {import("./types.js").Plane} plane @param {Surface | undefined} surface @param {Look} look */
-  drawStill(plane, surface, look) {
+  /**
+   * @param {import("./types.js").Plane} plane @param {Surface | undefined} surface @param {Look} look
+   * @param {import("./types.js").Resamples | undefined} resamples
+   */
+  drawStill(plane, surface, look, resamples) {
     const { box } = this;
-    this.still = [box, look, surface, devicePixelRatio, this.pin.ghost];
     const context = pen(this.points, box);
+    /** @param {number[][][]} lines  Through places from 0 to 1. */
+    const trace = (lines) => {
+      context.beginPath();
+      for (const line of lines) line.forEach(([x, y], i) => context[i ? "lineTo" : "moveTo"](x * box.width, (1 - y) * box.height));
+    };
+    context.save();
+    Object.assign(context, { strokeStyle: look.ink, globalAlpha: 0.22, lineWidth: look.zoom });
+    for (const lines of resamples?.boundaries ?? []) {
+      trace(lines);
+      context.stroke();
+    }
+    context.restore();
     context.drawImage(pointsLayer(this.plotData, plane, box, look), 0, 0, box.width, box.height);
     const [across, up] = plane.axes;
     context.beginPath();
@@ -163,10 +182,7 @@ export class Plot {
     Object.assign(context, { strokeStyle: look.ink, globalAlpha: 0.5, lineWidth: 1 });
     context.setLineDash([3, 3]);
     context.stroke();
-    context.beginPath();
-    for (const line of this.pin.ghost?.lines ?? []) {
-      line.forEach(([x, y], i) => context[i ? "lineTo" : "moveTo"](x * box.width, (1 - y) * box.height));
-    }
+    trace(this.pin.ghost?.lines ?? []);
     Object.assign(context, { strokeStyle: PINNED, globalAlpha: 0.9, lineWidth: 1.6 * look.zoom });
     context.setLineDash([5, 3]);
     context.stroke();

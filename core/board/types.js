@@ -3,7 +3,7 @@
 /**
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
  *   thresholdTable: string, surface?: string, agreement?: string, scores?: string, difference?: string,
- *   ghost?: string}} CardEntry
+ *   ghost?: string, resamples?: string}} CardEntry
  * @typedef {CardEntry & {plotData: string, threshold: number, since: string}} PinEntry
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
@@ -38,6 +38,7 @@
  * @typedef {{error?: string, reason?: string, rows: string, before?: number[], flipped: Series, mended: Series,
  *   spoilt: Series, cost: Series[], auc: number[] | null}} Difference  `before` is -1 where the pin scored no such row.
  * @typedef {{lines?: number[][][]}} Ghost
+ * @typedef {{boundaries: number[][][][], note: string}} Resamples
  * @typedef {{run: string, number: number | null, name: string, starred: boolean, title: string, settings: string,
  *   change: string, scoredOn: string, comparable: boolean, onBoard: boolean, figures: Record<string, number | null>,
  *   thumbnail: string}} Run
@@ -54,10 +55,10 @@
  * @typedef {{title: string, keys: [label: string, colour: string][], codes: number[]}} Colouring
  *
  * @typedef {{kind?: string, axes?: string[] | null, row?: number | null, held?: [string, string | number][],
- *   colour?: string | null, chart?: string, bins?: boolean}} ViewEdit
+ *   colour?: string | null, chart?: string, bins?: boolean, resamples?: boolean}} ViewEdit
  * @typedef {{kind: string, kinds: [string, string][], axes: string[] | null, axis_columns: string[], pairs: string[][],
  *   colour: string | null, colour_columns: string[], held: {name: string, value: string | number | null, levels: string[]}[],
- *   held_columns: number, row: number | null, edited: [string, string | number][]}} Choices
+ *   held_columns: number, row: number | null, edited: [string, string | number][], resamples: boolean | null}} Choices
  * @typedef {{name: string, title: string, help: string, layout: any, guides: object[], empty: string,
  *   options: [name: string, title: string, edit: ViewEdit][], option: string}} Chart
  *

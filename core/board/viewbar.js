@@ -61,7 +61,7 @@ export class ViewBar {
   }
 
   /** @param {Choices} choices */
-  selects({ kind, kinds, axes, axis_columns, pairs, colour, colour_columns }) {
+  selects({ kind, kinds, axes, axis_columns, pairs, colour, colour_columns, resamples }) {
     if (!this.edit) return [];
     const fields = [];
     if (kinds.length > 1) {
@@ -83,6 +83,11 @@ export class ViewBar {
     if (colour_columns.length) {
       const options = named(colour_columns);
       fields.push(select("Colour by", [["", "True class"], ...options], colour ?? "", (name) => this.send({ colour: name || null })));
+    }
+    if (resamples !== null) {
+      const box = el("input", { type: "checkbox", "aria-label": "Resamples", ...(resamples && { checked: "" }) });
+      box.onchange = () => this.send({ resamples: box.checked });
+      fields.push(el("label", { title: "Draw each model's boundary on 20 resamples of the training rows" }, box, el("span", {}, "Resamples")));
     }
     return fields;
   }

@@ -128,6 +128,9 @@ def write(
         steps = script.cells(comparison, comparison.models, files, places)
         return script.to_notebook(steps) if arguments.script.suffix == ".ipynb" else script.to_script(steps)
 
+    def outlook() -> Outlook | None:
+        return new_rows.outlook(comparison, comparison.chosen, last[0]) if last else None
+
     def as_experiment() -> bytes:
         if getattr(arguments, "experiment", None) is None:
             return stored.to_file(comparison.experiment, files)
@@ -136,19 +139,21 @@ def write(
 
     makers: dict[str, Callable[[], bytes]] = {
         "save": as_experiment,
-        "report": lambda: to_report(comparison, files, job_cache, verdict),
+        "report": lambda: to_report(comparison, files, job_cache, verdict, outlook()),
         "script": as_script,
         "leaderboard": lambda: to_csv(results.leaderboard(comparison)),
         "predictions": lambda: to_csv(predictions.scored_rows(comparison)),
         "save_model": lambda: predictions.to_skops(predictions.decider(comparison, comparison.chosen)),
     }
-    made = {path: makers[name]() for name, path in paths.items() if name != "predictions" or not arguments.predict}
+    later = ("predictions", "report") if arguments.predict else ()  # the report tells of the new rows
+    made = {path: makers[name]() for name, path in paths.items() if name not in later}
     if arguments.predict:
         write_file(paths["predictions"], _answered(Path(arguments.predict).expanduser(), comparison, job_cache, last))
+        made |= {path: makers[name]() for name, path in paths.items() if name == "report"}
     for path, data in (tables | made).items():
         write_file(path, data)
     for path in tables:
         print(f"The script reads its table from '{path.name}', which was written beside it.", file=sys.stderr)
     if "save_model" in paths and (spec := comparison.chosen.spec) and spec.holds_rows:
         print(f"{paths['save_model'].name}: {predictions.HOLDS_ROWS}", file=sys.stderr)
-    return new_rows.outlook(comparison, comparison.chosen, last[0]) if last else None
+    return outlook()

@@ -175,8 +175,10 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     elif a.level is not None:
         experiment = experiment.deciding(top=None)
     if a.contact is not None:
-        if a.cost_fp is not None or not (a.gain or a.gain_column or experiment.decision.earns):
-            raise InputError("--contact takes the place of --cost-fp, and needs --gain or --gain-column.")
+        if a.cost_fp is not None:
+            raise InputError("--contact takes the place of --cost-fp. Give one of them.")
+        if not (a.gain or a.gain_column or experiment.decision.earns):
+            raise InputError("--contact needs --gain or --gain-column, to say what a success is worth.")
         decision |= {"false_alarm": a.contact, "contact": True, "miss": a.cost_fn or 0.0}
     experiment = experiment.deciding(**{name: value for name, value in decision.items() if value is not None})
     return experiment if a.experiment is None else after_use(earlier, experiment), files

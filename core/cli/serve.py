@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from ..classroom.store import DEFAULT_FOLDER, Store
 from ..errors import InputError
 from ..workspace.holding import HELD_MINUTES
 
@@ -27,6 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8501, help="default: 8501")
     parser.add_argument(
         "--lessons", type=Path, metavar="FOLDER", help="your own lessons, shown before the built-in ones"
+    )
+    parser.add_argument(
+        "--classes",
+        default=DEFAULT_FOLDER,
+        metavar="FOLDER",
+        help=f"where classes are kept (default: {DEFAULT_FOLDER})",
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open the app in a browser")
     parser.add_argument("--time-limit", type=float, metavar="S", help="for each fit (default: 30 s)")
@@ -49,6 +56,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not 0 <= arguments.hold < float("inf"):
         raise InputError(f"--hold cannot be {arguments.hold:g}. Give a number of minutes, or 0.")
     _check_files(arguments.files)
+    if (store := Store(Path(arguments.classes))).exists or arguments.classes != DEFAULT_FOLDER:
+        with store.transaction():  # a folder that cannot be used is refused now, and not in front of a class
+            pass
     if arguments.scheduler is not None:
         from ..runtime.cluster import connect
 
@@ -60,6 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = {
         "files": [str(path.resolve()) for path in arguments.files],
         "lessons": [str(arguments.lessons.resolve())] if arguments.lessons else [],
+        "classes": str(store.path.parent.resolve()),
         "address": next(iter(addresses), ""),
         "seconds": arguments.time_limit,
         "hold": arguments.hold,

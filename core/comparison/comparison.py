@@ -99,6 +99,8 @@ class Comparison:
                 f"Costs and threshold rules assume that {decision.prevalence:.3g} of the rows are positive. The "
                 "matrices and the other metrics count the rows as they are."
             )
+        if self.scorer.budgeted and (decision.top or 0) >= len(problem.split.scored):
+            found.append(f"The budget covers all {problem.split.description}, so every row is flagged.")
         if problem.has_raw_scores and decision.threshold is None and decision.rule is None:
             found.append("Some scores lie outside 0 to 1, where t* means nothing. Set a threshold on their own scale.")
         return (*problem.dataset.warnings, *found)

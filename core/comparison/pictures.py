@@ -8,7 +8,7 @@ import numpy as np
 from ..data.generators import Generated
 from ..data.sources import Source
 from ..fitting.fit import scores_for
-from ..fitting.predictions import fit_key
+from ..fitting.predictions import fit_key, scheduling
 from ..fitting.problem import Problem
 from ..fitting.training import train
 from ..models.spec import ModelSpec
@@ -16,6 +16,7 @@ from ..regions.agreement import Agreement, agreements
 from ..regions.layout import lay_out
 from ..regions.picture import Picture
 from ..regions.plot_data import PlotData, suggested_pairs
+from ..regions.resampling import RESAMPLES, resampled_grid
 from ..regions.surface import Question, Surface, known_surface, model_grid, model_surface, pack
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
@@ -55,6 +56,20 @@ class Pictures:
         if model.slot == BEST_SLOT and isinstance(self.source, Generated):
             return self.job_cache.job(key, known_surface, partial(true_probabilities, self.source), *asked)
         return self.job_cache.job(key, model_surface, model.fit, *asked, priority=Priority.FOLLOW_UP)
+
+    @property
+    def can_resample(self) -> bool:
+        """A projection's axes would move with the rows."""
+        problem = self.plot_data.problem
+        return self.plot_data.kind != "scores" and problem.projection is None and problem.split.mode != "given"
+
+    def resamples(self, model: ModelRun) -> list[Job[np.ndarray | None]]:
+        problem, spec = self.plot_data.problem, model.estimator_spec
+        if not self.can_resample or self.layout is None or spec is None or getattr(spec, "fitted", False):
+            return []
+        key, how = model.fit.key.then(self.layout.key, self.question), scheduling(problem, spec, Priority.LONG, 1)
+        asked = (problem, spec, self.layout, self.question)
+        return [self.job_cache.job(key.then("resample", n), resampled_grid, *asked, n, **how) for n in range(RESAMPLES)]
 
     def scores_for(self, model: ModelRun, rows: np.ndarray) -> Job[np.ndarray]:
         key, problem = model.fit.key.then("scores", rows.tobytes()), self.plot_data.problem

@@ -44,6 +44,7 @@ class Choices:
     held_columns: int
     row: int | None  # the position in the table of the row that the slice passes through
     edited: tuple[tuple[str, float | str], ...]
+    resamples: bool | None  # None where they cannot be drawn
 
 
 def choices(comparison: Comparison) -> Choices:
@@ -63,6 +64,7 @@ def choices(comparison: Comparison) -> Choices:
         held_columns=problem.dataset.features.shape[1] - 2,
         row=None if plot_data.row is None else int(problem.dataset.features.index[plot_data.row]),
         edited=view.held,
+        resamples=view.resamples if comparison.pictures.can_resample else None,
     )
 
 

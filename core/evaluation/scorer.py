@@ -177,9 +177,10 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
     if earnings is not None:
         scorer = replace(scorer, mean_gain=float(earnings[split.train][truth].mean()))
     if not scorer.cost_threshold < 1:
-        name, worth = decision.gain_column or decision.miss_column, "is 0 in every positive row"
-        cause = "is on average no more than a contact costs" if decision.contact else worth
-        raise InputError(f"'{name}' {cause}, so a miss would cost nothing. Choose another column.")
+        cause = "is 0 in every positive row, so a miss would cost nothing"
+        if decision.contact:
+            cause = "is on average no more than a contact costs, so no one is worth contacting"
+        raise InputError(f"'{decision.gain_column or decision.miss_column}' {cause}. Choose another column.")
     return scorer
 
 

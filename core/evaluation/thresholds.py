@@ -19,7 +19,7 @@ RULES: dict[Rule, str] = {
     "youden": "Youden's J",
     "precision": "A minimum precision",
     "recall": "A minimum recall",
-    "budget": "A review budget",
+    "budget": "A budget: the top rows",
 }
 LEVELS: dict[Rule, float] = {"precision": 0.8, "recall": 0.9, "budget": 0.1}  # the rules that take one, and its default
 RESAMPLES = 200

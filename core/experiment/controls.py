@@ -51,6 +51,13 @@ def controls(experiment: Experiment, dataset: Dataset | None = None, exact: bool
     return found
 
 
+def control_titles(experiment: Experiment, dataset: Dataset) -> dict[str, str]:
+    return {
+        name: ("All models: " if name.startswith("all.") else "") + control.parameter.label
+        for name, control in controls(experiment, dataset).items()
+    }
+
+
 def with_settings(experiment: Experiment, settings: Mapping[str, object]) -> Experiment:
     for name, value in settings.items():
         if name not in (known := controls(experiment, exact=True)):

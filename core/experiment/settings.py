@@ -42,6 +42,7 @@ class FeatureView:
     colour: str | None = None  # the column that colours the points, in place of the class
     chart: ChartName | None = None  # the board's fourth; None follows the decision
     bins: bool = False  # the reliability diagram has bins, in place of the isotonic curve
+    resamples: bool = False  # each card also draws the boundaries from resamples of the training rows
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(ViewKind):

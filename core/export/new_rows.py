@@ -46,7 +46,7 @@ class Answers:
     """For the file so far. A row that cannot be read has no answer, and a `note` that says why."""
 
     csv: bytes  # the latest piece's rows: the answer and probabilities, and then the cells as typed
-    rows: pd.DataFrame  # the first few of the file
+    rows: pd.DataFrame  # the first few of the file, or under a budget those of the best ranks, which are their index
     count: int
     answered: int
     first_problem: tuple[int, str] | None
@@ -70,7 +70,9 @@ class Answers:
         problem = later.first_problem and (self.count + later.first_problem[0], later.first_problem[1])
         return replace(
             later,
-            rows=self.rows,
+            rows=pd.concat([self.rows, later.rows]).sort_index(kind="stable").iloc[:PREVIEW_ROWS]
+            if len(later.rows)
+            else self.rows,
             count=self.count + later.count,
             answered=self.answered + later.answered,
             first_problem=self.first_problem or problem,
@@ -127,12 +129,8 @@ def _ranked(made: Recipe, scores: list[np.ndarray]) -> tuple[list[np.ndarray], i
     """Each piece's ranks, and how many rows the budget allows."""
     if not (rows := sum(map(len, scores))):
         return [], 0
-    if not (allowed := made.scorer.decision.allows(rows)):
-        raise InputError(
-            f"Of {counted(rows, 'new row')}, {made.scorer.decision.budget_text} is no row at all. Give more."
-        )
     order = ranks(untied(np.concatenate(scores), draw_lots(rows, made.seed)))
-    return np.split(order, np.cumsum([len(own) for own in scores])[:-1]), allowed
+    return np.split(order, np.cumsum([len(own) for own in scores])[:-1]), made.scorer.decision.allows(rows)
 
 
 def _scored(model: Decider, made: Recipe, piece: Piece, reading: Reading) -> tuple[NewRows, pd.DataFrame, np.ndarray]:
@@ -164,9 +162,12 @@ def _answers(
     if new.problems or not piece.alone:  # a later piece may need the column
         ours["note"] = pd.Series(new.problems, dtype="str") + "."
     rows, keys = side_by_side(ours, new.as_typed()), np.random.default_rng([made.seed, number]).random(len(features))
+    preview = rows.iloc[: PREVIEW_ROWS if first else 0]
+    if order is not None:
+        preview = rows.set_axis(ours["rank"].to_numpy(float, na_value=np.inf)).sort_index().iloc[:PREVIEW_ROWS]
     return Answers(
         csv=to_csv(rows, header=first),
-        rows=rows.iloc[: PREVIEW_ROWS if first else 0].copy(),
+        rows=preview.copy(),
         count=len(rows),
         answered=len(features),
         first_problem=next(iter(new.problems.items()), None),
@@ -215,6 +216,8 @@ def outlook(comparison: Comparison, model: ModelRun, answers: Answers) -> Outloo
             wording.percent(own) for own in (known.scores.mean(), answers.total_score / max(answers.answered, 1))
         )
         kept = f"The budget flags {answers.flagged:,} of them."
+        if not answers.flagged:
+            kept = f"Of so few, {comparison.experiment.decision.budget_text} is no row at all, so none is flagged."
         sentences.append(f"{kept} The mean score is {was} on {places[0]} and {now} on {places[1]}.")
     elif comparison.two_class:
         counts = ((known.predicted.sum(), len(known.y)), (answers.flagged, answers.answered))

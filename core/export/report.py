@@ -21,15 +21,20 @@ from ..errors import counted
 from ..runtime.jobs import JobCache
 from . import markup
 from . import report_sections as sections
+from .new_rows import Outlook
 
 LIBRARIES = ("boundarylab", "scikit-learn", "numpy", "pandas", "scipy", "imbalanced-learn", "xgboost", "xgboost-cpu")
+_LIVE = (
+    '<h2>The models side by side</h2><p class="quiet screen">Drag the slider to try another cut-off. The rest of this '
+    'report stays at the one that was chosen.</p><div id="board"></div>'
+)
 
 
 def reveals(comparison: Comparison) -> str:
     """What a reader of the report can learn of the user's rows."""
     plot_data, summaries = comparison.plot_data, "column and class names, counts, curves, and the figures of groups"
     if not comparison.experiment.write_up.with_rows:
-        return f"It holds no single row: only {summaries} of 30 rows or more."
+        return "It holds no single row, and so no live board: only names, totals, and groups of 30 rows or more."
     held = [f"It holds {summaries}, and each model's scores for {counted(len(plot_data.drawn_scored), 'row')}."]
     if comparison.picture:
         on = f"its {' and '.join(plot_data.plane.titles)}" if plot_data.plane else "its place on the map"
@@ -39,6 +44,9 @@ def reveals(comparison: Comparison) -> str:
         held.append(
             "It names the values that the slice is held at" + (", which are one row's." if plot_data.row else ".")
         )
+    decision = comparison.experiment.decision
+    for column in filter(None, (decision.gain_column, decision.miss_column)):
+        held.append(f"Single rows' '{column}' can be worked out from its curves.")
     return " ".join([*held, "It holds no ids and no other cells."])
 
 
@@ -54,21 +62,28 @@ def written_up(
     return replace(comparison, experiment=replace(comparison.experiment, write_up=write_up))
 
 
-def to_report(comparison: Comparison, files: Files, job_cache: JobCache, verdict: Verdict | None = None) -> bytes:
-    """Waits for every fit."""
+def to_report(
+    comparison: Comparison,
+    files: Files,
+    job_cache: JobCache,
+    verdict: Verdict | None = None,
+    outlook: Outlook | None = None,
+) -> bytes:
+    """Waits for every fit. `outlook` is of any new rows that were predicted."""
     experiment, write_up = comparison.experiment, comparison.experiment.write_up
-    whole = board(comparison if write_up.with_rows else _without_rows(comparison))
-    left_out = [whole.manifest.pop(name, None) for name in ("values", "firstLook")]
-    parts = b"".join(part.encode(key) for key, part in whole.parts.items() if key not in left_out)
+    lasting = sections.shift(comparison, job_cache, outlook) if comparison.models else sections.Shifted()
     opening, closing = [markup.paragraphs(write_up.notes.splitlines(), "notes")], []
     if comparison.models:
-        opening += [sections.decision(comparison), sections.sealed_result(comparison, files, job_cache)]
+        opening += [
+            sections.decision(comparison, lasting.warning),
+            sections.sealed_result(comparison, files, job_cache),
+        ]
         closing += [
             *sections.groups(comparison),
             sections.segments(comparison),
             sections.reliance(comparison, job_cache),
         ]
-    closing += [sections.data(comparison), sections.shift(comparison, job_cache) if comparison.models else ""]
+    closing += [sections.data(comparison), lasting.section]
     if verdict:
         closing.append(markup.section("Triage: what was not checked", markup.bullets(verdict.cuts)))
         for answer in words.every_answer(verdict):
@@ -76,27 +91,34 @@ def to_report(comparison: Comparison, files: Files, job_cache: JobCache, verdict
                 markup.section(f"Triage: {answer.question}", markup.bullets([answer.headline, *answer.details]))
             )
     today = date.today()
-    page = Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
+    page = _template("report").substitute(
         title=escape(write_up.title or f"A model for {experiment.source.title}"),
         about=escape(f"{today.day} {today:%B %Y} · {experiment.source.title}"),
         opening="".join(opening),
         closing="".join([*closing, sections.settings(comparison)]),
         versions=escape(", ".join(filter(None, map(_version, LIBRARIES)))),
         styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
+        # A curve steps at every row, and so gives each one's class and score away.
+        board=_LIVE if write_up.with_rows else sections.totals(comparison),
+        scripts=_scripts(comparison) if write_up.with_rows else "",
+    )
+    return page.encode()
+
+
+def _template(name: str) -> Template:
+    return Template(Path(__file__).with_name(f"{name}.html").read_text(encoding="utf-8"))
+
+
+def _scripts(comparison: Comparison) -> str:
+    whole = board(comparison)
+    left_out = [whole.manifest.pop(name, None) for name in ("values", "firstLook")]
+    parts = b"".join(part.encode(key) for key, part in whole.parts.items() if key not in left_out)
+    return _template("report_scripts").substitute(
         modules=import_map("board"),
         manifest=to_json(whole.manifest).decode().replace("<", "\\u003c"),
         parts=base64.b64encode(parts).decode(),
         plotly=PLOTLY_JS.read_text(encoding="utf-8").replace("</script", "<\\/script"),
     )
-    return page.encode()
-
-
-def _without_rows(comparison: Comparison) -> Comparison:
-    """The same board with score distributions for pictures, and no row drawn."""
-    old = comparison.plot_data
-    nothing = {"drawn_train": old.drawn_train[:0], "drawn_scored": old.drawn_scored[:0], "plane": None, "row": None}
-    plot_data = replace(old, key=old.key.then("no rows"), kind="scores", **nothing)  # type: ignore[arg-type]
-    return replace(comparison, pictures=replace(comparison.pictures, plot_data=plot_data))
 
 
 def _version(name: str) -> str:

@@ -1,15 +1,15 @@
 """What the report says, for someone who was not there."""
 
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
 
 from .. import wording
 from ..analyses.deciding import lasting, sealed, sealed_report
-from ..analyses.deciding.reach import reach, why_no_tenths
-from ..analyses.deciding.threshold import account, decision_sentence, stakes, with_interval
+from ..analyses.deciding.reach import reach, tenths_table, why_no_tenths
+from ..analyses.deciding.threshold import account, board_table, decision_sentence, stakes, with_interval
 from ..analyses.explaining import importance
 from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, figure_text
 from ..analyses.explaining.columns import cells
@@ -29,12 +29,16 @@ from ..fitting.findings import findings_of
 from ..parameters import spell
 from ..runtime.jobs import JobCache
 from . import markup
+from .new_rows import Outlook
 
 MOST_COLUMNS = 10
-_UNLISTED = ("target", "positive", "held", "row", "colour", "chart", "bins", "absent")  # said elsewhere, or only looks
+# Said elsewhere, or only looks.
+_UNLISTED: tuple[str, ...] = ("target", "positive", "held", "row", "colour", "chart", "bins", "resamples", "absent")
+_UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "level", "top")
+_WORDS = {("mode", "cv"): "cross-validation", ("mode", "train"): "the training rows", ("mode", "file"): "a test file"}
 
 
-def decision(comparison: Comparison) -> str:
+def decision(comparison: Comparison, warning: str) -> str:
     chosen, others = comparison.chosen, comparison.models[1:]
     if chosen.error:
         return markup.section("The decision", markup.paragraphs([f"{chosen.title} gave no answers. {chosen.error}"]))
@@ -49,7 +53,7 @@ def decision(comparison: Comparison) -> str:
     if others:
         said.append(f"By {verdict(comparison, paired_tests(comparison, only_auc=True), 'roc_auc')}".removesuffix("By "))
     lead = markup.paragraphs([" ".join(said[:2])], "lead")
-    return markup.section("The decision", lead, markup.paragraphs([" ".join(said[2:])]))
+    return markup.section("The decision", lead, markup.paragraphs([" ".join(said[2:]), warning]))
 
 
 def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> str:
@@ -68,6 +72,19 @@ def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> 
     return markup.section(
         title, markup.paragraphs(said), markup.table(table), markup.paragraphs([seal.account], "quiet")
     )
+
+
+def totals(comparison: Comparison) -> str:
+    """In the place of the live board."""
+    if not comparison.models:
+        return ""
+    table, chosen = board_table(comparison).drop(columns="Threshold"), comparison.chosen
+    about = markup.paragraphs([f"On {comparison.problem.split.description}, with 95% intervals."], "quiet")
+    found = markup.section("The models side by side", about, markup.table(table))
+    enough = len(comparison.truth) >= 10 * FEWEST_ROWS and not (chosen.error or why_no_tenths(comparison))
+    if comparison.two_class and enough:
+        found += markup.section(f"{chosen.title}, by tenths", markup.table(tenths_table(comparison, chosen)))
+    return found
 
 
 def groups(comparison: Comparison) -> Iterator[str]:
@@ -121,7 +138,8 @@ def reliance(comparison: Comparison, job_cache: JobCache) -> str:
     if (found := importance.importances(importance.start_importances(comparison, chosen, job_cache))).empty:
         return ""
     shown = found.head(MOST_COLUMNS)
-    texts = [f"{own.importance:.3f} ({own.low:.3f} to {own.high:.3f})".replace("-", "−") for own in shown.itertuples()]
+    rows = shown.itertuples()
+    texts = [f"{own.importance:z.3f} ({own.low:z.3f} to {own.high:z.3f})".replace("-", "−") for own in rows]
     about = f"The AUC that it loses when a column is shuffled. {importance.account(comparison, len(found))}"
     pieces = (markup.paragraphs([about], "quiet"), markup.bars(shown["importance"], texts))
     return markup.section(f"What {chosen.title} relies on", *pieces)
@@ -136,15 +154,32 @@ def data(comparison: Comparison) -> str:
     )
 
 
-def shift(comparison: Comparison, job_cache: JobCache) -> str:
-    shifts, chosen = comparison.plot_data.prepared.shifts, comparison.chosen
-    if shifts is None:
-        return ""
-    said = lasting.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows")
-    if comparison.two_class and not chosen.error:
-        held = next((job.result() for job in start_out_of_fold(comparison, [chosen], job_cache) if not job.error), None)
-        said += lasting.share_sentences(comparison, lasting.Scored.of(comparison, chosen, held))
-    return markup.section("Will it last?", markup.paragraphs(said[:1]), markup.bullets(said[1:]))
+@dataclass(frozen=True)
+class Shifted:
+    section: str = ""
+    warning: str = ""  # for the opening
+
+
+def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) -> Shifted:
+    shifts, chosen, pieces = comparison.plot_data.prepared.shifts, comparison.chosen, []
+    moved = bool(outlook and outlook.shifts.found)
+    if outlook:
+        pieces += [markup.paragraphs(outlook.sentences[:1]), markup.bullets(outlook.sentences[1:])]
+    if shifts:
+        said, periods = lasting.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows"), ""
+        moved |= bool(shifts.found)
+        if comparison.two_class and not chosen.error:
+            jobs = start_out_of_fold(comparison, [chosen], job_cache)
+            scored = lasting.Scored.of(comparison, chosen, next((job.result() for job in jobs if not job.error), None))
+            said += lasting.share_sentences(comparison, scored)
+            moved |= scored.positives_moved
+            if dates := lasting.date_columns(comparison):
+                periods = markup.table(
+                    lasting.period_table(comparison, lasting.by_period(comparison, scored, dates[0]))
+                )
+        pieces += [markup.paragraphs(said[:1]), markup.bullets(said[1:]), periods]
+    warning = "Later rows differ from those that the model learnt from, so this may not last: see “Will it last?”."
+    return Shifted(markup.section("Will it last?", *pieces), warning if moved else "")
 
 
 def settings(comparison: Comparison) -> str:
@@ -162,8 +197,12 @@ def settings(comparison: Comparison) -> str:
         own, default = getattr(experiment, part), getattr(usual, part)
         for name in (each.name for each in fields(own) if each.name not in _UNLISTED):
             if (value := getattr(own, name)) != getattr(default, name):
-                title = "contact" if name == "false_alarm" and experiment.decision.contact else title_of(name)
-                lines.append(f"{title.capitalize()}: {_spelt(value)}")
+                lines.append(f"{title_of(name).capitalize()}: {_spelt(_WORDS.get((name, str(value)), value))}")
+    chosen = experiment.decision
+    if chosen.rule and chosen.target:
+        lines.append(f"Budget: {chosen.budget_text}" if chosen.rule == "budget" else f"At least: {chosen.target:.0%}")
+    if chosen.portable != usual.decision or chosen.gain_column or chosen.miss_column:
+        lines.append(stakes(comparison).replace("This assumes that", "Costs:"))
     others = {"Painted points": len(experiment.painting.points), "Seed": experiment.seed}
     lines += [f"{name}: {value}" for name, value in others.items() if value]
     if experiment.sizing == "full":

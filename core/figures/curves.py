@@ -213,7 +213,7 @@ def band(score: np.ndarray, model: ModelRun) -> Trace:
         "mode": "none",
         "fill": "toself",
         "fillcolor": translucent(model_colour(model.slot), 0.16),
-        "name": plain(f"If {model.title} were calibrated ({BAND:.0%})"),
+        "name": plain(f"{model.title}: {BAND:.0%} band of chance"),
         "hoverinfo": "skip",
     }
 

@@ -12,7 +12,7 @@ PANELS = (("positives", "flagged"), ("roc_auc",), ("calibration",))
 def period_figure(table: pd.DataFrame, positive: str, colour: str) -> go.Figure:
     """Hollow dots are periods of training rows, scored out of fold."""
     names = {"positives": f"Share of '{positive}'", "flagged": "Share flagged", "roc_auc": "AUC"}
-    names["calibration"] = "Mean score less share"
+    names["calibration"] = "Score − share"
     panels, places = [own for own in PANELS if own[0] in table], np.arange(len(table))
     traces: list[Trace] = []
     axes = {}
@@ -40,5 +40,5 @@ def period_figure(table: pd.DataFrame, positive: str, colour: str) -> go.Figure:
                 }
             )
     x = axis("", tickvals=places, ticktext=[plain(name) for name in table.index], anchor=f"y{suffix}")
-    frame = layout(x, axes.pop("yaxis"), height=110 + 150 * len(panels), showlegend=True, **axes)
+    frame = layout(x, axes.pop("yaxis"), height=90 + 125 * len(panels), showlegend=True, **axes)
     return figure(traces, frame | {"margin": frame["margin"] | {"t": 30}})

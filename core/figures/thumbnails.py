@@ -42,10 +42,11 @@ def _with_boundary(image: Image.Image, comparison: Comparison, surface: Surface,
     return image
 
 
-def model_thumbnail(comparison: Comparison, surface: Surface) -> str:
+def model_thumbnail(comparison: Comparison, surface: Surface, threshold: float | None = None) -> str:
     """Regions, boundary and points, without axes."""
-    image = region_image(comparison, surface, comparison.threshold).resize((2 * SIDE,) * 2, Image.Resampling.BILINEAR)
-    image = _with_boundary(_with_points(image, comparison, 3), comparison, surface, comparison.threshold)
+    threshold = comparison.threshold if threshold is None else threshold
+    image = region_image(comparison, surface, threshold).resize((2 * SIDE,) * 2, Image.Resampling.BILINEAR)
+    image = _with_boundary(_with_points(image, comparison, 3), comparison, surface, threshold)
     return data_address(image.quantize(128))
 
 

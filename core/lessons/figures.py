@@ -1,7 +1,10 @@
 """The numbers about one model that a lesson can name."""
 
+from dataclasses import asdict
+
 import numpy as np
 
+from ..analyses.variance import start_parts
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..evaluation.sweep import sweep
@@ -20,6 +23,8 @@ def figures(comparison: Comparison, model: ModelRun, wanted: str) -> dict[str, f
         found |= {name: int(confusion[cell]) for name, cell in _COUNTS.items()}
         if wanted in (costs := ("hindsight_cost", "fresh_cost")):
             found |= zip(costs, _picked_by_eye(comparison, fit.scores[:, comparison.positive_index]), strict=True)
+    if wanted in ("noise", "bias", "variance") and model.spec:
+        found |= asdict(start_parts(comparison, model.spec).result())
     if wanted.startswith("training_"):
         training = comparison.scorer.measure(fit.train_y, fit.train_rows, fit.train_scores, found["threshold"])
         found |= {f"training_{name}": estimate.value for name, estimate in training.estimates.items()}

@@ -28,6 +28,13 @@ _PARTS = re.compile(
 )
 
 LeakageDemo = Literal["oversample before the split", "calibrate on training rows"]
+BoardPart = Literal["slider", "pictures", "charts", "leaderboard"]
+BOARD_PARTS: dict[BoardPart, str] = {
+    "slider": "Threshold and costs",
+    "pictures": "Choice of picture",
+    "charts": "Charts",
+    "leaderboard": "Leaderboard",
+}
 Settings = dict[str, bool | int | float | str]
 
 
@@ -47,6 +54,7 @@ class Head(BaseModel):
     choices: list[str] = Field(min_length=2)
     answer: str
     show: list[str] = Field(default=["board"], min_length=1)  # "board", a chart or "SLOT.VIEW", after any "CASE."
+    board: list[BoardPart] = list(BOARD_PARTS)  # what a board shows beside its cards
     point: tuple[float, float] | None = None
     controls: list[str] = []
     mistake: Mistake | None = None
@@ -60,6 +68,10 @@ class Panel:
     case: str
     view: str  # "board", a chart, or a view of the model in `slot`
     slot: int | None = None
+
+    @property
+    def name(self) -> str:
+        return ".".join(str(part) for part in (self.case, self.slot, self.view) if part not in ("", None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,15 +90,16 @@ class Lesson:
     @property
     def panels(self) -> dict[str, Panel]:
         """Those that it shows."""
-        known = {
-            ".".join(str(part) for part in (panel.case, panel.slot, panel.view) if part not in ("", None)): panel
-            for case, experiment in self.cases.items()
-            for panel in _panels(case, experiment)
-        }
+        known = {panel.name: panel for case, experiment in self.cases.items() for panel in panels_of(case, experiment)}
         for name in self.head.show:
             if name not in known:
                 raise unknown("panel", name, known)
         return {name: known[name] for name in self.head.show}
+
+    @property
+    def left_out(self) -> list[str]:
+        """The parts of the board that it is not about."""
+        return [part for part in BOARD_PARTS if part not in self.head.board]
 
     def controls(self, panel: Panel) -> list[str]:
         """Those that change what a panel shows."""
@@ -101,7 +114,7 @@ class Lesson:
         return int(comparison.plot_data.drawn[0])
 
 
-def _panels(case: str, experiment: Experiment) -> Iterator[Panel]:
+def panels_of(case: str, experiment: Experiment) -> Iterator[Panel]:
     data = f"{experiment.source.title}: " if case else ""
     for view, title in ({"board": "Board"} | CHARTS).items():
         yield Panel(data + title, case, view)

@@ -10,7 +10,7 @@ from ..fitting.problem import Problem
 from .map import CELLS, Map
 from .picture import Picture
 from .plane import typical_row
-from .surface import MAP_SIZE, Question, contours, model_grid, predicted_grid
+from .surface import MAP_SIZE, Question, boundary_lines, model_grid, predicted_grid
 
 
 def ghost_lines(
@@ -30,14 +30,7 @@ def ghost_lines(
             return trained.probabilities(filled)
 
         grid, _ = predicted_grid(predict, picture, question, MAP_SIZE)
-    if question.positive is not None:
-        lines = contours(grid, picture, (cut.threshold if isinstance(cut, Choice) else cut) + 1e-12)
-    else:
-        winners = np.rint((grid - 128) / 1024)
-        lines = tuple(
-            line for code in np.unique(winners)[:-1] for line in contours(1.0 * (winners == code), picture, 0.5)
-        )
-    return tuple(picture.shares(line).round(4) for line in lines)
+    return boundary_lines(grid, picture, question, cut.threshold if isinstance(cut, Choice) else cut)
 
 
 def _nearest_rows(picture: Map, shown: Problem, own: Problem) -> pd.DataFrame:

@@ -75,7 +75,7 @@ def make_plot_data(experiment: Experiment, files: Files, job_cache: JobCache) ->
     prepared = prepare(experiment, files, job_cache)
     sample = partial(sized, prepared.problem, prepared.table, experiment.sizing)
     problem = job_cache.value(prepared.problem.key.then("sized", experiment.sizing), sample)
-    key = problem.key.then("plot data", replace(experiment.view, colour=None, chart=None, bins=False))
+    key = problem.key.then("plot data", replace(experiment.view, colour=None, chart=None, bins=False, resamples=False))
     return job_cache.value(key, lambda: _plot_data(key, prepared, problem, experiment, job_cache))
 
 

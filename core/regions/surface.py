@@ -208,6 +208,18 @@ def contours(grid: np.ndarray, picture: Picture, level: float) -> tuple[np.ndarr
     return tuple(np.asarray(line) for line in lines)
 
 
+def boundary_lines(grid: np.ndarray, picture: Picture, question: Question, threshold: float) -> tuple[np.ndarray, ...]:
+    """Where the answer changes, through places from 0 to 1."""
+    if question.positive is not None:
+        lines = contours(grid, picture, threshold + 1e-12)
+    else:
+        winners = np.rint((grid - 128) / 1024)
+        lines = tuple(
+            line for code in np.unique(winners)[:-1] for line in contours(1.0 * (winners == code), picture, 0.5)
+        )
+    return tuple(picture.shares(line).round(4) for line in lines)
+
+
 def _own_boundary(trained: Trained, plane: Plane, question: Question, grid: np.ndarray) -> tuple[np.ndarray, ...]:
     spec, model = trained.spec, trained.model
     if not (spec and spec.classifier.margin and spec["calibration"] != "none"):

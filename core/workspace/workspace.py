@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from ..board.focusing import focused_board
 from ..board.payload import Board, Part
 from ..board.pins import with_pins
+from ..board.resamples import with_resamples
 from ..comparison.before_after import Pinned
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus
@@ -303,7 +304,8 @@ class Workspace:
         self.board: Board = Board(whole.manifest | {"runs": key}, whole.parts | {key: runs})
 
     def _board(self, comparison: Comparison, pinned: Sequence[Pinned], focus: Focus) -> Board:
-        return with_pins(focused_board(comparison, focus), comparison, pinned, self.job_cache)
+        whole = with_resamples(focused_board(comparison, focus), comparison)
+        return with_pins(whole, comparison, pinned, self.job_cache)
 
     def _start_pins(self, state: State) -> list[Pinned]:
         """A pin is shown with the dataset that it was made on."""

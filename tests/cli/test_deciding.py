@@ -137,7 +137,9 @@ def test_gains_that_need_no_model_are_named(command):
     ],
 )
 def test_a_decision_that_cannot_be_is_refused_in_plain_words(command, options, cause):
-    customers(300, 0).assign(debt=np.arange(300) % 7 - 3).to_csv("shop.csv", index=False)
+    frame = customers(300, 0)
+    frame.insert(0, "debt", np.arange(300) % 7 - 3)
+    frame.to_csv("shop.csv", index=False)
     outcome = command("compare", "shop.csv", "--model", "lda", *options)
     assert outcome.status == 2 and cause in outcome.err
 
@@ -157,3 +159,28 @@ def test_the_report_opens_with_the_decision_and_ends_with_the_settings_that_diff
     order += ["By plan", "What Tree relies on", "The data", "Settings that differ", "max_depth=2"]
     assert [main.index(text) for text in order] == sorted(main.index(text) for text in order)
     assert "Folds" not in main and "Seed" not in main
+
+
+def test_the_report_warns_at_its_top_of_new_rows_that_differ_and_a_tiny_batch_is_still_ranked(command, tmp_path):
+    customers(600, 0).to_csv("shop.csv", index=False)
+    fit = (
+        "compare",
+        "shop.csv",
+        "--model",
+        "lda",
+        "--rule",
+        "budget",
+        "--predict",
+        "new.csv",
+        "--predictions",
+        "a.csv",
+    )
+    for shifted in (False, True):
+        later = customers(400, 1)
+        later.assign(plan=later["plan"].iloc[0] if shifted else later["plan"]).to_csv("new.csv", index=False)
+        command(*fit, "--report", "r.html", "--no-rows")
+        page = (tmp_path / "r.html").read_text(encoding="utf-8")
+        assert ("may not last" in page[: page.index("side by side")], "plan: " in page) == (shifted, shifted)
+    later[:5].to_csv("new.csv", index=False)
+    assert "none is flagged" in command(*fit).out
+    assert sorted(pd.read_csv("a.csv")["rank"]) == [1, 2, 3, 4, 5]

@@ -101,4 +101,6 @@ def test_a_report_without_rows_holds_no_point_and_no_rows_score(command):
         return base64.b64decode(packed)
 
     assert re.search(rb'"answers":\[[\d.]', drawn := parts()) and b'"scored":{"x":[' in drawn
-    assert b'"answers":[]' in (bare := parts("--no-rows")) and b'"plane":null' in bare and b'"p":[' not in bare
+    command(*FIT, "--report", "r.html", "--no-rows")
+    bare = Path("r.html").read_text(encoding="utf-8")
+    assert "<script" not in bare and "The models side by side" in bare

@@ -27,9 +27,8 @@ def shift_sentences(shifts: Shifts, rows: str) -> list[str]:
     if not shifts.columns:
         return [f"There are too few {rows} to say whether they differ from the training rows."]
     if not shifts.found:
-        return [
-            f"The {rows} differ from the training rows no more than by chance, in {counted(shifts.columns, 'column')}."
-        ]
+        compared = counted(shifts.columns, "column")
+        return [f"The {rows} differ from the training rows no more than by chance. That is over {compared}."]
     opening = (
         f"The {rows} differ from the training rows beyond chance, in {len(shifts.found)} of {shifts.columns} columns."
     )
@@ -65,6 +64,11 @@ class Scored:
         answers = scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
         later = np.arange(len(rows)) >= len(rows) - count
         return cls(rows, answers.y == 1, answers.scores[:, 0], answers.predicted == 1, later)
+
+    @property
+    def positives_moved(self) -> bool:
+        before, after = self.truth[~self.later], self.truth[self.later]
+        return len(before) > 0 and bool(share_gap(before.sum(), len(before), after.sum(), len(after)) < CHANCE)
 
 
 def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
@@ -134,6 +138,17 @@ def by_period(comparison: Comparison, scored: Scored, column: str) -> Periods:
             pd.DataFrame(), [f"There are too few rows for two periods of '{column}', at {FEWEST_ROWS} each."]
         )
     return Periods(pd.DataFrame.from_dict(records, orient="index"), notes)
+
+
+def period_table(comparison: Comparison, periods: Periods) -> pd.DataFrame:
+    if (found := periods.table).empty:
+        return found
+    shown = {"Period": found.index, "Rows": found["rows"].map("{:,}".format)}
+    shown |= {f"Share of '{comparison.positive}'": found["positives"].map(wording.percent)}
+    shown |= {"Share flagged": found["flagged"].map(wording.percent)}
+    if "roc_auc" in found:
+        shown["AUC"] = found["roc_auc"].map(wording.number, na_action="ignore")
+    return pd.DataFrame(shown)
 
 
 def _periods(dates: pd.Series) -> pd.Categorical:

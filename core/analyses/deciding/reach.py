@@ -47,6 +47,8 @@ def reach(comparison: Comparison, model: ModelRun) -> str:
         top, reached, lift = decision.budget_text, estimates["recall"].value or 0, estimates["lift"].value or 0
     else:
         top, (reached, lift) = "the top 10%", _tenths(comparison, model).iloc[0][["reached", "lift"]]
+    if comparison.scorer.budgeted and decision.top:
+        top += f" of {len(comparison.truth):,}"
     verb = "Contacting" if decision.contact else "Flagging"
     found = f"{wording.percent(reached)} of '{comparison.positive}'"
     return f"{verb} {top} reaches {found}, {lift:.1f} times as many as at random."

@@ -26,6 +26,10 @@ def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
 
 
 def against_no_model(comparison: Comparison, test: Measures) -> str:
+    return f"{_against_baseline(comparison, test)} {other_share(comparison, test)}".strip()
+
+
+def _against_baseline(comparison: Comparison, test: Measures) -> str:
     name = comparison.headline[0]
     if name == "lift":
         return f"Its lift is {with_interval(test.estimates[name])}, where rows picked at random have 1."
@@ -42,6 +46,17 @@ def against_no_model(comparison: Comparison, test: Measures) -> str:
         own, other = f"It costs {with_interval(estimate)} per row", wording.number(baseline)
     unclear = estimate.interval and estimate.interval[0] <= baseline <= estimate.interval[1]
     return f"{own}, against {other} for {which}." + (" That lies within its interval." if unclear else "")
+
+
+def other_share(comparison: Comparison, test: Measures) -> str:
+    """A budget in rows is another share of another number of rows. Empty where the two are alike."""
+    if not (comparison.scorer.budgeted and comparison.experiment.decision.top):
+        return ""
+    shares = [
+        wording.percent(m.estimates["flagged"].value or 0) for m in (test, comparison.measures(comparison.chosen))
+    ]
+    said = f"The budget is {shares[0]} of these rows and {shares[1]} of the board's, so only the AUCs can be compared."
+    return said if shares[0] != shares[1] else ""
 
 
 def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
@@ -65,4 +80,8 @@ def document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, An
 def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
     heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
     table = result_table(comparison, test).to_string(index=False)
-    return "\n".join([heading, matrix_text(comparison, test.confusion), table, seal.account])
+    return "\n".join(
+        filter(
+            None, [heading, matrix_text(comparison, test.confusion), table, other_share(comparison, test), seal.account]
+        )
+    )

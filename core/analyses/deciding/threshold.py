@@ -30,10 +30,10 @@ def trivial_costs(truth: np.ndarray, row_costs: RowCosts) -> tuple[float, float]
     return float(everyone), float(no_one)
 
 
-def in_counts(truth: np.ndarray, flagged: np.ndarray, row_costs: RowCosts, positive: str) -> str:
-    """Out of a round number of rows that is large enough to hold some positives."""
+def in_counts(truth: np.ndarray, flagged: np.ndarray, row_costs: RowCosts, positive: str, rows: int = 0) -> str:
+    """Out of so many rows, or else out of a round number that is large enough to hold some positives."""
     share = float((row_costs.weight * truth).mean())
-    rows = next((n for n in (1000, 10_000, 100_000) if n * share >= 10), 1_000_000)
+    rows = rows or next((n for n in (1000, 10_000, 100_000) if n * share >= 10), 1_000_000)
     caught, alarms = (round(rows * float((row_costs.weight * flagged * side).mean())) for side in (truth, ~truth))
     return (
         f"Of {rows:,} rows it flags {caught + alarms:,}, catches {caught:,} of {round(rows * share):,} "
@@ -55,7 +55,7 @@ def decision_sentence(comparison: Comparison, model: ModelRun) -> str:
     if not comparison.two_class:
         best = "likeliest" if comparison.scorer.matrix is None else "cheapest"
         return f"Give each row the one of {len(comparison.classes)} classes of '{target}' that {kind} finds {best}."
-    sought, flagging = f"To find the rows whose {target} is '{comparison.positive}'", comparison.flagging(model)
+    sought, flagging = f"To find the rows where '{target}' is '{comparison.positive}'", comparison.flagging(model)
     if comparison.scorer.budgeted:
         return f"{sought}, rank them by {kind}, and flag {flagging}."
     return f"{sought}, flag those that {kind} scores {flagging}."
@@ -66,8 +66,8 @@ def stakes(comparison: Comparison) -> str:
     decision = comparison.experiment.decision
     if not comparison.two_class or (comparison.scorer.budgeted and not decision.earns):
         return ""
-    gain = f"its {decision.gain_column}" if decision.gain_column else wording.amount(decision.gain)
-    miss = f"its {decision.miss_column}" if decision.miss_column else wording.amount(decision.miss)
+    gain = f"the amount in '{decision.gain_column}'" if decision.gain_column else wording.amount(decision.gain)
+    miss = f"the amount in '{decision.miss_column}'" if decision.miss_column else wording.amount(decision.miss)
     parts = [f"{'a contact' if decision.contact else 'a false alarm'} costs {wording.amount(decision.false_alarm)}"]
     parts += [f"a miss costs {miss}"] if decision.miss or decision.miss_column else []
     parts += [f"{'a success is worth' if decision.contact else 'a caught row earns'} {gain}"] if decision.earns else []
@@ -82,7 +82,7 @@ def account(comparison: Comparison, model: ModelRun, advice: Choice | None) -> l
     if reason := why_unranked(truth):
         return [f"{reason} They cannot show whether a threshold is any good. Score on more rows."]
     lines = [
-        in_counts(truth, flagged, row_costs, comparison.positive)
+        in_counts(truth, flagged, row_costs, comparison.positive, len(truth) if budgeted else 0)
         + (" That is at the share of positives that you expect." if decision.prevalence is not None else ""),
     ]
     if decision.earns:

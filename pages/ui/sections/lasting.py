@@ -42,8 +42,8 @@ def over_time(comparison: Comparison, model: ModelRun) -> None:
     shifts, dates = comparison.plot_data.prepared.shifts, lasting.date_columns(comparison)
     if shifts is None:
         st.info(
-            "These rows are split at random, so they cannot show a shift. On the Data page, split them by a date or "
-            "add a test file; or give rows to predict under New rows."
+            "These rows are split at random, so the model has learnt from every period. To try it on later rows, split "
+            "them by a date or add a test file on the Data page, or give rows to predict under New rows."
         )
     else:
         first, *others = lasting.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows")
@@ -115,7 +115,9 @@ def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers,
     if answers.warnings:
         st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
     outlook = new_rows.outlook(comparison, model, answers)
+    state.work().outlook = (model.fit.key, comparison.experiment.decision, outlook)
     (st.warning if outlook.shifts.found else st.markdown)("  \n".join(map(plain, outlook.sentences)))
     st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=320, placeholder="")
-    first = [f"These are the first {len(answers.rows):,} rows."] if len(answers.rows) < answers.count else []
+    which = "top" if comparison.scorer.budgeted else "first"
+    first = [f"These are the {which} {len(answers.rows):,} rows."] if len(answers.rows) < answers.count else []
     display.sentences([*first, *answers.warnings[MOST_WARNINGS:], *answers.notes], quiet=True)

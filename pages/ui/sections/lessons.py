@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from boundarylab.core.analyses.inspection.views import views_of
+from boundarylab.core.classroom import sending
 from boundarylab.core.comparison.running import prepared
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.controls import controls, with_settings
@@ -16,7 +17,7 @@ from boundarylab.core.lessons.leakage_demos import run_with
 from boundarylab.core.lessons.lesson import BUILT_IN, CHARTS, GALLERY, Lesson, Mistake, Panel, read_lessons
 from boundarylab.core.lessons.worked_examples import WorkedExample
 
-from ..shared import display, frame, state, wire
+from ..shared import classroom, display, frame, state, wire
 from ..shared.board import show_board
 from ..shared.fields import field
 from ..shared.presenting import chosen_controls
@@ -53,10 +54,13 @@ def _open(experiment: Experiment) -> None:
     st.switch_page("pages/compare.py")
 
 
-def lesson(lesson: Lesson) -> None:
+def lesson(lesson: Lesson, following: Lesson | None) -> None:
     st.html(_COMPACT)
     top = st.container(horizontal=True, vertical_alignment="center")
     top.header(plain(lesson.head.title), width="stretch")
+    if (seat := classroom.seat()) and seat.teaches:
+        with top:
+            classroom.button("Send everyone to this lesson", sending.to_lesson, lesson, done="The lesson is sent.")
     st.markdown(lesson.introduction)
     story, live = st.columns([5, 11], gap="small")
     with story, st.container(border=True):
@@ -84,19 +88,32 @@ def lesson(lesson: Lesson) -> None:
     if guess:
         with story:
             _ending(lesson)
-            st.button("Ask again", on_click=state.own().choices.pop, args=(f"guess-{lesson.name}",), type="tertiary")
+            choices = state.own().choices
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if following:
+                    onward = ({"lesson": following.name},)
+                    st.button("Next", help=plain(following.head.title), on_click=choices.update, args=onward)
+                if not classroom.poll_of(lesson.name):
+                    st.button("Ask again", on_click=choices.pop, args=(f"guess-{lesson.name}", None), type="tertiary")
 
 
 def _question(lesson: Lesson) -> str | None:
     """The guess outlives a visit to another lesson. Once it is made, the choices give way to the explanation."""
     head, choices, key = lesson.head, state.own().choices, f"guess-{lesson.name}"
     st.markdown(f"**Predict:** {head.question}")
+    if poll := classroom.poll_of(lesson.name):  # the explanation waits for the teacher
+        classroom.show_poll(poll)
+        if poll.mine:
+            choices[key] = poll.mine
+        return (poll.mine or head.answer) if poll.revealed else None
     if (guess := choices.get(key)) not in head.choices:
         remember = lambda given: choices.update({key: given})  # noqa: E731
         field(st.radio, "Your guess", None, remember, key, options=head.choices, label_visibility="collapsed")
         return None
-    verdict = ":green-badge[Right]" if guess == head.answer else ":orange-badge[Not quite]"
-    st.markdown(f"{verdict} {head.answer}. Try it!")
+    if guess == head.answer:
+        st.markdown(f":green-badge[Right] {head.answer}. Try it!")
+    else:
+        st.markdown(f":orange-badge[Not quite] You said: {guess}.  \nThe answer: **{head.answer}**. Try it!")
     return guess
 
 
@@ -118,7 +135,7 @@ def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:
     work = state.work()
     comparison = work.comparison
     if panel.view == "board":
-        show_board()
+        show_board(without=lesson.left_out)
     elif panel.view in CHARTS:
         with st.spinner("Fitting…"):
             display.finish("chart", *(job for model in comparison.runs for job in model.jobs))
@@ -154,6 +171,7 @@ def gallery() -> None:
         for column, entry in zip(st.columns(len(grid.MODELS), gap="xsmall", wrap=False), rows[0].models, strict=True):
             column.caption(entry.title, text_alignment="center")
         for shape, row in zip(grid.SHAPES, rows, strict=True):
+            st.caption(row.source.title)
             for column, entry in zip(st.columns(len(grid.MODELS), gap="xsmall", wrap=False), row.models, strict=True):
                 title = f"{entry.title} on {row.source.title}"
                 if column.button(title, f"picture-{shape}-{entry.spec.name}", help=title, width="stretch"):

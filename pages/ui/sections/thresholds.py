@@ -24,7 +24,6 @@ from ..shared.widgets import action, bound, optional_number, select
 _LEVEL_NAMES = {
     "precision": "Precision of at least",
     "recall": "Recall of at least",
-    "budget": "Share to flag",
 }
 
 
@@ -57,7 +56,7 @@ def _real_use(comparison: Comparison) -> None:
     amounts: dict[str | None, str] = {None: "The same for all rows"}
     amounts |= {c.name: f"As in {c.name}" for c in table.columns[:300] if c.kind == "number"}
     select(
-        "Worth of a success" if decision.contact else "Gain of a catch",
+        "Gains by row",
         amounts,
         decision.gain_column,
         lambda e, name: e.deciding(gain_column=name),
@@ -66,7 +65,7 @@ def _real_use(comparison: Comparison) -> None:
         width=210,
     )
     select(
-        "Cost of a miss",
+        "Misses by row",
         amounts,
         decision.miss_column,
         lambda e, name: e.deciding(miss_column=name),
@@ -108,6 +107,10 @@ def _rule(comparison: Comparison) -> None:
     if decision.rule == "budget" and decision.top:
         rows = lambda e, count: e.deciding(top=count)  # noqa: E731
         bound(st.number_input, "Rows to flag", decision.top, rows, "decide-top", step=10, width=170)
+    elif decision.rule == "budget":
+        share = lambda e, percent: e.deciding(level=round(percent / 100, 12))  # noqa: E731
+        percent = round(100.0 * decision.target, 10)
+        bound(st.number_input, "Percent to flag", percent, share, "decide-percent", step=5.0, format="%g", width=170)
     elif decision.rule in LEVELS:
         _number(_LEVEL_NAMES[decision.rule], "level", decision.target, step=0.05, width=170)
     if decision.rule not in (None, "budget"):

@@ -1,17 +1,20 @@
 """Mounts the browser-side board."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 import streamlit as st
 
-from . import painting, rows, state
+from . import painting, rows, state, variance
 from .assets import MODULES, PREFIX, VERSION
 
 _MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
 
 
-def show_board(page: Literal["compare", "lesson", "explain"] = "lesson", grouped: bool = False) -> None:
+def show_board(
+    page: Literal["compare", "lesson", "explain"] = "lesson", grouped: bool = False, without: Sequence[str] = ()
+) -> None:
     """On the Compare page it can be painted on, and has a table of runs. On the Explain page it is small."""
     current, own = state.work(), page == "compare"
     data = {
@@ -22,6 +25,7 @@ def show_board(page: Literal["compare", "lesson", "explain"] = "lesson", grouped
         "heard": state.own().inbox.heard,
         "page": page,
         "grouped": grouped,
+        "without": list(without),
         "paint": painting.payload() if own else None,
         "runs": own and not current.presenting,
     }
@@ -31,3 +35,5 @@ def show_board(page: Literal["compare", "lesson", "explain"] = "lesson", grouped
             rows.list_selection()
         case "explain":
             rows.explain()
+    if page != "explain":
+        variance.along_a_knob()

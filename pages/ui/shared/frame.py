@@ -10,7 +10,7 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import datasets, sharing, sources, state, wire
+from . import classroom, datasets, sharing, sources, state, wire
 from .models import chooser
 from .text import plain
 from .widgets import action
@@ -33,7 +33,8 @@ def show(page: StreamlitPage) -> None:
     st.session_state["drawn"] = False
     wire.listen()
     state.leave_copy()
-    current, learning = state.own(), page.url_path == "learn"
+    classroom.keep_up()
+    current, apart = state.own(), page.url_path in ("learn", "class")  # these two do not show the user's own board
     current.drop_other_searches()
     current.arriving = current.page != page.title
     current.presenting &= page.url_path == ""
@@ -41,15 +42,16 @@ def show(page: StreamlitPage) -> None:
         current.held.clear()
         if current.page and st.session_state.get("said") == (current.refusal, current.notices):
             current.refusal, current.notices = "", ()
-    if current.missing and not learning:
+    classroom.line(page.title)
+    if current.missing and not apart:
         wire.status(page.title)
         with st.container(key="request"):
             sources.ask_for(current.missing)
         return
-    if page.url_path and not learning:  # the other two do this beside their boards
+    if page.url_path and not apart:  # the others do this themselves
         wire.status(page.title)
     with st.sidebar:
-        if not learning:
+        if not apart:
             sharing.button()
     page.run()
     current.page, current.arriving = page.title, False

@@ -45,7 +45,7 @@ async function create(parent, link) {
   parent.append(board.element);
   followKnobs(board, link, fetchTrial);
   return (/** @type {any} */ data) => {
-    board.setPage(data.page, data.grouped);
+    board.setPage(data.page, data.grouped, data.without);
     board.show(data.manifest, outbox.covers(data.heard, link.sent), data.paint);
     runs.element.hidden = !data.runs;
     runs.link.href = address(`${data.parts}/runs.csv`);

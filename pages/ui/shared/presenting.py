@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import streamlit as st
 
-from boundarylab.core.experiment.controls import controls
+from boundarylab.core.experiment.controls import control_titles, controls
 from boundarylab.core.export.qr import qr_code
 
 from . import state
@@ -25,15 +26,26 @@ _LARGE = """<style>
 </style>"""
 
 
+def address() -> str:
+    """The app's, as others on the network can open it."""
+    page = st.session_state.get("page", "").lower()
+    return shared_address() or (st.context.url or "").rstrip("/").removesuffix(f"/{page}")
+
+
+def say_if_local() -> None:
+    if urlsplit(address()).hostname in ("127.0.0.1", "localhost", "::1"):
+        st.warning("Only this computer can open that. For others, start with `boundarylab serve --host 0.0.0.0`.")
+
+
 def link(presenting: bool = False) -> str:
-    """The address of the present experiment, as others on the network can open it. Empty if it is too large."""
-    base = shared_address() or (st.context.url or "").rstrip("/").removesuffix(f"/{state.own().page.lower()}")
-    return f"{base}/?e={state.own().link}{'&present=1' if presenting else ''}" if state.own().link else ""
+    """The address of the present experiment. Empty if it is too large."""
+    return f"{address()}/?e={state.own().link}{'&present=1' if presenting else ''}" if state.own().link else ""
 
 
 def qr(width: int) -> None:
     if image := link() and qr_code(link()):
-        st.image(image, width=width, alt="The link as a QR code")
+        say_if_local()
+        st.container(key="qr").image(image, width=width, alt="The link as a QR code")
     else:
         st.caption("This experiment is too large for a QR code.")
 
@@ -49,12 +61,8 @@ def chosen_controls(names: Sequence[str], exact: bool = False) -> None:
 def options() -> None:
     """Which controls stay in view, and the button that starts."""
     work = state.work()
-    known = controls(work.experiment, work.comparison.problem.dataset)
-    titles = {
-        name: ("All models: " if name.startswith("all.") else "") + control.parameter.label
-        for name, control in known.items()
-        if not name.startswith("cost.")
-    }
+    known = control_titles(work.experiment, work.comparison.problem.dataset)
+    titles = {name: title for name, title in known.items() if not name.startswith("cost.")}
     pin = lambda e, names: replace(e, pinned=tuple(names))  # noqa: E731
     several("Controls to keep in view", titles, work.experiment.pinned, pin, "pinned", max_selections=MOST_PINNED)
     if st.button("Present", icon=":material/co_present:", type="primary"):

@@ -7,6 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from boundarylab.core.classroom.challenges import Judge
+from boundarylab.core.classroom.limits import WrongCodes
+from boundarylab.core.classroom.store import DEFAULT_FOLDER, Store
 from boundarylab.core.comparison.running import open_workers, prepared
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import InputError
@@ -38,6 +41,21 @@ def held_minutes() -> float:
 
 def lesson_folders() -> list[Path]:
     return [Path(folder) for folder in _serving("lessons", [])]
+
+
+@cache
+def class_store() -> Store:
+    return Store(Path(_serving("classes", DEFAULT_FOLDER)))
+
+
+@cache
+def judge() -> Judge:
+    return Judge(class_store(), job_cache().of_user("challenges"))
+
+
+@cache
+def wrong_codes() -> WrongCodes:
+    return WrongCodes()
 
 
 def shared_address() -> str:

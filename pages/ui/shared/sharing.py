@@ -66,7 +66,9 @@ def _take_away() -> None:
     if embedded or comparison.experiment.painting:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     steps = lambda: script.cells(comparison, comparison.models, files, embedded)  # noqa: E731
-    report = partial(to_report, comparison, files, state.work().job_cache, verdict)
+    current = work.outlook and work.outlook[:2] == (chosen.fit.key, comparison.experiment.decision)
+    outlook = work.outlook[2] if work.outlook and current else None
+    report = partial(to_report, comparison, files, work.job_cache, verdict, outlook)
     _download(
         "Report", f"One HTML file to hand over, read offline or print. {reveals(comparison)}", "report.html", report
     )
@@ -96,7 +98,13 @@ def _write_up(write_up: WriteUp) -> None:
 
     bound(st.text_input, "Title", write_up.title, setting("title"), "report-title", max_chars=LONGEST_TITLE)
     bound(st.text_area, "Notes", write_up.notes, setting("notes"), "report-notes", max_chars=LONGEST_NOTES)
-    bound(st.toggle, "Draw single rows", write_up.with_rows, setting("with_rows"), "report-rows")
+    bound(
+        st.toggle,
+        "With the live board, which shows single rows",
+        write_up.with_rows,
+        setting("with_rows"),
+        "report-rows",
+    )
     kept = f"{counted(len(write_up.breakdowns), 'breakdown')} and {counted(len(write_up.segments), 'segment')}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"It has {kept}. Keep them on the Explain page.", width="content")

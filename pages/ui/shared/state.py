@@ -25,6 +25,8 @@ def own() -> Session:
         current = Session(opening_experiment(), shared_files())
         current.presenting = st.query_params.get("present") == "1"
         current.choices["lesson"] = st.query_params.get("lesson")
+        current.choices["class-code"] = st.query_params.get("code", "")[:20]
+        st.session_state["teach"] = st.query_params.get("teach")
         if link := st.query_params.get("e"):
             start_from_link(current, link)
         adopt(current)

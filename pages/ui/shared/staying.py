@@ -138,7 +138,10 @@ async def _close_tabs(seconds: float) -> bool:
 
 
 def _hold(tab_id: str) -> None:
-    """Work with no history is all in its link."""
+    """Work with no history, guess or draft of a lesson is all in its link."""
     session = _tabs[tab_id].session
-    if session and (session.history.past or session.history.future or session.snapshot().files):
+    if session is None:
+        return
+    learnt = any(key.startswith(("guess-", "draft-")) for key in session.choices)
+    if learnt or session.history.past or session.history.future or session.snapshot().files:
         _holding().keep(session.secret, _Away.of(session))

@@ -68,6 +68,8 @@ def _received() -> None:
         for edit in own.inbox.unheard(message["sender"], message["edits"]):
             if "forget" in edit:
                 staying.forget(edit["forget"])
+            elif "follow" in edit:
+                st.session_state["follow"] = True
             elif asked := edit.keys() & {"list", "explain"}:
                 st.session_state["asked"] = asked.pop()
             else:
@@ -92,6 +94,7 @@ def _recognise(greeting: dict[str, Any]) -> None:
     found.page = ""
     if greeting["followed"]:  # an address that this tab did not write itself
         found.presenting, found.choices["lesson"] = asked
+        found.choices["class-code"] = fresh.choices.get("class-code", "")
         if link and link != found.link:
             open_link(found, link)
     state.adopt(found)

@@ -1,0 +1,149 @@
+"""A challenge's data: the rows that students get, the rows that they never do, and a model's score on those."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..comparison.comparison import Comparison
+from ..comparison.running import prepared, run
+from ..data.generators import Generated
+from ..data.parts import VALIDATION, Rows, assign_parts
+from ..data.simulated import Simulated
+from ..data.sources import File, Files, Upload
+from ..data.splits import Splitting
+from ..data.table import USABLE_KINDS, Reading
+from ..errors import InputError
+from ..evaluation.intervals import Estimate
+from ..experiment.settings import MOST_SEED, Experiment, FeatureView
+from ..fitting.fit import Fit
+from ..fitting.problem import prepare
+from ..runtime.jobs import JobCache
+from .limits import MOST_CHALLENGE_ROWS
+from .sending import Handout
+
+HIDDEN_SHARE = 0.4  # of a table
+FRESH_ROWS = (200, 5000)  # the fewest and the most that a generator draws for each half
+FEWEST_ROWS, FEWEST_OF_A_CLASS = 20, 3  # in each half
+
+
+@dataclass(frozen=True, eq=False)
+class Hidden:
+    file: File
+    public_rows: int  # they come first
+    private_rows: int
+    origin: str = ""  # the digest of the file that they come from
+
+
+@dataclass(frozen=True)
+class Score:
+    threshold: float | None
+    public: Estimate
+    private: Estimate
+
+
+def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache: JobCache) -> tuple[Handout, Hidden]:
+    """`known` has the digests of the files that students can open. No seed that chose a hidden row is kept."""
+    now = comparison.experiment
+    if now.painting or now.task.scores or comparison.problem.dataset.labels:
+        raise InputError("A challenge needs one target, and no painted points or scores made elsewhere.")
+    decision = now.deciding(threshold=None, level=None, shared=False, positive=comparison.positive).decision
+    start = Experiment(now.source, now.task, FeatureView(), now.split, now.models, decision, seed=now.seed)
+    if isinstance(now.source, Generated | Simulated) and not now.split.test_file:
+        source = replace(now.source, rows=int(np.clip(now.source.rows, *FRESH_ROWS)))
+        halves = [source.frame(secrets.randbits(128)) for _ in range(2)]
+        found = Handout(start, {}), Hidden(_parquet("hidden", pd.concat(halves)), len(halves[0]), len(halves[1]))
+    else:
+        origin = now.split.test_file or now.source
+        if not isinstance(origin, Upload) or origin.digest in known:
+            raise InputError(
+                f"The students can open {origin.title}, or have had rows of it, so none of it can be hidden. Use "
+                "generated data, or upload a table or a test file that they have not seen."
+            )
+        found = _held_out(start, tuple(comparison.plot_data.prepared.problem.dataset.features), files, job_cache)
+        found = found[0], replace(found[1], origin=origin.digest)
+    _check_halves(*found, job_cache)
+    return found
+
+
+def _held_out(
+    start: Experiment, features: tuple[str, ...], files: Files, job_cache: JobCache
+) -> tuple[Handout, Hidden]:
+    """Copies, groups and dates guide this split as they do any other."""
+    how, seed = start.split, secrets.randbelow(MOST_SEED)
+    hiding = how if how.test_file else replace(how, mode="holdout", validation=HIDDEN_SHARE, test=0.0)
+    whole = prepare(replace(start, split=hiding, seed=seed), files, job_cache)
+    dataset, split, table = whole.problem.dataset, whole.problem.split, whole.table
+    if len(table.frame) > MOST_CHALLENGE_ROWS:
+        raise InputError(f"A challenge takes {MOST_CHALLENGE_ROWS:,} rows at most. Use a smaller table.")
+    rows = Rows(dataset.y, split.groups).take(split.scored)
+    public = assign_parts(rows, Splitting(validation=0.5, test=0.0), seed) == VALIDATION
+    given, hidden = (
+        table.frame.loc[dataset.features.index[own]]
+        for own in (split.train, np.append(split.scored[public], split.scored[~public]))
+    )
+    file = _parquet("challenge", given)
+    kinds = tuple((own.name, own.kind) for own in table.columns if own.name in features and own.kind in USABLE_KINDS)
+    reading = Reading(missing=(), kinds=kinds, as_written=tuple(table.frame))  # it has been tidied once already
+    start = replace(
+        start,
+        source=Upload(file.name, file.digest, reading),
+        task=replace(start.task, target=dataset.target, features=features, left_out=()),
+        split=replace(how, mode="holdout", validation=0.25, test=0.0, test_file=None),
+    )
+    halves = int(public.sum()), int((~public).sum())
+    return Handout(start, {file.digest: file}), Hidden(_parquet("hidden", hidden), *halves)
+
+
+def _parquet(name: str, frame: pd.DataFrame) -> File:
+    return File(f"{name}.parquet", frame.to_parquet(index=False))
+
+
+def _judge(handout: Handout, hidden: Hidden, job_cache: JobCache) -> tuple[Comparison, np.ndarray]:
+    """The challenge with the hidden rows as its test file, and which of those are public."""
+    experiment = handout.experiment.tested_on(Upload(hidden.file.name, hidden.file.digest))
+    files = handout.files | {hidden.file.digest: hidden.file}
+    judge = prepared(replace(experiment, view=FeatureView("scores"), sizing="full"), files, job_cache)
+    places = judge.problem.dataset.features.index[judge.problem.split.scored] - len(judge.plot_data.prepared.own.frame)
+    return judge, np.asarray(places < hidden.public_rows)
+
+
+def _check_halves(handout: Handout, hidden: Hidden, job_cache: JobCache) -> None:
+    board = prepared(handout.experiment, handout.files, job_cache)
+    judge, public = _judge(handout, hidden, job_cache)
+    if board.problem.dataset.classes != judge.problem.dataset.classes:
+        raise InputError("A class has too few rows to be both handed out and hidden. Drop it, or merge it.")
+    codes = judge.scorer.board_codes(judge.problem.dataset.y[judge.problem.split.scored])
+    for half in (codes[public], codes[~public]):
+        if len(half) < FEWEST_ROWS or (np.bincount(half) >= FEWEST_OF_A_CLASS).sum() < 2:
+            raise InputError(
+                f"Each hidden half needs {FEWEST_ROWS} rows, with {FEWEST_OF_A_CLASS} or more in each of two classes. "
+                "Use more rows."
+            )
+
+
+def score(handout: Handout, hidden: Hidden, entry: Experiment, metric: str, job_cache: JobCache) -> Score:
+    """Of the very model that the student's board has, at the challenge's costs. Waits for it."""
+    board = run(entry, handout.files, job_cache)
+    (model,), (judge, public) = board.models, _judge(handout, hidden, job_cache)
+    if model.error:
+        raise InputError(model.error)
+    rows, y = judge.problem.split.scored, judge.problem.dataset.y
+    features = judge.problem.rows(rows)[board.problem.dataset.features.columns]
+    job = job_cache.job(model.fit.key.then(hidden.file.digest), _probabilities, model.fit, features, keep=False)
+    if job.error:
+        raise InputError(job.error)
+    threshold = board.threshold_of(model) if board.two_class else None
+    halves = [
+        judge.scorer.measure(y[rows[half]], rows[half], job.result()[half], threshold).estimates[metric]
+        for half in (public, ~public)
+    ]
+    if undefined := [own.reason for own in halves if own.value is None]:
+        raise InputError(undefined[0])
+    return Score(threshold, *halves)
+
+
+def _probabilities(fit: Fit, features: pd.DataFrame) -> np.ndarray:
+    return fit.trained.probabilities(features)

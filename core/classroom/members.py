@@ -1,0 +1,117 @@
+"""Starting, joining, leaving and ending a class."""
+
+import secrets
+import time
+
+from ..errors import InputError
+from .limits import LONGEST_NICKNAME, MOST_CLASSES, MOST_STUDENTS, WrongCodes, checked_text
+from .store import Database, Seat, Store, digest_of, expire, note_activity, seat_in
+
+LETTERS, CODE_LENGTH = "ACDEFHJKMNPQRTUVWXY3479", 6  # none that looks like another
+
+
+def seat(store: Store, browser: str) -> Seat | None:
+    if not (browser and store.exists):
+        return None
+    with store.transaction() as db:
+        return seat_in(db, browser)
+
+
+def start(store: Store, browser: str) -> str:
+    """Gives the new class's code."""
+    with store.transaction() as db:
+        _check_free(db, browser)
+        expire(db)
+        taken = {row["code"] for row in db.execute("SELECT code FROM classes")}
+        if len(taken) >= MOST_CLASSES:
+            raise InputError(f"This server already has {MOST_CLASSES} classes, which is the most. One must end first.")
+        while (code := "".join(secrets.choice(LETTERS) for _ in range(CODE_LENGTH))) in taken:
+            continue
+        values = [code, secrets.token_urlsafe(24), time.time()]
+        db.execute("INSERT INTO classes (code, secret, touched) VALUES (?, ?, ?)", values)
+        db.execute("INSERT INTO people (code, browser) VALUES (?, ?)", [code, digest_of(browser)])
+    return code
+
+
+def teachers_secret(store: Store, browser: str) -> str:
+    with store.as_teacher(browser) as (db, code):
+        return str(db.execute("SELECT secret FROM classes WHERE code = ?", [code]).fetchone()[0])
+
+
+def take_over(store: Store, browser: str, secret: str) -> None:
+    """Makes this browser a teacher of the class whose link holds the secret."""
+    with store.transaction() as db:
+        if (row := db.execute("SELECT code FROM classes WHERE secret = ?", [secret]).fetchone()) is None:
+            raise InputError("No class has this teacher's link. It may have ended.")
+        if (own := seat_in(db, browser)) and own.teaches and own.code == row["code"]:
+            return
+        _check_free(db, browser)
+        db.execute("INSERT OR REPLACE INTO people (code, browser) VALUES (?, ?)", [row["code"], digest_of(browser)])
+
+
+def join(store: Store, browser: str, code: str, nickname: str, wrong: WrongCodes, address: str = "") -> None:
+    """One who has left comes back with their guesses and submissions."""
+    code, nickname = "".join(filter(str.isalnum, code)).upper(), checked_text(nickname, "A nickname", LONGEST_NICKNAME)
+    with store.transaction() as db:
+        wrong.check(browser, address)
+        _check_free(db, browser)
+        if not db.execute("SELECT 1 FROM classes WHERE code = ?", [code]).fetchone():
+            wrong.count(browser, address)
+            raise InputError(f"No class has that code. It has {CODE_LENGTH} letters or digits: ask your teacher.")
+        query = "SELECT nickname FROM people WHERE code = ? AND browser != ? AND nickname IS NOT NULL"
+        others = [row["nickname"].casefold() for row in db.execute(query, [code, digest_of(browser)])]
+        if nickname.casefold() in others:
+            raise InputError(f"Someone in this class is called '{nickname}' already. Choose another nickname.")
+        if len(others) >= MOST_STUDENTS:
+            raise InputError(f"This class is full, with {MOST_STUDENTS} students.")
+        db.execute(
+            "INSERT INTO people (code, browser, nickname) VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET nickname = excluded.nickname, present = 1, followed = 0",
+            [code, digest_of(browser), nickname],
+        )
+        note_activity(db, code)
+
+
+def leave(store: Store, browser: str) -> None:
+    with store.as_student(browser) as (db, own):
+        db.execute("UPDATE people SET present = 0 WHERE id = ?", [own.person])
+        note_activity(db, own.code)
+
+
+def students(store: Store, browser: str) -> list[str]:
+    with store.as_teacher(browser) as (db, code):
+        query = "SELECT nickname FROM people WHERE code = ? AND present AND nickname IS NOT NULL ORDER BY id"
+        return [row["nickname"] for row in db.execute(query, [code])]
+
+
+def remove(store: Store, browser: str, nickname: str) -> None:
+    """With their guesses and submissions."""
+    with store.leading(browser) as (db, code):
+        db.execute("DELETE FROM people WHERE code = ? AND nickname = ?", [code, nickname])
+
+
+def end(store: Store, browser: str) -> None:
+    with store.as_teacher(browser) as (db, code):
+        db.execute("DELETE FROM classes WHERE code = ?", [code])
+
+
+def stamp(store: Store, browser: str) -> dict[str, str]:
+    """`stage` changes with what this browser must show at once, and `activity` with what can wait a little."""
+    if (own := seat(store, browser)) is None:
+        return {"stage": "", "activity": ""}
+    with store.transaction() as db:
+        row = db.execute("SELECT stage, activity FROM classes WHERE code = ?", [own.code]).fetchone() or (0, 0)
+        everyones, mine = db.execute(
+            "SELECT count(*), total(person = ?) FROM submissions JOIN challenges ON challenge = challenges.id "
+            "WHERE code = ? AND coalesce(public, error) IS NOT NULL",
+            [own.person, own.code],
+        ).fetchone()
+    return {"stage": f"{own.code} {row[0]} {mine}", "activity": f"{row[1] if own.teaches else 0} {everyones}"}
+
+
+def _check_free(db: Database, browser: str) -> None:
+    if not browser:
+        raise InputError("A class knows you again by a cookie, and this browser sent none. Allow cookies, and reload.")
+    if own := seat_in(db, browser):
+        way = "End it first, or use a private window." if own.teaches else "Leave it first."
+        raise InputError(f"This browser is in the class {own.code} already. {way}")

@@ -1,0 +1,81 @@
+"""Sending a class to a lesson or a board."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..data.sources import File, Files
+from ..errors import InputError
+from ..experiment import stored
+from ..experiment.settings import Experiment
+from ..experiment.write_up import WriteUp
+from ..lessons.lesson import Lesson
+from . import polls
+from .limits import MOST_BOARD_BYTES
+from .store import Database, Store
+
+
+@dataclass(frozen=True, eq=False)
+class Handout:
+    experiment: Experiment
+    files: dict[str, File]
+
+
+def handout(db: Database, board: int) -> Handout:
+    return Handout(*stored.from_file(db.execute("SELECT file FROM boards WHERE id = ?", [board]).fetchone()["file"]))
+
+
+def given_away(db: Database, code: str) -> set[str]:
+    """The digests of the files of which the students have had rows."""
+    return {own for row in db.execute("SELECT digests FROM boards WHERE code = ?", [code]) for own in row[0].split()}
+
+
+def to_lesson(store: Store, browser: str, lesson: Lesson) -> None:
+    with store.leading(browser) as (db, code):
+        polls.put(db, code, lesson.head.question, lesson.head.choices, lesson.name, lesson.head.answer)
+        db.execute("UPDATE classes SET sent = sent + 1, lesson = ? WHERE code = ?", [lesson.name, code])
+
+
+def to_board(store: Store, browser: str, experiment: Experiment, files: Files) -> None:
+    """The students get its data too."""
+    file, digests = packed(experiment, files), [upload.digest for upload in experiment.uploads]
+    with store.leading(browser) as (db, code):
+        hiding = db.execute("SELECT origin FROM challenges WHERE code = ? AND NOT closed", [code]).fetchone()
+        if hiding and hiding["origin"] in digests:
+            raise InputError(
+                "This board holds the challenge's hidden rows, so it was not sent. Close the challenge first."
+            )
+        send(db, code, file, digests)
+
+
+def packed(experiment: Experiment, files: Files) -> bytes:
+    own = (files[upload.digest] for upload in experiment.uploads)
+    if sum(len(file.data) for file in own if isinstance(file, File)) > MOST_BOARD_BYTES:
+        raise InputError(f"A class can be given {MOST_BOARD_BYTES // 10**6} MB of data at most. Use a smaller file.")
+    return stored.to_file(replace(experiment, write_up=WriteUp()), files)
+
+
+def send(db: Database, code: str, file: bytes, digests: Iterable[str]) -> int:
+    """Gives the board's number."""
+    db.execute("UPDATE boards SET file = NULL WHERE code = ? AND id NOT IN (SELECT id FROM challenges)", [code])
+    query = "INSERT INTO boards (code, digests, file) VALUES (?, ?, ?) RETURNING id"
+    board = int(db.execute(query, [code, " ".join(digests), file]).fetchone()["id"])
+    db.execute("UPDATE classes SET sent = sent + 1, lesson = NULL, question = NULL WHERE code = ?", [code])
+    return board
+
+
+def follow(store: Store, browser: str) -> str | Handout | None:
+    """A lesson's name or a board, if the class has been sent there since this student last asked."""
+    with store.as_member(browser) as (db, seat):
+        if not seat.due:
+            return None
+        sent, lesson = db.execute("SELECT sent, lesson FROM classes WHERE code = ?", [seat.code]).fetchone()
+        db.execute("UPDATE people SET followed = ? WHERE id = ?", [sent, seat.person])
+        return lesson or handout(db, db.execute("SELECT max(id) FROM boards WHERE code = ?", [seat.code]).fetchone()[0])
+
+
+def file_for(store: Store, browser: str, digest: str) -> File | None:
+    """One that the class was given. After a restart of the server, a student's board asks for it."""
+    with store.as_member(browser) as (db, seat):
+        query = "SELECT id FROM boards WHERE code = ? AND file IS NOT NULL AND instr(digests, ?)"
+        found = (handout(db, row["id"]).files.get(digest) for row in db.execute(query, [seat.code, digest]).fetchall())
+        return next(filter(None, found), None)

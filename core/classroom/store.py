@@ -1,0 +1,121 @@
+"""The one SQLite file that holds every class, and who may do what in it."""
+
+import hashlib
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import InputError
+
+FILE_NAME = "classes.sqlite"
+DEFAULT_FOLDER = "~/.boundarylab"
+KEPT_DAYS = 30  # after the teacher last acted
+
+Database = sqlite3.Connection
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One browser's place in a class."""
+
+    code: str
+    person: int
+    nickname: str | None  # a teacher has none
+    due: bool  # the class has been sent somewhere, and this student has yet to follow
+
+    @property
+    def teaches(self) -> bool:
+        return self.nickname is None
+
+
+def digest_of(browser: str) -> str:
+    return hashlib.sha256(browser.encode()).hexdigest()
+
+
+def seat_in(db: Database, browser: str) -> Seat | None:
+    query = "SELECT code, id, nickname, nickname IS NOT NULL AND followed < sent FROM people JOIN classes USING (code)"
+    row = db.execute(f"{query} WHERE browser = ? AND present", [digest_of(browser)]).fetchone()
+    return Seat(row[0], row[1], row[2], bool(row[3])) if row else None
+
+
+def announce(db: Database, code: str) -> None:
+    """Every page of the class will be drawn again."""
+    db.execute("UPDATE classes SET stage = stage + 1 WHERE code = ?", [code])
+
+
+def note_activity(db: Database, code: str) -> None:
+    db.execute("UPDATE classes SET activity = activity + 1 WHERE code = ?", [code])
+
+
+class Store:
+    """Each `with` is one transaction. A browser is known by the secret in its cookie."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder.expanduser() / FILE_NAME
+        self._lock = threading.RLock()
+        self._db: Database | None = None
+
+    @property
+    def exists(self) -> bool:
+        """The file is made when the first class starts."""
+        return self._db is not None or self.path.exists()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Database]:
+        with self._lock:
+            try:
+                self._db = self._db or self._open()
+                with self._db as db:
+                    yield db
+            except (sqlite3.DatabaseError, OSError) as error:
+                advice = "The host can name another folder with --classes."
+                raise InputError(f"The file of classes cannot be used: {error}. {advice}") from error
+
+    @contextmanager
+    def as_member(self, browser: str) -> Iterator[tuple[Database, Seat]]:
+        with self.transaction() as db:
+            if (seat := seat_in(db, browser)) is None:
+                raise InputError("You are not in a class. It may have ended.")
+            yield db, seat
+
+    @contextmanager
+    def as_student(self, browser: str) -> Iterator[tuple[Database, Seat]]:
+        with self.as_member(browser) as (db, seat):
+            if seat.teaches:
+                raise InputError("Only students can do that. To rehearse, join from a private window.")
+            yield db, seat
+
+    @contextmanager
+    def as_teacher(self, browser: str) -> Iterator[tuple[Database, str]]:
+        """With the class's code."""
+        with self.as_member(browser) as (db, seat):
+            if not seat.teaches:
+                raise InputError("Only the teacher can do that.")
+            yield db, seat.code
+
+    @contextmanager
+    def leading(self, browser: str) -> Iterator[tuple[Database, str]]:
+        """For a change that the teacher makes, and that everyone is to see."""
+        with self.as_teacher(browser) as (db, code):
+            yield db, code
+            announce(db, code)
+            db.execute("UPDATE classes SET touched = ? WHERE code = ?", [time.time(), code])
+
+    def _open(self) -> Database:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.touch(mode=0o600)
+        db = sqlite3.connect(self.path, check_same_thread=False)
+        db.row_factory = sqlite3.Row
+        db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA auto_vacuum = FULL;")
+        db.executescript(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
+        with db:
+            expire(db)
+        return db
+
+
+def expire(db: Database) -> None:
+    db.execute("DELETE FROM classes WHERE touched < ?", [time.time() - KEPT_DAYS * 86_400])

@@ -1,0 +1,185 @@
+"""What a member of a class has on every page: the line above it, the question, and being sent along."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from boundarylab.core.classroom import challenges, members, polls, sending, standings
+from boundarylab.core.classroom.polls import Poll
+from boundarylab.core.classroom.store import Seat
+from boundarylab.core.errors import InputError, counted
+from boundarylab.core.workspace.datasets import supply
+from boundarylab.core.workspace.shelf import with_models_of
+
+from . import state
+from .assets import CLASS_ROUTE, OUTBOX
+from .fields import one_of
+from .server import class_store, judge
+from .text import plain
+
+COOKIE = "boundarylab-browser"
+PAGE = "pages/class.py"
+_WATCH = Path(__file__).with_name("classroom.js").read_text(encoding="utf-8")
+_TEACHER_PAUSE, _STUDENT_PAUSE = 1000, 6000  # the fewest milliseconds between redrawings for others' activity
+
+
+def browser() -> str:
+    return str(st.context.cookies.get(COOKIE, ""))
+
+
+def seat() -> Seat | None:
+    return members.seat(class_store(), browser())
+
+
+def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """One of the classroom's functions, as this browser."""
+    return function(class_store(), browser(), *arguments)
+
+
+def attempt(step: Callable[[], object], done: str = "") -> None:
+    """The page then says what came of it."""
+    try:
+        step()
+        st.session_state["class-said"] = (done, False)
+    except InputError as error:
+        st.session_state["class-said"] = (str(error), True)
+
+
+def button(label: str, function: Callable[..., Any], *arguments: Any, done: str = "", **more: Any) -> None:
+    st.button(label, on_click=attempt, args=(partial(call, function, *arguments), done), **more)
+
+
+def open_board(given: sending.Handout, name: str) -> None:
+    """One step of the user's own history."""
+    for file in given.files.values():
+        state.own().keep_file(file)
+    state.own().open(given.experiment, name)
+    st.session_state["class-page"] = "pages/compare.py"
+
+
+def _follow() -> None:
+    place = call(sending.follow)
+    if isinstance(place, str):
+        state.own().choices["lesson"], st.session_state["class-page"] = place, "pages/learn.py"
+    elif place:
+        open_board(place, "follow the class")
+
+
+def keep_up() -> None:
+    """Goes where the class was sent. The browser says when, since after a reload it first brings its work back."""
+    if secret := st.session_state.pop("teach", None):
+        attempt(partial(call, members.take_over, secret))
+    own, work, asked = seat(), state.own(), st.session_state.pop("follow", False)
+    if own and own.due and asked:
+        attempt(_follow)
+    if own and work.missing and (file := call(sending.file_for, work.missing.digest)):
+        supply(work, file)
+        work.start_here()
+    if page := st.session_state.pop("class-page", None):
+        st.switch_page(page)
+
+
+def line(page: str) -> None:
+    """It takes no room outside a class."""
+    own, place = seat(), st.empty()
+    if st.session_state.setdefault("page", page) != page:
+        st.session_state.update({"page": page, "class-said": ("", False)})
+    if st.session_state.get("class-member") and not own and not st.session_state.get("class-said", ("",))[0]:
+        st.session_state["class-said"] = ("You are no longer in the class: it has ended, or you were taken out.", False)
+    st.session_state["class-member"] = bool(own)
+    said, failed = st.session_state.get("class-said", ("", False))
+    if not (own or said):
+        return
+    with place.container(key="class-line", gap="xsmall"):
+        if own:
+            _watch(own, page)
+            _controls(own, page)
+        with st.container():
+            if said:
+                (st.error if failed else st.caption)(plain(said))
+        if own and not own.teaches and (poll := call(polls.current)) and not poll.lesson:
+            with st.container(border=True, gap="xsmall"):
+                st.markdown(f"**{plain(poll.text)}**")
+                show_poll(poll)
+
+
+def _watch(own: Seat, page: str) -> None:
+    data = {
+        "outbox": OUTBOX,
+        "route": CLASS_ROUTE,
+        "stamp": call(members.stamp),
+        "due": own.due,
+        "every": _TEACHER_PAUSE if own.teaches else _STUDENT_PAUSE if page == "Class" else 0,
+    }
+    st.components.v2.component("classroom", js=_WATCH)(key="class-watch", data=data)
+
+
+def _controls(own: Seat, page: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.page_link(PAGE, label=plain(f"Class {own.code} · {own.nickname or 'teaching'}"), icon=":material/groups:")
+        if own.teaches:
+            st.caption(counted(len(call(members.students)), "student"), width="content")
+            if page == "Compare" and not state.own().draft:
+                st.button("Send everyone to this board", on_click=attempt, args=(_send_board, "The board is sent."))
+        elif (challenge := call(challenges.latest)) and not challenge.closed:
+            _handing_in(challenge)
+        elif challenge and page != "Class":
+            st.page_link(PAGE, label="The challenge has closed. See the results", icon=":material/trophy:")
+
+
+def _send_board() -> None:
+    call(sending.to_board, state.own().experiment, state.own().files)
+
+
+def _handing_in(challenge: challenges.Challenge) -> None:
+    work, own = state.own(), call(standings.own)
+    if titles := {entry.slot: entry.title for entry in work.experiment.models}:
+        slot = work.choices["entry"] if work.choices.get("entry") in titles else next(iter(titles))
+        keep = lambda given: work.choices.update(entry=given)  # noqa: E731
+        one_of(st.selectbox, "Model to hand in", titles, slot, keep, "entry", label_visibility="collapsed", width=150)
+        st.button("Hand in", "hand-in", on_click=attempt, args=(partial(_hand_in, slot),), type="primary")
+    left = f"{challenge.most - own.used} of {challenge.most} left, judged by {challenges.TITLES[challenge.metric]}."
+    st.caption(plain(f"{left} {own.account}"), width="content")
+    if st.session_state.get("class-said", ("", False))[1] or not titles:
+        st.button("Back to the challenge", on_click=attempt, args=(_back,), type="tertiary")
+
+
+def _hand_in(shown: int) -> None:
+    work = state.own()
+    judge().hand_in(browser(), work.comparison, work.choices.get("entry", shown))
+
+
+def _back() -> None:
+    given, own = call(challenges.board_of), state.own().experiment
+    experiment = with_models_of(own, given.experiment) if own.models else given.experiment
+    open_board(sending.Handout(experiment, given.files), "go back to the challenge")
+
+
+def poll_of(lesson: str) -> Poll | None:
+    """The class's question, if it is this lesson's."""
+    poll: Poll | None = call(polls.current) if seat() else None
+    return poll if poll and poll.lesson == lesson else None
+
+
+def show_poll(poll: Poll, live: bool = False) -> None:
+    """With `live`, the teacher sees the tally before the students do."""
+    if poll.tally is None:
+        guessed = lambda choice: attempt(partial(call, polls.guess, poll.number, choice))  # noqa: E731
+        titles = {choice: plain(choice) for choice in poll.choices}
+        one_of(st.radio, "Your guess", titles, poll.mine, guessed, f"poll-{poll.number}", label_visibility="collapsed")
+        st.caption("Your guess is in. You can change it until the tally is shown." if poll.mine else "Choose one.")
+        return
+    total = sum(poll.tally.values())
+    for choice, count in poll.tally.items():
+        marks = " :green-badge[right]" if choice == poll.answer else ""
+        marks += " :violet-badge[yours]" if choice == poll.mine else ""
+        if poll.revealed or live:
+            st.progress(count / max(total, 1), f"{plain(choice)}: {count}{marks}")
+        else:
+            st.markdown(f"◦ {plain(choice)}")
+    if not poll.revealed:
+        st.caption(f"{counted(total, 'guess', 'guesses')} so far.")
+        button("Reveal the tally", polls.reveal, poll.number, type="primary")
