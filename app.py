@@ -15,11 +15,11 @@ from starlette.middleware import Middleware
 from boundarylab.pages.ui.shared import frame
 from boundarylab.pages.ui.web import cookie, guard, lifespan, routes
 
-PAGES = ("compare", "data", "tune", "inspect", "explain", "decide", "triage", "learn")
+PAGES = ("data", "triage", "compare", "tune", "inspect", "explain", "decide", "learn")
 
 
 def main() -> None:
-    pages = [st.Page(ROOT / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0]) for name in PAGES]
+    pages = [st.Page(ROOT / "pages" / f"{name}.py", title=name.title(), default=name == "compare") for name in PAGES]
     pages.append(st.Page(ROOT / "pages" / "class.py", title="Class", visibility="hidden"))
     frame.show(st.navigation(pages, position="top"))
 

@@ -11,7 +11,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 LONGEST_WAIT = 90_000  # milliseconds
-_IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
+IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-testid="stSkeleton"]')
     && !document.querySelector('.bl-board [aria-busy="true"], .st-key-board:not(:has(.bl-board))')
     && !document.querySelector('.st-key-status:not(:has([aria-busy="false"]))')
@@ -66,7 +66,7 @@ class Driver:
     def settle(self) -> None:
         """Waits until the script has ended and every card and chart is drawn."""
         self.painted()
-        self.page.wait_for_function(_IDLE, polling=30)
+        self.page.wait_for_function(IDLE, polling=30)
         self.painted()
 
     def painted(self) -> None:

@@ -48,6 +48,8 @@ export class Board {
     this.look = { ink: "#000", paper: "#fff", zoom: 1 };
     this.drawnLook = this.look;
     this.fetching = new AbortController();
+    /** @type {() => void} Fetches whatever the board now lacks. */
+    this.again = () => {};
     this.frame = 0;
     this.pause = 0;
     this.controls = new Controls(() => this.moved(), host.edit);
@@ -98,6 +100,11 @@ export class Board {
     return this.page === "explain";
   }
 
+  /** That of the verdict on the metric by which the leaderboard is sorted. */
+  get verdictKey() {
+    return this.manifest?.verdicts?.[this.shown?.leaderboard.sorted.by ?? ""] ?? this.manifest?.verdict ?? "";
+  }
+
   /** Whether there is a page on which a row can be explained. */
   get explains() {
     return this.selects && (this.page === "compare" || this.brief);
@@ -131,6 +138,8 @@ export class Board {
     }
     this.manifest = manifest;
     const keys = [manifest.plotData, manifest.charts, manifest.view, manifest.colouring ?? "", manifest.verdict ?? ""];
+    keys.push(this.verdictKey);
+    this.again = () => this.show(manifest, false, paint);
     for (const card of [...manifest.cards, ...(manifest.pins ?? [])]) {
       keys.push(card.thresholdTable, card.surface ?? "", card.agreement ?? "", card.difference ?? "", card.ghost ?? "", card.resamples ?? "");
     }
@@ -194,7 +203,8 @@ export class Board {
     this.drawBreakdown();
     const own = cards.some((card) => card.surface?.ownBoundary.length);
     this.element.classList.toggle("bl-has-own", own);
-    this.rank(changed.length > 0 || before.length !== cards.length, this.parts.get(manifest.verdict ?? "")?.text);
+    this.rank(changed.length > 0 || before.length !== cards.length, this.parts.get(this.verdictKey)?.text);
+    this.element.dataset.costs = manifest.costIsError ? "equal" : "own";
     const verdict = this.parts.get(manifest.verdict ?? "");
     if (verdict) setText(this.pointless, verdict.warning ?? "");
     const charts = this.parts.get(manifest.charts)?.charts;
@@ -240,11 +250,18 @@ export class Board {
     if (leaderboard.rows.length) await painted();
     if (changed) leaderboard.take([...this.cards.values()]);
     setText(leaderboard.verdict, verdict ?? "");
+    this.dimVerdict();
+  }
+
+  /** It was reached at the server's threshold, so it is not shown beside the figures of another. */
+  dimVerdict() {
+    const moved = !this.controls.ruled && this.controls.threshold !== this.manifest?.threshold;
+    this.shown?.leaderboard.verdict.classList.toggle("bl-outdated", Boolean(moved && this.parts.get(this.verdictKey)?.moves));
   }
 
   /** @param {PlotData} plotData */
   setPlotData(plotData) {
-    const leaderboard = new Leaderboard(plotData);
+    const leaderboard = new Leaderboard(plotData, () => this.again());
     if (this.shown && alike(this.shown.plotData.headline, plotData.headline)) leaderboard.sorted = this.shown.leaderboard.sorted;
     // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
     // Slow refits do not, or figures from other rows would be ranked beside the new ones.
@@ -339,6 +356,7 @@ export class Board {
       if (due(this.charts.element)) this.charts.mark();
       if (due(this.bottom)) this.shown?.leaderboard.draw();
       if (resting) this.shown?.leaderboard.sort();
+      this.dimVerdict();
     });
   }
 }

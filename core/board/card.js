@@ -5,7 +5,7 @@ import { DifferenceLines } from "./difference.js";
 import { el, setText, swatch } from "./dom.js";
 import * as format from "./format.js";
 import { stopAt } from "./lookup.js";
-import { Headline, Matrix } from "./numbers.js";
+import { Headline, Matrix, longestName } from "./numbers.js";
 import { Plot } from "./plot.js";
 import { scoreAt } from "./rowcard.js";
 import { saveButton, savePlot } from "./snapshot.js";
@@ -78,6 +78,9 @@ export class Card {
     this.since = el("p", { class: "bl-since" });
     this.header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
+    const [classes, letters] = [plotData.classes.length, longestName(plotData)];
+    this.numbers.classList.toggle("bl-stacked", classes > 2 || letters > 3);
+    this.numbers.classList.toggle("bl-upright", classes > 3 && classes * letters > 24);
     this.element = el(
       "section",
       { class: "bl-card", "data-testid": `${this.pinned ? "pinned" : entry.best ? "best" : "model"}-card`, "data-classes": plotData.classes.length === 2 ? "two" : "many" },

@@ -1,6 +1,7 @@
 // The shared Plotly charts. The threshold's dots lie on an overlay, since restyling a chart takes many frames.
 
-import { el, painted } from "./dom.js";
+import { el, painted, setText } from "./dom.js";
+import { number } from "./format.js";
 import { entryAt } from "./lookup.js";
 import { fileName, saveButton } from "./snapshot.js";
 
@@ -49,6 +50,7 @@ class Panel {
     /** @type {any} */
     this.graph = el("div", { class: "bl-graph" });
     this.overlay = el("div", { class: "bl-overlay" });
+    this.beyond = el("span", { class: "bl-beyond" });
     this.saved = () => {};
     const save = saveButton("Save this chart as PNG", () => this.saved());
     const body = el("div", { class: "bl-chart-body" }, this.graph, this.overlay);
@@ -81,7 +83,7 @@ class Panel {
     this.rows.textContent = this.rows.title = `${versus}${plotData.rowsName} rows`;
     this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
     const note = chart.empty ? [el("p", {}, chart.empty)] : [];
-    this.overlay.replaceChildren(...note, ...this.dots.map(([, dot]) => dot));
+    this.overlay.replaceChildren(...note, this.beyond, ...this.dots.map(([, dot]) => dot));
     const bands = drawn.flatMap((card) => card.thresholdTable?.traces[`${chart.name} band`] ?? []);
     const traces = [...chart.guides, ...bands, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
     this.saved = () => {
@@ -107,13 +109,18 @@ class Panel {
 
   mark() {
     const { xaxis, yaxis, margin, width, height } = this.graph.layout ?? {};
+    const beyond = [];
     for (const [card, dot] of this.dots) {
       const [x, y] = [0, 1].map((i) => entryAt(card.thresholdTable?.markers[this.name]?.[i], card.stop));
-      dot.hidden = x === null || y === null || !xaxis?.range || !yaxis?.range;
+      const placed = x !== null && y !== null && xaxis?.range && yaxis?.range;
+      const outside = placed && (y < yaxis.range[0] || y > yaxis.range[1]);
+      if (outside) beyond.push(`${card.entry.title} ${number(y)}`);
+      dot.hidden = Boolean(!placed || outside);
       if (dot.hidden) continue;
       const left = margin.l + along(xaxis, Number(x)) * (width - margin.l - margin.r);
       dot.style.translate = `${left}px ${margin.t + (1 - along(yaxis, Number(y))) * (height - margin.t - margin.b)}px`;
     }
+    setText(this.beyond, beyond.length ? `Off the chart: ${beyond.join(", ")}` : "");
   }
 }
 

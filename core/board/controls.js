@@ -98,9 +98,16 @@ export class Controls {
     this.typed.oninput = () => this.typed.setCustomValidity("");
     for (const name of COSTS) {
       this[name].disabled = !onEdit;
-      this[name].oninput = () => (this.typing = name);
+      this[name].oninput = () => {
+        this.typing = name;
+        this[name].setCustomValidity("");
+      };
       this[name].onchange = () => {
         if (this.typing !== name) return;
+        if (this[name].value.trim() && typedNumber(this[name]) === null) {
+          this[name].setCustomValidity(`“${this[name].value}” is not a number. Type one such as 5 or 0.5.`);
+          return void this[name].reportValidity();
+        }
         this.typing = "";
         onEdit?.({ [name]: typedNumber(this[name]), ...(!this.ruled && !this.budget && { threshold: this.threshold }) });
       };

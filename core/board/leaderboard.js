@@ -7,8 +7,8 @@ import { entryAt } from "./lookup.js";
 /** @typedef {import("./card.js").Card} Card */
 
 export class Leaderboard {
-  /** @param {import("./types.js").PlotData} plotData */
-  constructor(plotData) {
+  /** @param {import("./types.js").PlotData} plotData @param {() => void} onSort */
+  constructor(plotData, onSort) {
     this.metrics = plotData.metrics;
     this.sorted = { by: plotData.headline[0], ascending: plotData.metrics[plotData.headline[0]].lower_is_better };
     /** @type {{card: Card, title: string, name: HTMLElement, element: HTMLElement, cells: HTMLElement[][]}[]} */
@@ -18,6 +18,8 @@ export class Leaderboard {
       button.onclick = () => {
         this.sorted = { by: name, ascending: this.sorted.by === name ? !this.sorted.ascending : lower_is_better };
         this.sort();
+        setText(this.verdict, "");
+        onSort();
       };
       return el("th", { scope: "col", "data-metric": name }, button);
     });

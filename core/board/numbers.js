@@ -15,6 +15,9 @@ const SHORT = { validation: "valid.", "out-of-fold": "CV", training: "train", "t
 /** A box of fixed size for a number, so that changing the number does not lay out its table again. */
 const slot = () => el("span", { class: "bl-slot" });
 
+/** @param {PlotData} plotData */
+export const longestName = ({ classes }) => Math.max(...classes.map(({ label }) => label.length));
+
 export class Matrix {
   /** @param {PlotData} plotData @param {(actual: number, predicted: number) => void} [onCell] */
   constructor(plotData, onCell) {
@@ -22,7 +25,7 @@ export class Matrix {
     /** @param {number} code @param {string} scope */
     const heading = (code, scope) => {
       const { label, colour } = classes[code];
-      return el("th", { scope, title: label, style: `--class: ${colour}` }, label);
+      return el("th", { scope, title: label, style: `--class: ${colour}` }, el("span", {}, label));
     };
     const grid = classes.map((actual, i) =>
       classes.map((said, j) =>
@@ -40,7 +43,7 @@ export class Matrix {
     });
     const table = el(
       "table",
-      { class: "bl-matrix", style: `--classes: ${classes.length}` },
+      { class: "bl-matrix", style: `--classes: ${classes.length}; --letters: ${longestName(plotData)}` },
       el("caption", {}, "true ↓ predicted →"),
       el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
       el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),
@@ -86,7 +89,7 @@ export class Headline {
       const macro = !plotData.twoClass && i > 1 ? " The mean over classes." : "";
       const label = best && name === "accuracy" ? "Error" : title;
       const cells = this.cells[i].map((cell) => el("td", {}, cell));
-      return el("tr", {}, el("th", { scope: "row", title: label === title ? help + macro : "" }, label), ...cells);
+      return el("tr", { "data-figure": name }, el("th", { scope: "row", title: label === title ? help + macro : "" }, label), ...cells);
     });
     this.best = best;
     this.titles = plotData.label ? OVERALL.map((name) => plotData.metrics[name].title) : [];

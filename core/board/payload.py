@@ -17,9 +17,10 @@ import orjson
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
-from ..comparison.paired_tests import paired_tests, verdict
+from ..comparison.paired_tests import tested_by, verdict_on
 from ..comparison.results import needs_no_model
 from ..comparison.viewing import choices, colour_column
+from ..evaluation.metrics import AT_THRESHOLD
 from ..evaluation.thresholds import RULES
 from ..experiment.uses import data_name
 from ..figures.curves import charts
@@ -90,7 +91,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
     budget = ("rows" if decision.top else "share") if comparison.scorer.budgeted else None
     cards = []
     for model, its_part in zip(comparison.runs, counted.runs, strict=True):
-        card = _card(model)
+        card = _card(model, comparison)
         key = numbers.then([job.key for job in model.jobs], model.slot, model.title)
         needs = (*its_part.jobs, *filter(None, [counted.measuring(its_part)]))
         numbers_of = partial(threshold_table, counted, its_part)
@@ -126,18 +127,20 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         if budget
         else decision.rule and f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}",
         "chosen": chosen,
+        "costIsError": comparison.cost_is_error,
         "source": data_name(comparison.experiment),
     }
     if first_look.is_wanted(comparison):
         manifest["firstLook"] = add(reading.then("first look"), partial(first_look.first_look, comparison))
     if comparison.models:
         jobs = [job for model_run in counted.models for job in model_run.jobs]
-        key = reading.then(
-            [job.key for job in jobs],
-            [model_run.title for model_run in comparison.models],
-            decision if decision.earns else None,
-        )
-        manifest["verdict"] = add(key, partial(_verdict, counted), *jobs, all_needed=False)
+        key = reading.then([job.key for job in jobs], [model.title for model in comparison.models])
+        manifest["verdicts"] = {}
+        for name in comparison.metrics:
+            about = key.then(name, decision if decision.earns or tested_by(name) in AT_THRESHOLD else None)
+            wanted = {"all_needed": False, "on_demand": name != comparison.headline[0]}
+            manifest["verdicts"][name] = add(about, partial(_verdict, counted, name), *jobs, **wanted)
+        manifest["verdict"] = manifest["verdicts"][comparison.headline[0]]
     if picture:
         manifest["values"] = add(plot_data.key.then("values"), partial(points.values, comparison), on_demand=True)
     if picture and colour:
@@ -153,17 +156,17 @@ def _card_data(
     return numbers() | drawn_answers(comparison, model, selection.inside if selection else None)
 
 
-def _verdict(comparison: Comparison) -> Json:
-    ranking = verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc") if comparison.models[1:] else ""
-    return {"text": ranking, "warning": needs_no_model(comparison)}
+def _verdict(comparison: Comparison, metric: str) -> Json:
+    moves = tested_by(metric) in AT_THRESHOLD
+    return {"text": verdict_on(comparison, metric), "moves": moves, "warning": needs_no_model(comparison)}
 
 
-def _card(model: ModelRun) -> Json:
-    spec = model.spec
+def _card(model: ModelRun, comparison: Comparison) -> Json:
+    spec, others = model.spec, [each.spec for each in comparison.models if each.spec]
     return {
         "slot": model.slot,
         "title": model.title,
-        "settings": spec.summary.replace(",", ", ") if spec else "",
+        "settings": spec.summary_among(others).replace(",", ", ") if spec else "",
         "line": model_line(model.slot),
         "best": model.slot == BEST_SLOT,
     }

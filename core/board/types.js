@@ -9,6 +9,7 @@
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
  *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
+ *   verdicts?: Record<string, string>, costIsError: boolean,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
  *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
  * @typedef {"compare" | "lesson" | "explain" | "notebook"} Page

@@ -87,7 +87,7 @@ export class ViewBar {
     if (resamples !== null) {
       const box = el("input", { type: "checkbox", "aria-label": "Resamples", ...(resamples && { checked: "" }) });
       box.onchange = () => this.send({ resamples: box.checked });
-      fields.push(el("label", { title: "Draw each model's boundary on 20 resamples of the training rows" }, box, el("span", {}, "Resamples")));
+      fields.push(el("label", { title: "Draw each model's boundary on 20 resamples of the training rows" }, box, el("span", {}, resamples ? "Resamples (more below ↓)" : "Resamples")));
     }
     return fields;
   }

@@ -78,7 +78,20 @@ class Comparison:
     def headline(self) -> tuple[str, ...]:
         """Those of a card."""
         first = [name for name in ("profit", "lift") if name in self.metrics]
-        return (first[0], "precision", "recall", "roc_auc") if first else ("cost", "accuracy", "f1", "roc_auc")
+        return (
+            (first[0], "precision", "recall", "roc_auc")
+            if first
+            else ("cost", "accuracy", "precision", "recall", "roc_auc")
+        )
+
+    @property
+    def cost_is_error(self) -> bool:
+        """Whether every mistake costs 1, so that cost and accuracy say the same."""
+        decision = self.experiment.decision
+        if not self.two_class:
+            return decision.matrix is None
+        by_row = decision.miss_column or decision.earns or decision.prevalence is not None
+        return decision.false_alarm == decision.miss == 1 and not by_row
 
     @property
     def lots(self) -> np.ndarray:

@@ -79,6 +79,20 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
     return f"{name}: {front} are too close to call on {rows}.{behind}"
 
 
+def tested_by(metric: str) -> str:
+    """The metric whose differences are this one's, but for their scale."""
+    return {"profit": "cost", "lift": "precision"}.get(metric, metric)
+
+
+def verdict_on(comparison: Comparison, metric: str) -> str:
+    """For any metric of the leaderboard. Empty for one that has no paired test."""
+    tested, split = tested_by(metric), comparison.problem.split
+    if tested not in comparable(comparison) or not comparison.models[1:]:
+        return ""
+    found = _tests(_answers(comparison), (tested,), comparison.problem.seed, split.groups_of(split.scored))
+    return verdict(comparison, found, tested).replace(METRICS[tested].title, comparison.metrics[metric].title, 1)
+
+
 def paired_test_table(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> pd.DataFrame:
     pairs, titles = [c for c in found if c.metric == metric], [model.title for model in comparison.models]
     rows = []

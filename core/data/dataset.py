@@ -16,6 +16,7 @@ MOST_CLASSES = 100
 FEWEST_TO_SPLIT = 3
 MOST_LEVELS = 30  # of a category, that get a 0/1 column each
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai to Japanese and Chinese
+FEWEST_TO_DRAW = 50
 POSITION = "(position)"  # names an index of places in the table, which rows that are made up lack
 LARGEST = 1e38  # trees work in 32-bit numbers
 
@@ -94,6 +95,13 @@ class Dataset:
         if len(counts) > 2 and counts.max() >= FEWEST_TO_SPLIT:
             counts = np.where(counts >= FEWEST_TO_SPLIT, counts, counts.max() + 1)
         return int(np.flatnonzero(counts == counts.min())[-1])
+
+    def rarest_to_draw(self) -> int:
+        """Among many classes, the rarest that has rows enough for its curves to say something, if any has."""
+        enough = np.where(self.counts >= FEWEST_TO_DRAW, self.counts, np.inf)
+        if self.fixed_positive is not None or np.isinf(enough).all():
+            return self.rarest()
+        return int(np.flatnonzero(enough == enough.min())[-1])
 
     def code(self, label: str) -> int:
         return self.classes.index(find_label(label, self.classes))

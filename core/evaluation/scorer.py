@@ -151,6 +151,8 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
         positive_index = 1
     elif decision.positive is not None:
         positive_index = dataset.code(decision.positive)
+    elif len(dataset.classes) > 2 and not (decision.against_rest or dataset.score_columns):
+        positive_index = dataset.rarest_to_draw()
     else:
         positive_index = dataset.rarest(split.train) if split.mode == "file" else dataset.rarest()
     classes, positive = dataset.classes, dataset.classes[positive_index]

@@ -184,8 +184,11 @@ class Experiment:
         """The same models and costs on other data. Choices that name the old columns or classes do not carry over."""
         mode = "holdout" if self.split.mode == "file" else self.split.mode
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
+        # A model with no settings is there as a yardstick, and was chosen only for what the old data lacked.
+        yardstick = self.models and not self.entry(self.chosen).spec.classifier.parameters
         return replace(
             self,
+            chosen=None if yardstick else self.chosen,
             source=source,
             task=TargetSpec(),
             view=FeatureView(),

@@ -110,6 +110,7 @@ def heat_map(search: Search, parameters: Sequence[Parameter], values: Sequence[S
             "hoverinfo": "text",
             "mode": "markers+text",
             "marker": {"size": 40, "symbol": "square", "color": "rgba(0,0,0,0)"},
+            "unselected": {"marker": {"opacity": 1}},  # or a click would fade the other cells' scores
             "showlegend": False,
         },
     ]

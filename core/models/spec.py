@@ -1,6 +1,6 @@
 """One model on the board: a classifier's name and all its settings."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -107,11 +107,16 @@ class ModelSpec:
     @property
     def summary(self) -> str:
         """The settings in force that differ from the defaults."""
-        settings = dict(self.settings)
+        return self.summary_among(())
+
+    def summary_among(self, others: Sequence["ModelSpec"]) -> str:
+        """Also those in which another model of its kind differs from it."""
+        settings, alike = dict(self.settings), [other for other in others if other.name == self.name]
         return ",".join(
-            f"{parameter.name}={spell(settings[parameter.name])}"
-            for parameter in self.classifier.all_parameters
-            if parameter.applies(settings) and settings[parameter.name] != self.default(parameter.name)
+            f"{own.name}={spell(settings[own.name])}"
+            for own in self.classifier.all_parameters
+            if own.applies(settings)
+            and any(settings[own.name] != value for value in (self.default(own.name), *(o[own.name] for o in alike)))
         )
 
     @property

@@ -5,9 +5,11 @@ from dataclasses import replace
 from ..data.generators import Generated
 from ..data.sources import File, Source, Upload, source_name
 from ..errors import InputError, listing
+from ..evaluation.decision import Decision
 from ..experiment import stored
 from ..experiment.changes import differing, title_of
 from ..experiment.settings import Experiment
+from ..wording import amount
 from .shelf import after_leaving, is_own, same_dataset, same_source, titled, with_models_of
 from .workspace import Notice, Workspace
 
@@ -41,6 +43,12 @@ def choose(work: Workspace, source: Source) -> None:
     if reset:
         stay = f" They are kept for {present.source.title}." if is_own(present) else ""
         work.notices = (Notice(f"These choices do not carry over to other data: {listing(reset)}.{stay}"),)
+    if (costs := experiment.decision) != Decision() and name != source_name(present.source):
+        amounts = [f"{title_of(own)} {amount(getattr(costs, own))}" for own in ("false_alarm", "miss", "gain")]
+        text = f"The costs carry over: {listing(amounts if costs.gain else amounts[:2])}."
+        work.notices += (
+            Notice(text, "Make them equal", lambda e: replace(e, decision=e.decision.with_costs_of(Decision()))),
+        )
     return None
 
 

@@ -9,7 +9,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_moons
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import confusion_matrix, f1_score
+from sklearn.metrics import confusion_matrix, f1_score, recall_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -75,7 +75,8 @@ def assert_board_agrees(board, expected, threshold, miss=1):
         regions = card.regions()
         nearest = [np.floor((np.arange(side) + 0.5) * 400 / side + 0.5).astype(int) for side in regions.shape]
         assert np.mean(regions != (surface > threshold)[np.ix_(*nearest)]) < 0.001, where
-        assert card.headline("F1")[0] == pytest.approx(f1_score(Y, flagged), abs=6e-4), where
+        assert card.headline("Recall")[0] == pytest.approx(recall_score(Y, flagged), abs=6e-4), where
+        assert board.column("f1")[title] == pytest.approx(f1_score(Y, flagged), abs=6e-4), where
         assert board.column("cost")[title] == pytest.approx(cost, abs=6e-4), where
         # About a pixel, and less than one row's worth.
         assert markers["roc"][index] == pytest.approx([fp / (fp + tn), tp / (tp + fn)], abs=0.008), where

@@ -214,8 +214,8 @@ def test_pictures_are_saved_and_a_matrix_cell_lists_its_rows(tab, tmp_path):
 
 def test_the_presenter_view_keeps_a_pinned_control_and_its_code_follows(tab):
     with tab(link(replace(SMALL, pinned=("0.n_neighbors",)))) as app:
-        with app.rerun():
-            share(app, "Present").get_by_test_id("stBaseButton-primary").click()
+        app.press("Present")
+        app.press("Start", app.page.get_by_role("dialog"))
         expect(app.page.get_by_test_id("stSidebar")).to_be_hidden()
         app.settle()
         with app.rerun():

@@ -1,20 +1,26 @@
-"""A seeded walk over pages, data, models and options. BOUNDARYLAB_WALKS=200 takes many more."""
+"""A seeded walk over pages, data, models, pictures and Undo. BOUNDARYLAB_WALKS=200 takes many more."""
 
 import os
 import random
 
+import numpy as np
 import pytest
 
 from boundarylab.core.analyses.tuning import space
+from boundarylab.core.board.threshold_table import threshold_table
 from boundarylab.core.data.sources import named_source
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.export import script
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.workspace import inbox
 
-WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 22
+WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 28
 PAGES = ("compare", "data", "tune", "inspect", "inspect", "explain", "explain", "decide", "decide", "triage", "learn")
+PAGES += ("class",)
+EDITS = [{"undo": True}, {"redo": True}, {"threshold": 0.3}, {"miss": 4}, {"reading": "share"}]
+EDITS += [{"undo": True}, *({"view": {"kind": kind}} for kind in ("map", "all", "pca"))]
 DATA = (
     "moons:rows=80",
     "blobs:rows=90,classes=4",
@@ -51,10 +57,28 @@ def touch(kind, widget, rng):
         widget.set_value(rng.choice(widget.options))
 
 
+def check_agreement(work, command, path, trail):
+    """What a card and the leaderboard look up at the threshold in force, against the command line on the saved file."""
+    comparison = work.comparison
+    if all(model.error for model in comparison.models):
+        return
+    path.write_bytes(stored.to_file(comparison.experiment, work.files))
+    printed = command("compare", "--experiment", path, "--json").json["models"]
+    for model, theirs in zip(comparison.runs, printed, strict=True):
+        assert model.error == theirs["error"], trail
+        if not model.error:
+            table = threshold_table(comparison, model)
+            stop = list(table["stops"]).index(comparison.threshold_of(model)) if comparison.two_class else 0
+            assert list(table["confusion"][stop]) == list(np.ravel(theirs["confusion"])), trail
+            for name, series in table["metrics"].items():
+                shown = np.array(series["value"][min(stop, len(series["value"]) - 1)], float)
+                assert shown == pytest.approx(np.array(theirs["metrics"][name], float), rel=1e-5, nan_ok=True), trail
+
+
 @pytest.mark.parametrize("seed", range(WALKS))
-def test_a_random_walk_meets_no_traceback(visit, seed, monkeypatch):
+def test_a_random_walk_meets_no_traceback_and_no_disagreement(visit, seed, monkeypatch, command, tmp_path):
     monkeypatch.setattr(space, "worth_trying", lambda parameter, every=space.worth_trying: every(parameter)[:2])
-    rng, trail = random.Random(seed), []
+    rng, trail, checked = random.Random(seed), [], []
     names = rng.sample(sorted(CLASSIFIERS), 3)
     specs = [ModelSpec.parse(f"{name}:n_estimators={QUICK[name]}" if name in QUICK else name) for name in names]
     start = Experiment(named_source(DATA[seed % len(DATA)]), models=lineup(specs), seed=seed)
@@ -65,6 +89,10 @@ def test_a_random_walk_meets_no_traceback(visit, seed, monkeypatch):
         if step % 4 == 0:
             trail.append(page := rng.choice(PAGES))
             visit.open(page)
+        elif step % 4 == 3:
+            trail.append(edit := rng.choice(EDITS))
+            inbox.take(visit.work, edit)
+            visit.run()
         elif shown := widgets(visit.app):
             main = [own for own in shown if own[0] == "button_group"]
             kind, widget = rng.choice(main if main and step % 4 == 1 else shown)
@@ -80,5 +108,8 @@ def test_a_random_walk_meets_no_traceback(visit, seed, monkeypatch):
         jobs = [job for held in work.held.values() for job in held] + [c.fit for c in work.comparison.runs]
         assert [job.error for job in jobs if job.failed and any(word in job.error for word in RAW)] == [], trail
         assert stored.from_link(work.link) == (work.draft or work.experiment), trail
+        if work.comparison.experiment not in checked:
+            checked.append(work.comparison.experiment)
+            check_agreement(work, command, tmp_path / "walk.json", trail)
     steps = script.cells(work.comparison, work.comparison.models, work.files, {})
     compile(script.to_script(steps), "script", "exec")

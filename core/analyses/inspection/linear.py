@@ -64,10 +64,10 @@ def weights(inspected: InspectedModel) -> Exhibit:
         [("(intercept)", amount(intercept), "", amount(intercept)), *rows],
         columns=["Column", "Weight per unit", "Value here", "Adds"],
     )
-    # Numbers are set against each other by their spread, since their units differ; words and levels, by presence.
-    spread = np.array([1.0 if f.flag or f.word else np.nan for f in features])
+    # Columns are set against each other by their spread, so that a rare level pulls little; words, by presence.
+    spread = np.array([1.0 if f.word else np.nan for f in features])
     spread[np.isnan(spread)] = dense(inspected.training[0][:, np.flatnonzero(np.isnan(spread))]).std(axis=0)
-    title = f"Pull towards '{positive}' (per SD, or word)"
+    title = f"Pull towards '{positive}' (per SD{', or word' if any(f.word for f in features) else ''})"
     return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], own * spread), table=table)
 
 

@@ -95,7 +95,7 @@ def _probe_fields(comparison: Comparison) -> None:
 
     st.caption("Click the picture to move the ★, or type its place.", width="content")
     x, y = typed_values(plane, choices["probe"])
-    look = {"format": "%.4g", "width": 130, "label_visibility": "collapsed"}
+    look = {"format": "%.4g", "width": 130}
     field(st.number_input, plain(plane.titles[0]), x, lambda x: move(x, y), "probe-x", **look)
     field(st.number_input, plain(plane.titles[1]), y, lambda y: move(x, y), "probe-y", **look)
 

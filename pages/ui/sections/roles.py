@@ -37,7 +37,8 @@ def target(table: Table) -> None:
         with_target,
         "target",
         state.propose,
-        help="The column that holds the classes.",
+        help="The column that holds the classes. Painted points have no other.",
+        disabled=bool(draft.painting) or draft.source.kind == "canvas",
     )
 
 

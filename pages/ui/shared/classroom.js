@@ -3,11 +3,14 @@
 /** @typedef {{outbox: string, route: string, stamp: {stage: string, activity: string}, due: boolean, every: number}} Watch */
 
 const PAUSE = 1500; // milliseconds
+const MOST_PUT_OFF = 4;
 
 /** @param {{data: Watch}} component */
 export default function mount({ data }) {
   const [drawn, stopped] = [performance.now(), new AbortController()];
   const address = (/** @type {string} */ path) => new URL(`.${path}`, location.href).href;
+
+  let putOff = 0;
 
   async function look() {
     const { outbox } = await import(address(data.outbox));
@@ -15,7 +18,9 @@ export default function mount({ data }) {
     // Drawing the page again would close a dialog, which others' guesses and scores are not worth.
     const rested = data.every && performance.now() - drawn > data.every && !document.querySelector('[data-testid="stDialog"]');
     const moved = data.due || now.stage !== data.stamp.stage || (rested && now.activity !== data.stamp.activity);
-    if (moved && !outbox.waiting) outbox.send({ follow: true });
+    // A request that overtook the user's own, as for another page, would take its place.
+    putOff = moved && !document.querySelector('[data-test-script-state="notRunning"]') ? putOff + 1 : 0;
+    if (moved && !outbox.waiting && (putOff === 0 || putOff > MOST_PUT_OFF)) outbox.send({ follow: true });
   }
 
   const timer = setInterval(() => look().catch(() => {}), PAUSE); // while the server is away, it keeps asking

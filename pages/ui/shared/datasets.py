@@ -87,7 +87,7 @@ def positive_class() -> None:
             st.toggle,
             "This class against the rest",
             comparison.two_class,
-            lambda e, on: e.deciding(against_rest=on),
+            lambda e, on: e.deciding(against_rest=on, positive=comparison.positive),
             "against-rest",
             help="Turns the whole board two-class, with a threshold slider.",
         )

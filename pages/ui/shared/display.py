@@ -142,7 +142,7 @@ def panel(title: str, needed: bool) -> DeltaGenerator:
 
 def tabs(label: str, titles: dict[str, str], key: str) -> str:
     """A row of tabs of which only the chosen one is computed."""
-    return choice(label, titles, key, st.segmented_control, required=True, label_visibility="collapsed")
+    return choice(label, titles, key, st.segmented_control, required=True, wrap=True, label_visibility="collapsed")
 
 
 def choice(label: str, titles: dict[T, str], key: str, widget: Callable[..., Any] = st.selectbox, **more: Any) -> T:

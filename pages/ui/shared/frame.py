@@ -10,12 +10,20 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import classroom, datasets, sharing, sources, state, wire
+from . import classroom, datasets, presenting, sharing, sources, state, wire
 from .models import chooser
 from .text import plain
 from .widgets import action
 
 _HERE = Path(__file__).parent
+_NEXT = {
+    "Data": ("triage", "is there any signal?"),
+    "Triage": ("compare", "compare the models"),
+    "Compare": ("tune", "tune one"),
+    "Tune": ("inspect", "open it up"),
+    "Inspect": ("explain", "see where it fails"),
+    "Explain": ("decide", "decide whom to flag"),
+}
 
 
 @cache
@@ -53,7 +61,11 @@ def show(page: StreamlitPage) -> None:
     with st.sidebar:
         if not apart:
             sharing.button()
+            presenting.button()
     page.run()
+    if page.title in _NEXT and not (current.presenting or current.draft):
+        name, why = _NEXT[page.title]
+        st.page_link(f"pages/{name}.py", label=f"Next: {why}", icon=":material/arrow_forward:")
     current.page, current.arriving = page.title, False
     st.session_state["drawn"] = True
 

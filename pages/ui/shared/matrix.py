@@ -29,10 +29,11 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
             list_rows(cells[0][0], classes.index(cells[0][1]))
         st.session_state["matrix-listed"] = cells
         return
-    for column, label in zip(st.columns(len(classes) + 1, gap="xsmall", wrap=False)[1:], classes, strict=True):
+    grid = st.container(key="matrix-grid", gap="xsmall")
+    for column, label in zip(grid.columns(len(classes) + 1, gap="xsmall", wrap=False)[1:], classes, strict=True):
         column.caption(plain(label), text_alignment="center")
     for actual, label in enumerate(classes):
-        heading, *columns = st.columns(len(classes) + 1, gap="xsmall", vertical_alignment="center", wrap=False)
+        heading, *columns = grid.columns(len(classes) + 1, gap="xsmall", vertical_alignment="center", wrap=False)
         heading.caption(plain(label), text_alignment="right")
         for said, column in enumerate(columns):
             key = f"cell-{'right' if actual == said else 'wrong'}-{actual}-{said}"

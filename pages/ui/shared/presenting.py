@@ -58,14 +58,20 @@ def chosen_controls(names: Sequence[str], exact: bool = False) -> None:
             knob(known[name].parameter, known[name].value, known[name].apply, f"control-{name}")
 
 
-def options() -> None:
+def button() -> None:
+    if st.button("Present", icon=":material/co_present:", width="stretch", key="present"):
+        _options()
+
+
+@st.dialog("Present", on_dismiss="rerun")
+def _options() -> None:
     """Which controls stay in view, and the button that starts."""
     work = state.work()
     known = control_titles(work.experiment, work.comparison.problem.dataset)
     titles = {name: title for name, title in known.items() if not name.startswith("cost.")}
     pin = lambda e, names: replace(e, pinned=tuple(names))  # noqa: E731
     several("Controls to keep in view", titles, work.experiment.pinned, pin, "pinned", max_selections=MOST_PINNED)
-    if st.button("Present", icon=":material/co_present:", type="primary"):
+    if st.button("Start", type="primary"):
         work.presenting = True
         st.switch_page("pages/compare.py")
 

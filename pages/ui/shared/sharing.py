@@ -22,7 +22,7 @@ from .server import shared_files
 from .text import plain
 from .widgets import Apply, action, bound
 
-PARTS = {"away": "Take away", "link": "Link", "present": "Present", "file": "Save or open"}
+PARTS = {"away": "Take away", "link": "Link", "file": "Save or open"}
 
 
 def button() -> None:
@@ -33,7 +33,7 @@ def button() -> None:
 @st.dialog("Save and share", width="medium", on_dismiss="rerun")
 def _dialog() -> None:
     part = display.tabs("Part", PARTS, "share-part")
-    {"away": _take_away, "link": _link, "present": presenting.options, "file": _file}[part]()
+    {"away": _take_away, "link": _link, "file": _file}[part]()
 
 
 def _download(label: str, about: str, name: str, make: Callable[[], bytes]) -> None:

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{outbox: string, heard: Record<string, number>, secret: string, query: string, undo: string, redo: string,
- *   missing: boolean, forget: boolean}} Status
+ *   missing: boolean, forget: boolean, place: unknown}} Status
  */
 
 const [SECRET, QUERY, SECRETS] = ["boundarylab-secret", "boundarylab-query", "boundarylab-secrets"];
@@ -21,7 +21,7 @@ function storage(name) {
 const [tab, browser] = [storage("sessionStorage"), storage("localStorage")];
 const allSecrets = () => String(browser[SECRETS] ?? "").split(" ").filter(Boolean);
 
-let [greeted, forgetting, typing] = ["", 0, false];
+let [greeted, forgetting, typing, place] = ["", 0, false, ""];
 /** @type {((way: "undo" | "redo") => void) | undefined} */
 let step;
 
@@ -62,11 +62,20 @@ function forget(outbox, data) {
   location.replace(location.pathname);
 }
 
+/** On a phone the sidebar covers the page, so it makes way once a dataset or a lesson is chosen. @param {Status} data */
+function uncover(data) {
+  const moved = place && place !== JSON.stringify(data.place);
+  place = JSON.stringify(data.place);
+  const close = document.querySelector('[data-testid="stSidebar"][aria-expanded="true"] [data-testid="stSidebarCollapseButton"] button');
+  if (moved && innerWidth < 768 && close instanceof HTMLElement) close.click();
+}
+
 /** @param {{parentElement: HTMLElement, data: Status}} component */
 export default function mount({ parentElement, data }) {
   if (!parentElement.querySelector(".bl-history")) {
     parentElement.insertAdjacentHTML("beforeend", `<div class="bl-history" aria-busy="true">${BAR}</div>`);
   }
+  uncover(data);
   const bar = /** @type {HTMLElement} */ (parentElement.querySelector(".bl-history"));
   const [note, ...buttons] = /** @type {HTMLButtonElement[]} */ ([...bar.children]);
   import(new URL(`.${data.outbox}`, location.href).href).then(({ outbox }) => {
