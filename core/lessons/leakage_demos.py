@@ -3,14 +3,17 @@
 from dataclasses import replace
 
 import numpy as np
+from sklearn.pipeline import make_pipeline
 
 from ..comparison.comparison import Comparison
 from ..comparison.running import prepared, run
 from ..data.dataset import TargetSpec
 from ..data.sources import Files, Upload
 from ..experiment.settings import Experiment
-from ..fitting.fit import fit_model
-from ..fitting.training import planned
+from ..fitting.fit import Fit, Packed
+from ..fitting.problem import Problem
+from ..fitting.training import Trained, fitted_projection, planned
+from ..models.spec import ModelSpec
 from ..runtime.jobs import JobCache
 from .lesson import LeakageDemo
 
@@ -49,11 +52,18 @@ def _calibrated_on_training_rows(experiment: Experiment, files: Files, job_cache
     problem, runs = comparison.problem, []
     for model_run in comparison.runs:
         if model_run.spec and model_run.spec["calibration"] != "none":
-            plan = planned(problem, model_run.spec, problem.split.train, [], None)
-            same = np.arange(len(problem.split.train))
-            model = plan.model.set_params(cv=[(same, same)])
-            model_run = replace(
-                model_run, fit=job_cache.job(model_run.fit.key.then("on training rows"), fit_model, problem, model)
-            )
+            key, arguments = model_run.fit.key.then("on training rows"), (problem, model_run.spec, model_run.fit)
+            model_run = replace(model_run, fit=job_cache.job(key, _miscalibrated, *arguments))
         runs.append(model_run)
     return replace(comparison, runs=tuple(runs))
+
+
+def _miscalibrated(problem: Problem, spec: ModelSpec, honest: Fit) -> Fit:
+    project = fitted_projection(problem, problem.split.train)
+    plan = planned(problem, spec, problem.split.train, [], project)
+    same = np.arange(len(plan.rows))
+    plan.model.set_params(cv=[(same, same)]).fit(problem.rows(plan.rows), plan.y)
+    estimator = plan.model if project is None else make_pipeline(project, plan.model)
+    trained = Trained(estimator, plan, len(problem.dataset.classes), None)
+    scores, own = (trained.probabilities(problem.rows(rows)) for rows in (problem.split.scored, honest.train_rows))
+    return replace(honest, scores=scores, train_scores=own, packed=Packed.of(trained))

@@ -55,7 +55,7 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
     caught = board.cards[0].matrix[1][1]
     assert board.column("profit")["Logistic"] == 50 * caught - 4 * 36
     with app.rerun():
-        board.chart("profit").get_by_label("Chart").select_option(label="Lift")
+        board.chart("profit").get_by_label("Chart", exact=True).select_option(label="Lift")
     assert board.lines("lift") == 4
 
     app.press("Save and share")

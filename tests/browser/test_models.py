@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.experiment.stored import to_link
 from tests.browser.screen import Board, Card
 
@@ -127,7 +127,7 @@ def charts_of(app):
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_charts_that_followed_a_knob_equal_those_drawn_afresh(tab, classes):
-    with tab(f"/?e={to_link(Experiment(Generated(classes=classes)))}") as app:
+    with tab(f"/?e={to_link(Experiment(Generated(classes=classes), view=FeatureView(bins=True)))}") as app:
         at_first = charts_of(app)
         for k in (2, 100):  # with fewer points on each line, and then with more
             app.slide("Neighbours k", k)

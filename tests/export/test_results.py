@@ -167,7 +167,7 @@ def test_awkward_text_is_plain_in_the_report(odd, awkward):
     prose = "\n".join(text for text in texts if len(text) < 2000)
     assert "b" not in tags
     assert tags.count("script") == 5
-    for text in ["<b>x&amp;.csv", *(f"{title}: lda" for title in awkward), "Positive class: >50K", "Threshold: 0\n"]:
+    for text in ["<b>x&amp;.csv", *awkward, "is '>50K'", "Threshold: 0\n"]:
         assert text in prose
     assert "scikit-learn 1." in prose
 

@@ -105,14 +105,13 @@ def test_every_choice_and_both_ends_of_every_range_give_probabilities(entry, tin
     assert not failures, "\n".join(failures)
 
 
-def test_a_future_warning_during_a_fit_fails_this_suite(tiny):
-    class Outdated(DummyClassifier):
-        def fit(self, X, y):
-            warnings.warn("This option is going away.", FutureWarning, stacklevel=1)
-            return super().fit(X, y)
+def test_a_future_warning_during_a_fit_fails_this_suite(tiny, monkeypatch):
+    def outdated(self, X, y):
+        warnings.warn("This option is going away.", FutureWarning, stacklevel=1)
 
+    monkeypatch.setattr(DummyClassifier, "fit", outdated)
     with pytest.raises(FutureWarning):
-        scores_of(tiny, Outdated())
+        scores_of(tiny, ModelSpec("baseline"))
 
 
 @every_entry
