@@ -62,7 +62,7 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
     dialog = page.get_by_role("dialog")
     expect(dialog).to_contain_text("For each of 800 drawn rows")
     app.expand("Its title and notes, and what it holds")
-    app.toggle("Draw single rows")
+    app.toggle("With the live board, which shows single rows")
     expect(dialog).to_contain_text("It holds no single row")
     with page.expect_download() as download:
         dialog.get_by_role("button", name="Report").click()

@@ -41,7 +41,8 @@ class Visit:
                 self.app.session_state[key] = value
         self.app.run()
         assert [error.message for error in self.app.exception] == []
-        if not self.app.sidebar.children:  # only the board ran; a browser would have kept the rest
+        only_board = not self.app.sidebar.children and self.app.session_state["page"] != "Class"
+        if only_board:  # a browser would have kept the rest
             self.run()
 
     def follow(self, link):

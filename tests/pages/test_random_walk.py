@@ -8,12 +8,14 @@ import pytest
 
 from boundarylab.core.analyses.tuning import space
 from boundarylab.core.board.threshold_table import threshold_table
+from boundarylab.core.cli import options
 from boundarylab.core.data.sources import named_source
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.export import script
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.workers import InProcess
 from boundarylab.core.workspace import inbox
 
 WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 28
@@ -78,6 +80,7 @@ def check_agreement(work, command, path, trail):
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_a_random_walk_meets_no_traceback_and_no_disagreement(visit, seed, monkeypatch, command, tmp_path):
     monkeypatch.setattr(space, "worth_trying", lambda parameter, every=space.worth_trying: every(parameter)[:2])
+    monkeypatch.setattr(options, "open_workers", lambda *_: InProcess())
     rng, trail, checked = random.Random(seed), [], []
     names = rng.sample(sorted(CLASSIFIERS), 3)
     specs = [ModelSpec.parse(f"{name}:n_estimators={QUICK[name]}" if name in QUICK else name) for name in names]
