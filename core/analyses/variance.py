@@ -15,7 +15,7 @@ from ..fitting.predictions import fit_key, scheduling
 from ..fitting.sizing import seconds
 from ..fitting.variance import SAMPLES, ErrorParts, error_parts
 from ..models.spec import ModelSpec
-from ..parameters import Real, spell
+from ..parameters import Integer, Real, spell
 from ..runtime.jobs import Job
 from ..runtime.tasks import Priority
 
@@ -32,12 +32,13 @@ def why_no_parts(comparison: Comparison) -> str:
 
 
 def knobs(comparison: Comparison) -> dict[str, str]:
-    """Titles by control, those that govern a model's complexity first."""
+    """Titles by control, those that govern a model's complexity first, and among them counts such as k."""
     problem, experiment = comparison.problem, comparison.experiment
     quick = {str(entry.slot) for entry in experiment.models if seconds(problem, entry.spec) <= LONGEST_FIT}
     found = {name: own.parameter for name, own in controls(experiment, problem.dataset).items()}
     ranged = {name: own for name, own in found.items() if isinstance(own, Real) and name.partition(".")[0] in quick}
-    return {name: ranged[name].label for name in sorted(ranged, key=lambda name: ranged[name].search is None)}
+    order = sorted(ranged, key=lambda name: (ranged[name].search is None, not isinstance(ranged[name], Integer)))
+    return {name: ranged[name].label for name in order}
 
 
 def start_parts(comparison: Comparison, spec: ModelSpec) -> Job[ErrorParts]:

@@ -59,13 +59,13 @@ function abridged(context, text, width) {
  * @param {{width: number, height: number}} box @param {import("./marks.js").Look} look
  */
 export function labelInside(context, { clusters = [], axes }, box, look) {
-  const size = (box.width / Math.sqrt(clusters.length) < 70 ? 9 : 12) * look.zoom;
+  const size = (box.width / Math.sqrt(clusters.length) < 70 || clusters.some(({ label }) => label.length > 14) ? 9 : 12) * look.zoom;
   context.save();
   Object.assign(context, { font: `650 ${size}px sans-serif`, textAlign: "center", lineJoin: "round", lineWidth: 3 });
   Object.assign(context, { fillStyle: look.ink, strokeStyle: look.paper });
   const room = box.width / Math.max(2, Math.sqrt(clusters.length) + 0.5);
   for (const cluster of clusters) {
-    const label = abridged(context, cluster.label, 1.15 * room);
+    const label = abridged(context, cluster.label, room);
     const half = Math.min(context.measureText(label).width, room) / 2;
     const x = Math.max(half, Math.min(box.width - half, cluster.x * box.width));
     const y = Math.max(size, (1 - cluster.y) * box.height - 5);

@@ -78,7 +78,9 @@ export class Board {
     this.breakdown = new Breakdown((edit) => host.edit?.(edit), () => this.moved());
     this.selectionBar = new SelectionBar((edit) => host.edit?.(edit));
     this.marked = ""; // the selection and the row that the marks show
-    this.grid.onpointerdown = (event) => this.selects && lasso(event, (path) => this.selectWithin(path));
+    this.grid.onpointerdown = (event) => {
+      if (this.selects) lasso(event, (path) => this.selectWithin(path));
+    };
     const above = [this.controls.element, this.brush.element, this.status, this.pointless, this.breakdown.element, this.firstLook.element];
     this.element.append(...above, this.top, this.grid, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);

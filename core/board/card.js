@@ -78,9 +78,7 @@ export class Card {
     this.since = el("p", { class: "bl-since" });
     this.header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
-    const [classes, letters] = [plotData.classes.length, longestName(plotData)];
-    this.numbers.classList.toggle("bl-stacked", classes > 2 || letters > 3);
-    this.numbers.classList.toggle("bl-upright", classes > 3 && classes * letters > 24);
+    this.numbers.classList.toggle("bl-stacked", plotData.classes.length > 2 || longestName(plotData) > 3);
     this.element = el(
       "section",
       { class: "bl-card", "data-testid": `${this.pinned ? "pinned" : entry.best ? "best" : "model"}-card`, "data-classes": plotData.classes.length === 2 ? "two" : "many" },

@@ -114,13 +114,13 @@ class Panel {
       const [x, y] = [0, 1].map((i) => entryAt(card.thresholdTable?.markers[this.name]?.[i], card.stop));
       const placed = x !== null && y !== null && xaxis?.range && yaxis?.range;
       const outside = placed && (y < yaxis.range[0] || y > yaxis.range[1]);
-      if (outside) beyond.push(`${card.entry.title} ${number(y)}`);
+      if (outside) beyond.push(`${card.entry.title}: ${number(y)}`.replaceAll(" ", "\u00a0"));
       dot.hidden = Boolean(!placed || outside);
       if (dot.hidden) continue;
       const left = margin.l + along(xaxis, Number(x)) * (width - margin.l - margin.r);
       dot.style.translate = `${left}px ${margin.t + (1 - along(yaxis, Number(y))) * (height - margin.t - margin.b)}px`;
     }
-    setText(this.beyond, beyond.length ? `Off the chart: ${beyond.join(", ")}` : "");
+    setText(this.beyond, beyond.length ? `Off the chart are ${beyond.join("; ")}` : "");
   }
 }
 

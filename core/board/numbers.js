@@ -22,10 +22,13 @@ export class Matrix {
   /** @param {PlotData} plotData @param {(actual: number, predicted: number) => void} [onCell] */
   constructor(plotData, onCell) {
     const { classes } = plotData;
+    const letters = longestName(plotData);
+    const numbered = letters > 3 && classes.length * letters > 24; // then only the rows have room for the names
     /** @param {number} code @param {string} scope */
     const heading = (code, scope) => {
       const { label, colour } = classes[code];
-      return el("th", { scope, title: label, style: `--class: ${colour}` }, el("span", {}, label));
+      const text = !numbered ? label : scope === "row" ? `${code + 1}. ${label}` : `${code + 1}.`;
+      return el("th", { scope, title: label, "aria-label": label, style: `--class: ${colour}` }, text);
     };
     const grid = classes.map((actual, i) =>
       classes.map((said, j) =>
@@ -39,11 +42,13 @@ export class Matrix {
       if (!onCell) return;
       Object.assign(cell, { title: `${cell.title}. Click to select the rows.`, tabIndex: this.size > 4 ? -1 : 0 });
       cell.onclick = () => onCell(Math.floor(i / this.size), i % this.size);
-      cell.onkeydown = (event) => event.key === "Enter" && cell.click();
+      cell.onkeydown = (event) => {
+        if (event.key === "Enter") cell.click();
+      };
     });
     const table = el(
       "table",
-      { class: "bl-matrix", style: `--classes: ${classes.length}; --letters: ${longestName(plotData)}` },
+      { class: "bl-matrix", style: `--classes: ${classes.length}; --letters: ${letters + (numbered ? 4 : 0)}` },
       el("caption", {}, "true ↓ predicted →"),
       el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
       el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),

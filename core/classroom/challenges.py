@@ -17,6 +17,7 @@ from ..runtime.jobs import JobCache
 from . import sending
 from .hidden import Hidden, hide, score
 from .limits import MOST_CHALLENGES, MOST_SUBMISSIONS
+from .overlap import holds_hidden
 from .store import Database, Store, note_activity
 
 # Precision or recall alone is won by flagging next to nothing, or everything.
@@ -58,17 +59,23 @@ def last_of(db: Database, code: str) -> Challenge:
 
 
 def begin(
-    store: Store, browser: str, board: Comparison, files: Files, metric: str, most: int, shared: Collection[str] = ()
+    store: Store, browser: str, board: Comparison, files: Files, metric: str, most: int, shared: Collection[File] = ()
 ) -> None:
-    """Sends everyone to it. `shared` has the digests of the files that any visitor can open."""
+    """Sends everyone to it. `shared` has the files that any visitor can open."""
     if metric not in TITLES:
         raise unknown("metric", metric, TITLES)
     if not 1 <= most <= MOST_SUBMISSIONS:
         raise InputError(f"A challenge allows 1 to {MOST_SUBMISSIONS} submissions for each student.")
     with store.as_teacher(browser) as (db, code):
         _check_room(db, code)
-        known = sending.given_away(db, code) | set(shared)
+        known = sending.given_away(db, code) | {file.digest for file in shared}
+        held = [*shared, *sending.files_given(db, code)]
     handout, hidden = hide(board, files, known, board.pictures.job_cache)
+    held += handout.files.values() if board.experiment.split.test_file else ()
+    if hidden.origin and holds_hidden(hidden.file, held):
+        raise InputError(
+            "Many of the rows to hide are also in a table that the students get or have had. Use rows that are new."
+        )
     file, experiment = sending.packed(handout.experiment, handout.files), board.experiment
     given = [*handout.files, *([experiment.source.digest] if isinstance(experiment.source, Upload) else [])]
     with store.leading(browser) as (db, code):

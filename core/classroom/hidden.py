@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..comparison.comparison import Comparison
 from ..comparison.running import prepared, run
+from ..data.dataset import TargetSpec
 from ..data.generators import Generated
 from ..data.parts import VALIDATION, Rows, assign_parts
 from ..data.simulated import Simulated
@@ -80,17 +81,23 @@ def _held_out(
         raise InputError(f"A challenge takes {MOST_CHALLENGE_ROWS:,} rows at most. Use a smaller table.")
     rows = Rows(dataset.y, split.groups).take(split.scored)
     public = assign_parts(rows, Splitting(validation=0.5, test=0.0), seed) == VALIDATION
-    given, hidden = (
-        table.frame.loc[dataset.features.index[own]]
-        for own in (split.train, np.append(split.scored[public], split.scored[~public]))
-    )
+    # Students get only what a model, the split or the costs need, and the classes as the board names them.
+    guides = [name for check in whole.checks if check.code == "groups" for name in check.columns]
+    named = (how.group, how.date, start.decision.gain_column, start.decision.miss_column)
+    needed = {*features, *guides, *(table.column(name).name for name in named if name)}
+    frame = table.frame.loc[dataset.features.index, [name for name in table.frame if name in needed]]
+    frame[dataset.target] = pd.Categorical.from_codes(dataset.y, dataset.classes, ordered=True)
+    given, hidden = frame.iloc[split.train], frame.iloc[np.append(split.scored[public], split.scored[~public])]
+    if rare := [name for name in dataset.classes if name not in set(given[dataset.target])]:
+        raise InputError(f"No row of the class '{rare[0]}' would be handed out. Drop that class, or merge it.")
     file = _parquet("challenge", given)
-    kinds = tuple((own.name, own.kind) for own in table.columns if own.name in features and own.kind in USABLE_KINDS)
-    reading = Reading(missing=(), kinds=kinds, as_written=tuple(table.frame))  # it has been tidied once already
+    kinds = {own.name: own.kind for own in table.columns if own.name in features and own.kind in USABLE_KINDS}
+    # It has been tidied once already.
+    reading = Reading(missing=(), kinds=(*kinds.items(), (dataset.target, "category")), as_written=tuple(frame))
     start = replace(
         start,
         source=Upload(file.name, file.digest, reading),
-        task=replace(start.task, target=dataset.target, features=features, left_out=()),
+        task=TargetSpec(dataset.target, features, pool_levels=start.task.pool_levels),
         split=replace(how, mode="holdout", validation=0.25, test=0.0, test_file=None),
     )
     halves = int(public.sum()), int((~public).sum())
@@ -111,10 +118,8 @@ def _judge(handout: Handout, hidden: Hidden, job_cache: JobCache) -> tuple[Compa
 
 
 def _check_halves(handout: Handout, hidden: Hidden, job_cache: JobCache) -> None:
-    board = prepared(handout.experiment, handout.files, job_cache)
+    prepared(handout.experiment, handout.files, job_cache)
     judge, public = _judge(handout, hidden, job_cache)
-    if board.problem.dataset.classes != judge.problem.dataset.classes:
-        raise InputError("A class has too few rows to be both handed out and hidden. Drop it, or merge it.")
     codes = judge.scorer.board_codes(judge.problem.dataset.y[judge.problem.split.scored])
     for half in (codes[public], codes[~public]):
         if len(half) < FEWEST_ROWS or (np.bincount(half) >= FEWEST_OF_A_CLASS).sum() < 2:

@@ -8,6 +8,7 @@ from .limits import LONGEST_NICKNAME, MOST_CLASSES, MOST_STUDENTS, WrongCodes, c
 from .store import Database, Seat, Store, digest_of, expire, note_activity, seat_in
 
 LETTERS, CODE_LENGTH = "ACDEFHJKMNPQRTUVWXY3479", 6  # none that looks like another
+_NO_SUCH_CODE = f"No class has that code. It has {CODE_LENGTH} letters or digits: ask your teacher."
 
 
 def seat(store: Store, browser: str) -> Seat | None:
@@ -52,12 +53,14 @@ def take_over(store: Store, browser: str, secret: str) -> None:
 def join(store: Store, browser: str, code: str, nickname: str, wrong: WrongCodes, address: str = "") -> None:
     """One who has left comes back with their guesses and submissions."""
     code, nickname = "".join(filter(str.isalnum, code)).upper(), checked_text(nickname, "A nickname", LONGEST_NICKNAME)
+    if not store.exists:
+        raise InputError(_NO_SUCH_CODE)
     with store.transaction() as db:
         wrong.check(browser, address)
         _check_free(db, browser)
         if not db.execute("SELECT 1 FROM classes WHERE code = ?", [code]).fetchone():
             wrong.count(browser, address)
-            raise InputError(f"No class has that code. It has {CODE_LENGTH} letters or digits: ask your teacher.")
+            raise InputError(_NO_SUCH_CODE)
         query = "SELECT nickname FROM people WHERE code = ? AND browser != ? AND nickname IS NOT NULL"
         others = [row["nickname"].casefold() for row in db.execute(query, [code, digest_of(browser)])]
         if nickname.casefold() in others:

@@ -8,11 +8,11 @@ CREATE TABLE IF NOT EXISTS classes (
     lesson TEXT,
     question INTEGER
 );
-CREATE TABLE IF NOT EXISTS boards (       -- every one that the students were given
+CREATE TABLE IF NOT EXISTS boards (       -- the latest, the challenges', and one for each table that was sent
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     code TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
     digests TEXT NOT NULL,                -- of the files that it gave away, in whole or in part
-    file BLOB                             -- an experiment file; kept for the latest, and for challenges
+    file BLOB NOT NULL                    -- an experiment file
 );
 CREATE TABLE IF NOT EXISTS people (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -10,7 +10,8 @@ from ..experiment.settings import Experiment
 from ..experiment.write_up import WriteUp
 from ..lessons.lesson import Lesson
 from . import polls
-from .limits import MOST_BOARD_BYTES
+from .limits import MOST_BOARD_BYTES, MOST_TABLES
+from .overlap import holds_hidden
 from .store import Database, Store
 
 
@@ -29,7 +30,13 @@ def given_away(db: Database, code: str) -> set[str]:
     return {own for row in db.execute("SELECT digests FROM boards WHERE code = ?", [code]) for own in row[0].split()}
 
 
+def files_given(db: Database, code: str) -> list[File]:
+    query = "SELECT id FROM boards WHERE code = ? AND digests != ''"
+    return [file for row in db.execute(query, [code]).fetchall() for file in handout(db, row["id"]).files.values()]
+
+
 def to_lesson(store: Store, browser: str, lesson: Lesson) -> None:
+    _check_secrecy(store, browser, list(lesson.files.values()), "lesson")
     with store.leading(browser) as (db, code):
         polls.put(db, code, lesson.head.question, lesson.head.choices, lesson.name, lesson.head.answer)
         db.execute("UPDATE classes SET sent = sent + 1, lesson = ? WHERE code = ?", [lesson.name, code])
@@ -38,13 +45,20 @@ def to_lesson(store: Store, browser: str, lesson: Lesson) -> None:
 def to_board(store: Store, browser: str, experiment: Experiment, files: Files) -> None:
     """The students get its data too."""
     file, digests = packed(experiment, files), [upload.digest for upload in experiment.uploads]
+    _check_secrecy(store, browser, [own for digest in digests if isinstance(own := files[digest], File)], "board")
     with store.leading(browser) as (db, code):
-        hiding = db.execute("SELECT origin FROM challenges WHERE code = ? AND NOT closed", [code]).fetchone()
-        if hiding and hiding["origin"] in digests:
-            raise InputError(
-                "This board holds the challenge's hidden rows, so it was not sent. Close the challenge first."
-            )
         send(db, code, file, digests)
+
+
+def _check_secrecy(store: Store, browser: str, files: list[File], what: str) -> None:
+    with store.as_teacher(browser) as (db, code):
+        row = db.execute("SELECT origin, hidden FROM challenges WHERE code = ? AND NOT closed", [code]).fetchone()
+    if not (row and files):
+        return
+    if row["origin"] in [file.digest for file in files] or holds_hidden(File("hidden.parquet", row["hidden"]), files):
+        raise InputError(
+            f"This {what} holds the challenge's hidden rows, so it was not sent. Close the challenge first."
+        )
 
 
 def packed(experiment: Experiment, files: Files) -> bytes:
@@ -56,9 +70,13 @@ def packed(experiment: Experiment, files: Files) -> bytes:
 
 def send(db: Database, code: str, file: bytes, digests: Iterable[str]) -> int:
     """Gives the board's number."""
-    db.execute("UPDATE boards SET file = NULL WHERE code = ? AND id NOT IN (SELECT id FROM challenges)", [code])
+    given = " ".join(digests)
+    older = "code = ? AND digests IN ('', ?) AND id NOT IN (SELECT id FROM challenges)"
+    db.execute(f"DELETE FROM boards WHERE {older}", [code, given])
+    if given and db.execute("SELECT count(*) FROM boards WHERE code = ?", [code]).fetchone()[0] >= MOST_TABLES:
+        raise InputError(f"A class can be given {MOST_TABLES} tables and challenges at most. Start another class.")
     query = "INSERT INTO boards (code, digests, file) VALUES (?, ?, ?) RETURNING id"
-    board = int(db.execute(query, [code, " ".join(digests), file]).fetchone()["id"])
+    board = int(db.execute(query, [code, given, file]).fetchone()["id"])
     db.execute("UPDATE classes SET sent = sent + 1, lesson = NULL, question = NULL WHERE code = ?", [code])
     return board
 
@@ -76,6 +94,6 @@ def follow(store: Store, browser: str) -> str | Handout | None:
 def file_for(store: Store, browser: str, digest: str) -> File | None:
     """One that the class was given. After a restart of the server, a student's board asks for it."""
     with store.as_member(browser) as (db, seat):
-        query = "SELECT id FROM boards WHERE code = ? AND file IS NOT NULL AND instr(digests, ?)"
+        query = "SELECT id FROM boards WHERE code = ? AND instr(digests, ?)"
         found = (handout(db, row["id"]).files.get(digest) for row in db.execute(query, [seat.code, digest]).fetchall())
         return next(filter(None, found), None)

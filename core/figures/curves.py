@@ -17,7 +17,7 @@ from ..evaluation.ranking import curves, why_unranked
 from ..evaluation.reliability import BAND, consistency_band, isotonic, reliability_bins
 from ..evaluation.sweep import STOPS, sweep
 from . import gains
-from .style import Trace, axis, clipped, figure, guide, layout, model_colour, model_line, plain, translucent
+from .style import Trace, axis, figure, guide, layout, model_colour, model_line, plain, translucent
 
 MOST_CORNERS = 600
 _UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0", "0.25", "0.5", "0.75", "1"]}
@@ -124,7 +124,7 @@ def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
 
 
 def _recall_chart(comparison: Comparison) -> Chart:
-    names = [plain(clipped(name, 12)) for name in comparison.classes]
+    names = [plain(name if len(name) <= 12 else f"{name[:5]}…{name[-7:]}") for name in comparison.classes]
     x = axis("Class", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
     explained = "The share of each class's rows that a model gets right."
     return Chart("recall", "Recall by class", explained, layout(x, axis("Recall", **_UNIT)), [])

@@ -74,12 +74,13 @@ def curve_figure(search: Search, parameter: Parameter, values: Sequence[Value]) 
         for index, trial in enumerate(search.results)
         if trial and trial.error
     ]
-    return figure(
-        traces, layout(_along(parameter, values), axis(METRICS[search.metric].title), annotations=failed, height=360)
-    )
+    y = axis(METRICS[search.metric].title, showticklabels=any(trial and trial.score for trial in search.results))
+    return figure(traces, layout(_along(parameter, values), y, annotations=failed, height=360))
 
 
-def heat_map(search: Search, parameters: Sequence[Parameter], values: Sequence[Sequence[Value]]) -> go.Figure:
+def heat_map(
+    search: Search, parameters: Sequence[Parameter], values: Sequence[Sequence[Value]], ink: str = NEUTRAL
+) -> go.Figure:
     """The first parameter runs up, and the second across. Each cell has a point that carries its trial's position."""
     shape = (len(values[0]), len(values[1]))
     scores = np.array([trial.score.mean if trial and trial.score else np.nan for trial in search.results])
@@ -110,7 +111,10 @@ def heat_map(search: Search, parameters: Sequence[Parameter], values: Sequence[S
             "hoverinfo": "text",
             "mode": "markers+text",
             "marker": {"size": 40, "symbol": "square", "color": "rgba(0,0,0,0)"},
-            "unselected": {"marker": {"opacity": 1}},  # or a click would fade the other cells' scores
+            "unselected": {
+                "marker": {"opacity": 1},
+                "textfont": {"color": ink},
+            },  # or a click would fade the other cells' scores
             "showlegend": False,
         },
     ]

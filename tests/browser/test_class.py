@@ -117,6 +117,11 @@ def test_a_workshop(browser, tmp_path):
             assert Board(ana.page).titles == ["Forest"]
 
             teacher.select("Manage")
+            secret = teacher.expand("Your secret link, to teach from another browser").locator("code").inner_text()
+            with browser.new_page() as page:
+                (other := Driver(page, "")).open(secret)
+                sees(other, f"Class {code} · teaching")
+                assert "teach=" not in page.url
             results = pd.read_csv(download(teacher.page, teacher.page.get_by_role("button", name="Results"), tmp_path))
             assert set(results["nickname"]) == {f"'{NAMES[0]}", NAMES[1]} and results["private"].between(0, 1).all()
             teacher.page.get_by_role("button", name="End the class").click()

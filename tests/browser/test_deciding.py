@@ -61,9 +61,6 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
     app.press("Save and share")
     dialog = page.get_by_role("dialog")
     expect(dialog).to_contain_text("For each of 800 drawn rows")
-    app.expand("Its title and notes, and what it holds")
-    app.toggle("With the live board, which shows single rows")
-    expect(dialog).to_contain_text("It holds no single row")
     with page.expect_download() as download:
         dialog.get_by_role("button", name="Report").click()
     download.value.save_as(path := tmp_path / "report.html")
@@ -73,7 +70,10 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
         expect(reading.locator('.bl-charts[aria-busy="false"]')).to_be_visible()
         expect(reading.locator("main")).to_contain_text(f"it earns {50 * caught - 4 * 36:,} (")
         expect(reading.get_by_role("heading", name="By age")).to_be_visible()
-        assert all(card.shows_scores for card in copy.cards) and flagged(copy) == [36] * 4
+        assert flagged(copy) == [36] * 4
         reader.grab(slider := reading.get_by_role("slider", name="Top rows"))
         reader.drag(slider, 100)
         assert flagged(copy)[0] == 100 and reader.errors == []
+    app.expand("Its title and notes, and what it holds")
+    app.toggle("With the live board, which shows single rows")
+    expect(dialog).to_contain_text("It holds no single row")

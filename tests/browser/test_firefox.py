@@ -91,7 +91,7 @@ def test_the_board_draws_and_follows_the_slider(fox, server):
     assert fox.matrices == expected(frame, "class") and min(blue, orange) > 0.25 * (blue + orange)
     fox.drag(".bl-track input", (0, 0), (-0.3, 0))
     threshold = float(fox.find(".bl-track input").get_attribute("aria-valuetext"))
-    fox.until(lambda: "threshold" in fox.find(".bl-history").text)
+    fox.until(lambda: "threshold" in fox.find(".bl-history").get_property("textContent"))
     fox.settle()
     assert threshold < 0.3 and fox.matrices == expected(frame, "class", threshold=threshold)
     assert fox.colours[1] / sum(fox.colours) > orange / (blue + orange) + 0.05
@@ -110,7 +110,7 @@ def test_an_upload_is_scored_as_it_is_in_python(fox, server, clouds, tmp_path):
 def test_two_strokes_paint_two_regions(fox, server):
     fox.driver.get(server.url + link(SMALL.on(Canvas())))
     fox.drag(".bl-pad .bl-area", (-0.3, -0.3), (-0.3, 0.3))
-    fox.until(lambda: "paint" in fox.find(".bl-history").text)
+    fox.until(lambda: "paint" in fox.find(".bl-history").get_property("textContent"))
     fox.find(".bl-tools button:nth-of-type(2)").click()
     fox.drag(".bl-pad .bl-area", (0.3, -0.3), (0.3, 0.3))
     fox.find('.bl-charts[aria-busy="false"]')

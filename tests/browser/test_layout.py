@@ -1,6 +1,8 @@
 """The board on a projector, a laptop and a phone, in both themes, and when it is full."""
 
 import numpy as np
+import pytest
+from playwright.sync_api import expect
 
 from tests.browser.screen import Board
 
@@ -58,3 +60,32 @@ def test_twelve_models_all_show_their_1500_points(app):
         solid = points[points[..., 3] > 200, None, :3]
         assert (np.abs(solid - colours).max(axis=-1) < 8).sum(axis=0).min() > 150  # a pixel for each scored row
         assert np.sum(card.matrix) == 300
+
+
+def test_the_tab_key_gets_from_the_first_card_to_the_leaderboard(app):
+    app.page.locator(".bl-area").first.focus()
+    for _ in range(80):
+        app.page.keyboard.press("Tab")
+        if app.page.locator(".bl-leaderboard:focus-within").count():
+            return
+    pytest.fail(f"The focus is held by {app.page.evaluate('document.activeElement.outerHTML')}")
+
+
+def test_the_verdict_is_about_the_metric_that_the_leaderboard_is_sorted_by(app, board):
+    verdict = app.page.locator(".bl-leaderboard .bl-verdict")
+    expect(verdict).to_contain_text("Cost: ")
+    board.leaderboard.get_by_role("button", name="Brier").click()
+    expect(verdict).to_contain_text(f"Brier: {next(iter(board.column('brier')))}")
+
+
+def test_long_class_names_are_whole_and_a_phones_sidebar_makes_way(app, clouds):
+    names = ["Billing disputes (escalated)", "Billing disputes (routine)", "Technical support"]
+    app.upload(("tickets.csv", clouds(dict.fromkeys(names, 30)).to_csv(index=False)))
+    headings = Board(app.page).cards[0].element.locator(".bl-matrix tbody th")
+    assert [text.partition(". ")[2] for text in headings.all_inner_texts()] == names
+    assert headings.evaluate_all("all => all.every(th => th.scrollWidth <= th.clientWidth)")
+    app.page.set_viewport_size({"width": 390, "height": 780})
+    expect(sidebar := app.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+    app.page.get_by_test_id("stExpandSidebarButton").click()
+    app.choose("Dataset", "Iris")
+    expect(sidebar).to_have_attribute("data-collapsed", "true")

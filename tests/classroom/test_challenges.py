@@ -14,6 +14,7 @@ from boundarylab.core.classroom import challenges, members, sending, standings
 from boundarylab.core.classroom.challenges import Judge
 from boundarylab.core.classroom.limits import WrongCodes
 from boundarylab.core.comparison.running import prepared, run
+from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin, File, Upload, named_source
 from boundarylab.core.errors import InputError
@@ -156,7 +157,7 @@ def test_nothing_that_a_student_is_given_holds_a_hidden_row_or_customer(store, c
 def test_rows_that_students_can_open_are_never_called_hidden(store, code, shop):
     source, files = upload(shop)
     own = Experiment(source, models=MODELS)
-    for experiment, shared in ((own.on(Builtin("iris")), ()), (own, [source.digest])):
+    for experiment, shared in ((own.on(Builtin("iris")), ()), (own, files.values())):
         with pytest.raises(InputError, match="none of it can be hidden"):
             begin(store, experiment, files, shared=shared)
     sending.to_board(store, "teacher", own, files)
@@ -174,3 +175,38 @@ def test_any_generator_makes_a_challenge_and_a_wall(store, code, name):
     (tile,) = standings.wall(store, "teacher")
     standings.Drawing.start(store, "teacher", tile.number, JobCache()).keep(store)
     assert standings.wall(store, "teacher")[0].picture.startswith("data:image/png")
+
+
+def test_the_same_rows_in_another_file_are_no_more_hidden(store, code, shop):
+    (source, files), (test, more) = upload(shop), upload(shop[:120], "test.csv")
+    own, (wider, others) = (
+        Experiment(source, models=MODELS),
+        upload(shop.assign(extra=1).rename(columns={"age": "years"})),
+    )
+    with pytest.raises(InputError, match="also in a table"):
+        begin(store, own.tested_on(test), files | more)
+    begin(store, own, files)
+    with pytest.raises(InputError, match="holds the challenge's hidden rows"):
+        sending.to_board(store, "teacher", own.on(wider), others)
+    challenges.close(store, "teacher")
+    with pytest.raises(InputError, match="also in a table"):
+        begin(store, own.on(wider), others)
+
+
+@pytest.mark.parametrize(
+    ("labels", "task", "classes"),
+    [
+        (["01", "02", "03"], {"dropped": ("03",)}, ("01", "02")),
+        (["0.0", "1.0"], {"class_names": (("1.0", "Left"),)}, ("0.0", "Left")),
+        (["low", "medium", "high"], {}, ("low", "medium", "high")),
+        (["1", "5", "9"], {"cut": 4}, ("4 or less", "over 4")),
+    ],
+)
+def test_students_get_the_boards_classes_and_no_column_that_was_left_out(store, code, shop, labels, task, classes):
+    source, files = upload(shop.assign(left=np.random.default_rng(0).choice(labels, 400)))
+    given = begin(store, Experiment(source, TargetSpec("left", left_out=("age",), **task), models=MODELS), files)
+    board = prepared(given.experiment, given.files, JobCache())
+    assert board.classes == classes
+    assert list(board.plot_data.prepared.table.frame) == ["customer_id", "amount", "plan", "left"]
+    hand_in(store, "ana", given)
+    assert len(standings.leaderboard(store, "ana")) == 1

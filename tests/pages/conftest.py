@@ -32,6 +32,7 @@ class Visit:
 
     def __init__(self, script, root):
         self.app, self.root = AppTest.from_file(str(script), default_timeout=120), root
+        self.page = "compare"
         self.run()
 
     def run(self):
@@ -41,8 +42,7 @@ class Visit:
                 self.app.session_state[key] = value
         self.app.run()
         assert [error.message for error in self.app.exception] == []
-        only_board = not self.app.sidebar.children and self.app.session_state["page"] != "Class"
-        if only_board:  # a browser would have kept the rest
+        if not self.app.sidebar.children and self.page != "class":  # only the board ran; a browser would keep the rest
             self.run()
 
     def follow(self, link):
@@ -52,6 +52,7 @@ class Visit:
         self.run()
 
     def open(self, page):
+        self.page = page
         self.app.switch_page(str(self.root / "pages" / f"{page}.py"))
         self.run()
 

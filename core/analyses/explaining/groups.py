@@ -33,11 +33,13 @@ class Grouping:
 
 
 def suggested_column(comparison: Comparison) -> str:
-    """One that a review of fairness would ask about, or else the first with a few levels."""
+    """One that a review of fairness would ask about, or else the first with a few levels; but not a near constant."""
     table = comparison.plot_data.prepared.table
     distinct = {column.name: column.distinct for column in table.columns}
     names = describing_columns(comparison) or [comparison.problem.dataset.target]
-    return min(names, key=lambda name: (_PERSONAL.isdisjoint(name_words(name)), distinct[name] > FEW_VALUES))
+    ranked = sorted(names, key=lambda name: (_PERSONAL.isdisjoint(name_words(name)), distinct[name] > FEW_VALUES))
+    commonest = (table.frame[name].value_counts(normalize=True, dropna=False).iloc[0] for name in ranked)
+    return next((name for name, share in zip(ranked, commonest, strict=True) if share < 0.9), ranked[0])
 
 
 def grouping(comparison: Comparison, columns: Sequence[str]) -> Grouping:
@@ -48,6 +50,7 @@ def grouping(comparison: Comparison, columns: Sequence[str]) -> Grouping:
         raise InputError(f"Rows are broken down by one column or two, and {len(names)} were given. Name fewer.")
     frame = cells(comparison, comparison.problem.split.scored, names)
     most_ranges, most = RANGES if len(names) == 1 else CROSSED_RANGES, MOST_GROUPS
+    most_ranges = min(most_ranges, max(2, len(frame) // 40))  # so that a range has rows enough to judge
     while True:
         parts = [_levels(comparison, frame[name], most_ranges, most) for name in names]
         present, codes = np.unique(np.column_stack([part.codes for part in parts]), axis=0, return_inverse=True)

@@ -64,6 +64,6 @@ def row_options(comparison: Comparison, probe: int) -> dict[int, str]:
     rows = np.union1d(comparison.plot_data.drawn_scored[:MOST_OPTIONS], [probe]).tolist()
     cells = dataset.features.iloc[rows, :8]
     return {
-        row: f"{number + 1} ({dataset.classes[dataset.y[row]]}): {', '.join(map(str, values))[:160]}"
+        row: f"{number + 1} ({dataset.classes[dataset.y[row]]}): {', '.join(map('{} {}'.format, cells, values))[:160]}"
         for row, (number, *values) in zip(rows, cells.itertuples(), strict=True)
     }

@@ -66,7 +66,7 @@ def challenge() -> None:
 
 def _begin() -> None:
     work, state_of = state.own(), st.session_state
-    shared = {*shared_files(), *(digest for lesson in every_lesson()[0] for digest in lesson.files)}
+    shared = [*shared_files().values(), *(file for lesson in every_lesson()[0] for file in lesson.files.values())]
     call(challenges.begin, work.comparison, work.files, state_of["contest-metric"], state_of["contest-most"], shared)
 
 

@@ -27,7 +27,7 @@ _LEVEL_NAMES = {
 }
 
 
-def _number(label: str, name: str, value: float, width: int = 150, **more: Any) -> None:
+def _number(label: str, name: str, value: float, width: int = 140, **more: Any) -> None:
     apply = lambda e, typed: e.deciding(**{name: typed})  # noqa: E731
     bound(st.number_input, label, float(value), apply, f"decide-{name}", format="%g", width=width, **more)
 
@@ -55,24 +55,14 @@ def _real_use(comparison: Comparison) -> None:
     decision, table = comparison.experiment.decision, comparison.plot_data.prepared.table
     amounts: dict[str | None, str] = {None: "The same for all rows"}
     amounts |= {c.name: f"As in {c.name}" for c in table.columns[:300] if c.kind == "number"}
-    select(
-        "Gains by row",
-        amounts,
-        decision.gain_column,
-        lambda e, name: e.deciding(gain_column=name),
-        "decide-gain-column",
-        help="A column can say what catching each row earns, such as a customer's value. t* then uses its mean.",
-        width=210,
-    )
-    select(
-        "Misses by row",
-        amounts,
-        decision.miss_column,
-        lambda e, name: e.deciding(miss_column=name),
-        "decide-miss-column",
-        help="A column can say what missing each row costs, such as a transaction's amount. t* then uses its mean.",
-        width=210,
-    )
+
+    def by_row(label: str, field: str, what: str) -> None:
+        apply = lambda e, name: e.deciding(**{field: name})  # noqa: E731
+        explained, key = f"A column can say what {what}. t* then uses its mean.", f"decide-{field.replace('_', '-')}"
+        select(label, amounts, getattr(decision, field), apply, key, help=explained, width=210)
+
+    by_row("Gains by row", "gain_column", "catching each row earns, such as a customer's value")
+    by_row("Misses by row", "miss_column", "missing each row costs, such as a transaction's amount")
     optional_number(
         "Share of positives in use",
         decision.prevalence,
@@ -133,7 +123,10 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
         _terms(comparison)
         cost_fields(comparison)
         _rule(comparison)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    decision = comparison.experiment.decision
+    used = bool(decision.gain_column or decision.miss_column or decision.prevalence)
+    panel = display.panel("Amounts from a column, or another share of positives", used)
+    with panel.container(horizontal=True, vertical_alignment="bottom"):
         _real_use(comparison)
     advice = advice_for(comparison, model, state.work().job_cache)
     if not display.fitted(model, *filter(None, [advice])):
@@ -182,21 +175,21 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
             # Under a new key, the editor shows the costs in force.
             st.session_state["refused-costs"] = st.session_state.get("refused-costs", 0) + 1
 
-    left, right = st.columns([1, 1], gap="medium")
-    with right:
-        st.caption("What each answer costs: true classes down, predicted across. Each row gets its cheapest answer.")
-        st.data_editor(
-            pd.DataFrame(costs, index=classes, columns=classes), key=key, on_change=edited, disabled=["_index"]
-        )
+    with display.panel("What each mistake costs", bool(comparison.experiment.decision.matrix)):
+        st.caption("True classes down, predicted across. Each row gets its cheapest answer.")
+        table = pd.DataFrame(costs, index=classes, columns=classes)
+        st.data_editor(table, key=key, on_change=edited, disabled=["_index"])
         if comparison.experiment.decision.matrix:
             action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")
-        if not display.fitted(model):
-            return
+    if not display.fitted(model):
+        return
+    wide = len(classes) > matrix.MOST_BUTTONS_ACROSS
+    counts, picture = (st.container(), st.container()) if wide else st.columns(2, gap="medium")
+    with counts:
         st.markdown(plain(f"Cost per row: {with_interval(comparison.measures(model).estimates['cost'])}."))
         matrix.clickable(comparison, model)
-    with left:
+    with picture:
         if comparison.picture and (surface := display.result("surface", comparison.pictures.surface(model))):
-            display.chart(
-                regions_figure(comparison, surface, 0.5, ink=display.ink()).update_layout(height=540), "regions"
-            )
+            figure = regions_figure(comparison, surface, 0.5, ink=display.ink())
+            display.chart(figure.update_layout(height=540), "regions")
             display.sentences([comparison.caption(model)], quiet=True)

@@ -132,7 +132,7 @@ def heat(context: TuningContext) -> None:
     def show(found: Search) -> None:
         left, right = st.columns([3, 2], gap="medium")
         with left:
-            figure = figures.heat_map(found, (up, across), values)
+            figure = figures.heat_map(found, (up, across), values, display.ink())
             display.chart(figure, "heat", on_select=partial(_cell_clicked, cell), selection_mode="points")
         tried = {index: trial for index, trial in enumerate(found.results) if trial}
         if cell not in state.work().choices and found.progress == 1:

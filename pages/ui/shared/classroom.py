@@ -70,9 +70,10 @@ def _follow() -> None:
 
 def keep_up() -> None:
     """Goes where the class was sent. The browser says when, since after a reload it first brings its work back."""
+    work = state.own()
     if secret := st.session_state.pop("teach", None):
         attempt(partial(call, members.take_over, secret))
-    own, work, asked = seat(), state.own(), st.session_state.pop("follow", False)
+    own, asked = seat(), st.session_state.pop("follow", False)
     if own and own.due and asked:
         attempt(_follow)
     if own and work.missing and (file := call(sending.file_for, work.missing.digest)):

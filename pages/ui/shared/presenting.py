@@ -44,8 +44,8 @@ def link(presenting: bool = False) -> str:
 
 def qr(width: int) -> None:
     if image := link() and qr_code(link()):
-        say_if_local()
         st.container(key="qr").image(image, width=width, alt="The link as a QR code")
+        say_if_local()
     else:
         st.caption("This experiment is too large for a QR code.")
 

@@ -66,7 +66,7 @@ function forget(outbox, data) {
 function uncover(data) {
   const moved = place && place !== JSON.stringify(data.place);
   place = JSON.stringify(data.place);
-  const close = document.querySelector('[data-testid="stSidebar"][aria-expanded="true"] [data-testid="stSidebarCollapseButton"] button');
+  const close = document.querySelector('[data-testid="stSidebar"][data-collapsed="false"] [data-testid="stSidebarCollapseButton"] button');
   if (moved && innerWidth < 768 && close instanceof HTMLElement) close.click();
 }
 

@@ -56,7 +56,7 @@ def forget() -> None:
 
 
 def _received() -> None:
-    if not (message := st.session_state["wire"].get("message")):
+    if not (message := st.session_state.get("wire", {}).get("message")):  # it may have gone with its page
         return
     board_only = st.session_state.get("drawn", False)
     st.session_state["drawn"] = False  # if this run is cut short, the next must draw everything
