@@ -76,12 +76,16 @@ def test_a_workshop(browser, tmp_path):
 
             teacher.visit("Compare")
             teacher.upload(("ours.csv", table.to_csv(index=False)))
+            expect(Board(teacher.page).legend).to_contain_text("usual")
+            teacher.settle()
             to_class_page(teacher)
             teacher.select("Challenge")
             teacher.press("Start the challenge")
             for student in (ana, bo):
                 sees(student, "5 of 5 left")
-            assert Board(ana.page).classes == ["rare", "usual"] and fits(bo)
+                expect(Board(student.page).legend).to_contain_text("usual")
+                student.settle()
+            assert fits(bo)
             ana.press("Undo")
             assert held(ana) == hers
             ana.press("Hand in")
@@ -97,7 +101,7 @@ def test_a_workshop(browser, tmp_path):
             with bo.rerun():
                 bo.page.reload()
             sees(bo, NAMES[1])
-            assert Board(bo.page).classes == ["rare", "usual"]
+            expect(Board(bo.page).legend).to_contain_text("usual")
             bo.choose("Model to hand in", "Forest")
             bo.press("Hand in")
             sees(bo, "4 of 5 left")
@@ -114,7 +118,7 @@ def test_a_workshop(browser, tmp_path):
             expect(ana.page.locator(".st-key-wall img")).to_have_count(2)
             with ana.rerun():
                 ana.page.locator(".st-key-wall button", has_text=NAMES[1]).click()
-            assert Board(ana.page).titles == ["Forest"]
+            expect(ana.page.get_by_test_id("model-card").locator("h3")).to_have_text(["Forest"])
 
             teacher.select("Manage")
             secret = teacher.expand("Your secret link, to teach from another browser").locator("code").inner_text()

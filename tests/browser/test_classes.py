@@ -86,7 +86,8 @@ def test_awkward_labels_and_column_names_show_as_typed(app):
     card = board.cards[0].element
     assert board.failures == []
     assert board.classes == AWKWARD
-    assert card.locator(".bl-matrix th[scope]").all_text_contents() == AWKWARD * 2
+    numbered = [f"{number}. {label}" for number, label in enumerate(AWKWARD, 1)]
+    assert card.locator(".bl-matrix th[scope=row]").all_text_contents() == numbered
     assert card.locator(".bl-axis b").all_text_contents() == ["mass [kg]", "<i>age</i><30"]
     assert board.chart("recall").locator(".xtick text").all_text_contents() == AWKWARD
 

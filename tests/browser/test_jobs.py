@@ -66,7 +66,7 @@ def test_a_teacher_shows_three_mistakes_and_shares_the_link(tab, shot):
         seen = [card.matrix for card in board.cards]
         app.press("Save and share")
         app.select("Link")
-        link = app.page.get_by_role("dialog").locator("code").inner_text()
+        link = app.page.get_by_role("dialog").get_by_test_id("stCode").locator("code").inner_text()
         shot(app, "4-link")
     with tab(link.removeprefix(app.url)) as student:
         assert [card.matrix for card in Board(student.page).cards] == seen

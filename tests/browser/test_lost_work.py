@@ -210,6 +210,7 @@ def test_a_refused_cell_of_the_cost_matrix_goes_back(tab):
             app.page.keyboard.press("Enter")
 
     with tab(link(SMALL.on(Generated.of("blobs", classes=3, rows=90)), "decide")) as app:
+        app.expand("What each mistake costs")
         type_in(0, 1, "0")
         expect(app.page.get_by_test_id("stAlert")).to_contain_text("cost matrix")
         type_in(1, 2, "50")

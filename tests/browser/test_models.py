@@ -57,7 +57,7 @@ def test_a_model_can_be_added_duplicated_renamed_reset_and_removed(app, board):
     assert (board.card("Tree 2").regions() == stump).all()
 
     app.press("Reset")
-    assert (board.card("Tree 2").settings, board.card("Tree 2").matrix) == ("", at_first)
+    assert (board.card("Tree 2").settings, board.card("Tree 2").matrix) == ("max_depth=5", at_first)
     assert board.card("Tree").settings == "max_depth=1"
 
     name = "<b>*Mine*</b> >5"

@@ -68,6 +68,9 @@ def test_the_slider_of_a_cell_is_read_back_in_python_and_leaves_a_second_board_a
     )
     page.evaluate(RUN_LAST, "second.threshold = 0.02")
     expect(second.slider).to_have_attribute("aria-valuetext", "0.02")
+    boards.last.locator(".bl-typed").fill("0.9")
+    page.keyboard.press("Enter")
+    expect(second.slider).to_have_attribute("aria-valuetext", "0.9")
     assert page.evaluate("window.Plotly") is None
     assert not page.evaluate("[...document.querySelectorAll('style')].some(own => own.textContent.includes('.bl-'))")
 

@@ -74,6 +74,7 @@ def test_a_cancelled_search_keeps_its_trials(tab):
 
 def test_a_cost_typed_into_the_matrix_enters_the_experiment(tab):
     with tab(link("decide", "logistic", Builtin("iris"))) as app:
+        app.expand("What each mistake costs")
         grid = app.page.locator('[class*="st-key-costs-"] canvas').first
         box = grid.bounding_box()
         app.page.mouse.dblclick(box["x"] + box["width"] - 30, box["y"] + box["height"] * 5 / 8, delay=80)
@@ -108,6 +109,7 @@ def test_a_picture_can_be_read_and_painted_by_keyboard(app, board):
 
 def test_a_share_of_positives_can_be_typed_and_taken_away_again(tab):
     with tab(link("decide", "logistic")) as app:
+        app.expand("Amounts from a column, or another share of positives")
         app.enter("Share of positives in use", 0.05)
         assert experiment(app).decision.prevalence == 0.05
         app.enter("Share of positives in use", "")

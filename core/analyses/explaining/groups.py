@@ -50,7 +50,6 @@ def grouping(comparison: Comparison, columns: Sequence[str]) -> Grouping:
         raise InputError(f"Rows are broken down by one column or two, and {len(names)} were given. Name fewer.")
     frame = cells(comparison, comparison.problem.split.scored, names)
     most_ranges, most = RANGES if len(names) == 1 else CROSSED_RANGES, MOST_GROUPS
-    most_ranges = min(most_ranges, max(2, len(frame) // 40))  # so that a range has rows enough to judge
     while True:
         parts = [_levels(comparison, frame[name], most_ranges, most) for name in names]
         present, codes = np.unique(np.column_stack([part.codes for part in parts]), axis=0, return_inverse=True)
