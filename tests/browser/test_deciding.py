@@ -69,7 +69,7 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
         reading.goto(path.as_uri())
         expect(reading.locator('.bl-charts[aria-busy="false"]')).to_be_visible()
         expect(reading.locator("main")).to_contain_text(f"it earns {50 * caught - 4 * 36:,} (")
-        expect(reading.get_by_role("heading", name="By age")).to_be_visible()
+        expect(reading.get_by_role("heading", name="By sex")).to_be_visible()
         assert flagged(copy) == [36] * 4
         reader.grab(slider := reading.get_by_role("slider", name="Top rows"))
         reader.drag(slider, 100)

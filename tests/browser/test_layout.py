@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.driver import Driver
 from tests.browser.screen import Board
 
 _TOO_WIDE = """() => [document.documentElement, document.querySelector('[data-testid=stMain]'),
@@ -78,14 +79,19 @@ def test_the_verdict_is_about_the_metric_that_the_leaderboard_is_sorted_by(app, 
     expect(verdict).to_contain_text(f"Brier: {next(iter(board.column('brier')))}")
 
 
-def test_long_class_names_are_whole_and_a_phones_sidebar_makes_way(app, clouds):
+def test_long_class_names_are_whole(app, clouds):
     names = ["Billing disputes (escalated)", "Billing disputes (routine)", "Technical support"]
     app.upload(("tickets.csv", clouds(dict.fromkeys(names, 30)).to_csv(index=False)))
     headings = Board(app.page).cards[0].element.locator(".bl-matrix tbody th")
     assert [text.partition(". ")[2] for text in headings.all_inner_texts()] == names
     assert headings.evaluate_all("all => all.every(th => th.scrollWidth <= th.clientWidth)")
-    app.page.set_viewport_size({"width": 390, "height": 780})
-    expect(sidebar := app.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
-    app.page.get_by_test_id("stExpandSidebarButton").click()
-    app.choose("Dataset", "Iris")
-    expect(sidebar).to_have_attribute("data-collapsed", "true")
+
+
+def test_a_phones_sidebar_makes_way_after_a_choice(browser, server):
+    # In a profile of its own, since Streamlit remembers a closed sidebar.
+    with browser.new_page(viewport={"width": 390, "height": 780}) as page:
+        (app := Driver(page, server.url)).open()
+        page.get_by_test_id("stExpandSidebarButton").click()
+        expect(sidebar := page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "false")
+        app.choose("Dataset", "Iris")
+        expect(sidebar).to_have_attribute("data-collapsed", "true")

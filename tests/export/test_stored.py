@@ -115,6 +115,7 @@ experiments = every_field(
         axes=maybe(st.tuples(text, text)),
         row=maybe(st.integers(0, 10**6)), held=st.lists(st.tuples(text, text | number), max_size=2).map(tuple),
         colour=maybe(text), chart=maybe(st.sampled_from(["cost", "lift"])), bins=st.booleans(),
+        resamples=st.booleans(),
     ),
     painting=every_field(
         Painting, points=st.lists(st.tuples(number, number, text, st.integers(0, 999)), max_size=3).map(tuple),
