@@ -73,6 +73,9 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
         assert flagged(copy) == [36] * 4
         reader.grab(slider := reading.get_by_role("slider", name="Top rows"))
         reader.drag(slider, 100)
+        reading.mouse.up()  # until then, only what is in view follows
+        reader.painted()
+        reader.painted()
         assert flagged(copy)[0] == 100 and reader.errors == []
     app.expand("Its title and notes, and what it holds")
     app.toggle("With the live board, which shows single rows")
