@@ -1,4 +1,7 @@
 import pytest
+import streamlit as st
+
+from boundarylab.pages.ui.shared import sources
 
 TABLE = "size;weight;income\n" + "".join(f"{k % 9},5;{k * 7 % 11};{'<=50K' if k % 3 else '>50K'}\n" for k in range(30))
 
@@ -51,3 +54,16 @@ def test_a_class_of_one_row_is_named_and_can_be_dropped(visit):
     assert "has 1 row" in visit.app.warning[0].value
     visit.set("multiselect", "dropped", ["c (1)"])
     assert (visit.work.comparison.classes, len(visit.app.warning)) == (("a", "b"), 0)
+
+
+def test_an_upload_whose_reading_is_cut_short_by_another_run_is_read_again(visit, monkeypatch):
+    table_of, cuts = sources.table_of, [st.rerun]
+
+    def cut_short(*arguments):
+        if cuts and arguments[1:]:
+            cuts.pop()()
+        return table_of(*arguments)
+
+    monkeypatch.setattr(sources, "table_of", cut_short)
+    visit.upload("own.csv", "a,b,y\n" + "".join(f"{n % 7},{n % 11},{'xy'[n % 2]}\n" for n in range(60)))
+    assert not cuts and visit.work.experiment.source.title == "own.csv"

@@ -18,6 +18,7 @@ from . import state
 from .assets import CLASS_ROUTE, OUTBOX
 from .fields import one_of
 from .server import class_store, judge
+from .session import Session
 from .text import plain
 
 COOKIE = "boundarylab-browser"
@@ -52,20 +53,22 @@ def button(label: str, function: Callable[..., Any], *arguments: Any, done: str 
     st.button(label, on_click=attempt, args=(partial(call, function, *arguments), done), **more)
 
 
-def open_board(given: sending.Handout, name: str) -> None:
+def open_board(given: sending.Handout, name: str, work: Session | None = None) -> None:
     """One step of the user's own history."""
+    work = work or state.own()
     for file in given.files.values():
-        state.own().keep_file(file)
-    state.own().open(given.experiment, name)
-    st.session_state["class-page"] = "pages/compare.py"
+        work.keep_file(file)
+    work.open(given.experiment, name)
+    work.choices["class-page"] = "pages/compare.py"
 
 
-def _follow() -> None:
+def _follow(work: Session) -> None:
+    """The place is told only once, so this keeps off Streamlit's state, where another run could cut it short."""
     place = call(sending.follow)
     if isinstance(place, str):
-        state.own().choices["lesson"], st.session_state["class-page"] = place, "pages/learn.py"
+        work.choices.update({"lesson": place, "class-page": "pages/learn.py"})
     elif place:
-        open_board(place, "follow the class")
+        open_board(place, "follow the class", work)
 
 
 def keep_up() -> None:
@@ -75,11 +78,11 @@ def keep_up() -> None:
         attempt(partial(call, members.take_over, secret))
     own, asked = seat(), st.session_state.pop("follow", False)
     if own and own.due and asked:
-        attempt(_follow)
+        attempt(partial(_follow, work))
     if own and work.missing and (file := call(sending.file_for, work.missing.digest)):
         supply(work, file)
         work.start_here()
-    if page := st.session_state.pop("class-page", None):
+    if page := work.choices.pop("class-page", None):
         st.switch_page(page)
 
 

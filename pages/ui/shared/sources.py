@@ -56,8 +56,11 @@ def own_file() -> None:
 def uploader(place: DeltaGenerator, label: str) -> None:
     upload = place.file_uploader(label, key="upload")
     if upload and upload.file_id != st.session_state.get("upload-taken"):
+        taken = _read(upload.name, upload.getvalue())
+        # Only now, since another run can cut the reading short, and must then start it again.
         st.session_state["upload-taken"] = upload.file_id
-        take(upload.name, upload.getvalue())
+        if taken:
+            st.rerun()
 
 
 def ask_for(wanted: Upload) -> None:
@@ -90,14 +93,19 @@ def kept(file: File) -> Upload | None:
 
 
 def take(name: str, data: bytes) -> None:
-    """Reads a file, with a progress bar, and makes it the data if it can be used."""
+    if _read(name, data):
+        st.rerun()
+
+
+def _read(name: str, data: bytes) -> bool:
+    """Reads a file, with a progress bar, and makes it the data if it can be used. False if there is no room."""
     if (source := kept(File(name, data))) is None:
-        return
+        return False
     bar, experiment = st.progress(0.0, plain(f"Reading {name}")), datasets.set_up_for(state.work(), source)
     table = table_of(experiment, lambda share: bar.progress(share, plain(f"Reading {name}")))
     datasets.choose(state.work(), source)
     del table  # held until now, since one that is too large for the cache would be read twice
-    st.rerun()
+    return True
 
 
 def own_data() -> None:
