@@ -59,11 +59,11 @@ def in_words(table: pd.DataFrame) -> pd.DataFrame:
     """A leaderboard, for the screen."""
     public = table["public"].map(wording.number)
     if "rank" not in table:
-        shown = {"#": table["public_rank"], "Who": table["nickname"], "Public half": public}
+        shown = {"Rank": table["public_rank"], "Who": table["nickname"], "Public half": public}
         return pd.DataFrame(shown | {"Submissions": table["submissions"]})
     return pd.DataFrame(
         {
-            "#": table["rank"],
+            "Rank": table["rank"],
             "Who": table["nickname"],
             "Moved": [f"▲ {by}" if by > 0 else f"▼ {-by}" if by else "–" for by in table["moved"]],
             "Private half": table["private"].map(wording.number),

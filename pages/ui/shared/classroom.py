@@ -14,7 +14,7 @@ from boundarylab.core.errors import InputError, counted
 from boundarylab.core.workspace.datasets import supply
 from boundarylab.core.workspace.shelf import with_models_of
 
-from . import state
+from . import display, state
 from .assets import CLASS_ROUTE, OUTBOX
 from .fields import one_of
 from .server import class_store, judge
@@ -141,19 +141,17 @@ def _send_board() -> None:
 def _handing_in(challenge: challenges.Challenge) -> None:
     work, own = state.own(), call(standings.own)
     if titles := {entry.slot: entry.title for entry in work.experiment.models}:
-        slot = work.choices["entry"] if work.choices.get("entry") in titles else next(iter(titles))
-        keep = lambda given: work.choices.update(entry=given)  # noqa: E731
-        one_of(st.selectbox, "Model to hand in", titles, slot, keep, "entry", label_visibility="collapsed", width=150)
-        st.button("Hand in", "hand-in", on_click=attempt, args=(partial(_hand_in, slot),), type="primary")
+        display.choice("Model to hand in", titles, "entry", label_visibility="collapsed", width=150)
+        st.button("Hand in", "hand-in", on_click=attempt, args=(_hand_in,), type="primary")
     left = f"{challenge.most - own.used} of {challenge.most} left, judged by {challenges.TITLES[challenge.metric]}."
     st.caption(plain(f"{left} {own.account}"), width="content")
     if st.session_state.get("class-said", ("", False))[1] or not titles:
         st.button("Back to the challenge", on_click=attempt, args=(_back,), type="tertiary")
 
 
-def _hand_in(shown: int) -> None:
+def _hand_in() -> None:
     work = state.own()
-    judge().hand_in(browser(), work.comparison, work.choices.get("entry", shown))
+    judge().hand_in(browser(), work.comparison, work.choices["entry"])
 
 
 def _back() -> None:
