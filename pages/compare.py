@@ -34,13 +34,7 @@ with st.sidebar:
     with st.container():
         if work.draft and not work.blank:
             st.page_link("pages/data.py", label="Set it up on the Data page", icon=":material/arrow_forward:")
-    with st.container():
-        datasets.generator_knobs("noise")
-    more = st.expander("Size, classes and seed", key="more-data", type="compact", on_change="rerun")
-    if more.open:
-        with more:
-            datasets.generator_knobs("rows", "classes", "balance", "label_noise", "stretch", "noise_columns")
-            datasets.seed()
+    datasets.generator_knobs()
     with st.container():
         if not work.blank:
             datasets.positive_class()

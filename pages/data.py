@@ -66,7 +66,5 @@ if isinstance(draft.source, Upload) and draft.source.digest in work.files:
 with st.sidebar:
     st.subheader("Data")
     datasets.picker()
-    datasets.generator_knobs()
-    datasets.seed()
     st.subheader("Your data")
     sources.own_data()

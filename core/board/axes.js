@@ -20,7 +20,8 @@ export function edgeTicks({ banded, ticks }) {
 /** @param {Axis} axis @param {"x" | "y"} name */
 export function axisLabels(axis, name) {
   if (axis.ends) {
-    const [low, high] = axis.ends.map((text) => el("i", { title: text }, text));
+    // A term that has no room wraps out of sight, so the first ones stay whole.
+    const [low, high] = axis.ends.map((text) => el("i", { title: text }, ...text.split(/(?=, )/).map((term) => el("u", {}, term))));
     const ends = [axis.ends[0] ? ["←", low] : [], axis.ends[1] ? [high, "→"] : []];
     return el("div", { class: `bl-axis bl-${name} bl-ends` }, ...ends.map((parts) => el("small", {}, ...parts)));
   }
@@ -54,6 +55,17 @@ function abridged(context, text, width) {
 }
 
 /**
+ * The text on one line if it fits, or else on the two that are closest in length.
+ * @param {CanvasRenderingContext2D} context @param {string} text @param {number} width
+ */
+function linesOf(context, text, width) {
+  const breaks = [...text.matchAll(/[ _-]/g)].map(({ index }) => index + 1);
+  if (context.measureText(text).width <= width || !breaks.length) return [text];
+  const at = breaks.reduce((best, place) => (Math.abs(2 * place - text.length) < Math.abs(2 * best - text.length) ? place : best));
+  return [text.slice(0, at).trim(), text.slice(at)];
+}
+
+/**
  * Names a map's clusters, and any bands that are not named on the edge.
  * @param {CanvasRenderingContext2D} context @param {import("./types.js").Plane} plane
  * @param {{width: number, height: number}} box @param {import("./marks.js").Look} look
@@ -65,12 +77,14 @@ export function labelInside(context, { clusters = [], axes }, box, look) {
   Object.assign(context, { fillStyle: look.ink, strokeStyle: look.paper });
   const room = box.width / Math.max(2, Math.sqrt(clusters.length) + 0.5);
   for (const cluster of clusters) {
-    const label = abridged(context, cluster.label, room);
-    const half = Math.min(context.measureText(label).width, room) / 2;
+    const lines = linesOf(context, cluster.label, room).map((line) => abridged(context, line, room));
+    const half = Math.min(Math.max(...lines.map((line) => context.measureText(line).width)), room) / 2;
     const x = Math.max(half, Math.min(box.width - half, cluster.x * box.width));
-    const y = Math.max(size, (1 - cluster.y) * box.height - 5);
-    context.strokeText(label, x, y, 2 * half);
-    context.fillText(label, x, y, 2 * half);
+    const bottom = Math.max(size * lines.length, (1 - cluster.y) * box.height - 5);
+    lines.reverse().forEach((line, i) => {
+      context.strokeText(line, x, bottom - i * size, 2 * half);
+      context.fillText(line, x, bottom - i * size, 2 * half);
+    });
   }
   Object.assign(context, { font: `${10 * look.zoom}px sans-serif`, textAlign: "right", textBaseline: "middle" });
   [...axes].reverse().forEach((axis, across) => {

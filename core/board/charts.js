@@ -73,14 +73,15 @@ class Panel {
    */
   draw(plotly, chart, cards, plotData, look) {
     const drawn = cards.filter((card) => card.thresholdTable?.traces[chart.name]);
-    const versus = plotData.twoClass || chart.name === "recall" ? "" : `${plotData.classes[plotData.positive].label} vs rest · `;
+    const versus = plotData.twoClass || chart.name === "recall" ? "" : `${plotData.classes[plotData.positive].label} vs rest`;
     this.name = this.element.dataset.chart = chart.name;
     this.title.textContent = chart.title;
     this.title.title = this.choice.title = chart.help;
     this.choice.hidden = !(this.title.hidden = Boolean(this.onChoice && chart.options.length));
     this.choice.replaceChildren(...chart.options.map(([name, title]) => el("option", name === chart.option ? { selected: "" } : {}, title)));
     this.choice.onchange = () => this.onChoice?.(chart.options[this.choice.selectedIndex][2]);
-    this.rows.textContent = this.rows.title = `${versus}${plotData.rowsName} rows`;
+    this.rows.textContent = versus || `${plotData.rowsName} rows`;
+    this.rows.title = `${versus} on the ${plotData.rowsName} rows`.trim();
     this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
     const note = chart.empty ? [el("p", {}, chart.empty)] : [];
     this.overlay.replaceChildren(...note, this.beyond, ...this.dots.map(([, dot]) => dot));

@@ -1,5 +1,7 @@
 """The charts of the Decide page."""
 
+from dataclasses import replace
+
 import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
@@ -13,15 +15,31 @@ from ..evaluation.metrics import are_probabilities
 from ..evaluation.reliability import Binning, reliability_bins
 from ..evaluation.thresholds import Choice
 from ..regions.surface import Surface
-from .curves import band, isotonic_line, log_odds, showing, threshold_axis, traces
+from . import gains
+from .curves import band, chart_figure, fourth, isotonic_line, log_odds, showing, threshold_axis, traces
 from .regions import boundary, cover, owners, picture_of, plane_figure
-from .style import ACCENT, NEUTRAL, Trace, axis, figure, guide, layout, model_colour, plain, rgb, translucent
+from .style import ACCENT, Trace, axis, figure, guide, layout, model_colour, plain, rgb, translucent
 
 SMALLEST_SCORE = 1e-5  # where the log view begins
 
 
 def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | None) -> go.Figure | None:
-    """The scored rows' cost at every threshold. None for scores that are not probabilities."""
+    """The board's fourth chart for one model, with its threshold marked. None if it lacks probabilities."""
+    if (name := fourth(comparison)) == "cost":
+        return _cost_figure(comparison, model, advice)
+    if gains.line_of(comparison, model, name) is None:
+        return None
+    x, y = gains.place_of(comparison, model, name)
+    chart = chart_figure(replace(comparison, runs=(model,)), name, titled=False)
+    return chart.add_scatter(x=x, y=y, **_in_force(model)).update_layout(height=400)
+
+
+def _in_force(model: ModelRun) -> Trace:
+    marker = {"size": 13, "color": model_colour(model.slot)}
+    return {"mode": "markers", "marker": marker, "name": "In force", "hoverinfo": "name"}
+
+
+def _cost_figure(comparison: Comparison, model: ModelRun, advice: Choice | None) -> go.Figure | None:
     if (line := traces(showing(comparison, chart="cost", bins=True), model).get("cost")) is None:
         return None
     threshold, star = comparison.threshold_of(model), comparison.scorer.cost_threshold
@@ -37,23 +55,16 @@ def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | N
         drawn.append(
             bar | {"x": log_odds(np.array(advice.spread)).clip(*x["range"]), "y": [0.03 * top] * 2, "hoverinfo": "name"}
         )
-    notes = [{"x": float(log_odds(np.array(star))), "y": top, "text": "t*", "yanchor": "top", "xanchor": "left"}]
+    notes = [{"x": float(log_odds(np.array(star))), "y": 0.8 * top, "text": "t*", "xanchor": "right"}]
     drawn.append(guide([notes[0]["x"]] * 2, [0, top], "t*"))
-    for name, level, end in (("Flag everyone", everyone, 0), ("Flag no one", no_one, 1)):
+    # Each is named at the end where the curve does not run along it.
+    for name, level, end, side in (("Flag everyone", everyone, 1, "right"), ("Flag no one", no_one, 0, "left")):
         drawn.append(guide(x["range"], [level] * 2, name))
         text = name if level <= top else f"{name} ↑ {level:.3g}"
-        notes.append(
-            {
-                "x": x["range"][end],
-                "y": min(level, 0.93 * top),
-                "text": text,
-                "yanchor": "bottom",
-                "xanchor": ("left", "right")[end],
-            }
-        )
-    dot = {"mode": "markers", "marker": {"size": 13, "color": model_colour(model.slot)}, "name": "In force"}
+        place = {"x": x["range"][end], "y": min(level, top), "yanchor": "top" if level > 0.93 * top else "bottom"}
+        notes.append(place | {"text": text, "xanchor": side})
     drawn.append(line | {"name": f"Cost on {comparison.problem.split.scored_name} rows"})
-    drawn.append(dot | {"x": log_odds(np.array([threshold])), "y": [cost.value], "hoverinfo": "name"})
+    drawn.append(_in_force(model) | {"x": log_odds(np.array([threshold])), "y": [cost.value]})
     annotations = [note | {"showarrow": False} for note in notes]
     return figure(drawn, layout(x, axis("Cost per row", range=[0, top]), annotations=annotations, height=400))
 
@@ -117,7 +128,7 @@ def reliability_figure(
     return figure([guide(edges[[0, -1]], edges[[0, -1]], "Perfectly calibrated"), *drawn], frame)
 
 
-def disagreement_figure(comparison: Comparison, pair: dict[ModelRun, Surface], ink: str = NEUTRAL) -> go.Figure:
+def disagreement_figure(comparison: Comparison, pair: dict[ModelRun, Surface]) -> go.Figure:
     """The picture, shaded where two models answer differently, with each one's boundary."""
     first, second = (owners(comparison, surface, comparison.threshold_of(c)) for c, surface in pair.items())
     shade = np.full((*first.shape, 4), (*rgb(ACCENT), 0), dtype=np.uint8)
@@ -126,4 +137,4 @@ def disagreement_figure(comparison: Comparison, pair: dict[ModelRun, Surface], i
     scored, plot_data = comparison.problem.split.scored, comparison.plot_data
     rows = np.intersect1d(scored[np.not_equal(*(predicted(comparison, c) for c in pair))], plot_data.drawn_scored)
     marks = Marks("They disagree", picture_of(comparison).at(rows))
-    return plane_figure(comparison, Image.fromarray(shade), [*lines, marks], ink)
+    return plane_figure(comparison, Image.fromarray(shade), [*lines, marks])

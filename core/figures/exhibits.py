@@ -9,22 +9,22 @@ import plotly.graph_objects as go
 from ..analyses.inspection.exhibit import Bars, Curve, Diagram, Lift
 from ..comparison.comparison import Comparison
 from .regions import path
-from .style import ACCENT, NEUTRAL, axis, class_colour, class_symbol, clipped, figure, layout, plain, translucent
+from .style import ACCENT, INK, NEUTRAL, axis, class_colour, class_symbol, clipped, figure, layout, plain, translucent
 
 _HIDDEN = {"visible": False, "fixedrange": True}
 _DARK, _PALE = "#1d2330", "#f3f4f8"
 
 
-def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift, ink: str = NEUTRAL) -> go.Figure:
+def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift) -> go.Figure:
     match chart:
         case Bars():
             return bars_figure(chart, class_colour(comparison.positive_index))
         case Curve():
             return _curve(chart)
         case Diagram():
-            return _diagram(chart, ink)
+            return _diagram(chart)
         case Lift():
-            return _lift(chart, comparison.problem.dataset.classes, ink)
+            return _lift(chart, comparison.problem.dataset.classes)
 
 
 def bars_figure(bars: Bars, colour: str = ACCENT) -> go.Figure:
@@ -67,7 +67,7 @@ def _curve(curve: Curve) -> go.Figure:
     return figure(traces, frame)
 
 
-def _diagram(diagram: Diagram, ink: str) -> go.Figure:
+def _diagram(diagram: Diagram) -> go.Figure:
     boxes = diagram.boxes
     width, depth = max(box.x for box in boxes) + 1, max(box.depth for box in boxes)
     room = int(np.clip(95 / width, 5, 30))  # letters
@@ -110,7 +110,7 @@ def _diagram(diagram: Diagram, ink: str) -> go.Figure:
         )
     traces = [
         path(edges[False], "", {"color": translucent(NEUTRAL, 0.7), "width": 1}),
-        path(edges[True], "", {"color": ink, "width": 2.5}),
+        path(edges[True], "", {"color": INK, "width": 2.5}),
     ]
     frame = layout(
         _HIDDEN | {"range": [-0.55, width - 0.45]},
@@ -127,10 +127,10 @@ def _two_lines(text: str, room: int) -> list[str]:
     return [first, clipped(text[text.find(first) + len(first) :].strip(), room)] if rest else [first]
 
 
-def _lift(lift: Lift, classes: tuple[str, ...], ink: str) -> go.Figure:
+def _lift(lift: Lift, classes: tuple[str, ...]) -> go.Figure:
     traces = [
         path(lift.plane, "The separating plane", {"color": translucent(NEUTRAL, 0.6), "width": 1}),
-        path([np.array([[0, 0], end]) for _, end in lift.axes], "", {"color": ink, "width": 1}),
+        path([np.array([[0, 0], end]) for _, end in lift.axes], "", {"color": INK, "width": 1}),
     ]
     for code in np.unique(lift.y):
         x, y = lift.points[lift.y == code].T

@@ -16,7 +16,20 @@ from ..regions.scales import Scale
 from ..regions.surface import Surface, contours
 from .curves import log_odds
 from .images import data_address
-from .style import NEUTRAL, Trace, axis, class_colour, class_styles, clipped, figure, layout, model_colour, plain, rgb
+from .style import (
+    INK,
+    Trace,
+    axis,
+    class_colour,
+    class_styles,
+    clipped,
+    figure,
+    layout,
+    model_colour,
+    plain,
+    rgb,
+    wrapped,
+)
 from .ticks import ticks_of, title_of
 
 FAINTEST, STRONGEST = 0.1, 0.4
@@ -79,6 +92,7 @@ def path(paths: Sequence[np.ndarray], name: str, line: Trace) -> Trace:
 def point_traces(comparison: Comparison) -> list[Trace]:
     """Hollow where they trained, solid where they score. Each carries its row, for a click."""
     plot_data, picture, traces = comparison.plot_data, picture_of(comparison), []
+    named = {cluster.label for cluster in picture.clusters} if isinstance(picture, Map) else set()
     size = float(np.clip(30 * len(plot_data.drawn) ** -0.21, 4.5, 13))
     for rows, solid in ((plot_data.drawn_train, False), (plot_data.drawn_scored, True)):
         opacity = 0.35 if plot_data.crowded and not solid else 1
@@ -94,7 +108,7 @@ def point_traces(comparison: Comparison) -> list[Trace]:
                     "mode": "markers",
                     "marker": {"color": style.colour, "symbol": symbol, "size": size if solid else 0.75 * size},
                     "name": plain(style.label),
-                    "showlegend": solid,
+                    "showlegend": solid and style.label not in named,
                     "hovertemplate": f"{plain(style.label)}, {kind} row<extra></extra>",
                     "opacity": opacity,
                     "unselected": {"marker": {"opacity": 1}},
@@ -103,12 +117,12 @@ def point_traces(comparison: Comparison) -> list[Trace]:
     return traces
 
 
-def _overlay(overlay: Lines | Marks, ink: str) -> Trace:
-    colour = ink if overlay.owner is None else class_colour(overlay.owner)
+def _overlay(overlay: Lines | Marks) -> Trace:
+    colour = INK if overlay.owner is None else class_colour(overlay.owner)
     if isinstance(overlay, Lines):
         colour = colour if overlay.tint is None else model_colour(overlay.tint)
         return path(
-            overlay.paths, overlay.name, {"color": colour, "dash": overlay.dash, "width": 1.3 + (colour != ink)}
+            overlay.paths, overlay.name, {"color": colour, "dash": overlay.dash, "width": 1.3 + (colour != INK)}
         )
     line = {"width": 1.2 if len(overlay.points) < 200 else 0.6}  # a crowd of rings would hide its points
     return {
@@ -138,13 +152,12 @@ def plane_figure(
     comparison: Comparison,
     image: Image.Image | None,
     overlays: Sequence[Lines | Marks],
-    ink: str = NEUTRAL,
     clickable: bool = False,
 ) -> go.Figure:
     """The points over an image. Plotly reports clicks only on points, so on a plane `clickable` adds unseen ones."""
     picture = picture_of(comparison)
     (left, right), (bottom, top) = picture.bounds
-    traces = [*point_traces(comparison), *(_overlay(overlay, ink) for overlay in overlays)]
+    traces = [*point_traces(comparison), *(_overlay(overlay) for overlay in overlays)]
     if clickable and not isinstance(picture, Map):
         x, y = picture.grid(CLICK_GRID).T
         unseen = {"color": "rgba(0,0,0,0)", "size": 4}
@@ -156,7 +169,9 @@ def plane_figure(
         {
             "x": cluster.x,
             "y": cluster.y,
-            "text": f"<b>{plain(cluster.label)}</b>",
+            "text": f"<b>{wrapped(plain(cluster.label), 18)}</b>",
+            "font": {"color": "#1d2330", "size": 11},
+            "bgcolor": "rgba(255,255,255,0.75)",
             "showarrow": False,
             "yanchor": "bottom",
         }
@@ -176,11 +191,10 @@ def regions_figure(
     surface: Surface,
     threshold: float,
     overlays: Sequence[Lines | Marks] = (),
-    ink: str = NEUTRAL,
     clickable: bool = False,
 ) -> go.Figure:
     line = Lines("", boundary(comparison, surface, threshold))
-    return plane_figure(comparison, region_image(comparison, surface, threshold), [line, *overlays], ink, clickable)
+    return plane_figure(comparison, region_image(comparison, surface, threshold), [line, *overlays], clickable)
 
 
 def side_by_side(comparison: Comparison) -> go.Figure:

@@ -1,6 +1,7 @@
 """One palette, one number format and one plain layout. The colours suit light and dark backgrounds alike."""
 
 import html
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,8 +21,10 @@ MODEL_COLOURS = ("#8257e6", "#0aa6a0", "#e23d74", "#9a9a12", "#a5683a", "#5b7fa6
 # fmt: on
 MODEL_DASHES = ("solid", "dash", "dashdot")
 NEUTRAL = "#8a93a3"
+INK = "#6b7385"  # shows on any background; the app's styles turn it into the theme's text colour
 GRID = "rgba(138,147,163,0.18)"
 ACCENT = "#5b5bd6"
+TITLE_LETTERS = 46  # as many as fit under a chart on a phone
 
 
 def class_colour(code: int) -> str:
@@ -73,6 +76,12 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def wrapped(text: str, letters: int) -> str:
+    """Escaped text, on as many lines as it needs. Plotly would let it run off the figure."""
+    lines = (textwrap.wrap(line, letters, break_long_words=False) for line in text.split("<br>"))
+    return "<br>".join(piece for line in lines for piece in line)
+
+
 def axis(title: str, **more: Any) -> Trace:
     return {"title": {"text": title, "standoff": 6}, "gridcolor": GRID, "zeroline": False, "automargin": True} | more
 
@@ -97,7 +106,7 @@ def guide(x: Any, y: Any, name: str) -> Trace:
 
 def figure(traces: list[Trace], frame: Trace) -> go.Figure:
     axes = {
-        name: part | {"title": part["title"] | {"standoff": 12}}
+        name: part | {"title": {"text": wrapped(part["title"]["text"], TITLE_LETTERS), "standoff": 12}}
         for name, part in frame.items()
         if "axis" in name and "title" in part
     }

@@ -12,17 +12,18 @@ from ..analyses.tuning.trials import Score, Trial
 from ..evaluation.metrics import METRICS
 from ..experiment.settings import Entry
 from ..parameters import Parameter, Value, spell
-from .style import ACCENT, NEUTRAL, Trace, axis, figure, layout, model_colour, plain, translucent
+from .style import ACCENT, INK, NEUTRAL, Trace, axis, figure, layout, model_colour, plain, translucent
 
 GOLD = "#e8a013"
 _PICKS = {"Best": "star", "Simplest within one standard error": "circle-open"}
 
 
-def _band(x: Sequence[float], scores: Sequence[Score | None], name: str, colour: str) -> list[Trace]:
-    """A mean with one standard deviation over the folds on either side."""
+def _band(x: Sequence[float], scores: Sequence[Score | None], name: str, colour: str, most: float) -> list[Trace]:
+    """A mean with one standard deviation over the folds on either side, as far as the metric can go."""
     at = np.array([place for place, score in zip(x, scores, strict=True) if score])
     mean, spread = (np.array([getattr(score, part) for score in scores if score]) for part in ("mean", "spread"))
-    around = {"x": np.append(at, at[::-1]), "y": np.append(mean + spread, (mean - spread)[::-1]), "mode": "none"}
+    edge = np.append(mean + spread, (mean - spread)[::-1]).clip(0, most)
+    around = {"x": np.append(at, at[::-1]), "y": edge, "mode": "none"}
     return [
         around | {"fill": "toself", "fillcolor": translucent(colour, 0.15), "showlegend": False, "hoverinfo": "skip"},
         {
@@ -36,9 +37,14 @@ def _band(x: Sequence[float], scores: Sequence[Score | None], name: str, colour:
     ]
 
 
-def _bands(x: Sequence[float], trials: Sequence[Trial | None], colour: str) -> list[Trace]:
-    training = _band(x, [trial.training if trial else None for trial in trials], "Training", NEUTRAL)
-    return training + _band(x, [trial.score if trial else None for trial in trials], "Cross-validated", colour)
+def _bands(search: Search, x: Sequence[float], trials: Sequence[Trial | None]) -> list[Trace]:
+    most = np.inf if METRICS[search.metric].lower_is_better else 1
+    training, scores = ([trial and getattr(trial, part) for trial in trials] for part in ("training", "score"))
+    colour = model_colour(search.candidates[0].slot)
+    return [
+        *_band(x, training, name="Training", colour=NEUTRAL, most=most),
+        *_band(x, scores, name="Cross-validated", colour=colour, most=most),
+    ]
 
 
 def _picks(search: Search, slot: int) -> list[tuple[int, Trial, Trace]]:
@@ -65,7 +71,7 @@ def _along(parameter: Parameter, values: Sequence[Value]) -> Trace:
 
 def curve_figure(search: Search, parameter: Parameter, values: Sequence[Value]) -> go.Figure:
     slot = search.candidates[0].slot
-    traces = _bands(range(len(values)), search.results, model_colour(slot))
+    traces = _bands(search, range(len(values)), search.results)
     traces += [
         trace | {"x": [index], "y": [trial.score and trial.score.mean]} for index, trial, trace in _picks(search, slot)
     ]
@@ -78,9 +84,7 @@ def curve_figure(search: Search, parameter: Parameter, values: Sequence[Value]) 
     return figure(traces, layout(_along(parameter, values), y, annotations=failed, height=360))
 
 
-def heat_map(
-    search: Search, parameters: Sequence[Parameter], values: Sequence[Sequence[Value]], ink: str = NEUTRAL
-) -> go.Figure:
+def heat_map(search: Search, parameters: Sequence[Parameter], values: Sequence[Sequence[Value]]) -> go.Figure:
     """The first parameter runs up, and the second across. Each cell has a point that carries its trial's position."""
     shape = (len(values[0]), len(values[1]))
     scores = np.array([trial.score.mean if trial and trial.score else np.nan for trial in search.results])
@@ -113,7 +117,7 @@ def heat_map(
             "marker": {"size": 40, "symbol": "square", "color": "rgba(0,0,0,0)"},
             "unselected": {
                 "marker": {"opacity": 1},
-                "textfont": {"color": ink},
+                "textfont": {"color": INK},
             },  # or a click would fade the other cells' scores
             "showlegend": False,
         },
@@ -163,5 +167,5 @@ def history_figure(search: Search, entries: Sequence[Entry]) -> go.Figure:
 
 def learning_figure(search: Search) -> go.Figure:
     trials = [trial for trial in search.trials() if trial.score]
-    traces = _bands([trial.rows for trial in trials], trials, model_colour(search.candidates[0].slot))
+    traces = _bands(search, [trial.rows for trial in trials], trials)
     return figure(traces, layout(axis("Rows fitted"), axis(METRICS[search.metric].title), height=400))

@@ -116,7 +116,7 @@ class InspectedModel:
         scores, classes = self.probe_scores, self.problem.dataset.classes
         ranked = np.argsort(-scores, kind="stable")
         said = listing((f"{beside_numbers(classes[code])} {number(scores[code])}" for code in ranked), 4)
-        return f"{'After calibration, the' if self.spec['calibration'] != 'none' else 'The'} scores here: {said}."
+        return f"{'After calibration, the' if self.spec['calibration'] != 'none' else 'The'} answer here: {said}."
 
     @cached_property
     def probe_scores(self) -> np.ndarray:

@@ -11,6 +11,7 @@ from ...regions.picture import Picture
 from ...regions.plane import Plane
 from ...regions.scales import places_of, values_of
 from ...regions.surface import Surface, with_patch
+from ...wording import amount
 from .exhibit import Marks
 from .inspected import Probe, place_of
 
@@ -63,7 +64,9 @@ def row_options(comparison: Comparison, probe: int) -> dict[int, str]:
     dataset = comparison.problem.dataset
     rows = np.union1d(comparison.plot_data.drawn_scored[:MOST_OPTIONS], [probe]).tolist()
     cells = dataset.features.iloc[rows, :8]
-    return {
-        row: f"{number + 1} ({dataset.classes[dataset.y[row]]}): {', '.join(map('{} {}'.format, cells, values))[:160]}"
-        for row, (number, *values) in zip(rows, cells.itertuples(), strict=True)
-    }
+    options = {}
+    for row, (number, *values) in zip(rows, cells.itertuples(), strict=True):
+        spelt = (amount(value) if isinstance(value, float) else value for value in values)
+        described = ", ".join(f"{name} {value}" for name, value in zip(cells, spelt, strict=True))
+        options[row] = f"Row {number + 1:,} ({dataset.classes[dataset.y[row]]}): {described[:160]}"
+    return options

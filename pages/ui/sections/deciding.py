@@ -36,7 +36,9 @@ def _variants(comparison: Comparison, model: ModelRun, name: str, titles: dict[s
 def _in_use(model: ModelRun, name: str, titles: dict[str, str]) -> None:
     if spec := model.spec:
         use = lambda value: state.change(lambda e: e.tuning(model.slot, spec.changed({name: value})))  # noqa: E731
-        one_of(st.segmented_control, "On the board", titles, spec[name], use, f"in-use-{name}", required=True)
+        one_of(
+            st.segmented_control, "On the board", titles, spec[name], use, f"in-use-{name}", required=True, wrap=True
+        )
 
 
 def calibration(comparison: Comparison, model: ModelRun) -> None:
@@ -97,9 +99,7 @@ def imbalance(comparison: Comparison, model: ModelRun) -> None:
         if ready and comparison.picture:
             changed = display.result("resampling", variants.resampling(comparison, model, state.work().job_cache))
             if changed and (surface := display.result("surface", comparison.pictures.surface(model))):
-                figure = regions_figure(
-                    comparison, surface, comparison.threshold_of(model), changed.marks, display.ink()
-                )
+                figure = regions_figure(comparison, surface, comparison.threshold_of(model), changed.marks)
                 display.chart(figure.update_layout(height=480), "regions")
                 display.sentences([changed.text, comparison.caption(model)], quiet=True)
 
@@ -138,7 +138,7 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
         jobs = {each: comparison.pictures.surface(each) for each in (model, other)} if drawn else {}
         display.finish("surfaces", *jobs.values())
         if jobs and not any(job.error for job in jobs.values()):
-            figure = disagreement_figure(comparison, {each: job.result() for each, job in jobs.items()}, display.ink())
+            figure = disagreement_figure(comparison, {each: job.result() for each, job in jobs.items()})
             display.chart(figure.update_layout(height=470), "disagreement")
             display.sentences(["Shaded where the two answer differently.", comparison.caption(*jobs)], quiet=True)
 

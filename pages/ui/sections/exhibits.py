@@ -122,7 +122,7 @@ def _picture(
         if probe is not None and exhibit.probe_scores is not None:
             shown = true_at_probe(comparison, regions, probe, exhibit.probe_scores, threshold)
         overlays = [*exhibit.overlays, *marked(comparison.picture.result(), probe)]
-        figure = regions_figure(comparison, shown, threshold, overlays, display.ink(), probe is not None)
+        figure = regions_figure(comparison, shown, threshold, overlays, probe is not None)
         clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
         display.chart(figure.update_layout(height=height), "plane", **clicks)
         caption = comparison.caption() if exhibit.surface else comparison.caption(model)
@@ -133,7 +133,7 @@ def _picture(
 def _working(comparison: Comparison, exhibit: Exhibit) -> None:
     display.sentences(exhibit.text, apart=True)
     if exhibit.chart:
-        display.chart(exhibit_figure(comparison, exhibit.chart, display.ink()), "exhibit")
+        display.chart(exhibit_figure(comparison, exhibit.chart), "exhibit")
     if exhibit.table is not None:
         display.table(exhibit.table)
     if exhibit.listing:

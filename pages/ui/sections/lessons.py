@@ -68,7 +68,7 @@ def lesson(lesson: Lesson, following: Lesson | None) -> None:
     with live:
         panels = lesson.panels
         titles = {name: plain(panel.title) for name, panel in panels.items()}
-        panel = panels[display.tabs("Panel", titles, f"panel-{lesson.name}") if len(panels) > 1 else next(iter(panels))]
+        panel = panels[display.tabs("Panel", titles, f"panel-{lesson.name}")]
         experiment = lesson.cases[panel.case]
         try:
             work = state.enter_copy((lesson.name, panel.case), experiment, lesson.files)
@@ -162,20 +162,20 @@ def _ending(lesson: Lesson) -> None:
 
 
 def gallery() -> None:
-    st.html('<style>.st-key-gallery [data-testid="stColumn"] { min-width: 64px !important; }</style>')
     wire.status("Learn", lesson=GALLERY)
     st.header("The gallery")
     st.caption("Each classifier with its default settings, on each shape. Click a picture to open it on the board.")
     rows = [grid.row(shape) for shape in grid.SHAPES]
     with st.container(key="gallery"):
-        for column, entry in zip(st.columns(len(grid.MODELS), gap="xsmall", wrap=False), rows[0].models, strict=True):
-            column.caption(entry.title, text_alignment="center")
         for shape, row in zip(grid.SHAPES, rows, strict=True):
-            st.caption(row.source.title)
-            for column, entry in zip(st.columns(len(grid.MODELS), gap="xsmall", wrap=False), row.models, strict=True):
-                title = f"{entry.title} on {row.source.title}"
-                if column.button(title, f"picture-{shape}-{entry.spec.name}", help=title, width="stretch"):
-                    _open(grid.cell(shape, entry.spec.name))
+            st.markdown(f"**{row.source.title}**")
+            with st.grid(len(grid.MODELS), min_column_width=76, gap="xsmall", key=f"shape-{shape}"):
+                for entry in row.models:
+                    title, key = f"{entry.title} on {row.source.title}", f"picture-{shape}-{entry.spec.name}"
+                    with st.container():
+                        if st.button(title, key, width="stretch"):
+                            _open(grid.cell(shape, entry.spec.name))
+                        st.caption(entry.title, text_alignment="center")
     for shape, row in zip(grid.SHAPES, rows, strict=True):
         comparison = prepared(row, {}, state.work().job_cache)
         wanted = [entry.spec for entry in row.models if (shape, entry.spec.name) not in _pictures]

@@ -13,7 +13,6 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.evaluation.thresholds import LEVELS, RULES
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.figures.curves import chart_figure, fourth
 from boundarylab.core.figures.decisions import threshold_figure
 from boundarylab.core.figures.regions import regions_figure
 
@@ -32,7 +31,7 @@ def _number(label: str, name: str, value: float, width: int = 140, **more: Any) 
     bound(st.number_input, label, float(value), apply, f"decide-{name}", format="%g", width=width, **more)
 
 
-def cost_fields(comparison: Comparison) -> None:
+def _cost_fields(comparison: Comparison) -> None:
     decision = comparison.experiment.decision
     first, third = (
         ("A contact costs", "A success is worth") if decision.contact else ("A false alarm costs", "A catch earns")
@@ -121,7 +120,7 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _terms(comparison)
-        cost_fields(comparison)
+        _cost_fields(comparison)
         _rule(comparison)
     decision = comparison.experiment.decision
     used = bool(decision.gain_column or decision.miss_column or decision.prevalence)
@@ -135,10 +134,7 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
     choice = advice.result() if advice and not advice.error else None
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        if (name := fourth(comparison)) != "cost":
-            alone = replace(comparison, runs=(model,))
-            display.chart(chart_figure(alone, name, titled=False).update_layout(height=400), "cost")
-        elif figure := threshold_figure(comparison, model, choice):
+        if figure := threshold_figure(comparison, model, choice):
             display.chart(figure, "cost")
     with right:
         which, name = comparison.flagging(model), f"'{comparison.positive}'"
@@ -190,6 +186,6 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
         matrix.clickable(comparison, model)
     with picture:
         if comparison.picture and (surface := display.result("surface", comparison.pictures.surface(model))):
-            figure = regions_figure(comparison, surface, 0.5, ink=display.ink())
+            figure = regions_figure(comparison, surface, 0.5)
             display.chart(figure.update_layout(height=540), "regions")
             display.sentences([comparison.caption(model)], quiet=True)

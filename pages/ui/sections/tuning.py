@@ -49,8 +49,12 @@ class TuningContext:
         if searches.get("tuning", (None,))[0] != about:
             searches["tuning"] = (about, self.start(candidates, SECONDS))
         _follow(self, searches["tuning"][1], show)
-        if (found := searches["tuning"][1].latest) and found.progress < 1 and not searches["tuning"][1].running:
+        if (found := searches["tuning"][1].latest) and found.progress < 1 and not self.searching:
             st.button("Try the rest", on_click=searches.update, kwargs={"tuning": (None, searches["tuning"][1])})
+
+    @property
+    def searching(self) -> bool:
+        return state.work().searches["tuning"][1].running
 
     def parameter(self, label: str, offered: list[Parameter], key: str) -> Parameter:
         with self.controls:
@@ -107,17 +111,23 @@ def curve(context: TuningContext) -> None:
         _picks(found, entry.slot)
 
     context.follow(candidates, show)
-    if comparison.picture:
-        shown = candidates[:: 1 + (len(candidates) - 1) // THUMBNAILS]
-        for column, candidate in zip(st.columns(THUMBNAILS, gap="xsmall"), shown, strict=False):
-            display.finish("preview", job := comparison.pictures.preview(candidate.spec))
-            caption = plain(f"{parameter.name} = {spell(candidate.spec[parameter.name])}")
-            if job.error:
-                column.caption(f"{caption}: failed")
-            else:
-                agreement = comparison.pictures.agreement_line(job.result(), comparison.threshold)
-                caption = f"{caption}  \n{agreement}".strip()
-                column.image(model_thumbnail(comparison, job.result().surface), caption, width="stretch")
+    if comparison.picture and not context.searching:  # while the page waited for them, the curve could not grow
+        _thumbnails(comparison, parameter, candidates[:: 1 + (len(candidates) - 1) // THUMBNAILS])
+
+
+def _thumbnails(comparison: Comparison, parameter: Parameter, candidates: Sequence[Candidate]) -> None:
+    with st.grid(THUMBNAILS, min_column_width=100, gap="xsmall"):
+        for candidate in candidates:
+            with st.container():
+                with st.spinner("Drawing…"):
+                    display.finish("preview", job := comparison.pictures.preview(candidate.spec))
+                caption = plain(f"{parameter.name} = {spell(candidate.spec[parameter.name])}")
+                if job.error:
+                    st.caption(f"{caption}: failed")
+                else:
+                    agreement = comparison.pictures.agreement_line(job.result(), comparison.threshold)
+                    caption = f"{caption}  \n{agreement}".strip()
+                    st.image(model_thumbnail(comparison, job.result().surface), caption, width="stretch")
 
 
 def heat(context: TuningContext) -> None:
@@ -132,10 +142,10 @@ def heat(context: TuningContext) -> None:
     def show(found: Search) -> None:
         left, right = st.columns([3, 2], gap="medium")
         with left:
-            figure = figures.heat_map(found, (up, across), values, display.ink())
+            figure = figures.heat_map(found, (up, across), values)
             display.chart(figure, "heat", on_select=partial(_cell_clicked, cell), selection_mode="points")
         tried = {index: trial for index, trial in enumerate(found.results) if trial}
-        if cell not in state.work().choices and found.progress == 1:
+        if cell not in state.work().choices and not context.searching:
             state.work().choices[cell] = next((index for index, trial in tried.items() if trial is found.best()), 0)
         if state.work().choices.get(cell) in tried:
             with right:
@@ -155,7 +165,7 @@ def _cell_clicked(key: str) -> None:
 
 def _preview(comparison: Comparison, trial: Trial) -> None:
     if comparison.picture and (found := display.result("preview", comparison.pictures.preview(trial.candidate.spec))):
-        figure = regions_figure(comparison, found.surface, comparison.threshold, ink=display.ink())
+        figure = regions_figure(comparison, found.surface, comparison.threshold)
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
         st.caption(comparison.pictures.agreement_line(found, comparison.threshold))
     _apply("Use this cell", [trial], "use-cell")

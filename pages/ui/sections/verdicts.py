@@ -79,8 +79,9 @@ def _verdict(verdict: Verdict) -> None:
     if verdict.recommended:
         with right.container(border=True, key="answer-threshold"):
             _answer(words.threshold(verdict))
+            st.page_link("pages/decide.py", label="Set your own costs", icon=":material/arrow_forward:")
     if verdict.importances is not None:
-        with right.container(border=True, key="answer-columns"):
+        with left.container(border=True, key="answer-columns"):
             _answer(words.columns(verdict))
             with st.expander("Every column's weight", type="compact"):
                 display.chart(importance_figure(verdict.importances), "importances")

@@ -1,5 +1,6 @@
-"""Controls for the data that the Compare and Data pages both offer."""
+"""The sidebar's controls for the data."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +12,7 @@ from boundarylab.core.data.simulated import Simulated
 from boundarylab.core.data.sources import NAMED, Upload, named_source, source_name
 from boundarylab.core.experiment.controls import set_source
 from boundarylab.core.experiment.settings import MOST_SEED
+from boundarylab.core.parameters import Real
 from boundarylab.core.workspace.datasets import choose, come_back, own_datasets
 
 from . import state
@@ -44,21 +46,27 @@ def picker() -> None:
     one_of(st.selectbox, "Dataset", titles | TITLES, shown, moved, "dataset", label_visibility="collapsed")
 
 
-def generator_knobs(*names: str) -> None:
-    """The named settings, or all of them, if the data is generated."""
+def generator_knobs() -> None:
+    """The noise of generated data, with its other settings and the seed folded away."""
     source = state.work().experiment.source
-    if isinstance(source, Generated | Simulated | Canvas):
-        for parameter in source.knobs:
-            if parameter.name in names or not names:
-                knob(
-                    parameter,
-                    getattr(source, parameter.name),
-                    partial(set_source, parameter.name),
-                    f"data-{parameter.name}",
-                )
+    knobs = source.knobs if isinstance(source, Generated | Simulated | Canvas) else ()
+
+    def show(parameters: Iterable[Real]) -> None:
+        for each in parameters:
+            knob(each, getattr(source, each.name), partial(set_source, each.name), f"data-{each.name}")
+
+    with st.container():
+        show(each for each in knobs if each.name == "noise")
+    more = st.expander(
+        "Size, classes and seed" if knobs else "Random seed", key="more-data", type="compact", on_change="rerun"
+    )
+    if more.open:
+        with more:
+            show(each for each in knobs if each.name != "noise")
+            _seed()
 
 
-def seed() -> None:
+def _seed() -> None:
     explained = "Decides the generated points, the split, and every random step of the models."
     value, apply = state.work().experiment.seed, lambda e, seed: replace(e, seed=seed)
     bound(st.number_input, "Seed", value, apply, "seed", min_value=0, max_value=MOST_SEED, step=1, help=explained)

@@ -27,10 +27,6 @@ _TOOLS = {
 }
 
 
-def ink() -> str:
-    return "#e8ebf2" if st.context.theme.type == "dark" else "#1d2330"
-
-
 def finish(name: str, *jobs: Job[Any]) -> None:
     """Waits for jobs. They are kept under `name`, so that a rerun does not cancel them and the next ones do."""
     state.work().held[name] = jobs
@@ -101,7 +97,7 @@ def follow(run: Background[T], show: Callable[[T], None], progress: Callable[[T]
             st.rerun()
         latest, place = run.latest, st.empty()
         if polling:
-            with place.container(horizontal=True, vertical_alignment="bottom"):
+            with place.container(horizontal=True, vertical_alignment="bottom", key="progress"):
                 share, text = (0.0, "Starting…") if latest is None else progress(latest)
                 st.progress(min(share, 1.0), plain(text))
                 st.button("Cancel", on_click=run.cancel)
@@ -141,7 +137,9 @@ def panel(title: str, needed: bool) -> DeltaGenerator:
 
 
 def tabs(label: str, titles: dict[str, str], key: str) -> str:
-    """A row of tabs of which only the chosen one is computed."""
+    """A row of tabs of which only the chosen one is computed. A single one needs no tab."""
+    if len(titles) == 1:
+        return next(iter(titles))
     return choice(label, titles, key, st.segmented_control, required=True, wrap=True, label_visibility="collapsed")
 
 

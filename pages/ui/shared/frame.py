@@ -58,16 +58,23 @@ def show(page: StreamlitPage) -> None:
         return
     if page.url_path and not apart:  # the others do this themselves
         wire.status(page.title)
-    with st.sidebar:
-        if not apart:
-            sharing.button()
+    if not apart:
+        with st.sidebar.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall", key="ways-out"):
+            sharing.button("Save and share", key="share")
             presenting.button()
     page.run()
-    if page.title in _NEXT and not (current.presenting or current.draft):
-        name, why = _NEXT[page.title]
-        st.page_link(f"pages/{name}.py", label=f"Next: {why}", icon=":material/arrow_forward:")
+    if not (current.presenting or current.draft):
+        _next_step(page.title)
     current.page, current.arriving = page.title, False
     st.session_state["drawn"] = True
+
+
+def _next_step(page: str) -> None:
+    if page in _NEXT:
+        name, why = _NEXT[page]
+        st.page_link(f"pages/{name}.py", label=f"Next: {why}", icon=":material/arrow_forward:")
+    elif page == "Decide":
+        sharing.button("Next: hand over the report or the model", key="hand-over")
 
 
 def refusal() -> None:

@@ -59,7 +59,7 @@ def chosen_controls(names: Sequence[str], exact: bool = False) -> None:
 
 
 def button() -> None:
-    if st.button("Present", icon=":material/co_present:", width="stretch", key="present"):
+    if st.button("Present", "present", icon=":material/co_present:", type="tertiary"):
         _options()
 
 

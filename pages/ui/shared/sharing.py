@@ -25,8 +25,8 @@ from .widgets import Apply, action, bound
 PARTS = {"away": "Take away", "link": "Link", "file": "Save or open"}
 
 
-def button() -> None:
-    if st.button("Save and share", icon=":material/ios_share:", width="stretch", key="share"):
+def button(label: str, key: str) -> None:
+    if st.button(label, key, icon=":material/ios_share:", type="tertiary"):
         _dialog()
 
 

@@ -88,7 +88,7 @@ def test_softmax_turns_three_scores_into_probabilities(textbook, look, clouds):
     comparison = textbook(clouds(dict.fromkeys("abc", 6)), "logistic:scale=none", view=PLANE)
     text = said(look(comparison, "weights", (1, 0), change=weights_of([[2, 0], [1, 0], [0.1, 0]], [0, 0, 0])))
     assert "probabilities: 0.659, 0.242, 0.099." in text
-    assert "The scores here: a 0.659, b 0.242, c 0.099." in text
+    assert "The answer here: a 0.659, b 0.242, c 0.099." in text
 
 
 def test_the_logistic_weights_of_islr_are_reproduced_with_scaling_on(textbook, look, corpus):
@@ -182,7 +182,7 @@ def test_hard_and_soft_votes_can_disagree(textbook, look, clouds, vote, scores):
     exhibit = look(comparison, "votes", change=seat_members)
     assert exhibit.table.iloc[-2:, 1:].to_numpy().tolist() == [["0.397", "0.403", "0.200", "b"], ["2", "1", "0", "a"]]
     assert "A hard vote picks 'a' (2–1)." in said(exhibit)
-    assert f"The scores here: {scores}" in said(exhibit)
+    assert f"The answer here: {scores}" in said(exhibit)
 
 
 def test_adaboosts_first_stump_weighs_the_log_odds_of_being_right(textbook, look):
