@@ -10,8 +10,9 @@ from ..analyses.triage import procedure, words
 from ..analyses.triage.case import open_case
 from ..analyses.triage.verdict import Verdict
 from ..comparison.running import OwnEntry, run
-from ..data.dataset import TargetSpec, target_of
+from ..data.dataset import TargetSpec
 from ..data.original import Original
+from ..data.roles import target_of
 from ..data.splits import Mode, Splitting
 from ..data.table import USABLE_KINDS, Reading
 from ..errors import FitError, InputError, unknown

@@ -1,8 +1,9 @@
 import argparse
 from typing import Any
 
-from ..data.dataset import MOST_CLASSES, target_labels
+from ..data.dataset import MOST_CLASSES
 from ..data.reading import read
+from ..data.roles import target_labels
 from ..data.sources import File
 from ..data.table import USABLE_KINDS, Table
 from ..data.target import guess_target

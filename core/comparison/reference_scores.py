@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ..data.dataset import given_scores
 from ..data.generators import AXES, Generated
+from ..data.roles import given_scores
 from ..data.table import Table
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit

@@ -15,8 +15,9 @@ from .checks.findings import Check
 from .checks.leaks import Leak, find_leaks
 from .checks.predictions import find_predictions, named_as_predictions
 from .checks.shift import Shifts, find_shifts
-from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, TargetSpec, is_numeric, make_dataset, many_levels
+from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, TargetSpec
 from .parts import TEST, TRAIN, UNUSED, VALIDATION, Rows, assign_parts, design_effect, first_of_each, joined, make_folds
+from .roles import is_numeric, make_dataset, many_levels
 from .splits import Split, Splitting
 from .table import USABLE_KINDS, Table
 
@@ -54,10 +55,10 @@ def check_and_split(
     """`task` names its target. `with_test_file` adds a second file's rows, which must have a dataset's columns."""
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     how = replace(how, group=group, date=date)
-    dataset = make_dataset(table, task, [name for name in (group, date) if name])
+    dataset = make_dataset(table, task, [name for name in (group, date) if name], for_fitting=how.mode != "given")
     if dataset.only_scores or how.mode == "given":
         every = np.arange(len(dataset.y))
-        return Checked(table, replace(dataset, warnings=dataset.unscored), Split("given", every, every, every[:0], ()))
+        return Checked(table, dataset, Split("given", every, every, every[:0], ()))
 
     vouched = {table.column(name).name for name in (*task.keep, *(task.features or ()))}
     kept = {table.column(name).name for name in task.keep}
@@ -160,7 +161,7 @@ def _with_crossings(checks: list[Check], table: Table, dataset: Dataset, split: 
 
 
 def _structure(table: Table, task: TargetSpec, dataset: Dataset) -> _Structure:
-    targets = dataset.labels.names if dataset.labels else (dataset.target,)
+    targets = dataset.targets
     values = table.frame[targets[0]].dropna()
     if is_numeric(table, targets[0]) and values.nunique() > (MOST_CLASSES if task.cut is None else 12):
         values = (values.rank(method="min") - 1) * np.clip(len(values) // 20, 1, 10) // len(values)

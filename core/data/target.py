@@ -3,10 +3,10 @@
 import math
 from itertools import takewhile
 
+from .dataset import MOST_CLASSES
 from .reading.kinds import name_words
-from .table import Column, Table
+from .table import USABLE_KINDS, Column, Table
 
-MOST_CLASSES = 100
 MOST_NUMBERED_CLASSES = 30
 _ROLES = frozenset({"target", "label", "labels", "class", "classes", "outcome", "y", "response"})
 _VERDICTS = frozenset({"result", "status", "decision", "survived", "died", "death", "fraud", "spam", "approved"})
@@ -20,7 +20,7 @@ def guess_target(table: Table) -> str | None:
     """The column likeliest to hold the classes, by its name, its values and its place; None if none could."""
     if table.target is not None:
         return table.target
-    usable = [column for column in table.columns if column.kind in ("number", "category", "text")]
+    usable = [column for column in table.columns if column.kind in USABLE_KINDS]
     candidates = [column for column in usable if _could_be_classes(table, column)]
     if not candidates:
         return None
@@ -29,7 +29,11 @@ def guess_target(table: Table) -> str | None:
     has_x = any(column.name.casefold() == "x" for column in usable)
 
     def score(column: Column) -> float:
-        place = 3 if column is last else 2 + 0.4 * (table.columns[0].kind == "id") if column is usable[0] else 0
+        place = 0.0
+        if column is last:
+            place = 3
+        elif column is usable[0]:
+            place = 2.4 if table.columns[0].kind == "id" else 2
         stands_out = 1.5 * (categories == [column] and len(usable) > 2 and last.distinct > 10)
         coordinate = has_x and column.name.casefold() == "y" and column is not last
         return place + stands_out + (0 if coordinate else _name_score(column.name)) + _value_score(table, column)

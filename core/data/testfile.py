@@ -36,8 +36,7 @@ def join_test_file(
 ) -> Table:
     """`table` with the test file's rows after its own."""
     target = dataset.target
-    targets = (target,) if dataset.labels is None else dataset.labels.names
-    needed = [*dataset.features.columns, *dataset.score_columns, *targets]
+    needed = [*dataset.features.columns, *dataset.score_columns, *dataset.targets]
     rows = scored_rows(Schema.of(table, needed), test, reading, "test file")
     rows = replace(rows, frame=rows.frame.join(_other_columns(table, test, reading, rows)))
     # Numbers that were cut into classes need not recur.

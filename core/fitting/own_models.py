@@ -87,7 +87,7 @@ def _awkward_rows(dataset: Dataset) -> pd.DataFrame:
 
 
 def _others(own: OwnModel, dataset: Dataset) -> list[str]:
-    taken = {dataset.target, *dataset.score_columns, *(dataset.labels.names if dataset.labels else ())}
+    taken = {*dataset.targets, *dataset.score_columns}
     return [name for name in own.original.table.frame if name not in taken]
 
 

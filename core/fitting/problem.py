@@ -11,11 +11,12 @@ import pandas as pd
 from ..data.canvas import Canvas
 from ..data.checks.findings import Check
 from ..data.checks.shift import Shifts
-from ..data.dataset import Dataset, TargetSpec, target_of
+from ..data.dataset import Dataset, TargetSpec
 from ..data.generators import Generated
 from ..data.painting import blank_split, painted
 from ..data.preparation import check_and_split
 from ..data.reading import from_frame, read
+from ..data.roles import target_of
 from ..data.sampling import stratified_sample
 from ..data.simulated import SIMULATIONS, Simulated
 from ..data.sources import File, Files, Source, Upload
@@ -104,8 +105,7 @@ class Prepared:
 
     @property
     def targets(self) -> set[str]:
-        dataset = self.problem.dataset
-        return set(dataset.labels.names) if dataset.labels else {dataset.target}
+        return set(self.problem.dataset.targets)
 
     @property
     def used_rows(self) -> pd.Index:

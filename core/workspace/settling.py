@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from ..comparison.running import why_no_rule
-from ..data.dataset import find_label, is_numeric, target_labels
+from ..data.dataset import find_label
+from ..data.roles import is_numeric, target_labels
 from ..data.sources import Files, Upload
 from ..data.table import Table
 from ..errors import InputError, counted, listing

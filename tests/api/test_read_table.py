@@ -9,8 +9,9 @@ import pytest
 
 from boundarylab.core import InputError, compare, read_table
 from boundarylab.core.cli import main, options
-from boundarylab.core.data.dataset import TargetSpec, make_dataset
+from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.reading import from_frame, read
+from boundarylab.core.data.roles import make_dataset
 from boundarylab.core.runtime.workers import InProcess
 
 CORPUS = os.environ.get("BOUNDARYLAB_CORPUS")

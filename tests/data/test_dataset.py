@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from boundarylab.core import InputError
-from boundarylab.core.data.dataset import TargetSpec, make_dataset
+from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.reading import from_frame
+from boundarylab.core.data.roles import make_dataset
 
 
 def dataset(y, columns=None, **task):

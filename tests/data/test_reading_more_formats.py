@@ -8,8 +8,9 @@ import pyreadstat
 import pytest
 
 from boundarylab.core import InputError, read_table
-from boundarylab.core.data.dataset import TargetSpec, make_dataset
+from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.reading import limits, read
+from boundarylab.core.data.roles import make_dataset
 
 TABLE = pd.DataFrame({"size": [1.5, None, 3.5, 4.25], "kind": ["café", "tea", None, "tea"], "y": [1, 2, 1, 3]})
 GRADES = {1: "worst", 2: "so-so", 3: "best"}

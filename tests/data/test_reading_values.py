@@ -11,9 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from boundarylab.core import InputError, compare, read_table
-from boundarylab.core.data.dataset import TargetSpec, make_dataset
+from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.ordering import sort_labels
 from boundarylab.core.data.reading import from_frame
+from boundarylab.core.data.roles import make_dataset
 
 
 def csv(**columns):

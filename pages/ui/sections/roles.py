@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from boundarylab.core.data import splits
-from boundarylab.core.data.dataset import is_numeric, target_labels
 from boundarylab.core.data.labels import likely_labels
+from boundarylab.core.data.roles import is_numeric, target_labels
 from boundarylab.core.data.sources import File
 from boundarylab.core.data.table import USABLE_KINDS, Table
 from boundarylab.core.experiment.edits import leaving_out, putting_back, with_split, with_target, with_task
