@@ -86,6 +86,11 @@ class Dataset:
         """What samples are stratified by. With many labels it is the first, whichever is shown."""
         return self.y if self.labels is None else self.labels.on[:, 0]
 
+    @property
+    def for_splitting(self) -> "Dataset":
+        """With many labels, the split follows the first, so that it stays put when another is shown."""
+        return self if self.labels is None else self.showing(self.labels.names[0])
+
     def rarest(self, rows: np.ndarray | slice = slice(None)) -> int:
         """The default positive class: the rarest, and on a tie the last. Among many, one that can be split."""
         if self.fixed_positive is not None:

@@ -65,10 +65,9 @@ def painted(
     """The other rows keep their places in the split. Painted points are never sealed, or they would vanish."""
     if not can_paint(dataset):
         raise InputError("Painted points need two numeric features and one target. Clear the painting first.")
-    names, start, painting = list(dataset.features.columns), len(table.frame), painting.among(dataset.classes)
-    added = pd.DataFrame(
-        [p[:2] for p in painting.points], range(start, start + len(painting.points)), names, dtype=float
-    )
+    painting = painting.among(dataset.classes)
+    index = range(len(table.frame), len(table.frame) + len(painting.points))
+    added = pd.DataFrame([point[:2] for point in painting.points], index, list(dataset.features), dtype=float)
     labels = [find_label(point[2], dataset.classes) for point in painting.points]
     turns = np.array([point[3] for point in painting.points], dtype=int)
     kept = ~dataset.features.index.isin(painting.erased)
@@ -92,8 +91,10 @@ def painted(
     if len(np.unique(y[train])) < 2 or not len(scored):
         raise TooFewPoints
     # The positive class must not flip as the counts change.
-    positive = dataset.rarest(split.train) if split.mode == "file" else dataset.rarest()
-    split = replace(split, train=train, scored=scored, test=carried(split.test, held & False), folds=folds)
+    positive = split.rarest(dataset)
+    split = replace(
+        split, train=train, scored=scored, test=carried(split.test, np.zeros(len(added), bool)), folds=folds
+    )
     if split.groups is not None:
         split = replace(split, groups=np.append(split.groups[kept], len(split.groups) + new))
     own = table.frame.assign(**{dataset.target: table.labels(dataset.target)})
@@ -105,4 +106,4 @@ def painted(
 
 def blank_split(how: Splitting) -> Split:
     nothing = np.empty(0, dtype=np.int64)
-    return Split(how.mode, nothing, nothing, nothing, ((nothing, nothing),) * how.folds)
+    return Split(how.mode, train=nothing, scored=nothing, test=nothing, folds=((nothing, nothing),) * how.folds)

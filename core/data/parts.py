@@ -1,7 +1,7 @@
 """Dealing rows out to training, validation and test, and to folds."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from .dataset import FEWEST_TO_SPLIT
-from .splits import Fold, Splitting
+from ..errors import InputError, counted, listing
+from .dataset import FEWEST_TO_SPLIT, Dataset
+from .splits import Fold, Split, Splitting
 
 TRAIN, VALIDATION, TEST, UNUSED = 0, 1, 2, 3
 MOST_GROUPS_TO_BALANCE = 500  # StratifiedGroupKFold is slow, and so many groups even out by themselves
@@ -51,6 +52,46 @@ def joined(one: np.ndarray | None, other: np.ndarray | None) -> np.ndarray | Non
     return _ranks(connected_components(links, directed=False)[1][one])
 
 
+def dataset_parts(dataset: Dataset, rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | None) -> np.ndarray:
+    """As `assign_parts`, for any way of scoring. It refuses a dataset that is too small to split."""
+    if how.mode in ("train", "file"):
+        return np.full(len(dataset.y), TRAIN)
+    dataset = dataset.for_splitting
+    if (dataset.counts >= FEWEST_TO_SPLIT).sum() < 2:
+        found = listing(f"'{c}' has {counted(n, 'row')}" for c, n in zip(dataset.classes, dataset.counts, strict=True))
+        raise InputError(
+            f"A split needs two classes with at least {FEWEST_TO_SPLIT} rows each, and {found}. "
+            "Add rows, choose another target, or score on the training rows."
+        )
+    if rows.units is not None and (count := rows.units.max() + 1) < FEWEST_TO_SPLIT:
+        raise InputError(f"The rows form only {counted(count, 'group')}, too few to split by. Split them another way.")
+    return assign_parts(rows, how, seed, sealed=sealed)
+
+
+def make_split(dataset: Dataset, rows: Rows, parts: np.ndarray, how: Splitting, seed: int) -> Split:
+    """`rows` describes the table's own rows, which any test file's follow."""
+    y = dataset.for_splitting.y
+    train = np.flatnonzero(parts < TEST if how.mode == "cv" else parts == TRAIN)
+    if len(np.unique(y[train])) < 2:
+        raise InputError("The training rows hold only one class. Split the rows another way, or add rows.")
+    folds = tuple((train[fit], train[held]) for fit, held in make_folds(rows.take(train), how.folds, seed))
+    if how.mode == "cv":
+        if not folds:
+            raise InputError("There are too few rows or groups to cross-validate. Use validation rows instead.")
+        scored = np.sort(np.concatenate([held for _, held in folds]))
+    else:
+        scored = train if how.mode == "train" else np.flatnonzero(parts == VALIDATION)
+    if len(scored) == 0:
+        raise InputError("No rows are left to score the models. Split the rows another way, or add rows.")
+    stratified = how.mode in ("holdout", "cv") and rows.units is None and dataset.labels is None
+    split = Split(how.mode, train, scored, test=np.flatnonzero(parts == TEST), folds=folds, stratified=stratified)
+    if (units := rows.units) is None:
+        return split
+    units = np.append(units, len(units) + np.arange(len(y) - len(units)))
+    effect = 1.0 if rows.groups is None else design_effect(y[scored], units[scored])
+    return replace(split, groups=units, in_time=rows.times is not None, design_effect=effect)
+
+
 def assign_parts(rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | None = None) -> np.ndarray:
     """Each row's part. `sealed` marks the test rows, if they are settled; it cuts through no group."""
     units = rows.units
@@ -60,14 +101,14 @@ def assign_parts(rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | Non
         parts = np.where(by_time == by_group, by_time, UNUSED)
         return parts if sealed is None else np.where(sealed, TEST, np.where(parts == TEST, UNUSED, parts))
     if units is None:
-        return _stratified(rows.y, np.ones(len(rows.y)), how, seed, sealed)
+        return _stratified(rows.y, np.ones(len(rows.y)), how, seed=seed, sealed=sealed)
     # A group counts towards its rarest class, so that rare classes reach every part.
     by_rarity = np.argsort(-np.bincount(rows.y)[rows.y], kind="stable")
     strata = pd.Series(rows.y[by_rarity]).groupby(units[by_rarity]).last().to_numpy()
     if np.bincount(strata).max() < FEWEST_TO_SPLIT:
         strata = np.zeros_like(strata)
     sealed_units = None if sealed is None else np.bincount(units, sealed) > 0
-    return _stratified(strata, np.bincount(units), how, seed, sealed_units)[units]
+    return _stratified(strata, np.bincount(units), how, seed=seed, sealed=sealed_units)[units]
 
 
 def _stratified(

@@ -1,12 +1,13 @@
 """Which rows fit the models, which score them, and which stay sealed."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from ..errors import InputError, counted, unknown
 from ..parameters import Integer, Real, resolve
+from .dataset import Dataset
 from .fingerprint import stable_repr
 from .sources import Upload
 
@@ -51,6 +52,12 @@ class Splitting:
             raise InputError(f"'{self.group}' cannot be both the group and the date. Choose another column for one.")
 
 
+class RowCounts(NamedTuple):
+    train: int
+    scored: int
+    total: int
+
+
 @dataclass(frozen=True, eq=False)
 class Split:
     """Positions in a dataset."""
@@ -64,7 +71,7 @@ class Split:
     groups: np.ndarray | None = None  # a number for every row of the dataset; those that share one stay together
     in_time: bool = False  # the groups are numbered from the earliest to the latest
     design_effect: float = 1.0  # how many scored rows are worth one independent row
-    drawn_from: tuple[int, int, int] | None = None  # of a sample: the training, scored and all rows that there are
+    drawn_from: RowCounts | None = None  # of a sample: the rows that there are
     selected: bool = False  # the scored rows are those that the user picked from among them
 
     @property
@@ -75,6 +82,10 @@ class Split:
     def held_out(self) -> np.ndarray:
         """The training rows that the folds score."""
         return np.sort(np.concatenate([held for _, held in self.folds]))
+
+    def rarest(self, dataset: Dataset) -> int:
+        """The default positive class. A test file's rows have no say in it."""
+        return dataset.rarest(self.train) if self.mode == "file" else dataset.rarest()
 
     def groups_of(self, rows: np.ndarray) -> np.ndarray:
         """A number for each of these rows. Those that share one are not independent evidence."""
@@ -91,8 +102,7 @@ class Split:
             "cv": f" ({len(self.folds)} folds; regions come from one fit on all of them)",
             "train": " (optimistic: the same rows fitted the models)",
         }.get(self.mode, "")
-        if self.drawn_from and not self.selected and self.drawn_from[1] > len(self.scored):
-            return (
-                f"a sample of {len(self.scored):,} of {counted(self.drawn_from[1], f'{self.scored_name} row')}{caveat}"
-            )
-        return counted(len(self.scored), f"{self.scored_name} row") + caveat
+        noun = f"{self.scored_name} row"
+        if self.drawn_from and not self.selected and self.drawn_from.scored > len(self.scored):
+            return f"a sample of {len(self.scored):,} of {counted(self.drawn_from.scored, noun)}{caveat}"
+        return counted(len(self.scored), noun) + caveat

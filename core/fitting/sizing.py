@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data.dataset import MOST_LEVELS, Dataset
 from ..data.sampling import stratified_sample
+from ..data.splits import RowCounts
 from ..data.table import Table
 from ..experiment.settings import Sizing
 from ..models.effort import Effort, Shape
@@ -83,14 +84,14 @@ def sized(problem: Problem, table: Table, sizing: Sizing, with_test: bool = Fals
         test=place[test],
         folds=tuple((fit, held) for fit, held in folds),
         groups=None if split.groups is None else np.unique(split.groups[kept], return_inverse=True)[1],
-        drawn_from=(len(split.train), len(split.scored), len(y)),
+        drawn_from=RowCounts(len(split.train), len(split.scored), len(y)),
     )
     dataset = replace(
         dataset,
         features=dataset.features.iloc[kept],
         y=dataset.y[kept],
         labels=dataset.labels and replace(dataset.labels, on=dataset.labels.on[kept]),
-        fixed_positive=dataset.rarest(problem.split.train) if split.mode == "file" else dataset.rarest(),
+        fixed_positive=problem.split.rarest(dataset),
     )
     return replace(
         problem, key=problem.key.then("with test") if with_test else problem.key, dataset=dataset, split=split

@@ -151,7 +151,7 @@ def planned(
     dataset, spec = problem.dataset, given if isinstance(given, ModelSpec) else None
     available, split = len(rows), problem.split
     if split.drawn_from:
-        available = round(available * split.drawn_from[0] / len(split.train))
+        available = round(available * split.drawn_from.train / len(split.train))
     if spec and spec.large and spec.classifier.large:
         notes.append(spec.classifier.large.note)
     if spec and (most := most_rows(problem, spec)):
