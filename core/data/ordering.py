@@ -66,8 +66,12 @@ def _by_band(texts: list[str]) -> list[float]:
     found = [band for text in texts if (band := _BAND.match(text.casefold()))]
     if len(found) < len(texts):
         return []
-    starts = [float(band[3].replace(",", "")) for band in found]
-    return [
-        math.nextafter(start, -math.inf if band[1] else math.inf if band[2] else start)
-        for start, band in zip(starts, found, strict=True)
-    ]
+    return [_start_of(band) for band in found]
+
+
+def _start_of(band: re.Match[str]) -> float:
+    under, over, amount = band.groups()
+    start = float(amount.replace(",", ""))
+    if under or over:
+        return math.nextafter(start, -math.inf if under else math.inf)
+    return start

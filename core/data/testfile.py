@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import InputError, counted, listing
 from .dataset import Dataset, TargetSpec
 from .reading.columns import MOST_SLIPS
-from .reading.notes import UNREADABLE, line_notes
+from .reading.notes import line_notes
 from .reading.repair import check_unreadable
 from .schema import NewRows, Schema, read_rows
 from .schema.matching import by_name
@@ -19,11 +19,11 @@ from .table import Reading, Table
 def scored_rows(schema: Schema, test: File | pd.DataFrame, reading: Reading, what: str) -> NewRows:
     """Rows under the rules for training rows: a stray broken one is skipped, and a rare slip is a gap."""
     rows = read_rows(schema, test, what, reading)
-    check_unreadable(rows.raw.incidents, rows.raw.rows, getattr(test, "name", what), reading)
+    check_unreadable(rows.raw, getattr(test, "name", what), reading)
     for name, slips in rows.slips.items():
         if len(slips) > MOST_SLIPS * len(rows.frame) and (len(slips) > 1 or len(rows.frame) < 10):
             raise InputError(f"In the {what}, '{name}' {next(iter(slips.values()))}. Correct it.")
-    notes = line_notes(incident for incident in rows.raw.incidents if incident.action == UNREADABLE)
+    notes = line_notes(rows.raw.unreadable)
     notes += [
         f"Read {counted(len(slips), 'cell')} as missing in '{name}': it {Counter(slips.values()).most_common(1)[0][0]}."
         for name, slips in rows.slips.items()

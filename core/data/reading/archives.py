@@ -48,9 +48,8 @@ def tables_in(data: bytes, name: str) -> tuple[str, ...]:
     """The files in a zip, without those that only come along with a table."""
     files = _files_in(data, name)
     tables = [path for path in files if not _COMPANION.fullmatch(PurePosixPath(path).name)]
-    return tuple(
-        tables or [path for path in files if path.lower().endswith(".json")]
-    )  # beside a table, it describes it
+    # A JSON file beside a table only describes it.
+    return tuple(tables or [path for path in files if path.lower().endswith(".json")])
 
 
 def choose_member(data: bytes, name: str, sheet: str | None) -> tuple[str, str | None]:

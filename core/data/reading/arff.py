@@ -28,6 +28,7 @@ _WEIGHT = re.compile(r",\s*\{\s*[\d.]+\s*\}$")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
 _JAVA_DATE |= {"HH": "%H", "mm": "%M", "ss": "%S", "SSS": "%f", "'": ""}
+_OMITTED = {"numeric": "0", "real": "0", "integer": "0", "string": "", "date": ""}  # from a sparse row, by type
 GAPS = ("?", "<null>")  # the second is KEEL's, whose files are otherwise ARFF
 
 
@@ -75,7 +76,9 @@ def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[floa
     batches.clear()
     names = [attribute.name for attribute in attributes]
     declared = Declared(gaps=GAPS)
-    return RawTable(names, columns, reading, (), incidents, np.array(numbers), typed_decimal=".", declared=declared)
+    return RawTable(
+        names, columns, reading, incidents=incidents, lines=np.array(numbers), typed_decimal=".", declared=declared
+    )
 
 
 def _lines(data: bytes, name: str, encoding: str, progress: Callable[[float], None]) -> Iterator[tuple[int, str]]:
@@ -100,14 +103,16 @@ def _attributes(lines: Iterator[tuple[int, str]], name: str) -> list[Attribute]:
         while re.fullmatch(r"[^{]*\{[^}]*", line) and (more := next(lines, None)):
             line += " " + more[1]
         found = _ATTRIBUTE.match(line)
-        declared = "" if found is None else "nominal" if found[2].startswith("{") else found[2].lower()
-        if found is None or declared not in ("nominal", "numeric", "real", "integer", "string", "date"):
+        if found is None or not (found[2].startswith("{") or found[2].lower() in _OMITTED):
             raise InputError(
                 f"Line {number} of '{name}' does not declare a numeric, nominal, string or date attribute. "
                 "Correct it, or save the table as CSV."
             )
-        omitted = _values(found[2][1:-1])[0] if declared == "nominal" else "" if declared in ("string", "date") else "0"
-        attributes.append(Attribute(_unquoted(found[1]), declared, omitted, _unquoted(found[3])))
+        if found[2].startswith("{"):
+            declared, omitted = "nominal", _values(found[2][1:-1])[0]
+        else:
+            declared, omitted = found[2].lower(), _OMITTED[found[2].lower()]
+        attributes.append(Attribute(_unquoted(found[1]), declared, omitted, date_format=_unquoted(found[3])))
     raise InputError(f"'{name}' is an ARFF file with no @attribute lines or no @data line. Save it again.")
 
 

@@ -211,4 +211,6 @@ def _frame(typed: dict[str, Typed]) -> pd.DataFrame:
 def _agreed(choices: Sequence[T | None], default: T | None) -> T | None:
     """The choice that the columns share; None when they differ, since no one setting then describes them."""
     made = {choice for choice in choices if choice is not None}
-    return default if not made else made.pop() if len(made) == 1 else None
+    if not made:
+        return default
+    return made.pop() if len(made) == 1 else None

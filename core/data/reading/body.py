@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from ...errors import InputError
 from ..table import Reading
 from .cells import is_gap, is_value, is_word
-from .layout import RULE, Layout, Row
+from .head import RULE, Row
+from .layout import Layout
 from .limits import check_shape
 from .measurements import join_measured
 from .notes import UNREADABLE, Incident, skipped, unreadable

@@ -68,7 +68,7 @@ def type_column(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
     typed = _typed(cells, name, place, rules)
     if isinstance(typed.values, np.ndarray) and typed.values.dtype.kind == "f":
         find_codes = rules.find_codes and not rules.as_written
-        typed = _without_codes(typed, place, rules.missing_numbers, find_codes and typed.kind != "id")
+        typed = _without_codes(typed, place, rules.missing_numbers, find=find_codes and typed.kind != "id")
         typed = typed.noting(decimal=typed.decimal or rules.decimal.mark, as_written=not find_codes)
     return replace(typed, kind=rules.kind) if rules.kind else typed
 
@@ -84,7 +84,7 @@ def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
         if are_counts(bare, cells):
             return _from_values(bare, None, place)
         if rules.point_is_decimal and (distinct := distinct_measurements(bare)):
-            return Typed(bare, "number", 0, distinct, decimal=".")
+            return Typed(bare, "number", missing=0, distinct=distinct, decimal=".")
     raw = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells.cast(pa.string())
     trimmed, verbatim = pc.utf8_trim_whitespace(raw), rules.as_written or (declared and not rules.format_1)
     strings, gaps = without_gaps(trimmed, rules.missing_declared if declared else rules.missing)
@@ -93,12 +93,13 @@ def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
     if kind in ("number", "date") or (kind not in ("category", "text") and not declared):
         typed = _as_values(strings, name, place, rules)
     if typed is None or isinstance(typed, Remark):
-        remarks += [typed] if typed else []
+        if typed:
+            remarks.append(typed)
         if verbatim and _padding_varies(raw):
-            strings = trimmed = pc.if_else(strings.is_null(), None, raw)
-        typed = _from_words(strings, place, rules, declared, verbatim, only_blanks=gaps == ("",))
-    if typed.distinct <= MOST_SPELLINGS and raw.nbytes != trimmed.nbytes and _padding_varies(raw):
-        remarks += [] if verbatim else [Remark("Merged values that differ only in padding in")]
+            strings = pc.if_else(strings.is_null(), None, raw)
+        typed = _from_words(strings, place, rules, declared=declared, verbatim=verbatim, only_blanks=gaps == ("",))
+    if not verbatim and typed.distinct <= MOST_SPELLINGS and raw.nbytes != trimmed.nbytes and _padding_varies(raw):
+        remarks.append(Remark("Merged values that differ only in padding in"))
     if declared and cells.type.ordered and not rules.format_1:
         typed = typed.noting(order=tuple(label.strip() for label in cells.dictionary.to_pylist()))
     return typed.noting(*remarks, gaps=gaps if typed.missing else ())
@@ -161,7 +162,7 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Type
             raise InputError(
                 f"Column '{name}' holds no {kind}s, only values like {quoted(slips[:3])}. Choose another kind for it."
             )
-    elif not _are_slips(slips, counts[unread].sum(), len(texts) - len(slips), counts.sum()):
+    elif not _are_slips(slips, counts[unread].sum(), distinct_values=len(texts) - len(slips), rows=counts.sum()):
         if (~unread).sum() < 3 or counts[unread].sum() > counts.sum() / 2:
             return None
         advice = f" as labels because of {quoted(slips, 3)}. Set its kind to number or date to read those as gaps."
@@ -218,7 +219,9 @@ def _from_values(values: np.ndarray, strings: pa.Array | None, place: Place) -> 
         levels, firsts = np.unique(present, return_index=True)
         spelling = Spelling(levels, _unquoted(strings.take(np.flatnonzero(filled)[firsts])))
     kind = _degenerate(distinct) or ("date" if values.dtype.kind == "M" else number_kind(present, distinct, place))
-    return Typed(values, kind, len(values) - len(present), distinct, remarks, spelling)
+    return Typed(
+        values, kind, missing=len(values) - len(present), distinct=distinct, remarks=remarks, spelling=spelling
+    )
 
 
 def _from_words(
@@ -228,7 +231,7 @@ def _from_words(
     texts = _unquoted(texts)
     may_tick = len(texts) == 1 and only_blanks and not (verbatim or rules.format_1) and rules.kind in (None, "category")
     if may_tick and is_tick(label := texts[0].as_py(), place.heading, len(strings)):
-        ticks = Typed(pc.if_else(strings.is_null(), "no", "yes"), "category", 0, 2)
+        ticks = Typed(pc.if_else(strings.is_null(), "no", "yes"), "category", missing=0, distinct=2)
         return ticks.noting(Remark("Read ticks as yes and blanks as no in"), aliases=((label, "yes"), ("", "no")))
     merged: dict[str, str] = {}
     remarks: tuple[Remark, ...] = ()
@@ -241,12 +244,14 @@ def _from_words(
     kind = _degenerate(distinct) or ("category" if declared else kind)
     aliases = tuple((spelling, composed(label)) for spelling, label in merged.items())
     cased = kind == "category" and len(pc.utf8_lower(texts).unique()) < distinct
-    typed = Typed(texts.take(codes), kind, strings.null_count, distinct)
+    typed = Typed(texts.take(codes), kind, missing=strings.null_count, distinct=distinct)
     return typed.noting(*remarks, aliases=aliases, case_sensitive=cased)
 
 
 def _degenerate(distinct: int) -> Kind | None:
-    return "empty" if distinct == 0 else "constant" if distinct == 1 else None
+    if distinct > 1:
+        return None
+    return "constant" if distinct else "empty"
 
 
 def levels_of(strings: pa.Array) -> tuple[pa.Array, pa.Array, np.ndarray]:

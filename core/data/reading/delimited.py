@@ -19,7 +19,8 @@ from .alignment import place
 from .body import Block, pack, plainly_data, sweep
 from .decoding import occurrences, text_blocks
 from .dialect import SEPARATOR_LINE, SEPARATORS, Dialect, sniff
-from .layout import Layout, Row, find_layout, take_head, usual_width
+from .head import Row, take_head, usual_width
+from .layout import Layout, find_layout
 from .limits import SLACK_LINES, check_lines, check_shape
 from .measurements import measured_columns
 from .notes import Incident
@@ -58,7 +59,7 @@ def from_text(
     if guide is None:
         layout = find_layout(_head(first, line, dialect, reading), name, reading)
     else:
-        dialect, layout = _guided(first, line, name, reading, dialect, guide)
+        dialect, layout = _guided(first, line, name, reading=reading, sniffed=dialect, guide=guide)
     reading = replace(reading, separator=dialect.separator, header_row=layout.header_line)
     incidents += layout.incidents
 
@@ -77,7 +78,7 @@ def from_text(
                 block, measured = _regular_block(piece, dialect, layout.width, frozenset()), frozenset()
             if block and not blocks and piece.done < 1 and guide is None:
                 measured = measured_columns(block.columns, reading)
-            rows = _rows(piece.text, piece.line, dialect, layout.width, incidents)
+            rows = _rows(piece.text, piece.line, dialect, width=layout.width, incidents=incidents)
             blocks.append(block or pack(rows, layout, reading, incidents))
             count += len(blocks[-1].lines)
             check_shape(name, rows=count - SLACK_LINES, columns=layout.width - 1)
@@ -91,13 +92,20 @@ def from_text(
         notes.append("Found only one column. If there are more, set the separator.")
     decimal: DecimalMark | None = "." if parsed else None
     return RawTable(
-        layout.names, body, reading, tuple(notes), incidents, lines, typed_decimal=decimal, declared=layout.declared
+        layout.names,
+        body,
+        reading,
+        notes=tuple(notes),
+        incidents=incidents,
+        lines=lines,
+        typed_decimal=decimal,
+        declared=layout.declared,
     )
 
 
 def _head(text: str, line: int, dialect: Dialect, reading: Reading) -> list[Row]:
-    width = usual_width(take_head(_rows(text, line, dialect, None, []), None))
-    return take_head(_rows(text, line, dialect, width, []), reading.header_row)
+    width = usual_width(take_head(_rows(text, line, dialect, width=None, incidents=[]), header_row=None))
+    return take_head(_rows(text, line, dialect, width=width, incidents=[]), reading.header_row)
 
 
 def _guided(
@@ -126,7 +134,7 @@ def _pieces(texts: Iterable[tuple[str, float]], line: int, dialect: Dialect, lay
         lines = occurrences(text, "\n")
         # On a few wide lines, Arrow's cost for each column would outweigh its speed.
         worthwhile = layout.width <= WIDE or lines >= FEWEST_WIDE_LINES
-        yield Piece(text, line, lines, done, _for_arrow(text, dialect) if worthwhile else b"")
+        yield Piece(text, line, lines, done=done, raw=_for_arrow(text, dialect) if worthwhile else b"")
         line += lines
 
 

@@ -16,11 +16,11 @@ from .arff import from_arff, is_arff
 from .assembly import assemble
 from .decoding import LEGACY, WESTERN, choose_encoding, encoding_notes
 from .delimited import from_text
+from .json_tables import from_json, is_json
 from .libsvm import from_libsvm, is_libsvm
 from .limits import LONGEST_CELL, check_bytes, check_chunks, check_line, check_shape
 from .parquet import from_parquet, is_parquet
 from .raw import Guide, RawTable
-from .records import from_json, is_json
 from .repair import check_unreadable
 from .statistical import from_statistical, is_statistical
 
@@ -43,7 +43,7 @@ def read(data: bytes, name: str, reading: Reading = GUESS, progress: Progress | 
     """The table in a file, or an InputError. `progress` is called with a share that rises to 1."""
     report = progress or (lambda share: None)
     raw = split(data, name, reading, progress=lambda share: report(SPLITTING_SHARE * share))
-    check_unreadable(raw.incidents, raw.rows, name, reading)
+    check_unreadable(raw, name, reading)
     return assemble(raw, lambda share: report(SPLITTING_SHARE + (1 - SPLITTING_SHARE) * share))
 
 
@@ -53,7 +53,7 @@ def split(
     """A file's cells, as it spells them."""
     if (reading.header_row or 0) < 0:
         raise InputError(f"The header row is counted from 1, or is 0 for none; got {reading.header_row}.")
-    raw = _split(data, name, reading, guide, progress, MOST_WRAPPINGS)
+    raw = _split(data, name, reading, guide=guide, progress=progress, wrappings=MOST_WRAPPINGS)
     check_shape(name, raw.rows, len(raw.columns) - 1)  # a separator at the end of each line makes an empty one
     for cells in raw.columns:
         if not isinstance(cells, np.ndarray) and cells.type == pa.string() and cells.nbytes > LONGEST_CELL:
@@ -78,13 +78,15 @@ def _split(
     if not data:
         raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
     if workbooks.is_workbook(data, name):
-        return workbooks.from_workbook(data, name, reading, progress, guide)
+        return workbooks.from_workbook(data, name, reading, progress=progress, guide=guide)
     if data.startswith((archives.GZIP, *archives.ZIP)):
         if not wrappings:
             raise InputError(f"'{name}' is an archive inside other archives. Unpack it, and choose the table itself.")
         if data.startswith(archives.GZIP):
-            return _split(archives.gunzip(data, name), name, reading, guide, progress, wrappings - 1)
-        return _from_zip(data, name, reading, guide, progress, wrappings - 1)
+            return _split(
+                archives.gunzip(data, name), name, reading, guide=guide, progress=progress, wrappings=wrappings - 1
+            )
+        return _from_zip(data, name, reading, guide=guide, progress=progress, wrappings=wrappings - 1)
     for what, signature in _FOREIGN.items():
         if re.match(signature, data, re.DOTALL):
             raise InputError(f"'{name}' is {what}. Save the table as CSV, Excel or Parquet.")
@@ -97,15 +99,15 @@ def _split(
     check_chunks((data[at : at + archives.CHUNK] for at in range(0, len(data), archives.CHUNK)), name)
     if reading.rules > 1 and reading.separator is None and is_libsvm(data):
         return from_libsvm(data, name, replace(reading, header_row=None))
-    legacy = [WESTERN] if reading.rules == 1 else guide.encodings if guide else LEGACY
-    encoding = choose_encoding(data, name, reading.encoding, legacy)
+    legacy = guide.encodings if guide else LEGACY
+    encoding = choose_encoding(data, name, reading.encoding, legacy=[WESTERN] if reading.rules == 1 else legacy)
     reading = replace(reading, encoding=encoding)
     if is_arff(data, encoding):
         raw = from_arff(data, name, replace(reading, header_row=None), progress)
     elif is_json(data, encoding):
         raw = from_json(data, name, replace(reading, header_row=None))
     else:
-        raw = from_text(data, name, reading, progress, guide)
+        raw = from_text(data, name, reading, progress=progress, guide=guide)
     return replace(raw, notes=(*encoding_notes(data, encoding), *raw.notes))
 
 
@@ -114,8 +116,8 @@ def _from_zip(
 ) -> RawTable:
     tables = archives.tables_in(data, name)
     member, sheet = archives.choose_member(data, name, reading.sheet)
-    inner_reading = replace(reading, sheet=sheet)
-    table = _split(archives.unzip(data, name, member), member, inner_reading, guide, progress, wrappings)
+    unzipped = archives.unzip(data, name, member)
+    table = _split(unzipped, member, replace(reading, sheet=sheet), guide=guide, progress=progress, wrappings=wrappings)
     table = replace(table, notes=(f"Read '{member}' from the archive.", *table.notes))
     if tables == (member,):
         return table

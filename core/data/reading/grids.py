@@ -8,7 +8,8 @@ import pandas as pd
 
 from ..table import DecimalMark, Reading
 from .body import pack, sweep
-from .layout import Row, find_layout, take_head
+from .head import Row, take_head
+from .layout import find_layout
 from .raw import Guide, RawTable
 
 
@@ -26,7 +27,9 @@ def from_grid(grid: Iterable[Iterable[object]], name: str, reading: Reading, gui
     below = (row for row in rows if row.line >= layout.first_line)
     reading = replace(reading, header_row=layout.header_line)
     body, lines = sweep([pack(below, layout, reading, incidents)], layout, name, incidents)
-    return RawTable(layout.names, body, reading, (), incidents, lines, typed_decimal=decimal, declared=layout.declared)
+    return RawTable(
+        layout.names, body, reading, incidents=incidents, lines=lines, typed_decimal=decimal, declared=layout.declared
+    )
 
 
 def cell_text(cell: object, decimal: DecimalMark = ".") -> str:

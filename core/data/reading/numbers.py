@@ -15,7 +15,7 @@ from .notes import Remark, quoted
 
 LARGEST_EXACT = 2.0**53
 OTHER_MARK: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
-_NAMES = {".": "points", ",": "commas"}
+_NAMES = {".": "point", ",": "comma"}
 _AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
 _PARTS = (
     rf"^(?P<before>[(+-]? ?)(?P<currency>{CURRENCY}?) ?(?P<sign>[(+-]?)"
@@ -51,7 +51,9 @@ def evident_decimal(columns: Sequence[pa.ChunkedArray | pa.Array]) -> DecimalMar
     digits = pc.utf8_trim(sample.drop_null(), " \t\"'()<=>+-−%$€£Ł¥\xa0")
     point, comma = (_matches(digits, UNSIGNED[mark]) for mark in OTHER_MARK)
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
-    return None if points == commas else "." if points > commas else ","
+    if points == commas:
+        return None
+    return "." if points > commas else ","
 
 
 def _spread(column: pa.ChunkedArray | pa.Array) -> list[pa.Array]:
@@ -79,7 +81,7 @@ def plain_numbers(cells: pa.Array, decimal: Decimal) -> Numbers | None:
         return Numbers(values, None if whole else decimal.mark)
     marked = cells.filter(pc.match_substring(cells, decimal.mark))
     doubts = _doubts(marked, decimal.mark)
-    return Numbers(values, decimal.mark if len(marked) else None, doubts, bool(doubts))
+    return Numbers(values, decimal.mark if len(marked) else None, doubts, ambiguous=bool(doubts))
 
 
 def without_bounds(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
@@ -122,7 +124,9 @@ def written_numbers(texts: pa.Array, decimal: Decimal, known_unit: str = "") -> 
     marked = read.filter(pa.array(_matches(read, ".*[.,].*")))
     doubts = () if decimal.given or decimal.evident else _doubts(marked, mark)
     values[_matches(texts, r"[+-]?(?:(?i:inf|infinity)|∞)")] = np.inf
-    return Numbers(values, mark if len(marked) else None, (*remarks, *doubts), bool(doubts), grouped, affix)
+    return Numbers(
+        values, mark if len(marked) else None, (*remarks, *doubts), ambiguous=bool(doubts), grouped=grouped, unit=affix
+    )
 
 
 def _shared_affix(affixes: np.ndarray) -> str:
@@ -142,12 +146,9 @@ def _doubts(marked: pa.Array, mark: DecimalMark) -> tuple[Remark, ...]:
         return ()
     written = "." if "." in marked[0].as_py() else ","
     taken, other = ("a decimal", "a thousands") if written == mark else ("a thousands", "a decimal")
-    advice = f": the {_NAMES[written][:-1]} was read as {taken} mark. If it is {other} mark, "
-    return (
-        Remark(
-            f"Numbers like 1{written}234 are ambiguous in", f"{advice}set the decimal mark to '{OTHER_MARK[mark]}'."
-        ),
-    )
+    advice = f": the {_NAMES[written]} was read as {taken} mark. If it is {other} mark, "
+    advice += f"set the decimal mark to '{OTHER_MARK[mark]}'."
+    return (Remark(f"Numbers like 1{written}234 are ambiguous in", advice),)
 
 
 def _plain_characters(texts: pa.Array) -> pa.Array:

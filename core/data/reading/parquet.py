@@ -45,7 +45,8 @@ def from_parquet(data: bytes, name: str, reading: Reading, progress: Callable[[f
     table = split_frame(frame, reading)
     progress(1.0)
     notes = [f"Left out {quoted(nested, 12)}, whose cells hold lists or records."] if nested else []
-    notes += ["Left out the unnamed index that pandas stored."] if index else []
+    if index:
+        notes.append("Left out the unnamed index that pandas stored.")
     return replace(table, notes=tuple(notes))
 
 

@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from ..table import DecimalMark, Kind, Reading
-from .notes import Incident
+from .head import Row
+from .notes import UNREADABLE, Incident
 
 if TYPE_CHECKING:
-    from .layout import Layout, Row
+    from .layout import Layout
 
 # Strings to interpret, levels declared to be categories, or values that are already float64 or datetime64.
 Cells: TypeAlias = pa.ChunkedArray | pa.Array | np.ndarray
@@ -47,6 +48,17 @@ class RawTable:
     def rows(self) -> int:
         return len(self.columns[0])
 
+    @property
+    def unreadable(self) -> list[Incident]:
+        """The rows that could not be cut into its columns."""
+        return [incident for incident in self.incidents if incident.action == UNREADABLE]
+
+    @property
+    def first_line(self) -> int:
+        """Of its first row, readable or not."""
+        assert self.lines is not None
+        return min([int(self.lines[0]), *(incident.line for incident in self.unreadable)])
+
 
 class Guide(Protocol):
     """What is known of a file before it is opened. A few rows hold too little evidence to be read without it."""
@@ -57,5 +69,5 @@ class Guide(Protocol):
     @property
     def encodings(self) -> Sequence[str]: ...
 
-    def layout(self, head: "Sequence[Row]", name: str, reading: Reading) -> "tuple[Layout, float]":
+    def layout(self, head: Sequence[Row], name: str, reading: Reading) -> "tuple[Layout, float]":
         """Where the expected columns are among a file's first rows, and how well those rows fit them."""

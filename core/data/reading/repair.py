@@ -8,7 +8,8 @@ from itertools import combinations, islice
 from ...errors import InputError, counted
 from ..table import Reading
 from .cells import UNSIGNED, is_gap, is_value
-from .notes import UNREADABLE, Incident, line_ranges
+from .notes import line_ranges
+from .raw import RawTable
 
 MOST_UNREADABLE_SHARE = 0.001
 MOST_READINGS = 200  # a row that can be read in more ways than this is not one that a single reading fits
@@ -17,7 +18,7 @@ REACH = 3  # a number within this many spans of its column's range is nothing un
 
 
 @dataclass(frozen=True)
-class Usual:
+class ColumnProfile:
     """What a column holds. With no fields set, it may hold anything."""
 
     values: bool = False  # numbers or dates
@@ -26,7 +27,7 @@ class Usual:
     span: tuple[float, float] | None = None
 
     @classmethod
-    def of(cls, cells: Sequence[str]) -> "Usual":
+    def of(cls, cells: Sequence[str]) -> "ColumnProfile":
         present = [cell.casefold() for cell in cells if not is_gap(cell)]
         values = [cell for cell in cells if is_value(cell)]
         numbers = [number for cell in values if (number := _number(cell)) is not None]
@@ -67,7 +68,9 @@ class Repair:
     credit: int = 0  # evidence for it that lies outside its cells
 
 
-def repaired(written: Sequence[str], usual: Sequence[Usual], separator: str, ends_omitted: bool) -> Repair | None:
+def repaired(
+    written: Sequence[str], usual: Sequence[ColumnProfile], separator: str, ends_omitted: bool
+) -> Repair | None:
     """`ends_omitted` says that the file's writer is seen to keep blank cells, except at the end of a row."""
     cells = [cell.strip() for cell in written]
     if len(cells) > len(usual):
@@ -92,7 +95,7 @@ def repaired(written: Sequence[str], usual: Sequence[Usual], separator: str, end
     return ranked[0][1] if len(ranked) == 1 or (ranked and ranked[0][0] > ranked[1][0]) else None
 
 
-def _narrowed(written: Sequence[str], usual: Sequence[Usual], separator: str) -> Iterator[Repair]:
+def _narrowed(written: Sequence[str], usual: Sequence[ColumnProfile], separator: str) -> Iterator[Repair]:
     cells, extra = [cell.strip() for cell in written], len(written) - len(usual)
     blanks = [at for at, cell in enumerate(cells) if not cell]
     for dropped in islice(combinations(blanks, extra), MOST_READINGS + 1):
@@ -114,7 +117,7 @@ def _narrowed(written: Sequence[str], usual: Sequence[Usual], separator: str) ->
             yield Repair(joined, "Read a separator as part of a cell in {}", len(set(places) & set(spaced)))
 
 
-def _joinable(pieces: Sequence[str], usual: Usual, separator: str) -> bool:
+def _joinable(pieces: Sequence[str], usual: ColumnProfile, separator: str) -> bool:
     whole = separator.join(pieces).strip()
     if whole.casefold() in usual.levels:
         return True
@@ -140,19 +143,17 @@ def with_separator_restored(cells: Sequence[str], width: int) -> Repair | None:
     for cell in cells:
         parts = cell.split()
         mended += parts if len(parts) == 2 and all(map(is_value, parts)) else [cell]
-    return (
-        Repair(tuple(mended), "Restored a missing separator between two numbers in {}", 1)
-        if len(mended) == width
-        else None
-    )
+    if len(mended) != width:
+        return None
+    return Repair(tuple(mended), "Restored a missing separator between two numbers in {}", credit=1)
 
 
-def check_unreadable(incidents: Sequence[Incident], rows: int, name: str, reading: Reading) -> None:
+def check_unreadable(raw: RawTable, name: str, reading: Reading) -> None:
     """Refuses a file that has more than a stray few unreadable rows, unless the user has chosen to skip them."""
-    lines = [incident.line for incident in incidents if incident.action == UNREADABLE]
-    if len(lines) > max(1, MOST_UNREADABLE_SHARE * (rows + len(lines))) and not (
-        reading.skip_unreadable or reading.rules == 1
-    ):
+    if reading.skip_unreadable or reading.rules == 1:
+        return
+    lines = [incident.line for incident in raw.unreadable]
+    if len(lines) > max(1, MOST_UNREADABLE_SHARE * (raw.rows + len(lines))):
         raise InputError(
             f"{counted(len(lines), 'row')} of '{name}' cannot be read, because their cells do not match the columns: "
             f"lines {line_ranges(lines, 20)}. Correct them (a value that holds the separator needs quotes), or choose "

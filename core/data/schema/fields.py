@@ -27,7 +27,7 @@ class Field:
         if values.dtype.kind not in "fM":
             if column.kind == "text":
                 return cls(column.name, "text", column.notation, has_gaps)
-            return cls(column.name, "labels", column.notation, has_gaps, tuple(present.unique()))
+            return cls(column.name, "labels", column.notation, has_gaps=has_gaps, levels=tuple(present.unique()))
         numbers = as_numbers(present.to_numpy())
         return cls(
             column.name,
@@ -70,7 +70,15 @@ class Schema:
         fields, others = (
             tuple(Field.of(columns[name], table.frame[name]) for name in names) for names in (needed, targets)
         )
-        return cls(fields, others, tuple(columns), table.header, reading.separator, reading.encoding, reading.missing)
+        return cls(
+            fields,
+            others,
+            names=tuple(columns),
+            header=table.header,
+            separator=reading.separator,
+            encoding=reading.encoding,
+            missing=reading.missing,
+        )
 
     @property
     def orders(self) -> list[tuple[str, ...]]:

@@ -42,7 +42,8 @@ def with_lost_cells(own: Field, cells: Cells, name: str, record: Record, schema:
     if not record.names and schema.separator:
         _check_thousands(own, cells)
         gaps = [gap for gap in _PANDAS_GAPS if gap in own.levels and gap not in as_strings(cells).to_pylist()]
-        gaps += [""] if gaps and own.has_gaps else []
+        if gaps and own.has_gaps:
+            gaps.append("")
     if not gaps or not (strings := as_strings(cells)).null_count:
         return cells
     meant = read_values(own, pa.array(gaps), writing)

@@ -31,7 +31,8 @@ class Levels:
         """
         if as_typed and (level := self._exact.get(cell) or self._exact.get(composed(cell.strip()))):
             return level
-        for key in self._keys(cell)[0 if as_typed else -1 :]:
+        keys = self._keys(cell)
+        for key in keys if as_typed else keys[-1:]:
             if len(levels := sorted(self._alike.get(key, ()))) > 1:
                 raise LookupError(*levels)
             if levels:

@@ -38,7 +38,10 @@ def _likelier(
     if separator is not None and separator != training_separator:
         # Spreadsheets separate with semicolons where the comma is the decimal mark.
         commas = any("," in cells[0].as_py() for cells in marked.values())
-        mark = "," if separator == ";" and commas else "." if separator == "," and not commas else usual
+        if separator == ";" and commas:
+            mark = ","
+        elif separator == "," and not commas:
+            mark = "."
     elif any(
         field.notation.grouped if usual not in cells[0].as_py() else not field.whole for field, cells in marked.items()
     ):

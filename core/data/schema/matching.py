@@ -11,11 +11,12 @@ from ...errors import InputError, counted, listing
 from ..reading.assembly import unique_names
 from ..reading.cells import is_gap, is_value
 from ..reading.decoding import LEGACY
+from ..reading.head import Row, filled_rows, is_units, uncommented
 from ..reading.headers import joined_names, orange_roles
 from ..reading.labels import label_key
-from ..reading.layout import Layout, Row, filled_rows, find_layout, is_units, lines_above, no_rows, uncommented
+from ..reading.layout import Layout, find_layout, lines_above, no_rows
 from ..reading.raw import RawTable
-from ..reading.repair import Usual
+from ..reading.repair import ColumnProfile
 from ..table import Reading
 from .fields import Field, Schema
 from .levels import Levels
@@ -103,7 +104,7 @@ class SchemaGuide:
         order = max(fits, key=fits.__getitem__)
         fit, start = fits[order], starts[order]
         if fit >= LEAST_FIT and not (self.schema.header and start and self._is_foreign(rows[start - 1], order)):
-            return self._layout(head, rows[start].line, order, ("",) * len(order), ()), fit
+            return self._layout(head, rows[start].line, order, headings=("",) * len(order), headers=()), fit
         return find_layout(head, name, reading), 0  # so that the error can say which columns it has
 
     def _named(self, head: Sequence[Row], rows: list[Row], name: str, reading: Reading) -> tuple[Layout, float] | None:
@@ -131,7 +132,8 @@ class SchemaGuide:
         units = [row for row in units if self._fit([row], order) < LEAST_FIT]
         if not (data := below[declared + len(units) :]):
             raise no_rows(name)
-        layout = self._layout(head, data[0].line, order, tuple(headings), [*taken, *below[:declared]], units)
+        above = [*taken, *below[:declared]]
+        layout = self._layout(head, data[0].line, order, headings=tuple(headings), headers=above, units=units)
         return layout, 1 + most + self._fit(data, order) / 2
 
     def _order(self, headings: Sequence[str]) -> list[str]:
@@ -187,10 +189,12 @@ class SchemaGuide:
         )
 
 
-def _usual(field: Field | None) -> Usual:
+def _usual(field: Field | None) -> ColumnProfile:
     if field is None:
-        return Usual()
+        return ColumnProfile()
     if field.holds == "labels":
-        return Usual(levels=frozenset(level.casefold() for level in field.levels))
+        return ColumnProfile(levels=frozenset(level.casefold() for level in field.levels))
     numbers = field.holds == "numbers"
-    return Usual(values=field.holds != "text", words=field.holds == "text", span=field.span if numbers else None)
+    return ColumnProfile(
+        values=field.holds != "text", words=field.holds == "text", span=field.span if numbers else None
+    )

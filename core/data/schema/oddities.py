@@ -30,7 +30,8 @@ class Oddities:
         gaps = 0 if own.has_gaps else int(values.isna().sum()) - len(found.unreadable)
         if not (own.span and len(far := values[own.are_far(values.to_numpy())])):
             return cls(unseen, gaps)
-        return cls(unseen, gaps, len(far), str(far.iloc[0].date()) if own.holds == "dates" else amount(far.iloc[0]))
+        example = str(far.iloc[0].date()) if own.holds == "dates" else amount(far.iloc[0])
+        return cls(unseen, gaps, far=len(far), example=example)
 
     def __add__(self, other: "Oddities") -> "Oddities":
         unseen = Counter(dict((self.unseen + other.unseen).most_common(MOST_UNSEEN)))

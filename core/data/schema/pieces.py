@@ -18,7 +18,6 @@ from ...errors import InputError
 from ..reading import split
 from ..reading.archives import GZIP, undamaged
 from ..reading.limits import LONGEST_CELL, MAX_BYTES, check_line
-from ..reading.notes import UNREADABLE
 from ..sources import File
 from ..table import GUESS, Reading
 from .fields import Schema
@@ -48,9 +47,12 @@ def pieces(schema: Schema, stream: IO[bytes], name: str) -> Iterator[Piece]:
         blocks = _blocks(gzip.GzipFile(fileobj=stream) if start.startswith(GZIP) else stream, name)
         first, second = next(blocks, b""), next(blocks, None)
         if second is not None and (found := _head(schema, File(name, first))):
-            head, reading, lines = *found, 0
+            head, reading = found
+            lines = 0
             for block in chain([first[len(head) :], second], blocks):
-                yield Piece(File(name, head + block), reading, lines, stream.tell() / size, alone=False)
+                yield Piece(
+                    File(name, head + block), reading, lines_before=lines, done=stream.tell() / size, alone=False
+                )
                 lines += block.count(b"\n")
             return
     stream.seek(0)
@@ -78,8 +80,7 @@ def _head(schema: Schema, first: File) -> tuple[bytes, Reading] | None:
     with contextlib.suppress(InputError):
         raw = split(first.data, first.name, GUESS, SchemaGuide(schema))
         if raw.lines is not None and raw.reading.separator is not None:
-            line = min([int(raw.lines[0]), *(each.line for each in raw.incidents if each.action == UNREADABLE)])
-            head = b"".join(each + b"\n" for each in first.data.split(b"\n", line - 1)[:-1])
+            head = b"".join(each + b"\n" for each in first.data.split(b"\n", raw.first_line - 1)[:-1])
             return head, replace(GUESS, separator=raw.reading.separator, header_row=raw.reading.header_row)
     return None
 

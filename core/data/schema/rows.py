@@ -13,7 +13,7 @@ from ..reading.assembly import gap_marks, unique_names
 from ..reading.cells import MISSING_MARKS
 from ..reading.dates import evident_order
 from ..reading.frames import split_frame
-from ..reading.notes import UNREADABLE, Incident, column_notes, line_notes
+from ..reading.notes import UNREADABLE, column_notes, line_notes
 from ..reading.numbers import Decimal, evident_decimal
 from ..reading.raw import Cells, RawTable
 from ..reading.record import Record, record_of
@@ -52,7 +52,7 @@ class NewRows:
         if raw.frame is not None:
             return raw.frame.set_axis(names, axis=1).reset_index(drop=True)
         last, columns = len(names) - 1, {}
-        rest = [[*bad.cells[:last], (raw.reading.separator or ",").join(bad.cells[last:])] for bad in _broken(raw)]
+        rest = [[*bad.cells[:last], (raw.reading.separator or ",").join(bad.cells[last:])] for bad in raw.unreadable]
         for at, (name, cells) in enumerate(zip(names, raw.columns, strict=True)):
             own = pa.array([row[at] if at < len(row) else "" for row in rest], pa.string())
             columns[name] = pd.array(pa.concat_arrays([as_strings(cells), own]).take(_merged_order(raw)), dtype="str")
@@ -70,7 +70,7 @@ def read_rows(
         raw, record = split(rows.data, rows.name, reading, SchemaGuide(schema)), None
         headed = raw.reading.header_row != 0
         if lines_before and raw.lines is not None:
-            head = min([int(raw.lines[0]), *(bad.line for bad in _broken(raw))])
+            head = raw.first_line
             incidents = [each._replace(line=each.line + lines_before) for each in raw.incidents if each.line >= head]
             raw = replace(raw, lines=raw.lines + lines_before, incidents=incidents)
     else:
@@ -79,13 +79,14 @@ def read_rows(
         headed = list(rows.columns) not in numbered or (schema.header and set(raw.headings) <= set(schema.names))
     places = positions(schema, raw, headed, what)
     columns = {own: _cells(own, raw, places.get(own.name), record) for own in schema.fields}
-    found, notes = _read(schema, raw, columns, {own: raw.headings[places.get(own.name, 0)] for own in columns}, record)
+    headings = {own: raw.headings[places.get(own.name, 0)] for own in columns}
+    found, notes = _read(schema, raw, columns, headings=headings, record=record)
 
     order = _merged_order(raw)
     problems: dict[int, str] = {}
     for own, values in reversed(found.items()):
         problems |= {row: f"'{own.name}' {problem}" for row, problem in values.unreadable.items()}
-    for at, bad in enumerate(_broken(raw), raw.rows):
+    for at, bad in enumerate(raw.unreadable, raw.rows):
         problems[at] = f"Line {bad.line} has {counted(len(bad.cells), 'cell')}, which do not match the columns"
     moved = np.argsort(order)
     frame = pd.DataFrame({own.name: values.values for own, values in found.items()})
@@ -105,14 +106,10 @@ def read_rows(
     )
 
 
-def _broken(raw: RawTable) -> list[Incident]:
-    return [incident for incident in raw.incidents if incident.action == UNREADABLE]
-
-
 def _merged_order(raw: RawTable) -> np.ndarray:
     """For each row of the file, its position among the whole rows followed by the broken ones."""
     whole = np.arange(raw.rows) if raw.lines is None else raw.lines
-    return np.argsort(np.append(whole, [incident.line for incident in _broken(raw)]), kind="stable")
+    return np.argsort(np.append(whole, [incident.line for incident in raw.unreadable]), kind="stable")
 
 
 def _cells(own: Field, raw: RawTable, place: int | None, record: Record | None) -> Cells:
@@ -133,9 +130,8 @@ def _read(
     numbers = {own: cells for own, cells in written.items() if own.holds == "numbers"}
     # A workbook's or a JSON file's numbers were never ambiguous. A DataFrame's strings are as some file wrote them.
     decimal = reading.decimal or (raw.typed_decimal if raw.frame is None else None)
-    other = (
-        None if decimal else other_decimal(numbers, record.separator if record else reading.separator, schema.separator)
-    )
+    separator = record.separator if record else reading.separator
+    other = None if decimal else other_decimal(numbers, separator, schema.separator)
     marks = next(marks for marks in (reading.missing, schema.missing, MISSING_MARKS) if marks is not None)
     usual = Writing(
         missing=gap_marks(marks),
@@ -148,7 +144,7 @@ def _read(
     for own, cells in columns.items():
         writing = replace(usual, decimal=Decimal(decimal or other or own.notation.decimal, evident=True))
         if record is not None:
-            cells = frames.with_lost_cells(own, cells, headings[own], record, schema, writing)
+            cells = frames.with_lost_cells(own, cells, headings[own], record=record, schema=schema, writing=writing)
         found[own] = read_values(own, cells, writing)
     notes = column_notes((own.name, remark) for own, values in found.items() for remark in values.remarks)
     if other:

@@ -48,7 +48,9 @@ def from_json(data: bytes, name: str, reading: Reading) -> RawTable:
     arrays: list[Cells] = [pa.array(cells, pa.string()) for cells in kept.values()]
     notes = (f"Left out {quoted(sorted(listed), 12)}, whose cells hold lists.",) if listed else ()
     headings = [key.encode(errors="backslashreplace").decode() for key in kept]
-    return RawTable(headings, arrays, reading, notes, incidents, np.array(lines), typed_decimal=".")
+    return RawTable(
+        headings, arrays, reading, notes=notes, incidents=incidents, lines=np.array(lines), typed_decimal="."
+    )
 
 
 def _records(text: str, name: str, incidents: list[Incident]) -> Iterator[tuple[int, dict[str, Any]]]:
