@@ -70,7 +70,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Spelling:
-    """How the file writes each distinct value of a column of numbers or dates."""
+    """How the file writes each distinct value of a column of numbers or dates, from the least."""
 
     values: np.ndarray
     texts: pa.Array
@@ -106,8 +106,11 @@ class Table:
 
     def ordered(self, name: str, labels: Iterable[str]) -> tuple[str, ...]:
         """Labels of a column, in the order that the file declares, or else in their natural one."""
-        found, declared = sort_labels(labels, naturally=self.reading.rules > 1), self.column(name).notation.order
-        return tuple(sorted(found, key=declared.index)) if set(found) <= set(declared) else found
+        naturally, order = self.reading.rules > 1, self.column(name).notation.order
+        if naturally and not order and name in self.spellings:  # as texts, '1,000' would come before '500'
+            order = tuple(self.spellings[name].texts.to_pylist())
+        found = sort_labels(labels, naturally)
+        return tuple(sorted(found, key=order.index)) if set(found) <= set(order) else found
 
 
 def _plain_labels(values: pd.Series) -> pd.Series:

@@ -13,7 +13,7 @@ import pytest
 from boundarylab.core import InputError, compare, read_table
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.ordering import sort_labels
-from boundarylab.core.data.reading import from_frame
+from boundarylab.core.data.reading import from_frame, read
 from boundarylab.core.data.roles import make_dataset
 
 
@@ -186,6 +186,12 @@ def test_ordered_labels_keep_their_natural_order(labels):
 def test_classes_follow_the_order_that_a_frame_declares():
     frame = pd.DataFrame({"x": range(9), "y": pd.Categorical(list("abc") * 3, list("cab"), ordered=True)})
     assert make_dataset(from_frame(frame), TargetSpec("y")).classes == ("c", "a", "b")
+
+
+@pytest.mark.parametrize("rising", [("500", "1,000", "2,000"), ("$5", "$10"), ("(5)", "3", "10")])
+def test_classes_that_are_numbers_follow_their_values_however_they_are_written(rising):
+    table = read(csv(x=np.arange(60) / 7, y=np.resize(rising[::-1], 60)), "bands.csv")
+    assert make_dataset(table, TargetSpec("y")).classes == rising
 
 
 def test_a_column_can_be_renamed_but_not_to_a_name_that_is_taken():
