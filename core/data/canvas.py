@@ -44,9 +44,10 @@ class Canvas:
     @property
     def dataset(self) -> Dataset:
         features = pd.DataFrame(columns=list(AXES), dtype=float)
-        return Dataset(features, Columns(AXES), TARGET, np.empty(0, dtype=np.int64), self.labels)
+        return Dataset(features, Columns(AXES), TARGET, y=np.empty(0, dtype=np.int64), classes=self.labels)
 
     @property
     def table(self) -> Table:
-        columns = (*(Column(name, "number", 0, 0) for name in AXES), Column(TARGET, "category", 0, self.classes))
+        axes = [Column(name, "number", missing=0, distinct=0) for name in AXES]
+        columns = (*axes, Column(TARGET, "category", missing=0, distinct=self.classes))
         return Table(self.dataset.features.assign(**{TARGET: pd.Series(dtype="str")}), columns)

@@ -61,7 +61,9 @@ def log_density(mixture: Mixture, points: np.ndarray) -> np.ndarray:
 def _curve(path: np.ndarray, noise: float) -> Mixture:
     """Strokes along a path of complex numbers."""
     return [
-        Patch(_xy((a + b) / 2), (noise, noise), (abs(b - a) / 2, 0), float(np.angle(b - a)), abs(b - a))
+        Patch(
+            _xy((a + b) / 2), (noise, noise), half=(abs(b - a) / 2, 0), angle=float(np.angle(b - a)), weight=abs(b - a)
+        )
         for a, b in pairwise(path)
     ]
 
@@ -91,7 +93,9 @@ def _blobs(classes: int, noise: float) -> list[Mixture]:
 def _linear(classes: int, noise: float) -> list[Mixture]:
     angle, half = 0.6, 2 / classes
     offsets = [(2 * k + 1) * half - 2 for k in range(classes)]
-    return [[Patch(_xy(offset * np.exp(1j * angle)), (noise, noise), (half, 2), angle)] for offset in offsets]
+    return [
+        [Patch(_xy(offset * np.exp(1j * angle)), (noise, noise), half=(half, 2), angle=angle)] for offset in offsets
+    ]
 
 
 def _squares(side: int, classes: int, noise: float) -> list[Mixture]:
@@ -142,7 +146,7 @@ SHAPES = {
     "xor": Shape("XOR", "Neither column tells you anything alone.", lambda k, noise: _squares(k, k, noise)),
     "spirals": Shape("Spirals", "Arms that wind around each other.", _spirals),
     "checkerboard": Shape(
-        "Checkerboard", "Many small regions.", lambda k, noise: _squares(max(4, k), k, noise), {"noise": 0.15}
+        "Checkerboard", "Many small regions.", lambda k, noise: _squares(max(4, k), k, noise), defaults={"noise": 0.15}
     ),
     "gaussians": Shape("Equal Gaussians", "Tilted clouds with one covariance: LDA's home ground.", _gaussians),
     "unequal_gaussians": Shape("Unequal Gaussians", "Each cloud has its own covariance: QDA's home ground.", _unequal),
@@ -150,7 +154,7 @@ SHAPES = {
         "Rare fraud",
         "A few cases at the edge of a crowd.",
         _fraud,
-        {"rows": 5000, "balance": 0.02, "noise": 0.25},
-        ("clean", "fraud"),
+        defaults={"rows": 5000, "balance": 0.02, "noise": 0.25},
+        labels=("clean", "fraud"),
     ),
 }

@@ -11,56 +11,20 @@ from ..errors import unknown
 from ..parameters import Real, resolve
 from .generators import KNOBS
 
+# fmt: off
 _SPAM = [
-    "free",
-    "money",
-    "prize",
-    "winner",
-    "claim",
-    "cash",
-    "offer",
-    "urgent",
-    "bonus",
-    "click",
-    "cheap",
-    "guaranteed",
+    "free", "money", "prize", "winner", "claim", "cash",
+    "offer", "urgent", "bonus", "click", "cheap", "guaranteed",
 ]
 _HAM = [
-    "meeting",
-    "lunch",
-    "report",
-    "tomorrow",
-    "thanks",
-    "project",
-    "dinner",
-    "train",
-    "notes",
-    "agenda",
-    "weekend",
-    "draft",
+    "meeting", "lunch", "report", "tomorrow", "thanks", "project",
+    "dinner", "train", "notes", "agenda", "weekend", "draft",
 ]
 _FILLER = [
-    "the",
-    "your",
-    "you",
-    "to",
-    "and",
-    "for",
-    "now",
-    "please",
-    "today",
-    "with",
-    "this",
-    "is",
-    "our",
-    "call",
-    "new",
-    "at",
-    "on",
-    "get",
-    "see",
-    "it",
+    "the", "your", "you", "to", "and", "for", "now", "please", "today", "with",
+    "this", "is", "our", "call", "new", "at", "on", "get", "see", "it",
 ]
+# fmt: on
 
 
 def _overlapping(rows: int, noise: float, rng: np.random.Generator) -> pd.DataFrame:
@@ -94,7 +58,7 @@ class Simulation:
 
 SIMULATIONS = {
     "overlapping": Simulation(
-        "Many labels", "A point can carry any of three labels.", _overlapping, ("sport", "politics", "science")
+        "Many labels", "A point can carry any of three labels.", _overlapping, labels=("sport", "politics", "science")
     ),
     "spam": Simulation("Spam messages", "Short texts, one in four of them spam.", _messages),
 }

@@ -141,13 +141,18 @@ def _shows_entities(values: pd.Series, y: np.ndarray, others: list[np.ndarray], 
         within, near, far = (_unlike(column[first], column[other]) for other in (second, beside, anyone))
         usual, error = max(far.mean(), 1e-9), np.sqrt((within.var() + near.var()) / len(first))
         gain = near.mean() - within.mean()
-        return _Likeness(1 - within.mean() / usual, gain / usual, gain > SURE * error, (within == 0).mean() > 0.7)
+        return _Likeness(
+            overall=1 - within.mean() / usual,
+            local=gain / usual,
+            sure=gain > SURE * error,
+            exact=(within == 0).mean() > 0.7,
+        )
 
     label, each = likeness(y, neighbour), len(order) / len(sizes)
     few = (sizes > 1).sum() < FEWEST_ENTITIES
     if not few and label.sure and label.local >= 0.4 and label.overall >= (0.5 if each <= FEW_ROWS else 0.85):
         return True
-    if label.overall < (0.85 if few else 0.5 if each > MANY_ROWS else 0.1 if each > FEW_ROWS else -np.inf):
+    if label.overall < _least_likeness(each, few):
         return False
     if few:  # they might only be codes for the classes, so their rows must be more alike than a class's are
         by_class = np.argsort(y, kind="stable")
@@ -156,6 +161,15 @@ def _shows_entities(values: pd.Series, y: np.ndarray, others: list[np.ndarray], 
     if each > FEW_ROWS and not few and all(own.exact for own in alike):
         return False  # a category's fixed attributes, as a car model has its weight
     return len(alike) >= 2 and len(alike) > len(others) / 2
+
+
+def _least_likeness(rows_each: float, few: bool) -> float:
+    """Few values, or many rows for each, suggest a category. Their rows must then share their class more plainly."""
+    if few:
+        return 0.85
+    if rows_each > MANY_ROWS:
+        return 0.5
+    return 0.1 if rows_each > FEW_ROWS else -np.inf
 
 
 def _unlike(one: np.ndarray, other: np.ndarray) -> np.ndarray:

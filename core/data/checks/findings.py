@@ -34,8 +34,9 @@ def of_leak(leak: Leak, heeded: bool) -> Check:
     headline = leak.headline + (f" The same is in {_quoted(tuple(repeats))}." if repeats else "")
     why = (
         "If it is recorded after the outcome, or made from it, new rows will not have it, and the score will not hold."
+        f" It is {'left out' if heeded else 'in use'}."
     )
-    return Check("leak", leak.columns, heeded, brief, headline, f"{why} It is {'left out' if heeded else 'in use'}.")
+    return Check("leak", leak.columns, heeded=heeded, brief=brief, headline=headline, why=why)
 
 
 def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
@@ -46,27 +47,27 @@ def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
         "A model that is given them only repeats that one. Judge them beside the models (--scores with --model), or "
         "keep them as features (--keep, or under Left out on the Data page)."
     )
-    return Check("predictions", names, heeded, brief, headline, why)
+    return Check("predictions", names, heeded=heeded, brief=brief, headline=headline, why=why)
 
 
 def of_entity(entity: Entity, heeded: bool) -> Check:
     name, sizes = entity.column, np.bincount(entity.groups)
     headline = f"'{name}' repeats: {counted(int(sizes.sum()), 'row')} come from {len(sizes):,} separate cases."
     why = "A model can recognise a case and recall its class, which says nothing about a new one. "
-    if not heeded:
+    if heeded:
+        brief = done = f"Each '{name}' stays on one side of the split{', and is no feature' if entity.is_name else ''}."
+    else:
         brief = f"'{name}' repeats across the split, so the scores may not hold for new cases."
-        return Check("groups", (name,), False, brief, headline, why + "Its rows are split as if they were separate.")
-    done = f"Each '{name}' stays on one side of the split{', and is no feature' if entity.is_name else ''}."
-    return Check("groups", (name,), True, done, headline, why + done)
+        done = "Its rows are split as if they were separate."
+    return Check("groups", (name,), heeded=heeded, brief=brief, headline=headline, why=why + done)
 
 
 def of_copies(copies: np.ndarray, heeded: bool) -> Check:
     repeats = len(copies) - len(np.unique(copies))
     headline = f"Exact duplicates: {repeats:,} of {counted(len(copies), 'row')}."
     done = f"Duplicates ({repeats:,}) " + ("stay on one side of the split." if heeded else "may cross the split.")
-    return Check(
-        "duplicates", (), heeded, done, headline, f"A row with a copy in training is answered from memory. {done}"
-    )
+    why = f"A row with a copy in training is answered from memory. {done}"
+    return Check("duplicates", (), heeded=heeded, brief=done, headline=headline, why=why)
 
 
 def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
@@ -83,9 +84,10 @@ def of_shifts(shifts: Shifts, rows: str) -> Check:
     names = tuple(shift.column for shift in shifts.found)
     headline = f"The {rows} differ from the training rows beyond chance, in {_quoted(names)}."
     why = " ".join(f"In '{shift.column}', {shift.text}." for shift in shifts.found[:4])
-    return Check("shift", names, False, headline, headline, why)
+    return Check("shift", names, heeded=False, brief=headline, headline=headline, why=why)
 
 
 def of_pooled_levels(names: tuple[str, ...]) -> Check:
     headline = f"Only the {MOST_LEVELS - 1} commonest levels of {_quoted(names)} are told apart."
-    return Check("levels", names, False, headline, headline, "Whatever the others say about the class is lost.")
+    why = "Whatever the others say about the class is lost."
+    return Check("levels", names, heeded=False, brief=headline, headline=headline, why=why)

@@ -14,8 +14,7 @@ from sklearn.metrics import roc_auc_score
 from ... import wording
 from ...errors import listing
 from ..dataset import Dataset
-from ..sampling import stratified_sample
-from .skill import FEW_VALUES, MOST_ROWS, Skill, candidates, ceiling, skill, skills
+from .skill import FEW_VALUES, Skill, candidates, ceiling, sample_to_judge, skill, skills
 
 STRONG, CLEAR, PERFECT = 0.95, 0.975, 0.995
 RELATED = 0.35  # rank correlation inside the classes
@@ -32,7 +31,7 @@ class Leak:
 
 def find_leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
     """Judged on these rows, which hold no copies."""
-    rows = stratified_sample(rows, dataset.y, MOST_ROWS, 0, MOST_ROWS // 10)
+    rows = sample_to_judge(rows, dataset.y)
     sample = replace(dataset, features=dataset.features.iloc[rows], y=dataset.y[rows])
     if len(rows) < FEWEST_ROWS or np.count_nonzero(sample.counts) < 2:
         return []
@@ -58,13 +57,14 @@ def _plain_leaks(sample: Dataset, singles: Mapping[str, Skill]) -> list[Leak]:
     ]
     found = [Leak((name,), f"'{name}' is '{sample.target}' under other names.") for name in renamed]
     for name in gaps.columns[gaps.any()]:
-        if name not in renamed and (told := _told_by_gaps(sample, gaps[name].to_numpy(), "is missing")):
+        missing = gaps[name].to_numpy()
+        told = _class_of(sample, missing, "is missing") or _class_of(sample, ~missing, "has a value")
+        if told and name not in renamed:
             found.append(Leak((name,), f"'{name}' gives the answer away by its gaps: {told}."))
     amounts = sample.features[list(sample.columns.numbers)]
     for name in amounts.columns[(amounts == 0).mean() > 0.5]:  # as a refund is 0 where there was none
-        if amounts[name].nunique() > FEW_VALUES and (
-            told := _told_by_gaps(sample, (amounts[name] == 0).to_numpy(), "")
-        ):
+        others = (amounts[name] != 0).to_numpy()
+        if amounts[name].nunique() > FEW_VALUES and (told := _class_of(sample, others, "is not 0")):
             found.append(Leak((name,), f"'{name}' gives the answer away by its zeros: {told}."))
     return found
 
@@ -82,22 +82,16 @@ def _spelt_out(sample: Dataset, ceilings: Mapping[str, float]) -> list[Leak]:
     return [Leak(tuple(flags), f"The dummy columns {listing(map(repr, flags), 4)} spell out '{sample.target}'.")]
 
 
-def _told_by_gaps(sample: Dataset, gaps: np.ndarray, absent: str) -> str:
-    """`absent` words the rows with a gap; without it, only the others are asked."""
-    for rows, state in [(gaps, absent), (~gaps, "has a value")] if absent else [(~gaps, "is not 0")]:
-        found = np.bincount(sample.y[rows], minlength=len(sample.counts))
-        code, size = int(found.argmax()), int(rows.sum())
-        purity, reach, usual = (
-            found[code] / max(size, 1),
-            found[code] / sample.counts[code],
-            sample.counts[code] / len(gaps),
-        )
-        telling = (purity >= 0.98 and reach >= 0.4 and usual <= 0.7) or (
-            purity >= 0.85 and reach >= 0.85 and usual <= 0.55
-        )
-        if telling and hypergeom.sf(found[code] - 1, len(gaps), sample.counts[code], size) < 1e-6:
-            label = sample.classes[code]
-            return f"where it {state}, {wording.percent(purity)} of the rows are '{label}'"
+def _class_of(sample: Dataset, marked: np.ndarray, state: str) -> str:
+    """In words, the class that the marked rows give away, if any. `state` says what a column is like in them."""
+    found = np.bincount(sample.y[marked], minlength=len(sample.counts))
+    code, size = int(found.argmax()), int(marked.sum())
+    precision, recall = found[code] / max(size, 1), found[code] / sample.counts[code]
+    prevalence = sample.counts[code] / len(marked)
+    nearly_pure = precision >= 0.98 and recall >= 0.4 and prevalence <= 0.7
+    nearly_equal = precision >= 0.85 and recall >= 0.85 and prevalence <= 0.55
+    if (nearly_pure or nearly_equal) and hypergeom.sf(found[code] - 1, len(marked), sample.counts[code], size) < 1e-6:
+        return f"where it {state}, {wording.percent(precision)} of the rows are '{sample.classes[code]}'"
     return ""
 
 
@@ -171,7 +165,7 @@ def _with_repeats(sample: Dataset, leaks: Sequence[Leak]) -> list[Leak]:
 
 def _auc_without(sample: Dataset, names: Sequence[str]) -> float:
     """A small forest's AUC on its out-of-bag rows."""
-    rows = stratified_sample(np.arange(len(sample.y)), sample.y, MOST_FOREST_ROWS, 0, MOST_FOREST_ROWS // 10)
+    rows = sample_to_judge(np.arange(len(sample.y)), sample.y, MOST_FOREST_ROWS)
     features, y, parts = sample.features.iloc[rows].drop(columns=list(names)), sample.y[rows], []
     for name, column in features.items():
         if name not in sample.columns.texts:

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..reading.kinds import name_words
-from ..sampling import stratified_sample
-from .skill import MOST_ROWS, skill
+from .skill import sample_to_judge, skill
 
 _PLAIN = {"pred", "preds", "predicted", "prediction", "predictions", "proba", "yhat", "phat", "oof"}
 _LIKELY = {"p", "prob", "probs", "probability", "propensity", "score"}
@@ -24,9 +23,10 @@ def named_as_predictions(frame: pd.DataFrame) -> list[str]:
 
 def find_predictions(features: pd.DataFrame, y: np.ndarray, rows: np.ndarray) -> list[str]:
     """Judged on these rows. A mere 'p' or 'score' must also have many values, and a mean near a class's share."""
-    rows, found = stratified_sample(rows, y, MOST_ROWS, 0, MOST_ROWS // 10), []
+    rows = sample_to_judge(rows, y)
     if len(np.unique(y[rows])) < 2:
         return []
+    found = []
     for name in named_as_predictions(features):
         values, plain = features[name].iloc[rows], bool(_PLAIN & set(name_words(name)))
         calibrated = np.abs(np.bincount(y[rows]) / len(rows) - values.mean()).min() <= MOST_MISCALIBRATION

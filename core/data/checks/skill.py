@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from ..dataset import Columns
+from ..sampling import stratified_sample
 
 MOST_ROWS = 4000
 MOST_COLUMNS = 300
@@ -23,6 +24,11 @@ class Skill:
     values: int
     best_auc: float  # of the class that it tells best from the rest
     measured: bool  # it looks like a measurement: many numbers, and no class pinned to one spot
+
+
+def sample_to_judge(rows: np.ndarray, y: np.ndarray, most: int = MOST_ROWS) -> np.ndarray:
+    """It follows no seed, so that no finding moves with one, and it keeps plenty of a rare class."""
+    return stratified_sample(rows, y, most, seed=0, floor=most // 10)
 
 
 def skill(values: pd.Series, y: np.ndarray) -> Skill:
@@ -49,7 +55,9 @@ def skill(values: pd.Series, y: np.ndarray) -> Skill:
     if measured:
         spreads = values[counted[y]].groupby(y[counted[y]]).std()
         measured = bool(spreads.max() < UNEVEN_SPREAD * spreads.min())
-    return Skill(float(np.mean(aucs)), float(recalls.mean()), distinct, max(aucs), measured)
+    return Skill(
+        auc=float(np.mean(aucs)), accuracy=float(recalls.mean()), values=distinct, best_auc=max(aucs), measured=measured
+    )
 
 
 def _cuts(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:
