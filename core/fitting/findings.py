@@ -28,21 +28,25 @@ class Finding:
 
 def findings_of(prepared: Prepared) -> list[Finding]:
     """The data checks'. Each one's fix does what was not done, or undoes what was."""
-    return [
-        Finding(
-            c.code,
-            c.columns,
-            c.headline,
-            c.why,
-            *_otherwise(c),
-            brief=c.brief,
-            heeded=c.heeded and not c.crossing,
+    findings = []
+    for check in (prepared.unpainted or prepared).checks:
+        remedy, fix = _remedy(check)
+        findings.append(
+            Finding(
+                check.code,
+                check.columns,
+                headline=check.headline,
+                why=check.why,
+                remedy=remedy,
+                fix=fix,
+                brief=check.brief,
+                heeded=check.heeded and not check.crossing,
+            )
         )
-        for c in (prepared.unpainted or prepared).checks
-    ]
+    return findings
 
 
-def _otherwise(check: Check) -> tuple[str, Edit | None]:
+def _remedy(check: Check) -> tuple[str, Edit | None]:
     name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
     if check.crossing or check.code == "shift":
         return "", None

@@ -11,7 +11,7 @@ from ..data.sampling import stratified_sample
 from ..models.adapters import Squashed
 from ..models.spec import ModelSpec
 from .own_models import OwnAdapter, OwnModel
-from .predictions import Request, cross_validate, in_row_order
+from .predictions import Request, cross_validate, in_row_order, new_notes
 from .problem import Problem
 from .training import EstimatorSpec, Trained, by_powerset, train
 
@@ -66,8 +66,9 @@ def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
     scores = both[len(shown) :].copy()
     if split.mode == "cv":
         folds = cross_validate(problem, spec, Request())
-        scores, known = in_row_order(folds.held_out), {note[:8] for note in notes}
-        notes += [note for note in folds.notes if note[:8] not in known]
+        scores = in_row_order(folds.held_out)
+        notes += new_notes(folds.notes, notes)
+    model = trained.model
     return Fit(
         scores=scores,
         train_rows=shown,
@@ -75,9 +76,7 @@ def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
         train_scores=both[: len(shown)].copy(),
         notes=tuple(notes),
         packed=Packed.of(trained) if isinstance(spec, ModelSpec) else trained,
-        squashed=trained.model.squashed
-        if isinstance(trained.model, OwnAdapter)
-        else isinstance(trained.model, Squashed),
+        squashed=model.squashed if isinstance(model, OwnAdapter) else isinstance(model, Squashed),
         label_scores=label_scores(problem, spec, trained, scores) if problem.dataset.labels else None,
         seconds=time.perf_counter() - started,
     )

@@ -124,7 +124,8 @@ class OwnAdapter(BaseEstimator):
     @classmethod
     def as_it_is(cls, own: OwnModel, dataset: Dataset) -> Self:
         adapter, model = cls(own, dataset), own.estimator
-        (adapter._names, adapter._form), adapter.notes = columns_of(own, _others(own, dataset)), [UNSEEN]
+        adapter._names, adapter._form = columns_of(own, _others(own, dataset))
+        adapter.notes.append(UNSEEN)
         if dataset.target in adapter._names:
             raise FitError(f"It takes '{dataset.target}' as an input, and that is the target. Give another target.")
         adapter._take(model, class_codes(model, own.original.labels(dataset), dataset))
@@ -163,7 +164,7 @@ class OwnAdapter(BaseEstimator):
         advice = f" Its own threshold is {its:.4g}." if isinstance(its, float) else ""
         return [f"Its predict does not always give its most probable class. The board goes by its scores.{advice}"]
 
-    def _fit(self, way: str, inputs: Any, y: np.ndarray) -> None:
+    def _fit(self, way: Way, inputs: Any, y: np.ndarray) -> None:
         own, dataset, model = self.own, self.dataset, clone(self.own.estimator)
         self._names, self._form = self._raw_columns(way), "series" if way == "text" else None
         if way == "encoded":
@@ -176,7 +177,8 @@ class OwnAdapter(BaseEstimator):
         except ValueError as error:
             if "Invalid classes inferred" not in str(error):  # XGBoost takes no labels but 0, 1, 2…
                 raise
-            model.fit(self._inputs(inputs), (labels := np.arange(len(labels)))[y])
+            labels = np.arange(len(labels))
+            model.fit(self._inputs(inputs), labels[y])
         places = {label: place for place, label in enumerate(labels.tolist())}
         self._take(model, self.codes[[places[label] for label in np.asarray(model.classes_).tolist()]], self.codes)
         self.notes = [f"Refitted: a clone was fitted here, on {counted(len(y), 'row')}."]
@@ -192,7 +194,7 @@ class OwnAdapter(BaseEstimator):
         names = (each for each in picked(self.own.estimator, dropped) if isinstance(each, str))
         return {self.own.original.names.get(name) for name in names}
 
-    def _raw_columns(self, way: str) -> list[str]:
+    def _raw_columns(self, way: Way) -> list[str]:
         """The features, and any other columns that it names. One that picks by position gets them all."""
         own, features = self.own, list(self.dataset.features)
         if way != "raw":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -56,18 +56,24 @@ def fitted_folds(problem: Problem, spec: EstimatorSpec, request: Request) -> Ite
 
 
 def cross_validate(problem: Problem, spec: EstimatorSpec, request: Request) -> Predictions:
-    held_out, training, sizes, notes = [], [], [], dict[str, str]()
-    precision = (
-        np.float32 if request.with_training and len(problem.dataset.classes) > 10 else float
-    )  # searches keep many
+    held_out, training, sizes = [], [], []
+    notes: list[str] = []
+    compact = request.with_training and len(problem.dataset.classes) > 10  # searches keep many
+    precision = np.float32 if compact else float
     for trained, held in fitted_folds(problem, spec, request):
         held_out.append(Scored(held, trained.probabilities(problem.rows(held)).astype(precision)))
         if request.with_training:
             seen = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
             training.append(Scored(seen, trained.probabilities(problem.rows(seen)).astype(precision)))
         sizes.append(len(trained.rows))
-        notes = {note[:8]: note for note in trained.notes} | notes  # one that differs only in its figures adds nothing
-    return Predictions(tuple(held_out), tuple(training), round(float(np.mean(sizes))), tuple(notes.values()))
+        notes += new_notes(trained.notes, notes)
+    return Predictions(tuple(held_out), tuple(training), rows=round(float(np.mean(sizes))), notes=tuple(notes))
+
+
+def new_notes(notes: Sequence[str], known: Sequence[str]) -> list[str]:
+    """One that begins as a known one does differs only in its figures, and adds nothing."""
+    beginnings = {note[:8] for note in known}
+    return [note for note in notes if note[:8] not in beginnings]
 
 
 def fit_key(problem: Problem, spec: EstimatorSpec) -> Key:
@@ -85,9 +91,18 @@ def start_predictions(
     return job_cache.job(key, cross_validate, problem, spec, request, **scheduling(problem, spec, priority, fits))
 
 
-def scheduling(problem: Problem, spec: EstimatorSpec, priority: Priority, fits: int) -> dict[str, Any]:
+class Scheduling(TypedDict):
+    """Arguments of `JobCache.job`."""
+
+    priority: Priority
+    fits: int
+    cost: float
+    advice: str
+
+
+def scheduling(problem: Problem, spec: EstimatorSpec, priority: Priority, fits: int) -> Scheduling:
     """How a job of so many fits is run. Fits on every row go to the background, with far more time."""
     cost, advice = (seconds(problem, spec), why_slow(problem, spec)) if isinstance(spec, ModelSpec) else (0.0, "")
     if problem.sizing == "full":
         priority, fits = priority if priority == Priority.BACKGROUND else Priority.LONG, FULL_FITS
-    return {"priority": priority, "fits": fits, "cost": cost, "advice": advice}
+    return Scheduling(priority=priority, fits=fits, cost=cost, advice=advice)

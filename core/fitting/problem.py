@@ -25,10 +25,10 @@ from ..data.table import Reading, Table
 from ..data.testfile import join_test_file
 from ..errors import InputError
 from ..experiment.settings import Experiment, Sizing
-from ..models.effort import Shape
+from ..models.effort import TableShape
 from ..models.projection import Projection
 from ..runtime.jobs import JobCache, Key
-from ..runtime.workers import Bulky
+from ..runtime.workers import SharedArgument
 
 
 class MissingFile(InputError):
@@ -38,7 +38,7 @@ class MissingFile(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Problem(Bulky):
+class Problem(SharedArgument):
     """All that a worker needs to fit and score a model."""
 
     key: Key
@@ -47,7 +47,7 @@ class Problem(Bulky):
     seed: int
     projection: Projection | None = None
     sizing: Sizing = "fixed"
-    shape: Shape | None = None  # None where the sizing is fixed
+    shape: TableShape | None = None  # None where the sizing is fixed
     is_pair: bool = False  # it has two of the table's features, for the sake of a picture
 
     def rows(self, positions: np.ndarray) -> pd.DataFrame:
@@ -67,12 +67,10 @@ class Problem(Bulky):
         return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes), is_pair=True)
 
     def without(self, names: Sequence[str]) -> "Problem":
+        if not names:
+            return self
         kept = [name for name in self.dataset.features.columns if name not in names]
-        return (
-            replace(self, key=self.key.then("without", sorted(names)), dataset=self.dataset.only(kept))
-            if names
-            else self
-        )
+        return replace(self, key=self.key.then("without", sorted(names)), dataset=self.dataset.only(kept))
 
     def thinned(self, most: int) -> "Problem":
         """The problem with a stratified sample of its training rows, each still in its own fold."""
@@ -155,8 +153,12 @@ def prepare(experiment: Experiment, files: Files, job_cache: JobCache) -> Prepar
 
 def _painted(under: Prepared, experiment: Experiment) -> Prepared:
     problem, painting = under.problem, experiment.painting
-    table, dataset, split = painted(under.table, problem.dataset, problem.split, painting, experiment.split)
-    return Prepared(table, Problem(problem.key.then(painting), dataset, split, problem.seed), under.own, under)
+    table, dataset, split = painted(
+        under.table, problem.dataset, problem.split, painting=painting, how=experiment.split
+    )
+    return Prepared(
+        table, Problem(problem.key.then(painting), dataset, split, problem.seed), own=under.own, unpainted=under
+    )
 
 
 def task_of(experiment: Experiment) -> TargetSpec:

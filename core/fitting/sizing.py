@@ -12,7 +12,7 @@ from ..data.sampling import stratified_sample
 from ..data.splits import RowCounts
 from ..data.table import Table
 from ..experiment.settings import Sizing
-from ..models.effort import Effort, Shape
+from ..models.effort import Effort, TableShape
 from ..models.spec import ModelSpec
 from .problem import Problem
 
@@ -23,7 +23,7 @@ SHORTEST_TEXT = 200  # a text counts as at least so many columns
 MODEL_BYTES = {"quick": 100 * 2**20, "full": 2**30, "fixed": np.inf}
 
 
-def shape_of(dataset: Dataset, table: Table) -> Shape:
+def shape_of(dataset: Dataset, table: Table) -> TableShape:
     columns, classes, distinct = dataset.columns, len(dataset.classes), {c.name: c.distinct for c in table.columns}
     levels = sum(min(distinct[name], MOST_LEVELS) for name in columns.categories) + len(columns.many_levels) * classes
     spaced = slice(None, None, 1 + len(dataset.y) // 1000)
@@ -33,14 +33,15 @@ def shape_of(dataset: Dataset, table: Table) -> Shape:
     y = dataset.strata
     rare = float(np.unique(y, return_counts=True)[1].min() / len(y)) if classes <= FEW_CLASSES else 1.0
     # With many labels, a model is fitted for each.
-    return Shape(
-        len(columns.numbers) + levels + words, len(dataset.labels.names) + 1 if dataset.labels else classes, rare
-    )
+    outputs = len(dataset.labels.names) + 1 if dataset.labels else classes
+    return TableShape(width=len(columns.numbers) + levels + words, classes=outputs, rare_share=rare)
 
 
-def _most_scored(shape: Shape) -> int:
+def _most_scored(shape: TableShape) -> int:
     """In coarse steps, so that leaving a column out seldom changes the rows that judge it."""
-    by_width = MOST_SCORED if shape.width < SHORTEST_TEXT else 5000 if shape.width < 2000 else 1000
+    by_width = MOST_SCORED
+    if shape.width >= SHORTEST_TEXT:
+        by_width = 5000 if shape.width < 2000 else 1000
     return int(float(f"{shape.stretched(min(by_width, MOST_SCORES // shape.classes)):.1g}"))
 
 
@@ -60,15 +61,20 @@ def sized(problem: Problem, table: Table, sizing: Sizing, with_test: bool = Fals
     most_scored, overlap = _most_scored(shape), split.mode in ("cv", "train")
     most_fitted = most_scored if overlap else min(Effort().rows_for(shape), MOST_POOLED)
     train = stratified_sample(split.train, y, most_fitted, problem.seed, floor=2)
-    scored = (
-        np.intersect1d(split.scored, train)
-        if overlap
-        else stratified_sample(split.scored, y, most_scored, problem.seed, 1)
-    )
+    if overlap:
+        scored = np.intersect1d(split.scored, train)
+    else:
+        scored = stratified_sample(split.scored, y, most_scored, problem.seed, floor=1)
     if (len(train), len(scored)) == (len(split.train), len(split.scored)):
         return problem
+    if with_test:
+        return _cut_down(replace(problem, key=problem.key.then("with test")), train, scored, test=split.test)
+    return _cut_down(problem, train, scored, test=split.test[:0])
 
-    test = split.test if with_test else split.test[:0]
+
+def _cut_down(problem: Problem, train: np.ndarray, scored: np.ndarray, test: np.ndarray) -> Problem:
+    """The problem with these rows alone, numbered anew."""
+    split, dataset, y = problem.split, problem.dataset, problem.dataset.y
     kept = np.unique(np.concatenate([train, scored, test]))
     place = np.full(len(y), -1)
     place[kept] = np.arange(len(kept))
@@ -93,25 +99,22 @@ def sized(problem: Problem, table: Table, sizing: Sizing, with_test: bool = Fals
         labels=dataset.labels and replace(dataset.labels, on=dataset.labels.on[kept]),
         fixed_positive=problem.split.rarest(dataset),
     )
-    return replace(
-        problem, key=problem.key.then("with test") if with_test else problem.key, dataset=dataset, split=split
-    )
+    return replace(problem, dataset=dataset, split=split)
 
 
 def suited(problem: Problem, spec: ModelSpec) -> ModelSpec:
     """The spec on the engine for large tables, if it has one and its own could take only a sample."""
     if problem.shape is None or spec.classifier.large is None or not spec.classifier.large.suits(dict(spec.settings)):
         return spec
-    plane = problem.projection is not None or (
-        problem.dataset.features.shape[1] <= 2 and not problem.dataset.columns.texts
-    )
+    dataset = problem.dataset
+    plane = problem.projection is not None or (dataset.features.shape[1] <= 2 and not dataset.columns.texts)
     # On a plane, a sample shows the exact model's margins and steps, which is what the picture is for.
     if plane and problem.sizing == "quick":
         return spec
     return replace(spec, large=True) if len(problem.split.train) > _quick_rows(problem.shape, spec) else spec
 
 
-def _quick_rows(shape: Shape, spec: ModelSpec) -> int:
+def _quick_rows(shape: TableShape, spec: ModelSpec) -> int:
     rows = min(each.classifier.effort.rows_for(shape) for each in (spec, *spec.members))
     return min(rows, spec.most_rows or rows)
 
@@ -128,7 +131,7 @@ def seconds(problem: Problem, spec: ModelSpec) -> float:
     if problem.shape is None:
         return 0.0
     spec, rows = suited(problem, spec), len(problem.split.train)
-    folds = 1 + len(problem.split.folds) * (problem.split.mode == "cv")
+    folds = 1 + len(problem.split.folds) if problem.split.mode == "cv" else 1
     return folds * min(rows, most_rows(problem, spec) or rows) / _quick_rows(problem.shape, spec)
 
 

@@ -89,7 +89,7 @@ def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray) -> Trained:
         return _as_it_is(problem, given, rows)
     given = suited(problem, given) if isinstance(given, ModelSpec) else given
     try:
-        return _train(problem, given, rows, [])
+        return _train(problem, given, rows, notes=[])
     except Exception as error:
         notes: list[str] = []
         if not isinstance(given, ModelSpec) or (cured := given.rescued(error, notes)) == given:
@@ -102,14 +102,15 @@ def _as_it_is(problem: Problem, given: OwnModel, rows: np.ndarray) -> Trained:
     if problem.projection or problem.is_pair:
         raise FitError("It is used as it is, so it cannot be refitted on two axes. Choose the map or a slice.")
     model, classes = OwnAdapter.as_it_is(given, problem.dataset), problem.dataset.classes
-    plan = Plan(model, rows, problem.dataset.y[rows], model.codes, tuple(classes[code] for code in model.codes), None)
-    return Trained(model, plan, len(classes), None, tuple(model.notes))
+    known = tuple(classes[code] for code in model.codes)
+    plan = Plan(model, rows, problem.dataset.y[rows], codes=model.codes, classes=known, sets=None)
+    return Trained(model, plan, classes=len(classes), spec=None, notes=tuple(model.notes))
 
 
 def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str]) -> Trained:
     spec = given if isinstance(given, ModelSpec) else None
     project = fitted_projection(problem, rows)
-    plan = planned(problem, given, rows, notes, project)
+    plan = planned(problem, given, rows, notes=notes, project=project)
     estimator = plan.model if project is None else Pipeline([("project", project), ("model", plan.model)])
     inputs = problem.rows(plan.rows)
     if plan.groups is not None and spec:
@@ -130,7 +131,7 @@ def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list
         unscaled = spec["scale"] == "none" and not spec.classifier.settles_without_mistakes
         advice = " Scaling is off, the usual cause: switch it on." if unscaled else ""
         notes.append(spec.classifier.unsettled + advice)
-    return Trained(estimator, plan, len(problem.dataset.classes), spec, tuple(dict.fromkeys(notes)))
+    return Trained(estimator, plan, classes=len(problem.dataset.classes), spec=spec, notes=tuple(dict.fromkeys(notes)))
 
 
 def fitted_projection(problem: Problem, rows: np.ndarray) -> Pipeline | None:
@@ -164,12 +165,13 @@ def planned(
         codes, counts = sets[:, dataset.labels.names.index(dataset.target)].astype(int), np.bincount(y)
         classes = tuple(" + ".join(np.array(dataset.labels.names)[on]) or "no label" for on in sets)
     else:
-        sets, (codes, y) = None, np.unique(dataset.y[rows], return_inverse=True)
+        sets = None
+        codes, y = np.unique(dataset.y[rows], return_inverse=True)
         classes, counts = dataset.classes, np.bincount(dataset.y[rows], minlength=len(dataset.classes))
     if len(codes) < 2:
         raise FitError("The rows of one fold hold only one class. Use fewer folds, or more rows.")
-    context = Context(PROJECTED if problem.projection else dataset.columns, classes, counts, problem.seed, notes)
-    context = replace(context, most_bytes=MODEL_BYTES[problem.sizing])
+    columns = PROJECTED if problem.projection else dataset.columns
+    context = Context(columns, classes, counts, seed=problem.seed, notes=notes, most_bytes=MODEL_BYTES[problem.sizing])
     present = tuple(name for name, count in zip(classes, counts, strict=True) if count)
     calibrates = bool(spec and spec.calibrates)
     reprojects, groups = calibrates and project is not None, None
@@ -183,15 +185,15 @@ def planned(
     else:
         model = OwnAdapter(given, dataset, None if project else encoder(context.columns, "none", folds=context.folds))
         model.codes = codes
-    return Plan(model, rows, y, codes, present, sets, reprojects, groups)
+    return Plan(model, rows, y, codes=codes, classes=present, sets=sets, reprojects=reprojects, groups=groups)
 
 
 def _sample_note(dataset: Dataset, rows: np.ndarray, available: int) -> str:
     note = f"Trained on a stratified sample of {len(rows):,} of the {available:,} rows, to stay quick."
     fewest, code = min((int(count), code) for code, count in enumerate(np.bincount(dataset.y[rows])) if count)
-    return (
-        note if fewest >= FEW_ROWS else f"{note} It holds only {counted(fewest, 'row')} of '{dataset.classes[code]}'."
-    )
+    if fewest < FEW_ROWS:
+        note += f" It holds only {counted(fewest, 'row')} of '{dataset.classes[code]}'."
+    return note
 
 
 def _following(context: Context, folds: IndexFolds, groups: np.ndarray, y: np.ndarray) -> Context:

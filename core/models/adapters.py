@@ -56,7 +56,7 @@ class Squashed(Adapter):
         return squashed
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        if isinstance(self.estimator_[-1] if isinstance(self.estimator_, Pipeline) else None, VotingClassifier):
+        if isinstance(self.estimator_, Pipeline) and isinstance(self.estimator_[-1], VotingClassifier):
             return (self.estimator_.transform(X)[:, :, None] == np.arange(len(self.classes_))).mean(axis=1)
         if self.by_pairs or not hasattr(self.estimator_, "decision_function"):
             return (self.estimator_.predict(X)[:, None] == self.classes_).astype(float)

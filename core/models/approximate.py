@@ -38,8 +38,8 @@ class ApproximateSVC(ClassifierMixin, BaseEstimator):
         weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
         settings = {"gamma": self._gamma(X), "degree": self.degree, "coef0": self.coef0}
         count = min(self.landmarks, len(y))
-        lift = Nystroem(self.kernel, n_components=count, random_state=self.random_state, **settings).fit(X)
-        self.lift_, sides = lift, np.arange(len(self.classes_))[int(len(self.classes_) == 2) :]
+        self.lift_ = Nystroem(self.kernel, n_components=count, random_state=self.random_state, **settings).fit(X)
+        sides = np.array([1]) if len(self.classes_) == 2 else np.arange(len(self.classes_))  # those with a margin
         gram, moments = np.diag([1 / self.C] * count + [0.0]), np.zeros((count + 1, len(sides)))
         for batch in gen_batches(len(y), BATCH):
             roots = np.sqrt(weights[batch, None])

@@ -28,7 +28,8 @@ class MixedNB(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
         X, y = validate_data(self, X, y, accept_sparse="csc", dtype=float)
-        X, (self.classes_, codes) = sparse.csc_array(X), np.unique(y, return_inverse=True)
+        X = sparse.csc_array(X)
+        self.classes_, codes = np.unique(y, return_inverse=True)
         members = np.eye(len(self.classes_))[codes].T * (1 if sample_weight is None else sample_weight)
         self.class_count_ = members.sum(axis=1)
         self.class_log_prior_ = np.log(self.priors or self.class_count_ / self.class_count_.sum())

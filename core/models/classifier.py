@@ -15,6 +15,9 @@ from ..parameters import Choice, Integer, Parameter, Value
 from .effort import Effort
 
 Settings = dict[str, Any]
+# What an estimator is given: a matrix that may be sparse, or must not be; every level, with numbers in `n_bins` bins or
+# as they are; or coded levels and gaps.
+Inputs = Literal["sparse", "dense", "counts", "mixed", "levels"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,10 @@ class Engine:
     """Another estimator with the same settings, for tables that are too large for a classifier's own."""
 
     note: str
-    changes: Mapping[str, Any]  # to the classifier's fields
+    estimator: Callable[..., BaseEstimator]
+    effort: Effort
+    arguments: Callable[[Settings, Context], Settings] = lambda settings, _: settings
+    inputs: Inputs = "sparse"
     suits: Callable[[Settings], bool] = lambda _: True
 
 
@@ -62,9 +68,7 @@ class Classifier:
     arguments: Callable[[Settings, Context], Settings] = lambda settings, _: settings
     scale: Literal["standard", "none"] = "standard"
     calibration: Literal["none", "sigmoid"] = "none"
-    # What it is given: a matrix that may be sparse, or must not be; every level, with numbers in `n_bins` bins or as
-    # they are; or coded levels and gaps.
-    inputs: Literal["sparse", "dense", "counts", "mixed", "levels"] = "sparse"
+    inputs: Inputs = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
     effort: Effort = field(default_factory=Effort)  # sizes the stratified sample that it trains on
     most_rows: int | None = None  # a limit on that sample, whatever the table's shape
@@ -91,8 +95,11 @@ class Classifier:
     @cached_property
     def when_large(self) -> "Classifier":
         assert self.large is not None
-        plain: dict[str, Any] = {"most_rows": None, "shortcut": None, "cuts": None, "views": ()}
-        return replace(self, **plain | dict(self.large.changes))
+        large = self.large
+        plain = replace(self, most_rows=None, shortcut=None, cuts=None, views=())
+        return replace(
+            plain, estimator=large.estimator, effort=large.effort, arguments=large.arguments, inputs=large.inputs
+        )
 
     @cached_property
     def all_parameters(self) -> tuple[Parameter, ...]:

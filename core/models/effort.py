@@ -9,7 +9,7 @@ ENOUGH_OF_A_RARE_CLASS, MOST_STRETCH = 200, 4
 
 
 @dataclass(frozen=True)
-class Shape:
+class TableShape:
     width: int  # columns once they are encoded; a text counts by its length
     classes: int
     rare_share: float  # of the rarest class
@@ -27,7 +27,7 @@ class Effort:
     by_width: float = 1.0
     by_classes: float = 0.5
 
-    def rows_for(self, shape: Shape) -> int:
+    def rows_for(self, shape: TableShape) -> int:
         narrowness = (USUAL_WIDTH + OVERHEAD) / (shape.width + OVERHEAD)
         rows = self.rows * narrowness**self.by_width * (2 / shape.classes) ** self.by_classes
         rows = max(shape.stretched(rows), FEWEST_ROWS, FEWEST_OF_A_CLASS * shape.classes)

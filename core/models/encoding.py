@@ -101,7 +101,8 @@ def level_encoder(
     columns: Columns, scale: str, polynomial: int, keep_gaps: bool, folds: BaseCrossValidator | None
 ) -> BaseEstimator:
     """Categories come first, as codes. With `keep_gaps`, a gap or an unseen level stays NaN."""
-    steps, gap = _number_steps(scale, polynomial)[keep_gaps:], np.nan if keep_gaps else -1
+    steps = [(name, step) for name, step in _number_steps(scale, polynomial) if not (keep_gaps and name == "impute")]
+    gap = np.nan if keep_gaps else -1
     numbers = Pipeline(steps or [("keep", "passthrough")])
     if not columns.categories and not columns.texts:
         return ColumnTransformer([("numbers", numbers, slice(0, None))])

@@ -56,7 +56,7 @@ def _rated(test: Test, values: np.ndarray, votes: np.ndarray, least: float, pena
     if (known.sum(axis=1) >= least - TINY).sum() < 2:
         return None
     gain = (_bits(known.sum(axis=0)) - _bits(known).sum() - penalty) / total
-    return Test(test.feature, test.edges, test.by_level, gain, gain * total / _bits(table.sum(axis=1)))
+    return Test(test.feature, test.edges, test.by_level, gain=gain, ratio=gain * total / _bits(table.sum(axis=1)))
 
 
 class _MultiwayTree(ClassifierMixin, BaseEstimator):
@@ -195,7 +195,7 @@ class C45Classifier(_MultiwayTree):
         middle = (ordered[best] + ordered[best + 1]) / 2
         cut = middle if middle < ordered[best + 1] else ordered[best]
         # Naming one cut among many costs bits, or numbers would always beat categories (Quinlan, 1996).
-        test = _rated(Test(feature, np.array([cut]), False), values, votes, least, math.log2(len(at)))
+        test = _rated(Test(feature, np.array([cut]), False), values, votes, least=least, penalty=math.log2(len(at)))
         return test if test and test.gain > TINY else None
 
     def _best_test(self, X: np.ndarray, votes: np.ndarray) -> Test | None:

@@ -105,8 +105,8 @@ class Background(Generic[T]):
 
 def _follow(results: Iterator[T], outcome: _Outcome[T]) -> None:
     try:
-        for outcome.latest in results:
-            pass
+        for result in results:
+            outcome.latest = result
     except (InputError, FitError) as error:
         outcome.error = str(error)
     except Exception:

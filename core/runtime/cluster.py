@@ -28,7 +28,7 @@ except ImportError:
     ) from None
 
 from .tasks import Priority, Task
-from .workers import Bulky, Processes, Workers
+from .workers import Processes, SharedArgument, Workers
 
 CONNECT_SECONDS = 5
 KEPT_SECONDS = 30.0  # data stays on the cluster this long after its last task, in case another follows
@@ -65,7 +65,7 @@ class Cluster:
         self._address, self._local, self._preload = address, local, preload
         self._client = connect(address)
         self._width = 1
-        self._names: weakref.WeakKeyDictionary[Bulky, str] = weakref.WeakKeyDictionary()
+        self._names: weakref.WeakKeyDictionary[SharedArgument, str] = weakref.WeakKeyDictionary()
         self._shipped: TTLCache[object, distributed.Future] = TTLCache(float("inf"), KEPT_SECONDS)
         self._lock = threading.Lock()
         self._closed = threading.Event()
@@ -97,7 +97,10 @@ class Cluster:
                 self._client = connect(self._address)
             client = self._client
         try:
-            parts = [self._ship(client, a) if isinstance(a, Bulky) else pickle.dumps(a) for a in task.arguments]
+            parts = [
+                self._ship(client, argument) if isinstance(argument, SharedArgument) else pickle.dumps(argument)
+                for argument in task.arguments
+            ]
             # Found by name on the worker, so the scheduler needs only Dask.
             performer = DaskTask(None, resolve_name, _PERFORM)
             remote = client.submit(
@@ -120,17 +123,17 @@ class Cluster:
             raise FitError(outcome)
         return pickle.loads(outcome)
 
-    def _ship(self, client: distributed.Client, bulky: Bulky) -> distributed.Future:
+    def _ship(self, client: distributed.Client, argument: SharedArgument) -> distributed.Future:
         """The argument on the cluster, named by its contents."""
         with self._lock:
-            there = self._shipped.get(self._names.get(bulky, ""))
+            there = self._shipped.get(self._names.get(argument, ""))
             if there is None or there.cancelled() or there.client is not client:
-                data = pickle.dumps(bulky)
-                self._names[bulky] = f"problem-{hashlib.sha256(data).hexdigest()}"
+                data = pickle.dumps(argument)
+                self._names[argument] = f"problem-{hashlib.sha256(data).hexdigest()}"
                 # As a task, not scattered: the scheduler then has a copy to replace one that is lost with its worker.
                 # Dask sends nothing for a key that it already has.
                 with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-                    there = client.submit(bytes, data, key=self._names[bulky])
+                    there = client.submit(bytes, data, key=self._names[argument])
             self._shipped[there.key] = there
             return there
 

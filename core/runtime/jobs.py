@@ -46,7 +46,7 @@ class Job(Generic[T]):
     def ready(cls, key: Key, value: T) -> "Job[T]":
         future: Future[T] = Future()
         future.set_result(value)
-        return cls(key, future, (), 0)
+        return cls(key, future, needs=(), attempt=0)
 
     def then(self, key: Key, derive: Callable[[T], U]) -> "Job[U]":
         """What follows from the result in no time, and so needs no worker."""
@@ -137,13 +137,16 @@ class JobCache:
             elif priority < Priority.BACKGROUND:
                 self._urgent.add(future)
             needs = tuple(argument for argument in arguments if isinstance(argument, Job))
-            job = self._live[key] = Job(key, future, needs, len(self._retries))
+            job = self._live[key] = Job(key, future, needs, attempt=len(self._retries))
         if not future.done():
             if keep:
                 future.add_done_callback(partial(self._finished, key))
             pending = tuple(argument.future if isinstance(argument, Job) else argument for argument in arguments)
             seconds = self.seconds * max(fits, 1)
-            self._when_ready([Task(function, pending, seconds, priority, future, self._user, cost, advice)])
+            task = Task(
+                function, pending, seconds, priority=priority, future=future, user=self._user, cost=cost, advice=advice
+            )
+            self._when_ready([task])
         return job
 
     def retry(self) -> None:

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from pebble import ProcessPool
 
 from ..errors import FitError
-from .lane import Lane
+from .fair_queue import FairQueue
 from .memory import give_back
 from .tasks import Priority, Task
 
@@ -23,7 +23,7 @@ IDLE_SECONDS = 2.0  # after this long with nothing to do, a slot lets go of its 
 SPARE_IN_BACKGROUND, SPARE_IN_FRONT = 1, 2  # slots for another user, and in front for a quick fit among slow ones
 
 
-class Bulky:
+class SharedArgument:
     """An argument that many tasks share, so that a cluster is sent it once."""
 
 
@@ -61,7 +61,7 @@ class Processes:
         self._context: Any = multiprocessing.get_context(method)
         if method == "forkserver":
             self._context.set_forkserver_preload(list(preload))
-        self._lanes: dict[bool, Lane] = {}
+        self._queues: dict[bool, FairQueue] = {}
         self._threads: list[threading.Thread] = []
         self._lock = threading.Lock()
         self._closed, self._preload = False, preload
@@ -69,33 +69,33 @@ class Processes:
     def submit(self, task: Task) -> None:
         background = task.priority >= Priority.BACKGROUND
         with self._lock:
-            if not self._closed and background not in self._lanes:
+            if not self._closed and background not in self._queues:
                 slots = self.width + (SPARE_IN_BACKGROUND if background else SPARE_IN_FRONT)
-                self._lanes[background] = Lane(self.width, slots)
+                self._queues[background] = FairQueue(self.width, slots)
                 for _ in range(slots):
                     self._threads.append(threading.Thread(target=self._serve, args=(background,), daemon=True))
                     self._threads[-1].start()
-        if lane := self._lanes.get(background):
-            lane.put(task)
+        if queue := self._queues.get(background):
+            queue.put(task)
         else:
             task.future.cancel()
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        for lane in self._lanes.values():
-            lane.close()
+        for queue in self._queues.values():
+            queue.close()
         for thread in self._threads:
             thread.join()
 
     def _serve(self, background: bool) -> None:
-        pool, lane = self._start(background), self._lanes[background]
-        while task := lane.take(IDLE_SECONDS) or self._after_resting(pool, lane):
+        pool, queue = self._start(background), self._queues[background]
+        while task := queue.take(IDLE_SECONDS) or self._after_resting(pool, queue):
             if not _is_active(pool):  # it ran out of memory, or pebble gave up on it because its idle worker was killed
                 _stop(pool)
                 pool = self._start(background)
             running = None if task.future.cancelled() else self._run(pool, task)
-            lane.finish(task)  # first, so that what follows from its result can start
+            queue.finish(task)  # first, so that what follows from its result can start
             if running:
                 task.settle(running.result)
                 if isinstance(running.exception(), MemoryError | SystemError):
@@ -103,11 +103,11 @@ class Processes:
             del task, running  # or an idle slot would keep its last task's data
         _stop(pool)
 
-    def _after_resting(self, pool: ProcessPool, lane: Lane) -> Task | None:
-        if not lane.closed:
+    def _after_resting(self, pool: ProcessPool, queue: FairQueue) -> Task | None:
+        if not queue.closed:
             for _ in range(2):  # pebble holds on to its last task, here and in the worker, until another comes
                 _schedule(pool, give_back)
-        return lane.take()
+        return queue.take()
 
     def _start(self, background: bool) -> ProcessPool:
         pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background, self._preload), context=self._context)

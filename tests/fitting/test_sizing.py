@@ -13,7 +13,7 @@ from boundarylab.core.analyses.deciding.sealed import sealed_measures
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.fitting import sizing
-from boundarylab.core.models.effort import Effort, Shape
+from boundarylab.core.models.effort import Effort, TableShape
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
@@ -92,8 +92,8 @@ def test_a_forest_on_many_classes_stays_small(study):
 
 
 def test_a_rare_class_keeps_enough_rows():
-    assert Effort(2000).rows_for(Shape(50, 2, rare_share=0.5)) == 2000
-    assert Effort(2000).rows_for(Shape(50, 2, rare_share=0.05)) == 4000  # 200 of the rare class
+    assert Effort(2000).rows_for(TableShape(50, 2, rare_share=0.5)) == 2000
+    assert Effort(2000).rows_for(TableShape(50, 2, rare_share=0.05)) == 4000  # 200 of the rare class
 
 
 def test_a_rare_class_among_several_enlarges_the_sample_and_its_few_rows_are_stated(study, table, few_scored):
@@ -105,7 +105,7 @@ def test_a_rare_class_among_several_enlarges_the_sample_and_its_few_rows_are_sta
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_a_wider_table_or_more_classes_never_mean_more_rows(name):
     rows = CLASSIFIERS[name].effort.rows_for
-    assert rows(Shape(50, 2, 0.5)) >= max(rows(Shape(5000, 2, 0.5)), rows(Shape(50, 100, 1.0)))
+    assert rows(TableShape(50, 2, 0.5)) >= max(rows(TableShape(5000, 2, 0.5)), rows(TableShape(50, 100, 1.0)))
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def workers(monkeypatch):
 
 
 def send(workers, function, *arguments, seconds=FOR_EVER, priority=Priority.BACKGROUND):
-    """The background lane has exactly one slot, so the next task runs only if this one lets go of it."""
+    """The background queue has exactly one slot, so the next task runs only if this one lets go of it."""
     task = Task(function, arguments, seconds, priority)
     workers.submit(task)
     return task.future

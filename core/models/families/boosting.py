@@ -98,8 +98,10 @@ GRADIENT_BOOSTING = Classifier(
     most_rows=8_000,
     large=Engine(
         "At this size it is histogram boosting, which cuts each column into 255 ranges first.",
-        {"estimator": HistGradientBoostingClassifier, "arguments": _histogram_arguments, "inputs": "dense",
-         "effort": Effort(by_classes=1)},
+        estimator=HistGradientBoostingClassifier,
+        effort=Effort(by_classes=1),
+        arguments=_histogram_arguments,
+        inputs="dense",
         suits=lambda settings: settings["subsample"] == 1,
     ),
     cuts=_tree_cuts,

@@ -56,7 +56,8 @@ SVM = Classifier(
     most_rows=4_000,
     large=Engine(
         "At this size it is a least-squares SVM, with the kernel approximated at 300 rows.",
-        {"estimator": ApproximateSVC, "arguments": lambda settings, _: settings, "effort": Effort(15_000, 1, 0.25)},
+        estimator=ApproximateSVC,
+        effort=Effort(15_000, by_classes=0.25),
     ),
     shortcut="kernel",
     holds_rows=lambda _: True,

@@ -9,7 +9,7 @@ from .tasks import Task
 SMALL = 0.15  # a task that is expected to take fewer seconds than this
 
 
-class Lane:
+class FairQueue:
     """Tasks waiting for `slots` workers that share `width` cores.
 
     A user's large tasks fill at most the cores, and no user has every slot. The last slot is kept for small tasks.
@@ -49,7 +49,8 @@ class Lane:
 
     def close(self) -> None:
         with self._changed:
-            self.closed, waiting, self._waiting = True, self._waiting, {}
+            self.closed = True
+            waiting, self._waiting = self._waiting, {}
             self._changed.notify_all()
         for task in waiting.values():
             task.future.cancel()
