@@ -74,8 +74,17 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     points[shown] = spread(points[shown], scales, seed).clip(0, 1)
     width = dataset.features.shape[1]
     caption = f"A map of {'the texts' if width == 1 else counted(width, 'column')}: {summary}."
-    smoother = Smoother.of(places[len(rows) :])
-    return Map("map", scales, caption, placed, points, made_up, smoother, cover(points[shown]), clusters)
+    return Map(
+        "map",
+        scales,
+        caption,
+        placed=placed,
+        points=points,
+        painters=made_up,
+        smoother=Smoother.of(places[len(rows) :]),
+        cover=cover(points[shown]),
+        clusters=clusters,
+    )
 
 
 def _fitted_in(points: np.ndarray, known: np.ndarray, tail: float) -> np.ndarray:

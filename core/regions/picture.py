@@ -36,6 +36,10 @@ class Picture:
         """Every pixel's place, row by row from the bottom."""
         return np.column_stack([a.ravel() for a in np.meshgrid(self.axis(0, size), self.axis(1, size))])
 
+    def pixels(self, row: np.ndarray, column: np.ndarray, size: int) -> np.ndarray:
+        """The places of these pixels of a size × size grid."""
+        return np.column_stack([self.axis(0, size)[column], self.axis(1, size)[row]])
+
     def at(self, rows: np.ndarray) -> np.ndarray:
         """The places of rows of the dataset; NaN for one that has none."""
         found = np.searchsorted(self.placed, rows).clip(max=len(self.placed) - 1)

@@ -73,10 +73,8 @@ def column_plane(problem: Problem, scales: tuple[Scale, Scale], drawn: np.ndarra
 
     kind: Kind
     if typical.shape[1] > 2:
-        kind, caption = (
-            "slice",
-            f"A slice: two of the models' {typical.shape[1]:,} columns vary, and the rest are held.",
-        )
+        kind = "slice"
+        caption = f"A slice: two of the models' {typical.shape[1]:,} columns vary, and the rest are held."
     elif of_columns > 2:
         kind = "pair"
         caption = f"Two columns of {of_columns:,}: the models are fitted on '{axes[0]}' and '{axes[1]}' alone."
@@ -85,7 +83,7 @@ def column_plane(problem: Problem, scales: tuple[Scale, Scale], drawn: np.ndarra
     if gaps := int(values[numeric].isna().any(axis=1).sum()):
         caption += f" Drawn at the median, for lack of a value: {counted(gaps, 'row')}."
     caption += _too_far_out(scales, points)
-    return Plane(kind, scales, caption.strip(), drawn, spread(points, scales, problem.seed), typical)
+    return Plane(kind, scales, caption.strip(), placed=drawn, points=spread(points, scales, problem.seed), held=typical)
 
 
 def holding(plane: Plane, values: pd.Series) -> Plane:
@@ -119,7 +117,7 @@ def projected_plane(problem: Problem, drawn: np.ndarray) -> Plane:
         f"{'A PCA' if kind == 'pca' else 'An LDA'} projection of {dataset.features.shape[1]:,} columns: "
         f"the models are fitted on these two axes alone.{_too_far_out(scales, points)}"
     )
-    return Plane(kind, scales, caption, drawn, spread(points, scales, problem.seed), None)
+    return Plane(kind, scales, caption, placed=drawn, points=spread(points, scales, problem.seed), held=None)
 
 
 def _too_far_out(scales: tuple[Scale, Scale], points: np.ndarray) -> str:

@@ -22,6 +22,7 @@ from .scales import Scale
 
 MOST_DRAWN_TRAINING = 3000
 MOST_DRAWN_SCORED = 2000
+FEWEST_DRAWN = 150  # of each class that has so many
 CROWD = 700  # more points than this hide the regions under them
 
 
@@ -92,9 +93,10 @@ def suggested_pairs(problem: Problem, job_cache: JobCache) -> tuple[tuple[str, s
 def _plot_data(key: Key, prepared: Prepared, problem: Problem, experiment: Experiment, job_cache: JobCache) -> PlotData:
     view = experiment.view
     split, y, columns = problem.split, problem.dataset.y, problem.dataset.columns
-    drawn_train = stratified_sample(np.setdiff1d(split.train, split.scored), y, MOST_DRAWN_TRAINING, problem.seed, 150)
-    drawn_scored = stratified_sample(split.scored, y, MOST_DRAWN_SCORED, problem.seed, 150)
-    plot_data = PlotData(key, prepared, problem, "scores", None, drawn_train, drawn_scored)
+    sample = partial(stratified_sample, y=y, seed=problem.seed, floor=FEWEST_DRAWN)
+    train = sample(np.setdiff1d(split.train, split.scored), most=MOST_DRAWN_TRAINING)
+    scored = sample(split.scored, most=MOST_DRAWN_SCORED)
+    plot_data = PlotData(key, prepared, problem, kind="scores", plane=None, drawn_train=train, drawn_scored=scored)
     width = problem.dataset.features.shape[1]
 
     if problem.dataset.only_scores or view.kind == "scores":

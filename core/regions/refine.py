@@ -26,10 +26,9 @@ def refine(
     Each level halves the cells. New points are interpolated, except in cells that are still in doubt: those next to
     a point where interpolation missed by more than `tolerance`, and those whose corners differ by more than `jump`.
     """
-    xs, ys = plane.axis(0, size), plane.axis(1, size)
     step = FIRST_STEP * (size - 1) // (SIZE - 1)
-    started, asked = time.thread_time(), ((size - 1) // step + 1) ** 2
-    values = field(plane.grid((size - 1) // step + 1)).reshape((size - 1) // step + 1, -1)
+    started, side = time.thread_time(), (size - 1) // step + 1
+    values, asked = field(plane.grid(side)).reshape(side, -1), side**2
     seen = values.clip(-reach, reach)
     tolerance = min(tolerance, np.ptp(seen) / 400)
     inside = seen[np.abs(seen) < reach]
@@ -47,7 +46,7 @@ def refine(
         if (time.thread_time() - started) * (1 + len(rows) / asked) > BUDGET_SECONDS:
             complete = False
         if complete and len(rows):
-            actual = field(np.column_stack([xs[columns * step], ys[rows * step]]))
+            actual = field(plane.pixels(rows * step, columns * step, size))
             guess = values[rows, columns]
             wrong[rows, columns] = np.abs(actual.clip(-reach, reach) - guess.clip(-reach, reach)) > tolerance
             values[rows, columns], known[rows, columns], asked = actual, True, asked + len(rows)

@@ -36,7 +36,7 @@ def exact_probabilities(trained: Trained, plane: Plane, size: int, columns: Sequ
     if grids is None:
         return None
     row, column = np.random.default_rng(0).integers(size, size=(2, CHECKED_PIXELS))
-    asked = plane.rows(np.column_stack([plane.axis(0, size)[column], plane.axis(1, size)[row]]))
+    asked = plane.rows(plane.pixels(row, column, size))
     answers = trained.own_probabilities(asked, trained.model).T[list(columns)]
     return grids if np.allclose(grids[:, row, column], answers, rtol=0, atol=1e-4) else None
 
@@ -50,7 +50,11 @@ def _by_shortcut(trained: Trained, plane: Plane, size: int, columns: Sequence[in
         return shares(pipeline, plane, size, columns)
     if len(trained.codes) > 2 or isinstance(model, Adapter):
         return None
-    scores = shares(pipeline, plane, size, [1]) if shares else margin(pipeline, plane, size) if margin else None
+    scores = None
+    if shares:
+        scores = shares(pipeline, plane, size, columns=[1])
+    elif margin:
+        scores = margin(pipeline, plane, size)
     if scores is None or not np.isfinite(scores).all():
         return None
     to_probability = expit if model is pipeline else calibration_map(model)
@@ -126,7 +130,7 @@ def _votes(pipeline: Pipeline, plane: Plane, size: int, columns: Sequence[int]) 
     shares = np.array([votes[:, :, column] / model.n_neighbors for column in columns])
     if len(tied):  # only the model knows how it breaks a tie
         row, column = np.divmod(tied, size)
-        points = np.column_stack([plane.axis(0, size)[column], plane.axis(1, size)[row]])
+        points = plane.pixels(row, column, size)
         shares[:, row, column] = pipeline.predict_proba(plane.rows(points)).T[list(columns)]
     return shares
 

@@ -169,10 +169,15 @@ def _winner(scores: np.ndarray, question: Question) -> np.ndarray:
     return 1024.0 * winner + 255 * scores[np.arange(len(scores)), winner]
 
 
+def _classes_in(grid: np.ndarray) -> np.ndarray:
+    """The winning classes, from what `_winner` gave."""
+    return np.rint((grid - 128) / 1024)
+
+
 def pack(grid: np.ndarray, question: Question, complete: bool, own_boundary: tuple[np.ndarray, ...] = ()) -> Surface:
     levels = None
     if question.positive is None:
-        winner = np.rint((grid - 128) / 1024)
+        winner = _classes_in(grid)
         codes = 256 * winner + (grid - 1024 * winner).clip(0, 255).round()
     else:
         levels, codes = _levelled(grid.ravel())
@@ -213,7 +218,7 @@ def boundary_lines(grid: np.ndarray, picture: Picture, question: Question, thres
     if question.positive is not None:
         lines = contours(grid, picture, threshold + 1e-12)
     else:
-        winners = np.rint((grid - 128) / 1024)
+        winners = _classes_in(grid)
         lines = tuple(
             line for code in np.unique(winners)[:-1] for line in contours(1.0 * (winners == code), picture, 0.5)
         )
@@ -229,6 +234,10 @@ def _own_boundary(trained: Trained, plane: Plane, question: Question, grid: np.n
         second = float(calibration_map(model)(np.zeros(1))[0])
         return contours(grid[::2, ::2], plane, second if question.positive == 1 else 1 - second)
     inner = uncalibrated(model)
-    winners, _ = refine(lambda points: trained.codes[inner.predict(plane.rows(points))] * 1.0, plane, 0, 0, size=201)
+
+    def predicted(points: np.ndarray) -> np.ndarray:
+        return trained.codes[inner.predict(plane.rows(points))].astype(float)
+
+    winners, _ = refine(predicted, plane, tolerance=0, jump=0, size=201)
     drawn = np.unique(winners)[:-1] if question.positive is None else [question.positive]
     return tuple(line for code in drawn for line in contours((winners == code) * 1.0, plane, 0.5))

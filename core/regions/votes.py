@@ -34,13 +34,21 @@ def count_votes(across: np.ndarray, up: np.ndarray, labels: np.ndarray, k: int) 
     tables = [np.pad(table, ((0, span * SPLIT * SIDES[0] - size), (0, 1)), "edge") for table in (across, up)]
     ballots = np.eye(labels.max() + 2, dtype=np.float32)[np.append(labels, -1), :-1]  # the last row is padding
     row, column = np.divmod(np.arange(span**2), span)
-    blocks = _Blocks(row, column, np.full(span**2, k), np.full(span**2, rows), np.tile(np.arange(rows), span**2))
+    blocks = _Blocks(
+        row,
+        column,
+        seats=np.full(span**2, k),
+        count=np.full(span**2, rows),
+        candidates=np.tile(np.arange(rows), span**2),
+    )
     votes = np.zeros((span, span, ballots.shape[1]), dtype=np.int16)
     for side in SIDES:
         votes = votes.repeat(SPLIT, axis=1).repeat(SPLIT, axis=0)
         # As [pixel of a block, block × row], so that one `take` gathers all that a batch needs.
         strips = [np.hstack(np.split(table, len(table) // (SPLIT * side))) for table in tables]
-        parts = [_split(batch, strips, ballots, side, size, votes) for batch in _batches(blocks, side, rows)]
+        parts = [
+            _split(batch, strips, ballots, side=side, size=size, votes=votes) for batch in _batches(blocks, side, rows)
+        ]
         if parts:
             blocks = _Blocks(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
     return votes[:size, :size], blocks.row * size + blocks.column
