@@ -11,11 +11,12 @@ import pandas as pd
 from ..data.canvas import Canvas
 from ..data.checks.findings import Check
 from ..data.checks.shift import Shifts
-from ..data.dataset import Dataset, TargetSpec, target_of
+from ..data.dataset import Dataset, TargetSpec
 from ..data.generators import Generated
 from ..data.painting import blank_split, painted
 from ..data.preparation import check_and_split
 from ..data.reading import from_frame, read
+from ..data.roles import target_of
 from ..data.sampling import stratified_sample
 from ..data.simulated import SIMULATIONS, Simulated
 from ..data.sources import File, Files, Source, Upload
@@ -24,10 +25,10 @@ from ..data.table import Reading, Table
 from ..data.testfile import join_test_file
 from ..errors import InputError
 from ..experiment.settings import Experiment, Sizing
-from ..models.effort import Shape
+from ..models.effort import TableShape
 from ..models.projection import Projection
 from ..runtime.jobs import JobCache, Key
-from ..runtime.workers import Bulky
+from ..runtime.workers import SharedArgument
 
 
 class MissingFile(InputError):
@@ -37,7 +38,7 @@ class MissingFile(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Problem(Bulky):
+class Problem(SharedArgument):
     """All that a worker needs to fit and score a model."""
 
     key: Key
@@ -46,7 +47,7 @@ class Problem(Bulky):
     seed: int
     projection: Projection | None = None
     sizing: Sizing = "fixed"
-    shape: Shape | None = None  # None where the sizing is fixed
+    shape: TableShape | None = None  # None where the sizing is fixed
     is_pair: bool = False  # it has two of the table's features, for the sake of a picture
 
     def rows(self, positions: np.ndarray) -> pd.DataFrame:
@@ -66,12 +67,10 @@ class Problem(Bulky):
         return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes), is_pair=True)
 
     def without(self, names: Sequence[str]) -> "Problem":
+        if not names:
+            return self
         kept = [name for name in self.dataset.features.columns if name not in names]
-        return (
-            replace(self, key=self.key.then("without", sorted(names)), dataset=self.dataset.only(kept))
-            if names
-            else self
-        )
+        return replace(self, key=self.key.then("without", sorted(names)), dataset=self.dataset.only(kept))
 
     def thinned(self, most: int) -> "Problem":
         """The problem with a stratified sample of its training rows, each still in its own fold."""
@@ -104,8 +103,7 @@ class Prepared:
 
     @property
     def targets(self) -> set[str]:
-        dataset = self.problem.dataset
-        return set(dataset.labels.names) if dataset.labels else {dataset.target}
+        return set(self.problem.dataset.targets)
 
     @property
     def used_rows(self) -> pd.Index:
@@ -155,8 +153,12 @@ def prepare(experiment: Experiment, files: Files, job_cache: JobCache) -> Prepar
 
 def _painted(under: Prepared, experiment: Experiment) -> Prepared:
     problem, painting = under.problem, experiment.painting
-    table, dataset, split = painted(under.table, problem.dataset, problem.split, painting, experiment.split)
-    return Prepared(table, Problem(problem.key.then(painting), dataset, split, problem.seed), under.own, under)
+    table, dataset, split = painted(
+        under.table, problem.dataset, problem.split, painting=painting, how=experiment.split
+    )
+    return Prepared(
+        table, Problem(problem.key.then(painting), dataset, split, problem.seed), own=under.own, unpainted=under
+    )
 
 
 def task_of(experiment: Experiment) -> TargetSpec:
