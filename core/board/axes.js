@@ -55,14 +55,17 @@ function abridged(context, text, width) {
 }
 
 /**
- * The text on one line if it fits, or else on the two that are closest in length.
+ * Broken between words, on three lines at most. Only a line that is then far too long loses letters.
  * @param {CanvasRenderingContext2D} context @param {string} text @param {number} width
  */
 function linesOf(context, text, width) {
-  const breaks = [...text.matchAll(/[ _-]/g)].map(({ index }) => index + 1);
-  if (context.measureText(text).width <= width || !breaks.length) return [text];
-  const at = breaks.reduce((best, place) => (Math.abs(2 * place - text.length) < Math.abs(2 * best - text.length) ? place : best));
-  return [text.slice(0, at).trim(), text.slice(at)];
+  const lines = [""];
+  for (const word of text.match(/[^ _-]*[ _-]?/g) ?? []) {
+    const longer = lines.at(-1) + word;
+    if (lines.at(-1) && lines.length < 3 && context.measureText(longer.trim()).width > width) lines.push(word);
+    else lines[lines.length - 1] = longer;
+  }
+  return lines.filter(Boolean).map((line) => abridged(context, line.trim(), 1.25 * width));
 }
 
 /**
@@ -77,7 +80,7 @@ export function labelInside(context, { clusters = [], axes }, box, look) {
   Object.assign(context, { fillStyle: look.ink, strokeStyle: look.paper });
   const room = box.width / Math.max(2, Math.sqrt(clusters.length) + 0.5);
   for (const cluster of clusters) {
-    const lines = linesOf(context, cluster.label, room).map((line) => abridged(context, line, room));
+    const lines = linesOf(context, cluster.label, room);
     const half = Math.min(Math.max(...lines.map((line) => context.measureText(line).width)), room) / 2;
     const x = Math.max(half, Math.min(box.width - half, cluster.x * box.width));
     const bottom = Math.max(size * lines.length, (1 - cluster.y) * box.height - 5);

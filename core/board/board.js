@@ -1,4 +1,4 @@
-// The whole board. It is given a manifest, fetches the parts that it lacks, and redraws only what changed.
+// The whole board. It is given a manifest, and redraws only what changed.
 
 import { Breakdown } from "./breakdown.js";
 import { Brush } from "./brush.js";
@@ -10,28 +10,27 @@ import { FirstLook } from "./firstlook.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
 import { stopAt } from "./lookup.js";
-import { Pointer, rowKeys } from "./pointer.js";
+import { Pointer } from "./pointer.js";
 import { SelectionBar, lasso, surrounds } from "./selection.js";
+import { PartStore, drawnKeys, rowKeys } from "./store.js";
 import { ViewBar } from "./viewbar.js";
 
 /** @typedef {import("./types.js").Manifest} Manifest */
 /** @typedef {import("./types.js").PlotData} PlotData */
 /**
  * @typedef {object} Host
- * @property {(keys: string[], signal: AbortSignal) => Promise<any[]>} fetchParts  Those that are ready, if any.
+ * @property {import("./store.js").FetchParts} fetchParts
  * @property {() => Promise<any>} loadPlotly
  * @property {(edit: import("./types.js").Edit) => void} [edit]
  */
 
 const MOST_RINGED = 500; // scored points
-const RETRY_PAUSE = 2000; // milliseconds
 
 export class Board {
   /** @param {Host} host */
   constructor(host) {
     this.host = host;
-    /** @type {Map<string, any>} */
-    this.parts = new Map();
+    this.parts = new PartStore(host.fetchParts);
     /** @type {Map<number, Card>} */
     this.cards = new Map();
     /** @type {Map<number, Card>} By slot. Each has plot data and a threshold of its own. */
@@ -47,7 +46,6 @@ export class Board {
     /** @type {import("./marks.js").Look} */
     this.look = { ink: "#000", paper: "#fff", zoom: 1 };
     this.drawnLook = this.look;
-    this.fetching = new AbortController();
     /** @type {() => void} Fetches whatever the board now lacks. */
     this.again = () => {};
     this.frame = 0;
@@ -139,31 +137,16 @@ export class Board {
       if (!alike([threshold, ruled, budget], [this.controls.threshold, this.controls.ruled, this.controls.budget])) this.moved();
     }
     this.manifest = manifest;
-    const keys = [manifest.plotData, manifest.charts, manifest.view, manifest.colouring ?? "", manifest.verdict ?? ""];
-    keys.push(this.verdictKey);
     this.again = () => this.show(manifest, false, paint);
-    for (const card of [...manifest.cards, ...(manifest.pins ?? [])]) {
-      keys.push(card.thresholdTable, card.surface ?? "", card.agreement ?? "", card.difference ?? "", card.ghost ?? "", card.resamples ?? "");
-    }
-    keys.push(...(manifest.pins ?? []).map((pin) => pin.plotData));
-    if (!this.breakdown.element.hidden) keys.push(manifest.breakdown ?? "");
-    if (manifest.source !== this.source) keys.unshift(manifest.firstLook ?? "");
-    const kept = [...keys, ...rowKeys(manifest)];
-    for (const key of this.parts.keys()) if (!kept.includes(key)) this.parts.delete(key);
-    this.fetching.abort();
-    const { signal } = (this.fetching = new AbortController());
-    for (; ; coming = undefined) {
-      const missing = [...new Set(keys)].filter((key) => key && !this.parts.has(key));
-      const arriving = missing.length ? (coming ?? this.host.fetchParts(missing, signal)).catch((error) => error) : undefined;
+    const keys = [...drawnKeys(manifest), this.verdictKey];
+    if (!this.breakdown.element.hidden) keys.push(manifest.breakdown);
+    if (manifest.source !== this.source) keys.unshift(manifest.firstLook);
+    this.parts.keepOnly([...keys, ...rowKeys(manifest)]);
+    const draw = () => {
       if (current) this.viewBar.take(this.parts.get(manifest.view));
       this.render(manifest);
-      const arrived = await arriving;
-      if (signal.aborted) return;
-      setText(this.status, arrived instanceof Error ? arrived.message : "");
-      if (arrived instanceof Error) await new Promise((again) => setTimeout(again, RETRY_PAUSE));
-      if (signal.aborted || !arrived) return;
-      for (const part of Array.isArray(arrived) ? arrived : []) this.parts.set(part.key, part);
-    }
+    };
+    await this.parts.fetch(keys, draw, (fault) => setText(this.status, fault), coming);
   }
 
   /** @param {Manifest} manifest */

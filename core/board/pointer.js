@@ -1,13 +1,7 @@
 // Pointing at a picture: the probe on every card, the card of the row that lies there, and a click on that row.
 
 import { RowCard } from "./rowcard.js";
-
-/** @typedef {import("./types.js").Manifest} Manifest */
-
-/** The parts that are about single rows. @param {Manifest} manifest */
-export function rowKeys({ values, cards }) {
-  return [values, ...cards.map((card) => card.scores)].filter((key) => key !== undefined);
-}
+import { rowKeys } from "./store.js";
 
 export class Pointer {
   /** @param {import("./board.js").Board} board */
@@ -60,21 +54,18 @@ export class Pointer {
 
   /** The rows' values and scores are many, so they are fetched only when they are first needed. */
   rows() {
-    const { signal } = this.board.fetching;
-    if (this.coming?.signal !== signal) this.coming = { signal, done: this.fetchRows(signal) };
-    return this.coming.done;
-  }
-
-  /** @param {AbortSignal} signal */
-  async fetchRows(signal) {
-    const { manifest, parts, host } = this.board;
-    while (manifest) {
-      const missing = rowKeys(manifest).filter((key) => !parts.has(key));
-      const arrived = missing.length ? await host.fetchParts(missing, signal).catch(() => undefined) : undefined;
-      if (signal.aborted || !arrived) return;
-      for (const part of arrived) parts.set(part.key, part);
-      this.board.render(manifest);
-      this.hover(this.hovered);
+    const { manifest, parts } = this.board;
+    const { signal } = parts.fetching;
+    if (manifest && this.coming?.signal !== signal) {
+      let held = parts.size;
+      const draw = () => {
+        if (held === parts.size) return;
+        held = parts.size;
+        this.board.render(manifest);
+        this.hover(this.hovered);
+      };
+      this.coming = { signal, done: parts.fetch(rowKeys(manifest), draw) };
     }
+    return this.coming?.done;
   }
 }

@@ -39,7 +39,8 @@ def _band(x: Sequence[float], scores: Sequence[Score | None], name: str, colour:
 
 def _bands(search: Search, x: Sequence[float], trials: Sequence[Trial | None]) -> list[Trace]:
     most = np.inf if METRICS[search.metric].lower_is_better else 1
-    training, scores = ([trial and getattr(trial, part) for trial in trials] for part in ("training", "score"))
+    training = [trial.training if trial else None for trial in trials]
+    scores = [trial.score if trial else None for trial in trials]
     colour = model_colour(search.candidates[0].slot)
     return [
         *_band(x, training, name="Training", colour=NEUTRAL, most=most),

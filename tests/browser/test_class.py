@@ -95,6 +95,10 @@ def test_a_workshop(browser, tmp_path):
             sees(ana, "on the public half")
             ana.press("Hand in")
             sees(ana, "It was not counted again")
+            ana.expand("Logistic")
+            ana.press("Remove", ana.page.locator(".st-key-model-0"))
+            ana.press("Hand in")  # the next model has taken the place of the one that was chosen
+            sees(ana, "3 of 5 left")
             logs = server.log.read_text()
 
         with harness.serving(command, port=urlsplit(server.url).port) as server:

@@ -73,15 +73,20 @@ def test_a_teacher_shows_three_mistakes_and_shares_the_link(tab, shot):
 
 
 def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
-    with tab("/triage") as app:
+    with tab("/data") as app:
         page, board = app.page, Board(app.page)
-        app.upload(corpus / "Telco-Customer-Churn.csv", "Or your own table")
+        app.upload(corpus / "Telco-Customer-Churn.csv")
+        with app.rerun():
+            page.get_by_role("link", name="Next: is there any signal?").click()
         done = page.get_by_role("button", name="Open on the board")
         expect(page.get_by_text("Predicting 'Churn'")).to_be_visible(timeout=LONGEST_WAIT)
         expect(done).to_be_enabled(timeout=LONGEST_WAIT)
         expect(page.get_by_text("Yes: AUC 0.8")).to_be_visible()
         expect(page.get_by_text("'customerID' is an id, and is left out")).to_be_visible()
+        with app.rerun():
+            page.get_by_role("link", name="Set your own costs").click()
         app.enter("A miss costs", 4)
+        app.visit("Triage")
         expect(page.get_by_text("Flag 'Yes' above 0.2.")).to_be_visible(timeout=LONGEST_WAIT)
         expect(done).to_be_enabled(timeout=LONGEST_WAIT)
         shot(app, "1-verdict")

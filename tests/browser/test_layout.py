@@ -95,3 +95,33 @@ def test_a_phones_sidebar_makes_way_after_a_choice(browser, server):
         expect(sidebar := page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "false")
         app.choose("Dataset", "Iris")
         expect(sidebar).to_have_attribute("data-collapsed", "true")
+
+
+def test_a_figures_boundary_follows_a_change_of_theme(app):
+    app.visit("Inspect")
+    boundary = app.page.locator(".st-key-plane .js-line").first
+    expect(boundary).to_have_css("stroke", "rgb(29, 35, 48)")
+    app.page.emulate_media(color_scheme="dark")
+    expect(boundary).to_have_css("stroke", "rgb(232, 235, 242)")
+
+
+def test_the_triage_page_stays_put_when_its_run_ends(app):
+    app.visit("Triage")
+    cancel = app.page.get_by_role("button", name="Cancel")
+    app.choose("Dataset", "Digits")
+    heading = app.page.get_by_role("heading", name="Digits")
+    expect(heading).to_be_visible()
+    expect(cancel).to_be_visible()
+    during = heading.bounding_box()
+    cancel.click()
+    expect(cancel).to_have_count(0)
+    app.settle()
+    assert heading.bounding_box() == during
+
+
+def test_the_upload_box_stops_naming_a_file_that_has_been_left(app):
+    box = app.page.get_by_role("region", name="Your own table")
+    app.upload(("mine.csv", "a,b,y\n" + "".join(f"{n % 7},{n % 11},{'xy'[n % 2]}\n" for n in range(60))))
+    expect(box).to_contain_text("mine.csv")
+    app.choose("Dataset", "Iris")
+    expect(box).not_to_contain_text("mine.csv")

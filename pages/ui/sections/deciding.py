@@ -24,6 +24,17 @@ from ..shared.widgets import action
 from .thresholds import distortion
 
 CURVES: dict[str, str] = {"isotonic": "Isotonic", "width": "Bins of equal width", "count": "Bins of equal count"}
+_ON_CALIBRATION = (
+    "Even perfect probabilities show some ECE on so many rows, as the note says. The Brier score is the "
+    "miscalibration, less the discrimination, plus the uncertainty.\n\n"
+    "Both maps are fitted on folds that the model did not see. Platt's S-curve keeps the ranking. Isotonic steps fit "
+    "any shape, but need more rows and make ties, which can change the AUC."
+)
+_ON_IMBALANCE = (
+    "Only rows that fit are rebalanced, never rows that score. Rebalancing mostly moves the cut-off, as a threshold "
+    "would, and calibration then moves it back. Watch the average precision, which no threshold moves, to see whether "
+    "the model itself got better."
+)
 
 
 def _variants(comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str]) -> Comparison:
@@ -65,13 +76,8 @@ def calibration(comparison: Comparison, model: ModelRun) -> None:
         if comparison.two_class:
             display.table(variants.variant_table(board, BRIER_PARTS).drop(columns="Note"))
         _in_use(model, "calibration", variants.CALIBRATIONS)
-        explained = [
-            f"On {comparison.problem.split.description}. Even perfect probabilities show some ECE on so many rows, as "
-            "the note says. The Brier score is the miscalibration, less the discrimination, plus the uncertainty.",
-            "Both maps are fitted on folds that the model did not see. Platt's S-curve keeps the ranking. Isotonic "
-            "steps fit any shape, but need more rows and make ties, which can change the AUC.",
-        ]
-        display.sentences(explained, quiet=True, apart=True)
+        display.sentences([f"On {comparison.problem.split.description}."], quiet=True)
+        st.expander("How to read this", type="compact").caption(_ON_CALIBRATION)
 
 
 def imbalance(comparison: Comparison, model: ModelRun) -> None:
@@ -88,13 +94,10 @@ def imbalance(comparison: Comparison, model: ModelRun) -> None:
             variants.variant_table(board, ("cost", "precision", "recall", "f1", "average_precision", "brier"))
         )
         _in_use(model, "rebalance", variants.REBALANCINGS)
-        explained = [
-            f"On {comparison.problem.split.description}, of which {wording.percent(comparison.truth.mean())} are "
-            f"'{comparison.positive}'. Only rows that fit are rebalanced, never rows that score.",
-            "Rebalancing mostly moves the cut-off, as a threshold would, and calibration then moves it back. Watch "
-            "the average precision, which no threshold moves, to see whether the model itself got better.",
-        ]
-        display.sentences([*explained, *(model.fit.result().notes if ready else ())], quiet=True, apart=True)
+        share = f"{wording.percent(comparison.truth.mean())} are '{comparison.positive}'"
+        notes = model.fit.result().notes if ready else ()
+        display.sentences([f"On {comparison.problem.split.description}, of which {share}.", *notes], quiet=True)
+        st.expander("How to read this", type="compact").caption(_ON_IMBALANCE)
     with left:
         if ready and comparison.picture:
             changed = display.result("resampling", variants.resampling(comparison, model, state.work().job_cache))

@@ -5,6 +5,10 @@
 const PAUSE = 1500; // milliseconds
 const MOST_PUT_OFF = 4;
 
+// The page says that it is running only once the server has answered, which is too late to tell.
+let touched = -Infinity;
+for (const name of ["pointerdown", "keydown"]) document.addEventListener(name, () => (touched = performance.now()), true);
+
 /** @param {{data: Watch}} component */
 export default function mount({ data }) {
   const [drawn, stopped] = [performance.now(), new AbortController()];
@@ -19,7 +23,8 @@ export default function mount({ data }) {
     const rested = data.every && performance.now() - drawn > data.every && !document.querySelector('[data-testid="stDialog"]');
     const moved = data.due || now.stage !== data.stamp.stage || (rested && now.activity !== data.stamp.activity);
     // A request that overtook the user's own, as for another page, would take its place.
-    putOff = moved && !document.querySelector('[data-test-script-state="notRunning"]') ? putOff + 1 : 0;
+    const busy = performance.now() - touched < PAUSE || !document.querySelector('[data-test-script-state="notRunning"]');
+    putOff = moved && busy ? putOff + 1 : 0;
     if (moved && !outbox.waiting && (putOff === 0 || putOff > MOST_PUT_OFF)) outbox.send({ follow: true });
   }
 
