@@ -8,9 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
-from ..errors import InputError, listing
+from ..comparison.running import OwnEntry
+from ..data.dataset import TargetSpec
+from ..data.original import Original
+from ..data.table import USABLE_KINDS
+from ..errors import FitError, InputError, listing
 from ..experiment.settings import LONGEST_TITLE, MOST_MODELS, free_title
-from ..fitting.own_models import label_text
+from ..fitting.own_models import OwnModel, columns_of, label_text
 from ..fitting.own_steps import kind_of
 from ..models.registry import CLASSIFIERS
 from ..models.spec import ModelSpec
@@ -38,9 +42,8 @@ def given_models(models: Any, frame: pd.DataFrame, all_fitted: bool = False) -> 
         if isinstance(models, Mapping) and not 0 < len(title) <= LONGEST_TITLE:
             raise InputError(f"A model's name must have 1 to {LONGEST_TITLE} characters, and '{title}' does not.")
         model, fitted, usual = _model(model, frame, all_fitted)
-        found.append(
-            Given(slot, free_title(title or usual[:LONGEST_TITLE], [each.title for each in found]), model, fitted)
-        )
+        title = free_title(title or usual[:LONGEST_TITLE], [each.title for each in found])
+        found.append(Given(slot, title, model, fitted=fitted))
     return found
 
 
@@ -75,3 +78,43 @@ def absent_classes(fitted: Sequence[Given], labels: pd.Series) -> tuple[str, ...
             )
         absent += extra
     return tuple(dict.fromkeys(absent))
+
+
+def score_columns(given: Sequence[Given]) -> list[str]:
+    return [each.model for each in given if isinstance(each.model, str)]
+
+
+def features_of(fitted: Sequence[Given], original: Original, task: TargetSpec) -> tuple[str, ...]:
+    """The columns that any of the models takes, and that can differ between rows in a way that means something."""
+    table = original.table
+    taken = {task.target, *(table.column(name).name for name in task.scores)}
+    others, named = [name for name in table.frame if name not in taken], _named(original, task.features)
+    try:
+        own = (OwnModel(each.model, original, fitted=True, features=named) for each in fitted)
+        used = {name for model in own for name in columns_of(model, others)[0]} - taken
+    except FitError as error:
+        raise InputError(str(error)) from None
+    if not used:
+        raise InputError("The frame has none of the columns that the models were fitted on. Give it those.")
+    telling = [
+        column.name
+        for column in table.columns
+        if column.name in used and (column.kind in USABLE_KINDS or table.frame[column.name].dtype.kind in "fM")
+    ]
+    return tuple(telling or (name for name in others if name in used))
+
+
+def own_entries(given: Sequence[Given], original: Original, features: tuple[str, ...] | None) -> tuple[OwnEntry, ...]:
+    """The caller's estimators and columns of scores. `features` are those that the caller named."""
+    named, own = _named(original, features), []
+    for each in given:
+        if isinstance(each.model, str):
+            own.append(OwnEntry(each.slot, each.title, original.table.column(each.model).name))
+        elif not isinstance(each.model, ModelSpec):
+            model = OwnModel(each.model, original, fitted=each.fitted, features=named)
+            own.append(OwnEntry(each.slot, each.title, model))
+    return tuple(own)
+
+
+def _named(original: Original, features: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    return features and tuple(original.table.column(name).name for name in features)

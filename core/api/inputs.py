@@ -1,7 +1,7 @@
 """What a Python caller passes as data, as a DataFrame that holds the target."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -70,12 +70,21 @@ def data_of(given: Any, target: Any) -> Data:
         )
     frame, targets = frame.copy(deep=False), []
     for place, (name, values) in enumerate(labels.set_axis(frame.index).items()):
-        name = name if isinstance(name, str) else "y" if labels.shape[1] == 1 else f"y{place}"
+        if not isinstance(name, str):
+            name = "y" if labels.shape[1] == 1 else f"y{place}"
         while name in frame and not frame[name].equals(values):
             name += "_"
         frame[name] = values
         targets.append(name)
     return Data(frame, tuple(targets), form)
+
+
+def held_out_data(test: Any, training: Data) -> Data:
+    """`test` is a frame, or a pair `(X, y)` whose labels then take the name of the training labels."""
+    if not (isinstance(test, tuple | list) and len(test) == 2):
+        return data_of(test, None)
+    held = data_of(*test)
+    return replace(held, frame=held.frame.rename(columns=dict(zip(held.targets, training.targets, strict=False))))
 
 
 def _is_polars(given: object) -> bool:

@@ -1,4 +1,4 @@
-"""What `compare` and `evaluate` give back."""
+"""What `compare`, `evaluate` and `triage` give back."""
 
 import html
 import os
@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analyses.explaining import report as explaining
+from ..analyses.explaining import words as explaining_words
 from ..analyses.explaining.groups import grouping
 from ..analyses.explaining.one_row import checked_row
+from ..analyses.explaining.report import Report, explain
+from ..analyses.triage import words as triage_words
+from ..analyses.triage.verdict import Verdict
 from ..comparison import results
 from ..comparison.comparison import Comparison
 from ..comparison.running import OwnEntry
@@ -42,14 +45,28 @@ def _breakdowns(by: Breakdowns) -> list[tuple[str, ...]]:
 class Explanation:
     """For whom and where each model fails, and what it relies on. It prints in plain language."""
 
-    _report: explaining.Report
+    _report: Report
 
     def to_dict(self) -> dict[str, Any]:
         """What `boundarylab explain --json` prints."""
-        return explaining.document(self._report)
+        return explaining_words.document(self._report)
 
     def __repr__(self) -> str:
-        return explaining.text(self._report)
+        return explaining_words.text(self._report)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Triage:
+    """A verdict. It prints in plain language."""
+
+    _verdict: Verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `boundarylab triage --json` prints."""
+        return triage_words.document(self._verdict)
+
+    def __repr__(self) -> str:
+        return triage_words.text(self._verdict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,7 +116,7 @@ class Result:
         if row is not None and not pd.api.types.is_integer(row):
             raise InputError(f"The row cannot be {row!r}. Give its place in the frame, counted from 1.")
         position = None if row is None else checked_row(comparison, row - 1)
-        return Explanation(explaining.explain(comparison, groupings, position, comparison.pictures.job_cache, str))
+        return Explanation(explain(comparison, groupings, position))
 
     def board(self, by: str | Sequence[str] = ()) -> "Board":
         """The live board, for a notebook's cell. With `by`, it breaks the rows down by that column, or those two."""
@@ -107,14 +124,14 @@ class Result:
             from .widget import Board
         except ModuleNotFoundError as error:
             raise InputError(f"The board in a notebook needs {error.name}. Install boundarylab[notebook].") from None
-        return Board(self._comparison, self._files, self._own, self._original, names_in(by) or ())
+        return Board(self._comparison, self._files, own=self._own, original=self._original, by=names_in(by) or ())
 
     def report(
         self, path: str | os.PathLike[str], *, title: str = "", notes: str = "", by: Breakdowns = (), rows: bool = True
     ) -> None:
         """Writes one HTML file with the live board, which works offline. Without `rows`, it draws no single row."""
         check_writable(place := Path(path).expanduser())
-        comparison = written_up(self._comparison, title, notes, _breakdowns(by), rows)
+        comparison = written_up(self._comparison, title=title, notes=notes, by=_breakdowns(by), with_rows=rows)
         write_file(place, to_report(comparison, self._files, comparison.pictures.job_cache))
 
     def open_app(self, browser: bool = True) -> App:

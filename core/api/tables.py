@@ -18,7 +18,7 @@ from ..data.table import DecimalMark, Kind, Reading
 from ..data.target import guess_target
 from ..data.testfile import scored_rows
 from ..errors import InputError
-from ..experiment.settings import Experiment
+from ..experiment.settings import check_seed
 from .inputs import GENERATED, names_in
 
 
@@ -27,7 +27,9 @@ def generate(name: str, *, seed: int = 0, **settings: float | None) -> pd.DataFr
 
     The last column holds the classes.
     """
-    frame = Experiment(source := named_source(name, **settings), seed=seed).source.frame(seed).copy()  # type: ignore[union-attr]
+    source = named_source(name, **settings)
+    check_seed(seed)
+    frame = source.frame(seed).copy()
     if not isinstance(source, Builtin):
         frame.attrs[GENERATED] = list(frame.columns)
     return frame
@@ -62,14 +64,13 @@ def read_table(
         file = File(str(getattr(source, "name", "data")), bytes(data))
     else:
         raise InputError(f"read_table takes a path, bytes or a file opened with 'rb', not {type(source).__name__}.")
-    marks = None if missing is None else (missing,) if isinstance(missing, str) else tuple(map(str, missing))
     reading = Reading(
         separator=separator,
         header_row=header_row,
         decimal=decimal,
         encoding=encoding,
         sheet=sheet and str(sheet),
-        missing=marks,
+        missing=names_in(missing),
         kinds=tuple((kinds or {}).items()),
         day_first=day_first,
         names=tuple((names or {}).items()),
@@ -84,11 +85,13 @@ def read_table(
 def _read_like(file: File, like: object, reading: Reading) -> pd.DataFrame:
     if isinstance(like, pd.DataFrame):
         table = from_frame(like)
-        names = tuple(table.frame) if not set(table.frame) <= set(record_of(like).names) else record_of(like).names
+        recorded = record_of(like).names
+        names = recorded if set(table.frame) <= set(recorded) else tuple(table.frame)
         schemas = [replace(Schema.of(table, list(table.frame)), names=names)]
         if target := guess_target(table):  # new rows may come without their classes and ids
             needed = [column.name for column in table.columns if column.name != target and column.kind != "id"]
-            schemas += [replace(Schema.of(table, needed, [target]), names=names)] if needed else []
+            if needed:
+                schemas.append(replace(Schema.of(table, needed, [target]), names=names))
     elif isinstance(saved := getattr(like, "schema", None), str):
         schemas = [Schema.from_json(saved)]
     else:

@@ -12,7 +12,7 @@ from ..data.sources import File, Files, Upload
 from ..errors import InputError, counted, listing, unknown
 from ..evaluation.metrics import METRICS
 from ..experiment import stored
-from ..experiment.settings import Experiment, FeatureView
+from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
 from ..runtime.jobs import JobCache
 from . import sending
 from .hidden import Hidden, hide, score
@@ -22,7 +22,6 @@ from .store import Database, Store, note_activity
 
 # Precision or recall alone is won by flagging next to nothing, or everything.
 TITLES = {name: metric.title for name, metric in METRICS.items() if name not in ("precision", "recall", "ece")}
-_REFITS = ("pair", "pca", "lda")
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment
         )
     if not (models := tuple(entry for entry in own.models if entry.slot == slot)):
         raise InputError("That model is no longer on your board. Choose another.")
-    view = FeatureView(own.view.kind, own.view.axes) if own.view.kind in _REFITS else FeatureView()
+    view = FeatureView(own.view.kind, own.view.axes) if own.view.kind in REFITTING_VIEWS else FeatureView()
     if own.decision.shared and own.decision.rule and board.two_class:
         own = own.deciding(threshold=board.threshold_of(board.chosen), shared=False)
     return replace(

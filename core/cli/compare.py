@@ -1,17 +1,16 @@
 import argparse
 from dataclasses import replace
-from typing import Any
 
 from ..analyses.deciding import sealed_report
 from ..analyses.deciding.sealed import opened, seal_of, sealed_measures, why_no_test
 from ..comparison import results
 from ..comparison.comparison import Comparison
-from ..comparison.running import run as start
 from ..errors import InputError
 from ..evaluation.metrics import Measures
 from ..runtime.jobs import JobCache
 from . import exports
-from .options import add_experiment, experiment_of, open_jobs, refuse_idle
+from .experiment import experiment_of, start_models
+from .options import add_experiment, open_jobs
 from .output import add_json, print_json, progress
 
 
@@ -26,10 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
     exports.wanted(arguments)
     with open_jobs(arguments) as job_cache:
-        comparison = start(experiment, files, job_cache)
-        refuse_idle(arguments, comparison.scorer)
-        if not comparison.models:
-            raise InputError("This experiment has no models. Give at least one with --model.")
+        comparison = start_models(arguments, experiment, files, job_cache)
         for model in comparison.runs:
             progress(f"Fitting {model.title}…")
             model.jobs[-1].future.exception()
@@ -37,19 +33,22 @@ def run(arguments: argparse.Namespace) -> None:
         test = _opened(comparison, job_cache) if arguments.open_test else None
         if test:
             comparison = replace(comparison, experiment=opened(comparison))
-        outlook = exports.write(arguments, comparison, files, job_cache)
-        sealed = (comparison, test, seal_of(comparison, files, job_cache)) if test else None
+        outlook = exports.write(arguments, comparison, files)
         if arguments.json:
-            document: dict[str, Any] = results.document(comparison) | (
-                {"test": sealed_report.document(*sealed)} if sealed else {}
-            )
+            document = results.document(comparison)
+            if test:
+                document["test"] = sealed_report.document(comparison, test, seal_of(comparison, files, job_cache))
             if outlook:
                 document["findings"] += outlook.findings
                 document["new_rows"] = outlook.sentences
             print_json(document)
         else:
-            blocks = [sealed_report.text(*sealed) if sealed else "", "\n".join(outlook.sentences if outlook else ())]
-            print("\n\n".join(filter(None, [results.text(comparison), *blocks])))
+            blocks = [results.text(comparison)]
+            if test:
+                blocks.append(sealed_report.text(comparison, test, seal_of(comparison, files, job_cache)))
+            if outlook:
+                blocks.append("\n".join(outlook.sentences))
+            print("\n\n".join(blocks))
 
 
 def _opened(comparison: Comparison, job_cache: JobCache) -> Measures:

@@ -1,11 +1,10 @@
 import argparse
 
-from ..analyses.explaining import report
+from ..analyses.explaining import report, words
 from ..analyses.explaining.groups import grouping
 from ..analyses.explaining.one_row import checked_row
-from ..comparison.running import run as start
-from ..errors import InputError
-from .options import add_experiment, experiment_of, names, open_jobs, refuse_idle
+from .experiment import experiment_of, start_models
+from .options import add_experiment, names, open_jobs
 from .output import add_json, print_json, progress
 
 
@@ -21,15 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
     with open_jobs(arguments) as job_cache:
-        comparison = start(experiment, files, job_cache)
-        refuse_idle(arguments, comparison.scorer)
-        if not comparison.models:
-            raise InputError("This experiment has no models. Give at least one with --model.")
+        comparison = start_models(arguments, experiment, files, job_cache)
         columns = comparison.plot_data.prepared.table.frame
         groupings = [grouping(comparison, [by] if by in columns else names(by)) for by in dict.fromkeys(arguments.by)]
         position = None if arguments.row is None else checked_row(comparison, arguments.row - 1)
-        found = report.explain(comparison, groupings, position, job_cache, progress)
+        found = report.explain(comparison, groupings, position, progress=progress)
         if arguments.json:
-            print_json(report.document(found))
+            print_json(words.document(found))
         else:
-            print(report.text(found))
+            print(words.text(found))

@@ -7,7 +7,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
@@ -23,7 +23,6 @@ from ..export.new_rows import Answers, Outlook
 from ..export.report import to_report, written_up
 from ..export.spreadsheet import to_csv
 from ..runtime.background import Budget
-from ..runtime.jobs import JobCache
 from .options import names
 from .output import progress
 
@@ -50,20 +49,13 @@ def add_exports(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--no-rows", action="store_true", help="draw no single row")
 
 
-def _written_up(arguments: argparse.Namespace, comparison: Comparison) -> Comparison:
-    a = arguments
-    return written_up(comparison, a.title, a.notes, a.by or (), False if a.no_rows else None)
-
-
 def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
     """The files to write, checked before any work is done."""
     paths = {name: path for name in _OUTPUTS if (path := getattr(arguments, name))}
     if arguments.predict and "predictions" not in paths:
         raise InputError("--predict needs --predictions FILE, to say where the answers go.")
-    if (arguments.title or arguments.notes or arguments.by or arguments.no_rows) and not paths.keys() & {
-        "report",
-        "save",
-    }:
+    about_report = arguments.title or arguments.notes or arguments.by or arguments.no_rows
+    if about_report and not (arguments.report or arguments.save):
         raise InputError("--title, --notes, --by and --no-rows are about the report, so they need --report or --save.")
     taken = [Path(p) for p in (arguments.file, arguments.test_file, arguments.predict) if p]
     opened = [Path(arguments.experiment)] if arguments.experiment else []
@@ -89,71 +81,83 @@ def _beside(folder: Path, file: File, taken: Collection[Path]) -> Path:
     raise InputError(f"The script needs its table beside it, and '{path}' is taken. Choose another folder.")
 
 
-def _answered(path: Path, comparison: Comparison, job_cache: JobCache, last: list[Answers]) -> Iterator[bytes]:
+def _predict(path: Path, output: Path, comparison: Comparison) -> Outlook:
+    """Writes the answers for the rows in `path` as they come, and gives how those rows differ."""
     try:
         stream: IO[bytes] = path.open("rb") if path.is_file() else io.BytesIO(File.open(path).data)
     except OSError as error:
         raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from None
-    with stream:
-        for answers in new_rows.answer(comparison, comparison.chosen, stream, path.name, job_cache, Budget(math.inf)):
+    model, job_cache = comparison.chosen, comparison.pictures.job_cache
+    answers: Answers | None = None
+
+    def parts() -> Iterator[bytes]:
+        nonlocal answers
+        for answers in new_rows.answer(
+            comparison, model, stream, name=path.name, job_cache=job_cache, budget=Budget(math.inf)
+        ):
             progress(f"Predicted {answers.count:,} rows…")
             yield answers.csv
+
+    with stream:
+        write_file(output, parts())
     progress("")
-    last.append(answers)
+    assert answers is not None
     for note in (*answers.warnings, *answers.notes):
         print(f"{path.name}: {note}", file=sys.stderr)
+    return new_rows.outlook(comparison, model, answers)
+
+
+def _script(arguments: argparse.Namespace, comparison: Comparison, files: Files) -> tuple[bytes, dict[Path, bytes]]:
+    """The script, and any tables that must be written beside it."""
+    experiment, folder, outputs = comparison.experiment, arguments.script.resolve().parent, wanted(arguments).values()
+    places, tables = {}, dict[Path, bytes]()
+    for source, given in ((experiment.source, arguments.file), (experiment.split.test_file, arguments.test_file)):
+        if isinstance(source, Upload) and isinstance(file := files[source.digest], File):
+            path = Path(given) if given else _beside(folder, file, [*outputs, *tables])
+            if not (given or path.exists()):
+                tables[path] = file.data
+            with contextlib.suppress(ValueError):  # on Windows, no path leads from one drive to another
+                path = Path(os.path.relpath(path.parent.resolve() / path.name, folder))
+            places[source.digest] = path.as_posix()
+    steps = script.cells(comparison, comparison.models, files, paths=places)
+    return script.to_notebook(steps) if arguments.script.suffix == ".ipynb" else script.to_script(steps), tables
+
+
+def _experiment_file(arguments: argparse.Namespace, comparison: Comparison, files: Files) -> bytes:
+    """It keeps the runs and pins of any file that was opened."""
+    if arguments.experiment is None:
+        return stored.to_file(comparison.experiment, files)
+    saved = stored.read_file(File.open(arguments.experiment).data)
+    return stored.to_file(comparison.experiment, files, marked=saved.marked, pins=saved.pins)
 
 
 def write(
-    arguments: argparse.Namespace,
-    comparison: Comparison,
-    files: Files,
-    job_cache: JobCache,
-    verdict: Verdict | None = None,
+    arguments: argparse.Namespace, comparison: Comparison, files: Files, verdict: Verdict | None = None
 ) -> Outlook | None:
     """With rows to predict, it gives how they differ."""
-    paths, tables, last = wanted(arguments), dict[Path, bytes](), list[Answers]()
-    comparison = _written_up(arguments, comparison)
-
-    def as_script() -> bytes:
-        experiment, folder, places = comparison.experiment, paths["script"].resolve().parent, {}
-        for source, given in ((experiment.source, arguments.file), (experiment.split.test_file, arguments.test_file)):
-            if isinstance(source, Upload) and isinstance(file := files[source.digest], File):
-                path = Path(given) if given else _beside(folder, file, [*paths.values(), *tables])
-                if not (given or path.exists()):
-                    tables[path] = file.data
-                with contextlib.suppress(ValueError):  # on Windows, no path leads from one drive to another
-                    path = Path(os.path.relpath(path.parent.resolve() / path.name, folder))
-                places[source.digest] = path.as_posix()
-        steps = script.cells(comparison, comparison.models, files, places)
-        return script.to_notebook(steps) if arguments.script.suffix == ".ipynb" else script.to_script(steps)
-
-    def outlook() -> Outlook | None:
-        return new_rows.outlook(comparison, comparison.chosen, last[0]) if last else None
-
-    def as_experiment() -> bytes:
-        if getattr(arguments, "experiment", None) is None:
-            return stored.to_file(comparison.experiment, files)
-        saved = stored.read_file(File.open(arguments.experiment).data)
-        return stored.to_file(comparison.experiment, files, saved.marked, saved.pins)
-
-    makers: dict[str, Callable[[], bytes]] = {
-        "save": as_experiment,
-        "report": lambda: to_report(comparison, files, job_cache, verdict, outlook()),
-        "script": as_script,
-        "leaderboard": lambda: to_csv(results.leaderboard(comparison)),
-        "predictions": lambda: to_csv(predictions.scored_rows(comparison)),
-        "save_model": lambda: predictions.to_skops(predictions.decider(comparison, comparison.chosen)),
-    }
-    later = ("predictions", "report") if arguments.predict else ()  # the report tells of the new rows
-    made = {path: makers[name]() for name, path in paths.items() if name not in later}
-    if arguments.predict:
-        write_file(paths["predictions"], _answered(Path(arguments.predict).expanduser(), comparison, job_cache, last))
-        made |= {path: makers[name]() for name, path in paths.items() if name == "report"}
+    a, outlook = arguments, None
+    comparison = written_up(
+        comparison, title=a.title, notes=a.notes, by=a.by or (), with_rows=False if a.no_rows else None
+    )
+    made, tables = dict[Path, bytes](), dict[Path, bytes]()
+    if a.save:
+        made[a.save] = _experiment_file(a, comparison, files)
+    if a.script:
+        made[a.script], tables = _script(a, comparison, files)
+    if a.leaderboard:
+        made[a.leaderboard] = to_csv(results.leaderboard(comparison))
+    if a.save_model:
+        made[a.save_model] = predictions.to_skops(predictions.decider(comparison, comparison.chosen))
+    if a.predict:
+        outlook = _predict(Path(a.predict).expanduser(), a.predictions, comparison)
+    elif a.predictions:
+        made[a.predictions] = to_csv(predictions.scored_rows(comparison))
+    if a.report:
+        made[a.report] = to_report(comparison, files, comparison.pictures.job_cache, verdict=verdict, outlook=outlook)
     for path, data in (tables | made).items():
         write_file(path, data)
     for path in tables:
         print(f"The script reads its table from '{path.name}', which was written beside it.", file=sys.stderr)
-    if "save_model" in paths and (spec := comparison.chosen.spec) and spec.holds_rows:
-        print(f"{paths['save_model'].name}: {predictions.HOLDS_ROWS}", file=sys.stderr)
-    return outlook()
+    if a.save_model and (spec := comparison.chosen.spec) and spec.holds_rows:
+        print(f"{a.save_model.name}: {predictions.HOLDS_ROWS}", file=sys.stderr)
+    return outlook

@@ -61,6 +61,8 @@ def _text(document: dict[str, Any]) -> str:
     width = min(40, max(len("Column"), *(len(column["name"]) for column in columns)))
     lines += ["", f"{'Column':{width}}  Kind        Missing  Role"]
     for column in columns:
-        role = "target" if column["name"] == target else "feature" if column["kind"] in USABLE_KINDS else "left out"
+        role = "feature" if column["kind"] in USABLE_KINDS else "left out"
+        if column["name"] == target:
+            role = "target"
         lines.append(f"{column['name']:{width}}  {column['kind']:8}  {column['missing']:9,}  {role}")
     return "\n".join([*lines, "", *document["notes"]]).rstrip()

@@ -1,4 +1,4 @@
-"""The options that describe an experiment, shared by the commands."""
+"""The options that the commands share, and the workers that they ask for."""
 
 import argparse
 import contextlib
@@ -6,21 +6,13 @@ import csv
 import signal
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any, get_args
+from typing import get_args
 
 from ..comparison.running import open_workers
-from ..data.sources import File, Upload, named_source
-from ..data.table import Reading
-from ..errors import InputError
-from ..evaluation.scorer import Scorer
 from ..evaluation.thresholds import RULES
-from ..experiment import stored
-from ..experiment.settings import Experiment, ViewKind, lineup
-from ..experiment.uses import after_use
-from ..models.spec import ModelSpec
+from ..experiment.settings import ViewKind
 from ..runtime.jobs import FIT_SECONDS, JobCache
-from .reading import add_reading, reading_of
+from .reading import add_reading
 
 
 def names(text: str) -> tuple[str, ...]:
@@ -113,104 +105,6 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
 def add_budget(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--budget", type=positive_number, default=60, metavar="S", help="in seconds (default: 60)")
     group.add_argument("--scheduler", metavar="ADDRESS", help="run the fits on this Dask cluster")
-
-
-def _given(part: Any, **values: object) -> Any:
-    """`part`, with those of the values that the user gave."""
-    return replace(part, **{name: value for name, value in values.items() if value is not None})
-
-
-def _named(arguments: argparse.Namespace, options: str) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in options.split()}
-
-
-def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, File]]:
-    a, files = arguments, dict[str, File]()
-
-    def upload(path: str) -> Upload:
-        file = File.open(path)
-        files[file.digest] = file
-        return Upload(file.name, file.digest, reading_of(a))
-
-    if [a.file, a.dataset, a.experiment].count(None) != 2:
-        raise InputError("Give one source of data: a FILE, --dataset NAME or --experiment FILE.")
-    if a.experiment is None:
-        base = Experiment(upload(a.file) if a.file is not None else named_source(a.dataset))
-    else:
-        earlier, saved = stored.from_file(File.open(a.experiment).data)
-        files |= saved
-        base = earlier
-    if a.checks and not base.split.checked:
-        base = replace(base, split=replace(base.split, duplicates_together=base.split.duplicates_together or None))
-    if a.test_file:
-        if a.evaluate:
-            raise InputError("--test-file and --evaluate both say which rows score the models. Give only one.")
-        base = base.tested_on(replace(upload(a.test_file), reading=Reading(skip_unreadable=a.skip_unreadable)))
-    if a.scores and not a.model and (a.test_file or a.features):
-        raise InputError("--scores alone judges every row, so it takes no --features or --test-file. Add a --model.")
-    if a.axes is not None and len(a.axes) != 2:
-        raise InputError(f"--axes takes two columns, as in --axes height,weight, and {len(a.axes)} were given.")
-    if a.axes and a.view not in (None, "all", "pair"):
-        raise InputError(f"--axes has no effect with --view {a.view}. Leave one out, or use --view all for a slice.")
-    task = _given(base.task, **_named(a, "target features keep pool_levels labels scores cut"))
-    if a.scores or (a.model and task.scores):
-        task = replace(task, challengers=bool(a.model))
-    split = _given(base.split, **_named(a, "folds group date duplicates_together"))
-    experiment = _given(
-        base,
-        task=_given(task, dropped=a.drop, groups=a.merge and tuple(a.merge)),
-        view=_given(base.view, kind=a.view or ("all" if a.axes and base.view.kind == "map" else None), axes=a.axes),
-        split=_given(split, mode=a.evaluate, validation=a.validation_share, test=a.test_share, checked=a.checks),
-        models=a.model and lineup([ModelSpec.parse(spec) for spec in a.model]),
-        seed=a.seed,
-        sizing="full" if a.all_rows else None,
-    )
-    decision = {"positive": a.positive, "against_rest": a.positive is not None or None}
-    decision |= {"false_alarm": a.cost_fp, "miss": a.cost_fn, "matrix": a.cost_matrix}
-    decision |= _named(a, "threshold rule level shared miss_column prevalence gain gain_column top")
-    if a.top is not None:
-        if a.rule not in (None, "budget") or a.level is not None:
-            raise InputError("--top is a budget of its own, so it takes no other --rule, and no --level.")
-        decision["rule"] = "budget"
-    elif a.level is not None:
-        experiment = experiment.deciding(top=None)
-    if a.contact is not None:
-        if a.cost_fp is not None:
-            raise InputError("--contact takes the place of --cost-fp. Give one of them.")
-        if not (a.gain or a.gain_column or experiment.decision.earns):
-            raise InputError("--contact needs --gain or --gain-column, to say what a success is worth.")
-        decision |= {"false_alarm": a.contact, "contact": True, "miss": a.cost_fn or 0.0}
-    experiment = experiment.deciding(**{name: value for name, value in decision.items() if value is not None})
-    return experiment if a.experiment is None else after_use(earlier, experiment), files
-
-
-def refuse_idle(arguments: argparse.Namespace, scorer: Scorer) -> None:
-    """An option that would change nothing must not pass for one that was heeded."""
-    two_class_only = (
-        "threshold",
-        "cost_fp",
-        "cost_fn",
-        "miss_column",
-        "prevalence",
-        "rule",
-        "gain",
-        "gain_column",
-        "top",
-        "contact",
-    )
-    idle = dict.fromkeys(two_class_only, "with three or more classes, unless --positive names one against the rest")
-    idle = {"cost_matrix": "with two classes: use --cost-fp and --cost-fn"} if scorer.two_class else idle
-    if scorer.decision.rule is None:
-        idle |= dict.fromkeys(("level", "shared"), "without --rule")
-    if scorer.budgeted:
-        idle.setdefault("shared", "under a budget, which gives each model its own cut-off")
-    if scorer.decision.gain_column:
-        idle.setdefault("gain", "beside --gain-column")
-    if scorer.decision.miss_column:
-        idle.setdefault("cost_fn", "beside --miss-column")
-    for name, when in idle.items():
-        if getattr(arguments, name) is not None:
-            raise InputError(f"--{name.replace('_', '-')} has no effect {when}.")
 
 
 @contextlib.contextmanager

@@ -106,18 +106,17 @@ def _check_files(paths: list[Path]) -> None:
 
 def class_addresses(host: str, port: int) -> list[str]:
     """Where others on the network find the server. None if it listens to this computer only."""
-    hosts = [] if host in _THIS_COMPUTER else [host]
-    if host in _EVERY_INTERFACE:
-        up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
-        found = [
-            a.address
-            for name, own in psutil.net_if_addrs().items()
-            if name in up
-            for a in own
-            if a.family == socket.AF_INET
-        ]
-        # Home and school networks are likelier to be 192.168 or 10; 172 is often a container's.
-        hosts = sorted(
-            (a for a in found if not a.startswith(("127.", "169.254."))), key=lambda a: a.startswith("172.")
-        ) or [socket.gethostname()]
-    return [f"http://{f'[{name}]' if ':' in name else name}:{port}" for name in hosts]
+    if host in _THIS_COMPUTER:
+        return []
+    hosts = _own_addresses() if host in _EVERY_INTERFACE else [host]
+    return [f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}" for name in hosts]
+
+
+def _own_addresses() -> list[str]:
+    """This computer's on its networks, the likeliest first; or else its name."""
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    every = [each for name, own in psutil.net_if_addrs().items() if name in up for each in own]
+    found = [each.address for each in every if each.family == socket.AF_INET]
+    reachable = [address for address in found if not address.startswith(("127.", "169.254."))]
+    # Home and school networks are likelier to be 192.168 or 10; 172 is often a container's.
+    return sorted(reachable, key=lambda address: address.startswith("172.")) or [socket.gethostname()]

@@ -6,7 +6,8 @@ from ..analyses.triage.procedure import triage
 from ..comparison.running import run as start
 from ..runtime.background import Budget
 from . import exports
-from .options import add_budget, add_experiment, experiment_of, open_jobs, refuse_idle
+from .experiment import experiment_of, refuse_idle
+from .options import add_budget, add_experiment, open_jobs
 from .output import add_json, print_json, progress
 
 
@@ -27,7 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
         for verdict in triage(case, job_cache, Budget(arguments.budget)):
             progress(verdict.doing and f"{verdict.doing}…")
         if writing:
-            exports.write(arguments, start(verdict.on_board(experiment), files, job_cache), files, job_cache, verdict)
+            exports.write(arguments, start(verdict.on_board(experiment), files, job_cache), files, verdict=verdict)
     if arguments.json:
         print_json(words.document(verdict))
     else:

@@ -1,5 +1,4 @@
 import argparse
-from functools import reduce
 
 from ..analyses.tuning import outcome, search, space
 from ..analyses.tuning.trials import Candidate
@@ -13,7 +12,8 @@ from ..fitting.findings import findings_of
 from ..parameters import Value, parse_spec
 from ..runtime.background import Budget
 from . import exports
-from .options import add_budget, add_experiment, experiment_of, open_jobs, refuse_idle
+from .experiment import experiment_of, refuse_idle
+from .options import add_budget, add_experiment, open_jobs
 from .output import add_json, print_json, progress
 
 TRIALS = 30
@@ -41,9 +41,11 @@ def run(arguments: argparse.Namespace) -> None:
             progress(f"Tried {found.tried} of {len(candidates)}…")
         progress("")
         if writing:  # with each model at its best setting
-            picks = [best.candidate for entry in experiment.models if (best := found.best(entry.slot))]
-            tuned = reduce(lambda e, pick: e.tuning(pick.slot, pick.spec), picks, experiment)
-            exports.write(arguments, start(tuned, files, job_cache), files, job_cache)
+            tuned = experiment
+            for entry in experiment.models:
+                if best := found.best(entry.slot):
+                    tuned = tuned.tuning(entry.slot, best.candidate.spec)
+            exports.write(arguments, start(tuned, files, job_cache), files)
     findings = findings_of(comparison.plot_data.prepared)
     if arguments.json:
         print_json(outcome.document(found, experiment.models) | {"findings": [each.document for each in findings]})

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..data.ordering import sort_labels
 from ..errors import InputError
-from ..experiment.settings import Experiment, FeatureView
+from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
 from ..regions.plot_data import axis_columns
 from .comparison import Comparison
 
@@ -88,7 +88,7 @@ def _kinds(comparison: Comparison, in_force: str) -> dict[str, str]:
     width, usable = problem.dataset.features.shape[1], len(axis_columns(problem))
     titles, offered = TITLES, set(TITLES) if usable >= 2 else {"map", "pca", "lda"}
     if problem.split.mode == "given":
-        offered -= {"pair", "pca", "lda"}
+        offered -= set(REFITTING_VIEWS)
     if problem.dataset.only_scores or width == usable == 1:
         offered = set()
     elif width == usable == 2:

@@ -20,6 +20,7 @@ from ..parameters import Value
 from .write_up import WriteUp
 
 ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
+REFITTING_VIEWS = ("pair", "pca", "lda")
 ChartName = Literal["cost", "profit", "gains", "lift", "net_benefit"]
 # Samples that suit the table; every row; or, as in format 1, a fixed limit for the slow models alone.
 Sizing = Literal["quick", "full", "fixed"]
@@ -60,6 +61,11 @@ class Entry:
     def __post_init__(self) -> None:
         if not self.title.strip() or len(self.title) > LONGEST_TITLE:
             raise InputError(f"A model's name must have 1 to {LONGEST_TITLE} characters.")
+
+
+def check_seed(seed: int) -> None:
+    if not (isinstance(seed, Integral) and 0 <= seed <= MOST_SEED):
+        raise InputError(f"The seed cannot be {seed}. Use a whole number from 0 to {MOST_SEED:,}.")
 
 
 def free_title(wanted: str, taken: Sequence[str]) -> str:
@@ -130,8 +136,7 @@ class Experiment:
             raise InputError(f"Each model needs a slot of its own, from 0 to {MOST_MODELS - 1}.")
         if len(self.uses) > MOST_USES:
             raise InputError(f"An experiment records at most {MOST_USES} earlier splits.")
-        if not (isinstance(self.seed, Integral) and 0 <= self.seed <= MOST_SEED):
-            raise InputError(f"The seed cannot be {self.seed}. Use a whole number from 0 to {MOST_SEED:,}.")
+        check_seed(self.seed)
 
     @property
     def uploads(self) -> list[Upload]:

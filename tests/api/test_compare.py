@@ -128,3 +128,9 @@ def test_the_drawn_curves_enclose_the_reported_areas(moons):
 def test_bad_arguments_raise_input_error(moons, arguments, message):
     with pytest.raises(InputError, match=message):
         compare(**{"frame": moons} | arguments)
+
+
+@pytest.mark.parametrize("other", [{"rule": "f1"}, {"rule": "budget", "level": 0.5}])
+def test_a_budget_in_rows_is_refused_beside_what_it_would_override(moons, other):
+    with pytest.raises(InputError, match="`top` is a budget of its own"):
+        compare(moons, models=["logistic"], top=5, **other)

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from boundarylab.core.cli import _Parser
-from boundarylab.core.cli.options import add_experiment, experiment_of
+from boundarylab.core.cli.experiment import experiment_of
+from boundarylab.core.cli.options import add_experiment
 from boundarylab.core.comparison.running import run
 from boundarylab.core.runtime.jobs import JobCache
 
