@@ -19,6 +19,10 @@ def own_datasets(work: Workspace) -> dict[str, Experiment]:
     return titled((work.drafted, *work.state.shelf) if is_own(work.drafted) else work.state.shelf)
 
 
+def _shelved(work: Workspace, name: object) -> Experiment | None:
+    return next((each for each in work.state.shelf if source_name(each.source) == name), None)
+
+
 def set_up_for(work: Workspace, source: Source) -> Experiment:
     """The experiment that `choose` would open. A file is known by its checksum."""
     present, name = work.drafted, source_name(source)
@@ -26,16 +30,17 @@ def set_up_for(work: Workspace, source: Source) -> Experiment:
         return present.on(source) if present.painting and not isinstance(source, Upload) else present
     if name in (upload.digest for upload in present.uploads) and work.missing:
         return present
-    kept = next((each for each in work.state.shelf if source_name(each.source) == name), None)
+    kept = _shelved(work, name)
     return with_models_of(present, kept) if kept else present.on(source)
 
 
 def choose(work: Workspace, source: Source) -> None:
     """Goes to a dataset. One of the user's own comes back as it was left."""
     present, name = work.drafted, source_name(source)
-    kept = next((each for each in work.state.shelf if source_name(each.source) == name), None)
+    kept = _shelved(work, name)
     if kept and name != source_name(present.source) and name != getattr(work.missing, "digest", None):
-        return come_back(work, kept)
+        come_back(work, kept)
+        return
     experiment = set_up_for(work, source)
     parts = ("task", "view", "split", "decision")
     reset = [title_of(name) for part in parts for name in differing(getattr(present, part), getattr(experiment, part))]
@@ -49,7 +54,6 @@ def choose(work: Workspace, source: Source) -> None:
         work.notices += (
             Notice(text, "Make them equal", lambda e: replace(e, decision=e.decision.with_costs_of(Decision()))),
         )
-    return None
 
 
 def come_back(work: Workspace, kept: Experiment) -> None:

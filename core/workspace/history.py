@@ -3,20 +3,11 @@
 from dataclasses import dataclass, field
 
 from ..comparison.focus import Focus
-from ..data.sources import Upload
 from ..experiment.runs import Marked, Pin
 from ..experiment.settings import Experiment
+from .drafts import Draft
 
 MOST_STEPS = 200
-
-
-@dataclass(frozen=True)
-class Draft:
-    """Data that is still being set up, and cannot be run yet."""
-
-    experiment: Experiment
-    fault: str  # empty for a canvas that has too few points
-    missing: Upload | None = None  # a file that the user has yet to supply
 
 
 @dataclass(frozen=True)

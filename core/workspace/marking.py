@@ -44,7 +44,9 @@ def mark(work: Workspace, key: str, **changes: Any) -> None:
         if len(others) >= MOST_MARKED:
             raise InputError(f"At most {MOST_MARKED} runs can be starred or named. Unstar one first.")
         others = (*others, marked)
-    verb = "name" if "name" in changes else "star" if marked.starred else "unstar"
+    verb = "star" if marked.starred else "unstar"
+    if "name" in changes:
+        verb = "name"
     work.revise(f"{verb} a run of {marked.run.title}", replace(work.state, marked=others))
 
 

@@ -75,7 +75,7 @@ class RunLog:
             for model in done:
                 key, scores = run_key(model, rows), model.fit.result().scores
                 earlier = self._runs[key][1] if key in self._runs else None
-                self._keep(_run(key, rows, comparison, model, change, earlier))
+                self._keep(_run(key, rows, comparison, model, change=change, earlier=earlier))
                 if scores.nbytes <= MOST_SCORE_BYTES:
                     self._scores[key] = scores
 

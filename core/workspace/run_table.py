@@ -16,6 +16,7 @@ from ..evaluation.resampling import Answers
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
 from ..experiment.settings import Experiment
+from ..models.spec import ModelSpec
 from .run_log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, fitted_models, run_key
 from .shelf import same_source, with_models_of
 
@@ -38,12 +39,8 @@ class Row:
 
     @property
     def settings(self) -> str:
-        models = self.run.experiment.models
-        return (
-            ""
-            if self.run.experiment.fits_nothing or self.run.slot not in [entry.slot for entry in models]
-            else self.run.experiment.entry(self.run.slot).spec.summary
-        )
+        spec = _spec_of(self.run)
+        return spec.summary if spec else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +62,16 @@ class RunTable:
         for number, run, scores in found:
             marked = replace(marks.get(run.key, Marked(run)), run=run)
             figures, answers = self._judged(run, scores) if run.rows == here else (run.figures, None)
-            rows.append(Row(number, marked, run.rows == here, figures, answers, run.key in live))
+            rows.append(
+                Row(
+                    number,
+                    marked,
+                    comparable=run.rows == here,
+                    figures=figures,
+                    answers=answers,
+                    on_board=run.key in live,
+                )
+            )
         return rows
 
     def _judged(self, run: Run, scores: np.ndarray | None) -> tuple[dict[str, float | None], Answers | None]:
@@ -92,7 +98,7 @@ class RunTable:
                     run,
                     experiment=replace(run.experiment, decision=decision),
                     figures=row.figures,
-                    threshold=run.threshold and threshold,
+                    threshold=None if run.threshold is None else threshold,
                 )
             found.append(replace(row.marked, run=run))
         return found
@@ -141,13 +147,27 @@ class RunTable:
     def frame(self) -> pd.DataFrame:
         records = [
             (
-                *(row.number, row.marked.starred, row.marked.name, row.run.change, row.run.title, row.settings),
-                *(row.run.scored_on, row.comparable, *map(row.figures.get, SHOWN)),
+                row.number,
+                row.marked.starred,
+                row.marked.name,
+                row.run.change,
+                row.run.title,
+                row.settings,
+                row.run.scored_on,
+                row.comparable,
+                *map(row.figures.get, SHOWN),
             )
             for row in reversed(self.rows())
         ]
         names = ["run", "starred", "name", "change", "model", "settings", "scored_on", "comparable", *SHOWN]
         return pd.DataFrame(records, columns=names).astype({"run": "Int64"})
+
+
+def _spec_of(run: Run) -> ModelSpec | None:
+    """None for a column of scores, or a caller's own model."""
+    if run.experiment.fits_nothing:
+        return None
+    return next((entry.spec for entry in run.experiment.models if entry.slot == run.slot), None)
 
 
 def _carried_over(present: Experiment, then: Experiment) -> Decision:
@@ -170,9 +190,8 @@ def restored(run: Run, comparison: Comparison) -> Experiment:
     experiment = with_models_of(present, then)
     if same_source(present, then):
         experiment = replace(experiment, decision=_carried_over(present, then))
-    if then.fits_nothing or run.slot not in [entry.slot for entry in then.models]:
+    if (spec := _spec_of(run)) is None:
         return experiment
-    spec = then.entry(run.slot).spec
     if any((entry.slot, entry.spec.name) == (run.slot, spec.name) for entry in present.models):
         return experiment.tuning(run.slot, spec)
     return experiment if any(entry.spec == spec for entry in present.models) else experiment.adding(spec)

@@ -1,29 +1,25 @@
 """One user's experiment, its history, their files and their record. Every change is one step that can be undone."""
 
 import contextlib
-import itertools
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ..board.focusing import focused_board
 from ..board.payload import Board, Part
-from ..board.pins import with_pins
-from ..board.resamples import with_resamples
 from ..comparison.before_after import Pinned
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus
 from ..comparison.running import run
-from ..data.painting import TooFewPoints
 from ..data.sources import File, Files, Upload
 from ..errors import InputError
 from ..experiment import stored
 from ..experiment.changes import describe
 from ..experiment.edits import Edit
 from ..experiment.settings import Experiment
-from ..fitting.problem import MissingFile, load_table
 from ..runtime.jobs import JobCache
-from .history import Draft, History, State
+from .boards import board_of, start_pins, with_run_table
+from .drafts import draft_of, is_blank, is_readable, outline
+from .history import History, State
 from .record import Record
 from .run_log import RunLog
 from .run_table import RunTable
@@ -34,7 +30,6 @@ Runner = Callable[[Experiment, Files, JobCache], Comparison]
 
 MOST_FILE_BYTES = 950 * 10**6
 _START = "at the start"
-_boards = itertools.count()
 
 
 @dataclass(frozen=True)
@@ -68,8 +63,8 @@ class Workspace:
         self, experiment: Experiment, files: Mapping[str, File], job_cache: JobCache, runner: Runner = run
     ) -> None:
         """It keeps these first files for good, and any later one while its state or history names it."""
-        self.job_cache, self._first = job_cache, (experiment, dict(files))
-        self.runner = runner
+        self.job_cache, self.runner = job_cache, runner
+        self._first_experiment, self._first_files = experiment, dict(files)
         self.lock = threading.RLock()
         self._trial: Board | None = None  # for a knob that has been moved, but not let go
         self.forget()
@@ -77,7 +72,7 @@ class Workspace:
     def forget(self) -> None:
         """Starts again, with nothing of the user's."""
         with self.lock:
-            experiment, self.files = self._first[0], dict(self._first[1])
+            experiment, self.files = self._first_experiment, dict(self._first_files)
             self.history, self.record, self.run_log = History(), Record(), RunLog()
             self.refusal = ""  # why the last edit was not made
             self.notices: tuple[Notice, ...] = ()
@@ -140,12 +135,12 @@ class Workspace:
                 tidy, notices = settled(before, after, classes, self.files, self.job_cache)
                 comparison = self.runner(tidy, self.files, self.job_cache)
             except InputError as error:
-                if not (_is_blank(after, error) or (drafting and self._may_wait(before, after))):
+                if not (is_blank(after, error) or (drafting and self._may_wait(before, after))):
                     return self.refuse(error)
                 if after.source != before.source:  # the way of reading may be mended next, and its columns come back
                     tidy, notices = after, []
                 if after != before or self.missing:
-                    self._step(describe(before, after), replace(self.state, draft=_draft(tidy, error)))
+                    self._step(describe(before, after), replace(self.state, draft=draft_of(tidy, error)))
                     self.notices = tuple(map(Notice, notices))
                 return False
             name, shelf = describe(before, after), self.state.shelf
@@ -174,7 +169,7 @@ class Workspace:
             try:
                 comparison = self.runner(experiment, self.files, self.job_cache)
             except InputError as error:
-                self._step(name, replace(state, draft=_draft(experiment, error)))
+                self._step(name, replace(state, draft=draft_of(experiment, error)))
                 return False
             self._step(name, replace(state, experiment=experiment, draft=None), comparison)
             return True
@@ -223,12 +218,12 @@ class Workspace:
     def snapshot(self) -> Snapshot:
         with self.lock:
             self.run_log.collect(self.comparison, self._change)
-            own = {digest: file for digest, file in self.files.items() if digest not in self._first[1]}
-            return Snapshot(self.state, self.history, own, self.record, self.run_log.copy())
+            own = {digest: file for digest, file in self.files.items() if digest not in self._first_files}
+            return Snapshot(self.state, self.history, files=own, record=self.record, run_log=self.run_log.copy())
 
     def resume(self, snapshot: Snapshot) -> None:
         with self.lock:
-            self.files, self.refusal = self._first[1] | snapshot.files, ""
+            self.files, self.refusal = self._first_files | snapshot.files, ""
             self.history, self.record, self.run_log = snapshot.history, snapshot.record, snapshot.run_log
             comparison = self.runner(snapshot.state.experiment, self.files, self.job_cache)
             self._show(snapshot.state, self.record.follow(comparison, comparison), "")
@@ -246,21 +241,14 @@ class Workspace:
             if (tried := experiment.setting(int(slot), {name: value})) == experiment:
                 return self.board
             if self.job_cache.idle:
-                self._trial = self._board(self.runner(tried, self.files, self.job_cache), self._pinned, self.focus)
+                self._trial = board_of(self.runner(tried, self.files, self.job_cache), self._pinned, self.focus)
         return self._trial
 
     def _may_wait(self, before: Experiment, after: Experiment) -> bool:
         """Whether an edit that cannot be run may be one of several steps towards data that can."""
-        if self._is_readable(before) and not self._is_readable(after):
+        if is_readable(before, self.files, self.job_cache) and not is_readable(after, self.files, self.job_cache):
             return False
-        return self.draft is not None or _rough_outline(before) != _rough_outline(after)
-
-    def _is_readable(self, experiment: Experiment) -> bool:
-        try:
-            load_table(experiment.source, experiment.seed, self.files, self.job_cache)
-        except InputError:
-            return False
-        return True
+        return self.draft is not None or outline(before) != outline(after)
 
     def _step(self, name: str, state: State, comparison: Comparison | None = None) -> None:
         """One with no name, such as opening the test, changes nothing that could be undone."""
@@ -277,8 +265,8 @@ class Workspace:
             self.apply(lambda experiment: experiment)
 
     def _go(self, state: State, comparison: Comparison, change: str) -> None:
-        left, its_change, _held = self.comparison, self._change, self.board  # which keeps the surfaces for thumbnails
-        unseen = self.missing is not None
+        left, its_change, unseen = self.comparison, self._change, self.missing is not None
+        _held = self.board  # it keeps the surfaces alive until their thumbnails are drawn
         if state.draft:
             self.record.learn(state.drafted)
         if comparison is left:
@@ -291,56 +279,24 @@ class Workspace:
         self._drop_unused_files()
 
     def _show(self, state: State, comparison: Comparison, change: str) -> None:
-        pinned, focus = self._start_pins(state), state.focus.on(comparison)
-        whole, key = self._board(comparison, pinned, focus), f"runs-{next(_boards)}"
+        pinned, focus = start_pins(state, self.files, self.job_cache), state.focus.on(comparison)
+        board = board_of(comparison, pinned, focus)
         self.state: State = replace(state, experiment=comparison.experiment)
         self.comparison: Comparison = comparison
         self.focus: Focus = focus  # as much of the state's as applies to the board
         self._change: str = change  # the edit that started the board's fits
         self._pinned: list[Pinned] = pinned
         self._trial = None
-        jobs = [job for part in whole.parts.values() for job in part.needs]
-        runs = Part(self.runs.payload, tuple(dict.fromkeys(jobs)), all_needed=False, on_demand=True)
-        self.board: Board = Board(whole.manifest | {"runs": key}, whole.parts | {key: runs})
-
-    def _board(self, comparison: Comparison, pinned: Sequence[Pinned], focus: Focus) -> Board:
-        whole = with_resamples(focused_board(comparison, focus), comparison)
-        return with_pins(whole, comparison, pinned, self.job_cache)
-
-    def _start_pins(self, state: State) -> list[Pinned]:
-        """A pin is shown with the dataset that it was made on."""
-        found = []
-        for pin in state.pins:
-            if same_source(pin.experiment, state.experiment):
-                with contextlib.suppress(InputError):
-                    then = run(pin.experiment, self.files, self.job_cache)
-                    found += [Pinned(then, model) for model in then.models if model.slot == pin.slot]
-        return found
+        self.board: Board = with_run_table(board, self.runs)
 
     def _bytes(self, files: Mapping[str, File], digests: set[str]) -> int:
-        return sum(len(file.data) for own, file in files.items() if own in digests and own not in self._first[1])
+        return sum(len(file.data) for own, file in files.items() if own in digests and own not in self._first_files)
 
     def _drop_unused_files(self) -> None:
-        if self.files.keys() - (used := self.state.digests | self._first[1].keys()):
+        if self.files.keys() - (used := self.state.digests | self._first_files.keys()):
             used |= self.history.digests
             self.files = {digest: file for digest, file in self.files.items() if digest in used}
 
 
 def _tries(comparison: Comparison) -> set[object]:
     return {(model.fit.key, comparison.positive_index, comparison.two_class) for model in comparison.models}
-
-
-def _is_blank(experiment: Experiment, error: InputError) -> bool:
-    return isinstance(error, TooFewPoints) and experiment.source.kind == "canvas"
-
-
-def _draft(experiment: Experiment, error: InputError) -> Draft:
-    missing = error.upload if isinstance(error, MissingFile) else None
-    return Draft(experiment, "" if _is_blank(experiment, error) else str(error), missing)
-
-
-def _rough_outline(experiment: Experiment) -> object:
-    """What settles which columns there are, and which is the target."""
-    source = experiment.source
-    reading = replace(source.reading, kinds=(), as_written=(), any_case=()) if isinstance(source, Upload) else None
-    return reading, experiment.task.target, experiment.task.labels

@@ -185,3 +185,15 @@ def test_a_restored_run_keeps_the_costs_and_runs_under_its_own_names(uploaded):
     uploaded.apply(lambda e: with_class_renamed(e, ("no", "yes"), "yes", "left").deciding(positive="left"))
     marking.restore(uploaded, earlier)
     assert (uploaded.fault, uploaded.experiment.decision.miss) == ("", 9)
+
+
+def test_a_run_that_was_starred_at_threshold_zero_is_saved_with_the_threshold_of_its_figures(moons):
+    moons.apply(lambda e: e.deciding(threshold=0.0))
+    turn(moons, 3)
+    truth, score = moons.comparison.truth, scores(moons)
+    marking.mark(moons, moons.runs.rows()[0].run.key, starred=True)
+    turn(moons, 9)
+    moons.apply(lambda e: e.deciding(threshold=0.4))
+    (saved,) = json.loads(datasets.saved_file(moons))["runs"]
+    assert saved["run"]["threshold"] == 0.4
+    assert saved["run"]["figures"]["accuracy"] == pytest.approx(accuracy_score(truth, score > 0.4))

@@ -1,0 +1,43 @@
+"""Data that cannot be run yet, and which edits may leave it so."""
+
+from dataclasses import dataclass, replace
+
+from ..data.painting import TooFewPoints
+from ..data.sources import Files, Upload
+from ..errors import InputError
+from ..experiment.settings import Experiment
+from ..fitting.problem import MissingFile, load_table
+from ..runtime.jobs import JobCache
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Data that is still being set up, and cannot be run yet."""
+
+    experiment: Experiment
+    fault: str  # empty for a canvas that has too few points
+    missing: Upload | None = None  # a file that the user has yet to supply
+
+
+def is_blank(experiment: Experiment, error: InputError) -> bool:
+    return isinstance(error, TooFewPoints) and experiment.source.kind == "canvas"
+
+
+def draft_of(experiment: Experiment, error: InputError) -> Draft:
+    missing = error.upload if isinstance(error, MissingFile) else None
+    return Draft(experiment, "" if is_blank(experiment, error) else str(error), missing)
+
+
+def is_readable(experiment: Experiment, files: Files, job_cache: JobCache) -> bool:
+    try:
+        load_table(experiment.source, experiment.seed, files, job_cache)
+    except InputError:
+        return False
+    return True
+
+
+def outline(experiment: Experiment) -> object:
+    """What settles which columns there are, and which is the target."""
+    source = experiment.source
+    reading = replace(source.reading, kinds=(), as_written=(), any_case=()) if isinstance(source, Upload) else None
+    return reading, experiment.task.target, experiment.task.labels
