@@ -1,24 +1,17 @@
-"""Opening and closing a challenge, and handing in to it."""
+"""Opening and closing a challenge."""
 
-import hashlib
-import logging
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..comparison.comparison import Comparison
-from ..comparison.running import prepared
 from ..data.sources import File, Files, Upload
-from ..errors import InputError, counted, listing, unknown
+from ..errors import InputError, unknown
 from ..evaluation.metrics import METRICS
-from ..experiment import stored
-from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
-from ..runtime.jobs import JobCache
 from . import sending
-from .hidden import Hidden, hide, score
+from .hidden import hide
 from .limits import MOST_CHALLENGES, MOST_SUBMISSIONS
 from .overlap import holds_hidden
-from .store import Database, Store, note_activity
+from .store import Database, Store
 
 # Precision or recall alone is won by flagging next to nothing, or everything.
 TITLES = {name: metric.title for name, metric in METRICS.items() if name not in ("precision", "recall", "ece")}
@@ -98,107 +91,3 @@ def close(store: Store, browser: str) -> None:
     """What was handed in before is still scored."""
     with store.leading(browser) as (db, code):
         db.execute("UPDATE challenges SET closed = 1 WHERE code = ?", [code])
-
-
-def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment:
-    """The student's experiment with one model. Its columns, split and threshold are theirs to choose."""
-    start, own = handout.experiment, board.experiment
-    asked = prepared(start, handout.files, board.pictures.job_cache)
-    made = not isinstance(start.source, Upload)
-    differences = {
-        "data": own.source != start.source or (made and own.seed != start.seed) or own.painting or own.split.test_file,
-        "classes": replace(own.task, features=None, left_out=(), keep=())
-        != replace(start.task, features=None, left_out=(), keep=()),
-        "positive class": (board.positive, board.two_class) != (asked.positive, asked.two_class),
-        "columns": not set(board.problem.dataset.features) <= set(asked.problem.dataset.features),
-    }
-    if differing := [name for name, differs in differences.items() if differs]:
-        raise InputError(
-            f"Your board differs from the challenge in its {listing(differing[:1])}, so nothing was handed in. "
-            "Undo that, or press “Back to the challenge”, which keeps your models."
-        )
-    if not (models := tuple(entry for entry in own.models if entry.slot == slot)):
-        raise InputError("That model is no longer on your board. Choose another.")
-    view = FeatureView(own.view.kind, own.view.axes) if own.view.kind in REFITTING_VIEWS else FeatureView()
-    if own.decision.shared and own.decision.rule and board.two_class:
-        own = own.deciding(threshold=board.threshold_of(board.chosen), shared=False)
-    return replace(
-        start, task=own.task, view=view, split=own.split, models=models, decision=own.decision, seed=own.seed
-    )
-
-
-class Judge:
-    """Takes submissions, and scores them in the background. Any that a restart left waiting are taken up again."""
-
-    def __init__(self, store: Store, job_cache: JobCache) -> None:
-        self.store, self.job_cache = store, job_cache
-        self._threads, self._stopping = ThreadPoolExecutor(2), False
-        if store.exists:
-            with store.transaction() as db:
-                for row in db.execute("SELECT id FROM submissions WHERE coalesce(public, error) IS NULL").fetchall():
-                    self._threads.submit(self._score, row["id"])
-
-    def hand_in(self, browser: str, board: Comparison, slot: int) -> None:
-        """Once this returns, the submission is on disk."""
-        with self.store.as_student(browser) as (db, seat):
-            challenge = _still_open(db, seat.code)
-            handout = sending.handout(db, challenge.number)
-        entry = _entry(handout, board, slot)
-        spec, decision = entry.models[0].spec, entry.decision
-        cut = (decision if decision.rule else board.threshold) if board.two_class else decision.matrix
-        fingerprint = hashlib.sha256(repr((board.problem.key.digest, str(spec), cut)).encode()).hexdigest()
-        with self.store.as_student(browser) as (db, seat):
-            own = [_still_open(db, seat.code, challenge.number).number, seat.person]
-            db.execute("DELETE FROM submissions WHERE challenge = ? AND person = ? AND error IS NOT NULL", own)
-            query = "SELECT fingerprint FROM submissions WHERE challenge = ? AND person = ?"
-            if fingerprint in (earlier := [row[0] for row in db.execute(query, own)]):
-                raise InputError("You have handed in this very model and threshold already. It was not counted again.")
-            if len(earlier) >= challenge.most:
-                raise InputError(
-                    f"You have used your {counted(challenge.most, 'submission')}, so this was not counted."
-                )
-            query = "INSERT INTO submissions (challenge, person, fingerprint, link, model) VALUES (?, ?, ?, ?, ?)"
-            name = f"{spec.classifier.title} ({spec.summary})" if spec.summary else spec.classifier.title
-            number = db.execute(query, [*own, fingerprint, stored.to_link(entry), name]).lastrowid
-            note_activity(db, seat.code)
-        self._threads.submit(self._score, number or 0)
-
-    def finish(self) -> None:
-        """Waits until all is scored, and takes no more."""
-        self._threads.shutdown()
-
-    def stop(self) -> None:
-        """Leaves what is under way to the next start."""
-        self._stopping = True
-        self._threads.shutdown(wait=False, cancel_futures=True)
-
-    def _score(self, number: int) -> None:
-        with self.store.transaction() as db:
-            query = "SELECT * FROM submissions JOIN challenges ON challenge = challenges.id WHERE submissions.id = ?"
-            if (row := db.execute(query, [number]).fetchone()) is None:
-                return
-            handout = sending.handout(db, row["challenge"])
-        hidden = Hidden(File("hidden.parquet", row["hidden"]), row["public_rows"], row["private_rows"])
-        try:
-            found = score(handout, hidden, stored.from_link(row["link"]), row["metric"], self.job_cache)
-            figures = (
-                found.threshold,
-                found.public.value,
-                found.private.value,
-                *(found.private.interval or [None] * 2),
-            )
-            change, values = "threshold = ?, public = ?, private = ?, low = ?, high = ?", list[object](figures)
-        except Exception as error:
-            if not isinstance(error, InputError):
-                logging.getLogger(__name__).exception("A submission could not be scored.")
-            # The cause could quote a hidden row, so students are not told it.
-            change, values = "error = ?", ["It could not be scored, so it was not counted. Try another model."]
-        if not self._stopping:
-            with self.store.transaction() as db:
-                db.execute(f"UPDATE submissions SET {change} WHERE id = ?", [*values, number])
-
-
-def _still_open(db: Database, code: str, number: int | None = None) -> Challenge:
-    if (challenge := last_of(db, code)).closed or number not in (None, challenge.number):
-        raise InputError("The challenge has closed, so this came too late and was not counted.")
-    return challenge

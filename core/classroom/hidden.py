@@ -51,11 +51,12 @@ def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache
     if now.painting or now.task.scores or comparison.problem.dataset.labels:
         raise InputError("A challenge needs one target, and no painted points or scores made elsewhere.")
     decision = now.deciding(threshold=None, level=None, shared=False, positive=comparison.positive).decision
-    start = Experiment(now.source, now.task, FeatureView(), now.split, now.models, decision, seed=now.seed)
+    start = Experiment(now.source, now.task, split=now.split, models=now.models, decision=decision, seed=now.seed)
     if isinstance(now.source, Generated | Simulated) and not now.split.test_file:
         source = replace(now.source, rows=int(np.clip(now.source.rows, *FRESH_ROWS)))
         halves = [source.frame(secrets.randbits(128)) for _ in range(2)]
-        found = Handout(start, {}), Hidden(_parquet("hidden", pd.concat(halves)), len(halves[0]), len(halves[1]))
+        handout = Handout(start, {})
+        hidden = Hidden(_parquet("hidden", pd.concat(halves)), len(halves[0]), len(halves[1]))
     else:
         origin = now.split.test_file or now.source
         if not isinstance(origin, Upload) or origin.digest in known:
@@ -63,10 +64,11 @@ def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache
                 f"The students can open {origin.title}, or have had rows of it, so none of it can be hidden. Use "
                 "generated data, or upload a table or a test file that they have not seen."
             )
-        found = _held_out(start, tuple(comparison.plot_data.prepared.problem.dataset.features), files, job_cache)
-        found = found[0], replace(found[1], origin=origin.digest)
-    _check_halves(*found, job_cache)
-    return found
+        features = tuple(comparison.plot_data.prepared.problem.dataset.features)
+        handout, hidden = _held_out(start, features, files, job_cache)
+        hidden = replace(hidden, origin=origin.digest)
+    _check_halves(handout, hidden, job_cache)
+    return handout, hidden
 
 
 def _held_out(
@@ -108,19 +110,21 @@ def _parquet(name: str, frame: pd.DataFrame) -> File:
     return File(f"{name}.parquet", frame.to_parquet(index=False))
 
 
-def _judge(handout: Handout, hidden: Hidden, job_cache: JobCache) -> tuple[Comparison, np.ndarray]:
+def _on_hidden_rows(handout: Handout, hidden: Hidden, job_cache: JobCache) -> tuple[Comparison, np.ndarray]:
     """The challenge with the hidden rows as its test file, and which of those are public."""
     experiment = handout.experiment.tested_on(Upload(hidden.file.name, hidden.file.digest))
     files = handout.files | {hidden.file.digest: hidden.file}
-    judge = prepared(replace(experiment, view=FeatureView("scores"), sizing="full"), files, job_cache)
-    places = judge.problem.dataset.features.index[judge.problem.split.scored] - len(judge.plot_data.prepared.own.frame)
-    return judge, np.asarray(places < hidden.public_rows)
+    tested = prepared(replace(experiment, view=FeatureView("scores"), sizing="full"), files, job_cache)
+    places = tested.problem.dataset.features.index[tested.problem.split.scored] - len(
+        tested.plot_data.prepared.own.frame
+    )
+    return tested, np.asarray(places < hidden.public_rows)
 
 
 def _check_halves(handout: Handout, hidden: Hidden, job_cache: JobCache) -> None:
     prepared(handout.experiment, handout.files, job_cache)
-    judge, public = _judge(handout, hidden, job_cache)
-    codes = judge.scorer.board_codes(judge.problem.dataset.y[judge.problem.split.scored])
+    tested, public = _on_hidden_rows(handout, hidden, job_cache)
+    codes = tested.scorer.board_codes(tested.problem.dataset.y[tested.problem.split.scored])
     for half in (codes[public], codes[~public]):
         if len(half) < FEWEST_ROWS or (np.bincount(half) >= FEWEST_OF_A_CLASS).sum() < 2:
             raise InputError(
@@ -132,17 +136,17 @@ def _check_halves(handout: Handout, hidden: Hidden, job_cache: JobCache) -> None
 def score(handout: Handout, hidden: Hidden, entry: Experiment, metric: str, job_cache: JobCache) -> Score:
     """Of the very model that the student's board has, at the challenge's costs. Waits for it."""
     board = run(entry, handout.files, job_cache)
-    (model,), (judge, public) = board.models, _judge(handout, hidden, job_cache)
+    (model,), (tested, public) = board.models, _on_hidden_rows(handout, hidden, job_cache)
     if model.error:
         raise InputError(model.error)
-    rows, y = judge.problem.split.scored, judge.problem.dataset.y
-    features = judge.problem.rows(rows)[board.problem.dataset.features.columns]
+    rows, y = tested.problem.split.scored, tested.problem.dataset.y
+    features = tested.problem.rows(rows)[board.problem.dataset.features.columns]
     job = job_cache.job(model.fit.key.then(hidden.file.digest), _probabilities, model.fit, features, keep=False)
     if job.error:
         raise InputError(job.error)
     threshold = board.threshold_of(model) if board.two_class else None
     halves = [
-        judge.scorer.measure(y[rows[half]], rows[half], job.result()[half], threshold).estimates[metric]
+        tested.scorer.measure(y[rows[half]], rows[half], job.result()[half], threshold).estimates[metric]
         for half in (public, ~public)
     ]
     if undefined := [own.reason for own in halves if own.value is None]:

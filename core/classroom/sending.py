@@ -38,7 +38,14 @@ def files_given(db: Database, code: str) -> list[File]:
 def to_lesson(store: Store, browser: str, lesson: Lesson) -> None:
     _check_secrecy(store, browser, list(lesson.files.values()), "lesson")
     with store.leading(browser) as (db, code):
-        polls.put(db, code, lesson.head.question, lesson.head.choices, lesson.name, lesson.head.answer)
+        polls.put(
+            db,
+            code,
+            text=lesson.head.question,
+            choices=lesson.head.choices,
+            lesson=lesson.name,
+            answer=lesson.head.answer,
+        )
         db.execute("UPDATE classes SET sent = sent + 1, lesson = ? WHERE code = ?", [lesson.name, code])
 
 

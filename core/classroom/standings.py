@@ -65,13 +65,19 @@ def in_words(table: pd.DataFrame) -> pd.DataFrame:
         {
             "Rank": table["rank"],
             "Who": table["nickname"],
-            "Moved": [f"▲ {by}" if by > 0 else f"▼ {-by}" if by else "–" for by in table["moved"]],
+            "Moved": [_moved(places) for places in table["moved"]],
             "Private half": table["private"].map(wording.number),
             "95% interval": [wording.span((own.low, own.high)) for own in table.itertuples()],
             "Public half": public,
             "Model": table["model"],
         }
     )
+
+
+def _moved(places: int) -> str:
+    if not places:
+        return "–"
+    return f"▲ {places}" if places > 0 else f"▼ {-places}"
 
 
 def moral(table: pd.DataFrame, metric: str) -> str:

@@ -11,8 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from boundarylab.core.classroom import challenges, members, sending, standings
-from boundarylab.core.classroom.challenges import Judge
 from boundarylab.core.classroom.limits import WrongCodes
+from boundarylab.core.classroom.submissions import Grader
 from boundarylab.core.comparison.running import prepared, run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
@@ -46,9 +46,9 @@ def begin(store, experiment=MOONS, files=None, most=3, metric="cost", shared=())
 
 
 def hand_in(store, browser, given, slot=0, edit=lambda experiment: experiment):
-    judge = Judge(store, JobCache())
-    judge.hand_in(browser, prepared(edit(given.experiment), given.files, judge.job_cache), slot)
-    judge.finish()
+    grader = Grader(store, JobCache())
+    grader.hand_in(browser, prepared(edit(given.experiment), given.files, grader.job_cache), slot)
+    grader.finish()
 
 
 def hidden_halves(store):
@@ -118,7 +118,7 @@ def test_a_submission_that_a_restart_cuts_short_is_scored_at_the_next_start(stor
     with store.transaction() as db:
         db.execute("UPDATE submissions SET public = NULL, private = NULL")
     assert "being scored" in standings.own(store, "ana").account
-    Judge(store, JobCache()).finish()
+    Grader(store, JobCache()).finish()
     assert standings.leaderboard(store, "ana").equals(scored)
 
 

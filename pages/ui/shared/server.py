@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from boundarylab.core.classroom.challenges import Judge
 from boundarylab.core.classroom.limits import WrongCodes
 from boundarylab.core.classroom.store import DEFAULT_FOLDER, Store
+from boundarylab.core.classroom.submissions import Grader
 from boundarylab.core.comparison.running import open_workers, prepared
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import InputError
@@ -49,8 +49,8 @@ def class_store() -> Store:
 
 
 @cache
-def judge() -> Judge:
-    return Judge(class_store(), job_cache().of_user("challenges"))
+def judge() -> Grader:
+    return Grader(class_store(), job_cache().of_user("challenges"))
 
 
 @cache
