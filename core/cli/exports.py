@@ -19,7 +19,8 @@ from ..errors import InputError
 from ..experiment import stored
 from ..export import new_rows, predictions, script
 from ..export.files import check_writable, same_file, write_file
-from ..export.new_rows import Answers, Outlook
+from ..export.new_rows import Answers
+from ..export.outlook import Outlook, outlook_of
 from ..export.report import to_report, written_up
 from ..export.spreadsheet import to_csv
 from ..runtime.background import Budget
@@ -104,7 +105,7 @@ def _predict(path: Path, output: Path, comparison: Comparison) -> Outlook:
     assert answers is not None
     for note in (*answers.warnings, *answers.notes):
         print(f"{path.name}: {note}", file=sys.stderr)
-    return new_rows.outlook(comparison, model, answers)
+    return outlook_of(comparison, model, answers)
 
 
 def _script(arguments: argparse.Namespace, comparison: Comparison, files: Files) -> tuple[bytes, dict[Path, bytes]]:

@@ -80,9 +80,8 @@ class Writer:
 def _public_module(kind: type) -> str:
     if kind.__module__.startswith("boundarylab."):
         return OWN_MODULE
-    return ".".join(takewhile(lambda part: not part.startswith("_"), kind.__module__.split("."))).removesuffix(
-        ".sklearn"
-    )
+    public = takewhile(lambda part: not part.startswith("_"), kind.__module__.split("."))
+    return ".".join(public).removesuffix(".sklearn")
 
 
 def _arguments(estimator: Any) -> dict[str, Any]:

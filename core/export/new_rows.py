@@ -8,23 +8,16 @@ from typing import IO, Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from .. import wording
-from ..analyses.deciding.lasting import moved, shift_sentences
 from ..analyses.explaining.listing import side_by_side
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
-from ..comparison.paired_tests import answers_of
 from ..data.checks import shift
-from ..data.checks.findings import of_shifts
-from ..data.checks.shift import Shifts
-from ..data.preparation import separate_cases
 from ..data.schema import NewRows, Schema, all_read, read_rows
 from ..data.schema.oddities import Oddities
 from ..data.schema.pieces import Piece, pieces
 from ..data.schema.rows import evidence
 from ..data.table import Reading
 from ..errors import InputError, counted
-from ..fitting.findings import Finding
 from ..fitting.fit import Fit
 from ..fitting.predictions import FULL_FITS
 from ..models.budget import draw_lots, ranks, untied
@@ -32,7 +25,7 @@ from ..models.decider import Decider
 from ..runtime.background import Budget
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
-from .predictions import Recipe, recipe
+from .predictions import DeciderSpec, decider_spec
 from .spreadsheet import to_csv
 
 T = TypeVar("T")
@@ -68,11 +61,10 @@ class Answers:
 
     def then(self, later: "Answers") -> "Answers":
         problem = later.first_problem and (self.count + later.first_problem[0], later.first_problem[1])
+        rows = pd.concat([self.rows, later.rows]) if len(later.rows) else self.rows
         return replace(
             later,
-            rows=pd.concat([self.rows, later.rows]).sort_index(kind="stable").iloc[:PREVIEW_ROWS]
-            if len(later.rows)
-            else self.rows,
+            rows=rows.sort_index(kind="stable").iloc[:PREVIEW_ROWS],
             count=self.count + later.count,
             answered=self.answered + later.answered,
             first_problem=self.first_problem or problem,
@@ -88,7 +80,7 @@ def answer(
     comparison: Comparison, model: ModelRun, stream: IO[bytes], name: str, job_cache: JobCache, budget: Budget
 ) -> Iterator[Answers]:
     """After each piece. It ends early if the budget is spent, and raises InputError for a file that cannot be used."""
-    made = recipe(comparison, model)
+    spec = decider_spec(comparison, model)
 
     def each(calls: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
         def start(function: Callable[..., T], *arguments: Any) -> Job[T]:
@@ -102,66 +94,66 @@ def answer(
 
     # What one piece shows of the decimal mark or the order of dates holds for them all.
     shown: dict[str, Any] = {}
-    several = (piece for piece in pieces(made.schema, stream, name) if not piece.alone)
-    for found, complete in each((evidence, made.schema, piece.file, piece.reading) for piece in several):
+    several = (piece for piece in pieces(spec.schema, stream, name) if not piece.alone)
+    for found, complete in each((evidence, spec.schema, piece.file, piece.reading) for piece in several):
         shown = found | shown
         if complete <= shown.keys():
             break
 
     def read() -> Iterator[tuple[Piece, Reading]]:
-        return ((piece, replace(piece.reading, **shown)) for piece in pieces(made.schema, stream, name))
+        return ((piece, replace(piece.reading, **shown)) for piece in pieces(spec.schema, stream, name))
 
     # A rank is among all the rows, so under a budget they are scored once to rank them, and again to write them.
-    order, allowed = _ranked(
-        made, list(each((_positive_scores, made, model.fit, *own) for own in read() if made.budgeted))
-    )
+    scores = list(each((_positive_scores, spec, model.fit, *own) for own in read())) if spec.budgeted else []
+    order, allowed = _ranked(spec, scores)
     if budget.spent:
         return
     so_far = None
     calls = (
-        (_answers, made, model.fit, *own, at, order[at] if order else None, allowed) for at, own in enumerate(read())
+        (_answers, spec, model.fit, *own, at, order[at] if order else None, allowed) for at, own in enumerate(read())
     )
     for own in each(calls):
         yield (so_far := so_far.then(own) if so_far else own)
 
 
-def _ranked(made: Recipe, scores: list[np.ndarray]) -> tuple[list[np.ndarray], int]:
+def _ranked(spec: DeciderSpec, scores: list[np.ndarray]) -> tuple[list[np.ndarray], int]:
     """Each piece's ranks, and how many rows the budget allows."""
     if not (rows := sum(map(len, scores))):
         return [], 0
-    order = ranks(untied(np.concatenate(scores), draw_lots(rows, made.seed)))
-    return np.split(order, np.cumsum([len(own) for own in scores])[:-1]), made.scorer.decision.allows(rows)
+    order = ranks(untied(np.concatenate(scores), draw_lots(rows, spec.seed)))
+    return np.split(order, np.cumsum([len(own) for own in scores])[:-1]), spec.scorer.decision.allows(rows)
 
 
-def _scored(model: Decider, made: Recipe, piece: Piece, reading: Reading) -> tuple[NewRows, pd.DataFrame, np.ndarray]:
-    new = read_rows(made.schema, piece.file, "new file", reading, piece.lines_before)
+def _scored(
+    model: Decider, spec: DeciderSpec, piece: Piece, reading: Reading
+) -> tuple[NewRows, pd.DataFrame, np.ndarray]:
+    new = read_rows(spec.schema, piece.file, "new file", reading, piece.lines_before)
     features = new.frame.drop(list(new.problems))
     chunks = [model.scores(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)]
     return new, features, np.vstack([np.empty((0, len(model.classes))), *chunks])
 
 
-def _positive_scores(made: Recipe, fit: Fit, piece: Piece, reading: Reading) -> np.ndarray:
-    model = made.decider(fit)
-    return _scored(model, made, piece, reading)[2][:, model.classes.index(made.scorer.positive)]
+def _positive_scores(spec: DeciderSpec, fit: Fit, piece: Piece, reading: Reading) -> np.ndarray:
+    model = spec.decider(fit)
+    return _scored(model, spec, piece, reading)[2][:, model.classes.index(spec.scorer.positive)]
 
 
 def _answers(
-    made: Recipe, fit: Fit, piece: Piece, reading: Reading, number: int, order: np.ndarray | None, allowed: int
+    spec: DeciderSpec, fit: Fit, piece: Piece, reading: Reading, number: int, order: np.ndarray | None, allowed: int
 ) -> Answers:
-    model, first = made.decider(fit), number == 0
-    new, features, scores = _scored(model, made, piece, reading)
+    model, first = spec.decider(fit), number == 0
+    new, features, scores = _scored(model, spec, piece, reading)
     if features.empty and first:
         all_read(new, "new file")
     predicted = model.decide(scores, None if order is None else order <= allowed)
-    columns = {"predicted": predicted} | {
-        f"P({label})": own for label, own in zip(model.classes, scores.T, strict=True)
-    }
+    columns = {"predicted": predicted}
+    columns |= {f"P({label})": own for label, own in zip(model.classes, scores.T, strict=True)}
     if order is not None:
         columns["rank"] = pd.array(order, dtype="Int64")
     ours = pd.DataFrame(columns, features.index).reindex(new.frame.index)
     if new.problems or not piece.alone:  # a later piece may need the column
         ours["note"] = pd.Series(new.problems, dtype="str") + "."
-    rows, keys = side_by_side(ours, new.as_typed()), np.random.default_rng([made.seed, number]).random(len(features))
+    rows, keys = side_by_side(ours, new.as_typed()), np.random.default_rng([spec.seed, number]).random(len(features))
     preview = rows.iloc[: PREVIEW_ROWS if first else 0]
     if order is not None:
         preview = rows.set_axis(ours["rank"].to_numpy(float, na_value=np.inf)).sort_index().iloc[:PREVIEW_ROWS]
@@ -174,55 +166,15 @@ def _answers(
         oddities=dict(new.oddities),
         notes=new.notes,
         done=piece.done,
-        schema=made.schema,
-        flagged=int((predicted == made.scorer.positive).sum()),
-        total_score=float(scores[:, model.classes.index(made.scorer.positive)].sum()),
+        schema=spec.schema,
+        flagged=int((predicted == spec.scorer.positive).sum()),
+        total_score=float(scores[:, model.classes.index(spec.scorer.positive)].sum()),
         sample=_least(features.iloc[:, : shift.MOST_COLUMNS].set_axis(keys)),
     )
 
 
 def _least(sample: pd.DataFrame) -> pd.DataFrame:
     return sample.iloc[np.argsort(sample.index)[: shift.MOST_ROWS]]
-
-
-@dataclass(frozen=True, eq=False)
-class Outlook:
-    """How new rows differ from those that the model was fitted and scored on."""
-
-    shifts: Shifts
-    sentences: list[str]
-
-    @property
-    def findings(self) -> list[dict[str, Any]]:
-        if not self.shifts.found:
-            return []
-        check = of_shifts(self.shifts, "new rows")
-        return [Finding(check.code, check.columns, check.headline, check.why).document]
-
-
-def outlook(comparison: Comparison, model: ModelRun, answers: Answers) -> Outlook:
-    prepared, problem, how = comparison.plot_data.prepared, comparison.problem, comparison.experiment.split
-    training = prepared.table.frame.loc[problem.dataset.features.index[problem.split.train]]
-    group, date = (name and prepared.table.column(name).name for name in (how.group, how.date))
-    names = [name for name in answers.sample if name != date]
-    before, after = separate_cases(training, prepared.checks, group), answers.sample
-    if len(before) < len(training):  # the new rows' ids are not read, so they count for as few cases in proportion
-        after = after.iloc[: round(len(after) * len(before) / len(training))]
-    shifts = shift.find_shifts(before[names], after[names], problem.dataset.columns.texts)
-    sentences, known = shift_sentences(shifts, "new rows"), answers_of(comparison, model)
-    places = (f"the {problem.split.scored_name} rows", "the new rows")
-    if comparison.scorer.budgeted:
-        was, now = (
-            wording.percent(own) for own in (known.scores.mean(), answers.total_score / max(answers.answered, 1))
-        )
-        kept = f"The budget flags {answers.flagged:,} of them."
-        if not answers.flagged:
-            kept = f"Of so few, {comparison.experiment.decision.budget_text} is no row at all, so none is flagged."
-        sentences.append(f"{kept} The mean score is {was} on {places[0]} and {now} on {places[1]}.")
-    elif comparison.two_class:
-        counts = ((known.predicted.sum(), len(known.y)), (answers.flagged, answers.answered))
-        sentences.append(moved("The share flagged", *counts, places))
-    return Outlook(shifts, sentences)
 
 
 def gathered(steps: Iterable[Answers]) -> Iterator[tuple[Answers, list[bytes]]]:

@@ -25,7 +25,7 @@ def scored_rows(comparison: Comparison) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class DeciderSpec:
     """All of a `Decider` but its fitted model, which the server never opens."""
 
     scorer: Scorer
@@ -54,7 +54,7 @@ class Recipe:
         )
 
 
-def recipe(comparison: Comparison, model_run: ModelRun) -> Recipe:
+def decider_spec(comparison: Comparison, model_run: ModelRun) -> DeciderSpec:
     if model_run.spec is None or model_run.error:
         raise InputError(
             f"{model_run.title} has no fitted model. {model_run.error or 'Its scores were made elsewhere.'}"
@@ -62,19 +62,19 @@ def recipe(comparison: Comparison, model_run: ModelRun) -> Recipe:
     dataset, threshold = comparison.problem.dataset, comparison.threshold_of(model_run)
     features, texts = list(dataset.features.columns), list(dataset.columns.texts)
     scorer = replace(comparison.scorer, misses=None, gains=None, lots=None)
-    return Recipe(
-        scorer,
-        features,
-        texts,
-        float(threshold) if scorer.two_class else None,
-        _schema(comparison),
-        comparison.scorer.budgeted,
-        comparison.problem.seed,
+    return DeciderSpec(
+        scorer=scorer,
+        features=features,
+        texts=texts,
+        threshold=float(threshold) if scorer.two_class else None,
+        schema=_schema(comparison),
+        budgeted=comparison.scorer.budgeted,
+        seed=comparison.problem.seed,
     )
 
 
 def decider(comparison: Comparison, model_run: ModelRun) -> Decider:
-    return recipe(comparison, model_run).decider(model_run.fit.result())
+    return decider_spec(comparison, model_run).decider(model_run.fit.result())
 
 
 def _schema(comparison: Comparison) -> Schema:

@@ -21,7 +21,7 @@ from ..errors import counted
 from ..runtime.jobs import JobCache
 from . import markup
 from . import report_sections as sections
-from .new_rows import Outlook
+from .outlook import Outlook
 
 LIBRARIES = ("boundarylab", "scikit-learn", "numpy", "pandas", "scipy", "imbalanced-learn", "xgboost", "xgboost-cpu")
 _LIVE = (

@@ -29,7 +29,7 @@ from ..fitting.findings import findings_of
 from ..parameters import spell
 from ..runtime.jobs import JobCache
 from . import markup
-from .new_rows import Outlook
+from .outlook import Outlook
 
 MOST_COLUMNS = 10
 # Said elsewhere, or only looks.

@@ -112,10 +112,8 @@ class _Script:
             predicted = f"{scores}[:, {scorer.positive_index}] > {float(comparison.threshold_of(model_run))!r}"
             if scorer.budgeted:
                 predicted = f"top({scores}[:, {scorer.positive_index}], {scored})"
-            truth, labels = (
-                f"y[{scored}] == {scorer.positive_index}",
-                "[True, False]" if scorer.positive_first else "[False, True]",
-            )
+            truth = f"y[{scored}] == {scorer.positive_index}"
+            labels = "[True, False]" if scorer.positive_first else "[False, True]"
         else:
             cheapest = f"({scores} @ np.array({self.writer.code(scorer.matrix)})).argmin(axis=1)"
             predicted = f"{scores}.argmax(axis=1)" if scorer.matrix is None else cheapest
@@ -133,11 +131,9 @@ def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths:
     models = [script.model_lines(model_run) for model_run in runs if not model_run.error]
     for module, name in (("base64", "b64decode"), ("zlib", "decompress")):
         writer.use(module, name)
-    rule = (
-        "A row is flagged when its score is above the threshold."
-        if comparison.two_class
-        else "Each row gets one class."
-    )
+    rule = "Each row gets one class."
+    if comparison.two_class:
+        rule = "A row is flagged when its score is above the threshold."
     helpers, decision = [_ROWS], comparison.experiment.decision
     if comparison.scorer.budgeted:
         rule = "It flags as many rows as the budget allows."
@@ -163,10 +159,10 @@ def to_script(steps: Sequence[tuple[str, str]]) -> bytes:
 
 
 def to_notebook(steps: Sequence[tuple[str, str]]) -> bytes:
-    parts = []
+    parts: list[dict[str, object]] = []
     for about, code in steps:
         parts.append({"cell_type": "markdown", "source": about})
-        parts.append({"cell_type": "code", "source": code, "execution_count": None, "outputs": []})  # type: ignore[dict-item]
+        parts.append({"cell_type": "code", "source": code, "execution_count": None, "outputs": []})
     numbered = [part | {"id": f"cell-{number}", "metadata": {}} for number, part in enumerate(parts)]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return json.dumps(

@@ -12,6 +12,7 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.errors import counted
 from boundarylab.core.export import new_rows
+from boundarylab.core.export.outlook import outlook_of
 from boundarylab.core.figures.curves import chart_figure
 from boundarylab.core.figures.periods import period_figure
 from boundarylab.core.figures.style import model_colour
@@ -114,7 +115,7 @@ def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers,
         st.caption(f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV.")
     if answers.warnings:
         st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
-    outlook = new_rows.outlook(comparison, model, answers)
+    outlook = outlook_of(comparison, model, answers)
     state.work().outlook = (model.fit.key, comparison.experiment.decision, outlook)
     (st.warning if outlook.shifts.found else st.markdown)("  \n".join(map(plain, outlook.sentences)))
     st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=320, placeholder="")

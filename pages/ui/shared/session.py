@@ -10,7 +10,7 @@ from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.export.new_rows import Outlook
+from boundarylab.core.export.outlook import Outlook
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.runtime.jobs import Job, JobCache, Key
 from boundarylab.core.workspace.inbox import Inbox

@@ -1,0 +1,54 @@
+"""How new rows, and a model's answers to them, differ from the rows that it was fitted and scored on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .. import wording
+from ..analyses.deciding.lasting import moved, shift_sentences
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from ..comparison.paired_tests import answers_of
+from ..data.checks import shift
+from ..data.checks.findings import of_shifts
+from ..data.checks.shift import Shifts
+from ..data.preparation import separate_cases
+from ..fitting.findings import Finding
+from .new_rows import Answers
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    shifts: Shifts
+    sentences: list[str]
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        if not self.shifts.found:
+            return []
+        check = of_shifts(self.shifts, "new rows")
+        return [Finding(check.code, check.columns, check.headline, check.why).document]
+
+
+def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Outlook:
+    prepared, problem, how = comparison.plot_data.prepared, comparison.problem, comparison.experiment.split
+    training = prepared.table.frame.loc[problem.dataset.features.index[problem.split.train]]
+    group, date = (name and prepared.table.column(name).name for name in (how.group, how.date))
+    names = [name for name in answers.sample if name != date]
+    before, after = separate_cases(training, prepared.checks, group), answers.sample
+    if len(before) < len(training):  # the new rows' ids are not read, so they count for as few cases in proportion
+        after = after.iloc[: round(len(after) * len(before) / len(training))]
+    shifts = shift.find_shifts(before[names], after[names], problem.dataset.columns.texts)
+    sentences, known = shift_sentences(shifts, "new rows"), answers_of(comparison, model)
+    places = (f"the {problem.split.scored_name} rows", "the new rows")
+    if comparison.scorer.budgeted:
+        was, now = (
+            wording.percent(own) for own in (known.scores.mean(), answers.total_score / max(answers.answered, 1))
+        )
+        kept = f"The budget flags {answers.flagged:,} of them."
+        if not answers.flagged:
+            kept = f"Of so few, {comparison.experiment.decision.budget_text} is no row at all, so none is flagged."
+        sentences.append(f"{kept} The mean score is {was} on {places[0]} and {now} on {places[1]}.")
+    elif comparison.two_class:
+        counts = ((known.predicted.sum(), len(known.y)), (answers.flagged, answers.answered))
+        sentences.append(moved("The share flagged", *counts, places))
+    return Outlook(shifts, sentences)
