@@ -71,18 +71,20 @@ class Comparison:
     def metrics(self) -> dict[str, Metric]:
         """Those of the leaderboard."""
         earns = self.two_class and self.experiment.decision.earns
-        first = ({"profit": PROFIT} if earns else {}) | ({"lift": LIFT} if earns or self.scorer.budgeted else {})
-        return (LABEL_METRICS if self.problem.dataset.labels else {}) | first | METRICS
+        first = dict(LABEL_METRICS) if self.problem.dataset.labels else {}
+        if earns:
+            first["profit"] = PROFIT
+        if earns or self.scorer.budgeted:
+            first["lift"] = LIFT
+        return first | METRICS
 
     @property
     def headline(self) -> tuple[str, ...]:
         """Those of a card."""
-        first = [name for name in ("profit", "lift") if name in self.metrics]
-        return (
-            (first[0], "precision", "recall", "roc_auc")
-            if first
-            else ("cost", "accuracy", "precision", "recall", "roc_auc")
-        )
+        for name in ("profit", "lift"):
+            if name in self.metrics:
+                return (name, "precision", "recall", "roc_auc")
+        return ("cost", "accuracy", "precision", "recall", "roc_auc")
 
     @property
     def cost_is_error(self) -> bool:

@@ -75,7 +75,9 @@ class Focus:
             and (value is None or isinstance(value, str) != (name in dataset.columns.numbers))
         )
         by = tuple(name for name in self.by if name in prepared.table.frame)
-        return Focus(data, by, selection, self.narrowed and selection is not None, row, changes)
+        return Focus(
+            data, by=by, selection=selection, narrowed=self.narrowed and selection is not None, row=row, changes=changes
+        )
 
 
 def is_open(comparison: Comparison, position: int) -> bool:

@@ -40,7 +40,14 @@ def true_fit(problem: Problem, source: Generated) -> Fit:
     counts = np.rint(source.counts * LONG_RUN_ROWS / source.rows).astype(int)
     points, y = source.draw(counts, np.random.default_rng([problem.seed, 1]))
     note = "Knows the true probabilities. On a few rows, a model can beat it by luck; in the long run, none can."
-    return Fit(true_scores(problem, source), np.empty(0, dtype=int), y, source.probabilities(points), (note,), 0)
+    return Fit(
+        true_scores(problem, source),
+        train_rows=np.empty(0, dtype=int),
+        train_y=y,
+        train_scores=source.probabilities(points),
+        notes=(note,),
+        seconds=0,
+    )
 
 
 def column_scores(problem: Problem, table: Table, column: str, positive: int, rows: np.ndarray) -> np.ndarray:
@@ -54,4 +61,4 @@ def column_scores(problem: Problem, table: Table, column: str, positive: int, ro
 def given_fit(problem: Problem, table: Table, column: str, positive: int) -> Fit:
     scores, nothing = column_scores(problem, table, column, positive, problem.split.scored), np.empty(0, dtype=int)
     notes = () if problem.dataset.only_scores else ("Scores made elsewhere: honest only if made without these rows.",)
-    return Fit(scores, nothing, nothing, scores[:0], notes, 0)
+    return Fit(scores, train_rows=nothing, train_y=nothing, train_scores=scores[:0], notes=notes, seconds=0)

@@ -87,7 +87,9 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
     if model_run.error:
         nothing = {"threshold": None, "confusion": None, "metrics": dict.fromkeys(comparison.metrics)}
         return about | nothing | {"intervals": {}, "undefined": {}, "notes": []}
-    notes = [*(["Its scores are uncalibrated."] if model_run.fit.result().squashed else []), *model_run.notes]
+    notes = list(model_run.notes)
+    if model_run.fit.result().squashed:
+        notes.insert(0, "Its scores are uncalibrated.")
     threshold = comparison.threshold_of(model_run) if comparison.two_class else None
     return about | {"threshold": threshold, **figures(comparison.measures(model_run)), "notes": notes}
 
@@ -131,8 +133,11 @@ def text(comparison: Comparison) -> str:
         columns=[metric.title for metric in metrics.values()],
     )
     done = [finding.brief for finding in findings_of(comparison.plot_data.prepared)]
-    blocks = [" ".join([heading(comparison), *done]), *([table.to_string()] if len(table) else [])]
-    blocks += filter(None, [verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc")])
+    blocks = [" ".join([heading(comparison), *done])]
+    if len(table):
+        blocks.append(table.to_string())
+    if ahead := verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc"):
+        blocks.append(ahead)
     for model_run, model in zip(comparison.runs, models, strict=True):
         lines = [f"{model['title']} ({model['spec'] or model['name']})"]
         if model["error"]:

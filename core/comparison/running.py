@@ -42,7 +42,7 @@ def run(experiment: Experiment, files: Files, job_cache: JobCache, own: Sequence
     problem, entries = comparison.problem, () if experiment.fits_nothing else experiment.models
     quickest_first = sorted(entries, key=lambda entry: seconds(problem, entry.spec))
     started = {entry.slot: start_fit(problem, entry.spec, job_cache) for entry in quickest_first}
-    runs = [ModelRun(e.slot, e.spec.name, e.title, e.spec, started[e.slot]) for e in entries]
+    runs = [ModelRun(e.slot, e.spec.name, e.title, estimator_spec=e.spec, fit=started[e.slot]) for e in entries]
     if own:
         runs = sorted([*runs, *(_own_run(comparison, entry, job_cache) for entry in own)], key=lambda each: each.slot)
     for name in (name for name in problem.dataset.score_columns if name not in [entry.model for entry in own]):
@@ -54,7 +54,7 @@ def run(experiment: Experiment, files: Files, job_cache: JobCache, own: Sequence
         runs.append(_own_run(comparison, OwnEntry(free[0 if experiment.fits_nothing else -1], title, name), job_cache))
     if experiment.best_possible and knows_truth(experiment, comparison.plot_data):
         job = job_cache.job(problem.key.then("truth"), true_fit, problem, experiment.source)
-        runs.append(ModelRun(BEST_SLOT, "best_possible", "Best possible", None, job))
+        runs.append(ModelRun(BEST_SLOT, "best_possible", "Best possible", estimator_spec=None, fit=job))
     return with_runs(comparison, runs, job_cache)
 
 
@@ -62,9 +62,11 @@ def _own_run(comparison: Comparison, entry: OwnEntry, job_cache: JobCache) -> Mo
     problem, model, positive = comparison.problem, entry.model, comparison.positive_index
     if isinstance(model, OwnModel):
         name = type(model.estimator).__name__
-        return ModelRun(entry.slot, name, entry.title, model, start_fit(problem, model, job_cache))
+        return ModelRun(entry.slot, name, entry.title, estimator_spec=model, fit=start_fit(problem, model, job_cache))
     fit = given_fit(problem, comparison.plot_data.prepared.table, model, positive)
-    return ModelRun(entry.slot, model, entry.title, None, Job.ready(problem.key.then(model, positive), fit))
+    return ModelRun(
+        entry.slot, model, entry.title, estimator_spec=None, fit=Job.ready(problem.key.then(model, positive), fit)
+    )
 
 
 def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
@@ -120,11 +122,9 @@ def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) ->
 
 def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_cache: JobCache) -> Job[Choice]:
     """The threshold that a rule picks from a model's out-of-fold scores on the training rows."""
-    problem, decision = (
-        comparison.problem,
-        comparison.experiment.deciding(rule=rule, shared=False, top=comparison.experiment.decision.top).decision,
-    )
-    scores = start_predictions(problem, spec, Request(), job_cache, Priority.NOW)
+    problem = comparison.problem
+    decision = replace(comparison.experiment.decision, rule=rule, threshold=None, shared=False)
+    scores = start_predictions(problem, spec, Request(), job_cache, priority=Priority.NOW)
     scorer = replace(comparison.scorer, decision=decision)
     return job_cache.job(scores.key.then(decision), _choice, problem, scorer, scores, priority=Priority.FOLLOW_UP)
 

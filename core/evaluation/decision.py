@@ -39,13 +39,10 @@ class Decision:
                 f"The gain is {'missing' if self.gain is None else self.gain}. Give a number from 0 to 1e12."
             )
         for what, cost in (("contact" if self.contact else "false alarm", self.false_alarm), ("miss", self.miss)):
-            if not isinstance(cost, Real) or not (
-                1e-9 <= cost <= 1e12 or (what == "miss" and cost == 0 and self.earns)
-            ):
-                given, free = (
-                    "missing" if cost is None else cost,
-                    " With a gain, it may be 0." if what == "miss" else "",
-                )
+            may_be_free = what == "miss" and self.earns
+            if not (isinstance(cost, Real) and (1e-9 <= cost <= 1e12 or (cost == 0 and may_be_free))):
+                given = "missing" if cost is None else cost
+                free = " With a gain, it may be 0." if what == "miss" else ""
                 raise InputError(f"The cost of a {what} is {given}. Give a number above 0 (from 1e-9 to 1e12).{free}")
         if self.contact and not (self.gain_column or self.miss_column) and self.gain + self.miss <= self.false_alarm:
             raise InputError(

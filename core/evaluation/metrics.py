@@ -34,6 +34,7 @@ METRICS = {
 # These two join the board where there are gains or a budget.
 PROFIT = Metric("Profit", "What the caught positives earn, less the costs of both mistakes, over all the scored rows.")
 LIFT = Metric("Lift", "How many times richer in positives the flagged rows are than all rows.")
+RESAMPLES = 400
 BRIER_PARTS = ("miscalibration", "discrimination", "uncertainty")
 
 # The metrics that move with the threshold, and why each can be undefined.
@@ -154,10 +155,10 @@ def _bootstrap_interval(value: float, resampled: np.ndarray, sizes: np.ndarray) 
     return max(0, value + min(low, 0) - max(bias, 0)), min(1, value + max(high, 0) - min(bias, 0))
 
 
-def _resampled(confusion: np.ndarray, times: int = 400) -> np.ndarray:
+def _resampled(confusion: np.ndarray) -> np.ndarray:
     """Bootstrap matrices. Half a mistake is spread over the classes present, so that a faultless one still varies."""
     present = confusion.sum(axis=1) > 0
     mistakes = np.outer(present, present) & ~np.eye(len(confusion), dtype=bool)
     weights = (confusion + 0.5 * mistakes / max(int(mistakes.sum()), 1)).ravel()
-    draws = np.random.default_rng(0).multinomial(confusion.sum(), weights / weights.sum(), times)
-    return draws.reshape(times, *confusion.shape)
+    draws = np.random.default_rng(0).multinomial(confusion.sum(), weights / weights.sum(), RESAMPLES)
+    return draws.reshape(RESAMPLES, *confusion.shape)

@@ -32,8 +32,11 @@ class PairedTest:
 def _paired_test(a: int, b: int, metric: str, difference: float, error: float, step: float = 0) -> PairedTest:
     """`step` is a continuity correction. Without it, four rows that all fall one way would pass for proof."""
     clear = max(abs(difference) - step, 0)
-    p_value = 1.0 if clear < 1e-12 else 0.0 if error == 0 else float(2 * ndtr(-clear / error))
-    return PairedTest(a, b, metric, difference, (difference - Z * error - step, difference + Z * error + step), p_value)
+    p_value = 1.0
+    if clear >= 1e-12:
+        p_value = float(2 * ndtr(-clear / error)) if error else 0.0
+    interval = (difference - Z * error - step, difference + Z * error + step)
+    return PairedTest(a, b, metric, difference=difference, interval=interval, p_value=p_value)
 
 
 def delong(models: Sequence[Answers], groups: np.ndarray | None = None) -> list[PairedTest]:
@@ -43,7 +46,7 @@ def delong(models: Sequence[Answers], groups: np.ndarray | None = None) -> list[
         pulls = areas[a][1] - areas[b][1]
         error = float(np.sqrt(((pulls if groups is None else np.bincount(groups, pulls)) ** 2).sum()))
         if np.isfinite(error):
-            found = _paired_test(a, b, "roc_auc", areas[a][0] - areas[b][0], error)
+            found = _paired_test(a, b, "roc_auc", difference=areas[a][0] - areas[b][0], error=error)
             # A perfect ranking has no variance, but it can still be the luckiest of all the orders.
             luck = min(1.0, 2 / binom(len(models[a].y), models[a].truth[:, -1].sum())) if error == 0 else 0
             paired_tests.append(replace(found, p_value=max(found.p_value, luck)))
@@ -76,7 +79,9 @@ def bootstrap(
             if np.isfinite(difference) and np.isfinite(resampled).any():
                 one_row = np.abs(losses[a][metric] - losses[b][metric]).max() / rows if metric in losses[a] else None
                 step = 0.5 / fewest / models[a].scores.shape[1] if one_row is None else one_row
-                found = _paired_test(a, b, metric, difference, float(np.nanstd(resampled)), float(step))
+                found = _paired_test(
+                    a, b, metric, difference=difference, error=float(np.nanstd(resampled)), step=float(step)
+                )
                 paired_tests.append(replace(found, p_value=max(found.p_value, _least_p(models[a], models[b], metric))))
     return paired_tests
 

@@ -68,7 +68,12 @@ def isotonic(truth: np.ndarray, score: np.ndarray) -> Isotonic:
         float(np.mean((p - truth) ** 2)) for p in (score, observed[index], truth.mean())
     )
     return Isotonic(
-        predicted, observed, rows, max(brier - recalibrated, 0), max(uncertainty - recalibrated, 0), uncertainty
+        predicted,
+        observed,
+        rows,
+        miscalibration=max(brier - recalibrated, 0),
+        discrimination=max(uncertainty - recalibrated, 0),
+        uncertainty=uncertainty,
     )
 
 

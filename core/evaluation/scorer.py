@@ -107,7 +107,14 @@ class Scorer:
         """A miss also costs the gain that it forgoes. `rows` is empty for a sample that is not part of the dataset."""
         decision, miss = self.decision, np.maximum(sum(self._stakes(truth, rows)), 0)
         stratified = 1 - len(rows) / self.pool if self.pool and len(rows) else 0
-        row_costs = RowCosts.of(truth, decision.false_alarm, miss, decision.prevalence, stratified, self.whole_share)
+        row_costs = RowCosts.of(
+            truth,
+            decision.false_alarm,
+            miss,
+            prevalence=decision.prevalence,
+            stratified=stratified,
+            whole_share=self.whole_share,
+        )
         return replace(row_costs, design_effect=self.design_effect)
 
     def payoffs(self, truth: np.ndarray, rows: np.ndarray) -> Payoffs:
@@ -163,8 +170,18 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
         raise InputError(f"The cost matrix has {len(decision.matrix)} rows, and there are {len(classes)} classes.")
     truth = dataset.y[split.train] == positive_index
     pool = (split.drawn_from[2] if split.drawn_from else len(dataset.y)) * split.stratified
-    scorer = Scorer(decision, classes, positive, positive_index, binary, None, decision.miss, float(truth.mean()), pool)
-    scorer = replace(scorer, design_effect=split.design_effect)
+    scorer = Scorer(
+        decision=decision,
+        classes=classes,
+        positive=positive,
+        positive_index=positive_index,
+        two_class=binary,
+        misses=None,
+        mean_miss=decision.miss,
+        training_share=float(truth.mean()),
+        pool=pool,
+        design_effect=split.design_effect,
+    )
     if not binary:
         return scorer
     lots = lots_of(dataset, table, seed) if decision.rule == "budget" else None

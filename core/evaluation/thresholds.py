@@ -49,7 +49,7 @@ def within_budget(score: np.ndarray, share: float, top: int | None) -> Choice:
     counts = [allowed(stop, None if top is None else int(stop), len(score)) for stop in stops]
     cuts = cut_offs(score, np.array(counts))
     own = float(cuts[np.searchsorted(stops, top or share)])
-    return Choice(own, (own, own), (own, own), tuple(stops.tolist()), tuple(cuts.tolist()))
+    return Choice(own, band=(own, own), spread=(own, own), budgets=tuple(stops.tolist()), cut_offs=tuple(cuts.tolist()))
 
 
 def choose(
@@ -68,7 +68,7 @@ def choose(
     def merits(weight: np.ndarray) -> np.ndarray:
         wrong = weight * row_costs.wrong
         loss = flagged(np.where(truth, -wrong, wrong)) + wrong[truth].sum()
-        merit = _merit(rule, level, flagged(weight * truth), flagged(weight * ~truth), loss)
+        merit = _merit(rule, level, tp=flagged(weight * truth), fp=flagged(weight * ~truth), loss=loss)
         merit[0] = merit[0] if distinct[0] > 0 else np.nan  # no threshold flags a score of 0
         return np.where(np.isnan(merit), -np.inf, merit).round(12)
 

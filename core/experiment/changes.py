@@ -67,9 +67,8 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
         yield f"dataset {old.title} → {new.title}"
         return
     if isinstance(old, Upload) and isinstance(new, Upload):
-        renamed = _renamed(old.reading.names, new.reading.names) | _renamed(
-            before.task.class_names, after.task.class_names
-        )
+        renamed = _renamed(old.reading.names, new.reading.names)
+        renamed |= _renamed(before.task.class_names, after.task.class_names)
         yield from (f"rename {name} → {now}" for name, now in renamed.items())
         before = _under_new_names(before, after) if renamed else before
         assert isinstance(before.source, Upload)
@@ -144,7 +143,9 @@ def _shown(value: object, unset: str) -> str:
         return "on" if value else "off"
     if isinstance(value, tuple):
         return listing(map(str, value), 4) or "none"
-    return unset if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return unset if value is None else str(value)
 
 
 def _models(before: tuple[Entry, ...], after: tuple[Entry, ...]) -> Iterator[str]:

@@ -97,9 +97,8 @@ def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
 def _calibrated_as_named(text: str) -> str:
     """In format 1, only the support vector machines were calibrated unasked."""
     name, settings = parse_spec(text)
-    settings = {"calibration": "sigmoid" if name.endswith("svm") else "none"} | {
-        k.strip().lower(): v for k, v in settings.items()
-    }
+    named = {key.strip().lower(): value for key, value in settings.items()}
+    settings = {"calibration": "sigmoid" if name.endswith("svm") else "none"} | named
     if members := settings.get("members"):
         settings["members"] = "+".join(f"({_calibrated_as_named(member)})" for member in split_members(members))
     return f"{name}:" + ",".join(f"{key}={value}" for key, value in settings.items())

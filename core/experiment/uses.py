@@ -13,13 +13,11 @@ from .settings import MOST_USES, Experiment, Use
 def data_name(experiment: Experiment) -> str:
     """A short name for its table."""
     source = experiment.source
-    data = (
-        source.digest
-        if isinstance(source, Upload)
-        else source
-        if isinstance(source, Builtin)
-        else (source, experiment.seed)
-    )
+    data: object = (source, experiment.seed)
+    if isinstance(source, Upload):
+        data = source.digest
+    elif isinstance(source, Builtin):
+        data = source
     return Key("", "").then(data).digest[:8]
 
 

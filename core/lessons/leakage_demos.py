@@ -18,10 +18,10 @@ from ..runtime.jobs import JobCache
 from .lesson import LeakageDemo
 
 
-def run_with(trick: LeakageDemo | None, experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
-    if trick is None:
+def run_with(demo: LeakageDemo | None, experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
+    if demo is None:
         return run(experiment, files, job_cache)
-    wrong = _oversampled_first if trick == "oversample before the split" else _calibrated_on_training_rows
+    wrong = _oversampled_first if demo == "oversample before the split" else _calibrated_on_training_rows
     return replace(wrong(experiment, files, job_cache), experiment=experiment)
 
 
@@ -30,10 +30,10 @@ def _oversampled_first(experiment: Experiment, files: Files, job_cache: JobCache
     from imblearn.over_sampling import RandomOverSampler
 
     honest = prepared(experiment, files, job_cache)
-    problem, dataset = honest.plot_data.prepared.problem, honest.plot_data.prepared.problem.dataset
-    rows = RandomOverSampler(random_state=problem.seed).fit_resample(np.arange(len(dataset.y))[:, None], dataset.y)[0][
-        :, 0
-    ]
+    problem = honest.plot_data.prepared.problem
+    dataset, sampler = problem.dataset, RandomOverSampler(random_state=problem.seed)
+    sampler.fit_resample(np.zeros((len(dataset.y), 1)), dataset.y)
+    rows = sampler.sample_indices_
     frame = problem.rows(rows).assign(**{dataset.target: np.array(dataset.classes)[dataset.y[rows]]})
     source = Upload(experiment.source.title, problem.key.then("oversampled").digest)
     task = TargetSpec(dataset.target, tuple(dataset.features.columns))

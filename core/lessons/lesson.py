@@ -135,7 +135,14 @@ def read_lesson(path: Path) -> Lesson:
         for case, other in ({"": path.with_suffix(".json")} | others).items():
             cases[case], own = from_file(File.open(other).data)
             files |= own
-        lesson = Lesson(re.sub(r"^\d+-", "", path.stem), head, parts[2].strip(), parts[3].strip(), cases, files)
+        lesson = Lesson(
+            re.sub(r"^\d+-", "", path.stem),
+            head,
+            introduction=parts[2].strip(),
+            explanation=parts[3].strip(),
+            cases=cases,
+            files=files,
+        )
         _check(lesson)
     except ValidationError as error:
         fault = error.errors()[0]

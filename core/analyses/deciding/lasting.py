@@ -63,7 +63,7 @@ class Scored:
             rows, scores = np.append(split.held_out, rows), np.vstack([in_row_order(out_of_fold.held_out), scores])
         answers = scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
         later = np.arange(len(rows)) >= len(rows) - count
-        return cls(rows, answers.y == 1, answers.scores[:, 0], answers.predicted == 1, later)
+        return cls(rows, truth=answers.y == 1, score=answers.scores[:, 0], flagged=answers.predicted == 1, later=later)
 
     @property
     def positives_moved(self) -> bool:
@@ -97,9 +97,8 @@ def date_columns(comparison: Comparison) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Periods:
-    table: (
-        pd.DataFrame
-    )  # for each: `rows`, whether it is mostly `later` ones, and each figure with its `_low` and `_high`
+    # For each: `rows`, whether it is mostly `later` ones, and each figure with its `_low` and `_high`.
+    table: pd.DataFrame
     notes: list[str]
 
 

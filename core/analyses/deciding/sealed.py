@@ -35,7 +35,7 @@ class Seal:
     @property
     def clean(self) -> bool:
         """Whether the figure for this model owes nothing to the test rows."""
-        return not self.used and self.openings == self.current
+        return not self.used and self.openings == (1 if self.current else 0)
 
     @property
     def account(self) -> str:

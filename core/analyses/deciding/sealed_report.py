@@ -80,8 +80,5 @@ def document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, An
 def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
     heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
     table = result_table(comparison, test).to_string(index=False)
-    return "\n".join(
-        filter(
-            None, [heading, matrix_text(comparison, test.confusion), table, other_share(comparison, test), seal.account]
-        )
-    )
+    lines = [heading, matrix_text(comparison, test.confusion), table, other_share(comparison, test), seal.account]
+    return "\n".join(line for line in lines if line)

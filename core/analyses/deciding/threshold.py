@@ -69,8 +69,10 @@ def stakes(comparison: Comparison) -> str:
     gain = f"the amount in '{decision.gain_column}'" if decision.gain_column else wording.amount(decision.gain)
     miss = f"the amount in '{decision.miss_column}'" if decision.miss_column else wording.amount(decision.miss)
     parts = [f"{'a contact' if decision.contact else 'a false alarm'} costs {wording.amount(decision.false_alarm)}"]
-    parts += [f"a miss costs {miss}"] if decision.miss or decision.miss_column else []
-    parts += [f"{'a success is worth' if decision.contact else 'a caught row earns'} {gain}"] if decision.earns else []
+    if decision.miss or decision.miss_column:
+        parts.append(f"a miss costs {miss}")
+    if decision.earns:
+        parts.append(f"{'a success is worth' if decision.contact else 'a caught row earns'} {gain}")
     return f"This assumes that {', '.join(parts[:-1])} and {parts[-1]}."
 
 
@@ -81,16 +83,16 @@ def account(comparison: Comparison, model: ModelRun, advice: Choice | None) -> l
     cost, (everyone, no_one) = estimates["cost"], trivial_costs(truth, row_costs)
     if reason := why_unranked(truth):
         return [f"{reason} They cannot show whether a threshold is any good. Score on more rows."]
-    lines = [
-        in_counts(truth, flagged, row_costs, comparison.positive, len(truth) if budgeted else 0)
-        + (" That is at the share of positives that you expect." if decision.prevalence is not None else ""),
-    ]
+    lines = [in_counts(truth, flagged, row_costs, positive=comparison.positive, rows=len(truth) if budgeted else 0)]
+    if decision.prevalence is not None:
+        lines[0] += " That is at the share of positives that you expect."
     if decision.earns:
         payoffs = comparison.scorer.payoffs(truth, split.scored)
         flagging, passing = payoffs.if_flagged.sum(), payoffs.if_passed.sum()
-        at_random = passing + flagged.mean() * (flagging - passing)
-        other = f"As many rows at random earn {wording.amount(at_random)}" if budgeted else ""
-        other = other or f"Flagging everyone earns {wording.amount(flagging)}, and no one {wording.amount(passing)}"
+        if budgeted:
+            other = f"As many rows at random earn {wording.amount(passing + flagged.mean() * (flagging - passing))}"
+        else:
+            other = f"Flagging everyone earns {wording.amount(flagging)}, and no one {wording.amount(passing)}"
         lines.append(f"On {split.description} it earns {in_money(estimates['profit'])}. {other}.")
     elif budgeted:
         lines.append(f"On {split.description} its lift is {with_interval(estimates['lift'])}.")

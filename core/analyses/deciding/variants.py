@@ -76,7 +76,7 @@ def resampling(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> 
 
 def _resampling(scorer: Scorer, problem: Problem, picture: Picture, fit: Fit) -> Resampling:
     """The rows that the model's own sampler added or removed."""
-    inspected = InspectedModel(problem, picture, scorer, fit.trained, 0, 0)
+    inspected = InspectedModel(problem, picture, scorer, fit.trained, probe=0, step=0)
     if (sampler := inspected.pipeline.named_steps.get("rebalance")) is None:
         return Resampling(
             (), "It adds and removes no rows." if not inspected.spec.members else "Each member resamples for itself."
@@ -85,7 +85,7 @@ def _resampling(scorer: Scorer, problem: Problem, picture: Picture, fit: Fit) ->
     if len(y) < len(rows):
         gone = np.delete(rows, sampler.sample_indices_)
         drawn = np.intersect1d(gone, picture.placed)
-        marks = Marks("Removed", picture.at(drawn[:: 1 + len(drawn) // MOST_MARKS]), "x-thin-open", 7)
+        marks = Marks("Removed", picture.at(drawn[:: 1 + len(drawn) // MOST_MARKS]), "x-thin-open", size=7)
         return Resampling((marks,), f"It removed {len(gone):,} of the {len(rows):,} training rows.")
     added = len(y) - len(rows)
     if hasattr(sampler, "sample_indices_"):
@@ -104,4 +104,4 @@ def _resampling(scorer: Scorer, problem: Problem, picture: Picture, fit: Fit) ->
     invented = inspected.places(matrix[len(rows) :: 1 + added // MOST_MARKS], invented=True)
     if inspected.plane is None:
         text += " Each is marked on the training row most like it."
-    return Resampling((Marks("Invented", invented, "cross-thin-open", 6, owner),), text)
+    return Resampling((Marks("Invented", invented, "cross-thin-open", size=6, owner=owner),), text)

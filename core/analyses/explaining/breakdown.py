@@ -109,9 +109,9 @@ class Breakdown:
 
     def _unjudged(self, too_few: np.ndarray) -> list[str]:
         labels, small = np.array(self.grouping.labels), self.sizes < FEWEST_ROWS
-        found = (
-            [f"Too small to judge, at under {FEWEST_ROWS} rows: {listing(labels[small], 6)}."] if small.any() else []
-        )
+        found = []
+        if small.any():
+            found.append(f"Too small to judge, at under {FEWEST_ROWS} rows: {listing(labels[small], 6)}.")
         if (thin := too_few.any(axis=(0, 2)) & ~small).any():
             found.append(f"Some figures rest on too few rows to judge in: {listing(labels[thin], 6)}.")
         return found
@@ -161,7 +161,15 @@ def break_down(board: Scores, grouping: Grouping, thresholds: np.ndarray, breakd
     p_values[too_few | (rows[-1] - rows < FEWEST_COUNTED)] = np.nan
     # Between two groups, each one's gap is the other's.
     looked_at = np.isfinite(p_values).any(axis=3).sum() / (2 if groups == 2 else 1) * breakdowns
-    return Breakdown(grouping, board.titles, metrics, figures, others, p_values * max(looked_at, 1), too_few)
+    return Breakdown(
+        grouping,
+        board.titles,
+        metrics,
+        figures=figures,
+        others=others,
+        p_values=p_values * max(looked_at, 1),
+        too_few=too_few,
+    )
 
 
 def _claims(board: Scores, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

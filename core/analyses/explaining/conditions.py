@@ -57,13 +57,9 @@ def rule_of(conditions: Sequence[Condition]) -> str:
 
 def to_stored(conditions: Sequence[Condition]) -> Rule:
     def plain(value: Any) -> float | str | None:
-        return (
-            value.isoformat()
-            if isinstance(value, pd.Timestamp)
-            else value
-            if isinstance(value, str | None)
-            else float(value)
-        )
+        if isinstance(value, pd.Timestamp):
+            return value.isoformat()
+        return value if isinstance(value, str | None) else float(value)
 
     return tuple((each.column, each.test, plain(each.value)) for each in conditions)
 

@@ -62,20 +62,15 @@ def start_importances(comparison: Comparison, model: ModelRun, job_cache: JobCac
     problem, spec = comparison.problem, model.estimator_spec
     assert spec is not None
     classes = np.array([comparison.positive_index] if comparison.two_class else range(len(comparison.classes)))
-    folds = [problem.fold(index) for index in range(len(problem.split.folds))] if problem.split.mode == "cv" else []
-    fits = [(fold.split.scored, start_fit(fold, spec, job_cache)) for fold in folds] or [
-        (problem.split.scored, model.fit)
-    ]
-    return [
-        job_cache.job(
-            fit.key.then("importances", classes.tolist()),
-            _losses,
-            *(problem, fit, rows, classes),
-            priority=Priority.LONG,
-            fits=10,
-        )
-        for rows, fit in fits
-    ]
+    fits = [(problem.split.scored, model.fit)]
+    if problem.split.mode == "cv" and problem.split.folds:
+        folds = [problem.fold(index) for index in range(len(problem.split.folds))]
+        fits = [(fold.split.scored, start_fit(fold, spec, job_cache)) for fold in folds]
+    jobs = []
+    for rows, fit in fits:
+        key = fit.key.then("importances", classes.tolist())
+        jobs.append(job_cache.job(key, _losses, problem, fit, rows, classes, priority=Priority.LONG, fits=10))
+    return jobs
 
 
 def _losses(problem: Problem, fit: Fit, rows: np.ndarray, classes: np.ndarray) -> pd.DataFrame:

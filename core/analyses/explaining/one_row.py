@@ -190,7 +190,7 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
             before = job_cache.job(fit.key.then("answer", row.position), _probabilities, fit, row.real)
         else:
             before = shares.then(key.then("answer"), lambda own: own.probability)
-        found.append(Explanation(model, threshold, shares, flip, before))
+        found.append(Explanation(model, threshold, contributions=shares, flip=flip, before=before))
     similar = job_cache.job(problem.key.then("similar", about), similar_rows, problem, row.features)
     return Explanations(comparison, row, tuple(found), similar, support)
 

@@ -85,7 +85,7 @@ def contributions(
     """Where not all of `background` can be used, rows are taken evenly along it. Sort it by score for a true base."""
     players, background = players_of(row, columns, apart), background.drop(columns=list(columns.texts))
     width = row.shape[1] + sum(len(row[name].iloc[0]) for name in columns.texts) // 4
-    game = _Game(predict, row, columns, players, max(1, CELLS_AT_ONCE // width))
+    game = _Game(predict, row, columns, players, rows_at_once=max(1, CELLS_AT_ONCE // width))
     if len(players) <= MOST_EXACT:
         return _exact(game, background, min(EXACT_ROWS, MOST_CELLS // width))
     return _sampled(game, background, min(SAMPLED_ROWS, MOST_CELLS // width), np.random.default_rng(seed))
@@ -146,7 +146,9 @@ def _exact(game: _Game, background: pd.DataFrame, budget: int) -> Contributions:
         without = np.flatnonzero(~coalitions[:, player])
         shares = 1 / (count * comb(count - 1, coalitions[without].sum(axis=1)))
         values[player] = shares @ (worth[without + (1 << player)] - worth[without])
-    return Contributions(game.players, values, np.zeros_like(values), worth[0], answers[-1])
+    return Contributions(
+        game.players, values=values, errors=np.zeros_like(values), base=worth[0], probability=answers[-1]
+    )
 
 
 def _sampled(game: _Game, background: pd.DataFrame, budget: int, rng: np.random.Generator) -> Contributions:
@@ -179,4 +181,4 @@ def _sampled(game: _Game, background: pd.DataFrame, budget: int, rng: np.random.
         gains[index // 2, walk] += np.diff(own, axis=0) / 2
     base = np.mean([own[0] for own in answers], axis=0)
     errors = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
-    return Contributions(game.players, gains.mean(axis=0), errors, base, answers[0][-1])
+    return Contributions(game.players, values=gains.mean(axis=0), errors=errors, base=base, probability=answers[0][-1])

@@ -53,7 +53,15 @@ def editable(comparison: Comparison, row: Row) -> list[Editable]:
         else:
             text = f"{value:.15g}" if isinstance(value, float) else str(value)
         text = text.removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else text
-        found.append(Editable(name, text, name in dict(row.changes), name in problem.dataset.columns.texts, levels))
+        found.append(
+            Editable(
+                name,
+                text,
+                changed=name in dict(row.changes),
+                is_text=name in problem.dataset.columns.texts,
+                levels=levels,
+            )
+        )
     return found
 
 

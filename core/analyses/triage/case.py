@@ -93,14 +93,24 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
         leaky = prepare(replace(experiment, split=how, task=task), files, job_cache).problem
         with_leaks = replace(problem, key=problem.key.then("with leaks"), dataset=leaky.dataset)
     scorer = scorer_for(replace(experiment.decision, rule=None), whole.dataset, whole.split, checked.table)
-    ruled = (
-        prepared(replace(experiment, view=FeatureView()), files, job_cache)
-        if experiment.decision.rule and scorer.two_class
-        else None
+    ruled = None
+    if experiment.decision.rule and scorer.two_class:
+        ruled = prepared(replace(experiment, view=FeatureView()), files, job_cache)
+    return Case(
+        experiment=experiment,
+        table=checked.table,
+        problem=problem,
+        scorer=scorer,
+        available=available,
+        findings=tuple(findings),
+        with_leaks=with_leaks,
+        ruled=ruled,
+        separate=separate,
     )
-    return Case(experiment, checked.table, problem, scorer, available, tuple(findings), with_leaks, ruled, separate)
 
 
 def sample(case: Case, most: int) -> np.ndarray:
     """Positions among the case's rows that keep the rare classes, and hold no copies."""
-    return stratified_sample(np.flatnonzero(case.separate[case.rows]), case.y, most, case.problem.seed, most // 10)
+    return stratified_sample(
+        np.flatnonzero(case.separate[case.rows]), case.y, most, case.problem.seed, floor=most // 10
+    )

@@ -43,10 +43,10 @@ def identifiers(case: Case) -> Iterator[Finding]:
         used = name in case.features
         headline = f"'{name}' is an id, and is {'among the features' if used else 'left out'}."
         why = "An id names a row. A model can learn it by heart, but it says nothing about a new row."
-        remedy = ("Leave it out", case.leaving_out([name])) if used else ("", None)
-        yield Finding(
-            "id", (name,), headline + (f" Its order predicts the class (AUC {auc})." if auc else ""), why, *remedy
-        )
+        if auc:
+            headline += f" Its order predicts the class (AUC {auc})."
+        finding = Finding("id", (name,), headline, why)
+        yield replace(finding, remedy="Leave it out", fix=case.leaving_out([name])) if used else finding
 
 
 def row_order(case: Case) -> Iterator[Finding]:
@@ -65,8 +65,10 @@ def row_order(case: Case) -> Iterator[Finding]:
         "the classes drift, and new rows will score worse than these."
     )
     dates = [column.name for column in case.table.columns if column.kind == "date" and not column.missing]
-    remedy = (f"Split in order of {dates[0]}", partial(with_split, date=dates[0])) if dates else ("", None)
-    yield Finding("row_order", (), headline, why, *remedy)
+    finding = Finding("row_order", (), headline, why)
+    if dates:
+        finding = replace(finding, remedy=f"Split in order of {dates[0]}", fix=partial(with_split, date=dates[0]))
+    yield finding
 
 
 def conflicting_labels(case: Case) -> Iterator[Finding]:
@@ -90,10 +92,13 @@ def imbalance(case: Case) -> Iterator[Finding]:
         headline = f"The classes are uneven: '{commonest}' has {times:.0f} times as many rows as the rarest."
     risk = "a threshold of 0.5 can miss many rare cases" if scorer.two_class else "rare classes are easily overlooked"
     why = f"Accuracy then says little, and {risk}."
-    why += " Say what each mistake costs." if scorer.cost_threshold == 0.5 and scorer.matrix is None else ""
-    untouched = scorer.two_class and ratio > 1 and scorer.cost_threshold == 0.5
-    remedy = (f"Count a miss as {ratio:g} false alarms", lambda e: e.deciding(miss=ratio * e.decision.false_alarm))
-    yield Finding("imbalance", (dataset.target,), headline, why, *(remedy if untouched else ("", None)))
+    if scorer.cost_threshold == 0.5 and scorer.matrix is None:
+        why += " Say what each mistake costs."
+    finding = Finding("imbalance", (dataset.target,), headline, why)
+    if scorer.two_class and ratio > 1 and scorer.cost_threshold == 0.5:
+        remedy = f"Count a miss as {ratio:g} false alarms"
+        finding = replace(finding, remedy=remedy, fix=lambda e: e.deciding(miss=ratio * e.decision.false_alarm))
+    yield finding
 
 
 def rare_classes(case: Case) -> Iterator[Finding]:
@@ -109,9 +114,8 @@ def rare_classes(case: Case) -> Iterator[Finding]:
     headline = "Class " + listing(f"'{label}' has {counted(count, 'row')}" for label, count in rare.items()) + "."
     why = "That is too few to learn a class from, or to judge a model on."
     droppable = len(dataset.classes) - len(rare) >= 2 and not case.experiment.task.groups
-    yield Finding(
-        "rare_class", (dataset.target,), headline, why, *(("Drop those rows", drop) if droppable else ("", None))
-    )
+    finding = Finding("rare_class", (dataset.target,), headline, why)
+    yield replace(finding, remedy="Drop those rows", fix=drop) if droppable else finding
 
 
 def mostly_missing(case: Case) -> Iterator[Finding]:
@@ -120,7 +124,12 @@ def mostly_missing(case: Case) -> Iterator[Finding]:
         headline = f"{quoted(names)} {'is' if len(names) == 1 else 'are'} missing in most rows."
         why = "Most of what a model sees there is filled in, not measured."
         yield Finding(
-            "missing", names, headline, why, f"Leave {'it' if len(names) == 1 else 'them'} out", case.leaving_out(names)
+            "missing",
+            names,
+            headline,
+            why,
+            remedy=f"Leave {'it' if len(names) == 1 else 'them'} out",
+            fix=case.leaving_out(names),
         )
 
 
@@ -143,7 +152,7 @@ def few_rows(case: Case) -> Iterator[Finding]:
         columns += " (counting each level of a category)"
     headline = f"There are only {counted(len(case.y), 'row')} to learn from, for {columns}."
     why = "With fewer than five rows to a column, a flexible model finds patterns in noise, and every score is rough."
-    yield Finding("few_rows", (), headline, why, "Put penalised linear models on the board", penalised)
+    yield Finding("few_rows", (), headline, why, remedy="Put penalised linear models on the board", fix=penalised)
 
 
 def further_labels(case: Case) -> Iterator[Finding]:
@@ -152,7 +161,12 @@ def further_labels(case: Case) -> Iterator[Finding]:
         headline = f"{quoted(others)} look like further labels, not features."
         why = "A new row will come without any of its labels, so a model cannot lean on the others."
         yield Finding(
-            "labels", others, headline, why, "Predict them all", lambda e: replace(e, task=TargetSpec(labels=labels))
+            "labels",
+            others,
+            headline,
+            why,
+            remedy="Predict them all",
+            fix=lambda e: replace(e, task=TargetSpec(labels=labels)),
         )
 
 

@@ -128,7 +128,8 @@ def _with_threshold(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Ve
     board, chosen = verdict.case.ruled, verdict.recommended
     if board is None or chosen is None or (rule := board.experiment.decision.rule) is None:
         return replace(verdict, threshold=verdict.case.scorer.threshold)
-    for _, job in budget.each((start_choice(board, spec, rule, job_cache) for spec in [chosen.suggestion.spec]), 1):
+    picks = (start_choice(board, spec, rule, job_cache) for spec in [chosen.suggestion.spec])  # only if there is time
+    for _, job in budget.each(picks, 1):
         if job.error:
             return replace(verdict, cuts=(*verdict.cuts, f"The rule could not pick a threshold. {job.error}"))
         return replace(verdict, threshold=job.result().threshold)
@@ -165,7 +166,7 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
             fall = f"from {wording.number(whole)} to {wording.number(without)}"
             headline = f"Much rests on '{name}': without it, the AUC falls {fall}."
             why = "Make sure that it is known at the moment of predicting. If not, the lower figure is the real one."
-            finding = Finding("dominant", (name,), headline, why, "Leave it out", case.leaving_out([name]))
+            finding = Finding("dominant", (name,), headline, why, remedy="Leave it out", fix=case.leaving_out([name]))
             leaks = len(case.findings)
             verdict = replace(verdict, findings=(*verdict.findings[:leaks], finding, *verdict.findings[leaks:]))
     return verdict

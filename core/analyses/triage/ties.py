@@ -30,13 +30,13 @@ def simplest_tied(verdict: Verdict) -> Tried:
         ranked = [Answers(codes, model.predicted, model.scores[:, case.judged], model.costs) for model in models]
         second = _accuracy_leads(models)  # each class can be ranked well while the likeliest is often wrong
     elif scorer.training_share < RARE_SHARE:  # where the AUC hides how many alarms are false
-        second = _leads(bootstrap(models, case.problem.seed), "average_precision")
-    beaten = _beaten(_leads(delong(ranked), "roc_auc"), NEGLIGIBLE_AUC) | _beaten(second, NEGLIGIBLE_SHARE)
+        second = _leads(bootstrap(models, case.problem.seed, metrics=["average_precision"]))
+    beaten = _beaten(_leads(delong(ranked)), NEGLIGIBLE_AUC) | _beaten(second, NEGLIGIBLE_SHARE)
     return next((t for index, t in enumerate(tried) if index not in beaten), max(tried, key=lambda t: t.auc))
 
 
-def _leads(paired_tests: Sequence[PairedTest], metric: str) -> list[Lead]:
-    return [(c.a, c.b, c.difference, c.p_value) for c in paired_tests if c.metric == metric]
+def _leads(paired_tests: Sequence[PairedTest]) -> list[Lead]:
+    return [(c.a, c.b, c.difference, c.p_value) for c in paired_tests]
 
 
 def _accuracy_leads(models: Sequence[Answers]) -> list[Lead]:

@@ -73,12 +73,10 @@ def model(verdict: Verdict) -> Answer:
     title, model = chosen.suggestion.title, best.suggestion.title
     if unscored := [s.title for s in verdict.shortlist if all(s is not t.suggestion for t in verdict.tried)]:
         why = f"It was not compared with {listing(unscored)}, which may do better."
+    elif title == model == verdict.shortlist[1].title:
+        why = "No other model scores higher."
     elif title == model:
-        why = (
-            "No other model scores higher"
-            + (", and each simpler one is clearly beaten" if title != verdict.shortlist[1].title else "")
-            + "."
-        )
+        why = "No other model scores higher, and each simpler one is clearly beaten."
     else:
         why = (
             f"It is the simplest that no other clearly beats; the highest AUC is {model}'s, {wording.number(best.auc)}."
@@ -87,13 +85,9 @@ def model(verdict: Verdict) -> Answer:
     if raw - chosen.auc > NEGLIGIBLE_AUC:
         why += f" That is before calibration, when its AUC is {wording.number(raw)}."
     chance = chance_ece(chosen.confidence)
-    how = (
-        "cannot be trusted"
-        if not chosen.trusted
-        else "are roughly right"
-        if chosen.ece > 1.5 * chance + 0.005
-        else "can be trusted"
-    )
+    how = "cannot be trusted"
+    if chosen.trusted:
+        how = "are roughly right" if chosen.ece > 1.5 * chance + 0.005 else "can be trusted"
     trust = (
         f"{'After calibration, its' if verdict.calibrated else 'Its'} probabilities {how}: they are off by "
         f"{wording.number(chosen.ece)} on average, where luck alone would explain {wording.number(chance)}."
@@ -121,16 +115,16 @@ def threshold(verdict: Verdict) -> Answer:
             question, f"None: each row gets its {'likeliest' if scorer.matrix is None else 'cheapest'} class.", (right,)
         )
     truth, row_costs = y == scorer.positive_index, scorer.row_costs(y == scorer.positive_index, rows)
-    source = (
-        f"That follows from the costs: {wording.amount(scorer.decision.false_alarm)} for a false alarm and "
-        f"{wording.amount(scorer.mean_miss)} for a miss"
-        + (", at the share of positives that you expect" if scorer.decision.prevalence is not None else "")
-        + "."
-        if scorer.decision.threshold is None
-        else "That is the threshold that you set."
-    )
     if rule := verdict.case.experiment.decision.rule:
         source = f"Your rule picks that on the training rows: {RULES[rule].lower()}."
+    elif scorer.decision.threshold is not None:
+        source = "That is the threshold that you set."
+    else:
+        expected = "" if scorer.decision.prevalence is None else ", at the share of positives that you expect"
+        source = (
+            f"That follows from the costs: {wording.amount(scorer.decision.false_alarm)} for a false alarm and "
+            f"{wording.amount(scorer.mean_miss)} for a miss{expected}."
+        )
     own, trivial = said.costs.mean(), min(trivial_costs(truth, row_costs))
     cost = f"Its mistakes cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
     cost += " At these costs, the model saves nothing." if own >= trivial else ""
@@ -157,8 +151,9 @@ def columns(verdict: Verdict) -> Answer:
 
 
 def faults(verdict: Verdict) -> Answer:
-    found = counted(len(verdict.findings), "thing")
-    headline = f"{found} to know about." if verdict.findings else "" if verdict.doing else "Nothing was found."
+    headline = "" if verdict.doing else "Nothing was found."
+    if verdict.findings:
+        headline = f"{counted(len(verdict.findings), 'thing')} to know about."
     if not verdict.doing and (verdict.cuts or verdict.best is None):
         headline = "Not everything was checked." + (f" So far, {headline}" if verdict.findings else "")
     return Answer("Is anything wrong?", headline, tuple(f"{f.headline} {f.why}" for f in verdict.findings))
@@ -176,9 +171,8 @@ def about(verdict: Verdict) -> str:
 
 
 def model_table(verdict: Verdict) -> pd.DataFrame:
-    scores = {tried.suggestion: with_interval(tried.estimates["roc_auc"]) for tried in verdict.tried} | dict(
-        verdict.failed
-    )
+    scores = {tried.suggestion: with_interval(tried.estimates["roc_auc"]) for tried in verdict.tried}
+    scores.update(verdict.failed)
     rows = [(s.title, scores.get(s, "…" if verdict.doing else "not tried"), s.reason) for s in verdict.shortlist]
     return pd.DataFrame(rows, columns=["Model", "AUC, with 95% interval", "Why it was tried"])
 
@@ -196,16 +190,20 @@ def text(verdict: Verdict) -> str:
 def document(verdict: Verdict) -> dict[str, Any]:
     found, chosen, scorer, best = verdict.signal, verdict.recommended, verdict.case.scorer, verdict.best
     importances = {} if verdict.importances is None else verdict.importances.mean().to_dict()
-    with_leaks = verdict.other_way if verdict.left_out else best.auc if best and verdict.leaks else None
+    auc = best.auc if best else None
+    if verdict.left_out:
+        with_leaks, without_leaks = verdict.other_way, auc
+    else:
+        with_leaks, without_leaks = auc if verdict.leaks else None, verdict.other_way
     return {
         "target": verdict.case.problem.dataset.target,
         "signal": {
             "found": found is not None and found.status == "found",
             "status": found.status if found else "unknown",
             "p_value": found and found.p_value,
-            "roc_auc": best and best.auc,
+            "roc_auc": auc,
             "roc_auc_with_leaks": with_leaks,
-            "roc_auc_without_leaks": best and best.auc if verdict.left_out else verdict.other_way,
+            "roc_auc_without_leaks": without_leaks,
         },
         "findings": [finding.document for finding in verdict.findings],
         "left_out": list(verdict.left_out),
