@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..analyses.triage import procedure
 from ..analyses.triage.case import open_case
-from ..comparison.running import run
+from ..comparison.running import OwnEntry, run
 from ..data.original import Original
 from ..data.roles import target_of
 from ..data.splits import Mode, Splitting
@@ -22,7 +22,7 @@ from ..runtime.background import Budget
 from ..runtime.jobs import JobCache
 from .entries import absent_classes, features_of, given_models, own_entries, score_columns
 from .inputs import column_name, data_of, held_out_data, names_in
-from .keywords import decision_of, target_spec_of, view_of
+from .keywords import decision_of, refuse_idle, target_spec_of, view_of
 from .result import Result, Triage
 
 DEFAULT_NAMES = [entry.spec.name for entry in DEFAULT_MODELS]
@@ -116,8 +116,7 @@ def compare(
     job_cache = JobCache()
     table = prepare(experiment, files, job_cache).table
     original = Original(data.frame if held is None else data.followed_by(held), table, data.form)
-    own = own_entries(given, original, features)
-    return Result(run(experiment, files, job_cache, own=own), files, _own=own, _original=original)
+    return _result(experiment, files, job_cache, own=own_entries(given, original, features), original=original)
 
 
 def evaluate(
@@ -183,7 +182,19 @@ def evaluate(
         seed=seed,
     )
     own = own_entries(given, original, names_in(features))
-    return Result(run(experiment, files, job_cache, own=own), files, _own=own, _original=original)
+    return _result(experiment, files, job_cache, own=own, original=original)
+
+
+def _result(
+    experiment: Experiment,
+    files: dict[str, pd.DataFrame],
+    job_cache: JobCache,
+    own: tuple[OwnEntry, ...],
+    original: Original,
+) -> Result:
+    comparison = run(experiment, files, job_cache, own=own)
+    refuse_idle(comparison.scorer)
+    return Result(comparison, files, _own=own, _original=original)
 
 
 def triage(
@@ -214,5 +225,7 @@ def triage(
         data.source(files), target_spec_of(data, features, keep), split=split, decision=decision, seed=seed
     )
     job_cache = JobCache()
-    *_, verdict = procedure.triage(open_case(experiment, files, job_cache), job_cache, Budget(budget))
+    case = open_case(experiment, files, job_cache)
+    refuse_idle(case.scorer)
+    *_, verdict = procedure.triage(case, job_cache, Budget(budget))
     return Triage(verdict)

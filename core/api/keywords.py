@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..data.dataset import TargetSpec
 from ..errors import InputError
 from ..evaluation.decision import Decision
+from ..evaluation.scorer import Scorer
 from ..evaluation.thresholds import Rule
 from ..experiment.settings import FeatureView, ViewKind
 from .inputs import GENERATED, Data, names_in
@@ -66,3 +67,12 @@ def decision_of(
         gain_column=gain if isinstance(gain, str) else None,
         top=top,
     )
+
+
+def refuse_idle(scorer: Scorer) -> None:
+    """A keyword that would change nothing must not pass for one that was heeded."""
+    if not scorer.two_class and scorer.decision != Decision():
+        raise InputError(
+            "Costs, gains, a threshold and a rule have no effect with three or more classes. Give `positive`, to set "
+            "one class against the rest, or leave them out."
+        )

@@ -46,6 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
             blocks = [results.text(comparison)]
             if test:
                 blocks.append(sealed_report.text(comparison, test, seal_of(comparison, files, job_cache)))
+                if not arguments.experiment:
+                    blocks[-1] += "\nThis counts no earlier command. To keep the record, use --save and --experiment."
             if outlook:
                 blocks.append("\n".join(outlook.sentences))
             print("\n\n".join(blocks))

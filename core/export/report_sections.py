@@ -46,7 +46,7 @@ def decision(comparison: Comparison, warning: str) -> str:
     if comparison.two_class:
         if comparison.scorer.budgeted and not why_no_tenths(comparison):
             said.append(reach(comparison, chosen))
-        said += account(comparison, chosen, None)
+        said += account(comparison, chosen)
     else:
         accuracy = with_interval(comparison.measures(chosen).estimates["accuracy"])
         said.append(f"On {comparison.problem.split.description}, its accuracy is {accuracy}.")
@@ -148,7 +148,10 @@ def reliance(comparison: Comparison, job_cache: JobCache) -> str:
 def data(comparison: Comparison) -> str:
     prepared = comparison.plot_data.prepared
     found = [f"{each.headline} {each.why}" for each in findings_of(prepared) if each.code != "shift"]
-    reading = (without_cells(note, prepared.table.frame.columns) for note in prepared.table.notes)
+    # What to do if the reading is wrong is for the author, and not for the reader.
+    reading = (
+        without_cells(note.split(" If that is ")[0], prepared.table.frame.columns) for note in prepared.table.notes
+    )
     return markup.section(
         "The data", markup.bullets([*dataset_facts(comparison), *found, *reading, *comparison.warnings])
     )

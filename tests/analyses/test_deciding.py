@@ -280,7 +280,7 @@ def test_too_few_rows_to_calibrate_are_named(study, clouds):
 
 def test_scored_rows_without_positives_are_said_to_show_nothing(study, frame):
     comparison = study(frame[:200], "lda", "knn", test=frame[200:].query("y == 'no'"), decision=Decision(rule="f1"))
-    (said,) = threshold.account(comparison, comparison.chosen, None)
+    (said,) = threshold.account(comparison, comparison.chosen)
     assert said.startswith("There are no positives among the scored rows.")
     assert {pair["metric"] for pair in results.document(comparison)["pairs"]}.isdisjoint({"roc_auc", "recall"})
 

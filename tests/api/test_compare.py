@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from boundarylab.core import InputError, compare, generate
+from boundarylab.core import InputError, compare, generate, triage
 
 AWKWARD_LABELS = ["<=50K", ">50K", "*a*", "<b>x</b>", "=1+1", '"; import os']
 
@@ -134,3 +134,16 @@ def test_bad_arguments_raise_input_error(moons, arguments, message):
 def test_a_budget_in_rows_is_refused_beside_what_it_would_override(moons, other):
     with pytest.raises(InputError, match="`top` is a budget of its own"):
         compare(moons, models=["logistic"], top=5, **other)
+
+
+@pytest.mark.parametrize("idle", [{"threshold": 0.2}, {"cost_fn": 5}, {"gain": 3}])
+def test_with_three_classes_what_needs_two_is_refused_until_one_is_named(idle):
+    blobs = generate("blobs", rows=90, classes=3)
+    with pytest.raises(InputError, match="no effect with three or more classes"):
+        compare(blobs, "class", ["logistic"], **idle)
+    assert len(compare(blobs, "class", ["logistic"], positive="A", **idle).to_dict()["classes"]) == 2
+
+
+def test_triage_refuses_the_costs_of_two_classes_for_three():
+    with pytest.raises(InputError, match="no effect with three or more classes"):
+        triage(generate("blobs", rows=90, classes=3), cost_fn=5)

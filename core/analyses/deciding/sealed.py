@@ -40,7 +40,7 @@ class Seal:
     @property
     def account(self) -> str:
         if self.clean and self.openings:
-            return "Opened once, so these figures are clean. They stop being so if you tune further."
+            return "Opened once, so these figures are clean: no choice was made on these rows."
         if self.clean:
             return (
                 f"{self.rows:,} rows have had no part in any fit, search or choice. Open them once, when you are done."

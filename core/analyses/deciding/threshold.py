@@ -76,7 +76,7 @@ def stakes(comparison: Comparison) -> str:
     return f"This assumes that {', '.join(parts[:-1])} and {parts[-1]}."
 
 
-def account(comparison: Comparison, model: ModelRun, advice: Choice | None) -> list[str]:
+def account(comparison: Comparison, model: ModelRun) -> list[str]:
     truth, row_costs, split = comparison.truth, comparison.row_costs, comparison.problem.split
     decision, budgeted = comparison.experiment.decision, comparison.scorer.budgeted
     flagged, estimates = answers_of(comparison, model).predicted == 1, comparison.measures(model).estimates
@@ -103,16 +103,20 @@ def account(comparison: Comparison, model: ModelRun, advice: Choice | None) -> l
         )
     if not budgeted and cost.value is not None and cost.value >= min(everyone, no_one):
         lines.append(needs_no_model(comparison) or "At this threshold, the model saves nothing.")
-    if advice and not budgeted:
-        low, high, first, last = map(wording.threshold, (*advice.band, *advice.spread))
-        lines.append(
-            f"{RULES[decision.rule or 'cost']}, on out-of-fold training rows, points to "
-            f"{wording.threshold(advice.threshold)}. Anything from {low} to {high} does nearly as well, and on "
-            f"resamples nine choices in ten fall between {first} and {last}."
-        )
     if model.fit.result().squashed and decision.rule is None:
         lines.append("Its scores are not probabilities, so t* does not apply. Calibrate it, or use a rule.")
     return lines
+
+
+def advice_sentence(comparison: Comparison, advice: Choice | None) -> str:
+    if advice is None or comparison.scorer.budgeted:
+        return ""
+    low, high, first, last = map(wording.threshold, (*advice.band, *advice.spread))
+    return (
+        f"{RULES[comparison.experiment.decision.rule or 'cost']}, on out-of-fold training rows, points to "
+        f"{wording.threshold(advice.threshold)}. Anything from {low} to {high} does nearly as well, and on "
+        f"resamples nine choices in ten fall between {first} and {last}."
+    )
 
 
 def board_table(comparison: Comparison) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from ...evaluation.intervals import loss_estimate, ratio, share, widened
 from ...evaluation.metrics import METRICS, Metric, are_probabilities, decide
 from ...evaluation.scorer import Scorer
 from ...evaluation.sweep import sweep
-from .groups import Grouping
+from .groups import Grouping, grouping, suggested_column
 
 FEWEST_ROWS = 30  # in a group, for it to be judged
 FEWEST_COUNTED = 10  # rows that a share is taken of, such as the positives behind a recall
@@ -216,3 +216,9 @@ def _many_class(board: Scores, scores: np.ndarray, inside: np.ndarray, _: np.nda
         stack = np.array([cost.value, *(cost.interval or (np.nan, np.nan))])[:, None]
         found["cost"] = _Figures(widened(stack, scorer.design_effect, np.inf), rows)
     return found | {"calibration": _calibration(board, scores, inside, 1)}
+
+
+def can_be_judged(comparison: Comparison) -> bool:
+    """Whether the suggested column gives two groups that are large enough to compare."""
+    sizes = np.bincount(grouping(comparison, [suggested_column(comparison)]).codes)
+    return bool(np.count_nonzero(sizes >= FEWEST_ROWS) > 1)

@@ -51,7 +51,7 @@ def editable(comparison: Comparison, row: Row) -> list[Editable]:
         if pd.isna(value):
             text = MISSING if levels else ""
         else:
-            text = f"{value:.15g}" if isinstance(value, float) else str(value)
+            text = _spelt(value) if isinstance(value, float) else str(value)
         text = text.removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else text
         found.append(
             Editable(
@@ -63,6 +63,12 @@ def editable(comparison: Comparison, row: Row) -> list[Editable]:
             )
         )
     return found
+
+
+def _spelt(value: float) -> str:
+    """In full, unless it was computed, and so has as many decimals as a float can hold."""
+    full = f"{value:.15g}"
+    return f"{value:.6g}" if len(full.partition(".")[2]) > 10 else full
 
 
 def typed_value(comparison: Comparison, name: str, typed: str) -> Cell:

@@ -1,6 +1,6 @@
 """Triage from start to finish. Each stage yields the verdict as it then stands."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,9 @@ import numpy as np
 from ... import wording
 from ...comparison.paired_tests import LEVEL
 from ...comparison.running import start_choice
-from ...data.checks.skill import MOST_ROWS, candidates, skills
+from ...data.checks.leaks import FEWEST_ROWS, PERFECT
+from ...data.checks.skill import MOST_ROWS, Skill, candidates, skills
+from ...data.sources import Upload
 from ...errors import listing
 from ...evaluation.signal import shuffled_label_p, shuffles
 from ...fitting.findings import Finding
@@ -143,8 +145,13 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
     spec = spec.changed({"calibration": "none"}) if case.scorer.two_class else spec  # it ranks the same, and is quicker
     rows = sample(case, MOST_ROWS)
     features, y = case.features.iloc[rows], case.y[rows]
-    names = [*dataset.columns.texts, *skills(features, y, candidates(features, y, dataset.columns))]
-    names = names[:MOST_SHUFFLED_COLUMNS]
+    singles = skills(features, y, candidates(features, y, dataset.columns))
+    deciding = _deciding_alone(verdict, singles)
+    if deciding:
+        headline = f"{listing(map(repr, deciding), 4)} {'each decide' if deciding[1:] else 'decides'} the class alone."
+        why = "That is how a leak looks. Use only what is known at the moment of predicting."
+        verdict = _with_dominant(verdict, deciding, headline, why)
+    names = [*dataset.columns.texts, *singles][:MOST_SHUFFLED_COLUMNS]
     losses = jobs.importances(problem, spec, case.judged, names, job_cache, budget)
     verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
     if losses.empty:
@@ -158,7 +165,7 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
     for name in dict.fromkeys([str(losses.mean().idxmax()), names[0]]):
         # Much is bound to rest on one of two columns. But text is not searched for leaks, so this is its only check.
         fewest = 2 if name in dataset.columns.texts else 3
-        if dataset.features.shape[1] < fewest or name in verdict.leaks or losses[name].mean() < 0.05:
+        if dataset.features.shape[1] < fewest or name in (*verdict.leaks, *deciding) or losses[name].mean() < 0.05:
             continue
         if (without := _auc(case, problem.without([name]), spec, job_cache, budget)) is None:
             return _cut(verdict, budget, f"the model could be tried without '{name}'") if budget.spent else verdict
@@ -166,7 +173,21 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
             fall = f"from {wording.number(whole)} to {wording.number(without)}"
             headline = f"Much rests on '{name}': without it, the AUC falls {fall}."
             why = "Make sure that it is known at the moment of predicting. If not, the lower figure is the real one."
-            finding = Finding("dominant", (name,), headline, why, remedy="Leave it out", fix=case.leaving_out([name]))
-            leaks = len(case.findings)
-            verdict = replace(verdict, findings=(*verdict.findings[:leaks], finding, *verdict.findings[leaks:]))
+            verdict = _with_dominant(verdict, (name,), headline, why)
     return verdict
+
+
+def _deciding_alone(verdict: Verdict, singles: Mapping[str, Skill]) -> tuple[str, ...]:
+    """Perfect columns that the checks let stand, since the table has only two, or several are as good."""
+    experiment = verdict.case.experiment
+    if not isinstance(experiment.source, Upload) or len(verdict.case.rows) < FEWEST_ROWS:
+        return ()
+    known = {*verdict.leaks, *experiment.task.keep}
+    return tuple(name for name, single in singles.items() if single.accuracy >= PERFECT and name not in known)
+
+
+def _with_dominant(verdict: Verdict, names: tuple[str, ...], headline: str, why: str) -> Verdict:
+    """It comes straight after the data checks' findings."""
+    remedy, at = f"Leave {'them' if names[1:] else 'it'} out", len(verdict.case.findings)
+    finding = Finding("dominant", names, headline, why, remedy=remedy, fix=verdict.case.leaving_out(names))
+    return replace(verdict, findings=(*verdict.findings[:at], finding, *verdict.findings[at:]))

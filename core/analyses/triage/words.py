@@ -120,10 +120,11 @@ def threshold(verdict: Verdict) -> Answer:
     elif scorer.decision.threshold is not None:
         source = "That is the threshold that you set."
     else:
+        gained = f", with {wording.amount(scorer.mean_gain)} earned by a catch" if scorer.decision.earns else ""
         expected = "" if scorer.decision.prevalence is None else ", at the share of positives that you expect"
         source = (
             f"That follows from the costs: {wording.amount(scorer.decision.false_alarm)} for a false alarm and "
-            f"{wording.amount(scorer.mean_miss)} for a miss{expected}."
+            f"{wording.amount(scorer.mean_miss)} for a miss{gained}{expected}."
         )
     own, trivial = said.costs.mean(), min(trivial_costs(truth, row_costs))
     cost = f"Its mistakes cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
@@ -167,7 +168,7 @@ def about(verdict: Verdict) -> str:
     case = verdict.case
     sealed = len(case.problem.split.test)
     predicting = f"Predicting '{case.problem.dataset.target}' from {counted(case.features.shape[1], 'column')}."
-    return f"{predicting} {sealed:,} test rows stay sealed." if sealed else predicting
+    return f"{predicting} {sealed:,} test rows are held back." if sealed else predicting
 
 
 def model_table(verdict: Verdict) -> pd.DataFrame:

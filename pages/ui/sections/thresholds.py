@@ -7,8 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from boundarylab.core import wording
-from boundarylab.core.analyses.deciding.reach import reach, why_no_tenths
-from boundarylab.core.analyses.deciding.threshold import account, advice_for, board_table, with_interval
+from boundarylab.core.analyses.deciding.threshold import (
+    account,
+    advice_for,
+    advice_sentence,
+    board_table,
+    with_interval,
+)
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.evaluation.thresholds import LEVELS, RULES
@@ -136,12 +141,11 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
     with left:
         if figure := threshold_figure(comparison, model, choice):
             display.chart(figure, "cost")
+        display.sentences([advice_sentence(comparison, choice)], quiet=True)
     with right:
         which, name = comparison.flagging(model), f"'{comparison.positive}'"
         st.subheader(plain(f"Flag {which} as {name}" if comparison.scorer.budgeted else f"Flag {name} {which}"))
-        if comparison.scorer.budgeted and not why_no_tenths(comparison):
-            display.sentences([reach(comparison, model)])
-        display.sentences(account(comparison, model, choice), apart=True)
+        display.sentences(account(comparison, model), apart=True)
         matrix.clickable(comparison, model)
     display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))
     display.table(board_table(comparison), 12)

@@ -17,7 +17,7 @@ from boundarylab.core.workspace.shelf import with_models_of
 from . import display, state
 from .assets import CLASS_ROUTE, OUTBOX
 from .fields import one_of
-from .server import class_store, judge
+from .server import class_store, grader
 from .session import Session
 from .text import plain
 
@@ -151,7 +151,7 @@ def _handing_in(challenge: challenges.Challenge) -> None:
 
 def _hand_in() -> None:
     work = state.own()
-    judge().hand_in(browser(), work.comparison, work.choices["entry"])
+    grader().hand_in(browser(), work.comparison, work.choices["entry"])
 
 
 def _back() -> None:

@@ -49,7 +49,7 @@ def class_store() -> Store:
 
 
 @cache
-def judge() -> Grader:
+def grader() -> Grader:
     return Grader(class_store(), job_cache().of_user("challenges"))
 
 

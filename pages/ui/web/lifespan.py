@@ -12,14 +12,14 @@ from boundarylab.core.comparison.running import run
 from boundarylab.core.runtime.memory import share_heaps
 
 from ..shared import staying
-from ..shared.server import job_cache, judge, opening_experiment, shared_files
+from ..shared.server import grader, job_cache, opening_experiment, shared_files
 
 
 @contextlib.asynccontextmanager
 async def serving(_: object) -> AsyncIterator[None]:
     share_heaps()
     opening = board(run(opening_experiment(), shared_files(), job_cache()))  # held, for first visits to find ready
-    judge()  # it scores what the last run left waiting
+    grader()  # it scores what the last run left waiting
     gc.freeze()  # what the imports made is here for good, so collections need not look at it
     sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
     expiring = asyncio.create_task(staying.watch())
@@ -28,7 +28,7 @@ async def serving(_: object) -> AsyncIterator[None]:
     finally:
         expiring.cancel()
         del opening
-        judge().stop()
+        grader().stop()
         job_cache().workers.close()
         if sys.platform != "win32":
             # Uvicorn is about to raise SIGTERM again, which would skip the exit handlers that remove temporary files.

@@ -104,3 +104,16 @@ def test_text_that_gives_the_answer_away_is_pointed_out(finished, customers):
     frame = customers(150)[["a", "y"]]
     notes = [f"the customer said {answer} in call number {n} with us" for n, answer in enumerate(frame["y"])]
     assert [(f.code, f.columns) for f in finished(frame.assign(note=notes)).findings] == [("dominant", ("note",))]
+
+
+def test_perfect_columns_that_pass_for_an_easy_table_are_pointed_out(finished, customers):
+    frame, noise = customers(150), np.random.default_rng(1).normal(size=(2, 150))
+    left = frame["y"] == "yes"
+    verdict = finished(frame.assign(refund=50 * left + 3 * noise[0], fee=20 * left + noise[1]))
+    assert [(f.code, set(f.columns)) for f in verdict.findings] == [("dominant", {"refund", "fee"})]
+
+
+def test_a_perfect_column_of_two_is_pointed_out(finished, customers):
+    frame = customers(150)[["a", "y"]]
+    verdict = finished(frame.assign(refund=frame["y"].map({"yes": "paid", "no": "none paid"})))
+    assert [(f.code, f.columns) for f in verdict.findings] == [("dominant", ("refund",))]
