@@ -88,7 +88,6 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
     )
     view, chosen = comparison.experiment.view, comparison.chosen.slot if comparison.models else None
     numbers = reading.then(replace(decision, threshold=None), slider.tobytes(), view.chart, view.bins, chosen)
-    budget = ("rows" if decision.top else "share") if comparison.scorer.budgeted else None
     cards = []
     for model, its_part in zip(comparison.runs, counted.runs, strict=True):
         card = _card(model, comparison)
@@ -114,18 +113,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         ),
         "cards": cards,
         "stops": slider.tolist() if comparison.two_class else [],
-        "threshold": (decision.top or decision.target) if budget else comparison.threshold,
-        "budget": budget,
-        "costThreshold": comparison.scorer.cost_threshold,
-        "falseAlarm": decision.false_alarm,
-        "miss": decision.miss,
-        "missColumn": decision.miss_column,
-        "gain": decision.gain,
-        "gainColumn": decision.gain_column,
-        "contact": decision.contact,
-        "rule": None
-        if budget
-        else decision.rule and f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}",
+        **_controls(comparison),
         "chosen": chosen,
         "costIsError": comparison.cost_is_error,
         "source": data_name(comparison.experiment),
@@ -148,6 +136,28 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
             plot_data.key.then("colouring", colour), partial(points.colours, comparison, colour)
         )
     return Board(manifest, parts)
+
+
+def _controls(comparison: Comparison) -> Json:
+    """What the slider and the cost fields show."""
+    decision = comparison.experiment.decision
+    threshold, budget, rule = comparison.threshold, None, None
+    if comparison.scorer.budgeted:
+        threshold, budget = decision.top or decision.target, "rows" if decision.top else "share"
+    elif decision.rule:
+        rule = f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}"
+    return {
+        "threshold": threshold,
+        "budget": budget,
+        "rule": rule,
+        "costThreshold": comparison.scorer.cost_threshold,
+        "falseAlarm": decision.false_alarm,
+        "miss": decision.miss,
+        "missColumn": decision.miss_column,
+        "gain": decision.gain,
+        "gainColumn": decision.gain_column,
+        "contact": decision.contact,
+    }
 
 
 def _card_data(

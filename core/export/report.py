@@ -86,10 +86,11 @@ def to_report(
     closing += [sections.data(comparison), lasting.section]
     if verdict:
         closing.append(markup.section("Triage: what was not checked", markup.bullets(verdict.cuts)))
+        outdated = words.threshold(verdict) if verdict.case.experiment.decision != experiment.decision else None
         for answer in words.every_answer(verdict):
-            closing.append(
-                markup.section(f"Triage: {answer.question}", markup.bullets([answer.headline, *answer.details]))
-            )
+            if answer != outdated:
+                said = markup.bullets([answer.headline, *answer.details])
+                closing.append(markup.section(f"Triage: {answer.question}", said))
     today = date.today()
     page = _template("report").substitute(
         title=escape(write_up.title or f"A model for {experiment.source.title}"),

@@ -174,7 +174,7 @@ def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
     elif are_probabilities(score):
         own = np.unique(score)
         marked = (comparison.scorer.cost_threshold, comparison.threshold_of(model))
-        at = np.unique([*STOPS, *marked, *own[: len(own) * (len(own) < 400)]])
+        at = np.unique([*STOPS, *marked, *(own if len(own) < 400 else ())])
         found["cost"] = base | {
             "x": log_odds(at),
             "y": sweep(

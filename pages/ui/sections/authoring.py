@@ -25,13 +25,13 @@ def _keeper(name: str) -> Callable[[Any], None]:
 def _typed(widget: Callable[..., Any], label: str, name: str, most: int = LONGEST_LINE, **more: Any) -> str:
     """What is typed outlives a visit to the board."""
     value: str = state.own().choices.get(f"draft-{name}", "")
-    field(widget, label, value, _keeper(name), f"draft-{name}", max_chars=most, **more)
+    field(widget, label, value, moved=_keeper(name), key=f"draft-{name}", max_chars=most, **more)
     return value
 
 
 def _picked(label: str, name: str, titles: dict[Any, str], start: tuple[str, ...] = ()) -> list[str]:
     chosen = [own for own in state.own().choices.get(f"draft-{name}", start) if own in titles]
-    some_of(label, titles, chosen, _keeper(name), f"draft-{name}")
+    some_of(label, titles, chosen, moved=_keeper(name), key=f"draft-{name}")
     return chosen
 
 
@@ -49,7 +49,14 @@ def form() -> None:
         question = _typed(st.text_input, "Question", "question")
         choices = lines_of(_typed(st.text_area, "Choices, one on each line", "choices", LONGEST_TEXT, height=100))
         answer = work.choices.get("draft-answer") if work.choices.get("draft-answer") in choices else None
-        one_of(st.selectbox, "Right answer", {own: own for own in choices}, answer, _keeper("answer"), "draft-answer")
+        one_of(
+            st.selectbox,
+            "Right answer",
+            {own: own for own in choices},
+            value=answer,
+            moved=_keeper("answer"),
+            key="draft-answer",
+        )
     with parts:
         figures = "; ".join(f"{{{entry.slot}.accuracy}} for {entry.title}" for entry in experiment.models)
         explained = plain(f"Markdown, shown after the guess. Figures are filled in: {figures}.")

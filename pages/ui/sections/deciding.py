@@ -48,7 +48,14 @@ def _in_use(model: ModelRun, name: str, titles: dict[str, str]) -> None:
     if spec := model.spec:
         use = lambda value: state.change(lambda e: e.tuning(model.slot, spec.changed({name: value})))  # noqa: E731
         one_of(
-            st.segmented_control, "On the board", titles, spec[name], use, f"in-use-{name}", required=True, wrap=True
+            st.segmented_control,
+            "On the board",
+            titles,
+            value=spec[name],
+            moved=use,
+            key=f"in-use-{name}",
+            required=True,
+            wrap=True,
         )
 
 

@@ -77,7 +77,15 @@ def _stepper(label: str, steps: int) -> None:
         st.rerun()
     for text, to in (("Back", step - 1), ("Step", step + 1)):
         st.button(text, on_click=choices.update, kwargs={"step": to}, disabled=playing or not 0 <= to < steps)
-    field(st.slider, label, step + 1, lambda to: choices.update(step=to - 1), "step", min_value=1, max_value=steps)
+    field(
+        st.slider,
+        label,
+        step + 1,
+        moved=lambda to: choices.update(step=to - 1),
+        key="step",
+        min_value=1,
+        max_value=steps,
+    )
 
 
 def _probe_fields(comparison: Comparison) -> None:
@@ -87,7 +95,14 @@ def _probe_fields(comparison: Comparison) -> None:
             st.caption("Click a point to move the ★.", width="content")
         if isinstance(row := choices["probe"], int):
             rows = row_options(comparison, row)
-            one_of(st.selectbox, "The row to explain", rows, row, lambda row: choices.update(probe=row), "probe-row")
+            one_of(
+                st.selectbox,
+                "The row to explain",
+                rows,
+                value=row,
+                moved=lambda row: choices.update(probe=row),
+                key="probe-row",
+            )
         return
 
     def move(x: float, y: float) -> None:
@@ -96,8 +111,8 @@ def _probe_fields(comparison: Comparison) -> None:
     st.caption("Click the picture to move the ★, or type its place.", width="content")
     x, y = typed_values(plane, choices["probe"])
     look = {"format": "%.4g", "width": 130}
-    field(st.number_input, plain(plane.titles[0]), x, lambda x: move(x, y), "probe-x", **look)
-    field(st.number_input, plain(plane.titles[1]), y, lambda y: move(x, y), "probe-y", **look)
+    field(st.number_input, plain(plane.titles[0]), x, moved=lambda x: move(x, y), key="probe-x", **look)
+    field(st.number_input, plain(plane.titles[1]), y, moved=lambda y: move(x, y), key="probe-y", **look)
 
 
 def _clicked() -> None:

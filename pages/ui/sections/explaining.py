@@ -70,11 +70,15 @@ def groups(comparison: Comparison, top: DeltaGenerator) -> None:
 
     look = {"width": 190, "label_visibility": "collapsed"}
     with top:
-        one_of(st.selectbox, "Break down by", names, first, lambda name: by(name, *second), "by", **look)
-        one_of(st.selectbox, "And by", others, "".join(second), partial(by, first), "and-by", **look)
+        one_of(
+            st.selectbox, "Break down by", names, value=first, moved=lambda name: by(name, *second), key="by", **look
+        )
+        one_of(st.selectbox, "And by", others, value="".join(second), moved=partial(by, first), key="and-by", **look)
         shown = (first, *second)
         keep = lambda e, on: replace(e, write_up=e.write_up.keeping_breakdown(shown, on))  # noqa: E731
-        bound(st.checkbox, "In the report", shown in work.experiment.write_up.breakdowns, keep, "keep-breakdown")
+        bound(
+            st.checkbox, "In the report", shown in work.experiment.write_up.breakdowns, apply=keep, key="keep-breakdown"
+        )
     show_board(page="explain", grouped=True)
     if fitted_models(comparison):
         st.download_button("Groups as CSV", table, "groups.csv", on_click="ignore", icon=":material/download:")
@@ -121,7 +125,13 @@ def _segment_list(comparison: Comparison, found: Segments, listed: tuple[Segment
             st.markdown(f"{model}, where **{plain(segment.rule)}**  \n:gray[It is {figures}.]", width="stretch")
             rule = to_stored(segment.conditions)
             keep = lambda e, on, rule=rule: replace(e, write_up=e.write_up.keeping_segment(rule, on))  # noqa: E731
-            bound(st.checkbox, "In the report", rule in comparison.experiment.write_up.segments, keep, f"keep-{key}")
+            bound(
+                st.checkbox,
+                "In the report",
+                rule in comparison.experiment.write_up.segments,
+                apply=keep,
+                key=f"keep-{key}",
+            )
 
 
 def reliance(comparison: Comparison, _: DeltaGenerator) -> None:

@@ -108,7 +108,7 @@ def _question(lesson: Lesson) -> str | None:
         return (poll.mine or head.answer) if poll.revealed else None
     if (guess := choices.get(key)) not in head.choices:
         remember = lambda given: choices.update({key: given})  # noqa: E731
-        field(st.radio, "Your guess", None, remember, key, options=head.choices, label_visibility="collapsed")
+        field(st.radio, "Your guess", None, moved=remember, key=key, options=head.choices, label_visibility="collapsed")
         return None
     if guess == head.answer:
         st.markdown(f":green-badge[Right] {head.answer}. Try it!")
@@ -128,7 +128,7 @@ def _switch(lesson: Lesson, mistake: Mistake) -> None:
     # A slider can make or undo the same mistake, so the switch follows the experiment.
     made = with_settings(work.experiment, mistake.set) == work.experiment
     on = work.choices.get("wrong", False) if mistake.trick else made
-    field(st.toggle, f"{plain(mistake.label)} :red-badge[wrong]", on, flipped, f"mistake-{lesson.name}")
+    field(st.toggle, f"{plain(mistake.label)} :red-badge[wrong]", on, moved=flipped, key=f"mistake-{lesson.name}")
 
 
 def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:

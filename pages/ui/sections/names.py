@@ -30,4 +30,6 @@ def _pair(what: str, names: Sequence[str], rename: Callable[[Experiment, str, st
     with left:  # by position, so that the choice outlasts the name
         at = display.choice(f"{what} to rename", dict(enumerate(names)), f"rename-{what}")
     with right:
-        bound(st.text_input, f"{what} name", names[at], lambda e, new: rename(e, names[at], new), f"name-{what}")
+        bound(
+            st.text_input, f"{what} name", names[at], apply=lambda e, new: rename(e, names[at], new), key=f"name-{what}"
+        )

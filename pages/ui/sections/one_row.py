@@ -29,7 +29,14 @@ def show(comparison: Comparison, top: DeltaGenerator) -> None:
         asked = "Find a row"
         example = "Find an id, or type 'row 12'"
         field(
-            st.text_input, asked, "", search, "find-row", placeholder=example, label_visibility="collapsed", width=260
+            st.text_input,
+            asked,
+            "",
+            moved=search,
+            key="find-row",
+            placeholder=example,
+            label_visibility="collapsed",
+            width=260,
         )
     show_board(page="explain")
     if not (models := askable_models(comparison)):
@@ -86,8 +93,16 @@ def _editor(comparison: Comparison, row: Row) -> None:
             label, key = plain(cell.name) + (" ✎" if cell.changed else ""), f"what-if-{index}"
             moved = lambda typed, name=cell.name: change(name, typed)  # noqa: E731
             if cell.levels:
-                one_of(st.selectbox, label, {each: each for each in cell.levels}, cell.text, moved, key, width=168)
+                one_of(
+                    st.selectbox,
+                    label,
+                    {each: each for each in cell.levels},
+                    value=cell.text,
+                    moved=moved,
+                    key=key,
+                    width=168,
+                )
             elif cell.is_text:
-                field(st.text_area, label, cell.text, moved, key, width=344)
+                field(st.text_area, label, cell.text, moved=moved, key=key, width=344)
             else:
-                field(st.text_input, label, cell.text, moved, key, width=168)
+                field(st.text_input, label, cell.text, moved=moved, key=key, width=168)

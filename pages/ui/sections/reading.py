@@ -49,9 +49,9 @@ def _spellings(given: Reading, table: Table) -> None:
                 "Keep as written",
                 {name: name for name in changed},
                 given.as_written,
-                lambda e, names: with_reading(e, as_written=tuple(names)),
-                "as-written",
-                state.propose,
+                apply=lambda e, names: with_reading(e, as_written=tuple(names)),
+                key="as-written",
+                commit=state.propose,
                 placeholder="Choose columns",
                 help="Undoes the merging of their spellings, and keeps codes such as -999 as values.",
             )
@@ -60,9 +60,9 @@ def _spellings(given: Reading, table: Table) -> None:
                 "Ignore letter case in",
                 {name: name for name in apart},
                 given.any_case,
-                lambda e, names: with_reading(e, any_case=tuple(names)),
-                "any-case",
-                state.propose,
+                apply=lambda e, names: with_reading(e, any_case=tuple(names)),
+                key="any-case",
+                commit=state.propose,
                 placeholder="Choose columns",
             )
 
@@ -77,18 +77,18 @@ def _overrides(source: Upload, table: Table | None) -> None:
             label,
             options,
             getattr(given, name),
-            lambda e, v: with_reading(e, **{name: v}),
-            f"read-{name}",
-            state.propose,
+            apply=lambda e, v: with_reading(e, **{name: v}),
+            key=f"read-{name}",
+            commit=state.propose,
         )
 
     bound(
         st.checkbox,
         "Skip unreadable rows",
         given.skip_unreadable,
-        lambda e, skip: with_reading(e, skip_unreadable=skip),
-        "read-skip",
-        state.propose,
+        apply=lambda e, skip: with_reading(e, skip_unreadable=skip),
+        key="read-skip",
+        commit=state.propose,
         help="Rows whose cells do not match the columns. The notes then list their lines.",
     )
     with st.grid(3, min_column_width=150):
@@ -99,9 +99,9 @@ def _overrides(source: Upload, table: Table | None) -> None:
             st.text_input,
             HEADER_ROW.name,
             "" if given.header_row is None else str(given.header_row),
-            lambda e, row: with_reading(e, header_row=HEADER_ROW.check(row) if row.strip() else None),
-            "read-header",
-            state.propose,
+            apply=lambda e, row: with_reading(e, header_row=HEADER_ROW.check(row) if row.strip() else None),
+            key="read-header",
+            commit=state.propose,
             placeholder=f"Guess ({used.header_row or 'none'})",
             help=HEADER_ROW.help,
         )
@@ -109,9 +109,9 @@ def _overrides(source: Upload, table: Table | None) -> None:
             st.text_input,
             "Encoding",
             given.encoding or "",
-            lambda e, name: with_reading(e, encoding=name.strip() or None),
-            "read-encoding",
-            state.propose,
+            apply=lambda e, name: with_reading(e, encoding=name.strip() or None),
+            key="read-encoding",
+            commit=state.propose,
             placeholder=f"Guess ({used.encoding})" if used.encoding else "Guess",
             help="Such as utf-8, cp1252, utf-16 or shift_jis.",
         )
@@ -119,11 +119,11 @@ def _overrides(source: Upload, table: Table | None) -> None:
             st.text_input,
             "Missing marks",
             ", ".join(given.missing or ()),
-            lambda e, text: with_reading(
+            apply=lambda e, text: with_reading(
                 e, missing=tuple(m.strip() for m in text.split(",") if m.strip()) if text else None
             ),
-            "read-missing",
-            state.propose,
+            key="read-missing",
+            commit=state.propose,
             placeholder="Guess (such as ?, NA)",
             help="Cells that mean 'no value', with commas between. A lone comma leaves only blank cells.",
         )
@@ -141,5 +141,12 @@ def _kinds(given: Reading, table: Table) -> None:
         return with_reading(experiment, kinds=tuple((dict(given.kinds) | {name: kind}).items()))
 
     with right:
-        select("Kind", {k: k for k in get_args(Kind)}, table.column(name).kind, set_kind, "kind", state.propose)
+        select(
+            "Kind",
+            {k: k for k in get_args(Kind)},
+            table.column(name).kind,
+            apply=set_kind,
+            key="kind",
+            commit=state.propose,
+        )
     st.dataframe(column_summary(table), hide_index=True)

@@ -34,9 +34,9 @@ def target(table: Table) -> None:
         "Target",
         titles if current else {None: "Choose the column to predict…"} | titles,
         current,
-        with_target,
-        "target",
-        state.propose,
+        apply=with_target,
+        key="target",
+        commit=state.propose,
         help="The column that holds the classes. Painted points have no other.",
         disabled=bool(draft.painting) or draft.source.kind == "canvas",
     )
@@ -57,23 +57,29 @@ def other_targets(table: Table) -> None:
 
     explained = "Yes-or-no columns that are all predicted, where a row can carry several."
     options = {name: name for name in binary(*table.frame.columns)}
-    several("Labels", options, task.labels, set_labels, "labels", state.propose, help=explained)
+    several("Labels", options, task.labels, apply=set_labels, key="labels", commit=state.propose, help=explained)
     if name and not task.labels and (likely := likely_labels(table, name)):
         action(f"Use the {len(likely)} 0/1 columns as labels", lambda e: set_labels(e, list(likely)), "likely-labels")
     several(
         "Scores made elsewhere",
         {c.name: c.name for c in table.columns if c.name != name and is_numeric(table, c.name)},
         task.scores,
-        lambda e, names: with_task(e, target=name, scores=tuple(names)),
-        "scores",
-        state.propose,
+        apply=lambda e, names: with_task(e, target=name, scores=tuple(names)),
+        key="scores",
+        commit=state.propose,
         help="Columns of predictions for the positive class. They go on the board as they are.",
     )
     if task.scores:
         explained = "They are fitted on the other columns, and all are then scored on the same held-out rows."
         beside = lambda e, on: with_task(e, challengers=on)  # noqa: E731
         bound(
-            st.toggle, "Fit models beside them", task.challengers, beside, "challengers", state.propose, help=explained
+            st.toggle,
+            "Fit models beside them",
+            task.challengers,
+            apply=beside,
+            key="challengers",
+            commit=state.propose,
+            help=explained,
         )
 
 
@@ -97,9 +103,9 @@ def features(table: Table) -> None:
         "Left out",
         {column.name: column.name for column in offered},
         unused,
-        apply,
-        "left-out",
-        state.propose,
+        apply=apply,
+        key="left-out",
+        commit=state.propose,
         placeholder="Nothing",
         help="Columns that the models do not see. Ids, dates, constants and leaks start here.",
     )
@@ -114,19 +120,19 @@ def regrouping(table: Table) -> None:
     if is_numeric(table, name):
         apply = lambda e, cut: with_task(e, cut=cut)  # noqa: E731
         explained = "Makes two classes: at or below this value, and above it."
-        optional_number("Cut at", task.cut, apply, "cut", state.propose, help=explained)
+        optional_number("Cut at", task.cut, apply, key="cut", commit=state.propose, help=explained)
     labels = target_labels(table, name)
     if task.cut is not None or len(labels) < 3:
         return
     titles = {label: f"{label} ({rows:,})" for label, rows in labels.items()}
     drop = lambda e, chosen: with_task(e, dropped=tuple(chosen))  # noqa: E731
-    several("Drop classes", titles, task.dropped, drop, "dropped", state.propose)
+    several("Drop classes", titles, task.dropped, apply=drop, key="dropped", commit=state.propose)
     for index, (label, explained) in enumerate(
         (("Merge into one class", "For rare classes."), ("Merge into another", "Fill both to make two classes."))
     ):
         group = task.groups[index] if index < len(task.groups) else ()
         apply = partial(_merge, index)
-        several(label, titles, group, apply, f"merge-{index}", state.propose, help=explained)
+        several(label, titles, group, apply=apply, key=f"merge-{index}", commit=state.propose, help=explained)
 
 
 def _merge(index: int, experiment: Experiment, labels: list[str]) -> Experiment:
@@ -144,18 +150,26 @@ def splitting(table: Table) -> None:
         return experiment if mode == "file" else with_split(experiment, mode=mode, test_file=None)
 
     explained = "Which rows the board's figures come from. Training rows and a test file use up the sealed rows too."
-    select("Score on", MODES, "file" if waiting else how.mode, set_mode, "mode", state.propose, help=explained)
+    select(
+        "Score on",
+        MODES,
+        "file" if waiting else how.mode,
+        apply=set_mode,
+        key="mode",
+        commit=state.propose,
+        help=explained,
+    )
     if waiting or how.test_file:
         _test_file()
         return
     for parameter in splits.KNOBS:
         if how.mode == "holdout" or (how.mode == "cv" and parameter.name != "validation"):
             apply = lambda e, value, name=parameter.name: with_split(e, **{name: value})  # noqa: E731
-            knob(parameter, getattr(how, parameter.name), apply, f"split-{parameter.name}", state.propose)
+            knob(parameter, getattr(how, parameter.name), apply, key=f"split-{parameter.name}", commit=state.propose)
 
     def choose(label: str, name: str, titles: dict[Any, str], value: object, explained: str) -> None:
         apply = lambda e, chosen: with_split(e, **{name: chosen})  # noqa: E731
-        select(label, titles, value, apply, f"split-{name}", state.propose, help=explained)
+        select(label, titles, value, apply=apply, key=f"split-{name}", commit=state.propose, help=explained)
 
     columns = table.columns[:300]
     groups: dict[str | None, str] = {None: "Any repeating id that is found" if how.checked else "Nothing"}
@@ -176,9 +190,10 @@ def splitting(table: Table) -> None:
 def _test_file() -> None:
     upload = st.file_uploader("Test file", key="test-upload", help="All of the first file trains; this one scores.")
     if upload and upload.file_id != st.session_state.get("test-upload-taken"):
-        st.session_state["test-upload-taken"] = upload.file_id
         if source := sources.kept(File(upload.name, upload.getvalue())):
             state.propose(lambda experiment: experiment.tested_on(source))
+        st.session_state["test-upload-taken"] = upload.file_id  # only now, since another run can cut this one short
+        if source:
             st.rerun()
     if test_file := state.work().drafted.split.test_file:
         st.caption(plain(f"Scoring on {test_file.title}."))

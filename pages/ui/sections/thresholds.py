@@ -33,7 +33,7 @@ _LEVEL_NAMES = {
 
 def _number(label: str, name: str, value: float, width: int = 140, **more: Any) -> None:
     apply = lambda e, typed: e.deciding(**{name: typed})  # noqa: E731
-    bound(st.number_input, label, float(value), apply, f"decide-{name}", format="%g", width=width, **more)
+    bound(st.number_input, label, float(value), apply=apply, key=f"decide-{name}", format="%g", width=width, **more)
 
 
 def _cost_fields(comparison: Comparison) -> None:
@@ -52,7 +52,7 @@ def _cost_fields(comparison: Comparison) -> None:
 def _terms(comparison: Comparison) -> None:
     titles = {False: "What mistakes cost", True: "A contact and a success"}
     switch = lambda e, contact: replace(e, decision=e.decision.in_terms_of(contact))  # noqa: E731
-    select("Enter it as", titles, comparison.experiment.decision.contact, switch, "decide-terms", width=210)
+    select("Enter it as", titles, comparison.experiment.decision.contact, apply=switch, key="decide-terms", width=210)
 
 
 def _real_use(comparison: Comparison) -> None:
@@ -63,7 +63,7 @@ def _real_use(comparison: Comparison) -> None:
     def by_row(label: str, field: str, what: str) -> None:
         apply = lambda e, name: e.deciding(**{field: name})  # noqa: E731
         explained, key = f"A column can say what {what}. t* then uses its mean.", f"decide-{field.replace('_', '-')}"
-        select(label, amounts, getattr(decision, field), apply, key, help=explained, width=210)
+        select(label, amounts, getattr(decision, field), apply=apply, key=key, help=explained, width=210)
 
     by_row("Gains by row", "gain_column", "catching each row earns, such as a customer's value")
     by_row("Misses by row", "miss_column", "missing each row costs, such as a transaction's amount")
@@ -71,7 +71,7 @@ def _real_use(comparison: Comparison) -> None:
         "Share of positives in use",
         decision.prevalence,
         lambda e, share: e.deciding(prevalence=share),
-        "decide-prevalence",
+        key="decide-prevalence",
         placeholder=f"As here: {wording.number(comparison.scorer.training_share)}",
         help="If positives are rarer or commoner in real use, costs and thresholds are weighted to match.",
         width=200,
@@ -90,8 +90,8 @@ def _rule(comparison: Comparison) -> None:
         "Choose the threshold by",
         ways | {str(rule): title for rule, title in RULES.items()},
         decision.rule or ("formula" if decision.threshold is None else "typed"),
-        lambda e, way: _set_way(comparison, e, way),
-        "decide-rule",
+        apply=lambda e, way: _set_way(comparison, e, way),
+        key="decide-rule",
         help="The formula needs calibrated probabilities. A budget flags the top rows. "
         "The other rules pick from out-of-fold training scores.",
         width=250,
@@ -100,11 +100,20 @@ def _rule(comparison: Comparison) -> None:
         _number("Threshold", "threshold", decision.threshold, step=0.01)
     if decision.rule == "budget" and decision.top:
         rows = lambda e, count: e.deciding(top=count)  # noqa: E731
-        bound(st.number_input, "Rows to flag", decision.top, rows, "decide-top", step=10, width=170)
+        bound(st.number_input, "Rows to flag", decision.top, apply=rows, key="decide-top", step=10, width=170)
     elif decision.rule == "budget":
         share = lambda e, percent: e.deciding(level=round(percent / 100, 12))  # noqa: E731
         percent = round(100.0 * decision.target, 10)
-        bound(st.number_input, "Percent to flag", percent, share, "decide-percent", step=5.0, format="%g", width=170)
+        bound(
+            st.number_input,
+            "Percent to flag",
+            percent,
+            apply=share,
+            key="decide-percent",
+            step=5.0,
+            format="%g",
+            width=170,
+        )
     elif decision.rule in LEVELS:
         _number(_LEVEL_NAMES[decision.rule], "level", decision.target, step=0.05, width=170)
     if decision.rule not in (None, "budget"):
@@ -113,8 +122,8 @@ def _rule(comparison: Comparison) -> None:
             st.toggle,
             "One for all models",
             decision.shared,
-            lambda e, on: e.deciding(shared=on),
-            "shared",
+            apply=lambda e, on: e.deciding(shared=on),
+            key="shared",
             help=explained,
         )
 

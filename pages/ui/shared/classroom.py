@@ -171,7 +171,15 @@ def show_poll(poll: Poll, live: bool = False) -> None:
     if poll.tally is None:
         guessed = lambda choice: attempt(partial(call, polls.guess, poll.number, choice))  # noqa: E731
         titles = {choice: plain(choice) for choice in poll.choices}
-        one_of(st.radio, "Your guess", titles, poll.mine, guessed, f"poll-{poll.number}", label_visibility="collapsed")
+        one_of(
+            st.radio,
+            "Your guess",
+            titles,
+            value=poll.mine,
+            moved=guessed,
+            key=f"poll-{poll.number}",
+            label_visibility="collapsed",
+        )
         st.caption("Your guess is in. You can change it until the tally is shown." if poll.mine else "Choose one.")
         return
     total = sum(poll.tally.values())

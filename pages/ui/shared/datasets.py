@@ -43,7 +43,9 @@ def picker() -> None:
         else:
             go_to(name)
 
-    one_of(st.selectbox, "Dataset", titles | TITLES, shown, moved, "dataset", label_visibility="collapsed")
+    one_of(
+        st.selectbox, "Dataset", titles | TITLES, value=shown, moved=moved, key="dataset", label_visibility="collapsed"
+    )
 
 
 def generator_knobs() -> None:
@@ -53,7 +55,7 @@ def generator_knobs() -> None:
 
     def show(parameters: Iterable[Real]) -> None:
         for each in parameters:
-            knob(each, getattr(source, each.name), partial(set_source, each.name), f"data-{each.name}")
+            knob(each, getattr(source, each.name), partial(set_source, each.name), key=f"data-{each.name}")
 
     with st.container():
         show(each for each in knobs if each.name == "noise")
@@ -69,7 +71,17 @@ def generator_knobs() -> None:
 def _seed() -> None:
     explained = "Decides the generated points, the split, and every random step of the models."
     value, apply = state.work().experiment.seed, lambda e, seed: replace(e, seed=seed)
-    bound(st.number_input, "Seed", value, apply, "seed", min_value=0, max_value=MOST_SEED, step=1, help=explained)
+    bound(
+        st.number_input,
+        "Seed",
+        value,
+        apply=apply,
+        key="seed",
+        min_value=0,
+        max_value=MOST_SEED,
+        step=1,
+        help=explained,
+    )
 
 
 def positive_class() -> None:
@@ -79,15 +91,20 @@ def positive_class() -> None:
         show = lambda e, name: replace(e, task=replace(e.task, target=name))  # noqa: E731
         explained = "The regions, matrices and curves show one label at a time."
         select(
-            "Label shown", {name: name for name in dataset.labels.names}, dataset.target, show, "label", help=explained
+            "Label shown",
+            {name: name for name in dataset.labels.names},
+            dataset.target,
+            apply=show,
+            key="label",
+            help=explained,
         )
         return
     select(
         "Positive class",
         {label: label for label in classes},
         comparison.positive,
-        lambda e, label: e.deciding(positive=label),
-        "positive",
+        apply=lambda e, label: e.deciding(positive=label),
+        key="positive",
         help="The class that a model flags, and that the curves are drawn for. By default, the rarest.",
     )
     if len(classes) > 2 and not comparison.experiment.task.scores:
@@ -95,7 +112,7 @@ def positive_class() -> None:
             st.toggle,
             "This class against the rest",
             comparison.two_class,
-            lambda e, on: e.deciding(against_rest=on, positive=comparison.positive),
-            "against-rest",
+            apply=lambda e, on: e.deciding(against_rest=on, positive=comparison.positive),
+            key="against-rest",
             help="Turns the whole board two-class, with a threshold slider.",
         )

@@ -148,5 +148,5 @@ def choice(label: str, titles: dict[T, str], key: str, widget: Callable[..., Any
     choices = state.work().choices
     if choices.get(key) not in titles:
         choices[key] = next(iter(titles))
-    one_of(widget, label, titles, choices[key], lambda given: choices.update({key: given}), key, **more)
+    one_of(widget, label, titles, value=choices[key], moved=lambda given: choices.update({key: given}), key=key, **more)
     return choices[key]

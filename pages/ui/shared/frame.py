@@ -92,7 +92,7 @@ def refusal() -> None:
         for index, notice in enumerate(current.notices):
             st.markdown(f":violet[:material/info:] {plain(notice.text)}", width="content")
             if notice.fix:
-                action(notice.remedy, notice.fix, f"notice-{index}", state.propose, type="tertiary")
+                action(notice.remedy, notice.fix, f"notice-{index}", commit=state.propose, type="tertiary")
 
 
 def one_model(fitted: bool = True) -> ModelRun | None:

@@ -35,9 +35,9 @@ def model_list() -> None:
         st.selectbox,
         "Add a model",
         {name: classifier.title for name, classifier in CLASSIFIERS.items()},
-        None,
-        _add,
-        "add-model",
+        value=None,
+        moved=_add,
+        key="add-model",
         placeholder="Add a model…" if len(experiment.models) < MOST_MODELS else f"The board holds {MOST_MODELS} models",
         disabled=len(experiment.models) >= MOST_MODELS,
         label_visibility="collapsed",
@@ -47,7 +47,7 @@ def model_list() -> None:
     if knows_truth(experiment, current.comparison.plot_data):
         explained = "The generator knows its true probabilities, so it can show the boundary that no model can beat."
         show = lambda e, on: replace(e, best_possible=on)  # noqa: E731
-        bound(st.toggle, "Show the best possible", experiment.best_possible, show, "best", help=explained)
+        bound(st.toggle, "Show the best possible", experiment.best_possible, apply=show, key="best", help=explained)
 
 
 def _add(name: str) -> None:
@@ -87,7 +87,12 @@ def _panel(entry: Entry, full: bool) -> None:
         with st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall", key=f"actions-{slot}"):
             with st.popover("Rename", type="tertiary"):
                 bound(
-                    st.text_input, "Name", entry.title, partial(_rename, slot), f"name-{slot}", max_chars=LONGEST_TITLE
+                    st.text_input,
+                    "Name",
+                    entry.title,
+                    apply=partial(_rename, slot),
+                    key=f"name-{slot}",
+                    max_chars=LONGEST_TITLE,
                 )
             st.button("Duplicate", f"copy-{slot}", on_click=_duplicate, args=(slot,), type="tertiary", disabled=full)
             action("Reset", lambda e: e.tuning(slot, e.fresh(entry.spec.name)), f"reset-{slot}", type="tertiary")
@@ -110,7 +115,7 @@ def model_knob(entry: Entry, parameter: Parameter) -> None:
     elif isinstance(parameter, Real):
         _slider(entry, parameter, key)
     else:
-        knob(parameter, entry.spec[parameter.name], apply, key)
+        knob(parameter, entry.spec[parameter.name], apply, key=key)
 
 
 def _slider(entry: Entry, parameter: Real, key: str) -> None:
@@ -126,7 +131,7 @@ def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:
     members = list(dict.fromkeys(entry.spec[parameter.name]))
     titles = {member: member.strip("()") for member in members}
     titles |= {as_member(other.spec): other.title for other in state.work().experiment.models if not other.spec.members}
-    several(plain(parameter.label), titles, members, apply, key, help=plain(parameter.help))
+    several(plain(parameter.label), titles, members, apply=apply, key=key, help=plain(parameter.help))
 
 
 def chooser() -> ModelRun | None:
@@ -137,7 +142,12 @@ def chooser() -> ModelRun | None:
     chosen, titles = comparison.chosen, {model.slot: model.title for model in comparison.models}
     st.subheader("Model")
     select(
-        "Model", titles, chosen.slot, lambda e, slot: replace(e, chosen=slot), "chosen", label_visibility="collapsed"
+        "Model",
+        titles,
+        chosen.slot,
+        apply=lambda e, slot: replace(e, chosen=slot),
+        key="chosen",
+        label_visibility="collapsed",
     )
     if chosen.spec:
         entry = comparison.experiment.entry(chosen.slot)

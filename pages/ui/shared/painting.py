@@ -23,7 +23,14 @@ def switch() -> None:
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         if not isinstance(experiment.source, Canvas):
             on, explained = work.choices.get("painting", False), "Add and erase points by hand."
-            field(st.toggle, "Paint", on, lambda on: work.choices.update(painting=on), "painting", help=explained)
+            field(
+                st.toggle,
+                "Paint",
+                on,
+                moved=lambda on: work.choices.update(painting=on),
+                key="painting",
+                help=explained,
+            )
         if work.experiment.painting and not work.blank:
             comparison = work.comparison
 

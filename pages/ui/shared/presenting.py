@@ -55,7 +55,7 @@ def chosen_controls(names: Sequence[str], exact: bool = False) -> None:
     known = controls(work.experiment, work.comparison.problem.dataset, exact)
     for name in (name for name in names if name in known):
         with st.container(width=230):
-            knob(known[name].parameter, known[name].value, known[name].apply, f"control-{name}")
+            knob(known[name].parameter, known[name].value, known[name].apply, key=f"control-{name}")
 
 
 def button() -> None:
@@ -70,7 +70,9 @@ def _options() -> None:
     known = control_titles(work.experiment, work.comparison.problem.dataset)
     titles = {name: title for name, title in known.items() if not name.startswith("cost.")}
     pin = lambda e, names: replace(e, pinned=tuple(names))  # noqa: E731
-    several("Controls to keep in view", titles, work.experiment.pinned, pin, "pinned", max_selections=MOST_PINNED)
+    several(
+        "Controls to keep in view", titles, work.experiment.pinned, apply=pin, key="pinned", max_selections=MOST_PINNED
+    )
     if st.button("Start", type="primary"):
         work.presenting = True
         st.switch_page("pages/compare.py")

@@ -96,14 +96,14 @@ def _write_up(write_up: WriteUp) -> None:
     def setting(name: str) -> Apply:
         return lambda e, value: replace(e, write_up=replace(e.write_up, **{name: value}))
 
-    bound(st.text_input, "Title", write_up.title, setting("title"), "report-title", max_chars=LONGEST_TITLE)
-    bound(st.text_area, "Notes", write_up.notes, setting("notes"), "report-notes", max_chars=LONGEST_NOTES)
+    bound(st.text_input, "Title", write_up.title, apply=setting("title"), key="report-title", max_chars=LONGEST_TITLE)
+    bound(st.text_area, "Notes", write_up.notes, apply=setting("notes"), key="report-notes", max_chars=LONGEST_NOTES)
     bound(
         st.toggle,
         "With the live board, which shows single rows",
         write_up.with_rows,
-        setting("with_rows"),
-        "report-rows",
+        apply=setting("with_rows"),
+        key="report-rows",
     )
     kept = f"{counted(len(write_up.breakdowns), 'breakdown')} and {counted(len(write_up.segments), 'segment')}"
     with st.container(horizontal=True, vertical_alignment="center"):
