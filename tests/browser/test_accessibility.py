@@ -23,6 +23,7 @@ def test_axe_finds_no_serious_fault_in_the_board(app, scheme):
     app.add_model("Perceptron")
     assert app.page.evaluate(SERIOUS) == []
     app.visit("Explain")
+    app.select("For whom")
     with app.rerun():
         app.page.locator(".bl-groups button").first.click()
     assert app.page.evaluate(SERIOUS) == []

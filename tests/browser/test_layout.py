@@ -125,3 +125,8 @@ def test_the_upload_box_stops_naming_a_file_that_has_been_left(app):
     expect(box).to_contain_text("mine.csv")
     app.choose("Dataset", "Iris")
     expect(box).not_to_contain_text("mine.csv")
+
+
+def test_explain_opens_on_one_row_where_every_group_would_be_too_small(app):
+    app.visit("Explain")  # fifths of 100 rows
+    expect(app.page.get_by_role("radio", name="Why this row")).to_be_checked()

@@ -60,7 +60,7 @@ def test_a_file_with_no_classes_is_still_described(run):
         ("x:y\n1:a\n2:b\n", ["--separator", ":"], ["a", "b"]),
         ("x\ty\n1\ta\n2\tb\n", ["--separator", "tab"], ["a", "b"]),
         ("1,1\n2,y\n3,a\n4,b\n", ["--header-row", "2"], ["a", "b"]),
-        ("x;y\n1;1.000\n2;1000\n3;2\n", ["--decimal", "comma"], ["1.000", "2"]),
+        ("x;y\n1;1.000\n2;1000\n3;2\n", ["--decimal", "comma"], ["2", "1.000"]),
         ("x,y\n1,да\n2,нет\n".encode("cp1251"), ["--encoding", "cp1251"], ["да", "нет"]),
         ("x,y\n1,NA\n2,EU\n3,-9\n4,x\n", ["--missing=-9,x"], ["EU", "NA"]),
         ("x,y\n1,NA\n2,EU\n", ["--missing", ""], ["EU", "NA"]),
