@@ -79,11 +79,15 @@ export function labelInside(context, { clusters = [], axes }, box, look) {
   Object.assign(context, { font: `650 ${size}px sans-serif`, textAlign: "center", lineJoin: "round", lineWidth: 3 });
   Object.assign(context, { fillStyle: look.ink, strokeStyle: look.paper });
   const room = box.width / Math.max(2, Math.sqrt(clusters.length) + 0.5);
-  for (const cluster of clusters) {
+  /** @type {{x: number, half: number, bottom: number}[]} From the top down, so that a name can step under those before it. */
+  const placed = [];
+  for (const cluster of clusters.toSorted((one, other) => other.y - one.y)) {
     const lines = linesOf(context, cluster.label, room);
     const half = Math.min(Math.max(...lines.map((line) => context.measureText(line).width)), room) / 2;
     const x = Math.max(half, Math.min(box.width - half, cluster.x * box.width));
-    const bottom = Math.max(size * lines.length, (1 - cluster.y) * box.height - 5);
+    const above = placed.filter((other) => Math.abs(other.x - x) < other.half + half).map((other) => other.bottom);
+    const bottom = Math.min(box.height - 2, Math.max(Math.max(0, ...above) + size * lines.length, (1 - cluster.y) * box.height - 5));
+    placed.push({ x, half, bottom });
     lines.reverse().forEach((line, i) => {
       context.strokeText(line, x, bottom - i * size, 2 * half);
       context.fillText(line, x, bottom - i * size, 2 * half);

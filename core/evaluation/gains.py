@@ -35,10 +35,22 @@ def gains(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, payoffs:
 
     return {
         "flagged": widened(share(tp + fp, rows), payoffs.design_effect),
-        "lift": ratio(widened(share(tp, tp + fp), payoffs.design_effect), truth.mean()),
+        "lift": widened(_lift(tp, tp + fp, truth), payoffs.design_effect, most=np.inf),
         "profit": total(earned + passing.sum(), squares + (passing**2).sum()).round(9),
         "net_benefit": total(tp - fp * odds, tp + fp * odds**2) / rows,
     }
+
+
+def _lift(caught: np.ndarray, flagged: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Value, low and high. Precision and the share of positives come from the same rows, and so vary together.
+
+    The interval is the delta method's on the logarithm, with half a row added to each cell of the confusion matrix.
+    """
+    value = ratio(ratio(caught, flagged), truth.mean())
+    caught, flagged, positives, rows = caught + 0.5, flagged + 1, truth.sum() + 1, len(truth) + 2
+    variance = 1 / caught - 1 / flagged - 1 / positives + 2 * caught / (flagged * positives) - 1 / rows
+    centre, factor = caught * rows / (flagged * positives), np.exp(Z * np.sqrt(variance.clip(0)))
+    return np.array([value, np.minimum(centre / factor, value), np.maximum(centre * factor, value)])
 
 
 def by_tenths(truth: np.ndarray, score: np.ndarray, payoffs: Payoffs) -> pd.DataFrame:

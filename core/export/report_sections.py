@@ -9,7 +9,7 @@ import pandas as pd
 from .. import wording
 from ..analyses.deciding import lasting, sealed, sealed_report
 from ..analyses.deciding.reach import reach, tenths_table, why_no_tenths
-from ..analyses.deciding.threshold import account, board_table, decision_sentence, stakes, with_interval
+from ..analyses.deciding.threshold import account, board_table, cost_terms, decision_sentence, stakes, with_interval
 from ..analyses.explaining import importance
 from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, figure_text
 from ..analyses.explaining.columns import cells
@@ -32,6 +32,7 @@ from . import markup
 from .outlook import Outlook
 
 MOST_COLUMNS = 10
+_SEEN = "They have been used for an earlier choice, so they can no longer give a clean figure."
 # Said elsewhere, or only looks.
 _UNLISTED: tuple[str, ...] = ("target", "positive", "held", "row", "colour", "chart", "bins", "resamples", "absent")
 _UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "level", "top")
@@ -57,13 +58,13 @@ def decision(comparison: Comparison, warning: str) -> str:
 
 
 def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> str:
-    title, chosen = "On rows that had no part in any choice", comparison.chosen
+    title, chosen = "The sealed test", comparison.chosen
     if chosen.error or not comparison.test_rows:
         return ""
     seal = sealed.seal_of(comparison, files, job_cache)
     if not seal.current or (job := sealed.sealed_measures(comparison, chosen, job_cache)).error:
         text = f"The {seal.rows:,} sealed test rows have not scored this decision, so the figures above may flatter."
-        return markup.section(title, markup.paragraphs([text]))
+        return markup.section(title, markup.paragraphs([text, "" if seal.clean else _SEEN]))
     table = sealed_report.result_table(comparison, job.result())
     table = table[(table.iloc[:, 2] != "") | (table["Metric"] == comparison.metrics["roc_auc"].title)]
     said = [
@@ -204,8 +205,8 @@ def settings(comparison: Comparison) -> str:
     chosen = experiment.decision
     if chosen.rule and chosen.target:
         lines.append(f"Budget: {chosen.budget_text}" if chosen.rule == "budget" else f"At least: {chosen.target:.0%}")
-    if chosen.portable != usual.decision or chosen.gain_column or chosen.miss_column:
-        lines.append(stakes(comparison).replace("This assumes that", "Costs:"))
+    if comparison.two_class and (chosen.portable != usual.decision or chosen.gain_column or chosen.miss_column):
+        lines.append(f"Costs: {cost_terms(chosen)}.")
     others = {"Painted points": len(experiment.painting.points), "Seed": experiment.seed}
     lines += [f"{name}: {value}" for name, value in others.items() if value]
     if experiment.sizing == "full":

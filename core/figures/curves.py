@@ -124,7 +124,9 @@ def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
 
 
 def _recall_chart(comparison: Comparison) -> Chart:
-    names = [plain(name if len(name) <= 12 else f"{name[:5]}…{name[-7:]}") for name in comparison.classes]
+    names, letters = list(map(plain, comparison.classes)), max(map(len, comparison.classes))
+    if letters > 3 and letters * len(names) > 24:  # numbered, as in the cards' matrices
+        names = [f"{code + 1}." for code in range(len(names))]
     x = axis("Class", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
     explained = "The share of each class's rows that a model gets right."
     return Chart("recall", "Recall by class", explained, layout(x, axis("Recall", **_UNIT)), [])
@@ -225,7 +227,8 @@ def _recall_trace(comparison: Comparison, model: ModelRun) -> Trace:
         "y": ratio(np.diag(confusion), confusion.sum(axis=1)),
         "mode": "markers",
         "marker": {"size": 8, "color": model_colour(model.slot)},
-        "hovertemplate": "Recall %{y:.3f}" + _NAME,
+        "text": list(map(plain, comparison.classes)),
+        "hovertemplate": "%{text}<br>Recall %{y:.3f}" + _NAME,
     }
 
 

@@ -70,7 +70,7 @@ def _curve(curve: Curve) -> go.Figure:
 def _diagram(diagram: Diagram) -> go.Figure:
     boxes = diagram.boxes
     width, depth = max(box.x for box in boxes) + 1, max(box.depth for box in boxes)
-    room = int(np.clip(95 / width, 5, 30))  # letters
+    room = int(np.clip(80 / width, 5, 30))  # letters
     edges: dict[bool, list[np.ndarray]] = {True: [], False: []}
     notes = []
     for box in boxes:
@@ -94,15 +94,14 @@ def _diagram(diagram: Diagram) -> go.Figure:
                 }
             )
         colour = class_colour(box.owner)
-        fork = any(other.parent is not None and boxes[other.parent] is box for other in boxes)
         notes.append(
             {
                 "x": box.x,
                 "y": -box.depth,
-                "text": plain(clipped(box.question, 2 * room if fork else room)),
+                "text": plain(clipped(box.question, room if box.leaf else 2 * room)),
                 "hovertext": plain(f"{box.question} {box.detail}"),
-                "font": {"color": _DARK if fork else "#fff", "size": 12},
-                "bgcolor": _PALE if fork else colour,
+                "font": {"color": "#fff" if box.leaf else _DARK, "size": 12},
+                "bgcolor": colour if box.leaf else _PALE,
                 "bordercolor": colour,
                 "borderwidth": 2,
                 "borderpad": 3,

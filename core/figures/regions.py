@@ -18,6 +18,7 @@ from .curves import log_odds
 from .images import data_address
 from .style import (
     INK,
+    TITLE_LETTERS,
     Trace,
     axis,
     class_colour,
@@ -139,7 +140,7 @@ def _overlay(overlay: Lines | Marks) -> Trace:
 def _axis(scale: Scale) -> Trace:
     frame = {"range": [scale.low, scale.high], "showgrid": False, "fixedrange": True}
     if scale.ends:
-        low, high = (plain(clipped(end, 60)) for end in scale.ends)
+        low, high = (plain(end if len(end) <= TITLE_LETTERS else end.split(", ")[0]) for end in scale.ends)
         title = "<br>".join(filter(None, [low and f"← {low}", high and f"{high} →"]))
         return axis(title, showticklabels=False, **frame)
     if scale.levels or scale.shift is not None:

@@ -48,7 +48,8 @@ def choose(work: Workspace, source: Source) -> None:
     if reset:
         stay = f" They are kept for {present.source.title}." if is_own(present) else ""
         work.notices = (Notice(f"These choices do not carry over to other data: {listing(reset)}.{stay}"),)
-    if (costs := experiment.decision) != Decision() and name != source_name(present.source):
+    heeded = bool(work.draft) or work.comparison.two_class
+    if heeded and (costs := experiment.decision) != Decision() and name != source_name(present.source):
         amounts = [f"{title_of(own)} {amount(getattr(costs, own))}" for own in ("false_alarm", "miss", "gain")]
         text = f"The costs carry over: {listing(amounts if costs.gain else amounts[:2])}."
         work.notices += (

@@ -184,3 +184,9 @@ def test_the_report_warns_at_its_top_of_new_rows_that_differ_and_a_tiny_batch_is
     later[:5].to_csv("new.csv", index=False)
     assert "none is flagged" in command(*fit).out
     assert sorted(pd.read_csv("a.csv")["rank"]) == [1, 2, 3, 4, 5]
+
+
+def test_the_report_says_that_the_test_was_opened_for_another_choice(command, tmp_path):
+    command("compare", "--dataset", "moons", "--model", "lda", "--open-test", "--save", "first.json")
+    command("compare", "--experiment", "first.json", "--threshold", 0.3, "--report", "r.html")
+    assert "can no longer give a clean figure" in (tmp_path / "r.html").read_text(encoding="utf-8")

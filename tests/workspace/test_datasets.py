@@ -92,3 +92,10 @@ def test_work_is_held_for_its_time_and_within_the_budget():
     assert [holding.look(secret) for secret in "abcd"] == [None, "1234", "1234", None]
     now[0] = 1801
     assert holding.expire() and holding.look("b") is None
+
+
+@pytest.mark.parametrize(("name", "said"), [("breast_cancer", True), ("iris", False)])
+def test_costs_are_said_to_carry_over_only_where_they_count(moons, name, said):
+    moons.apply(lambda e: e.deciding(miss=4))
+    datasets.choose(moons, Builtin(name))
+    assert any("miss 4" in notice.text for notice in moons.notices) == said

@@ -25,13 +25,13 @@ def _tenths(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
 
 
 def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
-    found, name = _tenths(comparison, model), f"'{comparison.positive}'"
+    found = _tenths(comparison, model)
     columns = {
         "Tenth": [f"{10 * at}–{10 * at + 10}%" for at in found.index],
         "Rows": found["rows"].map("{:,}".format),
-        name: found["positives"].map("{:,}".format),
-        f"Share that are {name}": found["share"].map(wording.percent),
-        f"Of all {name}, so far": found["reached"].map(wording.percent),
+        "Positives": found["positives"].map("{:,}".format),
+        "Their share": found["share"].map(wording.percent),
+        "Reached, so far": found["reached"].map(wording.percent),
         "Lift, so far": found["lift"].map("{:.1f}".format),
     }
     if comparison.scorer.decision.earns:

@@ -10,6 +10,7 @@ from ...comparison.paired_tests import answers_of
 from ...comparison.results import needs_no_model
 from ...comparison.running import start_choice, why_no_rule
 from ...errors import counted
+from ...evaluation.decision import Decision
 from ...evaluation.intervals import Estimate
 from ...evaluation.ranking import why_unranked
 from ...evaluation.sweep import RowCosts, sweep
@@ -66,6 +67,10 @@ def stakes(comparison: Comparison) -> str:
     decision = comparison.experiment.decision
     if not comparison.two_class or (comparison.scorer.budgeted and not decision.earns):
         return ""
+    return f"This assumes that {cost_terms(decision)}."
+
+
+def cost_terms(decision: Decision) -> str:
     gain = f"the amount in '{decision.gain_column}'" if decision.gain_column else wording.amount(decision.gain)
     miss = f"the amount in '{decision.miss_column}'" if decision.miss_column else wording.amount(decision.miss)
     parts = [f"{'a contact' if decision.contact else 'a false alarm'} costs {wording.amount(decision.false_alarm)}"]
@@ -73,7 +78,7 @@ def stakes(comparison: Comparison) -> str:
         parts.append(f"a miss costs {miss}")
     if decision.earns:
         parts.append(f"{'a success is worth' if decision.contact else 'a caught row earns'} {gain}")
-    return f"This assumes that {', '.join(parts[:-1])} and {parts[-1]}."
+    return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def account(comparison: Comparison, model: ModelRun) -> list[str]:

@@ -59,6 +59,7 @@ class Box:
     detail: str
     owner: int
     on_path: bool
+    leaf: bool
 
 
 @dataclass(frozen=True, eq=False)

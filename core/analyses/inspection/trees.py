@@ -113,13 +113,25 @@ def diagram(inspected: InspectedModel) -> Exhibit:
         branches = zip(node.children, node.answers, strict=True) if index in opened else ()
         below = [place(child, depth + 1, own, text, on_path and child == node.taken) for child, text in branches]
         x, winner = (below[0] + below[-1]) / 2 if below else next(leaves), int(node.counts.argmax())
-        question = f"{node.column}?" if below else inspected.classes[winner] + (" …" if node.children else "")
+        question = inspected.classes[winner]
+        if node.children:
+            question = f"{node.column}?" if below else "more"
         detail = "; ".join(filter(None, (_mix(inspected, node), node.merit)))
-        boxes[own] = Box(x, depth, parent, answer, question, detail, int(inspected.trained.codes[winner]), on_path)
+        boxes[own] = Box(
+            x,
+            depth,
+            parent,
+            answer=answer,
+            question=question,
+            detail=detail,
+            owner=int(inspected.trained.codes[winner]),
+            on_path=on_path,
+            leaf=not node.children,
+        )
         return x
 
     place(0, 0, None, "", True)
-    cut = ["Branches that end in … go on; the rules have them all."] if closed else []
+    cut = ["Branches that end in 'more' go on; the rules have them all."] if closed else []
     return Exhibit((*_size(inspected), "The heavy line is this point's way down.", *cut), chart=Diagram(tuple(boxes)))
 
 

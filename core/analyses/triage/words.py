@@ -10,7 +10,7 @@ from ... import wording
 from ...errors import counted, listing
 from ...evaluation.reliability import chance_ece
 from ...evaluation.thresholds import RULES
-from ..deciding.threshold import in_counts, trivial_costs, with_interval
+from ..deciding.threshold import cost_terms, in_counts, trivial_costs, with_interval
 from .checks import quoted
 from .ties import NEGLIGIBLE_AUC
 from .verdict import Signal, Verdict
@@ -90,7 +90,8 @@ def model(verdict: Verdict) -> Answer:
         how = "are roughly right" if chosen.ece > 1.5 * chance + 0.005 else "can be trusted"
     trust = (
         f"{'After calibration, its' if verdict.calibrated else 'Its'} probabilities {how}: they are off by "
-        f"{wording.number(chosen.ece)} on average, where luck alone would explain {wording.number(chance)}."
+        f"{wording.number(chosen.ece)} on average. By luck, even perfect ones would be off by about "
+        f"{wording.number(chance)}."
     )
     return Answer(question, f"{title}, with AUC {wording.number(chosen.auc)}.", (why, trust))
 
@@ -120,14 +121,11 @@ def threshold(verdict: Verdict) -> Answer:
     elif scorer.decision.threshold is not None:
         source = "That is the threshold that you set."
     else:
-        gained = f", with {wording.amount(scorer.mean_gain)} earned by a catch" if scorer.decision.earns else ""
         expected = "" if scorer.decision.prevalence is None else ", at the share of positives that you expect"
-        source = (
-            f"That follows from the costs: {wording.amount(scorer.decision.false_alarm)} for a false alarm and "
-            f"{wording.amount(scorer.mean_miss)} for a miss{gained}{expected}."
-        )
+        source = f"That follows from the costs: {cost_terms(scorer.decision)}{expected}."
     own, trivial = said.costs.mean(), min(trivial_costs(truth, row_costs))
-    cost = f"Its mistakes cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
+    mistakes = "Its mistakes, with the gains that they forgo," if scorer.decision.earns else "Its mistakes"
+    cost = f"{mistakes} cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
     cost += " At these costs, the model saves nothing." if own >= trivial else ""
     if not chosen.trusted and scorer.decision.threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."

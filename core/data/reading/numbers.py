@@ -116,7 +116,7 @@ def written_numbers(texts: pa.Array, decimal: Decimal, known_unit: str = "") -> 
     values[~np.isin(np.char.strip(affixes), ["", affix])] = np.nan
     affix = affix if affix in np.char.strip(affixes) else ""
     if affix:
-        remarks.append(Remark(f"Removed {quoted([affix])} from the numbers in"))
+        remarks.append(Remark(f"Removed the unit {quoted([affix])} from the numbers in"))
 
     read = digits.filter(pa.array(fits[mark] & ~np.isnan(values)))
     if grouped := bool(_matches(read, rf".*[{OTHER_MARK[mark]} '’].*").any()):

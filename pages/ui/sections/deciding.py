@@ -17,7 +17,7 @@ from boundarylab.core.evaluation.reliability import Binning
 from boundarylab.core.figures.decisions import disagreement_figure, reliability_figure
 from boundarylab.core.figures.regions import regions_figure
 
-from ..shared import display, state
+from ..shared import display, matrix, state
 from ..shared.fields import one_of
 from ..shared.text import plain
 from ..shared.widgets import action
@@ -181,9 +181,14 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
         return
     st.subheader(plain(f"{model.title} on {rows:,} test rows{at}"))
     display.sentences([sealed_report.against_no_model(comparison, measures)])
-    left, right = st.columns([5, 2], gap="medium")
+    classes = comparison.classes
+    left, right = (st.container(), st.container()) if matrix.is_wide(classes) else st.columns([5, 2], gap="medium")
     with left:
         display.table(sealed_report.result_table(comparison, measures))
     with right:
         st.caption("True classes down, predicted across.")
-        st.dataframe(pd.DataFrame(measures.confusion, index=comparison.classes, columns=comparison.classes))
+        counts = pd.DataFrame(measures.confusion, index=classes, columns=classes)
+        if len(classes) > matrix.MOST_BUTTONS_ACROSS:
+            st.dataframe(counts)
+        else:  # it wraps long names
+            st.table(counts.rename(index=plain, columns=plain))

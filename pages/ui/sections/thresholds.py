@@ -192,7 +192,7 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
             action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")
     if not display.fitted(model):
         return
-    wide = len(classes) > matrix.MOST_BUTTONS_ACROSS
+    wide = matrix.is_wide(classes)
     counts, picture = (st.container(), st.container()) if wide else st.columns(2, gap="medium")
     with counts:
         st.markdown(plain(f"Cost per row: {with_interval(comparison.measures(model).estimates['cost'])}."))

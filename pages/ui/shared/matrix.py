@@ -1,5 +1,7 @@
 """A confusion matrix whose cells select their rows, and list them."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
@@ -11,6 +13,11 @@ from . import rows, state
 from .text import plain
 
 MOST_BUTTONS_ACROSS = 5
+
+
+def is_wide(classes: Sequence[str]) -> bool:
+    """Whether their matrix needs the page's whole width."""
+    return len(classes) > MOST_BUTTONS_ACROSS or len(classes) * max(map(len, classes)) > 60
 
 
 def clickable(comparison: Comparison, model: ModelRun) -> None:
@@ -37,5 +44,7 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
         heading.caption(plain(label), text_alignment="right")
         for said, column in enumerate(columns):
             key = f"cell-{'right' if actual == said else 'wrong'}-{actual}-{said}"
-            if column.button(f"{confusion[actual, said]:,}", key, width="stretch"):
+            if column.button(
+                f"{confusion[actual, said]:,}", key, width="stretch", disabled=not confusion[actual, said]
+            ):
                 list_rows(actual, said)

@@ -37,7 +37,7 @@ def status(page: str, **extras: str) -> None:
     data = {
         "outbox": OUTBOX,
         "page": page,
-        "place": [extras.get("lesson"), own.drafted.source.title],
+        "place": [page, extras.get("lesson"), own.drafted.source.title],
         "heard": own.inbox.heard,
         "secret": own.secret,
         "query": "?" + urlencode({name: value for name, value in query.items() if value}),

@@ -186,3 +186,9 @@ def test_under_a_rule_it_names_the_threshold_that_the_board_opens_with(finished,
     verdict = finished(frame := customers(), decision=Decision(miss=5, rule="precision", level=0.7))
     board = run(verdict.on_board(verdict.case.experiment), {"frame": frame}, JobCache())
     assert words.document(verdict)["recommended"]["threshold"] == board.threshold_of(board.chosen) != board.threshold
+
+
+def test_the_threshold_is_explained_in_the_terms_that_it_was_given_in(finished, customers):
+    answer = words.threshold(finished(customers(), decision=Decision(false_alarm=40, miss=0, gain=320, contact=True)))
+    assert "above 0.125" in answer.headline
+    assert "a contact costs 40 and a success is worth 320" in " ".join(answer.details)
