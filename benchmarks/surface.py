@@ -35,7 +35,7 @@ DATASETS = {
         Builtin("iris"), view=FeatureView("pair"), decision=Decision("versicolor", against_rest=True)
     ),
     "breast_cancer_pca": Experiment(Builtin("breast_cancer"), view=FeatureView("pca")),
-    "breast_cancer_slice": Experiment(Builtin("breast_cancer")),
+    "breast_cancer_slice": Experiment(Builtin("breast_cancer"), view=FeatureView("all")),
 }
 
 
