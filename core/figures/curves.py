@@ -125,7 +125,7 @@ def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
 
 def _recall_chart(comparison: Comparison) -> Chart:
     names, letters = list(map(plain, comparison.classes)), max(map(len, comparison.classes))
-    if letters > 3 and letters * len(names) > 24:  # numbered, as in the cards' matrices
+    if letters > 12:  # numbered, as in the cards' matrices
         names = [f"{code + 1}." for code in range(len(names))]
     x = axis("Class", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
     explained = "The share of each class's rows that a model gets right."

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
+from boundarylab.pages.ui.shared.assets import OUTBOX
 from tests.browser.screen import Board
 
 
@@ -74,3 +76,20 @@ def test_a_class_of_one_row_can_be_dropped_to_get_a_board(tab):
         board = Board(app.page)
         assert board.classes == ["a", "b"]
         assert [np.sum(card.matrix) for card in board.cards] == [4] * 4
+
+
+def test_an_upload_is_read_though_it_shares_its_request_with_a_move_of_the_threshold(app, board):
+    app.page.evaluate(
+        """async (address) => {
+            const { outbox } = await import(new URL(`.${address}`, location.href).href);
+            window.moving = setInterval(() => outbox.send({ threshold: 0.3 + (outbox.count % 20) / 100 }), 5);
+        }""",
+        OUTBOX,
+    )
+    text = "a,b,y\n" + "".join(f"{n % 7},{n % 11},{('kept', 'left')[n % 2]}\n" for n in range(60))
+    with app.page.expect_response(lambda response: "upload_file" in response.url):
+        file = {"name": "own.csv", "mimeType": "", "buffer": text.encode()}
+        app.page.get_by_role("region", name="Your own table").locator("input[type=file]").set_input_files(file)
+    app.page.wait_for_timeout(500)
+    app.page.evaluate("clearInterval(window.moving)")
+    expect(board.legend).to_contain_text("kept", timeout=20_000)

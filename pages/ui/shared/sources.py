@@ -56,9 +56,9 @@ def own_file() -> None:
 def uploader(place: DeltaGenerator, label: str) -> None:
     file_id, led_to = st.session_state.get("upload-taken", ("", ""))
     if file_id and led_to != source_name(state.work().drafted.source):
-        st.session_state["upload-left"] = file_id  # under a new key, the box no longer names that file
-    upload = place.file_uploader(label, key=f"upload{st.session_state.get('upload-left', '')}")
-    if upload and upload.file_id != file_id:
+        st.session_state["upload-left"] = file_id  # or the box would go on naming that file
+    upload = place.file_uploader(label, key=state.upload_key())
+    if upload and state.upload_waits():
         taken = _read(upload.name, upload.getvalue())
         # Only now, since another run can cut the reading short, and must then start it again.
         st.session_state["upload-taken"] = (upload.file_id, source_name(state.work().drafted.source))

@@ -58,7 +58,8 @@ def forget() -> None:
 def _received() -> None:
     if not (message := st.session_state.get("wire", {}).get("message")):  # it may have gone with its page
         return
-    board_only = st.session_state.get("drawn", False)
+    # Streamlit merges requests that queue up, so this one may also bring a file, which only the whole page reads.
+    board_only = st.session_state.get("drawn", False) and not state.upload_waits()
     st.session_state["drawn"] = False  # if this run is cut short, the next must draw everything
     if message.get("greeting") and message["sender"] not in state.own().inbox.heard:
         _recognise(message["greeting"])
