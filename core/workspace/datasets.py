@@ -10,6 +10,7 @@ from ..experiment import stored
 from ..experiment.changes import differing, title_of
 from ..experiment.settings import Experiment
 from ..wording import amount
+from . import new_rows
 from .shelf import after_leaving, is_own, same_dataset, same_source, titled, with_models_of
 from .workspace import Notice, Workspace
 
@@ -69,7 +70,7 @@ def come_back(work: Workspace, kept: Experiment) -> None:
 
 
 def remove(work: Workspace, unwanted: Experiment) -> None:
-    state, name = work.state, f"remove {unwanted.source.title}"
+    state, name = new_rows.without(work.state, unwanted), f"remove {unwanted.source.title}"
     pins = tuple(pin for pin in state.pins if not (same_source(pin.experiment, unwanted) and is_own(pin.experiment)))
     state = replace(state, shelf=tuple(each for each in state.shelf if not same_dataset(each, unwanted)), pins=pins)
     if same_dataset(unwanted, work.drafted):

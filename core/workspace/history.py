@@ -3,11 +3,20 @@
 from dataclasses import dataclass, field
 
 from ..comparison.focus import Focus
+from ..data.sources import Upload
 from ..experiment.runs import Marked, Pin
 from ..experiment.settings import Experiment
 from .drafts import Draft
 
 MOST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """A file of rows to predict."""
+
+    dataset: str  # the name of the source that it was given for
+    upload: Upload
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,7 @@ class State:
     pins: tuple[Pin, ...] = ()
     marked: tuple[Marked, ...] = ()
     focus: Focus = field(default_factory=Focus)
+    new_rows: tuple[NewRows, ...] = ()
 
     @property
     def drafted(self) -> Experiment:
@@ -27,7 +37,8 @@ class State:
     def digests(self) -> set[str]:
         """Of the files that it needs."""
         experiments = (self.experiment, self.drafted, *self.shelf, *(pin.experiment for pin in self.pins))
-        return {upload.digest for experiment in experiments for upload in experiment.uploads}
+        uploads = [upload for experiment in experiments for upload in experiment.uploads]
+        return {upload.digest for upload in (*uploads, *(rows.upload for rows in self.new_rows))}
 
 
 @dataclass(frozen=True)

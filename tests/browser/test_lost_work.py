@@ -114,7 +114,7 @@ def test_a_reload_comes_back_to_the_upload_and_its_history_and_nobody_else_does(
 
 def test_the_usual_upload_box_knows_a_file_by_its_checksum(uploaded, stranger):
     uploaded.visit("Decide")
-    uploaded.enter("A miss costs", 6)
+    uploaded.enter("Miss", 6)
     stranger.open(link(held(uploaded), "data"))
     stranger.press("Go on without it")
     stranger.upload(TABLE)
@@ -189,7 +189,7 @@ def test_a_search_outlasts_a_new_cost_and_is_out_of_date_after_new_scaling(tab):
         app.page.get_by_role("button", name="Cancel").wait_for(state="detached")
         found = best.inner_text()
         app.visit("Decide")
-        app.enter("A miss costs", 6)
+        app.enter("Miss", 6)
         app.visit("Tune")
         assert best.inner_text() == found
         app.choose("Scaling", "none")
@@ -280,3 +280,20 @@ def test_a_pinned_card_stays_while_a_column_goes_and_the_live_one_shows_the_diff
         assert (abs(live.layer(layer)[..., :3] - (192, 38, 211)).sum(axis=2) < 12).sum() > 30
     app.press("Unpin LDA")
     assert pinned.count() == 0 and not live.element.locator(".bl-difference").is_visible()
+
+
+def test_new_rows_outlast_a_reload_and_another_tab_and_their_removal_is_undone(uploaded):
+    app, answered = uploaded, uploaded.page.get_by_text("7 rows, 7 with an answer")
+    app.visit("Decide")
+    app.select("New rows")
+    app.upload(("next.csv", customers(7).drop(columns="churn").to_csv(index=False)), "to predict")
+    expect(answered).to_be_visible()
+    app.select("By tenths")
+    app.select("New rows")
+    expect(answered).to_be_visible()
+    app.page.reload()
+    expect(answered).to_be_visible(timeout=30_000)
+    app.press("Remove", app.page.get_by_test_id("stMain"))
+    expect(answered).to_have_count(0)
+    app.press("Undo")
+    expect(answered).to_be_visible()

@@ -10,7 +10,7 @@ from boundarylab.core.data.sources import Builtin, File
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.edits import leaving_out
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.workspace import datasets, inbox, workspace
+from boundarylab.core.workspace import datasets, inbox, new_rows, workspace
 from boundarylab.core.workspace.holding import Holding
 from boundarylab.core.workspace.workspace import Workspace
 
@@ -99,3 +99,16 @@ def test_costs_are_said_to_carry_over_only_where_they_count(moons, name, said):
     moons.apply(lambda e: e.deciding(miss=4))
     datasets.choose(moons, Builtin(name))
     assert any("miss 4" in notice.text for notice in moons.notices) == said
+
+
+def test_rows_to_predict_stay_with_their_dataset_until_it_is_removed(uploaded, table):
+    rows = File("next month.csv", b"age,calls,spend,plan\n40,3,50,basic\n")
+    new_rows.give(uploaded, rows)
+    datasets.choose(uploaded, Builtin("iris"))
+    assert new_rows.given(uploaded) is None
+    datasets.choose(uploaded, uploaded.keep_file(table))
+    assert uploaded.files[new_rows.given(uploaded).digest].data == rows.data
+    datasets.remove(uploaded, uploaded.experiment)
+    uploaded.start_here()
+    uploaded.apply(lambda e: e.deciding(miss=2))
+    assert rows.digest not in uploaded.files

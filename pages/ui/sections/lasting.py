@@ -10,6 +10,7 @@ from boundarylab.core.analyses.deciding import lasting, reach
 from boundarylab.core.analyses.explaining.segments import start_out_of_fold
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.data.sources import File
 from boundarylab.core.errors import counted
 from boundarylab.core.export import new_rows
 from boundarylab.core.export.outlook import outlook_of
@@ -17,6 +18,7 @@ from boundarylab.core.figures.curves import chart_figure
 from boundarylab.core.figures.periods import period_figure
 from boundarylab.core.figures.style import model_colour
 from boundarylab.core.runtime.background import Background
+from boundarylab.core.workspace import new_rows as rows_to_predict
 
 from ..shared import display, state
 from ..shared.text import plain
@@ -73,6 +75,13 @@ def _forget_rows() -> None:
     state.work().searches.pop("new rows", None)
 
 
+def _take_rows(key: str) -> None:
+    """The workspace keeps the file, and the box is left empty for another."""
+    if upload := st.session_state[key]:
+        state.attempt(lambda work: rows_to_predict.give(work, File(upload.name, upload.getvalue())))
+        st.session_state["new-uploads"] = st.session_state.get("new-uploads", 0) + 1
+
+
 def predicting(comparison: Comparison, model: ModelRun) -> None:
     if model.spec is None:
         st.info("These scores were made elsewhere, so there is no model to answer for new rows.")
@@ -80,13 +89,19 @@ def predicting(comparison: Comparison, model: ModelRun) -> None:
     if not display.fitted(model):
         return
     label = plain(f"Rows for {model.title} to predict: the same columns, with or without the target")
-    work, upload = state.work(), st.file_uploader(label, key="new-upload")
-    if upload is None:
+    work, key = state.work(), f"new-upload-{st.session_state.get('new-uploads', 0)}"
+    st.file_uploader(label, key=key, on_change=_take_rows, args=(key,))
+    if (upload := rows_to_predict.given(work)) is None:
         _forget_rows()
+        work.outlook = None
         return
-    about = (upload.file_id, model.fit.key, comparison.experiment.decision)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(plain(upload.title), width="content")
+        st.button("Remove", "remove-new-rows", on_click=state.attempt, args=(rows_to_predict.remove,), type="tertiary")
+    about = (upload, model.fit.key, comparison.experiment.decision)
     if work.searches.get("new rows", (None,))[0] != about:
-        answer = partial(new_rows.answer, comparison, model, io.BytesIO(upload.getvalue()), upload.name, work.job_cache)
+        data = io.BytesIO(work.files[upload.digest].data)
+        answer = partial(new_rows.answer, comparison, model, data, upload.title, work.job_cache)
         work.searches["new rows"] = (about, Background(lambda budget: new_rows.gathered(answer(budget)), math.inf))
     run, place = work.searches["new rows"][1], st.empty()
     run.wait(0.3)
