@@ -110,12 +110,16 @@ def _without_leaks(
         )
     dataset = _without(dataset, set_aside)
     suspects = _suspects(table, task, dataset, reserved=[*ids, *set_aside, *filter(None, (how.group, how.date))])
-    leaks = _leaks(suspects, rows) if suspects else []
-    leaks = [leak for leak in leaks if all(name in dataset.features for name in leak.columns)]
+    found = _leaks(suspects, rows) if suspects else []
+    found = [leak for leak in found if all(name in dataset.features for name in leak.columns)]
+    leaks = [leak for leak in found if not leak.doubtful]
     left_out = [leak for leak in leaks if how.checked and vouched.isdisjoint(leak.columns)]
     dataset = _without(dataset, [name for leak in left_out for name in leak.columns])
 
     checks = [findings.of_leak(leak, leak in left_out) for leak in leaks]
+    settled = vouched.union(*(leak.columns for leak in leaks))
+    if deciding := tuple(name for leak in found for name in leak.columns if name not in settled):
+        checks.append(findings.of_deciding(deciding))
     if set_aside or (predictions and not how.checked and vouched.isdisjoint(predictions)):
         checks.append(findings.of_predictions(tuple(set_aside or predictions), bool(set_aside)))
     return dataset, checks
@@ -177,7 +181,7 @@ def _suspects(table: Table, task: TargetSpec, dataset: Dataset, reserved: list[s
 
 def _leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
     shown = map(dataset.showing, dataset.labels.names[:MOST_CHECKED_LABELS]) if dataset.labels else [dataset]
-    return list({leak.columns: leak for each in shown for leak in find_leaks(each, rows)}.values())
+    return list({(leak.columns, leak.doubtful): leak for each in shown for leak in find_leaks(each, rows)}.values())
 
 
 def _without(dataset: Dataset, names: list[str]) -> Dataset:

@@ -59,7 +59,7 @@ def _remedy(check: Check) -> tuple[str, Edit | None]:
     if check.heeded:
         remedy = f"Use {name} anyway" if check.code == "leak" else f"Use {name} as a category"
         return remedy, partial(putting_back, check.columns)
-    if check.code == "leak":
+    if check.code in ("leak", "dominant"):
         return f"Leave {name} out", partial(_heeding, check)
     return f"Split by {name}", partial(_heeding, check)
 
@@ -74,7 +74,7 @@ def _heeding(check: Check, experiment: Experiment) -> Experiment:
     experiment = with_task(experiment, keep=without(experiment.task.keep, check.columns))
     if check.code == "groups" and not experiment.split.checked:
         experiment = with_split(experiment, group=check.columns[0])
-    if experiment.split.checked and experiment.task.features is None:
+    if experiment.split.checked and experiment.task.features is None and check.code != "dominant":
         return experiment
     if experiment.task.features and (others := without(experiment.task.features, check.columns)):
         return with_task(experiment, features=others)

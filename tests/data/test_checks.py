@@ -214,3 +214,15 @@ def test_a_test_files_rows_of_known_customers_are_counted(study):
     frame = customers()
     (finding,) = findings_of(study(frame[:603], test=frame[603:]).plot_data.prepared)
     assert finding.brief.startswith("3 of the 297 scored rows share their 'customer_id'") and not finding.heeded
+
+
+def test_several_perfect_columns_are_kept_and_asked_about_until_they_are_left_out(study):
+    frame, jitter = noise(300), np.random.default_rng(1).normal(size=(2, 300))
+    left = frame.pop("y") == "yes"
+    frame = frame.assign(refund=50 * left + 3 * jitter[0], fee=20 * left + jitter[1], y=left)
+    board = study(frame, "logistic")
+    (finding,) = findings_of(board.plot_data.prepared)
+    assert (finding.code, set(finding.columns), finding.heeded) == ("dominant", {"refund", "fee"}, False)
+    mended = study(frame, "logistic", task=finding.fix(board.experiment).task)
+    assert codes(mended) == [] and auc(mended) < 0.7 < auc(board)
+    assert codes(study(frame, "logistic", task=TargetSpec(keep=("refund", "fee")))) == []

@@ -8,6 +8,7 @@ import numpy as np
 from ... import wording
 from ...comparison.paired_tests import LEVEL
 from ...comparison.running import start_choice
+from ...data.checks.findings import of_deciding
 from ...data.checks.leaks import FEWEST_ROWS, PERFECT
 from ...data.checks.skill import MOST_ROWS, Skill, candidates, skills
 from ...data.sources import Upload
@@ -146,11 +147,10 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
     rows = sample(case, MOST_ROWS)
     features, y = case.features.iloc[rows], case.y[rows]
     singles = skills(features, y, candidates(features, y, dataset.columns))
-    deciding = _deciding_alone(verdict, singles)
-    if deciding:
-        headline = f"{listing(map(repr, deciding), 4)} {'each decide' if deciding[1:] else 'decides'} the class alone."
-        why = "That is how a leak looks. Use only what is known at the moment of predicting."
-        verdict = _with_dominant(verdict, deciding, headline, why)
+    if deciding := _deciding_alone(verdict, singles):
+        check = of_deciding(deciding)
+        verdict = _with_dominant(verdict, deciding, check.headline, check.why)
+    named = _named(verdict)
     names = [*dataset.columns.texts, *singles][:MOST_SHUFFLED_COLUMNS]
     losses = jobs.importances(problem, spec, case.judged, names, job_cache, budget)
     verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
@@ -165,7 +165,7 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
     for name in dict.fromkeys([str(losses.mean().idxmax()), names[0]]):
         # Much is bound to rest on one of two columns. But text is not searched for leaks, so this is its only check.
         fewest = 2 if name in dataset.columns.texts else 3
-        if dataset.features.shape[1] < fewest or name in (*verdict.leaks, *deciding) or losses[name].mean() < 0.05:
+        if dataset.features.shape[1] < fewest or name in named or losses[name].mean() < 0.05:
             continue
         if (without := _auc(case, problem.without([name]), spec, job_cache, budget)) is None:
             return _cut(verdict, budget, f"the model could be tried without '{name}'") if budget.spent else verdict
@@ -177,12 +177,17 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
     return verdict
 
 
+def _named(verdict: Verdict) -> set[str]:
+    """The columns that are already said to give the answer away, or to decide it."""
+    return {name for each in verdict.findings if each.code in ("leak", "dominant") for name in each.columns}
+
+
 def _deciding_alone(verdict: Verdict, singles: Mapping[str, Skill]) -> tuple[str, ...]:
-    """Perfect columns that the checks let stand, since the table has only two, or several are as good."""
+    """Perfect columns that the data checks pass over, as they do in a table of two features."""
     experiment = verdict.case.experiment
     if not isinstance(experiment.source, Upload) or len(verdict.case.rows) < FEWEST_ROWS:
         return ()
-    known = {*verdict.leaks, *experiment.task.keep}
+    known = {*_named(verdict), *experiment.task.keep}
     return tuple(name for name, single in singles.items() if single.accuracy >= PERFECT and name not in known)
 
 

@@ -14,7 +14,7 @@ from .shift import Shifts
 
 @dataclass(frozen=True)
 class Check:
-    code: Literal["leak", "groups", "duplicates", "levels", "predictions", "shift"]
+    code: Literal["leak", "dominant", "groups", "duplicates", "levels", "predictions", "shift"]
     columns: tuple[str, ...]
     heeded: bool
     brief: str  # for the board's one line
@@ -37,6 +37,13 @@ def of_leak(leak: Leak, heeded: bool) -> Check:
         f" It is {'left out' if heeded else 'in use'}."
     )
     return Check("leak", leak.columns, heeded=heeded, brief=brief, headline=headline, why=why)
+
+
+def of_deciding(names: tuple[str, ...]) -> Check:
+    """Perfect columns that are kept, since no table can tell them from honest ones."""
+    headline = f"{_quoted(names)} {'each decide' if names[1:] else 'decides'} the class alone."
+    why = "That is how a leak looks. Use only what is known at the moment of predicting."
+    return Check("dominant", names, heeded=False, brief=f"{headline} Is it a leak?", headline=headline, why=why)
 
 
 def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:

@@ -27,6 +27,7 @@ MOST_FOREST_ROWS = 1500
 class Leak:
     columns: tuple[str, ...]  # the one that was caught, and those that only repeat it
     headline: str
+    doubtful: bool = False  # it is perfect, but so are others, as in an honestly easy table
 
 
 def find_leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
@@ -43,7 +44,10 @@ def find_leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
         leaks = _plain_leaks(sample, singles) + _spelt_out(sample, ceilings)
         plain = [name for leak in leaks for name in leak.columns]
         leaks += _strong_leaks(sample, {name: s for name, s in singles.items() if name not in plain}, plain)
-    return _with_repeats(sample, leaks)
+    leaks = _with_repeats(sample, leaks)
+    caught = {name for leak in leaks for name in leak.columns}
+    perfect = [name for name, single in singles.items() if single.accuracy >= PERFECT and name not in caught]
+    return [*leaks, *(Leak((name,), "", doubtful=True) for name in perfect)]
 
 
 def _plain_leaks(sample: Dataset, singles: Mapping[str, Skill]) -> list[Leak]:
