@@ -14,8 +14,9 @@ export class Controls {
   /**
    * @param {() => void} onMove  Also called when the slider comes to rest.
    * @param {((edit: import("./types.js").Edit) => void) | undefined} onEdit  Absent where no server listens.
+   * @param {boolean} followsCosts  Whether a threshold at t* moves with a new cost. Beside the cards it stays, and only the mark moves.
    */
-  constructor(onMove, onEdit) {
+  constructor(onMove, onEdit, followsCosts = false) {
     /** @type {Manifest | undefined} */
     this.manifest = undefined;
     this.threshold = 0.5;
@@ -109,7 +110,8 @@ export class Controls {
           return void this[name].reportValidity();
         }
         this.typing = "";
-        onEdit?.({ [name]: typedNumber(this[name]), ...(!this.ruled && !this.budget && { threshold: this.threshold }) });
+        const stays = !(followsCosts || this.ruled || this.budget);
+        onEdit?.({ [name]: typedNumber(this[name]), ...(stays && { threshold: this.threshold }) });
       };
     }
     this.apply.onclick = () => {

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.driver import Driver
+from boundarylab.core.evaluation.thresholds import RULES
 from tests.browser.screen import Board
 
 
@@ -44,9 +45,9 @@ def test_a_budget_gives_each_model_its_own_cut_off_while_the_slider_is_held(app)
 def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report(app, browser, tmp_path):
     page, board = app.page, Board(app.page)
     app.visit("Decide")
-    app.choose("Enter it as", "A contact and a success")
-    app.enter("A success is worth", 50)
-    app.enter("A contact costs", 4)
+    app.choose("Give the costs as", "A contact and a success")
+    app.enter("Success", 50)
+    app.enter("Contact", 4)
     app.select("Will it last?")
     expect(page.locator(".st-key-periods .scatterlayer .trace")).to_have_count(4)
     app.visit("Explain")
@@ -80,3 +81,28 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
     app.expand("Its title and notes, and what it holds")
     app.toggle("With the live board, which shows single rows")
     expect(dialog).to_contain_text("It holds no single row")
+
+
+def test_escape_closes_the_dialog_after_a_download(tab):
+    with tab() as app:
+        app.press("Save and share")
+        button = app.page.get_by_role("dialog").get_by_role("button", name="Python script")
+        with app.page.expect_download():
+            button.press("Enter")
+        expect(button).to_be_focused()
+        app.page.keyboard.press("Escape")
+        expect(app.page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_the_bar_on_the_decide_page_follows_a_rule_and_takes_over_from_it(tab):
+    with tab() as app:
+        board, heading = Board(app.page), app.page.get_by_role("heading", name="Flag")
+        app.visit("Decide")
+        app.enter("Miss", 3)
+        expect(heading).to_contain_text("above 0.25")
+        app.choose("Choose the threshold by", RULES["f1"])
+        assert board.threshold != 0.25
+        assert board.threshold == pytest.approx(float(heading.inner_text().split()[-1]), abs=0.001)
+        app.slide("Threshold", 0.7)
+        expect(heading).to_contain_text("above 0.7")
+        expect(app.page.get_by_role("combobox", name="Choose the threshold by")).to_have_value("By hand")

@@ -1,7 +1,6 @@
-"""The Decide page's costs, and the threshold or cost matrix that follows from them."""
+"""The Decide page's ways to a threshold or a cost matrix, and what each comes to."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -16,12 +15,13 @@ from boundarylab.core.analyses.deciding.threshold import (
 )
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
-from boundarylab.core.evaluation.thresholds import LEVELS, RULES
+from boundarylab.core.evaluation.thresholds import RULES
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.decisions import threshold_figure
 from boundarylab.core.figures.regions import regions_figure
 
 from ..shared import display, matrix, state
+from ..shared.board import show_bar
 from ..shared.text import plain
 from ..shared.widgets import action, bound, optional_number, select
 
@@ -31,28 +31,12 @@ _LEVEL_NAMES = {
 }
 
 
-def _number(label: str, name: str, value: float, width: int = 140, **more: Any) -> None:
-    apply = lambda e, typed: e.deciding(**{name: typed})  # noqa: E731
-    bound(st.number_input, label, float(value), apply=apply, key=f"decide-{name}", format="%g", width=width, **more)
-
-
-def _cost_fields(comparison: Comparison) -> None:
-    decision = comparison.experiment.decision
-    first, third = (
-        ("A contact costs", "A success is worth") if decision.contact else ("A false alarm costs", "A catch earns")
-    )
-    flagged = "any" if decision.contact else "a negative"
-    _number(first, "false_alarm", decision.false_alarm, step=1.0, help=f"Flagging {flagged} row.")
-    if decision.miss_column is None and (decision.miss or not decision.contact):
-        _number("A miss costs", "miss", decision.miss, step=1.0, help="Passing a positive row.")
-    if decision.gain_column is None:
-        _number(third, "gain", decision.gain, step=1.0, help="Flagging a positive row.")
-
-
 def _terms(comparison: Comparison) -> None:
     titles = {False: "What mistakes cost", True: "A contact and a success"}
     switch = lambda e, contact: replace(e, decision=e.decision.in_terms_of(contact))  # noqa: E731
-    select("Enter it as", titles, comparison.experiment.decision.contact, apply=switch, key="decide-terms", width=210)
+    select(
+        "Give the costs as", titles, comparison.experiment.decision.contact, apply=switch, key="decide-terms", width=210
+    )
 
 
 def _real_use(comparison: Comparison) -> None:
@@ -96,26 +80,17 @@ def _rule(comparison: Comparison) -> None:
         "The other rules pick from out-of-fold training scores.",
         width=250,
     )
-    if decision.threshold is not None:
-        _number("Threshold", "threshold", decision.threshold, step=0.01)
-    if decision.rule == "budget" and decision.top:
-        rows = lambda e, count: e.deciding(top=count)  # noqa: E731
-        bound(st.number_input, "Rows to flag", decision.top, apply=rows, key="decide-top", step=10, width=170)
-    elif decision.rule == "budget":
-        share = lambda e, percent: e.deciding(level=round(percent / 100, 12))  # noqa: E731
-        percent = round(100.0 * decision.target, 10)
+    if decision.rule in _LEVEL_NAMES:
         bound(
             st.number_input,
-            "Percent to flag",
-            percent,
-            apply=share,
-            key="decide-percent",
-            step=5.0,
+            _LEVEL_NAMES[decision.rule],
+            float(decision.target),
+            apply=lambda e, level: e.deciding(level=level),
+            key="decide-level",
+            step=0.05,
             format="%g",
             width=170,
         )
-    elif decision.rule in LEVELS:
-        _number(_LEVEL_NAMES[decision.rule], "level", decision.target, step=0.05, width=170)
     if decision.rule not in (None, "budget"):
         explained = "Every model takes this one's threshold, in place of picking its own."
         bound(
@@ -128,19 +103,30 @@ def _rule(comparison: Comparison) -> None:
         )
 
 
+def _picked(comparison: Comparison, model: ModelRun) -> float | None:
+    """The threshold that a rule picks for the model, once it has."""
+    if comparison.experiment.decision.rule in (None, "budget"):
+        return None
+    with st.spinner("Picking the threshold…"):
+        display.finish("picked", *model.jobs)
+    return None if model.error else comparison.threshold_of(model)
+
+
 def threshold(comparison: Comparison, model: ModelRun) -> None:
     if not comparison.two_class:
         _cost_matrix(comparison, model)
         return
+    bar, decision = st.container(), comparison.experiment.decision
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _terms(comparison)
-        _cost_fields(comparison)
         _rule(comparison)
-    decision = comparison.experiment.decision
     used = bool(decision.gain_column or decision.miss_column or decision.prevalence)
     panel = display.panel("Amounts from a column, or another share of positives", used)
     with panel.container(horizontal=True, vertical_alignment="bottom"):
         _real_use(comparison)
+    picked = _picked(comparison, model)
+    with bar:
+        show_bar(picked)
     advice = advice_for(comparison, model, state.work().job_cache)
     if not display.fitted(model, *filter(None, [advice])):
         return

@@ -1,4 +1,4 @@
-"""Mounts the browser-side board."""
+"""Mounts the browser-side board, or its bar alone."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,8 @@ import streamlit as st
 from . import painting, rows, state, variance
 from .assets import MODULES, PREFIX, VERSION
 
-_MOUNT = Path(__file__).with_name("mount.js").read_text(encoding="utf-8")
+_MOUNT, _BAR = (Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in ("mount", "bar"))
+_FILES = f"{PREFIX}/files/{VERSION}"
 
 
 def show_board(
@@ -18,7 +19,7 @@ def show_board(
     """On the Compare page it can be painted on, and has a table of runs. On the Explain page it is small."""
     current, own = state.work(), page == "compare"
     data = {
-        "files": f"{PREFIX}/files/{VERSION}",
+        "files": _FILES,
         "modules": MODULES,
         "parts": f"{PREFIX}/parts/{current.token}",
         "manifest": current.board.manifest,
@@ -37,3 +38,10 @@ def show_board(
             rows.explain()
     if page != "explain":
         variance.along_a_knob()
+
+
+def show_bar(picked: float | None) -> None:
+    """The slider and the costs. Where a rule has `picked` a threshold, the slider stands there."""
+    manifest = state.work().board.manifest
+    data = {"files": _FILES, "manifest": manifest, "picked": picked, "heard": state.own().inbox.heard}
+    st.components.v2.component("bar", js=_BAR, isolate_styles=False)(key="bar", data=data)

@@ -145,8 +145,12 @@ def tabs(label: str, titles: dict[str, str], key: str) -> str:
 
 def choice(label: str, titles: dict[T, str], key: str, widget: Callable[..., Any] = st.selectbox, **more: Any) -> T:
     """A choice that is no part of the experiment, but outlives a visit to another page. The first is the default."""
-    choices = state.work().choices
+    work, choices = state.work(), state.work().choices
+
+    def moved(given: T) -> None:
+        choices[key], work.refusal = given, ""  # the user has gone on from whatever was refused
+
     if choices.get(key) not in titles:
         choices[key] = next(iter(titles))
-    one_of(widget, label, titles, value=choices[key], moved=lambda given: choices.update({key: given}), key=key, **more)
+    one_of(widget, label, titles, value=choices[key], moved=moved, key=key, **more)
     return choices[key]

@@ -22,9 +22,8 @@ def is_wide(classes: Sequence[str]) -> bool:
 
 def clickable(comparison: Comparison, model: ModelRun) -> None:
     def list_rows(actual: int, said: int) -> None:
-        if confusion[actual, said]:
-            state.attempt(lambda work: focusing.select_cell(work, model.slot, actual, said, of_all_rows=True))
-            rows.list_selection()
+        state.attempt(lambda work: focusing.select_cell(work, model.slot, actual, said, of_all_rows=True))
+        rows.list_selection()
 
     confusion, classes = comparison.measures(model).confusion, comparison.classes
     st.caption(plain(f"True classes down, predicted across, on {comparison.problem.split.description}. Click a count."))
@@ -33,7 +32,9 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
         event = st.dataframe(frame, key="matrix", on_select="rerun", selection_mode="single-cell")
         cells = event.selection["cells"]
         if cells and cells != st.session_state.get("matrix-listed"):
-            list_rows(cells[0][0], classes.index(cells[0][1]))
+            actual, said = cells[0][0], classes.index(cells[0][1])
+            if confusion[actual, said]:
+                list_rows(actual, said)
         st.session_state["matrix-listed"] = cells
         return
     grid = st.container(key="matrix-grid", gap="xsmall")

@@ -1,4 +1,4 @@
-// The Undo and Redo buttons, the address bar, and the secret by which the server knows this tab again.
+// The Undo and Redo buttons, the keys, the address bar, and the secret by which the server knows this tab again.
 
 /**
  * @typedef {{outbox: string, heard: Record<string, number>, secret: string, query: string, undo: string, redo: string,
@@ -34,6 +34,17 @@ document.addEventListener("keydown", (event) => {
   if (typing || !(event.ctrlKey || event.metaKey) || event.altKey || !(key === "z" || (key === "y" && event.ctrlKey))) return;
   event.preventDefault();
   step?.(key === "y" || event.shiftKey ? "redo" : "undo");
+}, true);
+
+// Streamlit disables a download button while its file is made. That drops the focus, and a dialog then hears no key.
+document.addEventListener("click", ({ target }) => {
+  const button = /** @type {Element} */ (target).closest?.('[data-testid="stDownloadButton"] button');
+  if (!(button instanceof HTMLButtonElement)) return;
+  new MutationObserver((_, observer) => {
+    if (button.disabled) return;
+    observer.disconnect();
+    if (document.activeElement === document.body) button.focus({ preventScroll: true });
+  }).observe(button, { attributeFilter: ["disabled"] });
 }, true);
 
 /** @param {any} outbox @param {Status} data */

@@ -93,7 +93,7 @@ def _recognise(greeting: dict[str, Any]) -> None:
         if link and link != fresh.link:  # after a restart, Streamlit repeats the address that the page began with
             start_from_link(fresh, link)
         return
-    found.page = ""
+    found.page, found.refusal = "", ""
     if greeting["followed"]:  # an address that this tab did not write itself
         found.presenting, found.choices["lesson"] = asked
         found.choices["class-code"] = fresh.choices.get("class-code", "")
