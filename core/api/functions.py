@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..analyses.triage import procedure
 from ..analyses.triage.case import open_case
-from ..comparison.running import OwnEntry, run
+from ..comparison.running import OwnEntry, prepared, run
 from ..data.original import Original
 from ..data.roles import target_of
 from ..data.splits import Mode, Splitting
@@ -192,8 +192,8 @@ def _result(
     own: tuple[OwnEntry, ...],
     original: Original,
 ) -> Result:
+    refuse_idle(prepared(experiment, files, job_cache).scorer)
     comparison = run(experiment, files, job_cache, own=own)
-    refuse_idle(comparison.scorer)
     return Result(comparison, files, _own=own, _original=original)
 
 

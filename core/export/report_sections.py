@@ -20,7 +20,7 @@ from ..analyses.explaining.segments import start_out_of_fold
 from ..comparison.comparison import Comparison
 from ..comparison.paired_tests import answers_of, paired_tests, verdict
 from ..comparison.summary import dataset_facts
-from ..data.reading.notes import without_cells
+from ..data.reading.notes import without_advice, without_cells
 from ..data.sources import Files, Upload
 from ..errors import InputError, counted
 from ..experiment.changes import title_of
@@ -150,9 +150,7 @@ def data(comparison: Comparison) -> str:
     prepared = comparison.plot_data.prepared
     found = [f"{each.headline} {each.why}" for each in findings_of(prepared) if each.code != "shift"]
     # What to do if the reading is wrong is for the author, and not for the reader.
-    reading = (
-        without_cells(note.split(" If that is ")[0], prepared.table.frame.columns) for note in prepared.table.notes
-    )
+    reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
     return markup.section(
         "The data", markup.bullets([*dataset_facts(comparison), *found, *reading, *comparison.warnings])
     )

@@ -27,7 +27,7 @@ def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | N
     """The board's fourth chart for one model, with its threshold marked. None if it lacks probabilities."""
     if (name := fourth(comparison)) == "cost":
         return _cost_figure(comparison, model, advice)
-    if gains.line_of(comparison, model, name) is None:
+    if not gains.has_line(comparison, model, name):
         return None
     x, y = gains.place_of(comparison, model, name)
     chart = chart_figure(replace(comparison, runs=(model,)), name, titled=False)

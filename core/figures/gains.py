@@ -47,7 +47,7 @@ def places(name: str, thresholds: np.ndarray, found: dict[str, np.ndarray], reca
 
 def place_of(comparison: Comparison, model: ModelRun, name: str) -> list[np.ndarray]:
     """Where a model stands on a chart at its own threshold."""
-    return _places_at(comparison, model, name, np.array([comparison.threshold_of(model)]))
+    return _places_at(comparison, _decisive(comparison, model), name, np.array([comparison.threshold_of(model)]))
 
 
 def _decisive(comparison: Comparison, model: ModelRun) -> np.ndarray:
@@ -55,18 +55,22 @@ def _decisive(comparison: Comparison, model: ModelRun) -> np.ndarray:
     return comparison.scorer.decisive(score, comparison.problem.split.scored)
 
 
-def _places_at(comparison: Comparison, model: ModelRun, name: str, at: np.ndarray) -> list[np.ndarray]:
+def _places_at(comparison: Comparison, score: np.ndarray, name: str, at: np.ndarray) -> list[np.ndarray]:
     payoffs = comparison.scorer.payoffs(comparison.truth, comparison.problem.split.scored)
-    found = gains(comparison.truth, _decisive(comparison, model), at, payoffs)
+    found = gains(comparison.truth, score, at, payoffs)
     return places(name, at, found, np.nan_to_num(found["flagged"][0] * found["lift"][0]))
 
 
+def has_line(comparison: Comparison, model: ModelRun, name: str) -> bool:
+    return name != "net_benefit" or are_probabilities(model.fit.result().scores[:, comparison.positive_index])
+
+
 def line_of(comparison: Comparison, model: ModelRun, name: str) -> Trace | None:
-    if name == "net_benefit" and not are_probabilities(model.fit.result().scores[:, comparison.positive_index]):
+    if not has_line(comparison, model, name):
         return None
     score = _decisive(comparison, model)
     cuts = np.quantile(score, np.linspace(0, 1, MOST_POINTS), method="lower")
     at = STOPS if name == "net_benefit" else np.unique([score.min() - 1, *cuts])
-    x, y = _places_at(comparison, model, name, at)
+    x, y = _places_at(comparison, score, name, at)
     across = "Threshold %{x:.3g}" if name == "net_benefit" else "Flagged %{x:.1%}"
     return {"x": x, "y": y, "hovertemplate": f"{across}<br>{TITLES[name]} %{{y:,.4~r}}"}

@@ -16,7 +16,7 @@ from .columns import Rules, Typed, type_column
 from .dates import evident_order
 from .gaps import na_is_a_label, numbers_among
 from .kinds import Place
-from .notes import Remark, column_notes, line_notes, quoted
+from .notes import IF_SO, Remark, column_notes, line_notes, quoted
 from .numbers import Decimal, evident_decimal
 from .raw import Cells, RawTable
 
@@ -193,7 +193,7 @@ def _remarks(column: Typed, guessed: bool) -> list[Remark]:
     if column.decimal == ",":
         remarks.append(Remark("Read the comma as the decimal mark in"))
     if column.kind == "id" and guessed:
-        remarks.append(Remark("Found row numbers or identifiers in", ". If that is wrong, set the column's kind."))
+        remarks.append(Remark("Found row numbers or identifiers in", f". {IF_SO} wrong, set the column's kind."))
     return remarks
 
 

@@ -9,7 +9,7 @@ import chardet
 import numpy as np
 
 from ...errors import InputError
-from .notes import quoted
+from .notes import IF_SO, quoted
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 WESTERN = "cp1252"
@@ -46,7 +46,7 @@ def encoding_notes(data: bytes, encoding: str) -> list[str]:
     start = data.rfind(b"\n", 0, first.start()) + 1
     words = re.findall(r'[^\s,;|"]+', data[start : first.start() + SCAN_BYTES].decode(encoding, errors="ignore"))
     shown = quoted(list(dict.fromkeys(word for word in words if not word.isascii()))[:QUOTED_WORDS])
-    return [f"Read the text as {encoding}, which gives {shown}. If that is garbled, set the encoding (--encoding)."]
+    return [f"Read the text as {encoding}, which gives {shown}. {IF_SO} garbled, set the encoding (--encoding)."]
 
 
 def occurrences(text: str, mark: str) -> int:

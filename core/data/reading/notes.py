@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...errors import counted, listing
 
 UNREADABLE = "Skipped {} whose cells do not match the columns"
+IF_SO = "If that is"  # opens the last sentence of a note that says how to overrule a guess
 
 
 class Incident(NamedTuple):
@@ -37,6 +38,10 @@ def unreadable(line: int, cells: Sequence[str]) -> Incident:
 
 def quoted(texts: Iterable[str], most: int = 6) -> str:
     return listing((f"'{text if len(text) <= 60 else text[:59] + '…'}'" for text in texts), most)
+
+
+def without_advice(note: str) -> str:
+    return note.partition(f" {IF_SO} ")[0]
 
 
 def without_cells(note: str, columns: Iterable[str]) -> str:
