@@ -31,7 +31,8 @@ def ellipses(inspected: InspectedModel) -> Exhibit:
     )
     table = pd.DataFrame({"Class": inspected.classes, "Prior": [number(prior) for prior in priors]})
     for index in axes or numeric[:4].tolist():
-        table[f"Mean {inspected.features[index].name}"] = [inspected.shown(index, mean) for mean in means[:, index]]
+        feature = inspected.features[index]
+        table[f"Mean {feature.name}"] = [amount(feature.unscaled(mean)) for mean in means[:, index]]
     if (plane := inspected.plane) is None:
         advice = "Ellipses need two numeric columns as axes, as in a slice. Here are the first columns' means."
         return Exhibit((advice,), table=table)
@@ -138,7 +139,7 @@ def _ratio(log: float) -> str:
 
 
 def _power(log: float) -> str:
-    return f"{amount(np.exp(log)) if log > -700 else '≈ 0'} ({log:.2f})".replace("(-", "(−")
+    return f"{_ratio(log) if log > -700 else '≈ 0'} ({log:.2f})".replace("(-", "(−")
 
 
 def telling(inspected: InspectedModel) -> Exhibit:
@@ -150,6 +151,6 @@ def telling(inspected: InspectedModel) -> Exhibit:
     top = int(ratios.argmax())
     text = (
         f"Each bar is the log of how much likelier a word, level or range is in '{positive}' than elsewhere.",
-        f"The most telling is {names[top]}: {_ratio(ratios[top])} times as likely.",
+        f"The most telling for '{positive}' is {names[top]}: {_ratio(ratios[top])} times as likely.",
     )
     return Exhibit(text, chart=strongest(f"Log ratio, towards '{positive}'", names, ratios))

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.class_weight import compute_sample_weight
 
 from ...errors import counted, listing
 from ...models.pipeline import uncalibrated
 from ...wording import amount, number
 from .exhibit import Curve, Exhibit, Lines, Marks
-from .inspected import InspectedModel, all_columns
+from .inspected import InspectedModel, all_columns, thinned
 
 MOST_SHOWN_MEMBERS = 50
-MOST_ROWS = 3000
+MOST_RINGS = 600
 MOST_PARTS_DRAWN = 15
 
 
@@ -39,13 +40,13 @@ def members(inspected: InspectedModel) -> Exhibit:
         text.append(f"Each of its splits chose among {member.max_features_} of the {member.n_features_in_:,} columns.")
     if name := inspected.validation_name:
         held, held_y = inspected.validation
-        alone, together = (
-            inspected.error(s, held_y) for s in (_member_scores(inspected, step, held), model.predict_proba(held))
-        )
+        alone = inspected.error(_member_scores(inspected, step, held), held_y)
+        together = inspected.error(model.predict_proba(held), held_y)
         text.append(f"On {name} rows its error is {number(alone)}; that of the whole is {number(together)}.")
+        text.append(inspected.error_note())
     overlays = (
         Lines("All members", inspected.boundary(model.predict_proba), dash="dot"),
-        Marks("Out of its bag", inspected.places(matrix[unseen[:600]]), size=10),
+        Marks("Out of its bag", inspected.places(matrix[thinned(unseen, MOST_RINGS)]), size=10),
     )
     regions = inspected.regions(lambda rows: _member_scores(inspected, step, rows))
     return Exhibit(tuple(text), overlays, regions, steps=min(count, MOST_SHOWN_MEMBERS))
@@ -53,7 +54,7 @@ def members(inspected: InspectedModel) -> Exhibit:
 
 def elbow(inspected: InspectedModel) -> Exhibit:
     model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
-    rows = np.arange(len(y))[:: 1 + len(y) // MOST_ROWS]
+    rows = inspected.training_sample
     out_of_bag, validation = (np.zeros((len(own), len(inspected.classes))) for own in (rows, held_y))
     errors = []
     for index, bag in enumerate(model.estimators_samples_):
@@ -70,12 +71,13 @@ def elbow(inspected: InspectedModel) -> Exhibit:
     if not series:
         return Exhibit(tuple(text))
     name, values = next(iter(series.items()))
-    noise = (values[-1] * (1 - values[-1]) / len(rows)) ** 0.5
+    noise = (values[-1] * (1 - values[-1]) / len(rows if name == "out of bag" else held_y)) ** 0.5
     bend = int(np.flatnonzero(values <= values[-1] + noise)[0]) + 1
     text += [
-        f"The error ({name}) ends at {number(values[-1])}, and first comes within one standard error of that at "
-        f"{counted(bend, 'member')}: the elbow.",
+        f"The error ({name}) ends at {number(values[-1])}, and is first no more than one standard error above that "
+        f"at {counted(bend, 'member')}: the elbow.",
         "More members only steady the average. They do not make it overfit, though its members' depth can.",
+        inspected.error_note(training_sampled=len(rows) < len(y)),
     ]
     if inspected.spec["rebalance"] in ("oversample", "smote"):
         text.append("Oversampling puts near-copies of a row in the bag, so here the out-of-bag error flatters.")
@@ -92,7 +94,7 @@ def _stages(model: Any, matrix: Any, rounds: np.ndarray) -> Iterator[np.ndarray]
 def rounds(inspected: InspectedModel) -> Exhibit:
     model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
     total = len(model.estimators_) if hasattr(model, "estimators_") else model.n_estimators
-    done, rows = min(inspected.step + 1, total), np.arange(len(y))[:: 1 + len(y) // MOST_ROWS]
+    done, rows = min(inspected.step + 1, total), inspected.training_sample
     at = np.unique([*np.geomspace(1, total, 60).round().astype(int), done])
     series = {"training": np.array([(p.argmax(axis=1) != y[rows]).mean() for p in _stages(model, matrix[rows], at)])}
     if name := inspected.validation_name:
@@ -104,7 +106,9 @@ def rounds(inspected: InspectedModel) -> Exhibit:
         before = zip(model.estimators_[: done - 1], model.estimator_weights_, strict=False)
         blame = sum((say * (tree.predict(matrix[rows]) != y[rows]) for tree, say in before), np.zeros(len(rows)))
         weight, ringed = np.exp(blame - blame.max()), "Row weights in this round"
-        weight /= max(1, 8 * weight.mean())
+        if inspected.spec["rebalance"] == "weights":
+            weight *= compute_sample_weight("balanced", y)[rows]
+        weight /= max(weight.max(), 8 * weight.mean())
         text.append(
             f"This round's tree gets {number(model.estimator_errors_[done - 1])} of the row weight wrong, so its "
             f"vote weighs {amount(model.estimator_weights_[done - 1])}. The rows that it missed count for more next."
@@ -113,9 +117,10 @@ def rounds(inspected: InspectedModel) -> Exhibit:
         left = 1 - next(_stages(model, matrix[rows], np.array([done])))[np.arange(len(rows)), y[rows]]
         weight, ringed = left**2, "What is still wrong"
         text.append(
-            f"The next tree is fitted to what is still wrong, shown by the rings. Every tree counts the same: the "
-            f"learning rate, {amount(model.learning_rate)}."
+            "Each round is fitted to what the earlier ones left wrong. The rings show what is still wrong now. Every "
+            f"tree counts the same: the learning rate, {amount(model.learning_rate)}."
         )
+    text.append(inspected.error_note(training_sampled=len(rows) < len(y)))
     heavy = np.argsort(-weight, kind="stable")[:400]
     rings = Marks(ringed, inspected.places(matrix[rows[heavy]]), size=24 * np.sqrt(weight[heavy]))
     regions = inspected.regions(lambda grid: next(_stages(model, grid, np.array([done]))))
@@ -134,7 +139,7 @@ def votes(inspected: InspectedModel) -> Exhibit:
     cells.append(["Soft: the mean", *map(number, mean[listed]), classes[mean.argmax()]])
     cells.append(["Hard: the votes", *map(str, tally[listed]), classes[tally.argmax()]])
     split = "–".join(str(count) for count in sorted(tally[tally > 0], reverse=True))
-    tie = ", a tie that goes to the first class" if (tally == tally.max()).sum() > 1 else ""
+    tie = ", a tie that goes to the first of those classes" if (tally == tally.max()).sum() > 1 else ""
     text = (
         f"A hard vote picks '{classes[tally.argmax()]}' ({split}{tie}). A soft vote averages each class's probability "
         f"over the members, and picks '{classes[mean.argmax()]}'.",

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.pipeline import Pipeline
 
+from ...data.sampling import stratified_sample
 from ...errors import listing
 from ...evaluation.scorer import Scorer
 from ...fitting.problem import Problem
@@ -28,6 +30,7 @@ from ...wording import amount, beside_numbers, number
 Probe = int | tuple[float, float]  # a row of the dataset, or a place on a plane
 SIZE = 201
 LINE_SIZE = 101
+MOST_TRAINING_ROWS, MOST_SCORED_ROWS = 3000, 5000  # that an error is measured on
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,18 +81,34 @@ class InspectedModel:
         return self.pipeline[0].transform(inputs)
 
     @cached_property
+    def _encoded_training(self) -> Any:
+        """Target encoding gave each training row the shares of the other folds, which `transform` would not."""
+        inputs, plan = self.inputs(self.trained.rows), self.trained.plan
+        if self.problem.projection or not self.problem.dataset.columns.many_levels:
+            return self.encoded(inputs)
+        if plan.groups is not None:
+            inputs = inputs.set_axis(plan.groups)
+        return clone(self.pipeline[0]).fit_transform(inputs, plan.y)
+
+    @cached_property
     def training(self) -> tuple[Any, np.ndarray]:
         """The matrix and classes that the classifier was fitted on, after any resampling."""
-        matrix, y = self.encoded(self.inputs(self.trained.rows)), self.trained.plan.y
+        matrix, y = self._encoded_training, self.trained.plan.y
         sampler = self.pipeline.named_steps.get("rebalance")
         return (matrix, y) if sampler is None else clone(sampler).fit_resample(matrix, y)
 
     @cached_property
+    def training_sample(self) -> np.ndarray:
+        """Positions in `training`: all of them, unless there are many."""
+        y = self.training[1]
+        return stratified_sample(np.arange(len(y)), y, MOST_TRAINING_ROWS, seed=0)
+
+    @cached_property
     def validation(self) -> tuple[Any, np.ndarray]:
-        """The matrix and dataset classes of up to 5,000 of the scored rows."""
-        rows = self.problem.split.scored
-        rows = rows[:: 1 + len(rows) // 5000]
-        return self.encoded(self.inputs(rows)), self.problem.dataset.y[rows]
+        """The matrix and dataset classes of the scored rows, or of a sample if there are many."""
+        y = self.problem.dataset.y
+        rows = stratified_sample(self.problem.split.scored, y, MOST_SCORED_ROWS, seed=0)
+        return self.encoded(self.inputs(rows)), y[rows]
 
     @property
     def validation_name(self) -> str:
@@ -99,6 +118,13 @@ class InspectedModel:
     def error(self, own_scores: np.ndarray, y: np.ndarray) -> float:
         """The share of rows whose likeliest class is wrong."""
         return float((self.trained.by_class(own_scores).argmax(axis=1) != y).mean())
+
+    def error_note(self, training_sampled: bool = False) -> str:
+        """Why a view's errors can differ from those on the board."""
+        note = "Errors go by the likeliest class, before any calibration or threshold."
+        if training_sampled or (self.validation_name and len(self.problem.split.scored) > MOST_SCORED_ROWS):
+            note += " On so large a table, they are estimated from a sample of the rows."
+        return note
 
     @cached_property
     def probe_inputs(self) -> Any:
@@ -116,7 +142,9 @@ class InspectedModel:
         scores, classes = self.probe_scores, self.problem.dataset.classes
         ranked = np.argsort(-scores, kind="stable")
         said = listing((f"{beside_numbers(classes[code])} {number(scores[code])}" for code in ranked), 4)
-        return f"{'After calibration, the' if self.spec['calibration'] != 'none' else 'The'} answer here: {said}."
+        if isinstance(self.trained.model, CalibratedClassifierCV):
+            return f"After calibration, the answer here: {said}."
+        return f"The answer here: {said}."
 
     @cached_property
     def probe_scores(self) -> np.ndarray:
@@ -148,12 +176,11 @@ class InspectedModel:
             return np.empty((0, 2))
         if self.plane:
             return places_of(self.plane.scales, self.values(matrix))
-        if not len(placed := np.intersect1d(self.trained.rows, self.picture.placed)):
+        if not len(placed := np.flatnonzero(np.isin(self.trained.rows, self.picture.placed))):
             return np.full((matrix.shape[0], 2), np.nan)
-        nearest, distances = pairwise_distances_argmin_min(
-            matrix, self.encoded(self.inputs(placed)), metric="manhattan"
-        )
-        return np.where((invented | (distances < 1e-9))[:, None], self.picture.at(placed[nearest]), np.nan)
+        nearest, distances = pairwise_distances_argmin_min(matrix, self._encoded_training[placed], metric="manhattan")
+        found = invented | (distances < 1e-9)
+        return np.where(found[:, None], self.picture.at(self.trained.rows[placed[nearest]]), np.nan)
 
     @property
     def probe_place(self) -> np.ndarray:
@@ -211,6 +238,11 @@ def place_of(picture: Picture, probe: Probe) -> np.ndarray:
 
 def dense(matrix: Any) -> np.ndarray:
     return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=float)
+
+
+def thinned(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most so many, from end to end: rows often come sorted by class."""
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
 
 
 def all_columns(member: BaseEstimator, matrix: Any, classes: int) -> np.ndarray:

@@ -60,6 +60,8 @@ def weights(inspected: InspectedModel) -> Exhibit:
     order = np.argsort(-np.abs(own * inspected.probe_values), kind="stable")[:MOST_ROWS_LISTED]
     order = np.sort(order) if len(own) <= 12 else order
     rows = [(features[i].name, amount(each[i]), amount(values[i]), amount(each[i] * values[i])) for i in order]
+    if len(order) < len(own):
+        rows.append(("(all the others)", "", "", amount(np.delete(each * values, order).sum())))
     table = pd.DataFrame(
         [("(intercept)", amount(intercept), "", amount(intercept)), *rows],
         columns=["Column", "Weight per unit", "Value here", "Adds"],
@@ -179,7 +181,7 @@ def units(inspected: InspectedModel) -> Exhibit:
     sizes = [len(first), *(len(layer) for layer in model.intercepts_)]
     count = sum(layer.size for layer in (*model.coefs_, *model.intercepts_))
     text = (
-        f"Its layers have {' → '.join(map(str, sizes))} units, joined by {count:,} weights.",
+        f"Its layers have {' → '.join(map(str, sizes))} units, with {count:,} weights and biases.",
         f"Each unit of the first hidden layer is a perceptron with a straight line of its own. The dotted lines are "
         f"the {len(drawn)} that count most; the later layers blend them into the boundary.",
     )

@@ -11,7 +11,7 @@ from ...errors import counted, listing
 from ...models.internals import kernel_gamma
 from ...wording import amount, number
 from .exhibit import Exhibit, Lift, Lines, Marks
-from .inspected import InspectedModel, dense
+from .inspected import InspectedModel, dense, thinned
 from .linear import in_user_units, towards_positive
 
 TURNS = 24
@@ -45,7 +45,7 @@ def margins(inspected: InspectedModel) -> Exhibit:
         f"{len(support):,} of the {counted(len(y), 'training row')} are support vectors: they lie on the margin, "
         "inside it or beyond it. The others could be removed without moving the boundary."
     ]
-    rings = Marks("Support vectors", inspected.places(matrix[support[:MOST_DRAWN]]), size=12)
+    rings = Marks("Support vectors", inspected.places(matrix[thinned(support, MOST_DRAWN)]), size=12)
     if kernelled and not two:
         text.append("With three or more classes each pair has a margin of its own. Drop classes to see just one.")
         return Exhibit(tuple(text), (rings,))
@@ -91,11 +91,18 @@ def lift(inspected: InspectedModel) -> Exhibit:
         tuple(m @ camera for m in mesh),
         tuple((t, e @ camera) for t, e in ends),
     )
-    text = (
-        "The kernel lifts each row into many dimensions. This shows the one that matters, straight across the "
-        f"separating plane, as height: '{inspected.classes[inspected.positive_index]}' is predicted above the plane.",
-        "The plane is flat. Only where it cuts the lifted sheet, seen from above, does the boundary curve.",
-    )
+    positive = inspected.classes[inspected.positive_index]
+    if len(inspected.classes) > 2:
+        meaning = f"Each pair of classes votes. The height is the lead of '{positive}' over the best other class."
+    elif inspected.model.kernel == "linear":
+        meaning = "The linear kernel lifts nothing. The height is how far a row lies from the flat boundary."
+    else:
+        meaning = (
+            "The kernel lifts each row into many dimensions. This shows the one that matters, straight across the "
+            "separating plane, as height. The plane is flat. Only where it cuts the lifted sheet, seen from above, "
+            "does the boundary curve."
+        )
+    text = (meaning, f"Before any calibration or threshold, '{positive}' is predicted above the plane.")
     return Exhibit(text, chart=chart, steps=TURNS)
 
 
@@ -103,7 +110,7 @@ def kernel(inspected: InspectedModel) -> Exhibit:
     model, (matrix, y) = inspected.model, inspected.training
     vectors, here = dense(matrix[model.support_]), inspected.probe_values
     alike = _kernel(inspected, here[None], vectors)[0]
-    order = np.argsort(-np.abs(alike), kind="stable")[:12]
+    order = np.argsort(-alike, kind="stable")[:12]
     other, gamma = vectors[order[0]], kernel_gamma(model)
     formula = {
         "linear": "x·z",

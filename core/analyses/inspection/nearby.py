@@ -8,6 +8,8 @@ from ...wording import amount, beside_numbers, number
 from .exhibit import Exhibit, Lines, Marks
 from .inspected import InspectedModel
 
+MOST_TIES_LISTED = 20
+
 
 def neighbours(inspected: InspectedModel) -> Exhibit:
     model, (matrix, y), classes = inspected.model, inspected.training, inspected.classes
@@ -24,14 +26,14 @@ def neighbours(inspected: InspectedModel) -> Exhibit:
     if len(leaders) > 1:
         text.append(f"That is a tie between {listing(classes[code] for code in leaders)}.")
 
-    (further,), (others,) = model.kneighbors(here, min(k + 20, len(y)))
+    (further,), (others,) = model.kneighbors(here, len(y))
     level = np.isclose(further, distances[-1])
-    spare = others[level & ~np.isin(others, rows)]
+    spare = others[level & ~np.isin(others, rows)][:MOST_TIES_LISTED]
     if len(spare):
-        models = listing(classes[code] for code in np.unique(y[others[level]]))
+        tied_classes = listing(classes[code] for code in np.unique(y[others[level]]))
         text.append(
-            f"A tie for the last place: {counted(int(level.sum()), 'row')} ({models}) lie at the same distance, "
-            f"{number(distances[-1])}, and only their order in the table decides which of them vote."
+            f"A tie for the last place: {counted(int(level.sum()), 'row')} ({tied_classes}) lie at the same distance, "
+            f"{number(distances[-1])}, and it is arbitrary which of them vote."
         )
     text.append(
         f"Distances are {'in the raw units' if inspected.spec['scale'] == 'none' else 'between scaled columns'}."
@@ -51,7 +53,7 @@ def neighbours(inspected: InspectedModel) -> Exhibit:
     if inspected.plane:
         values = pd.DataFrame(inspected.values(matrix[listed]), columns=inspected.plane.titles)
         table = pd.concat([table, values.map(amount).add_suffix(" ")], axis=1)
-    else:
+    if not inspected.plane or len(inspected.features) > 2:
         text.append("They are nearest over all the columns, so they need not be nearest in the picture.")
     spokes = tuple(np.array([inspected.probe_place, place]) for place in places[:k])
     tied = (Marks("Tied, left out", places[k:], "square-open", 17),) if len(spare) else ()

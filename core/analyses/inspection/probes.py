@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ...comparison.comparison import Comparison
 from ...fitting.fit import Fit
@@ -66,7 +67,13 @@ def row_options(comparison: Comparison, probe: int) -> dict[int, str]:
     cells = dataset.features.iloc[rows, :8]
     options = {}
     for row, (number, *values) in zip(rows, cells.itertuples(), strict=True):
-        spelt = (amount(value) if isinstance(value, float) else value for value in values)
+        spelt = map(_spelt, values)
         described = ", ".join(f"{name} {value}" for name, value in zip(cells, spelt, strict=True))
         options[row] = f"Row {number + 1:,} ({dataset.classes[dataset.y[row]]}): {described[:160]}"
     return options
+
+
+def _spelt(value: object) -> str:
+    if pd.isna(value):
+        return "missing"
+    return amount(value) if isinstance(value, float) else str(value)

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from ...errors import counted, listing
 from ...models.features import ranges
+from ...models.pipeline import uncalibrated
 from ...wording import amount, beside_numbers, number
 from .exhibit import Box, Curve, Diagram, Exhibit, Lines
 from .inspected import InspectedModel, all_columns
@@ -80,7 +81,8 @@ def walk(inspected: InspectedModel) -> Iterator[tuple[int, str, Fork]]:
 
 def _mix(inspected: InspectedModel, node: Fork) -> str:
     counts = zip(inspected.classes, node.counts, strict=True)
-    return listing((f"{amount(n)} {beside_numbers(name)}" for name, n in counts if n), 5)
+    mix = listing((f"{amount(n)} {beside_numbers(name)}" for name, n in counts if n), 5)
+    return f"{mix} by weight" if inspected.spec["rebalance"] == "weights" else mix
 
 
 def _size(inspected: InspectedModel) -> list[str]:
@@ -131,7 +133,7 @@ def diagram(inspected: InspectedModel) -> Exhibit:
         return x
 
     place(0, 0, None, "", True)
-    cut = ["Branches that end in 'more' go on; the rules have them all."] if closed else []
+    cut = ["Branches that end in 'more' go on: see the Rules view."] if closed else []
     return Exhibit((*_size(inspected), "The heavy line is this point's way down.", *cut), chart=Diagram(tuple(boxes)))
 
 
@@ -164,6 +166,7 @@ def pruning(inspected: InspectedModel) -> Exhibit:
         "Pruning cuts the branch that removes least impurity for each leaf it adds, then the next, down to the root.",
         f"At α = {amount(alphas[step])} the tree has {counted(int(leaves[step]), 'leaf', 'leaves')}; "
         f"its error is {errors}.",
+        inspected.error_note(),
     )
     chart = Curve("Leaves", "Error", leaves, series, (leaves[step], "now"))
     return Exhibit(text, surface=inspected.regions(trees[step].predict_proba), chart=chart, steps=len(trees))
@@ -172,7 +175,7 @@ def pruning(inspected: InspectedModel) -> Exhibit:
 def resamples(inspected: InspectedModel) -> Exhibit:
     (matrix, y), classes = inspected.training, len(inspected.classes)
     rows = np.random.default_rng(inspected.step).integers(0, len(y), len(y))
-    other = clone(inspected.model).fit(matrix[rows], y[rows])
+    other = uncalibrated(clone(inspected.pipeline[-1]).fit(matrix[rows], y[rows]))
     held = inspected.validation[0]
     changed = float((other.predict(held) != inspected.model.predict(held)).mean())
     roots = [fork(inspected, model, 0) for model in (inspected.model, other)]

@@ -5,12 +5,15 @@ from collections import deque
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
+from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from boundarylab.core.analyses.inspection import inspected
+from boundarylab.core.analyses.inspection import inspected, margins
 from boundarylab.core.analyses.inspection.linear import replay
+from boundarylab.core.analyses.inspection.probes import row_options
 from boundarylab.core.analyses.inspection.views import views_of
 from boundarylab.core.data.simulated import Simulated
 from boundarylab.core.evaluation.decision import Decision
@@ -194,3 +197,66 @@ def test_rules_name_the_levels_that_rare_ones_are_pooled_with(textbook, look):
         "where: shop 07 → yes  (6 yes)",
         "where: (other) → yes  (8 yes)",
     ]
+
+
+@pytest.fixture(scope="module")
+def shops():
+    """Coin tosses, beside a category of so many levels that it is target-encoded."""
+    rng = np.random.default_rng(0)
+    names = [f"shop {n}" for n in rng.integers(0, 150, 600)]
+    return pd.DataFrame({"shop": names, "x1": rng.normal(size=600), "y": rng.choice(["a", "b"], 600)})
+
+
+def test_the_out_of_bag_error_of_target_encoded_rows_is_scikit_learns(textbook, look, shops):
+    comparison = textbook(shops, "random_forest:n_estimators=40")
+    assert comparison.problem.dataset.columns.many_levels == ("shop",)
+    plain = clone(comparison.chosen.fit.result().trained.model).set_params(classify__oob_score=True)
+    plain.fit(shops[["x1", "shop"]], shops["y"])
+    assert look(comparison, "elbow").chart.series["out of bag"][-1] == pytest.approx(1 - plain[-1].oob_score_)
+
+
+def test_target_encoded_neighbours_have_places_on_the_map(textbook, look, shops):
+    rings = look(textbook(shops, "knn:n_neighbors=5"), "neighbours").overlays[1]
+    assert rings.points.shape == (5, 2) and np.isfinite(rings.points).all()
+
+
+def test_errors_from_a_sample_say_so_and_cover_every_class(textbook, look):
+    frame = pd.DataFrame({"x1": [0.5, 0.5, 0.5, 1.5] * 1000, "y": ["a", "b"] * 2000})
+    exhibit = look(textbook(frame, "adaboost:n_estimators=1"), "rounds")
+    assert exhibit.chart.series["training"] == pytest.approx([0.25], abs=0.02)  # half of the 'b' rows look like 'a'
+    assert "estimated from a sample" in " ".join(exhibit.text)
+
+
+def test_the_elbow_of_a_validation_curve_allows_for_the_validation_rows(study, look, clouds):
+    comparison = study(
+        clouds({"a": 300, "b": 300}, 6, spread=1.5, seed=3), "random_forest:n_estimators=40,bootstrap=false"
+    )
+    curve = look(comparison, "elbow").chart
+    errors, rows = curve.series["validation"], len(comparison.problem.split.scored)
+    standard_error = binom(rows, errors[-1]).std() / rows
+    assert curve.marked[0] == 1 + np.argmax(errors <= errors[-1] + standard_error)
+
+
+def test_a_long_table_of_weights_still_adds_up_to_the_score(textbook, look, clouds):
+    comparison = textbook(clouds({"a": 30, "b": 20}, columns=400), "logistic")
+    p = comparison.chosen.fit.result().scores[0, comparison.positive_index]
+    assert look(comparison, "weights").table["Adds"].map(number).sum() == pytest.approx(np.log(p / (1 - p)), abs=2e-3)
+
+
+def test_too_many_support_vectors_are_thinned_in_both_classes(textbook, look, clouds, monkeypatch):
+    monkeypatch.setattr(margins, "MOST_DRAWN", 10)
+    comparison = textbook(clouds({"a": 30, "b": 30}, spread=0.1), "svm:C=0.01", view=PLANE)
+    assert set(np.sign(look(comparison, "margins").overlays[-1].points[:, 0])) == {-1, 1}
+
+
+def test_a_row_to_choose_from_calls_its_gap_missing(textbook, tables):
+    assert "x1 missing" in row_options(textbook(tables["mixed"], "logistic"), 7)[7]
+
+
+def test_a_resampled_tree_keeps_its_class_weights(textbook, look):
+    frame = pd.DataFrame({"shop": ["north"] * 200 + ["south"] * 200, "y": ["a"] * 340 + ["b"] * 60})
+    # Only by weight is 'b' the larger class in the south.
+    assert (
+        "answers 0.0% of the scored rows differently"
+        in look(textbook(frame, "id3:rebalance=weights"), "resamples").text[0]
+    )

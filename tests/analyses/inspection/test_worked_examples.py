@@ -191,3 +191,41 @@ def test_adaboosts_first_stump_weighs_the_log_odds_of_being_right(textbook, look
     assert "gets 0.100 of the row weight wrong, so its vote weighs 2.197" in said(look(comparison, "rounds"))
     (rings,) = look(comparison, "rounds", step=1).overlays
     assert (rings.size[0] / rings.size[1:]) ** 2 == pytest.approx([9] * 9)
+
+
+def test_adaboost_starts_from_the_class_weights(textbook, look):
+    frame = points(*((x + 0.5, 0.1, y) for x, y in enumerate("aaaaaaabab")))
+    (rings,) = look(textbook(frame, "adaboost:n_estimators=3,rebalance=weights"), "rounds").overlays
+    assert (rings.size / rings.size.min()) ** 2 == pytest.approx([4] * 2 + [1] * 8)
+
+
+def test_every_row_in_a_tie_for_the_last_place_is_counted(textbook, look):
+    frame = points(*[(1.5, 1.5, "a")] * 40, *[(1.5, 1.5, "b")] * 10, (9.5, 9.5, "b"))
+    exhibit = look(textbook(frame, "knn:n_neighbors=3,scale=none", view=PLANE), "neighbours", (1.5, 2.5))
+    assert "50 rows (a, b) lie at the same distance, 1.000" in said(exhibit)
+
+
+def test_the_support_vector_most_like_a_point_is_not_its_opposite(textbook, look):
+    frame = points((-3, 0, "a"), (-5, 1, "a"), (1, 0, "b"), (4, 1, "b"))
+    comparison = textbook(frame, "svm:kernel=linear,C=1e6,scale=none,calibration=none", view=PLANE)
+    assert "most like it, it is 2." in said(look(comparison, "kernel", (2, 0)))  # (2, 0)·(1, 0), and not (−3, 0)
+
+
+def test_the_mean_of_a_level_is_its_share(textbook, look):
+    frame = pd.DataFrame({"colour": ["red", "red", "red", "blue", "red", "blue"] * 2, "y": list("aaaabb") * 2})
+    table = look(textbook(frame, "lda"), "ellipses").table
+    assert table["Mean colour = red"].tolist() == ["0.75", "0.5"]
+
+
+def test_a_weighted_tree_does_not_pass_its_weights_off_as_rows(textbook, look, clouds):
+    exhibit = look(textbook(clouds({"a": 6, "b": 4}), "tree:rebalance=weights"), "rules")
+    assert "it holds 5 a, 5 b by weight" in said(exhibit)
+
+
+def test_a_network_counts_its_biases_as_such(textbook, look, clouds):
+    exhibit = look(textbook(clouds({"a": 6, "b": 4}), "mlp:hidden_layer_sizes=3"), "units")
+    assert "2 → 3 → 1 units, with 13 weights and biases" in said(exhibit)
+
+
+def test_a_model_with_too_few_rows_to_calibrate_is_not_called_calibrated(textbook, look):
+    assert "After calibration" not in said(look(textbook(THREE, "svm", view=PLANE), "kernel"))
