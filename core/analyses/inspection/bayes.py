@@ -24,11 +24,12 @@ def ellipses(inspected: InspectedModel) -> Exhibit:
     numeric = np.flatnonzero(model.is_number_) if isinstance(model, MixedNB) else np.arange(len(inspected.features))
     if not len(numeric) or not set(axes) <= set(numeric):
         return Exhibit(("Only numbers have bell curves. The Factors view shows what levels and words count for.",))
-    naive = isinstance(model, MixedNB) or hasattr(model, "theta_")
-    means = _bells(model)[0] if naive else model.means_
-    priors = (
-        np.exp(model.class_log_prior_) if isinstance(model, MixedNB) else model.class_prior_ if naive else model.priors_
-    )
+    if isinstance(model, MixedNB):
+        naive, means, priors = True, _bells(model)[0], np.exp(model.class_log_prior_)
+    elif hasattr(model, "theta_"):
+        naive, means, priors = True, model.theta_, model.class_prior_
+    else:
+        naive, means, priors = False, model.means_, model.priors_
     table = pd.DataFrame({"Class": inspected.classes, "Prior": [number(prior) for prior in priors]})
     for index in axes or numeric[:4].tolist():
         feature = inspected.features[index]
@@ -38,18 +39,15 @@ def ellipses(inspected: InspectedModel) -> Exhibit:
         return Exhibit((advice,), table=table)
 
     scale = np.array([inspected.features[index].scale for index in axes])
-    circle = np.exp(1j * np.linspace(0, 2 * np.pi, 80))
-    centres, overlays = inspected.values(means), []
-    for code, (centre, covariance) in enumerate(zip(centres, _covariances(inspected), strict=True)):
-        owner = int(inspected.trained.codes[code])
-        shapes = [(covariance, "solid")]
+    overlays = []
+    for code, (centre, covariance) in enumerate(zip(inspected.values(means), _covariances(inspected), strict=True)):
+        owner, first = int(inspected.trained.codes[code]), code == 0  # the legend names each kind once
+        ring = places_of(plane.scales, centre + _ellipse(covariance) * scale)
+        overlays.append(Lines("Two standard deviations" if first else "", (ring,), owner))
         if not naive:
-            shapes.append((np.diag(matrix[y == code][:, axes].var(axis=0)), "dot"))
-        for shape, dash in shapes:
-            spread, turn = np.linalg.eigh(shape)
-            ring = 2 * np.column_stack([circle.real, circle.imag]) * np.sqrt(spread.clip(0)) @ turn.T
-            name = ("Two standard deviations" if dash == "solid" else "As naive Bayes sees it") if code == 0 else ""
-            overlays.append(Lines(name, (places_of(plane.scales, centre + ring * scale),), owner, dash))  # type: ignore[arg-type]
+            upright = np.diag(matrix[y == code][:, axes].var(axis=0))
+            ring = places_of(plane.scales, centre + _ellipse(upright) * scale)
+            overlays.append(Lines("As naive Bayes sees it" if first else "", (ring,), owner=owner, dash="dot"))
     if naive:
         text = ["Naive Bayes takes the columns to be independent, so its ellipses always stand upright."]
     elif hasattr(model, "coef_"):
@@ -58,9 +56,15 @@ def ellipses(inspected: InspectedModel) -> Exhibit:
     else:
         text = ["Each class has a covariance of its own, so the ellipses differ and the boundary curves."]
     text.append("A larger prior pushes the boundary away from its class.")
-    return Exhibit(
-        tuple(text), (*overlays, Marks("Class means", inspected.places(means), "x-thin-open", 12)), table=table
-    )
+    centres = Marks("Class means", inspected.places(means), symbol="x-thin-open", size=12)
+    return Exhibit(tuple(text), (*overlays, centres), table=table)
+
+
+def _ellipse(covariance: np.ndarray) -> np.ndarray:
+    """The points that lie two standard deviations from the origin."""
+    variances, rotation = np.linalg.eigh(covariance)
+    angles = np.linspace(0, 2 * np.pi, 80)
+    return 2 * np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(variances.clip(0)) @ rotation.T
 
 
 def _bells(model: Any) -> np.ndarray:
@@ -112,15 +116,15 @@ def factors(inspected: InspectedModel) -> Exhibit:
     totals, x = priors + logs.sum(axis=1), inspected.probe_values
     best = np.argsort(-totals, kind="stable")
     classes = np.sort(best[:MOST_CLASSES_LISTED])
-    telling = np.flatnonzero(x != 0) if not hasattr(inspected.model, "theta_") and len(x) > 8 else np.arange(len(x))
-    telling = telling[logs[:, telling].any(axis=0) | (not isinstance(inspected.model, MixedNB))]  # not other levels
-    telling = np.sort(telling[np.argsort(-np.ptp(logs[:, telling], axis=0), kind="stable")[:MOST_FACTORS]])
-    rest = np.delete(logs, telling, axis=1).sum(axis=1)
-    rows = [
-        ("Prior", priors),
-        *((f"× {inspected.features[i].name}: {inspected.shown(i, x[i])}", logs[:, i]) for i in telling.tolist()),
-    ]
-    rows += ([("× all the others", rest)] if rest.any() else []) + [("= Score", totals)]
+    listed = np.arange(len(x)) if hasattr(inspected.model, "theta_") or len(x) <= 8 else np.flatnonzero(x)
+    if isinstance(inspected.model, MixedNB):
+        listed = listed[logs[:, listed].any(axis=0)]  # a category counts once, at the level that it has here
+    listed = np.sort(listed[np.argsort(-np.ptp(logs[:, listed], axis=0), kind="stable")[:MOST_FACTORS]])
+    rows = [("Prior", priors)]
+    rows += [(f"× {inspected.features[i].name}: {inspected.shown(i, x[i])}", logs[:, i]) for i in listed.tolist()]
+    if (rest := np.delete(logs, listed, axis=1).sum(axis=1)).any():
+        rows.append(("× all the others", rest))
+    rows.append(("= Score", totals))
     cells = [[name, *(_power(value) for value in values[classes])] for name, values in rows]
     cells.append(["Probability", *map(number, softmax(totals)[classes])])
     table = pd.DataFrame(cells, columns=[" ", *(inspected.classes[code] for code in classes)])

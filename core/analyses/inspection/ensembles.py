@@ -1,6 +1,7 @@
 """Models made of many: their members, their rounds and their votes."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, islice
 from typing import Any
 
@@ -9,10 +10,9 @@ import pandas as pd
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ...errors import counted, listing
-from ...models.pipeline import uncalibrated
 from ...wording import amount, number
 from .exhibit import Curve, Exhibit, Lines, Marks
-from .inspected import InspectedModel, all_columns, thinned
+from .inspected import InspectedModel, thinned
 
 MOST_SHOWN_MEMBERS = 50
 MOST_RINGS = 600
@@ -20,10 +20,14 @@ MOST_PARTS_DRAWN = 15
 
 
 def _member_scores(inspected: InspectedModel, index: int, matrix: Any) -> np.ndarray:
-    model = inspected.model
+    """A member's probabilities, or else its vote, with a column even for a class that its resample lacked."""
+    model, columns = inspected.model, np.eye(len(inspected.classes))
+    member = model.estimators_[index]
     if hasattr(model, "estimators_features_"):
         matrix = matrix[:, model.estimators_features_[index]]
-    return all_columns(model.estimators_[index], matrix, len(inspected.classes))
+    if not hasattr(member, "predict_proba"):
+        return columns[member.predict(matrix).astype(int)]
+    return member.predict_proba(matrix) @ columns[member.classes_.astype(int)]
 
 
 def members(inspected: InspectedModel) -> Exhibit:
@@ -49,7 +53,7 @@ def members(inspected: InspectedModel) -> Exhibit:
         Marks("Out of its bag", inspected.places(matrix[thinned(unseen, MOST_RINGS)]), size=10),
     )
     regions = inspected.regions(lambda rows: _member_scores(inspected, step, rows))
-    return Exhibit(tuple(text), overlays, regions, steps=min(count, MOST_SHOWN_MEMBERS))
+    return Exhibit(tuple(text), overlays, surface=regions, steps=min(count, MOST_SHOWN_MEMBERS))
 
 
 def elbow(inspected: InspectedModel) -> Exhibit:
@@ -81,7 +85,8 @@ def elbow(inspected: InspectedModel) -> Exhibit:
     ]
     if inspected.spec["rebalance"] in ("oversample", "smote"):
         text.append("Oversampling puts near-copies of a row in the bag, so here the out-of-bag error flatters.")
-    return Exhibit(tuple(text), chart=Curve("Members", "Error", np.arange(len(values)) + 1, series, (bend, "elbow")))
+    curve = Curve("Members", "Error", x=np.arange(len(values)) + 1, series=series, marked=(bend, "elbow"))
+    return Exhibit(tuple(text), chart=curve)
 
 
 def _stages(model: Any, matrix: Any, rounds: np.ndarray) -> Iterator[np.ndarray]:
@@ -124,11 +129,12 @@ def rounds(inspected: InspectedModel) -> Exhibit:
     heavy = np.argsort(-weight, kind="stable")[:400]
     rings = Marks(ringed, inspected.places(matrix[rows[heavy]]), size=24 * np.sqrt(weight[heavy]))
     regions = inspected.regions(lambda grid: next(_stages(model, grid, np.array([done]))))
-    return Exhibit(tuple(text), (rings,), regions, Curve("Round", "Error", at, series, (done, "now")), steps=total)
+    curve = Curve("Round", "Error", x=at, series=series, marked=(done, "now"))
+    return Exhibit(tuple(text), (rings,), surface=regions, chart=curve, steps=total)
 
 
 def votes(inspected: InspectedModel) -> Exhibit:
-    voters, classes, here = uncalibrated(inspected.pipeline[-1]).estimators_, inspected.classes, inspected.probe_inputs
+    voters, classes, here = inspected.model.estimators_, inspected.classes, inspected.probe_inputs
     titles = [str(member) for member in inspected.spec.members]
     scores = np.array([voter.predict_proba(here)[0] for voter in voters])
     mean, tally = scores.mean(axis=0), np.bincount(scores.argmax(axis=1), minlength=len(classes))
@@ -168,15 +174,18 @@ def parts(inspected: InspectedModel) -> Exhibit:
     lines = [
         Lines(
             " vs ".join(sides[i]),
-            inspected.level_lines(lambda matrix, i=i: lead(models[i], matrix), 1e-9),  # type: ignore[misc]
-            None if pairs else int(inspected.trained.codes[i]),
-            "dash",
+            inspected.level_lines(partial(lead, models[i]), 1e-9),
+            owner=None if pairs else int(inspected.trained.codes[i]),
+            dash="dash",
             tint=i if pairs else None,
         )
         for i in ([step - 1] if step else range(min(len(models), MOST_PARTS_DRAWN)))
     ]
     here = [float(lead(model, inspected.probe_values[None])[0]) for model in models]
-    cells = [(" vs ".join(side), number(value), side[value <= 0]) for side, value in zip(sides, here, strict=True)]
+    cells = [
+        (" vs ".join(side), number(value), side[0] if value > 0 else side[1])
+        for side, value in zip(sides, here, strict=True)
+    ]
     count = len(classes)
     text = (
         f"{count} classes take {count} models one-vs-rest, and {count * (count - 1) // 2} one-vs-one. "

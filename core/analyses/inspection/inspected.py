@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.pipeline import Pipeline
@@ -189,9 +189,14 @@ class InspectedModel:
 
     def level_lines(self, field: Callable[[Any], np.ndarray], *levels: float) -> tuple[np.ndarray, ...]:
         """Where a function of the model's matrix crosses these levels in the picture."""
-        if self.picture is None:
-            return ()
-        values = field(self.grid)
+        return () if self.picture is None else self._contours(field(self._grid), *levels)
+
+    def zero_line(self, weights: np.ndarray, intercept: float) -> tuple[np.ndarray, ...]:
+        """Where a weighted sum of the model's columns changes sign in the picture."""
+        return self.level_lines(lambda matrix: matrix @ weights + intercept, 0)
+
+    def _contours(self, values: np.ndarray, *levels: float) -> tuple[np.ndarray, ...]:
+        assert self.picture is not None
         if isinstance(self.picture, Map):
             grid = self.picture.paint(values, LINE_SIZE)
         else:
@@ -199,7 +204,7 @@ class InspectedModel:
         return tuple(line for level in levels for line in contours(grid, self.picture, level))
 
     @cached_property
-    def grid(self) -> Any:
+    def _grid(self) -> Any:
         """The rows that lines are traced from."""
         if isinstance(self.picture, Plane):
             wide = self.problem.dataset.features.shape[1] > 500
@@ -213,9 +218,9 @@ class InspectedModel:
         """The lines between the classes that a part of the model finds likeliest."""
         if self.picture is None:
             return ()
-        own = self.trained.by_class(scores(self.grid))
-        lead = [own[:, k] - np.delete(own, k, axis=1).max(axis=1) for k in np.unique(own.argmax(axis=1))[:-1]]
-        return tuple(line for values in lead for line in self.level_lines(lambda _, v=values: v, -1e-9))  # type: ignore[misc]
+        own = self.trained.by_class(scores(self._grid))
+        leads = [lead_of(own, code) for code in np.unique(own.argmax(axis=1))[:-1]]
+        return tuple(line for lead in leads for line in self._contours(lead, -1e-9))
 
     def regions(self, scores: Callable[[Any], np.ndarray]) -> Surface | None:
         """The regions of a part of the model, given its probabilities for rows of the model's matrix."""
@@ -223,7 +228,7 @@ class InspectedModel:
             return None
         question = Question(self.scorer.positive_index if self.scorer.two_class else None, self.scorer.matrix)
         return known_surface(
-            lambda rows: self.trained.by_class(scores(self.encoded(rows))), self.picture, question, SIZE
+            lambda rows: self.trained.by_class(scores(self.encoded(rows))), self.picture, question, size=SIZE
         )
 
     def shown(self, index: int, value: float) -> str:
@@ -240,13 +245,11 @@ def dense(matrix: Any) -> np.ndarray:
     return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=float)
 
 
+def lead_of(scores: np.ndarray, column: int) -> np.ndarray:
+    """How far one class's score is above the best of the others, in each row."""
+    return scores[:, column] - np.delete(scores, column, axis=1).max(axis=1)
+
+
 def thinned(rows: np.ndarray, most: int) -> np.ndarray:
     """At most so many, from end to end: rows often come sorted by class."""
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
-
-
-def all_columns(member: BaseEstimator, matrix: Any, classes: int) -> np.ndarray:
-    """A member's probabilities, or else its vote, with a column even for a class that its resample lacked."""
-    if not hasattr(member, "predict_proba"):
-        return np.eye(classes)[member.predict(matrix).astype(int)]
-    return member.predict_proba(matrix) @ np.eye(classes)[member.classes_.astype(int)]

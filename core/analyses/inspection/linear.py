@@ -67,8 +67,8 @@ def weights(inspected: InspectedModel) -> Exhibit:
         columns=["Column", "Weight per unit", "Value here", "Adds"],
     )
     # Columns are set against each other by their spread, so that a rare level pulls little; words, by presence.
-    spread = np.array([1.0 if f.word else np.nan for f in features])
-    spread[np.isnan(spread)] = dense(inspected.training[0][:, np.flatnonzero(np.isnan(spread))]).std(axis=0)
+    spread, not_words = np.ones(len(features)), np.flatnonzero([not feature.word for feature in features])
+    spread[not_words] = dense(inspected.training[0][:, not_words]).std(axis=0)
     title = f"Pull towards '{positive}' (per SD{', or word' if any(f.word for f in features) else ''})"
     return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], own * spread), table=table)
 
@@ -92,7 +92,7 @@ def _to_probability(inspected: InspectedModel, score: float) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    turn: int  # the pass through the rows, from 1
+    epoch: int  # the pass through the rows, from 1
     row: int
     weights: np.ndarray  # after the update, towards the positive class
     intercept: float
@@ -101,15 +101,15 @@ class Update:
 def replay(inspected: InspectedModel) -> Iterator[Update]:
     """The perceptron's updates, in the very order in which scikit-learn made them."""
     model, (matrix, y) = inspected.model, inspected.training
-    two = len(inspected.classes) == 2
     side = np.where(y == inspected.positive_index, 1.0, -1.0)
-    pull = model.eta0 * side * (compute_sample_weight(model.class_weight, y) if two else 1)
-    if not two and model.class_weight:
-        pull = np.where(side > 0, pull * compute_sample_weight(model.class_weight, y), pull)
+    row_weight = compute_sample_weight(model.class_weight, y)
+    if len(inspected.classes) > 2:
+        row_weight[side < 0] = 1  # against the rest, scikit-learn weights only the class itself
+    pull = model.eta0 * side * row_weight
     drift = 0.01 if hasattr(matrix, "toarray") else 1  # on sparse data the intercept is moved more slowly
     shuffle = _shuffle(inspected, len(y)) if model.shuffle else np.arange(len(y))
     order, own, intercept = np.arange(len(y)), np.zeros(matrix.shape[1]), 0.0
-    for turn in range(1, model.max_iter + 1):
+    for epoch in range(1, model.max_iter + 1):
         order, at, mistakes = order[shuffle], 0, 0
         while at < len(y):
             rows = order[at : at + 256]
@@ -118,7 +118,7 @@ def replay(inspected: InspectedModel) -> Iterator[Update]:
             if len(wrong):
                 row, mistakes = int(rows[wrong[0]]), mistakes + 1
                 own, intercept = own + pull[row] * dense(matrix[[row]])[0], intercept + pull[row] * drift
-                yield Update(turn, row, own, intercept)
+                yield Update(epoch, row, weights=own, intercept=intercept)
         if not mistakes:
             return
 
@@ -139,7 +139,7 @@ def updates(inspected: InspectedModel) -> Exhibit:
     each, intercept = in_user_units(inspected, now.weights, now.intercept)
     terms = listing((f"{amount(w)} × {f.name}" for w, f in zip(each, inspected.features, strict=True)), 4)
     text = [
-        f"Update {step + 1}, in pass {now.turn}: it was wrong about the marked '{inspected.classes[y[now.row]]}' row, "
+        f"Update {step + 1}, in pass {now.epoch}: it was wrong about the marked '{inspected.classes[y[now.row]]}' row, "
         "so that row is added to the weights, with its class's sign.",
         f"The score for '{inspected.classes[inspected.positive_index]}' is now "
         f"the sum of {amount(intercept)}, {terms}. "
@@ -151,24 +151,27 @@ def updates(inspected: InspectedModel) -> Exhibit:
         text.append(f"It converges after {counted(len(made), 'update')}.")
     if len(inspected.classes) > 2:
         text.append("Each class has its own perceptron. The line is this one's; the shading is the finished model.")
-    overlays = [Lines("After", inspected.level_lines(lambda m: m @ now.weights + now.intercept, 0))]
+    overlays = [Lines("After", inspected.zero_line(now.weights, now.intercept))]
     if step:
         before = shown[step - 1]
-        overlays.append(
-            Lines("Before", inspected.level_lines(lambda m: m @ before.weights + before.intercept, 0), dash="dot")
-        )
+        overlays.append(Lines("Before", inspected.zero_line(before.weights, before.intercept), dash="dot"))
 
     def scores(rows: np.ndarray) -> np.ndarray:
-        p = expit(rows @ now.weights + now.intercept)[:, None]
-        return np.where(
-            np.arange(len(inspected.classes)) == inspected.positive_index, p, (1 - p) / (len(inspected.classes) - 1)
-        )
+        p = expit(rows @ now.weights + now.intercept)
+        return np.column_stack([1 - p, p] if inspected.positive_index else [p, 1 - p])
 
+    curve = Curve(
+        "Update",
+        "Training rows wrong",
+        x=np.arange(len(shown)) + 1,
+        series={"training": wrong},
+        marked=(step + 1, "now"),
+    )
     return Exhibit(
         tuple(text),
         (*overlays, Marks("The mistake", inspected.places(matrix[[now.row]]), size=22)),
         surface=inspected.regions(scores) if len(inspected.classes) == 2 else None,
-        chart=Curve("Update", "Training rows wrong", np.arange(len(shown)) + 1, {"training": wrong}, (step + 1, "now")),
+        chart=curve,
         steps=len(shown),
     )
 
@@ -177,7 +180,7 @@ def units(inspected: InspectedModel) -> Exhibit:
     model = inspected.model
     first, bias, reach = model.coefs_[0], model.intercepts_[0], np.abs(model.coefs_[1]).sum(axis=1)
     drawn = np.argsort(-reach * np.linalg.norm(first, axis=0))[:16]
-    paths = [line for i in drawn for line in inspected.level_lines(lambda m, i=i: m @ first[:, i] + bias[i], 0)]  # type: ignore[misc]
+    paths = [line for i in drawn for line in inspected.zero_line(first[:, i], bias[i])]
     sizes = [len(first), *(len(layer) for layer in model.intercepts_)]
     count = sum(layer.size for layer in (*model.coefs_, *model.intercepts_))
     text = (

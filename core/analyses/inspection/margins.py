@@ -11,7 +11,7 @@ from ...errors import counted, listing
 from ...models.internals import kernel_gamma
 from ...wording import amount, number
 from .exhibit import Exhibit, Lift, Lines, Marks
-from .inspected import InspectedModel, dense, thinned
+from .inspected import InspectedModel, dense, lead_of, thinned
 from .linear import in_user_units, towards_positive
 
 TURNS = 24
@@ -38,9 +38,8 @@ def margins(inspected: InspectedModel) -> Exhibit:
     if kernelled:
         support = model.support_
     else:
-        support = np.flatnonzero(
-            np.where(y == inspected.positive_index, 1, -1) * _margin(inspected, matrix) <= 1 + 1e-3
-        )
+        side = np.where(y == inspected.positive_index, 1, -1)
+        support = np.flatnonzero(side * _margin(inspected, matrix) <= 1 + 1e-3)
     text = [
         f"{len(support):,} of the {counted(len(y), 'training row')} are support vectors: they lie on the margin, "
         "inside it or beyond it. The others could be removed without moving the boundary."
@@ -72,11 +71,11 @@ def margins(inspected: InspectedModel) -> Exhibit:
 def lift(inspected: InspectedModel) -> Exhibit:
     assert inspected.picture is not None
     matrix, y = inspected.training
-    rows = stratified_sample(np.arange(len(y)), y, 600, 0, floor=60)
-    height = _margin(inspected, matrix[rows])
-    if len(inspected.classes) > 2:  # its lead over the best other class
-        margins = inspected.model.decision_function(matrix[rows])
-        height = height - np.delete(margins, inspected.positive_index, axis=1).max(axis=1)
+    rows = stratified_sample(np.arange(len(y)), y, most=600, seed=0, floor=60)
+    if len(inspected.classes) > 2:
+        height = lead_of(inspected.model.decision_function(matrix[rows]), inspected.positive_index)
+    else:
+        height = _margin(inspected, matrix[rows])
     floor = inspected.picture.shares(inspected.places(matrix[rows])).clip(0, 1) * 2 - 1
     angle = 0.5 + 2 * np.pi * inspected.step / TURNS
     cos, sin = np.cos(angle), np.sin(angle)
@@ -87,9 +86,9 @@ def lift(inspected: InspectedModel) -> Exhibit:
     points = np.column_stack([floor, height / (np.abs(height).max() or 1)]) @ camera
     chart = Lift(
         points,
-        inspected.trained.codes[y[rows]],
-        tuple(m @ camera for m in mesh),
-        tuple((t, e @ camera) for t, e in ends),
+        y=inspected.trained.codes[y[rows]],
+        plane=tuple(line @ camera for line in mesh),
+        axes=tuple((title, end @ camera) for title, end in ends),
     )
     positive = inspected.classes[inspected.positive_index]
     if len(inspected.classes) > 2:
@@ -120,8 +119,7 @@ def kernel(inspected: InspectedModel) -> Exhibit:
     }[model.kernel]
     text = [
         f"The kernel is {formula}{'' if inspected.spec['scale'] == 'none' else ', on the scaled columns'}. "
-        "Between this "
-        f"point and the support vector most like it, it is {amount(alike[order[0]])}."
+        f"Between this point and the support vector most like it, it is {amount(alike[order[0]])}."
     ]
     if model.kernel == "rbf":
         text.append(f"As γ = 1/(2σ²), each support vector is a bell with σ = {amount((2 * gamma) ** -0.5)}.")
@@ -135,10 +133,6 @@ def kernel(inspected: InspectedModel) -> Exhibit:
     table = pd.DataFrame({"Support vector's class": [inspected.classes[code] for code in y[model.support_][order]]})
     table["Kernel"] = [number(value) for value in alike[order]]
     levels = np.unique(np.quantile(alike, [0.5, 0.8, 0.95]))
-    overlays = (
-        Lines(
-            "Equally alike", inspected.level_lines(lambda m: _kernel(inspected, here[None], m)[0], *levels), dash="dot"
-        ),
-        Marks("Most alike", inspected.places(vectors[order])),
-    )
+    contours = inspected.level_lines(lambda rows: _kernel(inspected, here[None], rows)[0], *levels)
+    overlays = (Lines("Equally alike", contours, dash="dot"), Marks("Most alike", inspected.places(vectors[order])))
     return Exhibit(tuple(text), overlays, table=table)

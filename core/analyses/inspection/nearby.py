@@ -40,7 +40,7 @@ def neighbours(inspected: InspectedModel) -> Exhibit:
     )
     text.append(f"With {len(y):,} training rows, √N suggests k near {round(len(y) ** 0.5)}.")
 
-    listed, places = np.append(rows, spare), inspected.places(matrix[np.append(rows, spare)])
+    listed = np.append(rows, spare)
     table = pd.DataFrame(
         {
             "Class": [classes[code] for code in y[listed]],
@@ -55,6 +55,9 @@ def neighbours(inspected: InspectedModel) -> Exhibit:
         table = pd.concat([table, values.map(amount).add_suffix(" ")], axis=1)
     if not inspected.plane or len(inspected.features) > 2:
         text.append("They are nearest over all the columns, so they need not be nearest in the picture.")
+    places = inspected.places(matrix[listed])
     spokes = tuple(np.array([inspected.probe_place, place]) for place in places[:k])
-    tied = (Marks("Tied, left out", places[k:], "square-open", 17),) if len(spare) else ()
-    return Exhibit(tuple(text), (Lines("", spokes, dash="dot"), Marks("Neighbours", places[:k]), *tied), table=table)
+    overlays: list[Lines | Marks] = [Lines("", spokes, dash="dot"), Marks("Neighbours", places[:k])]
+    if len(spare):
+        overlays.append(Marks("Tied, left out", places[k:], symbol="square-open", size=17))
+    return Exhibit(tuple(text), tuple(overlays), table=table)

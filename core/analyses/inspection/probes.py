@@ -19,7 +19,7 @@ from .inspected import Probe, place_of
 MOST_OPTIONS = 300
 
 
-def telling_row(comparison: Comparison, fit: Fit) -> int:
+def uncertain_row(comparison: Comparison, fit: Fit) -> int:
     """A drawn row that the model is unsure of: the best one to explain first."""
     scored, drawn = comparison.problem.split.scored, comparison.plot_data.drawn_scored
     ranked = np.sort(fit.scores[np.searchsorted(scored, drawn)], axis=1)
@@ -34,7 +34,7 @@ def through(comparison: Comparison, probe: Probe | None) -> Comparison:
 
 
 def marked(picture: Picture, probe: Probe | None) -> list[Marks]:
-    return [] if probe is None else [Marks("This point", place_of(picture, probe)[None], "star", 15)]
+    return [] if probe is None else [Marks("This point", place_of(picture, probe)[None], symbol="star", size=15)]
 
 
 def true_at_probe(
@@ -44,9 +44,10 @@ def true_at_probe(
     assert comparison.picture is not None
     picture, question = comparison.picture.result(), comparison.pictures.question
     shares = picture.shares(place_of(picture, probe)[None])
-    if np.isnan(shares).any() or agreements(surface, shares, scores[None], question, np.array([threshold]))[0].value:
+    if np.isnan(shares).any():
         return surface
-    return with_patch(surface, shares[0], scores, question)
+    (agreement,) = agreements(surface, shares, scores[None], question=question, thresholds=np.array([threshold]))
+    return surface if agreement.value else with_patch(surface, shares[0], scores, question=question)
 
 
 def typed_values(plane: Plane, probe: Probe) -> tuple[float, float]:

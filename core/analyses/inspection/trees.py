@@ -12,7 +12,7 @@ from ...models.features import ranges
 from ...models.pipeline import uncalibrated
 from ...wording import amount, beside_numbers, number
 from .exhibit import Box, Curve, Diagram, Exhibit, Lines
-from .inspected import InspectedModel, all_columns
+from .inspected import InspectedModel
 
 MOST_DRAWN_LEAVES = 10
 MOST_RULES = 400
@@ -21,7 +21,7 @@ RESAMPLES = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Fork:
+class Node:
     """A node of any of the trees, in the user's terms."""
 
     counts: np.ndarray
@@ -32,61 +32,61 @@ class Fork:
     merit: str = ""
 
 
-def fork(inspected: InspectedModel, model: Any, index: int) -> Fork:
-    return (_cart_fork if hasattr(model, "tree_") else _multiway_fork)(inspected, model, index)
+def _node(inspected: InspectedModel, model: Any, index: int) -> Node:
+    return _cart_node(inspected, model, index) if hasattr(model, "tree_") else _multiway_node(inspected, model, index)
 
 
-def _cart_fork(inspected: InspectedModel, model: Any, index: int) -> Fork:
+def _cart_node(inspected: InspectedModel, model: Any, index: int) -> Node:
     tree = model.tree_
     counts = tree.value[index, 0] * tree.weighted_n_node_samples[index]
     merit = f"{model.criterion.title()} {number(tree.impurity[index])}"
     if tree.feature[index] < 0:
-        return Fork(counts, merit=merit)
+        return Node(counts, merit=merit)
     feature, cut = inspected.features[tree.feature[index]], tree.threshold[index]
     answers = ("no", "yes") if feature.flag else tuple(ranges(feature, np.array([cut])))
     children = (int(tree.children_left[index]), int(tree.children_right[index]))
     taken = children[int(np.float32(inspected.probe_values[tree.feature[index]]) > cut)]
-    return Fork(counts, feature.name, answers, children, taken, merit)
+    return Node(counts, feature.name, answers=answers, children=children, taken=taken, merit=merit)
 
 
-def _multiway_fork(inspected: InspectedModel, model: Any, index: int) -> Fork:
+def _multiway_node(inspected: InspectedModel, model: Any, index: int) -> Node:
     node = model.nodes_[index]
     if (test := node.test) is None:
-        return Fork(node.counts)
+        return Node(node.counts)
     feature = inspected.features[test.feature]
     answers = [feature.levels[int(code)] for code in test.edges] if test.by_level else ranges(feature, test.edges)
     branch = int(test.branches(inspected.probe_values[[test.feature]])[0])
     merit = f"gain {number(test.gain)} bits, gain ratio {number(test.ratio)}"
-    return Fork(
+    return Node(
         node.counts,
         feature.name,
-        tuple(answers),
-        tuple(node.children),
-        node.children[branch] if branch >= 0 else None,
-        merit,
+        answers=tuple(answers),
+        children=tuple(node.children),
+        taken=node.children[branch] if branch >= 0 else None,
+        merit=merit,
     )
 
 
-def walk(inspected: InspectedModel) -> Iterator[tuple[int, str, Fork]]:
+def _walk(inspected: InspectedModel) -> Iterator[tuple[int, str, Node]]:
     """Every node from the top down, with its depth and the condition that leads to it."""
     pending = [(0, 0, "")]
     while pending:
         index, depth, condition = pending.pop()
-        node = fork(inspected, inspected.model, index)
+        node = _node(inspected, inspected.model, index)
         yield depth, condition, node
         joint = [" " if answer[0] in "≤>" else ": " for answer in node.answers]
         conditions = [node.column + j + answer for j, answer in zip(joint, node.answers, strict=True)]
         pending += [(child, depth + 1, c) for child, c in zip(node.children, conditions, strict=True)][::-1]
 
 
-def _mix(inspected: InspectedModel, node: Fork) -> str:
+def _mix(inspected: InspectedModel, node: Node) -> str:
     counts = zip(inspected.classes, node.counts, strict=True)
     mix = listing((f"{amount(n)} {beside_numbers(name)}" for name, n in counts if n), 5)
     return f"{mix} by weight" if inspected.spec["rebalance"] == "weights" else mix
 
 
 def _size(inspected: InspectedModel) -> list[str]:
-    nodes = list(walk(inspected))
+    nodes = list(_walk(inspected))
     leaves, root = sum(not node.children for _, _, node in nodes), nodes[0][2]
     size = f"It has {counted(leaves, 'leaf', 'leaves')} and {counted(len(nodes), 'node')}"
     asks = f"The root asks about {root.column}" if root.children else "It found no split worth making"
@@ -99,18 +99,18 @@ def _size(inspected: InspectedModel) -> list[str]:
 
 def diagram(inspected: InspectedModel) -> Exhibit:
     """The heaviest nodes are opened first, until the page is full."""
-    forks, opened = {0: fork(inspected, inspected.model, 0)}, set[int]()
-    while closed := [index for index, node in forks.items() if node.children and index not in opened]:
-        index = max(closed, key=lambda i: forks[i].counts.sum())
-        if opened and len(forks) - len(opened) + len(forks[index].children) - 1 > MOST_DRAWN_LEAVES:
+    nodes, opened = {0: _node(inspected, inspected.model, 0)}, set[int]()
+    while closed := [index for index, node in nodes.items() if node.children and index not in opened]:
+        index = max(closed, key=lambda i: nodes[i].counts.sum())
+        if opened and len(nodes) - len(opened) + len(nodes[index].children) - 1 > MOST_DRAWN_LEAVES:
             break
         opened.add(index)
-        forks |= {child: fork(inspected, inspected.model, child) for child in forks[index].children}
+        nodes |= {child: _node(inspected, inspected.model, child) for child in nodes[index].children}
     boxes: list[Any] = []
-    leaves = iter(range(len(forks)))
+    leaves = iter(range(len(nodes)))
 
     def place(index: int, depth: int, parent: int | None, answer: str, on_path: bool) -> float:
-        node, own = forks[index], len(boxes)
+        node, own = nodes[index], len(boxes)
         boxes.append(None)
         branches = zip(node.children, node.answers, strict=True) if index in opened else ()
         below = [place(child, depth + 1, own, text, on_path and child == node.taken) for child, text in branches]
@@ -139,7 +139,7 @@ def diagram(inspected: InspectedModel) -> Exhibit:
 
 def rules(inspected: InspectedModel) -> Exhibit:
     lines = []
-    for depth, condition, node in walk(inspected):
+    for depth, condition, node in _walk(inspected):
         verdict = "" if node.children else f" → {inspected.classes[node.counts.argmax()]}  ({_mix(inspected, node)})"
         if depth or verdict:
             lines.append("│  " * (depth - 1) + (condition or "always") + verdict)
@@ -168,17 +168,17 @@ def pruning(inspected: InspectedModel) -> Exhibit:
         f"its error is {errors}.",
         inspected.error_note(),
     )
-    chart = Curve("Leaves", "Error", leaves, series, (leaves[step], "now"))
+    chart = Curve("Leaves", "Error", x=leaves, series=series, marked=(leaves[step], "now"))
     return Exhibit(text, surface=inspected.regions(trees[step].predict_proba), chart=chart, steps=len(trees))
 
 
 def resamples(inspected: InspectedModel) -> Exhibit:
-    (matrix, y), classes = inspected.training, len(inspected.classes)
+    matrix, y = inspected.training
     rows = np.random.default_rng(inspected.step).integers(0, len(y), len(y))
     other = uncalibrated(clone(inspected.pipeline[-1]).fit(matrix[rows], y[rows]))
     held = inspected.validation[0]
     changed = float((other.predict(held) != inspected.model.predict(held)).mean())
-    roots = [fork(inspected, model, 0) for model in (inspected.model, other)]
+    roots = [_node(inspected, model, 0) for model in (inspected.model, other)]
     first, second = (f"{root.column} ({listing(root.answers, 3)})" if root.children else "nothing" for root in roots)
     text = (
         f"This tree has the same settings, and a resample of the same rows. It answers {changed:.1%} of the scored "
@@ -186,4 +186,6 @@ def resamples(inspected: InspectedModel) -> Exhibit:
         f"The original first asks about {first}; this one, about {second}. Each later question depends on those above.",
     )
     original = Lines("The original", inspected.boundary(inspected.model.predict_proba), dash="dot")
-    return Exhibit(text, (original,), inspected.regions(lambda m: all_columns(other, m, classes)), steps=RESAMPLES)
+    columns = np.eye(len(inspected.classes))[other.classes_]  # the resample can lack a class
+    regions = inspected.regions(lambda grid: other.predict_proba(grid) @ columns)
+    return Exhibit(text, (original,), surface=regions, steps=RESAMPLES)

@@ -20,7 +20,7 @@ from .inspected import InspectedModel, Probe
 
 
 @dataclass(frozen=True)
-class Lens:
+class View:
     title: str
     make: Callable[[InspectedModel], Exhibit]
     probed: bool = False  # it explains one point
@@ -29,26 +29,26 @@ class Lens:
 
 
 VIEWS = {
-    "neighbours": Lens("Neighbours", nearby.neighbours, probed=True),
-    "weights": Lens("Weights", linear.weights, probed=True),
-    "updates": Lens("Updates", linear.updates, step="Update"),
-    "units": Lens("Hidden units", linear.units),
-    "margins": Lens("Margins", margins.margins),
-    "lift": Lens("The lift", margins.lift, step="Turn", needs_picture=True),
-    "kernel": Lens("Kernel", margins.kernel, probed=True),
-    "ellipses": Lens("Ellipses", bayes.ellipses),
-    "factors": Lens("Factors", bayes.factors, probed=True),
-    "telling": Lens("Most telling", bayes.telling),
-    "diagram": Lens("Diagram", trees.diagram, probed=True),
-    "rules": Lens("Rules", trees.rules),
-    "pruning": Lens("Pruning", trees.pruning, step="Cut"),
-    "resamples": Lens("Resamples", trees.resamples, step="Resample"),
-    "members": Lens("Members", ensembles.members, step="Member"),
-    "elbow": Lens("Elbow", ensembles.elbow),
-    "rounds": Lens("Rounds", ensembles.rounds, step="Round"),
-    "votes": Lens("Votes", ensembles.votes, probed=True),
-    "parts": Lens("Sub-models", ensembles.parts, probed=True, step="Picture"),
-    "answer": Lens("Answer", lambda inspected: Exhibit((inspected.spec.classifier.summary,)), probed=True),
+    "neighbours": View("Neighbours", nearby.neighbours, probed=True),
+    "weights": View("Weights", linear.weights, probed=True),
+    "updates": View("Updates", linear.updates, step="Update"),
+    "units": View("Hidden units", linear.units),
+    "margins": View("Margins", margins.margins),
+    "lift": View("The lift", margins.lift, step="Turn", needs_picture=True),
+    "kernel": View("Kernel", margins.kernel, probed=True),
+    "ellipses": View("Ellipses", bayes.ellipses),
+    "factors": View("Factors", bayes.factors, probed=True),
+    "telling": View("Most telling", bayes.telling),
+    "diagram": View("Diagram", trees.diagram, probed=True),
+    "rules": View("Rules", trees.rules),
+    "pruning": View("Pruning", trees.pruning, step="Cut"),
+    "resamples": View("Resamples", trees.resamples, step="Resample"),
+    "members": View("Members", ensembles.members, step="Member"),
+    "elbow": View("Elbow", ensembles.elbow),
+    "rounds": View("Rounds", ensembles.rounds, step="Round"),
+    "votes": View("Votes", ensembles.votes, probed=True),
+    "parts": View("Sub-models", ensembles.parts, probed=True, step="Picture"),
+    "answer": View("Answer", lambda inspected: Exhibit((inspected.spec.classifier.summary,)), probed=True),
 }
 
 
@@ -57,15 +57,15 @@ def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
     if many and spec["multiclass"] != "native" and not spec.members:
         return ["parts"]
     drawn = comparison.plot_data.kind != "scores"
-    return [
-        name for name in suited(comparison.problem, spec).classifier.views if drawn or not VIEWS[name].needs_picture
-    ] or ["answer"]
+    declared = suited(comparison.problem, spec).classifier.views
+    return [name for name in declared if drawn or not VIEWS[name].needs_picture] or ["answer"]
 
 
 def inspect(
     comparison: Comparison, model: ModelRun, view: str, probe: Probe, step: int, job_cache: JobCache
 ) -> Job[Exhibit]:
-    probe, step = probe if VIEWS[view].probed else 0, step if VIEWS[view].step else 0
+    probe = probe if VIEWS[view].probed else 0
+    step = step if VIEWS[view].step else 0
     plot_data, scorer = comparison.plot_data, comparison.scorer
     key = model.fit.key.then(view, plot_data.key, comparison.pictures.question, scorer.positive_index, probe, step)
     return job_cache.job(key, _exhibit, view, plot_data.problem, comparison.picture, scorer, model.fit, probe, step)
@@ -74,7 +74,7 @@ def inspect(
 def _exhibit(
     view: str, problem: Problem, picture: Picture | None, scorer: Scorer, fit: Fit, probe: Probe, step: int
 ) -> Exhibit:
-    inspected = InspectedModel(problem, picture, scorer, fit.trained, probe, step)
+    inspected = InspectedModel(problem, picture, scorer, trained=fit.trained, probe=probe, step=step)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         exhibit = VIEWS[view].make(inspected)
     if not VIEWS[view].probed:

@@ -8,11 +8,11 @@ from boundarylab.core.analyses.inspection.inspected import Probe
 from boundarylab.core.analyses.inspection.probes import (
     marked,
     row_options,
-    telling_row,
     through,
     true_at_probe,
     typed_probe,
     typed_values,
+    uncertain_row,
 )
 from boundarylab.core.analyses.inspection.views import VIEWS, inspect
 from boundarylab.core.comparison.comparison import Comparison
@@ -34,7 +34,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         return
     view, choices = VIEWS[name], state.work().choices
     if choices.get("probed plot") != comparison.plot_data.key:
-        choices.update({"probed plot": comparison.plot_data.key, "probe": telling_row(comparison, fit)})
+        choices.update({"probed plot": comparison.plot_data.key, "probe": uncertain_row(comparison, fit)})
     if choices.get("stepped") != (model.slot, name):
         choices.update({"stepped": (model.slot, name), "step": 0, "playing": False})
 
@@ -43,7 +43,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         controls = st.container(horizontal=True, vertical_alignment="center")
         probe = choices["probe"] if view.probed else None
         seen = through(comparison, probe)
-        job = inspect(seen, model, name, choices["probe"], choices["step"], state.work().job_cache)
+        job = inspect(seen, model, name, probe=choices["probe"], step=choices["step"], job_cache=state.work().job_cache)
         display.finish("exhibit", job, *model.jobs)
         if error := job.error or model.error:
             st.warning(plain(error))
@@ -53,15 +53,16 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
                 _stepper(view.step, job.result().steps)
             if view.probed:
                 _probe_fields(comparison)
-        with _picture(seen, model, job.result(), probe, height):
+        with _picture(seen, model, job.result(), probe=probe, height=height):
             if working:
                 _working(comparison, job.result())
             else:
                 st.caption("Make your guess, and the working appears here.")
         if choices["playing"]:
-            choices["playing"] = choices["step"] + 1 < job.result().steps
-            choices["step"] += choices["playing"] * (1 + choices["step"] // 20)
-            if not choices["playing"]:
+            if choices["step"] + 1 < job.result().steps:
+                choices["step"] += 1 + choices["step"] // 20  # a long run speeds up
+            else:
+                choices["playing"] = False
                 st.rerun()
 
     live()
@@ -135,9 +136,9 @@ def _picture(
             return words
         shown = regions = exhibit.surface or surface.result()
         if probe is not None and exhibit.probe_scores is not None:
-            shown = true_at_probe(comparison, regions, probe, exhibit.probe_scores, threshold)
+            shown = true_at_probe(comparison, regions, probe, scores=exhibit.probe_scores, threshold=threshold)
         overlays = [*exhibit.overlays, *marked(comparison.picture.result(), probe)]
-        figure = regions_figure(comparison, shown, threshold, overlays, probe is not None)
+        figure = regions_figure(comparison, shown, threshold, overlays=overlays, clickable=probe is not None)
         clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
         display.chart(figure.update_layout(height=height), "plane", **clicks)
         caption = comparison.caption() if exhibit.surface else comparison.caption(model)

@@ -103,7 +103,7 @@ def test_every_view_works_with_a_category_as_an_axis(study, look, tables, entry)
 def test_the_perceptrons_replay_ends_at_scikit_learns_weights(study, tables, table, settings):
     comparison = study(tables[table], f"perceptron:max_iter=6,{settings}", seed=3)
     trained = comparison.chosen.fit.result().trained
-    opened = inspected.InspectedModel(comparison.problem, None, comparison.scorer, trained, 0, 0)
+    opened = inspected.InspectedModel(comparison.problem, None, comparison.scorer, trained, probe=0, step=0)
     (last,), model, positive_index = deque(replay(opened), 1), opened.model, comparison.positive_index
     own = np.column_stack([model.coef_, model.intercept_])
     expected = own[positive_index] if table == "three" else own[0] * (1 if positive_index else -1)
