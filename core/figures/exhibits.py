@@ -6,19 +6,22 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analyses.inspection.exhibit import Bars, Curve, Diagram, Lift
+from ..analyses.inspection.exhibit import Bars, Box, Curve, Diagram, Lift
 from ..comparison.comparison import Comparison
 from .regions import path
-from .style import ACCENT, INK, NEUTRAL, axis, class_colour, class_symbol, clipped, figure, layout, plain, translucent
+from .style import ACCENT, INK, NEUTRAL, Trace, axis, class_colour, class_symbol, figure, layout, plain, translucent
 
 _HIDDEN = {"visible": False, "fixedrange": True}
 _DARK, _PALE = "#1d2330", "#f3f4f8"
+# The server does not know the screen, so text is laid out for a phone's. These are in pixels.
+_WIDTH, _LETTER, _SMALL_LETTER, _LINE, _BOX_EDGES, _INDENT = 355, 6.4, 5.5, 16, 12, 18
+_BAR_LETTERS = 28  # the names and the bars each have half of the width
 
 
 def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift) -> go.Figure:
     match chart:
         case Bars():
-            return bars_figure(chart, class_colour(comparison.positive_index))
+            return _bars(chart, class_colour(comparison.positive_index))
         case Curve():
             return _curve(chart)
         case Diagram():
@@ -27,28 +30,35 @@ def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift)
             return _lift(chart, comparison.problem.dataset.classes)
 
 
-def bars_figure(bars: Bars, colour: str = ACCENT) -> go.Figure:
-    places = list(range(len(bars.names)))
+def _lines(text: str, letters: int) -> list[str]:
+    """All of a user's text, escaped, in lines of at most so many letters."""
+    return [plain(line) for line in textwrap.wrap(text, max(letters, 1))] or [""]
+
+
+def _bars(bars: Bars, colour: str) -> go.Figure:
+    names, title = [_lines(name, _BAR_LETTERS) for name in bars.names], _lines(bars.title, _BAR_LETTERS)
+    heights = np.array([_LINE * len(lines) + 6 for lines in names])
+    places = heights.cumsum() - heights / 2
     trace = {
         "type": "bar",
         "orientation": "h",
         "x": bars.values,
         "y": places,
+        "width": _LINE,
         "marker": {"color": [colour if value > 0 else NEUTRAL for value in bars.values]},
         "hovertext": [plain(name) for name in bars.names],
         "hovertemplate": "%{hovertext}: %{x:.3g}<extra></extra>",
     }
-    names = axis("", tickvals=places, ticktext=[plain(clipped(name, 32)) for name in bars.names], showgrid=False)
-    return figure([trace], layout(axis(plain(bars.title)), names, height=90 + 20 * max(len(places), 3)))
+    ticks = ["<br>".join(lines) for lines in names]
+    up = axis("", tickvals=places, ticktext=ticks, range=[0, heights.sum()], showgrid=False)
+    return figure([trace], layout(axis("<br>".join(title)), up, height=60 + _LINE * len(title) + int(heights.sum())))
 
 
 def importance_figure(losses: pd.DataFrame) -> go.Figure:
     """`losses` has a row for each fold, and the columns that matter most first."""
     shown = losses.iloc[:, :15].iloc[:, ::-1]
-    bars = bars_figure(
-        Bars("AUC lost when it is shuffled, ± one standard error", tuple(shown), shown.mean().to_numpy())
-    )
-    return bars.update_traces(error_x={"array": shown.sem().to_numpy(), "thickness": 1, "width": 0})
+    bars = Bars("AUC lost when it is shuffled, ± one standard error", tuple(shown), shown.mean().to_numpy())
+    return _bars(bars, ACCENT).update_traces(error_x={"array": shown.sem().to_numpy(), "thickness": 1, "width": 0})
 
 
 def _curve(curve: Curve) -> go.Figure:
@@ -57,73 +67,88 @@ def _curve(curve: Curve) -> go.Figure:
         for (name, values), colour in zip(curve.series.items(), (NEUTRAL, ACCENT), strict=False)
     ]
     frame = layout(axis(curve.x_title), axis(curve.y_title, rangemode="tozero"), height=280, showlegend=True)
-    if curve.marked:
-        x, name = float(curve.marked[0]), curve.marked[1]
-        line = {"color": NEUTRAL, "width": 1, "dash": "dash"}
-        frame["shapes"] = [{"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}]
-        frame["annotations"] = [
-            {"x": x, "y": 0.97, "yref": "paper", "text": name, "showarrow": False, "xanchor": "left"}
-        ]
+    x, name = curve.marked
+    line = {"color": NEUTRAL, "width": 1, "dash": "dash"}
+    frame["shapes"] = [{"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}]
+    side = "left" if x < curve.x.max() / 2 else "right"
+    label = {"text": name, "showarrow": False, "xanchor": side, "yanchor": "bottom"}
+    frame["annotations"] = [{"x": x, "y": 0, "yref": "paper"} | label]
     return figure(traces, frame)
 
 
 def _diagram(diagram: Diagram) -> go.Figure:
+    """Top down if every name has room there, or else with a row for each node."""
     boxes = diagram.boxes
-    width, depth = max(box.x for box in boxes) + 1, max(box.depth for box in boxes)
-    room = int(np.clip(80 / width, 5, 30))  # letters
-    edges: dict[bool, list[np.ndarray]] = {True: [], False: []}
-    notes = []
-    for box in boxes:
+    slot = _WIDTH / (max(box.x for box in boxes) + 1)
+    answers = [textwrap.wrap(box.answer, max(int(slot / _SMALL_LETTER), 1), break_long_words=False) for box in boxes]
+    parents = {box.parent for box in boxes}
+    for index, (box, answer) in enumerate(zip(boxes, answers, strict=True)):
+        room = 2 * slot if index in parents else slot
+        too_wide = any(_SMALL_LETTER * len(line) > slot for line in answer)
+        if too_wide or len(answer) > 2 or _LETTER * len(box.question) + _BOX_EDGES > room:
+            return _indented(boxes)
+    return _top_down(boxes, answers)
+
+
+def _top_down(boxes: tuple[Box, ...], answers: list[list[str]]) -> go.Figure:
+    level, edges, notes = 78, {}, []
+    for box, answer in zip(boxes, answers, strict=True):
+        place = {"x": box.x, "y": level * (box.depth + 0.35)}
+        notes.append(place | _box(box, plain(box.question)))
         if box.parent is not None:
-            top = boxes[box.parent]
-            bend = -top.depth - 0.27
-            edges[box.on_path].append(
-                np.array([[top.x, -top.depth], [top.x, bend], [box.x, bend], [box.x, -box.depth]])
-            )
-            notes.append(
-                {
-                    "x": box.x,
-                    "y": -box.depth,
-                    "yshift": 15,
-                    "yanchor": "bottom",
-                    "text": "<br>".join(map(plain, _two_lines(box.answer, room))),
-                    "hovertext": plain(box.answer),
-                    "font": {"color": _DARK, "size": 11},
-                    "bgcolor": _PALE,
-                    "borderpad": 0,
-                }
-            )
-        colour = class_colour(box.owner)
-        notes.append(
-            {
-                "x": box.x,
-                "y": -box.depth,
-                "text": plain(clipped(box.question, room if box.leaf else 2 * room)),
-                "hovertext": plain(f"{box.question} {box.detail}"),
-                "font": {"color": "#fff" if box.leaf else _DARK, "size": 12},
-                "bgcolor": colour if box.leaf else _PALE,
-                "bordercolor": colour,
-                "borderwidth": 2,
-                "borderpad": 3,
-            }
-        )
+            top, y = boxes[box.parent].x, place["y"]
+            bend = y - 0.73 * level
+            edges[box] = np.array([[top, y - level], [top, bend], [box.x, bend], [box.x, y]])
+            look = {"font": {"color": _DARK, "size": 11}, "bgcolor": _PALE, "borderpad": 0}
+            notes.append(place | look | {"text": "<br>".join(map(plain, answer)), "yshift": 15, "yanchor": "bottom"})
+    across = (-0.5, max(box.x for box in boxes) + 0.5)
+    return _tree(edges, notes, across=across, height=level * (max(box.depth for box in boxes) + 0.7))
+
+
+def _indented(boxes: tuple[Box, ...]) -> go.Figure:
+    height, middles, edges, notes = 0, [], {}, []
+    for box in boxes:
+        x = _INDENT * box.depth
+        text = f"{box.answer} → {box.question}" if box.answer else box.question
+        lines = _lines(text, int((_WIDTH - x - _BOX_EDGES) / _LETTER))
+        own_height = _LINE * len(lines) + _BOX_EDGES + 4
+        y, height = height + own_height / 2, height + own_height
+        middles.append(y)
+        notes.append({"x": x, "y": y, "xanchor": "left", "align": "left"} | _box(box, "<br>".join(lines)))
+        if box.parent is not None:
+            stem = x - 0.6 * _INDENT
+            edges[box] = np.array([[stem, middles[box.parent]], [stem, y], [x, y]])
+    return _tree(edges, notes, across=(-1, _WIDTH), height=height)
+
+
+def _box(box: Box, text: str) -> Trace:
+    colour = class_colour(box.owner)
+    return {
+        "text": text,
+        "hovertext": "<br>".join(_lines(box.detail, 40)),
+        "font": {"color": _DARK, "size": 12},
+        "bgcolor": colour if box.leaf else _PALE,
+        "bordercolor": colour,
+        "borderwidth": 2,
+        "borderpad": 3,
+    }
+
+
+def _tree(edges: dict[Box, np.ndarray], notes: list[Trace], across: tuple[float, float], height: float) -> go.Figure:
+    """Each edge leads to its box. Places along y are pixels from the top."""
+    faint, heavy = {"color": translucent(NEUTRAL, 0.7), "width": 1}, {"color": INK, "width": 2.5}
     traces = [
-        path(edges[False], "", {"color": translucent(NEUTRAL, 0.7), "width": 1}),
-        path(edges[True], "", {"color": INK, "width": 2.5}),
+        path([edge for box, edge in edges.items() if not box.on_path], "", faint),
+        path([edge for box, edge in edges.items() if box.on_path], "", heavy),
     ]
     frame = layout(
-        _HIDDEN | {"range": [-0.55, width - 0.45]},
-        _HIDDEN | {"range": [-depth - 0.35, 0.35]},
+        _HIDDEN | {"range": across},
+        _HIDDEN | {"range": [height, 0]},
         annotations=[{"showarrow": False} | note for note in notes],
-        height=78 * (depth + 0.7),
+        height=height,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
     )
     return figure(traces, frame)
-
-
-def _two_lines(text: str, room: int) -> list[str]:
-    first, *rest = textwrap.wrap(text, room) or [""]
-    return [first, clipped(text[text.find(first) + len(first) :].strip(), room)] if rest else [first]
 
 
 def _lift(lift: Lift, classes: tuple[str, ...]) -> go.Figure:
@@ -138,8 +163,15 @@ def _lift(lift: Lift, classes: tuple[str, ...]) -> go.Figure:
             {"x": x, "y": y, "mode": "markers", "marker": marker, "name": plain(classes[code]), "hoverinfo": "name"}
         )
     names = [
-        {"x": end[0], "y": end[1], "text": plain(clipped(name, 20)), "showarrow": False, "yshift": 9}
-        for name, end in lift.axes
+        {
+            "x": x,
+            "y": y,
+            "text": "<br>".join(_lines(name, 20)),
+            "showarrow": False,
+            "xanchor": "right" if x > 0.8 else "left" if x < -0.8 else "center",
+            "yanchor": "bottom",
+        }
+        for name, (x, y) in lift.axes
     ]
     frame = layout(_HIDDEN | {"range": [-1.5, 1.5]}, _HIDDEN | {"range": [-1.25, 1.25]}, annotations=names, height=420)
     return figure(traces, frame | {"margin": {"l": 0, "r": 0, "t": 8, "b": 0}})

@@ -78,7 +78,7 @@ def elbow(inspected: InspectedModel) -> Exhibit:
     noise = (values[-1] * (1 - values[-1]) / len(rows if name == "out of bag" else held_y)) ** 0.5
     bend = int(np.flatnonzero(values <= values[-1] + noise)[0]) + 1
     text += [
-        f"The error ({name}) ends at {number(values[-1])}, and is first no more than one standard error above that "
+        f"The error ({name}) ends at {number(values[-1])}, and first gets as low as that plus one standard error "
         f"at {counted(bend, 'member')}: the elbow.",
         "More members only steady the average. They do not make it overfit, though its members' depth can.",
         inspected.error_note(training_sampled=len(rows) < len(y)),

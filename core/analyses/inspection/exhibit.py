@@ -44,7 +44,7 @@ class Curve:
     y_title: str
     x: np.ndarray
     series: dict[str, np.ndarray]
-    marked: tuple[float, str] | None = None  # a place along x, and what it is
+    marked: tuple[float, str]  # a place along x, and what it is
 
 
 @dataclass(frozen=True)
@@ -91,5 +91,6 @@ class Exhibit:
     @property
     def wordy(self) -> bool:
         """Whether what stands beside the picture needs more room than the picture."""
-        letters = 0 if self.table is None else self.table.map(lambda cell: len(str(cell))).max().sum()
-        return bool(self.listing or isinstance(self.chart, Diagram) or letters > 60)
+        if self.table is None:
+            return bool(self.listing) or isinstance(self.chart, Diagram)
+        return sum(max(map(len, [name, *cells])) for name, cells in self.table.items()) > 60

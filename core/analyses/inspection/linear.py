@@ -57,7 +57,7 @@ def weights(inspected: InspectedModel) -> Exhibit:
     if zeros := int((own == 0).sum()):
         text.append(f"{zeros:,} of the {len(own):,} weights are exactly 0.")
 
-    order = np.argsort(-np.abs(own * inspected.probe_values), kind="stable")[:MOST_ROWS_LISTED]
+    order = np.argsort(-np.abs(each * values), kind="stable")[:MOST_ROWS_LISTED]
     order = np.sort(order) if len(own) <= 12 else order
     rows = [(features[i].name, amount(each[i]), amount(values[i]), amount(each[i] * values[i])) for i in order]
     if len(order) < len(own):

@@ -42,7 +42,7 @@ def margins(inspected: InspectedModel) -> Exhibit:
         support = np.flatnonzero(side * _margin(inspected, matrix) <= 1 + 1e-3)
     text = [
         f"{len(support):,} of the {counted(len(y), 'training row')} are support vectors: they lie on the margin, "
-        "inside it or beyond it. The others could be removed without moving the boundary."
+        "inside it or on the wrong side. The others could be removed without moving the boundary."
     ]
     rings = Marks("Support vectors", inspected.places(matrix[thinned(support, MOST_DRAWN)]), size=12)
     if kernelled and not two:

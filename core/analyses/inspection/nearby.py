@@ -52,7 +52,7 @@ def neighbours(inspected: InspectedModel) -> Exhibit:
         return Exhibit(tuple(text), table=table)
     if inspected.plane:
         values = pd.DataFrame(inspected.values(matrix[listed]), columns=inspected.plane.titles)
-        table = pd.concat([table, values.map(amount).add_suffix(" ")], axis=1)
+        table = pd.concat([table, values.map(amount)], axis=1)
     if not inspected.plane or len(inspected.features) > 2:
         text.append("They are nearest over all the columns, so they need not be nearest in the picture.")
     places = inspected.places(matrix[listed])

@@ -1,5 +1,6 @@
 """Single trees: the diagram, the rules, pruning, and how little it takes to change them."""
 
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -14,8 +15,9 @@ from ...wording import amount, beside_numbers, number
 from .exhibit import Box, Curve, Diagram, Exhibit, Lines
 from .inspected import InspectedModel
 
-MOST_DRAWN_LEAVES = 10
+MOST_DRAWN_LEAVES = 8  # as many as fit side by side on a phone
 MOST_RULES = 400
+RULE_LETTERS = 58  # as many as fit beside the picture on a laptop
 MOST_PRUNINGS = 30
 RESAMPLES = 12
 
@@ -98,22 +100,25 @@ def _size(inspected: InspectedModel) -> list[str]:
 
 
 def diagram(inspected: InspectedModel) -> Exhibit:
-    """The heaviest nodes are opened first, until the page is full."""
+    """The nodes on the point's way are opened first, then the heaviest, until the page is full."""
     nodes, opened = {0: _node(inspected, inspected.model, 0)}, set[int]()
+    way: set[int | None] = {0}
     while closed := [index for index, node in nodes.items() if node.children and index not in opened]:
-        index = max(closed, key=lambda i: nodes[i].counts.sum())
+        index = max(closed, key=lambda i: (i in way, nodes[i].counts.sum()))
         if opened and len(nodes) - len(opened) + len(nodes[index].children) - 1 > MOST_DRAWN_LEAVES:
             break
         opened.add(index)
+        if index in way:
+            way.add(nodes[index].taken)
         nodes |= {child: _node(inspected, inspected.model, child) for child in nodes[index].children}
     boxes: list[Any] = []
     leaves = iter(range(len(nodes)))
 
-    def place(index: int, depth: int, parent: int | None, answer: str, on_path: bool) -> float:
+    def place(index: int, depth: int, parent: int | None, answer: str) -> float:
         node, own = nodes[index], len(boxes)
         boxes.append(None)
         branches = zip(node.children, node.answers, strict=True) if index in opened else ()
-        below = [place(child, depth + 1, own, text, on_path and child == node.taken) for child, text in branches]
+        below = [place(child, depth + 1, parent=own, answer=text) for child, text in branches]
         x, winner = (below[0] + below[-1]) / 2 if below else next(leaves), int(node.counts.argmax())
         question = inspected.classes[winner]
         if node.children:
@@ -127,12 +132,12 @@ def diagram(inspected: InspectedModel) -> Exhibit:
             question=question,
             detail=detail,
             owner=int(inspected.trained.codes[winner]),
-            on_path=on_path,
+            on_path=index in way,
             leaf=not node.children,
         )
         return x
 
-    place(0, 0, None, "", True)
+    place(0, depth=0, parent=None, answer="")
     cut = ["Branches that end in 'more' go on: see the Rules view."] if closed else []
     return Exhibit((*_size(inspected), "The heavy line is this point's way down.", *cut), chart=Diagram(tuple(boxes)))
 
@@ -142,7 +147,9 @@ def rules(inspected: InspectedModel) -> Exhibit:
     for depth, condition, node in _walk(inspected):
         verdict = "" if node.children else f" → {inspected.classes[node.counts.argmax()]}  ({_mix(inspected, node)})"
         if depth or verdict:
-            lines.append("│  " * (depth - 1) + (condition or "always") + verdict)
+            indent = "│  " * (depth - 1)
+            pieces = textwrap.wrap((condition or "always") + verdict, max(RULE_LETTERS - len(indent), 30))
+            lines.append(indent + f"\n{indent}│    ".join(pieces))
     more = [f"… and {len(lines) - MOST_RULES:,} more lines"] if len(lines) > MOST_RULES else []
     return Exhibit(tuple(_size(inspected)), listing="\n".join(lines[:MOST_RULES] + more))
 

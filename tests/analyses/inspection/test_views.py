@@ -260,3 +260,13 @@ def test_a_resampled_tree_keeps_its_class_weights(textbook, look):
         "answers 0.0% of the scored rows differently"
         in look(textbook(frame, "id3:rebalance=weights"), "resamples").text[0]
     )
+
+
+def test_the_diagram_follows_a_point_all_the_way_to_its_leaf(textbook, look, clouds):
+    frame = clouds({"a": 200, "b": 200}, spread=1.5)
+    plain = DecisionTreeClassifier(max_depth=5, random_state=0).fit(frame[["x1", "x2"]], frame["y"])
+    comparison = textbook(frame, "tree")
+    for row in range(5):
+        way = [box for box in look(comparison, "diagram", row).chart.boxes if box.on_path]
+        point = frame.loc[[row], ["x1", "x2"]]
+        assert (len(way), way[-1].question) == (plain.decision_path(point).sum(), plain.predict(point)[0])
