@@ -1,5 +1,6 @@
 """One view of one model: its picture, its words and its chart, with the controls for a point and a step."""
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -25,6 +26,7 @@ from ..shared.fields import field, one_of
 from ..shared.text import plain
 
 STEP_SECONDS = 0.7
+MOST_WRAPPED_ROWS = 250  # st.table wraps long names, which st.dataframe cuts off, but it draws every row at once
 PATCHED = "This row's answer differs from those around it, so the patch under the ★ shows its own."
 
 
@@ -40,11 +42,14 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
 
     @st.fragment(run_every=STEP_SECONDS if choices["playing"] else None)
     def live() -> None:
-        controls = st.container(horizontal=True, vertical_alignment="center")
+        top = st.container(horizontal=True, vertical_alignment="center")
+        controls = top.container(horizontal=True, vertical_alignment="center")  # the spinner follows, so they stay put
         probe = choices["probe"] if view.probed else None
         seen = through(comparison, probe)
         job = inspect(seen, model, name, probe=choices["probe"], step=choices["step"], job_cache=state.work().job_cache)
-        display.finish("exhibit", job, *model.jobs)
+        surfaces = [seen.pictures.surface(model)] if seen.picture else []
+        with top, st.spinner("Working…", show_time=True):
+            display.finish("exhibit", job, *model.jobs, *surfaces)
         if error := job.error or model.error:
             st.warning(plain(error))
             return
@@ -130,7 +135,6 @@ def _picture(
     left, words = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
     with left:
         surface, threshold = comparison.pictures.surface(model), comparison.threshold_of(model)
-        display.finish("inspected surface", surface)
         if surface.error:
             st.warning(plain(surface.error))
             return words
@@ -146,11 +150,21 @@ def _picture(
     return words
 
 
+def _table(table: pd.DataFrame) -> None:
+    # Streamlit refuses two columns of one name, and a user's column can be called 'Class' too.
+    padding = [" " * at for at in range(table.shape[1])]
+    if len(table) > MOST_WRAPPED_ROWS:
+        display.table(table.set_axis(table.columns + padding, axis=1))
+        return
+    escaped = table.map(plain).set_axis(table.columns.map(plain) + padding, axis=1)
+    st.table(escaped, hide_index=True, border="horizontal", height="content" if len(table) <= 15 else 480)
+
+
 def _working(comparison: Comparison, exhibit: Exhibit) -> None:
     display.sentences(exhibit.text, apart=True)
     if exhibit.chart:
         display.chart(exhibit_figure(comparison, exhibit.chart), "exhibit")
     if exhibit.table is not None:
-        display.table(exhibit.table)
+        _table(exhibit.table)
     if exhibit.listing:
-        st.code(exhibit.listing, language=None, height=min(520, 40 + 21 * (exhibit.listing.count("\n") + 1)))
+        st.code(exhibit.listing, language=None, height="content" if exhibit.listing.count("\n") < 20 else 520)
