@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ...comparison.comparison import Comparison
 from ...fitting.fit import Fit
@@ -18,7 +19,7 @@ from .inspected import Probe, place_of
 MOST_OPTIONS = 300
 
 
-def telling_row(comparison: Comparison, fit: Fit) -> int:
+def uncertain_row(comparison: Comparison, fit: Fit) -> int:
     """A drawn row that the model is unsure of: the best one to explain first."""
     scored, drawn = comparison.problem.split.scored, comparison.plot_data.drawn_scored
     ranked = np.sort(fit.scores[np.searchsorted(scored, drawn)], axis=1)
@@ -33,7 +34,7 @@ def through(comparison: Comparison, probe: Probe | None) -> Comparison:
 
 
 def marked(picture: Picture, probe: Probe | None) -> list[Marks]:
-    return [] if probe is None else [Marks("This point", place_of(picture, probe)[None], "star", 15)]
+    return [] if probe is None else [Marks("This point", place_of(picture, probe)[None], symbol="star", size=15)]
 
 
 def true_at_probe(
@@ -43,9 +44,10 @@ def true_at_probe(
     assert comparison.picture is not None
     picture, question = comparison.picture.result(), comparison.pictures.question
     shares = picture.shares(place_of(picture, probe)[None])
-    if np.isnan(shares).any() or agreements(surface, shares, scores[None], question, np.array([threshold]))[0].value:
+    if np.isnan(shares).any():
         return surface
-    return with_patch(surface, shares[0], scores, question)
+    (agreement,) = agreements(surface, shares, scores[None], question=question, thresholds=np.array([threshold]))
+    return surface if agreement.value else with_patch(surface, shares[0], scores, question=question)
 
 
 def typed_values(plane: Plane, probe: Probe) -> tuple[float, float]:
@@ -66,7 +68,13 @@ def row_options(comparison: Comparison, probe: int) -> dict[int, str]:
     cells = dataset.features.iloc[rows, :8]
     options = {}
     for row, (number, *values) in zip(rows, cells.itertuples(), strict=True):
-        spelt = (amount(value) if isinstance(value, float) else value for value in values)
+        spelt = map(_spelt, values)
         described = ", ".join(f"{name} {value}" for name, value in zip(cells, spelt, strict=True))
         options[row] = f"Row {number + 1:,} ({dataset.classes[dataset.y[row]]}): {described[:160]}"
     return options
+
+
+def _spelt(value: object) -> str:
+    if pd.isna(value):
+        return "missing"
+    return amount(value) if isinstance(value, float) else str(value)

@@ -1,5 +1,6 @@
 """One view of one model: its picture, its words and its chart, with the controls for a point and a step."""
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -8,11 +9,11 @@ from boundarylab.core.analyses.inspection.inspected import Probe
 from boundarylab.core.analyses.inspection.probes import (
     marked,
     row_options,
-    telling_row,
     through,
     true_at_probe,
     typed_probe,
     typed_values,
+    uncertain_row,
 )
 from boundarylab.core.analyses.inspection.views import VIEWS, inspect
 from boundarylab.core.comparison.comparison import Comparison
@@ -25,6 +26,7 @@ from ..shared.fields import field, one_of
 from ..shared.text import plain
 
 STEP_SECONDS = 0.7
+MOST_WRAPPED_ROWS = 250  # st.table wraps long names, which st.dataframe cuts off, but it draws every row at once
 PATCHED = "This row's answer differs from those around it, so the patch under the ★ shows its own."
 
 
@@ -34,17 +36,20 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         return
     view, choices = VIEWS[name], state.work().choices
     if choices.get("probed plot") != comparison.plot_data.key:
-        choices.update({"probed plot": comparison.plot_data.key, "probe": telling_row(comparison, fit)})
+        choices.update({"probed plot": comparison.plot_data.key, "probe": uncertain_row(comparison, fit)})
     if choices.get("stepped") != (model.slot, name):
         choices.update({"stepped": (model.slot, name), "step": 0, "playing": False})
 
     @st.fragment(run_every=STEP_SECONDS if choices["playing"] else None)
     def live() -> None:
-        controls = st.container(horizontal=True, vertical_alignment="center")
+        top = st.container(horizontal=True, vertical_alignment="center")
+        controls = top.container(horizontal=True, vertical_alignment="center")  # the spinner follows, so they stay put
         probe = choices["probe"] if view.probed else None
         seen = through(comparison, probe)
-        job = inspect(seen, model, name, choices["probe"], choices["step"], state.work().job_cache)
-        display.finish("exhibit", job, *model.jobs)
+        job = inspect(seen, model, name, probe=choices["probe"], step=choices["step"], job_cache=state.work().job_cache)
+        surfaces = [seen.pictures.surface(model)] if seen.picture else []
+        with top, st.spinner("Working…", show_time=True):
+            display.finish("exhibit", job, *model.jobs, *surfaces)
         if error := job.error or model.error:
             st.warning(plain(error))
             return
@@ -53,15 +58,16 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
                 _stepper(view.step, job.result().steps)
             if view.probed:
                 _probe_fields(comparison)
-        with _picture(seen, model, job.result(), probe, height):
+        with _picture(seen, model, job.result(), probe=probe, height=height):
             if working:
                 _working(comparison, job.result())
             else:
                 st.caption("Make your guess, and the working appears here.")
         if choices["playing"]:
-            choices["playing"] = choices["step"] + 1 < job.result().steps
-            choices["step"] += choices["playing"] * (1 + choices["step"] // 20)
-            if not choices["playing"]:
+            if choices["step"] + 1 < job.result().steps:
+                choices["step"] += 1 + choices["step"] // 20  # a long run speeds up
+            else:
+                choices["playing"] = False
                 st.rerun()
 
     live()
@@ -129,15 +135,14 @@ def _picture(
     left, words = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
     with left:
         surface, threshold = comparison.pictures.surface(model), comparison.threshold_of(model)
-        display.finish("inspected surface", surface)
         if surface.error:
             st.warning(plain(surface.error))
             return words
         shown = regions = exhibit.surface or surface.result()
         if probe is not None and exhibit.probe_scores is not None:
-            shown = true_at_probe(comparison, regions, probe, exhibit.probe_scores, threshold)
+            shown = true_at_probe(comparison, regions, probe, scores=exhibit.probe_scores, threshold=threshold)
         overlays = [*exhibit.overlays, *marked(comparison.picture.result(), probe)]
-        figure = regions_figure(comparison, shown, threshold, overlays, probe is not None)
+        figure = regions_figure(comparison, shown, threshold, overlays=overlays, clickable=probe is not None)
         clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
         display.chart(figure.update_layout(height=height), "plane", **clicks)
         caption = comparison.caption() if exhibit.surface else comparison.caption(model)
@@ -145,11 +150,21 @@ def _picture(
     return words
 
 
+def _table(table: pd.DataFrame) -> None:
+    # Streamlit refuses two columns of one name, and a user's column can be called 'Class' too.
+    padding = [" " * at for at in range(table.shape[1])]
+    if len(table) > MOST_WRAPPED_ROWS:
+        display.table(table.set_axis(table.columns + padding, axis=1))
+        return
+    escaped = table.map(plain).set_axis(table.columns.map(plain) + padding, axis=1)
+    st.table(escaped, hide_index=True, border="horizontal", height="content" if len(table) <= 15 else 480)
+
+
 def _working(comparison: Comparison, exhibit: Exhibit) -> None:
     display.sentences(exhibit.text, apart=True)
     if exhibit.chart:
         display.chart(exhibit_figure(comparison, exhibit.chart), "exhibit")
     if exhibit.table is not None:
-        display.table(exhibit.table)
+        _table(exhibit.table)
     if exhibit.listing:
-        st.code(exhibit.listing, language=None, height=min(520, 40 + 21 * (exhibit.listing.count("\n") + 1)))
+        st.code(exhibit.listing, language=None, height="content" if exhibit.listing.count("\n") < 20 else 520)
