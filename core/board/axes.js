@@ -20,7 +20,6 @@ export function edgeTicks({ banded, ticks }) {
 /** @param {Axis} axis @param {"x" | "y"} name */
 export function axisLabels(axis, name) {
   if (axis.ends) {
-    // A term that has no room wraps out of sight, so the first ones stay whole.
     const [low, high] = axis.ends.map((text) => el("i", { title: text }, ...text.split(/(?=, )/).map((term) => el("u", {}, term))));
     const ends = [axis.ends[0] ? ["←", low] : [], axis.ends[1] ? [high, "→"] : []];
     return el("div", { class: `bl-axis bl-${name} bl-ends` }, ...ends.map((parts) => el("small", {}, ...parts)));

@@ -16,6 +16,7 @@ import { saveButton, savePlot } from "./snapshot.js";
 /** @typedef {import("./types.js").Surface} Surface */
 
 const NOTICEABLE = 350; // milliseconds
+const LONG_TITLE = 13; // letters that fit on one line of a small card
 const PINNING = "Keep this card as it is now, to compare it with what you try next";
 const UNCALIBRATED = "These scores are squashed margins or votes, not probabilities. 0.5 is the model's own boundary.";
 
@@ -107,6 +108,8 @@ export class Card {
   take(entry, parts) {
     this.entry = entry;
     setText(this.title, entry.title);
+    this.title.title = entry.title;
+    this.title.classList.toggle("bl-long-title", entry.title.length > LONG_TITLE);
     this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
     this.pin.ariaLabel = `${this.pin.textContent} ${entry.title}`;
     /** @type {[ThresholdTable | undefined, Surface | undefined]} */

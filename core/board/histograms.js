@@ -3,6 +3,8 @@
 import { number } from "./format.js";
 import { FADED } from "./marks.js";
 
+const MOST_SQUEEZED = 0.7; // of a name's own width
+
 /**
  * @param {{plotData: import("./types.js").PlotData, box: {width: number, height: number}}} plot
  * @param {CanvasRenderingContext2D} context
@@ -13,9 +15,11 @@ import { FADED } from "./marks.js";
 export function drawHistograms({ plotData, box }, context, { low, high, counts, selected }, threshold, look) {
   const floor = box.height - 20;
   const lane = floor / counts.length;
-  // In narrow lanes a name above the bars would cover them, so it stands beside them.
-  const gutter = lane >= 12 && lane < 36 ? box.width / 4 : 0;
   context.font = `${11 * look.zoom}px sans-serif`;
+  // In narrow lanes a name above the bars would cover them, so it stands beside them, unless it could not be read there.
+  const fitsBeside = () => plotData.classes.every(({ label }) => context.measureText(label).width * MOST_SQUEEZED <= box.width / 4 - 8);
+  const gutter = lane >= 12 && lane < 36 && fitsBeside() ? box.width / 4 : 0;
+  Object.assign(context, { strokeStyle: look.paper, lineWidth: 3, lineJoin: "round" });
   counts.forEach((bins, code) => {
     const [tallest, width] = [Math.max(1, ...bins), (box.width - gutter) / bins.length];
     context.fillStyle = plotData.classes[code].colour;
@@ -28,7 +32,10 @@ export function drawHistograms({ plotData, box }, context, { low, high, counts, 
     }
     context.fillStyle = look.ink;
     context.textAlign = "left";
-    if (lane >= 12) context.fillText(plotData.classes[code].label, 5, code * lane + 14, (gutter || box.width) - 8);
+    if (lane < 12) return;
+    const [{ label }, baseline, room] = [plotData.classes[code], code * lane + 14, (gutter || box.width) - 8];
+    if (lane < 36 && !gutter) context.strokeText(label, 5, baseline, room);
+    context.fillText(label, 5, baseline, room);
   });
   const title = plotData.twoClass ? `score for ${plotData.classes[plotData.positive].label}` : "score for the true class";
   const ends = low === 0 && high === 1 ? ["0", "1"] : [number(low), number(high)];

@@ -200,8 +200,13 @@ export class Plot {
     const read = code !== undefined && (spot.point === undefined || this.plotData.plane?.kind === "whole");
     setText(this.reading, score ?? (read ? `P(${this.plotData.classes[code].label}) ${text}` : ""));
     this.reading.hidden = !score && !read;
-    this.probe.style.translate = `${spot.x * this.box.width}px ${(1 - spot.y) * this.box.height}px`;
-    this.reading.style.translate = `${spot.x > 0.5 ? "calc(-100% - 9px)" : "9px"} ${spot.y > 0.5 ? "7px" : "-26px"}`;
+    const { width, height } = this.box;
+    const left = spot.x * width;
+    this.probe.style.translate = `${left}px ${(1 - spot.y) * height}px`;
+    // The reading lies towards the middle. With a long class name it slides back from the edge, and then wraps.
+    const across = spot.x > 0.5 ? `max(-100% - 9px, ${-left}px)` : `min(9px, ${width - left}px - 100%)`;
+    const down = spot.y > 0.5 ? "7px" : "calc(-100% - 7px)";
+    Object.assign(this.reading.style, { maxWidth: `${width}px`, translate: `${across} ${down}` });
   }
 }
 

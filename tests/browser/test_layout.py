@@ -10,6 +10,8 @@ from tests.browser.screen import Board
 _TOO_WIDE = """() => [document.documentElement, document.querySelector('[data-testid=stMain]'),
     ...document.querySelectorAll('.bl-board, .bl-controls, .bl-card, .bl-chart')]
     .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.className || box.tagName)"""
+_CLIPPED = """all => all.filter(box => box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 2)
+    .map(box => box.textContent)"""
 
 
 def test_four_models_and_four_charts_fit_1440_by_900_without_scrolling(app):
@@ -85,6 +87,30 @@ def test_long_class_names_are_whole(app, clouds):
     headings = Board(app.page).cards[0].element.locator(".bl-matrix tbody th")
     assert [text.partition(". ")[2] for text in headings.all_inner_texts()] == names
     assert headings.evaluate_all("all => all.every(th => th.scrollWidth <= th.clientWidth)")
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_long_names_are_whole_on_cards_and_charts_and_the_pictures_stay_level(app, clouds, width):
+    classes = [f"{team} escalated to the second line" for team in ("Billing", "Legal", "Shipping")]
+    columns = {"x1": "Support tickets opened in the last ninety days", "x2": "Monthly revenue before any discounts"}
+    table = clouds(dict.fromkeys(classes, 60), columns=3, spread=0.4).rename(columns=columns)
+    app.upload(("tickets.csv", table.to_csv(index=False)))
+    app.page.set_viewport_size({"width": width, "height": 720})
+    app.page.wait_for_function("!document.getAnimations().some(each => each.playState === 'running')")
+    app.settle()
+
+    subtitles, ends = app.page.locator(".bl-chart .bl-settings"), app.page.locator(".bl-ends u:first-child")
+    assert subtitles.first.inner_text() in [f"{name} vs rest" for name in classes]
+    assert ends.first.inner_text().endswith(tuple(columns.values()))
+    for names in (subtitles, ends, app.page.locator(".bl-matrix th")):
+        assert names.evaluate_all(_CLIPPED) == []
+    assert app.page.evaluate(_TOO_WIDE) == []
+    for panels, picture in ((".bl-card", ".bl-area"), (".bl-chart", ".bl-chart-body")):
+        boxes = [
+            (panel.bounding_box(), panel.locator(picture).bounding_box()) for panel in app.page.locator(panels).all()
+        ]
+        rows = {panel["y"] for panel, _ in boxes}
+        assert len({(inner["y"], inner["height"]) for _, inner in boxes}) == len(rows)
 
 
 def test_a_phones_sidebar_makes_way_after_a_choice(browser, server):

@@ -30,7 +30,7 @@ _COMPACT = """<style>
 [data-testid="stMainBlockContainer"] h2 { padding: 0.3rem 0 1rem; }
 .st-key-explanation { padding: 0.3rem 0.2rem; }
 [data-testid="stColumn"] [data-testid="stMarkdown"] :is(p, li) { font-size: 0.93rem; line-height: 1.45; }
-.st-key-board .bl-card:not(.bl-large) .bl-plot { height: min(92cqw, 100vh - 470px); }
+.st-key-board .bl-card:not(.bl-large) .bl-plot { --height: min(92cqw, 100vh - 470px); }
 .st-key-board .bl-controls { column-gap: 8px; font-size: 1em; }
 .st-key-board .bl-track { flex-basis: 70px; }
 </style>"""
