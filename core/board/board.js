@@ -146,7 +146,9 @@ export class Board {
       if (current) this.viewBar.take(this.parts.get(manifest.view));
       this.render(manifest);
     };
-    await this.parts.fetch(keys, draw, (fault) => setText(this.status, fault), coming);
+    const fetched = this.parts.fetch(keys, draw, { report: (fault) => setText(this.status, fault), coming });
+    draw();
+    await fetched;
   }
 
   /** @param {Manifest} manifest */

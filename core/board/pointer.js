@@ -32,7 +32,7 @@ export class Pointer {
     for (const card of board.cards.values()) card.hover(hovered?.[0] ?? null);
     rowCard.element.hidden = true;
     if (hovered?.[0].point === undefined || !plotData) return;
-    this.rows();
+    this.fetchRows();
     const explains = board.explains ? "Click to pick this row." : "";
     const hint = board.host.edit && this.movesSlice ? "Click to pass the slice through this row." : explains;
     rowCard.fill(plotData, hovered[0].point, this.values, [...board.cards.values()], hint);
@@ -48,19 +48,16 @@ export class Pointer {
     const { plotData, board } = this;
     if (board.explains) board.host.edit?.({ point, picture: board.manifest?.picture });
     if (!this.movesSlice) return;
-    if (!this.values) await this.rows();
+    if (!this.values) await this.fetchRows();
     if (this.values && plotData === this.plotData) this.board.viewBar.send({ row: this.values.positions[point], held: [] });
   }
 
   /** The rows' values and scores are many, so they are fetched only when they are first needed. */
-  rows() {
+  fetchRows() {
     const { manifest, parts } = this.board;
     const { signal } = parts.fetching;
     if (manifest && this.coming?.signal !== signal) {
-      let held = parts.size;
       const draw = () => {
-        if (held === parts.size) return;
-        held = parts.size;
         this.board.render(manifest);
         this.hover(this.hovered);
       };

@@ -2,6 +2,7 @@
 
 import { el, setChildren, setText } from "./dom.js";
 import { number } from "./format.js";
+import { PartStore } from "./store.js";
 
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {{title: string, value: (run: Run) => string | number | null, ascending: boolean, scored?: boolean}} Column */
@@ -14,7 +15,7 @@ export class Runs {
     this.host = host;
     this.wanted = this.shown = "";
     this.visible = false;
-    this.fetching = new AbortController();
+    this.parts = new PartStore(host.fetchParts);
     /** @type {import("./types.js").RunTable | undefined} */
     this.table = undefined;
     /** @type {Map<string, ReturnType<Runs["newRow"]>>} A row is kept, so that a name that is being typed stays. */
@@ -42,17 +43,13 @@ export class Runs {
   /** @param {string} key */
   async want(key) {
     this.wanted = key;
-    this.fetching.abort();
-    const { signal } = (this.fetching = new AbortController());
+    this.parts.keepOnly([]);
+    const { signal } = this.parts.fetching;
     const due = Boolean(this.visible && key && key !== this.shown);
     this.element.ariaBusy = String(due);
-    while (due && key !== this.shown) {
-      const parts = await this.host.fetchParts([key], signal).catch(() => undefined);
-      if (signal.aborted) return;
-      if (!parts) break;
-      if (parts.length) this.take(key, parts[0]);
-    }
-    this.element.ariaBusy = "false";
+    if (!due) return;
+    await this.parts.fetch([key], () => this.take(key, this.parts.get(key)));
+    if (!signal.aborted) this.element.ariaBusy = "false";
   }
 
   /** @param {string} key @param {import("./types.js").RunTable} table */

@@ -1,7 +1,11 @@
 // The parts that the board holds, and fetching those that it lacks.
 
 /** @typedef {import("./types.js").Manifest} Manifest */
-/** @typedef {(keys: string[], signal: AbortSignal) => Promise<any[]>} FetchParts  Those that are ready, if any. */
+/** @typedef {string | null | undefined} Key  A manifest has none for a part that its board does without. */
+/**
+ * Gives those that are ready, if any; nothing once the server's board has moved on.
+ * @typedef {(keys: string[], signal: AbortSignal) => Promise<any[] | undefined>} FetchParts
+ */
 
 const RETRY_PAUSE = 2000; // milliseconds
 
@@ -25,7 +29,7 @@ export class PartStore extends Map {
     this.fetching = new AbortController();
   }
 
-  /** Drops all other parts, and ends the fetching that is under way. @param {unknown[]} keys */
+  /** Drops all other parts, and ends the fetching that is under way. @param {Key[]} keys */
   keepOnly(keys) {
     for (const key of this.keys()) if (!keys.includes(key)) this.delete(key);
     this.fetching.abort();
@@ -34,24 +38,41 @@ export class PartStore extends Map {
 
   /**
    * Goes on until all have come, the server's board has moved on, or `keepOnly` is called.
-   * @param {(string | null | undefined)[]} keys
-   * @param {() => void} draw  Called at once, and whenever more have come.
-   * @param {(fault: string) => void} [report]  With it, a request that fails is made again.
-   * @param {Promise<any[]>} [coming]  Parts that are on their way already.
+   * @param {Key[]} keys
+   * @param {() => void} onArrival  Called whenever more have come.
+   * @param {object} [options]
+   * @param {(fault: string) => void} [options.report]  With it, a request that fails is made again.
+   * @param {Promise<any[]>} [options.coming]  Parts that are on their way already.
    */
-  async fetch(keys, draw, report = undefined, coming = undefined) {
+  async fetch(keys, onArrival, { report, coming } = {}) {
     const { signal } = this.fetching;
-    for (; ; coming = undefined) {
-      const missing = /** @type {string[]} */ ([...new Set(keys)].filter((key) => key && !this.has(key)));
-      const arriving = missing.length ? (coming ?? this.fetchParts(missing, signal)).catch((error) => error) : undefined;
-      draw();
-      const arrived = await arriving;
+    let request = this.request(keys, signal, coming);
+    while (!signal.aborted) {
+      const answer = await request;
       if (signal.aborted) return;
-      const failed = arrived instanceof Error;
-      report?.(failed ? arrived.message : "");
-      if (failed && report) await new Promise((again) => setTimeout(again, RETRY_PAUSE));
-      if (signal.aborted || !arrived || (failed && !report)) return;
-      for (const part of failed ? [] : arrived) this.set(part.key, part);
+      if (answer instanceof Error) {
+        if (!report) return;
+        report(answer.message);
+        await new Promise((resume) => setTimeout(resume, RETRY_PAUSE));
+        if (!signal.aborted) request = this.request(keys, signal);
+        continue;
+      }
+      report?.("");
+      if (!answer) return;
+      for (const part of answer) this.set(part.key, part);
+      request = this.request(keys, signal); // first, so that the server works while the board draws
+      if (answer.length) onArrival();
     }
+  }
+
+  /**
+   * Some of the missing parts, or the error; nothing if there is no more to wait for.
+   * @param {Key[]} keys @param {AbortSignal} signal @param {Promise<any[]>} [coming]
+   * @returns {Promise<any[] | Error | undefined> | undefined}
+   */
+  request(keys, signal, coming) {
+    const missing = /** @type {string[]} */ ([...new Set(keys)].filter((key) => key && !this.has(key)));
+    if (!missing.length) return undefined;
+    return (coming ?? this.fetchParts(missing, signal)).catch((error) => error);
   }
 }
