@@ -10,6 +10,7 @@ import { FirstLook } from "./firstlook.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
 import { stopAt } from "./lookup.js";
+import { Pins } from "./pins.js";
 import { Pointer } from "./pointer.js";
 import { SelectionBar, lasso, surrounds } from "./selection.js";
 import { PartStore, drawnKeys, rowKeys } from "./store.js";
@@ -33,8 +34,8 @@ export class Board {
     this.parts = new PartStore(host.fetchParts);
     /** @type {Map<number, Card>} */
     this.cards = new Map();
-    /** @type {Map<number, Card>} By slot. Each has plot data and a threshold of its own. */
-    this.pins = new Map();
+    /** @type {Pins} */
+    this.pins = new Pins(this);
     /** @type {{plotData: PlotData, leaderboard: Leaderboard} | undefined} */
     this.shown = undefined;
     /** @type {Manifest | undefined} */
@@ -174,9 +175,8 @@ export class Board {
     this.drawnLook = this.look;
     this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cardFor(entry, plotData)]));
     const cards = [...this.cards.values()];
-    this.renderPins(manifest.pins ?? [], restyled);
-    const alone = [...this.pins].filter(([slot]) => !this.cards.has(slot)).map(([, pin]) => pin);
-    const elements = [...cards.flatMap((card) => [this.pins.get(card.entry.slot) ?? [], card].flat()), ...alone].map((card) => card.element);
+    this.pins.take(manifest.pins ?? [], restyled);
+    const elements = this.pins.among(this.cards).map((card) => card.element);
     setChildren(this.grid, elements);
     for (const card of before) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
     for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
@@ -202,29 +202,6 @@ export class Board {
     if (this.brief || this.element.matches('[data-without~="charts"]')) this.charts.element.ariaBusy = "false";
     else if (settled) draw();
     else this.pause = setTimeout(draw, 600);
-  }
-
-  /** @param {import("./types.js").PinEntry[]} entries @param {boolean} restyled */
-  renderPins(entries, restyled) {
-    const before = this.pins;
-    this.pins = new Map();
-    for (const entry of entries) {
-      const [plotData, earlier] = [this.parts.get(entry.plotData), before.get(entry.slot)];
-      if (!plotData) continue;
-      const card =
-        earlier && earlier.plot.plotData === plotData
-          ? earlier
-          : new Card(entry, plotData, new Map(), {
-              hover: (spot, card) => card.hover(spot),
-              pick: () => {},
-              redraw: (card) => this.draw(card),
-              unpin: () => this.host.edit?.({ unpin: entry.slot }),
-            });
-      this.pins.set(entry.slot, card);
-      const moved = /** @type {typeof entry} */ (card.entry).threshold !== entry.threshold;
-      setText(card.since, entry.since ? `Pinned. Since then: ${entry.since}` : "Pinned. Change something, and compare.");
-      if (card.take(entry, this.parts) || moved || restyled) this.draw(card);
-    }
   }
 
   /**
@@ -278,7 +255,7 @@ export class Board {
   switchMark(name, shown) {
     this.switched[name] = shown;
     if (this.shown) this.mark(this.shown.plotData, this.look.marking?.colouring);
-    for (const card of this.pins.values()) this.draw(card);
+    this.pins.drawAll();
     this.moved();
   }
 
@@ -311,19 +288,21 @@ export class Board {
     if (!alike(look, before)) this.look = { ...look, marking };
   }
 
-  /** @param {Card} card @param {(half: Element) => boolean} due */
-  draw(card, due = () => true) {
-    if (card.pinned) {
-      const { threshold } = /** @type {import("./types.js").PinEntry} */ (card.entry);
-      const look = card.plot.plotData === this.shown?.plotData ? this.look : pinnedLook(this.look);
-      return card.draw(card.thresholdTable?.threshold ?? threshold, look, card.plot.plotData.twoClass, due, false);
-    }
+  /** @param {Card} card @param {(half: Element) => boolean} [due] */
+  draw(card, due) {
+    const own = this.ownThreshold(card);
+    card.draw(own ?? this.controls.threshold, this.look, { named: own !== undefined, due, draft: this.controls.dragging });
+  }
+
+  /** The threshold that a budget or a rule gives this card; nothing where it follows the slider. @param {Card} card */
+  ownThreshold(card) {
     const { budget, ruled, threshold } = this.controls;
     const { budgets = [], cutOffs = [], threshold: picked } = card.thresholdTable ?? {};
+    const budgeted = budgets.length > 0;
     // While the slider and the card's numbers are of different kinds, the card stays where it was.
-    const stale = Boolean(budget) !== budgets.length > 0 ? card.threshold : undefined;
-    const own = stale ?? (budget ? cutOffs[stopAt(budgets, threshold)] : ruled ? picked : null);
-    card.draw(own ?? threshold, this.look, typeof own === "number", due, this.controls.dragging);
+    if (Boolean(budget) !== budgeted && card.threshold !== undefined) return card.threshold;
+    if (budget) return cutOffs[stopAt(budgets, threshold)] ?? undefined;
+    return ruled ? (picked ?? undefined) : undefined;
   }
 
   drawBreakdown() {
@@ -350,9 +329,6 @@ export class Board {
 
 /** @param {unknown} one @param {unknown} other */
 const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
-
-/** A colouring and a selection are of the live points. @param {import("./marks.js").Look} look */
-const pinnedLook = (look) => ({ ...look, marking: look.marking && { ...look.marking, colouring: undefined, selected: undefined, row: undefined } });
 
 /** All that a card is built from. @param {PlotData} plotData */
 function frameOf({ classes, label, twoClass, positive, rowsName, sizing, headline, plane }) {

@@ -25,7 +25,7 @@ export class Brush {
     board.addEventListener("pointerdown", (event) => this.begin(event));
     board.addEventListener("dab", (event) => {
       const { x, y } = /** @type {CustomEvent} */ (event).detail;
-      if (this.paint && !/** @type {Element} */ (event.target).closest('[data-testid="pinned-card"]')) this.finish({ stroke: { code: this.code, spots: [[x, y]] } });
+      if (this.paint && !/** @type {Element} */ (event.target).closest(".bl-pinned")) this.finish({ stroke: { code: this.code, spots: [[x, y]] } });
     });
   }
 
@@ -69,7 +69,7 @@ export class Brush {
 
   /** @param {PointerEvent} event */
   begin(event) {
-    const area = /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest('.bl-area:not([data-testid="pinned-card"] *)'));
+    const area = /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest(".bl-area:not(.bl-pinned *)"));
     if (!this.paint || !area || event.button || !event.isPrimary) return;
     event.preventDefault();
     const [{ left, bottom, width, height }, { code }] = [area.getBoundingClientRect(), this];

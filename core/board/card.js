@@ -20,13 +20,19 @@ const LONG_TITLE = 13; // letters that fit on one line of a small card
 const PINNING = "Keep this card as it is now, to compare it with what you try next";
 const UNCALIBRATED = "These scores are squashed margins or votes, not probabilities. 0.5 is the model's own boundary.";
 
+/** @param {CardEntry} entry @param {boolean} pinned */
+function kindOf(entry, pinned) {
+  if (pinned) return "pinned";
+  return entry.best ? "best" : "model";
+}
+
 export class Card {
   /**
    * @param {CardEntry} entry
    * @param {PlotData} plotData
    * @param {Map<number, boolean>} turned  By slot: whether the user has asked for the scores, or for the picture.
    * @param {{hover: (spot: import("./plot.js").Spot | null, card: Card) => void, redraw: (card: Card) => void,
-   *   pick: (point: number) => void, retry?: () => void, cell?: (actual: number, predicted: number) => void,
+   *   pick?: (point: number) => void, retry?: () => void, cell?: (actual: number, predicted: number) => void,
    *   pin?: () => void, unpin?: () => void}} on  A card that is given `unpin` is a pinned one.
    */
   constructor(entry, plotData, turned, on) {
@@ -72,7 +78,6 @@ export class Card {
     };
     const save = saveButton("Save this picture as PNG", () => this.saved());
     const settings = el("span", { class: "bl-settings" }, this.settings);
-    this.pinned = Boolean(on.unpin);
     this.pin = el("button", { type: "button", class: "bl-pin", title: on.unpin ? "Take it off the board" : PINNING }, on.unpin ? "Unpin" : "Pin");
     Object.assign(this.pin, { onclick: on.unpin ?? on.pin, hidden: !(on.unpin ?? on.pin) });
     this.difference = new DifferenceLines();
@@ -80,9 +85,10 @@ export class Card {
     this.header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
     this.numbers.classList.toggle("bl-stacked", plotData.classes.length > 2 || longestName(plotData) > 3);
+    const kind = kindOf(entry, Boolean(on.unpin));
     this.element = el(
       "section",
-      { class: "bl-card", "data-testid": `${this.pinned ? "pinned" : entry.best ? "best" : "model"}-card`, "data-classes": plotData.classes.length === 2 ? "two" : "many" },
+      { class: `bl-card bl-${kind}`, "data-testid": `${kind}-card`, "data-classes": plotData.classes.length === 2 ? "two" : "many" },
       this.header,
       this.agreementLine?.element ?? "",
       this.plot.element,
@@ -171,13 +177,16 @@ export class Card {
   }
 
   /**
-   * @param {number} threshold @param {import("./marks.js").Look} look @param {boolean} own
-   * @param {(half: Element) => boolean} due @param {boolean} draft
+   * @param {number} threshold @param {import("./marks.js").Look} look
+   * @param {object} how
+   * @param {boolean} how.named  Whether the header gives the threshold, since it is not the slider's.
+   * @param {(half: Element) => boolean} [how.due]  Which halves to draw now.
+   * @param {boolean} [how.draft]  Coarser and quicker, during a drag.
    */
-  draw(threshold, look, own, due, draft) {
+  draw(threshold, look, { named, due = () => true, draft = false }) {
     const { thresholdTable } = this;
     if (thresholdTable) this.threshold = threshold;
-    setText(this.settings, [own ? `t = ${format.threshold(threshold)}` : "", this.settings.title].join(" ").trim());
+    setText(this.settings, [named ? `t = ${format.threshold(threshold)}` : "", this.settings.title].join(" ").trim());
     this.stop = stopAt(thresholdTable?.stops ?? [], threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
     const shown = thresholdTable?.stops[this.stop] ?? threshold;

@@ -48,7 +48,7 @@ export class SelectionBar {
  * @param {PointerEvent} event @param {(path: number[][]) => void} done  Its places run from 0 to 1, y upwards.
  */
 export function lasso(event, done) {
-  const area = /** @type {Element} */ (event.target).closest('.bl-card:not([data-testid="pinned-card"]) .bl-plot:not(.bl-scores) .bl-area');
+  const area = /** @type {Element} */ (event.target).closest(".bl-card:not(.bl-pinned) .bl-plot:not(.bl-scores) .bl-area");
   if (!area || event.button || event.pointerType === "touch") return;
   const { left, bottom, width, height } = area.getBoundingClientRect();
   const [canvas, path, drag] = [el("canvas", { class: "bl-lasso", width: String(width), height: String(height) }), [[event.clientX, event.clientY]], new AbortController()];
