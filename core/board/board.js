@@ -5,7 +5,8 @@ import { Brush } from "./brush.js";
 import { Card } from "./card.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
-import { el, painted, setChildren, setText } from "./dom.js";
+import { ViewWatcher, el, painted, setChildren, setText } from "./dom.js";
+import { sameJson } from "./equal.js";
 import { FirstLook } from "./firstlook.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
@@ -52,10 +53,7 @@ export class Board {
     this.frame = 0;
     this.pause = 0;
     this.controls = new Controls(() => this.moved(), host.edit);
-    /** @type {WeakSet<Element>} */
-    this.unseen = new WeakSet();
-    this.watcher = new IntersectionObserver((entries) => {
-      for (const { target, isIntersecting } of entries) this.unseen[isIntersecting ? "delete" : "add"](target);
+    this.watcher = new ViewWatcher(() => {
       if (this.controls.busy) this.moved();
     });
     this.charts = new Charts(host.loadPlotly, host.edit && ((view) => host.edit?.({ view })));
@@ -135,7 +133,7 @@ export class Board {
     if (current && !this.controls.busy) {
       const { threshold, ruled, budget } = this.controls;
       this.controls.take(manifest);
-      if (!alike([threshold, ruled, budget], [this.controls.threshold, this.controls.ruled, this.controls.budget])) this.moved();
+      if (!sameJson([threshold, ruled, budget], [this.controls.threshold, this.controls.ruled, this.controls.budget])) this.moved();
     }
     this.manifest = manifest;
     this.again = () => this.show(manifest, false, paint);
@@ -226,12 +224,12 @@ export class Board {
   /** @param {PlotData} plotData */
   setPlotData(plotData) {
     const leaderboard = new Leaderboard(plotData, () => this.again());
-    if (this.shown && alike(this.shown.plotData.headline, plotData.headline)) leaderboard.sorted = this.shown.leaderboard.sorted;
+    if (this.shown && sameJson(this.shown.plotData.headline, plotData.headline)) leaderboard.sorted = this.shown.leaderboard.sorted;
     // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
     // Slow refits do not, or figures from other rows would be ranked beside the new ones.
     const slow = plotData.plane?.kind === "map";
     if (!this.shown || slow || frameOf(this.shown.plotData) !== frameOf(plotData)) this.cards.clear();
-    if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !alike(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
+    if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !sameJson(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
     this.shown = { plotData, leaderboard };
     for (const card of this.cards.values()) card.takePlotData(plotData);
     this.bottom.replaceChildren(leaderboard.element);
@@ -285,7 +283,7 @@ export class Board {
     const style = getComputedStyle(this.element);
     const look = { ink: style.color, paper: style.backgroundColor, zoom: Number(style.getPropertyValue("--zoom")) };
     const { marking, ...before } = this.look;
-    if (!alike(look, before)) this.look = { ...look, marking };
+    if (!sameJson(look, before)) this.look = { ...look, marking };
   }
 
   /** @param {Card} card @param {(half: Element) => boolean} [due] */
@@ -315,7 +313,7 @@ export class Board {
       this.frame = 0;
       const resting = !this.controls.busy;
       /** @param {Element} element */
-      const due = (element) => resting || !this.unseen.has(element);
+      const due = (element) => resting || this.watcher.sees(element);
       for (const card of this.cards.values()) this.draw(card, due);
       this.drawBreakdown();
       this.charts.element.classList.toggle("bl-asleep", this.controls.dragging && !due(this.charts.element));
@@ -326,9 +324,6 @@ export class Board {
     });
   }
 }
-
-/** @param {unknown} one @param {unknown} other */
-const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** All that a card is built from. @param {PlotData} plotData */
 function frameOf({ classes, label, twoClass, positive, rowsName, sizing, headline, plane }) {

@@ -1,6 +1,6 @@
 // Each model's metrics in each group, as dots with intervals that follow the slider.
 
-import { el, pen, setText } from "./dom.js";
+import { ViewWatcher, el, pen, setText } from "./dom.js";
 import { count, number } from "./format.js";
 import { stopAt } from "./lookup.js";
 
@@ -9,7 +9,8 @@ import { stopAt } from "./lookup.js";
 
 const [STEPS, UNDEFINED] = [60000, 65535]; // as in focusing.py
 const [VALUE, LOW, HIGH, MARK] = [0, 1, 2, 3];
-const [MARKS, TOO_FEW] = [["", "▲", "▼", ""], 3];
+const MARKS = ["", "▲", "▼", ""];
+const TOO_FEW = 3; // the last of the marks
 const [LINE, TEXT, PAD] = [13, 54, 8]; // pixels: for each model, for a figure beside its dot, and between metrics
 const KEY = "Lines are 95% intervals. ▲ and ▼ mark gaps from the other rows that are beyond chance; faint dots rest on too few rows. Click a group to select it.";
 
@@ -18,6 +19,12 @@ function figureText(metric, value) {
   if (value === null) return "–";
   if (metric === "calibration") return (value < 0 ? "−" : "+") + Math.abs(value).toFixed(3);
   return metric === "cost" ? number(value) : `${(100 * value + 1e-9).toFixed(1)}%`;
+}
+
+/** @param {string} metric @param {number} reach */
+function scaleText(metric, reach) {
+  if (metric === "calibration") return `−${reach} to +${reach}`;
+  return metric === "cost" ? `0 to ${reach}` : `0 to ${Math.round(100 * reach)}%`;
 }
 
 /** The least of 1, 2 and 5 times a power of ten that is no less. @param {number} value */
@@ -46,11 +53,7 @@ export class Breakdown {
     this.rows = el("div", { class: "bl-groups" });
     const key = el("p", { class: "bl-quiet" }, KEY);
     this.element = el("section", { class: "bl-breakdown", hidden: "" }, this.header, this.words, el("div", { class: "bl-scroll" }, this.rows), key);
-    /** @type {WeakSet<Element>} */
-    this.unseen = new WeakSet();
-    this.watcher = new IntersectionObserver((entries) => {
-      for (const { target, isIntersecting } of entries) this.unseen[isIntersecting ? "delete" : "add"](target);
-    });
+    this.watcher = new ViewWatcher();
     this.sizer = new ResizeObserver(([{ contentRect }]) => {
       if (contentRect.width && contentRect.width !== this.width) onResize();
       this.width = contentRect.width;
@@ -76,8 +79,10 @@ export class Breakdown {
     this.canvases = groups.map(() => el("canvas", { role: "img", style: height }));
     const labels = groups.map(({ label, rows, share, small }, group) => {
       const whole = group === groups.length - 1;
-      const about = [`${count(rows)} row${rows === 1 ? "" : "s"}`, ...(small ? ["too few"] : share ? [share] : [])];
-      const button = el("button", { type: "button", title: label, ...(whole && { disabled: "" }) }, el("b", {}, label), el("small", {}, about.join(" · ")));
+      const about = [`${count(rows)} row${rows === 1 ? "" : "s"}`];
+      if (small) about.push("too few");
+      else if (share) about.push(share);
+      const button = el("button", { type: "button", title: label, disabled: whole }, el("b", {}, label), el("small", {}, about.join(" · ")));
       button.onclick = () => this.send({ group, by });
       return button;
     });
@@ -128,11 +133,10 @@ export class Breakdown {
       const judged = groups.flatMap((_, group) => models.map((_, model) => (this.code(MARK, group, model, metric) === TOO_FEW ? 0 : Math.abs(this.value(VALUE, group, model, metric) ?? 0))));
       const wanted = roundUp(1.1 * Math.max(...judged) || 1);
       this.reach[metric] = Math.max(name === "cost" ? wanted : Math.min(1, Math.max(wanted, 0.05)), dragging ? (this.reach[metric] ?? 0) : 0);
-      const reach = this.reach[metric];
-      setText(this.scales[metric], name === "calibration" ? `−${reach} to +${reach}` : name === "cost" ? `0 to ${reach}` : `0 to ${Math.round(100 * reach)}%`);
+      setText(this.scales[metric], scaleText(name, this.reach[metric]));
     });
     this.canvases.forEach((canvas, group) => {
-      if (!dragging || !this.unseen.has(canvas)) this.drawGroup(figures, group, look);
+      if (!dragging || this.watcher.sees(canvas)) this.drawGroup(figures, group, look);
       if (dragging) return;
       const lines = models.map(({ title }, model) => `${title}: ${metrics.map((_, metric) => this.described(group, model, metric)).join(", ")}.`);
       canvas.ariaLabel = `${groups[group].label}. ${lines.join(" ")}`;

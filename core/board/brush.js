@@ -1,6 +1,7 @@
 // Painting, on any card or on a blank pad. A stroke is sent when it ends.
 
 import { el } from "./dom.js";
+import { sameJson } from "./equal.js";
 import { classIcon } from "./marks.js";
 import { Plot } from "./plot.js";
 
@@ -38,8 +39,8 @@ export class Brush {
     this.board.classList.toggle("bl-blank", Boolean(paint?.blank));
     this.unheard = this.unheard && !current;
     if (!paint) return;
-    if (JSON.stringify(before?.classes) !== JSON.stringify(paint.classes)) this.setTools(paint);
-    if (paint.blank && JSON.stringify(before?.blank) !== JSON.stringify(paint.blank)) this.setPad(paint.blank, look);
+    if (!sameJson(before?.classes, paint.classes)) this.setTools(paint);
+    if (paint.blank && !sameJson(before?.blank, paint.blank)) this.setPad(paint.blank, look);
   }
 
   /** @param {Paint} paint */

@@ -3,6 +3,7 @@
 import { AgreementLine } from "./agreement.js";
 import { DifferenceLines } from "./difference.js";
 import { el, setText, swatch } from "./dom.js";
+import { sameItems } from "./equal.js";
 import * as format from "./format.js";
 import { stopAt } from "./lookup.js";
 import { Headline, Matrix, longestName } from "./numbers.js";
@@ -67,7 +68,7 @@ export class Card {
     this.badge = el("span", { class: "bl-badge", title: UNCALIBRATED, hidden: "" }, "uncalibrated");
     this.notes = el("div", { class: "bl-notes" });
     this.message = el("p");
-    const retry = el("button", { type: "button", ...(!on.retry && { hidden: "" }) }, "Try again");
+    const retry = el("button", { type: "button", hidden: !on.retry }, "Try again");
     retry.onclick = () => on.retry?.();
     this.failure = el("div", { class: "bl-failure", role: "alert", hidden: "" }, this.message, retry);
     this.plot.element.append(this.failure);
@@ -78,18 +79,20 @@ export class Card {
     };
     const save = saveButton("Save this picture as PNG", () => this.saved());
     const settings = el("span", { class: "bl-settings" }, this.settings);
-    this.pin = el("button", { type: "button", class: "bl-pin", title: on.unpin ? "Take it off the board" : PINNING }, on.unpin ? "Unpin" : "Pin");
-    Object.assign(this.pin, { onclick: on.unpin ?? on.pin, hidden: !(on.unpin ?? on.pin) });
+    this.pin = on.unpin
+      ? el("button", { type: "button", class: "bl-pin", title: "Take it off the board" }, "Unpin")
+      : el("button", { type: "button", class: "bl-pin", title: PINNING, hidden: !on.pin }, "Pin");
+    this.pin.onclick = on.unpin ?? on.pin ?? null;
     this.difference = new DifferenceLines();
     this.since = el("p", { class: "bl-since" });
-    this.header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
+    const header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
     this.numbers.classList.toggle("bl-stacked", plotData.classes.length > 2 || longestName(plotData) > 3);
     const kind = kindOf(entry, Boolean(on.unpin));
     this.element = el(
       "section",
       { class: `bl-card bl-${kind}`, "data-testid": `${kind}-card`, "data-classes": plotData.classes.length === 2 ? "two" : "many" },
-      this.header,
+      header,
       this.agreementLine?.element ?? "",
       this.plot.element,
       this.numbers,
@@ -99,7 +102,7 @@ export class Card {
     );
   }
 
-  /** Shows other points. Until its next thresholdTable arrives, it does not know which are mistakes. @param {PlotData} plotData */
+  /** Shows other points. Until its next threshold table arrives, it does not know which are mistakes. @param {PlotData} plotData */
   takePlotData(plotData) {
     Object.assign(this.plot, { plotData, still: [], pin: {} });
     this.matrix.describe(plotData);
@@ -118,8 +121,10 @@ export class Card {
     this.title.classList.toggle("bl-long-title", entry.title.length > LONG_TITLE);
     this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
     this.pin.ariaLabel = `${this.pin.textContent} ${entry.title}`;
-    /** @type {[ThresholdTable | undefined, Surface | undefined]} */
-    const [thresholdTable, surface] = [parts.get(entry.thresholdTable), this.agreementLine ? parts.get(entry.surface ?? "") : undefined];
+    /** @type {ThresholdTable | undefined} */
+    const thresholdTable = parts.get(entry.thresholdTable);
+    /** @type {Surface | undefined} */
+    const surface = this.agreementLine && parts.get(entry.surface ?? "");
     const [agreement, scores] = [parts.get(entry.agreement ?? ""), parts.get(entry.scores ?? "")];
     this.scores = scores?.error ? undefined : scores;
     const pinArrived = [entry.difference, entry.ghost, entry.resamples].every((key) => !key || parts.has(key));
@@ -130,7 +135,7 @@ export class Card {
       return false;
     }
 
-    const before = [this.stale ? null : this.thresholdTable, this.surface, this.agreement, this.plot.pin.ghost, this.plot.pin.difference, this.plot.resamples];
+    const [before, wasStale] = [this.drawnParts, this.stale];
     this.plot.resamples = parts.get(entry.resamples ?? "");
     this.plot.pin = { ghost: parts.get(entry.ghost ?? ""), difference: thresholdTable.error ? undefined : parts.get(entry.difference ?? "") };
     this.agreement = agreement?.error ? undefined : agreement;
@@ -142,9 +147,16 @@ export class Card {
     this.failure.hidden = !error;
     this.badge.hidden = !this.thresholdTable?.uncalibrated;
     this.numbers.classList.toggle("bl-shown", Boolean(this.thresholdTable));
-    const coarse = this.surface?.complete === false ? ["The regions are drawn coarsely, since it predicts slowly."] : [];
-    setText(this.notes, [...(this.thresholdTable?.notes ?? []), ...coarse, this.plot.resamples?.note ?? ""].join(" ").trim());
-    return [this.thresholdTable, this.surface, this.agreement, this.plot.pin.ghost, this.plot.pin.difference, this.plot.resamples].some((part, i) => part !== before[i]);
+    const notes = [...(this.thresholdTable?.notes ?? [])];
+    if (this.surface?.complete === false) notes.push("The regions are drawn coarsely, since it predicts slowly.");
+    if (this.plot.resamples?.note) notes.push(this.plot.resamples.note);
+    setText(this.notes, notes.join(" "));
+    return wasStale || !sameItems(before, this.drawnParts);
+  }
+
+  get drawnParts() {
+    const { pin, resamples } = this.plot;
+    return [this.thresholdTable, this.surface, this.agreement, pin.ghost, pin.difference, resamples];
   }
 
   /** It shows that it waits only if the wait is long enough to notice. @param {boolean} busy */
@@ -163,7 +175,9 @@ export class Card {
   /** Names the settings. Until the last result is replaced or dimmed, its own stay beside it. */
   label() {
     const { settings } = this.entry;
-    if (this.settings.title !== settings) setText(this.settings, (this.settings.title = settings));
+    if (this.settings.title === settings) return;
+    this.settings.title = settings;
+    setText(this.settings, settings);
   }
 
   /** @param {import("./plot.js").Spot | null} spot */

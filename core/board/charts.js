@@ -1,6 +1,7 @@
 // The shared Plotly charts. The threshold's dots lie on an overlay, since restyling a chart takes many frames.
 
 import { el, painted, setText } from "./dom.js";
+import { sameItems } from "./equal.js";
 import { number } from "./format.js";
 import { entryAt } from "./lookup.js";
 import { fileName, saveButton } from "./snapshot.js";
@@ -24,7 +25,7 @@ export class Charts {
    */
   async draw(charts, cards, plotData, look) {
     const showing = [charts, look, ...cards.map((card) => card.thresholdTable)];
-    if (showing.length === this.shown.length && showing.every((part, i) => part === this.shown[i])) return;
+    if (sameItems(showing, this.shown)) return;
     this.shown = showing;
     const turn = ++this.turn;
     this.element.ariaBusy = "true";
@@ -77,8 +78,10 @@ class Panel {
     this.name = this.element.dataset.chart = chart.name;
     this.title.textContent = chart.title;
     this.title.title = this.choice.title = chart.help;
-    this.choice.hidden = !(this.title.hidden = Boolean(this.onChoice && chart.options.length));
-    this.choice.replaceChildren(...chart.options.map(([name, title]) => el("option", name === chart.option ? { selected: "" } : {}, title)));
+    const choosable = Boolean(this.onChoice && chart.options.length);
+    this.title.hidden = choosable;
+    this.choice.hidden = !choosable;
+    this.choice.replaceChildren(...chart.options.map(([name, title]) => el("option", { selected: name === chart.option }, title)));
     this.choice.onchange = () => this.onChoice?.(chart.options[this.choice.selectedIndex][2]);
     this.rows.textContent = versus || `${plotData.rowsName} rows`;
     this.rows.title = `${versus} on the ${plotData.rowsName} rows`.trim();

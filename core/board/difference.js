@@ -13,7 +13,9 @@ const signed = (value) => (value > 0 ? "+" : "") + number(value);
 function sentence(name, figures, lowerIsBetter) {
   const [value, low, high] = figures.map(Number);
   if (!low && !high) return `${name} the same`;
-  const verdict = low <= 0 && high >= 0 ? "within chance" : value < 0 === lowerIsBetter ? "better" : "worse";
+  const better = lowerIsBetter ? value < 0 : value >= 0;
+  const direction = better ? "better" : "worse";
+  const verdict = low <= 0 && high >= 0 ? "within chance" : direction;
   return `${name} ${signed(value)} (${signed(low)} to ${signed(high)}), ${verdict}`;
 }
 
@@ -22,10 +24,9 @@ export class DifferenceLines {
     this.flips = el("span");
     this.auc = el("span");
     this.cost = el("span");
-    const key = el("span", { class: "bl-quiet" }, el("i", { class: "bl-key bl-key-ghost" }), "pinned boundary");
-    key.append(el("i", { class: "bl-key bl-key-flip" }), "flipped row");
-    this.key = key;
-    this.element = el("div", { class: "bl-difference", title: MEANING, hidden: "" }, key, this.flips, this.auc, this.cost);
+    const [ghost, flip] = [el("i", { class: "bl-key bl-key-ghost" }), el("i", { class: "bl-key bl-key-flip" })];
+    this.key = el("span", { class: "bl-quiet" }, ghost, "pinned boundary", flip, "flipped row");
+    this.element = el("div", { class: "bl-difference", title: MEANING, hidden: "" }, this.key, this.flips, this.auc, this.cost);
   }
 
   /** @param {import("./types.js").Difference | undefined} difference @param {number} stop */

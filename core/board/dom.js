@@ -1,14 +1,18 @@
+// Small helpers for elements and canvases.
+
 /**
  * A new element. Strings among the children become text nodes, so users' text never turns into markup.
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
- * @param {Record<string, string>} attributes
+ * @param {Record<string, string | boolean>} attributes  One that is false is left out.
  * @param {...(Node | string)} children
  * @returns {HTMLElementTagNameMap[K]}
  */
 export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== false) element.setAttribute(name, value === true ? "" : value);
+  }
   element.append(...children);
   return element;
 }
@@ -41,6 +45,28 @@ export function setChildren(parent, children) {
 /** Resolves after the coming frame. */
 export const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
+/** Knows which of the elements that it observes are scrolled out of view. */
+export class ViewWatcher extends IntersectionObserver {
+  /** @param {() => void} [onChange] */
+  constructor(onChange) {
+    /** @type {WeakSet<Element>} */
+    const unseen = new WeakSet();
+    super((entries) => {
+      for (const { target, isIntersecting } of entries) {
+        if (isIntersecting) unseen.delete(target);
+        else unseen.add(target);
+      }
+      onChange?.();
+    });
+    this.unseen = unseen;
+  }
+
+  /** @param {Element} element */
+  sees(element) {
+    return !this.unseen.has(element);
+  }
+}
+
 /**
  * A cleared canvas that is as sharp as the screen, to be drawn on in CSS pixels.
  * @param {HTMLCanvasElement} canvas
@@ -61,6 +87,6 @@ export function pen(canvas, { width, height }) {
  * @param {import("./types.js").CardEntry} entry
  */
 export function swatch({ line }) {
-  const style = line.dash === "solid" ? "solid" : line.dash === "dash" ? "dashed" : "dotted";
+  const style = { solid: "solid", dash: "dashed" }[line.dash] ?? "dotted";
   return el("span", { class: "bl-swatch", style: `border-top: 3px ${style} ${line.color}` });
 }

@@ -25,10 +25,9 @@ export class Leaderboard {
     });
     this.body = el("tbody");
     const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Model"), ...this.headings));
-    const averaged = plotData.twoClass ? "" : " Precision, recall, F1 and the areas are means over the classes.";
-    const about = el("span", { class: "bl-about" }, `On ${plotData.rows}, with 95% intervals.${averaged}`);
-    const many = plotData.label ? ` The first four are over all labels; the rest are for ${plotData.label}.` : "";
-    about.append(many);
+    const about = el("span", { class: "bl-about" }, `On ${plotData.rows}, with 95% intervals.`);
+    if (!plotData.twoClass) about.append(" Precision, recall, F1 and the areas are means over the classes.");
+    if (plotData.label) about.append(` The first four are over all labels; the rest are for ${plotData.label}.`);
     this.verdict = el("p", { class: "bl-verdict" });
     this.element = el(
       "section",
@@ -69,7 +68,8 @@ export class Leaderboard {
         if (!metric || (metric.value.length === 1 && !all)) return;
         const [value, low, high] = [metric.value, metric.low, metric.high].map((series) => entryAt(series, card.stop));
         setText(cells[i][0], number(value));
-        setText(cells[i][1], value === null ? metric.reason : low === null ? "" : `${number(low)}–${number(high)}`);
+        const interval = low === null ? "" : `${number(low)}–${number(high)}`;
+        setText(cells[i][1], value === null ? metric.reason : interval);
       });
     }
   }
@@ -83,8 +83,7 @@ export class Leaderboard {
     };
     const order = this.rows.toSorted((a, b) => rank(a.card) - rank(b.card)).map((row) => row.element);
     setChildren(this.body, order);
-    for (const heading of this.headings) {
-      heading.ariaSort = heading.dataset.metric !== by ? null : ascending ? "ascending" : "descending";
-    }
+    const direction = ascending ? "ascending" : "descending";
+    for (const heading of this.headings) heading.ariaSort = heading.dataset.metric === by ? direction : null;
   }
 }

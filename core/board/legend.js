@@ -1,3 +1,5 @@
+// The legend above the cards.
+
 import { el } from "./dom.js";
 import { count } from "./format.js";
 import { classIcon } from "./marks.js";
@@ -10,43 +12,39 @@ import { classIcon } from "./marks.js";
  * @param {(name: "training" | "mistakes", shown: boolean) => void} onToggle
  */
 export function legend(plotData, marking, onToggle) {
-  const classes = plotData.classes.map((style, code) => {
-    const positive = plotData.twoClass && code === plotData.positive ? [el("em", {}, "positive")] : [];
-    return el("span", {}, classIcon(style), style.label, ...positive);
-  });
   /** @param {string} kind */
   const icon = (kind) => el("i", { class: `bl-key bl-key-${kind}` });
   /** @param {string} kind @param {string} text */
   const key = (kind, text) => el("span", { class: "bl-quiet" }, icon(kind), text);
   /** @param {"training" | "mistakes"} name @param {string} kind @param {string} text */
   const toggle = (name, kind, text) => {
-    const box = el("input", { type: "checkbox", ...(marking[name] && { checked: "" }) });
+    const box = el("input", { type: "checkbox", checked: marking[name] });
     box.onchange = () => onToggle(name, box.checked);
     return el("label", { class: "bl-quiet" }, box, icon(kind), text);
   };
-  const training = plotData.plane?.train.x.length;
-  const every = plotData.plane?.trainingRows ?? 0;
-  const sample = training && training < every ? ` of ${count(every)}` : "";
-  const marks = plotData.plane
-    ? [
-        key("scored", plotData.rows),
-        ...(training ? [toggle("training", "train", `${count(training)}${sample} training`)] : []),
-        toggle("mistakes", "ring", "mistake"),
-      ]
-    : [el("span", { class: "bl-quiet" }, plotData.rows)];
-  const own = key("own", "SVM's own boundary");
-  own.classList.add("bl-own");
-  return el(
-    "div",
-    { class: "bl-legend" },
-    ...(plotData.label ? [el("b", {}, `${plotData.label}:`)] : []),
-    ...classes,
-    ...marks,
-    own,
-    ...(marking.colouring && plotData.plane ? [colourKeys(marking.colouring)] : []),
-    el("p", { class: "bl-caption" }, ...(plotData.caption ? [plotData.caption] : [])),
-    ...plotData.warnings.map((text) => el("p", { class: "bl-warning" }, text)),
-  );
+
+  const { plane } = plotData;
+  const element = el("div", { class: "bl-legend" });
+  if (plotData.label) element.append(el("b", {}, `${plotData.label}:`));
+  plotData.classes.forEach((style, code) => {
+    const entry = element.appendChild(el("span", {}, classIcon(style), style.label));
+    if (plotData.twoClass && code === plotData.positive) entry.append(el("em", {}, "positive"));
+  });
+  if (plane) {
+    const [drawn, every] = [plane.train.x.length, plane.trainingRows ?? 0];
+    const sample = drawn < every ? ` of ${count(every)}` : "";
+    element.append(key("scored", plotData.rows));
+    if (drawn) element.append(toggle("training", "train", `${count(drawn)}${sample} training`));
+    element.append(toggle("mistakes", "ring", "mistake"));
+  } else {
+    element.append(el("span", { class: "bl-quiet" }, plotData.rows));
+  }
+  element.appendChild(key("own", "SVM's own boundary")).classList.add("bl-own");
+  if (plane && marking.colouring) element.append(colourKeys(marking.colouring));
+  const caption = element.appendChild(el("p", { class: "bl-caption" }));
+  caption.textContent = plotData.caption;
+  for (const text of plotData.warnings) element.append(el("p", { class: "bl-warning" }, text));
+  return element;
 }
 
 /** @param {import("./types.js").Colouring} colouring */

@@ -1,3 +1,5 @@
+// Looking up what Python has computed at each of the slider's stops.
+
 /**
  * How many entries of a sorted list are at or below the value.
  * @param {number[]} sorted

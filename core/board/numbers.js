@@ -27,7 +27,8 @@ export class Matrix {
     /** @param {number} code @param {string} scope */
     const heading = (code, scope) => {
       const { label, colour } = classes[code];
-      const text = !numbered ? label : scope === "row" ? `${code + 1}. ${label}` : `${code + 1}.`;
+      let text = label;
+      if (numbered) text = scope === "row" ? `${code + 1}. ${label}` : `${code + 1}.`;
       return el("th", { scope, title: label, "aria-label": label, style: `--class: ${colour}` }, text);
     };
     const grid = classes.map((actual, i) =>
@@ -53,7 +54,7 @@ export class Matrix {
       el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
       el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),
     );
-    this.element = el("div", { class: "bl-scroll", ...(classes.length > 10 && { tabindex: "0" }) }, table);
+    this.element = el("div", { class: "bl-scroll", tabindex: classes.length > 10 && "0" }, table);
     this.table = table;
     this.describe(plotData);
   }
@@ -116,7 +117,8 @@ export class Headline {
         const value = entryAt(series, stop);
         const shown = this.best && name === "accuracy" && value !== null ? 1 - value : value;
         const cell = this.cells[i][column];
-        setText(cell, !series ? "" : shown === null ? "undef." : number(shown));
+        const text = shown === null ? "undef." : number(shown);
+        setText(cell, series ? text : "");
         if (value === null || cell.title) cell.title = value === null ? metrics[name].reason : "";
       });
     });

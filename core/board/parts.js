@@ -1,3 +1,5 @@
+// Asking the server for parts, and unpacking its answers.
+
 const LOST = "The server has not sent this board's results yet. The board goes on when it answers.";
 
 /**
@@ -46,13 +48,17 @@ async function gathered(frames) {
  * @param {Response} response
  */
 async function* unframed(response) {
-  const reader = response.status === 200 && response.body?.getReader();
+  if (response.status !== 200 || !response.body) return;
+  const reader = response.body.getReader();
   let held = new Uint8Array();
-  for (let chunk; reader && (chunk = (await reader.read()).value); ) {
+  while (true) {
+    const { value: chunk } = await reader.read();
+    if (!chunk) return;
     const joined = new Uint8Array(held.length + chunk.length);
     joined.set(held);
     joined.set(chunk, held.length);
-    for (held = joined; held.length >= 8; ) {
+    held = joined;
+    while (held.length >= 8) {
       const lengths = new DataView(held.buffer, held.byteOffset);
       const middle = 8 + lengths.getUint32(0, true);
       const end = middle + lengths.getUint32(4, true);

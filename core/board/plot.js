@@ -1,10 +1,12 @@
 // A card's picture, in three layers: regions, points, and the lines that move with the threshold.
 
-import { along, axisLabels, labelInside } from "./axes.js";
+import { along, axisLabels } from "./axes.js";
 import { flippedPoints } from "./difference.js";
 import { el, pen, setText } from "./dom.js";
+import { sameItems } from "./equal.js";
 import { number } from "./format.js";
 import { drawHistograms } from "./histograms.js";
+import { labelInside } from "./labels.js";
 import { forgetPoints, pointAt, pointRadius, pointsLayer } from "./marks.js";
 import { Regions } from "./regions.js";
 import { strokeLines } from "./stroke.js";
@@ -122,7 +124,7 @@ export class Plot {
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, plotData);
     const resamples = draft ? undefined : this.resamples; // they are traced at the threshold that was let go
     const still = [box, look, surface, devicePixelRatio, this.pin.ghost, resamples];
-    const fresh = still.some((part, i) => part !== this.still[i]);
+    const fresh = !sameItems(still, this.still);
     this.still = still;
     if (fresh) this.drawStill(plotData.plane, surface, look, resamples);
     this.shading.hidden = !this.regions;
@@ -131,16 +133,27 @@ export class Plot {
     const wrong = thresholdTable && look.marking?.mistakes !== false ? wronglyAnswered(plotData, plotData.plane, thresholdTable, threshold) : [];
     const mistakes = look.marking?.selected ? wrong.filter((i) => look.marking?.selected?.has(i)) : wrong;
     const flipped = thresholdTable ? flippedPoints(this.pin.difference, thresholdTable.answers, plotData.twoClass ? threshold : null) : [];
-    if (!fresh && alike([mistakes, flipped, ...boundary], this.moving)) return;
-    this.moving = [mistakes, flipped, ...boundary];
+    const moving = [mistakes, flipped, ...boundary];
+    const unmoved = moving.length === this.moving.length && moving.every((list, i) => sameItems(list, this.moving[i]));
+    if (unmoved && !fresh) return;
+    this.moving = moving;
+    this.drawMoving(plotData.plane, look, { boundary, mistakes, flipped });
+  }
+
+  /**
+   * @param {import("./types.js").Plane} plane @param {Look} look
+   * @param {{boundary: Float32Array[], mistakes: number[], flipped: number[]}} marks
+   */
+  drawMoving(plane, look, { boundary, mistakes, flipped }) {
+    const { box } = this;
     const context = pen(this.lines, box);
     context.strokeStyle = look.ink;
     strokeLines(context, boundary, 1.5 * look.zoom);
     this.regions?.fade(context, box);
-    const { x, y } = plotData.plane.scored;
-    const radius = pointRadius(plotData.plane, box.width, look) * (plotData.plane.crowded ? 1.2 : 1.45) + 1.3;
+    const { x, y } = plane.scored;
+    const radius = pointRadius(plane, box.width, look) * (plane.crowded ? 1.2 : 1.45) + 1.3;
     // Hundreds of full-strength rings would hide the points that they are about.
-    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / ((plotData.plane.crowded ? 8 : 2) * mistakes.length)));
+    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / ((plane.crowded ? 8 : 2) * mistakes.length)));
     for (const i of mistakes) {
       context.beginPath();
       context.arc(x[i] * box.width, (1 - y[i]) * box.height, radius, 0, 2 * Math.PI);
@@ -148,7 +161,7 @@ export class Plot {
     }
     Object.assign(context, { strokeStyle: PINNED, lineWidth: look.zoom * (flipped.length > 60 ? 0.9 : 1.5) });
     for (const i of flipped) context.strokeRect(x[i] * box.width - radius - 1, (1 - y[i]) * box.height - radius - 1, 2 * radius + 2, 2 * radius + 2);
-    labelInside(context, plotData.plane, box, look);
+    labelInside(context, plane, box, look);
   }
 
   /**
@@ -208,12 +221,6 @@ export class Plot {
     const down = spot.y > 0.5 ? "7px" : "calc(-100% - 7px)";
     Object.assign(this.reading.style, { maxWidth: `${width}px`, translate: `${across} ${down}` });
   }
-}
-
-/** @param {(number[] | Float32Array)[]} lists @param {(number[] | Float32Array)[]} others */
-function alike(lists, others) {
-  const sized = lists.length === others.length && lists.every((list, i) => list.length === others[i].length);
-  return sized && lists.every((list, i) => list.every((value, at) => value === others[i][at]));
 }
 
 /** @param {PlotData} plotData @param {import("./types.js").Plane} plane @param {ThresholdTable} thresholdTable @param {number} threshold */

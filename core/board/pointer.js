@@ -14,7 +14,7 @@ export class Pointer {
     this.coming = undefined;
   }
 
-  /** The plotData on show, unless another is on its way: the manifest's rows would then be those of other points. */
+  /** The plot data on show, unless another is on its way: the manifest's rows would then be those of other points. */
   get plotData() {
     const { shown, parts, manifest } = this.board;
     return shown && shown.plotData === parts.get(manifest?.plotData ?? "") ? shown.plotData : undefined;

@@ -39,11 +39,14 @@ export class RowCard {
     const columns = values?.columns ?? [];
     const cells = columns.flatMap(({ name, cells }) => [el("dt", {}, name), el("dd", {}, cells[point] || "(missing)")]);
     const wide = columns.length > 10 && columns.every(({ cells }) => cells[point].length < 40);
+    const foot = el("p", { class: "bl-quiet" });
+    if (values?.more) foot.append(`And ${count(values.more)} more columns. `);
+    if (hint) foot.append(hint);
     this.element.replaceChildren(
       el("header", {}, classIcon(style), el("b", {}, style.label), kind),
       el("dl", { class: "bl-answers" }, ...answers),
       el("dl", { class: wide ? "bl-cells bl-wide" : "bl-cells" }, ...cells),
-      el("p", { class: "bl-quiet" }, ...(values?.more ? [`And ${count(values.more)} more columns. `] : []), ...(hint ? [hint] : [])),
+      foot,
     );
     this.element.hidden = false;
   }

@@ -137,6 +137,7 @@ export class Runs {
     const order = (a, b) => (a < b ? -1 : a > b ? 1 : 0) * (ascending ? 1 : -1);
     const runs = this.table?.rows.toSorted((a, b) => tier(a) - tier(b) || order(value(a), value(b))) ?? [];
     setChildren(this.body, runs.flatMap((run) => this.rows.get(run.run)?.element ?? []));
-    [...this.head.children].forEach((heading, i) => (heading.ariaSort = i !== by ? null : ascending ? "ascending" : "descending"));
+    const direction = ascending ? "ascending" : "descending";
+    [...this.head.children].forEach((heading, i) => (heading.ariaSort = i === by ? direction : null));
   }
 }

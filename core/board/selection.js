@@ -37,7 +37,9 @@ export class SelectionBar {
     setText(this.explain, `Explain ${row?.text.toLowerCase()}`);
     this.list.hidden = page === "notebook";
     this.narrow.checked = Boolean(narrowed);
-    [this.tools.hidden, this.explain.hidden, this.clear.hidden] = [!selection, !offered, !selection && !offered];
+    this.tools.hidden = !selection;
+    this.explain.hidden = !offered;
+    this.clear.hidden = !selection && !offered;
     this.element.hidden = !selection && !offered && page !== "explain";
     this.element.classList.toggle("bl-selected", Boolean(selection || offered));
   }
@@ -51,7 +53,9 @@ export function lasso(event, done) {
   const area = /** @type {Element} */ (event.target).closest(".bl-card:not(.bl-pinned) .bl-plot:not(.bl-scores) .bl-area");
   if (!area || event.button || event.pointerType === "touch") return;
   const { left, bottom, width, height } = area.getBoundingClientRect();
-  const [canvas, path, drag] = [el("canvas", { class: "bl-lasso", width: String(width), height: String(height) }), [[event.clientX, event.clientY]], new AbortController()];
+  const canvas = el("canvas", { class: "bl-lasso", width: String(width), height: String(height) });
+  const path = [[event.clientX, event.clientY]];
+  const drag = new AbortController();
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   Object.assign(context, { strokeStyle: getComputedStyle(area).color, fillStyle: "rgb(125 138 160 / 0.2)", lineWidth: 1.5 });
   /** @param {PointerEvent} at */

@@ -34,7 +34,7 @@
  *
  * @typedef {{error?: string, levels: number[] | null, complete: boolean, ownBoundary: number[][][],
  *   codes: Uint16Array}} Surface
- * @typedef {{value: number[], classes: number[], trusted: number}} Agreement  At each of the thresholdTable's stops.
+ * @typedef {{value: number[], classes: number[], trusted: number}} Agreement  At each of the threshold table's stops.
  *
  * @typedef {{error?: string, reason?: string, rows: string, before?: number[], flipped: Series, mended: Series,
  *   spoilt: Series, cost: Series[], auc: number[] | null}} Difference  `before` is -1 where the pin scored no such row.

@@ -85,7 +85,7 @@ export class ViewBar {
       fields.push(select("Colour by", [["", "True class"], ...options], colour ?? "", (name) => this.send({ colour: name || null })));
     }
     if (resamples !== null) {
-      const box = el("input", { type: "checkbox", "aria-label": "Resamples", ...(resamples && { checked: "" }) });
+      const box = el("input", { type: "checkbox", "aria-label": "Resamples", checked: resamples });
       box.onchange = () => this.send({ resamples: box.checked });
       fields.push(el("label", { title: "Draw each model's boundary on 20 resamples of the training rows" }, box, el("span", {}, resamples ? "Resamples (more below ↓)" : "Resamples")));
     }
@@ -102,9 +102,12 @@ export class ViewBar {
     const reset = el("button", { type: "button" }, "Back to typical values");
     reset.onclick = () => this.send({ row: null, held: [] });
     const hint = el("span", { class: "bl-quiet" }, "Click a point to pass the slice through its row.");
-    const foot = this.edit ? [el("p", {}, ...(row !== null || edited.length ? [reset] : []), hint)] : [];
     const summary = el("summary", {}, heading, listed.join(", ") + more);
-    return [summary, el("fieldset", this.edit ? {} : { disabled: "" }, ...fields), ...foot];
+    const fieldset = el("fieldset", { disabled: !this.edit }, ...fields);
+    if (!this.edit) return [summary, fieldset];
+    const foot = el("p", {}, hint);
+    if (row !== null || edited.length) foot.prepend(reset);
+    return [summary, fieldset, foot];
   }
 
   /** @param {Choices["held"][number]} column @param {Choices["edited"]} edited */
