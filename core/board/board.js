@@ -27,6 +27,7 @@ import { ViewBar } from "./viewbar.js";
  */
 
 const MOST_RINGED = 500; // scored points
+const CHARTS_PAUSE = 600; // milliseconds
 
 export class Board {
   /** @param {Host} host */
@@ -51,14 +52,14 @@ export class Board {
     /** @type {() => void} Fetches whatever the board now lacks. */
     this.again = () => {};
     this.frame = 0;
-    this.pause = 0;
+    this.chartsTimer = 0;
     this.controls = new Controls(() => this.moved(), host.edit);
     this.watcher = new ViewWatcher(() => {
       if (this.controls.busy) this.moved();
     });
     this.charts = new Charts(host.loadPlotly, host.edit && ((view) => host.edit?.({ view })));
     this.status = el("p", { class: "bl-warning", role: "status" });
-    this.pointless = el("p", { class: "bl-warning" });
+    this.verdictWarning = el("p", { class: "bl-warning" });
     this.viewBar = new ViewBar(host.edit && ((view) => this.editView(view)));
     /** @type {Pointer} */
     this.pointer = new Pointer(this);
@@ -78,14 +79,15 @@ export class Board {
     this.grid.onpointerdown = (event) => {
       if (this.selects) lasso(event, (path) => this.selectWithin(path));
     };
-    const above = [this.controls.element, this.brush.element, this.status, this.pointless, this.breakdown.element, this.firstLook.element];
+    const above = [this.controls.element, this.brush.element, this.status, this.verdictWarning, this.breakdown.element, this.firstLook.element];
     this.element.append(...above, this.top, this.grid, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
 
   /**
-   * On the Explain page it has only its slider and small cards.
-   * @param {import("./types.js").Page} page @param {string[]} without  The parts that a lesson is not about.
+   * @param {import("./types.js").Page} page
+   * @param {boolean} grouped  Whether it shows the breakdown by group.
+   * @param {string[]} without  The parts that a lesson is not about.
    */
   setPage(page, grouped = false, without = []) {
     this.element.dataset.without = without.join(" ");
@@ -95,6 +97,7 @@ export class Board {
     this.element.classList.toggle("bl-brief", this.brief);
   }
 
+  /** On the Explain page it has only its slider and small cards. */
   get brief() {
     return this.page === "explain";
   }
@@ -158,48 +161,67 @@ export class Board {
     this.firstLook.take(plotData ? undefined : this.parts.get(manifest.firstLook ?? ""), this.look);
     if (!plotData) return;
     this.source = manifest.source;
-    const before = [...this.cards.values()];
-    const colouring = this.parts.get(manifest.colouring ?? "");
     const replotted = plotData !== this.shown?.plotData;
+    const earlier = [...this.cards.values()];
     if (replotted) this.setPlotData(plotData);
-    const marked = JSON.stringify([manifest.selection, manifest.row]);
     this.selectionBar.take(manifest, this.page);
     this.element.classList.toggle("bl-narrowed", Boolean(manifest.narrowed));
-    if (replotted || colouring !== this.look.marking?.colouring || marked !== this.marked) {
-      this.marked = marked;
-      this.legend.replaceChildren(legend(plotData, this.mark(plotData, colouring), (name, shown) => this.switchMark(name, shown)));
-    }
-    const restyled = this.look !== this.drawnLook;
-    this.drawnLook = this.look;
-    this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cardFor(entry, plotData)]));
+    this.element.dataset.costs = manifest.costIsError ? "equal" : "own";
+    this.renderLegend(manifest, plotData, replotted);
+    const redrawn = this.renderCards(manifest, plotData);
     const cards = [...this.cards.values()];
-    this.pins.take(manifest.pins ?? [], restyled);
-    const elements = this.pins.among(this.cards).map((card) => card.element);
-    setChildren(this.grid, elements);
-    for (const card of before) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
+    for (const card of earlier) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
     for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
-    this.grid.dataset.count = String(elements.length);
-    const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
-    for (const card of changed) this.draw(card);
     const picked = this.cards.get(manifest.chosen ?? NaN)?.thresholdTable?.threshold;
     if (this.controls.ruled && typeof picked === "number") this.controls.show(picked);
     this.brush.dry();
     this.breakdown.take(this.parts.get(manifest.breakdown ?? ""));
     this.drawBreakdown();
-    const own = cards.some((card) => card.surface?.ownBoundary.length);
-    this.element.classList.toggle("bl-has-own", own);
-    this.rank(changed.length > 0 || before.length !== cards.length, this.parts.get(this.verdictKey)?.text);
-    this.element.dataset.costs = manifest.costIsError ? "equal" : "own";
+    this.rank(redrawn || earlier.length !== cards.length, this.parts.get(this.verdictKey)?.text);
     const verdict = this.parts.get(manifest.verdict ?? "");
-    if (verdict) setText(this.pointless, verdict.warning ?? "");
+    if (verdict) setText(this.verdictWarning, verdict.warning ?? "");
+    this.renderCharts(manifest, plotData);
+  }
+
+  /** @param {Manifest} manifest @param {PlotData} plotData @param {boolean} replotted */
+  renderLegend(manifest, plotData, replotted) {
+    const colouring = this.parts.get(manifest.colouring ?? "");
+    const marked = JSON.stringify([manifest.selection, manifest.row]);
+    if (!replotted && colouring === this.look.marking?.colouring && marked === this.marked) return;
+    this.marked = marked;
+    this.legend.replaceChildren(legend(plotData, this.mark(plotData, colouring), (name, shown) => this.switchMark(name, shown)));
+  }
+
+  /** Says whether any live card was drawn again. @param {Manifest} manifest @param {PlotData} plotData */
+  renderCards(manifest, plotData) {
+    const restyled = this.look !== this.drawnLook;
+    this.drawnLook = this.look;
+    this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cardFor(entry, plotData)]));
+    this.pins.take(manifest.pins ?? [], restyled);
+    const elements = this.pins.among(this.cards).map((card) => card.element);
+    setChildren(this.grid, elements);
+    this.grid.dataset.count = String(elements.length);
+    const cards = [...this.cards.values()];
+    const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
+    for (const card of changed) this.draw(card);
+    this.element.classList.toggle("bl-has-own", cards.some((card) => card.surface?.ownBoundary.length));
+    return changed.length > 0;
+  }
+
+  /** @param {Manifest} manifest @param {PlotData} plotData */
+  renderCharts(manifest, plotData) {
+    clearTimeout(this.chartsTimer);
+    if (this.brief || this.element.matches('[data-without~="charts"]')) {
+      this.charts.element.ariaBusy = "false";
+      return;
+    }
     const charts = this.parts.get(manifest.charts)?.charts;
-    const settled = cards.every((card) => card.element.ariaBusy === "false");
+    if (!charts) return;
+    const cards = [...this.cards.values()];
+    const draw = () => this.charts.draw(charts, cards, plotData, this.look);
     // While cards are still arriving, drawing the charts after each one would hold up the next.
-    clearTimeout(this.pause);
-    const draw = () => charts && this.charts.draw(charts, cards, plotData, this.look);
-    if (this.brief || this.element.matches('[data-without~="charts"]')) this.charts.element.ariaBusy = "false";
-    else if (settled) draw();
-    else this.pause = setTimeout(draw, 600);
+    if (cards.every((card) => card.element.ariaBusy === "false")) draw();
+    else this.chartsTimer = setTimeout(draw, CHARTS_PAUSE);
   }
 
   /**
@@ -260,7 +282,9 @@ export class Board {
   /** @param {import("./types.js").ViewEdit} view */
   editView(view) {
     // Someone who moves a slice wants to see it move, however little it then agrees.
-    for (const [slot, card] of view.held ? this.cards : []) if (!card.plot.showsScores) this.turned.set(slot, false);
+    if (view.held) {
+      for (const [slot, card] of this.cards) if (!card.plot.showsScores) this.turned.set(slot, false);
+    }
     this.host.edit?.({ view });
   }
 
