@@ -70,11 +70,11 @@ export class Matrix {
       const row = counts.slice(start, start + this.size);
       const total = row.reduce((a, b) => a + b);
       row.forEach((rows, j) => {
-        const [shown, text] = [this.counts[start + j], count(rows)];
-        if (shown.textContent === text && this.size === 2) return;
-        setText(shown, text);
+        setText(this.counts[start + j], count(rows));
         // In tenths, since finer shades look alike and each change restyles the cell.
-        this.cells[start + j].style.setProperty("--share", String(rows && 0.1 + 0.03 * Math.round((10 * rows) / total)));
+        const share = String(rows && 0.1 + 0.03 * Math.round((10 * rows) / total));
+        const { style } = this.cells[start + j];
+        if (style.getPropertyValue("--share") !== share) style.setProperty("--share", share);
       });
     }
   }

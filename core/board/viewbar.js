@@ -42,8 +42,10 @@ export class ViewBar {
     const text = JSON.stringify({ ...choices, key: "" });
     if (text === this.shown) return;
     this.shown = text;
-    const focused = [this.element, this.held].some((part) => part.contains(document.activeElement));
-    const label = focused ? document.activeElement?.ariaLabel : null;
+    // In a notebook the board lies in a shadow root, and the document knows only that the focus is somewhere inside.
+    const { activeElement } = /** @type {Document | ShadowRoot} */ (this.element.getRootNode());
+    const focused = [this.element, this.held].some((part) => part.contains(activeElement ?? null));
+    const label = focused ? activeElement?.ariaLabel : null;
     this.element.replaceChildren(...this.selects(choices));
     this.held.hidden = !choices.held.length;
     this.held.replaceChildren(...this.heldValues(choices));
