@@ -4,14 +4,20 @@ import { along, edgeTicks } from "./axes.js";
 
 /** @typedef {{width: number, height: number}} Box */
 
+const FEWEST_LETTERS = 6; // of a shortened name
+
 /**
  * Cuts from the middle, since long names often differ only in how they end.
  * @param {CanvasRenderingContext2D} context @param {string} text @param {number} width
  */
 function abridged(context, text, width) {
+  const whole = context.measureText(text).width;
+  if (whole <= width) return text;
   const letters = [...text];
+  // A drag draws the names in every frame, so the search starts near its end.
+  const likely = Math.max(FEWEST_LETTERS, Math.ceil((letters.length * width) / whole));
   let short = text;
-  for (let kept = letters.length - 2; kept >= 6 && context.measureText(short).width > width; kept--) {
+  for (let kept = Math.min(letters.length - 2, likely); kept >= FEWEST_LETTERS && context.measureText(short).width > width; kept--) {
     const head = Math.floor(kept / 2);
     short = `${letters.slice(0, head).join("")}…${letters.slice(head - kept).join("")}`;
   }
