@@ -39,9 +39,10 @@ export function drawHistograms({ plotData, box }, context, { low, high, counts, 
   });
   const title = plotData.twoClass ? `score for ${plotData.classes[plotData.positive].label}` : "score for the true class";
   const ends = low === 0 && high === 1 ? ["0", "1"] : [number(low), number(high)];
+  const between = box.width - gutter - 2 * (10 + Math.max(...ends.map((end) => context.measureText(end).width)));
   [ends[0], title, ends[1]].forEach((text, i) => {
     context.textAlign = /** @type {CanvasTextAlign} */ (["left", "center", "right"][i]);
-    context.fillText(text, gutter + 4 + (i * (box.width - gutter - 8)) / 2, box.height - 5, box.width * 0.6);
+    context.fillText(text, gutter + 4 + (i * (box.width - gutter - 8)) / 2, box.height - 5, i === 1 ? between : box.width);
   });
   if (plotData.twoClass) context.fillRect(gutter + ((threshold - low) / (high - low)) * (box.width - gutter) - 0.75, 0, 1.5, floor);
 }

@@ -112,6 +112,10 @@ def test_long_names_are_whole_on_cards_and_charts_and_the_pictures_stay_level(ap
         rows = {panel["y"] for panel, _ in boxes}
         assert len({(inner["y"], inner["height"]) for _, inner in boxes}) == len(rows)
 
+    card = app.page.locator(".bl-card").first
+    card.get_by_role("button", name="Enlarge").dispatch_event("click")
+    assert card.locator(".bl-scroll, .bl-matrix th").evaluate_all(_CLIPPED) == []
+
 
 def test_a_phones_sidebar_makes_way_after_a_choice(browser, server):
     # In a profile of its own, since Streamlit remembers a closed sidebar.
