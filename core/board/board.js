@@ -5,11 +5,13 @@ import { Brush } from "./brush.js";
 import { Card } from "./card.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
-import { el, painted, setChildren, setText } from "./dom.js";
+import { ViewWatcher, el, painted, setChildren, setText } from "./dom.js";
+import { sameJson } from "./equal.js";
 import { FirstLook } from "./firstlook.js";
 import { Leaderboard } from "./leaderboard.js";
 import { legend } from "./legend.js";
 import { stopAt } from "./lookup.js";
+import { Pins } from "./pins.js";
 import { Pointer } from "./pointer.js";
 import { SelectionBar, lasso, surrounds } from "./selection.js";
 import { PartStore, drawnKeys, rowKeys } from "./store.js";
@@ -25,6 +27,7 @@ import { ViewBar } from "./viewbar.js";
  */
 
 const MOST_RINGED = 500; // scored points
+const CHARTS_PAUSE = 600; // milliseconds
 
 export class Board {
   /** @param {Host} host */
@@ -33,8 +36,8 @@ export class Board {
     this.parts = new PartStore(host.fetchParts);
     /** @type {Map<number, Card>} */
     this.cards = new Map();
-    /** @type {Map<number, Card>} By slot. Each has plot data and a threshold of its own. */
-    this.pins = new Map();
+    /** @type {Pins} */
+    this.pins = new Pins(this);
     /** @type {{plotData: PlotData, leaderboard: Leaderboard} | undefined} */
     this.shown = undefined;
     /** @type {Manifest | undefined} */
@@ -49,17 +52,14 @@ export class Board {
     /** @type {() => void} Fetches whatever the board now lacks. */
     this.again = () => {};
     this.frame = 0;
-    this.pause = 0;
+    this.chartsTimer = 0;
     this.controls = new Controls(() => this.moved(), host.edit);
-    /** @type {WeakSet<Element>} */
-    this.unseen = new WeakSet();
-    this.watcher = new IntersectionObserver((entries) => {
-      for (const { target, isIntersecting } of entries) this.unseen[isIntersecting ? "delete" : "add"](target);
+    this.watcher = new ViewWatcher(() => {
       if (this.controls.busy) this.moved();
     });
     this.charts = new Charts(host.loadPlotly, host.edit && ((view) => host.edit?.({ view })));
     this.status = el("p", { class: "bl-warning", role: "status" });
-    this.pointless = el("p", { class: "bl-warning" });
+    this.verdictWarning = el("p", { class: "bl-warning" });
     this.viewBar = new ViewBar(host.edit && ((view) => this.editView(view)));
     /** @type {Pointer} */
     this.pointer = new Pointer(this);
@@ -79,14 +79,15 @@ export class Board {
     this.grid.onpointerdown = (event) => {
       if (this.selects) lasso(event, (path) => this.selectWithin(path));
     };
-    const above = [this.controls.element, this.brush.element, this.status, this.pointless, this.breakdown.element, this.firstLook.element];
+    const above = [this.controls.element, this.brush.element, this.status, this.verdictWarning, this.breakdown.element, this.firstLook.element];
     this.element.append(...above, this.top, this.grid, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
 
   /**
-   * On the Explain page it has only its slider and small cards.
-   * @param {import("./types.js").Page} page @param {string[]} without  The parts that a lesson is not about.
+   * @param {import("./types.js").Page} page
+   * @param {boolean} grouped  Whether it shows the breakdown by group.
+   * @param {string[]} without  The parts that a lesson is not about.
    */
   setPage(page, grouped = false, without = []) {
     this.element.dataset.without = without.join(" ");
@@ -96,6 +97,7 @@ export class Board {
     this.element.classList.toggle("bl-brief", this.brief);
   }
 
+  /** On the Explain page it has only its slider and small cards. */
   get brief() {
     return this.page === "explain";
   }
@@ -134,7 +136,7 @@ export class Board {
     if (current && !this.controls.busy) {
       const { threshold, ruled, budget } = this.controls;
       this.controls.take(manifest);
-      if (!alike([threshold, ruled, budget], [this.controls.threshold, this.controls.ruled, this.controls.budget])) this.moved();
+      if (!sameJson([threshold, ruled, budget], [this.controls.threshold, this.controls.ruled, this.controls.budget])) this.moved();
     }
     this.manifest = manifest;
     this.again = () => this.show(manifest, false, paint);
@@ -146,7 +148,9 @@ export class Board {
       if (current) this.viewBar.take(this.parts.get(manifest.view));
       this.render(manifest);
     };
-    await this.parts.fetch(keys, draw, (fault) => setText(this.status, fault), coming);
+    const fetched = this.parts.fetch(keys, draw, { report: (fault) => setText(this.status, fault), coming });
+    draw();
+    await fetched;
   }
 
   /** @param {Manifest} manifest */
@@ -157,72 +161,67 @@ export class Board {
     this.firstLook.take(plotData ? undefined : this.parts.get(manifest.firstLook ?? ""), this.look);
     if (!plotData) return;
     this.source = manifest.source;
-    const before = [...this.cards.values()];
-    const colouring = this.parts.get(manifest.colouring ?? "");
     const replotted = plotData !== this.shown?.plotData;
+    const earlier = [...this.cards.values()];
     if (replotted) this.setPlotData(plotData);
-    const marked = JSON.stringify([manifest.selection, manifest.row]);
     this.selectionBar.take(manifest, this.page);
     this.element.classList.toggle("bl-narrowed", Boolean(manifest.narrowed));
-    if (replotted || colouring !== this.look.marking?.colouring || marked !== this.marked) {
-      this.marked = marked;
-      this.legend.replaceChildren(legend(plotData, this.mark(plotData, colouring), (name, shown) => this.switchMark(name, shown)));
-    }
-    const restyled = this.look !== this.drawnLook;
-    this.drawnLook = this.look;
-    this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cardFor(entry, plotData)]));
+    this.element.dataset.costs = manifest.costIsError ? "equal" : "own";
+    this.renderLegend(manifest, plotData, replotted);
+    const redrawn = this.renderCards(manifest, plotData);
     const cards = [...this.cards.values()];
-    this.renderPins(manifest.pins ?? [], restyled);
-    const alone = [...this.pins].filter(([slot]) => !this.cards.has(slot)).map(([, pin]) => pin);
-    const elements = [...cards.flatMap((card) => [this.pins.get(card.entry.slot) ?? [], card].flat()), ...alone].map((card) => card.element);
-    setChildren(this.grid, elements);
-    for (const card of before) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
+    for (const card of earlier) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
     for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
-    this.grid.dataset.count = String(elements.length);
-    const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
-    for (const card of changed) this.draw(card);
     const picked = this.cards.get(manifest.chosen ?? NaN)?.thresholdTable?.threshold;
     if (this.controls.ruled && typeof picked === "number") this.controls.show(picked);
     this.brush.dry();
     this.breakdown.take(this.parts.get(manifest.breakdown ?? ""));
     this.drawBreakdown();
-    const own = cards.some((card) => card.surface?.ownBoundary.length);
-    this.element.classList.toggle("bl-has-own", own);
-    this.rank(changed.length > 0 || before.length !== cards.length, this.parts.get(this.verdictKey)?.text);
-    this.element.dataset.costs = manifest.costIsError ? "equal" : "own";
+    this.rank(redrawn || earlier.length !== cards.length, this.parts.get(this.verdictKey)?.text);
     const verdict = this.parts.get(manifest.verdict ?? "");
-    if (verdict) setText(this.pointless, verdict.warning ?? "");
-    const charts = this.parts.get(manifest.charts)?.charts;
-    const settled = cards.every((card) => card.element.ariaBusy === "false");
-    // While cards are still arriving, drawing the charts after each one would hold up the next.
-    clearTimeout(this.pause);
-    const draw = () => charts && this.charts.draw(charts, cards, plotData, this.look);
-    if (this.brief || this.element.matches('[data-without~="charts"]')) this.charts.element.ariaBusy = "false";
-    else if (settled) draw();
-    else this.pause = setTimeout(draw, 600);
+    if (verdict) setText(this.verdictWarning, verdict.warning ?? "");
+    this.renderCharts(manifest, plotData);
   }
 
-  /** @param {import("./types.js").PinEntry[]} entries @param {boolean} restyled */
-  renderPins(entries, restyled) {
-    const before = this.pins;
-    this.pins = new Map();
-    for (const entry of entries) {
-      const [plotData, earlier] = [this.parts.get(entry.plotData), before.get(entry.slot)];
-      if (!plotData) continue;
-      const card =
-        earlier && earlier.plot.plotData === plotData
-          ? earlier
-          : new Card(entry, plotData, new Map(), {
-              hover: (spot, card) => card.hover(spot),
-              pick: () => {},
-              redraw: (card) => this.draw(card),
-              unpin: () => this.host.edit?.({ unpin: entry.slot }),
-            });
-      this.pins.set(entry.slot, card);
-      const moved = /** @type {typeof entry} */ (card.entry).threshold !== entry.threshold;
-      setText(card.since, entry.since ? `Pinned. Since then: ${entry.since}` : "Pinned. Change something, and compare.");
-      if (card.take(entry, this.parts) || moved || restyled) this.draw(card);
+  /** @param {Manifest} manifest @param {PlotData} plotData @param {boolean} replotted */
+  renderLegend(manifest, plotData, replotted) {
+    const colouring = this.parts.get(manifest.colouring ?? "");
+    const marked = JSON.stringify([manifest.selection, manifest.row]);
+    if (!replotted && colouring === this.look.marking?.colouring && marked === this.marked) return;
+    this.marked = marked;
+    this.legend.replaceChildren(legend(plotData, this.mark(plotData, colouring), (name, shown) => this.switchMark(name, shown)));
+  }
+
+  /** Says whether any live card was drawn again. @param {Manifest} manifest @param {PlotData} plotData */
+  renderCards(manifest, plotData) {
+    const restyled = this.look !== this.drawnLook;
+    this.drawnLook = this.look;
+    this.cards = new Map(manifest.cards.map((entry) => [entry.slot, this.cardFor(entry, plotData)]));
+    this.pins.take(manifest.pins ?? [], restyled);
+    const elements = this.pins.among(this.cards).map((card) => card.element);
+    setChildren(this.grid, elements);
+    this.grid.dataset.count = String(elements.length);
+    const cards = [...this.cards.values()];
+    const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
+    for (const card of changed) this.draw(card);
+    this.element.classList.toggle("bl-has-own", cards.some((card) => card.surface?.ownBoundary.length));
+    return changed.length > 0;
+  }
+
+  /** @param {Manifest} manifest @param {PlotData} plotData */
+  renderCharts(manifest, plotData) {
+    clearTimeout(this.chartsTimer);
+    if (this.brief || this.element.matches('[data-without~="charts"]')) {
+      this.charts.element.ariaBusy = "false";
+      return;
     }
+    const charts = this.parts.get(manifest.charts)?.charts;
+    if (!charts) return;
+    const cards = [...this.cards.values()];
+    const draw = () => this.charts.draw(charts, cards, plotData, this.look);
+    // While cards are still arriving, drawing the charts after each one would hold up the next.
+    if (cards.every((card) => card.element.ariaBusy === "false")) draw();
+    else this.chartsTimer = setTimeout(draw, CHARTS_PAUSE);
   }
 
   /**
@@ -247,12 +246,12 @@ export class Board {
   /** @param {PlotData} plotData */
   setPlotData(plotData) {
     const leaderboard = new Leaderboard(plotData, () => this.again());
-    if (this.shown && alike(this.shown.plotData.headline, plotData.headline)) leaderboard.sorted = this.shown.leaderboard.sorted;
+    if (this.shown && sameJson(this.shown.plotData.headline, plotData.headline)) leaderboard.sorted = this.shown.leaderboard.sorted;
     // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
     // Slow refits do not, or figures from other rows would be ranked beside the new ones.
     const slow = plotData.plane?.kind === "map";
     if (!this.shown || slow || frameOf(this.shown.plotData) !== frameOf(plotData)) this.cards.clear();
-    if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !alike(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
+    if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !sameJson(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
     this.shown = { plotData, leaderboard };
     for (const card of this.cards.values()) card.takePlotData(plotData);
     this.bottom.replaceChildren(leaderboard.element);
@@ -276,14 +275,16 @@ export class Board {
   switchMark(name, shown) {
     this.switched[name] = shown;
     if (this.shown) this.mark(this.shown.plotData, this.look.marking?.colouring);
-    for (const card of this.pins.values()) this.draw(card);
+    this.pins.drawAll();
     this.moved();
   }
 
   /** @param {import("./types.js").ViewEdit} view */
   editView(view) {
     // Someone who moves a slice wants to see it move, however little it then agrees.
-    for (const [slot, card] of view.held ? this.cards : []) if (!card.plot.showsScores) this.turned.set(slot, false);
+    if (view.held) {
+      for (const [slot, card] of this.cards) if (!card.plot.showsScores) this.turned.set(slot, false);
+    }
     this.host.edit?.({ view });
   }
 
@@ -306,22 +307,24 @@ export class Board {
     const style = getComputedStyle(this.element);
     const look = { ink: style.color, paper: style.backgroundColor, zoom: Number(style.getPropertyValue("--zoom")) };
     const { marking, ...before } = this.look;
-    if (!alike(look, before)) this.look = { ...look, marking };
+    if (!sameJson(look, before)) this.look = { ...look, marking };
   }
 
-  /** @param {Card} card @param {(half: Element) => boolean} due */
-  draw(card, due = () => true) {
-    if (card.pinned) {
-      const { threshold } = /** @type {import("./types.js").PinEntry} */ (card.entry);
-      const look = card.plot.plotData === this.shown?.plotData ? this.look : pinnedLook(this.look);
-      return card.draw(card.thresholdTable?.threshold ?? threshold, look, card.plot.plotData.twoClass, due, false);
-    }
+  /** @param {Card} card @param {(half: Element) => boolean} [due] */
+  draw(card, due) {
+    const own = this.ownThreshold(card);
+    card.draw(own ?? this.controls.threshold, this.look, { named: own !== undefined, due, draft: this.controls.dragging });
+  }
+
+  /** The threshold that a budget or a rule gives this card; nothing where it follows the slider. @param {Card} card */
+  ownThreshold(card) {
     const { budget, ruled, threshold } = this.controls;
     const { budgets = [], cutOffs = [], threshold: picked } = card.thresholdTable ?? {};
+    const budgeted = budgets.length > 0;
     // While the slider and the card's numbers are of different kinds, the card stays where it was.
-    const stale = Boolean(budget) !== budgets.length > 0 ? card.threshold : undefined;
-    const own = stale ?? (budget ? cutOffs[stopAt(budgets, threshold)] : ruled ? picked : null);
-    card.draw(own ?? threshold, this.look, typeof own === "number", due, this.controls.dragging);
+    if (Boolean(budget) !== budgeted && card.threshold !== undefined) return card.threshold;
+    if (budget) return cutOffs[stopAt(budgets, threshold)] ?? undefined;
+    return ruled ? (picked ?? undefined) : undefined;
   }
 
   drawBreakdown() {
@@ -334,7 +337,7 @@ export class Board {
       this.frame = 0;
       const resting = !this.controls.busy;
       /** @param {Element} element */
-      const due = (element) => resting || !this.unseen.has(element);
+      const due = (element) => resting || this.watcher.sees(element);
       for (const card of this.cards.values()) this.draw(card, due);
       this.drawBreakdown();
       this.charts.element.classList.toggle("bl-asleep", this.controls.dragging && !due(this.charts.element));
@@ -345,12 +348,6 @@ export class Board {
     });
   }
 }
-
-/** @param {unknown} one @param {unknown} other */
-const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
-
-/** A colouring and a selection are of the live points. @param {import("./marks.js").Look} look */
-const pinnedLook = (look) => ({ ...look, marking: look.marking && { ...look.marking, colouring: undefined, selected: undefined, row: undefined } });
 
 /** All that a card is built from. @param {PlotData} plotData */
 function frameOf({ classes, label, twoClass, positive, rowsName, sizing, headline, plane }) {

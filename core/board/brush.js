@@ -1,6 +1,7 @@
 // Painting, on any card or on a blank pad. A stroke is sent when it ends.
 
 import { el } from "./dom.js";
+import { sameJson } from "./equal.js";
 import { classIcon } from "./marks.js";
 import { Plot } from "./plot.js";
 
@@ -25,7 +26,7 @@ export class Brush {
     board.addEventListener("pointerdown", (event) => this.begin(event));
     board.addEventListener("dab", (event) => {
       const { x, y } = /** @type {CustomEvent} */ (event).detail;
-      if (this.paint && !/** @type {Element} */ (event.target).closest('[data-testid="pinned-card"]')) this.finish({ stroke: { code: this.code, spots: [[x, y]] } });
+      if (this.paint && !/** @type {Element} */ (event.target).closest(".bl-pinned")) this.finish({ stroke: { code: this.code, spots: [[x, y]] } });
     });
   }
 
@@ -38,8 +39,8 @@ export class Brush {
     this.board.classList.toggle("bl-blank", Boolean(paint?.blank));
     this.unheard = this.unheard && !current;
     if (!paint) return;
-    if (JSON.stringify(before?.classes) !== JSON.stringify(paint.classes)) this.setTools(paint);
-    if (paint.blank && JSON.stringify(before?.blank) !== JSON.stringify(paint.blank)) this.setPad(paint.blank, look);
+    if (!sameJson(before?.classes, paint.classes)) this.setTools(paint);
+    if (paint.blank && !sameJson(before?.blank, paint.blank)) this.setPad(paint.blank, look);
   }
 
   /** @param {Paint} paint */
@@ -69,7 +70,7 @@ export class Brush {
 
   /** @param {PointerEvent} event */
   begin(event) {
-    const area = /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest('.bl-area:not([data-testid="pinned-card"] *)'));
+    const area = /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest(".bl-area:not(.bl-pinned *)"));
     if (!this.paint || !area || event.button || !event.isPrimary) return;
     event.preventDefault();
     const [{ left, bottom, width, height }, { code }] = [area.getBoundingClientRect(), this];

@@ -42,8 +42,10 @@ export class ViewBar {
     const text = JSON.stringify({ ...choices, key: "" });
     if (text === this.shown) return;
     this.shown = text;
-    const focused = [this.element, this.held].some((part) => part.contains(document.activeElement));
-    const label = focused ? document.activeElement?.ariaLabel : null;
+    // In a notebook the board lies in a shadow root, and the document knows only that the focus is somewhere inside.
+    const { activeElement } = /** @type {Document | ShadowRoot} */ (this.element.getRootNode());
+    const focused = [this.element, this.held].some((part) => part.contains(activeElement ?? null));
+    const label = focused ? activeElement?.ariaLabel : null;
     this.element.replaceChildren(...this.selects(choices));
     this.held.hidden = !choices.held.length;
     this.held.replaceChildren(...this.heldValues(choices));
@@ -85,7 +87,7 @@ export class ViewBar {
       fields.push(select("Colour by", [["", "True class"], ...options], colour ?? "", (name) => this.send({ colour: name || null })));
     }
     if (resamples !== null) {
-      const box = el("input", { type: "checkbox", "aria-label": "Resamples", ...(resamples && { checked: "" }) });
+      const box = el("input", { type: "checkbox", "aria-label": "Resamples", checked: resamples });
       box.onchange = () => this.send({ resamples: box.checked });
       fields.push(el("label", { title: "Draw each model's boundary on 20 resamples of the training rows" }, box, el("span", {}, resamples ? "Resamples (more below ↓)" : "Resamples")));
     }
@@ -102,9 +104,12 @@ export class ViewBar {
     const reset = el("button", { type: "button" }, "Back to typical values");
     reset.onclick = () => this.send({ row: null, held: [] });
     const hint = el("span", { class: "bl-quiet" }, "Click a point to pass the slice through its row.");
-    const foot = this.edit ? [el("p", {}, ...(row !== null || edited.length ? [reset] : []), hint)] : [];
     const summary = el("summary", {}, heading, listed.join(", ") + more);
-    return [summary, el("fieldset", this.edit ? {} : { disabled: "" }, ...fields), ...foot];
+    const fieldset = el("fieldset", { disabled: !this.edit }, ...fields);
+    if (!this.edit) return [summary, fieldset];
+    const foot = el("p", {}, hint);
+    if (row !== null || edited.length) foot.prepend(reset);
+    return [summary, fieldset, foot];
   }
 
   /** @param {Choices["held"][number]} column @param {Choices["edited"]} edited */
