@@ -1,6 +1,7 @@
 """What each column of a model's matrix means in the user's table."""
 
 import copy
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -78,9 +79,18 @@ def _numbers(steps: Pipeline, names: tuple[str, ...]) -> list[Feature]:
     return [Feature(text, flag=True) for feature, cuts in each_bin for text in ranges(feature, cuts, feature.name)]
 
 
+def _cut_text(feature: Feature, cut: float) -> str:
+    """Rounded down, or a cut at 2019.5 would read as taking in 2020."""
+    if not (value := feature.unscaled(cut)):
+        return "0"
+    step = min(1.0, 10.0 ** (math.floor(math.log10(abs(value))) - 3))
+    noise = 2e-7 * max(abs(value), abs(feature.shift))  # trees cut in single precision
+    return amount(step * math.floor(value / step + min(noise / step, 0.25)))
+
+
 def ranges(feature: Feature, cuts: np.ndarray, name: str = "") -> list[str]:
     """The ranges that the cuts make, in the user's units: 'age ≤ 30', 'age 30 to 45', 'age > 45'."""
-    ends = [amount(feature.unscaled(cut)) for cut in cuts]
+    ends = [_cut_text(feature, cut) for cut in cuts]
     if not ends:
         return [f"{name} any".strip()]
     middle = [f"{low} to {high}" for low, high in pairwise(ends)]
