@@ -91,7 +91,7 @@ class Panel {
     const bands = drawn.flatMap((card) => card.thresholdTable?.traces[`${chart.name} band`] ?? []);
     const traces = [...chart.guides, ...bands, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
     this.saved = () => {
-      const title = { text: `${chart.title}, on ${plotData.rowsName} rows` };
+      const title = { text: [chart.title, versus, `on ${plotData.rowsName} rows`].filter(Boolean).join(", ") };
       const frame = { title, showlegend: true, legend: {}, margin: { t: 50 }, paper_bgcolor: look.paper, font: { color: look.ink } };
       const figure = { data: traces, layout: { ...structuredClone(chart.layout), ...frame } };
       plotly.downloadImage(figure, { format: "png", width: 720, height: 520, scale: 2, filename: fileName(chart.title) });

@@ -23,7 +23,6 @@ from .style import (
     axis,
     class_colour,
     class_styles,
-    clipped,
     figure,
     layout,
     model_colour,
@@ -145,7 +144,7 @@ def _axis(scale: Scale) -> Trace:
         return axis(title, showticklabels=False, **frame)
     if scale.levels or scale.shift is not None:
         ticks = ticks_of(scale)
-        frame |= {"tickvals": [at for at, _ in ticks], "ticktext": [plain(clipped(text, 20)) for _, text in ticks]}
+        frame |= {"tickvals": [at for at, _ in ticks], "ticktext": [wrapped(plain(text), 20) for _, text in ticks]}
     return axis(plain(title_of(scale)), **frame)
 
 

@@ -19,7 +19,7 @@ from ...models.rebalancing import NO_WEIGHTS
 from ...regions.picture import Picture
 from ...runtime.jobs import Job, JobCache
 from ..inspection.exhibit import Marks
-from ..inspection.inspected import InspectedModel
+from ..inspection.inspected import InspectedModel, thinned
 
 CALIBRATIONS = {"none": "None", "sigmoid": "Platt", "isotonic": "Isotonic"}
 REBALANCINGS = {
@@ -57,10 +57,9 @@ def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
         if "ece" in metrics and are_probabilities(said):
             note = f"ECE {wording.number(chance_ece(said))} if perfect"
         rows.append([variant.title, *(wording.number(estimates[name].value) for name in metrics), note])
-    return pd.DataFrame(
-        rows,
-        columns=[" ", *(METRICS[name].title if name in METRICS else name.capitalize() for name in metrics), "Note"],
-    )
+    titles = (METRICS[name].title if name in METRICS else name.capitalize() for name in metrics)
+    table = pd.DataFrame(rows, columns=[" ", *titles, "Note"])
+    return table if table["Note"].any() else table.drop(columns="Note")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,14 +84,13 @@ def _resampling(scorer: Scorer, problem: Problem, picture: Picture, fit: Fit) ->
     if len(y) < len(rows):
         gone = np.delete(rows, sampler.sample_indices_)
         drawn = np.intersect1d(gone, picture.placed)
-        marks = Marks("Removed", picture.at(drawn[:: 1 + len(drawn) // MOST_MARKS]), "x-thin-open", size=7)
+        marks = Marks("Removed", picture.at(thinned(drawn, MOST_MARKS)), "x-thin-open", size=7)
         return Resampling((marks,), f"It removed {len(gone):,} of the {len(rows):,} training rows.")
     added = len(y) - len(rows)
     if hasattr(sampler, "sample_indices_"):
         copied, times = np.unique(sampler.sample_indices_[len(rows) :], return_counts=True)
-        marks = Marks(
-            "Copied", picture.at(rows[copied[:MOST_MARKS]]), size=(8 + 2 * np.sqrt(times[:MOST_MARKS])).clip(max=30)
-        )
+        shown = thinned(np.arange(len(copied)), MOST_MARKS)
+        marks = Marks("Copied", picture.at(rows[copied[shown]]), size=(8 + 2 * np.sqrt(times[shown])).clip(max=30))
         return Resampling(
             (marks,), f"It added {added:,} copies of {len(copied):,} rows. A larger ring means more copies."
         )

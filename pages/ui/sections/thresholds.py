@@ -179,7 +179,7 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
     if not display.fitted(model):
         return
     wide = matrix.is_wide(classes)
-    counts, picture = (st.container(), st.container()) if wide else st.columns(2, gap="medium")
+    counts, picture = (st.container(), st.container(width=720)) if wide else st.columns(2, gap="medium")
     with counts:
         st.markdown(plain(f"Cost per row: {with_interval(comparison.measures(model).estimates['cost'])}."))
         matrix.clickable(comparison, model)

@@ -29,7 +29,7 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
     st.caption(plain(f"True classes down, predicted across, on {comparison.problem.split.description}. Click a count."))
     if len(classes) > MOST_BUTTONS_ACROSS:
         frame = pd.DataFrame(confusion, index=classes, columns=classes)
-        event = st.dataframe(frame, key="matrix", on_select="rerun", selection_mode="single-cell")
+        event = st.dataframe(frame, width="content", key="matrix", on_select="rerun", selection_mode="single-cell")
         cells = event.selection["cells"]
         if cells and cells != st.session_state.get("matrix-listed"):
             actual, said = cells[0][0], classes.index(cells[0][1])

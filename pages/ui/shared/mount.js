@@ -15,7 +15,11 @@ const address = (path) => new URL(`.${path}`, location.href).href;
 /** @param {string} source */
 function loadPlotly(source) {
   return (plotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: source, onerror: reject });
+    const script = Object.assign(document.createElement("script"), { src: source });
+    script.onerror = (error) => {
+      plotly = undefined; // the next chart asks again
+      reject(error);
+    };
     script.onload = () => resolve(/** @type {any} */ (window).Plotly);
     document.head.append(script);
   }));
