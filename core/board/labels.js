@@ -5,6 +5,7 @@ import { along, edgeTicks } from "./axes.js";
 /** @typedef {{width: number, height: number}} Box */
 
 const FEWEST_LETTERS = 6; // of a shortened name
+const MOST_COVERED = 0.21; // of a map, by its clusters' names
 
 /**
  * Cuts from the middle, since long names often differ only in how they end.
@@ -56,6 +57,8 @@ function nameClusters(context, clusters, box, zoom) {
   const size = (cramped ? 9 : 12) * zoom;
   Object.assign(context, { font: `650 ${size}px sans-serif`, textAlign: "center" });
   const room = box.width / Math.max(2, Math.sqrt(clusters.length) + 0.5);
+  const ink = clusters.reduce((sum, { label }) => sum + context.measureText(label).width * size, 0);
+  if (ink > MOST_COVERED * box.width * box.height) return; // the legend names the colours
   /** @type {{x: number, half: number, bottom: number}[]} From the top down, so that a name can step under those before it. */
   const placed = [];
   for (const cluster of clusters.toSorted((one, other) => other.y - one.y)) {

@@ -10,22 +10,28 @@ from ..analyses.explaining.columns import in_own_units
 from ..analyses.explaining.effects import Effect
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
-from .style import NEUTRAL, Trace, axis, clipped, figure, layout, model_colour, model_line, plain
+from .style import NEUTRAL, Trace, axis, figure, layout, model_colour, model_line, plain, wrapped
 
 MOST_SHOWN = 12
+NAME_LETTERS = 26  # on one line
 _ZERO = {"zeroline": True, "zerolinecolor": NEUTRAL, "zerolinewidth": 1}
 
 
 def _by_name(names: Sequence[str], traces: list[Trace], title: str, **more: object) -> go.Figure:
     """The names run down, and each has a line for every model."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(clipped(name, 38)) for name in names]}
+    texts = [wrapped(plain(name), NAME_LETTERS) for name in names]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
     down = axis("", **ticks, showgrid=False, range=[len(names) - 0.5, -0.5], fixedrange=True)
-    height = 100 + len(names) * max(22, 8 * len(traces) + 4)
+    height = 100 + len(names) * max(22, 8 * len(traces) + 4, *(15 * (1 + text.count("<br>")) for text in texts))
     frame = layout(axis(plain(title), **_ZERO), down, height=height, showlegend=True, **more)
     return figure(traces, frame | {"margin": frame["margin"] | {"t": 30}})
 
 
 def contribution_figure(table: pd.DataFrame, models: Sequence[ModelRun], label: str) -> go.Figure:
+    return _bars(table, models, f"What it adds to P({label})")
+
+
+def _bars(table: pd.DataFrame, models: Sequence[ModelRun], title: str) -> go.Figure:
     """`table` has a column for each model."""
     traces = [
         {
@@ -40,7 +46,7 @@ def contribution_figure(table: pd.DataFrame, models: Sequence[ModelRun], label: 
         }
         for model in models
     ]
-    return _by_name(list(table.index), traces, f"What it adds to P({label})", barmode="group", bargap=0.25)
+    return _by_name(list(table.index), traces, title, barmode="group", bargap=0.25)
 
 
 def importance_chart(found: Mapping[ModelRun, pd.DataFrame], names: Sequence[str]) -> go.Figure:
@@ -68,7 +74,7 @@ def effect_figure(comparison: Comparison, found: Mapping[ModelRun, Effect], code
     if first.column not in comparison.problem.dataset.columns.numbers:
         names = [f"{level} ({share:.0%})" for level, share in zip(first.values, first.shares, strict=True)]
         table = pd.DataFrame({model.title: own.effects[:, code] for model, own in found.items()}, names)
-        return contribution_figure(table.dropna(how="all"), list(found), "").update_xaxes(title_text=plain(title))
+        return _bars(table.dropna(how="all"), list(found), title)
     x = [in_own_units(comparison, first.column, value) for value in first.values]
     traces = [
         {

@@ -10,7 +10,7 @@ from plotly.subplots import make_subplots
 from ..analyses.inspection.exhibit import Lines, Marks
 from ..comparison.comparison import Comparison
 from ..errors import InputError
-from ..regions.map import Map
+from ..regions.map import Cluster, Map
 from ..regions.picture import Picture
 from ..regions.scales import Scale
 from ..regions.surface import Surface, contours
@@ -34,6 +34,7 @@ from .ticks import ticks_of, title_of
 
 FAINTEST, STRONGEST = 0.1, 0.4
 CLICK_GRID = 31
+LETTER, LINE = 0.024, 0.04  # of a cluster's name, as shares of a map on a phone
 
 
 def picture_of(comparison: Comparison) -> Picture:
@@ -148,6 +149,21 @@ def _axis(scale: Scale) -> Trace:
     return axis(plain(title_of(scale)), **frame)
 
 
+def _cluster_names(clusters: Sequence[Cluster]) -> list[Trace]:
+    """From the top down, so that a name can step under any that it would cover."""
+    look = {"font": {"color": "#1d2330", "size": 11}, "bgcolor": "rgba(255,255,255,0.75)", "showarrow": False}
+    names, placed = [], list[tuple[float, float, float]]()
+    for cluster in sorted(clusters, key=lambda cluster: -cluster.y):
+        text = wrapped(plain(cluster.label), 18)
+        lines = text.split("<br>")
+        half = LETTER * max(map(len, lines)) / 2
+        above = [bottom for x, other_half, bottom in placed if abs(x - cluster.x) < other_half + half]
+        y = max(0.0, min([cluster.y, *(bottom - LINE * len(lines) for bottom in above)]))
+        placed.append((cluster.x, half, y))
+        names.append(look | {"x": cluster.x, "y": y, "text": f"<b>{text}</b>", "yanchor": "bottom"})
+    return names
+
+
 def plane_figure(
     comparison: Comparison,
     image: Image.Image | None,
@@ -165,22 +181,10 @@ def plane_figure(
             0, {"x": x, "y": y, "mode": "markers", "marker": unseen, "hoverinfo": "none", "showlegend": False}
         )
     box = {"xref": "x", "yref": "y", "x": left, "y": top, "sizex": right - left, "sizey": top - bottom}
-    labels = [
-        {
-            "x": cluster.x,
-            "y": cluster.y,
-            "text": f"<b>{wrapped(plain(cluster.label), 18)}</b>",
-            "font": {"color": "#1d2330", "size": 11},
-            "bgcolor": "rgba(255,255,255,0.75)",
-            "showarrow": False,
-            "yanchor": "bottom",
-        }
-        for cluster in (picture.clusters if isinstance(picture, Map) else ())
-    ]
     frame = layout(
         *map(_axis, picture.scales),
         images=[box | {"source": data_address(image), "sizing": "stretch", "layer": "below"}] if image else [],
-        annotations=labels,
+        annotations=_cluster_names(picture.clusters) if isinstance(picture, Map) else [],
         dragmode=False,
     )
     return figure(traces, frame)

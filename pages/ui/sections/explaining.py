@@ -119,7 +119,7 @@ def _segment_list(comparison: Comparison, found: Segments, listed: tuple[Segment
         st.caption(nothing)
     for index, segment in enumerate(listed):
         key = f"segment-{segment.beaten is None}-{index}"
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"line-{key}"):
             st.button("Select", key, on_click=select, args=(segment,))
             model, figures = plain(found.titles[segment.model]), plain(found.figures(segment))
             st.markdown(f"{model}, where **{plain(segment.rule)}**  \n:gray[It is {figures}.]", width="stretch")
