@@ -20,7 +20,7 @@ def first_look(comparison: Comparison) -> points.Json:
     if (axes := next(iter(comparison.pictures.suggested_pairs), None)) is None:
         return {}
     problem = comparison.problem.on_pair(axes)
-    plane = column_plane(problem, column_scales(problem, axes, may_log=True), comparison.plot_data.drawn, 2)
+    plane = column_plane(problem, column_scales(problem, axes, may_log=True), comparison.plot_data.drawn, of_columns=2)
     return {
         "classes": [asdict(style) for style in class_styles(comparison)],
         "caption": "Laying out the map, and fitting the models. Until then, here are the rows on two of the columns.",

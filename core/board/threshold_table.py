@@ -26,7 +26,8 @@ def stops(comparison: Comparison) -> np.ndarray:
     problem = comparison.plot_data.prepared.problem  # whole, so that narrowing the board moves no stop
     shown = problem.split.scored
     for model in (model for model in comparison.models if model.is_column and model.name in problem.dataset.unbounded):
-        score = column_scores(problem, comparison.plot_data.prepared.table, model.name, 0, shown)[:, 0]
+        table = comparison.plot_data.prepared.table
+        score = column_scores(problem, table, column=model.name, positive=0, rows=shown)[:, 0]
         own.append(np.quantile(score, np.linspace(0, 1, 101), method="nearest"))
     return np.unique([*np.concatenate(own), comparison.scorer.cost_threshold, comparison.threshold])
 

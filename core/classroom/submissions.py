@@ -73,7 +73,9 @@ class Grader:
             handout = sending.handout(db, row["challenge"])
         hidden = Hidden(File("hidden.parquet", row["hidden"]), row["public_rows"], row["private_rows"])
         try:
-            found = score(handout, hidden, stored.from_link(row["link"]), row["metric"], self.job_cache)
+            found = score(
+                handout, hidden, entry=stored.from_link(row["link"]), metric=row["metric"], job_cache=self.job_cache
+            )
             low, high = found.private.interval or (None, None)
             change = "threshold = ?, public = ?, private = ?, low = ?, high = ?"
             values: list[object] = [found.threshold, found.public.value, found.private.value, low, high]

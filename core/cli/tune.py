@@ -37,7 +37,8 @@ def run(arguments: argparse.Namespace) -> None:
         comparison = prepared(experiment, files, job_cache)
         refuse_idle(arguments, comparison.scorer)
         candidates, writing = _candidates(arguments, comparison), exports.wanted(arguments)
-        for found in search.search(comparison, candidates, arguments.metric, job_cache, Budget(arguments.budget)):
+        budget = Budget(arguments.budget)
+        for found in search.search(comparison, candidates, arguments.metric, job_cache, budget):
             progress(f"Tried {found.tried} of {len(candidates)}…")
         progress("")
         if writing:  # with each model at its best setting

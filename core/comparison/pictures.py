@@ -67,7 +67,8 @@ class Pictures:
         problem, spec = self.plot_data.problem, model.estimator_spec
         if not self.can_resample or self.layout is None or spec is None or getattr(spec, "fitted", False):
             return []
-        key, how = model.fit.key.then(self.layout.key, self.question), scheduling(problem, spec, Priority.LONG, 1)
+        key = model.fit.key.then(self.layout.key, self.question)
+        how = scheduling(problem, spec, priority=Priority.LONG, fits=1)
         asked = (problem, spec, self.layout, self.question)
         return [self.job_cache.job(key.then("resample", n), resampled_grid, *asked, n, **how) for n in range(RESAMPLES)]
 

@@ -59,6 +59,6 @@ def column_scores(problem: Problem, table: Table, column: str, positive: int, ro
 
 
 def given_fit(problem: Problem, table: Table, column: str, positive: int) -> Fit:
-    scores, nothing = column_scores(problem, table, column, positive, problem.split.scored), np.empty(0, dtype=int)
+    scores, nothing = column_scores(problem, table, column, positive, rows=problem.split.scored), np.empty(0, dtype=int)
     notes = () if problem.dataset.only_scores else ("Scores made elsewhere: honest only if made without these rows.",)
     return Fit(scores, train_rows=nothing, train_y=nothing, train_scores=scores[:0], notes=notes, seconds=0)

@@ -116,7 +116,8 @@ def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) ->
     if model.name in problem.dataset.unbounded or not problem.split.folds:
         raise InputError(f"No rule but a review budget can pick a threshold for '{model.name}'. Use that, or type one.")
     rows, table = problem.split.held_out, comparison.plot_data.prepared.table
-    scores = Predictions((Scored(rows, column_scores(problem, table, model.name, positive, rows)),), (), 0, ())
+    fold = Scored(rows, column_scores(problem, table, column=model.name, positive=positive, rows=rows))
+    scores = Predictions((fold,), (), rows=0, notes=())
     return job_cache.job(key, _choice, problem, comparison.scorer, scores, priority=Priority.FOLLOW_UP)
 
 
@@ -139,7 +140,9 @@ def _choice(problem: Problem, scorer: Scorer, predictions: Predictions) -> Choic
     assert decision.rule is not None
     if decision.rule == "budget":
         return _within_budget(scorer, score, rows)
-    return choose(decision.rule, decision.target, truth, score, scorer.row_costs(truth, rows), problem.seed)
+    return choose(
+        decision.rule, decision.target, truth, score, row_costs=scorer.row_costs(truth, rows), seed=problem.seed
+    )
 
 
 def why_no_rule(problem: Problem, rule: Rule | None = None) -> str:

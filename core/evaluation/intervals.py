@@ -60,7 +60,7 @@ def mean_loss(total: Any, squares: Any, rows: int, worst: float, settled: Any = 
 
 
 def loss_estimate(losses: np.ndarray, worst: float, settled: Any = 0) -> Estimate:
-    return Estimate.of(*mean_loss(losses.sum(), (losses**2).sum(), len(losses), worst, settled))
+    return Estimate.of(*mean_loss(losses.sum(), (losses**2).sum(), rows=len(losses), worst=worst, settled=settled))
 
 
 def between_classes(truth: np.ndarray, on_positives: Any, on_negatives: Any) -> Any:

@@ -129,7 +129,7 @@ class Scorer:
             return replace(measures, estimates=measures.estimates | dict.fromkeys((*GAINS, *BRIER_PARTS), nothing))
         truth, score = y == self.positive_index, scores[:, self.positive_index]
         at, decisive = self.threshold if threshold is None else threshold, self.decisive(score, rows)
-        measures = two_class(truth, score, at, self.row_costs(truth, rows), decisive)
+        measures = two_class(truth, score, threshold=at, row_costs=self.row_costs(truth, rows), decisive=decisive)
         found = gains(truth, decisive, np.array([at]), self.payoffs(truth, rows))
         if not are_probabilities(score):
             found["net_benefit"][:] = np.nan

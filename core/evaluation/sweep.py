@@ -81,7 +81,7 @@ def sweep(
     if quick:
         cost = total / len(truth) * np.array([[1], [np.nan], [np.nan]])
     else:
-        cost = mean_loss(total, squares, len(truth), loss.max() or 1, settled_cost)
+        cost = mean_loss(total, squares, rows=len(truth), worst=loss.max() or 1, settled=settled_cost)
     overlap = share(tp, tp + fp + fn)  # F1 is an increasing function of this proportion
     widen = partial(widened, design_effect=row_costs.design_effect)
     return Sweep(

@@ -127,7 +127,7 @@ def _ranked(spec: DeciderSpec, scores: list[np.ndarray]) -> tuple[list[np.ndarra
 def _scored(
     model: Decider, spec: DeciderSpec, piece: Piece, reading: Reading
 ) -> tuple[NewRows, pd.DataFrame, np.ndarray]:
-    new = read_rows(spec.schema, piece.file, "new file", reading, piece.lines_before)
+    new = read_rows(spec.schema, piece.file, what="new file", reading=reading, lines_before=piece.lines_before)
     features = new.frame.drop(list(new.problems))
     chunks = [model.scores(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)]
     return new, features, np.vstack([np.empty((0, len(model.classes))), *chunks])

@@ -71,7 +71,7 @@ class _Script:
         spec, last = model_run.fit.result().trained.spec or model_run.spec, ""
         for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
             project = fitted_projection(problem, fit)
-            plan, inputs = planned(problem, spec, fit, [], project), "X"
+            plan, inputs = planned(problem, spec, rows=fit, notes=[], project=project), "X"
             into = f"scores[{self.rows(held, 'held')}]" if split.mode == "cv" else "scores"
             if project is not None:
                 name = self.rows(fit, "train")

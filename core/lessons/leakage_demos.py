@@ -60,10 +60,10 @@ def _calibrated_on_training_rows(experiment: Experiment, files: Files, job_cache
 
 def _miscalibrated(problem: Problem, spec: ModelSpec, honest: Fit) -> Fit:
     project = fitted_projection(problem, problem.split.train)
-    plan = planned(problem, spec, problem.split.train, [], project)
+    plan = planned(problem, spec, rows=problem.split.train, notes=[], project=project)
     same = np.arange(len(plan.rows))
     plan.model.set_params(cv=[(same, same)]).fit(problem.rows(plan.rows), plan.y)
     estimator = plan.model if project is None else make_pipeline(project, plan.model)
-    trained = Trained(estimator, plan, len(problem.dataset.classes), None)
+    trained = Trained(estimator, plan, classes=len(problem.dataset.classes), spec=None)
     scores, own = (trained.probabilities(problem.rows(rows)) for rows in (problem.split.scored, honest.train_rows))
     return replace(honest, scores=scores, train_scores=own, packed=Packed.of(trained))

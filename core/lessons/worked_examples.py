@@ -131,7 +131,7 @@ class WorkedExample:
         comparison, (model, view) = self._variant(name)[0], self._model_run(name)
         if view not in (offered := views_of(comparison, model.spec) if model.spec else []):
             raise unknown("view", view, offered)
-        return inspect(comparison, model, view, self.lesson.probe(comparison), 0, self.job_cache)
+        return inspect(comparison, model, view, probe=self.lesson.probe(comparison), step=0, job_cache=self.job_cache)
 
     def _said(self, name: str) -> str:
         job = self._exhibits.get(name) or self._exhibit(name)

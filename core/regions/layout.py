@@ -45,7 +45,9 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
         warnings.simplefilter("ignore", UserWarning)  # of a row with no out-of-bag score, or many classes in few rows
         made_up = painters(training, y, dataset.columns, seed)
         groups = problem.split.groups_of(learnt) if problem.split.design_effect > RECOGNISABLE else None
-        answers = reference(training, y, groups, pd.concat([problem.rows(others), made_up]), dataset.columns, seed)
+        answers = reference(
+            training, y, groups, others=pd.concat([problem.rows(others), made_up]), columns=dataset.columns, seed=seed
+        )
 
     # The reference's rows are those that it learnt from, the other drawn rows, and the painters.
     rows = np.append(learnt, others)

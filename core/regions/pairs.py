@@ -25,7 +25,7 @@ def best_pairs(problem: Problem) -> Pairs:
     names = columns.numbers if len(columns.numbers) >= 2 else (*columns.numbers, *columns.categories)
     if len(names) <= 2:
         return Pairs(tuple(combinations(names, 2)))
-    rows = stratified_sample(problem.split.train, problem.dataset.y, 600, problem.seed, floor=60)
+    rows = stratified_sample(problem.split.train, problem.dataset.y, most=600, seed=problem.seed, floor=60)
     ranks = problem.rows(rows)[list(names)].rank(pct=True).fillna(0.5).to_numpy()
     truth = problem.dataset.y[rows, None] == np.unique(problem.dataset.y[rows])
     # Past a dozen columns, only those whose ranks differ most between the classes are paired.

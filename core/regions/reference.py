@@ -56,14 +56,14 @@ def reference(
     neighbours = KNeighborsClassifier(min(NEIGHBOURS, len(y) - 1 if groups is None else min(len(f) for f, _ in folds)))
     # Not the board's seed, or it would share its trees with the board's forest, and favour that one's picture.
     forest = RandomForestClassifier(TREES, random_state=int(np.random.default_rng(seed).integers(2**31)))
-    scores = [_by_folds(LogisticRegression(tol=1e-3), wide_fit, y, wide_new, folds)]
+    scores = [_by_folds(LogisticRegression(tol=1e-3), wide_fit, y, new=wide_new, folds=folds)]
     if groups is None:  # these two can leave out a single row, with no further fit
         neighbours.fit(fit, y)
         forest.set_params(oob_score=True).fit(wide_fit, y)
         scores.append(np.vstack([neighbours.predict_proba(None), neighbours.predict_proba(new)]))
         scores.append(np.vstack([forest.oob_decision_function_, forest.predict_proba(wide_new)]))
     else:
-        scores += [_by_folds(neighbours, fit, y, new, folds), _by_folds(forest, wide_fit, y, wide_new, folds)]
+        scores += [_by_folds(neighbours, fit, y, new, folds), _by_folds(forest, wide_fit, y, new=wide_new, folds=folds)]
     answers, matrix = np.array(scores), np.vstack([fit, new], dtype=np.float32)
     answers[:, tied] = answers[:, asked:]
     return Reference(answers[:, :asked], matrix[:asked], features_of(encode, columns.numbers))

@@ -124,7 +124,7 @@ def sealed_measures(comparison: Comparison, model: ModelRun, job_cache: JobCache
     problem, scorer = with_test(comparison)
     if model.is_column:
         rows, table = problem.split.test, comparison.plot_data.prepared.table
-        scores = column_scores(problem, table, model.name, scorer.positive_index, rows)
+        scores = column_scores(problem, table, column=model.name, positive=scorer.positive_index, rows=rows)
         return Job.ready(key, _on_test(problem, scorer, scores, threshold))
     arguments = (problem, scorer, model.estimator_spec, model.fit, threshold)
     return job_cache.job(

@@ -41,7 +41,10 @@ def variants(
     specs = {title: model.spec.changed({name: value}) for value, title in titles.items()}
     alone = replace(comparison, experiment=comparison.experiment.deciding(shared=False))
     jobs = {title: start_fit(comparison.problem, spec, job_cache) for title, spec in specs.items()}
-    runs = [ModelRun(slot, spec.name, title, spec, jobs[title]) for slot, (title, spec) in enumerate(specs.items())]
+    runs = [
+        ModelRun(slot, spec.name, title, estimator_spec=spec, fit=jobs[title])
+        for slot, (title, spec) in enumerate(specs.items())
+    ]
     return with_runs(alone, runs, job_cache)
 
 

@@ -215,7 +215,7 @@ def _many_class(board: Scores, scores: np.ndarray, inside: np.ndarray, _: np.nda
         cost = loss_estimate(scorer.matrix[y, predicted], scorer.matrix.max())
         stack = np.array([cost.value, *(cost.interval or (np.nan, np.nan))])[:, None]
         found["cost"] = _Figures(widened(stack, scorer.design_effect, np.inf), rows)
-    return found | {"calibration": _calibration(board, scores, inside, 1)}
+    return found | {"calibration": _calibration(board, scores, inside, stops=1)}
 
 
 def can_be_judged(comparison: Comparison) -> bool:

@@ -77,7 +77,9 @@ def _losses(problem: Problem, fit: Fit, rows: np.ndarray, classes: np.ndarray) -
     wanted = min(
         round(ROWS_WANTED * len(rows) / len(problem.split.scored)), CELLS_AT_ONCE // problem.dataset.features.shape[1]
     )
-    return auc_losses(problem, fit.trained, rows, classes, strongest_features(problem, MOST_WEIGHED), max(wanted, 1))
+    return auc_losses(
+        problem, fit.trained, rows, classes, names=strongest_features(problem, MOST_WEIGHED), wanted=max(wanted, 1)
+    )
 
 
 def importances(jobs: Sequence[Job[pd.DataFrame]]) -> pd.DataFrame:

@@ -192,7 +192,7 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
             before = shares.then(key.then("answer"), lambda own: own.probability)
         found.append(Explanation(model, threshold, contributions=shares, flip=flip, before=before))
     similar = job_cache.job(problem.key.then("similar", about), similar_rows, problem, row.features)
-    return Explanations(comparison, row, tuple(found), similar, support)
+    return Explanations(comparison, row, each=tuple(found), similar=similar, support=support)
 
 
 def _probabilities(fit: Fit, row: pd.DataFrame) -> np.ndarray:

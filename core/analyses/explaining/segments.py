@@ -133,7 +133,10 @@ def find_segments(
         for model, beaten in permutations(range(len(searched.costs)), 2)
     ]
     leads = sorted((lead for lead in leads if lead[1]), key=lambda lead: -lead[0])[:MOST_WINS]
-    wins = [(promise, _better(confirming, rule, a, b, design_effect)) for promise, rule, a, b in leads]
+    wins = [
+        (promise, _better(confirming, rule, model=a, beaten=b, design_effect=design_effect))
+        for promise, rule, a, b in leads
+    ]
     return Segments(
         titles,
         worst=tuple(sorted(_confirmed(worst, 1 - WINS_SHARE), key=lambda segment: (segment.model, -segment.cost))),

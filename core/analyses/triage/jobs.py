@@ -64,4 +64,4 @@ def _fold_losses(
     problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], fold: int
 ) -> list[float]:
     trained, held = next(fitted_folds(problem, spec, Request(fold)))
-    return auc_losses(problem, trained, held, classes, names, SHUFFLED_ROWS)["loss"].tolist()
+    return auc_losses(problem, trained, rows=held, classes=classes, names=names, wanted=SHUFFLED_ROWS)["loss"].tolist()

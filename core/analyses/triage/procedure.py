@@ -152,7 +152,7 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
         verdict = _with_dominant(verdict, deciding, check.headline, check.why)
     named = _named(verdict)
     names = [*dataset.columns.texts, *singles][:MOST_SHUFFLED_COLUMNS]
-    losses = jobs.importances(problem, spec, case.judged, names, job_cache, budget)
+    losses = jobs.importances(problem, spec, classes=case.judged, names=names, job_cache=job_cache, budget=budget)
     verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
     if losses.empty:
         return _cut(verdict, budget, "the columns could be weighed") if budget.spent else verdict

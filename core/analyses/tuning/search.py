@@ -165,7 +165,7 @@ def search(
     problem = whole.thinned(MOST_ROWS)
 
     outcomes: list[Predictions | str | None] = [None] * len(candidates)
-    found = Search(whole, problem, comparison.scorer, metric, tuple(candidates), tuple(outcomes))
+    found = Search(whole, problem, comparison.scorer, metric, candidates=tuple(candidates), outcomes=tuple(outcomes))
     yield found
     jobs = (start_predictions(problem, c.spec, Request(None, c.share, True), job_cache) for c in candidates)
     for index, job in budget.each(jobs, job_cache.workers.width):

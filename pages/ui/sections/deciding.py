@@ -77,7 +77,7 @@ def calibration(comparison: Comparison, model: ModelRun) -> None:
     with left:
         binning = None if curve == "isotonic" else cast(Binning, curve)
         in_use = variants.CALIBRATIONS[str(model.spec["calibration"])] if model.spec else model.title
-        display.chart(reliability_figure(board, binning, log, true, in_use), "reliability")
+        display.chart(reliability_figure(board, binning, log, true, banded=in_use), "reliability")
     with right:
         display.table(variants.variant_table(board, ("ece", "brier", "log_loss", "roc_auc")))
         if comparison.two_class:

@@ -90,7 +90,12 @@ def _picks(found: Search, slot: int) -> None:
     best, simplest = found.best(slot), found.simplest(slot)
     if best and simplest:
         with st.container(horizontal=True):
-            _apply(f"Use the best: {outcome.settings(best)} ({outcome.scored(best)})", [best], f"best-{slot}", True)
+            _apply(
+                f"Use the best: {outcome.settings(best)} ({outcome.scored(best)})",
+                [best],
+                key=f"best-{slot}",
+                primary=True,
+            )
             if simplest is not best:
                 _apply(
                     f"Use the simplest: {outcome.settings(simplest)} ({outcome.scored(simplest)})",
@@ -193,7 +198,9 @@ def automatic(context: TuningContext) -> None:
         display.chart(figures.history_figure(found, entries), "history")
         if whole:
             with st.container(horizontal=True):
-                _apply("Use each model's best", [found.best(entry.slot) for entry in entries], "all-best", True)
+                _apply(
+                    "Use each model's best", [found.best(entry.slot) for entry in entries], key="all-best", primary=True
+                )
                 _apply("Use each model's simplest", [found.simplest(entry.slot) for entry in entries], "all-simplest")
             display.sentences([outcome.expectation(found)])
         else:

@@ -58,7 +58,15 @@ def one_of(
     """A choice among the keys of `titles`. With a value that is none of them, nothing is chosen."""
     values = {title: option for option, title in titles.items()}
     shown = titles.get(value)  # type: ignore[arg-type]
-    field(widget, label, shown, lambda title: title in values and moved(values[title]), key, options=[*values], **more)
+    field(
+        widget,
+        label,
+        value=shown,
+        moved=lambda title: title in values and moved(values[title]),
+        key=key,
+        options=[*values],
+        **more,
+    )
 
 
 def some_of(
@@ -67,4 +75,12 @@ def some_of(
     """Any number of the keys of `titles`."""
     values = {title: option for option, title in titles.items()}
     shown = [titles[option] for option in chosen if option in titles]
-    field(st.multiselect, label, shown, lambda given: moved([values[t] for t in given]), key, options=[*values], **more)
+    field(
+        st.multiselect,
+        label,
+        value=shown,
+        moved=lambda given: moved([values[t] for t in given]),
+        key=key,
+        options=[*values],
+        **more,
+    )

@@ -135,6 +135,8 @@ def own_data() -> None:
 def table_of(experiment: Experiment, progress: Callable[[float], object] | None = None) -> Table | None:
     """None if the file cannot be read; proposing the experiment then says why."""
     try:
-        return load_table(experiment.source, experiment.seed, state.work().files, job_cache(), progress)
+        return load_table(
+            experiment.source, experiment.seed, state.work().files, job_cache=job_cache(), progress=progress
+        )
     except InputError:
         return None

@@ -26,7 +26,7 @@ def bound(
     **more: Any,
 ) -> None:
     """Any Streamlit input, showing `value`. After a refused change it shows `value` again."""
-    field(widget, label, value, lambda given: commit(lambda e: apply(e, given)), key, **more)
+    field(widget, label, value, moved=lambda given: commit(lambda e: apply(e, given)), key=key, **more)
 
 
 def select(
@@ -40,7 +40,9 @@ def select(
 ) -> None:
     """A drop-down over the keys of `titles`, which may include None."""
     shown = value if value in titles else next(iter(titles), None)
-    one_of(st.selectbox, label, titles, shown, lambda given: commit(lambda e: apply(e, given)), key, **more)
+    one_of(
+        st.selectbox, label, titles, value=shown, moved=lambda given: commit(lambda e: apply(e, given)), key=key, **more
+    )
 
 
 def several(
@@ -52,7 +54,7 @@ def several(
     commit: Commit = state.change,
     **more: Any,
 ) -> None:
-    some_of(label, titles, chosen, lambda given: commit(lambda e: apply(e, given)), key, **more)
+    some_of(label, titles, chosen, moved=lambda given: commit(lambda e: apply(e, given)), key=key, **more)
 
 
 def optional_number(
@@ -60,7 +62,15 @@ def optional_number(
 ) -> None:
     """A number that can be taken away again, which Streamlit's own field does not allow once it shows one."""
     shown = "" if value is None else spell(value)
-    bound(st.text_input, label, shown, lambda e, text: apply(e, typed_number(label, text)), key, commit, **more)
+    bound(
+        st.text_input,
+        label,
+        value=shown,
+        apply=lambda e, text: apply(e, typed_number(label, text)),
+        key=key,
+        commit=commit,
+        **more,
+    )
 
 
 def stops_with(parameter: Real, value: Value) -> list[str]:
@@ -77,15 +87,30 @@ def knob(parameter: Parameter, value: Value, apply: Apply, key: str, commit: Com
 
     if isinstance(parameter, Real):
         options = stops_with(parameter, value)
-        bound(st.select_slider, label, spell(value), checked, key, commit, options=options, help=explained)
+        bound(
+            st.select_slider,
+            label,
+            value=spell(value),
+            apply=checked,
+            key=key,
+            commit=commit,
+            options=options,
+            help=explained,
+        )
     elif isinstance(value, bool):
-        bound(st.toggle, label, value, checked, key, commit, help=explained)
+        bound(st.toggle, label, value, apply=checked, key=key, commit=commit, help=explained)
     elif isinstance(parameter, Choice):
         select(
-            label, {option: spell(option) for option in parameter.options}, value, checked, key, commit, help=explained
+            label,
+            {option: spell(option) for option in parameter.options},
+            value,
+            apply=checked,
+            key=key,
+            commit=commit,
+            help=explained,
         )
     else:
-        bound(st.text_input, label, spell(value), checked, key, commit, help=explained)
+        bound(st.text_input, label, value=spell(value), apply=checked, key=key, commit=commit, help=explained)
 
 
 def action(label: str, edit: state.Edit, key: str, commit: Commit = state.change, **more: Any) -> bool:
