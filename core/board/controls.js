@@ -86,6 +86,10 @@ export class Controls {
       if (!this.unreported) return;
       this.pause = setTimeout(() => (this.held ? (this.pause = 0) : report(this.threshold)), KEY_PAUSE);
     };
+    // An Undo must find the last arrow key's step among the edits, so Ctrl or a click elsewhere ends the pause.
+    const reportNow = () => this.pause && !this.held && report(this.threshold);
+    this.slider.onblur = reportNow;
+    this.slider.onkeydown = ({ key }) => void (["Control", "Meta"].includes(key) && reportNow());
     this.typed.onchange = () => {
       const [typed, unit] = [typedNumber(this.typed), this.budget === "share" ? 100 : 1];
       const value = typed === null ? null : Number((typed / unit).toPrecision(15));
@@ -102,6 +106,9 @@ export class Controls {
       this[name].oninput = () => {
         this.typing = name;
         this[name].setCustomValidity("");
+      };
+      this[name].onblur = () => {
+        if (!this[name].validity.valid) this.typing = ""; // it stays marked, until the next change puts back the cost in force
       };
       this[name].onchange = () => {
         if (this.typing !== name) return;
@@ -140,7 +147,7 @@ export class Controls {
     this.slider.max = String(stops.length - 1);
     this.mark.style.setProperty("--at", String(stopAt(stops, costThreshold) / (stops.length - 1)));
     setText(this.apply, `Use t* ${format.threshold(costThreshold)}`);
-    for (const name of COSTS) if (this.typing !== name) this[name].value = String(manifest[name]);
+    for (const name of COSTS) if (this.typing !== name) fill(this[name], String(manifest[name]));
     for (const [field, column] of /** @type {const} */ ([[this.miss, manifest.missColumn], [this.gain, manifest.gainColumn]])) {
       if (column) field.value = column;
       Object.assign(field, { readOnly: Boolean(column), title: column ?? "" });
@@ -167,8 +174,14 @@ export class Controls {
     if (this.slider.valueAsNumber !== stop) this.slider.valueAsNumber = stop;
     const short = exact.length <= 8 || this.budget ? exact : format.threshold(threshold);
     this.slider.ariaValueText = this.budget === "share" ? `${Number((100 * threshold).toPrecision(6))}%` : short;
-    if (!typing) this.typed.value = this.slider.ariaValueText;
+    if (!typing) fill(this.typed, this.slider.ariaValueText);
   }
+}
+
+/** @param {HTMLInputElement} field @param {string} text */
+function fill(field, text) {
+  field.value = text;
+  if (!field.validity.valid) field.setCustomValidity("");
 }
 
 /** A point or a comma may mark the decimals; 1,000 is a thousand. @param {HTMLInputElement} field */

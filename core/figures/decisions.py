@@ -31,6 +31,10 @@ def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | N
         return None
     x, y = gains.place_of(comparison, model, name)
     chart = chart_figure(replace(comparison, runs=(model,)), name, titled=False)
+    for line in gains.frame_of(comparison, name)[1] if name == "profit" else ():
+        end = 0 if line["name"] == "Flag everyone" else 1  # where the curve does not meet it
+        side = "right" if end else "left"
+        chart.add_annotation(x=end, y=line["y"][0], text=line["name"], xanchor=side, yanchor="bottom", showarrow=False)
     return chart.add_scatter(x=x, y=y, **_in_force(model)).update_layout(height=400)
 
 

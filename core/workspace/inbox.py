@@ -11,8 +11,9 @@ from ..data.painting import Painting
 from ..errors import InputError
 from ..evaluation.decision import Decision
 from ..experiment.settings import Experiment
+from ..wording import amount
 from . import focusing, marking
-from .workspace import Workspace
+from .workspace import Notice, Workspace
 
 Message = Mapping[str, Any]  # `Edit` in board/types.js, with its number
 
@@ -86,7 +87,17 @@ def _take(work: Workspace, edit: Message) -> None:
             focusing.clear(work)
         case _:
             changes = {ours: edit[theirs] for theirs, ours in _DECIDING.items() if theirs in edit}
-            work.apply(lambda experiment: experiment.deciding(**changes))
+            _decide(work, changes)
+
+
+def _decide(work: Workspace, changes: dict[str, Any]) -> None:
+    """A contact's cost is typed before a success's worth, so it cannot be refused for passing the old one."""
+    was, cost = work.experiment.decision, changes.get("false_alarm")
+    by_number = was.contact and not (was.gain_column or was.miss_column)
+    if not (by_number and cost is not None and cost >= was.gain + was.miss):
+        work.apply(lambda experiment: experiment.deciding(**changes))
+    elif work.apply(lambda experiment: experiment.deciding(**changes, gain=2 * cost)):
+        work.notices += (Notice(f"A success must be worth more than a contact, so it is now {amount(2 * cost)}."),)
 
 
 def _read_as(experiment: Experiment, reading: str, rows: int) -> Experiment:

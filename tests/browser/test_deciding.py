@@ -46,8 +46,8 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
     page, board = app.page, Board(app.page)
     app.visit("Decide")
     app.choose("Give the costs as", "A contact and a success")
+    app.enter("Contact", 4)  # more than a success is worth so far
     app.enter("Success", 50)
-    app.enter("Contact", 4)
     app.select("Will it last?")
     expect(page.locator(".st-key-periods .scatterlayer .trace")).to_have_count(4)
     app.visit("Explain")
@@ -103,6 +103,10 @@ def test_the_bar_on_the_decide_page_follows_a_rule_and_takes_over_from_it(tab):
         app.choose("Choose the threshold by", RULES["f1"])
         assert board.threshold != 0.25
         assert board.threshold == pytest.approx(float(heading.inner_text().split()[-1]), abs=0.001)
+        picked = heading.inner_text()
+        app.choose("Choose the threshold by", "By hand")
+        expect(heading).to_have_text(picked)
+        app.choose("Choose the threshold by", RULES["f1"])
         app.slide("Threshold", 0.7)
         expect(heading).to_contain_text("above 0.7")
         expect(app.page.get_by_role("combobox", name="Choose the threshold by")).to_have_value("By hand")

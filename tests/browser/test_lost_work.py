@@ -70,6 +70,26 @@ def test_a_typed_cost_and_a_tap_on_t_star_both_hold(stranger):
     assert (held(stranger).decision.miss, held(stranger).decision.threshold) == (100, None)
 
 
+def test_an_undo_straight_after_an_arrow_key_takes_back_that_step(tab):
+    with tab(link()) as app:
+        app.enter("Miss", 4)
+        Board(app.page).slider.press("ArrowRight")
+        app.page.keyboard.press("Control+z")
+        expect(app.page.get_by_role("button", name="Redo")).to_have_attribute("title", re.compile("^Redo: threshold"))
+        assert (held(app).decision.miss, held(app).decision.threshold) == (4, 0.5)
+
+
+def test_a_cost_that_is_no_number_gives_way_to_the_one_in_force(tab):
+    with tab(link()) as app:
+        miss = app.page.get_by_label("Miss", exact=True)
+        miss.fill("5k")
+        miss.press("Enter")
+        expect(app.page.locator(".bl-controls input:invalid")).to_have_value("5k")
+        app.enter("Gain", 2)
+        expect(miss).to_have_value("1")
+        expect(app.page.locator(".bl-controls input:invalid")).to_have_count(0)
+
+
 def test_undo_and_redo_name_their_step_and_take_a_drag_as_one_on_any_page_and_by_keyboard(tab):
     with tab(link()) as app:
         undo, redo = (app.page.get_by_role("button", name=name, exact=True) for name in ("Undo", "Redo"))
@@ -197,7 +217,7 @@ def test_a_search_outlasts_a_new_cost_and_is_out_of_date_after_new_scaling(tab):
         expect(best).to_be_disabled()
 
 
-def test_a_refused_cell_of_the_cost_matrix_goes_back(tab):
+def test_the_cost_matrix_keeps_its_cursor_and_drops_a_refused_or_undone_cell(tab):
     def type_in(row, column, text):
         grid = app.page.get_by_test_id("stDataFrame").first
         box = grid.bounding_box()
@@ -215,6 +235,16 @@ def test_a_refused_cell_of_the_cost_matrix_goes_back(tab):
         expect(app.page.get_by_test_id("stAlert")).to_contain_text("cost matrix")
         type_in(1, 2, "50")
         assert held(app).decision.matrix == ((0, 1, 1), (1, 0, 50), (1, 1, 0))
+        app.page.keyboard.press("ArrowLeft")  # Enter has moved the cursor down, and the grid has kept it
+        app.page.keyboard.press("Enter")
+        app.page.locator(".gdg-input").fill("7")
+        app.page.wait_for_timeout(300)
+        with app.rerun():
+            app.page.keyboard.press("Enter")
+        assert held(app).decision.matrix == ((0, 1, 1), (1, 0, 50), (1, 7, 0))
+        app.press("Undo")
+        type_in(0, 2, "3")
+        assert held(app).decision.matrix == ((0, 1, 3), (1, 0, 50), (1, 1, 0))
 
 
 def test_a_lessons_control_stays_through_a_visit_to_its_other_tab(tab):

@@ -126,8 +126,9 @@ def predicting(comparison: Comparison, model: ModelRun) -> None:
 def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers, csv: list[bytes]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         whole = lambda: b"".join(csv)  # noqa: E731
-        st.download_button("Predictions", whole, "predictions.csv", on_click="ignore", icon=":material/download:")
-        st.caption(f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV.")
+        st.download_button("Predictions", whole, "new-predictions.csv", on_click="ignore", icon=":material/download:")
+        rule = f" Flagged as '{comparison.positive}': {comparison.flagging(model)}." if comparison.two_class else ""
+        st.caption(plain(f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV.{rule}"))
     if answers.warnings:
         st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
     outlook = outlook_of(comparison, model, answers)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 
 from boundarylab.core import wording
@@ -24,6 +23,7 @@ from ..shared import display, matrix, state
 from ..shared.board import show_bar
 from ..shared.text import plain
 from ..shared.widgets import action, bound, optional_number, select
+from .cost_editor import cost_editor
 
 _LEVEL_NAMES = {
     "precision": "Precision of at least",
@@ -62,19 +62,24 @@ def _real_use(comparison: Comparison) -> None:
     )
 
 
-def _set_way(comparison: Comparison, experiment: Experiment, way: str) -> Experiment:
-    threshold = comparison.threshold if way == "typed" else None
+def _set_way(comparison: Comparison, model: ModelRun, experiment: Experiment, way: str) -> Experiment:
+    """By hand, it starts from where the model stands."""
+    threshold = None
+    if way == "typed":
+        threshold = comparison.threshold if model.error else comparison.threshold_of(model)
+        if comparison.problem.has_probabilities:
+            threshold = min(max(threshold, 0.0), 1.0)  # a budget's cut-off can lie just outside
     return experiment.deciding(rule=way if way in RULES else None, threshold=threshold, level=None)
 
 
-def _rule(comparison: Comparison) -> None:
+def _rule(comparison: Comparison, model: ModelRun) -> None:
     decision = comparison.experiment.decision
-    ways = {"formula": f"Cost formula: t* = {wording.threshold(comparison.scorer.cost_threshold)}", "typed": "By hand"}
+    ways = {"formula": "Cost formula, t*", "typed": "By hand"}
     select(
         "Choose the threshold by",
         ways | {str(rule): title for rule, title in RULES.items()},
         decision.rule or ("formula" if decision.threshold is None else "typed"),
-        apply=lambda e, way: _set_way(comparison, e, way),
+        apply=lambda e, way: _set_way(comparison, model, e, way),
         key="decide-rule",
         help="The formula needs calibrated probabilities. A budget flags the top rows. "
         "The other rules pick from out-of-fold training scores.",
@@ -119,7 +124,7 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
     bar, decision = st.container(), comparison.experiment.decision
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _terms(comparison)
-        _rule(comparison)
+        _rule(comparison, model)
     used = bool(decision.gain_column or decision.miss_column or decision.prevalence)
     panel = display.panel("Amounts from a column, or another share of positives", used)
     with panel.container(horizontal=True, vertical_alignment="bottom"):
@@ -156,24 +161,10 @@ def distortion(model: ModelRun) -> None:
 
 
 def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
-    classes, costs = comparison.classes, comparison.scorer.costs
-    key = f"costs-{comparison.problem.key.digest}-{hash(costs)}-{st.session_state.get('refused-costs', 0)}"
-
-    def edited() -> None:
-        cells = {
-            (i, classes.index(name)): v
-            for i, row in st.session_state[key]["edited_rows"].items()
-            for name, v in row.items()
-        }
-        rows = tuple(tuple(cells.get((i, j), cost) for j, cost in enumerate(row)) for i, row in enumerate(costs))
-        if not state.change(lambda e: e.deciding(matrix=rows)):
-            # Under a new key, the editor shows the costs in force.
-            st.session_state["refused-costs"] = st.session_state.get("refused-costs", 0) + 1
-
+    classes = comparison.classes
     with display.panel("What each mistake costs", bool(comparison.experiment.decision.matrix)):
         st.caption("True classes down, predicted across. Each row gets its cheapest answer.")
-        table = pd.DataFrame(costs, index=classes, columns=classes)
-        st.data_editor(table, key=key, on_change=edited, disabled=["_index"])
+        cost_editor(comparison)
         if comparison.experiment.decision.matrix:
             action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")
     if not display.fitted(model):
