@@ -54,7 +54,12 @@ def decision(comparison: Comparison, warning: str) -> str:
     if others:
         said.append(f"By {verdict(comparison, paired_tests(comparison, only_auc=True), 'roc_auc')}".removesuffix("By "))
     lead = markup.paragraphs([" ".join(said[:2])], "lead")
-    return markup.section("The decision", lead, markup.paragraphs([" ".join(said[2:]), warning]))
+    doubts = [
+        f"{each.headline} {each.why}"
+        for each in findings_of(comparison.plot_data.prepared)
+        if not each.heeded and each.code not in ("shift", "levels")
+    ]
+    return markup.section("The decision", lead, markup.paragraphs([" ".join(said[2:]), *doubts, warning]))
 
 
 def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> str:

@@ -216,10 +216,12 @@ def test_a_test_files_rows_of_known_customers_are_counted(study):
     assert finding.brief.startswith("3 of the 297 scored rows share their 'customer_id'") and not finding.heeded
 
 
-def test_several_perfect_columns_are_kept_and_asked_about_until_they_are_left_out(study):
-    frame, jitter = noise(300), np.random.default_rng(1).normal(size=(2, 300))
+@pytest.mark.parametrize("spread", [3, 11])  # at 11, a cut halfway is right in 98.8% of the rows
+def test_related_columns_that_each_decide_the_class_are_asked_about_until_they_are_left_out(study, spread):
+    frame, jitter = noise(2000), np.random.default_rng(1).normal(size=(2, 2000))
     left = frame.pop("y") == "yes"
-    frame = frame.assign(refund=50 * left + 3 * jitter[0], fee=20 * left + jitter[1], y=left)
+    refund = 50 * left + spread * jitter[0]
+    frame = frame.assign(refund=refund, fee=2 * refund + jitter[1], y=left)
     board = study(frame, "logistic")
     (finding,) = findings_of(board.plot_data.prepared)
     assert (finding.code, set(finding.columns), finding.heeded) == ("dominant", {"refund", "fee"}, False)

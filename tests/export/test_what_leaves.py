@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.reading.notes import without_cells
 from boundarylab.core.export import script
 from boundarylab.core.export.report import to_report
@@ -104,3 +105,11 @@ def test_a_report_without_rows_holds_no_point_and_no_rows_score(command):
     command(*FIT, "--report", "r.html", "--no-rows")
     bare = Path("r.html").read_text(encoding="utf-8")
     assert "<script" not in bare and "The models side by side" in bare
+
+
+def test_a_leak_that_is_in_use_is_named_beside_the_decision(study, clouds):
+    frame = clouds({"a": 100, "b": 100})
+    frame.insert(0, "refund", frame.iloc[:, -1].map({"a": "paid", "b": "unpaid"}))
+    comparison = study(frame, "logistic", task=TargetSpec(keep=("refund",)))
+    decision = to_report(comparison, {}, JobCache()).decode().split("The decision")[1].split("</section>")[0]
+    assert "refund" in decision and "new rows will not have it" in decision

@@ -40,10 +40,10 @@ def of_leak(leak: Leak, heeded: bool) -> Check:
 
 
 def of_deciding(names: tuple[str, ...]) -> Check:
-    """Perfect columns that are kept, since no table can tell them from honest ones."""
-    headline = f"{_quoted(names)} {'each decide' if names[1:] else 'decides'} the class alone."
+    """They are kept, since no table can tell them from honest ones."""
+    headline = f"{_quoted(names)} {'each decide' if names[1:] else 'decides'} the class alone, or nearly."
     why = "That is how a leak looks. Use only what is known at the moment of predicting."
-    return Check("dominant", names, heeded=False, brief=f"{headline} Is it a leak?", headline=headline, why=why)
+    return Check("dominant", names, heeded=False, brief=f"{headline} A leak?", headline=headline, why=why)
 
 
 def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:

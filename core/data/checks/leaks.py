@@ -27,7 +27,7 @@ MOST_FOREST_ROWS = 1500
 class Leak:
     columns: tuple[str, ...]  # the one that was caught, and those that only repeat it
     headline: str
-    doubtful: bool = False  # it is perfect, but so are others, as in an honestly easy table
+    doubtful: bool = False  # it decides the class, but so do others, as in an honestly easy table
 
 
 def find_leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
@@ -46,8 +46,15 @@ def find_leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
         leaks += _strong_leaks(sample, {name: s for name, s in singles.items() if name not in plain}, plain)
     leaks = _with_repeats(sample, leaks)
     caught = {name for leak in leaks for name in leak.columns}
-    perfect = [name for name, single in singles.items() if single.accuracy >= PERFECT and name not in caught]
-    return [*leaks, *(Leak((name,), "", doubtful=True) for name in perfect)]
+    return [*leaks, *(Leak((name,), "", doubtful=True) for name in _deciding(sample, singles, caught))]
+
+
+def _deciding(sample: Dataset, singles: Mapping[str, Skill], caught: set[str]) -> list[str]:
+    """Columns that vouch for one another, and are perfect, or nearly so and far better than the rest of the table."""
+    clear = [name for name, single in singles.items() if single.accuracy >= CLEAR and name not in caught]
+    if len(clear) > 1 and _auc_without(sample, [*caught, *clear]) < 0.9:
+        return clear
+    return [name for name in clear if singles[name].accuracy >= PERFECT]
 
 
 def _plain_leaks(sample: Dataset, singles: Mapping[str, Skill]) -> list[Leak]:
