@@ -67,7 +67,7 @@ def test_periods_are_calendar_ones_and_a_thin_one_is_named(study):
     assert found.table.loc["2024-03", ["positives", "flagged", "roc_auc"]].tolist() == pytest.approx(
         [march["y"].mean(), (march["p"] > 0.5).mean(), roc_auc_score(march["y"], march["p"])]
     )
-    assert found.notes == ["Left out, with under 30 rows: 2024-04."]
+    assert found.notes == ["Left out, with under 30 scored rows: 2024-04."]
     few = of_scores(study, frame[:50])
     assert "too few rows" in lasting.by_period(few, lasting.Scored.of(few, few.chosen, None), "day").notes[0]
 
@@ -93,3 +93,11 @@ def test_a_customers_many_rows_are_no_evidence_of_a_shift_and_a_date_split_finds
     )
     comparison = study(drifting.assign(y=rng.integers(0, 2, 900)), split=Splitting(date="week"))
     assert [shift.column for shift in comparison.plot_data.prepared.shifts.found] == ["a"]
+
+
+def test_a_split_by_date_says_why_the_earliest_rows_are_in_no_period(study):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"week": np.arange(1800) // 18, "a": rng.normal(size=1800), "y": rng.integers(0, 2, 1800)})
+    comparison = study(frame, split=Splitting(date="week"))
+    found = lasting.by_period(comparison, lasting.Scored.of(comparison, comparison.chosen, None), "week")
+    assert int(found.table.index[0].split()[0]) > 0 and "earliest training rows have no score" in found.notes[0]

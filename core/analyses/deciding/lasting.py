@@ -127,7 +127,9 @@ def by_period(comparison: Comparison, scored: Scored, column: str) -> Periods:
         for metric, own in figures.items():
             low, high = own.interval or (np.nan, np.nan)
             records[name] |= {metric: own.value, f"{metric}_low": low, f"{metric}_high": high}
-    notes = [f"Left out, with under {FEWEST_ROWS} rows: {listing(small, 6)}."] if small else []
+    notes = [f"Left out, with under {FEWEST_ROWS} scored rows: {listing(small, 6)}."] if small else []
+    if comparison.experiment.split.date and len(scored.rows) < len(comparison.problem.split.unsealed):
+        notes.append("The earliest training rows have no score, since no model was fitted on rows before them.")
     if lopsided:
         notes.append(f"There is no AUC where a class has under {FEWEST_OF_A_CLASS} rows: {listing(lopsided, 6)}.")
     if undated := int((periods.codes < 0).sum()):

@@ -93,10 +93,15 @@ def _size(inspected: InspectedModel) -> list[str]:
     size = f"It has {counted(leaves, 'leaf', 'leaves')} and {counted(len(nodes), 'node')}"
     asks = f"The root asks about {root.column}" if root.children else "It found no split worth making"
     merit = f" ({root.merit})" if root.merit else ""
-    return [
+    text = [
         f"{size}, and is {max(depth for depth, _, _ in nodes)} deep.",
         f"{asks}: it holds {_mix(inspected, root)}{merit}.",
+        "A leaf is named by its commonest class, before any calibration or threshold.",
     ]
+    numbers = inspected.problem.rows(inspected.trained.rows)[list(inspected.problem.dataset.columns.numbers)]
+    if numbers.isna().any(axis=None):
+        text.append("A missing number counts as its column's median.")
+    return text
 
 
 def diagram(inspected: InspectedModel) -> Exhibit:
