@@ -98,6 +98,6 @@ def test_a_customers_many_rows_are_no_evidence_of_a_shift_and_a_date_split_finds
 def test_a_split_by_date_says_why_the_earliest_rows_are_in_no_period(study):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"week": np.arange(1800) // 18, "a": rng.normal(size=1800), "y": rng.integers(0, 2, 1800)})
-    comparison = study(frame, split=Splitting(date="week"))
+    comparison = study(frame, "logistic", split=Splitting(date="week"))
     found = lasting.by_period(comparison, lasting.Scored.of(comparison, comparison.chosen, None), "week")
     assert int(found.table.index[0].split()[0]) > 0 and "earliest training rows have no score" in found.notes[0]
