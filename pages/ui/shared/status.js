@@ -43,7 +43,8 @@ document.addEventListener("click", ({ target }) => {
   new MutationObserver((_, observer) => {
     if (button.disabled) return;
     observer.disconnect();
-    if (document.activeElement === document.body) button.focus({ preventScroll: true });
+    // It has fallen to the body, or a dialog that has just opened has taken it back.
+    if (document.activeElement?.contains(button)) button.focus({ preventScroll: true });
   }).observe(button, { attributeFilter: ["disabled"] });
 }, true);
 
