@@ -51,12 +51,17 @@ def mean_loss(total: Any, squares: Any, rows: int, worst: float, settled: Any = 
     with half a row added at each end, in closed form as the beta distribution with the same mean and variance. For
     losses of 0 or 1 it is the Jeffreys interval. `settled` is the part of a row's variance that is not left to chance.
     """
-    mean = (total / worst + 0.5) / (rows + 1)
-    variance = (((squares - rows * settled) / worst**2 + 0.5) / (rows + 1) - mean**2) / (rows + 2)
-    weight = mean * (1 - mean) / variance - 1
-    low, high = (worst * betaincinv(mean * weight, (1 - mean) * weight, tail) for tail in TAILS)
+
+    def quantile(tail: float, top: Any) -> Any:
+        mean = (total / top + 0.5) / (rows + 1)
+        variance = (((squares - rows * settled) / top**2 + 0.5) / (rows + 1) - mean**2) / (rows + 2)
+        weight = mean * (1 - mean) / variance - 1
+        return top * betaincinv(mean * weight, (1 - mean) * weight, tail)
+
+    # A costly mistake that was not seen can only raise the mean, so the lower end goes by the size of those that were.
+    seen = np.where(squares > 0, np.fmin(ratio(squares, total), worst), worst)
     value = total / rows
-    return np.array([value, np.minimum(low, value), np.maximum(high, value)])
+    return np.array([value, np.minimum(quantile(TAILS[0], seen), value), np.maximum(quantile(TAILS[1], worst), value)])
 
 
 def loss_estimate(losses: np.ndarray, worst: float, settled: Any = 0) -> Estimate:

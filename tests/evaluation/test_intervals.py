@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import binomtest, norm
 
 from benchmarks import honesty
 from boundarylab.core.evaluation.ranking import roc_auc
@@ -38,6 +38,15 @@ def test_cost_and_accuracy_intervals_allow_for_how_the_class_mix_came_about(stra
         _, low, high = np.hstack([at.cost, at.accuracy])
         covered.append((low <= real) & (real <= high))
     assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.025)
+
+
+@pytest.mark.parametrize("miss", [1, 100, 1000])
+def test_a_costly_miss_that_was_not_seen_leaves_the_cost_its_lower_end(miss):
+    """The 300 false alarms cost what they cost, so the lower end is that of a share of 300 in 1,400."""
+    truth, flagged = np.arange(1400) < 100, np.arange(1400) < 400
+    _, low, high = sweep(truth, flagged.astype(float), np.array([0.5]), RowCosts.of(truth, 1, miss)).cost[:, 0]
+    assert low == pytest.approx(binomtest(300, 1400).proportion_ci().low, abs=0.002)
+    assert high > miss / 1400
 
 
 def test_the_honesty_benchmark_reports_on_as_many_datasets_as_it_promises():
