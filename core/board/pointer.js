@@ -61,7 +61,10 @@ export class Pointer {
         this.board.render(manifest);
         this.hover(this.hovered);
       };
-      this.coming = { signal, done: parts.fetch(rowKeys(manifest), draw) };
+      const done = parts.fetch(rowKeys(manifest), draw).then(() => {
+        if (this.coming?.done === done) this.coming = undefined; // so that what failed to come is asked for again
+      });
+      this.coming = { signal, done };
     }
     return this.coming?.done;
   }

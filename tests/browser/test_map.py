@@ -98,6 +98,18 @@ def test_pointing_at_a_point_shows_its_row_and_every_models_score(app, board, co
         assert shown == pytest.approx(exact, abs=0.0006)
 
 
+def test_a_row_whose_values_failed_to_come_is_asked_for_again(app, board, comparison):
+    picture, rows = comparison.picture.result(), comparison.problem.split.scored
+    spot = picture.at(rows)[loneliest(picture.at(rows), picture.points)]
+    app.page.route("**/_board/parts/**", lambda request: request.abort())
+    with app.page.expect_event("requestfailed"):
+        point_at(board.cards[0], spot)
+    app.page.unroute("**/_board/parts/**")
+    app.page.mouse.move(0, 0)
+    point_at(board.cards[0], spot)
+    app.page.get_by_role("tooltip").locator(".bl-cells dd").first.wait_for(timeout=20_000)
+
+
 def test_points_take_the_colours_of_a_column_and_keep_them_in_the_link(app, board, comparison, customers):
     board.choose(app, "Colour by", "<b>plan</b>")
     keys = board.legend.locator(".bl-colours span:has(i)")
