@@ -45,9 +45,13 @@ _TITLES = {
     "with_rows": "single rows",
     "validation": "validation share",
 }
+_CONTACT_TITLES = {"false_alarm": "contact", "gain": "success", "gain_column": "success from"}
 
 
-def title_of(field: str) -> str:
+def title_of(field: str, contact: bool = False) -> str:
+    """With `contact`, costs are named as those of a contact and a success."""
+    if contact and field in _CONTACT_TITLES:
+        return _CONTACT_TITLES[field]
     return _TITLES.get(field, field.replace("_", " "))
 
 
@@ -79,7 +83,7 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
     yield from _fields(before.task, after.task)
     yield from _fields(before.split, after.split)
     yield from _models(before.models, after.models)
-    yield from _fields(before.decision, after.decision)
+    yield from _fields(before.decision, after.decision, contact=after.decision.contact)
     yield from _fields(before.view, after.view)
     if before.painting != after.painting:
         yield _painting(before.painting, after.painting)
@@ -116,7 +120,7 @@ def _under_new_names(before: Experiment, after: Experiment) -> Experiment:
     return before
 
 
-def _fields(before: Any, after: Any) -> Iterator[str]:
+def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
     for name in differing(before, after):
         old, new = getattr(before, name), getattr(after, name)
         if name == "left_out":
@@ -129,7 +133,7 @@ def _fields(before: Any, after: Any) -> Iterator[str]:
         elif name == "threshold":
             yield f"threshold {_shown(old, 't*')} → {_shown(new, 't*')}"
         else:
-            yield f"{title_of(name)} {_shown(old, 'default')} → {_shown(new, 'default')}"
+            yield f"{title_of(name, contact)} {_shown(old, 'default')} → {_shown(new, 'default')}"
 
 
 def _names(verb: str, these: tuple[str, ...], others: tuple[str, ...]) -> Iterator[str]:

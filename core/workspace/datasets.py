@@ -51,8 +51,9 @@ def choose(work: Workspace, source: Source) -> None:
         work.notices = (Notice(f"These choices do not carry over to other data: {listing(reset)}.{stay}"),)
     heeded = bool(work.draft) or work.comparison.two_class
     if heeded and (costs := experiment.decision) != Decision() and name != source_name(present.source):
-        amounts = [f"{title_of(own)} {amount(getattr(costs, own))}" for own in ("false_alarm", "miss", "gain")]
-        text = f"The costs carry over: {listing(amounts if costs.gain else amounts[:2])}."
+        given = {own: getattr(costs, own) for own in ("false_alarm", "miss", "gain")}
+        amounts = [f"{title_of(own, costs.contact)} {amount(value)}" for own, value in given.items() if value]
+        text = f"The costs carry over: {listing(amounts)}."
         work.notices += (
             Notice(text, "Make them equal", lambda e: replace(e, decision=e.decision.with_costs_of(Decision()))),
         )

@@ -158,6 +158,14 @@ def test_each_step_is_named(moons):
     assert [step.name for step in moons.history.past] == names
 
 
+def test_a_contact_and_a_success_keep_their_names_in_steps_and_notices(moons):
+    moons.apply(lambda e: e.deciding(contact=True, gain=5, miss=0))
+    moons.apply(lambda e: e.deciding(false_alarm=2, gain=30))
+    assert moons.history.past[-1].name == "contact 1 → 2; success 5 → 30"
+    datasets.choose(moons, Builtin("breast_cancer"))
+    assert moons.notices[-1].text == "The costs carry over: contact 2, success 30."
+
+
 def test_undo_never_reseals_the_test(moons):
     moons.apply(lambda e: e.deciding(miss=2))
     moons.apply(lambda _: sealed.opened(moons.comparison))

@@ -68,7 +68,9 @@ def choose_member(data: bytes, name: str, sheet: str | None) -> tuple[str, str |
         raise InputError(f"'{name}' holds no table{held}. Save the table as CSV, Excel or Parquet.")
     if sheet is not None:
         raise unknown("file", sheet, tables)
-    raise InputError(f"'{name}' holds several files: {quoted(tables, 12)}. Set the sheet to the one with the table.")
+    raise InputError(
+        f"'{name}' holds several files: {quoted(tables, 12)}. Set the sheet to the one with the table, or unpack it."
+    )
 
 
 def unzip(data: bytes, name: str, member: str) -> bytes:

@@ -46,7 +46,8 @@ def encoding_notes(data: bytes, encoding: str) -> list[str]:
     start = data.rfind(b"\n", 0, first.start()) + 1
     words = re.findall(r'[^\s,;|"]+', data[start : first.start() + SCAN_BYTES].decode(encoding, errors="ignore"))
     shown = quoted(list(dict.fromkeys(word for word in words if not word.isascii()))[:QUOTED_WORDS])
-    return [f"Read the text as {encoding}, which gives {shown}. {IF_SO} garbled, set the encoding (--encoding)."]
+    advice = f"{IF_SO} garbled, set the encoding (--encoding), or save the file as UTF-8."
+    return [f"Read the text as {encoding}, which gives {shown}. {advice}"]
 
 
 def occurrences(text: str, mark: str) -> int:
