@@ -160,3 +160,15 @@ def test_the_upload_box_stops_naming_a_file_that_has_been_left(app):
 def test_explain_opens_on_one_row_where_every_group_would_be_too_small(app):
     app.visit("Explain")  # fifths of 100 rows
     expect(app.page.get_by_role("radio", name="Why this row")).to_be_checked()
+
+
+def test_a_phone_shows_all_ten_digits_of_the_matrix_and_the_last_cell_lists_its_rows(browser, server):
+    with browser.new_page(viewport={"width": 390, "height": 844}) as page:
+        (app := Driver(page, server.url)).open("/data")
+        app.press("Digits")
+        with app.rerun():
+            page.goto(page.url.replace("/data", "/decide"))
+        (grid := page.locator(".st-key-matrix canvas").first).wait_for()
+        box = grid.bounding_box()
+        page.mouse.click(box["x"] + box["width"] - 10, box["y"] + box["height"] - 10)
+        expect(page.get_by_role("dialog")).to_contain_text("class '9', and Logistic said '9'", timeout=20_000)

@@ -55,7 +55,7 @@ def plan(entry: Entry, dataset: Dataset) -> str:
 def expectation(search: Search, slot: int | None = None) -> str:
     """Empty until the search has ended, or if there was nothing to pick among."""
     tried, best = [trial for trial in search.trials(slot) if trial.score], search.best(slot)
-    if len(tried) < 2 or not (best and best.score) or (search.progress < 1 and not search.stopped):
+    if len(tried) < 2 or not (best and best.score) or not search.ended:
         return ""
     return (
         f"On new rows, expect {METRICS[search.metric].title} {wording.number(search.expected(slot))}. The best "

@@ -116,6 +116,10 @@ class Search:
     def progress(self) -> float:
         return self.tried / len(self.candidates)
 
+    @property
+    def ended(self) -> bool:
+        return self.progress == 1 or bool(self.stopped)
+
     def trials(self, slot: int | None = None) -> list[Trial]:
         return [trial for trial in self.results if trial and slot in (None, trial.candidate.slot)]
 

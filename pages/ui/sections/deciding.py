@@ -187,8 +187,8 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
         display.table(sealed_report.result_table(comparison, measures))
     with right:
         st.caption("True classes down, predicted across.")
-        counts = pd.DataFrame(measures.confusion, index=classes, columns=classes)
         if len(classes) > matrix.MOST_BUTTONS_ACROSS:
-            st.dataframe(counts)
+            matrix.counts_table(measures.confusion, classes)
         else:  # it wraps long names
+            counts = pd.DataFrame(measures.confusion, index=classes, columns=classes)
             st.table(counts.rename(index=plain, columns=plain))

@@ -169,10 +169,11 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
             action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")
     if not display.fitted(model):
         return
-    wide = matrix.is_wide(classes)
+    measures = comparison.measures(model)
+    wide = matrix.is_wide(classes) and not matrix.is_compact(measures.confusion, classes)
     counts, picture = (st.container(), st.container(width=720)) if wide else st.columns(2, gap="medium")
     with counts:
-        st.markdown(plain(f"Cost per row: {with_interval(comparison.measures(model).estimates['cost'])}."))
+        st.markdown(plain(f"Cost per row: {with_interval(measures.estimates['cost'])}."))
         matrix.clickable(comparison, model)
     with picture:
         if comparison.picture and (surface := display.result("surface", comparison.pictures.surface(model))):

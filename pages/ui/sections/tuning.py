@@ -89,16 +89,17 @@ def _apply(label: str, trials: Sequence[Trial | None], key: str, primary: bool =
 def _picks(found: Search, slot: int) -> None:
     best, simplest = found.best(slot), found.simplest(slot)
     if best and simplest:
+        so_far = "" if found.ended else " so far"
         with st.container(horizontal=True):
             _apply(
-                f"Use the best: {outcome.settings(best)} ({outcome.scored(best)})",
+                f"Use the best{so_far}: {outcome.settings(best)} ({outcome.scored(best)})",
                 [best],
                 key=f"best-{slot}",
                 primary=True,
             )
             if simplest is not best:
                 _apply(
-                    f"Use the simplest: {outcome.settings(simplest)} ({outcome.scored(simplest)})",
+                    f"Use the simplest{so_far}: {outcome.settings(simplest)} ({outcome.scored(simplest)})",
                     [simplest],
                     f"simplest-{slot}",
                 )

@@ -1,7 +1,9 @@
 """A confusion matrix whose cells select their rows, and list them."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -13,11 +15,32 @@ from . import rows, state
 from .text import plain
 
 MOST_BUTTONS_ACROSS = 5
+HALF_PAGE = 460  # pixels, in a window of 1280
+RIGHT, WRONG = "background-color: rgba(125, 138, 160, 0.2)", "background-color: rgba(226, 70, 70, 0.2)"
 
 
 def is_wide(classes: Sequence[str]) -> bool:
-    """Whether their matrix needs the page's whole width."""
+    """Whether their matrix needs the page's whole width, unless it is compact."""
     return len(classes) > MOST_BUTTONS_ACROSS or len(classes) * max(map(len, classes)) > 60
+
+
+def is_compact(confusion: np.ndarray, classes: Sequence[str]) -> bool:
+    """Whether names and counts are so short that half a page holds them, as with the ten digits."""
+    short = all(name.isascii() and len(name) <= 2 for name in classes)
+    return short and (len(classes) + 1) * _column_width(confusion) <= HALF_PAGE
+
+
+def _column_width(confusion: np.ndarray) -> int:
+    return 16 + 8 * max(2, len(str(confusion.max())))
+
+
+def counts_table(confusion: np.ndarray, classes: Sequence[str], **selection: Any) -> Any:
+    """For more classes than buttons have room for. Each count stands under its class, shaded as on a card."""
+    shades = np.where(confusion == 0, "", np.where(np.eye(len(classes), dtype=bool), RIGHT, WRONG))
+    frame = pd.DataFrame(confusion, index=classes, columns=classes).style.apply(lambda _: shades, axis=None)
+    width = _column_width(confusion) if is_compact(confusion, classes) else None
+    columns = {name: st.column_config.Column(width=width, alignment="center") for name in ("_index", *classes)}
+    return st.dataframe(frame, width="content", height="content", column_config=columns, **selection)
 
 
 def clickable(comparison: Comparison, model: ModelRun) -> None:
@@ -28,8 +51,7 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
     confusion, classes = comparison.measures(model).confusion, comparison.classes
     st.caption(plain(f"True classes down, predicted across, on {comparison.problem.split.description}. Click a count."))
     if len(classes) > MOST_BUTTONS_ACROSS:
-        frame = pd.DataFrame(confusion, index=classes, columns=classes)
-        event = st.dataframe(frame, width="content", key="matrix", on_select="rerun", selection_mode="single-cell")
+        event = counts_table(confusion, classes, key="matrix", on_select="rerun", selection_mode="single-cell")
         cells = event.selection["cells"]
         if cells and cells != st.session_state.get("matrix-listed"):
             actual, said = cells[0][0], classes.index(cells[0][1])
