@@ -1,12 +1,13 @@
 """What flagging comes to in a business's terms: how many rows, how rich in positives, and what it earns."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ..models.budget import ranks
-from .intervals import Z, ratio, share, widened
+from .intervals import POWERS, Z, ratio, share, skewed_total, widened
 from .sweep import flagged_sum
 
 NO_ODDS = "It needs a threshold between 0 and 1, on probabilities."
@@ -25,19 +26,18 @@ class Payoffs:
 def gains(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, payoffs: Payoffs) -> dict[str, np.ndarray]:
     """Each of `GAINS` at each threshold, stacked as value, low, high."""
     rows, flagging, passing = len(truth), payoffs.if_flagged, payoffs.if_passed
-    values = np.column_stack([truth, ~truth, flagging - passing, flagging**2 - passing**2])
-    tp, fp, earned, squares = flagged_sum(score, thresholds, values).T
+    values = np.column_stack([truth, ~truth, *(flagging**power - passing**power for power in POWERS)])
+    tp, fp, *earned = flagged_sum(score, thresholds, values).T
     odds = ratio(thresholds, np.where(thresholds >= 0, 1 - thresholds, 0))  # Vickers and Elkin, 2006
-
-    def total(sums: np.ndarray, squares: np.ndarray) -> np.ndarray:
-        half = Z * np.sqrt((squares - sums**2 / rows).clip(0) * payoffs.design_effect)
-        return np.array([sums, sums - half, sums + half])
-
+    sums = [own + (passing**power).sum() for own, power in zip(earned, POWERS, strict=True)]
+    profit = skewed_total(sums, rows=rows, least=min(flagging.min(), passing.min()), most=flagging.max(initial=0))
+    benefit = skewed_total([tp + fp * (-odds) ** power for power in POWERS], rows=rows, least=-odds, most=1)
+    widen = partial(widened, design_effect=payoffs.design_effect)
     return {
-        "flagged": widened(share(tp + fp, rows), payoffs.design_effect),
-        "lift": widened(_lift(tp, tp + fp, truth), payoffs.design_effect, most=np.inf),
-        "profit": total(earned + passing.sum(), squares + (passing**2).sum()).round(9),
-        "net_benefit": total(tp - fp * odds, tp + fp * odds**2) / rows,
+        "flagged": widen(share(tp + fp, rows)),
+        "lift": widen(_lift(tp, tp + fp, truth), most=np.inf),
+        "profit": widen(profit, least=-np.inf, most=np.inf).round(9),
+        "net_benefit": widen(benefit / rows, least=-np.inf),
     }
 
 

@@ -1,13 +1,17 @@
 """Estimates and their 95% intervals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import betaincinv
+from scipy.stats import pearson3
 
 Z = 1.959963984540054
 TAILS = (0.025, 0.975)
+POWERS = (1, 2, 3)
+MOST_SKEW = 2  # that of one row far from all the others
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,9 @@ class Estimate:
         return cls(float(value), None if np.isnan(low) or np.isnan(high) else (float(low), float(high)))
 
 
-def widened(stack: np.ndarray, design_effect: float, most: float = 1.0) -> np.ndarray:
+def widened(stack: np.ndarray, design_effect: float, most: float = 1.0, least: float = 0.0) -> np.ndarray:
     """A value, low and high, for rows of which `design_effect` are worth one independent row."""
-    return stack if design_effect == 1 else (stack[0] + (stack - stack[0]) * design_effect**0.5).clip(0, most)
+    return stack if design_effect == 1 else (stack[0] + (stack - stack[0]) * design_effect**0.5).clip(least, most)
 
 
 def ratio(top: Any, bottom: Any) -> np.ndarray:
@@ -66,6 +70,24 @@ def mean_loss(total: Any, squares: Any, rows: int, worst: float, settled: Any = 
 
 def loss_estimate(losses: np.ndarray, worst: float, settled: Any = 0) -> Estimate:
     return Estimate.of(*mean_loss(losses.sum(), (losses**2).sum(), rows=len(losses), worst=worst, settled=settled))
+
+
+def skewed_total(sums: Sequence[Any], rows: int, least: Any, most: Any) -> np.ndarray:
+    """The total of amounts that may be gains or losses, stacked as value, low, high. `sums` are of their `POWERS`.
+
+    This is the Bayesian bootstrap, as the shifted gamma distribution with the same three moments. The lower end adds
+    a row that earns the `least` that one can, and the upper end a row that earns the `most`.
+    """
+
+    def quantile(tail: float, extreme: Any) -> Any:
+        size = rows + 1
+        mean, second, third = ((own + extreme**power) / size for own, power in zip(sums, POWERS, strict=True))
+        spread = np.sqrt((second - mean**2).clip(0) / (size + 1))
+        skew = ratio(2 * (third - 3 * mean * second + 2 * mean**3) / ((size + 1) * (size + 2)), spread**3)
+        return rows * (mean + spread * pearson3.ppf(tail, np.nan_to_num(skew).clip(-MOST_SKEW, MOST_SKEW)))
+
+    value = sums[0]
+    return np.array([value, np.minimum(quantile(TAILS[0], least), value), np.maximum(quantile(TAILS[1], most), value)])
 
 
 def between_classes(truth: np.ndarray, on_positives: Any, on_negatives: Any) -> Any:

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import binomtest, norm
 
 from benchmarks import honesty
+from boundarylab.core.evaluation.gains import Payoffs, gains
 from boundarylab.core.evaluation.ranking import roc_auc
 from boundarylab.core.evaluation.sweep import RowCosts, sweep
 
@@ -47,6 +49,24 @@ def test_a_costly_miss_that_was_not_seen_leaves_the_cost_its_lower_end(miss):
     _, low, high = sweep(truth, flagged.astype(float), np.array([0.5]), RowCosts.of(truth, 1, miss)).cost[:, 0]
     assert low == pytest.approx(binomtest(300, 1400).proportion_ci().low, abs=0.002)
     assert high > miss / 1400
+
+
+@pytest.mark.parametrize(
+    ("false_alarm", "miss", "gain", "cut"),
+    [(1, 1000, 10, -1), (1, 1000, 10, -0.6), (1, 0, 5, 1), (200, 0, 5, 2.8), (1, 0, 500, 3.8)],
+)
+def test_the_intervals_of_profit_and_net_benefit_allow_for_rare_large_amounts(false_alarm, miss, gain, cut):
+    rng, covered, share = np.random.default_rng(0), [], 0.25
+    caught, alarmed, threshold = norm.sf(cut - 1.5), norm.sf(cut), expit(cut)
+    profit = 600 * (share * (caught * gain - (1 - caught) * miss) - (1 - share) * alarmed * false_alarm)
+    real = np.array([profit, share * caught - (1 - share) * alarmed * threshold / (1 - threshold)])
+    for _ in range(600):
+        truth = rng.random(600) < share
+        payoffs = Payoffs(np.where(truth, gain, -false_alarm), np.where(truth, -miss, 0))
+        found = gains(truth, expit(rng.normal(size=600) + 1.5 * truth), np.array([threshold]), payoffs)
+        _, low, high = np.hstack([found["profit"], found["net_benefit"]])
+        covered.append((low <= real) & (real <= high))
+    assert np.mean(covered, axis=0) == pytest.approx([0.965, 0.965], abs=0.035)
 
 
 def test_the_honesty_benchmark_reports_on_as_many_datasets_as_it_promises():
