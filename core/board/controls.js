@@ -104,7 +104,8 @@ export class Controls {
     for (const name of COSTS) {
       this[name].disabled = !onEdit;
       this[name].oninput = () => {
-        this.typing = name;
+        // The same text typed again is no change, and no `change` event would end the typing.
+        this.typing = this[name].value === this[name].defaultValue ? "" : name;
         this[name].setCustomValidity("");
       };
       this[name].onblur = () => {
@@ -116,7 +117,7 @@ export class Controls {
           this[name].setCustomValidity(`“${this[name].value}” is not a number. Type one such as 5 or 0.5.`);
           return void this[name].reportValidity();
         }
-        this.typing = "";
+        [this.typing, this[name].defaultValue] = ["", this[name].value];
         const stays = !(followsCosts || this.ruled || this.budget);
         onEdit?.({ [name]: typedNumber(this[name]), ...(stays && { threshold: this.threshold }) });
       };
@@ -180,7 +181,7 @@ export class Controls {
 
 /** @param {HTMLInputElement} field @param {string} text */
 function fill(field, text) {
-  field.value = text;
+  field.value = field.defaultValue = text;
   if (!field.validity.valid) field.setCustomValidity("");
 }
 

@@ -74,9 +74,9 @@ class Decision:
 
     @property
     def portable(self) -> "Decision":
-        """Those of its costs that name no column or class, and so hold on any table."""
+        """Its costs, if they hold on any table. Where a column gives one, the others mean nothing without it."""
         if self.gain_column or self.miss_column:
-            return Decision(false_alarm=self.false_alarm, miss=self.miss or 1.0)
+            return Decision()
         return Decision(false_alarm=self.false_alarm, miss=self.miss, gain=self.gain, contact=self.contact)
 
     def with_costs_of(self, other: "Decision") -> "Decision":

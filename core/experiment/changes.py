@@ -45,7 +45,7 @@ _TITLES = {
     "with_rows": "single rows",
     "validation": "validation share",
 }
-_CONTACT_TITLES = {"false_alarm": "contact", "gain": "success", "gain_column": "success from"}
+_CONTACT_TITLES = {"false_alarm": "contact", "gain": "success"}
 
 
 def title_of(field: str, contact: bool = False) -> str:
@@ -83,7 +83,11 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
     yield from _fields(before.task, after.task)
     yield from _fields(before.split, after.split)
     yield from _models(before.models, after.models)
-    yield from _fields(before.decision, after.decision, contact=after.decision.contact)
+    contact = after.decision.contact
+    if contact != before.decision.contact and after.decision == before.decision.in_terms_of(contact):
+        yield "costs as a contact and a success" if contact else "costs as those of mistakes"
+    else:
+        yield from _fields(before.decision, after.decision, contact)
     yield from _fields(before.view, after.view)
     if before.painting != after.painting:
         yield _painting(before.painting, after.painting)
@@ -130,6 +134,9 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
             yield listing(f"{column} as {kind}" for column, kind in new if (column, kind) not in old) or title_of(name)
         elif name in ("matrix", "groups", "held", "names", "class_names", "features", "row"):
             yield title_of(name)
+        elif name in ("gain_column", "miss_column"):
+            what = title_of(name.removesuffix("_column"), contact)
+            yield f"{what} as in {new}" if new else f"the same {what} for all rows"
         elif name == "threshold":
             yield f"threshold {_shown(old, 't*')} → {_shown(new, 't*')}"
         else:

@@ -14,6 +14,8 @@ from . import new_rows
 from .shelf import after_leaving, is_own, same_dataset, same_source, titled, with_models_of
 from .workspace import Notice, Workspace
 
+_COSTS = ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact")
+
 
 def own_datasets(work: Workspace) -> dict[str, Experiment]:
     """The user's uploads and paintings, by title. Any that is in use comes first."""
@@ -44,7 +46,8 @@ def choose(work: Workspace, source: Source) -> None:
         return
     experiment = set_up_for(work, source)
     parts = ("task", "view", "split", "decision")
-    reset = [title_of(name) for part in parts for name in differing(getattr(present, part), getattr(experiment, part))]
+    changed = [name for part in parts for name in differing(getattr(present, part), getattr(experiment, part))]
+    reset = dict.fromkeys("costs" if name in _COSTS else title_of(name) for name in changed)
     work.open(experiment)
     if reset:
         stay = f" They are kept for {present.source.title}." if is_own(present) else ""

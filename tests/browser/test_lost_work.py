@@ -79,6 +79,17 @@ def test_an_undo_straight_after_an_arrow_key_takes_back_that_step(tab):
         assert (held(app).decision.miss, held(app).decision.threshold) == (4, 0.5)
 
 
+def test_a_cost_that_was_typed_twice_follows_an_undo(tab):
+    with tab(link()) as app:
+        app.enter("Miss", 7)
+        miss = app.page.get_by_label("Miss", exact=True)
+        miss.select_text()
+        miss.press("7")
+        miss.press("Enter")
+        app.press("Undo")
+        expect(miss).to_have_value("1")
+
+
 def test_a_cost_that_is_no_number_gives_way_to_the_one_in_force(tab):
     with tab(link()) as app:
         miss = app.page.get_by_label("Miss", exact=True)

@@ -10,6 +10,7 @@ import pytest
 
 from boundarylab.core.analyses.deciding import sealed
 from boundarylab.core.data.canvas import Canvas
+from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin
 from boundarylab.core.experiment.changes import title_of
 from boundarylab.core.experiment.controls import set_source
@@ -164,6 +165,18 @@ def test_a_contact_and_a_success_keep_their_names_in_steps_and_notices(moons):
     assert moons.history.past[-1].name == "contact 1 → 2; success 5 → 30"
     datasets.choose(moons, Builtin("breast_cancer"))
     assert moons.notices[-1].text == "The costs carry over: contact 2, success 30."
+
+
+def test_costs_that_rest_on_a_column_stay_behind_together(moons):
+    datasets.choose(moons, Builtin("breast_cancer"))
+    moons.apply(lambda e: replace(e, decision=e.decision.in_terms_of(True)))
+    moons.apply(lambda e: e.deciding(gain_column="mean area"))
+    moons.apply(lambda e: e.deciding(false_alarm=12))
+    names = ["costs as a contact and a success", "success as in mean area", "contact 1 → 12"]
+    assert [step.name for step in moons.history.past[-3:]] == names
+    datasets.choose(moons, Generated.of("moons"))
+    assert moons.comparison.threshold == 0.5
+    assert [notice.text for notice in moons.notices] == ["These choices do not carry over to other data: costs."]
 
 
 def test_undo_never_reseals_the_test(moons):
