@@ -164,7 +164,8 @@ def history_figure(search: Search, entries: Sequence[Entry]) -> go.Figure:
     for number, entry in enumerate(entries):
         for index, trial, trace in _picks(search, entry.slot):
             traces.append(trace | {"x": [index + 1], "y": [trial.score and trial.score.mean], "showlegend": not number})
-    return figure(traces, layout(axis("Trial"), axis(METRICS[search.metric].title), height=330, showlegend=True))
+    across = axis("Trial", dtick=1) if search.tried < 10 else axis("Trial")
+    return figure(traces, layout(across, axis(METRICS[search.metric].title), height=330, showlegend=True))
 
 
 def learning_figure(search: Search) -> go.Figure:

@@ -168,7 +168,11 @@ def test_a_phone_shows_all_ten_digits_of_the_matrix_and_the_last_cell_lists_its_
         app.press("Digits")
         with app.rerun():
             page.goto(page.url.replace("/data", "/decide"))
-        (grid := page.locator(".st-key-matrix canvas").first).wait_for()
+        (grid := page.locator('[class*="st-key-matrix-"] canvas').first).wait_for()
         box = grid.bounding_box()
         page.mouse.click(box["x"] + box["width"] - 10, box["y"] + box["height"] - 10)
-        expect(page.get_by_role("dialog")).to_contain_text("class '9', and Logistic said '9'", timeout=20_000)
+        for _ in range(2):
+            app.press("List its")
+            expect(page.get_by_role("dialog")).to_contain_text("class '9', and Logistic said '9'")
+            page.keyboard.press("Escape")
+            expect(page.get_by_role("dialog")).to_have_count(0)

@@ -62,7 +62,10 @@ def other_share(comparison: Comparison, test: Measures) -> str:
 def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
     """The test's figures, beside those of no model and those on the board."""
     columns = {"Metric": [comparison.metrics[name].title for name in comparison.metrics]}
-    columns["Test, with 95% interval"] = [with_interval(test.estimates[name]) for name in comparison.metrics]
+    estimates = [test.estimates[name] for name in comparison.metrics]
+    columns["Test, with 95% interval"] = [
+        f"undefined. {own.reason}" if own.value is None else with_interval(own) for own in estimates
+    ]
     board = {comparison.problem.split.scored_name.capitalize(): comparison.measures(comparison.chosen)}
     for title, other in (trivial_measures(comparison) | board).items():
         columns[title] = [

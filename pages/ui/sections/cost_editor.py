@@ -43,10 +43,7 @@ def cost_editor(comparison: Comparison) -> None:
     if (grid.classes, grid.shown) != (classes, costs):
         grid = _Grid(classes, costs, grid.number + 1)
     st.session_state["cost-grid"] = grid
-    rows, headings = list(classes), list(classes)
-    if matrix.is_wide(classes) and max(map(len, classes)) > 3:
-        headings = [f"{place}." for place in range(1, len(classes) + 1)]
-        rows = [f"{heading} {name}" for heading, name in zip(headings, classes, strict=True)]
+    rows, headings = matrix.headings(classes)
     st.data_editor(
         pd.DataFrame(grid.start, index=rows).rename(columns=str),
         column_config={str(j): heading for j, heading in enumerate(headings)},

@@ -9,6 +9,7 @@ import streamlit as st
 
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.errors import counted
 from boundarylab.core.workspace import focusing
 
 from . import rows, state
@@ -34,13 +35,33 @@ def _column_width(confusion: np.ndarray) -> int:
     return 16 + 8 * max(2, len(str(confusion.max())))
 
 
+def headings(classes: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those of the rows, and of the columns. Where names have no room across, their rows' numbers stand for them."""
+    if not (is_wide(classes) and max(map(len, classes)) > 3):
+        return list(classes), list(classes)
+    numbers = [f"{place}." for place in range(1, len(classes) + 1)]
+    return [f"{number} {name}" for number, name in zip(numbers, classes, strict=True)], numbers
+
+
 def counts_table(confusion: np.ndarray, classes: Sequence[str], **selection: Any) -> Any:
     """For more classes than buttons have room for. Each count stands under its class, shaded as on a card."""
+    down, across = headings(classes)
     shades = np.where(confusion == 0, "", np.where(np.eye(len(classes), dtype=bool), RIGHT, WRONG))
-    frame = pd.DataFrame(confusion, index=classes, columns=classes).style.apply(lambda _: shades, axis=None)
+    frame = pd.DataFrame(confusion, index=down, columns=across).style.apply(lambda _: shades, axis=None)
     width = _column_width(confusion) if is_compact(confusion, classes) else None
-    columns = {name: st.column_config.Column(width=width, alignment="center") for name in ("_index", *classes)}
+    columns = {name: st.column_config.Column(width=width, alignment="center") for name in across}
+    columns["_index"] = st.column_config.Column(width=width)
     return st.dataframe(frame, width="content", height="content", column_config=columns, **selection)
+
+
+def _listed_cell(confusion: np.ndarray, classes: Sequence[str]) -> tuple[int, int] | None:
+    """A button asks for the rows, since arrow keys also choose a cell, and a second click on it tells nothing."""
+    above, key = st.container(), f"matrix-{hash(tuple(classes))}"
+    event = counts_table(confusion, classes, key=key, on_select="rerun", selection_mode="single-cell")
+    cell = next(((row, headings(classes)[1].index(column)) for row, column in event.selection["cells"]), None)
+    count = int(confusion[cell]) if cell else 0
+    label = f"List its {counted(count, 'row')}" if count else "List its rows"
+    return cell if above.button(label, "list-cell", disabled=not count) else None
 
 
 def clickable(comparison: Comparison, model: ModelRun) -> None:
@@ -51,13 +72,8 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
     confusion, classes = comparison.measures(model).confusion, comparison.classes
     st.caption(plain(f"True classes down, predicted across, on {comparison.problem.split.description}. Click a count."))
     if len(classes) > MOST_BUTTONS_ACROSS:
-        event = counts_table(confusion, classes, key="matrix", on_select="rerun", selection_mode="single-cell")
-        cells = event.selection["cells"]
-        if cells and cells != st.session_state.get("matrix-listed"):
-            actual, said = cells[0][0], classes.index(cells[0][1])
-            if confusion[actual, said]:
-                list_rows(actual, said)
-        st.session_state["matrix-listed"] = cells
+        if cell := _listed_cell(confusion, classes):
+            list_rows(*cell)
         return
     grid = st.container(key="matrix-grid", gap="xsmall")
     for column, label in zip(grid.columns(len(classes) + 1, gap="xsmall", wrap=False)[1:], classes, strict=True):
