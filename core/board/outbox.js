@@ -7,6 +7,8 @@ const [FIRST_WAIT, LONGEST_WAIT] = [1500, 5000]; // milliseconds before a messag
 export class Outbox {
   constructor() {
     this.sender = Math.random().toString(36).slice(2);
+    /** That of the work which the edits are for. After a lost connection, they may first reach a new session. */
+    this.secret = "";
     this.count = 0;
     /** @type {{number: number}[]} */
     this.unheard = [];
@@ -34,7 +36,7 @@ export class Outbox {
     clearTimeout(this.timer);
     this.late &&= this.waiting;
     if (this.waiting) {
-      this.transport({ sender: this.sender, greeting: this.greeting, edits: [...this.unheard] });
+      this.transport({ sender: this.sender, secret: this.secret, greeting: this.greeting, edits: [...this.unheard] });
       this.timer = setTimeout(() => {
         this.late = true;
         this.flush(Math.min(2 * wait, LONGEST_WAIT));

@@ -33,17 +33,41 @@ def set_miss(app, cost):
     app.page.keyboard.press("Enter")
 
 
-def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_survived(browser, tmp_path):
-    sockets, online = [], [True]
+class Line:
+    """The page's connection. Once mended, it holds back the server's answers until the page has sent an edit again."""
 
-    def route(socket):
-        if online[0]:
-            sockets.append((socket, socket.connect_to_server()))
-        else:
+    def __init__(self):
+        self.ends, self.online, self.withheld = (), True, None
+
+    def route(self, socket):
+        if not self.online:
             socket.close()
+            return
+        self.ends = (socket, server := socket.connect_to_server())
 
+        def sent(frame):
+            server.send(frame)
+            if self.withheld is not None and b"edits" in frame:
+                frames, self.withheld = self.withheld, None
+                for each in frames:
+                    socket.send(each)
+
+        socket.on_message(sent)
+        server.on_message(lambda frame: socket.send(frame) if self.withheld is None else self.withheld.append(frame))
+
+    def cut(self):
+        self.online = False
+        for end in self.ends:
+            end.close()
+
+    def mend(self):
+        self.online, self.withheld = True, []
+
+
+def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_survived(browser, tmp_path):
+    line = Line()
     with browser.new_page() as page:
-        page.route_web_socket("**/_stcore/stream", route)
+        page.route_web_socket("**/_stcore/stream", line.route)
         with watched(tmp_path, 0) as server:
             app = Driver(page, server.url)
             page.goto(server.url + link(page="data"))
@@ -55,15 +79,13 @@ def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_
             page.locator(".bl-card").first.wait_for()
             app.settle()
 
-            online[0] = False
-            for end in sockets[-1]:
-                end.close()
+            line.cut()
             until(lambda: page.wait_for_timeout(50) or "UploadedFileRec" not in holdings(tmp_path))
             page.wait_for_timeout(3000)
             page.keyboard.press("Escape")
             set_miss(app, 7)
             expect(page.get_by_text("Waiting for the server")).to_be_visible()
-            online[0] = True
+            line.mend()
             expect(page.get_by_text("Last: miss 1 → 7")).to_be_attached(timeout=LONGEST_WAIT)
             app.settle()
             assert Board(page).classes == ["no", "yes"] and held(app).decision.miss == 7

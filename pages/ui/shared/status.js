@@ -59,7 +59,7 @@ function recognise(outbox, data) {
   }
   outbox.hear(data.heard);
   if (outbox.greeting) return;
-  [tab[SECRET], tab[QUERY]] = [data.secret, data.query];
+  [outbox.secret, tab[SECRET], tab[QUERY]] = [data.secret, data.secret, data.query];
   browser[SECRETS] = [...allSecrets().filter((secret) => secret !== data.secret), data.secret].slice(-MOST_SECRETS).join(" ");
   // st.query_params would add a step to the browser's history for every move of a knob.
   history.replaceState(history.state, "", location.pathname + data.query);

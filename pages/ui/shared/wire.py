@@ -58,10 +58,13 @@ def forget() -> None:
 def _received() -> None:
     if not (message := st.session_state.get("wire", {}).get("message")):  # it may have gone with its page
         return
+    known = message["sender"] in state.own().inbox.heard
+    if not (known or message.get("greeting")) and message.get("secret") not in (None, "", state.own().secret):
+        return  # The tab has yet to see that this session is new. It will then greet it, and send its edits again.
     # Streamlit merges requests that queue up, so this one may also bring a file, which only the whole page reads.
     board_only = st.session_state.get("drawn", False) and not state.upload_waits()
     st.session_state["drawn"] = False  # if this run is cut short, the next must draw everything
-    if message.get("greeting") and message["sender"] not in state.own().inbox.heard:
+    if message.get("greeting") and not known:
         _recognise(message["greeting"])
         board_only = False
     own, work = state.own(), state.work()
