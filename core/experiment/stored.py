@@ -22,7 +22,7 @@ from ..parameters import parse_spec, spell
 from .runs import MOST_MARKED, MOST_PINS, Marked, Pin, Run
 from .settings import MOST_MODELS, Experiment
 
-FORMAT, VERSION = "boundarylab-experiment", 2
+FORMAT, VERSION = "boundarylab-experiment", 3
 LONGEST_LINK = 32_000  # characters
 MOST_LINK_BYTES = 500_000  # once it is unpacked
 
@@ -67,6 +67,8 @@ def _experiment(plain: Any, version: int, what: str) -> Experiment:
             raise InputError(f"It has more than the {MOST_MODELS} models that a board holds.")
         if version == 1:
             plain = _from_version_1(plain)
+        if version <= 2:
+            plain = _from_version_2(plain)
         if "models" in plain:
             plain = plain | {"models": [model | {"spec": ModelSpec.parse(model["spec"])} for model in plain["models"]]}
         return _Checked(experiment=plain).experiment
@@ -92,6 +94,11 @@ def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
     if "models" in plain:
         plain["models"] = [model | {"spec": _calibrated_as_named(model["spec"])} for model in plain["models"]]
     return plain | {"task": plain.get("task", {}) | {"pool_levels": True}}
+
+
+def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
+    """Writes out the settings that give an experiment of format 2 the results that it had."""
+    return plain
 
 
 def _calibrated_as_named(text: str) -> str:
