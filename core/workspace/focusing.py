@@ -20,10 +20,13 @@ def _set(work: Workspace, name: str, focus: Focus) -> None:
 
 
 def select(work: Workspace, name: str, inside: np.ndarray) -> None:
-    """`inside` has an entry for each scored row."""
+    """Selects the scored rows for which `inside` is true. A picked row that is not among them is let go."""
+    problem, focus = work.comparison.problem, work.focus
     if not inside.any():
-        raise InputError(f"No {work.comparison.problem.split.scored_name} row is there to select.")
-    _set(work, f"select {name}", replace(work.focus, selection=Selection.of(work.comparison, name, inside)))
+        raise InputError(f"No {problem.split.scored_name} row is there to select.")
+    if focus.row not in problem.dataset.features.index[problem.split.scored[inside]]:
+        focus = replace(focus, row=None, changes=())
+    _set(work, f"select {name}", replace(focus, selection=Selection.of(work.comparison, name, inside)))
 
 
 def clear(work: Workspace) -> None:
