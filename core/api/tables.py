@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import IO, Literal
+from typing import IO
 
 import pandas as pd
 from sklearn.base import BaseEstimator
@@ -14,7 +14,7 @@ from ..data.reading.record import as_read, record_of
 from ..data.schema import Schema
 from ..data.schema.matching import MissingColumns
 from ..data.sources import Builtin, File, named_source
-from ..data.table import DecimalMark, Kind, Reading
+from ..data.table import LATEST_RULES, DecimalMark, Edition, Kind, Reading
 from ..data.target import guess_target
 from ..data.testfile import scored_rows
 from ..errors import InputError
@@ -46,11 +46,12 @@ def read_table(
     missing: Sequence[str] | None = None,
     kinds: Mapping[str, Kind] | None = None,
     day_first: bool | None = None,
+    year_first: bool = False,
     names: Mapping[str, str] | None = None,
     as_written: Sequence[str] = (),
     any_case: Sequence[str] = (),
     skip_unreadable: bool = False,
-    rules: Literal[1, 2] = 2,
+    rules: Edition = LATEST_RULES,
     like: pd.DataFrame | BaseEstimator | None = None,
 ) -> pd.DataFrame:
     """A file as the dashboard reads it. Each keyword overrides a guess; `frame.attrs["notes"]` says what was done.
@@ -73,6 +74,7 @@ def read_table(
         missing=names_in(missing),
         kinds=tuple((kinds or {}).items()),
         day_first=day_first,
+        year_first=year_first,
         names=tuple((names or {}).items()),
         as_written=names_in(as_written) or (),
         any_case=names_in(any_case) or (),

@@ -22,7 +22,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--kind", type=_kind, action="append", metavar="COL=KIND", help=f"{', '.join(get_args(Kind))}; repeatable"
     )
-    group.add_argument("--date-order", choices=("day-first", "month-first"), help="how to read 01/02/2024")
+    group.add_argument("--date-order", choices=("day-first", "month-first", "year-first"), help="how to read 01/02/03")
     group.add_argument("--rename", type=_rename, action="append", metavar="OLD=NEW", help="a column's name; repeatable")
     group.add_argument(
         "--as-written", action="append", metavar="COL", help="merge no spellings, and keep codes like -999; repeatable"
@@ -41,7 +41,8 @@ def reading_of(arguments: argparse.Namespace) -> Reading:
         sheet=a.sheet,
         missing=a.missing and tuple(mark.strip() for marks in a.missing for mark in marks.split(",") if mark.strip()),
         kinds=tuple(a.kind or ()),
-        day_first=a.date_order and a.date_order == "day-first",
+        day_first={"day-first": True, "month-first": False}.get(a.date_order),
+        year_first=a.date_order == "year-first",
         names=tuple(a.rename or ()),
         as_written=tuple(a.as_written or ()),
         any_case=tuple(a.any_case or ()),

@@ -12,9 +12,13 @@ from ..errors import unknown
 from .fingerprint import stable_repr
 from .ordering import sort_labels
 
+Clock = Literal["h:mm", "m:ss"]
 DecimalMark = Literal[".", ","]
 Kind = Literal["number", "category", "text", "date", "id", "constant", "empty"]
 USABLE_KINDS: tuple[Kind, ...] = ("number", "category", "text")
+# The editions of the reader's rules. A stored experiment names its own, and so keeps the rows and values that it had.
+Edition = Literal[1, 2, 3]
+LATEST_RULES: Edition = 3
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,18 @@ class Reading:
     as_written: tuple[str, ...] = ()  # columns in which no spellings merge, and no number such as -999 is a gap
     any_case: tuple[str, ...] = ()  # columns whose labels are one whatever their letter case
     skip_unreadable: bool = False
-    rules: Literal[1, 2] = 2  # an experiment that was stored in format 1 keeps the rows and values that it had
+    rules: Edition = LATEST_RULES
+    year_first: bool = False  # 23-02-05 is in 2023, whatever `day_first` says
+
+    @property
+    def date_order(self) -> Literal["day", "month", "year"] | None:
+        """The part of a date that comes first, where that has been chosen."""
+        if self.year_first:
+            return "year"
+        return None if self.day_first is None else "day" if self.day_first else "month"
 
     def __repr__(self) -> str:
-        return stable_repr(self, names=(), as_written=(), any_case=(), skip_unreadable=False, rules=1)
+        return stable_repr(self, names=(), as_written=(), any_case=(), skip_unreadable=False, rules=1, year_first=False)
 
 
 GUESS = Reading()
@@ -57,6 +69,8 @@ class Notation:
     order: tuple[str, ...] = ()  # its labels, where the file declares an order
     case_sensitive: bool = False  # some of its labels differ in letter case alone
     as_written: bool = False  # a number such as -999 is a value in it
+    year_first: bool = False  # its dates are written as 23-02-05 for 5 February 2023
+    duration: Clock | None = None  # its numbers are the seconds of durations, in which 1:30 is read this way
 
 
 @dataclass(frozen=True)

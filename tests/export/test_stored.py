@@ -68,7 +68,7 @@ readings = every_field(
     Reading, separator=maybe(st.sampled_from(",;\t ")), header_row=maybe(st.integers(0, 99)), encoding=maybe(text),
     decimal=maybe(st.sampled_from(".,")), sheet=maybe(text), missing=maybe(texts), day_first=maybe(st.booleans()),
     kinds=st.lists(st.tuples(text, st.sampled_from(["number", "id"])), max_size=2).map(tuple),
-    names=pairs, as_written=texts, any_case=texts, skip_unreadable=st.booleans(), rules=st.sampled_from([1, 2]),
+    names=pairs, as_written=texts, any_case=texts, skip_unreadable=st.booleans(), rules=st.sampled_from([1, 2, 3]),
 )
 uploads = every_field(Upload, title=text, digest=st.sampled_from(list(FILES)), reading=readings)
 sources = st.one_of(

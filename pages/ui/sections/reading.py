@@ -7,7 +7,7 @@ import streamlit as st
 from boundarylab.core.comparison.summary import case_sensitive_columns, changed_columns, column_summary
 from boundarylab.core.data.reading import sheets_in
 from boundarylab.core.data.sources import Upload
-from boundarylab.core.data.table import Kind, Reading, Table
+from boundarylab.core.data.table import LATEST_RULES, Kind, Reading, Table
 from boundarylab.core.experiment.edits import with_reading
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.parameters import Integer
@@ -18,7 +18,7 @@ from ..shared.widgets import action, bound, select, several
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", ":": "Colon"}
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
-DATE_ORDERS = {True: "Day first", False: "Month first"}
+DATE_ORDERS = {"day": "Day first", "month": "Month first", "year": "Year first"}
 HEADER_ROW = Integer(
     "Header row", 0, 10**6, label="", help="The line that holds the column names, counted from 1. 0 means none."
 )
@@ -31,9 +31,9 @@ def what_was_read(source: Upload, table: Table | None) -> None:
         with st.container(height=220 if len(notes) > 8 else "content", border=False):
             st.markdown("\n".join(f"- {plain(note)}" for note in notes))
         _spellings(source.reading, table)
-    if source.reading.rules == 1:
+    if source.reading.rules < LATEST_RULES:
         st.caption("This experiment was saved by an earlier version, and its file is read as it was then.")
-        action("Read it afresh", lambda e: with_reading(e, rules=2), "read-afresh")
+        action("Read it afresh", lambda e: with_reading(e, rules=LATEST_RULES), "read-afresh")
     with display.panel("Change how it is read", table is None):
         _overrides(source, table)
     if table is not None:
@@ -94,7 +94,7 @@ def _overrides(source: Upload, table: Table | None) -> None:
     with st.grid(3, min_column_width=150):
         choice("Separator", "separator", SEPARATORS)
         choice("Decimal mark", "decimal", DECIMALS)
-        choice("Date order", "day_first", DATE_ORDERS)
+        _date_order(given, used)
         bound(
             st.text_input,
             HEADER_ROW.name,
@@ -130,6 +130,21 @@ def _overrides(source: Upload, table: Table | None) -> None:
         file = state.work().files[source.digest]
         if sheets := table.sheets if table else sheets_in(file.data, file.name):
             choice("Sheet", "sheet", {sheet: str(sheet) for sheet in sheets})
+
+
+def _date_order(given: Reading, used: Reading) -> None:
+    """The choice of which part of a date such as 01/02/03 comes first."""
+    guess = None if given.date_order or not used.date_order else DATE_ORDERS[used.date_order]
+    select(
+        "Date order",
+        {None: f"Guess ({guess})" if guess else "Guess"} | DATE_ORDERS,
+        given.date_order,
+        apply=lambda e, first: with_reading(
+            e, day_first={"day": True, "month": False}.get(first), year_first=first == "year"
+        ),
+        key="read-date-order",
+        commit=state.propose,
+    )
 
 
 def _kinds(given: Reading, table: Table) -> None:
