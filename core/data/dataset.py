@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..errors import unknown
-from .fingerprint import stable_repr
 from .labels import Labels
 
 MOST_CLASSES = 100
@@ -36,11 +35,6 @@ class TargetSpec:
     left_out: tuple[str, ...] = ()  # no features, whatever else would make them so
     challengers: bool = False  # models are fitted beside the scores; otherwise those alone are judged, on every row
     absent: tuple[str, ...] = ()  # classes that a fitted model knows, and no row has
-
-    def __repr__(self) -> str:
-        return stable_repr(
-            self, "Task", class_names=(), keep=(), pool_levels=True, left_out=(), challengers=False, absent=()
-        )
 
 
 @dataclass(frozen=True)

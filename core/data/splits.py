@@ -8,7 +8,6 @@ import numpy as np
 from ..errors import InputError, counted, unknown
 from ..parameters import Integer, Real, resolve
 from .dataset import Dataset
-from .fingerprint import stable_repr
 from .sources import Upload
 
 Mode = Literal["holdout", "cv", "train", "file", "given"]  # "given": nothing is fitted, and every row is scored
@@ -36,9 +35,6 @@ class Splitting:
     duplicates_together: bool | None = None  # None keeps true copies together, and True all equal rows
     test_file: Upload | None = None
     checked: bool = True  # False leaves the data checks' findings unheeded, and the sealed rows to the seed
-
-    def __repr__(self) -> str:
-        return stable_repr(self, checked=False)
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
-from ..data.fingerprint import stable_repr
 from ..errors import InputError, counted, unknown
 from ..models.budget import allowed
 from .thresholds import LEVELS, RULES, Rule
@@ -29,9 +28,6 @@ class Decision:
     gain_column: str | None = None  # what catching each row earns, in place of `gain`
     contact: bool = False  # `false_alarm` is paid for every flagged row, the caught ones too
     top: int | None = None  # a budget in rows, in place of `level`
-
-    def __repr__(self) -> str:
-        return stable_repr(self, gain=0.0, gain_column=None, contact=False, top=None)
 
     def __post_init__(self) -> None:
         if not isinstance(self.gain, Real) or not 0 <= self.gain <= 1e12:

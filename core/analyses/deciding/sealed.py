@@ -13,8 +13,8 @@ from ...errors import InputError
 from ...evaluation.metrics import Measures
 from ...evaluation.multilabel import with_labels
 from ...evaluation.scorer import Scorer, scorer_for
+from ...experiment.old_openings import Resolved, old_choice_digest, old_table_digest
 from ...experiment.settings import MOST_OPENINGS, Experiment, Use
-from ...experiment.uses import data_name
 from ...fitting.fit import Fit, label_scores
 from ...fitting.predictions import FULL_FITS
 from ...fitting.problem import Prepared, Problem, prepare
@@ -60,10 +60,17 @@ class Seal:
 
 def _opening(comparison: Comparison) -> tuple[str, str]:
     """Short names for the data, and for all that its test figure depends on."""
-    experiment, chosen = comparison.experiment, comparison.chosen
-    threshold = None if experiment.decision.rule else comparison.threshold
-    choice = chosen.fit.key.then(replace(experiment.decision, threshold=threshold, positive=comparison.positive))
-    return data_name(experiment), choice.digest[:8]
+    experiment, chosen, problem = comparison.experiment, comparison.chosen, comparison.problem
+    resolved = Resolved(
+        model=chosen.name if chosen.spec is None else str(chosen.spec),
+        is_column=chosen.is_column,
+        pair=tuple(problem.dataset.features) if problem.is_pair else (),
+        projection=problem.projection,
+        positive=comparison.positive,
+        positive_index=comparison.positive_index,
+        threshold=None if experiment.decision.rule else comparison.threshold,
+    )
+    return old_table_digest(experiment), old_choice_digest(experiment, resolved)
 
 
 def _earlier_uses(comparison: Comparison, files: Files, job_cache: JobCache) -> dict[Use, pd.Index]:
