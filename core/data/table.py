@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import unknown
-from .fingerprint import stable_repr
 from .ordering import sort_labels
+from .references import ColumnName
 
 Clock = Literal["h:mm", "m:ss"]
 DecimalMark = Literal[".", ","]
@@ -31,11 +31,11 @@ class Reading:
     encoding: str | None = None
     sheet: str | None = None
     missing: tuple[str, ...] | None = None  # a blank cell is a gap whatever these are
-    kinds: tuple[tuple[str, Kind], ...] = ()
+    kinds: tuple[tuple[ColumnName, Kind], ...] = ()
     day_first: bool | None = None  # whether 01/02/2024 is in February
-    names: tuple[tuple[str, str], ...] = ()  # the file's name for a column, and the one that all else knows it by
-    as_written: tuple[str, ...] = ()  # columns in which no spellings merge, and no number such as -999 is a gap
-    any_case: tuple[str, ...] = ()  # columns whose labels are one whatever their letter case
+    names: tuple[tuple[str, ColumnName], ...] = ()  # the file's name for a column, and the one that it is given
+    as_written: tuple[ColumnName, ...] = ()  # columns in which no spellings merge, and no number such as -999 is a gap
+    any_case: tuple[ColumnName, ...] = ()  # columns whose labels are one whatever their letter case
     skip_unreadable: bool = False
     rules: Edition = LATEST_RULES
     year_first: bool = False  # 23-02-05 is in 2023, whatever `day_first` says
@@ -46,9 +46,6 @@ class Reading:
         if self.year_first:
             return "year"
         return None if self.day_first is None else "day" if self.day_first else "month"
-
-    def __repr__(self) -> str:
-        return stable_repr(self, names=(), as_written=(), any_case=(), skip_unreadable=False, rules=1, year_first=False)
 
 
 GUESS = Reading()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from ...errors import InputError
 from ..table import Reading
 from .cells import is_gap, is_value, is_word
-from .head import RULE, Row
+from .head import HEAD_ROWS, RULE, Row
 from .layout import Layout
 from .limits import check_shape
 from .measurements import join_measured
@@ -63,7 +64,9 @@ def plainly_data(columns: Sequence[pa.ChunkedArray]) -> bool:
     return not any(_matching(column, rf"\s*(?:#.*|{_TOTAL}\s*)") for column in words)
 
 
-def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incident]) -> tuple[list[Cells], np.ndarray]:
+def sweep(
+    blocks: list[Block], layout: Layout, name: str, reading: Reading, incidents: list[Incident]
+) -> tuple[list[Cells], np.ndarray]:
     """The columns without blank rows, repeated headers, comments and totals, and the lines of the rows that are left.
 
     Empties `blocks`, to free their memory.
@@ -75,6 +78,8 @@ def sweep(blocks: list[Block], layout: Layout, name: str, incidents: list[Incide
     for index, noun in list(unwanted.items()):
         if noun != "repeated header" and _vouched(_cells(columns[:2], index), layout):
             del unwanted[index]
+    if reading.rules >= 3:
+        unwanted = _without_texts(unwanted, columns, layout)
     for index, noun in unwanted.items():
         shown = [] if noun in ("blank line", "repeated header") else _cells(columns[:12], index)
         incidents.append(skipped(noun, int(lines[index]), shown))
@@ -197,6 +202,21 @@ def _not_data(columns: Sequence[pa.ChunkedArray], layout: Layout) -> dict[int, s
             if (0 in layout.value_columns) or (apart and " " in cell and pc.sum(pc.equal(first, cell)).as_py() == 1):
                 found[index] = "title or footer line"
     return found
+
+
+def _without_texts(unwanted: dict[int, str], columns: Sequence[pa.ChunkedArray], layout: Layout) -> dict[int, str]:
+    """The unwanted rows, less those whose first cell only resembles a comment or a footer, as any text may."""
+    suspects = [index for index, noun in unwanted.items() if noun in ("comment line", "title or footer line")]
+    if not suspects or 0 in layout.value_columns:
+        return unwanted
+    sentences = median(len(cell.split()) for cell in columns[0][:HEAD_ROWS].to_pylist()) >= 3
+    rows = {index: _cells(columns[:12], index) for index in suspects}
+    data = {
+        index
+        for index, cells in rows.items()
+        if (sentences and len(cells) == 2) or (any(cells[1:]) and not _is_prose(cells, layout))
+    }
+    return {index: noun for index, noun in unwanted.items() if index not in data}
 
 
 def _is_total(cells: Sequence[str], layout: Layout, at_foot: bool) -> bool:

@@ -56,22 +56,30 @@ def occurrences(text: str, mark: str) -> int:
     return sum(int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(mark))) for piece in pieces)
 
 
-def text_blocks(data: bytes, name: str, encoding: str) -> Iterator[tuple[str, float]]:
-    """Blocks in which every line ends with a line feed, each with the share of the file read so far."""
+def with_line_feeds(text: str) -> str:
+    """The text with Windows' and the old Mac's line ends as line feeds."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def text_blocks(data: bytes, name: str, encoding: str, keep_returns: bool = False) -> Iterator[tuple[str, float]]:
+    """The text in blocks of whole lines, each with the share of the file read so far.
+
+    Every line ends with a line feed, unless `keep_returns` asks for the file's own line ends.
+    """
     source = io.BytesIO(data)
-    stream = io.TextIOWrapper(source, encoding, newline=None)
+    stream = io.TextIOWrapper(source, encoding, newline="" if keep_returns else None)
     size = BLOCK_CHARACTERS
     try:
         while text := stream.read(size):
             lines = [text, last := stream.readline()]
-            size = max(size, BLOCK_LINES * (len(text) - text.rfind("\n") + len(last)))
+            size = max(size, BLOCK_LINES * (len(text) - max(text.rfind("\n"), text.rfind("\r")) + len(last)))
             quotes = occurrences(text, '"') + last.count('"')
             while quotes % 2 and len(lines) < LONGEST_QUOTED_LINES and (line := stream.readline()):
                 lines.append(line)
                 quotes += line.count('"')
             # Files joined end to end carry a byte-order mark at each join.
             text = "".join(lines).replace("\ufeff", "")
-            yield text if text.endswith("\n") else text + "\n", source.tell() / len(data)
+            yield text if text.endswith(("\n", "\r")) else text + "\n", source.tell() / len(data)
     except UnicodeError:
         raise InputError(
             f"'{name}' is not valid {encoding} text. Set its encoding (such as cp1252 or latin-1), or save it as UTF-8."

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,14 +18,16 @@ from ...errors import InputError
 from ..table import DecimalMark, Reading
 from .alignment import place
 from .body import Block, pack, plainly_data, sweep
-from .decoding import occurrences, text_blocks
+from .decoding import occurrences, text_blocks, with_line_feeds
 from .dialect import SEPARATOR_LINE, SEPARATORS, Dialect, sniff
+from .guide import Guide
 from .head import Row, take_head, usual_width
 from .layout import Layout, find_layout
 from .limits import SLACK_LINES, check_lines, check_shape
 from .measurements import measured_columns
 from .notes import Incident
-from .raw import Guide, RawTable
+from .quoting import quotes_are_plain, whole_rows
+from .raw import RawTable
 
 # The default of 128 kB would reject a long document in one cell.
 csv.field_size_limit(2**30)
@@ -45,21 +48,27 @@ def from_text(
     data: bytes, name: str, reading: Reading, progress: Callable[[float], None], guide: Guide | None
 ) -> RawTable:
     check_lines(data, name)
-    texts = text_blocks(data, name, reading.encoding or "utf-8")
-    first, share = next(texts, ("", 1.0))
+    texts = text_blocks(data, name, reading.encoding or "utf-8", keep_returns=reading.rules >= 3)
+    opening = next(texts, ("", 1.0))
+    first = with_line_feeds(opening[0])
     if _MARKUP.match(first):
         raise InputError(f"'{name}' holds XML or HTML, not rows of cells. Save it as CSV.")
-    dialect = sniff(first, name, reading.separator)
+    dialect = sniff(first, name, reading)
 
     incidents: list[Incident] = []
-    line = 1
+    line, start = 1, 0
     if declared := SEPARATOR_LINE.match(first):
         incidents.append(Incident("Skipped {} that names the separator", "line", 1))
-        first, line = first[declared.end() :], 2
-    if guide is None:
-        layout = find_layout(_head(first, line, dialect, reading), name, reading)
-    else:
-        dialect, layout = _guided(first, line, name, reading=reading, sniffed=dialect, guide=guide)
+        line, start = 2, declared.end()
+    if guide is not None:
+        dialect = _guided(first[start:], line, name, reading=reading, sniffed=dialect, guide=guide)
+    texts = chain([opening], texts)
+    if reading.rules >= 3:
+        texts = whole_rows(texts, dialect)
+    first, share = next(texts)
+    first = first[start:]
+    head = _head(first, line, dialect, reading)
+    layout = find_layout(head, name, reading) if guide is None else guide.layout(head, name, reading)[0]
     reading = replace(reading, separator=dialect.separator, header_row=layout.header_line)
     incidents += layout.incidents
 
@@ -78,14 +87,14 @@ def from_text(
                 block, measured = _regular_block(piece, dialect, layout.width, frozenset()), frozenset()
             if block and not blocks and piece.done < 1 and guide is None:
                 measured = measured_columns(block.columns, reading)
-            rows = _rows(piece.text, piece.line, dialect, width=layout.width, incidents=incidents)
+            rows = _rows(piece.text, piece.line, dialect, width=layout.width, incidents=incidents, reading=reading)
             blocks.append(block or pack(rows, layout, reading, incidents))
             count += len(blocks[-1].lines)
             check_shape(name, rows=count - SLACK_LINES, columns=layout.width - 1)
             progress(piece.done)
             piece = coming
     parsed = any(block.parsed for block in blocks)
-    body, lines = sweep(blocks, layout, name, incidents)
+    body, lines = sweep(blocks, layout, name, reading=reading, incidents=incidents)
 
     notes = dialect.notes if guide is None or layout.width > 1 else []
     if layout.width == 1 and not dialect.one_column and guide is None:
@@ -104,26 +113,23 @@ def from_text(
 
 
 def _head(text: str, line: int, dialect: Dialect, reading: Reading) -> list[Row]:
-    width = usual_width(take_head(_rows(text, line, dialect, width=None, incidents=[]), header_row=None))
-    return take_head(_rows(text, line, dialect, width=width, incidents=[]), reading.header_row)
+    width = usual_width(
+        take_head(_rows(text, line, dialect, width=None, incidents=[], reading=reading), header_row=None)
+    )
+    return take_head(_rows(text, line, dialect, width=width, incidents=[], reading=reading), reading.header_row)
 
 
-def _guided(
-    text: str, line: int, name: str, reading: Reading, sniffed: Dialect, guide: Guide
-) -> tuple[Dialect, Layout]:
+def _guided(text: str, line: int, name: str, reading: Reading, sniffed: Dialect, guide: Guide) -> Dialect:
     """The dialect in which the file best fits the expected columns. A tie goes to the training file's separator."""
     separators = [reading.separator] if reading.separator else [guide.separator or sniffed.separator, *SEPARATORS]
-    dialects = [sniff(text, name, mark) for mark in dict.fromkeys(separators)]
+    dialects = [sniff(text, name, replace(reading, separator=mark)) for mark in dict.fromkeys(separators)]
     # A few sentences can pass for labels with texts, and one column has no separator at all.
     dialects += [sniffed, *(replace(each, label_first=not each.label_first) for each in dialects)]
-    fits = []
+    fits: dict[Dialect, float] = {}
     for dialect in dict.fromkeys(dialects):
         with suppress(InputError):
-            layout, fit = guide.layout(_head(text, line, dialect, reading), name, reading)
-            fits.append((fit, dialect, layout))
-    if not fits:
-        return sniffed, guide.layout(_head(text, line, sniffed, reading), name, reading)[0]
-    return max(fits, key=lambda found: found[0])[1:]
+            fits[dialect] = guide.layout(_head(text, line, dialect, reading), name, reading)[1]
+    return max(fits, key=fits.__getitem__, default=sniffed)
 
 
 def _pieces(texts: Iterable[tuple[str, float]], line: int, dialect: Dialect, layout: Layout) -> Iterator[Piece]:
@@ -139,12 +145,12 @@ def _pieces(texts: Iterable[tuple[str, float]], line: int, dialect: Dialect, lay
 
 
 def _for_arrow(text: str, dialect: Dialect) -> bytes:
-    if not dialect.delimiter.isascii() or dialect.padded_quotes or dialect.needs_tidying:
+    if "\r" in text or not dialect.delimiter.isascii() or dialect.padded_quotes or dialect.needs_tidying:
         return b""
     if dialect.separator == " " and (text[:1] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n"))):
         return b""
     raw = text.encode()
-    return raw if dialect.quote not in text or _quotes_are_plain(raw, dialect) else b""
+    return raw if dialect.quote not in text or quotes_are_plain(raw, dialect) else b""
 
 
 def _regular_block(piece: Piece, dialect: Dialect, width: int, measured: frozenset[int]) -> Block | None:
@@ -170,20 +176,14 @@ def _regular_block(piece: Piece, dialect: Dialect, width: int, measured: frozens
     return Block(piece.line + np.arange(piece.lines), columns, parsed=bool(measured))
 
 
-def _quotes_are_plain(raw: bytes, dialect: Dialect) -> bool:
-    """Whether quotes come in pairs that open at the start of a cell and close at its end. Arrow does not check."""
-    codes = np.frombuffer(raw, np.uint8)
-    quotes = np.flatnonzero(codes == ord(dialect.quote))
-    neighbours = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
-    edges = [ord(mark) for mark in (dialect.delimiter, dialect.quote, "\n")]
-    return len(quotes) % 2 == 0 and bool(np.isin(neighbours, edges).all())
-
-
-def _rows(text: str, line: int, dialect: Dialect, width: int | None, incidents: list[Incident]) -> Iterator[Row]:
+def _rows(
+    text: str, line: int, dialect: Dialect, width: int | None, incidents: list[Incident], reading: Reading
+) -> Iterator[Row]:
     """The rows of a block. A stray quote affects its own line only."""
     written = text.split("\n")[:-1]
     lines = list(map(dialect.tidy, written))
     start = end = 0
+    is_valid = cache(lambda: reading.rules >= 3 and dialect.parses(text))
 
     def from_start() -> Iterator[str]:
         nonlocal end
@@ -197,7 +197,9 @@ def _rows(text: str, line: int, dialect: Dialect, width: int | None, incidents: 
             cells: list[str] | None = next(reader)
         except csv.Error:
             cells = None
-        if cells is None or (end - start > 1 and _swallows_rows(cells, lines[start:end], dialect, width)):
+        # A row of several lines is beyond doubt if it has the table's width, in a text with no stray quote.
+        in_doubt = cells is not None and end - start > 1 and not (len(cells) == width and is_valid())
+        if cells is None or (in_doubt and _swallows_rows(cells, lines[start:end], dialect, width)):
             cells, end = _split_alone(lines[start], dialect, width), start + 1
             if any(dialect.quote in cell for cell in cells):
                 incidents.append(Incident("Read stray quotes as plain text in {}", "line", line + start))
@@ -227,6 +229,6 @@ def _split_alone(line: str, dialect: Dialect, width: int | None) -> list[str]:
     if dialect.delimiter == " ":
         cells = list(filter(None, cells))
     if width is not None and len(cells) != width:
-        lenient = next(dialect.reader([line]), [])
+        lenient = next(dialect.reader([with_line_feeds(line).replace("\n", " ")]), [])
         return lenient if len(lenient) == width else cells
     return cells

@@ -1,13 +1,16 @@
 """How a text separates and quotes its cells, judged from its first lines."""
 
 import csv
+import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from statistics import fmean, median
 
 from ...errors import InputError
+from ..table import Reading
 from .alignment import Span, find_spans, place
 from .cells import is_gap, is_value
 from .limits import MAX_COLUMNS, check_shape
@@ -15,6 +18,7 @@ from .limits import MAX_COLUMNS, check_shape
 # In order of preference: a comma or a space is the likelier to turn up inside a cell.
 SEPARATORS = ("\t", ";", "|", ",", " ")
 SAMPLE_LINES = 150
+FEWEST_SAMPLED = 12  # lines, however long they are
 SAMPLE_CHARACTERS = 2**16
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
@@ -34,6 +38,7 @@ class Dialect:
     label_first: bool = False  # only the first separator counts; the rest of the line is one text
     backslashes: bool = False  # a quote inside a cell is written \"
     wrapped: bool = False  # each line is enclosed in quotes, as by a spreadsheet that took it for one cell
+    escaped: bool = False  # a backslash comes before each separator, quote or line break that belongs to a cell
 
     @property
     def notes(self) -> list[str]:
@@ -44,12 +49,13 @@ class Dialect:
             f"Cells are separated by {title}.": self.separator != ",",
             f"Read each line as a label and a text, split at the first of its {title}.": self.label_first,
             "Removed the quotes around whole lines.": self.wrapped,
+            "Read a backslash as an escape for the character after it.": self.escaped,
         }
         return [note for note, applies in notes.items() if applies]
 
     @property
     def needs_tidying(self) -> bool:
-        return self.wide_gaps or self.label_first or self.backslashes or self.wrapped
+        return self.wide_gaps or self.label_first or self.backslashes or self.wrapped or self.escaped
 
     @property
     def delimiter(self) -> str:
@@ -69,11 +75,30 @@ class Dialect:
 
     def reader(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         padded = self.padded_quotes or self.delimiter == " "
-        return csv.reader(lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=padded, strict=strict)
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quotechar=self.quote,
+            escapechar="\\" if self.escaped else None,
+            skipinitialspace=padded,
+            strict=strict,
+        )
+
+    def parses(self, text: str) -> bool:
+        """Whether a strict parser reads the text to its end, which shows that no quote in it is left open."""
+        try:
+            deque(self.reader((self.tidy(line) + "\n" for line in text.split("\n")), strict=True), maxlen=0)
+        except csv.Error:
+            return False
+        return True
 
 
-def sniff(text: str, name: str, separator: str | None) -> Dialect:
-    """The dialect that splits the text most evenly into clean cells; commas when nothing splits it."""
+def sniff(text: str, name: str, reading: Reading) -> Dialect:
+    """The dialect in which the text is a valid table, or else the one that splits it most evenly into clean cells.
+
+    Commas are the answer when nothing splits it.
+    """
+    separator = reading.separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n\0'):
         raise InputError(f"The separator must be one character, not a quote or a line end; got {separator!r}.")
     if separator is None and (declared := SEPARATOR_LINE.match(text)) and declared[1] != '"':
@@ -82,6 +107,8 @@ def sniff(text: str, name: str, separator: str | None) -> Dialect:
     if separator is None and _is_one_column(lines):
         return Dialect(";", one_column=True)
     _check_width(lines, name, separator or SEPARATORS)
+    if reading.rules >= 3 and (valid := _valid_dialect(text, lines, separator)):
+        return valid
     if len(lines) > 2 and all(map(_WRAPPED.fullmatch, lines)):
         inner = [Dialect(",", wrapped=True).tidy(line) for line in lines]
         for mark in separator or SEPARATORS[:-1]:
@@ -100,12 +127,69 @@ def sniff(text: str, name: str, separator: str | None) -> Dialect:
     return next((each for each in candidates if len(each.spans) == width and replace(each, spans=()) == best), best)
 
 
+def _valid_dialect(text: str, lines: list[str], separator: str | None) -> Dialect | None:
+    """The dialect in which a strict parser reads the start of the text as a regular table, if there is one.
+
+    Among several, one that accounts for every quote is the best, and then the one that leaves the cleanest cells.
+    """
+    merits: dict[Dialect, tuple[bool, float]] = {}
+    for mark in separator or SEPARATORS:
+        if mark in " \\" or (separator is None and mark == "," and _commas_are_in_numbers(lines)):
+            continue
+        for dialect in (Dialect(mark), Dialect(mark, escaped=True)):
+            if found := _regular_start(text, dialect):
+                rows, written = found
+                outside = _outside_quotes(written, dialect)
+                if not _shows_another_dialect(outside, dialect):
+                    enclosed = set(written.replace('""', "").split('"')[1::2])
+                    merits[dialect] = ('"' not in outside, _evenness(rows, spaced=False, enclosed=enclosed))
+                    break
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def _outside_quotes(text: str, dialect: Dialect) -> str:
+    """The text with a placeholder for each quoted cell and each escaped character that the dialect accounts for."""
+    mark = re.escape(dialect.separator)
+    if dialect.escaped:
+        text = re.sub(rf'\\[\\"\n{mark}]', "_", text)
+    return re.sub(rf'(?m)(?:^|(?<={mark}))"(?:[^"]|"")*+"', "_", text)
+
+
+def _shows_another_dialect(outside: str, dialect: Dialect) -> bool:
+    """Whether the text outside the quoted cells has a padded quote, or a backslash that the dialect would misread."""
+    padded = re.search(rf'(?m)(?:^|{re.escape(dialect.separator)}) +"', outside)
+    return bool(padded) or ("\\" if dialect.escaped else '\\"') in outside
+
+
+def _regular_start(text: str, dialect: Dialect) -> tuple[list[list[str]], str] | None:
+    """The first rows and their text, if a strict parser gives them all the same two or more cells."""
+    stream = io.StringIO(text)
+    rows: list[list[str]] = []
+    try:
+        for row in islice(filter(None, dialect.reader(stream, strict=True)), SAMPLE_LINES):
+            rows.append(row)
+            if len(row) < 2 or len(row) != len(rows[0]):
+                return None
+            if len(rows) >= FEWEST_SAMPLED and stream.tell() > SAMPLE_CHARACTERS:
+                break
+    except csv.Error:
+        if stream.tell() < len(text) or len(rows) < FEWEST_SAMPLED:  # a block may end inside a long cell
+            return None
+    return (rows, text[: stream.tell()]) if len(rows) > 1 else None
+
+
+def _commas_are_in_numbers(lines: list[str]) -> bool:
+    """Whether the lines are like '1,5 2,5': split by something else, with commas only inside their numbers."""
+    rows = [re.split(r"[\s;|]+", line.strip()) for line in lines[:FEWEST_SAMPLED]]
+    return all(len(row) > 1 and all(is_value(cell) for cell in row if "," in cell) for row in rows)
+
+
 def _sample(text: str) -> list[str]:
     lines = [line for line in text.split("\n", 10 * SAMPLE_LINES)[: 10 * SAMPLE_LINES] if line.strip()]
     uncommented = [line for line in lines if not line.startswith("#")]
     lines = uncommented if len(uncommented) > 1 else lines
     count = SAMPLE_CHARACTERS // max(map(len, lines[:SAMPLE_LINES]), default=1)
-    return lines[: min(SAMPLE_LINES, max(count, 12))]
+    return lines[: min(SAMPLE_LINES, max(count, FEWEST_SAMPLED))]
 
 
 def _is_one_column(lines: list[str]) -> bool:

@@ -16,11 +16,12 @@ from .arff import from_arff, is_arff
 from .assembly import assemble
 from .decoding import LEGACY, WESTERN, choose_encoding, encoding_notes
 from .delimited import from_text
+from .guide import Guide
 from .json_tables import from_json, is_json
 from .libsvm import from_libsvm, is_libsvm
 from .limits import LONGEST_CELL, check_bytes, check_chunks, check_line, check_shape
 from .parquet import from_parquet, is_parquet
-from .raw import Guide, RawTable
+from .raw import RawTable
 from .repair import check_unreadable
 from .statistical import from_statistical, is_statistical
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from ..table import DecimalMark, Reading
 from .body import pack, sweep
+from .guide import Guide
 from .head import Row, take_head
 from .layout import find_layout
-from .raw import Guide, RawTable
+from .raw import RawTable
 
 
 def from_grid(grid: Iterable[Iterable[object]], name: str, reading: Reading, guide: Guide | None = None) -> RawTable:
@@ -26,7 +27,7 @@ def from_grid(grid: Iterable[Iterable[object]], name: str, reading: Reading, gui
     incidents = list(layout.incidents)
     below = (row for row in rows if row.line >= layout.first_line)
     reading = replace(reading, header_row=layout.header_line)
-    body, lines = sweep([pack(below, layout, reading, incidents)], layout, name, incidents)
+    body, lines = sweep([pack(below, layout, reading, incidents)], layout, name, reading=reading, incidents=incidents)
     return RawTable(
         layout.names, body, reading, incidents=incidents, lines=lines, typed_decimal=decimal, declared=layout.declared
     )

@@ -2,18 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ..table import DecimalMark, Kind, Reading
-from .head import Row
 from .notes import UNREADABLE, Incident
-
-if TYPE_CHECKING:
-    from .layout import Layout
 
 # Strings to interpret, levels declared to be categories, or values that are already float64 or datetime64.
 Cells: TypeAlias = pa.ChunkedArray | pa.Array | np.ndarray
@@ -58,16 +54,3 @@ class RawTable:
         """Of its first row, readable or not."""
         assert self.lines is not None
         return min([int(self.lines[0]), *(incident.line for incident in self.unreadable)])
-
-
-class Guide(Protocol):
-    """What is known of a file before it is opened. A few rows hold too little evidence to be read without it."""
-
-    @property
-    def separator(self) -> str | None: ...
-
-    @property
-    def encodings(self) -> Sequence[str]: ...
-
-    def layout(self, head: Sequence[Row], name: str, reading: Reading) -> "tuple[Layout, float]":
-        """Where the expected columns are among a file's first rows, and how well those rows fit them."""

@@ -22,8 +22,9 @@ from .archives import ZIP, damaged, open_zip
 from .error_cells import error_notes
 from .extents import check_extents
 from .grids import from_grid
+from .guide import Guide
 from .notes import quoted
-from .raw import Guide, RawTable
+from .raw import RawTable
 
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 JUDGED_ROWS = 200

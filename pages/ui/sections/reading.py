@@ -150,7 +150,8 @@ def _date_order(given: Reading, used: Reading) -> None:
 def _kinds(given: Reading, table: Table) -> None:
     names = [column.name for column in table.columns]
     left, right = st.columns(2)
-    name = left.selectbox("Column", names, key="kind-column")
+    with left:  # by position, so that the choice outlasts a renaming
+        name = names[display.choice("Column", dict(enumerate(names)), "kind-column")]
 
     def set_kind(experiment: Experiment, kind: Kind) -> Experiment:
         return with_reading(experiment, kinds=tuple((dict(given.kinds) | {name: kind}).items()))
