@@ -47,6 +47,7 @@ class Session(Workspace):
         """Stops those of data that has left the board."""
         if self.searched != self.experiment.source:
             self.searches, self.searched = {}, self.experiment.source
+            self.choices.pop("kept-verdict", None)
 
     def keep_file(self, file: File) -> Upload:
         if file.digest not in self.files:
@@ -55,10 +56,11 @@ class Session(Workspace):
 
     @property
     def verdict(self) -> Verdict | None:
-        """The last finished triage of this data and target, if there is one."""
-        found: Verdict | None = self.searches["triage"][1].latest if "triage" in self.searches else None
-        target = self.comparison.problem.dataset.target
-        return found if found and not found.doing and found.case.problem.dataset.target == target else None
+        """The triage verdict that the user has put in the report, while the board has its data and target."""
+        found: Verdict | None = self.choices.get("kept-verdict")
+        if found is None or found.case.experiment.source != self.experiment.source:
+            return None
+        return found if found.case.problem.dataset.target == self.comparison.problem.dataset.target else None
 
 
 sessions: weakref.WeakValueDictionary[str, Session] = weakref.WeakValueDictionary()

@@ -13,6 +13,7 @@ from boundarylab.core.data.sources import PASTED
 from boundarylab.core.errors import counted
 from boundarylab.core.experiment.write_up import LONGEST_NOTES, LONGEST_TITLE, WriteUp
 from boundarylab.core.export import predictions, script
+from boundarylab.core.export.file_names import file_name
 from boundarylab.core.export.report import reveals, to_report
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.workspace import datasets
@@ -38,7 +39,9 @@ def _dialog() -> None:
 
 def _download(label: str, about: str, name: str, make: Callable[[], bytes]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(label, make, name, on_click="ignore", icon=":material/download:", width=190)
+        st.download_button(
+            plain(label), make, name, on_click="ignore", icon=":material/download:", width=240, wrap=True
+        )
         st.caption(plain(about), width="stretch")
 
 
@@ -69,9 +72,8 @@ def _take_away() -> None:
     current = work.outlook and work.outlook[:2] == (chosen.fit.key, comparison.experiment.decision)
     outlook = work.outlook[2] if work.outlook and current else None
     report = partial(to_report, comparison, files, work.job_cache, verdict, outlook)
-    _download(
-        "Report", f"One HTML file to hand over, read offline or print. {reveals(comparison)}", "report.html", report
-    )
+    about = f"One HTML file to hand over, read offline or print. {reveals(comparison)}"
+    _download(f"Report on {chosen.title}", about, name=file_name("report", chosen.title, "html"), make=report)
     with st.expander("Its title and notes, and what it holds", type="compact"):
         _write_up(comparison.experiment.write_up)
     about = f"Rebuilds the models, and prints the same matrices.{data}"
@@ -87,7 +89,10 @@ def _take_away() -> None:
         if chosen.spec.holds_rows:
             about += f" {predictions.HOLDS_ROWS}"
         _download(
-            "Fitted model", about, "model.skops", lambda: predictions.to_skops(predictions.decider(comparison, chosen))
+            f"Fitted model: {chosen.title}",
+            about,
+            name=file_name("model", chosen.title, "skops"),
+            make=lambda: predictions.to_skops(predictions.decider(comparison, chosen)),
         )
     st.caption("For a picture, point at it and click its download button.")
 
