@@ -1,13 +1,16 @@
 """The facts about a training table that new rows are read by. Saved models hold them as JSON, so they are a format."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
+from ..reading.cells import DASHES, MISSING_MARKS, NO_VALUE
+from ..reading.gaps import numbers_among
+from ..reading.labels import label_key
 from ..table import Column, Notation, Table
 
 
@@ -20,6 +23,8 @@ class Field:
     levels: tuple[str, ...] = ()
     span: tuple[float, float] | None = None  # dates count as days since 1970
     whole: bool = False
+    pooled: bool = False  # `levels` lists only the common ones, and the model takes all others for one
+    words_are_gaps: bool = False  # the training file had stray words among its values, which are not listed
 
     @classmethod
     def of(cls, column: Column, values: pd.Series) -> "Field":
@@ -38,6 +43,28 @@ class Field:
             whole=bool((numbers == np.floor(numbers)).all()),
         )
 
+    def for_sharing(self, common: Collection[str | None] | None) -> "Field":
+        """The field without cells that were noted elsewhere in the file, and with only any `common` levels.
+
+        The levels are sorted, since their order would tell which rows came first.
+        """
+        levels = {level for level in self.levels if common is None or level in common}
+        notation, any_case = self.notation, not self.notation.case_sensitive
+        aliases = tuple(
+            (spelling, label)
+            for spelling, label in notation.aliases
+            if label in levels and label_key(spelling, any_case) != label_key(label, any_case)
+        )
+        gaps = tuple(filter(_is_usual_gap, notation.gaps))
+        order = tuple(level for level in notation.order if level in levels)
+        return replace(
+            self,
+            notation=replace(notation, aliases=aliases, gaps=gaps, order=order),
+            levels=tuple(sorted(levels)),
+            pooled=common is not None,
+            words_are_gaps=len(gaps) < len(notation.gaps),
+        )
+
     def are_far(self, values: np.ndarray) -> np.ndarray:
         """Which values lie further outside the training range than it is wide, or are a tenth of its clear floor."""
         if self.span is None:
@@ -48,6 +75,12 @@ class Field:
 
     def are_unlikely(self, numbers: np.ndarray) -> np.ndarray:
         return self.are_far(numbers) | (self.whole & (numbers > np.floor(numbers)))
+
+
+def _is_usual_gap(cell: str) -> bool:
+    """Whether a cell that was read as no value is a common mark or a code for that, and not somebody's own words."""
+    marks = {mark.lower() for mark in (*MISSING_MARKS, *NO_VALUE, *DASHES)}
+    return not cell or cell.lower() in marks or len(numbers_among([cell])) > 0
 
 
 def as_numbers(values: np.ndarray) -> np.ndarray:
@@ -63,6 +96,7 @@ class Schema:
     separator: str | None = None
     encoding: str | None = None
     missing: tuple[str, ...] | None = None  # marks that the user gave
+    rules: Literal[2, 3] = 2  # the edition of the reader's rules for new rows; a model that names none had 2
 
     @classmethod
     def of(cls, table: Table, needed: Sequence[str], targets: Sequence[str] = ()) -> "Schema":
@@ -78,7 +112,13 @@ class Schema:
             separator=reading.separator,
             encoding=reading.encoding,
             missing=reading.missing,
+            rules=3 if reading.rules >= 3 else 2,
         )
+
+    def for_sharing(self, common: Mapping[str, Collection[str | None]]) -> "Schema":
+        """The schema as a saved model holds it. `common` has the levels that stay apart in each pooled category."""
+        fields = tuple(own.for_sharing(set(common[own.name]) if own.name in common else None) for own in self.fields)
+        return replace(self, fields=fields, targets=tuple(own.for_sharing(None) for own in self.targets))
 
     @property
     def orders(self) -> list[tuple[str, ...]]:

@@ -43,7 +43,8 @@ class Oddities:
                 (f"{quoted([level])} ({counted(rows, 'row')})" for level, rows in self.unseen.most_common()), 6
             )
             count = ("at least " if len(self.unseen) == MOST_UNSEEN else "") + counted(len(self.unseen), "level")
-            yield f"'{own.name}' has {count} that the training rows lack: {each}."
+            unknown = "that the model pools as rare or unseen" if own.pooled else "that the training rows lack"
+            yield f"'{own.name}' has {count} {unknown}: {each}."
         if self.gaps:
             yield f"'{own.name}' is missing in {counted(self.gaps, 'row')}, and in no training row."
         if self.far and own.span:
