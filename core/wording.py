@@ -25,6 +25,8 @@ def span(interval: tuple[float, float] | None) -> str:
 def threshold(value: float) -> str:
     """Short, but never rounded to 0 or 1."""
     value = 0 if -1e-12 < value < 0 else value  # a budget's cut-off among scores of 0
+    if abs(value) > 1:  # on a scale of its own, such as a credit score's
+        return f"{float(f'{value:.6g}'):.15g}"
     return f"{value:.3g}" if value <= 0.9 or value >= 1 else f"{1 - float(f'{1 - value:.2g}'):.12g}"
 
 

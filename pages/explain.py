@@ -4,7 +4,7 @@ import streamlit as st
 
 from boundarylab.core.analyses.explaining.breakdown import can_be_judged
 from boundarylab.pages.ui.sections import explaining, one_row
-from boundarylab.pages.ui.shared import datasets, display, frame, state
+from boundarylab.pages.ui.shared import datasets, display, findings, frame, state
 from boundarylab.pages.ui.shared.models import model_list
 
 QUESTIONS = {
@@ -30,6 +30,7 @@ if work.blank:
 elif not work.comparison.models:
     st.info("The board is empty. Add a model in the sidebar.")
 else:
+    findings.about_scores()
     if state.QUESTION not in work.choices and not can_be_judged(work.comparison):
         work.choices[state.QUESTION] = "row"
     top = st.container(horizontal=True, vertical_alignment="center", gap="medium")

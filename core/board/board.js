@@ -173,7 +173,7 @@ export class Board {
     for (const card of earlier) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
     for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
     const picked = this.cards.get(manifest.chosen ?? NaN)?.thresholdTable?.threshold;
-    if (this.controls.ruled && typeof picked === "number") this.controls.show(picked);
+    if (this.controls.ruled && typeof picked === "number" && !manifest.ownScales) this.controls.show(picked);
     this.brush.dry();
     this.breakdown.take(this.parts.get(manifest.breakdown ?? ""));
     this.drawBreakdown();

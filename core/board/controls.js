@@ -163,7 +163,7 @@ export class Controls {
     this.apply.hidden = this.mark.hidden = Boolean(this.budget);
     setText(this.rule, manifest.rule ?? "");
     [this.ruled, this.rule.hidden, this.rule.style.visibility] = [Boolean(manifest.rule), !manifest.rule, ""];
-    if (!manifest.rule) this.show(manifest.threshold);
+    if (!manifest.rule || manifest.ownScales) this.show(manifest.threshold);
   }
 
   /** @param {number} threshold */

@@ -31,6 +31,7 @@ export function count(value) {
 /** Short, but never rounded to 0 or 1. @param {number} value */
 export function threshold(value) {
   if (value < 0 && value > -1e-12) return "0"; // a budget's cut-off among scores of 0
+  if (Math.abs(value) > 1) return String(Number(value.toPrecision(6))); // on a scale of its own
   if (value <= 0.9 || value >= 1) return String(Number(value.toPrecision(3)));
   return String(Number((1 - Number((1 - value).toPrecision(2))).toPrecision(12)));
 }

@@ -146,11 +146,19 @@ def _controls(comparison: Comparison) -> Json:
         threshold, budget = decision.top or decision.target, "rows" if decision.top else "share"
     elif decision.rule:
         rule = f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}"
+    elif comparison.on_own_scales:
+        rule = "t*, on each score's own scale"
+    cost_threshold = comparison.scorer.cost_threshold
+    if not comparison.problem.has_probabilities and comparison.chosen.raw_cut_off is not None:
+        cost_threshold = comparison.chosen.raw_cut_off
+    if comparison.on_own_scales:
+        threshold = cost_threshold
     return {
         "threshold": threshold,
         "budget": budget,
         "rule": rule,
-        "costThreshold": comparison.scorer.cost_threshold,
+        "ownScales": comparison.on_own_scales,
+        "costThreshold": cost_threshold,
         "falseAlarm": decision.false_alarm,
         "miss": decision.miss,
         "missColumn": decision.miss_column,

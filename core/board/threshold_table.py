@@ -6,7 +6,7 @@ import numpy as np
 
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
-from ..comparison.reference_scores import column_scores
+from ..data.scores import scores_of
 from ..evaluation.gains import GAINS, gains
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import AT_THRESHOLD, are_probabilities, decide
@@ -22,22 +22,24 @@ HISTOGRAM_BINS = 30  # even, so that no bar straddles 0.5
 
 def stops(comparison: Comparison) -> np.ndarray:
     """The slider's positions. Scores made elsewhere can be on any scale, so they bring their own."""
-    problem, own = comparison.problem, [STOPS] if comparison.problem.has_probabilities else []
-    problem = comparison.plot_data.prepared.problem  # whole, so that narrowing the board moves no stop
-    shown = problem.split.scored
-    for model in (model for model in comparison.models if model.is_column and model.name in problem.dataset.unbounded):
-        table = comparison.plot_data.prepared.table
-        score = column_scores(problem, table, column=model.name, positive=0, rows=shown)[:, 0]
-        own.append(np.quantile(score, np.linspace(0, 1, 101), method="nearest"))
-    return np.unique([*np.concatenate(own), comparison.scorer.cost_threshold, comparison.threshold])
+    found = [STOPS, [comparison.scorer.cost_threshold]] if comparison.problem.has_probabilities else []
+    if not comparison.on_own_scales:
+        found.append([comparison.threshold])
+    prepared, positive = comparison.plot_data.prepared, comparison.positive_index
+    whole = prepared.problem  # so that narrowing the board moves no stop
+    for model in comparison.models:
+        if model.raw_cut_off is not None:
+            score = scores_of(prepared.table, whole.dataset, model.name, positive)[whole.split.scored]
+            found += [np.quantile(score, np.linspace(0, 1, 101), method="nearest"), [model.raw_cut_off]]
+    return np.unique(np.concatenate(found))
 
 
 def slider_stops(comparison: Comparison) -> np.ndarray:
     """Under a budget they are shares of the rows, or counts of them."""
     if not comparison.scorer.budgeted:
         return stops(comparison)
-    decision = comparison.experiment.decision
-    return budget_stops(decision.target, decision.top, len(comparison.problem.split.scored))
+    decision, scored = comparison.experiment.decision, comparison.problem.split.scored
+    return budget_stops(decision.target, decision.top, len(scored), stands_for=comparison.scorer.stands_for(scored))
 
 
 def own_stops(comparison: Comparison, model: ModelRun) -> np.ndarray:
@@ -94,7 +96,7 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
 
     return {
         "stops": at,
-        "threshold": None if model.choice is None else threshold,  # its own, where a rule picked one
+        "threshold": model.raw_cut_off if model.choice is None else threshold,  # its own, where it has one
         "budgets": model.choice.result().budgets if model.choice else (),
         "cutOffs": model.choice.result().cut_offs if model.choice else (),
         "confusion": confusion.reshape(len(confusion), -1),

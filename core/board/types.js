@@ -7,7 +7,7 @@
  * @typedef {CardEntry & {plotData: string, threshold: number, since: string}} PinEntry
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
- *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null,
+ *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null, ownScales: boolean,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
  *   verdicts?: Record<string, string>, costIsError: boolean,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,

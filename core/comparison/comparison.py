@@ -1,6 +1,7 @@
 """What the scores of an experiment's models come to, under the user's costs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..evaluation.multilabel import LABEL_METRICS, with_labels
 from ..evaluation.scorer import Scorer, lots_of
 from ..evaluation.sweep import RowCosts
 from ..experiment.settings import Experiment
+from ..fitting.findings import Finding, findings_of
 from ..fitting.fit import Fit
 from ..fitting.problem import Problem
 from ..regions.picture import Picture
@@ -18,6 +20,7 @@ from ..runtime.jobs import Job
 from ..runtime.tasks import Priority
 from .model_run import BEST_SLOT, ModelRun
 from .pictures import Pictures
+from .score_findings import score_findings
 
 MANY_CLASSES = 12
 
@@ -104,7 +107,10 @@ class Comparison:
         """Which rows it flags, as in "the top 10%" or "above 0.3"."""
         if self.scorer.budgeted:
             return self.experiment.decision.budget_text
-        return f"above {wording.threshold(self.threshold_of(model))}"
+        threshold, dataset = self.threshold_of(model), self.problem.dataset
+        if model.is_column and dataset.is_turned(model.name, self.positive_index):
+            return f"below {wording.threshold((0 if model.name in dataset.unbounded else 1) - threshold)}"
+        return f"above {wording.threshold(threshold)}"
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -114,10 +120,21 @@ class Comparison:
                 f"Costs and threshold rules assume that {decision.prevalence:.3g} of the rows are positive. The "
                 "matrices and the other metrics count the rows as they are."
             )
-        if self.scorer.budgeted and (decision.top or 0) >= len(problem.split.scored):
-            found.append(f"The budget covers all {problem.split.description}, so every row is flagged.")
-        if problem.has_raw_scores and decision.threshold is None and decision.rule is None:
-            found.append("Some scores lie outside 0 to 1, where t* means nothing. Set a threshold on their own scale.")
+        split, budget = problem.split, self.scorer.budgeted and decision.top
+        if budget and self.scorer.allows(split.scored) == len(split.scored):
+            found.append(f"The budget covers all {split.description.removeprefix('a ')}, so every row is flagged.")
+        elif budget and split.stands_for > 1:
+            found.append(
+                f"The matrices count {split.description}, so {decision.budget_text} of the whole are the top "
+                f"{self.scorer.allows(split.scored):,} there."
+            )
+        if self.two_class and decision.earns and split.stands_for > 1:
+            found.append(f"Profit is that of {split.whole_description.removesuffix(',')}.")
+        if self.on_own_scales:
+            found.append(
+                "Scores outside 0 to 1 are not probabilities. Each such column is cut where a logistic curve through "
+                f"{'its rows' if split.mode == 'given' else 'the training rows'} reaches t*."
+            )
         return (*problem.dataset.warnings, *found)
 
     @property
@@ -140,7 +157,27 @@ class Comparison:
         return self.scorer.row_costs(self.truth, self.problem.split.scored)
 
     def threshold_of(self, model: ModelRun) -> float:
-        return self.threshold if model.choice is None else model.choice.result().threshold
+        """The score above which this model flags a row."""
+        if model.choice is not None:
+            return model.choice.result().threshold
+        return model.raw_cut_off if model.raw_cut_off is not None and self.on_own_scales else self.threshold
+
+    @property
+    def on_own_scales(self) -> bool:
+        """Whether the costs set the thresholds, and some columns of scores need a cut-off on a scale of their own."""
+        decision = self.experiment.decision
+        return self.problem.has_raw_scores and decision.threshold is None and decision.rule is None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What was found in the columns of scores and by the data checks, each with the edit that answers it."""
+        return [*self.score_findings, *findings_of(self.plot_data.prepared)]
+
+    @cached_property
+    def score_findings(self) -> list[Finding]:
+        """The columns of scores that run backwards, or that have been turned round."""
+        prepared = self.plot_data.prepared
+        return list(score_findings(prepared.problem, prepared.table, self.positive_index))
 
     def measuring(self, model: ModelRun) -> Job[tuple[Measures, Measures | None]] | None:
         """With many classes, a worker measures the scored rows and the training rows. None with fewer."""

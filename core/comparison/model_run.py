@@ -22,6 +22,7 @@ class ModelRun:
     estimator_spec: EstimatorSpec | None  # None where the scores come from no model
     fit: Job[Fit]
     choice: Job[Choice] | None = None  # its threshold, where a rule picks one
+    raw_cut_off: float | None = None  # what stands for t* on its own scale, where its scores are not probabilities
 
     @property
     def spec(self) -> ModelSpec | None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.generators import AXES, Generated
-from ..data.roles import given_scores
+from ..data.scores import scores_of
 from ..data.table import Table
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit
@@ -54,7 +54,7 @@ def column_scores(problem: Problem, table: Table, column: str, positive: int, ro
     """A column of the table, taken as each of these rows' score for the positive class."""
     dataset = problem.dataset
     scores = np.zeros((len(rows), len(dataset.classes)))
-    scores[:, positive] = given_scores(table, [column], dataset.target)[column].loc[dataset.features.index[rows]]
+    scores[:, positive] = scores_of(table, dataset, column, positive)[rows]
     return scores
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 from .. import wording
 from ..evaluation.gains import GAINS, gains
 from ..evaluation.metrics import Measures
-from ..fitting.findings import findings_of
 from .comparison import Comparison
 from .model_run import ModelRun
 from .paired_tests import paired_tests, verdict
@@ -26,7 +25,7 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "threshold": _threshold(comparison),
         "scored_on": comparison.problem.split.description,
         "notes": notes(comparison),
-        "findings": [finding.document for finding in findings_of(comparison.plot_data.prepared)],
+        "findings": [finding.document for finding in comparison.findings],
         "picture": {"kind": "scores" if picture is None or picture.error else picture.result().kind},
         "baselines": _baselines(comparison),
         "models": [_model(comparison, c) | {"agreement": comparison.agreement(c)} for c in comparison.runs],
@@ -66,7 +65,7 @@ def _threshold(comparison: Comparison) -> float | None:
     """The one that all the models stand at, if there is one."""
     if not comparison.two_class:
         return None
-    if comparison.experiment.decision.rule is None:
+    if comparison.experiment.decision.rule is None and not comparison.on_own_scales:
         return comparison.threshold
     picked = {comparison.threshold_of(model) for model in comparison.models if not model.error}
     return picked.pop() if len(picked) == 1 else None
@@ -87,11 +86,17 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
     if model_run.error:
         nothing = {"threshold": None, "confusion": None, "metrics": dict.fromkeys(comparison.metrics)}
         return about | nothing | {"intervals": {}, "undefined": {}, "notes": []}
-    notes = list(model_run.notes)
+    notes = [*_about_direction(comparison, model_run), *model_run.notes]
     if model_run.fit.result().squashed:
         notes.insert(0, "Its scores are uncalibrated.")
     threshold = comparison.threshold_of(model_run) if comparison.two_class else None
     return about | {"threshold": threshold, **figures(comparison.measures(model_run)), "notes": notes}
+
+
+def _about_direction(comparison: Comparison, model: ModelRun) -> list[str]:
+    """Whether a column of scores runs backwards or has been turned, to go wherever its figures go."""
+    about = [each for each in comparison.score_findings if model.is_column and each.columns == (model.name,)]
+    return [f"{each.headline} {each.why}" for each in about]
 
 
 def figures(measures: Measures) -> dict[str, Any]:
@@ -118,6 +123,8 @@ def heading(comparison: Comparison) -> str:
     threshold = _threshold(comparison)
     above = "each model's own threshold" if threshold is None else wording.threshold(threshold)
     rule = f"'{comparison.positive}' is flagged above {above}"
+    if threshold is not None and len(comparison.models) == 1 and not comparison.chosen.error:
+        rule = f"'{comparison.positive}' is flagged {comparison.flagging(comparison.models[0])}"
     if comparison.scorer.budgeted:
         rule = f"each model flags {comparison.experiment.decision.budget_text} as '{comparison.positive}'"
     elif not comparison.two_class:
@@ -132,7 +139,7 @@ def text(comparison: Comparison) -> str:
         index=[model["title"] for model in models if not model["error"]],
         columns=[metric.title for metric in metrics.values()],
     )
-    done = [finding.brief for finding in findings_of(comparison.plot_data.prepared)]
+    done = [finding.brief for finding in comparison.findings]
     blocks = [" ".join([heading(comparison), *done])]
     if len(table):
         blocks.append(table.to_string())
@@ -147,6 +154,8 @@ def text(comparison: Comparison) -> str:
             if model_run.choice:
                 picked = "to meet the budget" if comparison.scorer.budgeted else "on the training rows"
                 lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked {picked}.")
+            elif model_run.raw_cut_off is not None:
+                lines.append(f"It flags scores {comparison.flagging(model_run)}.")
             if interval := model["intervals"].get("roc_auc"):
                 lines.append(f"95% interval of the AUC: {wording.span(interval)}.")
             lines += [

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..data.scores import scores_of
 from ..data.sources import Files
 from ..errors import InputError
+from ..evaluation.raw_scores import cut_off_for
 from ..evaluation.scorer import Scorer, scorer_for
 from ..evaluation.thresholds import Choice, Rule, choose, within_budget
 from ..experiment.settings import MOST_MODELS, Experiment, free_title
@@ -63,10 +65,13 @@ def _own_run(comparison: Comparison, entry: OwnEntry, job_cache: JobCache) -> Mo
     if isinstance(model, OwnModel):
         name = type(model.estimator).__name__
         return ModelRun(entry.slot, name, entry.title, estimator_spec=model, fit=start_fit(problem, model, job_cache))
-    fit = given_fit(problem, comparison.plot_data.prepared.table, model, positive)
-    return ModelRun(
-        entry.slot, model, entry.title, estimator_spec=None, fit=Job.ready(problem.key.then(model, positive), fit)
-    )
+    table, dataset, cut_off = comparison.plot_data.prepared.table, problem.dataset, None
+    if model in dataset.unbounded:
+        rows = problem.split.train
+        score = scores_of(table, dataset, model, positive)[rows]
+        cut_off = cut_off_for(comparison.scorer.cost_threshold, dataset.y[rows] == positive, score)
+    fit = Job.ready(problem.key.then(model, positive), given_fit(problem, table, model, positive))
+    return ModelRun(entry.slot, model, entry.title, estimator_spec=None, fit=fit, raw_cut_off=cut_off)
 
 
 def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
@@ -74,7 +79,7 @@ def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Compa
     plot_data = make_plot_data(experiment, files, job_cache)
     problem = plot_data.problem
     scorer = scorer_for(experiment.decision, problem.dataset, problem.split, plot_data.prepared.table, experiment.seed)
-    if scorer.budgeted and not experiment.decision.allows(len(problem.split.scored)):
+    if scorer.budgeted and not scorer.allows(problem.split.scored):
         raise InputError(
             f"Of {problem.split.description}, {experiment.decision.budget_text} is no row at all. Give a larger budget."
         )
@@ -131,7 +136,8 @@ def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_ca
 
 
 def _within_budget(scorer: Scorer, score: np.ndarray, rows: np.ndarray) -> Choice:
-    return within_budget(scorer.decisive(score, rows), scorer.decision.target, scorer.decision.top)
+    share, top = scorer.decision.target, scorer.decision.top
+    return within_budget(scorer.decisive(score, rows), share, top, stands_for=scorer.stands_for(rows))
 
 
 def _choice(problem: Problem, scorer: Scorer, predictions: Predictions) -> Choice:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..errors import unknown
 from .labels import Labels
+from .references import ClassName, ColumnName, TargetLabel
 
 MOST_CLASSES = 100
 FEWEST_TO_SPLIT = 3
@@ -22,19 +23,22 @@ LARGEST = 1e38  # trees work in 32-bit numbers
 class TargetSpec:
     """What to predict, and from what. None leaves the choice to the defaults."""
 
-    target: str | None = None
-    features: tuple[str, ...] | None = None
+    target: ColumnName | None = None
+    features: tuple[ColumnName, ...] | None = None
     cut: float | None = None  # makes two classes of a numeric target
-    groups: tuple[tuple[str, ...], ...] = ()  # the labels in each become one class
-    dropped: tuple[str, ...] = ()
-    labels: tuple[str, ...] = ()  # several yes-or-no targets; `target` is then the one that the board shows
-    scores: tuple[str, ...] = ()  # columns of predictions to judge
-    class_names: tuple[tuple[str, str], ...] = ()  # a class's label, and the name that all else knows it by
-    keep: tuple[str, ...] = ()  # features, though they look like leaks or ids
+    groups: tuple[tuple[TargetLabel, ...], ...] = ()  # the labels in each become one class
+    dropped: tuple[TargetLabel, ...] = ()
+    labels: tuple[ColumnName, ...] = ()  # several yes-or-no targets; `target` is then the one that the board shows
+    scores: tuple[ColumnName, ...] = ()  # columns of predictions to judge
+    class_names: tuple[tuple[str, ClassName], ...] = ()  # a class's label, and the name that all else knows it by
+    keep: tuple[ColumnName, ...] = ()  # features, though they look like leaks or ids
     pool_levels: bool = False  # the rarer levels of a category count as one, and are not target-encoded
-    left_out: tuple[str, ...] = ()  # no features, whatever else would make them so
+    left_out: tuple[ColumnName, ...] = ()  # no features, whatever else would make them so
     challengers: bool = False  # models are fitted beside the scores; otherwise those alone are judged, on every row
     absent: tuple[str, ...] = ()  # classes that a fitted model knows, and no row has
+    turned: tuple[ColumnName, ...] = ()  # the columns of scores that the user has turned round
+    by_rarity: bool = False  # as in formats 1 and 2, no name has a say in the positive class or in a score's direction
+    rare_levels_apart: bool = False  # as in formats 1 and 2, a level with very few training rows is not pooled
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Columns:
     texts: tuple[str, ...] = ()
     many_levels: tuple[str, ...] = ()  # the categories that are target-encoded as well
     unspaced: tuple[str, ...] = ()  # the texts in a script that puts no spaces between words
+    pooled: tuple[str, ...] = ()  # the categories whose levels with very few training rows count as one
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +63,16 @@ class Dataset:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     labels: Labels | None = None  # with several targets, all of them; the fields above describe the one shown
-    fixed_positive: int | None = None  # where the counts must not decide it
+    fixed_positive: int | None = None  # the default positive class, where the counts must not decide it
     score_columns: tuple[str, ...] = ()  # of the table, which hold predictions made elsewhere
     unbounded: tuple[str, ...] = ()  # those of them that stray outside 0 to 1
+    score_classes: tuple[tuple[str, int], ...] = ()  # those that are named for a class, each with its code
+    turned: tuple[str, ...] = ()  # those that the user has turned round
+
+    def is_turned(self, column: str, positive: int) -> bool:
+        """Whether a column of scores is read so that its low values point to the positive class."""
+        for_other_class = len(self.classes) == 2 and dict(self.score_classes).get(column, positive) != positive
+        return for_other_class != (column in self.turned)
 
     @property
     def only_scores(self) -> bool:
@@ -85,8 +97,11 @@ class Dataset:
         """With many labels, the split follows the first, so that it stays put when another is shown."""
         return self if self.labels is None else self.showing(self.labels.names[0])
 
-    def rarest(self, rows: np.ndarray | slice = slice(None)) -> int:
-        """The default positive class: the rarest, and on a tie the last. Among many, one that can be split."""
+    def default_positive(self, rows: np.ndarray | slice = slice(None)) -> int:
+        """The class that is positive unless the user chooses another: the event, or else the rarest in these rows.
+
+        On a tie it is the last. Among many classes, it is one that has rows enough to be split.
+        """
         if self.fixed_positive is not None:
             return self.fixed_positive
         counts = np.bincount(self.y[rows], minlength=len(self.classes))
@@ -96,11 +111,11 @@ class Dataset:
             counts = np.where(counts >= FEWEST_TO_SPLIT, counts, counts.max() + 1)
         return int(np.flatnonzero(counts == counts.min())[-1])
 
-    def rarest_to_draw(self) -> int:
-        """Among many classes, the rarest that has rows enough for its curves to say something, if any has."""
+    def class_to_draw(self) -> int:
+        """The class whose curves are drawn among many: the event, or else the rarest that has rows enough for them."""
         enough = np.where(self.counts >= FEWEST_TO_DRAW, self.counts, np.inf)
         if self.fixed_positive is not None or np.isinf(enough).all():
-            return self.rarest()
+            return self.default_positive()
         return int(np.flatnonzero(enough == enough.min())[-1])
 
     def code(self, label: str) -> int:

@@ -91,7 +91,7 @@ def painted(
     if len(np.unique(y[train])) < 2 or not len(scored):
         raise TooFewPoints
     # The positive class must not flip as the counts change.
-    positive = split.rarest(dataset)
+    positive = split.default_positive(dataset)
     split = replace(
         split, train=train, scored=scored, test=carried(split.test, np.zeros(len(added), bool)), folds=folds
     )

@@ -19,6 +19,7 @@ from .dataset import Dataset, TargetSpec
 from .grouping import Structure, find_structure, grouped_rows, keeps_whole
 from .parts import TEST, UNUSED, VALIDATION, Rows, dataset_parts, make_split
 from .roles import make_dataset, many_levels
+from .scores import with_score_classes
 from .splits import Split, Splitting
 from .table import USABLE_KINDS, Table
 
@@ -49,7 +50,7 @@ def check_and_split(
     if dataset.only_scores or how.mode == "given":
         every = np.arange(len(dataset.y))
         split = Split("given", train=every, scored=every, test=every[:0], folds=())
-        return Checked(table, dataset, split)
+        return Checked(table, dataset if task.by_rarity else with_score_classes(dataset, table, every), split)
 
     structure = find_structure(table, task, dataset, date=date)
     followed = _followed(table, task, structure.entities) if how.checked else []
@@ -75,6 +76,8 @@ def check_and_split(
         dataset = replace(scored, columns=dataset.columns, notes=tuple(dict.fromkeys(dataset.notes + scored.notes)))
         parts = np.append(parts, np.full(len(scored.y) - len(parts), VALIDATION))
     split = make_split(dataset, rows, parts, how=how, seed=seed)
+    if not task.by_rarity:
+        dataset = with_score_classes(dataset, table, split.train)
     if how.mode in ("file", "train"):
         checks = _with_crossings(checks, table, dataset, split)
     shifts = None

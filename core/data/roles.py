@@ -21,6 +21,8 @@ from .dataset import (
     model_inputs,
 )
 from .labels import likely_labels, read_labels
+from .positive import event_class
+from .scores import given_scores
 from .table import USABLE_KINDS, Table
 from .target import guess_target
 
@@ -93,6 +95,8 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
     kept = labels.notna().to_numpy()
     if scores is not None:
         kept = kept & scores.notna().all(axis=1).to_numpy()
+    if stray := [name for name in task.turned if scores is None or table.column(name).name not in scores]:
+        raise InputError(f"'{stray[0]}' is not judged as a column of scores, so it cannot be turned. Name one that is.")
     found = table.ordered(target, [*labels[kept].unique(), *task.absent])
     _check_classes(target, found)
     y = pd.Categorical(labels[kept], categories=found).codes.astype(np.int64)
@@ -111,15 +115,25 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
     if unlabelled := int(labels.isna().sum()):
         notes.append(f"Left out {counted(unlabelled, 'row')} whose '{target}' is missing or dropped.")
     dataset = Dataset(features.rename_axis(POSITION), columns, target, y=y, classes=classes, notes=tuple(notes))
+    if not task.by_rarity:
+        dataset = replace(dataset, fixed_positive=_event(table, dataset, found))
     if scores is not None:
+        turned = tuple(table.column(name).name for name in task.turned)
         unbounded = tuple(name for name in score_columns if not scores[name][kept].between(0, 1).all())
-        dataset = replace(dataset, score_columns=score_columns, unbounded=unbounded)
+        dataset = replace(dataset, score_columns=score_columns, unbounded=unbounded, turned=turned)
     warnings = []
     if unscored := int((~kept).sum()) - unlabelled:
         warnings.append(f"Left out {counted(unscored, 'row')} with no score, for every model.")
     if for_fitting and not dataset.only_scores:
         warnings += [*_rare_class_warnings(dataset), *_label_warnings(table, dataset)]
     return replace(dataset, warnings=tuple(warnings))
+
+
+def _event(table: Table, dataset: Dataset, labels: Sequence[str]) -> int | None:
+    """The class that stands for the event. It goes by the file's own names, so that renaming changes nothing."""
+    code = event_class(table.column(dataset.target).notation.heading or dataset.target, labels)
+    too_few = code is not None and len(labels) > 2 and dataset.counts[code] < FEWEST_TO_SPLIT
+    return None if too_few else code
 
 
 def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dataset:
@@ -135,24 +149,6 @@ def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dat
     return Dataset(features, columns, target, y=np.empty(0), classes=(), notes=tuple(notes), labels=labels).showing(
         target
     )
-
-
-def given_scores(table: Table, names: Sequence[str], target: str) -> pd.DataFrame:
-    columns = {}
-    for name in (table.column(name).name for name in names):
-        values = table.frame[name]
-        columns[name] = values if is_numeric(table, name) else pd.to_numeric(table.labels(name), errors="coerce")
-        if name == target:
-            raise _not_a_score(name, "is the target")
-        if len(odd := values[values.notna() & ~np.isfinite(columns[name])]):
-            raise _not_a_score(name, f"holds '{odd.iloc[0]}'")
-        if values.isna().all():
-            raise _not_a_score(name, "is empty")
-    return pd.DataFrame(columns).astype(float)
-
-
-def _not_a_score(name: str, cause: str) -> InputError:
-    return InputError(f"'{name}' {cause}, so it cannot be a score. Choose columns of numbers.")
 
 
 def _label_warnings(table: Table, dataset: Dataset) -> tuple[str, ...]:

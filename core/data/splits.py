@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError, counted, unknown
 from ..parameters import Integer, Real, resolve
 from .dataset import Dataset
+from .references import ColumnName
 from .sources import Upload
 
 Mode = Literal["holdout", "cv", "train", "file", "given"]  # "given": nothing is fitted, and every row is scored
@@ -30,11 +31,12 @@ class Splitting:
     validation: float = 0.2
     test: float = 0.2
     folds: int = 5
-    group: str | None = None  # rows that share this column's value stay on one side
-    date: str | None = None  # earlier rows fit, later rows score
+    group: ColumnName | None = None  # rows that share this column's value stay on one side
+    date: ColumnName | None = None  # earlier rows fit, later rows score
     duplicates_together: bool | None = None  # None keeps true copies together, and True all equal rows
     test_file: Upload | None = None
-    checked: bool = True  # False leaves the data checks' findings unheeded, and the sealed rows to the seed
+    checked: bool = True  # False reports the data checks' findings, and acts on none
+    seed_seals: bool = False  # as in unchecked experiments of formats 1 and 2, the seed also picks the sealed rows
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
@@ -49,9 +51,12 @@ class Splitting:
 
 
 class RowCounts(NamedTuple):
+    """How many rows there were before a sample was drawn."""
+
     train: int
     scored: int
     total: int
+    sampled: int  # how many of the scored rows the sample holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,13 +80,31 @@ class Split:
         return np.union1d(self.train, self.scored)
 
     @property
+    def stands_for(self) -> float:
+        """How many rows each scored row stands for. It is more than 1 where they are a sample."""
+        return self.drawn_from.scored / self.drawn_from.sampled if self.drawn_from else 1.0
+
+    @property
+    def whole_scored(self) -> int:
+        """How many rows the scored rows stand for in all."""
+        return round(self.stands_for * len(self.scored))
+
+    @property
+    def whole_description(self) -> str:
+        """The rows that a total is of. With a sample, they are all those that it was drawn from."""
+        if self.stands_for == 1:
+            return self.description
+        rows = counted(self.whole_scored, f"{self.scored_name} row")
+        return f"{'about' if self.selected else 'all'} {rows}, as estimated from {len(self.scored):,} of them,"
+
+    @property
     def held_out(self) -> np.ndarray:
         """The training rows that the folds score."""
         return np.sort(np.concatenate([held for _, held in self.folds]))
 
-    def rarest(self, dataset: Dataset) -> int:
+    def default_positive(self, dataset: Dataset) -> int:
         """The default positive class. A test file's rows have no say in it."""
-        return dataset.rarest(self.train) if self.mode == "file" else dataset.rarest()
+        return dataset.default_positive(self.train) if self.mode == "file" else dataset.default_positive()
 
     def groups_of(self, rows: np.ndarray) -> np.ndarray:
         """A number for each of these rows. Those that share one are not independent evidence."""

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
+from ..data.references import ClassName, NumberColumnName
 from ..errors import InputError, counted, unknown
 from ..models.budget import allowed
 from .thresholds import LEVELS, RULES, Rule
@@ -13,7 +14,7 @@ from .thresholds import LEVELS, RULES, Rule
 class Decision:
     """All that enters after the scores. Changing it never refits a model."""
 
-    positive: str | None = None  # None is the rarest class
+    positive: ClassName | None = None  # None is the class that stands for the event, or else the rarest
     against_rest: bool = False  # with three or more classes, makes the board two-class
     false_alarm: float = 1.0
     miss: float = 1.0
@@ -21,11 +22,11 @@ class Decision:
     rule: Rule | None = None  # picks thresholds from out-of-fold training scores, in place of `threshold`
     level: float | None = None  # the precision, recall or share of rows that the rule must meet
     shared: bool = False  # every model takes the threshold that the rule picks for the chosen one
-    miss_column: str | None = None  # what missing each row costs, in place of `miss`
+    miss_column: NumberColumnName | None = None  # what missing each row costs, in place of `miss`
     prevalence: float | None = None  # the share of positives that is expected in real use
     matrix: tuple[tuple[float, ...], ...] | None = None  # [true][predicted], for three or more classes
     gain: float = 0.0  # what a caught positive earns
-    gain_column: str | None = None  # what catching each row earns, in place of `gain`
+    gain_column: NumberColumnName | None = None  # what catching each row earns, in place of `gain`
     contact: bool = False  # `false_alarm` is paid for every flagged row, the caught ones too
     top: int | None = None  # a budget in rows, in place of `level`
 

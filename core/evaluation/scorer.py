@@ -16,6 +16,7 @@ from .intervals import Estimate
 from .metrics import BRIER_PARTS, Measures, are_probabilities, decide, many_class, two_class
 from .resampling import Answers
 from .sweep import RowCosts
+from .thresholds import rows_allowed
 
 ONE_CLASS = "It is about one positive class."
 
@@ -36,6 +37,15 @@ class Scorer:
     gains: np.ndarray | None = None  # what catching each row earns, where a column says
     mean_gain: float = 0.0
     lots: np.ndarray | None = None  # under a budget, what orders the rows whose scores tie
+    sample_weights: np.ndarray | None = None  # in a sample of a large table, how many rows each one stands for
+
+    def stands_for(self, rows: np.ndarray) -> float:
+        """How many rows of the table each of these stands for, on average."""
+        return 1.0 if self.sample_weights is None or not len(rows) else float(self.sample_weights[rows].mean())
+
+    def allows(self, rows: np.ndarray) -> int:
+        """How many of these rows the budget flags."""
+        return rows_allowed(self.decision.target, self.decision.top, len(rows), stands_for=self.stands_for(rows))
 
     @property
     def budgeted(self) -> bool:
@@ -50,7 +60,7 @@ class Scorer:
         if not self.budgeted:
             return self.threshold
         score = self.decisive(scores[:, self.positive_index], rows)
-        return float(cut_offs(score, np.array([self.decision.allows(len(rows))]))[0])
+        return float(cut_offs(score, np.array([self.allows(rows)]))[0])
 
     def for_part_of(self, truth: np.ndarray) -> "Scorer":
         """For some of these rows, whose class mix no split has settled."""
@@ -118,7 +128,8 @@ class Scorer:
         return replace(row_costs, design_effect=self.design_effect)
 
     def payoffs(self, truth: np.ndarray, rows: np.ndarray) -> Payoffs:
-        (miss, gain), weight = self._stakes(truth, rows), self.row_costs(truth, rows).weight
+        """What each of these rows earns. A sample's amounts are scaled, so that their totals estimate the whole's."""
+        (miss, gain), weight = self._stakes(truth, rows), self.row_costs(truth, rows).weight * self.stands_for(rows)
         flagging, passing = np.where(truth, gain, -self.decision.false_alarm), np.where(truth, -miss, 0)
         return Payoffs(weight * flagging, weight * passing, self.design_effect)
 
@@ -159,9 +170,9 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
     elif decision.positive is not None:
         positive_index = dataset.code(decision.positive)
     elif len(dataset.classes) > 2 and not (decision.against_rest or dataset.score_columns):
-        positive_index = dataset.rarest_to_draw()
+        positive_index = dataset.class_to_draw()
     else:
-        positive_index = dataset.rarest(split.train) if split.mode == "file" else dataset.rarest()
+        positive_index = split.default_positive(dataset)
     classes, positive = dataset.classes, dataset.classes[positive_index]
     binary = len(classes) == 2 or decision.against_rest or bool(dataset.score_columns)
     if binary and len(classes) > 2:
@@ -169,7 +180,7 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
     if not binary and decision.matrix is not None and len(decision.matrix) != len(classes):
         raise InputError(f"The cost matrix has {len(decision.matrix)} rows, and there are {len(classes)} classes.")
     truth = dataset.y[split.train] == positive_index
-    pool = (split.drawn_from[2] if split.drawn_from else len(dataset.y)) * split.stratified
+    pool = (split.drawn_from.total if split.drawn_from else len(dataset.y)) * split.stratified
     scorer = Scorer(
         decision=decision,
         classes=classes,
@@ -181,6 +192,7 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
         training_share=float(truth.mean()),
         pool=pool,
         design_effect=split.design_effect,
+        sample_weights=_sample_weights(split, len(dataset.y)),
     )
     if not binary:
         return scorer
@@ -201,6 +213,16 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
             cause = "is on average no more than a contact costs, so no one is worth contacting"
         raise InputError(f"'{decision.gain_column or decision.miss_column}' {cause}. Choose another column.")
     return scorer
+
+
+def _sample_weights(split: Split, rows: int) -> np.ndarray | None:
+    """Test rows are never sampled, so each stands for itself."""
+    if split.drawn_from is None:
+        return None
+    weights = np.ones(rows)
+    weights[split.train] = split.drawn_from.train / len(split.train)
+    weights[split.scored] = split.stands_for
+    return weights
 
 
 def lots_of(dataset: Dataset, table: Table, seed: int) -> np.ndarray:

@@ -34,22 +34,31 @@ class Choice:
     cut_offs: tuple[float, ...] = ()  # and the threshold at each
 
 
-def budget_stops(share: float, top: int | None, rows: int) -> np.ndarray:
-    """Round shares that flag at least one of so many rows, or else round counts; and the budget in force."""
+def budget_stops(share: float, top: int | None, rows: int, stands_for: float = 1.0) -> np.ndarray:
+    """The slider's stops under a budget: round shares or round counts, and the budget in force.
+
+    Each flags at least one of so many `rows`. Counts are of the whole, where each row `stands_for` several.
+    """
     if top is None:
         shares = np.array([*range(1, 20), *range(20, 100, 5), *range(100, 1001, 10)]) / 1000
         return np.union1d(shares[shares * rows + 1e-9 >= 1], [share])
-    counts = [float(f"{count:.2g}") for count in np.geomspace(1, rows, 200).round()]
-    return np.union1d([count for count in counts if count < rows], [rows, top])
+    whole = round(rows * stands_for)
+    counts = [float(f"{count:.2g}") for count in np.geomspace(np.ceil(stands_for), whole, 200).round()]
+    return np.union1d([count for count in counts if count < whole], [whole, top])
 
 
-def within_budget(score: np.ndarray, share: float, top: int | None) -> Choice:
-    """For untied scores. It needs no labels, so it is met on the very rows that are flagged."""
-    stops = budget_stops(share, top, len(score))
-    counts = [allowed(stop, None if top is None else int(stop), len(score)) for stop in stops]
+def rows_allowed(share: float, top: int | None, rows: int, stands_for: float = 1.0) -> int:
+    """How many of so many rows a budget flags. A sample gets its part of a budget in rows, and at least one row."""
+    return allowed(share, top and max(1, round(top / stands_for)), rows)
+
+
+def within_budget(score: np.ndarray, share: float, top: int | None, stands_for: float = 1.0) -> Choice:
+    """The cut-off that keeps a budget on these untied scores. It needs no labels, so any rows can meet it."""
+    stops = budget_stops(share, top, len(score), stands_for=stands_for)
+    counts = [rows_allowed(stop, top and int(stop), len(score), stands_for=stands_for) for stop in stops]
     cuts = cut_offs(score, np.array(counts))
-    own = float(cuts[np.searchsorted(stops, top or share)])
-    return Choice(own, band=(own, own), spread=(own, own), budgets=tuple(stops.tolist()), cut_offs=tuple(cuts.tolist()))
+    cut = float(cuts[np.searchsorted(stops, top or share)])
+    return Choice(cut, band=(cut, cut), spread=(cut, cut), budgets=tuple(stops.tolist()), cut_offs=tuple(cuts.tolist()))
 
 
 def choose(
@@ -93,9 +102,9 @@ def choose(
     near = np.flatnonzero(observed >= observed[best] - np.std(reachable))
     low, high = np.quantile(cuts, [0.05, 0.95], method="nearest")
     return Choice(
-        _between(edges[best], edges[best + 1]),
+        short_number_between(edges[best], edges[best + 1]),
         (float(edges[near[0]]), float(edges[near[-1] + 1])),
-        (_between(edges[low], edges[low + 1]), _between(edges[high], edges[high + 1])),
+        (short_number_between(edges[low], edges[low + 1]), short_number_between(edges[high], edges[high + 1])),
     )
 
 
@@ -114,7 +123,7 @@ def _merit(rule: Rule, level: float, tp: np.ndarray, fp: np.ndarray, loss: np.nd
     return np.where(recall >= level - slack, precision, np.nan)
 
 
-def _between(low: float, high: float) -> float:
+def short_number_between(low: float, high: float) -> float:
     """A short number near the middle, from `low` up to but not including `high`."""
     middle = (low + high) / 2
     return next((t for digits in range(2, 17) if low <= (t := float(f"{middle:.{digits}g}")) < high), float(low))

@@ -27,7 +27,8 @@ def with_reading(experiment: Experiment, **changes: Any) -> Experiment:
 def with_target(experiment: Experiment, name: str) -> Experiment:
     """One of several labels is shown in place of another. Any other column takes the place of them all."""
     labels = experiment.task.labels
-    return with_task(experiment, target=name, labels=labels if name in labels else ())
+    by_rarity = experiment.task.by_rarity and name == experiment.task.target
+    return with_task(experiment, target=name, labels=labels if name in labels else (), by_rarity=by_rarity)
 
 
 def with_scores(names: Sequence[str], experiment: Experiment) -> Experiment:
@@ -35,6 +36,13 @@ def with_scores(names: Sequence[str], experiment: Experiment) -> Experiment:
     task = experiment.task
     features = task.features and (without(task.features, names) or None)
     return with_task(experiment, scores=_joined(task.scores, names), features=features, challengers=True)
+
+
+def turning(column: str, experiment: Experiment) -> Experiment:
+    """Turns a column of scores round, or back if it has been turned."""
+    turned = experiment.task.turned
+    others = without(turned, [column])
+    return with_task(experiment, turned=others if others != turned else (*turned, column))
 
 
 def leaving_out(names: Sequence[str], experiment: Experiment) -> Experiment:

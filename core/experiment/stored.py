@@ -98,7 +98,15 @@ def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
 
 def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
     """Writes out the settings that give an experiment of format 2 the results that it had."""
-    return plain
+
+    def migrated(holder: dict[str, Any]) -> dict[str, Any]:
+        task, split = holder.get("task", {}), holder.get("split", {})
+        return holder | {
+            "task": task | {"by_rarity": True, "rare_levels_apart": True},
+            "split": split | {"seed_seals": not split.get("checked", True)},
+        }
+
+    return migrated(plain) | {"uses": [migrated(use) for use in plain.get("uses", ())]}
 
 
 def _calibrated_as_named(text: str) -> str:

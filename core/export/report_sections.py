@@ -25,7 +25,6 @@ from ..data.sources import Files, Upload
 from ..errors import InputError, counted
 from ..experiment.changes import title_of
 from ..experiment.settings import Experiment
-from ..fitting.findings import findings_of
 from ..parameters import spell
 from ..runtime.jobs import JobCache
 from . import markup
@@ -56,7 +55,7 @@ def decision(comparison: Comparison, warning: str) -> str:
     lead = markup.paragraphs([" ".join(said[:2])], "lead")
     doubts = [
         f"{each.headline} {each.why}"
-        for each in findings_of(comparison.plot_data.prepared)
+        for each in comparison.findings
         if not each.heeded and each.code not in ("shift", "levels")
     ]
     return markup.section("The decision", lead, markup.paragraphs([" ".join(said[2:]), *doubts, warning]))
@@ -153,7 +152,7 @@ def reliance(comparison: Comparison, job_cache: JobCache) -> str:
 
 def data(comparison: Comparison) -> str:
     prepared = comparison.plot_data.prepared
-    found = [f"{each.headline} {each.why}" for each in findings_of(prepared) if each.code != "shift"]
+    found = [f"{each.headline} {each.why}" for each in comparison.findings if each.code != "shift"]
     # What to do if the reading is wrong is for the author, and not for the reader.
     reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
     return markup.section(

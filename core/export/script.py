@@ -65,7 +65,10 @@ class _Script:
         split, width = problem.split, len(problem.dataset.classes)
         lines = [f"scores = np.zeros((len(X), {width}))"] if split.mode == "cv" or model_run.is_column else []
         if model_run.spec is None:
-            lines.append(f"scores[:, {self.comparison.positive_index}] = pd.to_numeric(data[{model_run.name!r}])")
+            positive, turn = self.comparison.positive_index, ""
+            if problem.dataset.is_turned(model_run.name, positive):
+                turn = "-" if model_run.name in problem.dataset.unbounded else "1 - "
+            lines.append(f"scores[:, {positive}] = {turn}pd.to_numeric(data[{model_run.name!r}])")
             return lines + self._report(model_run)
         # As fitted, so with any regularisation that the model turned out to need.
         spec, last = model_run.fit.result().trained.spec or model_run.spec, ""
@@ -137,7 +140,9 @@ def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths:
     helpers, decision = [_ROWS], comparison.experiment.decision
     if comparison.scorer.budgeted:
         rule = "It flags as many rows as the budget allows."
-        count = decision.top or f"int({decision.target!r} * len(rows) + 1e-9)"
+        count = (
+            comparison.scorer.allows(split.scored) if decision.top else f"int({decision.target!r} * len(rows) + 1e-9)"
+        )
         helpers.append(_TOP.format(seed=comparison.problem.seed, tie=TIE, count=count))
     legend = f"print('True classes in rows, predicted in columns:', {writer.code(list(comparison.classes))})"
     return [

@@ -90,14 +90,14 @@ def _cut_down(problem: Problem, train: np.ndarray, scored: np.ndarray, test: np.
         test=place[test],
         folds=tuple((fit, held) for fit, held in folds),
         groups=None if split.groups is None else np.unique(split.groups[kept], return_inverse=True)[1],
-        drawn_from=RowCounts(len(split.train), len(split.scored), len(y)),
+        drawn_from=RowCounts(train=len(split.train), scored=len(split.scored), total=len(y), sampled=len(scored)),
     )
     dataset = replace(
         dataset,
         features=dataset.features.iloc[kept],
         y=dataset.y[kept],
         labels=dataset.labels and replace(dataset.labels, on=dataset.labels.on[kept]),
-        fixed_positive=problem.split.rarest(dataset),
+        fixed_positive=problem.split.default_positive(dataset),
     )
     return replace(problem, dataset=dataset, split=split)
 

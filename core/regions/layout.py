@@ -56,7 +56,7 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     names = [dataset.classes[code] for code in codes]
     clusters: tuple[Cluster, ...] = ()
     if len(codes) == 2:
-        rightwards = int(codes[1] == dataset.rarest(problem.split.train))
+        rightwards = int(codes[1] == dataset.default_positive(problem.split.train))
         places = _fitted_in(arrangement.two_classes(answers, known, rightwards), known, 0.001)
         across = places[: len(y), 0]
         if mannwhitneyu(across[y == rightwards], across[y != rightwards], alternative="greater").pvalue < CHANCE:

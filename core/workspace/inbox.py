@@ -72,7 +72,7 @@ def _take(work: Workspace, edit: Message) -> None:
         case {"run": str(key), "restore": True}:
             marking.restore(work, key)
         case {"reading": "threshold" | "share" | "rows" as reading}:
-            work.apply(lambda experiment: _read_as(experiment, reading, len(work.comparison.problem.split.scored)))
+            work.apply(lambda experiment: _read_as(experiment, reading, work.comparison.problem.split.whole_scored))
         case {"cell": [int(slot), int(actual), int(said)]}:
             focusing.select_cell(work, slot, actual, said)
         case {"group": int(group), "by": list(by)}:

@@ -24,7 +24,7 @@ def test_numeric_classes_are_sorted_by_value_and_keep_their_spelling():
 @pytest.mark.parametrize(("y", "positive"), [("aaabbbbb", "a"), ("aaaaabbb", "b"), ("bbbbaaaa", "b")])
 def test_the_default_positive_class_is_the_rarest_and_on_a_tie_the_last(y, positive):
     made = dataset(list(y))
-    assert made.classes[made.rarest()] == positive
+    assert made.classes[made.default_positive()] == positive
 
 
 def test_rows_without_a_class_are_left_out_with_a_note():

@@ -48,7 +48,7 @@ def reach(comparison: Comparison, model: ModelRun) -> str:
     else:
         top, (reached, lift) = "the top 10%", _tenths(comparison, model).iloc[0][["reached", "lift"]]
     if comparison.scorer.budgeted and decision.top:
-        top += f" of {len(comparison.truth):,}"
+        top += f" of {comparison.problem.split.whole_scored:,}"
     verb = "Contacting" if decision.contact else "Flagging"
     found = f"{wording.percent(reached)} of '{comparison.positive}'"
     return f"{verb} {top} reaches {found}, {lift:.1f} times as many as at random."

@@ -88,7 +88,9 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
     cost, (everyone, no_one) = estimates["cost"], trivial_costs(truth, row_costs)
     if reason := why_unranked(truth):
         return [f"{reason} They cannot show whether a threshold is any good. Score on more rows."]
-    lines = [in_counts(truth, flagged, row_costs, positive=comparison.positive, rows=len(truth) if budgeted else 0)]
+    lines = [
+        in_counts(truth, flagged, row_costs, positive=comparison.positive, rows=split.whole_scored if budgeted else 0)
+    ]
     if decision.prevalence is not None:
         lines[0] += " That is at the share of positives that you expect."
     if decision.earns:
@@ -98,7 +100,7 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
             other = f"As many rows at random earn {wording.amount(passing + flagged.mean() * (flagging - passing))}"
         else:
             other = f"Flagging everyone earns {wording.amount(flagging)}, and no one {wording.amount(passing)}"
-        lines.append(f"On {split.description} it earns {in_money(estimates['profit'])}. {other}.")
+        lines.append(f"On {split.whole_description} it earns {in_money(estimates['profit'])}. {other}.")
     elif budgeted:
         lines.append(f"On {split.description} its lift is {with_interval(estimates['lift'])}.")
     else:

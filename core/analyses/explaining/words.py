@@ -11,7 +11,6 @@ from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...errors import counted, listing
 from ...evaluation.gaps import LEVEL
-from ...fitting.findings import findings_of
 from .breakdown import GROUP_METRICS, Breakdown, figure_text
 from .columns import in_own_units
 from .doubts import CAUTION
@@ -32,7 +31,7 @@ def document(report: Report) -> dict[str, Any]:
         "positive": comparison.positive if comparison.two_class else None,
         "scored_on": comparison.problem.split.description,
         "notes": [*results.notes(comparison), report.segments.method, *report.notes],
-        "findings": [finding.document for finding in findings_of(comparison.plot_data.prepared)],
+        "findings": [finding.document for finding in comparison.findings],
         "models": [_model(report, model) for model in comparison.models],
         "gaps": [text for found in report.breakdowns for text in sentences_of(found)],
         "doubted": None if doubted is None else [int(position) + 1 for position in doubted.index],
@@ -116,7 +115,7 @@ def _row(found: Explanations, model: ModelRun) -> dict[str, Any] | None:
 
 def text(report: Report) -> str:
     comparison, segments = report.comparison, report.segments
-    done = [finding.brief for finding in findings_of(comparison.plot_data.prepared)]
+    done = [finding.brief for finding in comparison.findings]
     blocks = [" ".join([results.heading(comparison), *done])]
     blocks += [f"{model.title} failed. {model.error}" for model in comparison.models if model.error]
     for found in report.breakdowns:

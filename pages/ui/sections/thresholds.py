@@ -67,7 +67,7 @@ def _set_way(comparison: Comparison, model: ModelRun, experiment: Experiment, wa
     threshold = None
     if way == "typed":
         threshold = comparison.threshold if model.error else comparison.threshold_of(model)
-        if comparison.problem.has_probabilities:
+        if model.raw_cut_off is None:
             threshold = min(max(threshold, 0.0), 1.0)  # a budget's cut-off can lie just outside
     return experiment.deciding(rule=way if way in RULES else None, threshold=threshold, level=None)
 
@@ -109,7 +109,9 @@ def _rule(comparison: Comparison, model: ModelRun) -> None:
 
 
 def _picked(comparison: Comparison, model: ModelRun) -> float | None:
-    """The threshold that a rule picks for the model, once it has."""
+    """The threshold that a rule picks for the model, once it has; or its cut-off on a scale of its own."""
+    if comparison.on_own_scales:
+        return comparison.threshold_of(model)
     if comparison.experiment.decision.rule in (None, "budget"):
         return None
     with st.spinner("Picking the threshold…"):

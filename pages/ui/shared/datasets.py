@@ -105,7 +105,8 @@ def positive_class() -> None:
         comparison.positive,
         apply=lambda e, label: e.deciding(positive=label),
         key="positive",
-        help="The class that a model flags, and that the curves are drawn for. By default, the rarest.",
+        help="The class that a model flags, and that the curves are drawn for. "
+        "By default it is the one that means yes or names an event, or else the rarest.",
     )
     if len(classes) > 2 and not comparison.experiment.task.scores:
         bound(

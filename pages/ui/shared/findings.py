@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from boundarylab.core.fitting.findings import findings_of
+from boundarylab.core.fitting.findings import Finding
 
 from . import state
 from .text import plain
@@ -12,9 +12,19 @@ MOST_SHOWN = 4
 
 
 def line() -> None:
-    """It keeps its place when there is nothing to say, so that the board below it does not remount."""
+    """Shows every finding."""
     work = state.work()
-    found = [] if work.draft else findings_of(work.comparison.plot_data.prepared)
+    _show([] if work.draft else work.comparison.findings)
+
+
+def about_scores() -> None:
+    """Shows which columns of scores run backwards or have been turned, on any page that gives their figures."""
+    if found := state.work().comparison.score_findings:
+        _show(found)
+
+
+def _show(found: list[Finding]) -> None:
+    """The line keeps its place when there is nothing to say, so that a board below it does not remount."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="findings"):
         for index, finding in enumerate(found[:MOST_SHOWN]):
             icon = ":green[:material/verified_user:]" if finding.heeded else ":orange[:material/warning:]"

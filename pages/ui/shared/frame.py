@@ -10,7 +10,7 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import classroom, datasets, presenting, sharing, sources, state, wire
+from . import classroom, datasets, findings, presenting, sharing, sources, state, wire
 from .models import chooser
 from .text import plain
 from .widgets import action
@@ -108,6 +108,7 @@ def one_model(fitted: bool = True) -> ModelRun | None:
             datasets.positive_class()
         model = chooser()
     refusal()
+    findings.about_scores()
     if model is None:
         st.info("The board is empty. Add a model on the Compare page.")
     elif fitted and model.spec is None:

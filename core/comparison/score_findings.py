@@ -1,0 +1,34 @@
+"""Says which columns of scores run backwards or have been turned, each with the edit that turns it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from .. import wording
+from ..data.scores import runs_backwards, scores_of
+from ..data.table import Table
+from ..evaluation.ranking import auc_influence
+from ..experiment.edits import turning
+from ..fitting.findings import Finding
+from ..fitting.problem import Problem
+
+
+def score_findings(problem: Problem, table: Table, positive: int) -> Iterator[Finding]:
+    """The sealed rows have no say in them."""
+    dataset, rows = problem.dataset, problem.split.unsealed
+    truth, label = dataset.y[rows] == positive, dataset.classes[positive]
+    for column in dataset.score_columns:
+        score, turn = scores_of(table, dataset, column, positive)[rows], partial(turning, column)
+        named = dict(dataset.score_classes).get(column, positive)
+        if runs_backwards(truth, score):
+            auc, high = auc_influence(truth, score)[0], "low" if dataset.is_turned(column, positive) else "high"
+            headline = f"'{column}' runs backwards: its {high} values go with rows that are not '{label}'."
+            why = (
+                f"Read this way its AUC is {wording.number(auc)}, and turned round {wording.number(1 - auc)}. "
+                "Turn it (--turn), or choose the positive class that it was made for (--positive)."
+            )
+            yield Finding("backwards", (column,), headline, why, remedy=f"Turn '{column}'", fix=turn, brief=headline)
+        elif dataset.is_turned(column, positive):
+            brief = f"'{column}' is turned round, so that its low values point to '{label}'."
+            cause = f"It is named for '{dataset.classes[named]}'. " if named != positive else ""
+            why = f"{cause}Its score is {'minus' if column in dataset.unbounded else '1 minus'} its value."
+            yield Finding("turned", (column,), brief, why, remedy="Turn it back", fix=turn, brief=brief, heeded=True)
