@@ -1,13 +1,14 @@
 """Paired comparisons of the models on a board, and what they come to in words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from .. import wording
 from ..errors import counted, listing
+from ..evaluation.intervals import Estimate
 from ..evaluation.metrics import METRICS
 from ..evaluation.paired import PairedTest, bootstrap, delong, holm
 from ..evaluation.resampling import Answers
@@ -17,46 +18,66 @@ from .comparison import Comparison
 from .model_run import ModelRun
 
 LEVEL = 0.05
+FEW_MISTAKES = 20  # a lead of no more than so many is given as their number
 COMPARED = tuple(name for name in METRICS if name != "ece")  # a bootstrap does not do ECE justice
 
 
 def answers_of(comparison: Comparison, model: ModelRun) -> Answers:
+    """The model's scores and decisions on the scored rows, at its threshold."""
     rows, scores = comparison.problem.split.scored, model.fit.result().scores
     return comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
 
 
 def comparable(comparison: Comparison) -> tuple[str, ...]:
-    """Scores on scales of their own share no threshold, so only their rankings can be compared."""
+    """The metrics that can be tested. Scores on scales of their own share no threshold, so only rankings can."""
     return ("roc_auc", "average_precision") if comparison.problem.has_raw_scores else COMPARED
 
 
-def _answers(comparison: Comparison) -> dict[int, Answers]:
-    return {index: answers_of(comparison, model) for index, model in enumerate(comparison.models) if not model.error}
+@dataclass(frozen=True, eq=False)
+class _Contest:
+    """All that a worker needs of a board to test its models against one another."""
+
+    models: dict[int, Answers]  # those that were fitted, by their position on the board
+    seed: int
+    groups: np.ndarray
+    worst_cost: float  # of a mistake on one row
+
+    @classmethod
+    def of(cls, comparison: Comparison) -> "_Contest":
+        models = {at: answers_of(comparison, model) for at, model in enumerate(comparison.models) if not model.error}
+        if comparison.two_class:
+            worst = np.max(comparison.row_costs.wrong * comparison.row_costs.weight)
+        else:
+            worst = np.max(comparison.scorer.costs)
+        split = comparison.problem.split
+        return cls(models, comparison.problem.seed, groups=split.groups_of(split.scored), worst_cost=float(worst))
 
 
-def _tests(models: dict[int, Answers], metrics: Sequence[str], seed: int, groups: np.ndarray) -> list[PairedTest]:
-    places, answers = list(models), list(models.values())
-    found = delong(answers, groups) if "roc_auc" in metrics else []
-    found += bootstrap(answers, seed, groups, metrics) if set(metrics) - {"roc_auc"} else []
+def _tests(contest: _Contest, metrics: Sequence[str]) -> list[PairedTest]:
+    places, answers = list(contest.models), list(contest.models.values())
+    found = delong(answers, contest.groups) if "roc_auc" in metrics else []
+    if set(metrics) - {"roc_auc"}:
+        found += bootstrap(answers, contest.seed, contest.groups, metrics=metrics, worst_cost=contest.worst_cost)
     return [replace(test, a=places[test.a], b=places[test.b]) for test in found]
 
 
 def paired_tests(comparison: Comparison, only_auc: bool = False) -> list[PairedTest]:
-    """For every pair of models that were fitted. `a` and `b` are positions among the models."""
-    split, metrics = comparison.problem.split, ("roc_auc",) if only_auc else comparable(comparison)
-    return _tests(_answers(comparison), metrics, comparison.problem.seed, split.groups_of(split.scored))
+    """Tests every pair of models that were fitted. Each test's `a` and `b` are positions among the models."""
+    return _tests(_Contest.of(comparison), ("roc_auc",) if only_auc else comparable(comparison))
 
 
 def start_paired_tests(comparison: Comparison, metric: str, job_cache: JobCache) -> Job[list[PairedTest]]:
-    """The same for one metric, in a worker. Call it once the models are fitted."""
+    """Starts the tests of every pair by one metric, in a worker. Call it once the models are fitted."""
     problem, jobs = comparison.problem, [(job.key, job.attempt) for model in comparison.models for job in model.jobs]
     key = problem.key.then("paired tests", jobs, comparison.experiment.decision, metric)
-    arguments = (_answers(comparison), (metric,), problem.seed, problem.split.groups_of(problem.split.scored))
-    return job_cache.job(key, _tests, *arguments, priority=Priority.LONG, fits=20)
+    return job_cache.job(key, _tests, _Contest.of(comparison), (metric,), priority=Priority.LONG, fits=20)
 
 
 def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[int], list[int]]:
-    """The leader, those too close to call, and those behind it. The leader is found by looking, so all pairs count."""
+    """The leader, the models that it is not shown to beat, and those that it is.
+
+    The leader is found by looking, so the p-values are adjusted for all the pairs.
+    """
     pairs, sign = [c for c in found if c.metric == metric], -1 if METRICS[metric].lower_is_better else 1
     models = sorted({c.a for c in pairs} | {c.b for c in pairs})
     leader = max(models, key=lambda m: sum(sign * c.difference * ((c.a == m) - (c.b == m)) for c in pairs))
@@ -66,17 +87,61 @@ def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[
 
 
 def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> str:
-    """Empty where there is nothing to compare."""
-    if not any(test.metric == metric for test in found):
+    """Says which model is ahead by a metric of the leaderboard. Empty where there is nothing to compare.
+
+    A reader judges by the leaderboard's own intervals. Where those suggest another answer than the paired test gives,
+    the verdict says why.
+    """
+    tested = tested_by(metric)
+    if not (pairs := [test for test in found if test.metric == tested]):
         return ""
-    leader, close, beaten = ties_with_best(found, metric)
-    titles = [model.title for model in comparison.models]
-    rows, name = counted(len(comparison.problem.split.scored), "row"), METRICS[metric].title
-    if not close:
-        return f"{name}: {titles[leader]} is clearly ahead of {listing(titles[m] for m in beaten)}."
-    front = f"{listing(titles[m] for m in [leader, *close][:-1])} and {titles[close[-1]]}"
-    behind = f" {titles[leader]} is clearly ahead of {listing(titles[m] for m in beaten)}." if beaten else ""
-    return f"{name}: {front} are too close to call on {rows}.{behind}"
+    leader, unbeaten, beaten = ties_with_best(pairs, tested)
+    titles, rows = [model.title for model in comparison.models], counted(len(comparison.problem.split.scored), "row")
+    shown = {at: comparison.measures(comparison.models[at]).estimates[metric] for at in (leader, *unbeaten, *beaten)}
+    gaps = {test.a + test.b - leader: abs(test.difference) for test in pairs if leader in (test.a, test.b)}
+    least_clear = min((gaps[at] for at in beaten), default=np.inf)
+    trailing = [at for at in unbeaten if _look_apart(shown[leader], shown[at]) or gaps.get(at, 0) >= least_clear]
+
+    said = []
+    if close := [titles[at] for at in unbeaten if at not in trailing]:
+        said.append(f"{listing([titles[leader], *close[:-1]])} and {close[-1]} are too close to call on {rows}.")
+    if trailing:
+        why = _why_luck(comparison, tested, leader=leader, others=trailing)
+        said.append(f"{titles[leader]} leads {listing(titles[at] for at in trailing)}, but that could be luck{why}.")
+    if beaten:
+        overlap = any(_overlap(shown[leader], shown[at]) for at in beaten)
+        why = ", row for row, even where their intervals overlap" if overlap else ""
+        said.append(f"{titles[leader]} is clearly ahead of {listing(titles[at] for at in beaten)}{why}.")
+    return f"{comparison.metrics.get(metric, METRICS[tested]).title}: {' '.join(said)}"
+
+
+def _look_apart(one: Estimate, other: Estimate) -> bool:
+    """Whether each value lies outside the other's interval, so that nobody would call the two close."""
+    if one.value is None or other.value is None or not (one.interval and other.interval):
+        return False
+    return not (
+        other.interval[0] <= one.value <= other.interval[1] or one.interval[0] <= other.value <= one.interval[1]
+    )
+
+
+def _overlap(one: Estimate, other: Estimate) -> bool:
+    if not (one.interval and other.interval):
+        return False
+    return one.interval[0] <= other.interval[1] and other.interval[0] <= one.interval[1]
+
+
+def _why_luck(comparison: Comparison, metric: str, leader: int, others: Sequence[int]) -> str:
+    """The end of a sentence that says why a lead which looks wide is not shown to be real."""
+    rows = counted(len(comparison.problem.split.scored), "row")
+    if metric in ("cost", "accuracy"):
+        contest = _Contest.of(comparison)
+        totals = {at: contest.models[at].losses[metric].sum() for at in (leader, *others)}
+        worst = contest.worst_cost if metric == "cost" else 1
+        mistakes = int(np.ceil(max(abs(totals[at] - totals[leader]) for at in others) / worst - 1e-9))
+        if mistakes <= FEW_MISTAKES:
+            kind = "costly mistake" if metric == "cost" and worst != 1 else "mistake"
+            return f": on {rows}, {counted(mistakes, f'more {kind}')} would undo it"
+    return f" on {rows}"
 
 
 def tested_by(metric: str) -> str:
@@ -85,20 +150,26 @@ def tested_by(metric: str) -> str:
 
 
 def verdict_on(comparison: Comparison, metric: str) -> str:
-    """For any metric of the leaderboard. Empty for one that has no paired test."""
-    tested, split = tested_by(metric), comparison.problem.split
-    if tested not in comparable(comparison) or not comparison.models[1:]:
+    """Tests the models by any metric of the leaderboard, and gives the verdict. Empty if it has no paired test."""
+    if (tested := tested_by(metric)) not in comparable(comparison) or not comparison.models[1:]:
         return ""
-    found = _tests(_answers(comparison), (tested,), comparison.problem.seed, split.groups_of(split.scored))
-    return verdict(comparison, found, tested).replace(METRICS[tested].title, comparison.metrics[metric].title, 1)
+    return verdict(comparison, _tests(_Contest.of(comparison), (tested,)), metric)
 
 
 def paired_test_table(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> pd.DataFrame:
+    """Every pair's difference in one metric, with its interval, its adjusted p-value and a verdict."""
     pairs, titles = [c for c in found if c.metric == metric], [model.title for model in comparison.models]
     rows = []
     for pair, adjusted in zip(pairs, holm([pair.p_value for pair in pairs]), strict=True):
-        better = pair.a if (pair.difference < 0) == METRICS[metric].lower_is_better else pair.b
-        said = f"{titles[better]} is better" if adjusted < LEVEL else "Too close to call"
+        better = titles[pair.a if (pair.difference < 0) == METRICS[metric].lower_is_better else pair.b]
+        if adjusted < LEVEL:
+            said = f"{better} is better"
+        elif pair.p_value < LEVEL:
+            said = f"{better} leads, but among {len(pairs)} pairs that could be luck"
+        elif pair.interval[0] * pair.interval[1] > 0:
+            said = f"{better} leads, but on too few rows to be sure"
+        else:
+            said = "Could be luck"
         figures = (wording.number(pair.difference), wording.span(pair.interval), wording.p_value(adjusted))
         rows.append((titles[pair.a], titles[pair.b], *figures, said))
     return pd.DataFrame(rows, columns=["A", "B", "A − B", "95% interval", "Adjusted p", "Verdict"])

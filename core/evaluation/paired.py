@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import binom, ndtr
 
 from .intervals import Z
+from .mean_difference import MeanDifference
 from .metrics import AT_THRESHOLD
 from .ranking import macro_auc_influence
 from .resampling import Answers, resamples, weighted
@@ -30,7 +31,10 @@ class PairedTest:
 
 
 def _paired_test(a: int, b: int, metric: str, difference: float, error: float, step: float = 0) -> PairedTest:
-    """`step` is a continuity correction. Without it, four rows that all fall one way would pass for proof."""
+    """Tests a difference against its standard error, by the normal distribution.
+
+    `step` is a continuity correction. Without it, four rows that all fall one way would pass for proof.
+    """
     clear = max(abs(difference) - step, 0)
     p_value = 1.0
     if clear >= 1e-12:
@@ -54,47 +58,64 @@ def delong(models: Sequence[Answers], groups: np.ndarray | None = None) -> list[
 
 
 def bootstrap(
-    models: Sequence[Answers], seed: int = 0, groups: np.ndarray | None = None, metrics: Sequence[str] | None = None
+    models: Sequence[Answers],
+    seed: int = 0,
+    groups: np.ndarray | None = None,
+    metrics: Sequence[str] | None = None,
+    worst_cost: float = 0.0,
 ) -> list[PairedTest]:
-    """Every pair's difference in the named metrics, or else in all but AUC.
+    """Tests every pair's difference in the named metrics, or else in all but AUC, by resampling rows or groups.
 
-    Its standard error comes from resampling the rows, or groups.
+    `worst_cost` is the cost of the costliest mistake that a model could make on a row, whether or not any made it.
     """
     if len(models) < 2:
         return []
+    rows, losses = len(models[0].y), [model.losses for model in models]
+    worst = {"cost": worst_cost, "accuracy": 1.0}
+    names = [[name for name in (*each, *_BY_COUNTS_OR_RANKS) if metrics is None or name in metrics] for each in losses]
+    resampled = _resampled(models, [[name for name in each if name not in worst] for each in names], seed, groups)
+    fewest = min((n for n in models[0].truth.sum(axis=0) if n), default=1)
+
+    paired_tests = []
+    for a, b in combinations(range(len(models)), 2):
+        for metric in (name for name in names[a] if name in names[b]):
+            by_row = losses[a][metric] - losses[b][metric] if metric in losses[a] else None
+            if by_row is not None and metric in worst:
+                test, difference = MeanDifference.of(by_row, worst[metric], groups), float(by_row.mean())
+                found = PairedTest(a, b, metric, difference=difference, interval=test.interval, p_value=test.p_value)
+            else:
+                differences = resampled[a][metric] - resampled[b][metric]
+                if not (np.isfinite(differences[0]) and np.isfinite(differences[1:]).any()):
+                    continue
+                step = 0.5 / fewest / models[a].scores.shape[1] if by_row is None else np.abs(by_row).max() / rows
+                error = float(np.nanstd(differences[1:]))
+                found = _paired_test(a, b, metric, difference=float(differences[0]), error=error, step=float(step))
+            paired_tests.append(replace(found, p_value=max(found.p_value, _least_p(models[a], models[b], metric))))
+    return paired_tests
+
+
+def _resampled(
+    models: Sequence[Answers], metrics: Sequence[Sequence[str]], seed: int, groups: np.ndarray | None
+) -> list[dict[str, np.ndarray]]:
+    """Each model's `metrics`, first on the rows as they are, and then on resamples that all the models share."""
     rows, rng = len(models[0].y), np.random.default_rng(seed)
     times, at_once = int(np.clip(CELLS // rows, FEWEST_RESAMPLES, MOST_RESAMPLES)), max(1, CELLS // rows)
-    observed = [_weighted(model, np.ones((1, rows)), metrics) for model in models]
-    chunks = []
-    for start in range(0, times, at_once):
+    parts = [
+        {name: [weighted(model, np.ones((1, rows)), name)] for name in names}
+        for model, names in zip(models, metrics, strict=True)
+    ]
+    for start in range(0, times if any(metrics) else 0, at_once):
         weights = resamples(np.arange(rows) if groups is None else groups, min(at_once, times - start), rng)
-        chunks.append([_weighted(model, weights, metrics) for model in models])
-
-    paired_tests, losses = [], [model.losses for model in models]
-    fewest = min((n for n in models[0].truth.sum(axis=0) if n), default=1)
-    for a, b in combinations(range(len(models)), 2):
-        for metric in (name for name in observed[a] if name in observed[b]):
-            difference = float(observed[a][metric][0] - observed[b][metric][0])
-            resampled = np.concatenate([chunk[a][metric] - chunk[b][metric] for chunk in chunks])
-            if np.isfinite(difference) and np.isfinite(resampled).any():
-                one_row = np.abs(losses[a][metric] - losses[b][metric]).max() / rows if metric in losses[a] else None
-                step = 0.5 / fewest / models[a].scores.shape[1] if one_row is None else one_row
-                found = _paired_test(
-                    a, b, metric, difference=difference, error=float(np.nanstd(resampled)), step=float(step)
-                )
-                paired_tests.append(replace(found, p_value=max(found.p_value, _least_p(models[a], models[b], metric))))
-    return paired_tests
+        for model, by_metric in zip(models, parts, strict=True):
+            for name, chunks in by_metric.items():
+                chunks.append(weighted(model, weights, name))
+    return [{name: np.concatenate(chunks) for name, chunks in by_metric.items()} for by_metric in parts]
 
 
 def _least_p(one: Answers, other: Answers, metric: str) -> float:
     """The chance that all the rows on which two equal models differ fall one way. Resamples of a few rows miss it."""
     differ = one.predicted != other.predicted if metric in AT_THRESHOLD else (one.scores != other.scores).any(axis=1)
     return min(1.0, 2 * 0.5 ** int(differ.sum()))
-
-
-def _weighted(model: Answers, weights: np.ndarray, metrics: Sequence[str] | None) -> dict[str, np.ndarray]:
-    names = [name for name in (*model.losses, *_BY_COUNTS_OR_RANKS) if metrics is None or name in metrics]
-    return {name: weighted(model, weights, name) for name in names}
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
