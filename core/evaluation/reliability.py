@@ -4,18 +4,24 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+from scipy.optimize import isotonic_regression, minimize
+from scipy.special import expit, logit
 
-from .intervals import share
+from .intervals import Estimate, Z, share
 
 Binning = Literal["width", "count"]
 BINS = 10
 BAND, RESAMPLES, MOST_CELLS = 0.9, 199, 300
+SUREST = 1e-5  # a probability of 0 or 1 has no log-odds, and counts as this far from it
+# A slope is right once shown to lie between FAR_SLOPE and its inverse, and off once shown to lie outside NEAR_SLOPE
+# and its inverse. The two overlap, so that enough rows always settle it.
+FAR_SLOPE, NEAR_SLOPE = 0.7, 0.8
+LARGE_ECE, FAULTLESS = 0.05, 0.01  # the second is a Brier score
 
 
 @dataclass(frozen=True, eq=False)
 class Reliability:
-    """One entry for each bin that holds rows."""
+    """A reliability curve: the mean score and the share that came true, for each bin that holds rows."""
 
     rows: np.ndarray
     predicted: np.ndarray
@@ -25,13 +31,14 @@ class Reliability:
 
     @property
     def ece(self) -> float:
+        """The expected calibration error: the mean gap, over the rows, between what was said and what came true."""
         return float(self.rows @ np.abs(self.observed - self.predicted) / self.rows.sum())
 
 
 def reliability_bins(
     truth: np.ndarray, score: np.ndarray, binning: Binning = "width", bins: int = BINS, log: bool = False
 ) -> Reliability:
-    """`truth` holds outcomes, or true probabilities. A score on an edge belongs to the bin below."""
+    """Bins the rows by score. `truth` holds outcomes or true probabilities; an edge belongs to the bin below."""
     inner = np.arange(1, bins) / bins
     if binning == "count":
         inner = np.quantile(score, inner)
@@ -49,6 +56,64 @@ def chance_ece(score: np.ndarray) -> float:
     return float(np.abs(observed - bins.rows * bins.predicted).sum(axis=1).mean() / len(score))
 
 
+def calibration_slope(truth: np.ndarray, score: np.ndarray) -> Estimate:
+    """The slope of a logistic regression of the outcomes on the scores' log-odds (Cox, 1958), with Wald's interval.
+
+    It is 1 for right probabilities, under 1 for those that are too sure, and over 1 for those that are too timid.
+    """
+    odds = logit(score.clip(SUREST, 1 - SUREST))
+    if truth.all() or not truth.any() or odds.std() < 1e-9 or odds[truth].min() >= odds[~truth].max():
+        return Estimate(None, reason="It needs scores that vary, and outcomes that they do not part perfectly.")
+    columns = np.column_stack([np.ones(len(odds)), (odds - odds.mean()) / odds.std()])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        fitted = columns @ weights
+        return np.mean(np.logaddexp(0, fitted) - truth * fitted), columns.T @ (expit(fitted) - truth) / len(odds)
+
+    weights = minimize(loss, np.zeros(2), jac=True, tol=1e-9).x
+    chance = expit(columns @ weights)
+    information = (columns.T * chance * (1 - chance)) @ columns
+    error = np.sqrt(information[0, 0] / max(np.linalg.det(information), 1e-300))
+    return Estimate.of(*(weights[1] + np.array([0, -Z, Z]) * error) / odds.std())
+
+
+@dataclass(frozen=True)
+class Trust:
+    """Whether some rows show that a model's probabilities are right, show that they are off, or show neither."""
+
+    status: Literal["right", "roughly_right", "off", "too_few_rows"]
+    ece: float
+    chance: float  # the ECE that perfect probabilities would show on as many rows
+    slope: Estimate
+
+    @property
+    def shown(self) -> bool:
+        """Whether the probabilities are shown to be right, or roughly so."""
+        return self.status in ("right", "roughly_right")
+
+
+def trust_in(truth: np.ndarray, score: np.ndarray) -> Trust:
+    """Judges probabilities against the outcomes of independent rows.
+
+    To find no fault is not enough, since few rows hide any fault. The rows must rule out both a large mean error and
+    a slope far from 1.
+    """
+    ece, chance, slope = reliability_bins(truth, score).ece, chance_ece(score), calibration_slope(truth, score)
+    low, high = slope.interval or (-np.inf, np.inf)
+    # Where the probabilities are all small, so must their errors be.
+    rarity = min(1, 4 * score.mean(), 4 * (1 - score.mean()) + 0.25)
+    unseen = 3 / len(score)  # so large a share of mistakes may well leave no trace in so many rows
+    # The slope of a model that is all but never wrong cannot be measured, and changes nothing.
+    faultless = np.mean((score - truth) ** 2) + unseen <= FAULTLESS * rarity
+    wrong_slope = not faultless and (high < NEAR_SLOPE or low > 1 / NEAR_SLOPE)
+    right_slope = faultless or (low >= FAR_SLOPE and high <= 1 / FAR_SLOPE)
+    if wrong_slope or ece > min(2 * chance + 0.02 * rarity, max(2 * chance, LARGE_ECE * rarity)):
+        return Trust("off", ece=ece, chance=chance, slope=slope)
+    if not right_slope or max(ece, chance) + unseen > LARGE_ECE * rarity:
+        return Trust("too_few_rows", ece=ece, chance=chance, slope=slope)
+    return Trust("roughly_right" if ece > 1.5 * chance + 0.005 else "right", ece=ece, chance=chance, slope=slope)
+
+
 @dataclass(frozen=True, eq=False)
 class Isotonic:
     """The CORP reliability curve (Dimitriadis, Gneiting and Jordan, 2021). It has an entry for each distinct score."""
@@ -62,6 +127,7 @@ class Isotonic:
 
 
 def isotonic(truth: np.ndarray, score: np.ndarray) -> Isotonic:
+    """Fits the rising curve that best turns scores into outcomes, and splits the Brier score by it."""
     predicted, index, rows = np.unique(score, return_inverse=True, return_counts=True)
     observed = isotonic_regression(np.bincount(index, truth) / rows, weights=rows).x
     brier, recalibrated, uncertainty = (
@@ -84,6 +150,6 @@ def consistency_band(score: np.ndarray) -> np.ndarray:
         cells = np.unique(np.cumsum(rows) * MOST_CELLS // (len(score) + 1), return_inverse=True)[1]
         predicted, rows = np.bincount(cells, predicted * rows) / np.bincount(cells, rows), np.bincount(cells, rows)
     shares = np.random.default_rng(0).binomial(rows.astype(int), predicted.clip(0, 1), (RESAMPLES, len(rows))) / rows
-    curves = np.sort([isotonic_regression(own, weights=rows).x for own in shares], axis=0)
+    curves = np.sort([isotonic_regression(drawn, weights=rows).x for drawn in shares], axis=0)
     outside = round((RESAMPLES + 1) * (1 - BAND) / 2)  # one more curve is as likely to take any rank among them
     return np.array([predicted, curves[outside - 1], curves[-outside]])

@@ -11,6 +11,7 @@ WIDENING = 2**0.5
 
 
 def shuffles(rows: int) -> int:
+    """How many times the labels of so many rows are shuffled."""
     return int(np.clip(2_000_000 // rows, 200, 2000)) - 1
 
 

@@ -95,7 +95,7 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
     scorer = scorer_for(replace(experiment.decision, rule=None), whole.dataset, whole.split, checked.table)
     ruled = None
     if experiment.decision.rule and scorer.two_class:
-        ruled = prepared(replace(experiment, view=FeatureView()), files, job_cache)
+        ruled = prepared(replace(experiment, view=FeatureView(), chosen=0), files, job_cache)
     return Case(
         experiment=experiment,
         table=checked.table,

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ... import wording
+from ...comparison.model_run import ModelRun
 from ...comparison.paired_tests import LEVEL
-from ...comparison.running import start_choice
+from ...comparison.running import start_fit, with_runs
 from ...data.checks.findings import of_deciding
 from ...data.checks.leaks import FEWEST_ROWS, PERFECT
 from ...data.checks.skill import MOST_ROWS, Skill, candidates, skills
@@ -113,13 +114,13 @@ def _recommend(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: 
     """The model is calibrated if it needs to be, and if that cures it."""
     case, chosen = verdict.case, simplest_tied(verdict)
     verdict, spec = replace(verdict, recommended=chosen), chosen.suggestion.spec
-    if chosen.trusted or spec["calibration"] != "none":
+    if chosen.trust.status != "off" or spec["calibration"] != "none":
         return verdict
     method = "isotonic" if case.counts[case.counts > 0].min() >= 500 else "sigmoid"
     mended = Suggestion(spec.changed({"calibration": method}), chosen.suggestion.reason)
     for _, scores in jobs.out_of_fold([(problem, mended.spec)], job_cache, budget):
         better = None if isinstance(scores, str) else Tried.of(case, mended, scores)
-        cured = better and (better.trusted or better.ece < chosen.ece / 2)
+        cured = better and (better.trust.status != "off" or better.trust.ece < chosen.trust.ece / 2)
         if better and cured and better.brier <= chosen.brier:
             return replace(verdict, recommended=better, calibrated=True)
         return verdict
@@ -127,15 +128,19 @@ def _recommend(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: 
 
 
 def _with_threshold(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Verdict:
-    """A rule's threshold is the very one that the board will pick for the recommended model."""
-    board, chosen = verdict.case.ruled, verdict.recommended
-    if board is None or chosen is None or (rule := board.experiment.decision.rule) is None:
+    """Adds the threshold. Under a rule, the recommended model is put on a board, so that it is the board's own."""
+    empty, chosen = verdict.case.ruled, verdict.recommended
+    if empty is None or chosen is None:
         return replace(verdict, threshold=verdict.case.scorer.threshold)
-    picks = (start_choice(board, spec, rule, job_cache) for spec in [chosen.suggestion.spec])  # only if there is time
-    for _, job in budget.each(picks, 1):
-        if job.error:
-            return replace(verdict, cuts=(*verdict.cuts, f"The rule could not pick a threshold. {job.error}"))
-        return replace(verdict, threshold=job.result().threshold)
+    if not budget.spent:
+        spec = chosen.suggestion.spec
+        fit = start_fit(empty.problem, spec, job_cache)
+        run = ModelRun(0, spec.name, chosen.suggestion.title, estimator_spec=spec, fit=fit)
+        board = with_runs(empty, [run], job_cache)
+        if len(list(budget.each(board.chosen.jobs, 1))) == len(board.chosen.jobs):
+            if error := board.chosen.error:
+                return replace(verdict, cuts=(*verdict.cuts, f"The rule could not pick a threshold. {error}"))
+            return replace(verdict, threshold=board.threshold_of(board.chosen), board=board)
     return _cut(verdict, budget, "the rule could pick a threshold")
 
 

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ...comparison.comparison import Comparison
 from ...evaluation.intervals import Estimate
-from ...evaluation.reliability import chance_ece
+from ...evaluation.reliability import Trust, trust_in
 from ...experiment.settings import Experiment, FeatureView, lineup
 from ...fitting.findings import Finding
 from .case import Case
@@ -19,7 +20,7 @@ class Tried:
     suggestion: Suggestion
     scores: np.ndarray  # out of fold, for the split's held-out rows
     estimates: dict[str, Estimate]
-    confidence: np.ndarray  # the probabilities that its ECE is about
+    trust: Trust  # in its probability of the positive class, or else of the likeliest
 
     @classmethod
     def of(cls, case: Case, suggestion: Suggestion, scores: np.ndarray) -> "Tried":
@@ -30,26 +31,20 @@ class Tried:
             np.ptp(scores[np.searchsorted(rows, held)], axis=0).any() for _, held in case.problem.split.folds
         )
         estimates = estimates | {"roc_auc": Estimate(0.5) if flat else case.auc(rows, scores)}
-        confidence = scores[:, scorer.positive_index] if scorer.two_class else scores.max(axis=1)
-        return cls(suggestion, scores, estimates, confidence)
+        y, independent = case.problem.dataset.y[rows][case.separate[rows]], scores[case.separate[rows]]
+        if scorer.two_class:
+            trust = trust_in(y == scorer.positive_index, independent[:, scorer.positive_index])
+        else:
+            trust = trust_in(y == independent.argmax(axis=1), independent.max(axis=1))
+        return cls(suggestion, scores, estimates=estimates, trust=trust)
 
     @property
     def auc(self) -> float:
         return self.estimates["roc_auc"].value or 0.0
 
     @property
-    def ece(self) -> float:
-        return self.estimates["ece"].value or 0.0
-
-    @property
     def brier(self) -> float:
         return self.estimates["brier"].value or 0.0
-
-    @property
-    def trusted(self) -> bool:
-        """Its ECE is little more than perfect probabilities would show on as many rows."""
-        rarity = min(1, 4 * self.confidence.mean(), 4 * (1 - self.confidence.mean()) + 0.25)
-        return bool(self.ece <= 2 * chance_ece(self.confidence) + 0.02 * rarity)
 
 
 @dataclass(frozen=True)
@@ -72,6 +67,7 @@ class Verdict:
     recommended: Tried | None = None
     calibrated: bool = False  # the recommended model had to be
     threshold: float | None = None
+    board: Comparison | None = None  # with the recommended model alone, where a rule picked its threshold there
     other_way: float | None = None  # the AUC with the leaks put back, or with kept ones taken out
     importances: pd.DataFrame | None = None  # a row for each fold
     pair: tuple[str, str] | None = None

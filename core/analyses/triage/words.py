@@ -8,9 +8,9 @@ import pandas as pd
 
 from ... import wording
 from ...errors import counted, listing
-from ...evaluation.reliability import chance_ece
+from ...evaluation.reliability import Trust
 from ...evaluation.thresholds import RULES
-from ..deciding.threshold import cost_terms, in_counts, trivial_costs, with_interval
+from ..deciding.threshold import account, cost_terms, in_counts, trivial_costs, with_interval
 from .checks import quoted
 from .ties import NEGLIGIBLE_AUC
 from .verdict import Signal, Verdict
@@ -84,33 +84,48 @@ def model(verdict: Verdict) -> Answer:
     raw = next(tried.auc for tried in verdict.tried if tried.suggestion.title == title)
     if raw - chosen.auc > NEGLIGIBLE_AUC:
         why += f" That is before calibration, when its AUC is {wording.number(raw)}."
-    chance = chance_ece(chosen.confidence)
-    how = "cannot be trusted"
-    if chosen.trusted:
-        how = "are roughly right" if chosen.ece > 1.5 * chance + 0.005 else "can be trusted"
-    trust = (
-        f"{'After calibration, its' if verdict.calibrated else 'Its'} probabilities {how}: they are off by "
-        f"{wording.number(chosen.ece)} on average. By luck, even perfect ones would be off by about "
-        f"{wording.number(chance)}."
-    )
+    trust = _trust(chosen.trust, verdict.calibrated)
     return Answer(question, f"{title}, with AUC {wording.number(chosen.auc)}.", (why, trust))
+
+
+def _trust(trust: Trust, calibrated: bool) -> str:
+    """Says whether a model's probabilities can be trusted, with the figures that show it."""
+    opening = {
+        "right": "its probabilities can be trusted",
+        "roughly_right": "its probabilities are roughly right",
+        "off": "its probabilities cannot be trusted",
+        "too_few_rows": "there are too few rows to tell whether its probabilities are right",
+    }[trust.status]
+    opening = f"After calibration, {opening}" if calibrated else opening.capitalize()
+    said = (
+        f"{opening}. They are off by {wording.number(trust.ece)} on average, and by luck even perfect "
+        f"ones would be off by about {wording.number(trust.chance)}."
+    )
+    if trust.slope.value is None:
+        return said
+    return f"{said} Their calibration slope is {with_interval(trust.slope)}, where 1 is right and less is too sure."
 
 
 def threshold(verdict: Verdict) -> Answer:
     question, chosen, scorer = "Which threshold?", verdict.recommended, verdict.case.scorer
     if chosen is None or (at := verdict.threshold) is None:
         return Answer(question, "")
+    if (board := verdict.board) and board.scorer.budgeted:
+        headline = f"Flag {board.flagging(board.chosen)} as '{scorer.positive}'."
+        cut_off = f"That is your budget. On {board.problem.split.description}, it cuts at {wording.threshold(at)}."
+        counts, *worth = account(board, board.chosen)
+        return Answer(question, headline, (f"{cut_off} {counts}", *worth))
     problem = verdict.case.problem
     rows = problem.split.held_out
     y = problem.dataset.y[rows]
     said = scorer.answers(y, rows, chosen.scores, at)
     if not scorer.two_class:
-        counts = np.bincount(y)
+        sizes = np.bincount(y)
         right = (
             f"Of 1,000 rows it gets {round(1000 * (said.predicted == y).mean()):,} right; always answering "
-            f"'{scorer.classes[counts.argmax()]}' gets {round(1000 * counts.max() / len(y)):,}."
+            f"'{scorer.classes[sizes.argmax()]}' gets {round(1000 * sizes.max() / len(y)):,}."
         )
-        if scorer.matrix is None and (said.predicted == y).sum() <= counts.max():
+        if scorer.matrix is None and (said.predicted == y).sum() <= sizes.max():
             right += " So it ranks better than it answers: merge classes, or set one against the rest."
         return Answer(
             question, f"None: each row gets its {'likeliest' if scorer.matrix is None else 'cheapest'} class.", (right,)
@@ -127,7 +142,7 @@ def threshold(verdict: Verdict) -> Answer:
     mistakes = "Its mistakes, with the gains that they forgo," if scorer.decision.earns else "Its mistakes"
     cost = f"{mistakes} cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
     cost += " At these costs, the model saves nothing." if own >= trivial else ""
-    if not chosen.trusted and scorer.decision.threshold is None and not rule:
+    if chosen.trust.status == "off" and scorer.decision.threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
     headline = f"Flag '{scorer.positive}' above {wording.threshold(at)}."
     return Answer(
@@ -220,7 +235,9 @@ def document(verdict: Verdict) -> dict[str, Any]:
             "threshold": verdict.threshold if scorer.two_class else None,
             "positive": scorer.positive if scorer.two_class else None,
             "roc_auc": chosen.auc,
-            "probabilities_trusted": chosen.trusted,
+            "probabilities_trusted": chosen.trust.shown,
+            "probabilities": chosen.trust.status,
+            "calibration_slope": chosen.trust.slope.value,
         },
         "importances": [{"column": name, "auc_lost": lost} for name, lost in importances.items()],
         "pair": verdict.pair and list(verdict.pair),

@@ -167,7 +167,7 @@ def test_probabilities_that_are_too_sure_are_calibrated(finished):
     y = np.where(rng.random(500) < 0.1, 1 - y, y)
     verdict = finished(pd.DataFrame({"review": [" ".join(own) for own in words_of], "y": y}))
     raw = next(t for t in verdict.tried if t.suggestion.title == verdict.recommended.suggestion.title)
-    assert (raw.trusted, verdict.recommended.trusted) == (False, True)
+    assert raw.trust.status == "off" != verdict.recommended.trust.status
     assert verdict.recommended.suggestion.spec["calibration"] == "sigmoid"
     assert words.model(verdict).details[1].startswith("After calibration")
 
