@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         for entry in experiment.models:
             named = {"Best": found.best(entry.slot), "Simplest within one standard error": found.simplest(entry.slot)}
-            lines += [f"{word}: --model {trial.candidate.spec}" for word, trial in named.items() if trial]
+            lines += [f"{word}{found.so_far}: --model {trial.candidate.spec}" for word, trial in named.items() if trial]
             lines += filter(None, [outcome.expectation(found, entry.slot)])
         if len(experiment.models) > 1 and (overall := outcome.expectation(found)):
             lines.append(f"Over all the models: {overall[0].lower()}{overall[1:]}")

@@ -60,6 +60,7 @@ def _picks(search: Search, slot: int) -> list[tuple[int, Trial, Trace]]:
                 "line": {"width": 0 if symbol == "star" else 2},
             }
             index = next(index for index, own in enumerate(search.results) if own is trial)
+            name += search.so_far
             trace = {"mode": "markers", "marker": marker, "name": name, "hoverinfo": "skip", "cliponaxis": False}
             found.append((index, trial, trace))
     return found

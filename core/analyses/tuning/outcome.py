@@ -31,6 +31,7 @@ def table(search: Search, entries: Sequence[Entry]) -> pd.DataFrame:
     titles = {entry.slot: entry.title for entry in entries}
     marks = {id(search.simplest(slot)): "simplest" for slot in titles}
     marks |= {id(best): "best, simplest" if id(best) in marks else "best" for best in map(search.best, titles)}
+    marks = {trial: mark + search.so_far for trial, mark in marks.items()}
     by_rows = any(candidate.share < 1 for candidate in search.candidates)
     rows = [
         (
@@ -94,6 +95,7 @@ def document(search: Search, entries: Sequence[Entry]) -> dict[str, Any]:
     return {
         "metric": search.metric,
         "lower_is_better": METRICS[search.metric].lower_is_better,
+        "complete": search.progress == 1,
         "best": _best(search, None),
         "simplest": _trial(best and search.simplest(best.candidate.slot)),
         "models": [

@@ -20,7 +20,7 @@ from ...fitting.predictions import Predictions, Request, Scored, start_predictio
 from ...fitting.problem import Problem
 from ...runtime.background import Budget
 from ...runtime.jobs import JobCache
-from .space import Grid, flexibility, on_grid, scattered, searched
+from .space import Grid, coarse_to_fine, flexibility, on_grid, scattered, searched
 from .trials import Candidate, Score, Trial
 
 T = TypeVar("T")
@@ -117,6 +117,11 @@ class Search:
         return self.tried / len(self.candidates)
 
     @property
+    def so_far(self) -> str:
+        """The words that must follow "best" or "simplest" while any candidate is untried; then empty."""
+        return "" if self.progress == 1 else " so far"
+
+    @property
     def ended(self) -> bool:
         return self.progress == 1 or bool(self.stopped)
 
@@ -140,7 +145,10 @@ class Search:
 
 
 def grid(entry: Entry, values: Grid) -> list[Candidate]:
-    return [Candidate(entry.slot, spec, tuple(values)) for spec in on_grid(entry.spec, values)]
+    """A candidate for every combination of the values, the last changing fastest, to be tried coarse to fine."""
+    specs = on_grid(entry.spec, values)
+    turns = coarse_to_fine([len(axis) for axis in values.values()])
+    return [Candidate(entry.slot, spec, tuple(values), turn=turn) for spec, turn in zip(specs, turns, strict=True)]
 
 
 def automatic(
@@ -171,9 +179,10 @@ def search(
     outcomes: list[Predictions | str | None] = [None] * len(candidates)
     found = Search(whole, problem, comparison.scorer, metric, candidates=tuple(candidates), outcomes=tuple(outcomes))
     yield found
-    jobs = (start_predictions(problem, c.spec, Request(None, c.share, True), job_cache) for c in candidates)
-    for index, job in budget.each(jobs, job_cache.workers.width):
-        outcomes[index] = job.error or job.result()
+    in_turn = sorted(enumerate(candidates), key=lambda each: each[1].turn)
+    jobs = (start_predictions(problem, c.spec, Request(None, c.share, True), job_cache) for _, c in in_turn)
+    for turn, job in budget.each(jobs, job_cache.workers.width):
+        outcomes[in_turn[turn][0]] = job.error or job.result()
         yield (found := replace(found, outcomes=tuple(outcomes)))
     if None in outcomes:
         yield replace(found, stopped=f"{budget.reason} after {found.tried} of {counted(len(candidates), 'trial')}.")

@@ -73,6 +73,22 @@ def on_grid(spec: ModelSpec, grid: Grid) -> list[ModelSpec]:
     return specs
 
 
+def coarse_to_fine(shape: Sequence[int]) -> list[int]:
+    """Each cell's turn in a grid of this shape, so that the cells tried so far always spread over all of it.
+
+    The middle comes first, and then always the cell that is furthest from those before it.
+    """
+    cells = np.array(list(product(*map(range, shape))), dtype=float)
+    last = np.array(shape) - 1
+    places, turns = cells / last.clip(1), [0] * len(cells)
+    apart, cell = np.full(len(cells), np.inf), int(np.abs(cells - last // 2).sum(axis=1).argmin())
+    for turn in range(len(cells)):
+        turns[cell] = turn
+        apart = np.minimum(apart, ((places - places[cell]) ** 2).sum(axis=1).round(9))
+        cell = int(apart.argmax())
+    return turns
+
+
 def searched(spec: ModelSpec, dataset: Dataset, held: Collection[str] = ()) -> list[Parameter]:
     idle = {*held, *(() if dataset.columns.numbers else ("n_bins",))}
     return [parameter for parameter in spec.in_force(dataset) if parameter.simpler and parameter.name not in idle]

@@ -29,6 +29,7 @@ class Candidate:
     spec: ModelSpec
     varied: tuple[str, ...]  # the parameters in which it differs from its fellows
     share: float = 1.0  # of the training rows
+    turn: int = 0  # lower turns are tried first
 
     def outdated_by(self, spec: ModelSpec) -> list[str]:
         """The settings that the search held fixed, and that the model no longer has."""

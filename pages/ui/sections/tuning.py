@@ -89,17 +89,16 @@ def _apply(label: str, trials: Sequence[Trial | None], key: str, primary: bool =
 def _picks(found: Search, slot: int) -> None:
     best, simplest = found.best(slot), found.simplest(slot)
     if best and simplest:
-        so_far = "" if found.ended else " so far"
         with st.container(horizontal=True):
             _apply(
-                f"Use the best{so_far}: {outcome.settings(best)} ({outcome.scored(best)})",
+                f"Use the best{found.so_far}: {outcome.settings(best)} ({outcome.scored(best)})",
                 [best],
                 key=f"best-{slot}",
                 primary=True,
             )
             if simplest is not best:
                 _apply(
-                    f"Use the simplest{so_far}: {outcome.settings(simplest)} ({outcome.scored(simplest)})",
+                    f"Use the simplest{found.so_far}: {outcome.settings(simplest)} ({outcome.scored(simplest)})",
                     [simplest],
                     f"simplest-{slot}",
                 )
@@ -199,10 +198,9 @@ def automatic(context: TuningContext) -> None:
         display.chart(figures.history_figure(found, entries), "history")
         if whole:
             with st.container(horizontal=True):
-                _apply(
-                    "Use each model's best", [found.best(entry.slot) for entry in entries], key="all-best", primary=True
-                )
-                _apply("Use each model's simplest", [found.simplest(entry.slot) for entry in entries], "all-simplest")
+                best, simplest = ([pick(entry.slot) for entry in entries] for pick in (found.best, found.simplest))
+                _apply(f"Use each model's best{found.so_far}", best, key="all-best", primary=True)
+                _apply(f"Use each model's simplest{found.so_far}", simplest, key="all-simplest")
             display.sentences([outcome.expectation(found)])
         else:
             _picks(found, context.entry.slot)
