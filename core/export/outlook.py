@@ -18,8 +18,15 @@ from .new_rows import Answers
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
+    """What is said about some new rows: how their columns have shifted, and how the model's answers have."""
+
+    rows: int  # that were answered
     shifts: Shifts
-    sentences: list[str]
+    answers: list[str]
+
+    @property
+    def sentences(self) -> list[str]:
+        return [*shift_sentences(self.shifts, "new rows"), *self.answers]
 
     @property
     def findings(self) -> list[dict[str, Any]]:
@@ -38,7 +45,7 @@ def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Out
     if len(before) < len(training):  # the new rows' ids are not read, so they count for as few cases in proportion
         after = after.iloc[: round(len(after) * len(before) / len(training))]
     shifts = shift.find_shifts(before[names], after[names], problem.dataset.columns.texts)
-    sentences, known = shift_sentences(shifts, "new rows"), answers_of(comparison, model)
+    sentences, known = [], answers_of(comparison, model)
     places = (f"the {problem.split.scored_name} rows", "the new rows")
     if comparison.scorer.budgeted:
         was, now = (
@@ -51,4 +58,4 @@ def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Out
     elif comparison.two_class:
         counts = ((known.predicted.sum(), len(known.y)), (answers.flagged, answers.answered))
         sentences.append(moved("The share flagged", *counts, places))
-    return Outlook(shifts, sentences)
+    return Outlook(answers.answered, shifts, sentences)

@@ -14,15 +14,16 @@ from ..analyses.explaining import importance
 from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, figure_text
 from ..analyses.explaining.columns import cells
 from ..analyses.explaining.conditions import all_hold, from_stored, rule_of
-from ..analyses.explaining.groups import grouping
+from ..analyses.explaining.groups import grouping, pooled
 from ..analyses.explaining.report import at_thresholds, fitted, group_table, sentences_of
 from ..analyses.explaining.segments import start_out_of_fold
 from ..comparison.comparison import Comparison
 from ..comparison.paired_tests import answers_of, paired_tests, verdict
 from ..comparison.summary import dataset_facts
+from ..data.checks.shift import Shifts
 from ..data.reading.notes import without_advice, without_cells
 from ..data.sources import Files, Upload
-from ..errors import InputError, counted
+from ..errors import InputError, counted, listing
 from ..experiment.changes import title_of
 from ..experiment.settings import Experiment
 from ..parameters import spell
@@ -92,21 +93,29 @@ def totals(comparison: Comparison) -> str:
     return found
 
 
+def _fewest_rows(comparison: Comparison) -> int:
+    """The fewest rows that a part of the table needs for the report to give its figures."""
+    return 0 if comparison.experiment.write_up.with_rows else FEWEST_ROWS
+
+
 def groups(comparison: Comparison) -> Iterator[str]:
-    write_up = comparison.experiment.write_up
+    """A section for each breakdown that the user kept."""
+    write_up, fewest = comparison.experiment.write_up, _fewest_rows(comparison)
     for columns in write_up.breakdowns if fitted(comparison) else ():
         title = f"By {' and '.join(columns)}"
         try:
-            found = at_thresholds(comparison, grouping(comparison, columns), len(write_up.breakdowns))
+            parts = pooled(grouping(comparison, columns, open_ended=bool(fewest)), fewest)
         except InputError as error:
             yield markup.section(title, markup.paragraphs([f"This breakdown cannot be made now. {error}"]))
             continue
+        if fewest and len(parts.levels) < 2:
+            yield markup.section(title, markup.paragraphs([f"It does not give two groups of {fewest} rows."]))
+            continue
+        found = at_thresholds(comparison, parts, breakdowns=len(write_up.breakdowns), fewest_shown=fewest)
         table, said = group_table(found), sentences_of(found)
         table = table[table["model"] == comparison.chosen.title]
-        if not write_up.with_rows and (table["rows"] < FEWEST_ROWS).any():
-            table = table[table["rows"] >= FEWEST_ROWS]
-            said = [text for text in said if not text.startswith("Too small")]
-            said.append(f"Groups of under {FEWEST_ROWS} rows are left out.")
+        if fewest:
+            said.append(f"Groups of under {fewest} rows are pooled, and a rate over fewer rows is left blank.")
         shown = {"Group": table["group"], "Rows": table["rows"].map("{:,}".format)}
         for name in found.metrics:
             shown[GROUP_METRICS[name].title] = ["" if np.isnan(own) else figure_text(name, own) for own in table[name]]
@@ -115,6 +124,7 @@ def groups(comparison: Comparison) -> Iterator[str]:
 
 
 def segments(comparison: Comparison) -> str:
+    """The section that gives each model's errors in the segments that the user kept, and outside them."""
     models, scored, lines = fitted(comparison), comparison.problem.split.scored, []
     wrong = {model.title: (own := answers_of(comparison, model)).y != own.predicted for model in models}
     for stored in comparison.experiment.write_up.segments:
@@ -124,6 +134,9 @@ def segments(comparison: Comparison) -> str:
             lines.append(f"A segment that was kept cannot be found now. {error}")
             continue
         inside = all_hold(rule, cells(comparison, scored, list(dict.fromkeys(each.column for each in rule))))
+        if min(inside.sum(), (~inside).sum()) < (fewest := _fewest_rows(comparison)):
+            lines.append(f"A segment is left out, since it or the rest has under {fewest} rows.")
+            continue
         if not FEWEST_ROWS / 2 <= inside.sum() < len(inside):
             lines.append(f"Where {rule_of(rule)}, there are now too few rows to compare.")
             continue
@@ -167,12 +180,22 @@ class Shifted:
 
 
 def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) -> Shifted:
+    """The section on whether the figures will last: how later rows and any new rows differ from the training rows."""
     shifts, chosen, pieces = comparison.plot_data.prepared.shifts, comparison.chosen, []
+    fewest = _fewest_rows(comparison)
+
+    def differences(found: Shifts, rows: str) -> list[str]:
+        said = lasting.shift_sentences(found, rows)
+        if fewest and found.found:  # the details name levels and quantiles, which may be those of a few rows
+            return [said[0], f"They differ in {listing(each.column for each in found.found)}."]
+        return said
+
     moved = bool(outlook and outlook.shifts.found)
-    if outlook:
-        pieces += [markup.paragraphs(outlook.sentences[:1]), markup.bullets(outlook.sentences[1:])]
+    if outlook and outlook.rows >= fewest:
+        said = [*differences(outlook.shifts, "new rows"), *outlook.answers]
+        pieces += [markup.paragraphs(said[:1]), markup.bullets(said[1:])]
     if shifts:
-        said, periods = lasting.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows"), ""
+        said, periods = differences(shifts, f"{comparison.problem.split.scored_name} rows"), ""
         moved |= bool(shifts.found)
         if comparison.two_class and not chosen.error:
             jobs = start_out_of_fold(comparison, [chosen], job_cache)

@@ -123,10 +123,13 @@ def figure_text(metric: str, value: float) -> str:
     return f"{value:+.3f}".replace("-", "−") if metric == "calibration" else f"{100 * value + 1e-9:.1f}%"
 
 
-def break_down(board: Scores, grouping: Grouping, thresholds: np.ndarray, breakdowns: int = 1) -> Breakdown:
-    """`thresholds` has a row for each model; with three or more classes, one entry that is not used.
+def break_down(
+    board: Scores, grouping: Grouping, thresholds: np.ndarray, breakdowns: int = 1, fewest_shown: int = 0
+) -> Breakdown:
+    """Measures every model in every group, and tests each group against the other rows.
 
-    So many `breakdowns` are looked at.
+    `thresholds` has a row for each model; with three or more classes, one entry that is not used. The p-values allow
+    for so many `breakdowns` being looked at. A rate over fewer rows than `fewest_shown` is withheld.
     """
     scorer, groups, truth = board.scorer, len(grouping.levels), board.y == board.scorer.positive_index
     masks = [grouping.codes == group for group in range(groups)] + [np.ones(len(truth), bool)]
@@ -157,8 +160,10 @@ def break_down(board: Scores, grouping: Grouping, thresholds: np.ndarray, breakd
             p_values[group, model, metrics.index("calibration")] = p_value
 
     small = np.array([inside.sum() < FEWEST_ROWS for inside in masks])
-    too_few = (rows < FEWEST_COUNTED) | small[:, None, None, None]
-    p_values[too_few | (rows[-1] - rows < FEWEST_COUNTED)] = np.nan
+    fewest = max(FEWEST_COUNTED, fewest_shown)
+    too_few = (rows < fewest) | small[:, None, None, None]
+    p_values[too_few | (rows[-1] - rows < fewest)] = np.nan
+    figures[:, rows < fewest_shown] = np.nan
     # Between two groups, each one's gap is the other's.
     looked_at = np.isfinite(p_values).any(axis=3).sum() / (2 if groups == 2 else 1) * breakdowns
     return Breakdown(

@@ -15,6 +15,7 @@ from .columns import cells, describing_columns
 MOST_GROUPS = 50
 FEW_VALUES = 8  # a column of numbers with no more than these is not cut
 RANGES, CROSSED_RANGES = 5, 3
+REST = "(the rest)"
 _PERSONAL = {"sex", "gender", "race", "ethnicity", "age"}
 
 
@@ -32,6 +33,22 @@ class Grouping:
         return " and ".join(f"{name} is {level}" for name, level in zip(self.columns, self.levels[group], strict=True))
 
 
+def pooled(found: Grouping, fewest: int) -> Grouping:
+    """The grouping with every group of under `fewest` rows in one last group, which grows until it has enough.
+
+    To leave such a group out would not hide it, since its figures are the totals less those of the others.
+    """
+    sizes = np.bincount(found.codes)
+    if sizes.min() >= fewest:
+        return found
+    order = np.argsort(sizes, kind="stable")
+    count = max(int((sizes < fewest).sum()), 1 + int(np.searchsorted(sizes[order].cumsum(), fewest)))
+    kept, codes = np.sort(order[count:]), np.full(len(sizes), max(len(sizes) - count, 0))
+    codes[kept] = np.arange(len(kept))
+    levels = (*(found.levels[group] for group in kept), (REST,) * len(found.columns))
+    return Grouping(found.columns, levels, codes[found.codes])
+
+
 def suggested_column(comparison: Comparison) -> str:
     """One that a review of fairness would ask about, or else the first with a few levels; but not a near constant."""
     table = comparison.plot_data.prepared.table
@@ -42,8 +59,11 @@ def suggested_column(comparison: Comparison) -> str:
     return next((name for name, share in zip(ranked, commonest, strict=True) if share < 0.9), ranked[0])
 
 
-def grouping(comparison: Comparison, columns: Sequence[str]) -> Grouping:
-    """Only groups that hold rows. Raises InputError for a column that the table lacks."""
+def grouping(comparison: Comparison, columns: Sequence[str], open_ended: bool = False) -> Grouping:
+    """Puts the scored rows into groups, none of them empty. Raises InputError for a column that the table lacks.
+
+    With `open_ended`, the outer ranges of a number do not name its least and greatest values, which are single rows'.
+    """
     table = comparison.plot_data.prepared.table
     names = list(dict.fromkeys(table.column(name).name for name in columns))
     if not 1 <= len(names) <= 2:
@@ -52,6 +72,11 @@ def grouping(comparison: Comparison, columns: Sequence[str]) -> Grouping:
     most_ranges, most = RANGES if len(names) == 1 else CROSSED_RANGES, MOST_GROUPS
     while True:
         parts = [_levels(comparison, frame[name], most_ranges, most) for name in names]
+        if open_ended:
+            parts = [
+                _open_ended(part) if frame[name].dtype.kind in "fM" else part
+                for name, part in zip(names, parts, strict=True)
+            ]
         present, codes = np.unique(np.column_stack([part.codes for part in parts]), axis=0, return_inverse=True)
         if len(present) <= MOST_GROUPS + 2:  # beside the rare levels and the gaps
             break
@@ -59,6 +84,16 @@ def grouping(comparison: Comparison, columns: Sequence[str]) -> Grouping:
     levels = tuple(tuple(part.categories[code] for part, code in zip(parts, own, strict=True)) for own in present)
     titles = tuple(f"words in {name}" if table.column(name).kind == "text" else name for name in names)
     return Grouping(titles, levels, codes.ravel())
+
+
+def _open_ended(part: pd.Categorical) -> pd.Categorical:
+    names = [name for name in part.categories if name != MISSING]
+    if len(names) < 2:
+        return part
+    (_, low, top), (bottom, high, _) = names[0].partition(" to "), names[-1].partition(" to ")
+    return part.rename_categories(
+        {names[0]: f"up to {top}" if low else names[0], names[-1]: f"from {bottom}" if high else names[-1]}
+    )
 
 
 def _levels(comparison: Comparison, values: pd.Series, most_ranges: int, most: int) -> pd.Categorical:

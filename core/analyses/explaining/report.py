@@ -25,11 +25,13 @@ def fitted(comparison: Comparison) -> list[ModelRun]:
     return [model for model in comparison.models if not model.error]
 
 
-def at_thresholds(comparison: Comparison, grouping: Grouping, breakdowns: int = 1) -> Breakdown:
-    """Each model at its own threshold."""
+def at_thresholds(comparison: Comparison, grouping: Grouping, breakdowns: int = 1, fewest_shown: int = 0) -> Breakdown:
+    """The breakdown with each model at its own threshold. See `break_down` for the last two arguments."""
     models = fitted(comparison)
     thresholds = np.array([[comparison.threshold_of(model)] for model in models])
-    return break_down(Scores.of(comparison, models), grouping, thresholds, breakdowns)
+    return break_down(
+        Scores.of(comparison, models), grouping, thresholds, breakdowns=breakdowns, fewest_shown=fewest_shown
+    )
 
 
 def sentences_of(found: Breakdown) -> list[str]:
