@@ -1,7 +1,7 @@
 """How a model's probability moves with one column: accumulated local effects (Apley and Zhu, 2020).
 
 Each step between two values is measured on training rows that lie there, and that could also have the other value. So
-no effect is read off a row that cannot exist.
+no effect is read off a row that cannot exist. Columns that the moved one fixes move with it.
 """
 
 from collections.abc import Iterator
@@ -16,10 +16,11 @@ from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...data.ordering import sort_labels
 from ...data.sampling import stratified_sample
+from ...errors import listing
 from ...fitting.fit import Fit
 from ...fitting.problem import Problem
 from ...runtime.jobs import Job, JobCache
-from .support import Support, start_support
+from .support import Support, changed_cells, start_support
 
 MOST_ROWS, MOST_CELLS = 2000, 10_000_000
 MOST_STEPS, MOST_LEVELS = 20, 12
@@ -35,6 +36,7 @@ class Effect:
     shares: np.ndarray  # of the rows, at or around each
     effects: np.ndarray  # [value, class], about the mean; NaN for a value that no possible step leads to
     tied_to: str  # the column that bars most steps, if any does
+    followers: tuple[str, ...]  # the columns that it fixes, which moved with it
 
     @property
     def known(self) -> np.ndarray:
@@ -53,13 +55,14 @@ def local_effect(problem: Problem, fit: Fit, name: str, support: Support) -> Eff
     rows = rows[rows[name].notna()].sample(frac=1, random_state=problem.seed)
     values, shares, asked, pairs = (_numbers if name in problem.dataset.columns.numbers else _levels)(rows[name])
 
-    trained, answers, barred = fit.trained, [], list[str]()
+    trained, answers, barred, followers = fit.trained, [], list[str](), dict[str, None]()
     for value, inside in zip(values, asked, strict=True):
         real = rows.iloc[inside]
-        moved = real.assign(**{name: pd.Series(value, real.index, real[name].dtype)})
+        moved = support.followed(real.assign(**{name: pd.Series(value, real.index, real[name].dtype)}), real)
         possible = support.possible(moved, real)
+        followers |= dict.fromkeys(rows.columns[changed_cells(moved, real)[possible].any()].drop(name, errors="ignore"))
         answers.append(pd.DataFrame(trained.probabilities(moved[possible]), inside[possible]))
-        barred += support.clash(moved, real)[1:]
+        barred += [other for other in support.clash(moved, real) if other != name][:1]
     steps = {(low, high): (answers[high] - answers[low]).dropna() for low, high in pairs}
     steps = {pair: own for pair, own in steps.items() if len(own) >= min(FEWEST_ROWS, len(rows) // 2 + 1)}
 
@@ -72,7 +75,7 @@ def local_effect(problem: Problem, fit: Fit, name: str, support: Support) -> Eff
         found = np.linalg.lstsq(weights * ends, weights * np.array([own.mean() for own in steps.values()]))[0]
         effects[linked] = found - np.average(found, axis=0, weights=shares[linked])
     tied_to = max(barred, key=barred.count, default="") if len(linked) < len(values) else ""
-    return Effect(name, values, shares, effects, tied_to)
+    return Effect(name, values, shares=shares, effects=effects, tied_to=tied_to, followers=tuple(followers))
 
 
 # The values; the share of rows at each; the rows that are asked about each; and the pairs to step between.
@@ -118,12 +121,14 @@ def _largest_linked(pairs: list[tuple[int, int]], shares: np.ndarray) -> list[tu
 
 
 def effect_note(effect: Effect) -> str:
-    """Empty if the whole curve is known."""
+    """Says which columns moved with this one, and why any of its values are left out. It may be empty."""
     if len(effect.values) < 2:
         return f"'{effect.column}' has only one value among the training rows, so it has no effect to show."
+    followers = listing((f"'{name}'" for name in effect.followers), 4)
+    together = f"This includes the effect of {followers}, which must change with it. " if followers else ""
     if effect.known.all():
-        return ""
+        return together.strip()
     cause = f"without '{effect.tied_to}' changing too" if effect.tied_to else "in enough rows"
     if not effect.known.any():
         return f"'{effect.column}' cannot change {cause}, so it has no effect of its own to show."
-    return f"Some values are left out, since '{effect.column}' cannot change to them {cause}."
+    return f"{together}Some values are left out, since '{effect.column}' cannot change to them {cause}."

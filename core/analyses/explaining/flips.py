@@ -13,7 +13,7 @@ from ...fitting.fit import Fit
 from ...fitting.problem import Problem
 from .shapley import Contributions, pieces_of
 from .similar import distances
-from .support import Support
+from .support import Support, changed_cells
 
 MOST_CHANGES, BEAM, MOST_PRUNED = 3, 3, 24
 VALUES, MOST_LEVELS, MOST_WORDS = 21, 12, 12
@@ -51,14 +51,35 @@ def smallest_flip(
     scorer: Scorer,
     threshold: float,
 ) -> Flip | None:
-    """The fewest columns, and then the shortest way, among values that training rows have. It is a beam search."""
+    """The smallest plausible change that gives the row another answer, with the changes that it entails."""
+    flip = _search(problem, fit, row, found=found, support=support, scorer=scorer, threshold=threshold)
+    if flip is None:
+        return None
+    altered = support.followed(_changed(row, [flip.changes]), row)
+    entailed = row.columns[changed_cells(altered, row).iloc[0]].difference([c.column for c in flip.changes], sort=False)
+    return Flip((*flip.changes, *(Change(name, altered[name].iloc[0], 0) for name in entailed)), flip.scores)
+
+
+def _search(
+    problem: Problem,
+    fit: Fit,
+    row: pd.DataFrame,
+    found: Contributions,
+    support: Support,
+    scorer: Scorer,
+    threshold: float,
+) -> Flip | None:
+    """A beam search for the fewest changes, and then the shortest way, among values that training rows have.
+
+    The columns that a change fixes follow it at no charge, and are not listed among the changes.
+    """
     trained, training = fit.trained, problem.rows(fit.train_rows)
     (answer,) = answers(scorer, found.probability[None], threshold)
     code = scorer.positive_index if scorer.two_class else answer
     sign = -1 if scorer.two_class and scorer.classes[answer] != scorer.positive else 1  # of what holds the answer up
 
     def tried(options: Sequence[tuple[Change, ...]]) -> tuple[np.ndarray, np.ndarray]:
-        rows = _changed(row, options)
+        rows = support.followed(_changed(row, options), row)
         scores = trained.probabilities(rows)
         return scores, (answers(scorer, scores, threshold) != answer) & support.possible(rows, row)
 

@@ -161,8 +161,20 @@ class Explanations:
                 return f"In the training rows, {name} runs only from {low} to {high}, so these answers are guesses."
         if self.support.error or not (names := self.support.result().clash(row.features, row.real)):
             return ""
-        pair = " together with ".join(f"{name} {self.value_text(name, row.features[name].iloc[0])}" for name in names)
-        return f"No training row has anything like {pair}, so these answers are guesses."
+        first, *others = (f"{name} {self.value_text(name, row.features[name].iloc[0])}" for name in names)
+        values = f"{first} together with {listing(others, 6)}"
+        return f"No training row has anything like {values}, so these answers are guesses."
+
+    @property
+    def method(self) -> str:
+        """Says what the contributions and the base are. A word that is left out is dropped, so a base has none."""
+        features, texts = self.row.features.columns, self.comparison.problem.dataset.columns.texts
+        base = "the model's mean over a sample of training rows"
+        if len(texts) == len(features):
+            base = "the model's answer for a text with no words"
+        elif texts:
+            base += " with no words in " + listing(f"'{name}'" for name in texts)
+        return f"These are Shapley values. With the base, {base}, they add up to its answer."
 
     def similar_rows(self) -> pd.DataFrame:
         found, dataset = self.similar.result(), self.comparison.problem.dataset

@@ -1,6 +1,6 @@
-"""Which made-up rows could exist, judged by the pairs of values that the training rows have."""
+"""Which made-up rows could exist, by the training rows' pairs of values and the columns that fix one another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,20 +10,27 @@ from ...data.sampling import stratified_sample
 from ...fitting.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from .columns import strongest_features
+from .dependencies import Dependency
+from .dependency_search import dependencies_in
 
 MOST_ROWS, MOST_COLUMNS, MOST_LEVELS = 10_000, 40, 30
 EXPECTED = 8  # a pair that chance would give so often, and that never occurs, cannot occur
 ROWS_AT_ONCE = 2000
+MOST_DEPENDENT = 300  # columns among which dependencies are sought
+LONGEST_CHAIN = 3  # of columns that each fix the next
 
 
 @dataclass(frozen=True, eq=False)
 class Support:
+    """What the training rows say about which rows can exist."""
+
     bins: dict[str, pd.Index]  # each column's levels, or the cuts between its ranges
     cut: frozenset[str]  # those that are cut
     never: np.ndarray  # over all the columns' bins, each way
+    dependencies: tuple[Dependency, ...] = ()
 
     def codes(self, rows: pd.DataFrame) -> np.ndarray:
-        """Each column's last two bins are for the rare values, and for gaps."""
+        """Each cell's bin, numbered across the columns. Each column's last two hold its rare values and its gaps."""
         found, start = np.zeros((len(rows), len(self.bins)), int), 0
         for place, (name, bins) in enumerate(self.bins.items()):
             own = bins.searchsorted(rows[name]) if name in self.cut else bins.get_indexer(rows[name]) % (len(bins) + 1)
@@ -32,28 +39,61 @@ class Support:
         return found
 
     def _clashes(self, rows: pd.DataFrame, real: pd.DataFrame) -> np.ndarray:
-        """[row, column, column]. What the real rows that they were made from had already does not count."""
+        """Marks impossible pairs, as [row, column, column]. A pair that the real row had already does not count."""
         codes = self.codes(rows)
         moved = codes != self.codes(real)
         return self.never[codes[:, :, None], codes[:, None, :]] & moved[:, :, None]
 
+    def _breaches(self, rows: pd.DataFrame, real: pd.DataFrame) -> Iterator[tuple[Dependency, np.ndarray]]:
+        """Each dependency that some of the rows break, though their real rows did not, and which rows those are."""
+        changed = set(rows.columns[changed_cells(rows, real).any()]) if self.dependencies else set()
+        for dependency in (each for each in self.dependencies if changed.intersection(each.columns)):
+            if (broken := dependency.broken(rows) & ~dependency.broken(real)).any():
+                yield dependency, broken
+
+    def followed(self, rows: pd.DataFrame, real: pd.DataFrame) -> pd.DataFrame:
+        """The altered rows, with every column that their changes fix changed to match."""
+        mended = rows.reset_index(drop=True)
+        for _ in range(LONGEST_CHAIN if self.dependencies else 0):
+            changed, settled = changed_cells(mended, real), True
+            for dependency, broken in self._breaches(mended, real):
+                for name, values in dependency.mends(mended[broken], changed[broken]).items():
+                    if len(values):
+                        mended.loc[values.index, name], changed.loc[values.index, name] = values, True
+                        settled = False
+            if settled:
+                break
+        return mended.set_axis(rows.index)
+
     def possible(self, rows: pd.DataFrame, real: pd.DataFrame) -> np.ndarray:
-        """`real` has one row, or one for each of `rows`."""
+        """Which of the altered rows could exist. `real` is what they were made from: one row, or one for each."""
         chunks = [slice(start, start + ROWS_AT_ONCE) for start in range(0, max(len(rows), 1), ROWS_AT_ONCE)]
         clashes = (self._clashes(rows.iloc[own], real if len(real) == 1 else real.iloc[own]) for own in chunks)
-        return ~np.concatenate([each.any(axis=(1, 2)) for each in clashes])
+        clashing = np.concatenate([each.any(axis=(1, 2)) for each in clashes])
+        return ~np.any([clashing, *(broken for _, broken in self._breaches(rows, real))], axis=0)
 
     def clash(self, rows: pd.DataFrame, real: pd.DataFrame) -> Sequence[str]:
-        """The two columns whose values most often cannot occur together; empty if all can."""
+        """The columns whose values most often cannot occur together, with a changed one first. Empty if all can."""
+        if breaches := list(self._breaches(rows, real)):
+            dependency, changed = max(breaches, key=lambda breach: breach[1].sum())[0], changed_cells(rows, real).any()
+            return sorted(dependency.columns, key=lambda name: not changed[name])
         counts, names = self._clashes(rows.iloc[:ROWS_AT_ONCE], real.iloc[:ROWS_AT_ONCE]).sum(axis=0), list(self.bins)
         return [names[place] for place in np.unravel_index(counts.argmax(), counts.shape)] if counts.any() else []
 
 
+def changed_cells(rows: pd.DataFrame, real: pd.DataFrame) -> pd.DataFrame:
+    """Marks the cells in which altered rows differ from the one real row, or from their several."""
+    before = real.iloc[np.arange(len(rows)) % max(len(real), 1)].set_axis(rows.index)
+    return rows.ne(before) & ~(rows.isna() & before.isna())
+
+
 def start_support(problem: Problem, job_cache: JobCache) -> Job[Support]:
+    """Starts `support_of` in a worker."""
     return job_cache.job(problem.key.then("support"), support_of, problem)
 
 
 def support_of(problem: Problem) -> Support:
+    """Learns from a sample of the training rows which rows can exist."""
     columns = problem.dataset.columns
     rows = problem.rows(stratified_sample(problem.split.train, problem.dataset.y, MOST_ROWS, problem.seed))
     count, bins, cut = int(np.clip(np.sqrt(len(rows) / 10), 3, 10)), {}, set()
@@ -67,4 +107,7 @@ def support_of(problem: Problem) -> Support:
     has = np.zeros((len(rows), size), np.float32)
     np.put_along_axis(has, Support(bins, frozenset(cut), np.empty(0)).codes(rows), 1, axis=1)
     together, counts = has.T @ has, has.sum(axis=0)
-    return Support(bins, frozenset(cut), (together == 0) & (np.outer(counts, counts) >= EXPECTED * len(rows)))
+    never = (together == 0) & (np.outer(counts, counts) >= EXPECTED * len(rows))
+    searched = set(strongest_features(problem, MOST_DEPENDENT)) - set(columns.texts)
+    dependencies = dependencies_in(rows[[name for name in rows if name in searched]])
+    return Support(bins, frozenset(cut), never=never, dependencies=dependencies)

@@ -142,5 +142,6 @@ def text(report: Report) -> str:
         shares, table = contribution_table(row, row.code).map("{:+.3f}".format), row.table(row.code).set_index("Model")
         flips = [f"{title}: {flip}" for title, flip in table.iloc[:, -1].items()]
         blocks.append(f"{row.row.heading}\n{table.iloc[:, :-1].rename_axis(None).to_string()}\n\n{shares.to_string()}")
+        blocks.append(row.method)
         blocks.append("\n".join([table.columns[-1], *flips]))
     return "\n\n".join([*blocks, "\n".join([*report.notes, *results.notes(comparison)])]).strip()

@@ -16,8 +16,6 @@ from ..shared.fields import field, one_of
 from ..shared.text import plain
 from .explaining import askable_models, class_choice
 
-METHOD = "These are Shapley values. With the base, the model's mean over a sample of rows, they add up to its answer."
-
 
 def show(comparison: Comparison, top: DeltaGenerator) -> None:
     def search(typed: str) -> None:
@@ -73,7 +71,8 @@ def _contributions(found: Explanations, code: int) -> None:
     label, models = found.comparison.problem.dataset.classes[code], [each.model for each in found.done]
     display.chart(contribution_figure(contribution_table(found, code), models, label), "contributions")
     error = max(each.contributions.result().errors[:, code].max(initial=0) for each in found.done)
-    display.sentences([METHOD + (f" Each is sampled, to within about {2 * error:.2g}." if error else "")], quiet=True)
+    sampled = f" Each is sampled, to within about {2 * error:.2g}." if error else ""
+    display.sentences([found.method + sampled], quiet=True)
 
 
 def _editor(comparison: Comparison, row: Row) -> None:

@@ -52,7 +52,10 @@ def test_no_effect_is_read_off_rows_that_cannot_exist(study):
     comparison = study(frame.assign(y=np.where(speed == "fast", "yes", "no")), "tree")
     found = effect(comparison, "speed")
     by_level = dict(zip(found.values, found.effects[:, 1], strict=True))
-    assert by_level["fast"] - by_level["slow"] == pytest.approx(1) and np.isnan(by_level["no line"])
+    assert by_level["fast"] - by_level["slow"] == pytest.approx(1) and by_level["no line"] == pytest.approx(
+        by_level["slow"]
+    )
+    assert effect_note(found) == "This includes the effect of 'line', which must change with it."
     assert "'line' cannot change without 'speed' changing too" in effect_note(effect(comparison, "line"))
 
 
