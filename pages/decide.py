@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from boundarylab.pages.ui.sections import deciding, lasting, thresholds
+from boundarylab.pages.ui.sections import deciding, looking_ahead, thresholds
 from boundarylab.pages.ui.shared import display, frame, state
 
 STEPS = {
     "threshold": ("Threshold", thresholds.threshold),
-    "tenths": ("By tenths", lasting.tenths),
+    "tenths": ("By tenths", looking_ahead.tenths),
     "calibration": ("Calibration", deciding.calibration),
     "imbalance": ("Imbalance", deciding.imbalance),
     "versus": ("Is A better than B?", deciding.versus),
-    "lasting": ("Will it last?", lasting.over_time),
+    "over-time": ("Will it last?", looking_ahead.over_time),
     "test": ("Sealed test", deciding.sealed_test),
-    "new": ("New rows", lasting.predicting),
+    "new": ("New rows", looking_ahead.predicting),
 }
 
 comparison = state.work().comparison

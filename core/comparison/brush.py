@@ -76,6 +76,7 @@ def brush_for(experiment: Experiment, comparison: Comparison) -> Brush | None:
 
 
 def painted_table(comparison: Comparison) -> pd.DataFrame:
-    """The data as it stands on the board."""
-    dataset = comparison.problem.dataset
-    return dataset.features.assign(**{dataset.target: np.array(dataset.classes)[dataset.y]})
+    """The painted data, without the rows that are sealed for the test."""
+    problem = comparison.plot_data.prepared.problem
+    dataset, unsealed = problem.dataset, np.delete(np.arange(len(problem.dataset.y)), problem.split.test)
+    return problem.rows(unsealed).assign(**{dataset.target: np.array(dataset.classes)[dataset.y[unsealed]]})

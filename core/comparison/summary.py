@@ -27,7 +27,8 @@ def dataset_facts(comparison: Comparison) -> list[str]:
 def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
     """The first rows, but none that the comparison has sealed."""
     prepared, frame = comparison.plot_data.prepared, table.frame
-    sealed = prepared.problem.dataset.features.index[prepared.problem.split.test]
+    unpainted = (prepared.unpainted or prepared).problem  # a sealed row that was erased comes back with Undo
+    sealed = unpainted.dataset.features.index[unpainted.split.test]
     same_rows = table is prepared.table or len(frame) == len(prepared.own.frame)
     shown = np.setdiff1d(np.arange(len(frame)), sealed if same_rows else [])[:PREVIEW_ROWS]
     first, target = frame.iloc[shown, :PREVIEW_COLUMNS], prepared.problem.dataset.target

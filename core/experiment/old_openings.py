@@ -7,6 +7,7 @@ Nothing here may change, except to read an old field from a new place.
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from .settings import Experiment
 
@@ -42,6 +43,14 @@ class Resolved:
     positive: str
     positive_index: int
     threshold: float | None  # None where a rule picks it
+
+
+def with_old_openings(plain: dict[str, Any]) -> dict[str, Any]:
+    """A stored experiment of format 1 or 2, with each of its pairs of digests as an opening of version 1."""
+    pairs = plain.get("openings", ())
+    if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise TypeError("an opening is not a pair")
+    return plain | {"openings": [{"version": 1, "table": table, "old_choice": choice} for table, choice in pairs]}
 
 
 def old_table_digest(experiment: Experiment) -> str:

@@ -17,6 +17,7 @@ from ..evaluation.decision import Decision
 from ..models.members import MOST_MEMBERS, as_member
 from ..models.spec import ModelSpec
 from ..parameters import Value
+from .openings import Opening
 from .write_up import WriteUp
 
 ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
@@ -27,7 +28,6 @@ Sizing = Literal["quick", "full", "fixed"]
 
 MOST_MODELS = 12
 LONGEST_TITLE = 40
-MOST_OPENINGS = 50
 MOST_USES = 30
 MOST_SEED = 2**31 - 1
 
@@ -119,7 +119,7 @@ class Experiment:
     best_possible: bool = False
     seed: int = 0
     chosen: int | None = None  # the slot of the model that is being tuned, inspected or decided on
-    openings: tuple[tuple[str, str], ...] = ()  # each time that a test was opened: of which data, and for what
+    openings: tuple[Opening, ...] = ()  # each time that a sealed test was opened
     pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
     uses: tuple[Use, ...] = ()  # of this table's rows, under other splits
     sizing: Sizing = "quick"

@@ -19,6 +19,7 @@ from ..errors import InputError
 from ..models.members import split_members
 from ..models.spec import ModelSpec
 from ..parameters import parse_spec, spell
+from .old_openings import with_old_openings
 from .runs import MOST_MARKED, MOST_PINS, Marked, Pin, Run
 from .settings import MOST_MODELS, Experiment
 
@@ -68,7 +69,7 @@ def _experiment(plain: Any, version: int, what: str) -> Experiment:
         if version == 1:
             plain = _from_version_1(plain)
         if version <= 2:
-            plain = _from_version_2(plain)
+            plain = _from_version_2(with_old_openings(plain))
         if "models" in plain:
             plain = plain | {"models": [model | {"spec": ModelSpec.parse(model["spec"])} for model in plain["models"]]}
         return _Checked(experiment=plain).experiment

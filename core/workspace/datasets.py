@@ -91,6 +91,7 @@ def open_link(work: Workspace, link: str) -> None:
     except InputError as error:
         work.refuse(error)
     else:
+        work.record.receive(experiment)
         work.open(experiment, "open a link")
 
 
@@ -116,6 +117,7 @@ def open_file(work: Workspace, data: bytes) -> str:
         marked=(*(each for each in state.marked if each.run.key not in keys), *saved.marked),
     )
     work.run_log.take(each.run for each in saved.marked)
+    work.record.receive(saved.experiment)
     work.open(saved.experiment, "open an experiment file", state)
     return ""
 

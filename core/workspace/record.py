@@ -1,43 +1,121 @@
-"""One user's record of the rows that they have used, and the tests that they have opened."""
+"""Keeps the record of the seal as a user works: which rows have been used, and which tests have been opened.
 
-from dataclasses import dataclass, field, replace
+The record belongs to a table and a browser. All the browser's tabs write to one `Ledger`, each through a `Record` of
+its own, which also copies what is known of the present table into the tab's experiment.
+"""
 
+import weakref
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..analyses.deciding.identity import upgraded_openings
 from ..comparison.comparison import Comparison
-from ..data.sources import Builtin, Upload
-from ..experiment.settings import MOST_OPENINGS, Experiment, Use
-from ..experiment.uses import data_name, merged
+from ..experiment.old_openings import old_table_digest
+from ..experiment.openings import merged_openings
+from ..experiment.settings import Experiment, Use
+from ..experiment.uses import digest_of, table_identity
+from .ledger import Ledger
 
 
-@dataclass(eq=False)
 class Record:
-    """One user's record, by table. It only grows, whichever experiment they go back to."""
+    """One tab's part in its browser's ledger. A split counts as a use of rows once the tab has shown a result of it."""
 
-    uses: dict[str, tuple[Use, ...]] = field(default_factory=dict)
-    openings: dict[tuple[str, str], None] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.ledger = Ledger()
+        self._showing = True  # whether the tab's page shows results
+        self._watched: weakref.ref[Comparison] | None = None  # the one whose results are shown as they come
+
+    def join(self, ledger: Ledger) -> None:
+        """Writes to this ledger from now on, and brings along all that is known so far."""
+        ledger.absorb(self.ledger)
+        self.ledger = ledger
 
     def learn(self, experiment: Experiment) -> None:
-        self.openings |= dict.fromkeys(experiment.openings)
-        self._add(experiment, experiment.uses)
+        """Takes in the openings and earlier splits that an experiment holds."""
+        self.ledger.add_openings(experiment.openings)
+        for use in experiment.uses:
+            self.ledger.add_use(experiment, use)
+
+    def receive(self, experiment: Experiment) -> None:
+        """Takes in an experiment from a link or a file.
+
+        Its own split counts too, since its maker may have seen the results, unless it was made here and showed none.
+        """
+        self.learn(experiment)
+        if not self.ledger.made_here(experiment):
+            self.ledger.add_use(experiment, Use.of(experiment))
+
+    def count(self, comparison: Comparison) -> None:
+        """Notes that a result of this comparison has been shown."""
+        self.ledger.add_use(comparison.experiment, Use.of(comparison.experiment), _used_rows(comparison))
+
+    def has_shown(self, comparison: Comparison) -> bool:
+        """Whether the rows that this comparison uses are on the record, so that its results may be listed anywhere."""
+        self._count_if_shown(comparison)
+        return self.ledger.has_used(comparison.experiment, _used_rows(comparison))
+
+    def attend(self, comparison: Comparison, results: bool) -> Comparison:
+        """Notes whether the tab's page shows results, and gives the comparison with what other tabs have added."""
+        self._count_if_shown(comparison)
+        self._showing = results
+        return self._continued(comparison, comparison.experiment)
 
     def follow(self, before: Comparison, after: Comparison) -> Comparison:
         """The next comparison, with all that is known about its table in its experiment."""
-        old, experiment, name = before.experiment, after.experiment, data_name(after.experiment)
-        then, now, same_table = before.plot_data.prepared, after.plot_data.prepared, data_name(old) == name
+        old, experiment = before.experiment, after.experiment
+        self._count_if_shown(before)
         self.learn(old)
-        if not same_table and experiment.uses is old.uses:  # they came along, and are about the other table
-            experiment = replace(experiment, uses=())
-        self.learn(experiment)
-        if same_table:
-            covered = then is now or (then.targets <= now.targets and then.used_rows.isin(now.used_rows).all())
-        else:  # a generator makes another table at every move of a knob
-            covered = not isinstance(old.source, Upload | Builtin)
-        if not covered:
-            self._add(old, (Use.of(old),))
-        uses = tuple(use for use in self.uses.get(name, ()) if use != Use.of(experiment))
-        openings = dict.fromkeys([*(each for each in self.openings if each[0] == name), *experiment.openings])
-        experiment = replace(experiment, uses=uses, openings=tuple(openings)[-MOST_OPENINGS:])
-        return after if experiment == after.experiment else replace(after, experiment=experiment)
+        if table_identity(old) != table_identity(experiment):
+            if experiment.uses is old.uses:  # they came along, and are about the other table
+                experiment = replace(experiment, uses=())
+        elif after is not before:
+            self.ledger.add_openings(upgraded_openings(before))
+        return self._continued(after, experiment)
 
-    def _add(self, experiment: Experiment, uses: tuple[Use, ...]) -> None:
-        if uses:
-            self.uses[data_name(experiment)] = merged(self.uses.get(data_name(experiment), ()), uses)
+    def _continued(self, comparison: Comparison, experiment: Experiment) -> Comparison:
+        self.learn(experiment)
+        uses = self.ledger.other_uses(experiment, _used_rows(comparison))
+        own = self.ledger.openings(old_table_digest(experiment)) + self.ledger.openings(table_identity(experiment))
+        experiment = replace(experiment, uses=uses, openings=merged_openings(experiment.openings, own))
+        if experiment != comparison.experiment:
+            comparison = replace(comparison, experiment=experiment)
+        self._watch(comparison)
+        return comparison
+
+    def _count_if_shown(self, comparison: Comparison) -> None:
+        """An empty board counts at once, since triage needs no model on it."""
+        if self._showing and (not comparison.models or any(each.fit.future.done() for each in comparison.models)):
+            self.count(comparison)
+
+    def _watch(self, comparison: Comparison) -> None:
+        """A fit reaches the page with no further step, and another tab must know of it from then on."""
+        if self._watched and self._watched() is comparison:
+            self._count_if_shown(comparison)
+            return
+        watched = self._watched = weakref.ref(comparison)
+        record = weakref.ref(self)  # a future keeps its callbacks for good
+
+        def ended(_: Future[Any]) -> None:
+            if (own := record()) and own._watched is watched and (shown := watched()):
+                own._count_if_shown(shown)
+
+        self._count_if_shown(comparison)
+        for model in comparison.models:
+            model.fit.future.add_done_callback(ended)
+
+
+@dataclass(frozen=True)
+class _UsedRows:
+    digest: str
+
+
+def _used_rows(comparison: Comparison) -> str:
+    """A digest of the targets and the unsealed rows. Of several splits that share it, one is enough on the record."""
+    prepared = comparison.plot_data.prepared
+
+    def make() -> _UsedRows:
+        rows = prepared.used_rows.to_numpy().tobytes()
+        return _UsedRows(digest_of(rows, prepared.own.reading.sheet or "", *sorted(prepared.targets)))
+
+    return comparison.pictures.job_cache.value(prepared.problem.key.then("used rows"), make).digest

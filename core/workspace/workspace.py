@@ -20,6 +20,7 @@ from ..runtime.jobs import JobCache
 from .boards import board_of, start_pins, with_run_table
 from .drafts import draft_of, is_blank, is_readable, outline
 from .history import History, State
+from .ledger import Ledger
 from .record import Record
 from .run_log import RunLog
 from .run_table import RunTable
@@ -48,7 +49,7 @@ class Snapshot:
     state: State
     history: History
     files: dict[str, File]
-    record: Record
+    ledger: Ledger
     run_log: RunLog
 
     @property
@@ -67,13 +68,15 @@ class Workspace:
         self._first_experiment, self._first_files = experiment, dict(files)
         self.lock = threading.RLock()
         self._trial: Board | None = None  # for a knob that has been moved, but not let go
+        self.record = Record()
         self.forget()
 
     def forget(self) -> None:
         """Starts again, with nothing of the user's."""
         with self.lock:
             experiment, self.files = self._first_experiment, dict(self._first_files)
-            self.history, self.record, self.run_log = History(), Record(), RunLog()
+            self.history, self.run_log = History(), RunLog()
+            self.record.ledger.clear()
             self.refusal = ""  # why the last edit was not made
             self.notices: tuple[Notice, ...] = ()
             self._show(State(experiment), self.runner(experiment, self.files, self.job_cache), _START)
@@ -201,6 +204,12 @@ class Workspace:
             self.history, self.run_log = History(), RunLog()
             self._show(self.state, self.comparison, _START)
 
+    def attend(self, results: bool) -> None:
+        """Notes whether the page shows results, and takes in what the browser's other tabs have done with the table."""
+        with self.lock:
+            if (comparison := self.record.attend(self.comparison, results)) is not self.comparison:
+                self._show(self.state, comparison, self._change)
+
     def keep_file(self, file: File) -> Upload:
         """Raises InputError if there is no room for it, even without the files that only Undo could bring back."""
         with self.lock:
@@ -217,14 +226,16 @@ class Workspace:
 
     def snapshot(self) -> Snapshot:
         with self.lock:
-            self.run_log.collect(self.comparison, self._change)
+            if self.record.has_shown(self.comparison):
+                self.run_log.collect(self.comparison, self._change)
             own = {digest: file for digest, file in self.files.items() if digest not in self._first_files}
-            return Snapshot(self.state, self.history, files=own, record=self.record, run_log=self.run_log.copy())
+            return Snapshot(self.state, self.history, files=own, ledger=self.record.ledger, run_log=self.run_log.copy())
 
     def resume(self, snapshot: Snapshot) -> None:
         with self.lock:
             self.files, self.refusal = self._first_files | snapshot.files, ""
-            self.history, self.record, self.run_log = snapshot.history, snapshot.record, snapshot.run_log
+            self.history, self.run_log = snapshot.history, snapshot.run_log
+            self.record.ledger.absorb(snapshot.ledger)
             comparison = self.runner(snapshot.state.experiment, self.files, self.job_cache)
             self._show(snapshot.state, self.record.follow(comparison, comparison), "")
 
@@ -274,7 +285,7 @@ class Workspace:
         else:
             news = _tries(comparison) - _tries(left)
             self._show(state, self.record.follow(left, comparison), change if news and change else its_change)
-            if not unseen:
+            if not unseen and self.record.has_shown(left):
                 self.run_log.collect(left, its_change)
         self._drop_unused_files()
 

@@ -5,6 +5,7 @@ import pytest
 
 from boundarylab.core.comparison.brush import brush_for, painted_table
 from boundarylab.core.comparison.running import run
+from boundarylab.core.comparison.summary import preview
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
@@ -49,7 +50,8 @@ def paint(files):
 
 def roles(comparison):
     """By each point's place: its class, its side of the split, and the folds that fit and score it."""
-    split, table = comparison.problem.split, painted_table(comparison)
+    split, dataset = comparison.problem.split, comparison.problem.dataset
+    table = dataset.features.assign(y=dataset.y)
     parts = [split.train, split.scored, split.test, *(rows for fold in split.folds for rows in fold)]
     return {tuple(row): [i in rows for rows in parts] for i, row in enumerate(table.to_numpy().tolist())}
 
@@ -78,6 +80,23 @@ def test_painting_and_erasing_leave_all_else_in_place(start, paint, source, spli
     for later in (added, erased, again):
         assert (later.positive, later.plot_data.plane.bounds) == (first.positive, first.plot_data.plane.bounds)
         assert later.measures(later.chosen).confusion.sum() == len(later.problem.split.scored)
+
+
+@pytest.mark.parametrize("source", [Generated(rows=80), UPLOAD], ids=["generated", "upload"])
+def test_the_painted_data_holds_the_painted_points_and_no_sealed_row(start, paint, source):
+    first = start(source)
+    rows, sealed = first.problem.dataset.features.index, first.problem.split.test
+    table = painted_table(paint(first, 0, SPOTS))
+    assert len(sealed) and table.index.intersection(rows[sealed]).empty
+    assert len(table) == len(rows) - len(sealed) + len(SPOTS)
+
+
+def test_erasing_sealed_rows_does_not_bring_them_into_the_preview(start, paint):
+    first = start(UPLOAD)
+    sealed = first.problem.dataset.features.index[first.problem.split.test]
+    erased = paint(first, None, [(x, y) for x in np.linspace(0, 1, 30) for y in (0.45, 0.5, 0.55)])
+    assert len(sealed.intersection(erased.experiment.painting.erased))
+    assert preview(erased.plot_data.prepared.table, erased).index.intersection(sealed).empty
 
 
 def test_painted_points_are_never_sealed_and_a_quarter_of_them_score(start, paint):

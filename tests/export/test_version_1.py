@@ -17,6 +17,7 @@ from boundarylab.core.data.splits import Splitting
 from boundarylab.core.data.table import Reading
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.openings import Opening
 from boundarylab.core.experiment.settings import Entry, Experiment, FeatureView
 from boundarylab.core.export import script
 from boundarylab.core.models.spec import ModelSpec
@@ -81,7 +82,8 @@ MATRICES = [
 
 def as_in_format_1(experiment):
     split = replace(experiment.split, checked=False, duplicates_together=bool(experiment.split.duplicates_together))
-    return replace(experiment, split=split, task=replace(experiment.task, pool_levels=True), sizing="fixed")
+    task = replace(experiment.task, pool_levels=True, by_rarity=True, rare_levels_apart=True)
+    return replace(experiment, split=replace(split, seed_seals=True), task=task, sizing="fixed")
 
 
 @pytest.fixture
@@ -128,7 +130,7 @@ def test_a_file_of_version_1_opens_as_it_did(check):
         Painting(((6.1, 101, "<b>C</b>", 0), (7, 128, "=D", 0)), erased=(1,)),
         seed=11,
         chosen=0,
-        openings=(("0a1b2c3d", "4e5f6a7b"),),
+        openings=(Opening("0a1b2c3d", old_choice="4e5f6a7b", version=1),),
         pinned=("2.n_neighbors",),
     )
     assert experiment == as_in_format_1(expected)

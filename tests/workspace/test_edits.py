@@ -180,7 +180,7 @@ def test_costs_that_rest_on_a_column_stay_behind_together(moons):
 
 
 def test_undo_never_reseals_the_test(moons):
-    moons.apply(lambda e: e.deciding(miss=2))
+    moons.apply(lambda e: e.deciding(miss=9))  # enough to flag other test rows
     moons.apply(lambda _: sealed.opened(moons.comparison))
     moons.undo()
     seal = sealed.seal_of(moons.comparison, moons.files, moons.job_cache)

@@ -1,4 +1,4 @@
-"""Will it last? How later rows differ from the training rows, and how a model does period by period."""
+"""Shows whether a model will last: how later rows differ from the training rows, and how it does period by period."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,29 @@ CHANCE = 0.05
 _LENGTHS = {"D": "%Y-%m-%d", "W": "week of %Y-%m-%d", "M": "%Y-%m", "Q": "%Y Q%q", "Y": "%Y"}
 
 
+def why_no_later_rows(comparison: Comparison) -> str:
+    """How the rows are split, for a comparison that has no one set of later rows to set against its training rows."""
+    split, how = comparison.problem.split, comparison.experiment.split
+    if split.mode == "given":
+        return "These scores were made elsewhere, so there are no training rows to compare later rows with."
+    if split.mode == "train":
+        return (
+            "The model is scored on the rows that fitted it, so it has learnt from every period. To try it on later "
+            "rows, score on validation rows and split them by a date, or add a test file, on the Data page."
+        )
+    if split.in_time:
+        return (
+            f"These rows are cross-validated in the order of '{how.date}', so each is scored by a model that learnt "
+            "from earlier rows only. To see which columns change over time, score on validation rows instead."
+        )
+    return (
+        "These rows are split at random, so the model has learnt from every period. To try it on later rows, split "
+        "them by a date or add a test file on the Data page, or give rows to predict under New rows."
+    )
+
+
 def shift_sentences(shifts: Shifts, rows: str) -> list[str]:
+    """Says which columns differ between the training rows and the later `rows`, with the verdict first."""
     if not shifts.columns:
         return [f"There are too few {rows} to say whether they differ from the training rows."]
     if not shifts.found:
@@ -37,7 +59,10 @@ def shift_sentences(shifts: Shifts, rows: str) -> list[str]:
 
 
 def moved(what: str, before: tuple[float, int], after: tuple[float, int], places: tuple[str, str]) -> str:
-    """Each side is a count and the rows that it is of."""
+    """Says whether a share differs between two sets of rows by more than chance.
+
+    Each of `before` and `after` is a count, and the number of rows that it was counted among.
+    """
     was, now = (wording.percent(count / max(rows, 1)) for count, rows in (before, after))
     clear = share_gap(*before, *after) < CHANCE
     return (
@@ -57,6 +82,7 @@ class Scored:
 
     @classmethod
     def of(cls, comparison: Comparison, model: ModelRun, out_of_fold: Predictions | None) -> "Scored":
+        """Gathers the model's scores for the scored rows, after any out-of-fold scores for the training rows."""
         split, scorer, scores = comparison.problem.split, comparison.scorer, model.fit.result().scores
         rows, count = split.scored, len(split.scored)
         if out_of_fold:
@@ -67,12 +93,16 @@ class Scored:
 
     @property
     def positives_moved(self) -> bool:
+        """Whether the share of positives differs beyond chance between the training rows and the scored rows."""
         before, after = self.truth[~self.later], self.truth[self.later]
         return len(before) > 0 and bool(share_gap(before.sum(), len(before), after.sum(), len(after)) < CHANCE)
 
 
 def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
-    """How the shares have moved from the training rows to the scored ones. Empty without the former."""
+    """Says how the shares of positive and of flagged rows moved from the training rows to the scored rows.
+
+    It says nothing if the training rows have no scores.
+    """
     if scored.later.all():
         return []
     places = ("the training rows", f"the {comparison.problem.split.scored_name} rows")
@@ -89,7 +119,7 @@ def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
 
 
 def date_columns(comparison: Comparison) -> list[str]:
-    """The one that the split follows comes first. It may hold numbers."""
+    """The columns that can cut the rows into periods. The split's own comes first, and may hold numbers."""
     table, followed = comparison.plot_data.prepared.table, comparison.experiment.split.date
     names = [column.name for column in table.columns if table.frame[column.name].dtype.kind == "M"]
     return list(dict.fromkeys([table.column(followed).name, *names] if followed else names))
@@ -97,12 +127,15 @@ def date_columns(comparison: Comparison) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Periods:
-    # For each: `rows`, whether it is mostly `later` ones, and each figure with its `_low` and `_high`.
+    """A model's results period by period, with notes on what was left out."""
+
+    # For each period: `rows`, whether it is mostly `later` ones, and each figure with its `_low` and `_high`.
     table: pd.DataFrame
     notes: list[str]
 
 
 def by_period(comparison: Comparison, scored: Scored, column: str) -> Periods:
+    """Measures the model in each period of a date column that has rows enough."""
     positions = comparison.problem.dataset.features.index[scored.rows]
     periods = _periods(comparison.plot_data.prepared.table.frame[column].loc[positions])
     records, small, lopsided = {}, [], []
@@ -128,7 +161,7 @@ def by_period(comparison: Comparison, scored: Scored, column: str) -> Periods:
             low, high = own.interval or (np.nan, np.nan)
             records[name] |= {metric: own.value, f"{metric}_low": low, f"{metric}_high": high}
     notes = [f"Left out, with under {FEWEST_ROWS} scored rows: {listing(small, 6)}."] if small else []
-    if comparison.experiment.split.date and len(scored.rows) < len(comparison.problem.split.unsealed):
+    if comparison.problem.split.in_time and len(scored.rows) < len(comparison.problem.split.unsealed):
         notes.append("The earliest training rows have no score, since no model was fitted on rows before them.")
     if lopsided:
         notes.append(f"There is no AUC where a class has under {FEWEST_OF_A_CLASS} rows: {listing(lopsided, 6)}.")
@@ -142,6 +175,7 @@ def by_period(comparison: Comparison, scored: Scored, column: str) -> Periods:
 
 
 def period_table(comparison: Comparison, periods: Periods) -> pd.DataFrame:
+    """The periods' results as a table of text, for a report."""
     if (found := periods.table).empty:
         return found
     shown = {"Period": found.index, "Rows": found["rows"].map("{:,}".format)}

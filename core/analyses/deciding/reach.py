@@ -13,6 +13,7 @@ FEWEST_ROWS = 10
 
 
 def why_no_tenths(comparison: Comparison) -> str:
+    """Why the scored rows cannot be ranked and cut into tenths; empty if they can."""
     if len(comparison.truth) < FEWEST_ROWS:
         return f"It takes {FEWEST_ROWS} scored rows to cut them into tenths."
     return why_unranked(comparison.truth)
@@ -25,6 +26,7 @@ def _tenths(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
 
 
 def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
+    """A table of the positives, lift and any profit in each tenth of the rows, from the highest score down."""
     found = _tenths(comparison, model)
     columns = {
         "Tenth": [f"{10 * at}–{10 * at + 10}%" for at in found.index],
@@ -40,7 +42,7 @@ def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
 
 
 def reach(comparison: Comparison, model: ModelRun) -> str:
-    """For the budget in force, or else for the top tenth."""
+    """Says what share of the positives the model reaches within the budget, or else within the top tenth."""
     decision = comparison.experiment.decision
     if comparison.scorer.budgeted:
         estimates = comparison.measures(model).estimates

@@ -26,6 +26,7 @@ def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
 
 
 def against_no_model(comparison: Comparison, test: Measures) -> str:
+    """Says how the test's result stands against the best that needs no model."""
     return f"{_against_baseline(comparison, test)} {other_share(comparison, test)}".strip()
 
 
@@ -49,7 +50,7 @@ def _against_baseline(comparison: Comparison, test: Measures) -> str:
 
 
 def other_share(comparison: Comparison, test: Measures) -> str:
-    """A budget in rows is another share of another number of rows. Empty where the two are alike."""
+    """Warns that a budget flags another share of the test rows than of the board's; empty if it does not."""
     if not (comparison.scorer.budgeted and comparison.experiment.decision.top):
         return ""
     shares = [
@@ -75,12 +76,14 @@ def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
 
 
 def document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, Any]:
+    """The test's result, its baselines and the state of the seal, for JSON."""
     record = {"clean": seal.clean, "openings": seal.openings, "rows": seal.rows, "rows_used": seal.used}
     trivial = {name.lower().replace(" ", "_"): figures(own) for name, own in trivial_measures(comparison).items()}
     return figures(test) | record | {"message": seal.account, "baselines": trivial}
 
 
 def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
+    """The test's result and the state of the seal, for a terminal."""
     heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
     table = result_table(comparison, test).to_string(index=False)
     lines = [heading, matrix_text(comparison, test.confusion), table, other_share(comparison, test), seal.account]

@@ -19,7 +19,7 @@ from ...runtime.jobs import Job, JobCache
 
 
 def advice_for(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:
-    """The rule's choice; or, to set a fixed threshold beside, the one with the lowest observed cost."""
+    """Starts the search for a threshold to advise: the rule's, or else the one with the lowest observed cost."""
     if model.choice or model.estimator_spec is None or why_no_rule(comparison.problem):
         return model.choice
     return start_choice(comparison, model.estimator_spec, "cost", job_cache)
@@ -32,7 +32,10 @@ def trivial_costs(truth: np.ndarray, row_costs: RowCosts) -> tuple[float, float]
 
 
 def in_counts(truth: np.ndarray, flagged: np.ndarray, row_costs: RowCosts, positive: str, rows: int = 0) -> str:
-    """Out of so many rows, or else out of a round number that is large enough to hold some positives."""
+    """Says how many rows a decision flags, catches and flags wrongly.
+
+    The counts are out of `rows`, or else out of a round number that is large enough to hold some positives.
+    """
     share = float((row_costs.weight * truth).mean())
     rows = rows or next((n for n in (1000, 10_000, 100_000) if n * share >= 10), 1_000_000)
     caught, alarms = (round(rows * float((row_costs.weight * flagged * side).mean())) for side in (truth, ~truth))
@@ -43,15 +46,18 @@ def in_counts(truth: np.ndarray, flagged: np.ndarray, row_costs: RowCosts, posit
 
 
 def with_interval(estimate: Estimate) -> str:
+    """An estimate as text, with its interval in brackets if it has one."""
     return wording.number(estimate.value) + (f" ({wording.span(estimate.interval)})" if estimate.interval else "")
 
 
 def in_money(estimate: Estimate) -> str:
+    """An estimate of an amount as text, with its interval."""
     low, high = estimate.interval or (0, 0)
     return f"{wording.amount(estimate.value or 0)} ({wording.amount(low)} to {wording.amount(high)})"
 
 
 def decision_sentence(comparison: Comparison, model: ModelRun) -> str:
+    """States the decision as one instruction: which model to use, and which rows to flag."""
     target, kind = comparison.problem.dataset.target, f"the model {model.title}" if model.spec else model.title
     if not comparison.two_class:
         best = "likeliest" if comparison.scorer.matrix is None else "cheapest"
@@ -63,7 +69,7 @@ def decision_sentence(comparison: Comparison, model: ModelRun) -> str:
 
 
 def stakes(comparison: Comparison) -> str:
-    """The user's costs and gains. Empty where they have no bearing."""
+    """States the costs and gains that the decision assumes; empty where they have no bearing."""
     decision = comparison.experiment.decision
     if not comparison.two_class or (comparison.scorer.budgeted and not decision.earns):
         return ""
@@ -71,6 +77,7 @@ def stakes(comparison: Comparison) -> str:
 
 
 def cost_terms(decision: Decision) -> str:
+    """The decision's costs and gains as a clause, in the terms that the user gave them in."""
     gain = f"the amount in '{decision.gain_column}'" if decision.gain_column else wording.amount(decision.gain)
     miss = f"the amount in '{decision.miss_column}'" if decision.miss_column else wording.amount(decision.miss)
     parts = [f"{'a contact' if decision.contact else 'a false alarm'} costs {wording.amount(decision.false_alarm)}"]
@@ -82,6 +89,7 @@ def cost_terms(decision: Decision) -> str:
 
 
 def account(comparison: Comparison, model: ModelRun) -> list[str]:
+    """Says what the model's threshold comes to on the scored rows, beside using no model."""
     truth, row_costs, split = comparison.truth, comparison.row_costs, comparison.problem.split
     decision, budgeted = comparison.experiment.decision, comparison.scorer.budgeted
     flagged, estimates = answers_of(comparison, model).predicted == 1, comparison.measures(model).estimates
@@ -116,6 +124,7 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
 
 
 def advice_sentence(comparison: Comparison, advice: Choice | None) -> str:
+    """Says which threshold the training rows point to, and how sure that is; empty without advice."""
     if advice is None or comparison.scorer.budgeted:
         return ""
     low, high, first, last = map(wording.threshold, (*advice.band, *advice.spread))
@@ -127,6 +136,7 @@ def advice_sentence(comparison: Comparison, advice: Choice | None) -> str:
 
 
 def board_table(comparison: Comparison) -> pd.DataFrame:
+    """A table of every model's threshold and main results."""
     rows, names = [], (comparison.headline[0], "precision", "recall")
     for model in comparison.models:
         if model.error:

@@ -1,4 +1,4 @@
-"""One model with each kind of calibration, or of rebalancing."""
+"""Fits one model with each kind of calibration, or of rebalancing, so that the kinds can be compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -49,6 +49,7 @@ def variants(
 
 
 def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
+    """A table of these metrics for each variant on a board that `variants` made."""
     rows = []
     for variant in board.runs:
         if variant.error or NO_WEIGHTS in variant.notes:
@@ -67,11 +68,14 @@ def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Resampling:
+    """The rows that rebalancing added or removed, as marks for the picture and as a sentence."""
+
     marks: tuple[Marks, ...]
     text: str
 
 
 def resampling(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Resampling]:
+    """Starts working out which rows the model's rebalancing added or removed."""
     key = model.fit.key.then("resampling", comparison.plot_data.key)
     return job_cache.job(key, _resampling, comparison.scorer, comparison.problem, comparison.picture, model.fit)
 

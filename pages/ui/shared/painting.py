@@ -40,7 +40,13 @@ def switch() -> None:
             # A file that is made on the click is lost if the click meets a rerun, and every stroke causes one.
             data = make() if len(comparison.problem.dataset.y) <= MOST_ROWS_MADE_AHEAD else make
             st.download_button(
-                "Painted data", data, "painted.csv", on_click="ignore", icon=":material/download:", type="tertiary"
+                "Painted data",
+                data,
+                "painted.csv",
+                help="It leaves out the rows that are sealed for the test.",
+                on_click="ignore",
+                icon=":material/download:",
+                type="tertiary",
             )
 
 

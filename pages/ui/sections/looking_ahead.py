@@ -13,6 +13,7 @@ from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.data.sources import File
 from boundarylab.core.errors import counted
 from boundarylab.core.export import new_rows
+from boundarylab.core.export.file_names import file_name
 from boundarylab.core.export.outlook import outlook_of
 from boundarylab.core.figures.curves import chart_figure
 from boundarylab.core.figures.periods import period_figure
@@ -28,6 +29,7 @@ ONE_CLASS = "This is about one class. Switch on 'This class against the rest' in
 
 
 def tenths(comparison: Comparison, model: ModelRun) -> None:
+    """Draws the tab that shows whom the model reaches, tenth by tenth."""
     if reason := (reach.why_no_tenths(comparison) if comparison.two_class else ONE_CLASS):
         st.info(reason)
     elif display.fitted(model, *(job for each in comparison.models for job in each.jobs)):
@@ -42,12 +44,10 @@ def tenths(comparison: Comparison, model: ModelRun) -> None:
 
 
 def over_time(comparison: Comparison, model: ModelRun) -> None:
+    """Draws the tab that shows how later rows differ, and how the model does in each period."""
     shifts, dates = comparison.plot_data.prepared.shifts, lasting.date_columns(comparison)
     if shifts is None:
-        st.info(
-            "These rows are split at random, so the model has learnt from every period. To try it on later rows, split "
-            "them by a date or add a test file on the Data page, or give rows to predict under New rows."
-        )
+        st.info(plain(lasting.why_no_later_rows(comparison)))
     else:
         first, *others = lasting.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows")
         st.subheader(plain(first))
@@ -83,6 +83,7 @@ def _take_rows(key: str) -> None:
 
 
 def predicting(comparison: Comparison, model: ModelRun) -> None:
+    """Draws the tab that takes a file of new rows, and gives the model's answers for them."""
     if model.spec is None:
         st.info("These scores were made elsewhere, so there is no model to answer for new rows.")
         return
@@ -126,7 +127,8 @@ def predicting(comparison: Comparison, model: ModelRun) -> None:
 def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers, csv: list[bytes]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         whole = lambda: b"".join(csv)  # noqa: E731
-        st.download_button("Predictions", whole, "new-predictions.csv", on_click="ignore", icon=":material/download:")
+        label, name = plain(f"Predictions of {model.title}"), file_name("new-predictions", model.title, "csv")
+        st.download_button(label, whole, name, on_click="ignore", icon=":material/download:")
         rule = f" Flagged as '{comparison.positive}': {comparison.flagging(model)}." if comparison.two_class else ""
         st.caption(plain(f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV.{rule}"))
     if answers.warnings:

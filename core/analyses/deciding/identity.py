@@ -1,0 +1,165 @@
+"""Says which opening of the test a comparison's decision amounts to.
+
+An opening is known by what the rows hold, never by what they are called or by a cache key. So it stays the same when a
+column is renamed, when the costs change but the cut-off does not, and from one release to the next.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ...comparison.comparison import Comparison
+from ...comparison.reference_scores import column_scores
+from ...data.dataset import Dataset
+from ...errors import InputError
+from ...experiment.old_openings import Resolved, old_choice_digest, old_table_digest
+from ...experiment.openings import Opening
+from ...experiment.uses import digest_of, table_identity
+from ...fitting.problem import Problem
+from ...fitting.sizing import most_rows, suited
+from ...models.spec import ModelSpec
+
+CELLS_AT_ONCE = 2_000_000
+
+
+def opening_of(comparison: Comparison) -> Opening:
+    """The opening for the model that is decided on, without its `answers`. It waits for a rule to pick a threshold."""
+    whole, spec = comparison.plot_data.prepared.problem, comparison.chosen.spec
+    test = whole.split.test
+    return Opening(
+        table=table_identity(comparison.experiment),
+        sheet=_sheet(comparison),
+        target=_target(comparison),
+        rows=digest_of(_whole_numbers(whole.dataset.features.index[test])),
+        model=spec.in_full if spec else "",
+        inputs=_inputs(comparison),
+        cut_off=_cut_off(comparison),
+    )
+
+
+def openings_on_table(comparison: Comparison) -> list[Opening]:
+    """The experiment's openings that were made on the comparison's table."""
+    experiment, sheet = comparison.experiment, _sheet(comparison)
+    tables = table_identity(experiment), old_table_digest(experiment)
+    own = [opening for opening in experiment.openings if opening.table in tables]
+    return [opening for opening in own if not sheet or opening.sheet in ("", sheet)]
+
+
+def same_scores(first: Opening, second: Opening, dataset: Dataset) -> bool:
+    """Whether two openings set the same model against the same test rows, whatever their cut-offs."""
+    if (first.target, first.rows, first.inputs) != (second.target, second.rows, second.inputs):
+        return False
+    try:
+        return first.model == second.model or _in_force(first.model, dataset) == _in_force(second.model, dataset)
+    except InputError:
+        return False
+
+
+def old_opening_of(comparison: Comparison) -> Opening | None:
+    """The opening that format 1 or 2 stored for just this model and threshold, if the experiment has one."""
+    experiment, problem = comparison.experiment, comparison.problem
+    if not (old := [each for each in experiment.openings if each.version == 1]) or not comparison.models:
+        return None
+    chosen = comparison.chosen
+    resolved = Resolved(
+        model=chosen.name if chosen.spec is None else str(chosen.spec),
+        is_column=chosen.is_column,
+        pair=tuple(problem.dataset.features) if problem.is_pair else (),
+        projection=problem.projection,
+        positive=comparison.positive,
+        positive_index=comparison.positive_index,
+        threshold=None if experiment.decision.rule else comparison.threshold,
+    )
+    wanted = old_table_digest(experiment), old_choice_digest(experiment, resolved)
+    return next((opening for opening in old if (opening.table, opening.old_choice) == wanted), None)
+
+
+def upgraded_openings(comparison: Comparison) -> tuple[Opening, ...]:
+    """The comparison's old opening, if it has one, in the present form, which outlasts new names and costs."""
+    if (old := old_opening_of(comparison)) is None:
+        return ()
+    if (choice := comparison.chosen.choice) and choice.error:
+        return ()
+    return (replace(opening_of(comparison), old_choice=old.old_choice),)
+
+
+def answers_digest(answers: np.ndarray) -> str:
+    """An opening's `answers`, from the class that each test row is given."""
+    return digest_of(_whole_numbers(answers))
+
+
+def _in_force(model: str, dataset: Dataset) -> tuple[str, dict[str, object]]:
+    spec = ModelSpec.parse(model)
+    return spec.name, {parameter.name: spec[parameter.name] for parameter in spec.in_force(dataset)}
+
+
+def _sheet(comparison: Comparison) -> str:
+    sheet = comparison.plot_data.prepared.own.reading.sheet
+    return digest_of(sheet) if sheet else ""
+
+
+def _target(comparison: Comparison) -> str:
+    """Classes are numbered as they first appear, since their own order follows their names."""
+    whole = comparison.plot_data.prepared.problem
+    y = whole.dataset.y[whole.split.test]
+    return digest_of(_whole_numbers(y == comparison.positive_index if comparison.two_class else pd.factorize(y)[0]))
+
+
+def _cut_off(comparison: Comparison) -> str:
+    scorer, decision = comparison.scorer, comparison.experiment.decision
+    if not scorer.two_class:
+        costs = np.array(scorer.costs)
+        return "cheapest by " + digest_of(*(f"{cost:.12g}" for cost in (costs / costs.max()).flat))
+    if scorer.budgeted:
+        return f"top {decision.top} rows" if decision.top else f"top share {decision.target:.12g}"
+    return f"above {comparison.threshold_of(comparison.chosen):.12g}"
+
+
+@dataclass(frozen=True)
+class _Digest:
+    text: str
+
+
+def _inputs(comparison: Comparison) -> str:
+    problem, prepared, chosen = comparison.problem, comparison.plot_data.prepared, comparison.chosen
+    if chosen.is_column:
+        whole, positive = prepared.problem, comparison.positive_index
+        scores = column_scores(whole, prepared.table, column=chosen.name, positive=positive, rows=whole.split.test)
+        return digest_of(_numbers(scores[:, positive]))
+    make = lambda: _Digest(digest_of(*_training_rows(problem)))  # noqa: E731
+    rows = comparison.pictures.job_cache.value(problem.key.then("training rows"), make).text
+    if chosen.spec is None:
+        return digest_of(rows, chosen.title)
+    spec, available = suited(problem, chosen.spec), len(problem.split.train)
+    return digest_of(rows, str(min(available, most_rows(problem, spec) or available)), "large" if spec.large else "")
+
+
+def _training_rows(problem: Problem) -> Iterator[str]:
+    """Digests of all that a fit takes from the problem, piece by piece."""
+    dataset, split, columns = problem.dataset, problem.split, problem.dataset.columns
+    yield f"seed {problem.seed}, projection {problem.projection or 'none'}"
+    yield digest_of(_whole_numbers(pd.factorize(dataset.y[split.train])[0]))
+    if dataset.labels is not None:
+        yield digest_of(_whole_numbers(dataset.labels.on[split.train]))
+    if split.groups is not None:
+        yield digest_of(_whole_numbers(pd.factorize(split.groups[split.train])[0]))
+    for names in (columns.numbers, columns.categories, columns.texts, columns.many_levels):
+        yield digest_of(_whole_numbers(dataset.features.columns.get_indexer(list(names))))
+    step = max(CELLS_AT_ONCE // dataset.features.shape[1], 1)
+    for start in range(0, len(split.train), step):
+        rows = problem.rows(split.train[start : start + step])
+        yield digest_of(_numbers(rows[list(columns.numbers)].to_numpy(float)))
+        for name in (*columns.categories, *columns.texts):
+            yield digest_of("\0".join(rows[name].astype("string").fillna("")))
+
+
+def _whole_numbers(values: np.ndarray | pd.Index) -> bytes:
+    return np.asarray(values, dtype="<i8").tobytes()
+
+
+def _numbers(values: np.ndarray) -> bytes:
+    """In single precision, since machines can differ in the last digit of a generated number."""
+    with np.errstate(over="ignore"):
+        return np.where(np.isnan(values), np.inf, values).astype("<f4").tobytes()
