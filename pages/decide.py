@@ -11,7 +11,7 @@ STEPS = {
     "calibration": ("Calibration", deciding.calibration),
     "imbalance": ("Imbalance", deciding.imbalance),
     "versus": ("Is A better than B?", deciding.versus),
-    "over-time": ("Will it last?", looking_ahead.over_time),
+    "over-time": ("Will it last?", looking_ahead.by_time),
     "test": ("Sealed test", deciding.sealed_test),
     "new": ("New rows", looking_ahead.predicting),
 }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import wording
-from ..analyses.deciding.lasting import moved, shift_sentences
+from ..analyses.deciding.over_time import moved, shift_sentences
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..comparison.paired_tests import answers_of

@@ -71,11 +71,11 @@ def to_report(
 ) -> bytes:
     """Waits for every fit. `outlook` is of any new rows that were predicted."""
     experiment, write_up = comparison.experiment, comparison.experiment.write_up
-    lasting = sections.shift(comparison, job_cache, outlook) if comparison.models else sections.Shifted()
+    shifted = sections.shift(comparison, job_cache, outlook) if comparison.models else sections.Shifted()
     opening, closing = [markup.paragraphs(write_up.notes.splitlines(), "notes")], []
     if comparison.models:
         opening += [
-            sections.decision(comparison, lasting.warning),
+            sections.decision(comparison, shifted.warning),
             sections.sealed_result(comparison, files, job_cache),
         ]
         closing += [
@@ -83,7 +83,7 @@ def to_report(
             sections.segments(comparison),
             sections.reliance(comparison, job_cache),
         ]
-    closing += [sections.data(comparison), lasting.section]
+    closing += [sections.data(comparison), shifted.section]
     if verdict:
         closing.append(markup.section("Triage: what was not checked", markup.bullets(verdict.cuts)))
         outdated = words.threshold(verdict) if verdict.case.experiment.decision != experiment.decision else None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .. import wording
-from ..analyses.deciding import lasting, sealed, sealed_report
+from ..analyses.deciding import over_time, sealed, sealed_report
 from ..analyses.deciding.reach import reach, tenths_table, why_no_tenths
 from ..analyses.deciding.threshold import account, board_table, cost_terms, decision_sentence, stakes, with_interval
 from ..analyses.explaining import importance
@@ -185,7 +185,7 @@ def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) 
     fewest = _fewest_rows(comparison)
 
     def differences(found: Shifts, rows: str) -> list[str]:
-        said = lasting.shift_sentences(found, rows)
+        said = over_time.shift_sentences(found, rows)
         if fewest and found.found:  # the details name levels and quantiles, which may be those of a few rows
             return [said[0], f"They differ in {listing(each.column for each in found.found)}."]
         return said
@@ -199,12 +199,14 @@ def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) 
         moved |= bool(shifts.found)
         if comparison.two_class and not chosen.error:
             jobs = start_out_of_fold(comparison, [chosen], job_cache)
-            scored = lasting.Scored.of(comparison, chosen, next((job.result() for job in jobs if not job.error), None))
-            said += lasting.share_sentences(comparison, scored)
+            scored = over_time.Scored.of(
+                comparison, chosen, next((job.result() for job in jobs if not job.error), None)
+            )
+            said += over_time.share_sentences(comparison, scored)
             moved |= scored.positives_moved
-            if dates := lasting.date_columns(comparison):
+            if dates := over_time.date_columns(comparison):
                 periods = markup.table(
-                    lasting.period_table(comparison, lasting.by_period(comparison, scored, dates[0]))
+                    over_time.period_table(comparison, over_time.by_period(comparison, scored, dates[0]))
                 )
         pieces += [markup.paragraphs(said[:1]), markup.bullets(said[1:]), periods]
     warning = "Later rows differ from those that the model learnt from, so this may not last: see “Will it last?”."

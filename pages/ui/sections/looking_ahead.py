@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from boundarylab.core.analyses.deciding import lasting, reach
+from boundarylab.core.analyses.deciding import over_time, reach
 from boundarylab.core.analyses.explaining.segments import start_out_of_fold
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
@@ -43,13 +43,13 @@ def tenths(comparison: Comparison, model: ModelRun) -> None:
             display.chart(chart_figure(comparison, name, titled=False).update_layout(height=400), "gains")
 
 
-def over_time(comparison: Comparison, model: ModelRun) -> None:
+def by_time(comparison: Comparison, model: ModelRun) -> None:
     """Draws the tab that shows how later rows differ, and how the model does in each period."""
-    shifts, dates = comparison.plot_data.prepared.shifts, lasting.date_columns(comparison)
+    shifts, dates = comparison.plot_data.prepared.shifts, over_time.date_columns(comparison)
     if shifts is None:
-        st.info(plain(lasting.why_no_later_rows(comparison)))
+        st.info(plain(over_time.why_no_later_rows(comparison)))
     else:
-        first, *others = lasting.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows")
+        first, *others = over_time.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows")
         st.subheader(plain(first))
         display.sentences(others)
     if not (comparison.two_class and (dates or shifts) and display.fitted(model)):
@@ -57,12 +57,12 @@ def over_time(comparison: Comparison, model: ModelRun) -> None:
     jobs = start_out_of_fold(comparison, [model], state.work().job_cache)
     if not display.long_work("out of fold", jobs, "Cross-validating on the training rows"):
         return
-    scored = lasting.Scored.of(comparison, model, next((job.result() for job in jobs if not job.error), None))
-    display.sentences(lasting.share_sentences(comparison, scored) if shifts else [])
+    scored = over_time.Scored.of(comparison, model, next((job.result() for job in jobs if not job.error), None))
+    display.sentences(over_time.share_sentences(comparison, scored) if shifts else [])
     if not dates:
         return
     column = display.choice("By period of", {name: name for name in dates}, "period-column", width=240)
-    periods = lasting.by_period(comparison, scored, column)
+    periods = over_time.by_period(comparison, scored, column)
     if periods.table.empty:
         st.info(plain(periods.notes[0]))
         return

@@ -4,7 +4,7 @@ import pytest
 from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import roc_auc_score
 
-from boundarylab.core.analyses.deciding import lasting, reach
+from boundarylab.core.analyses.deciding import over_time, reach
 from boundarylab.core.data.checks.shift import find_shifts
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting
@@ -61,7 +61,7 @@ def test_periods_are_calendar_ones_and_a_thin_one_is_named(study):
     frame = pd.DataFrame({"day": days + pd.to_timedelta(rng.integers(-12, 12, 609), "D"), "p": rng.random(609)})
     frame["y"] = (rng.random(609) < np.where(days.month == 3, 1 - frame["p"], frame["p"])).astype(int)
     comparison = of_scores(study, frame)
-    found = lasting.by_period(comparison, lasting.Scored.of(comparison, comparison.chosen, None), "day")
+    found = over_time.by_period(comparison, over_time.Scored.of(comparison, comparison.chosen, None), "day")
     march = frame[days.month == 3]
     assert list(found.table.index) == ["2024-01", "2024-02", "2024-03"]
     assert found.table.loc["2024-03", ["positives", "flagged", "roc_auc"]].tolist() == pytest.approx(
@@ -69,7 +69,7 @@ def test_periods_are_calendar_ones_and_a_thin_one_is_named(study):
     )
     assert found.notes == ["Left out, with under 30 scored rows: 2024-04."]
     few = of_scores(study, frame[:50])
-    assert "too few rows" in lasting.by_period(few, lasting.Scored.of(few, few.chosen, None), "day").notes[0]
+    assert "too few rows" in over_time.by_period(few, over_time.Scored.of(few, few.chosen, None), "day").notes[0]
 
 
 def test_a_shift_in_a_level_or_in_gaps_is_worded_by_what_moved():
@@ -99,5 +99,5 @@ def test_a_split_by_date_says_why_the_earliest_rows_are_in_no_period(study):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"week": np.arange(1800) // 18, "a": rng.normal(size=1800), "y": rng.integers(0, 2, 1800)})
     comparison = study(frame, "logistic", split=Splitting(date="week"))
-    found = lasting.by_period(comparison, lasting.Scored.of(comparison, comparison.chosen, None), "week")
+    found = over_time.by_period(comparison, over_time.Scored.of(comparison, comparison.chosen, None), "week")
     assert int(found.table.index[0].split()[0]) > 0 and "earliest training rows have no score" in found.notes[0]
