@@ -8,7 +8,7 @@ import binascii
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -154,7 +154,11 @@ def _inflate(packed: bytes, most: int, what: str) -> bytes:
 
 
 def to_link(experiment: Experiment) -> str:
-    """The value of a link's `e` parameter. It names any uploaded file, and holds none of its rows."""
+    """The value of a link's `e` parameter. It names any uploaded file, and holds none of its rows.
+
+    The report's title and notes stay behind, since a link stands in the address bar, and is passed on unread.
+    """
+    experiment = replace(experiment, write_up=experiment.write_up.without_words)
     text = json.dumps(_plain(experiment), separators=(",", ":"), default=float)
     link = f"{VERSION}.{base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip('=')}"
     if len(link) > LONGEST_LINK or len(text) > MOST_LINK_BYTES:

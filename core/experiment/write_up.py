@@ -26,6 +26,11 @@ class WriteUp:
                 f"The report holds at most {MOST_KEPT} breakdowns and as many segments. Take one out first."
             )
 
+    @property
+    def without_words(self) -> "WriteUp":
+        """The same choices without the title and the notes, which are private."""
+        return replace(self, title="", notes="")
+
     def keeping_breakdown(self, columns: tuple[str, ...], keep: bool) -> "WriteUp":
         others = tuple(each for each in self.breakdowns if each != columns)
         return replace(self, breakdowns=(*others, columns) if keep else others)

@@ -5,7 +5,7 @@ import re
 import tempfile
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import tomli_w
@@ -57,7 +57,8 @@ def lesson_files(draft: Draft, experiment: Experiment, files: Files) -> tuple[Le
     head = {"title": draft.title.strip(), "question": draft.question.strip(), "answer": draft.answer}
     lists = {name: list(getattr(draft, name)) for name in ("choices", "show", "board", "controls")}
     text = f"+++\n{tomli_w.dumps(head | lists)}+++\n{draft.introduction}\n\n## What happened\n\n{draft.explanation}\n"
-    made = {f"{draft.name}.md": text.encode(), f"{draft.name}.json": stored.to_file(experiment, files)}
+    file = stored.to_file(replace(experiment, write_up=experiment.write_up.without_words), files)
+    made = {f"{draft.name}.md": text.encode(), f"{draft.name}.json": file}
     with tempfile.TemporaryDirectory() as folder:
         for name, data in made.items():
             Path(folder, name).write_bytes(data)

@@ -1,13 +1,17 @@
 """What a release wrote, in released/, must work in every later one. Never rewrite those files."""
 
 import json
+import sqlite3
+import time
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from boundarylab.core.analyses.deciding.sealed import seal_of
-from boundarylab.core.comparison import results
+from boundarylab.core.analyses.deciding.sealed import seal_of, sealed_measures
+from boundarylab.core.classroom import members, polls
+from boundarylab.core.classroom.store import FILE_NAME, Store
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.experiment import stored
@@ -15,19 +19,56 @@ from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.lessons.lesson import read_lessons
 from boundarylab.core.runtime.jobs import JobCache
 
-FOLDER = Path(__file__).parent / "released"
-LINKS = dict(line.split() for line in (FOLDER / "links.txt").read_text().splitlines())
+RELEASES = sorted((Path(__file__).parent / "released").iterdir())
+LINKS = {
+    folder / name: link
+    for folder in RELEASES
+    for name, link in map(str.split, (folder / "links.txt").read_text().splitlines())
+}
+FIRST, SECOND = (Path(__file__).parent / "released" / commit for commit in ("1e94aa1", "bec8588"))
 
 
-@pytest.mark.parametrize("name", LINKS)
-def test_an_experiment_gives_the_matrices_that_it_gave(name):
-    experiment, files = stored.from_file((FOLDER / f"{name}.json").read_bytes())
-    assert stored.from_link(LINKS[name]) == experiment
-    comparison, then = run(experiment, files, JobCache()), json.loads((FOLDER / f"{name}.result.json").read_text())
-    now = results.document(comparison)
-    assert [model["confusion"] for model in now["models"]] == [model["confusion"] for model in then["models"]]
-    seal = seal_of(comparison, files, JobCache())
+def named(path):
+    return f"{path.parent.name}-{path.name}"
+
+
+def holds(now, then):
+    """Whether every value that was stored is there, beside whatever later releases have added."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+@pytest.mark.parametrize("path", LINKS, ids=named)
+def test_an_experiment_gives_the_matrices_that_it_gave(path):
+    experiment, files = stored.from_file(path.with_suffix(".json").read_bytes())
+    assert stored.from_link(LINKS[path]) == experiment
+    job_cache, then = JobCache(), json.loads(path.with_suffix(".result.json").read_text())
+    comparison = run(experiment, files, job_cache)
+    assert (list(comparison.classes), comparison.positive if comparison.two_class else None) == (
+        then["classes"],
+        then["positive"],
+    )
+    matrices = [comparison.measures(model).confusion.tolist() for model in comparison.runs]
+    assert matrices == [model["confusion"] for model in then["models"]]
+    seal = seal_of(comparison, files, job_cache)
     assert (seal.openings, seal.current) == ((1, True) if "test" in then else (0, False))
+    if "test" in then:
+        test = sealed_measures(comparison, comparison.chosen, job_cache).result()
+        assert test.confusion.tolist() == then["test"]["confusion"]
+
+
+@pytest.mark.parametrize("name", ["shops", "budget", "iris", "pinned"])
+def test_an_experiment_that_is_saved_again_keeps_its_settings_runs_and_pins(name):
+    data = (SECOND / f"{name}.json").read_bytes()
+    saved, then = stored.read_file(data), json.loads(data)
+    again = stored.to_file(saved.experiment, saved.files, marked=saved.marked, pins=saved.pins)
+    del then["version"], then["experiment"]["openings"]  # they have a new form, and the test above counts them
+    assert holds(json.loads(again), then)
+    reopened = stored.read_file(again)
+    assert (reopened.experiment, reopened.marked, reopened.pins) == (saved.experiment, saved.marked, saved.pins)
 
 
 def test_a_saved_model_answers_as_it_did(fresh_python, tmp_path):
@@ -37,24 +78,36 @@ from pathlib import Path
 import numpy as np, pandas as pd, skops.io
 from boundarylab.core import read_table
 
-for file in sorted(Path({str(FOLDER)!r}).glob("*.skops")):
+for file in sorted(Path({str(FIRST.parent)!r}).glob("*/*.skops")):
     model = skops.io.load(file, trusted=skops.io.get_untrusted_types(file=file))
-    new, then = read_table(file.with_name("new.csv")), pd.read_csv(file.with_suffix(".answers.csv"))
+    new = read_table(file.with_name("new.csv"), **({{}} if file.parent.name == {FIRST.name!r} else {{"like": model}}))
+    then = pd.read_csv(file.with_suffix(".answers.csv"))
     same = np.allclose(model.predict_proba(new), then[["P(no)", "P(yes)"]])
     print(same and model.predict(new).tolist() == then["predicted"].tolist())
 """
     )
-    assert fresh_python(program).split() == ["True"] * 5
+    assert fresh_python(program).split() == ["True"] * 8
 
 
-def test_a_script_prints_what_it_printed(execute, monkeypatch):
-    monkeypatch.chdir(FOLDER)
-    assert execute((FOLDER / "script.py").read_text()) == (FOLDER / "script.out").read_text()
+@pytest.mark.parametrize("folder", RELEASES, ids=named)
+def test_a_script_prints_what_it_printed(execute, monkeypatch, folder):
+    monkeypatch.chdir(folder)
+    assert execute((folder / "script.py").read_text()) == (folder / "script.out").read_text()
 
 
 def test_a_lesson_opens():
-    lessons, faults = read_lessons(FOLDER / "lessons")
+    lessons, faults = read_lessons(FIRST / "lessons")
     assert not faults and lessons[0].experiment.models
+
+
+def test_a_class_opens_with_its_students_and_their_guesses(tmp_path):
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as db, db:
+        db.executescript((SECOND / "classes.sql").read_text())
+        db.execute("UPDATE classes SET touched = ?", [time.time()])
+    store = Store(tmp_path)
+    assert members.students(store, "teacher") == ["First", "Second"]
+    assert polls.current(store, "teacher").tally == {"1": 1, "50": 1}
+    assert [polls.current(store, browser).mine for browser in ("first", "second")] == ["50", "1"]
 
 
 def test_an_experiment_keeps_its_rows_and_classes_though_its_file_would_now_be_refused_or_read_otherwise():

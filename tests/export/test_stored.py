@@ -138,7 +138,8 @@ experiments = every_field(
 def test_any_experiment_comes_back_from_its_link_and_its_file(name, experiment, data):
     entry = Entry(data.draw(st.integers(0, 11)), "m" + data.draw(text)[:39], data.draw(specs(name)))
     experiment = replace(experiment, models=(entry,)).adding(ModelSpec("knn"))
-    assert stored.from_link(stored.to_link(experiment)) == experiment
+    wordless = replace(experiment, write_up=replace(experiment.write_up, title="", notes=""))
+    assert stored.from_link(stored.to_link(experiment)) == wordless
     opened, files = stored.from_file(stored.to_file(experiment, FILES))
     assert opened == experiment
     assert {d: (f.name, f.data) for d, f in files.items()} == {
@@ -153,6 +154,11 @@ def unpacked(link):
 def packed(plain):
     data = plain if isinstance(plain, bytes) else json.dumps(plain).encode()
     return "1." + base64.urlsafe_b64encode(zlib.compress(data)).decode()
+
+
+def test_a_link_holds_neither_the_title_nor_the_notes_of_the_report():
+    text = unpacked(stored.to_link(Experiment(write_up=WriteUp("Layoffs", "Do not tell the Leeds office."))))
+    assert "Layoffs" not in text and "Leeds" not in text
 
 
 def test_the_members_of_a_vote_do_not_lean_on_defaults():
