@@ -69,6 +69,7 @@ readings = every_field(
     decimal=maybe(st.sampled_from(".,")), sheet=maybe(text), missing=maybe(texts), day_first=maybe(st.booleans()),
     kinds=st.lists(st.tuples(text, st.sampled_from(["number", "id"])), max_size=2).map(tuple),
     names=pairs, as_written=texts, any_case=texts, skip_unreadable=st.booleans(), rules=st.sampled_from([1, 2, 3]),
+    year_first=st.booleans(),
 )
 uploads = every_field(Upload, title=text, digest=st.sampled_from(list(FILES)), reading=readings)
 sources = st.one_of(
@@ -87,6 +88,7 @@ splits = st.one_of(
     every_field(
         Splitting, mode=mode, validation=st.floats(0.05, 0.5), test=st.floats(0, 0.4), folds=st.integers(2, 20),
         group=group, date=date, duplicates_together=maybe(st.booleans()), test_file=test_file, checked=st.booleans(),
+        seed_seals=st.booleans(),
     )
     for mode, test_file in ((st.sampled_from(["holdout", "cv", "train"]), none), (st.just("file"), uploads))
     for group, date in ((maybe(column), none), (none, column), (st.just("id"), st.just("day")))
@@ -104,7 +106,8 @@ decisions = st.one_of(
 tasks = every_field(
     TargetSpec, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts,
     scores=texts, groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts,
-    pool_levels=st.booleans(), left_out=texts, challengers=st.booleans(), absent=texts,
+    pool_levels=st.booleans(), left_out=texts, challengers=st.booleans(), absent=texts, turned=texts,
+    by_rarity=st.booleans(), rare_levels_apart=st.booleans(),
 )
 experiments = every_field(
     Experiment, source=sources, split=splits, decision=decisions, models=st.just(()), best_possible=st.booleans(),
