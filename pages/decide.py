@@ -17,7 +17,7 @@ STEPS = {
 }
 
 comparison = state.work().comparison
-model = frame.one_model(fitted=False)
+model = frame.one_model(deciding=True)
 
 if model:
     with st.container(horizontal=True, vertical_alignment="center"):

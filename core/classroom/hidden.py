@@ -12,6 +12,7 @@ from ..comparison.running import prepared, run
 from ..data.dataset import TargetSpec
 from ..data.generators import Generated
 from ..data.parts import VALIDATION, Rows, assign_parts
+from ..data.references import columns_named
 from ..data.simulated import Simulated
 from ..data.sources import File, Files, Upload
 from ..data.splits import Splitting
@@ -85,8 +86,7 @@ def _held_out(
     public = assign_parts(rows, Splitting(validation=0.5, test=0.0), seed) == VALIDATION
     # Students get only what a model, the split or the costs need, and the classes as the board names them.
     guides = [name for check in whole.checks if check.code == "groups" for name in check.columns]
-    named = (how.group, how.date, start.decision.gain_column, start.decision.miss_column)
-    needed = {*features, *guides, *(table.column(name).name for name in named if name)}
+    needed = {*features, *guides, *(table.column(name).name for name in columns_named(how, start.decision))}
     frame = table.frame.loc[dataset.features.index, [name for name in table.frame if name in needed]]
     frame[dataset.target] = pd.Categorical.from_codes(dataset.y, dataset.classes, ordered=True)
     given, hidden = frame.iloc[split.train], frame.iloc[np.append(split.scored[public], split.scored[~public])]

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ..data.references import ShownColumnName
 from ..data.sources import Upload, source_name
 from ..errors import counted
 from ..experiment.uses import data_name
@@ -53,11 +54,11 @@ class Selection:
 @dataclass(frozen=True)
 class Focus:
     data: str = ""  # the name of the table that it is about
-    by: tuple[str, ...] = ()  # the columns of the breakdown; none leaves them to be suggested
+    by: tuple[ShownColumnName, ...] = ()  # the columns of the breakdown; none leaves them to be suggested
     selection: Selection | None = None
     narrowed: bool = False  # the board's numbers count the selection alone
     row: int | None = None  # its position in the table
-    changes: tuple[tuple[str, Cell], ...] = ()  # to that row's features
+    changes: tuple[tuple[ShownColumnName, Cell], ...] = ()  # to that row's features
 
     def on(self, comparison: Comparison) -> "Focus":
         """As much of it as applies to this board."""

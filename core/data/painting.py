@@ -10,13 +10,14 @@ import pandas as pd
 from ..errors import InputError
 from .canvas import Bounds
 from .dataset import Dataset, find_label
+from .references import PaintedClassName
 from .splits import Split, Splitting
 from .table import Table
 
 MOST_POINTS = 2000
 _GOLDEN = (5**0.5 - 1) / 2
 
-Point = tuple[float, float, str, int]  # the two features in the dataset's order, the class, and the turn
+Point = tuple[float, float, PaintedClassName, int]  # the two features in the dataset's order, the class, and the turn
 
 
 @dataclass(frozen=True)

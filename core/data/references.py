@@ -35,15 +35,14 @@ Change = Callable[[Reference, str], str | None]
 _GONE = object()
 
 
-@cache
 def references(settings: type) -> dict[str, tuple[Reference, ...]]:
     """The fields of a dataclass that hold names, each with the kinds of name that it holds."""
-    return {name: found for name, hint in _hints(settings).items() if (found := tuple(_declared(hint)))}
+    return {name: tuple(_declared(hint)) for name, hint in _hints(settings).items()}
 
 
 def with_names_changed(settings: T, change: Change) -> T:
     """A copy of a dataclass, with each declared name passed through `change`."""
-    names = references(type(settings))  # type: ignore[arg-type]
+    names = references(type(settings))
     return replace(settings, **{name: changed_value(settings, name, change) for name in names})  # type: ignore[type-var]
 
 
@@ -52,8 +51,9 @@ def changed_value(settings: Any, field: str, change: Change) -> Any:
 
     A name that is taken out takes its item of a list with it. A field that is left with nothing gets its default.
     """
+    kind: type = type(settings)
     value = getattr(settings, field)
-    changed = _changed(value, _hints(type(settings))[field], change)
+    changed = _changed(value, _hints(kind)[field], change)
     return next(each.default for each in fields(settings) if each.name == field) if changed is _GONE else changed
 
 
@@ -73,8 +73,9 @@ def columns_named(*settings: Any) -> list[str]:
 
 @cache
 def _hints(settings: type) -> dict[str, Any]:
+    """The annotations of those fields of a dataclass that hold names."""
     hints = get_type_hints(settings, include_extras=True)
-    return {each.name: hints[each.name] for each in fields(settings)}
+    return {each.name: hints[each.name] for each in fields(settings) if any(_declared(hints[each.name]))}
 
 
 def _declared(hint: Any) -> Iterator[Reference]:

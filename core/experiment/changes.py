@@ -8,7 +8,7 @@ from ..data.painting import Painting
 from ..data.sources import Upload, source_name
 from ..errors import counted, listing
 from ..parameters import spell
-from .renaming import with_class_renamed, with_column_renamed
+from .renaming import column_names, with_class_names, with_column_names
 from .settings import Entry, Experiment
 
 LONGEST = 140  # characters
@@ -114,14 +114,11 @@ def _renamed(before: tuple[tuple[str, str], ...], after: tuple[tuple[str, str], 
 
 
 def _under_new_names(before: Experiment, after: Experiment) -> Experiment:
-    """So that a choice which only follows a renaming is not taken for a change."""
-    assert isinstance(before.source, Upload) and isinstance(after.source, Upload)
-    for old, new in _renamed(before.source.reading.names, after.source.reading.names).items():
-        before = with_column_renamed(before, old, new, after.task.target)
-    for old, new in _renamed(before.task.class_names, after.task.class_names).items():
-        labels = {point[2] for point in before.painting.points}
-        before = with_class_renamed(before, (old, *filter(None, [before.decision.positive]), *labels), old, new)
-    return before
+    """The earlier experiment under the later one's names, so that a choice that only follows them is no change."""
+    if column_names(before) != column_names(after):
+        before = with_column_names(before, column_names(after), after.task.target)
+    renamed = tuple(_renamed(before.task.class_names, after.task.class_names))
+    return with_class_names(before, renamed, dict(after.task.class_names))
 
 
 def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:

@@ -1,80 +1,102 @@
 """Giving a column or a class another name, in every choice of an experiment that refers to it."""
 
-from dataclasses import replace
-from typing import TypeVar
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
 
 from ..data.dataset import find_label
+from ..data.references import Change, Reference, with_names_changed
 from ..data.sources import Upload
 from ..errors import InputError
+from .edits import with_reading, with_task
 from .settings import Experiment
-
-T = TypeVar("T")
 
 LONGEST_NAME = 200
 
 
+def parts_of(experiment: Experiment) -> dict[str, Any]:
+    """The groups of settings that an experiment is made of, by field, apart from its source of data."""
+    parts = {each.name: getattr(experiment, each.name) for each in fields(experiment) if each.name != "source"}
+    return {name: part for name, part in parts.items() if is_dataclass(part)}
+
+
+def column_names(experiment: Experiment) -> dict[str, str]:
+    """The names that the user has given to columns, by their headings in the file."""
+    return dict(experiment.source.reading.names) if isinstance(experiment.source, Upload) else {}
+
+
+def heading_of(experiment: Experiment, column: str) -> str:
+    """A column's heading in the file, which no renaming changes."""
+    named = (heading for heading, name in column_names(experiment).items() if name.casefold() == column.casefold())
+    return next(named, column)
+
+
+def column_change(before: Experiment, names: Mapping[str, str]) -> Change:
+    """The change that takes each column from its name in `before` to the one that `names` gives its heading."""
+    given = {heading.casefold(): name for heading, name in names.items()}
+
+    def change(reference: Reference, name: str) -> str:
+        if reference.to != "column":
+            return name
+        heading = heading_of(before, name)
+        return given.get(heading.casefold(), heading)
+
+    return change
+
+
 def with_column_renamed(experiment: Experiment, old: str, new: str, target: str | None) -> Experiment:
-    """`target` is the column in force as the target. It stays so, though a new name might sway the guess."""
-    source, task, view, split = experiment.source, experiment.task, experiment.view, experiment.split
-    assert isinstance(source, Upload)
-    reading, new = source.reading, _checked(new)
+    """The experiment with one column under a new name. `target` is the column that is in force as the target."""
+    return with_column_names(
+        experiment, column_names(experiment) | {heading_of(experiment, old): _checked(new)}, target
+    )
 
-    def one(name: T) -> T | str:
-        return new if isinstance(name, str) and name.casefold() == old.casefold() else name
 
-    def each(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(map(one, names))
+def with_column_names(experiment: Experiment, names: Mapping[str, str], target: str | None) -> Experiment:
+    """The experiment with these names for the file's headings, in place of those that it had.
 
-    reading = replace(
-        reading,
-        names=_renamed(reading.names, old, new),
-        kinds=tuple((one(name), kind) for name, kind in reading.kinds),
-        as_written=each(reading.as_written),
-        any_case=each(reading.any_case),
-    )
-    task = replace(
-        task,
-        target=one(task.target or target),
-        features=task.features and each(task.features),
-        keep=each(task.keep),
-        left_out=each(task.left_out),
-        labels=each(task.labels),
-        scores=each(task.scores),
-    )
-    view = replace(
-        view,
-        axes=view.axes and (one(view.axes[0]), one(view.axes[1])),
-        held=tuple((one(name), value) for name, value in view.held),
-        colour=one(view.colour),
-    )
-    split = replace(split, group=one(split.group), date=one(split.date))
-    write_up, decision = experiment.write_up, experiment.decision
-    write_up = replace(
-        write_up,
-        breakdowns=tuple(map(each, write_up.breakdowns)),
-        segments=tuple(tuple((one(name), test, value) for name, test, value in rule) for rule in write_up.segments),
-    )
-    source = replace(source, reading=reading)
-    renamed = replace(experiment, source=source, task=task, view=view, split=split, write_up=write_up)
-    return renamed.deciding(miss_column=one(decision.miss_column), gain_column=one(decision.gain_column))
+    `target` is the column that is in force as the target. It stays so, though a new name might sway the guess.
+    """
+    pinned = with_task(experiment, target=experiment.task.target or target)
+    return with_reading(_changed(pinned, column_change(experiment, names)), names=_differing(names))
 
 
 def with_class_renamed(experiment: Experiment, classes: tuple[str, ...], old: str, new: str) -> Experiment:
-    """`classes` are the names in force."""
-    new, painting, positive = _checked(new), experiment.painting, experiment.decision.positive
-
-    def one(label: str) -> str:
-        return new if find_label(label, classes) == old else label
-
-    task = replace(experiment.task, class_names=_renamed(experiment.task.class_names, old, new))
-    points = tuple((x, y, one(label), turn) for x, y, label, turn in painting.points)
-    renamed = replace(experiment, task=task, painting=replace(painting, points=points))
-    return renamed.deciding(positive=positive and one(positive))
+    """The experiment with one class under a new name. `classes` are the names in force."""
+    names = dict(experiment.task.class_names)
+    label = next((label for label, name in names.items() if name == old), old)
+    return with_class_names(experiment, classes, names | {label: _checked(new)})
 
 
-def _renamed(names: tuple[tuple[str, str], ...], old: str, new: str) -> tuple[tuple[str, str], ...]:
-    first = next((first for first, latest in names if latest == old), old)
-    return tuple(pair for pair in (dict(names) | {first: new}).items() if pair[0] != pair[1])
+def with_class_names(experiment: Experiment, classes: tuple[str, ...], names: Mapping[str, str]) -> Experiment:
+    """The experiment with these names for the classes' labels, in place of those that it had.
+
+    `classes` are the names in force.
+    """
+    labels = {name: label for label, name in experiment.task.class_names}
+
+    def change(reference: Reference, name: str) -> str:
+        if reference.to != "class":
+            return name
+        try:
+            meant = find_label(name, classes)
+        except InputError:  # its class is dropped or merged for now
+            meant = name
+        label = labels.get(meant, meant)
+        return name if names.get(label, label) == meant else names.get(label, label)
+
+    return with_task(_changed(experiment, change), class_names=_differing(names))
+
+
+def _changed(experiment: Experiment, change: Change) -> Experiment:
+    """Passes every name in the experiment through `change`. Earlier splits keep the names that they were made under."""
+    parts = {name: with_names_changed(part, change) for name, part in parts_of(experiment).items()}
+    if isinstance(source := experiment.source, Upload):
+        parts["source"] = replace(source, reading=with_names_changed(source.reading, change))
+    return replace(experiment, **parts)
+
+
+def _differing(names: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    return tuple((first, name) for first, name in names.items() if first != name)
 
 
 def _checked(name: str) -> str:

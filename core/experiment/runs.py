@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..models.spec import ModelSpec
 from .settings import Experiment
 
 LONGEST_NAME = 60
@@ -29,6 +30,13 @@ class Run:
     def __post_init__(self) -> None:
         if self.thumbnail and not re.fullmatch(r"data:image/png;base64,[A-Za-z0-9+/=]+", self.thumbnail):
             raise InputError("A run's thumbnail is not a PNG picture.")
+
+    @property
+    def spec(self) -> ModelSpec | None:
+        """The model that was fitted. None for a column of scores, or a caller's own model."""
+        if self.experiment.fits_nothing:
+            return None
+        return next((entry.spec for entry in self.experiment.models if entry.slot == self.slot), None)
 
 
 @dataclass(frozen=True)

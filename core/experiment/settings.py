@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 from ..data.dataset import TargetSpec
 from ..data.generators import Generated
 from ..data.painting import Painting
+from ..data.references import ColumnName, ShownColumnName
 from ..data.sources import Builtin, Source, Upload
 from ..data.splits import Mode, Splitting
 from ..data.table import Reading
@@ -37,10 +38,10 @@ class FeatureView:
     """How the models are drawn. "all" is a slice; "pair", "pca" and "lda" also narrow what the models see."""
 
     kind: ViewKind = "map"  # a table of two columns needs no map, and is drawn whole
-    axes: tuple[str, str] | None = None  # None picks the best pair
+    axes: tuple[ColumnName, ColumnName] | None = None  # None picks the best pair
     row: int | None = None  # the position in the table of a row that the slice passes through
-    held: tuple[tuple[str, float | str], ...] = ()  # columns that the slice holds at values of the user's choice
-    colour: str | None = None  # the column that colours the points, in place of the class
+    held: tuple[tuple[ShownColumnName, float | str], ...] = ()  # the user's values for the slice's other columns
+    colour: ShownColumnName | None = None  # the column that colours the points, in place of the class
     chart: ChartName | None = None  # the board's fourth; None follows the decision
     bins: bool = False  # the reliability diagram has bins, in place of the isotonic curve
     resamples: bool = False  # each card also draws the boundaries from resamples of the training rows
@@ -118,7 +119,7 @@ class Experiment:
     painting: Painting = field(default_factory=Painting)
     best_possible: bool = False
     seed: int = 0
-    chosen: int | None = None  # the slot of the model that is being tuned, inspected or decided on
+    chosen: int | None = None  # the slot of the model that is decided on; looking at another does not change it
     openings: tuple[Opening, ...] = ()  # each time that a sealed test was opened
     pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
     uses: tuple[Use, ...] = ()  # of this table's rows, under other splits
@@ -160,7 +161,13 @@ class Experiment:
         return replace(self, models=lineup(specs, self.models))
 
     def removing(self, slot: int) -> "Experiment":
-        return replace(self, models=tuple(entry for entry in self.models if entry.slot != slot))
+        """The experiment without a model. The next model to take its slot inherits nothing that pointed to it."""
+        return replace(
+            self,
+            models=tuple(entry for entry in self.models if entry.slot != slot),
+            chosen=None if self.chosen == slot else self.chosen,
+            pinned=tuple(control for control in self.pinned if not control.startswith(f"{slot}.")),
+        )
 
     def renaming(self, slot: int, title: str) -> "Experiment":
         return self._with(replace(self.entry(slot), title=title.strip()))

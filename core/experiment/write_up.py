@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass, replace
 
+from ..data.references import ShownColumnName
 from ..errors import InputError
 
 LONGEST_TITLE, LONGEST_NOTES, MOST_KEPT = 120, 4000, 12
 
-Rule = tuple[tuple[str, str, float | str | None], ...]  # each condition's column, test and value; a date is in ISO form
+# Each condition's column, test and value. A date is in ISO form.
+Rule = tuple[tuple[ShownColumnName, str, float | str | None], ...]
 
 
 @dataclass(frozen=True)
 class WriteUp:
     title: str = ""
     notes: str = ""
-    breakdowns: tuple[tuple[str, ...], ...] = ()  # each by one column or two
+    breakdowns: tuple[tuple[ShownColumnName, ...], ...] = ()  # each by one column or two
     segments: tuple[Rule, ...] = ()
     with_rows: bool = True  # whether it draws single rows
 

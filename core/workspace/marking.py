@@ -6,8 +6,8 @@ from typing import Any
 from ..errors import InputError
 from ..experiment.changes import describe
 from ..experiment.runs import MOST_MARKED, MOST_PINS, Marked, Pin
+from .restoring import restored
 from .run_log import alone
-from .run_table import restored
 from .shelf import same_source
 from .workspace import Notice, Workspace
 
@@ -51,7 +51,9 @@ def mark(work: Workspace, key: str, **changes: Any) -> None:
 
 
 def restore(work: Workspace, key: str) -> None:
-    before, after = work.drafted, restored(_found(work, key).run, work.comparison)
+    """Brings a run back to the board, and says what came with its model."""
+    run, before = _found(work, key).run, work.drafted
+    after = restored(run, work.comparison.experiment, files=work.files, job_cache=work.job_cache)
     work.open(after)
     if same_source(before, after) and (others := describe(replace(before, models=after.models), after)):
         work.notices = (Notice(f"With the run's model came: {others}."),)

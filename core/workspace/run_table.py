@@ -9,16 +9,12 @@ import pandas as pd
 from .. import wording
 from ..comparison.comparison import Comparison
 from ..comparison.focus import rows_key
-from ..data.sources import Upload
-from ..evaluation.decision import Decision
 from ..evaluation.metrics import METRICS
 from ..evaluation.resampling import Answers
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
-from ..experiment.settings import Experiment
-from ..models.spec import ModelSpec
+from .restoring import decision_terms
 from .run_log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, fitted_models, run_key
-from .shelf import same_source, with_models_of
 
 MANY_TRIES = 8
 SHOWN = (*BY_RANKS, *BY_THRESHOLD)
@@ -39,7 +35,7 @@ class Row:
 
     @property
     def settings(self) -> str:
-        spec = _spec_of(self.run)
+        spec = self.run.spec
         return spec.summary if spec else ""
 
 
@@ -93,7 +89,11 @@ class RunTable:
         rows = {row.run.key: row for row in self.rows()}
         for row in (rows[each.run.key] for each in self.marked):
             run = row.run
-            if row.answers and decision.rule is None and _terms(run.experiment) == _terms(self.comparison.experiment):
+            if (
+                row.answers
+                and decision.rule is None
+                and decision_terms(run.experiment) == decision_terms(self.comparison.experiment)
+            ):
                 run = replace(
                     run,
                     experiment=replace(run.experiment, decision=decision),
@@ -161,37 +161,3 @@ class RunTable:
         ]
         names = ["run", "starred", "name", "change", "model", "settings", "scored_on", "comparable", *SHOWN]
         return pd.DataFrame(records, columns=names).astype({"run": "Int64"})
-
-
-def _spec_of(run: Run) -> ModelSpec | None:
-    """None for a column of scores, or a caller's own model."""
-    if run.experiment.fits_nothing:
-        return None
-    return next((entry.spec for entry in run.experiment.models if entry.slot == run.slot), None)
-
-
-def _carried_over(present: Experiment, then: Experiment) -> Decision:
-    """The present decision, but for what names a class or a column, or needs the present split."""
-    if _terms(present) == _terms(then):
-        return replace(present.decision, positive=then.decision.positive, against_rest=then.decision.against_rest)
-    return then.decision.with_costs_of(present.decision)
-
-
-def _terms(experiment: Experiment) -> object:
-    reading = (
-        experiment.source.reading if isinstance(experiment.source, Upload) else getattr(experiment.source, "classes", 0)
-    )
-    return reading, replace(experiment.task, features=None, keep=(), left_out=()), experiment.split.mode
-
-
-def restored(run: Run, comparison: Comparison) -> Experiment:
-    """The run's data and model, beside the board's other models. On the same data, its costs stay too."""
-    present, then = comparison.experiment, run.experiment
-    experiment = with_models_of(present, then)
-    if same_source(present, then):
-        experiment = replace(experiment, decision=_carried_over(present, then))
-    if (spec := _spec_of(run)) is None:
-        return experiment
-    if any((entry.slot, entry.spec.name) == (run.slot, spec.name) for entry in present.models):
-        return experiment.tuning(run.slot, spec)
-    return experiment if any(entry.spec == spec for entry in present.models) else experiment.adding(spec)

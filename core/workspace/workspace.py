@@ -10,21 +10,23 @@ from ..comparison.before_after import Pinned
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus
 from ..comparison.running import run
+from ..data.references import with_names_changed
 from ..data.sources import File, Files, Upload
 from ..errors import InputError
 from ..experiment import stored
 from ..experiment.changes import describe
 from ..experiment.edits import Edit
+from ..experiment.renaming import column_change, column_names
 from ..experiment.settings import Experiment
 from ..runtime.jobs import JobCache
 from .boards import board_of, start_pins, with_run_table
+from .consequences import decided_model, with_consequences
 from .drafts import draft_of, is_blank, is_readable, outline
 from .history import History, State
 from .ledger import Ledger
 from .record import Record
 from .run_log import RunLog
 from .run_table import RunTable
-from .settling import settled
 from .shelf import after_leaving, same_dataset, same_source, with_models_of
 
 Runner = Callable[[Experiment, Files, JobCache], Comparison]
@@ -133,10 +135,16 @@ class Workspace:
                 return self.refuse(error)
             if not same_source(before, after):
                 return self.open(after)
-            tidy, notices, classes = after, list[str](), self.comparison.problem.dataset.classes
+            tidy, notices = after, list[str]()
             try:
-                tidy, notices = settled(before, after, classes, self.files, self.job_cache)
+                tidy, notices = with_consequences(
+                    before, after, files=self.files, job_cache=self.job_cache, shown=self.experiment
+                )
                 comparison = self.runner(tidy, self.files, self.job_cache)
+                chosen, said = decided_model(self.comparison, comparison)
+                notices += said
+                if chosen != tidy.chosen:
+                    comparison = self.runner(tidy := replace(tidy, chosen=chosen), self.files, self.job_cache)
             except InputError as error:
                 if not (is_blank(after, error) or (drafting and self._may_wait(before, after))):
                     return self.refuse(error)
@@ -154,7 +162,8 @@ class Workspace:
                 shelf = after_leaving(shelf, self.drafted, tidy)
             if self.focus.selection and not self.focus.on(comparison).selection:
                 notices.append("The selection is put aside, since other rows or classes are scored now.")
-            self._step(name, replace(self.state, experiment=tidy, draft=None, shelf=shelf), comparison)
+            focus = with_names_changed(self.state.focus, column_change(before, column_names(tidy)))
+            self._step(name, replace(self.state, experiment=tidy, draft=None, shelf=shelf, focus=focus), comparison)
             self.notices = tuple(map(Notice, notices))
             return True
 

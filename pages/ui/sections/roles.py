@@ -132,7 +132,8 @@ def regrouping(table: Table) -> None:
     ):
         group = task.groups[index] if index < len(task.groups) else ()
         apply = partial(_merge, index)
-        several(label, titles, group, apply=apply, key=f"merge-{index}", commit=state.propose, help=explained)
+        offered = {own: title for own, title in titles.items() if own in group or own not in task.dropped}
+        several(label, offered, group, apply=apply, key=f"merge-{index}", commit=state.propose, help=explained)
 
 
 def _merge(index: int, experiment: Experiment, labels: list[str]) -> Experiment:

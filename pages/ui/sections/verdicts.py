@@ -1,7 +1,8 @@
 """The Triage page's answers, with their evidence and fixes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Literal
 
 import streamlit as st
 
@@ -11,12 +12,16 @@ from boundarylab.core.analyses.triage.procedure import triage
 from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.data.sources import Files
 from boundarylab.core.experiment.settings import Experiment, FeatureView
+from boundarylab.core.experiment.write_up import WriteUp
 from boundarylab.core.figures.exhibits import importance_figure
 from boundarylab.core.fitting.findings import Finding
 from boundarylab.core.runtime.background import Background, Budget
 from boundarylab.core.runtime.jobs import JobCache
+from boundarylab.core.workspace import recommendation
+from boundarylab.core.workspace.workspace import Workspace
 
 from ..shared import display, state
+from ..shared.fields import field
 from ..shared.text import plain
 
 _GRAVE = ("leak", "groups", "dominant", "labels")
@@ -24,7 +29,8 @@ _GRAVE = ("leak", "groups", "dominant", "labels")
 
 def _about() -> object:
     """All that the verdict depends on. The models on the board are no part of it."""
-    return replace(state.work().experiment, models=(), view=FeatureView(), chosen=None, openings=(), uses=())
+    board = replace(state.work().experiment, models=(), view=FeatureView(), chosen=None, best_possible=False, pinned=())
+    return replace(board, openings=(), uses=(), write_up=WriteUp())
 
 
 def show(seconds: float) -> None:
@@ -52,11 +58,8 @@ def _verdict(verdict: Verdict) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(plain(verdict.case.experiment.source.title), width="content")
         st.caption(plain(words.about(verdict)), width="stretch")
-        if st.button(
-            "Open on the board", type="primary", disabled=bool(verdict.doing), icon=":material/arrow_forward:"
-        ):
-            state.change(verdict.on_board)
-            st.switch_page("pages/compare.py")
+        _in_the_report(verdict)
+        _way_on("Open on the board", verdict, step=recommendation.open_short_list, page="compare", kind="primary")
     if verdict.cuts:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(plain(" ".join(verdict.cuts) + " You can raise the budget in the sidebar."))
@@ -79,12 +82,49 @@ def _verdict(verdict: Verdict) -> None:
     if verdict.recommended:
         with right.container(border=True, key="answer-threshold"):
             _answer(words.threshold(verdict))
-            st.page_link("pages/decide.py", label="Set your own costs", icon=":material/arrow_forward:")
+            _way_on("Set your own costs", verdict, step=recommendation.decide_on_recommended, page="decide")
     if verdict.importances is not None:
         with left.container(border=True, key="answer-columns"):
             _answer(words.columns(verdict))
             with st.expander("Every column's weight", type="compact"):
                 display.chart(importance_figure(verdict.importances), "importances")
+
+
+def _in_the_report(verdict: Verdict) -> None:
+    """The box that puts a finished verdict in the report. Reading a verdict leaves the report as it is."""
+    work = state.work()
+
+    def keep(on: bool) -> None:
+        work.choices["kept-verdict"] = verdict if on else None
+
+    earlier = work.verdict is not None and work.verdict is not verdict
+    field(
+        st.checkbox,
+        "In the report, in place of the earlier verdict" if earlier else "In the report",
+        value=work.verdict is verdict,
+        moved=keep,
+        key="keep-verdict",
+        disabled=bool(verdict.doing),
+    )
+
+
+def _way_on(
+    label: str,
+    verdict: Verdict,
+    step: Callable[[Workspace, Verdict], bool],
+    page: str,
+    kind: Literal["primary", "tertiary"] = "tertiary",
+) -> None:
+    """A button that takes up the verdict and goes to another page. The report then holds the verdict too."""
+    work = state.work()
+    if st.button(label, f"triage-to-{page}", type=kind, disabled=bool(verdict.doing), icon=":material/arrow_forward:"):
+        if not step(work, verdict):
+            st.rerun()
+        work.choices["kept-verdict"] = verdict
+        work.choices.pop(state.VIEWED, None)
+        if page == "decide":
+            work.choices["decide-step"] = "threshold"  # the costs are there
+        st.switch_page(f"pages/{page}.py")
 
 
 def _finding(verdict: Verdict, finding: Finding, index: int) -> None:

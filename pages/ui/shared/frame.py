@@ -95,7 +95,7 @@ def refusal() -> None:
                 action(notice.remedy, notice.fix, f"notice-{index}", commit=state.propose, type="tertiary")
 
 
-def one_model(fitted: bool = True) -> ModelRun | None:
+def one_model(deciding: bool = False) -> ModelRun | None:
     """The sidebar and any refusal of a page about one model. If there is none to show, the page says so."""
     with st.sidebar:
         st.subheader("Data")
@@ -106,12 +106,12 @@ def one_model(fitted: bool = True) -> ModelRun | None:
     with st.sidebar:
         with st.container():
             datasets.positive_class()
-        model = chooser()
+        model = chooser(deciding)
     refusal()
     findings.about_scores()
     if model is None:
         st.info("The board is empty. Add a model on the Compare page.")
-    elif fitted and model.spec is None:
+    elif not deciding and model.spec is None:
         st.info(
             "These scores were made elsewhere, so there is no model to work on. Choose or add one that is fitted here."
         )

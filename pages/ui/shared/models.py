@@ -18,7 +18,7 @@ from . import state
 from .assets import OUTBOX
 from .fields import one_of
 from .text import plain
-from .widgets import Apply, action, bound, knob, select, several, stops_with
+from .widgets import Apply, action, bound, knob, several, stops_with
 
 _KNOB = Path(__file__).with_name("knob.js").read_text(encoding="utf-8")
 
@@ -134,24 +134,49 @@ def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:
     several(plain(parameter.label), titles, members, apply=apply, key=key, help=plain(parameter.help))
 
 
-def chooser() -> ModelRun | None:
-    """The sidebar of a page about one model: which one it is, and its settings. None if the board is empty."""
+def chooser(deciding: bool) -> ModelRun | None:
+    """The sidebar of a page about one model: which one it is, and its settings. None if the board is empty.
+
+    Only on a page that is for `deciding` does the box change the experiment. Elsewhere it picks a model to look at.
+    """
     comparison = state.work().comparison
     if not comparison.models:
         return None
-    chosen, titles = comparison.chosen, {model.slot: model.title for model in comparison.models}
-    st.subheader("Model")
-    select(
+    model = comparison.chosen if deciding else _viewed()
+    st.subheader("Model to decide on" if deciding else "Model to look at")
+    one_of(
+        st.selectbox,
         "Model",
-        titles,
-        chosen.slot,
-        apply=lambda e, slot: replace(e, chosen=slot),
-        key="chosen",
+        {each.slot: each.title for each in comparison.models},
+        value=model.slot,
+        moved=_decide_on if deciding else _look_at,
+        key="chosen" if deciding else "viewed",
         label_visibility="collapsed",
     )
-    if chosen.spec:
-        entry = comparison.experiment.entry(chosen.slot)
+    with st.container():  # it keeps its place, so that the knobs below are not made anew
+        if model is not comparison.chosen:
+            st.caption(plain(f"The decision, the report and the saved model are about {comparison.chosen.title}."))
+            st.button(plain(f"Decide on {model.title}"), "decide-on", on_click=_decide_on, args=(model.slot,))
+    if model.spec:
+        entry = comparison.experiment.entry(model.slot)
         knobs(entry, advanced=False)
         with st.expander("More", type="compact"):
             knobs(entry, advanced=True)
-    return chosen
+    return model
+
+
+def _viewed() -> ModelRun:
+    """The model that the user last picked to look at, if it is still there, or else the one that is decided on."""
+    comparison, picked = state.work().comparison, state.work().choices.get(state.VIEWED)
+    return next((model for model in comparison.models if (model.slot, model.name) == picked), comparison.chosen)
+
+
+def _look_at(slot: int) -> None:
+    work = state.work()
+    work.choices[state.VIEWED] = next(((m.slot, m.name) for m in work.comparison.models if m.slot == slot), None)
+
+
+def _decide_on(slot: int) -> None:
+    """Makes a model the one that is tested and handed over. The other pages then open on it too."""
+    if state.change(lambda experiment: replace(experiment, chosen=slot)):
+        state.work().choices.pop(state.VIEWED, None)

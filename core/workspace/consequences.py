@@ -1,0 +1,337 @@
+"""What an edit of the data means for the experiment's other choices.
+
+A choice follows the thing that it names for as long as it can. One that can no longer hold is let go, with a notice.
+"""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
+
+from ..comparison.comparison import Comparison
+from ..comparison.running import why_no_rule
+from ..data.dataset import find_label
+from ..data.references import Reference, changed_value, references, with_names_changed
+from ..data.roles import is_numeric, target_labels
+from ..data.sources import Files, Upload
+from ..data.table import Reading, Table
+from ..errors import InputError, counted, listing
+from ..evaluation.decision import Decision
+from ..evaluation.scorer import scorer_for
+from ..experiment.changes import title_of
+from ..experiment.edits import with_reading, with_task
+from ..experiment.renaming import column_names, heading_of, parts_of
+from ..experiment.settings import Experiment
+from ..fitting.problem import Prepared, load_table, prepare, target_column
+from ..regions.plot_data import axis_columns
+from ..runtime.jobs import JobCache
+from .class_changes import TargetClass, classes_of, successors
+from .shelf import same_source
+
+# It says why a name can no longer stand in a setting, or gives "" if it can.
+Objection = Callable[[Reference, str], str]
+
+
+@dataclass
+class _Revision:
+    """An edited experiment while its other choices are brought into line, with the notices so far.
+
+    A choice that the edit itself made is never touched: if it cannot hold, the edit is refused.
+    """
+
+    before: Experiment
+    experiment: Experiment
+    shown: Experiment  # the last one on the board, which is `before` unless that is a draft
+    notices: list[str] = field(default_factory=list)
+    _edited: Experiment = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._edited = self.experiment
+
+    def set(self, part: str, name: str, value: object, notice: str = "") -> None:
+        """Gives a field of one part of the experiment another value, unless the edit itself changed that field."""
+        own = getattr(self.experiment, part)
+        untouched = getattr(getattr(self._edited, part), name) == getattr(getattr(self.before, part), name)
+        if untouched and getattr(own, name) != value:
+            self.experiment = replace(self.experiment, **{part: replace(own, **{name: value})})
+            self.notices += [notice] if notice else []
+
+    def unset(self, part: str, name: str, why: str) -> None:
+        """Puts a field back to its default."""
+        (default,) = (each.default for each in fields(getattr(self.experiment, part)) if each.name == name)
+        self.set(part, name, default, notice=f"The choice of {title_of(name)} no longer holds: {why}.")
+
+    def take_out(self, part: str, name: str, objection: Objection) -> None:
+        """Takes the names that meet an objection out of one field, and leaves its other names."""
+        gone: dict[str, str] = {}
+
+        def kept(reference: Reference, named: str) -> str | None:
+            if why := objection(reference, named):
+                gone[named] = why
+            return None if why else named
+
+        own = getattr(self.experiment, part)
+        value = changed_value(own, name, kept)
+        if gone and value is None:
+            self.unset(part, name, next(iter(gone.values())))
+        elif gone:
+            why = next(iter(gone.values())) if len(gone) == 1 else "they no longer apply"
+            notice = f"Taken off the {title_of(name)}: {listing(map(repr, gone), 4)}, since {why}."
+            self.set(part, name, value, notice=notice)
+
+    def take_out_everywhere(self, objection: Objection) -> None:
+        """Takes the names that meet an objection out of every setting, but for those that wait for their return."""
+        for part, own in parts_of(self.experiment).items():
+            for name, declared in references(type(own)).items():
+                if not any(reference.waits for reference in declared):
+                    self.take_out(part, name, objection)
+
+
+def with_consequences(
+    before: Experiment, after: Experiment, files: Files, job_cache: JobCache, shown: Experiment | None = None
+) -> tuple[Experiment, list[str]]:
+    """The edited experiment with its other choices brought into line, and a notice for each that was let go.
+
+    Both experiments are about one dataset. If `before` is a draft, choices follow the classes of the experiment that
+    is `shown` meanwhile. Raises InputError if the dataset cannot be read.
+    """
+    if all(getattr(before, part) == getattr(after, part) for part in ("source", "task", "split")):
+        return after, []
+    revision = _Revision(before, after, shown if shown and same_source(shown, after) else before)
+    if column_names(before) == column_names(after):  # a renaming has carried every choice along
+        table = _table(revision, files, job_cache)
+        _columns(revision, table)
+        _target(revision, table, _target_of(before, files, job_cache))
+    with contextlib.suppress(InputError):  # running it says why; the rest follows once that is mended
+        _picture(revision, prepare(revision.experiment, files, job_cache))
+        _threshold(revision, _classes(revision, files, job_cache))
+    return revision.experiment, revision.notices
+
+
+def decided_model(before: Comparison, after: Comparison) -> tuple[int | None, list[str]]:
+    """The slot that the model which the user decided on has after an edit, and a notice if it has left the board.
+
+    A column of scores has no slot of its own, so it moves when others come and go.
+    """
+    was, now = before.experiment, after.experiment
+    same_places = [model.slot for model in before.models] == [model.slot for model in after.models]
+    if not before.models or was.chosen != before.chosen.slot or now.chosen not in (was.chosen, None) or same_places:
+        return now.chosen, []
+    old = before.chosen
+    for model in after.models:
+        if model.name == old.name and (model.is_column if old.is_column else model.slot == old.slot):
+            return model.slot, []
+    if not after.models:
+        return None, []
+    return None, [f"{old.title} has left the board, so the decision is now about {after.models[0].title}."]
+
+
+def _target_of(experiment: Experiment, files: Files, job_cache: JobCache) -> str | None:
+    try:
+        table = load_table(experiment.source, experiment.seed, files, job_cache)
+        return target_column(experiment, table) or experiment.task.target
+    except InputError:
+        return experiment.task.target
+
+
+def _among(name: str, names: Sequence[str]) -> bool:
+    return name.strip().casefold() in {each.casefold() for each in names}
+
+
+def _class_meant(label: str, classes: Sequence[str]) -> str | None:
+    try:
+        return find_label(label, classes)
+    except InputError:
+        return None
+
+
+def _table(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
+    """Reads the edited experiment's table. Read another way, a file may lack the columns that the reading names."""
+
+    def read(experiment: Experiment) -> Table:
+        return load_table(experiment.source, experiment.seed, files, job_cache)
+
+    old, new = revision.before.source, revision.experiment.source
+    try:
+        return read(revision.experiment)
+    except InputError:
+        if not (isinstance(old, Upload) and isinstance(new, Upload)):
+            raise
+        given = {name: getattr(new.reading, name) for name in references(Reading)}
+        if not any(given.values()) or given != {name: getattr(old.reading, name) for name in given}:
+            raise
+    bare = with_names_changed(new.reading, lambda *_: None)
+    headings = list(read(replace(revision.experiment, source=replace(new, reading=bare))).frame)
+    edited = revision.experiment
+
+    def if_there(_: Reference, column: str) -> str | None:
+        return column if _among(heading_of(edited, column), headings) else None
+
+    for name, value in given.items():
+        kept = changed_value(new.reading, name, if_there)
+        if kept != value:
+            revision.experiment = with_reading(revision.experiment, **{name: kept})
+            revision.notices.append(f"Some of the choices of {title_of(name)} no longer hold: their columns are gone.")
+    return read(revision.experiment)
+
+
+def _columns(revision: _Revision, table: Table) -> None:
+    """Lets go of the columns that the table lacks, or that no longer hold the numbers that a setting needs."""
+    columns = {name.casefold(): name for name in table.frame}
+
+    def objection(reference: Reference, name: str) -> str:
+        if reference.to != "column":
+            return ""
+        if (column := columns.get(name.strip().casefold())) is None:
+            return f"there is no column '{name}' now"
+        return f"'{name}' holds no numbers now" if reference.numeric and not is_numeric(table, column) else ""
+
+    revision.take_out_everywhere(objection)
+
+
+def _target(revision: _Revision, table: Table, earlier: str | None) -> None:
+    """Keeps the target that was in force, and lets go of what was made for another target or for lost labels."""
+    task, target = revision.experiment.task, target_column(revision.experiment, table)
+    if task.target is None and not task.labels and earlier in table.frame and target != earlier:
+        revision.experiment, target = with_task(revision.experiment, target=earlier), earlier  # the guess has swayed
+    if target is None:
+        return
+    if earlier not in (None, target):
+        for name in ("cut", "groups", "dropped", "class_names"):
+            revision.unset("task", name, "it was made for another target")
+    targets = [target, *task.labels]
+
+    def is_a_target(_: Reference, column: str) -> str:
+        return "that column is a target now" if _among(column, targets) else ""
+
+    revision.take_out("task", "features", is_a_target)
+    revision.take_out("task", "scores", is_a_target)
+    for name in references(type(revision.experiment.split)):
+        revision.take_out("split", name, is_a_target)
+    if not is_numeric(table, target):
+        revision.unset("task", "cut", f"'{target}' holds no numbers now")
+    if revision.experiment.task.cut is not None:
+        for name in ("groups", "dropped"):
+            revision.unset("task", name, "a cut makes two classes of its own")
+    elif task.groups or task.dropped:
+        labels = list(target_labels(table, target))
+
+        def lost(reference: Reference, label: str) -> str:
+            return "there is no such class now" if reference.to == "label" and not _class_meant(label, labels) else ""
+
+        revision.take_out_everywhere(lost)
+        dropped = revision.experiment.task.dropped
+        revision.take_out("task", "groups", lambda _, label: "it is dropped" if _class_meant(label, dropped) else "")
+
+
+def _classes(revision: _Revision, files: Files, job_cache: JobCache) -> Prepared:
+    """Lets each choice that names a class follow it, and gives the data as it is then prepared."""
+    before, now = revision.shown, prepare(revision.experiment, files, job_cache)
+    try:
+        then = prepare(before, files, job_cache)
+    except InputError:
+        then = None
+    became: dict[TargetClass, TargetClass] = {}
+    if then and _heading_of_target(before, then) == _heading_of_target(revision.experiment, now):
+        earlier = classes_of(then, before.task)
+        _carry_names(revision, successors(earlier, classes_of(now, revision.experiment.task)))
+        now = prepare(revision.experiment, files, job_cache)
+        became = successors(earlier, classes_of(now, revision.experiment.task))
+    names, classes = {old.name: new.name for old, new in became.items()}, now.problem.dataset.classes
+
+    def followed(reference: Reference, name: str) -> str:
+        stays = reference.to != "class" or reference.waits or _class_meant(name, classes)
+        return name if stays else names.get(_class_meant(name, list(names)) or name, name)
+
+    for part, own in parts_of(revision.experiment).items():
+        for name in references(type(own)):
+            revision.set(part, name, changed_value(own, name, followed))
+    if (positive := revision.experiment.decision.positive) is not None and not _class_meant(positive, classes):
+        revision.unset("decision", "against_rest", f"there is no class '{positive}' now")
+    revision.take_out_everywhere(
+        lambda reference, name: (
+            f"there is no class '{name}' now" if reference.to == "class" and not _class_meant(name, classes) else ""
+        )
+    )
+    if then and became and before.decision.positive is None and revision.experiment.decision.positive is None:
+        _keep_positive(revision, then, now, names=names)
+    if then and became and _is_renaming(before, revision.experiment):
+        _keep_directions(revision, then, now)
+    same_classes = not then or tuple(names.get(name, name) for name in then.problem.dataset.classes) == classes
+    if not same_classes or len(revision.experiment.decision.matrix or classes) != len(classes):
+        revision.unset("decision", "matrix", "it was made for other classes")
+    return now
+
+
+def _heading_of_target(experiment: Experiment, prepared: Prepared) -> str:
+    return heading_of(experiment, prepared.problem.dataset.target)
+
+
+def _carry_names(revision: _Revision, became: dict[TargetClass, TargetClass]) -> None:
+    """Keeps the name that the user gave to a merged class, or to one side of a cut, when its label changes."""
+    names = dict(revision.experiment.task.class_names)
+    for old, new in became.items():
+        if old.is_made and new.is_made and old.label in names and new.label not in names:
+            names[new.label] = names.pop(old.label)
+    revision.set("task", "class_names", tuple(names.items()))
+
+
+def _keep_positive(revision: _Revision, then: Prepared, now: Prepared, names: dict[str, str]) -> None:
+    """Makes a choice of the class that was positive by default, if the default would now fall on another.
+
+    A generator's knobs make other data, so there the default goes on deciding.
+    """
+    before, after = revision.shown, revision.experiment
+    if before.task == after.task and not isinstance(after.source, Upload):
+        return
+    was, default = _default_positive(before, then), _default_positive(after, now)
+    if was not in names:
+        revision.notices.append(f"There is no class '{was}' now, so '{default}' is the positive class.")
+    elif names[was] != default:
+        revision.set("decision", "positive", names[was])
+
+
+def _is_renaming(before: Experiment, after: Experiment) -> bool:
+    return (column_names(before), before.task.class_names) != (column_names(after), after.task.class_names)
+
+
+def _keep_directions(revision: _Revision, then: Prepared, now: Prepared) -> None:
+    """Keeps each column of scores the way round that it was read, where a new name would say otherwise."""
+    old, new, before = then.problem.dataset, now.problem.dataset, revision.shown
+    if (len(old.classes), len(old.score_columns)) != (len(new.classes), len(new.score_columns)):
+        return
+    positive = old.code(_class_meant(before.decision.positive or "", old.classes) or _default_positive(before, then))
+    pairs = zip(old.score_columns, new.score_columns, strict=True)
+    if flipped := {name for was, name in pairs if old.is_turned(was, positive) != new.is_turned(name, positive)}:
+        turned = tuple(name for name in new.score_columns if (name in new.turned) != (name in flipped))
+        revision.experiment = with_task(revision.experiment, turned=turned)
+
+
+def _default_positive(experiment: Experiment, prepared: Prepared) -> str:
+    decision, problem = Decision(against_rest=experiment.decision.against_rest), prepared.problem
+    return scorer_for(decision, problem.dataset, split=problem.split, table=prepared.table).positive
+
+
+def _picture(revision: _Revision, prepared: Prepared) -> None:
+    """Lets go of axes and held values that the picture can no longer use."""
+    experiment, dataset = revision.experiment, prepared.problem.dataset
+    for name in experiment.view.axes or ():
+        if not _among(name, axis_columns(prepared.problem)):
+            revision.unset("view", "axes", f"'{name}' is not a feature that can be drawn now")
+    held = dict(experiment.view.held)
+
+    def objection(_: Reference, name: str) -> str:
+        unfit = name in dataset.features and isinstance(held[name], str) == (name in dataset.columns.numbers)
+        return "its kind has changed" if unfit else ""
+
+    revision.take_out("view", "held", objection)
+    if hidden := len(experiment.painting.points) - len(experiment.painting.among(dataset.classes).points):
+        revision.notices.append(f"Kept out of sight until their class is back: {counted(hidden, 'painted point')}.")
+
+
+def _threshold(revision: _Revision, prepared: Prepared) -> None:
+    """Lets go of a threshold, or a rule for one, that the data no longer allows."""
+    decision = revision.experiment.decision
+    if why_no_rule(prepared.problem, decision.rule):
+        revision.unset("decision", "rule", "it would be picked on the rows that judge it")
+    if not (0 <= (decision.threshold or 0) <= 1 or prepared.problem.has_raw_scores):
+        revision.unset("decision", "threshold", "it lies outside 0 to 1")

@@ -1,0 +1,75 @@
+"""Bringing an earlier run back to the board, without undoing the work that is no part of that run."""
+
+import contextlib
+from dataclasses import replace
+
+from ..data.sources import Files, Upload
+from ..errors import InputError
+from ..evaluation.decision import Decision
+from ..experiment.edits import with_task
+from ..experiment.renaming import column_names, heading_of, with_class_names, with_column_names
+from ..experiment.runs import Run
+from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
+from ..fitting.problem import load_table, prepare, target_column
+from ..runtime.jobs import JobCache
+from .consequences import with_consequences
+from .shelf import same_source, with_models_of
+
+
+def restored(run: Run, present: Experiment, files: Files, job_cache: JobCache) -> Experiment:
+    """The run's data and model, beside the board's other models.
+
+    On the same data, the present costs, names, report and way of drawing stay too.
+    """
+    then = run.experiment
+    if same_source(present, then):
+        with contextlib.suppress(InputError):  # opening it says why it cannot be run
+            then = _under_present_names(then, present, files=files, job_cache=job_cache)
+        then = replace(then, decision=_decision(present, then), view=_view(present, then), write_up=present.write_up)
+    experiment = with_models_of(present, then)
+    if (spec := run.spec) is None:
+        return experiment
+    if any((entry.slot, entry.spec.name) == (run.slot, spec.name) for entry in present.models):
+        return experiment.tuning(run.slot, spec)
+    return experiment if any(entry.spec == spec for entry in present.models) else experiment.adding(spec)
+
+
+def _under_present_names(then: Experiment, present: Experiment, files: Files, job_cache: JobCache) -> Experiment:
+    """An earlier experiment, with the names that its columns and classes have been given since."""
+    if not isinstance(then.source, Upload):
+        return then
+    earlier, table = prepare(then, files, job_cache), load_table(present.source, present.seed, files, job_cache)
+    target, present_target = earlier.problem.dataset.target, target_column(present, table) or ""
+    headings = {heading_of(then, name) for name in earlier.own.frame}
+    present_headings = {heading_of(present, name) for name in table.frame}
+    # Read another way, the file had other columns, and those keep the names that they had.
+    names = {heading: name for heading, name in column_names(then).items() if heading not in present_headings}
+    names |= {heading: name for heading, name in column_names(present).items() if heading in headings}
+    renamed = with_column_names(then, names, target) if names != column_names(then) else then
+    if heading_of(then, target) == heading_of(present, present_target):
+        renamed = with_class_names(renamed, earlier.problem.dataset.classes, dict(present.task.class_names))
+        renamed = with_task(renamed, target=present.task.target or renamed.task.target)
+    return with_consequences(then, renamed, files, job_cache)[0]
+
+
+def _decision(present: Experiment, then: Experiment) -> Decision:
+    """The present decision, but for what names a class or a column, or needs the present split."""
+    if decision_terms(present) == decision_terms(then):
+        return replace(present.decision, positive=then.decision.positive, against_rest=then.decision.against_rest)
+    return then.decision.with_costs_of(present.decision)
+
+
+def decision_terms(experiment: Experiment) -> object:
+    """All that a decision needs to mean the same: the columns, the classes and the way of scoring."""
+    source = experiment.source
+    reading = source.reading if isinstance(source, Upload) else getattr(source, "classes", 0)
+    return reading, replace(experiment.task, features=None, keep=(), left_out=()), experiment.split.mode
+
+
+def _view(present: Experiment, then: Experiment) -> FeatureView:
+    """The present view, but for a plane that changes what the models see, or that may not suit the run's columns."""
+    now, earlier = present.view, then.view
+    same_columns = (present.source, present.task, present.split) == (then.source, then.task, then.split)
+    if same_columns and not {now.kind, earlier.kind} & {*REFITTING_VIEWS}:
+        return now
+    return replace(now, kind=earlier.kind, axes=earlier.axes, row=earlier.row, held=earlier.held)

@@ -1,0 +1,169 @@
+"""Looking at a page, a tab or a model decides nothing, and changes nothing that is handed over."""
+
+import random
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from boundarylab.core.analyses.triage import procedure
+from boundarylab.core.analyses.triage.shortlist import Suggestion
+from boundarylab.core.analyses.tuning import space
+from boundarylab.core.comparison import results
+from boundarylab.core.data.sources import named_source
+from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.settings import MOST_MODELS, Experiment, lineup
+from boundarylab.core.export import predictions, script
+from boundarylab.core.export.report import to_report
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.workspace import datasets
+
+MODELS = lineup([ModelSpec.parse(spec) for spec in ("logistic", "knn", "random_forest:n_estimators=5")])
+PAGES = ("data", "triage", "compare", "tune", "inspect", "explain", "decide", "learn", "class")
+TABS = re.compile(r"(tune-way|inspect-view-.*|explain-question|decide-step)--\d+")
+
+
+@pytest.fixture
+def rings(visit, monkeypatch):
+    """A small board on two rings, which only the SVM on triage's short list can tell apart."""
+    short_list = [Suggestion(ModelSpec(name), "") for name in ("baseline", "logistic", "svm")]
+    monkeypatch.setattr(procedure, "shortlist", lambda _: short_list)
+    monkeypatch.setattr(space, "worth_trying", lambda parameter, every=space.worth_trying: every(parameter)[:2])
+    visit.follow(stored.to_link(Experiment(named_source("circles:rows=120,noise=0.1"), models=MODELS)))
+    return visit
+
+
+def finish(visit):
+    """Waits for triage or a search, and shows its result."""
+    if searches := [*visit.work.searches.values()]:
+        for _, search in searches:
+            search.wait()
+        visit.run()
+
+
+def open_triage(visit):
+    visit.open("triage")
+    finish(visit)
+
+
+def handed_over(work):
+    """Everything that Save and share would give now, but for the report's time and its charts' random ids."""
+    comparison, model = work.comparison, work.comparison.chosen
+    report = to_report(comparison, work.files, work.job_cache, work.verdict).decode()
+    saved = predictions.decider(comparison, model)
+    return {
+        "link": work.link,
+        "experiment file": datasets.saved_file(work),
+        "script": script.to_script(script.cells(comparison, comparison.models, work.files, {})),
+        "leaderboard": results.leaderboard(comparison).to_csv(),
+        "predictions": predictions.scored_rows(comparison).to_csv(),
+        "saved model": saved.predict_proba(comparison.problem.dataset.features).tolist(),
+        "report": re.sub(r"(?s)<script.*?</script>|<[^>]*>|\d\d:\d\d", " ", report),
+    }
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_viewing_any_page_tab_or_model_changes_no_experiment_and_no_export(rings, seed):
+    rng, visit = random.Random(seed), rings
+    visit.open("decide")
+    visit.set("selectbox", "chosen", rng.choice(["k-NN", "Forest"]))
+    experiment, steps, before = visit.work.experiment, len(visit.work.history.past), handed_over(visit.work)
+
+    def unchanged():
+        finish(visit)
+        return (visit.work.experiment, len(visit.work.history.past)) == (experiment, steps)
+
+    for page in rng.sample(PAGES, len(PAGES)):
+        visit.open(page)
+        assert unchanged(), page
+        if page in ("tune", "inspect"):
+            others = [entry.title for entry in MODELS if entry.slot != experiment.chosen]
+            visit.set("selectbox", "viewed", rng.choice(others))
+            assert unchanged(), page
+        for tabs in [each for each in visit.app.get("button_group") if TABS.fullmatch(each.key or "")]:
+            for title in rng.sample(tabs.options, len(tabs.options)):
+                visit.set("button_group", tabs.key.split("--")[0], title)
+                assert unchanged(), (page, title)
+    assert handed_over(visit.work) == before
+
+
+def test_the_decided_model_and_its_test_result_outlast_a_look_at_another(rings):
+    rings.open("decide")
+    rings.set("selectbox", "chosen", "Forest")
+    rings.set("button_group", "decide-step", "Sealed test")
+    rings.click("open-test")
+    result = [each.value for each in rings.app.main.subheader]
+    assert result[0].startswith("Forest on 24 test rows")
+    rings.open("inspect")
+    assert rings.app.header[0].value == "Forest"
+    rings.set("selectbox", "viewed", "k-NN")
+    rings.open("tune")
+    assert (rings.app.header[0].value.replace("\\", ""), rings.work.comparison.chosen.title) == ("k-NN", "Forest")
+    finish(rings)
+    rings.open("decide")
+    assert [each.value for each in rings.app.main.subheader] == result
+
+
+def test_a_button_decides_on_the_model_that_is_looked_at(rings):
+    rings.open("inspect")
+    rings.set("selectbox", "viewed", "k-NN")
+    rings.click("decide-on")
+    rings.open("decide")
+    assert rings.widget("selectbox", "chosen").value == "k-NN"
+
+
+def test_the_downloads_of_one_model_name_it(rings):
+    rings.open("decide")
+    rings.set("selectbox", "chosen", "Forest")
+    rings.open("inspect")
+    rings.set("selectbox", "viewed", "k-NN")
+    rings.click("share")
+    assert {"Report on Forest", "Fitted model: Forest"} <= {
+        each.proto.label.replace("\\", "") for each in rings.app.get("download_button")
+    }
+
+
+def test_setting_your_own_costs_opens_decide_on_the_recommended_model(rings):
+    open_triage(rings)
+    rings.click("triage-to-decide")
+    assert rings.widget("selectbox", "chosen").value == "SVM"
+    assert list(rings.models) == ["Logistic", "k-NN", "Forest", "SVM"]
+
+
+@pytest.mark.parametrize(("chosen", "decided"), [(None, "SVM"), (2, "Forest")])
+def test_the_short_list_joins_the_users_models_once(rings, chosen, decided):
+    rings.work.apply(lambda e: replace(e, chosen=chosen, view=replace(e.view, chart="lift")))
+    for _ in range(2):
+        open_triage(rings)
+        rings.click("triage-to-compare")
+    experiment = rings.work.experiment
+    assert experiment.models[:3] == MODELS and [e.spec.name for e in experiment.models[3:]] == ["svm", "baseline"]
+    assert (rings.work.comparison.chosen.title, experiment.view.chart) == (decided, "lift")
+
+
+def test_a_full_board_is_not_cleared_for_the_recommended_model(rings):
+    rings.work.apply(lambda e: e.adding(*[ModelSpec("lda")] * (MOST_MODELS - len(MODELS))))
+    full = rings.work.experiment
+    open_triage(rings)
+    rings.click("triage-to-decide")
+    assert rings.work.experiment == full and "The board is full" in rings.refusal
+
+
+def test_a_verdict_goes_into_the_report_when_the_user_says_so(rings):
+    open_triage(rings)
+    rings.set("checkbox", "keep-verdict", True)
+    assert "Triage: Is there signal?" in handed_over(rings.work)["report"]
+    rings.set("checkbox", "keep-verdict", False)
+    assert "Triage: Is there signal?" not in handed_over(rings.work)["report"]
+
+
+def test_the_column_whose_kind_is_shown_stays_chosen_under_a_new_name(visit):
+    frame = pd.DataFrame(np.random.default_rng(0).random((40, 3)).round(2), columns=["a", "b", "c"])
+    visit.open("data")
+    visit.upload("own.csv", frame.assign(y=["no", "yes"] * 20).to_csv(index=False))
+    visit.set("selectbox", "kind-column", "c")
+    visit.set("selectbox", "rename-Column", "c")
+    visit.set("text_input", "name-Column", "width")
+    assert visit.widget("selectbox", "kind-column").value == "width"
