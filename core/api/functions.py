@@ -13,21 +13,23 @@ from ..data.original import Original
 from ..data.roles import target_of
 from ..data.splits import Mode, Splitting
 from ..data.table import Reading
-from ..errors import InputError, unknown
+from ..errors import InputError
 from ..evaluation.thresholds import Rule
+from ..experiment.options import Options, refuse_idle, with_options
 from ..experiment.settings import DEFAULT_MODELS, REFITTING_VIEWS, Entry, Experiment, ViewKind
 from ..fitting.problem import load_table, prepare
 from ..models.spec import ModelSpec
 from ..runtime.background import Budget
 from ..runtime.jobs import JobCache
 from .entries import absent_classes, features_of, given_models, own_entries, score_columns
-from .inputs import column_name, data_of, held_out_data, names_in
-from .keywords import decision_of, refuse_idle, target_spec_of, view_of
+from .inputs import data_of, held_out_data, names_in
+from .keywords import keyword, naming_keywords, options_of
 from .result import Result, Triage
 
 DEFAULT_NAMES = [entry.spec.name for entry in DEFAULT_MODELS]
 
 
+@naming_keywords()
 def compare(
     frame: Any,
     target: Any = None,
@@ -35,13 +37,28 @@ def compare(
     *,
     features: Sequence[str] | None = None,
     scores: Sequence[str] | None = None,
+    turn: Sequence[str] | None = None,
     positive: object = None,
+    cut: float | None = None,
+    merge: Sequence[object] | None = None,
+    drop: Sequence[object] | None = None,
     evaluate: Mode | None = None,
     test: Any = None,
+    validation_share: float | None = None,
+    test_share: float | None = None,
+    folds: int | None = None,
+    group: str | None = None,
+    date: str | None = None,
+    duplicates_together: bool | None = None,
+    keep: Sequence[str] = (),
+    checks: bool = True,
+    all_rows: bool = False,
     threshold: float | None = None,
-    cost_fp: float = 1.0,
-    cost_fn: float = 1.0,
-    gain: float | str = 0.0,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    gain: float | str | None = None,
+    contact: float | None = None,
+    cost_matrix: Sequence[Sequence[float]] | None = None,
     rule: Rule | None = None,
     level: float | None = None,
     top: int | None = None,
@@ -50,11 +67,6 @@ def compare(
     prevalence: float | None = None,
     view: ViewKind | None = None,
     axes: Sequence[str] | None = None,
-    keep: Sequence[str] = (),
-    group: str | None = None,
-    date: str | None = None,
-    checks: bool = True,
-    all_rows: bool = False,
     seed: int = 0,
 ) -> Result:
     """Fits and scores models. Raises InputError for input that cannot be used.
@@ -64,75 +76,53 @@ def compare(
 
     `models` is a list, or a mapping from titles. Each is a spec such as "knn:n_neighbors=5", a column of scores, or a
     scikit-learn classifier, which is cloned and refitted unless it is a FrozenEstimator. `scores` also names columns of
-    predictions: without `models`, nothing is fitted and every row is scored.
+    predictions: without `models`, nothing is fitted and every row is scored. `turn` names those of them in which low
+    values point to the positive class.
 
-    The other keywords are the options of `boundarylab compare`.
+    The other keywords are the options of `boundarylab compare`, and one that would have no effect is refused. A false
+    alarm and a miss each cost 1 unless told, and `gain` may name a column. `merge` is a list of labels that become one
+    class, or a list of such lists.
     """
-    if evaluate == "given":
-        raise unknown("way of scoring", evaluate, ("holdout", "cv", "train"))
+    arguments = dict(locals())
     data, files = data_of(frame, target), dict[str, pd.DataFrame]()
-    features, scores = names_in(features), names_in(scores)
     if models is None:
-        models = [] if scores else DEFAULT_NAMES
+        models = [] if names_in(scores) else DEFAULT_NAMES
     given = given_models(models, data.frame)
-    task = target_spec_of(data, features, keep, scores=[*(scores or ()), *score_columns(given)])
-    task = replace(task, challengers=bool(task.scores) and len(given) > len(score_columns(given)))
-    if task.scores and not task.challengers and (features or test is not None):
-        raise InputError(
-            "Columns of scores alone are judged on every row. Leave out features and test, or add a model."
-        )
-    if task.labels and any(each.fitted for each in given):
+    options = options_of(arguments, data, scores=score_columns(given))
+    if options.labels and any(each.fitted for each in given):
         raise InputError("A FrozenEstimator answers for one target. Give one, and not several labels.")
+    if len(given) > len(score_columns(given)):
+        entries = (Entry(each.slot, each.title, each.model) for each in given if isinstance(each.model, ModelSpec))
+        options = replace(options, model=tuple(entries))
     held = None if test is None else held_out_data(test, data)
-    decision = decision_of(
-        positive=positive,
-        cost_fp=cost_fp,
-        cost_fn=cost_fn,
-        gain=gain,
-        threshold=threshold,
-        rule=rule,
-        level=level,
-        top=top,
-        shared=shared,
-        miss_column=miss_column,
-        prevalence=prevalence,
-    )
-    experiment = Experiment(
-        source=data.source(files),
-        task=task,
-        view=view_of(view, axes),
-        split=Splitting(
-            evaluate or ("holdout" if held is None else "file"),
-            group=column_name(group, "group"),
-            date=column_name(date, "date"),
-            checked=checks,
-            test_file=held.source(files) if held else None,
-        ),
-        models=tuple(Entry(each.slot, each.title, each.model) for each in given if isinstance(each.model, ModelSpec)),
-        decision=decision,
-        seed=seed,
-        sizing="full" if all_rows else "quick",
-    )
+    options = replace(options, test_file=held.source(files) if held else None)
+    experiment = with_options(Experiment(data.source(files), models=()), options, keyword)
     job_cache = JobCache()
     table = prepare(experiment, files, job_cache).table
     original = Original(data.frame if held is None else data.followed_by(held), table, data.form)
-    return _result(experiment, files, job_cache, own=own_entries(given, original, features), original=original)
+    own = own_entries(given, original, options.features)
+    return _result(experiment, options, files=files, job_cache=job_cache, own=own, original=original)
 
 
+@naming_keywords()
 def evaluate(
     frame: Any,
     target: Any,
     models: Any,
     *,
     features: Sequence[str] | None = None,
+    turn: Sequence[str] | None = None,
     positive: object = None,
     threshold: float | None = None,
-    cost_fp: float = 1.0,
-    cost_fn: float = 1.0,
-    gain: float | str = 0.0,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    gain: float | str | None = None,
+    contact: float | None = None,
+    cost_matrix: Sequence[Sequence[float]] | None = None,
     rule: Rule | None = None,
     level: float | None = None,
     top: int | None = None,
+    shared: bool = False,
     miss_column: str | None = None,
     prevalence: float | None = None,
     view: ViewKind | None = None,
@@ -144,6 +134,7 @@ def evaluate(
     A model is given the columns that it was fitted on, just as they are in `frame`. One that does not name them is
     given `features`, or else all but the target and the scores. The rest is as for `compare`.
     """
+    arguments = dict(locals())
     data, files, job_cache = data_of(frame, target), dict[str, pd.DataFrame](), JobCache()
     if len(data.targets) > 1:
         raise InputError("Fitted models are judged against one target. Give one, and not several labels.")
@@ -154,78 +145,83 @@ def evaluate(
     source = data.source(files, Reading(missing=(), as_written=data.targets))
     table = load_table(source, seed, files, job_cache)
     original = Original(data.frame, table, data.form)
-    task = target_spec_of(data, features, keep=(), scores=score_columns(given))
+    options = options_of(arguments, data, scores=score_columns(given))
+    if any(each.fitted for each in given):
+        options = replace(options, model=())
+    experiment = with_options(Experiment(source, split=Splitting("given"), models=()), options, keyword)
+    task = experiment.task
     task = replace(task, target=target_of(table, task))
     if fitted := [each for each in given if each.fitted]:
         labels = data.frame.iloc[:, original.places[str(task.target)]]
         used = features_of(fitted, original, task)
         task = replace(task, features=used, challengers=True, absent=absent_classes(fitted, labels))
-    decision = decision_of(
-        positive=positive,
-        cost_fp=cost_fp,
-        cost_fn=cost_fn,
-        gain=gain,
-        threshold=threshold,
-        rule=rule,
-        level=level,
-        top=top,
-        miss_column=miss_column,
-        prevalence=prevalence,
-    )
-    experiment = Experiment(
-        source=source,
-        task=task,
-        view=view_of(view, axes),
-        split=Splitting("given"),
-        models=(),
-        decision=decision,
-        seed=seed,
-    )
-    own = own_entries(given, original, names_in(features))
-    return _result(experiment, files, job_cache, own=own, original=original)
+    experiment, own = replace(experiment, task=task), own_entries(given, original, options.features)
+    return _result(experiment, options, files=files, job_cache=job_cache, own=own, original=original)
 
 
 def _result(
     experiment: Experiment,
+    options: Options,
     files: dict[str, pd.DataFrame],
     job_cache: JobCache,
     own: tuple[OwnEntry, ...],
     original: Original,
 ) -> Result:
-    refuse_idle(prepared(experiment, files, job_cache).scorer)
+    """Runs the experiment, unless one of the options that made it has no effect."""
+    refuse_idle(options, prepared(experiment, files, job_cache).scorer, keyword)
     comparison = run(experiment, files, job_cache, own=own)
     return Result(comparison, files, _own=own, _original=original)
 
 
+@naming_keywords()
 def triage(
     frame: Any,
     target: Any = None,
     *,
     features: Sequence[str] | None = None,
     positive: object = None,
-    cost_fp: float = 1.0,
-    cost_fn: float = 1.0,
-    keep: Sequence[str] = (),
+    cut: float | None = None,
+    merge: Sequence[object] | None = None,
+    drop: Sequence[object] | None = None,
+    evaluate: Mode | None = None,
+    test: Any = None,
+    validation_share: float | None = None,
+    test_share: float | None = None,
+    folds: int | None = None,
     group: str | None = None,
     date: str | None = None,
+    duplicates_together: bool | None = None,
+    keep: Sequence[str] = (),
     checks: bool = True,
+    all_rows: bool = False,
+    threshold: float | None = None,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    gain: float | str | None = None,
+    contact: float | None = None,
+    cost_matrix: Sequence[Sequence[float]] | None = None,
+    rule: Rule | None = None,
+    level: float | None = None,
+    top: int | None = None,
+    shared: bool = False,
+    miss_column: str | None = None,
+    prevalence: float | None = None,
     budget: float = 60.0,
     seed: int = 0,
 ) -> Triage:
     """Is there signal, is anything wrong, and which model, threshold and columns? Raises InputError as `compare` does.
 
-    The data checks are those of `compare`. No new fit starts after `budget` seconds.
+    No new fit starts after `budget` seconds. The data checks and the other keywords are those of `compare`.
     """
+    arguments = dict(locals())
     if not (isinstance(budget, int | float) and budget > 0):
         raise InputError(f"The budget cannot be {budget!r}. Give a number of seconds above 0.")
     data, files = data_of(frame, target), dict[str, pd.DataFrame]()
-    decision = decision_of(positive=positive, cost_fp=cost_fp, cost_fn=cost_fn)
-    split = Splitting(group=column_name(group, "group"), date=column_name(date, "date"), checked=checks)
-    experiment = Experiment(
-        data.source(files), target_spec_of(data, features, keep), split=split, decision=decision, seed=seed
-    )
+    test_file = None if test is None else held_out_data(test, data).source(files)
+    options = replace(options_of(arguments, data), test_file=test_file)
+    experiment = with_options(Experiment(data.source(files)), options, keyword)
     job_cache = JobCache()
     case = open_case(experiment, files, job_cache)
-    refuse_idle(case.scorer)
+    refuse_idle(options, case.scorer, keyword)
     *_, verdict = procedure.triage(case, job_cache, Budget(budget))
     return Triage(verdict)

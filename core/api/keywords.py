@@ -1,78 +1,80 @@
-"""A Python caller's keywords, as the parts of an experiment."""
+"""A Python caller's keywords, as the options that the commands have too."""
 
-from collections.abc import Sequence
+import contextlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from numbers import Real
+from typing import Any
 
-from ..data.dataset import TargetSpec
+from pandas.api.types import is_list_like
+
 from ..errors import InputError
-from ..evaluation.decision import Decision
-from ..evaluation.scorer import Scorer
-from ..evaluation.thresholds import Rule
-from ..experiment.settings import FeatureView, ViewKind
-from .inputs import GENERATED, Data, names_in
+from ..experiment.options import Options
+from .inputs import GENERATED, Data, column_name, names_in
+
+_OPTIONS = tuple(each.name for each in fields(Options))
+_KEYWORDS = {"model": "models", "test_file": "test", "gain_column": "gain", "labels": "target"}  # where they differ
+_NUMBERS = ("cut", "validation_share", "test_share", "prevalence", "level")  # which nothing later checks for their type
+_FLAG = re.compile(r"(?<=[ (])--([a-z]+(?:-[a-z]+)*)(?=[ ).,]|$)")
 
 
-def target_spec_of(data: Data, features: object, keep: object, scores: Sequence[str] = ()) -> TargetSpec:
+def keyword(option: str) -> str:
+    """An option's name as a Python caller types it, for messages."""
+    return f"`{_KEYWORDS.get(option, option)}`"
+
+
+@contextlib.contextmanager
+def naming_keywords() -> Iterator[None]:
+    """Rewords any refusal whose way out names a command's option, such as --keep, to name the keyword."""
+
+    def respelt(flag: re.Match[str]) -> str:
+        return keyword(option) if (option := flag[1].replace("-", "_")) in _OPTIONS else flag[0]
+
+    try:
+        yield
+    except InputError as error:
+        error.args = (_FLAG.sub(respelt, str(error)),)
+        raise
+
+
+def options_of(arguments: Mapping[str, Any], data: Data, scores: Sequence[str] = ()) -> Options:
+    """The options among a function's arguments. `scores` are further columns of scores, which were given as models."""
+    given = {name: value for name, value in arguments.items() if name in _OPTIONS and value is not None}
+    for name in _NUMBERS:
+        if not isinstance(given.get(name, 0), Real):
+            raise InputError(f"{keyword(name)} cannot be {given[name]!r}. Give a number.")
+    given |= {name: names_in(given.get(name)) for name in ("features", "turn", "drop", "axes")}
+    given |= {name: column_name(given.get(name), name) for name in ("group", "date", "miss_column")}
+    if isinstance(given.get("gain"), str):
+        given["gain_column"] = given.pop("gain")
     generated = (name for name in data.frame.attrs.get(GENERATED, ()) if name in data.frame)
-    return TargetSpec(
-        target=next(iter(data.targets), None),
-        features=names_in(features),
-        labels=data.targets if len(data.targets) > 1 else (),
-        scores=tuple(dict.fromkeys(scores)),
-        keep=(*(names_in(keep) or ()), *generated),
-    )
+    given |= {
+        "target": next(iter(data.targets), None),
+        "labels": data.targets if len(data.targets) > 1 else None,
+        "scores": tuple(dict.fromkeys([*(names_in(given.get("scores")) or ()), *scores])),
+        "keep": (*(names_in(given.get("keep")) or ()), *generated),
+        "positive": str(given["positive"]) if "positive" in given else None,
+        "merge": _merged(given["merge"]) if "merge" in given else None,
+        "cost_matrix": _matrix(given["cost_matrix"]) if "cost_matrix" in given else None,
+        "shared": True if given.get("shared") else None,
+    }
+    return Options(**given)
 
 
-def view_of(kind: ViewKind | None, axes: Sequence[str] | None) -> FeatureView:
-    """Axes by themselves ask for a slice."""
-    if (names := names_in(axes)) is None:
-        return FeatureView(kind or "map")
-    if len(names) != 2 or kind not in (None, "all", "pair"):
-        raise InputError("`axes` takes two columns, for the view 'all' or 'pair'. Give two, or leave it out.")
-    return FeatureView(kind or "all", (names[0], names[1]))
+def _merged(given: Any) -> tuple[tuple[str, ...], ...]:
+    """The groups of labels that each become one class. A flat list of labels is one group."""
+    groups = list(given) if is_list_like(given) else [given]
+    if groups and not any(map(is_list_like, groups)):
+        groups = [groups]
+    return tuple(names_in(group) or () for group in groups)
 
 
-def decision_of(
-    *,
-    positive: object,
-    cost_fp: float,
-    cost_fn: float,
-    gain: float | str = 0.0,
-    threshold: float | None = None,
-    rule: Rule | None = None,
-    level: float | None = None,
-    top: int | None = None,
-    shared: bool = False,
-    miss_column: str | None = None,
-    prevalence: float | None = None,
-) -> Decision:
-    """`gain` may name a column. `top` is a budget by itself."""
-    if top is not None:
-        if rule not in (None, "budget") or level is not None:
-            raise InputError("`top` is a budget of its own, so it takes no other `rule`, and no `level`.")
-        rule = "budget"
-    if rule is None and (level is not None or shared):
-        raise InputError("`level` and `shared` have no effect without a `rule`. Give one, or leave them out.")
-    return Decision(
-        positive=None if positive is None else str(positive),
-        against_rest=positive is not None,
-        false_alarm=cost_fp,
-        miss=cost_fn,
-        threshold=threshold,
-        rule=rule,
-        level=level,
-        shared=shared,
-        miss_column=miss_column,
-        prevalence=prevalence,
-        gain=0.0 if isinstance(gain, str) else gain,
-        gain_column=gain if isinstance(gain, str) else None,
-        top=top,
-    )
-
-
-def refuse_idle(scorer: Scorer) -> None:
-    """A keyword that would change nothing must not pass for one that was heeded."""
-    if not scorer.two_class and scorer.decision != Decision():
-        raise InputError(
-            "Costs, gains, a threshold and a rule have no effect with three or more classes. Give `positive`, to set "
-            "one class against the rest, or leave them out."
-        )
+def _matrix(given: Any) -> tuple[tuple[float, ...], ...]:
+    try:
+        rows = given.to_numpy() if hasattr(given, "to_numpy") else given
+        if not isinstance(rows, str):
+            return tuple(tuple(map(float, row)) for row in rows)
+    except (TypeError, ValueError):
+        pass
+    raise InputError("`cost_matrix` takes rows of numbers, as in [[0, 1, 1], [5, 0, 1], [1, 1, 0]].")

@@ -10,6 +10,7 @@ from typing import get_args
 
 from ..comparison.running import open_workers
 from ..evaluation.thresholds import RULES
+from ..experiment.options import WAYS_OF_SCORING
 from ..experiment.settings import ViewKind
 from ..runtime.jobs import FIT_SECONDS, JobCache
 from .reading import add_reading
@@ -42,10 +43,12 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     data.add_argument("--target", metavar="COL", help="the column of classes (default: guessed)")
     data.add_argument("--features", type=names, metavar="A,B", help="default: every usable column")
     data.add_argument("--keep", type=names, metavar="A,B", help="use columns that would be left out as leaks or ids")
-    data.add_argument("--pool-levels", action="store_true", default=None, help="do not target-encode rare levels")
-    data.add_argument("--positive", metavar="LABEL", help="default: the rarer; with 3+ classes, this against the rest")
+    explained = "default: the class that means yes or names an event, or else the rarest; with 3+, against the rest"
+    data.add_argument("--positive", metavar="LABEL", help=explained)
     data.add_argument("--labels", type=names, metavar="A,B", help="several 0/1 targets; --target is the one shown")
     data.add_argument("--scores", type=names, metavar="A,B", help="judge these columns of scores, beside any --model")
+    explained = "read these columns of scores the other way round, so that low values point to the positive class"
+    data.add_argument("--turn", type=names, metavar="A,B", help=explained)
     data.add_argument("--cut", type=float, metavar="X", help="make two classes of a numeric target")
     data.add_argument("--merge", type=names, action="append", metavar="A,B", help="join classes; repeatable")
     data.add_argument("--drop", type=names, metavar="A,B", help="leave out the rows of these classes")
@@ -57,7 +60,7 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     add_reading(parser)
 
     split = parser.add_argument_group("rows")
-    split.add_argument("--evaluate", choices=("holdout", "cv", "train"), help="which rows score (default: holdout)")
+    split.add_argument("--evaluate", choices=WAYS_OF_SCORING, help="which rows score (default: holdout)")
     split.add_argument("--test-file", metavar="FILE", help="train on all of FILE, and score on this one")
     split.add_argument("--validation-share", type=float, metavar="X", help="default: 0.2")
     split.add_argument("--test-share", type=float, metavar="X", help="rows that stay sealed (default: 0.2)")
@@ -68,7 +71,9 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
         "--duplicates-together", action=argparse.BooleanOptionalAction, help="all equal rows, or none (default: copies)"
     )
     split.add_argument(
-        "--checks", action=argparse.BooleanOptionalAction, help="act on copies, repeating ids and leaks (default: yes)"
+        "--checks",
+        action=argparse.BooleanOptionalAction,
+        help="act on the findings, or only report them (default: act)",
     )
     split.add_argument(
         "--all-rows", action="store_true", help="fit and score on every row of a large table, not samples"

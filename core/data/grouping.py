@@ -65,10 +65,10 @@ def grouped_rows(
     table: Table, dataset: Dataset, structure: Structure, how: Splitting, followed: list[Entity]
 ) -> tuple[Rows, np.ndarray | None]:
     """The dataset's rows with their groups and times, and which are sealed; None leaves that to the seed."""
-    if not how.checked:
+    if how.seed_seals:
         return _asked_for(table, dataset, how, dataset.features.index), None
     asked = _asked_for(table, dataset, how, structure.index)
-    copies = structure.copies if how.duplicates_together is None else None
+    copies = structure.copies if how.checked and how.duplicates_together is None else None
     rows = Rows(structure.y, _grouped(asked.groups, copies, followed), asked.times)
     rows = replace(rows.take(structure.in_dataset), y=dataset.for_splitting.y)
     if how.mode not in ("holdout", "cv"):

@@ -103,7 +103,7 @@ class Use:
     def of(cls, experiment: "Experiment") -> "Use":
         split, source = experiment.split, experiment.source
         mode: Mode = "train" if split.mode in ("train", "file", "given") else "holdout"
-        seed = 0 if split.checked and isinstance(source, Upload | Builtin) else experiment.seed
+        seed = 0 if not split.seed_seals and isinstance(source, Upload | Builtin) else experiment.seed
         reading = source.reading if isinstance(source, Upload) else None
         return cls(experiment.task, replace(split, mode=mode, test_file=None), seed, reading)
 
