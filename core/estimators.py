@@ -6,6 +6,7 @@ from .models.bayes import MixedNB
 from .models.binning import Bins
 from .models.folds import IndexFolds
 from .models.multiway import C45Classifier, ID3Classifier
+from .models.pooling import Pooled
 from .models.projection import Reprojected
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "ID3Classifier",
     "IndexFolds",
     "MixedNB",
+    "Pooled",
     "Reprojected",
     "Squashed",
     "Weighted",

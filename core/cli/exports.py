@@ -17,7 +17,7 @@ from ..comparison.comparison import Comparison
 from ..data.sources import File, Files, Upload
 from ..errors import InputError
 from ..experiment import stored
-from ..export import new_rows, predictions, script
+from ..export import new_rows, predictions, saved_model, script
 from ..export.files import check_writable, same_file, write_file
 from ..export.new_rows import Answers
 from ..export.outlook import Outlook, outlook_of
@@ -42,7 +42,8 @@ def add_exports(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("files to write")
     for name, what in _OUTPUTS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=what)
-    group.add_argument("--predict", metavar="FILE", help="new rows: --predictions then holds the first model's answers")
+    explained = "new rows: --predictions then holds the first model's answers; a budget ranks them against each other"
+    group.add_argument("--predict", metavar="FILE", help=explained)
     group = parser.add_argument_group("the report")
     group.add_argument("--title", metavar="TEXT")
     group.add_argument("--notes", metavar="TEXT", help="your own words, under the title")
@@ -148,7 +149,7 @@ def write(
     if a.leaderboard:
         made[a.leaderboard] = to_csv(results.leaderboard(comparison))
     if a.save_model:
-        made[a.save_model] = predictions.to_skops(predictions.decider(comparison, comparison.chosen))
+        made[a.save_model] = saved_model.to_skops(comparison, comparison.chosen)
     if a.predict:
         outlook = _predict(Path(a.predict).expanduser(), a.predictions, comparison)
     elif a.predictions:
@@ -159,6 +160,6 @@ def write(
         write_file(path, data)
     for path in tables:
         print(f"The script reads its table from '{path.name}', which was written beside it.", file=sys.stderr)
-    if a.save_model and (spec := comparison.chosen.spec) and spec.holds_rows:
-        print(f"{a.save_model.name}: {predictions.HOLDS_ROWS}", file=sys.stderr)
+    if a.save_model:
+        print(f"{a.save_model.name}: {saved_model.contents(comparison, comparison.chosen)}", file=sys.stderr)
     return outlook

@@ -203,9 +203,16 @@ def _typed(table: Table, task: TargetSpec, features: pd.DataFrame) -> tuple[pd.D
     numeric = features[numbers]
     if len(huge := numbers[(numeric.max() > LARGEST) | (numeric.min() < -LARGEST)]):
         raise InputError(f"'{huge[0]}' holds numbers beyond ±{LARGEST:g}, which overflow. Rescale it, or leave it out.")
-    many = () if task.pool_levels else many_levels(table, categories)
+    many = many_levels(table, categories)
     unspaced = tuple(name for name in texts if features[name].iloc[:2000].str.contains(f"[{UNSPACED}]").mean() > 0.05)
-    return features, Columns(tuple(numbers), tuple(categories), texts, many_levels=many, unspaced=unspaced)
+    return features, Columns(
+        numbers=tuple(numbers),
+        categories=tuple(categories),
+        texts=texts,
+        many_levels=() if task.pool_levels else many,
+        unspaced=unspaced,
+        pooled=() if task.rare_levels_apart else many,
+    )
 
 
 def many_levels(table: Table, categories: Iterable[str]) -> tuple[str, ...]:

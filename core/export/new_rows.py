@@ -48,6 +48,7 @@ class Answers:
     done: float
     schema: Schema
     flagged: int  # with two classes
+    above_cut_off: int  # the rows that the saved model would flag, which under a budget are not those of the best ranks
     total_score: float
     sample: pd.DataFrame  # of the rows that were read; its index is a random key, of which the least are kept
 
@@ -70,6 +71,7 @@ class Answers:
             first_problem=self.first_problem or problem,
             oddities={name: own + later.oddities[name] for name, own in self.oddities.items()},
             flagged=self.flagged + later.flagged,
+            above_cut_off=self.above_cut_off + later.above_cut_off,
             total_score=self.total_score + later.total_score,
             sample=_least(pd.concat([self.sample, later.sample])),
             notes=tuple(dict.fromkeys(self.notes + later.notes))[:MOST_NOTES],
@@ -168,6 +170,7 @@ def _answers(
         done=piece.done,
         schema=spec.schema,
         flagged=int((predicted == spec.scorer.positive).sum()),
+        above_cut_off=int((model.decide(scores) == spec.scorer.positive).sum()),
         total_score=float(scores[:, model.classes.index(spec.scorer.positive)].sum()),
         sample=_least(features.iloc[:, : shift.MOST_COLUMNS].set_axis(keys)),
     )

@@ -1,6 +1,5 @@
 """A model's answers, row by row, and the model itself."""
 
-import zipfile
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -8,14 +7,14 @@ import pandas as pd
 from ..analyses.explaining.listing import answer_columns, with_cells
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
+from ..comparison.paired_tests import answers_of
 from ..data.canvas import Canvas
 from ..data.schema import Schema
 from ..errors import InputError
 from ..evaluation.scorer import Scorer
 from ..fitting.fit import Fit
+from ..models.budget import clear_of_ties
 from ..models.decider import Decider
-
-HOLDS_ROWS = "This kind of model holds training rows, so share it as you would the data."
 
 
 def scored_rows(comparison: Comparison) -> pd.DataFrame:
@@ -59,33 +58,48 @@ def decider_spec(comparison: Comparison, model_run: ModelRun) -> DeciderSpec:
         raise InputError(
             f"{model_run.title} has no fitted model. {model_run.error or 'Its scores were made elsewhere.'}"
         )
-    dataset, threshold = comparison.problem.dataset, comparison.threshold_of(model_run)
+    dataset = comparison.problem.dataset
     features, texts = list(dataset.features.columns), list(dataset.columns.texts)
     scorer = replace(comparison.scorer, misses=None, gains=None, lots=None)
     return DeciderSpec(
         scorer=scorer,
         features=features,
         texts=texts,
-        threshold=float(threshold) if scorer.two_class else None,
-        schema=_schema(comparison),
+        threshold=cut_off(comparison, model_run),
+        schema=schema_of(comparison),
         budgeted=comparison.scorer.budgeted,
         seed=comparison.problem.seed,
     )
+
+
+def cut_off(comparison: Comparison, model_run: ModelRun) -> float | None:
+    """The score above which the saved model flags a row, whatever its batch. None with three or more classes."""
+    if not comparison.two_class:
+        return None
+    threshold = float(comparison.threshold_of(model_run))
+    if not comparison.scorer.budgeted:
+        return threshold
+    board = answers_of(comparison, model_run)
+    return clear_of_ties(threshold, board.scores[:, 0], board.predicted == 1)
+
+
+def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Schema:
+    """How the models' columns were read, with the levels and ranges of the whole table or of some of its rows."""
+    prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
+    table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.own
+    if positions is not None:
+        table = replace(table, frame=table.frame[table.frame.index.isin(positions)])
+    return Schema.of(table, list(dataset.features.columns), dataset.targets)
+
+
+HOLDS_ROWS = "This kind of model holds training rows, so share it as you would the data."
 
 
 def decider(comparison: Comparison, model_run: ModelRun) -> Decider:
     return decider_spec(comparison, model_run).decider(model_run.fit.result())
 
 
-def _schema(comparison: Comparison) -> Schema:
-    prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
-    table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.own
-    return Schema.of(
-        table, list(dataset.features.columns), dataset.labels.names if dataset.labels else [dataset.target]
-    )
-
-
 def to_skops(model: Decider) -> bytes:
     import skops.io
 
-    return skops.io.dumps(model, compression=zipfile.ZIP_DEFLATED)
+    return skops.io.dumps(model)

@@ -33,3 +33,19 @@ def cut_offs(score: np.ndarray, counts: np.ndarray) -> np.ndarray:
     flagged, passed = edges[counts], edges[counts + 1]
     middle = (flagged + passed) / 2
     return np.where(middle < flagged, middle, passed)
+
+
+def clear_of_ties(cut_off: float, score: np.ndarray, flagged: np.ndarray) -> float:
+    """A budget's cut-off for judging rows one at a time, when no lot can part those whose scores tie at it.
+
+    It moves just below the tie if the budget `flagged` most of those rows, and otherwise just above. But where the
+    budget parts a tie, the lowest score is never flagged, and failing that the highest always is.
+    """
+    tied = np.abs(score - cut_off) <= TIE * max(abs(cut_off), 1e-6)
+    if not tied.any():
+        return cut_off
+    share = flagged[tied].mean()
+    flags = share > 0.5
+    if 0 < share < 1:
+        flags = (~tied & ~flagged).any() and (flags or not (~tied & flagged).any())
+    return cut_off + (-2 if flags else 2) * TIE * max(abs(cut_off), 1e-6)

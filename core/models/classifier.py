@@ -81,6 +81,7 @@ class Classifier:
     margin: bool = False  # its own boundary is a zero margin, drawn beside the calibrated one
     rescue: Rescue | None = None
     holds_rows: Callable[[Settings], bool] = lambda _: False  # once fitted, it contains training rows
+    smallest_leaf: Callable[[Settings], int | None] = lambda _: None  # in rows, if it is made of trees
     settles_without_mistakes: bool = False  # it has converged only when it gets every training row right
     unsettled: str = "Did not converge: it stopped at its step limit."
 

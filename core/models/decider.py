@@ -1,6 +1,7 @@
 """A fitted pipeline with its decision rule: the model as a user takes it away."""
 
 import warnings
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -12,20 +13,29 @@ from ..data.schema import Schema, all_read, read_rows
 from ..errors import InputError
 from .budget import allowed, draw_lots, ranks, untied
 
+_RANKS_ITS_BATCH = (
+    "This model was saved under a budget by an earlier Boundary Lab, so `predict` flags the top of each batch, and a "
+    "row's answer depends on the others. To judge each row alone, save it again, or set `model.top = model.share = "
+    "None`. To go on ranking, call `predict_top`."
+)
+
 
 class Decider(BaseEstimator):
     """Takes a DataFrame with the training columns, and answers in the user's own labels.
 
     `pipeline` is the fitted scikit-learn pipeline, and `columns` says which of `classes` each of its columns counts
     towards. With a `threshold`, the `positive` class is predicted above it; otherwise, the cheapest class. `schema`
-    says, in JSON, how the training table was read. With a budget, which is a `share` of the rows or the `top` so many,
-    `predict` flags that many of whichever rows it is given, and orders ties by lots drawn with `seed`.
+    says, in JSON, how the training table was read. Under a budget, which is a `share` of the rows or the `top` so many,
+    the threshold is the cut-off that kept it on the board; `predict_top` spends it on a batch, with lots drawn from
+    `seed`. `versions` names the libraries that made the model, and `contents` says what it holds of the data.
     """
 
     schema: str | None = None  # a model that was saved in format 1 has none, and takes its columns as they come
     share: float | None = None
     top: int | None = None
     seed: int = 0
+    versions: dict[str, str] | None = None
+    contents: str | None = None
 
     def __init__(
         self,
@@ -41,7 +51,10 @@ class Decider(BaseEstimator):
         share: float | None = None,
         top: int | None = None,
         seed: int = 0,
+        versions: dict[str, str] | None = None,
+        contents: str | None = None,
     ) -> None:
+        self.versions, self.contents = versions, contents
         self.share, self.top, self.seed = share, top, seed
         self.pipeline, self.features, self.texts, self.schema = pipeline, features, texts, schema
         self.classes, self.columns = classes, columns
@@ -69,16 +82,36 @@ class Decider(BaseEstimator):
         return (own @ np.eye(len(self.classes))[self.columns]).clip(0, 1)
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
+        """Each row's class, which does not depend on the other rows. To spend a budget on them, use `predict_top`."""
+        if self.versions is None and (self.share or self.top):  # a file that names no versions keeps its answers
+            warnings.warn(_RANKS_ITS_BATCH, stacklevel=2)
+            return self.predict_top(X)
         return self.decide(self.predict_proba(X))
 
+    def predict_top(self, X: pd.DataFrame, *, top: int | None = None, share: float | None = None) -> np.ndarray:
+        """Ranks these rows against each other, and gives the positive class to the `top` so many, or to that `share`.
+
+        With neither, it spends the budget that the model was saved under. Rows that tie are put in order by lot.
+        """
+        if self.positive is None:
+            raise InputError("This model has no positive class to rank the rows by. Use `predict`.")
+        if top is None and share is None:
+            top, share = self.top, self.share
+        if (top is None) == (share is None):
+            raise InputError("Give one budget: `top`, a number of rows, or `share`, such as 0.1.")
+        if top is not None and not (isinstance(top, Integral) and top >= 1):
+            raise InputError(f"`top` cannot be {top!r}. Give a whole number from 1.")
+        if share is not None and not (isinstance(share, Real) and 0 < share <= 1):
+            raise InputError(f"`share` cannot be {share!r}. Give a number above 0, up to 1.")
+        scores = self.predict_proba(X)
+        order = ranks(untied(scores[:, self.classes.index(self.positive)], draw_lots(len(scores), self.seed)))
+        return self.decide(scores, flagged=order <= allowed(share, top, len(scores)))
+
     def decide(self, scores: np.ndarray, flagged: np.ndarray | None = None) -> np.ndarray:
-        """Which rows are `flagged` may have been settled among more rows than these."""
+        """The classes for these probabilities. Where a ranking has settled which rows are `flagged`, that stands."""
         if self.threshold is not None and self.positive is not None:
             positive = self.classes.index(self.positive)
-            if flagged is None and (self.share or self.top):
-                order = ranks(untied(scores[:, positive], draw_lots(len(scores), self.seed)))
-                flagged = order <= allowed(self.share, self.top, len(scores))
-            elif flagged is None:
+            if flagged is None:
                 flagged = scores[:, positive] > self.threshold
             return self.classes_[np.where(flagged, positive, 1 - positive)]
         return self.classes_[scores.argmax(axis=1) if self.costs is None else (scores @ self.costs).argmin(axis=1)]

@@ -20,6 +20,7 @@ from sklearn.preprocessing import (
 
 from ..data.dataset import MOST_LEVELS, UNSPACED, Columns
 from .binning import Bins
+from .pooling import Pooled
 
 Part = tuple[str, BaseEstimator, Any]
 
@@ -59,6 +60,12 @@ def _class_shares(columns: Columns, scale: str, folds: BaseCrossValidator | None
     return "shares", Pipeline(steps), list(columns.many_levels)
 
 
+def _joined(parts: list[Part], columns: Columns, sparse: bool) -> BaseEstimator:
+    """One encoder from those parts that have any columns, behind the pooling of rare levels if that is needed."""
+    whole = ColumnTransformer([part for part in parts if part[2]], sparse_threshold=1.0 if sparse else 0.0)
+    return Pooled(whole, list(columns.pooled)) if columns.pooled else whole
+
+
 def encoder(
     columns: Columns,
     scale: str = "standard",
@@ -77,11 +84,11 @@ def encoder(
         _class_shares(columns, scale, folds),
         *_words(columns, MOST_WORDS if sparse else MOST_DENSE_WORDS),
     ]
-    return ColumnTransformer([part for part in parts if part[2]], sparse_threshold=1.0 if sparse else 0.0)
+    return _joined(parts, columns, sparse)
 
 
 def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | None) -> BaseEstimator:
-    """For naive Bayes, which counts every level by itself, and needs no target encoding."""
+    """For naive Bayes, which counts any number of levels each by itself, and needs no target encoding."""
     numbers = Pipeline(_number_steps(scale, polynomial) + ([("bin", Bins(bins))] if bins else []))
     if not columns.categories and not columns.texts:
         return numbers
@@ -94,7 +101,7 @@ def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | Non
         ("categories", levels, list(columns.categories)),
         *_words(columns, MOST_WORDS),
     ]
-    return ColumnTransformer([part for part in parts if part[2]], sparse_threshold=1.0)
+    return _joined(parts, columns, sparse=True)
 
 
 def level_encoder(
@@ -115,4 +122,4 @@ def level_encoder(
         _class_shares(columns, scale, folds),
         *_words(columns, MOST_TREE_WORDS),
     ]
-    return ColumnTransformer([part for part in parts if part[2]], sparse_threshold=0.0)
+    return _joined(parts, columns, sparse=False)

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from ..wording import amount
+from .pooling import Pooled
 from .projection import Reprojected
 
 _LEVELS = {"infrequent_sklearn": "(other)", "nan": "(missing)"}
@@ -34,7 +35,7 @@ class Feature:
 
 
 def features_of(encoder: BaseEstimator, numbers: tuple[str, ...]) -> list[Feature]:
-    if isinstance(encoder, Reprojected):
+    if isinstance(encoder, Reprojected | Pooled):
         encoder = encoder.encoder_
     if isinstance(encoder, Pipeline):
         return _numbers(encoder, numbers)

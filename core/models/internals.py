@@ -1,4 +1,4 @@
-"""The private parts of scikit-learn that are read here, and nowhere else. Nothing of it is ever changed.
+"""The private parts of scikit-learn that are used here, and nowhere else. None of its code is ever changed.
 
 The surfaces that use them are checked against `predict_proba` each time, and fall back to it.
 """
@@ -33,3 +33,9 @@ def perceptron_shuffle(rng: np.random.RandomState, rows: int) -> np.ndarray:
     dataset = ArrayDataset64(np.zeros((rows, 1)), np.zeros(rows), np.ones(rows), seed=rng.randint(1, MOST_SEED))
     dataset._shuffle_py(rng.randint(MOST_SEED))
     return np.array([dataset._next_py()[3] for _ in range(rows)])
+
+
+def forget_row_weights(model: object) -> None:
+    """Clears the weight that a forest or a bagged model keeps for each training row. Predicting never reads it."""
+    if getattr(model, "_sample_weight", None) is not None:
+        model._sample_weight = None  # type: ignore[attr-defined]

@@ -9,6 +9,7 @@ from ..errors import InputError, unknown
 from ..parameters import Parameter, Value, parse_spec, resolve, spell
 from .classifier import Classifier
 from .members import NESTED, as_member
+from .pooling import FEWEST_ROWS
 from .registry import CLASSIFIERS
 
 
@@ -87,8 +88,17 @@ class ModelSpec:
     @property
     def holds_rows(self) -> bool:
         """Whether training rows can be read out of the fitted model."""
-        own = self["rebalance"] == "smote" or self.classifier.holds_rows(dict(self.settings))
-        return own or any(member.holds_rows for member in self.members)
+        return any(spec.classifier.holds_rows(dict(spec.settings)) for spec in (self, *self.members))
+
+    @property
+    def has_small_leaves(self) -> bool:
+        """Whether it has trees in which a leaf may rest on very few training rows, or on the copies of one."""
+        for spec in (self, *self.members):
+            rows = spec.classifier.smallest_leaf(dict(spec.settings))
+            copies = {self["rebalance"], spec["rebalance"]} & {"oversample", "smote"}
+            if rows is not None and (rows < FEWEST_ROWS or copies):
+                return True
+        return False
 
     def rescued(self, error: Exception, notes: list[str]) -> "ModelSpec":
         """The spec with whatever it, or its members, declare as a cure for this error."""

@@ -14,7 +14,7 @@ import skops.io
 
 from boundarylab.core import InputError, read_table
 from boundarylab.core.data.sources import File
-from boundarylab.core.export import predictions, script
+from boundarylab.core.export import saved_model, script
 from boundarylab.core.export.spreadsheet import to_csv
 from tests.export.answering import answered
 
@@ -36,7 +36,7 @@ def trained(compared):
             file = File("new", Path(write("new.csv", *rows)).read_bytes() if data is None else data)
             return answered(comparison, file)
 
-        saved = skops.io.dumps(predictions.decider(comparison, comparison.chosen))
+        saved = saved_model.to_skops(comparison, comparison.chosen)
         answers.model = skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))
         answers.board = comparison.chosen.fit.result().scores
         return answers

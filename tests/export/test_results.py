@@ -15,7 +15,7 @@ from boundarylab.core.comparison import results
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.sources import File
 from boundarylab.core.errors import InputError
-from boundarylab.core.export import predictions
+from boundarylab.core.export import predictions, saved_model
 from boundarylab.core.export.report import to_report
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.models.registry import CLASSIFIERS
@@ -58,7 +58,7 @@ def test_every_fitted_model_loads_without_pickle_and_gives_the_boards_answers(
     expected = {}
     for number, words in enumerate(cases):
         comparison, _ = compared("rows.csv", "--features", f"age,spend,{awkward[3]}", *words)
-        packed = predictions.to_skops(predictions.decider(comparison, comparison.chosen))
+        packed = saved_model.to_skops(comparison, comparison.chosen)
         assert all(
             n.endswith((".json", ".npy", ".npz", ".bin")) for n in zipfile.ZipFile(io.BytesIO(packed)).namelist()
         )

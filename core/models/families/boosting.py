@@ -84,6 +84,7 @@ ADABOOST = Classifier(
     most_rows=10_000,
     cuts=_tree_cuts,
     views=("rounds",),
+    smallest_leaf=lambda _: 1,
 )
 
 GRADIENT_BOOSTING = Classifier(
@@ -106,6 +107,7 @@ GRADIENT_BOOSTING = Classifier(
     ),
     cuts=_tree_cuts,
     views=("rounds",),
+    smallest_leaf=lambda _: 1,
 )
 
 XGBOOST = Classifier(
@@ -127,5 +129,6 @@ XGBOOST = Classifier(
     effort=Effort(by_classes=1),
     cuts=_xgboost_cuts,
     views=("rounds",),
+    smallest_leaf=lambda _: 1,
 )
 # fmt: on

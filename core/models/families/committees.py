@@ -51,6 +51,7 @@ BAGGING = Classifier(
     most_rows=5_000,
     shortcut="boxes",
     holds_rows=lambda settings: _BASES[settings["estimator"]].holds_rows(settings),
+    smallest_leaf=lambda settings: 1 if settings["estimator"] == "tree" else None,
     views=("members", "elbow"),
 )
 

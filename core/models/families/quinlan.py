@@ -37,6 +37,7 @@ ID3 = Classifier(
     effort=Effort(5_000, by_classes=0.25),
     most_rows=5_000,
     cuts=_cuts,
+    smallest_leaf=lambda _: 1,
     views=("diagram", "rules", "resamples"),
 )
 
@@ -59,6 +60,7 @@ C45 = Classifier(
     effort=Effort(5_000, by_classes=0.25),
     most_rows=5_000,
     cuts=_cuts,
+    smallest_leaf=lambda _: 1,  # its own limit binds only two of a split's branches
     views=("diagram", "rules", "resamples"),
 )
 # fmt: on

@@ -50,6 +50,7 @@ TREE = Classifier(
     ),
     scale="none",
     shortcut="boxes",
+    smallest_leaf=lambda settings: settings["min_samples_leaf"],
     views=("diagram", "rules", "pruning", "resamples"),
 )
 
@@ -76,5 +77,6 @@ RANDOM_FOREST = Classifier(
     most_rows=20_000,
     views=("members", "elbow"),
     shortcut="boxes",
+    smallest_leaf=lambda settings: settings["min_samples_leaf"],
 )
 # fmt: on

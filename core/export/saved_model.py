@@ -1,0 +1,153 @@
+"""The file in which a fitted model is handed over, and a plain account of what that file holds."""
+
+import contextlib
+import copy
+import platform
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from importlib.metadata import PackageNotFoundError, version
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+
+from ..comparison.comparison import Comparison
+from ..comparison.model_run import ModelRun
+from ..data.dataset import Dataset
+from ..errors import listing
+from ..fitting.problem import Problem
+from ..fitting.sizing import suited
+from ..fitting.training import planned
+from ..models.decider import Decider
+from ..models.internals import forget_row_weights
+from ..models.pooling import FEWEST_ROWS, common_levels
+from ..models.spec import ModelSpec
+from .predictions import decider_spec, schema_of
+
+_LIBRARIES = (
+    "boundarylab",
+    "scikit-learn",
+    "imbalanced-learn",
+    "xgboost",
+    "xgboost-cpu",
+    "numpy",
+    "scipy",
+    "pandas",
+    "skops",
+)
+
+
+def to_skops(comparison: Comparison, model_run: ModelRun) -> bytes:
+    """The saved model's file. Raises InputError if this model was not fitted here."""
+    import skops.io
+
+    return skops.io.dumps(saved_model(comparison, model_run), compression=zipfile.ZIP_DEFLATED)
+
+
+def saved_model(comparison: Comparison, model_run: ModelRun) -> Decider:
+    """The model as it is handed over: with what it needs to answer, and nothing from rows that did not train it."""
+    spec, problem = decider_spec(comparison, model_run), comparison.problem
+    assert model_run.spec is not None
+    training = problem.rows(_training_rows(problem, model_run.spec))
+    common = {name: common_levels(training[name]) for name in problem.dataset.columns.pooled}
+    spec = replace(spec, schema=schema_of(comparison, training.index).for_sharing(common))
+    model = spec.decider(model_run.fit.result())
+    return model.set_params(
+        pipeline=_without_fitting_records(model.pipeline),
+        versions=_versions(),
+        contents=contents(comparison, model_run),
+    )
+
+
+def contents(comparison: Comparison, model_run: ModelRun) -> str:
+    """What the saved model's file holds of the data, in sentences for the person who is about to share it."""
+    spec, problem = model_run.spec, comparison.problem
+    assert spec is not None, "only a model that was fitted here can be saved"
+    if spec.holds_rows:
+        return "This kind of model holds training rows, with their classes, so share it as you would the data."
+    dataset, rows = problem.dataset, _training_rows(problem, spec)
+    columns, held = dataset.columns, ["the names of the columns and classes"]
+    if columns.numbers:
+        held.append("each number's range")
+    if columns.categories:
+        rare = f" (in {_quoted(columns.pooled)}, only those with at least {FEWEST_ROWS} rows)" if columns.pooled else ""
+        held.append(f"the categories' levels{rare}")
+    if columns.texts:
+        held.append(f"the words of {_quoted(columns.texts)}")
+    in_words = f"{'; '.join(held[:-1])}; and {held[-1]}" if len(held) > 1 else held[0]
+    summary = f"Beside what it learnt from the training rows, it holds {in_words}."
+    if exposures := list(_exposures(spec, dataset, rows)):
+        return f"{summary} It may give away a single row's class, since {'; and '.join(exposures)}. Share it with care."
+    return f"{summary} It holds no training row."
+
+
+def _exposures(spec: ModelSpec, dataset: Dataset, rows: np.ndarray) -> Iterator[str]:
+    """Each way in which a part of the model, once fitted on these rows, can rest on a single one of them."""
+    columns, training = dataset.columns, dataset.features.iloc[rows]
+    if spec.has_small_leaves:
+        yield "a tree's leaf can rest on one row"
+    if any(each["calibration"] == "isotonic" for each in (spec, *spec.members)):
+        yield "a step of its isotonic calibration can rest on one row"
+    if columns.texts:
+        yield "a word, such as a name, can come from one row"
+    rare = [name for name in columns.categories if name not in columns.pooled and _has_rare_level(training[name])]
+    flags = (training[list(columns.numbers)].fillna(0) != 0).sum()
+    if rare := [*rare, *flags.index[flags.between(1, FEWEST_ROWS - 1)]]:
+        yield f"some values of {_quoted(rare)} have fewer than {FEWEST_ROWS} training rows"
+    counts = np.bincount(dataset.y[rows], minlength=len(dataset.classes))
+    if small := [name for name, count in zip(dataset.classes, counts, strict=True) if 0 < count < FEWEST_ROWS]:
+        yield f"fewer than {FEWEST_ROWS} training rows are {_quoted(small)}"
+    if len(columns.numbers) >= len(rows):
+        yield "it has as many columns as training rows"
+
+
+def _has_rare_level(values: pd.Series) -> bool:
+    return bool((values.value_counts() < FEWEST_ROWS).any())
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return listing((f"'{name}'" for name in names), 4)
+
+
+def _training_rows(problem: Problem, spec: ModelSpec) -> np.ndarray:
+    """The rows that fit any part of the model. A slow model gets a sample of them, but a projection gets them all."""
+    if problem.projection:
+        return problem.split.train
+    return planned(problem, suited(problem, spec), rows=problem.split.train, notes=[], project=None).rows
+
+
+def _without_fitting_records(pipeline: BaseEstimator) -> BaseEstimator:
+    """A copy without the records that rebalancing leaves, which tell each row's class and take no part in predicting.
+
+    Those are the rows that a resampling step picked, and the rows' class weights.
+    """
+    pipeline = copy.deepcopy(pipeline)
+    for part in list(_parts(pipeline, seen=set())):
+        forget_row_weights(part)
+        if isinstance(part, Pipeline):
+            part.steps = [(name, clone(step) if hasattr(step, "fit_resample") else step) for name, step in part.steps]
+    return pipeline
+
+
+def _parts(value: object, seen: set[int]) -> Iterator[object]:
+    """Every object inside a fitted model that can predict, at any depth of calibration, voting or wrapping."""
+    if id(value) in seen:
+        return
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _parts(item, seen)
+    elif isinstance(value, BaseEstimator) or hasattr(value, "predict_proba"):
+        seen.add(id(value))
+        yield value
+        yield from _parts(list(vars(value).values()), seen)
+
+
+def _versions() -> dict[str, str]:
+    """The versions of Python, and of those of the libraries behind a saved model that are installed."""
+    found = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        with contextlib.suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
