@@ -32,7 +32,7 @@ GROUP_METRICS = {
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """All that a worker needs of a board."""
+    """A board's scored rows and each model's scores for them, which is all that a worker needs to break them down."""
 
     scorer: Scorer
     y: np.ndarray
@@ -42,6 +42,7 @@ class Scores:
 
     @classmethod
     def of(cls, comparison: Comparison, models: Sequence[ModelRun]) -> "Scores":
+        """Takes these models' scores from the board. It waits for their fits."""
         rows, scores = comparison.problem.split.scored, tuple(model.fit.result().scores for model in models)
         titles = tuple(model.title for model in models)
         return cls(comparison.scorer, comparison.problem.dataset.y[rows], rows, titles, scores)
@@ -57,7 +58,10 @@ class _Figures:
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
-    """Arrays run over groups, models, metrics and thresholds. A last group holds all the rows."""
+    """Each model's metrics in each group of rows, with a test of each group against the others.
+
+    Arrays run over groups, models, metrics and thresholds. A last group holds all the rows.
+    """
 
     grouping: Grouping
     titles: tuple[str, ...]
@@ -69,6 +73,7 @@ class Breakdown:
 
     @property
     def sizes(self) -> np.ndarray:
+        """The number of rows in each group."""
         return np.bincount(self.grouping.codes)
 
     @property
@@ -85,10 +90,10 @@ class Breakdown:
         )
         found = []
         for metric, name in enumerate(self.metrics):
-            own, gaps = np.nan_to_num(p_values[..., metric], nan=1), values[..., metric] - others[..., metric]
-            model, group = np.unravel_index(own.argmin(), own.shape)
-            if own[model, group] < LEVEL:
-                alike = (own[:, group] < LEVEL) & (gaps[:, group] * gaps[model, group] > 0) & (models != model)
+            chances, gaps = np.nan_to_num(p_values[..., metric], nan=1), values[..., metric] - others[..., metric]
+            model, group = np.unravel_index(chances.argmin(), chances.shape)
+            if chances[model, group] < LEVEL:
+                alike = (chances[:, group] < LEVEL) & (gaps[:, group] * gaps[model, group] > 0) & (models != model)
                 pair = (values[model, group, metric], others[model, group, metric])
                 found.append(self._gap(name, int(group), pair, [model, *np.flatnonzero(alike)]))
         judged = int(np.isfinite(p_values).sum()) // (2 if groups == 2 else 1)
@@ -101,11 +106,11 @@ class Breakdown:
         return found + self._unjudged(too_few)
 
     def _gap(self, metric: str, group: int, pair: tuple[float, float], models: Sequence[int]) -> str:
-        own, other = (figure_text(metric, value) for value in pair)
+        here, other = (figure_text(metric, value) for value in pair)
         rest = f"where {self.grouping.rule(1 - group)}" if len(self.sizes) == 2 else "elsewhere"
         also = f" Likewise {listing(self.titles[model] for model in models[1:])}." if models[1:] else ""
         title, where = GROUP_METRICS[metric].title, self.grouping.rule(group)
-        return f"{title}: {self.titles[models[0]]} has {own} where {where}, against {other} {rest}.{also}"
+        return f"{title}: {self.titles[models[0]]} has {here} where {where}, against {other} {rest}.{also}"
 
     def _unjudged(self, too_few: np.ndarray) -> list[str]:
         labels, small = np.array(self.grouping.labels), self.sizes < FEWEST_ROWS
@@ -118,6 +123,7 @@ class Breakdown:
 
 
 def figure_text(metric: str, value: float) -> str:
+    """Writes a group's value of a metric as the tables and sentences show it."""
     if metric == "cost":
         return wording.number(value)
     return f"{value:+.3f}".replace("-", "−") if metric == "calibration" else f"{100 * value + 1e-9:.1f}%"
@@ -135,12 +141,13 @@ def break_down(
     masks = [grouping.codes == group for group in range(groups)] + [np.ones(len(truth), bool)]
     measure = _two_class if scorer.two_class else _many_class
     found = [
-        [measure(board, own, inside, at) for own, at in zip(board.scores, thresholds, strict=True)] for inside in masks
+        [measure(board, scores, inside, at) for scores, at in zip(board.scores, thresholds, strict=True)]
+        for inside in masks
     ]
     metrics = tuple(found[0][0])
-    figures = np.array([[[own[name].stack for name in metrics] for own in group] for group in found])
+    figures = np.array([[[model[name].stack for name in metrics] for model in group] for group in found])
     figures = np.moveaxis(figures, 3, 0)
-    rows = np.array([[[own[name].counted for name in metrics] for own in group] for group in found])
+    rows = np.array([[[model[name].counted for name in metrics] for model in group] for group in found])
 
     totals = np.nan_to_num(figures[0]) * rows
     others, units = ratio(totals[-1] - totals, rows[-1] - rows), np.ones((len(metrics), 1))
@@ -193,12 +200,12 @@ def _calibration(board: Scores, scores: np.ndarray, inside: np.ndarray, stops: i
 
 def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds: np.ndarray) -> dict[str, _Figures]:
     scorer, (score, truth) = board.scorer, _claims(board, scores)
-    own = scorer if inside.all() else scorer.for_part_of(truth)
+    group_scorer = scorer if inside.all() else scorer.for_part_of(truth)
     table = sweep(
         truth[inside],
         scorer.decisive(score, board.rows)[inside],
         thresholds,
-        own.row_costs(truth[inside], board.rows[inside]),
+        group_scorer.row_costs(truth[inside], board.rows[inside]),
     )
     actual, flagged = table.confusion.sum(axis=2), table.confusion[:, :, 1].sum(axis=1)
     rows, weight = actual.sum(axis=1), scorer.row_costs(truth, board.rows).weight[inside].sum()

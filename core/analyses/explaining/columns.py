@@ -13,13 +13,13 @@ from ...fitting.problem import Problem
 
 
 def cells(comparison: Comparison, rows: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
-    """For these rows of the board's dataset, whether or not the models use the columns."""
+    """The table's cells for these rows of the board's dataset, whether or not the models use the columns."""
     positions = comparison.problem.dataset.features.index[rows]
     return comparison.plot_data.prepared.table.frame.loc[positions, list(names)]
 
 
 def describing_columns(comparison: Comparison) -> list[str]:
-    """Those that say what a row is like: not its class, a leak of it, its id or a model's score."""
+    """The columns that say what a row is like: not its class, a leak of it, its id or a model's score."""
     prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
     flagged = {
         name for check in prepared.checks if check.code in ("leak", "groups", "predictions") for name in check.columns
@@ -30,7 +30,7 @@ def describing_columns(comparison: Comparison) -> list[str]:
 
 
 def id_columns(comparison: Comparison) -> list[str]:
-    """Those that name a row, and then those that name whom it is about."""
+    """The columns that name a row, and then those that name whom it is about."""
     prepared = comparison.plot_data.prepared
     names = [column.name for column in prepared.table.columns if column.kind == "id"]
     entities = [check.columns[0] for check in prepared.checks if check.code == "groups"]

@@ -20,12 +20,14 @@ CUTS = 24
 
 @dataclass(frozen=True)
 class Condition:
+    """A test of one column's value, which each row passes or fails."""
+
     column: str
     test: Literal["is", "is not", "above", "at most", "is missing", "holds"]
     value: Any = None
 
     def holds(self, cells: pd.DataFrame) -> np.ndarray:
-        """A gap is neither above nor at most any value, and is not any level."""
+        """Marks the rows that pass. A gap is neither above nor at most any value, and is not any level."""
         values = cells[self.column]
         match self.test:
             case "is missing":
@@ -39,6 +41,7 @@ class Condition:
 
     @property
     def predicate(self) -> str:
+        """The test in words, without the column's name, as in "above 60"."""
         if self.test == "is missing":
             return self.test
         if self.test == "holds":
@@ -48,7 +51,7 @@ class Condition:
 
 
 def rule_of(conditions: Sequence[Condition]) -> str:
-    """As in "age above 30 and at most 40 and plan is basic"."""
+    """Joins conditions into words, as in "age above 30 and at most 40 and plan is basic"."""
     by_column: dict[str, list[str]] = {}
     for condition in conditions:
         by_column.setdefault(condition.column, []).append(condition.predicate)
@@ -56,6 +59,8 @@ def rule_of(conditions: Sequence[Condition]) -> str:
 
 
 def to_stored(conditions: Sequence[Condition]) -> Rule:
+    """Turns conditions into the plain values that an experiment file can hold."""
+
     def plain(value: Any) -> float | str | None:
         if isinstance(value, pd.Timestamp):
             return value.isoformat()
@@ -65,7 +70,7 @@ def to_stored(conditions: Sequence[Condition]) -> Rule:
 
 
 def from_stored(rule: Rule, table: Table) -> list[Condition]:
-    """Raises InputError if the table's columns no longer suit it."""
+    """Reads back the conditions of a stored rule. Raises InputError if the table's columns no longer suit it."""
     found = []
     for name, test, value in rule:
         values = table.frame[table.column(name).name].iloc[:1]
@@ -79,10 +84,12 @@ def from_stored(rule: Rule, table: Table) -> list[Condition]:
 
 
 def all_hold(conditions: Sequence[Condition], cells: pd.DataFrame) -> np.ndarray:
+    """Marks the rows that pass every condition."""
     return np.all([condition.holds(cells) for condition in conditions], axis=0)
 
 
 def conditions_on(cells: pd.DataFrame, texts: Collection[str]) -> Iterator[Condition]:
+    """Lists the conditions that are worth trying on each column: its gaps, common words, cuts and levels."""
     for name, column in cells.items():
         present = column.dropna()
         if column.hasnans:

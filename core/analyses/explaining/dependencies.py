@@ -38,10 +38,12 @@ class OneOf:
         return np.column_stack([rows[name] == on for name, on in zip(self.columns, self.on, strict=True)])
 
     def broken(self, rows: pd.DataFrame) -> np.ndarray:
+        """Marks the rows that have several dummies on, or none of a complete set."""
         count = self._lit(rows).sum(axis=1)
         return (count > 1) | ((count == 0) & self.complete & rows[list(self.columns)].notna().all(axis=1).to_numpy())
 
     def mends(self, rows: pd.DataFrame, changed: pd.DataFrame) -> dict[str, pd.Series]:
+        """Switches off the dummy that was on, where another has been switched on."""
         lit, kept = self._lit(rows), changed[list(self.columns)].to_numpy()
         replaced = lit & ~kept & (lit & kept).any(axis=1, keepdims=True)
         return {
@@ -61,6 +63,7 @@ class Lookup:
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The source and the target."""
         return (self.source, self.target)
 
     def _around(self, rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
@@ -74,6 +77,7 @@ class Lookup:
         return below, above
 
     def broken(self, rows: pd.DataFrame) -> np.ndarray:
+        """Marks the rows whose target is not the one that their source gives."""
         (below, above), values = self._around(rows), rows[self.target]
         fits = (values == below) | (values == above)
         if values.dtype.kind == "f":
@@ -81,6 +85,7 @@ class Lookup:
         return (~fits & values.notna() & below.notna() & above.notna()).to_numpy()
 
     def mends(self, rows: pd.DataFrame, changed: pd.DataFrame) -> dict[str, pd.Series]:
+        """Looks the target up again. A source between two known ones takes the lower one's."""
         return {self.target: self._around(rows)[0][~changed[self.target]].dropna()}
 
 
@@ -103,9 +108,11 @@ class Formula:
         return np.log(values.where(values > 0)) if self.logged else values
 
     def broken(self, rows: pd.DataFrame) -> np.ndarray:
+        """Marks the rows that are further from the formula than rounding explains."""
         return ((self._scaled(rows[self.columns[0]]) - self._result(rows)).abs() > self.tolerance).to_numpy()
 
     def mends(self, rows: pd.DataFrame, changed: pd.DataFrame) -> dict[str, pd.Series]:
+        """Computes the first column again, unless that takes it beyond all the training rows."""
         result = self._result(rows)[~changed[self.columns[0]]]
         values = (np.exp(result) if self.logged else result).map(lambda value: float(f"{value:.10g}"))
         return {self.columns[0]: values[values.between(*self.span)]}

@@ -19,7 +19,10 @@ CAUTION = "This is a list to review, and not a verdict: an unusual case looks ju
 def doubted_rows(
     comparison: Comparison, models: Sequence[ModelRun], out_of_fold: Sequence[Job[Predictions]]
 ) -> pd.DataFrame:
-    """Among the scored rows, and any training rows that have out-of-fold scores. The most doubted come first."""
+    """Lists the rows whose label every model doubts, the most doubted first.
+
+    It looks among the scored rows, and any training rows that have out-of-fold scores.
+    """
     split, scorer = comparison.problem.split, comparison.scorer
     rows, scores = split.scored, np.array([model.fit.result().scores for model in models])
     if out_of_fold and not any(job.error for job in out_of_fold):
@@ -38,5 +41,5 @@ def doubted_rows(
     found = np.flatnonzero((belief < limit) & sure & (other != y))
     found = found[np.argsort(belief[found] / limit[found], kind="stable")]
     classes = np.array(comparison.classes)
-    own = {"label": classes[y[found]], "the models say": classes[other[found]], "most for the label": belief[found]}
-    return with_cells(comparison, comparison.problem.dataset.features.index[rows[found]], own)
+    doubts = {"label": classes[y[found]], "the models say": classes[other[found]], "most for the label": belief[found]}
+    return with_cells(comparison, comparison.problem.dataset.features.index[rows[found]], doubts)

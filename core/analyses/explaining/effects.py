@@ -31,6 +31,8 @@ METHOD = "Accumulated local effects: each step is measured on training rows that
 
 @dataclass(frozen=True, eq=False)
 class Effect:
+    """How a model's probabilities move as one column goes through its values."""
+
     column: str
     values: list[Any]  # numbers in order, or levels
     shares: np.ndarray  # of the rows, at or around each
@@ -40,16 +42,19 @@ class Effect:
 
     @property
     def known(self) -> np.ndarray:
+        """Marks the values whose effect could be measured."""
         return ~np.isnan(self.effects[:, 0])
 
 
 def start_effect(comparison: Comparison, model: ModelRun, name: str, job_cache: JobCache) -> Job[Effect]:
+    """Starts measuring one column's effect on a model, in a worker."""
     problem = comparison.problem
     arguments = (problem, model.fit, name, start_support(problem, job_cache))
     return job_cache.job(model.fit.key.then("effect", name), local_effect, *arguments, fits=2)
 
 
 def local_effect(problem: Problem, fit: Fit, name: str, support: Support) -> Effect:
+    """Measures a column's effect by moving training rows between its values, and adding up the steps."""
     most = min(MOST_ROWS, MOST_CELLS // problem.dataset.features.shape[1])
     rows = problem.rows(stratified_sample(problem.split.train, problem.dataset.y, most, problem.seed, floor=1))
     rows = rows[rows[name].notna()].sample(frac=1, random_state=problem.seed)
@@ -64,15 +69,15 @@ def local_effect(problem: Problem, fit: Fit, name: str, support: Support) -> Eff
         answers.append(pd.DataFrame(trained.probabilities(moved[possible]), inside[possible]))
         barred += [other for other in support.clash(moved, real) if other != name][:1]
     steps = {(low, high): (answers[high] - answers[low]).dropna() for low, high in pairs}
-    steps = {pair: own for pair, own in steps.items() if len(own) >= min(FEWEST_ROWS, len(rows) // 2 + 1)}
+    steps = {pair: moves for pair, moves in steps.items() if len(moves) >= min(FEWEST_ROWS, len(rows) // 2 + 1)}
 
     effects = np.full((len(values), len(problem.dataset.classes)), np.nan)
     if linked := sorted({at for step in _largest_linked(list(steps), shares) for at in step}):
         # Least squares over all the steps. Along a chain of numbers, that is their running sum.
-        steps = {pair: own for pair, own in steps.items() if pair[0] in linked}
-        weights = np.sqrt([[len(own)] for own in steps.values()])
+        steps = {pair: moves for pair, moves in steps.items() if pair[0] in linked}
+        weights = np.sqrt([[len(moves)] for moves in steps.values()])
         ends = np.array([np.equal(linked, high) * 1.0 - np.equal(linked, low) for low, high in steps])
-        found = np.linalg.lstsq(weights * ends, weights * np.array([own.mean() for own in steps.values()]))[0]
+        found = np.linalg.lstsq(weights * ends, weights * np.array([moves.mean() for moves in steps.values()]))[0]
         effects[linked] = found - np.average(found, axis=0, weights=shares[linked])
     tied_to = max(barred, key=barred.count, default="") if len(linked) < len(values) else ""
     return Effect(name, values, shares=shares, effects=effects, tied_to=tied_to, followers=tuple(followers))
@@ -99,8 +104,8 @@ def _levels(column: pd.Series) -> Grid:
     """Every level is tried on the same rows, or one whose own rows are all clear cases would look idle."""
     counts = column.value_counts()
     levels = list(sort_labels(counts.index[:MOST_LEVELS]))
-    own = [np.flatnonzero(column == level)[:ROWS_IN_A_STEP] for level in levels]
-    asked = np.unique(np.concatenate([np.arange(min(len(column), ROWS_FOR_LEVELS)), *own]))
+    at_level = [np.flatnonzero(column == level)[:ROWS_IN_A_STEP] for level in levels]
+    asked = np.unique(np.concatenate([np.arange(min(len(column), ROWS_FOR_LEVELS)), *at_level]))
     shares = counts[levels].to_numpy() / max(len(column), 1)
     return levels, shares, [asked] * len(levels), list(combinations(range(len(levels)), 2))
 

@@ -23,6 +23,8 @@ LEVEL_SIZE, WORD_SIZE = 0.5, 0.1  # a number's change counts as the share of the
 
 @dataclass(frozen=True)
 class Change:
+    """A new value for one column of a row, and how large a step that is."""
+
     column: str
     value: Any
     size: float
@@ -31,6 +33,8 @@ class Change:
 
 @dataclass(frozen=True, eq=False)
 class Flip:
+    """Some changes that together give a row another answer."""
+
     changes: tuple[Change, ...]
     scores: np.ndarray  # of the changed row
 
@@ -96,7 +100,9 @@ def _search(
 
     beam: list[tuple[Change, ...]] = [()]
     for depth in range(MOST_CHANGES):
-        options = [(*own, new) for own in beam for new in singles if all(new.column != old.column for old in own)]
+        options = [
+            (*earlier, new) for earlier in beam for new in singles if all(new.column != old.column for old in earlier)
+        ]
         if not options:
             break
         scores, flipped = tried(options)
@@ -130,8 +136,8 @@ def _changed(row: pd.DataFrame, options: Sequence[tuple[Change, ...]]) -> pd.Dat
     for index, option in enumerate(options):
         for change in option:
             values.setdefault(change.column, {})[index] = change.value
-    for name, own in values.items():
-        rows.loc[list(own), name] = list(own.values())
+    for name, by_option in values.items():
+        rows.loc[list(by_option), name] = list(by_option.values())
     return rows.set_axis(row.index.repeat(len(rows)))
 
 
@@ -169,10 +175,10 @@ def _towards_nearest(
     names = sorted((name for name in row if name not in texts), key=lambda name: -holding.get(name, 0))
     if others.empty or not names:
         return
-    own = row.iloc[0]
+    ours = row.iloc[0]
     for index in np.argsort(distances(row, others, problem.dataset.columns), kind="stable")[:BEAM]:
         theirs = others.iloc[index]
-        differ = theirs.ne(own) & ~(theirs.isna() & own.isna())
+        differ = theirs.ne(ours) & ~(theirs.isna() & ours.isna())
         changes = [Change(name, theirs[name], 1) for name in names if differ[name]]
         counts = np.unique(np.geomspace(1, len(changes), 30).round().astype(int)) if changes else ()
         yield from (tuple(changes[:count]) for count in counts)

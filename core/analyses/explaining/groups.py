@@ -21,15 +21,19 @@ _PERSONAL = {"sex", "gender", "race", "ethnicity", "age"}
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
+    """A division of the scored rows into groups, by the levels or ranges of one column or two."""
+
     columns: tuple[str, ...]
     levels: tuple[tuple[str, ...], ...]  # for each group, its level of each column
     codes: np.ndarray  # each scored row's group
 
     @property
     def labels(self) -> list[str]:
+        """Each group's name in a table."""
         return [" × ".join(levels) for levels in self.levels]
 
     def rule(self, group: int) -> str:
+        """Describes a group's rows, as in "sex is f and plan is basic"."""
         return " and ".join(f"{name} is {level}" for name, level in zip(self.columns, self.levels[group], strict=True))
 
 
@@ -50,7 +54,10 @@ def pooled(found: Grouping, fewest: int) -> Grouping:
 
 
 def suggested_column(comparison: Comparison) -> str:
-    """One that a review of fairness would ask about, or else the first with a few levels; but not a near constant."""
+    """Picks the column to break the rows down by at first.
+
+    It is one that a review of fairness would ask about, or else the first with a few levels; but not a near constant.
+    """
     table = comparison.plot_data.prepared.table
     distinct = {column.name: column.distinct for column in table.columns}
     names = describing_columns(comparison) or [comparison.problem.dataset.target]
@@ -81,7 +88,7 @@ def grouping(comparison: Comparison, columns: Sequence[str], open_ended: bool = 
         if len(present) <= MOST_GROUPS + 2:  # beside the rare levels and the gaps
             break
         most = most * 3 // 4
-    levels = tuple(tuple(part.categories[code] for part, code in zip(parts, own, strict=True)) for own in present)
+    levels = tuple(tuple(part.categories[code] for part, code in zip(parts, group, strict=True)) for group in present)
     titles = tuple(f"words in {name}" if table.column(name).kind == "text" else name for name in names)
     return Grouping(titles, levels, codes.ravel())
 

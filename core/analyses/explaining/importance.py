@@ -52,13 +52,15 @@ def auc_losses(
     found = [area for batch in batches for area in areas([shuffled(name) for name in batch])]
     records = []
     for start in range(0, len(found), repeats):
-        aucs, own_pulls = zip(*found[start : start + repeats], strict=True)
-        records.append((whole - np.mean(aucs), (np.bincount(groups, pulls - np.mean(own_pulls, axis=0)) ** 2).sum()))
+        aucs, shuffled_pulls = zip(*found[start : start + repeats], strict=True)
+        records.append(
+            (whole - np.mean(aucs), (np.bincount(groups, pulls - np.mean(shuffled_pulls, axis=0)) ** 2).sum())
+        )
     return pd.DataFrame(records, index=list(names), columns=["loss", "variance"], dtype=float)
 
 
 def start_importances(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> list[Job[pd.DataFrame]]:
-    """One job, or under cross-validation one for each fold."""
+    """Starts weighing a model's columns: in one job, or under cross-validation in one for each fold."""
     problem, spec = comparison.problem, model.estimator_spec
     assert spec is not None
     classes = np.array([comparison.positive_index] if comparison.two_class else range(len(comparison.classes)))
@@ -95,11 +97,12 @@ def importances(jobs: Sequence[Job[pd.DataFrame]]) -> pd.DataFrame:
 
 def ranked(found: Sequence[pd.DataFrame]) -> list[str]:
     """The columns, by the most that any model relies on them."""
-    together = pd.concat([own["importance"] for own in found], axis=1)
+    together = pd.concat([weighed["importance"] for weighed in found], axis=1)
     return list(together.max(axis=1).sort_values(ascending=False, kind="stable").index)
 
 
 def account(comparison: Comparison, weighed: int) -> str:
+    """Says which rows and columns the importances were measured on, and how to read them."""
     split, width = comparison.problem.split, comparison.problem.dataset.features.shape[1]
     sample = f"up to {MOST_ROWS:,} of " if len(split.scored) > MOST_ROWS and split.mode != "cv" else ""
     part = f" Of {width:,} columns, the {weighed} that are best by themselves were tried." if weighed < width else ""

@@ -58,28 +58,34 @@ def most_wrong_first(comparison: Comparison, inside: np.ndarray) -> np.ndarray:
 
 
 def selected_rows(comparison: Comparison, inside: np.ndarray) -> pd.DataFrame:
+    """Lists the scored rows that `inside` marks, with the models' answers, the most wrong first."""
     order, few = most_wrong_first(comparison, inside), len(comparison.classes) <= 3
-    own = {name: values[order] for name, values in answer_columns(comparison, few).items()}
+    answers = {name: values[order] for name, values in answer_columns(comparison, few).items()}
     return with_cells(
-        comparison, comparison.problem.dataset.features.index[comparison.problem.split.scored[order]], own
+        comparison, comparison.problem.dataset.features.index[comparison.problem.split.scored[order]], answers
     )
 
 
 def with_cells(
-    comparison: Comparison, positions: pd.Index, own: Mapping[str, Any], only_ids: bool = False
+    comparison: Comparison, positions: pd.Index, added: Mapping[str, Any], only_ids: bool = False
 ) -> pd.DataFrame:
-    """Each row's number and ids, then `own`, then its other cells. Its index is its position in the table."""
+    """A table of these rows: each one's number and ids, then the `added` columns, then its other cells.
+
+    Its index is the rows' positions in the user's table.
+    """
     table, ids = comparison.plot_data.prepared.table, id_columns(comparison)
     theirs = table.frame.loc[positions, ids if only_ids else [*ids, *table.frame.columns.difference(ids, sort=False)]]
     for name in ids:
         theirs[name] = replace(table, frame=theirs).labels(name)
-    ours = pd.DataFrame({name: np.asarray(values) for name, values in {"row": positions + 1, **own}.items()}, positions)
+    ours = pd.DataFrame(
+        {name: np.asarray(values) for name, values in {"row": positions + 1, **added}.items()}, positions
+    )
     both, start = side_by_side(ours, theirs), ours.shape[1]
     return both.iloc[:, [0, *range(start, start + len(ids)), *range(1, start), *range(start + len(ids), both.shape[1])]]
 
 
 def side_by_side(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
-    """Our columns, then the user's. Where a name is taken, ours gives way."""
+    """Puts the app's columns before the user's in one table. Where a name is taken, the app's gives way."""
     names = {name: name for name in ours.columns}
     for name in names:
         while names[name] in theirs.columns:

@@ -29,6 +29,8 @@ NO_MODEL = "These scores were made elsewhere, so there is no model to ask about 
 
 @dataclass(frozen=True, eq=False)
 class Row:
+    """One row of the table that is being explained, with any values that the user is trying in it."""
+
     position: int  # in the table
     real: pd.DataFrame  # its features
     features: pd.DataFrame  # with the user's changes
@@ -53,6 +55,7 @@ def find_row(comparison: Comparison, typed: str) -> int:
 
 
 def checked_row(comparison: Comparison, position: int) -> int:
+    """Gives back the position of a row that models may be asked about. Raises InputError for any other."""
     prepared, name = comparison.plot_data.prepared, f"Row {position + 1:,}"
     if not 0 <= position < len(prepared.table.frame):
         raise InputError(f"There is no row {position + 1:,}. They run from 1 to {len(prepared.table.frame):,}.")
@@ -64,13 +67,14 @@ def checked_row(comparison: Comparison, position: int) -> int:
 
 
 def first_row(comparison: Comparison, selection: Selection | None) -> int:
-    """The one to start with: of the selected rows, or else of all the scored ones, the most wrong."""
+    """The row to explain first: of the selected rows, or else of all the scored ones, the most wrong."""
     scored = comparison.problem.split.scored
     order = most_wrong_first(comparison, selection.inside if selection else np.ones(len(scored), bool))
     return int(comparison.problem.dataset.features.index[scored[order[0]]])
 
 
 def row_at(comparison: Comparison, position: int, changes: tuple[tuple[str, Cell], ...] = ()) -> Row:
+    """The row at this position in the table, with the user's changes made to its features."""
     whole, split = comparison.plot_data.prepared.problem, comparison.problem.split
     real = whole.dataset.features.loc[[position], comparison.problem.dataset.features.columns]
     features, at = real.copy(), whole.dataset.features.index.get_loc(position)
@@ -89,7 +93,7 @@ class Explanation:
     """One model's answer for a row, on its way."""
 
     model: ModelRun
-    threshold: float  # under a budget, it allows for the row's lot
+    threshold: float  # under a budget, it allows for the random number that breaks the row's ties
     contributions: Job[Contributions]
     flip: Job[Flip | None]
     before: Job[np.ndarray]  # its probabilities without the user's changes
@@ -97,6 +101,8 @@ class Explanation:
 
 @dataclass(frozen=True, eq=False)
 class Explanations:
+    """Every model's explanation of one row, and the tables and sentences that are made of them."""
+
     comparison: Comparison
     row: Row
     each: tuple[Explanation, ...]
@@ -105,11 +111,13 @@ class Explanations:
 
     @property
     def jobs(self) -> list[Job[object]]:
-        own = [job for each in self.each for job in (each.contributions, each.flip, each.before)]
-        return [*own, self.similar, self.support]  # type: ignore[list-item]
+        """All the work that must end before the explanations can be shown."""
+        of_models = [job for each in self.each for job in (each.contributions, each.flip, each.before)]
+        return [*of_models, self.similar, self.support]  # type: ignore[list-item]
 
     @property
     def done(self) -> list[Explanation]:
+        """The explanations whose contributions could be computed."""
         return [each for each in self.each if not each.contributions.error]
 
     @property
@@ -120,13 +128,16 @@ class Explanations:
         return int(np.argmax(sum(each.contributions.result().probability for each in self.done)))
 
     def answer(self, each: Explanation, scores: np.ndarray) -> str:
+        """The class that one model's scores come to, at its threshold."""
         comparison = self.comparison
         return comparison.classes[answers(comparison.scorer, scores[None], each.threshold)[0]]
 
     def value_text(self, name: str, value: object) -> str:
+        """Writes a feature's value as the user's table has it."""
         return cell_text(in_own_units(self.comparison, name, value), 5)
 
     def flip_text(self, each: Explanation, code: int) -> str:
+        """Describes the smallest change that alters one model's answer, or says why there is none."""
         if each.flip.error or (flip := each.flip.result()) is None:
             return each.flip.error or "None was found."
         score = f"P({self.comparison.problem.dataset.classes[code]}) {wording.number(flip.scores[code])}"
@@ -139,6 +150,7 @@ class Explanations:
         return f"{change.column} {self.value_text(change.column, old)} → {self.value_text(change.column, change.value)}"
 
     def table(self, code: int) -> pd.DataFrame:
+        """A line for each model: its answer, its probability of the class `code`, its base and its smallest change."""
         records = []
         for each in self.done:
             found = each.contributions.result()
@@ -152,7 +164,7 @@ class Explanations:
 
     @property
     def caution(self) -> str:
-        """Empty unless the user's changes make a row that cannot exist."""
+        """Warns that the user's changes make a row that cannot exist. Empty if they do not."""
         row, problem = self.row, self.comparison.problem
         for name, value in row.changes:
             known = problem.dataset.features[name].iloc[problem.split.train]
@@ -177,13 +189,17 @@ class Explanations:
         return f"These are Shapley values. With the base, {base}, they add up to its answer."
 
     def similar_rows(self) -> pd.DataFrame:
+        """Lists the training rows that are most like this one, with their distances and classes."""
         found, dataset = self.similar.result(), self.comparison.problem.dataset
         classes = np.array(dataset.classes)[dataset.y[dataset.features.index.get_indexer(found.index)]]
         return with_cells(self.comparison, found.index, {"distance": found.round(3), "class": classes})
 
 
 def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, job_cache: JobCache) -> Explanations:
-    """Starts the work. Under cross-validation it asks the fold's model that scored the row, as the board did."""
+    """Starts explaining each model's answer for a row.
+
+    Under cross-validation it asks the fold's model that scored the row, as the board did.
+    """
     problem, found = comparison.problem, []
     support, about = start_support(problem, job_cache), (row.position, row.changes)
     (at,) = problem.dataset.features.index.get_indexer([row.position])
@@ -201,7 +217,7 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
         if row.changes:
             before = job_cache.job(fit.key.then("answer", row.position), _probabilities, fit, row.real)
         else:
-            before = shares.then(key.then("answer"), lambda own: own.probability)
+            before = shares.then(key.then("answer"), lambda explained: explained.probability)
         found.append(Explanation(model, threshold, contributions=shares, flip=flip, before=before))
     similar = job_cache.job(problem.key.then("similar", about), similar_rows, problem, row.features)
     return Explanations(comparison, row, each=tuple(found), similar=similar, support=support)

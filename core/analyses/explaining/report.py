@@ -35,11 +35,12 @@ def at_thresholds(comparison: Comparison, grouping: Grouping, breakdowns: int = 
 
 
 def sentences_of(found: Breakdown) -> list[str]:
+    """Puts the clearest gaps of a breakdown from `at_thresholds` into words."""
     return found.sentences([0] * len(found.titles))
 
 
 def group_table(found: Breakdown) -> pd.DataFrame:
-    """For a breakdown from `at_thresholds`: a row for each group and model."""
+    """Lays out a breakdown from `at_thresholds` as a table, with a row for each group and model."""
     records = []
     for group, label in enumerate(found.grouping.labels):
         for model, title in enumerate(found.titles):
@@ -53,6 +54,8 @@ def group_table(found: Breakdown) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Report:
+    """All that the `explain` command says about a board."""
+
     comparison: Comparison
     breakdowns: list[Breakdown]
     segments: Segments
@@ -68,7 +71,7 @@ def explain(
     position: int | None,
     progress: Callable[[str], object] = lambda _: None,
 ) -> Report:
-    """Waits for all of it. Raises InputError if no model could be fitted."""
+    """Explains a board in every way, and waits for all of it. Raises InputError if no model could be fitted."""
     progress("Fitting…")
     job_cache = comparison.pictures.job_cache
     if not (models := fitted(comparison)):
@@ -84,7 +87,7 @@ def explain(
     doubted = None if comparison.problem.has_raw_scores else doubted_rows(comparison, models, out_of_fold)
     progress("Shuffling columns…")
     weighed = {slot: importances(jobs) for slot, jobs in weighing.items()}
-    jobs = [*(job for own in weighing.values() for job in own), *(row.jobs if row and askable else ())]
+    jobs = [*(job for started in weighing.values() for job in started), *(row.jobs if row and askable else ())]
     notes += dict.fromkeys(job.error for job in jobs if job.error)
     if doubted is None:
         notes.append(f"Labels cannot be doubted. {NOT_PROBABILITIES}")
@@ -102,7 +105,10 @@ def explain(
 
 
 def contribution_table(found: Explanations, code: int) -> pd.DataFrame:
-    """A column for each model, and a row for each feature with its value, or word. The largest come first."""
+    """Lays out the contributions to the class `code`, the largest first.
+
+    It has a column for each model, and a row for each feature with its value, or for each word.
+    """
     features, players = found.row.features, found.done[0].contributions.result().players
     several = len({player.columns for player in players}) > 1
     names = []

@@ -39,7 +39,10 @@ class Search:
         self.penalty = 2 * np.log(max(len(self.conditions), 2))
 
     def worst(self, costs: np.ndarray) -> Iterator[Find]:
-        """Each is sought among the rows that the earlier ones left."""
+        """Finds the segments in which these costs are highest.
+
+        Each is sought among the rows that the earlier ones left.
+        """
         left = np.ones(len(costs), bool)
         for _ in range(MOST_FOR_A_MODEL):
             if left.sum() < 2 * self.fewest or not costs[left].var():
@@ -52,7 +55,10 @@ class Search:
             left &= ~self.masks[list(chosen)].all(axis=0)
 
     def lead(self, saved: np.ndarray) -> Find:
-        """A model that is ahead everywhere has no segment, unless it is much further ahead in one."""
+        """Finds the segment in which one model saves most over another, given what it saves on each row.
+
+        A model that is ahead everywhere has no segment, unless it is much further ahead in one.
+        """
         saved = saved / loss_unit(saved)
         overall = max(saved.sum(), 0) ** 2 / max((saved**2).sum(), 1)
         strength, chosen = self._best(saved, saved**2, np.ones(len(saved), bool), overall + PROMISING**2)

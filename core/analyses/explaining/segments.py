@@ -28,7 +28,10 @@ WINS_SHARE = 0.2  # of the chance of a false claim; the rest goes to the worst s
 
 @dataclass(frozen=True)
 class Segment:
-    """Its figures come from the confirming rows. The other side is their rest, or else the beaten model."""
+    """Some rows, named by conditions, on which a model does worse than elsewhere or better than another model.
+
+    Its figures come from the confirming rows. The other side is their rest, or else the beaten model.
+    """
 
     conditions: tuple[Condition, ...]
     model: int
@@ -42,17 +45,21 @@ class Segment:
 
     @property
     def rule(self) -> str:
+        """Its conditions in words."""
         return rule_of(self.conditions)
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
+    """The segments that were confirmed for a board, and how they were sought."""
+
     titles: tuple[str, ...]  # of the models, which the segments know by position
     worst: tuple[Segment, ...]
     wins: tuple[Segment, ...]
     method: str
 
     def figures(self, segment: Segment) -> str:
+        """Says how often a segment's model is wrong there, against the other side."""
         other = "elsewhere" if segment.beaten is None else f"for {self.titles[segment.beaten]}"
         text = (
             f"wrong on {segment.error:.0%} of {counted(segment.rows, 'row')}, against {segment.other_error:.0%} {other}"
@@ -65,7 +72,10 @@ class Segments:
 def start_out_of_fold(
     comparison: Comparison, models: Sequence[ModelRun], job_cache: JobCache
 ) -> list[Job[Predictions]]:
-    """For each model, its scores on the training rows. None where no other rows are left to confirm on."""
+    """Starts scoring the training rows out of fold, with a job for each model.
+
+    There are no jobs where no other rows are left to confirm on.
+    """
     problem = comparison.problem
     if problem.split.mode not in ("holdout", "file") or not problem.split.folds:
         return []
@@ -77,14 +87,17 @@ def start_out_of_fold(
 def start_segments(
     comparison: Comparison, models: Sequence[ModelRun], out_of_fold: Sequence[Job[Predictions]], job_cache: JobCache
 ) -> Job[Segments]:
-    """Call it once the models and their out-of-fold scores are done. Without those, it halves the scored rows."""
+    """Starts the search for segments, in a worker.
+
+    Call it once the models and their out-of-fold scores are done. Without those, it halves the scored rows.
+    """
     problem, split, names = comparison.problem, comparison.problem.split, describing_columns(comparison)
     thresholds = [comparison.threshold_of(model) for model in models]
     scores, kind = [model.fit.result().scores for model in models], f"{split.scored_name} row"
 
     def mistakes(rows: np.ndarray, scores: Sequence[np.ndarray], taken: np.ndarray) -> Mistakes:
         y, scorer = problem.dataset.y[rows], comparison.scorer
-        answers = [scorer.answers(y, rows, own, at) for own, at in zip(scores, thresholds, strict=True)]
+        answers = [scorer.answers(y, rows, each, at) for each, at in zip(scores, thresholds, strict=True)]
         wrong, costs = np.array([a.y != a.predicted for a in answers]), np.array([a.costs for a in answers])
         return Mistakes(cells(comparison, rows[taken], names), wrong[:, taken], costs[:, taken])
 
@@ -118,6 +131,7 @@ def find_segments(
     titles: tuple[str, ...],
     method: str,
 ) -> Segments:
+    """Seeks segments among the `searched` rows, and keeps those that hold among the `confirming` ones."""
     if min(len(searched.cells), len(confirming.cells)) < 2 * FEWEST_ROWS:
         return Segments(
             titles, worst=(), wins=(), method="There are too few rows to seek segments and then confirm them."
@@ -152,10 +166,15 @@ def _worse(
     wrong, costs = confirming.wrong[model], confirming.costs[model]
     hits, left = costs / loss_unit(costs) / design_effect, np.ones(len(costs), bool)
 
-    def p_value(own: np.ndarray, rest: np.ndarray) -> float:
-        if not (own.any() and rest.any() and hits[own].mean() > hits[rest].mean()):
+    def p_value(segment_rows: np.ndarray, rest: np.ndarray) -> float:
+        if not (segment_rows.any() and rest.any() and hits[segment_rows].mean() > hits[rest].mean()):
             return 1.0
-        counts = (hits[own].sum(), own.sum() / design_effect, hits[rest].sum(), rest.sum() / design_effect)
+        counts = (
+            hits[segment_rows].sum(),
+            segment_rows.sum() / design_effect,
+            hits[rest].sum(),
+            rest.sum() / design_effect,
+        )
         return float(share_gap(*counts)) / 2
 
     for promise, rule in finds:
@@ -208,5 +227,6 @@ def _confirmed(candidates: Sequence[tuple[float, Segment]], share: float) -> Ite
 
 
 def scored_rows_in(comparison: Comparison, segment: Segment) -> np.ndarray:
+    """Marks the scored rows that belong to a segment."""
     names = dict.fromkeys(condition.column for condition in segment.conditions)
     return all_hold(segment.conditions, cells(comparison, comparison.problem.split.scored, list(names)))

@@ -28,19 +28,26 @@ ORDERS = (16, 40, 120)
 
 @dataclass(frozen=True)
 class Player:
-    """One column or word. Past a limit, the remaining columns play as one, and so do a text's remaining words."""
+    """One column or word that gets a contribution.
+
+    Past a limit, the remaining columns play as one, and so do a text's remaining words.
+    """
 
     columns: tuple[str, ...]
     word: str | None = None
 
     @property
     def column(self) -> str:
+        """The name under which its contribution is listed."""
         return self.columns[0] if len(self.columns) == 1 else "(other columns)"
 
 
 @dataclass(frozen=True, eq=False)
 class Contributions:
-    """Each array ends with an entry for every class. The base and the values add up to the probability."""
+    """What each player adds to one row's probabilities.
+
+    Each array ends with an entry for every class. The base and the values add up to the probability.
+    """
 
     players: tuple[Player, ...]
     values: np.ndarray
@@ -49,10 +56,12 @@ class Contributions:
     probability: np.ndarray
 
     def by_column(self, code: int) -> dict[str, float]:
+        """What each column adds to the class `code`, with a text's words summed. The largest come first."""
         totals = pd.Series(self.values[:, code]).groupby([player.column for player in self.players], sort=False).sum()
         return {name: float(totals[name]) for name in totals.abs().sort_values(ascending=False, kind="stable").index}
 
     def by_word(self, code: int) -> dict[str, dict[str, float]]:
+        """For each text column, what each of its words adds to the class `code`. The largest come first."""
         found: dict[str, dict[str, float]] = {}
         for index in np.argsort(-np.abs(self.values[:, code]), kind="stable"):
             if (player := self.players[index]).word is not None:
@@ -66,7 +75,7 @@ def pieces_of(text: str, name: str, columns: Columns) -> list[str]:
 
 
 def players_of(row: pd.DataFrame, columns: Columns, apart: Sequence[str]) -> tuple[Player, ...]:
-    """The columns that are not `apart` play together."""
+    """Divides a row into players. Each word is one, as is each column that is `apart`; the rest play together."""
     found, kept = [], set(apart)
     for name in (name for name in row if name in kept or name in columns.texts):
         if name in columns.texts:
@@ -82,7 +91,10 @@ def players_of(row: pd.DataFrame, columns: Columns, apart: Sequence[str]) -> tup
 def contributions(
     predict: Predict, row: pd.DataFrame, background: pd.DataFrame, columns: Columns, apart: Sequence[str], seed: int
 ) -> Contributions:
-    """Where not all of `background` can be used, rows are taken evenly along it. Sort it by score for a true base."""
+    """Computes a row's Shapley values: exactly for a few players, and from sampled orders for more.
+
+    Where not all of `background` can be used, rows are taken evenly along it. Sort it by score for a true base.
+    """
     players, background = players_of(row, columns, apart), background.drop(columns=list(columns.texts))
     width = row.shape[1] + sum(len(row[name].iloc[0]) for name in columns.texts) // 4
     game = _Game(predict, row, columns, players, rows_at_once=max(1, CELLS_AT_ONCE // width))
@@ -107,8 +119,8 @@ class _Game:
 
     def _mixed(self, taken: np.ndarray, both: pd.DataFrame, sources: np.ndarray) -> pd.DataFrame:
         parts = [
-            both[list(player.columns)].take(np.where(own, len(both) - 1, sources)).reset_index(drop=True)
-            for player, own in zip(self.players, taken.T, strict=True)
+            both[list(player.columns)].take(np.where(from_row, len(both) - 1, sources)).reset_index(drop=True)
+            for player, from_row in zip(self.players, taken.T, strict=True)
             if player.word is None
         ]
         always = np.column_stack([taken, np.ones(len(taken), bool)])
@@ -155,8 +167,8 @@ def _sampled(game: _Game, background: pd.DataFrame, budget: int, rng: np.random.
     """From each background row it walks to the row, one player at a time, in a random order and in its reverse."""
 
     def differing(rows: pd.DataFrame) -> np.ndarray:
-        own = game.row.iloc[0][rows.columns]
-        equal = rows.eq(own) | (rows.isna() & own.isna())
+        cells = game.row.iloc[0][rows.columns]
+        equal = rows.eq(cells) | (rows.isna() & cells.isna())
         return np.column_stack(
             [
                 ~equal[list(player.columns)].all(axis=1) if player.word is None else np.ones(len(rows), bool)
@@ -167,18 +179,18 @@ def _sampled(game: _Game, background: pd.DataFrame, budget: int, rng: np.random.
     steps = differing(_evenly(background, 20)).sum(axis=1).mean() + 1
     # In coarse steps, so that a small change to the row seldom moves the base.
     background = _evenly(background, max((count for count in ORDERS if 2 * count * steps <= budget), default=ORDERS[0]))
-    orders = [rng.permutation(np.flatnonzero(own)) for own in differing(background)]
+    orders = [rng.permutation(np.flatnonzero(differs)) for differs in differing(background)]
     walks = [walk for order in orders for walk in (order, order[::-1])]
     taken = [np.zeros((len(walk) + 1, len(game.players)), bool) for walk in walks]
-    for own, walk in zip(taken, walks, strict=True):
-        own[:, walk] = np.tri(len(walk) + 1, len(walk), -1, dtype=bool)
-    lengths = [len(own) for own in taken]
+    for coalitions, walk in zip(taken, walks, strict=True):
+        coalitions[:, walk] = np.tri(len(walk) + 1, len(walk), -1, dtype=bool)
+    lengths = [len(coalitions) for coalitions in taken]
     sources = np.repeat(np.arange(len(walks)) // 2, lengths)
     answers = np.split(game.worth(np.vstack(taken), background, sources), np.cumsum(lengths)[:-1])
 
     gains = np.zeros((len(orders), len(game.players), answers[0].shape[1]))
-    for index, (walk, own) in enumerate(zip(walks, answers, strict=True)):
-        gains[index // 2, walk] += np.diff(own, axis=0) / 2
-    base = np.mean([own[0] for own in answers], axis=0)
+    for index, (walk, along) in enumerate(zip(walks, answers, strict=True)):
+        gains[index // 2, walk] += np.diff(along, axis=0) / 2
+    base = np.mean([along[0] for along in answers], axis=0)
     errors = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
     return Contributions(game.players, values=gains.mean(axis=0), errors=errors, base=base, probability=answers[0][-1])

@@ -33,8 +33,10 @@ class Support:
         """Each cell's bin, numbered across the columns. Each column's last two hold its rare values and its gaps."""
         found, start = np.zeros((len(rows), len(self.bins)), int), 0
         for place, (name, bins) in enumerate(self.bins.items()):
-            own = bins.searchsorted(rows[name]) if name in self.cut else bins.get_indexer(rows[name]) % (len(bins) + 1)
-            found[:, place] = start + np.where(rows[name].isna(), len(bins) + 1, own)
+            within = (
+                bins.searchsorted(rows[name]) if name in self.cut else bins.get_indexer(rows[name]) % (len(bins) + 1)
+            )
+            found[:, place] = start + np.where(rows[name].isna(), len(bins) + 1, within)
             start += len(bins) + 2
         return found
 
@@ -68,7 +70,7 @@ class Support:
     def possible(self, rows: pd.DataFrame, real: pd.DataFrame) -> np.ndarray:
         """Which of the altered rows could exist. `real` is what they were made from: one row, or one for each."""
         chunks = [slice(start, start + ROWS_AT_ONCE) for start in range(0, max(len(rows), 1), ROWS_AT_ONCE)]
-        clashes = (self._clashes(rows.iloc[own], real if len(real) == 1 else real.iloc[own]) for own in chunks)
+        clashes = (self._clashes(rows.iloc[chunk], real if len(real) == 1 else real.iloc[chunk]) for chunk in chunks)
         clashing = np.concatenate([each.any(axis=(1, 2)) for each in clashes])
         return ~np.any([clashing, *(broken for _, broken in self._breaches(rows, real))], axis=0)
 
@@ -103,7 +105,7 @@ def support_of(problem: Problem) -> Support:
             cut.add(name)
         else:
             bins[name] = rows[name].value_counts().index[:MOST_LEVELS]
-    size = sum(len(own) + 2 for own in bins.values())
+    size = sum(len(edges) + 2 for edges in bins.values())
     has = np.zeros((len(rows), size), np.float32)
     np.put_along_axis(has, Support(bins, frozenset(cut), np.empty(0)).codes(rows), 1, axis=1)
     together, counts = has.T @ has, has.sum(axis=0)

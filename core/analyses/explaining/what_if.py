@@ -19,6 +19,8 @@ MOST_EDITABLE, MOST_LEVELS = 64, 200
 
 @dataclass(frozen=True)
 class Editable:
+    """One feature of a row as a field that the user can edit."""
+
     name: str
     text: str
     changed: bool
@@ -41,6 +43,7 @@ def _offered(comparison: Comparison) -> _Offered:
 
 
 def editable(comparison: Comparison, row: Row) -> list[Editable]:
+    """The fields in which a row's strongest features can be edited, each holding its present value."""
     problem, found = comparison.problem, []
     offered = comparison.pictures.job_cache.value(problem.key.then("editable"), lambda: _offered(comparison))
     for name, common in offered.levels.items():
@@ -72,7 +75,10 @@ def _spelt(value: float) -> str:
 
 
 def typed_value(comparison: Comparison, name: str, typed: str) -> Cell:
-    """Nothing typed is a gap. Raises InputError for what is not of the column's kind."""
+    """Reads what was typed into a field as the models take it.
+
+    Nothing typed is a gap. Raises InputError for what is not of the column's kind.
+    """
     columns = comparison.problem.dataset.columns
     if name not in columns.numbers:
         return None if typed == MISSING and name in columns.categories else typed

@@ -23,6 +23,7 @@ MOST_LISTED = 10
 
 
 def document(report: Report) -> dict[str, Any]:
+    """The whole report as a JSON document."""
     comparison, row, doubted = report.comparison, report.row, report.doubted
     similar = row.similar.result() if row and not row.similar.error else None
     return {
@@ -52,8 +53,8 @@ def _model(report: Report, model: ModelRun) -> dict[str, Any]:
         "segments": [_segment(segments, each) for each in segments.worst if each.model == place],
         "wins": [_segment(segments, each) for each in segments.wins if each.model == place],
         "importances": [
-            {"column": name, "importance": own["importance"], "interval": [own["low"], own["high"]]}
-            for name, own in weighed.iterrows()
+            {"column": name, "importance": weight["importance"], "interval": [weight["low"], weight["high"]]}
+            for name, weight in weighed.iterrows()
         ],
         "row": report.row and _row(report.row, model),
     }
@@ -92,14 +93,14 @@ def _segment(segments: Segments, segment: Segment) -> dict[str, Any]:
 
 
 def _row(found: Explanations, model: ModelRun) -> dict[str, Any] | None:
-    if (own := next((each for each in found.done if each.model is model), None)) is None:
+    if (explanation := next((each for each in found.done if each.model is model), None)) is None:
         return None
-    shares, code, comparison = own.contributions.result(), found.code, found.comparison
-    flip = None if own.flip.error else own.flip.result()
+    shares, code, comparison = explanation.contributions.result(), found.code, found.comparison
+    flip = None if explanation.flip.error else explanation.flip.result()
     changes = {each.column: in_own_units(comparison, each.column, each.value) for each in flip.changes} if flip else {}
     return {
         "class": comparison.problem.dataset.classes[code],
-        "predicted": found.answer(own, shares.probability),
+        "predicted": found.answer(explanation, shares.probability),
         "base": float(shares.base[code]),
         "probability": float(shares.probability[code]),
         "contributions": shares.by_column(code),
@@ -114,6 +115,7 @@ def _row(found: Explanations, model: ModelRun) -> dict[str, Any] | None:
 
 
 def text(report: Report) -> str:
+    """The whole report as text for a terminal."""
     comparison, segments = report.comparison, report.segments
     done = [finding.brief for finding in comparison.findings]
     blocks = [" ".join([results.heading(comparison), *done])]
@@ -132,11 +134,11 @@ def text(report: Report) -> str:
         rows = listing(report.doubted.index + 1, MOST_LISTED)
         blocks.append(f"Every model doubts the label of {counted(len(report.doubted), 'row')}: {rows}. {CAUTION}")
     if report.importances and (names := ranked(list(report.importances.values()))[:MOST_LISTED]):
-        own = {
+        by_model = {
             m.title: report.importances[m.slot]["importance"] for m in comparison.models if m.slot in report.importances
         }
         blocks.append(
-            f"AUC lost when a column is shuffled\n{pd.DataFrame(own).loc[names].map(wording.number).to_string()}"
+            f"AUC lost when a column is shuffled\n{pd.DataFrame(by_model).loc[names].map(wording.number).to_string()}"
         )
     if (row := report.row) and row.done:
         shares, table = contribution_table(row, row.code).map("{:+.3f}".format), row.table(row.code).set_index("Model")

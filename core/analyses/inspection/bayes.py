@@ -20,6 +20,7 @@ MOST_CLASSES_LISTED = 6
 
 
 def ellipses(inspected: InspectedModel) -> Exhibit:
+    """The view that draws each class's bell curve as an ellipse, and lists the priors and means."""
     model, (matrix, y), axes = inspected.model, inspected.training, inspected.axes
     numeric = np.flatnonzero(model.is_number_) if isinstance(model, MixedNB) else np.arange(len(inspected.features))
     if not len(numeric) or not set(axes) <= set(numeric):
@@ -112,6 +113,7 @@ def _log_factors(inspected: InspectedModel) -> tuple[np.ndarray, np.ndarray]:
 
 
 def factors(inspected: InspectedModel) -> Exhibit:
+    """The view that multiplies out naive Bayes's prior and likelihoods at the probe."""
     priors, logs = _log_factors(inspected)
     totals, x = priors + logs.sum(axis=1), inspected.probe_values
     best = np.argsort(-totals, kind="stable")
@@ -147,6 +149,7 @@ def _power(log: float) -> str:
 
 
 def telling(inspected: InspectedModel) -> Exhibit:
+    """The view that charts the words, levels or ranges that speak most for and against the positive class."""
     logs, positive_index = dense(inspected.model.feature_log_prob_), inspected.positive_index
     positive = inspected.classes[positive_index]
     shares = np.delete(inspected.model.class_count_, positive_index)

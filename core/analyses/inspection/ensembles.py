@@ -31,6 +31,7 @@ def _member_scores(inspected: InspectedModel, index: int, matrix: Any) -> np.nda
 
 
 def members(inspected: InspectedModel) -> Exhibit:
+    """The view that shows one member of a bagged ensemble alone, with the rows that it never saw."""
     model, (matrix, y) = inspected.model, inspected.training
     count = len(model.estimators_)
     step = min(inspected.step, count - 1)
@@ -57,9 +58,10 @@ def members(inspected: InspectedModel) -> Exhibit:
 
 
 def elbow(inspected: InspectedModel) -> Exhibit:
+    """The view that charts the error as members are added, and marks where more stop helping."""
     model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
     rows = inspected.training_sample
-    out_of_bag, validation = (np.zeros((len(own), len(inspected.classes))) for own in (rows, held_y))
+    out_of_bag, validation = (np.zeros((len(judged_rows), len(inspected.classes))) for judged_rows in (rows, held_y))
     errors = []
     for index, bag in enumerate(model.estimators_samples_):
         out_of_bag += _member_scores(inspected, index, matrix[rows]) * ~np.isin(rows, bag)[:, None]
@@ -97,6 +99,7 @@ def _stages(model: Any, matrix: Any, rounds: np.ndarray) -> Iterator[np.ndarray]
 
 
 def rounds(inspected: InspectedModel) -> Exhibit:
+    """The view that shows a boosted model after some of its rounds, with the rows that weigh most then."""
     model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
     total = len(model.estimators_) if hasattr(model, "estimators_") else model.n_estimators
     done, rows = min(inspected.step + 1, total), inspected.training_sample
@@ -134,13 +137,14 @@ def rounds(inspected: InspectedModel) -> Exhibit:
 
 
 def votes(inspected: InspectedModel) -> Exhibit:
+    """The view that lists each member's answer at the probe, and what a hard and a soft vote make of them."""
     voters, classes, here = inspected.model.estimators_, inspected.classes, inspected.probe_inputs
     titles = [str(member) for member in inspected.spec.members]
     scores = np.array([voter.predict_proba(here)[0] for voter in voters])
     mean, tally = scores.mean(axis=0), np.bincount(scores.argmax(axis=1), minlength=len(classes))
     listed = np.sort(np.argsort(-mean, kind="stable")[:8])
     cells = [
-        [title, *map(number, own[listed]), classes[own.argmax()]] for title, own in zip(titles, scores, strict=True)
+        [title, *map(number, said[listed]), classes[said.argmax()]] for title, said in zip(titles, scores, strict=True)
     ]
     cells.append(["Soft: the mean", *map(number, mean[listed]), classes[mean.argmax()]])
     cells.append(["Hard: the votes", *map(str, tally[listed]), classes[tally.argmax()]])
@@ -160,7 +164,7 @@ def votes(inspected: InspectedModel) -> Exhibit:
 
 
 def parts(inspected: InspectedModel) -> Exhibit:
-    """The two-class models inside one-vs-rest or one-vs-one. The first step shows them all."""
+    """The view of the two-class models inside one-vs-rest or one-vs-one. The first step shows them all."""
     models, classes = inspected.model.estimators_, inspected.classes
     pairs = list(combinations(range(len(classes)), 2)) if inspected.spec["multiclass"] == "ovo" else []
     sides = [(classes[b], classes[a]) for a, b in pairs] or [(name, "the rest") for name in classes]

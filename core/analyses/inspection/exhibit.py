@@ -33,6 +33,8 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class Bars:
+    """A chart with a bar for each of some columns or words."""
+
     title: str
     names: tuple[str, ...]
     values: np.ndarray  # those above 0 speak for the positive class
@@ -40,6 +42,8 @@ class Bars:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """A chart of one or more series along a common axis, with one place marked."""
+
     x_title: str
     y_title: str
     x: np.ndarray
@@ -64,6 +68,8 @@ class Box:
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
+    """A tree, drawn as boxes that are joined to their parents."""
+
     boxes: tuple[Box, ...]
 
 
@@ -79,6 +85,8 @@ class Lift:
 
 @dataclass(frozen=True, eq=False)
 class Exhibit:
+    """All that one view shows: its sentences, and any overlays, regions, chart or table."""
+
     text: tuple[str, ...]
     overlays: tuple[Lines | Marks, ...] = ()
     surface: Surface | None = None  # in place of the model's own regions

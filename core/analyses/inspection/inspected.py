@@ -35,6 +35,11 @@ MOST_TRAINING_ROWS, MOST_SCORED_ROWS = 3000, 5000  # that an error is measured o
 
 @dataclass(frozen=True, eq=False)
 class InspectedModel:
+    """What every view is given: a fitted model, its rows and picture, the probe and the step.
+
+    The probe is the point that the view explains. "The model's matrix" is the rows after encoding and scaling.
+    """
+
     problem: Problem
     picture: Picture | None
     scorer: Scorer
@@ -44,11 +49,13 @@ class InspectedModel:
 
     @property
     def spec(self) -> ModelSpec:
+        """The classifier and its settings."""
         assert self.trained.spec is not None
         return self.trained.spec
 
     @property
     def pipeline(self) -> Pipeline:
+        """The fitted steps, without any calibration around them."""
         return uncalibrated(self.trained.model)
 
     @property
@@ -58,16 +65,17 @@ class InspectedModel:
 
     @property
     def classes(self) -> list[str]:
-        """Its own classes, in the order of its columns."""
+        """The classes that the classifier knows, in the order of its columns."""
         return list(self.trained.plan.classes)
 
     @property
     def positive_index(self) -> int:
-        """The position of the positive class among those."""
+        """The position of the positive class among `classes`."""
         return int(np.argmax(self.trained.codes == self.scorer.positive_index))
 
     @cached_property
     def features(self) -> list[Feature]:
+        """What each column of the model's matrix stands for."""
         if self.picture and self.problem.projection:
             return features_of(self.pipeline[0], self.picture.titles)
         return features_of(self.pipeline[0], self.problem.dataset.columns.numbers)
@@ -78,6 +86,7 @@ class InspectedModel:
         return self.trained.estimator[0].transform(frame) if self.problem.projection else frame
 
     def encoded(self, inputs: Any) -> Any:
+        """Turns the pipeline's inputs into rows of the model's matrix."""
         return self.pipeline[0].transform(inputs)
 
     @cached_property
@@ -99,7 +108,7 @@ class InspectedModel:
 
     @cached_property
     def training_sample(self) -> np.ndarray:
-        """Positions in `training`: all of them, unless there are many."""
+        """The positions in `training` that errors are measured on: all of them, unless there are many."""
         y = self.training[1]
         return stratified_sample(np.arange(len(y)), y, MOST_TRAINING_ROWS, seed=0)
 
@@ -112,12 +121,12 @@ class InspectedModel:
 
     @property
     def validation_name(self) -> str:
-        """Empty where this fit saw the scored rows, so that they cannot judge it."""
+        """What the scored rows are called. Empty where this fit saw them, so that they cannot judge it."""
         return self.problem.split.scored_name if self.problem.split.mode in ("holdout", "file") else ""
 
-    def error(self, own_scores: np.ndarray, y: np.ndarray) -> float:
+    def error(self, scores: np.ndarray, y: np.ndarray) -> float:
         """The share of rows whose likeliest class is wrong."""
-        return float((self.trained.by_class(own_scores).argmax(axis=1) != y).mean())
+        return float((self.trained.by_class(scores).argmax(axis=1) != y).mean())
 
     def error_note(self, training_sampled: bool = False) -> str:
         """Why a view's errors can differ from those on the board."""
@@ -128,6 +137,7 @@ class InspectedModel:
 
     @cached_property
     def probe_inputs(self) -> Any:
+        """The probe as one row of the pipeline's inputs."""
         if isinstance(self.probe, int):
             return self.inputs(np.array([self.probe]))
         assert isinstance(self.picture, Plane)
@@ -135,10 +145,12 @@ class InspectedModel:
 
     @cached_property
     def probe_values(self) -> np.ndarray:
+        """The probe as one row of the model's matrix."""
         return dense(self.encoded(self.probe_inputs))[0]
 
     @property
     def answer(self) -> str:
+        """A sentence that gives the likeliest classes at the probe."""
         scores, classes = self.probe_scores, self.problem.dataset.classes
         ranked = np.argsort(-scores, kind="stable")
         said = listing((f"{beside_numbers(classes[code])} {number(scores[code])}" for code in ranked), 4)
@@ -163,7 +175,7 @@ class InspectedModel:
         return [names.index(title) for title in self.plane.titles] if self.plane else []
 
     def values(self, matrix: Any) -> np.ndarray:
-        """Rows of the model's matrix along those columns, in the user's units."""
+        """Rows of the model's matrix along the plane's `axes`, in the user's units."""
         along = [self.features[index] for index in self.axes]
         return dense(matrix[:, self.axes]) * [each.scale for each in along] + [each.shift for each in along]
 
@@ -184,6 +196,7 @@ class InspectedModel:
 
     @property
     def probe_place(self) -> np.ndarray:
+        """Where the probe lies in the picture."""
         assert self.picture is not None
         return place_of(self.picture, self.probe)
 
@@ -218,8 +231,8 @@ class InspectedModel:
         """The lines between the classes that a part of the model finds likeliest."""
         if self.picture is None:
             return ()
-        own = self.trained.by_class(scores(self._grid))
-        leads = [lead_of(own, code) for code in np.unique(own.argmax(axis=1))[:-1]]
+        by_class = self.trained.by_class(scores(self._grid))
+        leads = [lead_of(by_class, code) for code in np.unique(by_class.argmax(axis=1))[:-1]]
         return tuple(line for lead in leads for line in self._contours(lead, -1e-9))
 
     def regions(self, scores: Callable[[Any], np.ndarray]) -> Surface | None:
@@ -238,10 +251,12 @@ class InspectedModel:
 
 
 def place_of(picture: Picture, probe: Probe) -> np.ndarray:
+    """Where a probe lies in a picture, whether it is a row or a place already."""
     return picture.at(np.array([probe]))[0] if isinstance(probe, int) else np.array(probe)
 
 
 def dense(matrix: Any) -> np.ndarray:
+    """A matrix as a plain array of floats, whether or not it was sparse."""
     return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=float)
 
 
@@ -251,5 +266,5 @@ def lead_of(scores: np.ndarray, column: int) -> np.ndarray:
 
 
 def thinned(rows: np.ndarray, most: int) -> np.ndarray:
-    """At most so many, from end to end: rows often come sorted by class."""
+    """Picks at most so many of the rows, evenly from end to end, since rows often come sorted by class."""
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]

@@ -30,20 +30,22 @@ def towards_positive(inspected: InspectedModel) -> tuple[np.ndarray, float]:
 
 
 def in_user_units(inspected: InspectedModel, weights: np.ndarray, intercept: float) -> tuple[np.ndarray, float]:
+    """Turns weights on the scaled columns, and their intercept, into those on the table's columns."""
     each = weights / [feature.scale for feature in inspected.features]
     return each, intercept - float(each @ [feature.shift for feature in inspected.features])
 
 
 def strongest(title: str, names: list[str], values: np.ndarray) -> Bars:
-    """Those that speak most for each side."""
+    """A bar chart of the values that speak most for each side."""
     order = np.argsort(values, kind="stable")
     kept = order if len(order) <= MOST_BARS else np.append(order[: MOST_BARS // 2], order[-MOST_BARS // 2 :])
     return Bars(title, tuple(names[i] for i in kept), values[kept])
 
 
 def weights(inspected: InspectedModel) -> Exhibit:
-    own, own_intercept = towards_positive(inspected)
-    each, intercept = in_user_units(inspected, own, own_intercept)
+    """The view that adds up a linear model's score at the probe, column by column."""
+    scaled, scaled_intercept = towards_positive(inspected)
+    each, intercept = in_user_units(inspected, scaled, scaled_intercept)
     features, positive = inspected.features, inspected.classes[inspected.positive_index]
     values = np.array(
         [feature.unscaled(value) for feature, value in zip(features, inspected.probe_values, strict=True)]
@@ -54,13 +56,13 @@ def weights(inspected: InspectedModel) -> Exhibit:
         text += _to_probability(inspected, score)
     else:
         text.append("Above 0 it speaks for that class. It is a margin, not a probability.")
-    if zeros := int((own == 0).sum()):
-        text.append(f"{zeros:,} of the {len(own):,} weights are exactly 0.")
+    if zeros := int((scaled == 0).sum()):
+        text.append(f"{zeros:,} of the {len(scaled):,} weights are exactly 0.")
 
     order = np.argsort(-np.abs(each * values), kind="stable")[:MOST_ROWS_LISTED]
-    order = np.sort(order) if len(own) <= 12 else order
+    order = np.sort(order) if len(scaled) <= 12 else order
     rows = [(features[i].name, amount(each[i]), amount(values[i]), amount(each[i] * values[i])) for i in order]
-    if len(order) < len(own):
+    if len(order) < len(scaled):
         rows.append(("(all the others)", "", "", amount(np.delete(each * values, order).sum())))
     table = pd.DataFrame(
         [("(intercept)", amount(intercept), "", amount(intercept)), *rows],
@@ -70,7 +72,7 @@ def weights(inspected: InspectedModel) -> Exhibit:
     spread, not_words = np.ones(len(features)), np.flatnonzero([not feature.word for feature in features])
     spread[not_words] = dense(inspected.training[0][:, not_words]).std(axis=0)
     title = f"Pull towards '{positive}' (per SD{', or word' if any(f.word for f in features) else ''})"
-    return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], own * spread), table=table)
+    return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], scaled * spread), table=table)
 
 
 def _to_probability(inspected: InspectedModel, score: float) -> list[str]:
@@ -92,6 +94,8 @@ def _to_probability(inspected: InspectedModel, score: float) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Update:
+    """One correction that the perceptron made to its weights, after a mistake on one row."""
+
     epoch: int  # the pass through the rows, from 1
     row: int
     weights: np.ndarray  # after the update, towards the positive class
@@ -108,17 +112,17 @@ def replay(inspected: InspectedModel) -> Iterator[Update]:
     pull = model.eta0 * side * row_weight
     drift = 0.01 if hasattr(matrix, "toarray") else 1  # on sparse data the intercept is moved more slowly
     shuffle = _shuffle(inspected, len(y)) if model.shuffle else np.arange(len(y))
-    order, own, intercept = np.arange(len(y)), np.zeros(matrix.shape[1]), 0.0
+    order, current, intercept = np.arange(len(y)), np.zeros(matrix.shape[1]), 0.0
     for epoch in range(1, model.max_iter + 1):
         order, at, mistakes = order[shuffle], 0, 0
         while at < len(y):
             rows = order[at : at + 256]
-            wrong = np.flatnonzero(side[rows] * (matrix[rows] @ own + intercept) <= 0)
+            wrong = np.flatnonzero(side[rows] * (matrix[rows] @ current + intercept) <= 0)
             at += int(wrong[0]) + 1 if len(wrong) else len(rows)
             if len(wrong):
                 row, mistakes = int(rows[wrong[0]]), mistakes + 1
-                own, intercept = own + pull[row] * dense(matrix[[row]])[0], intercept + pull[row] * drift
-                yield Update(epoch, row, weights=own, intercept=intercept)
+                current, intercept = current + pull[row] * dense(matrix[[row]])[0], intercept + pull[row] * drift
+                yield Update(epoch, row, weights=current, intercept=intercept)
         if not mistakes:
             return
 
@@ -131,6 +135,7 @@ def _shuffle(inspected: InspectedModel, rows: int) -> np.ndarray:
 
 
 def updates(inspected: InspectedModel) -> Exhibit:
+    """The view that steps through the perceptron's updates, with its line before and after each."""
     made = list(islice(replay(inspected), MOST_UPDATES + 1))
     shown, (matrix, y) = made[:MOST_UPDATES], inspected.training
     step = min(inspected.step, len(shown) - 1)
@@ -177,6 +182,7 @@ def updates(inspected: InspectedModel) -> Exhibit:
 
 
 def units(inspected: InspectedModel) -> Exhibit:
+    """The view that draws the lines of a network's first hidden layer."""
     model = inspected.model
     first, bias, reach = model.coefs_[0], model.intercepts_[0], np.abs(model.coefs_[1]).sum(axis=1)
     drawn = np.argsort(-reach * np.linalg.norm(first, axis=0))[:16]

@@ -33,6 +33,7 @@ def _kernel(inspected: InspectedModel, a: Any, b: Any) -> np.ndarray:
 
 
 def margins(inspected: InspectedModel) -> Exhibit:
+    """The view that rings the support vectors, and draws and measures the margin."""
     model, (matrix, y) = inspected.model, inspected.training
     kernelled, two = hasattr(model, "support_"), len(inspected.classes) == 2
     if kernelled:
@@ -50,8 +51,8 @@ def margins(inspected: InspectedModel) -> Exhibit:
         return Exhibit(tuple(text), (rings,))
 
     if hasattr(model, "coef_"):
-        own, intercept = towards_positive(inspected)
-        length, each = float(np.linalg.norm(own)), in_user_units(inspected, own, intercept)[0]
+        weights, intercept = towards_positive(inspected)
+        length, each = float(np.linalg.norm(weights)), in_user_units(inspected, weights, intercept)[0]
         where = "" if inspected.spec["scale"] == "none" else " between the scaled columns, where it is made widest"
         across = f" In the table's own units it is {amount(2 / np.linalg.norm(each))}." if where and length else ""
     else:
@@ -69,6 +70,7 @@ def margins(inspected: InspectedModel) -> Exhibit:
 
 
 def lift(inspected: InspectedModel) -> Exhibit:
+    """The view that raises each row by its margin, so that a curved boundary is seen as a flat plane."""
     assert inspected.picture is not None
     matrix, y = inspected.training
     rows = stratified_sample(np.arange(len(y)), y, most=600, seed=0, floor=60)
@@ -106,6 +108,7 @@ def lift(inspected: InspectedModel) -> Exhibit:
 
 
 def kernel(inspected: InspectedModel) -> Exhibit:
+    """The view that works out the kernel between the probe and the support vectors most like it."""
     model, (matrix, y) = inspected.model, inspected.training
     vectors, here = dense(matrix[model.support_]), inspected.probe_values
     alike = _kernel(inspected, here[None], vectors)[0]

@@ -12,6 +12,7 @@ MOST_TIES_LISTED = 20
 
 
 def neighbours(inspected: InspectedModel) -> Exhibit:
+    """The view that lists and marks the training rows that vote at the probe, and any that tie with them."""
     model, (matrix, y), classes = inspected.model, inspected.training, inspected.classes
     k, here = model.n_neighbors, inspected.probe_values[None]
     (distances,), (rows,) = model.kneighbors(here)

@@ -34,13 +34,14 @@ def through(comparison: Comparison, probe: Probe | None) -> Comparison:
 
 
 def marked(picture: Picture, probe: Probe | None) -> list[Marks]:
+    """The star that shows the probe in the picture. There is none without a probe."""
     return [] if probe is None else [Marks("This point", place_of(picture, probe)[None], symbol="star", size=15)]
 
 
 def true_at_probe(
     comparison: Comparison, surface: Surface, probe: Probe, scores: np.ndarray, threshold: float
 ) -> Surface:
-    """The surface itself if the probe lies on the colour of its own `scores`; or else one patched with that colour."""
+    """Makes sure that the probe lies on the colour of its `scores`, by patching the surface if it does not."""
     assert comparison.picture is not None
     picture, question = comparison.picture.result(), comparison.pictures.question
     shares = picture.shares(place_of(picture, probe)[None])
@@ -57,6 +58,7 @@ def typed_values(plane: Plane, probe: Probe) -> tuple[float, float]:
 
 
 def typed_probe(plane: Plane, values: tuple[float, float]) -> Probe:
+    """The probe at the values that were typed for a plane's two columns."""
     x, y = places_of(plane.scales, np.array([values]))[0]
     return float(x), float(y)
 

@@ -105,7 +105,10 @@ def _size(inspected: InspectedModel) -> list[str]:
 
 
 def diagram(inspected: InspectedModel) -> Exhibit:
-    """The nodes on the point's way are opened first, then the heaviest, until the page is full."""
+    """The view that draws a tree, with the probe's way down it.
+
+    The nodes on the point's way are opened first, then the heaviest, until the page is full.
+    """
     nodes, opened = {0: _node(inspected, inspected.model, 0)}, set[int]()
     way: set[int | None] = {0}
     while closed := [index for index, node in nodes.items() if node.children and index not in opened]:
@@ -120,16 +123,16 @@ def diagram(inspected: InspectedModel) -> Exhibit:
     leaves = iter(range(len(nodes)))
 
     def place(index: int, depth: int, parent: int | None, answer: str) -> float:
-        node, own = nodes[index], len(boxes)
+        node, slot = nodes[index], len(boxes)
         boxes.append(None)
         branches = zip(node.children, node.answers, strict=True) if index in opened else ()
-        below = [place(child, depth + 1, parent=own, answer=text) for child, text in branches]
+        below = [place(child, depth + 1, parent=slot, answer=text) for child, text in branches]
         x, winner = (below[0] + below[-1]) / 2 if below else next(leaves), int(node.counts.argmax())
         question = inspected.classes[winner]
         if node.children:
             question = f"{node.column}?" if below else "more"
         detail = "; ".join(filter(None, (_mix(inspected, node), node.merit)))
-        boxes[own] = Box(
+        boxes[slot] = Box(
             x,
             depth,
             parent,
@@ -148,6 +151,7 @@ def diagram(inspected: InspectedModel) -> Exhibit:
 
 
 def rules(inspected: InspectedModel) -> Exhibit:
+    """The view that writes a tree out as indented conditions."""
     lines = []
     for depth, condition, node in _walk(inspected):
         verdict = "" if node.children else f" → {inspected.classes[node.counts.argmax()]}  ({_mix(inspected, node)})"
@@ -160,6 +164,7 @@ def rules(inspected: InspectedModel) -> Exhibit:
 
 
 def pruning(inspected: InspectedModel) -> Exhibit:
+    """The view that cuts a tree back step by step, and charts its error against its size."""
     (matrix, y), (held, held_y) = inspected.training, inspected.validation
     whole = clone(inspected.model).set_params(ccp_alpha=0.0)
     alphas = np.unique(whole.cost_complexity_pruning_path(matrix, y).ccp_alphas.clip(0))
@@ -185,6 +190,7 @@ def pruning(inspected: InspectedModel) -> Exhibit:
 
 
 def resamples(inspected: InspectedModel) -> Exhibit:
+    """The view that refits a tree on a resample of its rows, to show how much it changes."""
     matrix, y = inspected.training
     rows = np.random.default_rng(inspected.step).integers(0, len(y), len(y))
     other = uncalibrated(clone(inspected.pipeline[-1]).fit(matrix[rows], y[rows]))

@@ -21,6 +21,8 @@ from .inspected import InspectedModel, Probe
 
 @dataclass(frozen=True)
 class View:
+    """One way of looking inside a model, and the controls that it needs."""
+
     title: str
     make: Callable[[InspectedModel], Exhibit]
     probed: bool = False  # it explains one point
@@ -53,6 +55,7 @@ VIEWS = {
 
 
 def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
+    """The names of the views that suit this model on this board."""
     many = len(comparison.problem.dataset.classes) > 2 or by_powerset(comparison.problem, spec)
     if many and spec["multiclass"] != "native" and not spec.members:
         return ["parts"]
@@ -64,6 +67,7 @@ def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
 def inspect(
     comparison: Comparison, model: ModelRun, view: str, probe: Probe, step: int, job_cache: JobCache
 ) -> Job[Exhibit]:
+    """Starts computing one view of a model, in a worker."""
     probe = probe if VIEWS[view].probed else 0
     step = step if VIEWS[view].step else 0
     plot_data, scorer = comparison.plot_data, comparison.scorer

@@ -30,6 +30,8 @@ RARE_ROWS = 300  # a sample grows until it holds this many of the rarest class
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """A table as triage studies it: the unsealed rows with their folds, the costs, and what the data checks found."""
+
     experiment: Experiment
     table: Table
     problem: Problem  # its training rows are the unsealed ones, or a sample of them
@@ -42,18 +44,22 @@ class Case:
 
     @property
     def rows(self) -> np.ndarray:
+        """The rows that are studied, as positions in the dataset."""
         return self.problem.split.train
 
     @cached_property
     def y(self) -> np.ndarray:
+        """The class of each row that is studied."""
         return self.problem.dataset.y[self.rows]
 
     @cached_property
     def features(self) -> pd.DataFrame:
+        """The features of the rows that are studied."""
         return self.problem.rows(self.rows)
 
     @cached_property
     def counts(self) -> np.ndarray:
+        """How many of the rows that are studied each class has."""
         return np.bincount(self.y, minlength=len(self.problem.dataset.classes))
 
     @cached_property
@@ -65,15 +71,19 @@ class Case:
         return enough if len(enough) > 1 else np.flatnonzero(self.counts)
 
     def auc(self, rows: np.ndarray, scores: np.ndarray) -> Estimate:
-        own = self.separate[rows]
-        return roc_auc(self.problem.dataset.y[rows[own], None] == self.judged, scores[own][:, self.judged])
+        """The AUC of these rows' scores over the `judged` classes, with each set of copies counted once."""
+        independent = self.separate[rows]
+        return roc_auc(
+            self.problem.dataset.y[rows[independent], None] == self.judged, scores[independent][:, self.judged]
+        )
 
     def leaving_out(self, names: Sequence[str]) -> Edit | None:
-        """None if no column would be left."""
+        """The edit that takes these columns out of the features. None if no column would be left."""
         return partial(leaving_out, names) if set(self.features.columns) - set(names) else None
 
 
 def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case:
+    """Prepares an experiment's rows for triage. Raises InputError if they cannot be cross-validated."""
     if experiment.fits_nothing:
         raise InputError("Triage fits models of its own, so it cannot judge columns of scores. Give it features.")
     # Cross-validation seals the same rows as a validation split does.
@@ -110,7 +120,7 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
 
 
 def sample(case: Case, most: int) -> np.ndarray:
-    """Positions among the case's rows that keep the rare classes, and hold no copies."""
+    """Draws at most so many positions among the case's rows. They keep the rare classes, and hold no copies."""
     return stratified_sample(
         np.flatnonzero(case.separate[case.rows]), case.y, most, case.problem.seed, floor=most // 10
     )

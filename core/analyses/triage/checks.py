@@ -25,6 +25,7 @@ FEW_CONFLICTS = 0.002  # a smaller share of the rows cannot move a score
 
 
 def quoted(names: Sequence[str]) -> str:
+    """Lists the first few names, each in quotes."""
     return listing((f"'{name}'" for name in names), 6)
 
 
@@ -36,6 +37,7 @@ def _skill(case: Case, values: pd.Series) -> str:
 
 
 def identifiers(case: Case) -> Iterator[Finding]:
+    """Reports each id column, and whether its order predicts the class."""
     for name in [column.name for column in case.table.columns if column.kind == "id"][:20]:
         if name == case.problem.dataset.target or any(name in finding.columns for finding in case.findings):
             continue
@@ -50,6 +52,7 @@ def identifiers(case: Case) -> Iterator[Finding]:
 
 
 def row_order(case: Case) -> Iterator[Finding]:
+    """Reports a file that is sorted by class, or in which a row's place predicts its class."""
     if case.experiment.split.date:
         return
     runs = 1 + np.count_nonzero(np.diff(case.y))
@@ -72,6 +75,7 @@ def row_order(case: Case) -> Iterator[Finding]:
 
 
 def conflicting_labels(case: Case) -> Iterator[Finding]:
+    """Reports rows that have the same features and different classes."""
     sets = equal_rows(case.features)
     commonest = pd.Series(case.y).groupby(sets).value_counts().groupby(level=0).max()
     if (clashing := len(sets) - int(commonest.sum())) >= max(1, FEW_CONFLICTS * len(sets)):
@@ -81,6 +85,7 @@ def conflicting_labels(case: Case) -> Iterator[Finding]:
 
 
 def imbalance(case: Case) -> Iterator[Finding]:
+    """Reports classes so uneven that accuracy says little, and offers costs that allow for it."""
     dataset, scorer, shares = case.problem.dataset, case.scorer, case.counts / len(case.y)
     if shares.max() < 1 - RARE_SHARE and (len(shares) == 2 or shares.max() < 10 * shares[shares > 0].min()):
         return
@@ -102,6 +107,7 @@ def imbalance(case: Case) -> Iterator[Finding]:
 
 
 def rare_classes(case: Case) -> Iterator[Finding]:
+    """Reports classes with too few rows to learn from, and offers to drop them."""
     dataset = case.problem.dataset
     rare = {
         label: int(count)
@@ -119,6 +125,7 @@ def rare_classes(case: Case) -> Iterator[Finding]:
 
 
 def mostly_missing(case: Case) -> Iterator[Finding]:
+    """Reports features that are missing in most rows."""
     shares = case.features.isna().mean()
     if names := tuple(shares.index[shares > MOSTLY]):
         headline = f"{quoted(names)} {'is' if len(names) == 1 else 'are'} missing in most rows."
@@ -134,12 +141,13 @@ def mostly_missing(case: Case) -> Iterator[Finding]:
 
 
 def width(case: Case) -> int:
-    """The columns that a model sees, words apart."""
+    """Counts the columns that a model sees: one for each number and each level, and none for words."""
     columns = case.problem.dataset.columns
     return len(columns.numbers) + int(case.features[list(columns.categories)].nunique().clip(upper=MOST_LEVELS).sum())
 
 
 def few_rows(case: Case) -> Iterator[Finding]:
+    """Reports a table with too few rows for its columns, and offers penalised models."""
     if len(case.y) >= 5 * width(case):
         return
 
@@ -156,6 +164,7 @@ def few_rows(case: Case) -> Iterator[Finding]:
 
 
 def further_labels(case: Case) -> Iterator[Finding]:
+    """Reports features that look like further labels of a multi-label table."""
     labels = likely_labels(case.table, case.problem.dataset.target)
     if others := tuple(name for name in labels if name in case.features):
         headline = f"{quoted(others)} look like further labels, not features."
@@ -183,6 +192,6 @@ CHECKS: tuple[Callable[[Case], Iterator[Finding]], ...] = (
 
 
 def check(case: Case) -> list[Finding]:
-    """Roughly the gravest first."""
+    """Runs every check, and gives the findings after those of the data checks, roughly the gravest first."""
     with np.errstate(all="ignore"):
         return [*case.findings, *(finding for one in CHECKS for finding in one(case))]

@@ -20,7 +20,10 @@ SHUFFLED_ROWS = 600  # at least, in each fold
 def out_of_fold(
     tasks: Sequence[tuple[Problem, ModelSpec]], job_cache: JobCache, budget: Budget
 ) -> Iterator[tuple[int, np.ndarray | str]]:
-    """Each task's position with its scores for the held-out rows, or why it has none, as soon as it is complete."""
+    """Cross-validates each model on its problem, for as long as the budget lasts.
+
+    As soon as a task is complete, it yields its position with its scores for the held-out rows, or why it has none.
+    """
     folds = tasks[0][0].split.folds
     jobs = (
         start_predictions(problem, spec, Request(fold), job_cache)

@@ -37,6 +37,7 @@ _YARDSTICK = ModelSpec.parse("random_forest:n_estimators=30,min_samples_leaf=2")
 
 
 def triage(case: Case, job_cache: JobCache, budget: Budget) -> Iterator[Verdict]:
+    """Checks a table, tries models on it and recommends one. It yields the verdict after each step."""
     verdict, problem = Verdict(case, findings=tuple(check(case))), case.problem
     yield verdict
     verdict = yield from _try_models(verdict, problem, job_cache, budget.part(MODELS_SHARE))
@@ -92,8 +93,8 @@ def _signal(verdict: Verdict) -> Signal:
     for number, (_, held) in enumerate(problem.split.folds):
         folds[held] = number
     rows, scorer = problem.split.held_out, verdict.case.scorer
-    own = verdict.case.separate[rows]
-    rows, models = rows[own], [tried.scores[own] for tried in verdict.tried]
+    independent = verdict.case.separate[rows]
+    rows, models = rows[independent], [tried.scores[independent] for tried in verdict.tried]
     y = problem.dataset.y[rows]
     if scorer.two_class:
         models = [np.outer(scores[:, scorer.positive_index], [-1, 1]) for scores in models]

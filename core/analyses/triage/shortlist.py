@@ -11,16 +11,19 @@ TINY, PLENTY, LARGE = 300, 1000, 8000
 
 @dataclass(frozen=True)
 class Suggestion:
+    """A model that is worth trying, and why."""
+
     spec: ModelSpec
     reason: str
 
     @property
     def title(self) -> str:
+        """The model's short name."""
         return self.spec.classifier.short or self.spec.classifier.title
 
 
 def shortlist(case: Case) -> list[Suggestion]:
-    """Simplest first."""
+    """The models that suit a table of this shape, simplest first. The first is always the baseline."""
     columns, rows, wide = case.problem.dataset.columns, len(case.y), width(case)
     text, all_numbers = bool(columns.texts), not columns.categories and not columns.texts
     bell_shaped = all_numbers and rows < TINY and case.features.skew().abs().median() < 1

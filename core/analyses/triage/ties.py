@@ -21,9 +21,9 @@ Lead = tuple[int, int, float, float]  # two models, how far the first is ahead, 
 def simplest_tied(verdict: Verdict) -> Tried:
     """The first model on the short list that no other clearly beats."""
     case, scorer, rows = verdict.case, verdict.case.scorer, verdict.case.problem.split.held_out
-    tried, own = [t for t in verdict.tried if t.suggestion is not verdict.shortlist[0]], case.separate[rows]
-    y = case.problem.dataset.y[rows[own]]
-    models = [scorer.answers(y, rows[own], t.scores[own], scorer.threshold) for t in tried]
+    tried, independent = [t for t in verdict.tried if t.suggestion is not verdict.shortlist[0]], case.separate[rows]
+    y = case.problem.dataset.y[rows[independent]]
+    models = [scorer.answers(y, rows[independent], t.scores[independent], scorer.threshold) for t in tried]
     ranked, second = models, []
     if not scorer.two_class:
         codes = np.where(np.isin(y, case.judged), np.searchsorted(case.judged, y), -1)

@@ -17,6 +17,8 @@ from .shortlist import Suggestion
 
 @dataclass(frozen=True, eq=False)
 class Tried:
+    """A model from the short list that has been cross-validated, with its scores and metrics."""
+
     suggestion: Suggestion
     scores: np.ndarray  # out of fold, for the split's held-out rows
     estimates: dict[str, Estimate]
@@ -24,6 +26,7 @@ class Tried:
 
     @classmethod
     def of(cls, case: Case, suggestion: Suggestion, scores: np.ndarray) -> "Tried":
+        """Measures a model's out-of-fold scores."""
         rows, scorer = case.problem.split.held_out, case.scorer
         estimates = scorer.measure(case.problem.dataset.y[rows], rows, scores).estimates
         # Pooling folds with different class shares would give a model that ranks nothing some other figure.
@@ -40,15 +43,19 @@ class Tried:
 
     @property
     def auc(self) -> float:
+        """Its AUC, or 0 if that is undefined."""
         return self.estimates["roc_auc"].value or 0.0
 
     @property
     def brier(self) -> float:
+        """Its Brier score, or 0 if that is undefined."""
         return self.estimates["brier"].value or 0.0
 
 
 @dataclass(frozen=True)
 class Signal:
+    """Whether the best model does better than it would on shuffled labels."""
+
     status: Literal["found", "none", "too_few_rows", "unknown"]
     p_value: float
     shuffles: int
@@ -56,6 +63,8 @@ class Signal:
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
+    """All that triage has found out about a table, up to some point in its work."""
+
     case: Case
     doing: str = "Checking the columns"  # empty once it is finished
     progress: float = 0.0
@@ -75,16 +84,17 @@ class Verdict:
 
     @property
     def leaks(self) -> tuple[str, ...]:
-        """The suspected ones, whether or not the user has kept them."""
+        """The columns that are suspected of giving the answer away, whether or not the user has kept them."""
         return tuple(name for each in self.case.findings if each.code == "leak" for name in each.columns)
 
     @property
     def left_out(self) -> tuple[str, ...]:
+        """The suspected leaks that are not among the features."""
         return tuple(name for name in self.leaks if name not in self.case.problem.dataset.features)
 
     @property
     def best(self) -> Tried | None:
-        """The baseline does not count."""
+        """The model with the highest AUC so far. The baseline does not count."""
         return max((t for t in self.tried if t.suggestion is not self.shortlist[0]), key=lambda t: t.auc, default=None)
 
     def on_board(self, experiment: Experiment) -> Experiment:

@@ -18,6 +18,8 @@ from .verdict import Signal, Verdict
 
 @dataclass(frozen=True)
 class Answer:
+    """One of triage's questions, with its answer in a line and the sentences that support it."""
+
     question: str
     headline: str  # empty while there is nothing to say
     details: tuple[str, ...] = ()
@@ -51,6 +53,7 @@ def _evidence(verdict: Verdict, found: Signal) -> tuple[str, ...]:
 
 
 def signal(verdict: Verdict) -> Answer:
+    """Answers whether the columns say anything about the class."""
     question, best = "Is there signal?", verdict.best
     both_ways = _both_ways(verdict)
     if verdict.signal is None or best is None:
@@ -67,6 +70,7 @@ def signal(verdict: Verdict) -> Answer:
 
 
 def model(verdict: Verdict) -> Answer:
+    """Answers which model to use, why, and whether its probabilities can be trusted."""
     question, chosen, best = "Which model?", verdict.recommended, verdict.best
     if chosen is None or best is None:
         return Answer(question, "" if verdict.doing else "None can be recommended.")
@@ -107,6 +111,7 @@ def _trust(trust: Trust, calibrated: bool) -> str:
 
 
 def threshold(verdict: Verdict) -> Answer:
+    """Answers which rows to flag, and what that comes to in counts and costs."""
     question, chosen, scorer = "Which threshold?", verdict.recommended, verdict.case.scorer
     if chosen is None or (at := verdict.threshold) is None:
         return Answer(question, "")
@@ -138,10 +143,10 @@ def threshold(verdict: Verdict) -> Answer:
     else:
         expected = "" if scorer.decision.prevalence is None else ", at the share of positives that you expect"
         source = f"That follows from the costs: {cost_terms(scorer.decision)}{expected}."
-    own, trivial = said.costs.mean(), min(trivial_costs(truth, row_costs))
+    with_model, trivial = said.costs.mean(), min(trivial_costs(truth, row_costs))
     mistakes = "Its mistakes, with the gains that they forgo," if scorer.decision.earns else "Its mistakes"
-    cost = f"{mistakes} cost {wording.number(own)} per row, against {wording.number(trivial)} with no model."
-    cost += " At these costs, the model saves nothing." if own >= trivial else ""
+    cost = f"{mistakes} cost {wording.number(with_model)} per row, against {wording.number(trivial)} with no model."
+    cost += " At these costs, the model saves nothing." if with_model >= trivial else ""
     if chosen.trust.status == "off" and scorer.decision.threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
     headline = f"Flag '{scorer.positive}' above {wording.threshold(at)}."
@@ -151,6 +156,7 @@ def threshold(verdict: Verdict) -> Answer:
 
 
 def columns(verdict: Verdict) -> Answer:
+    """Answers which columns the recommended model relies on."""
     question = "Which columns matter?"
     if verdict.importances is None:
         return Answer(question, "")
@@ -165,6 +171,7 @@ def columns(verdict: Verdict) -> Answer:
 
 
 def faults(verdict: Verdict) -> Answer:
+    """Answers whether anything is wrong with the table."""
     headline = "" if verdict.doing else "Nothing was found."
     if verdict.findings:
         headline = f"{counted(len(verdict.findings), 'thing')} to know about."
@@ -174,10 +181,12 @@ def faults(verdict: Verdict) -> Answer:
 
 
 def every_answer(verdict: Verdict) -> list[Answer]:
+    """The answers that there are so far, in the order in which they are shown."""
     return [answer for part in (signal, faults, model, threshold, columns) if (answer := part(verdict)).headline]
 
 
 def about(verdict: Verdict) -> str:
+    """Says what is predicted, from how many columns, and how many rows are held back."""
     case = verdict.case
     sealed = len(case.problem.split.test)
     predicting = f"Predicting '{case.problem.dataset.target}' from {counted(case.features.shape[1], 'column')}."
@@ -185,6 +194,7 @@ def about(verdict: Verdict) -> str:
 
 
 def model_table(verdict: Verdict) -> pd.DataFrame:
+    """The short list as a table: each model, its AUC or why it has none, and why it was tried."""
     scores = {tried.suggestion: with_interval(tried.estimates["roc_auc"]) for tried in verdict.tried}
     scores.update(verdict.failed)
     rows = [(s.title, scores.get(s, "…" if verdict.doing else "not tried"), s.reason) for s in verdict.shortlist]
@@ -192,6 +202,7 @@ def model_table(verdict: Verdict) -> pd.DataFrame:
 
 
 def text(verdict: Verdict) -> str:
+    """The whole verdict as text for a terminal."""
     blocks = ["\n  ".join([f"{a.question} {a.headline}", *a.details]) for a in every_answer(verdict)]
     rows = [
         f"  {title}: {score}. {reason}".replace(".. ", ". ") for title, score, reason in model_table(verdict).to_numpy()
@@ -202,6 +213,7 @@ def text(verdict: Verdict) -> str:
 
 
 def document(verdict: Verdict) -> dict[str, Any]:
+    """The whole verdict as a JSON document."""
     found, chosen, scorer, best = verdict.signal, verdict.recommended, verdict.case.scorer, verdict.best
     importances = {} if verdict.importances is None else verdict.importances.mean().to_dict()
     auc = best.auc if best else None

@@ -17,10 +17,12 @@ from .trials import Trial
 
 
 def settings(trial: Trial) -> str:
+    """Writes the settings that a trial varied, as in "C=10, gamma=0.1"."""
     return ", ".join(f"{name}={spell(value)}" for name, value in trial.parameters.items()) or "as it is"
 
 
 def scored(trial: Trial) -> str:
+    """Writes a trial's score with its standard error, or says that it failed."""
     if trial.score is None:
         return "failed"
     return f"{wording.number(trial.score.mean)} ± {wording.number(trial.score.error)}"
@@ -54,7 +56,10 @@ def plan(entry: Entry, dataset: Dataset) -> str:
 
 
 def expectation(search: Search, slot: int | None = None) -> str:
-    """Empty until the search has ended, or if there was nothing to pick among."""
+    """Says what the best trial should score on new rows.
+
+    It is empty until the search has ended, or if there was nothing to pick among.
+    """
     tried, best = [trial for trial in search.trials(slot) if trial.score], search.best(slot)
     if len(tried) < 2 or not (best and best.score) or not search.ended:
         return ""
@@ -65,7 +70,7 @@ def expectation(search: Search, slot: int | None = None) -> str:
 
 
 def out_of_date(search: Search, entries: Sequence[Entry]) -> str:
-    """Empty unless a setting that the search held fixed has changed since."""
+    """Warns that a setting which the search held fixed has changed since. Empty if none has."""
     first = {candidate.slot: candidate for candidate in reversed(search.candidates)}
     changed = [f"{e.title}'s {name}" for e in entries if e.slot in first for name in first[e.slot].outdated_by(e.spec)]
     return f"These results are out of date: you have changed {listing(changed)} since. Search again." if changed else ""
@@ -91,6 +96,7 @@ def more_rows(search: Search) -> str:
 
 
 def document(search: Search, entries: Sequence[Entry]) -> dict[str, Any]:
+    """The search as a JSON document: its picks, every trial, and its notes."""
     best = search.best()
     return {
         "metric": search.metric,

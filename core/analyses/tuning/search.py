@@ -32,7 +32,10 @@ SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """It keeps each trial's scores, so that other costs or another metric refit nothing."""
+    """A search as it stands: the settings to try, and the outcomes of those that have been tried.
+
+    It keeps each trial's scores, so that other costs or another metric refit nothing.
+    """
 
     whole: Problem
     problem: Problem  # the same, or a sample of its training rows
@@ -44,6 +47,7 @@ class Search:
     _known: dict[object, Any] = field(default_factory=dict)  # shared by all its stages
 
     def under(self, scorer: Scorer, metric: str) -> "Search":
+        """The same trials, judged by other costs or another metric."""
         return replace(self, scorer=scorer, metric=metric)
 
     def _once(self, what: object, make: Callable[[], T]) -> T:
@@ -53,6 +57,7 @@ class Search:
 
     @cached_property
     def results(self) -> tuple[Trial | None, ...]:
+        """Each candidate's trial, in the candidates' order, or None where it is untried."""
         return tuple(
             None if outcome is None else self._once(index, partial(self._trial, candidate, outcome))
             for index, (candidate, outcome) in enumerate(zip(self.candidates, self.outcomes, strict=True))
@@ -67,7 +72,7 @@ class Search:
 
     def _score(self, folds: Sequence[Scored]) -> Score | None:
         return Score.of(
-            np.concatenate([weighted(own, np.ones((1, len(own.y))), self.metric) for own in self._answers(folds)])
+            np.concatenate([weighted(fold, np.ones((1, len(fold.y))), self.metric) for fold in self._answers(folds)])
         )
 
     def _trial(self, candidate: Candidate, outcome: Predictions | str) -> Trial:
@@ -78,7 +83,7 @@ class Search:
         return Trial(candidate, score, self._score(outcome.training), outcome.rows)
 
     def expected(self, slot: int | None = None) -> float | None:
-        """What the best trial should score on new rows. Its own score flatters it, since it was picked for it."""
+        """What the best trial should score on new rows. Its own score is too hopeful, since it was picked for it."""
         tried = [
             outcome.held_out
             for trial, outcome in zip(self.results, self.outcomes, strict=True)
@@ -89,11 +94,12 @@ class Search:
         groups = [self.problem.split.groups_of(fold.rows) for fold in tried[0]]
         return self._once(
             ("expected", slot, len(tried)),
-            lambda: expected_score([self._answers(own) for own in tried], groups, self.metric, self.problem.seed),
+            lambda: expected_score([self._answers(folds) for folds in tried], groups, self.metric, self.problem.seed),
         )
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """What a reader must know of the scores: why the search stopped, and which rows and threshold gave them."""
         whole, split, scorer = self.whole, self.problem.split, self.scorer
         sample = f"a sample of {len(split.train):,} of the " if self.problem is not whole else ""
         notes = [self.stopped] if self.stopped else []
@@ -110,10 +116,12 @@ class Search:
 
     @property
     def tried(self) -> int:
+        """The number of candidates that have been tried."""
         return len(self.outcomes) - self.outcomes.count(None)
 
     @property
     def progress(self) -> float:
+        """The share of the candidates that have been tried."""
         return self.tried / len(self.candidates)
 
     @property
@@ -123,17 +131,20 @@ class Search:
 
     @property
     def ended(self) -> bool:
+        """Whether no more trials will come, because all are done or the search was cut short."""
         return self.progress == 1 or bool(self.stopped)
 
     def trials(self, slot: int | None = None) -> list[Trial]:
+        """The trials so far, of the model in one slot or of all the models."""
         return [trial for trial in self.results if trial and slot in (None, trial.candidate.slot)]
 
     def merit(self, trial: Trial) -> float:
-        """Higher is better, whatever the metric."""
+        """A trial's score, signed so that higher is better whatever the metric. A failed trial is the worst."""
         sign = -1 if METRICS[self.metric].lower_is_better else 1
         return -np.inf if trial.score is None else sign * trial.score.mean
 
     def best(self, slot: int | None = None) -> Trial | None:
+        """The trial that scores best so far, of the model in one slot or of all the models."""
         return max((trial for trial in self.trials(slot) if trial.score), key=self.merit, default=None)
 
     def simplest(self, slot: int) -> Trial | None:
@@ -154,7 +165,10 @@ def grid(entry: Entry, values: Grid) -> list[Candidate]:
 def automatic(
     comparison: Comparison, entries: Sequence[Entry], most: int, held: Mapping[int, Collection[str]] | None = None
 ) -> list[Candidate]:
-    """Up to `most` settings for each model. The models take turns, so that a short budget is shared fairly."""
+    """Picks up to `most` settings to try for each model, leaving alone those that are `held`.
+
+    The models take turns, so that a short budget is shared fairly.
+    """
     each = []
     for entry in entries:
         parameters = searched(entry.spec, comparison.problem.dataset, (held or {}).get(entry.slot, ()))
@@ -164,13 +178,17 @@ def automatic(
 
 
 def learning_curve(entry: Entry) -> list[Candidate]:
+    """Candidates that fit a model as it is on ever larger shares of the training rows."""
     return [Candidate(entry.slot, entry.spec, (), share) for share in SHARES]
 
 
 def search(
     comparison: Comparison, candidates: Sequence[Candidate], metric: str, job_cache: JobCache, budget: Budget
 ) -> Iterator[Search]:
-    """The search as it stands after each trial. It sees the training rows only."""
+    """Tries the candidates until the budget is spent, and yields the search as it stands after each trial.
+
+    It sees the training rows only.
+    """
     whole = comparison.problem
     if not whole.split.folds or not candidates:
         raise InputError("A search needs a model, and enough training rows to cross-validate it.")

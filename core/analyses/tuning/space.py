@@ -23,6 +23,7 @@ def tunable(spec: ModelSpec, dataset: Dataset) -> list[Parameter]:
 
 
 def parameter_of(spec: ModelSpec, name: str) -> Parameter:
+    """Finds a model's parameter by a name that was typed. Raises InputError if it has none of that name."""
     declared = {parameter.name.casefold(): parameter for parameter in spec.classifier.all_parameters}
     if (parameter := declared.get(name.strip().casefold())) is None:
         raise unknown(f"{spec.name} setting", name, (parameter.name for parameter in declared.values()))
@@ -30,7 +31,7 @@ def parameter_of(spec: ModelSpec, name: str) -> Parameter:
 
 
 def worth_trying(parameter: Parameter) -> list[Value]:
-    """Its values inside the range that is worth searching, from the smoothest model to the most flexible."""
+    """A parameter's values inside the range that is worth searching, from the smoothest model to the most flexible."""
     if not isinstance(parameter, Real):
         return list(parameter.stops())
     low, high = parameter.search or (parameter.low, parameter.high)
@@ -41,7 +42,7 @@ def worth_trying(parameter: Parameter) -> list[Value]:
 
 
 def spaced(parameter: Parameter, most: int) -> list[Value]:
-    """Up to `most` of those values, evenly spaced on the parameter's own scale."""
+    """Up to `most` of a parameter's values that are worth trying, evenly spaced on its own scale."""
     values = worth_trying(parameter)
     if len(values) <= most or not isinstance(parameter, Real):
         return values
@@ -59,7 +60,7 @@ def _places(parameter: Parameter, values: Sequence[Value]) -> np.ndarray:
 
 
 def on_grid(spec: ModelSpec, grid: Grid) -> list[ModelSpec]:
-    """Every combination, with the last parameter changing fastest."""
+    """The model at every combination of the grid's values, with the last parameter changing fastest."""
     if (size := math.prod(map(len, grid.values()))) > MOST_TRIALS:
         raise InputError(f"That grid has {size:,} settings, and the limit is {MOST_TRIALS:,}. Try fewer values.")
     specs = [spec.changed(dict(zip(grid, values, strict=True))) for values in product(*grid.values())]
@@ -90,6 +91,7 @@ def coarse_to_fine(shape: Sequence[int]) -> list[int]:
 
 
 def searched(spec: ModelSpec, dataset: Dataset, held: Collection[str] = ()) -> list[Parameter]:
+    """The parameters that an automatic search varies: those that make a model smoother, and are not `held`."""
     idle = {*held, *(() if dataset.columns.numbers else ("n_bins",))}
     return [parameter for parameter in spec.in_force(dataset) if parameter.simpler and parameter.name not in idle]
 
@@ -98,9 +100,9 @@ def scattered(spec: ModelSpec, parameters: Sequence[Parameter], most: int, seed:
     """The present settings, then others that cover the space evenly however early the search stops."""
     found = {spec: None}
     values = [worth_trying(parameter) for parameter in parameters]
-    places = [_places(parameter, own) for parameter, own in zip(parameters, values, strict=True)]
+    places = [_places(parameter, choices) for parameter, choices in zip(parameters, values, strict=True)]
     for point in qmc.Halton(len(parameters), rng=seed).random(8 * most) if parameters else ():
-        nearest = [own[np.abs(at - x).argmin()] for own, at, x in zip(values, places, point, strict=True)]
+        nearest = [choices[np.abs(at - x).argmin()] for choices, at, x in zip(values, places, point, strict=True)]
         found[spec.changed({p.name: value for p, value in zip(parameters, nearest, strict=True)})] = None
         if len(found) > most:
             break
@@ -108,7 +110,10 @@ def scattered(spec: ModelSpec, parameters: Sequence[Parameter], most: int, seed:
 
 
 def flexibility(spec: ModelSpec, names: Sequence[str]) -> float:
-    """The squared distance from the smoothest corner of the space, with each parameter running from 0 to 1."""
+    """How flexible a model is by the named parameters, so that the simplest of several can be picked.
+
+    It is the squared distance from the smoothest corner of the space, with each parameter running from 0 to 1.
+    """
     total = 0.0
     for parameter in (parameter_of(spec, name) for name in names):
         if isinstance(parameter, Real) and parameter.simpler:

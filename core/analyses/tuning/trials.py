@@ -9,13 +9,15 @@ from ...models.spec import ModelSpec
 
 @dataclass(frozen=True)
 class Score:
+    """A metric over the folds of a cross-validation."""
+
     mean: float
     spread: float  # the standard deviation over the folds
     error: float  # the standard error of the mean
 
     @classmethod
     def of(cls, folds: np.ndarray) -> "Score | None":
-        """A fold that holds no row of a rare class has no score, and does not count."""
+        """Sums up the folds' scores. A fold that holds no row of a rare class has no score, and does not count."""
         known = folds[np.isfinite(folds)]
         if not len(known):
             return None
@@ -25,6 +27,8 @@ class Score:
 
 @dataclass(frozen=True)
 class Candidate:
+    """One model with one choice of settings, which a search is to try."""
+
     slot: int
     spec: ModelSpec
     varied: tuple[str, ...]  # the parameters in which it differs from its fellows
@@ -38,6 +42,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Trial:
+    """A candidate that has been tried, with its scores or the error that stopped it."""
+
     candidate: Candidate
     score: Score | None = None
     training: Score | None = None
@@ -46,4 +52,5 @@ class Trial:
 
     @property
     def parameters(self) -> dict[str, object]:
+        """The values of the settings that the search varied."""
         return {name: self.candidate.spec[name] for name in self.candidate.varied}

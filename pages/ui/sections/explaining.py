@@ -137,11 +137,11 @@ def _segment_list(comparison: Comparison, found: Segments, listed: tuple[Segment
 def reliance(comparison: Comparison, _: DeltaGenerator) -> None:
     job_cache, dataset = state.work().job_cache, comparison.problem.dataset
     jobs = {model: importance.start_importances(comparison, model, job_cache) for model in askable_models(comparison)}
-    every = [job for own in jobs.values() for job in own]
+    every = [job for started in jobs.values() for job in started]
     if not jobs or not display.long_work("importances", every, "Shuffling columns"):
         return
     display.failures(every)
-    found = {model: weighed for model, own in jobs.items() if len(weighed := importance.importances(own))}
+    found = {model: weighed for model, started in jobs.items() if len(weighed := importance.importances(started))}
     names = importance.ranked(list(found.values())) if found else list(dataset.features)[:MOST_OFFERED]
     left, right = st.columns(2, gap="large")
     with left:
