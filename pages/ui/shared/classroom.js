@@ -2,35 +2,51 @@
 
 /** @typedef {{outbox: string, route: string, stamp: {stage: string, activity: string}, due: boolean, every: number}} Watch */
 
-const PAUSE = 1500; // milliseconds
+const [PAUSE, LONGEST_ANSWER] = [1500, 20_000]; // milliseconds
 const MOST_PUT_OFF = 4;
 
 // The page says that it is running only once the server has answered, which is too late to tell.
 let touched = -Infinity;
 for (const name of ["pointerdown", "keydown"]) document.addEventListener(name, () => (touched = performance.now()), true);
 
-/** @param {{data: Watch}} component */
-export default function mount({ data }) {
-  const [drawn, stopped] = [performance.now(), new AbortController()];
-  const address = (/** @type {string} */ path) => new URL(`.${path}`, location.href).href;
+/** @type {WeakMap<object, {data: Watch, drawn: number}>} What each mounted watcher was last given, and when. */
+const latest = new WeakMap();
 
+/** @param {string} path */
+const address = (path) => new URL(`.${path}`, location.href).href;
+
+/** Whether the class has moved on from what a watcher was last given. @param {object} parent */
+async function hasMoved(parent) {
+  const shown = latest.get(parent);
+  if (!shown) return false;
+  const { data, drawn } = shown;
+  const now = await (await fetch(address(data.route), { signal: AbortSignal.timeout(LONGEST_ANSWER) })).json();
+  if (latest.get(parent) !== shown) return false; // the page was drawn meanwhile, and may be newer than this answer
+  // Drawing the page again would close a dialog, which others' guesses and scores are not worth.
+  const rested = data.every > 0 && performance.now() - drawn > data.every && !document.querySelector('[data-testid="stDialog"]');
+  return data.due || now.stage !== data.stamp.stage || (rested && now.activity !== data.stamp.activity);
+}
+
+/** Polls for as long as the watcher is on the page, also while the server is away. @param {object} parent @param {string} outboxPath */
+async function watch(parent, outboxPath) {
+  const { outbox } = await import(address(outboxPath));
   let putOff = 0;
-
-  async function look() {
-    const { outbox } = await import(address(data.outbox));
-    const now = await (await fetch(address(data.route), { signal: stopped.signal })).json();
-    // Drawing the page again would close a dialog, which others' guesses and scores are not worth.
-    const rested = data.every && performance.now() - drawn > data.every && !document.querySelector('[data-testid="stDialog"]');
-    const moved = data.due || now.stage !== data.stamp.stage || (rested && now.activity !== data.stamp.activity);
+  while (latest.has(parent)) {
+    await new Promise((resume) => setTimeout(resume, PAUSE));
+    const moved = await hasMoved(parent).catch(() => false);
     // A request that overtook the user's own, as for another page, would take its place.
     const busy = performance.now() - touched < PAUSE || !document.querySelector('[data-test-script-state="notRunning"]');
     putOff = moved && busy ? putOff + 1 : 0;
     if (moved && !outbox.waiting && (putOff === 0 || putOff > MOST_PUT_OFF)) outbox.send({ follow: true });
   }
+}
 
-  const timer = setInterval(() => look().catch(() => {}), PAUSE); // while the server is away, it keeps asking
-  return () => {
-    clearInterval(timer);
-    stopped.abort();
-  };
+/**
+ * Streamlit calls this again on every change of data, but cleans up only when the component leaves the page.
+ * @param {{parentElement: object, data: Watch}} component
+ */
+export default function mount({ parentElement, data }) {
+  if (!latest.has(parentElement)) watch(parentElement, data.outbox);
+  latest.set(parentElement, { data, drawn: performance.now() });
+  return () => latest.delete(parentElement);
 }

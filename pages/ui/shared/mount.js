@@ -1,6 +1,6 @@
 // Joins the board to Streamlit. This is called again on every change of data or theme, so the board is kept.
 
-/** @typedef {{show: Promise<any>, sent: number, latest: any}} Link */
+/** @typedef {{show: Promise<any>, sent: number, latest: any, gone: AbortController}} Link */
 
 const TRIAL_PATIENCE = 500; // milliseconds that a dragged knob's last value may hold up its next
 
@@ -48,6 +48,7 @@ async function create(parent, link) {
   board.bottom.after(runs.element);
   parent.append(board.element);
   followKnobs(board, link, fetchTrial);
+  link.gone.signal.addEventListener("abort", () => board.parts.keepOnly([])); // or it would retry a failed request for ever
   return (/** @type {any} */ data) => {
     board.setPage(data.page, data.grouped, data.without);
     board.show(data.manifest, outbox.covers(data.heard, link.sent), data.paint);
@@ -76,11 +77,10 @@ function followKnobs(board, link, fetchTrial) {
     await Promise.race([shown, new Promise((done) => setTimeout(done, TRIAL_PATIENCE))]);
   }
 
-  document.addEventListener("bl-knob", function follow(event) {
-    if (!board.element.isConnected) return document.removeEventListener("bl-knob", follow);
+  document.addEventListener("bl-knob", (event) => {
     wanted = new URLSearchParams(/** @type {CustomEvent} */ (event).detail);
     trying = trying.then(tryLatest);
-  });
+  }, { signal: link.gone.signal });
 }
 
 /** @param {{parentElement: HTMLElement, data: any}} component */
@@ -88,10 +88,12 @@ export default function mount(component) {
   const { parentElement, data } = component;
   let link = mounted.get(parentElement);
   if (!link) {
-    link = { sent: 0, latest: component, show: Promise.resolve() };
+    link = { sent: 0, latest: component, show: Promise.resolve(), gone: new AbortController() };
     link.show = create(parentElement, link);
     mounted.set(parentElement, link);
   }
   link.latest = component;
-  link.show.then((show) => show(data));
+  const { gone } = link;
+  link.show.then((show) => gone.signal.aborted || show(data));
+  return () => gone.abort();
 }
