@@ -1,6 +1,7 @@
 """Opens a result in the full app. The app loads no pickles, so a caller's own models go there as columns of scores."""
 
 import atexit
+import os
 import socket
 import subprocess
 import sys
@@ -50,6 +51,7 @@ class App:
 
 
 def start_app(comparison: Comparison, browser: bool) -> App:
+    """Starts a server for this comparison, and returns once it listens."""
     experiment, files = as_stored(comparison)
     folder = tempfile.TemporaryDirectory(prefix="boundarylab-", ignore_cleanup_errors=True)
     for file in files:
@@ -65,18 +67,30 @@ def start_app(comparison: Comparison, browser: bool) -> App:
         f"--host={HOST}",
         f"--port={port}",
         "--no-browser",
+        f"--owner={os.getpid()}",
     ]
     with log.open("wb") as output:
         paths = [str(Path(folder.name, file.name)) for file in files]
-        server = subprocess.Popen([*command, *paths], stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        # A notebook or a terminal interrupts its whole process group, so the server gets a group of its own.
+        server = subprocess.Popen(
+            [*command, *paths],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
+        )
     app, deadline = App(url, server, folder), time.monotonic() + LONGEST_START
     atexit.register(app.close)
-    while not _listens(port):
-        if server.poll() is not None or time.monotonic() > deadline:
-            said = log.read_text(encoding="utf-8", errors="replace").strip()
-            app.close()
-            raise InputError(f"The app did not start. {said}")
-        time.sleep(0.1)
+    try:
+        while not _listens(port):
+            if server.poll() is not None or time.monotonic() > deadline:
+                said = log.read_text(encoding="utf-8", errors="replace").strip()
+                raise InputError(f"The app did not start. {said}")
+            time.sleep(0.1)
+    except BaseException:  # an interrupt too, after which the caller would have no App to close
+        app.close()
+        raise
     if browser:
         webbrowser.open(url)
     return app

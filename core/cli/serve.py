@@ -1,3 +1,5 @@
+"""The `serve` command, which runs the app's server as a child process and lasts as long as it does."""
+
 import argparse
 import json
 import os
@@ -6,12 +8,14 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import psutil
 
 from ..classroom.store import DEFAULT_FOLDER, Store
 from ..errors import InputError
+from ..runtime.lifeline import when_ended
 from ..workspace.holding import HELD_MINUTES
 
 ROOT = Path(__file__).parents[2]
@@ -41,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--hold", type=float, default=HELD_MINUTES, metavar="MINUTES", help="the work of absent users (default: 120)"
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run searches and triage on this Dask cluster")
+    parser.add_argument("--owner", type=int, help=argparse.SUPPRESS)  # the id of a process to end with, for open_app()
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -75,6 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
         "seconds": arguments.time_limit,
         "hold": arguments.hold,
         "scheduler": arguments.scheduler,
+        "owner": os.getpid(),
     }
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.address={host}"]
     # With no name for itself, Streamlit would ask a host on the internet for its public address.
@@ -90,9 +96,27 @@ def run(arguments: argparse.Namespace) -> int:
             cwd=ROOT,
             env=os.environ | {"BOUNDARYLAB_SERVE": json.dumps(settings), "TMPDIR": scratch},
         )
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: server.terminate())
-        return max(server.wait(), 0)
+        return _supervise(server, arguments.owner)
+
+
+def _supervise(server: subprocess.Popen[bytes], owner: int | None) -> int:
+    """Waits for the server, and stops it on a signal or when the owner ends. The status is 0 only for such a stop."""
+    asked = threading.Event()
+
+    def stop(*_: object) -> None:
+        asked.set()
+        server.terminate()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    if owner is not None:
+        when_ended(owner, stop)
+    status = server.wait()
+    if asked.is_set():
+        return max(status, 0)
+    how = f"was killed by signal {-status}" if status < 0 else f"ended by itself, with status {status}"
+    print(f"boundarylab: The server {how}. Start it again, and open pages will reconnect.", file=sys.stderr)
+    return 128 - status if status < 0 else status or 1
 
 
 def _check_files(paths: list[Path]) -> None:

@@ -39,6 +39,11 @@ def held_minutes() -> float:
     return _serving("hold", HELD_MINUTES)
 
 
+def owner() -> int | None:
+    """The process id of the `boundarylab serve` that started this server, if one did."""
+    return _serving("owner", None)
+
+
 def lesson_folders() -> list[Path]:
     return [Path(folder) for folder in _serving("lessons", [])]
 

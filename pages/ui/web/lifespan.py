@@ -3,20 +3,24 @@
 import asyncio
 import contextlib
 import gc
+import os
 import signal
 import sys
 from collections.abc import AsyncIterator
 
 from boundarylab.core.board.payload import board
 from boundarylab.core.comparison.running import run
+from boundarylab.core.runtime.lifeline import when_ended
 from boundarylab.core.runtime.memory import share_heaps
 
 from ..shared import staying
-from ..shared.server import grader, job_cache, opening_experiment, shared_files
+from ..shared.server import grader, job_cache, opening_experiment, owner, shared_files
 
 
 @contextlib.asynccontextmanager
 async def serving(_: object) -> AsyncIterator[None]:
+    if pid := owner():  # if it is killed outright, it cannot stop this server
+        when_ended(pid, lambda: os.kill(os.getpid(), signal.SIGTERM))
     share_heaps()
     opening = board(run(opening_experiment(), shared_files(), job_cache()))  # held, for first visits to find ready
     grader()  # it scores what the last run left waiting
