@@ -11,6 +11,7 @@ from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import NAMED, PASTED, File, Upload, source_name
 from boundarylab.core.data.table import Table
 from boundarylab.core.errors import InputError, counted
+from boundarylab.core.experiment.recognition import is_experiment_file
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.thumbnails import dataset_thumbnail
 from boundarylab.core.fitting.problem import load_table
@@ -72,7 +73,11 @@ def ask_for(wanted: Upload) -> None:
     st.info(plain(f"This work is about the file '{wanted.title}'. Links carry no data, so upload it to go on."))
     if work.refusal:
         st.error(plain(work.refusal))
-    upload = st.file_uploader(plain(f"Your own table: {wanted.title}"), key=f"wanted-{wanted.digest}")
+    key = f"wanted-{wanted.digest}{st.session_state.get('wanted-left', '')}"
+    upload = st.file_uploader(plain(f"Your own table: {wanted.title}"), key=key)
+    if upload and opened_as_experiment(upload.getvalue()):
+        st.session_state["wanted-left"] = upload.file_id  # the box is left empty, in case the file was refused
+        st.rerun()
     file = upload and File(upload.name, upload.getvalue())
     if file and file.digest != wanted.digest:
         st.warning(plain(f"'{file.name}' is not the file that the link was made with, so the figures would differ."))
@@ -84,6 +89,18 @@ def ask_for(wanted: Upload) -> None:
             take(file.name, file.data)
         explained = "This set-up stays in the dataset list, and comes back when you upload its file."
         st.button("Go on without it", on_click=partial(datasets.choose, work, Generated()), help=explained)
+
+
+def opened_as_experiment(data: bytes) -> bool:
+    """Opens an upload that is an experiment file, or has the page say why it cannot. False for any other file.
+
+    Every upload box asks this first, whatever it is there for.
+    """
+    if not is_experiment_file(data):
+        return False
+    if refusal := datasets.open_file(state.work(), data):
+        state.work().refuse(InputError(refusal))
+    return True
 
 
 def kept(file: File) -> Upload | None:
@@ -102,6 +119,8 @@ def take(name: str, data: bytes) -> None:
 
 def _read(name: str, data: bytes) -> bool:
     """Reads a file, with a progress bar, and makes it the data if it can be used. False if there is no room."""
+    if opened_as_experiment(data):
+        return True
     if (source := kept(File(name, data))) is None:
         return False
     bar, experiment = st.progress(0.0, plain(f"Reading {name}")), datasets.set_up_for(state.work(), source)
