@@ -12,7 +12,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 LONGEST_WAIT = 90_000  # milliseconds
 IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
-    && !document.querySelector('[data-testid="stSkeleton"]')
+    && !document.querySelector('[data-testid="stSkeleton"], button[aria-busy="true"]')
     && !document.querySelector('.bl-board [aria-busy="true"], .st-key-board:not(:has(.bl-board))')
     && !document.querySelector('.st-key-status:not(:has([aria-busy="false"]))')
     && !document.querySelector('.bl-board:has(.bl-card) .bl-charts:not([aria-busy="false"])')"""

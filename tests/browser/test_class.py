@@ -65,7 +65,7 @@ def test_a_workshop(browser, tmp_path):
             for student in (ana, bo):
                 sees(student, "With a huge γ, how does the SVM do?")
                 with student.rerun():
-                    student.page.locator(".st-key-poll-1--0").get_by_test_id("stMarkdownContainer").last.click()
+                    student.page.locator("[class*=st-key-poll-1--]").get_by_test_id("stMarkdownContainer").last.click()
                 sees(student, "Your guess is in")
             sees(teacher, "2 guesses so far")
             assert fits(bo) and bo.page.get_by_test_id("stProgress").count() == 0
@@ -111,7 +111,6 @@ def test_a_workshop(browser, tmp_path):
             sees(bo, "4 of 5 left")
             with teacher.rerun():
                 teacher.page.reload()
-            teacher.select("Challenge")
             expect(teacher.page.locator(".st-key-standings tbody tr")).to_have_count(2)
             teacher.press("Close, and reveal")
             sees(ana, "The challenge has closed")

@@ -2,9 +2,10 @@
 
 A browser sends all its widgets' values with every request. If the server set a widget's value, a request that was
 already on its way would bring the old one back as if the user had chosen it. So a widget is never set: to show
-another value, a new one takes its place.
+another value, a new one takes its place. A new session, as after a restart, replaces every widget for the same reason.
 """
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -18,32 +19,50 @@ _START = {"selectbox": "index", "radio": "index", "multiselect": "default", "seg
 
 @dataclass
 class _Edition:
-    number: int
+    """One of the widgets that stand in the same place, one after another."""
+
     value: Any  # as the browser has it
+    key: str
+
+    @classmethod
+    def new(cls, place: str, value: Any) -> "_Edition":
+        """Its key is one that no widget in the browser has, not even one that an earlier session drew."""
+        return cls(value, f"{place}--{secrets.token_hex(4)}")
 
     def shows(self, value: Any) -> bool:
         return set(value) == set(self.value) if isinstance(value, list) else value == self.value
 
 
+def drawn() -> set[str]:
+    """The keys of all the fields that this session has drawn."""
+    return set(st.session_state.get("editions", ()))
+
+
 def field(
     widget: Callable[..., Any], label: str, value: Any, moved: Callable[[Any], object], key: str, **more: Any
 ) -> None:
-    """Any Streamlit input. Its own key is `key`, two hyphens and a number."""
+    """Draws any Streamlit input with `value`, and calls `moved` with what the user makes of it.
+
+    The widget's own key is `key`, two hyphens and a random suffix.
+    """
     editions = st.session_state.setdefault("editions", {})
-    edition = editions.setdefault(key, _Edition(0, value))
-    if not edition.shows(value):
-        edition = editions[key] = _Edition(edition.number + 1, value)
-    own_key = f"{key}--{edition.number}"
+    if key not in editions or not editions[key].shows(value):
+        editions[key] = _Edition.new(key, value)
+    edition = editions[key]
 
     def changed() -> None:
-        # Streamlit also calls this for a late report from a widget that has gone.
-        if (reported := st.session_state.get(own_key, edition.value)) != edition.value:
-            edition.value = reported
-            moved(reported)
+        # Reading the session lets a newer request cut this run short, and Streamlit reports each change only once.
+        try:
+            st.session_state.get(edition.key)
+        finally:
+            # Streamlit also calls this for a late report from a widget that has gone.
+            if (reported := st.session_state.get(edition.key, edition.value)) != edition.value:
+                edition.value = reported
+                moved(reported)
 
     start = _START.get(widget.__name__, "value")
     more[start] = more["options"].index(value) if start == "index" and value is not None else value
-    widget(label, key=own_key, on_change=changed, **more)
+    widget(label, key=edition.key, on_change=changed, **more)
 
 
 def one_of(

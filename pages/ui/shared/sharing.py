@@ -127,7 +127,9 @@ def _link() -> None:
     uploads = state.work().experiment.uploads
     private = "It names your file and its columns, but holds no rows: whoever opens it needs the same file. "
     shared = all(upload.digest in shared_files() for upload in uploads)
-    st.caption(("" if shared else private) + "The address bar holds the same link.")
+    st.caption(
+        ("" if shared else private) + "It leaves out the report's title and notes. The address bar holds the same link."
+    )
 
 
 def _file() -> None:

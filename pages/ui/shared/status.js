@@ -2,10 +2,11 @@
 
 /**
  * @typedef {{outbox: string, heard: Record<string, number>, secret: string, query: string, undo: string, redo: string,
- *   missing: boolean, forget: boolean, place: unknown}} Status
+ *   missing: boolean, forget: boolean, place: unknown, unlinked: object}} Status
  */
 
 const [SECRET, QUERY, SECRETS] = ["boundarylab-secret", "boundarylab-query", "boundarylab-secrets"];
+const UNLINKED = "boundarylab-unlinked"; // what the user typed or chose that no link holds, for a server that has lost it
 const MOST_SECRETS = 30;
 const BAR = '<span role="status"></span><button type="button" aria-label="Undo">↶ <b>Undo</b></button><button type="button" aria-label="Redo">↷ <b>Redo</b></button>';
 
@@ -36,29 +37,19 @@ document.addEventListener("keydown", (event) => {
   step?.(key === "y" || event.shiftKey ? "redo" : "undo");
 }, true);
 
-// Streamlit disables a download button while its file is made. That drops the focus, and a dialog then hears no key.
-document.addEventListener("click", ({ target }) => {
-  const button = /** @type {Element} */ (target).closest?.('[data-testid="stDownloadButton"] button');
-  if (!(button instanceof HTMLButtonElement)) return;
-  new MutationObserver((_, observer) => {
-    if (button.disabled) return;
-    observer.disconnect();
-    // It has fallen to the body, or a dialog that has just opened has taken it back.
-    if (document.activeElement?.contains(button)) button.focus({ preventScroll: true });
-  }).observe(button, { attributeFilter: ["disabled"] });
-}, true);
-
 /** @param {any} outbox @param {Status} data */
 function recognise(outbox, data) {
   const stranger = tab[SECRET] ? tab[SECRET] !== data.secret : data.missing && allSecrets().length > 0;
   if (stranger && greeted !== data.secret && !(outbox.sender in data.heard)) {
     const link = new URLSearchParams(location.search).get("e") ?? "";
+    const unlinked = JSON.parse(tab[UNLINKED] ?? "null");
     greeted = data.secret;
-    outbox.greeting = { secret: tab[SECRET] ?? "", others: allSecrets(), link, followed: location.search !== tab[QUERY] };
+    outbox.greeting = { secret: tab[SECRET] ?? "", others: allSecrets(), link, unlinked, followed: location.search !== tab[QUERY] };
     outbox.flush();
   }
   outbox.hear(data.heard);
   if (outbox.greeting) return;
+  tab[UNLINKED] = JSON.stringify(data.unlinked);
   [outbox.secret, tab[SECRET], tab[QUERY]] = [data.secret, data.secret, data.query];
   browser[SECRETS] = [...allSecrets().filter((secret) => secret !== data.secret), data.secret].slice(-MOST_SECRETS).join(" ");
   // st.query_params would add a step to the browser's history for every move of a knob.
@@ -69,7 +60,7 @@ function recognise(outbox, data) {
 function forget(outbox, data) {
   forgetting ||= outbox.send({ forget: allSecrets() });
   if (!outbox.covers(data.heard, forgetting)) return;
-  for (const name of [SECRET, QUERY]) delete tab[name];
+  for (const name of [SECRET, QUERY, UNLINKED]) delete tab[name];
   delete browser[SECRETS];
   location.replace(location.pathname);
 }

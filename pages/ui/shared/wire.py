@@ -1,5 +1,6 @@
 """The line to the browser: its edits come in, and the address, the history and what has been heard go back."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -9,19 +10,24 @@ import streamlit as st
 from boundarylab.core.workspace import inbox
 from boundarylab.core.workspace.datasets import open_link, start_from_link
 
-from . import state, staying
+from . import fields, state, staying
 from .assets import OUTBOX
+from .session import Session
 
-_WIRE, _STATUS = (Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in ("wire", "status"))
+_WIRE, _STATUS, _CLICKS = (
+    Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in ("wire", "status", "clicks")
+)
 _BOARD_ONLY = {"number", "threshold", "falseAlarm", "miss", "knob", "cell", "retry", "pin", "unpin"}
 _BOARD_ONLY |= {"gain", "share", "rows", "reading"}
 _BOARD_ONLY |= {"points", "point", "picture", "narrow", "unselect", "list", "explain"}
 
 
 def listen() -> None:
+    """Mounts the unseen components that carry the browser's edits, and keep its clicks behind them."""
     wire = st.components.v2.component("wire", js=_WIRE)
     wire(key="wire", data={"outbox": OUTBOX}, on_message_change=_received)
     with st.container(key="waker"):
+        st.components.v2.component("clicks", js=_CLICKS)(key="clicks", data={"outbox": OUTBOX})
         _wake()
 
 
@@ -44,9 +50,33 @@ def status(page: str, **extras: str) -> None:
         "undo": history.past[-1].name if history.past else "",
         "redo": history.future[-1].name if history.future else "",
         "missing": own.missing is not None,
+        "unlinked": _unlinked(own),
         "forget": st.session_state.get("forgetting", False),
     }
     st.components.v2.component("status", js=_STATUS, isolate_styles=False)(key="status", data=data)
+
+
+def _unlinked(own: Session) -> dict[str, Any]:
+    """What the user has typed or chosen that no link holds. The tab keeps it, in case the server restarts."""
+    keys, write_up = fields.drawn() | st.session_state.get("recalled", set()), own.drafted.write_up
+    choices = {key: value for key, value in own.choices.items() if key in keys and _is_plain(value)}
+    return {"choices": choices, "title": write_up.title, "notes": write_up.notes}
+
+
+def _recall(fresh: Session, unlinked: dict[str, Any]) -> None:
+    """Gives work that was rebuilt from its link what `_unlinked` had left with the tab."""
+    choices = {key: value for key, value in unlinked["choices"].items() if _is_plain(value)}
+    fresh.choices.update(choices)
+    st.session_state["recalled"] = set(choices)
+    title, notes = str(unlinked["title"]), str(unlinked["notes"])
+    if title or notes:
+        fresh.apply(lambda e: replace(e, write_up=replace(e.write_up, title=title, notes=notes)), drafting=True)
+        fresh.start_here()
+
+
+def _is_plain(value: object) -> bool:
+    """Whether a value comes back from the browser as it went."""
+    return all(type(each) in (str, int, bool) for each in (value if isinstance(value, list) else [value]))
 
 
 def forget() -> None:
@@ -95,6 +125,8 @@ def _recognise(greeting: dict[str, Any]) -> None:
     if (found := staying.resumed(secret, fresh)) is None:
         if link and link != fresh.link:  # after a restart, Streamlit repeats the address that the page began with
             start_from_link(fresh, link)
+        if greeting.get("unlinked") and not greeting["followed"]:
+            _recall(fresh, greeting["unlinked"])
         return
     found.page, found.refusal = "", ""
     if greeting["followed"]:  # an address that this tab did not write itself
