@@ -67,6 +67,7 @@ class Notation:
     case_sensitive: bool = False  # some of its labels differ in letter case alone
     as_written: bool = False  # a number such as -999 is a value in it
     year_first: bool = False  # its dates are written as 23-02-05 for 5 February 2023
+    period: bool = False  # its dates are the first days of months, quarters or weeks
     duration: Clock | None = None  # its numbers are the seconds of durations, in which 1:30 is read this way
 
 

@@ -12,8 +12,9 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from ...errors import InputError, unknown
-from .limits import check_bytes, check_chunks
+from .limits import check_bytes
 from .notes import quoted
+from .streams import check_chunks
 
 GZIP = b"\x1f\x8b"
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")

@@ -12,7 +12,7 @@ from ...errors import InputError, counted
 from ..table import Reading
 from .body import by_column, joined
 from .decoding import text_blocks
-from .limits import check_bytes, check_shape
+from .limits import check_cells, check_shape, check_unpacked
 from .notes import UNREADABLE, Incident, unreadable
 from .raw import Cells, Declared, RawTable
 
@@ -52,7 +52,8 @@ def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[floa
     batches, flat, rows, width = [], [], 0, len(attributes)
     omitted = [attribute.omitted for attribute in attributes]
     if re.search(rb"\n\s?\{", data):  # sparse rows are short, whatever they unpack to
-        check_bytes(8 * width * data.count(b"\n{"), name)
+        check_cells(name, cell_count := width * data.count(b"\n{"))
+        check_unpacked(8 * cell_count, name)
     for number, line in lines:
         if line.endswith("}") and (weight := _WEIGHT.search(line)):
             incidents.append(Incident("Ignored the weight of {}", "row", number))
@@ -66,7 +67,7 @@ def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[floa
         rows += 1
         if len(flat) >= BATCH_CELLS:
             check_shape(name, rows, width)
-            check_bytes(2 * rows * width, name)
+            check_unpacked(2 * rows * width, name)
             batches.append(by_column(flat, width))
             flat = []
     batches.append(by_column(flat, width))

@@ -13,7 +13,8 @@ from ...errors import InputError, unknown
 from ..table import Column, DecimalMark, Kind, Reading, Table
 from .cells import MISSING_MARKS, is_value
 from .columns import Rules, Typed, type_column
-from .dates import evident_order
+from .dates import DateOrder, evident_order
+from .durations import AS_SECONDS
 from .gaps import na_is_a_label, numbers_among
 from .kinds import Place
 from .notes import IF_SO, Remark, column_notes, line_notes, quoted
@@ -46,9 +47,14 @@ def assemble(raw: RawTable, progress: Callable[[float], None] = lambda share: No
     def type_at(index: int) -> Typed:
         name, cells = names[index], waiting.pop(index)
         own = replace(rules, kind=kinds.get(name), as_written=name in as_written, any_case=name in any_case)
+        if index in raw.declared.durations and reading.rules >= 3:
+            own = replace(own, find_codes=False)
         if raw.declared.kinds.get(index) == "category" and isinstance(cells, pa.ChunkedArray):
             cells = cells.combine_chunks().dictionary_encode()
         typed = type_column(cells, name, Place(headings[index], index == 0, header), own)
+        if index in raw.declared.durations and reading.rules >= 3:
+            typed = typed.noting(AS_SECONDS, duration="h:mm")
+            typed = replace(typed, kind=own.kind or "number") if typed.kind == "id" else typed
         if codes := raw.declared.codes.get(index):
             typed = typed.noting(aliases=tuple(codes.items()))
         if gaps := raw.declared.gap_codes.get(index):
@@ -88,6 +94,7 @@ def assemble(raw: RawTable, progress: Callable[[float], None] = lambda share: No
             reading,
             decimal=_agreed([column.decimal for column in typed.values()], reading.decimal or "."),
             day_first=_agreed([column.notation.day_first for column in typed.values()], reading.day_first),
+            year_first=reading.year_first or any(column.notation.year_first for column in typed.values()),
         ),
         sheets=raw.sheets,
         spellings={name: column.spelling for name, column in typed.items() if column.spelling},
@@ -109,10 +116,12 @@ def _rules(raw: RawTable) -> tuple[Rules, bool]:
         missing=missing,
         missing_declared=missing if format_1 else gap_marks(stated or ()),
         missing_numbers=numbers_among(stated or ()),
-        day_first=reading.day_first,
-        usual_day_first=None if format_1 or reading.day_first is not None else evident_order(raw.columns),
+        given_order=DateOrder.given_by(reading),
+        usual_order=DateOrder()
+        if format_1 or reading.day_first is not None
+        else evident_order(raw.columns, reading.rules),
         find_codes=reading.missing is None and not format_1,
-        format_1=format_1,
+        edition=reading.rules,
     )
     return rules, na_is_label
 

@@ -1,5 +1,6 @@
 """One column of cells as numbers, dates or strings, with its kind. Every row has a say."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,15 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import InputError, counted
-from ..table import DecimalMark, Kind, Notation, Spelling
+from ..table import DecimalMark, Edition, Kind, Notation, Spelling
 from .cells import DASHES, NO_VALUE, is_value
-from .dates import with_centuries, written_dates
+from .dates import DateOrder, Dates, dates_and_periods, with_centuries, written_dates
+from .durations import AS_SECONDS, clock_of, seconds_in, written_durations
 from .gaps import codes_in
 from .kinds import NEAR_UNIQUE, Place, number_kind, word_kind
 from .labels import composed, is_tick, merge_labels
 from .measurements import are_counts, bare_numbers, count_distinct, distinct_measurements
 from .notes import Remark, quoted
 from .numbers import LARGEST_EXACT, Decimal, Numbers, plain_numbers, without_bounds, written_numbers
+from .periods import period_start
 from .raw import Cells
 
 MOST_SPELLINGS = 1000
@@ -24,6 +27,8 @@ MOST_GAP_WORDS = 50
 # With more distinct values than this, a column is a measurement and its few words are slips, not levels.
 FEW_VALUES = 10
 MOST_SLIPS = 0.05
+FEWEST_CODES = 3
+_CODE = re.compile(r"[A-Za-z]{1,4}[-_]?\d[\w.-]*|\d+[A-Z]{1,2}\d*")  # such as V57.1 or 0001F
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,10 @@ class Rules:
     missing: pa.Array
     missing_declared: pa.Array  # the marks that count among declared levels too
     missing_numbers: list[float]
-    day_first: bool | None  # as given
-    usual_day_first: bool | None  # as the table's other columns show
+    given_order: DateOrder
+    usual_order: DateOrder  # as the table's other columns show
     find_codes: bool
-    format_1: bool
+    edition: Edition
     kind: Kind | None = None
     as_written: bool = False
     any_case: bool = False
@@ -86,7 +91,7 @@ def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
         if rules.point_is_decimal and (distinct := distinct_measurements(bare)):
             return Typed(bare, "number", missing=0, distinct=distinct, decimal=".")
     raw = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells.cast(pa.string())
-    trimmed, verbatim = pc.utf8_trim_whitespace(raw), rules.as_written or (declared and not rules.format_1)
+    trimmed, verbatim = pc.utf8_trim_whitespace(raw), rules.as_written or (declared and rules.edition > 1)
     strings, gaps = without_gaps(trimmed, rules.missing_declared if declared else rules.missing)
     remarks = [Remark(f"Read {quoted(filter(None, gaps))} as missing in")] if any(gaps) else []
     typed = None
@@ -100,9 +105,20 @@ def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
         typed = _from_words(strings, place, rules, declared=declared, verbatim=verbatim, only_blanks=gaps == ("",))
     if not verbatim and typed.distinct <= MOST_SPELLINGS and raw.nbytes != trimmed.nbytes and _padding_varies(raw):
         remarks.append(Remark("Merged values that differ only in padding in"))
-    if declared and cells.type.ordered and not rules.format_1:
+    if rules.edition >= 3 and typed.kind == "category" and typed.distinct <= MOST_SPELLINGS:
+        typed = _with_periods_in_order(typed)
+    if declared and cells.type.ordered and rules.edition > 1:
         typed = typed.noting(order=tuple(label.strip() for label in cells.dictionary.to_pylist()))
     return typed.noting(*remarks, gaps=gaps if typed.missing else ())
+
+
+def _with_periods_in_order(typed: Typed) -> Typed:
+    """A column of labels, with the calendar's order noted if they all name periods."""
+    if not isinstance(typed.values, pa.Array) or not period_start(typed.values.drop_null()[0].as_py()):
+        return typed
+    starts = {label: period_start(label) for label in typed.values.unique().drop_null().to_pylist()}
+    order = sorted((start, label) for label, start in starts.items() if start)
+    return typed.noting(order=tuple(label for _, label in order)) if len(order) == len(starts) else typed
 
 
 def without_gaps(strings: pa.Array, marks: pa.Array) -> tuple[pa.Array, tuple[str, ...]]:
@@ -144,16 +160,22 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Type
 
     texts, codes, counts = levels_of(strings)
     sample = texts[:: len(texts) // 50 + 1].to_pylist()
-    if kind not in ("number", "date") and not any(is_value(text) or text[0].isdigit() for text in sample):
+    if kind not in ("number", "date") and not any(_may_be_value(text, rules) for text in sample):
         return None
     numbers = _numbers(texts, counts, rules)
     values, remarks, decimal = numbers.values, numbers.remarks, numbers.mark
     notation: dict[str, Any] = {"ambiguous": numbers.ambiguous, "grouped": numbers.grouped, "unit": numbers.unit}
-    if kind == "date" or (kind != "number" and np.isnan(values).mean() > 0.5):
-        dates = written_dates(texts, rules.day_first, rules.usual_day_first, any_spelling=kind == "date")
-        dates = dates if rules.format_1 else with_centuries(dates, texts)
+    # In 2021Q2 and 2022Q2, the quarter would pass for a unit.
+    periods = rules.edition >= 3 and all(map(period_start, sample))
+    timed = rules.edition >= 3 and kind != "date" and _are_durations(texts, sample, values, rules)
+    if timed:
+        clock = clock_of(written := texts.to_pylist())
+        values, remarks, decimal = written_durations(written, clock), (AS_SECONDS,), None
+        notation = {"duration": clock}
+    elif kind == "date" or (kind != "number" and (periods or np.isnan(values).mean() > 0.5)):
+        dates = _dates(texts, rules)
         values, remarks, decimal = dates.values, dates.remarks, None
-        notation = {"ambiguous": dates.ambiguous, "day_first": dates.day_first}
+        notation = {name: getattr(dates, name) for name in ("ambiguous", "day_first", "year_first", "period")}
 
     unread = np.isnan(values)
     slips: list[str] = texts.filter(pa.array(unread)).to_pylist()
@@ -162,6 +184,11 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Type
             raise InputError(
                 f"Column '{name}' holds no {kind}s, only values like {quoted(slips[:3])}. Choose another kind for it."
             )
+    elif rules.edition >= 3 and not timed and _are_codes(slips, counts[unread], values[~unread], rows=counts.sum()):
+        advice = (
+            f" as labels because of codes such as {quoted(slips, 3)}. Set its kind to number to read those as gaps."
+        )
+        return Remark("Read", advice) if counts[unread].sum() <= counts.sum() / 2 else None
     elif not _are_slips(slips, counts[unread].sum(), distinct_values=len(texts) - len(slips), rows=counts.sum()):
         if (~unread).sum() < 3 or counts[unread].sum() > counts.sum() / 2:
             return None
@@ -171,7 +198,48 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Type
         remarks += (Remark(f"Read {counted(counts[unread].sum(), 'cell')} holding {quoted(slips)} as missing in"),)
     gap = np.array([None], values.dtype)
     typed = _from_values(np.concatenate([values, gap])[codes.fill_null(-1).to_numpy()], strings, place)
+    if timed and typed.kind == "id":
+        typed = replace(typed, kind="number")
     return replace(typed, decimal=decimal).noting(*remarks, gaps=tuple(slips), **notation)
+
+
+def _may_be_value(text: str, rules: Rules) -> bool:
+    """Whether one text makes it worth trying to read its column as numbers or dates."""
+    if is_value(text) or text[0].isdigit():
+        return True
+    return rules.edition >= 3 and (period_start(text) is not None or not np.isnan(seconds_in(text)))
+
+
+def _dates(texts: pa.Array, rules: Rules) -> Dates:
+    """A column's distinct texts as dates. Each edition of the rules reads more than the one before."""
+    given, usual, any_spelling = rules.given_order, rules.usual_order, rules.kind == "date"
+    if rules.edition >= 3 or given.year_first:
+        return with_centuries(dates_and_periods(texts, given, usual, any_spelling=any_spelling), texts)
+    dates = written_dates(texts, given.day_first, usual.day_first, any_spelling=any_spelling)
+    return dates if rules.edition == 1 else with_centuries(dates, texts)
+
+
+def _are_durations(texts: pa.Array, sample: list[str], numbers: np.ndarray, rules: Rules) -> bool:
+    """Whether a column holds durations. '5 min' throughout is a number with a unit, and a few like 1:10 are labels."""
+    timed = [text for text in sample if not np.isnan(seconds_in(text))]
+    if len(timed) <= len(sample) / 2:
+        return False
+    if len(texts) <= FEW_VALUES and rules.kind != "number" and not any(text.count(":") == 2 for text in timed):
+        return False
+    unread = texts.filter(pa.array(np.isnan(numbers))).to_pylist()
+    return any(not np.isnan(seconds_in(text)) for text in unread)
+
+
+def _are_codes(words: list[str], counts: np.ndarray, values: np.ndarray, rows: int) -> bool:
+    """Whether the words among a column's numbers are codes such as V57, so that its numbers are codes too.
+
+    Several different codes show it. So does one that recurs, unless the numbers are plainly measurements.
+    """
+    if values.dtype.kind != "f" or len(values) <= FEW_VALUES:
+        return False
+    coded = counts[np.array([_CODE.fullmatch(word) is not None for word in words], bool)]
+    measured = len(values) > rows / 2 and (values != np.floor(values)).mean() > 0.8
+    return len(coded) >= FEWEST_CODES or bool((coded > 1).any() and not measured)
 
 
 def _numbers(texts: pa.Array, counts: np.ndarray, rules: Rules) -> Numbers:
@@ -181,7 +249,7 @@ def _numbers(texts: pa.Array, counts: np.ndarray, rules: Rules) -> Numbers:
     read = ~np.isnan(numbers.values)
     if not (bounds & read).any():
         return numbers
-    if rules.format_1 or (rules.kind != "number" and (read & ~bounds).sum() <= FEW_VALUES):
+    if rules.edition == 1 or (rules.kind != "number" and (read & ~bounds).sum() <= FEW_VALUES):
         return written_numbers(texts, rules.decimal)
     held = f"{counted(counts[bounds & read].sum(), 'cell')} holding {quoted(texts.filter(bounds & read).to_pylist())}"
     return replace(numbers, remarks=(*numbers.remarks, Remark(f"Read {held} as the bound itself in")))
@@ -229,7 +297,9 @@ def _from_words(
 ) -> Typed:
     texts, codes, counts = levels_of(strings)
     texts = _unquoted(texts)
-    may_tick = len(texts) == 1 and only_blanks and not (verbatim or rules.format_1) and rules.kind in (None, "category")
+    may_tick = (
+        len(texts) == 1 and only_blanks and not (verbatim or rules.edition == 1) and rules.kind in (None, "category")
+    )
     if may_tick and is_tick(label := texts[0].as_py(), place.heading, len(strings)):
         ticks = Typed(pc.if_else(strings.is_null(), "no", "yes"), "category", missing=0, distinct=2)
         return ticks.noting(Remark("Read ticks as yes and blanks as no in"), aliases=((label, "yes"), ("", "no")))
@@ -238,7 +308,7 @@ def _from_words(
     kind = rules.kind or _degenerate(len(texts)) or word_kind(texts, counts.sum(), place)
     if kind == "category" and not verbatim:
         labels = texts.to_pylist()
-        merged, remarks = merge_labels(dict(zip(labels, counts, strict=True)), rules.any_case or rules.format_1)
+        merged, remarks = merge_labels(dict(zip(labels, counts, strict=True)), rules.any_case or rules.edition == 1)
         texts = pa.array([composed(merged.get(label, label)) for label in labels], pa.string())
     distinct = len(texts.unique())
     kind = _degenerate(distinct) or ("category" if declared else kind)

@@ -1,16 +1,19 @@
 """Dates in their usual spellings."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ..table import Reading
 from .cells import DATE
-from .notes import Remark
+from .notes import IF_SO, Remark
+from .periods import only_resemble_periods, period_start
 from .raw import Cells
+from .year_first import SHORT_DATE, with_full_years, year_is_first
 
 FIRST_YEAR = 1930  # spreadsheets read 30 as 1930, and 29 as 2029
 LAST_YEAR = 2060
@@ -19,26 +22,107 @@ _NUMERIC = r"(\d\d?)([-/.]) ?(\d\d?)[-/.]"
 
 @dataclass(frozen=True, eq=False)
 class Dates:
+    """A column's distinct texts as dates, and how they were written."""
+
     values: np.ndarray  # NaT where the text is not a date
     day_first: bool | None  # None when the spelling leaves no choice
     remarks: tuple[Remark, ...] = ()
     ambiguous: bool = False
+    year_first: bool = False
+    period: bool = False
 
 
-def evident_order(columns: Iterable[Cells]) -> bool | None:
-    """Whether the day comes first, if some column shows it and none says otherwise."""
-    shown = set()
+@dataclass(frozen=True)
+class DateOrder:
+    """The order of the parts of a date such as 01/02/03, as far as it is known."""
+
+    day_first: bool | None = None  # before the month, where the year is last
+    year_first: bool | None = None
+
+    @classmethod
+    def given_by(cls, reading: Reading) -> "DateOrder":
+        """The order that the user has chosen."""
+        return cls(reading.day_first, reading.year_first if reading.date_order else None)
+
+
+def evident_order(columns: Iterable[Cells], rules: int) -> DateOrder:
+    """The order that some columns of a table show, where none shows another."""
+    days, years = set(), set()
+    for written in _numeric_dates(columns):
+        year_first = year_is_first(written) if rules >= 3 else None
+        years.add(year_first)
+        if not year_first:
+            days.add(_own_order(written))
+    day_first, year_first = (
+        next(iter(shown)) if len(shown) == 1 else None for shown in (days - {None}, years - {None})
+    )
+    return DateOrder(day_first, year_first)
+
+
+def _numeric_dates(columns: Iterable[Cells]) -> Iterator[pd.Series]:
+    """The distinct dates of each column that opens with dates such as 01/02/2024."""
     for column in columns:
         if not isinstance(column, np.ndarray) and column.type == pa.string():
             sample = [cell for cell in column[:200].to_pylist() if cell is not None][:50]
             if re.search(_NUMERIC, "\n".join(sample)) and any(map(_is_numeric_date, sample)):
                 written = pd.Series(column.unique(), dtype="str").str.strip()
-                shown.add(_own_order(written[written.str.fullmatch(DATE)]))
-    return next(iter(shown - {None})) if len(shown - {None}) == 1 else None
+                yield written[written.str.fullmatch(DATE)]
 
 
 def _is_numeric_date(cell: str) -> bool:
     return bool(re.match(_NUMERIC, cell.strip()) and re.fullmatch(DATE, cell.strip()))
+
+
+def dates_and_periods(
+    texts: pa.Array,
+    given: DateOrder,
+    usual: DateOrder,
+    any_spelling: bool,
+    known_year_first: bool | None = None,
+    known_periods: bool | None = None,
+) -> Dates:
+    """Whichever of these distinct texts are dates, counting periods and dates with the year first.
+
+    `usual` is the order of the file's other columns. For new rows, what is `known` comes from the training table.
+    """
+    written = pd.Series(texts, dtype="str")
+    starts = _period_starts(written, any_spelling, known_periods)
+    written = written.mask(starts.notna(), starts)
+    remarks = [Remark("Read each period as the day on which it starts in")] if starts.notna().any() else []
+    year_first = given.year_first
+    if not written.str.match(SHORT_DATE).any():
+        year_first = False
+    elif year_first is None and (year_first := year_is_first(written, known_year_first)) is None:
+        year_first = usual.year_first
+    if year_first:
+        written = with_full_years(written)
+        remarks.append(Remark("Read dates with the year first in", f". {IF_SO} wrong, set the date order."))
+    elif year_first is None:
+        advice = ": they were read with the year last. If the year is first, set the date order."
+        remarks.append(Remark("Dates like 12/11/10 are ambiguous in", advice))
+    dates = written_dates(pa.array(written), given.day_first, usual.day_first, any_spelling=any_spelling)
+    return replace(
+        dates,
+        remarks=(*remarks, *dates.remarks),
+        ambiguous=dates.ambiguous or year_first is None,
+        year_first=bool(year_first),
+        period=bool(starts.notna().any()),
+    )
+
+
+def _period_starts(written: pd.Series, any_spelling: bool, known: bool | None) -> pd.Series:
+    """The first day of each text that names a period, in ISO's spelling, and a gap for each other text."""
+    sample = written[:: len(written) // 200 + 1].tolist()
+    expected = known
+    if expected is None:
+        expected = any_spelling and sum(bool(period_start(text, expected=True)) for text in sample) > 0.9 * len(sample)
+    # The sample spares a long column of timestamps the search. New rows must not depend on their neighbours.
+    likely = known or any(period_start(text, expected) for text in sample)
+    if not likely or (not any_spelling and only_resemble_periods(written.tolist())):
+        return pd.Series(None, written.index, dtype="str")
+    return pd.Series(
+        [start and start.isoformat() for start in (period_start(t, expected) for t in written)], dtype="str"
+    )
 
 
 def written_dates(texts: pa.Array, given: bool | None, usual: bool | None = None, any_spelling: bool = False) -> Dates:
@@ -73,7 +157,7 @@ def with_centuries(dates: Dates, texts: pa.Array, first_year: int | None = None)
     for shift in shifts.unique():
         values[shifts.index[shifts == shift]] += pd.DateOffset(years=int(shift))
     remark = Remark(f"Read years of two digits as {(years + shifts).min()} to {(years + shifts).max()} in")
-    return Dates(values.to_numpy(), dates.day_first, (*dates.remarks, remark), dates.ambiguous)
+    return replace(dates, values=values.to_numpy(), remarks=(*dates.remarks, remark))
 
 
 def _first_year(years: np.ndarray) -> int:

@@ -19,11 +19,12 @@ from .delimited import from_text
 from .guide import Guide
 from .json_tables import from_json, is_json
 from .libsvm import from_libsvm, is_libsvm
-from .limits import LONGEST_CELL, check_bytes, check_chunks, check_line, check_shape
+from .limits import LONGEST_CELL, check_bytes, check_line, check_shape
 from .parquet import from_parquet, is_parquet
 from .raw import RawTable
 from .repair import check_unreadable
 from .statistical import from_statistical, is_statistical
+from .streams import check_chunks
 
 Progress = Callable[[float], None]
 
@@ -35,6 +36,7 @@ _FOREIGN = {
     "a kind of archive that cannot be opened here": (
         rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|.{257}ustar(?:\0|  \0)"
     ),
+    "a SAS file": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB(?:RARY|V8  ) HEADER RECORD",
     "a database": rb"SQLite format 3\0",
     "another program's data file": rb"\x89HDF|\x93NUMPY|ARROW1\0|MATLAB \d\.\d MAT|RD[AX][23]\n",
 }

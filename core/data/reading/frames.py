@@ -12,7 +12,7 @@ from ..table import GUESS, Reading, Table
 from .assembly import assemble
 from .limits import check_shape
 from .numbers import LARGEST_EXACT
-from .raw import Cells, RawTable
+from .raw import Cells, Declared, RawTable
 from .record import recalled, record_of, restored
 
 
@@ -31,14 +31,17 @@ def split_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> RawTable:
         raise InputError(f"The table has no {'columns' if len(frame) else 'rows'}. Pass one with data.")
     check_shape("The table", *frame.shape)
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    columns = [_cells(values) for _, values in frame.items()]
+    series = [values.infer_objects() if types.is_object_dtype(values) else values for _, values in frame.items()]
+    if reading.rules >= 3:
+        series = [values.dt.start_time if isinstance(values.dtype, pd.PeriodDtype) else values for values in series]
+    declared = Declared(durations=frozenset(at for at, values in enumerate(series) if values.dtype.kind == "m"))
     reading = replace(reading, header_row=None)
-    return RawTable(names, columns, reading, typed_decimal=reading.decimal or ".", frame=frame)
+    return RawTable(
+        names, list(map(_cells, series)), reading, typed_decimal=reading.decimal or ".", declared=declared, frame=frame
+    )
 
 
 def _cells(values: pd.Series) -> Cells:
-    if types.is_object_dtype(values):
-        values = values.infer_objects()
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes = values.cat.codes.to_numpy()
         levels = _strings(values.cat.categories.to_series())

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..table import Reading
-from .limits import check_bytes, check_shape
+from .limits import check_cells, check_shape, check_unpacked
 from .raw import Cells, Declared, RawTable
 
 HEAD_BYTES = 2**18
@@ -26,6 +26,7 @@ def is_libsvm(data: bytes) -> bool:
 def from_libsvm(data: bytes, name: str, reading: Reading) -> RawTable:
     from sklearn.datasets import load_svmlight_file
 
+    check_cells(name, data.count(b":"))
     try:
         matrix, labels = load_svmlight_file(io.BytesIO(data), zero_based=True)
     except (ValueError, OverflowError) as error:
@@ -36,7 +37,7 @@ def from_libsvm(data: bytes, name: str, reading: Reading) -> RawTable:
     first = int(not (matrix.indices == 0).any())  # most such files count from 1
     rows, width = matrix.shape
     check_shape(name, rows, width - first + 1)
-    check_bytes(8 * rows * width, name)
+    check_unpacked(8 * rows * width, name)
     columns: list[Cells] = [labels, *np.asfortranarray(matrix.toarray()).T[first:]]
     headings = ["label", *(f"feature_{index}" for index in range(first, width))]
     declared = Declared(dict.fromkeys(range(1, len(columns)), "number"), target=0, sparse=True)

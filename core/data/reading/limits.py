@@ -1,9 +1,5 @@
 """The largest table that is read."""
 
-from collections.abc import Iterable
-
-import numpy as np
-
 from ...errors import InputError
 
 MAX_BYTES = 500 * 2**20
@@ -14,28 +10,17 @@ LONGEST_CELL = 5 * 2**20  # bytes; a line of delimited text may be no longer
 SLACK_LINES = 1000  # for titles, comments and blank lines
 
 
-_SEPARATORS = b",;\t|"
-
-
 def check_bytes(size: int, name: str) -> None:
     if size > MAX_BYTES:
         raise InputError(f"'{name}' holds more than the limit of {MAX_BYTES // 2**20} MB. Use a sample of its rows.")
 
 
-def check_chunks(chunks: Iterable[bytes], name: str) -> int:
-    """The size of a stream, which is refused as soon as it has too many bytes, or plainly too many rows or cells."""
-    size = lines = 0
-    marks = np.zeros(len(_SEPARATORS), int)
-    for chunk in chunks:
-        size += len(chunk)
-        check_bytes(size, name)
-        if b'"' not in chunk:  # a line end between quotes is not the end of a row
-            codes = np.frombuffer(chunk, np.uint8)
-            lines += int(np.count_nonzero(codes == ord("\n")))
-            marks += [np.count_nonzero(codes == mark) if mark in chunk else 0 for mark in _SEPARATORS]
-            _check_cells(name, int(marks.max()))
-            check_shape(name, rows=lines - SLACK_LINES)
-    return size
+def check_unpacked(size: int, name: str) -> None:
+    """Refuses a file whose values would take more than the limit once they were spelt out, however small it is."""
+    if size > MAX_BYTES:
+        raise InputError(
+            f"'{name}' unpacks to more than the limit of {MAX_BYTES // 2**20} MB. Use fewer rows or columns."
+        )
 
 
 def check_shape(name: str, rows: int = 0, columns: int = 0) -> None:
@@ -43,10 +28,10 @@ def check_shape(name: str, rows: int = 0, columns: int = 0) -> None:
         raise InputError(f"'{name}' has more rows than the limit of {MAX_ROWS:,}. Use a sample of them.")
     if columns > MAX_COLUMNS:
         raise InputError(f"'{name}' has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Leave some out.")
-    _check_cells(name, rows * columns)
+    check_cells(name, rows * columns)
 
 
-def _check_cells(name: str, cells: int) -> None:
+def check_cells(name: str, cells: int) -> None:
     if cells > MAX_CELLS:
         raise InputError(f"'{name}' has more than the limit of {MAX_CELLS:,} cells. Use fewer rows or columns.")
 

@@ -11,7 +11,7 @@ from ...errors import InputError
 from ..table import Reading
 from .archives import damaged
 from .frames import split_frame
-from .limits import check_bytes, check_shape
+from .limits import check_shape, check_unpacked
 from .notes import quoted
 from .raw import RawTable
 
@@ -51,11 +51,11 @@ def from_parquet(data: bytes, name: str, reading: Reading, progress: Callable[[f
 
 
 def _check_size(data: bytes, name: str, metadata: pq.FileMetaData, fields: list[pa.Field]) -> None:
-    check_bytes(sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups)), name)
+    check_unpacked(sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups)), name)
     texts = {column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"}
     widths = {column.path: max(column.length, _WIDTHS.get(column.physical_type, 4)) for column in metadata.schema}
     size = metadata.num_rows * sum(widths.get(field.name, 8) for field in fields)
-    check_bytes(size, name)
+    check_unpacked(size, name)
     if not (names := [field.name for field in fields if field.name in texts]):
         return
     file = pq.ParquetFile(pa.BufferReader(data), metadata=metadata, read_dictionary=names)
@@ -64,4 +64,4 @@ def _check_size(data: bytes, name: str, metadata: pq.FileMetaData, fields: list[
             for chunk in file.read_row_group(group, [title]).column(0).chunks:
                 if isinstance(chunk, pa.DictionaryArray):
                     size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices), min_count=0).as_py()
-            check_bytes(size, name)
+            check_unpacked(size, name)

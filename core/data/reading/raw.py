@@ -24,6 +24,7 @@ class Declared:
     gaps: tuple[str, ...] | None = None  # its marks for no value
     codes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # the label of each stored code
     gap_codes: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # a column's own marks for no value
+    durations: frozenset[int] = frozenset()  # the columns whose numbers are lengths of time, in seconds
     sparse: bool = False  # a column that it leaves out holds zeros
 
 

@@ -1,12 +1,13 @@
 """SPSS and Stata files, through ReadStat. A column whose every code has a label holds those labels."""
 
+import json
 import math
 import os
 import pickle
 import re
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -17,8 +18,10 @@ from . import limits, readstat
 from .archives import damaged
 from .frames import split_frame
 from .notes import quoted
-from .raw import Declared, RawTable
+from .raw import RawTable
+from .stored_times import TIME_FORMATS, as_times
 
+PATIENCE = 300  # seconds; a small file takes one, but a busy computer may give it a small share of its time
 _SPSS = re.compile(rb"\$FL[23]@")
 _STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
 
@@ -27,20 +30,44 @@ def is_statistical(data: bytes) -> bool:
     return bool(_SPSS.match(data) or _STATA.match(data))
 
 
-def _load(data: bytes, name: str) -> tuple[pd.DataFrame, dict[str, dict[Any, str]], dict[str, list[dict[str, Any]]]]:
-    """The table, and its columns' value labels and ranges of missing codes."""
+@dataclass(frozen=True, eq=False)
+class _Contents:
+    """What the reading process found. Its mappings are by column."""
+
+    rows: int
+    columns: int
+    size: int  # the bytes of its cells
+    labels: dict[str, dict[Any, str]]
+    missing: dict[str, list[dict[str, Any]]]  # the ranges of codes for no value
+    formats: dict[str, str]
+    frame: pd.DataFrame  # None in a file that is past a limit
+
+
+def _load(data: bytes, name: str, as_stored: str) -> _Contents:
+    """Reads the file in a process of its own. Columns whose format matches `as_stored` keep their stored numbers."""
     kind = "spss" if _SPSS.match(data) else "stata"
-    command = [sys.executable, "-P", readstat.__file__, kind, str(limits.MAX_ROWS), str(limits.MAX_BYTES)]
+    most = {
+        "rows": limits.MAX_ROWS,
+        "columns": limits.MAX_COLUMNS,
+        "cells": limits.MAX_CELLS,
+        "bytes": limits.MAX_BYTES,
+    }
+    command = [sys.executable, "-P", readstat.__file__, kind, json.dumps(most), as_stored]
     one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers count towards its memory limit
+    seconds = PATIENCE * (1 + len(data) / 1e8)
     try:
-        seconds = 30 + len(data) / 1e6
         done = subprocess.run(command, input=data, capture_output=True, check=True, timeout=seconds, env=one_thread)
-    except subprocess.SubprocessError:
+    except subprocess.TimeoutExpired:
+        raise InputError(
+            f"Reading '{name}' was stopped after {seconds:,.0f} seconds. The computer may be busy: try again, or save "
+            "the table as CSV."
+        ) from None
+    except subprocess.CalledProcessError:
         raise damaged(name) from None
-    rows, columns, size, labels, missing, frame = pickle.loads(done.stdout)
-    limits.check_shape(name, rows, columns)
-    limits.check_bytes(size, name)
-    return frame, labels, missing
+    contents = _Contents(**pickle.loads(done.stdout))
+    limits.check_shape(name, contents.rows, contents.columns)
+    limits.check_unpacked(contents.size, name)
+    return contents
 
 
 def _codes(ranges: list[dict[str, Any]]) -> tuple[str, ...]:
@@ -53,12 +80,17 @@ def _codes(ranges: list[dict[str, Any]]) -> tuple[str, ...]:
 
 
 def from_statistical(data: bytes, name: str, reading: Reading) -> RawTable:
-    frame, value_labels, missing = _load(data, name)
+    as_stored = TIME_FORMATS if reading.rules >= 3 else ""
+    contents = _load(data, name, as_stored)
+    frame, missing = contents.frame, contents.missing
     if frame.empty:
         raise InputError(f"'{name}' has no rows of data. Choose a file with rows.")
     codes, partly = {}, []
     for at, title in enumerate(frame.columns):
-        labels = value_labels.get(title, {})
+        labels, shown = contents.labels.get(title, {}), contents.formats.get(title, "")
+        if shown and re.fullmatch(as_stored, shown):
+            frame[title] = as_times(frame[title], shown)
+            continue
         values = frame[title].replace("", None) if labels else frame[title]
         if labels and values.dropna().isin(list(labels)).all():
             order = [labels[code] for code in sorted(labels, key=lambda code: (isinstance(code, str), code))]
@@ -68,4 +100,5 @@ def from_statistical(data: bytes, name: str, reading: Reading) -> RawTable:
             partly.append(title)
     notes = [f"Kept the codes in {quoted(partly, 12)}, since only some of them have labels."] if partly else []
     gaps = {at: _codes(missing[title]) for at, title in enumerate(frame.columns) if title in missing}
-    return replace(split_frame(frame, reading), notes=tuple(notes), declared=Declared(codes=codes, gap_codes=gaps))
+    table = split_frame(frame, reading)
+    return replace(table, notes=tuple(notes), declared=replace(table.declared, codes=codes, gap_codes=gaps))

@@ -26,7 +26,7 @@ def as_typed(own: Field, cells: Cells, name: str, record: Record) -> Cells:
         return as_strings(cells)
     if spelling := record.spelling(name, cells):
         return spelling.texts.take(pa.array(np.searchsorted(spelling.values, cells), mask=np.isnan(cells)))
-    guess, known = ((each.decimal, each.day_first) for each in (notation, own.notation))
+    guess, known = ((each.decimal, each.day_first, each.year_first) for each in (notation, own.notation))
     if notation.ambiguous and guess != known:
         raise InputError(f"'{own.name}' can be read in two ways, and was not read as in training. {WAY_OUT}")
     return cells

@@ -1,5 +1,6 @@
 """Where a schema's columns are in a new file: by their names, or by their places where it has no header."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,10 +12,12 @@ from ...errors import InputError, counted, listing
 from ..reading.assembly import unique_names
 from ..reading.cells import is_gap, is_value
 from ..reading.decoding import LEGACY
+from ..reading.durations import seconds_in
 from ..reading.head import Row, filled_rows, is_units, uncommented
 from ..reading.headers import joined_names, orange_roles
 from ..reading.labels import label_key
 from ..reading.layout import Layout, find_layout, lines_above, no_rows
+from ..reading.periods import period_start
 from ..reading.raw import RawTable
 from ..reading.repair import ColumnProfile
 from ..table import Reading
@@ -162,9 +165,11 @@ class SchemaGuide:
         for cell, name in zip(row.cells[:JUDGED_COLUMNS], order, strict=False):
             if name in self._levels and not is_gap(cell):
                 with suppress(LookupError):
-                    fits.append(self._levels[name].find(cell) is not None)
+                    # A level that a pooled field does not list shows nothing either way.
+                    if (known := self._levels[name].find(cell) is not None) or not self._fields[name].pooled:
+                        fits.append(known)
             elif name in self._fields and self._fields[name].holds != "text" and not is_gap(cell):
-                fits.append(is_value(cell) or cell in self._fields[name].notation.gaps)
+                fits.append(_is_value_of(self._fields[name], cell))
         return fits
 
     def _layout(
@@ -187,6 +192,14 @@ class SchemaGuide:
             usual=lambda: usual,
             guided=True,
         )
+
+
+def _is_value_of(field: Field, cell: str) -> bool:
+    """Whether a cell could stand in a column of numbers or dates."""
+    notation = field.notation
+    if notation.period and period_start(cell, expected=True):
+        return True
+    return is_value(cell) or cell in notation.gaps or bool(notation.duration and not math.isnan(seconds_in(cell)))
 
 
 def _usual(field: Field | None) -> ColumnProfile:

@@ -78,7 +78,7 @@ def _head(schema: Schema, first: File) -> tuple[bytes, Reading] | None:
     if b"\0" in first.data or not first.data.endswith(b"\n"):
         return None
     with contextlib.suppress(InputError):
-        raw = split(first.data, first.name, GUESS, SchemaGuide(schema))
+        raw = split(first.data, first.name, Reading(rules=schema.rules), SchemaGuide(schema))
         if raw.lines is not None and raw.reading.separator is not None:
             head = b"".join(each + b"\n" for each in first.data.split(b"\n", raw.first_line - 1)[:-1])
             return head, replace(GUESS, separator=raw.reading.separator, header_row=raw.reading.header_row)

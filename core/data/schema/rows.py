@@ -11,7 +11,7 @@ from ...errors import InputError, counted, listing
 from ..reading import split
 from ..reading.assembly import gap_marks, unique_names
 from ..reading.cells import MISSING_MARKS
-from ..reading.dates import evident_order
+from ..reading.dates import DateOrder, evident_order
 from ..reading.frames import split_frame
 from ..reading.notes import UNREADABLE, column_notes, line_notes
 from ..reading.numbers import Decimal, evident_decimal
@@ -66,6 +66,7 @@ def read_rows(
 
     Of a piece of a file, `lines_before` are the lines of rows that came before it.
     """
+    reading = _as_in_training(reading, schema)
     if isinstance(rows, File):
         raw, record = split(rows.data, rows.name, reading, SchemaGuide(schema)), None
         headed = raw.reading.header_row != 0
@@ -74,7 +75,7 @@ def read_rows(
             incidents = [each._replace(line=each.line + lines_before) for each in raw.incidents if each.line >= head]
             raw = replace(raw, lines=raw.lines + lines_before, incidents=incidents)
     else:
-        raw, record = split_frame(rows), record_of(rows)
+        raw, record = split_frame(rows, Reading(rules=reading.rules)), record_of(rows)
         numbered = ([f"column_{at + 1}" for at in range(rows.shape[1])], list(range(rows.shape[1])))
         headed = list(rows.columns) not in numbered or (schema.header and set(raw.headings) <= set(schema.names))
     places = positions(schema, raw, headed, what)
@@ -104,6 +105,16 @@ def read_rows(
         raw=raw,
         names=by_place,
     )
+
+
+def _as_in_training(reading: Reading, schema: Schema) -> Reading:
+    """The reading, under no later rules than those that the training table was read by."""
+    return replace(reading, rules=min(reading.rules, schema.rules))
+
+
+def _year_last(written: Mapping[Field, pa.Array]) -> list[pa.Array]:
+    """The columns of dates that can show whether the day or the month comes first."""
+    return [cells for own, cells in written.items() if own.holds == "dates" and not own.notation.year_first]
 
 
 def _merged_order(raw: RawTable) -> np.ndarray:
@@ -136,8 +147,9 @@ def _read(
     usual = Writing(
         missing=gap_marks(marks),
         decimal=Decimal("."),
-        day_first=reading.day_first,
-        usual_day_first=evident_order(cells for own, cells in written.items() if own.holds == "dates"),
+        given_order=DateOrder.given_by(reading),
+        usual_order=evident_order(_year_last(written), reading.rules),
+        rules=reading.rules,
         spreadsheet=record.spreadsheet if record else bool(raw.sheets),
     )
     found = {}
@@ -156,6 +168,7 @@ def _read(
 
 def evidence(schema: Schema, file: File, reading: Reading) -> tuple[dict[str, object], set[str]]:
     """What one piece of a file settles of how it is written, and all that there is to settle."""
+    reading = _as_in_training(reading, schema)
     raw = split(file.data, file.name, reading, SchemaGuide(schema))
     places = positions(schema, raw, raw.reading.header_row != 0, "new file")
     cells = {own: raw.columns[places[own.name]] for own in schema.fields if own.name in places}
@@ -164,8 +177,8 @@ def evidence(schema: Schema, file: File, reading: Reading) -> tuple[dict[str, ob
     found: dict[str, object] = {}
     if numbers and not raw.typed_decimal and len({own.notation.decimal for own in numbers}) == 1:
         found["decimal"] = evident_decimal(list(numbers.values()))
-    if dates:
-        found["day_first"] = evident_order(dates.values())
+    if dates and not any(own.notation.year_first for own in dates):
+        found["day_first"] = evident_order(dates.values(), reading.rules).day_first
     return {name: value for name, value in found.items() if value is not None}, set(found)
 
 

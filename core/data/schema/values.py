@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from ..dataset import LARGEST
 from ..reading.cells import DASHES, NO_VALUE
 from ..reading.columns import levels_of, without_gaps
-from ..reading.dates import with_centuries, written_dates
+from ..reading.dates import DateOrder, dates_and_periods, with_centuries, written_dates
+from ..reading.durations import written_durations
 from ..reading.gaps import are_far_codes, numbers_among
 from ..reading.grids import cell_text
 from ..reading.labels import composed
@@ -28,9 +29,10 @@ class Writing:
 
     missing: pa.Array
     decimal: Decimal
-    day_first: bool | None  # as given
-    usual_day_first: bool | None  # as the new rows show
+    given_order: DateOrder
+    usual_order: DateOrder  # as the new rows show
     spreadsheet: bool
+    rules: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +69,7 @@ def read_values(own: Field, cells: Cells, writing: Writing) -> Values:
     wrong = {
         int(at): f"holds {own.holds} in the training data, but '{text}' here"
         for at, text in zip(np.flatnonzero(np.isnan(values)), texts.filter(np.isnan(values)).to_pylist(), strict=True)
-        if text not in DASHES and text.lower() not in NO_VALUE
+        if text not in DASHES and text.lower() not in NO_VALUE and not own.words_are_gaps
     }
     rows = codes.fill_null(-1).to_numpy()
     values = np.concatenate([values, np.array([None], values.dtype)])[rows]
@@ -96,6 +98,9 @@ def _labels(own: Field, strings: pa.Array, writing: Writing, as_typed: bool) -> 
 def _numbers(own: Field, texts: pa.Array, writing: Writing) -> tuple[np.ndarray, tuple[Remark, ...]]:
     found = written_numbers(without_bounds(texts)[0], writing.decimal, own.notation.unit)
     values, remarks = found.values, found.remarks if found.unit not in ("", own.notation.unit) else ()
+    if own.notation.duration:  # a bare number is one of seconds, as in the training table
+        seconds = written_durations(texts.to_pylist(), own.notation.duration)
+        return np.where(np.isnan(seconds), values, seconds), () if np.isfinite(seconds).any() else remarks
     if own.span is None:
         return values, remarks
     if set(own.span) <= {0, 1}:
@@ -113,8 +118,16 @@ def _numbers(own: Field, texts: pa.Array, writing: Writing) -> tuple[np.ndarray,
 
 
 def _dates(own: Field, texts: pa.Array, writing: Writing) -> tuple[np.ndarray, tuple[Remark, ...]]:
-    usual = own.notation.day_first if writing.usual_day_first is None else writing.usual_day_first
-    dates = written_dates(texts, writing.day_first, usual, any_spelling=True)
+    notation, given, usual = own.notation, writing.given_order, writing.usual_order
+    if usual.day_first is None:
+        usual = replace(usual, day_first=notation.day_first)
+    if writing.rules >= 3:
+        known = notation.year_first if notation.year_first or notation.day_first is not None else None
+        dates = dates_and_periods(
+            texts, given, usual, any_spelling=True, known_year_first=known, known_periods=notation.period
+        )
+    else:
+        dates = written_dates(texts, given.day_first, usual.day_first, any_spelling=True)
     first_year = None if own.span is None else 1970 + round(sum(own.span) / 2 / 365.25) - 50
     return with_centuries(dates, texts, first_year).values, dates.remarks if dates.ambiguous else ()
 

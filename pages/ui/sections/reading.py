@@ -1,5 +1,6 @@
 """What was read from the user's file, and the overrides for each guess."""
 
+from dataclasses import replace
 from typing import Any, get_args
 
 import streamlit as st
@@ -33,12 +34,19 @@ def what_was_read(source: Upload, table: Table | None) -> None:
         _spellings(source.reading, table)
     if source.reading.rules < LATEST_RULES:
         st.caption("This experiment was saved by an earlier version, and its file is read as it was then.")
-        action("Read it afresh", lambda e: with_reading(e, rules=LATEST_RULES), "read-afresh")
+        action("Read it afresh", _read_afresh, "read-afresh")
     with display.panel("Change how it is read", table is None):
         _overrides(source, table)
     if table is not None:
         with st.expander("Columns and their kinds"):
             _kinds(source.reading, table)
+
+
+def _read_afresh(experiment: Experiment) -> Experiment:
+    """The experiment with its table, and any test file, read by the latest rules."""
+    if test := experiment.split.test_file:
+        test = replace(test, reading=replace(test.reading, rules=LATEST_RULES))
+    return with_reading(replace(experiment, split=replace(experiment.split, test_file=test)), rules=LATEST_RULES)
 
 
 def _spellings(given: Reading, table: Table) -> None:
