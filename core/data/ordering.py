@@ -1,4 +1,4 @@
-"""The order in which labels are listed."""
+"""Sorts labels into the order in which people expect to see them listed."""
 
 import math
 import re

@@ -73,6 +73,8 @@ class Notation:
 
 @dataclass(frozen=True)
 class Column:
+    """What the reader found of one column: its kind, its counts of gaps and of values, and how it was written."""
+
     name: str
     kind: Kind
     missing: int
@@ -90,7 +92,10 @@ class Spelling:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Numbers are float64, dates datetime64, and categories and text `str`; gaps are NaN or NaT."""
+    """A file's typed columns, with the notes on how they were read.
+
+    Numbers are float64, dates datetime64, and categories and text `str`; gaps are NaN or NaT.
+    """
 
     frame: pd.DataFrame
     columns: tuple[Column, ...]

@@ -1,7 +1,10 @@
-"""Files and DataFrames as Tables.
+"""Reads files and DataFrames as Tables.
 
 `split` tells a file's format from its content, and cuts it into cells. `read` then gives those their types, by one set
 of rules for every format. New rows for a trained model get theirs from its `Schema` instead.
+
+A stored experiment keeps the edition of the rules that first read its file. Each difference between editions is a
+comparison of `Reading.rules` (`Rules.edition` within a column) with a number.
 """
 
 from .formats import read, sheets_in, split

@@ -1,4 +1,4 @@
-"""Space-aligned text, in which only the places of a row's words show that a cell is blank or holds a space."""
+"""Finds the columns of space-aligned text, where only a word's place shows that a cell is blank or holds a space."""
 
 import re
 from collections import Counter
@@ -12,13 +12,15 @@ _WORD = re.compile(r'"[^"]*"|\S+')
 
 
 class Span(NamedTuple):
+    """The stretch of each line that one column of aligned text takes up."""
+
     start: int
     end: int
     values: bool  # whether the column holds numbers or dates
 
 
 def find_spans(lines: Sequence[str]) -> tuple[Span, ...]:
-    """The stretches between the gutters that run down the usual lines."""
+    """Finds the columns of aligned text: the stretches between the gutters that run down its usual lines."""
     # The first line is left out, since names are often set differently from their values.
     rows = [list(_WORD.finditer(line.expandtabs())) for line in lines[1:] if len(line) < LONGEST_LINE]
     with_values = [row for row in rows if any(is_value(word[0]) for word in row)]

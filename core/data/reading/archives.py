@@ -1,4 +1,7 @@
-"""gzip and zip. Contents are measured as a stream before any of them is kept, since a small file can hold gigabytes."""
+"""Unpacks gzip and zip files, and chooses the table in a zip.
+
+Contents are measured as a stream before any of them is kept, since a small file can hold gigabytes.
+"""
 
 import gzip
 import io
@@ -28,6 +31,7 @@ _COMPANION = re.compile(
 
 
 def gunzip(data: bytes, name: str) -> bytes:
+    """The contents of a gzip file, once they are known to be within the limits."""
     with undamaged(name), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
         size = check_chunks(chunks(stream), name)
         stream.seek(0)
@@ -36,6 +40,7 @@ def gunzip(data: bytes, name: str) -> bytes:
 
 @contextmanager
 def open_zip(data: bytes, name: str) -> Iterator[ZipFile]:
+    """Opens a zip, and refuses one that is damaged, locked, or packed in a way that cannot be bounded."""
     with undamaged(name), ZipFile(io.BytesIO(data)) as archive:
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise InputError(f"'{name}' is protected by a password. Unpack it, and choose the table itself.")
@@ -75,6 +80,7 @@ def choose_member(data: bytes, name: str, sheet: str | None) -> tuple[str, str |
 
 
 def unzip(data: bytes, name: str, member: str) -> bytes:
+    """The contents of one file in a zip, once they are known to be within the limits."""
     with open_zip(data, name) as archive:
         check_bytes(archive.getinfo(member).file_size, member)
         with archive.open(member) as stream:
@@ -84,6 +90,7 @@ def unzip(data: bytes, name: str, member: str) -> bytes:
 
 
 def chunks(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
+    """A stream's bytes, a megabyte at a time."""
     return iter(partial(stream.read, CHUNK), b"")
 
 
@@ -94,6 +101,7 @@ def _files_in(data: bytes, name: str) -> list[str]:
 
 @contextmanager
 def undamaged(name: str) -> Iterator[None]:
+    """Turns any failure to unpack a file into the error that calls it damaged."""
     try:
         yield
     except InputError:
@@ -103,4 +111,5 @@ def undamaged(name: str) -> Iterator[None]:
 
 
 def damaged(name: str) -> InputError:
+    """The error for a file that its format's library cannot read."""
     return InputError(f"'{name}' is damaged or incomplete. Download or save it again.")

@@ -1,4 +1,4 @@
-"""Weka's ARFF. SciPy's reader takes no strings or sparse rows, and liac-arff no dates."""
+"""Reads Weka's ARFF files. SciPy's reader takes no strings or sparse rows, and liac-arff no dates."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -34,6 +34,8 @@ GAPS = ("?", "<null>")  # the second is KEEL's, whose files are otherwise ARFF
 
 @dataclass(frozen=True)
 class Attribute:
+    """One column, as an @attribute line declares it."""
+
     name: str
     type: str
     omitted: str  # the value of a cell that a sparse row leaves out
@@ -41,10 +43,12 @@ class Attribute:
 
 
 def is_arff(data: bytes, encoding: str) -> bool:
+    """Whether a file opens as ARFF does, with @relation or @attribute after any comments."""
     return _START.match(data[:HEAD_BYTES].decode(encoding, errors="replace")) is not None
 
 
 def from_arff(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> RawTable:
+    """Cuts an ARFF file's dense or sparse rows into the columns that it declares."""
     lines = _lines(data, name, reading.encoding or "utf-8", progress)
     attributes = _attributes(lines, name)
     incidents: list[Incident] = []

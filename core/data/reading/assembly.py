@@ -1,4 +1,4 @@
-"""A file's cells as a Table: the last step for every format."""
+"""Turns a file's cells into a Table, by naming and typing its columns. It is the last step for every format."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -29,7 +29,10 @@ MOST_BLOCKS = 64
 
 
 def assemble(raw: RawTable, progress: Callable[[float], None] = lambda share: None) -> Table:
-    """The table. Empties `raw.columns` as it goes, so that text and numbers are never both held in full."""
+    """Names and types a file's columns, and gathers the notes on every guess.
+
+    It empties `raw.columns` as it goes, so that text and numbers are never both held in full.
+    """
     reading, header = raw.reading, raw.reading.header_row != 0
     headings = [_tidy(heading) for heading in raw.headings]
     own_names, name_notes = unique_names(headings)
@@ -127,6 +130,7 @@ def _rules(raw: RawTable) -> tuple[Rules, bool]:
 
 
 def gap_marks(marks: Sequence[str]) -> pa.Array:
+    """Every cell that means no value, given these marks: a blank, and each mark with or without single quotes."""
     return pa.array(["", *marks, *(f"'{mark}'" for mark in marks)])
 
 

@@ -1,4 +1,4 @@
-"""The rows below the header, made rectangular and cleared of lines that are not data."""
+"""Makes the rows below the header rectangular, and clears them of lines that are not data."""
 
 import re
 from collections.abc import Iterable, Sequence

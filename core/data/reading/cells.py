@@ -1,4 +1,4 @@
-"""What one cell looks like. The patterns serve both Python's `re` and Arrow's RE2."""
+"""Tells from one cell's text whether it is a value, a gap or a word. The patterns suit both `re` and Arrow's RE2."""
 
 import re
 
@@ -49,8 +49,10 @@ def is_value(cell: str) -> bool:
 
 
 def is_gap(cell: str) -> bool:
+    """Whether a cell is blank, or holds one of the usual marks for no value."""
     return cell.strip() in _GAPS
 
 
 def is_word(cell: str) -> bool:
+    """Whether a cell holds something other than a number, a date or a gap."""
     return not is_gap(cell) and not is_value(cell)

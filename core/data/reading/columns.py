@@ -1,4 +1,4 @@
-"""One column of cells as numbers, dates or strings, with its kind. Every row has a say."""
+"""Reads one column of cells as numbers, dates or strings, and decides its kind. Every row has a say."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -49,11 +49,14 @@ class Rules:
 
     @property
     def point_is_decimal(self) -> bool:
+        """Whether the point is known, and not just assumed, to be the decimal mark."""
         return self.decimal.mark == "." and (self.decimal.evident or self.decimal.given)
 
 
 @dataclass(frozen=True, eq=False)
 class Typed:
+    """One column once it is read: its values, its kind, and how it was written."""
+
     values: np.ndarray | pa.Array
     kind: Kind
     missing: int
@@ -64,6 +67,7 @@ class Typed:
     notation: Notation = field(default_factory=Notation)
 
     def noting(self, *remarks: Remark, gaps: tuple[str, ...] = (), **notation: Any) -> "Typed":
+        """A copy with more remarks and gap marks, and with these fields of its notation set."""
         noted = replace(self.notation, gaps=(*gaps, *self.notation.gaps)[:MOST_GAP_WORDS], **notation)
         return replace(self, remarks=(*remarks, *self.remarks), notation=noted)
 

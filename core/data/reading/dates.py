@@ -1,4 +1,4 @@
-"""Dates in their usual spellings."""
+"""Reads dates in their usual spellings, and settles the order of their parts and their centuries."""
 
 import re
 from collections.abc import Iterable, Iterator

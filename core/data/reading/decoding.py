@@ -1,4 +1,4 @@
-"""Bytes as text, a block of whole lines at a time."""
+"""Finds a file's encoding, and turns its bytes into text, a block of whole lines at a time."""
 
 import codecs
 import io
@@ -38,7 +38,7 @@ def choose_encoding(data: bytes, name: str, given: str | None, legacy: Sequence[
 
 
 def encoding_notes(data: bytes, encoding: str) -> list[str]:
-    """No detector is always right, so the user is shown some words as they were read."""
+    """The note on an encoding other than UTF-8. No detector is always right, so it quotes some words as read."""
     if encoding.startswith("utf"):
         return [] if encoding.startswith("utf-8") else [f"Read the text as {encoding}."]
     if (first := re.search(rb"[\x80-\xff]", data)) is None:

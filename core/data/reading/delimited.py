@@ -1,4 +1,4 @@
-"""Delimited and space-aligned text. Arrow reads the blocks that are regular, and the `csv` module the others."""
+"""Cuts delimited and space-aligned text into cells. Arrow reads the regular blocks, and `csv` the others."""
 
 import csv
 import re
@@ -37,6 +37,8 @@ _MARKUP = re.compile(r"\s*(?:<\?xml|<!doctype|<html|<table)", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
+    """A block of the text below the header, ready to be parsed."""
+
     text: str
     line: int  # the number of its first
     lines: int
@@ -47,6 +49,7 @@ class Piece(NamedTuple):
 def from_text(
     data: bytes, name: str, reading: Reading, progress: Callable[[float], None], guide: Guide | None
 ) -> RawTable:
+    """Cuts a text file into columns, after finding its dialect and its header. A `guide` knows what to expect."""
     check_lines(data, name)
     texts = text_blocks(data, name, reading.encoding or "utf-8", keep_returns=reading.rules >= 3)
     opening = next(texts, ("", 1.0))

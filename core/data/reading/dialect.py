@@ -1,4 +1,4 @@
-"""How a text separates and quotes its cells, judged from its first lines."""
+"""Finds how a text file's lines are split into cells, judging by its first lines."""
 
 import csv
 import io
@@ -29,6 +29,8 @@ _WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 @dataclass(frozen=True)
 class Dialect:
+    """One way of splitting lines into cells: the separator, the quotes, and any oddity of the file's writer."""
+
     separator: str
     quote: str = '"'
     padded_quotes: bool = False  # a space may come before an opening quote
@@ -42,6 +44,7 @@ class Dialect:
 
     @property
     def notes(self) -> list[str]:
+        """What the user is told of the ways in which this differs from plain CSV."""
         if self.one_column:
             return ["Read each line as one number. If the commas separate columns, set the separator."]
         title = _NAMES.get(self.separator, f"'{self.separator}'")
@@ -55,6 +58,7 @@ class Dialect:
 
     @property
     def needs_tidying(self) -> bool:
+        """Whether the lines are unlike plain CSV, so that Arrow cannot take them as they are."""
         return self.wide_gaps or self.label_first or self.backslashes or self.wrapped or self.escaped
 
     @property
@@ -63,6 +67,7 @@ class Dialect:
         return "\t" if self.wide_gaps or self.label_first else self.separator
 
     def tidy(self, line: str) -> str:
+        """Rewrites a line so that the `csv` module can split it."""
         if self.wrapped and _WRAPPED.fullmatch(line):
             line = line[1:-1].replace('""', '"')
         if self.backslashes:
@@ -74,6 +79,7 @@ class Dialect:
         return _WIDE_GAP.sub("\t", line.strip()) if self.wide_gaps else line.strip().replace("\t", " ")
 
     def reader(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        """Splits `tidy` lines into rows. A `strict` reader raises csv.Error at a misplaced quote."""
         padded = self.padded_quotes or self.delimiter == " "
         return csv.reader(
             lines,

@@ -1,4 +1,4 @@
-"""Lengths of time, such as 25:30:00, '1 day, 2:00:00', '1h 30m' and PT90M, as numbers of seconds."""
+"""Reads lengths of time, such as 25:30:00, '1 day, 2:00:00', '1h 30m' and PT90M, as numbers of seconds."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""An XLSX sheet's cells such as #DIV/0!, which the workbook's reader gives as blanks."""
+"""Finds an XLSX sheet's cells such as #DIV/0!, which the workbook's reader gives as blanks."""
 
 import re
 from pathlib import PurePosixPath
@@ -15,6 +15,7 @@ OVERLAP = 2**14  # longer than a cell with the longest formula
 
 
 def error_notes(data: bytes, name: str, sheet: str) -> list[str]:
+    """The note that lists a sheet's error cells, if it has any."""
     if not data.startswith(ZIP):
         return []
     errors: dict[str, str] = {}

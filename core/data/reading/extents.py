@@ -1,4 +1,4 @@
-"""How large a zipped workbook is, found before it is loaded.
+"""Measures a zipped workbook before it is loaded.
 
 The reader sets memory aside for the whole rectangle around a sheet's cells, so one stray value in a far corner costs
 as much as a full sheet. The size that a sheet declares is no guide: it counts cells that are merely formatted.
@@ -19,6 +19,7 @@ _FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,8}+\d{1,18}+)["'][^<>]*+(?<!/)>\s*
 
 
 def check_extents(data: bytes, name: str) -> None:
+    """Refuses a zipped workbook whose XML, or the rectangle around any sheet's cells, is past a limit."""
     with open_zip(data, name) as archive:
         check_bytes(sum(part.file_size for part in archive.infolist()), name)
         for part in archive.infolist():

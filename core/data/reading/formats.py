@@ -1,4 +1,4 @@
-"""Which reader a file needs, judged by its first bytes and never by its name."""
+"""Hands a file to the reader for its format, which is judged by its first bytes and never by its name."""
 
 import re
 from collections.abc import Callable
@@ -53,7 +53,7 @@ def read(data: bytes, name: str, reading: Reading = GUESS, progress: Progress | 
 def split(
     data: bytes, name: str, reading: Reading, guide: Guide | None = None, progress: Progress = lambda share: None
 ) -> RawTable:
-    """A file's cells, as it spells them."""
+    """Cuts a file of any format into cells, which stay as the file spells them."""
     if (reading.header_row or 0) < 0:
         raise InputError(f"The header row is counted from 1, or is 0 for none; got {reading.header_row}.")
     raw = _split(data, name, reading, guide=guide, progress=progress, wrappings=MOST_WRAPPINGS)

@@ -1,4 +1,4 @@
-"""A DataFrame, from Python or from a typed file format, as a Table."""
+"""Reads a DataFrame, from Python or from a typed file format, as a Table."""
 
 from dataclasses import replace
 
@@ -27,6 +27,7 @@ def from_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> Table:
 
 
 def split_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> RawTable:
+    """A frame's columns as cells. Numbers and dates keep their types, and durations become seconds."""
     if frame.empty:
         raise InputError(f"The table has no {'columns' if len(frame) else 'rows'}. Pass one with data.")
     check_shape("The table", *frame.shape)

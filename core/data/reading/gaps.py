@@ -1,4 +1,4 @@
-"""Cells that only look like values, or only look like gaps: -999 among temperatures, and NA among regions."""
+"""Finds cells that only look like values, or only look like gaps: -999 among temperatures, and NA among regions."""
 
 import re
 from collections.abc import Iterable, Sequence

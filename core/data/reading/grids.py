@@ -1,4 +1,4 @@
-"""A grid of cells, such as a spreadsheet with its titles and totals."""
+"""Finds the table in a grid of cells, such as a spreadsheet with its titles and totals."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -34,6 +34,7 @@ def from_grid(grid: Iterable[Iterable[object]], name: str, reading: Reading, gui
 
 
 def cell_text(cell: object, decimal: DecimalMark = ".") -> str:
+    """A spreadsheet's cell as the text that a CSV file would hold for it."""
     if isinstance(cell, str):
         return cell
     if pd.isna(cell):

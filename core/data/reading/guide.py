@@ -12,10 +12,12 @@ class Guide(Protocol):
     """What is known of a file before it is opened. A few rows hold too little evidence to be read without it."""
 
     @property
-    def separator(self) -> str | None: ...
+    def separator(self) -> str | None:
+        """The training file's separator, if it was delimited text."""
 
     @property
-    def encodings(self) -> Sequence[str]: ...
+    def encodings(self) -> Sequence[str]:
+        """The encodings other than Unicode's that the file may be in."""
 
     def layout(self, head: Sequence[Row], name: str, reading: Reading) -> tuple[Layout, float]:
         """Where the expected columns are among a file's first rows, and how well those rows fit them."""

@@ -1,4 +1,4 @@
-"""The first rows of a file, by which its layout is judged, and what one such row looks like."""
+"""Takes the first rows of a file, by which its layout is judged, and tells what one such row looks like."""
 
 import re
 from collections import Counter
@@ -15,6 +15,8 @@ _UNIT = re.compile(r"[(\[].*[)\]]|[%$€£-]|°.|[kcmµ]?[gmlsL](?:/\w+)?|units?
 
 
 class Row(NamedTuple):
+    """One row's cells, with the number of the line on which it starts."""
+
     line: int
     cells: list[str]
 
@@ -32,6 +34,7 @@ def take_head(rows: Iterable[Row], header_row: int | None) -> list[Row]:
 
 
 def usual_width(rows: Sequence[Row]) -> int:
+    """The number of cells that most rows have, leaving aside blank lines, comments and titles."""
     rows = [row for row in rows if any(row.cells)]
     widths = Counter(len(row.cells) for row in [row for row in rows if not is_comment(row)] or rows)
     if widths[1] < 0.7 * widths.total():
@@ -41,6 +44,7 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 
 def filled_rows(head: Sequence[Row], name: str) -> list[Row]:
+    """The rows that are neither blank nor ruled lines. A file with none is refused as empty."""
     rows = [row for row in head if any(row.cells) and not RULE.fullmatch("".join(row.cells))]
     if not rows:
         raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
@@ -48,6 +52,7 @@ def filled_rows(head: Sequence[Row], name: str) -> list[Row]:
 
 
 def is_units(row: Row) -> bool:
+    """Whether most of a row's cells are units or types, such as (kg) or float."""
     return sum(bool(_UNIT.fullmatch(cell)) for cell in row.cells) > count_filled(row.cells) / 2
 
 
@@ -57,9 +62,11 @@ def uncommented(cells: list[str]) -> list[str]:
 
 
 def is_comment(row: Row) -> bool:
+    """Whether a row opens with a comment sign."""
     first = row.cells[0] if row.cells else ""
     return first.startswith(("#", "//", "% ")) and not is_gap(first)
 
 
 def count_filled(cells: Sequence[str]) -> int:
+    """The number of cells that are not blank."""
     return len(cells) - cells.count("")

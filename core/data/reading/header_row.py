@@ -1,4 +1,4 @@
-"""Which of a file's first rows names its columns, judged against what the rows below it usually hold."""
+"""Finds which of a file's first rows names its columns, by comparing it with what the rows below usually hold."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,6 +26,7 @@ class Profile:
 
 
 def profile_of(rows: Sequence[Row]) -> Profile:
+    """Sums up what these rows usually hold, so that a header can be told from them."""
     width = usual_width(rows)
     regular = [row.cells for row in rows if len(row.cells) == width]
     judged = {*range(min(width, JUDGED_COLUMNS)), *range(max(0, width - JUDGED_COLUMNS), width)}
@@ -56,6 +57,7 @@ def table_start(rows: Sequence[Row], profile: Profile) -> int:
 
 
 def find_header(rows: Sequence[Row], profile: Profile, reading: Reading) -> Row | None:
+    """The row that names the columns, or None if the table starts with data."""
     start = table_start(rows, profile)
     # Export details such as "Rows, 150" can pass for data, until a blank line and a header follow them.
     for index in range(start + 1, min(start + 12, len(rows) - 1)):
@@ -141,6 +143,7 @@ def _numbers_the_columns(row: Row, below: Sequence[Row]) -> bool:
 
 
 def two_headers(rows: Sequence[Row], header: Row, profile: Profile, may_look_up: bool) -> tuple[Row, Row] | None:
+    """The upper and lower rows of a header that takes two, if the row beside `header` completes its names."""
     at = rows.index(header)
     first = max(0, at - 1) if may_look_up else at
     for upper, lower in reversed(list(pairwise(rows[first : at + 2]))):

@@ -1,4 +1,4 @@
-"""Column names that take more than one row: groups above their columns, and Orange's types and roles below."""
+"""Reads headers of more than one row: groups above their columns, and Orange's types and roles below."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""JSON: a list of records, one record on each line, or an object of columns."""
+"""Reads tables in JSON: a list of records, one record on each line, or an object of columns."""
 
 import json
 import re
@@ -26,6 +26,7 @@ _AFTER_RECORD = re.compile(r"\s*(?:(,)\s*|\]\s*\Z)")
 
 
 def is_json(data: bytes, encoding: str) -> bool:
+    """Whether a file opens as a JSON object, or as a list of objects or of rows."""
     start = r'\ufeff?\s*(?:(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:|\[\s*\[\s*(?:["\d-]|null|true|false))'
     return re.match(start, data[:HEAD_BYTES].decode(encoding, errors="replace")) is not None
 

@@ -1,4 +1,4 @@
-"""Which columns are measurements or labels, and which only identify their rows."""
+"""Decides which columns are measurements or labels, and which only identify their rows."""
 
 import re
 from dataclasses import dataclass
@@ -32,6 +32,7 @@ def name_words(name: str) -> list[str]:
 
 
 def number_kind(present: np.ndarray, distinct: int, place: Place) -> Kind:
+    """Whether a column with these numbers is an id or a measurement."""
     if distinct < NEAR_UNIQUE * len(present) or present.min() < 0 or (present != np.floor(present)).any():
         return "number"
     if _named_as_id(place):

@@ -1,4 +1,4 @@
-"""Spellings of one label, as one label. Letter case is set aside only where the evidence says that it means nothing."""
+"""Merges the spellings of one label. Letter case is set aside only where the evidence says that it means nothing."""
 
 import re
 import unicodedata
@@ -17,13 +17,13 @@ _ALLELES = re.compile(r"(?:([a-z])\1+[ /]?)+")
 
 
 def label_key(label: str, any_case: bool = True) -> str:
-    """The label without padding, a final full stop or a stray quote."""
+    """The form in which labels are compared: without padding, a final full stop or a stray quote."""
     bare = unicodedata.normalize("NFKC", label.strip('"') if label.count('"') == 1 else label)
     return " ".join((bare.casefold() if any_case else bare).strip("\0").removesuffix(".").split())
 
 
 def composed(label: str) -> str:
-    """Labels that look the same must also compare equal to those that a user types."""
+    """A label in Unicode's composed form, so that it equals the same label as a user types it."""
     return unicodedata.normalize("NFC", label).replace("\xa0", " ")
 
 

@@ -1,4 +1,4 @@
-"""Where a file's table starts, what its columns are named, and what was skipped above it."""
+"""Finds where a file's table starts, what its columns are named, and what was skipped above it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +19,8 @@ from .repair import ColumnProfile
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a table lies in its file, with what is needed to judge the rows below its header."""
+
     names: tuple[str, ...]  # blank where the file gives none
     header_line: int  # 0 when there is no header
     header_cells: tuple[str, ...]
@@ -34,10 +36,12 @@ class Layout:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.names)
 
 
 def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
+    """Works out the layout from a file's first rows, obeying any header row that the user has given."""
     rows, given = filled_rows(head, name), reading.header_row
     if given and not any(row.line == given for row in rows):
         raise InputError(f"Line {given} of '{name}' holds no column names. Set another header row, or 0 for none.")
@@ -90,6 +94,7 @@ def find_layout(head: Sequence[Row], name: str, reading: Reading) -> Layout:
 
 
 def no_rows(name: str) -> InputError:
+    """The error for a file that has a header and nothing below it."""
     return InputError(
         f"'{name}' has column names but no rows of data. Choose a file with rows, or set the header row to 0."
     )

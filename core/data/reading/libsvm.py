@@ -1,4 +1,4 @@
-"""libsvm's lines: a label, and then `index:value` for each value that is not zero."""
+"""Reads libsvm files, whose lines hold a label and then `index:value` for each value that is not zero."""
 
 import io
 import re
@@ -16,6 +16,7 @@ _TIME = re.compile(rb"\d\d?:[0-5]\d")
 
 
 def is_libsvm(data: bytes) -> bool:
+    """Whether a file's first lines are labels with index:value pairs, which are not all times of day."""
     head = data[:HEAD_BYTES] if len(data) <= HEAD_BYTES else data[: data.find(b":", HEAD_BYTES) + 1] + b"0"
     lines = [line for whole in head.splitlines()[:50] if (line := whole.partition(b"#")[0].strip())]
     if not all(map(_LINE.fullmatch, lines)):
@@ -24,6 +25,7 @@ def is_libsvm(data: bytes) -> bool:
 
 
 def from_libsvm(data: bytes, name: str, reading: Reading) -> RawTable:
+    """A libsvm file as a column of labels and dense columns of features."""
     from sklearn.datasets import load_svmlight_file
 
     check_cells(name, data.count(b":"))

@@ -1,4 +1,4 @@
-"""Columns of bare numbers. Large tables are mostly these, and they need none of the clean-up of others."""
+"""Reads columns of bare numbers quickly. Large tables are mostly these, and they need no cleaning."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,7 @@ MOST_FRACTION_LABELS = 12
 
 
 def bare_numbers(cells: pa.ChunkedArray | pa.Array) -> np.ndarray | None:
+    """The cells as floats, or None unless every one is a plain, finite number."""
     # A cast that fails is slow, so a few cells go first.
     return None if len(cells) > 200 and _floats(cells[:20]) is None else _floats(cells)
 
@@ -32,6 +33,7 @@ def distinct_measurements(values: np.ndarray) -> int:
 
 
 def count_distinct(present: np.ndarray) -> int:
+    """The number of different values in an array that has no gaps."""
     ordered = np.sort(present)
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(present))
 

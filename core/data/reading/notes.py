@@ -1,4 +1,4 @@
-"""What the reader did to lines and columns, gathered into one sentence for each kind of thing done."""
+"""Words what the reader did to lines and columns, in one sentence for each kind of thing done."""
 
 import re
 from collections import defaultdict
@@ -29,18 +29,22 @@ class Remark(NamedTuple):
 
 
 def skipped(noun: str, line: int, cells: Sequence[str] = ()) -> Incident:
+    """The record of a line that was skipped for being what `noun` says, such as a title."""
     return Incident("Skipped {}", noun, line, " ".join(filter(None, map(str.strip, cells))))
 
 
 def unreadable(line: int, cells: Sequence[str]) -> Incident:
+    """The record of a row whose cells do not match the columns."""
     return skipped("row", line, cells)._replace(action=UNREADABLE, cells=tuple(cells))
 
 
 def quoted(texts: Iterable[str], most: int = 6) -> str:
+    """The first few texts as a list for a sentence, each in quotes and cut short if it is long."""
     return listing((f"'{text if len(text) <= 60 else text[:59] + '…'}'" for text in texts), most)
 
 
 def without_advice(note: str) -> str:
+    """A note without its last sentence on how to overrule the guess."""
     return note.partition(f" {IF_SO} ")[0]
 
 
@@ -53,6 +57,7 @@ def without_cells(note: str, columns: Iterable[str]) -> str:
 
 
 def line_notes(incidents: Iterable[Incident]) -> list[str]:
+    """One sentence for each kind of thing that was done to lines, with their numbers."""
     groups: dict[tuple[str, str], list[Incident]] = defaultdict(list)
     for incident in sorted(incidents, key=lambda incident: incident.line):
         groups[incident.action, incident.noun].append(incident)
@@ -65,6 +70,7 @@ def line_notes(incidents: Iterable[Incident]) -> list[str]:
 
 
 def column_notes(remarks: Iterable[tuple[str, Remark]]) -> list[str]:
+    """One sentence for each remark, naming all the columns that it was made of."""
     groups: dict[Remark, list[str]] = defaultdict(list)
     for name, remark in remarks:
         groups[remark].append(name)

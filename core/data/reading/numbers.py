@@ -1,4 +1,4 @@
-"""Numbers as people write them: either decimal mark, thousands marks, currency, percent, units, accountants' minus."""
+"""Reads numbers as people write them: with decimal and thousands marks, currency, units and accountants' minus."""
 
 import re
 import unicodedata
@@ -35,6 +35,8 @@ class Decimal:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
+    """Texts read as numbers, and how they were written."""
+
     values: np.ndarray  # NaN where the text is not a number
     mark: DecimalMark | None  # None when no value has one
     remarks: tuple[Remark, ...] = ()

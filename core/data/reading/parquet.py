@@ -1,4 +1,4 @@
-"""Parquet. Its repeated values take almost no room, so its size is worked out before they are spelled out."""
+"""Reads Parquet. Its repeated values take almost no room, so its size is worked out before they are spelt out."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,11 +19,13 @@ _WIDTHS = {"BOOLEAN": 1, "INT64": 8, "DOUBLE": 8, "INT96": 12}
 
 
 def is_parquet(data: bytes) -> bool:
+    """Whether a file carries Parquet's mark."""
     # The byte after the mark tells it from a text whose first column is called PAR1.
     return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15")
 
 
 def from_parquet(data: bytes, name: str, reading: Reading, progress: Callable[[float], None]) -> RawTable:
+    """A Parquet file's columns of plain values, without lists, records or pandas' unnamed index."""
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         check_shape(name, file.metadata.num_rows, len(file.schema_arrow))

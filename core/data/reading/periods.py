@@ -1,4 +1,4 @@
-"""Months, quarters, half-years and ISO weeks in their usual spellings. A period counts as its first day."""
+"""Reads months, quarters, half-years and ISO weeks in their usual spellings, each as its first day."""
 
 import re
 from collections.abc import Sequence

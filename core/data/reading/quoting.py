@@ -1,4 +1,4 @@
-"""Where the quoted cells of delimited text begin and end, as a strict CSV parser sees them."""
+"""Finds where the quoted cells of delimited text begin and end, as a strict CSV parser sees them."""
 
 import re
 from collections.abc import Iterator

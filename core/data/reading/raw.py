@@ -1,4 +1,4 @@
-"""A file cut into cells, before any of them is interpreted. Every format hands over one of these."""
+"""The form in which every format hands over a file: cut into cells, of which none is yet interpreted."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,6 +30,8 @@ class Declared:
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
+    """A file's headings and columns of cells, with an account of how it was cut into them."""
+
     headings: Sequence[str]  # blank where the file gives none
     columns: list[Cells]
     reading: Reading  # with the choices that cutting it has settled
@@ -43,6 +45,7 @@ class RawTable:
 
     @property
     def rows(self) -> int:
+        """The number of rows that could be read."""
         return len(self.columns[0])
 
     @property
@@ -52,6 +55,6 @@ class RawTable:
 
     @property
     def first_line(self) -> int:
-        """Of its first row, readable or not."""
+        """The line on which the first row starts, whether or not that row can be read."""
         assert self.lines is not None
         return min([int(self.lines[0]), *(incident.line for incident in self.unreadable)])

@@ -21,6 +21,8 @@ MOST_LABELS = 100
 
 @dataclass(frozen=True)
 class Record:
+    """How a frame's file was written and read, in a form that can be stored as JSON."""
+
     header: bool = True
     separator: str | None = None
     encoding: str | None = None
@@ -77,11 +79,15 @@ def as_read(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def record_of(frame: pd.DataFrame) -> Record:
+    """The record that a frame carries, or an empty one if `read_table` did not make the frame."""
     return _JSON.validate_json(frame.attrs.get(KEY, "{}"))
 
 
 def recalled(record: Record, frame: pd.DataFrame, raw: RawTable) -> RawTable:
-    """Columns that still hold the same sort of value keep their kinds, and are not cleaned a second time."""
+    """A frame's cells, to be read as its record says.
+
+    Columns that still hold the same sort of value keep their kinds, and are not cleaned a second time.
+    """
     dtypes, reading = frame.dtypes.to_dict(), raw.reading
     kinds = {name: kind for name, (kind, held) in record.kinds.items() if name in dtypes and dtypes[name].kind == held}
     for index, name in enumerate(raw.headings):

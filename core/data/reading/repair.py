@@ -1,4 +1,4 @@
-"""Rows with too many cells or too few. One is repaired when a single reading of it fits the other rows best."""
+"""Repairs a row with too many cells or too few, when a single reading of it fits the other rows best."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,6 +28,7 @@ class ColumnProfile:
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> "ColumnProfile":
+        """Sums up a sample of a column's cells."""
         present = [cell.casefold() for cell in cells if not is_gap(cell)]
         values = [cell for cell in cells if is_value(cell)]
         numbers = [number for cell in values if (number := _number(cell)) is not None]
@@ -63,6 +64,8 @@ def _number(cell: str) -> float | None:
 
 @dataclass(frozen=True)
 class Repair:
+    """One way of bringing a row to the table's width."""
+
     cells: tuple[str, ...]
     action: str  # as in an Incident
     credit: int = 0  # evidence for it that lies outside its cells
@@ -71,7 +74,10 @@ class Repair:
 def repaired(
     written: Sequence[str], usual: Sequence[ColumnProfile], separator: str, ends_omitted: bool
 ) -> Repair | None:
-    """`ends_omitted` says that the file's writer is seen to keep blank cells, except at the end of a row."""
+    """The one repair that best fits what the columns usually hold, or None if there is no such one.
+
+    `ends_omitted` says that the file's writer is seen to keep blank cells, except at the end of a row.
+    """
     cells = [cell.strip() for cell in written]
     if len(cells) > len(usual):
         readings = _narrowed(written, usual, separator)

@@ -1,4 +1,4 @@
-"""SPSS and Stata files, through ReadStat. A column whose every code has a label holds those labels."""
+"""Reads SPSS and Stata files, through ReadStat. A column whose every code has a label holds those labels."""
 
 import json
 import math
@@ -27,6 +27,7 @@ _STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
 
 
 def is_statistical(data: bytes) -> bool:
+    """Whether a file opens as SPSS's or Stata's do."""
     return bool(_SPSS.match(data) or _STATA.match(data))
 
 
@@ -80,6 +81,7 @@ def _codes(ranges: list[dict[str, Any]]) -> tuple[str, ...]:
 
 
 def from_statistical(data: bytes, name: str, reading: Reading) -> RawTable:
+    """An SPSS or Stata file's variables, with the labels, missing codes, durations and periods that it declares."""
     as_stored = TIME_FORMATS if reading.rules >= 3 else ""
     contents = _load(data, name, as_stored)
     frame, missing = contents.frame, contents.missing

@@ -1,4 +1,4 @@
-"""The numbers that SPSS and Stata store for durations and periods, which only a column's display format explains."""
+"""Reads the numbers that SPSS and Stata store for durations and periods, by each column's display format."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks, and which of their sheets holds the data."""
+"""Reads Excel and OpenDocument workbooks, and chooses the sheet that holds the data."""
 
 import io
 import re
@@ -33,6 +33,7 @@ _ABOUT = re.compile(r"read ?me|about|notes?|info|cover|legend|.*(?:description|d
 
 
 def is_workbook(data: bytes, name: str) -> bool:
+    """Whether a file is a workbook. Another kind of zipped office document is refused."""
     if not data.startswith(ZIP):
         return data.startswith(OLE)
     with open_zip(data, name) as archive:
@@ -45,6 +46,7 @@ def is_workbook(data: bytes, name: str) -> bool:
 
 
 def sheet_names(data: bytes, name: str) -> tuple[str, ...]:
+    """The names of a workbook's worksheets, in order."""
     with _open(data, name) as book:
         return _worksheets(book)
 
@@ -52,6 +54,7 @@ def sheet_names(data: bytes, name: str) -> tuple[str, ...]:
 def from_workbook(
     data: bytes, name: str, reading: Reading, progress: Callable[[float], None], guide: Guide | None
 ) -> RawTable:
+    """Cuts the chosen sheet, or else the one with the most data, into columns."""
     with _open(data, name) as book:
         sheets = _worksheets(book)
         if not sheets:

@@ -1,4 +1,4 @@
-"""Whether a date with a year of two digits, such as 23-02-05, has that year first or last."""
+"""Decides whether a date with a year of two digits, such as 23-02-05, has that year first or last."""
 
 import re
 
