@@ -6,11 +6,12 @@ from scipy.special import expit, softmax
 from sklearn import metrics
 
 from boundarylab.core.analyses.tuning import search
-from boundarylab.core.comparison.running import prepared, start_fit
+from boundarylab.core.comparison.running import prepared
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.evaluation.metrics import many_class
 from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.fitting.scheduling import start_fit
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache

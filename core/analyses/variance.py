@@ -11,7 +11,7 @@ from ..comparison.reference_scores import knows_truth
 from ..data.generators import Generated
 from ..errors import InputError
 from ..experiment.controls import controls
-from ..fitting.predictions import fit_key, scheduling
+from ..fitting.scheduling import fit_key, scheduling
 from ..fitting.sizing import seconds
 from ..fitting.variance import SAMPLES, ErrorParts, error_parts
 from ..models.spec import ModelSpec

@@ -24,7 +24,8 @@ from ..errors import InputError
 from ..experiment import stored
 from ..experiment.settings import Experiment
 from ..fitting.own_models import OwnModel
-from ..fitting.predictions import Request, start_predictions
+from ..fitting.scheduling import start_predictions
+from ..runtime.tasks import Priority
 
 HOST = "127.0.0.1"
 LONGEST_START = 120  # seconds
@@ -149,7 +150,7 @@ def _scores(comparison: Comparison, model: ModelRun) -> pd.Series:
     fit = model.fit.result()
     scores = pd.Series(fit.trained.probabilities(whole[problem.dataset.features.columns])[:, positive], whole.index)
     if not spec.fitted:
-        job = start_predictions(problem, spec, Request(), comparison.pictures.job_cache)
+        job = start_predictions(problem, spec, comparison.pictures.job_cache, priority=Priority.NOW)
         if job.error:
             raise InputError(f"{model.title} cannot be cross-validated, so it has no honest scores. {job.error}")
         for fold in job.result().held_out:

@@ -7,10 +7,9 @@ import numpy as np
 
 from ..data.generators import Generated
 from ..data.sources import Source
-from ..fitting.fit import scores_for
-from ..fitting.predictions import fit_key, scheduling
+from ..fitting.fit import Fit, scores_for
 from ..fitting.problem import Problem
-from ..fitting.training import train
+from ..fitting.scheduling import scheduling, start_model
 from ..models.spec import ModelSpec
 from ..regions.agreement import Agreement, agreements
 from ..regions.layout import lay_out
@@ -93,10 +92,9 @@ class Pictures:
     def preview(self, spec: ModelSpec) -> Job[Preview]:
         """For a model that is not on the board. They come by the dozen, so they must not hold up anyone's board."""
         data = self.plot_data
-        key, asked = fit_key(data.problem, spec).then("preview", data.key, self.question), (self.layout, self.question)
-        return self.job_cache.job(
-            key, _preview, data.problem, spec, *asked, data.drawn_scored, priority=Priority.BACKGROUND
-        )
+        fit = start_model(data.problem, spec, self.job_cache, priority=Priority.BACKGROUND)
+        key, asked = fit.key.then("preview", data.key, self.question), (self.layout, self.question)
+        return self.job_cache.job(key, _preview, data.problem, fit, *asked, data.drawn_scored, priority=Priority.LONG)
 
     def agreement_line(self, found: Preview, threshold: float) -> str:
         """How true a preview is; nothing for a picture that shows all that the model sees."""
@@ -109,7 +107,7 @@ class Pictures:
         return suggested_pairs(self.plot_data.prepared.problem, self.job_cache)
 
 
-def _preview(problem: Problem, spec: ModelSpec, picture: Picture, question: Question, rows: np.ndarray) -> Preview:
-    trained = train(problem, spec, problem.split.train)
+def _preview(problem: Problem, fit: Fit, picture: Picture, question: Question, rows: np.ndarray) -> Preview:
+    trained = fit.trained
     grid, complete = model_grid(trained, picture, question, PREVIEW_SIZE)
     return Preview(pack(grid, question, complete), trained.probabilities(problem.rows(rows)))

@@ -12,10 +12,10 @@ from ..evaluation.raw_scores import cut_off_for
 from ..evaluation.scorer import Scorer, scorer_for
 from ..evaluation.thresholds import Choice, Rule, choose, within_budget
 from ..experiment.settings import MOST_MODELS, Experiment, free_title
-from ..fitting.fit import Fit, fit_model
 from ..fitting.own_models import OwnModel
-from ..fitting.predictions import Predictions, Request, Scored, fit_key, in_row_order, scheduling, start_predictions
+from ..fitting.predictions import Predictions, Scored, in_row_order
 from ..fitting.problem import Problem
+from ..fitting.scheduling import start_fit, start_predictions
 from ..fitting.sizing import seconds
 from ..fitting.training import EstimatorSpec
 from ..regions.plot_data import make_plot_data
@@ -91,12 +91,6 @@ def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Compa
     return Comparison(experiment, scorer, Pictures(plot_data, question, experiment.source, job_cache))
 
 
-def start_fit(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job[Fit]:
-    fits = 1 + len(problem.split.folds) if problem.split.mode == "cv" else 1
-    how = scheduling(problem, spec, Priority.NOW, fits)
-    return job_cache.job(fit_key(problem, spec), fit_model, problem, spec, **how)
-
-
 def with_runs(comparison: Comparison, runs: Sequence[ModelRun], job_cache: JobCache) -> Comparison:
     """The comparison of these, each with the threshold that any rule picks."""
     whole, decision = replace(comparison, runs=tuple(runs)), comparison.experiment.decision
@@ -122,7 +116,7 @@ def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) ->
         raise InputError(f"No rule but a review budget can pick a threshold for '{model.name}'. Use that, or type one.")
     rows, table = problem.split.held_out, comparison.plot_data.prepared.table
     fold = Scored(rows, column_scores(problem, table, column=model.name, positive=positive, rows=rows))
-    scores = Predictions((fold,), (), rows=0, notes=())
+    scores = Predictions((fold,))
     return job_cache.job(key, _choice, problem, comparison.scorer, scores, priority=Priority.FOLLOW_UP)
 
 
@@ -130,7 +124,7 @@ def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_ca
     """The threshold that a rule picks from a model's out-of-fold scores on the training rows."""
     problem = comparison.problem
     decision = replace(comparison.experiment.decision, rule=rule, threshold=None, shared=False)
-    scores = start_predictions(problem, spec, Request(), job_cache, priority=Priority.NOW)
+    scores = start_predictions(problem, spec, job_cache, priority=Priority.NOW)
     scorer = replace(comparison.scorer, decision=decision)
     return job_cache.job(scores.key.then(decision), _choice, problem, scorer, scores, priority=Priority.FOLLOW_UP)
 

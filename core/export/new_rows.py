@@ -19,7 +19,7 @@ from ..data.schema.rows import evidence
 from ..data.table import Reading
 from ..errors import InputError, counted
 from ..fitting.fit import Fit
-from ..fitting.predictions import FULL_FITS
+from ..fitting.scheduling import FULL_FITS
 from ..models.budget import draw_lots, ranks, untied
 from ..models.decider import Decider
 from ..runtime.background import Budget

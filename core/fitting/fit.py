@@ -1,4 +1,4 @@
-"""One model's scores for a split. This runs in the workers."""
+"""Fits one model on one set of rows, and scores others with it. This runs in the workers."""
 
 import pickle
 import time
@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from ..data.sampling import stratified_sample
+from ..data.splits import Fold
+from ..errors import FitError
 from ..models.adapters import Squashed
-from ..models.spec import ModelSpec
 from .own_models import OwnAdapter, OwnModel
-from .predictions import Request, cross_validate, in_row_order, new_notes
 from .problem import Problem
 from .training import EstimatorSpec, Trained, by_powerset, train
 
@@ -48,6 +48,7 @@ class Fit:
     packed: Packed | Trained | None = None  # it passes through the server unopened, from one worker to the next
     squashed: bool = False  # its scores are margins or votes, not probabilities
     label_scores: np.ndarray | None = None  # with many labels: the probability of each, for the scored rows
+    rows: int = 0  # how many fitted it
 
     @property
     def trained(self) -> Trained:
@@ -56,29 +57,67 @@ class Fit:
 
 
 def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
-    started = time.perf_counter()
-    split = problem.split
+    """Fits a model on the training rows, and scores the scored rows. Under cross-validation, the folds score those."""
+    started, split = time.perf_counter(), problem.split
     trained = train(problem, spec, split.train)
-    notes = list(trained.notes)
-    shown = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
+    shown = _training_sample(problem, trained)
     # In one call, since on small data most of a prediction's time goes to checking its input.
     both = trained.probabilities(problem.rows(shown if split.mode == "cv" else np.append(shown, split.scored)))
-    scores = both[len(shown) :].copy()
-    if split.mode == "cv":
-        folds = cross_validate(problem, spec, Request())
-        scores = in_row_order(folds.held_out)
-        notes += new_notes(folds.notes, notes)
-    model = trained.model
-    return Fit(
-        scores=scores,
+    scores, with_labels = both[len(shown) :].copy(), problem.dataset.labels and split.mode != "cv"
+    return replace(
+        _fit_of(trained, scores, pack=True),
         train_rows=shown,
         train_y=problem.dataset.y[shown[:0] if isinstance(spec, OwnModel) and spec.fitted else shown],
         train_scores=both[: len(shown)].copy(),
-        notes=tuple(notes),
-        packed=Packed.of(trained) if isinstance(spec, ModelSpec) else trained,
-        squashed=model.squashed if isinstance(model, OwnAdapter) else isinstance(model, Squashed),
-        label_scores=label_scores(problem, spec, trained, scores) if problem.dataset.labels else None,
+        label_scores=label_scores(problem, spec, trained, scores) if with_labels else None,
         seconds=time.perf_counter() - started,
+    )
+
+
+def fit_fold(problem: Problem, spec: EstimatorSpec, fold: int, share: float = 1.0, pack: bool = True) -> Fit:
+    """Fits a model on a `share` of one fold's rows, and scores the rows that the fold holds out.
+
+    A model that will not leave the worker need not be packed.
+    """
+    started, (rows, held) = time.perf_counter(), fold_of(problem, fold)
+    rows = stratified_sample(rows, problem.dataset.y, round(share * len(rows)), problem.seed, floor=2)
+    trained = train(problem, spec, rows)
+    fit = _fit_of(trained, trained.probabilities(problem.rows(held)), pack=pack)
+    return replace(fit, seconds=time.perf_counter() - started)
+
+
+def fold_of(problem: Problem, fold: int) -> Fold:
+    """The rows that fit and the rows that score in one fold. Raises FitError if the problem has no folds."""
+    if not problem.split.folds:
+        raise FitError("There are too few training rows to cross-validate.")
+    return problem.split.folds[fold]
+
+
+def with_training_scores(problem: Problem, fit: Fit) -> Fit:
+    """A fold's fit, with its scores on a sample of the rows that fitted it."""
+    trained = fit.trained
+    rows = _training_sample(problem, trained)
+    scores = trained.probabilities(problem.rows(rows))
+    return replace(fit, train_rows=rows, train_y=problem.dataset.y[rows], train_scores=scores)
+
+
+def _training_sample(problem: Problem, trained: Trained) -> np.ndarray:
+    return stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
+
+
+def _fit_of(trained: Trained, scores: np.ndarray, pack: bool) -> Fit:
+    """A caller's own model is never packed, since it may not be picklable."""
+    model, nothing = trained.model, np.empty(0, dtype=int)
+    return Fit(
+        scores,
+        train_rows=nothing,
+        train_y=nothing,
+        train_scores=scores[:0],
+        notes=trained.notes,
+        seconds=0.0,
+        packed=Packed.of(trained) if pack and trained.spec else trained,
+        squashed=model.squashed if isinstance(model, OwnAdapter) else isinstance(model, Squashed),
+        rows=len(trained.rows),
     )
 
 
@@ -91,18 +130,16 @@ def label_scores(problem: Problem, spec: EstimatorSpec, trained: Trained, shown:
     """Every label's probability for the scored rows, given the model and scores of the one that is shown."""
     dataset, split = problem.dataset, problem.split
     assert dataset.labels is not None
-    scores = np.zeros(dataset.labels.on.shape)
-    for fit, held in split.folds if split.mode == "cv" else [(split.train, split.scored)]:
-        if by_powerset(problem, spec):
-            model = train(problem, spec, fit) if split.mode == "cv" else trained
-            scores[held] = model.own_probabilities(problem.rows(held)) @ model.plan.sets
-            continue
+    features, scores = problem.rows(split.scored), np.zeros((len(split.scored), len(dataset.labels.names)))
+    if by_powerset(problem, spec):
+        scores = trained.own_probabilities(features) @ trained.plan.sets
+    else:
         for index, name in enumerate(dataset.labels.names):
-            on = dataset.labels.on[fit, index]
+            on = dataset.labels.on[split.train, index]
             if on.all() or not on.any():
-                scores[held, index] = on[0]
+                scores[:, index] = on[0]
             elif name != dataset.target:
-                model = train(replace(problem, dataset=dataset.showing(name)), spec, fit)
-                scores[held, index] = model.probabilities(problem.rows(held))[:, 1]
-    scores[split.scored, dataset.labels.names.index(dataset.target)] = shown[:, 1]
-    return scores[split.scored].clip(0, 1)
+                model = train(replace(problem, dataset=dataset.showing(name)), spec, split.train)
+                scores[:, index] = model.probabilities(features)[:, 1]
+    scores[:, dataset.labels.names.index(dataset.target)] = shown[:, 1]
+    return scores.clip(0, 1)

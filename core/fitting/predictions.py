@@ -1,108 +1,101 @@
-"""One model's scores by fold and row. No cost or metric enters, so changing those refits nothing."""
+"""One model's scores for the training rows, each from a fold that did not see it.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TypedDict
+No cost or metric enters, so changing those refits nothing.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..data.sampling import stratified_sample
-from ..errors import FitError
-from ..models.spec import ModelSpec
-from ..runtime.jobs import Job, JobCache, Key
-from ..runtime.tasks import Priority
+from .fit import Fit, fit_fold, fold_of, label_scores
 from .problem import Problem
-from .sizing import seconds, why_slow
-from .training import EstimatorSpec, Trained, train
+from .training import EstimatorSpec
 
 MOST_TRAINING_SCORES = 2000
-FULL_FITS = 120  # an hour, at the usual time limit
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
+    """Some rows of the dataset, with a model's probability of each class for each."""
+
     rows: np.ndarray
     scores: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """An entry for each fold that was asked for."""
+    """The scores of a model's folds, without the fitted models. They are small, so many can be kept."""
 
     held_out: tuple[Scored, ...]
-    training: tuple[Scored, ...]  # a sample of the rows that fitted it, if asked for
-    rows: int  # that fitted each fold's model, on average
-    notes: tuple[str, ...]
+    training: tuple[Scored, ...] = ()  # for a search, a sample of the rows that fitted each fold
+    rows: int = 0  # that fitted each fold's model, on average
+    notes: tuple[str, ...] = ()
+    seconds: float = 0.0
 
 
 def in_row_order(folds: Sequence[Scored]) -> np.ndarray:
+    """The scores of these folds as one array, ordered by row."""
     return np.vstack([fold.scores for fold in folds])[np.argsort(np.concatenate([fold.rows for fold in folds]))]
 
 
-@dataclass(frozen=True)
-class Request:
-    fold: int | None = None  # None is every fold
-    share: float = 1.0  # of each one's rows, that fit
-    with_training: bool = False
+def gathered(problem: Problem, *folds: Fit) -> Predictions:
+    """The held-out scores of a fit for each of the problem's folds."""
+    return _collected(problem, folds, with_training=False)
 
 
-def fitted_folds(problem: Problem, spec: EstimatorSpec, request: Request) -> Iterator[tuple[Trained, np.ndarray]]:
-    """Each fold's model, with the rows that it is to score."""
-    if not problem.split.folds:
-        raise FitError("There are too few training rows to cross-validate.")
-    for fit, held in problem.split.folds if request.fold is None else [problem.split.folds[request.fold]]:
-        rows = stratified_sample(fit, problem.dataset.y, round(request.share * len(fit)), problem.seed, floor=2)
-        yield train(problem, spec, rows), held
+def gathered_with_training(problem: Problem, *folds: Fit) -> Predictions:
+    """The same, with each fold's scores on rows that fitted it, by which a search shows overfitting."""
+    return _collected(problem, folds, with_training=True)
 
 
-def cross_validate(problem: Problem, spec: EstimatorSpec, request: Request) -> Predictions:
-    held_out, training, sizes = [], [], []
-    notes: list[str] = []
-    compact = request.with_training and len(problem.dataset.classes) > 10  # searches keep many
-    precision = np.float32 if compact else float
-    for trained, held in fitted_folds(problem, spec, request):
-        held_out.append(Scored(held, trained.probabilities(problem.rows(held)).astype(precision)))
-        if request.with_training:
-            seen = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
-            training.append(Scored(seen, trained.probabilities(problem.rows(seen)).astype(precision)))
-        sizes.append(len(trained.rows))
-        notes += new_notes(trained.notes, notes)
-    return Predictions(tuple(held_out), tuple(training), rows=round(float(np.mean(sizes))), notes=tuple(notes))
+def cross_validate(problem: Problem, spec: EstimatorSpec, share: float) -> Predictions:
+    """Fits and scores every fold in one call, on a `share` of its rows, and lets each model go.
+
+    It suits a search, which tries too many models to keep them.
+    """
+    folds = range(max(len(problem.split.folds), 1))  # with none, `fit_fold` says why
+    return _collected(problem, (fit_fold(problem, spec, fold, share=share, pack=False) for fold in folds), True)
 
 
-def new_notes(notes: Sequence[str], known: Sequence[str]) -> list[str]:
-    """One that begins as a known one does differs only in its figures, and adds nothing."""
+def _collected(problem: Problem, folds: Iterable[Fit], with_training: bool) -> Predictions:
+    held_out, training, sizes, seconds = [], [], [], 0.0
+    notes: tuple[str, ...] = ()
+    for index, fit in enumerate(folds):
+        held_out.append(Scored(fold_of(problem, index)[1], fit.scores))
+        if with_training:
+            training.append(_on_training_rows(problem, fit))
+        sizes.append(fit.rows)
+        notes, seconds = _with_new_notes(notes, fit.notes), seconds + fit.seconds
+    return Predictions(
+        tuple(held_out), tuple(training), rows=round(float(np.mean(sizes))), notes=notes, seconds=seconds
+    )
+
+
+def _on_training_rows(problem: Problem, fit: Fit) -> Scored:
+    trained = fit.trained
+    rows = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
+    precision = np.float32 if len(problem.dataset.classes) > 10 else float  # a search keeps many
+    return Scored(rows, trained.probabilities(problem.rows(rows)).astype(precision))
+
+
+def _with_new_notes(known: tuple[str, ...], notes: Sequence[str]) -> tuple[str, ...]:
+    """A note that begins as a known one does differs only in its numbers, and adds nothing."""
     beginnings = {note[:8] for note in known}
-    return [note for note in notes if note[:8] not in beginnings]
+    return (*known, *(note for note in notes if note[:8] not in beginnings))
 
 
-def fit_key(problem: Problem, spec: EstimatorSpec) -> Key:
-    return problem.key.then("fit", str(spec) if isinstance(spec, ModelSpec) else spec.token)
+def out_of_fold(whole: Fit, folds: Predictions) -> Fit:
+    """The model that was fitted on all the training rows, judged by the scores of its folds."""
+    notes, seconds = _with_new_notes(whole.notes, folds.notes), whole.seconds + folds.seconds
+    return replace(whole, scores=in_row_order(folds.held_out), notes=notes, seconds=seconds)
 
 
-def start_predictions(
-    problem: Problem,
-    spec: EstimatorSpec,
-    request: Request,
-    job_cache: JobCache,
-    priority: Priority = Priority.BACKGROUND,
-) -> Job[Predictions]:
-    key, fits = fit_key(problem, spec).then(request), len(problem.split.folds) if request.fold is None else 1
-    return job_cache.job(key, cross_validate, problem, spec, request, **scheduling(problem, spec, priority, fits))
-
-
-class Scheduling(TypedDict):
-    """Arguments of `JobCache.job`."""
-
-    priority: Priority
-    fits: int
-    cost: float
-    advice: str
-
-
-def scheduling(problem: Problem, spec: EstimatorSpec, priority: Priority, fits: int) -> Scheduling:
-    """How a job of so many fits is run. Fits on every row go to the background, with far more time."""
-    cost, advice = (seconds(problem, spec), why_slow(problem, spec)) if isinstance(spec, ModelSpec) else (0.0, "")
-    if problem.sizing == "full":
-        priority, fits = priority if priority == Priority.BACKGROUND else Priority.LONG, FULL_FITS
-    return Scheduling(priority=priority, fits=fits, cost=cost, advice=advice)
+def out_of_fold_with_labels(problem: Problem, spec: EstimatorSpec, whole: Fit, *folds: Fit) -> Fit:
+    """The same for several labels, whose other labels each need a model in each fold."""
+    labels = [
+        Scored(held, label_scores(problem.fold(index), spec, fit.trained, fit.scores))
+        for index, ((_, held), fit) in enumerate(zip(problem.split.folds, folds, strict=True))
+    ]
+    return replace(out_of_fold(whole, gathered(problem, *folds)), label_scores=in_row_order(labels))

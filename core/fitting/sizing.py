@@ -131,8 +131,7 @@ def seconds(problem: Problem, spec: ModelSpec) -> float:
     if problem.shape is None:
         return 0.0
     spec, rows = suited(problem, spec), len(problem.split.train)
-    folds = 1 + len(problem.split.folds) if problem.split.mode == "cv" else 1
-    return folds * min(rows, most_rows(problem, spec) or rows) / _quick_rows(problem.shape, spec)
+    return min(rows, most_rows(problem, spec) or rows) / _quick_rows(problem.shape, spec)
 
 
 def is_sampled(problem: Problem, specs: list[ModelSpec]) -> bool:

@@ -39,7 +39,9 @@ class Job(Generic[T]):
     """A result on its way. When the last reference to a job goes, its work is cancelled."""
 
     def __init__(self, key: Key, future: Future[T], needs: tuple["Job[Any]", ...], attempt: int) -> None:
-        self.key, self.future, self._needs, self.attempt = key, future, needs, attempt
+        self.key, self.future, self.needs, self.attempt = key, future, list(needs), attempt
+        self.priority = Priority.FOLLOW_UP  # the most urgent at which its task has been queued
+        self.claim = threading.Lock()
         weakref.finalize(self, future.cancel).atexit = False
 
     @classmethod
@@ -81,8 +83,14 @@ class Job(Generic[T]):
     def failed(self) -> bool:
         return self.future.done() and self.error is not None
 
+    @property
+    def succeeded(self) -> bool:
+        return self.future.done() and self.error is None
+
 
 class JobCache:
+    """Starts jobs, and keeps their results by key, so that all who ask for the same thing share one piece of work."""
+
     def __init__(
         self, workers: Workers | None = None, cache_bytes: int = CACHE_BYTES, seconds: float = FIT_SECONDS
     ) -> None:
@@ -129,24 +137,58 @@ class JobCache:
         `Task`'s. Without `keep`, the result is not cached.
         """
         with self._lock:
-            if (job := self._live.get(key)) is not None:
+            job = self.find(key)
+            if job is None:
+                job = self._new(key, arguments, keep)
+            elif job.future.done() or not priority < Priority.BACKGROUND <= job.priority:
                 return job
-            future: Future[T] = Future()
-            if key in self._cache:
-                future.set_result(self._cache[key])
-            elif priority < Priority.BACKGROUND:
-                self._urgent.add(future)
-            needs = tuple(argument for argument in arguments if isinstance(argument, Job))
-            job = self._live[key] = Job(key, future, needs, attempt=len(self._retries))
-        if not future.done():
-            if keep:
-                future.add_done_callback(partial(self._finished, key))
-            pending = tuple(argument.future if isinstance(argument, Job) else argument for argument in arguments)
-            seconds = self.seconds * max(fits, 1)
-            task = Task(
-                function, pending, seconds, priority=priority, future=future, user=self._user, cost=cost, advice=advice
-            )
-            self._when_ready([task])
+            # It is new, or a board now waits for what a search has queued. The first worker to take it has it.
+            job.priority = priority
+            if priority < Priority.BACKGROUND:
+                self._urgent.add(job.future)
+        task = Task(
+            function,
+            _futures(arguments),
+            self.seconds * max(fits, 1),
+            priority=priority,
+            future=job.future,
+            claim=job.claim,
+            user=self._user,
+            cost=cost,
+            advice=advice,
+        )
+        self._when_ready([task], self.workers)
+        return job
+
+    def derived(self, key: Key, function: Callable[..., T], *arguments: Any, keep: bool = True) -> Job[T]:
+        """As `job`, for a function that only puts other jobs' results together, and so needs no worker.
+
+        Once it is done it lets those jobs go, so that holding it does not hold their results.
+        """
+        with self._lock:
+            if job := self.find(key):
+                return job
+            job = self._new(key, arguments, keep)
+        needs = job.needs
+        job.future.add_done_callback(lambda _: needs.clear())
+        task = Task(function, _futures(arguments), self.seconds, priority=Priority.FOLLOW_UP, future=job.future)
+        self._when_ready([task], InProcess())
+        return job
+
+    def find(self, key: Key) -> Job[Any] | None:
+        """The job under this key, if it is under way or its result is cached. It starts nothing."""
+        with self._lock:
+            if (job := self._live.get(key)) is None and key in self._cache:
+                job = self._new(key, arguments=(), keep=False)
+                job.future.set_result(self._cache[key])
+            return job
+
+    def _new(self, key: Key, arguments: tuple[Any, ...], keep: bool) -> Job[Any]:
+        needs = tuple(argument for argument in arguments if isinstance(argument, Job))
+        job: Job[Any] = Job(key, Future(), needs, attempt=len(self._retries))
+        self._live[key] = job
+        if keep:
+            job.future.add_done_callback(partial(self._finished, key))
         return job
 
     def retry(self) -> None:
@@ -169,13 +211,13 @@ class JobCache:
         with self._lock:
             return all(future.done() for future in self._urgent)
 
-    def _when_ready(self, holder: list[Task]) -> None:
+    def _when_ready(self, holder: list[Task], workers: Workers) -> None:
         # A future keeps its callbacks for good, so the task is handed over in a list that is emptied here.
         task = holder.pop()
         for argument in task.arguments:
             if isinstance(argument, Future) and not argument.done():
                 holder.append(task)
-                argument.add_done_callback(lambda _: self._when_ready(holder))
+                argument.add_done_callback(lambda _: self._when_ready(holder, workers))
                 return
         for argument in task.arguments:
             if isinstance(argument, Future) and argument.cancelled():
@@ -184,7 +226,7 @@ class JobCache:
                 task.settle(argument.result)
         if not task.future.done():
             values = tuple(a.result() if isinstance(a, Future) else a for a in task.arguments)
-            self.workers.submit(replace(task, arguments=values))
+            workers.submit(replace(task, arguments=values))
 
     def _finished(self, key: Key, future: Future[Any]) -> None:
         if not future.cancelled() and future.exception() is None:
@@ -194,6 +236,10 @@ class JobCache:
         if size_of(value) <= self._cache.maxsize / 2:
             with self._lock:
                 self._cache[key] = value
+
+
+def _futures(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(argument.future if isinstance(argument, Job) else argument for argument in arguments)
 
 
 def size_of(value: Any) -> int:

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from concurrent.futures.process import BrokenProcessPool
@@ -33,6 +34,11 @@ class Task:
     user: str = ""
     cost: float = 0.0  # the seconds that it is expected to take
     advice: str = ""  # why it may run out of time, and what to do then
+    claim: threading.Lock = field(default_factory=threading.Lock)  # shared by copies that wait in different queues
+
+    def take(self) -> bool:
+        """Whether the caller is to run it. It is not if it has been cancelled, or a copy of it has been taken."""
+        return not self.future.cancelled() and self.claim.acquire(blocking=False)
 
     def settle(self, result: Callable[[], Any]) -> None:
         with contextlib.suppress(InvalidStateError):  # it was cancelled meanwhile

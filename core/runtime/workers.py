@@ -94,7 +94,7 @@ class Processes:
             if not _is_active(pool):  # it ran out of memory, or pebble gave up on it because its idle worker was killed
                 _stop(pool)
                 pool = self._start(background)
-            running = None if task.future.cancelled() else self._run(pool, task)
+            running = self._run(pool, task) if task.take() else None
             queue.finish(task)  # first, so that what follows from its result can start
             if running:
                 task.settle(running.result)

@@ -211,7 +211,7 @@ def test_another_cost_or_metric_rescores_a_search_and_refits_nothing(study, clou
     *_, by_auc = search(board, candidates, "roc_auc", job_cache, Budget(600))
     dear = study(clouds({"a": 90, "b": 30}), "knn", decision=Decision(miss=9))
     *_, by_cost = search(dear, candidates, "cost", job_cache, Budget(600))
-    monkeypatch.setattr("boundarylab.core.fitting.predictions.cross_validate", None)
+    monkeypatch.setattr("boundarylab.core.fitting.fit.train", None)
     assert by_auc.under(dear.scorer, "cost").trials() == by_cost.trials() != by_auc.trials()
     assert (
         list(search(replace(board, scorer=dear.scorer), candidates, "cost", job_cache, Budget(600)))[-1].best()

@@ -17,8 +17,8 @@ from ...evaluation.scorer import Scorer, scorer_for
 from ...experiment.openings import Opening, merged_openings
 from ...experiment.settings import Experiment, Use
 from ...fitting.fit import Fit, label_scores, scores_for
-from ...fitting.predictions import FULL_FITS
 from ...fitting.problem import Prepared, Problem, prepare
+from ...fitting.scheduling import FULL_FITS
 from ...fitting.sizing import sized
 from ...fitting.training import EstimatorSpec
 from ...runtime.jobs import Job, JobCache

@@ -9,12 +9,13 @@ import pandas as pd
 from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
-from ...comparison.running import start_fit, with_runs
+from ...comparison.running import with_runs
 from ...evaluation.metrics import METRICS, are_probabilities
 from ...evaluation.reliability import chance_ece
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
 from ...fitting.problem import Problem
+from ...fitting.scheduling import start_fit
 from ...models.rebalancing import NO_WEIGHTS
 from ...regions.picture import Picture
 from ...runtime.jobs import Job, JobCache

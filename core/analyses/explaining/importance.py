@@ -7,12 +7,12 @@ import pandas as pd
 
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
-from ...comparison.running import start_fit
 from ...data.sampling import stratified_sample
 from ...evaluation.intervals import Z
 from ...evaluation.ranking import macro_auc_influence
 from ...fitting.fit import Fit
 from ...fitting.problem import Problem
+from ...fitting.scheduling import start_folds
 from ...fitting.training import Trained
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
@@ -66,8 +66,8 @@ def start_importances(comparison: Comparison, model: ModelRun, job_cache: JobCac
     classes = np.array([comparison.positive_index] if comparison.two_class else range(len(comparison.classes)))
     fits = [(problem.split.scored, model.fit)]
     if problem.split.mode == "cv" and problem.split.folds:
-        folds = [problem.fold(index) for index in range(len(problem.split.folds))]
-        fits = [(fold.split.scored, start_fit(fold, spec, job_cache)) for fold in folds]
+        folds = start_folds(problem, spec, job_cache, priority=Priority.NOW)
+        fits = [(held, fit) for (_, held), fit in zip(problem.split.folds, folds, strict=True)]
     jobs = []
     for rows, fit in fits:
         key = fit.key.then("importances", classes.tolist())

@@ -10,11 +10,11 @@ from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.focus import Cell, Selection, is_open
 from ...comparison.model_run import ModelRun
-from ...comparison.running import start_fit
 from ...data.ranges import cell_text
 from ...errors import InputError, listing
 from ...fitting.fit import Fit
 from ...fitting.problem import Problem
+from ...fitting.scheduling import start_fold_in_full
 from ...runtime.jobs import Job, JobCache
 from .columns import id_columns, in_own_units, strongest_features
 from .flips import Change, Flip, answers, smallest_flip
@@ -207,7 +207,7 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
     fold = next((index for index, (_, held) in enumerate(folds) if at in held), None)
     for model in models:
         assert model.estimator_spec is not None
-        fit = model.fit if fold is None else start_fit(problem.fold(fold), model.estimator_spec, job_cache)
+        fit = model.fit if fold is None else start_fold_in_full(problem, model.estimator_spec, fold, job_cache)
         key, threshold = fit.key.then("row", about), comparison.threshold_of(model)
         if at >= 0:
             threshold -= comparison.scorer.decisive(np.array([threshold]), np.array([at]))[0] - threshold

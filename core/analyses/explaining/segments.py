@@ -15,7 +15,8 @@ from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...errors import counted
 from ...evaluation.gaps import LEVEL, loss_unit, share_gap, sign_test
-from ...fitting.predictions import Predictions, Request, in_row_order, start_predictions
+from ...fitting.predictions import Predictions, in_row_order
+from ...fitting.scheduling import start_predictions
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 from .columns import cells, describing_columns
@@ -80,7 +81,7 @@ def start_out_of_fold(
     if problem.split.mode not in ("holdout", "file") or not problem.split.folds:
         return []
     specs = (model.estimator_spec for model in models if model.estimator_spec is not None)
-    jobs = [start_predictions(problem, spec, Request(), job_cache, priority=Priority.LONG) for spec in specs]
+    jobs = [start_predictions(problem, spec, job_cache, priority=Priority.LONG) for spec in specs]
     return jobs if len(jobs) == len(models) else []
 
 

@@ -22,6 +22,8 @@ from ...experiment.edits import Edit, leaving_out
 from ...experiment.settings import Experiment, FeatureView
 from ...fitting.findings import Finding, findings_of
 from ...fitting.problem import Problem, prepare
+from ...fitting.sizing import is_sampled, sized, suited
+from ...models.spec import ModelSpec
 from ...runtime.jobs import JobCache
 
 USUAL_ROWS, MOST_ROWS = 20_000, 120_000
@@ -41,6 +43,14 @@ class Case:
     with_leaks: Problem  # the same rows, with any columns that were left out as leaks
     ruled: Comparison | None  # the board, where a rule picks its threshold
     separate: np.ndarray  # for each row of the dataset, whether it counts as evidence: of its copies, only one does
+    on_board: Problem | None = None  # the board's problem, where its folds are these very ones
+
+    def problem_for(self, spec: ModelSpec) -> Problem:
+        """The problem to cross-validate a model on. It is the board's, to share its fits, if those are the same."""
+        board = self.on_board
+        if board is None or suited(board, spec) != spec or is_sampled(board, [spec]):
+            return self.problem
+        return self.problem if is_sampled(self.problem, [spec]) else board
 
     @property
     def rows(self) -> np.ndarray:
@@ -103,6 +113,9 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
         leaky = prepare(replace(experiment, split=how, task=task), files, job_cache).problem
         with_leaks = replace(problem, key=problem.key.then("with leaks"), dataset=leaky.dataset)
     scorer = scorer_for(replace(experiment.decision, rule=None), whole.dataset, whole.split, checked.table)
+    same_folds = (
+        how == experiment.split and problem is whole and experiment.sizing != "full" and not whole.dataset.labels
+    )
     ruled = None
     if experiment.decision.rule and scorer.two_class:
         ruled = prepared(replace(experiment, view=FeatureView(), chosen=0), files, job_cache)
@@ -116,6 +129,7 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
         with_leaks=with_leaks,
         ruled=ruled,
         separate=separate,
+        on_board=sized(whole, checked.table, experiment.sizing) if same_folds else None,
     )
 
 

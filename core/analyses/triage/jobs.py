@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...fitting.predictions import Request, Scored, fitted_folds, in_row_order, start_predictions
+from ...fitting.fit import Fit
+from ...fitting.predictions import Scored, in_row_order
 from ...fitting.problem import Problem
+from ...fitting.scheduling import start_fold
 from ...models.spec import ModelSpec
 from ...runtime.background import Budget
-from ...runtime.jobs import JobCache
+from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 from ..explaining.importance import auc_losses
 
@@ -26,21 +28,26 @@ def out_of_fold(
     """
     folds = tasks[0][0].split.folds
     jobs = (
-        start_predictions(problem, spec, Request(fold), job_cache)
+        start_fold(problem, spec, fold, job_cache=job_cache, priority=Priority.BACKGROUND)
         for problem, spec in ((_packed(problem), spec) for problem, spec in tasks)
         for fold in range(len(folds))
     )
     done: dict[int, list[Scored | str]] = {}
     for position, job in budget.each(jobs, job_cache.workers.width):
         parts = done.setdefault(task := position // len(folds), [])
-        parts.append(job.error or job.result().held_out[0])
+        parts.append(job.error or Scored(folds[position % len(folds)][1], job.result().scores))
         if len(parts) == len(folds):
             errors = sorted(part for part in parts if isinstance(part, str))
             yield task, errors[0] if errors else in_row_order([part for part in parts if isinstance(part, Scored)])
 
 
 def _packed(problem: Problem) -> Problem:
-    """Only the rows that the folds use, since every job carries a copy to its worker."""
+    """Only the rows that the folds use, since every job carries a copy to its worker.
+
+    A problem that has been sized is a board's. It stays as it is, so that its fits are the board's own.
+    """
+    if problem.shape is not None:
+        return problem
     rows, split = problem.split.train, problem.split
     dataset = replace(problem.dataset, features=problem.rows(rows), y=problem.dataset.y[rows], labels=None)
     folds = tuple((np.searchsorted(rows, fit), np.searchsorted(rows, held)) for fit, held in split.folds)
@@ -53,18 +60,18 @@ def importances(
     problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], job_cache: JobCache, budget: Budget
 ) -> pd.DataFrame:
     """For each fold that the budget allows, the AUC that is lost when each column is shuffled in the held-out rows."""
-    key = problem.key.then("importance", str(spec), names, classes.tolist())
-    arguments = (_packed(problem), spec, classes, names)
-    jobs = (
-        job_cache.job(key.then(fold), _fold_losses, *arguments, fold, priority=Priority.BACKGROUND, fits=2)
-        for fold in range(len(problem.split.folds))
-    )
+    problem = _packed(problem)
+
+    def start(fold: int) -> Job[list[float]]:
+        fit = start_fold(problem, spec, fold, job_cache=job_cache, priority=Priority.BACKGROUND)
+        key, arguments = fit.key.then("importance", names, classes.tolist()), (problem, fit, classes, names, fold)
+        return job_cache.job(key, _fold_losses, *arguments, priority=Priority.BACKGROUND, fits=2)
+
+    jobs = map(start, range(len(problem.split.folds)))
     done = sorted((fold, job.result()) for fold, job in budget.each(jobs, job_cache.workers.width) if not job.error)
     return pd.DataFrame([losses for _, losses in done], columns=list(names), dtype=float).dropna()
 
 
-def _fold_losses(
-    problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], fold: int
-) -> list[float]:
-    trained, held = next(fitted_folds(problem, spec, Request(fold)))
+def _fold_losses(problem: Problem, fit: Fit, classes: np.ndarray, names: Sequence[str], fold: int) -> list[float]:
+    trained, (_, held) = fit.trained, problem.split.folds[fold]
     return auc_losses(problem, trained, rows=held, classes=classes, names=names, wanted=SHUFFLED_ROWS)["loss"].tolist()

@@ -8,7 +8,7 @@ import numpy as np
 from ... import wording
 from ...comparison.model_run import ModelRun
 from ...comparison.paired_tests import LEVEL
-from ...comparison.running import start_fit, with_runs
+from ...comparison.running import with_runs
 from ...data.checks.findings import of_deciding
 from ...data.checks.leaks import FEWEST_ROWS, PERFECT
 from ...data.checks.skill import MOST_ROWS, Skill, candidates, skills
@@ -17,6 +17,7 @@ from ...errors import listing
 from ...evaluation.signal import shuffled_label_p, shuffles
 from ...fitting.findings import Finding
 from ...fitting.problem import Problem
+from ...fitting.scheduling import start_fit
 from ...models.spec import ModelSpec
 from ...regions.pairs import best_pairs
 from ...runtime.background import Budget
@@ -40,11 +41,11 @@ def triage(case: Case, job_cache: JobCache, budget: Budget) -> Iterator[Verdict]
     """Checks a table, tries models on it and recommends one. It yields the verdict after each step."""
     verdict, problem = Verdict(case, findings=tuple(check(case))), case.problem
     yield verdict
-    verdict = yield from _try_models(verdict, problem, job_cache, budget.part(MODELS_SHARE))
+    verdict = yield from _try_models(verdict, job_cache, budget.part(MODELS_SHARE))
     if verdict.best:
         yield (verdict := replace(verdict, signal=_signal(verdict), doing="Weighing the columns", progress=0.75))
     if verdict.signal and verdict.signal.status == "found":
-        verdict = _with_threshold(_recommend(verdict, problem, job_cache, budget), job_cache, budget)
+        verdict = _with_threshold(_recommend(verdict, job_cache, budget), job_cache, budget)
         yield replace(verdict, progress=0.8)
     if verdict.leaks:
         spec = next((tried.suggestion.spec for tried in (verdict.recommended, verdict.best) if tried), _YARDSTICK)
@@ -67,12 +68,13 @@ def _auc(case: Case, problem: Problem, spec: ModelSpec, job_cache: JobCache, bud
     return None
 
 
-def _try_models(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: Budget) -> Stage:
+def _try_models(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Stage:
     case = verdict.case
     offered = tuple(shortlist(case))
     yield (verdict := replace(verdict, shortlist=offered, doing="Trying the models", progress=0.1))
     results: dict[int, Tried | str] = {}
-    for index, scores in jobs.out_of_fold([(problem, suggestion.spec) for suggestion in offered], job_cache, budget):
+    tasks = [(case.problem_for(suggestion.spec), suggestion.spec) for suggestion in offered]
+    for index, scores in jobs.out_of_fold(tasks, job_cache, budget):
         results[index] = scores if isinstance(scores, str) else Tried.of(case, offered[index], scores)
         tried = tuple(result for _, result in sorted(results.items()) if isinstance(result, Tried))
         failed = tuple((offered[i], result) for i, result in sorted(results.items()) if isinstance(result, str))
@@ -111,7 +113,7 @@ def _signal(verdict: Verdict) -> Signal:
     return Signal("none" if visible and best.auc < USEFUL_AUC else "too_few_rows", p_value, shuffles(len(y)))
 
 
-def _recommend(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: Budget) -> Verdict:
+def _recommend(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Verdict:
     """The model is calibrated if it needs to be, and if that cures it."""
     case, chosen = verdict.case, simplest_tied(verdict)
     verdict, spec = replace(verdict, recommended=chosen), chosen.suggestion.spec
@@ -119,7 +121,7 @@ def _recommend(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: 
         return verdict
     method = "isotonic" if case.counts[case.counts > 0].min() >= 500 else "sigmoid"
     mended = Suggestion(spec.changed({"calibration": method}), chosen.suggestion.reason)
-    for _, scores in jobs.out_of_fold([(problem, mended.spec)], job_cache, budget):
+    for _, scores in jobs.out_of_fold([(case.problem_for(mended.spec), mended.spec)], job_cache, budget):
         better = None if isinstance(scores, str) else Tried.of(case, mended, scores)
         cured = better and (better.trust.status != "off" or better.trust.ece < chosen.trust.ece / 2)
         if better and cured and better.brier <= chosen.brier:
@@ -158,7 +160,9 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
         verdict = _with_dominant(verdict, deciding, check.headline, check.why)
     named = _named(verdict)
     names = [*dataset.columns.texts, *singles][:MOST_SHUFFLED_COLUMNS]
-    losses = jobs.importances(problem, spec, classes=case.judged, names=names, job_cache=job_cache, budget=budget)
+    losses = jobs.importances(
+        case.problem_for(spec), spec, classes=case.judged, names=names, job_cache=job_cache, budget=budget
+    )
     verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
     if losses.empty:
         return _cut(verdict, budget, "the columns could be weighed") if budget.spent else verdict

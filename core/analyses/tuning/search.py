@@ -16,8 +16,9 @@ from ...evaluation.resampling import Answers, weighted
 from ...evaluation.scorer import Scorer
 from ...evaluation.selection import expected_score
 from ...experiment.settings import Entry
-from ...fitting.predictions import Predictions, Request, Scored, start_predictions
+from ...fitting.predictions import Predictions, Scored
 from ...fitting.problem import Problem
+from ...fitting.scheduling import start_trial
 from ...runtime.background import Budget
 from ...runtime.jobs import JobCache
 from .space import Grid, coarse_to_fine, flexibility, on_grid, scattered, searched
@@ -198,7 +199,8 @@ def search(
     found = Search(whole, problem, comparison.scorer, metric, candidates=tuple(candidates), outcomes=tuple(outcomes))
     yield found
     in_turn = sorted(enumerate(candidates), key=lambda each: each[1].turn)
-    jobs = (start_predictions(problem, c.spec, Request(None, c.share, True), job_cache) for _, c in in_turn)
+    shown = [entry.spec for entry in comparison.experiment.models] if problem is whole else []
+    jobs = (start_trial(problem, c.spec, c.share, job_cache=job_cache, on_board=c.spec in shown) for _, c in in_turn)
     for turn, job in budget.each(jobs, job_cache.workers.width):
         outcomes[in_turn[turn][0]] = job.error or job.result()
         yield (found := replace(found, outcomes=tuple(outcomes)))

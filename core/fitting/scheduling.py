@@ -1,0 +1,117 @@
+"""Starts fits as jobs. Whoever needs a model or a fold asks here, and so it is fitted once for all of them."""
+
+from typing import TypedDict
+
+from ..models.spec import ModelSpec
+from ..runtime.jobs import Job, JobCache, Key
+from ..runtime.tasks import Priority
+from .fit import Fit, fit_fold, fit_model, with_training_scores
+from .predictions import (
+    Predictions,
+    cross_validate,
+    gathered,
+    gathered_with_training,
+    out_of_fold,
+    out_of_fold_with_labels,
+)
+from .problem import Problem
+from .sizing import seconds, why_slow
+from .training import EstimatorSpec
+
+FULL_FITS = 120  # an hour, at the usual time limit
+
+
+class Scheduling(TypedDict):
+    """The arguments of `JobCache.job` that say how a job is run."""
+
+    priority: Priority
+    fits: int
+    cost: float
+    advice: str
+
+
+def scheduling(problem: Problem, spec: EstimatorSpec, priority: Priority, fits: int = 1) -> Scheduling:
+    """How a job of so many fits is run. Fits on every row go to the background, with far more time."""
+    cost, advice = (seconds(problem, spec), why_slow(problem, spec)) if isinstance(spec, ModelSpec) else (0.0, "")
+    if problem.sizing == "full":
+        priority, fits = priority if priority == Priority.BACKGROUND else Priority.LONG, FULL_FITS
+    return Scheduling(priority=priority, fits=fits, cost=cost, advice=advice)
+
+
+def fit_key(problem: Problem, spec: EstimatorSpec) -> Key:
+    """Names a model on a problem. The keys of all that derives from it start from this one."""
+    return problem.key.then("fit", str(spec) if isinstance(spec, ModelSpec) else spec.token)
+
+
+def start_model(problem: Problem, spec: EstimatorSpec, job_cache: JobCache, priority: Priority) -> Job[Fit]:
+    """Fits a model on all the training rows. Under cross-validation, it scores none."""
+    return job_cache.job(fit_key(problem, spec), fit_model, problem, spec, **scheduling(problem, spec, priority))
+
+
+def start_fold(problem: Problem, spec: EstimatorSpec, fold: int, job_cache: JobCache, priority: Priority) -> Job[Fit]:
+    """Fits a model on one fold of the training rows, and scores the rows that the fold holds out."""
+    key = fit_key(problem, spec).then("fold", fold)
+    return job_cache.job(key, fit_fold, problem, spec, fold, **scheduling(problem, spec, priority))
+
+
+def start_folds(problem: Problem, spec: EstimatorSpec, job_cache: JobCache, priority: Priority) -> list[Job[Fit]]:
+    """A job for each fold. Where there are too few rows for folds, one job that fails and says so."""
+    folds = range(max(len(problem.split.folds), 1))
+    return [start_fold(problem, spec, fold, job_cache=job_cache, priority=priority) for fold in folds]
+
+
+def start_fold_in_full(problem: Problem, spec: EstimatorSpec, fold: int, job_cache: JobCache) -> Job[Fit]:
+    """One fold's fit with its scores on its own training rows, which the explanation of a row needs."""
+    fit = start_fold(problem, spec, fold, job_cache=job_cache, priority=Priority.NOW)
+    return job_cache.job(fit.key.then("in full"), with_training_scores, problem, fit, priority=Priority.FOLLOW_UP)
+
+
+def start_predictions(
+    problem: Problem, spec: EstimatorSpec, job_cache: JobCache, priority: Priority
+) -> Job[Predictions]:
+    """A model's out-of-fold scores for the training rows. Those of a search that has ended serve as well."""
+    key = fit_key(problem, spec).then("predictions")
+    if found := job_cache.find(key):
+        return found
+    if (searched := job_cache.find(_trial_key(problem, spec, 1.0))) and searched.succeeded:
+        return searched.then(key, lambda predictions: predictions)
+    return job_cache.derived(key, gathered, problem, *start_folds(problem, spec, job_cache, priority=priority))
+
+
+def start_fit(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job[Fit]:
+    """A model as the board shows it: fitted on the training rows, with its scores for the scored rows."""
+    whole = start_model(problem, spec, job_cache, priority=Priority.NOW)
+    if problem.split.mode != "cv":
+        return whole
+    key = whole.key.then("out of fold")
+    if problem.dataset.labels is None:
+        folds = start_predictions(problem, spec, job_cache, priority=Priority.NOW)
+        return job_cache.derived(key, out_of_fold, whole, folds, keep=False)
+    if found := job_cache.find(key):
+        return found
+    each = start_folds(problem, spec, job_cache, priority=Priority.NOW)
+    how = scheduling(problem, spec, Priority.NOW, fits=len(each))
+    return job_cache.job(key, out_of_fold_with_labels, problem, spec, whole, *each, **how)
+
+
+def start_trial(
+    problem: Problem, spec: EstimatorSpec, share: float, job_cache: JobCache, on_board: bool
+) -> Job[Predictions]:
+    """One setting of a search, cross-validated on a `share` of the training rows.
+
+    The folds of a model that is on the board, or that has been fitted before, are shared with the rest of the app. The
+    others are fitted in one job that keeps only their scores, since a search's models would flood the cache.
+    """
+    key, folds = _trial_key(problem, spec, share), len(problem.split.folds)
+    if found := job_cache.find(key):
+        return found
+    if share == 1 and (on_board or job_cache.find(fit_key(problem, spec).then("fold", 0))):
+        each = start_folds(problem, spec, job_cache, priority=Priority.BACKGROUND)
+        how = scheduling(problem, spec, Priority.LONG, fits=folds)
+        return job_cache.job(key, gathered_with_training, problem, *each, **how)
+    how = scheduling(problem, spec, Priority.BACKGROUND, fits=folds)
+    return job_cache.job(key, cross_validate, problem, spec, share, **how)
+
+
+def _trial_key(problem: Problem, spec: EstimatorSpec, share: float) -> Key:
+    return fit_key(problem, spec).then("trial", float(share))
