@@ -12,7 +12,7 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.data.sources import PASTED
 from boundarylab.core.errors import counted
 from boundarylab.core.experiment.write_up import LONGEST_NOTES, LONGEST_TITLE, WriteUp
-from boundarylab.core.export import predictions, script
+from boundarylab.core.export import predictions, saved_model, script
 from boundarylab.core.export.file_names import file_name
 from boundarylab.core.export.report import reveals, to_report
 from boundarylab.core.export.spreadsheet import to_csv
@@ -86,13 +86,12 @@ def _take_away() -> None:
         _download(label, f"{about}, as CSV.", f"{label.lower()}.csv", partial(_as_csv, table, comparison))
     if chosen.spec and not chosen.fit.failed:
         about = f"{chosen.title} with its threshold, in skops format. The Decide page chooses which."
-        if chosen.spec.holds_rows:
-            about += f" {predictions.HOLDS_ROWS}"
+        about += f" {saved_model.contents(comparison, chosen)}"
         _download(
             f"Fitted model: {chosen.title}",
             about,
             name=file_name("model", chosen.title, "skops"),
-            make=lambda: predictions.to_skops(predictions.decider(comparison, chosen)),
+            make=lambda: saved_model.to_skops(comparison, chosen),
         )
     st.caption("For a picture, point at it and click its download button.")
 
