@@ -9,16 +9,16 @@ const MOST_PUT_OFF = 4;
 let touched = -Infinity;
 for (const name of ["pointerdown", "keydown"]) document.addEventListener(name, () => (touched = performance.now()), true);
 
-/** @type {WeakMap<object, {data: Watch, drawn: number}>} What each mounted watcher was last given, and when. */
+/** @type {WeakMap<Node, {data: Watch, drawn: number}>} What each mounted watcher was last given, and when. */
 const latest = new WeakMap();
 
 /** @param {string} path */
 const address = (path) => new URL(`.${path}`, location.href).href;
 
-/** Whether the class has moved on from what a watcher was last given. @param {object} parent */
+/** Whether the class has moved on from what a watcher was last given. @param {Node} parent */
 async function hasMoved(parent) {
   const shown = latest.get(parent);
-  if (!shown) return false;
+  if (!shown || !parent.isConnected) return false;
   const { data, drawn } = shown;
   const now = await (await fetch(address(data.route), { signal: AbortSignal.timeout(LONGEST_ANSWER) })).json();
   if (latest.get(parent) !== shown) return false; // the page was drawn meanwhile, and may be newer than this answer
@@ -27,11 +27,11 @@ async function hasMoved(parent) {
   return data.due || now.stage !== data.stamp.stage || (rested && now.activity !== data.stamp.activity);
 }
 
-/** Polls for as long as the watcher is on the page, also while the server is away. @param {object} parent @param {string} outboxPath */
+/** Polls for as long as the watcher is on the page, also while the server is away. @param {Node} parent @param {string} outboxPath */
 async function watch(parent, outboxPath) {
   const { outbox } = await import(address(outboxPath));
   let putOff = 0;
-  while (latest.has(parent)) {
+  while (parent.isConnected) {
     await new Promise((resume) => setTimeout(resume, PAUSE));
     const moved = await hasMoved(parent).catch(() => false);
     // A request that overtook the user's own, as for another page, would take its place.
@@ -42,11 +42,10 @@ async function watch(parent, outboxPath) {
 }
 
 /**
- * Streamlit calls this again on every change of data, but cleans up only when the component leaves the page.
- * @param {{parentElement: object, data: Watch}} component
+ * Streamlit calls this again on every change of data, with no clean-up in between, so only the first call starts the watch.
+ * @param {{parentElement: Node, data: Watch}} component
  */
 export default function mount({ parentElement, data }) {
   if (!latest.has(parentElement)) watch(parentElement, data.outbox);
   latest.set(parentElement, { data, drawn: performance.now() });
-  return () => latest.delete(parentElement);
 }

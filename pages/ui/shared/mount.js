@@ -95,5 +95,5 @@ export default function mount(component) {
   link.latest = component;
   const { gone } = link;
   link.show.then((show) => gone.signal.aborted || show(data));
-  return () => gone.abort();
+  return () => parentElement.isConnected || gone.abort(); // Streamlit also cleans up after a mount that the next overtook
 }
