@@ -85,6 +85,8 @@ def to_report(
         ]
     closing += [sections.data(comparison), shifted.section]
     if verdict:
+        if not write_up.with_rows:  # a shift is told by levels and quantiles, which may be those of a few rows
+            verdict = replace(verdict, findings=tuple(each for each in verdict.findings if each.code != "shift"))
         closing.append(markup.section("Triage: what was not checked", markup.bullets(verdict.cuts)))
         outdated = words.threshold(verdict) if verdict.case.experiment.decision != experiment.decision else None
         for answer in words.every_answer(verdict):

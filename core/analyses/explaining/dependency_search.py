@@ -1,6 +1,6 @@
 """Finds the columns that fix one another in a table. It reads their values, and never their headings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -32,19 +32,27 @@ def _dummies(rows: pd.DataFrame) -> Iterator[OneOf]:
     values = {name: sorted(rows[name].dropna().unique()) for name in rows.columns[rows.nunique() == 2]}
     left = {name: (rows[name] == on).to_numpy() for name, (_, on) in values.items()}
     present = {name: rows[name].notna().to_numpy() for name in values}
+
+    def taken(names: Sequence[str]) -> OneOf:
+        off, on = zip(*(values[name] for name in names), strict=True)
+        covered = np.any([left.pop(name) for name in names], axis=0)
+        complete = covered[np.all([present[name] for name in names], axis=0)].all()
+        return OneOf(tuple(names), on=on, off=off, complete=bool(complete))
+
+    # Sets that add up to 1 go first, or a rare flag that happens never to meet one of their dummies would claim it.
+    for formula in _formulas(pd.DataFrame(left, dtype=float).where(pd.DataFrame(present)), logged=False):
+        if np.allclose([*-formula.weights, formula.intercept], 1) and left.keys() >= set(formula.columns):
+            yield taken([name for name in left if name in formula.columns])
     while left:
         names, covered, by_chance = list[str](), np.zeros(len(rows), bool), 0.0
         for name, lit in left.items():
             if not (lit & covered).any():
                 by_chance += lit.sum() * covered.mean()
                 names, covered = [*names, name], covered | lit
-        found = by_chance >= EVIDENCE
-        if found:
-            off, on = zip(*(values[name] for name in names), strict=True)
-            complete = covered[np.all([present[name] for name in names], axis=0)].all()
-            yield OneOf(tuple(names), on=on, off=off, complete=bool(complete))
-        for name in names if found else names[:1]:
-            del left[name]
+        if by_chance >= EVIDENCE:
+            yield taken(names)
+        else:
+            del left[names[0]]
 
 
 def _lookups(rows: pd.DataFrame) -> Iterator[Lookup]:

@@ -104,6 +104,18 @@ def test_an_effect_is_that_of_the_columns_moving_together(study):
     assert "'school', which must change with it" in effect_note(found)
 
 
+def test_sets_of_dummies_are_told_apart_in_any_order_and_beside_rare_flags():
+    rng = np.random.default_rng(0)
+    shares = 0.7 ** np.arange(9) / (0.7 ** np.arange(9)).sum()
+    frame = pd.get_dummies(
+        pd.DataFrame({name: rng.choice([*"abcdefghi"], 900, p=shares) for name in "pq"}), dtype=float
+    )
+    flags = pd.DataFrame(rng.random((900, 4)) < 0.005, dtype=float).add_prefix("flag")
+    found = dependencies_in(flags.join(frame.sample(frac=1, axis=1, random_state=0)))
+    assert sorted(sorted(each.columns) for each in found) == [list(frame)[:9], list(frame)[9:]]
+    assert all(each.complete for each in found)
+
+
 @pytest.mark.parametrize("rows", [12, 40, 600])
 def test_columns_that_are_only_related_or_rare_fix_nothing(rows):
     rng = np.random.default_rng(rows)
