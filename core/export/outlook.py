@@ -51,10 +51,11 @@ def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Out
         was, now = (
             wording.percent(own) for own in (known.scores.mean(), answers.total_score / max(answers.answered, 1))
         )
-        kept = f"The budget flags {answers.flagged:,} of them."
+        kept = f"The budget ranks the new rows against each other, and flags {answers.flagged:,} of them."
         if not answers.flagged:
             kept = f"Of so few, {comparison.experiment.decision.budget_text} is no row at all, so none is flagged."
-        sentences.append(f"{kept} The mean score is {was} on {places[0]} and {now} on {places[1]}.")
+        alone = f"The saved model judges each row alone, at the board's cut-off, and flags {answers.above_cut_off:,}."
+        sentences.append(f"{kept} {alone} The mean score is {was} on {places[0]} and {now} on {places[1]}.")
     elif comparison.two_class:
         counts = ((known.predicted.sum(), len(known.y)), (answers.flagged, answers.answered))
         sentences.append(moved("The share flagged", *counts, places))
