@@ -7,9 +7,10 @@ import numpy as np
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.scores import scores_of
+from ..evaluation.formulas import are_probabilities
 from ..evaluation.gains import GAINS, gains
 from ..evaluation.intervals import ratio
-from ..evaluation.metrics import AT_THRESHOLD, are_probabilities, decide
+from ..evaluation.metrics import AT_THRESHOLD, decide
 from ..evaluation.multilabel import NOTHING_ON, label_sweep
 from ..evaluation.ranking import macro_auc_influence
 from ..evaluation.sweep import STOPS, sweep

@@ -8,10 +8,10 @@ import pandas as pd
 
 from .. import wording
 from ..errors import counted, listing
+from ..evaluation.formulas import Answers
 from ..evaluation.intervals import Estimate
 from ..evaluation.metrics import METRICS
 from ..evaluation.paired import PairedTest, bootstrap, delong, holm
-from ..evaluation.resampling import Answers
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .comparison import Comparison

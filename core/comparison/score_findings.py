@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from .. import wording
+from ..auc import auc
 from ..data.scores import runs_backwards, scores_of
 from ..data.table import Table
-from ..evaluation.ranking import auc_influence
 from ..experiment.edits import turning
 from ..fitting.findings import Finding
 from ..fitting.problem import Problem
@@ -20,10 +20,10 @@ def score_findings(problem: Problem, table: Table, positive: int) -> Iterator[Fi
         score, turn = scores_of(table, dataset, column, positive)[rows], partial(turning, column)
         named = dict(dataset.score_classes).get(column, positive)
         if runs_backwards(truth, score):
-            auc, high = auc_influence(truth, score)[0], "low" if dataset.is_turned(column, positive) else "high"
+            area, high = auc(truth, score), "low" if dataset.is_turned(column, positive) else "high"
             headline = f"'{column}' runs backwards: its {high} values go with rows that are not '{label}'."
             why = (
-                f"Read this way its AUC is {wording.number(auc)}, and turned round {wording.number(1 - auc)}. "
+                f"Read this way its AUC is {wording.number(area)}, and turned round {wording.number(1 - area)}. "
                 "Turn it (--turn), or choose the positive class that it was made for (--positive)."
             )
             yield Finding("backwards", (column,), headline, why, remedy=f"Turn '{column}'", fix=turn, brief=headline)

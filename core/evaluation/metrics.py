@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .intervals import TAILS, Estimate, between_classes, loss_estimate, ratio, share, widened
+from .formulas import Answers, are_probabilities, macro_averages, value_of
+from .intervals import TAILS, Estimate, between_classes, loss_estimate, share, widened
 from .ranking import average_precision, roc_auc
-from .reliability import isotonic, reliability_bins
+from .reliability import isotonic
 from .sweep import RowCosts, sweep
 
 
@@ -54,17 +55,15 @@ class Measures:
     estimates: dict[str, Estimate]
 
 
-def are_probabilities(score: np.ndarray) -> bool:
-    return bool(score.min() >= 0 and score.max() <= 1)
-
-
-def log_losses(given_to_truth: np.ndarray) -> np.ndarray:
-    return -np.log(given_to_truth.clip(np.finfo(float).eps))
-
-
-def _log_loss(given_to_truth: np.ndarray) -> Estimate:
-    losses = log_losses(given_to_truth)
+def _log_loss(losses: np.ndarray) -> Estimate:
     return loss_estimate(losses, max(losses.max(), np.log(len(losses) + 1)))
+
+
+def _with_the_rest(estimates: dict[str, Estimate], answers: Answers) -> dict[str, Estimate]:
+    """Adds the value of each metric that has a formula and no interval."""
+    reason = "" if are_probabilities(answers.scores) else NOT_PROBABILITIES
+    rest = [name for name in METRICS if name not in estimates]
+    return estimates | {name: Estimate.of(value_of(answers, name), reason=reason) for name in rest}
 
 
 def _widened(estimates: dict[str, Estimate], design_effect: float) -> dict[str, Estimate]:
@@ -87,16 +86,16 @@ def two_class(
         estimates[name] = Estimate.of(value, low, high, reason)
     estimates["roc_auc"] = roc_auc(truth[:, None], score[:, None])
     estimates["average_precision"] = average_precision(truth[:, None], score[:, None])
+    flagged = (score if decisive is None else decisive) > threshold
+    answers = two_class_answers(truth, flagged, score, row_costs)
+    parts = dict.fromkeys(BRIER_PARTS, Estimate(None, reason=NOT_PROBABILITIES))
     if are_probabilities(score):
-        errors = (score - truth) ** 2
+        losses, curve = answers.losses, isotonic(truth, score)
+        errors = losses["brier"]
         settled = row_costs.stratified * between_classes(truth, errors[truth].sum(), errors[~truth].sum())
-        estimates["brier"] = loss_estimate(errors, 1, settled)
-        estimates["log_loss"] = _log_loss(np.where(truth, score, 1 - score))
-        estimates["ece"] = Estimate(reliability_bins(truth, score).ece)
-        curve = isotonic(truth, score)
-        estimates |= {name: Estimate(getattr(curve, name)) for name in BRIER_PARTS}
-    else:
-        estimates |= dict.fromkeys(("brier", "log_loss", "ece", *BRIER_PARTS), Estimate(None, reason=NOT_PROBABILITIES))
+        estimates |= {"brier": loss_estimate(errors, 1, settled), "log_loss": _log_loss(losses["log_loss"])}
+        parts = {name: Estimate(getattr(curve, name)) for name in BRIER_PARTS}
+    estimates = _with_the_rest(estimates, answers) | parts
     others = {name: estimate for name, estimate in estimates.items() if name not in AT_THRESHOLD}
     return Measures(at.confusion[0], estimates | _widened(others, row_costs.design_effect))
 
@@ -106,44 +105,40 @@ def decide(scores: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
     return scores.argmax(axis=1) if costs is None else (scores @ costs).argmin(axis=1)
 
 
-def macro_averages(confusion: np.ndarray, skip_undefined: bool = False) -> dict[str, np.ndarray]:
-    """For one matrix or a stack of them. Classes that are neither present nor predicted do not count."""
-    right, actual, said = np.diagonal(confusion, axis1=-2, axis2=-1), confusion.sum(axis=-1), confusion.sum(axis=-2)
+def two_class_answers(truth: np.ndarray, flagged: np.ndarray, score: np.ndarray, row_costs: RowCosts) -> Answers:
+    """A model's answers for two classes, in the form that the formulas take."""
+    costs = (truth != flagged) * row_costs.wrong * row_costs.weight
+    return Answers(truth.astype(int), flagged.astype(int), score[:, None], costs)
 
-    def mean(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        return np.where(counts > 0, values, 0).sum(axis=-1) / (counts > 0).sum(axis=-1)
 
-    return {
-        "precision": mean(ratio(right, said), said if skip_undefined else actual + said),
-        "recall": mean(ratio(right, actual), actual),
-        "f1": mean(ratio(2 * right, actual + said), actual + said),
-    }
+def many_class_answers(y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None) -> Answers:
+    """The same for three or more classes. Without a cost matrix, every mistake costs 1."""
+    predicted = decide(scores, costs)
+    return Answers(y, predicted, scores, (predicted != y).astype(float) if costs is None else costs[y, predicted])
 
 
 def many_class(
     y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None = None, design_effect: float = 1.0
 ) -> Measures:
     """Macro averages. Without a cost matrix, every mistake costs 1."""
-    classes, rows = scores.shape[1], np.arange(len(y))
-    predicted = decide(scores, costs)
-    confusion = np.bincount(y * classes + predicted, minlength=classes**2).reshape(classes, classes)
-    row_costs = 1 - np.eye(classes) if costs is None else costs
+    classes, answers = scores.shape[1], many_class_answers(y, scores, costs)
+    confusion = np.bincount(y * classes + answers.predicted, minlength=classes**2).reshape(classes, classes)
+    truth, losses = answers.truth, answers.losses
     estimates = {
-        "cost": loss_estimate(row_costs[y, predicted], row_costs.max()),
+        "cost": loss_estimate(losses["cost"], 1.0 if costs is None else costs.max()),
         "accuracy": Estimate.of(*share(np.trace(confusion), len(y))),
     }
     resampled = macro_averages(_resampled(confusion), skip_undefined=True)
     for name, value in macro_averages(confusion).items():
         low, high = _bootstrap_interval(float(value), resampled[name], confusion.sum(axis=1))
         estimates[name] = Estimate.of(value, low, high, "A class is never predicted.")
-    truth = y[:, None] == np.arange(classes)
     estimates |= {
         "roc_auc": roc_auc(truth, scores),
         "average_precision": average_precision(truth, scores),
-        "brier": loss_estimate(((scores - truth) ** 2).sum(axis=1), 2),
-        "log_loss": _log_loss(scores[rows, y]),
-        "ece": Estimate(reliability_bins(scores.argmax(axis=1) == y, scores.max(axis=1)).ece),
+        "brier": loss_estimate(losses["brier"], 2),
+        "log_loss": _log_loss(losses["log_loss"]),
     }
+    estimates = _with_the_rest(estimates, answers)
     return Measures(confusion, _widened(estimates, design_effect))
 
 

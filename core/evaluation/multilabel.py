@@ -4,7 +4,7 @@ import numpy as np
 
 from .intervals import Estimate, ratio, share
 from .metrics import Measures, Metric
-from .sweep import flagged_sum
+from .sweep import flagged_sum, rates
 
 LABEL_METRICS = {
     "hamming_loss": Metric("Hamming", "Over all labels and rows, the share of wrong answers.", lower_is_better=True),
@@ -28,12 +28,13 @@ def label_sweep(on: np.ndarray, scores: np.ndarray, thresholds: np.ndarray) -> d
     right = sum(
         sign * np.searchsorted(np.sort(e[start < end]), thresholds, "right") for sign, e in ((1, start), (-1, end))
     )
-    each = ratio(2 * tp, 2 * tp + wrong)
+    actual, flagged = np.broadcast_to(on.sum(axis=0)[:, None], tp.shape), tp + fp
+    each = rates(tp, actual, flagged)["f1"]
     unknown = np.full((2, len(thresholds)), np.nan)
     return {
         "hamming_loss": np.vstack([wrong.sum(axis=0) / on.size, unknown]),
         "subset_accuracy": share(right, len(on)),
-        "micro_f1": np.vstack([ratio(2 * tp.sum(axis=0), (2 * tp + wrong).sum(axis=0)), unknown]),
+        "micro_f1": np.vstack([rates(tp.sum(axis=0), actual.sum(axis=0), flagged.sum(axis=0))["f1"], unknown]),
         "macro_f1": np.vstack([ratio(np.nansum(each, axis=0), np.isfinite(each).sum(axis=0)), unknown]),
     }
 

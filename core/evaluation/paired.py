@@ -7,11 +7,12 @@ from itertools import combinations
 import numpy as np
 from scipy.special import binom, ndtr
 
+from .formulas import Answers, weighted
 from .intervals import Z
 from .mean_difference import MeanDifference
 from .metrics import AT_THRESHOLD
 from .ranking import macro_auc_influence
-from .resampling import Answers, resamples, weighted
+from .resampling import resamples
 
 MOST_RESAMPLES, FEWEST_RESAMPLES = 2000, 200
 CELLS = 2_000_000  # row weights held at once

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from .intervals import Estimate, Z, share
+from ..auc import outranked
+from .intervals import Estimate, Z, ratio, share
 from .sweep import flagged_sum
 
 FEWEST_MISRANKED = 10  # rows' worth, for a normal interval of the AUC: the usual rule for a proportion
@@ -18,10 +19,6 @@ class Curves:
     false_alarm_rate: np.ndarray
     recall: np.ndarray
     precision: np.ndarray
-
-    @property
-    def average_precision(self) -> float:
-        return float(np.diff(self.recall, prepend=0) @ self.precision)
 
 
 def why_unranked(truth: np.ndarray) -> str:
@@ -37,18 +34,10 @@ def curves(truth: np.ndarray, score: np.ndarray) -> Curves:
     return Curves(fp / fp[-1], tp / tp[-1], tp / (tp + fp))
 
 
-def placements(truth: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """For each row, the share of the other class that it is rightly ranked against (DeLong et al., 1988)."""
-    below = np.empty(len(score))
-    for side in (truth, ~truth):
-        others = np.sort(score[~side])
-        below[side] = (others.searchsorted(score[side], "left") + others.searchsorted(score[side], "right")) / 2
-    return np.where(truth, below / (~truth).sum(), 1 - below / truth.sum())
-
-
 def auc_influence(truth: np.ndarray, score: np.ndarray) -> tuple[float, np.ndarray]:
-    """The AUC, and each row's pull on it. The pulls' squares add up to DeLong's variance."""
-    placed = placements(truth, score)
+    """The AUC, and each row's pull on it. The pulls' squares add up to DeLong's variance (DeLong et al., 1988)."""
+    placed, ones = np.empty(len(score)), np.ones((1, len(score)))
+    placed[truth], placed[~truth] = outranked(truth, score, ones)[0], 1 - outranked(~truth, score, ones)[0]
     auc = float(placed[truth].mean())
     peers = np.where(truth, truth.sum(), (~truth).sum())
     with np.errstate(divide="ignore", invalid="ignore"):  # a class of one row has no variance
@@ -84,12 +73,28 @@ def roc_auc(truth: np.ndarray, scores: np.ndarray) -> Estimate:
     return Estimate.of(auc, low, high, why_unranked(truth[:, -1]))
 
 
+def weighted_average_precision(truth: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The area under the precision-recall steps, under each weighting of the rows; NaN where it is undefined."""
+    order = np.argsort(-score, kind="stable")
+    # Precision is read where each positive's run of tied scores ends.
+    ends = np.searchsorted(-score[order], -score[order][truth[order]], side="right") - 1
+    ordered = weights[:, order]
+    positives = ordered[:, truth[order]]
+    caught = positives.cumsum(axis=1)[:, np.searchsorted(ends, ends, side="right") - 1]
+    area = ratio((positives * caught / ordered.cumsum(axis=1)[:, ends].clip(1)).sum(axis=1), positives.sum(axis=1))
+    return np.full(len(weights), np.nan) if truth.all() else area
+
+
+def _precision_area(truth: np.ndarray, score: np.ndarray) -> float:
+    return float(weighted_average_precision(truth, score, np.ones((1, len(truth))))[0])
+
+
 def average_precision(truth: np.ndarray, scores: np.ndarray) -> Estimate:
     """Its interval treats the area as a proportion of the positives, which is approximate."""
     usable = [(t, s) for t, s in zip(truth.T, scores.T, strict=True) if not why_unranked(t)]
     if not usable:
         return Estimate(None, reason=why_unranked(truth[:, -1]))
-    area = min(1.0, float(np.mean([curves(t, s).average_precision for t, s in usable])))
+    area = min(1.0, float(np.mean([_precision_area(t, s) for t, s in usable])))
     positives = len(usable) ** 2 / sum(1 / t.sum() for t, _ in usable)
     _, low, high = share(area * positives, positives)
     if len(usable) > 1:  # a mean over classes narrows the interval, but keeps each one's bias
@@ -103,5 +108,5 @@ def _few_rows_bias(truth: np.ndarray, score: np.ndarray) -> float:
         return 0.0
     shuffled = np.random.default_rng(0).permutation(len(truth))
     order = shuffled[np.argsort(truth[shuffled], kind="stable")]
-    halves = [curves(truth[half], score[half]).average_precision for half in (order[::2], order[1::2])]
-    return float(np.mean(halves)) - curves(truth, score).average_precision
+    halves = [_precision_area(truth[half], score[half]) for half in (order[::2], order[1::2])]
+    return float(np.mean(halves)) - _precision_area(truth, score)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression, minimize
 from scipy.special import expit, logit
 
-from .intervals import Estimate, Z, share
+from .intervals import Estimate, Z, ratio, share
 
 Binning = Literal["width", "count"]
 BINS = 10
@@ -29,11 +29,6 @@ class Reliability:
     low: np.ndarray
     high: np.ndarray
 
-    @property
-    def ece(self) -> float:
-        """The expected calibration error: the mean gap, over the rows, between what was said and what came true."""
-        return float(self.rows @ np.abs(self.observed - self.predicted) / self.rows.sum())
-
 
 def reliability_bins(
     truth: np.ndarray, score: np.ndarray, binning: Binning = "width", bins: int = BINS, log: bool = False
@@ -47,6 +42,20 @@ def reliability_bins(
     index = np.searchsorted(inner, score, side="left")
     _, index, rows = np.unique(index, return_inverse=True, return_counts=True)
     return Reliability(rows, np.bincount(index, score) / rows, *share(np.bincount(index, truth), rows))
+
+
+def weighted_ece(truth: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The expected calibration error under each weighting of the rows.
+
+    It is the mean gap, over the rows, between what their bin was given and what came true in it.
+    """
+    bins = np.searchsorted(np.arange(1, BINS) / BINS, score)[:, None] == np.arange(BINS)
+    return ratio(np.abs(weights @ (bins * (truth - score)[:, None])).sum(axis=1), weights.sum(axis=1))
+
+
+def calibration_error(truth: np.ndarray, score: np.ndarray) -> float:
+    """The expected calibration error of the rows as they are."""
+    return float(weighted_ece(truth, score, np.ones((1, len(score))))[0])
 
 
 def chance_ece(score: np.ndarray) -> float:
@@ -98,7 +107,7 @@ def trust_in(truth: np.ndarray, score: np.ndarray) -> Trust:
     To find no fault is not enough, since few rows hide any fault. The rows must rule out both a large mean error and
     a slope far from 1.
     """
-    ece, chance, slope = reliability_bins(truth, score).ece, chance_ece(score), calibration_slope(truth, score)
+    ece, chance, slope = calibration_error(truth, score), chance_ece(score), calibration_slope(truth, score)
     low, high = slope.interval or (-np.inf, np.inf)
     # Where the probabilities are all small, so must their errors be.
     rarity = min(1, 4 * score.mean(), 4 * (1 - score.mean()) + 0.25)

@@ -11,10 +11,10 @@ from ..data.table import Table
 from ..errors import InputError, counted
 from ..models.budget import cut_offs, draw_lots, untied
 from .decision import Decision
+from .formulas import Answers, are_probabilities
 from .gains import GAINS, Payoffs, gains
 from .intervals import Estimate
-from .metrics import BRIER_PARTS, Measures, are_probabilities, decide, many_class, two_class
-from .resampling import Answers
+from .metrics import BRIER_PARTS, Measures, many_class, many_class_answers, two_class, two_class_answers
 from .sweep import RowCosts
 from .thresholds import rows_allowed
 
@@ -150,13 +150,9 @@ class Scorer:
 
     def answers(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float) -> Answers:
         if not self.two_class:
-            predicted = decide(scores, self.matrix)
-            costs = (predicted != y).astype(float) if self.matrix is None else self.matrix[y, predicted]
-            return Answers(y, predicted, scores, costs)
+            return many_class_answers(y, scores, self.matrix)
         truth, flagged = y == self.positive_index, self.decisive(scores[:, self.positive_index], rows) > threshold
-        row_costs = self.row_costs(truth, rows)
-        costs = (truth != flagged) * row_costs.wrong * row_costs.weight
-        return Answers(truth.astype(int), flagged.astype(int), scores[:, [self.positive_index]], costs)
+        return two_class_answers(truth, flagged, scores[:, self.positive_index], self.row_costs(truth, rows))
 
     def board_codes(self, y: np.ndarray) -> np.ndarray:
         """Each row's position among the board's classes."""

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .formulas import Answers, weighted
 from .intervals import ratio
 from .metrics import METRICS
-from .resampling import Answers, resamples, weighted
+from .resampling import resamples
 
 MOST_RESAMPLES, FEWEST_RESAMPLES = 300, 30
 CELLS = 20_000_000  # resamples × settings × scores

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .intervals import between_classes, mean_loss, settled_share, share, widened
+from .intervals import between_classes, mean_loss, ratio, settled_share, share, widened
 
 # Round numbers, about evenly spaced in log-odds, so that 0.0099 is as easy to reach as 0.5.
 _LOWER_HALF = [*range(10, 100, 2), 99, *range(100, 300, 10), *range(300, 1000, 25), *range(1000, 2000, 50)]
@@ -57,6 +57,15 @@ class Sweep:
     false_alarm_rate: np.ndarray
 
 
+def rates(caught: np.ndarray, actual: np.ndarray, flagged: np.ndarray) -> dict[str, np.ndarray]:
+    """Precision, recall and F1, from the counts of the positives caught, of all positives and of all rows flagged."""
+    return {
+        "precision": ratio(caught, flagged),
+        "recall": ratio(caught, actual),
+        "f1": ratio(2 * caught, actual + flagged),
+    }
+
+
 def flagged_sum(score: np.ndarray, thresholds: np.ndarray, values: np.ndarray) -> np.ndarray:
     """For each threshold, the sum of each column of `values` over the rows that it flags."""
     order = np.argsort(score, kind="stable")
@@ -82,15 +91,19 @@ def sweep(
         cost = total / len(truth) * np.array([[1], [np.nan], [np.nan]])
     else:
         cost = mean_loss(total, squares, rows=len(truth), worst=loss.max() or 1, settled=settled_cost)
-    overlap = share(tp, tp + fp + fn)  # F1 is an increasing function of this proportion
+    overlap = share(tp, tp + fp + fn)[1:]  # F1 is an increasing function of this proportion
+    ends = {"precision": share(tp, tp + fp)[1:], "recall": share(tp, tp + fn)[1:], "f1": 2 * overlap / (1 + overlap)}
     widen = partial(widened, design_effect=row_costs.design_effect)
     return Sweep(
         thresholds=thresholds,
         confusion=np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2).astype(int),
         accuracy=widen(settled_share(tp + tn, len(truth), row_costs.stratified * between_classes(truth, tp, tn))),
-        precision=widen(share(tp, tp + fp)),
-        recall=widen(share(tp, tp + fn)),
-        f1=widen(2 * overlap / (1 + overlap)),
+        **{name: widen(_around(value, *ends[name])) for name, value in rates(tp, tp + fn, tp + fp).items()},
         cost=widen(cost, most=np.inf),
         false_alarm_rate=widen(share(fp, fp + tn)),
     )
+
+
+def _around(value: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """A value with its interval, which no rounding may leave it outside of."""
+    return np.array([value, np.minimum(low, value), np.maximum(high, value)])

@@ -10,7 +10,7 @@ from ..errors import FitError
 from ..models.budget import allowed, cut_offs
 from .intervals import ratio
 from .ranking import why_unranked
-from .sweep import RowCosts
+from .sweep import RowCosts, rates
 
 Rule = Literal["cost", "f1", "youden", "precision", "recall", "budget"]
 RULES: dict[Rule, str] = {
@@ -87,7 +87,7 @@ def choose(
     observed = merits(row_costs.weight)
     if not np.isfinite(observed.max()):
         tp, fp = flagged(row_costs.weight * truth), flagged(row_costs.weight * ~truth)
-        reached = (ratio(tp, tp + fp) if rule == "precision" else tp / tp[0])[int(distinct[0] == 0) :]
+        reached = rates(tp, tp[0], tp + fp)[rule][int(distinct[0] == 0) :]
         raise FitError(
             f"No threshold reaches a {rule} of {level:g} on the training rows; the highest is "
             f"{wording.number(np.nan_to_num(reached).max())}. Ask for less, or improve the model."
@@ -110,12 +110,13 @@ def choose(
 
 def _merit(rule: Rule, level: float, tp: np.ndarray, fp: np.ndarray, loss: np.ndarray) -> np.ndarray:
     """Higher is better; NaN where the rule is not met."""
-    rows, recall, precision, slack = tp[0] + fp[0], ratio(tp, tp[0]), ratio(tp, tp + fp), 1e-12
+    rows, slack = tp[0] + fp[0], 1e-12
+    precision, recall, f1 = rates(tp, tp[0], tp + fp).values()
     match rule:
         case "cost":
             return -loss / rows
         case "f1":
-            return ratio(2 * tp, tp + fp + tp[0])
+            return f1
         case "youden":
             return recall - ratio(fp, fp[0])
         case "precision":

@@ -11,8 +11,9 @@ from scipy.special import logit
 from ..analyses.deciding.threshold import trivial_costs
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
+from ..evaluation.formulas import are_probabilities
 from ..evaluation.intervals import ratio
-from ..evaluation.metrics import NOT_PROBABILITIES, are_probabilities
+from ..evaluation.metrics import NOT_PROBABILITIES
 from ..evaluation.ranking import curves, why_unranked
 from ..evaluation.reliability import BAND, consistency_band, isotonic, reliability_bins
 from ..evaluation.sweep import STOPS, sweep

@@ -11,7 +11,7 @@ from ..analyses.explaining.listing import predicted
 from ..analyses.inspection.exhibit import Lines, Marks
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
-from ..evaluation.metrics import are_probabilities
+from ..evaluation.formulas import are_probabilities
 from ..evaluation.reliability import Binning, reliability_bins
 from ..evaluation.thresholds import Choice
 from ..regions.surface import Surface

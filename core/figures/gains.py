@@ -4,8 +4,8 @@ import numpy as np
 
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
+from ..evaluation.formulas import are_probabilities
 from ..evaluation.gains import gains
-from ..evaluation.metrics import are_probabilities
 from ..evaluation.sweep import STOPS
 from .style import Trace, axis, guide, layout
 

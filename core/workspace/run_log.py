@@ -12,7 +12,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.focus import rows_key
 from ..comparison.model_run import ModelRun
 from ..comparison.paired_tests import answers_of
-from ..evaluation.resampling import Answers, weighted
+from ..evaluation.formulas import Answers, value_of
 from ..experiment.runs import Run
 from ..experiment.settings import Experiment
 from ..figures.thumbnails import run_thumbnail
@@ -24,8 +24,7 @@ BY_RANKS, BY_THRESHOLD = ("roc_auc", "average_precision", "brier"), ("cost", "ac
 
 
 def figures_of(answers: Answers, names: Iterable[str]) -> dict[str, float | None]:
-    known, ones = answers.losses.keys() | {"roc_auc", "average_precision", "f1"}, np.ones((1, len(answers.y)))
-    values = {name: float(weighted(answers, ones, name)[0]) if name in known else np.nan for name in names}
+    values = {name: value_of(answers, name) for name in names}
     return {name: value if np.isfinite(value) else None for name, value in values.items()}
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 from .. import wording
 from ..comparison.comparison import Comparison
 from ..comparison.focus import rows_key
+from ..evaluation.formulas import Answers
 from ..evaluation.metrics import METRICS
-from ..evaluation.resampling import Answers
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
 from .restoring import decision_terms

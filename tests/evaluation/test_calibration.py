@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from boundarylab.core import compare, generate
-from boundarylab.core.evaluation.reliability import chance_ece, reliability_bins
+from boundarylab.core.evaluation.reliability import calibration_error, chance_ece, reliability_bins
 
 
 def test_ece_weighs_each_bins_gap_by_its_rows():
@@ -15,7 +15,7 @@ def test_ece_weighs_each_bins_gap_by_its_rows():
 def test_the_ece_of_a_perfect_model_is_that_of_outcomes_drawn_from_its_scores():
     rng = np.random.default_rng(0)
     score = rng.beta(2, 3, 200)
-    drawn = [reliability_bins(rng.random(200) < score, score).ece for _ in range(400)]
+    drawn = [calibration_error(rng.random(200) < score, score) for _ in range(400)]
     assert chance_ece(score) == pytest.approx(np.mean(drawn), rel=0.06)
 
 

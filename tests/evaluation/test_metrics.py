@@ -7,7 +7,7 @@ from sklearn.calibration import calibration_curve
 
 from boundarylab.core.evaluation.metrics import decide, many_class, two_class
 from boundarylab.core.evaluation.ranking import curves, roc_auc
-from boundarylab.core.evaluation.reliability import reliability_bins
+from boundarylab.core.evaluation.reliability import calibration_error, reliability_bins
 from boundarylab.core.evaluation.sweep import STOPS, RowCosts, sweep
 
 
@@ -85,10 +85,11 @@ def test_reliability_equals_scikit_learns(binning, strategy):
 
 
 def test_empty_reliability_bins_are_left_out_and_the_others_counted():
-    bins = reliability_bins(np.array([0, 0, 1, 1]), np.array([0.02, 0.04, 0.96, 1]))
+    truth, score = np.array([0, 0, 1, 1]), np.array([0.02, 0.04, 0.96, 1])
+    bins = reliability_bins(truth, score)
     assert (bins.rows.tolist(), bins.observed.tolist()) == ([2, 2], [0, 1])
     assert bins.predicted == pytest.approx([0.03, 0.98])
-    assert bins.ece == pytest.approx(0.025)
+    assert calibration_error(truth, score) == pytest.approx(0.025)
 
 
 def test_a_score_equal_to_the_threshold_is_not_flagged():

@@ -4,8 +4,8 @@ from scipy import stats
 from scipy.special import expit, softmax
 from sklearn import metrics
 
+from boundarylab.core.evaluation.formulas import Answers
 from boundarylab.core.evaluation.paired import bootstrap, delong, holm
-from boundarylab.core.evaluation.resampling import Answers
 
 BY_HAND = {
     "accuracy": lambda y, p: np.mean((p > 0.5) == y),

@@ -8,9 +8,9 @@ from scipy import stats
 from boundarylab.core.comparison.paired_tests import paired_test_table, paired_tests, verdict_on
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.evaluation.formulas import Answers
 from boundarylab.core.evaluation.mean_difference import MeanDifference
 from boundarylab.core.evaluation.paired import bootstrap
-from boundarylab.core.evaluation.resampling import Answers
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(6, 0), (9, 1), (14, 5), (30, 12), (60, 50), (3, 20)])

@@ -11,9 +11,9 @@ from ...comparison.model_run import ModelRun
 from ...data.checks.shift import Shifts
 from ...data.ranges import ranges
 from ...errors import counted, listing
+from ...evaluation.formulas import are_probabilities
 from ...evaluation.gaps import share_gap
 from ...evaluation.intervals import Estimate, share
-from ...evaluation.metrics import are_probabilities
 from ...evaluation.ranking import roc_auc
 from ...fitting.predictions import Predictions, in_row_order
 

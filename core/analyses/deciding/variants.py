@@ -10,7 +10,8 @@ from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...comparison.running import with_runs
-from ...evaluation.metrics import METRICS, are_probabilities
+from ...evaluation.formulas import are_probabilities
+from ...evaluation.metrics import METRICS
 from ...evaluation.reliability import chance_ece
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit

@@ -9,9 +9,10 @@ from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...errors import counted, listing
+from ...evaluation.formulas import are_probabilities
 from ...evaluation.gaps import LEVEL, loss_unit, mean_gap, share_gap
 from ...evaluation.intervals import loss_estimate, ratio, share, widened
-from ...evaluation.metrics import METRICS, Metric, are_probabilities, decide
+from ...evaluation.metrics import METRICS, Metric, decide
 from ...evaluation.scorer import Scorer
 from ...evaluation.sweep import sweep
 from .groups import Grouping, grouping, suggested_column

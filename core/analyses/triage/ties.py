@@ -7,8 +7,8 @@ import numpy as np
 from scipy.stats import binomtest
 
 from ...comparison.paired_tests import LEVEL
+from ...evaluation.formulas import Answers
 from ...evaluation.paired import PairedTest, bootstrap, delong, holm
-from ...evaluation.resampling import Answers
 from .checks import RARE_SHARE
 from .verdict import Tried, Verdict
 

@@ -11,8 +11,8 @@ import numpy as np
 from ... import wording
 from ...comparison.comparison import Comparison
 from ...errors import InputError, counted
+from ...evaluation.formulas import Answers, value_of
 from ...evaluation.metrics import AT_THRESHOLD, METRICS
-from ...evaluation.resampling import Answers, weighted
 from ...evaluation.scorer import Scorer
 from ...evaluation.selection import expected_score
 from ...experiment.settings import Entry
@@ -72,9 +72,7 @@ class Search:
         ]
 
     def _score(self, folds: Sequence[Scored]) -> Score | None:
-        return Score.of(
-            np.concatenate([weighted(fold, np.ones((1, len(fold.y))), self.metric) for fold in self._answers(folds)])
-        )
+        return Score.of(np.array([value_of(fold, self.metric) for fold in self._answers(folds)]))
 
     def _trial(self, candidate: Candidate, outcome: Predictions | str) -> Trial:
         if isinstance(outcome, str):

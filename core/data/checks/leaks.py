@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.stats import hypergeom
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.metrics import roc_auc_score
 
 from ... import wording
+from ...auc import auc
 from ...errors import listing
 from ..dataset import Dataset
 from .skill import FEW_VALUES, Skill, candidates, ceiling, sample_to_judge, skill, skills
@@ -190,4 +190,4 @@ def _auc_without(sample: Dataset, names: Sequence[str]) -> float:
         scores = forest.fit(np.column_stack(parts), y).oob_decision_function_
     counts = np.bincount(y)[forest.classes_]
     judged = np.flatnonzero(counts >= min(FEWEST_TO_JUDGE, np.sort(counts)[-2]))
-    return float(np.mean([roc_auc_score(y == forest.classes_[at], scores[:, at]) for at in judged]))
+    return float(np.mean([auc(y == forest.classes_[at], scores[:, at]) for at in judged]))

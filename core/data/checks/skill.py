@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
+from ...auc import auc
 from ..dataset import Columns
 from ..sampling import stratified_sample
 
@@ -50,7 +50,7 @@ def skill(values: pd.Series, y: np.ndarray) -> Skill:
     counted = truth.sum(axis=0) >= min(FOLDS, np.sort(truth.sum(axis=0))[-2])  # a tiny class cannot be learnt
     recalls = (weights * (scores.argmax(axis=1) == y)[:, None]).sum(axis=0)[counted]
     ranked = [1] if truth.shape[1] == 2 else np.flatnonzero(counted)[:10]
-    aucs = [_auc(truth[:, code], scores[:, code]) for code in ranked]
+    aucs = [auc(truth[:, code], scores[:, code]) for code in ranked]
     measured = distinct > 10 and not pd.api.types.is_string_dtype(values)
     if measured:
         spreads = values[counted[y]].groupby(y[counted[y]]).std()
@@ -69,10 +69,6 @@ def _cuts(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:
     own = [numbers[known & (y == code)] for code in np.unique(y[known])]
     ends = np.array(sorted((np.median(v), *np.quantile(v, [0.01, 0.99], method="nearest")) for v in own))
     return np.unique(np.concatenate([*cuts, (ends[:-1, 2] + ends[1:, 1]) / 2]))
-
-
-def _auc(truth: np.ndarray, score: np.ndarray) -> float:
-    return float((rankdata(score)[truth].mean() - (truth.sum() + 1) / 2) / max((~truth).sum(), 1))
 
 
 def candidates(features: pd.DataFrame, y: np.ndarray, columns: Columns) -> list[str]:

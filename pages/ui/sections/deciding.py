@@ -12,7 +12,8 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth, true_scores
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.evaluation.metrics import BRIER_PARTS, METRICS, NOT_PROBABILITIES, are_probabilities
+from boundarylab.core.evaluation.formulas import are_probabilities
+from boundarylab.core.evaluation.metrics import BRIER_PARTS, METRICS, NOT_PROBABILITIES
 from boundarylab.core.evaluation.reliability import Binning
 from boundarylab.core.figures.decisions import disagreement_figure, reliability_figure
 from boundarylab.core.figures.regions import regions_figure

@@ -3,9 +3,10 @@ import pytest
 from scipy.special import softmax
 from sklearn import metrics
 
-from boundarylab.core.evaluation.metrics import many_class
-from boundarylab.core.evaluation.resampling import Answers, weighted
+from boundarylab.core.evaluation.formulas import FORMULAS, Answers, weighted
+from boundarylab.core.evaluation.metrics import METRICS, Metric, many_class, two_class
 from boundarylab.core.evaluation.selection import expected_score
+from boundarylab.core.evaluation.sweep import RowCosts
 
 ORACLES = {
     "roc_auc": metrics.roc_auc_score,
@@ -53,3 +54,10 @@ def test_intervals_for_thirty_small_classes_hold_the_true_precision():
 def test_a_nearly_perfect_ranking_of_ten_classes_has_a_narrow_interval():
     auc = many_class(*scored(36, 10, 4.5, np.random.default_rng(0))).estimates["roc_auc"]
     assert 0.996 < auc.interval[0] < 0.9993 < auc.interval[1]  # the truth is Φ(4.5 / √2) or a little more
+
+
+def test_a_metric_that_has_a_title_and_a_formula_is_measured_with_no_more_code(monkeypatch):
+    monkeypatch.setitem(METRICS, "flags", Metric("Flags", "How many rows are flagged."))
+    monkeypatch.setitem(FORMULAS, "flags", lambda model, weights: weights @ model.predicted)
+    truth, score = np.array([True, False, True]), np.array([0.9, 0.6, 0.2])
+    assert two_class(truth, score, 0.5, RowCosts.of(truth, 1, 1)).estimates["flags"].value == 2
