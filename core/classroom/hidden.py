@@ -99,7 +99,9 @@ def _held_out(
     start = replace(
         start,
         source=Upload(file.name, file.digest, reading),
-        task=TargetSpec(dataset.target, features, pool_levels=start.task.pool_levels),
+        task=TargetSpec(
+            dataset.target, features, pool_levels=start.task.pool_levels, rare_levels_apart=start.task.rare_levels_apart
+        ),
         split=replace(how, mode="holdout", validation=0.25, test=0.0, test_file=None),
     )
     halves = int(public.sum()), int((~public).sum())

@@ -83,8 +83,7 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
         expect(done).to_be_enabled(timeout=LONGEST_WAIT)
         expect(page.get_by_text("Yes: AUC 0.8")).to_be_visible()
         expect(page.get_by_text("'customerID' is an id, and is left out")).to_be_visible()
-        with app.rerun():
-            page.get_by_role("link", name="Set your own costs").click()
+        app.press("Set your own costs")
         app.enter("Miss", 4)
         app.visit("Triage")
         expect(page.get_by_text("Flag 'Yes' above 0.2.")).to_be_visible(timeout=LONGEST_WAIT)

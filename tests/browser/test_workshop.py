@@ -107,6 +107,7 @@ def test_a_fresh_server_opens_a_link_to_its_file_and_the_downloads_outlive_it(br
         assert titles == ["k-NN", "C4.5"]
         app.visit("Inspect")
         app.choose("Model", "C4.5")
+        app.press("Decide on C4.5")
         dialog = share(app)
         report, script, rows, _ = (
             download(page, dialog.get_by_role("button", name=name), tmp_path)
@@ -114,7 +115,7 @@ def test_a_fresh_server_opens_a_link_to_its_file_and_the_downloads_outlive_it(br
         )
     (tmp_path / "load.py").write_text(
         "import json, pandas, skops.io as io\n"
-        "model = io.load('model.skops', trusted=io.get_untrusted_types(file='model.skops'))\n"
+        "model = io.load('model-c4-5.skops', trusted=io.get_untrusted_types(file='model-c4-5.skops'))\n"
         "print(json.dumps(model.predict(pandas.read_csv('class.csv')).tolist()))"
     )
     answers, rows = np.array(json.loads(fresh_python(tmp_path / "load.py"))), pd.read_csv(rows)

@@ -22,7 +22,7 @@ from boundarylab.core.workspace import datasets
 
 MODELS = lineup([ModelSpec.parse(spec) for spec in ("logistic", "knn", "random_forest:n_estimators=5")])
 PAGES = ("data", "triage", "compare", "tune", "inspect", "explain", "decide", "learn", "class")
-TABS = re.compile(r"(tune-way|inspect-view-.*|explain-question|decide-step)--\d+")
+TABS = re.compile(r"(tune-way|inspect-view-.*|explain-question|decide-step)--.+")
 
 
 @pytest.fixture
@@ -82,7 +82,9 @@ def test_viewing_any_page_tab_or_model_changes_no_experiment_and_no_export(rings
             others = [entry.title for entry in MODELS if entry.slot != experiment.chosen]
             visit.set("selectbox", "viewed", rng.choice(others))
             assert unchanged(), page
-        for tabs in [each for each in visit.app.get("button_group") if TABS.fullmatch(each.key or "")]:
+        rows_of_tabs = [each for each in visit.app.get("button_group") if TABS.fullmatch(each.key or "")]
+        assert rows_of_tabs or page not in ("tune", "explain", "decide")
+        for tabs in rows_of_tabs:
             for title in rng.sample(tabs.options, len(tabs.options)):
                 visit.set("button_group", tabs.key.split("--")[0], title)
                 assert unchanged(), (page, title)

@@ -191,10 +191,11 @@ def splitting(table: Table) -> None:
 def _test_file() -> None:
     upload = st.file_uploader("Test file", key="test-upload", help="All of the first file trains; this one scores.")
     if upload and upload.file_id != st.session_state.get("test-upload-taken"):
-        if source := sources.kept(File(upload.name, upload.getvalue())):
+        opened = sources.opened_as_experiment(upload.getvalue())
+        if source := None if opened else sources.kept(File(upload.name, upload.getvalue())):
             state.propose(lambda experiment: experiment.tested_on(source))
         st.session_state["test-upload-taken"] = upload.file_id  # only now, since another run can cut this one short
-        if source:
+        if opened or source:
             st.rerun()
     if test_file := state.work().drafted.split.test_file:
         st.caption(plain(f"Scoring on {test_file.title}."))
