@@ -6,14 +6,28 @@ from streamlit.testing.v1 import AppTest
 from boundarylab.core.runtime.workers import InProcess
 from boundarylab.pages.ui.shared import server
 
+# Links between pages are resolved from the entry script's folder. But if a `pages` folder is there when a run starts,
+# AppTest runs a page without the entry script, and so without the frame around it. So it is there only during a run.
+ENTRY = """
+from pathlib import Path
+
+import app
+
+pages = Path(__file__).with_name("pages")
+pages.symlink_to(app.ROOT / "pages")
+try:
+    app.main()
+finally:
+    pages.unlink()
+"""
+
 
 @pytest.fixture(scope="session")
-def entry_script(tmp_path_factory, pytestconfig):
+def entry_script(tmp_path_factory):
     """AppTest cannot run an `st.App`, so this script calls its main function."""
-    folder = tmp_path_factory.mktemp("app")
-    (folder / "entry.py").write_text("import app\n\napp.main()\n")
-    (folder / "pages").symlink_to(pytestconfig.rootpath / "pages")  # links are resolved from the entry script
-    return folder / "entry.py"
+    script = tmp_path_factory.mktemp("app") / "entry.py"
+    script.write_text(ENTRY)
+    return script
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
 import streamlit as st
@@ -24,6 +25,7 @@ from ..shared import display, state
 from ..shared.fields import field
 from ..shared.text import plain
 
+_PAGES = Path(__file__).parents[2]
 _GRAVE = ("leak", "groups", "dominant", "labels")
 
 
@@ -124,7 +126,7 @@ def _way_on(
         work.choices.pop(state.VIEWED, None)
         if page == "decide":
             work.choices["decide-step"] = "threshold"  # the costs are there
-        st.switch_page(f"pages/{page}.py")
+        st.switch_page(_PAGES / f"{page}.py")
 
 
 def _finding(verdict: Verdict, finding: Finding, index: int) -> None:
