@@ -26,6 +26,7 @@ from boundarylab.core.errors import InputError
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.evaluation.thresholds import RULES
 from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.openings import Opening
 from boundarylab.core.experiment.settings import Entry, Experiment, FeatureView, Use, lineup
 from boundarylab.core.experiment.write_up import WriteUp
 from boundarylab.core.export.qr import qr_code
@@ -130,7 +131,7 @@ experiments = every_field(
         segments=st.lists(st.tuples(st.tuples(text, text, maybe(text | number))), max_size=2).map(tuple),
     ),
     sizing=st.sampled_from(["quick", "full", "fixed"]),
-    openings=st.lists(st.tuples(text, text), max_size=2).map(tuple),
+    openings=st.lists(st.builds(Opening, table=text, model=text, cut_off=text), max_size=2).map(tuple),
 )
 # fmt: on
 
