@@ -1,0 +1,34 @@
+"""A column of scores on a scale of its own, as the board and the Decide page show it."""
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+from scipy.special import expit
+
+from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.sources import File, Upload
+from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.settings import Experiment
+
+
+def test_a_credit_score_is_turned_by_one_click_and_cut_on_its_own_scale(app, board):
+    rng = np.random.default_rng(0)
+    points = rng.normal(620, 60, 800).round()
+    frame = pd.DataFrame(
+        {"points": points, "default": np.where(rng.random(800) < expit((600 - points) / 30), "yes", "no")}
+    )
+    file = File("loans.csv", frame.to_csv(index=False).encode())
+    experiment = Experiment(Upload(file.name, file.digest), TargetSpec("default", scores=("points",)))
+    app.upload(("loans.json", stored.to_file(experiment, {file.digest: file}).decode()))
+    expect(app.page.get_by_text("'points' runs backwards")).to_be_visible()
+
+    app.visit("Decide")
+    app.press("Turn 'points'")
+    cut = -board.threshold
+    assert 585 < cut < 615
+    expect(app.page.get_by_role("heading", name=f"Flag 'yes' below {cut:g}")).to_be_visible()
+
+    app.visit("Compare")
+    assert board.threshold == -cut
+    flagged = frame["points"] < cut
+    assert board.cards[0].matrix == pd.crosstab(frame["default"], flagged).to_numpy().tolist()
