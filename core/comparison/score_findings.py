@@ -28,7 +28,7 @@ def score_findings(problem: Problem, table: Table, positive: int) -> Iterator[Fi
             )
             yield Finding("backwards", (column,), headline, why, remedy=f"Turn '{column}'", fix=turn, brief=headline)
         elif dataset.is_turned(column, positive):
-            brief = f"'{column}' is turned round, so that its low values point to '{label}'."
-            cause = f"It is named for '{dataset.classes[named]}'. " if named != positive else ""
-            why = f"{cause}Its score is {'minus' if column in dataset.unbounded else '1 minus'} its value."
+            turn_by = "minus" if column in dataset.unbounded else "1 minus"
+            brief = f"'{column}' is turned round: its score for '{label}' is {turn_by} its value."
+            why = f"It is named for '{dataset.classes[named]}'." if named != positive else "You asked for that."
             yield Finding("turned", (column,), brief, why, remedy="Turn it back", fix=turn, brief=brief, heeded=True)
