@@ -193,7 +193,7 @@ LINK, SAVED = stored.to_link(Experiment()), stored.to_file(Experiment(Upload("a"
 @pytest.mark.parametrize(
     ("link", "message"),
     [
-        ("3" + LINK[1:], "newer Boundary Lab"),
+        (f"{stored.VERSION + 1}{LINK[1:]}", "newer Boundary Lab"),
         ("0" + LINK[1:], "damaged"),
         ("hello", "damaged"),
         ("1.é", "damaged"),
@@ -229,7 +229,7 @@ def test_a_link_or_file_that_is_cut_short_anywhere_is_refused():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "newer Boundary Lab"),
+        ({"version": stored.VERSION + 1}, "newer Boundary Lab"),
         ({"version": "1"}, "damaged"),
         ({"format": "other"}, "not a Boundary Lab experiment"),
         ({"experiment": None}, "damaged"),
@@ -277,7 +277,8 @@ def test_any_wrong_value_is_refused_in_words_or_else_gives_a_board(start):
             inner[last] = wrong
             try:
                 comparison = run(stored.from_link(packed(changed)), files, job_cache)
-                assert stored.from_link(stored.to_link(comparison.experiment)) == comparison.experiment
+                shared = replace(comparison.experiment, write_up=comparison.experiment.write_up.without_words)
+                assert stored.from_link(stored.to_link(comparison.experiment)) == shared
                 whole = board(comparison)
                 to_json(whole.manifest)
                 for key in whole.parts.keys() - seen:
