@@ -10,8 +10,9 @@ from ..experiment.edits import with_task
 from ..experiment.renaming import column_names, heading_of, with_class_names, with_column_names
 from ..experiment.runs import Run
 from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
-from ..fitting.problem import load_table, prepare, target_column
+from ..fitting.problem import prepare
 from ..runtime.jobs import JobCache
+from .class_changes import classes_of
 from .consequences import with_consequences
 from .shelf import same_source, with_models_of
 
@@ -23,7 +24,7 @@ def restored(run: Run, present: Experiment, files: Files, job_cache: JobCache) -
     """
     then = run.experiment
     if same_source(present, then):
-        with contextlib.suppress(InputError):  # opening it says why it cannot be run
+        with contextlib.suppress(InputError):  # the run then keeps the names that it had
             then = _under_present_names(then, present, files=files, job_cache=job_cache)
         then = replace(then, decision=_decision(present, then), view=_view(present, then), write_up=present.write_up)
     experiment = with_models_of(present, then)
@@ -35,20 +36,26 @@ def restored(run: Run, present: Experiment, files: Files, job_cache: JobCache) -
 
 
 def _under_present_names(then: Experiment, present: Experiment, files: Files, job_cache: JobCache) -> Experiment:
-    """An earlier experiment, with the names that its columns and classes have been given since."""
+    """An earlier experiment, with the names that its columns and classes have been given since.
+
+    A column or a class that the present data lacks keeps the name that it had. Raises InputError if names then clash.
+    """
     if not isinstance(then.source, Upload):
         return then
-    earlier, table = prepare(then, files, job_cache), load_table(present.source, present.seed, files, job_cache)
-    target, present_target = earlier.problem.dataset.target, target_column(present, table) or ""
-    headings = {heading_of(then, name) for name in earlier.own.frame}
-    present_headings = {heading_of(present, name) for name in table.frame}
-    # Read another way, the file had other columns, and those keep the names that they had.
-    names = {heading: name for heading, name in column_names(then).items() if heading not in present_headings}
-    names |= {heading: name for heading, name in column_names(present).items() if heading in headings}
-    renamed = with_column_names(then, names, target) if names != column_names(then) else then
-    if heading_of(then, target) == heading_of(present, present_target):
-        renamed = with_class_names(renamed, earlier.problem.dataset.classes, dict(present.task.class_names))
+    earlier, now = prepare(then, files, job_cache), prepare(present, files, job_cache)
+    target, renamed = earlier.problem.dataset.target, then
+    columns = {heading_of(then, name): name for name in earlier.own.frame}
+    latest = {heading_of(present, name): name for name in now.own.frame}
+    if any(latest.get(heading, name) != name for heading, name in columns.items()):
+        # The present order comes first, so that the same names make an equal experiment.
+        order = [heading for heading in (*column_names(present), *columns) if heading in columns]
+        renamed = with_column_names(then, {heading: latest.get(heading, columns[heading]) for heading in order}, target)
+    if heading_of(then, target) == heading_of(present, now.problem.dataset.target):
+        given = dict(present.task.class_names) | {each.label: each.name for each in classes_of(now, present.task)}
+        classes = given | {label: name for label, name in then.task.class_names if label not in given}
+        renamed = with_class_names(renamed, earlier.problem.dataset.classes, classes)
         renamed = with_task(renamed, target=present.task.target or renamed.task.target)
+    prepare(renamed, files, job_cache)
     return with_consequences(then, renamed, files, job_cache)[0]
 
 

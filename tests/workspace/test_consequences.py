@@ -153,6 +153,16 @@ def test_restoring_a_run_keeps_the_names_the_threshold_and_the_report_that_came_
     assert (experiment.write_up, experiment.view.colour) == (notes, "bill")
 
 
+def test_a_restored_merge_keeps_the_name_that_it_had(graded):
+    task(graded, groups=(("a", "b", "c"),))
+    rename_class(graded, "a + b + c", "Pass")
+    key = run_of_knn(graded)
+    task(graded, dropped=("b",))
+    rename_class(graded, "e", "Fail")
+    marking.restore(graded, key)
+    assert (classes(graded), graded.experiment.task.dropped) == ({"Pass", "d", "Fail"}, ())
+
+
 def test_a_new_model_inherits_nothing_from_the_one_whose_slot_it_takes(moons):
     moons.apply(lambda e: replace(e, chosen=1, pinned=("1.n_neighbors", "data.noise")))
     moons.apply(lambda e: e.removing(1))
