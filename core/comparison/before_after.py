@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.sources import Builtin, Upload
-from ..evaluation.intervals import Z
+from ..evaluation.intervals import POWERS, skewed_total, widened
 from ..evaluation.paired import PairedTest, delong
 from ..experiment.settings import Experiment
 from ..regions.ghost import ghost_lines
@@ -98,18 +98,18 @@ def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np
 
     was_right, ways = before.predicted == before.y, (flagged, passed)
     flips = total(*(way.predicted != before.predicted for way in ways))
-    mean = total(*(way.costs - spent for way in ways)) / len(y)
-    variance = np.maximum(total(*((way.costs - spent) ** 2 for way in ways)) / len(y) - mean**2, 0)
-    # Half a row's cost is added for continuity, or four rows that all fall one way would pass for proof.
-    step = np.where(flips > 0, max(np.abs(way.costs - spent).max() for way in ways) / len(y) / 2, 0)
-    margin = Z * np.sqrt(variance * scorer.design_effect / max(len(y) - 1, 1)) + step
+    # Unless no answer has flipped, the interval allows for one more row on which either makes the costliest mistake.
+    sums = [total(*((way.costs - spent) ** power for way in ways)) for power in POWERS]
+    worst = max(np.max(scorer.costs) if not live.two_class else 0, *(way.costs.max() for way in ways))
+    cost = skewed_total(sums, rows=len(y), least=-worst, most=worst) / len(y)
+    cost = np.where(flips > 0, widened(cost, scorer.design_effect, most=np.inf, least=-np.inf), 0)
     return Difference(
         rows=rows,
         before=before.predicted,
         mended=total(*((way.predicted == way.y) & ~was_right for way in ways)),
         spoilt=total(*((way.predicted != way.y) & was_right for way in ways)),
         flipped=flips,
-        cost=np.array([mean, mean - margin, mean + margin]).round(12),
+        cost=cost.round(12),
         auc=next(iter(delong([flagged, before], live.problem.split.groups_of(rows))), None),
     )
 

@@ -108,7 +108,7 @@ def _bundled(comparison: Comparison, writer: Writer) -> str:
 def _read_table(upload: Upload, like: str, files: Files, paths: Paths, writer: Writer) -> str:
     file, path, usual = files[upload.digest], paths.get(upload.digest, upload.title), asdict(GUESS)
     assert isinstance(file, File)
-    given = {name: value for name, value in asdict(upload.reading).items() if value != usual[name]}
+    given = {name: value for name, value in asdict(upload.reading).items() if value != usual[name] or name == "rules"}
     given |= {name: dict(given[name]) for name in ("kinds", "names") if name in given}
     packed = "" if path else base64.b64encode(gzip.compress(file.data, mtime=0)).decode()
     where = f"HERE / {path!r}" if path else f"{writer.use('base64', 'b64decode')}({packed!r})"

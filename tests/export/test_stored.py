@@ -155,9 +155,9 @@ def unpacked(link):
     return zlib.decompress(base64.urlsafe_b64decode(link[2:] + "==")).decode()
 
 
-def packed(plain):
+def packed(plain, version=1):
     data = plain if isinstance(plain, bytes) else json.dumps(plain).encode()
-    return "1." + base64.urlsafe_b64encode(zlib.compress(data)).decode()
+    return f"{version}." + base64.urlsafe_b64encode(zlib.compress(data)).decode()
 
 
 def test_a_link_holds_neither_the_title_nor_the_notes_of_the_report():
@@ -276,7 +276,7 @@ def test_any_wrong_value_is_refused_in_words_or_else_gives_a_board(start):
                 inner = inner[key]
             inner[last] = wrong
             try:
-                comparison = run(stored.from_link(packed(changed)), files, job_cache)
+                comparison = run(stored.from_link(packed(changed, stored.VERSION)), files, job_cache)
                 shared = replace(comparison.experiment, write_up=comparison.experiment.write_up.without_words)
                 assert stored.from_link(stored.to_link(comparison.experiment)) == shared
                 whole = board(comparison)

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-from scipy.stats import sem
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 from boundarylab.core.data.generators import Generated
@@ -87,8 +86,11 @@ def test_a_pin_keeps_its_numbers_and_is_paired_with_the_model_that_lost_a_column
         was_wrong, is_wrong, at = (before > 0.5) != truth, (after > threshold) != truth, stops.index(threshold)
         assert (found["mended"][at], found["spoilt"][at]) == (sum(was_wrong & ~is_wrong), sum(~was_wrong & is_wrong))
         extra = np.where(truth, 2, 1) * (1.0 * is_wrong - was_wrong)
-        margin = 1.96 * sem(extra) + 1 / len(extra)
-        assert found["cost"][:, at] == pytest.approx(extra.mean() + np.array([0, -margin, margin]), abs=1e-4)
+        # A Bayesian bootstrap, with one more row on which either model misses.
+        weights = np.random.default_rng(0).dirichlet(np.ones(len(extra) + 1), 20_000)
+        ends = [np.quantile(weights @ np.append(extra, miss), tail) for miss, tail in ((-2, 0.025), (2, 0.975))]
+        assert found["cost"][0, at] == pytest.approx(extra.mean())
+        assert found["cost"][1:, at] == pytest.approx(ends, abs=0.01)
     assert part(uploaded, "ghost", 0)["lines"]
 
 
