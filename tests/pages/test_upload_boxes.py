@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.experiment import stored
@@ -17,22 +16,29 @@ SAVED = Experiment(Upload(TABLE.name, TABLE.digest), models=lineup([ModelSpec("l
 FILE = stored.to_file(SAVED, {TABLE.digest: TABLE})
 
 
-ASKING = """
-from boundarylab.pages.ui.shared import sources, state
-
-if wanted := state.own().missing:
-    sources.ask_for(wanted)
-"""
-
-
 def to_missing_table(visit):
-    """Shows the request for a link's table, which stands in for every page."""
-    visit.app = AppTest.from_string(ASKING, default_timeout=120)
+    del visit.app.session_state["work"]
     visit.app.query_params["e"] = stored.to_link(SAVED.deciding(miss=2))
     visit.app.run()
 
 
-BOXES = {"upload": lambda visit: None, "wanted-": to_missing_table}
+def to_test_file(visit):
+    visit.upload("other.csv", customers().head(150).to_csv(index=False))
+    visit.open("data")
+    visit.set("selectbox", "mode", "A separate test file")
+
+
+def to_new_rows(visit):
+    visit.work.choices["decide-step"] = "new"
+    visit.open("decide")
+
+
+BOXES = {
+    "upload": lambda visit: None,
+    "wanted-": to_missing_table,
+    "test-upload": to_test_file,
+    "new-upload": to_new_rows,
+}
 
 
 def give(visit, key, data):
