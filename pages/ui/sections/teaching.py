@@ -81,7 +81,13 @@ def managing() -> None:
         st.caption("Whoever has it can run the class. Keep it off the projector.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         nickname = st.selectbox("Student", call(members.students), None, key="unwanted", width=240)
-        button("Take out, with their work", members.remove, nickname, disabled=nickname is None)
+        st.button("Take out, with their work", on_click=attempt, args=(_take_out,), disabled=nickname is None)
     with st.popover("End the class"):
         st.markdown("This deletes its students, guesses and results for good.")
         button("End and delete it", members.end, done="The class has ended, and is deleted.", type="primary")
+
+
+def _take_out() -> None:
+    """Removes the student whom the box shows at the click, who may have been chosen since the button was drawn."""
+    if nickname := st.session_state["unwanted"]:
+        call(members.remove, nickname)

@@ -14,6 +14,8 @@ let outbox;
 const unanswered = new Set();
 /** @type {HTMLElement | undefined} The button whose held click is being made. */
 let released;
+/** When the last run started, by the server's clock. A quick one comes and goes without marking anything as stale. */
+let run = 0;
 
 const tick = () => new Promise((resume) => setTimeout(resume, TICK));
 const running = () => !document.querySelector('[data-test-script-state="notRunning"]');
@@ -26,12 +28,13 @@ async function awaitAnswer(input) {
   const widget = input?.closest('[data-testid="stElementContainer"]');
   // A form sends its values with its button, and the board's own controls go through the outbox.
   if (!widget || input?.closest('[data-testid="stForm"], [data-testid^="stBidiComponent"]') || unanswered.has(widget)) return;
+  const before = run;
   let started = false;
   const observer = new MutationObserver((changes) => (started ||= changes.some(({ oldValue }) => oldValue !== "true")));
   observer.observe(widget, { attributeFilter: ["data-stale"], attributeOldValue: true });
   unanswered.add(widget);
   // A dialog's request waits for the page's run to end, so only idle time counts.
-  for (let idle = 0; !started && widget.isConnected && idle < PATIENCE; idle += running() ? 0 : TICK) await tick();
+  for (let idle = 0; !started && run === before && widget.isConnected && idle < PATIENCE; idle += running() ? 0 : TICK) await tick();
   observer.disconnect();
   unanswered.delete(widget);
 }
@@ -85,7 +88,8 @@ document.addEventListener("click", (event) => {
   } else if (download && button instanceof HTMLButtonElement) keepFocus(button);
 }, true);
 
-/** @param {{data: {outbox: string}}} component */
+/** Streamlit calls this again for each run, as its data is new. @param {{data: {outbox: string, run: number}}} component */
 export default function mount({ data }) {
+  run = Math.max(run, data.run);
   import(new URL(`.${data.outbox}`, location.href).href).then((module) => (outbox = module.outbox));
 }

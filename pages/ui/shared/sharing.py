@@ -18,7 +18,7 @@ from boundarylab.core.export.report import reveals, to_report
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.workspace import datasets
 
-from . import display, presenting, state
+from . import display, presenting, state, wire
 from .server import shared_files
 from .text import plain
 from .widgets import Apply, action, bound
@@ -33,6 +33,7 @@ def button(label: str, key: str) -> None:
 
 @st.dialog("Save and share", width="medium", on_dismiss="rerun")
 def _dialog() -> None:
+    wire.announce_run("sharing")
     part = display.tabs("Part", PARTS, "share-part")
     {"away": _take_away, "link": _link, "file": _file}[part]()
 
@@ -113,8 +114,8 @@ def _write_up(write_up: WriteUp) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"It has {kept}. Keep them on the Explain page.", width="content")
         if write_up.breakdowns or write_up.segments:
-            emptied = replace(write_up, breakdowns=(), segments=())
-            action("Take them out", lambda e: replace(e, write_up=emptied), "report-empty", type="tertiary")
+            emptied = lambda e: replace(e, write_up=replace(e.write_up, breakdowns=(), segments=()))  # noqa: E731
+            action("Take them out", emptied, "report-empty", type="tertiary")
 
 
 def _link() -> None:

@@ -1,5 +1,6 @@
 """The line to the browser: its edits come in, and the address, the history and what has been heard go back."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,8 +28,14 @@ def listen() -> None:
     wire = st.components.v2.component("wire", js=_WIRE)
     wire(key="wire", data={"outbox": OUTBOX}, on_message_change=_received)
     with st.container(key="waker"):
-        st.components.v2.component("clicks", js=_CLICKS)(key="clicks", data={"outbox": OUTBOX})
         _wake()
+    announce_run("page")
+
+
+def announce_run(part: str) -> None:
+    """Tells the browser that the page, or a dialog that reruns by itself, has heard the widgets' last changes."""
+    clicks = st.components.v2.component("clicks", js=_CLICKS)
+    clicks(key=f"clicks-{part}", data={"outbox": OUTBOX, "run": time.time()})
 
 
 @st.fragment(run_every=86_400)
