@@ -180,7 +180,8 @@ def test_the_report_warns_at_its_top_of_new_rows_that_differ_and_a_tiny_batch_is
         later.assign(plan=later["plan"].iloc[0] if shifted else later["plan"]).to_csv("new.csv", index=False)
         command(*fit, "--report", "r.html", "--no-rows")
         page = (tmp_path / "r.html").read_text(encoding="utf-8")
-        assert ("may not last" in page[: page.index("side by side")], "plan: " in page) == (shifted, shifted)
+        opening = page[: page.index("side by side")]
+        assert ("may not last" in opening, "They differ in plan." in page) == (shifted, shifted)
     later[:5].to_csv("new.csv", index=False)
     assert "none is flagged" in command(*fit).out
     assert sorted(pd.read_csv("a.csv")["rank"]) == [1, 2, 3, 4, 5]
