@@ -1,5 +1,8 @@
 """How new rows, and a model's answers to them, differ from the rows that it was fitted and scored on."""
 
+import io
+import math
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +15,12 @@ from ..data.checks import shift
 from ..data.checks.findings import of_shifts
 from ..data.checks.shift import Shifts
 from ..data.preparation import separate_cases
+from ..data.sources import File
+from ..errors import InputError
 from ..fitting.findings import Finding
-from .new_rows import Answers
+from ..runtime.background import Budget
+from ..runtime.jobs import JobCache
+from .new_rows import Answers, answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +41,17 @@ class Outlook:
             return []
         check = of_shifts(self.shifts, "new rows")
         return [Finding(check.code, check.columns, check.headline, check.why).document]
+
+
+def outlook_for(comparison: Comparison, file: File, job_cache: JobCache) -> Outlook | None:
+    """Answers a file of new rows with the model that is decided on; None if that model cannot answer it."""
+    model, budget = comparison.chosen, Budget(math.inf)
+    try:
+        steps = answer(comparison, model, io.BytesIO(file.data), file.name, job_cache=job_cache, budget=budget)
+        (answers,) = deque(steps, maxlen=1)
+    except InputError:
+        return None
+    return outlook_of(comparison, model, answers)
 
 
 def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Outlook:

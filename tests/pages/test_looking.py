@@ -12,13 +12,13 @@ from boundarylab.core.analyses.triage import procedure
 from boundarylab.core.analyses.triage.shortlist import Suggestion
 from boundarylab.core.analyses.tuning import space
 from boundarylab.core.comparison import results
-from boundarylab.core.data.sources import named_source
+from boundarylab.core.data.sources import File, named_source
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import MOST_MODELS, Experiment, lineup
 from boundarylab.core.export import predictions, script
-from boundarylab.core.export.report import to_report
 from boundarylab.core.models.spec import ModelSpec
-from boundarylab.core.workspace import datasets
+from boundarylab.core.workspace import datasets, new_rows
+from boundarylab.core.workspace.reporting import report_maker
 
 MODELS = lineup([ModelSpec.parse(spec) for spec in ("logistic", "knn", "random_forest:n_estimators=5")])
 PAGES = ("data", "triage", "compare", "tune", "inspect", "explain", "decide", "learn", "class")
@@ -51,7 +51,7 @@ def open_triage(visit):
 def handed_over(work):
     """Everything that Save and share would give now, but for the report's time and its charts' random ids."""
     comparison, model = work.comparison, work.comparison.chosen
-    report = to_report(comparison, work.files, work.job_cache, work.verdict).decode()
+    report = report_maker(work, work.verdict)().decode()
     saved = predictions.decider(comparison, model)
     return {
         "link": work.link,
@@ -69,6 +69,7 @@ def test_viewing_any_page_tab_or_model_changes_no_experiment_and_no_export(rings
     rng, visit = random.Random(seed), rings
     visit.open("decide")
     visit.set("selectbox", "chosen", rng.choice(["k-NN", "Forest"]))
+    new_rows.give(visit.work, File("new.csv", ("x1,x2\n" + "9,9\n" * 40).encode()))
     experiment, steps, before = visit.work.experiment, len(visit.work.history.past), handed_over(visit.work)
 
     def unchanged():
@@ -89,6 +90,7 @@ def test_viewing_any_page_tab_or_model_changes_no_experiment_and_no_export(rings
                 visit.set("button_group", tabs.key.split("--")[0], title)
                 assert unchanged(), (page, title)
     assert handed_over(visit.work) == before
+    assert "may not last" in before["report"]
 
 
 def test_the_decided_model_and_its_test_result_outlast_a_look_at_another(rings):

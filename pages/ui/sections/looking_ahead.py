@@ -94,7 +94,6 @@ def predicting(comparison: Comparison, model: ModelRun) -> None:
     st.file_uploader(label, key=key, on_change=_take_rows, args=(key,))
     if (upload := rows_to_predict.given(work)) is None:
         _forget_rows()
-        work.outlook = None
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(plain(upload.title), width="content")
@@ -134,7 +133,6 @@ def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers,
     if answers.warnings:
         st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
     outlook = outlook_of(comparison, model, answers)
-    state.work().outlook = (model.fit.key, comparison.experiment.decision, outlook)
     (st.warning if outlook.shifts.found else st.markdown)("  \n".join(map(plain, outlook.sentences)))
     st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=320, placeholder="")
     which = "top" if comparison.scorer.budgeted else "first"

@@ -8,11 +8,9 @@ from typing import Any
 
 from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.data.sources import File, Upload
-from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.export.outlook import Outlook
 from boundarylab.core.runtime.background import Background
-from boundarylab.core.runtime.jobs import Job, JobCache, Key
+from boundarylab.core.runtime.jobs import Job, JobCache
 from boundarylab.core.workspace.inbox import Inbox
 from boundarylab.core.workspace.workspace import Workspace
 
@@ -40,7 +38,6 @@ class Session(Workspace):
         self.held: dict[str, tuple[Job[Any], ...]] = {}  # what the present page waits for
         self.searches: dict[str, tuple[object, Background[Any]]] = {}  # and triage; each with what it is about
         self.searched = self.experiment.source
-        self.outlook: tuple[Key, Decision, Outlook] | None = None  # of the last new rows, with what answered them
         self.page = ""  # the last one that was shown in full
 
     def drop_other_searches(self) -> None:

@@ -14,9 +14,10 @@ from boundarylab.core.errors import counted
 from boundarylab.core.experiment.write_up import LONGEST_NOTES, LONGEST_TITLE, WriteUp
 from boundarylab.core.export import predictions, saved_model, script
 from boundarylab.core.export.file_names import file_name
-from boundarylab.core.export.report import reveals, to_report
+from boundarylab.core.export.report import reveals
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.workspace import datasets
+from boundarylab.core.workspace.reporting import report_maker
 
 from . import display, presenting, state, wire
 from .server import shared_files
@@ -70,9 +71,7 @@ def _take_away() -> None:
     if embedded or comparison.experiment.painting:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     steps = lambda: script.cells(comparison, comparison.models, files, embedded)  # noqa: E731
-    current = work.outlook and work.outlook[:2] == (chosen.fit.key, comparison.experiment.decision)
-    outlook = work.outlook[2] if work.outlook and current else None
-    report = partial(to_report, comparison, files, work.job_cache, verdict, outlook)
+    report = report_maker(work, verdict)
     about = f"One HTML file to hand over, read offline or print. {reveals(comparison)}"
     _download(f"Report on {chosen.title}", about, name=file_name("report", chosen.title, "html"), make=report)
     with st.expander("Its title and notes, and what it holds", type="compact"):
