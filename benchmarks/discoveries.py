@@ -45,7 +45,7 @@ def _board(frame: pd.DataFrame, error: np.ndarray | float, given: bool, seed: in
 
 
 def _segments(board: Comparison) -> Segments:
-    job_cache = board.pictures.job_cache
+    job_cache = board.job_cache
     return start_segments(board, board.models, start_out_of_fold(board, board.models, job_cache), job_cache).result()
 
 

@@ -12,8 +12,8 @@ from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment, lineup
-from boundarylab.core.fitting.problem import prepare
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.problems.preparation import prepare
 from boundarylab.core.runtime.jobs import JobCache
 
 SOURCE = Upload("simulated", "simulated")

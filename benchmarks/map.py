@@ -43,8 +43,8 @@ def _layout(experiment: Experiment, files: Files, workers: Workers, repeats: int
         alone = (replace(seeded, models=(entry,)) for entry in seeded.models)
         fits.append(max(run(each, files, job_cache).chosen.fit.result().seconds for each in alone))
         comparison, started = prepared(seeded, files, job_cache), time.perf_counter()
-        assert comparison.picture is not None
-        comparison.picture.result()
+        assert comparison.pictures.layout is not None
+        comparison.pictures.layout.result()
         layouts.append(time.perf_counter() - started)
     return {"seconds": median(layouts), "slowest_fit": median(fits), "ratio": median(layouts) / median(fits)}
 

@@ -15,7 +15,7 @@ from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import EXAMPLES, Builtin, File, Files, Upload
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.fitting.problem import load_table
+from boundarylab.core.problems.loading import load_table
 from boundarylab.core.runtime.jobs import JobCache
 
 THRESHOLDS = ("at_0.5", "at_share_of_positives")
@@ -43,7 +43,7 @@ def agreement(quick: bool) -> dict[str, object]:
     corpus, job_cache, figures = None if quick else os.environ.get("BOUNDARYLAB_CORPUS"), JobCache(), {}
     for name, experiment, files in tables(corpus, job_cache):
         comparison = run(experiment, files, job_cache)
-        if comparison.plot_data.kind == "map":
+        if comparison.pictures.plot_data.kind == "map":
             share = float(np.mean(comparison.problem.dataset.y == comparison.positive_index))
             at_share = run(experiment.deciding(threshold=share), files, job_cache)
             figures[name] = dict(zip(THRESHOLDS, map(_by_model, (comparison, at_share)), strict=True))

@@ -7,7 +7,7 @@ from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.evaluation.reliability import BAND, consistency_band, isotonic
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.fitting.problem import prepare
+from boundarylab.core.problems.preparation import prepare
 from boundarylab.core.runtime.jobs import JobCache
 
 TRAINING, LATER = Upload("training", "training"), Upload("later", "later")

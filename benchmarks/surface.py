@@ -65,7 +65,7 @@ def measure(quick: bool) -> dict[str, Any]:
 
 def trial(model: str, dataset: str, repeats: int) -> Trial:
     comparison = run(replace(DATASETS[dataset], models=lineup([ModelSpec.parse(model)])), {}, JobCache())
-    fit, plane = comparison.runs[0].fit.result(), comparison.plot_data.plane
+    fit, plane = comparison.runs[0].fit.result(), comparison.pictures.plot_data.plane
     assert plane is not None
     trained, question = fit.trained, comparison.pictures.question
     pipeline, rows = trained.model, plane.rows(plane.grid())

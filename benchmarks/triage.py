@@ -28,9 +28,9 @@ from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.fitting.problem import prepare
 from boundarylab.core.fitting.training import planned
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.problems.preparation import prepare
 from boundarylab.core.runtime.background import Budget
 from boundarylab.core.runtime.jobs import JobCache
 

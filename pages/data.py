@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from boundarylab.core.comparison.summary import dataset_facts, preview
+from boundarylab.core.analyses.data_summary import dataset_facts, preview
 from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.sources import Upload
-from boundarylab.core.fitting.problem import target_column
+from boundarylab.core.problems.preparation import target_column
 from boundarylab.pages.ui.sections import names, reading, roles
 from boundarylab.pages.ui.shared import datasets, display, findings, frame, sources, state
 from boundarylab.pages.ui.shared.text import plain
@@ -18,7 +18,7 @@ with st.expander("Generators and real datasets", expanded=not uploaded):
     sources.gallery()
 frame.refusal()
 
-painted = work.comparison.plot_data.prepared.table if draft.painting and not work.draft else None
+painted = work.comparison.prepared.table if draft.painting and not work.draft else None
 table = None if work.blank else painted or sources.table_of(draft)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header(plain(draft.source.title), width="stretch")

@@ -12,10 +12,10 @@ from ..data.generators import Generated
 from ..errors import InputError
 from ..experiment.controls import controls
 from ..fitting.scheduling import fit_key, scheduling
-from ..fitting.sizing import seconds
 from ..fitting.variance import SAMPLES, ErrorParts, error_parts
 from ..models.spec import ModelSpec
 from ..parameters import Integer, Real, spell
+from ..problems.sizing import seconds
 from ..runtime.jobs import Job
 from ..runtime.tasks import Priority
 
@@ -24,7 +24,7 @@ LONGEST_FIT = 0.5  # seconds, as estimated; each step takes twenty
 
 
 def why_no_parts(comparison: Comparison) -> str:
-    if not knows_truth(comparison.experiment, comparison.plot_data):
+    if not knows_truth(comparison.experiment, comparison.problem):
         return "Noise, bias and variance can be told apart only on generated shapes, where the truth is known."
     if not knobs(comparison):
         return "No model has a knob along which it can be refitted quickly. Add one, or use fewer rows."
@@ -43,10 +43,10 @@ def knobs(comparison: Comparison) -> dict[str, str]:
 
 def start_parts(comparison: Comparison, spec: ModelSpec) -> Job[ErrorParts]:
     problem, source = comparison.problem, comparison.experiment.source
-    if not (knows_truth(comparison.experiment, comparison.plot_data) and isinstance(source, Generated)):
+    if not (knows_truth(comparison.experiment, comparison.problem) and isinstance(source, Generated)):
         raise InputError(why_no_parts(comparison))
     key, how = fit_key(problem, spec).then("error parts"), scheduling(problem, spec, Priority.LONG, SAMPLES)
-    return comparison.pictures.job_cache.job(key, error_parts, problem, source, spec, **how)
+    return comparison.job_cache.job(key, error_parts, problem, source, spec, **how)
 
 
 def start_along(comparison: Comparison, knob: str) -> dict[str, Job[ErrorParts]]:

@@ -17,8 +17,9 @@ from ..errors import InputError
 from ..evaluation.thresholds import Rule
 from ..experiment.options import Options, refuse_idle, with_options
 from ..experiment.settings import DEFAULT_MODELS, REFITTING_VIEWS, Entry, Experiment, ViewKind
-from ..fitting.problem import load_table, prepare
 from ..models.spec import ModelSpec
+from ..problems.loading import load_table
+from ..problems.preparation import prepare
 from ..runtime.background import Budget
 from ..runtime.jobs import JobCache
 from .entries import absent_classes, features_of, given_models, own_entries, score_columns

@@ -104,7 +104,7 @@ def _listens(port: int) -> bool:
 
 def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
     """An experiment that gives the same figures, with its table and any test table as Parquet files."""
-    experiment, prepared = comparison.experiment, comparison.plot_data.prepared
+    experiment, prepared = comparison.experiment, comparison.prepared
     table, dataset = prepared.table, prepared.problem.dataset
     own = [model for model in comparison.models if isinstance(model.estimator_spec, OwnModel) and not model.error]
     if own and (not comparison.two_class or dataset.labels):
@@ -144,13 +144,13 @@ def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
 
 def _scores(comparison: Comparison, model: ModelRun) -> pd.Series:
     """For every row, from a fit that did not see it. They then stay honest under any other split."""
-    problem, whole = comparison.problem, comparison.plot_data.prepared.problem.dataset.features
+    problem, whole = comparison.problem, comparison.prepared.problem.dataset.features
     index, spec, positive = problem.dataset.features.index, model.estimator_spec, comparison.positive_index
     assert isinstance(spec, OwnModel)
     fit = model.fit.result()
     scores = pd.Series(fit.trained.probabilities(whole[problem.dataset.features.columns])[:, positive], whole.index)
     if not spec.fitted:
-        job = start_predictions(problem, spec, comparison.pictures.job_cache, priority=Priority.NOW)
+        job = start_predictions(problem, spec, comparison.job_cache, priority=Priority.NOW)
         if job.error:
             raise InputError(f"{model.title} cannot be cross-validated, so it has no honest scores. {job.error}")
         for fold in job.result().held_out:

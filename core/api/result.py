@@ -132,7 +132,7 @@ class Result:
         """Writes one HTML file with the live board, which works offline. Without `rows`, it draws no single row."""
         check_writable(place := Path(path).expanduser())
         comparison = written_up(self._comparison, title=title, notes=notes, by=_breakdowns(by), with_rows=rows)
-        write_file(place, to_report(comparison, self._files, comparison.pictures.job_cache))
+        write_file(place, to_report(comparison, self._files, comparison.job_cache))
 
     def open_app(self, browser: bool = True) -> App:
         """Starts the full app on this computer alone. Models of your own go there as columns of their scores."""

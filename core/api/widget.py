@@ -34,7 +34,7 @@ class Board(anywidget.AnyWidget):
         self, comparison: Comparison, files: Files, own: Sequence[OwnEntry], original: Original, by: Sequence[str]
     ) -> None:
         runner = partial(run, own=own)
-        self._work = Workspace(comparison.experiment, files, comparison.pictures.job_cache, runner)
+        self._work = Workspace(comparison.experiment, files, comparison.job_cache, runner)
         self._original, self._inbox, self._grouped = original, inbox.Inbox(), bool(by)
         if by:
             grouping(comparison, by)

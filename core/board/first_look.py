@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from ..comparison.comparison import Comparison
 from ..figures.style import class_styles
+from ..problems.views import suggested_pairs
 from ..regions.plane import column_plane, column_scales
 from . import points
 
@@ -11,16 +12,18 @@ FEWEST_ROWS = 1000  # with fewer, the map comes so soon that this would only fla
 
 
 def is_wanted(comparison: Comparison) -> bool:
-    layout = comparison.picture
+    layout = comparison.pictures.layout
     return bool(layout and not layout.future.done() and len(comparison.problem.split.train) >= FEWEST_ROWS)
 
 
 def first_look(comparison: Comparison) -> points.Json:
     """Empty for a table without two columns that can be axes."""
-    if (axes := next(iter(comparison.pictures.suggested_pairs), None)) is None:
+    if (axes := next(iter(suggested_pairs(comparison.prepared.problem, comparison.job_cache)), None)) is None:
         return {}
     problem = comparison.problem.on_pair(axes)
-    plane = column_plane(problem, column_scales(problem, axes, may_log=True), comparison.plot_data.drawn, of_columns=2)
+    plane = column_plane(
+        problem, column_scales(problem, axes, may_log=True), comparison.pictures.plot_data.drawn, of_columns=2
+    )
     return {
         "classes": [asdict(style) for style in class_styles(comparison)],
         "caption": "Laying out the map, and fitting the models. Until then, here are the rows on two of the columns.",

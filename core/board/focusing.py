@@ -19,7 +19,7 @@ TOO_FEW = 3
 
 
 def focused_board(comparison: Comparison, focus: Focus) -> Board:
-    whole, plot_data, selection = board(comparison, focus), comparison.plot_data, focus.selection
+    whole, plot_data, selection = board(comparison, focus), comparison.pictures.plot_data, focus.selection
     manifest: Json = {"narrowed": focus.narrowed, "picture": plot_data.key.digest[:16]}
     if selection:
         drawn = selection.inside[np.searchsorted(comparison.problem.split.scored, plot_data.drawn_scored)]
@@ -44,7 +44,7 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
         thresholds = np.array([model.choice.result().cut_offs for model in models if model.choice])
         at, places = slider_stops(comparison), [0] * len(models)
     arguments = (Scores.of(comparison, models), groups, at, thresholds, places)
-    job = comparison.pictures.job_cache.job(comparison.problem.key.then(key), _figures, *arguments, cost=0.2)
+    job = comparison.job_cache.job(comparison.problem.key.then(key), _figures, *arguments, cost=0.2)
     if job.error:
         return {"error": job.error}
     sizes = np.append(np.bincount(groups.codes), len(groups.codes))

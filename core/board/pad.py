@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import numpy as np
 
-from ..comparison.brush import ERASER, Brush
 from ..data.painting import TooFewPoints
 from ..experiment.settings import Experiment
 from ..figures.style import ClassStyle, class_colour, class_symbol
+from .brush import ERASER, Brush
 from .points import Json, axes
 
 

@@ -19,7 +19,6 @@ from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import tested_by, verdict_on
 from ..comparison.results import needs_no_model
-from ..comparison.viewing import choices, colour_column
 from ..evaluation.metrics import AT_THRESHOLD
 from ..evaluation.thresholds import RULES
 from ..experiment.uses import data_name
@@ -30,6 +29,7 @@ from ..regions.surface import Surface
 from ..runtime.jobs import Job, Key
 from . import first_look, points
 from .threshold_table import drawn_answers, own_stops, slider_stops, threshold_table
+from .view_menu import choices, colour_column
 
 Json = dict[str, Any]
 
@@ -74,7 +74,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
     """Under a narrowed focus the pictures keep all their rows, and every number is of the selected ones."""
     selection = focus.selection if focus else None
     counted = narrowed(comparison, selection) if focus and focus.narrowed and selection else comparison
-    plot_data, decision, parts = comparison.plot_data, comparison.experiment.decision, {}
+    plot_data, decision, parts = comparison.pictures.plot_data, comparison.experiment.decision, {}
 
     def add(key: Key, make: Callable[[], Json], *needs: Job[Any], **options: bool) -> str:
         # A failure must not be mistaken for the outcome of a later try.
@@ -82,8 +82,8 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         parts[name] = Part(make, needs, **options)
         return name
 
-    slider, picture, colour = slider_stops(comparison), comparison.picture, colour_column(comparison)
-    reading = counted.plot_data.key.then(
+    slider, picture, colour = slider_stops(comparison), comparison.pictures.layout, colour_column(comparison)
+    reading = counted.pictures.plot_data.key.then(
         comparison.positive_index, comparison.two_class, comparison.warnings, comparison.headline
     )
     view, chosen = comparison.experiment.view, comparison.chosen.slot if comparison.models else None
@@ -191,7 +191,7 @@ def _card(model: ModelRun, comparison: Comparison) -> Json:
 
 
 def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
-    split, job = counted.problem.split, comparison.picture
+    split, job = counted.problem.split, comparison.pictures.layout
     picture = None if job is None or job.error else job.result()
     warnings = [f"The map could not be laid out. {job.error}"] if job and job.error else []
     if split.selected:

@@ -6,13 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from ..comparison.before_after import Pinned, difference, ghost, same_question
+from ..comparison.before_after import Pinned, difference, same_question
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..errors import counted
 from ..experiment.changes import describe
 from ..experiment.settings import Experiment, FeatureView
+from ..regions.ghost import ghost_lines
 from ..runtime.jobs import Job, JobCache
+from ..runtime.tasks import Priority
 from .payload import Board, Json, Part, board
 from .threshold_table import own_stops
 
@@ -65,10 +67,25 @@ def _difference(pinned: Pinned, live: Comparison, model: ModelRun) -> Json:
     whole = len(found.rows) == len(live.problem.split.scored)
     return {
         "rows": counted(len(found.rows), "row") + ("" if whole else " that both scored"),
-        "before": before[live.plot_data.drawn_scored],
+        "before": before[live.pictures.plot_data.drawn_scored],
         "mended": found.mended,
         "spoilt": found.spoilt,
         "flipped": found.flipped,
         "cost": found.cost,
         "auc": found.auc and [found.auc.difference, *found.auc.interval],
     }
+
+
+def ghost(pinned: Pinned, live: Comparison, job_cache: JobCache) -> Job[tuple[np.ndarray, ...]] | None:
+    """The pinned model's boundary on the live picture; None where it has no place there."""
+    old, model = pinned.comparison, pinned.model
+    if live.pictures.layout is None or model.estimator_spec is None or not same_question(old, live):
+        return None
+    if live.problem.projection and live.problem.key != old.problem.key:  # its axes are no columns
+        return None
+    key = model.fit.key.then("ghost", live.pictures.layout.key, old.experiment.decision)
+    asked = (old.pictures.question, model.choice or old.threshold)
+    arguments = (model.fit, old.problem, live.pictures.layout, live.problem, *asked)
+    return job_cache.job(
+        key._replace(owner=key.owner + live.problem.key.owner), ghost_lines, *arguments, priority=Priority.FOLLOW_UP
+    )

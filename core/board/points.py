@@ -50,11 +50,11 @@ def plane(comparison: Comparison, picture: Picture) -> Json:
         "kind": picture.kind,
         "axes": axes(picture.scales),
         "tag": TAGS[picture.kind],
-        "crowded": comparison.plot_data.crowded,
+        "crowded": comparison.pictures.plot_data.crowded,
         "trainingRows": len(comparison.problem.split.train),
         "scoredName": comparison.problem.split.scored_name,
-        "train": drawn(comparison.plot_data.drawn_train),
-        "scored": drawn(comparison.plot_data.drawn_scored),
+        "train": drawn(comparison.pictures.plot_data.drawn_train),
+        "scored": drawn(comparison.pictures.plot_data.drawn_scored),
     }
     if isinstance(picture, Plane) and picture.kind == "slice" and picture.held is not None:
         held = picture.held.drop(columns=list(picture.titles)).iloc[0]
@@ -69,14 +69,14 @@ def _held(value: float | str) -> str:
 
 
 def colours(comparison: Comparison, name: str) -> Json:
-    is_text = comparison.plot_data.prepared.table.column(name).kind == "text"
+    is_text = comparison.prepared.table.column(name).kind == "text"
     return asdict(colouring(_cells(comparison, [name])[name].reset_index(drop=True), is_text))
 
 
 def values(comparison: Comparison) -> Json:
     """Each drawn row's number and cells. The axes' columns come first, then the other features, then the rest."""
-    plot_data, dataset = comparison.plot_data, comparison.plot_data.prepared.problem.dataset
-    columns = plot_data.prepared.table.frame.columns
+    plot_data, dataset = comparison.pictures.plot_data, comparison.prepared.problem.dataset
+    columns = comparison.prepared.table.frame.columns
     first = [name for name in (plot_data.plane.titles if plot_data.plane else ()) if name in columns]
     names = [name for name in dict.fromkeys([*first, *dataset.features.columns, *columns]) if name != dataset.target]
     cells = _cells(comparison, names[:MOST_COLUMNS])
@@ -89,7 +89,7 @@ def values(comparison: Comparison) -> Json:
 
 def scores(comparison: Comparison, model: ModelRun) -> Json:
     """For each drawn row, a class and the model's probability of it: the positive one, or else the predicted."""
-    plot_data, fit = comparison.plot_data, model.fit.result()
+    plot_data, fit = comparison.pictures.plot_data, model.fit.result()
     on_training = comparison.pictures.scores_for(model, plot_data.drawn_train)
     if on_training.error:
         return {"error": on_training.error}
@@ -103,7 +103,7 @@ def scores(comparison: Comparison, model: ModelRun) -> Json:
 
 
 def _cells(comparison: Comparison, names: list[str]) -> pd.DataFrame:
-    return comparison.plot_data.prepared.table.frame.loc[comparison.plot_data.positions, names]
+    return comparison.prepared.table.frame.loc[comparison.pictures.plot_data.positions, names]
 
 
 def _texts(column: pd.Series) -> list[str]:

@@ -28,7 +28,7 @@ def _lines(comparison: Comparison, model: ModelRun, jobs: Sequence[Job[np.ndarra
     """At the threshold in force. The fits do not depend on it, so a new one only traces them again."""
     grids = [grid for job in jobs if not (model.error or job.error) and (grid := job.result()) is not None]
     note = f"{len(jobs) - len(grids)} of {len(jobs)} resamples could not be fitted." if len(grids) < len(jobs) else ""
-    if not grids or comparison.picture is None:
+    if not grids or comparison.pictures.layout is None:
         return {"boundaries": [], "note": note}
-    asked = (comparison.picture.result(), comparison.pictures.question, comparison.threshold_of(model))
+    asked = (comparison.pictures.layout.result(), comparison.pictures.question, comparison.threshold_of(model))
     return {"boundaries": [list(boundary_lines(grid, *asked)) for grid in grids], "note": note}

@@ -26,7 +26,7 @@ def stops(comparison: Comparison) -> np.ndarray:
     found = [STOPS, [comparison.scorer.cost_threshold]] if comparison.problem.has_probabilities else []
     if not comparison.on_own_scales:
         found.append([comparison.threshold])
-    prepared, positive = comparison.plot_data.prepared, comparison.positive_index
+    prepared, positive = comparison.prepared, comparison.positive_index
     whole = prepared.problem  # so that narrowing the board moves no stop
     for model in comparison.models:
         if model.raw_cut_off is not None:
@@ -112,7 +112,7 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
 
 def drawn_answers(comparison: Comparison, model: ModelRun, selected: np.ndarray | None) -> dict[str, Any]:
     """What a card draws: its histograms, and each point's score, or with three or more classes its predicted class."""
-    scores, scorer, rows = model.fit.result().scores, comparison.scorer, comparison.plot_data.drawn_scored
+    scores, scorer, rows = model.fit.result().scores, comparison.scorer, comparison.pictures.plot_data.drawn_scored
     drawn = scores[np.searchsorted(comparison.problem.split.scored, rows)]
     answers = (
         scorer.decisive(drawn[:, scorer.positive_index], rows) if scorer.two_class else decide(drawn, scorer.matrix)

@@ -62,7 +62,7 @@ def begin(
         _check_room(db, code)
         known = sending.given_away(db, code) | {file.digest for file in shared}
         held = [*shared, *sending.files_given(db, code)]
-    handout, hidden = hide(board, files, known, board.pictures.job_cache)
+    handout, hidden = hide(board, files, known, board.job_cache)
     held += handout.files.values() if board.experiment.split.test_file else ()
     if hidden.origin and holds_hidden(hidden.file, held):
         raise InputError(

@@ -21,7 +21,7 @@ from ..errors import InputError
 from ..evaluation.intervals import Estimate
 from ..experiment.settings import MOST_SEED, Experiment, FeatureView
 from ..fitting.fit import Fit
-from ..fitting.problem import prepare
+from ..problems.preparation import prepare
 from ..runtime.jobs import JobCache
 from .limits import MOST_CHALLENGE_ROWS
 from .sending import Handout
@@ -65,7 +65,7 @@ def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache
                 f"The students can open {origin.title}, or have had rows of it, so none of it can be hidden. Use "
                 "generated data, or upload a table or a test file that they have not seen."
             )
-        features = tuple(comparison.plot_data.prepared.problem.dataset.features)
+        features = tuple(comparison.prepared.problem.dataset.features)
         handout, hidden = _held_out(start, features, files, job_cache)
         hidden = replace(hidden, origin=origin.digest)
     _check_halves(handout, hidden, job_cache)
@@ -117,9 +117,7 @@ def _on_hidden_rows(handout: Handout, hidden: Hidden, job_cache: JobCache) -> tu
     experiment = handout.experiment.tested_on(Upload(hidden.file.name, hidden.file.digest))
     files = handout.files | {hidden.file.digest: hidden.file}
     tested = prepared(replace(experiment, view=FeatureView("scores"), sizing="full"), files, job_cache)
-    places = tested.problem.dataset.features.index[tested.problem.split.scored] - len(
-        tested.plot_data.prepared.own.frame
-    )
+    places = tested.problem.dataset.features.index[tested.problem.split.scored] - len(tested.prepared.own.frame)
     return tested, np.asarray(places < hidden.public_rows)
 
 

@@ -157,7 +157,7 @@ class Drawing:
     def start(cls, store: Store, browser: str, number: int, job_cache: JobCache) -> "Drawing":
         given = board_of(store, browser, number)
         board = run(given.experiment, given.files, job_cache)
-        return cls(number, board, board.pictures.surface(board.models[0]) if board.picture else None)
+        return cls(number, board, board.pictures.surface(board.models[0]) if board.pictures.layout else None)
 
     def keep(self, store: Store) -> None:
         model, picture = self.board.models[0], ""

@@ -92,7 +92,7 @@ class Grader:
 def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment:
     """The student's experiment with one model. Its columns, split and threshold are theirs to choose."""
     start, own = handout.experiment, board.experiment
-    asked = prepared(start, handout.files, board.pictures.job_cache)
+    asked = prepared(start, handout.files, board.job_cache)
     made = not isinstance(start.source, Upload)
     differences = {
         "data": own.source != start.source or (made and own.seed != start.seed) or own.painting or own.split.test_file,

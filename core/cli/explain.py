@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
     with open_jobs(arguments) as job_cache:
         comparison = start_models(arguments, experiment, files, job_cache)
-        columns = comparison.plot_data.prepared.table.frame
+        columns = comparison.prepared.table.frame
         groupings = [grouping(comparison, [by] if by in columns else names(by)) for by in dict.fromkeys(arguments.by)]
         position = None if arguments.row is None else checked_row(comparison, arguments.row - 1)
         found = report.explain(comparison, groupings, position, progress=progress)

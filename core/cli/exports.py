@@ -89,7 +89,7 @@ def _predict(path: Path, output: Path, comparison: Comparison) -> Outlook:
         stream: IO[bytes] = path.open("rb") if path.is_file() else io.BytesIO(File.open(path).data)
     except OSError as error:
         raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from None
-    model, job_cache = comparison.chosen, comparison.pictures.job_cache
+    model, job_cache = comparison.chosen, comparison.job_cache
     answers: Answers | None = None
 
     def parts() -> Iterator[bytes]:
@@ -155,7 +155,7 @@ def write(
     elif a.predictions:
         made[a.predictions] = to_csv(predictions.scored_rows(comparison))
     if a.report:
-        made[a.report] = to_report(comparison, files, comparison.pictures.job_cache, verdict=verdict, outlook=outlook)
+        made[a.report] = to_report(comparison, files, comparison.job_cache, verdict=verdict, outlook=outlook)
     for path, data in (tables | made).items():
         write_file(path, data)
     for path in tables:

@@ -15,8 +15,8 @@ import psutil
 
 from ..classroom.store import DEFAULT_FOLDER, Store
 from ..errors import InputError
+from ..runtime.holding import HELD_MINUTES
 from ..runtime.lifeline import when_ended
-from ..workspace.holding import HELD_MINUTES
 
 ROOT = Path(__file__).parents[2]
 _EVERY_INTERFACE = ("0.0.0.0", "::")

@@ -8,8 +8,8 @@ from ..comparison.running import run as start
 from ..errors import InputError
 from ..evaluation.metrics import METRICS
 from ..experiment.settings import Entry
-from ..fitting.findings import findings_of
 from ..parameters import Value, parse_spec
+from ..problems.findings import findings_of
 from ..runtime.background import Budget
 from . import exports
 from .experiment import experiment_of, refuse_idle
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
                 if best := found.best(entry.slot):
                     tuned = tuned.tuning(entry.slot, best.candidate.spec)
             exports.write(arguments, start(tuned, files, job_cache), files)
-    findings = findings_of(comparison.plot_data.prepared)
+    findings = findings_of(comparison.prepared)
     if arguments.json:
         print_json(outcome.document(found, experiment.models) | {"findings": [each.document for each in findings]})
         return

@@ -8,9 +8,6 @@ from ..data.sources import Builtin, Upload
 from ..evaluation.intervals import POWERS, skewed_total, widened
 from ..evaluation.paired import PairedTest, delong
 from ..experiment.settings import Experiment
-from ..regions.ghost import ghost_lines
-from ..runtime.jobs import Job, JobCache
-from ..runtime.tasks import Priority
 from .comparison import Comparison
 from .model_run import ModelRun
 
@@ -45,7 +42,7 @@ def _question(comparison: Comparison) -> object:
     """In terms that no renaming changes."""
     dataset, task = comparison.problem.dataset, comparison.experiment.task
     labels = {name: label for label, name in task.class_names}
-    place = comparison.plot_data.prepared.table.frame.columns.get_loc(dataset.target)
+    place = comparison.prepared.table.frame.columns.get_loc(dataset.target)
     column = place if isinstance(comparison.experiment.source, Upload) else dataset.target
     positive = comparison.positive_index if comparison.two_class else None
     return column, [labels.get(name, name) for name in dataset.classes], positive
@@ -69,7 +66,7 @@ def _is_made(experiment: Experiment) -> bool:
 
 
 def _table_of(comparison: Comparison) -> object:
-    source, own = comparison.experiment.source, comparison.plot_data.prepared.own
+    source, own = comparison.experiment.source, comparison.prepared.own
     return (
         (own.reading.sheet, len(own.frame), comparison.experiment.split.test_file) if isinstance(source, Upload) else ()
     )
@@ -111,19 +108,4 @@ def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np
         flipped=flips,
         cost=cost.round(12),
         auc=next(iter(delong([flagged, before], live.problem.split.groups_of(rows))), None),
-    )
-
-
-def ghost(pinned: Pinned, live: Comparison, job_cache: JobCache) -> Job[tuple[np.ndarray, ...]] | None:
-    """The pinned model's boundary on the live picture; None where it has no place there."""
-    old, model = pinned.comparison, pinned.model
-    if live.picture is None or model.estimator_spec is None or not same_question(old, live):
-        return None
-    if live.problem.projection and live.problem.key != old.problem.key:  # its axes are no columns
-        return None
-    key = model.fit.key.then("ghost", live.picture.key, old.experiment.decision)
-    asked = (old.pictures.question, model.choice or old.threshold)
-    arguments = (model.fit, old.problem, live.picture, live.problem, *asked)
-    return job_cache.job(
-        key._replace(owner=key.owner + live.problem.key.owner), ghost_lines, *arguments, priority=Priority.FOLLOW_UP
     )

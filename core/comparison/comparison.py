@@ -11,12 +11,11 @@ from ..evaluation.multilabel import LABEL_METRICS, with_labels
 from ..evaluation.scorer import Scorer, lots_of
 from ..evaluation.sweep import RowCosts
 from ..experiment.settings import Experiment
-from ..fitting.findings import Finding, findings_of
 from ..fitting.fit import Fit
-from ..fitting.problem import Problem
-from ..regions.picture import Picture
-from ..regions.plot_data import PlotData
-from ..runtime.jobs import Job
+from ..problems.findings import Finding, findings_of
+from ..problems.preparation import Prepared
+from ..problems.problem import Problem
+from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .model_run import BEST_SLOT, ModelRun
 from .pictures import Pictures
@@ -30,25 +29,16 @@ class Comparison:
     """Holding one keeps its fits alive; letting it go cancels those that nobody else waits for."""
 
     experiment: Experiment
+    prepared: Prepared  # the table, what the checks found in it, and its split with every row and feature
+    problem: Problem  # what the models are fitted and scored on
     scorer: Scorer
-    pictures: Pictures
+    job_cache: JobCache
+    pictures: Pictures  # made from the data above; no number depends on them
     runs: tuple[ModelRun, ...] = ()
 
     @property
-    def plot_data(self) -> PlotData:
-        return self.pictures.plot_data
-
-    @property
-    def picture(self) -> Job[Picture] | None:
-        return self.pictures.layout
-
-    @property
-    def problem(self) -> Problem:
-        return self.plot_data.problem
-
-    @property
     def test_rows(self) -> int:
-        return len(self.plot_data.prepared.problem.split.test)
+        return len(self.prepared.problem.split.test)
 
     @property
     def positive_index(self) -> int:
@@ -101,7 +91,7 @@ class Comparison:
     @property
     def lots(self) -> np.ndarray:
         """What orders the rows whose scores tie."""
-        return lots_of(self.problem.dataset, self.plot_data.prepared.table, self.problem.seed)
+        return lots_of(self.problem.dataset, self.prepared.table, self.problem.seed)
 
     def flagging(self, model: ModelRun) -> str:
         """Which rows it flags, as in "the top 10%" or "above 0.3"."""
@@ -171,12 +161,12 @@ class Comparison:
     @property
     def findings(self) -> list[Finding]:
         """What was found in the columns of scores and by the data checks, each with the edit that answers it."""
-        return [*self.score_findings, *findings_of(self.plot_data.prepared)]
+        return [*self.score_findings, *findings_of(self.prepared)]
 
     @cached_property
     def score_findings(self) -> list[Finding]:
         """The columns of scores that run backwards, or that have been turned round."""
-        prepared = self.plot_data.prepared
+        prepared = self.prepared
         return list(score_findings(prepared.problem, prepared.table, self.positive_index))
 
     def measuring(self, model: ModelRun) -> Job[tuple[Measures, Measures | None]] | None:
@@ -186,7 +176,7 @@ class Comparison:
         scored, matrix = self.problem.split.scored, self.scorer.matrix
         key = model.fit.key.then("measures", model.fit.attempt, None if matrix is None else matrix.tolist())
         arguments = (self.scorer, self.problem.dataset.y[scored], scored, model.fit)
-        return self.pictures.job_cache.job(key, _measured, *arguments, priority=Priority.FOLLOW_UP)
+        return self.job_cache.job(key, _measured, *arguments, priority=Priority.FOLLOW_UP)
 
     def training_measures(self, model: ModelRun) -> Measures | None:
         if job := self.measuring(model):
@@ -205,16 +195,21 @@ class Comparison:
 
     def agreement(self, model: ModelRun) -> float | None:
         """At the threshold in force; None where the model has no regions. Waits for them."""
-        if self.picture is None or model.is_column or model.error or (surface := self.pictures.surface(model)).error:
+        if (
+            self.pictures.layout is None
+            or model.is_column
+            or model.error
+            or (surface := self.pictures.surface(model)).error
+        ):
             return None
         return self.pictures.agreements(model, surface.result(), np.array([self.threshold_of(model)]))[0].value
 
     def caption(self, *runs: ModelRun) -> str:
         """What the picture is, and how well these models' regions agree with their answers. Waits for them."""
-        picture = None if self.picture is None or self.picture.error else self.picture.result()
+        picture = None if self.pictures.layout is None or self.pictures.layout.error else self.pictures.layout.result()
         found = {model.title: self.agreement(model) for model in runs}
         figures = ", ".join(f"{title} {value:.2f}" for title, value in found.items() if value is not None)
-        caption = self.plot_data.caption(picture)
+        caption = self.pictures.plot_data.caption(picture)
         return f"{caption} Agreement of the colours with the answers: {figures}.".strip() if figures else caption
 
 

@@ -64,7 +64,7 @@ class Focus:
         """As much of it as applies to this board."""
         if self.data != (data := data_name(comparison.experiment)):
             return Focus(data)
-        prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
+        prepared, dataset = comparison.prepared, comparison.problem.dataset
         same_rows = self.selection and self.selection.rows_key == rows_key(comparison, with_positive=False)
         selection = self.selection if same_rows else None
         row = self.row if self.row is not None and is_open(comparison, self.row) else None
@@ -83,19 +83,20 @@ class Focus:
 
 def is_open(comparison: Comparison, position: int) -> bool:
     """Whether this row of the table has a class, and is not sealed."""
-    whole = comparison.plot_data.prepared.problem
+    whole = comparison.prepared.problem
     (row,) = whole.dataset.features.index.get_indexer([position])
     return row in whole.split.train or row in whole.split.scored
 
 
 def narrowed(comparison: Comparison, selection: Selection) -> Comparison:
     """The same fits at the same thresholds, scored on the selected rows alone."""
-    plot_data, problem, inside = comparison.plot_data, comparison.problem, selection.inside
+    plot_data, problem, inside = comparison.pictures.plot_data, comparison.problem, selection.inside
     split = replace(problem.split, scored=problem.split.scored[inside], selected=True)
+    problem = replace(problem, key=problem.key.then(selection), split=split)
     plot_data = replace(
         plot_data,
         key=plot_data.key.then(selection),
-        problem=replace(problem, key=problem.key.then(selection), split=split),
+        problem=problem,
         drawn_scored=np.intersect1d(plot_data.drawn_scored, split.scored),
     )
     runs = (
@@ -103,7 +104,8 @@ def narrowed(comparison: Comparison, selection: Selection) -> Comparison:
         for model in comparison.runs
     )
     pictures = replace(comparison.pictures, plot_data=plot_data)
-    return replace(comparison, scorer=comparison.scorer.for_part_of(comparison.truth), pictures=pictures, runs=(*runs,))
+    scorer = comparison.scorer.for_part_of(comparison.truth)
+    return replace(comparison, problem=problem, scorer=scorer, pictures=pictures, runs=(*runs,))
 
 
 def _part_of(fit: Fit, inside: np.ndarray) -> Fit:

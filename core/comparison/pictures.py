@@ -7,14 +7,17 @@ import numpy as np
 
 from ..data.generators import Generated
 from ..data.sources import Source
+from ..evaluation.scorer import Scorer
+from ..experiment.settings import Experiment
 from ..fitting.fit import Fit, scores_for
-from ..fitting.problem import Problem
 from ..fitting.scheduling import scheduling, start_model
 from ..models.spec import ModelSpec
+from ..problems.preparation import Prepared
+from ..problems.problem import Problem
 from ..regions.agreement import Agreement, agreements
 from ..regions.layout import lay_out
 from ..regions.picture import Picture
-from ..regions.plot_data import PlotData, suggested_pairs
+from ..regions.plot_data import PlotData, make_plot_data
 from ..regions.resampling import RESAMPLES, resampled_grid
 from ..regions.surface import Question, Surface, known_surface, model_grid, model_surface, pack
 from ..runtime.jobs import Job, JobCache
@@ -37,6 +40,14 @@ class Pictures:
     question: Question
     source: Source
     job_cache: JobCache
+
+    @classmethod
+    def of(
+        cls, experiment: Experiment, prepared: Prepared, problem: Problem, scorer: Scorer, job_cache: JobCache
+    ) -> "Pictures":
+        """The pictures that the experiment's view asks for. Raises InputError if it does not suit the data."""
+        question = Question(scorer.positive_index if scorer.two_class else None, scorer.matrix)
+        return cls(make_plot_data(experiment, prepared, problem, job_cache), question, experiment.source, job_cache)
 
     @cached_property
     def layout(self) -> Job[Picture] | None:
@@ -101,10 +112,6 @@ class Pictures:
         if self.plot_data.kind not in ("map", "slice"):
             return ""
         return f"Agreement {self._agreements(found.surface, found.scores, np.array([threshold]))[0].value:.2f}"
-
-    @property
-    def suggested_pairs(self) -> tuple[tuple[str, str], ...]:
-        return suggested_pairs(self.plot_data.prepared.problem, self.job_cache)
 
 
 def _preview(problem: Problem, fit: Fit, picture: Picture, question: Question, rows: np.ndarray) -> Preview:

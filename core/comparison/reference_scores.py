@@ -8,21 +8,20 @@ from ..data.scores import scores_of
 from ..data.table import Table
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit
-from ..fitting.problem import Problem
-from ..regions.plot_data import PlotData
+from ..problems.problem import Problem
 
 LONG_RUN_ROWS = 20_000
 
 
-def knows_truth(experiment: Experiment, plot_data: PlotData) -> bool:
+def knows_truth(experiment: Experiment, problem: Problem) -> bool:
     """Whether the board shows a generator's own columns and classes, for which the true probabilities hold."""
-    source, dataset = experiment.source, plot_data.problem.dataset
+    source, dataset = experiment.source, problem.dataset
     return (
         isinstance(source, Generated)
         and not experiment.painting
         and dataset.classes == source.labels
         and experiment.split.mode != "file"
-        and plot_data.problem.projection is None
+        and problem.projection is None
         and set(AXES) <= set(dataset.columns.numbers)
     )
 

@@ -15,7 +15,7 @@ from .paired_tests import paired_tests, verdict
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
-    labels, picture = comparison.problem.dataset.labels, comparison.picture
+    labels, picture = comparison.problem.dataset.labels, comparison.pictures.layout
     return {
         "target": comparison.problem.dataset.target,
         "labels": list(labels.names) if labels else None,
@@ -72,7 +72,7 @@ def _threshold(comparison: Comparison) -> float | None:
 
 
 def notes(comparison: Comparison) -> list[str]:
-    read, pointless = comparison.plot_data.prepared.table.notes, needs_no_model(comparison)
+    read, pointless = comparison.prepared.table.notes, needs_no_model(comparison)
     return [*read, *comparison.problem.dataset.notes, *comparison.warnings, *filter(None, [pointless])]
 
 

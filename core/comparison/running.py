@@ -14,12 +14,12 @@ from ..evaluation.thresholds import Choice, Rule, choose, within_budget
 from ..experiment.settings import MOST_MODELS, Experiment, free_title
 from ..fitting.own_models import OwnModel
 from ..fitting.predictions import Predictions, Scored, in_row_order
-from ..fitting.problem import Problem
 from ..fitting.scheduling import start_fit, start_predictions
-from ..fitting.sizing import seconds
 from ..fitting.training import EstimatorSpec
-from ..regions.plot_data import make_plot_data
-from ..regions.surface import Question
+from ..problems.preparation import prepare
+from ..problems.problem import Problem
+from ..problems.sizing import seconds
+from ..problems.views import board_problem
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from ..runtime.workers import Processes, Workers
@@ -54,7 +54,7 @@ def run(experiment: Experiment, files: Files, job_cache: JobCache, own: Sequence
             raise InputError(f"The board holds at most {MOST_MODELS} models. Remove one first.")
         title = free_title(name, [model.title for model in runs])
         runs.append(_own_run(comparison, OwnEntry(free[0 if experiment.fits_nothing else -1], title, name), job_cache))
-    if experiment.best_possible and knows_truth(experiment, comparison.plot_data):
+    if experiment.best_possible and knows_truth(experiment, comparison.problem):
         job = job_cache.job(problem.key.then("truth"), true_fit, problem, experiment.source)
         runs.append(ModelRun(BEST_SLOT, "best_possible", "Best possible", estimator_spec=None, fit=job))
     return with_runs(comparison, runs, job_cache)
@@ -65,7 +65,7 @@ def _own_run(comparison: Comparison, entry: OwnEntry, job_cache: JobCache) -> Mo
     if isinstance(model, OwnModel):
         name = type(model.estimator).__name__
         return ModelRun(entry.slot, name, entry.title, estimator_spec=model, fit=start_fit(problem, model, job_cache))
-    table, dataset, cut_off = comparison.plot_data.prepared.table, problem.dataset, None
+    table, dataset, cut_off = comparison.prepared.table, problem.dataset, None
     if model in dataset.unbounded:
         rows = problem.split.train
         score = scores_of(table, dataset, model, positive)[rows]
@@ -76,9 +76,9 @@ def _own_run(comparison: Comparison, entry: OwnEntry, job_cache: JobCache) -> Mo
 
 def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
     """The comparison before any model is in it."""
-    plot_data = make_plot_data(experiment, files, job_cache)
-    problem = plot_data.problem
-    scorer = scorer_for(experiment.decision, problem.dataset, problem.split, plot_data.prepared.table, experiment.seed)
+    data = prepare(experiment, files, job_cache)
+    problem = board_problem(experiment, data, job_cache)
+    scorer = scorer_for(experiment.decision, problem.dataset, problem.split, data.table, experiment.seed)
     if scorer.budgeted and not scorer.allows(problem.split.scored):
         raise InputError(
             f"Of {problem.split.description}, {experiment.decision.budget_text} is no row at all. Give a larger budget."
@@ -87,8 +87,8 @@ def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Compa
         raise InputError(f"The threshold cannot be {scorer.threshold:g}. Give a number from 0 to 1.")
     if experiment.decision.rule and scorer.two_class and (reason := why_no_rule(problem, experiment.decision.rule)):
         raise InputError(reason)
-    question = Question(scorer.positive_index if scorer.two_class else None, scorer.matrix)
-    return Comparison(experiment, scorer, Pictures(plot_data, question, experiment.source, job_cache))
+    pictures = Pictures.of(experiment, data, problem, scorer=scorer, job_cache=job_cache)
+    return Comparison(experiment, data, problem, scorer=scorer, job_cache=job_cache, pictures=pictures)
 
 
 def with_runs(comparison: Comparison, runs: Sequence[ModelRun], job_cache: JobCache) -> Comparison:
@@ -114,7 +114,7 @@ def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) ->
         return start_choice(comparison, model.estimator_spec, decision.rule, job_cache)
     if model.name in problem.dataset.unbounded or not problem.split.folds:
         raise InputError(f"No rule but a review budget can pick a threshold for '{model.name}'. Use that, or type one.")
-    rows, table = problem.split.held_out, comparison.plot_data.prepared.table
+    rows, table = problem.split.held_out, comparison.prepared.table
     fold = Scored(rows, column_scores(problem, table, column=model.name, positive=positive, rows=rows))
     scores = Predictions((fold,))
     return job_cache.job(key, _choice, problem, comparison.scorer, scores, priority=Priority.FOLLOW_UP)

@@ -8,8 +8,8 @@ from ..auc import auc
 from ..data.scores import runs_backwards, scores_of
 from ..data.table import Table
 from ..experiment.edits import turning
-from ..fitting.findings import Finding
-from ..fitting.problem import Problem
+from ..problems.findings import Finding
+from ..problems.problem import Problem
 
 
 def score_findings(problem: Problem, table: Table, positive: int) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from ..data.checks.shift import Shifts
 from ..data.preparation import separate_cases
 from ..data.sources import File
 from ..errors import InputError
-from ..fitting.findings import Finding
+from ..problems.findings import Finding
 from ..runtime.background import Budget
 from ..runtime.jobs import JobCache
 from .new_rows import Answers, answer
@@ -55,7 +55,7 @@ def outlook_for(comparison: Comparison, file: File, job_cache: JobCache) -> Outl
 
 
 def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Outlook:
-    prepared, problem, how = comparison.plot_data.prepared, comparison.problem, comparison.experiment.split
+    prepared, problem, how = comparison.prepared, comparison.problem, comparison.experiment.split
     training = prepared.table.frame.loc[problem.dataset.features.index[problem.split.train]]
     group, date = (name and prepared.table.column(name).name for name in (how.group, how.date))
     names = [name for name in answers.sample if name != date]

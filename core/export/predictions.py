@@ -85,7 +85,7 @@ def cut_off(comparison: Comparison, model_run: ModelRun) -> float | None:
 
 def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Schema:
     """How the models' columns were read, with the levels and ranges of the whole table or of some of its rows."""
-    prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
+    prepared, dataset = comparison.prepared, comparison.problem.dataset
     table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.own
     if positions is not None:
         table = replace(table, frame=table.frame[table.frame.index.isin(positions)])

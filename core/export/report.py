@@ -14,8 +14,8 @@ from ..analyses.triage import words
 from ..analyses.triage.verdict import Verdict
 from ..board import ASSETS, PLOTLY_JS, import_map
 from ..board.payload import board, to_json
+from ..board.view_menu import colour_column
 from ..comparison.comparison import Comparison
-from ..comparison.viewing import colour_column
 from ..data.sources import Files
 from ..errors import counted
 from ..runtime.jobs import JobCache
@@ -32,11 +32,14 @@ _LIVE = (
 
 def reveals(comparison: Comparison) -> str:
     """What a reader of the report can learn of the user's rows."""
-    plot_data, summaries = comparison.plot_data, "column and class names, counts, curves, and the figures of groups"
+    plot_data, summaries = (
+        comparison.pictures.plot_data,
+        "column and class names, counts, curves, and the figures of groups",
+    )
     if not comparison.experiment.write_up.with_rows:
         return "It holds no single row, and so no live board: only names, totals, and groups of 30 rows or more."
     held = [f"It holds {summaries}, and each model's scores for {counted(len(plot_data.drawn_scored), 'row')}."]
-    if comparison.picture:
+    if comparison.pictures.layout:
         on = f"its {' and '.join(plot_data.plane.titles)}" if plot_data.plane else "its place on the map"
         colour = f", and its band of {colour_column(comparison)}" if colour_column(comparison) else ""
         held.append(f"For each of {counted(len(plot_data.drawn), 'drawn row')}, it shows its class and {on}{colour}.")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .. import wording
+from ..analyses.data_summary import dataset_facts
 from ..analyses.deciding import over_time, sealed, sealed_report
 from ..analyses.deciding.reach import reach, tenths_table, why_no_tenths
 from ..analyses.deciding.threshold import account, board_table, cost_terms, decision_sentence, stakes, with_interval
@@ -19,7 +20,6 @@ from ..analyses.explaining.report import at_thresholds, fitted, group_table, sen
 from ..analyses.explaining.segments import start_out_of_fold
 from ..comparison.comparison import Comparison
 from ..comparison.paired_tests import answers_of, paired_tests, verdict
-from ..comparison.summary import dataset_facts
 from ..data.checks.shift import Shifts
 from ..data.reading.notes import without_advice, without_cells
 from ..data.sources import Files, Upload
@@ -129,7 +129,7 @@ def segments(comparison: Comparison) -> str:
     wrong = {model.title: (own := answers_of(comparison, model)).y != own.predicted for model in models}
     for stored in comparison.experiment.write_up.segments:
         try:
-            rule = from_stored(stored, comparison.plot_data.prepared.table)
+            rule = from_stored(stored, comparison.prepared.table)
         except InputError as error:
             lines.append(f"A segment that was kept cannot be found now. {error}")
             continue
@@ -164,7 +164,7 @@ def reliance(comparison: Comparison, job_cache: JobCache) -> str:
 
 
 def data(comparison: Comparison) -> str:
-    prepared = comparison.plot_data.prepared
+    prepared = comparison.prepared
     found = [f"{each.headline} {each.why}" for each in comparison.findings if each.code != "shift"]
     # What to do if the reading is wrong is for the author, and not for the reader.
     reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
@@ -181,7 +181,7 @@ class Shifted:
 
 def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) -> Shifted:
     """The section on whether the figures will last: how later rows and any new rows differ from the training rows."""
-    shifts, chosen, pieces = comparison.plot_data.prepared.shifts, comparison.chosen, []
+    shifts, chosen, pieces = comparison.prepared.shifts, comparison.chosen, []
     fewest = _fewest_rows(comparison)
 
     def differences(found: Shifts, rows: str) -> list[str]:

@@ -17,13 +17,13 @@ from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.dataset import Dataset
 from ..errors import listing
-from ..fitting.problem import Problem
-from ..fitting.sizing import suited
 from ..fitting.training import planned
 from ..models.decider import Decider
 from ..models.internals import forget_row_weights
 from ..models.pooling import FEWEST_ROWS, common_levels
 from ..models.spec import ModelSpec
+from ..problems.problem import Problem
+from ..problems.sizing import suited
 from .predictions import decider_spec, schema_of
 
 _LIBRARIES = (

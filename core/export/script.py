@@ -102,7 +102,7 @@ class _Script:
         mapping = f" @ np.eye({len(dataset.classes)})[{plan.codes.tolist()}]"
         if dataset.labels is None or plan.sets is None:
             return f"np.unique(y[{rows}], return_inverse=True)[1]", mapping
-        frame, labels = self.comparison.plot_data.prepared.table.frame.loc[dataset.features.index], dataset.labels
+        frame, labels = self.comparison.prepared.table.frame.loc[dataset.features.index], dataset.labels
         on = self.writer.code([frame[name][own].iloc[0] for name, own in zip(labels.names, labels.on.T, strict=True)])
         sets = f"(data[{self.writer.code(list(labels.names))}] == {on}).to_numpy()"
         return f"np.unique({sets}[{rows}], axis=0, return_inverse=True)[1]", mapping

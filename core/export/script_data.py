@@ -16,7 +16,8 @@ from ..data.generators import Generated
 from ..data.simulated import Simulated
 from ..data.sources import EXAMPLES, Builtin, File, Files, Upload
 from ..data.table import GUESS, Reading
-from ..fitting.problem import Prepared, reading_of_test
+from ..problems.loading import reading_of_test
+from ..problems.preparation import Prepared
 from .code import Writer
 
 Paths = Mapping[str, str | None]  # by digest, where the script finds a file; None puts the file in the script
@@ -25,7 +26,7 @@ MOST_BYTES_TO_TRY = 30 * 2**20
 
 def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Writer) -> list[str]:
     """They define `X` and `y`. Rows keep their positions in the table."""
-    experiment, prepared = comparison.experiment, comparison.plot_data.prepared
+    experiment, prepared = comparison.experiment, comparison.prepared
     dataset, points = prepared.problem.dataset, experiment.painting.among(prepared.problem.dataset.classes).points
     blank = isinstance(experiment.source, Canvas)
     lines = [] if blank else _unpainted(comparison, prepared.unpainted or prepared, files, paths, writer)
@@ -98,7 +99,7 @@ def _bundled(comparison: Comparison, writer: Writer) -> str:
     source, seed = comparison.experiment.source, comparison.experiment.seed
     assert isinstance(source, Generated | Simulated | Builtin)
     if isinstance(source, Builtin) and (loader := EXAMPLES[source.name].loader):
-        target = comparison.plot_data.prepared.table.columns[-1].name
+        target = comparison.prepared.table.columns[-1].name
         names = f"{writer.use('sklearn.datasets', loader)}(as_frame=True)"
         return f"(bunch := {names}).data.assign({target}=bunch.target_names[bunch.target].astype(str))"
     settings = "".join(f", {knob.name}={getattr(source, knob.name)!r}" for knob in getattr(source, "knobs", ()))

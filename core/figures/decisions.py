@@ -138,7 +138,7 @@ def disagreement_figure(comparison: Comparison, pair: dict[ModelRun, Surface]) -
     shade = np.full((*first.shape, 4), (*rgb(ACCENT), 0), dtype=np.uint8)
     shade[::-1, :, 3] = np.where(first != second, 70, 0) * cover(comparison, len(first))
     lines = [Lines(c.title, boundary(comparison, s, comparison.threshold_of(c)), tint=c.slot) for c, s in pair.items()]
-    scored, plot_data = comparison.problem.split.scored, comparison.plot_data
+    scored, plot_data = comparison.problem.split.scored, comparison.pictures.plot_data
     rows = np.intersect1d(scored[np.not_equal(*(predicted(comparison, c) for c in pair))], plot_data.drawn_scored)
     marks = Marks("They disagree", picture_of(comparison).at(rows))
     return plane_figure(comparison, Image.fromarray(shade), [*lines, marks])

@@ -39,8 +39,8 @@ LETTER, LINE = 0.024, 0.04  # of a cluster's name, as shares of a map on a phone
 
 def picture_of(comparison: Comparison) -> Picture:
     """For a comparison that has one, and has laid it out."""
-    assert comparison.picture is not None
-    return comparison.picture.result()
+    assert comparison.pictures.layout is not None
+    return comparison.pictures.layout.result()
 
 
 def cover(comparison: Comparison, size: int) -> np.ndarray | float:
@@ -92,7 +92,7 @@ def path(paths: Sequence[np.ndarray], name: str, line: Trace) -> Trace:
 
 def point_traces(comparison: Comparison) -> list[Trace]:
     """Hollow where they trained, solid where they score. Each carries its row, for a click."""
-    plot_data, picture, traces = comparison.plot_data, picture_of(comparison), []
+    plot_data, picture, traces = comparison.pictures.plot_data, picture_of(comparison), []
     named = {cluster.label for cluster in picture.clusters} if isinstance(picture, Map) else set()
     size = float(np.clip(30 * len(plot_data.drawn) ** -0.21, 4.5, 13))
     for rows, solid in ((plot_data.drawn_train, False), (plot_data.drawn_scored, True)):
@@ -203,8 +203,12 @@ def regions_figure(
 
 def side_by_side(comparison: Comparison) -> go.Figure:
     """Every model's regions in one figure. Waits for them. Raises InputError if there are none."""
-    if comparison.picture is None or comparison.picture.error:
-        why = comparison.picture.error if comparison.picture else "They need a model of two features or more."
+    if comparison.pictures.layout is None or comparison.pictures.layout.error:
+        why = (
+            comparison.pictures.layout.error
+            if comparison.pictures.layout
+            else "They need a model of two features or more."
+        )
         raise InputError(f"There are no regions to draw. {why}")
     jobs = {model: comparison.pictures.surface(model) for model in comparison.runs if not model.is_column}
     if not (drawn := {model: job.result() for model, job in jobs.items() if not (model.error or job.error)}):

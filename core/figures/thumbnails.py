@@ -20,7 +20,7 @@ SIDE = 200
 
 
 def _with_points(image: Image.Image, comparison: Comparison, radius: float) -> Image.Image:
-    plot_data, styles = comparison.plot_data, class_styles(comparison)
+    plot_data, styles = comparison.pictures.plot_data, class_styles(comparison)
     rows = np.concatenate([plot_data.drawn_train[:: 1 + len(plot_data.drawn_train) // 900], plot_data.drawn_scored])
     if plot_data.crowded:  # a thumbnail has room for few points beside its regions
         rows = plot_data.drawn_scored[:: 1 + len(plot_data.drawn_scored) // 400]

@@ -11,8 +11,8 @@ from ..data.sampling import stratified_sample
 from ..data.splits import Fold
 from ..errors import FitError
 from ..models.adapters import Squashed
+from ..problems.problem import Problem
 from .own_models import OwnAdapter, OwnModel
-from .problem import Problem
 from .training import EstimatorSpec, Trained, by_powerset, train
 
 MOST_TRAINING_SCORES = 5000

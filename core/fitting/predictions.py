@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data.sampling import stratified_sample
+from ..problems.problem import Problem
 from .fit import Fit, fit_fold, fold_of, label_scores
-from .problem import Problem
 from .training import EstimatorSpec
 
 MOST_TRAINING_SCORES = 2000

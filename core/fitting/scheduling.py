@@ -3,6 +3,8 @@
 from typing import TypedDict
 
 from ..models.spec import ModelSpec
+from ..problems.problem import Problem
+from ..problems.sizing import seconds, why_slow
 from ..runtime.jobs import Job, JobCache, Key
 from ..runtime.tasks import Priority
 from .fit import Fit, fit_fold, fit_model, with_training_scores
@@ -14,8 +16,6 @@ from .predictions import (
     out_of_fold,
     out_of_fold_with_labels,
 )
-from .problem import Problem
-from .sizing import seconds, why_slow
 from .training import EstimatorSpec
 
 FULL_FITS = 120  # an hour, at the usual time limit

@@ -20,9 +20,9 @@ from ..models.folds import IndexFolds
 from ..models.pipeline import assemble, uncalibrated
 from ..models.projection import PROJECTED, projector
 from ..models.spec import ModelSpec
+from ..problems.problem import Problem
+from ..problems.sizing import MODEL_BYTES, most_rows, suited
 from .own_models import OwnAdapter, OwnModel
-from .problem import Problem
-from .sizing import MODEL_BYTES, most_rows, suited
 
 EstimatorSpec: TypeAlias = ModelSpec | OwnModel
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..data.generators import AXES, Generated
 from ..models.spec import ModelSpec
-from .problem import Problem
+from ..problems.problem import Problem
 from .training import train
 
 SAMPLES, POINTS = 20, 1000

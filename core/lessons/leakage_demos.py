@@ -11,9 +11,9 @@ from ..data.dataset import TargetSpec
 from ..data.sources import Files, Upload
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit, Packed
-from ..fitting.problem import Problem
 from ..fitting.training import Trained, fitted_projection, planned
 from ..models.spec import ModelSpec
+from ..problems.problem import Problem
 from ..runtime.jobs import JobCache
 from .lesson import LeakageDemo
 
@@ -30,7 +30,7 @@ def _oversampled_first(experiment: Experiment, files: Files, job_cache: JobCache
     from imblearn.over_sampling import RandomOverSampler
 
     honest = prepared(experiment, files, job_cache)
-    problem = honest.plot_data.prepared.problem
+    problem = honest.prepared.problem
     dataset, sampler = problem.dataset, RandomOverSampler(random_state=problem.seed)
     sampler.fit_resample(np.zeros((len(dataset.y), 1)), dataset.y)
     rows = sampler.sample_indices_

@@ -108,10 +108,10 @@ class Lesson:
 
     def probe(self, comparison: Comparison) -> Probe:
         """Where its views start: at its point, or else on the first row."""
-        plane = comparison.plot_data.plane
+        plane = comparison.pictures.plot_data.plane
         if self.head.point and plane and not plane.banded:
             return typed_probe(plane, self.head.point)
-        return int(comparison.plot_data.drawn[0])
+        return int(comparison.pictures.plot_data.drawn[0])
 
 
 def panels_of(case: str, experiment: Experiment) -> Iterator[Panel]:

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 
 from ..evaluation.thresholds import Choice
 from ..fitting.fit import Fit
-from ..fitting.problem import Problem
+from ..problems.problem import Problem
 from .map import CELLS, Map
 from .picture import Picture
 from .plane import typical_row

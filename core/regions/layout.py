@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..data.sampling import stratified_sample
 from ..errors import FitError, counted
-from ..fitting.problem import Problem
+from ..problems.problem import Problem
 from ..wording import beside_numbers
 from . import arrangement
 from .directions import directions

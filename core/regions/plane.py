@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..data.sampling import stratified_sample
 from ..errors import InputError, counted
-from ..fitting.problem import Problem
 from ..models.projection import projector
+from ..problems.problem import Problem
 from .picture import Kind, Picture
 from .scales import Scale, level_scale, number_scale, to_shares
 from .ties import spread

@@ -9,13 +9,12 @@ import pandas as pd
 from ..data.canvas import Canvas
 from ..data.generators import Generated
 from ..data.sampling import stratified_sample
-from ..data.sources import Files
-from ..errors import InputError, counted, listing
+from ..errors import InputError, counted
 from ..experiment.settings import Experiment, FeatureView
-from ..fitting.problem import Prepared, Problem, prepare
-from ..fitting.sizing import sized
+from ..problems.preparation import Prepared
+from ..problems.problem import Problem
+from ..problems.views import axes_of
 from ..runtime.jobs import JobCache, Key
-from .pairs import best_pairs
 from .picture import Kind, Picture
 from .plane import Plane, column_plane, column_scales, holding, projected_plane
 from .scales import Scale
@@ -29,7 +28,6 @@ CROWD = 700  # more points than this hide the regions under them
 @dataclass(frozen=True, eq=False)
 class PlotData:
     key: Key
-    prepared: Prepared
     problem: Problem  # what the models are fitted on
     kind: Kind
     plane: Plane | None  # None for scores, and for a map, which a worker lays out
@@ -72,22 +70,10 @@ class PlotData:
         return replace(self, key=self.key.then("through", row), plane=plane, row=row)
 
 
-def make_plot_data(experiment: Experiment, files: Files, job_cache: JobCache) -> PlotData:
-    prepared = prepare(experiment, files, job_cache)
-    sample = partial(sized, prepared.problem, prepared.table, experiment.sizing)
-    problem = job_cache.value(prepared.problem.key.then("sized", experiment.sizing), sample)
+def make_plot_data(experiment: Experiment, prepared: Prepared, problem: Problem, job_cache: JobCache) -> PlotData:
+    """Chooses the kind of picture and the rows to draw in it. `problem` is the one that the models are fitted on."""
     key = problem.key.then("plot data", replace(experiment.view, colour=None, chart=None, bins=False, resamples=False))
-    return job_cache.value(key, lambda: _plot_data(key, prepared, problem, experiment, job_cache))
-
-
-def axis_columns(problem: Problem) -> list[str]:
-    """The features that can be an axis, in the table's order."""
-    return [name for name in problem.dataset.features.columns if name not in problem.dataset.columns.texts]
-
-
-def suggested_pairs(problem: Problem, job_cache: JobCache) -> tuple[tuple[str, str], ...]:
-    """The best pairs of columns for axes, best first."""
-    return job_cache.value(problem.key.then("pairs"), lambda: best_pairs(problem)).best_first
+    return job_cache.value(key, lambda: _plot_data(key, prepared, problem, experiment=experiment, job_cache=job_cache))
 
 
 def _plot_data(key: Key, prepared: Prepared, problem: Problem, experiment: Experiment, job_cache: JobCache) -> PlotData:
@@ -96,50 +82,32 @@ def _plot_data(key: Key, prepared: Prepared, problem: Problem, experiment: Exper
     sample = partial(stratified_sample, y=y, seed=problem.seed, floor=FEWEST_DRAWN)
     train = sample(np.setdiff1d(split.train, split.scored), most=MOST_DRAWN_TRAINING)
     scored = sample(split.scored, most=MOST_DRAWN_SCORED)
-    plot_data = PlotData(key, prepared, problem, kind="scores", plane=None, drawn_train=train, drawn_scored=scored)
+    plot_data = PlotData(key, problem, kind="scores", plane=None, drawn_train=train, drawn_scored=scored)
     width = problem.dataset.features.shape[1]
 
     if problem.dataset.only_scores or view.kind == "scores":
         return plot_data
     if view.kind == "pca" or view.kind == "lda":
-        problem = problem.projected(view.kind)
-        return replace(plot_data, problem=problem, kind=view.kind, plane=projected_plane(problem, plot_data.drawn))
+        return replace(plot_data, kind=view.kind, plane=projected_plane(problem, plot_data.drawn))
     if view.kind == "map" and (width > 2 or columns.texts):
         return replace(plot_data, kind="map")
     if view.kind == "all" and not view.axes and len(columns.numbers) < 2:
         return plot_data
-    if axes := view.axes or next(iter(suggested_pairs(prepared.problem, job_cache)), None):
-        return _on_columns(plot_data, experiment, _checked_axes(prepared, axes))
-    if view.kind == "pair":
-        raise InputError("There are not two columns to fit on. Use all the columns, or a projection.")
+    if axes := axes_of(view, prepared, job_cache):
+        return _on_columns(plot_data, prepared, experiment, axes=axes)
     return plot_data
 
 
-def _checked_axes(prepared: Prepared, axes: tuple[str, str]) -> tuple[str, str]:
-    across, up = (prepared.table.column(name).name for name in axes)
-    usable = axis_columns(prepared.problem)
-    for name in (across, up):
-        if name not in usable:
-            raise InputError(
-                f"'{name}' is not a numeric or category feature, so it cannot be an axis. Use {listing(usable)}."
-            )
-    if across == up:
-        raise InputError(f"Both axes are '{across}'. Choose two different columns.")
-    return across, up
-
-
-def _on_columns(plot_data: PlotData, experiment: Experiment, axes: tuple[str, str]) -> PlotData:
+def _on_columns(plot_data: PlotData, prepared: Prepared, experiment: Experiment, axes: tuple[str, str]) -> PlotData:
     problem, view, source = plot_data.problem, experiment.view, experiment.source
-    width = problem.dataset.features.shape[1]
+    width = prepared.problem.dataset.features.shape[1]
     if isinstance(source, Canvas):
         scales = Scale(axes[0], *source.bounds[0]), Scale(axes[1], *source.bounds[1])
     else:  # from the rows as they were before any painting, since the picture must not shift under the brush
-        under = (plot_data.prepared.unpainted or plot_data.prepared).problem
+        under = (prepared.unpainted or prepared).problem
         scales = column_scales(under, axes, may_log=not isinstance(source, Generated))
-    if view.kind == "pair" and width > 2:
-        problem = problem.on_pair(axes)
     plane = column_plane(problem, scales, plot_data.drawn, width)
-    plot_data = replace(plot_data, problem=problem, kind=plane.kind, plane=plane)
+    plot_data = replace(plot_data, kind=plane.kind, plane=plane)
     return _held(plot_data, view) if plane.kind == "slice" else plot_data
 
 

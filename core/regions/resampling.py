@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import FitError
-from ..fitting.problem import Problem
 from ..fitting.training import EstimatorSpec, train
+from ..problems.problem import Problem
 from .picture import Picture
 from .surface import Question, model_grid
 

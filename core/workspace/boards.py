@@ -14,9 +14,9 @@ from ..comparison.focus import Focus
 from ..comparison.running import run
 from ..data.sources import Files
 from ..errors import InputError
+from ..runs.table import RunTable
 from ..runtime.jobs import JobCache
 from .history import State
-from .run_table import RunTable
 from .shelf import same_source
 
 _boards = itertools.count()
@@ -35,7 +35,7 @@ def start_pins(state: State, files: Files, job_cache: JobCache) -> list[Pinned]:
 
 def board_of(comparison: Comparison, pinned: Sequence[Pinned], focus: Focus) -> Board:
     whole = with_resamples(focused_board(comparison, focus), comparison)
-    return with_pins(whole, comparison, pinned, comparison.pictures.job_cache)
+    return with_pins(whole, comparison, pinned, comparison.job_cache)
 
 
 def with_run_table(board: Board, runs: RunTable) -> Board:

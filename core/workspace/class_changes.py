@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..data.dataset import TargetSpec
 from ..data.roles import class_labels
-from ..fitting.problem import Prepared
+from ..problems.preparation import Prepared
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,9 @@ from ..experiment.changes import title_of
 from ..experiment.edits import with_reading, with_task
 from ..experiment.renaming import column_names, heading_of, parts_of
 from ..experiment.settings import Experiment
-from ..fitting.problem import Prepared, load_table, prepare, target_column
-from ..regions.plot_data import axis_columns
+from ..problems.loading import load_table
+from ..problems.preparation import Prepared, prepare, target_column
+from ..problems.views import axis_columns
 from ..runtime.jobs import JobCache
 from .class_changes import TargetClass, classes_of, successors
 from .shelf import same_source

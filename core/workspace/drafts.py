@@ -6,7 +6,7 @@ from ..data.painting import TooFewPoints
 from ..data.sources import Files, Upload
 from ..errors import InputError
 from ..experiment.settings import Experiment
-from ..fitting.problem import MissingFile, load_table
+from ..problems.loading import MissingFile, load_table
 from ..runtime.jobs import JobCache
 
 

@@ -62,7 +62,7 @@ def select_group(work: Workspace, by: Sequence[str], group: int) -> None:
 
 def select_points(work: Workspace, plot: str, points: Sequence[int]) -> None:
     """`points` are positions among the drawn scored rows of the picture whose key is `plot`."""
-    drawn, scored = work.comparison.plot_data.drawn_scored, work.comparison.problem.split.scored
+    drawn, scored = work.comparison.pictures.plot_data.drawn_scored, work.comparison.problem.split.scored
     if plot != work.board.manifest["picture"] or not set(points) <= set(range(len(drawn))):
         raise InputError(MOVED_ON)
     name = "the points drawn round" + (", of the sample on show" if len(drawn) < len(scored) else "")
@@ -74,7 +74,7 @@ def break_down_by(work: Workspace, columns: Sequence[str]) -> None:
 
 
 def pick_point(work: Workspace, plot: str, point: int) -> None:
-    positions = work.comparison.plot_data.positions
+    positions = work.comparison.pictures.plot_data.positions
     if plot != work.board.manifest["picture"] or not 0 <= point < len(positions):
         raise InputError(MOVED_ON)
     pick_row(work, int(positions[point]))

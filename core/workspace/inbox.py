@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..comparison.brush import brush_for
-from ..comparison.viewing import viewing
+from ..board.brush import brush_for
+from ..board.view_menu import viewing
 from ..data.painting import Painting
 from ..errors import InputError
 from ..evaluation.decision import Decision

@@ -6,8 +6,8 @@ from typing import Any
 from ..errors import InputError
 from ..experiment.changes import describe
 from ..experiment.runs import MOST_MARKED, MOST_PINS, Marked, Pin
+from ..runs.log import alone
 from .restoring import restored
-from .run_log import alone
 from .shelf import same_source
 from .workspace import Notice, Workspace
 

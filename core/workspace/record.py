@@ -112,10 +112,10 @@ class _UsedRows:
 
 def _used_rows(comparison: Comparison) -> str:
     """A digest of the targets and the unsealed rows. Of several splits that share it, one is enough on the record."""
-    prepared = comparison.plot_data.prepared
+    prepared = comparison.prepared
 
     def make() -> _UsedRows:
         rows = prepared.used_rows.to_numpy().tobytes()
         return _UsedRows(digest_of(rows, prepared.own.reading.sheet or "", *sorted(prepared.targets)))
 
-    return comparison.pictures.job_cache.value(prepared.problem.key.then("used rows"), make).digest
+    return comparison.job_cache.value(prepared.problem.key.then("used rows"), make).digest

@@ -14,7 +14,7 @@ def report_maker(work: Workspace, verdict: Verdict | None = None) -> Callable[[]
     comparison, files, upload = work.comparison, dict(work.files), new_rows.given(work)
 
     def make() -> bytes:
-        outlook = outlook_for(comparison, files[upload.digest], comparison.pictures.job_cache) if upload else None
-        return to_report(comparison, files, comparison.pictures.job_cache, verdict=verdict, outlook=outlook)
+        outlook = outlook_for(comparison, files[upload.digest], comparison.job_cache) if upload else None
+        return to_report(comparison, files, comparison.job_cache, verdict=verdict, outlook=outlook)
 
     return make

@@ -10,7 +10,8 @@ from ..experiment.edits import with_task
 from ..experiment.renaming import column_names, heading_of, with_class_names, with_column_names
 from ..experiment.runs import Run
 from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
-from ..fitting.problem import prepare
+from ..problems.preparation import prepare
+from ..runs.table import decision_terms
 from ..runtime.jobs import JobCache
 from .class_changes import classes_of
 from .consequences import with_consequences
@@ -64,13 +65,6 @@ def _decision(present: Experiment, then: Experiment) -> Decision:
     if decision_terms(present) == decision_terms(then):
         return replace(present.decision, positive=then.decision.positive, against_rest=then.decision.against_rest)
     return then.decision.with_costs_of(present.decision)
-
-
-def decision_terms(experiment: Experiment) -> object:
-    """All that a decision needs to mean the same: the columns, the classes and the way of scoring."""
-    source = experiment.source
-    reading = source.reading if isinstance(source, Upload) else getattr(source, "classes", 0)
-    return reading, replace(experiment.task, features=None, keep=(), left_out=()), experiment.split.mode
 
 
 def _view(present: Experiment, then: Experiment) -> FeatureView:

@@ -18,6 +18,8 @@ from ..experiment.changes import describe
 from ..experiment.edits import Edit
 from ..experiment.renaming import column_change, column_names
 from ..experiment.settings import Experiment
+from ..runs.log import RunLog
+from ..runs.table import RunTable
 from ..runtime.jobs import JobCache
 from .boards import board_of, start_pins, with_run_table
 from .consequences import decided_model, with_consequences
@@ -25,8 +27,6 @@ from .drafts import draft_of, is_blank, is_readable, outline
 from .history import History, State
 from .ledger import Ledger
 from .record import Record
-from .run_log import RunLog
-from .run_table import RunTable
 from .shelf import after_leaving, same_dataset, same_source, with_models_of
 
 Runner = Callable[[Experiment, Files, JobCache], Comparison]

@@ -86,13 +86,13 @@ def test_a_customers_many_rows_are_no_evidence_of_a_shift_and_a_date_split_finds
         people = people.assign(**{"customer id": [f"c{seed}-{n}" for n in range(60)], "y": [0, 1] * 30})
         return people.loc[people.index.repeat(20)].assign(x5=np.random.default_rng(seed).random(1200))
 
-    assert study(visits(0), test=visits(1), task=TargetSpec("y")).plot_data.prepared.shifts.found == ()
+    assert study(visits(0), test=visits(1), task=TargetSpec("y")).prepared.shifts.found == ()
     rng = np.random.default_rng(0)
     drifting = pd.DataFrame(
         {"week": np.arange(900) // 9, "a": rng.normal(np.arange(900) / 300), "b": rng.normal(size=900)}
     )
     comparison = study(drifting.assign(y=rng.integers(0, 2, 900)), split=Splitting(date="week"))
-    assert [shift.column for shift in comparison.plot_data.prepared.shifts.found] == ["a"]
+    assert [shift.column for shift in comparison.prepared.shifts.found] == ["a"]
 
 
 def test_a_split_by_date_says_why_the_earliest_rows_are_in_no_period(study):

@@ -56,7 +56,7 @@ def loneliest(places, among):
 
 
 def test_the_pixels_under_the_points_give_the_agreement_that_each_card_shows(app, board, comparison):
-    places = comparison.picture.result().at(comparison.problem.split.scored)
+    places = comparison.pictures.layout.result().at(comparison.problem.split.scored)
     for threshold in (0.5, 0.2):
         if threshold != board.threshold:
             app.slide("Threshold", threshold)
@@ -83,7 +83,7 @@ def test_points_stay_put_while_a_knob_turns_and_the_regions_move(app, board):
 
 
 def test_pointing_at_a_point_shows_its_row_and_every_models_score(app, board, comparison, customers):
-    picture, split = comparison.picture.result(), comparison.problem.split
+    picture, split = comparison.pictures.layout.result(), comparison.problem.split
     for rows, kind in ((split.scored, "validation"), (split.train, "training")):
         row = rows[loneliest(picture.at(rows), picture.points)]
         point_at(board.cards[0], picture.at(np.array([row]))[0])
@@ -99,7 +99,7 @@ def test_pointing_at_a_point_shows_its_row_and_every_models_score(app, board, co
 
 
 def test_a_row_whose_values_failed_to_come_is_asked_for_again(app, board, comparison):
-    picture, rows = comparison.picture.result(), comparison.problem.split.scored
+    picture, rows = comparison.pictures.layout.result(), comparison.problem.split.scored
     spot = picture.at(rows)[loneliest(picture.at(rows), picture.points)]
     app.page.route("**/_board/parts/**", lambda request: request.abort())
     with app.page.expect_event("requestfailed"):
@@ -117,7 +117,7 @@ def test_points_take_the_colours_of_a_column_and_keep_them_in_the_link(app, boar
     styles = keys.locator("i").evaluate_all("all => all.map(key => getComputedStyle(key).color)")
     colours = np.array([re.findall(r"\d+", style) for style in styles], dtype=int)
     scored = comparison.problem.split.scored
-    seen = under(board.cards[0].layer("points"), comparison.picture.result().at(scored))[:, None, :3]
+    seen = under(board.cards[0].layer("points"), comparison.pictures.layout.result().at(scored))[:, None, :3]
     monthly = ((seen - colours) ** 2).sum(axis=2).argmin(axis=1) == 1
     assert np.mean(monthly == (customers["<b>plan</b>"][scored] == "monthly")) > 0.9
     assert from_link(app.page.url.partition("e=")[2]).view.colour == "<b>plan</b>"

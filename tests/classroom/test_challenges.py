@@ -207,6 +207,6 @@ def test_students_get_the_boards_classes_and_no_column_that_was_left_out(store, 
     given = begin(store, Experiment(source, TargetSpec("left", left_out=("age",), **task), models=MODELS), files)
     board = prepared(given.experiment, given.files, JobCache())
     assert board.classes == classes
-    assert list(board.plot_data.prepared.table.frame) == ["customer_id", "amount", "plan", "left"]
+    assert list(board.prepared.table.frame) == ["customer_id", "amount", "plan", "left"]
     hand_in(store, "ana", given)
     assert len(standings.leaderboard(store, "ana")) == 1

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from boundarylab.core.comparison.brush import brush_for, painted_table
+from boundarylab.core.analyses.data_summary import preview
+from boundarylab.core.board.brush import brush_for, painted_table
 from boundarylab.core.comparison.running import run
-from boundarylab.core.comparison.summary import preview
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
@@ -78,7 +78,10 @@ def test_painting_and_erasing_leave_all_else_in_place(start, paint, source, spli
     assert fewer.items() <= more.items()
     assert fewer.items() <= last.items()
     for later in (added, erased, again):
-        assert (later.positive, later.plot_data.plane.bounds) == (first.positive, first.plot_data.plane.bounds)
+        assert (later.positive, later.pictures.plot_data.plane.bounds) == (
+            first.positive,
+            first.pictures.plot_data.plane.bounds,
+        )
         assert later.measures(later.chosen).confusion.sum() == len(later.problem.split.scored)
 
 
@@ -96,7 +99,7 @@ def test_erasing_sealed_rows_does_not_bring_them_into_the_preview(start, paint):
     sealed = first.problem.dataset.features.index[first.problem.split.test]
     erased = paint(first, None, [(x, y) for x in np.linspace(0, 1, 30) for y in (0.45, 0.5, 0.55)])
     assert len(sealed.intersection(erased.experiment.painting.erased))
-    assert preview(erased.plot_data.prepared.table, erased).index.intersection(sealed).empty
+    assert preview(erased.prepared.table, erased).index.intersection(sealed).empty
 
 
 def test_painted_points_are_never_sealed_and_a_quarter_of_them_score(start, paint):
@@ -111,8 +114,8 @@ def test_painted_points_are_never_sealed_and_a_quarter_of_them_score(start, pain
 def test_a_point_lands_under_the_brush_and_the_eraser_finds_it(start, paint, source, axes):
     first = start(source, view=FeatureView(axes=axes))
     added = paint(first, 1, [(0.02, 0.97)])
-    low, high = np.array(added.plot_data.plane.bounds).T
-    assert (added.plot_data.plane.points[-1] - low) / (high - low) == pytest.approx([0.02, 0.97], abs=0.003)
+    low, high = np.array(added.pictures.plot_data.plane.bounds).T
+    assert (added.pictures.plot_data.plane.points[-1] - low) / (high - low) == pytest.approx([0.02, 0.97], abs=0.003)
     assert added.problem.dataset.y[-1] == 1
     assert set(roles(paint(added, None, [(0.0, 1.0)]))) <= set(roles(first))
 

@@ -10,7 +10,7 @@ from scipy.special import expit
 from boundarylab.core import compare, generate, triage
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting
-from boundarylab.core.fitting.findings import findings_of
+from boundarylab.core.problems.findings import findings_of
 
 
 def noise(rows, seed=0, width=4):
@@ -43,7 +43,7 @@ def refunds():
 
 
 def codes(board):
-    return [finding.code for finding in findings_of(board.plot_data.prepared)]
+    return [finding.code for finding in findings_of(board.prepared)]
 
 
 def crosses(board, values):
@@ -145,7 +145,7 @@ def test_a_code_and_its_dummies_are_one_leak(study, with_code):
     code = np.where(rng.random(600) < 0.03, rng.integers(3, size=600), y)
     leaks = pd.get_dummies(code, prefix="is", dtype=float).assign(**({"code": code} if with_code else {}))
     board = study(pd.concat([leaks, noise(600).assign(y=np.array([*"abc"])[y])], axis=1))
-    assert [set(finding.columns) for finding in findings_of(board.plot_data.prepared)] == [set(leaks)]
+    assert [set(finding.columns) for finding in findings_of(board.prepared)] == [set(leaks)]
 
 
 def test_generated_data_and_tables_of_two_features_have_no_leaks(study):
@@ -159,12 +159,12 @@ def test_generated_data_and_tables_of_two_features_have_no_leaks(study):
 def test_one_click_does_otherwise_and_another_goes_back(study, make, checked):
     board, seen = study(frame := make(), split=Splitting(checked=checked)), []
     for _ in range(3 if checked else 1):
-        (finding,) = findings_of(board.plot_data.prepared)
+        (finding,) = findings_of(board.prepared)
         seen.append(finding.heeded)
         edited = finding.fix(board.experiment)
         board = study(frame, task=edited.task, split=edited.split)
     assert seen == ([True, False, True] if checked else [False])
-    assert checked or all(finding.heeded for finding in findings_of(board.plot_data.prepared))
+    assert checked or all(finding.heeded for finding in findings_of(board.prepared))
 
 
 @pytest.mark.parametrize("make", [refunds, customers, lambda: pd.concat([noise(99)] * 2, ignore_index=True)])
@@ -172,7 +172,7 @@ def test_the_sealed_rows_stay_whatever_the_seed_mode_classes_or_fixes(study, mak
     frame = make()
     frame.loc[frame["x1"].nlargest(4).index, "y"] = "rare"
     first = study(frame)
-    fixed = findings_of(first.plot_data.prepared)[0].fix(first.experiment)
+    fixed = findings_of(first.prepared)[0].fix(first.experiment)
 
     def sealed(board):
         rows = board.problem.dataset.features.index[board.problem.split.test]
@@ -212,7 +212,7 @@ def test_an_amount_that_is_0_unless_the_outcome_happened_is_a_leak(study):
 
 def test_a_test_files_rows_of_known_customers_are_counted(study):
     frame = customers()
-    (finding,) = findings_of(study(frame[:603], test=frame[603:]).plot_data.prepared)
+    (finding,) = findings_of(study(frame[:603], test=frame[603:]).prepared)
     assert finding.brief.startswith("3 of the 297 scored rows share their 'customer_id'") and not finding.heeded
 
 
@@ -223,7 +223,7 @@ def test_related_columns_that_each_decide_the_class_are_asked_about_until_they_a
     refund = 50 * left + spread * jitter[0]
     frame = frame.assign(refund=refund, fee=2 * refund + jitter[1], y=left)
     board = study(frame, "logistic")
-    (finding,) = findings_of(board.plot_data.prepared)
+    (finding,) = findings_of(board.prepared)
     assert (finding.code, set(finding.columns), finding.heeded) == ("dominant", {"refund", "fee"}, False)
     mended = study(frame, "logistic", task=finding.fix(board.experiment).task)
     assert codes(mended) == [] and auc(mended) < 0.7 < auc(board)

@@ -59,7 +59,10 @@ def test_a_rows_score_depends_on_no_other_held_out_row(study, frame, spec, view,
 def test_sealed_rows_leave_no_trace_on_the_picture(study, frame, view):
     before = study(frame, view=FeatureView(view))
     sealed = before.problem.split.test
-    one, other = before.picture.result(), study(spoilt(frame, sealed), view=FeatureView(view)).picture.result()
+    one, other = (
+        before.pictures.layout.result(),
+        study(spoilt(frame, sealed), view=FeatureView(view)).pictures.layout.result(),
+    )
     assert (one.scales, one.caption) == (other.scales, other.caption)
     assert np.array_equal(one.points, other.points)
     assert not set(sealed) & set(one.placed)

@@ -9,7 +9,7 @@ from boundarylab.core.analyses.deciding.threshold import account
 from boundarylab.core.board.payload import board
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.evaluation.decision import Decision
-from boundarylab.core.fitting import sizing
+from boundarylab.core.problems import sizing
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def sampled(study):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sizing, "MOST_SCORED", 2000)
         comparison = study(frame, task=task, decision=decision)
-    whole = comparison.plot_data.prepared.problem
+    whole = comparison.prepared.problem
     return comparison, frame.iloc[whole.split.scored].sort_values("risk", ascending=False)["y"]
 
 

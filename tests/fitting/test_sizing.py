@@ -12,10 +12,10 @@ from benchmarks.large_tables import mixed
 from boundarylab.core.analyses.deciding.sealed import sealed_measures
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.fitting import sizing
 from boundarylab.core.models.effort import Effort, TableShape
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.problems import sizing
 from boundarylab.core.runtime.jobs import JobCache
 
 

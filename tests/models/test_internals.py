@@ -37,7 +37,7 @@ def test_the_perceptron_takes_its_rows_in_that_order():
 @pytest.mark.parametrize("gamma", [lambda _: 50.0, lambda model: model.gone])
 def test_a_shortcut_that_has_gone_wrong_is_not_taken(study, monkeypatch, gamma):
     board = study(Generated(rows=100), "svm")
-    asked = (board.chosen.fit.result().trained, board.picture.result(), 51, [1])
+    asked = (board.chosen.fit.result().trained, board.pictures.layout.result(), 51, [1])
     assert shortcuts.exact_probabilities(*asked) is not None
     monkeypatch.setattr(shortcuts, "kernel_gamma", gamma)
     assert shortcuts.exact_probabilities(*asked) is None

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundarylab.core.comparison.brush import brush_for
+from boundarylab.core.board.brush import brush_for
 from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.figures.colouring import colouring
 from boundarylab.core.regions.scales import level_scale, number_scale
@@ -32,7 +32,7 @@ def customers():
 @pytest.mark.parametrize("axes", [("plan", "income"), ("senior", "plan"), ("income", "stars")])
 def test_each_pixel_holds_the_models_answer_for_the_row_that_its_axes_name(study, customers, spec, axes):
     comparison = study(customers, spec, view=FeatureView("all", axes))
-    plane, surface = comparison.plot_data.plane, comparison.pictures.surface(comparison.chosen).result()
+    plane, surface = comparison.pictures.plot_data.plane, comparison.pictures.surface(comparison.chosen).result()
     pixels = np.random.default_rng(0).integers(0, 401, (2, 300))
     rows = plane.held.iloc[[0] * 300].reset_index(drop=True)
     for name, (low, high), along in zip(axes, plane.bounds, pixels, strict=True):
@@ -48,7 +48,7 @@ def test_each_pixel_holds_the_models_answer_for_the_row_that_its_axes_name(study
 
 
 def test_rows_stay_in_their_band_and_a_fuller_band_is_wider(study, customers):
-    plane = study(customers, view=FeatureView("all", ("plan", "income"))).plot_data.plane
+    plane = study(customers, view=FeatureView("all", ("plan", "income"))).pictures.plot_data.plane
     bands = customers["plan"][plane.placed].map(PLANS.index).to_numpy()
     offsets = np.abs(plane.points[:, 0] - bands)
     assert offsets.max() < 0.5
@@ -57,7 +57,7 @@ def test_rows_stay_in_their_band_and_a_fuller_band_is_wider(study, customers):
 
 @pytest.mark.parametrize("axes", [("stars", "visits"), ("plan", "senior"), ("plan", "stars")])
 def test_tied_rows_get_places_of_their_own_nearer_to_their_value_than_to_any_other(study, customers, axes):
-    plane = study(customers, view=FeatureView("all", axes)).plot_data.plane
+    plane = study(customers, view=FeatureView("all", axes)).pictures.plot_data.plane
     values = customers.assign(plan=customers["plan"].map(PLANS.index)).loc[plane.placed, list(axes)].to_numpy()
     assert len(np.unique(plane.points, axis=0)) == len(values)
     assert (np.rint(plane.points) == values).all()
@@ -88,7 +88,7 @@ def test_a_point_painted_on_a_log_axis_lands_under_the_brush(study, customers):
     comparison = study(customers[["income", "stars", "y"]])
     brush = brush_for(comparison.experiment, comparison)
     ((income, *_),) = brush.stroke(comparison.experiment, 0, [(0.1, 0.5)]).painting.points
-    low, high = comparison.plot_data.plane.bounds[0]
+    low, high = comparison.pictures.plot_data.plane.bounds[0]
     assert (np.log10(income) - low) / (high - low) == pytest.approx(0.1, abs=0.002)
 
 

@@ -36,12 +36,12 @@ def churn():
 def colours(comparison, model):
     """Whether each pixel among the rows is flagged."""
     surface = comparison.pictures.surface(model).result()
-    return (surface.levels[surface.codes] > 0.5)[comparison.picture.result().covered(len(surface.codes)) > 0.5]
+    return (surface.levels[surface.codes] > 0.5)[comparison.pictures.layout.result().covered(len(surface.codes)) > 0.5]
 
 
 @pytest.mark.parametrize("source", [Builtin("breast_cancer"), Builtin("wine"), Simulated("spam", rows=200)])
 def test_shuffling_the_validation_labels_leaves_the_layout_as_it_is(study, source):
-    plot_data = study(source).plot_data
+    plot_data = study(source).pictures.plot_data
     problem, y = plot_data.problem, plot_data.problem.dataset.y.copy()
     y[problem.split.scored] = np.random.default_rng(0).permutation(y[problem.split.scored])
     assert (y != problem.dataset.y).any()
@@ -56,7 +56,7 @@ def test_shuffling_the_validation_labels_leaves_the_layout_as_it_is(study, sourc
 def test_the_layout_depends_on_neither_the_models_nor_the_costs_and_changes_no_number(study, churn):
     first = study(churn, "knn")
     second = study(churn, "tree", "lda", decision=Decision("stays", miss=9))
-    assert np.array_equal(first.picture.result().points, second.picture.result().points)
+    assert np.array_equal(first.pictures.layout.result().points, second.pictures.layout.result().points)
     sliced = study(churn, "knn", view=FeatureView("all"))
     assert np.array_equal(first.chosen.fit.result().scores, sliced.chosen.fit.result().scores)
 
@@ -66,7 +66,7 @@ def test_the_layout_depends_on_neither_the_models_nor_the_costs_and_changes_no_n
 def test_scored_rows_lie_on_the_colour_of_their_models_answer(study, churn, spec, threshold):
     comparison = study(churn, spec, decision=Decision(threshold=threshold))
     scored, surface = comparison.problem.split.scored, comparison.pictures.surface(comparison.chosen).result()
-    column, row = np.rint((len(surface.codes) - 1) * comparison.picture.result().at(scored)).astype(int).T
+    column, row = np.rint((len(surface.codes) - 1) * comparison.pictures.layout.result().at(scored)).astype(int).T
     under = surface.levels[surface.codes][row, column] > threshold
     said = comparison.chosen.fit.result().scores[:, comparison.positive_index] > threshold
     by_hand = (under[said].mean() + (~under[~said]).mean()) / 2
@@ -108,7 +108,7 @@ def test_a_model_with_no_skill_is_one_flat_colour(study, churn):
 def test_shuffled_classes_are_not_drawn_apart(study, churn, mode):
     """Not even the training rows, whose labels a forest knows by heart."""
     frame = churn.assign(y=np.random.default_rng(1).permutation(churn["y"].tolist()))
-    picture = study(frame, split=Splitting(mode)).picture.result()
+    picture = study(frame, split=Splitting(mode)).pictures.layout.result()
     for places in picture.points.T:
         assert roc_auc_score(frame["y"][picture.placed], places) == pytest.approx(0.5, abs=0.07)
 
@@ -118,7 +118,7 @@ def test_a_model_trained_on_shuffled_labels_does_not_part_the_classes(study, chu
     problem, y = honest.problem, honest.problem.dataset.y.copy()
     y[problem.split.train] = np.random.default_rng(0).permutation(y[problem.split.train])
     fooled = fit_model(replace(problem, dataset=replace(problem.dataset, y=y)), honest.chosen.spec)
-    picture = honest.picture.result()
+    picture = honest.pictures.layout.result()
 
     def skill(fit):
         surface = model_surface(fit, picture, honest.pictures.question)
@@ -129,7 +129,7 @@ def test_a_model_trained_on_shuffled_labels_does_not_part_the_classes(study, chu
 
 
 def test_the_directions_are_named_by_the_columns_that_decide(study, churn):
-    left, right = study(churn).picture.result().scales[0].ends
+    left, right = study(churn).pictures.layout.result().scales[0].ends
     assert set(right.split(", ")) == {"lower tenure", "contract = monthly"}
     assert set(left.split(", ")) == {"higher tenure", "contract = yearly"}
 
@@ -138,22 +138,22 @@ def test_the_two_axes_do_not_name_the_same_column(study):
     rng = np.random.default_rng(1)
     frame = pd.DataFrame(rng.normal(size=(1500, 4)), columns=list("abcd"))
     frame["y"] = np.where(2 * frame["a"] - 6 + rng.logistic(size=1500) > 0, "yes", "no")
-    across, up = study(frame).picture.result().scales
+    across, up = study(frame).pictures.layout.result().scales
     assert [end.split(", ")[0] for end in across.ends] == ["lower a", "higher a"]
     assert not {"lower a", "higher a"} & set(", ".join(up.ends).split(", "))
 
 
 def test_a_map_of_noise_promises_no_direction(study, churn):
     noise = churn.assign(y=np.random.default_rng(0).permutation(churn["y"].tolist()))
-    assert "no better than chance" in study(noise).picture.result().caption
-    assert "likelier to be leaves" in study(churn).picture.result().caption
+    assert "no better than chance" in study(noise).pictures.layout.result().caption
+    assert "likelier to be leaves" in study(churn).pictures.layout.result().caption
 
 
 def test_equal_rows_lie_together_whatever_their_class_or_part(study):
     rng = np.random.default_rng(1)
     frame = pd.DataFrame(rng.integers(0, 2, (400, 3)), columns=list("abc"))
     frame["y"] = np.where(2 * frame["a"] + frame["b"] - 1.5 + rng.logistic(size=400) > 0, "yes", "no")
-    picture = study(frame).picture.result()
+    picture = study(frame).pictures.layout.result()
     places = pd.DataFrame(picture.points, picture.placed).groupby([frame[name] for name in "abc"])
     assert (places.max() - places.min()).to_numpy().max() < 0.08
 
@@ -162,7 +162,7 @@ def test_the_first_slice_of_categories_is_on_the_two_that_decide(study):
     rng = np.random.default_rng(1)
     frame = pd.DataFrame({name: rng.choice(["p", "q", "r"], 400) for name in ("colour", "size", "shape")})
     frame["y"] = np.where((frame["colour"] == "p") ^ (frame["shape"] == "q"), "yes", "no")
-    assert study(frame, view=FeatureView("pair")).picture.result().titles == ("colour", "shape")
+    assert study(frame, view=FeatureView("pair")).pictures.layout.result().titles == ("colour", "shape")
 
 
 def test_a_preview_states_the_agreement_that_its_card_would(study, churn):
@@ -176,13 +176,13 @@ def test_the_directions_of_a_text_are_its_telling_words(study):
     filler = ["the", "film", "plot", "actor", "plotData", "was", "music", "story", "and", "long", "set", "cast"]
     y = rng.choice(["liked", "disliked"], 200, p=[0.4, 0.6])
     texts = [" ".join([*rng.choice(filler, 7), "superb" if each == "liked" else "dreadful"]) for each in y]
-    left, right = study(pd.DataFrame({"review": texts, "y": y})).picture.result().scales[0].ends
+    left, right = study(pd.DataFrame({"review": texts, "y": y})).pictures.layout.result().scales[0].ends
     assert left.startswith("“dreadful”") and right.startswith("“superb”")
 
 
 def test_each_cluster_is_labelled_with_the_class_of_the_rows_around_it(study):
     comparison = study(Builtin("digits"), "logistic")
-    picture, dataset = comparison.picture.result(), comparison.problem.dataset
+    picture, dataset = comparison.pictures.layout.result(), comparison.problem.dataset
     assert sorted(cluster.label for cluster in picture.clusters) == list("0123456789")
     for cluster in picture.clusters:
         nearest = picture.placed[np.argsort(np.hypot(*(picture.points - (cluster.x, cluster.y)).T))[:40]]
@@ -192,12 +192,12 @@ def test_each_cluster_is_labelled_with_the_class_of_the_rows_around_it(study):
 
 def test_clusters_of_shuffled_classes_are_called_mixed(study, clouds):
     frame = clouds(dict.fromkeys("abcd", 100), columns=4, spread=100)
-    assert {cluster.label[1:] for cluster in study(frame).picture.result().clusters} == {" (mixed)"}
+    assert {cluster.label[1:] for cluster in study(frame).pictures.layout.result().clusters} == {" (mixed)"}
 
 
 def test_the_colours_fade_out_away_from_the_rows(study):
     comparison = study(Builtin("wine"), "lda")
-    picture = comparison.picture.result()
+    picture = comparison.pictures.layout.result()
     alpha = np.asarray(region_image(comparison, comparison.pictures.surface(comparison.chosen).result(), 0.5))[
         ::-1, :, 3
     ]
@@ -230,7 +230,7 @@ AWKWARD = {
 @pytest.mark.parametrize("name", AWKWARD)
 def test_an_awkward_table_gets_a_map_with_every_row_on_it(study, name):
     comparison = study(AWKWARD[name], "tree")
-    picture = comparison.picture.result()
+    picture = comparison.pictures.layout.result()
     places = picture.at(comparison.problem.split.unsealed)
     assert picture.kind == "map" and ((places >= 0) & (places <= 1)).all()
     assert len(np.unique(places, axis=0)) == len(places)
@@ -255,7 +255,10 @@ def test_the_star_always_lies_on_the_colour_of_its_rows_answer(study, churn, vie
     model = comparison.chosen
     for row, scores in zip(comparison.problem.split.scored[:25].tolist(), model.fit.result().scores, strict=False):
         seen = through(comparison, row)
-        exhibit, picture = inspect(seen, model, "neighbours", row, 0, JobCache()).result(), seen.picture.result()
+        exhibit, picture = (
+            inspect(seen, model, "neighbours", row, 0, JobCache()).result(),
+            seen.pictures.layout.result(),
+        )
         shown = true_at_probe(seen, seen.pictures.surface(model).result(), row, exhibit.probe_scores, 0.5)
         (under,) = shown.levels[shown.codes_at(picture.shares(picture.at(np.array([row]))))]
         assert (under > 0.5) == (scores[comparison.positive_index] > 0.5)
@@ -267,7 +270,7 @@ def test_neighbours_are_ringed_where_the_map_draws_them(study, churn):
     row = int(split.scored[0])
     nearest = split.train[np.argsort(np.linalg.norm(features[split.train] - features[row], axis=1))[:3]]
     rings = inspect(comparison, comparison.chosen, "neighbours", row, 0, JobCache()).result().overlays[1]
-    assert np.array_equal(rings.points, comparison.picture.result().at(nearest))
+    assert np.array_equal(rings.points, comparison.pictures.layout.result().at(nearest))
 
 
 @pytest.mark.parametrize(

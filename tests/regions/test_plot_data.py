@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from boundarylab.core import InputError
-from boundarylab.core.comparison.viewing import choices, viewing
+from boundarylab.core.board.view_menu import choices, viewing
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin
 from boundarylab.core.data.splits import Splitting
@@ -49,7 +49,7 @@ def mixed(third_decides):
     ],
 )
 def test_the_kind_of_picture_follows_from_the_columns_and_the_view(study, mixed, columns, view, kind):
-    assert study(mixed[[*columns, "y"]], view=view).plot_data.kind == kind
+    assert study(mixed[[*columns, "y"]], view=view).pictures.plot_data.kind == kind
 
 
 @pytest.mark.parametrize(
@@ -74,11 +74,11 @@ def test_two_columns_of_two_need_no_caveat(study):
 def test_the_best_pair_is_found_even_when_neither_column_helps_alone(study):
     frame = Generated("xor", rows=300, noise_columns=6).frame(0)
     frame = frame[[*frame.columns[2:-1], "x1", "x2", "class"]]
-    assert study(frame, view=FeatureView("all")).plot_data.plane.titles == ("x1", "x2")
+    assert study(frame, view=FeatureView("all")).pictures.plot_data.plane.titles == ("x1", "x2")
 
 
 def asked_at(comparison, x, y):
-    return comparison.plot_data.plane.rows(np.array([[x, y]], dtype=float)).iloc[0].to_dict()
+    return comparison.pictures.plot_data.plane.rows(np.array([[x, y]], dtype=float)).iloc[0].to_dict()
 
 
 def test_a_slice_holds_the_other_columns_at_their_typical_training_values(study, mixed):
@@ -116,13 +116,13 @@ def test_the_pca_view_is_plain_pca_of_the_scaled_training_rows(study):
     comparison = study(Builtin("wine"), view=FeatureView("pca"))
     rows = comparison.problem.split.train
     by_hand = PCA(2).fit_transform(StandardScaler().fit_transform(comparison.problem.rows(rows)))
-    assert comparison.plot_data.plane.at(rows) == pytest.approx(by_hand)
+    assert comparison.pictures.plot_data.plane.at(rows) == pytest.approx(by_hand)
     assert "PCA projection of 13 columns" in comparison.caption()
 
 
 def test_a_large_table_is_drawn_as_a_labelled_sample_with_all_of_the_rare_class(study):
     comparison = study(Generated("blobs", rows=20_000, balance=0.005))
-    plot_data, y = comparison.plot_data, comparison.problem.dataset.y
+    plot_data, y = comparison.pictures.plot_data, comparison.problem.dataset.y
     assert (y[plot_data.drawn_train].sum(), y[plot_data.drawn_scored].sum()) == (60, 20)
     assert f"a sample of {len(plot_data.drawn_scored):,} of 4,000 rows" in comparison.caption()
 
@@ -131,7 +131,7 @@ def test_a_wild_value_and_gaps_are_counted_and_do_not_squeeze_the_picture(study,
     frame = clouds({"a": 150, "b": 150})
     rows = study(frame).problem.split.train
     frame.loc[rows[0], "x1"], frame.loc[rows[1:3], "x2"] = 1e9, np.nan
-    plot_data = study(frame).plot_data
+    plot_data = study(frame).pictures.plot_data
     assert plot_data.plane.bounds[0][1] < 20
     assert "lack of a value: 2 rows" in plot_data.plane.caption
     assert "Too far out to draw: 1 row" in plot_data.plane.caption

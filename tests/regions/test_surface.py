@@ -27,7 +27,7 @@ def unhurried(monkeypatch):
 
 
 def every_pixel(comparison):
-    plane, estimator = comparison.plot_data.plane, comparison.runs[0].fit.result().trained.estimator
+    plane, estimator = comparison.pictures.plot_data.plane, comparison.runs[0].fit.result().trained.estimator
     x, y = (values.ravel() for values in np.meshgrid(*(np.linspace(*ends, SIZE) for ends in plane.bounds)))
     if plane.held is None:
         return estimator[-1].predict_proba(pd.DataFrame({0: x, 1: y}))
@@ -102,7 +102,7 @@ def unrefined(monkeypatch):
 
 def assert_exact(comparison):
     grid, _ = model_grid(
-        comparison.runs[0].fit.result().trained, comparison.plot_data.plane, comparison.pictures.question
+        comparison.runs[0].fit.result().trained, comparison.pictures.plot_data.plane, comparison.pictures.question
     )
     np.testing.assert_allclose(grid.ravel(), every_pixel(comparison)[:, comparison.positive_index], rtol=0, atol=1e-9)
 
@@ -194,7 +194,7 @@ def test_packing_keeps_every_pixel_on_its_side_of_every_stop(steepness):
 
 
 def test_refining_asks_about_far_fewer_points_than_there_are_pixels(study):
-    plane, asked = study(MOONS).plot_data.plane, []
+    plane, asked = study(MOONS).pictures.plot_data.plane, []
 
     def field(points):
         asked.append(len(points))
@@ -235,7 +235,7 @@ def test_with_many_classes_each_pixel_has_the_likeliest(study, spec, allowed):
 def test_the_flagged_region_lies_under_the_positive_points(study, clouds, spec, positive):
     frame = clouds({-1: 30, 40: 30}, spread=0.1)
     comparison = study(frame, spec, decision=Decision(positive))
-    low, high = np.array(comparison.plot_data.plane.bounds).T
+    low, high = np.array(comparison.pictures.plot_data.plane.bounds).T
     column, row = np.rint((frame[["x1", "x2"]].to_numpy() - low) / (high - low) * (SIZE - 1)).astype(int).T
     rows = comparison.problem.split.train
     flagged = shown(comparison).reshape(SIZE, SIZE)[row[rows], column[rows]] > 0.5
@@ -261,6 +261,6 @@ def test_an_svms_own_boundary_is_where_its_margin_is_zero(study, positive):
 def test_the_best_possible_surface_follows_bayes_rule_by_hand(study, axes):
     # Two round Gaussians of spread 0.6, at -centre and +centre.
     comparison = study(Generated("blobs", balance=0.2), best_possible=True, view=FeatureView(axes=axes))
-    points = pd.DataFrame(comparison.plot_data.plane.grid(), columns=axes)[["x1", "x2"]].to_numpy()
+    points = pd.DataFrame(comparison.pictures.plot_data.plane.grid(), columns=axes)[["x1", "x2"]].to_numpy()
     centre = np.array([np.cos(0.15 * np.pi), np.sin(0.15 * np.pi)])
     assert worst_share(shown(comparison), 1 / (1 + 4 * np.exp(-2 * points @ centre / 0.36))) < 1e-4

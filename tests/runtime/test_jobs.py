@@ -9,8 +9,8 @@ from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import FitError
 from boundarylab.core.experiment.settings import Experiment, lineup
-from boundarylab.core.fitting.problem import MissingFile
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.problems.loading import MissingFile
 from boundarylab.core.runtime.jobs import JobCache, Key
 from boundarylab.core.runtime.tasks import Priority
 

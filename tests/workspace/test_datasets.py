@@ -10,8 +10,8 @@ from boundarylab.core.data.sources import Builtin, File
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.edits import leaving_out
 from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.runtime.holding import Holding
 from boundarylab.core.workspace import datasets, inbox, new_rows, workspace
-from boundarylab.core.workspace.holding import Holding
 from boundarylab.core.workspace.workspace import Workspace
 
 

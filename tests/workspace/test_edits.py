@@ -23,10 +23,10 @@ from boundarylab.core.experiment.edits import (
     with_task,
 )
 from boundarylab.core.experiment.settings import FeatureView
+from boundarylab.core.runs.log import MOST_RUNS
 from boundarylab.core.workspace import datasets, inbox
 from boundarylab.core.workspace.history import MOST_STEPS
 from boundarylab.core.workspace.inbox import Inbox
-from boundarylab.core.workspace.run_log import MOST_RUNS
 
 
 def features(work):

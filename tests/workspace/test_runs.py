@@ -102,7 +102,7 @@ def test_the_ghost_lies_where_the_pinned_model_is_undecided(moons):
             e, source=Generated(rows=200, noise=0.1, noise_columns=1), view=FeatureView("all", ("x1", "x2"))
         )
     )
-    plane, (line,) = moons.comparison.plot_data.plane, part(moons, "ghost", 0)["lines"]
+    plane, (line,) = moons.comparison.pictures.plot_data.plane, part(moons, "ghost", 0)["lines"]
     low, high = np.array(plane.bounds).T
     assert trained.probabilities(plane.rows(low + line * (high - low))[["x1", "x2"]]) == pytest.approx(0.5, abs=0.01)
     assert "other rows" in part(moons, "difference", 0)["reason"]

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from boundarylab.core.analyses.data_summary import preview
 from boundarylab.core.analyses.deciding import sealed, sealed_report
 from boundarylab.core.comparison.running import run
-from boundarylab.core.comparison.summary import preview
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Builtin, Upload
 from boundarylab.core.data.splits import Splitting
@@ -73,7 +73,7 @@ def test_the_result_stands_beside_flagging_everyone_and_no_one(after):
 
 def test_the_preview_shows_no_sealed_row(after):
     board, _ = after(START)
-    assert preview(board.plot_data.prepared.table, board).index.tolist() == board.problem.split.unsealed.tolist()
+    assert preview(board.prepared.table, board).index.tolist() == board.problem.split.unsealed.tolist()
 
 
 def test_the_command_counts_openings_and_used_rows_as_the_app_does(command, frame, tmp_path):

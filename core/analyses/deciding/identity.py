@@ -17,16 +17,16 @@ from ...errors import InputError
 from ...experiment.old_openings import Resolved, old_choice_digest, old_table_digest
 from ...experiment.openings import Opening
 from ...experiment.uses import digest_of, table_identity
-from ...fitting.problem import Problem
-from ...fitting.sizing import most_rows, suited
 from ...models.spec import ModelSpec
+from ...problems.problem import Problem
+from ...problems.sizing import most_rows, suited
 
 CELLS_AT_ONCE = 2_000_000
 
 
 def opening_of(comparison: Comparison) -> Opening:
     """The opening for the model that is decided on, without its `answers`. It waits for a rule to pick a threshold."""
-    whole, spec = comparison.plot_data.prepared.problem, comparison.chosen.spec
+    whole, spec = comparison.prepared.problem, comparison.chosen.spec
     test = whole.split.test
     return Opening(
         table=table_identity(comparison.experiment),
@@ -96,13 +96,13 @@ def _in_force(model: str, dataset: Dataset) -> tuple[str, dict[str, object]]:
 
 
 def _sheet(comparison: Comparison) -> str:
-    sheet = comparison.plot_data.prepared.own.reading.sheet
+    sheet = comparison.prepared.own.reading.sheet
     return digest_of(sheet) if sheet else ""
 
 
 def _target(comparison: Comparison) -> str:
     """Classes are numbered as they first appear, since their own order follows their names."""
-    whole = comparison.plot_data.prepared.problem
+    whole = comparison.prepared.problem
     y = whole.dataset.y[whole.split.test]
     return digest_of(_whole_numbers(y == comparison.positive_index if comparison.two_class else pd.factorize(y)[0]))
 
@@ -123,13 +123,13 @@ class _Digest:
 
 
 def _inputs(comparison: Comparison) -> str:
-    problem, prepared, chosen = comparison.problem, comparison.plot_data.prepared, comparison.chosen
+    problem, prepared, chosen = comparison.problem, comparison.prepared, comparison.chosen
     if chosen.is_column:
         whole, positive = prepared.problem, comparison.positive_index
         scores = column_scores(whole, prepared.table, column=chosen.name, positive=positive, rows=whole.split.test)
         return digest_of(_numbers(scores[:, positive]))
     make = lambda: _Digest(digest_of(*_training_rows(problem)))  # noqa: E731
-    rows = comparison.pictures.job_cache.value(problem.key.then("training rows"), make).text
+    rows = comparison.job_cache.value(problem.key.then("training rows"), make).text
     if chosen.spec is None:
         return digest_of(rows, chosen.title)
     spec, available = suited(problem, chosen.spec), len(problem.split.train)

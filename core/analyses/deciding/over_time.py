@@ -120,7 +120,7 @@ def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
 
 def date_columns(comparison: Comparison) -> list[str]:
     """The columns that can cut the rows into periods. The split's own comes first, and may hold numbers."""
-    table, followed = comparison.plot_data.prepared.table, comparison.experiment.split.date
+    table, followed = comparison.prepared.table, comparison.experiment.split.date
     names = [column.name for column in table.columns if table.frame[column.name].dtype.kind == "M"]
     return list(dict.fromkeys([table.column(followed).name, *names] if followed else names))
 
@@ -137,7 +137,7 @@ class Periods:
 def by_period(comparison: Comparison, scored: Scored, column: str) -> Periods:
     """Measures the model in each period of a date column that has rows enough."""
     positions = comparison.problem.dataset.features.index[scored.rows]
-    periods = _periods(comparison.plot_data.prepared.table.frame[column].loc[positions])
+    periods = _periods(comparison.prepared.table.frame[column].loc[positions])
     records, small, lopsided = {}, [], []
     for code, name in enumerate(periods.categories):
         inside = periods.codes == code

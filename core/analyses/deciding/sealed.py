@@ -17,10 +17,11 @@ from ...evaluation.scorer import Scorer, scorer_for
 from ...experiment.openings import Opening, merged_openings
 from ...experiment.settings import Experiment, Use
 from ...fitting.fit import Fit, label_scores, scores_for
-from ...fitting.problem import Prepared, Problem, prepare
 from ...fitting.scheduling import FULL_FITS
-from ...fitting.sizing import sized
 from ...fitting.training import EstimatorSpec
+from ...problems.preparation import Prepared, prepare
+from ...problems.problem import Problem
+from ...problems.sizing import sized
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 from .identity import answers_digest, old_opening_of, opening_of, openings_on_table, same_scores
@@ -65,7 +66,7 @@ class Seal:
 
 def _earlier_uses(comparison: Comparison, files: Files, job_cache: JobCache) -> dict[Use, pd.Index]:
     """The sealed rows that each earlier split used, where there are any. Work on another target does not count."""
-    now, found = comparison.plot_data.prepared, {}
+    now, found = comparison.prepared, {}
     sealed = now.problem.dataset.features.index[now.problem.split.test]
     for use in comparison.experiment.uses:
         if (then := _prepared(use, comparison.experiment, files, job_cache)) is None:
@@ -144,7 +145,7 @@ def opened(comparison: Comparison) -> Experiment:
     """The experiment with the decided model's opening on its record. It waits for the test rows' scores."""
     if reason := why_no_test(comparison) or comparison.chosen.error:
         raise InputError(reason)
-    experiment, job_cache = comparison.experiment, comparison.pictures.job_cache
+    experiment, job_cache = comparison.experiment, comparison.job_cache
     if _current(comparison, openings_on_table(comparison), job_cache):
         return experiment
     opening = replace(opening_of(comparison), answers=_answers(comparison, job_cache))
@@ -154,7 +155,7 @@ def opened(comparison: Comparison) -> Experiment:
 def _test_scores(comparison: Comparison, model: ModelRun, problem: Problem, job_cache: JobCache) -> Job[np.ndarray]:
     key, rows = model.fit.key.then("test scores"), problem.split.test
     if model.is_column:
-        table, positive = comparison.plot_data.prepared.table, comparison.positive_index
+        table, positive = comparison.prepared.table, comparison.positive_index
         return Job.ready(key, column_scores(problem, table, column=model.name, positive=positive, rows=rows))
     return job_cache.job(key, scores_for, problem, model.fit, rows, **_scheduling(comparison))
 
@@ -180,7 +181,7 @@ def sealed_measures(comparison: Comparison, model: ModelRun, job_cache: JobCache
 
 def with_test(comparison: Comparison) -> tuple[Problem, Scorer]:
     """The board's problem and scorer with all the test rows, which a board on a sample lacks."""
-    shown, prepared = comparison.problem, comparison.plot_data.prepared
+    shown, prepared = comparison.problem, comparison.prepared
     if shown.split.drawn_from is None:
         return shown, comparison.scorer
     whole = sized(prepared.problem, prepared.table, shown.sizing, with_test=True)

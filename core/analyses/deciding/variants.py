@@ -15,9 +15,9 @@ from ...evaluation.metrics import METRICS
 from ...evaluation.reliability import chance_ece
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
-from ...fitting.problem import Problem
 from ...fitting.scheduling import start_fit
 from ...models.rebalancing import NO_WEIGHTS
+from ...problems.problem import Problem
 from ...regions.picture import Picture
 from ...runtime.jobs import Job, JobCache
 from ..inspection.exhibit import Marks
@@ -78,8 +78,8 @@ class Resampling:
 
 def resampling(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Resampling]:
     """Starts working out which rows the model's rebalancing added or removed."""
-    key = model.fit.key.then("resampling", comparison.plot_data.key)
-    return job_cache.job(key, _resampling, comparison.scorer, comparison.problem, comparison.picture, model.fit)
+    key = model.fit.key.then("resampling", comparison.pictures.plot_data.key)
+    return job_cache.job(key, _resampling, comparison.scorer, comparison.problem, comparison.pictures.layout, model.fit)
 
 
 def _resampling(scorer: Scorer, problem: Problem, picture: Picture, fit: Fit) -> Resampling:

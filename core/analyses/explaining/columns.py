@@ -9,18 +9,18 @@ from ...comparison.comparison import Comparison
 from ...data.checks.skill import MOST_ROWS, candidates, skills
 from ...data.sampling import stratified_sample
 from ...data.table import USABLE_KINDS
-from ...fitting.problem import Problem
+from ...problems.problem import Problem
 
 
 def cells(comparison: Comparison, rows: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     """The table's cells for these rows of the board's dataset, whether or not the models use the columns."""
     positions = comparison.problem.dataset.features.index[rows]
-    return comparison.plot_data.prepared.table.frame.loc[positions, list(names)]
+    return comparison.prepared.table.frame.loc[positions, list(names)]
 
 
 def describing_columns(comparison: Comparison) -> list[str]:
     """The columns that say what a row is like: not its class, a leak of it, its id or a model's score."""
-    prepared, dataset = comparison.plot_data.prepared, comparison.problem.dataset
+    prepared, dataset = comparison.prepared, comparison.problem.dataset
     flagged = {
         name for check in prepared.checks if check.code in ("leak", "groups", "predictions") for name in check.columns
     }
@@ -31,7 +31,7 @@ def describing_columns(comparison: Comparison) -> list[str]:
 
 def id_columns(comparison: Comparison) -> list[str]:
     """The columns that name a row, and then those that name whom it is about."""
-    prepared = comparison.plot_data.prepared
+    prepared = comparison.prepared
     names = [column.name for column in prepared.table.columns if column.kind == "id"]
     entities = [check.columns[0] for check in prepared.checks if check.code == "groups"]
     if group := comparison.experiment.split.group:
@@ -52,6 +52,6 @@ def strongest_features(problem: Problem, most: int) -> list[str]:
 
 def in_own_units(comparison: Comparison, name: str, value: object) -> object:
     """A feature's value as the table has it. The models take a date as days since 1970."""
-    if comparison.plot_data.prepared.table.frame[name].dtype.kind == "M" and not pd.isna(value):
+    if comparison.prepared.table.frame[name].dtype.kind == "M" and not pd.isna(value):
         return pd.Timestamp(value, unit="D").round("s")
     return value

@@ -18,7 +18,7 @@ from ...data.ordering import sort_labels
 from ...data.sampling import stratified_sample
 from ...errors import listing
 from ...fitting.fit import Fit
-from ...fitting.problem import Problem
+from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from .support import Support, changed_cells, start_support
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ...evaluation.metrics import decide
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
-from ...fitting.problem import Problem
+from ...problems.problem import Problem
 from .shapley import Contributions, pieces_of
 from .similar import distances
 from .support import Support, changed_cells

@@ -58,7 +58,7 @@ def suggested_column(comparison: Comparison) -> str:
 
     It is one that a review of fairness would ask about, or else the first with a few levels; but not a near constant.
     """
-    table = comparison.plot_data.prepared.table
+    table = comparison.prepared.table
     distinct = {column.name: column.distinct for column in table.columns}
     names = describing_columns(comparison) or [comparison.problem.dataset.target]
     ranked = sorted(names, key=lambda name: (_PERSONAL.isdisjoint(name_words(name)), distinct[name] > FEW_VALUES))
@@ -71,7 +71,7 @@ def grouping(comparison: Comparison, columns: Sequence[str], open_ended: bool = 
 
     With `open_ended`, the outer ranges of a number do not name its least and greatest values, which are single rows'.
     """
-    table = comparison.plot_data.prepared.table
+    table = comparison.prepared.table
     names = list(dict.fromkeys(table.column(name).name for name in columns))
     if not 1 <= len(names) <= 2:
         raise InputError(f"Rows are broken down by one column or two, and {len(names)} were given. Name fewer.")
@@ -104,7 +104,7 @@ def _open_ended(part: pd.Categorical) -> pd.Categorical:
 
 
 def _levels(comparison: Comparison, values: pd.Series, most_ranges: int, most: int) -> pd.Categorical:
-    table, name = comparison.plot_data.prepared.table, str(values.name)
+    table, name = comparison.prepared.table, str(values.name)
     if table.column(name).kind == "text":
         values = values.str.split().str.len().astype(float)
     if values.dtype.kind in "fM":

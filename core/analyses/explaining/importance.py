@@ -11,9 +11,9 @@ from ...data.sampling import stratified_sample
 from ...evaluation.intervals import Z
 from ...evaluation.ranking import macro_auc_influence
 from ...fitting.fit import Fit
-from ...fitting.problem import Problem
 from ...fitting.scheduling import start_folds
 from ...fitting.training import Trained
+from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 from .columns import strongest_features

@@ -73,7 +73,7 @@ def with_cells(
 
     Its index is the rows' positions in the user's table.
     """
-    table, ids = comparison.plot_data.prepared.table, id_columns(comparison)
+    table, ids = comparison.prepared.table, id_columns(comparison)
     theirs = table.frame.loc[positions, ids if only_ids else [*ids, *table.frame.columns.difference(ids, sort=False)]]
     for name in ids:
         theirs[name] = replace(table, frame=theirs).labels(name)

@@ -13,8 +13,8 @@ from ...comparison.model_run import ModelRun
 from ...data.ranges import cell_text
 from ...errors import InputError, listing
 from ...fitting.fit import Fit
-from ...fitting.problem import Problem
 from ...fitting.scheduling import start_fold_in_full
+from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from .columns import id_columns, in_own_units, strongest_features
 from .flips import Change, Flip, answers, smallest_flip
@@ -41,7 +41,7 @@ class Row:
 
 def find_row(comparison: Comparison, typed: str) -> int:
     """The position in the table of the row with this id, or else with this number. Raises InputError."""
-    table, text = comparison.plot_data.prepared.table, typed.strip()
+    table, text = comparison.prepared.table, typed.strip()
     names = [] if text.casefold().startswith("row ") else id_columns(comparison)
     for name in names:
         if len(found := np.flatnonzero(table.labels(name).str.casefold() == text.casefold())):
@@ -56,7 +56,7 @@ def find_row(comparison: Comparison, typed: str) -> int:
 
 def checked_row(comparison: Comparison, position: int) -> int:
     """Gives back the position of a row that models may be asked about. Raises InputError for any other."""
-    prepared, name = comparison.plot_data.prepared, f"Row {position + 1:,}"
+    prepared, name = comparison.prepared, f"Row {position + 1:,}"
     if not 0 <= position < len(prepared.table.frame):
         raise InputError(f"There is no row {position + 1:,}. They run from 1 to {len(prepared.table.frame):,}.")
     if position in prepared.problem.dataset.features.index[prepared.problem.split.test]:
@@ -75,7 +75,7 @@ def first_row(comparison: Comparison, selection: Selection | None) -> int:
 
 def row_at(comparison: Comparison, position: int, changes: tuple[tuple[str, Cell], ...] = ()) -> Row:
     """The row at this position in the table, with the user's changes made to its features."""
-    whole, split = comparison.plot_data.prepared.problem, comparison.problem.split
+    whole, split = comparison.prepared.problem, comparison.problem.split
     real = whole.dataset.features.loc[[position], comparison.problem.dataset.features.columns]
     features, at = real.copy(), whole.dataset.features.index.get_loc(position)
     for name, value in changes:

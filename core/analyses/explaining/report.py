@@ -73,7 +73,7 @@ def explain(
 ) -> Report:
     """Explains a board in every way, and waits for all of it. Raises InputError if no model could be fitted."""
     progress("Fitting…")
-    job_cache = comparison.pictures.job_cache
+    job_cache = comparison.job_cache
     if not (models := fitted(comparison)):
         raise InputError(f"No model could be fitted, so there is nothing to explain. {comparison.chosen.error}")
     askable = [model for model in models if model.estimator_spec is not None]

@@ -115,7 +115,7 @@ def start_segments(
         confirming = mistakes(split.scored, scores, every[~first])
         method = f"Sought on half of the {kind}s, and confirmed on the other {int((~first).sum()):,}"
     method += ", which give the figures."
-    table, titles = comparison.plot_data.prepared.table, tuple(model.title for model in models)
+    table, titles = comparison.prepared.table, tuple(model.title for model in models)
     texts = [column.name for column in table.columns if column.kind == "text"]
     about = ([model.fit.key for model in models], titles, thresholds, comparison.experiment.decision, method)
     arguments = (searched, confirming, texts, split.design_effect, titles, method)

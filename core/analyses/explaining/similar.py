@@ -8,8 +8,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from ...data.dataset import Columns
 from ...data.sampling import stratified_sample
-from ...fitting.problem import Problem
 from ...models.encoding import CHARACTER_OR_WORD
+from ...problems.problem import Problem
 
 MOST_SEARCHED, SHOWN = 30_000, 8
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.sampling import stratified_sample
-from ...fitting.problem import Problem
+from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from .columns import strongest_features
 from .dependencies import Dependency

@@ -45,7 +45,7 @@ def _offered(comparison: Comparison) -> _Offered:
 def editable(comparison: Comparison, row: Row) -> list[Editable]:
     """The fields in which a row's strongest features can be edited, each holding its present value."""
     problem, found = comparison.problem, []
-    offered = comparison.pictures.job_cache.value(problem.key.then("editable"), lambda: _offered(comparison))
+    offered = comparison.job_cache.value(problem.key.then("editable"), lambda: _offered(comparison))
     for name, common in offered.levels.items():
         value, real = in_own_units(comparison, name, row.features[name].iloc[0]), row.real[name].iloc[0]
         levels: tuple[str, ...] = ()
@@ -84,7 +84,7 @@ def typed_value(comparison: Comparison, name: str, typed: str) -> Cell:
         return None if typed == MISSING and name in columns.categories else typed
     if not typed.strip():
         return None
-    if comparison.plot_data.prepared.table.frame[name].dtype.kind == "M":
+    if comparison.prepared.table.frame[name].dtype.kind == "M":
         date = pd.to_datetime(typed.strip(), format="ISO8601", errors="coerce", utc=True)
         if pd.isna(date):
             raise InputError(f"'{name}' cannot be '{typed}'. Type a date as year-month-day, such as 2024-03-31.")

@@ -15,11 +15,11 @@ from sklearn.pipeline import Pipeline
 from ...data.sampling import stratified_sample
 from ...errors import listing
 from ...evaluation.scorer import Scorer
-from ...fitting.problem import Problem
 from ...fitting.training import Trained
 from ...models.features import Feature, features_of
 from ...models.pipeline import uncalibrated
 from ...models.spec import ModelSpec
+from ...problems.problem import Problem
 from ...regions.map import Map
 from ...regions.picture import Picture
 from ...regions.plane import Plane

@@ -21,15 +21,17 @@ MOST_OPTIONS = 300
 
 def uncertain_row(comparison: Comparison, fit: Fit) -> int:
     """A drawn row that the model is unsure of: the best one to explain first."""
-    scored, drawn = comparison.problem.split.scored, comparison.plot_data.drawn_scored
+    scored, drawn = comparison.problem.split.scored, comparison.pictures.plot_data.drawn_scored
     ranked = np.sort(fit.scores[np.searchsorted(scored, drawn)], axis=1)
     return int(drawn[np.abs(ranked[:, -1] - ranked[:, -2] - 0.25).argmin()])
 
 
 def through(comparison: Comparison, probe: Probe | None) -> Comparison:
     """The comparison whose slice passes through the row, so that the colours around it are about that row."""
-    if comparison.plot_data.kind == "slice" and isinstance(probe, int):
-        return replace(comparison, pictures=replace(comparison.pictures, plot_data=comparison.plot_data.through(probe)))
+    if comparison.pictures.plot_data.kind == "slice" and isinstance(probe, int):
+        return replace(
+            comparison, pictures=replace(comparison.pictures, plot_data=comparison.pictures.plot_data.through(probe))
+        )
     return comparison
 
 
@@ -42,8 +44,8 @@ def true_at_probe(
     comparison: Comparison, surface: Surface, probe: Probe, scores: np.ndarray, threshold: float
 ) -> Surface:
     """Makes sure that the probe lies on the colour of its `scores`, by patching the surface if it does not."""
-    assert comparison.picture is not None
-    picture, question = comparison.picture.result(), comparison.pictures.question
+    assert comparison.pictures.layout is not None
+    picture, question = comparison.pictures.layout.result(), comparison.pictures.question
     shares = picture.shares(place_of(picture, probe)[None])
     if np.isnan(shares).any():
         return surface
@@ -66,7 +68,7 @@ def typed_probe(plane: Plane, values: tuple[float, float]) -> Probe:
 def row_options(comparison: Comparison, probe: int) -> dict[int, str]:
     """Scored rows to choose from where there is no place to type, each in one line."""
     dataset = comparison.problem.dataset
-    rows = np.union1d(comparison.plot_data.drawn_scored[:MOST_OPTIONS], [probe]).tolist()
+    rows = np.union1d(comparison.pictures.plot_data.drawn_scored[:MOST_OPTIONS], [probe]).tolist()
     cells = dataset.features.iloc[rows, :8]
     options = {}
     for row, (number, *values) in zip(rows, cells.itertuples(), strict=True):

@@ -8,10 +8,10 @@ from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
-from ...fitting.problem import Problem
-from ...fitting.sizing import suited
 from ...fitting.training import by_powerset
 from ...models.spec import ModelSpec
+from ...problems.problem import Problem
+from ...problems.sizing import suited
 from ...regions.picture import Picture
 from ...runtime.jobs import Job, JobCache
 from . import bayes, ensembles, linear, margins, nearby, trees
@@ -59,7 +59,7 @@ def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
     many = len(comparison.problem.dataset.classes) > 2 or by_powerset(comparison.problem, spec)
     if many and spec["multiclass"] != "native" and not spec.members:
         return ["parts"]
-    drawn = comparison.plot_data.kind != "scores"
+    drawn = comparison.pictures.plot_data.kind != "scores"
     declared = suited(comparison.problem, spec).classifier.views
     return [name for name in declared if drawn or not VIEWS[name].needs_picture] or ["answer"]
 
@@ -70,9 +70,11 @@ def inspect(
     """Starts computing one view of a model, in a worker."""
     probe = probe if VIEWS[view].probed else 0
     step = step if VIEWS[view].step else 0
-    plot_data, scorer = comparison.plot_data, comparison.scorer
+    plot_data, scorer = comparison.pictures.plot_data, comparison.scorer
     key = model.fit.key.then(view, plot_data.key, comparison.pictures.question, scorer.positive_index, probe, step)
-    return job_cache.job(key, _exhibit, view, plot_data.problem, comparison.picture, scorer, model.fit, probe, step)
+    return job_cache.job(
+        key, _exhibit, view, plot_data.problem, comparison.pictures.layout, scorer, model.fit, probe, step
+    )
 
 
 def _exhibit(

@@ -20,10 +20,11 @@ from ...evaluation.ranking import roc_auc
 from ...evaluation.scorer import Scorer, scorer_for
 from ...experiment.edits import Edit, leaving_out
 from ...experiment.settings import Experiment, FeatureView
-from ...fitting.findings import Finding, findings_of
-from ...fitting.problem import Problem, prepare
-from ...fitting.sizing import is_sampled, sized, suited
 from ...models.spec import ModelSpec
+from ...problems.findings import Finding, findings_of
+from ...problems.preparation import prepare
+from ...problems.problem import Problem
+from ...problems.sizing import is_sampled, sized, suited
 from ...runtime.jobs import JobCache
 
 USUAL_ROWS, MOST_ROWS = 20_000, 120_000

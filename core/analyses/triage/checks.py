@@ -16,8 +16,8 @@ from ...data.labels import likely_labels
 from ...errors import counted, listing
 from ...experiment.edits import with_split, with_task
 from ...experiment.settings import Experiment, lineup
-from ...fitting.findings import Finding
 from ...models.spec import ModelSpec
+from ...problems.findings import Finding
 from .case import Case, sample
 
 RARE_SHARE, MOSTLY = 0.15, 0.5

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ...fitting.fit import Fit
 from ...fitting.predictions import Scored, in_row_order
-from ...fitting.problem import Problem
 from ...fitting.scheduling import start_fold
 from ...models.spec import ModelSpec
+from ...problems.problem import Problem
 from ...runtime.background import Budget
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority

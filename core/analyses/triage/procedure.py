@@ -15,11 +15,11 @@ from ...data.checks.skill import MOST_ROWS, Skill, candidates, skills
 from ...data.sources import Upload
 from ...errors import listing
 from ...evaluation.signal import shuffled_label_p, shuffles
-from ...fitting.findings import Finding
-from ...fitting.problem import Problem
 from ...fitting.scheduling import start_fit
 from ...models.spec import ModelSpec
-from ...regions.pairs import best_pairs
+from ...problems.findings import Finding
+from ...problems.pairs import best_pairs
+from ...problems.problem import Problem
 from ...runtime.background import Budget
 from ...runtime.jobs import JobCache
 from . import jobs

@@ -10,7 +10,7 @@ from ...comparison.comparison import Comparison
 from ...evaluation.intervals import Estimate
 from ...evaluation.reliability import Trust, trust_in
 from ...experiment.settings import Experiment, FeatureView, lineup
-from ...fitting.findings import Finding
+from ...problems.findings import Finding
 from .case import Case
 from .shortlist import Suggestion
 

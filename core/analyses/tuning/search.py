@@ -17,8 +17,8 @@ from ...evaluation.scorer import Scorer
 from ...evaluation.selection import expected_score
 from ...experiment.settings import Entry
 from ...fitting.predictions import Predictions, Scored
-from ...fitting.problem import Problem
 from ...fitting.scheduling import start_trial
+from ...problems.problem import Problem
 from ...runtime.background import Budget
 from ...runtime.jobs import JobCache
 from .space import Grid, coarse_to_fine, flexibility, on_grid, scattered, searched

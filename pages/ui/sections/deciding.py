@@ -66,7 +66,7 @@ def calibration(comparison: Comparison, model: ModelRun) -> None:
         curve = display.choice("Curve", CURVES, "binning", st.segmented_control, required=True)
         scales = {False: "Linear", True: "Log, for rare events"}
         log = display.choice("Axes", scales, "reliability-log", st.segmented_control, required=True)
-        if isinstance(source, Generated) and knows_truth(comparison.experiment, comparison.plot_data):
+        if isinstance(source, Generated) and knows_truth(comparison.experiment, comparison.problem):
             against = {False: "Outcomes", True: "True probabilities"}
             if display.choice("Against", against, "reliability-true", st.segmented_control, required=True):
                 true = true_scores(comparison.problem, source)[:, comparison.positive_index]
@@ -107,7 +107,7 @@ def imbalance(comparison: Comparison, model: ModelRun) -> None:
         display.sentences([f"On {comparison.problem.split.description}, of which {share}.", *notes], quiet=True)
         st.expander("How to read this", type="compact").caption(_ON_IMBALANCE)
     with left:
-        if ready and comparison.picture:
+        if ready and comparison.pictures.layout:
             changed = display.result("resampling", variants.resampling(comparison, model, state.work().job_cache))
             if changed and (surface := display.result("surface", comparison.pictures.surface(model))):
                 figure = regions_figure(comparison, surface, comparison.threshold_of(model), changed.marks)
@@ -145,7 +145,7 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
         rows = comparison.problem.split.description.removeprefix("a ")
         display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)
     with right:
-        drawn = comparison.picture and not (model.is_column or other.is_column)
+        drawn = comparison.pictures.layout and not (model.is_column or other.is_column)
         jobs = {each: comparison.pictures.surface(each) for each in (model, other)} if drawn else {}
         display.finish("surfaces", *jobs.values())
         if jobs and not any(job.error for job in jobs.values()):

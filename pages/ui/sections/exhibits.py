@@ -35,8 +35,8 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
     if (fit := display.result("inspected fit", model.fit)) is None:
         return
     view, choices = VIEWS[name], state.work().choices
-    if choices.get("probed plot") != comparison.plot_data.key:
-        choices.update({"probed plot": comparison.plot_data.key, "probe": uncertain_row(comparison, fit)})
+    if choices.get("probed plot") != comparison.pictures.plot_data.key:
+        choices.update({"probed plot": comparison.pictures.plot_data.key, "probe": uncertain_row(comparison, fit)})
     if choices.get("stepped") != (model.slot, name):
         choices.update({"stepped": (model.slot, name), "step": 0, "playing": False})
 
@@ -47,7 +47,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         probe = choices["probe"] if view.probed else None
         seen = through(comparison, probe)
         job = inspect(seen, model, name, probe=choices["probe"], step=choices["step"], job_cache=state.work().job_cache)
-        surfaces = [seen.pictures.surface(model)] if seen.picture else []
+        surfaces = [seen.pictures.surface(model)] if seen.pictures.layout else []
         with top, st.spinner("Working…", show_time=True):
             display.finish("exhibit", job, *model.jobs, *surfaces)
         if error := job.error or model.error:
@@ -95,9 +95,9 @@ def _stepper(label: str, steps: int) -> None:
 
 
 def _probe_fields(comparison: Comparison) -> None:
-    choices, plane = state.work().choices, comparison.plot_data.plane
+    choices, plane = state.work().choices, comparison.pictures.plot_data.plane
     if plane is None or plane.banded:
-        if comparison.picture:
+        if comparison.pictures.layout:
             st.caption("Click a point to move the ★.", width="content")
         if isinstance(row := choices["probe"], int):
             rows = row_options(comparison, row)
@@ -130,7 +130,7 @@ def _picture(
     comparison: Comparison, model: ModelRun, exhibit: Exhibit, probe: Probe | None, height: int
 ) -> DeltaGenerator:
     """Draws the picture if there is one, and gives the room that is left."""
-    if comparison.picture is None:
+    if comparison.pictures.layout is None:
         return st.container()
     left, words = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
     with left:
@@ -141,7 +141,7 @@ def _picture(
         shown = regions = exhibit.surface or surface.result()
         if probe is not None and exhibit.probe_scores is not None:
             shown = true_at_probe(comparison, regions, probe, scores=exhibit.probe_scores, threshold=threshold)
-        overlays = [*exhibit.overlays, *marked(comparison.picture.result(), probe)]
+        overlays = [*exhibit.overlays, *marked(comparison.pictures.layout.result(), probe)]
         figure = regions_figure(comparison, shown, threshold, overlays=overlays, clickable=probe is not None)
         clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
         display.chart(figure.update_layout(height=height), "plane", **clicks)

@@ -57,7 +57,7 @@ def class_choice(comparison: Comparison, key: str, default: int) -> int:
 
 
 def groups(comparison: Comparison, top: DeltaGenerator) -> None:
-    work, columns = state.work(), comparison.plot_data.prepared.table.frame.columns
+    work, columns = state.work(), comparison.prepared.table.frame.columns
     first, *second = work.focus.by or (suggested_column(comparison),)
     names = {name: f"By {name}" for name in dict.fromkeys([*columns[:MOST_OFFERED], first, *second])}
     others = {"": "And by nothing else"} | {name: f"And by {name}" for name in names if name != first}

@@ -141,12 +141,12 @@ def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:
             display.finish("chart", *(job for model in comparison.runs for job in model.jobs))
         display.chart(chart_figure(comparison, panel.view).update_layout(height=440), "lesson-chart")
     else:
-        if work.choices.get("probed plot") != comparison.plot_data.key:
-            work.choices.update({"probed plot": comparison.plot_data.key, "probe": lesson.probe(comparison)})
+        if work.choices.get("probed plot") != comparison.pictures.plot_data.key:
+            work.choices.update({"probed plot": comparison.pictures.plot_data.key, "probe": lesson.probe(comparison)})
         model = next(model_run for model_run in comparison.models if model_run.slot == panel.slot)
         offered = views_of(comparison, comparison.experiment.entry(model.slot).spec)
         view = panel.view if panel.view in offered else offered[0]
-        show_view(comparison, model, view, height=420, working=guessed or not comparison.picture)
+        show_view(comparison, model, view, height=420, working=guessed or not comparison.pictures.layout)
 
 
 def _ending(lesson: Lesson) -> None:

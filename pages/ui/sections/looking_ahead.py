@@ -45,7 +45,7 @@ def tenths(comparison: Comparison, model: ModelRun) -> None:
 
 def by_time(comparison: Comparison, model: ModelRun) -> None:
     """Draws the tab that shows how later rows differ, and how the model does in each period."""
-    shifts, dates = comparison.plot_data.prepared.shifts, over_time.date_columns(comparison)
+    shifts, dates = comparison.prepared.shifts, over_time.date_columns(comparison)
     if shifts is None:
         st.info(plain(over_time.why_no_later_rows(comparison)))
     else:

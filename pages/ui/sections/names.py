@@ -7,7 +7,7 @@ import streamlit as st
 from boundarylab.core.data.table import Table
 from boundarylab.core.experiment.renaming import with_class_renamed, with_column_renamed
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.fitting.problem import target_column
+from boundarylab.core.problems.preparation import target_column
 
 from ..shared import display, state
 from ..shared.widgets import bound
@@ -20,7 +20,7 @@ def renaming(table: Table) -> None:
         return
     names, target = [column.name for column in table.columns], target_column(work.experiment, table)
     _pair("Column", names, lambda e, old, new: with_column_renamed(e, old, new, target))
-    dataset = work.comparison.plot_data.prepared.problem.dataset
+    dataset = work.comparison.prepared.problem.dataset
     if dataset.labels is None:
         _pair("Class", dataset.classes, lambda e, old, new: with_class_renamed(e, dataset.classes, old, new))
 

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from boundarylab.core.comparison.summary import case_sensitive_columns, changed_columns, column_summary
+from boundarylab.core.analyses.data_summary import case_sensitive_columns, changed_columns, column_summary
 from boundarylab.core.data.reading import sheets_in
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.data.table import LATEST_RULES, Kind, Reading, Table

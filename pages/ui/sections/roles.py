@@ -12,7 +12,7 @@ from boundarylab.core.data.sources import File
 from boundarylab.core.data.table import USABLE_KINDS, Table
 from boundarylab.core.experiment.edits import leaving_out, putting_back, with_split, with_target, with_task
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.fitting.problem import target_column, task_of
+from boundarylab.core.problems.preparation import target_column, task_of
 
 from ..shared import sources, state
 from ..shared.text import plain
@@ -91,7 +91,7 @@ def features(table: Table) -> None:
     used = set(draft.task.features or [c.name for c in offered if c.kind in USABLE_KINDS and c.name not in reserved])
     used = (used | set(draft.task.keep)) - set(draft.task.left_out)
     if not state.work().draft:  # with whatever the data checks have left out
-        used = set(state.work().comparison.plot_data.prepared.problem.dataset.features.columns)
+        used = set(state.work().comparison.prepared.problem.dataset.features.columns)
 
     unused = [column.name for column in offered if column.name not in used]
 

@@ -40,7 +40,7 @@ def _terms(comparison: Comparison) -> None:
 
 
 def _real_use(comparison: Comparison) -> None:
-    decision, table = comparison.experiment.decision, comparison.plot_data.prepared.table
+    decision, table = comparison.experiment.decision, comparison.prepared.table
     amounts: dict[str | None, str] = {None: "The same for all rows"}
     amounts |= {c.name: f"As in {c.name}" for c in table.columns[:300] if c.kind == "number"}
 
@@ -178,7 +178,7 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
         st.markdown(plain(f"Cost per row: {with_interval(measures.estimates['cost'])}."))
         matrix.clickable(comparison, model)
     with picture:
-        if comparison.picture and (surface := display.result("surface", comparison.pictures.surface(model))):
+        if comparison.pictures.layout and (surface := display.result("surface", comparison.pictures.surface(model))):
             figure = regions_figure(comparison, surface, 0.5)
             display.chart(figure.update_layout(height=540), "regions")
             display.sentences([comparison.caption(model)], quiet=True)

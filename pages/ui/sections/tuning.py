@@ -116,7 +116,7 @@ def curve(context: TuningContext) -> None:
         _picks(found, entry.slot)
 
     context.follow(candidates, show)
-    if comparison.picture and not context.searching:  # while the page waited for them, the curve could not grow
+    if comparison.pictures.layout and not context.searching:  # while the page waited for them, the curve could not grow
         _thumbnails(comparison, parameter, candidates[:: 1 + (len(candidates) - 1) // THUMBNAILS])
 
 
@@ -169,7 +169,9 @@ def _cell_clicked(key: str) -> None:
 
 
 def _preview(comparison: Comparison, trial: Trial) -> None:
-    if comparison.picture and (found := display.result("preview", comparison.pictures.preview(trial.candidate.spec))):
+    if comparison.pictures.layout and (
+        found := display.result("preview", comparison.pictures.preview(trial.candidate.spec))
+    ):
         figure = regions_figure(comparison, found.surface, comparison.threshold)
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
         st.caption(comparison.pictures.agreement_line(found, comparison.threshold))

@@ -15,7 +15,7 @@ from boundarylab.core.data.sources import Files
 from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.experiment.write_up import WriteUp
 from boundarylab.core.figures.exhibits import importance_figure
-from boundarylab.core.fitting.findings import Finding
+from boundarylab.core.problems.findings import Finding
 from boundarylab.core.runtime.background import Background, Budget
 from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.core.workspace import recommendation

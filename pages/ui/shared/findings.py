@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from boundarylab.core.fitting.findings import Finding
+from boundarylab.core.problems.findings import Finding
 
 from . import state
 from .text import plain

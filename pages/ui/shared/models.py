@@ -44,7 +44,7 @@ def model_list() -> None:
     )
     for entry in experiment.models:
         _panel(entry, full=len(experiment.models) >= MOST_MODELS)
-    if knows_truth(experiment, current.comparison.plot_data):
+    if knows_truth(experiment, current.comparison.problem):
         explained = "The generator knows its true probabilities, so it can show the boundary that no model can beat."
         show = lambda e, on: replace(e, best_possible=on)  # noqa: E731
         bound(st.toggle, "Show the best possible", experiment.best_possible, apply=show, key="best", help=explained)

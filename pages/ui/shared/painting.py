@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from boundarylab.core.board.brush import brush_for, painted_table
 from boundarylab.core.board.pad import paint_payload
-from boundarylab.core.comparison.brush import brush_for, painted_table
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.export.spreadsheet import to_csv
 

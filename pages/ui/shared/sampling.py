@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from boundarylab.core.comparison.comparison import Comparison
-from boundarylab.core.fitting.sizing import is_sampled
+from boundarylab.core.problems.sizing import is_sampled
 
 from . import display, state
 from .widgets import action

@@ -14,8 +14,8 @@ from boundarylab.core.comparison.running import open_workers, prepared
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.runtime.holding import HELD_MINUTES
 from boundarylab.core.runtime.jobs import FIT_SECONDS, JobCache
-from boundarylab.core.workspace.holding import HELD_MINUTES
 
 
 @cache

@@ -14,7 +14,7 @@ from boundarylab.core.errors import InputError, counted
 from boundarylab.core.experiment.recognition import is_experiment_file
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.thumbnails import dataset_thumbnail
-from boundarylab.core.fitting.problem import load_table
+from boundarylab.core.problems.loading import load_table
 from boundarylab.core.workspace import datasets
 
 from . import state, wire

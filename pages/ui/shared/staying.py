@@ -15,8 +15,8 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
+from boundarylab.core.runtime.holding import Holding
 from boundarylab.core.runtime.memory import give_back
-from boundarylab.core.workspace.holding import Holding
 from boundarylab.core.workspace.inbox import Inbox
 from boundarylab.core.workspace.workspace import Notice, Snapshot
 

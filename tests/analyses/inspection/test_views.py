@@ -55,7 +55,7 @@ def small(entry):
 
 def look_at_everything(comparison, look):
     for view in views_of(comparison, comparison.chosen.spec):
-        exhibit = look(comparison, view, probe=(0.3, 0.2) if comparison.plot_data.plane else 3, step=2)
+        exhibit = look(comparison, view, probe=(0.3, 0.2) if comparison.pictures.plot_data.plane else 3, step=2)
         cells = [] if exhibit.table is None else exhibit.table.to_numpy().ravel().tolist()
         words = " ".join([*exhibit.text, exhibit.listing, *cells]).replace(".", " ").split()
         assert exhibit.text, view

@@ -9,12 +9,13 @@ import pandas as pd
 from .. import wording
 from ..comparison.comparison import Comparison
 from ..comparison.focus import rows_key
+from ..data.sources import Upload
 from ..evaluation.formulas import Answers
 from ..evaluation.metrics import METRICS
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
-from .restoring import decision_terms
-from .run_log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, fitted_models, run_key
+from ..experiment.settings import Experiment
+from .log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, fitted_models, run_key
 
 MANY_TRIES = 8
 SHOWN = (*BY_RANKS, *BY_THRESHOLD)
@@ -161,3 +162,10 @@ class RunTable:
         ]
         names = ["run", "starred", "name", "change", "model", "settings", "scored_on", "comparable", *SHOWN]
         return pd.DataFrame(records, columns=names).astype({"run": "Int64"})
+
+
+def decision_terms(experiment: Experiment) -> object:
+    """All that a decision needs to mean the same: the columns, the classes and the way of scoring."""
+    source = experiment.source
+    reading = source.reading if isinstance(source, Upload) else getattr(source, "classes", 0)
+    return reading, replace(experiment.task, features=None, keep=(), left_out=()), experiment.split.mode

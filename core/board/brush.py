@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from ..comparison.comparison import Comparison
 from ..data.canvas import Canvas
 from ..data.dataset import Dataset
 from ..data.generators import AXES
@@ -13,7 +14,6 @@ from ..data.painting import Painting, can_paint
 from ..errors import InputError
 from ..experiment.settings import Experiment
 from ..regions.scales import Scale, places_of, to_places, to_shares, values_of
-from .comparison import Comparison
 
 ERASER = 0.045  # its radius, as a share of the picture
 
@@ -68,15 +68,15 @@ def brush_for(experiment: Experiment, comparison: Comparison) -> Brush | None:
     if isinstance(canvas := experiment.source, Canvas) and experiment is not comparison.experiment:
         first, second = AXES[::-1] if experiment.view.axes == AXES[::-1] else AXES
         return Brush(canvas.dataset, (Scale(first, *canvas.bounds[0]), Scale(second, *canvas.bounds[1])))
-    plot_data = comparison.plot_data
+    plot_data = comparison.pictures.plot_data
     if experiment is not comparison.experiment or plot_data.plane is None or plot_data.plane.kind != "whole":
         return None
-    under = (plot_data.prepared.unpainted or plot_data.prepared).problem.dataset
+    under = (comparison.prepared.unpainted or comparison.prepared).problem.dataset
     return Brush(under, plot_data.plane.scales) if can_paint(under) and not under.score_columns else None
 
 
 def painted_table(comparison: Comparison) -> pd.DataFrame:
     """The painted data, without the rows that are sealed for the test."""
-    problem = comparison.plot_data.prepared.problem
+    problem = comparison.prepared.problem
     dataset, unsealed = problem.dataset, np.delete(np.arange(len(problem.dataset.y)), problem.split.test)
     return problem.rows(unsealed).assign(**{dataset.target: np.array(dataset.classes)[dataset.y[unsealed]]})

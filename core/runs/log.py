@@ -124,7 +124,7 @@ def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: s
 
 
 def _thumbnail(comparison: Comparison, model: ModelRun) -> str:
-    if comparison.picture is None or model.is_column:
+    if comparison.pictures.layout is None or model.is_column:
         return ""
     surface = comparison.pictures.surface(model)
     if not surface.future.done() or surface.error:

@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from ..comparison.comparison import Comparison
 from ..data.reading.gaps import numbers_among
 from ..data.table import Table
 from ..errors import counted, listing
-from .comparison import Comparison
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 
 
 def dataset_facts(comparison: Comparison) -> list[str]:
-    problem = comparison.plot_data.prepared.problem
+    problem = comparison.prepared.problem
     dataset, split = problem.dataset, problem.split
     classes = listing(f"{label} ({count:,})" for label, count in zip(dataset.classes, dataset.counts, strict=True))
     fit = "No model is fitted, and " if split.mode == "given" else f"{len(split.train):,} rows are for training; "
@@ -26,7 +26,7 @@ def dataset_facts(comparison: Comparison) -> list[str]:
 
 def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
     """The first rows, but none that the comparison has sealed."""
-    prepared, frame = comparison.plot_data.prepared, table.frame
+    prepared, frame = comparison.prepared, table.frame
     unpainted = (prepared.unpainted or prepared).problem  # a sealed row that was erased comes back with Undo
     sealed = unpainted.dataset.features.index[unpainted.split.test]
     same_rows = table is prepared.table or len(frame) == len(prepared.own.frame)

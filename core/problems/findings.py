@@ -7,7 +7,7 @@ from typing import Any
 from ..data.checks.findings import Check
 from ..experiment.edits import Edit, leaving_out, putting_back, with_scores, with_split, with_task, without
 from ..experiment.settings import Experiment
-from .problem import Prepared
+from .preparation import Prepared
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from ..data.sampling import stratified_sample
 from ..evaluation.ranking import macro_auc_influence
-from ..fitting.problem import Problem
+from .problem import Problem
 
 
 @dataclass(frozen=True)

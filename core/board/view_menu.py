@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, replace
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
+from ..comparison.comparison import Comparison
 from ..data.ordering import sort_labels
 from ..errors import InputError
 from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
-from ..regions.plot_data import axis_columns
-from .comparison import Comparison
+from ..problems.views import axis_columns, suggested_pairs
 
 TITLES = {
     "map": "Map",
@@ -48,9 +48,12 @@ class Choices:
 
 
 def choices(comparison: Comparison) -> Choices:
-    plot_data, view = comparison.plot_data, comparison.experiment.view
-    problem, table = plot_data.prepared.problem, plot_data.prepared.table
-    pairs, on_columns = comparison.pictures.suggested_pairs, plot_data.kind in ("slice", "pair")
+    plot_data, view = comparison.pictures.plot_data, comparison.experiment.view
+    problem, table = comparison.prepared.problem, comparison.prepared.table
+    pairs, on_columns = (
+        suggested_pairs(comparison.prepared.problem, comparison.job_cache),
+        plot_data.kind in ("slice", "pair"),
+    )
     kind = {"whole": "map", "slice": "all"}.get(plot_data.kind, plot_data.kind)
     return Choices(
         kind=kind,
@@ -71,7 +74,7 @@ def choices(comparison: Comparison) -> Choices:
 def colour_column(comparison: Comparison) -> str | None:
     """None where the points take their class's colour, as they do once the chosen column has gone."""
     name = comparison.experiment.view.colour
-    return name if name in comparison.plot_data.prepared.table.frame else None
+    return name if name in comparison.prepared.table.frame else None
 
 
 def viewing(experiment: Experiment, changes: Mapping[str, object]) -> Experiment:
@@ -84,7 +87,7 @@ def viewing(experiment: Experiment, changes: Mapping[str, object]) -> Experiment
 
 
 def _kinds(comparison: Comparison, in_force: str) -> dict[str, str]:
-    problem = comparison.plot_data.prepared.problem
+    problem = comparison.prepared.problem
     width, usable = problem.dataset.features.shape[1], len(axis_columns(problem))
     titles, offered = TITLES, set(TITLES) if usable >= 2 else {"map", "pca", "lda"}
     if problem.split.mode == "given":
@@ -97,7 +100,7 @@ def _kinds(comparison: Comparison, in_force: str) -> dict[str, str]:
 
 
 def _held(comparison: Comparison) -> list[Held]:
-    plane, problem = comparison.plot_data.plane, comparison.problem
+    plane, problem = comparison.pictures.plot_data.plane, comparison.problem
     assert plane is not None and plane.held is not None
     found = []
     for name, value in plane.held.iloc[0].drop(list(plane.titles)).iloc[:MOST_HELD].items():

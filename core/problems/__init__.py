@@ -1,0 +1,1 @@
+"""From an experiment and its files to the data that its models are fitted and scored on."""

@@ -1,0 +1,54 @@
+"""Gets an experiment's table: from a file that the user holds, or from a generator. Each is read only once."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ..data.canvas import Canvas
+from ..data.reading import from_frame, read
+from ..data.sources import File, Files, Source, Upload
+from ..data.table import Reading, Table
+from ..errors import InputError
+from ..experiment.settings import Experiment
+from ..runtime.jobs import JobCache, Key
+
+
+class MissingFile(InputError):
+    def __init__(self, upload: Upload) -> None:
+        super().__init__(f"This experiment needs the file '{upload.title}'. Upload it to go on.")
+        self.upload = upload
+
+
+def table_key(source: Source, seed: int) -> Key:
+    if isinstance(source, Upload):
+        return Key(source.digest, "").then("table", source.reading)
+    return Key("", "").then("table", source, seed)
+
+
+def load_table(
+    source: Source, seed: int, files: Files, job_cache: JobCache, progress: Callable[[float], Any] | None = None
+) -> Table:
+    if isinstance(source, Canvas):
+        return source.table
+    if not isinstance(source, Upload):
+        return job_cache.value(table_key(source, seed), lambda: from_frame(source.frame(seed)))
+    file = held_file(source, files)
+    if isinstance(file, pd.DataFrame):
+        return job_cache.value(table_key(source, seed), lambda: from_frame(file, source.reading))
+    return job_cache.value(table_key(source, seed), lambda: read(file.data, file.name, source.reading, progress))
+
+
+def held_file(upload: Upload, files: Files) -> File | pd.DataFrame:
+    """Called before the cache is asked, so that knowing a digest opens nobody else's file."""
+    if (file := files.get(upload.digest)) is None:
+        raise MissingFile(upload)
+    return file
+
+
+def reading_of_test(experiment: Experiment) -> Reading:
+    """A test file's unreadable rows are skipped if the training file's are."""
+    assert experiment.split.test_file is not None
+    skip = any(upload.reading.skip_unreadable for upload in experiment.uploads)
+    return replace(experiment.split.test_file.reading, skip_unreadable=skip)

@@ -1,0 +1,98 @@
+"""Turns an experiment's table into a problem: the target and features, checked, with the rows split."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import pandas as pd
+
+from ..data.canvas import Canvas
+from ..data.checks.findings import Check
+from ..data.checks.shift import Shifts
+from ..data.dataset import TargetSpec
+from ..data.generators import Generated
+from ..data.painting import blank_split, painted
+from ..data.preparation import check_and_split
+from ..data.roles import target_of
+from ..data.simulated import SIMULATIONS, Simulated
+from ..data.sources import File, Files, Upload
+from ..data.table import Table
+from ..data.testfile import join_test_file
+from ..errors import InputError
+from ..experiment.settings import Experiment
+from ..runtime.jobs import JobCache, Key
+from .loading import held_file, load_table, reading_of_test, table_key
+from .problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    table: Table  # with the rows of any test file after its own
+    problem: Problem  # on all the features, whatever the view
+    own: Table  # as it was read; held so that a table too large for the cache is not read again
+    unpainted: "Prepared | None" = None
+    checks: tuple[Check, ...] = ()
+    shifts: Shifts | None = None
+
+    @property
+    def targets(self) -> set[str]:
+        return set(self.problem.dataset.targets)
+
+    @property
+    def used_rows(self) -> pd.Index:
+        """Those that are not sealed, as positions in the table."""
+        problem = (self.unpainted or self).problem
+        return problem.dataset.features.index[problem.split.unsealed]
+
+
+def prepare(experiment: Experiment, files: Files, job_cache: JobCache) -> Prepared:
+    table = load_table(experiment.source, experiment.seed, files, job_cache)
+    test_file = experiment.split.test_file
+    test = held_file(test_file, files) if test_file else None
+    key = table_key(experiment.source, experiment.seed).then(experiment.task, experiment.split, experiment.seed)
+    if test_file:
+        key = key._replace(owner=key.owner + test_file.digest)
+    under = job_cache.value(key, lambda: _prepare(key, experiment, table, test))
+    if not (experiment.painting or isinstance(experiment.source, Canvas)):
+        return under
+    return job_cache.value(key.then(experiment.painting), lambda: _painted(under, experiment))
+
+
+def _painted(under: Prepared, experiment: Experiment) -> Prepared:
+    problem, painting = under.problem, experiment.painting
+    table, dataset, split = painted(
+        under.table, problem.dataset, problem.split, painting=painting, how=experiment.split
+    )
+    return Prepared(
+        table, Problem(problem.key.then(painting), dataset, split, problem.seed), own=under.own, unpainted=under
+    )
+
+
+def task_of(experiment: Experiment) -> TargetSpec:
+    """The experiment's task, with the labels that its generator always has."""
+    source, task = experiment.source, experiment.task
+    labels = SIMULATIONS[source.name].labels if isinstance(source, Simulated) else ()
+    return replace(task, labels=task.labels or labels)
+
+
+def target_column(experiment: Experiment, table: Table) -> str | None:
+    """The chosen target, or else the likeliest; None if the table has no such column."""
+    task = task_of(experiment)
+    if task.target is None and not task.labels and not isinstance(experiment.source, Upload):
+        return table.columns[-1].name
+    try:
+        return target_of(table, task)
+    except InputError:
+        return None
+
+
+def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.DataFrame | None) -> Prepared:
+    source, seed = experiment.source, experiment.seed
+    if isinstance(source, Canvas):
+        return Prepared(table, Problem(key, source.dataset, blank_split(experiment.split), seed), table)
+    task = task_of(experiment)
+    task = replace(task, target=target_column(experiment, table) or target_of(table, task))
+    join = None if test is None else partial(join_test_file, table, test, reading_of_test(experiment), task=task)
+    made = isinstance(source, Generated | Simulated)
+    checked = check_and_split(table, task, experiment.split, seed, may_leak=not made, with_test_file=join)
+    problem = Problem(key, checked.dataset, checked.split, seed)
+    return Prepared(checked.table, problem, table, checks=checked.checks, shifts=checked.shifts)

@@ -1,0 +1,1 @@
+"""The fits that a user has seen, and their table under the costs that are on the board now."""
