@@ -6,6 +6,7 @@ status.js hands back when it meets another ledger, as after a restart.
 
 import threading
 import weakref
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -24,6 +25,17 @@ def attend(work: Workspace, results: bool) -> None:
         with _lock:
             work.record.join(_ledgers.setdefault(secret, work.record.ledger))
     work.attend(results)
+
+
+def counted(work: Workspace, make: Callable[[], bytes]) -> Callable[[], bytes]:
+    """A maker of a file of results, which also notes that they have been seen, whatever page it is downloaded from."""
+    record, comparison = work.record, work.comparison
+
+    def make_and_count() -> bytes:
+        record.count(comparison)
+        return make()
+
+    return make_and_count
 
 
 def browser_copy(work: Workspace) -> dict[str, str]:
