@@ -21,7 +21,7 @@ from boundarylab.core.comparison.running import prepared
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.pages.ui.shared.assets import CLASS_ROUTE
-from boundarylab.pages.ui.shared.classroom import COOKIE
+from boundarylab.pages.ui.shared.records import COOKIE
 
 from .harness import PRODUCT, Server, serving
 from .visitor import PageError, Visitor, visiting

@@ -21,7 +21,7 @@ from boundarylab.core.figures.style import model_colour
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.workspace import new_rows as rows_to_predict
 
-from ..shared import display, state
+from ..shared import display, sources, state
 from ..shared.text import plain
 
 MOST_WARNINGS = 8
@@ -78,7 +78,8 @@ def _forget_rows() -> None:
 def _take_rows(key: str) -> None:
     """The workspace keeps the file, and the box is left empty for another."""
     if upload := st.session_state[key]:
-        state.attempt(lambda work: rows_to_predict.give(work, File(upload.name, upload.getvalue())))
+        if not sources.opened_as_experiment(upload.getvalue()):
+            state.attempt(lambda work: rows_to_predict.give(work, File(upload.name, upload.getvalue())))
         st.session_state["new-uploads"] = st.session_state.get("new-uploads", 0) + 1
 
 

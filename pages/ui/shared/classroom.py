@@ -17,11 +17,11 @@ from boundarylab.core.workspace.shelf import with_models_of
 from . import display, state
 from .assets import CLASS_ROUTE, OUTBOX
 from .fields import one_of
+from .records import COOKIE
 from .server import class_store, grader
 from .session import Session
 from .text import plain
 
-COOKIE = "boundarylab-browser"
 PAGE = "pages/class.py"
 _WATCH = Path(__file__).with_name("classroom.js").read_text(encoding="utf-8")
 _TEACHER_PAUSE, _STUDENT_PAUSE = 1000, 6000  # the fewest milliseconds between redrawings for others' activity

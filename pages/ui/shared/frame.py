@@ -10,7 +10,7 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import classroom, datasets, findings, presenting, sharing, sources, state, wire
+from . import classroom, datasets, findings, presenting, records, sharing, sources, state, wire
 from .models import chooser
 from .text import plain
 from .widgets import action
@@ -43,6 +43,7 @@ def show(page: StreamlitPage) -> None:
     state.leave_copy()
     classroom.keep_up()
     current, apart = state.own(), page.url_path in ("learn", "class")  # these two do not show the user's own board
+    records.attend(current, results=not (apart or current.missing or page.url_path == "data"))
     current.drop_other_searches()
     current.arriving = current.page != page.title
     current.presenting &= page.url_path == ""

@@ -12,8 +12,6 @@ from boundarylab.core.export.spreadsheet import to_csv
 from . import state
 from .fields import field
 
-MOST_ROWS_MADE_AHEAD = 5000
-
 
 def switch() -> None:
     work = state.work()
@@ -37,11 +35,9 @@ def switch() -> None:
             def make() -> bytes:
                 return to_csv(painted_table(comparison))
 
-            # A file that is made on the click is lost if the click meets a rerun, and every stroke causes one.
-            data = make() if len(comparison.problem.dataset.y) <= MOST_ROWS_MADE_AHEAD else make
             st.download_button(
                 "Painted data",
-                data,
+                make,
                 "painted.csv",
                 help="It leaves out the rows that are sealed for the test.",
                 on_click="ignore",

@@ -19,7 +19,7 @@ from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.workspace import datasets
 from boundarylab.core.workspace.reporting import report_maker
 
-from . import display, presenting, state, wire
+from . import display, presenting, records, state, wire
 from .server import shared_files
 from .text import plain
 from .widgets import Apply, action, bound
@@ -71,7 +71,7 @@ def _take_away() -> None:
     if embedded or comparison.experiment.painting:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     steps = lambda: script.cells(comparison, comparison.models, files, embedded)  # noqa: E731
-    report = report_maker(work, verdict)
+    report = records.counted(work, report_maker(work, verdict))
     about = f"One HTML file to hand over, read offline or print. {reveals(comparison)}"
     _download(f"Report on {chosen.title}", about, name=file_name("report", chosen.title, "html"), make=report)
     with st.expander("Its title and notes, and what it holds", type="compact"):
@@ -83,7 +83,8 @@ def _take_away() -> None:
         ("Leaderboard", "Every metric of every model", results.leaderboard),
         ("Predictions", "Each scored row's probabilities", predictions.scored_rows),
     ):
-        _download(label, f"{about}, as CSV.", f"{label.lower()}.csv", partial(_as_csv, table, comparison))
+        make = records.counted(work, partial(_as_csv, table, comparison))
+        _download(label, f"{about}, as CSV.", name=f"{label.lower()}.csv", make=make)
     if chosen.spec and not chosen.fit.failed:
         about = f"{chosen.title} with its threshold, in skops format. The Decide page chooses which."
         about += f" {saved_model.contents(comparison, chosen)}"

@@ -147,7 +147,10 @@ def own_data() -> None:
         f"The server keeps your files and history in memory, for this browser alone, until {time} after you leave."
     )
     with st.popover("Forget my data", width="stretch"):
-        st.markdown("This frees every upload, painting, run and step of history, in all this browser's tabs.")
+        st.markdown(
+            "This frees every upload, painting, run and step of history, in all this browser's tabs. The record of "
+            "which sealed tests you have opened goes too."
+        )
         st.button("Forget it all, with no Undo", on_click=wire.forget, type="primary")
 
 

@@ -11,7 +11,7 @@ from boundarylab.core.experiment.edits import Edit
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.workspace.datasets import start_from_link
 
-from . import staying
+from . import records, staying
 from .server import opening_experiment, shared_files
 from .session import Session
 
@@ -24,6 +24,7 @@ def own() -> Session:
     """The user's own work. On a first visit, that is whatever the link holds."""
     if "work" not in st.session_state:
         current = Session(opening_experiment(), shared_files())
+        records.attend(current, results=False)
         current.presenting = st.query_params.get("present") == "1"
         current.choices["lesson"] = st.query_params.get("lesson")
         current.choices["class-code"] = st.query_params.get("code", "")[:20]

@@ -2,11 +2,12 @@
 
 /**
  * @typedef {{outbox: string, heard: Record<string, number>, secret: string, query: string, undo: string, redo: string,
- *   missing: boolean, forget: boolean, place: unknown, unlinked: object}} Status
+ *   missing: boolean, forget: boolean, record: {name: string, text: string}, place: unknown, unlinked: object}} Status
  */
 
 const [SECRET, QUERY, SECRETS] = ["boundarylab-secret", "boundarylab-query", "boundarylab-secrets"];
 const UNLINKED = "boundarylab-unlinked"; // what the user typed or chose that no link holds, for a server that has lost it
+const RECORD = "boundarylab-record"; // of opened tests and used rows, after the name of the ledger that it came from
 const MOST_SECRETS = 30;
 const BAR = '<span role="status"></span><button type="button" aria-label="Undo">↶ <b>Undo</b></button><button type="button" aria-label="Redo">↷ <b>Redo</b></button>';
 
@@ -25,6 +26,7 @@ const allSecrets = () => String(browser[SECRETS] ?? "").split(" ").filter(Boolea
 let [greeted, forgetting, typing, place] = ["", 0, false, ""];
 /** @type {((way: "undo" | "redo") => void) | undefined} */
 let step;
+let offered = { to: "", number: 0 }; // the ledger that the kept record was last sent to, and that edit's number
 
 // While something is being typed, the keys are the field's own.
 document.addEventListener("input", ({ target }) => (typing = /** @type {Element} */ (target).matches("textarea, input:not([type=range], [type=checkbox], [type=radio])")), true);
@@ -54,6 +56,20 @@ function recognise(outbox, data) {
   browser[SECRETS] = [...allSecrets().filter((secret) => secret !== data.secret), data.secret].slice(-MOST_SECRETS).join(" ");
   // st.query_params would add a step to the browser's history for every move of a knob.
   history.replaceState(history.state, "", location.pathname + data.query);
+  keepRecord(outbox, data);
+}
+
+/**
+ * Keeps a copy of the record of opened tests. A server that has lost its own, as by a restart, is given the copy first.
+ * @param {any} outbox @param {Status} data
+ */
+function keepRecord(outbox, { record, heard }) {
+  const [name, text] = String(browser[RECORD] ?? "").split("\n");
+  if (text && name !== record.name) {
+    if (offered.to !== record.name) offered = { to: record.name, number: outbox.send({ record: text }) };
+    if (!outbox.covers(heard, offered.number)) return;
+  }
+  browser[RECORD] = `${record.name}\n${record.text}`;
 }
 
 /** Has the server forget this browser's other tabs too, and then starts afresh. @param {any} outbox @param {Status} data */
@@ -61,7 +77,7 @@ function forget(outbox, data) {
   forgetting ||= outbox.send({ forget: allSecrets() });
   if (!outbox.covers(data.heard, forgetting)) return;
   for (const name of [SECRET, QUERY, UNLINKED]) delete tab[name];
-  delete browser[SECRETS];
+  for (const name of [SECRETS, RECORD]) delete browser[name];
   location.replace(location.pathname);
 }
 

@@ -11,7 +11,7 @@ import streamlit as st
 from boundarylab.core.workspace import inbox
 from boundarylab.core.workspace.datasets import open_link, start_from_link
 
-from . import fields, state, staying
+from . import records, fields, state, staying
 from .assets import OUTBOX
 from .session import Session
 
@@ -58,6 +58,7 @@ def status(page: str, **extras: str) -> None:
         "redo": history.future[-1].name if history.future else "",
         "missing": own.missing is not None,
         "unlinked": _unlinked(own),
+        "record": records.browser_copy(own),
         "forget": st.session_state.get("forgetting", False),
     }
     st.components.v2.component("status", js=_STATUS, isolate_styles=False)(key="status", data=data)
@@ -110,6 +111,8 @@ def _received() -> None:
         for edit in own.inbox.unheard(message["sender"], message["edits"]):
             if "forget" in edit:
                 staying.forget(edit["forget"])
+            elif "record" in edit:
+                own.record.ledger.add_text(str(edit["record"]))
             elif "follow" in edit:
                 st.session_state["follow"] = True
             elif asked := edit.keys() & {"list", "explain"}:

@@ -6,7 +6,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..shared.classroom import COOKIE
+from ..shared.records import COOKIE
 
 SECONDS = 90 * 86_400
 

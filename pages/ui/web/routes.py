@@ -17,7 +17,7 @@ from boundarylab.core.classroom.members import stamp
 from boundarylab.core.export.spreadsheet import to_csv
 
 from ..shared.assets import FILES, PREFIX
-from ..shared.classroom import COOKIE
+from ..shared.records import COOKIE
 from ..shared.server import class_store
 from ..shared.session import Session, sessions
 
