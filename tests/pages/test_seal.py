@@ -55,7 +55,27 @@ def test_a_second_tab_makes_the_third_opening_and_another_browser_the_first(tab)
     assert "Opened once" in open_test(first, 0.1)
     assert "opened 2 times" in open_test(first, 0.9)
     assert "opened 3 times" in open_test(tab("mine", "copy.csv"), 0.5)
+    assert "opened 3 times" in decide(first, "test")
     assert "Opened once" in open_test(tab("theirs"), 0.5)
+
+
+@pytest.mark.parametrize("looked", [False, True])
+def test_a_date_split_is_clean_unless_a_score_was_seen_first(tab, looked):
+    visit = tab("mine")
+    if looked:
+        visit.open("compare")
+        visit.open("data")
+    visit.work.apply(lambda e: replace(e, split=Splitting(date="day")))
+    assert ("40 rows have had no part" in decide(visit, "test")) != looked
+
+
+def test_a_gain_reprices_an_opened_budget(tab):
+    visit = tab("mine")
+    visit.work.apply(lambda e: e.deciding(rule="budget"))
+    decide(visit, "test")
+    visit.click("open-test")
+    visit.work.apply(lambda e: e.deciding(gain=30.0))
+    assert "Opened once" in (text := decide(visit, "test")) and "It earns" in text
 
 
 @pytest.mark.parametrize(

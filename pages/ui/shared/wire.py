@@ -11,7 +11,7 @@ import streamlit as st
 from boundarylab.core.workspace import inbox
 from boundarylab.core.workspace.datasets import open_link, start_from_link
 
-from . import records, fields, state, staying
+from . import fields, records, state, staying
 from .assets import OUTBOX
 from .session import Session
 
