@@ -73,12 +73,16 @@ def test_a_budget_is_kept_exactly_among_tied_scores_on_the_board_the_test_and_in
 
 
 def test_a_budget_is_kept_on_a_later_file_whose_shift_is_named(command):
-    files = ("--predict", "older.csv", "--predictions", "p.csv", "--save-model", "m.skops", "--json")
+    files = ("--predict", "older.csv", "--predictions", "p.csv", "--json")
     (finding,), rows = command(*BUDGET, *files).json["findings"], pd.read_csv("p.csv")
     assert (finding["code"], finding["columns"]) == ("shift", ["age"])
     assert sorted(rows["rank"]) == list(range(1, 501)) and ((rows["rank"] <= 50) == (rows["predicted"] == "yes")).all()
+    said = command(*BUDGET, *files[:-1], "--save-model", "m.skops").out
     model = skops.io.load("m.skops", trusted=skops.io.get_untrusted_types(file="m.skops"))
-    assert model.predict(read_table("older.csv", like=model)).tolist() == rows["predicted"].tolist()
+    later = read_table("older.csv", like=model)
+    assert model.predict_top(later).tolist() == rows["predicted"].tolist()
+    assert "ranks the new rows against each other, and flags 50 of them" in said
+    assert f"would flag {(model.predict(later) == 'yes').sum()}." in said
 
 
 def test_a_test_file_or_new_rows_are_called_shifted_only_when_they_are(command):

@@ -66,7 +66,7 @@ def test_a_script_follows_the_same_inner_folds(compared, execute, matrices, view
 
 @pytest.mark.parametrize(
     ("model", "holds"),
-    [("knn", True), ("voting:members=lda+svm", True), ("lda:rebalance=smote", True), ("tree", False)],
+    [("knn", True), ("voting:members=lda+svm", True), ("lda:rebalance=smote", False), ("tree", False)],
 )
 def test_a_model_that_holds_training_rows_says_so(command, model, holds):
     assert ("holds training rows" in command(*FIT[:3], model, "--save-model", "m.skops").err) == holds

@@ -130,7 +130,7 @@ def test_a_category_that_occurs_once_leaves_every_fold_scored(study, clouds):
 
 
 def test_very_many_levels_share_a_column_and_the_common_ones_still_count(study):
-    town = [f"t{k}" for k in range(200)] * 2 + ["Leeds"] * 100
+    town = [f"t{k}" for k in range(40)] * 10 + ["Leeds"] * 100
     frame = pd.DataFrame({"town": town, "y": ["no"] * 400 + ["yes"] * 100})
     comparison = study(frame, "tree")
     assert comparison.runs[0].fit.result().trained.estimator[-1].n_features_in_ == 30 + 1  # its class share
