@@ -90,16 +90,3 @@ def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Sche
     if positions is not None:
         table = replace(table, frame=table.frame[table.frame.index.isin(positions)])
     return Schema.of(table, list(dataset.features.columns), dataset.targets)
-
-
-HOLDS_ROWS = "This kind of model holds training rows, so share it as you would the data."
-
-
-def decider(comparison: Comparison, model_run: ModelRun) -> Decider:
-    return decider_spec(comparison, model_run).decider(model_run.fit.result())
-
-
-def to_skops(model: Decider) -> bytes:
-    import skops.io
-
-    return skops.io.dumps(model)

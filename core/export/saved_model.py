@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.dataset import Dataset
-from ..errors import listing
+from ..errors import FitError, listing
 from ..fitting.training import planned
 from ..models.decider import Decider
 from ..models.internals import forget_row_weights
@@ -113,9 +113,10 @@ def _quoted(names: Iterable[str]) -> str:
 
 def _training_rows(problem: Problem, spec: ModelSpec) -> np.ndarray:
     """The rows that fit any part of the model. A slow model gets a sample of them, but a projection gets them all."""
-    if problem.projection:
-        return problem.split.train
-    return planned(problem, suited(problem, spec), rows=problem.split.train, notes=[], project=None).rows
+    if not problem.projection:
+        with contextlib.suppress(FitError):  # a model is described while its fit, which may yet fail, is on the way
+            return planned(problem, suited(problem, spec), rows=problem.split.train, notes=[], project=None).rows
+    return problem.split.train
 
 
 def _without_fitting_records(pipeline: BaseEstimator) -> BaseEstimator:
