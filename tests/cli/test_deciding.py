@@ -82,7 +82,7 @@ def test_a_budget_is_kept_on_a_later_file_whose_shift_is_named(command):
     later = read_table("older.csv", like=model)
     assert model.predict_top(later).tolist() == rows["predicted"].tolist()
     assert "ranks the new rows against each other, and flags 50 of them" in said
-    assert f"would flag {(model.predict(later) == 'yes').sum()}." in said
+    assert f"cut-off, and flags {(model.predict(later) == 'yes').sum()}." in said
 
 
 def test_a_test_file_or_new_rows_are_called_shifted_only_when_they_are(command):
