@@ -15,7 +15,7 @@ from boundarylab.core.comparison import results
 from boundarylab.core.data.sources import File, named_source
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import MOST_MODELS, Experiment, lineup
-from boundarylab.core.export import predictions, script
+from boundarylab.core.export import predictions, saved_model, script
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.workspace import datasets, new_rows
 from boundarylab.core.workspace.reporting import report_maker
@@ -52,7 +52,7 @@ def handed_over(work):
     """Everything that Save and share would give now, but for the report's time and its charts' random ids."""
     comparison, model = work.comparison, work.comparison.chosen
     report = report_maker(work, work.verdict)().decode()
-    saved = predictions.decider(comparison, model)
+    saved = saved_model.saved_model(comparison, model)
     return {
         "link": work.link,
         "experiment file": datasets.saved_file(work),

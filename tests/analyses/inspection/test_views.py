@@ -15,6 +15,7 @@ from boundarylab.core.analyses.inspection import inspected, margins
 from boundarylab.core.analyses.inspection.linear import replay
 from boundarylab.core.analyses.inspection.probes import row_options
 from boundarylab.core.analyses.inspection.views import views_of
+from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.simulated import Simulated
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment.settings import FeatureView
@@ -202,7 +203,7 @@ def test_rules_name_the_levels_that_rare_ones_are_pooled_with(textbook, look):
 def test_rules_name_the_levels_that_are_too_many_to_tell_apart(textbook, look):
     levels = [f"shop {n:02}" for n in range(29) for _ in range(6)] + [f"stall {n}" for n in range(2) for _ in range(5)]
     frame = pd.DataFrame({"where": levels, "y": ["yes" if "stall" in s or s == "shop 07" else "no" for s in levels]})
-    lines = look(textbook(frame, "id3"), "rules").listing.splitlines()
+    lines = look(textbook(frame, "id3", task=TargetSpec(keep=("where",))), "rules").listing.splitlines()
     assert [line for line in lines if "→ yes" in line] == [
         "where: shop 07 → yes  (6 yes)",
         "where: (other) → yes  (10 yes)",
