@@ -13,7 +13,7 @@ from boundarylab.core.evaluation.metrics import many_class
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting.scheduling import start_fit
 from boundarylab.core.models.spec import ModelSpec
-from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
 SOURCE = Upload("simulated", "simulated")
@@ -76,7 +76,7 @@ def _searched(signal: float, seed: int) -> tuple[float, float]:
     )
     board, fresh = prepared(experiment, {SOURCE.digest: frame[:rows]}, JobCache()), frame[rows:]
     *_, found = search.search(
-        board, search.automatic(board, experiment.models, TRIALS), "roc_auc", JobCache(), Budget(600)
+        board, search.automatic(board, experiment.models, TRIALS), "roc_auc", JobCache(), Deadline(600)
     )
     best, expected = found.best(), found.expected()
     assert best and best.score and expected is not None

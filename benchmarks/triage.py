@@ -31,7 +31,7 @@ from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.fitting.training import planned
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.problems.preparation import prepare
-from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
 SIZES, QUICK_SIZES = (2000, 20_000, 200_000), (400,)
@@ -81,7 +81,7 @@ def _opened(path: Path) -> tuple[Experiment, dict[str, File]]:
 
 def _product(path: Path) -> dict[str, Any]:
     with contextlib.closing(open_workers()) as workers, _watched() as figures:
-        job_cache, budget = JobCache(workers), Budget(BUDGET)
+        job_cache, budget = JobCache(workers), Deadline(BUDGET)
         for verdict in triage(open_case(*_opened(path), job_cache), job_cache, budget):
             figures.setdefault("first_findings_seconds", budget.used)
             if verdict.signal:

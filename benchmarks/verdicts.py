@@ -13,7 +13,7 @@ from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
 SHUFFLED, WEAK, PLANTED, HONEST, QUICK = 300, 100, 40, 200, 2
@@ -66,7 +66,7 @@ def _any_table(rng: Rng, rows: list[int], widths: list[int], aucs: list[float]) 
 def _verdict(features: pd.DataFrame, y: np.ndarray, until: Callable[[Verdict], object]) -> Verdict:
     job_cache, files = JobCache(), {SOURCE.digest: features.assign(y=np.array([*"ABCDE"])[y])}
     for verdict in triage(
-        open_case(Experiment(SOURCE, TargetSpec("y")), files, job_cache), job_cache, Budget(math.inf)
+        open_case(Experiment(SOURCE, TargetSpec("y")), files, job_cache), job_cache, Deadline(math.inf)
     ):
         if until(verdict):
             break

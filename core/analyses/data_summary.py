@@ -29,7 +29,7 @@ def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
     prepared, frame = comparison.prepared, table.frame
     unpainted = (prepared.unpainted or prepared).problem  # a sealed row that was erased comes back with Undo
     sealed = unpainted.dataset.features.index[unpainted.split.test]
-    same_rows = table is prepared.table or len(frame) == len(prepared.own.frame)
+    same_rows = table is prepared.table or len(frame) == len(prepared.as_read.frame)
     shown = np.setdiff1d(np.arange(len(frame)), sealed if same_rows else [])[:PREVIEW_ROWS]
     first, target = frame.iloc[shown, :PREVIEW_COLUMNS], prepared.problem.dataset.target
     if (names := dict(comparison.experiment.task.class_names)) and same_rows and target in first:

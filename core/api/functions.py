@@ -20,7 +20,7 @@ from ..experiment.settings import DEFAULT_MODELS, REFITTING_VIEWS, Entry, Experi
 from ..models.spec import ModelSpec
 from ..problems.loading import load_table
 from ..problems.preparation import prepare
-from ..runtime.background import Budget
+from ..runtime.background import Deadline
 from ..runtime.jobs import JobCache
 from .entries import absent_classes, features_of, given_models, own_entries, score_columns
 from .inputs import data_of, held_out_data, names_in
@@ -224,5 +224,5 @@ def triage(
     job_cache = JobCache()
     case = open_case(experiment, files, job_cache)
     refuse_idle(options, case.scorer, keyword)
-    *_, verdict = procedure.triage(case, job_cache, Budget(budget))
+    *_, verdict = procedure.triage(case, job_cache, Deadline(budget))
     return Triage(verdict)

@@ -124,8 +124,8 @@ def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
     }
     reading = Reading(missing=(), kinds=tuple(kinds.items()) if len(kinds) <= 200 else ())
     parts = {
-        "data.parquet": frame.iloc[: len(prepared.own.frame)],
-        "test.parquet": frame.iloc[len(prepared.own.frame) :],
+        "data.parquet": frame.iloc[: len(prepared.as_read.frame)],
+        "test.parquet": frame.iloc[len(prepared.as_read.frame) :],
     }
     files = [File(name, part.to_parquet(index=False)) for name, part in parts.items() if len(part)]
 

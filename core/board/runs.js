@@ -25,14 +25,14 @@ export class Runs {
     this.sorted = { by: 1, ascending: false };
     this.head = el("tr");
     this.body = el("tbody");
-    this.flattery = el("p", { class: "bl-verdict" });
+    this.optimism = el("p", { class: "bl-verdict" });
     this.link = el("a", { download: "runs.csv" }, "Download as CSV");
     this.element = el(
       "section",
       { class: "bl-runs" },
       el("header", {}, el("h3", {}, "Runs"), el("span", { class: "bl-about" }, ABOUT), this.link),
       el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Runs" }, el("thead", {}, this.head), this.body)),
-      this.flattery,
+      this.optimism,
     );
     new IntersectionObserver((entries) => {
       this.visible = Boolean(entries.at(-1)?.isIntersecting);
@@ -58,7 +58,7 @@ export class Runs {
     if (!this.columns.length) this.setColumns(table);
     this.rows = new Map(table.rows.map((run) => [run.run, this.rows.get(run.run) ?? this.newRow(run, table)]));
     for (const run of table.rows) this.rows.get(run.run)?.fill(run);
-    setText(this.flattery, table.flattery.join("\n"));
+    setText(this.optimism, table.optimism.join("\n"));
     this.sort();
   }
 

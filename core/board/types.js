@@ -43,7 +43,7 @@
  * @typedef {{run: string, number: number | null, name: string, starred: boolean, title: string, settings: string,
  *   change: string, scoredOn: string, comparable: boolean, onBoard: boolean, figures: Record<string, number | null>,
  *   thumbnail: string}} Run
- * @typedef {{metrics: {name: string, title: string, lower: boolean}[], flattery: string[], rows: Run[]}} RunTable
+ * @typedef {{metrics: {name: string, title: string, lower: boolean}[], optimism: string[], rows: Run[]}} RunTable
  *
  * @typedef {{error?: string, by: string[], title: string, stops: number[], sentences: string[][], ownSentences: string[],
  *   groups: {label: string, rows: number, share: string, small: boolean}[], models: {title: string, colour: string, stop: number}[],

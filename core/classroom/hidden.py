@@ -117,7 +117,7 @@ def _on_hidden_rows(handout: Handout, hidden: Hidden, job_cache: JobCache) -> tu
     experiment = handout.experiment.tested_on(Upload(hidden.file.name, hidden.file.digest))
     files = handout.files | {hidden.file.digest: hidden.file}
     tested = prepared(replace(experiment, view=FeatureView("scores"), sizing="full"), files, job_cache)
-    places = tested.problem.dataset.features.index[tested.problem.split.scored] - len(tested.prepared.own.frame)
+    places = tested.problem.dataset.features.index[tested.problem.split.scored] - len(tested.prepared.as_read.frame)
     return tested, np.asarray(places < hidden.public_rows)
 
 

@@ -23,7 +23,7 @@ from ..export.new_rows import Answers
 from ..export.outlook import Outlook, outlook_of
 from ..export.report import to_report, written_up
 from ..export.spreadsheet import to_csv
-from ..runtime.background import Budget
+from ..runtime.background import Deadline
 from .options import names
 from .output import progress
 
@@ -95,7 +95,7 @@ def _predict(path: Path, output: Path, comparison: Comparison) -> Outlook:
     def parts() -> Iterator[bytes]:
         nonlocal answers
         for answers in new_rows.answer(
-            comparison, model, stream, name=path.name, job_cache=job_cache, budget=Budget(math.inf)
+            comparison, model, stream, name=path.name, job_cache=job_cache, deadline=Deadline(math.inf)
         ):
             progress(f"Predicted {answers.count:,} rows…")
             yield answers.csv

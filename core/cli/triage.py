@@ -4,7 +4,7 @@ from ..analyses.triage import words
 from ..analyses.triage.case import open_case
 from ..analyses.triage.procedure import triage
 from ..comparison.running import run as start
-from ..runtime.background import Budget
+from ..runtime.background import Deadline
 from . import exports
 from .experiment import experiment_of, refuse_idle
 from .options import add_budget, add_experiment, open_jobs
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
         case = open_case(experiment, files, job_cache)
         refuse_idle(arguments, case.scorer)
         writing = exports.wanted(arguments)
-        for verdict in triage(case, job_cache, Budget(arguments.budget)):
+        for verdict in triage(case, job_cache, Deadline(arguments.budget)):
             progress(verdict.doing and f"{verdict.doing}…")
         if writing:
             exports.write(arguments, start(verdict.on_board(experiment), files, job_cache), files, verdict=verdict)

@@ -10,7 +10,7 @@ from ..evaluation.metrics import METRICS
 from ..experiment.settings import Entry
 from ..parameters import Value, parse_spec
 from ..problems.findings import findings_of
-from ..runtime.background import Budget
+from ..runtime.background import Deadline
 from . import exports
 from .experiment import experiment_of, refuse_idle
 from .options import add_budget, add_experiment, open_jobs
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
         comparison = prepared(experiment, files, job_cache)
         refuse_idle(arguments, comparison.scorer)
         candidates, writing = _candidates(arguments, comparison), exports.wanted(arguments)
-        budget = Budget(arguments.budget)
+        budget = Deadline(arguments.budget)
         for found in search.search(comparison, candidates, arguments.metric, job_cache, budget):
             progress(f"Tried {found.tried} of {len(candidates)}…")
         progress("")

@@ -66,7 +66,7 @@ def _is_made(experiment: Experiment) -> bool:
 
 
 def _table_of(comparison: Comparison) -> object:
-    source, own = comparison.experiment.source, comparison.prepared.own
+    source, own = comparison.experiment.source, comparison.prepared.as_read
     return (
         (own.reading.sheet, len(own.frame), comparison.experiment.split.test_file) if isinstance(source, Upload) else ()
     )

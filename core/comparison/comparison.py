@@ -8,7 +8,7 @@ import numpy as np
 from .. import wording
 from ..evaluation.metrics import LIFT, METRICS, PROFIT, Measures, Metric
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
-from ..evaluation.scorer import Scorer, lots_of
+from ..evaluation.scorer import Scorer, tie_breakers_of
 from ..evaluation.sweep import RowCosts
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit
@@ -89,9 +89,9 @@ class Comparison:
         return decision.false_alarm == decision.miss == 1 and not by_row
 
     @property
-    def lots(self) -> np.ndarray:
+    def tie_breakers(self) -> np.ndarray:
         """What orders the rows whose scores tie."""
-        return lots_of(self.problem.dataset, self.prepared.table, self.problem.seed)
+        return tie_breakers_of(self.problem.dataset, self.prepared.table, self.problem.seed)
 
     def flagging(self, model: ModelRun) -> str:
         """Which rows it flags, as in "the top 10%" or "above 0.3"."""

@@ -9,7 +9,7 @@ from ..data.dataset import Dataset
 from ..data.splits import Split
 from ..data.table import Table
 from ..errors import InputError, counted
-from ..models.budget import cut_offs, draw_lots, untied
+from ..models.budget import cut_offs, draw_tie_breakers, untied
 from .decision import Decision
 from .formulas import Answers, are_probabilities
 from .gains import GAINS, Payoffs, gains
@@ -36,7 +36,7 @@ class Scorer:
     whole_share: float | None = None  # of positives among all the scored rows, where it scores a part of them
     gains: np.ndarray | None = None  # what catching each row earns, where a column says
     mean_gain: float = 0.0
-    lots: np.ndarray | None = None  # under a budget, what orders the rows whose scores tie
+    tie_breakers: np.ndarray | None = None  # under a budget, what orders the rows whose scores tie
     sample_weights: np.ndarray | None = None  # in a sample of a large table, how many rows each one stands for
 
     def stands_for(self, rows: np.ndarray) -> float:
@@ -49,11 +49,11 @@ class Scorer:
 
     @property
     def budgeted(self) -> bool:
-        return self.lots is not None
+        return self.tie_breakers is not None
 
     def decisive(self, score: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The positive class's scores, as they are set against a threshold. Under a budget none of them tie."""
-        return score if self.lots is None or not len(rows) else untied(score, self.lots[rows])
+        return score if self.tie_breakers is None or not len(rows) else untied(score, self.tie_breakers[rows])
 
     def threshold_for(self, scores: np.ndarray, rows: np.ndarray) -> float:
         """The cut-off that keeps a budget on these rows; or, without one, the threshold in force."""
@@ -192,9 +192,9 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
     )
     if not binary:
         return scorer
-    lots = lots_of(dataset, table, seed) if decision.rule == "budget" else None
+    tie_breakers = tie_breakers_of(dataset, table, seed) if decision.rule == "budget" else None
     misses, earnings = (_amounts(name, dataset, table) for name in (decision.miss_column, decision.gain_column))
-    scorer = replace(scorer, misses=misses, gains=earnings, mean_gain=decision.gain, lots=lots)
+    scorer = replace(scorer, misses=misses, gains=earnings, mean_gain=decision.gain, tie_breakers=tie_breakers)
     if misses is None and earnings is None:
         return scorer
 
@@ -221,9 +221,12 @@ def _sample_weights(split: Split, rows: int) -> np.ndarray | None:
     return weights
 
 
-def lots_of(dataset: Dataset, table: Table, seed: int) -> np.ndarray:
-    """They are drawn for the table's rows, so that no split or sample changes a row's lot."""
-    return draw_lots(len(table.frame), seed)[dataset.features.index]
+def tie_breakers_of(dataset: Dataset, table: Table, seed: int) -> np.ndarray:
+    """One random number for each row, which breaks ties under a budget.
+
+    They are drawn for the whole table, so that no split or sample changes a row's number.
+    """
+    return draw_tie_breakers(len(table.frame), seed)[dataset.features.index]
 
 
 def _amounts(column: str | None, dataset: Dataset, table: Table) -> np.ndarray | None:

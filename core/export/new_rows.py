@@ -20,9 +20,9 @@ from ..data.table import Reading
 from ..errors import InputError, counted
 from ..fitting.fit import Fit
 from ..fitting.scheduling import FULL_FITS
-from ..models.budget import draw_lots, ranks, untied
+from ..models.budget import draw_tie_breakers, ranks, untied
 from ..models.decider import Decider
-from ..runtime.background import Budget
+from ..runtime.background import Deadline
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .predictions import DeciderSpec, decider_spec
@@ -79,7 +79,7 @@ class Answers:
 
 
 def answer(
-    comparison: Comparison, model: ModelRun, stream: IO[bytes], name: str, job_cache: JobCache, budget: Budget
+    comparison: Comparison, model: ModelRun, stream: IO[bytes], name: str, job_cache: JobCache, deadline: Deadline
 ) -> Iterator[Answers]:
     """After each piece. It ends early if the budget is spent, and raises InputError for a file that cannot be used."""
     spec = decider_spec(comparison, model)
@@ -89,7 +89,7 @@ def answer(
             key = model.fit.key.then("new rows", secrets.token_hex())
             return job_cache.job(key, function, *arguments, priority=Priority.LONG, fits=FULL_FITS, keep=False)
 
-        for job in budget.in_order((start(*call) for call in calls), job_cache.workers.width):
+        for job in deadline.in_order((start(*call) for call in calls), job_cache.workers.width):
             if job.error:
                 raise InputError(job.error)
             yield job.result()
@@ -108,7 +108,7 @@ def answer(
     # A rank is among all the rows, so under a budget they are scored once to rank them, and again to write them.
     scores = list(each((_positive_scores, spec, model.fit, *own) for own in read())) if spec.budgeted else []
     order, allowed = _ranked(spec, scores)
-    if budget.spent:
+    if deadline.spent:
         return
     so_far = None
     calls = (
@@ -122,7 +122,7 @@ def _ranked(spec: DeciderSpec, scores: list[np.ndarray]) -> tuple[list[np.ndarra
     """Each piece's ranks, and how many rows the budget allows."""
     if not (rows := sum(map(len, scores))):
         return [], 0
-    order = ranks(untied(np.concatenate(scores), draw_lots(rows, spec.seed)))
+    order = ranks(untied(np.concatenate(scores), draw_tie_breakers(rows, spec.seed)))
     return np.split(order, np.cumsum([len(own) for own in scores])[:-1]), spec.scorer.decision.allows(rows)
 
 

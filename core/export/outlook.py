@@ -18,7 +18,7 @@ from ..data.preparation import separate_cases
 from ..data.sources import File
 from ..errors import InputError
 from ..problems.findings import Finding
-from ..runtime.background import Budget
+from ..runtime.background import Deadline
 from ..runtime.jobs import JobCache
 from .new_rows import Answers, answer
 
@@ -45,9 +45,9 @@ class Outlook:
 
 def outlook_for(comparison: Comparison, file: File, job_cache: JobCache) -> Outlook | None:
     """Answers a file of new rows with the model that is decided on; None if that model cannot answer it."""
-    model, budget = comparison.chosen, Budget(math.inf)
+    model, deadline = comparison.chosen, Deadline(math.inf)
     try:
-        steps = answer(comparison, model, io.BytesIO(file.data), file.name, job_cache=job_cache, budget=budget)
+        steps = answer(comparison, model, io.BytesIO(file.data), file.name, job_cache=job_cache, deadline=deadline)
         (answers,) = deque(steps, maxlen=1)
     except InputError:
         return None

@@ -60,7 +60,7 @@ def decider_spec(comparison: Comparison, model_run: ModelRun) -> DeciderSpec:
         )
     dataset = comparison.problem.dataset
     features, texts = list(dataset.features.columns), list(dataset.columns.texts)
-    scorer = replace(comparison.scorer, misses=None, gains=None, lots=None)
+    scorer = replace(comparison.scorer, misses=None, gains=None, tie_breakers=None)
     return DeciderSpec(
         scorer=scorer,
         features=features,
@@ -86,7 +86,7 @@ def cut_off(comparison: Comparison, model_run: ModelRun) -> float | None:
 def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Schema:
     """How the models' columns were read, with the levels and ranges of the whole table or of some of its rows."""
     prepared, dataset = comparison.prepared, comparison.problem.dataset
-    table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.own
+    table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.as_read
     if positions is not None:
         table = replace(table, frame=table.frame[table.frame.index.isin(positions)])
     return Schema.of(table, list(dataset.features.columns), dataset.targets)

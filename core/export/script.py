@@ -25,9 +25,9 @@ _ROWS = '''def rows(packed):
 
 
 _TOP = '''def top(score, rows):
-    """Flags the rows with the highest scores, as many as the budget allows. Ties are put in order by lot."""
-    lots = np.random.default_rng({seed}).permutation(len(X))[rows] / len(X) - 0.5
-    untied = score + {tie!r} * lots * np.maximum(np.abs(score), 1e-6)
+    """Flags the rows with the highest scores, as many as the budget allows. Ties are put in a random order."""
+    tie_breakers = np.random.default_rng({seed}).permutation(len(X))[rows] / len(X) - 0.5
+    untied = score + {tie!r} * tie_breakers * np.maximum(np.abs(score), 1e-6)
     return np.argsort(np.argsort(-untied)) < {count}'''
 
 

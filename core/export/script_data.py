@@ -69,7 +69,7 @@ def _key(value: object) -> object:
 
 def _table_lines(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
     """They define `data`. pandas reads the files if it gets the same values from each as the app did."""
-    experiment, dataset, own = comparison.experiment, comparison.problem.dataset, prepared.own.frame
+    experiment, dataset, own = comparison.experiment, comparison.problem.dataset, prepared.as_read.frame
     used = [*dataset.features.columns, *(dataset.labels.names if dataset.labels else [dataset.target])]
     used += [name for name in dataset.score_columns if name not in used]
     source, test = experiment.source, experiment.split.test_file

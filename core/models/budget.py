@@ -1,4 +1,4 @@
-"""Flagging the top so many rows. Rows whose scores tie are put in order by lot."""
+"""Flagging the top so many rows. Rows whose scores tie are put in a random order."""
 
 import math
 
@@ -7,13 +7,13 @@ import numpy as np
 TIE = 1e-9  # scores that differ by less than this share of their size are tied
 
 
-def draw_lots(rows: int, seed: int) -> np.ndarray:
+def draw_tie_breakers(rows: int, seed: int) -> np.ndarray:
     """A number from −0.5 to 0.5 for each row, and no two alike."""
     return np.random.default_rng(seed).permutation(rows) / rows - 0.5
 
 
-def untied(score: np.ndarray, lots: np.ndarray) -> np.ndarray:
-    return score + TIE * lots * np.maximum(np.abs(score), 1e-6)
+def untied(score: np.ndarray, tie_breakers: np.ndarray) -> np.ndarray:
+    return score + TIE * tie_breakers * np.maximum(np.abs(score), 1e-6)
 
 
 def allowed(share: float | None, top: int | None, rows: int) -> int:
@@ -36,7 +36,7 @@ def cut_offs(score: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def clear_of_ties(cut_off: float, score: np.ndarray, flagged: np.ndarray) -> float:
-    """A budget's cut-off for judging rows one at a time, when no lot can part those whose scores tie at it.
+    """A budget's cut-off for judging rows one at a time, when no random number can part those whose scores tie at it.
 
     It moves just below the tie if the budget `flagged` most of those rows, and otherwise just above. But where the
     budget parts a tie, the lowest score is never flagged, and failing that the highest always is.

@@ -11,13 +11,7 @@ from sklearn.base import BaseEstimator
 from ..data.dataset import model_inputs
 from ..data.schema import Schema, all_read, read_rows
 from ..errors import InputError
-from .budget import allowed, draw_lots, ranks, untied
-
-_RANKS_ITS_BATCH = (
-    "This model was saved under a budget by an earlier Boundary Lab, so `predict` flags the top of each batch, and a "
-    "row's answer depends on the others. To judge each row alone, save it again, or set `model.top = model.share = "
-    "None`. To go on ranking, call `predict_top`."
-)
+from .budget import allowed, draw_tie_breakers, ranks, untied
 
 
 class Decider(BaseEstimator):
@@ -26,7 +20,7 @@ class Decider(BaseEstimator):
     `pipeline` is the fitted scikit-learn pipeline, and `columns` says which of `classes` each of its columns counts
     towards. With a `threshold`, the `positive` class is predicted above it; otherwise, the cheapest class. `schema`
     says, in JSON, how the training table was read. Under a budget, which is a `share` of the rows or the `top` so many,
-    the threshold is the cut-off that kept it on the board; `predict_top` spends it on a batch, with lots drawn from
+    the threshold is the cut-off that kept it on the board; `predict_top` spends it on a batch, with ties broken by
     `seed`. `versions` names the libraries that made the model, and `contents` says what it holds of the data.
     """
 
@@ -83,15 +77,12 @@ class Decider(BaseEstimator):
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """Each row's class, which does not depend on the other rows. To spend a budget on them, use `predict_top`."""
-        if self.versions is None and (self.share or self.top):  # a file that names no versions keeps its answers
-            warnings.warn(_RANKS_ITS_BATCH, stacklevel=2)
-            return self.predict_top(X)
         return self.decide(self.predict_proba(X))
 
     def predict_top(self, X: pd.DataFrame, *, top: int | None = None, share: float | None = None) -> np.ndarray:
         """Ranks these rows against each other, and gives the positive class to the `top` so many, or to that `share`.
 
-        With neither, it spends the budget that the model was saved under. Rows that tie are put in order by lot.
+        With neither, it spends the budget that the model was saved under. Rows that tie are put in a random order.
         """
         if self.positive is None:
             raise InputError("This model has no positive class to rank the rows by. Use `predict`.")
@@ -104,7 +95,7 @@ class Decider(BaseEstimator):
         if share is not None and not (isinstance(share, Real) and 0 < share <= 1):
             raise InputError(f"`share` cannot be {share!r}. Give a number above 0, up to 1.")
         scores = self.predict_proba(X)
-        order = ranks(untied(scores[:, self.classes.index(self.positive)], draw_lots(len(scores), self.seed)))
+        order = ranks(untied(scores[:, self.classes.index(self.positive)], draw_tie_breakers(len(scores), self.seed)))
         return self.decide(scores, flagged=order <= allowed(share, top, len(scores)))
 
     def decide(self, scores: np.ndarray, flagged: np.ndarray | None = None) -> np.ndarray:

@@ -28,7 +28,7 @@ from .problem import Problem
 class Prepared:
     table: Table  # with the rows of any test file after its own
     problem: Problem  # on all the features, whatever the view
-    own: Table  # as it was read; held so that a table too large for the cache is not read again
+    as_read: Table  # without a test file; held so that a table too large for the cache is not read again
     unpainted: "Prepared | None" = None
     checks: tuple[Check, ...] = ()
     shifts: Shifts | None = None
@@ -63,7 +63,7 @@ def _painted(under: Prepared, experiment: Experiment) -> Prepared:
         under.table, problem.dataset, problem.split, painting=painting, how=experiment.split
     )
     return Prepared(
-        table, Problem(problem.key.then(painting), dataset, split, problem.seed), own=under.own, unpainted=under
+        table, Problem(problem.key.then(painting), dataset, split, problem.seed), as_read=under.as_read, unpainted=under
     )
 
 

@@ -34,7 +34,7 @@ def ghost_lines(
 
 
 def _nearest_rows(picture: Map, shown: Problem, own: Problem) -> pd.DataFrame:
-    """For each painter, the training row that lies nearest on the map. It supplies the columns that the map lacks."""
+    """For each synthetic row, the nearest training row on the map, which supplies the columns that the map lacks."""
     rows = np.intersect1d(picture.placed, shown.split.train)
     rows = rows[shown.dataset.features.index[rows].isin(own.dataset.features.index)]
     if not len(rows):

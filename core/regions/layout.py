@@ -17,9 +17,9 @@ from ..wording import beside_numbers
 from . import arrangement
 from .directions import directions
 from .map import Cluster, Map, Smoother, cover
-from .painters import painters
 from .reference import reference
 from .scales import Scale
+from .synthetic_rows import synthetic_rows
 from .ties import spread
 
 MOST_ROWS, FEWEST_ROWS = 6000, 1000  # to learn from
@@ -43,13 +43,13 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     training, others = problem.rows(learnt), np.setdiff1d(drawn, learnt)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         warnings.simplefilter("ignore", UserWarning)  # of a row with no out-of-bag score, or many classes in few rows
-        made_up = painters(training, y, dataset.columns, seed)
+        made_up = synthetic_rows(training, y, dataset.columns, seed)
         groups = problem.split.groups_of(learnt) if problem.split.design_effect > RECOGNISABLE else None
         answers = reference(
             training, y, groups, others=pd.concat([problem.rows(others), made_up]), columns=dataset.columns, seed=seed
         )
 
-    # The reference's rows are those that it learnt from, the other drawn rows, and the painters.
+    # The reference's rows are those that it learnt from, the other drawn rows, and the synthetic rows.
     rows = np.append(learnt, others)
     known = np.ones(len(rows) + len(made_up), dtype=bool)
     known[len(learnt) : len(rows)] = False
@@ -82,7 +82,7 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
         caption,
         placed=placed,
         points=points,
-        painters=made_up,
+        synthetic_rows=made_up,
         smoother=Smoother.of(places[len(rows) :]),
         cover=cover(points[shown]),
         clusters=clusters,

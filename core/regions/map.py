@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 from .picture import Picture
 
 CELLS = 101  # along each axis of the grid that is painted; the pixels between them are interpolated
-NEAREST = 14  # the painters that colour one cell
-SOFTENING = 0.012  # keeps the nearest painter from deciding a cell alone, as a share of the picture
+NEAREST = 14  # the synthetic rows that colour one cell
+SOFTENING = 0.012  # keeps the nearest synthetic row from deciding a cell alone, as a share of the picture
 PIXELS_OF_COVER = 64
 
 
@@ -23,15 +23,15 @@ class Cluster:
 
 @dataclass(frozen=True, eq=False)
 class Smoother:
-    """How the painters' answers reach the cells, row by row from the bottom."""
+    """How the synthetic rows' answers reach the cells, row by row from the bottom."""
 
-    nearest: np.ndarray  # [cell, rank]: a painter
+    nearest: np.ndarray  # [cell, rank]: a synthetic row
     weights: np.ndarray  # [cell, rank]
-    cells: np.ndarray  # the cell that each painter lies in
+    cells: np.ndarray  # the cell that each synthetic row lies in
 
     @classmethod
     def of(cls, places: np.ndarray) -> "Smoother":
-        """For painters at these places, from 0 to 1."""
+        """For synthetic rows at these places, from 0 to 1."""
         ranks = list(range(1, min(NEAREST, len(places)) + 1))
         distances, nearest = KDTree(places).query(_centres(CELLS), k=ranks)
         weights = (distances + SOFTENING) ** -2.0
@@ -40,7 +40,7 @@ class Smoother:
         return cls(nearest.astype(np.uint16), weights.astype(np.float32), row * CELLS + column)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
-        """For each cell, the weighted mean of one value from each painter."""
+        """For each cell, the weighted mean of one value from each synthetic row."""
         return np.einsum("cr,cr->c", self.weights, values[self.nearest])
 
 
@@ -48,7 +48,7 @@ class Smoother:
 class Map(Picture):
     """Its axes run from 0 to 1."""
 
-    painters: pd.DataFrame  # made-up rows, like the training rows, that every model is asked about
+    synthetic_rows: pd.DataFrame  # made-up rows, like the training rows, that every model is asked about
     smoother: Smoother
     cover: np.ndarray  # a small square grid, from the bottom: 255 among the rows, fading to 0 away from them
     clusters: tuple[Cluster, ...]
@@ -58,17 +58,17 @@ class Map(Picture):
         return _enlarged(self.cover / 255, size)
 
     def paint(self, values: np.ndarray, size: int) -> np.ndarray:
-        """One value from each painter, as a size × size grid.
+        """One value from each synthetic row, as a size × size grid.
 
         A mean is milder than the values in it, which would give every model the same soft picture and leave extreme
-        thresholds without a region. So a pixel takes the painters' value of the same rank as its mean.
+        thresholds without a region. So a pixel takes the synthetic rows' value of the same rank as its mean.
         """
         means = self.smoother.mean(values)
         pixels = _enlarged(means, size)
         return np.interp(pixels, np.sort(means[self.smoother.cells]), np.sort(values))
 
     def blend(self, scores: np.ndarray, size: int) -> np.ndarray:
-        """Each painter's probabilities, as [pixel, class]."""
+        """Each synthetic row's probabilities, as [pixel, class]."""
         return np.array([_enlarged(self.smoother.mean(own), size).ravel() for own in scores.T]).T
 
 

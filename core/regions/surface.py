@@ -96,7 +96,7 @@ def predicted_grid(
     predict: Predictor, picture: Picture, question: Question, size: int = SIZE
 ) -> tuple[np.ndarray, bool]:
     if isinstance(picture, Map):
-        return _painted(predict(picture.painters), picture, question, size), True
+        return _painted(predict(picture.synthetic_rows), picture, question, size), True
     assert isinstance(picture, Plane)
     field = _field(predict, picture, question)
     if picture.banded:

@@ -104,7 +104,7 @@ class RunTable:
             found.append(replace(row.marked, run=run))
         return found
 
-    def flattery(self, rows: list[Row], metric: str) -> str:
+    def optimism(self, rows: list[Row], metric: str) -> str:
         """Empty until there have been many tries on the board's rows."""
         problem = self.comparison.problem
         tried = [(row.figures.get(metric), row.answers) for row in rows if row.answers]
@@ -125,7 +125,7 @@ class RunTable:
             "metrics": [
                 {"name": name, "title": METRICS[name].title, "lower": METRICS[name].lower_is_better} for name in SHOWN
             ],
-            "flattery": [text for metric in ("roc_auc", "cost") if (text := self.flattery(rows, metric))],
+            "optimism": [text for metric in ("roc_auc", "cost") if (text := self.optimism(rows, metric))],
             "rows": [
                 {
                     "run": row.run.key,

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Budget:
+class Deadline:
     seconds: float
     started: float = field(default_factory=time.monotonic)
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -36,7 +36,7 @@ class Budget:
         """Why work was left undone."""
         return "Cancelled" if self.cancelled.is_set() else f"The budget of {self.seconds:g} s ran out"
 
-    def part(self, share: float) -> "Budget":
+    def part(self, share: float) -> "Deadline":
         return replace(self, share=share)
 
     def each(self, jobs: Iterable[Job[T]], width: int) -> Iterator[tuple[int, Job[T]]]:
@@ -77,11 +77,11 @@ class _Outcome(Generic[T]):
 class Background(Generic[T]):
     """Follows a generator of ever fuller results in a thread. Letting go of it cancels the work."""
 
-    def __init__(self, work: Callable[[Budget], Iterator[T]], seconds: float) -> None:
-        self.budget, self._outcome = Budget(seconds), _Outcome[T]()
-        self._thread = threading.Thread(target=_follow, args=(work(self.budget), self._outcome), daemon=True)
+    def __init__(self, work: Callable[[Deadline], Iterator[T]], seconds: float) -> None:
+        self.deadline, self._outcome = Deadline(seconds), _Outcome[T]()
+        self._thread = threading.Thread(target=_follow, args=(work(self.deadline), self._outcome), daemon=True)
         self._thread.start()
-        weakref.finalize(self, self.budget.cancelled.set)
+        weakref.finalize(self, self.deadline.cancelled.set)
 
     @property
     def latest(self) -> T | None:
@@ -99,7 +99,7 @@ class Background(Generic[T]):
         self._thread.join(seconds)
 
     def cancel(self) -> None:
-        self.budget.cancelled.set()
+        self.deadline.cancelled.set()
         self.wait(2)
 
 

@@ -116,6 +116,6 @@ def _used_rows(comparison: Comparison) -> str:
 
     def make() -> _UsedRows:
         rows = prepared.used_rows.to_numpy().tobytes()
-        return _UsedRows(digest_of(rows, prepared.own.reading.sheet or "", *sorted(prepared.targets)))
+        return _UsedRows(digest_of(rows, prepared.as_read.reading.sheet or "", *sorted(prepared.targets)))
 
     return comparison.job_cache.value(prepared.problem.key.then("used rows"), make).digest

@@ -45,8 +45,8 @@ def _under_present_names(then: Experiment, present: Experiment, files: Files, jo
         return then
     earlier, now = prepare(then, files, job_cache), prepare(present, files, job_cache)
     target, renamed = earlier.problem.dataset.target, then
-    columns = {heading_of(then, name): name for name in earlier.own.frame}
-    latest = {heading_of(present, name): name for name in now.own.frame}
+    columns = {heading_of(then, name): name for name in earlier.as_read.frame}
+    latest = {heading_of(present, name): name for name in now.as_read.frame}
     if any(latest.get(heading, name) != name for heading, name in columns.items()):
         # The present order comes first, so that the same names make an equal experiment.
         order = [heading for heading in (*column_names(present), *columns) if heading in columns]

@@ -5,7 +5,7 @@ import pytest
 
 from boundarylab.core.analyses.tuning import outcome, space
 from boundarylab.core.analyses.tuning.search import grid, search
-from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
 
@@ -22,7 +22,7 @@ def test_after_14_of_49_cells_none_is_more_than_two_steps_from_a_tried_one():
 def test_a_grid_that_is_cut_short_has_reached_the_deep_trees_and_says_so_far(study, clouds):
     frame = clouds({"a": 150, "b": 150})
     frame["y"] = np.where(np.sin(3 * frame["x1"]) > 0, "a", "b")
-    comparison, budget = study(frame, "tree"), Budget(600)
+    comparison, budget = study(frame, "tree"), Deadline(600)
     entries = comparison.experiment.models
     candidates = grid(entries[0], {"max_depth": [1, 2, 3, 4, 6, 9, 14], "min_samples_leaf": [1, 2, 3, 5, 8, 13, 21]})
     for found in search(comparison, candidates, "roc_auc", JobCache(), budget):

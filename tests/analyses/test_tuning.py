@@ -21,7 +21,7 @@ from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment.settings import Entry
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
-from boundarylab.core.runtime.background import Background, Budget
+from boundarylab.core.runtime.background import Background, Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
 THREE_FOLDS = Splitting(folds=3)
@@ -34,7 +34,9 @@ def frame(clouds):
 
 
 def on_grid(comparison, values, metric="roc_auc", budget=None):
-    return search(comparison, grid(comparison.experiment.models[0], values), metric, JobCache(), budget or Budget(600))
+    return search(
+        comparison, grid(comparison.experiment.models[0], values), metric, JobCache(), budget or Deadline(600)
+    )
 
 
 def final(searches):
@@ -83,7 +85,7 @@ def test_three_classes_are_searched_by_their_macro_average(study, clouds):
 def test_a_learning_curve_says_whether_more_rows_would_help(study, shape, spec, advice):
     comparison = study(Generated.of(shape, rows=500), spec)
     found = final(
-        search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", JobCache(), Budget(600))
+        search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", JobCache(), Deadline(600))
     )
     assert [trial.rows for trial in found.trials()] == pytest.approx([24, 48, 84, 120, 180, 240], abs=1)
     assert outcome.more_rows(found).startswith(advice)
@@ -110,7 +112,7 @@ def test_the_simplest_pick_is_the_smoothest_within_one_standard_error(name, para
 
 @pytest.mark.parametrize(("how", "reason"), [("cancel", "Cancelled"), ("wait", "The budget of 600 s ran out")])
 def test_a_search_that_is_cut_short_keeps_its_trials(study, frame, how, reason):
-    budget = Budget(600)
+    budget = Deadline(600)
     for found in on_grid(study(frame, "knn", split=THREE_FOLDS), {"n_neighbors": [1, 15, 5, 7]}, budget=budget):
         if len(found.trials()) == 2 and how == "cancel":
             budget.cancelled.set()
@@ -135,7 +137,7 @@ def test_validation_and_test_rows_change_no_search_result(study, frame):
         comparison = study(spoilt, "knn", "tree", split=THREE_FOLDS)
         entries = comparison.experiment.models
         return outcome.document(
-            final(search(comparison, automatic(comparison, entries, 3), "cost", JobCache(), Budget(600))), entries
+            final(search(comparison, automatic(comparison, entries, 3), "cost", JobCache(), Deadline(600))), entries
         )
 
     split, before = study(frame, split=THREE_FOLDS).problem.split, searched([])
@@ -187,7 +189,7 @@ def test_a_search_says_which_threshold_and_label_it_scores(study):
 def test_a_learning_curve_of_a_handful_of_rows_gives_no_advice(study):
     comparison = study(Builtin("tennis"), "id3")
     found = final(
-        search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", JobCache(), Budget(600))
+        search(comparison, learning_curve(comparison.experiment.models[0]), "roc_auc", JobCache(), Deadline(600))
     )
     assert outcome.more_rows(found).startswith("There are too few training rows to tell")
 
@@ -195,7 +197,7 @@ def test_a_learning_curve_of_a_handful_of_rows_gives_no_advice(study):
 def test_a_model_with_nothing_to_search_is_listed_as_it_is(study, frame):
     comparison = study(frame, "baseline")
     entries = comparison.experiment.models
-    found = final(search(comparison, automatic(comparison, entries, 5), "roc_auc", JobCache(), Budget(600)))
+    found = final(search(comparison, automatic(comparison, entries, 5), "roc_auc", JobCache(), Deadline(600)))
     assert outcome.table(found, entries)["Settings"].tolist() == ["as it is"]
 
 
@@ -208,12 +210,12 @@ def test_another_cost_or_metric_rescores_a_search_and_refits_nothing(study, clou
     board = study(clouds({"a": 90, "b": 30}), "knn")
     job_cache = JobCache()
     candidates = grid(board.experiment.models[0], {"n_neighbors": [1, 15]})
-    *_, by_auc = search(board, candidates, "roc_auc", job_cache, Budget(600))
+    *_, by_auc = search(board, candidates, "roc_auc", job_cache, Deadline(600))
     dear = study(clouds({"a": 90, "b": 30}), "knn", decision=Decision(miss=9))
-    *_, by_cost = search(dear, candidates, "cost", job_cache, Budget(600))
+    *_, by_cost = search(dear, candidates, "cost", job_cache, Deadline(600))
     monkeypatch.setattr("boundarylab.core.fitting.fit.train", None)
     assert by_auc.under(dear.scorer, "cost").trials() == by_cost.trials() != by_auc.trials()
     assert (
-        list(search(replace(board, scorer=dear.scorer), candidates, "cost", job_cache, Budget(600)))[-1].best()
+        list(search(replace(board, scorer=dear.scorer), candidates, "cost", job_cache, Deadline(600)))[-1].best()
         == by_cost.best()
     )

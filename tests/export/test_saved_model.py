@@ -205,8 +205,9 @@ def test_rows_that_tie_at_the_cut_off_go_together(scores, budget, flagged):
     assert [(scores + noise > cut_off).sum() for noise in (-2e-16, 0, 2e-16)] == [flagged] * 3
 
 
-def test_a_file_from_before_predict_top_keeps_its_answers_and_warns_of_them(compared, people):
+def test_a_file_from_before_predict_top_also_judges_each_row_alone_and_can_still_rank(compared, people):
     model, _ = saved(compared(*NUMBERS, "--model", "logistic", "--top", "20")[0])
     del model.versions, model.contents
-    with pytest.warns(UserWarning, match="flags the top of each batch"):
-        assert (model.predict(people) == "yes").sum() == 20
+    least_likely = people.iloc[[model.predict_proba(people)[:, 1].argmin()]]
+    assert model.predict(least_likely).tolist() == ["no"]
+    assert (model.predict_top(people) == "yes").sum() == 20

@@ -18,7 +18,7 @@ from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting import fit
 from boundarylab.core.models.spec import ModelSpec
-from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache, Key
 from boundarylab.core.runtime.tasks import Priority
 
@@ -51,7 +51,7 @@ def explain(experiment, job_cache):
 
 def tune(experiment, job_cache):
     candidates = grid(experiment.models[0], {"C": [1]})
-    *_, found = search(prepared(experiment, {}, job_cache), candidates, "roc_auc", job_cache, Budget(600))
+    *_, found = search(prepared(experiment, {}, job_cache), candidates, "roc_auc", job_cache, Deadline(600))
     assert found.best().training
 
 
@@ -60,7 +60,7 @@ def rule(experiment, job_cache):
 
 
 def verdict(experiment, job_cache):
-    *_, found = triage(open_case(experiment, {}, job_cache), job_cache, Budget(600))
+    *_, found = triage(open_case(experiment, {}, job_cache), job_cache, Deadline(600))
     assert found.importances is not None
 
 
@@ -92,7 +92,7 @@ def test_cross_validation_shares_its_folds_with_explain_tune_and_triage(fits, or
 def test_a_setting_that_a_search_tried_is_not_cross_validated_again_on_the_board(fits):
     job_cache, experiment = JobCache(), on("cv")
     candidates = grid(experiment.models[0], {"C": [0.1]})
-    list(search(prepared(experiment, {}, job_cache), candidates, "roc_auc", job_cache, Budget(600)))
+    list(search(prepared(experiment, {}, job_cache), candidates, "roc_auc", job_cache, Deadline(600)))
     tuned = replace(experiment, models=lineup([candidates[0].spec]))
     after_search = run(tuned, {}, job_cache).chosen.fit.result().scores
     assert list(fits.values()) == [1] * 6

@@ -20,7 +20,7 @@ from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting.fit import fit_model
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime import cluster
-from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache, Key
 from boundarylab.core.runtime.tasks import Priority
 from boundarylab.core.runtime.workers import InProcess
@@ -81,7 +81,7 @@ def held(dask):
 def searching(job_cache, values=range(1, 13)):
     comparison = prepared(KNN, {}, job_cache)
     candidates = search.grid(KNN.models[0], {"n_neighbors": list(values)})
-    return search.search(comparison, candidates, "roc_auc", job_cache, Budget(PATIENCE))
+    return search.search(comparison, candidates, "roc_auc", job_cache, Deadline(PATIENCE))
 
 
 def scores(steps):

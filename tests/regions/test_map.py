@@ -50,7 +50,7 @@ def test_shuffling_the_validation_labels_leaves_the_layout_as_it_is(study, sourc
     )
     assert np.array_equal(one.points, other.points)
     assert (one.scales, one.clusters) == (other.scales, other.clusters)
-    assert one.painters.equals(other.painters)
+    assert one.synthetic_rows.equals(other.synthetic_rows)
 
 
 def test_the_layout_depends_on_neither_the_models_nor_the_costs_and_changes_no_number(study, churn):

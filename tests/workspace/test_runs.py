@@ -61,12 +61,12 @@ def test_the_best_of_many_tries_on_noise_is_said_to_flatter(moons):
     for seed in range(6):
         source = Generated(rows=200, label_noise=0.5)
         moons.apply(lambda e, new=source, seed=seed: replace(e, source=new, seed=seed, view=FeatureView("scores")))
-        assert moons.runs.flattery(moons.runs.rows(), "roc_auc") == ""
+        assert moons.runs.optimism(moons.runs.rows(), "roc_auc") == ""
         for k in (1, 2, 4, 8, 16, 32, 64, 100):
             turn(moons, k)
         rows = [row for row in moons.runs.rows() if row.comparable]
         shown.append(max(row.figures["roc_auc"] for row in rows))
-        expected.append(float(moons.runs.flattery(rows, "roc_auc").rpartition(" ")[2].rstrip(".")))
+        expected.append(float(moons.runs.optimism(rows, "roc_auc").rpartition(" ")[2].rstrip(".")))
     assert np.mean(shown) - 0.5 > 0.05
     assert abs(np.mean(expected) - 0.5) < np.mean(shown) - 0.5 - 0.02
 

@@ -96,7 +96,7 @@ def _in_force(model: str, dataset: Dataset) -> tuple[str, dict[str, object]]:
 
 
 def _sheet(comparison: Comparison) -> str:
-    sheet = comparison.prepared.own.reading.sheet
+    sheet = comparison.prepared.as_read.reading.sheet
     return digest_of(sheet) if sheet else ""
 
 

@@ -21,7 +21,7 @@ def why_no_tenths(comparison: Comparison) -> str:
 
 def _tenths(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
     rows, truth = comparison.problem.split.scored, comparison.truth
-    score = untied(model.fit.result().scores[:, comparison.positive_index], comparison.lots[rows])
+    score = untied(model.fit.result().scores[:, comparison.positive_index], comparison.tie_breakers[rows])
     return by_tenths(truth, score, comparison.scorer.payoffs(truth, rows))
 
 

@@ -79,7 +79,7 @@ def _earlier_uses(comparison: Comparison, files: Files, job_cache: JobCache) -> 
 def _same_question(then: Prepared, now: Prepared) -> bool:
     """Whether they share a target on one sheet. It may have been renamed, and so is also known by its place."""
     places = [set(each.table.frame.columns.get_indexer(list(each.targets))) - {-1} for each in (then, now)]
-    sheets = {then.own.reading.sheet, now.own.reading.sheet} - {None}
+    sheets = {then.as_read.reading.sheet, now.as_read.reading.sheet} - {None}
     return len(sheets) < 2 and bool(then.targets & now.targets or places[0] & places[1])
 
 

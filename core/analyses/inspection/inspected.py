@@ -224,7 +224,7 @@ class InspectedModel:
             rows = self.picture.rows(self.picture.grid(31 if wide else LINE_SIZE))
         else:
             assert isinstance(self.picture, Map)
-            rows = self.picture.painters
+            rows = self.picture.synthetic_rows
         return rows if self.spec.members else self.encoded(rows)
 
     def boundary(self, scores: Callable[[Any], np.ndarray]) -> tuple[np.ndarray, ...]:

@@ -11,7 +11,7 @@ from ...fitting.predictions import Scored, in_row_order
 from ...fitting.scheduling import start_fold
 from ...models.spec import ModelSpec
 from ...problems.problem import Problem
-from ...runtime.background import Budget
+from ...runtime.background import Deadline
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 from ..explaining.importance import auc_losses
@@ -20,7 +20,7 @@ SHUFFLED_ROWS = 600  # at least, in each fold
 
 
 def out_of_fold(
-    tasks: Sequence[tuple[Problem, ModelSpec]], job_cache: JobCache, budget: Budget
+    tasks: Sequence[tuple[Problem, ModelSpec]], job_cache: JobCache, deadline: Deadline
 ) -> Iterator[tuple[int, np.ndarray | str]]:
     """Cross-validates each model on its problem, for as long as the budget lasts.
 
@@ -33,7 +33,7 @@ def out_of_fold(
         for fold in range(len(folds))
     )
     done: dict[int, list[Scored | str]] = {}
-    for position, job in budget.each(jobs, job_cache.workers.width):
+    for position, job in deadline.each(jobs, job_cache.workers.width):
         parts = done.setdefault(task := position // len(folds), [])
         parts.append(job.error or Scored(folds[position % len(folds)][1], job.result().scores))
         if len(parts) == len(folds):
@@ -57,7 +57,12 @@ def _packed(problem: Problem) -> Problem:
 
 
 def importances(
-    problem: Problem, spec: ModelSpec, classes: np.ndarray, names: Sequence[str], job_cache: JobCache, budget: Budget
+    problem: Problem,
+    spec: ModelSpec,
+    classes: np.ndarray,
+    names: Sequence[str],
+    job_cache: JobCache,
+    deadline: Deadline,
 ) -> pd.DataFrame:
     """For each fold that the budget allows, the AUC that is lost when each column is shuffled in the held-out rows."""
     problem = _packed(problem)
@@ -68,7 +73,7 @@ def importances(
         return job_cache.job(key, _fold_losses, *arguments, priority=Priority.BACKGROUND, fits=2)
 
     jobs = map(start, range(len(problem.split.folds)))
-    done = sorted((fold, job.result()) for fold, job in budget.each(jobs, job_cache.workers.width) if not job.error)
+    done = sorted((fold, job.result()) for fold, job in deadline.each(jobs, job_cache.workers.width) if not job.error)
     return pd.DataFrame([losses for _, losses in done], columns=list(names), dtype=float).dropna()
 
 

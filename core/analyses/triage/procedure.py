@@ -20,7 +20,7 @@ from ...models.spec import ModelSpec
 from ...problems.findings import Finding
 from ...problems.pairs import best_pairs
 from ...problems.problem import Problem
-from ...runtime.background import Budget
+from ...runtime.background import Deadline
 from ...runtime.jobs import JobCache
 from . import jobs
 from .case import Case, sample
@@ -37,44 +37,44 @@ USEFUL_AUC = 0.7  # "no signal" is said only when this much can be ruled out
 _YARDSTICK = ModelSpec.parse("random_forest:n_estimators=30,min_samples_leaf=2")
 
 
-def triage(case: Case, job_cache: JobCache, budget: Budget) -> Iterator[Verdict]:
+def triage(case: Case, job_cache: JobCache, deadline: Deadline) -> Iterator[Verdict]:
     """Checks a table, tries models on it and recommends one. It yields the verdict after each step."""
     verdict, problem = Verdict(case, findings=tuple(check(case))), case.problem
     yield verdict
-    verdict = yield from _try_models(verdict, job_cache, budget.part(MODELS_SHARE))
+    verdict = yield from _try_models(verdict, job_cache, deadline.part(MODELS_SHARE))
     if verdict.best:
         yield (verdict := replace(verdict, signal=_signal(verdict), doing="Weighing the columns", progress=0.75))
     if verdict.signal and verdict.signal.status == "found":
-        verdict = _with_threshold(_recommend(verdict, job_cache, budget), job_cache, budget)
+        verdict = _with_threshold(_recommend(verdict, job_cache, deadline), job_cache, deadline)
         yield replace(verdict, progress=0.8)
     if verdict.leaks:
         spec = next((tried.suggestion.spec for tried in (verdict.recommended, verdict.best) if tried), _YARDSTICK)
         other = case.with_leaks if verdict.left_out else case.problem.without(verdict.leaks)
-        verdict = replace(verdict, other_way=_auc(case, other, spec, job_cache, budget))
-        if verdict.other_way is None and budget.spent:
-            verdict = _cut(verdict, budget, "the suspected leaks could be scored both ways")
+        verdict = replace(verdict, other_way=_auc(case, other, spec, job_cache, deadline))
+        if verdict.other_way is None and deadline.spent:
+            verdict = _cut(verdict, deadline, "the suspected leaks could be scored both ways")
         yield verdict
     if verdict.recommended:
-        verdict = yield from _weigh_columns(verdict, problem, job_cache, budget)
+        verdict = yield from _weigh_columns(verdict, problem, job_cache, deadline)
     yield replace(verdict, doing="", progress=1.0)
 
 
-def _auc(case: Case, problem: Problem, spec: ModelSpec, job_cache: JobCache, budget: Budget) -> float | None:
+def _auc(case: Case, problem: Problem, spec: ModelSpec, job_cache: JobCache, deadline: Deadline) -> float | None:
     if not problem.dataset.features.shape[1]:
         return 0.5
-    for _, scores in jobs.out_of_fold([(problem, spec)], job_cache, budget):
+    for _, scores in jobs.out_of_fold([(problem, spec)], job_cache, deadline):
         if not isinstance(scores, str):
             return case.auc(problem.split.held_out, scores).value
     return None
 
 
-def _try_models(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Stage:
+def _try_models(verdict: Verdict, job_cache: JobCache, deadline: Deadline) -> Stage:
     case = verdict.case
     offered = tuple(shortlist(case))
     yield (verdict := replace(verdict, shortlist=offered, doing="Trying the models", progress=0.1))
     results: dict[int, Tried | str] = {}
     tasks = [(case.problem_for(suggestion.spec), suggestion.spec) for suggestion in offered]
-    for index, scores in jobs.out_of_fold(tasks, job_cache, budget):
+    for index, scores in jobs.out_of_fold(tasks, job_cache, deadline):
         results[index] = scores if isinstance(scores, str) else Tried.of(case, offered[index], scores)
         tried = tuple(result for _, result in sorted(results.items()) if isinstance(result, Tried))
         failed = tuple((offered[i], result) for i, result in sorted(results.items()) if isinstance(result, str))
@@ -82,11 +82,11 @@ def _try_models(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Stage:
             verdict := replace(verdict, tried=tried, failed=failed, progress=0.1 + 0.6 * len(results) / len(offered))
         )
     untried = [suggestion.title for index, suggestion in enumerate(offered) if index not in results]
-    return _cut(verdict, budget, f"{listing(untried)} could be tried") if untried else verdict
+    return _cut(verdict, deadline, f"{listing(untried)} could be tried") if untried else verdict
 
 
-def _cut(verdict: Verdict, budget: Budget, what: str) -> Verdict:
-    return replace(verdict, cuts=(*verdict.cuts, f"{budget.reason} before {what}."))
+def _cut(verdict: Verdict, deadline: Deadline, what: str) -> Verdict:
+    return replace(verdict, cuts=(*verdict.cuts, f"{deadline.reason} before {what}."))
 
 
 def _signal(verdict: Verdict) -> Signal:
@@ -113,7 +113,7 @@ def _signal(verdict: Verdict) -> Signal:
     return Signal("none" if visible and best.auc < USEFUL_AUC else "too_few_rows", p_value, shuffles(len(y)))
 
 
-def _recommend(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Verdict:
+def _recommend(verdict: Verdict, job_cache: JobCache, deadline: Deadline) -> Verdict:
     """The model is calibrated if it needs to be, and if that cures it."""
     case, chosen = verdict.case, simplest_tied(verdict)
     verdict, spec = replace(verdict, recommended=chosen), chosen.suggestion.spec
@@ -121,33 +121,33 @@ def _recommend(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Verdict
         return verdict
     method = "isotonic" if case.counts[case.counts > 0].min() >= 500 else "sigmoid"
     mended = Suggestion(spec.changed({"calibration": method}), chosen.suggestion.reason)
-    for _, scores in jobs.out_of_fold([(case.problem_for(mended.spec), mended.spec)], job_cache, budget):
+    for _, scores in jobs.out_of_fold([(case.problem_for(mended.spec), mended.spec)], job_cache, deadline):
         better = None if isinstance(scores, str) else Tried.of(case, mended, scores)
         cured = better and (better.trust.status != "off" or better.trust.ece < chosen.trust.ece / 2)
         if better and cured and better.brier <= chosen.brier:
             return replace(verdict, recommended=better, calibrated=True)
         return verdict
-    return _cut(verdict, budget, "the model could be calibrated")
+    return _cut(verdict, deadline, "the model could be calibrated")
 
 
-def _with_threshold(verdict: Verdict, job_cache: JobCache, budget: Budget) -> Verdict:
+def _with_threshold(verdict: Verdict, job_cache: JobCache, deadline: Deadline) -> Verdict:
     """Adds the threshold. Under a rule, the recommended model is put on a board, so that it is the board's own."""
     empty, chosen = verdict.case.ruled, verdict.recommended
     if empty is None or chosen is None:
         return replace(verdict, threshold=verdict.case.scorer.threshold)
-    if not budget.spent:
+    if not deadline.spent:
         spec = chosen.suggestion.spec
         fit = start_fit(empty.problem, spec, job_cache)
         run = ModelRun(0, spec.name, chosen.suggestion.title, estimator_spec=spec, fit=fit)
         board = with_runs(empty, [run], job_cache)
-        if len(list(budget.each(board.chosen.jobs, 1))) == len(board.chosen.jobs):
+        if len(list(deadline.each(board.chosen.jobs, 1))) == len(board.chosen.jobs):
             if error := board.chosen.error:
                 return replace(verdict, cuts=(*verdict.cuts, f"The rule could not pick a threshold. {error}"))
             return replace(verdict, threshold=board.threshold_of(board.chosen), board=board)
-    return _cut(verdict, budget, "the rule could pick a threshold")
+    return _cut(verdict, deadline, "the rule could pick a threshold")
 
 
-def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budget: Budget) -> Stage:
+def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, deadline: Deadline) -> Stage:
     assert verdict.recommended is not None
     case, dataset = verdict.case, problem.dataset
     spec = verdict.recommended.suggestion.spec
@@ -161,13 +161,13 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
     named = _named(verdict)
     names = [*dataset.columns.texts, *singles][:MOST_SHUFFLED_COLUMNS]
     losses = jobs.importances(
-        case.problem_for(spec), spec, classes=case.judged, names=names, job_cache=job_cache, budget=budget
+        case.problem_for(spec), spec, classes=case.judged, names=names, job_cache=job_cache, deadline=deadline
     )
     verdict = replace(verdict, pair=next(iter(best_pairs(problem).best_first), None), progress=0.9)
     if losses.empty:
-        return _cut(verdict, budget, "the columns could be weighed") if budget.spent else verdict
-    if len(losses) < len(problem.split.folds) and budget.spent:
-        verdict = _cut(verdict, budget, "the columns could be weighed in every fold")
+        return _cut(verdict, deadline, "the columns could be weighed") if deadline.spent else verdict
+    if len(losses) < len(problem.split.folds) and deadline.spent:
+        verdict = _cut(verdict, deadline, "the columns could be weighed in every fold")
     yield (verdict := replace(verdict, importances=losses[losses.mean().sort_values(ascending=False).index]))
 
     whole = verdict.recommended.auc if verdict.recommended else 0.5
@@ -177,8 +177,8 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, budg
         fewest = 2 if name in dataset.columns.texts else 3
         if dataset.features.shape[1] < fewest or name in named or losses[name].mean() < 0.05:
             continue
-        if (without := _auc(case, problem.without([name]), spec, job_cache, budget)) is None:
-            return _cut(verdict, budget, f"the model could be tried without '{name}'") if budget.spent else verdict
+        if (without := _auc(case, problem.without([name]), spec, job_cache, deadline)) is None:
+            return _cut(verdict, deadline, f"the model could be tried without '{name}'") if deadline.spent else verdict
         if whole - without >= max(0.08, 0.25 * (whole - 0.5)):
             fall = f"from {wording.number(whole)} to {wording.number(without)}"
             headline = f"Much rests on '{name}': without it, the AUC falls {fall}."

@@ -19,7 +19,7 @@ from ...experiment.settings import Entry
 from ...fitting.predictions import Predictions, Scored
 from ...fitting.scheduling import start_trial
 from ...problems.problem import Problem
-from ...runtime.background import Budget
+from ...runtime.background import Deadline
 from ...runtime.jobs import JobCache
 from .space import Grid, coarse_to_fine, flexibility, on_grid, scattered, searched
 from .trials import Candidate, Score, Trial
@@ -182,7 +182,7 @@ def learning_curve(entry: Entry) -> list[Candidate]:
 
 
 def search(
-    comparison: Comparison, candidates: Sequence[Candidate], metric: str, job_cache: JobCache, budget: Budget
+    comparison: Comparison, candidates: Sequence[Candidate], metric: str, job_cache: JobCache, deadline: Deadline
 ) -> Iterator[Search]:
     """Tries the candidates until the budget is spent, and yields the search as it stands after each trial.
 
@@ -199,8 +199,8 @@ def search(
     in_turn = sorted(enumerate(candidates), key=lambda each: each[1].turn)
     shown = [entry.spec for entry in comparison.experiment.models] if problem is whole else []
     jobs = (start_trial(problem, c.spec, c.share, job_cache=job_cache, on_board=c.spec in shown) for _, c in in_turn)
-    for turn, job in budget.each(jobs, job_cache.workers.width):
+    for turn, job in deadline.each(jobs, job_cache.workers.width):
         outcomes[in_turn[turn][0]] = job.error or job.result()
         yield (found := replace(found, outcomes=tuple(outcomes)))
     if None in outcomes:
-        yield replace(found, stopped=f"{budget.reason} after {found.tried} of {counted(len(candidates), 'trial')}.")
+        yield replace(found, stopped=f"{deadline.reason} after {found.tried} of {counted(len(candidates), 'trial')}.")

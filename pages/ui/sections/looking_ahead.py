@@ -117,7 +117,7 @@ def predicting(comparison: Comparison, model: ModelRun) -> None:
         place.empty()
     if run.error:
         st.error(plain(run.error))
-    elif run.budget.cancelled.is_set():
+    elif run.deadline.cancelled.is_set():
         st.button("Cancelled. Start again", on_click=_forget_rows)
     else:
         assert run.latest is not None

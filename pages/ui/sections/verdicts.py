@@ -16,7 +16,7 @@ from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.experiment.write_up import WriteUp
 from boundarylab.core.figures.exhibits import importance_figure
 from boundarylab.core.problems.findings import Finding
-from boundarylab.core.runtime.background import Background, Budget
+from boundarylab.core.runtime.background import Background, Deadline
 from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.core.workspace import recommendation
 from boundarylab.core.workspace.workspace import Workspace
@@ -41,13 +41,13 @@ def show(seconds: float) -> None:
         experiment, files, job_cache = work.experiment, dict(work.files), work.job_cache
         work.searches["triage"] = (
             about,
-            Background(lambda budget: _run(experiment, files, job_cache, budget), seconds),
+            Background(lambda deadline: _run(experiment, files, job_cache, deadline), seconds),
         )
     display.follow(work.searches["triage"][1], _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
 
 
-def _run(experiment: Experiment, files: Files, job_cache: JobCache, budget: Budget) -> Iterator[Verdict]:
-    yield from triage(open_case(experiment, files, job_cache), job_cache, budget)
+def _run(experiment: Experiment, files: Files, job_cache: JobCache, deadline: Deadline) -> Iterator[Verdict]:
+    yield from triage(open_case(experiment, files, job_cache), job_cache, deadline)
 
 
 def _answer(answer: words.Answer) -> None:

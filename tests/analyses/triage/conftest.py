@@ -11,7 +11,7 @@ from boundarylab.core.analyses.triage.procedure import triage
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
 
@@ -24,7 +24,7 @@ def stages():
         experiment = replace(
             experiment, task=replace(parts.get("task", TargetSpec()), target="y", keep=(*experiment.task.keep, *keep))
         )
-        return triage(open_case(experiment, {"frame": frame}, job_cache), job_cache, budget or Budget(math.inf))
+        return triage(open_case(experiment, {"frame": frame}, job_cache), job_cache, budget or Deadline(math.inf))
 
     return start
 

@@ -11,7 +11,7 @@ from boundarylab.core.analyses.triage.shortlist import shortlist
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.evaluation.decision import Decision
-from boundarylab.core.runtime.background import Budget
+from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
 
@@ -137,7 +137,7 @@ def test_the_board_opens_on_the_recommended_model_with_the_same_sealed_rows_and_
 
 
 def test_a_spent_budget_says_what_it_cut(finished, customers):
-    verdict = finished(customers().assign(left=lambda rows: rows["y"].str.upper()), budget=Budget(1e-9))
+    verdict = finished(customers().assign(left=lambda rows: rows["y"].str.upper()), budget=Deadline(1e-9))
     assert verdict.cuts == (
         "The budget of 1e-09 s ran out before Baseline, Logistic, Tree, SVM, Forest could be tried.",
         "The budget of 1e-09 s ran out before the suspected leaks could be scored both ways.",
@@ -147,7 +147,7 @@ def test_a_spent_budget_says_what_it_cut(finished, customers):
 
 
 def test_cancelling_keeps_what_is_known_and_says_what_is_not(stages, customers):
-    budget = Budget(math.inf)
+    budget = Deadline(math.inf)
     for verdict in stages(customers(), budget=budget):
         if len(verdict.tried) == 2:
             budget.cancelled.set()
@@ -173,7 +173,7 @@ def test_probabilities_that_are_too_sure_are_calibrated(finished):
 
 
 def test_what_a_budget_cut_short_comes_first_and_nothing_reassures(stages, customers):
-    budget = Budget(600)
+    budget = Deadline(600)
     for verdict in stages(customers(strength=2), budget=budget):
         if len(verdict.tried) == 2:
             budget.cancelled.set()

@@ -20,10 +20,10 @@ DONORS = 10
 KEPT = 0.3  # the share of its own values that a row keeps
 
 
-def painters(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int) -> pd.DataFrame:
+def synthetic_rows(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int) -> pd.DataFrame:
     """Each starts as a training row, and takes most of its values from that row's nearest neighbours.
 
-    Rows of rare classes start more often, so that their small regions have painters enough.
+    Rows of rare classes start more often, so that their small regions have synthetic rows enough.
     """
     rng, matrix = np.random.default_rng(seed), encoder(columns).fit_transform(training, y)
     chances = np.bincount(y)[y] ** -0.5
