@@ -19,6 +19,7 @@ from .predictions import (
 from .training import EstimatorSpec
 
 FULL_FITS = 120  # an hour, at the usual time limit
+MOST_ROWS_FOR_FOLD_MODELS = 20_000
 
 
 class Scheduling(TypedDict):
@@ -70,6 +71,8 @@ def start_predictions(
     problem: Problem, spec: EstimatorSpec, job_cache: JobCache, priority: Priority
 ) -> Job[Predictions]:
     """A model's out-of-fold scores for the training rows. Those of a search that has ended serve as well."""
+    if _models_are_huge(problem):
+        return _start_scores_alone(problem, spec, 1.0, job_cache=job_cache, priority=priority)
     key = fit_key(problem, spec).then("predictions")
     if found := job_cache.find(key):
         return found
@@ -105,12 +108,27 @@ def start_trial(
     key, folds = _trial_key(problem, spec, share), len(problem.split.folds)
     if found := job_cache.find(key):
         return found
-    if share == 1 and (on_board or job_cache.find(fit_key(problem, spec).then("fold", 0))):
+    if (
+        share == 1
+        and not _models_are_huge(problem)
+        and (on_board or job_cache.find(fit_key(problem, spec).then("fold", 0)))
+    ):
         each = start_folds(problem, spec, job_cache, priority=Priority.BACKGROUND)
         how = scheduling(problem, spec, Priority.LONG, fits=folds)
         return job_cache.job(key, gathered_with_training, problem, *each, **how)
-    how = scheduling(problem, spec, Priority.BACKGROUND, fits=folds)
-    return job_cache.job(key, cross_validate, problem, spec, share, **how)
+    return _start_scores_alone(problem, spec, share, job_cache=job_cache, priority=Priority.BACKGROUND)
+
+
+def _models_are_huge(problem: Problem) -> bool:
+    """Whether the server should not be sent a model for each fold. Fitted on every row, one may take a gigabyte."""
+    return problem.sizing == "full" and len(problem.split.train) > MOST_ROWS_FOR_FOLD_MODELS
+
+
+def _start_scores_alone(
+    problem: Problem, spec: EstimatorSpec, share: float, job_cache: JobCache, priority: Priority
+) -> Job[Predictions]:
+    how = scheduling(problem, spec, priority, fits=len(problem.split.folds))
+    return job_cache.job(_trial_key(problem, spec, share), cross_validate, problem, spec, share, **how)
 
 
 def _trial_key(problem: Problem, spec: EstimatorSpec, share: float) -> Key:

@@ -16,7 +16,7 @@ from boundarylab.core.comparison.running import prepared, run
 from boundarylab.core.data.sources import Builtin
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment, lineup
-from boundarylab.core.fitting import fit
+from boundarylab.core.fitting import fit, scheduling
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache, Key
@@ -97,6 +97,16 @@ def test_a_setting_that_a_search_tried_is_not_cross_validated_again_on_the_board
     after_search = run(tuned, {}, job_cache).chosen.fit.result().scores
     assert list(fits.values()) == [1] * 6
     assert (after_search == run(tuned, {}, JobCache()).chosen.fit.result().scores).all()
+
+
+def test_fits_on_every_row_of_a_large_table_share_their_folds_scores_and_keep_no_folds_model(fits, monkeypatch):
+    monkeypatch.setattr(scheduling, "MOST_ROWS_FOR_FOLD_MODELS", 50)
+    packed, pack = [], fit.Packed.of
+    monkeypatch.setattr(fit.Packed, "of", lambda trained: packed.append(trained) or pack(trained))
+    job_cache = JobCache()
+    for step in (board, tune):
+        step(replace(on("cv"), sizing="full"), job_cache)
+    assert (of_logistic(fits), len(packed)) == ([1] * 6, 1)
 
 
 def test_a_board_does_not_wait_behind_a_search_for_a_fit_that_both_want():
