@@ -16,7 +16,7 @@ from ..errors import FitError, InputError, listing
 from ..experiment.settings import LONGEST_TITLE, MOST_MODELS, free_title
 from ..fitting.own_models import OwnModel, columns_of, label_text
 from ..fitting.own_steps import kind_of
-from ..models.registry import CLASSIFIERS
+from ..models.registry import find_classifier, report_plugin_faults
 from ..models.spec import ModelSpec
 from ..parameters import parse_spec
 
@@ -49,8 +49,9 @@ def given_models(models: Any, frame: pd.DataFrame, all_fitted: bool = False) -> 
 
 def _model(model: Any, frame: pd.DataFrame, all_fitted: bool) -> tuple[Any, bool, str]:
     if isinstance(model, str):
-        if all_fitted or (model in frame and parse_spec(model)[0] not in CLASSIFIERS):
+        if all_fitted or (model in frame and not find_classifier(parse_spec(model)[0])):
             return model, False, model
+        report_plugin_faults()
         spec = ModelSpec.parse(model)
         return spec, False, spec.classifier.short or spec.classifier.title
     fitted = all_fitted or isinstance(model, FrozenEstimator)

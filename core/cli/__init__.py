@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..errors import InputError
+from ..version import __version__
 
 COMMANDS = {
     "serve": "Start the dashboard.",
@@ -30,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Exit status 0 when there is a result, and 2 for input that cannot be used."""
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="boundarylab", description="Compare classifiers by eye.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)

@@ -13,6 +13,7 @@ from ..experiment import options, stored
 from ..experiment.options import Options, with_options
 from ..experiment.settings import Experiment, lineup
 from ..experiment.uses import after_use
+from ..models.registry import report_plugin_faults
 from ..models.spec import ModelSpec
 from ..runtime.jobs import JobCache
 from .reading import reading_of
@@ -20,6 +21,7 @@ from .reading import reading_of
 
 def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, File]]:
     """The experiment that the arguments ask for, and the files that it reads, by their digests."""
+    report_plugin_faults()
     a, files = arguments, dict[str, File]()
 
     def upload(path: str, reading: Reading) -> Upload:

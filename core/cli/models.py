@@ -1,6 +1,6 @@
 import argparse
 
-from ..models.registry import CLASSIFIERS
+from ..models.registry import all_classifiers, report_plugin_faults
 from ..parameters import spell
 from .output import add_json, print_json
 
@@ -10,23 +10,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    report_plugin_faults()
     if arguments.json:
         models = [
             {
                 "name": entry.name,
                 "title": entry.title,
                 "summary": entry.summary,
+                "package": entry.package or None,
                 "parameters": [
                     {"name": p.name, "default": p.default, "allowed": p.allowed(), "help": p.help}
                     for p in entry.all_parameters
                 ],
             }
-            for entry in CLASSIFIERS.values()
+            for entry in all_classifiers().values()
         ]
         print_json({"models": models})
         return
-    for entry in CLASSIFIERS.values():
-        print(f"{entry.name}: {entry.title}. {entry.summary}")
+    for entry in all_classifiers().values():
+        origin = f" From the package {entry.package}." if entry.package else ""
+        print(f"{entry.name}: {entry.title}. {entry.summary}{origin}")
         for parameter in entry.all_parameters:
             print(f"  {parameter.name + '=' + spell(parameter.default):30}{parameter.allowed()}")
         print()

@@ -84,13 +84,17 @@ class Classifier:
     smallest_leaf: Callable[[Settings], int | None] = lambda _: None  # in rows, if it is made of trees
     settles_without_mistakes: bool = False  # it has converged only when it gets every training row right
     unsettled: str = "Did not converge: it stopped at its step limit."
+    package: str = ""  # the other package that added it, which is filled in when it is loaded
 
     def build(self, settings: Settings, context: Context) -> BaseEstimator:
         """The estimator alone, seeded."""
-        own = {p.name: settings[p.name] for p in self.parameters if p.applies(settings)}
-        estimator = self.estimator(**self.arguments(own, context))
+        in_force = {p.name: settings[p.name] for p in self.parameters if p.applies(settings)}
+        estimator = self.estimator(**self.arguments(in_force, context))
         if "random_state" in estimator.get_params(deep=False):
             estimator.set_params(random_state=context.seed)
+        elif self.package:  # a pipeline or a wrapper has no seed to hand down to its parts
+            seeds = [name for name in estimator.get_params() if name.endswith("__random_state")]
+            estimator.set_params(**dict.fromkeys(seeds, context.seed))
         return estimator
 
     @cached_property

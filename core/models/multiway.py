@@ -10,7 +10,7 @@ from scipy.special import betaincinv, xlogy
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .binning import equal_count_cuts
 
@@ -59,6 +59,20 @@ def _rated(test: Test, values: np.ndarray, votes: np.ndarray, least: float, pena
     return Test(test.feature, test.edges, test.by_level, gain=gain, ratio=gain * total / _bits(table.sum(axis=1)))
 
 
+def _row_weights(given: Any, rows: int) -> np.ndarray:
+    """One weight for each row, from a `sample_weight` argument. Raises ValueError for weights that cannot be used."""
+    if given is None or np.isscalar(given):
+        given = np.full(rows, 1.0 if given is None else given)
+    weights = check_array(
+        given, ensure_2d=False, dtype=np.float64, ensure_non_negative=True, input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, and there are {rows} rows. Give one for each.")
+    if not weights.any():
+        raise ValueError("Every sample weight is zero. Give at least one row a weight above zero.")
+    return weights
+
+
 class _MultiwayTree(ClassifierMixin, BaseEstimator):
     """A row with a gap goes down every branch, in the shares of the rows that had a value."""
 
@@ -68,7 +82,7 @@ class _MultiwayTree(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(y)
-        weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
+        weight = _row_weights(sample_weight, len(X))
         self.classes_, codes = np.unique(y, return_inverse=True)
         X, one_hot, weight = X[weight > 0], np.eye(len(self.classes_))[codes[weight > 0]], weight[weight > 0]
         self._prepare(X, weight)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..data.dataset import Dataset
-from ..errors import InputError, unknown
+from ..errors import FitError, InputError
 from ..parameters import Parameter, Value, parse_spec, resolve, spell
 from .classifier import Classifier
 from .members import NESTED, as_member
 from .pooling import FEWEST_ROWS
-from .registry import CLASSIFIERS
+from .registry import find_classifier, missing_classifier
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class ModelSpec:
     large: bool = field(default=False, repr=False)  # it is fitted by its classifier's engine for large tables
 
     def __post_init__(self) -> None:
-        if self.name not in CLASSIFIERS:
-            raise unknown("model", self.name, sorted(CLASSIFIERS))
+        if find_classifier(self.name) is None:
+            raise missing_classifier(self.name)
         given = dict(self.settings)
         settings = resolve(self.classifier.all_parameters, given, self.name)
         if "calibration" not in {name.strip().casefold() for name in given}:
@@ -40,7 +40,15 @@ class ModelSpec:
 
     @property
     def classifier(self) -> Classifier:
-        return CLASSIFIERS[self.name].when_large if self.large else CLASSIFIERS[self.name]
+        """The declaration that this spec gives settings to. Raises FitError on a worker that lacks it."""
+        if (classifier := find_classifier(self.name)) is None:
+            raise FitError(f"A worker has no model '{self.name}'. Install the package that adds it on every worker.")
+        return classifier.when_large if self.large else classifier
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        """The other packages that this model, or any of its members, comes from."""
+        return tuple(dict.fromkeys(filter(None, (spec.classifier.package for spec in (self, *self.members)))))
 
     def __getitem__(self, name: str) -> Any:
         return dict(self.settings)[name]

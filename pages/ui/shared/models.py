@@ -11,7 +11,7 @@ from boundarylab.core.comparison.reference_scores import knows_truth
 from boundarylab.core.experiment.edits import with_task
 from boundarylab.core.experiment.settings import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
 from boundarylab.core.models.members import Members, as_member
-from boundarylab.core.models.registry import CLASSIFIERS
+from boundarylab.core.models.registry import all_classifiers, plugins, report_plugin_faults
 from boundarylab.core.parameters import Parameter, Real, Value, spell
 
 from . import state
@@ -34,7 +34,7 @@ def model_list() -> None:
     one_of(
         st.selectbox,
         "Add a model",
-        {name: classifier.title for name, classifier in CLASSIFIERS.items()},
+        {name: classifier.title for name, classifier in all_classifiers().items()},
         value=None,
         moved=_add,
         key="add-model",
@@ -42,12 +42,20 @@ def model_list() -> None:
         disabled=len(experiment.models) >= MOST_MODELS,
         label_visibility="collapsed",
     )
+    _plugin_faults()
     for entry in experiment.models:
         _panel(entry, full=len(experiment.models) >= MOST_MODELS)
     if knows_truth(experiment, current.comparison.problem):
         explained = "The generator knows its true probabilities, so it can show the boundary that no model can beat."
         show = lambda e, on: replace(e, best_possible=on)  # noqa: E731
         bound(st.toggle, "Show the best possible", experiment.best_possible, apply=show, key="best", help=explained)
+
+
+def _plugin_faults() -> None:
+    """Says, under the list of classifiers and in the server's log, which of other packages' are missing from it."""
+    report_plugin_faults()
+    for fault in plugins().faults:
+        st.caption(plain(fault))
 
 
 def _add(name: str) -> None:
