@@ -1,1 +1,1 @@
-"""Where rows come from: generators, files, column roles and splits."""
+"""Supplies the rows that models learn from: it reads or generates a table, gives its columns roles, and splits it."""

@@ -21,7 +21,7 @@ LARGEST = 1e38  # trees work in 32-bit numbers
 
 @dataclass(frozen=True)
 class TargetSpec:
-    """What to predict, and from what. None leaves the choice to the defaults."""
+    """The user's choice of what to predict, and from which columns. None leaves a choice to the defaults."""
 
     target: ColumnName | None = None
     features: tuple[ColumnName, ...] | None = None
@@ -43,7 +43,7 @@ class TargetSpec:
 
 @dataclass(frozen=True)
 class Columns:
-    """Feature names, by how they are encoded."""
+    """The names of a dataset's features, grouped by how they are encoded for a model."""
 
     numbers: tuple[str, ...]
     categories: tuple[str, ...] = ()
@@ -55,6 +55,8 @@ class Columns:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """The rows that models learn from and are scored on: their features, and the class of each as a code."""
+
     features: pd.DataFrame  # its index is each row's position in the table
     columns: Columns
     target: str
@@ -76,25 +78,30 @@ class Dataset:
 
     @property
     def only_scores(self) -> bool:
-        """Whether its features are the scores themselves, so that no model can be fitted or asked."""
+        """Whether the features are just the columns of scores, so that no model can be fitted or asked."""
         return bool(self.score_columns) and self.score_columns[0] in self.features
 
     @property
     def targets(self) -> tuple[str, ...]:
+        """The names of the columns to predict: the target, or each of several labels."""
         return self.labels.names if self.labels else (self.target,)
 
     @property
     def counts(self) -> np.ndarray:
+        """The number of rows in each class."""
         return np.bincount(self.y, minlength=len(self.classes))
 
     @property
     def strata(self) -> np.ndarray:
-        """What samples are stratified by. With many labels it is the first, whichever is shown."""
+        """Each row's class for stratified sampling. With many labels it is the first, whichever is shown."""
         return self.y if self.labels is None else self.labels.on[:, 0]
 
     @property
     def for_splitting(self) -> "Dataset":
-        """With many labels, the split follows the first, so that it stays put when another is shown."""
+        """The dataset as the split sees it.
+
+        With many labels, the split follows the first, so that it stays put when another is shown.
+        """
         return self if self.labels is None else self.showing(self.labels.names[0])
 
     def default_positive(self, rows: np.ndarray | slice = slice(None)) -> int:
@@ -119,9 +126,11 @@ class Dataset:
         return int(np.flatnonzero(enough == enough.min())[-1])
 
     def code(self, label: str) -> int:
+        """The position in `classes` of the class that a typed label means."""
         return self.classes.index(find_label(label, self.classes))
 
     def showing(self, label: str) -> "Dataset":
+        """A dataset of several labels, with this label as its target."""
         assert self.labels is not None
         index = self.labels.names.index(label)
         return replace(
@@ -129,6 +138,7 @@ class Dataset:
         )
 
     def only(self, names: Sequence[str]) -> "Dataset":
+        """The dataset with just these features, in this order."""
         kinds = [set(kind) for kind in astuple(self.columns)]
         columns = Columns(*(tuple(name for name in names if name in kind) for kind in kinds))
         return replace(self, features=self.features[list(names)], columns=columns)
@@ -145,7 +155,7 @@ def find_label(label: str, classes: Sequence[str]) -> str:
 
 
 def model_inputs(features: pd.DataFrame, texts: Sequence[str]) -> pd.DataFrame:
-    """A date counts as days since 1970, and a missing text as an empty one."""
+    """The features as models take them: a date as days since 1970, and a missing text as an empty one."""
     for name in features.select_dtypes("datetime").columns:
         features = features.assign(**{name: (features[name] - pd.Timestamp(0)) / pd.Timedelta(days=1)})
     return features.fillna(dict.fromkeys(texts, "")) if texts else features

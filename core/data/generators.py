@@ -34,6 +34,8 @@ KNOBS = (
 
 @dataclass(frozen=True)
 class Generated:
+    """A source of data that draws points of a named shape on a plane, such as two moons."""
+
     shape: str = "moons"
     rows: int = 500
     noise: float = 0.2
@@ -56,7 +58,7 @@ class Generated:
 
     @classmethod
     def of(cls, shape: str, **given: object) -> "Generated":
-        """A shape with its own defaults, and the given settings checked."""
+        """The source for a shape, with the given settings checked and the shape's defaults for the rest."""
         if shape not in SHAPES:
             raise unknown("generator", shape, SHAPES)
         settings: dict[str, Any] = resolve(KNOBS, SHAPES[shape].defaults | given, shape)
@@ -64,25 +66,29 @@ class Generated:
 
     @property
     def name(self) -> str:
+        """The name by which a command asks for this source."""
         return self.shape
 
     @property
     def title(self) -> str:
+        """The shape's name on screen."""
         return SHAPES[self.shape].title
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The names of the classes."""
         return SHAPES[self.shape].labels[: self.classes]
 
     @property
     def counts(self) -> np.ndarray:
-        """Rows of each class. Every class gets three, the fewest that a split can use."""
+        """The number of rows in each class. Every class gets at least three, the fewest that a split can use."""
         last = round(self.rows * self.balance) if self.balance else self.rows // self.classes
         last = min(max(last, 3), self.rows - 3 * (self.classes - 1))
         each, spare = divmod(self.rows - last, self.classes - 1)
         return np.array([each + (k < spare) for k in range(self.classes - 1)] + [last])
 
     def frame(self, seed: int) -> pd.DataFrame:
+        """Draws the table for a seed: the two axes, any noise columns, and the class."""
         rng = np.random.default_rng(seed)
         points, y = self.draw(self.counts, rng)
         columns = dict(zip(AXES, points.T, strict=True))
@@ -90,7 +96,7 @@ class Generated:
         return pd.DataFrame(columns | {TARGET: np.array(self.labels)[y]})
 
     def draw(self, counts: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Shuffled points and their class codes, with so many of each class."""
+        """Draws shuffled points and their class codes, with `counts` of each class."""
         y = rng.permutation(np.repeat(np.arange(self.classes), counts))
         # Label noise leaves the class sizes alone: a noisy row lies where a row of a random class would.
         noisy = rng.random(len(y)) < self.label_noise

@@ -20,7 +20,10 @@ LARGEST_GROUP = 0.25  # of the rows; two groupings that chain into more than thi
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """What ties a table's rows together. It is found on all rows that have a label, whatever is dropped or merged."""
+    """What ties a table's rows together: copies, and entities such as a customer with several rows.
+
+    It is found on all rows that have a label, whatever is dropped or merged.
+    """
 
     index: pd.Index
     y: np.ndarray
@@ -35,7 +38,10 @@ class Structure:
 
 
 def find_structure(table: Table, task: TargetSpec, dataset: Dataset, date: str | None) -> Structure:
-    """The `date` that a split follows is no entity, however it repeats."""
+    """Finds the copies and the entities among a table's rows.
+
+    The `date` that a split follows is no entity, however it repeats.
+    """
     targets = dataset.targets
     values = table.frame[targets[0]].dropna()
     if is_numeric(table, targets[0]) and values.nunique() > (MOST_CLASSES if task.cut is None else 12):
@@ -79,7 +85,7 @@ def grouped_rows(
 
 
 def keeps_whole(groups: np.ndarray | None, inner: np.ndarray) -> bool:
-    """Whether no inner group is cut."""
+    """Whether each of the `inner` groups lies wholly inside one of `groups`. Both have a number for each row."""
     return groups is not None and len(pd.unique(inner * (groups.max() + 1) + groups)) == len(pd.unique(inner))
 
 
@@ -108,8 +114,8 @@ def _asked_for(table: Table, dataset: Dataset, how: Splitting, index: pd.Index) 
 
 def _grouped(asked: np.ndarray | None, copies: np.ndarray | None, entities: list[Entity]) -> np.ndarray | None:
     groups = asked
-    for own in (*(entity.groups for entity in entities), copies):
-        if own is not None and (both := joined(groups, own)) is not None:
-            largest = max(LARGEST_GROUP * len(own), 0 if groups is None else np.bincount(groups).max())
+    for grouping in (*(entity.groups for entity in entities), copies):
+        if grouping is not None and (both := joined(groups, grouping)) is not None:
+            largest = max(LARGEST_GROUP * len(grouping), 0 if groups is None else np.bincount(groups).max())
             groups = both if groups is None or np.bincount(both).max() <= largest else groups
     return groups

@@ -15,13 +15,15 @@ MOST_LABELS = 100
 
 @dataclass(frozen=True, eq=False)
 class Labels:
+    """The yes-or-no targets of a dataset that has several, and which of them are on in each row."""
+
     names: tuple[str, ...]
     values: tuple[tuple[str, ...], ...]  # how each column spells off, then on
     on: np.ndarray  # [row, label]
 
 
 def read_labels(table: Table, names: Sequence[str]) -> tuple[Labels, np.ndarray]:
-    """The labels of the rows that have all of them, and which rows those are. 1, yes and true count as on."""
+    """Reads these columns as labels, and marks the rows that have all of them. 1, yes and true count as on."""
     if not 2 <= len(names) <= MOST_LABELS:
         raise InputError(f"Name from 2 to {MOST_LABELS} label columns, not {len(names)}. For one, make it the target.")
     frame = pd.DataFrame({name: table.labels(name) for name in names})
@@ -37,7 +39,10 @@ def read_labels(table: Table, names: Sequence[str]) -> tuple[Labels, np.ndarray]
 
 
 def likely_labels(table: Table, target: str) -> tuple[str, ...]:
-    """The run of 0/1 columns at one end of the table that the target stands in, if the others are not like them."""
+    """The columns that look like a set of labels with the target among them; empty if there is no such set.
+
+    They are a run of 0/1 columns at one end of the table, in which no other column has just two values.
+    """
     binary = [column.name for column in table.columns if column.distinct == 2]
     for columns in (table.columns, table.columns[::-1]):
         run = {column.name for column in takewhile(lambda column: column.distinct == 2, columns)}

@@ -1,4 +1,7 @@
-"""A frame just as its user has it, for models of their own. Reading a table changes its types, names and spellings."""
+"""Keeps a caller's DataFrame as it was given, so that their own models get the input that they expect.
+
+Reading a table changes its types, names and spellings.
+"""
 
 import sys
 from collections.abc import Sequence
@@ -19,6 +22,8 @@ FEW_CODES = 30  # whole numbers with no more values than this may well be codes,
 
 @dataclass(frozen=True, eq=False)
 class Original:
+    """A caller's DataFrame beside the table that was read from it, to translate rows from the table's form."""
+
     raw: pd.DataFrame  # it has the table's rows and columns, in their order
     table: Table
     form: Form
@@ -26,13 +31,14 @@ class Original:
 
     @cached_property
     def places(self) -> dict[str, int]:
+        """The position of each column, by its name in the table."""
         return {name: place for place, name in enumerate(self.table.frame)}
 
     @cached_property
     def names(self) -> dict[Any, str]:
-        """The table's name for each of the user's."""
+        """The table's name for each column, by its name in the user's frame."""
         names = dict(zip(self.raw.columns, self.table.frame.columns, strict=True))
-        return {str(own): name for own, name in names.items()} | names  # XGBoost keeps numbers as text
+        return {str(heading): name for heading, name in names.items()} | names  # XGBoost keeps numbers as text
 
     @cached_property
     def _read(self) -> pd.DataFrame:
@@ -43,7 +49,7 @@ class Original:
         return self.raw.iloc[dataset.features.index, self.places[dataset.target]]
 
     def rows(self, features: pd.DataFrame, names: Sequence[str], form: Form | None = None) -> Any:
-        """These columns, in the user's own types. Real rows come back untouched.
+        """The named columns of these rows, in the user's own types. Real rows come back untouched.
 
         A row that was made up for a picture or an explanation is written as the real ones are. Its columns that are no
         features are those of the row that it was made from, or else of the first.

@@ -22,7 +22,10 @@ Point = tuple[float, float, PaintedClassName, int]  # the two features in the da
 
 @dataclass(frozen=True)
 class Painting:
-    """A point's turn counts the points of its class that came before it. That alone decides its side of the split."""
+    """The points that the user has added to a dataset, and the rows that they have erased from it.
+
+    A point's turn counts the points of its class that came before it. That alone decides its side of the split.
+    """
 
     points: tuple[Point, ...] = ()
     erased: tuple[int, ...] = ()  # positions in the table
@@ -37,14 +40,17 @@ class Painting:
         return bool(self.points or self.erased)
 
     def among(self, classes: Sequence[str]) -> "Painting":
-        """Without the points of other classes, which wait until their class is back."""
+        """The painting with only the points of these classes. The others wait until their class is back."""
         known = {label.casefold() for label in classes}
         return replace(self, points=tuple(point for point in self.points if point[2].strip().casefold() in known))
 
     def adding(self, places: np.ndarray, label: str, bounds: Bounds) -> "Painting":
-        """Places are rounded to about a thousandth of the picture, which keeps links short."""
+        """The painting with a point of one class at each of these places.
+
+        Places are rounded to about a thousandth of the picture, which keeps links short.
+        """
         digits = [2 - math.floor(math.log10((high - low) / 2)) for low, high in bounds]
-        first = 1 + max((turn for _, _, own, turn in self.points if own == label), default=-1)
+        first = 1 + max((turn for _, _, point_label, turn in self.points if point_label == label), default=-1)
         added = [
             (round(x, digits[0]), round(y, digits[1]), label, first + i) for i, (x, y) in enumerate(places.tolist())
         ]
@@ -52,18 +58,24 @@ class Painting:
 
 
 class TooFewPoints(InputError):
+    """Raised while a painted dataset lacks two classes to fit, or any row to score."""
+
     def __init__(self) -> None:
         super().__init__("Paint a few points in each of two classes, and the models will follow.")
 
 
 def can_paint(dataset: Dataset) -> bool:
+    """Whether a dataset can be painted on, which takes exactly two numeric features and one target."""
     return len(dataset.columns.numbers) == dataset.features.shape[1] == 2 and dataset.labels is None
 
 
 def painted(
     table: Table, dataset: Dataset, split: Split, painting: Painting, how: Splitting
 ) -> tuple[Table, Dataset, Split]:
-    """The other rows keep their places in the split. Painted points are never sealed, or they would vanish."""
+    """The table, the dataset and the split with a painting's points added and its erased rows left out.
+
+    The other rows keep their places in the split. Painted points are never sealed, or they would vanish.
+    """
     if not can_paint(dataset):
         raise InputError("Painted points need two numeric features and one target. Clear the painting first.")
     painting = painting.among(dataset.classes)
@@ -98,13 +110,14 @@ def painted(
     )
     if split.groups is not None:
         split = replace(split, groups=np.append(split.groups[kept], len(split.groups) + new))
-    own = table.frame.assign(**{dataset.target: table.labels(dataset.target)})
-    frame = pd.concat([own, added.assign(**{dataset.target: labels})], ignore_index=True)
+    labelled = table.frame.assign(**{dataset.target: table.labels(dataset.target)})
+    frame = pd.concat([labelled, added.assign(**{dataset.target: labels})], ignore_index=True)
     dataset = replace(dataset, features=pd.concat([dataset.features[kept], added]), y=y, fixed_positive=positive)
     spellings = {name: spelling for name, spelling in table.spellings.items() if name != dataset.target}
     return replace(table, frame=frame, spellings=spellings), dataset, split
 
 
 def blank_split(how: Splitting) -> Split:
+    """A split of no rows, for a canvas that has not been painted on."""
     nothing = np.empty(0, dtype=np.int64)
     return Split(how.mode, train=nothing, scored=nothing, test=nothing, folds=((nothing, nothing),) * how.folds)

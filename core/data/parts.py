@@ -1,4 +1,4 @@
-"""Dealing rows out to training, validation and test, and to folds."""
+"""Deals rows out to the parts of a split (training, validation and test), and to folds."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -19,15 +19,17 @@ MOST_GROUPS_TO_BALANCE = 500  # StratifiedGroupKFold is slow, and so many groups
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """What a split must respect, with an entry for each row."""
+    """The classes, groups and times that a split must respect, with an entry for each row."""
 
     y: np.ndarray
     groups: np.ndarray | None = None  # rows that share a number stay together
     times: np.ndarray | None = None  # later rows have higher numbers
 
     def take(self, positions: np.ndarray) -> "Rows":
-        """Their groups and times count from 0 again, in the same order."""
-        groups, times = (None if own is None else _ranks(own[positions]) for own in (self.groups, self.times))
+        """The rows at these positions. Their groups and times count from 0 again, in the same order."""
+        groups, times = (
+            None if numbers is None else _ranks(numbers[positions]) for numbers in (self.groups, self.times)
+        )
         return Rows(self.y[positions], groups, times)
 
     @property
@@ -53,7 +55,7 @@ def joined(one: np.ndarray | None, other: np.ndarray | None) -> np.ndarray | Non
 
 
 def dataset_parts(dataset: Dataset, rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | None) -> np.ndarray:
-    """As `assign_parts`, for any way of scoring. It refuses a dataset that is too small to split."""
+    """Each row's part, under any way of scoring. Raises InputError for a dataset that is too small to split."""
     if how.mode in ("train", "file"):
         return np.full(len(dataset.y), TRAIN)
     dataset = dataset.for_splitting
@@ -69,7 +71,10 @@ def dataset_parts(dataset: Dataset, rows: Rows, how: Splitting, seed: int, seale
 
 
 def make_split(dataset: Dataset, rows: Rows, parts: np.ndarray, how: Splitting, seed: int) -> Split:
-    """`rows` describes the table's own rows, which any test file's follow."""
+    """Builds the split, with its folds, from each row's part.
+
+    `rows` describes the table's own rows. In the dataset, those of any test file come after them.
+    """
     y = dataset.for_splitting.y
     train = np.flatnonzero(parts < TEST if how.mode == "cv" else parts == TRAIN)
     if len(np.unique(y[train])) < 2:
@@ -93,11 +98,14 @@ def make_split(dataset: Dataset, rows: Rows, parts: np.ndarray, how: Splitting, 
 
 
 def assign_parts(rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | None = None) -> np.ndarray:
-    """Each row's part. `sealed` marks the test rows, if they are settled; it cuts through no group."""
+    """Gives each row its part: TRAIN, VALIDATION, TEST or UNUSED.
+
+    `sealed` marks the test rows, if they are settled. It cuts through no group.
+    """
     units = rows.units
     if units is not None and rows.times is not None:
         # A group that spans two periods keeps only its rows in one, or else it would be seen both early and late.
-        by_time, by_group = (_in_order(np.bincount(own), how)[own] for own in (rows.times, units))
+        by_time, by_group = (_in_order(np.bincount(numbers), how)[numbers] for numbers in (rows.times, units))
         parts = np.where(by_time == by_group, by_time, UNUSED)
         return parts if sealed is None else np.where(sealed, TEST, np.where(parts == TEST, UNUSED, parts))
     if units is None:
@@ -173,7 +181,7 @@ def make_folds(rows: Rows, count: int, seed: int) -> list[Fold]:
 
 
 def blocks_in_order(numbers: np.ndarray, count: int) -> np.ndarray:
-    """Each row's block, of about equal size. Equal numbers share one."""
+    """Cuts rows into `count` blocks of about equal size, in the order of their numbers. Equal numbers share one."""
     return (pd.Series(numbers).rank(method="min").to_numpy(dtype=int) - 1) * count // len(numbers)
 
 
@@ -197,7 +205,7 @@ def design_effect(y: np.ndarray, groups: np.ndarray) -> float:
 
 
 def independent_rows(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Marks as many rows of each group as it is worth."""
+    """Marks a sample of each group's rows, as large as the number of independent rows that the group is worth."""
     sizes = np.bincount(groups)[groups]
     worth = np.rint(sizes / (1 + (sizes - 1) * _class_agreement(y, groups)))
     shuffled = pd.Series(groups).sample(frac=1, random_state=0)

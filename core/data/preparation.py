@@ -28,6 +28,8 @@ MOST_CHECKED_LABELS = 10
 
 @dataclass(frozen=True, eq=False)
 class Checked:
+    """A dataset and its split after the data checks, with what the checks found."""
+
     table: Table  # with the rows of any test file after its own
     dataset: Dataset
     split: Split
@@ -43,7 +45,10 @@ def check_and_split(
     may_leak: bool = True,
     with_test_file: Callable[[Dataset], Table] | None = None,
 ) -> Checked:
-    """`task` names its target. `with_test_file` adds a second file's rows, which must have a dataset's columns."""
+    """Makes a table's dataset, runs the data checks on it, and splits its rows.
+
+    `task` names its target. `with_test_file` adds a second file's rows, which must have a dataset's columns.
+    """
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     how = replace(how, group=group, date=date)
     dataset = make_dataset(table, task, [name for name in (group, date) if name], for_fitting=how.mode != "given")
@@ -94,7 +99,7 @@ def _vouched(table: Table, task: TargetSpec) -> set[str]:
 
 
 def _followed(table: Table, task: TargetSpec, entities: list[Entity]) -> list[Entity]:
-    """Those that the split keeps whole. A measurement stays a feature anyway, so only `keep` overrules it."""
+    """The entities that the split keeps whole. A measurement stays a feature anyway, so only `keep` overrules it."""
     vouched, kept = _vouched(table, task), {table.column(name).name for name in task.keep}
     return [entity for entity in entities if entity.column not in (vouched if entity.is_name else kept)]
 
@@ -140,15 +145,15 @@ def _grouping_checks(structure: Structure, rows: Rows, group: str | None) -> lis
 
 
 def _shifts(table: Table, dataset: Dataset, split: Split, checks: list[Check], how: Splitting) -> Shifts:
-    """The date itself is bound to differ."""
+    """How the scored rows differ from the training rows. The split's date is bound to differ, so it is left out."""
     sides = (dataset.features.index[rows] for rows in (split.train, split.scored))
-    before, after = (separate_cases(table.frame.loc[own], checks, how.group) for own in sides)
+    before, after = (separate_cases(table.frame.loc[index], checks, how.group) for index in sides)
     names = [name for name in dataset.features if name != how.date]
     return find_shifts(before[names], after[names], dataset.columns.texts)
 
 
 def separate_cases(rows: pd.DataFrame, checks: Sequence[Check], group: str | None) -> pd.DataFrame:
-    """One row for each customer or the like, and for each set of copies."""
+    """Keeps one row for each entity, such as a customer, and for each set of copies."""
     entities = [*(check.columns[0] for check in checks if check.code == "groups"), *filter(None, [group])]
     for name in (name for name in entities if name in rows):
         rows = rows[~rows[name].duplicated() | rows[name].isna()]

@@ -9,6 +9,7 @@ MISSING, OTHER = "(missing)", "(other)"
 
 
 def cell_text(value: Any, digits: int = 7) -> str:
+    """A cell's value as a reader would write it, with a fraction rounded to so many significant digits."""
     if isinstance(value, str):
         return value
     if pd.isna(value):
@@ -21,7 +22,7 @@ def cell_text(value: Any, digits: int = 7) -> str:
 
 
 def told_apart(values: Sequence[Any]) -> list[str]:
-    """With four digits, or as many more as it takes for different values to read differently."""
+    """Writes values with four digits, or as many more as it takes for different values to read differently."""
     for digits in range(4, 18):
         if len(set(texts := [cell_text(value, digits) for value in values])) == len(set(values)):
             break
@@ -29,7 +30,7 @@ def told_apart(values: Sequence[Any]) -> list[str]:
 
 
 def ranges(values: pd.Series, most: int) -> pd.Categorical:
-    """Each value's range, named by the least and greatest in it. Equal values are never parted."""
+    """Cuts values into at most `most` ranges, each named by its least and greatest. Equal values are never parted."""
     if values.nunique() <= most:
         places = values.rank(method="dense")
     else:

@@ -1,4 +1,4 @@
-"""From a table and the roles of its columns to features and class codes."""
+"""Turns a table into a dataset of features and class codes, by the roles that its columns are given."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -28,6 +28,7 @@ from .target import guess_target
 
 
 def target_of(table: Table, task: TargetSpec) -> str:
+    """The name of the target column: the chosen one, or else a guess. Raises InputError if there is none."""
     if task.target is not None:
         return table.column(task.target).name
     if task.labels:
@@ -42,11 +43,12 @@ def target_of(table: Table, task: TargetSpec) -> str:
 
 
 def is_numeric(table: Table, name: str) -> bool:
+    """Whether a column was read as numbers."""
     return pd.api.types.is_float_dtype(table.frame[name])
 
 
 def target_labels(table: Table, name: str) -> dict[str, int]:
-    """The rows of each label, in order; empty if there are too many labels to list."""
+    """The number of rows with each label of a column, in order; empty if there are too many labels to list."""
     if table.column(name).distinct > 10 * MOST_CLASSES:
         return {}
     counts = table.labels(name).value_counts()
@@ -83,9 +85,10 @@ def class_labels(table: Table, task: TargetSpec) -> pd.Series:
 
 
 def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), for_fitting: bool = True) -> Dataset:
-    """`reserved` columns have another role, such as grouping the split, so they are features only when named.
+    """Takes the features and the class codes from a table, as the task asks.
 
-    Unless it is `for_fitting`, there are no warnings of what would only mislead a fit.
+    `reserved` columns have another role, such as grouping the split, so they are features only when named. Unless it is
+    `for_fitting`, there are no warnings of what would only mislead a fit.
     """
     target = target_of(table, task)
     if task.labels:
@@ -216,6 +219,7 @@ def _typed(table: Table, task: TargetSpec, features: pd.DataFrame) -> tuple[pd.D
 
 
 def many_levels(table: Table, categories: Iterable[str]) -> tuple[str, ...]:
+    """The categories, among these, that have too many levels for each to get a 0/1 column."""
     distinct = {column.name: column.distinct for column in table.columns}
     return tuple(name for name in categories if distinct[name] > MOST_LEVELS)
 

@@ -54,7 +54,7 @@ def runs_backwards(truth: np.ndarray, score: np.ndarray) -> bool:
 
 
 def with_score_classes(dataset: Dataset, table: Table, rows: np.ndarray) -> Dataset:
-    """The dataset, knowing which class each of its columns of scores is named for.
+    """The dataset with a record of which class each of its columns of scores is named for.
 
     A heading such as 'p_fraud' is believed unless these rows clearly contradict it, as they may for 'model_0'. Where
     no class is an event, the one that all such headings name becomes the default positive class.

@@ -14,6 +14,8 @@ from scipy.special import log_ndtr, logsumexp
 
 @dataclass(frozen=True)
 class Patch:
+    """A blurred rectangle on the plane, which is one component of a class's distribution."""
+
     centre: tuple[float, float]
     blur: tuple[float, float]  # standard deviations along and across
     half: tuple[float, float] = (0.0, 0.0)  # half the length and half the width
@@ -22,14 +24,17 @@ class Patch:
 
     @property
     def rotation(self) -> np.ndarray:
+        """The matrix that turns the patch's own axes into the plane's."""
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         return np.array([[cos, -sin], [sin, cos]])
 
     def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Draws so many random points from the patch."""
         local = rng.uniform(-1, 1, (count, 2)) * self.half + rng.normal(size=(count, 2)) * self.blur
         return local @ self.rotation.T + self.centre
 
     def log_density(self, points: np.ndarray) -> np.ndarray:
+        """The logarithm of the patch's probability density at each point."""
         local = np.abs((points - self.centre) @ self.rotation)
         return sum(map(_log_blurred_interval, local.T, self.half, self.blur), np.zeros(len(points)))
 
@@ -50,11 +55,13 @@ def _weights(mixture: Mixture) -> np.ndarray:
 
 
 def draw(mixture: Mixture, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draws so many random points from a mixture of patches, in shuffled order."""
     counts = rng.multinomial(count, _weights(mixture))
     return rng.permutation(np.vstack([patch.draw(n, rng) for patch, n in zip(mixture, counts, strict=True)]))
 
 
 def log_density(mixture: Mixture, points: np.ndarray) -> np.ndarray:
+    """The logarithm of a mixture's probability density at each point."""
     return logsumexp([patch.log_density(points) for patch in mixture], b=_weights(mixture)[:, None], axis=0)
 
 
@@ -131,6 +138,8 @@ def _fraud(_: int, noise: float) -> list[Mixture]:
 
 @dataclass(frozen=True)
 class Shape:
+    """A pattern that can be generated, with the function that gives each class's mixture of patches."""
+
     title: str
     summary: str
     mixtures: Callable[[int, float], list[Mixture]]

@@ -1,4 +1,4 @@
-"""Seeded tables that are not one class for each point on a plane: overlapping labels, and messages."""
+"""Generates the seeded tables that are no shape on a plane: points with overlapping labels, and text messages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,15 +41,17 @@ def _messages(rows: int, noise: float, rng: np.random.Generator) -> pd.DataFrame
     spam = rng.permutation(rows) < rows // 4
     vocabulary = np.array([*_SPAM, *_HAM, *_FILLER])
     fall = 1 / np.sqrt(np.arange(1, len(_SPAM) + 1))
-    own, other = fall / fall.sum() * 0.4 * (1 - noise / 2), fall / fall.sum() * 0.4 * noise / 2
+    typical, other = fall / fall.sum() * 0.4 * (1 - noise / 2), fall / fall.sum() * 0.4 * noise / 2
     filler = np.full(len(_FILLER), 0.6 / len(_FILLER))
-    shares = {True: np.concatenate([own, other, filler]), False: np.concatenate([other, own, filler])}
+    shares = {True: np.concatenate([typical, other, filler]), False: np.concatenate([other, typical, filler])}
     texts = [" ".join(rng.choice(vocabulary, rng.integers(6, 15), p=shares[kind])) for kind in spam.tolist()]
     return pd.DataFrame({"message": texts, "class": np.where(spam, "spam", "ham")})
 
 
 @dataclass(frozen=True)
 class Simulation:
+    """A kind of table that can be simulated, with the function that makes its rows."""
+
     title: str
     summary: str
     make: Callable[[int, float, np.random.Generator], pd.DataFrame]
@@ -66,6 +68,8 @@ SIMULATIONS = {
 
 @dataclass(frozen=True)
 class Simulated:
+    """A source of data that runs one of the simulations, with so many rows and so much noise."""
+
     name: str
     rows: int = 500
     noise: float = 0.2
@@ -79,12 +83,15 @@ class Simulated:
 
     @classmethod
     def of(cls, name: str, **given: object) -> "Simulated":
+        """The source for a simulation, with the given settings checked and defaults for the rest."""
         settings: dict[str, Any] = resolve(cls.knobs, given, name)
         return cls(name, **settings)
 
     @property
     def title(self) -> str:
+        """The simulation's name on screen."""
         return SIMULATIONS[self.name].title
 
     def frame(self, seed: int) -> pd.DataFrame:
+        """Draws the table for a seed."""
         return SIMULATIONS[self.name].make(self.rows, self.noise, np.random.default_rng(seed))

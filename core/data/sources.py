@@ -23,11 +23,14 @@ PASTED = "Pasted cells"  # the name of data that came from no file
 
 @dataclass(frozen=True, eq=False)
 class File:
+    """The name and the bytes of a file that the user has supplied."""
+
     name: str
     data: bytes = field(repr=False)
 
     @classmethod
     def open(cls, path: str | Path) -> "File":
+        """Reads a file from disk. Raises InputError if it is too large or cannot be read."""
         path = Path(path).expanduser()
         try:
             check_bytes(path.stat().st_size, path.name)
@@ -37,12 +40,13 @@ class File:
 
     @cached_property
     def digest(self) -> str:
+        """The SHA-256 of the bytes, by which an experiment refers to the file."""
         return hashlib.sha256(self.data).hexdigest()
 
 
 @dataclass(frozen=True)
 class Upload:
-    """A file, known by its name and digest. The bytes stay with whoever supplied them."""
+    """A source of data that is a file, known by its name and digest. The bytes stay with whoever supplied them."""
 
     title: str
     digest: str
@@ -52,6 +56,8 @@ class Upload:
 
 @dataclass(frozen=True)
 class Example:
+    """A well-known dataset that needs no file, with the function that loads it."""
+
     title: str
     summary: str
     load: Callable[[], pd.DataFrame]  # the last column is the target
@@ -93,6 +99,8 @@ NAMED = SHAPES | SIMULATIONS | EXAMPLES
 
 @dataclass(frozen=True)
 class Builtin:
+    """A source of data that is one of the example datasets, such as iris."""
+
     name: str
     kind: Literal["builtin"] = "builtin"
 
@@ -102,9 +110,11 @@ class Builtin:
 
     @property
     def title(self) -> str:
+        """The dataset's name on screen."""
         return EXAMPLES[self.name].title
 
     def frame(self, seed: int) -> pd.DataFrame:
+        """Loads the dataset, which is the same for every seed."""
         return EXAMPLES[self.name].load()
 
 
@@ -112,12 +122,12 @@ Source = Generated | Simulated | Builtin | Upload | Canvas
 
 
 def source_name(source: Source) -> str:
-    """It stays the same under any settings, and under any way of reading."""
+    """A name that identifies a source of data, and stays the same under any settings or way of reading."""
     return source.digest if isinstance(source, Upload) else source.name
 
 
 def named_source(spec: str, **settings: object) -> Generated | Simulated | Builtin:
-    """The source for 'iris' or 'moons:rows=300,noise=0.1'."""
+    """The source of data that a text such as 'iris' or 'moons:rows=300,noise=0.1' asks for."""
     name, typed = parse_spec(spec)
     if name in SHAPES:
         return Generated.of(name, **(typed | settings))

@@ -27,6 +27,8 @@ KNOBS = (
 
 @dataclass(frozen=True)
 class Splitting:
+    """The user's choice of how to divide the rows between fitting, scoring and the sealed test."""
+
     mode: Mode = "holdout"
     validation: float = 0.2
     test: float = 0.2
@@ -61,7 +63,7 @@ class RowCounts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Positions in a dataset."""
+    """The rows that fit the models, score them and stay sealed, as positions in a dataset."""
 
     mode: Mode
     train: np.ndarray
@@ -77,6 +79,7 @@ class Split:
 
     @property
     def unsealed(self) -> np.ndarray:
+        """The rows that fit or score the models."""
         return np.union1d(self.train, self.scored)
 
     @property
@@ -91,7 +94,7 @@ class Split:
 
     @property
     def whole_description(self) -> str:
-        """The rows that a total is of. With a sample, they are all those that it was drawn from."""
+        """In words, the rows that a total covers. With a sample, they are all those that it was drawn from."""
         if self.stands_for == 1:
             return self.description
         rows = counted(self.whole_scored, f"{self.scored_name} row")
@@ -107,16 +110,18 @@ class Split:
         return dataset.default_positive(self.train) if self.mode == "file" else dataset.default_positive()
 
     def groups_of(self, rows: np.ndarray) -> np.ndarray:
-        """A number for each of these rows. Those that share one are not independent evidence."""
+        """A group number for each of these rows. Rows that share a number are not independent evidence."""
         return np.arange(len(rows)) if self.groups is None or self.design_effect == 1 else self.groups[rows]
 
     @property
     def scored_name(self) -> str:
+        """The word for the scored rows, such as 'validation' or 'out-of-fold'."""
         names = {"holdout": "validation", "cv": "out-of-fold", "train": "training", "file": "test-file"}
         return "selected" if self.selected else names.get(self.mode, "scored")
 
     @property
     def description(self) -> str:
+        """The scored rows in words, such as '100 validation rows', with any caveat."""
         caveat = {
             "cv": f" ({len(self.folds)} folds; regions come from one fit on all of them)",
             "train": " (optimistic: the same rows fitted the models)",

@@ -122,7 +122,7 @@ class Table:
         return _plain_labels(values)
 
     def ordered(self, name: str, labels: Iterable[str]) -> tuple[str, ...]:
-        """Labels of a column, in the order that the file declares, or else in their natural one."""
+        """Sorts labels of a column into the order that the file declares, or else into their natural order."""
         naturally, order = self.reading.rules > 1, self.column(name).notation.order
         if naturally and not order and name in self.spellings:  # as texts, '1,000' would come before '500'
             order = tuple(self.spellings[name].texts.to_pylist())

@@ -1,4 +1,4 @@
-"""Which column holds the classes."""
+"""Guesses which column of a table holds the classes."""
 
 import math
 from itertools import takewhile

@@ -17,7 +17,7 @@ from .table import Reading, Table
 
 
 def scored_rows(schema: Schema, test: File | pd.DataFrame, reading: Reading, what: str) -> NewRows:
-    """Rows under the rules for training rows: a stray broken one is skipped, and a rare slip is a gap."""
+    """Reads rows to score as training rows are read: a stray broken row is skipped, and a rare bad cell is a gap."""
     rows = read_rows(schema, test, what, reading)
     check_unreadable(rows.raw, getattr(test, "name", what), reading)
     for name, slips in rows.slips.items():
@@ -51,7 +51,7 @@ def join_test_file(
 
 
 def _other_columns(table: Table, test: File | pd.DataFrame, reading: Reading, rows: NewRows) -> pd.DataFrame:
-    """Those that both files have and no model needs, such as ids. What cannot be read in them is a gap."""
+    """The columns that both files have and no model needs, such as ids. What cannot be read in them is a gap."""
     others = Schema.of(table, [name for name in table.frame if name not in rows.frame]).fields
     names = list(by_name(others, list(rows.names.values()) or rows.raw.headings))
     if not names:

@@ -1,4 +1,4 @@
-"""Rows that are copies of one another, as against rows that are equal because few combinations exist."""
+"""Finds rows that are copies of one another, as against rows that are equal because few combinations exist."""
 
 from collections.abc import Collection
 
@@ -14,7 +14,7 @@ MOST_USUAL_COPIES = 10  # larger sets are copies only if they also agree in thei
 
 
 def equal_rows(features: pd.DataFrame) -> np.ndarray:
-    """One number for each set of rows whose features are all equal."""
+    """A number for each row, which it shares with the rows whose features are all equal to its own."""
     return pd.factorize(pd.util.hash_pandas_object(features, index=False))[0]
 
 
@@ -44,7 +44,10 @@ def find_copies(features: pd.DataFrame, y: np.ndarray, texts: Collection[str]) -
 
 
 def _beyond_chance(codes: np.ndarray, sizes: np.ndarray, same_class: bool) -> bool:
-    """`codes` has a row for each column and an entry for each distinct row, which occurs `sizes` times."""
+    """Whether more rows are equal than chance would explain.
+
+    `codes` has a row for each column and an entry for each distinct row, which occurs `sizes` times.
+    """
     if sum(entropy(np.bincount(column)) for column in codes) < np.log(ROOM * len(sizes)):
         return False
     # Common rows can be equal by chance so often that they hide the copies of rare ones.
@@ -75,13 +78,15 @@ def _chance_pairs(codes: np.ndarray, sizes: np.ndarray, chosen: np.ndarray) -> f
     Related columns make more of them than independent ones would. But then there are also many pairs that differ in
     just one column, and those show how many to expect.
     """
-    matches = np.array([_pairs(np.bincount(own[chosen])) for own in codes]) / max(_pairs(chosen.sum(keepdims=True)), 1)
+    matches = np.array([_pairs(np.bincount(column[chosen])) for column in codes]) / max(
+        _pairs(chosen.sum(keepdims=True)), 1
+    )
     expected = [_pairs(sizes[chosen].sum(keepdims=True)) * matches.prod()]
     hashes = codes * np.random.default_rng(0).integers(2**62, size=(len(codes), 1))  # their sums wrap around
     whole = hashes.sum(axis=0)
-    for own, match in zip(hashes, matches, strict=True):
+    for column, match in zip(hashes, matches, strict=True):
         if 0 < match < 0.7:
-            alike = pd.factorize(whole - own)[0]
+            alike = pd.factorize(whole - column)[0]
             near = (sizes * (np.bincount(alike, sizes)[alike] - sizes))[chosen].sum() / 2
             expected.append(near * match / (1 - match))
     return max(expected)

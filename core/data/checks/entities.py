@@ -1,4 +1,4 @@
-"""Columns that name a customer, patient or device with several rows.
+"""Finds the columns that name an entity: a customer, patient or device with several rows.
 
 A model can recognise such an entity and recall its class, which says nothing about a new one. A shop or a city also
 has many rows, but new rows come from the same shops, so its effect is signal.
@@ -36,6 +36,8 @@ _CATEGORY = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Entity:
+    """A column whose repeating values tell which rows belong to one customer, patient or the like."""
+
     column: str
     groups: np.ndarray  # a number for each row
     is_name: bool  # or else it is a measurement that happens to tell entities apart, such as an income
@@ -52,7 +54,7 @@ class _Likeness:
 
 
 def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals: np.ndarray) -> list[Entity]:
-    """Those whose heading says so; or else the one that the rows best show to be one.
+    """Finds the columns whose headings name an entity, or else the one column whose rows best show an entity.
 
     `features` has the usable columns of the rows with classes `y`, of which the `originals` are no copies.
     """
@@ -76,10 +78,10 @@ def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals
     others = _comparable(features.iloc[rows, :: 1 + features.shape[1] // MOST_COLUMNS])
     shown = []
     for column in unnamed:
-        own = values[column.name].loc[features.index]
+        cells = values[column.name].loc[features.index]
         rest = [numbers for name, numbers in others.items() if name != column.name]
-        if _shows_entities(own.iloc[rows], y[rows], rest, rng):
-            shown.append(Entity(column.name, _groups(own), column.kind != "text" and _is_label(own)))
+        if _shows_entities(cells.iloc[rows], y[rows], rest, rng):
+            shown.append(Entity(column.name, _groups(cells), column.kind != "text" and _is_label(cells)))
     return sorted(shown, key=lambda entity: (not entity.is_name, -entity.groups.max()))[:1]
 
 
@@ -96,7 +98,11 @@ def _is_named(column: Column, frame: pd.DataFrame) -> bool:
 
 
 def _is_label(values: pd.Series) -> bool:
-    """Words; or whole numbers that are issued in a run, are too long to be amounts, or are spread as no amount is."""
+    """Whether values are names and not amounts.
+
+    They are if they are words, or whole numbers that are issued in a run, are too long to be amounts, or are spread as
+    no amount is.
+    """
     if values.dtype.kind != "f":
         return True
     distinct = values.dropna().unique()
@@ -107,7 +113,7 @@ def _is_label(values: pd.Series) -> bool:
 
 
 def _groups(values: pd.Series) -> np.ndarray:
-    """A row with a gap stands alone."""
+    """A group number for each row, by its value. A row with a gap or a very common value stands alone."""
     codes = pd.factorize(values, sort=True)[0]
     alone = (codes < 0) | (np.bincount(codes + 1)[codes + 1] > BULK * len(codes))
     return np.unique(np.where(alone, len(codes) + np.arange(len(codes)), codes), return_inverse=True)[1]
@@ -116,8 +122,8 @@ def _groups(values: pd.Series) -> np.ndarray:
 def _comparable(features: pd.DataFrame) -> dict[str, np.ndarray]:
     """Numbers as ranks, which are floats, and labels as codes."""
     return {
-        str(name): own.rank(pct=True).fillna(0.5).to_numpy() if own.dtype.kind == "f" else pd.factorize(own)[0]
-        for name, own in features.items()
+        str(name): column.rank(pct=True).fillna(0.5).to_numpy() if column.dtype.kind == "f" else pd.factorize(column)[0]
+        for name, column in features.items()
     }
 
 
@@ -157,8 +163,12 @@ def _shows_entities(values: pd.Series, y: np.ndarray, others: list[np.ndarray], 
     if few:  # they might only be codes for the classes, so their rows must be more alike than a class's are
         by_class = np.argsort(y, kind="stable")
         neighbour = by_class[np.searchsorted(y[by_class], y[first]) + rng.integers(np.bincount(y)[y[first]])]
-    alike = [own for own in (likeness(other, neighbour) for other in others) if own.sure and own.local >= 0.25]
-    if each > FEW_ROWS and not few and all(own.exact for own in alike):
+    alike = [
+        measured
+        for measured in (likeness(other, neighbour) for other in others)
+        if measured.sure and measured.local >= 0.25
+    ]
+    if each > FEW_ROWS and not few and all(measured.exact for measured in alike):
         return False  # a category's fixed attributes, as a car model has its weight
     return len(alike) >= 2 and len(alike) > len(others) / 2
 

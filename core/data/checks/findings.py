@@ -1,4 +1,4 @@
-"""What the checks found, and what was done about it, in words."""
+"""Puts into words what the data checks found, and what was done about it."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -14,6 +14,8 @@ from .shift import Shifts
 
 @dataclass(frozen=True)
 class Check:
+    """One finding of the data checks, in words. It is `heeded` if the features or the split were changed for it."""
+
     code: Literal["leak", "dominant", "groups", "duplicates", "levels", "predictions", "shift"]
     columns: tuple[str, ...]
     heeded: bool
@@ -28,6 +30,7 @@ def _quoted(names: tuple[str, ...]) -> str:
 
 
 def of_leak(leak: Leak, heeded: bool) -> Check:
+    """The finding that some columns give the answer away."""
     names, repeats = _quoted(leak.columns), [name for name in leak.columns if f"'{name}'" not in leak.headline]
     gives = "gives" if len(leak.columns) == 1 else "give"
     brief = f"Left out {names}, which {gives} the answer away." if heeded else f"{names} {gives} the answer away."
@@ -40,13 +43,14 @@ def of_leak(leak: Leak, heeded: bool) -> Check:
 
 
 def of_deciding(names: tuple[str, ...]) -> Check:
-    """They are kept, since no table can tell them from honest ones."""
+    """The finding that some columns each decide the class alone. They are kept, since they may be honest."""
     headline = f"{_quoted(names)} {'each decide' if names[1:] else 'decides'} the class alone, or nearly."
     why = "That is how a leak looks. Use only what is known at the moment of predicting."
     return Check("dominant", names, heeded=False, brief=f"{headline} A leak?", headline=headline, why=why)
 
 
 def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
+    """The finding that some columns look like another model's predictions."""
     look = "looks" if len(names) == 1 else "look"
     headline = f"{_quoted(names)} {look} like another model's predictions."
     brief = f"Left out {_quoted(names)}, which {look} like predictions." if heeded else headline
@@ -58,6 +62,7 @@ def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
 
 
 def of_entity(entity: Entity, heeded: bool) -> Check:
+    """The finding that a column names an entity, such as a customer, with several rows."""
     name, sizes = entity.column, np.bincount(entity.groups)
     headline = f"'{name}' repeats: {counted(int(sizes.sum()), 'row')} come from {len(sizes):,} separate cases."
     why = "A model can recognise a case and recall its class, which says nothing about a new one. "
@@ -70,6 +75,7 @@ def of_entity(entity: Entity, heeded: bool) -> Check:
 
 
 def of_copies(copies: np.ndarray, heeded: bool) -> Check:
+    """The finding that some rows are exact duplicates of others."""
     repeats = len(copies) - len(np.unique(copies))
     headline = f"Exact duplicates: {repeats:,} of {counted(len(copies), 'row')}."
     done = f"Duplicates ({repeats:,}) " + ("stay on one side of the split." if heeded else "may cross the split.")
@@ -78,7 +84,7 @@ def of_copies(copies: np.ndarray, heeded: bool) -> Check:
 
 
 def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
-    """The same finding, where the user has chosen the scored rows, and so many of them are also among the fitted."""
+    """A finding of copies or entities, reworded to say that `shared` of the scored rows recur in training."""
     if not shared:
         return check
     what = f"share their '{check.columns[0]}' with" if check.columns else "are copies of"
@@ -88,6 +94,7 @@ def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
 
 
 def of_shifts(shifts: Shifts, rows: str) -> Check:
+    """The finding that the scored rows, which `rows` names, differ from the training rows."""
     names = tuple(shift.column for shift in shifts.found)
     headline = f"The {rows} differ from the training rows beyond chance, in {_quoted(names)}."
     why = " ".join(f"In '{shift.column}', {shift.text}." for shift in shifts.found[:4])
@@ -95,6 +102,7 @@ def of_shifts(shifts: Shifts, rows: str) -> Check:
 
 
 def of_pooled_levels(names: tuple[str, ...]) -> Check:
+    """The finding that the rarer levels of some categories count as one."""
     headline = f"Only the {MOST_LEVELS - 1} commonest levels of {_quoted(names)} are told apart."
     why = "Whatever the others say about the class is lost."
     return Check("levels", names, heeded=False, brief=headline, headline=headline, why=why)

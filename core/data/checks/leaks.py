@@ -1,4 +1,4 @@
-"""Columns that give the answer away."""
+"""Finds leaks: columns that give the answer away."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -25,13 +25,15 @@ MOST_FOREST_ROWS = 1500
 
 @dataclass(frozen=True)
 class Leak:
+    """A column that gives the answer away, with any columns that repeat it."""
+
     columns: tuple[str, ...]  # the one that was caught, and those that only repeat it
     headline: str
     doubtful: bool = False  # it decides the class, but so do others, as in an honestly easy table
 
 
 def find_leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
-    """Judged on these rows, which hold no copies."""
+    """Finds the features that give the answer away, judging by these rows, which must hold no copies."""
     rows = sample_to_judge(rows, dataset.y)
     sample = replace(dataset, features=dataset.features.iloc[rows], y=dataset.y[rows])
     if len(rows) < FEWEST_ROWS or np.count_nonzero(sample.counts) < 2:
@@ -58,7 +60,7 @@ def _deciding(sample: Dataset, singles: Mapping[str, Skill], caught: set[str]) -
 
 
 def _plain_leaks(sample: Dataset, singles: Mapping[str, Skill]) -> list[Leak]:
-    """Those that need no model to see: a copy of the target under other names, and gaps that follow the class."""
+    """The leaks that need no model to see: the target under other names, and gaps or zeros that follow the class."""
     texts, gaps = list(sample.columns.texts), sample.features.isna()
     gaps[texts] = sample.features[texts] == ""
     renamed = [
@@ -116,7 +118,7 @@ def _is_strong(single: Skill, sample: Dataset, name: str) -> bool:
 
 
 def _has_peers(sample: Dataset, name: str, singles: Mapping[str, Skill]) -> bool:
-    """Whether it is one of several measurements that each tell classes apart, as the sizes of a flower do."""
+    """Whether a column is one of several measurements that each tell classes apart, as the sizes of a flower do."""
     others = [other for other, s in singles.items() if other != name and s.measured and s.best_auc >= 0.8][:20]
     inside = sample.features[[name, *others]].groupby(sample.y).rank(pct=True)
     related = inside.corr().abs().gt(RELATED) & ~np.eye(1 + len(others), dtype=bool)
@@ -169,13 +171,13 @@ def _with_repeats(sample: Dataset, leaks: Sequence[Leak]) -> list[Leak]:
     found: list[Leak] = []
     for leak in sorted(whole, key=lambda leak: -len(set(leak.columns))):
         taken = {name for earlier in found for name in earlier.columns}
-        if own := tuple(name for name in dict.fromkeys(leak.columns) if name not in taken):
-            found.append(replace(leak, columns=own))
+        if untaken := tuple(name for name in dict.fromkeys(leak.columns) if name not in taken):
+            found.append(replace(leak, columns=untaken))
     return found
 
 
 def _auc_without(sample: Dataset, names: Sequence[str]) -> float:
-    """A small forest's AUC on its out-of-bag rows."""
+    """The out-of-bag AUC of a small forest that is given all the features but these."""
     rows = sample_to_judge(np.arange(len(sample.y)), sample.y, MOST_FOREST_ROWS)
     features, y, parts = sample.features.iloc[rows].drop(columns=list(names)), sample.y[rows], []
     for name, column in features.items():

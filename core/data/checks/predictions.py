@@ -1,4 +1,7 @@
-"""Columns that hold another model's predictions. As features, they would make any model look as good as that one."""
+"""Finds columns that hold another model's predictions.
+
+As features, they would make any model look as good as that one.
+"""
 
 import numpy as np
 import pandas as pd
@@ -15,14 +18,17 @@ MOST_MISCALIBRATION = 0.15  # between its mean and a class's share
 
 
 def named_as_predictions(frame: pd.DataFrame) -> list[str]:
-    """Those whose names say so, and whose values lie from 0 to 1."""
+    """The columns whose names suggest predictions, and whose values lie from 0 to 1."""
     words = {name: set(name_words(name)) for name in frame}
-    names = [name for name, own in words.items() if own & (_PLAIN | _LIKELY) and not own & _OTHERWISE]
+    names = [name for name, parts in words.items() if parts & (_PLAIN | _LIKELY) and not parts & _OTHERWISE]
     return [name for name in names if frame[name].dtype.kind == "f" and frame[name].dropna().between(0, 1).all()]
 
 
 def find_predictions(features: pd.DataFrame, y: np.ndarray, rows: np.ndarray) -> list[str]:
-    """Judged on these rows. A mere 'p' or 'score' must also have many values, and a mean near a class's share."""
+    """The features that are named as predictions, and that do predict the class on these rows.
+
+    A mere 'p' or 'score' must also have many values, and a mean near a class's share.
+    """
     rows = sample_to_judge(rows, y)
     if len(np.unique(y[rows])) < 2:
         return []

@@ -1,4 +1,4 @@
-"""Whether new rows differ from the training rows beyond chance, and in which columns."""
+"""Tests whether new rows differ from the training rows beyond chance, and in which columns."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ FEW_VALUES, FEWEST_EXPECTED = 12, 5
 
 @dataclass(frozen=True)
 class Shift:
+    """How one column's distribution differs between the training rows and new rows."""
+
     column: str
     size: float  # the largest difference in a share of the rows, from 0 to 1
     text: str
@@ -24,12 +26,17 @@ class Shift:
 
 @dataclass(frozen=True)
 class Shifts:
+    """The outcome of comparing new rows with the training rows, column by column."""
+
     found: tuple[Shift, ...]  # the largest first
     columns: int  # that were compared; none if there were too few rows
 
 
 def find_shifts(before: pd.DataFrame, after: pd.DataFrame, texts: Collection[str]) -> Shifts:
-    """Each frame's rows must be separate cases. A text is judged by its length."""
+    """Finds the columns whose distributions differ beyond chance between two sets of rows.
+
+    Each frame's rows must be separate cases. A text is judged by its length.
+    """
     if min(len(before), len(after)) < FEWEST_ROWS:
         return Shifts((), 0)
     before, after = (rows.sample(min(len(rows), MOST_ROWS), random_state=0) for rows in (before, after))
@@ -37,10 +44,10 @@ def find_shifts(before: pd.DataFrame, after: pd.DataFrame, texts: Collection[str
     for name in names:
         old, new = before[name], after[name]
         if name in texts:
-            old, new = (own.fillna("").str.split().str.len().astype(float) for own in (old, new))
+            old, new = (side.fillna("").str.split().str.len().astype(float) for side in (old, new))
         if old.dtype.kind in "fM" and (name in texts or old.nunique() > FEW_VALUES):
             tests.append(_of_amounts(name, old.dropna(), new.dropna(), " words" if name in texts else ""))
-            tests.append(_of_levels(name, *(own.isna().map({True: MISSING, False: "filled"}) for own in (old, new))))
+            tests.append(_of_levels(name, *(side.isna().map({True: MISSING, False: "filled"}) for side in (old, new))))
         else:
             tests.append(_of_levels(name, old.map(cell_text), new.map(cell_text)))
     made, found = [test for test in tests if test], dict[str, Shift]()
@@ -57,7 +64,7 @@ def _of_amounts(name: str, old: pd.Series, new: pd.Series, unit: str) -> tuple[f
     ranks = pd.concat([old, new]).rank().to_numpy()
     test = ks_2samp(ranks[: len(old)], ranks[len(old) :], method="asymp")
     marks = {"median": 0.5, "lower quartile": 0.25, "upper quartile": 0.75, "lowest tenth": 0.1, "highest tenth": 0.9}
-    pairs = {word: [own.quantile(at, interpolation="nearest") for own in (old, new)] for word, at in marks.items()}
+    pairs = {word: [side.quantile(at, interpolation="nearest") for side in (old, new)] for word, at in marks.items()}
     moved = {word: abs((old <= pair[1]).mean() - (old <= pair[0]).mean()) for word, pair in pairs.items()}
     word = next(word for word in marks if moved[word] >= max(moved.values()) / 2)
     text = f"its {word} went from {cell_text(pairs[word][0], 4)} to {cell_text(pairs[word][1], 4)}{unit}"

@@ -1,4 +1,4 @@
-"""How well each column tells the classes apart by itself, with no model."""
+"""Measures how well each column tells the classes apart by itself, with no model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ UNEVEN_SPREAD = 8
 
 @dataclass(frozen=True)
 class Skill:
+    """How well one column alone predicts the class."""
+
     auc: float
     accuracy: float  # the mean of the classes' recalls, so that guessing the commonest earns nothing
     values: int
@@ -27,12 +29,15 @@ class Skill:
 
 
 def sample_to_judge(rows: np.ndarray, y: np.ndarray, most: int = MOST_ROWS) -> np.ndarray:
-    """It follows no seed, so that no finding moves with one, and it keeps plenty of a rare class."""
+    """Samples the rows on which a check is made.
+
+    It follows no seed, so that no finding moves with the seed, and it keeps plenty of a rare class.
+    """
     return stratified_sample(rows, y, most, seed=0, floor=most // 10)
 
 
 def skill(values: pd.Series, y: np.ndarray) -> Skill:
-    """A look-up table from the column's values or ranges to classes, cross-validated."""
+    """Measures a column's skill by cross-validating a look-up table from its values or ranges to the classes."""
     y = np.unique(y, return_inverse=True)[1]
     truth = y[:, None] == np.arange(y.max() + 1)
     weights, distinct = truth / truth.sum(axis=0), values.nunique()
@@ -66,13 +71,16 @@ def _cuts(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:
     if not known.any():
         return np.empty(0)
     cuts = [np.quantile(numbers[known], np.linspace(0, 1, int(np.clip(known.sum() // 25, 3, 20)) + 1)[1:-1])]
-    own = [numbers[known & (y == code)] for code in np.unique(y[known])]
-    ends = np.array(sorted((np.median(v), *np.quantile(v, [0.01, 0.99], method="nearest")) for v in own))
+    by_class = [numbers[known & (y == code)] for code in np.unique(y[known])]
+    ends = np.array(sorted((np.median(v), *np.quantile(v, [0.01, 0.99], method="nearest")) for v in by_class))
     return np.unique(np.concatenate([*cuts, (ends[:-1, 2] + ends[1:, 1]) / 2]))
 
 
 def candidates(features: pd.DataFrame, y: np.ndarray, columns: Columns) -> list[str]:
-    """Numbers and categories. Of a very wide table, those whose ranks or gaps differ most between the classes."""
+    """The numbers and categories whose skill is worth measuring.
+
+    Of very many numbers, they are those whose ranks or gaps differ most between the classes.
+    """
     numbers = list(columns.numbers)
     if len(numbers) > MOST_COLUMNS:
         ranks = features[numbers].rank(pct=True).fillna(2)
@@ -81,12 +89,12 @@ def candidates(features: pd.DataFrame, y: np.ndarray, columns: Columns) -> list[
 
 
 def skills(features: pd.DataFrame, y: np.ndarray, names: Sequence[str]) -> dict[str, Skill]:
-    """Best first."""
+    """The skill of each of these columns, with the highest AUC first."""
     return dict(sorted(((name, skill(features[name], y)) for name in names), key=lambda item: -item[1].auc))
 
 
 def ceiling(values: pd.Series, y: np.ndarray) -> float:
-    """About the most that its `accuracy` can be, at a fraction of the cost: the look-up table is not held out."""
+    """A quick estimate of the most that a column's `Skill.accuracy` can be, from a look-up table on all rows."""
     if values.dtype.kind == "f":
         values = (values.rank(pct=True) * 100).round()
     cells = pd.factorize(values, use_na_sentinel=False)[0]

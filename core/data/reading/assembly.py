@@ -49,15 +49,15 @@ def assemble(raw: RawTable, progress: Callable[[float], None] = lambda share: No
 
     def type_at(index: int) -> Typed:
         name, cells = names[index], waiting.pop(index)
-        own = replace(rules, kind=kinds.get(name), as_written=name in as_written, any_case=name in any_case)
+        column_rules = replace(rules, kind=kinds.get(name), as_written=name in as_written, any_case=name in any_case)
         if index in raw.declared.durations and reading.rules >= 3:
-            own = replace(own, find_codes=False)
+            column_rules = replace(column_rules, find_codes=False)
         if raw.declared.kinds.get(index) == "category" and isinstance(cells, pa.ChunkedArray):
             cells = cells.combine_chunks().dictionary_encode()
-        typed = type_column(cells, name, Place(headings[index], index == 0, header), own)
+        typed = type_column(cells, name, Place(headings[index], index == 0, header), column_rules)
         if index in raw.declared.durations and reading.rules >= 3:
             typed = typed.noting(AS_SECONDS, duration="h:mm")
-            typed = replace(typed, kind=own.kind or "number") if typed.kind == "id" else typed
+            typed = replace(typed, kind=column_rules.kind or "number") if typed.kind == "id" else typed
         if codes := raw.declared.codes.get(index):
             typed = typed.noting(aliases=tuple(codes.items()))
         if gaps := raw.declared.gap_codes.get(index):
@@ -90,7 +90,10 @@ def assemble(raw: RawTable, progress: Callable[[float], None] = lambda share: No
     target = None if raw.declared.target is None else names[raw.declared.target]
     table = Table(
         frame=_frame(typed),
-        columns=tuple(Column(name, own.kind, own.missing, own.distinct, own.notation) for name, own in typed.items()),
+        columns=tuple(
+            Column(name, column.kind, column.missing, column.distinct, column.notation)
+            for name, column in typed.items()
+        ),
         header=header,
         notes=(*notes, *name_notes, *column_notes(remarks)),
         reading=replace(
@@ -159,10 +162,10 @@ def unique_names(headings: Sequence[str]) -> tuple[list[str], list[str]]:
 def _renamed(names: Sequence[str], reading: Reading) -> list[str]:
     old, new = _named((old for old, _ in reading.names), names), [_tidy(new) for _, new in reading.names]
     given = dict(zip(old, new, strict=True))
-    for own, name in given.items():
-        others = {*names, *(other for column, other in given.items() if column != own)} - {own}
+    for heading, name in given.items():
+        others = {*names, *(other for column, other in given.items() if column != heading)} - {heading}
         if not name or name.casefold() in map(str.casefold, others):
-            raise InputError(f"'{own}' cannot be named '{name}'. Choose a name that no other column has.")
+            raise InputError(f"'{heading}' cannot be named '{name}'. Choose a name that no other column has.")
     return [given.get(name, name) for name in names]
 
 
@@ -171,9 +174,9 @@ def _named(given: Iterable[str], names: Sequence[str]) -> list[str]:
     spelled = {name.casefold(): name for name in names} | {name: name for name in names}
     found = []
     for name in given:
-        if (own := spelled.get(name) or spelled.get(name.strip().casefold())) is None:
+        if (column := spelled.get(name) or spelled.get(name.strip().casefold())) is None:
             raise unknown("column", name, names)
-        found.append(own)
+        found.append(column)
     return found
 
 

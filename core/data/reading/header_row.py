@@ -97,7 +97,7 @@ def _votes(row: Row, profile: Profile) -> tuple[float, float]:
     heading = data = 0.0
     copies = profile.copies[tuple(row.cells)]
     # A header that is repeated down the file must not vouch for itself.
-    own = copies if copies <= 0.2 * profile.copies.total() or profile.value_columns else 1
+    self_copies = copies if copies <= 0.2 * profile.copies.total() or profile.value_columns else 1
     for index, counts in profile.counts.items():
         cell = row.cells[index] if index < len(row.cells) else ""
         if is_gap(cell):
@@ -107,7 +107,7 @@ def _votes(row: Row, profile: Profile) -> tuple[float, float]:
                 data += 1
             else:
                 heading += 1
-        elif counts[cell] > own:
+        elif counts[cell] > self_copies:
             data += 1
         elif len(counts) <= counts.total() / 2 + 1:
             heading += 0.4

@@ -20,8 +20,8 @@ def joined_names(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
     names, group = [], ""
     for above, below in zip(upper, lower, strict=True):
         group = above or (group if below else "")
-        own = "" if below == group or (above and below.casefold() in _FILLERS) else below
-        names.append(f"{group} {own}".strip())
+        ending = "" if below == group or (above and below.casefold() in _FILLERS) else below
+        names.append(f"{group} {ending}".strip())
     return names
 
 

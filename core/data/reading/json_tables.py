@@ -168,7 +168,7 @@ def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     while waiting:
         key, value = waiting.pop()
         if isinstance(value, dict):
-            waiting += [(f"{key}.{inner}", own) for inner, own in value.items()][::-1]
+            waiting += [(f"{key}.{inner}", member) for inner, member in value.items()][::-1]
         else:
             yield key, value
 

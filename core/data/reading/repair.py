@@ -118,7 +118,10 @@ def _narrowed(written: Sequence[str], usual: Sequence[ColumnProfile], separator:
                 groups[-1].append(cell)
             else:
                 groups.append([cell])
-        if all(len(group) == 1 or _joinable(group, own, separator) for group, own in zip(groups, usual, strict=True)):
+        if all(
+            len(group) == 1 or _joinable(group, profile, separator)
+            for group, profile in zip(groups, usual, strict=True)
+        ):
             joined = tuple(separator.join(group).strip() for group in groups)
             yield Repair(joined, "Read a separator as part of a cell in {}", len(set(places) & set(spaced)))
 

@@ -32,8 +32,8 @@ def year_is_first(written: pd.Series, known: bool | None = None) -> bool | None:
     as_first = _dates(first, middle, last)
     as_last = max(_dates(last, middle, first), _dates(last, first, middle), key=len)
     if known is not None and len(parts) < FEWEST_AGAINST_KNOWN:
-        own, other = (as_first, as_last) if known else (as_last, as_first)
-        return known if 2 * len(own) >= len(other) else not known
+        as_known, other = (as_first, as_last) if known else (as_last, as_first)
+        return known if 2 * len(as_known) >= len(other) else not known
     if abs(len(as_first) - len(as_last)) > MOST_INVALID * len(parts) or as_first.empty or as_last.empty:
         return len(as_first) > len(as_last)
     # If n dates fall evenly among k possible ones, their likelihood is k ** -n.

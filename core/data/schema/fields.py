@@ -16,6 +16,8 @@ from ..table import Column, Notation, Table
 
 @dataclass(frozen=True)
 class Field:
+    """What the training table settled about one column: what it holds, how it is written, and its levels or range."""
+
     name: str
     holds: Literal["numbers", "dates", "labels", "text"]
     notation: Notation
@@ -28,6 +30,7 @@ class Field:
 
     @classmethod
     def of(cls, column: Column, values: pd.Series) -> "Field":
+        """The field that describes a column of the training table."""
         present, has_gaps = values.dropna(), bool(values.hasnans)
         if values.dtype.kind not in "fM":
             if column.kind == "text":
@@ -44,7 +47,7 @@ class Field:
         )
 
     def for_sharing(self, common: Collection[str | None] | None) -> "Field":
-        """The field without cells that were noted elsewhere in the file, and with only any `common` levels.
+        """The field as a saved model holds it: without stray cells of the file, and with only any `common` levels.
 
         The levels are sorted, since their order would tell which rows came first.
         """
@@ -66,7 +69,10 @@ class Field:
         )
 
     def are_far(self, values: np.ndarray) -> np.ndarray:
-        """Which values lie further outside the training range than it is wide, or are a tenth of its clear floor."""
+        """Marks the values that lie further outside the training range than the range is wide.
+
+        Where the training numbers stay well above 0, those under a tenth of the least are marked too.
+        """
         if self.span is None:
             return np.zeros(len(values), bool)
         numbers, (low, high) = as_numbers(values), self.span
@@ -74,6 +80,7 @@ class Field:
         return (numbers > 2 * high - low) | (numbers < max(2 * low - high, floor))
 
     def are_unlikely(self, numbers: np.ndarray) -> np.ndarray:
+        """Marks the numbers that are far from the training range, or are fractions in a column of whole numbers."""
         return self.are_far(numbers) | (self.whole & (numbers > np.floor(numbers)))
 
 
@@ -84,11 +91,14 @@ def _is_usual_gap(cell: str) -> bool:
 
 
 def as_numbers(values: np.ndarray) -> np.ndarray:
+    """Turns dates into days since 1970, and leaves numbers as they are."""
     return (values - np.datetime64(0, "us")) / np.timedelta64(1, "D") if values.dtype.kind == "M" else values
 
 
 @dataclass(frozen=True)
 class Schema:
+    """The columns of a training table and how its file was written, by which new rows are read."""
+
     fields: tuple[Field, ...]  # the columns that new rows need
     targets: tuple[Field, ...]  # which they may have too
     names: tuple[str, ...]  # all the table's columns, for a file with no header
@@ -100,6 +110,7 @@ class Schema:
 
     @classmethod
     def of(cls, table: Table, needed: Sequence[str], targets: Sequence[str] = ()) -> "Schema":
+        """The schema of a table, for new rows that must have the `needed` columns and may have the `targets`."""
         columns, reading = {column.name: column for column in table.columns}, table.reading
         fields, others = (
             tuple(Field.of(columns[name], table.frame[name]) for name in names) for names in (needed, targets)
@@ -117,8 +128,10 @@ class Schema:
 
     def for_sharing(self, common: Mapping[str, Collection[str | None]]) -> "Schema":
         """The schema as a saved model holds it. `common` has the levels that stay apart in each pooled category."""
-        fields = tuple(own.for_sharing(set(common[own.name]) if own.name in common else None) for own in self.fields)
-        return replace(self, fields=fields, targets=tuple(own.for_sharing(None) for own in self.targets))
+        fields = tuple(
+            field.for_sharing(set(common[field.name]) if field.name in common else None) for field in self.fields
+        )
+        return replace(self, fields=fields, targets=tuple(field.for_sharing(None) for field in self.targets))
 
     @property
     def orders(self) -> list[tuple[str, ...]]:
@@ -128,10 +141,12 @@ class Schema:
         return list(dict.fromkeys([self.names, unlabelled, tuple(name for name in self.names if name in needed)]))
 
     def to_json(self) -> str:
+        """The schema as the text that a saved model holds."""
         return _JSON.dump_json(self).decode()
 
     @staticmethod
     def from_json(text: str) -> "Schema":
+        """Reads a schema from the text that `to_json` wrote."""
         return _JSON.validate_json(text)
 
 

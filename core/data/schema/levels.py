@@ -1,4 +1,4 @@
-"""Which level a cell means, however a spreadsheet has respelt it."""
+"""Finds which level of a category a cell means, however a spreadsheet has respelt it."""
 
 import re
 from collections import defaultdict
@@ -15,6 +15,8 @@ _PAIR = re.compile(rf"(\d\d?|{'|'.join(_MONTHS)})[-/](\d\d?|{'|'.join(_MONTHS)})
 
 
 class Levels:
+    """The levels that a category had in training, indexed so that other spellings of them can be looked up."""
+
     def __init__(self, field: Field) -> None:
         self._exact = dict(field.notation.aliases) | {level: level for level in field.levels}
         # Where two levels differ in case alone, case is not to be set aside for any.
@@ -25,7 +27,7 @@ class Levels:
                 self._alike[key].add(level)
 
     def find(self, cell: str, as_typed: bool = True) -> str | None:
-        """None for a new level. Raises LookupError, with the levels, if it could be several.
+        """The level that a cell means, or None if it is new. Raises LookupError, with the levels, if several fit.
 
         A number that a DataFrame holds is not `as_typed`: its 1 may have been 1 or 01.
         """

@@ -1,4 +1,4 @@
-"""Whether 1.234 in a new file is one and a bit, or over a thousand."""
+"""Decides a new file's decimal mark: whether 1.234 in it is one and a bit, or over a thousand."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ def other_decimal(
 def _likelier(
     columns: Mapping[Field, pa.Array], usual: DecimalMark, separator: str | None, training_separator: str | None
 ) -> DecimalMark:
-    """For values that can be read both ways. The training file decides, as far as it has shown how it writes them."""
+    """The likelier mark where values can be read both ways. The training file decides, as far as it shows a habit."""
     marked = {
         field: found
         for field, cells in columns.items()

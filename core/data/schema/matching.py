@@ -1,4 +1,4 @@
-"""Where a schema's columns are in a new file: by their names, or by their places where it has no header."""
+"""Finds a schema's columns in a new file: by their names, or by their places where it has no header."""
 
 import math
 from collections.abc import Sequence
@@ -30,11 +30,13 @@ LEAST_FIT = 0.6
 
 
 class MissingColumns(InputError):
+    """Raised when new rows lack a column that the models need, or their columns cannot be matched."""
+
     pass
 
 
 def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[str, int]:
-    """The position of each needed column."""
+    """The position of each needed column in a new file. Raises MissingColumns if any cannot be found."""
     width, found = len(raw.headings), by_name(schema.fields, raw.headings)
     order = next((order for order in schema.orders if len(order) == width), None)
     if order and (not headed or not (schema.header or found)):
@@ -54,15 +56,18 @@ def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[st
 
 
 def by_name(fields: Sequence[Field], headings: Sequence[str]) -> dict[str, int]:
-    """Either name of a renamed column will do. Those that the reader makes up are matched by making them again."""
+    """The position among the headings of each field that they name.
+
+    Either name of a renamed column will do. Names that the reader makes up are matched by making them again.
+    """
     names = unique_names([" ".join(heading.split()).strip("'") for heading in headings])[0]
     exact = {name: at for at, name in enumerate(names)}
     wanted = {name for field in fields for name in (field.name, field.notation.heading)}
     folded = {label_key(name): at for at, name in reversed(list(enumerate(names))) if name not in wanted}
     found = {}
     for field in fields:
-        own = list(filter(None, (field.notation.heading, field.name)))
-        places = [*(exact.get(name) for name in own), *(folded.get(label_key(name)) for name in own)]
+        spellings = list(filter(None, (field.notation.heading, field.name)))
+        places = [*(exact.get(name) for name in spellings), *(folded.get(label_key(name)) for name in spellings)]
         if (place := next((place for place in places if place is not None), None)) is not None:
             found[field.name] = place
     return found
@@ -76,13 +81,18 @@ class SchemaGuide:
 
     @property
     def separator(self) -> str | None:
+        """The character that separated the training file's cells, if it was delimited text."""
         return self.schema.separator
 
     @property
     def encodings(self) -> Sequence[str]:
-        """The training file's, unless that was Unicode: then those in which its words can be written."""
-        if (own := self.schema.encoding) and not own.startswith("utf") and not self._words.isascii():
-            return [own]
+        """The encodings to try on a new file that is not Unicode.
+
+        That is the training file's if it was no Unicode and had words beyond ASCII, or else those in which its words
+        can be written.
+        """
+        if (encoding := self.schema.encoding) and not encoding.startswith("utf") and not self._words.isascii():
+            return [encoding]
         return [each for each in LEGACY if self._words.encode(each, "ignore").decode(each) == self._words] or LEGACY
 
     @cached_property
@@ -98,7 +108,10 @@ class SchemaGuide:
         return {name: Levels(field) for name, field in self._fields.items() if field.holds == "labels"}
 
     def layout(self, head: Sequence[Row], name: str, reading: Reading) -> tuple[Layout, float]:
-        """A header that names the columns fits better than any rows without one."""
+        """Finds a new file's header and first row of data, with a score for how well they fit the schema.
+
+        A header that names the columns fits better than any rows without one.
+        """
         rows = filled_rows(head, name)
         if reading.header_row != 0 and (named := self._named(head, rows, name, reading)):
             return named
@@ -187,7 +200,7 @@ class SchemaGuide:
             header_line=headers[0].line if headers else 0,
             header_cells=tuple(headers[0].cells) if headers else (),
             first_line=line,
-            value_columns=frozenset(at for at, own in enumerate(usual) if own.values),
+            value_columns=frozenset(at for at, profile in enumerate(usual) if profile.values),
             incidents=tuple(lines_above(head, line, headers, units)),
             usual=lambda: usual,
             guided=True,

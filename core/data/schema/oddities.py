@@ -1,8 +1,9 @@
-"""How a column of new rows is unlike the training rows. Those of several pieces of a file add up."""
+"""Counts the ways in which a column of new rows is unlike the training rows, and words the warnings."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,39 +18,45 @@ MOST_UNSEEN = 50_000  # levels that are counted, in one column
 
 @dataclass(frozen=True, eq=False)
 class Oddities:
-    unseen: Counter[str] = field(default_factory=Counter)
+    """One column's unseen levels, unexpected gaps and far values. Those of a file's pieces can be added up."""
+
+    unseen: Counter[str] = dataclasses.field(default_factory=Counter)
     gaps: int = 0
     far: int = 0
     example: str = ""  # of a far value
 
     @classmethod
-    def of(cls, own: Field, found: Values) -> "Oddities":
+    def of(cls, field: Field, found: Values) -> "Oddities":
+        """Counts what is odd in a column of new rows, against its field."""
         values, unseen = found.values, Counter[str]()
-        if own.holds == "labels":
-            unseen.update(values[values.notna() & ~values.isin(own.levels)].value_counts().to_dict())
-        gaps = 0 if own.has_gaps else int(values.isna().sum()) - len(found.unreadable)
-        if not (own.span and len(far := values[own.are_far(values.to_numpy())])):
+        if field.holds == "labels":
+            unseen.update(values[values.notna() & ~values.isin(field.levels)].value_counts().to_dict())
+        gaps = 0 if field.has_gaps else int(values.isna().sum()) - len(found.unreadable)
+        if not (field.span and len(far := values[field.are_far(values.to_numpy())])):
             return cls(unseen, gaps)
-        example = str(far.iloc[0].date()) if own.holds == "dates" else amount(far.iloc[0])
+        example = str(far.iloc[0].date()) if field.holds == "dates" else amount(far.iloc[0])
         return cls(unseen, gaps, far=len(far), example=example)
 
     def __add__(self, other: "Oddities") -> "Oddities":
         unseen = Counter(dict((self.unseen + other.unseen).most_common(MOST_UNSEEN)))
         return Oddities(unseen, self.gaps + other.gaps, self.far + other.far, self.example or other.example)
 
-    def warnings(self, own: Field) -> Iterator[str]:
+    def warnings(self, field: Field) -> Iterator[str]:
+        """Yields a sentence for each kind of oddity that the column has."""
         if self.unseen:
             each = listing(
                 (f"{quoted([level])} ({counted(rows, 'row')})" for level, rows in self.unseen.most_common()), 6
             )
             count = ("at least " if len(self.unseen) == MOST_UNSEEN else "") + counted(len(self.unseen), "level")
-            unknown = "that the model pools as rare or unseen" if own.pooled else "that the training rows lack"
-            yield f"'{own.name}' has {count} {unknown}: {each}."
+            unknown = "that the model pools as rare or unseen" if field.pooled else "that the training rows lack"
+            yield f"'{field.name}' has {count} {unknown}: {each}."
         if self.gaps:
-            yield f"'{own.name}' is missing in {counted(self.gaps, 'row')}, and in no training row."
-        if self.far and own.span:
-            low, high = (str(np.datetime64(int(end), "D")) if own.holds == "dates" else amount(end) for end in own.span)
+            yield f"'{field.name}' is missing in {counted(self.gaps, 'row')}, and in no training row."
+        if self.far and field.span:
+            low, high = (
+                str(np.datetime64(int(end), "D")) if field.holds == "dates" else amount(end) for end in field.span
+            )
             yield (
-                f"'{own.name}' is far outside its training range ({low} to {high}) in {counted(self.far, 'row')}, "
+                f"'{field.name}' is far outside its training range ({low} to {high}) in {counted(self.far, 'row')}, "
                 f"such as {self.example}."
             )

@@ -1,4 +1,4 @@
-"""A large file of new rows as many small ones, so that it can be answered in little memory.
+"""Cuts a large file of new rows into many small ones, so that it can be answered in little memory.
 
 Delimited text, gzipped or not, and Parquet are cut up. Other formats cannot be, and are one piece.
 """
@@ -28,6 +28,8 @@ PIECE_BYTES, PIECE_CELLS = 2**21, 400_000
 
 @dataclass(frozen=True, eq=False)
 class Piece:
+    """A part of a large file, which can be read as a file of its own."""
+
     file: File
     reading: Reading = GUESS
     lines_before: int = 0  # of rows, in the earlier pieces
@@ -36,6 +38,7 @@ class Piece:
 
 
 def pieces(schema: Schema, stream: IO[bytes], name: str) -> Iterator[Piece]:
+    """Yields a file's pieces in order. A small file, or one that cannot be cut up, is a single piece."""
     size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
     start = stream.read(5)
@@ -60,7 +63,7 @@ def pieces(schema: Schema, stream: IO[bytes], name: str) -> Iterator[Piece]:
 
 
 def _blocks(stream: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[bytes]:
-    """Each ends at the end of a line, and outside quotes unless one is never closed."""
+    """Yields a stream in blocks. Each ends at the end of a line, and outside quotes unless a quote is never closed."""
     while block := stream.read(PIECE_BYTES):
         parts, quotes, extra = [block], block.count(b'"'), 0
         while (quotes % 2 or not parts[-1].endswith(b"\n")) and extra < LONGEST_CELL:

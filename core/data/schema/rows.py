@@ -1,4 +1,4 @@
-"""New rows, from a file or a DataFrame, in the columns, types and labels of the training table."""
+"""Reads new rows, from a file or a DataFrame, into the columns, types and labels of the training table."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ from .values import Values, Writing, as_strings, read_values
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """Every row of the input, in order. What cannot be read is a gap, and is listed in `problems`."""
+    """New rows as they were read, all of them and in order. What cannot be read is a gap, listed in `problems`."""
 
     frame: pd.DataFrame
     problems: Mapping[int, str]  # by row
@@ -46,7 +46,7 @@ class NewRows:
         return np.flatnonzero(_merged_order(self.raw) >= self.raw.rows)
 
     def as_typed(self) -> pd.DataFrame:
-        """The input's own cells. A row that has too many keeps the rest in its last."""
+        """The rows with their cells as the input wrote them. A row with too many keeps the rest in its last cell."""
         raw = self.raw
         names = unique_names([self.names.get(at, heading) for at, heading in enumerate(raw.headings)])[0]
         if raw.frame is not None:
@@ -54,17 +54,20 @@ class NewRows:
         last, columns = len(names) - 1, {}
         rest = [[*bad.cells[:last], (raw.reading.separator or ",").join(bad.cells[last:])] for bad in raw.unreadable]
         for at, (name, cells) in enumerate(zip(names, raw.columns, strict=True)):
-            own = pa.array([row[at] if at < len(row) else "" for row in rest], pa.string())
-            columns[name] = pd.array(pa.concat_arrays([as_strings(cells), own]).take(_merged_order(raw)), dtype="str")
+            broken_cells = pa.array([row[at] if at < len(row) else "" for row in rest], pa.string())
+            columns[name] = pd.array(
+                pa.concat_arrays([as_strings(cells), broken_cells]).take(_merged_order(raw)), dtype="str"
+            )
         return pd.DataFrame(columns)
 
 
 def read_rows(
     schema: Schema, rows: File | pd.DataFrame, what: str, reading: Reading = GUESS, lines_before: int = 0
 ) -> NewRows:
-    """`what` names the rows in messages. `reading` holds any choices that the user has made for them.
+    """Reads a file or a DataFrame of new rows as the schema says that the training table was read.
 
-    Of a piece of a file, `lines_before` are the lines of rows that came before it.
+    `what` names the rows in messages. `reading` holds any choices that the user has made for them. Of a piece of a
+    file, `lines_before` are the lines of rows that came before it.
     """
     reading = _as_in_training(reading, schema)
     if isinstance(rows, File):
@@ -79,28 +82,28 @@ def read_rows(
         numbered = ([f"column_{at + 1}" for at in range(rows.shape[1])], list(range(rows.shape[1])))
         headed = list(rows.columns) not in numbered or (schema.header and set(raw.headings) <= set(schema.names))
     places = positions(schema, raw, headed, what)
-    columns = {own: _cells(own, raw, places.get(own.name), record) for own in schema.fields}
-    headings = {own: raw.headings[places.get(own.name, 0)] for own in columns}
+    columns = {field: _cells(field, raw, places.get(field.name), record) for field in schema.fields}
+    headings = {field: raw.headings[places.get(field.name, 0)] for field in columns}
     found, notes = _read(schema, raw, columns, headings=headings, record=record)
 
     order = _merged_order(raw)
     problems: dict[int, str] = {}
-    for own, values in reversed(found.items()):
-        problems |= {row: f"'{own.name}' {problem}" for row, problem in values.unreadable.items()}
+    for field, values in reversed(found.items()):
+        problems |= {row: f"'{field.name}' {problem}" for row, problem in values.unreadable.items()}
     for at, bad in enumerate(raw.unreadable, raw.rows):
         problems[at] = f"Line {bad.line} has {counted(len(bad.cells), 'cell')}, which do not match the columns"
     moved = np.argsort(order)
-    frame = pd.DataFrame({own.name: values.values for own, values in found.items()})
+    frame = pd.DataFrame({field.name: values.values for field, values in found.items()})
     by_place = {} if headed else next(dict(enumerate(o)) for o in schema.orders if len(o) == len(raw.headings))
     if by_place and schema.header:
         notes.append(f"There is no header, so the columns were taken to be {listing(by_place.values())}.")
-    oddities = {own.name: Oddities.of(own, values) for own, values in found.items()}
+    oddities = {field.name: Oddities.of(field, values) for field, values in found.items()}
     return NewRows(
         frame=frame.reindex(order).reset_index(drop=True),
         problems=dict(sorted((int(moved[row]), problem) for row, problem in problems.items())),
-        slips={own.name: values.unreadable for own, values in found.items() if values.unreadable},
+        slips={field.name: values.unreadable for field, values in found.items() if values.unreadable},
         notes=(*raw.notes, *line_notes(each for each in raw.incidents if each.action != UNREADABLE), *notes),
-        warnings=tuple(warning for own in found for warning in oddities[own.name].warnings(own)),
+        warnings=tuple(warning for field in found for warning in oddities[field.name].warnings(field)),
         oddities=oddities,
         raw=raw,
         names=by_place,
@@ -114,7 +117,7 @@ def _as_in_training(reading: Reading, schema: Schema) -> Reading:
 
 def _year_last(written: Mapping[Field, pa.Array]) -> list[pa.Array]:
     """The columns of dates that can show whether the day or the month comes first."""
-    return [cells for own, cells in written.items() if own.holds == "dates" and not own.notation.year_first]
+    return [cells for field, cells in written.items() if field.holds == "dates" and not field.notation.year_first]
 
 
 def _merged_order(raw: RawTable) -> np.ndarray:
@@ -123,22 +126,22 @@ def _merged_order(raw: RawTable) -> np.ndarray:
     return np.argsort(np.append(whole, [incident.line for incident in raw.unreadable]), kind="stable")
 
 
-def _cells(own: Field, raw: RawTable, place: int | None, record: Record | None) -> Cells:
+def _cells(field: Field, raw: RawTable, place: int | None, record: Record | None) -> Cells:
     if place is None:  # a sparse file leaves out a column of zeros
         return np.zeros(raw.rows)
     cells = raw.columns[place]
-    if own.holds == "numbers" and (labels := raw.declared.codes.get(place)):
+    if field.holds == "numbers" and (labels := raw.declared.codes.get(place)):
         codes = {label: code for code, label in labels.items()}
         return pa.array(map(codes.get, as_strings(cells).to_pylist()), pa.string())
-    return cells if record is None else frames.as_typed(own, cells, raw.headings[place], record)
+    return cells if record is None else frames.as_typed(field, cells, raw.headings[place], record)
 
 
 def _read(
     schema: Schema, raw: RawTable, columns: dict[Field, Cells], headings: Mapping[Field, str], record: Record | None
 ) -> tuple[dict[Field, Values], list[str]]:
     reading = raw.reading
-    written = {own: as_strings(cells) for own, cells in columns.items() if not isinstance(cells, np.ndarray)}
-    numbers = {own: cells for own, cells in written.items() if own.holds == "numbers"}
+    written = {field: as_strings(cells) for field, cells in columns.items() if not isinstance(cells, np.ndarray)}
+    numbers = {field: cells for field, cells in written.items() if field.holds == "numbers"}
     # A workbook's or a JSON file's numbers were never ambiguous. A DataFrame's strings are as some file wrote them.
     decimal = reading.decimal or (raw.typed_decimal if raw.frame is None else None)
     separator = record.separator if record else reading.separator
@@ -153,12 +156,12 @@ def _read(
         spreadsheet=record.spreadsheet if record else bool(raw.sheets),
     )
     found = {}
-    for own, cells in columns.items():
-        writing = replace(usual, decimal=Decimal(decimal or other or own.notation.decimal, evident=True))
+    for field, cells in columns.items():
+        writing = replace(usual, decimal=Decimal(decimal or other or field.notation.decimal, evident=True))
         if record is not None:
-            cells = frames.with_lost_cells(own, cells, headings[own], record=record, schema=schema, writing=writing)
-        found[own] = read_values(own, cells, writing)
-    notes = column_notes((own.name, remark) for own, values in found.items() for remark in values.remarks)
+            cells = frames.with_lost_cells(field, cells, headings[field], record=record, schema=schema, writing=writing)
+        found[field] = read_values(field, cells, writing)
+    notes = column_notes((field.name, remark) for field, values in found.items() for remark in values.remarks)
     if other:
         notes.append(
             f"Read the {'comma' if other == ',' else 'point'} as the decimal mark, unlike in the training file."
@@ -167,23 +170,25 @@ def _read(
 
 
 def evidence(schema: Schema, file: File, reading: Reading) -> tuple[dict[str, object], set[str]]:
-    """What one piece of a file settles of how it is written, and all that there is to settle."""
+    """The reading choices that one piece of a file settles, and the names of all those that need settling."""
     reading = _as_in_training(reading, schema)
     raw = split(file.data, file.name, reading, SchemaGuide(schema))
     places = positions(schema, raw, raw.reading.header_row != 0, "new file")
-    cells = {own: raw.columns[places[own.name]] for own in schema.fields if own.name in places}
-    written = {own: as_strings(column) for own, column in cells.items() if not isinstance(column, np.ndarray)}
-    numbers, dates = ({own: c for own, c in written.items() if own.holds == holds} for holds in ("numbers", "dates"))
+    cells = {field: raw.columns[places[field.name]] for field in schema.fields if field.name in places}
+    written = {field: as_strings(column) for field, column in cells.items() if not isinstance(column, np.ndarray)}
+    numbers, dates = (
+        {field: c for field, c in written.items() if field.holds == holds} for holds in ("numbers", "dates")
+    )
     found: dict[str, object] = {}
-    if numbers and not raw.typed_decimal and len({own.notation.decimal for own in numbers}) == 1:
+    if numbers and not raw.typed_decimal and len({field.notation.decimal for field in numbers}) == 1:
         found["decimal"] = evident_decimal(list(numbers.values()))
-    if dates and not any(own.notation.year_first for own in dates):
+    if dates and not any(field.notation.year_first for field in dates):
         found["day_first"] = evident_order(dates.values(), reading.rules).day_first
     return {name: value for name, value in found.items() if value is not None}, set(found)
 
 
 def all_read(rows: NewRows, what: str) -> pd.DataFrame:
-    """The frame, for a caller that must answer every row or none."""
+    """The rows' frame, for a caller that must answer every row or none. Raises InputError if any is unreadable."""
     for row, problem in rows.problems.items():
         others = f", and {counted(len(rows.problems) - 1, 'other')} cannot be read" if len(rows.problems) > 1 else ""
         raise InputError(f"In row {row + 1:,} of the {what}, {problem}{others}. Correct it, or leave the row out.")
