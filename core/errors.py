@@ -1,4 +1,4 @@
-"""The errors whose text is written for users."""
+"""Defines the errors whose text is written for users, and helps to word them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,7 +10,7 @@ class InputError(ValueError):
     """Input that cannot be used. The message names the thing, the cause and the way out."""
 
     def __init__(self, message: str) -> None:
-        """What it quotes can be of any length, so the middle of a long one is cut."""
+        """Cuts the middle out of a long message, since the input that it quotes can be of any length."""
         half = LONGEST_MESSAGE // 2
         super().__init__(message if len(message) <= LONGEST_MESSAGE else f"{message[:half]} … {message[-half:]}")
 
@@ -27,7 +27,7 @@ def listing(names: Iterable[object], most: int = 12) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """'1 row', '1,200 rows'."""
+    """A count with its noun in the right number, such as '1 row' or '1,200 rows'."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 

@@ -7,7 +7,7 @@ _NUDGE = 1 + 1e-12
 
 
 def number(value: float | None) -> str:
-    """Three decimals; fewer for large values, and two significant digits for small ones."""
+    """Writes a metric with three decimals; fewer if it is large, and two significant digits if it is small."""
     if value is None or math.isnan(value):
         return "undefined"
     size = abs(value)
@@ -19,11 +19,12 @@ def number(value: float | None) -> str:
 
 
 def span(interval: tuple[float, float] | None) -> str:
+    """Writes an interval as '0.120 to 0.340', or as nothing if there is none."""
     return "" if interval is None else f"{number(interval[0])} to {number(interval[1])}"
 
 
 def threshold(value: float) -> str:
-    """Short, but never rounded to 0 or 1."""
+    """Writes a threshold in few digits, but never rounded to 0 or 1."""
     value = 0 if -1e-12 < value < 0 else value  # a budget's cut-off among scores of 0
     if abs(value) > 1:  # on a scale of its own, such as a credit score's
         return f"{float(f'{value:.6g}'):.15g}"
@@ -31,10 +32,12 @@ def threshold(value: float) -> str:
 
 
 def p_value(value: float) -> str:
+    """Writes a p-value with three decimals, or as 'under 0.001'."""
     return "under 0.001" if value < 0.001 else f"{value:.3f}"
 
 
 def percent(share: float) -> str:
+    """Writes a share as a whole percentage, or with two significant digits if it is small."""
     return f"{share:.0%}" if share >= 0.095 or share == 0 else f"{100 * share:.2g}%"
 
 
@@ -44,5 +47,5 @@ def amount(value: float) -> str:
 
 
 def beside_numbers(label: str) -> str:
-    """A class's name, in quotes if it could be taken for part of the figure next to it."""
+    """A class's name, in quotes if it could be taken for part of the number next to it."""
     return f"'{label}'" if label[:1].isdigit() or label[-1:].isdigit() else label

@@ -1,1 +1,1 @@
-"""From scores to counts, curves, calibration, costs and their uncertainty."""
+"""Turns models' scores into counts, curves, calibration and costs, each with its uncertainty."""

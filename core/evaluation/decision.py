@@ -1,4 +1,4 @@
-"""The user's costs, and how the threshold is chosen."""
+"""Holds the user's costs, and their choice of how the threshold is set."""
 
 import math
 from dataclasses import dataclass, replace
@@ -12,7 +12,10 @@ from .thresholds import LEVELS, RULES, Rule
 
 @dataclass(frozen=True)
 class Decision:
-    """All that enters after the scores. Changing it never refits a model."""
+    """The settings that turn scores into decisions: the positive class, the costs, and the threshold or its rule.
+
+    Changing them never refits a model.
+    """
 
     positive: ClassName | None = None  # None is the class that stands for the event, or else the rarest
     against_rest: bool = False  # with three or more classes, makes the board two-class
@@ -67,21 +70,30 @@ class Decision:
 
     @property
     def earns(self) -> bool:
+        """Whether catching a positive row earns anything."""
         return bool(self.gain or self.gain_column)
 
     @property
     def portable(self) -> "Decision":
-        """Its costs, if they hold on any table. Where a column gives one, the others mean nothing without it."""
+        """A decision with just these costs, to carry to another table.
+
+        Where a column gives a cost or a gain, the others mean nothing without it, so the defaults take their place.
+        """
         if self.gain_column or self.miss_column:
             return Decision()
         return Decision(false_alarm=self.false_alarm, miss=self.miss, gain=self.gain, contact=self.contact)
 
     def with_costs_of(self, other: "Decision") -> "Decision":
+        """This decision with the portable costs of another."""
         costs = other.portable
         return replace(self, false_alarm=costs.false_alarm, miss=costs.miss, gain=costs.gain, contact=costs.contact)
 
     def in_terms_of(self, contact: bool) -> "Decision":
-        """The same t*, as a contact's cost and a success's worth, or else as the costs of mistakes and a gain."""
+        """The costs restated as a contact's cost and a success's worth, or else as mistakes' costs and a gain.
+
+        The threshold that they imply, t*, stays the same, unless a column gives the gain or a success earns less than a
+        contact costs.
+        """
         if contact == self.contact or self.gain_column:
             return replace(self, contact=contact)
         if contact:
@@ -91,13 +103,15 @@ class Decision:
         return replace(self, contact=False, gain=gain, miss=self.miss if gain else self.miss or 1.0)
 
     def allows(self, rows: int) -> int:
-        """How many of so many rows its budget flags."""
+        """How many of so many rows the budget flags."""
         return allowed(self.target, self.top, rows)
 
     @property
     def budget_text(self) -> str:
+        """The budget in words, such as 'the top 500 rows' or 'the top 10%'."""
         return f"the top {counted(self.top, 'row')}" if self.top else f"the top {100 * self.target:.6g}%"
 
     @property
     def target(self) -> float:
+        """The precision, recall or share of rows that the rule must meet: `level`, or else the rule's default."""
         return self.level or LEVELS.get(self.rule or "cost", 0)

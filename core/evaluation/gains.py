@@ -1,4 +1,4 @@
-"""What flagging comes to in a business's terms: how many rows, how rich in positives, and what it earns."""
+"""Measures flagging in a business's terms: how many rows are flagged, how rich in positives, and what they earn."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +16,7 @@ GAINS = {"flagged": "", "lift": "No row is flagged, or none is positive.", "prof
 
 @dataclass(frozen=True, eq=False)
 class Payoffs:
-    """What each row earns, weighted as its costs are. A loss is negative."""
+    """What each row earns if it is flagged and if it is passed, weighted as its costs are. A loss is negative."""
 
     if_flagged: np.ndarray
     if_passed: np.ndarray
@@ -24,12 +24,12 @@ class Payoffs:
 
 
 def gains(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, payoffs: Payoffs) -> dict[str, np.ndarray]:
-    """Each of `GAINS` at each threshold, stacked as value, low, high."""
+    """The share flagged, lift, profit and net benefit at each threshold, each stacked as value, low, high."""
     rows, flagging, passing = len(truth), payoffs.if_flagged, payoffs.if_passed
     values = np.column_stack([truth, ~truth, *(flagging**power - passing**power for power in POWERS)])
     tp, fp, *earned = flagged_sum(score, thresholds, values).T
     odds = ratio(thresholds, np.where(thresholds >= 0, 1 - thresholds, 0))  # Vickers and Elkin, 2006
-    sums = [own + (passing**power).sum() for own, power in zip(earned, POWERS, strict=True)]
+    sums = [change + (passing**power).sum() for change, power in zip(earned, POWERS, strict=True)]
     profit = skewed_total(sums, rows=rows, least=min(flagging.min(), passing.min()), most=flagging.max(initial=0))
     benefit = skewed_total([tp + fp * (-odds) ** power for power in POWERS], rows=rows, least=-odds, most=1)
     widen = partial(widened, design_effect=payoffs.design_effect)
@@ -42,7 +42,7 @@ def gains(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, payoffs:
 
 
 def _lift(caught: np.ndarray, flagged: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Value, low and high. Precision and the share of positives come from the same rows, and so vary together.
+    """The lift, as value, low, high. Precision and the share of positives come from the same rows, so vary together.
 
     The interval is the delta method's on the logarithm, with half a row added to each cell of the confusion matrix.
     """
@@ -54,7 +54,10 @@ def _lift(caught: np.ndarray, flagged: np.ndarray, truth: np.ndarray) -> np.ndar
 
 
 def by_tenths(truth: np.ndarray, score: np.ndarray, payoffs: Payoffs) -> pd.DataFrame:
-    """From the highest of these untied scores down. `profit` is that of flagging as far as each tenth's end."""
+    """A table of the positives, lift and profit in each tenth of the rows, from the highest scores down.
+
+    The scores must be untied. `profit` is that of flagging as far as each tenth's end.
+    """
     tenth = np.searchsorted(np.arange(1, 11) * len(score) // 10, ranks(score))
     parts = {"rows": 1, "positives": truth.astype(int), "earned": payoffs.if_flagged - payoffs.if_passed}
     sums = pd.DataFrame(parts).groupby(tenth).sum()

@@ -1,4 +1,4 @@
-"""Whether two sets of rows differ by more than chance. The tests err on the side of saying nothing."""
+"""Tests whether two sets of rows differ by more than chance. The tests err on the side of saying nothing."""
 
 from typing import Any
 
@@ -11,13 +11,16 @@ LEVEL = 0.025  # for all of a breakdown's gaps, and again for all segments: 5% t
 
 
 def share_gap(hits: Any, rows: Any, other_hits: Any, other_rows: Any) -> np.ndarray:
-    """The two-sided p-value of a G-test with Yates's correction. It holds far into the tail, and takes fractions."""
+    """The two-sided p-value of a difference between two shares, by a G-test with Yates's correction.
+
+    It holds far into the tail, and takes fractional counts.
+    """
     pooled = np.nan_to_num(ratio(hits + other_hits, rows + other_rows)).clip(0, 1)
     shift = np.clip(rows * pooled - hits, -0.5, 0.5)
     statistic = 0.0
-    for own, size in ((hits + shift, rows), (other_hits - shift, other_rows)):
-        own = np.clip(own, 0, size)
-        statistic = statistic + 2 * (rel_entr(own, size * pooled) + rel_entr(size - own, size * (1 - pooled)))
+    for count, size in ((hits + shift, rows), (other_hits - shift, other_rows)):
+        count = np.clip(count, 0, size)
+        statistic = statistic + 2 * (rel_entr(count, size * pooled) + rel_entr(size - count, size * (1 - pooled)))
     return 2 * ndtr(-np.sqrt(np.nan_to_num(statistic, posinf=0).clip(0)))
 
 

@@ -1,4 +1,4 @@
-"""Estimates and their 95% intervals."""
+"""Works out the 95% intervals of shares, mean losses and totals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,18 +24,19 @@ class Estimate:
 
     @classmethod
     def of(cls, value: Any, low: Any = np.nan, high: Any = np.nan, reason: str = "") -> "Estimate":
+        """An estimate from numbers that may be NaN. A NaN value gets the `reason`, and a NaN end means no interval."""
         if np.isnan(value):
             return cls(None, reason=reason)
         return cls(float(value), None if np.isnan(low) or np.isnan(high) else (float(low), float(high)))
 
 
 def widened(stack: np.ndarray, design_effect: float, most: float = 1.0, least: float = 0.0) -> np.ndarray:
-    """A value, low and high, for rows of which `design_effect` are worth one independent row."""
+    """Widens a stack of value, low and high, for rows of which `design_effect` are worth one independent row."""
     return stack if design_effect == 1 else (stack[0] + (stack - stack[0]) * design_effect**0.5).clip(least, most)
 
 
 def ratio(top: Any, bottom: Any) -> np.ndarray:
-    """NaN where the bottom is zero."""
+    """Divides element by element, giving NaN where the bottom is not above zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(np.asarray(bottom) > 0, np.divide(top, bottom), np.nan)
 
@@ -69,6 +70,7 @@ def mean_loss(total: Any, squares: Any, rows: int, worst: float, settled: Any = 
 
 
 def loss_estimate(losses: np.ndarray, worst: float, settled: Any = 0) -> Estimate:
+    """The mean of the rows' losses, with the interval that `mean_loss` gives it."""
     return Estimate.of(*mean_loss(losses.sum(), (losses**2).sum(), rows=len(losses), worst=worst, settled=settled))
 
 
@@ -81,7 +83,7 @@ def skewed_total(sums: Sequence[Any], rows: int, least: Any, most: Any) -> np.nd
 
     def quantile(tail: float, extreme: Any) -> Any:
         size = rows + 1
-        mean, second, third = ((own + extreme**power) / size for own, power in zip(sums, POWERS, strict=True))
+        mean, second, third = ((total + extreme**power) / size for total, power in zip(sums, POWERS, strict=True))
         spread = np.sqrt((second - mean**2).clip(0) / (size + 1))
         skew = ratio(2 * (third - 3 * mean * second + 2 * mean**3) / ((size + 1) * (size + 2)), spread**3)
         return rows * (mean + spread * pearson3.ppf(tail, np.nan_to_num(skew).clip(-MOST_SKEW, MOST_SKEW)))
@@ -98,7 +100,10 @@ def between_classes(truth: np.ndarray, on_positives: Any, on_negatives: Any) -> 
 
 
 def settled_share(hits: Any, rows: int, settled: Any) -> np.ndarray:
-    """A proportion with Wilson's interval at the effective number of rows, where some variance is settled."""
+    """A proportion and its Wilson interval, stacked as value, low, high, where some variance is not left to chance.
+
+    `settled` is that part of a row's variance. It narrows the interval, as more rows would.
+    """
     centre = (hits + Z**2 / 2) / (rows + Z**2)
     worth = 1 / (1 - settled / (centre * (1 - centre)))
     _, low, high = share(hits * worth, rows * worth)

@@ -1,4 +1,4 @@
-"""Every metric of one model on one set of rows."""
+"""Measures one model on one set of rows, by every metric and with intervals."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,8 @@ from .sweep import RowCosts, sweep
 
 @dataclass(frozen=True)
 class Metric:
+    """How a metric is presented: its title, its explanation, and which way is better."""
+
     title: str
     help: str
     lower_is_better: bool = False
@@ -51,6 +53,8 @@ NOT_PROBABILITIES = "These scores are not probabilities: some lie outside 0 to 1
 
 @dataclass(frozen=True, eq=False)
 class Measures:
+    """One model's confusion matrix on a set of rows, and its estimate of each metric."""
+
     confusion: np.ndarray  # true classes in rows, predicted in columns
     estimates: dict[str, Estimate]
 
@@ -78,7 +82,10 @@ def _widened(estimates: dict[str, Estimate], design_effect: float) -> dict[str, 
 def two_class(
     truth: np.ndarray, score: np.ndarray, threshold: float, row_costs: RowCosts, decisive: np.ndarray | None = None
 ) -> Measures:
-    """The confusion matrix has the negative class first. Any `decisive` scores are set against the threshold."""
+    """Measures a model's scores for the positive class by every metric, at one threshold.
+
+    The confusion matrix has the negative class first. Any `decisive` scores are set against the threshold.
+    """
     at = sweep(truth, score if decisive is None else decisive, np.array([threshold]), row_costs)
     estimates = {}
     for name, reason in AT_THRESHOLD.items():
@@ -101,7 +108,7 @@ def two_class(
 
 
 def decide(scores: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
-    """The likeliest class, or with costs[true, predicted] the cheapest. On a tie, the first."""
+    """Picks each row's likeliest class, or with costs[true, predicted] its cheapest. On a tie, it picks the first."""
     return scores.argmax(axis=1) if costs is None else (scores @ costs).argmin(axis=1)
 
 
@@ -112,7 +119,10 @@ def two_class_answers(truth: np.ndarray, flagged: np.ndarray, score: np.ndarray,
 
 
 def many_class_answers(y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None) -> Answers:
-    """The same for three or more classes. Without a cost matrix, every mistake costs 1."""
+    """A model's answers for three or more classes, in the form that the formulas take.
+
+    Without a cost matrix, every mistake costs 1.
+    """
     predicted = decide(scores, costs)
     return Answers(y, predicted, scores, (predicted != y).astype(float) if costs is None else costs[y, predicted])
 
@@ -120,7 +130,10 @@ def many_class_answers(y: np.ndarray, scores: np.ndarray, costs: np.ndarray | No
 def many_class(
     y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None = None, design_effect: float = 1.0
 ) -> Measures:
-    """Macro averages. Without a cost matrix, every mistake costs 1."""
+    """Measures a model on three or more classes by every metric, with macro averages over the classes.
+
+    Without a cost matrix, every mistake costs 1.
+    """
     classes, answers = scores.shape[1], many_class_answers(y, scores, costs)
     confusion = np.bincount(y * classes + answers.predicted, minlength=classes**2).reshape(classes, classes)
     truth, losses = answers.truth, answers.losses
@@ -143,7 +156,7 @@ def many_class(
 
 
 def _bootstrap_interval(value: float, resampled: np.ndarray, sizes: np.ndarray) -> tuple[float, float]:
-    """Small classes bias a mean over classes, and their resamples vary too little. This allows for both."""
+    """The interval of a mean over classes. It allows for the bias of small classes, whose resamples vary too little."""
     size = 1 / np.mean(1 / sizes[sizes > 0])
     low, high = (np.quantile(resampled, TAILS) - resampled.mean()) * np.sqrt(size / max(size - 1, 0.5))
     bias = resampled.mean() - value

@@ -1,4 +1,4 @@
-"""Is one model really better than another? Both are judged on the same rows, so their luck largely cancels."""
+"""Tests whether one model is really better than another. Both are judged on the same rows, so luck largely cancels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -45,7 +45,7 @@ def _paired_test(a: int, b: int, metric: str, difference: float, error: float, s
 
 
 def delong(models: Sequence[Answers], groups: np.ndarray | None = None) -> list[PairedTest]:
-    """Every pair's difference in AUC (DeLong, DeLong and Clarke-Pearson, 1988). A group's rows pull together."""
+    """Tests every pair's difference in AUC (DeLong, DeLong and Clarke-Pearson, 1988). A group's rows count together."""
     areas, paired_tests = [macro_auc_influence(model.truth, model.scores) for model in models], []
     for a, b in combinations(range(len(models)), 2):
         pulls = areas[a][1] - areas[b][1]

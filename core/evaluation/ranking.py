@@ -14,7 +14,7 @@ FEWEST_MISRANKED = 10  # rows' worth, for a normal interval of the AUC: the usua
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """One entry for each distinct score, from flagging the fewest rows to flagging all."""
+    """The points of the ROC and precision-recall curves: one for each distinct score, from the highest down."""
 
     false_alarm_rate: np.ndarray
     recall: np.ndarray
@@ -29,6 +29,7 @@ def why_unranked(truth: np.ndarray) -> str:
 
 
 def curves(truth: np.ndarray, score: np.ndarray) -> Curves:
+    """Traces the ROC and precision-recall curves of a model's scores for the positive class."""
     thresholds = np.append(np.unique(score)[-2::-1] if np.ptp(score) else [], -np.inf)
     tp, fp = flagged_sum(score, thresholds, np.column_stack([truth, ~truth]).astype(float)).T
     return Curves(fp / fp[-1], tp / tp[-1], tp / (tp + fp))
@@ -45,7 +46,7 @@ def auc_influence(truth: np.ndarray, score: np.ndarray) -> tuple[float, np.ndarr
 
 
 def macro_auc_influence(truth: np.ndarray, scores: np.ndarray) -> tuple[float, np.ndarray]:
-    """The same for the mean over the columns that have both positives and negatives."""
+    """The mean AUC over the columns that have both positives and negatives, and each row's pull on that mean."""
     parts = [auc_influence(t, s) for t, s in zip(truth.T, scores.T, strict=True) if not why_unranked(t)]
     if not parts:
         return np.nan, np.full(len(truth), np.nan)
@@ -53,7 +54,10 @@ def macro_auc_influence(truth: np.ndarray, scores: np.ndarray) -> tuple[float, n
 
 
 def roc_auc(truth: np.ndarray, scores: np.ndarray) -> Estimate:
-    """`truth` and `scores` have a column for each class that is averaged over."""
+    """The area under the ROC curve, with its 95% interval.
+
+    `truth` and `scores` have a column for each class that is averaged over.
+    """
     auc, pull = macro_auc_influence(truth, scores)
     half = Z * np.sqrt((pull**2).sum())
     low, high = np.clip([auc - half, auc + half], 0, 1)
@@ -90,7 +94,10 @@ def _precision_area(truth: np.ndarray, score: np.ndarray) -> float:
 
 
 def average_precision(truth: np.ndarray, scores: np.ndarray) -> Estimate:
-    """Its interval treats the area as a proportion of the positives, which is approximate."""
+    """The area under the precision-recall steps, as a mean over the columns, with its 95% interval.
+
+    The interval treats the area as a proportion of the positives, which is approximate.
+    """
     usable = [(t, s) for t, s in zip(truth.T, scores.T, strict=True) if not why_unranked(t)]
     if not usable:
         return Estimate(None, reason=why_unranked(truth[:, -1]))

@@ -153,7 +153,7 @@ def isotonic(truth: np.ndarray, score: np.ndarray) -> Isotonic:
 
 
 def consistency_band(score: np.ndarray) -> np.ndarray:
-    """Scores, and at each the range in which a calibrated model's curve lies `BAND` of the time, as [x, low, high]."""
+    """The range in which a calibrated model's isotonic curve lies `BAND` of the time, as [score, low, high]."""
     predicted, rows = np.unique(score, return_counts=True)
     if len(predicted) > MOST_CELLS:  # neighbours are pooled, as the curve would pool them anyway
         cells = np.unique(np.cumsum(rows) * MOST_CELLS // (len(score) + 1), return_inverse=True)[1]

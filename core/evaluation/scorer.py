@@ -23,6 +23,8 @@ ONE_CLASS = "It is about one positive class."
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
+    """A decision as it applies to one dataset, which turns any model's scores into answers, costs and metrics."""
+
     decision: Decision
     classes: tuple[str, ...]  # the board's, in the order of its confusion matrices
     positive: str
@@ -49,6 +51,7 @@ class Scorer:
 
     @property
     def budgeted(self) -> bool:
+        """Whether a budget of rows, and not a fixed threshold, decides which rows are flagged."""
         return self.tie_breakers is not None
 
     def decisive(self, score: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -63,11 +66,12 @@ class Scorer:
         return float(cut_offs(score, np.array([self.allows(rows)]))[0])
 
     def for_part_of(self, truth: np.ndarray) -> "Scorer":
-        """For some of these rows, whose class mix no split has settled."""
+        """The scorer for a subset of the rows whose outcomes are `truth`. No split has settled a subset's class mix."""
         return replace(self, pool=0, whole_share=float(truth.mean()))
 
     @property
     def positive_first(self) -> bool:
+        """Whether the positive class is the first of the board's two classes."""
         return self.two_class and self.classes[0] == self.positive
 
     @property
@@ -114,7 +118,10 @@ class Scorer:
         return found[0], self._net(found[1])
 
     def row_costs(self, truth: np.ndarray, rows: np.ndarray) -> RowCosts:
-        """A miss also costs the gain that it forgoes. `rows` is empty for a sample that is not part of the dataset."""
+        """What each of these rows costs if it is decided wrongly.
+
+        A miss also costs the gain that it forgoes. `rows` is empty for a sample that is not part of the dataset.
+        """
         decision, miss = self.decision, np.maximum(sum(self._stakes(truth, rows)), 0)
         stratified = 1 - len(rows) / self.pool if self.pool and len(rows) else 0
         row_costs = RowCosts.of(
@@ -149,6 +156,7 @@ class Scorer:
         return Measures(confusion, measures.estimates | further)
 
     def answers(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float) -> Answers:
+        """A model's decisions on these rows and their costs, in the form that the metrics' formulas take."""
         if not self.two_class:
             return many_class_answers(y, scores, self.matrix)
         truth, flagged = y == self.positive_index, self.decisive(scores[:, self.positive_index], rows) > threshold
@@ -160,7 +168,7 @@ class Scorer:
 
 
 def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table, seed: int = 0) -> Scorer:
-    """Raises InputError where the decision does not suit the data."""
+    """Applies a decision to a dataset and its split. Raises InputError where the decision does not suit the data."""
     if dataset.labels is not None:
         positive_index = 1
     elif decision.positive is not None:
@@ -212,7 +220,7 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
 
 
 def _sample_weights(split: Split, rows: int) -> np.ndarray | None:
-    """Test rows are never sampled, so each stands for itself."""
+    """How many rows of the table each row of a sample stands for. Test rows are never sampled, so theirs is 1."""
     if split.drawn_from is None:
         return None
     weights = np.ones(rows)

@@ -1,4 +1,4 @@
-"""What the best of many settings should be expected to score, since it is partly the luckiest of them."""
+"""Estimates what the best of many settings will score on new rows, since it is partly the luckiest of them."""
 
 from collections.abc import Sequence
 
@@ -16,15 +16,16 @@ CELLS = 20_000_000  # resamples × settings × scores
 def expected_score(
     settings: Sequence[Sequence[Answers]], groups: Sequence[np.ndarray], metric: str, seed: int
 ) -> float:
-    """`settings` has each one's answers in every fold, and `groups` a number for each of a fold's rows.
+    """The score to expect on new rows from whichever setting a search picks as its best.
 
-    The best is picked on a resample of the rows and scored on those left out of it, many times over: the bootstrap
-    bias correction of Tsamardinos, Greasidou and Borboudakis (2018).
+    `settings` has each setting's answers in every fold, and `groups` a number for each of a fold's rows. The best is
+    picked on a resample of the rows and scored on those left out of it, many times over: the bootstrap bias correction
+    of Tsamardinos, Greasidou and Borboudakis (2018).
     """
     cells = len(settings) * sum(fold.scores.size for fold in settings[0])
     times, rng = int(np.clip(CELLS // cells, FEWEST_RESAMPLES, MOST_RESAMPLES)), np.random.default_rng(seed)
-    drawn = [resamples(own, times, rng) for own in groups]
-    weights = [np.vstack([np.ones(own.shape[1]), own, own == 0]) for own in drawn]
+    drawn = [resamples(fold_groups, times, rng) for fold_groups in groups]
+    weights = [np.vstack([np.ones(counts.shape[1]), counts, counts == 0]) for counts in drawn]
     sign = -1 if METRICS[metric].lower_is_better else 1
     merits = sign * np.array(
         [_mean(np.array([weighted(*fold, metric) for fold in zip(folds, weights, strict=True)])) for folds in settings]

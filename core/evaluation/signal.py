@@ -1,4 +1,4 @@
-"""Could the best of several models' cross-validated skill be luck?"""
+"""Tests whether the best of several models' cross-validated skill could be luck, by shuffling the labels."""
 
 from collections.abc import Sequence
 

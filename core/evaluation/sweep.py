@@ -34,7 +34,11 @@ class RowCosts:
         stratified: float = 0.0,
         whole_share: float | None = None,
     ) -> "RowCosts":
-        """Rows that are a part of a whole are weighted by its share of positives, and so keep their own mix."""
+        """The costs of rows with these outcomes, weighted to any `prevalence` that is expected in real use.
+
+        Rows that are a part of a whole are weighted by its share of positives, `whole_share`, and so keep their own
+        mix.
+        """
         seen = truth.mean() if whole_share is None else whole_share
         wrong = np.where(truth, miss, false_alarm).astype(float)
         if prevalence is not None and 0 < seen < 1:
@@ -45,7 +49,10 @@ class RowCosts:
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """One entry for each threshold. Each metric is stacked as value, low, high, and is NaN where undefined."""
+    """A model's counts and metrics at each of many thresholds.
+
+    Each metric is stacked as value, low, high, and is NaN where it is undefined.
+    """
 
     thresholds: np.ndarray
     confusion: np.ndarray  # [threshold, true, flagged], with the negative class first
@@ -76,7 +83,10 @@ def flagged_sum(score: np.ndarray, thresholds: np.ndarray, values: np.ndarray) -
 def sweep(
     truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, row_costs: RowCosts, quick: bool = False
 ) -> Sweep:
-    """A `quick` one has no interval for the cost, which takes longer than all the rest."""
+    """Works out the confusion matrix and its metrics at each threshold.
+
+    A `quick` sweep has no interval for the cost, which takes longer than all the rest.
+    """
     loss = row_costs.wrong * row_costs.weight
     # Flagging a negative adds its loss; flagging a positive takes its loss away.
     sign = np.where(truth, -1, 1)

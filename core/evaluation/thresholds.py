@@ -1,4 +1,4 @@
-"""Choosing a threshold from observed scores, and how far that choice can be trusted."""
+"""Chooses a threshold from observed scores, and says how far that choice can be trusted."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -27,6 +27,8 @@ RESAMPLES = 200
 
 @dataclass(frozen=True)
 class Choice:
+    """The threshold that a rule picked, with how far it could have been otherwise."""
+
     threshold: float
     band: tuple[float, float]  # the thresholds that do as well, to within one standard error
     spread: tuple[float, float]  # the middle 90% of the choices on resamples
@@ -64,7 +66,7 @@ def within_budget(score: np.ndarray, share: float, top: int | None, stands_for: 
 def choose(
     rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts, seed: int = 0
 ) -> Choice:
-    """For any rule but a budget. Raises FitError when no threshold can meet the rule."""
+    """Picks the threshold that best meets a rule other than a budget. Raises FitError when none can meet it."""
     if why_unranked(truth):
         raise FitError("The training rows lack positives or negatives, so no threshold can be chosen from them.")
     distinct, index = np.unique(score, return_inverse=True)
@@ -109,7 +111,7 @@ def choose(
 
 
 def _merit(rule: Rule, level: float, tp: np.ndarray, fp: np.ndarray, loss: np.ndarray) -> np.ndarray:
-    """Higher is better; NaN where the rule is not met."""
+    """How well each cut meets the rule. Higher is better, and NaN means that the rule is not met."""
     rows, slack = tp[0] + fp[0], 1e-12
     precision, recall, f1 = rates(tp, tp[0], tp + fp).values()
     match rule:

@@ -1,1 +1,1 @@
-"""The `Experiment`, its edits, and its stored formats."""
+"""Defines the experiment, which holds all of a user's choices, with its edits and its stored formats."""

@@ -49,7 +49,7 @@ _CONTACT_TITLES = {"false_alarm": "contact", "gain": "success"}
 
 
 def title_of(field: str, contact: bool = False) -> str:
-    """With `contact`, costs are named as those of a contact and a success."""
+    """A setting's name in words. With `contact`, costs are named as those of a contact and a success."""
     if contact and field in _CONTACT_TITLES:
         return _CONTACT_TITLES[field]
     return _TITLES.get(field, field.replace("_", " "))
@@ -61,7 +61,7 @@ def differing(before: Any, after: Any) -> list[str]:
 
 
 def describe(before: Experiment, after: Experiment) -> str:
-    """Empty if they differ only in their record of the test."""
+    """Says in one line what changed between two experiments; empty if only their record of the test did."""
     text = "; ".join(_changes(before, after))
     return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
 
@@ -108,7 +108,7 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
 
 
 def _renamed(before: tuple[tuple[str, str], ...], after: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    """Each of these pairs is a name in the file, and the one that stands for it."""
+    """Each name that has changed, with its new name. A pair holds a name in the file and the name given to it."""
     old, new = dict(before), dict(after)
     return {old.get(name, name): new.get(name, name) for name in old | new if old.get(name) != new.get(name)}
 

@@ -1,4 +1,7 @@
-"""Any one setting of an experiment by name: '1.n_neighbors' for a slot, 'all.scale', 'data.noise' or 'cost.miss'."""
+"""Reaches any one setting of an experiment by a name, such as 'all.scale', 'data.noise' or 'cost.miss'.
+
+A name such as '1.n_neighbors' starts with a model's slot.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -21,13 +24,19 @@ _COSTS = (
 
 @dataclass(frozen=True)
 class Control:
+    """One setting of an experiment: its declaration, its value, and the function that changes it."""
+
     parameter: Parameter
     value: Value
     apply: Callable[[Experiment, Value], Experiment]
 
 
 def controls(experiment: Experiment, dataset: Dataset | None = None, exact: bool = False) -> dict[str, Control]:
-    """With a dataset, only those that make a difference on it. If `exact`, calibration does not follow rebalancing."""
+    """The settings of an experiment that can be changed singly, by name.
+
+    With a dataset, a model has only those that make a difference on it. If `exact`, calibration does not follow
+    rebalancing.
+    """
     found = {}
     for parameter in getattr(experiment.source, "knobs", ()):
         value = getattr(experiment.source, parameter.name)
@@ -52,6 +61,7 @@ def controls(experiment: Experiment, dataset: Dataset | None = None, exact: bool
 
 
 def control_titles(experiment: Experiment, dataset: Dataset) -> dict[str, str]:
+    """The title on screen of each control that makes a difference on this dataset, by name."""
     return {
         name: ("All models: " if name.startswith("all.") else "") + control.parameter.label
         for name, control in controls(experiment, dataset).items()
@@ -59,6 +69,7 @@ def control_titles(experiment: Experiment, dataset: Dataset) -> dict[str, str]:
 
 
 def with_settings(experiment: Experiment, settings: Mapping[str, object]) -> Experiment:
+    """The experiment with these controls set. Raises InputError for an unknown name or an unsuitable value."""
     for name, value in settings.items():
         if name not in (known := controls(experiment, exact=True)):
             raise unknown("control", name, known)
@@ -67,6 +78,7 @@ def with_settings(experiment: Experiment, settings: Mapping[str, object]) -> Exp
 
 
 def set_source(name: str, experiment: Experiment, value: Value) -> Experiment:
+    """The experiment with one setting of its source of data changed, such as a generator's noise."""
     return replace(experiment, source=replace(experiment.source, **{name: value}))  # type: ignore[arg-type]
 
 

@@ -1,4 +1,7 @@
-"""Edits of the data's roles. Each changes only what it names; the workspace finds what can then no longer hold."""
+"""Edits how an experiment reads its data, which roles the columns have, and how the rows are split.
+
+Each edit changes only what it names. The workspace finds what can then no longer hold.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,28 +14,34 @@ Edit = Callable[[Experiment], Experiment]
 
 
 def with_task(experiment: Experiment, **changes: Any) -> Experiment:
+    """The experiment with these changes to what is predicted, and from which columns."""
     return replace(experiment, task=replace(experiment.task, **changes))
 
 
 def with_split(experiment: Experiment, **changes: Any) -> Experiment:
+    """The experiment with these changes to how its rows are split."""
     return replace(experiment, split=replace(experiment.split, **changes))
 
 
 def with_reading(experiment: Experiment, **changes: Any) -> Experiment:
+    """The experiment with these changes to how its uploaded file is read."""
     source = experiment.source
     assert isinstance(source, Upload)
     return replace(experiment, source=replace(source, reading=replace(source.reading, **changes)))
 
 
 def with_target(experiment: Experiment, name: str) -> Experiment:
-    """One of several labels is shown in place of another. Any other column takes the place of them all."""
+    """The experiment with this column as its target.
+
+    If the column is one of several labels, it becomes the one that is shown. Any other takes the place of them all.
+    """
     labels = experiment.task.labels
     by_rarity = experiment.task.by_rarity and name == experiment.task.target
     return with_task(experiment, target=name, labels=labels if name in labels else (), by_rarity=by_rarity)
 
 
 def with_scores(names: Sequence[str], experiment: Experiment) -> Experiment:
-    """These columns join the board, beside its models."""
+    """The experiment with these columns judged as scores beside its models, and no longer features."""
     task = experiment.task
     features = task.features and (without(task.features, names) or None)
     return with_task(experiment, scores=_joined(task.scores, names), features=features, challengers=True)
@@ -46,6 +55,7 @@ def turning(column: str, experiment: Experiment) -> Experiment:
 
 
 def leaving_out(names: Sequence[str], experiment: Experiment) -> Experiment:
+    """The experiment with these columns left out of the features."""
     task = experiment.task
     return with_task(experiment, left_out=_joined(task.left_out, names), keep=without(task.keep, names))
 
@@ -62,7 +72,7 @@ def putting_back(names: Sequence[str], experiment: Experiment) -> Experiment:
 
 
 def without(names: Sequence[str], gone: Sequence[str]) -> tuple[str, ...]:
-    """Names that were typed may be in another letter case."""
+    """The names that are not among `gone`, whatever their letter case or padding."""
     folded = {name.strip().casefold() for name in gone}
     return tuple(name for name in names if name.strip().casefold() not in folded)
 

@@ -1,4 +1,4 @@
-"""Giving a column or a class another name, in every choice of an experiment that refers to it."""
+"""Gives a column or a class another name, in every choice of an experiment that refers to it."""
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace

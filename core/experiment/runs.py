@@ -1,4 +1,4 @@
-"""What was tried, in the form that an experiment file keeps it in."""
+"""Records the models that were tried, in the form that an experiment file keeps them in."""
 
 import re
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ MOST_PINS = 24
 
 @dataclass(frozen=True)
 class Run:
-    """One model's fit, and its figures under its experiment's costs."""
+    """A record of one fitted model, with its metrics under its experiment's costs."""
 
     key: str
     experiment: Experiment  # with that model alone
@@ -54,7 +54,7 @@ class Marked:
 
 @dataclass(frozen=True)
 class Pin:
-    """A card that stays on the board as it was."""
+    """A model's card that the user has pinned, so that it stays on the board as it was."""
 
     experiment: Experiment
     slot: int

@@ -1,4 +1,4 @@
-"""The one small value that determines everything on screen."""
+"""Defines `Experiment`, the one small value that determines everything on screen, and its parts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -65,17 +65,19 @@ class Entry:
 
 
 def check_seed(seed: int) -> None:
+    """Raises InputError unless the seed is a whole number in the range that is allowed."""
     if not (isinstance(seed, Integral) and 0 <= seed <= MOST_SEED):
         raise InputError(f"The seed cannot be {seed}. Use a whole number from 0 to {MOST_SEED:,}.")
 
 
 def free_title(wanted: str, taken: Sequence[str]) -> str:
+    """The wanted title for a model, or if that is taken, the title with the first free number after it."""
     stem = wanted.rstrip("0123456789").rstrip()[: LONGEST_TITLE - 3]
     return wanted if wanted not in taken else next(t for n in count(2) if (t := f"{stem} {n}") not in taken)
 
 
 def lineup(specs: Sequence[ModelSpec], entries: tuple[Entry, ...] = ()) -> tuple[Entry, ...]:
-    """`entries` followed by `specs`, each with a slot and a title of its own."""
+    """The board's `entries`, followed by a new one for each of `specs`, with a slot and a title of its own."""
     for spec in specs:
         slot = next(slot for slot in count() if slot not in [entry.slot for entry in entries])
         title = free_title(spec.classifier.short or spec.classifier.title, [entry.title for entry in entries])
@@ -97,10 +99,12 @@ class Use:
 
     @property
     def seals_nothing(self) -> bool:
+        """Whether this way of splitting kept no rows back for a test."""
         return self.split.mode == "train" or not self.split.test or bool(self.task.scores and not self.task.challengers)
 
     @classmethod
     def of(cls, experiment: "Experiment") -> "Use":
+        """The record of how an experiment splits its table, without choices such as a seed that moves no sealed row."""
         split, source = experiment.split, experiment.source
         mode: Mode = "train" if split.mode in ("train", "file", "given") else "holdout"
         seed = 0 if not split.seed_seals and isinstance(source, Upload | Builtin) else experiment.seed
@@ -110,6 +114,11 @@ class Use:
 
 @dataclass(frozen=True)
 class Experiment:
+    """All of a user's choices: the data, its split, the models, the costs and the view.
+
+    It is immutable, so each edit gives a new experiment. It names any files, and holds none of their rows.
+    """
+
     source: Source = field(default_factory=Generated)
     task: TargetSpec = field(default_factory=TargetSpec)
     view: FeatureView = field(default_factory=FeatureView)
@@ -141,11 +150,12 @@ class Experiment:
 
     @property
     def uploads(self) -> list[Upload]:
+        """The files that the experiment needs: its data and its test file, where it has them."""
         return [source for source in (self.source, self.split.test_file) if isinstance(source, Upload)]
 
     @property
     def fits_nothing(self) -> bool:
-        """Whether it only judges what was made elsewhere, on every row."""
+        """Whether the experiment only judges scores or models that were made elsewhere, on every row."""
         return self.split.mode == "given" or bool(self.task.scores and not self.task.challengers)
 
     def entry(self, slot: int | None) -> Entry:
@@ -158,6 +168,7 @@ class Experiment:
         return spec.changed({"members": others[:MOST_MEMBERS]}) if spec.members and len(others) > 1 else spec
 
     def adding(self, *specs: ModelSpec) -> "Experiment":
+        """The experiment with these models added to the board."""
         return replace(self, models=lineup(specs, self.models))
 
     def removing(self, slot: int) -> "Experiment":
@@ -170,10 +181,11 @@ class Experiment:
         )
 
     def renaming(self, slot: int, title: str) -> "Experiment":
+        """The experiment with a new title for the model in a slot."""
         return self._with(replace(self.entry(slot), title=title.strip()))
 
     def tuning(self, slot: int, spec: ModelSpec) -> "Experiment":
-        """A vote that has this model as a member follows the change."""
+        """The experiment with another spec in a slot. A vote that has that model as a member follows the change."""
         old = self.entry(slot)
         duplicates = sum(entry.spec == old.spec for entry in self.models) > 1
 
@@ -184,10 +196,11 @@ class Experiment:
         return replace(self, models=followed)._with(replace(old, spec=spec))
 
     def setting(self, slot: int, settings: Mapping[str, Value]) -> "Experiment":
+        """The experiment with these settings changed for the model in a slot."""
         return self.tuning(slot, self.entry(slot).spec.changed(settings))
 
     def deciding(self, **changes: Any) -> "Experiment":
-        """A threshold and a rule each take the other's place."""
+        """The experiment with these changes to its decision. A threshold and a rule each take the other's place."""
         if "threshold" in changes or changes.get("rule"):
             changes = {"rule": None, "threshold": None, "top": None} | changes
         return replace(self, decision=replace(self.decision, **changes))
@@ -213,13 +226,13 @@ class Experiment:
         )
 
     def with_file(self, old: Upload, new: Upload) -> "Experiment":
-        """Another file in the place of one, read in the same way."""
+        """The experiment with the `new` file in place of the `old`, to be read in the same way."""
         new = replace(new, reading=old.reading)
         split = replace(self.split, test_file=new) if self.split.test_file == old else self.split
         return replace(self, source=new if self.source == old else self.source, split=split)
 
     def tested_on(self, test_file: Upload) -> "Experiment":
-        """All the rows train, and a second file scores."""
+        """The experiment with all its rows used for training, and a second file to score the models."""
         return replace(self, split=replace(self.split, mode="file", test_file=test_file))
 
     def _with(self, changed: Entry) -> "Experiment":

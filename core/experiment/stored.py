@@ -1,4 +1,4 @@
-"""Experiments as links and files. Both hold the same JSON, and opening either checks every value in it.
+"""Writes and opens experiments as links and files. Both hold the same JSON, and opening checks every value in it.
 
 Every setting is written out, so that a later change of a default cannot alter a stored experiment.
 """
@@ -82,7 +82,10 @@ def _experiment(plain: Any, version: int, what: str) -> Experiment:
 
 
 def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
-    """Where it named no view, it meant the slice. It keeps its rows, columns, labels, split and raw scores."""
+    """Writes out the settings that keep format 1's rows, columns, labels, split and raw scores.
+
+    Where such an experiment named no view, it meant the slice.
+    """
 
     def migrated(holder: dict[str, Any], key: str) -> dict[str, Any]:
         if not (source := holder.get(key)) or "digest" not in source:
@@ -111,7 +114,7 @@ def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
 
 
 def _calibrated_as_named(text: str) -> str:
-    """In format 1, only the support vector machines were calibrated unasked."""
+    """A model's spec with its calibration written out. Format 1 calibrated only support vector machines unasked."""
     name, settings = parse_spec(text)
     named = {key.strip().lower(): value for key, value in settings.items()}
     settings = {"calibration": "sigmoid" if name.endswith("svm") else "none"} | named
@@ -154,7 +157,7 @@ def _inflate(packed: bytes, most: int, what: str) -> bytes:
 
 
 def to_link(experiment: Experiment) -> str:
-    """The value of a link's `e` parameter. It names any uploaded file, and holds none of its rows.
+    """Packs an experiment into the value of a link's `e` parameter. It names any file, and holds none of its rows.
 
     The report's title and notes stay behind, since a link stands in the address bar, and is passed on unread.
     """
@@ -167,6 +170,7 @@ def to_link(experiment: Experiment) -> str:
 
 
 def from_link(link: str) -> Experiment:
+    """Opens the experiment that `to_link` packed. Raises InputError if the link is damaged, too long or too new."""
     if len(link) > LONGEST_LINK:
         raise InputError(f"This link is longer than the limit of {LONGEST_LINK:,} characters, so it was not opened.")
     head, _, packed = link.strip().partition(".")
@@ -181,7 +185,7 @@ def from_link(link: str) -> Experiment:
 
 
 def to_file(experiment: Experiment, files: Files, marked: Sequence[Marked] = (), pins: Sequence[Pin] = ()) -> bytes:
-    """The experiment with its data. A run or a pin that was made on other data names its file, as a link does."""
+    """Writes an experiment file, with the data. A run or a pin on other data only names its file, as a link does."""
     held = (files.get(digest) for digest in _digests(experiment, pins))
     data = {
         file.digest: {"name": file.name, "zlib_base64": base64.b64encode(zlib.compress(file.data, 3)).decode()}
@@ -199,17 +203,19 @@ def _with_plain_experiment(holder: Run | Pin) -> dict[str, Any]:
 
 
 def _digests(experiment: Experiment, pins: Sequence[Pin]) -> list[str]:
-    """Of the experiment's files, and of any other test file that a pin on its data was scored on."""
-    own = [pin.experiment for pin in pins if source_name(pin.experiment.source) == source_name(experiment.source)]
-    return list(dict.fromkeys(upload.digest for each in (experiment, *own) for upload in each.uploads))
+    """The digests of the experiment's files, and of any other test file that a pin on its data was scored on."""
+    pinned = [pin.experiment for pin in pins if source_name(pin.experiment.source) == source_name(experiment.source)]
+    return list(dict.fromkeys(upload.digest for each in (experiment, *pinned) for upload in each.uploads))
 
 
 def from_file(data: bytes) -> tuple[Experiment, dict[str, File]]:
+    """Opens an experiment file for just its experiment and its data files, by digest."""
     saved = read_file(data)
     return saved.experiment, saved.files
 
 
 def read_file(data: bytes) -> Saved:
+    """Opens all that an experiment file holds. Raises InputError if it is damaged, too new or no such file."""
     what = "experiment file"
     try:
         document = json.loads(data)
@@ -246,8 +252,8 @@ def _runs(document: dict[str, Any], version: int, what: str) -> _CheckedRuns:
 
 def _file(stored: Mapping[str, Any] | None, digest: str, what: str) -> File:
     try:
-        own = (stored or {})[digest]
-        file = File(str(own["name"]), _inflate(base64.b64decode(own["zlib_base64"]), MAX_BYTES, what))
+        entry = (stored or {})[digest]
+        file = File(str(entry["name"]), _inflate(base64.b64decode(entry["zlib_base64"]), MAX_BYTES, what))
     except InputError:
         raise
     except (TypeError, KeyError, ValueError, binascii.Error, zlib.error):

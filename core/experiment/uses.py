@@ -43,7 +43,10 @@ def data_name(experiment: Experiment) -> str:
 
 
 def after_use(before: Experiment, experiment: Experiment) -> Experiment:
-    """The experiment with an earlier one on its record, if that took the same table's rows in another way."""
+    """The experiment with the split of `before` on its record, if that split the same table in another way.
+
+    On another table, the record starts afresh.
+    """
     if table_identity(before) != table_identity(experiment):
         return replace(experiment, uses=())
     if (use := Use.of(before)) == Use.of(experiment):

@@ -13,6 +13,8 @@ Rule = tuple[tuple[ShownColumnName, str, float | str | None], ...]
 
 @dataclass(frozen=True)
 class WriteUp:
+    """The user's own part of the report: its title and notes, and the breakdowns and segments that it shows."""
+
     title: str = ""
     notes: str = ""
     breakdowns: tuple[tuple[ShownColumnName, ...], ...] = ()  # each by one column or two
@@ -34,9 +36,11 @@ class WriteUp:
         return replace(self, title="", notes="")
 
     def keeping_breakdown(self, columns: tuple[str, ...], keep: bool) -> "WriteUp":
+        """The write-up with the breakdown by these columns added, or taken out if not `keep`."""
         others = tuple(each for each in self.breakdowns if each != columns)
         return replace(self, breakdowns=(*others, columns) if keep else others)
 
     def keeping_segment(self, rule: Rule, keep: bool) -> "WriteUp":
+        """The write-up with the segment that this rule picks added, or taken out if not `keep`."""
         others = tuple(each for each in self.segments if each != rule)
         return replace(self, segments=(*others, rule) if keep else others)

@@ -1,1 +1,1 @@
-"""From an experiment's data to a model's predictions."""
+"""Fits models on an experiment's data, and gathers their predictions."""

@@ -28,16 +28,18 @@ class Packed:
 
     @classmethod
     def of(cls, trained: Trained) -> "Packed":
+        """Pickles a fitted model, and compresses it if it is large."""
         data = pickle.dumps(trained, pickle.HIGHEST_PROTOCOL)
         return cls(data if len(data) <= MOST_PLAIN_BYTES else pa.compress(data, "zstd", asbytes=True), len(data))
 
     def opened(self) -> Trained:
+        """Unpacks the fitted model."""
         return pickle.loads(self.data if self.size <= MOST_PLAIN_BYTES else pa.decompress(self.data, self.size, "zstd"))
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A model's probabilities. Every count, curve and cost derives from these."""
+    """The result of fitting one model: its probabilities, from which every count, curve and cost derives."""
 
     scores: np.ndarray  # for the split's scored rows
     train_rows: np.ndarray  # the training rows, or a sample of them
@@ -52,6 +54,7 @@ class Fit:
 
     @property
     def trained(self) -> Trained:
+        """The fitted model, unpacked if need be. Scores that came from no model have none."""
         assert self.packed is not None, "these scores came from no model"
         return self.packed.opened() if isinstance(self.packed, Packed) else self.packed
 

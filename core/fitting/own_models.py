@@ -1,4 +1,4 @@
-"""Estimators that a Python caller brings. Each is given its rows and labels in the form that it expects."""
+"""Adapts the estimators that a Python caller brings, giving each its rows and labels in the form that it expects."""
 
 import secrets
 import warnings
@@ -25,6 +25,8 @@ UNSEEN = "Used as it is. We cannot know which rows it has seen: if these are amo
 
 @dataclass(frozen=True, eq=False)
 class OwnModel:
+    """An estimator that a Python caller has brought, with the DataFrame that came with it."""
+
     estimator: BaseEstimator
     original: Original
     fitted: bool  # it is used as it is, and never fitted
@@ -33,7 +35,10 @@ class OwnModel:
 
 
 def _ways(estimator: Any) -> list[Way]:
-    """In the order in which they are tried. The user's own frame comes first, so that the figures are theirs."""
+    """The ways to give an estimator its rows, in the order tried.
+
+    The user's own frame comes first, so that the results are those that they would get themselves.
+    """
     if takes_texts(estimator):
         return ["text"]
     if picks_columns(estimator):
@@ -41,8 +46,9 @@ def _ways(estimator: Any) -> list[Way]:
     return ["raw", "encoded", "text"] if opens_with_own_code(estimator) else ["raw", "encoded"]
 
 
-def text_column(own: OwnModel, names: Sequence[str]) -> str:
-    table = own.original.table
+def text_column(own_model: OwnModel, names: Sequence[str]) -> str:
+    """The one column, among these, to give a model that takes text. Raises FitError if that is not clear."""
+    table = own_model.original.table
     words = [name for name in names if table.frame[name].dtype.kind not in "fM"]
     for found in (names, [name for name in words if table.column(name).kind == "text"], words):
         if len(found) == 1:
@@ -52,9 +58,12 @@ def text_column(own: OwnModel, names: Sequence[str]) -> str:
     )
 
 
-def _wants_text(own: OwnModel, offered: Sequence[str]) -> bool:
-    """Of a fitted model. One that does not say is shown a few rows: given a frame, it may read the names as texts."""
-    model, original = own.estimator, own.original
+def _wants_text(own_model: OwnModel, offered: Sequence[str]) -> bool:
+    """Whether a fitted model takes one column of text.
+
+    A model that does not say is shown a few rows: given a frame, it may read the column names as texts.
+    """
+    model, original = own_model.estimator, own_model.original
     if takes_texts(model):
         return True
     kinds = [original.table.column(name).kind for name in offered]
@@ -67,14 +76,17 @@ def _wants_text(own: OwnModel, offered: Sequence[str]) -> bool:
         return True
 
 
-def columns_of(own: OwnModel, others: Sequence[str]) -> tuple[list[str], Form | None]:
-    """Those that a fitted model takes, and their form if not the frame's. `others` are all but target and scores."""
-    model, offered = own.estimator, list(own.features or others)
-    if _wants_text(own, offered):
-        return [text_column(own, offered)], "series"
+def columns_of(own_model: OwnModel, others: Sequence[str]) -> tuple[list[str], Form | None]:
+    """The columns that a fitted model takes, and the form to give them in if that is not the caller's.
+
+    `others` are all the columns but the target and the scores.
+    """
+    model, offered = own_model.estimator, list(own_model.features or others)
+    if _wants_text(own_model, offered):
+        return [text_column(own_model, offered)], "series"
     if (wanted := getattr(model, "feature_names_in_", None)) is None:
-        return offered, "array" if hasattr(model, "n_features_in_") and own.original.form != "sparse" else None
-    return [own.original.names[name] for name in wanted if name in own.original.names], None
+        return offered, "array" if hasattr(model, "n_features_in_") and own_model.original.form != "sparse" else None
+    return [own_model.original.names[name] for name in wanted if name in own_model.original.names], None
 
 
 def _awkward_rows(dataset: Dataset) -> pd.DataFrame:
@@ -86,9 +98,9 @@ def _awkward_rows(dataset: Dataset) -> pd.DataFrame:
     return features.iloc[np.unique(firsts)]
 
 
-def _others(own: OwnModel, dataset: Dataset) -> list[str]:
+def _others(own_model: OwnModel, dataset: Dataset) -> list[str]:
     taken = {*dataset.targets, *dataset.score_columns}
-    return [name for name in own.original.table.frame if name not in taken]
+    return [name for name in own_model.original.table.frame if name not in taken]
 
 
 def class_codes(model: Any, labels: pd.Series, dataset: Dataset) -> np.ndarray:
@@ -106,15 +118,16 @@ def class_codes(model: Any, labels: pd.Series, dataset: Dataset) -> np.ndarray:
 
 
 def label_text(label: object) -> str:
+    """A model's class label as the text that a table has for it, so that 1.0 is '1'."""
     return f"{label:.15g}" if isinstance(label, float) else str(label)
 
 
 class OwnAdapter(BaseEstimator):
-    """From the board's features to a column of probabilities for each of `codes`."""
+    """Wraps a caller's estimator, so that it takes the board's features and gives a probability for each of `codes`."""
 
-    def __init__(self, own: OwnModel, dataset: Dataset, encoder: BaseEstimator | None = None) -> None:
+    def __init__(self, own_model: OwnModel, dataset: Dataset, encoder: BaseEstimator | None = None) -> None:
         """Without an `encoder`, an estimator that is yet to be fitted is given a projection's axes."""
-        self.own, self.dataset, self.encoder = own, dataset, encoder
+        self.own_model, self.dataset, self.encoder = own_model, dataset, encoder
         self.codes = np.empty(0, int)
         self.groups: np.ndarray | None = None  # the index that the encoder's own folds follow
         self.notes: list[str] = []
@@ -122,25 +135,31 @@ class OwnAdapter(BaseEstimator):
         self._form: Form | None = None
 
     @classmethod
-    def as_it_is(cls, own: OwnModel, dataset: Dataset) -> Self:
-        adapter, model = cls(own, dataset), own.estimator
-        adapter._names, adapter._form = columns_of(own, _others(own, dataset))
+    def as_it_is(cls, own_model: OwnModel, dataset: Dataset) -> Self:
+        """Wraps an estimator that is already fitted, to be used without refitting."""
+        adapter, model = cls(own_model, dataset), own_model.estimator
+        adapter._names, adapter._form = columns_of(own_model, _others(own_model, dataset))
         adapter.notes.append(UNSEEN)
         if dataset.target in adapter._names:
             raise FitError(f"It takes '{dataset.target}' as an input, and that is the target. Give another target.")
-        adapter._take(model, class_codes(model, own.original.labels(dataset), dataset))
+        adapter._take(model, class_codes(model, own_model.original.labels(dataset), dataset))
         try:
             adapter.notes += adapter._own_rule(model, dataset.features)
         except Exception as error:
-            if lacking := [name for name in getattr(model, "feature_names_in_", ()) if name not in own.original.names]:
+            if lacking := [
+                name for name in getattr(model, "feature_names_in_", ()) if name not in own_model.original.names
+            ]:
                 raise FitError(f"It was fitted on {listing(lacking)} too, which the frame lacks.") from error
             raise
         return adapter
 
     def fit(self, inputs: Any, y: np.ndarray) -> Self:
-        """`y` holds places among `codes`. If no way of giving it the rows works, the most telling error is raised."""
+        """Fits a clone of the estimator, trying each way of giving it the rows until one works.
+
+        `y` holds places among `codes`. If no way of giving it the rows works, the most telling error is raised.
+        """
         failures: dict[Way, Exception] = {}
-        ways: list[Way] = _ways(self.own.estimator) if self.encoder is not None else ["projected"]
+        ways: list[Way] = _ways(self.own_model.estimator) if self.encoder is not None else ["projected"]
         for way in ways:
             try:
                 self._fit(way, inputs, y)
@@ -152,7 +171,7 @@ class OwnAdapter(BaseEstimator):
         raise failures["encoded" if ways == ["raw", "encoded"] else ways[0]]
 
     def _own_rule(self, model: Any, features: Any) -> list[str]:
-        """A note, if its `predict` is not the class that it finds most probable."""
+        """A note for the card, if the model's `predict` is not the class that it finds most probable."""
         rows = features[:PROBED]
         scores = self.predict_proba(rows)
         if not hasattr(model, "predict"):
@@ -165,13 +184,13 @@ class OwnAdapter(BaseEstimator):
         return [f"Its predict does not always give its most probable class. The board goes by its scores.{advice}"]
 
     def _fit(self, way: Way, inputs: Any, y: np.ndarray) -> None:
-        own, dataset, model = self.own, self.dataset, clone(self.own.estimator)
+        own_model, dataset, model = self.own_model, self.dataset, clone(self.own_model.estimator)
         self._names, self._form = self._raw_columns(way), "series" if way == "text" else None
         if way == "encoded":
             model = Pipeline([("encode", clone(self.encoder)), ("classify", model)])
             inputs = inputs if self.groups is None else inputs.set_axis(self.groups)
         firsts = np.unique(dataset.y, return_index=True)[1][np.searchsorted(np.unique(dataset.y), self.codes)]
-        labels = np.asarray(own.original.labels(dataset).iloc[firsts].infer_objects().tolist())
+        labels = np.asarray(own_model.original.labels(dataset).iloc[firsts].infer_objects().tolist())
         try:
             model.fit(self._inputs(inputs), labels[y])
         except ValueError as error:
@@ -184,26 +203,30 @@ class OwnAdapter(BaseEstimator):
         self.notes = [f"Refitted: a clone was fitted here, on {counted(len(y), 'row')}."]
         if way == "encoded":
             self.notes.append("It refused your columns as they are, so it was given them imputed and encoded.")
-        if hasattr(own.estimator, "classes_"):
+        if hasattr(own_model.estimator, "classes_"):
             self.notes.append("To judge your fitted one as it is, use evaluate, or wrap it in FrozenEstimator.")
         if extra := [name for name in self._names if name not in dataset.features and name in self._picked()]:
             self.notes.append(f"It picks {listing(map(repr, extra))}, which the board's own models are not given.")
         self.notes += self._own_rule(model, inputs)
 
     def _picked(self, dropped: bool = False) -> set[str | None]:
-        names = (each for each in picked(self.own.estimator, dropped) if isinstance(each, str))
-        return {self.own.original.names.get(name) for name in names}
+        names = (each for each in picked(self.own_model.estimator, dropped) if isinstance(each, str))
+        return {self.own_model.original.names.get(name) for name in names}
 
     def _raw_columns(self, way: Way) -> list[str]:
-        """The features, and any other columns that it names. One that picks by position gets them all."""
-        own, features = self.own, list(self.dataset.features)
+        """The features, and any other columns that the estimator names. If it picks by position, it gets them all."""
+        own_model, features = self.own_model, list(self.dataset.features)
         if way != "raw":
-            return [text_column(own, features)] if way == "text" else []
-        others = list(own.features or _others(own, self.dataset))
-        if any(not isinstance(each, str) and not callable(each) for each in picked(own.estimator, dropped=True)):
+            return [text_column(own_model, features)] if way == "text" else []
+        others = list(own_model.features or _others(own_model, self.dataset))
+        if any(not isinstance(each, str) and not callable(each) for each in picked(own_model.estimator, dropped=True)):
             return others
         wanted = {*features, *self._picked(dropped=True)} - {self.dataset.target}
-        return [name for name in dict.fromkeys([*(own.features or ()), *own.original.table.frame]) if name in wanted]
+        return [
+            name
+            for name in dict.fromkeys([*(own_model.features or ()), *own_model.original.table.frame])
+            if name in wanted
+        ]
 
     def _take(self, model: Any, its_codes: np.ndarray, codes: np.ndarray | None = None) -> None:
         self.codes = np.unique(its_codes) if codes is None else codes
@@ -215,9 +238,10 @@ class OwnAdapter(BaseEstimator):
         return hasattr(self, "_model")
 
     def _inputs(self, features: Any) -> Any:
-        return self.own.original.rows(features, self._names, self._form) if self._names else features
+        return self.own_model.original.rows(features, self._names, self._form) if self._names else features
 
     def predict_proba(self, features: Any) -> np.ndarray:
+        """Each row's probability of each class in `codes`."""
         with warnings.catch_warnings():  # made-up rows may hold levels that it has not seen
             warnings.filterwarnings("ignore", "Found unknown categories", UserWarning)
             scores = np.asarray(self._model.predict_proba(self._inputs(features)), float)

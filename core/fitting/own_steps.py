@@ -21,7 +21,7 @@ def kind_of(estimator: Any) -> str:
 
 
 def _first_steps(estimator: Any) -> Iterator[Any]:
-    """Those that are handed the rows, through pipelines, unions, searches, calibrations and votes."""
+    """The steps that are first handed the rows, inside any pipelines, unions, searches, calibrations and votes."""
     if isinstance(estimator, Pipeline):
         inner = [step for _, step in estimator.steps if step not in (None, "passthrough")][:1]
     elif isinstance(estimator, FeatureUnion):
@@ -37,23 +37,31 @@ def _first_steps(estimator: Any) -> Iterator[Any]:
 
 
 def takes_texts(estimator: Any) -> bool:
+    """Whether an estimator starts with a step that takes a list of texts, such as a vectoriser."""
     tags = [get_tags(step).input_tags for step in _first_steps(estimator) if isinstance(step, BaseEstimator)]
     return any(each.string and not each.two_d_array for each in tags)
 
 
 def picks_columns(estimator: Any) -> bool:
+    """Whether an estimator starts with a ColumnTransformer, which picks its own columns."""
     return any(isinstance(step, ColumnTransformer) for step in _first_steps(estimator))
 
 
 def picked(estimator: Any, dropped: bool = False) -> list[Any]:
-    """The names and positions of the columns that it picks. It must be given those that it drops by name too."""
+    """The names and positions of the columns that an estimator picks.
+
+    With `dropped`, those that it drops by name are included, since it must be given them too.
+    """
     steps = (step for step in _first_steps(estimator) if isinstance(step, ColumnTransformer))
     picks = (columns for step in steps for _, how, columns in step.transformers if dropped or how != "drop")
     return [each for columns in picks for each in (columns if pd.api.types.is_list_like(columns) else [columns])]
 
 
 def opens_with_own_code(estimator: Any) -> bool:
-    """Which may want a frame, numbers or a column of text."""
+    """Whether an estimator starts with a custom step or a nested pipeline, whose input cannot be known.
+
+    Such a step may want a frame, numbers or a column of text.
+    """
     nested = isinstance(estimator, Pipeline) and isinstance(estimator.steps[0][1], Pipeline)
     transformers = [step for step in _first_steps(estimator) if hasattr(step, "transform")]
     return nested or any(

@@ -46,7 +46,7 @@ def gathered(problem: Problem, *folds: Fit) -> Predictions:
 
 
 def gathered_with_training(problem: Problem, *folds: Fit) -> Predictions:
-    """The same, with each fold's scores on rows that fitted it, by which a search shows overfitting."""
+    """As `gathered`, with each fold's scores on rows that fitted it, by which a search shows overfitting."""
     return _collected(problem, folds, with_training=True)
 
 
@@ -93,7 +93,7 @@ def out_of_fold(whole: Fit, folds: Predictions) -> Fit:
 
 
 def out_of_fold_with_labels(problem: Problem, spec: EstimatorSpec, whole: Fit, *folds: Fit) -> Fit:
-    """The same for several labels, whose other labels each need a model in each fold."""
+    """As `out_of_fold`, for several labels. It fits a model in each fold for the labels that are not shown."""
     labels = [
         Scored(held, label_scores(problem.fold(index), spec, fit.trained, fit.scores))
         for index, ((_, held), fit) in enumerate(zip(problem.split.folds, folds, strict=True))

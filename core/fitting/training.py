@@ -1,4 +1,4 @@
-"""Fitting one estimator on one set of rows."""
+"""Fits one estimator on one set of rows."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -46,6 +46,8 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Trained:
+    """A fitted model, with the plan that it was fitted by."""
+
     estimator: BaseEstimator  # from the table's columns to probabilities
     plan: Plan
     classes: int
@@ -54,24 +56,35 @@ class Trained:
 
     @property
     def model(self) -> BaseEstimator:
+        """The part of the estimator that follows any projection."""
         return self.plan.model
 
     @property
     def rows(self) -> np.ndarray:
+        """The rows that the model was fitted on, as positions in the dataset."""
         return self.plan.rows
 
     @property
     def codes(self) -> np.ndarray:
+        """The dataset's class behind each column of the model's own probabilities."""
         return self.plan.codes
 
     def probabilities(self, features: pd.DataFrame, estimator: BaseEstimator | None = None) -> np.ndarray:
-        """A column for every class; 0 for one that the training rows lacked. `estimator` may be a part of this one."""
+        """Each row's probability of every class of the dataset; 0 for a class that the training rows lacked.
+
+        `estimator` may be a part of the fitted one, to be asked in its place.
+        """
         return self.by_class(self.own_probabilities(features, estimator))
 
-    def by_class(self, own: np.ndarray) -> np.ndarray:
-        return (own @ np.eye(self.classes)[self.codes]).clip(0, 1)
+    def by_class(self, scores: np.ndarray) -> np.ndarray:
+        """Sums the model's own columns of probabilities into a column for each class of the dataset."""
+        return (scores @ np.eye(self.classes)[self.codes]).clip(0, 1)
 
     def own_probabilities(self, features: pd.DataFrame, estimator: BaseEstimator | None = None) -> np.ndarray:
+        """Each row's probability of each class or label set that the model was fitted on.
+
+        Raises FitError if any is not finite.
+        """
         estimator = self.estimator if estimator is None else estimator
         scores = np.zeros((len(features), len(self.codes)))
         step = max(100, CHUNK_CELLS // max(features.shape[1], 50))
@@ -85,6 +98,10 @@ class Trained:
 
 
 def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray) -> Trained:
+    """Fits a model on these rows. If that fails in a way that other settings cure, it tries once more with those.
+
+    A caller's model that is already fitted is used as it is.
+    """
     if isinstance(given, OwnModel) and given.fitted:
         return _as_it_is(problem, given, rows)
     given = suited(problem, given) if isinstance(given, ModelSpec) else given
@@ -98,7 +115,7 @@ def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray) -> Trained:
 
 
 def _as_it_is(problem: Problem, given: OwnModel, rows: np.ndarray) -> Trained:
-    """Its `rows` only show what rows are like."""
+    """Wraps a caller's fitted model without fitting it. The `rows` only show what rows are like."""
     if problem.projection or problem.is_pair:
         raise FitError("It is used as it is, so it cannot be refitted on two axes. Choose the map or a slice.")
     model, classes = OwnAdapter.as_it_is(given, problem.dataset), problem.dataset.classes
@@ -135,7 +152,10 @@ def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list
 
 
 def fitted_projection(problem: Problem, rows: np.ndarray) -> Pipeline | None:
-    """On all the rows, even where a model gets a sample, so that every card has the same axes."""
+    """Fits the problem's projection, if it has one.
+
+    It takes all these rows, even where a model gets a sample, so that every card has the same axes.
+    """
     if problem.projection is None:
         return None
     y = problem.dataset.y[rows]
@@ -143,12 +163,14 @@ def fitted_projection(problem: Problem, rows: np.ndarray) -> Pipeline | None:
 
 
 def by_powerset(problem: Problem, given: EstimatorSpec) -> bool:
+    """Whether a model learns several labels at once, by taking each set of labels for one class."""
     return problem.dataset.labels is not None and isinstance(given, ModelSpec) and given["multilabel"] == "powerset"
 
 
 def planned(
     problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str], project: Pipeline | None
 ) -> Plan:
+    """Builds the unfitted estimator, and picks the rows and class codes to fit it on. It adds to `notes`."""
     dataset, spec = problem.dataset, given if isinstance(given, ModelSpec) else None
     available, split = len(rows), problem.split
     if split.drawn_from:
@@ -204,7 +226,10 @@ def _following(context: Context, folds: IndexFolds, groups: np.ndarray, y: np.nd
 
 
 def _without_lone_sets(on: np.ndarray, spec: ModelSpec, rows: np.ndarray, notes: list[str]) -> np.ndarray:
-    """A class of one row cannot be both fitted and held out, as calibration needs."""
+    """The rows without any whose label set occurs once, if the model calibrates.
+
+    A class of one row cannot be both fitted and held out, as calibration needs.
+    """
     _, which, sizes = np.unique(on[rows], axis=0, return_inverse=True, return_counts=True)
     if sizes.min() > 1 or not spec.calibrates:
         return rows

@@ -15,7 +15,10 @@ SAMPLES, POINTS = 20, 1000
 
 @dataclass(frozen=True)
 class ErrorParts:
-    """They add up to the Brier score that the model gets on new rows, on average over training sets."""
+    """The noise, bias and variance in a model's error.
+
+    They add up to the Brier score that the model gets on new rows, on average over training sets.
+    """
 
     noise: float
     bias: float  # squared
@@ -23,7 +26,10 @@ class ErrorParts:
 
 
 def split_error(truth: np.ndarray, scores: np.ndarray) -> ErrorParts:
-    """`truth` has the true probabilities by point and class, and `scores` has each fit's (Geman and others, 1992)."""
+    """Splits the error of several fits into noise, bias and variance (Geman and others, 1992).
+
+    `truth` has the true probabilities by point and class, and `scores` has each fit's.
+    """
     scale = 1 / len(truth) / (2 if truth.shape[1] == 2 else 1)  # with two classes, the Brier score counts one
     variance = float(scores.var(axis=0, ddof=1).sum())
     # The mean of so few fits still holds a part of their variance, which is no bias.
@@ -32,7 +38,10 @@ def split_error(truth: np.ndarray, scores: np.ndarray) -> ErrorParts:
 
 
 def error_parts(problem: Problem, source: Generated, spec: ModelSpec) -> ErrorParts:
-    """From fits on fresh training sets, each with as many rows of each class as the board's."""
+    """Measures a model's noise, bias and variance by fitting it on fresh training sets from the generator.
+
+    Each set has as many rows of each class as the board's.
+    """
     dataset, rng = problem.dataset, np.random.default_rng([problem.seed, 2])
     counts = np.bincount(dataset.y[problem.split.train], minlength=source.classes)
 

@@ -1,1 +1,1 @@
-"""From an experiment and its files to the data that its models are fitted and scored on."""
+"""Turns an experiment and its files into a problem: the data that its models are fitted and scored on."""

@@ -12,6 +12,8 @@ from .preparation import Prepared
 
 @dataclass(frozen=True)
 class Finding:
+    """Something in the data that the user should know of, in words, with any edit that answers it."""
+
     code: str
     columns: tuple[str, ...]
     headline: str
@@ -23,11 +25,12 @@ class Finding:
 
     @property
     def document(self) -> dict[str, Any]:
+        """The finding as plain values, for output as JSON."""
         return {"code": self.code, "columns": list(self.columns), "message": f"{self.headline} {self.why}"}
 
 
 def findings_of(prepared: Prepared) -> list[Finding]:
-    """The data checks'. Each one's fix does what was not done, or undoes what was."""
+    """What the data checks found, each with the edit that applies or reverses its remedy."""
     findings = []
     for check in (prepared.unpainted or prepared).checks:
         remedy, fix = _remedy(check)

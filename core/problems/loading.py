@@ -16,12 +16,15 @@ from ..runtime.jobs import JobCache, Key
 
 
 class MissingFile(InputError):
+    """Raised when an experiment names a file that the user has not supplied."""
+
     def __init__(self, upload: Upload) -> None:
         super().__init__(f"This experiment needs the file '{upload.title}'. Upload it to go on.")
         self.upload = upload
 
 
 def table_key(source: Source, seed: int) -> Key:
+    """The key under which a source's table is cached."""
     if isinstance(source, Upload):
         return Key(source.digest, "").then("table", source.reading)
     return Key("", "").then("table", source, seed)
@@ -30,6 +33,7 @@ def table_key(source: Source, seed: int) -> Key:
 def load_table(
     source: Source, seed: int, files: Files, job_cache: JobCache, progress: Callable[[float], Any] | None = None
 ) -> Table:
+    """Reads or generates a source's table, unless it is cached. Raises MissingFile if its file is not held."""
     if isinstance(source, Canvas):
         return source.table
     if not isinstance(source, Upload):
@@ -41,14 +45,17 @@ def load_table(
 
 
 def held_file(upload: Upload, files: Files) -> File | pd.DataFrame:
-    """Called before the cache is asked, so that knowing a digest opens nobody else's file."""
+    """The user's file for an upload. Raises MissingFile if they do not hold it.
+
+    It is called before the cache is asked, so that knowing a digest opens nobody else's file.
+    """
     if (file := files.get(upload.digest)) is None:
         raise MissingFile(upload)
     return file
 
 
 def reading_of_test(experiment: Experiment) -> Reading:
-    """A test file's unreadable rows are skipped if the training file's are."""
+    """How to read the experiment's test file. Its unreadable rows are skipped if the training file's are."""
     assert experiment.split.test_file is not None
     skip = any(upload.reading.skip_unreadable for upload in experiment.uploads)
     return replace(experiment.split.test_file.reading, skip_unreadable=skip)

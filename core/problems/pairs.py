@@ -1,4 +1,4 @@
-"""Which two columns make the best axes."""
+"""Finds which two columns make the best axes for a picture."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -13,6 +13,8 @@ from .problem import Problem
 
 @dataclass(frozen=True)
 class Pairs:
+    """The pairs of columns that are suggested as a picture's axes."""
+
     best_first: tuple[tuple[str, str], ...]
 
 

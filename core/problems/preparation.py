@@ -26,6 +26,8 @@ from .problem import Problem
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
+    """An experiment's data, ready for fitting: its table, its problem, and what the data checks found."""
+
     table: Table  # with the rows of any test file after its own
     problem: Problem  # on all the features, whatever the view
     as_read: Table  # without a test file; held so that a table too large for the cache is not read again
@@ -35,16 +37,18 @@ class Prepared:
 
     @property
     def targets(self) -> set[str]:
+        """The names of the columns to predict."""
         return set(self.problem.dataset.targets)
 
     @property
     def used_rows(self) -> pd.Index:
-        """Those that are not sealed, as positions in the table."""
+        """The rows that fit or score the models, and so are not sealed, as positions in the table."""
         problem = (self.unpainted or self).problem
         return problem.dataset.features.index[problem.split.unsealed]
 
 
 def prepare(experiment: Experiment, files: Files, job_cache: JobCache) -> Prepared:
+    """Loads, checks and splits an experiment's data, and adds any painted points. Each step is cached."""
     table = load_table(experiment.source, experiment.seed, files, job_cache)
     test_file = experiment.split.test_file
     test = held_file(test_file, files) if test_file else None

@@ -18,7 +18,7 @@ from ..runtime.workers import SharedArgument
 
 @dataclass(frozen=True, eq=False)
 class Problem(SharedArgument):
-    """All that a worker needs to fit and score a model."""
+    """A dataset with its split and seed, which is all that a worker needs to fit and score a model."""
 
     key: Key
     dataset: Dataset
@@ -30,11 +30,12 @@ class Problem(SharedArgument):
     is_pair: bool = False  # it has two of the table's features, for the sake of a picture
 
     def rows(self, positions: np.ndarray) -> pd.DataFrame:
+        """The features of the rows at these positions in the dataset."""
         return self.dataset.features.iloc[positions]
 
     @property
     def has_probabilities(self) -> bool:
-        """False only where there is nothing but columns of scores that stray outside 0 to 1."""
+        """Whether the board has any probabilities, which it lacks if it holds only scores that stray outside 0 to 1."""
         return not self.dataset.only_scores or self.dataset.unbounded != self.dataset.score_columns
 
     @property
@@ -43,9 +44,11 @@ class Problem(SharedArgument):
         return bool(self.dataset.unbounded)
 
     def on_pair(self, axes: tuple[str, str]) -> "Problem":
+        """The problem with just these two features, so that a picture shows all that its models see."""
         return replace(self, key=self.key.then("pair", axes), dataset=self.dataset.only(axes), is_pair=True)
 
     def without(self, names: Sequence[str]) -> "Problem":
+        """The problem with these features left out."""
         if not names:
             return self
         kept = [name for name in self.dataset.features.columns if name not in names]
@@ -62,10 +65,11 @@ class Problem(SharedArgument):
         return replace(self, key=self.key.then("thinned", most), split=replace(split, train=kept, folds=folds))
 
     def fold(self, index: int) -> "Problem":
-        """One fold, as a split of its own."""
+        """The problem of one fold, whose held-out rows are the scored rows."""
         fit, held = self.split.folds[index]
         split = replace(self.split, mode="holdout", train=fit, scored=held, folds=())
         return replace(self, key=self.key.then("fold", index), split=split)
 
     def projected(self, projection: Projection) -> "Problem":
+        """The problem with its models fitted on a projection of the features, by PCA or LDA."""
         return replace(self, key=self.key.then(projection), projection=projection)

@@ -1,6 +1,6 @@
 """Which rows of a large table the board works on, and how many of them each model learns from.
 
-All of it follows from the data and the seed, so the figures are the same on any machine.
+All of it follows from the data and the seed, so the results are the same on any machine.
 """
 
 from dataclasses import replace
@@ -24,6 +24,7 @@ MODEL_BYTES = {"quick": 100 * 2**20, "full": 2**30, "fixed": np.inf}
 
 
 def shape_of(dataset: Dataset, table: Table) -> TableShape:
+    """What makes a dataset slow to fit: its width once encoded, its classes, and the share of the rarest."""
     columns, classes, distinct = dataset.columns, len(dataset.classes), {c.name: c.distinct for c in table.columns}
     levels = sum(min(distinct[name], MOST_LEVELS) for name in columns.categories) + len(columns.many_levels) * classes
     spaced = slice(None, None, 1 + len(dataset.y) // 1000)
@@ -38,7 +39,7 @@ def shape_of(dataset: Dataset, table: Table) -> TableShape:
 
 
 def _most_scored(shape: TableShape) -> int:
-    """In coarse steps, so that leaving a column out seldom changes the rows that judge it."""
+    """The most rows to score. It moves in coarse steps, so that leaving a column out seldom changes those rows."""
     by_width = MOST_SCORED
     if shape.width >= SHORTEST_TEXT:
         by_width = 5000 if shape.width < 2000 else 1000
@@ -46,9 +47,9 @@ def _most_scored(shape: TableShape) -> int:
 
 
 def sized(problem: Problem, table: Table, sizing: Sizing, with_test: bool = False) -> Problem:
-    """The problem as the board takes it. A sampled one holds no other rows, so it is quick to send to a worker.
+    """The problem as the board takes it, which for a large table is a sample of the rows.
 
-    It has its test rows, all of them, only if asked.
+    A sample holds no other rows, so it is quick to send to a worker. With `with_test`, it also holds all the test rows.
     """
     split, dataset = problem.split, problem.dataset
     if sizing == "fixed" or split.mode == "given":
@@ -103,7 +104,7 @@ def _cut_down(problem: Problem, train: np.ndarray, scored: np.ndarray, test: np.
 
 
 def suited(problem: Problem, spec: ModelSpec) -> ModelSpec:
-    """The spec on the engine for large tables, if it has one and its own could take only a sample."""
+    """The spec, switched to the model's engine for large tables if the usual engine could take only a sample."""
     if problem.shape is None or spec.classifier.large is None or not spec.classifier.large.suits(dict(spec.settings)):
         return spec
     dataset = problem.dataset
@@ -120,14 +121,14 @@ def _quick_rows(shape: TableShape, spec: ModelSpec) -> int:
 
 
 def most_rows(problem: Problem, spec: ModelSpec) -> int | None:
-    """Past this, the model trains on a sample."""
+    """The most rows that a model trains on before it is given a sample; None if there is no limit."""
     if problem.shape is None:
         return spec.most_rows
     return None if problem.sizing == "full" else _quick_rows(problem.shape, spec)
 
 
 def seconds(problem: Problem, spec: ModelSpec) -> float:
-    """Roughly what a fit will take at the usual settings, for putting quick ones first."""
+    """Roughly how many seconds a fit will take at the usual settings, for putting quick fits first."""
     if problem.shape is None:
         return 0.0
     spec, rows = suited(problem, spec), len(problem.split.train)
@@ -135,7 +136,7 @@ def seconds(problem: Problem, spec: ModelSpec) -> float:
 
 
 def is_sampled(problem: Problem, specs: list[ModelSpec]) -> bool:
-    """Whether any row that could fit or score one of these models does not."""
+    """Whether any of these models is fitted or scored on only a sample of the rows."""
     limits = (most_rows(problem, suited(problem, spec)) for spec in specs)
     return problem.split.drawn_from is not None or any(most and most < len(problem.split.train) for most in limits)
 

@@ -1,4 +1,4 @@
-"""Long work under a time budget: many jobs, a few at a time, with results to show along the way."""
+"""Runs long work under a time limit: many jobs, a few at a time, with results to show along the way."""
 
 import threading
 import time
@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Deadline:
+    """The time limit of a piece of long work, which the user can also cancel."""
+
     seconds: float
     started: float = field(default_factory=time.monotonic)
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -25,10 +27,12 @@ class Deadline:
 
     @property
     def used(self) -> float:
+        """The seconds that have passed since the work began."""
         return time.monotonic() - self.started
 
     @property
     def spent(self) -> bool:
+        """Whether the work must stop, because its time is up or it was cancelled."""
         return self.cancelled.is_set() or self.used >= self.seconds * self.share
 
     @property
@@ -37,13 +41,14 @@ class Deadline:
         return "Cancelled" if self.cancelled.is_set() else f"The budget of {self.seconds:g} s ran out"
 
     def part(self, share: float) -> "Deadline":
+        """A deadline for one stage of the work, which falls when this share of the whole time has gone."""
         return replace(self, share=share)
 
     def each(self, jobs: Iterable[Job[T]], width: int) -> Iterator[tuple[int, Job[T]]]:
-        """Jobs with their positions, as they finish. `jobs` must start each one only when it is asked for.
+        """Yields jobs with their positions, as they finish. `jobs` must start each one only when it is asked for.
 
         With no more than `width` under way, several users' searches take turns. Whatever is still running when the
-        budget is spent is dropped, which stops it.
+        deadline passes is dropped, which stops it.
         """
         waiting = enumerate(jobs)
         running: dict[int, Job[T]] = {}
@@ -85,20 +90,25 @@ class Background(Generic[T]):
 
     @property
     def latest(self) -> T | None:
+        """The fullest result so far, or None before the first."""
         return self._outcome.latest
 
     @property
     def error(self) -> str:
+        """Why the work failed, in words; empty if it has not."""
         return self._outcome.error
 
     @property
     def running(self) -> bool:
+        """Whether the work is still going on."""
         return self._thread.is_alive()
 
     def wait(self, seconds: float | None = None) -> None:
+        """Waits until the work ends, or for at most so many seconds."""
         self._thread.join(seconds)
 
     def cancel(self) -> None:
+        """Tells the work to stop, and waits up to two seconds for it to do so."""
         self.deadline.cancelled.set()
         self.wait(2)
 

@@ -1,4 +1,4 @@
-"""Background tasks on a Dask cluster. Each Dask worker runs them in child processes, which can be stopped."""
+"""Runs background tasks on a Dask cluster. Each Dask worker runs them in child processes, which can be stopped."""
 
 import contextlib
 import hashlib
@@ -37,7 +37,7 @@ _PERFORM = f"{__name__}:perform"
 
 
 def connect(address: str) -> distributed.Client:
-    """A client of a scheduler that has workers which can run tasks."""
+    """Connects to a Dask scheduler. Raises InputError unless it answers, and has workers that can run tasks."""
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError):
@@ -73,12 +73,14 @@ class Cluster:
 
     @property
     def width(self) -> int:
+        """How many tasks the cluster can run at once, as last heard."""
         if self._client.status == "running":
             with contextlib.suppress(OSError):  # the tasks will say that the scheduler is lost
                 self._width = max(sum(self._client.nthreads().values()), 1)
         return self._width
 
     def submit(self, task: Task) -> None:
+        """Starts a task: on the cluster if its priority is BACKGROUND, and otherwise on the local workers."""
         if task.priority != Priority.BACKGROUND:
             self._local.submit(task)
         elif self._closed.is_set():
@@ -87,6 +89,7 @@ class Cluster:
             threading.Thread(target=task.settle, args=(lambda: self._run(task),), daemon=True).start()
 
     def close(self) -> None:
+        """Disconnects from the scheduler, and stops the local workers."""
         self._closed.set()
         self._client.close()  # the scheduler then cancels its tasks and drops its data
         self._local.close()
@@ -144,7 +147,7 @@ class Cluster:
 
 
 def perform(seconds: float, preload: tuple[str, ...], *call: bytes) -> bytes | str:
-    """On a Dask worker: the packed result of a packed function and its arguments, or why there is none."""
+    """Runs a pickled function and its arguments on a Dask worker. It gives the pickled result, or why there is none."""
     worker = distributed.get_worker()
     remote = worker.state.tasks[worker.get_current_task()]
     task = Task(_call, call, seconds, Priority.BACKGROUND)

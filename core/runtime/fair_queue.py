@@ -1,4 +1,4 @@
-"""Whose task a free worker takes next."""
+"""Decides whose task a free worker takes next, so that no user keeps the others waiting."""
 
 import itertools
 import threading
@@ -25,6 +25,7 @@ class FairQueue:
         self.closed = False
 
     def put(self, task: Task) -> None:
+        """Adds a task to those that wait, or cancels it if the queue is closed."""
         with self._changed:
             if self.closed:
                 task.future.cancel()
@@ -34,7 +35,7 @@ class FairQueue:
         task.future.add_done_callback(self._drop_cancelled)
 
     def take(self, seconds: float | None = None) -> Task | None:
-        """None once it is closed, or after so long with nothing to do."""
+        """Waits for the next task that may start. It gives None once the queue is closed, or after `seconds`."""
         with self._changed:
             self._changed.wait_for(lambda: self.closed or self._next() is not None, seconds)
             if self.closed or (ticket := self._next()) is None:
@@ -43,11 +44,13 @@ class FairQueue:
             return task
 
     def finish(self, task: Task) -> None:
+        """Frees the slot of a task that was taken, so that another may start."""
         with self._changed:
             self._running.remove(task)
             self._changed.notify_all()
 
     def close(self) -> None:
+        """Cancels the tasks that wait, and accepts no more."""
         with self._changed:
             self.closed = True
             waiting, self._waiting = self._waiting, {}
@@ -56,7 +59,7 @@ class FairQueue:
             task.future.cancel()
 
     def _drop_cancelled(self, _: object) -> None:
-        """A task that waited on would keep its data."""
+        """Removes the cancelled tasks, which would keep their data for as long as they waited."""
         with self._changed:
             self._waiting = {ticket: task for ticket, task in self._waiting.items() if not task.future.cancelled()}
 

@@ -1,4 +1,4 @@
-"""The work of users who are away, kept for a time and within a budget of memory."""
+"""Keeps the work of users who are away, for a time and within a limit of memory."""
 
 import contextlib
 import threading
@@ -15,27 +15,30 @@ HELD_BYTES = 2**30
 
 
 class Holding(Generic[T]):
-    """Past the budget, the work that has waited longest goes first."""
+    """A store of users' work, each under its secret. When it is full, the work that has waited longest goes first."""
 
     def __init__(
         self,
         seconds: float,
         size: Callable[[T], int],
-        budget: int = HELD_BYTES,
+        most_bytes: int = HELD_BYTES,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._held: TTLCache[str, T] = TTLCache(budget, seconds, clock, size)
+        self._held: TTLCache[str, T] = TTLCache(most_bytes, seconds, clock, size)
         self._lock = threading.Lock()
 
     def keep(self, secret: str, work: T) -> None:
-        with self._lock, contextlib.suppress(ValueError):  # it is larger than the whole budget
+        """Stores work under a secret, unless it alone is larger than the limit."""
+        with self._lock, contextlib.suppress(ValueError):  # it is larger than the whole limit
             self._held[secret] = work
 
     def look(self, secret: str) -> T | None:
+        """The work that is stored under a secret, or None if there is none."""
         with self._lock:
             return self._held.get(secret)
 
     def drop(self, secret: str) -> None:
+        """Lets go of any work that is stored under a secret."""
         with self._lock:
             self._held.pop(secret, None)
 

@@ -32,6 +32,7 @@ class Key(NamedTuple):
     digest: str
 
     def then(self, *parts: object) -> "Key":
+        """The key of a result that derives from this key's result and from these parts."""
         return Key(self.owner, hashlib.blake2b(repr((self, parts)).encode(), digest_size=16).hexdigest())
 
 
@@ -46,12 +47,13 @@ class Job(Generic[T]):
 
     @classmethod
     def ready(cls, key: Key, value: T) -> "Job[T]":
+        """A job that is already done, for a value that needs no work."""
         future: Future[T] = Future()
         future.set_result(value)
         return cls(key, future, needs=(), attempt=0)
 
     def then(self, key: Key, derive: Callable[[T], U]) -> "Job[U]":
-        """What follows from the result in no time, and so needs no worker."""
+        """A job whose result `derive` makes from this job's. It runs in no worker, so `derive` must be quick."""
         future: Future[U] = Future()
 
         def settle(source: Future[T]) -> None:
@@ -81,10 +83,12 @@ class Job(Generic[T]):
 
     @property
     def failed(self) -> bool:
+        """Whether the work has ended in an error or been cancelled. It does not wait."""
         return self.future.done() and self.error is not None
 
     @property
     def succeeded(self) -> bool:
+        """Whether the work has ended with a result. It does not wait."""
         return self.future.done() and self.error is None
 
 
@@ -104,7 +108,7 @@ class JobCache:
         self._user = ""
 
     def of_user(self, name: str) -> "JobCache":
-        """The same cache, whose tasks take this user's turn."""
+        """A view of the same cache, whose tasks wait in this user's turn."""
         view = copy.copy(self)
         view._user = name
         return view

@@ -16,6 +16,8 @@ from ..errors import FitError, InputError
 
 
 class Priority(IntEnum):
+    """How urgent a task is. A lower value goes first."""
+
     FOLLOW_UP = 0  # finishes what a fit began, such as its picture
     NOW = 1
     BACKGROUND = 2  # searches: they run in workers of their own, which yield the processor to the others
@@ -37,10 +39,11 @@ class Task:
     claim: threading.Lock = field(default_factory=threading.Lock)  # shared by copies that wait in different queues
 
     def take(self) -> bool:
-        """Whether the caller is to run it. It is not if it has been cancelled, or a copy of it has been taken."""
+        """Claims the task for the caller to run. False if it has been cancelled, or a copy of it has been taken."""
         return not self.future.cancelled() and self.claim.acquire(blocking=False)
 
     def settle(self, result: Callable[[], Any]) -> None:
+        """Calls `result`, and gives the future its value, or else its error in plain words."""
         with contextlib.suppress(InvalidStateError):  # it was cancelled meanwhile
             try:
                 value = result()

@@ -28,29 +28,38 @@ class SharedArgument:
 
 
 class Workers(Protocol):
+    """What a job cache needs of whatever runs its tasks."""
+
     @property
     def width(self) -> int:
         """How many background tasks can run at once."""
 
-    def submit(self, task: Task) -> None: ...
+    def submit(self, task: Task) -> None:
+        """Has a task run. Its outcome arrives in the task's future."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Stops the workers, and cancels the tasks that have not ended."""
 
 
 class InProcess:
-    """Runs each task at once, with no time limit. Scripts and notebooks then need no `__main__` guard."""
+    """Runs each task at once in the caller's thread, with no time limit, so scripts need no `__main__` guard."""
 
     width = 1
 
     def submit(self, task: Task) -> None:
+        """Runs a task, and returns when it has ended."""
         task.settle(lambda: task.function(*task.arguments))
 
     def close(self) -> None:
+        """Does nothing, since there are no workers to stop."""
         pass
 
 
 class Processes:
-    """Each slot is a thread with one worker process, so a worker that dies takes only its own task with it."""
+    """Runs tasks in worker processes, which are stopped when a task is cancelled or runs out of time.
+
+    Each slot is a thread with one worker process, so a worker that dies takes only its own task with it.
+    """
 
     def __init__(
         self, width: int | None = None, start_method: str | None = None, preload: tuple[str, ...] = ()
@@ -67,6 +76,7 @@ class Processes:
         self._closed, self._preload = False, preload
 
     def submit(self, task: Task) -> None:
+        """Queues a task, and starts the workers for its kind of priority if it is their first."""
         background = task.priority >= Priority.BACKGROUND
         with self._lock:
             if not self._closed and background not in self._queues:
@@ -81,6 +91,7 @@ class Processes:
             task.future.cancel()
 
     def close(self) -> None:
+        """Cancels the tasks that have not ended, and waits for the workers to stop."""
         with self._lock:
             self._closed = True
         for queue in self._queues.values():
@@ -115,7 +126,7 @@ class Processes:
         return pool
 
     def _run(self, pool: ProcessPool, task: Task) -> Future[Any] | None:
-        """None if it was cancelled."""
+        """Runs a task in the pool, and gives its finished future; or None if the task was cancelled."""
         running = _schedule(pool, task.function, task.arguments, task.seconds)
         started = time.monotonic()
         while not wait([running], timeout=0.1).done:

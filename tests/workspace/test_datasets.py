@@ -83,9 +83,9 @@ def test_a_snapshot_resumes_with_its_file_history_and_runs(uploaded, shared_cach
     assert str(uploaded.experiment.models[1].spec) == "knn:n_neighbors=3"
 
 
-def test_work_is_held_for_its_time_and_within_the_budget():
+def test_work_is_held_for_its_time_and_within_the_memory_limit():
     now = [0]
-    holding = Holding(1800, len, budget=10, clock=lambda: now[0])
+    holding = Holding(1800, len, most_bytes=10, clock=lambda: now[0])
     for secret, work in (("a", "1234"), ("b", "1234"), ("c", "1234"), ("d", "far too large")):
         holding.keep(secret, work)
     now[0] = 1799
