@@ -53,7 +53,7 @@ def _model(model: Any, frame: pd.DataFrame, all_fitted: bool) -> tuple[Any, bool
             return model, False, model
         report_plugin_faults()
         spec = ModelSpec.parse(model)
-        return spec, False, spec.classifier.short or spec.classifier.title
+        return spec, False, spec.classifier.short_title
     fitted = all_fitted or isinstance(model, FrozenEstimator)
     model = model.estimator if isinstance(model, FrozenEstimator) else model
     needs = ("predict_proba", "decision_function", "predict") if fitted else ("fit",)

@@ -97,6 +97,11 @@ class Classifier:
             estimator.set_params(**dict.fromkeys(seeds, context.seed))
         return estimator
 
+    @property
+    def short_title(self) -> str:
+        """The title that a card of this classifier starts with."""
+        return self.short or self.title
+
     @cached_property
     def when_large(self) -> "Classifier":
         assert self.large is not None
