@@ -38,6 +38,8 @@ def p_value(value: float) -> str:
 
 def percent(share: float) -> str:
     """Writes a share as a whole percentage, or with two significant digits if it is small."""
+    if 0.995 <= share < 1:  # it must not pass for all
+        return f"{math.floor(1000 * share) / 10:g}%"
     return f"{share:.0%}" if share >= 0.095 or share == 0 else f"{100 * share:.2g}%"
 
 

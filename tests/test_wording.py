@@ -1,6 +1,6 @@
 import pytest
 
-from boundarylab.core.wording import beside_numbers, number
+from boundarylab.core.wording import beside_numbers, number, percent
 
 
 @pytest.mark.parametrize(
@@ -13,3 +13,7 @@ def test_a_tie_rounds_away_from_zero_as_it_does_by_hand(value, text):
 
 def test_a_class_that_is_named_by_a_number_stands_apart_from_its_figure():
     assert [beside_numbers(name) for name in ("6", "class_1", "spam")] == ["'6'", "'class_1'", "spam"]
+
+
+def test_nearly_all_is_never_written_as_all():
+    assert [percent(share) for share in (0.994, 0.996, 0.99999, 1)] == ["99%", "99.6%", "99.9%", "100%"]

@@ -91,16 +91,16 @@ class Decision:
     def in_terms_of(self, contact: bool) -> "Decision":
         """The costs restated as a contact's cost and a success's worth, or else as mistakes' costs and a gain.
 
-        The threshold that they imply, t*, stays the same, unless a column gives the gain or a success earns less than a
-        contact costs.
+        The threshold that they imply, t*, stays the same, unless a column gives one of the amounts.
         """
         if contact == self.contact or self.gain_column:
             return replace(self, contact=contact)
         if contact:
             miss = 0.0 if self.miss_column else self.miss
             return replace(self, contact=True, miss=0.0, gain=self.gain + miss + self.false_alarm)
-        gain = max(self.gain - self.false_alarm, 0.0)
-        return replace(self, contact=False, gain=gain, miss=self.miss if gain else self.miss or 1.0)
+        net = self.gain - self.false_alarm  # where a success does not pay for its contact, a miss costs that much less
+        miss = self.miss + min(net, 0.0)
+        return replace(self, contact=False, gain=max(net, 0.0), miss=miss if net > 0 or miss > 0 else 1.0)
 
     def allows(self, rows: int) -> int:
         """How many of so many rows the budget flags."""

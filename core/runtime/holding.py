@@ -30,6 +30,7 @@ class Holding(Generic[T]):
     def keep(self, secret: str, work: T) -> None:
         """Stores work under a secret, unless it alone is larger than the limit."""
         with self._lock, contextlib.suppress(ValueError):  # it is larger than the whole limit
+            self._held.pop(secret, None)
             self._held[secret] = work
 
     def look(self, secret: str) -> T | None:

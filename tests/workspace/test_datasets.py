@@ -90,6 +90,8 @@ def test_work_is_held_for_its_time_and_within_the_memory_limit():
         holding.keep(secret, work)
     now[0] = 1799
     assert [holding.look(secret) for secret in "abcd"] == [None, "1234", "1234", None]
+    holding.keep("c", "far too large")
+    assert holding.look("c") is None
     now[0] = 1801
     assert holding.expire() and holding.look("b") is None
 
