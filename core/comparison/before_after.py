@@ -16,13 +16,18 @@ FEWEST_PAIRED = 10
 
 @dataclass(frozen=True, eq=False)
 class Pinned:
+    """A model that the user has pinned, with the comparison that it was part of."""
+
     comparison: Comparison  # as it was
     model: ModelRun
 
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """After less before, on the rows that both scored. The arrays after `before` have an entry for each threshold."""
+    """How a live model differs from a pinned one, on the rows that both scored.
+
+    Differences are live less pinned. The arrays after `before` have an entry for each threshold.
+    """
 
     rows: np.ndarray  # of the live dataset
     before: np.ndarray  # the pinned answer for each; with two classes, 1 is flagged
@@ -34,12 +39,12 @@ class Difference:
 
 
 def same_question(pinned: Comparison, live: Comparison) -> bool:
-    """Whether their answers mean the same."""
+    """Whether two comparisons predict the same target, with the same classes and positive class."""
     return _question(pinned) == _question(live)
 
 
 def _question(comparison: Comparison) -> object:
-    """In terms that no renaming changes."""
+    """The target, classes and positive class, in terms that no renaming changes."""
     dataset, task = comparison.problem.dataset, comparison.experiment.task
     labels = {name: label for label, name in task.class_names}
     place = comparison.prepared.table.frame.columns.get_loc(dataset.target)
@@ -49,7 +54,7 @@ def _question(comparison: Comparison) -> object:
 
 
 def paired_rows(pinned: Comparison, live: Comparison) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that both scored, as positions among the scored rows of each."""
+    """The rows that both comparisons scored, as positions among the scored rows of each."""
     sides = [each.problem.rows(each.problem.split.scored) for each in (pinned, live)]
     _, there, here = np.intersect1d(sides[0].index, sides[1].index, return_indices=True)
     labels = [each.problem.dataset.y[each.problem.split.scored] for each in (pinned, live)]
@@ -66,14 +71,19 @@ def _is_made(experiment: Experiment) -> bool:
 
 
 def _table_of(comparison: Comparison) -> object:
-    source, own = comparison.experiment.source, comparison.prepared.as_read
+    source, table = comparison.experiment.source, comparison.prepared.as_read
     return (
-        (own.reading.sheet, len(own.frame), comparison.experiment.split.test_file) if isinstance(source, Upload) else ()
+        (table.reading.sheet, len(table.frame), comparison.experiment.split.test_file)
+        if isinstance(source, Upload)
+        else ()
     )
 
 
 def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np.ndarray) -> Difference | None:
-    """None where they share too few scored rows, or answer different questions. `thresholds` are the live model's."""
+    """Compares a live model, at each of `thresholds`, with a pinned model at the threshold that it had.
+
+    None where the two share too few scored rows, or answer different questions.
+    """
     old = pinned.comparison
     there, here = paired_rows(old, live)
     if not same_question(old, live) or len(here) < min(FEWEST_PAIRED, len(live.problem.split.scored)):

@@ -26,7 +26,10 @@ MANY_CLASSES = 12
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Holding one keeps its fits alive; letting it go cancels those that nobody else waits for."""
+    """An experiment with its data and its models, from which every number on the board is derived.
+
+    Holding a comparison keeps its fits alive; letting it go cancels those that nobody else waits for.
+    """
 
     experiment: Experiment
     prepared: Prepared  # the table, what the checks found in it, and its split with every row and feature
@@ -38,31 +41,37 @@ class Comparison:
 
     @property
     def test_rows(self) -> int:
+        """How many rows are in the test set."""
         return len(self.prepared.problem.split.test)
 
     @property
     def positive_index(self) -> int:
+        """The position of the positive class among the classes."""
         return self.scorer.positive_index
 
     @property
     def two_class(self) -> bool:
+        """Whether the decision is between two classes, so that a threshold makes it."""
         return self.scorer.two_class
 
     @property
     def positive(self) -> str:
+        """The name of the positive class."""
         return self.scorer.positive
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """The names of the classes, in the order of the scores' columns."""
         return self.scorer.classes
 
     @property
     def threshold(self) -> float:
+        """The threshold that holds for any model without one of its own: see `threshold_of`."""
         return self.scorer.threshold
 
     @property
     def metrics(self) -> dict[str, Metric]:
-        """Those of the leaderboard."""
+        """The metrics of the leaderboard, by name and in order."""
         earns = self.two_class and self.experiment.decision.earns
         first = dict(LABEL_METRICS) if self.problem.dataset.labels else {}
         if earns:
@@ -73,7 +82,7 @@ class Comparison:
 
     @property
     def headline(self) -> tuple[str, ...]:
-        """Those of a card."""
+        """The names of the few metrics that a card shows."""
         for name in ("profit", "lift"):
             if name in self.metrics:
                 return (name, "precision", "recall", "roc_auc")
@@ -90,11 +99,11 @@ class Comparison:
 
     @property
     def tie_breakers(self) -> np.ndarray:
-        """What orders the rows whose scores tie."""
+        """One random number for each row, which orders the rows whose scores tie."""
         return tie_breakers_of(self.problem.dataset, self.prepared.table, self.problem.seed)
 
     def flagging(self, model: ModelRun) -> str:
-        """Which rows it flags, as in "the top 10%" or "above 0.3"."""
+        """Says which rows a model flags, as in "the top 10%" or "above 0.3"."""
         if self.scorer.budgeted:
             return self.experiment.decision.budget_text
         threshold, dataset = self.threshold_of(model), self.problem.dataset
@@ -104,6 +113,7 @@ class Comparison:
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """What a reader must know about the data and the decision so as not to misread the numbers."""
         problem, decision, found = self.problem, self.experiment.decision, []
         if self.two_class and decision.prevalence is not None:
             found.append(
@@ -129,7 +139,7 @@ class Comparison:
 
     @property
     def models(self) -> tuple[ModelRun, ...]:
-        """All but the best possible, which nobody can take home."""
+        """The model runs without the best possible, which is no model that a user could take home."""
         return tuple(model for model in self.runs if model.slot != BEST_SLOT)
 
     @property
@@ -144,6 +154,7 @@ class Comparison:
 
     @property
     def row_costs(self) -> RowCosts:
+        """What each outcome costs on each of the scored rows."""
         return self.scorer.row_costs(self.truth, self.problem.split.scored)
 
     def threshold_of(self, model: ModelRun) -> float:
@@ -170,7 +181,10 @@ class Comparison:
         return list(score_findings(prepared.problem, prepared.table, self.positive_index))
 
     def measuring(self, model: ModelRun) -> Job[tuple[Measures, Measures | None]] | None:
-        """With many classes, a worker measures the scored rows and the training rows. None with fewer."""
+        """The job that measures a model on the scored and the training rows, if the classes are many.
+
+        None with few classes, where measuring is too quick to need a worker.
+        """
         if len(self.classes) <= MANY_CLASSES:
             return None
         scored, matrix = self.problem.split.scored, self.scorer.matrix
@@ -179,11 +193,13 @@ class Comparison:
         return self.job_cache.job(key, _measured, *arguments, priority=Priority.FOLLOW_UP)
 
     def training_measures(self, model: ModelRun) -> Measures | None:
+        """A model's confusion matrix and metrics on its training rows; None if it has none."""
         if job := self.measuring(model):
             return job.result()[1]
         return _on_training_rows(self.scorer, model.fit.result())
 
     def measures(self, model: ModelRun) -> Measures:
+        """A model's confusion matrix and metrics on the scored rows, at its threshold."""
         if job := self.measuring(model):
             return job.result()[0]
         dataset, scored, fit = self.problem.dataset, self.problem.split.scored, model.fit.result()
@@ -194,7 +210,10 @@ class Comparison:
         return with_labels(measures, dataset.labels.on[scored], fit.label_scores, threshold)
 
     def agreement(self, model: ModelRun) -> float | None:
-        """At the threshold in force; None where the model has no regions. Waits for them."""
+        """How well a model's regions agree with its answers at its threshold; None if it has no regions.
+
+        This waits for the regions.
+        """
         if (
             self.pictures.layout is None
             or model.is_column
@@ -205,12 +224,15 @@ class Comparison:
         return self.pictures.agreements(model, surface.result(), np.array([self.threshold_of(model)]))[0].value
 
     def caption(self, *runs: ModelRun) -> str:
-        """What the picture is, and how well these models' regions agree with their answers. Waits for them."""
+        """Says what the picture is, and how well these models' regions agree with their answers.
+
+        This waits for the regions.
+        """
         picture = None if self.pictures.layout is None or self.pictures.layout.error else self.pictures.layout.result()
         found = {model.title: self.agreement(model) for model in runs}
-        figures = ", ".join(f"{title} {value:.2f}" for title, value in found.items() if value is not None)
+        values = ", ".join(f"{title} {value:.2f}" for title, value in found.items() if value is not None)
         caption = self.pictures.plot_data.caption(picture)
-        return f"{caption} Agreement of the colours with the answers: {figures}.".strip() if figures else caption
+        return f"{caption} Agreement of the colours with the answers: {values}.".strip() if values else caption
 
 
 def _on_training_rows(scorer: Scorer, fit: Fit) -> Measures | None:

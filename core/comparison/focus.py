@@ -18,7 +18,7 @@ Cell = float | str | None  # as a model takes it; None is a gap
 
 
 def rows_key(comparison: Comparison, with_positive: bool = True) -> str:
-    """Names the scored rows, with their classes."""
+    """A short digest that identifies the scored rows and their classes."""
     experiment, dataset, split = comparison.experiment, comparison.problem.dataset, comparison.problem.split
     sheet = experiment.source.reading.sheet if isinstance(experiment.source, Upload) else None
     test_file = experiment.split.test_file and source_name(experiment.split.test_file)
@@ -40,19 +40,24 @@ class Selection:
 
     @classmethod
     def of(cls, comparison: Comparison, name: str, inside: np.ndarray) -> "Selection":
+        """Selects the scored rows that are true in the mask `inside`."""
         return cls(name, rows_key(comparison, with_positive=False), len(inside), np.packbits(inside).tobytes())
 
     @property
     def inside(self) -> np.ndarray:
+        """A mask over the scored rows, true for the selected ones."""
         return np.unpackbits(np.frombuffer(self.bits, np.uint8), count=self.among).astype(bool)
 
     @property
     def text(self) -> str:
+        """Says how many rows are selected, and how they were chosen."""
         return f"{int(self.inside.sum()):,} of {counted(self.among, 'row')} selected: {self.name}"
 
 
 @dataclass(frozen=True)
 class Focus:
+    """The breakdown, selection and row that the user has picked. Undo restores it, and no link holds it."""
+
     data: str = ""  # the name of the table that it is about
     by: tuple[ShownColumnName, ...] = ()  # the columns of the breakdown; none leaves them to be suggested
     selection: Selection | None = None
@@ -61,7 +66,7 @@ class Focus:
     changes: tuple[tuple[ShownColumnName, Cell], ...] = ()  # to that row's features
 
     def on(self, comparison: Comparison) -> "Focus":
-        """As much of it as applies to this board."""
+        """This focus, without the parts that do not apply to the comparison's data."""
         if self.data != (data := data_name(comparison.experiment)):
             return Focus(data)
         prepared, dataset = comparison.prepared, comparison.problem.dataset

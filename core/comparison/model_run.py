@@ -16,6 +16,8 @@ DISTORTED = "Rebalancing inflates its scores for rarer classes, so t* does not a
 
 @dataclass(frozen=True, eq=False)
 class ModelRun:
+    """One card of the board: a model or a column of scores, with the jobs for its fit and its threshold."""
+
     slot: int
     name: str
     title: str
@@ -26,6 +28,7 @@ class ModelRun:
 
     @property
     def spec(self) -> ModelSpec | None:
+        """The classifier and its settings; None for a caller's own model, and for scores from no model."""
         return self.estimator_spec if isinstance(self.estimator_spec, ModelSpec) else None
 
     @property
@@ -35,19 +38,23 @@ class ModelRun:
 
     @property
     def jobs(self) -> tuple[Job[Any], ...]:
+        """The jobs that must finish before the model can be measured."""
         return (self.fit,) if self.choice is None else (self.fit, self.choice)
 
     @property
     def error(self) -> str | None:
+        """Why the fit or the choice of threshold failed; None if neither did."""
         return next((job.error for job in self.jobs if job.error), None)
 
     @property
     def distorted(self) -> bool:
+        """Whether rebalancing has inflated the model's scores, so that they are not probabilities."""
         return bool(
             self.spec and self.spec.distorts and (self.spec.members or NO_WEIGHTS not in self.fit.result().notes)
         )
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """What a reader should know about this fit, in sentences."""
         notes = self.fit.result().notes
         return (*notes, DISTORTED) if self.distorted else notes

@@ -74,7 +74,7 @@ def start_paired_tests(comparison: Comparison, metric: str, job_cache: JobCache)
 
 
 def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[int], list[int]]:
-    """The leader, the models that it is not shown to beat, and those that it is.
+    """The leader by a metric, the models that it is not shown to beat, and those that it is shown to beat.
 
     The leader is found by looking, so the p-values are adjusted for all the pairs.
     """
@@ -145,7 +145,7 @@ def _why_luck(comparison: Comparison, metric: str, leader: int, others: Sequence
 
 
 def tested_by(metric: str) -> str:
-    """The metric whose differences are this one's, but for their scale."""
+    """The metric whose paired test serves for `metric`, since their differences are alike but for scale."""
     return {"profit": "cost", "lift": "precision"}.get(metric, metric)
 
 
@@ -170,6 +170,6 @@ def paired_test_table(comparison: Comparison, found: Sequence[PairedTest], metri
             said = f"{better} leads, but on too few rows to be sure"
         else:
             said = "Could be luck"
-        figures = (wording.number(pair.difference), wording.span(pair.interval), wording.p_value(adjusted))
-        rows.append((titles[pair.a], titles[pair.b], *figures, said))
+        numbers = (wording.number(pair.difference), wording.span(pair.interval), wording.p_value(adjusted))
+        rows.append((titles[pair.a], titles[pair.b], *numbers, said))
     return pd.DataFrame(rows, columns=["A", "B", "A − B", "95% interval", "Adjusted p", "Verdict"])

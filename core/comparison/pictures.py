@@ -30,12 +30,16 @@ PREVIEW_SIZE = 201
 
 @dataclass(frozen=True, eq=False)
 class Preview:
+    """The coarse surface and the scores of a model that is not on the board."""
+
     surface: Surface
     scores: np.ndarray  # for the scored rows that are drawn
 
 
 @dataclass(frozen=True, eq=False)
 class Pictures:
+    """Starts and finds all that is drawn for one comparison: the layout, surfaces, resamples and previews."""
+
     plot_data: PlotData
     question: Question
     source: Source
@@ -51,7 +55,7 @@ class Pictures:
 
     @cached_property
     def layout(self) -> Job[Picture] | None:
-        """None where the cards show scores."""
+        """The job for the plane or map that the rows lie on; None where the cards show scores."""
         data = self.plot_data
         if data.kind == "map":
             key, advice = data.problem.key.then("map"), "Leave columns out, or choose another picture."
@@ -61,6 +65,7 @@ class Pictures:
         return None if data.plane is None else Job.ready(data.key, data.plane)
 
     def surface(self, model: ModelRun) -> Job[Surface]:
+        """The job for a model's answer at each pixel of the picture."""
         assert self.layout is not None
         key, asked = model.fit.key.then("surface", self.layout.key, self.question), (self.layout, self.question)
         if model.slot == BEST_SLOT and isinstance(self.source, Generated):
@@ -69,11 +74,12 @@ class Pictures:
 
     @property
     def can_resample(self) -> bool:
-        """A projection's axes would move with the rows."""
+        """Whether boundaries can be drawn for resamples. A projection's axes would move with the rows."""
         problem = self.plot_data.problem
         return self.plot_data.kind != "scores" and problem.projection is None and problem.split.mode != "given"
 
     def resamples(self, model: ModelRun) -> list[Job[np.ndarray | None]]:
+        """The jobs for a model's grid on each resample of the training rows; none if it cannot be refitted."""
         problem, spec = self.plot_data.problem, model.estimator_spec
         if not self.can_resample or self.layout is None or spec is None or getattr(spec, "fitted", False):
             return []
@@ -83,6 +89,7 @@ class Pictures:
         return [self.job_cache.job(key.then("resample", n), resampled_grid, *asked, n, **how) for n in range(RESAMPLES)]
 
     def scores_for(self, model: ModelRun, rows: np.ndarray) -> Job[np.ndarray]:
+        """The job for a model's probabilities for these rows of the dataset."""
         key, problem = model.fit.key.then("scores", rows.tobytes()), self.plot_data.problem
         if model.slot == BEST_SLOT and isinstance(self.source, Generated):
             return self.job_cache.job(key, true_probabilities, self.source, problem.rows(rows))
@@ -101,14 +108,17 @@ class Pictures:
         )
 
     def preview(self, spec: ModelSpec) -> Job[Preview]:
-        """For a model that is not on the board. They come by the dozen, so they must not hold up anyone's board."""
+        """The job that fits and draws a model that is not on the board.
+
+        Previews come by the dozen, so they run at low priority and hold up nobody's board.
+        """
         data = self.plot_data
         fit = start_model(data.problem, spec, self.job_cache, priority=Priority.BACKGROUND)
         key, asked = fit.key.then("preview", data.key, self.question), (self.layout, self.question)
         return self.job_cache.job(key, _preview, data.problem, fit, *asked, data.drawn_scored, priority=Priority.LONG)
 
     def agreement_line(self, found: Preview, threshold: float) -> str:
-        """How true a preview is; nothing for a picture that shows all that the model sees."""
+        """Says how true a preview is; empty for a picture that shows all that the model sees."""
         if self.plot_data.kind not in ("map", "slice"):
             return ""
         return f"Agreement {self._agreements(found.surface, found.scores, np.array([threshold]))[0].value:.2f}"

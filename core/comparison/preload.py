@@ -1,4 +1,4 @@
-"""Imported once by the process that workers fork from, so that a new worker is ready at once."""
+"""Sets up the process that workers fork from, so that a new worker is ready at once."""
 
 import gc
 import os

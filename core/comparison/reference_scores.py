@@ -27,15 +27,20 @@ def knows_truth(experiment: Experiment, problem: Problem) -> bool:
 
 
 def true_probabilities(source: Generated, rows: pd.DataFrame) -> np.ndarray:
+    """The generator's true probability of each class, for each of these rows."""
     return source.probabilities(rows[list(AXES)].to_numpy())
 
 
 def true_scores(problem: Problem, source: Generated) -> np.ndarray:
+    """The generator's true probabilities for the scored rows."""
     return true_probabilities(source, problem.rows(problem.split.scored))
 
 
 def true_fit(problem: Problem, source: Generated) -> Fit:
-    """In place of training rows it has a large fresh sample, which shows how it does in the long run."""
+    """The fit of the best possible classifier, whose scores are the generator's true probabilities.
+
+    In place of training rows it has a large fresh sample, which shows how it does in the long run.
+    """
     counts = np.rint(source.counts * LONG_RUN_ROWS / source.rows).astype(int)
     points, y = source.draw(counts, np.random.default_rng([problem.seed, 1]))
     note = "Knows the true probabilities. On a few rows, a model can beat it by luck; in the long run, none can."
@@ -58,6 +63,7 @@ def column_scores(problem: Problem, table: Table, column: str, positive: int, ro
 
 
 def given_fit(problem: Problem, table: Table, column: str, positive: int) -> Fit:
+    """A column of scores in the form of a fit, so that it is measured as any model is."""
     scores, nothing = column_scores(problem, table, column, positive, rows=problem.split.scored), np.empty(0, dtype=int)
     notes = () if problem.dataset.only_scores else ("Scores made elsewhere: honest only if made without these rows.",)
     return Fit(scores, train_rows=nothing, train_y=nothing, train_scores=scores[:0], notes=notes, seconds=0)

@@ -15,6 +15,7 @@ from .paired_tests import paired_tests, verdict
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
+    """All the results of a comparison, ready to be written as JSON."""
     labels, picture = comparison.problem.dataset.labels, comparison.pictures.layout
     return {
         "target": comparison.problem.dataset.target,
@@ -34,25 +35,25 @@ def document(comparison: Comparison) -> dict[str, Any]:
 
 
 def _baselines(comparison: Comparison) -> dict[str, Any] | None:
-    """What the scored rows come to with no model. Net benefit is at the first model's threshold."""
+    """What the scored rows come to with no model. Net benefit is at the chosen model's threshold."""
     if not comparison.two_class or not comparison.models or comparison.chosen.error:
         return None
     truth, at = comparison.truth, np.array([comparison.threshold_of(comparison.chosen)])
     payoffs, found = comparison.scorer.payoffs(truth, comparison.problem.split.scored), {}
     for name, score in (("flag_everyone", np.inf), ("flag_no_one", -np.inf)):
-        own = gains(truth, np.full(len(truth), score), at, payoffs)
-        found[name] = {metric: None if np.isnan(value := own[metric][0, 0]) else float(value) for metric in GAINS}
+        gained = gains(truth, np.full(len(truth), score), at, payoffs)
+        found[name] = {metric: None if np.isnan(value := gained[metric][0, 0]) else float(value) for metric in GAINS}
     return found
 
 
 def needs_no_model(comparison: Comparison) -> str:
-    """Empty unless the gains make flagging everyone as good as every model. Waits for them."""
+    """Advice for when flagging everyone earns as much as any model does; otherwise empty. Waits for the fits."""
     models, scorer = [model for model in comparison.models if not model.error], comparison.scorer
     if not (models and scorer.two_class and scorer.decision.earns) or scorer.budgeted:
         return ""
     everyone = scorer.payoffs(comparison.truth, comparison.problem.split.scored).if_flagged.sum()
     if everyone <= 0 or any(
-        (comparison.measures(own).estimates["profit"].value or 0) > everyone + 1e-6 for own in models
+        (comparison.measures(run).estimates["profit"].value or 0) > everyone + 1e-6 for run in models
     ):
         return ""
     return (
@@ -62,7 +63,7 @@ def needs_no_model(comparison: Comparison) -> str:
 
 
 def _threshold(comparison: Comparison) -> float | None:
-    """The one that all the models stand at, if there is one."""
+    """The threshold that all the models stand at, if there is one."""
     if not comparison.two_class:
         return None
     if comparison.experiment.decision.rule is None and not comparison.on_own_scales:
@@ -72,6 +73,7 @@ def _threshold(comparison: Comparison) -> float | None:
 
 
 def notes(comparison: Comparison) -> list[str]:
+    """The remarks that go with the results: how the table was read, what was done to it, and any warnings."""
     read, pointless = comparison.prepared.table.notes, needs_no_model(comparison)
     return [*read, *comparison.problem.dataset.notes, *comparison.warnings, *filter(None, [pointless])]
 
@@ -94,12 +96,13 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
 
 
 def _about_direction(comparison: Comparison, model: ModelRun) -> list[str]:
-    """Whether a column of scores runs backwards or has been turned, to go wherever its figures go."""
+    """Whether a column of scores runs backwards or has been turned, to go wherever its metrics go."""
     about = [each for each in comparison.score_findings if model.is_column and each.columns == (model.name,)]
     return [f"{each.headline} {each.why}" for each in about]
 
 
 def figures(measures: Measures) -> dict[str, Any]:
+    """One model's confusion matrix, metrics and intervals, as plain values for JSON."""
     estimates = measures.estimates.items()
     return {
         "confusion": measures.confusion.tolist(),
@@ -110,6 +113,7 @@ def figures(measures: Measures) -> dict[str, Any]:
 
 
 def leaderboard(comparison: Comparison) -> pd.DataFrame:
+    """A table with a row for each model: its settings, metrics, error and notes."""
     rows = []
     for model_run in comparison.runs:
         model = _model(comparison, model_run)
@@ -120,6 +124,7 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
 
 
 def heading(comparison: Comparison) -> str:
+    """One sentence on what is predicted, on which rows, and by what rule."""
     threshold = _threshold(comparison)
     above = "each model's own threshold" if threshold is None else wording.threshold(threshold)
     rule = f"'{comparison.positive}' is flagged above {above}"
@@ -133,6 +138,7 @@ def heading(comparison: Comparison) -> str:
 
 
 def text(comparison: Comparison) -> str:
+    """The results as plain text: the leaderboard, the verdict, and each model's confusion matrix."""
     models, metrics = [_model(comparison, model_run) for model_run in comparison.runs], comparison.metrics
     table = pd.DataFrame(
         [[wording.number(model["metrics"][name]) for name in metrics] for model in models if not model["error"]],
@@ -168,5 +174,6 @@ def text(comparison: Comparison) -> str:
 
 
 def matrix_text(comparison: Comparison, confusion: Any) -> str:
+    """A confusion matrix as a text table, labelled with the classes."""
     matrix = pd.DataFrame(confusion, index=list(comparison.classes), columns=list(comparison.classes))
     return matrix.rename_axis(columns="true \\ predicted").to_string()

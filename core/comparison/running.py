@@ -92,7 +92,7 @@ def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Compa
 
 
 def with_runs(comparison: Comparison, runs: Sequence[ModelRun], job_cache: JobCache) -> Comparison:
-    """The comparison of these, each with the threshold that any rule picks."""
+    """The comparison with these model runs in it, each with the job for any threshold that a rule picks."""
     whole, decision = replace(comparison, runs=tuple(runs)), comparison.experiment.decision
     if decision.rule is None or not whole.two_class or not whole.models:
         return whole
@@ -158,10 +158,10 @@ def why_no_rule(problem: Problem, rule: Rule | None = None) -> str:
 
 
 def open_workers(scheduler: str | None = None, *preload: str) -> Workers:
-    """Processes on this machine. With a Dask scheduler's address, background tasks go there instead."""
-    own = f"{__package__}.preload"
+    """Opens worker processes on this machine. Given a Dask scheduler's address, background tasks go there."""
+    set_up = f"{__package__}.preload"
     if scheduler is None:
-        return Processes(preload=(*preload, own))
+        return Processes(preload=(*preload, set_up))
     from ..runtime.cluster import Cluster
 
-    return Cluster(scheduler, Processes(preload=(*preload, own)), (own,))
+    return Cluster(scheduler, Processes(preload=(*preload, set_up)), (set_up,))

@@ -13,7 +13,7 @@ from ..problems.problem import Problem
 
 
 def score_findings(problem: Problem, table: Table, positive: int) -> Iterator[Finding]:
-    """The sealed rows have no say in them."""
+    """A finding for each column of scores that runs backwards or has been turned. No sealed row is read."""
     dataset, rows = problem.dataset, problem.split.unsealed
     truth, label = dataset.y[rows] == positive, dataset.classes[positive]
     for column in dataset.score_columns:

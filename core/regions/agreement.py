@@ -26,7 +26,9 @@ class Agreement:
 def agreements(
     surface: Surface, shares: np.ndarray, scores: np.ndarray, question: Question, thresholds: np.ndarray
 ) -> list[Agreement]:
-    """One for each threshold, or just one with three or more classes. Rows too far out to draw are left out.
+    """How well a surface agrees with its model's answers for some rows, at each threshold.
+
+    With three or more classes there is just one result. Rows too far out to draw are left out.
 
     `shares` are the rows' places from 0 to 1, and `scores` the model's probabilities for them.
     """
@@ -37,18 +39,18 @@ def agreements(
     if surface.levels is None:
         given = decide(scores, question.costs)
         return _agreements(np.bincount(given)[None], np.bincount(given, given == codes >> 8)[None])
-    own, under = scores[:, question.positive], surface.levels[codes]
+    score, under = scores[:, question.positive], surface.levels[codes]
     # At each threshold: the rows that the model passes, that both model and colour pass, and that either passes.
     passed, both, either = (
         np.sort(values).searchsorted(thresholds, side="right")
-        for values in (own, np.maximum(own, under), np.minimum(own, under))
+        for values in (score, np.maximum(score, under), np.minimum(score, under))
     )
-    rows, agreeing = np.column_stack([passed, len(own) - passed]), np.column_stack([both, len(own) - either])
+    rows, agreeing = np.column_stack([passed, len(score) - passed]), np.column_stack([both, len(score) - either])
     return _agreements(rows, agreeing)
 
 
 def _agreements(rows: np.ndarray, agreeing: np.ndarray) -> list[Agreement]:
-    """Both are counts, as [threshold, class]."""
+    """The agreement at each threshold, from counts of rows and of agreeing rows, each as [threshold, class]."""
     counted = rows >= np.where(rows.max(axis=1, keepdims=True) >= FEWEST_ROWS, FEWEST_ROWS, 1)
     values = np.mean(agreeing / rows.clip(1), axis=1, where=counted)
     return [Agreement(*each) for each in zip(values.tolist(), np.count_nonzero(rows, axis=1).tolist(), strict=True)]

@@ -1,4 +1,4 @@
-"""From the reference's answers to places on a map.
+"""Turns the reference models' answers into places on a map.
 
 Each function learns its directions from the rows marked `known`, and then places every row by itself.
 """
@@ -22,12 +22,17 @@ SCATTER = 0.13
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
+    """The places of the rows on a map of three or more classes, and the cluster that each lies in."""
+
     points: np.ndarray
     owners: np.ndarray  # the class whose cluster each row is in
 
 
 def two_classes(reference: Reference, known: np.ndarray, rightwards: int) -> np.ndarray:
-    """Across is the log-odds of one class. Up is the way in which the three models most differ at the same odds.
+    """Places each row on a map of two classes.
+
+    Across is the log-odds of the class `rightwards`. Up is the way in which the three models most differ at the same
+    odds.
 
     Where models part company is what a card has to show. That direction is tilted towards the columns that predict
     it, so that it can be named.
@@ -43,7 +48,7 @@ def two_classes(reference: Reference, known: np.ndarray, rightwards: int) -> np.
 
 
 def many_classes(reference: Reference, known: np.ndarray, shares: np.ndarray) -> Clusters:
-    """A cluster for each class. A row lies in that of its likeliest, and in doubt leans to its runner-up."""
+    """Places each row in the cluster of its likeliest class. A row in doubt leans to its runner-up."""
     # The power lets one confident model outweigh two that are not, and the shares give rare classes a hearing:
     # a class needs a cluster if any model on the board may predict it.
     support = (reference.scores**4).mean(axis=0) ** 0.25 / (shares + FLOOR) ** 0.25
@@ -63,8 +68,9 @@ def many_classes(reference: Reference, known: np.ndarray, shares: np.ndarray) ->
     points += SIDEWAYS * doubt * side * _unit(centres[later] - centres[earlier])[:, ::-1] * [1, -1]
 
     for cluster in range(len(classes)):  # the sure rows would all fall on the centre, so their columns scatter them
-        own = first == cluster
-        points[own] += SCATTER * (1.15 - doubt[own]) * np.tanh(_components(reference.matrix[own], known[own], 2) / 2)
+        members = first == cluster
+        scatter = np.tanh(_components(reference.matrix[members], known[members], 2) / 2)
+        points[members] += SCATTER * (1.15 - doubt[members]) * scatter
     return Clusters(points, classes[first])
 
 

@@ -40,11 +40,11 @@ def _leaf_boxes(trees: list, features: list[np.ndarray] | None, axes: Axes) -> t
     """The leaves that the plane passes through, and their pixels as left, right, bottom, top (ends excluded)."""
     counts = [tree.node_count for tree in trees]
     roots = np.cumsum([0, *counts[:-1]])
-    own = [tree.feature for tree in trees]
-    is_leaf = np.concatenate(own) < 0
+    split_features = [tree.feature for tree in trees]
+    is_leaf = np.concatenate(split_features) < 0
     if features is not None:
-        own = [seen[feature.clip(0)] for seen, feature in zip(features, own, strict=True)]
-    feature, threshold = np.concatenate(own).clip(0), np.concatenate([tree.threshold for tree in trees])
+        split_features = [seen[feature.clip(0)] for seen, feature in zip(features, split_features, strict=True)]
+    feature, threshold = np.concatenate(split_features).clip(0), np.concatenate([tree.threshold for tree in trees])
     lower = np.concatenate([tree.children_left for tree in trees]) + roots.repeat(counts)
     upper = np.concatenate([tree.children_right for tree in trees]) + roots.repeat(counts)
 

@@ -20,10 +20,10 @@ def directions(places: np.ndarray, matrix: np.ndarray, features: list[Feature]) 
     scale = np.outer(np.linalg.norm(along, axis=0), np.linalg.norm(centred, axis=0))
     correlations = (along.T @ centred / np.where(scale > 1e-6, scale, np.inf)).round(5)
     named = []
-    for own in correlations:
-        low, high = _described(-own, matrix, features), _described(own, matrix, features)
+    for with_axis in correlations:
+        low, high = _described(-with_axis, matrix, features), _described(with_axis, matrix, features)
         named.append((", ".join(low.values()), ", ".join(high.values())))
-        correlations[:, np.isin(np.abs(own), [*low, *high])] = 0
+        correlations[:, np.isin(np.abs(with_axis), [*low, *high])] = 0
     return named
 
 

@@ -14,15 +14,18 @@ from .surface import MAP_SIZE, Question, boundary_lines, model_grid, predicted_g
 
 
 def ghost_lines(
-    fit: Fit, own: Problem, picture: Picture, shown: Problem, question: Question, cut: float | Choice
+    fit: Fit, fitted_on: Problem, picture: Picture, shown: Problem, question: Question, cut: float | Choice
 ) -> tuple[np.ndarray, ...]:
-    """Lines through places from 0 to 1. The model was fitted on `own`, and the picture is of `shown`."""
-    trained, wanted, offered = fit.trained, own.dataset.features.dtypes, shown.dataset.features.dtypes
-    if wanted.equals(offered) and own.projection == shown.projection:
+    """A model's boundary on another board's picture, as lines through places from 0 to 1.
+
+    The model was fitted on the problem `fitted_on`, and the picture is of the problem `shown`.
+    """
+    trained, wanted, offered = fit.trained, fitted_on.dataset.features.dtypes, shown.dataset.features.dtypes
+    if wanted.equals(offered) and fitted_on.projection == shown.projection:
         grid, _ = model_grid(trained, picture, question, MAP_SIZE)
     else:
         shared = [name for name, dtype in wanted.items() if name in offered and offered[name] == dtype]
-        rest = _nearest_rows(picture, shown, own) if isinstance(picture, Map) else typical_row(own)
+        rest = _nearest_rows(picture, shown, fitted_on) if isinstance(picture, Map) else typical_row(fitted_on)
 
         def predict(rows: pd.DataFrame) -> np.ndarray:
             filled = rest.take(np.arange(len(rows)) % len(rest)).reset_index(drop=True)
@@ -33,12 +36,12 @@ def ghost_lines(
     return boundary_lines(grid, picture, question, cut.threshold if isinstance(cut, Choice) else cut)
 
 
-def _nearest_rows(picture: Map, shown: Problem, own: Problem) -> pd.DataFrame:
+def _nearest_rows(picture: Map, shown: Problem, fitted_on: Problem) -> pd.DataFrame:
     """For each synthetic row, the nearest training row on the map, which supplies the columns that the map lacks."""
     rows = np.intersect1d(picture.placed, shown.split.train)
-    rows = rows[shown.dataset.features.index[rows].isin(own.dataset.features.index)]
+    rows = rows[shown.dataset.features.index[rows].isin(fitted_on.dataset.features.index)]
     if not len(rows):
-        return typical_row(own)
+        return typical_row(fitted_on)
     up, across = np.divmod(picture.smoother.cells, CELLS)
     _, nearest = KDTree(picture.shares(picture.at(rows))).query(np.column_stack([across, up]) / (CELLS - 1))
-    return own.dataset.features.loc[shown.dataset.features.index[rows[nearest]]]
+    return fitted_on.dataset.features.loc[shown.dataset.features.index[rows[nearest]]]

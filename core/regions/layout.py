@@ -32,6 +32,7 @@ PURE = 0.5  # a cluster with a smaller share of its own class is called mixed
 
 
 def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
+    """Makes the map of a problem, with a place for each of the `drawn` rows and each row that it learnt from."""
     dataset, seed = problem.dataset, problem.seed
     most = int(np.clip(MOST_CELLS // dataset.features.shape[1], FEWEST_ROWS, MOST_ROWS))
     if len(dataset.classes) > MANY_CLASSES:
@@ -90,18 +91,21 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
 
 
 def _fitted_in(points: np.ndarray, known: np.ndarray, tail: float) -> np.ndarray:
-    """Scaled so that the known rows fill the picture. Any row beyond them stays just inside its edge."""
+    """Scales the points so that the known rows fill the picture. Any row beyond them stays just inside its edge."""
     low, high = np.quantile(points[known], [tail, 1 - tail], axis=0)
     shares = np.where(high - low > 1e-6, (points - low) / np.maximum(high - low, 1e-6), 0.5)
     return (MARGIN + (1 - 2 * MARGIN) * shares).clip(MARGIN / 3, 1 - MARGIN / 3).round(5)
 
 
 def _labels(places: np.ndarray, owners: np.ndarray, y: np.ndarray, names: list[str]) -> tuple[Cluster, ...]:
-    """The training rows, whose classes are `y`, come first. A cluster that holds none of them has no label."""
+    """A label for each cluster, placed near its top.
+
+    The training rows, whose classes are `y`, come first. A cluster that holds none of them has no label.
+    """
     labels = []
     for code in np.unique(owners[: len(y)]):
         pure = (y[owners[: len(y)] == code] == code).mean() >= PURE
-        own = places[owners == code]
-        x, top = np.quantile(own[:, 0], [0.1, 0.9]).mean(), np.quantile(own[:, 1], 0.9)
+        members = places[owners == code]
+        x, top = np.quantile(members[:, 0], [0.1, 0.9]).mean(), np.quantile(members[:, 1], 0.9)
         labels.append(Cluster(names[code] if pure else f"{names[code]} (mixed)", float(x), float(top)))
     return tuple(labels)

@@ -16,6 +16,8 @@ PIXELS_OF_COVER = 64
 
 @dataclass(frozen=True)
 class Cluster:
+    """The label of one class's cluster on a map, and where it is written."""
+
     label: str
     x: float
     y: float
@@ -31,7 +33,7 @@ class Smoother:
 
     @classmethod
     def of(cls, places: np.ndarray) -> "Smoother":
-        """For synthetic rows at these places, from 0 to 1."""
+        """Weighs the nearest synthetic rows for each cell, given the rows' places from 0 to 1."""
         ranks = list(range(1, min(NEAREST, len(places)) + 1))
         distances, nearest = KDTree(places).query(_centres(CELLS), k=ranks)
         weights = (distances + SOFTENING) ** -2.0
@@ -46,7 +48,7 @@ class Smoother:
 
 @dataclass(frozen=True, eq=False)
 class Map(Picture):
-    """Its axes run from 0 to 1."""
+    """A picture of many columns at once, coloured by a model's answers for synthetic rows. Its axes run 0 to 1."""
 
     synthetic_rows: pd.DataFrame  # made-up rows, like the training rows, that every model is asked about
     smoother: Smoother
@@ -58,7 +60,7 @@ class Map(Picture):
         return _enlarged(self.cover / 255, size)
 
     def paint(self, values: np.ndarray, size: int) -> np.ndarray:
-        """One value from each synthetic row, as a size × size grid.
+        """Spreads one value from each synthetic row over a size × size grid.
 
         A mean is milder than the values in it, which would give every model the same soft picture and leave extreme
         thresholds without a region. So a pixel takes the synthetic rows' value of the same rank as its mean.
@@ -68,8 +70,8 @@ class Map(Picture):
         return np.interp(pixels, np.sort(means[self.smoother.cells]), np.sort(values))
 
     def blend(self, scores: np.ndarray, size: int) -> np.ndarray:
-        """Each synthetic row's probabilities, as [pixel, class]."""
-        return np.array([_enlarged(self.smoother.mean(own), size).ravel() for own in scores.T]).T
+        """Spreads the synthetic rows' class probabilities over a size × size grid, as [pixel, class]."""
+        return np.array([_enlarged(self.smoother.mean(of_class), size).ravel() for of_class in scores.T]).T
 
 
 def cover(points: np.ndarray) -> np.ndarray:

@@ -14,6 +14,8 @@ Kind = Literal["whole", "map", "slice", "pair", "pca", "lda", "scores"]
 
 @dataclass(frozen=True, eq=False)
 class Picture:
+    """The plane or map that a board's rows are drawn on, with the place of each row."""
+
     kind: Kind
     scales: tuple[Scale, Scale]  # across, and up
     caption: str  # one line on what the picture is
@@ -22,14 +24,17 @@ class Picture:
 
     @property
     def titles(self) -> tuple[str, str]:
+        """The titles of the axes: across, and up."""
         return self.scales[0].title, self.scales[1].title
 
     @property
     def bounds(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The lowest and highest place on each axis."""
         across, up = self.scales
         return (across.low, across.high), (up.low, up.high)
 
     def axis(self, which: int, size: int = SIZE) -> np.ndarray:
+        """The place of each pixel along one axis: 0 is across, and 1 is up."""
         return np.linspace(*self.bounds[which], size)
 
     def grid(self, size: int = SIZE) -> np.ndarray:
@@ -46,5 +51,5 @@ class Picture:
         return np.where((self.placed[found] == rows)[:, None], self.points[found], np.nan)
 
     def shares(self, points: np.ndarray) -> np.ndarray:
-        """Places, from 0 to 1 along each axis."""
+        """Turns places into shares of each axis, from 0 to 1."""
         return to_shares(self.scales, points)

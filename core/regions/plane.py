@@ -18,10 +18,13 @@ MOST_SAMPLED = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Plane(Picture):
+    """A picture in which every point stands for a row that a model can be asked about."""
+
     held: pd.DataFrame | None  # the row that a point takes its other values from; None for a projection
 
     @property
     def banded(self) -> bool:
+        """Whether either axis is divided into bands, one for each level of its column."""
         return any(scale.levels for scale in self.scales)
 
     def rows(self, points: np.ndarray) -> pd.DataFrame:
@@ -49,7 +52,7 @@ def typical_row(problem: Problem) -> pd.DataFrame:
 
 
 def column_scales(problem: Problem, axes: tuple[str, str], may_log: bool) -> tuple[Scale, Scale]:
-    """Scales with room for the unsealed rows."""
+    """The scales for a plane of two columns, with room for the unsealed rows."""
     columns, shown = problem.dataset.columns, problem.dataset.features[list(axes)].iloc[problem.split.unsealed]
 
     def scale_of(column: pd.Series) -> Scale:
@@ -97,6 +100,7 @@ def holding(plane: Plane, values: pd.Series) -> Plane:
 
 
 def projected_plane(problem: Problem, drawn: np.ndarray) -> Plane:
+    """The plane of the problem's PCA or LDA projection, which is learnt from the training rows."""
     dataset, train, kind = problem.dataset, problem.split.train, problem.projection
     assert kind is not None
     classes = len(np.unique(dataset.y[train]))

@@ -27,6 +27,8 @@ CROWD = 700  # more points than this hide the regions under them
 
 @dataclass(frozen=True, eq=False)
 class PlotData:
+    """The rows that a board's cards draw, and the kind of picture that they lie on."""
+
     key: Key
     problem: Problem  # what the models are fitted on
     kind: Kind
@@ -37,6 +39,7 @@ class PlotData:
 
     @property
     def drawn(self) -> np.ndarray:
+        """Every row of the dataset that is drawn, in order."""
         return np.union1d(self.drawn_train, self.drawn_scored)
 
     @property
@@ -46,10 +49,14 @@ class PlotData:
 
     @property
     def crowded(self) -> bool:
-        """Whether the training rows must stand back. Beside the whole model, they are what explains it."""
+        """Whether there are so many points that the training rows must stand back.
+
+        They never do in a picture of the whole model, since they are what explains it.
+        """
         return self.kind != "whole" and len(self.drawn_train) + len(self.drawn_scored) > CROWD
 
     def caption(self, picture: Picture | None) -> str:
+        """Says what the picture shows, and whether its points are a sample. `picture` is None for scores."""
         if self.problem.dataset.only_scores:
             return "These scores were made elsewhere. They are honest only if their models never saw these rows."
         if picture is None:

@@ -25,7 +25,7 @@ FOLDS = 4
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """What it makes of the training rows and then the others, in that order."""
+    """The reference models' scores and inputs, for the training rows and then the other rows."""
 
     scores: np.ndarray  # [model, row, class]: a linear model's, nearest neighbours' and a forest's
     matrix: np.ndarray  # [row, feature], scaled
@@ -35,8 +35,9 @@ class Reference:
 def reference(
     training: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None, others: pd.DataFrame, columns: Columns, seed: int
 ) -> Reference:
-    """`y` counts from 0 with no gaps. A training row is scored as any new row is, by fits that did not see its group.
+    """Fits the three reference models, and scores the training rows and the `others` with them.
 
+    `y` counts from 0 with no gaps. A training row is scored as any new row is, by fits that did not see its group.
     Otherwise the forest would remember its label, and even shuffled classes would look well parted. Rows that are
     equal by chance are the exception: they share the place that a new row like them would get.
     """

@@ -74,7 +74,10 @@ def refine(
 
 
 def probability_grid(field: Field, plane: Plane, size: int = SIZE) -> tuple[np.ndarray, bool]:
-    """Refines in log-odds, so that rare-event thresholds are served as well as 0.5."""
+    """A field of probabilities on a size × size grid, and whether the time sufficed for full detail.
+
+    It is refined in log-odds, so that rare-event thresholds are served as well as 0.5.
+    """
     answers: list[np.ndarray] = []
 
     def log_odds(points: np.ndarray) -> np.ndarray:

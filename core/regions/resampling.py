@@ -16,7 +16,10 @@ SIZE = 101
 
 
 def resampled_rows(problem: Problem, number: int) -> np.ndarray:
-    """Drawn with replacement: whole groups where there are groups, and otherwise class by class."""
+    """The training rows of one numbered resample.
+
+    They are drawn with replacement: whole groups where there are groups, and otherwise class by class.
+    """
     split, rng = problem.split, np.random.default_rng([problem.seed, number])
     if split.groups is not None and split.design_effect > 1:
         members = list(pd.Series(split.train).groupby(split.groups[split.train]).indices.values())
@@ -28,7 +31,7 @@ def resampled_rows(problem: Problem, number: int) -> np.ndarray:
 def resampled_grid(
     problem: Problem, spec: EstimatorSpec, picture: Picture, question: Question, number: int
 ) -> np.ndarray | None:
-    """None if this resample cannot be fitted."""
+    """Fits a model to one resample, and gives its answer at each pixel. None if it cannot be fitted."""
     rows = resampled_rows(problem, number)
     if problem.split.groups is None:  # a row's copies must share a fold when the model is calibrated
         problem = replace(problem, split=replace(problem.split, groups=np.arange(len(problem.dataset.y))))

@@ -63,12 +63,12 @@ def _by_shortcut(trained: Trained, plane: Plane, size: int, columns: Sequence[in
 
 
 def averaged_members(trained: Trained) -> list[Trained]:
-    """The models whose mean probability is this one's, if it is such a committee."""
+    """The models whose probabilities this model averages; none unless it is such a committee."""
     spec, pipeline = trained.spec, _plain_pipeline(trained)
     if not (spec and pipeline and pipeline is trained.model and spec.classifier.shortcut == "mean"):
         return []
     members = zip(spec.members, pipeline[-1].estimators_, strict=True)
-    return [replace(trained, spec=own, plan=replace(trained.plan, model=model)) for own, model in members]
+    return [replace(trained, spec=member, plan=replace(trained.plan, model=model)) for member, model in members]
 
 
 def stepped(trained: Trained, plane: Plane, size: int, field: Field) -> np.ndarray | None:
@@ -100,10 +100,12 @@ def _changes(axis: Axis, cuts: tuple[np.ndarray, np.ndarray] | None) -> np.ndarr
         return np.count_nonzero(np.diff(axis.values, axis=0), axis=1) > 0
     changes = np.zeros(len(axis.values) - 1, dtype=bool)
     for feature, values in zip(axis.features, axis.values.T, strict=True):
-        own = np.sort(cuts[1][cuts[0] == feature])
+        feature_cuts = np.sort(cuts[1][cuts[0] == feature])
         # Libraries differ in the precision that they compare in, and in the side that takes a tie.
         for compared in (values, values.astype(np.float32)):
-            changes |= np.diff(own.searchsorted(compared, "left") + own.searchsorted(compared, "right")) != 0
+            changes |= (
+                np.diff(feature_cuts.searchsorted(compared, "left") + feature_cuts.searchsorted(compared, "right")) != 0
+            )
     return changes
 
 

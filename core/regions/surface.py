@@ -38,7 +38,7 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """16-bit codes, row by row from the bottom.
+    """One model's answer at each pixel, as 16-bit codes, row by row from the bottom.
 
     For one class, a code is a position in `levels`: the least level at or above the pixel's probability. So
     `levels[code] > t` equals `p > t` whenever t is a level, and the levels include every slider stop. For the winning
@@ -52,11 +52,12 @@ class Surface:
 
     @property
     def codes(self) -> np.ndarray:
+        """The codes, unpacked into a square grid."""
         codes = np.frombuffer(zlib.decompress(self.deflated), dtype="<u2").cumsum(dtype=np.uint16)
         return codes.reshape(round(len(codes) ** 0.5), -1)
 
     def coarser(self, step: int) -> "Surface":
-        """With one pixel in so many, each way."""
+        """The surface with only one pixel in every `step`, each way."""
         return replace(self, deflated=deflate(self.codes[::step, ::step]))
 
     def codes_at(self, shares: np.ndarray) -> np.ndarray:
@@ -67,19 +68,23 @@ class Surface:
 
 
 def model_surface(fit: Fit, picture: Picture, question: Question, size: int = SIZE) -> Surface:
+    """A fitted model's surface on a picture, with its uncalibrated boundary where it has one."""
     trained = fit.trained
     grid, complete = model_grid(trained, picture, question, size)
-    own = _own_boundary(trained, picture, question, grid) if isinstance(picture, Plane) and not picture.banded else ()
-    return pack(grid, question, complete, own)
+    uncalibrated_lines = (
+        _own_boundary(trained, picture, question, grid) if isinstance(picture, Plane) and not picture.banded else ()
+    )
+    return pack(grid, question, complete, uncalibrated_lines)
 
 
 def known_surface(predict: Predictor, picture: Picture, question: Question, size: int = SIZE) -> Surface:
+    """The surface of a function that gives probabilities, such as a generator's true ones."""
     grid, complete = predicted_grid(predict, picture, question, size)
     return pack(grid, question, complete)
 
 
 def model_grid(trained: Trained, picture: Picture, question: Question, size: int = SIZE) -> tuple[np.ndarray, bool]:
-    """The answer at each pixel, and whether the time sufficed to find it in full detail."""
+    """A model's answer at each pixel, and whether the time sufficed to find it in full detail."""
     predict = partial(trained.probabilities, estimator=trained.model)
     if not isinstance(picture, Plane) or picture.banded:
         return predicted_grid(predict, picture, question, size)
@@ -95,6 +100,7 @@ def model_grid(trained: Trained, picture: Picture, question: Question, size: int
 def predicted_grid(
     predict: Predictor, picture: Picture, question: Question, size: int = SIZE
 ) -> tuple[np.ndarray, bool]:
+    """The answer at each pixel from predictions alone, and whether the time sufficed for full detail."""
     if isinstance(picture, Map):
         return _painted(predict(picture.synthetic_rows), picture, question, size), True
     assert isinstance(picture, Plane)
@@ -140,12 +146,12 @@ def _whole_grid(trained: Trained, plane: Plane, question: Question, size: int) -
     if question.positive is not None:
         if not (column := np.flatnonzero(trained.codes == question.positive).tolist()):
             return np.zeros((size, size))
-        return None if (own := exact_probabilities(trained, plane, size, column)) is None else own[0]
+        return None if (exact := exact_probabilities(trained, plane, size, column)) is None else exact[0]
     columns = list(range(len(trained.codes)))
-    if trained.classes > MOST_WHOLE_CLASSES or (own := exact_probabilities(trained, plane, size, columns)) is None:
+    if trained.classes > MOST_WHOLE_CLASSES or (exact := exact_probabilities(trained, plane, size, columns)) is None:
         return None
     scores = np.zeros((size**2, trained.classes))
-    scores[:, trained.codes] = own.reshape(len(columns), -1).T
+    scores[:, trained.codes] = exact.reshape(len(columns), -1).T
     return _winner(scores, question).reshape(size, size)
 
 
@@ -175,6 +181,7 @@ def _classes_in(grid: np.ndarray) -> np.ndarray:
 
 
 def pack(grid: np.ndarray, question: Question, complete: bool, own_boundary: tuple[np.ndarray, ...] = ()) -> Surface:
+    """Compresses a grid of answers into a surface."""
     levels = None
     if question.positive is None:
         winner = _classes_in(grid)
@@ -185,6 +192,7 @@ def pack(grid: np.ndarray, question: Question, complete: bool, own_boundary: tup
 
 
 def deflate(codes: np.ndarray) -> bytes:
+    """Compresses 16-bit codes, as the difference of each from the one before."""
     steps = np.diff(codes.astype(np.uint16).ravel(), prepend=np.uint16(0))
     return zlib.compress(steps.astype("<u2").tobytes(), 1)
 
@@ -198,8 +206,10 @@ def _levelled(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if len(levels) <= 8 * LEVELS:
             return levels, np.searchsorted(levels, pixels[starts]).repeat(np.diff(starts, append=len(pixels)))
     # Quantiles as levels: any value shared by many pixels is one, and no level holds many others.
-    own = sample[:: len(sample) // LEVELS]
-    levels = np.unique(np.concatenate([np.where(own < 1e-200, 0, own), STOPS, [1.0]]))  # or slopes would overflow
+    quantiles = sample[:: len(sample) // LEVELS]
+    levels = np.unique(
+        np.concatenate([np.where(quantiles < 1e-200, 0, quantiles), STOPS, [1.0]])
+    )  # or slopes would overflow
     # np.interp starts each search where the last one ended, which suits a smooth picture better than bisection.
     codes = np.interp(pixels, levels, np.arange(len(levels))).astype(int)
     return levels, np.minimum(codes + (levels[codes] < pixels), len(levels) - 1)
@@ -214,7 +224,7 @@ def contours(grid: np.ndarray, picture: Picture, level: float) -> tuple[np.ndarr
 
 
 def boundary_lines(grid: np.ndarray, picture: Picture, question: Question, threshold: float) -> tuple[np.ndarray, ...]:
-    """Where the answer changes, through places from 0 to 1."""
+    """The lines along which a grid's decision changes, through places from 0 to 1."""
     if question.positive is not None:
         lines = contours(grid, picture, threshold + 1e-12)
     else:

@@ -13,7 +13,7 @@ from sklearn.neighbors import NearestNeighbors
 from ..data.dataset import UNSPACED, Columns
 from ..models.encoding import encoder
 
-PAINTERS = 1500  # more paint no truer, and every knob waits for a model to answer them all
+MOST_SYNTHETIC_ROWS = 1500  # more paint no truer, and every knob waits for a model to answer them all
 MOST_CELLS = 4_000_000
 WIDE = 1000
 DONORS = 10
@@ -21,13 +21,15 @@ KEPT = 0.3  # the share of its own values that a row keeps
 
 
 def synthetic_rows(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int) -> pd.DataFrame:
-    """Each starts as a training row, and takes most of its values from that row's nearest neighbours.
+    """Makes up rows that are like the training rows.
+
+    Each starts as a training row, and takes most of its values from that row's nearest neighbours.
 
     Rows of rare classes start more often, so that their small regions have synthetic rows enough.
     """
     rng, matrix = np.random.default_rng(seed), encoder(columns).fit_transform(training, y)
     chances = np.bincount(y)[y] ** -0.5
-    count = min(PAINTERS, MOST_CELLS // training.shape[1])
+    count = min(MOST_SYNTHETIC_ROWS, MOST_CELLS // training.shape[1])
     starts = rng.choice(len(training), count, p=chances / chances.sum())
     distinct, which = np.unique(starts, return_inverse=True)
     near = NearestNeighbors(n_neighbors=min(DONORS + 1, len(training))).fit(matrix).kneighbors(matrix[distinct])[1]
