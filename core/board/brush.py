@@ -20,19 +20,25 @@ ERASER = 0.045  # its radius, as a share of the picture
 
 @dataclass(frozen=True, eq=False)
 class Brush:
+    """Paints and erases rows of a two-column dataset, on a picture with these scales."""
+
     dataset: Dataset
     scales: tuple[Scale, Scale]
 
     @property
     def order(self) -> slice:
-        """From across and up to the dataset's own order of columns, and back."""
+        """The slice that reorders columns from across and up to the dataset's order, and back."""
         return slice(None, None, 1 if self.scales[0].title == self.dataset.features.columns[0] else -1)
 
     def on_picture(self, values: np.ndarray) -> np.ndarray:
+        """Where rows with these values lie on the picture, from 0 to 1."""
         return to_shares(self.scales, places_of(self.scales, values.reshape(-1, 2)[:, self.order]))
 
     def stroke(self, experiment: Experiment, code: int | None, spots: object) -> Experiment:
-        """`code` is the class to paint with, or None for the eraser."""
+        """The experiment after one stroke through `spots`.
+
+        `code` is the class to paint with, or None for the eraser.
+        """
         places, painting = np.array(spots, dtype=float).reshape(-1, 2).clip(0, 1), experiment.painting
         if not np.isfinite(places).all() or code not in (None, *range(len(self.dataset.classes))):
             raise InputError("That stroke does not fit the data on the board. Paint it again.")
@@ -64,7 +70,10 @@ def _finest_range(scale: Scale) -> tuple[float, float]:
 
 
 def brush_for(experiment: Experiment, comparison: Comparison) -> Brush | None:
-    """None where the picture is not the whole of the data. A blank canvas has a brush before it has a comparison."""
+    """The brush for a board; None where the picture is not the whole of the data.
+
+    A blank canvas has a brush before it has a comparison.
+    """
     if isinstance(canvas := experiment.source, Canvas) and experiment is not comparison.experiment:
         first, second = AXES[::-1] if experiment.view.axes == AXES[::-1] else AXES
         return Brush(canvas.dataset, (Scale(first, *canvas.bounds[0]), Scale(second, *canvas.bounds[1])))

@@ -12,12 +12,13 @@ FEWEST_ROWS = 1000  # with fewer, the map comes so soon that this would only fla
 
 
 def is_wanted(comparison: Comparison) -> bool:
+    """Whether the map is still being laid out, for a table so large that the wait would be noticed."""
     layout = comparison.pictures.layout
     return bool(layout and not layout.future.done() and len(comparison.problem.split.train) >= FEWEST_ROWS)
 
 
 def first_look(comparison: Comparison) -> points.Json:
-    """Empty for a table without two columns that can be axes."""
+    """What the browser draws until the map is ready; empty for a table without two columns that can be axes."""
     if (axes := next(iter(suggested_pairs(comparison.prepared.problem, comparison.job_cache)), None)) is None:
         return {}
     problem = comparison.problem.on_pair(axes)

@@ -14,11 +14,12 @@ from ..regions.surface import deflate
 from .payload import Board, Json, Part, board
 from .threshold_table import slider_stops, stops
 
-STEPS, UNDEFINED = 60_000, 65_535  # a figure travels as so many steps along its metric's span
+STEPS, UNDEFINED = 60_000, 65_535  # a value travels as so many steps along its metric's span
 TOO_FEW = 3
 
 
 def focused_board(comparison: Comparison, focus: Focus) -> Board:
+    """The board, with the user's selection and row marked, and a breakdown that is fetched on demand."""
     whole, plot_data, selection = board(comparison, focus), comparison.pictures.plot_data, focus.selection
     manifest: Json = {"narrowed": focus.narrowed, "picture": plot_data.key.digest[:16]}
     if selection:
@@ -37,14 +38,17 @@ def focused_board(comparison: Comparison, focus: Focus) -> Board:
 def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
     if not (models := [model for model in comparison.models if not model.error]):
         return {"error": "No model has scores to break down."}
-    by, own = by or (suggested_column(comparison),), [comparison.threshold_of(model) for model in models]
-    groups, at = grouping(comparison, by), np.union1d(stops(comparison), own) if comparison.two_class else np.zeros(1)
-    places, thresholds = at.searchsorted(own).clip(max=len(at) - 1).tolist(), np.tile(at, (len(models), 1))
+    by, in_force = by or (suggested_column(comparison),), [comparison.threshold_of(model) for model in models]
+    groups, at = (
+        grouping(comparison, by),
+        np.union1d(stops(comparison), in_force) if comparison.two_class else np.zeros(1),
+    )
+    places, thresholds = at.searchsorted(in_force).clip(max=len(at) - 1).tolist(), np.tile(at, (len(models), 1))
     if comparison.scorer.budgeted:  # the stops are budgets, and each model has cut-offs of its own
         thresholds = np.array([model.choice.result().cut_offs for model in models if model.choice])
         at, places = slider_stops(comparison), [0] * len(models)
     arguments = (Scores.of(comparison, models), groups, at, thresholds, places)
-    job = comparison.job_cache.job(comparison.problem.key.then(key), _figures, *arguments, cost=0.2)
+    job = comparison.job_cache.job(comparison.problem.key.then(key), _breakdown_values, *arguments, cost=0.2)
     if job.error:
         return {"error": job.error}
     sizes = np.append(np.bincount(groups.codes), len(groups.codes))
@@ -65,7 +69,9 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
     }
 
 
-def _figures(scores: Scores, groups: Grouping, at: np.ndarray, thresholds: np.ndarray, places: list[int]) -> Json:
+def _breakdown_values(
+    scores: Scores, groups: Grouping, at: np.ndarray, thresholds: np.ndarray, places: list[int]
+) -> Json:
     found = break_down(scores, groups, thresholds)
     spans = np.array([_span(found, metric) for metric in range(len(found.metrics))])
     low, width = spans[:, :1], spans[:, 1:] - spans[:, :1]

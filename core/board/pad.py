@@ -12,7 +12,10 @@ from .points import Json, axes
 
 
 def paint_payload(brush: Brush, experiment: Experiment, blank: bool) -> Json:
-    """While there are too few points to fit on, it has plot data of its own to show them in."""
+    """What the browser needs for painting: the classes and the eraser's size.
+
+    A `blank` canvas has too few points to fit on, so it also gets plot data to show them in.
+    """
     labels = brush.dataset.classes
     classes = [asdict(ClassStyle(label, class_colour(code), class_symbol(code))) for code, label in enumerate(labels)]
     if not blank:

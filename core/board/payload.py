@@ -36,6 +36,8 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Part:
+    """One piece of a board that the browser fetches by key: how to make it, and the jobs that it waits for."""
+
     make: Callable[[], Json]
     needs: tuple[Job[Any], ...] = ()
     all_needed: bool = True  # whether one failed job fails the part
@@ -43,10 +45,11 @@ class Part:
 
     @property
     def waiting(self) -> list[Future[Any]]:
+        """The futures of the jobs that this part needs and that have not finished."""
         return [job.future for job in self.needs if not job.future.done()]
 
     def encode(self, key: str) -> bytes:
-        """Waits for the part, and frames it."""
+        """Waits for the part, and gives the bytes that are sent for it, or for its error."""
         error = next((job.error for job in self.needs if job.error and self.all_needed), None)
         body: Json = {"error": error} if error else self.make()
         binary = body.pop("binary", b"")
@@ -55,23 +58,28 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Board:
+    """All that the browser can be sent for one comparison: the manifest, and the parts that it names by key."""
+
     manifest: Json
     parts: dict[str, Part]
 
 
 def to_json(value: object) -> bytes:
-    """Strict JSON: NaN becomes null."""
+    """Encodes a value, which may hold NumPy arrays, as strict JSON: NaN becomes null."""
     return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def framed(body: Json, binary: bytes = b"") -> bytes:
-    """Two 32-bit lengths come first, then the JSON, then the binary data."""
+    """Packs one message for the browser: two 32-bit lengths, then the JSON, then the binary data."""
     text = to_json(body)
     return struct.pack("<II", len(text), len(binary)) + text + binary
 
 
 def board(comparison: Comparison, focus: Focus | None = None) -> Board:
-    """Under a narrowed focus the pictures keep all their rows, and every number is of the selected ones."""
+    """Lists the cards and charts of a comparison, as a manifest and the parts that are made on request.
+
+    Under a narrowed focus the pictures keep all their rows, and every number is of the selected ones.
+    """
     selection = focus.selection if focus else None
     counted = narrowed(comparison, selection) if focus and focus.narrowed and selection else comparison
     plot_data, decision, parts = comparison.pictures.plot_data, comparison.experiment.decision, {}
@@ -215,7 +223,7 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
 
 
 def _agreement(comparison: Comparison, model: ModelRun, job: Job[Surface]) -> Json:
-    """At the same stops as the card's threshold table."""
+    """How well a card's surface agrees with its answers, at each stop of its threshold table."""
     found = comparison.pictures.agreements(model, job.result(), own_stops(comparison, model))
     return {"value": [each.value for each in found], "classes": [each.classes for each in found], "trusted": TRUSTED}
 

@@ -20,14 +20,15 @@ from .threshold_table import own_stops
 
 
 def with_pins(whole: Board, live: Comparison, pins: Sequence[Pinned], job_cache: JobCache) -> Board:
+    """The board with a card for each pin, and with each pinned model's difference and ghost on its live card."""
     parts, cards, pinned_cards = dict(whole.parts), {c["slot"]: dict(c) for c in whole.manifest["cards"]}, []
     for pinned in pins:
         then = board(replace(pinned.comparison, runs=(pinned.model,)))
         (card,) = then.manifest["cards"]
         card = {name: value for name, value in card.items() if name != "scores"}
         card |= {name: then.manifest[name] for name in ("plotData", "threshold")} | {"since": _since(pinned, live)}
-        own = [card[name] for name in ("plotData", "thresholdTable", "surface", "agreement") if name in card]
-        parts |= {key: then.parts[key] for key in own}
+        needed = [card[name] for name in ("plotData", "thresholdTable", "surface", "agreement") if name in card]
+        parts |= {key: then.parts[key] for key in needed}
         pinned_cards.append(card)
         for model in (each for each in live.models if each.slot == pinned.model.slot):
             entry = cards[model.slot]
@@ -57,7 +58,7 @@ def _ghost(job: Job[tuple[np.ndarray, ...]]) -> Json:
 
 
 def _difference(pinned: Pinned, live: Comparison, model: ModelRun) -> Json:
-    """At the same stops as the live card's threshold table."""
+    """How a live card differs from its pin, at each stop of the live card's threshold table."""
     found = difference(pinned, live, model, own_stops(live, model))
     if found is None:
         other = "on other rows" if same_question(pinned.comparison, live) else "for another target or other classes"

@@ -28,6 +28,7 @@ TAGS = {"whole": "", "map": "Map", "slice": "Slice", "pair": "2 columns", "pca":
 
 
 def axes(scales: tuple[Scale, Scale]) -> list[Json]:
+    """The title, range and ticks of each axis, as the browser draws them."""
     return [
         {
             "title": title_of(scale),
@@ -42,6 +43,8 @@ def axes(scales: tuple[Scale, Scale]) -> list[Json]:
 
 
 def plane(comparison: Comparison, picture: Picture) -> Json:
+    """A picture as the browser draws it: its axes, and the place and class of each drawn row."""
+
     def drawn(rows: np.ndarray) -> Json:
         x, y = picture.shares(picture.at(rows)).round(5).T
         return {"x": x, "y": y, "code": comparison.scorer.board_codes(comparison.problem.dataset.y[rows])}
@@ -69,6 +72,7 @@ def _held(value: float | str) -> str:
 
 
 def colours(comparison: Comparison, name: str) -> Json:
+    """The legend and each drawn row's colour, when the points are coloured by the named column."""
     is_text = comparison.prepared.table.column(name).kind == "text"
     return asdict(colouring(_cells(comparison, [name])[name].reset_index(drop=True), is_text))
 

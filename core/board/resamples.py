@@ -13,6 +13,7 @@ from .payload import Board, Json, Part
 
 
 def with_resamples(whole: Board, comparison: Comparison) -> Board:
+    """The board with a part for each card's resampled boundaries, if the view asks for them."""
     if not comparison.experiment.view.resamples:
         return whole
     parts, cards = dict(whole.parts), [dict(card) for card in whole.manifest["cards"]]
@@ -25,7 +26,7 @@ def with_resamples(whole: Board, comparison: Comparison) -> Board:
 
 
 def _lines(comparison: Comparison, model: ModelRun, jobs: Sequence[Job[np.ndarray | None]]) -> Json:
-    """At the threshold in force. The fits do not depend on it, so a new one only traces them again."""
+    """The resamples' boundaries at the threshold in force. A new threshold traces them again, and fits nothing."""
     grids = [grid for job in jobs if not (model.error or job.error) and (grid := job.result()) is not None]
     note = f"{len(jobs) - len(grids)} of {len(jobs)} resamples could not be fitted." if len(grids) < len(jobs) else ""
     if not grids or comparison.pictures.layout is None:

@@ -22,7 +22,7 @@ HISTOGRAM_BINS = 30  # even, so that no bar straddles 0.5
 
 
 def stops(comparison: Comparison) -> np.ndarray:
-    """The slider's positions. Scores made elsewhere can be on any scale, so they bring their own."""
+    """The thresholds at which the slider can stop. Scores made elsewhere can be on any scale, so they add some."""
     found = [STOPS, [comparison.scorer.cost_threshold]] if comparison.problem.has_probabilities else []
     if not comparison.on_own_scales:
         found.append([comparison.threshold])
@@ -36,7 +36,7 @@ def stops(comparison: Comparison) -> np.ndarray:
 
 
 def slider_stops(comparison: Comparison) -> np.ndarray:
-    """Under a budget they are shares of the rows, or counts of them."""
+    """The slider's positions: thresholds, or under a budget shares or counts of the rows."""
     if not comparison.scorer.budgeted:
         return stops(comparison)
     decision, scored = comparison.experiment.decision, comparison.problem.split.scored
@@ -44,14 +44,17 @@ def slider_stops(comparison: Comparison) -> np.ndarray:
 
 
 def own_stops(comparison: Comparison, model: ModelRun) -> np.ndarray:
-    """The slider's positions, and any threshold that a rule picked for this model."""
+    """The thresholds at which one model is measured: the slider's, and any that a rule picked for it."""
     if comparison.scorer.budgeted and model.choice:
         return np.unique(model.choice.result().cut_offs)
     return np.union1d(stops(comparison), [comparison.threshold_of(model)])
 
 
 def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
-    """A metric is a list of values with lists of interval ends. One that no threshold moves has a single entry."""
+    """All of one card's numbers and chart markers, at each threshold that the slider can give it.
+
+    A metric is a list of values with lists of interval ends. One that no threshold moves has a single entry.
+    """
     fit, positive_index = model.fit.result(), comparison.positive_index
     scored, scorer, threshold = comparison.problem.split.scored, comparison.scorer, comparison.threshold_of(model)
     measures = comparison.measures(model)

@@ -26,6 +26,8 @@ MOST_HELD_LEVELS = 100
 
 @dataclass(frozen=True)
 class Held:
+    """A column that a slice holds still, with its value and the levels that it can be set to."""
+
     name: str
     value: float | str | None  # None is a gap
     levels: tuple[str, ...]  # for a category
@@ -33,6 +35,8 @@ class Held:
 
 @dataclass(frozen=True)
 class Choices:
+    """What the view menu shows: the view in force, and what each part of it can be changed to."""
+
     kind: str
     kinds: list[tuple[str, str]]  # each with its title
     axes: tuple[str, str] | None  # those in force, or else those that a slice would start on
@@ -48,6 +52,7 @@ class Choices:
 
 
 def choices(comparison: Comparison) -> Choices:
+    """Fills the view menu for a comparison."""
     plot_data, view = comparison.pictures.plot_data, comparison.experiment.view
     problem, table = comparison.prepared.problem, comparison.prepared.table
     pairs, on_columns = (
@@ -72,7 +77,7 @@ def choices(comparison: Comparison) -> Choices:
 
 
 def colour_column(comparison: Comparison) -> str | None:
-    """None where the points take their class's colour, as they do once the chosen column has gone."""
+    """The column that colours the points; None where their class does, as when that column has gone."""
     name = comparison.experiment.view.colour
     return name if name in comparison.prepared.table.frame else None
 

@@ -24,21 +24,23 @@ class Writer:
     parts: list[str] = field(default_factory=list)  # assignments that the statement under way depends on
 
     def use(self, module: str, name: str) -> str:
+        """Notes that a name must be imported from a module, and gives the name to write for it."""
         # scikit-learn and imbalanced-learn each have a Pipeline.
         alias = "SamplingPipeline" if module == "imblearn.pipeline" else name
         self.imports.setdefault(module, set()).add(name if alias == name else f"{name} as {alias}")
         return alias
 
     def import_lines(self) -> list[str]:
+        """The import statements for all that has been written, with the standard library's first."""
         lines = {
             module: f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(self.imports.items())
         }
         standard = [lines.pop(module) for module in list(lines) if module in sys.stdlib_module_names]
-        own = [lines.pop(module) for module in list(lines) if module.startswith("boundarylab")]
-        return [*standard, "", "import numpy as np", "import pandas as pd", *lines.values(), *own]
+        ours = [lines.pop(module) for module in list(lines) if module.startswith("boundarylab")]
+        return [*standard, "", "import numpy as np", "import pandas as pd", *lines.values(), *ours]
 
     def assignment(self, name: str, estimator: Any) -> str:
-        """`name = …`, after a line of its own for each long step inside it."""
+        """Source that assigns an estimator to `name`, after a separate assignment for each long step in it."""
         self.parts = []
         whole = self.code(estimator)
         return "\n".join([*self.parts, f"{name} = {whole}"])
@@ -53,6 +55,7 @@ class Writer:
         return name
 
     def code(self, value: Any, depth: int = 0) -> str:
+        """Source for a plain value or an unfitted estimator, laid out for this depth of nesting."""
         value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
         if isinstance(value, float) and not math.isfinite(value):
             return f"np.{value}"
@@ -71,8 +74,8 @@ class Writer:
             ]
             return f"({items[0]},)" if len(items) == 1 else _wrapped("(", items, ")", depth)
         arguments = [
-            name + (self._part("inner", own) if hasattr(own, "fit") else self.code(own, depth + 1))
-            for name, own in _arguments(value).items()
+            name + (self._part("inner", argument) if hasattr(argument, "fit") else self.code(argument, depth + 1))
+            for name, argument in _arguments(value).items()
         ]
         return _wrapped(f"{self.use(_public_module(type(value)), type(value).__name__)}(", arguments, ")", depth)
 
@@ -85,7 +88,7 @@ def _public_module(kind: type) -> str:
 
 
 def _arguments(estimator: Any) -> dict[str, Any]:
-    """Those that differ from the defaults, each under 'name=', or under nothing for a first one that is required."""
+    """An estimator's arguments that differ from the defaults, keyed by 'name=', or by '' for a required first."""
     declared = inspect.signature(type(estimator)).parameters
     if any(parameter.kind == parameter.VAR_KEYWORD for parameter in declared.values()):
         defaults = type(estimator)().get_params(deep=False)

@@ -10,11 +10,12 @@ from ..errors import InputError
 
 
 def same_file(one: Path, other: Path) -> bool:
-    """Also through a symbolic or a hard link."""
+    """Whether two paths name one file, even through a symbolic or a hard link."""
     return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
 
 
 def check_writable(path: Path) -> None:
+    """Raises InputError, with the reason, if no file can be written at this path."""
     folder = path.resolve().parent
     if path.is_dir() or not folder.is_dir():
         raise InputError(f"Cannot write '{path}'. Name a file in a folder that exists.")
@@ -25,12 +26,12 @@ def check_writable(path: Path) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """Such as /dev/stdout, which must not be replaced."""
+    """Whether the path is a device or a pipe, such as /dev/stdout, which must not be replaced."""
     return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
 
 
 def write_file(path: Path, data: bytes | Iterable[bytes]) -> None:
-    """Writes beside it, and then renames."""
+    """Writes a file whole or not at all, by writing beside it and then renaming. A stream is written directly."""
     parts = [data] if isinstance(data, bytes) else data
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(8)}.part")

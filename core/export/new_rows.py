@@ -36,7 +36,10 @@ PREVIEW_ROWS, MOST_NOTES = 200, 40
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """For the file so far. A row that cannot be read has no answer, and a `note` that says why."""
+    """A model's answers to a file of new rows, as far as the file has been read.
+
+    A row that cannot be read has no answer, and a `note` that says why.
+    """
 
     csv: bytes  # the latest piece's rows: the answer and probabilities, and then the cells as typed
     rows: pd.DataFrame  # the first few of the file, or under a budget those of the best ranks, which are their index
@@ -54,13 +57,15 @@ class Answers:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        found = [text for own in self.schema.fields for text in self.oddities[own.name].warnings(own)]
+        """Sentences on the rows that could not be read, and on odd values in each column."""
+        found = [text for field in self.schema.fields for text in self.oddities[field.name].warnings(field)]
         if self.first_problem:
             (row, problem), unread = self.first_problem, counted(self.count - self.answered, "row")
             found.insert(0, f"{unread} could not be read and got no answer. Row {row + 1:,}: {problem}.")
         return tuple(found)
 
     def then(self, later: "Answers") -> "Answers":
+        """These answers joined with those for the next piece of the file."""
         problem = later.first_problem and (self.count + later.first_problem[0], later.first_problem[1])
         rows = pd.concat([self.rows, later.rows]) if len(later.rows) else self.rows
         return replace(
@@ -69,7 +74,7 @@ class Answers:
             count=self.count + later.count,
             answered=self.answered + later.answered,
             first_problem=self.first_problem or problem,
-            oddities={name: own + later.oddities[name] for name, own in self.oddities.items()},
+            oddities={name: earlier + later.oddities[name] for name, earlier in self.oddities.items()},
             flagged=self.flagged + later.flagged,
             above_cut_off=self.above_cut_off + later.above_cut_off,
             total_score=self.total_score + later.total_score,
@@ -81,7 +86,10 @@ class Answers:
 def answer(
     comparison: Comparison, model: ModelRun, stream: IO[bytes], name: str, job_cache: JobCache, deadline: Deadline
 ) -> Iterator[Answers]:
-    """After each piece. It ends early if the budget is spent, and raises InputError for a file that cannot be used."""
+    """Answers a file of new rows, and yields the answers so far after each piece.
+
+    It ends early if the deadline passes, and raises InputError for a file that cannot be used.
+    """
     spec = decider_spec(comparison, model)
 
     def each(calls: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
@@ -106,16 +114,16 @@ def answer(
         return ((piece, replace(piece.reading, **shown)) for piece in pieces(spec.schema, stream, name))
 
     # A rank is among all the rows, so under a budget they are scored once to rank them, and again to write them.
-    scores = list(each((_positive_scores, spec, model.fit, *own) for own in read())) if spec.budgeted else []
+    scores = list(each((_positive_scores, spec, model.fit, *part) for part in read())) if spec.budgeted else []
     order, allowed = _ranked(spec, scores)
     if deadline.spent:
         return
     so_far = None
     calls = (
-        (_answers, spec, model.fit, *own, at, order[at] if order else None, allowed) for at, own in enumerate(read())
+        (_answers, spec, model.fit, *part, at, order[at] if order else None, allowed) for at, part in enumerate(read())
     )
-    for own in each(calls):
-        yield (so_far := so_far.then(own) if so_far else own)
+    for latest in each(calls):
+        yield (so_far := so_far.then(latest) if so_far else latest)
 
 
 def _ranked(spec: DeciderSpec, scores: list[np.ndarray]) -> tuple[list[np.ndarray], int]:
@@ -123,7 +131,7 @@ def _ranked(spec: DeciderSpec, scores: list[np.ndarray]) -> tuple[list[np.ndarra
     if not (rows := sum(map(len, scores))):
         return [], 0
     order = ranks(untied(np.concatenate(scores), draw_tie_breakers(rows, spec.seed)))
-    return np.split(order, np.cumsum([len(own) for own in scores])[:-1]), spec.scorer.decision.allows(rows)
+    return np.split(order, np.cumsum([len(of_piece) for of_piece in scores])[:-1]), spec.scorer.decision.allows(rows)
 
 
 def _scored(
@@ -149,7 +157,7 @@ def _answers(
         all_read(new, "new file")
     predicted = model.decide(scores, None if order is None else order <= allowed)
     columns = {"predicted": predicted}
-    columns |= {f"P({label})": own for label, own in zip(model.classes, scores.T, strict=True)}
+    columns |= {f"P({label})": score for label, score in zip(model.classes, scores.T, strict=True)}
     if order is not None:
         columns["rank"] = pd.array(order, dtype="Int64")
     ours = pd.DataFrame(columns, features.index).reindex(new.frame.index)
@@ -181,7 +189,7 @@ def _least(sample: pd.DataFrame) -> pd.DataFrame:
 
 
 def gathered(steps: Iterable[Answers]) -> Iterator[tuple[Answers, list[bytes]]]:
-    """Each step, with all of the CSV so far."""
+    """Pairs each step of `answer` with all the pieces of CSV so far."""
     parts: list[bytes] = []
     for step in steps:
         parts.append(step.csv)

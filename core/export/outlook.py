@@ -33,10 +33,12 @@ class Outlook:
 
     @property
     def sentences(self) -> list[str]:
+        """All that is said: first of the columns, and then of the answers."""
         return [*shift_sentences(self.shifts, "new rows"), *self.answers]
 
     @property
     def findings(self) -> list[dict[str, Any]]:
+        """Any shift of the columns as a finding, in the form that JSON results hold."""
         if not self.shifts.found:
             return []
         check = of_shifts(self.shifts, "new rows")
@@ -55,6 +57,7 @@ def outlook_for(comparison: Comparison, file: File, job_cache: JobCache) -> Outl
 
 
 def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Outlook:
+    """Compares answered new rows with the training rows, and their answers with those for the scored rows."""
     prepared, problem, how = comparison.prepared, comparison.problem, comparison.experiment.split
     training = prepared.table.frame.loc[problem.dataset.features.index[problem.split.train]]
     group, date = (name and prepared.table.column(name).name for name in (how.group, how.date))
@@ -67,7 +70,7 @@ def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Out
     places = (f"the {problem.split.scored_name} rows", "the new rows")
     if comparison.scorer.budgeted:
         was, now = (
-            wording.percent(own) for own in (known.scores.mean(), answers.total_score / max(answers.answered, 1))
+            wording.percent(mean) for mean in (known.scores.mean(), answers.total_score / max(answers.answered, 1))
         )
         kept = f"The budget ranks the new rows against each other, and flags {answers.flagged:,} of them."
         if not answers.flagged:

@@ -36,6 +36,7 @@ class DeciderSpec:
     seed: int
 
     def decider(self, fit: Fit) -> Decider:
+        """Joins a fit to these settings, giving a model that answers new rows."""
         trained, scorer = fit.trained, self.scorer
         return Decider(
             pipeline=trained.estimator,
@@ -54,6 +55,7 @@ class DeciderSpec:
 
 
 def decider_spec(comparison: Comparison, model_run: ModelRun) -> DeciderSpec:
+    """What a model needs beside its fit to answer new rows. Raises InputError if it was not fitted here."""
     if model_run.spec is None or model_run.error:
         raise InputError(
             f"{model_run.title} has no fitted model. {model_run.error or 'Its scores were made elsewhere.'}"

@@ -56,9 +56,14 @@ def reveals(comparison: Comparison) -> str:
 def written_up(
     comparison: Comparison, title: str | None, notes: str | None, by: Sequence[Sequence[str]], with_rows: bool | None
 ) -> Comparison:
-    """The comparison with whichever of these are given in its report. Raises InputError for a wrong column."""
+    """The comparison with any given title, notes, breakdowns and choice of rows set for its report.
+
+    Raises InputError for a column that cannot make a breakdown.
+    """
     given = {"title": title, "notes": notes, "with_rows": with_rows}
-    write_up = replace(comparison.experiment.write_up, **{name: own for name, own in given.items() if own is not None})  # type: ignore[arg-type]
+    write_up = replace(
+        comparison.experiment.write_up, **{name: value for name, value in given.items() if value is not None}
+    )  # type: ignore[arg-type]
     for columns in by:
         grouping(comparison, columns)
         write_up = write_up.keeping_breakdown(tuple(columns), True)
@@ -72,7 +77,7 @@ def to_report(
     verdict: Verdict | None = None,
     outlook: Outlook | None = None,
 ) -> bytes:
-    """Waits for every fit. `outlook` is of any new rows that were predicted."""
+    """The report, as one HTML file. Waits for every fit. `outlook` is of any new rows that were predicted."""
     experiment, write_up = comparison.experiment, comparison.experiment.write_up
     shifted = sections.shift(comparison, job_cache, outlook) if comparison.models else sections.Shifted()
     opening, closing = [markup.paragraphs(write_up.notes.splitlines(), "notes")], []

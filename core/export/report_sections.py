@@ -40,6 +40,7 @@ _WORDS = {("mode", "cv"): "cross-validation", ("mode", "train"): "the training r
 
 
 def decision(comparison: Comparison, warning: str) -> str:
+    """The opening section: which model flags which rows, what that comes to, and any reasons for doubt."""
     chosen, others = comparison.chosen, comparison.models[1:]
     if chosen.error:
         return markup.section("The decision", markup.paragraphs([f"{chosen.title} gave no answers. {chosen.error}"]))
@@ -63,6 +64,7 @@ def decision(comparison: Comparison, warning: str) -> str:
 
 
 def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> str:
+    """The section on the sealed test: its result, or that it has not scored this decision."""
     title, chosen = "The sealed test", comparison.chosen
     if chosen.error or not comparison.test_rows:
         return ""
@@ -81,7 +83,7 @@ def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> 
 
 
 def totals(comparison: Comparison) -> str:
-    """In the place of the live board."""
+    """The sections that stand in for the live board, in a report that may hold no single row."""
     if not comparison.models:
         return ""
     table, chosen = board_table(comparison).drop(columns="Threshold"), comparison.chosen
@@ -94,7 +96,7 @@ def totals(comparison: Comparison) -> str:
 
 
 def _fewest_rows(comparison: Comparison) -> int:
-    """The fewest rows that a part of the table needs for the report to give its figures."""
+    """The fewest rows that a part of the table needs for the report to give its metrics."""
     return 0 if comparison.experiment.write_up.with_rows else FEWEST_ROWS
 
 
@@ -118,7 +120,9 @@ def groups(comparison: Comparison) -> Iterator[str]:
             said.append(f"Groups of under {fewest} rows are pooled, and a rate over fewer rows is left blank.")
         shown = {"Group": table["group"], "Rows": table["rows"].map("{:,}".format)}
         for name in found.metrics:
-            shown[GROUP_METRICS[name].title] = ["" if np.isnan(own) else figure_text(name, own) for own in table[name]]
+            shown[GROUP_METRICS[name].title] = [
+                "" if np.isnan(value) else figure_text(name, value) for value in table[name]
+            ]
         about = markup.paragraphs([f"{comparison.chosen.title}, on {comparison.problem.split.description}."], "quiet")
         yield markup.section(title, about, markup.table(pd.DataFrame(shown)), markup.bullets(said))
 
@@ -126,7 +130,7 @@ def groups(comparison: Comparison) -> Iterator[str]:
 def segments(comparison: Comparison) -> str:
     """The section that gives each model's errors in the segments that the user kept, and outside them."""
     models, scored, lines = fitted(comparison), comparison.problem.split.scored, []
-    wrong = {model.title: (own := answers_of(comparison, model)).y != own.predicted for model in models}
+    wrong = {model.title: (answers := answers_of(comparison, model)).y != answers.predicted for model in models}
     for stored in comparison.experiment.write_up.segments:
         try:
             rule = from_stored(stored, comparison.prepared.table)
@@ -140,16 +144,17 @@ def segments(comparison: Comparison) -> str:
         if not FEWEST_ROWS / 2 <= inside.sum() < len(inside):
             lines.append(f"Where {rule_of(rule)}, there are now too few rows to compare.")
             continue
-        figures = "; ".join(
-            f"{name} {own[inside].mean():.0%} against {own[~inside].mean():.0%}" for name, own in wrong.items()
+        rates = "; ".join(
+            f"{name} {missed[inside].mean():.0%} against {missed[~inside].mean():.0%}" for name, missed in wrong.items()
         )
         lines.append(
-            f"Where {rule_of(rule)} ({counted(int(inside.sum()), 'row')}), wrong there and elsewhere: {figures}."
+            f"Where {rule_of(rule)} ({counted(int(inside.sum()), 'row')}), wrong there and elsewhere: {rates}."
         )
     return markup.section("Segments to watch", markup.bullets(lines))
 
 
 def reliance(comparison: Comparison, job_cache: JobCache) -> str:
+    """The section on the columns that the chosen model relies on most; empty if they cannot be found."""
     chosen = comparison.chosen
     if chosen.error or chosen.estimator_spec is None:
         return ""
@@ -157,13 +162,14 @@ def reliance(comparison: Comparison, job_cache: JobCache) -> str:
         return ""
     shown = found.head(MOST_COLUMNS)
     rows = shown.itertuples()
-    texts = [f"{own.importance:z.3f} ({own.low:z.3f} to {own.high:z.3f})".replace("-", "−") for own in rows]
+    texts = [f"{row.importance:z.3f} ({row.low:z.3f} to {row.high:z.3f})".replace("-", "−") for row in rows]
     about = f"The AUC that it loses when a column is shuffled. {importance.account(comparison, len(found))}"
     pieces = (markup.paragraphs([about], "quiet"), markup.bars(shown["importance"], texts))
     return markup.section(f"What {chosen.title} relies on", *pieces)
 
 
 def data(comparison: Comparison) -> str:
+    """The section on the data: its size and split, how it was read, and what the checks found."""
     prepared = comparison.prepared
     found = [f"{each.headline} {each.why}" for each in comparison.findings if each.code != "shift"]
     # What to do if the reading is wrong is for the author, and not for the reader.
@@ -175,12 +181,14 @@ def data(comparison: Comparison) -> str:
 
 @dataclass(frozen=True)
 class Shifted:
+    """What the report says about shift: a section, and a warning for its opening."""
+
     section: str = ""
     warning: str = ""  # for the opening
 
 
 def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) -> Shifted:
-    """The section on whether the figures will last: how later rows and any new rows differ from the training rows."""
+    """The section on whether the results will last: how later rows and any new rows differ from the training rows."""
     shifts, chosen, pieces = comparison.prepared.shifts, comparison.chosen, []
     fewest = _fewest_rows(comparison)
 
@@ -214,7 +222,7 @@ def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) 
 
 
 def settings(comparison: Comparison) -> str:
-    """Those that differ from the defaults."""
+    """The section that lists the settings which differ from the defaults."""
     experiment, usual, lines = comparison.experiment, Experiment(), []
     for model in comparison.models:
         if model.spec and model.spec.summary:
@@ -225,9 +233,9 @@ def settings(comparison: Comparison) -> str:
         if (value := getattr(experiment.source, knob.name)) != knob.default:
             lines.append(f"{knob.label}: {spell(value)}")
     for part in ("task", "split", "decision", "view"):
-        own, default = getattr(experiment, part), getattr(usual, part)
-        for name in (each.name for each in fields(own) if each.name not in _UNLISTED):
-            if (value := getattr(own, name)) != getattr(default, name):
+        in_force, default = getattr(experiment, part), getattr(usual, part)
+        for name in (each.name for each in fields(in_force) if each.name not in _UNLISTED):
+            if (value := getattr(in_force, name)) != getattr(default, name):
                 lines.append(f"{title_of(name).capitalize()}: {_spelt(_WORDS.get((name, str(value)), value))}")
     chosen = experiment.decision
     if chosen.rule and chosen.target:

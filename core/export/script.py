@@ -103,7 +103,9 @@ class _Script:
         if dataset.labels is None or plan.sets is None:
             return f"np.unique(y[{rows}], return_inverse=True)[1]", mapping
         frame, labels = self.comparison.prepared.table.frame.loc[dataset.features.index], dataset.labels
-        on = self.writer.code([frame[name][own].iloc[0] for name, own in zip(labels.names, labels.on.T, strict=True)])
+        on = self.writer.code(
+            [frame[name][is_on].iloc[0] for name, is_on in zip(labels.names, labels.on.T, strict=True)]
+        )
         sets = f"(data[{self.writer.code(list(labels.names))}] == {on}).to_numpy()"
         return f"np.unique({sets}[{rows}], axis=0, return_inverse=True)[1]", mapping
 
@@ -126,7 +128,10 @@ class _Script:
 
 
 def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths: Paths) -> list[tuple[str, str]]:
-    """Each step's explanation and code. The explanations hold nothing that a user typed."""
+    """The steps of an exported script, each as its explanation and its code.
+
+    The explanations hold nothing that a user typed.
+    """
     script = _Script(comparison)
     writer, split = script.writer, comparison.problem.split
     script.rows(split.scored, "scored")
@@ -160,10 +165,12 @@ def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths:
 
 
 def to_script(steps: Sequence[tuple[str, str]]) -> bytes:
+    """The steps as a Python file, with each explanation as a comment."""
     return ("\n\n\n".join(f"# {about}\n{code}" for about, code in steps) + "\n").encode()
 
 
 def to_notebook(steps: Sequence[tuple[str, str]]) -> bytes:
+    """The steps as a Jupyter notebook, with each explanation as a Markdown cell."""
     parts: list[dict[str, object]] = []
     for about, code in steps:
         parts.append({"cell_type": "markdown", "source": about})

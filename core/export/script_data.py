@@ -25,7 +25,7 @@ MOST_BYTES_TO_TRY = 30 * 2**20
 
 
 def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Writer) -> list[str]:
-    """They define `X` and `y`. Rows keep their positions in the table."""
+    """The lines of a script that define `X` and `y`. Rows keep their positions in the table."""
     experiment, prepared = comparison.experiment, comparison.prepared
     dataset, points = prepared.problem.dataset, experiment.painting.among(prepared.problem.dataset.classes).points
     blank = isinstance(experiment.source, Canvas)
@@ -68,12 +68,12 @@ def _key(value: object) -> object:
 
 
 def _table_lines(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
-    """They define `data`. pandas reads the files if it gets the same values from each as the app did."""
-    experiment, dataset, own = comparison.experiment, comparison.problem.dataset, prepared.as_read.frame
+    """The lines that define `data`. pandas reads the files if it gets the same values from each as the app did."""
+    experiment, dataset, as_read = comparison.experiment, comparison.problem.dataset, prepared.as_read.frame
     used = [*dataset.features.columns, *(dataset.labels.names if dataset.labels else [dataset.target])]
     used += [name for name in dataset.score_columns if name not in used]
     source, test = experiment.source, experiment.split.test_file
-    expected = [(source, own), (test, prepared.table.frame.iloc[len(own) :])]
+    expected = [(source, as_read), (test, prepared.table.frame.iloc[len(as_read) :])]
     plain = all(
         paths.get(upload.digest, upload.title) is not None and _pandas_reads(files[upload.digest], frame[used])
         for upload, frame in expected

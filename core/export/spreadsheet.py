@@ -9,7 +9,9 @@ _FORMULA = re.compile(r"^(?![+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?$)(?=\s*[=+\-@]
 
 
 def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
-    """Text that would be read as a formula gets an apostrophe in front. The byte-order mark is for Excel.
+    """A DataFrame as CSV that is safe to open in a spreadsheet.
+
+    Text that would be read as a formula gets an apostrophe in front. The byte-order mark is for Excel.
 
     Without a `header`, it is rows to add to such a file.
     """

@@ -15,13 +15,18 @@ LEVEL_COLOURS = ("#8257e6", "#0aa6a0", "#e23d74", "#9a9a12", "#a5683a", "#5b7fa6
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
+    """The colour of each row by one column, with the legend that explains the colours."""
+
     title: str
     keys: list[tuple[str, str]]  # each label with its colour
     codes: np.ndarray  # each row's position among them
 
 
 def colouring(column: pd.Series, is_text: bool) -> Colouring:
-    """Numbers and dates fall into fifths, texts into fifths by their length, and anything else into its levels."""
+    """Colours rows by the values of a column.
+
+    Numbers and dates fall into fifths, texts into fifths by their length, and anything else into its levels.
+    """
     title = f"Words in {column.name}" if is_text else str(column.name)
     values = column.str.split().str.len().astype(float) if is_text else column
     if values.dtype.kind in "fM":

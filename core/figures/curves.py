@@ -46,10 +46,12 @@ class Chart:
 
 
 def log_odds(thresholds: np.ndarray) -> np.ndarray:
+    """The places of thresholds on a log-odds axis, kept finite at 0 and 1."""
     return logit(np.clip(thresholds, 1e-12, 1 - 1e-12))
 
 
 def threshold_axis(*extra: float) -> Trace:
+    """A log-odds axis with room for the slider's stops and any `extra` thresholds."""
     reach = log_odds(np.array([STOPS[0], STOPS[-1], *(t for t in extra if 0 < t < 1)]))
     values = log_odds(np.array(_THRESHOLD_TICKS))
     texts = list(map(str, _THRESHOLD_TICKS))
@@ -57,6 +59,7 @@ def threshold_axis(*extra: float) -> Trace:
 
 
 def charts(comparison: Comparison) -> list[Chart]:
+    """The board's four charts, before any model is on them."""
     truth = comparison.truth
     empty, prevalence, bins = why_unranked(truth), float(truth.mean()), comparison.experiment.view.bins
     return [
@@ -91,7 +94,7 @@ def charts(comparison: Comparison) -> list[Chart]:
 
 
 def fourth(comparison: Comparison) -> str:
-    """The name of the chart that the user has chosen, or else of the one that suits the decision."""
+    """The name of the board's fourth chart: the user's choice, or else the one that suits the decision."""
     decision = comparison.experiment.decision
     return comparison.experiment.view.chart or (
         "profit" if decision.earns else "gains" if decision.rule == "budget" else "cost"
@@ -106,7 +109,9 @@ def _fourth_chart(comparison: Comparison) -> Chart:
         unsuited = name == "net_benefit" and not comparison.problem.has_probabilities
         empty = NOT_PROBABILITIES if unsuited else why_unranked(comparison.truth)
         chart = Chart(name, titles[name], gains.HELP[name], *gains.frame_of(comparison, name), empty)
-    return replace(chart, options=tuple((own, title, {"chart": own}) for own, title in titles.items()), option=name)
+    return replace(
+        chart, options=tuple((option, title, {"chart": option}) for option, title in titles.items()), option=name
+    )
 
 
 def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
@@ -172,12 +177,12 @@ def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
     if not comparison.two_class:
         found["recall"] = base | _recall_trace(comparison, model)
     elif (name := fourth(comparison)) != "cost":
-        if own_line := gains.line_of(comparison, model, name):
-            found[name] = base | own_line | {"hovertemplate": own_line["hovertemplate"] + _NAME}
+        if gains_line := gains.line_of(comparison, model, name):
+            found[name] = base | gains_line | {"hovertemplate": gains_line["hovertemplate"] + _NAME}
     elif are_probabilities(score):
-        own = np.unique(score)
+        distinct = np.unique(score)
         marked = (comparison.scorer.cost_threshold, comparison.threshold_of(model))
-        at = np.unique([*STOPS, *marked, *(own if len(own) < 400 else ())])
+        at = np.unique([*STOPS, *marked, *(distinct if len(distinct) < 400 else ())])
         found["cost"] = base | {
             "x": log_odds(at),
             "y": sweep(
@@ -195,7 +200,10 @@ def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
 
 
 def isotonic_line(truth: np.ndarray, score: np.ndarray) -> Trace:
-    """Level over each run of scores that it pools, so it needs only their ends."""
+    """A reliability curve by isotonic regression, as a trace.
+
+    The curve is level over each run of scores that it pools, so only the runs' ends are kept.
+    """
     curve = isotonic(truth, score)
     starts = np.flatnonzero(np.diff(curve.observed, prepend=-1))
     ends = np.column_stack([starts, np.append(starts[1:], len(curve.rows)) - 1]).ravel()
@@ -209,6 +217,7 @@ def isotonic_line(truth: np.ndarray, score: np.ndarray) -> Trace:
 
 
 def band(score: np.ndarray, model: ModelRun) -> Trace:
+    """The band in which a model's reliability curve would lie if its scores were calibrated."""
     x, low, high = consistency_band(score)
     return {
         "x": np.append(x, x[::-1]),
@@ -242,7 +251,7 @@ def _corners(progress: np.ndarray) -> np.ndarray:
 
 
 def showing(comparison: Comparison, **changes: Any) -> Comparison:
-    """The same board with other charts."""
+    """The same comparison with these fields of its view changed, so that it gives other charts."""
     experiment = comparison.experiment
     return replace(comparison, experiment=replace(experiment, view=replace(experiment.view, **changes)))
 
@@ -256,6 +265,6 @@ def chart_figure(comparison: Comparison, name: str, titled: bool = True) -> go.F
     heading = f"{chart.title}: '{comparison.positive}', on {comparison.problem.split.description}"
     titles = {"title": {"text": plain(chart.empty or heading)}, "margin": {"t": 60}, "legend": {}}
     return figure(
-        chart.guides + [line[own] for own in (f"{chart.name} band", chart.name) for line in lines if own in line],
+        chart.guides + [line[key] for key in (f"{chart.name} band", chart.name) for line in lines if key in line],
         chart.layout | (titles if titled else {"margin": chart.layout["margin"] | {"t": 30}}),
     )

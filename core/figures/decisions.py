@@ -97,8 +97,8 @@ def reliability_figure(
                 "line": {"color": colour},
                 "name": name,
             }
-            own = [band(score, model), line] if model.title == banded and true is None else [line]
-            drawn += [trace | {"y": np.maximum(np.asarray(trace["y"]), edges[0])} for trace in own]
+            curves = [band(score, model), line] if model.title == banded and true is None else [line]
+            drawn += [trace | {"y": np.maximum(np.asarray(trace["y"]), edges[0])} for trace in curves]
             continue
         bins = reliability_bins(board.truth if true is None else true, score, binning, log=log)
         # No positive in a bin is minus infinity on a log axis, so the point stands on the floor.

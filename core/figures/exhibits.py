@@ -19,6 +19,7 @@ _BAR_LETTERS = 28  # the names and the bars each have half of the width
 
 
 def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift) -> go.Figure:
+    """Draws one of the charts that show what is inside a model."""
     match chart:
         case Bars():
             return _bars(chart, class_colour(comparison.positive_index))
@@ -55,7 +56,10 @@ def _bars(bars: Bars, colour: str) -> go.Figure:
 
 
 def importance_figure(losses: pd.DataFrame) -> go.Figure:
-    """`losses` has a row for each fold, and the columns that matter most first."""
+    """Bars of the AUC that is lost when each column is shuffled.
+
+    `losses` has a row for each fold, and the columns that matter most first.
+    """
     shown = losses.iloc[:, :15].iloc[:, ::-1]
     bars = Bars("AUC lost when it is shuffled, ± one standard error", tuple(shown), shown.mean().to_numpy())
     return _bars(bars, ACCENT).update_traces(error_x={"array": shown.sem().to_numpy(), "thickness": 1, "width": 0})
@@ -111,8 +115,8 @@ def _indented(boxes: tuple[Box, ...]) -> go.Figure:
         x = _INDENT * box.depth
         text = f"{box.answer} → {box.question}" if box.answer else box.question
         lines = _lines(text, int((_WIDTH - x - _BOX_EDGES) / _LETTER))
-        own_height = _LINE * len(lines) + _BOX_EDGES + 4
-        y, height = height + own_height / 2, height + own_height
+        box_height = _LINE * len(lines) + _BOX_EDGES + 4
+        y, height = height + box_height / 2, height + box_height
         middles.append(y)
         notes.append({"x": x, "y": y, "xanchor": "left", "align": "left"} | _box(box, "<br>".join(lines)))
         if box.parent is not None:

@@ -18,7 +18,7 @@ _ZERO = {"zeroline": True, "zerolinecolor": NEUTRAL, "zerolinewidth": 1}
 
 
 def _by_name(names: Sequence[str], traces: list[Trace], title: str, **more: object) -> go.Figure:
-    """The names run down, and each has a line for every model."""
+    """A chart in which the names run down the side, with room beside each for every model."""
     texts = [wrapped(plain(name), NAME_LETTERS) for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
     down = axis("", **ticks, showgrid=False, range=[len(names) - 0.5, -0.5], fixedrange=True)
@@ -28,11 +28,12 @@ def _by_name(names: Sequence[str], traces: list[Trace], title: str, **more: obje
 
 
 def contribution_figure(table: pd.DataFrame, models: Sequence[ModelRun], label: str) -> go.Figure:
+    """Bars of what each column adds to one row's probability of `label`, for each model."""
     return _bars(table, models, f"What it adds to P({label})")
 
 
 def _bars(table: pd.DataFrame, models: Sequence[ModelRun], title: str) -> go.Figure:
-    """`table` has a column for each model."""
+    """Grouped bars from a table that has a row for each name and a column for each model."""
     traces = [
         {
             "type": "bar",
@@ -50,17 +51,18 @@ def _bars(table: pd.DataFrame, models: Sequence[ModelRun], title: str) -> go.Fig
 
 
 def importance_chart(found: Mapping[ModelRun, pd.DataFrame], names: Sequence[str]) -> go.Figure:
+    """The AUC that each model loses when each of the named columns is shuffled, with its interval."""
     traces, names = [], names[:MOST_SHOWN]
-    for place, (model, own) in enumerate(found.items()):
-        own, colour = own.reindex(names), model_colour(model.slot)
+    for place, (model, losses) in enumerate(found.items()):
+        losses, colour = losses.reindex(names), model_colour(model.slot)
         traces.append(
             {
                 "name": plain(model.title),
                 "mode": "markers",
-                "x": own["importance"].to_numpy(),
+                "x": losses["importance"].to_numpy(),
                 "y": np.arange(len(names)) + 0.7 * ((place + 0.5) / len(found) - 0.5),
                 "marker": {"color": colour, "size": 7},
-                "error_x": {"array": (own["high"] - own["importance"]).to_numpy(), "width": 0, "color": colour},
+                "error_x": {"array": (losses["high"] - losses["importance"]).to_numpy(), "width": 0, "color": colour},
                 "hovertext": [plain(name) for name in names],
                 "hovertemplate": "%{hovertext}: %{x:.3f}",
             }
@@ -69,11 +71,12 @@ def importance_chart(found: Mapping[ModelRun, pd.DataFrame], names: Sequence[str
 
 
 def effect_figure(comparison: Comparison, found: Mapping[ModelRun, Effect], code: int) -> go.Figure:
+    """How each model's probability of one class moves with a column: lines for a number, or else bars."""
     first = next(iter(found.values()))
     title = f"Change in P({comparison.problem.dataset.classes[code]}) from its mean"
     if first.column not in comparison.problem.dataset.columns.numbers:
         names = [f"{level} ({share:.0%})" for level, share in zip(first.values, first.shares, strict=True)]
-        table = pd.DataFrame({model.title: own.effects[:, code] for model, own in found.items()}, names)
+        table = pd.DataFrame({model.title: effect.effects[:, code] for model, effect in found.items()}, names)
         return _bars(table.dropna(how="all"), list(found), title)
     x = [in_own_units(comparison, first.column, value) for value in first.values]
     traces = [
@@ -81,12 +84,12 @@ def effect_figure(comparison: Comparison, found: Mapping[ModelRun, Effect], code
             "name": plain(model.title),
             "mode": "lines+markers",
             "x": x,
-            "y": own.effects[:, code],
+            "y": effect.effects[:, code],
             "line": model_line(model.slot),
             "marker": {"size": 4},
             "hovertemplate": "%{x}: %{y:+.3f}",
         }
-        for model, own in found.items()
+        for model, effect in found.items()
     ]
     frame = layout(axis(plain(first.column)), axis(plain(title), **_ZERO), height=420, showlegend=True)
     return figure(traces, frame | {"margin": frame["margin"] | {"t": 30}})

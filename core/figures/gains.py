@@ -21,7 +21,7 @@ _SHARES = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "tickfor
 
 
 def frame_of(comparison: Comparison, name: str) -> tuple[Trace, list[Trace]]:
-    """The layout, and the lines for using no model."""
+    """The layout of the named chart, and its reference lines for using no model."""
     truth, across = comparison.truth, axis("Share flagged", **_SHARES)
     share, payoffs = float(truth.mean()), comparison.scorer.payoffs(truth, comparison.problem.split.scored)
     if name == "gains":
@@ -62,10 +62,12 @@ def _places_at(comparison: Comparison, score: np.ndarray, name: str, at: np.ndar
 
 
 def has_line(comparison: Comparison, model: ModelRun, name: str) -> bool:
+    """Whether a model can appear on the named chart. Net benefit needs probabilities."""
     return name != "net_benefit" or are_probabilities(model.fit.result().scores[:, comparison.positive_index])
 
 
 def line_of(comparison: Comparison, model: ModelRun, name: str) -> Trace | None:
+    """A model's line on the named chart; None if it cannot appear there."""
     if not has_line(comparison, model, name):
         return None
     score = _decisive(comparison, model)

@@ -1,3 +1,5 @@
+"""Images as data addresses, which can be put straight into a page or a chart."""
+
 import base64
 import io
 

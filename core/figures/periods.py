@@ -1,4 +1,4 @@
-"""A model's figures, period by period."""
+"""The chart of a model's metrics, period by period."""
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,13 @@ PANELS = (("positives", "flagged"), ("roc_auc",), ("calibration",))
 
 
 def period_figure(table: pd.DataFrame, positive: str, colour: str) -> go.Figure:
-    """Hollow dots are periods of training rows, scored out of fold."""
+    """Draws a model's metrics for each period, in stacked panels.
+
+    Hollow dots are periods of training rows, scored out of fold.
+    """
     names = {"positives": f"Share of '{positive}'", "flagged": "Share flagged", "roc_auc": "AUC"}
     names["calibration"] = "Score − share"
-    panels, places = [own for own in PANELS if own[0] in table], np.arange(len(table))
+    panels, places = [panel for panel in PANELS if panel[0] in table], np.arange(len(table))
     traces: list[Trace] = []
     axes = {}
     for index, metrics in enumerate(panels):
@@ -22,7 +25,7 @@ def period_figure(table: pd.DataFrame, positive: str, colour: str) -> go.Figure:
         title = "Share" if len(metrics) > 1 else names[metrics[0]]
         axes[f"yaxis{suffix}"] = axis(title, domain=[top - 0.88 / len(panels), top], zerolinecolor=NEUTRAL, **shown)
         for metric in metrics:
-            own, value = NEUTRAL if metric == "positives" else colour, table[metric].to_numpy(float)
+            tint, value = NEUTRAL if metric == "positives" else colour, table[metric].to_numpy(float)
             bars = {"array": table[f"{metric}_high"] - value, "arrayminus": value - table[f"{metric}_low"]}
             traces.append(
                 {
@@ -32,9 +35,9 @@ def period_figure(table: pd.DataFrame, positive: str, colour: str) -> go.Figure:
                     "name": plain(names[metric]),
                     "showlegend": len(metrics) > 1,
                     "mode": "lines+markers",
-                    "line": {"color": own, "width": 1.5},
+                    "line": {"color": tint, "width": 1.5},
                     "marker": {"symbol": np.where(table["later"], "circle", "circle-open").tolist(), "size": 7},
-                    "error_y": bars | {"thickness": 1, "width": 0, "color": own},
+                    "error_y": bars | {"thickness": 1, "width": 0, "color": tint},
                     "customdata": table["rows"],
                     "hovertemplate": "%{y:.3f} on %{customdata:,} rows",
                 }

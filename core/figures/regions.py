@@ -38,7 +38,7 @@ LETTER, LINE = 0.024, 0.04  # of a cluster's name, as shares of a map on a phone
 
 
 def picture_of(comparison: Comparison) -> Picture:
-    """For a comparison that has one, and has laid it out."""
+    """The plane or map of a comparison, which must have one. Waits for it to be laid out."""
     assert comparison.pictures.layout is not None
     return comparison.pictures.layout.result()
 
@@ -57,6 +57,7 @@ def owners(comparison: Comparison, surface: Surface, threshold: float) -> np.nda
 
 
 def region_image(comparison: Comparison, surface: Surface, threshold: float) -> Image.Image:
+    """A surface as a translucent image: each pixel has its class's colour, stronger where the model is surer."""
     if surface.levels is None:
         strength = ((surface.codes & 255) / 255) ** 2
     else:
@@ -68,6 +69,7 @@ def region_image(comparison: Comparison, surface: Surface, threshold: float) -> 
 
 
 def boundary(comparison: Comparison, surface: Surface, threshold: float) -> tuple[np.ndarray, ...]:
+    """The lines along which a surface's decision changes at this threshold, in the picture's units."""
     picture = picture_of(comparison)
     if surface.levels is not None:
         return contours(surface.levels[surface.codes], picture, threshold + 1e-12)
@@ -91,7 +93,7 @@ def path(paths: Sequence[np.ndarray], name: str, line: Trace) -> Trace:
 
 
 def point_traces(comparison: Comparison) -> list[Trace]:
-    """Hollow where they trained, solid where they score. Each carries its row, for a click."""
+    """The drawn rows as points: hollow for training rows, solid for scored. Each carries its row, for a click."""
     plot_data, picture, traces = comparison.pictures.plot_data, picture_of(comparison), []
     named = {cluster.label for cluster in picture.clusters} if isinstance(picture, Map) else set()
     size = float(np.clip(30 * len(plot_data.drawn) ** -0.21, 4.5, 13))
@@ -100,12 +102,12 @@ def point_traces(comparison: Comparison) -> list[Trace]:
         kind = comparison.problem.split.scored_name if solid else "training"
         codes = comparison.scorer.board_codes(comparison.problem.dataset.y[rows])
         for code, style in enumerate(class_styles(comparison)):
-            own, symbol = rows[codes == code], style.symbol + ("-open" if not solid else "")
+            of_class, symbol = rows[codes == code], style.symbol + ("-open" if not solid else "")
             traces.append(
                 {
-                    "x": picture.at(own)[:, 0],
-                    "y": picture.at(own)[:, 1],
-                    "customdata": own.tolist(),
+                    "x": picture.at(of_class)[:, 0],
+                    "y": picture.at(of_class)[:, 1],
+                    "customdata": of_class.tolist(),
                     "mode": "markers",
                     "marker": {"color": style.colour, "symbol": symbol, "size": size if solid else 0.75 * size},
                     "name": plain(style.label),
@@ -150,7 +152,7 @@ def _axis(scale: Scale) -> Trace:
 
 
 def _cluster_names(clusters: Sequence[Cluster]) -> list[Trace]:
-    """From the top down, so that a name can step under any that it would cover."""
+    """The labels of a map's clusters, placed from the top down so that each steps under any it would cover."""
     look = {"font": {"color": "#1d2330", "size": 11}, "bgcolor": "rgba(255,255,255,0.75)", "showarrow": False}
     names, placed = [], list[tuple[float, float, float]]()
     for cluster in sorted(clusters, key=lambda cluster: -cluster.y):
@@ -170,7 +172,10 @@ def plane_figure(
     overlays: Sequence[Lines | Marks],
     clickable: bool = False,
 ) -> go.Figure:
-    """The points over an image. Plotly reports clicks only on points, so on a plane `clickable` adds unseen ones."""
+    """A figure of the drawn rows and any overlays, over an image.
+
+    Plotly reports clicks only on points, so on a plane `clickable` adds a grid of unseen ones.
+    """
     picture = picture_of(comparison)
     (left, right), (bottom, top) = picture.bounds
     traces = [*point_traces(comparison), *(_overlay(overlay) for overlay in overlays)]
@@ -197,6 +202,7 @@ def regions_figure(
     overlays: Sequence[Lines | Marks] = (),
     clickable: bool = False,
 ) -> go.Figure:
+    """A figure of one model's regions and boundary, with the drawn rows and any overlays."""
     line = Lines("", boundary(comparison, surface, threshold))
     return plane_figure(comparison, region_image(comparison, surface, threshold), [line, *overlays], clickable)
 
@@ -218,14 +224,14 @@ def side_by_side(comparison: Comparison) -> go.Figure:
     titles = [f"{plain(model.title)} (agreement {comparison.agreement(model):.2f})" for model in drawn]
     whole = make_subplots(down, across, subplot_titles=titles, vertical_spacing=0.3 / down, horizontal_spacing=0.1)
     for index, (model, surface) in enumerate(drawn.items()):
-        own, row, col = regions_figure(comparison, surface, comparison.threshold_of(model)), *divmod(index, across)
+        panel, row, col = regions_figure(comparison, surface, comparison.threshold_of(model)), *divmod(index, across)
         place = {"row": row + 1, "col": col + 1}
-        for trace in own.data:
+        for trace in panel.data:
             whole.add_trace(trace.update(showlegend=trace.showlegend and not index, legendgroup=trace.name), **place)
-        whole.add_layout_image(own.layout.images[0], **place)
-        for label in own.layout.annotations:
+        whole.add_layout_image(panel.layout.images[0], **place)
+        for label in panel.layout.annotations:
             whole.add_annotation(label, **place)
-        whole.update_xaxes(own.layout.xaxis, title_font_size=11, **place)
-        whole.update_yaxes(own.layout.yaxis, title_font_size=11, **place)
+        whole.update_xaxes(panel.layout.xaxis, title_font_size=11, **place)
+        whole.update_yaxes(panel.layout.yaxis, title_font_size=11, **place)
     heading = {"text": plain(comparison.caption()), "font": {"size": 13}}
     return whole.update_layout(template="none", height=120 + 380 * down, title=heading, dragmode=False)

@@ -28,22 +28,29 @@ TITLE_LETTERS = 46  # as many as fit under a chart on a phone
 
 
 def class_colour(code: int) -> str:
+    """The colour of the class at this position. Colours repeat once they run out."""
     return CLASS_COLOURS[code % len(CLASS_COLOURS)]
 
 
 def class_symbol(code: int) -> str:
+    """The marker shape of the class at this position. Shapes repeat once they run out."""
     return CLASS_SYMBOLS[code % len(CLASS_SYMBOLS)]
 
 
 @dataclass(frozen=True)
 class ClassStyle:
+    """How one class is named and drawn."""
+
     label: str
     colour: str
     symbol: str
 
 
 def class_styles(comparison: Comparison) -> list[ClassStyle]:
-    """The board's classes. One class against the rest keeps its colour, and the rest turn grey."""
+    """How each of the board's classes is drawn.
+
+    When one class is set against the rest, it keeps its colour and the rest turn grey.
+    """
     classes, positive_index = comparison.classes, comparison.positive_index
     if classes == comparison.problem.dataset.classes:
         return [ClassStyle(label, class_colour(code), class_symbol(code)) for code, label in enumerate(classes)]
@@ -52,18 +59,22 @@ def class_styles(comparison: Comparison) -> list[ClassStyle]:
 
 
 def model_colour(slot: int) -> str:
+    """The colour of the model in this slot of the board. The best possible is grey."""
     return NEUTRAL if slot < 0 else MODEL_COLOURS[slot % len(MODEL_COLOURS)]
 
 
 def model_line(slot: int) -> Trace:
+    """The colour, width and dashes of the line for the model in this slot."""
     return {"color": model_colour(slot), "width": 2, "dash": "dot" if slot < 0 else MODEL_DASHES[slot // 4 % 3]}
 
 
 def rgb(colour: str) -> tuple[int, int, int]:
+    """The red, green and blue of a `#rrggbb` colour, from 0 to 255."""
     return int(colour[1:3], 16), int(colour[3:5], 16), int(colour[5:7], 16)
 
 
 def translucent(colour: str, alpha: float) -> str:
+    """A `#rrggbb` colour as CSS, with this opacity."""
     return "rgba({},{},{},{})".format(*rgb(colour), alpha)
 
 
@@ -73,20 +84,23 @@ def plain(text: object) -> str:
 
 
 def clipped(text: str, most: int) -> str:
+    """The text, cut to at most so many characters, with an ellipsis if any were lost."""
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def wrapped(text: str, letters: int) -> str:
-    """Escaped text, on as many lines as it needs. Plotly would let it run off the figure."""
+    """Breaks text that is already escaped into lines, since Plotly would let it run off the figure."""
     lines = (textwrap.wrap(line, letters, break_long_words=False) for line in text.split("<br>"))
     return "<br>".join(piece for line in lines for piece in line)
 
 
 def axis(title: str, **more: Any) -> Trace:
+    """A Plotly axis in the shared style, with any further settings."""
     return {"title": {"text": title, "standoff": 6}, "gridcolor": GRID, "zeroline": False, "automargin": True} | more
 
 
 def layout(x: Trace, y: Trace, **more: Any) -> Trace:
+    """A Plotly layout in the shared style, with these axes and any further settings."""
     return {
         "xaxis": x,
         "yaxis": y,
@@ -105,6 +119,7 @@ def guide(x: Any, y: Any, name: str) -> Trace:
 
 
 def figure(traces: list[Trace], frame: Trace) -> go.Figure:
+    """Builds a Plotly figure from traces and a layout, wrapping long axis titles. Traces default to scatter."""
     axes = {
         name: part | {"title": {"text": wrapped(part["title"]["text"], TITLE_LETTERS), "standoff": 12}}
         for name, part in frame.items()

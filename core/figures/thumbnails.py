@@ -43,7 +43,7 @@ def _with_boundary(image: Image.Image, comparison: Comparison, surface: Surface,
 
 
 def model_thumbnail(comparison: Comparison, surface: Surface, threshold: float | None = None) -> str:
-    """Regions, boundary and points, without axes."""
+    """A small picture of a model's regions, boundary and points, without axes."""
     threshold = comparison.threshold if threshold is None else threshold
     image = region_image(comparison, surface, threshold).resize((2 * SIDE,) * 2, Image.Resampling.BILINEAR)
     image = _with_boundary(_with_points(image, comparison, 3), comparison, surface, threshold)
@@ -51,7 +51,7 @@ def model_thumbnail(comparison: Comparison, surface: Surface, threshold: float |
 
 
 def run_thumbnail(comparison: Comparison, surface: Surface, threshold: float) -> str:
-    """Regions and boundary, small enough to keep by the hundred."""
+    """A picture of a model's regions and boundary, small enough to keep by the hundred."""
     coarse = surface.coarser(max(1, len(surface.codes) // 80))
     image = _with_boundary(region_image(comparison, coarse, threshold), comparison, coarse, threshold)
     return data_address(image.quantize(16))
@@ -59,7 +59,7 @@ def run_thumbnail(comparison: Comparison, surface: Surface, threshold: float) ->
 
 @cache
 def dataset_thumbnail(name: str) -> str:
-    """A generator or bundled dataset at its defaults. Wide ones are shown by their LDA projection."""
+    """A small picture of a generator or bundled dataset at its defaults. A wide one is projected by LDA."""
     source = named_source(name)
     view = FeatureView("all" if AXES[0] in source.frame(0) else "lda")
     comparison = prepared(Experiment(source, view=view), {}, JobCache())

@@ -11,7 +11,7 @@ MARGIN = 0.03  # labels keep clear of the ends of an axis, where they would be c
 
 
 def ticks_of(scale: Scale) -> Ticks:
-    """Places with their labels. A map's axis has none."""
+    """The places along a scale that are labelled, with their labels. A map's axis has none."""
     if scale.ends:
         return []
     if scale.levels:
@@ -20,11 +20,12 @@ def ticks_of(scale: Scale) -> Ticks:
 
 
 def title_of(scale: Scale) -> str:
+    """The title of an axis, which says so if the scale is logarithmic."""
     return scale.title if scale.shift is None else f"{scale.title} (log scale)"
 
 
 def ticks(low: float, high: float, most: int = 5) -> Ticks:
-    """Two or more round values, with short labels."""
+    """Round values between `low` and `high`, with short labels."""
     low, high = low + MARGIN * (high - low), high - MARGIN * (high - low)
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     step = next(power * digit for digit in (1, 2, 5, 10) if (high - low) / (power * digit) <= most)

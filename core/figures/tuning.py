@@ -59,7 +59,7 @@ def _picks(search: Search, slot: int) -> list[tuple[int, Trial, Trace]]:
                 "color": GOLD,
                 "line": {"width": 0 if symbol == "star" else 2},
             }
-            index = next(index for index, own in enumerate(search.results) if own is trial)
+            index = next(index for index, result in enumerate(search.results) if result is trial)
             name += search.so_far
             trace = {"mode": "markers", "marker": marker, "name": name, "hoverinfo": "skip", "cliponaxis": False}
             found.append((index, trial, trace))
@@ -73,6 +73,7 @@ def _along(parameter: Parameter, values: Sequence[Value]) -> Trace:
 
 
 def curve_figure(search: Search, parameter: Parameter, values: Sequence[Value]) -> go.Figure:
+    """The validation curve: training and cross-validated scores at each value of one parameter."""
     slot = search.candidates[0].slot
     traces = _bands(search, range(len(values)), search.results)
     traces += [
@@ -88,7 +89,10 @@ def curve_figure(search: Search, parameter: Parameter, values: Sequence[Value]) 
 
 
 def heat_map(search: Search, parameters: Sequence[Parameter], values: Sequence[Sequence[Value]]) -> go.Figure:
-    """The first parameter runs up, and the second across. Each cell has a point that carries its trial's position."""
+    """The cross-validated score at each pair of values of two parameters.
+
+    The first parameter runs up, and the second across. Each cell has a point that carries its trial's position.
+    """
     shape = (len(values[0]), len(values[1]))
     scores = np.array([trial.score.mean if trial and trial.score else np.nan for trial in search.results])
     texts = [
@@ -146,16 +150,16 @@ def history_figure(search: Search, entries: Sequence[Entry]) -> go.Figure:
     """Every trial of an automatic search, in the order of trying."""
     traces: list[Trace] = []
     for entry in entries:
-        own = [
+        tried = [
             (index + 1, trial, trial.score)
             for index, trial in enumerate(search.results)
             if trial and trial.score and trial.candidate.slot == entry.slot
         ]
         traces.append(
             {
-                "x": [number for number, _, _ in own],
-                "y": [score.mean for _, _, score in own],
-                "hovertext": [plain(settings(trial)) for _, trial, _ in own],
+                "x": [number for number, _, _ in tried],
+                "y": [score.mean for _, _, score in tried],
+                "hovertext": [plain(settings(trial)) for _, trial, _ in tried],
                 "hovertemplate": "%{hovertext}<br>%{y:.3f}",
                 "mode": "markers",
                 "marker": {"color": model_colour(entry.slot), "size": 8},
@@ -170,6 +174,7 @@ def history_figure(search: Search, entries: Sequence[Entry]) -> go.Figure:
 
 
 def learning_figure(search: Search) -> go.Figure:
+    """The learning curve: training and cross-validated scores against the number of rows fitted."""
     trials = [trial for trial in search.trials() if trial.score]
     traces = _bands(search, [trial.rows for trial in trials], trials)
     return figure(traces, layout(axis("Rows fitted"), axis(METRICS[search.metric].title), height=400))

@@ -9,6 +9,7 @@ PARTS = {"noise": ("Noise", NEUTRAL), "bias": ("Bias²", ACCENT), "variance": ("
 
 
 def variance_figure(table: pd.DataFrame, knob: str, now: str) -> go.Figure:
+    """Stacks the parts of the Brier score at each value of a knob, and marks the value that is set `now`."""
     values = [f"{value} (now)" if value == now else value for value in table.index]
     traces: list[Trace] = [
         {

@@ -24,18 +24,22 @@ BY_RANKS, BY_THRESHOLD = ("roc_auc", "average_precision", "brier"), ("cost", "ac
 
 
 def figures_of(answers: Answers, names: Iterable[str]) -> dict[str, float | None]:
+    """The values of the named metrics for these answers, with None for any that is undefined."""
     values = {name: value_of(answers, name) for name in names}
     return {name: value if np.isfinite(value) else None for name, value in values.items()}
 
 
 def run_key(model: ModelRun, rows: str) -> str:
-    """A fit that gives the same scores again, as after a renaming, is no new try."""
+    """Identifies a run by its scored rows, its model and its scores.
+
+    A fit that gives the same scores again, as after a renaming, is no new try.
+    """
     scores = hashlib.blake2b(model.fit.result().scores.tobytes()).hexdigest()
     return Key("", "").then(rows, str(model.spec or model.slot), scores).digest[:16]
 
 
 def fitted_models(comparison: Comparison) -> list[ModelRun]:
-    """Those whose fits have ended well by now."""
+    """The comparison's models whose jobs have all finished without error by now."""
     return [model for model in comparison.models if all(job.future.done() for job in model.jobs) and not model.error]
 
 
@@ -48,6 +52,8 @@ def alone(comparison: Comparison, model: ModelRun) -> Experiment:
 
 
 class RunLog:
+    """One user's most recent runs, with their scores for as long as those fit in memory."""
+
     def __init__(self) -> None:
         self._runs: dict[str, tuple[int, Run]] = {}  # each with its number; the one last seen comes last
         self._scores: LRUCache[str, np.ndarray] = LRUCache(MOST_SCORE_BYTES, getsizeof=lambda scores: scores.nbytes)
@@ -55,6 +61,7 @@ class RunLog:
         self._lock = threading.Lock()
 
     def copy(self) -> "RunLog":
+        """A log with the same runs, which changes independently of this one."""
         other = RunLog()
         with self._lock:
             other._runs, other._count = dict(self._runs), self._count
@@ -63,7 +70,7 @@ class RunLog:
 
     @property
     def size(self) -> int:
-        """In bytes, roughly."""
+        """Roughly how many bytes the log holds."""
         return int(self._scores.currsize) + 10_000 * len(self._runs)
 
     def collect(self, comparison: Comparison, change: str) -> None:
@@ -86,6 +93,7 @@ class RunLog:
                     self._keep(run)
 
     def numbered(self) -> list[tuple[int, Run, np.ndarray | None]]:
+        """Each run with its number and any scores that are still held. The run last seen comes last."""
         with self._lock:
             return [(number, run, self._scores.get(key)) for key, (number, run) in self._runs.items()]
 
@@ -103,11 +111,11 @@ class RunLog:
 def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: str, earlier: Run | None) -> Run:
     threshold = comparison.threshold_of(model) if comparison.two_class else None
     if earlier is None:
-        figures = figures_of(answers_of(comparison, model), BY_RANKS + BY_THRESHOLD)
+        values = figures_of(answers_of(comparison, model), BY_RANKS + BY_THRESHOLD)
     elif (earlier.experiment.decision, earlier.threshold) != (comparison.experiment.decision, threshold):
-        figures = earlier.figures | figures_of(answers_of(comparison, model), BY_THRESHOLD)
+        values = earlier.figures | figures_of(answers_of(comparison, model), BY_THRESHOLD)
     else:
-        figures = earlier.figures
+        values = earlier.figures
     asked = f"for {comparison.problem.dataset.target}" + (f" = {comparison.positive}" if comparison.two_class else "")
     return Run(
         key=key,
@@ -117,7 +125,7 @@ def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: s
         change=earlier.change if earlier else change,
         rows=rows,
         scored_on=f"{comparison.experiment.source.title}, {comparison.problem.split.description}, {asked}",
-        figures=figures,
+        figures=values,
         threshold=threshold,
         thumbnail=(earlier and earlier.thumbnail) or _thumbnail(comparison, model),
     )

@@ -23,6 +23,8 @@ SHOWN = (*BY_RANKS, *BY_THRESHOLD)
 
 @dataclass(frozen=True, eq=False)
 class Row:
+    """One run as the table shows it, judged under the board's costs where that is possible."""
+
     number: int | None  # None for a marked run that has left the log
     marked: Marked
     comparable: bool  # scored on the rows that the board is
@@ -32,23 +34,27 @@ class Row:
 
     @property
     def run(self) -> Run:
+        """The run, without the user's name and star for it."""
         return self.marked.run
 
     @property
     def settings(self) -> str:
+        """The model's settings in brief; empty where the run has no spec."""
         spec = self.run.spec
         return spec.summary if spec else ""
 
 
 @dataclass(frozen=True, eq=False)
 class RunTable:
+    """The logged and the marked runs, judged against the comparison that is on the board."""
+
     log: RunLog
     comparison: Comparison
     change: str
     marked: tuple[Marked, ...]
 
     def rows(self) -> list[Row]:
-        """The latest first."""
+        """Logs the board's finished fits, and gives a row for each run, the latest first."""
         self.log.collect(self.comparison, self.change)
         marks, here = {each.run.key: each for each in self.marked}, rows_key(self.comparison)
         found: list[tuple[int | None, Run, np.ndarray | None]] = [*sorted(self.log.numbered(), key=lambda r: -r[0])]
@@ -58,13 +64,13 @@ class RunTable:
         rows = []
         for number, run, scores in found:
             marked = replace(marks.get(run.key, Marked(run)), run=run)
-            figures, answers = self._judged(run, scores) if run.rows == here else (run.figures, None)
+            values, answers = self._judged(run, scores) if run.rows == here else (run.figures, None)
             rows.append(
                 Row(
                     number,
                     marked,
                     comparable=run.rows == here,
-                    figures=figures,
+                    figures=values,
                     answers=answers,
                     on_board=run.key in live,
                 )
@@ -72,20 +78,20 @@ class RunTable:
         return rows
 
     def _judged(self, run: Run, scores: np.ndarray | None) -> tuple[dict[str, float | None], Answers | None]:
-        """A figure that cannot be had under the board's costs is left out, and is never one under other costs."""
+        """A run's metrics and answers under the board's costs. A metric that cannot be had under them is None."""
         comparison, decision = self.comparison, self.comparison.experiment.decision
         as_then = run.experiment.decision == decision
         ruled = decision.rule not in (None, "budget") and comparison.two_class
-        figures = run.figures if as_then else run.figures | dict.fromkeys(BY_THRESHOLD)
+        values = run.figures if as_then else run.figures | dict.fromkeys(BY_THRESHOLD)
         if scores is None:
-            return figures, None
+            return values, None
         rows = comparison.problem.split.scored
         at = run.threshold if ruled else comparison.scorer.threshold_for(scores, rows)
         answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at or 0.0)
-        return figures if ruled else figures | figures_of(answers, BY_THRESHOLD), answers
+        return values if ruled else values | figures_of(answers, BY_THRESHOLD), answers
 
     def marked_now(self) -> list[Marked]:
-        """The marked runs, each with its figures under the board's costs where those are known."""
+        """The marked runs, each with its metrics under the board's costs where those are known."""
         found, decision, threshold = [], self.comparison.experiment.decision, self.comparison.threshold
         rows = {row.run.key: row for row in self.rows()}
         for row in (rows[each.run.key] for each in self.marked):
@@ -105,7 +111,7 @@ class RunTable:
         return found
 
     def optimism(self, rows: list[Row], metric: str) -> str:
-        """Empty until there have been many tries on the board's rows."""
+        """Says how far the best of many tries on the board's rows is likely to flatter; empty after few."""
         problem = self.comparison.problem
         tried = [(row.figures.get(metric), row.answers) for row in rows if row.answers]
         values, answers = [v for v, _ in tried if v is not None], [[a] for v, a in tried if a and v is not None]
@@ -120,6 +126,7 @@ class RunTable:
         )
 
     def payload(self) -> dict[str, Any]:
+        """The table as the browser is sent it."""
         rows = self.rows()
         return {
             "metrics": [
@@ -146,6 +153,7 @@ class RunTable:
         }
 
     def frame(self) -> pd.DataFrame:
+        """The table as a DataFrame for download, with the oldest run first."""
         records = [
             (
                 row.number,
@@ -165,7 +173,7 @@ class RunTable:
 
 
 def decision_terms(experiment: Experiment) -> object:
-    """All that a decision needs to mean the same: the columns, the classes and the way of scoring."""
+    """What two experiments must share for a decision to mean the same: columns, classes and way of scoring."""
     source = experiment.source
     reading = source.reading if isinstance(source, Upload) else getattr(source, "classes", 0)
     return reading, replace(experiment.task, features=None, keep=(), left_out=()), experiment.split.mode
