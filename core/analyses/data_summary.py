@@ -12,6 +12,7 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 
 
 def dataset_facts(comparison: Comparison) -> list[str]:
+    """Sentences on the dataset's size, classes and split, followed by the notes on how it was made."""
     problem = comparison.prepared.problem
     dataset, split = problem.dataset, problem.split
     classes = listing(f"{label} ({count:,})" for label, count in zip(dataset.classes, dataset.counts, strict=True))
@@ -25,7 +26,7 @@ def dataset_facts(comparison: Comparison) -> list[str]:
 
 
 def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
-    """The first rows, but none that the comparison has sealed."""
+    """The table's first rows, but none that the comparison has sealed."""
     prepared, frame = comparison.prepared, table.frame
     unpainted = (prepared.unpainted or prepared).problem  # a sealed row that was erased comes back with Undo
     sealed = unpainted.dataset.features.index[unpainted.split.test]
@@ -38,12 +39,13 @@ def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
 
 
 def column_summary(table: Table) -> pd.DataFrame:
+    """A table of each column's kind, and its counts of missing and of different values."""
     rows = [(column.name, column.kind, column.missing, column.distinct) for column in table.columns]
     return pd.DataFrame(rows, columns=["Column", "Kind", "Missing", "Different values"])
 
 
 def changed_columns(table: Table) -> list[str]:
-    """Those in which spellings were merged, or a code such as -999 was read as a gap."""
+    """The columns in which spellings were merged, or a code such as -999 was read as a gap."""
     return [
         c.name
         for c in table.columns
@@ -52,5 +54,5 @@ def changed_columns(table: Table) -> list[str]:
 
 
 def case_sensitive_columns(table: Table) -> list[str]:
-    """Those with labels that differ in letter case alone."""
+    """The columns with labels that differ in letter case alone."""
     return [column.name for column in table.columns if column.notation.case_sensitive]

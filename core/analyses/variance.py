@@ -24,6 +24,7 @@ LONGEST_FIT = 0.5  # seconds, as estimated; each step takes twenty
 
 
 def why_no_parts(comparison: Comparison) -> str:
+    """Why the error cannot be split into noise, bias and variance on this board; empty if it can."""
     if not knows_truth(comparison.experiment, comparison.problem):
         return "Noise, bias and variance can be told apart only on generated shapes, where the truth is known."
     if not knobs(comparison):
@@ -32,16 +33,24 @@ def why_no_parts(comparison: Comparison) -> str:
 
 
 def knobs(comparison: Comparison) -> dict[str, str]:
-    """Titles by control, those that govern a model's complexity first, and among them counts such as k."""
+    """The titles of the numeric settings of quick models, by control name.
+
+    Those that govern a model's complexity come first, and among them counts such as k.
+    """
     problem, experiment = comparison.problem, comparison.experiment
     quick = {str(entry.slot) for entry in experiment.models if seconds(problem, entry.spec) <= LONGEST_FIT}
-    found = {name: own.parameter for name, own in controls(experiment, problem.dataset).items()}
-    ranged = {name: own for name, own in found.items() if isinstance(own, Real) and name.partition(".")[0] in quick}
+    found = {name: control.parameter for name, control in controls(experiment, problem.dataset).items()}
+    ranged = {
+        name: parameter
+        for name, parameter in found.items()
+        if isinstance(parameter, Real) and name.partition(".")[0] in quick
+    }
     order = sorted(ranged, key=lambda name: (ranged[name].search is None, not isinstance(ranged[name], Integer)))
     return {name: ranged[name].label for name in order}
 
 
 def start_parts(comparison: Comparison, spec: ModelSpec) -> Job[ErrorParts]:
+    """Starts splitting one model's error into noise, bias and variance. The data must be generated."""
     problem, source = comparison.problem, comparison.experiment.source
     if not (knows_truth(comparison.experiment, comparison.problem) and isinstance(source, Generated)):
         raise InputError(why_no_parts(comparison))
@@ -50,7 +59,10 @@ def start_parts(comparison: Comparison, spec: ModelSpec) -> Job[ErrorParts]:
 
 
 def start_along(comparison: Comparison, knob: str) -> dict[str, Job[ErrorParts]]:
-    """By the knob's value, as it is spelt. The present value is among them."""
+    """Starts splitting the error at several values of a knob, the present one among them.
+
+    The jobs are keyed by the knob's value, as it is spelt.
+    """
     experiment, jobs = comparison.experiment, {}
     control, slot = controls(experiment)[knob], int(knob.partition(".")[0])
     parameter = control.parameter
@@ -68,7 +80,7 @@ def start_along(comparison: Comparison, knob: str) -> dict[str, Job[ErrorParts]]
 
 
 def parts_table(jobs: dict[str, Job[ErrorParts]]) -> pd.DataFrame:
-    """A row for each value at which the model could be fitted."""
+    """A table of noise, bias and variance, with a row for each value at which the model could be fitted."""
     return pd.DataFrame.from_dict(
         {value: asdict(job.result()) for value, job in jobs.items() if not job.error}, "index"
     )

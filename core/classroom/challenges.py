@@ -19,6 +19,8 @@ TITLES = {name: metric.title for name, metric in METRICS.items() if name not in 
 
 @dataclass(frozen=True)
 class Challenge:
+    """A contest in a class, judged by one metric on hidden rows. A student may hand in `most` models."""
+
     number: int
     title: str
     metric: str
@@ -29,22 +31,25 @@ class Challenge:
 
 
 def challenges_of(db: Database, code: str) -> list[Challenge]:
+    """The challenges of the class with this code, the oldest first."""
     query = "SELECT id, title, metric, most, closed, public_rows, private_rows FROM challenges WHERE code = ?"
     return [Challenge(*row) for row in db.execute(f"{query} ORDER BY id", [code])]
 
 
 def latest(store: Store, browser: str) -> Challenge | None:
+    """The latest challenge of this browser's class; None if it has had none."""
     with store.as_member(browser) as (db, seat):
         return next(reversed(challenges_of(db, seat.code)), None)
 
 
 def board_of(store: Store, browser: str) -> sending.Handout:
-    """What the latest challenge starts from."""
+    """The experiment and data that the latest challenge starts from."""
     with store.as_member(browser) as (db, seat):
         return sending.handout(db, last_of(db, seat.code).number)
 
 
 def last_of(db: Database, code: str) -> Challenge:
+    """The latest challenge of the class with this code. Raises InputError if it has had none."""
     if not (found := challenges_of(db, code)):
         raise InputError("This class has no challenge.")
     return found[-1]
@@ -53,7 +58,10 @@ def last_of(db: Database, code: str) -> Challenge:
 def begin(
     store: Store, browser: str, board: Comparison, files: Files, metric: str, most: int, shared: Collection[File] = ()
 ) -> None:
-    """Sends everyone to it. `shared` has the files that any visitor can open."""
+    """Opens a challenge on the teacher's board, and sends the class to it.
+
+    `most` is how many submissions a student has, and `shared` has the files that any visitor can open.
+    """
     if metric not in TITLES:
         raise unknown("metric", metric, TITLES)
     if not 1 <= most <= MOST_SUBMISSIONS:
@@ -88,6 +96,6 @@ def _check_room(db: Database, code: str) -> None:
 
 
 def close(store: Store, browser: str) -> None:
-    """What was handed in before is still scored."""
+    """Closes the class's challenge. What was handed in before is still scored."""
     with store.leading(browser) as (db, code):
         db.execute("UPDATE challenges SET closed = 1 WHERE code = ?", [code])

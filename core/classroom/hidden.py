@@ -33,6 +33,8 @@ FEWEST_ROWS, FEWEST_OF_A_CLASS = 20, 3  # in each half
 
 @dataclass(frozen=True, eq=False)
 class Hidden:
+    """The rows that judge a challenge: a public half for the leaderboard, and a private half for the close."""
+
     file: File
     public_rows: int  # they come first
     private_rows: int
@@ -41,13 +43,18 @@ class Hidden:
 
 @dataclass(frozen=True)
 class Score:
+    """One submission's metric on each half of the hidden rows, and the threshold that it used."""
+
     threshold: float | None
     public: Estimate
     private: Estimate
 
 
 def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache: JobCache) -> tuple[Handout, Hidden]:
-    """`known` has the digests of the files that students can open. No seed that chose a hidden row is kept."""
+    """Makes a challenge's data from a board: what the students get, and the rows that are hidden from them.
+
+    `known` has the digests of the files that students can open. No seed that chose a hidden row is kept.
+    """
     now = comparison.experiment
     if now.painting or now.task.scores or comparison.problem.dataset.labels:
         raise InputError("A challenge needs one target, and no painted points or scores made elsewhere.")
@@ -75,7 +82,7 @@ def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache
 def _held_out(
     start: Experiment, features: tuple[str, ...], files: Files, job_cache: JobCache
 ) -> tuple[Handout, Hidden]:
-    """Copies, groups and dates guide this split as they do any other."""
+    """Splits a table into rows to hand out and rows to hide. Copies, groups and dates guide it as any other split."""
     how, seed = start.split, secrets.randbelow(MOST_SEED)
     hiding = how if how.test_file else replace(how, mode="holdout", validation=HIDDEN_SHARE, test=0.0)
     whole = prepare(replace(start, split=hiding, seed=seed), files, job_cache)
@@ -93,7 +100,9 @@ def _held_out(
     if rare := [name for name in dataset.classes if name not in set(given[dataset.target])]:
         raise InputError(f"No row of the class '{rare[0]}' would be handed out. Drop that class, or merge it.")
     file = _parquet("challenge", given)
-    kinds = {own.name: own.kind for own in table.columns if own.name in features and own.kind in USABLE_KINDS}
+    kinds = {
+        column.name: column.kind for column in table.columns if column.name in features and column.kind in USABLE_KINDS
+    }
     # It has been tidied once already.
     reading = Reading(missing=(), kinds=(*kinds.items(), (dataset.target, "category")), as_written=tuple(frame))
     start = replace(
@@ -134,7 +143,7 @@ def _check_halves(handout: Handout, hidden: Hidden, job_cache: JobCache) -> None
 
 
 def score(handout: Handout, hidden: Hidden, entry: Experiment, metric: str, job_cache: JobCache) -> Score:
-    """Of the very model that the student's board has, at the challenge's costs. Waits for it."""
+    """Scores the very model that a student's board has on the hidden rows, at the challenge's costs. Waits for it."""
     board = run(entry, handout.files, job_cache)
     (model,), (tested, public) = board.models, _on_hidden_rows(handout, hidden, job_cache)
     if model.error:
@@ -149,7 +158,7 @@ def score(handout: Handout, hidden: Hidden, entry: Experiment, metric: str, job_
         tested.scorer.measure(y[rows[half]], rows[half], job.result()[half], threshold).estimates[metric]
         for half in (public, ~public)
     ]
-    if undefined := [own.reason for own in halves if own.value is None]:
+    if undefined := [estimate.reason for estimate in halves if estimate.value is None]:
         raise InputError(undefined[0])
     return Score(threshold, *halves)
 

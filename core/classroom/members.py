@@ -12,6 +12,7 @@ _NO_SUCH_CODE = f"No class has that code. It has {CODE_LENGTH} letters or digits
 
 
 def seat(store: Store, browser: str) -> Seat | None:
+    """This browser's place in a class; None if it is in none."""
     if not (browser and store.exists):
         return None
     with store.transaction() as db:
@@ -19,7 +20,7 @@ def seat(store: Store, browser: str) -> Seat | None:
 
 
 def start(store: Store, browser: str) -> str:
-    """Gives the new class's code."""
+    """Starts a class with this browser as its teacher, and gives the class's code."""
     with store.transaction() as db:
         _check_free(db, browser)
         expire(db)
@@ -35,6 +36,7 @@ def start(store: Store, browser: str) -> str:
 
 
 def teachers_secret(store: Store, browser: str) -> str:
+    """The secret for the teacher's link, by which another browser can take the class over."""
     with store.as_teacher(browser) as (db, code):
         return str(db.execute("SELECT secret FROM classes WHERE code = ?", [code]).fetchone()[0])
 
@@ -44,14 +46,14 @@ def take_over(store: Store, browser: str, secret: str) -> None:
     with store.transaction() as db:
         if (row := db.execute("SELECT code FROM classes WHERE secret = ?", [secret]).fetchone()) is None:
             raise InputError("No class has this teacher's link. It may have ended.")
-        if (own := seat_in(db, browser)) and own.teaches and own.code == row["code"]:
+        if (place := seat_in(db, browser)) and place.teaches and place.code == row["code"]:
             return
         _check_free(db, browser)
         db.execute("INSERT OR REPLACE INTO people (code, browser) VALUES (?, ?)", [row["code"], digest_of(browser)])
 
 
 def join(store: Store, browser: str, code: str, nickname: str, wrong: WrongCodes, address: str = "") -> None:
-    """One who has left comes back with their guesses and submissions."""
+    """Seats this browser in a class as a student. One who had left gets their guesses and submissions back."""
     code, nickname = "".join(filter(str.isalnum, code)).upper(), checked_text(nickname, "A nickname", LONGEST_NICKNAME)
     if not store.exists:
         raise InputError(_NO_SUCH_CODE)
@@ -76,45 +78,51 @@ def join(store: Store, browser: str, code: str, nickname: str, wrong: WrongCodes
 
 
 def leave(store: Store, browser: str) -> None:
-    with store.as_student(browser) as (db, own):
-        db.execute("UPDATE people SET present = 0 WHERE id = ?", [own.person])
-        note_activity(db, own.code)
+    """Takes this student out of the class. Their guesses and submissions are kept."""
+    with store.as_student(browser) as (db, place):
+        db.execute("UPDATE people SET present = 0 WHERE id = ?", [place.person])
+        note_activity(db, place.code)
 
 
 def students(store: Store, browser: str) -> list[str]:
+    """The nicknames of the students who are in the teacher's class, in the order in which they first joined."""
     with store.as_teacher(browser) as (db, code):
         query = "SELECT nickname FROM people WHERE code = ? AND present AND nickname IS NOT NULL ORDER BY id"
         return [row["nickname"] for row in db.execute(query, [code])]
 
 
 def remove(store: Store, browser: str, nickname: str) -> None:
-    """With their guesses and submissions."""
+    """Deletes a student from the teacher's class, with their guesses and submissions."""
     with store.leading(browser) as (db, code):
         db.execute("DELETE FROM people WHERE code = ? AND nickname = ?", [code, nickname])
 
 
 def end(store: Store, browser: str) -> None:
+    """Deletes the teacher's class, and all that it holds."""
     with store.as_teacher(browser) as (db, code):
         db.execute("DELETE FROM classes WHERE code = ?", [code])
 
 
 def stamp(store: Store, browser: str) -> dict[str, str]:
-    """`stage` changes with what this browser must show at once, and `activity` with what can wait a little."""
-    if (own := seat(store, browser)) is None:
+    """Two texts that change when this browser's page of the class is out of date.
+
+    `stage` changes with what this browser must show at once, and `activity` with what can wait a little.
+    """
+    if (place := seat(store, browser)) is None:
         return {"stage": "", "activity": ""}
     with store.transaction() as db:
-        row = db.execute("SELECT stage, activity FROM classes WHERE code = ?", [own.code]).fetchone() or (0, 0)
+        row = db.execute("SELECT stage, activity FROM classes WHERE code = ?", [place.code]).fetchone() or (0, 0)
         everyones, mine = db.execute(
             "SELECT count(*), total(person = ?) FROM submissions JOIN challenges ON challenge = challenges.id "
             "WHERE code = ? AND coalesce(public, error) IS NOT NULL",
-            [own.person, own.code],
+            [place.person, place.code],
         ).fetchone()
-    return {"stage": f"{own.code} {row[0]} {mine}", "activity": f"{row[1] if own.teaches else 0} {everyones}"}
+    return {"stage": f"{place.code} {row[0]} {mine}", "activity": f"{row[1] if place.teaches else 0} {everyones}"}
 
 
 def _check_free(db: Database, browser: str) -> None:
     if not browser:
         raise InputError("A class knows you again by a cookie, and this browser sent none. Allow cookies, and reload.")
-    if own := seat_in(db, browser):
-        way = "End it first, or use a private window." if own.teaches else "Leave it first."
-        raise InputError(f"This browser is in the class {own.code} already. {way}")
+    if place := seat_in(db, browser):
+        way = "End it first, or use a private window." if place.teaches else "Leave it first."
+        raise InputError(f"This browser is in the class {place.code} already. {way}")

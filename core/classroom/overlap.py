@@ -13,15 +13,15 @@ DISTINCT, FOUND = 0.99, 0.3  # shares of the hidden rows. Rows that recur among 
 
 
 def holds_hidden(hidden: File, files: Iterable[File]) -> bool:
-    """Whether one of these has many of the hidden rows, judged by the columns of the same name."""
+    """Whether one of the files has many of the hidden rows, judged by the columns of the same name."""
     ours = read(hidden.data, hidden.name).frame.iloc[:, :-1]  # the last is the target, which may be spelt otherwise
     for file in files:
         with contextlib.suppress(InputError):
             theirs = read(file.data, file.name).frame
             if shared := [name for name in ours if name in theirs]:
-                own, other = (
+                hashes, other_hashes = (
                     pd.util.hash_pandas_object(rows[shared].astype(str), index=False) for rows in (ours, theirs)
                 )
-                if own.nunique() >= DISTINCT * len(own) and own.isin(other).mean() > FOUND:
+                if hashes.nunique() >= DISTINCT * len(hashes) and hashes.isin(other_hashes).mean() > FOUND:
                     return True
     return False

@@ -13,7 +13,7 @@ from .store import Database, Store, note_activity
 
 @dataclass(frozen=True)
 class Poll:
-    """As one member may see it."""
+    """A class's question, with as much of its answer and tally as one member may see."""
 
     number: int
     lesson: str | None
@@ -26,8 +26,11 @@ class Poll:
 
 
 def ask(store: Store, browser: str, text: str, choices: Sequence[str]) -> None:
+    """Puts the teacher's own question to the class."""
     text = checked_text(text, "A question", LONGEST_QUESTION)
-    choices = list(dict.fromkeys(checked_text(own, "A choice", LONGEST_CHOICE) for own in choices if own.strip()))
+    choices = list(
+        dict.fromkeys(checked_text(choice, "A choice", LONGEST_CHOICE) for choice in choices if choice.strip())
+    )
     if not 2 <= len(choices) <= MOST_CHOICES:
         raise InputError(f"A question needs 2 to {MOST_CHOICES} different choices, each on a line of its own.")
     with store.leading(browser) as (db, code):
@@ -37,7 +40,7 @@ def ask(store: Store, browser: str, text: str, choices: Sequence[str]) -> None:
 def put(
     db: Database, code: str, text: str, choices: Sequence[str], lesson: str | None = None, answer: str | None = None
 ) -> None:
-    """Makes it the class's question. A lesson's, if it was put before and not revealed, keeps its guesses."""
+    """Makes this the class's current question. A lesson's question that was never revealed keeps its guesses."""
     values = [code, lesson, text, json.dumps(list(choices))]
     query = "SELECT id FROM questions WHERE code = ? AND lesson = ? AND text = ? AND choices = ? AND NOT revealed"
     if (row := db.execute(query, values).fetchone()) is None:
@@ -49,17 +52,19 @@ def put(
 
 
 def put_away(store: Store, browser: str) -> None:
+    """Takes the current question off the class's screens. Its guesses are kept."""
     with store.leading(browser) as (db, code):
         db.execute("UPDATE classes SET question = NULL WHERE code = ?", [code])
 
 
 def reveal(store: Store, browser: str, number: int) -> None:
+    """Shows the class a question's tally and any answer, which ends the guessing."""
     with store.leading(browser) as (db, code):
         db.execute("UPDATE questions SET revealed = 1 WHERE id = ? AND code = ?", [number, code])
 
 
 def guess(store: Store, browser: str, number: int, choice: str) -> None:
-    """It takes the place of any earlier one."""
+    """Records a student's choice, in place of any earlier guess at that question."""
     with store.as_student(browser) as (db, seat):
         row = db.execute("SELECT * FROM questions WHERE id = ? AND code = ?", [number, seat.code]).fetchone()
         if row is None or choice not in json.loads(row["choices"]):
@@ -71,6 +76,7 @@ def guess(store: Store, browser: str, number: int, choice: str) -> None:
 
 
 def current(store: Store, browser: str) -> Poll | None:
+    """The class's current question, as this browser may see it; None if there is none."""
     with store.as_member(browser) as (db, seat):
         query = "SELECT * FROM questions WHERE id = (SELECT question FROM classes WHERE code = ?)"
         if (row := db.execute(query, [seat.code]).fetchone()) is None:
@@ -85,11 +91,14 @@ def current(store: Store, browser: str) -> Poll | None:
         revealed=revealed,
         answer=row["answer"] if revealed else None,
         mine=guesses.get(seat.person),
-        tally={own: list(guesses.values()).count(own) for own in choices} if revealed or seat.teaches else None,
+        tally={choice: list(guesses.values()).count(choice) for choice in choices}
+        if revealed or seat.teaches
+        else None,
     )
 
 
 def every_guess(store: Store, browser: str) -> pd.DataFrame:
+    """A table of each student's guess at each question, for the teacher."""
     with store.as_teacher(browser) as (db, code):
         query = (
             "SELECT text AS question, nickname, choice AS guess, answer FROM guesses "

@@ -17,25 +17,32 @@ from .store import Database, Store
 
 @dataclass(frozen=True, eq=False)
 class Handout:
+    """An experiment that a class is given, with the files that it needs."""
+
     experiment: Experiment
     files: dict[str, File]
 
 
 def handout(db: Database, board: int) -> Handout:
+    """Reads the board with this number from the database."""
     return Handout(*stored.from_file(db.execute("SELECT file FROM boards WHERE id = ?", [board]).fetchone()["file"]))
 
 
 def given_away(db: Database, code: str) -> set[str]:
     """The digests of the files of which the students have had rows."""
-    return {own for row in db.execute("SELECT digests FROM boards WHERE code = ?", [code]) for own in row[0].split()}
+    return {
+        digest for row in db.execute("SELECT digests FROM boards WHERE code = ?", [code]) for digest in row[0].split()
+    }
 
 
 def files_given(db: Database, code: str) -> list[File]:
+    """The files that the class with this code has been sent with boards and challenges."""
     query = "SELECT id FROM boards WHERE code = ? AND digests != ''"
     return [file for row in db.execute(query, [code]).fetchall() for file in handout(db, row["id"]).files.values()]
 
 
 def to_lesson(store: Store, browser: str, lesson: Lesson) -> None:
+    """Sends the class to a lesson, and puts the lesson's question to it."""
     _check_secrecy(store, browser, list(lesson.files.values()), "lesson")
     with store.leading(browser) as (db, code):
         polls.put(
@@ -50,9 +57,9 @@ def to_lesson(store: Store, browser: str, lesson: Lesson) -> None:
 
 
 def to_board(store: Store, browser: str, experiment: Experiment, files: Files) -> None:
-    """The students get its data too."""
+    """Sends the class to the teacher's experiment. The students get its data too."""
     file, digests = packed(experiment, files), [upload.digest for upload in experiment.uploads]
-    _check_secrecy(store, browser, [own for digest in digests if isinstance(own := files[digest], File)], "board")
+    _check_secrecy(store, browser, [data for digest in digests if isinstance(data := files[digest], File)], "board")
     with store.leading(browser) as (db, code):
         send(db, code, file, digests)
 
@@ -69,14 +76,15 @@ def _check_secrecy(store: Store, browser: str, files: list[File], what: str) -> 
 
 
 def packed(experiment: Experiment, files: Files) -> bytes:
-    own = (files[upload.digest] for upload in experiment.uploads)
-    if sum(len(file.data) for file in own if isinstance(file, File)) > MOST_BOARD_BYTES:
+    """The experiment file that a class is sent, without the write-up. Raises InputError if its data is too large."""
+    uploaded = (files[upload.digest] for upload in experiment.uploads)
+    if sum(len(file.data) for file in uploaded if isinstance(file, File)) > MOST_BOARD_BYTES:
         raise InputError(f"A class can be given {MOST_BOARD_BYTES // 10**6} MB of data at most. Use a smaller file.")
     return stored.to_file(replace(experiment, write_up=WriteUp()), files)
 
 
 def send(db: Database, code: str, file: bytes, digests: Iterable[str]) -> int:
-    """Gives the board's number."""
+    """Stores an experiment file as the board that the class is sent to, and gives the board's number."""
     given = " ".join(digests)
     older = "code = ? AND digests IN ('', ?) AND id NOT IN (SELECT id FROM challenges)"
     db.execute(f"DELETE FROM boards WHERE {older}", [code, given])
@@ -99,7 +107,7 @@ def follow(store: Store, browser: str) -> str | Handout | None:
 
 
 def file_for(store: Store, browser: str, digest: str) -> File | None:
-    """One that the class was given. After a restart of the server, a student's board asks for it."""
+    """The file with this digest, if the class was given it. A student's board asks for it after a restart."""
     with store.as_member(browser) as (db, seat):
         query = "SELECT id FROM boards WHERE code = ? AND instr(digests, ?)"
         found = (handout(db, row["id"]).files.get(digest) for row in db.execute(query, [seat.code, digest]).fetchall())

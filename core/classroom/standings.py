@@ -22,7 +22,7 @@ _REVEALED = ["rank", "nickname", "private", "low", "high", "moved", "public_rank
 
 
 def _best(db: Database, challenge: Challenge) -> pd.DataFrame:
-    """Each student's best on the public half, and on a tie their first. That one is judged on the other half."""
+    """Each student's best submission on the public half, or on a tie their first. It is judged on the private half."""
     query = (
         "SELECT submissions.id, nickname, model, threshold, public, private, low, high FROM submissions "
         "JOIN people ON person = people.id WHERE challenge = ? AND public IS NOT NULL ORDER BY submissions.id"
@@ -37,26 +37,28 @@ def _best(db: Database, challenge: Challenge) -> pd.DataFrame:
 
 
 def _shown(db: Database, challenge: Challenge) -> pd.DataFrame:
-    """Until the close, nobody sees the private half: not even the teacher, whose screen is on the wall."""
+    """The leaderboard. Until the close nobody sees the private half: not even the teacher, whose screen is on show."""
     return _best(db, challenge)[[*_REVEALED, "submissions"] if challenge.closed else _PUBLIC].reset_index(drop=True)
 
 
 def leaderboard(store: Store, browser: str) -> pd.DataFrame:
+    """The standings in the latest challenge. The private half is in them only once it has closed."""
     with store.as_member(browser) as (db, seat):
         return _shown(db, last_of(db, seat.code))
 
 
 def every_result(store: Store, browser: str) -> pd.DataFrame:
+    """The standings of all the class's challenges in one table, for the teacher."""
     with store.as_teacher(browser) as (db, code):
         found = [
-            _shown(db, own).assign(challenge=place, data=own.title, metric=own.metric)
-            for place, own in enumerate(challenges_of(db, code), 1)
+            _shown(db, challenge).assign(challenge=place, data=challenge.title, metric=challenge.metric)
+            for place, challenge in enumerate(challenges_of(db, code), 1)
         ]
     return pd.concat(found) if found else pd.DataFrame(columns=_PUBLIC)
 
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:
-    """A leaderboard, for the screen."""
+    """A leaderboard with the headings and number formats that the screen shows."""
     public = table["public"].map(wording.number)
     if "rank" not in table:
         shown = {"Rank": table["public_rank"], "Who": table["nickname"], "Public half": public}
@@ -67,7 +69,7 @@ def in_words(table: pd.DataFrame) -> pd.DataFrame:
             "Who": table["nickname"],
             "Moved": [_moved(places) for places in table["moved"]],
             "Private half": table["private"].map(wording.number),
-            "95% interval": [wording.span((own.low, own.high)) for own in table.itertuples()],
+            "95% interval": [wording.span((row.low, row.high)) for row in table.itertuples()],
             "Public half": public,
             "Model": table["model"],
         }
@@ -95,11 +97,14 @@ def moral(table: pd.DataFrame, metric: str) -> str:
 
 @dataclass(frozen=True)
 class Own:
+    """How many submissions a student has used, and what became of the latest."""
+
     used: int
     account: str  # of the latest
 
 
 def own(store: Store, browser: str) -> Own:
+    """This student's submissions to the latest challenge."""
     with store.as_student(browser) as (db, seat):
         challenge = last_of(db, seat.code)
         query = "SELECT model, threshold, public, error FROM submissions WHERE challenge = ? AND person = ? ORDER BY id"
@@ -115,6 +120,8 @@ def own(store: Store, browser: str) -> Own:
 
 @dataclass(frozen=True)
 class Tile:
+    """One student's best submission, as it appears on the wall of boundaries."""
+
     number: int
     nickname: str
     model: str
@@ -128,7 +135,7 @@ def _viewable(db: Database, seat: Seat) -> Challenge:
 
 
 def wall(store: Store, browser: str) -> list[Tile]:
-    """In the leaderboard's order."""
+    """A tile for each student's best submission, in the leaderboard's order."""
     with store.as_member(browser) as (db, seat):
         challenge = _viewable(db, seat)
         pictures = dict(db.execute("SELECT id, picture FROM submissions WHERE challenge = ?", [challenge.number]))
@@ -136,7 +143,7 @@ def wall(store: Store, browser: str) -> list[Tile]:
 
 
 def board_of(store: Store, browser: str, number: int) -> Handout:
-    """That of a submission. It has the challenge's own rows, and no hidden one."""
+    """The experiment of one submission, with the challenge's handed-out rows and no hidden one."""
     with store.as_member(browser) as (db, seat):
         challenge = _viewable(db, seat)
         query = "SELECT link FROM submissions WHERE id = ? AND challenge = ?"
@@ -155,11 +162,13 @@ class Drawing:
 
     @classmethod
     def start(cls, store: Store, browser: str, number: int, job_cache: JobCache) -> "Drawing":
+        """Starts the fit and the surface of the submission with this number."""
         given = board_of(store, browser, number)
         board = run(given.experiment, given.files, job_cache)
         return cls(number, board, board.pictures.surface(board.models[0]) if board.pictures.layout else None)
 
     def keep(self, store: Store) -> None:
+        """Waits for the picture, and stores it with its submission. It is empty if it cannot be drawn."""
         model, picture = self.board.models[0], ""
         if self.surface and not (self.surface.error or model.error):
             picture = model_thumbnail(self.board, self.surface.result(), self.board.threshold_of(model))

@@ -29,30 +29,34 @@ class Seat:
 
     @property
     def teaches(self) -> bool:
+        """Whether this is a teacher's seat."""
         return self.nickname is None
 
 
 def digest_of(browser: str) -> str:
+    """The hash that is stored in place of a browser's secret."""
     return hashlib.sha256(browser.encode()).hexdigest()
 
 
 def seat_in(db: Database, browser: str) -> Seat | None:
+    """This browser's place in a class, within a transaction; None if it is in none."""
     query = "SELECT code, id, nickname, nickname IS NOT NULL AND followed < sent FROM people JOIN classes USING (code)"
     row = db.execute(f"{query} WHERE browser = ? AND present", [digest_of(browser)]).fetchone()
     return Seat(row[0], row[1], row[2], bool(row[3])) if row else None
 
 
 def announce(db: Database, code: str) -> None:
-    """Every page of the class will be drawn again."""
+    """Notes a change for which every page of the class must be drawn again at once."""
     db.execute("UPDATE classes SET stage = stage + 1 WHERE code = ?", [code])
 
 
 def note_activity(db: Database, code: str) -> None:
+    """Notes a student's action, which the teacher's page may show after a little while."""
     db.execute("UPDATE classes SET activity = activity + 1 WHERE code = ?", [code])
 
 
 class Store:
-    """Each `with` is one transaction. A browser is known by the secret in its cookie."""
+    """The database of classes. Each `with` is one transaction, and a browser is known by the secret in its cookie."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder.expanduser() / FILE_NAME
@@ -61,11 +65,12 @@ class Store:
 
     @property
     def exists(self) -> bool:
-        """The file is made when the first class starts."""
+        """Whether there is a database yet. Its file is made when the first class starts."""
         return self._db is not None or self.path.exists()
 
     @contextmanager
     def transaction(self) -> Iterator[Database]:
+        """One transaction, with no check of who asks. Raises InputError if the file cannot be used."""
         with self._lock:
             try:
                 self._db = self._db or self._open()
@@ -77,6 +82,7 @@ class Store:
 
     @contextmanager
     def as_member(self, browser: str) -> Iterator[tuple[Database, Seat]]:
+        """A transaction, with the browser's seat. Raises InputError unless it is in a class."""
         with self.transaction() as db:
             if (seat := seat_in(db, browser)) is None:
                 raise InputError("You are not in a class. It may have ended.")
@@ -84,6 +90,7 @@ class Store:
 
     @contextmanager
     def as_student(self, browser: str) -> Iterator[tuple[Database, Seat]]:
+        """A transaction, with the browser's seat. Raises InputError unless it is a student's."""
         with self.as_member(browser) as (db, seat):
             if seat.teaches:
                 raise InputError("Only students can do that. To rehearse, join from a private window.")
@@ -91,7 +98,7 @@ class Store:
 
     @contextmanager
     def as_teacher(self, browser: str) -> Iterator[tuple[Database, str]]:
-        """With the class's code."""
+        """A transaction, with the class's code. Raises InputError unless the browser is its teacher's."""
         with self.as_member(browser) as (db, seat):
             if not seat.teaches:
                 raise InputError("Only the teacher can do that.")
@@ -99,7 +106,7 @@ class Store:
 
     @contextmanager
     def leading(self, browser: str) -> Iterator[tuple[Database, str]]:
-        """For a change that the teacher makes, and that everyone is to see."""
+        """A teacher's transaction for a change that everyone is to see. It also keeps the class from expiring."""
         with self.as_teacher(browser) as (db, code):
             yield db, code
             announce(db, code)
@@ -118,4 +125,5 @@ class Store:
 
 
 def expire(db: Database) -> None:
+    """Deletes the classes whose teachers have not acted for `KEPT_DAYS`."""
     db.execute("DELETE FROM classes WHERE touched < ?", [time.time() - KEPT_DAYS * 86_400])

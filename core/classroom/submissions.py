@@ -30,7 +30,7 @@ class Grader:
                     self._threads.submit(self._score, row["id"])
 
     def hand_in(self, browser: str, board: Comparison, slot: int) -> None:
-        """Once this returns, the submission is on disk."""
+        """Submits one model of a student's board, and starts scoring it. Once this returns, it is on disk."""
         with self.store.as_student(browser) as (db, seat):
             challenge = _still_open(db, seat.code)
             handout = sending.handout(db, challenge.number)
@@ -41,10 +41,10 @@ class Grader:
             cut = decision if decision.rule else board.threshold
         fingerprint = hashlib.sha256(repr((board.problem.key.digest, str(spec), cut)).encode()).hexdigest()
         with self.store.as_student(browser) as (db, seat):
-            own = [_still_open(db, seat.code, challenge.number).number, seat.person]
-            db.execute("DELETE FROM submissions WHERE challenge = ? AND person = ? AND error IS NOT NULL", own)
+            entrant = [_still_open(db, seat.code, challenge.number).number, seat.person]
+            db.execute("DELETE FROM submissions WHERE challenge = ? AND person = ? AND error IS NOT NULL", entrant)
             query = "SELECT fingerprint FROM submissions WHERE challenge = ? AND person = ?"
-            if fingerprint in (earlier := [row[0] for row in db.execute(query, own)]):
+            if fingerprint in (earlier := [row[0] for row in db.execute(query, entrant)]):
                 raise InputError("You have handed in this very model and threshold already. It was not counted again.")
             if len(earlier) >= challenge.most:
                 raise InputError(
@@ -52,16 +52,16 @@ class Grader:
                 )
             query = "INSERT INTO submissions (challenge, person, fingerprint, link, model) VALUES (?, ?, ?, ?, ?)"
             name = f"{spec.classifier.title} ({spec.summary})" if spec.summary else spec.classifier.title
-            number = db.execute(query, [*own, fingerprint, stored.to_link(entry), name]).lastrowid
+            number = db.execute(query, [*entrant, fingerprint, stored.to_link(entry), name]).lastrowid
             note_activity(db, seat.code)
         self._threads.submit(self._score, number or 0)
 
     def finish(self) -> None:
-        """Waits until all is scored, and takes no more."""
+        """Waits until every submission is scored, and takes no more."""
         self._threads.shutdown()
 
     def stop(self) -> None:
-        """Leaves what is under way to the next start."""
+        """Stops scoring at once. The submissions that are under way are scored after the next start."""
         self._stopping = True
         self._threads.shutdown(wait=False, cancel_futures=True)
 
@@ -91,12 +91,15 @@ class Grader:
 
 def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment:
     """The student's experiment with one model. Its columns, split and threshold are theirs to choose."""
-    start, own = handout.experiment, board.experiment
+    start, theirs = handout.experiment, board.experiment
     asked = prepared(start, handout.files, board.job_cache)
     made = not isinstance(start.source, Upload)
     differences = {
-        "data": own.source != start.source or (made and own.seed != start.seed) or own.painting or own.split.test_file,
-        "classes": replace(own.task, features=None, left_out=(), keep=())
+        "data": theirs.source != start.source
+        or (made and theirs.seed != start.seed)
+        or theirs.painting
+        or theirs.split.test_file,
+        "classes": replace(theirs.task, features=None, left_out=(), keep=())
         != replace(start.task, features=None, left_out=(), keep=()),
         "positive class": (board.positive, board.two_class) != (asked.positive, asked.two_class),
         "columns": not set(board.problem.dataset.features) <= set(asked.problem.dataset.features),
@@ -106,13 +109,19 @@ def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment
             f"Your board differs from the challenge in its {differing[0]}, so nothing was handed in. "
             "Undo that, or press “Back to the challenge”, which keeps your models."
         )
-    if not (models := tuple(entry for entry in own.models if entry.slot == slot)):
+    if not (models := tuple(entry for entry in theirs.models if entry.slot == slot)):
         raise InputError("That model is no longer on your board. Choose another.")
-    view = FeatureView(own.view.kind, own.view.axes) if own.view.kind in REFITTING_VIEWS else FeatureView()
-    if own.decision.shared and own.decision.rule and board.two_class:
-        own = own.deciding(threshold=board.threshold_of(board.chosen), shared=False)
+    view = FeatureView(theirs.view.kind, theirs.view.axes) if theirs.view.kind in REFITTING_VIEWS else FeatureView()
+    if theirs.decision.shared and theirs.decision.rule and board.two_class:
+        theirs = theirs.deciding(threshold=board.threshold_of(board.chosen), shared=False)
     return replace(
-        start, task=own.task, view=view, split=own.split, models=models, decision=own.decision, seed=own.seed
+        start,
+        task=theirs.task,
+        view=view,
+        split=theirs.split,
+        models=models,
+        decision=theirs.decision,
+        seed=theirs.seed,
     )
 
 

@@ -61,9 +61,8 @@ def written_up(
     Raises InputError for a column that cannot make a breakdown.
     """
     given = {"title": title, "notes": notes, "with_rows": with_rows}
-    write_up = replace(
-        comparison.experiment.write_up, **{name: value for name, value in given.items() if value is not None}
-    )  # type: ignore[arg-type]
+    changes = {name: value for name, value in given.items() if value is not None}
+    write_up = replace(comparison.experiment.write_up, **changes)  # type: ignore[arg-type]
     for columns in by:
         grouping(comparison, columns)
         write_up = write_up.keeping_breakdown(tuple(columns), True)

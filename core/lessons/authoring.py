@@ -21,6 +21,8 @@ LONGEST_LINE, LONGEST_TEXT = 300, 5000
 
 @dataclass(frozen=True)
 class Draft:
+    """What a teacher has typed and chosen for a new lesson."""
+
     title: str
     introduction: str
     question: str
@@ -33,13 +35,14 @@ class Draft:
 
     @property
     def name(self) -> str:
-        """Of its files. It replaces no built-in lesson."""
+        """The name of the lesson's files, made from its title so that it replaces no built-in lesson."""
         name = re.sub(r"[\W_]+", "-", self.title.lower()).strip("-")[:50] or "lesson"
         taken = {GALLERY, "readme", *(path.stem.partition("-")[2] for path in BUILT_IN.glob("*.md"))}
         return f"my-{name}" if name in taken or name[0].isdigit() else name
 
 
 def lines_of(text: str) -> list[str]:
+    """The distinct lines of a text that are not blank, stripped and in order."""
     return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
 
 

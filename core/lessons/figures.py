@@ -14,7 +14,7 @@ _COUNTS = {"caught": (1, 1), "missed": (1, 0), "false_alarms": (0, 1), "passed":
 
 
 def figures(comparison: Comparison, model: ModelRun, wanted: str) -> dict[str, float | None]:
-    """By name. The dearer ones are there only if one of them is `wanted`."""
+    """The numbers about one model, by name. Those that are slow to compute are there only if one is `wanted`."""
     measures, fit = comparison.measures(model), model.fit.result()
     found: dict[str, float | None] = {name: estimate.value for name, estimate in measures.estimates.items()}
     found |= {"threshold": comparison.threshold_of(model), "confidence": float(fit.scores.max(axis=1).mean())}

@@ -9,9 +9,10 @@ MODELS = ("logistic", "gaussian_nb", "qda", "knn", "svm", "mlp", "tree", "random
 
 
 def row(shape: str) -> Experiment:
+    """The experiment for one row of the gallery: every model on one shape."""
     return Experiment(Generated.of(shape), models=lineup([ModelSpec(name) for name in MODELS]))
 
 
 def cell(shape: str, name: str) -> Experiment:
-    """One model beside the best possible boundary."""
+    """The experiment for one cell of the gallery: one model beside the best possible boundary."""
     return Experiment(Generated.of(shape), models=lineup([ModelSpec(name)]), best_possible=True)

@@ -19,6 +19,7 @@ from .lesson import LeakageDemo
 
 
 def run_with(demo: LeakageDemo | None, experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
+    """Runs an experiment with the named mistake made on purpose, or honestly if `demo` is None."""
     if demo is None:
         return run(experiment, files, job_cache)
     wrong = _oversampled_first if demo == "oversample before the split" else _calibrated_on_training_rows
@@ -26,7 +27,7 @@ def run_with(demo: LeakageDemo | None, experiment: Experiment, files: Files, job
 
 
 def _oversampled_first(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
-    """Copies of one row then fall on both sides of the split."""
+    """Oversamples before the split, so that copies of one row fall on both sides of it."""
     from imblearn.over_sampling import RandomOverSampler
 
     honest = prepared(experiment, files, job_cache)
@@ -65,5 +66,7 @@ def _miscalibrated(problem: Problem, spec: ModelSpec, honest: Fit) -> Fit:
     plan.model.set_params(cv=[(same, same)]).fit(problem.rows(plan.rows), plan.y)
     estimator = plan.model if project is None else make_pipeline(project, plan.model)
     trained = Trained(estimator, plan, classes=len(problem.dataset.classes), spec=None)
-    scores, own = (trained.probabilities(problem.rows(rows)) for rows in (problem.split.scored, honest.train_rows))
-    return replace(honest, scores=scores, train_scores=own, packed=Packed.of(trained))
+    scores, train_scores = (
+        trained.probabilities(problem.rows(rows)) for rows in (problem.split.scored, honest.train_rows)
+    )
+    return replace(honest, scores=scores, train_scores=train_scores, packed=Packed.of(trained))

@@ -48,6 +48,8 @@ class Mistake(BaseModel):
 
 
 class Head(BaseModel):
+    """The TOML at the top of a lesson's file: its question, what it shows, and the claims that it makes."""
+
     model_config = ConfigDict(extra="forbid")
     title: str
     question: str
@@ -64,6 +66,8 @@ class Head(BaseModel):
 
 @dataclass(frozen=True)
 class Panel:
+    """One thing that a lesson can show: a board, a chart or a view of a model, for one of its cases."""
+
     title: str
     case: str
     view: str  # "board", a chart, or a view of the model in `slot`
@@ -71,11 +75,14 @@ class Panel:
 
     @property
     def name(self) -> str:
+        """The name by which a lesson's `show` asks for this panel."""
         return ".".join(str(part) for part in (self.case, self.slot, self.view) if part not in ("", None))
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """A lesson as read from its files: its head, its texts, its experiments and their data."""
+
     name: str
     head: Head
     introduction: str
@@ -85,11 +92,12 @@ class Lesson:
 
     @property
     def experiment(self) -> Experiment:
+        """The lesson's main experiment, which its controls change."""
         return self.cases[""]
 
     @property
     def panels(self) -> dict[str, Panel]:
-        """Those that it shows."""
+        """The panels that the lesson shows, by name. Raises InputError if it names an unknown one."""
         known = {panel.name: panel for case, experiment in self.cases.items() for panel in panels_of(case, experiment)}
         for name in self.head.show:
             if name not in known:
@@ -98,16 +106,16 @@ class Lesson:
 
     @property
     def left_out(self) -> list[str]:
-        """The parts of the board that it is not about."""
+        """The parts of the board that the lesson hides."""
         return [part for part in BOARD_PARTS if part not in self.head.board]
 
     def controls(self, panel: Panel) -> list[str]:
-        """Those that change what a panel shows."""
+        """The lesson's controls that change what this panel shows."""
         others = {str(entry.slot) for entry in self.experiment.models if panel.slot not in (None, entry.slot)}
         return [name for name in self.head.controls if not panel.case and name.partition(".")[0] not in others]
 
     def probe(self, comparison: Comparison) -> Probe:
-        """Where its views start: at its point, or else on the first row."""
+        """The point or row that the lesson's views start at: its `point`, or else the first drawn row."""
         plane = comparison.pictures.plot_data.plane
         if self.head.point and plane and not plane.banded:
             return typed_probe(plane, self.head.point)
@@ -115,6 +123,7 @@ class Lesson:
 
 
 def panels_of(case: str, experiment: Experiment) -> Iterator[Panel]:
+    """Every panel that can be shown for one case of a lesson."""
     data = f"{experiment.source.title}: " if case else ""
     for view, title in ({"board": "Board"} | CHARTS).items():
         yield Panel(data + title, case, view)
@@ -125,7 +134,10 @@ def panels_of(case: str, experiment: Experiment) -> Iterator[Panel]:
 
 
 def read_lesson(path: Path) -> Lesson:
-    """`NAME.md` with `NAME.json` and any `NAME.CASE.json`. Raises InputError, naming the file and the fault."""
+    """Reads a lesson from `NAME.md`, with `NAME.json` and any `NAME.CASE.json` beside it.
+
+    Raises InputError, naming the file and the fault.
+    """
     try:
         if (parts := _PARTS.match(path.read_text(encoding="utf-8-sig"))) is None:
             raise InputError("It needs a head between two +++ lines, and a '## What happened' heading.")
@@ -133,8 +145,8 @@ def read_lesson(path: Path) -> Lesson:
         others = {other.name.removeprefix(f"{path.stem}.").removesuffix(".json"): other for other in _beside(path)}
         cases, files = {}, dict[str, File]()
         for case, other in ({"": path.with_suffix(".json")} | others).items():
-            cases[case], own = from_file(File.open(other).data)
-            files |= own
+            cases[case], case_files = from_file(File.open(other).data)
+            files |= case_files
         lesson = Lesson(
             re.sub(r"^\d+-", "", path.stem),
             head,

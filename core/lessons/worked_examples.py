@@ -1,6 +1,6 @@
 """A lesson's worked numbers and claims, computed from its own experiment.
 
-A figure is named `[VARIANT.]SLOT.METRIC`, `[VARIANT.]CONTROL` or `[VARIANT.]threshold`. A quote is named
+A number is named `[VARIANT.]SLOT.METRIC`, `[VARIANT.]CONTROL` or `[VARIANT.]threshold`. A quote is named
 `[VARIANT.]SLOT.VIEW: WORDS`. The mistake is the variant called `wrong`, and each case is a variant too.
 """
 
@@ -34,12 +34,15 @@ _NUMBER = re.compile(r"−?\d[\d,]*(\.\d+)?|\.\d+")
 
 @dataclass(frozen=True, eq=False)
 class WorkedExample:
+    """A lesson with all its variants running, from which its numbers, quotes and claims are worked out."""
+
     lesson: Lesson
     variants: dict[str, Comparison]
     job_cache: JobCache
 
     @classmethod
     def start(cls, lesson: Lesson, job_cache: JobCache) -> "WorkedExample":
+        """Starts the fits of the lesson's experiment, its cases, its variants and its mistake."""
         experiments = lesson.cases | {
             name: with_settings(lesson.experiment, settings) for name, settings in lesson.head.variants.items()
         }
@@ -51,11 +54,15 @@ class WorkedExample:
 
     @property
     def jobs(self) -> list[Job[Any]]:
+        """The jobs for every variant's models, and for the views that the lesson quotes."""
         fits = [job for variant in self.variants.values() for model in variant.runs for job in model.jobs]
         return [*fits, *self._exhibits.values()]
 
     def explanation(self, escape: Callable[[str], str] = str) -> str:
-        """With its placeholders filled in. Quotes can hold the data's own words, so they go through `escape`."""
+        """The lesson's explanation, with its placeholders filled in.
+
+        Quotes can hold the data's own words, so they go through `escape`.
+        """
 
         def worked(match: re.Match[str]) -> str:
             return escape(self.quote(match[1], match[2])) if match[2] else self._written(match[1])
@@ -63,6 +70,7 @@ class WorkedExample:
         return _PLACEHOLDER.sub(worked, self.lesson.explanation)
 
     def figure(self, name: str) -> float | None:
+        """The number that a name such as `wrong.0.accuracy` stands for; None if it is undefined."""
         comparison, rest = self._variant(name)
         if rest == "threshold":
             return comparison.threshold
@@ -82,7 +90,10 @@ class WorkedExample:
         raise InputError(f"No sentence of '{name}' holds '{words}'. Copy a few words from that view.")
 
     def holds(self, claim: str) -> bool:
-        """'wrong.0.accuracy < 0.accuracy - 0.1', or '0.rules: 5 leaves'. An equals sign allows for rounding."""
+        """Whether a claim is true, such as 'wrong.0.accuracy < 0.accuracy - 0.1' or '0.rules: 5 leaves'.
+
+        An equals sign allows for rounding.
+        """
         if says := _SAYS.fullmatch(claim):
             return says[2] in self._said(says[1])
         if (parts := _COMPARES.fullmatch(claim.strip())) is None:

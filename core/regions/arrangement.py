@@ -32,10 +32,8 @@ def two_classes(reference: Reference, known: np.ndarray, rightwards: int) -> np.
     """Places each row on a map of two classes.
 
     Across is the log-odds of the class `rightwards`. Up is the way in which the three models most differ at the same
-    odds.
-
-    Where models part company is what a card has to show. That direction is tilted towards the columns that predict
-    it, so that it can be named.
+    odds, since where models part company is what a card has to show. That direction is tilted towards the columns that
+    predict it, so that it can be named.
     """
     scores = reference.scores[:, :, rightwards].T
     # The last term spreads out the rows that every model is sure of.

@@ -23,9 +23,8 @@ KEPT = 0.3  # the share of its own values that a row keeps
 def synthetic_rows(training: pd.DataFrame, y: np.ndarray, columns: Columns, seed: int) -> pd.DataFrame:
     """Makes up rows that are like the training rows.
 
-    Each starts as a training row, and takes most of its values from that row's nearest neighbours.
-
-    Rows of rare classes start more often, so that their small regions have synthetic rows enough.
+    Each starts as a training row, and takes most of its values from that row's nearest neighbours. Rows of rare classes
+    start more often, so that their small regions have synthetic rows enough.
     """
     rng, matrix = np.random.default_rng(seed), encoder(columns).fit_transform(training, y)
     chances = np.bincount(y)[y] ** -0.5

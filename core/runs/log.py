@@ -23,7 +23,7 @@ MOST_SCORE_BYTES = 32 * 2**20
 BY_RANKS, BY_THRESHOLD = ("roc_auc", "average_precision", "brier"), ("cost", "accuracy", "f1")
 
 
-def figures_of(answers: Answers, names: Iterable[str]) -> dict[str, float | None]:
+def metric_values(answers: Answers, names: Iterable[str]) -> dict[str, float | None]:
     """The values of the named metrics for these answers, with None for any that is undefined."""
     values = {name: value_of(answers, name) for name in names}
     return {name: value if np.isfinite(value) else None for name, value in values.items()}
@@ -111,9 +111,9 @@ class RunLog:
 def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: str, earlier: Run | None) -> Run:
     threshold = comparison.threshold_of(model) if comparison.two_class else None
     if earlier is None:
-        values = figures_of(answers_of(comparison, model), BY_RANKS + BY_THRESHOLD)
+        values = metric_values(answers_of(comparison, model), BY_RANKS + BY_THRESHOLD)
     elif (earlier.experiment.decision, earlier.threshold) != (comparison.experiment.decision, threshold):
-        values = earlier.figures | figures_of(answers_of(comparison, model), BY_THRESHOLD)
+        values = earlier.figures | metric_values(answers_of(comparison, model), BY_THRESHOLD)
     else:
         values = earlier.figures
     asked = f"for {comparison.problem.dataset.target}" + (f" = {comparison.positive}" if comparison.two_class else "")

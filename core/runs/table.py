@@ -15,7 +15,7 @@ from ..evaluation.metrics import METRICS
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
 from ..experiment.settings import Experiment
-from .log import BY_RANKS, BY_THRESHOLD, RunLog, figures_of, fitted_models, run_key
+from .log import BY_RANKS, BY_THRESHOLD, RunLog, fitted_models, metric_values, run_key
 
 MANY_TRIES = 8
 SHOWN = (*BY_RANKS, *BY_THRESHOLD)
@@ -88,7 +88,7 @@ class RunTable:
         rows = comparison.problem.split.scored
         at = run.threshold if ruled else comparison.scorer.threshold_for(scores, rows)
         answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at or 0.0)
-        return values if ruled else values | figures_of(answers, BY_THRESHOLD), answers
+        return values if ruled else values | metric_values(answers, BY_THRESHOLD), answers
 
     def marked_now(self) -> list[Marked]:
         """The marked runs, each with its metrics under the board's costs where those are known."""

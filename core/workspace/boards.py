@@ -23,7 +23,7 @@ _boards = itertools.count()
 
 
 def start_pins(state: State, files: Files, job_cache: JobCache) -> list[Pinned]:
-    """A pin is shown with the dataset that it was made on."""
+    """Starts the fits of the pins that were made on the board's dataset. Other datasets' pins are not shown."""
     found = []
     for pin in state.pins:
         if same_source(pin.experiment, state.experiment):
@@ -34,11 +34,13 @@ def start_pins(state: State, files: Files, job_cache: JobCache) -> list[Pinned]:
 
 
 def board_of(comparison: Comparison, pinned: Sequence[Pinned], focus: Focus) -> Board:
+    """A comparison's whole board, with the user's focus, any resampled boundaries, and the pins."""
     whole = with_resamples(focused_board(comparison, focus), comparison)
     return with_pins(whole, comparison, pinned, comparison.job_cache)
 
 
 def with_run_table(board: Board, runs: RunTable) -> Board:
+    """The board with the table of runs as a part that is fetched on demand, under a key never used before."""
     key, jobs = f"runs-{next(_boards)}", [job for part in board.parts.values() for job in part.needs]
     table = Part(runs.payload, tuple(dict.fromkeys(jobs)), all_needed=False, on_demand=True)
     return Board(board.manifest | {"runs": key}, board.parts | {key: table})

@@ -50,10 +50,10 @@ class _Revision:
 
     def set(self, part: str, name: str, value: object, notice: str = "") -> None:
         """Gives a field of one part of the experiment another value, unless the edit itself changed that field."""
-        own = getattr(self.experiment, part)
+        settings = getattr(self.experiment, part)
         untouched = getattr(getattr(self._edited, part), name) == getattr(getattr(self.before, part), name)
-        if untouched and getattr(own, name) != value:
-            self.experiment = replace(self.experiment, **{part: replace(own, **{name: value})})
+        if untouched and getattr(settings, name) != value:
+            self.experiment = replace(self.experiment, **{part: replace(settings, **{name: value})})
             self.notices += [notice] if notice else []
 
     def unset(self, part: str, name: str, why: str) -> None:
@@ -70,8 +70,8 @@ class _Revision:
                 gone[named] = why
             return None if why else named
 
-        own = getattr(self.experiment, part)
-        value = changed_value(own, name, kept)
+        settings = getattr(self.experiment, part)
+        value = changed_value(settings, name, kept)
         if gone and value is None:
             self.unset(part, name, next(iter(gone.values())))
         elif gone:
@@ -81,8 +81,8 @@ class _Revision:
 
     def take_out_everywhere(self, objection: Objection) -> None:
         """Takes the names that meet an objection out of every setting, but for those that wait for their return."""
-        for part, own in parts_of(self.experiment).items():
-            for name, declared in references(type(own)).items():
+        for part, settings in parts_of(self.experiment).items():
+            for name, declared in references(type(settings)).items():
                 if not any(reference.waits for reference in declared):
                     self.take_out(part, name, objection)
 
@@ -243,9 +243,9 @@ def _classes(revision: _Revision, files: Files, job_cache: JobCache) -> Prepared
         stays = reference.to != "class" or reference.waits or _class_meant(name, classes)
         return name if stays else names.get(_class_meant(name, list(names)) or name, name)
 
-    for part, own in parts_of(revision.experiment).items():
-        for name in references(type(own)):
-            revision.set(part, name, changed_value(own, name, followed))
+    for part, settings in parts_of(revision.experiment).items():
+        for name in references(type(settings)):
+            revision.set(part, name, changed_value(settings, name, followed))
     if (positive := revision.experiment.decision.positive) is not None and not _class_meant(positive, classes):
         revision.unset("decision", "against_rest", f"there is no class '{positive}' now")
     revision.take_out_everywhere(

@@ -38,7 +38,7 @@ def set_up_for(work: Workspace, source: Source) -> Experiment:
 
 
 def choose(work: Workspace, source: Source) -> None:
-    """Goes to a dataset. One of the user's own comes back as it was left."""
+    """Goes to a dataset, and says which choices do not carry over. The user's own data comes back as it was left."""
     present, name = work.drafted, source_name(source)
     kept = _shelved(work, name)
     if kept and name != source_name(present.source) and name != getattr(work.missing, "digest", None):
@@ -54,8 +54,8 @@ def choose(work: Workspace, source: Source) -> None:
         work.notices = (Notice(f"These choices do not carry over to other data: {listing(reset)}.{stay}"),)
     heeded = bool(work.draft) or work.comparison.two_class
     if heeded and (costs := experiment.decision) != Decision() and name != source_name(present.source):
-        given = {own: getattr(costs, own) for own in ("false_alarm", "miss", "gain")}
-        amounts = [f"{title_of(own, costs.contact)} {amount(value)}" for own, value in given.items() if value]
+        given = {cost: getattr(costs, cost) for cost in ("false_alarm", "miss", "gain")}
+        amounts = [f"{title_of(cost, costs.contact)} {amount(value)}" for cost, value in given.items() if value]
         text = f"The costs carry over: {listing(amounts)}."
         work.notices += (
             Notice(text, "Make them equal", lambda e: replace(e, decision=e.decision.with_costs_of(Decision()))),
@@ -63,7 +63,7 @@ def choose(work: Workspace, source: Source) -> None:
 
 
 def come_back(work: Workspace, kept: Experiment) -> None:
-    """The board's models stay, and those that the dataset was left with are offered."""
+    """Returns to a shelved dataset. The board's models stay, and those that it was left with are offered."""
     if same_dataset(kept, work.drafted):
         return
     differ = kept.models != work.drafted.models
@@ -74,6 +74,7 @@ def come_back(work: Workspace, kept: Experiment) -> None:
 
 
 def remove(work: Workspace, unwanted: Experiment) -> None:
+    """Removes one of the user's datasets, with its pins and its new rows, as a step that can be undone."""
     state, name = new_rows.without(work.state, unwanted), f"remove {unwanted.source.title}"
     pins = tuple(pin for pin in state.pins if not (same_source(pin.experiment, unwanted) and is_own(pin.experiment)))
     state = replace(state, shelf=tuple(each for each in state.shelf if not same_dataset(each, unwanted)), pins=pins)
@@ -86,6 +87,7 @@ def remove(work: Workspace, unwanted: Experiment) -> None:
 
 
 def open_link(work: Workspace, link: str) -> None:
+    """Takes up the experiment in a link, or else says why not in the workspace's `refusal`."""
     try:
         experiment = stored.from_link(link)
     except InputError as error:
@@ -96,12 +98,13 @@ def open_link(work: Workspace, link: str) -> None:
 
 
 def start_from_link(work: Workspace, link: str) -> None:
+    """Opens a link as the start of the work, with nothing before it to undo."""
     open_link(work, link)
     work.start_here()
 
 
 def open_file(work: Workspace, data: bytes) -> str:
-    """Takes up a saved experiment with its runs and pins, or else says why not."""
+    """Takes up a saved experiment with its runs and pins. Gives the reason if it cannot be read, or else ""."""
     try:
         saved = stored.read_file(data)
         for file in saved.files.values():
@@ -123,6 +126,7 @@ def open_file(work: Workspace, data: bytes) -> str:
 
 
 def saved_file(work: Workspace) -> bytes:
+    """The experiment file for the present work, with its data, marked runs and pins."""
     return stored.to_file(work.drafted, work.files, work.runs.marked_now(), work.state.pins)
 
 

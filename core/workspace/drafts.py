@@ -20,15 +20,18 @@ class Draft:
 
 
 def is_blank(experiment: Experiment, error: InputError) -> bool:
+    """Whether the error only means that a canvas has too few points so far."""
     return isinstance(error, TooFewPoints) and experiment.source.kind == "canvas"
 
 
 def draft_of(experiment: Experiment, error: InputError) -> Draft:
+    """The draft for an experiment that could not be run, with the reason and any file that it lacks."""
     missing = error.upload if isinstance(error, MissingFile) else None
     return Draft(experiment, "" if is_blank(experiment, error) else str(error), missing)
 
 
 def is_readable(experiment: Experiment, files: Files, job_cache: JobCache) -> bool:
+    """Whether the experiment's table can be loaded, whatever else may be wrong with its set-up."""
     try:
         load_table(experiment.source, experiment.seed, files, job_cache)
     except InputError:

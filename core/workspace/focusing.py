@@ -30,15 +30,20 @@ def select(work: Workspace, name: str, inside: np.ndarray) -> None:
 
 
 def clear(work: Workspace) -> None:
+    """Lets go of the selection and the picked row."""
     _set(work, "clear the selection", replace(work.focus, selection=None, narrowed=False, row=None, changes=()))
 
 
 def narrow(work: Workspace, on: bool) -> None:
+    """Sets whether the board's numbers count only the selected rows."""
     _set(work, "count only the selection" if on else "count all rows", replace(work.focus, narrowed=on))
 
 
 def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows: bool = False) -> None:
-    """The board's matrices may count a selection only."""
+    """Selects the rows in one cell of a model's confusion matrix.
+
+    On a narrowed board the matrix counts only the selection, and so does this, unless `of_all_rows` is set.
+    """
     comparison, focus = work.comparison, work.focus
     model, classes = next((each for each in comparison.runs if each.slot == slot), None), comparison.classes
     if model is None or max(actual, said) >= len(classes) or not all(job.future.done() for job in model.jobs):
@@ -54,6 +59,7 @@ def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows:
 
 
 def select_group(work: Workspace, by: Sequence[str], group: int) -> None:
+    """Selects the rows of one group in the breakdown by these columns."""
     groups = grouping(work.comparison, by)
     if not 0 <= group < len(groups.levels):
         raise InputError(MOVED_ON)
@@ -61,7 +67,10 @@ def select_group(work: Workspace, by: Sequence[str], group: int) -> None:
 
 
 def select_points(work: Workspace, plot: str, points: Sequence[int]) -> None:
-    """`points` are positions among the drawn scored rows of the picture whose key is `plot`."""
+    """Selects the rows whose points the user has drawn round.
+
+    `points` are positions among the drawn scored rows of the picture whose key is `plot`.
+    """
     drawn, scored = work.comparison.pictures.plot_data.drawn_scored, work.comparison.problem.split.scored
     if plot != work.board.manifest["picture"] or not set(points) <= set(range(len(drawn))):
         raise InputError(MOVED_ON)
@@ -70,10 +79,12 @@ def select_points(work: Workspace, plot: str, points: Sequence[int]) -> None:
 
 
 def break_down_by(work: Workspace, columns: Sequence[str]) -> None:
+    """Chooses the columns of the breakdown."""
     _set(work, f"break down by {' and '.join(columns)}", replace(work.focus, by=tuple(columns)))
 
 
 def pick_point(work: Workspace, plot: str, point: int) -> None:
+    """Picks the row of a clicked point, given its position among the points of the picture whose key is `plot`."""
     positions = work.comparison.pictures.plot_data.positions
     if plot != work.board.manifest["picture"] or not 0 <= point < len(positions):
         raise InputError(MOVED_ON)
@@ -81,15 +92,20 @@ def pick_point(work: Workspace, plot: str, point: int) -> None:
 
 
 def pick_row(work: Workspace, position: int) -> None:
-    """It is a step to undo only if it ends some changes to another row."""
+    """Picks the row at this position in the table.
+
+    That is a step to undo only if it ends some changes to another row.
+    """
     if (focus := work.focus).row != checked_row(work.comparison, position):
         _set(work, f"go to row {position + 1:,}" if focus.changes else "", replace(focus, row=position, changes=()))
 
 
 def change_row(work: Workspace, position: int, name: str, value: Cell) -> None:
+    """Tries another value in one column of a row, and picks that row. The table itself is not changed."""
     changes = dict(work.focus.changes if work.focus.row == position else ()) | {name: value}
     _set(work, f"try another {name}", replace(work.focus, row=position, changes=tuple(changes.items())))
 
 
 def reset_row(work: Workspace) -> None:
+    """Puts back the picked row's real values."""
     _set(work, "put the row's values back", replace(work.focus, changes=()))

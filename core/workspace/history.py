@@ -21,6 +21,8 @@ class NewRows:
 
 @dataclass(frozen=True)
 class State:
+    """All that Undo restores: the experiment, any draft, and what the user has set aside, marked or picked."""
+
     experiment: Experiment  # on the board
     draft: Draft | None = None
     shelf: tuple[Experiment, ...] = ()  # the user's other datasets, each as it was left
@@ -31,11 +33,12 @@ class State:
 
     @property
     def drafted(self) -> Experiment:
+        """The experiment that is being set up: the draft if there is one, or else the one on the board."""
         return self.draft.experiment if self.draft else self.experiment
 
     @property
     def digests(self) -> set[str]:
-        """Of the files that it needs."""
+        """The digests of the files that this state needs."""
         experiments = (self.experiment, self.drafted, *self.shelf, *(pin.experiment for pin in self.pins))
         uploads = [upload for experiment in experiments for upload in experiment.uploads]
         return {upload.digest for upload in (*uploads, *(rows.upload for rows in self.new_rows))}
@@ -43,26 +46,32 @@ class State:
 
 @dataclass(frozen=True)
 class Step:
+    """One change that can be undone or redone: its name, and the state that doing so leads to."""
+
     name: str
     state: State  # at its far end
 
 
 @dataclass(frozen=True)
 class History:
-    """The nearest step of either kind comes last."""
+    """The steps that Undo and Redo can take. In each list the nearest step comes last."""
 
     past: tuple[Step, ...] = ()
     future: tuple[Step, ...] = ()
 
     def leaving(self, state: State, name: str) -> "History":
+        """The history after a new step away from `state`, which leaves nothing to redo."""
         return History((*self.past, Step(name, state))[-MOST_STEPS:])
 
     def undone(self, present: State) -> "History":
+        """The history after one Undo from the `present` state."""
         return History(self.past[:-1], (*self.future, Step(self.past[-1].name, present)))
 
     def redone(self, present: State) -> "History":
+        """The history after one Redo from the `present` state."""
         return History((*self.past, Step(self.future[-1].name, present)), self.future[:-1])
 
     @property
     def digests(self) -> set[str]:
+        """The digests of the files that any step needs."""
         return set().union(*(step.state.digests for step in (*self.past, *self.future)))

@@ -24,9 +24,12 @@ _DECIDING |= {"share": "level", "rows": "top"}
 
 @dataclass
 class Inbox:
+    """Remembers which edits have arrived from each loading of the page, so that none is made twice."""
+
     heard: dict[str, int] = field(default_factory=dict)  # the last number from each loading of the page
 
     def unheard(self, sender: str, edits: Sequence[Message]) -> Iterator[Message]:
+        """Yields the edits that are new from this sender, and notes each as heard."""
         self.heard = dict([*self.heard.items()][-MOST_SENDERS:]) | {sender: self.heard.get(sender, 0)}
         for edit in edits:
             if edit["number"] > self.heard[sender]:
@@ -91,7 +94,10 @@ def _take(work: Workspace, edit: Message) -> None:
 
 
 def _decide(work: Workspace, changes: dict[str, Any]) -> None:
-    """A contact's cost is typed before a success's worth, so it cannot be refused for passing the old one."""
+    """Changes the decision, and raises a success's worth if a contact would now cost as much.
+
+    A contact's cost is typed before a success's worth, so it cannot be refused for passing the old worth.
+    """
     was, cost = work.experiment.decision, changes.get("false_alarm")
     by_number = was.contact and not (was.gain_column or was.miss_column)
     if not (by_number and cost is not None and cost >= was.gain + was.miss):

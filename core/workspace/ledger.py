@@ -79,11 +79,11 @@ class Ledger:
     def other_uses(self, experiment: Experiment, rows: str) -> tuple[Use, ...]:
         """Notes the experiment's split, which uses these rows, and gives those of its table that used other rows."""
         with self._lock:
-            page, own = self._page_of(experiment), Use.of(experiment)
-            if own in page.uses:
-                page.uses[own] = rows
-            elif own not in page.made:
-                page.made = (*page.made, own)[-MOST_USES:]
+            page, present = self._page_of(experiment), Use.of(experiment)
+            if present in page.uses:
+                page.uses[present] = rows
+            elif present not in page.made:
+                page.made = (*page.made, present)[-MOST_USES:]
             return tuple(use for use, used in page.uses.items() if used != rows)
 
     def absorb(self, other: "Ledger") -> None:

@@ -13,7 +13,7 @@ from .workspace import Notice, Workspace
 
 
 def pin(work: Workspace, slot: int) -> None:
-    """A card has one pin, so this takes the place of any earlier one."""
+    """Pins the card in this slot as it is now, in place of any earlier pin of that card."""
     model = next((each for each in work.comparison.models if each.slot == slot), None)
     if model is None:
         raise InputError("That model is no longer on the board, so it was not pinned.")
@@ -26,6 +26,7 @@ def pin(work: Workspace, slot: int) -> None:
 
 
 def unpin(work: Workspace, slot: int) -> None:
+    """Removes the pin of the card in this slot, on the board's dataset."""
     others = _other_pins(work, slot)
     for gone in (each for each in work.state.pins if each not in others):
         work.revise(f"unpin {gone.title}", replace(work.state, pins=others))

@@ -76,8 +76,8 @@ class Record:
     def _continued(self, comparison: Comparison, experiment: Experiment) -> Comparison:
         self.learn(experiment)
         uses = self.ledger.other_uses(experiment, _used_rows(comparison))
-        own = self.ledger.openings(old_table_digest(experiment)) + self.ledger.openings(table_identity(experiment))
-        experiment = replace(experiment, uses=uses, openings=merged_openings(experiment.openings, own))
+        known = self.ledger.openings(old_table_digest(experiment)) + self.ledger.openings(table_identity(experiment))
+        experiment = replace(experiment, uses=uses, openings=merged_openings(experiment.openings, known))
         if experiment != comparison.experiment:
             comparison = replace(comparison, experiment=experiment)
         self._watch(comparison)
@@ -97,8 +97,8 @@ class Record:
         record = weakref.ref(self)  # a future keeps its callbacks for good
 
         def ended(_: Future[Any]) -> None:
-            if (own := record()) and own._watched is watched and (shown := watched()):
-                own._count_if_shown(shown)
+            if (alive := record()) and alive._watched is watched and (shown := watched()):
+                alive._count_if_shown(shown)
 
         self._count_if_shown(comparison)
         for model in comparison.models:

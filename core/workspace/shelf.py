@@ -8,15 +8,17 @@ from ..runtime.jobs import Key
 
 
 def is_own(experiment: Experiment) -> bool:
+    """Whether the experiment's data is the user's own: an upload, or something painted."""
     return isinstance(experiment.source, Upload) or bool(experiment.painting)
 
 
 def same_source(one: Experiment, other: Experiment) -> bool:
-    """Whether they are about one file, or one generator whatever its settings."""
+    """Whether two experiments are about one file, or about one generator whatever its settings."""
     return source_name(one.source) == source_name(other.source)
 
 
 def same_dataset(one: Experiment, other: Experiment) -> bool:
+    """Whether two experiments are about one upload, or about one other source with the same painting."""
     return same_source(one, other) and (isinstance(one.source, Upload) or one.painting == other.painting)
 
 
@@ -27,14 +29,17 @@ def after_leaving(shelf: tuple[Experiment, ...], left: Experiment, taken: Experi
 
 
 def with_models_of(present: Experiment, other: Experiment) -> Experiment:
-    """The other's data, split and costs, under the models that are on the board."""
+    """The `other` experiment's data, split and costs, with the models of the `present` one."""
     return replace(
         other, models=present.models, chosen=present.chosen, pinned=present.pinned, best_possible=present.best_possible
     )
 
 
 def titled(experiments: tuple[Experiment, ...]) -> dict[str, Experiment]:
-    """By the title that each has in a list. Namesakes are told apart by what they hold, never by their order."""
+    """The experiments, by the title that each has in a list.
+
+    Namesakes are told apart by what they hold, never by their order.
+    """
     found, titles = {}, [experiment.source.title for experiment in experiments]
     for experiment in experiments:
         source = experiment.source

@@ -37,7 +37,7 @@ _START = "at the start"
 
 @dataclass(frozen=True)
 class Notice:
-    """What else an edit has changed, or could."""
+    """A message on what else an edit has changed, or could, with any further edit that is offered."""
 
     text: str
     remedy: str = ""
@@ -56,16 +56,21 @@ class Snapshot:
 
     @property
     def size(self) -> int:
-        """In bytes, roughly."""
+        """Roughly how many bytes the snapshot holds."""
         steps = len(self.history.past) + len(self.history.future)
         return sum(len(file.data) for file in self.files.values()) + self.run_log.size + 20_000 * (steps + 1)
 
 
 class Workspace:
+    """One user's work: the experiment on the board, its comparison, and the history and files behind it.
+
+    `apply` edits the experiment, and `open` replaces it.
+    """
+
     def __init__(
         self, experiment: Experiment, files: Mapping[str, File], job_cache: JobCache, runner: Runner = run
     ) -> None:
-        """It keeps these first files for good, and any later one while its state or history names it."""
+        """Starts the experiment. The first files are kept for good, and a later one while any state names it."""
         self.job_cache, self.runner = job_cache, runner
         self._first_experiment, self._first_files = experiment, dict(files)
         self.lock = threading.RLock()
@@ -85,10 +90,12 @@ class Workspace:
 
     @property
     def draft(self) -> Experiment | None:
+        """The experiment that is being set up and cannot be run yet, if there is one."""
         return self.state.draft.experiment if self.state.draft else None
 
     @property
     def missing(self) -> Upload | None:
+        """The file that the draft needs and that the user has yet to supply, if there is one."""
         return self.state.draft.missing if self.state.draft else None
 
     @property
@@ -98,10 +105,12 @@ class Workspace:
 
     @property
     def experiment(self) -> Experiment:
+        """The experiment that edits apply to: the one on the board, or a blank canvas."""
         return self.state.drafted if self.blank else self.state.experiment
 
     @property
     def drafted(self) -> Experiment:
+        """The experiment that is being set up: the draft if there is one, or else the one on the board."""
         return self.state.drafted
 
     @property
@@ -111,13 +120,14 @@ class Workspace:
 
     @property
     def link(self) -> str:
-        """Empty if the experiment is too large for one."""
+        """The link that holds the experiment, or any draft; empty if that is too large for a link."""
         with contextlib.suppress(InputError):
             return stored.to_link(self.drafted)
         return ""
 
     @property
     def runs(self) -> RunTable:
+        """The table of runs, judged against the present board."""
         return RunTable(self.run_log, self.comparison, self._change, self.state.marked)
 
     def apply(self, edit: Edit, drafting: bool = False) -> bool:
@@ -187,22 +197,25 @@ class Workspace:
             return True
 
     def revise(self, name: str, state: State) -> None:
-        """A step that leaves the experiment as it is."""
+        """Goes to a state with the same experiment, such as one with a new pin, as a step called `name`."""
         with self.lock:
             self.refusal, self.notices = "", ()
             self._step(name, state)
 
     def refuse(self, error: InputError) -> bool:
+        """Notes why an edit was not made, and gives False for the caller to return."""
         self.refusal = str(error)
         self._drop_unused_files()
         return False
 
     def undo(self) -> None:
+        """Goes back one step, if there is one."""
         with self.lock:
             if self.history.past:
                 self._travel(self.history.past[-1].state, self.history.undone(self.state))
 
     def redo(self) -> None:
+        """Takes the last undone step again, if there is one."""
         with self.lock:
             if self.history.future:
                 self._travel(self.history.future[-1].state, self.history.redone(self.state))
@@ -220,7 +233,10 @@ class Workspace:
                 self._show(self.state, comparison, self._change)
 
     def keep_file(self, file: File) -> Upload:
-        """Raises InputError if there is no room for it, even without the files that only Undo could bring back."""
+        """Stores a file, and gives the source that names it. The history is dropped if that makes the room.
+
+        Raises InputError if there is no room even without the files that only Undo could bring back.
+        """
         with self.lock:
             files = {file.digest: file} | self.files
             if self._bytes(files, set(files)) > MOST_FILE_BYTES:
@@ -234,13 +250,17 @@ class Workspace:
         return Upload(file.name, file.digest)
 
     def snapshot(self) -> Snapshot:
+        """All that is needed to take this work up again in another session."""
         with self.lock:
             if self.record.has_shown(self.comparison):
                 self.run_log.collect(self.comparison, self._change)
-            own = {digest: file for digest, file in self.files.items() if digest not in self._first_files}
-            return Snapshot(self.state, self.history, files=own, ledger=self.record.ledger, run_log=self.run_log.copy())
+            added = {digest: file for digest, file in self.files.items() if digest not in self._first_files}
+            return Snapshot(
+                self.state, self.history, files=added, ledger=self.record.ledger, run_log=self.run_log.copy()
+            )
 
     def resume(self, snapshot: Snapshot) -> None:
+        """Takes up the work in a snapshot, and starts its fits again."""
         with self.lock:
             self.files, self.refusal = self._first_files | snapshot.files, ""
             self.history, self.run_log = snapshot.history, snapshot.run_log
@@ -249,6 +269,7 @@ class Workspace:
             self._show(snapshot.state, self.record.follow(comparison, comparison), "")
 
     def part(self, key: str) -> Part | None:
+        """The part with this key, from the board or from the trial of a knob; None if neither has it."""
         trial = self._trial
         return self.board.parts.get(key) or (trial.parts.get(key) if trial else None)
 
@@ -271,7 +292,10 @@ class Workspace:
         return self.draft is not None or outline(before) != outline(after)
 
     def _step(self, name: str, state: State, comparison: Comparison | None = None) -> None:
-        """One with no name, such as opening the test, changes nothing that could be undone."""
+        """Goes to a state as one step of the history.
+
+        A step with no name, such as opening the test, changes nothing that could be undone.
+        """
         if name and state != self.state:
             self.history = self.history.leaving(self.state, name)
         self._go(state, comparison or self.comparison, name)
@@ -310,7 +334,9 @@ class Workspace:
         self.board: Board = with_run_table(board, self.runs)
 
     def _bytes(self, files: Mapping[str, File], digests: set[str]) -> int:
-        return sum(len(file.data) for own, file in files.items() if own in digests and own not in self._first_files)
+        return sum(
+            len(file.data) for digest, file in files.items() if digest in digests and digest not in self._first_files
+        )
 
     def _drop_unused_files(self) -> None:
         if self.files.keys() - (used := self.state.digests | self._first_files.keys()):

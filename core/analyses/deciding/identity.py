@@ -43,8 +43,8 @@ def openings_on_table(comparison: Comparison) -> list[Opening]:
     """The experiment's openings that were made on the comparison's table."""
     experiment, sheet = comparison.experiment, _sheet(comparison)
     tables = table_identity(experiment), old_table_digest(experiment)
-    own = [opening for opening in experiment.openings if opening.table in tables]
-    return [opening for opening in own if not sheet or opening.sheet in ("", sheet)]
+    on_table = [opening for opening in experiment.openings if opening.table in tables]
+    return [opening for opening in on_table if not sheet or opening.sheet in ("", sheet)]
 
 
 def same_scores(first: Opening, second: Opening, dataset: Dataset) -> bool:

@@ -129,7 +129,7 @@ def date_columns(comparison: Comparison) -> list[str]:
 class Periods:
     """A model's results period by period, with notes on what was left out."""
 
-    # For each period: `rows`, whether it is mostly `later` ones, and each figure with its `_low` and `_high`.
+    # For each period: `rows`, whether it is mostly `later` ones, and each metric with its `_low` and `_high`.
     table: pd.DataFrame
     notes: list[str]
 
@@ -146,20 +146,20 @@ def by_period(comparison: Comparison, scored: Scored, column: str) -> Periods:
             small.append(name)
             continue
         positives = share(truth.sum(), rows)
-        figures = {
+        estimates = {
             "positives": Estimate.of(*positives),
             "flagged": Estimate.of(*share(scored.flagged[inside].sum(), rows)),
         }
         if min(truth.sum(), (~truth).sum()) >= FEWEST_OF_A_CLASS:
-            figures["roc_auc"] = roc_auc(truth[:, None], score[:, None])
+            estimates["roc_auc"] = roc_auc(truth[:, None], score[:, None])
         else:
             lopsided.append(name)
         if are_probabilities(scored.score):
-            figures["calibration"] = Estimate.of(*(score.mean() - positives[[0, 2, 1]]))
+            estimates["calibration"] = Estimate.of(*(score.mean() - positives[[0, 2, 1]]))
         records[name] = {"rows": rows, "later": scored.later[inside].mean() > 0.5}
-        for metric, own in figures.items():
-            low, high = own.interval or (np.nan, np.nan)
-            records[name] |= {metric: own.value, f"{metric}_low": low, f"{metric}_high": high}
+        for metric, estimate in estimates.items():
+            low, high = estimate.interval or (np.nan, np.nan)
+            records[name] |= {metric: estimate.value, f"{metric}_low": low, f"{metric}_high": high}
     notes = [f"Left out, with under {FEWEST_ROWS} scored rows: {listing(small, 6)}."] if small else []
     if comparison.problem.split.in_time and len(scored.rows) < len(comparison.problem.split.unsealed):
         notes.append("The earliest training rows have no score, since no model was fitted on rows before them.")

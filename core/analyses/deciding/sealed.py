@@ -39,7 +39,7 @@ class Seal:
 
     @property
     def clean(self) -> bool:
-        """Whether the figure for this model owes nothing to the test rows."""
+        """Whether the test result for this model owes nothing to the test rows."""
         return not self.used and self.openings == (1 if self.current else 0)
 
     @property

@@ -22,7 +22,9 @@ def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
     thresholds = {"Flag everyone": -1, "Flag no one": 2} if scorer.two_class else {"One class for all": 0}
     found = {name: scorer.measure(y[rows], rows, shares, threshold) for name, threshold in thresholds.items()}
     names = [*AT_THRESHOLD, *(name for name in ("profit", "lift") if name in comparison.metrics)]
-    return {name: replace(own, estimates={m: own.estimates[m] for m in names}) for name, own in found.items()}
+    return {
+        name: replace(measures, estimates={m: measures.estimates[m] for m in names}) for name, measures in found.items()
+    }
 
 
 def against_no_model(comparison: Comparison, test: Measures) -> str:
@@ -34,7 +36,9 @@ def _against_baseline(comparison: Comparison, test: Measures) -> str:
     name = comparison.headline[0]
     if name == "lift":
         return f"Its lift is {with_interval(test.estimates[name])}, where rows picked at random have 1."
-    others = {title.lower(): own.estimates[name].value or 0 for title, own in trivial_measures(comparison).items()}
+    others = {
+        title.lower(): measures.estimates[name].value or 0 for title, measures in trivial_measures(comparison).items()
+    }
     title, estimate = (max if name == "profit" else min)(others, key=others.__getitem__), test.estimates[name]
     baseline, which = others[title], f"the best that needs no model ({title})"
     if comparison.scorer.budgeted:
@@ -42,11 +46,11 @@ def _against_baseline(comparison: Comparison, test: Measures) -> str:
         baseline = share * others["flag everyone"] + (1 - share) * others["flag no one"]
         which = "as many rows picked at random"
     if name == "profit":
-        own, other = f"It earns {in_money(estimate)}", wording.amount(baseline)
+        outcome, other = f"It earns {in_money(estimate)}", wording.amount(baseline)
     else:
-        own, other = f"It costs {with_interval(estimate)} per row", wording.number(baseline)
+        outcome, other = f"It costs {with_interval(estimate)} per row", wording.number(baseline)
     unclear = estimate.interval and estimate.interval[0] <= baseline <= estimate.interval[1]
-    return f"{own}, against {other} for {which}." + (" That lies within its interval." if unclear else "")
+    return f"{outcome}, against {other} for {which}." + (" That lies within its interval." if unclear else "")
 
 
 def other_share(comparison: Comparison, test: Measures) -> str:
@@ -61,11 +65,11 @@ def other_share(comparison: Comparison, test: Measures) -> str:
 
 
 def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
-    """The test's figures, beside those of no model and those on the board."""
+    """The test's metrics, beside those of no model and those on the board."""
     columns = {"Metric": [comparison.metrics[name].title for name in comparison.metrics]}
     estimates = [test.estimates[name] for name in comparison.metrics]
     columns["Test, with 95% interval"] = [
-        f"undefined. {own.reason}" if own.value is None else with_interval(own) for own in estimates
+        f"undefined. {estimate.reason}" if estimate.value is None else with_interval(estimate) for estimate in estimates
     ]
     board = {comparison.problem.split.scored_name.capitalize(): comparison.measures(comparison.chosen)}
     for title, other in (trivial_measures(comparison) | board).items():
@@ -78,7 +82,9 @@ def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
 def document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, Any]:
     """The test's result, its baselines and the state of the seal, for JSON."""
     record = {"clean": seal.clean, "openings": seal.openings, "rows": seal.rows, "rows_used": seal.used}
-    trivial = {name.lower().replace(" ", "_"): figures(own) for name, own in trivial_measures(comparison).items()}
+    trivial = {
+        name.lower().replace(" ", "_"): figures(measures) for name, measures in trivial_measures(comparison).items()
+    }
     return figures(test) | record | {"message": seal.account, "baselines": trivial}
 
 

@@ -143,7 +143,7 @@ def board_table(comparison: Comparison) -> pd.DataFrame:
             rows.append([model.title, "", model.error, "", ""])
             continue
         estimates = comparison.measures(model).estimates
-        figures = [with_interval(estimates[name]) for name in names]
-        rows.append([model.title, wording.threshold(comparison.threshold_of(model)), *figures])
+        texts = [with_interval(estimates[name]) for name in names]
+        rows.append([model.title, wording.threshold(comparison.threshold_of(model)), *texts])
     first = "Cost per row" if names[0] == "cost" else comparison.metrics[names[0]].title
     return pd.DataFrame(rows, columns=["Model", "Threshold", first, "Precision", "Recall"])

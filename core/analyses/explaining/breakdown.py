@@ -50,7 +50,7 @@ class Scores:
 
 
 @dataclass(frozen=True, eq=False)
-class _Figures:
+class _Estimates:
     """One metric of one model in one set of rows, at every threshold."""
 
     stack: np.ndarray  # value, low, high
@@ -146,11 +146,11 @@ def break_down(
         for inside in masks
     ]
     metrics = tuple(found[0][0])
-    figures = np.array([[[model[name].stack for name in metrics] for model in group] for group in found])
-    figures = np.moveaxis(figures, 3, 0)
+    values = np.array([[[model[name].stack for name in metrics] for model in group] for group in found])
+    values = np.moveaxis(values, 3, 0)
     rows = np.array([[[model[name].counted for name in metrics] for model in group] for group in found])
 
-    totals = np.nan_to_num(figures[0]) * rows
+    totals = np.nan_to_num(values[0]) * rows
     others, units = ratio(totals[-1] - totals, rows[-1] - rows), np.ones((len(metrics), 1))
     if scorer.two_class:
         row_costs = scorer.row_costs(truth, board.rows)
@@ -171,14 +171,14 @@ def break_down(
     fewest = max(FEWEST_COUNTED, fewest_shown)
     too_few = (rows < fewest) | small[:, None, None, None]
     p_values[too_few | (rows[-1] - rows < fewest)] = np.nan
-    figures[:, rows < fewest_shown] = np.nan
+    values[:, rows < fewest_shown] = np.nan
     # Between two groups, each one's gap is the other's.
     looked_at = np.isfinite(p_values).any(axis=3).sum() / (2 if groups == 2 else 1) * breakdowns
     return Breakdown(
         grouping,
         board.titles,
         metrics,
-        figures=figures,
+        figures=values,
         others=others,
         p_values=p_values * max(looked_at, 1),
         too_few=too_few,
@@ -192,14 +192,14 @@ def _claims(board: Scores, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return scores.max(axis=1), scores.argmax(axis=1) == board.y
 
 
-def _calibration(board: Scores, scores: np.ndarray, inside: np.ndarray, stops: int) -> _Figures:
+def _calibration(board: Scores, scores: np.ndarray, inside: np.ndarray, stops: int) -> _Estimates:
     said, came_true = _claims(board, scores)
     observed = widened(share(came_true[inside].sum(), inside.sum()), board.scorer.design_effect)
     gap = said[inside].mean() - observed[[0, 2, 1]] if are_probabilities(said) else np.full(3, np.nan)
-    return _Figures(np.repeat(gap[:, None], stops, axis=1), np.full(stops, inside.sum()))
+    return _Estimates(np.repeat(gap[:, None], stops, axis=1), np.full(stops, inside.sum()))
 
 
-def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds: np.ndarray) -> dict[str, _Figures]:
+def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds: np.ndarray) -> dict[str, _Estimates]:
     scorer, (score, truth) = board.scorer, _claims(board, scores)
     group_scorer = scorer if inside.all() else scorer.for_part_of(truth)
     table = sweep(
@@ -211,23 +211,23 @@ def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds
     actual, flagged = table.confusion.sum(axis=2), table.confusion[:, :, 1].sum(axis=1)
     rows, weight = actual.sum(axis=1), scorer.row_costs(truth, board.rows).weight[inside].sum()
     return {
-        "flagged": _Figures(widened(share(flagged, rows), scorer.design_effect), rows),
-        "recall": _Figures(table.recall, actual[:, 1]),
-        "false_alarm_rate": _Figures(table.false_alarm_rate, actual[:, 0]),
-        "precision": _Figures(table.precision, flagged),
-        "cost": _Figures(table.cost, np.full(len(thresholds), weight)),
+        "flagged": _Estimates(widened(share(flagged, rows), scorer.design_effect), rows),
+        "recall": _Estimates(table.recall, actual[:, 1]),
+        "false_alarm_rate": _Estimates(table.false_alarm_rate, actual[:, 0]),
+        "precision": _Estimates(table.precision, flagged),
+        "cost": _Estimates(table.cost, np.full(len(thresholds), weight)),
         "calibration": _calibration(board, scores, inside, len(thresholds)),
     }
 
 
-def _many_class(board: Scores, scores: np.ndarray, inside: np.ndarray, _: np.ndarray) -> dict[str, _Figures]:
+def _many_class(board: Scores, scores: np.ndarray, inside: np.ndarray, _: np.ndarray) -> dict[str, _Estimates]:
     scorer, y, rows = board.scorer, board.y[inside], np.array([inside.sum()])
     predicted = decide(scores[inside], scorer.matrix)
-    found = {"accuracy": _Figures(widened(share((predicted == y).sum(), rows), scorer.design_effect), rows)}
+    found = {"accuracy": _Estimates(widened(share((predicted == y).sum(), rows), scorer.design_effect), rows)}
     if scorer.matrix is not None:
         cost = loss_estimate(scorer.matrix[y, predicted], scorer.matrix.max())
         stack = np.array([cost.value, *(cost.interval or (np.nan, np.nan))])[:, None]
-        found["cost"] = _Figures(widened(stack, scorer.design_effect, np.inf), rows)
+        found["cost"] = _Estimates(widened(stack, scorer.design_effect, np.inf), rows)
     return found | {"calibration": _calibration(board, scores, inside, stops=1)}
 
 

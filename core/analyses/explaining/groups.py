@@ -40,7 +40,7 @@ class Grouping:
 def pooled(found: Grouping, fewest: int) -> Grouping:
     """The grouping with every group of under `fewest` rows in one last group, which grows until it has enough.
 
-    To leave such a group out would not hide it, since its figures are the totals less those of the others.
+    To leave such a group out would not hide it, since its counts are the totals less those of the others.
     """
     sizes = np.bincount(found.codes)
     if sizes.min() >= fewest:

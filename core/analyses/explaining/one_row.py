@@ -154,10 +154,10 @@ class Explanations:
         records = []
         for each in self.done:
             found = each.contributions.result()
-            figures = {f"P({self.comparison.problem.dataset.classes[code]})": found.probability[code]}
+            values = {f"P({self.comparison.problem.dataset.classes[code]})": found.probability[code]}
             if self.row.changes and not each.before.error:
-                figures["Before your changes"] = each.before.result()[code]
-            texts = {name: wording.number(value) for name, value in (figures | {"Base": found.base[code]}).items()}
+                values["Before your changes"] = each.before.result()[code]
+            texts = {name: wording.number(value) for name, value in (values | {"Base": found.base[code]}).items()}
             answer = {"Model": each.model.title, "Answer": self.answer(each, found.probability)}
             records.append(answer | texts | {"Smallest plausible change that flips it": self.flip_text(each, code)})
         return pd.DataFrame(records)

@@ -1,7 +1,7 @@
 """Where a model does worst, and where one beats another.
 
 Any search finds a bad-looking corner, even in random errors. So segments are sought on one set of rows, and only those
-that hold on a second set are shown, with that set's figures.
+that hold on a second set are shown, with that set's numbers.
 """
 
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ WINS_SHARE = 0.2  # of the chance of a false claim; the rest goes to the worst s
 class Segment:
     """Some rows, named by conditions, on which a model does worse than elsewhere or better than another model.
 
-    Its figures come from the confirming rows. The other side is their rest, or else the beaten model.
+    Its numbers come from the confirming rows. The other side is their rest, or else the beaten model.
     """
 
     conditions: tuple[Condition, ...]

@@ -138,13 +138,13 @@ def _evenly(rows: pd.DataFrame, count: int) -> pd.DataFrame:
     return rows.iloc[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]
 
 
-def _exact(game: _Game, background: pd.DataFrame, budget: int) -> Contributions:
+def _exact(game: _Game, background: pd.DataFrame, most_asked: int) -> Contributions:
     count = len(game.players)
     same = np.zeros(len(background), int)
     if background.shape[1]:
         same = background.groupby(list(background), dropna=False, sort=False).ngroup().to_numpy()
     _, first, weights = np.unique(same, return_index=True, return_counts=True)
-    most = max(1, budget >> count)
+    most = max(1, most_asked >> count)
     background, weights = (
         (background.iloc[first], weights) if len(first) <= most else (_evenly(background, most), np.ones(most, int))
     )
@@ -163,7 +163,7 @@ def _exact(game: _Game, background: pd.DataFrame, budget: int) -> Contributions:
     )
 
 
-def _sampled(game: _Game, background: pd.DataFrame, budget: int, rng: np.random.Generator) -> Contributions:
+def _sampled(game: _Game, background: pd.DataFrame, most_asked: int, rng: np.random.Generator) -> Contributions:
     """From each background row it walks to the row, one player at a time, in a random order and in its reverse."""
 
     def differing(rows: pd.DataFrame) -> np.ndarray:
@@ -178,7 +178,9 @@ def _sampled(game: _Game, background: pd.DataFrame, budget: int, rng: np.random.
 
     steps = differing(_evenly(background, 20)).sum(axis=1).mean() + 1
     # In coarse steps, so that a small change to the row seldom moves the base.
-    background = _evenly(background, max((count for count in ORDERS if 2 * count * steps <= budget), default=ORDERS[0]))
+    background = _evenly(
+        background, max((count for count in ORDERS if 2 * count * steps <= most_asked), default=ORDERS[0])
+    )
     orders = [rng.permutation(np.flatnonzero(differs)) for differs in differing(background)]
     walks = [walk for order in orders for walk in (order, order[::-1])]
     taken = [np.zeros((len(walk) + 1, len(game.players)), bool) for walk in walks]

@@ -65,20 +65,20 @@ def _groups(comparison: Comparison, found: Breakdown, model: ModelRun, place: in
     y, scores, groups = comparison.problem.dataset.y[rows], model.fit.result().scores, []
     for group, label in enumerate(found.grouping.labels):
         inside = found.grouping.codes == group
-        figures = results.figures(
+        measured = results.figures(
             scorer.measure(y[inside], rows[inside], scores[inside], comparison.threshold_of(model))
         )
         beyond = []
         for metric, name in enumerate(found.metrics):
             value, low, high = found.figures[:, group, place, metric, 0].tolist()
-            figures["metrics"].setdefault(name, value)
+            measured["metrics"].setdefault(name, value)
             if not np.isnan(low):
-                figures["intervals"].setdefault(name, [low, high])
+                measured["intervals"].setdefault(name, [low, high])
             if found.p_values[group, place, metric, 0] < LEVEL:
                 beyond.append(name)
         about = {"column": " × ".join(found.grouping.columns), "level": label, "rows": int(inside.sum())}
         judged = not found.too_few[group, place, :, 0].all()
-        groups.append(about | figures | {"beyond_chance": beyond, "too_small": not judged})
+        groups.append(about | measured | {"beyond_chance": beyond, "too_small": not judged})
     return groups
 
 

@@ -1,4 +1,4 @@
-"""Triage's fits, one fold at a time so that a budget can stop between them. They run in the workers."""
+"""Triage's fits, one fold at a time so that a deadline can stop between them. They run in the workers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ SHUFFLED_ROWS = 600  # at least, in each fold
 def out_of_fold(
     tasks: Sequence[tuple[Problem, ModelSpec]], job_cache: JobCache, deadline: Deadline
 ) -> Iterator[tuple[int, np.ndarray | str]]:
-    """Cross-validates each model on its problem, for as long as the budget lasts.
+    """Cross-validates each model on its problem, until the deadline passes.
 
     As soon as a task is complete, it yields its position with its scores for the held-out rows, or why it has none.
     """
@@ -64,7 +64,7 @@ def importances(
     job_cache: JobCache,
     deadline: Deadline,
 ) -> pd.DataFrame:
-    """For each fold that the budget allows, the AUC that is lost when each column is shuffled in the held-out rows."""
+    """For each fold that the deadline allows, the AUC lost when each column is shuffled in the held-out rows."""
     problem = _packed(problem)
 
     def start(fold: int) -> Job[list[float]]:

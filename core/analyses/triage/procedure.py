@@ -31,7 +31,7 @@ from .verdict import Signal, Tried, Verdict
 
 Stage = Generator[Verdict, None, Verdict]
 
-MODELS_SHARE = 0.7  # of the budget; the rest is kept for the recommended model
+MODELS_SHARE = 0.7  # of the time limit; the rest is kept for the recommended model
 MOST_SHUFFLED_COLUMNS = 40
 USEFUL_AUC = 0.7  # "no signal" is said only when this much can be ruled out
 _YARDSTICK = ModelSpec.parse("random_forest:n_estimators=30,min_samples_leaf=2")

@@ -29,7 +29,7 @@ class Tried:
         """Measures a model's out-of-fold scores."""
         rows, scorer = case.problem.split.held_out, case.scorer
         estimates = scorer.measure(case.problem.dataset.y[rows], rows, scores).estimates
-        # Pooling folds with different class shares would give a model that ranks nothing some other figure.
+        # Pooling folds with different class shares would give a model that ranks nothing some other value.
         flat = not any(
             np.ptp(scores[np.searchsorted(rows, held)], axis=0).any() for _, held in case.problem.split.folds
         )

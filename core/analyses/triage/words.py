@@ -93,7 +93,7 @@ def model(verdict: Verdict) -> Answer:
 
 
 def _trust(trust: Trust, calibrated: bool) -> str:
-    """Says whether a model's probabilities can be trusted, with the figures that show it."""
+    """Says whether a model's probabilities can be trusted, with the numbers that show it."""
     opening = {
         "right": "its probabilities can be trusted",
         "roughly_right": "its probabilities are roughly right",

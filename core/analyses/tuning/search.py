@@ -166,7 +166,7 @@ def automatic(
 ) -> list[Candidate]:
     """Picks up to `most` settings to try for each model, leaving alone those that are `held`.
 
-    The models take turns, so that a short budget is shared fairly.
+    The models take turns, so that a short time limit is shared fairly.
     """
     each = []
     for entry in entries:
@@ -184,7 +184,7 @@ def learning_curve(entry: Entry) -> list[Candidate]:
 def search(
     comparison: Comparison, candidates: Sequence[Candidate], metric: str, job_cache: JobCache, deadline: Deadline
 ) -> Iterator[Search]:
-    """Tries the candidates until the budget is spent, and yields the search as it stands after each trial.
+    """Tries the candidates until the deadline passes, and yields the search as it stands after each trial.
 
     It sees the training rows only.
     """
