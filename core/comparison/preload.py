@@ -8,10 +8,13 @@ from sklearn import set_config
 from threadpoolctl import threadpool_limits
 
 from ..fitting import fit  # noqa: F401
+from ..models.registry import plugins
 from ..regions import layout, surface  # noqa: F401
 from . import comparison  # noqa: F401
 
-set_config(skip_parameter_validation=True)  # a spec's settings have been checked against their ranges
+plugins()  # now, so that importing another package counts against no fit's time limit
+# The built-in classifiers' ranges hold only values that their estimators take. `train` checks other packages'.
+set_config(skip_parameter_validation=True)
 set_config(working_memory=32)  # megabytes of distances at a time; by default k-NN takes a gigabyte
 # Workers already fill the cores. More threads inside each make fits many times slower, not faster.
 os.environ["OMP_NUM_THREADS"] = "1"

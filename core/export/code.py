@@ -1,6 +1,7 @@
 """Python source for an unfitted estimator. Users' text appears only inside string literals."""
 
 import inspect
+import keyword
 import math
 import re
 import sys
@@ -11,8 +12,25 @@ from typing import Any
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 
+from ..errors import InputError
+
 WIDTH, SHORT = 100, 40
 OWN_MODULE = "boundarylab.core.estimators"
+_SCRIPT_NAMES = (
+    "X",
+    "Z",
+    "y",
+    "data",
+    "groups",
+    "held",
+    "projection",
+    "rows",
+    "sample",
+    "scored",
+    "scores",
+    "top",
+    "train",
+)
 
 
 @dataclass(eq=False)
@@ -49,6 +67,8 @@ class Writer:
         code = self.code(estimator)
         if len(code) <= SHORT:
             return code
+        if not name.isidentifier() or keyword.iskeyword(name) or name in _SCRIPT_NAMES:
+            name = "step"  # another package's pipeline may call its steps anything
         taken = sum(bool(re.match(rf"{name}(_\d+)? =", part)) for part in self.parts)
         name = f"{name}_{taken + 1}" if taken else name
         self.parts.append(f"{name} = {code}")
@@ -63,6 +83,8 @@ class Writer:
             return repr(value)
         if isinstance(value, FrozenEstimator):  # the script has fitted it, under this name
             return f"{self.use('sklearn.frozen', 'FrozenEstimator')}(projection)"
+        if inspect.isclass(value) or inspect.isroutine(value) or isinstance(value, np.ufunc):
+            return self.use(_public_module(value), value.__name__)
         if isinstance(value, dict):
             return _wrapped("{", [f"{self.code(k)}: {self.code(v, depth + 1)}" for k, v in value.items()], "}", depth)
         if isinstance(value, list):
@@ -80,11 +102,17 @@ class Writer:
         return _wrapped(f"{self.use(_public_module(type(value)), type(value).__name__)}(", arguments, ")", depth)
 
 
-def _public_module(kind: type) -> str:
+def _public_module(kind: Any) -> str:
     if kind.__module__.startswith("boundarylab."):
         return OWN_MODULE
     public = takewhile(lambda part: not part.startswith("_"), kind.__module__.split("."))
-    return ".".join(public).removesuffix(".sklearn")
+    for module in (".".join(public).removesuffix(".sklearn"), kind.__module__):
+        if getattr(sys.modules.get(module), kind.__name__, None) is kind:
+            return module
+    raise InputError(
+        f"No script can be written, since a model uses {kind.__module__}.{kind.__qualname__}, which cannot be imported "
+        "by name. Remove that model, or have its package define it at the top of a module."
+    )
 
 
 def _arguments(estimator: Any) -> dict[str, Any]:

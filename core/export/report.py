@@ -19,11 +19,12 @@ from ..comparison.comparison import Comparison
 from ..data.sources import Files
 from ..errors import counted
 from ..runtime.jobs import JobCache
+from ..version import __version__
 from . import markup
 from . import report_sections as sections
 from .outlook import Outlook
 
-LIBRARIES = ("boundarylab", "scikit-learn", "numpy", "pandas", "scipy", "imbalanced-learn", "xgboost", "xgboost-cpu")
+LIBRARIES = ("scikit-learn", "numpy", "pandas", "scipy", "imbalanced-learn", "xgboost", "xgboost-cpu")
 _LIVE = (
     '<h2>The models side by side</h2><p class="quiet screen">Drag the slider to try another cut-off. The rest of this '
     'report stays at the one that was chosen.</p><div id="board"></div>'
@@ -106,7 +107,7 @@ def to_report(
         about=escape(f"{today.day} {today:%B %Y} · {experiment.source.title}"),
         opening="".join(opening),
         closing="".join([*closing, sections.settings(comparison)]),
-        versions=escape(", ".join(filter(None, map(_version, LIBRARIES)))),
+        versions=escape(", ".join([f"boundarylab {__version__}", *filter(None, map(_version, LIBRARIES))])),
         styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
         # A curve steps at every row, and so gives each one's class and score away.
         board=_LIVE if write_up.with_rows else sections.totals(comparison),

@@ -24,10 +24,10 @@ from ..models.pooling import FEWEST_ROWS, common_levels
 from ..models.spec import ModelSpec
 from ..problems.problem import Problem
 from ..problems.sizing import suited
+from ..version import __version__
 from .predictions import decider_spec, schema_of
 
 _LIBRARIES = (
-    "boundarylab",
     "scikit-learn",
     "imbalanced-learn",
     "xgboost",
@@ -56,7 +56,7 @@ def saved_model(comparison: Comparison, model_run: ModelRun) -> Decider:
     model = spec.decider(model_run.fit.result())
     return model.set_params(
         pipeline=_without_fitting_records(model.pipeline),
-        versions=_versions(),
+        versions=_versions(model_run.spec.packages),
         contents=contents(comparison, model_run),
     )
 
@@ -67,6 +67,11 @@ def contents(comparison: Comparison, model_run: ModelRun) -> str:
     assert spec is not None, "only a model that was fitted here can be saved"
     if spec.holds_rows:
         return "This kind of model holds training rows, with their classes, so share it as you would the data."
+    if spec.packages:
+        return (
+            f"This model comes from {listing(spec.packages)}, which must be installed to load it. Boundary Lab cannot "
+            "tell whether it holds training rows, so share it as you would the data."
+        )
     dataset, rows = problem.dataset, _training_rows(problem, spec)
     columns, held = dataset.columns, ["the names of the columns and classes"]
     if columns.numbers:
@@ -145,10 +150,10 @@ def _parts(value: object, seen: set[int]) -> Iterator[object]:
         yield from _parts(list(vars(value).values()), seen)
 
 
-def _versions() -> dict[str, str]:
+def _versions(packages: Iterable[str]) -> dict[str, str]:
     """The versions of Python, and of those of the libraries behind a saved model that are installed."""
-    found = {"python": platform.python_version()}
-    for name in _LIBRARIES:
+    found = {"python": platform.python_version(), "boundarylab": __version__}
+    for name in (*_LIBRARIES, *packages):
         with contextlib.suppress(PackageNotFoundError):
             found[name] = version(name)
     return found

@@ -15,6 +15,7 @@ from ..comparison.model_run import ModelRun
 from ..data.sources import Files
 from ..fitting.training import Plan, fitted_projection, planned
 from ..models.budget import TIE
+from ..version import __version__
 from .code import Writer
 from .script_data import Paths, data_lines
 
@@ -152,7 +153,7 @@ def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths:
     legend = f"print('True classes in rows, predicted in columns:', {writer.code(list(comparison.classes))})"
     return [
         (
-            f"Exported from Boundary Lab, which ran it with scikit-learn {version('scikit-learn')}.",
+            f"Exported from Boundary Lab {__version__}, which ran it with {_libraries(runs)}.",
             "\n".join(writer.import_lines()),
         ),
         ("The data. In y, the classes are numbered in order.", "\n".join([*data, legend])),
@@ -162,6 +163,12 @@ def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths:
         ),
         *((f"Fit a model, and judge it. {rule}", "\n".join(lines)) for lines in models),
     ]
+
+
+def _libraries(runs: Sequence[ModelRun]) -> str:
+    """Names scikit-learn, and any other package that these models come from, each with its version."""
+    packages = dict.fromkeys(name for model_run in runs if model_run.spec for name in model_run.spec.packages)
+    return ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", *packages))
 
 
 def to_script(steps: Sequence[tuple[str, str]]) -> bytes:

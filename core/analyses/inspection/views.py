@@ -60,7 +60,8 @@ def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
     if many and spec["multiclass"] != "native" and not spec.members:
         return ["parts"]
     drawn = comparison.pictures.plot_data.kind != "scores"
-    declared = suited(comparison.problem, spec).classifier.views
+    # Another package's classifier may name a view that this release lacks.
+    declared = [name for name in suited(comparison.problem, spec).classifier.views if name in VIEWS]
     return [name for name in declared if drawn or not VIEWS[name].needs_picture] or ["answer"]
 
 
