@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from html import escape
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from string import Template
 
@@ -19,12 +18,11 @@ from ..comparison.comparison import Comparison
 from ..data.sources import Files
 from ..errors import counted
 from ..runtime.jobs import JobCache
-from ..version import __version__
 from . import markup
 from . import report_sections as sections
+from .libraries import versions
 from .outlook import Outlook
 
-LIBRARIES = ("scikit-learn", "numpy", "pandas", "scipy", "imbalanced-learn", "xgboost", "xgboost-cpu")
 _LIVE = (
     '<h2>The models side by side</h2><p class="quiet screen">Drag the slider to try another cut-off. The rest of this '
     'report stays at the one that was chosen.</p><div id="board"></div>'
@@ -46,7 +44,8 @@ def reveals(comparison: Comparison) -> str:
         held.append(f"For each of {counted(len(plot_data.drawn), 'drawn row')}, it shows its class and {on}{colour}.")
     if plot_data.kind == "slice":
         held.append(
-            "It names the values that the slice is held at" + (", which are one row's." if plot_data.row else ".")
+            "It names the values that the slice is held at"
+            + (", which are one row's." if plot_data.row is not None else ".")
         )
     decision = comparison.experiment.decision
     for column in filter(None, (decision.gain_column, decision.miss_column)):
@@ -107,7 +106,7 @@ def to_report(
         about=escape(f"{today.day} {today:%B %Y} · {experiment.source.title}"),
         opening="".join(opening),
         closing="".join([*closing, sections.settings(comparison)]),
-        versions=escape(", ".join([f"boundarylab {__version__}", *filter(None, map(_version, LIBRARIES))])),
+        versions=escape(", ".join(map(" ".join, versions().items()))),
         styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
         # A curve steps at every row, and so gives each one's class and score away.
         board=_LIVE if write_up.with_rows else sections.totals(comparison),
@@ -130,10 +129,3 @@ def _scripts(comparison: Comparison) -> str:
         parts=base64.b64encode(parts).decode(),
         plotly=PLOTLY_JS.read_text(encoding="utf-8").replace("</script", "<\\/script"),
     )
-
-
-def _version(name: str) -> str:
-    try:
-        return f"{name} {version(name)}"
-    except PackageNotFoundError:
-        return ""

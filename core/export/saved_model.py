@@ -2,11 +2,9 @@
 
 import contextlib
 import copy
-import platform
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from importlib.metadata import PackageNotFoundError, version
 
 import numpy as np
 import pandas as pd
@@ -24,19 +22,8 @@ from ..models.pooling import FEWEST_ROWS, common_levels
 from ..models.spec import ModelSpec
 from ..problems.problem import Problem
 from ..problems.sizing import suited
-from ..version import __version__
+from .libraries import versions
 from .predictions import decider_spec, schema_of
-
-_LIBRARIES = (
-    "scikit-learn",
-    "imbalanced-learn",
-    "xgboost",
-    "xgboost-cpu",
-    "numpy",
-    "scipy",
-    "pandas",
-    "skops",
-)
 
 
 def to_skops(comparison: Comparison, model_run: ModelRun) -> bytes:
@@ -56,7 +43,7 @@ def saved_model(comparison: Comparison, model_run: ModelRun) -> Decider:
     model = spec.decider(model_run.fit.result())
     return model.set_params(
         pipeline=_without_fitting_records(model.pipeline),
-        versions=_versions(model_run.spec.packages),
+        versions=versions(["skops", *model_run.spec.packages]),
         contents=contents(comparison, model_run),
     )
 
@@ -148,12 +135,3 @@ def _parts(value: object, seen: set[int]) -> Iterator[object]:
         seen.add(id(value))
         yield value
         yield from _parts(list(vars(value).values()), seen)
-
-
-def _versions(packages: Iterable[str]) -> dict[str, str]:
-    """The versions of Python, and of those of the libraries behind a saved model that are installed."""
-    found = {"python": platform.python_version(), "boundarylab": __version__}
-    for name in (*_LIBRARIES, *packages):
-        with contextlib.suppress(PackageNotFoundError):
-            found[name] = version(name)
-    return found
