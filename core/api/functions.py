@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from ..analyses.triage import procedure
 from ..analyses.triage.case import open_case
 from ..comparison.running import OwnEntry, prepared, run
 from ..data.original import Original
-from ..data.roles import target_of
+from ..data.roles import class_labels, target_of
 from ..data.splits import Mode, Splitting
 from ..data.table import Reading
 from ..errors import InputError
@@ -101,19 +102,23 @@ def compare(
     job_cache = JobCache()
     table = prepare(experiment, files, job_cache).table
     original = Original(data.frame if held is None else data.followed_by(held), table, data.form)
-    own = own_entries(given, original, options.features)
-    return _result(experiment, options, files=files, job_cache=job_cache, own=own, original=original)
+    brought = own_entries(given, original, options.features)
+    return _result(experiment, options, files=files, job_cache=job_cache, brought=brought, original=original)
 
 
 @naming_keywords()
 def evaluate(
     frame: Any,
     target: Any,
-    models: Any,
+    models: Any = (),
     *,
     features: Sequence[str] | None = None,
+    scores: Sequence[str] | None = None,
     turn: Sequence[str] | None = None,
     positive: object = None,
+    cut: float | None = None,
+    merge: Sequence[object] | None = None,
+    drop: Sequence[object] | None = None,
     threshold: float | None = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
@@ -133,13 +138,15 @@ def evaluate(
     """Scores fitted models and columns of scores on every row. It fits none of them. Raises InputError.
 
     A model is given the columns that it was fitted on, just as they are in `frame`. One that does not name them is
-    given `features`, or else all but the target and the scores. The rest is as for `compare`.
+    given `features`, or else all but the target and the scores. Its classes are the target's own labels, before any
+    `cut` or `merge`, and it may still predict a class whose rows `drop` leaves out. The rest is as for `compare`.
     """
     arguments = dict(locals())
     data, files, job_cache = data_of(frame, target), dict[str, pd.DataFrame](), JobCache()
     if len(data.targets) > 1:
         raise InputError("Fitted models are judged against one target. Give one, and not several labels.")
-    if not (given := given_models(models, data.frame, all_fitted=True)):
+    given = given_models(models, data.frame, all_fitted=True)
+    if not (given or names_in(scores)):
         raise InputError("There is nothing to evaluate. Give a fitted model, or the name of a column of scores.")
     if view in REFITTING_VIEWS:
         raise InputError(f"The view '{view}' refits the models, and these stay as they are. Use 'map' or 'all'.")
@@ -153,11 +160,11 @@ def evaluate(
     task = experiment.task
     task = replace(task, target=target_of(table, task))
     if fitted := [each for each in given if each.fitted]:
-        labels = data.frame.iloc[:, original.places[str(task.target)]]
-        used = features_of(fitted, original, task)
-        task = replace(task, features=used, challengers=True, absent=absent_classes(fitted, labels))
-    experiment, own = replace(experiment, task=task), own_entries(given, original, options.features)
-    return _result(experiment, options, files=files, job_cache=job_cache, own=own, original=original)
+        labels = data.frame.iloc[class_labels(table, task).dropna().index, original.places[str(task.target)]]
+        used, absent = features_of(fitted, original, task), absent_classes(fitted, labels)
+        task = replace(task, features=used, challengers=True, absent=absent if cut is None else ())
+    experiment, brought = replace(experiment, task=task), own_entries(given, original, options.features)
+    return _result(experiment, options, files=files, job_cache=job_cache, brought=brought, original=original)
 
 
 def _result(
@@ -165,13 +172,13 @@ def _result(
     options: Options,
     files: dict[str, pd.DataFrame],
     job_cache: JobCache,
-    own: tuple[OwnEntry, ...],
+    brought: tuple[OwnEntry, ...],
     original: Original,
 ) -> Result:
     """Runs the experiment, unless one of the options that made it has no effect."""
     refuse_idle(options, prepared(experiment, files, job_cache).scorer, keyword)
-    comparison = run(experiment, files, job_cache, own=own)
-    return Result(comparison, files, _own=own, _original=original)
+    comparison = run(experiment, files, job_cache, own=brought)
+    return Result(comparison, files, _own_entries=brought, _original=original)
 
 
 @naming_keywords()
@@ -180,6 +187,8 @@ def triage(
     target: Any = None,
     *,
     features: Sequence[str] | None = None,
+    scores: Sequence[str] | None = None,
+    turn: Sequence[str] | None = None,
     positive: object = None,
     cut: float | None = None,
     merge: Sequence[object] | None = None,
@@ -207,15 +216,18 @@ def triage(
     shared: bool = False,
     miss_column: str | None = None,
     prevalence: float | None = None,
+    view: ViewKind | None = None,
+    axes: Sequence[str] | None = None,
     budget: float = 60.0,
     seed: int = 0,
 ) -> Triage:
-    """Is there signal, is anything wrong, and which model, threshold and columns? Raises InputError as `compare` does.
+    """Says whether a table has signal, what is wrong with it, and which model, threshold and columns to use.
 
-    No new fit starts after `budget` seconds. The data checks and the other keywords are those of `compare`.
+    No new fit starts after `budget` seconds. The other keywords are those of `compare`, and it raises InputError for
+    what `boundarylab triage` refuses. That includes `scores`, since triage fits its own models.
     """
     arguments = dict(locals())
-    if not (isinstance(budget, int | float) and budget > 0):
+    if not (isinstance(budget, Real) and budget > 0):
         raise InputError(f"The budget cannot be {budget!r}. Give a number of seconds above 0.")
     data, files = data_of(frame, target), dict[str, pd.DataFrame]()
     test_file = None if test is None else held_out_data(test, data).source(files)

@@ -38,7 +38,7 @@ Breakdowns = str | Sequence[str | Sequence[str]]
 
 
 def _breakdowns(by: Breakdowns) -> list[tuple[str, ...]]:
-    return [names_in(own) or () for own in (by if isinstance(by, list | tuple) else [by])]
+    return [names_in(entry) or () for entry in (by if isinstance(by, list | tuple) else [by])]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +75,7 @@ class Result:
 
     _comparison: Comparison
     _files: Files
-    _own: tuple[OwnEntry, ...]
+    _own_entries: tuple[OwnEntry, ...]
     _original: Original
 
     def leaderboard(self) -> pd.DataFrame:
@@ -112,7 +112,7 @@ class Result:
     def explain(self, by: Breakdowns = (), row: int | None = None) -> Explanation:
         """Each entry of `by` is a column, or a pair of them, to break the rows down by. `row` counts from 1."""
         comparison = self._comparison
-        groupings = [grouping(comparison, own) for own in _breakdowns(by)]
+        groupings = [grouping(comparison, columns) for columns in _breakdowns(by)]
         if row is not None and not pd.api.types.is_integer(row):
             raise InputError(f"The row cannot be {row!r}. Give its place in the frame, counted from 1.")
         position = None if row is None else checked_row(comparison, row - 1)
@@ -124,7 +124,9 @@ class Result:
             from .widget import Board
         except ModuleNotFoundError as error:
             raise InputError(f"The board in a notebook needs {error.name}. Install boundarylab[notebook].") from None
-        return Board(self._comparison, self._files, own=self._own, original=self._original, by=names_in(by) or ())
+        return Board(
+            self._comparison, self._files, brought=self._own_entries, original=self._original, by=names_in(by) or ()
+        )
 
     def report(
         self, path: str | os.PathLike[str], *, title: str = "", notes: str = "", by: Breakdowns = (), rows: bool = True

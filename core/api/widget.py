@@ -31,9 +31,9 @@ class Board(anywidget.AnyWidget):
     cost_fp, cost_fn = traitlets.Float(), traitlets.Float()
 
     def __init__(
-        self, comparison: Comparison, files: Files, own: Sequence[OwnEntry], original: Original, by: Sequence[str]
+        self, comparison: Comparison, files: Files, brought: Sequence[OwnEntry], original: Original, by: Sequence[str]
     ) -> None:
-        runner = partial(run, own=own)
+        runner = partial(run, own=brought)
         self._work = Workspace(comparison.experiment, files, comparison.job_cache, runner)
         self._original, self._inbox, self._grouped = original, inbox.Inbox(), bool(by)
         if by:

@@ -124,7 +124,7 @@ def test_every_option_is_a_keyword():
     under_other_names = {"model", "test_file", "gain_column", "labels"}
     options = {each.name for each in fields(Options)} - under_other_names
     assert options - set(inspect.signature(compare).parameters) == set()
-    assert options - set(inspect.signature(triage).parameters) == {"scores", "turn", "view", "axes"}
+    assert options - set(inspect.signature(triage).parameters) == set()
 
 
 def test_evaluate_and_triage_refuse_an_idle_cost_too(frame):
