@@ -1,4 +1,7 @@
-"""Declared settings. Widgets, command-line values, range checks and search spaces all follow from these."""
+"""Declares the settings that models and generators take.
+
+Widgets, command-line values, range checks and search spaces all follow from these declarations.
+"""
 
 import math
 import re
@@ -19,7 +22,7 @@ LONGEST_SPEC = 8000  # a vote of eleven members, with every setting spelt out, t
 
 
 def spell(value: object) -> str:
-    """A value as it is typed on the command line."""
+    """Writes a value as it is typed on the command line."""
     if isinstance(value, tuple):
         return "+".join(map(spell, value)) or "none"
     if value is None or isinstance(value, bool):
@@ -29,7 +32,7 @@ def spell(value: object) -> str:
 
 
 def typed_number(label: str, text: str) -> float | None:
-    """What was typed into a field that may be left empty."""
+    """Reads the number in a field that may be left empty, which gives None. Raises InputError for other text."""
     try:
         number = float(text) if text.strip() else None
     except ValueError:
@@ -41,6 +44,11 @@ def typed_number(label: str, text: str) -> float | None:
 
 @dataclass(frozen=True)
 class Parameter(ABC):
+    """Declares one setting: its name, its default, and the `label` and `help` that its widget shows.
+
+    Use one of its kinds: `Real`, `Integer`, `Choice` or `Several`. An `advanced` setting is shown under More.
+    """
+
     name: str
     _: KW_ONLY
     label: str
@@ -52,25 +60,29 @@ class Parameter(ABC):
 
     @abstractmethod
     def check(self, value: object) -> Value:
-        """The value, from Python or from text, in its proper type. Raises InputError outside the range."""
+        """Turns a value, from Python or from text, into its proper type. Raises InputError outside the range."""
 
     @abstractmethod
     def stops(self) -> tuple[Value, ...]:
-        """The values that a widget offers, in order."""
+        """Lists the values that a widget offers, in order."""
 
     @abstractmethod
     def allowed(self) -> str:
-        """The range, in words."""
+        """Describes the range in words, for help and for refusals."""
 
     def applies(self, settings: Mapping[str, Value]) -> bool:
+        """Says whether this setting makes any difference, given the values of the others."""
         return self.when is None or settings[self.when[0]] in self.when[1]
 
     def refusal(self, value: object) -> InputError:
+        """Makes the error for a value that is not allowed, which names the range."""
         return InputError(f"{self.name} cannot be '{spell(value)}'. Use {self.allowed()}.")
 
 
 @dataclass(frozen=True)
 class Real(Parameter):
+    """Declares a setting that is a number from `low` to `high`, on a log scale if `log` is set."""
+
     low: float
     high: float
     _: KW_ONLY
@@ -81,6 +93,7 @@ class Real(Parameter):
     search: tuple[float, float] | None = None  # the part of the range that is worth searching
 
     def check(self, value: object) -> Value:
+        """Reads a number in the range, or one of the special values. Raises InputError for anything else."""
         for special in self.below + self.above:
             if spell(special) == spell(value).strip().lower():
                 return special
@@ -95,9 +108,11 @@ class Real(Parameter):
         return self._typed(number)
 
     def stops(self) -> tuple[Value, ...]:
+        """Lists a slider's positions: the numbers, with the special values at either end."""
         return (*self.below, *self.numbers(), *self.above)
 
     def numbers(self) -> list[float]:
+        """Lists round numbers across the range, `step` apart, or six to a decade on a log scale."""
         if self.log:
             decades = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
             values = [float(f"{digits}e{decade}") for decade in decades for digits in (1, 1.5, 2, 3, 5, 7)]
@@ -106,6 +121,7 @@ class Real(Parameter):
         return sorted({self._typed(v) for v in (self.low, *values, self.high) if self.low <= v <= self.high})
 
     def allowed(self) -> str:
+        """Describes the range and its special values in words."""
         specials = "".join(f", or {spell(special)}" for special in self.below + self.above)
         noun = "a whole number" if isinstance(self, Integer) else "a number"
         return f"{noun} from {spell(self.low)} to {spell(self.high)}{specials}"
@@ -116,10 +132,13 @@ class Real(Parameter):
 
 @dataclass(frozen=True)
 class Integer(Real):
+    """Declares a setting that is a whole number from `low` to `high`."""
+
     _: KW_ONLY
     step: float = 1
 
     def numbers(self) -> list[float]:
+        """Lists whole numbers across the range, for a slider or a search."""
         # Small counts matter one by one, even on a log scale.
         small = range(int(self.low), int(min(self.high, 20)) + 1) if self.log else ()
         return sorted({*small, *super().numbers()})
@@ -130,7 +149,7 @@ class Integer(Real):
 
 @dataclass(frozen=True)
 class Choice(Parameter):
-    """One of a few values. Unless another is named, the first is the default."""
+    """Declares a setting that is one of a few values. Unless another is named, the first is the default."""
 
     options: tuple[Value, ...]
 
@@ -139,21 +158,27 @@ class Choice(Parameter):
             object.__setattr__(self, "default", self.options[0])
 
     def check(self, value: object) -> Value:
+        """Finds the option that a value spells, in any letter case. Raises InputError if there is none."""
         for option in self.options:
             if spell(option).lower() == spell(value).strip().lower():
                 return option
         raise self.refusal(value)
 
     def stops(self) -> tuple[Value, ...]:
+        """Lists the options."""
         return self.options
 
     def allowed(self) -> str:
+        """Names the options in words."""
         return "one of " + listing(map(spell, self.options), 24)
 
 
 @dataclass(frozen=True)
 class Several(Parameter):
-    """A short list, typed with + between its items. Where the default is None, the list may be left out."""
+    """Declares a setting that is a short list of `item`s, typed with + between them.
+
+    Where the default is None, the list may be left out.
+    """
 
     item: Parameter
     _: KW_ONLY
@@ -161,6 +186,7 @@ class Several(Parameter):
     most: int
 
     def check(self, value: object) -> Value:
+        """Reads a list, or text joined by +, and checks its length and each item. Raises InputError."""
         if self.default is None and spell(value).strip().lower() in ("", "none"):
             return None
         items = value.split("+") if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
@@ -173,14 +199,16 @@ class Several(Parameter):
         return checked
 
     def stops(self) -> tuple[Value, ...]:
+        """Lists the examples, since there are too many lists to offer them all."""
         return self.examples
 
     def allowed(self) -> str:
+        """Describes the list's length and its items' range in words."""
         return f"up to {self.most} values joined by +, each {self.item.allowed()}"
 
 
 def resolve(parameters: Iterable[Parameter], given: Mapping[str, object], owner: str) -> dict[str, Value]:
-    """Every parameter's value: the given one, checked, or else its default."""
+    """Gives every parameter its value: the given one, checked, or else its default. Refusals name the `owner`."""
     declared = {parameter.name: parameter for parameter in parameters}
     folded = {name.casefold(): name for name in declared}
     settings = {name: parameter.default for name, parameter in declared.items()}
@@ -195,7 +223,10 @@ def resolve(parameters: Iterable[Parameter], given: Mapping[str, object], owner:
 
 
 def parse_spec(text: str) -> tuple[str, dict[str, str]]:
-    """Splits 'name:key=value,key=value'. Commas inside round brackets belong to a value."""
+    """Splits 'name:key=value,key=value' into the name and the settings' texts.
+
+    Commas inside round brackets belong to a value.
+    """
     if len(text) > LONGEST_SPEC:
         raise InputError(f"'{text[:40]}…' is longer than the limit of {LONGEST_SPEC:,} characters. Shorten it.")
     name, _, rest = text.partition(":")

@@ -1,4 +1,4 @@
-"""The functions that programs call, and what they get back."""
+"""Holds the functions that programs call, and the results that they get back."""
 
 from .functions import compare, evaluate, triage
 from .tables import generate, read_table

@@ -1,4 +1,4 @@
-"""The models that a Python caller names or brings, each with its title and its place on the board."""
+"""Reads the models that a Python caller names or brings, and gives each its title and its place on the board."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ from ..parameters import parse_spec
 
 @dataclass(frozen=True, eq=False)
 class Given:
+    """Holds one model as the caller gave it, with its title and its place on the board."""
+
     slot: int
     title: str
     model: Any  # a ModelSpec, the name of a column of scores, or an estimator
@@ -30,7 +32,10 @@ class Given:
 
 
 def given_models(models: Any, frame: pd.DataFrame, all_fitted: bool = False) -> list[Given]:
-    """A mapping gives the titles. With `all_fitted`, a string names a column, and never a classifier."""
+    """Reads the `models` argument: one model, a list, or a mapping from titles. Raises InputError for a non-model.
+
+    With `all_fitted`, a string names a column, and never a classifier.
+    """
     if isinstance(models, Mapping):
         titled = [(str(title).strip(), model) for title, model in models.items()]
     else:
@@ -66,15 +71,18 @@ def _model(model: Any, frame: pd.DataFrame, all_fitted: bool) -> tuple[Any, bool
 
 
 def absent_classes(fitted: Sequence[Given], labels: pd.Series) -> tuple[str, ...]:
-    """Those that a model knows and no row has. Raises InputError where its classes are other ones altogether."""
+    """Lists the classes that a fitted model knows and no row has.
+
+    Raises InputError where a model's classes are other ones altogether.
+    """
     present, absent = labels.dropna().unique().tolist(), list[str]()
     texts = set(map(label_text, present))
     for each in fitted:
-        own = np.asarray(each.model.classes_).tolist()
-        extra = [label_text(label) for label in own if label not in present and label_text(label) not in texts]
-        if extra and len(own) - len(extra) < len(texts):
+        known = np.asarray(each.model.classes_).tolist()
+        extra = [label_text(label) for label in known if label not in present and label_text(label) not in texts]
+        if extra and len(known) - len(extra) < len(texts):
             raise InputError(
-                f"The classes of {each.title} are {listing(map(repr, own))}, and those of '{labels.name}' are "
+                f"The classes of {each.title} are {listing(map(repr, known))}, and those of '{labels.name}' are "
                 f"{listing(map(repr, present))}. Give the labels that it was fitted on."
             )
         absent += extra
@@ -82,17 +90,18 @@ def absent_classes(fitted: Sequence[Given], labels: pd.Series) -> tuple[str, ...
 
 
 def score_columns(given: Sequence[Given]) -> list[str]:
+    """Names the columns of scores that were given as models."""
     return [each.model for each in given if isinstance(each.model, str)]
 
 
 def features_of(fitted: Sequence[Given], original: Original, task: TargetSpec) -> tuple[str, ...]:
-    """The columns that any of the models takes, and that can differ between rows in a way that means something."""
+    """Names the columns that any of the fitted models takes, and whose differences between rows mean something."""
     table = original.table
     taken = {task.target, *(table.column(name).name for name in task.scores)}
     others, named = [name for name in table.frame if name not in taken], _named(original, task.features)
     try:
-        own = (OwnModel(each.model, original, fitted=True, features=named) for each in fitted)
-        used = {name for model in own for name in columns_of(model, others)[0]} - taken
+        models = (OwnModel(each.model, original, fitted=True, features=named) for each in fitted)
+        used = {name for model in models for name in columns_of(model, others)[0]} - taken
     except FitError as error:
         raise InputError(str(error)) from None
     if not used:
@@ -106,15 +115,18 @@ def features_of(fitted: Sequence[Given], original: Original, task: TargetSpec) -
 
 
 def own_entries(given: Sequence[Given], original: Original, features: tuple[str, ...] | None) -> tuple[OwnEntry, ...]:
-    """The caller's estimators and columns of scores. `features` are those that the caller named."""
-    named, own = _named(original, features), []
+    """Makes the board's entries for the caller's estimators and columns of scores.
+
+    `features` are the columns that the caller named.
+    """
+    named, entries = _named(original, features), []
     for each in given:
         if isinstance(each.model, str):
-            own.append(OwnEntry(each.slot, each.title, original.table.column(each.model).name))
+            entries.append(OwnEntry(each.slot, each.title, original.table.column(each.model).name))
         elif not isinstance(each.model, ModelSpec):
             model = OwnModel(each.model, original, fitted=each.fitted, features=named)
-            own.append(OwnEntry(each.slot, each.title, model))
-    return tuple(own)
+            entries.append(OwnEntry(each.slot, each.title, model))
+    return tuple(entries)
 
 
 def _named(original: Original, features: tuple[str, ...] | None) -> tuple[str, ...] | None:

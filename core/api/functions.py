@@ -1,4 +1,4 @@
-"""Comparing, evaluating and triaging from Python. All of it runs in the caller's own process."""
+"""Provides `compare`, `evaluate` and `triage` for Python. All of it runs in the caller's own process."""
 
 from collections.abc import Sequence
 from dataclasses import replace

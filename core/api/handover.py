@@ -33,13 +33,14 @@ LONGEST_START = 120  # seconds
 
 @dataclass(frozen=True, eq=False, repr=False)
 class App:
-    """It runs until `close()`, or until Python ends."""
+    """Stands for a server that shows a result at `url`. It runs until `close()`, or until Python ends."""
 
     url: str
     _server: subprocess.Popen[bytes]
     _folder: tempfile.TemporaryDirectory[str]
 
     def close(self) -> None:
+        """Stops the server, and removes its copy of the data."""
         self._server.terminate()
         self._server.wait()
         self._folder.cleanup()
@@ -103,17 +104,17 @@ def _listens(port: int) -> bool:
 
 
 def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
-    """An experiment that gives the same figures, with its table and any test table as Parquet files."""
+    """Makes an experiment that the app can open for the same results, with its tables as Parquet files."""
     experiment, prepared = comparison.experiment, comparison.prepared
     table, dataset = prepared.table, prepared.problem.dataset
-    own = [model for model in comparison.models if isinstance(model.estimator_spec, OwnModel) and not model.error]
-    if own and (not comparison.two_class or dataset.labels):
+    brought = [model for model in comparison.models if isinstance(model.estimator_spec, OwnModel) and not model.error]
+    if brought and (not comparison.two_class or dataset.labels):
         raise InputError(
             "The app takes your models as one column of scores each, which cannot hold three or more classes, or many "
             "labels. Name a `positive` class, or use board()."
         )
     frame, scores = table.frame.assign(**{dataset.target: table.labels(dataset.target)}), list(dataset.score_columns)
-    for model in own:
+    for model in brought:
         name = model.title
         while name.casefold() in frame.columns.str.casefold():
             name += " score"
@@ -143,7 +144,7 @@ def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
 
 
 def _scores(comparison: Comparison, model: ModelRun) -> pd.Series:
-    """For every row, from a fit that did not see it. They then stay honest under any other split."""
+    """Scores every row by a fit that did not see it, so that the scores stay honest under any other split."""
     problem, whole = comparison.problem, comparison.prepared.problem.dataset.features
     index, spec, positive = problem.dataset.features.index, model.estimator_spec, comparison.positive_index
     assert isinstance(spec, OwnModel)

@@ -1,4 +1,4 @@
-"""What a Python caller passes as data, as a DataFrame that holds the target."""
+"""Turns whatever a Python caller passes as data into a DataFrame that holds the target."""
 
 import secrets
 from dataclasses import dataclass, replace
@@ -19,11 +19,14 @@ GENERATED = "generated"  # in a frame's attrs: its columns that are known to be 
 
 @dataclass(frozen=True, eq=False)
 class Data:
+    """Holds a caller's data as one DataFrame, with the names of its targets and the form in which it came."""
+
     frame: pd.DataFrame
     targets: tuple[str, ...]  # none leaves it to be guessed
     form: Form
 
     def source(self, files: dict[str, pd.DataFrame], reading: Reading = GUESS) -> Upload:
+        """Adds the frame to `files`, and gives the source by which an experiment refers to it."""
         source = Upload("DataFrame", secrets.token_hex(16), reading)
         # The reader would drop an empty column that has no name, and the others would lose their places.
         blank = {name: "(blank)" for name in self.frame if not str(name).strip()}
@@ -31,7 +34,10 @@ class Data:
         return source
 
     def followed_by(self, test: "Data") -> pd.DataFrame:
-        """A categorical column stays one, with its own levels first."""
+        """Gives one frame of these rows and then the test's.
+
+        A categorical column stays one, with its own levels first.
+        """
         both = pd.concat([self.frame, test.frame])[self.frame.columns]
         for place, kind in enumerate(self.frame.dtypes):
             if isinstance(kind, pd.CategoricalDtype):
@@ -42,17 +48,22 @@ class Data:
 
 
 def column_name(given: Any, role: str) -> str | None:
+    """Reads the keyword `role` as a column's name. Raises InputError if it holds a column's values instead."""
     if pd.api.types.is_list_like(given):
         raise InputError(f"`{role}` takes the name of a column. Add its values to the frame, and give the name.")
     return None if given is None else str(given)
 
 
 def names_in(given: Any) -> tuple[str, ...] | None:
+    """Reads one name, or a list of them, as a tuple of texts. None stays None."""
     return None if given is None else tuple(map(str, given if pd.api.types.is_list_like(given) else [given]))
 
 
 def data_of(given: Any, target: Any) -> Data:
-    """`target` names columns of `given`, or else holds the labels, row for row."""
+    """Joins a caller's rows and target in one frame. Raises InputError if they are no table, or differ in length.
+
+    `target` names columns of `given`, or else holds the labels, row for row.
+    """
     frame, form = _frame(given)
     if _is_polars(target):
         target = target.to_pandas()
@@ -80,7 +91,10 @@ def data_of(given: Any, target: Any) -> Data:
 
 
 def held_out_data(test: Any, training: Data) -> Data:
-    """`test` is a frame, or a pair `(X, y)` whose labels then take the name of the training labels."""
+    """Reads the `test` argument, which holds the rows to score on.
+
+    `test` is a frame, or a pair `(X, y)` whose labels then take the name of the training labels.
+    """
     if not (isinstance(test, tuple | list) and len(test) == 2):
         return data_of(test, None)
     held = data_of(*test)

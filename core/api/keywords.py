@@ -1,4 +1,4 @@
-"""A Python caller's keywords, as the options that the commands have too."""
+"""Turns a Python caller's keywords into the options that the commands have too."""
 
 import contextlib
 import re
@@ -20,7 +20,7 @@ _FLAG = re.compile(r"(?<=[ (])--([a-z]+(?:-[a-z]+)*)(?=[ ).,]|$)")
 
 
 def keyword(option: str) -> str:
-    """An option's name as a Python caller types it, for messages."""
+    """Writes an option's name as a Python caller types it, for messages."""
     return f"`{_KEYWORDS.get(option, option)}`"
 
 
@@ -39,7 +39,7 @@ def naming_keywords() -> Iterator[None]:
 
 
 def options_of(arguments: Mapping[str, Any], data: Data, scores: Sequence[str] = ()) -> Options:
-    """The options among a function's arguments. `scores` are further columns of scores, which were given as models."""
+    """Gathers the options among a function's arguments. `scores` are further columns, which were given as models."""
     given = {name: value for name, value in arguments.items() if name in _OPTIONS and value is not None}
     for name in _NUMBERS:
         if not isinstance(given.get(name, 0), Real):

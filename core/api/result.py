@@ -1,4 +1,4 @@
-"""What `compare`, `evaluate` and `triage` give back."""
+"""Defines the results that `compare`, `evaluate` and `triage` give back."""
 
 import html
 import os
@@ -43,12 +43,12 @@ def _breakdowns(by: Breakdowns) -> list[tuple[str, ...]]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
-    """For whom and where each model fails, and what it relies on. It prints in plain language."""
+    """Says for whom and where each model fails, and what it relies on. It prints in plain language."""
 
     _report: Report
 
     def to_dict(self) -> dict[str, Any]:
-        """What `boundarylab explain --json` prints."""
+        """Gives the document that `boundarylab explain --json` prints."""
         return explaining_words.document(self._report)
 
     def __repr__(self) -> str:
@@ -57,12 +57,12 @@ class Explanation:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Triage:
-    """A verdict. It prints in plain language."""
+    """Holds triage's verdict on a table: its signal, its faults and the model to use. It prints in plain language."""
 
     _verdict: Verdict
 
     def to_dict(self) -> dict[str, Any]:
-        """What `boundarylab triage --json` prints."""
+        """Gives the document that `boundarylab triage --json` prints."""
         return triage_words.document(self._verdict)
 
     def __repr__(self) -> str:
@@ -71,7 +71,7 @@ class Triage:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """A finished comparison. In a notebook it shows as its leaderboard."""
+    """Holds a finished comparison, and gives its tables, charts and reports. A notebook shows its leaderboard."""
 
     _comparison: Comparison
     _files: Files
@@ -79,38 +79,47 @@ class Result:
     _original: Original
 
     def leaderboard(self) -> pd.DataFrame:
-        """One row for each model, in the order given. An undefined metric is NaN; `error` says why a model failed."""
+        """Gives the metrics as a table, with one row for each model, in the order given.
+
+        An undefined metric is NaN, and `error` says why a model failed.
+        """
         return results.leaderboard(self._comparison)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `boundarylab compare --json` prints: matrices, metrics and intervals."""
+        """Gives the document that `boundarylab compare --json` prints: matrices, metrics and intervals."""
         return results.document(self._comparison)
 
     def roc(self) -> go.Figure:
+        """Draws every model's ROC curve."""
         return chart_figure(self._comparison, "roc")
 
     def precision_recall(self) -> go.Figure:
+        """Draws every model's precision against its recall."""
         return chart_figure(self._comparison, "pr")
 
     def reliability(self, bins: bool = False) -> go.Figure:
+        """Draws how often each predicted probability comes true. With `bins`, it groups the rows into bins."""
         return chart_figure(showing(self._comparison, bins=bins), "reliability")
 
     def chart(self, name: str) -> go.Figure:
-        """One of "profit", "gains", "lift" and "net_benefit", against flagging everyone and no one."""
+        """Draws "profit", "gains", "lift" or "net_benefit", against flagging everyone and no one."""
         if name not in TITLES or not self._comparison.two_class:
             raise InputError(f"There is no chart '{name}' here. With a positive class, there are {listing(TITLES)}.")
         return chart_figure(self._comparison, name)
 
     def cost(self) -> go.Figure:
-        """Cost against threshold. With three or more classes there is no threshold, so it shows recall by class."""
+        """Draws cost against threshold. Three or more classes have no threshold, so it then draws recall by class."""
         return chart_figure(self._comparison, "cost")
 
     def regions(self) -> go.Figure:
-        """Every model's decision regions, side by side. A column of scores has none."""
+        """Draws every model's decision regions, side by side. A column of scores has none."""
         return side_by_side(self._comparison)
 
     def explain(self, by: Breakdowns = (), row: int | None = None) -> Explanation:
-        """Each entry of `by` is a column, or a pair of them, to break the rows down by. `row` counts from 1."""
+        """Finds where and for whom each model fails, what it relies on, and why a `row` gets its answer.
+
+        Each entry of `by` is a column, or a pair of them, to break the rows down by. `row` counts from 1.
+        """
         comparison = self._comparison
         groupings = [grouping(comparison, columns) for columns in _breakdowns(by)]
         if row is not None and not pd.api.types.is_integer(row):
@@ -119,7 +128,10 @@ class Result:
         return Explanation(explain(comparison, groupings, position))
 
     def board(self, by: str | Sequence[str] = ()) -> "Board":
-        """The live board, for a notebook's cell. With `by`, it breaks the rows down by that column, or those two."""
+        """Makes the live board for a notebook's cell.
+
+        With `by`, it breaks the rows down by that column, or those two.
+        """
         try:
             from .widget import Board
         except ModuleNotFoundError as error:

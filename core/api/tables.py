@@ -1,4 +1,4 @@
-"""Tables for programs: generated, or read from a file."""
+"""Provides tables for programs, either generated or read from a file."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ from .inputs import GENERATED, names_in
 
 
 def generate(name: str, *, seed: int = 0, **settings: float | None) -> pd.DataFrame:
-    """A generated dataset, such as `generate("moons", rows=300, noise=0.1)`, or a bundled one, such as "iris".
+    """Makes a dataset, such as `generate("moons", rows=300, noise=0.1)`, or loads a bundled one, such as "iris".
 
     The last column holds the classes.
     """
@@ -54,7 +54,7 @@ def read_table(
     rules: Edition = LATEST_RULES,
     like: pd.DataFrame | BaseEstimator | None = None,
 ) -> pd.DataFrame:
-    """A file as the dashboard reads it. Each keyword overrides a guess; `frame.attrs["notes"]` says what was done.
+    """Reads a file as the app does. Each keyword overrides a guess, and `frame.attrs["notes"]` says what was done.
 
     `header_row` is counted from 1, and 0 means that there is none. Raises InputError for a file that cannot be read.
     With `like`, a training frame or a saved model, it gives that one's columns, read as its training rows were.

@@ -1,4 +1,4 @@
-"""The live board in a notebook's cell. It hosts the same `Workspace` and the same modules as the app."""
+"""Shows the live board in a notebook's cell. It hosts the same `Workspace` and the same modules as the app."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -23,7 +23,10 @@ from ..workspace.workspace import Workspace
 
 
 class Board(anywidget.AnyWidget):
-    """`threshold`, `cost_fp` and `cost_fn` follow the cell, and can be set and observed."""
+    """Shows a comparison as the live board in a notebook's cell.
+
+    `threshold`, `cost_fp` and `cost_fn` follow the cell, and can be set and observed.
+    """
 
     _esm = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
     _state = traitlets.Dict().tag(sync=True)
@@ -45,7 +48,7 @@ class Board(anywidget.AnyWidget):
 
     @property
     def selected(self) -> pd.DataFrame:
-        """The selected rows of your own frame, with its index."""
+        """Gives the rows that are selected on the board, from your own frame and with its index."""
         problem, selection = self._work.comparison.problem, self._work.focus.selection
         rows = problem.split.scored[selection.inside] if selection else problem.split.scored[:0]
         return self._original.raw.iloc[problem.dataset.features.index[rows]]

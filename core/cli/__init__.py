@@ -1,4 +1,4 @@
-"""The `boundarylab` command. Each command is a module with `add_arguments` and `run`."""
+"""Implements the `boundarylab` command. Each of its commands is a module with `add_arguments` and `run`."""
 
 import argparse
 import importlib
@@ -28,7 +28,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status 0 when there is a result, and 2 for input that cannot be used."""
+    """Runs the command that the words ask for, and gives its exit status: 0 for a result, and 2 for unusable input."""
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="boundarylab", description="Compare classifiers by eye.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")

@@ -1,3 +1,5 @@
+"""Lets `python -m boundarylab.core.cli` stand in for the `boundarylab` command."""
+
 import sys
 
 from . import main

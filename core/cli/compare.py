@@ -1,3 +1,5 @@
+"""Implements `boundarylab compare`, which fits models and scores them side by side."""
+
 import argparse
 from dataclasses import replace
 
@@ -15,6 +17,7 @@ from .output import add_json, print_json, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the options of `compare`."""
     add_experiment(parser)
     parser.add_argument("--open-test", action="store_true", help="also score the first model on the sealed test rows")
     exports.add_exports(parser)
@@ -22,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Fits the models, opens the test if asked, writes any files, and prints the results."""
     experiment, files = experiment_of(arguments)
     exports.wanted(arguments)
     with open_jobs(arguments) as job_cache:

@@ -1,4 +1,4 @@
-"""From a command's arguments to an experiment, and its comparison."""
+"""Turns a command's arguments into an experiment, and starts its comparison."""
 
 import argparse
 from dataclasses import fields, replace
@@ -20,7 +20,7 @@ from .reading import reading_of
 
 
 def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, File]]:
-    """The experiment that the arguments ask for, and the files that it reads, by their digests."""
+    """Builds the experiment that the arguments ask for. It comes with the files that it reads, by their digests."""
     report_plugin_faults()
     a, files = arguments, dict[str, File]()
 

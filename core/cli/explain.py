@@ -1,3 +1,5 @@
+"""Implements `boundarylab explain`, which says where each model fails, for whom, and what it relies on."""
+
 import argparse
 
 from ..analyses.explaining import report, words
@@ -9,6 +11,7 @@ from .output import add_json, print_json, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the options of `explain`."""
     add_experiment(parser)
     group = parser.add_argument_group("what to explain")
     explained = "break the scored rows down by a column, or by two as A,B; repeatable"
@@ -18,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Fits the models, and prints their explanations, with any breakdowns and row that were asked for."""
     experiment, files = experiment_of(arguments)
     with open_jobs(arguments) as job_cache:
         comparison = start_models(arguments, experiment, files, job_cache)

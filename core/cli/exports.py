@@ -1,4 +1,4 @@
-"""The options that write files."""
+"""Declares the options that write files, such as --save and --report, and writes those files."""
 
 import argparse
 import contextlib
@@ -39,6 +39,7 @@ _OUTPUTS = {
 
 
 def add_exports(parser: argparse.ArgumentParser) -> None:
+    """Declares the options that name files to write, and those that shape the report."""
     group = parser.add_argument_group("files to write")
     for name, what in _OUTPUTS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=what)
@@ -52,7 +53,10 @@ def add_exports(parser: argparse.ArgumentParser) -> None:
 
 
 def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
-    """The files to write, checked before any work is done."""
+    """Gives the paths to write, by option.
+
+    Call it before any work: it raises InputError for one that cannot be used.
+    """
     paths = {name: path for name in _OUTPUTS if (path := getattr(arguments, name))}
     if arguments.predict and "predictions" not in paths:
         raise InputError("--predict needs --predictions FILE, to say where the answers go.")
@@ -136,7 +140,10 @@ def _experiment_file(arguments: argparse.Namespace, comparison: Comparison, file
 def write(
     arguments: argparse.Namespace, comparison: Comparison, files: Files, verdict: Verdict | None = None
 ) -> Outlook | None:
-    """With rows to predict, it gives how they differ."""
+    """Writes every file that the arguments ask for.
+
+    With --predict, it returns how the new rows differ from those that the model knows, and otherwise None.
+    """
     a, outlook = arguments, None
     comparison = written_up(
         comparison, title=a.title, notes=a.notes, by=a.by or (), with_rows=False if a.no_rows else None

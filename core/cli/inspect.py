@@ -1,3 +1,5 @@
+"""Implements `boundarylab inspect`, which shows how a file is read."""
+
 import argparse
 from typing import Any
 
@@ -13,6 +15,7 @@ from .reading import add_reading, reading_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the options of `inspect`."""
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--target", metavar="COL", help="the column of classes (default: guessed)")
     add_json(parser)
@@ -20,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Reads the file, and prints its columns, its classes and the reader's notes."""
     file = File.open(arguments.file)
     try:
         table = read(file.data, file.name, reading_of(arguments), lambda share: progress(f"Reading… {share:.0%}"))

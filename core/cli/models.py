@@ -1,3 +1,5 @@
+"""Implements `boundarylab models`, which lists the classifiers and their settings."""
+
 import argparse
 
 from ..models.registry import all_classifiers, report_plugin_faults
@@ -6,10 +8,12 @@ from .output import add_json, print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the options of `models`."""
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Prints every classifier, those of other packages too, with each setting's default and range."""
     report_plugin_faults()
     if arguments.json:
         models = [

@@ -1,4 +1,4 @@
-"""The options that the commands share, and the workers that they ask for."""
+"""Declares the options that the commands share, and starts the workers that they ask for."""
 
 import argparse
 import contextlib
@@ -17,11 +17,12 @@ from .reading import add_reading
 
 
 def names(text: str) -> tuple[str, ...]:
-    """A comma-separated list. A name that holds a comma goes in double quotes."""
+    """Reads a comma-separated list of names. A name that holds a comma goes in double quotes."""
     return tuple(name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip())
 
 
 def positive_number(text: str) -> float:
+    """Reads an option's value as a finite number above 0."""
     with contextlib.suppress(ValueError):
         if 0 < float(text) < float("inf"):
             return float(text)
@@ -29,6 +30,7 @@ def positive_number(text: str) -> float:
 
 
 def matrix(text: str) -> tuple[tuple[float, ...], ...]:
+    """Reads a cost matrix, with commas between its numbers and slashes between its rows."""
     try:
         return tuple(tuple(map(float, row.split(","))) for row in text.split("/"))
     except ValueError:
@@ -36,6 +38,7 @@ def matrix(text: str) -> tuple[tuple[float, ...], ...]:
 
 
 def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None:
+    """Declares the options for an experiment's data, rows and costs, and with `models`, --model too."""
     data = parser.add_argument_group("data")
     data.add_argument("file", nargs="?", metavar="FILE")
     data.add_argument("--dataset", metavar="NAME", help="a bundled set, or a generator: moons:rows=300,noise=0.1")
@@ -107,14 +110,17 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     )
 
 
-def add_budget(group: argparse._ArgumentGroup) -> None:
-    group.add_argument("--budget", type=positive_number, default=60, metavar="S", help="in seconds (default: 60)")
+def add_search_options(group: argparse._ArgumentGroup) -> None:
+    """Declares how long a search or triage may take, and the cluster that it may run on."""
+    group.add_argument(
+        "--budget", type=positive_number, default=60, metavar="S", help="the time to spend (default: 60 s)"
+    )
     group.add_argument("--scheduler", metavar="ADDRESS", help="run the fits on this Dask cluster")
 
 
 @contextlib.contextmanager
 def open_jobs(arguments: argparse.Namespace) -> Iterator[JobCache]:
-    """A job cache whose workers end with the command, however it ends."""
+    """Provides a job cache whose workers end with the command, however it ends."""
     workers = open_workers(arguments.scheduler)
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

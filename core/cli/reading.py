@@ -1,4 +1,4 @@
-"""The options that override the reader's guesses."""
+"""Declares the options that override the guesses about how a file is read."""
 
 import argparse
 from typing import cast, get_args
@@ -10,6 +10,7 @@ DECIMALS = {"point": ".", "comma": ","}
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
+    """Declares the options for reading FILE, such as --separator and --encoding."""
     group = parser.add_argument_group("reading FILE (each is guessed unless given)")
     group.add_argument("--separator", metavar="CHAR", help="one character, or comma, semicolon, tab, space or bar")
     group.add_argument("--header-row", type=int, metavar="N", help="the line of column names, from 1; 0 for none")
@@ -32,6 +33,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def reading_of(arguments: argparse.Namespace) -> Reading:
+    """Gathers the options for reading a file into a `Reading`."""
     a = arguments
     return Reading(
         separator=SEPARATORS.get(a.separator, a.separator),

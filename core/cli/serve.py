@@ -1,4 +1,4 @@
-"""The `serve` command, which runs the app's server as a child process and lasts as long as it does."""
+"""Implements `boundarylab serve`, which runs the app's server as a child process and lasts as long as it does."""
 
 import argparse
 import json
@@ -24,6 +24,7 @@ _THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the options of `serve`."""
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="tables that every visitor can open")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this computer only)")
     parser.add_argument(
@@ -49,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Checks the options, runs the server until it ends, and gives the exit status."""
     host, port = arguments.host, arguments.port
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
@@ -129,17 +131,17 @@ def _check_files(paths: list[Path]) -> None:
 
 
 def class_addresses(host: str, port: int) -> list[str]:
-    """Where others on the network find the server. None if it listens to this computer only."""
+    """Lists the addresses at which others on the network find the server: none, if only this computer can."""
     if host in _THIS_COMPUTER:
         return []
-    hosts = _own_addresses() if host in _EVERY_INTERFACE else [host]
+    hosts = _network_addresses() if host in _EVERY_INTERFACE else [host]
     return [f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}" for name in hosts]
 
 
-def _own_addresses() -> list[str]:
-    """This computer's on its networks, the likeliest first; or else its name."""
+def _network_addresses() -> list[str]:
+    """Lists this computer's addresses on its networks, the likeliest first, or else gives its name."""
     up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
-    every = [each for name, own in psutil.net_if_addrs().items() if name in up for each in own]
+    every = [each for name, addresses in psutil.net_if_addrs().items() if name in up for each in addresses]
     found = [each.address for each in every if each.family == socket.AF_INET]
     reachable = [address for address in found if not address.startswith(("127.", "169.254."))]
     # Home and school networks are likelier to be 192.168 or 10; 172 is often a container's.

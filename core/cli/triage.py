@@ -1,3 +1,5 @@
+"""Implements `boundarylab triage`, which gives a verdict on a table."""
+
 import argparse
 
 from ..analyses.triage import words
@@ -7,19 +9,21 @@ from ..comparison.running import run as start
 from ..runtime.background import Deadline
 from . import exports
 from .experiment import experiment_of, refuse_idle
-from .options import add_budget, add_experiment, open_jobs
+from .options import add_experiment, add_search_options, open_jobs
 from .output import add_json, print_json, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the options of `triage`."""
     add_experiment(parser, models=False)
     group = parser.add_argument_group("triage")
-    add_budget(group)
+    add_search_options(group)
     exports.add_exports(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Studies the table until it is done or its time is up, writes any files, and prints the verdict."""
     experiment, files = experiment_of(arguments)
     with open_jobs(arguments) as job_cache:
         case = open_case(experiment, files, job_cache)

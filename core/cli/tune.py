@@ -1,3 +1,5 @@
+"""Implements `boundarylab tune`, which searches for good settings by cross-validation on the training rows."""
+
 import argparse
 
 from ..analyses.tuning import outcome, search, space
@@ -13,32 +15,34 @@ from ..problems.findings import findings_of
 from ..runtime.background import Deadline
 from . import exports
 from .experiment import experiment_of, refuse_idle
-from .options import add_budget, add_experiment, open_jobs
+from .options import add_experiment, add_search_options, open_jobs
 from .output import add_json, print_json, progress
 
 TRIALS = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the options of `tune`."""
     add_experiment(parser)
     group = parser.add_argument_group("search", "Settings that --model names are held; the others are searched.")
     group.add_argument("--metric", choices=METRICS, default=search.DEFAULT_METRIC, help="default: roc_auc")
     group.add_argument("--grid", action="append", metavar="KEY[=A+B]", help="try every combination; repeatable")
     group.add_argument("--trials", type=int, default=TRIALS, metavar="N", help=f"for each model (default: {TRIALS})")
     group.add_argument("--learning-curve", action="store_true", help="vary the number of rows, not the settings")
-    add_budget(group)
+    add_search_options(group)
     exports.add_exports(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Runs the search, writes any files with each model at its best setting, and prints the trials."""
     experiment, files = experiment_of(arguments)
     with open_jobs(arguments) as job_cache:
         comparison = prepared(experiment, files, job_cache)
         refuse_idle(arguments, comparison.scorer)
         candidates, writing = _candidates(arguments, comparison), exports.wanted(arguments)
-        budget = Deadline(arguments.budget)
-        for found in search.search(comparison, candidates, arguments.metric, job_cache, budget):
+        deadline = Deadline(arguments.budget)
+        for found in search.search(comparison, candidates, arguments.metric, job_cache, deadline):
             progress(f"Tried {found.tried} of {len(candidates)}…")
         progress("")
         if writing:  # with each model at its best setting

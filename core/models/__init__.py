@@ -1,1 +1,1 @@
-"""Classifiers as declarations, and the pipelines built from them."""
+"""Declares the classifiers, and builds scikit-learn pipelines from those declarations."""

@@ -1,4 +1,4 @@
-"""Small estimators that give every model the same manners."""
+"""Wraps estimators so that every model gives probabilities, and can take class weights."""
 
 from typing import Any, Self
 
@@ -12,20 +12,23 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 
 class Adapter(ClassifierMixin, BaseEstimator):
-    """Holds one estimator, and predicts the class with the highest probability."""
+    """Wraps one estimator, and predicts the class to which it gives the highest probability."""
 
     def __init__(self, estimator: BaseEstimator) -> None:
         self.estimator = estimator
 
     def fit(self, X: Any, y: Any, **params: Any) -> Self:
+        """Fits a copy of the wrapped estimator."""
         self.estimator_ = clone(self.estimator).fit(X, y, **params)
         self.classes_ = self.estimator_.classes_
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Gives the wrapped estimator's probabilities."""
         return self.estimator_.predict_proba(X)
 
     def predict(self, X: Any) -> np.ndarray:
+        """Gives each row its most probable class."""
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def __sklearn_tags__(self) -> Tags:
@@ -35,19 +38,21 @@ class Adapter(ClassifierMixin, BaseEstimator):
 
 
 class Weighted(Adapter):
-    """Balanced class weights for a model that takes only row weights."""
+    """Gives every class the same total weight, for a model that takes only row weights."""
 
     def fit(self, X: Any, y: Any, **params: Any) -> Self:
+        """Fits a copy of the wrapped estimator, with each row weighted by its class's rarity."""
         return super().fit(X, y, sample_weight=compute_sample_weight("balanced", y))
 
 
 class Squashed(Adapter):
-    """Scores from 0 to 1 for a model that has only margins or votes. 0.5 is its own boundary."""
+    """Gives scores from 0 to 1 for a model that has only margins or votes. A score of 0.5 is its own boundary."""
 
     by_pairs = False  # its margins are between pairs of classes, and so say nothing of any one
 
     @classmethod
     def of_fitted(cls, model: BaseEstimator) -> Self:
+        """Wraps a model that is fitted already, without fitting it again."""
         squashed = cls(model)
         squashed.estimator_, squashed.classes_ = model, model.classes_
         settings = model.get_params() if isinstance(model, BaseEstimator) else {}
@@ -56,6 +61,7 @@ class Squashed(Adapter):
         return squashed
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Turns votes into their shares, margins into scores from 0 to 1, and bare answers into 0 or 1."""
         if isinstance(self.estimator_, Pipeline) and isinstance(self.estimator_[-1], VotingClassifier):
             return (self.estimator_.transform(X)[:, :, None] == np.arange(len(self.classes_))).mean(axis=1)
         if self.by_pairs or not hasattr(self.estimator_, "decision_function"):

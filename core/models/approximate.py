@@ -1,4 +1,4 @@
-"""A kernel machine whose cost grows in step with its rows."""
+"""Provides a kernel SVM for large tables, whose cost grows only in step with its rows."""
 
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ BATCH = 5000
 
 
 class ApproximateSVC(ClassifierMixin, BaseEstimator):
-    """A least-squares SVM (Suykens and Vandewalle, 1999) on Nyström's approximation of the kernel.
+    """Fits a least-squares SVM (Suykens and Vandewalle, 1999) on Nyström's approximation of the kernel.
 
     Its settings mean what `SVC`'s do. One linear system gives every class's margin, and it is summed in batches.
     """
@@ -33,6 +33,7 @@ class ApproximateSVC(ClassifierMixin, BaseEstimator):
         self.landmarks, self.random_state = landmarks, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
+        """Approximates the kernel at `landmarks` random rows, and solves for the margins' weights."""
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=float)
         self.classes_, codes = np.unique(y, return_inverse=True)
         weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
@@ -50,11 +51,13 @@ class ApproximateSVC(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
+        """Gives each row's margin: one with two classes, and otherwise one for each class."""
         X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
         margins = np.vstack([self._lifted(X[batch]) @ self.weights_ for batch in gen_batches(X.shape[0], BATCH)])
         return margins[:, 0] if len(self.classes_) == 2 else margins
 
     def predict(self, X: Any) -> np.ndarray:
+        """Gives each row the class that its margins favour."""
         margins = self.decision_function(X)
         return self.classes_[(margins > 0).astype(int) if margins.ndim == 1 else margins.argmax(axis=1)]
 

@@ -1,4 +1,4 @@
-"""Naive Bayes for a matrix of numbers, categories and words."""
+"""Provides naive Bayes for a matrix that mixes numbers, categories and words."""
 
 from typing import Any, Self
 
@@ -15,10 +15,11 @@ MOSTLY_ZERO = 0.9
 
 
 class MixedNB(ClassifierMixin, BaseEstimator):
-    """A category's 0/1 columns count once, as in CategoricalNB. Column by column, they would count twice.
+    """Fits naive Bayes with the distribution that suits each column: a category's, a flag's or a bell curve.
 
-    They are known by adding up to 1 in every row. Each other column is present or absent, as in BernoulliNB; but given
-    `numbers`, any that is neither a flag nor a rare count gets a bell curve from that model.
+    A category's 0/1 columns count once, as in CategoricalNB; column by column, they would count twice. They are known
+    by adding up to 1 in every row. Each other column is present or absent, as in BernoulliNB; but given `numbers`, any
+    that is neither a flag nor a rare count gets a bell curve from that model.
     """
 
     def __init__(
@@ -27,6 +28,7 @@ class MixedNB(ClassifierMixin, BaseEstimator):
         self.numbers, self.alpha, self.priors = numbers, alpha, priors
 
     def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
+        """Works out each column's kind, and learns its distribution in each class."""
         X, y = validate_data(self, X, y, accept_sparse="csc", dtype=float)
         X = sparse.csc_array(X)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -46,15 +48,16 @@ class MixedNB(ClassifierMixin, BaseEstimator):
         return self
 
     def log_likelihoods(self, row: np.ndarray) -> np.ndarray:
-        """Each column's part in one row's scores, as [class, column]."""
+        """Gives each column's part in one row's scores, as log likelihoods by [class, column]."""
         logs = np.where(row > 0, self.feature_log_prob_, self.absent_log_prob_)
         if self.numbers_ is not None:
             logs[:, self.is_number_] = norm.logpdf(row[self.is_number_], self.numbers_.theta_, self.numbers_.var_**0.5)
         return logs
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Gives each class's probability, from its prior and the likelihoods of a row's columns."""
         X = sparse.csc_array(validate_data(self, X, accept_sparse="csc", reset=False))
-        present, absent = (own[:, ~self.is_number_] for own in (self.feature_log_prob_, self.absent_log_prob_))
+        present, absent = (logs[:, ~self.is_number_] for logs in (self.feature_log_prob_, self.absent_log_prob_))
         scores = (X[:, ~self.is_number_] > 0) @ (present - absent).T + absent.sum(axis=1) + self.class_log_prior_
         if self.numbers_ is not None:
             scores += self.numbers_.predict_joint_log_proba(X[:, self.is_number_].toarray())
@@ -62,6 +65,7 @@ class MixedNB(ClassifierMixin, BaseEstimator):
         return softmax(scores, axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
+        """Gives each row its most probable class."""
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,4 +1,4 @@
-"""What a registry entry declares."""
+"""Defines how a classifier is declared, whether it is built in or comes from another package."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -22,7 +22,7 @@ Inputs = Literal["sparse", "dense", "counts", "mixed", "levels"]
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """What a model may know about its training rows while it is put together."""
+    """Tells a model about its training rows while it is put together, so that it can suit its arguments to them."""
 
     columns: Columns
     classes: tuple[str, ...]
@@ -37,7 +37,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Rescue:
-    """Settings to try when a fit raises `error`, and the note that owns up to it."""
+    """Names the settings to try when a fit raises `error`, and the note that tells the user of the change."""
 
     error: type[Exception]
     settings: Mapping[str, Value]
@@ -46,7 +46,7 @@ class Rescue:
 
 @dataclass(frozen=True)
 class Engine:
-    """Another estimator with the same settings, for tables that are too large for a classifier's own."""
+    """Declares a quicker estimator with the same settings, for tables too large for a classifier's usual one."""
 
     note: str
     estimator: Callable[..., BaseEstimator]
@@ -58,6 +58,14 @@ class Engine:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
+    """Declares a kind of model, from which its widgets, spec keys, searches, links and exported code all follow.
+
+    `name` is what a spec calls it, in lower case; `title` and `summary` are what the app shows. `estimator` is a
+    scikit-learn classifier's class, or a function that makes one, and is called with the values of `parameters` as
+    keywords. Imputing, encoding, scaling, rebalancing and calibration are put around it. Another package adds one by
+    naming it in an entry point of the group `boundarylab.classifiers`.
+    """
+
     name: str
     title: str
     summary: str
@@ -87,7 +95,7 @@ class Classifier:
     package: str = ""  # the other package that added it, which is filled in when it is loaded
 
     def build(self, settings: Settings, context: Context) -> BaseEstimator:
-        """The estimator alone, seeded."""
+        """Makes the unfitted estimator for these settings, seeded, and without the pipeline around it."""
         in_force = {p.name: settings[p.name] for p in self.parameters if p.applies(settings)}
         estimator = self.estimator(**self.arguments(in_force, context))
         if "random_state" in estimator.get_params(deep=False):
@@ -104,6 +112,7 @@ class Classifier:
 
     @cached_property
     def when_large(self) -> "Classifier":
+        """Gives this classifier as it is on a large table, with its `large` engine in place of its estimator."""
         assert self.large is not None
         large = self.large
         plain = replace(self, most_rows=None, shortcut=None, cuts=None, views=())
@@ -113,7 +122,7 @@ class Classifier:
 
     @cached_property
     def all_parameters(self) -> tuple[Parameter, ...]:
-        """Its own parameters, then those of the pipeline around it."""
+        """Lists every setting that a spec may give: the classifier's own, then those of the pipeline around it."""
         # fmt: off
         return (
             *self.parameters,

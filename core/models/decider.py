@@ -1,4 +1,4 @@
-"""A fitted pipeline with its decision rule: the model as a user takes it away."""
+"""Defines the saved model: a fitted pipeline with its decision rule, as a user takes it away."""
 
 import warnings
 from numbers import Integral, Real
@@ -15,7 +15,7 @@ from .budget import allowed, draw_tie_breakers, ranks, untied
 
 
 class Decider(BaseEstimator):
-    """Takes a DataFrame with the training columns, and answers in the user's own labels.
+    """Predicts with a fitted pipeline and a decision rule. It takes a DataFrame, and answers in the user's labels.
 
     `pipeline` is the fitted scikit-learn pipeline, and `columns` says which of `classes` each of its columns counts
     towards. With a `threshold`, the `positive` class is predicted above it; otherwise, the cheapest class. `schema`
@@ -56,10 +56,15 @@ class Decider(BaseEstimator):
 
     @property
     def classes_(self) -> np.ndarray:
+        """Gives the labels, in the order of the columns of `predict_proba`."""
         return np.array(self.classes)
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
-        """Raises InputError for a column that cannot be read as in training, and warns of one that is unlike it."""
+        """Gives each row's probability of each class, after reading its columns as they were read in training.
+
+        Raises InputError for a column that cannot be read in that way, and warns of one that is unlike the training
+        rows.
+        """
         if not isinstance(X, pd.DataFrame):
             raise InputError(f"The rows must be a pandas DataFrame, not {type(X).__name__}.")
         if self.schema is None:
@@ -70,13 +75,13 @@ class Decider(BaseEstimator):
         return self.scores(all_read(rows, "DataFrame"))
 
     def scores(self, rows: pd.DataFrame) -> np.ndarray:
-        """The probabilities for rows that are already in the training table's types and labels."""
-        own = self.pipeline.predict_proba(model_inputs(rows[self.features], self.texts))
-        own[~own.any(axis=1)] = 1 / len(self.columns)  # one-vs-rest, where every sub-model said no
-        return (own @ np.eye(len(self.classes))[self.columns]).clip(0, 1)
+        """Gives the probabilities for rows that are already in the training table's types and labels."""
+        by_column = self.pipeline.predict_proba(model_inputs(rows[self.features], self.texts))
+        by_column[~by_column.any(axis=1)] = 1 / len(self.columns)  # one-vs-rest, where every sub-model said no
+        return (by_column @ np.eye(len(self.classes))[self.columns]).clip(0, 1)
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
-        """Each row's class, which does not depend on the other rows. To spend a budget on them, use `predict_top`."""
+        """Gives each row's class, whatever the other rows are. To spend a budget on them, use `predict_top`."""
         return self.decide(self.predict_proba(X))
 
     def predict_top(self, X: pd.DataFrame, *, top: int | None = None, share: float | None = None) -> np.ndarray:
@@ -99,7 +104,7 @@ class Decider(BaseEstimator):
         return self.decide(scores, flagged=order <= allowed(share, top, len(scores)))
 
     def decide(self, scores: np.ndarray, flagged: np.ndarray | None = None) -> np.ndarray:
-        """The classes for these probabilities. Where a ranking has settled which rows are `flagged`, that stands."""
+        """Turns probabilities into classes. Where a ranking has settled which rows are `flagged`, that stands."""
         if self.threshold is not None and self.positive is not None:
             positive = self.classes.index(self.positive)
             if flagged is None:

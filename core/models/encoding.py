@@ -1,4 +1,4 @@
-"""The steps that turn a table's columns into a matrix. They are fitted with the model, on its training rows."""
+"""Builds the steps that turn a table's columns into a matrix. They are fitted with the model, on its training rows."""
 
 from typing import Any
 
@@ -73,7 +73,10 @@ def encoder(
     sparse: bool = False,
     folds: BaseCrossValidator | None = None,
 ) -> BaseEstimator:
-    """The commonest levels get a 0/1 column each, and the rest share one. A gap is a level of its own."""
+    """Builds the encoder that most models use, which imputes and scales numbers, marks levels and counts words.
+
+    The commonest levels get a 0/1 column each, and the rest share one. A gap is a level of its own.
+    """
     numbers = Pipeline(_number_steps(scale, polynomial))
     if not columns.categories and not columns.texts:
         return numbers
@@ -88,7 +91,10 @@ def encoder(
 
 
 def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | None) -> BaseEstimator:
-    """For naive Bayes, which counts any number of levels each by itself, and needs no target encoding."""
+    """Builds the encoder for naive Bayes, which can cut numbers into `bins`.
+
+    Naive Bayes counts any number of levels each by itself, and so needs no target encoding.
+    """
     numbers = Pipeline(_number_steps(scale, polynomial) + ([("bin", Bins(bins))] if bins else []))
     if not columns.categories and not columns.texts:
         return numbers
@@ -107,7 +113,10 @@ def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | Non
 def level_encoder(
     columns: Columns, scale: str, polynomial: int, keep_gaps: bool, folds: BaseCrossValidator | None
 ) -> BaseEstimator:
-    """Categories come first, as codes. With `keep_gaps`, a gap or an unseen level stays NaN."""
+    """Builds the encoder for trees that split on a category's levels as they are.
+
+    Categories come first, as codes. With `keep_gaps`, a gap or an unseen level stays NaN.
+    """
     steps = [(name, step) for name, step in _number_steps(scale, polynomial) if not (keep_gaps and name == "impute")]
     gap = np.nan if keep_gaps else -1
     numbers = Pipeline(steps or [("keep", "passthrough")])

@@ -1,4 +1,4 @@
-"""What each column of a model's matrix means in the user's table."""
+"""Says what each column of a model's matrix means in the user's table."""
 
 import copy
 import math
@@ -20,7 +20,10 @@ _LEVELS = {"infrequent_sklearn": "(other)", "nan": "(missing)"}
 
 @dataclass(frozen=True)
 class Feature:
-    """The user's value is `shift + scale ×` the model's."""
+    """Describes one column of a model's matrix in the user's terms.
+
+    The user's value is `shift + scale ×` the model's.
+    """
 
     name: str
     shift: float = 0.0
@@ -30,11 +33,13 @@ class Feature:
     word: bool = False  # where it counts a word
 
     def unscaled(self, value: float) -> float:
-        own = self.shift + self.scale * float(value)
-        return 0.0 if abs(own) < 1e-12 * abs(self.shift) else own  # a zero comes back with rounding error
+        """Turns a value of the model's matrix back into the user's units."""
+        original = self.shift + self.scale * float(value)
+        return 0.0 if abs(original) < 1e-12 * abs(self.shift) else original  # a zero comes back with rounding error
 
 
 def features_of(encoder: BaseEstimator, numbers: tuple[str, ...]) -> list[Feature]:
+    """Describes each column that a fitted encoder puts out, in order. `numbers` names the table's numeric columns."""
     if isinstance(encoder, Reprojected | Pooled):
         encoder = encoder.encoder_
     if isinstance(encoder, Pipeline):
@@ -90,7 +95,7 @@ def _cut_text(feature: Feature, cut: float) -> str:
 
 
 def ranges(feature: Feature, cuts: np.ndarray, name: str = "") -> list[str]:
-    """The ranges that the cuts make, in the user's units: 'age ≤ 30', 'age 30 to 45', 'age > 45'."""
+    """Names the ranges that the cuts make, in the user's units: 'age ≤ 30', 'age 30 to 45', 'age > 45'."""
     ends = [_cut_text(feature, cut) for cut in cuts]
     if not ends:
         return [f"{name} any".strip()]

@@ -1,4 +1,4 @@
-"""Folds inside a model, for calibration and target encoding, that follow the split's groups or dates."""
+"""Makes the folds inside a model, for calibration and target encoding, follow the split's groups or dates."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,9 +20,11 @@ class IndexFolds(BaseCrossValidator):
         self.folds, self.in_time, self.random_state = folds, in_time, random_state
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Gives the number of folds that were asked for."""
         return self.folds
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yields, for each fold, the positions of the rows to fit and of the rows to score."""
         y, index = np.unique(y, return_inverse=True)[1], np.asarray(X.index)
         if self.in_time:
             fold = blocks_in_order(index, self.folds)

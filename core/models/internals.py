@@ -1,6 +1,7 @@
-"""The private parts of scikit-learn that are used here, and nowhere else. None of its code is ever changed.
+"""Holds every use of scikit-learn's private names, so that an upgrade has one file to check.
 
-The surfaces that use them are checked against `predict_proba` each time, and fall back to it.
+None of its code is ever changed. The surfaces that use these names are checked against `predict_proba` each time, and
+fall back to it.
 """
 
 from collections.abc import Callable
@@ -12,22 +13,28 @@ MOST_SEED = np.iinfo(np.int32).max
 
 
 def kernel_gamma(svm: Any) -> float:
-    """`gamma="scale"` is worked out in `fit`, and the result has no public name."""
+    """Gives the γ that a fitted SVM's kernel uses.
+
+    `gamma="scale"` is worked out in `fit`, and the result has no public name.
+    """
     return float(svm._gamma)
 
 
 def voters(knn: Any) -> tuple[Any, np.ndarray]:
-    """The rows and classes that k-NN holds. `kneighbors` would search for each pixel anew."""
+    """Gives the rows and classes that a fitted k-NN holds. `kneighbors` would search for each pixel anew."""
     return knn._fit_X, knn._y
 
 
 def calibration_map(calibrated: Any) -> Callable[[np.ndarray], np.ndarray]:
-    """From a two-class model's own score to its probability. Publicly, it takes only whole rows."""
+    """Gives the function from a calibrated two-class model's raw score to its probability.
+
+    Its public methods take only whole rows.
+    """
     return calibrated.calibrated_classifiers_[0].calibrators[0].predict
 
 
 def perceptron_shuffle(rng: np.random.RandomState, rows: int) -> np.ndarray:
-    """The permutation that the perceptron applies before each pass. Only its own dataset class can tell it."""
+    """Repeats the permutation that the perceptron applies before each pass, which only its dataset class can tell."""
     from sklearn.utils._seq_dataset import ArrayDataset64
 
     dataset = ArrayDataset64(np.zeros((rows, 1)), np.zeros(rows), np.ones(rows), seed=rng.randint(1, MOST_SEED))

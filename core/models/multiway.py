@@ -1,4 +1,4 @@
-"""Quinlan's ID3 (1986) and C4.5 (1993): trees with one branch for each level of a category."""
+"""Implements Quinlan's ID3 (1986) and C4.5 (1993): trees with one branch for each level of a category."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,10 @@ TINY = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Test:
-    """A question about one column. `edges` are its levels, or the upper ends of all ranges but the last."""
+    """Holds the question that a node asks about one column, and how much it tells.
+
+    `edges` are the column's levels, or the upper ends of all its ranges but the last.
+    """
 
     feature: int
     edges: np.ndarray
@@ -29,7 +32,7 @@ class Test:
     ratio: float = 0.0
 
     def branches(self, values: np.ndarray) -> np.ndarray:
-        """GAP for a missing value, or a level that the node never saw."""
+        """Numbers the branch that each value takes. A missing value, or a level that the node never saw, gets GAP."""
         index = np.searchsorted(self.edges, values)
         known = self.edges[index.clip(max=len(self.edges) - 1)] == values if self.by_level else ~np.isnan(values)
         return np.where(known, index, GAP)
@@ -37,6 +40,8 @@ class Test:
 
 @dataclass(eq=False)
 class Node:
+    """Holds one node of a tree: the classes that reach it and, unless it is a leaf, its question and children."""
+
     counts: np.ndarray  # the weight of each class
     test: Test | None = None
     children: list[int] = field(default_factory=list)  # positions in `nodes_`, always after this one
@@ -74,12 +79,16 @@ def _row_weights(given: Any, rows: int) -> np.ndarray:
 
 
 class _MultiwayTree(ClassifierMixin, BaseEstimator):
-    """A row with a gap goes down every branch, in the shares of the rows that had a value."""
+    """Grows and applies a tree. ID3 and C4.5 differ only in how they choose a question, and in pruning.
+
+    A row with a gap goes down every branch, in the shares of the rows that had a value.
+    """
 
     categorical: Sequence[int]
     max_depth: int | None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grows the tree until each leaf is pure, too deep or has no question left, and then prunes it."""
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(y)
         weight = _row_weights(sample_weight, len(X))
@@ -108,6 +117,7 @@ class _MultiwayTree(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Gives the classes' shares in the leaf that each row reaches, averaged where a gap leads to several."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
         scores = np.zeros((len(X), len(self.classes_)))
@@ -127,6 +137,7 @@ class _MultiwayTree(ClassifierMixin, BaseEstimator):
         return scores
 
     def predict(self, X: Any) -> np.ndarray:
+        """Gives each row its most probable class."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -159,7 +170,7 @@ class _MultiwayTree(ClassifierMixin, BaseEstimator):
 
 
 class ID3Classifier(_MultiwayTree):
-    """Splits on the highest information gain, and never prunes.
+    """Grows an ID3 tree, which splits on the highest information gain, and never prunes.
 
     `categorical` lists the columns that hold level codes. The others are cut into `n_bins` equal-count ranges.
     """
@@ -181,7 +192,7 @@ class ID3Classifier(_MultiwayTree):
 
 
 class C45Classifier(_MultiwayTree):
-    """Splits on the highest gain ratio among the tests of at least average gain, and prunes pessimistically.
+    """Grows a C4.5 tree, which splits on the best gain ratio among tests of at least average gain, and prunes.
 
     `categorical` lists the columns that hold level codes. A split needs two branches of `min_samples_leaf` rows.
     A lower `confidence` prunes more, and None not at all. A subtree is replaced by a leaf, never by its own branch.

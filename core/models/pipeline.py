@@ -26,7 +26,7 @@ _HANDED_TO_MEMBERS = ("scale", "polynomial", "rebalance", "multiclass")
 
 
 def assemble(spec: ModelSpec, context: Context) -> BaseEstimator:
-    """An unfitted estimator that has `predict_proba`."""
+    """Builds the whole unfitted estimator for a spec, from a table's columns to `predict_proba`."""
     if spec["calibration"] == "none" or _too_few_to_calibrate(spec, context):
         model = _uncalibrated(spec, context)
         return model if hasattr(model, "predict_proba") else Squashed(model)
@@ -43,7 +43,7 @@ def assemble(spec: ModelSpec, context: Context) -> BaseEstimator:
 
 
 def uncalibrated(model: BaseEstimator) -> BaseEstimator:
-    """The fitted model inside any calibration, squashing or weighting."""
+    """Finds the fitted model inside any calibration, squashing or weighting."""
     if isinstance(model, CalibratedClassifierCV):
         model = model.calibrated_classifiers_[0].estimator
     return model.estimator_ if isinstance(model, Adapter) else model
@@ -68,12 +68,12 @@ def _encoder(spec: ModelSpec, context: Context) -> BaseEstimator:
     inputs, columns, scale, degree = spec.classifier.inputs, context.columns, spec["scale"], spec["polynomial"]
     if inputs == "levels":
         keep_gaps = spec["rebalance"] != "smote" and degree == 1
-        own = level_encoder(columns, scale, degree, keep_gaps=keep_gaps, folds=context.folds)
+        step = level_encoder(columns, scale, degree, keep_gaps=keep_gaps, folds=context.folds)
     elif inputs in ("counts", "mixed"):
-        own = count_encoder(columns, scale, degree, bins=spec["n_bins"] if inputs == "counts" else None)
+        step = count_encoder(columns, scale, degree, bins=spec["n_bins"] if inputs == "counts" else None)
     else:
-        own = encoder(columns, scale, degree, sparse=inputs == "sparse", folds=context.folds)
-    return Reprojected(own, *context.projection) if context.projection else own
+        step = encoder(columns, scale, degree, sparse=inputs == "sparse", folds=context.folds)
+    return Reprojected(step, *context.projection) if context.projection else step
 
 
 def _classifier(spec: ModelSpec, context: Context) -> BaseEstimator:
@@ -91,16 +91,19 @@ def _classifier(spec: ModelSpec, context: Context) -> BaseEstimator:
 
 
 def _committee(spec: ModelSpec, context: Context) -> BaseEstimator:
-    """Each member is a whole pipeline. A pipeline setting that is changed on the committee applies to them all."""
+    """Builds a vote from its members.
+
+    Each member is a whole pipeline. A pipeline setting that is changed on the committee applies to them all.
+    """
     defaults = ModelSpec(spec.name)
     handed = {name: spec[name] for name in _HANDED_TO_MEMBERS if spec[name] != defaults[name]}
     specs = [member.changed(handed | {"calibration": member["calibration"]}) for member in spec.members]
-    members = [(f"{own.name}{at + 1}", assemble(own, context)) for at, own in enumerate(specs)]
+    members = [(f"{member.name}{at + 1}", assemble(member, context)) for at, member in enumerate(specs)]
     return spec.classifier.build(dict(spec.settings) | {"members": members}, context)
 
 
 def _too_few_to_calibrate(spec: ModelSpec, context: Context) -> bool:
-    """A model does without, if nobody asked for calibration."""
+    """Says whether to skip a calibration that nobody asked for, since a class has one row, and notes it."""
     if spec["calibration"] == spec.default("calibration") and (context.counts == 1).any():
         context.notes.append(NOT_CALIBRATED)
         return True

@@ -18,7 +18,7 @@ _NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")  # what a spec can hold, and 
 
 @dataclass(frozen=True, eq=False)
 class Plugins:
-    """What other packages have added: the usable classifiers by name, and a sentence on each entry that is not."""
+    """Holds what other packages have added: the usable classifiers by name, and a message on each entry that is not."""
 
     classifiers: dict[str, Classifier]
     faults: tuple[str, ...]

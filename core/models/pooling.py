@@ -1,4 +1,4 @@
-"""Pooling the rare levels of a category, so that a model neither names one person nor learns that person's class."""
+"""Pools the rare levels of a category, so that a model neither names one person nor learns that person's class."""
 
 from typing import Any, Self
 
@@ -11,7 +11,7 @@ RARE = "(rare)"
 
 
 def common_levels(values: pd.Series, fewest: int = FEWEST_ROWS) -> list[str | None]:
-    """The levels that have enough rows to stay apart, from the commonest. None stands for a gap.
+    """Lists the levels that have enough rows to stay apart, from the commonest. None stands for a gap.
 
     A pool of too few rows would give them away as surely as their names, so the next rarest level then joins it.
     """
@@ -23,7 +23,7 @@ def common_levels(values: pd.Series, fewest: int = FEWEST_ROWS) -> list[str | No
 
 
 class Pooled(TransformerMixin, BaseEstimator):
-    """An encoder that is shown one level in place of all those with fewer than `fewest` training rows.
+    """Wraps an encoder, and shows it one level in place of all those with fewer than `fewest` training rows.
 
     It pools the named `columns` of a DataFrame, and remembers only their common levels, so an unseen level counts as
     a rare one. The `min_frequency` of scikit-learn's encoders would keep the name of every level that it pools.
@@ -33,16 +33,21 @@ class Pooled(TransformerMixin, BaseEstimator):
         self.encoder, self.columns, self.fewest = encoder, columns, fewest
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Finds the common levels, and fits the encoder on the pooled rows."""
         self.fit_transform(X, y)
         return self
 
     def fit_transform(self, X: pd.DataFrame, y: Any = None) -> Any:
-        """Uses the encoder's own `fit_transform`, in which target encoding keeps each row from its own label."""
+        """Fits as `fit` does, and gives the encoded training rows.
+
+        Uses the encoder's own `fit_transform`, in which target encoding keeps each row from its own label.
+        """
         self.levels_ = [common_levels(X[name], self.fewest) for name in self.columns]
         self.encoder_ = clone(self.encoder)
         return self.encoder_.fit_transform(self._pooled(X), y)
 
     def transform(self, X: pd.DataFrame) -> Any:
+        """Encodes rows, with every level that was rare or unseen in training pooled."""
         check_is_fitted(self)
         return self.encoder_.transform(self._pooled(X))
 

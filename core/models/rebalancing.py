@@ -1,4 +1,4 @@
-"""Evening out the classes. It is a step of the pipeline, so it only ever touches the rows that fit."""
+"""Evens out the classes. That is a step of the pipeline, so it only ever touches the training rows."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ NO_WEIGHTS = "This model takes no class weights, so it is not rebalanced. Over- 
 
 
 def weighted(estimator: BaseEstimator, context: Context) -> BaseEstimator:
-    """The estimator with every class given the same total weight, if it takes weights."""
+    """Makes an estimator give every class the same total weight. If it takes no weights, a note says so."""
     if "class_weight" in estimator.get_params(deep=False):
         return estimator.set_params(class_weight="balanced")
     if has_fit_parameter(estimator, "sample_weight"):
@@ -24,7 +24,7 @@ def weighted(estimator: BaseEstimator, context: Context) -> BaseEstimator:
 
 
 def sampler(method: str, context: Context, coded_levels: bool) -> tuple[BaseEstimator, Context]:
-    """The resampling step, and what the classifier after it will see.
+    """Builds the resampling step, and the context that describes the rows which the classifier after it will see.
 
     With `coded_levels`, the first columns are category codes, between which SMOTE must not interpolate.
     """

@@ -30,7 +30,7 @@ _reporting = threading.RLock()
 
 @cache
 def plugins() -> Plugins:
-    """What other packages add, loaded once in each process. It reports nothing, so workers can call it."""
+    """Gives what other packages add, loaded once in each process. It reports nothing, so workers can call it."""
     return load_plugins(CLASSIFIERS)
 
 
@@ -47,17 +47,17 @@ def _log_faults() -> None:
 
 
 def all_classifiers() -> dict[str, Classifier]:
-    """The built-in classifiers and those of other packages, by name, in the order of their titles."""
+    """Gives the built-in classifiers and those of other packages, by name, in the order of their titles."""
     return _by_name([*CLASSIFIERS.values(), *plugins().classifiers.values()])
 
 
 def find_classifier(name: str) -> Classifier | None:
-    """The classifier of this name, if there is one. A built-in name is found without importing other packages."""
+    """Finds the classifier of this name, or None. A built-in name is found without importing other packages."""
     return CLASSIFIERS.get(name) or plugins().classifiers.get(name)
 
 
 def missing_classifier(name: str) -> InputError:
-    """The error for a name that no classifier has, with the ways out."""
+    """Makes the error for a name that no classifier has, with the ways out."""
     advice = "If another package adds it, that package may need installing here."
     if plugins().faults:
         advice += " Some were found and left out: `boundarylab models` says why."

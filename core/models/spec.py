@@ -1,4 +1,4 @@
-"""One model on the board: a classifier's name and all its settings."""
+"""Defines a spec, which describes one model on the board by a classifier's name and all its settings."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,11 @@ from .registry import find_classifier, missing_classifier
 
 @dataclass(frozen=True)
 class ModelSpec:
+    """Describes one unfitted model by a classifier's name and every setting.
+
+    Making one checks them, or raises InputError.
+    """
+
     name: str
     settings: tuple[tuple[str, Value], ...] = ()  # checked and filled in with defaults on creation
     large: bool = field(default=False, repr=False)  # it is fitted by its classifier's engine for large tables
@@ -34,34 +39,37 @@ class ModelSpec:
 
     @classmethod
     def parse(cls, text: str) -> "ModelSpec":
-        """The spec for 'knn' or 'svm:kernel=poly,C=10'."""
+        """Reads a spec from text such as 'knn' or 'svm:kernel=poly,C=10'."""
         name, settings = parse_spec(text)
         return cls(name, tuple(settings.items()))
 
     @property
     def classifier(self) -> Classifier:
-        """The declaration that this spec gives settings to. Raises FitError on a worker that lacks it."""
+        """Finds the declaration that this spec gives settings to. Raises FitError on a worker that lacks it."""
         if (classifier := find_classifier(self.name)) is None:
             raise FitError(f"A worker has no model '{self.name}'. Install the package that adds it on every worker.")
         return classifier.when_large if self.large else classifier
 
     @property
     def packages(self) -> tuple[str, ...]:
-        """The other packages that this model, or any of its members, comes from."""
+        """Names the other packages that this model, or any of its members, comes from."""
         return tuple(dict.fromkeys(filter(None, (spec.classifier.package for spec in (self, *self.members)))))
 
     def __getitem__(self, name: str) -> Any:
         return dict(self.settings)[name]
 
     def changed(self, settings: Mapping[str, Value]) -> "ModelSpec":
-        """Unless the calibration has been chosen, it follows the rebalancing."""
+        """Gives a copy of the spec with these settings changed.
+
+        Unless the calibration has been chosen, it follows the rebalancing.
+        """
         kept = dict(self.settings)
         if kept["calibration"] == self.default("calibration"):
             del kept["calibration"]
         return replace(self, settings=tuple((kept | dict(settings)).items()))
 
     def default(self, name: str) -> Value:
-        """What a setting is, beside the others, if it is not given."""
+        """Gives the value that a setting takes if it is not given, which may depend on the other settings."""
         if name == "calibration":
             return self._usual_calibration(self["rebalance"])
         return next(parameter.default for parameter in self.classifier.all_parameters if parameter.name == name)
@@ -72,35 +80,38 @@ class ModelSpec:
 
     @property
     def members(self) -> tuple["ModelSpec", ...]:
-        """The models that this one is a committee of, if it is one."""
+        """Lists the models that vote in this one. It is empty unless this one is a vote."""
         items: Any = dict(self.settings).get("members", ())
         return tuple(ModelSpec.parse(item.strip("()")) for item in items)
 
     def with_members(self, change: Callable[["ModelSpec"], "ModelSpec"]) -> "ModelSpec":
+        """Gives a copy with `change` applied to each member, or the same spec if it has none."""
         return self.changed({"members": tuple(as_member(change(m)) for m in self.members)}) if self.members else self
 
     @property
     def most_rows(self) -> int | None:
+        """Gives the tightest limit on training rows that it or any member declares, or None."""
         return min(filter(None, (spec.classifier.most_rows for spec in (self, *self.members))), default=None)
 
     @property
     def distorts(self) -> bool:
-        """Whether it is rebalanced, and not calibrated afterwards on the real class balance."""
+        """Says whether its probabilities are skewed, because it is rebalanced and not calibrated afterwards."""
         rebalanced = self["rebalance"] != "none" or any(member.distorts for member in self.members)
         return rebalanced and self["calibration"] == "none"
 
     @property
     def calibrates(self) -> bool:
+        """Says whether it, or any of its members, is calibrated."""
         return any(spec["calibration"] != "none" for spec in (self, *self.members))
 
     @property
     def holds_rows(self) -> bool:
-        """Whether training rows can be read out of the fitted model."""
+        """Says whether training rows can be read out of the fitted model."""
         return any(spec.classifier.holds_rows(dict(spec.settings)) for spec in (self, *self.members))
 
     @property
     def has_small_leaves(self) -> bool:
-        """Whether it has trees in which a leaf may rest on very few training rows, or on the copies of one."""
+        """Says whether it has trees in which a leaf may rest on very few training rows, or on the copies of one."""
         for spec in (self, *self.members):
             rows = spec.classifier.smallest_leaf(dict(spec.settings))
             copies = {self["rebalance"], spec["rebalance"]} & {"oversample", "smote"}
@@ -109,7 +120,7 @@ class ModelSpec:
         return False
 
     def rescued(self, error: Exception, notes: list[str]) -> "ModelSpec":
-        """The spec with whatever it, or its members, declare as a cure for this error."""
+        """Gives the spec with whatever it, or its members, declare as a cure for this error, and adds to `notes`."""
         rescue = self.classifier.rescue
         if rescue and isinstance(error, rescue.error):
             notes.append(rescue.note)
@@ -117,29 +128,29 @@ class ModelSpec:
         return self.with_members(lambda member: member.rescued(error, notes))
 
     def in_force(self, dataset: Dataset) -> list[Parameter]:
-        """The parameters that make a difference, with these settings and on this data."""
+        """Lists the parameters that make a difference, with these settings and on this data."""
         idle = {"multiclass": len(dataset.classes) == 2, "multilabel": dataset.labels is None}
         settings = dict(self.settings)
         return [p for p in self.classifier.all_parameters if p.applies(settings) and not idle.get(p.name)]
 
     @property
     def summary(self) -> str:
-        """The settings in force that differ from the defaults."""
+        """Writes the settings in force that differ from the defaults, as in 'kernel=poly,C=10'."""
         return self.summary_among(())
 
     def summary_among(self, others: Sequence["ModelSpec"]) -> str:
-        """Also those in which another model of its kind differs from it."""
+        """Writes the `summary`, with any further settings in which another model of its kind differs from it."""
         settings, alike = dict(self.settings), [other for other in others if other.name == self.name]
         return ",".join(
-            f"{own.name}={spell(settings[own.name])}"
-            for own in self.classifier.all_parameters
-            if own.applies(settings)
-            and any(settings[own.name] != value for value in (self.default(own.name), *(o[own.name] for o in alike)))
+            f"{p.name}={spell(settings[p.name])}"
+            for p in self.classifier.all_parameters
+            if p.applies(settings)
+            and any(settings[p.name] != value for value in (self.default(p.name), *(o[p.name] for o in alike)))
         )
 
     @property
     def in_full(self) -> str:
-        """The spec with every setting spelt out."""
+        """Writes the spec with every setting spelt out."""
         return f"{self.name}:" + ",".join(f"{name}={spell(value)}" for name, value in self.settings)
 
     def __str__(self) -> str:

@@ -1,1 +1,1 @@
-"""One module for each family of classifiers."""
+"""Declares the built-in classifiers, with one module for each family."""

@@ -1,4 +1,4 @@
-"""Small trees in a row, each fitted to what the earlier ones got wrong."""
+"""Declares the boosted models: small trees in a row, each fitted to what the earlier ones got wrong."""
 
 from typing import Any
 
@@ -15,13 +15,13 @@ from ..effort import Effort
 
 
 def _adaboost_arguments(settings: Settings, context: Context) -> Settings:
-    own = {name: value for name, value in settings.items() if name != "max_depth"}
-    return own | {"estimator": DecisionTreeClassifier(max_depth=settings["max_depth"])}
+    for_booster = {name: value for name, value in settings.items() if name != "max_depth"}
+    return for_booster | {"estimator": DecisionTreeClassifier(max_depth=settings["max_depth"])}
 
 
 def _histogram_arguments(settings: Settings, _: Context) -> Settings:
-    own = {name: settings[name] for name in ("learning_rate", "max_depth")}
-    return own | {"max_iter": settings["n_estimators"], "max_leaf_nodes": None, "early_stopping": False}
+    unchanged = {name: settings[name] for name in ("learning_rate", "max_depth")}
+    return unchanged | {"max_iter": settings["n_estimators"], "max_leaf_nodes": None, "early_stopping": False}
 
 
 def _xgboost(**arguments: Any) -> BaseEstimator:

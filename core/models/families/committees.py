@@ -1,4 +1,4 @@
-"""Models made of other models: bagging and voting."""
+"""Declares bagging and voting, the models that are made of other models."""
 
 from dataclasses import replace
 
@@ -22,8 +22,9 @@ def _bagging_arguments(settings: Settings, context: Context) -> Settings:
     base = _BASES[settings["estimator"]]
     rows = max(1, int(settings["max_samples"] * context.counts.sum()))
     seen = replace(context, counts=context.counts * rows // context.counts.sum())
-    own = {p.name: p.default for p in base.parameters} | {k: v for k, v in settings.items() if k not in _BAGGING_KEYS}
-    return {key: settings[key] for key in _BAGGING_KEYS} | {"estimator": base.build(own, seen)}
+    defaults = {p.name: p.default for p in base.parameters}
+    base_settings = defaults | {k: v for k, v in settings.items() if k not in _BAGGING_KEYS}
+    return {key: settings[key] for key in _BAGGING_KEYS} | {"estimator": base.build(base_settings, seen)}
 
 
 # fmt: off

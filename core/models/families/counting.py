@@ -1,4 +1,4 @@
-"""Naive Bayes on counts: of words, of levels, or of the bin that a number falls in."""
+"""Declares naive Bayes on counts: of words, of levels, or of the bin that a number falls in."""
 
 from sklearn.naive_bayes import MultinomialNB
 

@@ -1,4 +1,4 @@
-"""Models that describe each class as a bell-shaped cloud."""
+"""Declares the models that describe each class as a bell-shaped cloud."""
 
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
@@ -11,6 +11,10 @@ from ..classifier import Classifier, Context, Rescue, Settings
 
 
 def with_priors(settings: Settings, context: Context) -> Settings:
+    """Rescales any given priors over the classes that the training rows hold.
+
+    Raises FitError unless one was given for each class.
+    """
     if (priors := settings["priors"]) is None:
         return settings
     if len(priors) != len(context.classes):

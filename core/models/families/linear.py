@@ -1,4 +1,4 @@
-"""Models that draw a straight line through a weighted sum of the columns."""
+"""Declares logistic regression and the perceptron, which draw a straight boundary by a weighted sum of the columns."""
 
 import math
 

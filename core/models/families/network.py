@@ -1,4 +1,4 @@
-"""A small neural network."""
+"""Declares the multilayer perceptron, a small neural network."""
 
 from sklearn.neural_network import MLPClassifier
 

@@ -1,4 +1,4 @@
-"""The trees that take categories and gaps as they are."""
+"""Declares ID3 and C4.5, the trees that take categories and gaps as they are."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The baseline and nearest neighbours: models that fit nothing."""
+"""Declares the baseline and nearest neighbours, which only count or remember their training rows."""
 
 import numpy as np
 from sklearn.dummy import DummyClassifier

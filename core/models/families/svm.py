@@ -1,4 +1,4 @@
-"""Support vector machines."""
+"""Declares the support vector machines, linear and with a kernel."""
 
 from sklearn.svm import SVC, LinearSVC
 

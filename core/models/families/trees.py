@@ -1,4 +1,4 @@
-"""CART, and forests of it."""
+"""Declares the CART decision tree, and the random forest that is made of such trees."""
 
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -11,7 +11,10 @@ NODE_BYTES = 64  # beside 8 for each class
 
 
 def _forest_arguments(settings: Settings, context: Context) -> Settings:
-    """Every node holds a share for every class, so with many classes whole trees fill the memory."""
+    """Limits the leaves of a forest's trees, if the forest would otherwise be too large.
+
+    Every node holds a share for every class, so with many classes whole trees fill the memory.
+    """
     leaves = context.most_bytes / (settings["n_estimators"] * 2 * (NODE_BYTES + 8 * len(context.classes)))
     rows, usual = context.counts.sum(), 1 - ((context.counts / context.counts.sum()) ** 2).sum()
     if min(usual * rows / settings["min_samples_leaf"], 2 ** (settings["max_depth"] or 50)) <= leaves:
@@ -28,6 +31,7 @@ MIN_LEAF = Integer("min_samples_leaf", 1, 500, default=1, log=True, simpler="hig
 
 
 def max_depth(default: int | None, searched: bool = True) -> Integer:
+    """Declares the depth setting that the trees share. Unless it is `searched`, automatic searches leave it alone."""
     return Integer("max_depth", 1, 50, default=default, log=True, above=(None,), search=(1, 20),
                    simpler="lower" if searched else None, label="Depth",
                    help="The most questions on the way to a leaf; none means no limit.")
