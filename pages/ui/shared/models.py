@@ -8,6 +8,7 @@ import streamlit as st
 
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth
+from boundarylab.core.errors import counted
 from boundarylab.core.experiment.edits import with_task
 from boundarylab.core.experiment.settings import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
 from boundarylab.core.models.members import Members, as_member
@@ -54,8 +55,10 @@ def model_list() -> None:
 def _plugin_faults() -> None:
     """Says, under the list of classifiers and in the server's log, which of other packages' are missing from it."""
     report_plugin_faults()
-    for fault in plugins().faults:
-        st.caption(plain(fault))
+    if faults := plugins().faults:
+        with st.expander(f"{counted(len(faults), 'classifier')} did not load", type="compact"):
+            for fault in faults:
+                st.caption(plain(fault))
 
 
 def _add(name: str) -> None:
