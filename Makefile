@@ -1,15 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+# The tests fill the cores already, so each gets one thread. They start Python dozens of times, so its bytecode is kept.
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test quick lint lock bounds
+.PHONY: run test test-all quick lint lock bounds
 
 run: $(VENV)/.app
 	$(BIN)/boundarylab serve $(ARGS)
 
 test: $(VENV)/.dev
-	$(PYTEST) $(ARGS)
+	$(PYTEST) -m "not exhaustive" $(ARGS)
+
+test-all: $(VENV)/.dev .ci/node_modules
+	.ci/install-firefox
+	PATH="$$PATH:$(CURDIR)/.ci/firefox/bin" $(PYTEST) $(ARGS)
 
 quick: lint
 	$(PYTEST) -m "not slow" $(ARGS)

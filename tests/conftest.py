@@ -1,17 +1,20 @@
+import gc
 import json
 import os
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from threadpoolctl import threadpool_limits
 
-from boundarylab.core.cli import main
-from boundarylab.core.comparison.running import run
+from boundarylab.core.cli import main, options
+from boundarylab.core.comparison.running import open_workers, run
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
@@ -26,6 +29,12 @@ def one_thread():
 
 
 @pytest.fixture(scope="session", autouse=True)
+def frozen_imports():
+    """What the imports made is here for good, so the garbage collector need not look at it again and again."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
 def this_checkout(pytestconfig):
     """Workers and other processes import the code under test, whatever is installed."""
     with pytest.MonkeyPatch.context() as patch:
@@ -33,26 +42,19 @@ def this_checkout(pytestconfig):
         yield
 
 
-SLOW_FOLDERS = ("browser", "cli", "hosting", "lessons", "pages", "triage")
-SLOW_FILES = (
-    "docs",
-    "intervals",
-    "leakage",
-    "packaging",
-    "registry",
-    "results",
-    "script",
-    "sizing",
-    "stored",
-    "workers",
-)
+SLOW_FIXTURES = {"browser", "corpus", "fresh_python", "server", "visit"}
+LONGEST_FOLDERS = ("browser", "hosting")
 
 
 def pytest_collection_modifyitems(items):
+    """Marks as slow each test that needs the whole app, real files or a new Python, and puts the longest first.
+
+    The short tests at the end then keep every process busy until the last, and each process starts Chromium once.
+    """
     for item in items:
-        folder, file = item.path.parent.name, item.path.stem.removeprefix("test_")
-        if folder in SLOW_FOLDERS or file in SLOW_FILES or "corpus" in item.fixturenames:
+        if SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("exhaustive"):
             item.add_marker("slow")
+    items.sort(key=lambda item: item.path.parent.name not in LONGEST_FOLDERS)
 
 
 @pytest.fixture(scope="session")
@@ -112,9 +114,19 @@ class Outcome:
         return json.loads(self.out, parse_constant=lambda word: pytest.fail(f"{word} is not strict JSON"))
 
 
+@pytest.fixture(scope="module")
+def lasting_workers():
+    """Real worker processes that outlast a command, so that the next one need not start its own."""
+    with closing(open_workers()) as workers:
+        yield SimpleNamespace(width=workers.width, submit=workers.submit, close=lambda: None)
+
+
 @pytest.fixture
-def command(capsys):
+def command(capsys, lasting_workers, monkeypatch):
     """Runs `boundarylab` with these words."""
+    monkeypatch.setattr(
+        options, "open_workers", lambda scheduler: lasting_workers if scheduler is None else open_workers(scheduler)
+    )
 
     def call(*words):
         status = main([str(word) for word in words])

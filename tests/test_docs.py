@@ -29,6 +29,16 @@ def commands(text):
     return [words[1:] for words in lines if words[1] != "serve" and "--scheduler" not in words]
 
 
+def has_examples(page):
+    """The contributor page's one example is a module of the package, and has a test of its own."""
+    runnable = any(language == "python" or commands(text) for language, text in blocks(page))
+    return runnable and page.name != "contributing.md"
+
+
+def test_the_examples_are_found():
+    assert {"README.md", "data-files.md", "reference.md"} <= {page.name for page in filter(has_examples, PAGES)}
+
+
 @pytest.fixture
 def examples_folder(tmp_path, monkeypatch):
     rng = np.random.default_rng(0)
@@ -42,7 +52,8 @@ def examples_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if p.name != "contributing.md"], ids=lambda page: page.name)
+@pytest.mark.slow
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, examples_folder, command):
     for language, text in blocks(page):
         if language == "python":

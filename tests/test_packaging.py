@@ -16,6 +16,8 @@ from websockets.sync.client import connect
 
 from benchmarks.harness import ROOT, serving
 
+pytestmark = pytest.mark.exhaustive
+
 SHIPPED = ("app.py", "core", "pages", ".streamlit")
 OFFLINE = ("--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--disable-pip-version-check")
 

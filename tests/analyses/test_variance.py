@@ -19,6 +19,8 @@ from boundarylab.core.fitting.variance import split_error
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 SPECS = [ModelSpec.parse(f"knn:n_neighbors={k},scale=none") for k in (1, 50)]
 NOISY = Experiment(Generated(rows=250, noise=0.3), view=FeatureView(resamples=True), models=lineup(SPECS))
 

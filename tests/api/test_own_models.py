@@ -29,6 +29,8 @@ from boundarylab.core.comparison.running import run
 from boundarylab.core.experiment import stored
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 
 def years(frame):
     return frame["joined"].dt.year.to_frame() - 2022

@@ -71,7 +71,7 @@ def test_a_frame_compares_like_a_file_with_a_nameless_index_and_signed_labels(tm
     assert list(compare(read_table(path), models=["baseline"]).to_dict()["classes"]) == ["-1.0", "+1.0"]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.skipif(not CORPUS, reason="BOUNDARYLAB_CORPUS is not set")
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path and path.name)
 def test_a_frame_compares_like_its_real_file(path, capsys, monkeypatch):

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from benchmarks.harness import ROOT
+from tests.sweeps import sweep
 
 AXE = ROOT / ".ci" / "node_modules" / "axe-core" / "axe.min.js"
 SERIOUS = """async () => (await axe.run('.bl-board')).violations
@@ -12,7 +13,7 @@ SERIOUS = """async () => (await axe.run('.bl-board')).violations
     .map(fault => `${fault.id}: ${fault.nodes[0].html} ${fault.nodes[0].failureSummary}`)"""
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("scheme", sweep(["light", "dark"], 1))
 def test_axe_finds_no_serious_fault_in_the_board(app, scheme):
     if not AXE.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is not installed")

@@ -26,9 +26,7 @@ def blobs(labels, names=("u", "v", "label"), each=20):
 
 
 def show(app, file):
-    app.visit("Data")
     app.upload(file)
-    app.visit("Compare")
     return Board(app.page)
 
 

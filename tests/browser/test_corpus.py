@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.exhaustive
+
 CORPUS = os.environ.get("BOUNDARYLAB_CORPUS")
 CASES = json.loads(Path(CORPUS, "files", "expected.json").read_text(encoding="utf-8")) if CORPUS else []
 

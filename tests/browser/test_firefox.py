@@ -15,6 +15,8 @@ from boundarylab.core import compare
 from boundarylab.core.data.canvas import Canvas
 from tests.browser.test_workshop import SMALL, link
 
+pytestmark = pytest.mark.exhaustive
+
 _MATRICES = """return [...document.querySelectorAll('[data-testid="model-card"]')]
     .map(card => [...card.querySelectorAll('.bl-matrix td')].map(cell => Number(cell.textContent)))"""
 _COLOURS = """const canvas = document.querySelector('.bl-card .bl-regions');

@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 from benchmarks.driver import LONGEST_WAIT
 from tests.browser.screen import Board
 
+pytestmark = pytest.mark.exhaustive
+
 
 @pytest.fixture
 def shot(request):

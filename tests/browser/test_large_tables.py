@@ -1,10 +1,13 @@
 """Samples and the way to every row, and a long file of new rows."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.driver import LONGEST_WAIT
 from benchmarks.large_tables import mixed
+
+pytestmark = pytest.mark.exhaustive
 
 
 def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, board, tmp_path):

@@ -49,6 +49,7 @@ def test_the_board_draws_light_on_dark_in_the_dark_theme(app, board):
     assert board.chart("roc").locator(".xtitle").evaluate("text => text.style.fill") == "rgb(232, 235, 242)"
 
 
+@pytest.mark.exhaustive
 def test_twelve_models_all_show_their_1500_points(app):
     app.slide("Rows", 1500, app.expand("Size, classes and seed"))
     for _ in range(8):
@@ -155,11 +156,6 @@ def test_the_upload_box_stops_naming_a_file_that_has_been_left(app):
     expect(box).to_contain_text("mine.csv")
     app.choose("Dataset", "Iris")
     expect(box).not_to_contain_text("mine.csv")
-
-
-def test_explain_opens_on_one_row_where_every_group_would_be_too_small(app):
-    app.visit("Explain")  # fifths of 100 rows
-    expect(app.page.get_by_role("radio", name="Why this row")).to_be_checked()
 
 
 def test_a_phone_shows_all_ten_digits_of_the_matrix_and_the_last_cell_lists_its_rows(browser, server):

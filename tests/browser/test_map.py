@@ -16,6 +16,7 @@ from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.experiment.stored import from_link
 from boundarylab.core.runtime.jobs import JobCache
 from tests.browser.screen import number
+from tests.browser.test_workshop import held
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +34,21 @@ def comparison(customers):
     return run(Experiment(Upload("own", "own"), TargetSpec("churn")), {"own": customers}, JobCache())
 
 
-@pytest.fixture
-def app(tab, customers):
+@pytest.fixture(scope="module")
+def session(tab, customers):
     with tab("/data") as opened:
         opened.upload(("customers.csv", customers.to_csv(index=False)))
         opened.visit("Compare")
         yield opened
+
+
+@pytest.fixture
+def app(session):
+    """One session for all these tests, whose edits are undone after each."""
+    start = held(session)
+    yield session
+    while held(session) != start:
+        session.press("Undo")
 
 
 def under(image, places):
@@ -53,6 +63,19 @@ def point_at(card, place):
 def loneliest(places, among):
     gaps = np.sort(np.linalg.norm(places[:, None] - among, axis=2), axis=1)[:, 1]
     return int(gaps.argmax())
+
+
+def test_a_row_whose_values_failed_to_come_is_asked_for_again(app, board, comparison):
+    """It comes first, since a session that has the values does not ask for them."""
+    picture, rows = comparison.pictures.layout.result(), comparison.problem.split.scored
+    spot = picture.at(rows)[loneliest(picture.at(rows), picture.points)]
+    app.page.route("**/_board/parts/**", lambda request: request.abort())
+    with app.page.expect_event("requestfailed"):
+        point_at(board.cards[0], spot)
+    app.page.unroute("**/_board/parts/**")
+    app.page.mouse.move(0, 0)
+    point_at(board.cards[0], spot)
+    app.page.get_by_role("tooltip").locator(".bl-cells dd").first.wait_for(timeout=20_000)
 
 
 def test_the_pixels_under_the_points_give_the_agreement_that_each_card_shows(app, board, comparison):
@@ -98,18 +121,6 @@ def test_pointing_at_a_point_shows_its_row_and_every_models_score(app, board, co
         assert shown == pytest.approx(exact, abs=0.0006)
 
 
-def test_a_row_whose_values_failed_to_come_is_asked_for_again(app, board, comparison):
-    picture, rows = comparison.pictures.layout.result(), comparison.problem.split.scored
-    spot = picture.at(rows)[loneliest(picture.at(rows), picture.points)]
-    app.page.route("**/_board/parts/**", lambda request: request.abort())
-    with app.page.expect_event("requestfailed"):
-        point_at(board.cards[0], spot)
-    app.page.unroute("**/_board/parts/**")
-    app.page.mouse.move(0, 0)
-    point_at(board.cards[0], spot)
-    app.page.get_by_role("tooltip").locator(".bl-cells dd").first.wait_for(timeout=20_000)
-
-
 def test_points_take_the_colours_of_a_column_and_keep_them_in_the_link(app, board, comparison, customers):
     board.choose(app, "Colour by", "<b>plan</b>")
     keys = board.legend.locator(".bl-colours span:has(i)")
@@ -121,36 +132,6 @@ def test_points_take_the_colours_of_a_column_and_keep_them_in_the_link(app, boar
     monthly = ((seen - colours) ** 2).sum(axis=2).argmin(axis=1) == 1
     assert np.mean(monthly == (customers["<b>plan</b>"][scored] == "monthly")) > 0.9
     assert from_link(app.page.url.partition("e=")[2]).view.colour == "<b>plan</b>"
-
-
-def test_an_untrue_slice_gives_way_to_the_scores_and_can_be_held_elsewhere(app, board, customers):
-    matrices = [card.matrix for card in board.cards]
-    board.choose(app, "Picture", "Slice on two columns")
-    board.choose(app, "Across", "age")
-    board.choose(app, "Up", "height")
-    card = board.card("Logistic")
-    assert card.agreement < 0.75 and card.shows_scores
-    card.element.get_by_role("button", name="Show picture").click()
-    assert not card.shows_scores
-
-    held = app.page.locator(".bl-held")
-    held.locator("summary").click()
-    for tenure, everywhere in ((-9, 1), (9, 0)):
-        app.enter("tenure", tenure)
-        assert f"tenure = {tenure}" in held.locator("summary").text_content()
-        assert (card.regions() == everywhere).all()
-
-    solid = ndimage.binary_erosion(card.layer("points")[..., 3] == 255, iterations=1)
-    y, x = np.argwhere(solid)[0] / solid.shape
-    point_at(card, (x, 1 - y))
-    named = app.page.get_by_role("tooltip").get_by_text(re.compile(r"^Row \d"))
-    row = int(re.search(r"\d+", named.text_content())[0]) - 1
-    with app.rerun():
-        app.page.mouse.down()
-        app.page.mouse.up()
-    assert f"row {row + 1}: tenure = {customers['tenure'][row]}, " in held.locator("summary").text_content()
-    assert not card.shows_scores
-    assert [each.matrix for each in board.cards] == matrices
 
 
 def test_a_category_is_an_axis_and_the_models_can_be_refitted_on_two_columns(app, board):
@@ -175,3 +156,34 @@ def test_a_saved_picture_is_the_map_on_the_card(app, board):
     rows, columns = np.nonzero(ndimage.binary_erosion(points[..., 3] == 255) & (card.layer("lines")[..., 3] == 0))
     assert len(rows) > 100
     assert np.median(np.abs(saved[2 * (rows + 28) + 1, 2 * (columns + 44) + 1] - points[rows, columns, :3])) < 20
+
+
+def test_an_untrue_slice_gives_way_to_the_scores_and_can_be_held_elsewhere(app, board, customers):
+    """It comes last, since Undo does not take back "Show picture"."""
+    matrices = [card.matrix for card in board.cards]
+    board.choose(app, "Picture", "Slice on two columns")
+    board.choose(app, "Across", "age")
+    board.choose(app, "Up", "height")
+    card = board.card("Logistic")
+    assert card.agreement < 0.75 and card.shows_scores
+    card.element.get_by_role("button", name="Show picture").click()
+    assert not card.shows_scores
+
+    place = app.page.locator(".bl-held")
+    place.locator("summary").click()
+    for tenure, everywhere in ((-9, 1), (9, 0)):
+        app.enter("tenure", tenure)
+        assert f"tenure = {tenure}" in place.locator("summary").text_content()
+        assert (card.regions() == everywhere).all()
+
+    solid = ndimage.binary_erosion(card.layer("points")[..., 3] == 255, iterations=1)
+    y, x = np.argwhere(solid)[0] / solid.shape
+    point_at(card, (x, 1 - y))
+    named = app.page.get_by_role("tooltip").get_by_text(re.compile(r"^Row \d"))
+    row = int(re.search(r"\d+", named.text_content())[0]) - 1
+    with app.rerun():
+        app.page.mouse.down()
+        app.page.mouse.up()
+    assert f"row {row + 1}: tenure = {customers['tenure'][row]}, " in place.locator("summary").text_content()
+    assert not card.shows_scores
+    assert [each.matrix for each in board.cards] == matrices

@@ -10,6 +10,7 @@ from boundarylab.core.data.generators import Generated
 from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.experiment.stored import to_link
 from tests.browser.screen import Board, Card
+from tests.sweeps import sweep
 
 OPENING = ["Logistic", "k-NN", "SVM", "Forest"]
 
@@ -88,7 +89,10 @@ def test_a_change_to_one_model_blanks_no_card_and_leaves_the_others_alone(app, b
     assert [title for title in OPENING if (board.card(title).layer("regions") != before[title]).any()] == ["k-NN"]
 
 
-@pytest.mark.parametrize(("title", "label", "value"), [("k-NN", "Neighbours k", 100), ("SVM", "C", 0.03)])
+@pytest.mark.parametrize(
+    ("title", "label", "value"),
+    [("k-NN", "Neighbours k", 100), pytest.param("SVM", "C", 0.03, marks=pytest.mark.exhaustive)],
+)
 def test_the_board_follows_a_held_knob_and_the_work_changes_only_when_it_is_let_go(app, board, title, label, value):
     def hold(position, settings):
         app.drag(knob, position)
@@ -125,7 +129,7 @@ def charts_of(app):
     return marks, labels
 
 
-@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("classes", sweep([2, 3], 1))
 def test_charts_that_followed_a_knob_equal_those_drawn_afresh(tab, classes):
     with tab(f"/?e={to_link(Experiment(Generated(classes=classes), view=FeatureView(bins=True)))}") as app:
         at_first = charts_of(app)

@@ -75,6 +75,7 @@ def test_the_slider_of_a_cell_is_read_back_in_python_and_leaves_a_second_board_a
     assert not page.evaluate("[...document.querySelectorAll('style')].some(own => own.textContent.includes('.bl-'))")
 
 
+@pytest.mark.exhaustive
 def test_a_result_opens_in_the_full_app_with_the_same_figures(context, clouds):
     result = compare(clouds({"a": 120, "b": 80}, columns=3), "y", {"Plain": "knn", "Mine": LogisticRegression()})
     served = result.open_app(browser=False)

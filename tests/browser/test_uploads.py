@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from boundarylab.pages.ui.shared.assets import OUTBOX
@@ -40,6 +41,7 @@ def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_i
     assert [card.matrix for card in board.cards] == matrices
 
 
+@pytest.mark.exhaustive
 def test_each_bad_upload_gets_one_message_and_the_work_stays(app, board):
     app.slide("Neighbours k", 3)
     app.slide("Threshold", 0.3)
@@ -63,6 +65,7 @@ def test_each_bad_upload_gets_one_message_and_the_work_stays(app, board):
     assert [card.matrix for card in board.cards] == matrices
 
 
+@pytest.mark.exhaustive
 def test_a_class_of_one_row_can_be_dropped_to_get_a_board(tab):
     rows = "".join(f"{i * 0.37:.2f},{i * 7 % 11 / 3:.2f},{label}\n" for i, label in enumerate("ab" * 10 + "c"))
     with tab("/data") as app:

@@ -97,6 +97,7 @@ def test_a_link_to_an_upload_asks_for_the_file_and_notices_another(tab, clouds, 
         assert (Board(app.page).classes, held(app)) == (["<=50K", "<b>x</b>"], experiment)
 
 
+@pytest.mark.exhaustive
 def test_a_fresh_server_opens_a_link_to_its_file_and_the_downloads_outlive_it(browser, clouds, tmp_path, fresh_python):
     path, experiment = table(clouds, tmp_path, "class.csv")
     with harness.serving([*harness.PRODUCT, str(path)]) as server, browser.new_page() as page:

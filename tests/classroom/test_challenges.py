@@ -22,6 +22,8 @@ from boundarylab.core.experiment.settings import Experiment, FeatureView, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 MODELS = lineup([ModelSpec("logistic"), ModelSpec.parse("knn:n_neighbors=1"), ModelSpec("lda")])
 MOONS = Experiment(Generated(rows=200), models=MODELS).deciding(miss=3)
 

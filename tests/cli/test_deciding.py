@@ -8,6 +8,8 @@ from scipy.special import expit
 
 from boundarylab.core import read_table
 
+pytestmark = pytest.mark.slow
+
 
 def of_scores(command, corpus, name, *options):
     return command("compare", corpus / "published" / name, *options, "--json").json

@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_published_compas_tables(command, corpus):
     options = ("--scores", "decile_score", "--threshold", 4, "--target", "two_year_recid", "--by", "race", "--json")

@@ -4,6 +4,8 @@ import pytest
 from boundarylab.core import read_table, triage
 from boundarylab.core.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def frame(clouds):
@@ -70,6 +72,7 @@ def test_the_smallest_tables_get_a_verdict(clouds, counts):
     assert (document["signal"]["status"], document["recommended"]) == ("too_few_rows", None)
 
 
+@pytest.mark.exhaustive
 def test_much_of_the_bank_table_rests_on_duration(corpus):
     document = triage(read_table(corpus / "files" / "bank-additional.csv"), "y", budget=600).to_dict()
     assert (document["findings"][0]["code"], document["findings"][0]["columns"]) == ("dominant", ["duration"])
@@ -83,6 +86,7 @@ def test_telco_leaves_out_its_id_and_reaches_the_known_auc(corpus):
     assert document["recommended"]["roc_auc"] >= 0.83
 
 
+@pytest.mark.exhaustive
 def test_a_diagnostic_test_is_pointed_out_but_not_called_a_leak(corpus):
     document = triage(read_table(corpus / "files" / "hypothyroid.arff"), budget=600).to_dict()
     assert (document["left_out"], document["findings"][0]["columns"]) == ([], ["TSH"])

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from boundarylab.core.data.reading import read
 from boundarylab.core.errors import InputError
+from tests.sweeps import sweep
 
 LABELS = ["red", "None", "New York", "a, b", "x;y", 'say "hi"', "café", ">50K", "it's", "5+"]
 
@@ -47,7 +48,7 @@ def write(rng, columns, header):
     return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", sweep(range(150), 50))
 def test_a_random_table_reads_back_equal(seed):
     rng = random.Random(seed)
     rows, header = rng.randint(8, 40), rng.random() < 0.7

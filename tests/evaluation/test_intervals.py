@@ -10,6 +10,8 @@ from boundarylab.core.evaluation.gains import Payoffs, gains
 from boundarylab.core.evaluation.ranking import roc_auc
 from boundarylab.core.evaluation.sweep import RowCosts, sweep
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_auc_interval_covers_a_nearly_perfect_ranking_of_few_positives():
     rng, truth, gap = np.random.default_rng(0), np.arange(300)[:, None] < 30, 3.2
@@ -69,6 +71,7 @@ def test_the_intervals_of_profit_and_net_benefit_allow_for_rare_large_amounts(fa
     assert np.mean(covered, axis=0) == pytest.approx([0.965, 0.965], abs=0.035)
 
 
+@pytest.mark.exhaustive
 def test_the_honesty_benchmark_reports_on_as_many_datasets_as_it_promises():
     figures = honesty.measure(quick=True)
     assert {way: own["coverage"]["datasets"] for way, own in figures["intervals"].items()} == dict.fromkeys(

@@ -4,6 +4,8 @@ from scipy.stats import norm
 
 from boundarylab.core.evaluation.gains import Payoffs, gains
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("rows", "share", "apart", "cut"), [(260, 0.27, 1.1, -0.4), (1400, 0.27, 1.4, 2.7), (100, 0.5, 3, 3.0)]

@@ -17,6 +17,9 @@ from boundarylab.core.data.sources import File
 from boundarylab.core.export import saved_model, script
 from boundarylab.core.export.spreadsheet import to_csv
 from tests.export.answering import answered
+from tests.sweeps import sweep
+
+pytestmark = pytest.mark.slow
 
 
 def write(name, *rows):
@@ -240,7 +243,7 @@ def in_random_dialect(rng, names, rows, day, is_training=False):
     return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", sweep(range(40), 10))
 def test_any_few_rows_in_any_dialect_get_the_boards_probabilities(trained, command, seed):
     rng = random.Random(seed)
     columns, day = random_table(rng), rng.choice(["%d/%m/%Y", "%m/%d/%y", "%Y-%m-%d"])

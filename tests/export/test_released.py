@@ -41,6 +41,7 @@ def holds(now, then):
     return now == then
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", LINKS, ids=named)
 def test_an_experiment_gives_the_matrices_that_it_gave(path):
     experiment, files = stored.from_file(path.with_suffix(".json").read_bytes())

@@ -22,6 +22,8 @@ from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.runtime.jobs import JobCache
 from tests.export.answering import answered
 
+pytestmark = pytest.mark.slow
+
 FEATURES = ["age", "spend", "plan"]
 LOAD = """
 import importlib.util, json, pathlib, pickle

@@ -19,6 +19,8 @@ from boundarylab.core.export import script
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 MIXED = "shop.csv --features age,spend,plan"
 TWO, THREE = f"{MIXED} --target churn", f"{MIXED} --target tier"
 

@@ -33,6 +33,7 @@ from boundarylab.core.export.qr import qr_code
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
+from tests.sweeps import sweep
 
 FIXTURES = Path(__file__).parent / "version_1"
 FILES = {file.digest: file for file in (File("<b>ü</b>.csv", b"a,b\n\xff\x00"), File("=1+1", b""))}
@@ -136,6 +137,7 @@ experiments = every_field(
 # fmt: on
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CLASSIFIERS)
 @settings(max_examples=8, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 @given(experiment=experiments, data=st.data())
@@ -259,7 +261,8 @@ def places(value, path=()):
 WRONG = [None, True, -1, 0, 10**30, 1e299, float("nan"), "", "x1", "\ud800", "\0", [], [[]], ["x1", "x1"], {}]
 
 
-@pytest.mark.parametrize("start", ["file", "link", "canvas"])
+@pytest.mark.slow
+@pytest.mark.parametrize("start", sweep(["file", "link", "canvas"], 1))
 def test_any_wrong_value_is_refused_in_words_or_else_gives_a_board(start):
     experiment, files = stored.from_file((FIXTURES / "experiment.json").read_bytes())
     if start != "file":

@@ -14,6 +14,8 @@ from boundarylab.core.export import script
 from boundarylab.core.export.report import to_report
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 FIT = ("compare", "data.csv", "--model", "lda")
 
 

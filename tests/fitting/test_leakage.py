@@ -8,6 +8,8 @@ from boundarylab.core import compare
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import FeatureView
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def frame(clouds):

@@ -18,6 +18,8 @@ from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.problems import sizing
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def table():

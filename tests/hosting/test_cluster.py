@@ -26,7 +26,10 @@ from boundarylab.core.runtime.tasks import Priority
 from boundarylab.core.runtime.workers import InProcess
 from tests.hosting.watching import HOURS, PATIENCE, TANGLE, alive, busy, link, until
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them")
+pytestmark = [
+    pytest.mark.exhaustive,
+    pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them"),
+]
 
 LOOPBACK = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
 KNN = Experiment(Generated(rows=120), models=lineup([ModelSpec("knn")]))
@@ -97,7 +100,7 @@ def test_tune_gives_the_same_document_on_the_cluster_as_here(dask, command):
     words = ("tune", "--dataset", "moons:rows=120", "--model", "svm", "--trials", 4, "--json")
     before = tasks_run(dask)
     assert command(*words, "--scheduler", dask.scheduler.address).json == command(*words).json
-    assert tasks_run(dask) - before == 4 + 1  # the trials, and their data once
+    assert tasks_run(dask) - before == 3 + 5 + 1  # three trials, each fold of the board's own, and the data once
 
 
 def test_triage_gives_the_same_verdict_on_the_cluster_as_here(dask, command, clouds, tmp_path):

@@ -15,8 +15,12 @@ import pytest
 from benchmarks import harness
 from tests.browser.screen import Board
 from tests.hosting.watching import HOURS, PATIENCE, TANGLE, alive, busy, endless_link, link, until
+from tests.sweeps import sweep
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them"),
+]
 
 # A terminal sends Ctrl-C to every process of the command; a service manager may signal only the first.
 ENDINGS = {"Ctrl-C": lambda pid: os.killpg(pid, signal.SIGINT), "SIGTERM": lambda pid: os.kill(pid, signal.SIGTERM)}
@@ -83,6 +87,7 @@ def test_an_endless_fit_stops_at_its_limit_and_the_other_model_is_scored(command
     assert busy(os.getpid()) == []
 
 
+@pytest.mark.exhaustive
 def test_serve_leaves_nothing_after_either_signal_and_a_reload_after_a_restart_restores_the_work(visit, scratch):
     serve, variables = [*COMMAND, "serve", "--host={host}", "--port={port}", LONG_LIMIT], {"TMPDIR": str(scratch)}
 
@@ -108,7 +113,7 @@ def test_serve_leaves_nothing_after_either_signal_and_a_reload_after_a_restart_r
         end(server, "Ctrl-C")
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("ending", sweep(["SIGTERM", "Ctrl-C"], 1))
 def test_the_app_leaves_nothing_when_streamlit_runs_it_directly(ending, visit, scratch):
     run = [*STREAMLIT, "run", "app.py", "--server.address={host}", "--server.port={port}"]
     with harness.serving(run, environment={"TMPDIR": str(scratch)}) as server:

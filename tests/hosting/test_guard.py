@@ -9,6 +9,8 @@ import pytest
 
 from benchmarks import harness
 
+pytestmark = pytest.mark.slow
+
 UPGRADE = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",

@@ -10,7 +10,10 @@ import pytest
 from benchmarks.harness import ROOT
 from tests.hosting.watching import PATIENCE
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory"),
+]
 
 # One process takes all the files, since its imports take longer than they do.
 CAPPED = """

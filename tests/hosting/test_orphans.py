@@ -14,7 +14,10 @@ import pytest
 from benchmarks import harness
 from tests.hosting.watching import PATIENCE, alive, until
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="watches processes as Linux shows them"),
+]
 
 # Like a notebook's kernel, it leads a process group and outlives an interrupt.
 KERNEL = """

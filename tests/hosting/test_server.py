@@ -89,6 +89,7 @@ def test_a_worker_out_of_memory_costs_one_card_and_trying_again_mends_it(server,
     assert sum(map(sum, board.cards[1].matrix)) == 100
 
 
+@pytest.mark.exhaustive
 def test_one_users_search_does_not_hold_up_anothers_board_and_cancel_frees_its_cores(server, visit):
     searcher = visit(server.url, "/tune" + endless_link("lda"), settle=False)
     searcher.page.get_by_text("Would more rows help?").click()

@@ -15,6 +15,8 @@ from boundarylab.core.lessons.lesson import BUILT_IN, LeakageDemo, read_lessons
 from boundarylab.core.lessons.worked_examples import WorkedExample
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 FOUND, FAULTS = read_lessons(BUILT_IN)
 LESSONS = {lesson.name: lesson for lesson in FOUND}
 TRICKED = {lesson.head.mistake.trick: lesson for lesson in FOUND if lesson.head.mistake and lesson.head.mistake.trick}

@@ -14,6 +14,7 @@ from boundarylab.core.fitting.training import train
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.parameters import Real, spell
+from tests.sweeps import sweep
 
 pytestmark = pytest.mark.filterwarnings("error::FutureWarning")
 every_entry = pytest.mark.parametrize("entry", CLASSIFIERS.values(), ids=CLASSIFIERS)
@@ -67,7 +68,7 @@ def scores_of(problem, spec):
     return scores
 
 
-@pytest.fixture(scope="module", params=[2, 3], ids="{} classes".format)
+@pytest.fixture(scope="module", params=sweep([2, 3], 1), ids="{} classes".format)
 def tiny(request, study, clouds):
     counts = dict(zip([3, 5, 8][: request.param], [20, 14, 12], strict=False))
     return study(clouds(counts, spread=0.15)).problem
@@ -94,6 +95,7 @@ def mixed(study):
     return problem
 
 
+@pytest.mark.slow
 @every_entry
 def test_every_choice_and_both_ends_of_every_range_give_probabilities(entry, tiny):
     failures = []

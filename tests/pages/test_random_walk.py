@@ -17,6 +17,7 @@ from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.workers import InProcess
 from boundarylab.core.workspace import inbox
+from tests.sweeps import sweep
 
 WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 28
 PAGES = ("compare", "data", "tune", "inspect", "inspect", "explain", "explain", "decide", "decide", "triage", "learn")
@@ -77,7 +78,7 @@ def check_agreement(work, command, path, trail):
                 assert shown == pytest.approx(np.array(theirs["metrics"][name], float), rel=1e-5, nan_ok=True), trail
 
 
-@pytest.mark.parametrize("seed", range(WALKS))
+@pytest.mark.parametrize("seed", sweep(range(WALKS), 1))
 def test_a_random_walk_meets_no_traceback_and_no_disagreement(visit, seed, monkeypatch, command, tmp_path):
     monkeypatch.setattr(space, "worth_trying", lambda parameter, every=space.worth_trying: every(parameter)[:2])
     monkeypatch.setattr(options, "open_workers", lambda *_: InProcess())

@@ -23,6 +23,8 @@ from boundarylab.core.regions.layout import lay_out
 from boundarylab.core.regions.surface import Question, model_surface, pack
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def churn():

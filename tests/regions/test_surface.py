@@ -156,6 +156,7 @@ def test_a_painted_slice_through_categories_and_gaps_is_exact(study, clouds):
     assert shown(comparison) == pytest.approx(every_pixel(comparison)[:, 1], abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "spec"),
     [

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import CancelledError
+from contextlib import closing
 from itertools import count
 from types import SimpleNamespace
 
@@ -30,7 +31,7 @@ PATIENCE = 120
 FOR_EVER = 10 * PATIENCE
 _tickets = count()
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")]
 
 
 @pytest.fixture
@@ -86,9 +87,12 @@ def test_a_worker_still_tells_a_table_from_a_matrix(workers):
         send(workers, by_name.fit_transform, table.to_numpy()).result(PATIENCE)
 
 
-def test_a_worker_is_another_process_with_one_thread_for_its_sums(workers):
-    assert send(workers, os.getpid).result(PATIENCE) != os.getpid()
-    assert {pool["num_threads"] for pool in send(workers, threadpool_info).result(PATIENCE)} == {1}
+def test_a_worker_is_another_process_with_one_thread_for_its_sums(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")  # a spawned worker sees this, but the fork server may have started
+    monkeypatch.setattr("boundarylab.core.runtime.workers.SPARE_IN_BACKGROUND", 0)
+    with closing(Processes(1, "spawn", preload=("boundarylab.core.comparison.preload",))) as workers:
+        assert send(workers, os.getpid).result(PATIENCE) != os.getpid()
+        assert {pool["num_threads"] for pool in send(workers, threadpool_info).result(PATIENCE)} == {1}
 
 
 def test_the_time_limit_stops_an_task_and_frees_its_slot(workers):

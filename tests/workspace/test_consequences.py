@@ -13,6 +13,8 @@ from boundarylab.core.experiment.write_up import WriteUp
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.workspace import datasets, focusing, marking
 
+pytestmark = pytest.mark.slow
+
 COUNTS = {"a": 20, "b": 70, "c": 50, "d": 35, "e": 25}
 
 

@@ -27,6 +27,7 @@ from boundarylab.core.runs.log import MOST_RUNS
 from boundarylab.core.workspace import datasets, inbox
 from boundarylab.core.workspace.history import MOST_STEPS
 from boundarylab.core.workspace.inbox import Inbox
+from tests.sweeps import sweep
 
 
 def features(work):
@@ -78,7 +79,8 @@ def random_edit(rng):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", sweep(range(4), 1))
 def test_random_edits_change_only_what_they_name_and_undo_restores_each_state(uploaded, seed):
     work, rng = uploaded, random.Random(seed)
     work.apply(lambda e: replace(e, view=FeatureView("scores")))
@@ -193,6 +195,7 @@ def test_undo_does_not_unuse_the_test_rows(uploaded):
     assert sealed.seal_of(uploaded.comparison, uploaded.files, uploaded.job_cache).used == 48
 
 
+@pytest.mark.exhaustive
 def test_memory_stops_growing_over_a_thousand_edits(moons):
     moons.apply(lambda e: replace(e, models=e.models[:1], view=FeatureView("scores")))
 

@@ -17,6 +17,8 @@ from boundarylab.core.workspace import datasets, marking
 from boundarylab.core.workspace.workspace import Workspace
 from tests.workspace.conftest import customers
 
+pytestmark = pytest.mark.slow
+
 
 def turn(work, k):
     work.apply(lambda e: e.setting(1, {"n_neighbors": k}))

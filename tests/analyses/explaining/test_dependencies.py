@@ -9,6 +9,8 @@ from boundarylab.core.analyses.explaining.effects import effect_note, start_effe
 from boundarylab.core.analyses.explaining.one_row import explain_row, row_at
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 ROWS = 400
 SCHOOLS = dict(zip("none primary lower upper college bachelor master doctor".split(), range(2, 18, 2), strict=True))  # noqa: SIM905
 

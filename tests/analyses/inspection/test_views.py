@@ -1,5 +1,6 @@
 """Every view works on every kind of table, and agrees with the model that it opens up."""
 
+import re
 from collections import deque
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
@@ -14,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 from boundarylab.core.analyses.inspection import inspected, margins
 from boundarylab.core.analyses.inspection.linear import replay
 from boundarylab.core.analyses.inspection.probes import row_options
-from boundarylab.core.analyses.inspection.views import views_of
+from boundarylab.core.analyses.inspection.views import VIEWS, views_of
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.simulated import Simulated
 from boundarylab.core.evaluation.decision import Decision
@@ -54,21 +56,46 @@ def small(entry):
     return entry.name + ":n_estimators=4" * any(parameter.name == "n_estimators" for parameter in entry.parameters)
 
 
+def assert_answers_as_the_board(comparison, look, view):
+    """At a scored row, a view gives the board's probabilities, and its words and its path name the likeliest class."""
+    scores, classes = comparison.chosen.fit.result().scores[2], comparison.problem.dataset.classes
+    exhibit = look(comparison, view, probe=int(comparison.problem.split.scored[2]))
+    assert exhibit.probe_scores == pytest.approx(scores, abs=1e-6), view
+    name, chance = re.search(r"answer here: (\S+) (\d\.\d+)", exhibit.text[-1]).groups()
+    assert [float(chance), scores[classes.index(name)]] == pytest.approx([scores.max()] * 2, abs=6e-4), view
+    if view == "diagram":
+        last = [box for box in exhibit.chart.boxes if box.on_path][-1]
+        assert scores[last.owner] == pytest.approx(scores.max())
+
+
+def assert_ends_at_the_boards_error(comparison, curve):
+    scores, y = comparison.chosen.fit.result().scores, comparison.problem.dataset.y[comparison.problem.split.scored]
+    assert curve.series["validation"][-1] == pytest.approx(np.mean(scores.argmax(axis=1) != y))
+
+
 def look_at_everything(comparison, look):
-    for view in views_of(comparison, comparison.chosen.spec):
+    views, model = views_of(comparison, comparison.chosen.spec), comparison.chosen.fit.result().trained.model
+    assert views
+    for view in [view for view in views if VIEWS[view].probed] or ["answer"]:
+        assert_answers_as_the_board(comparison, look, view)
+    for view in views:
         exhibit = look(comparison, view, probe=(0.3, 0.2) if comparison.pictures.plot_data.plane else 3, step=2)
         cells = [] if exhibit.table is None else exhibit.table.to_numpy().ravel().tolist()
         words = " ".join([*exhibit.text, exhibit.listing, *cells]).replace(".", " ").split()
         assert exhibit.text, view
         assert not {"nan", "undefined", "inf"} & set(words), view
+        if view in ("elbow", "rounds") and not isinstance(model, CalibratedClassifierCV):
+            assert_ends_at_the_boards_error(comparison, exhibit.chart)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["two", "three", "mixed", "text"])
 @pytest.mark.parametrize("entry", CLASSIFIERS.values(), ids=CLASSIFIERS)
-def test_every_declared_view_has_something_to_say(study, look, tables, entry, table):
+def test_every_declared_view_has_something_to_say_and_agrees_with_the_board(study, look, tables, entry, table):
     look_at_everything(study(tables[table], small(entry)), look)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "spec", "view"),
     [
@@ -92,6 +119,7 @@ def test_views_see_through_the_steps_around_a_model(study, look, tables, table, 
     look_at_everything(study(tables[table], spec, view=FeatureView(view)), look)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", CLASSIFIERS.values(), ids=CLASSIFIERS)
 def test_every_view_works_with_a_category_as_an_axis(study, look, tables, entry):
     columns = study(tables["mixed"]).problem.dataset.columns

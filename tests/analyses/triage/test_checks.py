@@ -12,6 +12,8 @@ from boundarylab.core.experiment.settings import lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 EVERY_ROW = Splitting(test=0)
 
 

@@ -9,6 +9,8 @@ from boundarylab.core.data.splits import Splitting
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.runtime.jobs import JobCache
 
+pytestmark = pytest.mark.slow
+
 
 def test_on_a_small_table_it_cannot_tell_whether_the_probabilities_are_right(finished, customers):
     verdict = finished(customers(rows=190, strength=0.9))

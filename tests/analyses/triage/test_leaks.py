@@ -6,6 +6,8 @@ from sklearn import datasets
 from boundarylab.core import InputError, read_table
 from boundarylab.core.analyses.triage import words
 
+pytestmark = pytest.mark.slow
+
 LEAKS = {
     "numeric": lambda y, rng: y * rng.uniform(20, 30, len(y)) + rng.random(len(y)),
     "categorical": lambda y, rng: [f"code {4 * code + rng.integers(4)}" for code in y],

@@ -13,6 +13,9 @@ from boundarylab.core.data.splits import Splitting
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache
+from tests.sweeps import sweep
+
+pytestmark = pytest.mark.slow
 
 
 def test_shuffled_labels_show_no_signal_and_name_no_winner(finished, customers):
@@ -29,7 +32,7 @@ def test_a_few_rows_of_noise_are_too_few_to_tell(signal, customers):
 
 
 @pytest.mark.parametrize(("positives", "times"), [(40, 8), (10, 30)])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", sweep(range(3), 1))
 def test_noise_that_was_oversampled_shows_no_signal(signal, customers, positives, times, seed):
     frame = customers(300, seed=seed).assign(y=np.where(np.arange(300) < positives, "yes", "no"))
     assert signal(pd.concat([frame, *[frame[:positives]] * times])).status != "found"
