@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +61,8 @@ def test_the_examples_run(page, examples_folder, command):
             subprocess.run([sys.executable, "-W", "error::FutureWarning", "-c", text], check=True)
         for words in commands(text):
             outcome = command(*words)
-            assert (outcome.status, outcome.err) == (0, ""), words
+            saved = [path for option, path in pairwise(words) if option == "--save-model"]  # each says what it holds
+            assert (outcome.status, [line.partition(": ")[0] for line in outcome.err.splitlines()]) == (0, saved), words
             assert "Failed." not in outcome.out
 
 
