@@ -89,7 +89,7 @@ def test_spawned_workers_search_its_settings(frame):
     assert done.stderr.count(FAULTS["quits"]) == 1
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_dask_worker_searches_its_settings(frame):
     distributed = pytest.importorskip("distributed")
     loopback = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
