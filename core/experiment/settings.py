@@ -80,7 +80,7 @@ def lineup(specs: Sequence[ModelSpec], entries: tuple[Entry, ...] = ()) -> tuple
     """The board's `entries`, followed by a new one for each of `specs`, with a slot and a title of its own."""
     for spec in specs:
         slot = next(slot for slot in count() if slot not in [entry.slot for entry in entries])
-        title = free_title(spec.classifier.short or spec.classifier.title, [entry.title for entry in entries])
+        title = free_title(spec.classifier.short_title[:LONGEST_TITLE], [entry.title for entry in entries])
         entries = (*entries, Entry(slot, title, spec))
     return entries
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
@@ -136,7 +137,9 @@ def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list
         plan.model.groups = plan.groups
     if project is not None and not plan.reprojects:
         inputs = project.transform(inputs)
-    with warnings.catch_warnings(record=True) as caught:
+    # Workers skip scikit-learn's check of parameters, but another package's ranges may hold values that fail it.
+    checking = config_context(skip_parameter_validation=False if spec and spec.packages else None)
+    with checking, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
         plan.model.fit(inputs, plan.y)
     if isinstance(plan.model, OwnAdapter):
