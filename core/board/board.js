@@ -319,16 +319,18 @@ export class Board {
   /** The threshold that a budget or a rule gives this card; nothing where it follows the slider. @param {Card} card */
   ownThreshold(card) {
     const { budget, ruled, threshold } = this.controls;
-    const { budgets = [], cutOffs = [], threshold: picked } = card.thresholdTable ?? {};
+    const { budgets = [], cutOffs = [], threshold: picked, scale } = card.thresholdTable ?? {};
     const budgeted = budgets.length > 0;
     // While the slider and the card's numbers are of different kinds, the card stays where it was.
     if (Boolean(budget) !== budgeted && card.threshold !== undefined) return card.threshold;
     if (budget) return cutOffs[stopAt(budgets, threshold)] ?? undefined;
-    return ruled ? (picked ?? undefined) : undefined;
+    const offScale = scale && (threshold < scale[0] || threshold > scale[1]);
+    return ruled || offScale ? (picked ?? undefined) : undefined;
   }
 
   drawBreakdown() {
-    this.breakdown.draw(this.controls.ruled ? null : this.controls.threshold, this.look, this.controls.busy);
+    const own = this.controls.ruled || (this.manifest?.mixesScales && !this.controls.budget);
+    this.breakdown.draw(own ? null : this.controls.threshold, this.look, this.controls.busy);
   }
 
   /** While the slider is on the move, what is out of view waits. */

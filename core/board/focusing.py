@@ -30,7 +30,8 @@ def focused_board(comparison: Comparison, focus: Focus) -> Board:
         manifest["row"] = {"text": f"Row {focus.row + 1:,}", "point": points[0] if points else None}
     jobs = tuple(job for model in comparison.models for job in model.jobs)
     tables = [card["thresholdTable"] for card in whole.manifest["cards"]]
-    manifest["breakdown"] = key = plot_data.key.then("breakdown", tables, focus.by).digest[:16]
+    typed = comparison.threshold if comparison.mixes_scales else None  # the browser cannot move it for them all
+    manifest["breakdown"] = key = plot_data.key.then("breakdown", tables, focus.by, typed).digest[:16]
     part = Part(partial(_breakdown, comparison, focus.by, key), jobs, all_needed=False, on_demand=True)
     return Board(whole.manifest | manifest, whole.parts | {key: part})
 

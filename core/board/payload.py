@@ -166,6 +166,7 @@ def _controls(comparison: Comparison) -> Json:
         "budget": budget,
         "rule": rule,
         "ownScales": comparison.on_own_scales,
+        "mixesScales": comparison.mixes_scales,
         "costThreshold": cost_threshold,
         "falseAlarm": decision.false_alarm,
         "miss": decision.miss,

@@ -85,7 +85,7 @@ def ghost(pinned: Pinned, live: Comparison, job_cache: JobCache) -> Job[tuple[np
     if live.problem.projection and live.problem.key != old.problem.key:  # its axes are no columns
         return None
     key = model.fit.key.then("ghost", live.pictures.layout.key, old.experiment.decision)
-    asked = (old.pictures.question, model.choice or old.threshold)
+    asked = (old.pictures.question, model.choice or old.scorer.threshold)
     arguments = (model.fit, old.problem, live.pictures.layout, live.problem, *asked)
     return job_cache.job(
         key._replace(owner=key.owner + live.problem.key.owner), ghost_lines, *arguments, priority=Priority.FOLLOW_UP

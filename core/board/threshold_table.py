@@ -56,7 +56,7 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
     A metric is a list of values with lists of interval ends. One that no threshold moves has a single entry.
     """
     fit, positive_index = model.fit.result(), comparison.positive_index
-    scored, scorer, threshold = comparison.problem.split.scored, comparison.scorer, comparison.threshold_of(model)
+    scored, scorer = comparison.problem.split.scored, comparison.scorer
     measures = comparison.measures(model)
     metrics: dict[str, dict[str, Any]] = {}
     for name, estimate in ((name, measures.estimates[name]) for name in comparison.metrics):
@@ -100,7 +100,8 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
 
     return {
         "stops": at,
-        "threshold": model.raw_cut_off if model.choice is None else threshold,  # its own, where it has one
+        "threshold": _own_threshold(comparison, model),
+        "scale": model.scale if comparison.mixes_scales else None,  # outside it, the card does not follow the slider
         "budgets": model.choice.result().budgets if model.choice else (),
         "cutOffs": model.choice.result().cut_offs if model.choice else (),
         "confusion": confusion.reshape(len(confusion), -1),
@@ -111,6 +112,13 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         "uncalibrated": fit.squashed,
         "seconds": fit.seconds,
     }
+
+
+def _own_threshold(comparison: Comparison, model: ModelRun) -> float | None:
+    """Where a card stands while it does not follow the slider; None if it always does."""
+    if model.choice is not None:
+        return comparison.threshold_of(model)
+    return comparison.cost_cut_off(model) if comparison.problem.has_raw_scores else None
 
 
 def drawn_answers(comparison: Comparison, model: ModelRun, selected: np.ndarray | None) -> dict[str, Any]:

@@ -66,8 +66,9 @@ class Comparison:
 
     @property
     def threshold(self) -> float:
-        """The threshold that holds for any model without one of its own: see `threshold_of`."""
-        return self.scorer.threshold
+        """Where the slider stands: at the user's threshold, or else at t*. For a model's, see `threshold_of`."""
+        typed = self.experiment.decision.threshold
+        return self.scorer.cost_threshold if typed is None else typed
 
     @property
     def metrics(self) -> dict[str, Metric]:
@@ -130,7 +131,12 @@ class Comparison:
             )
         if self.two_class and decision.earns and split.stands_for > 1:
             found.append(f"Profit is that of {split.whole_description.removesuffix(',')}.")
-        if self.on_own_scales:
+        if self.mixes_scales and decision.rule is None:
+            found.append(
+                "These scores are on different scales. Your threshold holds for those in whose range it lies, and the "
+                "costs set the others'."
+            )
+        elif self.on_own_scales:
             found.append(
                 "Scores outside 0 to 1 are not probabilities. Each such column is cut where a logistic curve through "
                 f"{'its rows' if split.mode == 'given' else 'the training rows'} reaches t*."
@@ -161,7 +167,19 @@ class Comparison:
         """The score above which this model flags a row."""
         if model.choice is not None:
             return model.choice.result().threshold
-        return model.raw_cut_off if model.raw_cut_off is not None and self.on_own_scales else self.threshold
+        typed, (least, most) = self.experiment.decision.threshold, model.scale
+        if typed is not None and (least <= typed <= most or not self.mixes_scales):
+            return typed
+        return self.cost_cut_off(model)
+
+    def cost_cut_off(self, model: ModelRun) -> float:
+        """The threshold that the costs call for, on the scale of this model's scores."""
+        return self.scorer.cost_threshold if model.raw_cut_off is None else model.raw_cut_off
+
+    @property
+    def mixes_scales(self) -> bool:
+        """Whether probabilities stand beside other scores. The user's threshold then holds only where in range."""
+        return self.problem.has_raw_scores and self.problem.has_probabilities
 
     @property
     def on_own_scales(self) -> bool:

@@ -25,6 +25,7 @@ class ModelRun:
     fit: Job[Fit]
     choice: Job[Choice] | None = None  # its threshold, where a rule picks one
     raw_cut_off: float | None = None  # what stands for t* on its own scale, where its scores are not probabilities
+    scale: tuple[float, float] = (0.0, 1.0)  # the least and the most that its scores can be, or else have been
 
     @property
     def spec(self) -> ModelSpec | None:

@@ -66,7 +66,7 @@ def _threshold(comparison: Comparison) -> float | None:
     """The threshold that all the models stand at, if there is one."""
     if not comparison.two_class:
         return None
-    if comparison.experiment.decision.rule is None and not comparison.on_own_scales:
+    if comparison.experiment.decision.rule is None and not comparison.problem.has_raw_scores:
         return comparison.threshold
     picked = {comparison.threshold_of(model) for model in comparison.models if not model.error}
     return picked.pop() if len(picked) == 1 else None

@@ -65,13 +65,13 @@ def _own_run(comparison: Comparison, entry: OwnEntry, job_cache: JobCache) -> Mo
     if isinstance(model, OwnModel):
         name = type(model.estimator).__name__
         return ModelRun(entry.slot, name, entry.title, estimator_spec=model, fit=start_fit(problem, model, job_cache))
-    table, dataset, cut_off = comparison.prepared.table, problem.dataset, None
+    table, dataset, cut_off, scale = comparison.prepared.table, problem.dataset, None, (0.0, 1.0)
     if model in dataset.unbounded:
-        rows = problem.split.train
-        score = scores_of(table, dataset, model, positive)[rows]
-        cut_off = cut_off_for(comparison.scorer.cost_threshold, dataset.y[rows] == positive, score)
+        score, rows, seen = scores_of(table, dataset, model, positive), problem.split.train, problem.split.unsealed
+        cut_off = cut_off_for(comparison.scorer.cost_threshold, dataset.y[rows] == positive, score[rows])
+        scale = (float(score[seen].min()), float(score[seen].max()))
     fit = Job.ready(problem.key.then(model, positive), given_fit(problem, table, model, positive))
-    return ModelRun(entry.slot, model, entry.title, estimator_spec=None, fit=fit, raw_cut_off=cut_off)
+    return ModelRun(entry.slot, model, entry.title, estimator_spec=None, fit=fit, raw_cut_off=cut_off, scale=scale)
 
 
 def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
@@ -83,8 +83,8 @@ def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Compa
         raise InputError(
             f"Of {problem.split.description}, {experiment.decision.budget_text} is no row at all. Give a larger budget."
         )
-    if not (0 <= scorer.threshold <= 1 or problem.has_raw_scores):
-        raise InputError(f"The threshold cannot be {scorer.threshold:g}. Give a number from 0 to 1.")
+    if not (0 <= (typed := experiment.decision.threshold or 0) <= 1 or problem.has_raw_scores):
+        raise InputError(f"The threshold cannot be {typed:g}. Give a number from 0 to 1.")
     if experiment.decision.rule and scorer.two_class and (reason := why_no_rule(problem, experiment.decision.rule)):
         raise InputError(reason)
     pictures = Pictures.of(experiment, data, problem, scorer=scorer, job_cache=job_cache)

@@ -96,8 +96,14 @@ class Scorer:
 
     @property
     def threshold(self) -> float:
-        """The threshold in force, unless a rule picks one from each model's scores."""
-        return self.cost_threshold if self.decision.threshold is None else self.decision.threshold
+        """The threshold for probabilities, unless a rule picks one: the user's, or else t*."""
+        return self.cost_threshold if self.typed_threshold is None else self.typed_threshold
+
+    @property
+    def typed_threshold(self) -> float | None:
+        """The user's threshold for probabilities. One outside 0 to 1 is meant for a score on a scale of its own."""
+        typed = self.decision.threshold
+        return typed if typed is not None and 0 <= typed <= 1 else None
 
     def _net(self, gain: Any) -> Any:
         return gain - self.decision.false_alarm if self.decision.contact else gain

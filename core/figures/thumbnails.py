@@ -44,7 +44,7 @@ def _with_boundary(image: Image.Image, comparison: Comparison, surface: Surface,
 
 def model_thumbnail(comparison: Comparison, surface: Surface, threshold: float | None = None) -> str:
     """A small picture of a model's regions, boundary and points, without axes."""
-    threshold = comparison.threshold if threshold is None else threshold
+    threshold = comparison.scorer.threshold if threshold is None else threshold
     image = region_image(comparison, surface, threshold).resize((2 * SIDE,) * 2, Image.Resampling.BILINEAR)
     image = _with_boundary(_with_points(image, comparison, 3), comparison, surface, threshold)
     return data_address(image.quantize(128))

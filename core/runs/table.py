@@ -9,8 +9,9 @@ import pandas as pd
 from .. import wording
 from ..comparison.comparison import Comparison
 from ..comparison.focus import rows_key
+from ..comparison.model_run import ModelRun
 from ..data.sources import Upload
-from ..evaluation.formulas import Answers
+from ..evaluation.formulas import Answers, are_probabilities
 from ..evaluation.metrics import METRICS
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
@@ -60,11 +61,11 @@ class RunTable:
         found: list[tuple[int | None, Run, np.ndarray | None]] = [*sorted(self.log.numbered(), key=lambda r: -r[0])]
         logged = {run.key for _, run, _ in found}
         found += [(None, each.run, None) for each in self.marked if each.run.key not in logged]
-        live = {run_key(model, here) for model in fitted_models(self.comparison)}
+        live = {run_key(model, here): model for model in fitted_models(self.comparison)}
         rows = []
         for number, run, scores in found:
             marked = replace(marks.get(run.key, Marked(run)), run=run)
-            values, answers = self._judged(run, scores) if run.rows == here else (run.figures, None)
+            values, answers = self._judged(run, scores, live.get(run.key)) if run.rows == here else (run.figures, None)
             rows.append(
                 Row(
                     number,
@@ -77,7 +78,9 @@ class RunTable:
             )
         return rows
 
-    def _judged(self, run: Run, scores: np.ndarray | None) -> tuple[dict[str, float | None], Answers | None]:
+    def _judged(
+        self, run: Run, scores: np.ndarray | None, live: ModelRun | None
+    ) -> tuple[dict[str, float | None], Answers | None]:
         """A run's metrics and answers under the board's costs. A metric that cannot be had under them is None."""
         comparison, decision = self.comparison, self.comparison.experiment.decision
         as_then = run.experiment.decision == decision
@@ -87,18 +90,23 @@ class RunTable:
             return values, None
         rows = comparison.problem.split.scored
         at = run.threshold if ruled else comparison.scorer.threshold_for(scores, rows)
+        if decision.rule is None and live is not None:
+            at = comparison.threshold_of(live)
+        elif decision.rule is None and not are_probabilities(scores):  # the board's threshold is not on its scale
+            at, ruled = run.threshold, True
         answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at or 0.0)
         return values if ruled else values | metric_values(answers, BY_THRESHOLD), answers
 
     def marked_now(self) -> list[Marked]:
         """The marked runs, each with its metrics under the board's costs where those are known."""
-        found, decision, threshold = [], self.comparison.experiment.decision, self.comparison.threshold
+        found, decision, threshold = [], self.comparison.experiment.decision, self.comparison.scorer.threshold
         rows = {row.run.key: row for row in self.rows()}
         for row in (rows[each.run.key] for each in self.marked):
             run = row.run
             if (
                 row.answers
                 and decision.rule is None
+                and are_probabilities(row.answers.scores)
                 and decision_terms(run.experiment) == decision_terms(self.comparison.experiment)
             ):
                 run = replace(

@@ -13,6 +13,9 @@ from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.errors import InputError
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.export.predictions import scored_rows
+from boundarylab.core.export.saved_model import saved_model
+from boundarylab.core.runs.log import RunLog
+from boundarylab.core.runs.table import RunTable
 
 
 @pytest.fixture(scope="module")
@@ -112,3 +115,24 @@ def test_beside_a_model_a_raw_score_has_its_own_cut_off_and_the_model_keeps_t_st
     frame = pd.DataFrame({"x": chance, "points": 600 + 40 * logit(chance), "y": event.astype(int)})
     comparison = study(frame, "logistic", task=TargetSpec(scores=("points",), challengers=True))
     assert [comparison.threshold_of(model) for model in comparison.models] == [0.5, pytest.approx(600, abs=6)]
+
+
+@pytest.mark.parametrize(("typed", "for_model", "for_points"), [(650, 0.5, 650), (0.3, 0.3, 600), (-3, 0.5, 600)])
+def test_a_threshold_holds_only_for_the_scores_on_whose_scale_it_lies(study, rows, typed, for_model, for_points):
+    chance, event = rows
+    frame = pd.DataFrame({"x": chance, "points": 600 + 40 * logit(chance), "y": event.astype(int)})
+    task = TargetSpec(scores=("points",), challengers=True)
+    comparison = study(frame, "logistic", task=task, decision=Decision(threshold=typed))
+    model, points = comparison.models
+    assert comparison.threshold_of(points) == pytest.approx(for_points, abs=6)
+    assert comparison.threshold_of(model) == saved_model(comparison, model).threshold == for_model
+    assert comparison.scorer.threshold == for_model  # which searches and triage use
+
+
+def test_the_table_of_runs_cuts_a_raw_score_where_the_board_does(study, rows):
+    chance, event = rows
+    frame = pd.DataFrame({"points": 600 + 40 * logit(chance), "y": event.astype(int)})
+    comparison = judged(study, frame, "points")
+    (row,) = RunTable(RunLog(), comparison, "", ()).rows()
+    flagged = frame["points"] > comparison.threshold_of(comparison.models[0])
+    assert row.figures["accuracy"] == pytest.approx((flagged == event).mean())

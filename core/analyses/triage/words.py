@@ -138,7 +138,7 @@ def threshold(verdict: Verdict) -> Answer:
     truth, row_costs = y == scorer.positive_index, scorer.row_costs(y == scorer.positive_index, rows)
     if rule := verdict.case.experiment.decision.rule:
         source = f"Your rule picks that on the training rows: {RULES[rule].lower()}."
-    elif scorer.decision.threshold is not None:
+    elif scorer.typed_threshold is not None:
         source = "That is the threshold that you set."
     else:
         expected = "" if scorer.decision.prevalence is None else ", at the share of positives that you expect"
@@ -147,7 +147,7 @@ def threshold(verdict: Verdict) -> Answer:
     mistakes = "Its mistakes, with the gains that they forgo," if scorer.decision.earns else "Its mistakes"
     cost = f"{mistakes} cost {wording.number(with_model)} per row, against {wording.number(trivial)} with no model."
     cost += " At these costs, the model saves nothing." if with_model >= trivial else ""
-    if chosen.trust.status == "off" and scorer.decision.threshold is None and not rule:
+    if chosen.trust.status == "off" and scorer.typed_threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
     headline = f"Flag '{scorer.positive}' above {wording.threshold(at)}."
     return Answer(

@@ -110,7 +110,7 @@ def _rule(comparison: Comparison, model: ModelRun) -> None:
 
 def _picked(comparison: Comparison, model: ModelRun) -> float | None:
     """The threshold that a rule picks for the model, once it has; or its cut-off on a scale of its own."""
-    if comparison.on_own_scales:
+    if comparison.problem.has_raw_scores and comparison.experiment.decision.rule is None:
         return comparison.threshold_of(model)
     if comparison.experiment.decision.rule in (None, "budget"):
         return None

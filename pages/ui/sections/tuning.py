@@ -130,7 +130,7 @@ def _thumbnails(comparison: Comparison, parameter: Parameter, candidates: Sequen
                 if job.error:
                     st.caption(f"{caption}: failed")
                 else:
-                    agreement = comparison.pictures.agreement_line(job.result(), comparison.threshold)
+                    agreement = comparison.pictures.agreement_line(job.result(), comparison.scorer.threshold)
                     caption = f"{caption}  \n{agreement}".strip()
                     st.image(model_thumbnail(comparison, job.result().surface), caption, width="stretch")
 
@@ -172,9 +172,9 @@ def _preview(comparison: Comparison, trial: Trial) -> None:
     if comparison.pictures.layout and (
         found := display.result("preview", comparison.pictures.preview(trial.candidate.spec))
     ):
-        figure = regions_figure(comparison, found.surface, comparison.threshold)
+        figure = regions_figure(comparison, found.surface, comparison.scorer.threshold)
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
-        st.caption(comparison.pictures.agreement_line(found, comparison.threshold))
+        st.caption(comparison.pictures.agreement_line(found, comparison.scorer.threshold))
     _apply("Use this cell", [trial], "use-cell")
 
 
