@@ -12,15 +12,17 @@ from ...errors import InputError, counted
 from ..table import DecimalMark, Edition, Kind, Notation, Spelling
 from .cells import DASHES, NO_VALUE, is_value
 from .dates import DateOrder, Dates, dates_and_periods, with_centuries, written_dates
+from .digit_codes import are_merging_codes, may_be_digit_codes
 from .durations import AS_SECONDS, clock_of, seconds_in, written_durations
 from .gaps import codes_in
 from .kinds import NEAR_UNIQUE, Place, number_kind, word_kind
 from .labels import composed, is_tick, merge_labels
 from .measurements import are_counts, bare_numbers, count_distinct, distinct_measurements
-from .notes import Remark, quoted
+from .notes import IF_SO, Remark, quoted
 from .numbers import LARGEST_EXACT, Decimal, Numbers, plain_numbers, without_bounds, written_numbers
 from .periods import period_start
 from .raw import Cells
+from .yearless import MONTH_AND_NUMBER, yearless
 
 MOST_SPELLINGS = 1000
 MOST_GAP_WORDS = 50
@@ -89,10 +91,12 @@ def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
             return _from_values(cells, None, place)
         cells = pa.array(cells, from_pandas=True).cast(pa.string())
     declared = isinstance(cells, pa.DictionaryArray)
+    find_labels = rules.edition >= 3 and kind is None
     if kind in (None, "number") and not declared and (bare := bare_numbers(cells)) is not None:
         if are_counts(bare, cells):
             return _from_values(bare, None, place)
-        if rules.point_is_decimal and (distinct := distinct_measurements(bare)):
+        distinct = distinct_measurements(bare) if rules.point_is_decimal else 0
+        if distinct and not (find_labels and may_be_digit_codes(cells, distinct)):
             return Typed(bare, "number", missing=0, distinct=distinct, decimal=".")
     raw = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells.cast(pa.string())
     trimmed, verbatim = pc.utf8_trim_whitespace(raw), rules.as_written or (declared and rules.edition > 1)
@@ -101,6 +105,9 @@ def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
     typed = None
     if kind in ("number", "date") or (kind not in ("category", "text") and not declared):
         typed = _as_values(strings, name, place, rules)
+    if find_labels and isinstance(typed, Typed) and typed.kind != "date" and are_merging_codes(strings, typed.distinct):
+        advice = " as labels: leading zeros show codes, some of which are equal as numbers."
+        typed = Remark("Read", f"{advice} {IF_SO} wrong, set the kind to number.")
     if typed is None or isinstance(typed, Remark):
         if typed:
             remarks.append(typed)
@@ -109,16 +116,30 @@ def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
         typed = _from_words(strings, place, rules, declared=declared, verbatim=verbatim, only_blanks=gaps == ("",))
     if not verbatim and typed.distinct <= MOST_SPELLINGS and raw.nbytes != trimmed.nbytes and _padding_varies(raw):
         remarks.append(Remark("Merged values that differ only in padding in"))
-    if rules.edition >= 3 and typed.kind == "category" and typed.distinct <= MOST_SPELLINGS:
-        typed = _with_periods_in_order(typed)
+    if rules.edition >= 3 and typed.distinct <= MOST_SPELLINGS:
+        typed = _in_calendar_order(typed, guessed=kind is None and not declared)
     if declared and cells.type.ordered and rules.edition > 1:
         typed = typed.noting(order=tuple(label.strip() for label in cells.dictionary.to_pylist()))
     return typed.noting(*remarks, gaps=gaps if typed.missing else ())
 
 
-def _with_periods_in_order(typed: Typed) -> Typed:
-    """A column of labels, with the calendar's order noted if they all name periods."""
-    if not isinstance(typed.values, pa.Array) or not period_start(typed.values.drop_null()[0].as_py()):
+def _in_calendar_order(typed: Typed, guessed: bool) -> Typed:
+    """A column of labels, with the calendar's order noted if they all name periods, or days without a year.
+
+    Where its kind was `guessed`, a remark says why texts such as Mar 22 are not dates.
+    """
+    if not isinstance(typed.values, pa.Array) or typed.distinct < 2:
+        return typed
+    first = typed.values.drop_null()[0].as_py()
+    if MONTH_AND_NUMBER.fullmatch(first) and (days := yearless(typed.values.unique().drop_null().to_pylist())):
+        why = "are days without a year" if days.settled else "could be days or months of years"
+        remark = Remark(
+            f"Texts like Mar 22 {why} in",
+            ", so they were not read as dates. If the numbers are years, set the kind to date.",
+        )
+        whole = typed.kind == "category" and len(days.order) == typed.distinct
+        return typed.noting(*[remark] * guessed, order=days.order if whole else ())
+    if typed.kind != "category" or not period_start(first):
         return typed
     starts = {label: period_start(label) for label in typed.values.unique().drop_null().to_pylist()}
     order = sorted((start, label) for label, start in starts.items() if start)

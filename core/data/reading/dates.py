@@ -11,9 +11,10 @@ import pyarrow as pa
 from ..table import Reading
 from .cells import DATE
 from .notes import IF_SO, Remark
-from .periods import only_resemble_periods, period_start
+from .periods import are_seasons, period_start
 from .raw import Cells
 from .year_first import SHORT_DATE, with_full_years, year_is_first
+from .yearless import yearless
 
 FIRST_YEAR = 1930  # spreadsheets read 30 as 1930, and 29 as 2029
 LAST_YEAR = 2060
@@ -118,7 +119,7 @@ def _period_starts(written: pd.Series, any_spelling: bool, known: bool | None) -
         expected = any_spelling and sum(bool(period_start(text, expected=True)) for text in sample) > 0.9 * len(sample)
     # The sample spares a long column of timestamps the search. New rows must not depend on their neighbours.
     likely = known or any(period_start(text, expected) for text in sample)
-    if not likely or (not any_spelling and only_resemble_periods(written.tolist())):
+    if not likely or (not any_spelling and (are_seasons(texts := written.tolist()) or yearless(texts))):
         return pd.Series(None, written.index, dtype="str")
     return pd.Series(
         [start and start.isoformat() for start in (period_start(t, expected) for t in written)], dtype="str"

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..table import Reading
+from .digit_codes import may_be_digit_codes
 from .numbers import evident_decimal
 
 # With more distinct fractions than this, a column cannot hold classes, so their spelling does not matter.
@@ -45,7 +46,13 @@ def measured_columns(columns: Sequence[pa.ChunkedArray], reading: Reading) -> fr
     if (reading.decimal or evident_decimal(columns)) != ".":
         return frozenset()
     found = enumerate(map(bare_numbers, columns))
-    return frozenset(at for at, values in found if values is not None and distinct_measurements(values))
+    return frozenset(
+        at
+        for at, values in found
+        if values is not None
+        and (distinct := distinct_measurements(values))
+        and not (reading.rules >= 3 and may_be_digit_codes(columns[at], distinct))
+    )
 
 
 def join_measured(parts: Sequence[pa.ChunkedArray]) -> np.ndarray | pa.ChunkedArray:

@@ -8,7 +8,6 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-FEWEST_DAYS = 10  # it takes this many different numbers after months' names to show that they are days
 _YEAR = r"(?P<year>(?:1[89]|20)\d\d)"
 _ANY_YEAR = r"'?(?P<year>(?:1[89]|20)?\d\d)"
 _NAME = r"(?P<name>[a-z]{3,9})\.?"
@@ -80,12 +79,7 @@ def period_start(text: str, expected: bool = False) -> date | None:
         return None
 
 
-def only_resemble_periods(texts: Sequence[str]) -> bool:
-    """Whether a column's distinct texts are seasons such as 2010-11, or days without a year such as Mar-31."""
+def are_seasons(texts: Sequence[str]) -> bool:
+    """Whether a column's distinct texts are seasons such as 2010-11, which only resemble months."""
     seasons = [re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", text) for text in texts]
-    if all(season and (int(season[1]) + 1) % 100 == int(season[2]) for season in seasons):
-        return True
-    days = {int(day[1]) for text in texts if (day := re.fullmatch(r"[A-Za-z]{3,9}\.?[-/ ]?(\d\d?)", text))}
-    # As years, they would run without a break from the early 2000s to 2030.
-    unpadded = any(re.fullmatch(r"[A-Za-z]{3,9}\.?[-/ ]?\d", text) for text in texts)
-    return len(days) >= FEWEST_DAYS and min(days) >= 1 and max(days) <= 31 and (unpadded or max(days) >= 30)
+    return all(season and (int(season[1]) + 1) % 100 == int(season[2]) for season in seasons)
