@@ -1,10 +1,14 @@
 """A dataset in a few lines, for people."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from ..comparison.comparison import Comparison
+from ..data.dataset import TargetSpec
 from ..data.reading.gaps import numbers_among
+from ..data.roles import class_labels, target_of
 from ..data.table import Table
 from ..errors import counted, listing
 
@@ -26,16 +30,25 @@ def dataset_facts(comparison: Comparison) -> list[str]:
 
 
 def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
-    """The table's first rows, but none that the comparison has sealed."""
+    """The table's first rows, but none that the comparison has sealed. A renamed or merged class shows by name."""
     prepared, frame = comparison.prepared, table.frame
     unpainted = (prepared.unpainted or prepared).problem  # a sealed row that was erased comes back with Undo
     sealed = unpainted.dataset.features.index[unpainted.split.test]
     same_rows = table is prepared.table or len(frame) == len(prepared.as_read.frame)
     shown = np.setdiff1d(np.arange(len(frame)), sealed if same_rows else [])[:PREVIEW_ROWS]
     first, target = frame.iloc[shown, :PREVIEW_COLUMNS], prepared.problem.dataset.target
-    if (names := dict(comparison.experiment.task.class_names)) and same_rows and target in first:
+    task = comparison.experiment.task
+    if (task.class_names or task.groups) and task.cut is None and same_rows and target in first:
+        names = _names_of_labels((prepared.unpainted or prepared).table, replace(task, target=target))
         first = first.assign(**{target: table.labels(target).iloc[shown].replace(names)})
     return first
+
+
+def _names_of_labels(table: Table, task: TargetSpec) -> dict[str, str]:
+    """The name that each value of the target column goes by, after any merging and renaming."""
+    names = dict(task.class_names)
+    pairs = pd.DataFrame({"value": table.labels(target_of(table, task)), "made": class_labels(table, task)})
+    return names | {value: names.get(made, made) for value, made in pairs.dropna().drop_duplicates().to_numpy()}
 
 
 def column_summary(table: Table) -> pd.DataFrame:

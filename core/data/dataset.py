@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..errors import unknown
 from .labels import Labels
-from .references import ClassName, ColumnName, TargetLabel
+from .references import ColumnName, GivenClassName, TargetLabel
 
 MOST_CLASSES = 100
 FEWEST_TO_SPLIT = 3
@@ -30,7 +30,7 @@ class TargetSpec:
     dropped: tuple[TargetLabel, ...] = ()
     labels: tuple[ColumnName, ...] = ()  # several yes-or-no targets; `target` is then the one that the board shows
     scores: tuple[ColumnName, ...] = ()  # columns of predictions to judge
-    class_names: tuple[tuple[str, ClassName], ...] = ()  # a class's label, and the name that all else knows it by
+    class_names: tuple[tuple[str, GivenClassName], ...] = ()  # a class's label, and the name that all else uses
     keep: tuple[ColumnName, ...] = ()  # features, though they look like leaks or ids
     pool_levels: bool = False  # the rarer levels of a category count as one, and are not target-encoded
     left_out: tuple[ColumnName, ...] = ()  # no features, whatever else would make them so

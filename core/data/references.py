@@ -27,6 +27,7 @@ NumberColumnName = Annotated[str, Reference("column", numeric=True)]
 ShownColumnName = Annotated[str, Reference("column", waits=True)]  # it only affects what is shown
 ClassName = Annotated[str, Reference("class")]  # as on the board, after any merging and renaming
 PaintedClassName = Annotated[str, Reference("class", waits=True)]
+GivenClassName = Annotated[str, Reference("class", waits=True)]  # it outlasts a merge or a drop of its class
 TargetLabel = Annotated[str, Reference("label")]  # a value of the target column, before any merging and renaming
 
 # It gives the name that takes a name's place, or None to take the name out.

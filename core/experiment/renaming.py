@@ -61,10 +61,14 @@ def with_column_names(experiment: Experiment, names: Mapping[str, str], target: 
 
 
 def with_class_renamed(experiment: Experiment, classes: tuple[str, ...], old: str, new: str) -> Experiment:
-    """The experiment with one class under a new name. `classes` are the names in force."""
-    names = dict(experiment.task.class_names)
+    """The experiment with one class under a new name. `classes` are the names in force.
+
+    If a class that is merged or dropped for now has the new name, it gives that name up.
+    """
+    new = _checked(new)
+    names = {label: name for label, name in experiment.task.class_names if name != new or name in classes}
     label = next((label for label, name in names.items() if name == old), old)
-    return with_class_names(experiment, classes, names | {label: _checked(new)})
+    return with_class_names(experiment, classes, names | {label: new})
 
 
 def with_class_names(experiment: Experiment, classes: tuple[str, ...], names: Mapping[str, str]) -> Experiment:

@@ -27,12 +27,12 @@ def classes_of(prepared: Prepared, task: TargetSpec) -> list[TargetClass]:
     """The classes of the prepared data, in their order on the board."""
     table, dataset = (prepared.unpainted or prepared).table, prepared.problem.dataset
     members: dict[object, frozenset[str | bool]] = {}
-    if dataset.labels is None and (task.groups or task.cut is not None):
+    if dataset.labels is None and (task.groups or task.class_names or task.cut is not None):
         made = class_labels(table, TargetSpec(dataset.target, cut=task.cut, groups=task.groups, dropped=task.dropped))
         values = table.labels(dataset.target) if task.cut is None else table.frame[dataset.target] > task.cut
         pairs = pd.DataFrame({"made": made, "value": values}).dropna().drop_duplicates()
         members = {label: frozenset(rows["value"].tolist()) for label, rows in pairs.groupby("made", observed=True)}
-    labels = {name: label for label, name in task.class_names}
+    labels = {name: label for label, name in task.class_names if label in members or label in task.absent}
     named = [(name, labels.get(name, name)) for name in dataset.classes]
     return [TargetClass(name, label, members.get(label, frozenset([label]))) for name, label in named]
 

@@ -17,7 +17,7 @@ from ..data.table import Reading, Table
 from ..errors import InputError, counted, listing
 from ..evaluation.decision import Decision
 from ..evaluation.scorer import scorer_for
-from ..experiment.changes import title_of
+from ..experiment.changes import differing, title_of
 from ..experiment.edits import with_reading, with_task
 from ..experiment.renaming import column_names, heading_of, parts_of
 from ..experiment.settings import Experiment
@@ -56,10 +56,10 @@ class _Revision:
             self.experiment = replace(self.experiment, **{part: replace(settings, **{name: value})})
             self.notices += [notice] if notice else []
 
-    def unset(self, part: str, name: str, why: str) -> None:
-        """Puts a field back to its default."""
+    def unset(self, part: str, name: str, why: str = "") -> None:
+        """Puts a field back to its default, with a notice if a reason is given."""
         (default,) = (each.default for each in fields(getattr(self.experiment, part)) if each.name == name)
-        self.set(part, name, default, notice=f"The choice of {title_of(name)} no longer holds: {why}.")
+        self.set(part, name, default, notice=why and f"The choice of {title_of(name)} no longer holds: {why}.")
 
     def take_out(self, part: str, name: str, objection: Objection) -> None:
         """Takes the names that meet an objection out of one field, and leaves its other names."""
@@ -198,7 +198,11 @@ def _target(revision: _Revision, table: Table, earlier: str | None) -> None:
         return
     if earlier not in (None, target):
         for name in ("cut", "groups", "dropped", "class_names"):
-            revision.unset("task", name, "it was made for another target")
+            revision.unset("task", name)
+        if gone := listing(map(title_of, differing(task, revision.experiment.task))):
+            revision.notices.append(
+                f"These choices were made for '{earlier}' and are let go: {gone}. Undo brings them back."
+            )
     targets = [target, *task.labels]
 
     def is_a_target(_: Reference, column: str) -> str:
@@ -234,7 +238,7 @@ def _classes(revision: _Revision, files: Files, job_cache: JobCache) -> Prepared
     became: dict[TargetClass, TargetClass] = {}
     if then and _heading_of_target(before, then) == _heading_of_target(revision.experiment, now):
         earlier = classes_of(then, before.task)
-        _carry_names(revision, successors(earlier, classes_of(now, revision.experiment.task)))
+        _carry_names(revision, earlier, classes_of(now, revision.experiment.task))
         now = prepare(revision.experiment, files, job_cache)
         became = successors(earlier, classes_of(now, revision.experiment.task))
     names, classes = {old.name: new.name for old, new in became.items()}, now.problem.dataset.classes
@@ -267,10 +271,14 @@ def _heading_of_target(experiment: Experiment, prepared: Prepared) -> str:
     return heading_of(experiment, prepared.problem.dataset.target)
 
 
-def _carry_names(revision: _Revision, became: dict[TargetClass, TargetClass]) -> None:
-    """Keeps the name that the user gave to a merged class, or to one side of a cut, when its label changes."""
-    names = dict(revision.experiment.task.class_names)
-    for old, new in became.items():
+def _carry_names(revision: _Revision, earlier: list[TargetClass], present: list[TargetClass]) -> None:
+    """Keeps the name that the user gave to a merged class, or to one side of a cut, when its label changes.
+
+    The name of a class that is gone for now waits for its return, unless another class has come to bear it.
+    """
+    bearers = {each.name: each.label for each in present}
+    names = {label: name for label, name in revision.experiment.task.class_names if bearers.get(name, label) == label}
+    for old, new in successors(earlier, present).items():
         if old.is_made and new.is_made and old.label in names and new.label not in names:
             names[new.label] = names.pop(old.label)
     revision.set("task", "class_names", tuple(names.items()))

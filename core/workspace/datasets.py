@@ -11,7 +11,7 @@ from ..experiment.changes import differing, title_of
 from ..experiment.settings import Experiment
 from ..wording import amount
 from . import new_rows
-from .shelf import after_leaving, is_own, same_dataset, same_source, titled, with_models_of
+from .shelf import after_leaving, is_own, same_dataset, same_source, taken_down, titled, with_models_of
 from .workspace import Notice, Workspace
 
 _COSTS = ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact")
@@ -34,7 +34,7 @@ def set_up_for(work: Workspace, source: Source) -> Experiment:
     if name in (upload.digest for upload in present.uploads) and work.missing:
         return present
     kept = _shelved(work, name)
-    return with_models_of(present, kept) if kept else present.on(source)
+    return taken_down(present, kept) if kept else present.on(source)
 
 
 def choose(work: Workspace, source: Source) -> None:
@@ -67,7 +67,7 @@ def come_back(work: Workspace, kept: Experiment) -> None:
     if same_dataset(kept, work.drafted):
         return
     differ = kept.models != work.drafted.models
-    work.open(with_models_of(work.drafted, kept))
+    work.open(taken_down(work.drafted, kept))
     if differ:
         text = f"{kept.source.title} was last used with other models."
         work.notices = (Notice(text, "Bring them back", lambda experiment: with_models_of(kept, experiment)),)

@@ -35,6 +35,22 @@ def with_models_of(present: Experiment, other: Experiment) -> Experiment:
     )
 
 
+def taken_down(present: Experiment, kept: Experiment) -> Experiment:
+    """A shelved experiment with the `present` models. It gets back its decided model, if that is among them."""
+    experiment = with_models_of(present, kept)
+    slots = [entry.slot for entry in kept.models]
+    if kept.fits_nothing or not slots or (kept.task.scores and kept.chosen not in (*slots, None)):
+        # The decision is about a column of scores, whose slot depends on those that the fitted models take.
+        in_place = kept.fits_nothing or set(slots) == {entry.slot for entry in present.models}
+        return replace(experiment, chosen=kept.chosen) if in_place else experiment
+    decided = kept.entry(kept.chosen)
+    unchanged = [entry for entry in present.models if entry.spec == decided.spec]
+    in_slot = [entry for entry in present.models if (entry.slot, entry.spec.name) == (decided.slot, decided.spec.name)]
+    if not (found := [entry for entry in in_slot if entry in unchanged] or unchanged or in_slot):
+        return experiment
+    return replace(experiment, chosen=kept.chosen if present.entry(kept.chosen) == found[0] else found[0].slot)
+
+
 def titled(experiments: tuple[Experiment, ...]) -> dict[str, Experiment]:
     """The experiments, by the title that each has in a list.
 

@@ -124,7 +124,11 @@ def regrouping(table: Table) -> None:
     labels = target_labels(table, name)
     if task.cut is not None or len(labels) < 3:
         return
-    titles = {label: f"{label} ({rows:,})" for label, rows in labels.items()}
+    names = dict(task.class_names)
+    titles = {
+        label: f"{names[label]} (was {label}, {rows:,})" if label in names else f"{label} ({rows:,})"
+        for label, rows in labels.items()
+    }
     drop = lambda e, chosen: with_task(e, dropped=tuple(chosen))  # noqa: E731
     several("Drop classes", titles, task.dropped, apply=drop, key="dropped", commit=state.propose)
     for index, (label, explained) in enumerate(
