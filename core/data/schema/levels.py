@@ -35,7 +35,10 @@ class Levels:
             return level
         keys = self._keys(cell)
         for key in keys if as_typed else keys[-1:]:
-            if len(levels := sorted(self._alike.get(key, ()))) > 1:
+            levels = sorted(self._alike.get(key, ()))
+            if isinstance(key, frozenset):  # Jan-03 and Mar-01 may each be the band 1-3, but neither is the other
+                levels = [level for level in levels if len(_months_in(cell) | _months_in(level)) < 2]
+            if len(levels) > 1:
                 raise LookupError(*levels)
             if levels:
                 return levels[0]
@@ -51,6 +54,10 @@ class Levels:
 def truth(text: str) -> float | None:
     """1 for TRUE and 0 for FALSE, in any of the languages that spreadsheets commonly write them in."""
     return _TRUTHS.get(text.casefold())
+
+
+def _months_in(text: str) -> set[str]:
+    return {month for month in _MONTHS if month in text.casefold()}
 
 
 def _value(key: str) -> Hashable | None:
