@@ -122,7 +122,9 @@ class Processes:
 
     def _start(self, background: bool) -> ProcessPool:
         pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background, self._preload), context=self._context)
-        wait([_schedule(pool, os.getpid)])  # start-up then counts against no task's time limit
+        started = _schedule(pool, os.getpid)
+        while not wait([started], timeout=0.1).done and _is_active(pool):  # start-up counts against no task's limit
+            pass
         return pool
 
     def _run(self, pool: ProcessPool, task: Task) -> Future[Any] | None:
@@ -134,6 +136,9 @@ class Processes:
                 running.cancel()
                 task.future.cancel()
                 return None
+            # pebble never settles a task that was still in its queue when it gave up on the pool.
+            if not _is_active(pool) and not wait([running], timeout=GRACE_SECONDS).done:
+                return _not_started()
         return running
 
 
@@ -143,9 +148,13 @@ def _schedule(
     try:
         return pool.schedule(function, arguments, timeout=seconds)
     except (RuntimeError, OSError):  # the slot's thread must live on, or its tasks would wait for ever
-        failed: Future[Any] = Future()
-        failed.set_exception(FitError("Its worker process could not start, perhaps for lack of memory. Try again."))
-        return failed
+        return _not_started()
+
+
+def _not_started() -> Future[Any]:
+    failed: Future[Any] = Future()
+    failed.set_exception(FitError("Its worker process could not start, perhaps for lack of memory. Try again."))
+    return failed
 
 
 def _is_active(pool: ProcessPool) -> bool:

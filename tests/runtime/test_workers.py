@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 import time
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import closing
 from itertools import count
 from types import SimpleNamespace
@@ -159,6 +159,21 @@ def test_a_worker_killed_while_idle_is_replaced(workers, pause):
     time.sleep(pause)
     send(workers, abs, -1).exception(PATIENCE)  # it may reach the worker before its end is noticed
     assert send(workers, os.getpid).result(PATIENCE) != pid
+
+
+def test_a_task_that_a_broken_pool_never_settles_fails_and_holds_up_nothing(workers, monkeypatch):
+    class Broken:
+        """As pebble's pool is, once its worker has died before a task left its queue."""
+
+        active = False
+        stop = join = __init__ = lambda *_, **__: None
+        schedule = lambda *_, **__: Future()  # noqa: E731
+
+    with monkeypatch.context() as patch:
+        patch.setattr("boundarylab.core.runtime.workers.ProcessPool", Broken)
+        with pytest.raises(FitError, match="could not start"):
+            send(workers, abs, -1).result(PATIENCE)
+    assert send(workers, abs, -2).result(PATIENCE) == 2
 
 
 def test_a_worker_that_cannot_start_fails_its_task_and_the_next_one_gets_another(workers, tmp_path, monkeypatch):
