@@ -53,11 +53,18 @@ class _Contest:
         return cls(models, comparison.problem.seed, groups=split.groups_of(split.scored), worst_cost=float(worst))
 
 
-def _tests(contest: _Contest, metrics: Sequence[str]) -> list[PairedTest]:
+def _tests(contest: _Contest, metrics: Sequence[str], with_intervals: bool = True) -> list[PairedTest]:
     places, answers = list(contest.models), list(contest.models.values())
     found = delong(answers, contest.groups) if "roc_auc" in metrics else []
     if set(metrics) - {"roc_auc"}:
-        found += bootstrap(answers, contest.seed, contest.groups, metrics=metrics, worst_cost=contest.worst_cost)
+        found += bootstrap(
+            answers,
+            contest.seed,
+            contest.groups,
+            metrics=metrics,
+            worst_cost=contest.worst_cost,
+            with_intervals=with_intervals,
+        )
     return [replace(test, a=places[test.a], b=places[test.b]) for test in found]
 
 
@@ -97,7 +104,7 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
         return ""
     leader, unbeaten, beaten = ties_with_best(pairs, tested)
     titles, rows = [model.title for model in comparison.models], counted(len(comparison.problem.split.scored), "row")
-    shown = {at: comparison.measures(comparison.models[at]).estimates[metric] for at in (leader, *unbeaten, *beaten)}
+    shown = {at: _estimate(comparison, comparison.models[at], metric) for at in (leader, *unbeaten, *beaten)}
     gaps = {test.a + test.b - leader: abs(test.difference) for test in pairs if leader in (test.a, test.b)}
     least_clear = min((gaps[at] for at in beaten), default=np.inf)
     trailing = [at for at in unbeaten if _look_apart(shown[leader], shown[at]) or gaps.get(at, 0) >= least_clear]
@@ -113,6 +120,12 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
         why = ", row for row, even where their intervals overlap" if overlap else ""
         said.append(f"{titles[leader]} is clearly ahead of {listing(titles[at] for at in beaten)}{why}.")
     return f"{comparison.metrics.get(metric, METRICS[tested]).title}: {' '.join(said)}"
+
+
+def _estimate(comparison: Comparison, model: ModelRun, metric: str) -> Estimate:
+    """A model's entry in the leaderboard. It is cached, since a knob changes only one of the models."""
+    key = model.fit.key.then("estimate", metric, comparison.scorer.decision, comparison.threshold_of(model))
+    return comparison.job_cache.value(key, lambda: comparison.measures(model).estimates[metric])
 
 
 def _look_apart(one: Estimate, other: Estimate) -> bool:
@@ -153,7 +166,7 @@ def verdict_on(comparison: Comparison, metric: str) -> str:
     """Tests the models by any metric of the leaderboard, and gives the verdict. Empty if it has no paired test."""
     if (tested := tested_by(metric)) not in comparable(comparison) or not comparison.models[1:]:
         return ""
-    return verdict(comparison, _tests(_Contest.of(comparison), (tested,)), metric)
+    return verdict(comparison, _tests(_Contest.of(comparison), (tested,), with_intervals=False), metric)
 
 
 def paired_test_table(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> pd.DataFrame:

@@ -64,10 +64,12 @@ def bootstrap(
     groups: np.ndarray | None = None,
     metrics: Sequence[str] | None = None,
     worst_cost: float = 0.0,
+    with_intervals: bool = True,
 ) -> list[PairedTest]:
     """Tests every pair's difference in the named metrics, or else in all but AUC, by resampling rows or groups.
 
     `worst_cost` is the cost of the costliest mistake that a model could make on a row, whether or not any made it.
+    The intervals of cost and accuracy take most of the time; unless `with_intervals`, they are left undefined.
     """
     if len(models) < 2:
         return []
@@ -83,7 +85,8 @@ def bootstrap(
             by_row = losses[a][metric] - losses[b][metric] if metric in losses[a] else None
             if by_row is not None and metric in worst:
                 test, difference = MeanDifference.of(by_row, worst[metric], groups), float(by_row.mean())
-                found = PairedTest(a, b, metric, difference=difference, interval=test.interval, p_value=test.p_value)
+                interval = test.interval if with_intervals else (np.nan, np.nan)
+                found = PairedTest(a, b, metric, difference=difference, interval=interval, p_value=test.p_value)
             else:
                 differences = resampled[a][metric] - resampled[b][metric]
                 if not (np.isfinite(differences[0]) and np.isfinite(differences[1:]).any()):
