@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,7 @@ class TargetSpec:
     turned: tuple[ColumnName, ...] = ()  # the columns of scores that the user has turned round
     by_rarity: bool = False  # as in formats 1 and 2, no name has a say in the positive class or in a score's direction
     rare_levels_apart: bool = False  # as in formats 1 and 2, a level with very few training rows is not pooled
+    rules: Literal[2, 3] = 3  # the edition of the guesses and the data checks; 2 is that of formats 1 and 2
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..data.checks.findings import Check
+from ..data.checks.probe import EachWay
 from ..experiment.edits import Edit, leaving_out, putting_back, with_scores, with_split, with_task, without
 from ..experiment.settings import Experiment
 from .preparation import Prepared
@@ -22,6 +23,7 @@ class Finding:
     fix: Edit | None = None
     brief: str = ""
     heeded: bool = False  # it has been acted on, and `fix` undoes that
+    each_way: EachWay | None = None
 
     @property
     def document(self) -> dict[str, Any]:
@@ -44,6 +46,7 @@ def findings_of(prepared: Prepared) -> list[Finding]:
                 fix=fix,
                 brief=check.brief,
                 heeded=check.heeded and not check.crossing,
+                each_way=check.each_way,
             )
         )
     return findings

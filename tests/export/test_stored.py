@@ -109,7 +109,7 @@ tasks = every_field(
     TargetSpec, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts,
     scores=texts, groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts,
     pool_levels=st.booleans(), left_out=texts, challengers=st.booleans(), absent=texts, turned=texts,
-    by_rarity=st.booleans(), rare_levels_apart=st.booleans(),
+    by_rarity=st.booleans(), rare_levels_apart=st.booleans(), rules=st.sampled_from([2, 3]),
 )
 experiments = every_field(
     Experiment, source=sources, split=splits, decision=decisions, models=st.just(()), best_possible=st.booleans(),

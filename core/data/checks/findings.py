@@ -9,6 +9,7 @@ from ...errors import counted, listing
 from ..dataset import MOST_LEVELS
 from .entities import Entity
 from .leaks import Leak
+from .probe import EachWay
 from .shift import Shifts
 
 
@@ -23,6 +24,7 @@ class Check:
     headline: str
     why: str
     crossing: bool = False  # the user's own choice of scored rows defeats it
+    each_way: EachWay | None = None  # what acting on it does to the score, where that was measured
 
 
 def _quoted(names: tuple[str, ...]) -> str:
