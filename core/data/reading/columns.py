@@ -1,6 +1,5 @@
 """Reads one column of cells as numbers, dates or strings, and decides its kind. Every row has a say."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,25 +11,22 @@ from ...errors import InputError, counted
 from ..table import DecimalMark, Edition, Kind, Notation, Spelling
 from .cells import DASHES, NO_VALUE, is_value
 from .dates import DateOrder, Dates, dates_and_periods, with_centuries, written_dates
-from .digit_codes import are_merging_codes, may_be_digit_codes
-from .durations import AS_SECONDS, clock_of, seconds_in, written_durations
+from .digit_codes import are_digit_strings, may_be_digit_codes, merged_spellings
+from .durations import AS_SECONDS, are_durations, clock_of, seconds_in, written_durations
 from .gaps import codes_in
-from .kinds import NEAR_UNIQUE, Place, number_kind, word_kind
+from .kinds import FEW_VALUES, Place, number_kind, word_kind
 from .labels import composed, is_tick, merge_labels
+from .lettered_codes import are_lettered_codes
 from .measurements import are_counts, bare_numbers, count_distinct, distinct_measurements
-from .notes import IF_SO, Remark, quoted
-from .numbers import LARGEST_EXACT, Decimal, Numbers, plain_numbers, without_bounds, written_numbers
+from .notes import Remark, quoted
+from .numbers import Decimal, Numbers, plain_numbers, without_bounds, written_numbers
 from .periods import period_start
 from .raw import Cells
 from .yearless import MONTH_AND_NUMBER, yearless
 
 MOST_SPELLINGS = 1000
 MOST_GAP_WORDS = 50
-# With more distinct values than this, a column is a measurement and its few words are slips, not levels.
-FEW_VALUES = 10
 MOST_SLIPS = 0.05
-FEWEST_CODES = 3
-_CODE = re.compile(r"[A-Za-z]{1,4}[-_]?\d[\w.-]*|\d+[A-Z]{1,2}\d*")  # such as V57.1 or 0001F
 
 
 @dataclass(frozen=True)
@@ -105,9 +101,10 @@ def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
     typed = None
     if kind in ("number", "date") or (kind not in ("category", "text") and not declared):
         typed = _as_values(strings, name, place, rules)
-    if find_labels and isinstance(typed, Typed) and typed.kind != "date" and are_merging_codes(strings, typed.distinct):
-        advice = " as labels: leading zeros show codes, some of which are equal as numbers."
-        typed = Remark("Read", f"{advice} {IF_SO} wrong, set the kind to number.")
+    if find_labels and isinstance(typed, Typed) and typed.kind != "date":
+        merged = merged_spellings(strings, typed.distinct)
+        if merged is not None:
+            typed = merged.remark if merged.are_codes else typed.noting(merged.remark)
     if typed is None or isinstance(typed, Remark):
         if typed:
             remarks.append(typed)
@@ -132,13 +129,8 @@ def _in_calendar_order(typed: Typed, guessed: bool) -> Typed:
         return typed
     first = typed.values.drop_null()[0].as_py()
     if MONTH_AND_NUMBER.fullmatch(first) and (days := yearless(typed.values.unique().drop_null().to_pylist())):
-        why = "are days without a year" if days.settled else "could be days or months of years"
-        remark = Remark(
-            f"Texts like Mar 22 {why} in",
-            ", so they were not read as dates. If the numbers are years, set the kind to date.",
-        )
         whole = typed.kind == "category" and len(days.order) == typed.distinct
-        return typed.noting(*[remark] * guessed, order=days.order if whole else ())
+        return typed.noting(*[days.remark] * guessed, order=days.order if whole else ())
     if typed.kind != "category" or not period_start(first):
         return typed
     starts = {label: period_start(label) for label in typed.values.unique().drop_null().to_pylist()}
@@ -179,7 +171,7 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Type
     kind = rules.kind
     if kind != "date" and (plain := plain_numbers(strings, rules.decimal)):
         typed = _from_values(plain.values, strings, place)
-        if kind != "number" and _holds_codes(strings, plain.values, typed):
+        if kind != "number" and are_digit_strings(strings, plain.values, typed.kind, distinct=typed.distinct):
             return None
         return replace(typed, decimal=plain.mark).noting(*plain.remarks, ambiguous=plain.ambiguous)
 
@@ -192,7 +184,7 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Type
     notation: dict[str, Any] = {"ambiguous": numbers.ambiguous, "grouped": numbers.grouped, "unit": numbers.unit}
     # In 2021Q2 and 2022Q2, the quarter would pass for a unit.
     periods = rules.edition >= 3 and all(map(period_start, sample))
-    timed = rules.edition >= 3 and kind != "date" and _are_durations(texts, sample, values, rules)
+    timed = rules.edition >= 3 and kind != "date" and are_durations(texts, sample, values, wanted=kind == "number")
     if timed:
         clock = clock_of(written := texts.to_pylist())
         values, remarks, decimal = written_durations(written, clock), (AS_SECONDS,), None
@@ -209,7 +201,7 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Type
             raise InputError(
                 f"Column '{name}' holds no {kind}s, only values like {quoted(slips[:3])}. Choose another kind for it."
             )
-    elif rules.edition >= 3 and not timed and _are_codes(slips, counts[unread], values[~unread], rows=counts.sum()):
+    elif rules.edition >= 3 and not timed and are_lettered_codes(slips, values, counts):
         advice = (
             f" as labels because of codes such as {quoted(slips, 3)}. Set its kind to number to read those as gaps."
         )
@@ -244,29 +236,6 @@ def _dates(texts: pa.Array, rules: Rules) -> Dates:
     return dates if rules.edition == 1 else with_centuries(dates, texts)
 
 
-def _are_durations(texts: pa.Array, sample: list[str], numbers: np.ndarray, rules: Rules) -> bool:
-    """Whether a column holds durations. '5 min' throughout is a number with a unit, and a few like 1:10 are labels."""
-    timed = [text for text in sample if not np.isnan(seconds_in(text))]
-    if len(timed) <= len(sample) / 2:
-        return False
-    if len(texts) <= FEW_VALUES and rules.kind != "number" and not any(text.count(":") == 2 for text in timed):
-        return False
-    unread = texts.filter(pa.array(np.isnan(numbers))).to_pylist()
-    return any(not np.isnan(seconds_in(text)) for text in unread)
-
-
-def _are_codes(words: list[str], counts: np.ndarray, values: np.ndarray, rows: int) -> bool:
-    """Whether the words among a column's numbers are codes such as V57, so that its numbers are codes too.
-
-    Several different codes show it. So does one that recurs, unless the numbers are plainly measurements.
-    """
-    if values.dtype.kind != "f" or len(values) <= FEW_VALUES:
-        return False
-    coded = counts[np.array([_CODE.fullmatch(word) is not None for word in words], bool)]
-    measured = len(values) > rows / 2 and (values != np.floor(values)).mean() > 0.8
-    return len(coded) >= FEWEST_CODES or bool((coded > 1).any() and not measured)
-
-
 def _numbers(texts: pa.Array, counts: np.ndarray, rules: Rules) -> Numbers:
     """A bound such as '>300' keeps its value among measurements. Among a few values, it is a label like them."""
     bare, bounds = without_bounds(texts)
@@ -287,17 +256,6 @@ def _are_slips(words: list[str], word_rows: int, distinct_values: int, rows: int
     if distinct_values <= FEW_VALUES:
         return False
     return word_rows <= max(1, MOST_SLIPS * rows) or all(word.lower() in NO_VALUE or word in DASHES for word in words)
-
-
-def _holds_codes(strings: pa.Array, values: np.ndarray, typed: Typed) -> bool:
-    """Whether these are strings of digits: too long for a float to tell apart, or near-unique and padded with 0."""
-    if (np.abs(values) >= LARGEST_EXACT).any():
-        return bool(pc.all(pc.ascii_is_decimal(strings)).as_py())
-    if typed.kind != "number" or typed.distinct < max(20, NEAR_UNIQUE * (len(values) - typed.missing)):
-        return False
-    if not pc.all(pc.ascii_is_decimal(strings[:20])).as_py():
-        return False
-    return bool(pc.all(pc.ascii_is_decimal(strings)).as_py() and pc.any(pc.match_like(strings, "0___%")).as_py())
 
 
 def _from_values(values: np.ndarray, strings: pa.Array | None, place: Place) -> Typed:

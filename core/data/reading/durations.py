@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from ..table import Clock
+from .kinds import FEW_VALUES
 from .notes import Remark
 
 AS_SECONDS = Remark("Read times and durations as seconds in")
@@ -26,6 +28,20 @@ _SHORT_CLOCKS: dict[Clock, re.Pattern[str]] = {
     "h:mm": re.compile(r"(?P<hours>\d{1,4}):(?P<minutes>[0-5]\d)"),
     "m:ss": re.compile(r"(?P<minutes>\d{1,4}):(?P<seconds>[0-5]\d(?:[.,]\d+)?)"),
 }
+
+
+def are_durations(texts: pa.Array, sample: Sequence[str], numbers: np.ndarray, wanted: bool) -> bool:
+    """Whether a column's distinct texts are durations, given a sample of them and their values as `numbers`.
+
+    '5 min' throughout is a number with a unit. A few texts like 1:10 are labels, unless the user `wanted` numbers.
+    """
+    timed = [text for text in sample if not np.isnan(seconds_in(text))]
+    if len(timed) <= len(sample) / 2:
+        return False
+    if len(texts) <= FEW_VALUES and not wanted and not any(text.count(":") == 2 for text in timed):
+        return False
+    unread = texts.filter(pa.array(np.isnan(numbers))).to_pylist()
+    return any(not np.isnan(seconds_in(text)) for text in unread)
 
 
 def clock_of(texts: Sequence[str]) -> Clock:

@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 from ..table import Kind
 
 NEAR_UNIQUE = 0.9
+# With more distinct values than this, a column is a measurement and its few words are slips, not levels.
+FEW_VALUES = 10
 # In fewer rows than this, values are all different, or count upwards, by chance.
 ENOUGH_ROWS = 10
 _ID_WORDS = frozenset({"id", "uid", "uuid", "guid", "identifier"})

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .notes import Remark
 from .periods import month_number
 
 FEWEST_DAYS = 10  # it takes this many different numbers to show by their count alone that they are days
@@ -21,6 +22,13 @@ class Yearless:
 
     order: tuple[str, ...]  # of time, by the likelier reading
     settled: bool  # they are days; otherwise they could be either
+
+    @property
+    def remark(self) -> Remark:
+        """What tells the user why the column holds no dates, and how to overrule that."""
+        why = "are days without a year" if self.settled else "could be days or months of years"
+        advice = ", so they were not read as dates. If the numbers are years, set the kind to date."
+        return Remark(f"Texts like Mar 22 {why} in", advice)
 
 
 def yearless(texts: Sequence[str]) -> Yearless | None:
