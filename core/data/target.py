@@ -8,22 +8,29 @@ from .reading.kinds import name_words
 from .table import USABLE_KINDS, Column, Table
 
 MOST_NUMBERED_CLASSES = 30
+MOST_LIKELY = 4
 _ROLES = frozenset({"target", "label", "labels", "class", "classes", "outcome", "y", "response"})
 _VERDICTS = frozenset({"result", "status", "decision", "survived", "died", "death", "fraud", "spam", "approved"})
 _VERDICTS |= {"churn", "churned", "attrition", "diagnosis", "sentiment"}
 _CIRCUMSTANCES = frozenset({"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "fold", "split"})
 _MODEL_OUTPUTS = frozenset({"pred", "predicted", "prediction", "score", "prob", "probability"})
 _SAMPLE_ROWS = 5000
+_CLOSE = 0.55  # a smaller lead than this, in points of the score, is a close call
 
 
 def guess_target(table: Table) -> str | None:
     """The column likeliest to hold the classes, by its name, its values and its place; None if none could."""
+    return next(iter(likely_targets(table)), None)
+
+
+def likely_targets(table: Table) -> tuple[str, ...]:
+    """The likeliest target, followed by any others that come so close that the user should be asked."""
     if table.target is not None:
-        return table.target
+        return (table.target,)
     usable = [column for column in table.columns if column.kind in USABLE_KINDS]
     candidates = [column for column in usable if _could_be_classes(table, column)]
     if not candidates:
-        return None
+        return ()
     last = _closing_column(table, usable)
     categories = [column for column in usable if column.kind == "category"]
     has_x = any(column.name.casefold() == "x" for column in usable)
@@ -38,7 +45,9 @@ def guess_target(table: Table) -> str | None:
         coordinate = has_x and column.name.casefold() == "y" and column is not last
         return place + stands_out + (0 if coordinate else _name_score(column.name)) + _value_score(table, column)
 
-    return max(reversed(candidates), key=score).name
+    scores = {column.name: score(column) for column in reversed(candidates)}
+    ranked = sorted(scores, key=lambda name: -scores[name])
+    return tuple(name for name in ranked[:MOST_LIKELY] if scores[ranked[0]] - scores[name] < _CLOSE)
 
 
 def _could_be_classes(table: Table, column: Column) -> bool:

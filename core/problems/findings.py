@@ -1,5 +1,6 @@
 """What was found in the data, each with the edit that answers it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,6 +10,14 @@ from ..data.checks.probe import EachWay
 from ..experiment.edits import Edit, leaving_out, putting_back, with_scores, with_split, with_task, without
 from ..experiment.settings import Experiment
 from .preparation import Prepared
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One click: the words on a button, and the edit that it makes."""
+
+    label: str
+    fix: Edit
 
 
 @dataclass(frozen=True)
@@ -24,11 +33,20 @@ class Finding:
     brief: str = ""
     heeded: bool = False  # it has been acted on, and `fix` undoes that
     each_way: EachWay | None = None
+    others: tuple[Offer, ...] = ()  # clicks beside `fix`: the same for one column alone, or another way out
+    settled: bool = False  # it is beyond doubt, as a constant is, so it is listed and not counted among things to check
 
     @property
     def document(self) -> dict[str, Any]:
         """The finding as plain values, for output as JSON."""
         return {"code": self.code, "columns": list(self.columns), "message": f"{self.headline} {self.why}"}
+
+
+def for_each(
+    columns: Sequence[str], label: str, fix: Callable[[tuple[str, ...], Experiment], Experiment]
+) -> tuple[Offer, ...]:
+    """One click for each of several columns that are alike. `label` has {} where the column's name goes."""
+    return tuple(Offer(label.format(f"'{name}'"), partial(fix, (name,))) for name in columns) if columns[1:] else ()
 
 
 def findings_of(prepared: Prepared) -> list[Finding]:
