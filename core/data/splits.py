@@ -12,6 +12,8 @@ from .references import ColumnName
 from .sources import Upload
 
 Mode = Literal["holdout", "cv", "train", "file", "given"]  # "given": nothing is fitted, and every row is scored
+# The groupings that no single column names. The data checks look for each, and the user can overrule each.
+Tie = Literal["id-parts", "column-pairs", "runs", "near-copies"]
 Fold = tuple[np.ndarray, np.ndarray]  # rows that fit, rows that score
 
 # fmt: off
@@ -39,10 +41,13 @@ class Splitting:
     test_file: Upload | None = None
     checked: bool = True  # False reports the data checks' findings, and acts on none
     seed_seals: bool = False  # as in unchecked experiments of formats 1 and 2, the seed also picks the sealed rows
+    let_cross: tuple[Tie, ...] = ()  # the split does not follow these groupings, though the checks find them
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
             raise unknown("way of scoring", self.mode, get_args(Mode)[:-1])
+        if stray := [tie for tie in self.let_cross if tie not in get_args(Tie)]:
+            raise unknown("grouping", stray[0], get_args(Tie))
         resolve(KNOBS, {knob.name: getattr(self, knob.name) for knob in KNOBS}, "split")
         if (self.mode == "file") != (self.test_file is not None):
             raise InputError("A test file is its own way of scoring. Give a test file or another way, not both.")
@@ -76,6 +81,15 @@ class Split:
     design_effect: float = 1.0  # how many scored rows are worth one independent row
     drawn_from: RowCounts | None = None  # of a sample: the rows that there are
     selected: bool = False  # the scored rows are those that the user picked from among them
+    kept_together: tuple[str, ...] = ()  # what the groups are, such as "rows with the same 'email'" or "near copies"
+    in_runs: bool = False  # the groups are blocks of rows that are neighbours in the file
+
+    @property
+    def by(self) -> Literal["rows", "groups", "date", "order"]:
+        """What was dealt out to the parts: single rows, whole groups, periods, or blocks of neighbouring rows."""
+        if self.in_time:
+            return "date"
+        return "rows" if self.groups is None else "order" if self.in_runs else "groups"
 
     @property
     def unsealed(self) -> np.ndarray:
