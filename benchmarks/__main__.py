@@ -4,7 +4,7 @@ import argparse
 import importlib
 import json
 
-NAMES = ("board", "crowd", "explaining", "honesty", "map", "reading", "surface", "tables", "triage")
+NAMES = ("board", "crowd", "defaults", "explaining", "honesty", "map", "reading", "surface", "tables", "triage")
 
 
 def main() -> None:
