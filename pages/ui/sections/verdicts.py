@@ -97,9 +97,9 @@ def _in_the_report(verdict: Verdict) -> None:
     work = state.work()
 
     def keep(on: bool) -> None:
-        work.choices["kept-verdict"] = verdict if on else None
+        work.kept_verdict = verdict if on else None
 
-    earlier = work.verdict is not None and work.verdict is not verdict
+    earlier = work.kept_verdict is not None and work.kept_verdict is not verdict
     field(
         st.checkbox,
         "In the report, in place of the earlier verdict" if earlier else "In the report",
@@ -122,7 +122,7 @@ def _way_on(
     if st.button(label, f"triage-to-{page}", type=kind, disabled=bool(verdict.doing), icon=":material/arrow_forward:"):
         if not step(work, verdict):
             st.rerun()
-        work.choices["kept-verdict"] = verdict
+        work.kept_verdict = verdict
         work.choices.pop(state.VIEWED, None)
         if page == "decide":
             work.choices["decide-step"] = "threshold"  # the costs are there

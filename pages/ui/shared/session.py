@@ -8,13 +8,20 @@ from typing import Any
 
 from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.data.sources import File, Upload
+from boundarylab.core.experiment.edits import Edit
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.runtime.jobs import Job, JobCache
 from boundarylab.core.workspace.inbox import Inbox
-from boundarylab.core.workspace.workspace import Workspace
+from boundarylab.core.workspace.shelf import same_source
+from boundarylab.core.workspace.workspace import Notice, Workspace
 
 from .server import job_cache
+
+VERDICT_OUTDATED = (
+    "The triage verdict that you kept is out of the report, since the data, its names or its target have changed. "
+    "Keep a new one on the Triage page, or undo the change to get it back."
+)
 
 # The digests of files that their users let go. Finalisers only note them, as they can interrupt the cache's own work.
 released: deque[str] = deque()
@@ -38,13 +45,23 @@ class Session(Workspace):
         self.held: dict[str, tuple[Job[Any], ...]] = {}  # what the present page waits for
         self.searches: dict[str, tuple[object, Background[Any]]] = {}  # and triage; each with what it is about
         self.searched = self.experiment.source
+        self.kept_verdict: Verdict | None = None  # the one that the user has put in the report
         self.page = ""  # the last one that was shown in full
 
     def drop_other_searches(self) -> None:
-        """Stops those of data that has left the board."""
+        """Stops the searches of data that has left the board, and lets go of a verdict whose file is gone."""
         if self.searched != self.experiment.source:
             self.searches, self.searched = {}, self.experiment.source
-            self.choices.pop("kept-verdict", None)
+        if self.kept_verdict and any(u.digest not in self.files for u in self.kept_verdict.case.experiment.uploads):
+            self.kept_verdict = None
+
+    def apply(self, edit: Edit, drafting: bool = False) -> bool:
+        """Makes the edit, and says so if that takes the kept verdict out of the report."""
+        with self.lock:
+            in_report, made = self.verdict, super().apply(edit, drafting)
+            if in_report and self.verdict_is_outdated:
+                self.notices += (Notice(VERDICT_OUTDATED),)
+            return made
 
     def keep_file(self, file: File) -> Upload:
         if file.digest not in self.files:
@@ -54,10 +71,16 @@ class Session(Workspace):
     @property
     def verdict(self) -> Verdict | None:
         """The triage verdict that the user has put in the report, while the board has its data and target."""
-        found: Verdict | None = self.choices.get("kept-verdict")
+        found = self.kept_verdict
         if found is None or found.case.experiment.source != self.experiment.source:
             return None
         return found if found.case.problem.dataset.target == self.comparison.problem.dataset.target else None
+
+    @property
+    def verdict_is_outdated(self) -> bool:
+        """Whether the kept verdict is about this dataset as it was before a change, and so is out of the report."""
+        kept = self.kept_verdict
+        return kept is not None and same_source(kept.case.experiment, self.experiment) and self.verdict is None
 
 
 sessions: weakref.WeakValueDictionary[str, Session] = weakref.WeakValueDictionary()

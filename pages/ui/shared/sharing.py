@@ -21,6 +21,7 @@ from boundarylab.core.workspace.reporting import report_maker
 
 from . import display, presenting, records, state, wire
 from .server import shared_files
+from .session import VERDICT_OUTDATED
 from .text import plain
 from .widgets import Apply, action, bound
 
@@ -74,6 +75,9 @@ def _take_away() -> None:
     report = records.counted(work, report_maker(work, verdict))
     about = f"One HTML file to hand over, read offline or print. {reveals(comparison)}"
     _download(f"Report on {chosen.title}", about, name=file_name("report", chosen.title, "html"), make=report)
+    if work.verdict_is_outdated:
+        st.warning(VERDICT_OUTDATED)
+        st.page_link("pages/triage.py", label="Go to Triage", icon=":material/arrow_forward:")
     with st.expander("Its title and notes, and what it holds", type="compact"):
         _write_up(comparison.experiment.write_up)
     about = f"Rebuilds the models, and prints the same matrices.{data}"
