@@ -206,7 +206,7 @@ class Experiment:
         return replace(self, decision=replace(self.decision, **changes))
 
     def on(self, source: Source) -> "Experiment":
-        """The same models and costs on other data. Choices that name the old columns or classes do not carry over."""
+        """The same models on other data. The costs, and choices that name the old columns or classes, start afresh."""
         mode = "holdout" if self.split.mode == "file" else self.split.mode
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
         # A model with no settings is there as a yardstick, and was chosen only for what the old data lacked.
@@ -218,7 +218,7 @@ class Experiment:
             task=TargetSpec(),
             view=FeatureView(),
             split=split,
-            decision=self.decision.portable,
+            decision=Decision(),
             write_up=WriteUp(),
             painting=Painting(),
             uses=(),

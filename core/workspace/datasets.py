@@ -9,7 +9,6 @@ from ..evaluation.decision import Decision
 from ..experiment import stored
 from ..experiment.changes import differing, title_of
 from ..experiment.settings import Experiment
-from ..wording import amount
 from . import new_rows
 from .shelf import after_leaving, is_own, same_dataset, same_source, taken_down, titled, with_models_of
 from .workspace import Notice, Workspace
@@ -19,18 +18,25 @@ _COSTS = ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact"
 
 def own_datasets(work: Workspace) -> dict[str, Experiment]:
     """The user's uploads and paintings, by title. Any that is in use comes first."""
-    return titled((work.drafted, *work.state.shelf) if is_own(work.drafted) else work.state.shelf)
+    return titled(tuple(filter(is_own, (work.drafted, *work.state.shelf))))
 
 
 def _shelved(work: Workspace, name: object) -> Experiment | None:
     return next((each for each in work.state.shelf if source_name(each.source) == name), None)
 
 
+def _unpainted(work: Workspace, source: Source) -> Experiment:
+    """The experiment for a source with nothing painted on it: as it was left, or else a new one."""
+    new = work.drafted.on(source)
+    kept = next((each for each in work.state.shelf if same_dataset(each, new)), None)
+    return taken_down(work.drafted, kept) if kept else new
+
+
 def set_up_for(work: Workspace, source: Source) -> Experiment:
     """The experiment that `choose` would open. A file is known by its checksum."""
     present, name = work.drafted, source_name(source)
     if name == source_name(present.source):
-        return present.on(source) if present.painting and not isinstance(source, Upload) else present
+        return _unpainted(work, source) if present.painting and not isinstance(source, Upload) else present
     if name in (upload.digest for upload in present.uploads) and work.missing:
         return present
     kept = _shelved(work, name)
@@ -38,7 +44,7 @@ def set_up_for(work: Workspace, source: Source) -> Experiment:
 
 
 def choose(work: Workspace, source: Source) -> None:
-    """Goes to a dataset, and says which choices do not carry over. The user's own data comes back as it was left."""
+    """Goes to a dataset, which comes back as it was left. For a new one, it says which choices do not carry over."""
     present, name = work.drafted, source_name(source)
     kept = _shelved(work, name)
     if kept and name != source_name(present.source) and name != getattr(work.missing, "digest", None):
@@ -49,17 +55,14 @@ def choose(work: Workspace, source: Source) -> None:
     changed = [name for part in parts for name in differing(getattr(present, part), getattr(experiment, part))]
     reset = dict.fromkeys("costs" if name in _COSTS else title_of(name) for name in changed)
     work.open(experiment)
-    if reset:
-        stay = f" They are kept for {present.source.title}." if is_own(present) else ""
-        work.notices = (Notice(f"These choices do not carry over to other data: {listing(reset)}.{stay}"),)
-    heeded = bool(work.draft) or work.comparison.two_class
-    if heeded and (costs := experiment.decision) != Decision() and name != source_name(present.source):
-        given = {cost: getattr(costs, cost) for cost in ("false_alarm", "miss", "gain")}
-        amounts = [f"{title_of(cost, costs.contact)} {amount(value)}" for cost, value in given.items() if value]
-        text = f"The costs carry over: {listing(amounts)}."
-        work.notices += (
-            Notice(text, "Make them equal", lambda e: replace(e, decision=e.decision.with_costs_of(Decision()))),
-        )
+    if not reset:
+        return
+    text = f"These choices do not carry over to other data: {listing(reset)}. They are kept for {present.source.title}."
+    if present.decision.portable != Decision() and (work.draft or work.comparison.two_class):
+        same_costs = lambda e: replace(e, decision=e.decision.with_costs_of(present.decision))  # noqa: E731
+        work.notices = (Notice(text, "Use the same costs here", same_costs),)
+    else:
+        work.notices = (Notice(text),)
 
 
 def come_back(work: Workspace, kept: Experiment) -> None:
@@ -78,10 +81,11 @@ def remove(work: Workspace, unwanted: Experiment) -> None:
     state, name = new_rows.without(work.state, unwanted), f"remove {unwanted.source.title}"
     pins = tuple(pin for pin in state.pins if not (same_source(pin.experiment, unwanted) and is_own(pin.experiment)))
     state = replace(state, shelf=tuple(each for each in state.shelf if not same_dataset(each, unwanted)), pins=pins)
+    instead = _unpainted(work, Generated())
     if same_dataset(unwanted, work.drafted):
-        work.open(work.drafted.on(Generated()), name, state)
+        work.open(instead, name, state)
     elif same_dataset(unwanted, state.experiment):  # the board shows it while other data is set up
-        work.open(state.experiment.on(Generated()), name, replace(state, shelf=(work.drafted, *state.shelf)))
+        work.open(instead, name, replace(state, shelf=(work.drafted, *state.shelf)))
     else:
         work.revise(name, state)
 

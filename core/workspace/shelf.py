@@ -1,4 +1,4 @@
-"""The user's own datasets: uploads and paintings, each with the set-up that it was left with."""
+"""The datasets that the user has been to, each with the set-up that it was left with."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ def same_dataset(one: Experiment, other: Experiment) -> bool:
 def after_leaving(shelf: tuple[Experiment, ...], left: Experiment, taken: Experiment) -> tuple[Experiment, ...]:
     """The shelf once the user has gone from one dataset to another. The latest comes first."""
     others = tuple(each for each in shelf if not same_dataset(each, taken) and not same_dataset(each, left))
-    return (left, *others) if is_own(left) and not same_dataset(left, taken) else others
+    return (left, *others) if not same_dataset(left, taken) else others
 
 
 def with_models_of(present: Experiment, other: Experiment) -> Experiment:

@@ -27,7 +27,7 @@ from .drafts import draft_of, is_blank, is_readable, outline
 from .history import History, State
 from .ledger import Ledger
 from .record import Record
-from .shelf import after_leaving, same_dataset, same_source, with_models_of
+from .shelf import after_leaving, is_own, same_dataset, same_source, with_models_of
 
 Runner = Callable[[Experiment, Files, JobCache], Comparison]
 
@@ -178,14 +178,14 @@ class Workspace:
             return True
 
     def open(self, experiment: Experiment, name: str = "", state: State | None = None) -> bool:
-        """Puts a whole experiment in the place of the present one, whose data stays in the list if it is the user's.
+        """Puts a whole experiment in the place of the present one, which is shelved if its data is other data.
 
         One that cannot be run becomes the draft. `state` has whatever else is to change in the same step.
         """
         with self.lock:
             self.refusal, self.notices, name = "", (), name or describe(self.drafted, experiment)
             kept = next((each for each in self.state.shelf if same_dataset(each, experiment)), None)
-            if kept and (lost := describe(with_models_of(experiment, kept), experiment)):
+            if kept and is_own(kept) and (lost := describe(with_models_of(experiment, kept), experiment)):
                 self.notices = (Notice(f"This takes the place of the set-up that the data was left with: {lost}."),)
             state = state or replace(self.state, shelf=after_leaving(self.state.shelf, self.drafted, experiment))
             try:

@@ -97,10 +97,10 @@ def test_work_is_held_for_its_time_and_within_the_memory_limit():
 
 
 @pytest.mark.parametrize(("name", "said"), [("breast_cancer", True), ("iris", False)])
-def test_costs_are_said_to_carry_over_only_where_they_count(moons, name, said):
+def test_the_last_costs_are_offered_only_where_they_count(moons, name, said):
     moons.apply(lambda e: e.deciding(miss=4))
     datasets.choose(moons, Builtin(name))
-    assert any("miss 4" in notice.text for notice in moons.notices) == said
+    assert any(notice.fix for notice in moons.notices) == said
 
 
 def test_rows_to_predict_stay_with_their_dataset_until_it_is_removed(uploaded, table):

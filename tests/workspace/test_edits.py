@@ -161,12 +161,10 @@ def test_each_step_is_named(moons):
     assert [step.name for step in moons.history.past] == names
 
 
-def test_a_contact_and_a_success_keep_their_names_in_steps_and_notices(moons):
+def test_a_contact_and_a_success_keep_their_names_in_steps(moons):
     moons.apply(lambda e: e.deciding(contact=True, gain=5, miss=0))
     moons.apply(lambda e: e.deciding(false_alarm=2, gain=30))
     assert moons.history.past[-1].name == "contact 1 → 2; success 5 → 30"
-    datasets.choose(moons, Builtin("breast_cancer"))
-    assert moons.notices[-1].text == "The costs carry over: contact 2, success 30."
 
 
 def test_costs_that_rest_on_a_column_stay_behind_together(moons):
@@ -176,9 +174,10 @@ def test_costs_that_rest_on_a_column_stay_behind_together(moons):
     moons.apply(lambda e: e.deciding(false_alarm=12))
     names = ["costs as a contact and a success", "success as in mean area", "contact 1 → 12"]
     assert [step.name for step in moons.history.past[-3:]] == names
-    datasets.choose(moons, Generated.of("moons"))
+    datasets.choose(moons, Generated.of("circles"))
     assert moons.comparison.threshold == 0.5
-    assert [notice.text for notice in moons.notices] == ["These choices do not carry over to other data: costs."]
+    (notice,) = moons.notices
+    assert notice.text.startswith("These choices do not carry over to other data: costs.") and not notice.fix
 
 
 def test_undo_never_reseals_the_test(moons):
