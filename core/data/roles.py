@@ -26,6 +26,10 @@ from .scores import given_scores
 from .table import USABLE_KINDS, Table
 from .target import guess_target
 
+# The advice that ends a dataset's warnings, by which a button for it is found.
+DROP_OR_MERGE = "Drop it or merge it on the Data page, or with --drop or --merge."
+NAME_AS_LABELS = "If so, name them all as labels on the Data page, or with --labels."
+
 
 def target_of(table: Table, task: TargetSpec) -> str:
     """The name of the target column: the chosen one, or else a guess. Raises InputError if there is none."""
@@ -158,7 +162,7 @@ def _label_warnings(table: Table, dataset: Dataset) -> tuple[str, ...]:
     others = [name for name in likely_labels(table, dataset.target) if name in dataset.features]
     advice = (
         f"The features {listing(others, 6)} look like further labels, which would give the answer away. "
-        "If so, name them all as labels on the Data page, or with --labels."
+        + NAME_AS_LABELS
     )
     return (advice,) if others else ()
 
@@ -234,5 +238,5 @@ def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:
         return ()
     return (
         f"Class {listing(rare)}; a split needs at least {FEWEST_TO_SPLIT}, so the scores say little or nothing about "
-        "it. Drop it or merge it on the Data page, or with --drop or --merge.",
+        f"it. {DROP_OR_MERGE}",
     )
