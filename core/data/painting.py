@@ -120,4 +120,4 @@ def painted(
 def blank_split(how: Splitting) -> Split:
     """A split of no rows, for a canvas that has not been painted on."""
     nothing = np.empty(0, dtype=np.int64)
-    return Split(how.mode, train=nothing, scored=nothing, test=nothing, folds=((nothing, nothing),) * how.folds)
+    return Split(how.way, train=nothing, scored=nothing, test=nothing, folds=((nothing, nothing),) * how.folds)

@@ -88,8 +88,8 @@ def make_split(dataset: Dataset, rows: Rows, parts: np.ndarray, how: Splitting, 
         scored = train if how.mode == "train" else np.flatnonzero(parts == VALIDATION)
     if len(scored) == 0:
         raise InputError("No rows are left to score the models. Split the rows another way, or add rows.")
-    stratified = how.mode in ("holdout", "cv") and rows.units is None and dataset.labels is None
-    split = Split(how.mode, train, scored, test=np.flatnonzero(parts == TEST), folds=folds, stratified=stratified)
+    stratified = how.way in ("holdout", "cv") and rows.units is None and dataset.labels is None
+    split = Split(how.way, train, scored, test=np.flatnonzero(parts == TEST), folds=folds, stratified=stratified)
     if (units := rows.units) is None:
         return split
     units = np.append(units, len(units) + np.arange(len(y) - len(units)))

@@ -20,6 +20,7 @@ from .grouping import Structure, find_structure, grouped_rows, keeps_whole
 from .parts import TEST, UNUSED, VALIDATION, Rows, dataset_parts, make_split
 from .roles import make_dataset, many_levels
 from .scores import with_score_classes
+from .small_tables import cross_validated
 from .splits import Split, Splitting
 from .table import USABLE_KINDS, Table
 
@@ -50,7 +51,7 @@ def check_and_split(
     `task` names its target. `with_test_file` adds a second file's rows, which must have a dataset's columns.
     """
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
-    how = replace(how, group=group, date=date)
+    left_open, how = how.mode is None, replace(how, mode=how.way, group=group, date=date)
     dataset = make_dataset(table, task, [name for name in (group, date) if name], for_fitting=how.mode != "given")
     if dataset.only_scores or how.mode == "given":
         every = np.arange(len(dataset.y))
@@ -80,7 +81,8 @@ def check_and_split(
         scored = make_dataset(table, replace(task, features=tuple(dataset.features.columns)))
         dataset = replace(scored, columns=dataset.columns, notes=tuple(dict.fromkeys(dataset.notes + scored.notes)))
         parts = np.append(parts, np.full(len(scored.y) - len(parts), VALIDATION))
-    split = make_split(dataset, rows, parts, how=how, seed=seed)
+    in_folds = cross_validated(dataset, rows, parts, how=how, seed=seed) if left_open else None
+    split = in_folds or make_split(dataset, rows, parts, how=how, seed=seed)
     if not task.by_rarity:
         dataset = with_score_classes(dataset, table, split.train)
     if how.mode in ("file", "train"):

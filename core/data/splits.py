@@ -1,7 +1,7 @@
 """Which rows fit the models, which score them, and which stay sealed."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -31,7 +31,7 @@ KNOBS = (
 class Splitting:
     """The user's choice of how to divide the rows between fitting, scoring and the sealed test."""
 
-    mode: Mode = "holdout"
+    mode: Mode | None = None  # None is validation rows, or cross-validation where an upload has too few for those
     validation: float = 0.2
     test: float = 0.2
     folds: int = 5
@@ -44,7 +44,7 @@ class Splitting:
     let_cross: tuple[Tie, ...] = ()  # the split does not follow these groupings, though the checks find them
 
     def __post_init__(self) -> None:
-        if self.mode not in get_args(Mode):
+        if self.mode not in (None, *get_args(Mode)):
             raise unknown("way of scoring", self.mode, get_args(Mode)[:-1])
         if stray := [tie for tie in self.let_cross if tie not in get_args(Tie)]:
             raise unknown("grouping", stray[0], get_args(Tie))
@@ -55,6 +55,16 @@ class Splitting:
             raise InputError("A split cannot follow a column with no name. Name the column, or split at random.")
         if self.group is not None and self.group == self.date:
             raise InputError(f"'{self.group}' cannot be both the group and the date. Choose another column for one.")
+
+    @property
+    def way(self) -> Mode:
+        """The way of scoring that the rows are first dealt out for: the chosen one, or else validation rows."""
+        return self.mode or "holdout"
+
+    def changed(self, **changes: Any) -> "Splitting":
+        """The choice with these changes. Whoever sets the share of the validation rows has chosen to have them."""
+        implied: dict[str, Any] = {"mode": self.way} if "validation" in changes else {}
+        return replace(self, **implied | changes)
 
 
 class RowCounts(NamedTuple):
@@ -70,7 +80,7 @@ class RowCounts(NamedTuple):
 class Split:
     """The rows that fit the models, score them and stay sealed, as positions in a dataset."""
 
-    mode: Mode
+    mode: Mode  # the one in force, whether or not the user chose it
     train: np.ndarray
     scored: np.ndarray
     test: np.ndarray

@@ -43,6 +43,7 @@ class Resolved:
     positive: str
     positive_index: int
     threshold: float | None  # None where a rule picks it
+    mode: str = "holdout"  # the way of scoring that is in force, where the experiment chose none
 
 
 def with_old_openings(plain: dict[str, Any]) -> dict[str, Any]:
@@ -71,7 +72,8 @@ def old_choice_digest(experiment: Experiment, resolved: Resolved) -> str:
         owner, steps = source.digest, [["'table'", _printed("Reading", source.reading)]]
     else:
         owner, steps = "", [["'table'", _source(experiment), seed]]
-    steps.append([_printed("Task", experiment.task), _printed("Splitting", experiment.split), seed])
+    split = _printed("Splitting", experiment.split, mode=experiment.split.mode or resolved.mode)
+    steps.append([_printed("Task", experiment.task), split, seed])
     if painting.points or painting.erased or source.kind == "canvas":
         steps.append([_printed("Painting", painting)])
     if experiment.sizing != "fixed":

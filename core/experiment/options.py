@@ -178,7 +178,7 @@ def _split(split: Splitting, options: Options, spell: Spelling) -> Splitting:
         duplicates_together=options.duplicates_together,
         checked=options.checks,
     )
-    return replace(split, **changes)
+    return split.changed(**changes)
 
 
 def _with_decision(experiment: Experiment, options: Options, spell: Spelling) -> Experiment:

@@ -107,7 +107,7 @@ def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
         task, split = holder.get("task", {}), holder.get("split", {})
         return holder | {
             "task": task | {"by_rarity": True, "rare_levels_apart": True, "rules": 2},
-            "split": split | {"seed_seals": not split.get("checked", True)},
+            "split": {"mode": "holdout"} | split | {"seed_seals": not split.get("checked", True)},
         }
 
     return migrated(plain) | {"uses": [migrated(use) for use in plain.get("uses", ())]}

@@ -36,7 +36,8 @@ _SEEN = "They have been used for an earlier choice, so they can no longer give a
 # Said elsewhere, or only looks.
 _UNLISTED: tuple[str, ...] = ("target", "positive", "held", "row", "colour", "chart", "bins", "resamples", "absent")
 _UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "level", "top")
-_WORDS = {("mode", "cv"): "cross-validation", ("mode", "train"): "the training rows", ("mode", "file"): "a test file"}
+_WORDS = {("mode", "holdout"): "validation rows", ("mode", "cv"): "cross-validation"}
+_WORDS |= {("mode", "train"): "the training rows", ("mode", "file"): "a test file"}
 
 
 def decision(comparison: Comparison, warning: str) -> str:

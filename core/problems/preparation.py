@@ -97,6 +97,8 @@ def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.Dat
     task = replace(task, target=target_column(experiment, table) or target_of(table, task))
     join = None if test is None else partial(join_test_file, table, test, reading_of_test(experiment), task=task)
     made = isinstance(source, Generated | Simulated)
-    checked = check_and_split(table, task, experiment.split, seed, may_leak=not made, with_test_file=join)
+    # Lessons rest on the validation rows of generated and bundled data, however few they are.
+    how = experiment.split if isinstance(source, Upload) else replace(experiment.split, mode=experiment.split.way)
+    checked = check_and_split(table, task, how, seed, may_leak=not made, with_test_file=join)
     problem = Problem(key, checked.dataset, checked.split, seed)
     return Prepared(checked.table, problem, table, checks=checked.checks, shifts=checked.shifts)

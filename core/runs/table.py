@@ -181,7 +181,7 @@ class RunTable:
 
 
 def decision_terms(experiment: Experiment) -> object:
-    """What two experiments must share for a decision to mean the same: columns, classes and way of scoring."""
+    """What two experiments must share for a decision to mean the same: columns, classes, and rows to fit on."""
     source = experiment.source
     reading = source.reading if isinstance(source, Upload) else getattr(source, "classes", 0)
-    return reading, replace(experiment.task, features=None, keep=(), left_out=()), experiment.split.mode
+    return reading, replace(experiment.task, features=None, keep=(), left_out=()), experiment.split.mode == "given"

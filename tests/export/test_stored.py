@@ -92,7 +92,7 @@ splits = st.one_of(
         group=group, date=date, duplicates_together=maybe(st.booleans()), test_file=test_file, checked=st.booleans(),
         seed_seals=st.booleans(),
     )
-    for mode, test_file in ((st.sampled_from(["holdout", "cv", "train"]), none), (st.just("file"), uploads))
+    for mode, test_file in ((st.sampled_from([None, "holdout", "cv", "train"]), none), (st.just("file"), uploads))
     for group, date in ((maybe(column), none), (none, column), (st.just("id"), st.just("day")))
 )
 decisions = st.one_of(

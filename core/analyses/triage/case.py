@@ -98,7 +98,9 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
     if experiment.fits_nothing:
         raise InputError("Triage fits models of its own, so it cannot judge columns of scores. Give it features.")
     # Cross-validation seals the same rows as a validation split does.
-    how = replace(experiment.split, mode="cv") if experiment.split.mode == "holdout" else experiment.split
+    how = experiment.split
+    if (how.mode or prepare(experiment, files, job_cache).problem.split.mode) == "holdout":
+        how = replace(how, mode="cv")
     checked = prepare(replace(experiment, split=how), files, job_cache)
     whole, findings = checked.problem, findings_of(checked)
     if not whole.split.folds:

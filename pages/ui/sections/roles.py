@@ -147,7 +147,9 @@ def _merge(index: int, experiment: Experiment, labels: list[str]) -> Experiment:
 
 
 def splitting(table: Table) -> None:
-    how = state.work().drafted.split
+    work = state.work()
+    how = work.drafted.split
+    in_force = how.mode or ("cv" if not work.draft and work.comparison.problem.split.mode == "cv" else "holdout")
     waiting = st.session_state.get("wants-test-file") and how.mode != "file"
 
     def set_mode(experiment: Experiment, mode: str) -> Experiment:
@@ -158,7 +160,7 @@ def splitting(table: Table) -> None:
     select(
         "Score on",
         MODES,
-        "file" if waiting else how.mode,
+        "file" if waiting else in_force,
         apply=set_mode,
         key="mode",
         commit=state.propose,
@@ -168,7 +170,7 @@ def splitting(table: Table) -> None:
         _test_file()
         return
     for parameter in splits.KNOBS:
-        if how.mode == "holdout" or (how.mode == "cv" and parameter.name != "validation"):
+        if in_force == "holdout" or (in_force == "cv" and parameter.name != "validation"):
             apply = lambda e, value, name=parameter.name: with_split(e, **{name: value})  # noqa: E731
             knob(parameter, getattr(how, parameter.name), apply, key=f"split-{parameter.name}", commit=state.propose)
 
