@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..models.budget import ranks
 from .intervals import POWERS, Z, ratio, share, skewed_total, widened
-from .sweep import flagged_sum
+from .sweep import Nested, flagged_sum
 
 NO_ODDS = "It needs a threshold between 0 and 1, on probabilities."
 GAINS = {"flagged": "", "lift": "No row is flagged, or none is positive.", "profit": "", "net_benefit": NO_ODDS}
@@ -23,11 +23,13 @@ class Payoffs:
     design_effect: float = 1.0
 
 
-def gains(truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, payoffs: Payoffs) -> dict[str, np.ndarray]:
+def gains(
+    truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, payoffs: Payoffs, nested: Nested | None = None
+) -> dict[str, np.ndarray]:
     """The share flagged, lift, profit and net benefit at each threshold, each stacked as value, low, high."""
     rows, flagging, passing = len(truth), payoffs.if_flagged, payoffs.if_passed
     values = np.column_stack([truth, ~truth, *(flagging**power - passing**power for power in POWERS)])
-    tp, fp, *earned = flagged_sum(score, thresholds, values).T
+    tp, fp, *earned = flagged_sum(score, thresholds, values, nested=nested).T
     odds = ratio(thresholds, np.where(thresholds >= 0, 1 - thresholds, 0))  # Vickers and Elkin, 2006
     sums = [change + (passing**power).sum() for change, power in zip(earned, POWERS, strict=True)]
     profit = skewed_total(sums, rows=rows, least=min(flagging.min(), passing.min()), most=flagging.max(initial=0))

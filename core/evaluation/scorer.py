@@ -15,7 +15,7 @@ from .formulas import Answers, are_probabilities
 from .gains import GAINS, Payoffs, gains
 from .intervals import Estimate
 from .metrics import BRIER_PARTS, Measures, many_class, many_class_answers, two_class, two_class_answers
-from .sweep import RowCosts
+from .sweep import Nested, RowCosts
 from .thresholds import rows_allowed
 
 ONE_CLASS = "It is about one positive class."
@@ -146,13 +146,22 @@ class Scorer:
         flagging, passing = np.where(truth, gain, -self.decision.false_alarm), np.where(truth, -miss, 0)
         return Payoffs(weight * flagging, weight * passing, self.design_effect)
 
-    def measure(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float | None = None) -> Measures:
-        """Every metric for rows of these classes with these probabilities."""
+    def measure(
+        self,
+        y: np.ndarray,
+        rows: np.ndarray,
+        scores: np.ndarray,
+        threshold: float | None = None,
+        nested: Nested | None = None,
+    ) -> Measures:
+        """Every metric for rows of these classes with these probabilities, and with any `nested` answers for them."""
         if not self.two_class:
             measures, nothing = many_class(y, scores, self.matrix, self.design_effect), Estimate(None, reason=ONE_CLASS)
             return replace(measures, estimates=measures.estimates | dict.fromkeys((*GAINS, *BRIER_PARTS), nothing))
         truth, score = y == self.positive_index, scores[:, self.positive_index]
         at, decisive = self.threshold if threshold is None else threshold, self.decisive(score, rows)
+        if nested is not None:
+            decisive = np.where(nested.flagged, at + 1, at - 1)
         measures = two_class(truth, score, threshold=at, row_costs=self.row_costs(truth, rows), decisive=decisive)
         found = gains(truth, decisive, np.array([at]), self.payoffs(truth, rows))
         if not are_probabilities(score):
@@ -161,8 +170,11 @@ class Scorer:
         confusion = measures.confusion[::-1, ::-1] if self.positive_first else measures.confusion
         return Measures(confusion, measures.estimates | further)
 
-    def answers(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float) -> Answers:
-        """A model's decisions on these rows and their costs, in the form that the metrics' formulas take."""
+    def answers(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float | np.ndarray) -> Answers:
+        """A model's decisions on these rows and their costs, in the form that the metrics' formulas take.
+
+        There is one threshold for all the rows, or one for each.
+        """
         if not self.two_class:
             return many_class_answers(y, scores, self.matrix)
         truth, flagged = y == self.positive_index, self.decisive(scores[:, self.positive_index], rows) > threshold

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -73,15 +74,36 @@ def rates(caught: np.ndarray, actual: np.ndarray, flagged: np.ndarray) -> dict[s
     }
 
 
-def flagged_sum(score: np.ndarray, thresholds: np.ndarray, values: np.ndarray) -> np.ndarray:
+class Nested(NamedTuple):
+    """The answers of a rule that gave each fold its own threshold. No one threshold gives them, so they have a stop."""
+
+    stop: float  # the threshold of a sweep at which these answers are counted, whatever the scores
+    flagged: np.ndarray
+
+    def among(self, inside: np.ndarray) -> "Nested":
+        """The answers for some of the rows."""
+        return Nested(self.stop, self.flagged[inside])
+
+
+def flagged_sum(
+    score: np.ndarray, thresholds: np.ndarray, values: np.ndarray, nested: Nested | None = None
+) -> np.ndarray:
     """For each threshold, the sum of each column of `values` over the rows that it flags."""
     order = np.argsort(score, kind="stable")
     from_top = np.vstack([np.cumsum(values[order][::-1], axis=0)[::-1], np.zeros(values.shape[1])])
-    return from_top[np.searchsorted(score[order], thresholds, side="right")]
+    sums = from_top[np.searchsorted(score[order], thresholds, side="right")]
+    if nested is not None:
+        sums[thresholds == nested.stop] = values[nested.flagged].sum(axis=0)
+    return sums
 
 
 def sweep(
-    truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, row_costs: RowCosts, quick: bool = False
+    truth: np.ndarray,
+    score: np.ndarray,
+    thresholds: np.ndarray,
+    row_costs: RowCosts,
+    quick: bool = False,
+    nested: Nested | None = None,
 ) -> Sweep:
     """Works out the confusion matrix and its metrics at each threshold.
 
@@ -91,7 +113,7 @@ def sweep(
     # Flagging a negative adds its loss; flagging a positive takes its loss away.
     sign = np.where(truth, -1, 1)
     values = np.column_stack([truth, ~truth, sign * loss, sign * loss**2, loss * ~truth])
-    tp, fp, total, squares, alarms = flagged_sum(score, thresholds, values).T
+    tp, fp, total, squares, alarms = flagged_sum(score, thresholds, values, nested=nested).T
     fn, tn = truth.sum() - tp, (~truth).sum() - fp
     faultless = fp + fn == 0
     total = np.where(faultless, 0, total + loss[truth].sum()).clip(0)

@@ -34,6 +34,7 @@ class Choice:
     spread: tuple[float, float]  # the middle 90% of the choices on resamples
     budgets: tuple[float, ...] = ()  # under a budget, the slider's stops: shares or counts of rows
     cut_offs: tuple[float, ...] = ()  # and the threshold at each
+    by_fold: tuple[float, ...] = ()  # under cross-validation, what the rule picked for each fold without its rows
 
 
 def budget_stops(share: float, top: int | None, rows: int, stands_for: float = 1.0) -> np.ndarray:
@@ -63,51 +64,77 @@ def within_budget(score: np.ndarray, share: float, top: int | None, stands_for: 
     return Choice(cut, band=(cut, cut), spread=(cut, cut), budgets=tuple(stops.tolist()), cut_offs=tuple(cuts.tolist()))
 
 
+class _Cuts:
+    """Every way in which a threshold can part some rows, and how well each way meets a rule.
+
+    Cut j flags the j-th lowest of the different scores, and all higher ones. Any threshold from `edges[j]` up to, but
+    not including, `edges[j + 1]` makes it.
+    """
+
+    def __init__(self, rule: Rule, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts) -> None:
+        if why_unranked(truth):
+            raise FitError("The training rows lack positives or negatives, so no threshold can be chosen from them.")
+        self.rule, self.truth, self.row_costs = rule, truth, row_costs
+        distinct, self.index = np.unique(score, return_inverse=True)
+        self.edges = np.concatenate([[0], distinct, [1]])
+        self.first = int(distinct[0] <= 0)  # no threshold flags a score of 0
+
+    def _flagged(self, values: np.ndarray) -> np.ndarray:
+        return np.append(np.bincount(self.index, values)[::-1].cumsum()[::-1], 0)
+
+    def merits(self, level: float, weight: np.ndarray) -> np.ndarray:
+        """How well each cut meets the rule on rows with these weights. One that does not meet it has −∞."""
+        truth, wrong = self.truth, weight * self.row_costs.wrong
+        loss = self._flagged(np.where(truth, -wrong, wrong)) + wrong[truth].sum()
+        merit = _merit(self.rule, level, tp=self._flagged(weight * truth), fp=self._flagged(weight * ~truth), loss=loss)
+        merit[: self.first] = np.nan
+        return np.where(np.isnan(merit), -np.inf, merit).round(12)
+
+    @property
+    def highest_level(self) -> float:
+        """The most precision or recall, whichever the rule asks for, that any cut reaches."""
+        tp, fp = (self._flagged(self.row_costs.weight * side) for side in (self.truth, ~self.truth))
+        return float(np.nan_to_num(rates(tp, tp[0], tp + fp)[self.rule][self.first :]).max())
+
+    def threshold(self, cut: int) -> float:
+        """A short threshold that makes this cut."""
+        return short_number_between(self.edges[cut], self.edges[cut + 1])
+
+
+def _best_cut(merit: np.ndarray) -> int:
+    return int(np.flatnonzero(merit == merit.max())[-1])  # on a tie, the one that flags fewest
+
+
 def choose(
     rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts, seed: int = 0
 ) -> Choice:
     """Picks the threshold that best meets a rule other than a budget. Raises FitError when none can meet it."""
-    if why_unranked(truth):
-        raise FitError("The training rows lack positives or negatives, so no threshold can be chosen from them.")
-    distinct, index = np.unique(score, return_inverse=True)
-    # Cut j flags distinct[j:], and any threshold from edges[j] up to, not including, edges[j + 1] makes it.
-    edges = np.concatenate([[0], distinct, [1]])
-
-    def flagged(values: np.ndarray) -> np.ndarray:
-        return np.append(np.bincount(index, values)[::-1].cumsum()[::-1], 0)
-
-    def merits(weight: np.ndarray) -> np.ndarray:
-        wrong = weight * row_costs.wrong
-        loss = flagged(np.where(truth, -wrong, wrong)) + wrong[truth].sum()
-        merit = _merit(rule, level, tp=flagged(weight * truth), fp=flagged(weight * ~truth), loss=loss)
-        merit[0] = merit[0] if distinct[0] > 0 else np.nan  # no threshold flags a score of 0
-        return np.where(np.isnan(merit), -np.inf, merit).round(12)
-
-    def best_cut(merit: np.ndarray) -> int:
-        return int(np.flatnonzero(merit == merit.max())[-1])  # on a tie, the one that flags fewest
-
-    observed = merits(row_costs.weight)
+    cuts = _Cuts(rule, truth, score, row_costs=row_costs)
+    observed = cuts.merits(level, row_costs.weight)
     if not np.isfinite(observed.max()):
-        tp, fp = flagged(row_costs.weight * truth), flagged(row_costs.weight * ~truth)
-        reached = rates(tp, tp[0], tp + fp)[rule][int(distinct[0] == 0) :]
         raise FitError(
             f"No threshold reaches a {rule} of {level:g} on the training rows; the highest is "
-            f"{wording.number(np.nan_to_num(reached).max())}. Ask for less, or improve the model."
+            f"{wording.number(cuts.highest_level)}. Ask for less, or improve the model."
         )
-    best, rng = best_cut(observed), np.random.default_rng(seed)
-    cuts, peaks = [], []
+    best, rng = _best_cut(observed), np.random.default_rng(seed)
+    picks, peaks = [], []
     for _ in range(RESAMPLES):
-        merit = merits(row_costs.weight * np.bincount(rng.integers(0, len(truth), len(truth)), minlength=len(truth)))
-        cuts.append(best_cut(merit))
+        drawn = np.bincount(rng.integers(0, len(truth), len(truth)), minlength=len(truth))
+        merit = cuts.merits(level, row_costs.weight * drawn)
+        picks.append(_best_cut(merit))
         peaks.append(merit.max())
     reachable = [peak for peak in peaks if np.isfinite(peak)] or [0.0]
     near = np.flatnonzero(observed >= observed[best] - np.std(reachable))
-    low, high = np.quantile(cuts, [0.05, 0.95], method="nearest")
-    return Choice(
-        short_number_between(edges[best], edges[best + 1]),
-        (float(edges[near[0]]), float(edges[near[-1] + 1])),
-        (short_number_between(edges[low], edges[low + 1]), short_number_between(edges[high], edges[high + 1])),
-    )
+    low, high = np.quantile(picks, [0.05, 0.95], method="nearest")
+    band = (float(cuts.edges[near[0]]), float(cuts.edges[near[-1] + 1]))
+    return Choice(cuts.threshold(best), band, spread=(cuts.threshold(low), cuts.threshold(high)))
+
+
+def nearest_threshold(rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts) -> float:
+    """The threshold that `choose` picks, or where none reaches the rule's level, the one that comes nearest to it."""
+    cuts = _Cuts(rule, truth, score, row_costs=row_costs)
+    level = min(level, cuts.highest_level) if rule in LEVELS else level
+    return cuts.threshold(_best_cut(cuts.merits(level, row_costs.weight)))
 
 
 def _merit(rule: Rule, level: float, tp: np.ndarray, fp: np.ndarray, loss: np.ndarray) -> np.ndarray:

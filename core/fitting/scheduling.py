@@ -8,8 +8,10 @@ from ..problems.sizing import seconds, why_slow
 from ..runtime.jobs import Job, JobCache, Key
 from ..runtime.tasks import Priority
 from .fit import Fit, fit_fold, fit_model, with_training_scores
+from .nesting import INNER_FOLDS, inner_scores
 from .predictions import (
     Predictions,
+    Scored,
     cross_validate,
     gathered,
     gathered_with_training,
@@ -79,6 +81,12 @@ def start_predictions(
     if (searched := job_cache.find(_trial_key(problem, spec, 1.0))) and searched.succeeded:
         return searched.then(key, lambda predictions: predictions)
     return job_cache.derived(key, gathered, problem, *start_folds(problem, spec, job_cache, priority=priority))
+
+
+def start_inner_scores(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job[tuple[Scored | None, ...]]:
+    """A model's scores from the folds inside each fold, in one job that keeps no model."""
+    how = scheduling(problem, spec, Priority.NOW, fits=INNER_FOLDS * len(problem.split.folds))
+    return job_cache.job(fit_key(problem, spec).then("inner scores"), inner_scores, problem, spec, **how)
 
 
 def start_fit(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job[Fit]:
