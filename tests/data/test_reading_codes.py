@@ -1,8 +1,11 @@
-"""Codes with letters in them make a column of labels, however many of its other codes are all digits."""
+"""Codes make a column of labels, whether letters or zeros show them, and measurements stay numbers."""
+
+import random
 
 import pytest
 
 from boundarylab.core import read_table
+from boundarylab.core.data.reading import decoding
 
 DIAGNOSES = [str(code) for code in range(401, 430)] + ["250.01", "250.8", "038"]
 
@@ -61,3 +64,64 @@ def test_codes_of_digits_that_are_equal_as_numbers_stay_apart(codes):
 )
 def test_numbers_with_varying_decimals_or_padding_stay_numbers(cells):
     assert read_table(file_of(cells * 6))["v"].tolist() == list(map(float, cells * 6))
+
+
+UNPADDED = ["250.00", "250.1", "250.10", "272.4", "401.9", "414.01", "428.0", "486"]
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [UNPADDED, ["250.1", "250.10", "401.9", "428.0"], [f"3.{part}" for part in range(1, 14)] + ["4.1"]],
+    ids=["diagnoses", "few diagnoses", "versions"],
+)
+def test_codes_with_spellings_of_their_own_stay_apart_without_a_leading_zero(codes):
+    frame = read_table(file_of(codes * 8))
+    assert frame["v"].tolist() == codes * 8
+    assert "show codes" in " ".join(frame.attrs["notes"])
+    assert read_table(file_of(codes[::-1]), like=frame)["v"].tolist() == codes[::-1]
+    for choices in ({"rules": 1}, {"rules": 2}, {"kinds": {"v": "number"}}):
+        assert read_table(file_of(codes * 8), **choices)["v"].tolist() == list(map(float, codes * 8))
+
+
+@pytest.mark.parametrize("later", [["038.9", "250.10"], ["250.10"], ["250.10", "V57"]])
+def test_codes_are_found_when_the_first_block_shows_no_sign_of_them(monkeypatch, later):
+    monkeypatch.setattr(decoding, "BLOCK_CHARACTERS", 2000)
+    usual = ["250.1", *(f"{300 + at * at}.{at % 9 + 1}" for at in range(20))]
+    cells = usual * 40 + later * 20 + usual * 40
+    assert read_table(file_of(cells))["v"].tolist() == cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["250.1", "250.10"] * 10,
+        ["250.1", "250.10", "401.9", "428.0"],
+        ["9.99", "19.9", "19.90", "24.5", "49.00", "120.5"] * 20,
+        [f"{at / 10}" for at in range(10, 60)] * 4 + ["2.50"],
+    ],
+    ids=["two codes", "too few rows", "prices", "one slip"],
+)
+def test_a_note_names_spellings_that_may_be_codes_and_the_kind_keeps_them_apart(cells):
+    frame = read_table(file_of(cells))
+    assert frame["v"].tolist() == list(map(float, cells))
+    assert any("0' as one number in 'v'" in note and "kind to category" in note for note in frame.attrs["notes"])
+    labelled = read_table(file_of(cells), kinds={"v": "category"})
+    assert labelled["v"].tolist() == cells
+    assert read_table(file_of(cells[::-1]), like=labelled)["v"].tolist() == cells[::-1]
+    assert "as one number" not in " ".join(read_table(file_of(cells), rules=2).attrs["notes"])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_measurements_that_two_people_wrote_down_stay_numbers(seed):
+    rng = random.Random(seed)
+    mean, places, share = rng.choice([5, 170, 500]), rng.choice([1, 2]), rng.choice([0.02, 0.5, 0.9])
+    values = [round(rng.gauss(mean, 1), places) for _ in range(rng.choice([30, 300, 2000]))]
+    cells = [f"{value:.2f}" if rng.random() < share else f"{value:g}" for value in values]
+    assert read_table(file_of(cells))["v"].tolist() == values
+
+
+@pytest.mark.parametrize(
+    "cells", [["0", "1", "1.0", "0.0"], [form.format(at / 10) for at in range(10, 60) for form in ("{}", "{:.2f}")]]
+)
+def test_plain_numbers_in_two_spellings_need_no_note(cells):
+    assert not read_table(file_of(cells * 6)).attrs["notes"]

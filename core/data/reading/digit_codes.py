@@ -1,6 +1,7 @@
 """Tells codes that are made only of digits, such as 038.9 and 250.10, from numbers that are spelt in several ways."""
 
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,16 @@ import pyarrow.compute as pc
 
 from ..table import Kind
 from .kinds import NEAR_UNIQUE
-from .notes import IF_SO, Remark
+from .notes import IF_SO, Remark, quoted
 from .numbers import LARGEST_EXACT
 
 MOST_CODES = 1000
 FEWEST_ROWS_PER_CODE = 2
+MANY_TWINS = 10  # this many values that are spelt in two ways at random show two habits of writing numbers
+MOST_CHANCE = 0.01
 _DIGITS = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+
+Spellings = dict[float, list[str]]  # the texts that stand for each number
 
 
 class Merged(NamedTuple):
@@ -38,38 +43,111 @@ def are_digit_strings(strings: pa.Array, values: np.ndarray, kind: Kind, distinc
     return bool(pc.all(pc.ascii_is_decimal(strings)).as_py() and pc.any(pc.match_like(strings, "0___%")).as_py())
 
 
+def may_be_digit_codes(cells: pa.ChunkedArray | pa.Array, distinct: int) -> bool:
+    """Whether cells that hold this many distinct numbers are few enough to be codes, and spell some in two ways."""
+    return distinct <= MOST_CODES and pc.count_distinct(cells).as_py() > distinct
+
+
+def may_open_digit_codes(cells: pa.ChunkedArray, values: np.ndarray, distinct: int) -> bool:
+    """Whether the first rows of a column could be those of codes, so that its later rows must keep their spelling."""
+    if distinct > MOST_CODES or values.min() < 0:
+        return False
+    return distinct < NEAR_UNIQUE * len(values) or bool(pc.any(pc.match_substring_regex(cells, r"^0\d")).as_py())
+
+
 def merged_spellings(strings: pa.Array, distinct: int) -> Merged | None:
-    """What to make of a column that holds this many distinct numbers, or None if reading them loses nothing."""
-    if not _are_merging_codes(strings, distinct):
+    """What to make of a column that holds this many distinct numbers, or None if they are plainly numbers."""
+    if not may_be_digit_codes(strings, distinct):
         return None
-    advice = " as labels: leading zeros show codes, some of which are equal as numbers."
+    found = strings.drop_null().value_counts()
+    counted = zip(found.field("values").to_pylist(), found.field("counts").to_pylist(), strict=True)
+    counts = {text: count for text, count in counted if re.search(r"\d", text)}
+    if not all(map(_DIGITS.fullmatch, counts)):
+        return None
+    spellings: Spellings = defaultdict(list)
+    for text in counts:
+        spellings[float(text)].append(text)
+    if len(spellings) == len(counts):
+        return None
+    recurring = sum(counts.values()) >= FEWEST_ROWS_PER_CODE * len(counts)
+    if recurring and _leading_zeros_show_codes(list(counts), spellings):
+        return _codes("leading zeros")
+
+    twins = [sorted(texts, key=_places) for texts in spellings.values() if len(set(map(_places, texts))) > 1]
+    if not twins or all(value.is_integer() for value in spellings):
+        return None
+    if _are_numbered_parts(list(counts)):
+        return _codes("the numbers after the point")
+    # These values could be written with zeros at the end, or without.
+    width = max(_places(texts[-1]) for texts in twins)
+    open_to_both = [texts for value, texts in spellings.items() if round(value, width - 1) == value]
+    if _spelling_follows_value(open_to_both, counts, width):
+        if recurring and 2 * len(twins) <= len(open_to_both) and _have_the_shape_of_codes(spellings):
+            return _codes("zeros at the end")
+    elif len(twins) >= MANY_TWINS:
+        return None
+    advice = ". If they are different codes, set the kind to category, which keeps them apart."
+    return Merged(False, Remark(f"Read {quoted([twins[0][0], twins[0][-1]])} as one number in", advice))
+
+
+def _codes(evidence: str) -> Merged:
+    """The verdict that a column holds codes, with the evidence for it."""
+    advice = f" as labels: {evidence} show codes, some of which are equal as numbers."
     return Merged(True, Remark("Read", f"{advice} {IF_SO} wrong, set the kind to number."))
 
 
-def may_be_digit_codes(cells: pa.ChunkedArray | pa.Array, distinct: int) -> bool:
-    """Whether cells that hold this many distinct numbers are few enough to be codes, and some have leading zeros."""
-    return distinct <= MOST_CODES and bool(pc.any(pc.match_substring_regex(cells.unique(), r"^0\d")).as_py())
+def _places(text: str) -> int:
+    """How many digits follow the point."""
+    return len(text.partition(".")[2])
 
 
-def _are_merging_codes(cells: pa.ChunkedArray | pa.Array, distinct: int) -> bool:
-    """Whether cells that hold this many distinct numbers are recurring codes, some of which are equal as numbers.
+def _on_even_scale(spellings: Spellings) -> bool:
+    """Whether most values are one step from the next, as counts and rounded measurements are."""
+    steps = np.diff(sorted(spellings))
+    return len(steps) < 2 or bool(np.isclose(steps, steps.min()).sum() >= max(2, len(steps) / 2))
 
-    Leading zeros show codes where they tell two apart (01 and 001), or where they fill three places or more and the
-    values follow no even scale. Months, hours and counts are padded too, but do neither.
+
+def _leading_zeros_show_codes(texts: list[str], spellings: Spellings) -> bool:
+    """Whether leading zeros tell two texts apart (01 and 001), or fill three places or more on no even scale.
+
+    Months, hours and counts are padded too, but do neither.
     """
-    if not may_be_digit_codes(cells, distinct):
-        return False
-    texts = [text for text in cells.unique().drop_null().to_pylist() if re.search(r"\d", text)]
-    if not all(map(_DIGITS.fullmatch, texts)) or len(cells) - cells.null_count < FEWEST_ROWS_PER_CODE * len(texts):
-        return False
-    values = np.unique([float(text) for text in texts])
-    if len(values) == len(texts):
-        return False
     padded = [text for text in texts if re.match(r"0\d", text)]
     # A program that writes 01 as 01.0 has not made another code of it.
-    spellings = {re.sub(r"\.0+$", "", text) for text in padded}
-    if len(set(map(float, spellings))) < len(spellings):
+    bare = {re.sub(r"\.0+$", "", text) for text in padded}
+    if len(set(map(float, bare))) < len(bare):
         return True
-    steps = np.diff(values)
-    even = len(steps) == 0 or np.isclose(steps, steps.min()).mean() >= 0.5
-    return not even and any(re.match(r"0\d\d", text) for text in padded)
+    return not _on_even_scale(spellings) and any(re.match(r"0\d\d", text) for text in padded)
+
+
+def _are_numbered_parts(texts: list[str]) -> bool:
+    """Whether what follows the point counts upwards past ten, as in the versions 3.1 to 3.9, 3.10, 3.11."""
+    parts: dict[str, set[str]] = defaultdict(set)
+    for text in texts:
+        whole, _, part = text.partition(".")
+        if re.match(r"0\d", part):
+            return False
+        parts[whole] |= {part} - {"", "0"}
+    return any(len(found) > 10 and found == set(map(str, range(1, len(found) + 1))) for found in parts.values())
+
+
+def _spelling_follows_value(spellings: list[list[str]], counts: dict[str, int], width: int) -> bool:
+    """Whether some values fill `width` places and others do not, more steadily than chance would have it.
+
+    A code has its own spelling. How a measurement is spelt depends on who wrote it down, and not on its value.
+    """
+    from scipy.stats import chi2_contingency
+
+    table = np.zeros((len(spellings), 2))
+    for row, texts in enumerate(spellings):
+        for text in texts:
+            table[row, int(_places(text) >= width)] += counts[text]
+    if table.sum(axis=0).min() < FEWEST_ROWS_PER_CODE:
+        return False
+    return bool(chi2_contingency(table, lambda_="log-likelihood").pvalue < MOST_CHANCE)
+
+
+def _have_the_shape_of_codes(spellings: Spellings) -> bool:
+    """Whether the values follow no even scale, and all have one number of digits, three or more, before the point."""
+    lengths = {len(str(int(value))) for value in spellings}
+    return len(lengths) == 1 and min(lengths) >= 3 and not _on_even_scale(spellings)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..table import Reading
-from .digit_codes import may_be_digit_codes
+from .digit_codes import may_open_digit_codes
 from .numbers import evident_decimal
 
 # With more distinct fractions than this, a column cannot hold classes, so their spelling does not matter.
@@ -51,7 +51,7 @@ def measured_columns(columns: Sequence[pa.ChunkedArray], reading: Reading) -> fr
         for at, values in found
         if values is not None
         and (distinct := distinct_measurements(values))
-        and not (reading.rules >= 3 and may_be_digit_codes(columns[at], distinct))
+        and not (reading.rules >= 3 and may_open_digit_codes(columns[at], values, distinct))
     )
 
 
