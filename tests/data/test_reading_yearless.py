@@ -42,7 +42,14 @@ def test_months_of_consecutive_years_are_dates(first, count, step):
 
 
 @pytest.mark.parametrize(
-    "cells", [["Mar-19", "Mar-20", "Mar-21"], ["Jan 01", "Feb 01"], ["Feb 05", "Jun 17", "Oct 26"]]
+    "cells",
+    [
+        ["Mar-19", "Mar-20", "Mar-21"],
+        [f"Mar-{year}" for year in range(10, 23)],
+        [f"Dec {year:02}" for year in range(1, 25)],
+        ["Jan 01", "Feb 01"],
+        ["Feb 05", "Jun 17", "Oct 26"],
+    ],
 )
 def test_a_note_says_when_nothing_settles_it_and_the_kind_then_does(cells):
     table = table_of(cells)

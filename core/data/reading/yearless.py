@@ -10,7 +10,7 @@ import numpy as np
 from .notes import Remark
 from .periods import month_number
 
-FEWEST_DAYS = 10  # it takes this many different numbers to show by their count alone that they are days
+FEWEST_DAYS = 10  # this many different numbers are days, if they run from the start of a month to its end
 LEAST_ODDS = 100
 MONTH_AND_NUMBER = re.compile(r"([A-Za-z]{3,9})\.?,?[-/ ]?(\d\d?)")
 _YEAR = 12 * 31  # days are placed as if every month had 31
@@ -47,7 +47,7 @@ def yearless(texts: Sequence[str]) -> Yearless | None:
     days = _from_first_day({text: 31 * (month - 1) + int(number) - 1 for text, (month, number) in found.items()})
     months = {text: 12 * int(number) + month for text, (month, number) in found.items()}
     one_month = len({month for month, _ in found.values()}) == 1
-    many = len(numbers) >= FEWEST_DAYS and (one_month or (min(numbers) <= 3 and max(numbers) >= 28))
+    many = len(numbers) >= FEWEST_DAYS and min(numbers) <= 3 and max(numbers) >= 28
     if many or any(len(number) == 1 for _, number in found.values()):
         return Yearless(_in_order(days), settled=True)
     if one_month or numbers == {1}:  # one month of each year, or the first of each month, packs as well either way
