@@ -20,9 +20,11 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_gzipped_json_with_too_many_rows_is_refused_before_it_is_unpacked(shape):
-    start, row, end = SHAPES[shape]
+@pytest.mark.parametrize(
+    ("shape", "encoding"), [*((shape, "utf-8") for shape in SHAPES), ("columns", "utf-16-le"), ("list", "utf-16-be")]
+)
+def test_gzipped_json_with_too_many_rows_is_refused_before_it_is_unpacked(shape, encoding):
+    start, row, end = (part.decode().encode(encoding) for part in SHAPES[shape])
     data = gzip.compress(start) + gzip.compress(row * 100_000) * 300 + gzip.compress(end)
     tracemalloc.start()
     try:

@@ -1,5 +1,6 @@
 """Measures a file as its bytes go by, so that one which is past a limit is refused before it is held in memory."""
 
+import codecs
 from collections.abc import Iterable
 from itertools import chain
 
@@ -17,7 +18,8 @@ def check_chunks(chunks: Iterable[bytes], name: str) -> int:
     """The size of a stream, which is refused as soon as it has too many bytes, or plainly too many rows or cells."""
     chunks = iter(chunks)
     first, size = next(chunks, b""), 0
-    count = _JsonCount() if is_json(first, "utf-8") else _LineCount()
+    encoding = next((each for each in ("utf-8", "utf-16-le", "utf-16-be") if is_json(first, each)), None)
+    count = _JsonCount(encoding) if encoding else _LineCount()
     for chunk in chain([first], chunks):
         size += len(chunk)
         check_bytes(size, name)
@@ -45,13 +47,16 @@ class _LineCount:
 class _JsonCount:
     """The least that JSON holds, judged by the brackets and commas outside its strings."""
 
-    def __init__(self) -> None:
+    def __init__(self, encoding: str) -> None:
         self.rows = self.cells = 0
+        self._decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
         self._documents = self._depth = self._quotes = 0
         self._commas = dict.fromkeys(range(1, TABLE_DEPTH + 1), 0)  # in the list or object that is open at each depth
         self._escape = b""  # a backslash that ended the last chunk
 
     def add(self, chunk: bytes) -> None:
+        if self._decoder:
+            chunk = self._decoder.decode(chunk).encode()
         chunk = (self._escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
         self._escape = b"\\" if chunk.endswith(b"\\") else b""
         marks = np.frombuffer(chunk.translate(None, _NOT_STRUCTURE), np.uint8)

@@ -25,6 +25,7 @@ from .grids import from_grid
 from .guide import Guide
 from .notes import quoted
 from .raw import RawTable
+from .xls_extents import check_xls_extents
 
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 JUDGED_ROWS = 200
@@ -78,6 +79,8 @@ def _open(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
         raise locked
     elif not any(stream.encode("utf-16-le") in data for stream in ("Workbook\0", "WORKBOOK\0", "Book\0")):
         raise _other_document(name)
+    else:
+        check_xls_extents(data, name)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             yield book
