@@ -114,6 +114,7 @@ def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
             "labels. Name a `positive` class, or use board()."
         )
     frame, scores = table.frame.assign(**{dataset.target: table.labels(dataset.target)}), list(dataset.score_columns)
+    frame = frame[table.sources(frame)]
     for model in brought:
         name = model.title
         while name.casefold() in frame.columns.str.casefold():
@@ -121,7 +122,7 @@ def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
         frame[name] = _scores(comparison, model)
         scores.append(name)
     kinds = {
-        column.name: column.kind for column in table.columns if column.name != dataset.target and column.distinct > 1
+        column.name: column.kind for column in table.columns if column.name in frame and column.name != dataset.target and column.distinct > 1
     }
     reading = Reading(missing=(), kinds=tuple(kinds.items()) if len(kinds) <= 200 else ())
     parts = {

@@ -102,4 +102,5 @@ def _read_like(file: File, like: object, reading: Reading) -> pd.DataFrame:
         rows = scored_rows(schemas[0], file, reading, "file")
     except MissingColumns:
         rows = scored_rows(schemas[-1], file, reading, "file")
-    return as_read(rows.frame, [*rows.notes, *rows.warnings])
+    made = [part.name for part in schemas[0].date_parts]
+    return as_read(rows.frame.drop(columns=made), [*rows.notes, *rows.warnings])

@@ -187,11 +187,16 @@ def _feature_names(
         others = [column for column in table.columns if column.name not in taken]
         usable = {column.name for column in others if column.kind in USABLE_KINDS or column.name in kept}
         names = [column.name for column in others if column.name in usable]
-        unused = [f"'{column.name}' ({column.kind})" for column in others if column.name not in usable]
+        used = {*usable, *table.sources(names)}
+        unused = [f"'{column.name}' ({column.kind})" for column in others if column.name not in used]
         notes = [f"Not used as features: {listing(unused)}."] if unused else []
     else:
         names, notes = list(dict.fromkeys(table.column(name).name for name in task.features)), []
+    # A date stands for its parts, unless it is kept, and so is used as it is.
+    parts = {name: table.parts_of(name) for name in names if name not in kept}
+    names = list(dict.fromkeys(each for name in names for each in parts.get(name) or [name]))
     left_out = {table.column(name).name for name in task.left_out}
+    left_out |= {part for name in (*left_out, *kept) for part in table.parts_of(name) if part not in kept}
     names = [name for name in names if name not in left_out]
     if clash := [name for name in names if name in targets]:
         raise InputError(f"'{clash[0]}' is the target, so it cannot be a feature too. Take it out of the features.")

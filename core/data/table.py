@@ -15,6 +15,7 @@ from .references import ColumnName
 Clock = Literal["h:mm", "m:ss"]
 DecimalMark = Literal[".", ","]
 Kind = Literal["number", "category", "text", "date", "id", "constant", "empty"]
+Unit = Literal["hour", "weekday", "month"]
 USABLE_KINDS: tuple[Kind, ...] = ("number", "category", "text")
 # The editions of the reader's rules. A stored experiment names its own, and so keeps the rows and values that it had.
 Edition = Literal[1, 2, 3]
@@ -82,6 +83,19 @@ class Column:
     notation: Notation = field(default_factory=Notation)
 
 
+@dataclass(frozen=True)
+class DatePart:
+    """A column that is made from a date: its hour, its weekday or its month. Saved models hold these fields."""
+
+    source: str  # the date's column
+    unit: Unit
+
+    @property
+    def name(self) -> str:
+        """The column's name, such as 'hour of departure'."""
+        return f"{self.unit} of {self.source}"
+
+
 @dataclass(frozen=True, eq=False)
 class Spelling:
     """How the file writes each distinct value of a column of numbers or dates, from the least."""
@@ -105,6 +119,16 @@ class Table:
     sheets: tuple[str, ...] = ()
     spellings: Mapping[str, Spelling] = field(default_factory=dict, repr=False)
     target: str | None = None  # where the file declares one
+    date_parts: tuple[DatePart, ...] = ()  # the last columns, which are made from its dates and are not in the file
+
+    def sources(self, names: Iterable[str]) -> list[str]:
+        """The file's own columns that these columns are, or are made from."""
+        made_from = {part.name: part.source for part in self.date_parts}
+        return list(dict.fromkeys(made_from.get(name, name) for name in names))
+
+    def parts_of(self, name: str) -> list[str]:
+        """The columns that are made from this one."""
+        return [part.name for part in self.date_parts if part.source == name]
 
     def column(self, name: str) -> Column:
         """The column of that name, whatever its letter case or padding."""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..errors import InputError, counted, listing
 from .dataset import Dataset, TargetSpec
+from .date_parts import with_parts
 from .reading.columns import MOST_SLIPS
 from .reading.notes import line_notes
 from .reading.repair import check_unreadable
@@ -38,7 +39,9 @@ def join_test_file(
     target = dataset.target
     needed = [*dataset.features.columns, *dataset.score_columns, *dataset.targets]
     rows = scored_rows(Schema.of(table, needed), test, reading, "test file")
-    rows = replace(rows, frame=rows.frame.join(_other_columns(table, test, reading, rows)))
+    frame = rows.frame.join(_other_columns(table, test, reading, rows))
+    unused = [part for part in table.date_parts if part.source in frame and part.name not in frame]
+    rows = replace(rows, frame=with_parts(frame, unused))
     # Numbers that were cut into classes need not recur.
     if task.cut is None and not rows.frame[target].isin(table.frame[target].dropna()).any():
         theirs = replace(table, frame=rows.frame).labels(target).dropna().unique()
@@ -52,7 +55,7 @@ def join_test_file(
 
 def _other_columns(table: Table, test: File | pd.DataFrame, reading: Reading, rows: NewRows) -> pd.DataFrame:
     """The columns that both files have and no model needs, such as ids. What cannot be read in them is a gap."""
-    others = Schema.of(table, [name for name in table.frame if name not in rows.frame]).fields
+    others = Schema.of(table, [name for name in table.sources(table.frame) if name not in rows.frame]).fields
     names = list(by_name(others, list(rows.names.values()) or rows.raw.headings))
     if not names:
         return rows.frame[[]]

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..comparison.comparison import Comparison
 from ..data.canvas import Canvas
+from ..data.date_parts import numbering
 from ..data.generators import Generated
 from ..data.simulated import Simulated
 from ..data.sources import EXAMPLES, Builtin, File, Files, Upload
@@ -42,6 +43,9 @@ def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Write
 def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
     experiment, dataset, frame = comparison.experiment, comparison.problem.dataset, prepared.table.frame
     lines = _table_lines(comparison, prepared, files, paths, writer)
+    for part in (part for part in prepared.table.date_parts if part.name in dataset.features):
+        named = f".map({writer.code(names)}).astype('str')" if (names := numbering(part.unit)) else ".astype(float)"
+        lines.append(f"data[{part.name!r}] = data[{part.source!r}].dt.{part.unit}{named}")
     lines.append(f"X = data[{writer.code(list(dataset.features.columns))}].copy()")
     lines += [f"X[{name!r}] = X[{name!r}].fillna('')" for name in dataset.columns.texts]
     for name in frame[list(dataset.columns.numbers)].select_dtypes("datetime"):
@@ -70,7 +74,7 @@ def _key(value: object) -> object:
 def _table_lines(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
     """The lines that define `data`. pandas reads the files if it gets the same values from each as the app did."""
     experiment, dataset, as_read = comparison.experiment, comparison.problem.dataset, prepared.as_read.frame
-    used = [*dataset.features.columns, *(dataset.labels.names if dataset.labels else [dataset.target])]
+    used = [*prepared.table.sources(dataset.features), *(dataset.labels.names if dataset.labels else [dataset.target])]
     used += [name for name in dataset.score_columns if name not in used]
     source, test = experiment.source, experiment.split.test_file
     expected = [(source, as_read), (test, prepared.table.frame.iloc[len(as_read) :])]

@@ -11,6 +11,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.running import why_no_rule
 from ..data.dataset import find_label
 from ..data.references import Reference, changed_value, references, with_names_changed
+from ..data.date_parts import with_date_parts
 from ..data.roles import is_numeric, target_labels
 from ..data.sources import Files, Upload
 from ..data.table import Reading, Table
@@ -100,7 +101,7 @@ def with_consequences(
     revision = _Revision(before, after, shown if shown and same_source(shown, after) else before)
     if column_names(before) == column_names(after):  # a renaming has carried every choice along
         table = _table(revision, files, job_cache)
-        _columns(revision, table)
+        _columns(revision, with_date_parts(table, targets=()))
         _target(revision, table, _target_of(before, files, job_cache))
     with contextlib.suppress(InputError):  # running it says why; the rest follows once that is mended
         _picture(revision, prepare(revision.experiment, files, job_cache))

@@ -19,6 +19,7 @@ from .labels import composed, is_tick, merge_labels
 from .lettered_codes import are_lettered_codes
 from .measurements import are_counts, bare_numbers, count_distinct, distinct_measurements
 from .notes import Remark, quoted
+from .numbered_dates import are_months, evident_dates
 from .numbers import Decimal, Numbers, plain_numbers, without_bounds, written_numbers
 from .periods import period_start
 from .raw import Cells
@@ -77,7 +78,17 @@ def type_column(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
         find_codes = rules.find_codes and not rules.as_written
         typed = _without_codes(typed, place, rules.missing_numbers, find=find_codes and typed.kind != "id")
         typed = typed.noting(decimal=typed.decimal or rules.decimal.mark, as_written=not find_codes)
+        if rules.edition >= 3 and rules.kind is None:
+            typed = _as_evident_dates(typed, place)
     return replace(typed, kind=rules.kind) if rules.kind else typed
+
+
+def _as_evident_dates(typed: Typed, place: Place) -> Typed:
+    """A column of numbers as dates, if they are such as 20220810 or Unix times, and otherwise as it is."""
+    if typed.notation.unit or typed.notation.grouped or (dates := evident_dates(typed.values, place.heading)) is None:
+        return typed
+    remark = Remark("Read numbers as dates in", ". To undo it, set the kind to number.")
+    return replace(typed, values=dates, kind="date", spelling=None).noting(remark, period=are_months(typed.values))
 
 
 def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:

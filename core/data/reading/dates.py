@@ -11,6 +11,7 @@ import pyarrow as pa
 from ..table import Reading
 from .cells import DATE
 from .notes import IF_SO, Remark
+from .numbered_dates import as_dates
 from .periods import are_seasons, period_start
 from .raw import Cells
 from .year_first import SHORT_DATE, with_full_years, year_is_first
@@ -87,6 +88,8 @@ def dates_and_periods(
     `usual` is the order of the file's other columns. For new rows, what is `known` comes from the training table.
     """
     written = pd.Series(texts, dtype="str")
+    if any_spelling:
+        written = _with_numbers_spelt_out(written)
     starts = _period_starts(written, any_spelling, known_periods)
     written = written.mask(starts.notna(), starts)
     remarks = [Remark("Read each period as the day on which it starts in")] if starts.notna().any() else []
@@ -109,6 +112,13 @@ def dates_and_periods(
         year_first=bool(year_first),
         period=bool(starts.notna().any()),
     )
+
+
+def _with_numbers_spelt_out(written: pd.Series) -> pd.Series:
+    """The texts with each long number that stands for a date, such as a Unix time, in ISO's spelling."""
+    numbers = written[written.str.fullmatch(r"\d{8,}(\.\d*)?|\d\.\d+[eE]\+?\d\d")]
+    dates = pd.Series(as_dates(numbers.astype(float).to_numpy()), numbers.index).dropna()
+    return written.mask(written.index.isin(dates.index), dates.astype("str")) if len(dates) else written
 
 
 def _period_starts(written: pd.Series, any_spelling: bool, known: bool | None) -> pd.Series:

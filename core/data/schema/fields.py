@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from ..reading.cells import DASHES, MISSING_MARKS, NO_VALUE
 from ..reading.gaps import numbers_among
 from ..reading.labels import label_key
-from ..table import Column, Notation, Table
+from ..table import Column, DatePart, Notation, Table
 
 
 @dataclass(frozen=True)
@@ -107,13 +107,19 @@ class Schema:
     encoding: str | None = None
     missing: tuple[str, ...] | None = None  # marks that the user gave
     rules: Literal[2, 3] = 2  # the edition of the reader's rules for new rows; a model that names none had 2
+    date_parts: tuple[DatePart, ...] = ()  # the columns that are made from the dates, once those are read
 
     @classmethod
     def of(cls, table: Table, needed: Sequence[str], targets: Sequence[str] = ()) -> "Schema":
-        """The schema of a table, for new rows that must have the `needed` columns and may have the `targets`."""
-        columns, reading = {column.name: column for column in table.columns}, table.reading
+        """The schema of a table, for new rows that must have the `needed` columns and may have the `targets`.
+
+        Where a part of a date is needed, the rows must have the date.
+        """
+        made, reading = {part.name for part in table.date_parts}, table.reading
+        columns = {column.name: column for column in table.columns if column.name not in made}
         fields, others = (
-            tuple(Field.of(columns[name], table.frame[name]) for name in names) for names in (needed, targets)
+            tuple(Field.of(columns[name], table.frame[name]) for name in table.sources(names))
+            for names in (needed, targets)
         )
         return cls(
             fields,
@@ -124,6 +130,7 @@ class Schema:
             encoding=reading.encoding,
             missing=reading.missing,
             rules=3 if reading.rules >= 3 else 2,
+            date_parts=tuple(part for part in table.date_parts if part.name in needed),
         )
 
     def for_sharing(self, common: Mapping[str, Collection[str | None]]) -> "Schema":

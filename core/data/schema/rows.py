@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError, counted, listing
+from ..date_parts import with_parts
 from ..reading import split
 from ..reading.assembly import gap_marks, unique_names
 from ..reading.cells import MISSING_MARKS
@@ -97,9 +98,13 @@ def read_rows(
     by_place = {} if headed else next(dict(enumerate(o)) for o in schema.orders if len(o) == len(raw.headings))
     if by_place and schema.header:
         notes.append(f"There is no header, so the columns were taken to be {listing(by_place.values())}.")
-    oddities = {field.name: Oddities.of(field, values) for field, values in found.items()}
+    parted = {part.source for part in schema.date_parts}  # such a date may be as late as it likes
+    oddities = {
+        field.name: Oddities.of(replace(field, span=None) if field.name in parted else field, values)
+        for field, values in found.items()
+    }
     return NewRows(
-        frame=frame.reindex(order).reset_index(drop=True),
+        frame=with_parts(frame.reindex(order).reset_index(drop=True), schema.date_parts),
         problems=dict(sorted((int(moved[row]), problem) for row, problem in problems.items())),
         slips={field.name: values.unreadable for field, values in found.items() if values.unreadable},
         notes=(*raw.notes, *line_notes(each for each in raw.incidents if each.action != UNREADABLE), *notes),

@@ -1,0 +1,88 @@
+"""Makes features of a date: its hour, its weekday and its month.
+
+The date itself is no feature, since every new row is later than all that a model has learnt from. Its parts come round
+again. They are added to the table as columns, and are made here alone, for training rows and new rows alike.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .table import Column, DatePart, Notation, Table, Unit
+
+NAMES: dict[Unit, tuple[str, ...]] = {
+    "hour": (),
+    "weekday": ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
+    "month": (
+        *("January", "February", "March", "April", "May", "June"),
+        *("July", "August", "September", "October", "November", "December"),
+    ),
+}
+CYCLES: dict[Unit, str] = {"hour": "D", "weekday": "W", "month": "Y"}  # NumPy's unit for the time in which each recurs
+MOST_JUDGED_ROWS = 20_000
+FEWEST_ROWS_A_VALUE = 3
+
+
+def with_date_parts(table: Table, targets: Sequence[str]) -> Table:
+    """The table with a column for each useful part of each of its dates, after its own columns.
+
+    A date that is to be predicted gives none, and no part takes the name of a column that is there.
+    """
+    taken = {column.name.casefold() for column in table.columns}
+    parts = [
+        part
+        for column in table.columns
+        if column.kind == "date" and column.name not in targets
+        for part in _useful_parts(column.name, table.frame[column.name])
+        if part.name.casefold() not in taken
+    ]
+    if not parts:
+        return table
+    frame = with_parts(table.frame, parts)
+    columns = [_column(part, frame[part.name]) for part in parts]
+    return replace(table, frame=frame, columns=(*table.columns, *columns), date_parts=tuple(parts))
+
+
+def with_parts(frame: pd.DataFrame, parts: Sequence[DatePart]) -> pd.DataFrame:
+    """The rows with these parts of their dates as further columns. A gap in a date is a gap in its parts."""
+    if not parts:
+        return frame
+    return pd.concat([frame, *(_values(frame[part.source], part.unit).rename(part.name) for part in parts)], axis=1)
+
+
+def numbering(unit: Unit) -> dict[int, str]:
+    """The name of each weekday or month, by the number that pandas gives it. Hours have no names."""
+    return dict(enumerate(NAMES[unit], start=1 if unit == "month" else 0))
+
+
+def _values(dates: pd.Series, unit: Unit) -> pd.Series:
+    numbers = getattr(dates.dt, unit)
+    return numbers.map(numbering(unit)).astype("str") if NAMES[unit] else numbers.astype(float)
+
+
+def _column(part: DatePart, values: pd.Series) -> Column:
+    return Column(
+        part.name,
+        "category" if NAMES[part.unit] else "number",
+        missing=int(values.isna().sum()),
+        distinct=values.nunique(),
+        notation=Notation(order=NAMES[part.unit]),
+    )
+
+
+def _useful_parts(name: str, dates: pd.Series) -> Iterator[DatePart]:
+    """The parts that vary and come round again. One that does not, as the month within a year, only tells the time."""
+    dates = dates.dropna()
+    dates = dates.iloc[:: len(dates) // MOST_JUDGED_ROWS + 1]
+    days = np.unique(dates.to_numpy().astype("datetime64[D]")).astype(int)
+    for unit, cycle in CYCLES.items():
+        values = getattr(dates.dt, unit).to_numpy()
+        if not 2 <= len(np.unique(values)) <= len(values) / FEWEST_ROWS_A_VALUE:
+            continue
+        if unit == "weekday" and np.median(np.diff(days)) >= 28:  # such dates stand for months or years
+            continue
+        cycles = pd.Series(dates.to_numpy().astype(f"datetime64[{cycle}]").astype(int))
+        if (cycles.groupby(values).transform("nunique") > 1).mean() > 2 / 3:
+            yield DatePart(name, unit)
