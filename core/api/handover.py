@@ -122,7 +122,9 @@ def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
         frame[name] = _scores(comparison, model)
         scores.append(name)
     kinds = {
-        column.name: column.kind for column in table.columns if column.name in frame and column.name != dataset.target and column.distinct > 1
+        column.name: column.kind
+        for column in table.columns
+        if column.name in frame and column.name != dataset.target and column.distinct > 1
     }
     reading = Reading(missing=(), kinds=tuple(kinds.items()) if len(kinds) <= 200 else ())
     parts = {

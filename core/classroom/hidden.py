@@ -93,6 +93,7 @@ def _held_out(
     public = assign_parts(rows, Splitting(validation=0.5, test=0.0), seed) == VALIDATION
     # Students get only what a model, the split or the costs need, and the classes as the board names them.
     guides = [name for check in whole.checks if check.code == "groups" for name in check.columns]
+    guides += filter(None, [split.date])
     needed = {*features, *guides, *(table.column(name).name for name in columns_named(how, start.decision))}
     frame = table.frame.loc[dataset.features.index, [name for name in table.frame if name in needed]]
     frame[dataset.target] = pd.Categorical.from_codes(dataset.y, dataset.classes, ordered=True)

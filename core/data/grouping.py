@@ -80,8 +80,13 @@ def grouped_rows(
     if how.mode not in ("holdout", "cv"):
         return rows, None
     # The seal follows all that was found, heeded or not, and no seed. So it stays put while the user works.
-    whole = Rows(structure.y, _grouped(asked.groups, structure.copies, structure.entities), asked.times)
-    return rows, assign_parts(whole, how, seed=0)[structure.in_dataset] == TEST
+    return rows, assign_parts(whole_rows(table, dataset, structure, how), how, seed=0)[structure.in_dataset] == TEST
+
+
+def whole_rows(table: Table, dataset: Dataset, structure: Structure, how: Splitting) -> Rows:
+    """All the structure's rows, with the user's groups and times, and every group that was found."""
+    asked = _asked_for(table, dataset, how, structure.index)
+    return Rows(structure.y, _grouped(asked.groups, structure.copies, structure.entities), asked.times)
 
 
 def keeps_whole(groups: np.ndarray | None, inner: np.ndarray) -> bool:

@@ -16,13 +16,15 @@ from .checks.leaks import Leak, find_leaks
 from .checks.predictions import find_predictions
 from .checks.shift import Shifts, find_shifts
 from .dataset import Dataset, TargetSpec
-from .grouping import Structure, find_structure, grouped_rows, keeps_whole
+from .date_parts import with_date_parts
+from .grouping import Structure, find_structure, grouped_rows, keeps_whole, whole_rows
 from .parts import TEST, UNUSED, VALIDATION, Rows, dataset_parts, make_split
-from .roles import make_dataset, many_levels
+from .roles import make_dataset, many_levels, target_of
 from .scores import with_score_classes
 from .small_tables import cross_validated
 from .splits import Split, Splitting
 from .table import USABLE_KINDS, Table
+from .timing import Timing, outcome_date_checks, with_drift
 
 MOST_CHECKED_LABELS = 10
 
@@ -52,23 +54,36 @@ def check_and_split(
     """
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     left_open, how = how.mode is None, replace(how, mode=how.way, group=group, date=date)
+    as_read = table
+    if task.rules > 2 and how.mode != "given":
+        table = with_date_parts(table, [table.column(name).name for name in (target_of(table, task), *task.labels)])
     dataset = make_dataset(table, task, [name for name in (group, date) if name], for_fitting=how.mode != "given")
     if dataset.only_scores or how.mode == "given":
         every = np.arange(len(dataset.y))
         split = Split("given", train=every, scored=every, test=every[:0], folds=())
         return Checked(table, dataset if task.by_rarity else with_score_classes(dataset, table, every), split)
 
-    structure = find_structure(table, task, dataset, date=date)
+    structure = find_structure(as_read, task, dataset, date=date)
     followed = _followed(table, task, structure.entities) if how.checked else []
     rows, sealed = grouped_rows(table, dataset, structure, how=how, followed=followed)
+    timing = Timing(rows, sealed, date)
+    if may_leak and task.rules > 2 and sealed is not None:
+        whole = whole_rows(as_read, dataset, structure, how)
+        timing = with_drift(table, dataset, structure, whole=whole, how=how, untimed=timing)
+    rows, sealed, how = timing.rows, timing.sealed, replace(how, date=timing.date)
     parts = dataset_parts(dataset, rows, how, seed=seed, sealed=sealed)
 
     ids = [entity.column for entity in followed if entity.is_name]
     dataset = _without(dataset, [name for name in ids if name in dataset.features])
+    if how.date in dataset.features and how.date not in _vouched(table, task) and dataset.features.shape[1] > 1:
+        dataset = _without(dataset, [str(how.date)])
+    late = outcome_date_checks(table, dataset, _vouched(table, task), how.checked)
+    dataset = _without(dataset, [name for check in late if check.heeded for name in check.columns])
     checks: list[Check] = []
     if may_leak:
         seen = np.flatnonzero(structure.separate & (parts < TEST))
         dataset, checks = _without_leaks(table, task, dataset, how=how, rows=seen, ids=ids)
+    checks += [*late, *timing.checks]
     checks += _grouping_checks(structure, rows, group)
     if task.pool_levels and (pooled := many_levels(table, dataset.columns.categories)):
         checks.append(findings.of_pooled_levels(pooled))
@@ -83,12 +98,13 @@ def check_and_split(
         parts = np.append(parts, np.full(len(scored.y) - len(parts), VALIDATION))
     in_folds = cross_validated(dataset, rows, parts, how=how, seed=seed) if left_open else None
     split = in_folds or make_split(dataset, rows, parts, how=how, seed=seed)
+    split = replace(split, date=how.date)
     if not task.by_rarity:
         dataset = with_score_classes(dataset, table, split.train)
     if how.mode in ("file", "train"):
         checks = _with_crossings(checks, table, dataset, split)
     shifts = None
-    if how.mode == "file" or (date and how.mode == "holdout"):
+    if how.mode == "file" or (how.date and how.mode == "holdout"):
         shifts = _shifts(table, dataset, split, checks=checks, how=how)
         if shifts.found:
             checks.append(findings.of_shifts(shifts, f"{split.scored_name} rows"))
@@ -147,10 +163,10 @@ def _grouping_checks(structure: Structure, rows: Rows, group: str | None) -> lis
 
 
 def _shifts(table: Table, dataset: Dataset, split: Split, checks: list[Check], how: Splitting) -> Shifts:
-    """How the scored rows differ from the training rows. The split's date is bound to differ, so it is left out."""
+    """How the scored rows differ from the training rows. Dates are bound to differ, so they are left out."""
     sides = (dataset.features.index[rows] for rows in (split.train, split.scored))
     before, after = (separate_cases(table.frame.loc[index], checks, how.group) for index in sides)
-    names = [name for name in dataset.features if name != how.date]
+    names = [name for name in dataset.features if name != how.date and table.sources([name]) == [name]]
     return find_shifts(before[names], after[names], dataset.columns.texts)
 
 

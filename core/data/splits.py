@@ -42,6 +42,9 @@ class Splitting:
     checked: bool = True  # False reports the data checks' findings, and acts on none
     seed_seals: bool = False  # as in unchecked experiments of formats 1 and 2, the seed also picks the sealed rows
     let_cross: tuple[Tie, ...] = ()  # the split does not follow these groupings, though the checks find them
+    at_random: bool = (
+        False  # with no `date`, the split follows none, though the checks find that later rows score worse
+    )
 
     def __post_init__(self) -> None:
         if self.mode not in (None, *get_args(Mode)):
@@ -93,6 +96,7 @@ class Split:
     selected: bool = False  # the scored rows are those that the user picked from among them
     kept_together: tuple[str, ...] = ()  # what the groups are, such as "rows with the same 'email'" or "near copies"
     in_runs: bool = False  # the groups are blocks of rows that are neighbours in the file
+    date: str | None = None  # the column that puts the rows in order, whether the user or the checks chose it
 
     @property
     def by(self) -> Literal["rows", "groups", "date", "order"]:

@@ -21,6 +21,7 @@ _TITLES = {
     "checked": "data checks",
     "colour": "colour by",
     "date": "date of the split",
+    "at_random": "split at random",
     "day_first": "day first",
     "dropped": "dropped classes",
     "duplicates_together": "equal rows together",

@@ -60,8 +60,9 @@ def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Out
     """Compares answered new rows with the training rows, and their answers with those for the scored rows."""
     prepared, problem, how = comparison.prepared, comparison.problem, comparison.experiment.split
     training = prepared.table.frame.loc[problem.dataset.features.index[problem.split.train]]
-    group, date = (name and prepared.table.column(name).name for name in (how.group, how.date))
-    names = [name for name in answers.sample if name != date]
+    group = how.group and prepared.table.column(how.group).name
+    dates = {problem.split.date, *(name for part in prepared.table.date_parts for name in (part.name, part.source))}
+    names = [name for name in answers.sample if name not in dates]  # those are bound to differ
     before, after = separate_cases(training, prepared.checks, group), answers.sample
     if len(before) < len(training):  # the new rows' ids are not read, so they count for as few cases in proportion
         after = after.iloc[: round(len(after) * len(before) / len(training))]

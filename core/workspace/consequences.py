@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, fields, replace
 from ..comparison.comparison import Comparison
 from ..comparison.running import why_no_rule
 from ..data.dataset import find_label
-from ..data.references import Reference, changed_value, references, with_names_changed
 from ..data.date_parts import with_date_parts
+from ..data.references import Reference, changed_value, references, with_names_changed
 from ..data.roles import is_numeric, target_labels
 from ..data.sources import Files, Upload
 from ..data.table import Reading, Table

@@ -89,7 +89,8 @@ none, column = st.none(), text.filter(bool)
 splits = st.one_of(
     every_field(
         Splitting, mode=mode, validation=st.floats(0.05, 0.5), test=st.floats(0, 0.4), folds=st.integers(2, 20),
-        group=group, date=date, duplicates_together=maybe(st.booleans()), test_file=test_file, checked=st.booleans(),
+        group=group, date=date, at_random=st.booleans(),
+        duplicates_together=maybe(st.booleans()), test_file=test_file, checked=st.booleans(),
         seed_seals=st.booleans(),
     )
     for mode, test_file in ((st.sampled_from([None, "holdout", "cv", "train"]), none), (st.just("file"), uploads))

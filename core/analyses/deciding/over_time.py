@@ -25,7 +25,7 @@ _LENGTHS = {"D": "%Y-%m-%d", "W": "week of %Y-%m-%d", "M": "%Y-%m", "Q": "%Y Q%q
 
 def why_no_later_rows(comparison: Comparison) -> str:
     """How the rows are split, for a comparison that has no one set of later rows to set against its training rows."""
-    split, how = comparison.problem.split, comparison.experiment.split
+    split = comparison.problem.split
     if split.mode == "given":
         return "These scores were made elsewhere, so there are no training rows to compare later rows with."
     if split.mode == "train":
@@ -35,7 +35,7 @@ def why_no_later_rows(comparison: Comparison) -> str:
         )
     if split.in_time:
         return (
-            f"These rows are cross-validated in the order of '{how.date}', so each is scored by a model that learnt "
+            f"These rows are cross-validated in the order of '{split.date}', so each is scored by a model that learnt "
             "from earlier rows only. To see which columns change over time, score on validation rows instead."
         )
     return (
@@ -120,9 +120,9 @@ def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
 
 def date_columns(comparison: Comparison) -> list[str]:
     """The columns that can cut the rows into periods. The split's own comes first, and may hold numbers."""
-    table, followed = comparison.prepared.table, comparison.experiment.split.date
+    table, followed = comparison.prepared.table, comparison.problem.split.date
     names = [column.name for column in table.columns if table.frame[column.name].dtype.kind == "M"]
-    return list(dict.fromkeys([table.column(followed).name, *names] if followed else names))
+    return list(dict.fromkeys([followed, *names] if followed else names))
 
 
 @dataclass(frozen=True, eq=False)

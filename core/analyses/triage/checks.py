@@ -53,7 +53,7 @@ def identifiers(case: Case) -> Iterator[Finding]:
 
 def row_order(case: Case) -> Iterator[Finding]:
     """Reports a file that is sorted by class, or in which a row's place predicts its class."""
-    if case.experiment.split.date:
+    if case.problem.split.date:
         return
     runs = 1 + np.count_nonzero(np.diff(case.y))
     if runs == np.count_nonzero(case.counts) and len(case.y) >= 10 * runs and np.sort(case.counts)[-2] >= 5:

@@ -1,16 +1,17 @@
 """Finds out whether later rows are harder to predict than rows picked at random, so that the split should go by date.
 
-A quick forest is fitted on the earliest rows and scored on the rest. Another is fitted on as many rows from all periods.
+A quick forest is fitted on the earliest rows and scored on the rest. Another learns from as many rows of all periods.
 """
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from ...errors import counted
-from ..parts import TRAIN, VALIDATION, Rows, assign_parts
+from ..parts import TRAIN, VALIDATION, Rows, assign_parts, design_effect
 from ..splits import Fold, Splitting
 from ..table import USABLE_KINDS, Table
 from .clocks import event_dates, in_days, outcome_dates
@@ -130,7 +131,7 @@ def _fall(matrix: np.ndarray, rows: Rows, later: Fold) -> EachWay | None:
     def scored(fit: np.ndarray, held: np.ndarray) -> tuple[float, float]:
         y = rows.y[held]
         score = mean_auc(y, held_out_scores(matrix, rows.y, fit=fit[:size], held=held))
-        return score, _variance(score, y, None if rows.groups is None else rows.groups[held])
+        return score, _variance(score, y) * (1 if rows.groups is None else design_effect(y, rows.groups[held]))
 
     by_date, variance = scored(*later)
     draws = []
@@ -145,11 +146,10 @@ def _fall(matrix: np.ndarray, rows: Rows, later: Fold) -> EachWay | None:
     return EachWay(ignored=float(at_random), heeded=by_date) if clear else None
 
 
-def _variance(score: float, y: np.ndarray, groups: np.ndarray | None) -> float:
-    """The variance of an AUC (Hanley and McNeil, 1982). A group's rows of one class count as one row."""
-    cases = y if groups is None else pd.DataFrame({"y": y, "group": groups}).drop_duplicates()["y"].to_numpy()
-    most = np.bincount(cases).max()
-    few, score = max(len(cases) - most, 1), min(score, 0.99)
+def _variance(score: float, y: np.ndarray) -> float:
+    """The variance of an AUC (Hanley and McNeil, 1982)."""
+    most = np.bincount(y).max()
+    few, score = max(len(y) - most, 1), min(score, 0.99)
     spread = (few - 1) * (score / (2 - score) - score**2) + (most - 1) * (2 * score**2 / (1 + score) - score**2)
     return float((score * (1 - score) + spread) / (few * most))
 
@@ -173,7 +173,7 @@ def of_drift(drift: Drift, heeded: bool, grouped: bool, sealed: bool) -> Check:
             )
         elif sealed:
             why += " The sealed test still holds the latest rows."
-    code = "time-and-groups" if drift.costs_rows else "time"
+    code: Literal["time", "time-and-groups"] = "time-and-groups" if drift.costs_rows else "time"
     return Check(code, (name,), heeded=heeded, brief=brief, headline=headline, why=why, each_way=drift.each_way)
 
 

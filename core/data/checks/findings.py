@@ -17,7 +17,9 @@ from .shift import Shifts
 class Check:
     """One finding of the data checks, in words. It is `heeded` if the features or the split were changed for it."""
 
-    code: Literal["leak", "dominant", "groups", "duplicates", "levels", "predictions", "shift"]
+    code: Literal[
+        "leak", "dominant", "groups", "duplicates", "levels", "predictions", "shift", "time", "time-and-groups"
+    ]
     columns: tuple[str, ...]
     heeded: bool
     brief: str  # for the board's one line

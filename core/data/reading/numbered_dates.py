@@ -46,7 +46,7 @@ def evident_dates(numbers: np.ndarray, heading: str) -> np.ndarray | None:
     if len(distinct) < (2 if named else FEWEST_DATES) or np.isnat(as_dates(distinct[:100])).any():
         return None
     by_digits = any(_open_with_a_year(distinct, digits).all() for digits in _PADDING)
-    if not (by_digits or _are_unix_times(distinct, np.count_nonzero(~np.isnan(numbers)), named)):
+    if not (by_digits or _are_unix_times(distinct, int(np.isfinite(numbers).sum()), named)):
         return None
     dates = as_dates(numbers)
     return dates if (np.isnat(dates) == np.isnan(numbers)).all() else None
