@@ -10,6 +10,7 @@ from ..data.table import Reading
 from ..errors import InputError
 from ..evaluation.scorer import Scorer
 from ..experiment import options, stored
+from ..experiment.edits import pooling_rare_levels
 from ..experiment.options import Options, with_options
 from ..experiment.settings import Experiment, lineup
 from ..experiment.uses import after_use
@@ -38,6 +39,8 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         files |= saved
     test_file = upload(a.test_file, Reading(skip_unreadable=a.skip_unreadable)) if a.test_file else None
     experiment = with_options(base, replace(_options(a), test_file=test_file), _flag)
+    if a.pool_rare_levels:
+        experiment = pooling_rare_levels(experiment)
     return experiment if a.experiment is None else after_use(base, experiment), files
 
 

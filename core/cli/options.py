@@ -43,6 +43,8 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     data.add_argument("file", nargs="?", metavar="FILE")
     data.add_argument("--dataset", metavar="NAME", help="a bundled set, or a generator: moons:rows=300,noise=0.1")
     data.add_argument("--experiment", metavar="FILE", help="a saved experiment; the other options then change it")
+    explained = "have an experiment from an earlier release pool its rare levels, as a new one does"
+    data.add_argument("--pool-rare-levels", action="store_true", help=explained)
     data.add_argument("--target", metavar="COL", help="the column of classes (default: guessed)")
     data.add_argument("--features", type=names, metavar="A,B", help="default: every usable column")
     data.add_argument("--keep", type=names, metavar="A,B", help="use columns that would be left out as leaks or ids")
@@ -87,7 +89,8 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     if models:
         group.add_argument("--model", action="append", metavar="SPEC", help="NAME or NAME:key=value,…; repeatable")
     parser.set_defaults(model=None, scheduler=None)
-    group.add_argument("--threshold", type=float, metavar="T", help="default: fp / (fp + fn + gain)")
+    explained = "default: fp / (fp + fn + gain); for raw scores, in their own units"
+    group.add_argument("--threshold", type=float, metavar="T", help=explained)
     group.add_argument("--cost-fp", type=float, metavar="X", help="the cost of a false alarm (default: 1)")
     group.add_argument("--cost-fn", type=float, metavar="Y", help="the cost of a miss (default: 1)")
     group.add_argument("--miss-column", metavar="COL", help="the column that says what missing each row costs")

@@ -47,6 +47,11 @@ def with_scores(names: Sequence[str], experiment: Experiment) -> Experiment:
     return with_task(experiment, scores=_joined(task.scores, names), features=features, challengers=True)
 
 
+def pooling_rare_levels(experiment: Experiment) -> Experiment:
+    """Pools the levels that have very few training rows, which an experiment of format 1 or 2 keeps apart."""
+    return with_task(experiment, rare_levels_apart=False)
+
+
 def turning(column: str, experiment: Experiment) -> Experiment:
     """Turns a column of scores round, or back if it has been turned."""
     turned = experiment.task.turned

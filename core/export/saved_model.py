@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.dataset import Dataset
+from ..data.roles import many_levels
 from ..errors import FitError, listing
 from ..fitting.training import planned
 from ..models.decider import Decider
@@ -73,6 +74,21 @@ def contents(comparison: Comparison, model_run: ModelRun) -> str:
     if exposures := list(_exposures(spec, dataset, rows)):
         return f"{summary} It may give away a single row's class, since {'; and '.join(exposures)}. Share it with care."
     return f"{summary} It holds no training row."
+
+
+def why_pool(comparison: Comparison, model_run: ModelRun) -> str:
+    """Says which rare levels would leave the file if the experiment pooled them, as a new one does; empty if none."""
+    spec, problem = model_run.spec, comparison.problem
+    if spec is None or spec.holds_rows or not comparison.experiment.task.rare_levels_apart:
+        return ""
+    training = problem.rows(_training_rows(problem, spec))
+    many = many_levels(comparison.prepared.table, problem.dataset.columns.categories)
+    if not (rare := [name for name in many if _has_rare_level(training[name])]):
+        return ""
+    return (
+        f"This experiment comes from an earlier release, which kept the rare levels of {_quoted(rare)} apart. "
+        "Pooling them takes them out of the file. The models are fitted again, so their results can change."
+    )
 
 
 def _exposures(spec: ModelSpec, dataset: Dataset, rows: np.ndarray) -> Iterator[str]:

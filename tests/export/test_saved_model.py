@@ -12,9 +12,11 @@ import sklearn
 import skops.io
 
 from boundarylab.core import InputError, read_table
+from boundarylab.core.analyses.deciding.identity import opening_of
 from boundarylab.core.cli import main
 from boundarylab.core.comparison.running import run
 from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.edits import pooling_rare_levels, with_task
 from boundarylab.core.export import saved_model, script
 from boundarylab.core.models.budget import clear_of_ties
 from boundarylab.core.runtime.jobs import JobCache
@@ -155,6 +157,23 @@ def test_an_experiment_of_format_2_keeps_its_levels_apart_and_its_model_says_so(
     named = {name for name in surnames if name.encode() in unzipped}
     assert named == set(surnames.iloc[old.problem.split.train])
     assert "some values of 'surname' have fewer than 5 training rows" in model.contents
+
+
+@pytest.mark.parametrize("task", [{}, {"pool_levels": True}])
+def test_the_command_names_the_option_that_takes_an_old_experiments_rare_levels_out(compared, capsys, task):
+    comparison, files = compared(*PEOPLE, "--model", "logistic")
+    old = with_task(comparison.experiment, rare_levels_apart=True, **task)
+    Path("old.json").write_bytes(stored.to_file(old, files))
+
+    def names_someone(*more):
+        assert main(["compare", "--experiment", "old.json", "--save-model", "m.skops", *more]) == 0
+        with zipfile.ZipFile("m.skops") as archive:
+            return b"Lone" in b"".join(map(archive.read, archive.namelist())).replace(b"\0", b"")
+
+    assert names_someone() and "add --pool-rare-levels" in capsys.readouterr().err
+    assert not names_someone("--pool-rare-levels")
+    assert capsys.readouterr().err.endswith("It holds no training row.\n")
+    assert opening_of(run(old, files, JobCache())) != opening_of(run(pooling_rare_levels(old), files, JobCache()))
 
 
 def test_the_command_says_what_the_file_holds_and_the_file_names_its_libraries(tmp_path, monkeypatch, capsys):

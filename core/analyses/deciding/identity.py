@@ -62,6 +62,8 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
     experiment, problem = comparison.experiment, comparison.problem
     if not (old := [each for each in experiment.openings if each.version == 1]) or not comparison.models:
         return None
+    if problem.dataset.columns.pooled:  # those formats pooled no rare level, so their models were others
+        return None
     chosen = comparison.chosen
     resolved = Resolved(
         model=chosen.name if chosen.spec is None else str(chosen.spec),
@@ -147,6 +149,8 @@ def _training_rows(problem: Problem) -> Iterator[str]:
         yield digest_of(_whole_numbers(pd.factorize(split.groups[split.train])[0]))
     for names in (columns.numbers, columns.categories, columns.texts, columns.many_levels):
         yield digest_of(_whole_numbers(dataset.features.columns.get_indexer(list(names))))
+    if columns.pooled:
+        yield "rare levels pooled"
     step = max(CELLS_AT_ONCE // dataset.features.shape[1], 1)
     for start in range(0, len(split.train), step):
         rows = problem.rows(split.train[start : start + step])

@@ -11,6 +11,7 @@ from boundarylab.core.comparison import results
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.data.sources import PASTED
 from boundarylab.core.errors import counted
+from boundarylab.core.experiment.edits import pooling_rare_levels
 from boundarylab.core.experiment.write_up import LONGEST_NOTES, LONGEST_TITLE, WriteUp
 from boundarylab.core.export import predictions, saved_model, script
 from boundarylab.core.export.file_names import file_name
@@ -98,6 +99,9 @@ def _take_away() -> None:
             name=file_name("model", chosen.title, "skops"),
             make=lambda: saved_model.to_skops(comparison, chosen),
         )
+        if why := saved_model.why_pool(comparison, chosen):
+            st.warning(plain(why))
+            action("Pool the rare levels", pooling_rare_levels, "pool-rare-levels", type="primary")
     st.caption("For a picture, point at it and click its download button.")
 
 
