@@ -56,7 +56,7 @@ class Board(anywidget.AnyWidget):
     def _settings(self) -> dict[str, float | None]:
         comparison, decision = self._work.comparison, self._work.experiment.decision
         known = comparison.two_class and comparison.models and not comparison.chosen.error
-        threshold = comparison.threshold_of(comparison.chosen) if known else None
+        threshold = comparison.cut_off_of(comparison.chosen) if known else None
         return {"threshold": threshold, "cost_fp": decision.false_alarm, "cost_fn": decision.miss}
 
     def _show(self) -> None:

@@ -313,7 +313,7 @@ export class Board {
   /** @param {Card} card @param {(half: Element) => boolean} [due] */
   draw(card, due) {
     const own = this.ownThreshold(card);
-    card.draw(own ?? this.controls.threshold, this.look, { named: own !== undefined, due, draft: this.controls.dragging });
+    card.draw(own ?? card.inOwnUnits(this.controls.threshold), this.look, { named: own !== undefined, due, draft: this.controls.dragging });
   }
 
   /** The threshold that a budget or a rule gives this card; nothing where it follows the slider. @param {Card} card */
@@ -329,8 +329,7 @@ export class Board {
   }
 
   drawBreakdown() {
-    const own = this.controls.ruled || (this.manifest?.mixesScales && !this.controls.budget);
-    this.breakdown.draw(own ? null : this.controls.threshold, this.look, this.controls.busy);
+    this.breakdown.draw(this.controls.ruled ? null : this.controls.threshold, this.look, this.controls.busy);
   }
 
   /** While the slider is on the move, what is out of view waits. */

@@ -191,6 +191,14 @@ export class Card {
   }
 
   /**
+   * Converts between the slider's units and those of the card's stops, which hold minus the values of a turned raw score.
+   * @param {number} threshold
+   */
+  inOwnUnits(threshold) {
+    return this.thresholdTable?.negated ? 0 - threshold : threshold;
+  }
+
+  /**
    * @param {number} threshold @param {import("./marks.js").Look} look
    * @param {object} how
    * @param {boolean} how.named  Whether the header gives the threshold, since it is not the slider's.
@@ -200,7 +208,9 @@ export class Card {
   draw(threshold, look, { named, due = () => true, draft = false }) {
     const { thresholdTable } = this;
     if (thresholdTable) this.threshold = threshold;
-    setText(this.settings, [named ? `t = ${format.threshold(threshold)}` : "", this.settings.title].join(" ").trim());
+    const negated = Boolean(thresholdTable?.negated);
+    const cutOff = `${negated ? "below" : "t ="} ${format.threshold(this.inOwnUnits(threshold))}`;
+    setText(this.settings, [named || negated ? cutOff : "", this.settings.title].join(" ").trim());
     this.stop = stopAt(thresholdTable?.stops ?? [], threshold);
     // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
     const shown = thresholdTable?.stops[this.stop] ?? threshold;
@@ -209,7 +219,7 @@ export class Card {
       if (scores !== this.plot.showsScores) this.plot.turn(scores);
     }
     if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : thresholdTable, shown, look, draft);
-    const at = this.plot.plotData.twoClass ? `, threshold ${format.threshold(shown)}` : "";
+    const at = this.plot.plotData.twoClass ? `, ${negated ? "below" : "threshold"} ${format.threshold(this.inOwnUnits(shown))}` : "";
     this.saved = () => savePlot(this.plot, this.entry.title + at, this.agreementLine?.text.textContent ?? "", look);
     if (due(this.numbers)) this.difference.draw(this.plot.pin.difference, this.stop);
     if (!thresholdTable || !due(this.numbers)) return;

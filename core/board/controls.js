@@ -159,7 +159,8 @@ export class Controls {
     miss.hidden = manifest.contact && !manifest.miss && !manifest.missColumn;
     this.budget = manifest.budget;
     this.reading.value = this.budget ?? "threshold";
-    this.slider.ariaLabel = READINGS[this.budget ?? "threshold"];
+    setText(this.reading.options[0], manifest.flagsBelow ? "Flag below" : READINGS.threshold);
+    this.slider.ariaLabel = this.reading.selectedOptions[0].text;
     this.apply.hidden = this.mark.hidden = Boolean(this.budget);
     setText(this.rule, manifest.rule ?? "");
     [this.ruled, this.rule.hidden, this.rule.style.visibility] = [Boolean(manifest.rule), !manifest.rule, ""];

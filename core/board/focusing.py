@@ -30,8 +30,7 @@ def focused_board(comparison: Comparison, focus: Focus) -> Board:
         manifest["row"] = {"text": f"Row {focus.row + 1:,}", "point": points[0] if points else None}
     jobs = tuple(job for model in comparison.models for job in model.jobs)
     tables = [card["thresholdTable"] for card in whole.manifest["cards"]]
-    typed = comparison.threshold if comparison.mixes_scales else None  # the browser cannot move it for them all
-    manifest["breakdown"] = key = plot_data.key.then("breakdown", tables, focus.by, typed).digest[:16]
+    manifest["breakdown"] = key = plot_data.key.then("breakdown", tables, focus.by).digest[:16]
     part = Part(partial(_breakdown, comparison, focus.by, key), jobs, all_needed=False, on_demand=True)
     return Board(whole.manifest | manifest, whole.parts | {key: part})
 
@@ -39,12 +38,13 @@ def focused_board(comparison: Comparison, focus: Focus) -> Board:
 def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
     if not (models := [model for model in comparison.models if not model.error]):
         return {"error": "No model has scores to break down."}
-    by, in_force = by or (suggested_column(comparison),), [comparison.threshold_of(model) for model in models]
+    by, in_force = by or (suggested_column(comparison),), [comparison.cut_off_of(model) for model in models]
     groups, at = (
         grouping(comparison, by),
         np.union1d(stops(comparison), in_force) if comparison.two_class else np.zeros(1),
     )
-    places, thresholds = at.searchsorted(in_force).clip(max=len(at) - 1).tolist(), np.tile(at, (len(models), 1))
+    places = at.searchsorted(in_force).clip(max=len(at) - 1).tolist()
+    thresholds = np.array([[comparison.threshold_at(model, stop) for stop in at] for model in models])
     if comparison.scorer.budgeted:  # the stops are budgets, and each model has cut-offs of its own
         thresholds = np.array([model.choice.result().cut_offs for model in models if model.choice])
         at, places = slider_stops(comparison), [0] * len(models)

@@ -8,11 +8,13 @@ const MOST_SQUEEZED = 0.7; // of a name's own width
 /**
  * @param {{plotData: import("./types.js").PlotData, box: {width: number, height: number}}} plot
  * @param {CanvasRenderingContext2D} context
- * @param {import("./types.js").Histograms} histograms
+ * @param {import("./types.js").ThresholdTable} thresholdTable  Its histograms are in the units of the user's column.
  * @param {number} threshold
  * @param {import("./marks.js").Look} look
  */
-export function drawHistograms({ plotData, box }, context, { low, high, counts, selected }, threshold, look) {
+export function drawHistograms({ plotData, box }, context, { histograms, negated }, threshold, look) {
+  const { low, high, counts, selected } = histograms;
+  const cutOff = negated ? -threshold : threshold;
   const floor = box.height - 20;
   const lane = floor / counts.length;
   context.font = `${11 * look.zoom}px sans-serif`;
@@ -37,12 +39,12 @@ export function drawHistograms({ plotData, box }, context, { low, high, counts, 
     if (lane < 36 && !gutter) context.strokeText(label, 5, baseline, room);
     context.fillText(label, 5, baseline, room);
   });
-  const title = plotData.twoClass ? `score for ${plotData.classes[plotData.positive].label}` : "score for the true class";
+  const title = plotData.twoClass ? `${negated ? "low means" : "score for"} ${plotData.classes[plotData.positive].label}` : "score for the true class";
   const ends = low === 0 && high === 1 ? ["0", "1"] : [number(low), number(high)];
   const between = box.width - gutter - 2 * (10 + Math.max(...ends.map((end) => context.measureText(end).width)));
   [ends[0], title, ends[1]].forEach((text, i) => {
     context.textAlign = /** @type {CanvasTextAlign} */ (["left", "center", "right"][i]);
     context.fillText(text, gutter + 4 + (i * (box.width - gutter - 8)) / 2, box.height - 5, i === 1 ? between : box.width);
   });
-  if (plotData.twoClass) context.fillRect(gutter + ((threshold - low) / (high - low)) * (box.width - gutter) - 0.75, 0, 1.5, floor);
+  if (plotData.twoClass) context.fillRect(gutter + ((cutOff - low) / (high - low)) * (box.width - gutter) - 0.75, 0, 1.5, floor);
 }

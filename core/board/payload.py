@@ -166,7 +166,7 @@ def _controls(comparison: Comparison) -> Json:
         "budget": budget,
         "rule": rule,
         "ownScales": comparison.on_own_scales,
-        "mixesScales": comparison.mixes_scales,
+        "flagsBelow": bool(comparison.runs) and all(model.negated for model in comparison.runs),
         "costThreshold": cost_threshold,
         "falseAlarm": decision.false_alarm,
         "miss": decision.miss,

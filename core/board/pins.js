@@ -63,12 +63,12 @@ export class Pins {
   draw(card) {
     const { look, shown } = this.board;
     const { plotData } = card.plot;
-    const threshold = card.thresholdTable?.threshold ?? pinnedThreshold(card);
+    const threshold = pinnedThreshold(card) ?? card.thresholdTable?.threshold ?? 0.5;
     card.draw(threshold, plotData === shown?.plotData ? look : forOtherPoints(look), { named: plotData.twoClass });
   }
 }
 
-/** @param {Card} card */
+/** Null where a rule picks it, and it comes with the card's numbers. @param {Card} card */
 const pinnedThreshold = (card) => /** @type {PinEntry} */ (card.entry).threshold;
 
 /** A colouring and a selection are of the live points. @param {import("./marks.js").Look} look */

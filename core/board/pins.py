@@ -26,7 +26,8 @@ def with_pins(whole: Board, live: Comparison, pins: Sequence[Pinned], job_cache:
         then = board(replace(pinned.comparison, runs=(pinned.model,)))
         (card,) = then.manifest["cards"]
         card = {name: value for name, value in card.items() if name != "scores"}
-        card |= {name: then.manifest[name] for name in ("plotData", "threshold")} | {"since": _since(pinned, live)}
+        threshold = None if pinned.model.choice else pinned.comparison.threshold_of(pinned.model)
+        card |= {"plotData": then.manifest["plotData"], "threshold": threshold, "since": _since(pinned, live)}
         needed = [card[name] for name in ("plotData", "thresholdTable", "surface", "agreement") if name in card]
         parts |= {key: then.parts[key] for key in needed}
         pinned_cards.append(card)

@@ -118,7 +118,7 @@ export class Plot {
     this.look = look;
     if (!plotData.plane || this.showsScores) {
       const context = pen(this.lines, box);
-      if (thresholdTable) drawHistograms(this, context, thresholdTable.histograms, threshold, look);
+      if (thresholdTable) drawHistograms(this, context, thresholdTable, threshold, look);
       return;
     }
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, plotData);

@@ -22,7 +22,7 @@ HISTOGRAM_BINS = 30  # even, so that no bar straddles 0.5
 
 
 def stops(comparison: Comparison) -> np.ndarray:
-    """The thresholds at which the slider can stop. Scores made elsewhere can be on any scale, so they add some."""
+    """The cut-offs at which the slider can stop. Raw scores can be on any scale, so they add some in their units."""
     found = [STOPS, [comparison.scorer.cost_threshold]] if comparison.problem.has_probabilities else []
     if not comparison.on_own_scales:
         found.append([comparison.threshold])
@@ -31,7 +31,8 @@ def stops(comparison: Comparison) -> np.ndarray:
     for model in comparison.models:
         if model.raw_cut_off is not None:
             score = scores_of(prepared.table, whole.dataset, model.name, positive)[whole.split.scored]
-            found += [np.quantile(score, np.linspace(0, 1, 101), method="nearest"), [model.raw_cut_off]]
+            quantiles = np.quantile(score, np.linspace(0, 1, 101), method="nearest")
+            found += [model.in_own_units(quantiles), [model.raw_cut_off]]
     return np.unique(np.concatenate(found))
 
 
@@ -47,7 +48,7 @@ def own_stops(comparison: Comparison, model: ModelRun) -> np.ndarray:
     """The thresholds at which one model is measured: the slider's, and any that a rule picked for it."""
     if comparison.scorer.budgeted and model.choice:
         return np.unique(model.choice.result().cut_offs)
-    return np.union1d(stops(comparison), [comparison.threshold_of(model)])
+    return np.union1d(model.in_own_units(stops(comparison)), [comparison.threshold_of(model)])
 
 
 def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
@@ -102,6 +103,7 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         "stops": at,
         "threshold": _own_threshold(comparison, model),
         "scale": model.scale if comparison.mixes_scales else None,  # outside it, the card does not follow the slider
+        "negated": model.negated,
         "budgets": model.choice.result().budgets if model.choice else (),
         "cutOffs": model.choice.result().cut_offs if model.choice else (),
         "confusion": confusion.reshape(len(confusion), -1),
@@ -118,7 +120,7 @@ def _own_threshold(comparison: Comparison, model: ModelRun) -> float | None:
     """Where a card stands while it does not follow the slider; None if it always does."""
     if model.choice is not None:
         return comparison.threshold_of(model)
-    return comparison.cost_cut_off(model) if comparison.problem.has_raw_scores else None
+    return comparison.threshold_at(model, None) if comparison.problem.has_raw_scores else None
 
 
 def drawn_answers(comparison: Comparison, model: ModelRun, selected: np.ndarray | None) -> dict[str, Any]:
@@ -128,7 +130,7 @@ def drawn_answers(comparison: Comparison, model: ModelRun, selected: np.ndarray 
     answers = (
         scorer.decisive(drawn[:, scorer.positive_index], rows) if scorer.two_class else decide(drawn, scorer.matrix)
     )
-    return {"answers": answers, "histograms": _histograms(comparison, scores, selected)}
+    return {"answers": answers, "histograms": _histograms(comparison, model.in_own_units(scores), selected)}
 
 
 def _series(stack: np.ndarray, reason: str) -> dict[str, Any]:

@@ -4,10 +4,10 @@
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
  *   thresholdTable: string, surface?: string, agreement?: string, scores?: string, difference?: string,
  *   ghost?: string, resamples?: string}} CardEntry
- * @typedef {CardEntry & {plotData: string, threshold: number, since: string}} PinEntry
+ * @typedef {CardEntry & {plotData: string, threshold: number | null, since: string}} PinEntry
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
- *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null, ownScales: boolean, mixesScales: boolean,
+ *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null, ownScales: boolean, flagsBelow: boolean,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
  *   verdicts?: Record<string, string>, costIsError: boolean,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
@@ -27,7 +27,7 @@
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
  * @typedef {{value: Series, low: Series, high: Series, training?: Series, reason: string}} Metric
  * @typedef {{low: number, high: number, counts: number[][], selected?: number[][]}} Histograms
- * @typedef {{error?: string, stops: number[], threshold: number | null, scale: [number, number] | null, budgets: number[], cutOffs: number[],
+ * @typedef {{error?: string, stops: number[], threshold: number | null, scale: [number, number] | null, negated: boolean, budgets: number[], cutOffs: number[],
  *   confusion: number[][], metrics: Record<string, Metric>,
  *   markers: Record<string, Series[]>, answers: number[], histograms: Histograms,
  *   traces: Record<string, object>, notes: string[], uncalibrated: boolean, seconds: number}} ThresholdTable

@@ -107,10 +107,16 @@ class Comparison:
         """Says which rows a model flags, as in "the top 10%" or "above 0.3"."""
         if self.scorer.budgeted:
             return self.experiment.decision.budget_text
-        threshold, dataset = self.threshold_of(model), self.problem.dataset
-        if model.is_column and dataset.is_turned(model.name, self.positive_index):
-            return f"below {wording.threshold((0 if model.name in dataset.unbounded else 1) - threshold)}"
-        return f"above {wording.threshold(threshold)}"
+        return self.cut_off_text(model)
+
+    def cut_off_text(self, model: ModelRun) -> str:
+        """A model's cut-off with the side of it that is flagged, in the units of its own scores: "below 600"."""
+        at = self.cut_off_of(model)
+        if model.negated:
+            return f"below {wording.threshold(at)}"
+        if model.is_column and self.problem.dataset.is_turned(model.name, self.positive_index):
+            return f"below {wording.threshold(1 - at)} (above {wording.threshold(at)} once turned)"
+        return f"above {wording.threshold(at)}"
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -164,17 +170,21 @@ class Comparison:
         return self.scorer.row_costs(self.truth, self.problem.split.scored)
 
     def threshold_of(self, model: ModelRun) -> float:
-        """The score above which this model flags a row."""
+        """The score of its fit above which this model flags a row. Users are shown `cut_off_of`."""
         if model.choice is not None:
             return model.choice.result().threshold
-        typed, (least, most) = self.experiment.decision.threshold, model.scale
-        if typed is not None and (least <= typed <= most or not self.mixes_scales):
-            return typed
-        return self.cost_cut_off(model)
+        return self.threshold_at(model, self.experiment.decision.threshold)
 
-    def cost_cut_off(self, model: ModelRun) -> float:
-        """The threshold that the costs call for, on the scale of this model's scores."""
-        return self.scorer.cost_threshold if model.raw_cut_off is None else model.raw_cut_off
+    def cut_off_of(self, model: ModelRun) -> float:
+        """A model's threshold as the user reads and types it. A turned column of raw scores flags the rows below it."""
+        return model.in_own_units(self.threshold_of(model))
+
+    def threshold_at(self, model: ModelRun, typed: float | None) -> float:
+        """The threshold on a model's fit that a typed cut-off gives. The costs set it where none holds."""
+        least, most = model.scale
+        if typed is None or (self.mixes_scales and not least <= typed <= most):
+            typed = self.scorer.cost_threshold if model.raw_cut_off is None else model.raw_cut_off
+        return model.in_own_units(typed)
 
     @property
     def mixes_scales(self) -> bool:

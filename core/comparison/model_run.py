@@ -1,7 +1,9 @@
 """One model on the board, with its fit on the way."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 from ..evaluation.thresholds import Choice
 from ..fitting.fit import Fit
@@ -9,6 +11,8 @@ from ..fitting.training import EstimatorSpec
 from ..models.rebalancing import NO_WEIGHTS
 from ..models.spec import ModelSpec
 from ..runtime.jobs import Job
+
+Scores = TypeVar("Scores", float, np.ndarray)
 
 BEST_SLOT = -1
 DISTORTED = "Rebalancing inflates its scores for rarer classes, so t* does not apply. Calibrating it mends that."
@@ -24,8 +28,13 @@ class ModelRun:
     estimator_spec: EstimatorSpec | None  # None where the scores come from no model
     fit: Job[Fit]
     choice: Job[Choice] | None = None  # its threshold, where a rule picks one
-    raw_cut_off: float | None = None  # what stands for t* on its own scale, where its scores are not probabilities
-    scale: tuple[float, float] = (0.0, 1.0)  # the least and the most that its scores can be, or else have been
+    raw_cut_off: float | None = None  # what stands for t*, in its own units, where its scores are not probabilities
+    scale: tuple[float, float] = (0.0, 1.0)  # in its own units, the least and the most that it can give or has given
+    negated: bool = False  # it is a turned column of raw scores, so its fit holds minus its values
+
+    def in_own_units(self, scores: Scores) -> Scores:
+        """Scores or thresholds of the fit as the user reads and types them. The same call converts them back."""
+        return 0.0 - scores if self.negated else scores
 
     @property
     def spec(self) -> ModelSpec | None:

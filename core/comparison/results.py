@@ -68,7 +68,7 @@ def _threshold(comparison: Comparison) -> float | None:
         return None
     if comparison.experiment.decision.rule is None and not comparison.problem.has_raw_scores:
         return comparison.threshold
-    picked = {comparison.threshold_of(model) for model in comparison.models if not model.error}
+    picked = {comparison.cut_off_of(model) for model in comparison.models if not model.error}
     return picked.pop() if len(picked) == 1 else None
 
 
@@ -86,13 +86,19 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
         "error": model_run.error,
     }
     if model_run.error:
-        nothing = {"threshold": None, "confusion": None, "metrics": dict.fromkeys(comparison.metrics)}
+        nothing = {"threshold": None, "flags": None, "confusion": None, "metrics": dict.fromkeys(comparison.metrics)}
         return about | nothing | {"intervals": {}, "undefined": {}, "notes": []}
     notes = [*_about_direction(comparison, model_run), *model_run.notes]
     if model_run.fit.result().squashed:
         notes.insert(0, "Its scores are uncalibrated.")
-    threshold = comparison.threshold_of(model_run) if comparison.two_class else None
-    return about | {"threshold": threshold, **figures(comparison.measures(model_run)), "notes": notes}
+    return about | {**cut_off(comparison, model_run), **figures(comparison.measures(model_run)), "notes": notes}
+
+
+def cut_off(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
+    """A model's threshold as it would be typed, and the side of it that is flagged, as plain values for JSON."""
+    if not comparison.two_class:
+        return {"threshold": None, "flags": None}
+    return {"threshold": comparison.cut_off_of(model), "flags": "below" if model.negated else "above"}
 
 
 def _about_direction(comparison: Comparison, model: ModelRun) -> list[str]:
@@ -126,8 +132,9 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
 def heading(comparison: Comparison) -> str:
     """One sentence on what is predicted, on which rows, and by what rule."""
     threshold = _threshold(comparison)
-    above = "each model's own threshold" if threshold is None else wording.threshold(threshold)
-    rule = f"'{comparison.positive}' is flagged above {above}"
+    sides = " or ".join(sorted({"below" if model.negated else "above" for model in comparison.models})) or "above"
+    at = "each model's own threshold" if threshold is None else wording.threshold(threshold)
+    rule = f"'{comparison.positive}' is flagged {sides} {at}"
     if threshold is not None and len(comparison.models) == 1 and not comparison.chosen.error:
         rule = f"'{comparison.positive}' is flagged {comparison.flagging(comparison.models[0])}"
     if comparison.scorer.budgeted:
@@ -160,8 +167,8 @@ def text(comparison: Comparison) -> str:
             if model_run.choice:
                 picked = "to meet the budget" if comparison.scorer.budgeted else "on the training rows"
                 lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked {picked}.")
-            elif model_run.raw_cut_off is not None:
-                lines.append(f"It flags scores {comparison.flagging(model_run)}.")
+            if model_run.raw_cut_off is not None:
+                lines.append(f"It flags scores {comparison.cut_off_text(model_run)}.")
             if interval := model["intervals"].get("roc_auc"):
                 lines.append(f"95% interval of the AUC: {wording.span(interval)}.")
             lines += [

@@ -65,13 +65,16 @@ def _own_run(comparison: Comparison, entry: OwnEntry, job_cache: JobCache) -> Mo
     if isinstance(model, OwnModel):
         name = type(model.estimator).__name__
         return ModelRun(entry.slot, name, entry.title, estimator_spec=model, fit=start_fit(problem, model, job_cache))
-    table, dataset, cut_off, scale = comparison.prepared.table, problem.dataset, None, (0.0, 1.0)
-    if model in dataset.unbounded:
-        score, rows, seen = scores_of(table, dataset, model, positive), problem.split.train, problem.split.unsealed
-        cut_off = cut_off_for(comparison.scorer.cost_threshold, dataset.y[rows] == positive, score[rows])
-        scale = (float(score[seen].min()), float(score[seen].max()))
+    table, dataset = comparison.prepared.table, problem.dataset
     fit = Job.ready(problem.key.then(model, positive), given_fit(problem, table, model, positive))
-    return ModelRun(entry.slot, model, entry.title, estimator_spec=None, fit=fit, raw_cut_off=cut_off, scale=scale)
+    column = ModelRun(entry.slot, model, entry.title, estimator_spec=None, fit=fit)
+    if model not in dataset.unbounded:
+        return column
+    column = replace(column, negated=dataset.is_turned(model, positive))
+    score, rows = scores_of(table, dataset, model, positive), problem.split.train
+    cut_off = cut_off_for(comparison.scorer.cost_threshold, dataset.y[rows] == positive, score[rows])
+    seen = column.in_own_units(score[problem.split.unsealed])
+    return replace(column, raw_cut_off=column.in_own_units(cut_off), scale=(float(seen.min()), float(seen.max())))
 
 
 def prepared(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:

@@ -28,7 +28,8 @@ def score_findings(problem: Problem, table: Table, positive: int) -> Iterator[Fi
             )
             yield Finding("backwards", (column,), headline, why, remedy=f"Turn '{column}'", fix=turn, brief=headline)
         elif dataset.is_turned(column, positive):
-            turn_by = "minus" if column in dataset.unbounded else "1 minus"
-            brief = f"'{column}' is turned round: its score for '{label}' is {turn_by} its value."
+            brief = f"'{column}' is turned round: its score for '{label}' is 1 minus its value."
+            if column in dataset.unbounded:
+                brief = f"'{column}' is turned round: its low values point to '{label}'."
             why = f"It is named for '{dataset.classes[named]}'." if named != positive else "You asked for that."
             yield Finding("turned", (column,), brief, why, remedy="Turn it back", fix=turn, brief=brief, heeded=True)

@@ -115,7 +115,8 @@ class _Script:
         scored = self.rows(comparison.problem.split.scored, "scored")
         scores = f"scores[{scored}]" if comparison.problem.split.mode == "cv" or model_run.is_column else "scores"
         if scorer.two_class:
-            predicted = f"{scores}[:, {scorer.positive_index}] > {float(comparison.threshold_of(model_run))!r}"
+            sign, side = ("-", "<") if model_run.negated else ("", ">")
+            predicted = f"{sign}{scores}[:, {scorer.positive_index}] {side} {float(comparison.cut_off_of(model_run))!r}"
             if scorer.budgeted:
                 predicted = f"top({scores}[:, {scorer.positive_index}], {scored})"
             truth = f"y[{scored}] == {scorer.positive_index}"

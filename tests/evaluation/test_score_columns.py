@@ -75,7 +75,7 @@ def test_scores_that_run_backwards_come_with_the_cause_and_a_turn(study, rows):
     assert "runs backwards" in results.leaderboard(comparison)["notes"][0]
 
     turned = study(frame, task=finding.fix(comparison.experiment).task)
-    model, cut = turned.models[0], -turned.threshold_of(turned.models[0])
+    model, cut = turned.models[0], turned.cut_off_of(turned.models[0])
     assert auc(turned) == pytest.approx(roc_auc_score(event, -frame["rating"]))
     assert decision_sentence(turned, model).endswith(f"rating scores below {cut:g}.")
     assert turned.measures(model).confusion[:, 1].sum() == (frame["rating"] < cut).sum()

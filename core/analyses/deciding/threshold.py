@@ -138,12 +138,14 @@ def advice_sentence(comparison: Comparison, advice: Choice | None) -> str:
 def board_table(comparison: Comparison) -> pd.DataFrame:
     """A table of every model's threshold and main results."""
     rows, names = [], (comparison.headline[0], "precision", "recall")
+    with_sides = any(model.is_column for model in comparison.models)  # fitted models always flag above
     for model in comparison.models:
         if model.error:
             rows.append([model.title, "", model.error, "", ""])
             continue
         estimates = comparison.measures(model).estimates
         texts = [with_interval(estimates[name]) for name in names]
-        rows.append([model.title, wording.threshold(comparison.threshold_of(model)), *texts])
+        at = comparison.cut_off_text(model)
+        rows.append([model.title, at if with_sides else at.removeprefix("above "), *texts])
     first = "Cost per row" if names[0] == "cost" else comparison.metrics[names[0]].title
     return pd.DataFrame(rows, columns=["Model", "Threshold", first, "Precision", "Recall"])

@@ -33,8 +33,7 @@ def answer_columns(comparison: Comparison, with_scores: bool = True) -> dict[str
     codes = [comparison.positive_index] if comparison.two_class else range(len(classes))
     for model in (model for model in comparison.models if not model.error):
         if with_scores and model.raw_cut_off is not None:
-            sign = -1 if dataset.is_turned(model.name, comparison.positive_index) else 1
-            columns[model.title] = sign * model.fit.result().scores[:, comparison.positive_index]
+            columns[model.title] = model.in_own_units(model.fit.result().scores[:, comparison.positive_index])
         for code in codes if with_scores and model.raw_cut_off is None else ():
             columns[f"{model.title}: P({dataset.classes[code]})"] = model.fit.result().scores[:, code]
         columns[f"{model.title}: predicted"] = classes[predicted(comparison, model)]

@@ -47,7 +47,7 @@ def _model(report: Report, model: ModelRun) -> dict[str, Any]:
         return about | {"groups": [], "segments": [], "wins": [], "importances": [], "row": None}
     place, weighed = segments.titles.index(model.title), report.importances.get(model.slot, pd.DataFrame())
     return about | {
-        "threshold": comparison.threshold_of(model) if comparison.two_class else None,
+        **results.cut_off(comparison, model),
         **results.figures(comparison.measures(model)),
         "groups": [group for found in report.breakdowns for group in _groups(comparison, found, model, place)],
         "segments": [_segment(segments, each) for each in segments.worst if each.model == place],

@@ -66,7 +66,7 @@ def _set_way(comparison: Comparison, model: ModelRun, experiment: Experiment, wa
     """By hand, it starts from where the model stands."""
     threshold = None
     if way == "typed":
-        threshold = comparison.threshold if model.error else comparison.threshold_of(model)
+        threshold = comparison.threshold if model.error else comparison.cut_off_of(model)
         if model.raw_cut_off is None:
             threshold = min(max(threshold, 0.0), 1.0)  # a budget's cut-off can lie just outside
     return experiment.deciding(rule=way if way in RULES else None, threshold=threshold, level=None)
@@ -111,7 +111,7 @@ def _rule(comparison: Comparison, model: ModelRun) -> None:
 def _picked(comparison: Comparison, model: ModelRun) -> float | None:
     """The threshold that a rule picks for the model, once it has; or its cut-off on a scale of its own."""
     if comparison.problem.has_raw_scores and comparison.experiment.decision.rule is None:
-        return comparison.threshold_of(model)
+        return comparison.cut_off_of(model)
     if comparison.experiment.decision.rule in (None, "budget"):
         return None
     with st.spinner("Picking the threshold…"):
