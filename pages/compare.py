@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from boundarylab.pages.ui.shared import datasets, findings, frame, painting, presenting, sampling, sources, state, wire
+from boundarylab.pages.ui.sections import question
+from boundarylab.pages.ui.shared import datasets, frame, painting, presenting, sampling, sources, state, wire
 from boundarylab.pages.ui.shared.board import show_board
 from boundarylab.pages.ui.shared.models import model_list
 
@@ -11,15 +12,14 @@ work = state.work()
 with st.container():
     if work.presenting:
         presenting.bar()
-    else:
-        findings.line()
+question.line(controls=not work.presenting)
 
 
 @st.fragment(key=state.LIVE)
 def live() -> None:
     wire.status("Compare")
     frame.refusal()
-    sampling.line()
+    sampling.progress()
     show_board("compare")
 
 
@@ -36,7 +36,5 @@ with st.sidebar:
             st.page_link("pages/data.py", label="Set it up on the Data page", icon=":material/arrow_forward:")
     datasets.generator_knobs()
     with st.container():
-        if not work.blank:
-            datasets.positive_class()
         painting.switch()
     model_list()

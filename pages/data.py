@@ -6,8 +6,8 @@ from boundarylab.core.analyses.data_summary import dataset_facts, preview
 from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.problems.preparation import target_column
-from boundarylab.pages.ui.sections import names, reading, roles
-from boundarylab.pages.ui.shared import datasets, display, findings, frame, sources, state
+from boundarylab.pages.ui.sections import columns, names, question, reading, roles
+from boundarylab.pages.ui.shared import asking, datasets, display, frame, sources, state
 from boundarylab.pages.ui.shared.text import plain
 
 work, draft = state.work(), state.work().drafted
@@ -17,6 +17,7 @@ sources.own_file()
 with st.expander("Generators and real datasets", expanded=not uploaded):
     sources.gallery()
 frame.refusal()
+asking.for_target()
 
 painted = work.comparison.prepared.table if draft.painting and not work.draft else None
 table = None if work.blank else painted or sources.table_of(draft)
@@ -35,7 +36,8 @@ if table is not None:
             if not work.draft:
                 datasets.positive_class()
             if not draft.fits_nothing:
-                roles.features(table)
+                with st.expander("Columns to predict from"):
+                    columns.ticks(table)
         likely = likely_labels(table, target_column(draft, table) or "")
         warned = bool(work.draft or work.comparison.problem.dataset.warnings)
         with display.panel("Cut, merge or drop classes", warned):
@@ -52,10 +54,8 @@ if table is not None:
     with right:
         with st.container():
             if not work.draft:
-                for warning in work.comparison.problem.dataset.warnings:
-                    st.warning(plain(warning))
+                question.line(controls=False)
                 st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
-        findings.line()
         st.dataframe(preview(table, work.comparison), hide_index=True, height=285, placeholder="")
         if work.comparison.test_rows and not work.draft:
             st.caption("The first rows, without any that are sealed for the test.")

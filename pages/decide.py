@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from boundarylab.pages.ui.sections import deciding, looking_ahead, thresholds
+from boundarylab.pages.ui.sections import deciding, looking_ahead, question, thresholds
 from boundarylab.pages.ui.shared import display, frame, state
 
 STEPS = {
@@ -17,6 +17,7 @@ STEPS = {
 }
 
 comparison = state.work().comparison
+question.line()
 model = frame.one_model(deciding=True)
 
 if model:

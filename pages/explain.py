@@ -3,8 +3,8 @@
 import streamlit as st
 
 from boundarylab.core.analyses.explaining.breakdown import can_be_judged
-from boundarylab.pages.ui.sections import explaining, one_row
-from boundarylab.pages.ui.shared import datasets, display, findings, frame, state
+from boundarylab.pages.ui.sections import explaining, one_row, question
+from boundarylab.pages.ui.shared import datasets, display, frame, state
 from boundarylab.pages.ui.shared.models import model_list
 
 QUESTIONS = {
@@ -20,20 +20,18 @@ with st.sidebar:
     st.subheader("Data")
     datasets.picker()
     if not work.blank:
-        with st.container():
-            datasets.positive_class()
         model_list()
 
+question.line()
 frame.refusal()
 if work.blank:
     st.page_link("pages/compare.py", label="The canvas is blank. Paint on it first", icon=":material/brush:")
 elif not work.comparison.models:
     st.info("The board is empty. Add a model in the sidebar.")
 else:
-    findings.about_scores()
     if state.QUESTION not in work.choices and not can_be_judged(work.comparison):
         work.choices[state.QUESTION] = "row"
     top = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with top:
-        question = display.tabs("Question", {name: title for name, (title, _) in QUESTIONS.items()}, state.QUESTION)
-    QUESTIONS[question][1](work.comparison, top)
+        asked = display.tabs("Question", {name: title for name, (title, _) in QUESTIONS.items()}, state.QUESTION)
+    QUESTIONS[asked][1](work.comparison, top)

@@ -3,10 +3,12 @@
 import streamlit as st
 
 from boundarylab.core.analyses.inspection.views import VIEWS, views_of
+from boundarylab.pages.ui.sections import question
 from boundarylab.pages.ui.sections.exhibits import show_view
 from boundarylab.pages.ui.shared import display, frame, state
 
 comparison = state.work().comparison
+question.line()
 model = frame.one_model()
 
 if model and model.spec:

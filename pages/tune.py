@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from boundarylab.core.analyses.tuning.search import DEFAULT_METRIC
+from boundarylab.core.analyses.tuning.search import DEFAULT_METRIC, search_question
 from boundarylab.core.evaluation.metrics import METRICS
-from boundarylab.pages.ui.sections import tuning
+from boundarylab.pages.ui.sections import question, tuning
 from boundarylab.pages.ui.shared import display, frame, state
 
 WAYS = {"curve": "One setting", "map": "Two settings", "automatic": "Automatic search", "rows": "Would more rows help?"}
 
 comparison = state.work().comparison
+question.line(search_question(comparison))
 model = frame.one_model()
 
 if model and model.spec:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from .. import wording
 from ..comparison.comparison import Comparison
 from ..data.dataset import TargetSpec
 from ..data.reading.gaps import numbers_among
@@ -49,6 +50,20 @@ def _names_of_labels(table: Table, task: TargetSpec) -> dict[str, str]:
     names = dict(task.class_names)
     pairs = pd.DataFrame({"value": table.labels(target_of(table, task)), "made": class_labels(table, task)})
     return names | {value: names.get(made, made) for value, made in pairs.dropna().drop_duplicates().to_numpy()}
+
+
+def values_of(table: Table, name: str) -> str:
+    """A column's commonest values, each with its share of the rows, as in "No 73%, Yes 27%"."""
+    shares = table.labels(name).value_counts(normalize=True)
+    return listing(
+        (f"{wording.beside_numbers(str(label))} {wording.percent(share)}" for label, share in shares.items()), 6
+    )
+
+
+def even_cut(table: Table, name: str) -> float | None:
+    """The value that cuts a column of numbers most nearly in half; None if it has fewer than three values."""
+    below = table.frame[name].value_counts(normalize=True).sort_index().cumsum().iloc[:-1]
+    return float((below - 0.5).abs().idxmin()) if len(below) > 1 else None
 
 
 def column_summary(table: Table) -> pd.DataFrame:

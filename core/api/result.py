@@ -1,6 +1,5 @@
 """Defines the results that `compare`, `evaluate` and `triage` give back."""
 
-import html
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,10 +17,12 @@ from ..analyses.triage import words as triage_words
 from ..analyses.triage.verdict import Verdict
 from ..comparison import results
 from ..comparison.comparison import Comparison
+from ..comparison.preface import preface_of
 from ..comparison.running import OwnEntry
 from ..data.original import Original
 from ..data.sources import Files
 from ..errors import InputError, listing
+from ..export import markup
 from ..export.files import check_writable, write_file
 from ..export.report import to_report, written_up
 from ..figures.curves import chart_figure, showing
@@ -47,6 +48,11 @@ class Explanation:
 
     _report: Report
 
+    @property
+    def question(self) -> str:
+        """The sentence that says what is predicted, from which columns, and on which rows it is judged."""
+        return str(preface_of(self._report.comparison).question)
+
     def to_dict(self) -> dict[str, Any]:
         """Gives the document that `boundarylab explain --json` prints."""
         return explaining_words.document(self._report)
@@ -60,6 +66,11 @@ class Triage:
     """Holds triage's verdict on a table: its signal, its faults and the model to use. It prints in plain language."""
 
     _verdict: Verdict
+
+    @property
+    def question(self) -> str:
+        """The sentence that says what is predicted, from which columns, and on which rows it is judged."""
+        return str(self._verdict.case.preface.question)
 
     def to_dict(self) -> dict[str, Any]:
         """Gives the document that `boundarylab triage --json` prints."""
@@ -77,6 +88,11 @@ class Result:
     _files: Files
     _own_entries: tuple[OwnEntry, ...]
     _original: Original
+
+    @property
+    def question(self) -> str:
+        """The sentence that says what is predicted, from which columns, and on which rows it is judged."""
+        return str(preface_of(self._comparison).question)
 
     def leaderboard(self) -> pd.DataFrame:
         """Gives the metrics as a table, with one row for each model, in the order given.
@@ -156,6 +172,10 @@ class Result:
         return results.text(self._comparison)
 
     def _repr_html_(self) -> str:
-        heading = html.escape(" ".join([results.heading(self._comparison), *results.notes(self._comparison)]))
+        comparison, preface = self._comparison, preface_of(self._comparison)
+        notes = " ".join([results.heading(comparison), *results.notes(comparison)])
+        opening = (
+            markup.paragraphs([str(preface.question)]) + markup.bullets(preface.lines) + markup.paragraphs([notes])
+        )
         with pd.option_context("display.max_colwidth", None):
-            return f"<p>{heading}</p>{self.leaderboard().to_html(index=False, float_format=number, na_rep='')}"
+            return opening + self.leaderboard().to_html(index=False, float_format=number, na_rep="")

@@ -8,8 +8,9 @@ from ..data.reading import read
 from ..data.roles import target_labels
 from ..data.sources import File
 from ..data.table import USABLE_KINDS, Table
-from ..data.target import guess_target
+from ..data.target import likely_targets
 from ..errors import counted, listing
+from ..problems.checklist import about_rivals
 from .output import add_json, print_json, progress
 from .reading import add_reading, reading_of
 
@@ -37,8 +38,11 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _document(table: Table, given: str | None) -> dict[str, Any]:
-    target = guess_target(table) if given is None else table.column(given).name
+    likely = likely_targets(table) if given is None else (table.column(given).name,)
+    target, rivals = next(iter(likely), None), likely[1:]
     classes, notes = {}, list(table.notes)
+    if rivals:
+        notes.insert(0, about_rivals(likely[0], rivals))
     if target is None:
         notes.append("No column looks like a class label. Name one with --target.")
     elif (distinct := table.column(target).distinct) > MOST_CLASSES:
@@ -52,6 +56,7 @@ def _document(table: Table, given: str | None) -> dict[str, Any]:
         "rows": len(table.frame),
         "header": table.header,
         "target": target,
+        "runner_up": next(iter(rivals), None),
         "classes": classes,
         "columns": [{"name": column.name, "kind": column.kind, "missing": column.missing} for column in table.columns],
         "notes": notes,

@@ -5,12 +5,14 @@ import argparse
 from ..analyses.tuning import outcome, search, space
 from ..analyses.tuning.trials import Candidate
 from ..comparison.comparison import Comparison
+from ..comparison.preface import Preface
 from ..comparison.running import prepared
 from ..comparison.running import run as start
 from ..errors import InputError
 from ..evaluation.metrics import METRICS
 from ..experiment.settings import Entry
 from ..parameters import Value, parse_spec
+from ..problems.checklist import checklist
 from ..problems.findings import findings_of
 from ..runtime.background import Deadline
 from . import exports
@@ -52,8 +54,10 @@ def run(arguments: argparse.Namespace) -> None:
                     tuned = tuned.tuning(entry.slot, best.candidate.spec)
             exports.write(arguments, start(tuned, files, job_cache), files)
     findings = findings_of(comparison.prepared)
+    preface = Preface(search.search_question(comparison), tuple(checklist(experiment, comparison.prepared, findings)))
     if arguments.json:
-        print_json(outcome.document(found, experiment.models) | {"findings": [each.document for each in findings]})
+        document = preface.document | outcome.document(found, experiment.models)
+        print_json(document | {"findings": [each.document for each in findings]})
         return
     lines = [outcome.table(found, experiment.models).to_string(index=False), ""] if found.trials() else []
     if arguments.learning_curve:
@@ -65,7 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
             lines += filter(None, [outcome.expectation(found, entry.slot)])
         if len(experiment.models) > 1 and (overall := outcome.expectation(found)):
             lines.append(f"Over all the models: {overall[0].lower()}{overall[1:]}")
-    print("\n".join([*lines, *found.notes, *(finding.brief for finding in findings)]))
+    print("\n".join([str(preface), "", *lines, *found.notes]))
 
 
 def _candidates(arguments: argparse.Namespace, comparison: Comparison) -> list[Candidate]:

@@ -15,6 +15,7 @@ from ..board import ASSETS, PLOTLY_JS, import_map
 from ..board.payload import board, to_json
 from ..board.view_menu import colour_column
 from ..comparison.comparison import Comparison
+from ..comparison.preface import preface_of
 from ..data.sources import Files
 from ..errors import counted
 from ..runtime.jobs import JobCache
@@ -79,7 +80,8 @@ def to_report(
     """The report, as one HTML file. Waits for every fit. `outlook` is of any new rows that were predicted."""
     experiment, write_up = comparison.experiment, comparison.experiment.write_up
     shifted = sections.shift(comparison, job_cache, outlook) if comparison.models else sections.Shifted()
-    opening, closing = [markup.paragraphs(write_up.notes.splitlines(), "notes")], []
+    question = markup.paragraphs([str(preface_of(comparison).question)], "question")
+    opening, closing = [question, markup.paragraphs(write_up.notes.splitlines(), "notes")], []
     if comparison.models:
         opening += [
             sections.decision(comparison, shifted.warning),
@@ -90,7 +92,7 @@ def to_report(
             sections.segments(comparison),
             sections.reliance(comparison, job_cache),
         ]
-    closing += [sections.data(comparison), shifted.section]
+    closing += [sections.to_check(comparison), sections.data(comparison), shifted.section]
     if verdict:
         if not write_up.with_rows:  # a shift is told by levels and quantiles, which may be those of a few rows
             verdict = replace(verdict, findings=tuple(each for each in verdict.findings if each.code != "shift"))

@@ -20,6 +20,7 @@ from ..analyses.explaining.report import at_thresholds, fitted, group_table, sen
 from ..analyses.explaining.segments import start_out_of_fold
 from ..comparison.comparison import Comparison
 from ..comparison.paired_tests import answers_of, paired_tests, verdict
+from ..comparison.preface import preface_of
 from ..data.checks.shift import Shifts
 from ..data.reading.notes import without_advice, without_cells
 from ..data.sources import Files, Upload
@@ -56,11 +57,7 @@ def decision(comparison: Comparison, warning: str) -> str:
     if others:
         said.append(f"By {verdict(comparison, paired_tests(comparison, only_auc=True), 'roc_auc')}".removesuffix("By "))
     lead = markup.paragraphs([" ".join(said[:2])], "lead")
-    doubts = [
-        f"{each.headline} {each.why}"
-        for each in comparison.findings
-        if not each.heeded and each.code not in ("shift", "levels")
-    ]
+    doubts = [each.message for each in comparison.findings if not each.heeded and each.code not in ("shift", "levels")]
     return markup.section("The decision", lead, markup.paragraphs([" ".join(said[2:]), *doubts, warning]))
 
 
@@ -169,15 +166,19 @@ def reliance(comparison: Comparison, job_cache: JobCache) -> str:
     return markup.section(f"What {chosen.title} relies on", *pieces)
 
 
+def to_check(comparison: Comparison) -> str:
+    """The section that lists what the app's panel does. A shift has a section of its own."""
+    things = [each for each in preface_of(comparison).to_check if each.code != "shift"]
+    return markup.section("Things to check", markup.bullets(each.message for each in things))
+
+
 def data(comparison: Comparison) -> str:
-    """The section on the data: its size and split, how it was read, and what the checks found."""
+    """The section on the data: its size and split, and how it was read."""
     prepared = comparison.prepared
-    found = [f"{each.headline} {each.why}" for each in comparison.findings if each.code != "shift"]
     # What to do if the reading is wrong is for the author, and not for the reader.
     reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
-    return markup.section(
-        "The data", markup.bullets([*dataset_facts(comparison), *found, *reading, *comparison.warnings])
-    )
+    warnings = [text for text in comparison.warnings if text not in prepared.problem.dataset.warnings]
+    return markup.section("The data", markup.bullets([*dataset_facts(comparison), *reading, *warnings]))
 
 
 @dataclass(frozen=True)

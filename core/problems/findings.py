@@ -1,7 +1,7 @@
 """What was found in the data, each with the edit that answers it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
@@ -37,9 +37,23 @@ class Finding:
     settled: bool = False  # it is beyond doubt, as a constant is, so it is listed and not counted among things to check
 
     @property
+    def measured(self) -> str:
+        """The score each way, in a sentence; empty if it was not measured."""
+        if self.each_way is None:
+            return ""
+        ignored, heeded = self.each_way.ignored, self.each_way.heeded
+        return f"A quick forest's AUC is {ignored:.2f} if this is ignored, and {heeded:.2f} if it is acted on."
+
+    @property
+    def message(self) -> str:
+        """All that there is to say of the finding."""
+        return " ".join(filter(None, (self.headline, self.why, self.measured)))
+
+    @property
     def document(self) -> dict[str, Any]:
         """The finding as plain values, for output as JSON."""
-        return {"code": self.code, "columns": list(self.columns), "message": f"{self.headline} {self.why}"}
+        each_way = {"each_way": asdict(self.each_way)} if self.each_way else {}
+        return {"code": self.code, "columns": list(self.columns), "message": self.message} | each_way
 
 
 def for_each(

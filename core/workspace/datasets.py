@@ -8,7 +8,10 @@ from ..errors import InputError, listing
 from ..evaluation.decision import Decision
 from ..experiment import stored
 from ..experiment.changes import differing, title_of
+from ..experiment.edits import with_target
 from ..experiment.settings import Experiment
+from ..problems.checklist import close_targets
+from ..problems.loading import load_table
 from . import new_rows
 from .shelf import after_leaving, is_own, same_dataset, same_source, taken_down, titled, with_models_of
 from .workspace import Notice, Workspace
@@ -54,7 +57,11 @@ def choose(work: Workspace, source: Source) -> None:
     parts = ("task", "view", "split", "decision")
     changed = [name for part in parts for name in differing(getattr(present, part), getattr(experiment, part))]
     reset = dict.fromkeys("costs" if name in _COSTS else title_of(name) for name in changed)
-    work.open(experiment)
+    is_new = not kept and experiment is not present
+    if (is_new or work.likely_targets) and (likely := _close_targets(work, experiment)):
+        work.ask(experiment, likely)
+    else:
+        work.open(experiment)
     if not reset:
         return
     text = f"These choices do not carry over to other data: {listing(reset)}. They are kept for {present.source.title}."
@@ -63,6 +70,20 @@ def choose(work: Workspace, source: Source) -> None:
         work.notices = (Notice(text, "Use the same costs here", same_costs),)
     else:
         work.notices = (Notice(text),)
+
+
+def _close_targets(work: Workspace, experiment: Experiment) -> tuple[str, ...]:
+    if not isinstance(experiment.source, Upload):
+        return ()
+    try:
+        return close_targets(experiment, load_table(experiment.source, experiment.seed, work.files, work.job_cache))
+    except InputError:  # opening it says why
+        return ()
+
+
+def answer_target(work: Workspace, name: str) -> None:
+    """Takes the user's answer to the question of which column is the draft's target."""
+    work.open(with_target(work.drafted, name))
 
 
 def come_back(work: Workspace, kept: Experiment) -> None:

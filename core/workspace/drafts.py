@@ -17,6 +17,7 @@ class Draft:
     experiment: Experiment
     fault: str  # empty for a canvas that has too few points
     missing: Upload | None = None  # a file that the user has yet to supply
+    likely_targets: tuple[str, ...] = ()  # the user has yet to say which of these is to be predicted
 
 
 def is_blank(experiment: Experiment, error: InputError) -> bool:

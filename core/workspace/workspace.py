@@ -23,7 +23,7 @@ from ..runs.table import RunTable
 from ..runtime.jobs import JobCache
 from .boards import board_of, start_pins, with_run_table
 from .consequences import decided_model, with_consequences
-from .drafts import draft_of, is_blank, is_readable, outline
+from .drafts import Draft, draft_of, is_blank, is_readable, outline
 from .history import History, State
 from .ledger import Ledger
 from .record import Record
@@ -97,6 +97,11 @@ class Workspace:
     def missing(self) -> Upload | None:
         """The file that the draft needs and that the user has yet to supply, if there is one."""
         return self.state.draft.missing if self.state.draft else None
+
+    @property
+    def likely_targets(self) -> tuple[str, ...]:
+        """The columns among which the user is being asked for the draft's target; empty if nothing is asked."""
+        return self.state.draft.likely_targets if self.state.draft else ()
 
     @property
     def blank(self) -> bool:
@@ -195,6 +200,14 @@ class Workspace:
                 return False
             self._step(name, replace(state, experiment=experiment, draft=None), comparison)
             return True
+
+    def ask(self, experiment: Experiment, likely_targets: tuple[str, ...]) -> None:
+        """Makes an experiment the draft, and fits nothing, until the user has said which column is its target."""
+        draft = Draft(
+            experiment, "More than one column could be the target. Choose one.", likely_targets=likely_targets
+        )
+        shelf = after_leaving(self.state.shelf, self.drafted, experiment)
+        self.revise(describe(self.drafted, experiment), replace(self.state, draft=draft, shelf=shelf))
 
     def revise(self, name: str, state: State) -> None:
         """Goes to a state with the same experiment, such as one with a new pin, as a step called `name`."""

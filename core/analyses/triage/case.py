@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ...comparison.comparison import Comparison
+from ...comparison.preface import Preface
+from ...comparison.question import question_in_folds
 from ...comparison.running import prepared
 from ...data.checks.leaks import FEWEST_TO_JUDGE
 from ...data.parts import independent_rows
@@ -21,6 +23,7 @@ from ...evaluation.scorer import Scorer, scorer_for
 from ...experiment.edits import Edit, leaving_out
 from ...experiment.settings import Experiment, FeatureView
 from ...models.spec import ModelSpec
+from ...problems.checklist import checklist
 from ...problems.findings import Finding, findings_of
 from ...problems.preparation import prepare
 from ...problems.problem import Problem
@@ -44,6 +47,7 @@ class Case:
     with_leaks: Problem  # the same rows, with any columns that were left out as leaks
     ruled: Comparison | None  # the board, where a rule picks its threshold
     separate: np.ndarray  # for each row of the dataset, whether it counts as evidence: of its copies, only one does
+    preface: Preface
     on_board: Problem | None = None  # the board's problem, where its folds are these very ones
 
     def problem_for(self, spec: ModelSpec) -> Problem:
@@ -122,6 +126,7 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
     ruled = None
     if experiment.decision.rule and scorer.two_class:
         ruled = prepared(replace(experiment, view=FeatureView(), chosen=0), files, job_cache)
+    question = question_in_folds(experiment, checked, problem, scorer=scorer)
     return Case(
         experiment=experiment,
         table=checked.table,
@@ -132,6 +137,7 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
         with_leaks=with_leaks,
         ruled=ruled,
         separate=separate,
+        preface=Preface(question, tuple(checklist(experiment, checked, findings))),
         on_board=sized(whole, checked.table, experiment.sizing) if same_folds else None,
     )
 

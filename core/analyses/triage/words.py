@@ -177,20 +177,12 @@ def faults(verdict: Verdict) -> Answer:
         headline = f"{counted(len(verdict.findings), 'thing')} to know about."
     if not verdict.doing and (verdict.cuts or verdict.best is None):
         headline = "Not everything was checked." + (f" So far, {headline}" if verdict.findings else "")
-    return Answer("Is anything wrong?", headline, tuple(f"{f.headline} {f.why}" for f in verdict.findings))
+    return Answer("Is anything wrong?", headline, tuple(finding.message for finding in verdict.findings))
 
 
 def every_answer(verdict: Verdict) -> list[Answer]:
     """The answers that there are so far, in the order in which they are shown."""
     return [answer for part in (signal, faults, model, threshold, columns) if (answer := part(verdict)).headline]
-
-
-def about(verdict: Verdict) -> str:
-    """Says what is predicted, from how many columns, and how many rows are held back."""
-    case = verdict.case
-    sealed = len(case.problem.split.test)
-    predicting = f"Predicting '{case.problem.dataset.target}' from {counted(case.features.shape[1], 'column')}."
-    return f"{predicting} {sealed:,} test rows are held back." if sealed else predicting
 
 
 def model_table(verdict: Verdict) -> pd.DataFrame:
@@ -209,7 +201,7 @@ def text(verdict: Verdict) -> str:
     ]
     table = ["\n".join(["The short list, with each AUC and its 95% interval:", *rows])] if rows else []
     use = [f"To go on with it: --model {verdict.recommended.suggestion.spec}"] if verdict.recommended else []
-    return "\n\n".join([*verdict.cuts, about(verdict), *blocks, *table, *use])
+    return "\n\n".join([str(verdict.case.preface), *verdict.cuts, *blocks, *table, *use])
 
 
 def document(verdict: Verdict) -> dict[str, Any]:
@@ -222,6 +214,7 @@ def document(verdict: Verdict) -> dict[str, Any]:
     else:
         with_leaks, without_leaks = auc if verdict.leaks else None, verdict.other_way
     return {
+        **verdict.case.preface.document,
         "target": verdict.case.problem.dataset.target,
         "signal": {
             "found": found is not None and found.status == "found",

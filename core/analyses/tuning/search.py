@@ -10,6 +10,8 @@ import numpy as np
 
 from ... import wording
 from ...comparison.comparison import Comparison
+from ...comparison.preface import preface_of
+from ...comparison.question import Question, question_in_folds
 from ...errors import InputError, counted
 from ...evaluation.formulas import Answers, value_of
 from ...evaluation.metrics import AT_THRESHOLD, METRICS
@@ -179,6 +181,14 @@ def automatic(
 def learning_curve(entry: Entry) -> list[Candidate]:
     """Candidates that fit a model as it is on ever larger shares of the training rows."""
     return [Candidate(entry.slot, entry.spec, (), share) for share in SHARES]
+
+
+def search_question(comparison: Comparison) -> Question:
+    """The question that a search answers, which is judged inside the training rows. Without folds, the board's."""
+    if not comparison.problem.split.folds:
+        return preface_of(comparison).question
+    problem = comparison.problem.thinned(MOST_ROWS)
+    return question_in_folds(comparison.experiment, comparison.prepared, problem, scorer=comparison.scorer)
 
 
 def search(

@@ -5,12 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from boundarylab.core.analyses.data_summary import even_cut
 from boundarylab.core.data import splits
 from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.roles import is_numeric, target_labels
 from boundarylab.core.data.sources import File
-from boundarylab.core.data.table import USABLE_KINDS, Table
-from boundarylab.core.experiment.edits import leaving_out, putting_back, with_split, with_target, with_task
+from boundarylab.core.data.table import Table
+from boundarylab.core.experiment.edits import with_split, with_target, with_task
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.problems.preparation import target_column, task_of
 
@@ -83,34 +84,6 @@ def other_targets(table: Table) -> None:
         )
 
 
-def features(table: Table) -> None:
-    draft = state.work().drafted
-    targets = (target_column(draft, table), *task_of(draft).labels)
-    offered = [column for column in table.columns if column.name not in targets and column.kind != "empty"]
-    reserved = (draft.split.group, draft.split.date)
-    used = set(draft.task.features or [c.name for c in offered if c.kind in USABLE_KINDS and c.name not in reserved])
-    used = (used | set(draft.task.keep)) - set(draft.task.left_out)
-    if not state.work().draft:  # with whatever the data checks have left out
-        used = set(state.work().comparison.prepared.problem.dataset.features.columns)
-
-    unused = [column.name for column in offered if column.name not in used]
-
-    def apply(experiment: Experiment, left_out: list[str]) -> Experiment:
-        back = [name for name in unused if name not in left_out]
-        return putting_back(back, leaving_out([name for name in left_out if name in used], experiment))
-
-    several(
-        "Left out",
-        {column.name: column.name for column in offered},
-        unused,
-        apply=apply,
-        key="left-out",
-        commit=state.propose,
-        placeholder="Nothing",
-        help="Columns that the models do not see. Ids, dates, constants and leaks start here.",
-    )
-
-
 def regrouping(table: Table) -> None:
     """Cutting a numeric target in two, and merging or dropping classes."""
     draft = state.work().drafted
@@ -121,6 +94,8 @@ def regrouping(table: Table) -> None:
         apply = lambda e, cut: with_task(e, cut=cut)  # noqa: E731
         explained = "Makes two classes: at or below this value, and above it."
         optional_number("Cut at", task.cut, apply, key="cut", commit=state.propose, help=explained)
+        if state.work().draft and task.cut is None and (cut := even_cut(table, name)) is not None:
+            action(f"Cut it in half, at {cut:.12g}", partial(with_task, cut=cut), "cut-in-half", commit=state.propose)
     labels = target_labels(table, name)
     if task.cut is not None or len(labels) < 3:
         return

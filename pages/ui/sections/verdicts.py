@@ -11,6 +11,8 @@ from boundarylab.core.analyses.triage import words
 from boundarylab.core.analyses.triage.case import open_case
 from boundarylab.core.analyses.triage.procedure import triage
 from boundarylab.core.analyses.triage.verdict import Verdict
+from boundarylab.core.comparison.preface import preface_of
+from boundarylab.core.comparison.question import Question
 from boundarylab.core.data.sources import Files
 from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.experiment.write_up import WriteUp
@@ -21,7 +23,7 @@ from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.core.workspace import recommendation
 from boundarylab.core.workspace.workspace import Workspace
 
-from ..shared import display, state
+from ..shared import display, findings, state
 from ..shared.fields import field
 from ..shared.text import plain
 
@@ -35,7 +37,19 @@ def _about() -> object:
     return replace(board, openings=(), uses=(), write_up=WriteUp())
 
 
+def question(seconds: float) -> Question:
+    """The question that triage answers. Its rows are named once the run has reported them."""
+    if verdict := _started(seconds).latest:
+        return verdict.case.preface.question
+    return preface_of(state.work().comparison).question.before_folds()
+
+
 def show(seconds: float) -> None:
+    """Shows the verdict's answers as they come."""
+    display.follow(_started(seconds), _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
+
+
+def _started(seconds: float) -> Background[Verdict]:
     work = state.work()
     if work.searches.get("triage", (None,))[0] != (about := (_about(), seconds)):
         experiment, files, job_cache = work.experiment, dict(work.files), work.job_cache
@@ -43,7 +57,7 @@ def show(seconds: float) -> None:
             about,
             Background(lambda deadline: _run(experiment, files, job_cache, deadline), seconds),
         )
-    display.follow(work.searches["triage"][1], _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
+    return work.searches["triage"][1]
 
 
 def _run(experiment: Experiment, files: Files, job_cache: JobCache, deadline: Deadline) -> Iterator[Verdict]:
@@ -58,8 +72,7 @@ def _answer(answer: words.Answer) -> None:
 
 def _verdict(verdict: Verdict) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(plain(verdict.case.experiment.source.title), width="content")
-        st.caption(plain(words.about(verdict)), width="stretch")
+        st.header(plain(verdict.case.experiment.source.title), width="stretch")
         _in_the_report(verdict)
         _way_on("Open on the board", verdict, step=recommendation.open_short_list, page="compare", kind="primary")
     if verdict.cuts:
@@ -75,7 +88,7 @@ def _verdict(verdict: Verdict) -> None:
     with left.container(border=True, key="answer-faults"):
         _answer(replace(words.faults(verdict), details=()))
         for index, finding in enumerate(verdict.findings):
-            _finding(verdict, finding, index)
+            _finding(finding, index)
     with right.container(border=True, key="answer-model"):
         _answer(words.model(verdict))
         if verdict.shortlist:
@@ -129,10 +142,7 @@ def _way_on(
         st.switch_page(_PAGES / f"{page}.py")
 
 
-def _finding(verdict: Verdict, finding: Finding, index: int) -> None:
+def _finding(finding: Finding, index: int) -> None:
     grave = finding.code in _GRAVE
     with st.expander(plain(finding.headline), expanded=grave, icon=f":material/{'warning' if grave else 'info'}:"):
-        display.sentences([finding.why])
-        if finding.fix and st.button(plain(finding.remedy), f"fix-{index}"):
-            state.change(finding.fix)
-            st.rerun()
+        findings.details(finding, f"fix-{index}", said=finding.headline)

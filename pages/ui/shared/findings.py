@@ -1,37 +1,59 @@
-"""What the data checks did, in one line above the board."""
+"""The panel of things to check, and the way in which any one finding is shown with its buttons."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
-from boundarylab.core.problems.findings import Finding
+from boundarylab.core.errors import counted
+from boundarylab.core.problems.findings import Finding, Offer
 
-from . import state
+from . import display, state
+from .fields import one_of
 from .text import plain
-from .widgets import action
 
-MOST_SHOWN = 4
-
-
-def line() -> None:
-    """Shows every finding."""
-    work = state.work()
-    _show([] if work.draft else work.comparison.findings)
+MOST_BUTTONS = 6
 
 
-def about_scores() -> None:
-    """Shows which columns of scores run backwards or have been turned, on any page that gives their figures."""
-    if found := state.work().comparison.score_findings:
-        _show(found)
+def panel(findings: Sequence[Finding]) -> None:
+    """A count of the things to check, which opens their list. Without any, nothing is drawn."""
+    if not findings:
+        return
+    doubtful = [each for each in findings if not each.settled]
+    label, icon = f"{counted(len(doubtful), 'thing')} to check", ":material/checklist:"
+    if not doubtful:
+        left_out = sum(len(each.columns) for each in findings)
+        label = f"{counted(left_out, 'column')} left out" if left_out else "Nothing to check"
+    elif not all(each.heeded for each in doubtful):
+        label, icon = f":orange[{label}]", ":material/warning:"
+    with st.popover(label, icon=icon, key="to-check", size="small", wrap=True), st.container(key="checklist", gap=None):
+        title = ""
+        for index, finding in enumerate(findings):
+            with st.container(gap="xsmall", key=f"thing-{index}"):
+                if title != (title := "Done for you" if finding.heeded else "To look at"):
+                    st.caption(title)
+                st.markdown(f"**{plain(finding.brief or finding.headline)}**")
+                details(finding, f"finding-{index}", said=finding.brief)
 
 
-def _show(found: list[Finding]) -> None:
-    """The line keeps its place when there is nothing to say, so that a board below it does not remount."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="findings"):
-        for index, finding in enumerate(found[:MOST_SHOWN]):
-            icon = ":green[:material/verified_user:]" if finding.heeded else ":orange[:material/warning:]"
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
-                about = plain(f"{finding.headline} {finding.why}")
-                st.markdown(f"{icon} {plain(finding.brief)}", help=about, width="content")
-                if finding.fix:
-                    action(plain(finding.remedy), finding.fix, f"finding-{index}", type="tertiary")
-        if len(found) > MOST_SHOWN:
-            st.page_link("pages/triage.py", label=f"{len(found) - MOST_SHOWN} more")
+def details(finding: Finding, key: str, said: str) -> None:
+    """A finding's reasons, its score each way and its buttons. What has been `said` above them is not repeated."""
+    more = [text for text in (finding.headline, finding.why.replace(said, "")) if text not in said]
+    display.sentences([" ".join(more).strip(), finding.measured])
+    offers = [Offer(finding.remedy, finding.fix)] if finding.fix else []
+    folded = len(finding.others) > MOST_BUTTONS
+    offers += [] if folded else finding.others
+    if not (offers or folded):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for index, offer in enumerate(offers):
+            place = f"{key}-{index}" if index else key
+            st.button(plain(offer.label), place, on_click=_take, args=(offer,), size="medium", wrap=True)
+        if folded:
+            titles = {offer: offer.label for offer in finding.others}
+            more_options = {"placeholder": "One at a time…", "label_visibility": "collapsed"}
+            one_of(st.selectbox, "One at a time", titles, value=None, moved=_take, key=f"{key}-one", **more_options)
+
+
+def _take(offer: Offer) -> None:
+    state.propose(offer.fix)
+    st.rerun()  # the whole page, even from a button in a fragment

@@ -10,7 +10,7 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import classroom, datasets, findings, presenting, records, sharing, sources, state, wire
+from . import asking, classroom, datasets, presenting, records, sharing, sources, state, wire
 from .models import chooser
 from .text import plain
 from .widgets import action
@@ -43,7 +43,7 @@ def show(page: StreamlitPage) -> None:
     state.leave_copy()
     classroom.keep_up()
     current, apart = state.own(), page.url_path in ("learn", "class")  # these two do not show the user's own board
-    records.attend(current, results=not (apart or current.missing or page.url_path == "data"))
+    records.attend(current, results=not (apart or current.missing or current.likely_targets or page.url_path == "data"))
     current.drop_other_searches()
     current.arriving = current.page != page.title
     current.presenting &= page.url_path == ""
@@ -57,6 +57,9 @@ def show(page: StreamlitPage) -> None:
         with st.container(key="request"):
             sources.ask_for(current.missing)
         return
+    if current.likely_targets and not apart and page.url_path != "data":
+        _ask_for_target(page.title)
+        return
     if page.url_path and not apart:  # the others do this themselves
         wire.status(page.title)
     if not apart:
@@ -68,6 +71,16 @@ def show(page: StreamlitPage) -> None:
         _next_step(page.title)
     current.page, current.arriving = page.title, False
     st.session_state["drawn"] = True
+
+
+def _ask_for_target(page: str) -> None:
+    """All that a page of results shows until the user has chosen among a new table's likely targets."""
+    wire.status(page)
+    refusal()
+    asking.for_target()
+    with st.sidebar:
+        st.subheader("Data")
+        datasets.picker()
 
 
 def _next_step(page: str) -> None:
@@ -85,11 +98,12 @@ def refusal() -> None:
     """
     current, place = state.work(), st.empty()
     st.session_state["said"] = (current.refusal, current.notices)
-    if not (current.fault or current.notices):
+    fault = current.refusal if current.likely_targets else current.fault
+    if not (fault or current.notices):
         return
     with place.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="notices"):
-        if current.fault:
-            st.error(plain(current.fault), icon=":material/error:")
+        if fault:
+            st.error(plain(fault), icon=":material/error:")
         for index, notice in enumerate(current.notices):
             st.markdown(f":violet[:material/info:] {plain(notice.text)}", width="content")
             if notice.fix:
@@ -105,11 +119,8 @@ def one_model(deciding: bool = False) -> ModelRun | None:
         st.page_link("pages/compare.py", label="The canvas is blank. Paint on it first", icon=":material/brush:")
         return None
     with st.sidebar:
-        with st.container():
-            datasets.positive_class()
         model = chooser(deciding)
     refusal()
-    findings.about_scores()
     if model is None:
         st.info("The board is empty. Add a model on the Compare page.")
     elif not deciding and model.spec is None:
