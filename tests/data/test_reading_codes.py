@@ -121,7 +121,12 @@ def test_measurements_that_two_people_wrote_down_stay_numbers(seed):
 
 
 @pytest.mark.parametrize(
-    "cells", [["0", "1", "1.0", "0.0"], [form.format(at / 10) for at in range(10, 60) for form in ("{}", "{:.2f}")]]
+    "cells",
+    [
+        ["0", "1", "1.0", "0.0"],
+        ["8", "8.0", "9.5", "10.033333"],
+        [form.format(at / 10) for at in range(10, 60) for form in ("{}", "{:.2f}")],
+    ],
 )
 def test_plain_numbers_in_two_spellings_need_no_note(cells):
     assert not read_table(file_of(cells * 6)).attrs["notes"]

@@ -17,6 +17,7 @@ MOST_CODES = 1000
 FEWEST_ROWS_PER_CODE = 2
 MANY_TWINS = 10  # this many values that are spelt in two ways at random show two habits of writing numbers
 MOST_CHANCE = 0.01
+MOST_PLACES = 4  # longer fractions are measured or computed
 _DIGITS = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 
 Spellings = dict[float, list[str]]  # the texts that stand for each number
@@ -74,7 +75,7 @@ def merged_spellings(strings: pa.Array, distinct: int) -> Merged | None:
         return _codes("leading zeros")
 
     twins = [sorted(texts, key=_places) for texts in spellings.values() if len(set(map(_places, texts))) > 1]
-    if not twins or all(value.is_integer() for value in spellings):
+    if not twins or all(value.is_integer() for value in spellings) or max(map(_places, counts)) > MOST_PLACES:
         return None
     if _are_numbered_parts(list(counts)):
         return _codes("the numbers after the point")
