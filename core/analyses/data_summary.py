@@ -61,9 +61,9 @@ def values_of(table: Table, name: str) -> str:
 
 
 def even_cut(table: Table, name: str) -> float | None:
-    """The value that cuts a column of numbers most nearly in half; None if it has fewer than three values."""
-    below = table.frame[name].value_counts(normalize=True).sort_index().cumsum().iloc[:-1]
-    return float((below - 0.5).abs().idxmin()) if len(below) > 1 else None
+    """The median of a column of numbers, to cut it in two; None if no value lies above it."""
+    median = float(f"{table.frame[name].median():.6g}")
+    return median if median < table.frame[name].max() else None
 
 
 def column_summary(table: Table) -> pd.DataFrame:

@@ -58,17 +58,17 @@ def question_of(
     """
     split = problem.split
     seers = "the models" if all_fitted_here and not problem.dataset.score_columns else "the models fitted here"
-    judged = (*_rows(experiment, split, seers), *_kept_together(experiment, split))
+    judged = (*_rows(experiment, split, seers), *_kept_together(split))
     return Question((*_target(prepared, scorer), *_columns(prepared, problem)), judged, split.mode, split.by)
 
 
-def question_in_folds(experiment: Experiment, prepared: Prepared, problem: Problem, scorer: Scorer) -> Question:
+def question_in_folds(prepared: Prepared, problem: Problem, scorer: Scorer) -> Question:
     """The question of triage or a search, which cross-validate on the problem's training rows whatever its split."""
     split, whole = problem.split, prepared.problem.split
     rows = counted(len(whole.train), "row" if whole.mode == "cv" else "training row")
     if len(split.train) < len(whole.train):
         rows = f"a sample of {len(split.train):,} of {rows}"
-    judged = (*_folds(split, rows), *_kept_together(experiment, split))
+    judged = (*_folds(split, rows), *_kept_together(split))
     return Question((*_target(prepared, scorer), *_columns(prepared, problem)), judged, "cv", split.by)
 
 
@@ -91,7 +91,7 @@ def _columns(prepared: Prepared, problem: Problem) -> list[Phrase]:
     scores = counted(len(dataset.score_columns), "column") + " of scores"
     if dataset.only_scores:
         return [Phrase(" from "), Phrase(scores, "columns")]
-    columns = Phrase(counted(len(prepared.problem.dataset.features.columns), "column"), "columns")
+    columns = Phrase(counted(len(prepared.table.sources(prepared.problem.dataset.features)), "column"), "columns")
     narrowed = ""
     if problem.is_pair:
         narrowed = f"{' and '.join(dataset.features.columns)} alone, of "
@@ -115,15 +115,16 @@ def _rows(experiment: Experiment, split: Split, seers: str) -> list[Phrase]:
         case "file":
             after = f" from {experiment.split.test_file.title}" if experiment.split.test_file else ""
         case _:
-            after = f"{f' (by {experiment.split.date})' if split.in_time else ''} that {seers} did not see"
+            after = f"{f' (by {split.date})' if split.date else ''} that {seers} did not see"
     return [Phrase("on "), Phrase(rows, "split"), Phrase(after)]
 
 
 def _folds(split: Split, rows: str) -> list[Phrase]:
-    return [Phrase("by "), Phrase(f"{len(split.folds)}-fold cross-validation", "split"), Phrase(f" on {rows}")]
+    folds, order = f"{len(split.folds)}-fold cross-validation", f", in order of {split.date}" if split.date else ""
+    return [Phrase("by "), Phrase(folds, "split"), Phrase(f" on {rows}{order}")]
 
 
-def _kept_together(experiment: Experiment, split: Split) -> list[Phrase]:
+def _kept_together(split: Split) -> list[Phrase]:
     if not split.kept_together or split.mode not in ("holdout", "cv"):
         return []
     *others, last = split.kept_together

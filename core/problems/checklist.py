@@ -105,15 +105,15 @@ def _warnings(experiment: Experiment, prepared: Prepared) -> Iterator[Finding]:
 
 def _left_out(experiment: Experiment, prepared: Prepared, named: set[str]) -> Iterator[Finding]:
     """One finding for each reason why columns are no features, but for those that are `named` by another finding."""
-    dataset, task, split = prepared.problem.dataset, experiment.task, experiment.split
+    dataset, task, split = prepared.problem.dataset, experiment.task, prepared.problem.split
     if experiment.fits_nothing:
         return
-    accounted_for = {*dataset.features.columns, *dataset.targets, *dataset.score_columns, *named}
+    accounted_for = {*prepared.table.sources([*dataset.features, *named]), *dataset.targets, *dataset.score_columns}
     alike: dict[str, list[str]] = {}
     for column in (column for column in prepared.as_read.columns if column.name not in accounted_for):
-        if not without([column.name], [name for name in (split.group, split.date) if name]):
+        if not without([column.name], [name for name in (experiment.split.group, split.date) if name]):
             reason = "split"
-        elif column.kind in USABLE_KINDS or not without([column.name], task.left_out):
+        elif column.kind in USABLE_KINDS or (column.kind == "date" and not without([column.name], task.left_out)):
             reason = "chosen"
         else:
             reason = column.kind
@@ -123,10 +123,16 @@ def _left_out(experiment: Experiment, prepared: Prepared, named: set[str]) -> It
         brief = f"Left out {_quoted(names)}, which {several if names[1:] else one}."
         finding = Finding("left_out", tuple(names), brief, why, brief=brief, heeded=True, settled=reason != "date")
         if reason not in ("constant", "empty"):
+            use = putting_back if reason == "chosen" else _insisting
             finding = replace(
                 finding,
                 remedy="Use them all" if names[1:] else f"Use '{names[0]}'",
-                fix=partial(putting_back, names),
-                others=for_each(names, "Use {}", putting_back),
+                fix=partial(use, names),
+                others=for_each(names, "Use {}", use),
             )
         yield finding
+
+
+def _insisting(names: Sequence[str], experiment: Experiment) -> Experiment:
+    """Puts back columns that are no features by default, whether or not the user has left them out as well."""
+    return putting_back(names, with_task(experiment, left_out=without(experiment.task.left_out, names)))

@@ -1,8 +1,14 @@
-"""Says which of a table's columns the models predict from."""
+"""Says which of a table's columns the models predict from, and brings others among them."""
 
+from collections.abc import Sequence
+
+from ..data.sources import Files
 from ..data.table import USABLE_KINDS, Table
+from ..errors import InputError
+from ..experiment.edits import putting_back
 from ..experiment.settings import Experiment
-from .preparation import Prepared, target_column, task_of
+from ..runtime.jobs import JobCache
+from .preparation import Prepared, prepare, target_column, task_of
 
 
 def columns_in_use(experiment: Experiment, table: Table, prepared: Prepared | None) -> dict[str, bool]:
@@ -11,11 +17,22 @@ def columns_in_use(experiment: Experiment, table: Table, prepared: Prepared | No
     An experiment that cannot be run has no `prepared` data, and then what the data checks would leave out is unknown.
     """
     task, split = task_of(experiment), experiment.split
-    taken = {target_column(experiment, table), *task.labels, *task.scores}
+    taken = {target_column(experiment, table), *task.labels, *task.scores, *(part.name for part in table.date_parts)}
     offered = [column for column in table.columns if column.name not in taken and column.kind != "empty"]
     if prepared:
-        used = set(prepared.problem.dataset.features.columns)
+        used = set(prepared.table.sources(prepared.problem.dataset.features))
     else:
         usable = [c.name for c in offered if c.kind in USABLE_KINDS and c.name not in (split.group, split.date)]
         used = {*(task.features or usable), *task.keep} - set(task.left_out)
     return {column.name: column.name in used for column in offered}
+
+
+def using(names: Sequence[str], experiment: Experiment, files: Files, job_cache: JobCache) -> Experiment:
+    """The experiment with these columns as features, even those that the user and a check have both left out."""
+    experiment = putting_back(names, experiment)
+    try:
+        prepared = prepare(experiment, files, job_cache)
+    except InputError:  # running it says why
+        return experiment
+    used = prepared.table.sources(prepared.problem.dataset.features)
+    return putting_back([name for name in names if name not in used], experiment)

@@ -88,6 +88,10 @@ def _remedy(check: Check) -> tuple[str, Edit | None]:
     name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
     if check.crossing or check.code == "shift":
         return "", None
+    if check.code == "time" and check.heeded:
+        return "Split at random instead", partial(with_split, at_random=True)
+    if check.code in ("time", "time-and-groups"):
+        return f"Split by {name}", partial(_by_date, check)
     if check.code == "levels":
         return "Use every level", lambda e: with_task(e, pool_levels=False)
     if check.code == "predictions":
@@ -100,6 +104,12 @@ def _remedy(check: Check) -> tuple[str, Edit | None]:
     if check.code in ("leak", "dominant"):
         return f"Leave {name} out", partial(_heeding, check)
     return f"Split by {name}", partial(_heeding, check)
+
+
+def _by_date(check: Check, experiment: Experiment) -> Experiment:
+    """Leaves the split to the check where it would follow the date by itself, and otherwise names the date."""
+    by_itself = check.code == "time" and experiment.split.checked
+    return with_split(experiment, at_random=False, date=None if by_itself else check.columns[0])
 
 
 def _copies_together(together: bool, experiment: Experiment) -> Experiment:

@@ -126,7 +126,7 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
     ruled = None
     if experiment.decision.rule and scorer.two_class:
         ruled = prepared(replace(experiment, view=FeatureView(), chosen=0), files, job_cache)
-    question = question_in_folds(experiment, checked, problem, scorer=scorer)
+    question = question_in_folds(checked, problem, scorer)
     return Case(
         experiment=experiment,
         table=checked.table,

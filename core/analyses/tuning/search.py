@@ -188,7 +188,7 @@ def search_question(comparison: Comparison) -> Question:
     if not comparison.problem.split.folds:
         return preface_of(comparison).question
     problem = comparison.problem.thinned(MOST_ROWS)
-    return question_in_folds(comparison.experiment, comparison.prepared, problem, scorer=comparison.scorer)
+    return question_in_folds(comparison.prepared, problem, comparison.scorer)
 
 
 def search(

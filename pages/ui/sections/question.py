@@ -85,12 +85,13 @@ def _target(table: Table) -> None:
     with st.container():
         if work.draft:
             st.warning(plain(work.fault))
-            shown, name = work.experiment, work.comparison.problem.dataset.target
-            action(plain(f"Go back to '{name}'"), lambda _: shown, "go-back", commit=state.propose, wrap=True)
     if work.drafted.task.labels:
         roles.other_targets(table)
     else:
         roles.regrouping(table)
+    if work.draft:
+        shown, label = work.experiment, plain(f"Go back to '{work.comparison.problem.dataset.target}'")
+        action(label, lambda _: shown, "go-back", commit=state.propose, type="tertiary", wrap=True)
 
 
 def _columns(table: Table) -> None:

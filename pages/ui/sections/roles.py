@@ -95,7 +95,9 @@ def regrouping(table: Table) -> None:
         explained = "Makes two classes: at or below this value, and above it."
         optional_number("Cut at", task.cut, apply, key="cut", commit=state.propose, help=explained)
         if state.work().draft and task.cut is None and (cut := even_cut(table, name)) is not None:
-            action(f"Cut it in half, at {cut:.12g}", partial(with_task, cut=cut), "cut-in-half", commit=state.propose)
+            action(
+                f"Cut it at its median, {cut:.12g}", partial(with_task, cut=cut), "cut-at-median", commit=state.propose
+            )
     labels = target_labels(table, name)
     if task.cut is not None or len(labels) < 3:
         return
@@ -162,7 +164,15 @@ def splitting(table: Table) -> None:
         None: "At random, class by class",
         **{c.name: f"In order of {c.name}" for c in ordered if c.name != how.group},
     }
-    choose("Split", "date", dates, how.date, "With dates, earlier rows fit and later rows score.")
+    select(
+        "Split",
+        dates,
+        how.date or (None if work.draft else work.comparison.problem.split.date),
+        apply=lambda e, date: with_split(e, date=date, at_random=date is None),
+        key="split-date",
+        commit=state.propose,
+        help="With dates, earlier rows fit and later rows score.",
+    )
     equal: dict[bool | None, str] = {None: "Together, if they are copies"} if how.checked else {}
     together = how.duplicates_together if how.checked else bool(how.duplicates_together)
     equal |= {True: "Always together", False: "Split like any others"}
