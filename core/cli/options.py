@@ -65,13 +65,20 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     add_reading(parser)
 
     split = parser.add_argument_group("rows")
-    split.add_argument("--evaluate", choices=WAYS_OF_SCORING, help="which rows score (default: holdout)")
+    split.add_argument(
+        "--evaluate", choices=WAYS_OF_SCORING, help="which rows score (default: holdout, or cv for a small file)"
+    )
     split.add_argument("--test-file", metavar="FILE", help="train on all of FILE, and score on this one")
     split.add_argument("--validation-share", type=float, metavar="X", help="default: 0.2")
     split.add_argument("--test-share", type=float, metavar="X", help="rows that stay sealed (default: 0.2)")
     split.add_argument("--folds", type=int, metavar="N", help="default: 5")
     split.add_argument("--group", metavar="COL", help="keep the rows that share this column's value on one side")
     split.add_argument("--date", metavar="COL", help="fit on earlier rows and score on later ones")
+    split.add_argument(
+        "--at-random",
+        action=argparse.BooleanOptionalAction,
+        help="follow no date, even where later rows score worse (default: follow it)",
+    )
     split.add_argument(
         "--duplicates-together", action=argparse.BooleanOptionalAction, help="all equal rows, or none (default: copies)"
     )

@@ -20,7 +20,7 @@ def with_task(experiment: Experiment, **changes: Any) -> Experiment:
 
 def with_split(experiment: Experiment, **changes: Any) -> Experiment:
     """The experiment with these changes to how its rows are split."""
-    return replace(experiment, split=replace(experiment.split, **changes))
+    return replace(experiment, split=experiment.split.changed(**changes))
 
 
 def with_reading(experiment: Experiment, **changes: Any) -> Experiment:

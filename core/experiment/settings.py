@@ -207,7 +207,7 @@ class Experiment:
 
     def on(self, source: Source) -> "Experiment":
         """The same models on other data. The costs, and choices that name the old columns or classes, start afresh."""
-        mode = "holdout" if self.split.mode == "file" else self.split.mode
+        mode = None if self.split.mode == "file" else self.split.mode
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
         # A model with no settings is there as a yardstick, and was chosen only for what the old data lacked.
         yardstick = self.models and not self.entry(self.chosen).spec.classifier.parameters

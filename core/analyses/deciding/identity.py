@@ -70,6 +70,7 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
         is_column=chosen.is_column,
         pair=tuple(problem.dataset.features) if problem.is_pair else (),
         projection=problem.projection,
+        mode=problem.split.mode,
         positive=comparison.positive,
         positive_index=comparison.positive_index,
         threshold=None if experiment.decision.rule else comparison.threshold,
