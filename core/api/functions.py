@@ -51,6 +51,7 @@ def compare(
     folds: int | None = None,
     group: str | None = None,
     date: str | None = None,
+    at_random: bool | None = None,
     duplicates_together: bool | None = None,
     keep: Sequence[str] = (),
     checks: bool = True,
@@ -163,6 +164,9 @@ def evaluate(
         labels = data.frame.iloc[class_labels(table, task).dropna().index, original.places[str(task.target)]]
         used, absent = features_of(fitted, original, task), absent_classes(fitted, labels)
         task = replace(task, features=used, challengers=True, absent=absent if cut is None else ())
+    if given and task.features:  # the caller's models take a date as it is, and not in parts
+        dates = [name for name in task.features if table.column(name).kind == "date"]
+        task = replace(task, keep=tuple(dict.fromkeys([*task.keep, *dates])))
     experiment, brought = replace(experiment, task=task), own_entries(given, original, options.features)
     return _result(experiment, options, files=files, job_cache=job_cache, brought=brought, original=original)
 
@@ -200,6 +204,7 @@ def triage(
     folds: int | None = None,
     group: str | None = None,
     date: str | None = None,
+    at_random: bool | None = None,
     duplicates_together: bool | None = None,
     keep: Sequence[str] = (),
     checks: bool = True,

@@ -113,12 +113,13 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
 
     score_columns = () if scores is None else tuple(scores)
     if scores is not None and not task.challengers:
-        features, columns, notes = scores[kept], Columns(score_columns), list[str]()
+        features, columns = scores[kept], Columns(score_columns)
     else:
         if clash := [name for name in task.features or () if table.column(name).name in score_columns]:
             raise InputError(f"'{clash[0]}' is on the board as scores, so it cannot be a feature too. Choose one.")
-        names, notes = _feature_names(table, task, (target, *score_columns), reserved)
+        names = _feature_names(table, task, (target, *score_columns), reserved)
         features, columns = _typed(table, task, table.frame[names] if kept.all() else table.frame.loc[kept, names])
+    notes = []
     if unlabelled := int(labels.isna().sum()):
         notes.append(f"Left out {counted(unlabelled, 'row')} whose '{target}' is missing or dropped.")
     dataset = Dataset(features.rename_axis(POSITION), columns, target, y=y, classes=classes, notes=tuple(notes))
@@ -149,7 +150,7 @@ def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dat
     labels, kept = read_labels(table, list(dict.fromkeys(table.column(name).name for name in task.labels)))
     if (target := target_of(table, task)) not in labels.names:
         raise unknown("label", target, labels.names)
-    names, notes = _feature_names(table, task, labels.names, reserved)
+    names, notes = _feature_names(table, task, labels.names, reserved), []
     features, columns = _typed(table, task, table.frame.loc[kept, names].rename_axis(POSITION))
     if not kept.all():
         notes.append(f"Left out {counted(int((~kept).sum()), 'row')} with a missing label.")
@@ -178,9 +179,7 @@ def _check_classes(target: str, classes: Sequence[str]) -> None:
         )
 
 
-def _feature_names(
-    table: Table, task: TargetSpec, targets: Sequence[str], reserved: Sequence[str]
-) -> tuple[list[str], list[str]]:
+def _feature_names(table: Table, task: TargetSpec, targets: Sequence[str], reserved: Sequence[str]) -> list[str]:
     kept = [table.column(name).name for name in task.keep]
     if task.features is None:
         taken = {*targets, *(name for name in reserved if name not in kept)}
@@ -189,9 +188,9 @@ def _feature_names(
         names = [column.name for column in others if column.name in usable]
         used = {*usable, *table.sources(names)}
         unused = [f"'{column.name}' ({column.kind})" for column in others if column.name not in used]
-        notes = [f"Not used as features: {listing(unused)}."] if unused else []
+        why = f" Not used as features: {listing(unused)}." if unused else ""
     else:
-        names, notes = list(dict.fromkeys(table.column(name).name for name in task.features)), []
+        names, why = list(dict.fromkeys(table.column(name).name for name in task.features)), ""
     # A date stands for its parts, unless it is kept, and so is used as it is.
     parts = {name: table.parts_of(name) for name in names if name not in kept}
     names = list(dict.fromkeys(each for name in names for each in parts.get(name) or [name]))
@@ -201,8 +200,8 @@ def _feature_names(
     if clash := [name for name in names if name in targets]:
         raise InputError(f"'{clash[0]}' is the target, so it cannot be a feature too. Take it out of the features.")
     if not names:
-        raise InputError("No column is left to predict from. Choose at least one feature. " + " ".join(notes))
-    return names, notes
+        raise InputError(f"No column is left to predict from. Choose at least one feature.{why}")
+    return names
 
 
 def _typed(table: Table, task: TargetSpec, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:

@@ -55,6 +55,7 @@ class Options:
     folds: int | None = None
     group: str | None = None
     date: str | None = None
+    at_random: bool | None = None
     duplicates_together: bool | None = None
     checks: bool | None = None
     all_rows: bool | None = None
@@ -165,6 +166,8 @@ def _split(split: Splitting, options: Options, spell: Spelling) -> Splitting:
         raise InputError(
             f"{spell('test_file')} and {spell('evaluate')} both say which rows score the models. Give only one."
         )
+    if options.date and options.at_random:
+        raise InputError(f"{spell('date')} and {spell('at_random')} both say how to split the rows. Give only one.")
     if options.checks and not split.checked:
         split = replace(split, duplicates_together=split.duplicates_together or None, seed_seals=False)
     changes = _given(
@@ -175,10 +178,11 @@ def _split(split: Splitting, options: Options, spell: Spelling) -> Splitting:
         folds=options.folds,
         group=options.group,
         date=options.date,
+        at_random=False if options.date else options.at_random,
         duplicates_together=options.duplicates_together,
         checked=options.checks,
     )
-    return split.changed(**changes)
+    return split.changed(**changes | ({"date": None} if options.at_random else {}))
 
 
 def _with_decision(experiment: Experiment, options: Options, spell: Spelling) -> Experiment:
