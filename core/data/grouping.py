@@ -10,6 +10,7 @@ from .checks.duplicates import equal_rows, find_copies
 from .checks.entities import Entity, find_entities
 from .checks.predictions import named_as_predictions
 from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, TargetSpec
+from .edition_2.predictions import named_as_predictions as named_in_edition_2
 from .parts import TEST, Rows, assign_parts, first_of_each, joined
 from .roles import is_numeric
 from .splits import Splitting
@@ -48,7 +49,8 @@ def find_structure(table: Table, task: TargetSpec, dataset: Dataset, date: str |
         values = (values.rank(method="min") - 1) * np.clip(len(values) // 20, 1, 10) // len(values)
     y = pd.factorize(values, sort=True)[0]
     # A row's copy may have another score, and putting scores on the board must not move the seal.
-    others = {*targets, *dataset.score_columns, *named_as_predictions(table.frame)}
+    scores = named_as_predictions(table.frame, targets) if task.rules > 2 else named_in_edition_2(table.frame)
+    others = {*targets, *dataset.score_columns, *scores}
     names = [column.name for column in table.columns if column.kind in USABLE_KINDS and column.name not in others]
     features = table.frame.loc[values.index, names]
     texts = [column.name for column in table.columns if column.kind == "text"]

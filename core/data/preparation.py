@@ -1,32 +1,29 @@
 """From a table to the columns and the split that every board, search and triage uses, with the data checks applied."""
 
-import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, counted, listing
+from ..errors import counted
 from .checks import findings
 from .checks.duplicates import equal_rows
 from .checks.entities import Entity
 from .checks.findings import Check
-from .checks.leaks import Leak, find_leaks
-from .checks.predictions import find_predictions
 from .checks.shift import Shifts, find_shifts
 from .dataset import Dataset, TargetSpec
 from .date_parts import with_date_parts
+from .edition_2 import leaking as edition_2_leaking
 from .grouping import Structure, find_structure, grouped_rows, keeps_whole, whole_rows
+from .leaking import Search, without, without_leaks
 from .parts import TEST, UNUSED, VALIDATION, Rows, dataset_parts, make_split
 from .roles import make_dataset, many_levels, target_of
 from .scores import with_score_classes
 from .small_tables import cross_validated
 from .splits import Split, Splitting
-from .table import USABLE_KINDS, Table
+from .table import Table
 from .timing import Timing, outcome_date_checks, with_drift
-
-MOST_CHECKED_LABELS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +71,17 @@ def check_and_split(
     parts = dataset_parts(dataset, rows, how, seed=seed, sealed=sealed)
 
     ids = [entity.column for entity in followed if entity.is_name]
-    dataset = _without(dataset, [name for name in ids if name in dataset.features])
+    dataset = without(dataset, [name for name in ids if name in dataset.features])
     if how.date in dataset.features and how.date not in _vouched(table, task) and dataset.features.shape[1] > 1:
-        dataset = _without(dataset, [str(how.date)])
+        dataset = without(dataset, [str(how.date)])
     late = outcome_date_checks(table, dataset, _vouched(table, task), how.checked)
-    dataset = _without(dataset, [name for check in late if check.heeded for name in check.columns])
+    dataset = without(dataset, [name for check in late if check.heeded for name in check.columns])
     checks: list[Check] = []
     if may_leak:
         seen = np.flatnonzero(structure.separate & (parts < TEST))
-        dataset, checks = _without_leaks(table, task, dataset, how=how, rows=seen, ids=ids)
+        reserved = (*ids, *filter(None, (how.group, how.date)))
+        search = Search(table, task, rows=seen, reserved=reserved, vouched=_vouched(table, task), acting=how.checked)
+        dataset, checks = (without_leaks if task.rules > 2 else edition_2_leaking.without_leaks)(dataset, search)
     checks += [*late, *timing.checks]
     checks += _grouping_checks(structure, rows, group)
     if task.pool_levels and (pooled := many_levels(table, dataset.columns.categories)):
@@ -120,35 +119,6 @@ def _followed(table: Table, task: TargetSpec, entities: list[Entity]) -> list[En
     """The entities that the split keeps whole. A measurement stays a feature anyway, so only `keep` overrules it."""
     vouched, kept = _vouched(table, task), {table.column(name).name for name in task.keep}
     return [entity for entity in entities if entity.column not in (vouched if entity.is_name else kept)]
-
-
-def _without_leaks(
-    table: Table, task: TargetSpec, dataset: Dataset, how: Splitting, rows: np.ndarray, ids: list[str]
-) -> tuple[Dataset, list[Check]]:
-    """Leaks and other models' predictions are sought on these rows. `ids` have been left out already."""
-    vouched = _vouched(table, task)
-    predictions = [] if dataset.labels else find_predictions(dataset.features, dataset.y, rows)
-    set_aside = [name for name in predictions if how.checked and name not in vouched]
-    if len(set_aside) == dataset.features.shape[1]:
-        raise InputError(
-            f"The only columns to predict from, {listing(map(repr, set_aside), 6)}, look like predictions themselves. "
-            "Judge them as scores made elsewhere (--scores), or name them as features (--keep)."
-        )
-    dataset = _without(dataset, set_aside)
-    suspects = _suspects(table, task, dataset, reserved=[*ids, *set_aside, *filter(None, (how.group, how.date))])
-    found = _leaks(suspects, rows) if suspects else []
-    found = [leak for leak in found if all(name in dataset.features for name in leak.columns)]
-    leaks = [leak for leak in found if not leak.doubtful]
-    left_out = [leak for leak in leaks if how.checked and vouched.isdisjoint(leak.columns)]
-    dataset = _without(dataset, [name for leak in left_out for name in leak.columns])
-
-    checks = [findings.of_leak(leak, leak in left_out) for leak in leaks]
-    settled = vouched.union(*(leak.columns for leak in leaks))
-    if deciding := tuple(name for leak in found for name in leak.columns if name not in settled):
-        checks.append(findings.of_deciding(deciding))
-    if set_aside or (predictions and not how.checked and vouched.isdisjoint(predictions)):
-        checks.append(findings.of_predictions(tuple(set_aside or predictions), bool(set_aside)))
-    return dataset, checks
 
 
 def _grouping_checks(structure: Structure, rows: Rows, group: str | None) -> list[Check]:
@@ -191,29 +161,3 @@ def _with_crossings(checks: list[Check], table: Table, dataset: Dataset, split: 
             check = findings.with_rows_scored(check, int(shared), len(split.scored))
         found.append(check)
     return found
-
-
-def _suspects(table: Table, task: TargetSpec, dataset: Dataset, reserved: list[str]) -> Dataset | None:
-    """The columns to seek leaks among. Those that the user has left out count too, so that no finding moves with them.
-
-    None for a table of two features: it is a picture to look at, and one of them may well decide the class.
-    """
-    if task.left_out:
-        with contextlib.suppress(InputError):  # such a column may be unusable
-            dataset = make_dataset(table, replace(task, left_out=()), reserved)
-    retyped = [name for name, kind in table.reading.kinds if kind not in USABLE_KINDS]
-    return dataset if dataset.features.shape[1] + len(retyped) > 2 else None
-
-
-def _leaks(dataset: Dataset, rows: np.ndarray) -> list[Leak]:
-    shown = map(dataset.showing, dataset.labels.names[:MOST_CHECKED_LABELS]) if dataset.labels else [dataset]
-    return list({(leak.columns, leak.doubtful): leak for each in shown for leak in find_leaks(each, rows)}.values())
-
-
-def _without(dataset: Dataset, names: list[str]) -> Dataset:
-    if not (kept := [name for name in dataset.features.columns if name not in names]):
-        raise InputError(
-            f"No column is left to predict from, since {listing(map(repr, names), 6)} would give the answer away. "
-            "To use a column all the same, name it as a feature (--keep)."
-        )
-    return dataset.only(kept) if names else dataset

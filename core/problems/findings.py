@@ -1,7 +1,7 @@
 """What was found in the data, each with the edit that answers it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -79,6 +79,7 @@ def findings_of(prepared: Prepared) -> list[Finding]:
                 brief=check.brief,
                 heeded=check.heeded and not check.crossing,
                 each_way=check.each_way,
+                others=_one_by_one(check),
             )
         )
     return findings
@@ -104,6 +105,17 @@ def _remedy(check: Check) -> tuple[str, Edit | None]:
     if check.code in ("leak", "dominant"):
         return f"Leave {name} out", partial(_heeding, check)
     return f"Split by {name}", partial(_heeding, check)
+
+
+def _one_by_one(check: Check) -> tuple[Offer, ...]:
+    """The clicks that use, or leave out, a single one of a finding's columns."""
+    if not check.one_by_one:
+        return ()
+    if not check.heeded:
+        return for_each(check.columns, "Leave {} out", lambda names, e: _heeding(replace(check, columns=names), e))
+    if check.code == "predictions" and len(check.columns) == 1:
+        return (Offer(f"Use '{check.columns[0]}' anyway", partial(putting_back, check.columns)),)
+    return for_each(check.columns, "Use {} anyway", putting_back)
 
 
 def _by_date(check: Check, experiment: Experiment) -> Experiment:

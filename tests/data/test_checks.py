@@ -221,7 +221,7 @@ def test_related_columns_that_each_decide_the_class_are_asked_about_until_they_a
     frame, jitter = noise(2000), np.random.default_rng(1).normal(size=(2, 2000))
     left = frame.pop("y") == "yes"
     refund = 50 * left + spread * jitter[0]
-    frame = frame.assign(refund=refund, fee=2 * refund + jitter[1], y=left)
+    frame = frame.assign(refund=refund, fee=50 * left + spread * (0.6 * jitter[0] + 0.8 * jitter[1]), y=left)
     board = study(frame, "logistic")
     (finding,) = findings_of(board.prepared)
     assert (finding.code, set(finding.columns), finding.heeded) == ("dominant", {"refund", "fee"}, False)

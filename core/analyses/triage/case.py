@@ -11,7 +11,7 @@ from ...comparison.comparison import Comparison
 from ...comparison.preface import Preface
 from ...comparison.question import question_in_folds
 from ...comparison.running import prepared
-from ...data.checks.leaks import FEWEST_TO_JUDGE
+from ...data.checks.skill import FEWEST_TO_JUDGE
 from ...data.parts import independent_rows
 from ...data.sampling import stratified_sample
 from ...data.sources import Files

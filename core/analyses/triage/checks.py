@@ -9,8 +9,7 @@ import pandas as pd
 
 from ... import wording
 from ...data.checks.duplicates import equal_rows
-from ...data.checks.leaks import FEWEST_TO_JUDGE
-from ...data.checks.skill import MOST_ROWS, predicts, skill
+from ...data.checks.skill import FEWEST_TO_JUDGE, MOST_ROWS, predicts, skill
 from ...data.dataset import MOST_LEVELS, TargetSpec
 from ...data.labels import likely_labels
 from ...errors import counted, listing

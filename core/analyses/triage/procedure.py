@@ -10,8 +10,7 @@ from ...comparison.model_run import ModelRun
 from ...comparison.paired_tests import LEVEL
 from ...comparison.running import with_runs
 from ...data.checks.findings import of_deciding
-from ...data.checks.leaks import FEWEST_ROWS, PERFECT
-from ...data.checks.skill import MOST_ROWS, Skill, candidates, skills
+from ...data.checks.skill import FEWEST_ROWS, MOST_ROWS, PERFECT, Skill, candidates, skills
 from ...data.sources import Upload
 from ...errors import listing
 from ...evaluation.signal import shuffled_label_p, shuffles

@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import counted, listing
 from ..dataset import MOST_LEVELS
 from .entities import Entity
-from .leaks import Leak
+from .evidence import Leak
 from .probe import EachWay
 from .shift import Shifts
 
@@ -27,6 +27,7 @@ class Check:
     why: str
     crossing: bool = False  # the user's own choice of scored rows defeats it
     each_way: EachWay | None = None  # what acting on it does to the score, where that was measured
+    one_by_one: bool = False  # each of its columns can be used or left out without the others
 
 
 def _quoted(names: tuple[str, ...]) -> str:
@@ -44,6 +45,17 @@ def of_leak(leak: Leak, heeded: bool) -> Check:
         f" It is {'left out' if heeded else 'in use'}."
     )
     return Check("leak", leak.columns, heeded=heeded, brief=brief, headline=headline, why=why)
+
+
+def of_doubt(leak: Leak) -> Check:
+    """The finding that some columns may be a leak or may be honest. They are kept, and the user is asked."""
+    names, (it, is_) = _quoted(leak.columns), ("they", "are") if leak.columns[1:] else ("it", "is")
+    brief = f"{is_.capitalize()} {names} known before the outcome? If not, the score is too high."
+    why = (
+        f"A leak looks like this, but so can an honest column, so {it} {is_} in use. "
+        "Use only what is known at the moment of predicting."
+    )
+    return Check("dominant", leak.columns, heeded=False, brief=brief, headline=leak.headline, why=why)
 
 
 def of_deciding(names: tuple[str, ...]) -> Check:

@@ -15,6 +15,8 @@ MOST_COLUMNS = 300
 FOLDS = 5
 FEW_VALUES = 24
 UNEVEN_SPREAD = 8
+PERFECT = 0.995  # the accuracy from which a column decides the class
+FEWEST_ROWS, FEWEST_TO_JUDGE = 30, 10  # of a table, and of a class
 
 
 @dataclass(frozen=True)
@@ -91,17 +93,6 @@ def candidates(features: pd.DataFrame, y: np.ndarray, columns: Columns) -> list[
 def skills(features: pd.DataFrame, y: np.ndarray, names: Sequence[str]) -> dict[str, Skill]:
     """The skill of each of these columns, with the highest AUC first."""
     return dict(sorted(((name, skill(features[name], y)) for name in names), key=lambda item: -item[1].auc))
-
-
-def ceiling(values: pd.Series, y: np.ndarray) -> float:
-    """A quick estimate of the most that a column's `Skill.accuracy` can be, from a look-up table on all rows."""
-    if values.dtype.kind == "f":
-        values = (values.rank(pct=True) * 100).round()
-    cells = pd.factorize(values, use_na_sentinel=False)[0]
-    counts = np.bincount(y)
-    table = np.zeros((cells.max() + 1, len(counts)))
-    np.add.at(table, (cells, y), 1 / counts[y])
-    return float(table.max(axis=1).sum() / np.count_nonzero(counts))
 
 
 def predicts(values: pd.Series, single: Skill, y: np.ndarray) -> bool:
