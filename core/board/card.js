@@ -218,7 +218,9 @@ export class Card {
       const scores = this.agreementLine.draw(this.agreement, this.stop, draft, this.turned.get(this.entry.slot));
       if (scores !== this.plot.showsScores) this.plot.turn(scores);
     }
-    if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : thresholdTable, shown, look, draft);
+    // Where nested folds judge a rule, the mistakes that are marked at its stop are those that the matrix counts.
+    const nested = thresholdTable?.nestedAnswers && shown === thresholdTable.threshold && { ...thresholdTable, answers: thresholdTable.nestedAnswers };
+    if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : nested || thresholdTable, shown, look, draft);
     const at = this.plot.plotData.twoClass ? `, ${negated ? "below" : "threshold"} ${format.threshold(this.inOwnUnits(shown))}` : "";
     this.saved = () => savePlot(this.plot, this.entry.title + at, this.agreementLine?.text.textContent ?? "", look);
     if (due(this.numbers)) this.difference.draw(this.plot.pin.difference, this.stop);

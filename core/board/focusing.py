@@ -38,7 +38,8 @@ def focused_board(comparison: Comparison, focus: Focus) -> Board:
 def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
     if not (models := [model for model in comparison.models if not model.error]):
         return {"error": "No model has scores to break down."}
-    by, in_force = by or (suggested_column(comparison),), [comparison.cut_off_of(model) for model in models]
+    by = by or (suggested_column(comparison),)
+    in_force = [model.in_own_units(comparison.stop_of(model)) for model in models]
     groups, at = (
         grouping(comparison, by),
         np.union1d(stops(comparison), in_force) if comparison.two_class else np.zeros(1),

@@ -48,7 +48,7 @@ def own_stops(comparison: Comparison, model: ModelRun) -> np.ndarray:
     """The thresholds at which one model is measured: the slider's, and any that a rule picked for it."""
     if comparison.scorer.budgeted and model.choice:
         return np.unique(model.choice.result().cut_offs)
-    return np.union1d(model.in_own_units(stops(comparison)), [comparison.threshold_of(model)])
+    return np.union1d(model.in_own_units(stops(comparison)), [comparison.stop_of(model)])
 
 
 def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
@@ -65,10 +65,10 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         metrics[name] = {"value": [estimate.value], "low": [low], "high": [high], "reason": estimate.reason}
 
     if comparison.two_class:
-        at = own_stops(comparison, model)
+        at, nested = own_stops(comparison, model), comparison.nested(model)
         score = scorer.decisive(fit.scores[:, positive_index], scored)
-        table = sweep(comparison.truth, score, at, comparison.row_costs)
-        earned = gains(comparison.truth, score, at, scorer.payoffs(comparison.truth, scored))
+        table = sweep(comparison.truth, score, at, comparison.row_costs, nested=nested)
+        earned = gains(comparison.truth, score, at, scorer.payoffs(comparison.truth, scored), nested=nested)
         metrics |= {name: _series(earned[name], GAINS[name]) for name in GAINS if name in metrics}
         metrics |= {name: _series(getattr(table, name), reason) for name, reason in AT_THRESHOLD.items()}
         if len(truth := fit.train_y == positive_index):
@@ -119,18 +119,23 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
 def _own_threshold(comparison: Comparison, model: ModelRun) -> float | None:
     """Where a card stands while it does not follow the slider; None if it always does."""
     if model.choice is not None:
-        return comparison.threshold_of(model)
+        return comparison.stop_of(model)
     return comparison.threshold_at(model, None) if comparison.problem.has_raw_scores else None
 
 
 def drawn_answers(comparison: Comparison, model: ModelRun, selected: np.ndarray | None) -> dict[str, Any]:
     """What a card draws: its histograms, and each point's score, or with three or more classes its predicted class."""
     scores, scorer, rows = model.fit.result().scores, comparison.scorer, comparison.pictures.plot_data.drawn_scored
-    drawn = scores[np.searchsorted(comparison.problem.split.scored, rows)]
+    places, nested = np.searchsorted(comparison.problem.split.scored, rows), comparison.nested(model)
+    drawn = scores[places]
     answers = (
         scorer.decisive(drawn[:, scorer.positive_index], rows) if scorer.two_class else decide(drawn, scorer.matrix)
     )
-    return {"answers": answers, "histograms": _histograms(comparison, model.in_own_units(scores), selected)}
+    return {
+        "answers": answers,
+        "nestedAnswers": nested and np.where(nested.flagged[places], 2, -1),  # above or below any threshold
+        "histograms": _histograms(comparison, model.in_own_units(scores), selected),
+    }
 
 
 def _series(stack: np.ndarray, reason: str) -> dict[str, Any]:

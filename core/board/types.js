@@ -29,7 +29,7 @@
  * @typedef {{low: number, high: number, counts: number[][], selected?: number[][]}} Histograms
  * @typedef {{error?: string, stops: number[], threshold: number | null, scale: [number, number] | null, negated: boolean, budgets: number[], cutOffs: number[],
  *   confusion: number[][], metrics: Record<string, Metric>,
- *   markers: Record<string, Series[]>, answers: number[], histograms: Histograms,
+ *   markers: Record<string, Series[]>, answers: number[], nestedAnswers: number[] | null, histograms: Histograms,
  *   traces: Record<string, object>, notes: string[], uncalibrated: boolean, seconds: number}} ThresholdTable
  *
  * @typedef {{error?: string, levels: number[] | null, complete: boolean, ownBoundary: number[][][],

@@ -91,7 +91,8 @@ def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np
     rows, scorer = live.problem.split.scored[here], live.scorer
     y, scores = live.problem.dataset.y[rows], model.fit.result().scores[here]
     earlier = pinned.model.fit.result().scores[there]
-    before = old.scorer.answers(y, old.problem.split.scored[there], earlier, old.threshold_of(pinned.model))
+    old_rows, nested = old.problem.split.scored[there], live.nested(model)
+    before = old.scorer.answers(y, old_rows, earlier, old.judged_at(pinned.model, old_rows))
     flagged, passed = (scorer.answers(y, rows, scores, at) for at in (-np.inf, np.inf))
     if live.two_class:
         score = scorer.decisive(flagged.scores[:, 0], rows)
@@ -101,7 +102,10 @@ def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np
         spent, order, passing = np.array(scorer.costs)[y, before.predicted], np.arange(len(y)), np.array([0])
 
     def total(if_flagged: np.ndarray, if_passed: np.ndarray) -> np.ndarray:
-        return if_flagged.sum() + np.append(0, np.cumsum((1.0 * if_passed - if_flagged)[order]))[passing]
+        totals = if_flagged.sum() + np.append(0, np.cumsum((1.0 * if_passed - if_flagged)[order]))[passing]
+        if nested is not None:
+            totals[thresholds == nested.stop] = np.where(nested.flagged[here], if_flagged, if_passed).sum()
+        return totals
 
     was_right, ways = before.predicted == before.y, (flagged, passed)
     flips = total(*(way.predicted != before.predicted for way in ways))

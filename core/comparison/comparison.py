@@ -9,7 +9,7 @@ from .. import wording
 from ..evaluation.metrics import LIFT, METRICS, PROFIT, Measures, Metric
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
 from ..evaluation.scorer import Scorer, tie_breakers_of
-from ..evaluation.sweep import RowCosts
+from ..evaluation.sweep import Nested, RowCosts
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit
 from ..problems.findings import Finding, findings_of
@@ -22,6 +22,10 @@ from .pictures import Pictures
 from .score_findings import score_findings
 
 MANY_CLASSES = 12
+NESTED = (
+    "The rule's figures judge each fold at a threshold picked without its rows. The threshold that is shown, and that "
+    "the model keeps, is picked from all the rows, so setting it by hand gives figures that flatter."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +131,8 @@ class Comparison:
                 f"Costs and threshold rules assume that {decision.prevalence:.3g} of the rows are positive. The "
                 "matrices and the other metrics count the rows as they are."
             )
+        if self.nests:
+            found.append(NESTED)
         split, budget = problem.split, self.scorer.budgeted and decision.top
         if budget and self.scorer.allows(split.scored) == len(split.scored):
             found.append(f"The budget covers all {split.description.removeprefix('a ')}, so every row is flagged.")
@@ -174,6 +180,33 @@ class Comparison:
         if model.choice is not None:
             return model.choice.result().threshold
         return self.threshold_at(model, self.experiment.decision.threshold)
+
+    @property
+    def nests(self) -> bool:
+        """Whether a rule picks thresholds from the very rows that are scored, so that nested folds must judge it."""
+        ruled = self.two_class and self.experiment.decision.rule not in (None, "budget")
+        return ruled and self.problem.split.mode == "cv"
+
+    def judged_at(self, model: ModelRun, rows: np.ndarray) -> np.ndarray:
+        """The threshold that each of these rows is judged at: its fold's under nested folds, or else the model's."""
+        thresholds = np.full(len(self.problem.dataset.y), self.threshold_of(model))
+        if model.choice is not None and self.nests:
+            for (_, held), threshold in zip(self.problem.split.folds, model.choice.result().by_fold, strict=True):
+                thresholds[held] = threshold
+        return thresholds[rows]
+
+    def nested(self, model: ModelRun) -> Nested | None:
+        """The model's answers for the scored rows, if nested folds judge them; otherwise None."""
+        if model.choice is None or not self.nests:
+            return None
+        score = model.fit.result().scores[:, self.positive_index]
+        # A hair above the model's threshold, so that a slider that is dragged onto that threshold never finds them.
+        stop = float(np.nextafter(self.threshold_of(model), np.inf))
+        return Nested(stop, score > self.judged_at(model, self.problem.split.scored))
+
+    def stop_of(self, model: ModelRun) -> float:
+        """Where a model's own figures stand among the thresholds of a sweep."""
+        return nested.stop if (nested := self.nested(model)) else self.threshold_of(model)
 
     def cut_off_of(self, model: ModelRun) -> float:
         """A model's threshold as the user reads and types it. A turned column of raw scores flags the rows below it."""
@@ -232,7 +265,7 @@ class Comparison:
             return job.result()[0]
         dataset, scored, fit = self.problem.dataset, self.problem.split.scored, model.fit.result()
         threshold = self.threshold_of(model)
-        measures = self.scorer.measure(dataset.y[scored], scored, fit.scores, threshold)
+        measures = self.scorer.measure(dataset.y[scored], scored, fit.scores, threshold, nested=self.nested(model))
         if dataset.labels is None or fit.label_scores is None:
             return measures
         return with_labels(measures, dataset.labels.on[scored], fit.label_scores, threshold)

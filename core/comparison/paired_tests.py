@@ -25,7 +25,9 @@ COMPARED = tuple(name for name in METRICS if name != "ece")  # a bootstrap does 
 def answers_of(comparison: Comparison, model: ModelRun) -> Answers:
     """The model's scores and decisions on the scored rows, at its threshold."""
     rows, scores = comparison.problem.split.scored, model.fit.result().scores
-    return comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
+    return comparison.scorer.answers(
+        comparison.problem.dataset.y[rows], rows, scores, comparison.judged_at(model, rows)
+    )
 
 
 def comparable(comparison: Comparison) -> tuple[str, ...]:
@@ -124,7 +126,8 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
 
 def _estimate(comparison: Comparison, model: ModelRun, metric: str) -> Estimate:
     """A model's entry in the leaderboard. It is cached, since a knob changes only one of the models."""
-    key = model.fit.key.then("estimate", metric, comparison.scorer.decision, comparison.threshold_of(model))
+    about = (comparison.scorer.decision, comparison.threshold_of(model), model.choice and model.choice.key)
+    key = model.fit.key.then("estimate", metric, *about)
     return comparison.job_cache.value(key, lambda: comparison.measures(model).estimates[metric])
 
 

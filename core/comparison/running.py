@@ -9,12 +9,12 @@ from ..data.scores import scores_of
 from ..data.sources import Files
 from ..errors import InputError
 from ..evaluation.raw_scores import cut_off_for
-from ..evaluation.scorer import Scorer, scorer_for
-from ..evaluation.thresholds import Choice, Rule, choose, within_budget
+from ..evaluation.scorer import scorer_for
+from ..evaluation.thresholds import Choice, Rule
 from ..experiment.settings import MOST_MODELS, Experiment, free_title
 from ..fitting.own_models import OwnModel
-from ..fitting.predictions import Predictions, Scored, in_row_order
-from ..fitting.scheduling import start_fit, start_predictions
+from ..fitting.predictions import Predictions, Scored
+from ..fitting.scheduling import start_fit, start_inner_scores, start_predictions
 from ..fitting.training import EstimatorSpec
 from ..problems.preparation import prepare
 from ..problems.problem import Problem
@@ -25,6 +25,7 @@ from ..runtime.tasks import Priority
 from ..runtime.workers import Processes, Workers
 from .comparison import Comparison
 from .model_run import BEST_SLOT, ModelRun
+from .picking import budget_choice, choice_from, with_fold_thresholds
 from .pictures import Pictures
 from .reference_scores import column_scores, given_fit, knows_truth, true_fit
 
@@ -110,17 +111,34 @@ def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) ->
     key = model.fit.key.then("pick", decision)
     if decision.rule == "budget":
         scorer, scored = comparison.scorer, problem.split.scored
-        return model.fit.then(key, lambda fit: _within_budget(scorer, fit.scores[:, positive], scored))
+        return model.fit.then(key, lambda fit: budget_choice(scorer, fit.scores[:, positive], scored))
     if model.slot == BEST_SLOT:
         return None
     if model.estimator_spec is not None:
-        return start_choice(comparison, model.estimator_spec, decision.rule, job_cache)
-    if model.name in problem.dataset.unbounded or not problem.split.folds:
+        choice = start_choice(comparison, model.estimator_spec, decision.rule, job_cache)
+    elif model.name in problem.dataset.unbounded or not problem.split.folds:
         raise InputError(f"No rule but a review budget can pick a threshold for '{model.name}'. Use that, or type one.")
-    rows, table = problem.split.held_out, comparison.prepared.table
-    fold = Scored(rows, column_scores(problem, table, column=model.name, positive=positive, rows=rows))
-    scores = Predictions((fold,))
-    return job_cache.job(key, _choice, problem, comparison.scorer, scores, priority=Priority.FOLLOW_UP)
+    else:
+        scores = Predictions((_column_on(comparison, model, problem.split.held_out),))
+        choice = job_cache.job(key, choice_from, problem, comparison.scorer, scores, priority=Priority.FOLLOW_UP)
+    return _start_nested(comparison, model, choice, job_cache) if comparison.nests else choice
+
+
+def _start_nested(comparison: Comparison, model: ModelRun, choice: Job[Choice], job_cache: JobCache) -> Job[Choice]:
+    """The choice with a threshold for each fold. A column of scores needs no fits, since no row of ours shaped it."""
+    problem, spec = comparison.problem, model.estimator_spec
+    inner = (
+        start_inner_scores(problem, spec, job_cache)
+        if spec is not None
+        else [_column_on(comparison, model, fit) for fit, _ in problem.split.folds]
+    )
+    arguments = (problem, comparison.scorer, choice, inner)
+    return job_cache.job(choice.key.then("nested"), with_fold_thresholds, *arguments, priority=Priority.FOLLOW_UP)
+
+
+def _column_on(comparison: Comparison, model: ModelRun, rows: np.ndarray) -> Scored:
+    table, positive = comparison.prepared.table, comparison.positive_index
+    return Scored(rows, column_scores(comparison.problem, table, column=model.name, positive=positive, rows=rows))
 
 
 def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_cache: JobCache) -> Job[Choice]:
@@ -129,35 +147,17 @@ def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_ca
     decision = replace(comparison.experiment.decision, rule=rule, threshold=None, shared=False)
     scores = start_predictions(problem, spec, job_cache, priority=Priority.NOW)
     scorer = replace(comparison.scorer, decision=decision)
-    return job_cache.job(scores.key.then(decision), _choice, problem, scorer, scores, priority=Priority.FOLLOW_UP)
-
-
-def _within_budget(scorer: Scorer, score: np.ndarray, rows: np.ndarray) -> Choice:
-    share, top = scorer.decision.target, scorer.decision.top
-    return within_budget(scorer.decisive(score, rows), share, top, stands_for=scorer.stands_for(rows))
-
-
-def _choice(problem: Problem, scorer: Scorer, predictions: Predictions) -> Choice:
-    rows, decision, positive = problem.split.held_out, scorer.decision, scorer.positive_index
-    truth, score = problem.dataset.y[rows] == positive, in_row_order(predictions.held_out)[:, positive]
-    assert decision.rule is not None
-    if decision.rule == "budget":
-        return _within_budget(scorer, score, rows)
-    return choose(
-        decision.rule, decision.target, truth, score, row_costs=scorer.row_costs(truth, rows), seed=problem.seed
-    )
+    return job_cache.job(scores.key.then(decision), choice_from, problem, scorer, scores, priority=Priority.FOLLOW_UP)
 
 
 def why_no_rule(problem: Problem, rule: Rule | None = None) -> str:
     """Why a threshold cannot honestly be chosen from observed scores; empty if it can. A budget needs no labels."""
-    if rule == "budget":
+    if rule == "budget" or problem.split.mode != "given":
         return ""
-    return {
-        "cv": "With cross-validation, the out-of-fold scores are the ones that judge, so a threshold picked from them "
-        "would flatter. Score on validation rows, or use the cost formula.",
-        "given": "These scores have no training rows, and a threshold picked on the rows that judge it would flatter. "
-        "Use the cost formula or a review budget, or type a threshold.",
-    }.get(problem.split.mode, "")
+    return (
+        "These scores have no training rows, and a threshold picked on the rows that judge it would flatter. "
+        "Use the cost formula or a review budget, or type a threshold."
+    )
 
 
 def open_workers(scheduler: str | None = None, *preload: str) -> Workers:

@@ -13,6 +13,7 @@ import numpy as np
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.sources import Files
+from ..evaluation.thresholds import Choice
 from ..fitting.training import Plan, fitted_projection, planned
 from ..models.budget import TIE
 from ..version import __version__
@@ -111,12 +112,15 @@ class _Script:
         return f"np.unique({sets}[{rows}], axis=0, return_inverse=True)[1]", mapping
 
     def _report(self, model_run: ModelRun) -> list[str]:
-        comparison, scorer = self.comparison, self.comparison.scorer
+        comparison, scorer, lines = self.comparison, self.comparison.scorer, []
         scored = self.rows(comparison.problem.split.scored, "scored")
         scores = f"scores[{scored}]" if comparison.problem.split.mode == "cv" or model_run.is_column else "scores"
         if scorer.two_class:
             sign, side = ("-", "<") if model_run.negated else ("", ">")
             predicted = f"{sign}{scores}[:, {scorer.positive_index}] {side} {float(comparison.cut_off_of(model_run))!r}"
+            if model_run.choice and comparison.nests:
+                lines += self._fold_thresholds(model_run.choice.result())
+                predicted = f"{scores}[:, {scorer.positive_index}] > thresholds[{scored}]"
             if scorer.budgeted:
                 predicted = f"top({scores}[:, {scorer.positive_index}], {scored})"
             truth = f"y[{scored}] == {scorer.positive_index}"
@@ -126,7 +130,15 @@ class _Script:
             predicted = f"{scores}.argmax(axis=1)" if scorer.matrix is None else cheapest
             truth, labels = f"y[{scored}]", f"range({len(scorer.classes)})"
         matrix = f"{self.writer.use('sklearn.metrics', 'confusion_matrix')}({truth}, predicted, labels={labels})"
-        return [f"predicted = {predicted}", f"print({model_run.title!r})", f"print({matrix})"]
+        return [*lines, f"predicted = {predicted}", f"print({model_run.title!r})", f"print({matrix})"]
+
+    def _fold_thresholds(self, choice: Choice) -> list[str]:
+        folds = zip(self.comparison.problem.split.folds, choice.by_fold, strict=True)
+        return [
+            "# New rows take the first threshold. Each fold is judged at one that the rule picked without its rows.",
+            f"thresholds = np.full(len(X), {float(choice.threshold)!r})",
+            *(f"thresholds[{self.rows(held, 'held')}] = {float(at)!r}" for (_, held), at in folds),
+        ]
 
 
 def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths: Paths) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..evaluation.formulas import are_probabilities
 from ..evaluation.gains import gains
-from ..evaluation.sweep import STOPS
+from ..evaluation.sweep import STOPS, Nested
 from .style import Trace, axis, guide, layout
 
 MOST_POINTS = 300
@@ -47,7 +47,8 @@ def places(name: str, thresholds: np.ndarray, found: dict[str, np.ndarray], reca
 
 def place_of(comparison: Comparison, model: ModelRun, name: str) -> list[np.ndarray]:
     """Where a model stands on a chart at its own threshold."""
-    return _places_at(comparison, _decisive(comparison, model), name, np.array([comparison.threshold_of(model)]))
+    at, nested = np.array([comparison.stop_of(model)]), comparison.nested(model)
+    return _places_at(comparison, _decisive(comparison, model), name, at=at, nested=nested)
 
 
 def _decisive(comparison: Comparison, model: ModelRun) -> np.ndarray:
@@ -55,9 +56,11 @@ def _decisive(comparison: Comparison, model: ModelRun) -> np.ndarray:
     return comparison.scorer.decisive(score, comparison.problem.split.scored)
 
 
-def _places_at(comparison: Comparison, score: np.ndarray, name: str, at: np.ndarray) -> list[np.ndarray]:
+def _places_at(
+    comparison: Comparison, score: np.ndarray, name: str, at: np.ndarray, nested: Nested | None = None
+) -> list[np.ndarray]:
     payoffs = comparison.scorer.payoffs(comparison.truth, comparison.problem.split.scored)
-    found = gains(comparison.truth, score, at, payoffs)
+    found = gains(comparison.truth, score, at, payoffs, nested=nested)
     return places(name, at, found, np.nan_to_num(found["flagged"][0] * found["lift"][0]))
 
 

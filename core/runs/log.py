@@ -57,6 +57,7 @@ class RunLog:
     def __init__(self) -> None:
         self._runs: dict[str, tuple[int, Run]] = {}  # each with its number; the one last seen comes last
         self._scores: LRUCache[str, np.ndarray] = LRUCache(MOST_SCORE_BYTES, getsizeof=lambda scores: scores.nbytes)
+        self._judged_at: dict[str, np.ndarray] = {}  # each row's threshold, for the runs that nested folds judged
         self._count = 0
         self._lock = threading.Lock()
 
@@ -66,12 +67,13 @@ class RunLog:
         with self._lock:
             other._runs, other._count = dict(self._runs), self._count
             other._scores.update(self._scores)
+            other._judged_at = dict(self._judged_at)
         return other
 
     @property
     def size(self) -> int:
         """Roughly how many bytes the log holds."""
-        return int(self._scores.currsize) + 10_000 * len(self._runs)
+        return int(self._scores.currsize) + 10_000 * len(self._runs) + sum(at.nbytes for at in self._judged_at.values())
 
     def collect(self, comparison: Comparison, change: str) -> None:
         """Takes in those of the board's fits that have ended well. `change` is the edit that started them."""
@@ -84,6 +86,9 @@ class RunLog:
                 self._keep(_run(key, rows, comparison, model, change=change, earlier=earlier))
                 if scores.nbytes <= MOST_SCORE_BYTES:
                     self._scores[key] = scores
+                self._judged_at.pop(key, None)
+                if comparison.nests:
+                    self._judged_at[key] = comparison.judged_at(model, comparison.problem.split.scored)
 
     def take(self, runs: Iterable[Run]) -> None:
         """Takes in runs from a file, which come without their scores."""
@@ -97,6 +102,11 @@ class RunLog:
         with self._lock:
             return [(number, run, self._scores.get(key)) for key, (number, run) in self._runs.items()]
 
+    def judged_at(self, run: Run) -> float | np.ndarray:
+        """The threshold that a run was last judged at, or under nested folds each scored row's."""
+        with self._lock:
+            return self._judged_at.get(run.key, run.threshold or 0.0)
+
     def _keep(self, run: Run) -> None:
         if run.key in self._runs:
             number = self._runs.pop(run.key)[0]
@@ -106,6 +116,7 @@ class RunLog:
         if len(self._runs) > MOST_RUNS:
             self._runs.pop(oldest := next(iter(self._runs)))
             self._scores.pop(oldest, None)
+            self._judged_at.pop(oldest, None)
 
 
 def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: str, earlier: Run | None) -> Run:

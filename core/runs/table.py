@@ -89,12 +89,12 @@ class RunTable:
         if scores is None:
             return values, None
         rows = comparison.problem.split.scored
-        at = run.threshold if ruled else comparison.scorer.threshold_for(scores, rows)
+        at = self.log.judged_at(run) if ruled else comparison.scorer.threshold_for(scores, rows)
         if decision.rule is None and live is not None:
             at = comparison.threshold_of(live)
         elif decision.rule is None and not are_probabilities(scores):  # the board's threshold is not on its scale
-            at, ruled = run.threshold, True
-        answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at or 0.0)
+            at, ruled = self.log.judged_at(run), True
+        answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at)
         return values if ruled else values | metric_values(answers, BY_THRESHOLD), answers
 
     def marked_now(self) -> list[Marked]:

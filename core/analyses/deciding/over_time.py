@@ -87,7 +87,7 @@ class Scored:
         rows, count = split.scored, len(split.scored)
         if out_of_fold:
             rows, scores = np.append(split.held_out, rows), np.vstack([in_row_order(out_of_fold.held_out), scores])
-        answers = scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.threshold_of(model))
+        answers = scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.judged_at(model, rows))
         later = np.arange(len(rows)) >= len(rows) - count
         return cls(rows, truth=answers.y == 1, score=answers.scores[:, 0], flagged=answers.predicted == 1, later=later)
 

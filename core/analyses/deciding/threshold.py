@@ -128,10 +128,19 @@ def advice_sentence(comparison: Comparison, advice: Choice | None) -> str:
     if advice is None or comparison.scorer.budgeted:
         return ""
     low, high, first, last = map(wording.threshold, (*advice.band, *advice.spread))
+    caveat = ""
+    if advice.by_fold:
+        least, most = map(wording.threshold, (min(advice.by_fold), max(advice.by_fold)))
+        caveat = (
+            f" The results judge each fold at a threshold picked without its rows (from {least} to {most}), so they "
+            "can lie off the curve, which puts all the rows at one threshold."
+        )
+    elif comparison.problem.split.mode == "cv":
+        caveat = " These rows also judge the model, so to try it fairly, choose the rule and do not type its threshold."
     return (
         f"{RULES[comparison.experiment.decision.rule or 'cost']}, on out-of-fold training rows, points to "
         f"{wording.threshold(advice.threshold)}. Anything from {low} to {high} does nearly as well, and on "
-        f"resamples nine choices in ten fall between {first} and {last}."
+        f"resamples nine choices in ten fall between {first} and {last}.{caveat}"
     )
 
 

@@ -14,7 +14,7 @@ from ...evaluation.gaps import LEVEL, loss_unit, mean_gap, share_gap
 from ...evaluation.intervals import loss_estimate, ratio, share, widened
 from ...evaluation.metrics import METRICS, Metric, decide
 from ...evaluation.scorer import Scorer
-from ...evaluation.sweep import sweep
+from ...evaluation.sweep import Nested, sweep
 from .groups import Grouping, grouping, suggested_column
 
 FEWEST_ROWS = 30  # in a group, for it to be judged
@@ -40,13 +40,15 @@ class Scores:
     rows: np.ndarray
     titles: tuple[str, ...]
     scores: tuple[np.ndarray, ...]
+    nested: tuple[Nested | None, ...] = ()  # each model's answers, where nested folds judge a rule
 
     @classmethod
     def of(cls, comparison: Comparison, models: Sequence[ModelRun]) -> "Scores":
         """Takes these models' scores from the board. It waits for their fits."""
         rows, scores = comparison.problem.split.scored, tuple(model.fit.result().scores for model in models)
         titles = tuple(model.title for model in models)
-        return cls(comparison.scorer, comparison.problem.dataset.y[rows], rows, titles, scores)
+        y, nested = comparison.problem.dataset.y[rows], tuple(map(comparison.nested, models))
+        return cls(comparison.scorer, y, rows, titles=titles, scores=scores, nested=nested)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,10 +143,7 @@ def break_down(
     scorer, groups, truth = board.scorer, len(grouping.levels), board.y == board.scorer.positive_index
     masks = [grouping.codes == group for group in range(groups)] + [np.ones(len(truth), bool)]
     measure = _two_class if scorer.two_class else _many_class
-    found = [
-        [measure(board, scores, inside, at) for scores, at in zip(board.scores, thresholds, strict=True)]
-        for inside in masks
-    ]
+    found = [[measure(board, model, inside, at) for model, at in enumerate(thresholds)] for inside in masks]
     metrics = tuple(found[0][0])
     values = np.array([[[model[name].stack for name in metrics] for model in group] for group in found])
     values = np.moveaxis(values, 3, 0)
@@ -199,7 +198,8 @@ def _calibration(board: Scores, scores: np.ndarray, inside: np.ndarray, stops: i
     return _Estimates(np.repeat(gap[:, None], stops, axis=1), np.full(stops, inside.sum()))
 
 
-def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds: np.ndarray) -> dict[str, _Estimates]:
+def _two_class(board: Scores, model: int, inside: np.ndarray, thresholds: np.ndarray) -> dict[str, _Estimates]:
+    scores, nested = board.scores[model], board.nested[model] if board.nested else None
     scorer, (score, truth) = board.scorer, _claims(board, scores)
     group_scorer = scorer if inside.all() else scorer.for_part_of(truth)
     table = sweep(
@@ -207,6 +207,7 @@ def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds
         scorer.decisive(score, board.rows)[inside],
         thresholds,
         group_scorer.row_costs(truth[inside], board.rows[inside]),
+        nested=nested and nested.among(inside),
     )
     actual, flagged = table.confusion.sum(axis=2), table.confusion[:, :, 1].sum(axis=1)
     rows, weight = actual.sum(axis=1), scorer.row_costs(truth, board.rows).weight[inside].sum()
@@ -220,8 +221,8 @@ def _two_class(board: Scores, scores: np.ndarray, inside: np.ndarray, thresholds
     }
 
 
-def _many_class(board: Scores, scores: np.ndarray, inside: np.ndarray, _: np.ndarray) -> dict[str, _Estimates]:
-    scorer, y, rows = board.scorer, board.y[inside], np.array([inside.sum()])
+def _many_class(board: Scores, model: int, inside: np.ndarray, _: np.ndarray) -> dict[str, _Estimates]:
+    scorer, scores, y, rows = board.scorer, board.scores[model], board.y[inside], np.array([inside.sum()])
     predicted = decide(scores[inside], scorer.matrix)
     found = {"accuracy": _Estimates(widened(share((predicted == y).sum(), rows), scorer.design_effect), rows)}
     if scorer.matrix is not None:

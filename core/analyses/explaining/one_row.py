@@ -198,7 +198,7 @@ class Explanations:
 def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, job_cache: JobCache) -> Explanations:
     """Starts explaining each model's answer for a row.
 
-    Under cross-validation it asks the fold's model that scored the row, as the board did.
+    Under cross-validation it asks the fold's model that scored the row, at the fold's threshold, as the board did.
     """
     problem, found = comparison.problem, []
     support, about = start_support(problem, job_cache), (row.position, row.changes)
@@ -210,6 +210,7 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
         fit = model.fit if fold is None else start_fold_in_full(problem, model.estimator_spec, fold, job_cache)
         key, threshold = fit.key.then("row", about), comparison.threshold_of(model)
         if at >= 0:
+            (threshold,) = comparison.judged_at(model, np.array([at])).tolist()
             threshold -= comparison.scorer.decisive(np.array([threshold]), np.array([at]))[0] - threshold
         shares = job_cache.job(key, _contributions, problem, fit, row.features, fits=2)
         arguments = (problem, fit, row.features, shares, support, comparison.scorer, threshold)

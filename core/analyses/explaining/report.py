@@ -28,7 +28,7 @@ def fitted(comparison: Comparison) -> list[ModelRun]:
 def at_thresholds(comparison: Comparison, grouping: Grouping, breakdowns: int = 1, fewest_shown: int = 0) -> Breakdown:
     """The breakdown with each model at its own threshold. See `break_down` for the last two arguments."""
     models = fitted(comparison)
-    thresholds = np.array([[comparison.threshold_of(model)] for model in models])
+    thresholds = np.array([[comparison.stop_of(model)] for model in models])
     return break_down(
         Scores.of(comparison, models), grouping, thresholds, breakdowns=breakdowns, fewest_shown=fewest_shown
     )

@@ -93,12 +93,14 @@ def start_segments(
     Call it once the models and their out-of-fold scores are done. Without those, it halves the scored rows.
     """
     problem, split, names = comparison.problem, comparison.problem.split, describing_columns(comparison)
-    thresholds = [comparison.threshold_of(model) for model in models]
     scores, kind = [model.fit.result().scores for model in models], f"{split.scored_name} row"
 
     def mistakes(rows: np.ndarray, scores: Sequence[np.ndarray], taken: np.ndarray) -> Mistakes:
         y, scorer = problem.dataset.y[rows], comparison.scorer
-        answers = [scorer.answers(y, rows, each, at) for each, at in zip(scores, thresholds, strict=True)]
+        answers = [
+            scorer.answers(y, rows, each, comparison.judged_at(model, rows))
+            for each, model in zip(scores, models, strict=True)
+        ]
         wrong, costs = np.array([a.y != a.predicted for a in answers]), np.array([a.costs for a in answers])
         return Mistakes(cells(comparison, rows[taken], names), wrong[:, taken], costs[:, taken])
 
@@ -117,7 +119,14 @@ def start_segments(
     method += ", which give the figures."
     table, titles = comparison.prepared.table, tuple(model.title for model in models)
     texts = [column.name for column in table.columns if column.kind == "text"]
-    about = ([model.fit.key for model in models], titles, thresholds, comparison.experiment.decision, method)
+    thresholds = [comparison.threshold_of(model) for model in models]
+    about = (
+        [job.key for model in models for job in model.jobs],
+        titles,
+        thresholds,
+        comparison.experiment.decision,
+        method,
+    )
     arguments = (searched, confirming, texts, split.design_effect, titles, method)
     return job_cache.job(
         problem.key.then("segments", *about), find_segments, *arguments, priority=Priority.LONG, fits=4

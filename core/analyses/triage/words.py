@@ -120,6 +120,13 @@ def threshold(verdict: Verdict) -> Answer:
         cut_off = f"That is your budget. On {board.problem.split.description}, it cuts at {wording.threshold(at)}."
         counts, *worth = account(board, board.chosen)
         return Answer(question, headline, (f"{cut_off} {counts}", *worth))
+    if board and board.nests and (rule := board.experiment.decision.rule):
+        source = (
+            f"Your rule picks that: {RULES[rule].lower()}. The counts judge each fold at a threshold picked without it."
+        )
+        headline = f"Flag '{scorer.positive}' above {wording.threshold(at)}."
+        counts, *worth = account(board, board.chosen)
+        return Answer(question, headline, (counts, " ".join([source, *worth])))
     problem = verdict.case.problem
     rows = problem.split.held_out
     y = problem.dataset.y[rows]
