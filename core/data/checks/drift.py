@@ -24,7 +24,7 @@ MOST_TRIED = 2  # dates
 MOST_SAMPLED, MOST_FITTED, MOST_COLUMNS = 5000, 1200, 100
 FITTED_SHARE = 0.6
 CLEAR_FALL = 0.03  # of the AUC
-STANDARD_ERRORS = 2.0
+STANDARD_ERRORS = 1.645  # chance alone gives such a fall once in twenty
 TELLING_AUC = 0.95  # a column that reaches it alone would hide any fall
 
 
