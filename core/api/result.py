@@ -173,7 +173,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         comparison, preface = self._comparison, preface_of(self._comparison)
-        notes = " ".join([results.heading(comparison), *results.notes(comparison)])
+        notes = " ".join([results.flagging(comparison), *results.remarks(comparison)])
         opening = (
             markup.paragraphs([str(preface.question)]) + markup.bullets(preface.lines) + markup.paragraphs([notes])
         )

@@ -82,9 +82,12 @@ function render({ model, el }) {
     });
     const said = Object.assign(document.createElement("p"), { className: "bl-warning", role: "alert" });
     board.status.after(said);
-    root.replaceChildren(Object.assign(document.createElement("style"), { textContent: files["board.css"] + THEME }), board.element);
+    const preface = document.createElement("p");
+    preface.style.whiteSpace = "pre-line";
+    root.replaceChildren(Object.assign(document.createElement("style"), { textContent: files["board.css"] + THEME }), preface, board.element);
     const show = () => {
       const state = model.get("_state");
+      preface.textContent = state.preface;
       said.textContent = state.said;
       board.setPage("notebook", state.grouped);
       board.show(state.manifest, (state.heard[sender] ?? 0) >= sent);

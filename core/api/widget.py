@@ -14,6 +14,7 @@ from ..analyses.explaining.groups import grouping
 from ..board import ASSETS, PLOTLY_JS
 from ..board.payload import to_json
 from ..comparison.comparison import Comparison
+from ..comparison.preface import preface_of
 from ..comparison.running import OwnEntry, run
 from ..data.original import Original
 from ..data.sources import Files
@@ -63,6 +64,7 @@ class Board(anywidget.AnyWidget):
         work = self._work
         said = " ".join([work.refusal, *(notice.text for notice in work.notices)]).strip()
         state = {"manifest": work.board.manifest, "heard": self._inbox.heard, "said": said, "grouped": self._grouped}
+        state["preface"] = str(preface_of(work.comparison))
         self._state = orjson.loads(to_json(state))
         for name, value in self._settings().items():
             setattr(self, name, value)

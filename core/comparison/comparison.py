@@ -124,7 +124,7 @@ class Comparison:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """What a reader must know about the data and the decision so as not to misread the numbers."""
+        """What a reader must know about the decision so as not to misread the numbers."""
         problem, decision, found = self.problem, self.experiment.decision, []
         if self.two_class and decision.prevalence is not None:
             found.append(
@@ -153,7 +153,7 @@ class Comparison:
                 "Scores outside 0 to 1 are not probabilities. Each such column is cut where a logistic curve through "
                 f"{'its rows' if split.mode == 'given' else 'the training rows'} reaches t*."
             )
-        return (*problem.dataset.warnings, *found)
+        return tuple(found)
 
     @property
     def models(self) -> tuple[ModelRun, ...]:

@@ -12,12 +12,14 @@ from ..evaluation.metrics import Measures
 from .comparison import Comparison
 from .model_run import ModelRun
 from .paired_tests import paired_tests, verdict
+from .preface import preface_of
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
     """All the results of a comparison, ready to be written as JSON."""
     labels, picture = comparison.problem.dataset.labels, comparison.pictures.layout
     return {
+        **preface_of(comparison).document,
         "target": comparison.problem.dataset.target,
         "labels": list(labels.names) if labels else None,
         "features": list(comparison.problem.dataset.features.columns),
@@ -73,7 +75,13 @@ def _threshold(comparison: Comparison) -> float | None:
 
 
 def notes(comparison: Comparison) -> list[str]:
-    """The remarks that go with the results: how the table was read, what was done to it, and any warnings."""
+    """The JSON's notes: the remarks, and those things to check that are not among its findings."""
+    others = [each.brief for each in preface_of(comparison).to_check if each.code in ("target", "warning", "left_out")]
+    return [*remarks(comparison), *others]
+
+
+def remarks(comparison: Comparison) -> list[str]:
+    """What follows the results: how the table was read, which rows were left out, and any warnings."""
     read, pointless = comparison.prepared.table.notes, needs_no_model(comparison)
     return [*read, *comparison.problem.dataset.notes, *comparison.warnings, *filter(None, [pointless])]
 
@@ -129,8 +137,8 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "spec", *names, "error", "notes"]).astype(dict.fromkeys(names, float))
 
 
-def heading(comparison: Comparison) -> str:
-    """One sentence on what is predicted, on which rows, and by what rule."""
+def flagging(comparison: Comparison) -> str:
+    """One sentence on the rule that turns scores into answers."""
     threshold = _threshold(comparison)
     sides = " or ".join(sorted({"below" if model.negated else "above" for model in comparison.models})) or "above"
     at = "each model's own threshold" if threshold is None else wording.threshold(threshold)
@@ -138,10 +146,10 @@ def heading(comparison: Comparison) -> str:
     if threshold is not None and len(comparison.models) == 1 and not comparison.chosen.error:
         rule = f"'{comparison.positive}' is flagged {comparison.flagging(comparison.models[0])}"
     if comparison.scorer.budgeted:
-        rule = f"each model flags {comparison.experiment.decision.budget_text} as '{comparison.positive}'"
+        rule = f"Each model flags {comparison.experiment.decision.budget_text} as '{comparison.positive}'"
     elif not comparison.two_class:
-        rule = f"{len(comparison.classes)} classes, with means over them"
-    return f"Predicting '{comparison.problem.dataset.target}' on {comparison.problem.split.description}; {rule}."
+        rule = f"The metrics are means over the {len(comparison.classes)} classes"
+    return f"{rule}."
 
 
 def text(comparison: Comparison) -> str:
@@ -152,8 +160,7 @@ def text(comparison: Comparison) -> str:
         index=[model["title"] for model in models if not model["error"]],
         columns=[metric.title for metric in metrics.values()],
     )
-    done = [finding.brief for finding in comparison.findings]
-    blocks = [" ".join([heading(comparison), *done])]
+    blocks = [str(preface_of(comparison)), flagging(comparison)]
     if len(table):
         blocks.append(table.to_string())
     if ahead := verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc"):
@@ -166,6 +173,7 @@ def text(comparison: Comparison) -> str:
             lines.append(matrix_text(comparison, model["confusion"]))
             if model_run.choice:
                 picked = "to meet the budget" if comparison.scorer.budgeted else "on the training rows"
+                picked = "from all the out-of-fold scores" if comparison.nests else picked
                 lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked {picked}.")
             if model_run.raw_cut_off is not None:
                 lines.append(f"It flags scores {comparison.cut_off_text(model_run)}.")
@@ -177,7 +185,7 @@ def text(comparison: Comparison) -> str:
                 if name in metrics
             ]
         blocks.append("\n".join(lines + model["notes"]))
-    return "\n\n".join([*blocks, "\n".join(notes(comparison))]).strip()
+    return "\n\n".join([*blocks, "\n".join(remarks(comparison))]).strip()
 
 
 def matrix_text(comparison: Comparison, confusion: Any) -> str:

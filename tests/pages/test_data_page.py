@@ -51,9 +51,10 @@ def test_a_continuous_target_is_refused_and_can_be_mended_with_a_cut(visit):
 def test_a_class_of_one_row_is_named_and_can_be_dropped(visit):
     visit.open("data")
     visit.upload("rare.csv", "x,label\n" + "".join(f"{k}.5,{c}\n" for k, c in enumerate("ab" * 10 + "c")))
-    assert "has 1 row" in visit.app.warning[0].value
+    assert any("has 1 row" in text.value for text in visit.app.markdown)
     visit.set("multiselect", "dropped", ["c (1)"])
-    assert (visit.work.comparison.classes, len(visit.app.warning)) == (("a", "b"), 0)
+    assert visit.work.comparison.classes == ("a", "b")
+    assert not any("has 1 row" in text.value for text in visit.app.markdown)
 
 
 def test_an_upload_whose_reading_is_cut_short_by_another_run_is_read_again(visit, monkeypatch):

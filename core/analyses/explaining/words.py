@@ -9,6 +9,7 @@ from ... import wording
 from ...comparison import results
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
+from ...comparison.preface import preface_of
 from ...errors import counted, listing
 from ...evaluation.gaps import LEVEL
 from .breakdown import GROUP_METRICS, Breakdown, figure_text
@@ -27,6 +28,7 @@ def document(report: Report) -> dict[str, Any]:
     comparison, row, doubted = report.comparison, report.row, report.doubted
     similar = row.similar.result() if row and not row.similar.error else None
     return {
+        **preface_of(comparison).document,
         "target": comparison.problem.dataset.target,
         "classes": list(comparison.classes),
         "positive": comparison.positive if comparison.two_class else None,
@@ -63,10 +65,11 @@ def _model(report: Report, model: ModelRun) -> dict[str, Any]:
 def _groups(comparison: Comparison, found: Breakdown, model: ModelRun, place: int) -> list[dict[str, Any]]:
     scorer, rows = comparison.scorer.for_part_of(comparison.truth), comparison.problem.split.scored
     y, scores, groups = comparison.problem.dataset.y[rows], model.fit.result().scores, []
+    nested, threshold = comparison.nested(model), comparison.threshold_of(model)
     for group, label in enumerate(found.grouping.labels):
         inside = found.grouping.codes == group
         measured = results.figures(
-            scorer.measure(y[inside], rows[inside], scores[inside], comparison.threshold_of(model))
+            scorer.measure(y[inside], rows[inside], scores[inside], threshold, nested=nested and nested.among(inside))
         )
         beyond = []
         for metric, name in enumerate(found.metrics):
@@ -117,8 +120,7 @@ def _row(found: Explanations, model: ModelRun) -> dict[str, Any] | None:
 def text(report: Report) -> str:
     """The whole report as text for a terminal."""
     comparison, segments = report.comparison, report.segments
-    done = [finding.brief for finding in comparison.findings]
-    blocks = [" ".join([results.heading(comparison), *done])]
+    blocks = [str(preface_of(comparison)), results.flagging(comparison)]
     blocks += [f"{model.title} failed. {model.error}" for model in comparison.models if model.error]
     for found in report.breakdowns:
         table = group_table(found).set_index(["group", "rows", "model"])[list(found.metrics)]
@@ -146,4 +148,4 @@ def text(report: Report) -> str:
         blocks.append(f"{row.row.heading}\n{table.iloc[:, :-1].rename_axis(None).to_string()}\n\n{shares.to_string()}")
         blocks.append(row.method)
         blocks.append("\n".join([table.columns[-1], *flips]))
-    return "\n\n".join([*blocks, "\n".join([*report.notes, *results.notes(comparison)])]).strip()
+    return "\n\n".join([*blocks, "\n".join([*report.notes, *results.remarks(comparison)])]).strip()
