@@ -103,10 +103,10 @@ def check_and_split(
     if how.mode in ("file", "train"):
         checks = _with_crossings(checks, table, dataset, split)
     shifts = None
-    if how.mode == "file" or (how.date and how.mode == "holdout"):
+    if how.mode == "file" or (how.date and how.mode in ("holdout", "cv")):
         shifts = _shifts(table, dataset, split, checks=checks, how=how)
         if shifts.found:
-            checks.append(findings.of_shifts(shifts, f"{split.scored_name} rows"))
+            checks.append(findings.of_shifts(shifts, split.later_name))
     return Checked(table, dataset, split, checks=tuple(checks), shifts=shifts)
 
 
@@ -133,8 +133,8 @@ def _grouping_checks(structure: Structure, rows: Rows, group: str | None) -> lis
 
 
 def _shifts(table: Table, dataset: Dataset, split: Split, checks: list[Check], how: Splitting) -> Shifts:
-    """How the scored rows differ from the training rows. Dates are bound to differ, so they are left out."""
-    sides = (dataset.features.index[rows] for rows in (split.train, split.scored))
+    """How the later rows differ from the earlier ones. Dates are bound to differ, so they are left out."""
+    sides = (dataset.features.index[rows] for rows in split.earlier_and_later)
     before, after = (separate_cases(table.frame.loc[index], checks, how.group) for index in sides)
     names = [name for name in dataset.features if name != how.date and table.sources([name]) == [name]]
     return find_shifts(before[names], after[names], dataset.columns.texts)

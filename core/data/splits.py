@@ -133,6 +133,16 @@ class Split:
         """The training rows that the folds score."""
         return np.sort(np.concatenate([held for _, held in self.folds]))
 
+    @property
+    def earlier_and_later(self) -> Fold:
+        """The rows that fit a model, and those that it then meets. For folds in time order, they are the last fold."""
+        return self.folds[-1] if self.mode == "cv" and self.in_time else (self.train, self.scored)
+
+    @property
+    def later_name(self) -> str:
+        """The words for the later rows of `earlier_and_later`."""
+        return "latest rows" if self.mode == "cv" and self.in_time else f"{self.scored_name} rows"
+
     def default_positive(self, dataset: Dataset) -> int:
         """The default positive class. A test file's rows have no say in it."""
         return dataset.default_positive(self.train) if self.mode == "file" else dataset.default_positive()

@@ -205,7 +205,7 @@ def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) 
         said = [*differences(outlook.shifts, "new rows"), *outlook.answers]
         pieces += [markup.paragraphs(said[:1]), markup.bullets(said[1:])]
     if shifts:
-        said, periods = differences(shifts, f"{comparison.problem.split.scored_name} rows"), ""
+        said, periods = differences(shifts, comparison.problem.split.later_name), ""
         moved |= bool(shifts.found)
         if comparison.two_class and not chosen.error:
             jobs = start_out_of_fold(comparison, [chosen], job_cache)

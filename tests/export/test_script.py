@@ -217,3 +217,9 @@ def test_a_saved_experiments_script_runs_alone_in_a_fresh_process(compared, comm
     assert command("compare", "--experiment", "saved.json", "--script", "models.py").status == 0
     expected = [comparison.measures(model).confusion.tolist() for model in comparison.models]
     assert matrices(fresh_python(tmp_path / "models.py")) == expected
+
+
+@pytest.mark.parametrize("options", ["--rule f1", "--rule recall --level 0.8 --shared --folds 3"])
+def test_a_script_judges_each_fold_at_its_own_threshold(compared, check, options):
+    source = check(*compared(*f"{TWO} --evaluate cv --model logistic --model knn {options}".split()))
+    assert "thresholds[held]" in source

@@ -33,11 +33,6 @@ def why_no_later_rows(comparison: Comparison) -> str:
             "The model is scored on the rows that fitted it, so it has learnt from every period. To try it on later "
             "rows, score on validation rows and split them by a date, or add a test file, on the Data page."
         )
-    if split.in_time:
-        return (
-            f"These rows are cross-validated in the order of '{split.date}', so each is scored by a model that learnt "
-            "from earlier rows only. To see which columns change over time, score on validation rows instead."
-        )
     return (
         "These rows are split at random, so the model has learnt from every period. To try it on later rows, split "
         "them by a date or add a test file on the Data page, or give rows to predict under New rows."
@@ -78,17 +73,17 @@ class Scored:
     truth: np.ndarray
     score: np.ndarray
     flagged: np.ndarray
-    later: np.ndarray  # which of them are the scored rows
+    later: np.ndarray  # which of them are the scored rows, or with folds in time order the last fold's
 
     @classmethod
     def of(cls, comparison: Comparison, model: ModelRun, out_of_fold: Predictions | None) -> "Scored":
         """Gathers the model's scores for the scored rows, after any out-of-fold scores for the training rows."""
         split, scorer, scores = comparison.problem.split, comparison.scorer, model.fit.result().scores
-        rows, count = split.scored, len(split.scored)
+        rows = split.scored
         if out_of_fold:
             rows, scores = np.append(split.held_out, rows), np.vstack([in_row_order(out_of_fold.held_out), scores])
         answers = scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.judged_at(model, rows))
-        later = np.arange(len(rows)) >= len(rows) - count
+        later = np.isin(rows, split.earlier_and_later[1])
         return cls(rows, truth=answers.y == 1, score=answers.scores[:, 0], flagged=answers.predicted == 1, later=later)
 
     @property
@@ -105,7 +100,7 @@ def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
     """
     if scored.later.all():
         return []
-    places = ("the training rows", f"the {comparison.problem.split.scored_name} rows")
+    places = ("the training rows", f"the {comparison.problem.split.later_name}")
     flagged = "At the same cut-off, the share flagged" if comparison.scorer.budgeted else "The share flagged"
     return [
         moved(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, islice
+from itertools import accumulate, combinations, islice
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,20 @@ def _member_scores(inspected: InspectedModel, index: int, matrix: Any) -> np.nda
     return member.predict_proba(matrix) @ columns[member.classes_.astype(int)]
 
 
+def _alone_and_together(inspected: InspectedModel, index: int) -> list[float]:
+    """The errors of one member and of the whole ensemble, on the validation rows."""
+    held, held_y = inspected.validation
+    scores = (_member_scores(inspected, index, held), inspected.model.predict_proba(held))
+    return [inspected.error(each, held_y) for each in scores]
+
+
+def _errors_by_members(inspected: InspectedModel) -> list[float]:
+    """The error on the validation rows as each member is added."""
+    held, held_y = inspected.validation
+    totals = accumulate(_member_scores(inspected, index, held) for index in range(len(inspected.model.estimators_)))
+    return [inspected.error(total / count, held_y) for count, total in enumerate(totals, 1)]
+
+
 def members(inspected: InspectedModel) -> Exhibit:
     """The view that shows one member of a bagged ensemble alone, with the rows that it never saw."""
     model, (matrix, y) = inspected.model, inspected.training
@@ -44,9 +58,7 @@ def members(inspected: InspectedModel) -> Exhibit:
     if hasattr(member := model.estimators_[step], "max_features_") and member.max_features_ < member.n_features_in_:
         text.append(f"Each of its splits chose among {member.max_features_} of the {member.n_features_in_:,} columns.")
     if name := inspected.validation_name:
-        held, held_y = inspected.validation
-        alone = inspected.error(_member_scores(inspected, step, held), held_y)
-        together = inspected.error(model.predict_proba(held), held_y)
+        alone, together = inspected.on_unseen_rows(partial(_alone_and_together, index=step))
         text.append(f"On {name} rows its error is {number(alone)}; that of the whole is {number(together)}.")
         text.append(inspected.error_note())
     overlays = (
@@ -59,25 +71,22 @@ def members(inspected: InspectedModel) -> Exhibit:
 
 def elbow(inspected: InspectedModel) -> Exhibit:
     """The view that charts the error as members are added, and marks where more stop helping."""
-    model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
-    rows = inspected.training_sample
-    out_of_bag, validation = (np.zeros((len(judged_rows), len(inspected.classes))) for judged_rows in (rows, held_y))
-    errors = []
+    model, (matrix, y), rows = inspected.model, inspected.training, inspected.training_sample
+    out_of_bag, errors = np.zeros((len(rows), len(inspected.classes))), []
     for index, bag in enumerate(model.estimators_samples_):
         out_of_bag += _member_scores(inspected, index, matrix[rows]) * ~np.isin(rows, bag)[:, None]
-        validation += _member_scores(inspected, index, held)
         judged = out_of_bag.any(axis=1)
-        wrong = (out_of_bag.argmax(axis=1) != y[rows])[judged].mean() if judged.any() else np.nan
-        errors.append((wrong, inspected.error(validation / (index + 1), held_y)))
-    series = dict(zip(("out of bag", inspected.validation_name), np.array(errors).T, strict=True))
-    series = {name: values for name, values in series.items() if name and np.isfinite(values).any()}
+        errors.append((out_of_bag.argmax(axis=1) != y[rows])[judged].mean() if judged.any() else np.nan)
+    series = {"out of bag": np.array(errors)} if np.isfinite(errors).any() else {}
+    if name := inspected.validation_name:
+        series[name] = inspected.on_unseen_rows(_errors_by_members)
     text = ["Out of bag, each training row is judged only by the members that never saw it."]
     if "out of bag" not in series:
         text = ["Every member saw every row, so there is no out-of-bag error. Switch the bootstrap on to get one."]
     if not series:
         return Exhibit(tuple(text))
     name, values = next(iter(series.items()))
-    noise = (values[-1] * (1 - values[-1]) / len(rows if name == "out of bag" else held_y)) ** 0.5
+    noise = (values[-1] * (1 - values[-1]) / len(rows if name == "out of bag" else inspected.validation[1])) ** 0.5
     bend = int(np.flatnonzero(values <= values[-1] + noise)[0]) + 1
     text += [
         f"The error ({name}) ends at {number(values[-1])}, and first gets as low as that plus one standard error "
@@ -98,15 +107,26 @@ def _stages(model: Any, matrix: Any, rounds: np.ndarray) -> Iterator[np.ndarray]
     return (model.predict_proba(matrix, iteration_range=(0, int(done))) for done in rounds)
 
 
+def _errors_by_rounds(inspected: InspectedModel, rounds: np.ndarray) -> np.ndarray:
+    """The error on the validation rows after each of these numbers of rounds. A fold's model can have stopped early."""
+    model, (held, held_y) = inspected.model, inspected.validation
+    reached, places = np.unique(rounds.clip(max=_total_rounds(model)), return_inverse=True)
+    return np.array([inspected.error(scores, held_y) for scores in _stages(model, held, reached)])[places]
+
+
+def _total_rounds(model: Any) -> int:
+    return len(model.estimators_) if hasattr(model, "estimators_") else model.n_estimators
+
+
 def rounds(inspected: InspectedModel) -> Exhibit:
     """The view that shows a boosted model after some of its rounds, with the rows that weigh most then."""
-    model, (matrix, y), (held, held_y) = inspected.model, inspected.training, inspected.validation
-    total = len(model.estimators_) if hasattr(model, "estimators_") else model.n_estimators
+    model, (matrix, y) = inspected.model, inspected.training
+    total = _total_rounds(model)
     done, rows = min(inspected.step + 1, total), inspected.training_sample
     at = np.unique([*np.geomspace(1, total, 60).round().astype(int), done])
     series = {"training": np.array([(p.argmax(axis=1) != y[rows]).mean() for p in _stages(model, matrix[rows], at)])}
     if name := inspected.validation_name:
-        series[name] = np.array([inspected.error(p, held_y) for p in _stages(model, held, at)])
+        series[name] = inspected.on_unseen_rows(partial(_errors_by_rounds, rounds=at))
     errors = listing(f"{number(values[at == done][0])} on {name} rows" for name, values in series.items())
     text = [f"After round {done} of {total}, the error is {errors}."]
 

@@ -1,7 +1,7 @@
 """A fitted model, with the means to ask it questions in the user's terms."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -46,6 +46,7 @@ class InspectedModel:
     trained: Trained
     probe: Probe
     step: int
+    folds: tuple[Trained, ...] = ()  # under cross-validation, each fold's model, for the views that measure errors
 
     @property
     def spec(self) -> ModelSpec:
@@ -121,8 +122,17 @@ class InspectedModel:
 
     @property
     def validation_name(self) -> str:
-        """What the scored rows are called. Empty where this fit saw them, so that they cannot judge it."""
-        return self.problem.split.scored_name if self.problem.split.mode in ("holdout", "file") else ""
+        """What the scored rows are called. Empty where every model that is at hand saw them."""
+        return self.problem.split.scored_name if self.folds or self.problem.split.mode in ("holdout", "file") else ""
+
+    def on_unseen_rows(self, errors: Callable[["InspectedModel"], Any]) -> np.ndarray:
+        """The `errors` of the model on its validation rows, or under cross-validation those of the folds, pooled."""
+        judged = [
+            replace(self, problem=self.problem.fold(index), trained=trained, folds=())
+            for index, trained in enumerate(self.folds)
+        ] or [self]
+        weights = [len(each.problem.split.scored) for each in judged]
+        return np.average([errors(each) for each in judged], axis=0, weights=weights)
 
     def error(self, scores: np.ndarray, y: np.ndarray) -> float:
         """The share of rows whose likeliest class is wrong."""
@@ -131,6 +141,8 @@ class InspectedModel:
     def error_note(self, training_sampled: bool = False) -> str:
         """Why a view's errors can differ from those on the board."""
         note = "Errors go by the likeliest class, before any calibration or threshold."
+        if self.folds:
+            note += " Those on out-of-fold rows come from the folds' own models."
         if training_sampled or (self.validation_name and len(self.problem.split.scored) > MOST_SCORED_ROWS):
             note += " On so large a table, they are estimated from a sample of the rows."
         return note

@@ -163,9 +163,14 @@ def rules(inspected: InspectedModel) -> Exhibit:
     return Exhibit(tuple(_size(inspected)), listing="\n".join(lines[:MOST_RULES] + more))
 
 
+def _pruned(inspected: InspectedModel, alphas: np.ndarray) -> list[Any]:
+    """The tree, fitted afresh and pruned at each of these strengths."""
+    return [clone(inspected.model).set_params(ccp_alpha=alpha).fit(*inspected.training) for alpha in alphas]
+
+
 def pruning(inspected: InspectedModel) -> Exhibit:
     """The view that cuts a tree back step by step, and charts its error against its size."""
-    (matrix, y), (held, held_y) = inspected.training, inspected.validation
+    matrix, y = inspected.training
     whole = clone(inspected.model).set_params(ccp_alpha=0.0)
     alphas = np.unique(whole.cost_complexity_pruning_path(matrix, y).ccp_alphas.clip(0))
     # Spaced evenly in the logarithm of the tree's size, where the path is long.
@@ -173,10 +178,16 @@ def pruning(inspected: InspectedModel) -> Exhibit:
     alphas = alphas[kept] * (1 + 1e-9)
     if len(y) > 20_000:
         alphas = alphas[:: 1 + len(y) // 20_000]
-    trees = [clone(whole).set_params(ccp_alpha=alpha).fit(matrix, y) for alpha in alphas]
+    trees = _pruned(inspected, alphas)
+
+    def unseen_errors(judged: InspectedModel) -> list[float]:
+        held, held_y = judged.validation
+        pruned = trees if judged is inspected else _pruned(judged, alphas)
+        return [judged.error(tree.predict_proba(held), held_y) for tree in pruned]
+
     series = {"training": np.array([1 - tree.score(matrix, y) for tree in trees])}
     if name := inspected.validation_name:
-        series[name] = np.array([inspected.error(tree.predict_proba(held), held_y) for tree in trees])
+        series[name] = inspected.on_unseen_rows(unseen_errors)
     leaves, step = np.array([tree.get_n_leaves() for tree in trees]), min(inspected.step, len(trees) - 1)
     errors = listing(f"{number(values[step])} on {name} rows" for name, values in series.items())
     text = (

@@ -8,12 +8,14 @@ from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
+from ...fitting.scheduling import start_folds
 from ...fitting.training import by_powerset
 from ...models.spec import ModelSpec
 from ...problems.problem import Problem
 from ...problems.sizing import suited
 from ...regions.picture import Picture
 from ...runtime.jobs import Job, JobCache
+from ...runtime.tasks import Priority
 from . import bayes, ensembles, linear, margins, nearby, trees
 from .exhibit import Exhibit
 from .inspected import InspectedModel, Probe
@@ -28,6 +30,7 @@ class View:
     probed: bool = False  # it explains one point
     step: str = ""  # what its step control counts
     needs_picture: bool = False
+    judged: bool = False  # it gives errors on rows that the model did not see
 
 
 VIEWS = {
@@ -43,11 +46,11 @@ VIEWS = {
     "telling": View("Most telling", bayes.telling),
     "diagram": View("Diagram", trees.diagram, probed=True),
     "rules": View("Rules", trees.rules),
-    "pruning": View("Pruning", trees.pruning, step="Cut"),
+    "pruning": View("Pruning", trees.pruning, step="Cut", judged=True),
     "resamples": View("Resamples", trees.resamples, step="Resample"),
-    "members": View("Members", ensembles.members, step="Member"),
-    "elbow": View("Elbow", ensembles.elbow),
-    "rounds": View("Rounds", ensembles.rounds, step="Round"),
+    "members": View("Members", ensembles.members, step="Member", judged=True),
+    "elbow": View("Elbow", ensembles.elbow, judged=True),
+    "rounds": View("Rounds", ensembles.rounds, step="Round", judged=True),
     "votes": View("Votes", ensembles.votes, probed=True),
     "parts": View("Sub-models", ensembles.parts, probed=True, step="Picture"),
     "answer": View("Answer", lambda inspected: Exhibit((inspected.spec.classifier.summary,)), probed=True),
@@ -73,15 +76,18 @@ def inspect(
     step = step if VIEWS[view].step else 0
     plot_data, scorer = comparison.pictures.plot_data, comparison.scorer
     key = model.fit.key.then(view, plot_data.key, comparison.pictures.question, scorer.positive_index, probe, step)
-    return job_cache.job(
-        key, _exhibit, view, plot_data.problem, comparison.pictures.layout, scorer, model.fit, probe, step
-    )
+    folds = []
+    if VIEWS[view].judged and comparison.problem.split.mode == "cv" and model.spec:
+        folds = start_folds(comparison.problem, model.spec, job_cache, priority=Priority.NOW)
+    arguments = (view, plot_data.problem, comparison.pictures.layout, scorer, model.fit, probe, step, *folds)
+    return job_cache.job(key, _exhibit, *arguments, fits=1 + len(folds))
 
 
 def _exhibit(
-    view: str, problem: Problem, picture: Picture | None, scorer: Scorer, fit: Fit, probe: Probe, step: int
+    view: str, problem: Problem, picture: Picture | None, scorer: Scorer, fit: Fit, probe: Probe, step: int, *folds: Fit
 ) -> Exhibit:
-    inspected = InspectedModel(problem, picture, scorer, trained=fit.trained, probe=probe, step=step)
+    of_folds = tuple(fold.trained for fold in folds)
+    inspected = InspectedModel(problem, picture, scorer, trained=fit.trained, probe=probe, step=step, folds=of_folds)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         exhibit = VIEWS[view].make(inspected)
     if not VIEWS[view].probed:

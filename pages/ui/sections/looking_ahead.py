@@ -49,7 +49,7 @@ def by_time(comparison: Comparison, model: ModelRun) -> None:
     if shifts is None:
         st.info(plain(over_time.why_no_later_rows(comparison)))
     else:
-        first, *others = over_time.shift_sentences(shifts, f"{comparison.problem.split.scored_name} rows")
+        first, *others = over_time.shift_sentences(shifts, comparison.problem.split.later_name)
         st.subheader(plain(first))
         display.sentences(others)
     if not (comparison.two_class and (dates or shifts) and display.fitted(model)):
