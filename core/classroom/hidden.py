@@ -104,6 +104,9 @@ def _held_out(
     kinds = {
         column.name: column.kind for column in table.columns if column.name in features and column.kind in USABLE_KINDS
     }
+    # Their fewer rows may not show that the date matters, so it is named, unless that would cost rows.
+    if split.date and not (frame[split.date].hasnans or split.kept_together or guides[1:]):
+        how = replace(how, date=split.date)
     # It has been tidied once already.
     reading = Reading(missing=(), kinds=(*kinds.items(), (dataset.target, "category")), as_written=tuple(frame))
     start = replace(
