@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from playwright.sync_api import FilePayload, Locator, Page, WebSocket
@@ -121,6 +121,24 @@ class Driver:
             # While it slides open, its controls move from under the mouse.
             self.page.wait_for_function("panel => !panel.getAnimations().length", arg=panel.element_handle())
         return panel
+
+    def part(self, name: str) -> AbstractContextManager[Locator]:
+        """Holds open the controls of a part of the question: target, positive, columns or split."""
+        return self._popover(f"part-{name}")
+
+    def things_to_check(self) -> AbstractContextManager[Locator]:
+        """Holds open the panel of things to check."""
+        return self._popover("to-check")
+
+    @contextmanager
+    def _popover(self, key: str) -> Iterator[Locator]:
+        self.page.locator(f".st-key-{key}").get_by_role("button").click()
+        body = self.page.get_by_test_id("stPopoverBody")
+        body.wait_for()
+        self.settle()
+        yield body
+        self.page.keyboard.press("Escape")
+        body.wait_for(state="hidden")
 
     def upload(self, file: Path | tuple[str, str], label: str = "Your own table") -> None:
         """Uploads a file, or a name and its text."""

@@ -43,8 +43,9 @@ def test_three_classes_get_a_full_matrix_until_one_is_set_against_the_rest(app):
     assert np.ptp(widths) <= 1
     colour = board.colours[1]
 
-    app.choose("Positive class", "2")
-    app.toggle("This class against the rest")
+    with app.part("positive"):
+        app.choose("Positive class", "2")
+        app.toggle("This class against the rest")
     assert board.classes == ["not 2", "2"]
     assert (board.colours[1] == colour).all()
     assert board.lines("cost") == 4
@@ -89,9 +90,11 @@ def test_awkward_labels_and_column_names_show_as_typed(app):
     assert card.locator(".bl-axis b").all_text_contents() == ["mass [kg]", "<i>age</i><30"]
     assert board.chart("recall").locator(".xtick text").all_text_contents() == AWKWARD
 
-    app.choose("Positive class", "<b>x</b>")
+    with app.part("positive"):
+        app.choose("Positive class", "<b>x</b>")
     assert board.chart("roc").locator(".bl-settings").text_content().startswith("<b>x</b> vs rest")
-    app.toggle("This class against the rest")
+    with app.part("positive"):
+        app.toggle("This class against the rest")
     assert board.classes == ["not <b>x</b>", "<b>x</b>"]
     board.cards[0].area.hover()
     assert card.locator(".bl-probe").text_content().startswith("P(<b>x</b>) ")

@@ -41,6 +41,9 @@ def test_a_real_file_gives_a_board(app, board, corpus, case):
     if isinstance(case["target"], list):
         app.choose("Target", case["target"][0])
         classes = classes[case["target"][0]]
+    if (asking := app.page.locator(".st-key-asking")).count():
+        with app.rerun():
+            asking.get_by_role("button").first.click()
     app.visit("Compare")
 
     assert app.page.get_by_role("combobox", name="Dataset").input_value() == f"{case['name']} (your data)"

@@ -81,7 +81,7 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
         with app.rerun():
             page.get_by_role("link", name="Next: is there any signal?").click()
         done = page.get_by_role("button", name="Open on the board")
-        expect(page.get_by_text("Predicting 'Churn'")).to_be_visible(timeout=LONGEST_WAIT)
+        expect(page.locator(".st-key-part-target")).to_contain_text("Churn", timeout=LONGEST_WAIT)
         expect(done).to_be_enabled(timeout=LONGEST_WAIT)
         expect(page.get_by_text("Yes: AUC 0.8")).to_be_visible()
         expect(page.get_by_text("'customerID' is an id, and is left out")).to_be_visible()

@@ -22,11 +22,13 @@ def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, 
     expect(notes).to_have_count(2, timeout=LONGEST_WAIT)
     assert {sum(map(sum, card.matrix)) for card in board.cards} == {4000}
 
-    app.page.get_by_role("button", name="Use every row").click()
-    expect(app.page.get_by_text("The board uses every row.")).to_be_visible(timeout=LONGEST_WAIT)
-    app.settle()
-    expect(notes).to_have_count(0)
-    app.press("Go back to samples")
+    with app.things_to_check() as panel:
+        app.press("Use every row")
+        expect(panel).to_contain_text("The models use every row.")
+        expect(app.page.get_by_text("On every row:")).to_have_count(0, timeout=LONGEST_WAIT)
+        app.settle()
+        expect(notes).to_have_count(0)
+        app.press("Go back to samples")
     expect(notes).to_have_count(2, timeout=LONGEST_WAIT)
 
     app.visit("Decide")

@@ -159,8 +159,9 @@ def test_a_left_out_column_and_the_view_outlast_another_kind_and_target_and_a_wr
     Board(app.page).choose(app, "Across", "age")
     view = held(app).view
     app.visit("Data")
-    app.choose("Left out", "spend")
-    app.page.keyboard.press("Escape")
+    ticks = app.expand("Columns to predict from")
+    with app.rerun():
+        ticks.get_by_text("spend", exact=True).click()
     panel = app.expand("Columns and their kinds")
     app.choose("Column", "plan", panel)
     before = held(app)
@@ -170,7 +171,8 @@ def test_a_left_out_column_and_the_view_outlast_another_kind_and_target_and_a_wr
     assert held(app) == before
 
     app.choose("Kind", "id", panel)
-    expect(app.page.locator('[class*="st-key-left-out"]')).to_contain_text(re.compile("spend.*plan.*refund"))
+    for name in ("spend", "plan", "refund"):
+        expect(ticks.get_by_role("checkbox", name=name, exact=True)).not_to_be_checked()
     app.choose("Target", "plan")
     assert (held(app).task.left_out, held(app).view) == (("spend",), view) and view != FeatureView()
 
@@ -306,10 +308,8 @@ def test_a_pinned_card_stays_while_a_column_goes_and_the_live_one_shows_the_diff
     app.visit("Compare")
     before = board.card("LDA").matrix
     app.press("Pin LDA")
-    app.visit("Data")
-    app.choose("Left out", "calls")
-    app.page.keyboard.press("Escape")
-    app.visit("Compare")
+    with app.part("columns") as ticks, app.rerun():
+        ticks.get_by_text("calls", exact=True).click()
     live, pinned = board.card("LDA"), app.page.get_by_test_id("pinned-card")
     assert type(live)(board, pinned).matrix == before != live.matrix
     expect(pinned).to_contain_text("leave out calls")

@@ -21,10 +21,12 @@ def test_a_credit_score_is_turned_by_one_click_and_cut_on_its_own_scale(app, boa
     file = File("loans.csv", frame.to_csv(index=False).encode())
     experiment = Experiment(Upload(file.name, file.digest), TargetSpec("default", scores=("points",)))
     app.upload(("loans.json", stored.to_file(experiment, {file.digest: file}).decode()))
-    expect(app.page.get_by_text("'points' runs backwards")).to_be_visible()
+    expect(app.page.get_by_role("button", name="1 thing to check")).to_be_visible()
 
     app.visit("Decide")
-    app.press("Turn 'points'")
+    with app.things_to_check() as panel:
+        expect(panel).to_contain_text("'points' runs backwards")
+        app.press("Turn 'points'")
     cut = -board.threshold
     assert 585 < cut < 615
     expect(app.page.get_by_role("heading", name=f"Flag 'yes' below {cut:g}")).to_be_visible()

@@ -70,11 +70,10 @@ def test_a_class_of_one_row_can_be_dropped_to_get_a_board(tab):
     rows = "".join(f"{i * 0.37:.2f},{i * 7 % 11 / 3:.2f},{label}\n" for i, label in enumerate("ab" * 10 + "c"))
     with tab("/data") as app:
         app.upload(("rare.csv", "u,v,label\n" + rows))
-        (message,) = alerts(app)
-        assert "Class 'c' has 1 row" in message and "merge" in message
-        app.choose("Drop classes", "c (1)", app.expand("Cut, merge or drop classes"))
-        app.page.keyboard.press("Escape")
-        assert alerts(app) == []
+        with app.things_to_check() as panel:
+            assert "Class 'c' has 1 row" in panel.inner_text() and "merge" in panel.inner_text()
+            app.press("Drop those rows")
+        assert app.page.get_by_role("button", name="to check").count() == 0
         app.visit("Compare")
         board = Board(app.page)
         assert board.classes == ["a", "b"]

@@ -37,7 +37,7 @@ def test_a_typed_cut_off_flags_each_column_on_its_own_side(study, loans):
     assert board_table(comparison)["Threshold"].tolist() == ["below 580", "above 580"]
     said = [(model["threshold"], model["flags"]) for model in results.document(comparison)["models"]]
     assert said == [(580, "below"), (580, "above")]
-    assert results.heading(comparison).endswith("is flagged above or below 580.")
+    assert results.flagging(comparison).endswith("is flagged above or below 580.")
 
 
 @pytest.mark.parametrize("decision", [Decision(), Decision(miss=3), Decision(rule="budget", top=50)])

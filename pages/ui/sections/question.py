@@ -11,7 +11,6 @@ from boundarylab.core.workspace.shelf import same_source
 
 from ..shared import datasets, findings, sources, state
 from ..shared.text import plain
-from ..shared.widgets import action
 from . import columns, roles
 
 LONGEST_PART = 40  # characters; the control that a part opens gives a longer name in full
@@ -90,8 +89,8 @@ def _target(table: Table) -> None:
     else:
         roles.regrouping(table)
     if work.draft:
-        shown, label = work.experiment, plain(f"Go back to '{work.comparison.problem.dataset.target}'")
-        action(label, lambda _: shown, "go-back", commit=state.propose, type="tertiary", wrap=True)
+        label = plain(f"Go back to '{work.comparison.problem.dataset.target}'")
+        st.button(label, "go-back", on_click=lambda: work.open(work.experiment), type="tertiary", wrap=True)
 
 
 def _columns(table: Table) -> None:
