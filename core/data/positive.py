@@ -19,6 +19,7 @@ _EVENTS = (
 # Words of a target's name that say nothing of which class is sought.
 _FILLERS = frozenset({"is", "has", "was", "the", "of", "class", "label", "target", "type", "status", "group", "flag"})
 _ENDING = re.compile(r"(?<=....)(?:(?<=l)l)?(?:ed|al|ing|ation|ion|ure|ive|ulent|ous|er|e|y)?s?$")
+_EVENT_STEMS = frozenset(_ENDING.sub("", word) for word in _EVENTS)
 
 
 def words_of(text: str) -> list[str]:
@@ -41,6 +42,11 @@ def event_class(target: str, labels: Sequence[str]) -> int | None:
         if len(marked) == 1:
             return marked[0]
     return None
+
+
+def names_event(text: str) -> bool:
+    """Whether a heading or a label speaks of an event, as 'is_cancelled' and 'Machine failure' do."""
+    return any(_ENDING.sub("", word) in _EVENT_STEMS for word in words_of(text))
 
 
 def is_same_word(one: str, other: str) -> bool:

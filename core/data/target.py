@@ -1,21 +1,41 @@
-"""Guesses which column of a table holds the classes."""
+"""Guesses which column of a table holds the classes, and which others come so close that the user should be asked."""
 
-import math
-from itertools import takewhile
+import numpy as np
+from scipy.special import softmax
 
 from .dataset import MOST_CLASSES
-from .reading.kinds import name_words
 from .table import USABLE_KINDS, Column, Table
+from .target_signs import ALL_BUT, Signs, accounted_for, sample_of, signs_of
 
 MOST_NUMBERED_CLASSES = 30
 MOST_LIKELY = 4
-_ROLES = frozenset({"target", "label", "labels", "class", "classes", "outcome", "y", "response"})
-_VERDICTS = frozenset({"result", "status", "decision", "survived", "died", "death", "fraud", "spam", "approved"})
-_VERDICTS |= {"churn", "churned", "attrition", "diagnosis", "sentiment"}
-_CIRCUMSTANCES = frozenset({"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "fold", "split"})
-_MODEL_OUTPUTS = frozenset({"pred", "predicted", "prediction", "score", "prob", "probability"})
-_SAMPLE_ROWS = 5000
-_CLOSE = 0.55  # a smaller lead than this, in points of the score, is a close call
+MOST_RIVALS = 8
+SURE = 0.8  # with a smaller share of the odds, the likeliest column is a close call
+OUTSIDER = 3.5  # a column that is further behind than this is not offered
+RESTATING = 3.0  # what a runner-up gains by restating the likeliest column; it overtakes only as a plain yes or no
+# What each sign adds to a column's log odds of being the target: set by hand, near a fit to real tables.
+_WEIGHTS = Signs(
+    role=6.5,
+    role_in_doubt=-3,
+    verdict=4.5,
+    hint=1.5,
+    event=2.7,
+    participle=1.4,
+    circumstance=-3,
+    model_output=-4,
+    numbered=-1.2,
+    last=3,
+    singled_out=1,
+    last_unnamed=2,
+    first=2,
+    two_values=1.5,
+    stands_out=1,
+    many_values=-2,
+    gaps=-1.2,
+    one_hot=-2.5,
+    sums_up=2.2,
+    hub=1.5,
+)
 
 
 def guess_target(table: Table) -> str | None:
@@ -31,23 +51,33 @@ def likely_targets(table: Table) -> tuple[str, ...]:
     candidates = [column for column in usable if _could_be_classes(table, column)]
     if not candidates:
         return ()
-    last = _closing_column(table, usable)
-    categories = [column for column in usable if column.kind == "category"]
-    has_x = any(column.name.casefold() == "x" for column in usable)
+    points = np.array(signs_of(table, usable, candidates), float) @ _WEIGHTS
+    # Of equals, one in words comes first, since its classes have names, and then the later.
+    order = sorted(range(len(points)), key=lambda at: (-points[at].round(6), candidates[at].kind != "category", -at))
+    standings = _with_restatements(table, {candidates[at].name: float(points[at]) for at in order[:MOST_RIVALS]})
+    ranked = sorted(standings, key=lambda name: -round(standings[name], 6))
+    if softmax(list(standings.values())).max() >= SURE:
+        return (ranked[0],)
+    return tuple(name for name in ranked[:MOST_LIKELY] if standings[ranked[0]] - standings[name] < OUTSIDER)
 
-    def score(column: Column) -> float:
-        place = 0.0
-        if column is last:
-            place = 3
-        elif column is usable[0]:
-            place = 2.4 if table.columns[0].kind == "id" else 2
-        stands_out = 1.5 * (categories == [column] and len(usable) > 2 and last.distinct > 10)
-        coordinate = has_x and column.name.casefold() == "y" and column is not last
-        return place + stands_out + (0 if coordinate else _name_score(column.name)) + _value_score(table, column)
 
-    scores = {column.name: score(column) for column in reversed(candidates)}
-    ranked = sorted(scores, key=lambda name: -scores[name])
-    return tuple(name for name in ranked[:MOST_LIKELY] if scores[ranked[0]] - scores[name] < _CLOSE)
+def _with_restatements(table: Table, points: dict[str, float]) -> dict[str, float]:
+    """The candidates' points, once each has been compared with the first, which has most.
+
+    One that holds the same classes under other names asks the same question, so it is no rival. One that all but
+    restates it is another account of the same outcome, and only the user knows which is wanted.
+    """
+    sample, (best, *others) = sample_of(table), points
+    standings = {best: points[best]}
+    for name in others:
+        each_way = accounted_for(sample[name], by=sample[best]), accounted_for(sample[best], by=sample[name])
+        if np.allclose(each_way, 1):
+            continue
+        standings[name] = points[name]
+        if max(each_way) >= ALL_BUT and min(each_way) >= 0.5:
+            is_plainer = table.column(name).distinct == 2 < table.column(best).distinct
+            standings[name] = min(points[name] + RESTATING, points[best] + (0.1 if is_plainer else 0))
+    return standings
 
 
 def _could_be_classes(table: Table, column: Column) -> bool:
@@ -57,37 +87,4 @@ def _could_be_classes(table: Table, column: Column) -> bool:
         return column.distinct <= MOST_CLASSES
     if column.kind == "text" or column.distinct > min(MOST_NUMBERED_CLASSES, max(2, len(table.frame) * 0.75)):
         return False
-    return column.distinct == 2 or not (table.frame[column.name].to_numpy() % 1 > 0).any()
-
-
-def _name_score(name: str) -> float:
-    words = set(name_words(name))
-    if words & _MODEL_OUTPUTS:
-        return -4
-    if words and words <= _ROLES | {"true", "actual"}:
-        return 6
-    if words & (_ROLES - {"y"}) or words & _VERDICTS:
-        return 1.5
-    return -2.5 if words & _CIRCUMSTANCES else 0
-
-
-def _value_score(table: Table, column: Column) -> float:
-    # Labels are seldom missing, and numbers that stand for classes are few and small.
-    score = (column.distinct == 2) - 1.5 * (column.missing > 0) - 2 * (column.missing > len(table.frame) / 4)
-    if column.kind == "category":
-        return score + 1 - 2 * (column.distinct > max(3, len(table.frame) / 2))
-    return score - (column.distinct > 10) - 2 * (table.frame[column.name].min() > 100)
-
-
-def _closing_column(table: Table, usable: list[Column]) -> Column:
-    """The last column; or, when a run of yes/no columns ends the table, the one that the measurements explain."""
-    flags = list(takewhile(lambda column: column.kind == "number" and column.distinct == 2, reversed(usable)))
-    measures = [column.name for column in usable if column.kind == "number" and column.distinct > 2][:50]
-    if not 4 <= len(flags) <= 12 or not measures or len(table.frame) < 100:
-        return usable[-1]
-    sample = table.frame.iloc[:: len(table.frame) // _SAMPLE_ROWS + 1]
-    names = [flag.name for flag in flags]
-    strength = sample[measures + names].corr().loc[measures, names].abs().max().fillna(0).to_numpy()
-    # A correlation within three standard errors of 0 is what an unrelated column would show.
-    unrelated = strength[0] < 3 / math.sqrt(len(sample))
-    return flags[strength.argmax()] if unrelated and strength.max() > max(0.3, 3 * strength[0]) else usable[-1]
+    return column.distinct == 2 or not (sample_of(table)[column.name].to_numpy() % 1 > 0).any()

@@ -1,6 +1,7 @@
 """What the rows at each end of a map's axis are like, in the words of the table."""
 
 import numpy as np
+import pandas as pd
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from ..models.features import Feature
@@ -25,6 +26,20 @@ def directions(places: np.ndarray, matrix: np.ndarray, features: list[Feature]) 
         named.append((", ".join(low.values()), ", ".join(high.values())))
         correlations[:, np.isin(np.abs(with_axis), [*low, *high])] = 0
     return named
+
+
+def with_codes_as_levels(
+    matrix: np.ndarray, features: list[Feature], codes: pd.DataFrame
+) -> tuple[np.ndarray, list[Feature]]:
+    """Replaces each column of numbers that may be codes by a flag for each code, so that none is called higher."""
+    kept = [at for at, feature in enumerate(features) if feature.name not in codes]
+    flags = {
+        f"{name} = {amount(code)}": (values == code).to_numpy()
+        for name, values in codes.items()
+        for code in values.dropna().unique()
+    }
+    named = [*(features[at] for at in kept), *(Feature(name, flag=True) for name in flags)]
+    return np.column_stack([matrix[:, kept], *flags.values()]), named
 
 
 def _described(correlations: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> dict[float, str]:

@@ -15,7 +15,7 @@ from ..errors import FitError, counted
 from ..problems.problem import Problem
 from ..wording import beside_numbers
 from . import arrangement
-from .directions import directions
+from .directions import directions, with_codes_as_levels
 from .map import Cluster, Map, Smoother, cover
 from .reference import reference
 from .scales import Scale
@@ -69,7 +69,9 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
         places, summary = _fitted_in(found.points, known, 0), "each cluster holds the rows that look like one class"
         clusters = _labels(places[known], found.owners[known], y, names)
 
-    across_ends, up_ends = directions(places[: len(y)], answers.matrix[: len(y)], answers.features)
+    coded = training.filter(items=dataset.possible_codes)
+    matrix, features = with_codes_as_levels(answers.matrix[: len(y)], answers.features, coded)
+    across_ends, up_ends = directions(places[: len(y)], matrix, features)
     scales = Scale("Across", ends=across_ends), Scale("Up", ends=up_ends)
     order = np.argsort(rows)
     placed, points = rows[order], places[order]

@@ -88,8 +88,11 @@ def all_hold(conditions: Sequence[Condition], cells: pd.DataFrame) -> np.ndarray
     return np.all([condition.holds(cells) for condition in conditions], axis=0)
 
 
-def conditions_on(cells: pd.DataFrame, texts: Collection[str]) -> Iterator[Condition]:
-    """Lists the conditions that are worth trying on each column: its gaps, common words, cuts and levels."""
+def conditions_on(cells: pd.DataFrame, texts: Collection[str], codes: Collection[str]) -> Iterator[Condition]:
+    """Lists the conditions that are worth trying on each column: its gaps, common words, cuts and levels.
+
+    The numbers in `codes` may only name categories, so none is said to be above another.
+    """
     for name, column in cells.items():
         present = column.dropna()
         if column.hasnans:
@@ -97,7 +100,7 @@ def conditions_on(cells: pd.DataFrame, texts: Collection[str]) -> Iterator[Condi
         if name in texts:
             words = present.str.lower().str.findall(WORD).map(lambda found: list(dict.fromkeys(found))).explode()
             yield from (Condition(name, "holds", word) for word in words.value_counts().index[:MOST_WORDS])
-        elif column.dtype.kind in "fM" and present.nunique() > 2:
+        elif column.dtype.kind in "fM" and present.nunique() > 2 and name not in codes:
             for cut in _cuts(present):
                 yield from (Condition(name, "above", cut), Condition(name, "at most", cut))
         else:

@@ -24,6 +24,7 @@ class Mistakes:
     cells: pd.DataFrame
     wrong: np.ndarray  # [model, row]
     costs: np.ndarray
+    codes: tuple[str, ...] = ()  # the columns whose numbers may only name categories
 
 
 class Search:
@@ -31,7 +32,8 @@ class Search:
 
     def __init__(self, searched: Mistakes, texts: Sequence[str], least_share: float) -> None:
         self.fewest = max(FEWEST_ROWS, max(LEAST_SHARE, least_share) * len(searched.cells))
-        held = {each: each.holds(searched.cells) for each in conditions_on(_likeliest_columns(searched), texts)}
+        tried = conditions_on(_likeliest_columns(searched), texts, searched.codes)
+        held = {each: each.holds(searched.cells) for each in tried}
         self.conditions = [each for each, rows in held.items() if self.fewest <= rows.sum() < len(rows)]
         shape = (len(self.conditions), len(searched.cells))
         self.masks = np.array([held[each] for each in self.conditions], dtype=np.float32).reshape(shape)

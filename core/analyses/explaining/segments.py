@@ -102,7 +102,8 @@ def start_segments(
             for each, model in zip(scores, models, strict=True)
         ]
         wrong, costs = np.array([a.y != a.predicted for a in answers]), np.array([a.costs for a in answers])
-        return Mistakes(cells(comparison, rows[taken], names), wrong[:, taken], costs[:, taken])
+        described, codes = cells(comparison, rows[taken], names), problem.dataset.possible_codes
+        return Mistakes(described, wrong[:, taken], costs[:, taken], codes=codes)
 
     rng, every = np.random.default_rng(problem.seed), np.arange(len(split.scored))
     if out_of_fold and not any(job.error for job in out_of_fold):

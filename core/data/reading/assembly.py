@@ -54,7 +54,8 @@ def assemble(raw: RawTable, progress: Callable[[float], None] = lambda share: No
             column_rules = replace(column_rules, find_codes=False)
         if raw.declared.kinds.get(index) == "category" and isinstance(cells, pa.ChunkedArray):
             cells = cells.combine_chunks().dictionary_encode()
-        typed = type_column(cells, name, Place(headings[index], index == 0, header), column_rules)
+        place = Place(headings[index], first=index == 0, under_header=header, one_of_two=len(names) == 2)
+        typed = type_column(cells, name, place, column_rules)
         if index in raw.declared.durations and reading.rules >= 3:
             typed = typed.noting(AS_SECONDS, duration="h:mm")
             typed = replace(typed, kind=column_rules.kind or "number") if typed.kind == "id" else typed

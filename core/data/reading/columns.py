@@ -299,7 +299,7 @@ def _from_words(
         return ticks.noting(Remark("Read ticks as yes and blanks as no in"), aliases=((label, "yes"), ("", "no")))
     merged: dict[str, str] = {}
     remarks: tuple[Remark, ...] = ()
-    kind = rules.kind or _degenerate(len(texts)) or word_kind(texts, counts.sum(), place)
+    kind = rules.kind or _degenerate(len(texts)) or word_kind(texts, counts.sum(), place, edition=rules.edition)
     if kind == "category" and not verbatim:
         labels = texts.to_pylist()
         merged, remarks = merge_labels(dict(zip(labels, counts, strict=True)), rules.any_case or rules.edition == 1)

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..table import Kind
+from ..table import Edition, Kind
+from .people import are_names
 
 NEAR_UNIQUE = 0.9
 # With more distinct values than this, a column is a measurement and its few words are slips, not levels.
@@ -26,6 +27,7 @@ class Place:
     heading: str  # as the file gives it; blank when it gives none
     first: bool
     under_header: bool
+    one_of_two: bool = False  # the other column is the target, so this is all that there is to predict from
 
 
 def name_words(name: str) -> list[str]:
@@ -44,7 +46,7 @@ def number_kind(present: np.ndarray, distinct: int, place: Place) -> Kind:
     return "id" if _is_running(present, distinct, place) or _is_code(present, place) else "number"
 
 
-def word_kind(texts: pa.Array, rows: int, place: Place) -> Kind:
+def word_kind(texts: pa.Array, rows: int, place: Place, edition: Edition) -> Kind:
     """The kind of a column with these distinct texts in `rows` filled cells."""
     sample = texts[:: len(texts) // 1000 + 1]
     words = pc.mean(pc.list_value_length(pc.utf8_split_whitespace(sample))).as_py()
@@ -52,6 +54,10 @@ def word_kind(texts: pa.Array, rows: int, place: Place) -> Kind:
     words += pc.mean(pc.count_substring_regex(sample, r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")).as_py() / 2
     near_unique = len(texts) >= NEAR_UNIQUE * rows
     if near_unique and _named_as_id(place):
+        return "id"
+    may_be_names = (near_unique or (words >= 3 and len(texts) > rows / 2)) and rows >= ENOUGH_ROWS and 1.5 <= words < 8
+    headed_as_names = "name" in name_words(place.heading)
+    if edition >= 3 and may_be_names and not place.one_of_two and are_names(sample.to_pylist(), headed_as_names):
         return "id"
     if (words >= 3 and len(texts) > rows / 2) or (words >= 4 and len(texts) > 100):
         return "text"
