@@ -72,6 +72,7 @@ class Dataset:
     unbounded: tuple[str, ...] = ()  # those of them that stray outside 0 to 1
     score_classes: tuple[tuple[str, int], ...] = ()  # those that are named for a class, each with its code
     turned: tuple[str, ...] = ()  # those that the user has turned round
+    possible_codes: tuple[str, ...] = ()  # the table's columns of numbers that may only name categories
 
     def is_turned(self, column: str, positive: int) -> bool:
         """Whether a column of scores is read so that its low values point to the positive class."""

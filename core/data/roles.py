@@ -20,7 +20,9 @@ from .dataset import (
     find_label,
     model_inputs,
 )
+from .edition_2.target import guess_target as old_guess_target
 from .labels import likely_labels, read_labels
+from .number_codes import possible_codes
 from .positive import event_class
 from .scores import given_scores
 from .table import USABLE_KINDS, Table
@@ -37,7 +39,7 @@ def target_of(table: Table, task: TargetSpec) -> str:
         return table.column(task.target).name
     if task.labels:
         return table.column(task.labels[0]).name
-    if (guess := guess_target(table)) is None:
+    if (guess := guess_target(table) if task.rules > 2 else old_guess_target(table)) is None:
         names = listing(column.name for column in table.columns)
         for column in reversed(table.columns):
             if column.kind == "constant" and not is_numeric(table, column.name):
@@ -95,8 +97,9 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
     `for_fitting`, there are no warnings of what would only mislead a fit.
     """
     target = target_of(table, task)
+    codes = possible_codes(table) if task.rules > 2 else ()
     if task.labels:
-        return _with_labels(table, task, reserved)
+        return replace(_with_labels(table, task, reserved), possible_codes=codes)
     labels = class_labels(table, task)
     scores = given_scores(table, task.scores, target) if task.scores else None
     kept = labels.notna().to_numpy()
@@ -134,7 +137,7 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
         warnings.append(f"Left out {counted(unscored, 'row')} with no score, for every model.")
     if for_fitting and not dataset.only_scores:
         warnings += [*_rare_class_warnings(dataset), *_label_warnings(table, dataset)]
-    return replace(dataset, warnings=tuple(warnings))
+    return replace(dataset, warnings=tuple(warnings), possible_codes=codes)
 
 
 def _event(table: Table, dataset: Dataset, labels: Sequence[str]) -> int | None:

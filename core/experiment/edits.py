@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..data.sources import Upload
+from ..data.table import Kind
 from .settings import Experiment
 
 Edit = Callable[[Experiment], Experiment]
@@ -28,6 +29,13 @@ def with_reading(experiment: Experiment, **changes: Any) -> Experiment:
     source = experiment.source
     assert isinstance(source, Upload)
     return replace(experiment, source=replace(source, reading=replace(source.reading, **changes)))
+
+
+def with_kind(names: Sequence[str], experiment: Experiment, kind: Kind) -> Experiment:
+    """The experiment with these columns of its uploaded file read as this kind."""
+    assert isinstance(experiment.source, Upload)
+    kinds = dict(experiment.source.reading.kinds) | dict.fromkeys(names, kind)
+    return with_reading(experiment, kinds=tuple(kinds.items()))
 
 
 def with_target(experiment: Experiment, name: str) -> Experiment:

@@ -9,7 +9,7 @@ from boundarylab.core.analyses.data_summary import case_sensitive_columns, chang
 from boundarylab.core.data.reading import sheets_in
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.data.table import LATEST_RULES, Kind, Reading, Table
-from boundarylab.core.experiment.edits import with_reading
+from boundarylab.core.experiment.edits import with_kind, with_reading
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.parameters import Integer
 
@@ -39,7 +39,7 @@ def what_was_read(source: Upload, table: Table | None) -> None:
         _overrides(source, table)
     if table is not None:
         with st.expander("Columns and their kinds"):
-            _kinds(source.reading, table)
+            _kinds(table)
 
 
 def _read_afresh(experiment: Experiment) -> Experiment:
@@ -155,14 +155,14 @@ def _date_order(given: Reading, used: Reading) -> None:
     )
 
 
-def _kinds(given: Reading, table: Table) -> None:
+def _kinds(table: Table) -> None:
     names = [column.name for column in table.columns]
     left, right = st.columns(2)
     with left:  # by position, so that the choice outlasts a renaming
         name = names[display.choice("Column", dict(enumerate(names)), "kind-column")]
 
     def set_kind(experiment: Experiment, kind: Kind) -> Experiment:
-        return with_reading(experiment, kinds=tuple((dict(given.kinds) | {name: kind}).items()))
+        return with_kind([name], experiment, kind)
 
     with right:
         select(
