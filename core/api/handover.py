@@ -106,7 +106,7 @@ def _listens(port: int) -> bool:
 def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
     """Makes an experiment that the app can open for the same results, with its tables as Parquet files."""
     experiment, prepared = comparison.experiment, comparison.prepared
-    table, dataset = prepared.table, prepared.problem.dataset
+    table, dataset = prepared.table.as_in_file, prepared.problem.dataset
     brought = [model for model in comparison.models if isinstance(model.estimator_spec, OwnModel) and not model.error]
     if brought and (not comparison.two_class or dataset.labels):
         raise InputError(
@@ -114,7 +114,6 @@ def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
             "labels. Name a `positive` class, or use board()."
         )
     frame, scores = table.frame.assign(**{dataset.target: table.labels(dataset.target)}), list(dataset.score_columns)
-    frame = frame[table.sources(frame)]
     for model in brought:
         name = model.title
         while name.casefold() in frame.columns.str.casefold():
@@ -122,9 +121,7 @@ def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
         frame[name] = _scores(comparison, model)
         scores.append(name)
     kinds = {
-        column.name: column.kind
-        for column in table.columns
-        if column.name in frame and column.name != dataset.target and column.distinct > 1
+        column.name: column.kind for column in table.columns if column.name != dataset.target and column.distinct > 1
     }
     reading = Reading(missing=(), kinds=tuple(kinds.items()) if len(kinds) <= 200 else ())
     parts = {

@@ -21,6 +21,7 @@ NAMES: dict[Unit, tuple[str, ...]] = {
     ),
 }
 CYCLES: dict[Unit, str] = {"hour": "D", "weekday": "W", "month": "Y"}  # NumPy's unit for the time in which each recurs
+PANDAS_NAMES: dict[Unit, str] = {"hour": "hour", "weekday": "day_of_week", "month": "month"}
 MOST_JUDGED_ROWS = 20_000
 FEWEST_ROWS_A_VALUE = 3
 
@@ -58,7 +59,7 @@ def numbering(unit: Unit) -> dict[int, str]:
 
 
 def _values(dates: pd.Series, unit: Unit) -> pd.Series:
-    numbers = getattr(dates.dt, unit)
+    numbers = getattr(dates.dt, PANDAS_NAMES[unit])
     return numbers.map(numbering(unit)).astype("str") if NAMES[unit] else numbers.astype(float)
 
 
@@ -78,7 +79,7 @@ def _useful_parts(name: str, dates: pd.Series) -> Iterator[DatePart]:
     dates = dates.iloc[:: len(dates) // MOST_JUDGED_ROWS + 1]
     days = np.unique(dates.to_numpy().astype("datetime64[D]")).astype(int)
     for unit, cycle in CYCLES.items():
-        values = getattr(dates.dt, unit).to_numpy()
+        values = getattr(dates.dt, PANDAS_NAMES[unit]).to_numpy()
         if not 2 <= len(np.unique(values)) <= len(values) / FEWEST_ROWS_A_VALUE:
             continue
         if unit == "weekday" and np.median(np.diff(days)) >= 28:  # such dates stand for months or years

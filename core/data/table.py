@@ -1,7 +1,7 @@
 """A file as it was understood: typed columns, and an account of every guess."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -125,6 +125,12 @@ class Table:
         """The file's own columns that these columns are, or are made from."""
         made_from = {part.name: part.source for part in self.date_parts}
         return list(dict.fromkeys(made_from.get(name, name) for name in names))
+
+    @property
+    def as_in_file(self) -> "Table":
+        """The table without the columns that are made from its dates."""
+        own = self.columns[: len(self.columns) - len(self.date_parts)]
+        return replace(self, frame=self.frame[[column.name for column in own]], columns=own, date_parts=())
 
     def parts_of(self, name: str) -> list[str]:
         """The columns that are made from this one."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..errors import InputError, counted, listing
 from .dataset import Dataset, TargetSpec
-from .date_parts import with_parts
+from .date_parts import with_date_parts, with_parts
 from .reading.columns import MOST_SLIPS
 from .reading.notes import line_notes
 from .reading.repair import check_unreadable
@@ -36,7 +36,7 @@ def join_test_file(
     table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, task: TargetSpec
 ) -> Table:
     """`table` with the test file's rows after its own."""
-    target = dataset.target
+    target, table = dataset.target, with_date_parts(table, dataset.targets) if task.rules > 2 else table
     needed = [*dataset.features.columns, *dataset.score_columns, *dataset.targets]
     rows = scored_rows(Schema.of(table, needed), test, reading, "test file")
     frame = rows.frame.join(_other_columns(table, test, reading, rows))

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..comparison.comparison import Comparison
 from ..data.canvas import Canvas
-from ..data.date_parts import numbering
+from ..data.date_parts import PANDAS_NAMES, numbering
 from ..data.generators import Generated
 from ..data.simulated import Simulated
 from ..data.sources import EXAMPLES, Builtin, File, Files, Upload
@@ -45,7 +45,7 @@ def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: 
     lines = _table_lines(comparison, prepared, files, paths, writer)
     for part in (part for part in prepared.table.date_parts if part.name in dataset.features):
         named = f".map({writer.code(names)}).astype('str')" if (names := numbering(part.unit)) else ".astype(float)"
-        lines.append(f"data[{part.name!r}] = data[{part.source!r}].dt.{part.unit}{named}")
+        lines.append(f"data[{part.name!r}] = data[{part.source!r}].dt.{PANDAS_NAMES[part.unit]}{named}")
     lines.append(f"X = data[{writer.code(list(dataset.features.columns))}].copy()")
     lines += [f"X[{name!r}] = X[{name!r}].fillna('')" for name in dataset.columns.texts]
     for name in frame[list(dataset.columns.numbers)].select_dtypes("datetime"):

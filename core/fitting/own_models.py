@@ -215,8 +215,10 @@ class OwnAdapter(BaseEstimator):
 
     def _raw_columns(self, way: Way) -> list[str]:
         """The features, and any other columns that the estimator names. If it picks by position, it gets them all."""
-        own_model, features = self.own_model, list(self.dataset.features)
-        features = [name for name in features if name in own_model.original.places]  # and so no parts of dates
+        own_model, table = self.own_model, self.own_model.original.table
+        # The caller's frame has no parts of dates. It gives a date that the caller named as it is.
+        features = [name for name in self.dataset.features if name in table.frame]
+        features += [name for name in own_model.features or () if table.column(name).kind == "date" and way == "raw"]
         if way != "raw":
             return [text_column(own_model, features)] if way == "text" else []
         others = list(own_model.features or _others(own_model, self.dataset))

@@ -52,10 +52,11 @@ def test_a_cut_puts_its_own_value_in_the_lower_class():
     assert counts(dataset([1.5, 2.5, 5, 5, 5.5, 9, 9.5, np.nan], cut=5)) == {"5 or less": 4, "over 5": 3}
 
 
-def test_a_running_number_beside_sorted_classes_is_left_out_and_named():
+def test_a_running_number_beside_sorted_classes_is_left_out():
     made = dataset(["a"] * 30 + ["b"] * 30, {"row": range(1, 61), "site": "north"})
     assert list(made.features) == ["x"]
-    assert "'row' (id), 'site' (constant)" in made.notes[0]
+    with pytest.raises(InputError, match=r"'row' \(id\), 'site' \(constant\)"):
+        dataset(["a"] * 30 + ["b"] * 30, {"row": range(1, 61), "site": "north"}, left_out=("x",))
 
 
 def test_a_date_that_is_asked_for_counts_in_days():

@@ -19,7 +19,6 @@ SPELLINGS = {
     "seconds": (TIMES.dt.strftime("%Y%m%d%H%M%S"), TIMES),
     "unix": (SECONDS, TIMES),
     "unix in milliseconds": (SECONDS * 1000, TIMES),
-    "unix in nanoseconds": (SECONDS * 10**9, TIMES),
 }
 
 

@@ -9,6 +9,7 @@ from ...auc import auc
 from ..reading.kinds import name_words
 from ..table import Table
 from .probe import MOST_ROWS
+from .telltales import gaps_follow_class
 
 MOST_DATES = 6  # that are looked at, in one table
 MOST_UNDATED = 0.25  # of the rows
@@ -40,7 +41,7 @@ def event_dates(table: Table, index: pd.Index, y: np.ndarray, taken: Collection[
         if rows[name].isna().mean() <= MOST_UNDATED
         and rows[name].nunique() >= FEWEST_DATES
         and not _is_an_origin(rows, name, heading=table.column(name).notation.heading or name)
-        and not _follows_the_outcome(rows, name, y)
+        and not (gaps_follow_class(rows[name], y) or _follows_the_outcome(rows, name, y))
     ]
     return sorted(names, key=lambda name: (rows[name].dtype.kind != "M", not _orders_the_file(rows[name])))
 

@@ -126,7 +126,7 @@ def test_a_row_is_found_by_its_id_or_number_unless_it_is_sealed(study, loans):
 
 def test_a_date_is_shown_and_edited_as_a_date(study, loans):
     frame = loans[:200].assign(opened=pd.Timestamp("2020-01-01") + pd.to_timedelta(loans["age"][:200], "D"))
-    comparison = study(frame, "lda", task=TargetSpec("y", ("income", "opened")))
+    comparison = study(frame, "lda", task=TargetSpec("y", ("income", "opened"), keep=("opened",)))
     position = comparison.problem.split.scored[0]
     assert what_if.editable(comparison, row_at(comparison, position))[1].text == f"{frame['opened'][position]:%Y-%m-%d}"
     assert what_if.typed_value(comparison, "opened", "1970-01-11") == 10
