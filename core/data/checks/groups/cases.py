@@ -103,8 +103,8 @@ class Kin:
         found = self.in_class
         return self.count >= MANY_CASES and found.sure and found.local >= 0.4 and found.overall >= least
 
-    def is_recognisable(self, others: list[np.ndarray]) -> bool:
-        """Whether a group's rows are alike in most other columns, as repeated measurements of one thing are."""
+    def is_recognisable(self, others: list[np.ndarray], share: float = 0.5) -> bool:
+        """Whether a group's rows are alike in over a `share` of the other columns, as repeated measurements of one thing are."""
         if self.count < MANY_CASES or self.rows_each > MANY_ROWS:  # as a category's are, so the class must agree too
             if self.in_class.overall < (0.85 if self.count < MANY_CASES else 0.5):
                 return False
@@ -112,7 +112,7 @@ class Kin:
         alike = [each for each in found if each.sure and each.local >= 0.25]
         if self.rows_each > FEW_ROWS and self.count >= MANY_CASES and all(each.exact for each in alike):
             return False  # a category's fixed attributes, as a car model has its weight
-        return len(alike) >= 2 and len(alike) > len(others) / 2
+        return len(alike) >= 2 and len(alike) > share * len(others)
 
 
 def _unlike(one: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -10,12 +10,13 @@ import pandas as pd
 from scipy.stats import kstest
 
 from ...table import Column, Table
-from .cases import FEW_ROWS, FEWEST_CASES, MANY_CASES, Hint, Kin, hint_of
+from .cases import FEW_ROWS, FEWEST_CASES, MANY_CASES, Kin, hint_of
 from .grouping import Grouping, numbered
 from .recognition import agreement, agrees
 
 MOST_ROWS, MOST_COLUMNS, MOST_PAIRED = 10_000, 40, 10
 BULK = 0.2  # a value on a larger share of the rows, such as "guest", names nobody
+COMMON_AMOUNT = 0.01  # an amount on a larger share, such as 0, is shared by chance
 FEWEST_REPEATED = 0.1  # of the rows
 
 _WORD, _MARK = r"[^\W_]+", r"[\W_]+"
@@ -94,14 +95,17 @@ class Ids:
             values = self._sampled(column.name)
             if not self._could_name(codes := _codes(values)):
                 continue
+            is_label = column.kind != "text" and _is_label(self._values(column.name))
+            largest = BULK if is_label else COMMON_AMOUNT
+            if not is_label and not self._could_name(codes := _codes(values, largest)):
+                continue
             # Rows with nearly the same amount are alike too, so each band of a few values is the yardstick.
             kin = Kin(codes, self.y, around=(codes + 3) // 3 if values.dtype.kind == "f" else None)
-            is_label = column.kind != "text" and _is_label(self._values(column.name))
             hint = hint_of(column.name) if is_label else None
             named = hint == "case" and _suits_a_case(kin, column)
-            is_case = named or _is_case(kin, hint, self._others(column.name))
+            is_case = named or _is_case(kin, self._others(column.name), doubted=hint == "category" or not is_label)
             if is_case or (is_label and column.kind != "number"):
-                groups = numbered(_codes(self._values(column.name)))
+                groups = numbered(_codes(self._values(column.name), largest))
                 yield Proposal(Grouping("column", groups, (column.name,), is_name=is_label), is_case, named)
 
     def _parts(self) -> Iterator[Proposal]:
@@ -116,7 +120,8 @@ class Ids:
                 if (codes := _codes(parts)).max() in seen or not self._could_name(codes):
                     continue
                 seen.add(codes.max())
-                if _is_case(Kin(codes, self.y, around=None), None, self._others(column.name)):
+                kin = Kin(codes, self.y, around=self.y)
+                if kin.rows_each >= 1.5 and kin.is_recognisable(self._others(column.name), 0.3):
                     groups = numbered(_codes(self._values(column.name).astype("str").str.extract(pattern)[0]))
                     grouping = Grouping("id-parts", groups, (column.name,), pattern=pattern)
                     yield Proposal(replace(grouping, example=parts.dropna().min()), is_case=True)
@@ -138,7 +143,10 @@ class Ids:
         for gain, one, other, both in sorted(found, key=lambda each: -each[0])[:2]:
             if gain < 0.1 or not self._could_name(both):
                 continue
-            if all(Kin(both, self.y, codes[name]).is_recognisable(self._others(one, other)) for name in (one, other)):
+            kin, others = Kin(both, self.y, around=None), self._others(one, other)
+            if all(kin.likeness(each, kin.anyone).overall > 0.99 for each in others):
+                continue  # such rows are near copies, which any two of their columns would tell apart
+            if all(Kin(both, self.y, codes[name]).is_recognisable(others) for name in (one, other)):
                 names = tuple(name for name in self.table.frame if name in (one, other))
                 grouping = Grouping("column-pairs", both, names)
                 keys = grouping.keys(self.table.frame.loc[self.features.index, list(names)])
@@ -152,17 +160,17 @@ def _suits_a_case(kin: Kin, column: Column) -> bool:
     return kin.count >= MANY_CASES and kin.in_class.local >= kin.in_class.overall / 2
 
 
-def _is_case(kin: Kin, hint: Hint, others: list[np.ndarray]) -> bool:
-    """Whether groups are cases by their rows. A heading that names a category yields only to small, alike groups."""
-    if hint == "category":
+def _is_case(kin: Kin, others: list[np.ndarray], doubted: bool) -> bool:
+    """Whether groups are cases by their rows. Amounts, and what is headed as a category, are `doubted`."""
+    if doubted:
         return kin.rows_each <= FEW_ROWS and kin.is_recognisable(others)
-    return kin.shares_its_class() or kin.is_recognisable(others)
+    return kin.shares_its_class() or kin.is_recognisable(others, 0.3 if kin.rows_each <= FEW_ROWS else 0.5)
 
 
-def _codes(values: pd.Series) -> np.ndarray:
-    """A number for each value, in their order. A gap or a very common value has -1."""
+def _codes(values: pd.Series, largest: float = BULK) -> np.ndarray:
+    """A number for each value, in their order. A gap has -1, as has a value on over the `largest` share of the rows."""
     codes = pd.factorize(values, sort=True)[0]
-    return np.where(np.bincount(codes + 1)[codes + 1] > BULK * len(codes), -1, codes)
+    return np.where(np.bincount(codes + 1)[codes + 1] > max(largest * len(codes), FEW_ROWS), -1, codes)
 
 
 def _is_label(values: pd.Series) -> bool:

@@ -2,8 +2,13 @@
 
 Among independent rows in D dimensions, with r(j) the distance to a row's j-th neighbour, j D log(r(j+1) / r(j)) has a
 standard exponential distribution, however dense the rows are there (Levina and Bickel, 2004). A far larger value marks
-the edge of a clump. The class has no say, or else the groups would lower the score of any table.
+the edge of a clump.
+
+No row is linked to another for its class, or else the groups would lower the score of any table.
 """
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -13,40 +18,57 @@ from .points import Points
 
 NEIGHBOURS = 24
 JUMP = 7  # chance gives a row one so large about once in 50
-FEWEST_CLUMPED = 0.08  # of the rows
-TRIED_ROWS = 300
+FEWEST_CLUMPED, MANY_CLUMPED = 0.05, 0.2  # of the rows: if the nearest rows tell the class, and if that is unclear
+UNLIKE = 0.15  # the most that near copies differ in their measurements, where two rows at random differ by 1
+TRIED_ROWS = 600
 MOST_COMPARISONS = 3e8  # beyond these, the neighbours are approximate
 ROUGH_AXES = 10
-LARGEST_GROUP = 2 * NEIGHBOURS
+ROOM = 4  # clumps that touch, in one group
 
 
-def find_near_copies(points: Points, known: np.ndarray) -> np.ndarray | None:
+def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray) -> np.ndarray | None:
     """A number for each row, which it shares with its near copies. None if few rows have any.
 
     Rows that share a number in `known` are kept together already, so their likeness is no news.
     """
-    if not points.coordinates.shape[1]:
+    if not len(points.measured):
         return None
     rng = np.random.default_rng(0)
     signatures = points.coordinates.astype(float) @ rng.random(points.coordinates.shape[1])
     _, firsts, distinct = np.unique(signatures.round(9), return_index=True, return_inverse=True)
-    values, known = points.coordinates[firsts], known[firsts]
+    values, y, known = points.coordinates[firsts], y[firsts], known[firsts]
     if len(values) < 2 * NEIGHBOURS:
         return None
+    reach = np.sqrt(2 * UNLIKE * len(points.measured))
     tried = rng.permutation(len(values))[:TRIED_ROWS]
     distances, neighbours = _nearest(values, tried)
-    new = _in_clump(distances) & (known[neighbours] != known[tried, None])
-    if new.any(axis=1).mean() < FEWEST_CLUMPED:
+    new = known[neighbours] != known[tried, None]
+    clumped = (_in_clump(distances, reach) & new).any(axis=1).mean()
+    depth = _telling_depth(y[neighbours] == y[tried, None], new & (distances <= reach))
+    if clumped < (FEWEST_CLUMPED if depth else MANY_CLUMPED) and depth < 2:
         return None
     if len(tried) < len(values):
         distances, neighbours = _nearest(values, tried := np.arange(len(values)))
-    linked = _in_clump(distances)
-    if linked.any(axis=1).mean() > 0.25:  # clumps are the rule, so those that touch, and show no edge, are taken too
-        linked |= distances <= np.quantile(distances[linked], 0.8)
-    rows, places = np.nonzero(linked)
-    order = np.argsort(distances[rows, places], kind="stable")
-    largest = min(LARGEST_GROUP, max(len(values) // 12, NEIGHBOURS))
-    return _joined(tried[rows][order], neighbours[rows, places][order], len(values), largest=largest)[distinct]
+
+    def links(chosen: np.ndarray, largest: int) -> Iterator[tuple[int, int, int]]:
+        rows, places = np.nonzero(chosen)
+        order = np.argsort(distances[rows, places], kind="stable")
+        return zip(tried[rows][order].tolist(), neighbours[rows, places][order].tolist(), repeat(largest))
+
+    # Clumps that touch show no edge, so where they are the rule, the nearest few rows are taken too.
+    touching = (np.arange(NEIGHBOURS) < depth) & (distances <= reach) & (depth > 1)
+    every = chain(links(_in_clump(distances, reach), NEIGHBOURS + 1), links(touching, ROOM * (depth + 1)))
+    return _joined(every, len(values))[distinct]
+
+
+def _telling_depth(same_class: np.ndarray, close: np.ndarray) -> int:
+    """How many of a row's nearest neighbours share its class far more often than those a little further out.
+
+    Both arguments are [row, place]. A class that changes smoothly gives 0, since all these rows are near.
+    """
+    excess = (same_class - same_class[:, -NEIGHBOURS // 3 :].mean(axis=1, keepdims=True)) * close
+    means, errors = excess.mean(axis=0), excess.std(axis=0) / np.sqrt(len(excess))
+    return int(np.argmin(np.append((means > 3 * errors) & (means > means[0] / 3), False)))
 
 
 def _nearest(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -63,20 +85,24 @@ def _nearest(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return np.maximum(distances[:, 1:], 1e-6), neighbours[:, 1:]
 
 
-def _in_clump(distances: np.ndarray) -> np.ndarray:
-    """Marks, as [row, place], the neighbours that come before a row's largest jump in distance, if it beats chance."""
+def _in_clump(distances: np.ndarray, reach: float) -> np.ndarray:
+    """Marks, as [row, place], the neighbours that come before a row's largest jump in distance, if it beats chance.
+
+    A jump from beyond `reach` is only the edge of the rows that share their labels.
+    """
     places = np.arange(1, NEIGHBOURS)
     jumps = places * np.diff(np.log(distances), axis=1)
     usual = jumps[jumps > 1e-4]  # whole numbers and labels put many neighbours at one distance
     scale = np.median(usual) / np.log(2) if len(usual) else np.inf
+    jumps[distances[:, :-1] > reach] = 0
     sizes = np.where(jumps.max(axis=1) > JUMP * scale, jumps.argmax(axis=1) + 1, 0)
     return np.arange(NEIGHBOURS) < sizes[:, None]
 
 
-def _joined(one: np.ndarray, other: np.ndarray, count: int, largest: int) -> np.ndarray:
-    """Numbers `count` rows by the groups that links make, taken in order, but for those that would make one too large."""
+def _joined(links: Iterable[tuple[int, int, int]], count: int) -> np.ndarray:
+    """Numbers `count` rows by the groups that links make. A link is two rows, and the largest group that it may make."""
     groups, members = list(range(count)), [[row] for row in range(count)]
-    for first, second in zip(one.tolist(), other.tolist(), strict=True):
+    for first, second, largest in links:
         kept, gone = groups[first], groups[second]
         if kept != gone and len(members[kept]) + len(members[gone]) <= largest:
             for row in members[gone]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ...reading.kinds import FEW_VALUES
+
 MOST_LEVELS = 12  # of a category, that each get an axis
 FARTHEST = 4  # standard deviations, lest one wild value make a row unlike all others
 
@@ -15,13 +17,16 @@ class Points:
 
     coordinates: np.ndarray  # as [row, axis]
     columns: np.ndarray  # the position of the column that each axis comes from
+    measured: np.ndarray  # the positions of the columns that hold numbers with many values
 
 
 def as_points(features: pd.DataFrame) -> Points:
     """The rows as points: numbers in standard deviations, with gaps at the mean, and an axis for each common level."""
     blocks = [np.empty((len(features), 0), np.float32), *(_axes(column) for _, column in features.items())]
     widths = [block.shape[1] for block in blocks[1:]]
-    return Points(np.hstack(blocks), np.repeat(np.arange(len(widths)), widths))
+    some = features.iloc[:: 1 + len(features) // 1000]
+    measured = np.flatnonzero([each.dtype.kind == "f" and each.nunique() > FEW_VALUES for _, each in some.items()])
+    return Points(np.hstack(blocks), np.repeat(np.arange(len(widths)), widths), measured)
 
 
 def _axes(column: pd.Series) -> np.ndarray:

@@ -8,13 +8,14 @@ import pandas as pd
 from scipy import sparse
 from scipy.stats import rankdata
 
-from ..probe import MOST_JUDGED_CLASSES, MOST_ROWS, EachWay, as_numbers, held_out_scores
+from ..probe import MOST_JUDGED_CLASSES, EachWay, as_numbers, held_out_scores
 
 FOLDS = 3
-MOST_IN_A_GROUP = 60  # where the rows are sampled
+MOST_IN_A_GROUP = 25  # where the rows are sampled
+MOST_ROWS = 1500
 MOST_ROUNDS = 3  # of dealing a small table's rows out afresh
+CLOSE_CALL = (-0.01, 0.15)  # a first fall that is worth those further rounds
 SURE_AGREEMENT = 3  # standard errors
-DECIDING = 0.8  # the agreement in class among rows with like values, at which a column hides all that the others do
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Fall:
 
     @property
     def size(self) -> float:
-        """How much lower the AUC is with the groups whole."""
-        return self.each_way.ignored - self.each_way.heeded
+        """How much lower the AUC is with the groups whole. Below chance there is nothing more to lose."""
+        return self.each_way.ignored - max(self.each_way.heeded, 0.5)
 
 
 def agreement(y: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
@@ -67,11 +68,13 @@ def measure_fall(
     rng = np.random.default_rng(0)
     rows = _sample(y, groups, rng)
     y, groups, known = y[rows], *(np.unique(numbers[rows], return_inverse=True)[1] for numbers in (groups, known))
-    matrix = _without_deciding(as_numbers(features.iloc[rows], texts), y)
+    matrix = as_numbers(features.iloc[rows], texts)
     ignored, heeded = [], []
     for _ in range(int(np.clip(MOST_ROWS // (2 * len(y)), 1, MOST_ROUNDS))):
         ignored.append(_merits(matrix, y, _folds(y, known, rng), None if by_name is None else by_name[rows]))
         heeded.append(_merits(matrix, y, _folds(y, groups, rng), None))
+        if not CLOSE_CALL[0] < np.nan_to_num(ignored[0] - heeded[0]).mean() < CLOSE_CALL[1]:
+            break
     before, after = np.mean(ignored, axis=0), np.mean(heeded, axis=0)
     if not (classes := np.flatnonzero(np.isfinite(before + after).mean(axis=0) > 0.5)).size:
         return None
@@ -96,13 +99,6 @@ def _sample(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.n
     order = np.lexsort((groups, turns))
     place = pd.Series(groups[order]).groupby(groups[order]).cumcount().to_numpy()
     return order[place < max(MOST_IN_A_GROUP, MOST_ROWS // len(rarity))][:MOST_ROWS]
-
-
-def _without_deciding(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Leaves out the odd column that gives the class away. With it, the score would be perfect either way."""
-    bands = ((rankdata(matrix, method="min", axis=0) - 1) * 10 // len(y)).astype(int)
-    deciding = np.array([agreement(y, band)[0] > DECIDING for band in bands.T], bool)
-    return matrix if 2 * deciding.sum() > len(deciding) else matrix[:, ~deciding]
 
 
 def _folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -4,8 +4,9 @@ import numpy as np
 
 from .points import Points
 
-LEAST_LIKENESS = 0.3  # of neighbouring rows, where 0 is that of any two rows of a class, and 1 is equal
+LEAST_LIKENESS = 0.35  # of neighbouring rows, where 0 is that of any two rows of a class, and 1 is equal
 MOST_PAIRS = 2000
+FEWEST_CHANGES = 12
 FEWEST_BLOCKS, MOST_BLOCKS = 12, 2000
 RUNS_IN_A_BLOCK = 4  # so many that a block's sharpest change is nearly sure to lie between two runs
 LARGEST_SHARE = 0.25  # of a class, in one block
@@ -16,7 +17,7 @@ def find_runs(points: Points, y: np.ndarray, known: np.ndarray) -> np.ndarray | 
 
     Rows that share a number in `known` are kept together already, so their likeness is no news.
     """
-    values = points.coordinates[:, ~np.isin(points.columns, _sorted_columns(points))]
+    values, columns = _apart_from_sorting(points)
     rng = np.random.default_rng(0)
     first = rng.permutation(np.flatnonzero(known[1:] != known[:-1]))[:MOST_PAIRS]
     if not values.shape[1] or len(first) < FEWEST_BLOCKS:
@@ -30,6 +31,9 @@ def find_runs(points: Points, y: np.ndarray, known: np.ndarray) -> np.ndarray | 
 
     if (nearest := gain(1)).sum() <= max(LEAST_LIKENESS, 3 / np.sqrt(len(first))) * usual.sum():
         return None
+    # A planned grid of levels, written out in order, has alike neighbours too, but measures nothing twice.
+    if np.count_nonzero((nearest > LEAST_LIKENESS * usual) & np.isin(columns, points.measured)) < 2:
+        return None
     length = 2
     while length < len(y) / FEWEST_BLOCKS and gain(length).sum() > nearest.sum() / 4:
         length *= 2
@@ -38,14 +42,25 @@ def find_runs(points: Points, y: np.ndarray, known: np.ndarray) -> np.ndarray | 
     return _blocks(_changes(values * weights, max(length // 4, 1)), y, longest)
 
 
+def _apart_from_sorting(points: Points) -> tuple[np.ndarray, np.ndarray]:
+    """The coordinates, less what the columns that the file is sorted by explain of them, and the column of each axis.
+
+    Sorting makes neighbours alike without their being one case.
+    """
+    is_key = np.isin(points.columns, _sorted_columns(points))
+    keys = np.column_stack([np.ones(len(points.coordinates), np.float32), points.coordinates[:, is_key]])
+    values, step = points.coordinates[:, ~is_key], 1 + len(keys) // MOST_PAIRS
+    return values - keys @ np.linalg.lstsq(keys[::step], values[::step], rcond=1e-4)[0], points.columns[~is_key]
+
+
 def _sorted_columns(points: Points) -> list[int]:
-    """The columns that the file is sorted by, which make neighbours alike without their being one case."""
+    """The columns that seldom change from row to row, or nearly always change in one direction."""
     found = []
     for column in np.unique(points.columns):
         steps = np.diff(points.coordinates[:, points.columns == column], axis=0)
         changes = np.count_nonzero(steps.any(axis=1))
         rises = np.count_nonzero(steps[:, 0] > 0)
-        if changes < FEWEST_BLOCKS or (steps.shape[1] == 1 and max(rises, changes - rises) > 0.9 * changes):
+        if changes < FEWEST_CHANGES or (steps.shape[1] == 1 and max(rises, changes - rises) > 0.8 * changes):
             found.append(column)
     return found
 
