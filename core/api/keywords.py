@@ -44,7 +44,7 @@ def options_of(arguments: Mapping[str, Any], data: Data, scores: Sequence[str] =
     for name in _NUMBERS:
         if not isinstance(given.get(name, 0), Real):
             raise InputError(f"{keyword(name)} cannot be {given[name]!r}. Give a number.")
-    given |= {name: names_in(given.get(name)) for name in ("features", "turn", "drop", "axes")}
+    given |= {name: names_in(given.get(name)) for name in ("features", "turn", "drop", "axes", "let_cross")}
     given |= {name: column_name(given.get(name), name) for name in ("group", "date", "miss_column")}
     if isinstance(given.get("gain"), str):
         given["gain_column"] = given.pop("gain")

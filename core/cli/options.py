@@ -1,6 +1,8 @@
 """Declares the options that the commands share, and starts the workers that they ask for."""
 
 import argparse
+from typing import get_args
+from ..data.splits import Tie
 import contextlib
 import csv
 import signal
@@ -82,6 +84,8 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     split.add_argument(
         "--duplicates-together", action=argparse.BooleanOptionalAction, help="all equal rows, or none (default: copies)"
     )
+    explained = f"split these groupings like any other rows: {', '.join(get_args(Tie))}"
+    split.add_argument("--let-cross", type=names, metavar="A,B", help=explained)
     split.add_argument(
         "--checks",
         action=argparse.BooleanOptionalAction,

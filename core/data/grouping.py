@@ -1,5 +1,6 @@
-"""Which rows a split must keep together: those that the user has grouped, copies, and the rows of one entity."""
+"""Which rows a split must keep together: those that the user has grouped, copies, and the groups that were found."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,21 +8,21 @@ import pandas as pd
 
 from ..errors import InputError, counted
 from .checks.duplicates import equal_rows, find_copies
-from .checks.entities import Entity, find_entities
+from .checks.groups.grouping import Grouping
+from .checks.groups.search import LARGEST_GROUP, find_groupings
 from .checks.predictions import named_as_predictions
 from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, TargetSpec
+from .edition_2.entities import find_entities
 from .edition_2.predictions import named_as_predictions as named_in_edition_2
 from .parts import TEST, Rows, assign_parts, first_of_each, joined
 from .roles import is_numeric
 from .splits import Splitting
 from .table import USABLE_KINDS, Table
 
-LARGEST_GROUP = 0.25  # of the rows; two groupings that chain into more than this cannot both be followed
-
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """What ties a table's rows together: copies, and entities such as a customer with several rows.
+    """What ties a table's rows together: copies, and groupings such as the rows of each customer.
 
     It is found on all rows that have a label, whatever is dropped or merged.
     """
@@ -29,19 +30,20 @@ class Structure:
     index: pd.Index
     y: np.ndarray
     copies: np.ndarray | None
-    entities: list[Entity]
+    groupings: list[Grouping]
     in_dataset: np.ndarray  # the dataset's rows, as positions among these
 
     @property
     def separate(self) -> np.ndarray:
-        """Marks one of the dataset's rows for each class of each entity or set of copies."""
-        return first_of_each(self.y, _grouped(None, self.copies, self.entities))[self.in_dataset]
+        """Marks one of the dataset's rows for each class of each case or set of copies. A block of runs holds many."""
+        cases = [grouping for grouping in self.groupings if grouping.kind != "runs"]
+        return first_of_each(self.y, _grouped(None, self.copies, cases))[self.in_dataset]
 
 
-def find_structure(table: Table, task: TargetSpec, dataset: Dataset, date: str | None) -> Structure:
-    """Finds the copies and the entities among a table's rows.
+def find_structure(table: Table, task: TargetSpec, dataset: Dataset, how: Splitting, uploaded: bool) -> Structure:
+    """Finds the copies and the groupings among a table's rows.
 
-    The `date` that a split follows is no entity, however it repeats.
+    Rows that were not `uploaded` are known to be independent, however they clump.
     """
     targets = dataset.targets
     values = table.frame[targets[0]].dropna()
@@ -55,22 +57,41 @@ def find_structure(table: Table, task: TargetSpec, dataset: Dataset, date: str |
     features = table.frame.loc[values.index, names]
     texts = [column.name for column in table.columns if column.kind == "text"]
     copies = find_copies(features, y, texts)
-    entities = find_entities(table, features, y, originals=first_of_each(np.zeros(len(y)), copies))
+    if task.rules == 2:
+        groupings = find_entities(table, features, y, originals=first_of_each(np.zeros(len(y)), copies))
+    else:
+        groupings = find_groupings(table, features, y, copies=copies, how=how) if uploaded else []
     # Rows can differ only in their ids, or in columns that the models do not see.
-    ids = {entity.column for entity in entities if entity.is_name}
+    ids = {grouping.columns[0] for grouping in groupings if grouping.is_name}
     if (seen := [name for name in names if name in dataset.features and name not in ids]) != names:
         copies = joined(copies, find_copies(features[seen], y, texts))
     return Structure(
         index=values.index,
         y=y,
         copies=copies,
-        entities=[entity for entity in entities if entity.column != date],
+        groupings=[grouping for grouping in groupings if how.date not in grouping.columns],
         in_dataset=values.index.get_indexer(dataset.features.index),
     )
 
 
+def followed_groupings(
+    structure: Structure, how: Splitting, vouched: Collection[str], kept: Collection[str]
+) -> list[Grouping]:
+    """The groupings that the split keeps whole, which are those that the user has not overruled.
+
+    Naming an id as a feature (`vouched`) overrules it. A measurement is a feature anyway, so it must be `kept`.
+    """
+
+    def overruled(grouping: Grouping) -> bool:
+        if grouping.kind == "column":
+            return grouping.columns[0] in (vouched if grouping.is_name else kept)
+        return grouping.kind in how.let_cross
+
+    return [grouping for grouping in structure.groupings if how.checked and not overruled(grouping)]
+
+
 def grouped_rows(
-    table: Table, dataset: Dataset, structure: Structure, how: Splitting, followed: list[Entity]
+    table: Table, dataset: Dataset, structure: Structure, how: Splitting, followed: list[Grouping]
 ) -> tuple[Rows, np.ndarray | None]:
     """The dataset's rows with their groups and times, and which are sealed; None leaves that to the seed."""
     if how.seed_seals:
@@ -88,7 +109,7 @@ def grouped_rows(
 def whole_rows(table: Table, dataset: Dataset, structure: Structure, how: Splitting) -> Rows:
     """All the structure's rows, with the user's groups and times, and every group that was found."""
     asked = _asked_for(table, dataset, how, structure.index)
-    return Rows(structure.y, _grouped(asked.groups, structure.copies, structure.entities), asked.times)
+    return Rows(structure.y, _grouped(asked.groups, structure.copies, structure.groupings), asked.times)
 
 
 def keeps_whole(groups: np.ndarray | None, inner: np.ndarray) -> bool:
@@ -119,9 +140,9 @@ def _asked_for(table: Table, dataset: Dataset, how: Splitting, index: pd.Index) 
     return Rows(dataset.for_splitting.y, joined(numbered(how.group), equal), numbered(how.date))
 
 
-def _grouped(asked: np.ndarray | None, copies: np.ndarray | None, entities: list[Entity]) -> np.ndarray | None:
+def _grouped(asked: np.ndarray | None, copies: np.ndarray | None, groupings: list[Grouping]) -> np.ndarray | None:
     groups = asked
-    for grouping in (*(entity.groups for entity in entities), copies):
+    for grouping in (*(each.groups for each in groupings), copies):
         if grouping is not None and (both := joined(groups, grouping)) is not None:
             largest = max(LARGEST_GROUP * len(grouping), 0 if groups is None else np.bincount(groups).max())
             groups = both if groups is None or np.bincount(both).max() <= largest else groups

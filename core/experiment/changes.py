@@ -34,6 +34,7 @@ _TITLES = {
     "kind": "picture",
     "kinds": "column kinds",
     "left_out": "left-out columns",
+    "let_cross": "groupings that may cross the split",
     "level": "rule's level",
     "matrix": "cost matrix",
     "miss_column": "cost of a miss",
@@ -130,7 +131,7 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
             yield from _names("put back", old, new)
         elif name == "kinds":
             yield listing(f"{column} as {kind}" for column, kind in new if (column, kind) not in old) or title_of(name)
-        elif name in ("matrix", "groups", "held", "names", "class_names", "features", "row"):
+        elif name in ("matrix", "groups", "held", "names", "class_names", "features", "row", "let_cross"):
             yield title_of(name)
         elif name in ("gain_column", "miss_column"):
             what = title_of(name.removesuffix("_column"), contact)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..data.dataset import TargetSpec
 from ..data.sources import Upload
-from ..data.splits import Mode, Splitting
+from ..data.splits import Mode, Splitting, Tie
 from ..errors import InputError, unknown
 from ..evaluation.scorer import Scorer
 from ..evaluation.thresholds import Rule
@@ -57,6 +57,7 @@ class Options:
     date: str | None = None
     at_random: bool | None = None
     duplicates_together: bool | None = None
+    let_cross: tuple[Tie, ...] | None = None
     checks: bool | None = None
     all_rows: bool | None = None
     seed: int | None = None
@@ -180,6 +181,7 @@ def _split(split: Splitting, options: Options, spell: Spelling) -> Splitting:
         date=options.date,
         at_random=False if options.date else options.at_random,
         duplicates_together=options.duplicates_together,
+        let_cross=options.let_cross,
         checked=options.checks,
     )
     return split.changed(**changes | ({"date": None} if options.at_random else {}))

@@ -14,7 +14,7 @@ from ..comparison.paired_tests import answers_of
 from ..data.checks import shift
 from ..data.checks.findings import of_shifts
 from ..data.checks.shift import Shifts
-from ..data.preparation import separate_cases
+from ..data.crossing import separate_cases
 from ..data.sources import File
 from ..errors import InputError
 from ..problems.findings import Finding

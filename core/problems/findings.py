@@ -7,6 +7,7 @@ from typing import Any
 
 from ..data.checks.findings import Check
 from ..data.checks.probe import EachWay
+from ..data.splits import Tie
 from ..experiment.edits import Edit, leaving_out, putting_back, with_scores, with_split, with_task, without
 from ..experiment.settings import Experiment
 from .preparation import Prepared
@@ -99,8 +100,13 @@ def _remedy(check: Check) -> tuple[str, Edit | None]:
         return f"Put {name} on the board", partial(with_scores, check.columns)
     if check.code == "duplicates":
         return "Let them cross" if check.heeded else "Keep them together", partial(_copies_together, not check.heeded)
+    if check.grouping and check.grouping.kind != "column":
+        remedy = "Let them cross" if check.heeded else "Keep them together"
+        return remedy, partial(_letting_cross, check.grouping.kind, check.heeded)
     if check.heeded:
-        remedy = f"Use {name} anyway" if check.code == "leak" else f"Use {name} as a category"
+        remedy = f"Use {name} anyway"
+        if check.grouping:
+            remedy = f"Use {name} as a feature" if check.grouping.is_name else "Let them cross"
         return remedy, partial(putting_back, check.columns)
     if check.code in ("leak", "dominant"):
         return f"Leave {name} out", partial(_heeding, check)
@@ -124,6 +130,14 @@ def _by_date(check: Check, experiment: Experiment) -> Experiment:
     return with_split(experiment, at_random=False, date=None if by_itself else check.columns[0])
 
 
+def _letting_cross(tie: Tie, cross: bool, experiment: Experiment) -> Experiment:
+    """No column names such a grouping, so only the checks can keep it together, and they are switched on for that."""
+    others = tuple(each for each in experiment.split.let_cross if each != tie)
+    if cross:
+        return with_split(experiment, let_cross=(*others, tie))
+    return with_split(experiment, let_cross=others, checked=True, seed_seals=False)
+
+
 def _copies_together(together: bool, experiment: Experiment) -> Experiment:
     # Among the checked, None leaves it to the check, which tells copies from rows that are equal by chance.
     value = None if together and experiment.split.checked else together
@@ -131,8 +145,10 @@ def _copies_together(together: bool, experiment: Experiment) -> Experiment:
 
 
 def _heeding(check: Check, experiment: Experiment) -> Experiment:
+    overruled = without(check.columns, (*experiment.task.keep, *(experiment.task.features or ()))) != check.columns
     experiment = with_task(experiment, keep=without(experiment.task.keep, check.columns))
-    if check.code == "groups" and not experiment.split.checked:
+    # An id that nobody overruled was passed over because it chains with another, so it must be asked for.
+    if check.code == "groups" and not (experiment.split.checked and overruled):
         experiment = with_split(experiment, group=check.columns[0])
     if experiment.split.checked and experiment.task.features is None and check.code != "dominant":
         return experiment

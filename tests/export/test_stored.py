@@ -91,7 +91,7 @@ splits = st.one_of(
         Splitting, mode=mode, validation=st.floats(0.05, 0.5), test=st.floats(0, 0.4), folds=st.integers(2, 20),
         group=group, date=date, at_random=st.booleans(),
         duplicates_together=maybe(st.booleans()), test_file=test_file, checked=st.booleans(),
-        seed_seals=st.booleans(),
+        seed_seals=st.booleans(), let_cross=st.lists(st.sampled_from(["runs", "near-copies"])).map(tuple),
     )
     for mode, test_file in ((st.sampled_from([None, "holdout", "cv", "train"]), none), (st.just("file"), uploads))
     for group, date in ((maybe(column), none), (none, column), (st.just("id"), st.just("day")))

@@ -33,7 +33,7 @@ def id_columns(comparison: Comparison) -> list[str]:
     """The columns that name a row, and then those that name whom it is about."""
     prepared = comparison.prepared
     names = [column.name for column in prepared.table.columns if column.kind == "id"]
-    entities = [check.columns[0] for check in prepared.checks if check.code == "groups"]
+    entities = [name for check in prepared.checks if check.code == "groups" for name in check.columns]
     if group := comparison.experiment.split.group:
         entities.append(prepared.table.column(group).name)
     names += [name for name in entities if name not in comparison.problem.dataset.features]

@@ -1,14 +1,15 @@
 """Puts into words what the data checks found, and what was done about it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from ...errors import counted, listing
 from ..dataset import MOST_LEVELS
-from .entities import Entity
 from .evidence import Leak
+from .groups.grouping import Grouping
 from .probe import EachWay
 from .shift import Shifts
 
@@ -28,6 +29,8 @@ class Check:
     crossing: bool = False  # the user's own choice of scored rows defeats it
     each_way: EachWay | None = None  # what acting on it does to the score, where that was measured
     one_by_one: bool = False  # each of its columns can be used or left out without the others
+    grouping: Grouping | None = field(default=None, compare=False)  # for the code "groups"
+    grouped_rows: pd.Index | None = field(default=None, compare=False)  # those that it numbers, as the table's positions
 
 
 def _quoted(names: tuple[str, ...]) -> str:
@@ -77,17 +80,32 @@ def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
     return Check("predictions", names, heeded=heeded, brief=brief, headline=headline, why=why)
 
 
-def of_entity(entity: Entity, heeded: bool) -> Check:
-    """The finding that a column names an entity, such as a customer, with several rows."""
-    name, sizes = entity.column, np.bincount(entity.groups)
-    headline = f"'{name}' repeats: {counted(int(sizes.sum()), 'row')} come from {len(sizes):,} separate cases."
-    why = "A model can recognise a case and recall its class, which says nothing about a new one. "
-    if heeded:
-        brief = done = f"Each '{name}' stays on one side of the split{', and is no feature' if entity.is_name else ''}."
+def of_grouping(grouping: Grouping, rows: pd.Index, heeded: bool) -> Check:
+    """The finding that some of these rows belong together, as a customer's do."""
+    members, count = grouping.members[0].upper() + grouping.members[1:], int(grouping.groups.max()) + 1
+    if grouping.kind == "runs":
+        headline = f"Rows that follow one another in the file are alike, so it is cut into {count:,} blocks."
+    elif grouping.kind == "near-copies":
+        headline = f"Many rows are nearly the same as others: {counted(len(rows), 'row')} form {count:,} groups."
     else:
-        brief = f"'{name}' repeats across the split, so the scores may not hold for new cases."
-        done = "Its rows are split as if they were separate."
-    return Check("groups", (name,), heeded=heeded, brief=brief, headline=headline, why=why + done)
+        headline = f"{members} belong together: {counted(len(rows), 'row')} come from {count:,} separate cases."
+    why = "A model can recognise such rows and recall their class, which says nothing about new cases."
+    if heeded:
+        unused = f" '{grouping.columns[0]}' is not used as a feature." if grouping.is_name else ""
+        brief = f"{members} are kept on one side of the split, so that a model cannot recognise them.{unused}"
+    else:
+        brief = f"{members} lie on both sides of the split, so the scores may not hold for new cases."
+    return Check(
+        "groups",
+        grouping.columns,
+        heeded=heeded,
+        brief=brief,
+        headline=headline,
+        why=why,
+        each_way=grouping.each_way,
+        grouping=grouping,
+        grouped_rows=rows,
+    )
 
 
 def of_copies(copies: np.ndarray, heeded: bool) -> Check:
@@ -100,10 +118,16 @@ def of_copies(copies: np.ndarray, heeded: bool) -> Check:
 
 
 def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
-    """A finding of copies or entities, reworded to say that `shared` of the scored rows recur in training."""
+    """A finding of copies or groups, reworded to say that `shared` of the scored rows recur in training."""
     if not shared:
         return check
-    what = f"share their '{check.columns[0]}' with" if check.columns else "are copies of"
+    kind, names = check.grouping and check.grouping.kind, _quoted(check.columns)
+    what = {
+        None: "are copies of",
+        "near-copies": "are near copies of",
+        "runs": "lie in the same runs as",
+        "id-parts": f"share a part of their {names} with",
+    }.get(kind, f"share their {names} with")
     rows = counted(scored, "scored row")
     brief = f"{shared:,} of the {rows} {what} training rows, so the scores may not hold for new cases."
     return replace(check, brief=brief, why=brief, crossing=True)

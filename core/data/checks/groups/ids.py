@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.stats import kstest
 
 from ...table import Column, Table
+from ..telltales import gaps_follow_class
 from .cases import FEW_ROWS, FEWEST_CASES, MANY_CASES, Kin, hint_of
 from .grouping import Grouping, numbered
 from .recognition import agreement, agrees
@@ -88,7 +89,7 @@ class Ids:
         sizes = np.bincount(codes[codes >= 0])
         if (sizes > 1).sum() < FEWEST_CASES or sizes[sizes > 1].sum() < FEWEST_REPEATED * len(codes):
             return False
-        return agrees(self.y, numbered(codes)) and agreement(self.y, (codes < 0).astype(int))[0] < 0.3
+        return agrees(self.y, numbered(codes)) and not gaps_follow_class(pd.Series(codes).where(codes >= 0), self.y)
 
     def _single(self) -> Iterator[Proposal]:
         for column in list(filter(self._repeats, self.columns))[:MOST_COLUMNS]:

@@ -26,10 +26,11 @@ ROUGH_AXES = 10
 ROOM = 4  # clumps that touch, in one group
 
 
-def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray) -> np.ndarray | None:
+def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bool = False) -> np.ndarray | None:
     """A number for each row, which it shares with its near copies. None if few rows have any.
 
-    Rows that share a number in `known` are kept together already, so their likeness is no news.
+    Rows that share a number in `known` are kept together already, so their likeness is no news. Unless the groups must be
+    `tight`, they err on the large side, which costs a split little.
     """
     if not len(points.measured):
         return None
@@ -56,7 +57,7 @@ def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray) -> np.nda
         return zip(tried[rows][order].tolist(), neighbours[rows, places][order].tolist(), repeat(largest))
 
     # Clumps that touch show no edge, so where they are the rule, the nearest few rows are taken too.
-    touching = (np.arange(NEIGHBOURS) < depth) & (distances <= reach) & (depth > 1)
+    touching = (np.arange(NEIGHBOURS) < depth) & (distances <= reach) & (depth > 1 and not tight)
     every = chain(links(_in_clump(distances, reach), NEIGHBOURS + 1), links(touching, ROOM * (depth + 1)))
     return _joined(every, len(values))[distinct]
 

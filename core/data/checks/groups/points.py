@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...reading.kinds import FEW_VALUES
 
+MOST_COLUMNS = 60
 MOST_LEVELS = 12  # of a category, that each get an axis
 FARTHEST = 4  # standard deviations, lest one wild value make a row unlike all others
 
@@ -22,6 +23,7 @@ class Points:
 
 def as_points(features: pd.DataFrame) -> Points:
     """The rows as points: numbers in standard deviations, with gaps at the mean, and an axis for each common level."""
+    features = features.iloc[:, :: 1 + features.shape[1] // MOST_COLUMNS]
     blocks = [np.empty((len(features), 0), np.float32), *(_axes(column) for _, column in features.items())]
     widths = [block.shape[1] for block in blocks[1:]]
     some = features.iloc[:: 1 + len(features) // 1000]

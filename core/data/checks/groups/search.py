@@ -1,19 +1,21 @@
 """Tests each proposed grouping in turn, and keeps those that lower the score beyond what is kept together already."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
 from ...parts import first_of_each, joined
-from ...splits import Tie
+from ...splits import Splitting, Tie
 from ...table import Table
 from ..probe import as_numbers
-from .grouping import Grouping
-from .ids import MOST_COLUMNS, Ids
+from .grouping import Grouping, numbered
+from .ids import MOST_COLUMNS, Ids, Proposal
 from .near_copies import find_near_copies
-from .points import as_points
+from .points import Points, as_points
 from .recognition import agreement, agrees, measure_fall
 from .runs import find_runs
 
@@ -21,40 +23,54 @@ LARGEST_GROUP = 0.25  # of the rows; two groupings that chain into more than thi
 FEWEST_ROWS = 30
 DECIDING = 0.7  # the agreement in class among rows with like values, at which a column hides what the others do
 MOST_TESTS = 4  # of groupings that values name
-# The fall in AUC that counts, and by how many standard errors. A grouping with less to speak for it needs more.
-NAMED, SHOWN, UNNAMED = (0.005, 0.0), (0.01, 1.5), (0.025, 2.5)
+SAME = 0.97  # the ratio of their numbers of groups at which two groupings count as one
+CLEARLY_LOWER = 0.03  # in AUC
+
+_Finder = Callable[[Points, np.ndarray, np.ndarray], np.ndarray | None]
+
+
+class _Bar(NamedTuple):
+    """The least fall in AUC that counts, as it is and in standard errors."""
+
+    fall: float
+    errors: float
+
+
+# For an id that is headed as one, for one that only its rows show, and for groups that no id names.
+NAMED, SHOWN, UNNAMED = _Bar(0.005, 0), _Bar(0.01, 1.5), _Bar(0.025, 2.5)
 
 
 def find_groupings(
-    table: Table, features: pd.DataFrame, y: np.ndarray, copies: np.ndarray | None, date: str | None
+    table: Table, features: pd.DataFrame, y: np.ndarray, copies: np.ndarray | None, how: Splitting
 ) -> list[Grouping]:
     """The groupings that a split must keep whole, lest the scores flatter the models.
 
-    `features` has the usable columns of the rows with classes `y`, and `copies` numbers their exact copies. The `date`
-    that a split follows is no case, however it repeats, and it keeps runs of rows whole by itself.
+    `features` has the usable columns of the rows with classes `y`, and `copies` numbers their exact copies. The
+    groups that the user has asked for count as known. A date that they split by is no case, however it repeats, and
+    it keeps runs of rows whole by itself.
     """
-    if len(y) < FEWEST_ROWS or not y.any():
+    if len(y) < FEWEST_ROWS or not y.any() or features.columns.difference([how.group, how.date]).empty:
         return []
     originals = first_of_each(np.zeros(len(y)), copies)
-    proposals = [each for each in Ids(table, features, y, originals).proposals() if date not in each.grouping.columns]
+    features = features.drop(columns=[how.group, how.date], errors="ignore")
+    proposals = Ids(table, features, y, originals).proposals()
     texts = [column.name for column in table.columns if column.kind == "text"]
-    known = np.arange(len(y)) if copies is None else copies
-    search = _Search(features, y, texts, known=known)
-    for proposal in [each for each in proposals if each.is_case][:MOST_TESTS]:
-        grouping = proposal.grouping
-        by_id = grouping.is_name or grouping.kind == "id-parts"  # other values may be equal by chance
-        search.test(grouping, *(NAMED if proposal.named else SHOWN if by_id else UNNAMED))
-
-    points = as_points(search.features.drop(columns=[*texts, date], errors="ignore"))
+    asked = numbered(pd.factorize(table.frame.loc[features.index, how.group])[0]) if how.group else None
+    known = joined(asked, copies)
+    known = np.arange(len(y)) if known is None else known
+    cases = [each for each in proposals if each.is_case][:MOST_TESTS]
     categories = [each.grouping.groups for each in proposals if not each.is_case]
+    start = _Search(_telling_little(features, y), features.columns, y=y, texts=texts, known=known)
 
-    def test(kind: Tie, groups: np.ndarray | None) -> None:
-        if groups is not None and not any(_restates(groups, category) for category in categories):
-            search.test(Grouping(kind, groups), *UNNAMED)
-
-    test("runs", None if date else find_runs(points, y, search.known))
-    test("near-copies", find_near_copies(points, y, search.known))
-    return search.found
+    by_ids = start.after_ids(cases)
+    first, suspected = by_ids.after_likeness(categories, runs=not how.date)
+    if not (suspected and by_ids.found) or cases[0].named:
+        return list(first.found)
+    # Rows that are alike share the values of many columns, and any of those may have passed for an id.
+    second = start.after_likeness(categories, runs=not how.date)[0]
+    second = second.after_ids(cases) if second.found else second
+    allowance = CLEARLY_LOWER if len(second.found) < len(first.found) else -CLEARLY_LOWER
+    return list((second if second.auc < first.auc + allowance else first).found)
 
 
 def _telling_little(features: pd.DataFrame, y: np.ndarray) -> pd.DataFrame:
@@ -70,44 +86,75 @@ def _telling_little(features: pd.DataFrame, y: np.ndarray) -> pd.DataFrame:
     return features if 2 * deciding.sum() > len(deciding) else features.loc[:, ~deciding]
 
 
+@dataclass(frozen=True, eq=False)
 class _Search:
     """The groupings found so far, with the groups that they make together and the features that they leave."""
 
-    def __init__(self, features: pd.DataFrame, y: np.ndarray, texts: list[str], known: np.ndarray) -> None:
-        self.usable, self.y, self.texts, self.known = features.columns, y, texts, known
-        self.features = _telling_little(features, y)
-        self.found: list[Grouping] = []
+    features: pd.DataFrame  # those that the quick forest is given
+    usable: pd.Index  # the names of all that a model could be given
+    y: np.ndarray
+    texts: list[str]
+    known: np.ndarray
+    found: tuple[Grouping, ...] = ()
 
-    def test(self, grouping: Grouping, least: float, errors: float) -> None:
-        """Keeps a grouping if the AUC falls by more than `least`, and by more than so many standard errors."""
+    @property
+    def auc(self) -> float:
+        """The quick forest's lowest AUC with these groupings kept whole."""
+        return min((each.each_way.heeded for each in self.found if each.each_way), default=np.inf)
+
+    def after_ids(self, cases: list[Proposal]) -> "_Search":
+        """The search once it has tested the groupings that the table's values name."""
+        search = self
+        for proposal in cases:
+            grouping = proposal.grouping
+            by_id = grouping.is_name or grouping.kind == "id-parts"  # other values may be equal by chance
+            bar = NAMED if proposal.named else SHOWN if by_id else UNNAMED
+            search = search._after(grouping, bar, may_chain=proposal.named or not search.found)
+        return search
+
+    def after_likeness(self, categories: list[np.ndarray], runs: bool) -> tuple["_Search", bool]:
+        """The search once it has tested any runs and near copies, and whether there were any to test.
+
+        Rows that are alike for being of one of the `categories`, such as a shop, are left alone.
+        """
+        points, search, suspected = as_points(self.features.drop(columns=self.texts, errors="ignore")), self, False
+        finders: dict[Tie, _Finder] = {"runs": find_runs} if runs else {}
+        for kind, find in (finders | {"near-copies": find_near_copies}).items():
+            groups = find(points, self.y, search.known)
+            if groups is not None and not any(_restates(groups, category) for category in categories):
+                search, suspected = search._after(Grouping(kind, groups), UNNAMED, may_chain=False), True
+        return search, suspected
+
+    def _after(self, grouping: Grouping, bar: _Bar, may_chain: bool) -> "_Search":
+        """The search with a grouping added, if the AUC falls enough.
+
+        One that chains with the known groups cannot be followed beside them, but is reported if it `may_chain`.
+        """
         both = joined(self.known, grouping.groups)
         assert both is not None
-        name = grouping.columns[0] if grouping.is_name else None
-        is_feature = name in self.usable
-        if both.max() >= 0.97 * self.known.max():
+        names = list(grouping.columns) if grouping.is_name else []
+        is_feature, features = self.usable.isin(names).any(), self.features.drop(columns=names, errors="ignore")
+        if both.max() >= SAME * self.known.max():
             # A second name for the same cases needs no test, but must not be a feature either.
-            if is_feature and self.found and grouping.groups.max() <= 1.03 * self.known.max():
-                self._keep(replace(grouping, each_way=self.found[0].each_way), both)
-            return
+            if is_feature and SAME * grouping.groups.max() <= self.known.max():
+                grouping = replace(grouping, each_way=self.found[-1].each_way if self.found else None)
+                return replace(self, features=features, known=both, found=(*self.found, grouping))
+            return self
         chains = np.bincount(both).max() > max(LARGEST_GROUP * len(both), np.bincount(self.known).max())
-        if (chains and not grouping.is_name) or not agrees(self.y, grouping.groups):
-            return
+        if (chains and not may_chain) or not agrees(self.y, grouping.groups):
+            return self
         fall = measure_fall(
-            self.features.drop(columns=name, errors="ignore") if name else self.features,
+            features,
             self.y,
             self.texts,
             groups=grouping.groups if chains else both,
             known=np.arange(len(both)) if chains else self.known,
             by_name=grouping.groups if is_feature else None,
         )
-        if fall is not None and fall.size > max(least, errors * fall.error):
-            self._keep(replace(grouping, each_way=fall.each_way), self.known if chains else both)
-
-    def _keep(self, grouping: Grouping, known: np.ndarray) -> None:
-        self.found.append(grouping)
-        self.known = known
-        if grouping.is_name:
-            self.features = self.features.drop(columns=grouping.columns[0], errors="ignore")
+        if fall is None or fall.size <= max(bar.fall, bar.errors * fall.error):
+            return self
+        found = (*self.found, replace(grouping, each_way=fall.each_way))
+        return replace(self, features=features, known=self.known if chains else both, found=found)
 
 
 def _restates(groups: np.ndarray, category: np.ndarray) -> bool:

@@ -1,4 +1,4 @@
-"""Finds the columns that name an entity: a customer, patient or device with several rows.
+"""Edition 2 of the search for the columns that name an entity: a customer, patient or device with several rows.
 
 A model can recognise such an entity and recall its class, which says nothing about a new one. A shop or a city also
 has many rows, but new rows come from the same shops, so its effect is signal.
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kstest
 
+from ..checks.groups.grouping import Grouping
 from ..reading.kinds import name_words
 from ..table import Column, Table
 
@@ -34,15 +35,6 @@ _CATEGORY = re.compile(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Entity:
-    """A column whose repeating values tell which rows belong to one customer, patient or the like."""
-
-    column: str
-    groups: np.ndarray  # a number for each row
-    is_name: bool  # or else it is a measurement that happens to tell entities apart, such as an income
-
-
 @dataclass(frozen=True)
 class _Likeness:
     """How much more alike two rows with one value are: 0 is not at all, and 1 is equal."""
@@ -53,7 +45,7 @@ class _Likeness:
     exact: bool  # they are nearly always equal
 
 
-def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals: np.ndarray) -> list[Entity]:
+def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals: np.ndarray) -> list[Grouping]:
     """Finds the columns whose headings name an entity, or else the one column whose rows best show an entity.
 
     `features` has the usable columns of the rows with classes `y`, of which the `originals` are no copies.
@@ -66,7 +58,7 @@ def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals
     ]
     values = table.frame
     if named := [column.name for column in repeating if _is_named(column, values)]:
-        found = [Entity(name, _groups(values[name].loc[features.index]), True) for name in named]
+        found = [Grouping("column", _groups(values[name].loc[features.index]), (name,), True) for name in named]
         return [entity for entity in found if np.bincount(entity.groups[originals]).max() > 1]
 
     rng = np.random.default_rng(0)
@@ -81,7 +73,7 @@ def find_entities(table: Table, features: pd.DataFrame, y: np.ndarray, originals
         cells = values[column.name].loc[features.index]
         rest = [numbers for name, numbers in others.items() if name != column.name]
         if _shows_entities(cells.iloc[rows], y[rows], rest, rng):
-            shown.append(Entity(column.name, _groups(cells), column.kind != "text" and _is_label(cells)))
+            shown.append(Grouping("column", _groups(cells), (column.name,), column.kind != "text" and _is_label(cells)))
     return sorted(shown, key=lambda entity: (not entity.is_name, -entity.groups.max()))[:1]
 
 
