@@ -1,8 +1,6 @@
 """Declares the options that the commands share, and starts the workers that they ask for."""
 
 import argparse
-from typing import get_args
-from ..data.splits import Tie
 import contextlib
 import csv
 import signal
@@ -11,6 +9,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from ..comparison.running import open_workers
+from ..data.splits import Tie
 from ..evaluation.thresholds import RULES
 from ..experiment.options import WAYS_OF_SCORING
 from ..experiment.settings import ViewKind

@@ -1,23 +1,21 @@
 """From a table to the columns and the split that every board, search and triage uses, with the data checks applied."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from ..errors import counted
 from .checks import findings
-from .checks.duplicates import equal_rows
-from .checks.entities import Entity
 from .checks.findings import Check
 from .checks.shift import Shifts, find_shifts
+from .crossing import grouping_checks, separate_cases, with_crossings, with_groups_named
 from .dataset import Dataset, TargetSpec
 from .date_parts import with_date_parts
 from .edition_2 import leaking as edition_2_leaking
-from .grouping import Structure, find_structure, grouped_rows, keeps_whole, whole_rows
+from .grouping import find_structure, followed_groupings, grouped_rows, whole_rows
 from .leaking import Search, without, without_leaks
-from .parts import TEST, UNUSED, VALIDATION, Rows, dataset_parts, make_split
+from .parts import TEST, UNUSED, VALIDATION, dataset_parts, make_split
 from .roles import make_dataset, many_levels, target_of
 from .scores import with_score_classes
 from .small_tables import cross_validated
@@ -43,6 +41,7 @@ def check_and_split(
     how: Splitting,
     seed: int,
     may_leak: bool = True,
+    uploaded: bool = True,
     with_test_file: Callable[[Dataset], Table] | None = None,
 ) -> Checked:
     """Makes a table's dataset, runs the data checks on it, and splits its rows.
@@ -60,8 +59,9 @@ def check_and_split(
         split = Split("given", train=every, scored=every, test=every[:0], folds=())
         return Checked(table, dataset if task.by_rarity else with_score_classes(dataset, table, every), split)
 
-    structure = find_structure(as_read, task, dataset, date=date)
-    followed = _followed(table, task, structure.entities) if how.checked else []
+    structure = find_structure(as_read, task, dataset, how=how, uploaded=uploaded)
+    kept = {table.column(name).name for name in task.keep}
+    followed = followed_groupings(structure, how, vouched=_vouched(table, task), kept=kept)
     rows, sealed = grouped_rows(table, dataset, structure, how=how, followed=followed)
     timing = Timing(rows, sealed, date)
     if may_leak and task.rules > 2 and sealed is not None:
@@ -70,7 +70,7 @@ def check_and_split(
     rows, sealed, how = timing.rows, timing.sealed, replace(how, date=timing.date)
     parts = dataset_parts(dataset, rows, how, seed=seed, sealed=sealed)
 
-    ids = [entity.column for entity in followed if entity.is_name]
+    ids = [grouping.columns[0] for grouping in followed if grouping.is_name]
     dataset = without(dataset, [name for name in ids if name in dataset.features])
     if how.date in dataset.features and how.date not in _vouched(table, task) and dataset.features.shape[1] > 1:
         dataset = without(dataset, [str(how.date)])
@@ -83,7 +83,7 @@ def check_and_split(
         search = Search(table, task, rows=seen, reserved=reserved, vouched=_vouched(table, task), acting=how.checked)
         dataset, checks = (without_leaks if task.rules > 2 else edition_2_leaking.without_leaks)(dataset, search)
     checks += [*late, *timing.checks]
-    checks += _grouping_checks(structure, rows, group)
+    checks += grouping_checks(structure, rows, group)
     if task.pool_levels and (pooled := many_levels(table, dataset.columns.categories)):
         checks.append(findings.of_pooled_levels(pooled))
     if unused := int((parts == UNUSED).sum()):
@@ -97,11 +97,11 @@ def check_and_split(
         parts = np.append(parts, np.full(len(scored.y) - len(parts), VALIDATION))
     in_folds = cross_validated(dataset, rows, parts, how=how, seed=seed) if left_open else None
     split = in_folds or make_split(dataset, rows, parts, how=how, seed=seed)
-    split = replace(split, date=how.date)
+    split = with_groups_named(replace(split, date=how.date), checks, how)
     if not task.by_rarity:
         dataset = with_score_classes(dataset, table, split.train)
     if how.mode in ("file", "train"):
-        checks = _with_crossings(checks, table, dataset, split)
+        checks = with_crossings(checks, table, dataset, split)
     shifts = None
     if how.mode == "file" or (how.date and how.mode in ("holdout", "cv")):
         shifts = _shifts(table, dataset, split, checks=checks, how=how)
@@ -115,49 +115,9 @@ def _vouched(table: Table, task: TargetSpec) -> set[str]:
     return {table.column(name).name for name in (*task.keep, *(task.features or ()))}
 
 
-def _followed(table: Table, task: TargetSpec, entities: list[Entity]) -> list[Entity]:
-    """The entities that the split keeps whole. A measurement stays a feature anyway, so only `keep` overrules it."""
-    vouched, kept = _vouched(table, task), {table.column(name).name for name in task.keep}
-    return [entity for entity in entities if entity.column not in (vouched if entity.is_name else kept)]
-
-
-def _grouping_checks(structure: Structure, rows: Rows, group: str | None) -> list[Check]:
-    checks = [
-        findings.of_entity(entity, keeps_whole(rows.groups, entity.groups[structure.in_dataset]))
-        for entity in structure.entities
-        if entity.column != group
-    ]
-    if (copies := structure.copies) is not None:
-        checks.append(findings.of_copies(copies, keeps_whole(rows.groups, copies[structure.in_dataset])))
-    return checks
-
-
 def _shifts(table: Table, dataset: Dataset, split: Split, checks: list[Check], how: Splitting) -> Shifts:
     """How the later rows differ from the earlier ones. Dates are bound to differ, so they are left out."""
     sides = (dataset.features.index[rows] for rows in split.earlier_and_later)
     before, after = (separate_cases(table.frame.loc[index], checks, how.group) for index in sides)
     names = [name for name in dataset.features if name != how.date and table.sources([name]) == [name]]
     return find_shifts(before[names], after[names], dataset.columns.texts)
-
-
-def separate_cases(rows: pd.DataFrame, checks: Sequence[Check], group: str | None) -> pd.DataFrame:
-    """Keeps one row for each entity, such as a customer, and for each set of copies."""
-    entities = [*(check.columns[0] for check in checks if check.code == "groups"), *filter(None, [group])]
-    for name in (name for name in entities if name in rows):
-        rows = rows[~rows[name].duplicated() | rows[name].isna()]
-    return rows.drop_duplicates() if any(check.code == "duplicates" for check in checks) else rows
-
-
-def _with_crossings(checks: list[Check], table: Table, dataset: Dataset, split: Split) -> list[Check]:
-    """No split can part the rows here, so those that recur among the scored ones are counted."""
-    found = []
-    for check in checks:
-        if check.code in ("groups", "duplicates"):
-            if check.columns:
-                values = table.frame.loc[dataset.features.index, check.columns[0]]
-            else:
-                values = pd.Series(equal_rows(dataset.features))
-            shared = values.iloc[split.scored].dropna().isin(values.iloc[split.train]).sum()
-            check = findings.with_rows_scored(check, int(shared), len(split.scored))
-        found.append(check)
-    return found

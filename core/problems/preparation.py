@@ -99,6 +99,8 @@ def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.Dat
     made = isinstance(source, Generated | Simulated)
     # Lessons rest on the validation rows of generated and bundled data, however few they are.
     how = experiment.split if isinstance(source, Upload) else replace(experiment.split, mode=experiment.split.way)
-    checked = check_and_split(table, task, how, seed, may_leak=not made, uploaded=isinstance(source, Upload), with_test_file=join)
+    checked = check_and_split(
+        table, task, how, seed, may_leak=not made, uploaded=isinstance(source, Upload), with_test_file=join
+    )
     problem = Problem(key, checked.dataset, checked.split, seed)
     return Prepared(checked.table, problem, table, checks=checked.checks, shifts=checked.shifts)

@@ -141,12 +141,17 @@ def test_a_case_is_found_under_any_heading(heading):
 def test_customers_with_a_few_fixed_traits_and_a_loose_class_are_found():
     rng, traits = np.random.default_rng(1), cases(300, noise=0, width=2)
     late = rng.random(1500) < expit(rng.normal(0, 2, 300))[traits.index]
-    frame = traits.assign(**{name: rng.normal(size=1500) for name in "abc"}, y=late, email="p" + traits.index.astype(str))
+    frame = traits.assign(
+        **{name: rng.normal(size=1500) for name in "abc"}, y=late, email="p" + traits.index.astype(str)
+    )
     assert found(prepared(frame)) == [("column", "email")]
 
 
 def test_measurements_and_kinds_are_not_dropped_for_their_headings():
-    frame, rng = independent().round(2).rename(columns=lambda name: name.replace("m", "sensor_")), np.random.default_rng(1)
+    frame, rng = (
+        independent().round(2).rename(columns=lambda name: name.replace("m", "sensor_")),
+        np.random.default_rng(1),
+    )
     frame["session_number"] = (frame["sensor_0"] * 4 + rng.normal(size=800)).round() + 20
     frame["device_name"] = "Phone " + pd.qcut(frame["sensor_1"], 10, labels=False).astype(str)
     frame["customer_id"] = rng.integers(200, size=800)

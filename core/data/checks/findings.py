@@ -30,7 +30,9 @@ class Check:
     each_way: EachWay | None = None  # what acting on it does to the score, where that was measured
     one_by_one: bool = False  # each of its columns can be used or left out without the others
     grouping: Grouping | None = field(default=None, compare=False)  # for the code "groups"
-    grouped_rows: pd.Index | None = field(default=None, compare=False)  # those that it numbers, as the table's positions
+    grouped_rows: pd.Index | None = field(
+        default=None, compare=False
+    )  # those that it numbers, as the table's positions
 
 
 def _quoted(names: tuple[str, ...]) -> str:
@@ -75,7 +77,7 @@ def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
     brief = f"Left out {_quoted(names)}, which {look} like predictions." if heeded else headline
     why = (
         "A model that is given them only repeats that one. Judge them beside the models (--scores with --model), or "
-        "keep them as features (--keep, or under Left out on the Data page)."
+        "keep them as features (--keep)."
     )
     return Check("predictions", names, heeded=heeded, brief=brief, headline=headline, why=why)
 
@@ -121,9 +123,9 @@ def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
     """A finding of copies or groups, reworded to say that `shared` of the scored rows recur in training."""
     if not shared:
         return check
-    kind, names = check.grouping and check.grouping.kind, _quoted(check.columns)
+    kind, names = check.grouping.kind if check.grouping else "copies", _quoted(check.columns)
     what = {
-        None: "are copies of",
+        "copies": "are copies of",
         "near-copies": "are near copies of",
         "runs": "lie in the same runs as",
         "id-parts": f"share a part of their {names} with",

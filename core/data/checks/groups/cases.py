@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from ...reading.kinds import name_words
 
@@ -86,7 +85,7 @@ class Kin:
         usual, error = max(far.mean(), 1e-9), np.sqrt((within.var() + near.var()) / len(within))
         gain = near.mean() - within.mean()
         return Likeness(
-            overall=1 - within.mean() / usual,
+            overall=float(1 - within.mean() / usual),
             local=gain / usual,
             sure=gain > SURE * error,
             exact=(within == 0).mean() > 0.7,
@@ -104,10 +103,10 @@ class Kin:
         return self.count >= MANY_CASES and found.sure and found.local >= 0.4 and found.overall >= least
 
     def is_recognisable(self, others: list[np.ndarray], share: float = 0.5) -> bool:
-        """Whether a group's rows are alike in over a `share` of the other columns, as repeated measurements of one thing are."""
-        if self.count < MANY_CASES or self.rows_each > MANY_ROWS:  # as a category's are, so the class must agree too
-            if self.in_class.overall < (0.85 if self.count < MANY_CASES else 0.5):
-                return False
+        """Whether a group's rows are alike in over a `share` of the other columns, as one case's are."""
+        # Few groups, or large ones, suggest a category. Their rows must then plainly share their class too.
+        if self.in_class.overall < (0.85 if self.count < MANY_CASES else 0.5 if self.rows_each > MANY_ROWS else -1):
+            return False
         found = (self.likeness(other, self.peer) for other in others)
         alike = [each for each in found if each.sure and each.local >= 0.25]
         if self.rows_each > FEW_ROWS and self.count >= MANY_CASES and all(each.exact for each in alike):

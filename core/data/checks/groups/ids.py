@@ -128,7 +128,7 @@ class Ids:
                     yield Proposal(replace(grouping, example=parts.dropna().min()), is_case=True)
 
     def _pairs(self) -> Iterator[Proposal]:
-        """The best few pairs of columns, such as a site and a seat, whose rows agree far more than either's do alone."""
+        """Pairs of columns, such as a site and a seat, whose rows agree in class far more than either's do alone."""
         few = (column for column in self.columns if 2 <= column.distinct <= len(self.table.frame) / 4)
         sampled = {column.name: self._sampled(column.name) for column in list(few)[:MOST_COLUMNS]}
         whole = [name for name, each in sampled.items() if each.dtype.kind != "f" or not (each % 1 > 0).any()]
@@ -187,4 +187,6 @@ def _is_label(values: pd.Series) -> bool:
         return False
     if np.ptp(distinct) < 2 * len(distinct) or np.median(distinct) >= 2e5:
         return True
-    return bool(np.ptp(distinct) > 1000 and kstest(distinct, "uniform", (distinct.min(), np.ptp(distinct))).pvalue > 0.01)
+    return bool(
+        np.ptp(distinct) > 1000 and kstest(distinct, "uniform", (distinct.min(), np.ptp(distinct))).pvalue > 0.01
+    )

@@ -29,8 +29,8 @@ ROOM = 4  # clumps that touch, in one group
 def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bool = False) -> np.ndarray | None:
     """A number for each row, which it shares with its near copies. None if few rows have any.
 
-    Rows that share a number in `known` are kept together already, so their likeness is no news. Unless the groups must be
-    `tight`, they err on the large side, which costs a split little.
+    Rows that share a number in `known` are kept together already, so their likeness is no news. Unless the groups
+    must be `tight`, they err on the large side, which costs a split little.
     """
     if not len(points.measured):
         return None
@@ -46,7 +46,8 @@ def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bo
     new = known[neighbours] != known[tried, None]
     clumped = (_in_clump(distances, reach) & new).any(axis=1).mean()
     depth = _telling_depth(y[neighbours] == y[tried, None], new & (distances <= reach))
-    if clumped < (FEWEST_CLUMPED if depth else MANY_CLUMPED) and depth < 2:
+    # In a plane, a class with a fine pattern has telling neighbours too, so there the clumps must show an edge.
+    if clumped < (FEWEST_CLUMPED if depth else MANY_CLUMPED) and (depth < 2 or len(points.measured) < 3):
         return None
     if len(tried) < len(values):
         distances, neighbours = _nearest(values, tried := np.arange(len(values)))
@@ -101,7 +102,7 @@ def _in_clump(distances: np.ndarray, reach: float) -> np.ndarray:
 
 
 def _joined(links: Iterable[tuple[int, int, int]], count: int) -> np.ndarray:
-    """Numbers `count` rows by the groups that links make. A link is two rows, and the largest group that it may make."""
+    """Numbers `count` rows by the groups that links make. A link is two rows, and the largest group it may make."""
     groups, members = list(range(count)), [[row] for row in range(count)]
     for first, second, largest in links:
         kept, gone = groups[first], groups[second]

@@ -109,7 +109,7 @@ def _folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.nd
 
 
 def _merits(matrix: np.ndarray, y: np.ndarray, folds: np.ndarray, names: np.ndarray | None) -> np.ndarray:
-    """As [row, class], the share of its fold's rows on the other side of that class that a row is rightly ranked against.
+    """As [row, class], the share of a row's pairs that are ranked rightly, as the AUC counts them within its fold.
 
     Their mean is the AUC. They are NaN where a fold lacks one side.
     """

@@ -119,7 +119,8 @@ class _Search:
         """
         points, search, suspected = as_points(self.features.drop(columns=self.texts, errors="ignore")), self, False
         finders: dict[Tie, _Finder] = {"runs": find_runs} if runs else {}
-        for kind, find in (finders | {"near-copies": find_near_copies}).items():
+        finders["near-copies"] = find_near_copies
+        for kind, find in finders.items():
             groups = find(points, self.y, search.known)
             if groups is not None and not any(_restates(groups, category) for category in categories):
                 search, suspected = search._after(Grouping(kind, groups), UNNAMED, may_chain=False), True
