@@ -177,8 +177,7 @@ def data(comparison: Comparison) -> str:
     prepared = comparison.prepared
     # What to do if the reading is wrong is for the author, and not for the reader.
     reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
-    warnings = [text for text in comparison.warnings if text not in prepared.problem.dataset.warnings]
-    return markup.section("The data", markup.bullets([*dataset_facts(comparison), *reading, *warnings]))
+    return markup.section("The data", markup.bullets([*dataset_facts(comparison), *reading, *comparison.warnings]))
 
 
 @dataclass(frozen=True)

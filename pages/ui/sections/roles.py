@@ -88,7 +88,7 @@ def regrouping(table: Table) -> None:
     """Cutting a numeric target in two, and merging or dropping classes."""
     draft = state.work().drafted
     task, name = draft.task, target_column(draft, table)
-    if name is None:
+    if name is None or (table.column(name).distinct < 3 and task.cut is None):
         return
     if is_numeric(table, name):
         apply = lambda e, cut: with_task(e, cut=cut)  # noqa: E731
@@ -98,8 +98,7 @@ def regrouping(table: Table) -> None:
             action(
                 f"Cut it at its median, {cut:.12g}", partial(with_task, cut=cut), "cut-at-median", commit=state.propose
             )
-    labels = target_labels(table, name)
-    if task.cut is not None or len(labels) < 3:
+    if task.cut is not None or len(labels := target_labels(table, name)) < 3:
         return
     names = dict(task.class_names)
     titles = {

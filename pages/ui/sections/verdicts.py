@@ -39,9 +39,11 @@ def _about() -> object:
 
 def question(seconds: float) -> Question:
     """The question that triage answers. Its rows are named once the run has reported them."""
-    if verdict := _started(seconds).latest:
+    work, run = state.work(), _started(seconds)
+    if verdict := run.latest:
         return verdict.case.preface.question
-    return preface_of(state.work().comparison).question.before_folds()
+    on_the_board = preface_of(work.comparison).question
+    return on_the_board if run.error or work.experiment.fits_nothing else on_the_board.before_folds()
 
 
 def show(seconds: float) -> None:

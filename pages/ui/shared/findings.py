@@ -38,7 +38,8 @@ def panel(findings: Sequence[Finding]) -> None:
 def details(finding: Finding, key: str, said: str) -> None:
     """A finding's reasons, its score each way and its buttons. What has been `said` above them is not repeated."""
     more = [text for text in (finding.headline, finding.why.replace(said, "")) if text not in said]
-    display.sentences([" ".join(more).strip(), finding.measured])
+    display.sentences([" ".join(more).strip()], quiet=True)
+    display.sentences([finding.measured])
     offers = [Offer(finding.remedy, finding.fix)] if finding.fix else []
     folded = len(finding.others) > MOST_BUTTONS
     offers += [] if folded else finding.others
