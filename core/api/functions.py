@@ -102,7 +102,7 @@ def compare(
     options = replace(options, test_file=held.source(files) if held else None)
     experiment = with_options(Experiment(data.source(files), models=()), options, keyword)
     job_cache = JobCache()
-    table = prepare(experiment, files, job_cache).table
+    table = prepare(experiment, files, job_cache).table.as_in_file
     original = Original(data.frame if held is None else data.followed_by(held), table, data.form)
     brought = own_entries(given, original, options.features)
     return _result(experiment, options, files=files, job_cache=job_cache, brought=brought, original=original)

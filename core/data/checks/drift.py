@@ -21,7 +21,7 @@ from .probe import EachWay, as_numbers, held_out_scores, mean_auc
 FEWEST_ROWS = 150
 FEWEST_OF_A_CLASS = 5  # on each side of the split
 MOST_TRIED = 2  # dates
-MOST_SAMPLED, MOST_FITTED, MOST_COLUMNS = 5000, 1200, 100
+MOST_SAMPLED, MOST_FITTED, MOST_COLUMNS = 4000, 1000, 100
 FITTED_SHARE = 0.6
 CLEAR_FALL = 0.03  # of the AUC
 STANDARD_ERRORS = 1.645  # chance alone gives such a fall once in twenty
