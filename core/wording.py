@@ -49,5 +49,5 @@ def amount(value: float) -> str:
 
 
 def beside_numbers(label: str) -> str:
-    """A class's name, in quotes if it could be taken for part of the number next to it."""
-    return f"'{label}'" if label[:1].isdigit() or label[-1:].isdigit() else label
+    """A class's name, in quotes if it could run into the number or the words next to it."""
+    return f"'{label}'" if label[:1].isdigit() or label[-1:].isdigit() or ": " in label else label

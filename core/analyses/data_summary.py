@@ -21,10 +21,11 @@ def dataset_facts(comparison: Comparison) -> list[str]:
     problem = comparison.prepared.problem
     dataset, split = problem.dataset, problem.split
     classes = listing(f"{label} ({count:,})" for label, count in zip(dataset.classes, dataset.counts, strict=True))
+    classes = f"Classes of '{dataset.target}': {classes}" if dataset.class_heading else f"Classes: {classes}"
     fit = "No model is fitted, and " if split.mode == "given" else f"{len(split.train):,} rows are for training; "
     sealed = f"; {len(split.test):,} are held back for the test" if len(split.test) else ""
     return [
-        f"{counted(len(dataset.y), 'row')} and {counted(dataset.features.shape[1], 'feature')}. Classes: {classes}.",
+        f"{counted(len(dataset.y), 'row')} and {counted(dataset.features.shape[1], 'feature')}. {classes}.",
         f"{fit}the board shows {comparison.problem.split.description}{sealed}.",
         *dataset.notes,
     ]

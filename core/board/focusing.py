@@ -55,7 +55,7 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
         return {"error": job.error}
     sizes = np.append(np.bincount(groups.codes), len(groups.codes))
     positives = np.append(np.bincount(groups.codes, comparison.truth), comparison.truth.sum()) / sizes
-    name = wording.beside_numbers(comparison.positive)
+    name = wording.beside_numbers(comparison.scorer.shown_positive)
     shares = [f"{wording.percent(share)} {name}" if comparison.two_class else "" for share in positives]
     return job.result() | {
         "by": by,

@@ -19,7 +19,8 @@ export function drawHistograms({ plotData, box }, context, { histograms, negated
   const lane = floor / counts.length;
   context.font = `${11 * look.zoom}px sans-serif`;
   // In narrow lanes a name above the bars would cover them, so it stands beside them, unless it could not be read there.
-  const fitsBeside = () => plotData.classes.every(({ label }) => context.measureText(label).width * MOST_SQUEEZED <= box.width / 4 - 8);
+  const names = plotData.classes.map(({ label, short }) => (plotData.twoClass ? label : short));
+  const fitsBeside = () => names.every((label) => context.measureText(label).width * MOST_SQUEEZED <= box.width / 4 - 8);
   const gutter = lane >= 12 && lane < 36 && fitsBeside() ? box.width / 4 : 0;
   Object.assign(context, { strokeStyle: look.paper, lineWidth: 3, lineJoin: "round" });
   counts.forEach((bins, code) => {
@@ -35,11 +36,11 @@ export function drawHistograms({ plotData, box }, context, { histograms, negated
     context.fillStyle = look.ink;
     context.textAlign = "left";
     if (lane < 12) return;
-    const [{ label }, baseline, room] = [plotData.classes[code], code * lane + 14, (gutter || box.width) - 8];
+    const [label, baseline, room] = [names[code], code * lane + 14, (gutter || box.width) - 8];
     if (lane < 36 && !gutter) context.strokeText(label, 5, baseline, room);
     context.fillText(label, 5, baseline, room);
   });
-  const title = plotData.twoClass ? `${negated ? "low means" : "score for"} ${plotData.classes[plotData.positive].label}` : "score for the true class";
+  const title = plotData.twoClass ? `${negated ? "low means" : "score for"} ${plotData.classes[plotData.positive].label}` : `score for the true ${plotData.classHeading || "class"}`;
   const ends = low === 0 && high === 1 ? ["0", "1"] : [number(low), number(high)];
   const between = box.width - gutter - 2 * (10 + Math.max(...ends.map((end) => context.measureText(end).width)));
   [ends[0], title, ends[1]].forEach((text, i) => {

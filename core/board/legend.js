@@ -25,9 +25,10 @@ export function legend(plotData, marking, onToggle) {
 
   const { plane } = plotData;
   const element = el("div", { class: "bl-legend" });
-  if (plotData.label) element.append(el("b", {}, `${plotData.label}:`));
+  const headed = plotData.classHeading && !plotData.twoClass; // among many classes, the target is named once
+  if (headed) element.append(el("b", {}, `${plotData.classHeading}:`));
   plotData.classes.forEach((style, code) => {
-    const entry = element.appendChild(el("span", {}, classIcon(style), style.label));
+    const entry = element.appendChild(el("span", {}, classIcon(style), headed ? style.short : style.label));
     if (plotData.twoClass && code === plotData.positive) entry.append(el("em", {}, "positive"));
   });
   if (plane) {

@@ -16,19 +16,19 @@ const SHORT = { validation: "valid.", "out-of-fold": "CV", training: "train", "t
 const slot = () => el("span", { class: "bl-slot" });
 
 /** @param {PlotData} plotData */
-export const longestName = ({ classes }) => Math.max(...classes.map(({ label }) => label.length));
+export const longestName = ({ classes }) => Math.max(...classes.map(({ short }) => short.length));
 
 export class Matrix {
   /** @param {PlotData} plotData @param {(actual: number, predicted: number) => void} [onCell] */
   constructor(plotData, onCell) {
-    const { classes } = plotData;
+    const { classes, classHeading } = plotData;
     const letters = longestName(plotData);
     const numbered = letters > 3 && classes.length * letters > 24; // then only the rows have room for the names
     /** @param {number} code @param {string} scope */
     const heading = (code, scope) => {
-      const { label, colour } = classes[code];
-      let text = label;
-      if (numbered) text = scope === "row" ? `${code + 1}. ${label}` : `${code + 1}.`;
+      const { label, short, colour } = classes[code];
+      let text = short;
+      if (numbered) text = scope === "row" ? `${code + 1}. ${short}` : `${code + 1}.`;
       return el("th", { scope, title: label, "aria-label": label, style: `--class: ${colour}` }, text);
     };
     const grid = classes.map((actual, i) =>
@@ -50,7 +50,7 @@ export class Matrix {
     const table = el(
       "table",
       { class: "bl-matrix", style: `--classes: ${classes.length}; --letters: ${letters + (numbered ? 4 : 0)}` },
-      el("caption", {}, "true ↓ predicted →"),
+      el("caption", {}, ...(classHeading ? [el("b", { title: classHeading }, classHeading)] : []), "true ↓ predicted →"),
       el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
       el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),
     );

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.painting import TooFewPoints
 from ..experiment.settings import Experiment
-from ..figures.style import ClassStyle, class_colour, class_symbol
+from ..figures.style import dataset_styles
 from .brush import ERASER, Brush
 from .points import Json, axes
 
@@ -17,7 +17,7 @@ def paint_payload(brush: Brush, experiment: Experiment, blank: bool) -> Json:
     A `blank` canvas has too few points to fit on, so it also gets plot data to show them in.
     """
     labels = brush.dataset.classes
-    classes = [asdict(ClassStyle(label, class_colour(code), class_symbol(code))) for code, label in enumerate(labels)]
+    classes = [asdict(style) for style in dataset_styles(brush.dataset)]
     if not blank:
         return {"classes": classes, "eraser": ERASER, "blank": None}
     points = [point for point in experiment.painting.points if point[2] in labels]

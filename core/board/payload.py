@@ -210,6 +210,7 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
     return {
         "classes": [asdict(style) for style in class_styles(comparison)],
         "label": comparison.problem.dataset.target if comparison.problem.dataset.labels else "",
+        "classHeading": comparison.problem.dataset.class_heading,
         "twoClass": comparison.two_class,
         "positive": comparison.classes.index(comparison.positive),
         "rows": split.description,

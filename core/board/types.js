@@ -14,14 +14,14 @@
  *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
  * @typedef {"compare" | "lesson" | "explain" | "notebook"} Page
  *
- * @typedef {{label: string, colour: string, symbol: string}} ClassStyle
+ * @typedef {{label: string, short: string, colour: string, symbol: string}} ClassStyle `short` lacks the target's name, which `classHeading` gives once.
  * @typedef {{x: number[], y: number[], code: number[]}} Points  Positions run from 0 to 1, y upwards.
  * @typedef {{title: string, low: number, high: number, ticks: [number, string][], banded: boolean,
  *   ends: [string, string] | null}} Axis
  * @typedef {{kind: string, axes: Axis[], tag: string, crowded: boolean, train: Points, scored: Points, cover?: number[],
  *   scoredName: string, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
- * @typedef {{classes: ClassStyle[], label: string, twoClass: boolean, positive: number, rows: string, rowsName: string, sizing: string,
+ * @typedef {{classes: ClassStyle[], classHeading: string, label: string, twoClass: boolean, positive: number, rows: string, rowsName: string, sizing: string,
  *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, headline: string[], plane: Plane | null}} PlotData
  *
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.

@@ -142,11 +142,11 @@ def flagging(comparison: Comparison) -> str:
     threshold = _threshold(comparison)
     sides = " or ".join(sorted({"below" if model.negated else "above" for model in comparison.models})) or "above"
     at = "each model's own threshold" if threshold is None else wording.threshold(threshold)
-    rule = f"'{comparison.positive}' is flagged {sides} {at}"
+    rule = f"'{comparison.scorer.shown_positive}' is flagged {sides} {at}"
     if threshold is not None and len(comparison.models) == 1 and not comparison.chosen.error:
-        rule = f"'{comparison.positive}' is flagged {comparison.flagging(comparison.models[0])}"
+        rule = f"'{comparison.scorer.shown_positive}' is flagged {comparison.flagging(comparison.models[0])}"
     if comparison.scorer.budgeted:
-        rule = f"Each model flags {comparison.experiment.decision.budget_text} as '{comparison.positive}'"
+        rule = f"Each model flags {comparison.experiment.decision.budget_text} as '{comparison.scorer.shown_positive}'"
     elif not comparison.two_class:
         rule = f"The metrics are means over the {len(comparison.classes)} classes"
     return f"{rule}."
@@ -188,7 +188,14 @@ def text(comparison: Comparison) -> str:
     return "\n\n".join([*blocks, "\n".join(remarks(comparison))]).strip()
 
 
+def matrix_caption(comparison: Comparison) -> str:
+    """Says how to read a matrix of the classes, and names their target where they need it."""
+    heading = comparison.problem.dataset.class_heading
+    return f"True classes of '{heading}' down, predicted across" if heading else "True classes down, predicted across"
+
+
 def matrix_text(comparison: Comparison, confusion: Any) -> str:
     """A confusion matrix as a text table, labelled with the classes."""
     matrix = pd.DataFrame(confusion, index=list(comparison.classes), columns=list(comparison.classes))
-    return matrix.rename_axis(columns="true \\ predicted").to_string()
+    heading = comparison.problem.dataset.class_heading
+    return matrix.rename_axis(columns=f"{heading}{', ' if heading else ''}true \\ predicted").to_string()

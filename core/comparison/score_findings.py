@@ -15,7 +15,7 @@ from ..problems.problem import Problem
 def score_findings(problem: Problem, table: Table, positive: int) -> Iterator[Finding]:
     """A finding for each column of scores that runs backwards or has been turned. No sealed row is read."""
     dataset, rows = problem.dataset, problem.split.unsealed
-    truth, label = dataset.y[rows] == positive, dataset.classes[positive]
+    truth, label = dataset.y[rows] == positive, dataset.shown_classes[positive]
     for column in dataset.score_columns:
         score, turn = scores_of(table, dataset, column, positive)[rows], partial(turning, column)
         named = dict(dataset.score_classes).get(column, positive)
@@ -31,5 +31,5 @@ def score_findings(problem: Problem, table: Table, positive: int) -> Iterator[Fi
             brief = f"'{column}' is turned round: its score for '{label}' is 1 minus its value."
             if column in dataset.unbounded:
                 brief = f"'{column}' is turned round: its low values point to '{label}'."
-            why = f"It is named for '{dataset.classes[named]}'." if named != positive else "You asked for that."
+            why = f"It is named for '{dataset.shown_classes[named]}'." if named != positive else "You asked for that."
             yield Finding("turned", (column,), brief, why, remedy="Turn it back", fix=turn, brief=brief, heeded=True)

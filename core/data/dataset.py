@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import unknown
+from .class_names import are_lettered, says_nothing_alone, short_target, with_target
 from .labels import Labels
 from .references import ColumnName, GivenClassName, TargetLabel
 
@@ -72,7 +73,29 @@ class Dataset:
     unbounded: tuple[str, ...] = ()  # those of them that stray outside 0 to 1
     score_classes: tuple[tuple[str, int], ...] = ()  # those that are named for a class, each with its code
     turned: tuple[str, ...] = ()  # those that the user has turned round
+    named: tuple[str, ...] = ()  # the classes whose names the user gave
+
+    @property
+    def shown_classes(self) -> tuple[str, ...]:
+        """The classes as a person reads them: "Churn: Yes" where "Yes" would say nothing.
+
+        With many labels, each class needs its target, since the labels share their classes.
+        """
+        if are_lettered(self.target, set(self.classes) - set(self.named)):
+            return self.classes
+        return tuple(
+            with_target(self.target, name)
+            if name not in self.named and (self.labels is not None or says_nothing_alone(name))
+            else name
+            for name in self.classes
+        )
+
     possible_codes: tuple[str, ...] = ()  # the table's columns of numbers that may only name categories
+
+    @property
+    def class_heading(self) -> str:
+        """The target's name, to stand once over classes that are listed without it; empty if they need none."""
+        return "" if self.shown_classes == self.classes else short_target(self.target)
 
     def is_turned(self, column: str, positive: int) -> bool:
         """Whether a column of scores is read so that its low values point to the positive class."""

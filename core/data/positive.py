@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 _YES = frozenset({"1", "yes", "y", "true", "t", "on", "ja", "oui", "si", "sí", "sim", "wahr", "vrai", "да"})
 _NO = frozenset({"0", "-1", "no", "n", "false", "f", "off", "nein", "nee", "non", "não", "falsch", "faux", "нет"})
+YES_OR_NO = _YES | _NO
 NEGATIONS = frozenset({"no", "not", "non", "never", "without", "free", "absent", "negative"})
 # Words that name an event in any field. They match in any of their forms, as 'churn' does in 'churned'.
 _EVENTS = (

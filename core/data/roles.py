@@ -126,6 +126,7 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
     if unlabelled := int(labels.isna().sum()):
         notes.append(f"Left out {counted(unlabelled, 'row')} whose '{target}' is missing or dropped.")
     dataset = Dataset(features.rename_axis(POSITION), columns, target, y=y, classes=classes, notes=tuple(notes))
+    dataset = replace(dataset, named=tuple(name for label, name in task.class_names if label in found))
     if not task.by_rarity:
         dataset = replace(dataset, fixed_positive=_event(table, dataset, found))
     if scores is not None:

@@ -27,6 +27,7 @@ class Scorer:
 
     decision: Decision
     classes: tuple[str, ...]  # the board's, in the order of its confusion matrices
+    shown_classes: tuple[str, ...]  # the same, as a person reads them
     positive: str
     positive_index: int  # the positive class's code in the dataset
     two_class: bool
@@ -68,6 +69,11 @@ class Scorer:
     def for_part_of(self, truth: np.ndarray) -> "Scorer":
         """The scorer for a subset of the rows whose outcomes are `truth`. No split has settled a subset's class mix."""
         return replace(self, pool=0, whole_share=float(truth.mean()))
+
+    @property
+    def shown_positive(self) -> str:
+        """The positive class as a person reads it, such as "Churn: Yes"."""
+        return self.shown_classes[self.classes.index(self.positive)]
 
     @property
     def positive_first(self) -> bool:
@@ -195,10 +201,11 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
         positive_index = dataset.class_to_draw()
     else:
         positive_index = split.default_positive(dataset)
-    classes, positive = dataset.classes, dataset.classes[positive_index]
+    classes, shown, positive = dataset.classes, dataset.shown_classes, dataset.classes[positive_index]
     binary = len(classes) == 2 or decision.against_rest or bool(dataset.score_columns)
     if binary and len(classes) > 2:
-        classes = (f"not {positive}", positive)
+        classes, name = (f"not {positive}", positive), shown[positive_index]
+        shown = (name.removesuffix(positive) + classes[0], name)
     if not binary and decision.matrix is not None and len(decision.matrix) != len(classes):
         raise InputError(f"The cost matrix has {len(decision.matrix)} rows, and there are {len(classes)} classes.")
     truth = dataset.y[split.train] == positive_index
@@ -206,6 +213,7 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
     scorer = Scorer(
         decision=decision,
         classes=classes,
+        shown_classes=shown,
         positive=positive,
         positive_index=positive_index,
         two_class=binary,

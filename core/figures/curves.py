@@ -133,7 +133,8 @@ def _recall_chart(comparison: Comparison) -> Chart:
     names, letters = list(map(plain, comparison.classes)), max(map(len, comparison.classes))
     if letters > 12:  # numbered, as in the cards' matrices
         names = [f"{code + 1}." for code in range(len(names))]
-    x = axis("Class", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
+    title = plain(comparison.problem.dataset.class_heading) or "Class"
+    x = axis(title, tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
     explained = "The share of each class's rows that a model gets right."
     return Chart("recall", "Recall by class", explained, layout(x, axis("Recall", **_UNIT)), [])
 
@@ -237,7 +238,7 @@ def _recall_trace(comparison: Comparison, model: ModelRun) -> Trace:
         "y": ratio(np.diag(confusion), confusion.sum(axis=1)),
         "mode": "markers",
         "marker": {"size": 8, "color": model_colour(model.slot)},
-        "text": list(map(plain, comparison.classes)),
+        "text": list(map(plain, comparison.scorer.shown_classes)),
         "hovertemplate": "%{text}<br>Recall %{y:.3f}" + _NAME,
     }
 
@@ -262,7 +263,7 @@ def chart_figure(comparison: Comparison, name: str, titled: bool = True) -> go.F
     every = charts(comparison)
     chart = next((chart for chart in every if chart.name == name), every[-1])
     lines = [traces(comparison, model) for model in comparison.runs if not model.error]
-    heading = f"{chart.title}: '{comparison.positive}', on {comparison.problem.split.description}"
+    heading = f"{chart.title}: '{comparison.scorer.shown_positive}', on {comparison.problem.split.description}"
     titles = {"title": {"text": plain(chart.empty or heading)}, "margin": {"t": 60}, "legend": {}}
     return figure(
         chart.guides + [line[key] for key in (f"{chart.name} band", chart.name) for line in lines if key in line],

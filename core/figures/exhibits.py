@@ -28,7 +28,7 @@ def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift)
         case Diagram():
             return _diagram(chart)
         case Lift():
-            return _lift(chart, comparison.problem.dataset.classes)
+            return _lift(chart, comparison.problem.dataset.shown_classes)
 
 
 def _lines(text: str, letters: int) -> list[str]:

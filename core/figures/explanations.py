@@ -73,7 +73,7 @@ def importance_chart(found: Mapping[ModelRun, pd.DataFrame], names: Sequence[str
 def effect_figure(comparison: Comparison, found: Mapping[ModelRun, Effect], code: int) -> go.Figure:
     """How each model's probability of one class moves with a column: lines for a number, or else bars."""
     first = next(iter(found.values()))
-    title = f"Change in P({comparison.problem.dataset.classes[code]}) from its mean"
+    title = f"Change in P({comparison.problem.dataset.shown_classes[code]}) from its mean"
     if first.column not in comparison.problem.dataset.columns.numbers:
         names = [f"{level} ({share:.0%})" for level, share in zip(first.values, first.shares, strict=True)]
         table = pd.DataFrame({model.title: effect.effects[:, code] for model, effect in found.items()}, names)

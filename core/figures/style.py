@@ -8,6 +8,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ..comparison.comparison import Comparison
+from ..data.dataset import Dataset
 
 Trace = dict[str, Any]  # Plotly's own JSON: building its objects would take longer than most fits
 
@@ -42,6 +43,7 @@ class ClassStyle:
     """How one class is named and drawn."""
 
     label: str
+    short: str  # without its target's name, for where a heading gives that once
     colour: str
     symbol: str
 
@@ -51,11 +53,21 @@ def class_styles(comparison: Comparison) -> list[ClassStyle]:
 
     When one class is set against the rest, it keeps its colour and the rest turn grey.
     """
-    classes, positive_index = comparison.classes, comparison.positive_index
+    classes, shown, code = comparison.classes, comparison.scorer.shown_classes, comparison.positive_index
     if classes == comparison.problem.dataset.classes:
-        return [ClassStyle(label, class_colour(code), class_symbol(code)) for code, label in enumerate(classes)]
-    positive = ClassStyle(classes[1], class_colour(positive_index), class_symbol(positive_index or 1))
-    return [ClassStyle(classes[0], NEUTRAL, class_symbol(0)), positive]
+        return dataset_styles(comparison.problem.dataset)
+    return [
+        ClassStyle(shown[0], classes[0], colour=NEUTRAL, symbol=class_symbol(0)),
+        ClassStyle(shown[1], classes[1], colour=class_colour(code), symbol=class_symbol(code or 1)),
+    ]
+
+
+def dataset_styles(dataset: Dataset) -> list[ClassStyle]:
+    """How each of a dataset's own classes is drawn."""
+    return [
+        ClassStyle(shown, name, colour=class_colour(code), symbol=class_symbol(code))
+        for code, (shown, name) in enumerate(zip(dataset.shown_classes, dataset.classes, strict=True))
+    ]
 
 
 def model_colour(slot: int) -> str:

@@ -217,7 +217,7 @@ def _sample_note(dataset: Dataset, rows: np.ndarray, available: int) -> str:
     note = f"Trained on a stratified sample of {len(rows):,} of the {available:,} rows, to stay quick."
     fewest, code = min((int(count), code) for code, count in enumerate(np.bincount(dataset.y[rows])) if count)
     if fewest < FEW_ROWS:
-        note += f" It holds only {counted(fewest, 'row')} of '{dataset.classes[code]}'."
+        note += f" It holds only {counted(fewest, 'row')} of '{dataset.shown_classes[code]}'."
     return note
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import false_discovery_control, norm
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from ..models.features import Feature
@@ -10,16 +11,38 @@ from ..wording import amount
 MOST_NAMED, MOST_WORDS = 2, 4
 WEAKEST = 0.2  # a smaller correlation is not seen in the picture
 WEAKEST_WORD = 0.08  # a word is in few rows, so even a telling one correlates little
+FALSE_SHARE = 0.01  # of the columns that pass as telling of the class, the share that may be noise
+FALSE_SHARE_OF_WORDS = 0.05  # each word is in few rows, so a stricter bar would leave most texts with none
 
 
-def directions(places: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> list[tuple[str, str]]:
+def tells_of_class(matrix: np.ndarray, features: list[Feature], y: np.ndarray, design_effect: float) -> np.ndarray:
+    """Which columns go with some class by more than chance would give among so many (Benjamini and Hochberg, 1995).
+
+    A map is laid out by models, which follow noise too, so going with an axis does not show that a column matters.
+    """
+    classes = y.max() + 1
+    strongest = np.abs(_correlations(np.eye(classes, dtype=np.float32)[y], matrix)).max(axis=0)
+    chances = 2 * norm.sf(strongest * np.sqrt(len(y) / max(design_effect, 1))) * (classes if classes > 2 else 1)
+    allowed = [FALSE_SHARE_OF_WORDS if feature.word else FALSE_SHARE for feature in features]
+    return false_discovery_control(chances.clip(0, 1)) < allowed
+
+
+def _correlations(these: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """The correlation of each column of `these` with each of `matrix`; 0 where either never varies."""
+    centred, along = matrix - matrix.mean(axis=0), these - these.mean(axis=0)
+    scale = np.outer(np.linalg.norm(along, axis=0), np.linalg.norm(centred, axis=0))
+    return (along.T @ centred / np.where(scale > 1e-6, scale, np.inf)).round(5)
+
+
+def directions(
+    places: np.ndarray, matrix: np.ndarray, features: list[Feature], telling: np.ndarray
+) -> list[tuple[str, str]]:
     """For each axis, its low end and its high end: the columns, levels and words that go most with going there.
 
-    What names the first axis is left out of the second, or the two would often say the same.
+    Only the `telling` columns are named. What names the first axis is left out of the second, or the two would often
+    say the same.
     """
-    centred, along = matrix - matrix.mean(axis=0), places - places.mean(axis=0)
-    scale = np.outer(np.linalg.norm(along, axis=0), np.linalg.norm(centred, axis=0))
-    correlations = (along.T @ centred / np.where(scale > 1e-6, scale, np.inf)).round(5)
+    correlations = _correlations(places, matrix) * telling
     named = []
     for with_axis in correlations:
         low, high = _described(-with_axis, matrix, features), _described(with_axis, matrix, features)

@@ -15,7 +15,7 @@ from ..errors import FitError, counted
 from ..problems.problem import Problem
 from ..wording import beside_numbers
 from . import arrangement
-from .directions import directions, with_codes_as_levels
+from .directions import directions, tells_of_class, with_codes_as_levels
 from .map import Cluster, Map, Smoother, cover
 from .reference import reference
 from .scales import Scale
@@ -54,24 +54,25 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     rows = np.append(learnt, others)
     known = np.ones(len(rows) + len(made_up), dtype=bool)
     known[len(learnt) : len(rows)] = False
-    names = [dataset.classes[code] for code in codes]
     clusters: tuple[Cluster, ...] = ()
+    rightwards = int(codes[1] == dataset.default_positive(problem.split.train))
     if len(codes) == 2:
-        rightwards = int(codes[1] == dataset.default_positive(problem.split.train))
         places = _fitted_in(arrangement.two_classes(answers, known, rightwards), known, 0.001)
-        across = places[: len(y), 0]
-        if mannwhitneyu(across[y == rightwards], across[y != rightwards], alternative="greater").pvalue < CHANCE:
-            summary = f"rows further right are likelier to be {beside_numbers(names[rightwards])}"
-        else:
-            summary = "it parts the classes no better than chance, so its directions mean little"
     else:
         found = arrangement.many_classes(answers, known, np.bincount(y) / len(y))
-        places, summary = _fitted_in(found.points, known, 0), "each cluster holds the rows that look like one class"
-        clusters = _labels(places[known], found.owners[known], y, names)
+        places = _fitted_in(found.points, known, 0)
+        clusters = _labels(places[known], found.owners[known], y, names=[dataset.classes[code] for code in codes])
 
     coded = training.filter(items=dataset.possible_codes)
     matrix, features = with_codes_as_levels(answers.matrix[: len(y)], answers.features, coded)
-    across_ends, up_ends = directions(places[: len(y)], matrix, features)
+    telling = tells_of_class(matrix, features, y=y, design_effect=problem.split.design_effect)
+    across_ends, up_ends = directions(places[: len(y)], matrix, features, telling=telling)
+    if len(codes) == 2:
+        name = dataset.shown_classes[codes[rightwards]]
+        summary = _way_across(places[: len(y), 0], y == rightwards, name, is_named=any(across_ends))
+    else:
+        of_target = f" of '{dataset.class_heading}'" if dataset.class_heading else ""
+        summary = f"each cluster holds the rows that look like one class{of_target}"
     scales = Scale("Across", ends=across_ends), Scale("Up", ends=up_ends)
     order = np.argsort(rows)
     placed, points = rows[order], places[order]
@@ -90,6 +91,14 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
         cover=cover(points[shown]),
         clusters=clusters,
     )
+
+
+def _way_across(across: np.ndarray, of_class: np.ndarray, name: str, is_named: bool) -> str:
+    """Says what going right means on a map of two classes. `is_named` is whether any column names that direction."""
+    if not mannwhitneyu(across[of_class], across[~of_class], alternative="greater").pvalue < CHANCE:
+        return "it parts the classes no better than chance, so its directions mean little"
+    likelier = f"rows further right are likelier to be {beside_numbers(name)}"
+    return likelier if is_named else f"{likelier}, but no one column or word clearly leads that way"
 
 
 def _fitted_in(points: np.ndarray, known: np.ndarray, tail: float) -> np.ndarray:

@@ -45,7 +45,10 @@ def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows:
     On a narrowed board the matrix counts only the selection, and so does this, unless `of_all_rows` is set.
     """
     comparison, focus = work.comparison, work.focus
-    model, classes = next((each for each in comparison.runs if each.slot == slot), None), comparison.classes
+    model, classes = (
+        next((each for each in comparison.runs if each.slot == slot), None),
+        comparison.scorer.shown_classes,
+    )
     if model is None or max(actual, said) >= len(classes) or not all(job.future.done() for job in model.jobs):
         raise InputError(MOVED_ON)
     if model.error:

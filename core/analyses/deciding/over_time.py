@@ -109,7 +109,10 @@ def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
             (values[scored.later].sum(), scored.later.sum()),
             places,
         )
-        for what, values in ((f"The share of '{comparison.positive}'", scored.truth), (flagged, scored.flagged))
+        for what, values in (
+            (f"The share of '{comparison.scorer.shown_positive}'", scored.truth),
+            (flagged, scored.flagged),
+        )
     ]
 
 
@@ -174,7 +177,7 @@ def period_table(comparison: Comparison, periods: Periods) -> pd.DataFrame:
     if (found := periods.table).empty:
         return found
     shown = {"Period": found.index, "Rows": found["rows"].map("{:,}".format)}
-    shown |= {f"Share of '{comparison.positive}'": found["positives"].map(wording.percent)}
+    shown |= {f"Share of '{comparison.scorer.shown_positive}'": found["positives"].map(wording.percent)}
     shown |= {"Share flagged": found["flagged"].map(wording.percent)}
     if "roc_auc" in found:
         shown["AUC"] = found["roc_auc"].map(wording.number, na_action="ignore")

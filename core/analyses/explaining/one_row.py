@@ -84,7 +84,7 @@ def row_at(comparison: Comparison, position: int, changes: tuple[tuple[str, Cell
     ids = with_cells(comparison, pd.Index([position]), {}, only_ids=True).iloc[0, 1:3].dropna()
     named = "".join(f", {name} {value}" for name, value in ids.items())
     role = split.scored_name if at in whole.split.scored else "training"
-    heading = f"Row {position + 1:,}{named}: {role} row, of class '{whole.dataset.classes[code]}'"
+    heading = f"Row {position + 1:,}{named}: {role} row, of class '{whole.dataset.shown_classes[code]}'"
     return Row(position, real, features, changes, code, heading)
 
 
@@ -127,10 +127,12 @@ class Explanations:
             return self.comparison.positive_index
         return int(np.argmax(sum(each.contributions.result().probability for each in self.done)))
 
-    def answer(self, each: Explanation, scores: np.ndarray) -> str:
-        """The class that one model's scores come to, at its threshold."""
-        comparison = self.comparison
-        return comparison.classes[answers(comparison.scorer, scores[None], each.threshold)[0]]
+    def answer(self, each: Explanation, scores: np.ndarray) -> int:
+        """The class that one model's scores come to at its threshold, as its place among the board's classes."""
+        return int(answers(self.comparison.scorer, scores[None], each.threshold)[0])
+
+    def _answer_text(self, each: Explanation, scores: np.ndarray) -> str:
+        return self.comparison.scorer.shown_classes[self.answer(each, scores)]
 
     def value_text(self, name: str, value: object) -> str:
         """Writes a feature's value as the user's table has it."""
@@ -140,8 +142,9 @@ class Explanations:
         """Describes the smallest change that alters one model's answer, or says why there is none."""
         if each.flip.error or (flip := each.flip.result()) is None:
             return each.flip.error or "None was found."
-        score = f"P({self.comparison.problem.dataset.classes[code]}) {wording.number(flip.scores[code])}"
-        return f"{listing(map(self._change_text, flip.changes), 8)}: '{self.answer(each, flip.scores)}', with {score}"
+        score = f"P({self.comparison.problem.dataset.shown_classes[code]}) {wording.number(flip.scores[code])}"
+        said = self._answer_text(each, flip.scores)
+        return f"{listing(map(self._change_text, flip.changes), 8)}: '{said}', with {score}"
 
     def _change_text(self, change: Change) -> str:
         if change.dropped:
@@ -154,11 +157,11 @@ class Explanations:
         records = []
         for each in self.done:
             found = each.contributions.result()
-            values = {f"P({self.comparison.problem.dataset.classes[code]})": found.probability[code]}
+            values = {f"P({self.comparison.problem.dataset.shown_classes[code]})": found.probability[code]}
             if self.row.changes and not each.before.error:
                 values["Before your changes"] = each.before.result()[code]
             texts = {name: wording.number(value) for name, value in (values | {"Base": found.base[code]}).items()}
-            answer = {"Model": each.model.title, "Answer": self.answer(each, found.probability)}
+            answer = {"Model": each.model.title, "Answer": self._answer_text(each, found.probability)}
             records.append(answer | texts | {"Smallest plausible change that flips it": self.flip_text(each, code)})
         return pd.DataFrame(records)
 

@@ -66,8 +66,9 @@ class InspectedModel:
 
     @property
     def classes(self) -> list[str]:
-        """The classes that the classifier knows, in the order of its columns."""
-        return list(self.trained.plan.classes)
+        """The classes that the classifier knows, in the order of its columns and as a person reads them."""
+        plan, shown = self.trained.plan, self.problem.dataset.shown_classes
+        return [shown[code] for code in plan.codes] if plan.sets is None else list(plan.classes)
 
     @property
     def positive_index(self) -> int:
@@ -163,7 +164,7 @@ class InspectedModel:
     @property
     def answer(self) -> str:
         """A sentence that gives the likeliest classes at the probe."""
-        scores, classes = self.probe_scores, self.problem.dataset.classes
+        scores, classes = self.probe_scores, self.problem.dataset.shown_classes
         ranked = np.argsort(-scores, kind="stable")
         said = listing((f"{beside_numbers(classes[code])} {number(scores[code])}" for code in ranked), 4)
         if isinstance(self.trained.model, CalibratedClassifierCV):

@@ -74,7 +74,7 @@ def row_options(comparison: Comparison, probe: int) -> dict[int, str]:
     for row, (number, *values) in zip(rows, cells.itertuples(), strict=True):
         spelt = map(_spelt, values)
         described = ", ".join(f"{name} {value}" for name, value in zip(cells, spelt, strict=True))
-        options[row] = f"Row {number + 1:,} ({dataset.classes[dataset.y[row]]}): {described[:160]}"
+        options[row] = f"Row {number + 1:,} ({dataset.shown_classes[dataset.y[row]]}): {described[:160]}"
     return options
 
 

@@ -88,7 +88,7 @@ def imbalance(case: Case) -> Iterator[Finding]:
     dataset, scorer, shares = case.problem.dataset, case.scorer, case.counts / len(case.y)
     if shares.max() < 1 - RARE_SHARE and (len(shares) == 2 or shares.max() < 10 * shares[shares > 0].min()):
         return
-    commonest = dataset.classes[shares.argmax()]
+    commonest = dataset.shown_classes[shares.argmax()]
     ratio = float(f"{1 / max(shares[scorer.positive_index], 1e-9) - 1:.2g}")
     headline = f"The classes are uneven: always answering '{commonest}' is right {shares.max():.1%} of the time."
     if len(shares) > 2 and shares.max() < 0.5:
@@ -116,7 +116,9 @@ def rare_classes(case: Case) -> Iterator[Finding]:
     if not rare:
         return
     drop = partial(with_task, dropped=(*case.experiment.task.dropped, *rare))
-    headline = "Class " + listing(f"'{label}' has {counted(count, 'row')}" for label, count in rare.items()) + "."
+    shown = dict(zip(dataset.classes, dataset.shown_classes, strict=True))
+    sizes = listing(f"'{shown[label]}' has {counted(count, 'row')}" for label, count in rare.items())
+    headline = f"Class {sizes}."
     why = "That is too few to learn a class from, or to judge a model on."
     droppable = len(dataset.classes) - len(rare) >= 2 and not case.experiment.task.groups
     finding = Finding("rare_class", (dataset.target,), headline, why)

@@ -47,7 +47,7 @@ def _evidence(verdict: Verdict, found: Signal) -> tuple[str, ...]:
     )
     lines = [f"That is {which}, cross-validated on {rows}; guessing scores 0.5. {luck}"]
     if not case.scorer.two_class and len(tiny := np.setdiff1d(np.flatnonzero(case.counts), case.judged)):
-        labels = quoted([case.problem.dataset.classes[code] for code in tiny])
+        labels = quoted([case.problem.dataset.shown_classes[code] for code in tiny])
         lines.append(f"The AUC is a mean over the classes, without {labels}: too few rows to judge.")
     return tuple(lines)
 
@@ -116,7 +116,7 @@ def threshold(verdict: Verdict) -> Answer:
     if chosen is None or (at := verdict.threshold) is None:
         return Answer(question, "")
     if (board := verdict.board) and board.scorer.budgeted:
-        headline = f"Flag {board.flagging(board.chosen)} as '{scorer.positive}'."
+        headline = f"Flag {board.flagging(board.chosen)} as '{scorer.shown_positive}'."
         cut_off = f"That is your budget. On {board.problem.split.description}, it cuts at {wording.threshold(at)}."
         counts, *worth = account(board, board.chosen)
         return Answer(question, headline, (f"{cut_off} {counts}", *worth))
@@ -124,7 +124,7 @@ def threshold(verdict: Verdict) -> Answer:
         source = (
             f"Your rule picks that: {RULES[rule].lower()}. The counts judge each fold at a threshold picked without it."
         )
-        headline = f"Flag '{scorer.positive}' above {wording.threshold(at)}."
+        headline = f"Flag '{scorer.shown_positive}' above {wording.threshold(at)}."
         counts, *worth = account(board, board.chosen)
         return Answer(question, headline, (counts, " ".join([source, *worth])))
     problem = verdict.case.problem
@@ -135,7 +135,7 @@ def threshold(verdict: Verdict) -> Answer:
         sizes = np.bincount(y)
         right = (
             f"Of 1,000 rows it gets {round(1000 * (said.predicted == y).mean()):,} right; always answering "
-            f"'{scorer.classes[sizes.argmax()]}' gets {round(1000 * sizes.max() / len(y)):,}."
+            f"'{scorer.shown_classes[sizes.argmax()]}' gets {round(1000 * sizes.max() / len(y)):,}."
         )
         if scorer.matrix is None and (said.predicted == y).sum() <= sizes.max():
             right += " So it ranks better than it answers: merge classes, or set one against the rest."
@@ -156,9 +156,11 @@ def threshold(verdict: Verdict) -> Answer:
     cost += " At these costs, the model saves nothing." if with_model >= trivial else ""
     if chosen.trust.status == "off" and scorer.typed_threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
-    headline = f"Flag '{scorer.positive}' above {wording.threshold(at)}."
+    headline = f"Flag '{scorer.shown_positive}' above {wording.threshold(at)}."
     return Answer(
-        question, headline, (in_counts(truth, said.predicted == 1, row_costs, scorer.positive), f"{source} {cost}")
+        question,
+        headline,
+        (in_counts(truth, said.predicted == 1, row_costs, scorer.shown_positive), f"{source} {cost}"),
     )
 
 

@@ -11,6 +11,7 @@ from boundarylab.core.comparison import paired_tests
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth, true_scores
+from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.evaluation.formulas import are_probabilities
 from boundarylab.core.evaluation.metrics import BRIER_PARTS, METRICS, NOT_PROBABILITIES
@@ -102,7 +103,7 @@ def imbalance(comparison: Comparison, model: ModelRun) -> None:
             variants.variant_table(board, ("cost", "precision", "recall", "f1", "average_precision", "brier"))
         )
         _in_use(model, "rebalance", variants.REBALANCINGS)
-        share = f"{wording.percent(comparison.truth.mean())} are '{comparison.positive}'"
+        share = f"{wording.percent(comparison.truth.mean())} are '{comparison.scorer.shown_positive}'"
         notes = model.fit.result().notes if ready else ()
         display.sentences([f"On {comparison.problem.split.description}, of which {share}.", *notes], quiet=True)
         st.expander("How to read this", type="compact").caption(_ON_IMBALANCE)
@@ -187,7 +188,7 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
     with left:
         display.table(sealed_report.result_table(comparison, measures))
     with right:
-        st.caption("True classes down, predicted across.")
+        st.caption(plain(f"{matrix_caption(comparison)}."))
         if len(classes) > matrix.MOST_BUTTONS_ACROSS:
             matrix.counts_table(measures.confusion, classes)
         else:  # it wraps long names

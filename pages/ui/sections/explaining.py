@@ -51,7 +51,7 @@ def class_choice(comparison: Comparison, key: str, default: int) -> int:
     """With three or more classes, the one whose probability is explained."""
     if comparison.two_class:
         return comparison.positive_index
-    classes = comparison.classes
+    classes = comparison.scorer.shown_classes
     titles = {code: classes[code] for code in dict.fromkeys([default, *range(len(classes))])}
     return display.choice("Probability of", titles, key, width=220)
 

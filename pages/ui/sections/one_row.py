@@ -68,7 +68,7 @@ def show(comparison: Comparison, top: DeltaGenerator) -> None:
 
 
 def _contributions(found: Explanations, code: int) -> None:
-    label, models = found.comparison.problem.dataset.classes[code], [each.model for each in found.done]
+    label, models = found.comparison.problem.dataset.shown_classes[code], [each.model for each in found.done]
     display.chart(contribution_figure(contribution_table(found, code), models, label), "contributions")
     error = max(each.contributions.result().errors[:, code].max(initial=0) for each in found.done)
     sampled = f" Each is sampled, to within about {2 * error:.2g}." if error else ""
