@@ -1,5 +1,7 @@
 """Guesses which column of a table holds the classes, and which others come so close that the user should be asked."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from scipy.special import softmax
 
@@ -36,6 +38,7 @@ _WEIGHTS = Signs(
     sums_up=2.2,
     hub=1.5,
 )
+_FOUND: WeakKeyDictionary[Table, tuple[str, ...]] = WeakKeyDictionary()  # every redraw of a page asks again
 
 
 def guess_target(table: Table) -> str | None:
@@ -45,6 +48,12 @@ def guess_target(table: Table) -> str | None:
 
 def likely_targets(table: Table) -> tuple[str, ...]:
     """The likeliest target, followed by any others that come so close that the user should be asked."""
+    if table not in _FOUND:
+        _FOUND[table] = _likely_targets(table)
+    return _FOUND[table]
+
+
+def _likely_targets(table: Table) -> tuple[str, ...]:
     if table.target is not None:
         return (table.target,)
     usable = [column for column in table.columns if column.kind in USABLE_KINDS]

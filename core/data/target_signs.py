@@ -70,29 +70,31 @@ def signs_of(table: Table, usable: Sequence[Column], candidates: Sequence[Column
 
     def signs(column: Column) -> Signs:
         is_coordinate = has_x and column.name.casefold() == "y" and column is not last
-        words = set() if is_coordinate else set(name_words(column.name))
+        is_output = not _MODEL_OUTPUTS.isdisjoint(name_words(column.name))
+        words = set() if is_coordinate or is_output else set(name_words(column.name))
         few_labels = column.kind == "category" and column.distinct <= 5
         labels = [label.casefold() for label in sample[column.name].dropna().unique()] if few_labels else []
         numbered = table.header and series[_without_digits(column.name)] > 1
         role = bool(words & _ROLES) and words <= _ROLES | {"true", "actual"} and not numbered
         most_values = min(max(3, len(table.frame) / 2), 30) if column.kind == "category" else 10
+        is_large = column.kind == "number" and sample[column.name].min() > 100  # numbers for classes are small
         return Signs(
             role=role,
             role_in_doubt=role and words == {"class"} and column is not last,
             verdict=bool(words) and words <= _VERDICTS,
             hint=not role and len(words) > 1 and bool(words & (_ROLES - {"y"} | _VERDICTS)),
             event=(column.distinct == 2 or few_labels) and any(map(names_event, (column.name, *labels))),
-            participle=column.distinct == 2 and any(map(_PARTICIPLE.fullmatch, words - _MODEL_OUTPUTS)),
+            participle=column.distinct == 2 and any(map(_PARTICIPLE.fullmatch, words)),
             circumstance=bool(words & _CIRCUMSTANCES or _SEXES & {*words, *labels}),
-            model_output=bool(words & _MODEL_OUTPUTS),
+            model_output=is_output,
             numbered=numbered,
             last=column is last,
             singled_out=column is last and last is not usable[-1],
             last_unnamed=column is last and not table.header,
             first=column is usable[0],
-            two_values=column.distinct == 2,
+            two_values=column.distinct == 2 and not is_large,
             stands_out=[column] in (categories, two_valued) and (column is last or last.distinct > 10),
-            many_values=column.distinct > most_values or (column.kind == "number" and sample[column.name].min() > 100),
+            many_values=column.distinct > most_values or is_large,
             gaps=(column.missing > 0) + (column.missing > len(table.frame) / 4),
             one_hot=column.name in one_hot,
             sums_up=column.name in summaries,
