@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from boundarylab.core.cli import main, options
 from boundarylab.core.comparison.running import open_workers, run
 from boundarylab.core.data.sources import Upload
+from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
@@ -67,10 +68,13 @@ def corpus():
 
 @pytest.fixture(scope="session")
 def study():
-    """Runs an experiment in this process, on a source or a DataFrame. A DataFrame's target is its last column."""
+    """Runs an experiment in this process, on a source or a DataFrame. A DataFrame's target is its last column.
+
+    It scores on validation rows, which take one fit for each model. Give `split=Splitting()` for the product's default.
+    """
 
     def start(data, *models, test=None, **parts):
-        files = {}
+        files, parts = {}, {"split": Splitting("holdout")} | parts
 
         def upload(frame):
             digest = f"frame-{len(files)}"

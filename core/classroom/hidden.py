@@ -115,7 +115,9 @@ def _held_out(
         task=TargetSpec(
             dataset.target, features, pool_levels=start.task.pool_levels, rare_levels_apart=start.task.rare_levels_apart
         ),
-        split=replace(how, mode="holdout", validation=0.25, test=0.0, test_file=None),
+        split=replace(
+            how, mode="holdout" if how.mode == "holdout" else None, validation=0.25, test=0.0, test_file=None
+        ),
     )
     halves = int(public.sum()), int((~public).sum())
     return Handout(start, {file.digest: file}), Hidden(_parquet("hidden", hidden), *halves)

@@ -21,7 +21,6 @@ from boundarylab.core.comparison.paired_tests import paired_tests, verdict
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.data.splits import Splitting
 from boundarylab.core.errors import InputError
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.runtime.jobs import JobCache
@@ -259,12 +258,9 @@ def test_a_bad_decision_is_refused_in_plain_words(study, clouds, decision, messa
         study(clouds(dict.fromkeys("abc", 20)), decision=Decision(**decision))
 
 
-@pytest.mark.parametrize(
-    "parts", [{"split": Splitting("cv")}, {"task": TargetSpec("y", scores=("x1",))}], ids=["cv", "given"]
-)
-def test_a_rule_is_refused_where_it_would_be_picked_on_the_rows_that_judge_it(study, frame, parts):
+def test_a_rule_is_refused_where_it_would_be_picked_on_the_rows_that_judge_it(study, frame):
     with pytest.raises(InputError, match="would flatter"):
-        study(frame, decision=Decision(rule="f1"), **parts)
+        study(frame, decision=Decision(rule="f1"), task=TargetSpec("y", scores=("x1",)))
 
 
 def test_an_unreachable_precision_fails_only_the_model_that_cannot_reach_it(study, frame):

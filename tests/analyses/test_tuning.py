@@ -24,7 +24,7 @@ from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Background, Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
-THREE_FOLDS = Splitting(folds=3)
+THREE_FOLDS = Splitting("holdout", folds=3)
 COST = make_scorer(lambda y, p: np.mean(((p > 0.25) != y) * (1 + 2 * y)), response_method="predict_proba")
 
 

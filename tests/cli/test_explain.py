@@ -43,7 +43,7 @@ def test_a_row_of_the_predictions_is_explained_with_the_same_probability(command
         assert (own["flip"]["probability"] > 0.5) != (own["probability"] > 0.5)
         assert model["importances"][0]["column"] == "x1"
         sizes = pd.DataFrame(model["groups"]).groupby("column", sort=False)["rows"].sum()
-        assert sizes.to_dict() == {"plan": 60, "plan × x1": 60}
+        assert sizes.to_dict() == {"plan": 240, "plan × x1": 240}
     text = command("explain", file, *models, "--row", row["row"], "--by", "plan").out
     assert f"customer id {row['customer id']}" in text and "AUC lost" in text
 

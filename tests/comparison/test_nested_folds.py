@@ -35,7 +35,7 @@ def table(clouds):
 
 @pytest.fixture(scope="module")
 def ruled(study, table):
-    return study(table, "logistic", decision=Decision(rule="f1"))
+    return study(table, "logistic", split=Splitting(), decision=Decision(rule="f1"))
 
 
 def counted_by_hand(comparison):
@@ -71,7 +71,7 @@ def test_nor_does_it_flatter_a_fitted_model(study):
     rng, found = np.random.default_rng(0), []
     for _ in range(25):
         frame = pd.DataFrame(rng.normal(size=(80, 2)), columns=["x1", "x2"]).assign(y=np.arange(80) % 2)
-        board = study(frame, "logistic", view=UNDRAWN, decision=Decision(rule="youden"))
+        board = study(frame, "logistic", view=UNDRAWN, split=Splitting(), decision=Decision(rule="youden"))
         model, truth = board.chosen, board.truth
         shown = (answers_of(board, model).predicted == 1, model.fit.result().scores[:, 1] > board.threshold_of(model))
         found.append([flagged[truth].mean() - flagged[~truth].mean() for flagged in shown])
@@ -117,7 +117,7 @@ def test_the_card_has_the_nested_counts_at_the_rule_and_plain_ones_at_every_stop
     marked = drawn_answers(ruled, model, None)["nestedAnswers"] > card["threshold"]
     assert marked.sum() == expected[:, 1].sum()
     assert any("picked without its rows" in warning for warning in ruled.warnings)
-    assert "picked without its rows" in advice_sentence(ruled, advice_for(ruled, model, ruled.job_cache))
+    assert "picked without its rows" in advice_sentence(ruled, advice_for(ruled, model, ruled.job_cache).result())
 
 
 def test_the_groups_of_a_breakdown_add_up_to_the_nested_matrix(ruled):

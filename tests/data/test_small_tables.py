@@ -31,7 +31,7 @@ from boundarylab.core.experiment.settings import Experiment
     ],
 )
 def test_the_default_follows_the_validation_rows_of_the_classes_that_matter(study, clouds, counts, mode):
-    assert study(clouds(counts)).problem.split.mode == mode
+    assert study(clouds(counts), split=Splitting()).problem.split.mode == mode
 
 
 @pytest.mark.parametrize("how", [{}, {"group": "ward"}, {"test": 0.35}, {"folds": 3}], ids=str)
@@ -46,7 +46,7 @@ def test_every_unsealed_row_is_scored_and_the_seal_is_that_of_validation_rows(st
 
 @pytest.mark.parametrize("source", [Generated(rows=100), Builtin("iris")], ids=["generated", "bundled"])
 def test_data_that_lessons_use_keeps_its_validation_rows(study, source):
-    assert study(source).problem.split.mode == "holdout"
+    assert study(source, split=Splitting()).problem.split.mode == "holdout"
 
 
 def test_a_table_that_folds_would_fail_on_keeps_its_validation_rows(study, clouds):
@@ -75,7 +75,7 @@ def test_a_stored_experiment_that_named_no_way_meant_validation_rows(clouds):
 def test_points_painted_on_a_small_upload_are_scored_out_of_fold(study, clouds):
     frame = clouds({"no": 30, "yes": 20})
     painting = Painting(tuple((0.1 * turn, 1.0, "yes", turn) for turn in range(7)))
-    comparison = study(frame, "logistic", painting=painting)
+    comparison = study(frame, "logistic", split=Splitting(), painting=painting)
     split = comparison.problem.split
     assert (split.mode, len(split.scored), comparison.measures(comparison.chosen).confusion.sum()) == ("cv", 47, 47)
     assert not any(np.intersect1d(fit, held).size for fit, held in split.folds)

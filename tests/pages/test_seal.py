@@ -81,7 +81,7 @@ def test_a_gain_reprices_an_opened_budget(tab):
 @pytest.mark.parametrize(
     ("split", "words"),
     [
-        (Splitting("cv", date="day"), "cross-validated in the order of 'day'"),
+        (Splitting("cv", date="day"), "latest rows"),
         (Splitting("train", date="day"), "scored on the rows that fitted it"),
         (Splitting("cv"), "split at random"),
     ],

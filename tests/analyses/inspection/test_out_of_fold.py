@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from boundarylab.core.analyses.inspection.views import inspect
+from boundarylab.core.data.splits import Splitting
 from boundarylab.core.wording import number
 
 
@@ -12,7 +13,7 @@ def view(study, clouds):
     """Gives a view of a model, and the share of rows that the board's out-of-fold scores get wrong."""
 
     def seen(model, name):
-        board = study(clouds({"a": 45, "b": 35}, spread=1.5), model)
+        board = study(clouds({"a": 45, "b": 35}, spread=1.5), model, split=Splitting("cv"))
         wrong = board.chosen.fit.result().scores.argmax(axis=1) != board.problem.dataset.y[board.problem.split.scored]
         return inspect(board, board.chosen, name, probe=0, step=0, job_cache=board.job_cache).result(), wrong.mean()
 
