@@ -10,7 +10,7 @@ from boundarylab.core.figures.style import class_styles
 
 
 def table(target, labels):
-    return pd.DataFrame({"age": [row * 37 % 50 for row in range(120)], target: labels * (120 // len(labels))})
+    return pd.DataFrame({"age": [row // 6 * 7 % 20 for row in range(120)], target: labels * (120 // len(labels))})
 
 
 def legend(comparison):
@@ -54,7 +54,7 @@ def test_generated_classes_keep_their_letters(study):
 
 def test_a_command_names_the_target_in_its_text_and_not_in_its_json(command, tmp_path):
     table("low", [0, 0, 1]).to_csv(file := tmp_path / "births.csv", index=False)
-    words = ("compare", str(file), "--target", "low", "--models", "logistic")
+    words = ("compare", str(file), "--target", "low", "--model", "logistic")
     assert "'low: 1' is flagged above" in command(*words).out
     document = command(*words, "--json").json
     assert (document["classes"], document["positive"]) == (["0", "1"], "1")
