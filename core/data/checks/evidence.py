@@ -111,8 +111,9 @@ class Evidence:
     def _out_of_fold(self, rows: np.ndarray, without: Collection[str]) -> np.ndarray:
         texts = self.dataset.columns.texts
         used = [name for name in (*self.names, *texts) if name not in without]
-        matrix, y = probe.as_numbers(self.features.iloc[rows][used], texts), self.y[rows]
-        scores = np.zeros((len(rows), len(self.counts)))
+        matrix = probe.as_numbers(self.features.iloc[rows][used], texts)
+        y = np.where(np.isin(self.y[rows], self.judged), self.y[rows], len(self.counts))  # tiny classes count as one
+        scores = np.zeros((len(rows), len(self.counts) + 1))
         folds = _folds(y)
         for held in (folds == fold for fold in range(FOLDS)):
             found = probe.held_out_scores(matrix, y, fit=np.flatnonzero(~held), held=np.flatnonzero(held))

@@ -10,39 +10,43 @@ import pandas as pd
 
 from ... import wording
 from .evidence import Evidence, Leak
-from .skill import FEW_VALUES, PERFECT
+from .skill import FEW_VALUES, FEWEST_ROWS, PERFECT, Skill
 
 GOOD, STRONG, TOO_STRONG = 0.8, 0.95, 0.97  # AUCs
 RIGHT, CLEAR = 0.9, 0.975  # mean recalls, from which a few values are too strong, and from which anything is suspect
 RELATED, COPY = 0.35, 0.9  # rank correlations inside the classes
-MOST_MEASUREMENTS = 40
+MOST_COLUMNS = 40  # the best of a wide table
 
 
 def strong_columns(evidence: Evidence, gone: Collection[str]) -> Iterator[Leak]:
     """The columns that are too good, each with its rescaled copies. Those that are `gone` vouch for nothing."""
     ceilings = {name: evidence.ceiling(evidence.cells[name]) for name in evidence.names if name not in gone}
-    ranked = sorted(ceilings, key=lambda name: -ceilings[name])
-    strong = [name for name in ranked[:MOST_MEASUREMENTS] if ceilings[name] >= 0.75 and _is_strong(evidence, name)]
-    if not strong:
+    best = sorted(ceilings, key=lambda name: -ceilings[name])[:MOST_COLUMNS]
+    if not (strong := [name for name in best if ceilings[name] >= 0.75 and _is_strong(evidence, name)]):
         return
-    good = [name for name in ranked[:MOST_MEASUREMENTS] if evidence.skill(name).best_auc >= GOOD]
-    numbers = [name for name in dict.fromkeys([*strong, *good]) if name in evidence.dataset.columns.numbers]
-    inside = evidence.features[numbers].groupby(evidence.y).rank(pct=True).corr().abs()
+    numbers = [name for name in best if name in evidence.dataset.columns.numbers]
+    inside = evidence.features[numbers].groupby(evidence.y).rank(pct=True).corr(min_periods=FEWEST_ROWS // 2).abs()
     families = _families(evidence, sorted(strong, key=lambda name: -evidence.skill(name).auc), inside)
     suspects = {*gone, *(name for family in families for name in family)}
     for family in families:
         name, single = family[0], evidence.skill(family[0])
-        vouched = _is_measurement(evidence, name) and _has_peers(evidence, family, inside)
-        if vouched and single.accuracy < CLEAR:
+        relatives = _relatives(evidence, family, inside)
+        vouched = _is_measurement(evidence, name) and _has_peers(evidence, family, relatives, inside=inside)
+        if single.accuracy < PERFECT and (
+            _is_borne_out(single, evidence.auc_without(suspects), vouched) or _is_a_cause(evidence, name, suspects)
+        ):
             continue
-        if single.accuracy < PERFECT:
-            rest = evidence.auc_without(suspects)
-            borne_out = 1 - rest <= (0.1 if vouched else 0.03 + 2 * (1 - single.auc))
-            if borne_out or _is_a_cause(evidence, name, suspects):
-                continue
-        certain = not vouched and _is_too_strong(evidence, name)
+        # A measurement that varies with the others inside each class is of the same thing, as a bill is of a bird.
+        certain = not vouched and _is_too_strong(evidence, name) and (single.accuracy >= CLEAR or not relatives)
         claim = "gives the answer away" if certain else "all but decides the class"
         yield Leak(family, f"'{name}' {claim}: alone, it scores AUC {wording.number(single.auc)}.", not certain)
+
+
+def _is_borne_out(single: Skill, rest: float, vouched: bool) -> bool:
+    """Whether the `rest` of the table's AUC is near enough to a column's. Less is asked where it has peers."""
+    if vouched:
+        return rest >= (0.9 if single.accuracy >= CLEAR else GOOD)
+    return 1 - rest <= 0.03 + 2 * (1 - single.auc)
 
 
 def _has_many_levels(evidence: Evidence, name: str) -> bool:
@@ -71,20 +75,29 @@ def _is_too_strong(evidence: Evidence, name: str) -> bool:
 
 
 def _families(evidence: Evidence, strong: Sequence[str], inside: pd.DataFrame) -> list[tuple[str, ...]]:
-    """Each strong column with its copies: the numbers that rise and fall with it even inside one class."""
+    """Each strong column with its copies: about as good, they rise and fall with it even inside one class."""
     families: list[tuple[str, ...]] = []
     for name in strong:
         if name not in (taken := {each for family in families for each in family}):
-            copies = inside.index[inside[name] >= COPY] if name in inside else []
+            alike = inside.index[inside[name] >= COPY] if name in inside else []
+            copies = [other for other in alike if evidence.skill(other).auc >= GOOD]
             families.append((name, *(other for other in copies if other != name and other not in taken)))
     return families
 
 
-def _has_peers(evidence: Evidence, family: Sequence[str], inside: pd.DataFrame) -> bool:
+def _relatives(evidence: Evidence, family: Sequence[str], inside: pd.DataFrame) -> list[str]:
+    """The measurements that vary with a measurement inside the classes, beyond chance, and are no copies of it."""
+    if not _is_measurement(evidence, family[0]):
+        return []
+    related = inside.index[inside[family[0]] > max(RELATED, 3 / np.sqrt(len(evidence.y)))]
+    return [name for name in related if name not in family and _is_measurement(evidence, name)]
+
+
+def _has_peers(evidence: Evidence, family: Sequence[str], relatives: Sequence[str], inside: pd.DataFrame) -> bool:
     """Whether a column is one of several measurements that each tell classes apart, as the sizes of a flower do."""
-    others = [name for name in inside if name not in family and _is_measurement(evidence, name)]
-    if (inside.loc[others, family[0]] > RELATED).any():
+    if any(evidence.skill(name).best_auc >= GOOD for name in relatives):
         return True
+    others = [name for name in inside if name not in family and _is_measurement(evidence, name)]
     peers = [name for name in others if evidence.skill(name).best_auc >= STRONG]
     # It is the odd one out if it alone is perfect, and the others vary together but not with it.
     perfect = [name for name in (family[0], *peers) if evidence.skill(name).accuracy >= PERFECT]

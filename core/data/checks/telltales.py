@@ -20,8 +20,9 @@ from .skill import FEW_VALUES, PERFECT
 
 ODDS = 50  # a sign is this many times as common in its class as in the other rows
 CHANCE, CHANCE_AMONG_OTHERS = 1e-6, 1e-3  # of a sign that stands alone, and of one flag among several
-MUCH, MOST = 0.25, 0.8  # of a class's rows
+MUCH, MOST = 0.15, 0.8  # of a class's rows
 EVENT = 0.6  # the largest share of the rows that a class can have, and still be something that happens to them
+FEW_CODES = 10  # numbers, which may then stand for categories
 MATTERS = 0.03  # of AUC
 
 
@@ -84,7 +85,8 @@ def _weighed(evidence: Evidence, signs: Sequence[_Sign], suspects: Collection[st
     """The leak that some signs of one class amount to, if they matter."""
     code, rows = signs[0].code, np.any([sign.rows for sign in signs], axis=0)
     covered = rows[evidence.y == code].mean()
-    if covered / 2 < MATTERS:  # the most that it can add to an AUC
+    # Many honest things rule an event out, so a sign of the usual class counts only if it marks most of that class.
+    if covered < (MUCH if evidence.shares[code] <= EVENT else MOST):
         return None
     truth, scores = evidence.y[evidence.forest_rows] == code, evidence.scores_without(suspects)[:, code]
     gain = auc(truth, scores + rows[evidence.forest_rows]) - auc(truth, scores)
@@ -97,10 +99,9 @@ def _weighed(evidence: Evidence, signs: Sequence[_Sign], suspects: Collection[st
         headline = f"{listing(map(repr, names), 6)} give the answer away together: where any of them is set, {told}."
     else:
         headline = f"'{names[0]}' gives part of the answer away: where it {signs[0].state}, {told}."
-    # Honest columns can mark part of a class too, as a job marks a sex. They have exceptions, or mark the usual class.
-    exact = np.mean(evidence.y[rows] == code) >= PERFECT
-    of_an_event = len(signs) == 1 and signs[0].kind != "values" and evidence.shares[code] <= EVENT
-    certain = (covered >= MOST and (whole or rows.mean() <= 0.5)) or (covered >= MUCH and exact and of_an_event)
+    # An honest column can mark part of a class too, as a job marks a sex. But it has exceptions, or many such values.
+    exact = len(signs) == 1 and signs[0].kind != "values" and np.mean(evidence.y[rows] == code) >= PERFECT
+    certain = whole or (rows.mean() <= 0.5 and (exact or covered >= MOST))
     return Leak(names, headline, doubtful=not certain)
 
 
@@ -116,19 +117,20 @@ def _sign(evidence: Evidence, name: str) -> _Sign | None:
         if chance < CHANCE_AMONG_OTHERS:
             state = f"is not {_written(values[cells == usual].mode().iloc[0])}"
             return _Sign(name, "set", state, rows=rows, code=code, chance=chance)
-    # A range of a measurement is no sign, since any good measurement has a pure tail. Nor is one shop among many.
-    few = np.count_nonzero(sizes[1:]) <= FEW_VALUES and values.nunique() <= FEW_VALUES
+    # Any good measurement has a pure tail, so of many numbers only a single spike counts. One shop among many does not.
+    numbers = values.dtype.kind == "f"
+    few = values.nunique() <= (FEW_CODES if numbers else FEW_VALUES)
     rates = table / np.maximum(evidence.counts, 1)
     elsewhere = (sizes[:, None] - table) / np.maximum(len(cells) - evidence.counts, 1)
     found = []
     for cell in np.flatnonzero(((rates > ODDS * elsewhere) & (table >= 5)).any(axis=1)):
         rows = cells == cell
-        if few or cell == 0 or (values.dtype.kind == "f" and values[rows].nunique() == 1):
+        if few or cell == 0 or (numbers and values[rows].nunique() == 1):
             found.append((*_pointed_to(rows, evidence.y), cell))
     if not (found := [each for each in found if each[1] < CHANCE_AMONG_OTHERS]):
         return None
-    code, chance, _ = min(found, key=lambda each: each[1])
-    rows = np.isin(cells, alike := [cell for other, _, cell in found if other == code])
+    code, chance, clearest = min(found, key=lambda each: each[1])
+    rows = np.isin(cells, alike := [cell for other, _, cell in found if other == code] if few else [clearest])
     state = f"is {listing(map(_written, values[rows].unique()), 3)}"
     return _Sign(name, "values" if alike[1:] else "value", state, rows=rows, code=code, chance=chance)
 
