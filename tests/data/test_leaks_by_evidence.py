@@ -1,6 +1,5 @@
 """What gives the answer away is left out on the evidence of the rows, and honest strong columns are kept."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,7 +69,9 @@ def test_a_flag_that_falls_in_either_class_is_not_taken_with_them():
 PARTIAL = {
     "a number for part of the usual class": lambda y, rng: np.where(some(~y, rng, 0.2), rng.random(ROWS), np.nan),
     "a reason": lambda y, rng: np.where(y, np.char.mod("reason %d", rng.integers(20, size=ROWS)), None),
-    "a text": lambda y, rng: np.where(some(y, rng), np.char.mod("they rang and told us of fault %d", range(ROWS)), None),
+    "a text": lambda y, rng: np.where(
+        some(y, rng), np.char.mod("they rang and told us of fault %d", range(ROWS)), None
+    ),
     "an id": lambda y, rng: np.where(some(y, rng), np.char.mod("CLM-%06d", 7919 * np.arange(ROWS) % 10**6), None),
     "a flag": lambda y, rng: some(y, rng).astype(int),
     "one level": lambda y, rng: np.where(some(y, rng), "closed", rng.choice([*"abcd"], ROWS)),
@@ -136,7 +137,9 @@ def test_measurements_that_are_headed_like_probabilities_are_kept():
 
 
 def test_a_score_out_of_100_that_is_named_for_the_target_is_a_prediction():
-    result = checked(table(churn_score=lambda y, rng: np.where(y, rng.integers(65, 101, ROWS), rng.integers(20, 81, ROWS))))
+    result = checked(
+        table(churn_score=lambda y, rng: np.where(y, rng.integers(65, 101, ROWS), rng.integers(20, 81, ROWS)))
+    )
     assert said(result) == [("predictions", {"churn_score"}, True)]
     assert result.checks[0].each_way.ignored > 0.9 > 0.78 > result.checks[0].each_way.heeded
 
@@ -151,7 +154,9 @@ def test_a_calibrated_probability_is_a_prediction_on_either_scale(name, scale):
 
 
 def test_a_mark_in_an_exam_and_a_prediction_of_something_else_are_kept():
-    frame = table(score=lambda y, rng: (50 + 9 * y + rng.normal(0, 11, ROWS)).round(), pred=lambda y, rng: rng.random(ROWS))
+    frame = table(
+        score=lambda y, rng: (50 + 9 * y + rng.normal(0, 11, ROWS)).round(), pred=lambda y, rng: rng.random(ROWS)
+    )
     assert said(checked(frame)) == []
 
 
@@ -186,7 +191,7 @@ def test_sealed_rows_have_no_say_in_a_finding_or_its_scores():
 
 
 def test_one_column_of_a_leak_can_be_used_without_the_others(study):
-    board = study(frame := refund_and_tax().rename(columns={"churn": "y"}), "logistic")
+    board = study(frame := refund_and_tax(), "logistic", task=TargetSpec("churn"))
     (offer,) = [each for each in findings_of(board.prepared)[0].others if "'tax'" in each.label]
     board = study(frame, "logistic", task=offer.fix(board.experiment).task)
     assert list(board.problem.dataset.features) == [*HONEST, "tax"]
