@@ -10,7 +10,7 @@ from collections.abc import Collection
 from .generators import TARGET
 from .positive import YES_OR_NO
 
-LONGEST_TARGET = 24  # letters; the sentence above the results gives the target's name in full
+LONGEST_TARGET = 24  # letters; the sentence above the results gives more of it
 _JOINING = frozenset({"over", "or", "less"})  # the words that cutting a target puts around a number
 
 

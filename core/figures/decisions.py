@@ -123,7 +123,7 @@ def reliability_figure(
         )
     scale = {"type": "log", "range": [np.log10(edges[0]) - 0.1, 0.1], "dtick": 1} if log else {"range": [-0.02, 1.02]}
     frame = layout(
-        axis(f"Predicted probability of '{plain(board.positive)}'", anchor="y2", **scale),
+        axis(f"Predicted probability of '{plain(board.scorer.shown_positive)}'", anchor="y2", **scale),
         axis("Observed share" if true is None else "True probability", domain=[0.25, 1], **scale),
         yaxis2=axis("Rows", domain=[0, 0.19], rangemode="tozero"),
         height=540,

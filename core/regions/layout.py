@@ -98,7 +98,7 @@ def _way_across(across: np.ndarray, of_class: np.ndarray, name: str, is_named: b
     if not mannwhitneyu(across[of_class], across[~of_class], alternative="greater").pvalue < CHANCE:
         return "it parts the classes no better than chance, so its directions mean little"
     likelier = f"rows further right are likelier to be {beside_numbers(name)}"
-    return likelier if is_named else f"{likelier}, but no one column or word clearly leads that way"
+    return likelier if is_named else f"{likelier}, but no one column shows why"
 
 
 def _fitted_in(points: np.ndarray, known: np.ndarray, tail: float) -> np.ndarray:

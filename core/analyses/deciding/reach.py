@@ -52,5 +52,5 @@ def reach(comparison: Comparison, model: ModelRun) -> str:
     if comparison.scorer.budgeted and decision.top:
         top += f" of {comparison.problem.split.whole_scored:,}"
     verb = "Contacting" if decision.contact else "Flagging"
-    found = f"{wording.percent(reached)} of '{comparison.positive}'"
+    found = f"{wording.percent(reached)} of '{comparison.scorer.shown_positive}'"
     return f"{verb} {top} reaches {found}, {lift:.1f} times as many as at random."

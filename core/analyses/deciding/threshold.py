@@ -97,7 +97,13 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
     if reason := why_unranked(truth):
         return [f"{reason} They cannot show whether a threshold is any good. Score on more rows."]
     lines = [
-        in_counts(truth, flagged, row_costs, positive=comparison.positive, rows=split.whole_scored if budgeted else 0)
+        in_counts(
+            truth,
+            flagged,
+            row_costs,
+            positive=comparison.scorer.shown_positive,
+            rows=split.whole_scored if budgeted else 0,
+        )
     ]
     if decision.prevalence is not None:
         lines[0] += " That is at the share of positives that you expect."

@@ -66,7 +66,7 @@ def by_time(comparison: Comparison, model: ModelRun) -> None:
     if periods.table.empty:
         st.info(plain(periods.notes[0]))
         return
-    display.chart(period_figure(periods.table, comparison.positive, model_colour(model.slot)), "periods")
+    display.chart(period_figure(periods.table, comparison.scorer.shown_positive, model_colour(model.slot)), "periods")
     hollow = "" if periods.table["later"].all() else " Hollow dots are mostly training rows, scored out of fold."
     display.sentences([f"Bars are 95% intervals.{hollow}", *periods.notes], quiet=True)
 
@@ -129,7 +129,11 @@ def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers,
         whole = lambda: b"".join(csv)  # noqa: E731
         label, name = plain(f"Predictions of {model.title}"), file_name("new-predictions", model.title, "csv")
         st.download_button(label, whole, name, on_click="ignore", icon=":material/download:")
-        rule = f" Flagged as '{comparison.positive}': {comparison.flagging(model)}." if comparison.two_class else ""
+        rule = (
+            f" Flagged as '{comparison.scorer.shown_positive}': {comparison.flagging(model)}."
+            if comparison.two_class
+            else ""
+        )
         st.caption(plain(f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV.{rule}"))
     if answers.warnings:
         st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))

@@ -14,6 +14,7 @@ from boundarylab.core.analyses.deciding.threshold import (
 )
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.evaluation.thresholds import RULES
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.decisions import threshold_figure
@@ -145,7 +146,7 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
             display.chart(figure, "cost")
         display.sentences([advice_sentence(comparison, choice)], quiet=True)
     with right:
-        which, name = comparison.flagging(model), f"'{comparison.positive}'"
+        which, name = comparison.flagging(model), f"'{comparison.scorer.shown_positive}'"
         st.subheader(plain(f"Flag {which} as {name}" if comparison.scorer.budgeted else f"Flag {name} {which}"))
         display.sentences(account(comparison, model), apart=True)
         matrix.clickable(comparison, model)
@@ -165,7 +166,7 @@ def distortion(model: ModelRun) -> None:
 def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
     classes = comparison.classes
     with display.panel("What each mistake costs", bool(comparison.experiment.decision.matrix)):
-        st.caption("True classes down, predicted across. Each row gets its cheapest answer.")
+        st.caption(plain(f"{matrix_caption(comparison)}. Each row gets its cheapest answer."))
         cost_editor(comparison)
         if comparison.experiment.decision.matrix:
             action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")

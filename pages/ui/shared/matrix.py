@@ -9,6 +9,7 @@ import streamlit as st
 
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.errors import counted
 from boundarylab.core.workspace import focusing
 
@@ -70,7 +71,7 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
         rows.list_selection()
 
     confusion, classes = comparison.measures(model).confusion, comparison.classes
-    st.caption(plain(f"True classes down, predicted across, on {comparison.problem.split.description}. Click a count."))
+    st.caption(plain(f"{matrix_caption(comparison)}, on {comparison.problem.split.description}. Click a count."))
     if len(classes) > MOST_BUTTONS_ACROSS:
         if cell := _listed_cell(confusion, classes):
             list_rows(*cell)
