@@ -20,7 +20,7 @@ from .dataset import (
     find_label,
     model_inputs,
 )
-from .edition_2.target import guess_target as old_guess_target
+from .edition_2_target import guess_target as old_guess_target
 from .labels import likely_labels, read_labels
 from .number_codes import possible_codes
 from .positive import event_class

@@ -1,11 +1,14 @@
-"""Guesses which column of a table holds the classes, as formats 1 and 2 did."""
+"""Guesses which column of a table holds the classes, as formats 1 and 2 did. It is frozen.
+
+It stands outside `edition_2`, since that package builds on `roles`, which needs this guess.
+"""
 
 import math
 from itertools import takewhile
 
-from ..dataset import MOST_CLASSES
-from ..reading.kinds import name_words
-from ..table import USABLE_KINDS, Column, Table
+from .dataset import MOST_CLASSES
+from .reading.kinds import name_words
+from .table import USABLE_KINDS, Column, Table
 
 MOST_NUMBERED_CLASSES = 30
 _ROLES = frozenset({"target", "label", "labels", "class", "classes", "outcome", "y", "response"})
