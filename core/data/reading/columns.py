@@ -21,6 +21,7 @@ from .measurements import are_counts, bare_numbers, count_distinct, distinct_mea
 from .notes import Remark, quoted
 from .numbered_dates import are_months, evident_dates
 from .numbers import Decimal, Numbers, plain_numbers, without_bounds, written_numbers
+from .overruled_order import noting_overruled_order
 from .periods import period_start
 from .raw import Cells
 from .yearless import MONTH_AND_NUMBER, yearless
@@ -201,7 +202,7 @@ def _as_values(strings: pa.Array, name: str, place: Place, rules: Rules) -> Type
         values, remarks, decimal = written_durations(written, clock), (AS_SECONDS,), None
         notation = {"duration": clock}
     elif kind == "date" or (kind != "number" and (periods or np.isnan(values).mean() > 0.5)):
-        dates = _dates(texts, rules)
+        dates = noting_overruled_order(_dates(texts, rules), texts, rules.given_order)
         values, remarks, decimal = dates.values, dates.remarks, None
         notation = {name: getattr(dates, name) for name in ("ambiguous", "day_first", "year_first", "period")}
 

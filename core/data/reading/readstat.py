@@ -14,6 +14,8 @@ from typing import Any
 def main(kind: str, limits: dict[str, int], as_stored: str) -> None:
     """Writes the file's size, labels, missing ranges and display formats, and its frame unless it is past a limit.
 
+    With the frame come the counts of the codes for no value, which it holds as gaps.
+
     Columns whose format matches the pattern `as_stored` keep the numbers that the file stores, where the library would
     make clock times of them, which wrap at 24 hours.
     """
@@ -30,7 +32,7 @@ def main(kind: str, limits: dict[str, int], as_stored: str) -> None:
     rows, columns = about.number_rows or 0, about.number_columns or 0
     row_bytes = sum(max(8, width) for width in about.variable_storage_width.values())
     formats = {title: shown or "" for title, shown in about.original_variable_types.items()}
-    found: dict[str, Any] = {"missing": about.missing_ranges, "formats": formats, "frame": None}
+    found: dict[str, Any] = {"missing": about.missing_ranges, "formats": formats, "frame": None, "blanked": {}}
     most_rows = min(limits["rows"], limits["cells"] // max(columns, 1), limits["bytes"] // max(row_bytes, 1))
     if rows <= most_rows and columns <= limits["columns"]:
         row_limit = 0 if rows else most_rows + 1  # some files do not say how many rows they have
@@ -38,6 +40,15 @@ def main(kind: str, limits: dict[str, int], as_stored: str) -> None:
         if stored := [title for title, shown in formats.items() if re.fullmatch(as_stored, shown) and shown]:
             numbers = load(io.BytesIO(data), row_limit=row_limit, usecols=stored, disable_datetime_conversion=True)[0]
             frame[stored] = numbers[stored]
+        # Stata declares no ranges: its codes for no value are letters, and show only among the labels.
+        lettered = [
+            title
+            for title, labels in about.variable_value_labels.items()
+            if kind == "stata" and any(isinstance(code, str) for code in labels)
+        ]
+        if coded := [*found["missing"], *lettered]:
+            codes = load(io.BytesIO(data), row_limit=row_limit, usecols=coded, user_missing=True)[0]
+            found["blanked"] = {title: codes[title][frame[title].isna()].value_counts().to_dict() for title in coded}
         found["frame"], rows = frame, len(frame)
     found |= {"rows": rows, "columns": columns, "size": rows * row_bytes, "labels": about.variable_value_labels}
     pickle.dump(found, sys.stdout.buffer)

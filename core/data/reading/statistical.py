@@ -12,12 +12,12 @@ from typing import Any
 
 import pandas as pd
 
-from ...errors import InputError
+from ...errors import InputError, counted, listing
 from ..table import Reading
 from . import limits, readstat
 from .archives import damaged
 from .frames import split_frame
-from .notes import quoted
+from .notes import Remark, column_notes, quoted
 from .raw import RawTable
 from .stored_times import TIME_FORMATS, as_times
 
@@ -40,6 +40,7 @@ class _Contents:
     size: int  # the bytes of its cells
     labels: dict[str, dict[Any, str]]
     missing: dict[str, list[dict[str, Any]]]  # the ranges of codes for no value
+    blanked: dict[str, dict[Any, int]]  # how many cells held each such code
     formats: dict[str, str]
     frame: pd.DataFrame  # None in a file that is past a limit
 
@@ -80,6 +81,16 @@ def _codes(ranges: list[dict[str, Any]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(str(code).removesuffix(".0") for code in codes))
 
 
+def _blanked(counts: dict[Any, int], labels: dict[Any, str]) -> Remark:
+    """The remark that a column's codes for no value became gaps. It gives each code with any label."""
+    codes = (
+        quoted([str(code).removesuffix(".0")]) + (f" ({quoted([labels[code]])})" if code in labels else "")
+        for code in counts
+    )
+    cells = counted(sum(counts.values()), "cell")
+    return Remark(f"Left {cells} empty in", f", since the file declares {listing(codes, 6)} to mean no value.")
+
+
 def from_statistical(data: bytes, name: str, reading: Reading) -> RawTable:
     """An SPSS or Stata file's variables, with the labels, missing codes, durations and periods that it declares."""
     as_stored = TIME_FORMATS if reading.rules >= 3 else ""
@@ -98,9 +109,14 @@ def from_statistical(data: bytes, name: str, reading: Reading) -> RawTable:
             order = [labels[code] for code in sorted(labels, key=lambda code: (isinstance(code, str), code))]
             frame[title] = pd.Categorical(values.map(labels), list(dict.fromkeys(order)), ordered=True)
             codes[at] = {str(code).removesuffix(".0"): label for code, label in labels.items()}
-        elif labels:
+        elif labels and values.isin(list(labels)).any():
             partly.append(title)
     notes = [f"Kept the codes in {quoted(partly, 12)}, since only some of them have labels."] if partly else []
+    notes += column_notes(
+        (title, _blanked(counts, contents.labels.get(title, {})))
+        for title, counts in contents.blanked.items()
+        if counts
+    )
     gaps = {at: _codes(missing[title]) for at, title in enumerate(frame.columns) if title in missing}
     table = split_frame(frame, reading)
     return replace(table, notes=tuple(notes), declared=replace(table.declared, codes=codes, gap_codes=gaps))
