@@ -16,6 +16,7 @@ class TargetClass:
     name: str  # as the board shows it
     label: str  # its name before any renaming, such as "a + b" or "over 20"
     members: frozenset[str | bool]  # under a cut, the one member is whether the class lies above it
+    joined_names: str = ""  # for a merged class, the names that its members go by, joined as its label joins theirs
 
     @property
     def is_made(self) -> bool:
@@ -34,7 +35,12 @@ def classes_of(prepared: Prepared, task: TargetSpec) -> list[TargetClass]:
         members = {label: frozenset(rows["value"].tolist()) for label, rows in pairs.groupby("made", observed=True)}
     labels = {name: label for label, name in task.class_names if label in members or label in task.absent}
     named = [(name, labels.get(name, name)) for name in dataset.classes]
-    return [TargetClass(name, label, members.get(label, frozenset([label]))) for name, label in named]
+    given, classes = dict(task.class_names), []
+    for name, label in named:
+        own = members.get(label, frozenset([label]))
+        merged = table.ordered(dataset.target, set(map(str, own))) if len(own) > 1 else ()
+        classes.append(TargetClass(name, label, own, joined_names=" + ".join(given.get(each, each) for each in merged)))
+    return classes
 
 
 def successors(before: list[TargetClass], after: list[TargetClass]) -> dict[TargetClass, TargetClass]:

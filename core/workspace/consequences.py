@@ -275,13 +275,21 @@ def _heading_of_target(experiment: Experiment, prepared: Prepared) -> str:
 def _carry_names(revision: _Revision, earlier: list[TargetClass], present: list[TargetClass]) -> None:
     """Keeps the name that the user gave to a merged class, or to one side of a cut, when its label changes.
 
-    The name of a class that is gone for now waits for its return, unless another class has come to bear it.
+    The name of a class that is gone for now waits for its return, unless another class has come to bear it. A newly
+    merged class with no name of its own is called by its members' names, for as long as it lasts.
     """
     bearers = {each.name: each.label for each in present}
     names = {label: name for label, name in revision.experiment.task.class_names if bearers.get(name, label) == label}
+    labels_before, labels_now = ({each.label for each in classes} for classes in (earlier, present))
+    for old in earlier:
+        if old.label not in labels_now and names.get(old.label) == old.joined_names:
+            del names[old.label]
     for old, new in successors(earlier, present).items():
         if old.is_made and new.is_made and old.label in names and new.label not in names:
             names[new.label] = names.pop(old.label)
+    for new in present:
+        if new.joined_names and new.joined_names not in bearers and new.label not in labels_before:
+            names.setdefault(new.label, new.joined_names)
     revision.set("task", "class_names", tuple(names.items()))
 
 
