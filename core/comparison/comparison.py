@@ -123,6 +123,24 @@ class Comparison:
         return f"above {wording.threshold(at)}"
 
     @property
+    def budget_in_sample(self) -> str:
+        """Says what a budget in rows comes to in the matrices, where they count a sample; otherwise empty."""
+        split, decision = self.problem.split, self.experiment.decision
+        if not (self.scorer.budgeted and decision.top and split.stands_for > 1):
+            return ""
+        allowed = self.scorer.allows(split.scored)
+        said = f"The matrices count {split.description}, so {decision.budget_text} of the whole are the top {allowed:,}"
+        return f"{said} there." if allowed < len(split.scored) else ""
+
+    @property
+    def profit_of_whole(self) -> str:
+        """Says which rows the profit covers, where the models are scored on a sample; otherwise empty."""
+        split = self.problem.split
+        if not (self.two_class and self.experiment.decision.earns and split.stands_for > 1):
+            return ""
+        return f"Profit is that of {split.whole_description.removesuffix(',')}."
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """What a reader must know about the decision so as not to misread the numbers."""
         problem, decision, found = self.problem, self.experiment.decision, []
@@ -136,13 +154,7 @@ class Comparison:
         split, budget = problem.split, self.scorer.budgeted and decision.top
         if budget and self.scorer.allows(split.scored) == len(split.scored):
             found.append(f"The budget covers all {split.description.removeprefix('a ')}, so every row is flagged.")
-        elif budget and split.stands_for > 1:
-            found.append(
-                f"The matrices count {split.description}, so {decision.budget_text} of the whole are the top "
-                f"{self.scorer.allows(split.scored):,} there."
-            )
-        if self.two_class and decision.earns and split.stands_for > 1:
-            found.append(f"Profit is that of {split.whole_description.removesuffix(',')}.")
+        found += filter(None, [self.budget_in_sample, self.profit_of_whole])
         if self.mixes_scales and decision.rule is None:
             found.append(
                 "These scores are on different scales. Your threshold holds for those in whose range it lies, and the "

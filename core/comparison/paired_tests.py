@@ -112,11 +112,15 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
     trailing = [at for at in unbeaten if _look_apart(shown[leader], shown[at]) or gaps.get(at, 0) >= least_clear]
 
     said = []
-    if close := [titles[at] for at in unbeaten if at not in trailing]:
-        said.append(f"{listing([titles[leader], *close[:-1]])} and {close[-1]} are too close to call on {rows}.")
-    if trailing:
-        why = _why_luck(comparison, tested, leader=leader, others=trailing)
-        said.append(f"{titles[leader]} leads {listing(titles[at] for at in trailing)}, but that could be luck{why}.")
+    if unbeaten:
+        tied = f"{listing(titles[at] for at in (leader, *unbeaten[:-1]))} and {titles[unbeaten[-1]]}"
+        if trailing:
+            behind = listing(titles[at] for at in trailing)
+            why = _why_luck(comparison, tested, leader=leader, others=trailing)
+            said.append(f"There is no clear winner among {tied} on {rows}.")
+            said.append(f"{titles[leader]}'s lead over {behind} looks wide, but {why}.")
+        else:
+            said.append(f"{tied} are too close to call on {rows}.")
     if beaten:
         overlap = any(_overlap(shown[leader], shown[at]) for at in beaten)
         why = ", row for row, even where their intervals overlap" if overlap else ""
@@ -148,7 +152,6 @@ def _overlap(one: Estimate, other: Estimate) -> bool:
 
 def _why_luck(comparison: Comparison, metric: str, leader: int, others: Sequence[int]) -> str:
     """The end of a sentence that says why a lead which looks wide is not shown to be real."""
-    rows = counted(len(comparison.problem.split.scored), "row")
     if metric in ("cost", "accuracy"):
         contest = _Contest.of(comparison)
         totals = {at: contest.models[at].losses[metric].sum() for at in (leader, *others)}
@@ -156,8 +159,8 @@ def _why_luck(comparison: Comparison, metric: str, leader: int, others: Sequence
         mistakes = int(np.ceil(max(abs(totals[at] - totals[leader]) for at in others) / worst - 1e-9))
         if mistakes <= FEW_MISTAKES:
             kind = "costly mistake" if metric == "cost" and worst != 1 else "mistake"
-            return f": on {rows}, {counted(mistakes, f'more {kind}')} would undo it"
-    return f" on {rows}"
+            return f"{counted(mistakes, f'more {kind}')} would undo it"
+    return "chance alone could give it"
 
 
 def tested_by(metric: str) -> str:
@@ -166,9 +169,13 @@ def tested_by(metric: str) -> str:
 
 
 def verdict_on(comparison: Comparison, metric: str) -> str:
-    """Tests the models by any metric of the leaderboard, and gives the verdict. Empty if it has no paired test."""
-    if (tested := tested_by(metric)) not in comparable(comparison) or not comparison.models[1:]:
+    """Tests the models by any metric of the leaderboard, and gives the verdict, or the reason that it has none."""
+    if not comparison.models[1:]:
         return ""
+    if (tested := tested_by(metric)) not in comparable(comparison):
+        title = (comparison.metrics.get(metric) or METRICS[tested]).title
+        why = "these scores are on scales of their own" if tested in COMPARED else "it has no paired test"
+        return f"{title}: There is no verdict, since {why}. Sort by {METRICS['roc_auc'].title} for one."
     return verdict(comparison, _tests(_Contest.of(comparison), (tested,), with_intervals=False), metric)
 
 

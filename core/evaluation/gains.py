@@ -55,18 +55,24 @@ def _lift(caught: np.ndarray, flagged: np.ndarray, truth: np.ndarray) -> np.ndar
     return np.array([value, np.minimum(centre / factor, value), np.maximum(centre * factor, value)])
 
 
-def by_tenths(truth: np.ndarray, score: np.ndarray, payoffs: Payoffs) -> pd.DataFrame:
+def by_tenths(truth: np.ndarray, score: np.ndarray, payoffs: Payoffs, stands_for: float = 1.0) -> pd.DataFrame:
     """A table of the positives, lift and profit in each tenth of the rows, from the highest scores down.
 
-    The scores must be untied. `profit` is that of flagging as far as each tenth's end.
+    The scores must be untied. `profit` is that of flagging as far as each tenth's end. In a sample, where each
+    row `stands_for` several, the counts estimate those of the whole, as the payoffs do.
     """
     tenth = np.searchsorted(np.arange(1, 11) * len(score) // 10, ranks(score))
     parts = {"rows": 1, "positives": truth.astype(int), "earned": payoffs.if_flagged - payoffs.if_passed}
     sums = pd.DataFrame(parts).groupby(tenth).sum()
     so_far = sums.cumsum()
-    return sums[["rows", "positives"]].assign(
-        share=sums["positives"] / sums["rows"],
-        reached=ratio(so_far["positives"], truth.sum()),
-        lift=ratio(so_far["positives"] / so_far["rows"], truth.mean()),
-        profit=so_far["earned"] + payoffs.if_passed.sum(),
+    counts_so_far = (so_far[["rows", "positives"]] * stands_for).round()  # so that the tenths add up to the whole
+    return (
+        (counts_so_far - counts_so_far.shift(fill_value=0))
+        .astype(int)
+        .assign(
+            share=sums["positives"] / sums["rows"],
+            reached=ratio(so_far["positives"], truth.sum()),
+            lift=ratio(so_far["positives"] / so_far["rows"], truth.mean()),
+            profit=so_far["earned"] + payoffs.if_passed.sum(),
+        )
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from .. import wording
 from ..analyses.data_summary import dataset_facts
 from ..analyses.deciding import over_time, sealed, sealed_report
-from ..analyses.deciding.reach import reach, tenths_table, why_no_tenths
+from ..analyses.deciding.reach import reach, tenths_caption, tenths_table, why_no_tenths
 from ..analyses.deciding.threshold import account, board_table, cost_terms, decision_sentence, stakes, with_interval
 from ..analyses.explaining import importance
 from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, figure_text
@@ -76,7 +76,10 @@ def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> 
         f"{chosen.title} on {seal.rows:,} sealed test rows. {sealed_report.against_no_model(comparison, job.result())}"
     ]
     return markup.section(
-        title, markup.paragraphs(said), markup.table(table), markup.paragraphs([seal.account], "quiet")
+        title,
+        markup.paragraphs(said),
+        markup.table(table),
+        markup.paragraphs([sealed_report.profit_rows(comparison), seal.account], "quiet"),
     )
 
 
@@ -85,11 +88,13 @@ def totals(comparison: Comparison) -> str:
     if not comparison.models:
         return ""
     table, chosen = board_table(comparison).drop(columns="Threshold"), comparison.chosen
-    about = markup.paragraphs([f"On {comparison.problem.split.description}, with 95% intervals."], "quiet")
+    rows = f"On {comparison.problem.split.description}, with 95% intervals."
+    about = markup.paragraphs([rows, comparison.profit_of_whole], "quiet")
     found = markup.section("The models side by side", about, markup.table(table))
     enough = len(comparison.truth) >= 10 * FEWEST_ROWS and not (chosen.error or why_no_tenths(comparison))
     if comparison.two_class and enough:
-        found += markup.section(f"{chosen.title}, by tenths", markup.table(tenths_table(comparison, chosen)))
+        about = markup.paragraphs([tenths_caption(comparison)], "quiet")
+        found += markup.section(f"{chosen.title}, by tenths", about, markup.table(tenths_table(comparison, chosen)))
     return found
 
 

@@ -23,12 +23,19 @@ from .style import ACCENT, Trace, axis, figure, guide, layout, model_colour, pla
 SMALLEST_SCORE = 1e-5  # where the log view begins
 
 
+def why_gains_instead(comparison: Comparison, model: ModelRun) -> str:
+    """Says why cumulative gains stand in for the board's fourth chart; empty where that chart can show the model."""
+    chart = {"cost": "cost", "net_benefit": "net benefit"}.get(fourth(comparison))
+    if chart is None or are_probabilities(model.fit.result().scores[:, comparison.positive_index]):
+        return ""
+    return f"The chart of {chart} needs probabilities, and these scores are not. This one shows cumulative gains."
+
+
 def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | None) -> go.Figure | None:
-    """The board's fourth chart for one model, with its threshold marked. None if it lacks probabilities."""
-    if (name := fourth(comparison)) == "cost":
+    """The board's fourth chart for one model, with its threshold marked, or cumulative gains where that cannot be."""
+    name = "gains" if why_gains_instead(comparison, model) else fourth(comparison)
+    if name == "cost":
         return _cost_figure(comparison, model, advice)
-    if not gains.has_line(comparison, model, name):
-        return None
     x, y = gains.place_of(comparison, model, name)
     chart = chart_figure(replace(comparison, runs=(model,)), name, titled=False)
     for line in gains.frame_of(comparison, name)[1] if name == "profit" else ():

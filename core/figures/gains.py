@@ -12,7 +12,7 @@ from .style import Trace, axis, guide, layout
 MOST_POINTS = 300
 TITLES = {"profit": "Profit", "gains": "Cumulative gains", "lift": "Lift", "net_benefit": "Net benefit"}
 HELP = {
-    "profit": "What the scored rows earn, as more of them are flagged. The dashed lines are everyone and no one.",
+    "profit": "What the rows earn in all, as more of them are flagged. The dashed lines are everyone and no one.",
     "gains": "The share of the positives that is reached, as more rows are flagged. The dashed line is at random.",
     "lift": "How many times richer in positives the flagged rows are than all rows.",
     "net_benefit": "Positives caught, less false alarms weighed at the threshold's odds, per row.",

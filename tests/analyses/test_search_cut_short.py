@@ -19,7 +19,7 @@ def test_after_14_of_49_cells_none_is_more_than_two_steps_from_a_tried_one():
     assert max(np.abs(tried - cell).sum(axis=1).min() for cell in np.ndindex(7, 7)) <= 2
 
 
-def test_a_grid_that_is_cut_short_has_reached_the_deep_trees_and_says_so_far(study, clouds):
+def test_a_grid_that_is_cut_short_has_reached_the_deep_trees_and_says_that_some_were_not_tried(study, clouds):
     frame = clouds({"a": 150, "b": 150})
     frame["y"] = np.where(np.sin(3 * frame["x1"]) > 0, "a", "b")
     comparison, budget = study(frame, "tree"), Deadline(600)
@@ -27,8 +27,9 @@ def test_a_grid_that_is_cut_short_has_reached_the_deep_trees_and_says_so_far(stu
     candidates = grid(entries[0], {"max_depth": [1, 2, 3, 4, 6, 9, 14], "min_samples_leaf": [1, 2, 3, 5, 8, 13, 21]})
     for found in search(comparison, candidates, "roc_auc", JobCache(), budget):
         if found.tried == 14:
+            assert found.stopped or found.so_far == " so far"
             budget.cancelled.set()
     assert found.best().parameters["max_depth"] >= 4
     assert all(trial.candidate is candidates[at] for at, trial in enumerate(found.results) if trial)
-    assert outcome.table(found, entries)["Note"][0].endswith(" so far")
+    assert outcome.table(found, entries)["Note"][0].endswith(" of those tried")
     assert outcome.document(found, entries)["complete"] is False

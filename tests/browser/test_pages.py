@@ -69,7 +69,7 @@ def test_a_cancelled_search_keeps_its_trials(tab):
         expect(app.page.get_by_role("button", name="Use the best so far")).to_be_visible(timeout=LONGEST_WAIT)
         app.page.get_by_role("button", name="Cancel").click()
         expect(app.page.get_by_text(re.compile(r"Cancelled after \d+ of 60"))).to_be_visible(timeout=LONGEST_WAIT)
-        expect(app.page.get_by_role("button", name="Use the best so far:")).to_be_visible()
+        expect(app.page.get_by_role("button", name="Use the best of those tried:")).to_be_visible()
 
 
 def test_a_cost_typed_into_the_matrix_enters_the_experiment(tab):

@@ -58,11 +58,16 @@ def test_six_dear_misses_against_none_settle_it_between_two_models(study):
     assert verdict_on(fraud_board(study, a=(0, 53), b=(6, 18)), "cost").startswith("Cost: a is clearly ahead of b")
 
 
+def test_a_metric_without_a_paired_test_says_why_it_has_no_verdict(study):
+    said = verdict_on(fraud_board(study, a=(0, 53), b=(6, 18)), "ece")
+    assert said == "ECE: There is no verdict, since it has no paired test. Sort by AUC for one."
+
+
 def test_a_wide_lead_that_is_not_proven_is_never_called_close(study):
     comparison = fraud_board(study, a=(0, 53), b=(6, 18), c=(0, 60), d=(1, 20))
     assert verdict_on(comparison, "cost") == (
-        "Cost: a, c and d are too close to call on 1,000 rows. "
-        "a leads b, but that could be luck: on 1,000 rows, 6 more costly mistakes would undo it."
+        "Cost: There is no clear winner among a, b, c and d on 1,000 rows. "
+        "a's lead over b looks wide, but 6 more costly mistakes would undo it."
     )
     table = paired_test_table(comparison, paired_tests(comparison), "cost")
     assert table["Verdict"][0] == "a leads, but among 6 pairs that could be luck"

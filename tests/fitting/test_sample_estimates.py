@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
+from boundarylab.core.analyses.deciding import reach, sealed_report
 from boundarylab.core.analyses.deciding.threshold import account
 from boundarylab.core.board.payload import board
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.export import report_sections
 from boundarylab.core.problems import sizing
 
 
@@ -47,3 +49,22 @@ def test_the_words_and_the_slider_count_every_row(sampled):
     assert earnings.startswith("On all 6,000 validation rows, as estimated from 2,000 of them, it earns")
     assert any("the top 600 rows of the whole are the top 200 there" in text for text in comparison.warnings)
     assert max(board(comparison).manifest["stops"]) == 6000
+
+
+def test_every_column_of_the_table_by_tenths_is_of_all_the_rows(sampled):
+    comparison, ranked = sampled
+    table = reach.tenths_table(comparison, comparison.models[0])
+    rows, positives, profit = (
+        table[name].str.replace(",", "").astype(float).to_numpy() for name in ("Rows", "Positives", "Profit, so far")
+    )
+    assert list(rows) == [600] * 10
+    assert positives[0] == pytest.approx(ranked[:600].sum(), rel=0.1)
+    assert profit == pytest.approx((11 * positives - rows).cumsum(), abs=11)
+
+
+def test_each_table_that_holds_a_profit_says_whose_it_is(sampled):
+    comparison, whole = sampled[0], "all 6,000 validation rows, as estimated from 2,000 of them"
+    side_by_side, tenths = report_sections.totals(comparison).split("by tenths")
+    assert f"Profit is that of {whole}." in side_by_side
+    assert f"On {whole}, from the highest score down." in tenths
+    assert sealed_report.profit_rows(comparison).endswith(f"{whole}. The others are of the 6,000 test rows.")

@@ -22,7 +22,8 @@ def why_no_tenths(comparison: Comparison) -> str:
 def _tenths(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
     rows, truth = comparison.problem.split.scored, comparison.truth
     score = untied(model.fit.result().scores[:, comparison.positive_index], comparison.tie_breakers[rows])
-    return by_tenths(truth, score, comparison.scorer.payoffs(truth, rows))
+    payoffs, stands_for = comparison.scorer.payoffs(truth, rows), comparison.scorer.stands_for(rows)
+    return by_tenths(truth, score, payoffs, stands_for=stands_for)
 
 
 def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
@@ -39,6 +40,15 @@ def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
     if comparison.scorer.decision.earns:
         columns["Profit, so far"] = found["profit"].map(wording.amount)
     return pd.DataFrame(columns)
+
+
+def tenths_caption(comparison: Comparison) -> str:
+    """Says which rows the table by tenths covers."""
+    decision, rows = comparison.experiment.decision, comparison.problem.split.whole_description.removesuffix(",")
+    said = f"On {rows}, from the highest score down."
+    if decision.earns and decision.prevalence is not None:
+        said += " Profit is at the share of positives that you expect, and the other columns take the rows as they are."
+    return said
 
 
 def reach(comparison: Comparison, model: ModelRun) -> str:

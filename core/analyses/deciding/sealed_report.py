@@ -64,6 +64,14 @@ def other_share(comparison: Comparison, test: Measures) -> str:
     return said if shares[0] != shares[1] else ""
 
 
+def profit_rows(comparison: Comparison) -> str:
+    """Says which rows each profit in the result's table adds up, where the board's is estimated from a sample."""
+    if not comparison.profit_of_whole:
+        return ""
+    whole = comparison.problem.split.whole_description.removesuffix(",")
+    return f"The last column's profit is that of {whole}. The others are of the {comparison.test_rows:,} test rows."
+
+
 def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
     """The test's metrics, beside those of no model and those on the board."""
     columns = {"Metric": [comparison.metrics[name].title for name in comparison.metrics]}
@@ -92,5 +100,6 @@ def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
     """The test's result and the state of the seal, for a terminal."""
     heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
     table = result_table(comparison, test).to_string(index=False)
-    lines = [heading, matrix_text(comparison, test.confusion), table, other_share(comparison, test), seal.account]
+    lines = [heading, matrix_text(comparison, test.confusion), table, profit_rows(comparison)]
+    lines += [other_share(comparison, test), seal.account]
     return "\n".join(line for line in lines if line)

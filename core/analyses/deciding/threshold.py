@@ -105,6 +105,8 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
             rows=split.whole_scored if budgeted else 0,
         )
     ]
+    if budgeted and split.stands_for > 1:
+        lines[0] += f" That is estimated from {len(split.scored):,} of them."
     if decision.prevalence is not None:
         lines[0] += " That is at the share of positives that you expect."
     if decision.earns:

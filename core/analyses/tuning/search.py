@@ -128,7 +128,9 @@ class Search:
     @property
     def so_far(self) -> str:
         """The words that must follow "best" or "simplest" while any candidate is untried; then empty."""
-        return "" if self.progress == 1 else " so far"
+        if self.progress == 1:
+            return ""
+        return " of those tried" if self.stopped else " so far"
 
     @property
     def ended(self) -> bool:

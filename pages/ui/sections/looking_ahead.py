@@ -37,7 +37,7 @@ def tenths(comparison: Comparison, model: ModelRun) -> None:
         left, right = st.columns([3, 2], gap="medium")
         with left:
             display.table(reach.tenths_table(comparison, model))
-            display.sentences([f"On {comparison.problem.split.description}, from the highest score down."], quiet=True)
+            display.sentences([reach.tenths_caption(comparison)], quiet=True)
         with right:
             name = "profit" if comparison.experiment.decision.earns else "gains"
             display.chart(chart_figure(comparison, name, titled=False).update_layout(height=400), "gains")

@@ -17,7 +17,7 @@ from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.evaluation.thresholds import RULES
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.figures.decisions import threshold_figure
+from boundarylab.core.figures.decisions import threshold_figure, why_gains_instead
 from boundarylab.core.figures.regions import regions_figure
 
 from ..shared import display, matrix, state
@@ -144,14 +144,16 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
     with left:
         if figure := threshold_figure(comparison, model, choice):
             display.chart(figure, "cost")
-        display.sentences([advice_sentence(comparison, choice)], quiet=True)
+        display.sentences([why_gains_instead(comparison, model), advice_sentence(comparison, choice)], quiet=True)
     with right:
         which, name = comparison.flagging(model), f"'{comparison.scorer.shown_positive}'"
         st.subheader(plain(f"Flag {which} as {name}" if comparison.scorer.budgeted else f"Flag {name} {which}"))
         display.sentences(account(comparison, model), apart=True)
         matrix.clickable(comparison, model)
+        display.sentences([comparison.budget_in_sample], quiet=True)
     display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))
     display.table(board_table(comparison), 12)
+    display.sentences([comparison.profit_of_whole], quiet=True)
 
 
 def distortion(model: ModelRun) -> None:

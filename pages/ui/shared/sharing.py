@@ -17,7 +17,7 @@ from boundarylab.core.export import predictions, saved_model, script
 from boundarylab.core.export.file_names import file_name
 from boundarylab.core.export.report import reveals
 from boundarylab.core.export.spreadsheet import to_csv
-from boundarylab.core.workspace import datasets
+from boundarylab.core.workspace import datasets, new_rows
 from boundarylab.core.workspace.reporting import report_maker
 
 from . import display, presenting, records, state, wire
@@ -142,6 +142,8 @@ def _link() -> None:
 
 def _file() -> None:
     about = f"All the settings, with {state.work().drafted.source.title} and your starred, named and pinned runs."
+    if rows := new_rows.given(state.work()):
+        about += f" It leaves out the new rows, {rows.title}: keep that file, and give it again on the Decide page."
     _download("Experiment file", about, "experiment.json", partial(datasets.saved_file, state.work()))
     if upload := st.file_uploader("Open an experiment file", key="experiment-upload"):
         if refusal := datasets.open_file(state.work(), upload.getvalue()):
