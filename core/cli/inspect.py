@@ -56,7 +56,6 @@ def _document(table: Table, given: str | None) -> dict[str, Any]:
         "rows": len(table.frame),
         "header": table.header,
         "target": target,
-        "runner_up": next(iter(rivals), None),
         "classes": classes,
         "columns": [{"name": column.name, "kind": column.kind, "missing": column.missing} for column in table.columns],
         "notes": notes,

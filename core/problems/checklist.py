@@ -13,6 +13,7 @@ from ..data.target import likely_targets
 from ..errors import listing
 from ..experiment.edits import putting_back, with_target, with_task, without
 from ..experiment.settings import Experiment
+from .doubts import reading_doubts
 from .findings import Finding, Offer, for_each
 from .preparation import Prepared
 
@@ -28,7 +29,7 @@ _REASONS = {
 
 
 def checklist(experiment: Experiment, prepared: Prepared, findings: Sequence[Finding]) -> list[Finding]:
-    """The findings, with any rival target, the dataset's warnings and the other columns that were left out.
+    """The findings, with the guesses that were close, the dataset's warnings and the other columns left out.
 
     What is still open comes first, then what has been acted on, and last what is beyond doubt.
     """
@@ -38,6 +39,7 @@ def checklist(experiment: Experiment, prepared: Prepared, findings: Sequence[Fin
     things = [
         *_rival_targets(experiment, prepared),
         *findings,
+        *reading_doubts(experiment, prepared),
         *_warnings(experiment, prepared),
         *_left_out(experiment, prepared, named),
     ]
@@ -47,7 +49,7 @@ def checklist(experiment: Experiment, prepared: Prepared, findings: Sequence[Fin
 def close_targets(experiment: Experiment, table: Table) -> tuple[str, ...]:
     """The guessed target and its runners-up; empty if the target was chosen, or the guess is clear."""
     task = experiment.task
-    if task.target is not None or task.labels or not isinstance(experiment.source, Upload):
+    if task.target is not None or task.labels or task.rules < 3 or not isinstance(experiment.source, Upload):
         return ()
     likely = likely_targets(table)
     return likely if likely[1:] else ()

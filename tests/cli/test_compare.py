@@ -86,7 +86,12 @@ def test_classes_can_be_regrouped(command, clouds, tmp_path, words, classes):
 def test_without_json_it_prints_a_table_that_names_its_rows_and_failures(command):
     outcome = command("compare", *SMALL, *models("baseline", "lda:priors=0.2+0.3+0.5"))
     assert (outcome.status, outcome.err) == (0, "")
-    for words in ("12 validation rows", "true \\ predicted", "Precision is undefined", "Failed. 3 priors"):
+    for words in (
+        "12 rows that the models did not see",
+        "true \\ predicted",
+        "Precision is undefined",
+        "Failed. 3 priors",
+    ):
         assert words in outcome.out
 
 

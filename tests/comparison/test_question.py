@@ -160,7 +160,8 @@ def test_triage_names_the_rows_that_it_judges_on():
 def test_the_commands_name_the_runner_up_until_the_target_is_chosen(command, tmp_path, words):
     two_likely_targets().to_csv(path := tmp_path / "two.csv", index=False)
     document, text = command(*words, path, "--json").json, command(*words, path).out
-    assert document["runner_up"] in ("label", "outcome") and f"'{document['runner_up']}' came close" in text
+    (runner_up,) = {"label", "outcome"} - {document.get("target") or document["question"].split()[2]}
+    assert f"'{runner_up}' came close" in text and "came close" not in command(*words, path, "--target=label").out
     if words != ("inspect",):
+        assert document["runner_up"] == runner_up
         assert text.startswith(document["question"]) and document["split"] == {"mode": "cv", "by": "rows"}
-    assert command(*words, path, "--json", "--target=label").json["runner_up"] is None

@@ -71,7 +71,7 @@ def test_scores_that_run_backwards_come_with_the_cause_and_a_turn(study, rows):
     (finding,) = comparison.findings
     document = results.document(comparison)
     assert document["findings"][0]["code"] == "backwards"
-    assert "runs backwards" in results.text(comparison).splitlines()[0]
+    assert "runs backwards" in results.text(comparison).splitlines()[1]
     assert "runs backwards" in results.leaderboard(comparison)["notes"][0]
 
     turned = study(frame, task=finding.fix(comparison.experiment).task)
