@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -94,6 +94,12 @@ class DatePart:
     def name(self) -> str:
         """The column's name, such as 'hour of departure'."""
         return f"{self.unit} of {self.source}"
+
+    @classmethod
+    def named(cls, name: str) -> "DatePart | None":
+        """The part that a column of this name would be, or None if no part has such a name."""
+        unit, _, source = name.partition(" of ")
+        return next((cls(source, each) for each in get_args(Unit) if each == unit and source), None)
 
 
 @dataclass(frozen=True, eq=False)

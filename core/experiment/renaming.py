@@ -7,6 +7,7 @@ from typing import Any
 from ..data.dataset import find_label
 from ..data.references import Change, Reference, with_names_changed
 from ..data.sources import Upload
+from ..data.table import DatePart
 from ..errors import InputError
 from .edits import with_reading, with_task
 from .settings import Experiment
@@ -39,6 +40,8 @@ def column_change(before: Experiment, names: Mapping[str, str]) -> Change:
         if reference.to != "column":
             return name
         heading = heading_of(before, name)
+        if heading == name and heading.casefold() not in given and (part := DatePart.named(name)):
+            return replace(part, source=change(reference, part.source) or part.source).name
         return given.get(heading.casefold(), heading)
 
     return change

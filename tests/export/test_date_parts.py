@@ -6,9 +6,13 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from boundarylab.core import compare, read_table
+from boundarylab.core.analyses.explaining import what_if
+from boundarylab.core.analyses.explaining.one_row import row_at
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.date_parts import with_date_parts
 from boundarylab.core.data.reading import from_frame
+from boundarylab.core.experiment.renaming import with_column_renamed
+from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.export.saved_model import saved_model
 from boundarylab.core.export.script import cells, to_script
 
@@ -97,3 +101,12 @@ def test_a_test_file_the_saved_model_new_rows_and_the_script_agree(compared, com
 def test_a_callers_own_estimator_gets_the_columns_that_it_always_got():
     result = compare(nights(), "fraud", models=[LogisticRegression()])
     assert "refused" not in str(result) and "Refitted" in str(result)
+
+
+def test_a_part_can_be_an_axis_is_edited_in_words_and_follows_its_dates_new_name(study):
+    comparison = study(frame := nights(), "logistic", view=FeatureView("pair", axes=("hour of when", "month of when")))
+    position = comparison.problem.split.scored[0]
+    hour, month = what_if.editable(comparison, row_at(comparison, position))
+    assert (hour.text, month.text) == (str(frame["when"][position].hour), frame["when"][position].month_name())
+    renamed = with_column_renamed(comparison.experiment, "when", "sale", "fraud")
+    assert renamed.view.axes == ("hour of sale", "month of sale")
