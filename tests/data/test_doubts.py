@@ -14,7 +14,7 @@ from boundarylab.core.data.reading import from_frame, read
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.data.table import Reading
 from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.problems.doubts import reading_doubts
+from boundarylab.core.problems.checklist import checklist
 from boundarylab.core.problems.preparation import prepare
 from boundarylab.core.regions.layout import lay_out
 from boundarylab.core.runtime.jobs import JobCache
@@ -39,7 +39,7 @@ class Opened:
         return prepare(self.experiment, self.files, JobCache())
 
     def clicks(self, code):
-        found = [each for each in reading_doubts(self.experiment, self.prepared) if each.code == code]
+        found = [each for each in checklist(self.experiment, self.prepared, []) if each.code == code]
         return {label: fix for f in found for label, fix in [(f.remedy, f.fix), *((o.label, o.fix) for o in f.others)]}
 
     def click(self, code, label):
