@@ -100,6 +100,12 @@ def test_several_levels_that_mark_part_of_a_class_are_kept_and_asked_about():
     assert said(result) == [("dominant", {"job"}, False)] and "job" in result.dataset.features
 
 
+def test_a_count_whose_low_values_mark_part_of_a_class_is_kept():
+    frame = table(nights=lambda y, rng: np.where(y, rng.integers(1, 5, ROWS), rng.integers(3, 40, ROWS)))
+    frame["nights"] = frame["nights"].mask(np.arange(ROWS) % 2 == 0, np.arange(ROWS) % 37 + 3)
+    assert "nights" in checked(frame).dataset.features
+
+
 def test_a_class_can_be_two_columns_joined():
     rng = np.random.default_rng(1)
     frame = table().assign(genotype=rng.choice(["wt", "ko"], ROWS), treatment=rng.choice(["drug", "saline"], ROWS))

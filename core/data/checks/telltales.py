@@ -30,7 +30,7 @@ MATTERS = 0.03  # of AUC
 class _Sign:
     """A state of a column that is seen in one class alone, or nearly.
 
-    It is `set` if the column has one value elsewhere, as a flag has, and otherwise a `value` or `values` among others.
+    It is `set` if the column has one value elsewhere, as a flag has, and otherwise a lone `value` or some `values`.
     """
 
     column: str
@@ -130,9 +130,11 @@ def _sign(evidence: Evidence, name: str) -> _Sign | None:
     if not (found := [each for each in found if each[1] < CHANCE_AMONG_OTHERS]):
         return None
     code, chance, clearest = min(found, key=lambda each: each[1])
-    rows = np.isin(cells, alike := [cell for other, _, cell in found if other == code] if few else [clearest])
+    rows = np.isin(cells, [cell for other, _, cell in found if other == code] if few else [clearest])
     state = f"is {listing(map(_written, values[rows].unique()), 3)}"
-    return _Sign(name, "values" if alike[1:] else "value", state, rows=rows, code=code, chance=chance)
+    # Of a count or a numbered batch, some value or other is often pure. A lone label, gap or spike is more telling.
+    lone = len(found) == 1 and (clearest == 0 or not numbers or values.nunique() > FEW_VALUES)
+    return _Sign(name, "value" if lone else "values", state, rows=rows, code=code, chance=chance)
 
 
 def _pointed_to(rows: np.ndarray, y: np.ndarray) -> tuple[int, float]:
