@@ -25,7 +25,7 @@ def test_the_table_by_tenths_follows_the_hand_calculation(study):
     assert table.iloc[-1].tolist()[-3:] == ["100%", "1.0", "0"]
     assert (
         reach.reach(comparison, comparison.chosen)
-        == "Contacting the top 10% reaches 40% of '1', 4.0 times as many as at random."
+        == "Contacting the top 10% reaches 40% of 'y: 1', 4.0 times as many as at random."
     )
 
 

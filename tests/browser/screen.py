@@ -56,8 +56,9 @@ class Board:
 
     @property
     def classes(self):
-        icons = self.legend.locator(".bl-icon")
-        return icons.evaluate_all("icons => icons.map(icon => icon.nextSibling.textContent)")
+        """The labels in the legend, without the target's name that stands before "1" or "yes"."""
+        names = self.legend.locator(".bl-icon").evaluate_all("icons => icons.map(icon => icon.nextSibling.textContent)")
+        return [name.split(": ", 1)[-1] for name in names]
 
     @property
     def colours(self):

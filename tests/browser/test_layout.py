@@ -169,6 +169,6 @@ def test_a_phone_shows_all_ten_digits_of_the_matrix_and_the_last_cell_lists_its_
         page.mouse.click(box["x"] + box["width"] - 10, box["y"] + box["height"] - 10)
         for _ in range(2):
             app.press("List its")
-            expect(page.get_by_role("dialog")).to_contain_text("class '9', and Logistic said '9'")
+            expect(page.get_by_role("dialog")).to_contain_text("class 'digit: 9', and Logistic said 'digit: 9'")
             page.keyboard.press("Escape")
             expect(page.get_by_role("dialog")).to_have_count(0)

@@ -115,7 +115,9 @@ def test_pointing_at_a_point_shows_its_row_and_every_models_score(app, board, co
         tip.locator(".bl-answers dd").nth(3).wait_for()
         cells = dict(zip(*(tip.locator(f".bl-cells {tag}").all_text_contents() for tag in ("dt", "dd")), strict=True))
         assert cells == {name: str(value) for name, value in customers.iloc[row, :-1].items()}
-        shown = [number(text.removeprefix("P(yes) ")) for text in tip.locator(".bl-answers dd").all_text_contents()]
+        shown = [
+            number(text.removeprefix("P(churn: yes) ")) for text in tip.locator(".bl-answers dd").all_text_contents()
+        ]
         models = [model_run.fit.result().trained.estimator for model_run in comparison.models]
         exact = [model.predict_proba(customers.iloc[[row], :-1])[0, 1] for model in models]
         assert shown == pytest.approx(exact, abs=0.0006)

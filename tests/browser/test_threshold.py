@@ -276,9 +276,9 @@ def test_hovering_one_card_shows_each_models_probability_at_that_spot(app, board
     app.painted()
     for title, (_, surface) in expected.items():
         probe, own = board.card(title).element.locator(".bl-probe"), board.card(title).area.bounding_box()
-        name, value = probe.text_content().split()
+        name, value = probe.text_content().rsplit(maxsplit=1)
         column, row = np.rint(share * (len(surface) - 1)).astype(int)
-        assert (name, number(value)) == ("P(yes)", pytest.approx(surface[row, column], abs=0.01))
+        assert (name, number(value)) == ("P(label: yes)", pytest.approx(surface[row, column], abs=0.01))
         spot = probe.evaluate("probe => probe.getBoundingClientRect().toJSON()")
         assert [spot["x"] - own["x"], spot["y"] - own["y"]] == pytest.approx(
             share * (own["width"], own["height"]), abs=1

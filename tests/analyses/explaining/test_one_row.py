@@ -75,7 +75,7 @@ def test_a_text_is_explained_word_by_word_and_flipped_by_dropping_one(study):
     found = explained(comparison, int(next(at for at in comparison.problem.split.scored if y[at])))
     (word, value), *others = found.each[0].contributions.result().by_word(1)["review"].items()
     assert word == "awful" and value > 0.8 and max(abs(own) for _, own in others) < 0.05
-    assert found.flip_text(found.each[0], 1).startswith("review without 'awful': '0'")
+    assert found.flip_text(found.each[0], 1).startswith("review without 'awful': 'y: 0'")
 
 
 @pytest.mark.parametrize("positive", ["yes", "no"])
@@ -101,7 +101,7 @@ def test_a_flip_never_makes_a_row_that_cannot_exist_and_an_edit_that_does_is_nam
     assert {change.column: change.value for change in flip.changes} == {"speed": "fast", "line": "with"}
     edited = explained(comparison, position, ("speed", "fast"))
     assert "speed fast together with line without" in edited.caution
-    assert edited.table(1)[["P(yes)", "Before your changes"]].to_numpy().tolist() == [["1.000", "0.000"]]
+    assert edited.table(1)[["P(y: yes)", "Before your changes"]].to_numpy().tolist() == [["1.000", "0.000"]]
 
 
 def test_the_similar_rows_are_the_nearest_training_rows(study, loans):

@@ -71,7 +71,7 @@ def test_twins_of_different_classes_are_conflicts(checked, customers):
 
 def test_imbalance_gives_the_score_of_doing_nothing(checked, clouds):
     found = finding(checked(clouds({"no": 475, "yes": 25})), "imbalance")
-    assert "always answering 'no' is right 95.0% of the time" in found.headline
+    assert "always answering 'y: no' is right 95.0% of the time" in found.headline
     assert found.remedy == "Count a miss as 19 false alarms"
 
 

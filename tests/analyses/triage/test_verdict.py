@@ -107,8 +107,8 @@ def test_the_counts_are_those_of_a_hand_calculation(finished):
     rows = [cell for cell, count in (cells | {("cold", "no"): 343}).items() for _ in range(count)]
     verdict = finished(pd.DataFrame(rows, columns=["lead", "y"]), split=Splitting(test=0), decision=Decision(miss=4))
     answer = words.threshold(verdict)
-    assert answer.headline == "Flag 'yes' above 0.2."
-    assert answer.details[0] == "Of 1,000 rows it flags 300, catches 140 of 154 'yes', and raises 160 false alarms."
+    assert answer.headline == "Flag 'y: yes' above 0.2."
+    assert answer.details[0] == "Of 1,000 rows it flags 300, catches 140 of 154 'y: yes', and raises 160 false alarms."
     assert "0.216 per row, against 0.616 with no model" in answer.details[1]  # (80 + 4 * 7) / 500 and 4 * 77 / 500
 
 
