@@ -45,7 +45,7 @@ class Likeness:
     overall: float  # than any two rows
     local: float  # than the rows that they are compared with
     sure: bool
-    exact: bool  # they are nearly always equal
+    exact: bool  # they are mostly equal, but for rounding
 
 
 class Kin:
@@ -64,7 +64,7 @@ class Kin:
         early = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[codes[order]] <= max(FEW_ROWS, 400 // len(sizes))
         same = (codes[order][1:] == codes[order][:-1]) & early[1:]
         self.first, self.second = order[:-1][same], order[1:][same]
-        self.count, self.rows_each = int((sizes > 1).sum()), len(order) / np.count_nonzero(sizes)
+        self.count, self.rows_each = int((sizes > 1).sum()), len(order) / int(np.count_nonzero(sizes))
         self.anyone = rng.integers(len(y), size=len(self.first))
         self.beside = self.anyone if around is None else self._others(around, codes, rng)
         # A few values might be mere codes for the classes, so their rows must be more alike than a class's are.
@@ -86,9 +86,9 @@ class Kin:
         gain = near.mean() - within.mean()
         return Likeness(
             overall=float(1 - within.mean() / usual),
-            local=gain / usual,
-            sure=gain > SURE * error,
-            exact=(within == 0).mean() > 0.7,
+            local=float(gain / usual),
+            sure=bool(gain > SURE * error),
+            exact=(within <= 0.02**2).mean() > 0.6,
         )
 
     @cached_property

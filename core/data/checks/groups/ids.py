@@ -121,8 +121,9 @@ class Ids:
                 if (codes := _codes(parts)).max() in seen or not self._could_name(codes):
                     continue
                 seen.add(codes.max())
-                kin = Kin(codes, self.y, around=self.y)
-                if kin.rows_each >= 1.5 and kin.is_recognisable(self._others(column.name), 0.3):
+                # Rows with the whole id in common say nothing for a part of it.
+                kin = Kin(np.where(values.duplicated(), -1, codes), self.y, around=self.y)
+                if kin.count >= FEWEST_CASES and kin.rows_each >= 1.5 and kin.is_recognisable(self._others(column.name), 0.3):
                     groups = numbered(_codes(self._values(column.name).astype("str").str.extract(pattern)[0]))
                     grouping = Grouping("id-parts", groups, (column.name,), pattern=pattern)
                     yield Proposal(replace(grouping, example=parts.dropna().min()), is_case=True)
@@ -145,7 +146,7 @@ class Ids:
             if gain < 0.1 or not self._could_name(both):
                 continue
             kin, others = Kin(both, self.y, around=None), self._others(one, other)
-            if all(kin.likeness(each, kin.anyone).overall > 0.99 for each in others):
+            if all(kin.likeness(each, kin.anyone).exact for each in others):
                 continue  # such rows are near copies, which any two of their columns would tell apart
             if all(Kin(both, self.y, codes[name]).is_recognisable(others) for name in (one, other)):
                 names = tuple(name for name in self.table.frame if name in (one, other))

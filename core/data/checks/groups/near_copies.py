@@ -18,12 +18,13 @@ from .points import Points
 
 NEIGHBOURS = 24
 JUMP = 7  # chance gives a row one so large about once in 50
-FEWEST_CLUMPED, MANY_CLUMPED = 0.05, 0.2  # of the rows: if the nearest rows tell the class, and if that is unclear
+FEWEST_CLUMPED = 0.05  # of the rows
+TELLING = 0.15  # of the chance that two rows differ in class
 UNLIKE = 0.15  # the most that near copies differ in their measurements, where two rows at random differ by 1
 TRIED_ROWS = 600
 MOST_COMPARISONS = 3e8  # beyond these, the neighbours are approximate
 ROUGH_AXES = 10
-ROOM = 4  # clumps that touch, in one group
+ROOM = 6  # clumps that touch, in one group
 
 
 def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bool = False) -> np.ndarray | None:
@@ -44,10 +45,10 @@ def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bo
     tried = rng.permutation(len(values))[:TRIED_ROWS]
     distances, neighbours = _nearest(values, tried)
     new = known[neighbours] != known[tried, None]
-    clumped = (_in_clump(distances, reach) & new).any(axis=1).mean()
-    depth = _telling_depth(y[neighbours] == y[tried, None], new & (distances <= reach))
+    same_class, chance = y[neighbours] == y[tried, None], ((np.bincount(y) / len(y)) ** 2).sum()
+    depth = _telling_depth(same_class, new & (distances <= reach), least=TELLING * (1 - chance))
     # In a plane, a class with a fine pattern has telling neighbours too, so there the clumps must show an edge.
-    if clumped < (FEWEST_CLUMPED if depth else MANY_CLUMPED) and (depth < 2 or len(points.measured) < 3):
+    if (depth < 2 or len(points.measured) < 3) and not _clumps_tell(same_class, _in_clump(distances, reach), new):
         return None
     if len(tried) < len(values):
         distances, neighbours = _nearest(values, tried := np.arange(len(values)))
@@ -58,18 +59,34 @@ def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bo
         return zip(tried[rows][order].tolist(), neighbours[rows, places][order].tolist(), repeat(largest))
 
     # Clumps that touch show no edge, so where they are the rule, the nearest few rows are taken too.
-    touching = (np.arange(NEIGHBOURS) < depth) & (distances <= reach) & (depth > 1 and not tight)
+    touching = (np.arange(NEIGHBOURS) < depth + 2) & (distances <= reach) & (depth > 1 and not tight)
     every = chain(links(_in_clump(distances, reach), NEIGHBOURS + 1), links(touching, ROOM * (depth + 1)))
     return _joined(every, len(values))[distinct]
 
 
-def _telling_depth(same_class: np.ndarray, close: np.ndarray) -> int:
+def _clumps_tell(same_class: np.ndarray, in_clump: np.ndarray, new: np.ndarray) -> bool:
+    """Whether enough rows lie in clumps that are `new`, and share the class with those more than with the rows beyond.
+
+    All arguments are [row, place].
+    """
+    rows = (in_clump & new).any(axis=1)
+    if rows.mean() < FEWEST_CLUMPED:
+        return False
+    inside, beyond = (same_class[rows].mean(axis=1, where=each[rows]) for each in (in_clump & new, ~in_clump))
+    excess = inside - beyond
+    return bool(excess.mean() > 3 * excess.std() / np.sqrt(len(excess)))
+
+
+def _telling_depth(same_class: np.ndarray, close: np.ndarray, least: float) -> int:
     """How many of a row's nearest neighbours share its class far more often than those a little further out.
 
-    Both arguments are [row, place]. A class that changes smoothly gives 0, since all these rows are near.
+    The arrays are [row, place]. It is 0 unless the very nearest does so more often by `least`, which it does not
+    where the class changes smoothly.
     """
     excess = (same_class - same_class[:, -NEIGHBOURS // 3 :].mean(axis=1, keepdims=True)) * close
     means, errors = excess.mean(axis=0), excess.std(axis=0) / np.sqrt(len(excess))
+    if means[0] < least:
+        return 0
     return int(np.argmin(np.append((means > 3 * errors) & (means > means[0] / 3), False)))
 
 

@@ -24,7 +24,7 @@ FEWEST_ROWS = 30
 DECIDING = 0.7  # the agreement in class among rows with like values, at which a column hides what the others do
 MOST_TESTS = 4  # of groupings that values name
 SAME = 0.97  # the ratio of their numbers of groups at which two groupings count as one
-CLEARLY_LOWER = 0.03  # in AUC
+CLEARLY_LOWER, PLAIN_FALL = 0.03, 0.1  # in AUC
 
 _Finder = Callable[[Points, np.ndarray, np.ndarray], np.ndarray | None]
 
@@ -34,10 +34,11 @@ class _Bar(NamedTuple):
 
     fall: float
     errors: float
+    for_each_row: float = 0  # of a group; large groups of alike rows take some honest signal with them
 
 
 # For an id that is headed as one, for one that only its rows show, and for groups that no id names.
-NAMED, SHOWN, UNNAMED = _Bar(0.005, 0), _Bar(0.01, 1.5), _Bar(0.025, 2.5)
+NAMED, SHOWN, UNNAMED = _Bar(0.005, 0), _Bar(0.01, 1.5), _Bar(0.02, 2.5, 0.005)
 
 
 def find_groupings(
@@ -69,7 +70,7 @@ def find_groupings(
     # Rows that are alike share the values of many columns, and any of those may have passed for an id.
     second = start.after_likeness(categories, runs=not how.date)[0]
     second = second.after_ids(cases) if second.found else second
-    allowance = CLEARLY_LOWER if len(second.found) < len(first.found) else -CLEARLY_LOWER
+    allowance = CLEARLY_LOWER if len(by_ids.found) < len(first.found) else -CLEARLY_LOWER
     return list((second if second.auc < first.auc + allowance else first).found)
 
 
@@ -152,7 +153,8 @@ class _Search:
             known=np.arange(len(both)) if chains else self.known,
             by_name=grouping.groups if is_feature else None,
         )
-        if fall is None or fall.size <= max(bar.fall, bar.errors * fall.error):
+        least = min(bar.fall + bar.for_each_row * np.bincount(grouping.groups)[grouping.groups].mean(), PLAIN_FALL)
+        if fall is None or fall.size <= max(least, bar.errors * fall.error):
             return self
         found = (*self.found, replace(grouping, each_way=fall.each_way))
         return replace(self, features=features, known=self.known if chains else both, found=found)
