@@ -7,6 +7,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from boundarylab.core import InputError, compare
+from boundarylab.core.classroom import hidden
 from boundarylab.core.data.checks.groups import near_copies, recognition
 from boundarylab.core.data.crossing import separate_cases
 from boundarylab.core.data.dataset import TargetSpec
@@ -172,10 +173,15 @@ def test_a_leak_does_not_hide_the_groups():
     assert exposed(data, frame.index) < 0.1
 
 
-@pytest.mark.parametrize("noise", [0.1, 0.25])
-def test_shuffled_cases_with_no_id_are_found(noise):
-    data = prepared(frame := cases(200, noise=noise, width=6))
+@pytest.mark.parametrize(("count", "each", "noise"), [(200, 5, 0.1), (30, 60, 0.2)])
+def test_shuffled_cases_with_no_id_are_found(count, each, noise):
+    data = prepared(frame := cases(count, each, noise=noise, width=6))
     assert found(data) == [("near-copies",)] and exposed(data, frame.index) < 0.15
+
+
+def test_cases_that_overlap_lose_most_of_what_recognising_them_earned():
+    (check,) = prepared(cases(200, noise=0.25, width=6)).checks
+    assert check.heeded and check.each_way.heeded - 0.5 < (check.each_way.ignored - 0.5) / 4  # coin flips score 0.5
 
 
 def test_near_copies_are_found_by_approximate_neighbours_too(monkeypatch):
@@ -219,6 +225,18 @@ def test_a_test_files_rows_of_known_cases_are_counted(tie):
     data = prepare(Experiment(SOURCE, TargetSpec("y")).tested_on(Upload("test", "test")), files, JobCache())
     (check,) = (check for check in data.checks if check.grouping)
     assert check.crossing and int(check.brief.split()[0]) == pytest.approx(known, abs=2)
+
+
+@pytest.mark.parametrize("tie", TIES)
+def test_a_challenge_hides_whole_groups_and_its_students_keep_theirs_whole(tie, monkeypatch):
+    monkeypatch.setattr(hidden.secrets, "randbelow", lambda _: 1)
+    frame, start = TIES[tie](), Experiment(SOURCE, TargetSpec("y"))
+    features = tuple(prepared(frame).problem.dataset.features)
+    handout, _ = hidden._held_out(start, features, {"rows": frame}, JobCache())
+    theirs = prepare(handout.experiment, handout.files, JobCache())
+    key = ["m0", "m1", "m2"]
+    case = theirs.table.frame[key].merge(frame.reset_index().drop_duplicates(key), on=key)["index"]
+    assert len(case) > 0.97 * frame.index.isin(case).sum() and exposed(theirs, case) < 0.05
 
 
 def test_an_experiment_of_a_release_goes_by_the_headings_as_it_did():

@@ -123,7 +123,11 @@ class Ids:
                 seen.add(codes.max())
                 # Rows with the whole id in common say nothing for a part of it.
                 kin = Kin(np.where(values.duplicated(), -1, codes), self.y, around=self.y)
-                if kin.count >= FEWEST_CASES and kin.rows_each >= 1.5 and kin.is_recognisable(self._others(column.name), 0.3):
+                if (
+                    kin.count >= FEWEST_CASES
+                    and kin.rows_each >= 1.5
+                    and kin.is_recognisable(self._others(column.name), 0.3)
+                ):
                     groups = numbered(_codes(self._values(column.name).astype("str").str.extract(pattern)[0]))
                     grouping = Grouping("id-parts", groups, (column.name,), pattern=pattern)
                     yield Proposal(replace(grouping, example=parts.dropna().min()), is_case=True)

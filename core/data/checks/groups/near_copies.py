@@ -8,6 +8,7 @@ No row is linked to another for its class, or else the groups would lower the sc
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, repeat
 
 import numpy as np
@@ -22,6 +23,7 @@ FEWEST_CLUMPED = 0.05  # of the rows
 TELLING = 0.15  # of the chance that two rows differ in class
 UNLIKE = 0.15  # the most that near copies differ in their measurements, where two rows at random differ by 1
 TRIED_ROWS = 600
+THINNING = 6
 MOST_COMPARISONS = 3e8  # beyond these, the neighbours are approximate
 ROUGH_AXES = 10
 ROOM = 6  # clumps that touch, in one group
@@ -38,6 +40,7 @@ def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bo
     rng = np.random.default_rng(0)
     signatures = points.coordinates.astype(float) @ rng.random(points.coordinates.shape[1])
     _, firsts, distinct = np.unique(signatures.round(9), return_index=True, return_inverse=True)
+    classes, known_rows = y, known
     values, y, known = points.coordinates[firsts], y[firsts], known[firsts]
     if len(values) < 2 * NEIGHBOURS:
         return None
@@ -49,7 +52,8 @@ def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bo
     depth = _telling_depth(same_class, new & (distances <= reach), least=TELLING * (1 - chance))
     # In a plane, a class with a fine pattern has telling neighbours too, so there the clumps must show an edge.
     if (depth < 2 or len(points.measured) < 3) and not _clumps_tell(same_class, _in_clump(distances, reach), new):
-        return None
+        agreeing = same_class[new].sum() > (1 - (1 - chance) / 4) * new.sum() > new.size / 2
+        return _by_thinning(points, classes, known_rows) if agreeing and not tight else None
     if len(tried) < len(values):
         distances, neighbours = _nearest(values, tried := np.arange(len(values)))
 
@@ -62,6 +66,17 @@ def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bo
     touching = (np.arange(NEIGHBOURS) < depth + 2) & (distances <= reach) & (depth > 1 and not tight)
     every = chain(links(_in_clump(distances, reach), NEIGHBOURS + 1), links(touching, ROOM * (depth + 1)))
     return _joined(every, len(values))[distinct]
+
+
+def _by_thinning(points: Points, y: np.ndarray, known: np.ndarray) -> np.ndarray | None:
+    """Finds clumps too large for a row's neighbours to reach their edge. A sample shows them, and the rest join it."""
+    rows = np.random.default_rng(0).permutation(len(y))[: min(len(y) // THINNING, TRIED_ROWS)]
+    sample = replace(points, coordinates=points.coordinates[rows])
+    groups = find_near_copies(sample, y[rows], known[rows], tight=True)
+    if groups is None or groups.max() > len(rows) / 3:
+        return None
+    nearest = NearestNeighbors(n_neighbors=1).fit(sample.coordinates).kneighbors(points.coordinates)[1]
+    return np.unique(groups[nearest[:, 0]], return_inverse=True)[1]
 
 
 def _clumps_tell(same_class: np.ndarray, in_clump: np.ndarray, new: np.ndarray) -> bool:
