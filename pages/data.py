@@ -42,6 +42,8 @@ if table is not None:
         warned = bool(work.draft or work.comparison.problem.dataset.warnings)
         with display.panel("Cut, merge or drop classes", warned):
             roles.regrouping(table)
+            if (target := target_column(draft, table)) and table.column(target).distinct < 3:
+                st.caption("That takes a target with three or more values, since two classes must remain.")
         with display.panel(
             "Many labels, or scores made elsewhere", bool(draft.task.labels or draft.task.scores or likely)
         ):

@@ -65,9 +65,10 @@ def question_of(
 def question_in_folds(prepared: Prepared, problem: Problem, scorer: Scorer) -> Question:
     """The question of triage or a search, which cross-validate on the problem's training rows whatever its split."""
     split, whole = problem.split, prepared.problem.split
-    rows = counted(len(whole.train), "row" if whole.mode == "cv" else "training row")
-    if len(split.train) < len(whole.train):
-        rows = f"a sample of {len(split.train):,} of {rows}"
+    # In order of date, the earliest rows only fit, so fewer rows judge than train.
+    rows = counted(len(whole.held_out), "row" if whole.mode == "cv" else "training row")
+    if len(split.held_out) < len(whole.held_out):
+        rows = f"a sample of {len(split.held_out):,} of {rows}"
     judged = (*_folds(split, rows), *_kept_together(split))
     return Question((*_target(prepared, scorer), *_columns(prepared, problem)), judged, "cv", split.by)
 

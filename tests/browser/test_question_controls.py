@@ -29,7 +29,7 @@ def test_the_question_is_asked_and_then_changed_without_leaving_the_board(app, b
     with app.part("target"):
         app.choose("Target", LONG)
         app.press("Cut it at its median")
-    assert board.classes[1].startswith("over") and mounted.evaluate("board => board.isConnected")
+    assert "over" in board.classes[1] and mounted.evaluate("board => board.isConnected")
     with app.things_to_check():
         app.press("Use 'age'")
     expect(sentence).to_contain_text("6 columns")

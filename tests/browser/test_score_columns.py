@@ -29,7 +29,7 @@ def test_a_credit_score_is_turned_by_one_click_and_cut_on_its_own_scale(app, boa
         app.press("Turn 'points'")
     cut = -board.threshold
     assert 585 < cut < 615
-    expect(app.page.get_by_role("heading", name=f"Flag 'yes' below {cut:g}")).to_be_visible()
+    expect(app.page.get_by_role("heading", name=f"Flag 'default: yes' below {cut:g}")).to_be_visible()
 
     app.visit("Compare")
     assert board.threshold == -cut

@@ -10,6 +10,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 
 from boundarylab.core import compare, triage
+from boundarylab.core.analyses.tuning.search import search_question
 from boundarylab.core.comparison.preface import preface_of
 from boundarylab.core.data.checks.probe import EachWay
 from boundarylab.core.data.dataset import TargetSpec
@@ -151,6 +152,14 @@ def test_triage_names_the_rows_that_it_judges_on():
     verdict = triage(customers(), "churn", evaluate="holdout", budget=0.01)
     assert verdict.question == f"{CHURN} 3 columns. Judged by 5-fold cross-validation on 320 rows."
     assert repr(verdict).startswith(verdict.question)
+
+
+def test_folds_in_order_of_date_count_only_the_rows_that_judge(study):
+    comparison = study(customers(week=np.arange(400) + 0.5), split=Splitting("cv", date="week"))
+    judging = sum(len(held) for _, held in comparison.problem.split.folds)
+    assert judging < 320
+    for question in (preface_of(comparison).question, search_question(comparison)):
+        assert str(question).endswith(f"cross-validation on {judging} rows, in order of week.")
 
 
 @pytest.mark.slow

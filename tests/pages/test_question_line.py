@@ -114,3 +114,9 @@ def test_a_stored_experiment_is_not_asked_and_offers_the_runner_up(light):
     assert parts(light)[0] == guess
     light.click("finding-0-1")
     assert parts(light)[0] == runner_up
+
+
+def test_two_classes_are_too_few_to_cut_or_merge_and_the_data_page_says_so(uploaded):
+    assert not any((field.key or "").startswith("cut") for field in uploaded.app.text_input)
+    uploaded.open("data")
+    assert any("three or more values" in caption.value for caption in uploaded.app.caption)

@@ -90,7 +90,12 @@ def _target(table: Table) -> None:
         roles.regrouping(table)
     if work.draft:
         label = plain(f"Go back to '{work.comparison.problem.dataset.target}'")
-        st.button(label, "go-back", on_click=lambda: work.open(work.experiment), type="tertiary", wrap=True)
+        st.button(label, "go-back", on_click=_give_up_draft, type="tertiary", wrap=True)
+
+
+def _give_up_draft() -> None:
+    work = state.work()
+    work.open(work.experiment)
 
 
 def _columns(table: Table) -> None:
