@@ -27,3 +27,9 @@ def test_a_merged_class_is_called_by_the_names_that_its_members_go_by(visit):
     assert merge() == ("Abstain", "N", "U", "Y")
     visit.set("text_input", "name-Class", "Away")
     assert merge("Away (was A, 30)", "U (30)") == ("Away + U", "N", "Y")
+
+
+def test_two_classes_are_said_to_be_too_few_to_merge(visit):
+    visit.open("data")
+    visit.upload("poll.csv", "x,vote\n" + "".join(f"{k % 17}.5,{'NY'[k % 2]}\n" for k in range(60)))
+    assert any("three or more values" in caption.value for caption in visit.app.caption)
