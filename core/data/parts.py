@@ -15,6 +15,7 @@ from .splits import Fold, Split, Splitting
 
 TRAIN, VALIDATION, TEST, UNUSED = 0, 1, 2, 3
 MOST_GROUPS_TO_BALANCE = 500  # StratifiedGroupKFold is slow, and so many groups even out by themselves
+RECENT_SHARE = 0.25  # of rows that drift, the latest that folds score
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +25,14 @@ class Rows:
     y: np.ndarray
     groups: np.ndarray | None = None  # rows that share a number stay together
     times: np.ndarray | None = None  # later rows have higher numbers
+    drifts: bool = False  # later rows were found to be harder to predict, so only the latest can judge a model
 
     def take(self, positions: np.ndarray) -> "Rows":
         """The rows at these positions. Their groups and times count from 0 again, in the same order."""
         groups, times = (
             None if numbers is None else _ranks(numbers[positions]) for numbers in (self.groups, self.times)
         )
-        return Rows(self.y[positions], groups, times)
+        return replace(self, y=self.y[positions], groups=groups, times=times)
 
     @property
     def units(self) -> np.ndarray | None:
@@ -160,7 +162,7 @@ def make_folds(rows: Rows, count: int, seed: int) -> list[Fold]:
     y, units = rows.y, rows.units
     if rows.times is not None and units is not None:
         # Each fold is scored by models that saw only earlier rows, so the first block is never scored.
-        by_time, by_group = blocks_in_order(rows.times, count + 1), blocks_in_order(units, count + 1)
+        by_time, by_group = (_time_blocks(numbers, count, rows.drifts) for numbers in (rows.times, units))
         latest = np.maximum(by_time, by_group)
         folds = [(latest < block, (by_time == block) & (by_group == block)) for block in np.unique(by_time)]
         # Nor is a later one, until the rows before it hold two classes.
@@ -178,6 +180,15 @@ def make_folds(rows: Rows, count: int, seed: int) -> list[Fold]:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a class with fewer rows than folds
         made = splitter(count, shuffle=True, random_state=seed).split(y, y, units)
         return [(fit, held) for fit, held in made if len(held) and len(fit)]
+
+
+def _time_blocks(numbers: np.ndarray, folds: int, drifts: bool) -> np.ndarray:
+    """Each row's block: 0 for the earliest rows, which only fit, and then one for each fold."""
+    if not drifts:
+        return blocks_in_order(numbers, folds + 1)
+    earlier = round(folds / RECENT_SHARE) - folds
+    blocks = blocks_in_order(numbers, earlier + folds)
+    return np.maximum(blocks - min(earlier, blocks.max()) + 1, 0)
 
 
 def blocks_in_order(numbers: np.ndarray, count: int) -> np.ndarray:

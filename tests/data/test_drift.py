@@ -175,3 +175,12 @@ def test_a_challenge_hides_the_later_rows_and_hands_out_the_date(study):
     given = run(handout.experiment, handout.files, JobCache())
     assert given.problem.split.date == "day" and "weekday of day" in given.problem.dataset.features
     assert given.prepared.table.frame["day"].max() < frame["day"].quantile(0.85)
+
+
+def test_folds_score_only_the_latest_rows_where_the_signal_fades():
+    frame = drifting()
+    split, days = checked(frame, mode="cv").split, frame["day"].to_numpy()
+    assert len(split.folds) == 5
+    assert len(split.scored) == pytest.approx(len(split.train) / 4, rel=0.1)
+    assert all(days[fit].max() < days[held].min() for fit, held in split.folds)
+    assert days[split.scored].min() > days[np.setdiff1d(split.train, split.scored)].max()

@@ -45,7 +45,7 @@ class Drift:
 def in_order(rows: Rows, days: np.ndarray) -> Rows:
     """The rows with times that lose none of them: a group goes by its middle date, and a gap counts as the earliest."""
     rows = replace(rows, times=np.unique(np.nan_to_num(days, nan=-np.inf), return_inverse=True)[1])
-    return replace(rows, times=rows.units)
+    return replace(rows, times=rows.units, drifts=True)
 
 
 def can_follow(rows: Rows, how: Splitting) -> bool:
