@@ -27,12 +27,13 @@ def test_a_credit_score_is_turned_by_one_click_and_cut_on_its_own_scale(app, boa
     with app.things_to_check() as panel:
         expect(panel).to_contain_text("'points' runs backwards")
         app.press("Turn 'points'")
-    cut = -board.threshold
+    typed = app.page.get_by_label("Typed cut-off")
+    cut = float(typed.input_value())
     assert 585 < cut < 615
     expect(app.page.get_by_role("heading", name=f"Flag 'default: yes' below {cut:g}")).to_be_visible()
 
     app.visit("Compare")
-    assert board.threshold == -cut
+    assert float(typed.input_value()) == cut
     flagged = frame["points"] < cut
     assert board.cards[0].matrix == pd.crosstab(frame["default"], flagged).to_numpy().tolist()
 
