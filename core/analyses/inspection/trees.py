@@ -81,8 +81,9 @@ def _walk(inspected: InspectedModel) -> Iterator[tuple[int, str, Node]]:
         pending += [(child, depth + 1, c) for child, c in zip(node.children, conditions, strict=True)][::-1]
 
 
-def _mix(inspected: InspectedModel, node: Node) -> str:
-    counts = zip(inspected.classes, node.counts, strict=True)
+def _mix(inspected: InspectedModel, node: Node, in_full: bool = False) -> str:
+    """A node's rows by class. Within the tree, where each leaf names its class in full, the labels are enough."""
+    counts = zip(inspected.classes if in_full else inspected.trained.plan.classes, node.counts, strict=True)
     mix = listing((f"{amount(n)} {beside_numbers(name)}" for name, n in counts if n), 5)
     return f"{mix} by weight" if inspected.spec["rebalance"] == "weights" else mix
 
@@ -95,7 +96,7 @@ def _size(inspected: InspectedModel) -> list[str]:
     merit = f" ({root.merit})" if root.merit else ""
     text = [
         f"{size}, and is {max(depth for depth, _, _ in nodes)} deep.",
-        f"{asks}: it holds {_mix(inspected, root)}{merit}.",
+        f"{asks}: it holds {_mix(inspected, root, in_full=True)}{merit}.",
         "A leaf is named by its commonest class, before any calibration or threshold.",
     ]
     numbers = inspected.problem.rows(inspected.trained.rows)[list(inspected.problem.dataset.columns.numbers)]

@@ -58,10 +58,10 @@ def small(entry):
 
 def assert_answers_as_the_board(comparison, look, view):
     """At a scored row, a view gives the board's probabilities, and its words and its path name the likeliest class."""
-    scores, classes = comparison.chosen.fit.result().scores[2], comparison.problem.dataset.classes
+    scores, classes = comparison.chosen.fit.result().scores[2], comparison.problem.dataset.shown_classes
     exhibit = look(comparison, view, probe=int(comparison.problem.split.scored[2]))
     assert exhibit.probe_scores == pytest.approx(scores, abs=1e-6), view
-    name, chance = re.search(r"answer here: (\S+) (\d\.\d+)", exhibit.text[-1]).groups()
+    name, chance = re.search(r"answer here: '?(.+?)'? (\d\.\d+)", exhibit.text[-1]).groups()
     assert [float(chance), scores[classes.index(name)]] == pytest.approx([scores.max()] * 2, abs=6e-4), view
     if view == "diagram":
         last = [box for box in exhibit.chart.boxes if box.on_path][-1]
@@ -212,9 +212,11 @@ def test_pruning_runs_from_the_whole_tree_to_its_root(textbook, look, stretched)
 def test_each_sub_model_picks_the_class_whose_cloud_the_point_is_in(textbook, look, clouds, scheme):
     frame = clouds(dict.fromkeys("abc", 10), spread=0.1)
     table = look(textbook(frame, f"logistic:multiclass={scheme}"), "parts", int((frame["y"] == "b").argmax())).table
-    picks = {name: pick for name, pick in zip(table["Sub-model"], table["Picks"], strict=True) if name != "c vs a"}
-    by_pairs = {"b vs a": "b", "c vs b": "b"}
-    by_rest = {"a vs the rest": "the rest", "b vs the rest": "b", "c vs the rest": "the rest"}
+    picks = {
+        name: pick for name, pick in zip(table["Sub-model"], table["Picks"], strict=True) if name != "y: c vs y: a"
+    }
+    by_pairs = {"y: b vs y: a": "y: b", "y: c vs y: b": "y: b"}
+    by_rest = {"y: a vs the rest": "the rest", "y: b vs the rest": "y: b", "y: c vs the rest": "the rest"}
     assert picks == (by_pairs if scheme == "ovo" else by_rest)
 
 
@@ -222,9 +224,9 @@ def test_rules_name_the_levels_that_rare_ones_are_pooled_with(textbook, look):
     levels = [f"shop {n:02}" for n in range(29) for _ in range(6)] + [f"stall {n}" for n in range(8)]
     frame = pd.DataFrame({"where": levels, "y": ["yes" if "stall" in s or s == "shop 07" else "no" for s in levels]})
     lines = look(textbook(frame, "id3"), "rules").listing.splitlines()
-    assert [line for line in lines if "→ yes" in line] == [
-        "where: (rare) → yes  (8 yes)",
-        "where: shop 07 → yes  (6 yes)",
+    assert [line for line in lines if "→ y: yes" in line] == [
+        "where: (rare) → y: yes  (8 yes)",
+        "where: shop 07 → y: yes  (6 yes)",
     ]
 
 
@@ -232,9 +234,9 @@ def test_rules_name_the_levels_that_are_too_many_to_tell_apart(textbook, look):
     levels = [f"shop {n:02}" for n in range(29) for _ in range(6)] + [f"stall {n}" for n in range(2) for _ in range(5)]
     frame = pd.DataFrame({"where": levels, "y": ["yes" if "stall" in s or s == "shop 07" else "no" for s in levels]})
     lines = look(textbook(frame, "id3", task=TargetSpec(keep=("where",))), "rules").listing.splitlines()
-    assert [line for line in lines if "→ yes" in line] == [
-        "where: shop 07 → yes  (6 yes)",
-        "where: (other) → yes  (10 yes)",
+    assert [line for line in lines if "→ y: yes" in line] == [
+        "where: shop 07 → y: yes  (6 yes)",
+        "where: (other) → y: yes  (10 yes)",
     ]
 
 
@@ -308,4 +310,4 @@ def test_the_diagram_follows_a_point_all_the_way_to_its_leaf(textbook, look, clo
     for row in range(5):
         way = [box for box in look(comparison, "diagram", row).chart.boxes if box.on_path]
         point = frame.loc[[row], ["x1", "x2"]]
-        assert (len(way), way[-1].question) == (plain.decision_path(point).sum(), plain.predict(point)[0])
+        assert (len(way), way[-1].question) == (plain.decision_path(point).sum(), f"y: {plain.predict(point)[0]}")

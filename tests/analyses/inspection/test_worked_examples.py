@@ -80,7 +80,12 @@ def test_naive_bayes_multiplies_a_prior_by_a_likelihood_for_each_word(textbook, 
 def test_a_logistic_score_goes_through_the_sigmoid(textbook, look, clouds):
     comparison = textbook(clouds({"a": 12, "b": 8}), "logistic:scale=none", view=PLANE)
     text = said(look(comparison, "weights", (2, 1), change=weights_of([[1, -2]], [0.5])))
-    for figure in ("0.500 here", "the probability 0.622", "is 0.474 if the row is 'b', and 0.974", "b 0.622, a 0.378"):
+    for figure in (
+        "0.500 here",
+        "the probability 0.622",
+        "is 0.474 if the row is 'y: b', and 0.974",
+        "'y: b' 0.622, 'y: a' 0.378",
+    ):
         assert figure in text
 
 
@@ -88,7 +93,7 @@ def test_softmax_turns_three_scores_into_probabilities(textbook, look, clouds):
     comparison = textbook(clouds(dict.fromkeys("abc", 6)), "logistic:scale=none", view=PLANE)
     text = said(look(comparison, "weights", (1, 0), change=weights_of([[2, 0], [1, 0], [0.1, 0]], [0, 0, 0])))
     assert "probabilities: 0.659, 0.242, 0.099." in text
-    assert "The answer here: a 0.659, b 0.242, c 0.099." in text
+    assert "The answer here: 'y: a' 0.659, 'y: b' 0.242, 'y: c' 0.099." in text
 
 
 def test_the_logistic_weights_of_islr_are_reproduced_with_scaling_on(textbook, look, corpus):
@@ -99,21 +104,23 @@ def test_the_logistic_weights_of_islr_are_reproduced_with_scaling_on(textbook, l
 
 
 def test_six_against_four_has_a_gini_of_048(textbook, look, clouds):
-    assert "it holds 6 a, 4 b (Gini 0.480)" in said(look(textbook(clouds({"a": 6, "b": 4}), "tree"), "rules"))
+    assert "it holds 6 'y: a', 4 'y: b' (Gini 0.480)" in said(look(textbook(clouds({"a": 6, "b": 4}), "tree"), "rules"))
 
 
 def test_id3_grows_quinlans_tennis_tree(textbook, look):
     exhibit = look(textbook(Builtin("tennis"), "id3"), "rules")
     assert "5 leaves and 8 nodes" in said(exhibit)
-    assert "asks about outlook: it holds 5 no, 9 yes (gain 0.247 bits, gain ratio 0.156)" in said(exhibit)
+    assert "asks about outlook: it holds 5 'play: no', 9 'play: yes' (gain 0.247 bits, gain ratio 0.156)" in said(
+        exhibit
+    )
     assert exhibit.listing.splitlines() == [
-        "outlook: overcast → yes  (4 yes)",
+        "outlook: overcast → play: yes  (4 yes)",
         "outlook: rain",
-        "│  wind: strong → no  (2 no)",
-        "│  wind: weak → yes  (3 yes)",
+        "│  wind: strong → play: no  (2 no)",
+        "│  wind: weak → play: yes  (3 yes)",
         "outlook: sunny",
-        "│  humidity: high → no  (3 no)",
-        "│  humidity: normal → yes  (2 yes)",
+        "│  humidity: high → play: no  (3 no)",
+        "│  humidity: normal → play: yes  (2 yes)",
     ]
 
 
@@ -171,7 +178,9 @@ def test_ten_classes_take_10_or_45_models(textbook, look, clouds, scheme, models
     assert f"10 models one-vs-rest, and 45 one-vs-one. This one has {models}." in said(exhibit)
 
 
-@pytest.mark.parametrize(("vote", "scores"), [("hard", "a 0.667, b 0.333, c 0.000"), ("soft", "b 0.403, a 0.397")])
+@pytest.mark.parametrize(
+    ("vote", "scores"), [("hard", "'y: a' 0.667, 'y: b' 0.333, 'y: c' 0.000"), ("soft", "'y: b' 0.403, 'y: a' 0.397")]
+)
 def test_hard_and_soft_votes_can_disagree(textbook, look, clouds, vote, scores):
     def seat_members(model):
         shares = [(36, 49, 15), (44, 41, 15), (39, 31, 30)]
@@ -180,8 +189,11 @@ def test_hard_and_soft_votes_can_disagree(textbook, look, clouds, vote, scores):
 
     comparison = textbook(clouds(dict.fromkeys("abc", 6)), f"voting:voting={vote}")
     exhibit = look(comparison, "votes", change=seat_members)
-    assert exhibit.table.iloc[-2:, 1:].to_numpy().tolist() == [["0.397", "0.403", "0.200", "b"], ["2", "1", "0", "a"]]
-    assert "A hard vote picks 'a' (2–1)." in said(exhibit)
+    assert exhibit.table.iloc[-2:, 1:].to_numpy().tolist() == [
+        ["0.397", "0.403", "0.200", "y: b"],
+        ["2", "1", "0", "y: a"],
+    ]
+    assert "A hard vote picks 'y: a' (2–1)." in said(exhibit)
     assert f"The answer here: {scores}" in said(exhibit)
 
 
@@ -202,7 +214,7 @@ def test_adaboost_starts_from_the_class_weights(textbook, look):
 def test_every_row_in_a_tie_for_the_last_place_is_counted(textbook, look):
     frame = points(*[(1.5, 1.5, "a")] * 40, *[(1.5, 1.5, "b")] * 10, (9.5, 9.5, "b"))
     exhibit = look(textbook(frame, "knn:n_neighbors=3,scale=none", view=PLANE), "neighbours", (1.5, 2.5))
-    assert "50 rows (a, b) lie at the same distance, 1.000" in said(exhibit)
+    assert "50 rows (y: a, y: b) lie at the same distance, 1.000" in said(exhibit)
 
 
 def test_the_support_vector_most_like_a_point_is_not_its_opposite(textbook, look):
@@ -219,7 +231,7 @@ def test_the_mean_of_a_level_is_its_share(textbook, look):
 
 def test_a_weighted_tree_does_not_pass_its_weights_off_as_rows(textbook, look, clouds):
     exhibit = look(textbook(clouds({"a": 6, "b": 4}), "tree:rebalance=weights"), "rules")
-    assert "it holds 5 a, 5 b by weight" in said(exhibit)
+    assert "it holds 5 'y: a', 5 'y: b' by weight" in said(exhibit)
 
 
 def test_a_network_counts_its_biases_as_such(textbook, look, clouds):
