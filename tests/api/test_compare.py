@@ -74,7 +74,7 @@ def test_a_class_that_no_scored_row_has_keeps_an_empty_row(clouds):
 def test_labels_come_back_as_they_were_given(clouds, labels):
     result = compare(clouds(dict.fromkeys(labels, 10), spread=0.05), "y", ["lda"]).to_dict()
     assert result["classes"] == [str(label) for label in labels]
-    assert result["models"][0]["confusion"] == (2 * np.eye(len(labels))).tolist()
+    assert result["models"][0]["confusion"] == (8 * np.eye(len(labels))).tolist()
 
 
 def test_xgboost_fits_classes_that_do_not_count_from_zero(clouds):
@@ -96,7 +96,7 @@ def test_classes_on_a_chart_are_evenly_spaced_whatever_their_values(clouds):
 
 
 def test_a_class_of_one_row_is_named_and_the_others_are_still_scored(clouds):
-    result = compare(clouds({"a": 10, "b": 10, "c": 1}, spread=0.1), "y", ["tree"]).to_dict()
+    result = compare(clouds({"a": 10, "b": 10, "c": 1}, spread=0.1), "y", ["tree"], evaluate="holdout").to_dict()
     assert any("'c' has 1 row" in note for note in result["notes"])
     assert result["models"][0]["confusion"] == [[2, 0, 0], [0, 2, 0], [0, 0, 0]]
 

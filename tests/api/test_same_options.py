@@ -28,7 +28,7 @@ ACCEPTED = [
     (THREE | {"cost_matrix": MATRIX}, lambda c: c.scorer.matrix.tolist() == MATRIX),
     (THREE | {"positive": "low", "cost_fn": 3}, lambda c: c.threshold == 0.25),
     (TWO | {"contact": 2, "gain": 10}, lambda c: c.threshold == 0.2),
-    (TWO | {"gain": "amt", "top": 7}, lambda c: c.measures(c.chosen).estimates["flagged"].value == 7 / 40),
+    (TWO | {"gain": "amt", "top": 7}, lambda c: c.measures(c.chosen).estimates["flagged"].value == 7 / 160),
     (TWO | {"rule": "recall", "level": 0.8, "shared": True}, lambda c: c.experiment.decision.shared),
     (TWO | {"duplicates_together": True, "checks": False, "seed": 3}, lambda c: c.problem.seed == 3),
     (TWO | {"test": "rows.csv"}, lambda c: len(c.problem.split.scored) == 200),
@@ -148,7 +148,7 @@ def test_a_keyword_of_the_wrong_type_is_named(frame, keywords):
 def test_without_checks_the_seed_does_not_move_the_sealed_rows_and_no_finding_is_acted_on(frame):
     doubled = pd.concat([frame[["a", "b", "y"]]] * 2)
     splits = [
-        compare(doubled, "y", ["logistic"], checks=checks, seed=seed)._comparison.problem.split
+        compare(doubled, "y", ["logistic"], evaluate="holdout", checks=checks, seed=seed)._comparison.problem.split
         for checks, seed in ((True, 0), (False, 0), (False, 1))
     ]
     assert splits[0].test.tolist() == splits[1].test.tolist() == splits[2].test.tolist()

@@ -61,7 +61,7 @@ BUDGET = ("compare", "shop.csv", "--model", "tree:max_depth=2", "--rule", "budge
 def test_a_budget_is_kept_exactly_among_tied_scores_on_the_board_the_test_and_in_a_script(
     command, fresh_python, tmp_path
 ):
-    files = ("--predictions", "p.csv", "--script", "s.py", "--open-test", "--json")
+    files = ("--predictions", "p.csv", "--script", "s.py", "--open-test", "--evaluate", "holdout", "--json")
     document, rows = command(*BUDGET, *files).json, pd.read_csv("p.csv").sort_values("Tree: rank")
     assert rows["Tree: P(yes)"].nunique() <= 4 and rows["Tree: P(yes)"].is_monotonic_decreasing
     assert rows["Tree: predicted"].tolist() == ["yes"] * 20 + ["no"] * 180
