@@ -85,7 +85,7 @@ class WorkedExample:
         """The sentence of a view that holds these words."""
         words = " ".join(words.split())
         for sentence in re.split(r"(?<=\.) ", self._said(name)):
-            if words in sentence:
+            if self._bare(name, words) in self._bare(name, sentence):
                 return sentence
         raise InputError(f"No sentence of '{name}' holds '{words}'. Copy a few words from that view.")
 
@@ -95,7 +95,7 @@ class WorkedExample:
         An equals sign allows for rounding.
         """
         if says := _SAYS.fullmatch(claim):
-            return says[2] in self._said(says[1])
+            return self._bare(says[1], says[2]) in self._bare(says[1], self._said(says[1]))
         if (parts := _COMPARES.fullmatch(claim.strip())) is None:
             raise InputError(f"The claim '{claim}' must compare two figures or numbers, as in '0.accuracy > 0.9'.")
         left, right = self._side(parts[1]), self._side(parts[3])
@@ -107,10 +107,18 @@ class WorkedExample:
     def _side(self, side: str) -> float | None:
         """A quote stands for the first number after its words."""
         if (quoted := _PLACEHOLDER.fullmatch(side)) and quoted[2]:
-            number = _NUMBER.search(self.quote(quoted[1], quoted[2]).partition(quoted[2])[2])
+            name, words = quoted[1], quoted[2]
+            number = _NUMBER.search(self._bare(name, self.quote(name, words)).partition(self._bare(name, words))[2])
         elif not (number := _NUMBER.fullmatch(side)):
             return self.figure(side.strip("{}"))
         return float(number[0].replace(",", "").replace("−", "-")) if number else None
+
+    def _bare(self, name: str, text: str) -> str:
+        """A text with its classes as plain labels, so that a lesson may quote 'play: no' with or without the target."""
+        dataset = self._variant(name)[0].problem.dataset
+        for shown, label in zip(dataset.shown_classes, dataset.classes, strict=True):
+            text = text.replace(shown, label)
+        return text.replace("'", "")
 
     def _written(self, name: str) -> str:
         comparison, rest = self._variant(name)
