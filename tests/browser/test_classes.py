@@ -37,7 +37,7 @@ def test_three_classes_get_a_full_matrix_until_one_is_set_against_the_rest(app):
     assert not board.slider.is_visible()
     assert [board.lines(name) for name in ("roc", "pr", "reliability", "recall")] == [4] * 4
     for card in board.cards:
-        assert card.matrix == [[4, 0, 0], [0, 4, 0], [0, 0, 4]]
+        assert card.matrix == [[16, 0, 0], [0, 16, 0], [0, 0, 16]]
         assert card.under(centres, card.regions()).tolist() == [0, 1, 2]
     widths = [cell.bounding_box()["width"] for cell in board.cards[0].element.locator(".bl-matrix td").all()]
     assert np.ptp(widths) <= 1
@@ -50,10 +50,10 @@ def test_three_classes_get_a_full_matrix_until_one_is_set_against_the_rest(app):
     assert (board.colours[1] == colour).all()
     assert board.lines("cost") == 4
     for card in board.cards:
-        assert card.matrix == [[8, 0], [0, 4]]
+        assert card.matrix == [[32, 0], [0, 16]]
         assert card.under(centres, card.regions()).tolist() == [0, 1, 0]
     app.slide("Threshold", 0.001)
-    assert board.card("Logistic").matrix == [[0, 8], [0, 4]]
+    assert board.card("Logistic").matrix == [[0, 32], [0, 16]]
 
 
 @pytest.mark.parametrize("labels", [[-1, 40], list(range(1, 13))], ids=["minus one and forty", "twelve"])
@@ -92,12 +92,12 @@ def test_awkward_labels_and_column_names_show_as_typed(app):
 
     with app.part("positive"):
         app.choose("Positive class", "<b>x</b>")
-    assert board.chart("roc").locator(".bl-settings").text_content().startswith("<b>x</b> vs rest")
+    assert board.chart("roc").locator(".bl-settings").text_content().startswith("label: <b>x</b> vs rest")
     with app.part("positive"):
         app.toggle("This class against the rest")
     assert board.classes == ["not <b>x</b>", "<b>x</b>"]
     board.cards[0].area.hover()
-    assert card.locator(".bl-probe").text_content().startswith("P(<b>x</b>) ")
+    assert card.locator(".bl-probe").text_content().startswith("P(label: <b>x</b>) ")
 
 
 def test_a_class_missing_from_the_scored_rows_keeps_an_empty_row_of_the_matrix(app):

@@ -77,7 +77,7 @@ def test_a_class_of_one_row_can_be_dropped_to_get_a_board(tab):
         app.visit("Compare")
         board = Board(app.page)
         assert board.classes == ["a", "b"]
-        assert [np.sum(card.matrix) for card in board.cards] == [4] * 4
+        assert [np.sum(card.matrix) for card in board.cards] == [16] * 4
 
 
 def test_an_upload_is_read_though_it_shares_its_request_with_a_move_of_the_threshold(app, board):

@@ -89,7 +89,6 @@ def regrouping(table: Table) -> None:
     draft = state.work().drafted
     task, name = draft.task, target_column(draft, table)
     if name is None or (table.column(name).distinct < 3 and task.cut is None):
-        st.caption("That takes a target with three or more values, since two classes must remain.")
         return
     if is_numeric(table, name):
         apply = lambda e, cut: with_task(e, cut=cut)  # noqa: E731
