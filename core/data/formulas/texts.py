@@ -14,6 +14,7 @@ from .scope import Scope
 from .values import GAPS, TEXTS, Value, by_label, flags, truth
 
 NOTHING = pa.scalar("", TEXTS)
+_SHORT_MARK = 8
 
 
 def bytes_in(scope: Scope, text: Value) -> np.ndarray:
@@ -49,7 +50,7 @@ def contains(scope: Scope, place: Place, text: Value, part: Value) -> Value:
 def before(scope: Scope, place: Place, text: Value, mark: Value) -> Value:
     """The text up to the first mark, or all of it if it has no mark."""
     cells = _to_cut(scope, place, text)
-    if as_text(mark).literal:
+    if _is_short(mark):
         return Value("text", pc.list_element(pc.split_pattern(cells, mark.literal, max_splits=1), 0), place)
     cut = _row_by_row(lambda cell, at: cell.partition(at)[0] if at else "", cells, scope.cells(mark))
     return Value("text", pa.array(cut, TEXTS), place)
@@ -58,7 +59,7 @@ def before(scope: Scope, place: Place, text: Value, mark: Value) -> Value:
 def after(scope: Scope, place: Place, text: Value, mark: Value) -> Value:
     """The text after the first mark, which is empty if it has no mark."""
     cells = _to_cut(scope, place, text)
-    if as_text(mark).literal:
+    if _is_short(mark):
         rest = pc.list_slice(pc.split_pattern(cells, mark.literal, max_splits=1), 1, 2)
         return Value("text", pc.binary_join(rest, NOTHING), place)
     cut = _row_by_row(lambda cell, at: cell.partition(at)[2] if at else cell, cells, scope.cells(mark))
@@ -81,6 +82,11 @@ def length(scope: Scope, place: Place, text: Value) -> Value:
     """The count of characters in a text."""
     counts = pc.utf8_length(scope.cells(as_text(text))).to_numpy(zero_copy_only=False)
     return Value("number", counts.astype(float), place)
+
+
+def _is_short(mark: Value) -> bool:
+    """Whether Arrow should split at this mark. Its search, unlike Python's, can slow down with the mark's length."""
+    return 0 < len(as_text(mark).literal or "") <= _SHORT_MARK
 
 
 def _to_cut(scope: Scope, place: Place, text: Value) -> pa.Array:
