@@ -96,9 +96,20 @@ class Pictures:
         return self.job_cache.job(key, scores_for, problem, model.fit, rows, priority=Priority.FOLLOW_UP)
 
     def agreements(self, model: ModelRun, surface: Surface, thresholds: np.ndarray) -> list[Agreement]:
-        """How well a model's surface agrees with its answers for the scored rows that are drawn."""
-        rows = np.searchsorted(self.plot_data.problem.split.scored, self.plot_data.drawn_scored)
-        return self._agreements(surface, model.fit.result().scores[rows], thresholds)
+        """How well a model's surface agrees with its answers for the scored rows that are drawn.
+
+        Under cross-validation each row has two answers, and each understates the agreement: the fold's model is not
+        the one that is drawn, and the drawn one may have learnt the row by heart. So the higher figure is given.
+        """
+        fit, split, drawn = model.fit.result(), self.plot_data.problem.split, self.plot_data.drawn_scored
+        scores = fit.scores[np.searchsorted(split.scored, drawn)]
+        found = self._agreements(surface, scores, thresholds)
+        if split.mode != "cv":
+            return found
+        _, places, among_training = np.intersect1d(drawn, fit.train_rows, return_indices=True)
+        scores[places] = fit.train_scores[among_training]
+        pairs = zip(found, self._agreements(surface, scores, thresholds), strict=True)
+        return [max(pair, key=lambda each: each.value) for pair in pairs]
 
     def _agreements(self, surface: Surface, scores: np.ndarray, thresholds: np.ndarray) -> list[Agreement]:
         assert self.layout is not None

@@ -21,7 +21,7 @@ def cross_validated(dataset: Dataset, rows: Rows, parts: np.ndarray, how: Splitt
     None if they are enough, or if the rows cannot be cross-validated. The sealed rows are those of `parts` either way.
     """
     y = dataset.for_splitting.y
-    if _lacks_validation_rows(y, parts):
+    if _lacks_validation_rows(y, parts) and not rows.drifts:  # under drift, folds would score no other rows
         with contextlib.suppress(InputError):
             split = make_split(dataset, rows, parts, how=replace(how, mode="cv"), seed=seed)
             if all(len(np.unique(y[fit])) > 1 for fit, _ in split.folds):

@@ -90,3 +90,8 @@ def test_folds_in_time_order_still_say_how_the_latest_rows_differ(study, clouds)
     scored = over_time.Scored.of(comparison, comparison.chosen, None)
     assert scored.rows[scored.later].min() > scored.rows[~scored.later].max()
     assert "on the latest rows" in over_time.share_sentences(comparison, scored)[0]
+
+
+def test_a_picture_that_is_the_model_itself_is_not_blamed_for_the_folds_differences(study, clouds):
+    comparison = study(clouds({"no": 60, "yes": 60}, spread=2), "knn:n_neighbors=1", split=Splitting())
+    assert comparison.agreement(comparison.chosen) > 0.95

@@ -19,7 +19,7 @@ def test_the_default_split_is_60_20_20_in_every_class(study, clouds):
 
 
 def test_the_shares_can_be_changed_and_the_test_rows_given_up(study, clouds):
-    split = study(clouds({"a": 60, "b": 40}), split=Splitting(validation=0.3, test=0)).problem.split
+    split = study(clouds({"a": 60, "b": 40}), split=Splitting("holdout", validation=0.3, test=0)).problem.split
     assert [len(rows) for rows in parts(split)] == [70, 30, 0]
 
 
@@ -91,7 +91,7 @@ def test_duplicate_rows_can_be_kept_on_one_side(study, clouds):
     frame = pd.concat([clouds({"a": 25, "b": 25})] * 3, ignore_index=True)
 
     def duplicates(how):
-        split = study(frame, split=how).problem.split
+        split = study(frame, split=how.changed(mode="holdout")).problem.split
         return frame["x1"][split.scored].isin(frame["x1"][split.train]).sum()
 
     assert duplicates(Splitting(duplicates_together=False)) > 0 == duplicates(Splitting(duplicates_together=True))

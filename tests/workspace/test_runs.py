@@ -47,7 +47,10 @@ def test_every_fit_is_one_run_judged_at_the_present_threshold(moons):
         assert frame.loc[settings, ["roc_auc", "accuracy", "f1", "cost"]].tolist() == pytest.approx(expected)
 
 
-def test_runs_on_other_rows_are_not_comparable_and_restoring_one_brings_its_rows_back(uploaded):
+def test_runs_on_other_rows_are_not_comparable_and_restoring_one_brings_its_rows_back(moons, table):
+    uploaded = moons
+    uploaded.apply(lambda e: replace(e, split=e.split.changed(mode="holdout")))  # any seed's folds score the same rows
+    datasets.choose(uploaded, uploaded.keep_file(table))
     turn(uploaded, 3)
     then, earlier = uploaded.experiment, uploaded.runs.rows()[0]
     uploaded.apply(lambda e: replace(e, seed=1).setting(1, {"n_neighbors": 9}))
