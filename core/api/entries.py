@@ -98,7 +98,7 @@ def features_of(fitted: Sequence[Given], original: Original, task: TargetSpec) -
     """Names the columns that any of the fitted models takes, and whose differences between rows mean something."""
     table = original.table
     taken = {task.target, *(table.column(name).name for name in task.scores)}
-    others, named = [name for name in table.frame if name not in taken], _named(original, task.features)
+    others, named = [name for name in table.unshaped.frame if name not in taken], _named(original, task.features)
     try:
         models = (OwnModel(each.model, original, fitted=True, features=named) for each in fitted)
         used = {name for model in models for name in columns_of(model, others)[0]} - taken

@@ -1,6 +1,6 @@
 """Provides `compare`, `evaluate` and `triage` for Python. All of it runs in the caller's own process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -12,6 +12,7 @@ from ..analyses.triage.case import open_case
 from ..comparison.running import OwnEntry, prepared, run
 from ..data.original import Original
 from ..data.roles import class_labels, target_of
+from ..data.shaping import check_steps
 from ..data.splits import Mode, Splitting
 from ..data.table import Reading
 from ..errors import InputError
@@ -19,7 +20,7 @@ from ..evaluation.thresholds import Rule
 from ..experiment.options import Options, refuse_idle, with_options
 from ..experiment.settings import DEFAULT_MODELS, REFITTING_VIEWS, Entry, Experiment, ViewKind
 from ..models.spec import ModelSpec
-from ..problems.loading import load_table
+from ..problems.loading import shaped_table
 from ..problems.preparation import prepare
 from ..runtime.background import Deadline
 from ..runtime.jobs import JobCache
@@ -37,6 +38,8 @@ def compare(
     target: Any = None,
     models: Any = None,
     *,
+    derive: Mapping[str, str] | None = None,
+    where: str | Sequence[str] | None = None,
     features: Sequence[str] | None = None,
     scores: Sequence[str] | None = None,
     turn: Sequence[str] | None = None,
@@ -83,6 +86,9 @@ def compare(
     predictions: without `models`, nothing is fitted and every row is scored. `turn` names those of them in which low
     values point to the positive class.
 
+    `derive` maps the names of new columns to their formulas, in order. `where` is a formula, or a list of them, that
+    the rows must meet. It may use the derived columns, and so may the other keywords.
+
     The other keywords are the options of `boundarylab compare`, and one that would have no effect is refused. A false
     alarm and a miss each cost 1 unless told, and `gain` may name a column. `merge` is a list of labels that become one
     class, or a list of such lists.
@@ -103,7 +109,7 @@ def compare(
     experiment = with_options(Experiment(data.source(files), models=()), options, keyword)
     job_cache = JobCache()
     table = prepare(experiment, files, job_cache).table.as_in_file
-    original = Original(data.frame if held is None else data.followed_by(held), table, data.form)
+    original = Original.of(data.frame if held is None else data.followed_by(held), table, data.form)
     brought = own_entries(given, original, options.features)
     return _result(experiment, options, files=files, job_cache=job_cache, brought=brought, original=original)
 
@@ -114,6 +120,8 @@ def evaluate(
     target: Any,
     models: Any = (),
     *,
+    derive: Mapping[str, str] | None = None,
+    where: str | Sequence[str] | None = None,
     features: Sequence[str] | None = None,
     scores: Sequence[str] | None = None,
     turn: Sequence[str] | None = None,
@@ -153,16 +161,18 @@ def evaluate(
     if view in REFITTING_VIEWS:
         raise InputError(f"The view '{view}' refits the models, and these stay as they are. Use 'map' or 'all'.")
     source = data.source(files, Reading(missing=(), as_written=data.targets))
-    table = load_table(source, seed, files, job_cache)
-    original = Original(data.frame, table, data.form)
     options = options_of(arguments, data, scores=score_columns(given))
     if any(each.fitted for each in given):
         options = replace(options, model=())
     experiment = with_options(Experiment(source, split=Splitting("given"), models=()), options, keyword)
-    task = experiment.task
+    task, table = experiment.task, shaped_table(experiment, files, job_cache)
+    check_steps(table)
+    original = Original.of(data.frame, table, data.form)
     task = replace(task, target=target_of(table, task))
     if fitted := [each for each in given if each.fitted]:
-        labels = data.frame.iloc[class_labels(table, task).dropna().index, original.places[str(task.target)]]
+        labels = original.raw.iloc[
+            class_labels(table.kept_rows, task).dropna().index, original.places[str(task.target)]
+        ]
         used, absent = features_of(fitted, original, task), absent_classes(fitted, labels)
         task = replace(task, features=used, challengers=True, absent=absent if cut is None else ())
     if given and task.features:  # the caller's models take a date as it is, and not in parts
@@ -191,6 +201,8 @@ def triage(
     frame: Any,
     target: Any = None,
     *,
+    derive: Mapping[str, str] | None = None,
+    where: str | Sequence[str] | None = None,
     features: Sequence[str] | None = None,
     scores: Sequence[str] | None = None,
     turn: Sequence[str] | None = None,

@@ -57,9 +57,24 @@ def options_of(arguments: Mapping[str, Any], data: Data, scores: Sequence[str] =
         "positive": str(given["positive"]) if "positive" in given else None,
         "merge": _merged(given["merge"]) if "merge" in given else None,
         "cost_matrix": _matrix(given["cost_matrix"]) if "cost_matrix" in given else None,
+        "derive": _derived(given["derive"]) if "derive" in given else None,
+        "where": _filters(given["where"]) if "where" in given else None,
         "shared": True if given.get("shared") else None,
     }
     return Options(**given)
+
+
+def _derived(given: Any) -> tuple[tuple[str, str], ...]:
+    if not (isinstance(given, Mapping) and all(isinstance(each, str) for pair in given.items() for each in pair)):
+        raise InputError("`derive` takes a mapping from names to formulas, as in {'ratio': 'debt / income'}.")
+    return tuple(given.items())
+
+
+def _filters(given: Any) -> tuple[str, ...]:
+    formulas = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if not all(isinstance(formula, str) for formula in formulas):
+        raise InputError("`where` takes a formula as text, as in 'age >= 18', or a list of such.")
+    return formulas
 
 
 def _merged(given: Any) -> tuple[tuple[str, ...], ...]:

@@ -10,7 +10,7 @@ from ..data.table import Reading
 from ..errors import InputError
 from ..evaluation.scorer import Scorer
 from ..experiment import options, stored
-from ..experiment.edits import pooling_rare_levels
+from ..experiment.edits import pooling_rare_levels, with_reading, with_task
 from ..experiment.options import Options, with_options
 from ..experiment.settings import Experiment, lineup
 from ..experiment.uses import after_use
@@ -18,6 +18,7 @@ from ..models.registry import report_plugin_faults
 from ..models.spec import ModelSpec
 from ..runtime.jobs import JobCache
 from .reading import reading_of
+from .steps import with_kinds_given
 
 
 def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, File]]:
@@ -39,6 +40,10 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
         files |= saved
     test_file = upload(a.test_file, Reading(skip_unreadable=a.skip_unreadable)) if a.test_file else None
     experiment = with_options(base, replace(_options(a), test_file=test_file), _flag)
+    steps, reading = with_kinds_given(experiment.task.steps, reading_of(a))
+    experiment = with_task(experiment, steps=steps)
+    if a.file is not None:
+        experiment = with_reading(experiment, kinds=reading.kinds)
     if a.pool_rare_levels:
         experiment = pooling_rare_levels(experiment)
     return experiment if a.experiment is None else after_use(base, experiment), files

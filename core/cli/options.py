@@ -15,6 +15,7 @@ from ..experiment.options import WAYS_OF_SCORING
 from ..experiment.settings import ViewKind
 from ..runtime.jobs import FIT_SECONDS, JobCache
 from .reading import add_reading
+from .steps import add_steps
 
 
 def names(text: str) -> tuple[str, ...]:
@@ -63,6 +64,7 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
         "--axes", type=names, metavar="X,Y", help="the two columns of a slice or pair (default: the best)"
     )
 
+    add_steps(parser)
     add_reading(parser)
 
     split = parser.add_argument_group("rows")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from .. import wording
+from ..data.formulas import parse
 from ..data.splits import Split
 from ..errors import counted
 from ..evaluation.scorer import Scorer
@@ -12,6 +13,7 @@ from ..problems.preparation import Prepared
 from ..problems.problem import Problem
 
 Part = Literal["target", "positive", "columns", "split"]
+LONGEST_CONDITION = 80  # characters of a filter that the sentence spells out
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,10 @@ def question_in_folds(prepared: Prepared, problem: Problem, scorer: Scorer) -> Q
 def _target(prepared: Prepared, scorer: Scorer) -> list[Phrase]:
     dataset = prepared.problem.dataset
     rows, target = counted(len(dataset.y), "row"), Phrase(dataset.target, "target")
+    if filters := prepared.table.shaping.filters:
+        words = parse(filters[0].formula).words()
+        is_short = len(filters) == 1 and len(words) <= LONGEST_CONDITION
+        rows += f", filtered to those where {words}" if is_short else f", after {counted(len(filters), 'filter')}"
     if not scorer.two_class:
         classes = Phrase(f"one of {len(dataset.classes)} classes", "positive")
         return [Phrase("Predicting "), target, Phrase(" as "), classes, Phrase(f" ({rows})")]

@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..errors import unknown
+from ..errors import InputError, unknown
 from .class_names import are_lettered, says_nothing_alone, short_target, with_target
 from .labels import Labels
 from .references import ColumnName, GivenClassName, TargetLabel
+from .steps import MOST_STEPS, Steps
 
 MOST_CLASSES = 100
 FEWEST_TO_SPLIT = 3
@@ -42,6 +43,11 @@ class TargetSpec:
     by_rarity: bool = False  # as in formats 1 and 2, no name has a say in the positive class or in a score's direction
     rare_levels_apart: bool = False  # as in formats 1 and 2, a level with very few training rows is not pooled
     rules: Literal[2, 3] = 3  # the edition of the guesses and the data checks; 2 is that of formats 1 and 2
+    steps: Steps = ()  # they filter the table's rows and derive columns, before any of the choices above
+
+    def __post_init__(self) -> None:
+        if len(self.steps) > MOST_STEPS:
+            raise InputError(f"A table can have at most {MOST_STEPS} steps. Remove some, or join their formulas.")
 
 
 @dataclass(frozen=True)

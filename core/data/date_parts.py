@@ -10,16 +10,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .table import Column, DatePart, Notation, Table, Unit
+from .calendar_names import NAMES, Unit, numbering
+from .table import Column, DatePart, Notation, Table
 
-NAMES: dict[Unit, tuple[str, ...]] = {
-    "hour": (),
-    "weekday": ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
-    "month": (
-        *("January", "February", "March", "April", "May", "June"),
-        *("July", "August", "September", "October", "November", "December"),
-    ),
-}
 CYCLES: dict[Unit, str] = {"hour": "D", "weekday": "W", "month": "Y"}  # NumPy's unit for the time in which each recurs
 PANDAS_NAMES: dict[Unit, str] = {"hour": "hour", "weekday": "day_of_week", "month": "month"}
 MOST_JUDGED_ROWS = 20_000
@@ -29,20 +22,21 @@ FEWEST_ROWS_A_VALUE = 3
 def with_date_parts(table: Table, targets: Sequence[str]) -> Table:
     """The table with a column for each useful part of each of its dates, after its own columns.
 
-    A date that is to be predicted gives none, and no part takes the name of a column that is there.
+    A date that is to be predicted, or is made from a target, gives none. No part takes the name of another column.
     """
     taken = {column.name.casefold() for column in table.columns}
+    targets = [*targets, *table.shaping.uses_target(targets)]
     parts = [
         part
         for column in table.columns
         if column.kind == "date" and column.name not in targets
-        for part in _useful_parts(column.name, table.frame[column.name])
+        for part in _useful_parts(column.name, table.frame[column.name].drop(table.excluded))
         if part.name.casefold() not in taken
     ]
     if not parts:
         return table
     frame = with_parts(table.frame, parts)
-    columns = [_column(part, frame[part.name]) for part in parts]
+    columns = [_column(part, frame[part.name].drop(table.excluded)) for part in parts]
     return replace(table, frame=frame, columns=(*table.columns, *columns), date_parts=tuple(parts))
 
 
@@ -51,11 +45,6 @@ def with_parts(frame: pd.DataFrame, parts: Sequence[DatePart]) -> pd.DataFrame:
     if not parts:
         return frame
     return pd.concat([frame, *(_values(frame[part.source], part.unit).rename(part.name) for part in parts)], axis=1)
-
-
-def numbering(unit: Unit) -> dict[int, str]:
-    """The name of each weekday or month, by the number that pandas gives it. Hours have no names."""
-    return dict(enumerate(NAMES[unit], start=1 if unit == "month" else 0))
 
 
 def _values(dates: pd.Series, unit: Unit) -> pd.Series:

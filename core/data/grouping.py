@@ -15,16 +15,17 @@ from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES, Dataset, TargetSpec
 from .edition_2.entities import find_entities
 from .edition_2.predictions import named_as_predictions as named_in_edition_2
 from .parts import TEST, Rows, assign_parts, first_of_each, joined
-from .roles import is_numeric
+from .roles import is_numeric, make_dataset
+from .sealing import Basis
 from .splits import Splitting
-from .table import USABLE_KINDS, Table
+from .table import USABLE_KINDS
 
 
 @dataclass(frozen=True, eq=False)
 class Structure:
     """What ties a table's rows together: copies, and groupings such as the rows of each customer.
 
-    It is found on all rows that have a label, whatever is dropped or merged.
+    It is found on all rows that have a label, whatever is dropped, merged or filtered.
     """
 
     index: pd.Index
@@ -40,12 +41,12 @@ class Structure:
         return first_of_each(self.y, _grouped(None, self.copies, cases))[self.in_dataset]
 
 
-def find_structure(table: Table, task: TargetSpec, dataset: Dataset, how: Splitting, uploaded: bool) -> Structure:
+def find_structure(basis: Basis, task: TargetSpec, dataset: Dataset, how: Splitting, uploaded: bool) -> Structure:
     """Finds the copies and the groupings among a table's rows.
 
     Rows that were not `uploaded` are known to be independent, however they clump.
     """
-    targets = dataset.targets
+    table, targets = basis.table, dataset.targets
     values = table.frame[targets[0]].dropna()
     if is_numeric(table, targets[0]) and values.nunique() > (MOST_CLASSES if task.cut is None else 12):
         values = (values.rank(method="min") - 1) * np.clip(len(values) // 20, 1, 10) // len(values)
@@ -60,10 +61,12 @@ def find_structure(table: Table, task: TargetSpec, dataset: Dataset, how: Splitt
     if task.rules == 2:
         groupings = find_entities(table, features, y, originals=first_of_each(np.zeros(len(y)), copies))
     else:
-        groupings = find_groupings(table, features, y, copies=copies, how=how) if uploaded else []
+        groupings = (
+            find_groupings(table, features, y, copies=copies, how=how, derived=basis.derived_labels) if uploaded else []
+        )
     # Rows can differ only in their ids, or in columns that the models do not see.
     ids = {grouping.columns[0] for grouping in groupings if grouping.is_name}
-    if (seen := [name for name in names if name in dataset.features and name not in ids]) != names:
+    if (seen := [name for name in names if name in basis.features and name not in ids]) != names:
         copies = joined(copies, find_copies(features[seen], y, texts))
     return Structure(
         index=values.index,
@@ -91,24 +94,38 @@ def followed_groupings(
 
 
 def grouped_rows(
-    table: Table, dataset: Dataset, structure: Structure, how: Splitting, followed: list[Grouping]
+    basis: Basis, dataset: Dataset, structure: Structure, how: Splitting, followed: list[Grouping]
 ) -> tuple[Rows, np.ndarray | None]:
     """The dataset's rows with their groups and times, and which are sealed; None leaves that to the seed."""
     if how.seed_seals:
-        return _asked_for(table, dataset, how, dataset.features.index), None
-    asked = _asked_for(table, dataset, how, structure.index)
+        return _asked_for(basis, dataset, how, dataset.features.index), None
+    asked = _asked_for(basis, dataset, how, structure.index)
     copies = structure.copies if how.checked and how.duplicates_together is None else None
     rows = Rows(structure.y, _grouped(asked.groups, copies, followed), asked.times)
     rows = replace(rows.take(structure.in_dataset), y=dataset.for_splitting.y)
     if how.mode not in ("holdout", "cv"):
         return rows, None
     # The seal follows all that was found, heeded or not, and no seed. So it stays put while the user works.
-    return rows, assign_parts(whole_rows(table, dataset, structure, how), how, seed=0)[structure.in_dataset] == TEST
+    return rows, assign_parts(whole_rows(basis, dataset, structure, how), how, seed=0)[structure.in_dataset] == TEST
 
 
-def whole_rows(table: Table, dataset: Dataset, structure: Structure, how: Splitting) -> Rows:
+def sealed_by_seed(basis: Basis, task: TargetSpec, dataset: Dataset, how: Splitting, seed: int) -> np.ndarray | None:
+    """Marks the dataset's rows that the seed would seal if there were no filter, as it does in format 1.
+
+    None if the rows cannot be split without the filter, so that there is no seal to keep.
+    """
+    task = replace(task, features=basis.features or None, keep=(), left_out=(), scores=(), turned=())
+    try:
+        whole = make_dataset(basis.dated, task)
+        parts = assign_parts(_asked_for(basis, whole, how, whole.features.index), how, seed)
+    except InputError:
+        return None
+    return dataset.features.index.isin(whole.features.index[parts == TEST])
+
+
+def whole_rows(basis: Basis, dataset: Dataset, structure: Structure, how: Splitting) -> Rows:
     """All the structure's rows, with the user's groups and times, and every group that was found."""
-    asked = _asked_for(table, dataset, how, structure.index)
+    asked = _asked_for(basis, dataset, how, structure.index)
     return Rows(structure.y, _grouped(asked.groups, structure.copies, structure.groupings), asked.times)
 
 
@@ -117,8 +134,9 @@ def keeps_whole(groups: np.ndarray | None, inner: np.ndarray) -> bool:
     return groups is not None and len(pd.unique(inner * (groups.max() + 1) + groups)) == len(pd.unique(inner))
 
 
-def _asked_for(table: Table, dataset: Dataset, how: Splitting, index: pd.Index) -> Rows:
+def _asked_for(basis: Basis, dataset: Dataset, how: Splitting, index: pd.Index) -> Rows:
     """The groups and times that the user named, for these rows of the table."""
+    table = basis.dated
 
     def numbered(name: str | None) -> np.ndarray | None:
         if name is None:
@@ -131,12 +149,17 @@ def _asked_for(table: Table, dataset: Dataset, how: Splitting, index: pd.Index) 
                 f"'{name}' is missing in {counted(gaps, 'row')}, so it cannot guide the split. Fill them in."
             )
         codes = pd.factorize(values, sort=True, use_na_sentinel=False)[0]
+        if basis.rules > 2 and (lacking := values.isna().to_numpy()).any():
+            # These rows are filtered out or dropped. As one late date or one large group, they could fill the test.
+            known = np.flatnonzero(~lacking)
+            codes[lacking] = codes[np.random.default_rng(0).choice(known, lacking.sum())]
         if codes.max() + 1 < FEWEST_TO_SPLIT and how.mode in ("holdout", "cv"):
             found = counted(codes.max() + 1, "different value")
             raise InputError(f"'{name}' has only {found}, too few to split by. Choose another.")
         return codes
 
-    equal = equal_rows(table.frame.loc[index, dataset.features.columns]) if how.duplicates_together else None
+    features = list(basis.features) or [name for name in table.frame if name not in dataset.targets]
+    equal = equal_rows(table.frame.loc[index, features]) if how.duplicates_together else None
     return Rows(dataset.for_splitting.y, joined(numbered(how.group), equal), numbered(how.date))
 
 

@@ -29,6 +29,18 @@ class Original:
     form: Form
     _firsts: dict[str, pd.Series] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, frame: pd.DataFrame, table: Table, form: Form) -> "Original":
+        """Pairs a caller's frame with its shaped table, whose derived columns it is given too."""
+        frame, names = frame.copy(deep=False), list(table.frame)
+        for name in table.shaping.derived:
+            values = table.frame[name].set_axis(frame.index)
+            if (place := names.index(name)) < frame.shape[1]:
+                frame.isetitem(place, values.array)
+            else:
+                frame[name] = values
+        return cls(frame, table, form)
+
     @cached_property
     def places(self) -> dict[str, int]:
         """The position of each column, by its name in the table."""

@@ -56,7 +56,9 @@ def joined(one: np.ndarray | None, other: np.ndarray | None) -> np.ndarray | Non
     return _ranks(connected_components(links, directed=False)[1][one])
 
 
-def dataset_parts(dataset: Dataset, rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | None) -> np.ndarray:
+def dataset_parts(
+    dataset: Dataset, rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | None, filtered: bool = False
+) -> np.ndarray:
     """Each row's part, under any way of scoring. Raises InputError for a dataset that is too small to split."""
     if how.mode in ("train", "file"):
         return np.full(len(dataset.y), TRAIN)
@@ -69,7 +71,20 @@ def dataset_parts(dataset: Dataset, rows: Rows, how: Splitting, seed: int, seale
         )
     if rows.units is not None and (count := rows.units.max() + 1) < FEWEST_TO_SPLIT:
         raise InputError(f"The rows form only {counted(count, 'group')}, too few to split by. Split them another way.")
+    if filtered and sealed is not None and rows.times is not None:
+        return _before_the_seal(rows, how, sealed)
     return assign_parts(rows, how, seed, sealed=sealed)
+
+
+def _before_the_seal(rows: Rows, how: Splitting, sealed: np.ndarray) -> np.ndarray:
+    """The parts of filtered rows in order of time. However many are sealed, the others are all dealt out."""
+    assert rows.units is not None
+    parts, free = np.where(sealed, TEST, UNUSED), np.flatnonzero(~np.isin(rows.units, rows.units[sealed]))
+    if len(np.unique(rows.units[free])) < 2:
+        raise InputError("The filter leaves only one date or group outside the sealed test. Keep more rows.")
+    shares = replace(how, test=0.0, validation=how.validation / (1 - how.test))
+    parts[free] = assign_parts(rows.take(free), shares, seed=0)
+    return parts
 
 
 def make_split(dataset: Dataset, rows: Rows, parts: np.ndarray, how: Splitting, seed: int) -> Split:

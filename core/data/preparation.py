@@ -1,11 +1,11 @@
 """From a table to the columns and the split that every board, search and triage uses, with the data checks applied."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import counted
+from ..errors import InputError, counted
 from .checks import findings
 from .checks.findings import Check
 from .checks.shift import Shifts, find_shifts
@@ -13,11 +13,12 @@ from .crossing import grouping_checks, separate_cases, with_crossings, with_grou
 from .dataset import Dataset, TargetSpec
 from .date_parts import with_date_parts
 from .edition_2 import leaking as edition_2_leaking
-from .grouping import find_structure, followed_groupings, grouped_rows, whole_rows
+from .grouping import find_structure, followed_groupings, grouped_rows, sealed_by_seed
 from .leaking import Search, without, without_leaks
 from .parts import TEST, UNUSED, VALIDATION, dataset_parts, make_split
 from .roles import make_dataset, many_levels, target_of
 from .scores import with_score_classes
+from .sealing import basis_of, check_unsealed
 from .small_tables import cross_validated
 from .splits import Split, Splitting
 from .table import Table
@@ -59,16 +60,23 @@ def check_and_split(
         split = Split("given", train=every, scored=every, test=every[:0], folds=())
         return Checked(table, dataset if task.by_rarity else with_score_classes(dataset, table, every), split)
 
-    structure = find_structure(as_read, task, dataset, how=how, uploaded=uploaded)
+    if unfit := table.shaping.uses_target(dataset.targets) & {group, date}:
+        raise InputError(
+            f"'{min(unfit)}' is made from the target, so it cannot guide the split. Choose another column."
+        )
+    basis = basis_of(as_read, table, task, dataset=dataset, how=how)
+    structure = find_structure(basis, task, dataset, how=how, uploaded=uploaded)
     kept = {table.column(name).name for name in task.keep}
     followed = followed_groupings(structure, how, vouched=_vouched(table, task), kept=kept)
-    rows, sealed = grouped_rows(table, dataset, structure, how=how, followed=followed)
+    rows, sealed = grouped_rows(basis, dataset, structure, how=how, followed=followed)
     timing = Timing(rows, sealed, date)
     if may_leak and task.rules > 2 and sealed is not None:
-        whole = whole_rows(as_read, dataset, structure, how)
-        timing = with_drift(table, dataset, structure, whole=whole, how=how, untimed=timing)
+        timing = with_drift(table, dataset, structure, basis=basis, how=how, untimed=timing)
     rows, sealed, how = timing.rows, timing.sealed, replace(how, date=timing.date)
-    parts = dataset_parts(dataset, rows, how, seed=seed, sealed=sealed)
+    if how.seed_seals and basis.is_filtered and how.mode in ("holdout", "cv"):
+        sealed = sealed_by_seed(basis, task, dataset, how=how, seed=seed)
+    check_unsealed(table, dataset, sealed)
+    parts = dataset_parts(dataset, rows, how, seed=seed, sealed=sealed, filtered=basis.is_filtered)
 
     ids = [grouping.columns[0] for grouping in followed if grouping.is_name]
     dataset = without(dataset, [name for name in ids if name in dataset.features])
@@ -82,7 +90,7 @@ def check_and_split(
         reserved = (*ids, *filter(None, (how.group, how.date)))
         search = Search(table, task, rows=seen, reserved=reserved, vouched=_vouched(table, task), acting=how.checked)
         dataset, checks = (without_leaks if task.rules > 2 else edition_2_leaking.without_leaks)(dataset, search)
-    checks += [*late, *timing.checks]
+    checks = [*_through_steps(table, dataset, checks), *checks, *late, *timing.checks]
     checks += grouping_checks(structure, rows, group)
     if task.pool_levels and (pooled := many_levels(table, dataset.columns.categories)):
         checks.append(findings.of_pooled_levels(pooled))
@@ -113,6 +121,18 @@ def check_and_split(
 def _vouched(table: Table, task: TargetSpec) -> set[str]:
     """The columns that the user has named as features, whatever they look like."""
     return {table.column(name).name for name in (*task.keep, *(task.features or ()))}
+
+
+def _through_steps(table: Table, dataset: Dataset, found: list[Check]) -> Iterator[Check]:
+    """The findings of the columns that steps tie to the target, apart from those that were `found` as leaks."""
+    made, sources = table.shaping.uses_target(dataset.targets), table.shaping.gives_away(dataset.targets)
+    if names := tuple(name for name in table.frame if name in made):
+        yield findings.of_made_from_target(names)
+    sources -= {name for check in found if check.code == "leak" for name in check.columns}
+    used = set(table.sources(dataset.features))
+    for heeded in (True, False):
+        if names := tuple(name for name in table.frame if name in sources and (name not in used) == heeded):
+            yield findings.of_target_sources(names, dataset.target, heeded)
 
 
 def _shifts(table: Table, dataset: Dataset, split: Split, checks: list[Check], how: Splitting) -> Shifts:

@@ -10,6 +10,8 @@ from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
+from .formulas import parse
+
 T = TypeVar("T")
 
 
@@ -17,7 +19,7 @@ T = TypeVar("T")
 class Reference:
     """What kind of thing a name in a setting stands for, and what the setting needs of it."""
 
-    to: Literal["column", "class", "label"]
+    to: Literal["column", "class", "label", "formula", "record"]
     numeric: bool = False  # the column must hold numbers
     waits: bool = False  # while the thing is gone, the setting is kept and has no effect
 
@@ -29,6 +31,8 @@ ClassName = Annotated[str, Reference("class")]  # as on the board, after any mer
 PaintedClassName = Annotated[str, Reference("class", waits=True)]
 GivenClassName = Annotated[str, Reference("class", waits=True)]  # it outlasts a merge or a drop of its class
 TargetLabel = Annotated[str, Reference("label")]  # a value of the target column, before any merging and renaming
+FormulaText = Annotated[str, Reference("formula")]  # each column in it counts as a `ColumnName`
+NESTED = Reference("record", waits=True)  # marks a dataclass that declares names of its own
 
 # It gives the name that takes a name's place, or None to take the name out.
 Change = Callable[[Reference, str], str | None]
@@ -92,6 +96,13 @@ def _changed(value: Any, hint: Any, change: Change) -> Any:
     if value in (None, ()) or not any(_declared(hint)):
         return value
     origin, parts = get_origin(hint), get_args(hint)
+    if origin is Annotated and parts[1].to == "formula":
+        formula = parse(value)
+        renames = {name: new for name in formula.names if (new := change(Reference("column"), name)) is not None}
+        return formula.renamed(renames) if len(renames) == len(formula.names) else _GONE
+    if origin is Annotated and parts[1].to == "record":
+        values = {name: _changed(getattr(value, name), each, change) for name, each in _hints(parts[0]).items()}
+        return _GONE if _GONE in values.values() else replace(value, **values)
     if origin is Annotated:
         name = change(parts[1], value)
         return _GONE if name is None else name

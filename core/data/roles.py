@@ -39,7 +39,9 @@ def target_of(table: Table, task: TargetSpec) -> str:
         return table.column(task.target).name
     if task.labels:
         return table.column(task.labels[0]).name
-    if (guess := guess_target(table) if task.rules > 2 else old_guess_target(table)) is None:
+    guessing = guess_target if task.rules > 2 else old_guess_target
+    # No step sways the guess, unless the file has no column that could be the target.
+    if (guess := guessing(table.unshaped) or (guessing(table) if table.before_steps else None)) is None:
         names = listing(column.name for column in table.columns)
         for column in reversed(table.columns):
             if column.kind == "constant" and not is_numeric(table, column.name):
@@ -57,7 +59,7 @@ def target_labels(table: Table, name: str) -> dict[str, int]:
     """The number of rows with each label of a column, in order; empty if there are too many labels to list."""
     if table.column(name).distinct > 10 * MOST_CLASSES:
         return {}
-    counts = table.labels(name).value_counts()
+    counts = table.kept_rows.labels(name).value_counts()
     return {label: int(counts[label]) for label in table.ordered(name, counts.index)}
 
 
@@ -96,7 +98,7 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
     `reserved` columns have another role, such as grouping the split, so they are features only when named. Unless it is
     `for_fitting`, there are no warnings of what would only mislead a fit.
     """
-    target = target_of(table, task)
+    target, table = target_of(table, task), table.kept_rows
     codes = possible_codes(table) if task.rules > 2 else ()
     if task.labels:
         return replace(_with_labels(table, task, reserved), possible_codes=codes)
@@ -108,6 +110,7 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
     if stray := [name for name in task.turned if scores is None or table.column(name).name not in scores]:
         raise InputError(f"'{stray[0]}' is not judged as a column of scores, so it cannot be turned. Name one that is.")
     found = table.ordered(target, [*labels[kept].unique(), *task.absent])
+    _check_filtered(table, target, found)
     _check_classes(target, found)
     y = pd.Categorical(labels[kept], categories=found).codes.astype(np.int64)
     classes = tuple(dict(task.class_names).get(label, label) for label in found)
@@ -120,7 +123,7 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
     else:
         if clash := [name for name in task.features or () if table.column(name).name in score_columns]:
             raise InputError(f"'{clash[0]}' is on the board as scores, so it cannot be a feature too. Choose one.")
-        names = _feature_names(table, task, (target, *score_columns), reserved)
+        names = feature_names(table, task, (target, *score_columns), reserved)
         features, columns = _typed(table, task, table.frame[names] if kept.all() else table.frame.loc[kept, names])
     notes = []
     if unlabelled := int(labels.isna().sum()):
@@ -154,7 +157,7 @@ def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dat
     labels, kept = read_labels(table, list(dict.fromkeys(table.column(name).name for name in task.labels)))
     if (target := target_of(table, task)) not in labels.names:
         raise unknown("label", target, labels.names)
-    names, notes = _feature_names(table, task, labels.names, reserved), []
+    names, notes = feature_names(table, task, labels.names, reserved), []
     features, columns = _typed(table, task, table.frame.loc[kept, names].rename_axis(POSITION))
     if not kept.all():
         notes.append(f"Left out {counted(int((~kept).sum()), 'row')} with a missing label.")
@@ -172,6 +175,16 @@ def _label_warnings(table: Table, dataset: Dataset) -> tuple[str, ...]:
     return (advice,) if others else ()
 
 
+def _check_filtered(table: Table, target: str, classes: Sequence[str]) -> None:
+    """Raises InputError if the rows that pass the table's filters have fewer than two classes."""
+    if len(classes) < 2 and (filters := table.shaping.filters):
+        found = f"only one class of '{target}', '{classes[0]}'" if classes else f"no value of '{target}'"
+        raise InputError(
+            f"After {listing(step.title for step in filters)}, the rows have {found}; a classifier needs at least two "
+            "classes. Keep more rows, or choose another target."
+        )
+
+
 def _check_classes(target: str, classes: Sequence[str]) -> None:
     if len(classes) < 2:
         found = f"only one class, '{classes[0]}'" if classes else "no values"
@@ -183,7 +196,11 @@ def _check_classes(target: str, classes: Sequence[str]) -> None:
         )
 
 
-def _feature_names(table: Table, task: TargetSpec, targets: Sequence[str], reserved: Sequence[str]) -> list[str]:
+def feature_names(table: Table, task: TargetSpec, targets: Sequence[str], reserved: Sequence[str]) -> list[str]:
+    """The columns that the task has models learn from, before the data checks. Raises InputError if there are none.
+
+    `targets` also has any columns of scores, which are no features either.
+    """
     kept = [table.column(name).name for name in task.keep]
     if task.features is None:
         taken = {*targets, *(name for name in reserved if name not in kept)}
@@ -200,6 +217,13 @@ def _feature_names(table: Table, task: TargetSpec, targets: Sequence[str], reser
     names = list(dict.fromkeys(each for name in names for each in parts.get(name) or [name]))
     left_out = {table.column(name).name for name in task.left_out}
     left_out |= {part for name in (*left_out, *kept) for part in table.parts_of(name) if part not in kept}
+    predicted = set(targets) - {table.column(name).name for name in task.scores}
+    vouched = {*kept, *(table.column(name).name for name in task.features or ())}
+    telling = table.shaping.uses_target(predicted) | (table.shaping.gives_away(predicted) - vouched)
+    if lost := [name for name in table.sources(names) if name in telling]:
+        why += f" Through the steps, {listing(map(repr, lost), 6)} would give the answer away."
+    telling |= {part for name in telling for part in table.parts_of(name) if part not in vouched}
+    left_out |= telling
     names = [name for name in names if name not in left_out]
     if clash := [name for name in names if name in targets]:
         raise InputError(f"'{clash[0]}' is the target, so it cannot be a feature too. Take it out of the features.")

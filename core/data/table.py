@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import unknown
+from .calendar_names import Unit
+from .kinds import Kind as Kind
 from .ordering import sort_labels
+from .outcomes import Shaping
 from .references import ColumnName
 
 Clock = Literal["h:mm", "m:ss"]
 DecimalMark = Literal[".", ","]
-Kind = Literal["number", "category", "text", "date", "id", "constant", "empty"]
-Unit = Literal["hour", "weekday", "month"]
 USABLE_KINDS: tuple[Kind, ...] = ("number", "category", "text")
 # The editions of the reader's rules. A stored experiment names its own, and so keeps the rows and values that it had.
 Edition = Literal[1, 2, 3]
@@ -114,7 +116,8 @@ class Spelling:
 class Table:
     """A file's typed columns, with the notes on how they were read.
 
-    Numbers are float64, dates datetime64, and categories and text `str`; gaps are NaN or NaT.
+    Numbers are float64, dates datetime64, and categories and text `str`; gaps are NaN or NaT. Steps may have added
+    columns and excluded rows. The frame still holds those rows, and the columns' kinds and counts are of the others.
     """
 
     frame: pd.DataFrame
@@ -126,6 +129,23 @@ class Table:
     spellings: Mapping[str, Spelling] = field(default_factory=dict, repr=False)
     target: str | None = None  # where the file declares one
     date_parts: tuple[DatePart, ...] = ()  # the last columns, which are made from its dates and are not in the file
+    excluded: np.ndarray = field(default_factory=lambda: np.empty(0, int), repr=False)  # positions that filters reject
+    shaping: Shaping = field(default_factory=Shaping, repr=False)
+    before_steps: "Table | None" = field(default=None, repr=False)
+
+    @property
+    def unshaped(self) -> "Table":
+        """The table as it was read, before any step."""
+        return self.before_steps or self
+
+    @property
+    def kept_rows(self) -> "Table":
+        """The table with only the rows that pass its filters. Its frame's index still holds their positions."""
+        return self._filtered if len(self.excluded) else self
+
+    @cached_property
+    def _filtered(self) -> "Table":
+        return replace(self, frame=self.frame.drop(index=self.excluded), excluded=self.excluded[:0])
 
     def sources(self, names: Iterable[str]) -> list[str]:
         """The file's own columns that these columns are, or are made from."""

@@ -1,7 +1,7 @@
 """Acts on what the checks find about time: a date that the split should follow, and dates that give the answer away."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from .checks.clocks import outcome_dates
 from .checks.drift import can_follow, find_drift, of_drift, of_outcome_date
 from .checks.findings import Check
 from .dataset import Dataset
-from .grouping import Structure
+from .grouping import Structure, whole_rows
 from .parts import TEST, Rows, assign_parts
+from .sealing import Basis, with_derived
 from .splits import Splitting
 from .table import Table
 
@@ -26,24 +27,30 @@ class Timing:
 
 
 def with_drift(
-    table: Table, dataset: Dataset, structure: Structure, whole: Rows, how: Splitting, untimed: Timing
+    table: Table, dataset: Dataset, structure: Structure, basis: Basis, how: Splitting, untimed: Timing
 ) -> Timing:
     """Orders the rows by a date, if later rows score clearly worse and the user has left the split to the checks.
 
-    `whole` has all the structure's rows, with every group that was found. The seal follows a date that is found, heeded
-    or not, so that it stays put while the user tries both ways.
+    The file's own dates are tried first, and then the `table`'s derived ones. The seal follows a date that is
+    found, heeded or not, so that it stays put while the user tries both ways, or filters the rows.
     """
     if how.date or untimed.sealed is None:
         return untimed
     taken = {*dataset.targets, *dataset.score_columns, *filter(None, [how.group])}
-    if (drift := find_drift(table, structure.index, whole, taken)) is None:
+    whole = whole_rows(basis, dataset, structure, how)
+    drift = find_drift(basis.dated, structure.index, whole, taken)
+    if drift is None and (dates := basis.derived_dates):
+        more = replace(with_derived(basis.dated, table, dict.fromkeys(dates, "date")), shaping=table.shaping)
+        drift = find_drift(more, structure.index, whole, taken=taken, among=dates)
+    if drift is None:
         return untimed
     rows, sealed, heeded = untimed.rows, untimed.sealed, False
     if not drift.costs_rows:
-        if not can_follow(ordered := drift.ordering(rows, structure.in_dataset), how):
+        if not can_follow(drift.ordering(whole), how):
             return untimed
         sealed = assign_parts(drift.ordering(whole), how, seed=0)[structure.in_dataset] == TEST
-        if heeded := how.checked and not how.at_random:
+        ordered = drift.ordering(rows, structure.in_dataset)
+        if heeded := how.checked and not how.at_random and can_follow(ordered, how):
             rows = ordered
     check = of_drift(drift, heeded=heeded, grouped=rows.groups is not None, sealed=bool(sealed.any()))
     return Timing(rows, sealed, date=drift.column if heeded else None, checks=(check,))

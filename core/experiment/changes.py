@@ -1,14 +1,16 @@
 """What differs between two experiments, in words."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
 from ..data.painting import Painting
 from ..data.sources import Upload, source_name
+from ..data.steps import Step
 from ..errors import counted, listing
 from ..parameters import spell
-from .renaming import column_names, with_class_names, with_column_names
+from .renaming import column_names, derived_renames, with_class_names, with_column_names, with_derived_renamed
 from .settings import Entry, Experiment
 
 LONGEST = 140  # characters
@@ -73,6 +75,9 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
     if source_name(old) != source_name(new):
         yield f"dataset {old.title} → {new.title}"
         return
+    if derived := derived_renames(before, after):
+        yield from (f"rename {name} → {now}" for name, now in derived.items())
+        before = with_derived_renamed(before, derived)
     if isinstance(old, Upload) and isinstance(new, Upload):
         renamed = _renamed(old.reading.names, new.reading.names)
         renamed |= _renamed(before.task.class_names, after.task.class_names)
@@ -129,6 +134,8 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
         if name == "left_out":
             yield from _names("leave out", new, old)
             yield from _names("put back", old, new)
+        elif name == "steps":
+            yield from _steps(old, new)
         elif name == "kinds":
             yield listing(f"{column} as {kind}" for column, kind in new if (column, kind) not in old) or title_of(name)
         elif name in ("matrix", "groups", "held", "names", "class_names", "features", "row", "let_cross"):
@@ -140,6 +147,23 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
             yield f"threshold {_shown(old, 't*')} → {_shown(new, 't*')}"
         else:
             yield f"{title_of(name, contact)} {_shown(old, 'default')} → {_shown(new, 'default')}"
+
+
+def _steps(before: tuple[Step, ...], after: tuple[Step, ...]) -> Iterator[str]:
+    def told(step: Step) -> str:
+        return f"filter {step.formula}" if step.name is None else f"column {step.name} = {step.formula}"
+
+    if len(before) != len(after):
+        yield from (f"remove {told(step)}" for step in Counter(before) - Counter(after))
+        yield from (f"add {told(step)}" for step in Counter(after) - Counter(before))
+        return
+    for old, new in zip(before, after, strict=True):
+        if (old.name, old.formula) != (new.name, new.formula):
+            yield f"edit {told(new)}"
+        if old.on != new.on:
+            yield f"switch {'on' if new.on else 'off'} {told(new)}"
+        if old.kind != new.kind:
+            yield f"{new.name} as {new.kind or 'its formula gives it'}"
 
 
 def _names(verb: str, these: tuple[str, ...], others: tuple[str, ...]) -> Iterator[str]:

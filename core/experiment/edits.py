@@ -32,7 +32,14 @@ def with_reading(experiment: Experiment, **changes: Any) -> Experiment:
 
 
 def with_kind(names: Sequence[str], experiment: Experiment, kind: Kind) -> Experiment:
-    """The experiment with these columns of its uploaded file read as this kind."""
+    """The experiment with these columns, which are derived or are those of its uploaded file, taken as this kind."""
+    steps = list(experiment.task.steps)
+    for name in tuple(names):
+        if makers := [at for at, step in enumerate(steps) if step.on and step.makes(name)]:
+            steps[makers[-1]], names = replace(steps[makers[-1]], kind=kind), without(names, [name])
+    experiment = with_task(experiment, steps=tuple(steps))
+    if not names:
+        return experiment
     assert isinstance(experiment.source, Upload)
     kinds = dict(experiment.source.reading.kinds) | dict.fromkeys(names, kind)
     return with_reading(experiment, kinds=tuple(kinds.items()))

@@ -3,13 +3,14 @@
 Both kinds of caller come through here, so they accept and refuse the same things.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..data.dataset import TargetSpec
 from ..data.sources import Upload
 from ..data.splits import Mode, Splitting, Tie
+from ..data.steps import Step
 from ..errors import InputError, unknown
 from ..evaluation.scorer import Scorer
 from ..evaluation.thresholds import Rule
@@ -37,6 +38,8 @@ _TWO_CLASS_ONLY = (
 class Options:
     """What a caller asked for, under the names of the command's options. None stands for one that was not given."""
 
+    derive: tuple[tuple[str, str], ...] | None = None  # each new column's name and formula
+    where: tuple[str, ...] | None = None
     target: str | None = None
     features: tuple[str, ...] | None = None
     keep: tuple[str, ...] | None = None
@@ -111,6 +114,16 @@ def refuse_idle(options: Options, scorer: Scorer, spell: Spelling) -> None:
             raise InputError(f"{spell(name)} has no effect {when}.")
 
 
+def steps_of(options: Options, spell: Spelling) -> Iterator[Step]:
+    """The steps that the options ask for. The filters come last, so that they may use the derived columns."""
+    for name, formula in (*(options.derive or ()), *((None, formula) for formula in options.where or ())):
+        try:
+            yield Step(formula, name)
+        except InputError as error:
+            option = spell("where") if name is None else f"{spell('derive')} for '{name}'"
+            raise InputError(f"{option} cannot be used. {error}") from error
+
+
 def _given(**values: Any) -> dict[str, Any]:
     """The values that the caller gave."""
     return {name: value for name, value in values.items() if value is not None}
@@ -135,7 +148,7 @@ def _task(task: TargetSpec, options: Options, spell: Spelling) -> TargetSpec:
         dropped=options.drop,
         groups=options.merge,
     )
-    task = replace(task, **changes)
+    task = replace(task, steps=(*task.steps, *steps_of(options, spell)), **changes)
     scores = {name.strip().casefold() for name in task.scores}
     if stray := [name for name in options.turn or () if name.strip().casefold() not in scores]:
         raise InputError(

@@ -1,18 +1,18 @@
 """Gives a column or a class another name, in every choice of an experiment that refers to it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from ..data.dataset import find_label
+from ..data.formulas import parse
 from ..data.references import Change, Reference, with_names_changed
 from ..data.sources import Upload
+from ..data.steps import LONGEST_NAME, Step
 from ..data.table import DatePart
 from ..errors import InputError
 from .edits import with_reading, with_task
 from .settings import Experiment
-
-LONGEST_NAME = 200
 
 
 def parts_of(experiment: Experiment) -> dict[str, Any]:
@@ -40,6 +40,8 @@ def column_change(before: Experiment, names: Mapping[str, str]) -> Change:
         if reference.to != "column":
             return name
         heading = heading_of(before, name)
+        if heading == name and _among(name, column_names(before)) and _is_derived(before, name):
+            return name  # it has taken a heading that was given up
         if heading == name and heading.casefold() not in given and (part := DatePart.named(name)):
             return replace(part, source=change(reference, part.source) or part.source).name
         return given.get(heading.casefold(), heading)
@@ -47,11 +49,61 @@ def column_change(before: Experiment, names: Mapping[str, str]) -> Change:
     return change
 
 
-def with_column_renamed(experiment: Experiment, old: str, new: str, target: str | None) -> Experiment:
-    """The experiment with one column under a new name. `target` is the column that is in force as the target."""
-    return with_column_names(
-        experiment, column_names(experiment) | {heading_of(experiment, old): _checked(new)}, target
-    )
+def with_column_renamed(
+    experiment: Experiment, old: str, new: str, target: str | None, known: Collection[str] = ()
+) -> Experiment:
+    """The experiment with one column under a new name.
+
+    `target` is the column that is in force as the target, and `known` are the file's own columns.
+    """
+    new, is_derived = _checked(new), is_new_column(experiment.task.steps, old, known)
+    if not _among(new, [old]) and (_is_derived(experiment, new) or (is_derived and _among(new, known))):
+        raise InputError(f"There is a column '{new}' already. Choose another name.")
+    if is_derived:
+        return with_derived_renamed(experiment, {old: new})
+    return with_column_names(experiment, column_names(experiment) | {heading_of(experiment, old): new}, target)
+
+
+def is_new_column(steps: Sequence[Step], name: str, known: Collection[str] = ()) -> bool:
+    """Whether steps bring a column into being, and it is no new version of one of the file's, which are `known`."""
+    for step in steps:
+        if _among(name, parse(step.formula).names):
+            return False
+        if step.makes(name):
+            return not _among(name, known)
+    return False
+
+
+def derived_change(renames: Mapping[str, str]) -> Change:
+    """The change that gives derived columns these new names, and the parts of their dates with them."""
+    given = {old.casefold(): new for old, new in renames.items()}
+
+    def change(reference: Reference, name: str) -> str:
+        if reference.to != "column":
+            return name
+        if name.strip().casefold() not in given and (part := DatePart.named(name)):
+            return replace(part, source=given.get(part.source.casefold(), part.source)).name
+        return given.get(name.strip().casefold(), name)
+
+    return change
+
+
+def with_derived_renamed(experiment: Experiment, renames: Mapping[str, str]) -> Experiment:
+    """The experiment with new names for some of the columns that its steps bring into being."""
+    return _changed(experiment, derived_change(renames))
+
+
+def derived_renames(before: Experiment, after: Experiment) -> dict[str, str]:
+    """The derived columns to which an edit has given new names, each with its new name."""
+    old, new = before.task.steps, after.task.steps
+    if len(old) != len(new) or column_names(before) != column_names(after):
+        return {}
+    pairs = {was.name: now.name for was, now in zip(old, new, strict=True) if was.name and now.name}
+    return {
+        was: now
+        for was, now in pairs.items()
+        if was not in [step.name for step in new] and is_new_column(old, was) and is_new_column(new, now)
+    }
 
 
 def with_column_names(experiment: Experiment, names: Mapping[str, str], target: str | None) -> Experiment:
@@ -100,6 +152,14 @@ def _changed(experiment: Experiment, change: Change) -> Experiment:
     if isinstance(source := experiment.source, Upload):
         parts["source"] = replace(source, reading=with_names_changed(source.reading, change))
     return replace(experiment, **parts)
+
+
+def _is_derived(experiment: Experiment, name: str) -> bool:
+    return any(step.makes(name) for step in experiment.task.steps)
+
+
+def _among(name: str, names: Collection[str]) -> bool:
+    return name.strip().casefold() in {each.casefold() for each in names}
 
 
 def _differing(names: Mapping[str, str]) -> tuple[tuple[str, str], ...]:

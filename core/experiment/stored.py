@@ -106,7 +106,7 @@ def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
     def migrated(holder: dict[str, Any]) -> dict[str, Any]:
         task, split = holder.get("task", {}), holder.get("split", {})
         return holder | {
-            "task": task | {"by_rarity": True, "rare_levels_apart": True, "rules": 2},
+            "task": task | {"by_rarity": True, "rare_levels_apart": True, "rules": 2, "steps": []},
             "split": {"mode": "holdout"} | split | {"seed_seals": not split.get("checked", True)},
         }
 

@@ -92,7 +92,7 @@ def to_report(
             sections.segments(comparison),
             sections.reliance(comparison, job_cache),
         ]
-    closing += [sections.to_check(comparison), sections.data(comparison), shifted.section]
+    closing += [sections.to_check(comparison), sections.data(comparison), sections.steps(comparison), shifted.section]
     if verdict:
         if not write_up.with_rows:  # a shift is told by levels and quantiles, which may be those of a few rows
             verdict = replace(verdict, findings=tuple(each for each in verdict.findings if each.code != "shift"))

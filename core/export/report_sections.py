@@ -36,7 +36,7 @@ MOST_COLUMNS = 10
 _SEEN = "They have been used for an earlier choice, so they can no longer give a clean figure."
 # Said elsewhere, or only looks.
 _UNLISTED: tuple[str, ...] = ("target", "positive", "held", "row", "colour", "chart", "bins", "resamples", "absent")
-_UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "level", "top")
+_UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "level", "top", "steps")
 _WORDS = {("mode", "holdout"): "validation rows", ("mode", "cv"): "cross-validation"}
 _WORDS |= {("mode", "train"): "the training rows", ("mode", "file"): "a test file"}
 
@@ -183,6 +183,12 @@ def data(comparison: Comparison) -> str:
     # What to do if the reading is wrong is for the author, and not for the reader.
     reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
     return markup.section("The data", markup.bullets([*dataset_facts(comparison), *reading, *comparison.warnings]))
+
+
+def steps(comparison: Comparison) -> str:
+    """The section that lists the steps which shaped the table, in words; empty if there are none."""
+    said = comparison.prepared.table.shaping.words()
+    return markup.section("How the data was prepared", markup.bullets(said)) if said else ""
 
 
 @dataclass(frozen=True)

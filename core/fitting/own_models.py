@@ -99,8 +99,9 @@ def _awkward_rows(dataset: Dataset) -> pd.DataFrame:
 
 
 def _others(own_model: OwnModel, dataset: Dataset) -> list[str]:
-    taken = {*dataset.targets, *dataset.score_columns}
-    return [name for name in own_model.original.table.frame if name not in taken]
+    table = own_model.original.table
+    taken = {*dataset.targets, *dataset.score_columns, *table.shaping.uses_target(dataset.targets)}
+    return [name for name in table.unshaped.frame if name not in taken]
 
 
 def class_codes(model: Any, labels: pd.Series, dataset: Dataset) -> np.ndarray:
@@ -225,6 +226,7 @@ class OwnAdapter(BaseEstimator):
         if any(not isinstance(each, str) and not callable(each) for each in picked(own_model.estimator, dropped=True)):
             return others
         wanted = {*features, *self._picked(dropped=True)} - {self.dataset.target}
+        wanted -= table.shaping.uses_target(self.dataset.targets)
         return [
             name
             for name in dict.fromkeys([*(own_model.features or ()), *own_model.original.table.frame])

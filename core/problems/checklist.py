@@ -41,6 +41,7 @@ def checklist(experiment: Experiment, prepared: Prepared, findings: Sequence[Fin
         *findings,
         *reading_doubts(experiment, prepared),
         *_warnings(experiment, prepared),
+        *_of_steps(prepared),
         *_left_out(experiment, prepared, named),
     ]
     return sorted(things, key=lambda finding: (finding.settled, finding.heeded))
@@ -51,7 +52,7 @@ def close_targets(experiment: Experiment, table: Table) -> tuple[str, ...]:
     task = experiment.task
     if task.target is not None or task.labels or task.rules < 3 or not isinstance(experiment.source, Upload):
         return ()
-    likely = likely_targets(table)
+    likely = likely_targets(table.unshaped)
     return likely if likely[1:] else ()
 
 
@@ -103,6 +104,14 @@ def _warnings(experiment: Experiment, prepared: Prepared) -> Iterator[Finding]:
             labels = likely_labels(prepared.table, dataset.target)
             finding = replace(finding, remedy="Predict them all", fix=partial(with_task, labels=labels))
         yield finding
+
+
+def _of_steps(prepared: Prepared) -> Iterator[Finding]:
+    """A finding for each step that has made gaps, or whose formula may not be what was meant."""
+    for outcome in prepared.table.shaping.outcomes:
+        if said := " ".join((*outcome.notes, *outcome.doubts)):
+            text, columns = f"In {outcome.step.title}: {said}", (outcome.column,) if outcome.column else ()
+            yield Finding("step", columns, text, "", brief=text)
 
 
 def _left_out(experiment: Experiment, prepared: Prepared, named: set[str]) -> Iterator[Finding]:

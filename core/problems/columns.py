@@ -18,6 +18,7 @@ def columns_in_use(experiment: Experiment, table: Table, prepared: Prepared | No
     """
     task, split = task_of(experiment), experiment.split
     taken = {target_column(experiment, table), *task.labels, *task.scores, *(part.name for part in table.date_parts)}
+    taken |= table.shaping.uses_target([name for name in (target_column(experiment, table), *task.labels) if name])
     offered = [column for column in table.columns if column.name not in taken and column.kind != "empty"]
     if prepared:
         used = set(prepared.table.sources(prepared.problem.dataset.features))
@@ -34,5 +35,6 @@ def using(names: Sequence[str], experiment: Experiment, files: Files, job_cache:
         prepared = prepare(experiment, files, job_cache)
     except InputError:  # running it says why
         return experiment
-    used = prepared.table.sources(prepared.problem.dataset.features)
+    features = prepared.problem.dataset.features
+    used = {*features, *prepared.table.sources(features)}
     return putting_back([name for name in names if name not in used], experiment)

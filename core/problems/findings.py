@@ -88,7 +88,7 @@ def findings_of(prepared: Prepared) -> list[Finding]:
 
 def _remedy(check: Check) -> tuple[str, Edit | None]:
     name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
-    if check.crossing or check.code == "shift":
+    if check.crossing or check.final or check.code == "shift":
         return "", None
     if check.code == "time" and check.heeded:
         return "Split at random instead", partial(with_split, at_random=True)

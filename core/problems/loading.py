@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..data.canvas import Canvas
 from ..data.reading import from_frame, read
+from ..data.shaping import shaped
 from ..data.sources import File, Files, Source, Upload
 from ..data.table import Reading, Table
 from ..errors import InputError
@@ -42,6 +43,18 @@ def load_table(
     if isinstance(file, pd.DataFrame):
         return job_cache.value(table_key(source, seed), lambda: from_frame(file, source.reading))
     return job_cache.value(table_key(source, seed), lambda: read(file.data, file.name, source.reading, progress))
+
+
+def shaped_table(
+    experiment: Experiment, files: Files, job_cache: JobCache, progress: Callable[[float], Any] | None = None
+) -> Table:
+    """The experiment's table after its steps, unless it is cached. A step that fails has its error in its outcome."""
+    source, steps = experiment.source, experiment.task.steps
+    table = load_table(source, experiment.seed, files, job_cache=job_cache, progress=progress)
+    if steps and isinstance(source, Canvas):
+        raise InputError("A canvas has only the points that you paint, so it takes no steps.")
+    key = table_key(source, experiment.seed).then("steps", steps)
+    return job_cache.value(key, lambda: shaped(table, steps)) if steps else table
 
 
 def held_file(upload: Upload, files: Files) -> File | pd.DataFrame:

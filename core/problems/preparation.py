@@ -13,6 +13,7 @@ from ..data.generators import Generated
 from ..data.painting import blank_split, painted
 from ..data.preparation import check_and_split
 from ..data.roles import target_of
+from ..data.shaping import check_steps
 from ..data.simulated import SIMULATIONS, Simulated
 from ..data.sources import File, Files, Upload
 from ..data.table import Table
@@ -20,7 +21,7 @@ from ..data.testfile import join_test_file
 from ..errors import InputError
 from ..experiment.settings import Experiment
 from ..runtime.jobs import JobCache, Key
-from .loading import held_file, load_table, reading_of_test, table_key
+from .loading import held_file, reading_of_test, shaped_table, table_key
 from .problem import Problem
 
 
@@ -30,7 +31,7 @@ class Prepared:
 
     table: Table  # with the rows of any test file after its own
     problem: Problem  # on all the features, whatever the view
-    as_read: Table  # without a test file; held so that a table too large for the cache is not read again
+    as_read: Table  # shaped, without a test file; held so that a table too large for the cache is not read again
     unpainted: "Prepared | None" = None
     checks: tuple[Check, ...] = ()
     shifts: Shifts | None = None
@@ -49,7 +50,8 @@ class Prepared:
 
 def prepare(experiment: Experiment, files: Files, job_cache: JobCache) -> Prepared:
     """Loads, checks and splits an experiment's data, and adds any painted points. Each step is cached."""
-    table = load_table(experiment.source, experiment.seed, files, job_cache)
+    table = shaped_table(experiment, files, job_cache)
+    check_steps(table)
     test_file = experiment.split.test_file
     test = held_file(test_file, files) if test_file else None
     key = table_key(experiment.source, experiment.seed).then(experiment.task, experiment.split, experiment.seed)
@@ -82,7 +84,7 @@ def target_column(experiment: Experiment, table: Table) -> str | None:
     """The chosen target, or else the likeliest; None if the table has no such column."""
     task = task_of(experiment)
     if task.target is None and not task.labels and not isinstance(experiment.source, Upload):
-        return table.columns[-1].name
+        return table.unshaped.columns[-1].name
     try:
         return target_of(table, task)
     except InputError:

@@ -13,6 +13,7 @@ from ..data.dataset import find_label
 from ..data.date_parts import with_date_parts
 from ..data.references import Reference, changed_value, references, with_names_changed
 from ..data.roles import is_numeric, target_labels
+from ..data.shaping import check_steps
 from ..data.sources import Files, Upload
 from ..data.table import Reading, Table
 from ..errors import InputError, counted, listing
@@ -20,9 +21,9 @@ from ..evaluation.decision import Decision
 from ..evaluation.scorer import scorer_for
 from ..experiment.changes import differing, title_of
 from ..experiment.edits import with_reading, with_task
-from ..experiment.renaming import column_names, heading_of, parts_of
+from ..experiment.renaming import column_names, derived_renames, heading_of, parts_of, with_derived_renamed
 from ..experiment.settings import Experiment
-from ..problems.loading import load_table
+from ..problems.loading import load_table, shaped_table
 from ..problems.preparation import Prepared, prepare, target_column
 from ..problems.views import axis_columns
 from ..runtime.jobs import JobCache
@@ -98,9 +99,15 @@ def with_consequences(
     """
     if all(getattr(before, part) == getattr(after, part) for part in ("source", "task", "split")):
         return after, []
-    revision = _Revision(before, after, shown if shown and same_source(shown, after) else before)
+    shown = shown if shown and same_source(shown, after) else before
+    if renames := derived_renames(before, after):  # under the new names, a choice that has followed them is no change
+        with contextlib.suppress(InputError):
+            if not any(_among(name, list(shaped_table(after, files, job_cache).frame)) for name in renames):
+                before, shown = with_derived_renamed(before, renames), with_derived_renamed(shown, renames)
+    revision = _Revision(before, after, shown)
     if column_names(before) == column_names(after):  # a renaming has carried every choice along
-        table = _table(revision, files, job_cache)
+        _reading(revision, files, job_cache)
+        table = _steps(revision, files, job_cache)
         _columns(revision, with_date_parts(table, targets=()))
         _target(revision, table, _target_of(before, files, job_cache))
     with contextlib.suppress(InputError):  # running it says why; the rest follows once that is mended
@@ -129,7 +136,7 @@ def decided_model(before: Comparison, after: Comparison) -> tuple[int | None, li
 
 def _target_of(experiment: Experiment, files: Files, job_cache: JobCache) -> str | None:
     try:
-        table = load_table(experiment.source, experiment.seed, files, job_cache)
+        table = shaped_table(experiment, files, job_cache)
         return target_column(experiment, table) or experiment.task.target
     except InputError:
         return experiment.task.target
@@ -146,7 +153,7 @@ def _class_meant(label: str, classes: Sequence[str]) -> str | None:
         return None
 
 
-def _table(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
+def _reading(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
     """Reads the edited experiment's table. Read another way, a file may lack the columns that the reading names."""
 
     def read(experiment: Experiment) -> Table:
@@ -174,6 +181,23 @@ def _table(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
             revision.experiment = with_reading(revision.experiment, **{name: kept})
             revision.notices.append(f"Some of the choices of {title_of(name)} no longer hold: their columns are gone.")
     return read(revision.experiment)
+
+
+def _steps(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
+    """Switches off the steps that the edit has left unable to run, and gives the shaped table.
+
+    Raises StepError for a step that the edit itself made, changed or switched on.
+    """
+    table = shaped_table(revision.experiment, files, job_cache)
+    steps = list(revision.experiment.task.steps)
+    for error in (outcome.error for outcome in table.shaping.outcomes if outcome.error):
+        if error.step not in revision.before.task.steps:
+            break
+        steps[error.index], why = replace(error.step, on=False), getattr(error.cause, "problem", error.cause)
+        revision.notices.append(f"Switched off {error.step.title}, which cannot run now. {why}")
+    revision.experiment = with_task(revision.experiment, steps=tuple(steps))
+    check_steps(table := shaped_table(revision.experiment, files, job_cache))
+    return table
 
 
 def _columns(revision: _Revision, table: Table) -> None:
@@ -209,10 +233,14 @@ def _target(revision: _Revision, table: Table, earlier: str | None) -> None:
     def is_a_target(_: Reference, column: str) -> str:
         return "that column is a target now" if _among(column, targets) else ""
 
+    def is_made_from_a_target(_: Reference, column: str) -> str:
+        return f"'{column}' is made from the target" if _among(column, list(table.shaping.uses_target(targets))) else ""
+
     revision.take_out("task", "features", is_a_target)
     revision.take_out("task", "scores", is_a_target)
     for name in references(type(revision.experiment.split)):
         revision.take_out("split", name, is_a_target)
+        revision.take_out("split", name, is_made_from_a_target)
     if not is_numeric(table, target):
         revision.unset("task", "cut", f"'{target}' holds no numbers now")
     if revision.experiment.task.cut is not None:

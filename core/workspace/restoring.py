@@ -7,7 +7,14 @@ from ..data.sources import Files, Upload
 from ..errors import InputError
 from ..evaluation.decision import Decision
 from ..experiment.edits import with_task
-from ..experiment.renaming import column_names, heading_of, with_class_names, with_column_names
+from ..experiment.renaming import (
+    column_names,
+    heading_of,
+    is_new_column,
+    with_class_names,
+    with_column_names,
+    with_derived_renamed,
+)
 from ..experiment.runs import Run
 from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
 from ..problems.preparation import prepare
@@ -27,6 +34,7 @@ def restored(run: Run, present: Experiment, files: Files, job_cache: JobCache) -
     if same_source(present, then):
         with contextlib.suppress(InputError):  # the run then keeps the names that it had
             then = _under_present_names(then, present, files=files, job_cache=job_cache)
+        then = _under_present_derived_names(then, present)
         then = replace(then, decision=_decision(present, then), view=_view(present, then), write_up=present.write_up)
     experiment = with_models_of(present, then)
     if (spec := run.spec) is None:
@@ -45,8 +53,8 @@ def _under_present_names(then: Experiment, present: Experiment, files: Files, jo
         return then
     earlier, now = prepare(then, files, job_cache), prepare(present, files, job_cache)
     target, renamed = earlier.problem.dataset.target, then
-    columns = {heading_of(then, name): name for name in earlier.as_read.frame}
-    latest = {heading_of(present, name): name for name in now.as_read.frame}
+    columns = {heading_of(then, name): name for name in earlier.as_read.unshaped.frame}
+    latest = {heading_of(present, name): name for name in now.as_read.unshaped.frame}
     if any(latest.get(heading, name) != name for heading, name in columns.items()):
         # The present order comes first, so that the same names make an equal experiment.
         order = [heading for heading in (*column_names(present), *columns) if heading in columns]
@@ -58,6 +66,19 @@ def _under_present_names(then: Experiment, present: Experiment, files: Files, jo
         renamed = with_task(renamed, target=present.task.target or renamed.task.target)
     prepare(renamed, files, job_cache)
     return with_consequences(then, renamed, files, job_cache)[0]
+
+
+def _under_present_derived_names(then: Experiment, present: Experiment) -> Experiment:
+    """An earlier experiment, with the names that its derived columns have been given since. Formulas tell which."""
+    for at in range(len(then.task.steps)):
+        steps, now = then.task.steps, present.task.steps
+        old = steps[at].name
+        new = next((step.name for step in now if step.name and step.formula == steps[at].formula), None)
+        if not old or not new or any(step.makes(old) for step in now) or any(step.makes(new) for step in steps):
+            continue
+        if is_new_column(steps, old) and is_new_column(now, new):
+            then = with_derived_renamed(then, {old: new})
+    return then
 
 
 def _decision(present: Experiment, then: Experiment) -> Decision:

@@ -12,11 +12,12 @@ from ..comparison.focus import Focus
 from ..comparison.running import run
 from ..data.references import with_names_changed
 from ..data.sources import File, Files, Upload
+from ..data.steps import StepError
 from ..errors import InputError
 from ..experiment import stored
 from ..experiment.changes import describe
 from ..experiment.edits import Edit
-from ..experiment.renaming import column_change, column_names
+from ..experiment.renaming import column_change, column_names, derived_change, derived_renames
 from ..experiment.settings import Experiment
 from ..runs.log import RunLog
 from ..runs.table import RunTable
@@ -161,7 +162,9 @@ class Workspace:
                 if chosen != tidy.chosen:
                     comparison = self.runner(tidy := replace(tidy, chosen=chosen), self.files, self.job_cache)
             except InputError as error:
-                if not (is_blank(after, error) or (drafting and self._may_wait(before, after))):
+                if isinstance(error, StepError) or not (
+                    is_blank(after, error) or (drafting and self._may_wait(before, after))
+                ):
                     return self.refuse(error)
                 if after.source != before.source:  # the way of reading may be mended next, and its columns come back
                     tidy, notices = after, []
@@ -178,6 +181,7 @@ class Workspace:
             if self.focus.selection and not self.focus.on(comparison).selection:
                 notices.append("The selection is put aside, since other rows or classes are scored now.")
             focus = with_names_changed(self.state.focus, column_change(before, column_names(tidy)))
+            focus = with_names_changed(focus, derived_change(derived_renames(before, tidy)))
             self._step(name, replace(self.state, experiment=tidy, draft=None, shelf=shelf, focus=focus), comparison)
             self.notices = tuple(map(Notice, notices))
             return True

@@ -21,6 +21,7 @@ from boundarylab.core.data.shapes import SHAPES
 from boundarylab.core.data.simulated import SIMULATIONS, Simulated
 from boundarylab.core.data.sources import EXAMPLES, Builtin, File, Upload
 from boundarylab.core.data.splits import Splitting
+from boundarylab.core.data.steps import Step
 from boundarylab.core.data.table import Reading
 from boundarylab.core.errors import InputError
 from boundarylab.core.evaluation.decision import Decision
@@ -106,8 +107,13 @@ decisions = st.one_of(
     for threshold, rule in ((maybe(number), none), (none, st.sampled_from(list(RULES))))
     for gain_column, contact in ((none, st.just(False)), (column, st.booleans()))
 )
+steps = every_field(
+    Step, formula=st.sampled_from(["a > 1", "`<b>ü</b>` + 1", "x == '\"; import os'"]), on=st.booleans(),
+    name=maybe(st.sampled_from(["a", "=1+1", "*a*"])), kind=maybe(st.sampled_from(["category", "number"])),
+)
 tasks = every_field(
-    TargetSpec, target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts,
+    TargetSpec, steps=st.lists(steps, max_size=2).map(tuple),
+    target=maybe(text), features=maybe(texts), cut=maybe(number), dropped=texts, labels=texts,
     scores=texts, groups=st.lists(texts, max_size=2).map(tuple), class_names=pairs, keep=texts,
     pool_levels=st.booleans(), left_out=texts, challengers=st.booleans(), absent=texts, turned=texts,
     by_rarity=st.booleans(), rare_levels_apart=st.booleans(), rules=st.sampled_from([2, 3]),

@@ -58,16 +58,19 @@ def can_follow(rows: Rows, how: Splitting) -> bool:
     return bool(all(each.sum() >= 2 for each in enough) and enough[TRAIN][common].all() and VALIDATION in parts)
 
 
-def find_drift(table: Table, index: pd.Index, rows: Rows, taken: Collection[str]) -> Drift | None:
+def find_drift(
+    table: Table, index: pd.Index, rows: Rows, taken: Collection[str], among: Collection[str] = ()
+) -> Drift | None:
     """The date, if any, by which the later of these rows score clearly worse. The `taken` columns have no say.
 
     `rows` has the class and any group of each row in `index`. Groups stay whole both ways, so only time is measured.
+    If `among` names any dates, only those are tried.
     """
     if len(index) < FEWEST_ROWS or not (names := event_dates(table, index, rows.y, taken)):
         return None
     some = _sample(rows.y)
     sample, matrix = rows.take(some), None
-    for name in names[:MOST_TRIED]:
+    for name in [name for name in names if name in among or not among][:MOST_TRIED]:
         days = in_days(table.frame.loc[index, name]).to_numpy()
         if not can_follow(ordered := in_order(rows, days), Splitting()):
             continue

@@ -29,6 +29,7 @@ class Check:
     crossing: bool = False  # the user's own choice of scored rows defeats it
     each_way: EachWay | None = None  # what acting on it does to the score, where that was measured
     one_by_one: bool = False  # each of its columns can be used or left out without the others
+    final: bool = False  # no choice of the user's overrules it
     grouping: Grouping | None = field(default=None, compare=False)  # for the code "groups"
     grouped_rows: pd.Index | None = field(
         default=None, compare=False
@@ -50,6 +51,29 @@ def of_leak(leak: Leak, heeded: bool) -> Check:
         f" It is {'left out' if heeded else 'in use'}."
     )
     return Check("leak", leak.columns, heeded=heeded, brief=brief, headline=headline, why=why)
+
+
+def of_made_from_target(names: tuple[str, ...]) -> Check:
+    """The finding that some derived columns use the target, and so can never be features."""
+    it, is_ = ("they", "are") if names[1:] else ("it", "is")
+    return Check(
+        "leak",
+        names,
+        heeded=True,
+        brief=f"Left out {_quoted(names)}, which {is_} made from the target.",
+        headline=f"{_quoted(names)} {is_} made from the target.",
+        why=f"New rows have no target, so {it} {is_} never used to predict or to split the rows.",
+        final=True,
+    )
+
+
+def of_target_sources(names: tuple[str, ...], target: str, heeded: bool) -> Check:
+    """The finding that a derived target is made from some columns, or from the same columns as they are."""
+    it, is_, gives = ("They", "are", "give") if names[1:] else ("It", "is", "gives")
+    headline = f"{_quoted(names)} {gives} the answer away, since the target '{target}' is made from the same values."
+    brief = f"Left out {_quoted(names)}, from whose values the target is made." if heeded else headline
+    why = f"A model would only learn the formula. {it} {is_} {'left out' if heeded else 'in use'}."
+    return Check("leak", names, heeded=heeded, brief=brief, headline=headline, why=why, one_by_one=True)
 
 
 def of_doubt(leak: Leak) -> Check:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..date_parts import numbering
+from ..calendar_names import numbering
 from .mistakes import nearest
 from .scope import Scope
 from .tokens import quote_text

@@ -42,13 +42,18 @@ NAMED, SHOWN, UNNAMED = _Bar(0.005, 0), _Bar(0.01, 1.5), _Bar(0.02, 2.5, 0.005)
 
 
 def find_groupings(
-    table: Table, features: pd.DataFrame, y: np.ndarray, copies: np.ndarray | None, how: Splitting
+    table: Table,
+    features: pd.DataFrame,
+    y: np.ndarray,
+    copies: np.ndarray | None,
+    how: Splitting,
+    derived: tuple[str, ...] = (),
 ) -> list[Grouping]:
     """The groupings that a split must keep whole, lest the scores flatter the models.
 
     `features` has the usable columns of the rows with classes `y`, and `copies` numbers their exact copies. The
     groups that the user has asked for count as known. A date that they split by is no case, however it repeats, and
-    it keeps runs of rows whole by itself.
+    it keeps runs of rows whole by itself. The `derived` ids may be features too, but have no part in measuring.
     """
     if len(y) < FEWEST_ROWS or not y.any() or features.columns.difference([how.group, how.date]).empty:
         return []
@@ -61,7 +66,8 @@ def find_groupings(
     known = np.arange(len(y)) if known is None else known
     cases = [each for each in proposals if each.is_case][:MOST_TESTS]
     categories = [each.grouping.groups for each in proposals if not each.is_case]
-    start = _Search(_telling_little(features, y), features.columns, y=y, texts=texts, known=known)
+    usable = pd.Index([*features.columns, *derived])
+    start = _Search(_telling_little(features, y), usable, y=y, texts=texts, known=known)
 
     by_ids = start.after_ids(cases)
     first, suspected = by_ids.after_likeness(categories, runs=not how.date)

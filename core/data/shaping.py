@@ -1,0 +1,153 @@
+"""Makes the shaped table: a table as it was read, with the columns that steps derive and the rows that they keep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..errors import InputError, counted
+from .formulas import Result, parse
+from .outcomes import Outcome, Shaping
+from .reading.kinds import Place, number_kind, word_kind
+from .steps import Applied, Step, StepError, spelt_as
+from .table import LATEST_RULES, Column, Kind, Notation, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """A step's first results, beside the columns that it uses."""
+
+    frame: pd.DataFrame  # its index is each row's position in the table, and the result is its last column
+    outcome: Outcome
+
+
+def shaped(table: Table, steps: Sequence[Step]) -> Table:
+    """The table after these steps. One that cannot be applied is passed over, and its outcome has the error.
+
+    Every row keeps its position, and derived columns have a value even in the rows that a filter excludes.
+    """
+    if not steps:
+        return table
+    applied, outcomes = _applied(table.frame, steps)
+    rows = None if applied.kept.all() else np.flatnonzero(applied.kept)
+    made = {each.column: at for at, each in enumerate(outcomes) if each.column is not None}
+    columns = {column.name: column for column in table.columns}
+    if rows is not None:
+        columns |= {name: recounted(each, table.frame[name].take(rows)) for name, each in columns.items()}
+    for name, at in made.items():
+        values = applied.frame[name] if rows is None else applied.frame[name].take(rows)
+        columns[name] = _derived(name, values, applied.results[at], steps[at].kind)
+    return replace(
+        table,
+        frame=applied.frame,
+        columns=tuple(columns.values()),
+        spellings={name: spelling for name, spelling in table.spellings.items() if name not in made},
+        excluded=np.flatnonzero(~applied.kept),
+        shaping=Shaping(tuple(outcomes)),
+        before_steps=table,
+    )
+
+
+def check_steps(table: Table) -> None:
+    """Raises the StepError of the first of a shaped table's steps that could not be applied."""
+    for outcome in table.shaping.outcomes:
+        if error := outcome.error:
+            raise StepError(error.step, error.index, error.cause)  # a cached error would gather tracebacks
+
+
+def preview(table: Table, steps: Sequence[Step], step: Step, index: int | None = None, rows: int = 8) -> Preview:
+    """The first results of a step that takes the place `index` among the `steps`, or else follows them.
+
+    Raises StepError if it cannot be applied.
+    """
+    earlier = tuple(steps[:index])
+    if earlier == tuple(each.step for each in table.shaping.outcomes):  # the table has had just those steps
+        before = Applied.start(table.frame)
+        before.excluded_by[table.excluded] = 0
+    else:
+        before = _applied(table.unshaped.frame, earlier)[0]
+    step, at = replace(step, on=True), len(earlier)
+    after = _after(before, step, at)
+    outcome = _outcome(step, at, before=before, after=after, kept=after.kept)
+    first = np.flatnonzero(before.kept)[:rows]
+    values, title = after.results[at].values.iloc[first], outcome.column or "kept"
+    if step.name is None:
+        values = values.map({True: "yes", False: "no"})
+    title = f"{title} (new)" if title in outcome.inputs else title
+    return Preview(pd.concat([before.frame[list(outcome.inputs)].iloc[first], values.rename(title)], axis=1), outcome)
+
+
+def recounted(column: Column, values: pd.Series) -> Column:
+    """A column's description for these of its values, among which it may be constant or empty."""
+    distinct, missing = values.nunique(), int(values.isna().sum())
+    kind = column.kind if distinct > 1 or distinct == column.distinct else "constant" if distinct else "empty"
+    return replace(column, kind=kind, missing=missing, distinct=distinct)
+
+
+def _applied(frame: pd.DataFrame, steps: Sequence[Step]) -> tuple[Applied, list[Outcome]]:
+    """The rows after the steps that can be applied, and each step's outcome."""
+    stages, errors = [Applied.start(frame)], {}
+    for at, step in enumerate(steps):
+        try:
+            stages.append(_after(stages[-1], step, at) if step.on else stages[-1])
+        except StepError as error:
+            stages.append(stages[-1])
+            errors[at] = StepError(step, at, error.cause.with_traceback(None))
+    kept = stages[-1].kept
+    outcomes = [
+        replace(_outcome(step, at, before=stages[at], after=stages[at + 1], kept=kept), error=errors.get(at))
+        for at, step in enumerate(steps)
+    ]
+    return stages[-1], outcomes
+
+
+def _after(before: Applied, step: Step, index: int) -> Applied:
+    """The rows after a step. A filter that would leave nothing to learn from is refused."""
+    after = before.after(step, index)
+    if step.name is None and not after.kept.any():
+        doubts = parse(step.formula).doubts(before.frame)
+        cause = f"None of the {counted(int(before.kept.sum()), 'row')} passes {step.title}."
+        raise StepError(step, index, InputError(" ".join([cause, *doubts, "Loosen it, or leave it out."])))
+    return after
+
+
+def _outcome(step: Step, index: int, before: Applied, after: Applied, kept: np.ndarray) -> Outcome:
+    """What a step did. A column's gaps are counted in the rows that are `kept` in the end."""
+    outcome = Outcome(step, int(before.kept.sum()), int(after.kept.sum()))
+    if after is before:
+        return outcome
+    formula, result = parse(step.formula), after.results[index]
+    inputs = formula.columns(before.frame.columns)
+    counted_rows = before.kept if step.name is None else kept
+    if (result.failures or result.undecided) and not counted_rows.all():
+        result = Applied.start(before.frame.loc[counted_rows, list(inputs)]).after(step, index).results[index]
+    notes = result.notes
+    if result.undecided:
+        notes = (*notes, f"A gap leaves it undecided for {counted(result.undecided, 'row')}, left out with the rest.")
+    return replace(
+        outcome,
+        column=step.name and spelt_as(step.name, after.frame.columns),
+        inputs=inputs,
+        gaps=sum(count for _, count in result.failures),
+        notes=notes,
+        doubts=formula.doubts(before.frame),
+    )
+
+
+def _derived(name: str, values: pd.Series, result: Result, kind: Kind | None) -> Column:
+    """The description of a derived column, from its values in the rows that are kept."""
+    present = values.dropna()
+    distinct, place = present.unique(), Place(name, first=False, under_header=True)
+    if kind is None and len(distinct) < 2:
+        kind = "constant" if len(distinct) else "empty"
+    elif kind is None and result.type == "number":
+        kind = number_kind(present.to_numpy(), len(distinct), place)
+    elif kind is None and result.type == "date":
+        kind = "date"
+    elif kind is None:
+        kind = "category" if result.order else word_kind(pa.array(distinct), len(present), place, LATEST_RULES)
+    return Column(
+        name, kind, missing=len(values) - len(present), distinct=len(distinct), notation=Notation(order=result.order)
+    )
