@@ -1,4 +1,4 @@
-"""Choose or upload a dataset, and say what to predict from it."""
+"""Choose or upload a dataset, see its columns, and shape it."""
 
 import streamlit as st
 
@@ -6,18 +6,15 @@ from boundarylab.core.analyses.data_summary import dataset_facts, preview
 from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.problems.preparation import target_column
-from boundarylab.pages.ui.sections import columns, names, question, reading, roles
-from boundarylab.pages.ui.shared import asking, datasets, display, frame, sources, state
+from boundarylab.pages.ui.sections import names, question, reading, roles
+from boundarylab.pages.ui.shared import asking, column_list, datasets, display, frame, sources, state
 from boundarylab.pages.ui.shared.text import plain
 
 work, draft = state.work(), state.work().drafted
-uploaded = isinstance(draft.source, Upload)
 
 sources.own_file()
-with st.expander("Generators and real datasets", expanded=not uploaded):
+with st.expander("Generators and real datasets", expanded=not isinstance(draft.source, Upload)):
     sources.gallery()
-frame.refusal()
-asking.for_target()
 
 painted = work.comparison.prepared.table if draft.painting and not work.draft else None
 table = None if work.blank else painted or sources.table_of(draft)
@@ -28,42 +25,33 @@ with st.container(horizontal=True, vertical_alignment="center"):
     else:
         st.page_link("pages/compare.py", label="Open on the board", icon=":material/arrow_forward:")
 
-if table is not None:
-    left, right = st.columns([1, 2], gap="medium")
-    with left:
-        with st.container():  # or a control that comes or goes here would close the panels below
-            roles.target(table)
-            if not work.draft:
-                datasets.positive_class()
-            if not draft.fits_nothing:
-                with st.expander("Columns to predict from"):
-                    columns.ticks(table)
-        likely = likely_labels(table, target_column(draft, table) or "")
-        warned = bool(work.draft or work.comparison.problem.dataset.warnings)
-        with display.panel("Cut, merge or drop classes", warned):
+with st.container(gap="xsmall"):  # one block, so that the list below stays mounted whatever comes or goes here
+    if not work.draft:
+        question.line()
+    frame.refusal()
+    asking.for_target()
+    if work.draft and table is not None and not work.likely_targets:
+        with st.container(width=480):
             roles.regrouping(table)
-            if (target := target_column(draft, table)) and table.column(target).distinct < 3:
-                st.caption("That takes a target with three or more values, since two classes must remain.")
-        with display.panel(
-            "Many labels, or scores made elsewhere", bool(draft.task.labels or draft.task.scores or likely)
-        ):
-            roles.other_targets(table)
-        if uploaded:
-            with st.expander("Rename columns and classes"):
-                names.renaming(table)
-        with st.expander("Split"):
-            roles.splitting(table)
-    with right:
-        with st.container():
-            if not work.draft:
-                question.line(controls=False)
-                st.markdown("  \n".join(plain(fact) for fact in dataset_facts(work.comparison)))
-        st.dataframe(preview(table, work.comparison), hide_index=True, height=285, placeholder="")
+
+if table is not None:
+    column_list.section()
+    st.subheader("First rows")
+    st.dataframe(preview(table, work.comparison), hide_index=True, height=250, placeholder="")
+    with st.container():
         if work.comparison.test_rows and not work.draft:
-            st.caption("The first rows, without any that are sealed for the test.")
+            st.caption("Without any that are sealed for the test.")
+    with st.expander("Rows and classes"):
+        if work.draft:
+            roles.splitting(table)
+        else:
+            display.sentences(dataset_facts(work.comparison))
+            names.classes(table)
+    likely = likely_labels(table, target_column(draft, table) or "")
+    with display.panel("Many labels, or scores made elsewhere", bool(draft.task.labels or draft.task.scores or likely)):
+        roles.other_targets(table)
 if isinstance(draft.source, Upload) and draft.source.digest in work.files:
-    with right if table is not None else st.container():
-        reading.what_was_read(draft.source, table)
+    reading.what_was_read(draft.source, table)
 
 with st.sidebar:
     st.subheader("Data")

@@ -47,6 +47,12 @@ def sort_labels(labels: Iterable[object], naturally: bool = True) -> tuple[str, 
     return tuple(text for _, text in sorted(zip(ranks, texts, strict=True))) if ranks else tuple(texts)
 
 
+def natural_key(text: str) -> list[tuple[str, int, str]]:
+    """Sorts texts by their letters, and by the value of any digits among them: 'Region 2' before 'Region 10'."""
+    pieces = re.findall(r"([^0-9]*)0*([0-9]*)", text)
+    return [(letters, len(digits), digits) for letters, digits in pieces]
+
+
 def _by_value(texts: list[str]) -> list[float]:
     try:
         values = [float(text.replace("−", "-").replace(",", ".")) for text in texts]

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..evaluation.decision import Decision
 from ..experiment.settings import Experiment
 from ..wording import amount
-from . import focusing, marking
+from . import column_edits, focusing, marking
 from .workspace import Notice, Workspace
 
 Message = Mapping[str, Any]  # `Edit` in board/types.js, with its number
@@ -64,6 +64,8 @@ def _take(work: Workspace, edit: Message) -> None:
             work.apply(lambda experiment: replace(experiment, painting=Painting()))
         case {"view": dict(view)}:
             work.apply(lambda experiment: viewing(experiment, view))
+        case {"column": dict(change)}:
+            column_edits.take(work, change)
         case {"pin": int(slot)}:
             marking.pin(work, slot)
         case {"unpin": int(slot)}:

@@ -1,35 +1,35 @@
-"""Renaming columns and classes."""
-
-from collections.abc import Callable, Sequence
+"""Renaming classes."""
 
 import streamlit as st
 
+from boundarylab.core.data.sources import Upload
 from boundarylab.core.data.table import Table
-from boundarylab.core.experiment.renaming import with_class_renamed, with_column_renamed
-from boundarylab.core.experiment.settings import Experiment
-from boundarylab.core.problems.preparation import target_column
+from boundarylab.core.experiment.renaming import with_class_renamed
 
 from ..shared import display, state
 from ..shared.widgets import bound
 
 
-def renaming(table: Table) -> None:
+def classes(table: Table) -> None:
+    """A new name for any class of an upload, and a word on where the classes themselves are changed."""
     work = state.work()
-    if work.draft:
-        st.caption("Names can be changed once the data is on the board.")
-        return
-    names, target = [column.name for column in table.columns], target_column(work.experiment, table)
-    _pair("Column", names, lambda e, old, new: with_column_renamed(e, old, new, target))
     dataset = work.comparison.prepared.problem.dataset
-    if dataset.labels is None:
-        _pair("Class", dataset.classes, lambda e, old, new: with_class_renamed(e, dataset.classes, old, new))
-
-
-def _pair(what: str, names: Sequence[str], rename: Callable[[Experiment, str, str], Experiment]) -> None:
+    if dataset.labels is not None:
+        return
+    if table.column(dataset.target).distinct < 3:
+        st.caption("Cutting, merging or dropping takes a target with three or more values, since two must remain.")
+    else:
+        st.caption("To cut, merge or drop classes, click the target in the question above.")
+    if not isinstance(work.experiment.source, Upload):
+        return
     left, right = st.columns(2)
     with left:  # by position, so that the choice outlasts the name
-        at = display.choice(f"{what} to rename", dict(enumerate(names)), f"rename-{what}")
+        old = dataset.classes[display.choice("Class to rename", dict(enumerate(dataset.classes)), "rename-Class")]
     with right:
         bound(
-            st.text_input, f"{what} name", names[at], apply=lambda e, new: rename(e, names[at], new), key=f"name-{what}"
+            st.text_input,
+            "Class name",
+            old,
+            apply=lambda e, new: with_class_renamed(e, dataset.classes, old, new),
+            key="name-Class",
         )

@@ -85,7 +85,7 @@ def _target(table: Table) -> None:
         if work.draft:
             st.warning(plain(work.fault))
     if work.drafted.task.labels:
-        roles.other_targets(table)
+        roles.other_targets(table, place="question-")
     else:
         roles.regrouping(table)
     if work.draft:
@@ -101,7 +101,7 @@ def _give_up_draft() -> None:
 def _columns(table: Table) -> None:
     draft = state.work().drafted
     if draft.task.scores and not draft.task.labels:
-        roles.other_targets(table)
+        roles.other_targets(table, place="question-")
     if not draft.fits_nothing:
         st.caption("The models predict from the columns that are ticked.")
         columns.ticks(table)

@@ -1,15 +1,15 @@
 """What was read from the user's file, and the overrides for each guess."""
 
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 
-from boundarylab.core.analyses.data_summary import case_sensitive_columns, changed_columns, column_summary
+from boundarylab.core.analyses.data_summary import case_sensitive_columns, changed_columns
 from boundarylab.core.data.reading import sheets_in
 from boundarylab.core.data.sources import Upload
-from boundarylab.core.data.table import LATEST_RULES, Kind, Reading, Table
-from boundarylab.core.experiment.edits import with_kind, with_reading
+from boundarylab.core.data.table import LATEST_RULES, Reading, Table
+from boundarylab.core.experiment.edits import with_reading
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.parameters import Integer
 
@@ -26,20 +26,20 @@ HEADER_ROW = Integer(
 
 
 def what_was_read(source: Upload, table: Table | None) -> None:
-    st.subheader("What was read")
-    if table is not None:
-        notes = [f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *table.notes]
-        with st.container(height=220 if len(notes) > 8 else "content", border=False):
-            st.markdown("\n".join(f"- {plain(note)}" for note in notes))
-        _spellings(source.reading, table)
-    if source.reading.rules < LATEST_RULES:
-        st.caption("This experiment was saved by an earlier version, and its file is read as it was then.")
-        action("Read it afresh", _read_afresh, "read-afresh")
+    """Two folded panels: the reader's notes on the file, and the ways to overrule it."""
+    with display.panel("What was read", source.reading.rules < LATEST_RULES):
+        if table is not None:
+            notes = [f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *table.notes]
+            with st.container(height=220 if len(notes) > 8 else "content", border=False):
+                st.markdown("\n".join(f"- {plain(note)}" for note in notes))
+            _spellings(source.reading, table)
+        else:
+            st.caption("Nothing yet.")
+        if source.reading.rules < LATEST_RULES:
+            st.caption("This experiment was saved by an earlier version, and its file is read as it was then.")
+            action("Read it afresh", _read_afresh, "read-afresh")
     with display.panel("Change how it is read", table is None):
         _overrides(source, table)
-    if table is not None:
-        with st.expander("Columns and their kinds"):
-            _kinds(table)
 
 
 def _read_afresh(experiment: Experiment) -> Experiment:
@@ -153,24 +153,3 @@ def _date_order(given: Reading, used: Reading) -> None:
         key="read-date-order",
         commit=state.propose,
     )
-
-
-def _kinds(table: Table) -> None:
-    names = [column.name for column in table.columns]
-    left, right = st.columns(2)
-    with left:  # by position, so that the choice outlasts a renaming
-        name = names[display.choice("Column", dict(enumerate(names)), "kind-column")]
-
-    def set_kind(experiment: Experiment, kind: Kind) -> Experiment:
-        return with_kind([name], experiment, kind)
-
-    with right:
-        select(
-            "Kind",
-            {k: k for k in get_args(Kind)},
-            table.column(name).kind,
-            apply=set_kind,
-            key="kind",
-            commit=state.propose,
-        )
-    st.dataframe(column_summary(table), hide_index=True)

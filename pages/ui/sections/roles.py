@@ -43,8 +43,11 @@ def target(table: Table) -> None:
     )
 
 
-def other_targets(table: Table) -> None:
-    """Several labels in place of one target, or columns of scores in place of models."""
+def other_targets(table: Table, place: str = "") -> None:
+    """Several labels in place of one target, or columns of scores in place of models.
+
+    `place` sets the keys apart, where one page has these controls twice.
+    """
     draft = state.work().drafted
     task, name = task_of(draft), target_column(draft, table)
 
@@ -58,15 +61,21 @@ def other_targets(table: Table) -> None:
 
     explained = "Yes-or-no columns that are all predicted, where a row can carry several."
     options = {name: name for name in binary(*table.frame.columns)}
-    several("Labels", options, task.labels, apply=set_labels, key="labels", commit=state.propose, help=explained)
+    several(
+        "Labels", options, task.labels, apply=set_labels, key=f"{place}labels", commit=state.propose, help=explained
+    )
     if name and not task.labels and (likely := likely_labels(table, name)):
-        action(f"Use the {len(likely)} 0/1 columns as labels", lambda e: set_labels(e, list(likely)), "likely-labels")
+        action(
+            f"Use the {len(likely)} 0/1 columns as labels",
+            lambda e: set_labels(e, list(likely)),
+            f"{place}likely-labels",
+        )
     several(
         "Scores made elsewhere",
         {c.name: c.name for c in table.columns if c.name != name and is_numeric(table, c.name)},
         task.scores,
         apply=lambda e, names: with_task(e, target=name, scores=tuple(names)),
-        key="scores",
+        key=f"{place}scores",
         commit=state.propose,
         help="Columns of predictions for the positive class. They go on the board as they are.",
     )
@@ -78,7 +87,7 @@ def other_targets(table: Table) -> None:
             "Fit models beside them",
             task.challengers,
             apply=beside,
-            key="challengers",
+            key=f"{place}challengers",
             commit=state.propose,
             help=explained,
         )

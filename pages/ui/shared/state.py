@@ -17,6 +17,7 @@ from .session import Session
 
 LIVE = "live"  # the part of the Compare page that holds the board
 QUESTION = "explain-question"  # among the choices: the Explain page's tab
+COLUMNS = "column-list"  # among the choices: the search, sort and page of the list of columns, and for which data
 VIEWED = "viewed-model"  # among the choices: the slot and name of the model that Tune and Inspect show
 
 

@@ -115,6 +115,8 @@ def _received() -> None:
                 own.record.ledger.add_text(str(edit["record"]))
             elif "follow" in edit:
                 st.session_state["follow"] = True
+            elif "listing" in edit:
+                work.choices[state.COLUMNS] = edit["listing"]
             elif asked := edit.keys() & {"list", "explain"}:
                 st.session_state["asked"] = asked.pop()
             else:

@@ -1,0 +1,46 @@
+"""Mounts the list of columns, in which each one's role, kind and name are seen and changed."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import get_args
+
+import streamlit as st
+
+from boundarylab.core.analyses.columns.listing import PAGE, Query
+from boundarylab.core.data.sources import source_name
+from boundarylab.core.data.table import Kind
+from boundarylab.core.figures.style import NEUTRAL, class_colour
+from boundarylab.core.workspace.column_edits import column_list
+
+from . import state
+from .assets import OUTBOX
+
+_JS, _CSS = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".js", ".css"))
+
+
+def section() -> None:
+    """One page of the list. Its edits, and its searches too, come back through the browser's outbox."""
+    work = state.work()
+    listed, source = column_list(work), source_name(work.drafted.source)
+    asked = work.choices.get(state.COLUMNS, {})
+    query = Query(**asked["query"]) if asked.get("of") == source else Query()
+    found = listed.found(query)
+    query = replace(query, page=max(min(query.page, (len(found) - 1) // PAGE), 0))
+    first = query.page * PAGE
+    data = {
+        "outbox": OUTBOX,
+        "heard": state.own().inbox.heard,
+        "of": source,
+        "query": asdict(query),
+        "first": first,
+        "found": len(found),
+        "total": len(listed.table.columns),
+        "ticks": [tick for tick in (False, True) if any(listed.uses[each.name].ticked is tick for each in found)],
+        "lines": [asdict(listed.line(column)) for column in found[first : first + PAGE]],
+        "classes": listed.classes,
+        "colours": [class_colour(code) for code in range(len(listed.classes))] or [NEUTRAL],
+        "kinds": get_args(Kind),
+        "sampled": listed.sampled,
+        "sealed": len(listed.sealed) > 0,
+    }
+    st.components.v2.component("column_list", js=_JS, css=_CSS, isolate_styles=False)(key="column-list", data=data)
