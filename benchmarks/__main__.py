@@ -4,7 +4,19 @@ import argparse
 import importlib
 import json
 
-NAMES = ("board", "crowd", "defaults", "explaining", "honesty", "map", "reading", "surface", "tables", "triage")
+NAMES = (
+    "board",
+    "crowd",
+    "defaults",
+    "explaining",
+    "honesty",
+    "map",
+    "reading",
+    "steps",
+    "surface",
+    "tables",
+    "triage",
+)
 
 
 def main() -> None:

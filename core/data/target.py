@@ -90,10 +90,11 @@ def _with_restatements(table: Table, points: dict[str, float]) -> dict[str, floa
 
 
 def _could_be_classes(table: Table, column: Column) -> bool:
-    if column.name.casefold() in ("target", "label", "class"):
+    if column.name.casefold() in ("target", "label"):  # even as a measurement, which the user can then cut in two
         return True
     if column.kind == "category":
         return column.distinct <= MOST_CLASSES
-    if column.kind == "text" or column.distinct > min(MOST_NUMBERED_CLASSES, max(2, len(table.frame) * 0.75)):
+    most = MOST_CLASSES if column.name.casefold() == "class" else MOST_NUMBERED_CLASSES
+    if column.kind == "text" or column.distinct > min(most, max(2, len(table.frame) * 0.75)):
         return False
     return column.distinct == 2 or not (sample_of(table)[column.name].to_numpy() % 1 > 0).any()

@@ -31,6 +31,7 @@ def choice(*values):
         ({"x": choice(1, 2, 3), "y": choice(1, 2, 3), "colour": choice("u", "v")}, "colour"),
         ({"a": measure(), "truth": choice(0, 1), "predicted_label": choice(0, 1)}, "truth"),
         ({"a": measure(), "b": measure()}, None),
+        ({"Class": np.linspace(1.5, 30, ROWS), "passed": np.resize([0, 1], ROWS)}, "passed"),
     ],
 )
 def test_the_target_is_guessed_from_name_values_and_place(columns, target):
