@@ -21,6 +21,7 @@ from boundarylab.core.comparison.paired_tests import paired_tests, verdict
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.splits import Splitting
 from boundarylab.core.errors import InputError
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.runtime.jobs import JobCache
@@ -151,7 +152,7 @@ def test_the_test_rows_change_nothing_until_they_are_opened(study, frame, rule):
 def test_the_opened_test_scores_the_model_and_threshold_that_the_board_shows(study, frame, command, tmp_path):
     frame.to_csv(tmp_path / "rows.csv", index=False)
     document = command("compare", tmp_path / "rows.csv", "--model=logistic", "--rule=f1", "--open-test", "--json").json
-    split = study(frame).problem.split
+    split = study(frame, split=Splitting()).problem.split
     score, truth = plain_scores(frame, split.train, split.test)[:, 1], frame["y"][split.test] == "yes"
     assert document["test"]["confusion"] == confusion_matrix(truth, score > document["threshold"]).tolist()
     assert document["test"]["metrics"]["roc_auc"] == pytest.approx(roc_auc_score(truth, score))

@@ -87,7 +87,7 @@ def test_labels_stay_text_in_figures_and_notebooks(clouds):
     result = compare(clouds({"<b>x</b>": 10, ">50K": 20}), "y", ["lda"])
     for markup in (result.roc().layout.title.text, result._repr_html_()):
         assert "&lt;b&gt;x&lt;/b&gt;" in markup and "<b>" not in markup
-    assert "'<b>x</b>' is flagged" in repr(result)
+    assert "'y: <b>x</b>' is flagged" in repr(result)
 
 
 def test_classes_on_a_chart_are_evenly_spaced_whatever_their_values(clouds):

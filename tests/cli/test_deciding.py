@@ -55,13 +55,24 @@ def files(tmp_path, monkeypatch):
     customers(500, 2, older=12).to_csv("older.csv", index=False)
 
 
-BUDGET = ("compare", "shop.csv", "--model", "tree:max_depth=2", "--rule", "budget", "--level", 0.1)
+BUDGET = (
+    "compare",
+    "shop.csv",
+    "--evaluate",
+    "holdout",
+    "--model",
+    "tree:max_depth=2",
+    "--rule",
+    "budget",
+    "--level",
+    0.1,
+)
 
 
 def test_a_budget_is_kept_exactly_among_tied_scores_on_the_board_the_test_and_in_a_script(
     command, fresh_python, tmp_path
 ):
-    files = ("--predictions", "p.csv", "--script", "s.py", "--open-test", "--evaluate", "holdout", "--json")
+    files = ("--predictions", "p.csv", "--script", "s.py", "--open-test", "--json")
     document, rows = command(*BUDGET, *files).json, pd.read_csv("p.csv").sort_values("Tree: rank")
     assert rows["Tree: P(yes)"].nunique() <= 4 and rows["Tree: P(yes)"].is_monotonic_decreasing
     assert rows["Tree: predicted"].tolist() == ["yes"] * 20 + ["no"] * 180
@@ -70,7 +81,7 @@ def test_a_budget_is_kept_exactly_among_tied_scores_on_the_board_the_test_and_in
         tmp_path / "s.py"
     )
     assert document["test"]["metrics"]["flagged"] == 0.1
-    unbudgeted = command(*BUDGET[:4], "--json").json["models"][0]["metrics"]
+    unbudgeted = command(*BUDGET[:6], "--json").json["models"][0]["metrics"]
     assert document["models"][0]["metrics"]["roc_auc"] == unbudgeted["roc_auc"]
 
 

@@ -65,7 +65,7 @@ def test_the_file_names_no_rare_level_and_gives_all_of_them_one_answer(compared,
 
 
 def test_the_board_and_the_script_pool_as_the_saved_model_does(compared, people, execute, matrices):
-    comparison, files = compared(*PEOPLE, "--model", "logistic")
+    comparison, files = compared(*PEOPLE, "--evaluate", "holdout", "--model", "logistic")
     with pytest.warns(UserWarning, match="pools"):
         answers = saved(comparison)[0].predict_proba(people.iloc[comparison.problem.split.scored])
     assert answers == pytest.approx(comparison.chosen.fit.result().scores)
@@ -103,7 +103,7 @@ def test_a_file_of_rare_levels_with_no_header_is_still_read(compared):
 
 @pytest.mark.parametrize("rebalance", ["oversample", "undersample", "smote"])
 def test_the_file_keeps_no_record_of_which_rows_were_resampled(compared, people, rebalance):
-    comparison, _ = compared(*NUMBERS, "--model", f"logistic:rebalance={rebalance}")
+    comparison, _ = compared(*NUMBERS, "--evaluate", "holdout", "--model", f"logistic:rebalance={rebalance}")
     model, unzipped = saved(comparison)
     assert b"sample_indices_" not in unzipped and b"_fit_X" not in unzipped
     scored = people.iloc[comparison.problem.split.scored]
@@ -112,7 +112,7 @@ def test_the_file_keeps_no_record_of_which_rows_were_resampled(compared, people,
 
 @pytest.mark.parametrize("spec", ["random_forest:min_samples_leaf=9", "bagging:estimator=logistic"])
 def test_the_file_keeps_no_class_weight_for_each_row(compared, people, spec):
-    comparison, _ = compared(*NUMBERS, "--model", f"{spec},n_estimators=2,rebalance=weights")
+    comparison, _ = compared(*NUMBERS, "--evaluate", "holdout", "--model", f"{spec},n_estimators=2,rebalance=weights")
     with zipfile.ZipFile(io.BytesIO(saved_model.to_skops(comparison, comparison.chosen))) as archive:
         arrays = [np.load(io.BytesIO(archive.read(name))) for name in archive.namelist() if name.endswith(".npy")]
     assert arrays and (len(comparison.problem.split.train),) not in [array.shape for array in arrays]

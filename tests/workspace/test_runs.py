@@ -166,7 +166,7 @@ def test_the_command_keeps_the_runs_of_a_file_that_it_saves_again(moons, command
 def test_a_pin_is_not_compared_with_another_target_that_has_the_same_labels(moons):
     frame = customers().assign(late=lambda rows: np.where(rows["spend"] > 50, "yes", "no")).drop(columns="refund")
     datasets.choose(moons, moons.keep_file(File("two.csv", frame.to_csv(index=False).encode())))
-    moons.apply(lambda e: with_target(e.deciding(positive="yes"), "churn"))
+    moons.apply(lambda e: with_target(e.deciding(positive="yes"), "churn"), drafting=True)
     marking.pin(moons, 1)
     moons.apply(partial(with_target, name="late"))
     assert "another target" in part(moons, "difference")["reason"]
