@@ -26,8 +26,9 @@ const stale = (button) => button.isConnected && Boolean(button.closest('[data-st
 /** Counts a widget as unanswered until the run that its change asked for has started. @param {Element | null} input */
 async function awaitAnswer(input) {
   const widget = input?.closest('[data-testid="stElementContainer"]');
-  // A form sends its values with its button, and the board's own controls go through the outbox.
-  if (!widget || input?.closest('[data-testid="stForm"], [data-testid^="stBidiComponent"]') || unanswered.has(widget)) return;
+  // A form sends its values with its button, and the board's own controls go through the outbox. The step editor's
+  // boxes report while they are typed in, so no run follows when one is left.
+  if (!widget || input?.closest('[data-testid="stForm"], [data-testid^="stBidiComponent"], .st-key-step-editor') || unanswered.has(widget)) return;
   const before = run;
   let started = false;
   const observer = new MutationObserver((changes) => (started ||= changes.some(({ oldValue }) => oldValue !== "true")));

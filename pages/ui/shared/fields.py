@@ -14,7 +14,8 @@ import streamlit as st
 
 T = TypeVar("T")
 
-_START = {"selectbox": "index", "radio": "index", "multiselect": "default", "segmented_control": "default"}
+_START = dict.fromkeys(("selectbox", "radio"), "index")
+_START |= dict.fromkeys(("multiselect", "segmented_control", "pills"), "default")
 
 
 @dataclass
