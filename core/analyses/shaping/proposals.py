@@ -1,12 +1,11 @@
 """Proposes what a step that is made by clicking starts from: its columns, levels, edges and name."""
 
 import math
-import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
-from itertools import count
+from itertools import count, takewhile
 
 import pandas as pd
 
@@ -117,7 +116,7 @@ def likely_date_parts(table: Table) -> dict[str, str | None]:
         year = found.get("year") or ""
         few = [c.name for c in table.columns if 0 < c.distinct <= high - low + 2 and c.name not in found.values()]
         named = [name for name in few if part in name.casefold()]
-        named.sort(key=lambda name: (-len(os.path.commonprefix([name, year])), abs(places[name] - places.get(year, 0))))
+        named.sort(key=lambda name: (-len(_shared_start(name, year)), abs(places[name] - places.get(year, 0))))
         # With no heading to go by, only a year is told by its values alone, and the rest by standing beside it.
         others = few if part == "year" else [name for name in few if year and abs(places[name] - places[year]) <= 2]
         suited = (name for name in (*named, *others) if _holds(sample[name], part, strictly=name not in named))
@@ -139,8 +138,12 @@ def _holds(values: pd.Series, part: str, strictly: bool) -> bool:
 
 def date_name(year: str, month: str) -> str:
     """A name for the date that has these parts: 'arrival_date' from 'arrival_year' and 'arrival_month'."""
-    stem = re.sub(r"[^\W_]*$", "", os.path.commonprefix([year, month])).strip(" _.-")
+    stem = re.sub(r"[^\W_]*$", "", _shared_start(year, month)).strip(" _.-")
     return stem if "date" in stem.casefold() else f"{stem}_date".lstrip("_")
+
+
+def _shared_start(one: str, other: str) -> str:
+    return "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
 def free_name(table: Table, wanted: str) -> str:

@@ -56,7 +56,9 @@ def _edited_index() -> int | None:
     if not (edited := work.choices.get(_EDITED)):
         return None
     index, step = edited
-    same = [at for at, each in enumerate(work.drafted.task.steps) if (each.formula, each.name) == (step.formula, step.name)]
+    same = [
+        at for at, each in enumerate(work.drafted.task.steps) if (each.formula, each.name) == (step.formula, step.name)
+    ]
     return min(same, key=lambda at: abs(at - index), default=None)
 
 
@@ -94,7 +96,9 @@ def _panel(tool: Tool, given: StepInput) -> None:
             fault = error
         # A button acts here and not in its callback, so that it counts all that was typed before it was pressed.
         if pressed := work.choices.pop(_PRESSED, None):
-            _act(pressed, form, given, step=step if trial else None)
+            refusal = _act(pressed, form, given, step=step)
+            if refusal and not fault:
+                st.error(plain(refusal))
         if formula and tool not in (FORMULA, CONDITION):
             st.code(formula, language=None, wrap_lines=True)
         if trial:
@@ -119,11 +123,11 @@ def _buttons(tool: Tool, given: StepInput) -> None:
             button("Edit as a formula", "write", type="tertiary")
 
 
-def _act(pressed: str, form: Form, given: StepInput, step: Step | None) -> None:
-    """Does what a button asks, and closes the panel. `step` is None if there is a mistake, which keeps it open."""
+def _act(pressed: str, form: Form, given: StepInput, step: Step | None) -> str:
+    """Does what a button asks, and closes the panel. If there is no `step` to take it stays, and gives any refusal."""
     work, next_tool = state.work(), None
     if pressed != "cancel" and step is None:
-        return
+        return ""
     if step and pressed == "write":
         tool = FORMULA if step.name else CONDITION
         Form(tool.name, work.choices).fill(formula=step.formula, name=step.name or "")
@@ -136,8 +140,7 @@ def _act(pressed: str, form: Form, given: StepInput, step: Step | None) -> None:
         )
         if refusal := work.refusal:
             work.refusal = ""  # it is said here, where the step can be mended
-            st.error(plain(refusal))
-            return
+            return refusal
     form.clear()
     work.choices[_TOOL], work.choices[_EDITED] = next_tool, None
     st.rerun()
@@ -153,7 +156,7 @@ def _results(trial: Trial) -> None:
 
 
 def _mistake(error: InputError, insist: bool) -> None:
-    """Says what is wrong, and points at the place. What is only yet to be filled in is no error until a button is pressed."""
+    """Says what is wrong, and points at the place. An empty field is an error only if we `insist`."""
     cause = error.cause if isinstance(error, StepError) else error
     if isinstance(cause, FormulaError):
         st.error(plain(cause.problem))
