@@ -104,25 +104,29 @@ def _listens(port: int) -> bool:
 
 
 def as_stored(comparison: Comparison) -> tuple[Experiment, list[File]]:
-    """Makes an experiment that the app can open for the same results, with its tables as Parquet files."""
+    """Makes an experiment that the app can open for the same results, with its tables as Parquet files.
+
+    The files have the columns as they were read, and the experiment has the steps.
+    """
     experiment, prepared = comparison.experiment, comparison.prepared
-    table, dataset = prepared.table.as_in_file, prepared.problem.dataset
+    table, dataset = prepared.table.unshaped.as_in_file, prepared.problem.dataset
     brought = [model for model in comparison.models if isinstance(model.estimator_spec, OwnModel) and not model.error]
     if brought and (not comparison.two_class or dataset.labels):
         raise InputError(
             "The app takes your models as one column of scores each, which cannot hold three or more classes, or many "
             "labels. Name a `positive` class, or use board()."
         )
-    frame, scores = table.frame.assign(**{dataset.target: table.labels(dataset.target)}), list(dataset.score_columns)
+    frame, scores, derived = table.frame.copy(deep=False), list(dataset.score_columns), prepared.table.shaping.derived
+    labelled = None if dataset.target in derived else dataset.target
+    if labelled:
+        frame[labelled] = table.labels(labelled)
     for model in brought:
         name = model.title
-        while name.casefold() in frame.columns.str.casefold():
+        while name.casefold() in map(str.casefold, (*frame, *derived)):
             name += " score"
         frame[name] = _scores(comparison, model)
         scores.append(name)
-    kinds = {
-        column.name: column.kind for column in table.columns if column.name != dataset.target and column.distinct > 1
-    }
+    kinds = {column.name: column.kind for column in table.columns if column.name != labelled and column.distinct > 1}
     reading = Reading(missing=(), kinds=tuple(kinds.items()) if len(kinds) <= 200 else ())
     parts = {
         "data.parquet": frame.iloc[: len(prepared.as_read.frame)],

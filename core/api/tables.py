@@ -1,18 +1,21 @@
 """Provides tables for programs, either generated or read from a file."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any, get_args
 
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from ..data import steps as table_steps
 from ..data.reading import from_frame, read, to_frame
 from ..data.reading.limits import MAX_BYTES
 from ..data.reading.record import as_read, record_of
 from ..data.schema import Schema
 from ..data.schema.matching import MissingColumns
+from ..data.schema.shaping import exclusions
 from ..data.sources import Builtin, File, named_source
 from ..data.table import LATEST_RULES, DecimalMark, Edition, Kind, Reading
 from ..data.target import guess_target
@@ -33,6 +36,30 @@ def generate(name: str, *, seed: int = 0, **settings: float | None) -> pd.DataFr
     if not isinstance(source, Builtin):
         frame.attrs[GENERATED] = list(frame.columns)
     return frame
+
+
+def apply_steps(frame: pd.DataFrame, steps: Sequence[str | Sequence[Any]]) -> pd.DataFrame:
+    """Derives columns and filters rows as the app's steps do, and gives the rows that are kept, with their index.
+
+    A step is a condition to keep rows by, such as "age >= 18", or a new column's `(name, formula)`, which may end with
+    its kind. Formulas are parsed, and never run as code. Raises InputError for a step that does not suit the frame.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The rows must be a pandas DataFrame, not {type(frame).__name__}.")
+    applied = table_steps.apply_steps(frame, [_step(each) for each in ([steps] if isinstance(steps, str) else steps)])
+    return applied.frame[applied.kept]
+
+
+def _step(given: Any) -> table_steps.Step:
+    """Reads one entry of the `steps` of `apply_steps`."""
+    match given:
+        case str(condition):
+            return table_steps.Step(condition)
+        case [str(name), str(formula)]:
+            return table_steps.Step(formula, name)
+        case [str(name), str(formula), kind] if kind in get_args(Kind):
+            return table_steps.Step(formula, name, kind=kind)
+    raise InputError(f"{given!r:.200} is not a step. Give a condition, or a pair of a name and a formula.")
 
 
 def read_table(
@@ -57,7 +84,8 @@ def read_table(
     """Reads a file as the app does. Each keyword overrides a guess, and `frame.attrs["notes"]` says what was done.
 
     `header_row` is counted from 1, and 0 means that there is none. Raises InputError for a file that cannot be read.
-    With `like`, a training frame or a saved model, it gives that one's columns, read as its training rows were.
+    With `like`, a training frame or a saved model, it gives that one's columns, read as its training rows were. Those
+    of a model are the file's own, since the model applies its steps itself.
     """
     if isinstance(source, str | os.PathLike):
         file = File.open(os.fspath(source))
@@ -102,5 +130,4 @@ def _read_like(file: File, like: object, reading: Reading) -> pd.DataFrame:
         rows = scored_rows(schemas[0], file, reading, "file")
     except MissingColumns:
         rows = scored_rows(schemas[-1], file, reading, "file")
-    made = [part.name for part in schemas[0].date_parts]
-    return as_read(rows.frame.drop(columns=made), [*rows.notes, *rows.warnings])
+    return as_read(rows.unshaped, [*rows.notes, *exclusions(Counter(rows.excluded.values())), *rows.warnings])

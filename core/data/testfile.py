@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError, counted, listing
@@ -13,6 +14,7 @@ from .reading.notes import line_notes
 from .reading.repair import check_unreadable
 from .schema import NewRows, Schema, read_rows
 from .schema.matching import by_name
+from .schema.shaping import shape_rows
 from .sources import File
 from .table import Reading, Table
 
@@ -29,35 +31,57 @@ def scored_rows(schema: Schema, test: File | pd.DataFrame, reading: Reading, wha
         f"Read {counted(len(slips), 'cell')} as missing in '{name}': it {Counter(slips.values()).most_common(1)[0][0]}."
         for name, slips in rows.slips.items()
     ]
-    return replace(rows, frame=rows.frame.drop(rows.broken).reset_index(drop=True), notes=(*rows.notes, *notes))
+    frame, unshaped = (each.drop(rows.broken).reset_index(drop=True) for each in (rows.frame, rows.unshaped))
+    return replace(rows, frame=frame, unshaped=unshaped, notes=(*rows.notes, *notes))
 
 
 def join_test_file(
     table: Table, test: File | pd.DataFrame, reading: Reading, dataset: Dataset, task: TargetSpec
 ) -> Table:
-    """`table` with the test file's rows after its own."""
+    """The shaped `table` with the test file's rows after its own. They go through the same steps."""
     target, table = dataset.target, with_date_parts(table, dataset.targets) if task.rules > 2 else table
     needed = [*dataset.features.columns, *dataset.score_columns, *dataset.targets]
     rows = scored_rows(Schema.of(table, needed), test, reading, "test file")
-    frame = rows.frame.join(_other_columns(table, test, reading, rows))
-    unused = [part for part in table.date_parts if part.source in frame and part.name not in frame]
-    rows = replace(rows, frame=with_parts(frame, unused))
+    own = rows.unshaped.join(_other_columns(table.unshaped, test, reading, rows))
+    names = [name for name in table.sources(table.frame) if _can_be_made(table, name, own)]
+    shaped = shape_rows(own, table.shaping.needed_for(names)[0])
+    frame = with_parts(shaped.frame[names], [part for part in table.date_parts if part.source in names])
+    left_out = np.array(sorted([*shaped.excluded, *shaped.failed]), int)
+    if len(left_out) == len(frame) > 0:
+        reason = next(iter((shaped.excluded or shaped.failed).values()))
+        raise InputError(f"The steps leave no row of the test file. {reason}. Change the steps, or use another file.")
+    kept = frame.drop(left_out)
     # Numbers that were cut into classes need not recur.
-    if task.cut is None and not rows.frame[target].isin(table.frame[target].dropna()).any():
-        theirs = replace(table, frame=rows.frame).labels(target).dropna().unique()
+    if task.cut is None and not kept[target].isin(table.kept_rows.frame[target].dropna()).any():
+        theirs = replace(table, frame=kept).labels(target).dropna().unique()
         raise InputError(
-            f"The test file's classes ({listing(theirs, 4) or 'none'}) are not those of the training "
-            f"file ({listing(table.labels(target).dropna().unique(), 4)}). Spell them the same way in both."
+            f"The test file's classes ({listing(theirs, 4) or 'none'}) are not those of the training file "
+            f"({listing(table.kept_rows.labels(target).dropna().unique(), 4)}). Spell them the same way in both."
         )
-    notes = (*table.notes, *(f"Test file: {note}" for note in (*rows.notes, *rows.warnings)))
-    return replace(table, frame=pd.concat([table.frame, rows.frame], ignore_index=True), notes=notes)
+    notes = [*rows.notes, *rows.warnings]
+    if shaped.excluded:
+        notes.append(f"The filters leave {len(frame) - len(shaped.excluded):,} of {counted(len(frame), 'row')}.")
+    notes += [f"Left out {counted(count, 'row')}: {why}." for why, count in Counter(shaped.failed.values()).items()]
+    file = table.before_steps
+    return replace(
+        table,
+        frame=pd.concat([table.frame, frame], ignore_index=True),
+        notes=(*table.notes, *(f"Test file: {note}" for note in notes)),
+        excluded=np.append(table.excluded, len(table.frame) + left_out),
+        before_steps=file and replace(file, frame=pd.concat([file.frame, own], ignore_index=True)),
+    )
 
 
-def _other_columns(table: Table, test: File | pd.DataFrame, reading: Reading, rows: NewRows) -> pd.DataFrame:
+def _can_be_made(table: Table, name: str, rows: pd.DataFrame) -> bool:
+    """Whether rows have the file's own columns that one of a shaped table's columns is, or is made from."""
+    return all(source in rows for source in table.shaping.needed_for([name], filters=False)[1])
+
+
+def _other_columns(file: Table, test: File | pd.DataFrame, reading: Reading, rows: NewRows) -> pd.DataFrame:
     """The columns that both files have and no model needs, such as ids. What cannot be read in them is a gap."""
-    others = Schema.of(table, [name for name in table.sources(table.frame) if name not in rows.frame]).fields
+    others = Schema.of(file, [name for name in file.sources(file.frame) if name not in rows.unshaped]).fields
     names = list(by_name(others, list(rows.names.values()) or rows.raw.headings))
     if not names:
         return rows.frame[[]]
-    again = read_rows(Schema.of(table, [*rows.frame, *names]), test, "test file", reading)
+    again = read_rows(Schema.of(file, [*rows.unshaped, *names]), test, "test file", reading)
     return again.frame[names].drop(again.broken).reset_index(drop=True)

@@ -1,6 +1,7 @@
 """A model's answers to a file of new rows. Workers read and answer it piece by piece."""
 
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import IO, Any, TypeVar
@@ -15,7 +16,8 @@ from ..data.checks import shift
 from ..data.schema import NewRows, Schema, all_read, read_rows
 from ..data.schema.oddities import Oddities
 from ..data.schema.pieces import Piece, pieces
-from ..data.schema.rows import evidence
+from ..data.schema.rows import column_warnings, evidence
+from ..data.schema.shaping import Gaps, exclusions
 from ..data.table import Reading
 from ..errors import InputError, counted
 from ..fitting.fit import Fit
@@ -38,7 +40,7 @@ PREVIEW_ROWS, MOST_NOTES = 200, 40
 class Answers:
     """A model's answers to a file of new rows, as far as the file has been read.
 
-    A row that cannot be read has no answer, and a `note` that says why.
+    A row that cannot be read, or that fails a filter, has no answer, and a `note` that says why.
     """
 
     csv: bytes  # the latest piece's rows: the answer and probabilities, and then the cells as typed
@@ -46,6 +48,8 @@ class Answers:
     count: int
     answered: int
     first_problem: tuple[int, str] | None
+    excluded: Counter[str]  # the rows that fail a filter, by the reason
+    gaps: Gaps
     oddities: dict[str, Oddities]
     notes: tuple[str, ...]
     done: float
@@ -57,10 +61,11 @@ class Answers:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Sentences on the rows that could not be read, and on odd values in each column."""
-        found = [text for field in self.schema.fields for text in self.oddities[field.name].warnings(field)]
+        """Sentences on the rows that got no answer, and on gaps and odd values in each column."""
+        found = [*exclusions(self.excluded), *column_warnings(self.schema, self.oddities, self.gaps)]
         if self.first_problem:
-            (row, problem), unread = self.first_problem, counted(self.count - self.answered, "row")
+            row, problem = self.first_problem
+            unread = counted(self.count - self.answered - self.excluded.total(), "row")
             found.insert(0, f"{unread} could not be read and got no answer. Row {row + 1:,}: {problem}.")
         return tuple(found)
 
@@ -74,6 +79,8 @@ class Answers:
             count=self.count + later.count,
             answered=self.answered + later.answered,
             first_problem=self.first_problem or problem,
+            excluded=self.excluded + later.excluded,
+            gaps=self.gaps + later.gaps,
             oddities={name: earlier + later.oddities[name] for name, earlier in self.oddities.items()},
             flagged=self.flagged + later.flagged,
             above_cut_off=self.above_cut_off + later.above_cut_off,
@@ -138,7 +145,7 @@ def _scored(
     model: Decider, spec: DeciderSpec, piece: Piece, reading: Reading
 ) -> tuple[NewRows, pd.DataFrame, np.ndarray]:
     new = read_rows(spec.schema, piece.file, what="new file", reading=reading, lines_before=piece.lines_before)
-    features = new.frame.drop(list(new.problems))
+    features = new.answerable[spec.features]
     chunks = [model.scores(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)]
     return new, features, np.vstack([np.empty((0, len(model.classes))), *chunks])
 
@@ -153,7 +160,7 @@ def _answers(
 ) -> Answers:
     model, first = spec.decider(fit), number == 0
     new, features, scores = _scored(model, spec, piece, reading)
-    if features.empty and first:
+    if len(new.problems) == len(new.frame) and first:
         all_read(new, "new file")
     predicted = model.decide(scores, None if order is None else order <= allowed)
     columns = {"predicted": predicted}
@@ -161,8 +168,8 @@ def _answers(
     if order is not None:
         columns["rank"] = pd.array(order, dtype="Int64")
     ours = pd.DataFrame(columns, features.index).reindex(new.frame.index)
-    if new.problems or not piece.alone:  # a later piece may need the column
-        ours["note"] = pd.Series(new.problems, dtype="str") + "."
+    if new.problems or new.excluded or not piece.alone:  # a later piece may need the column
+        ours["note"] = pd.Series({**new.problems, **new.excluded}, dtype="str") + "."
     rows, keys = side_by_side(ours, new.as_typed()), np.random.default_rng([spec.seed, number]).random(len(features))
     preview = rows.iloc[: PREVIEW_ROWS if first else 0]
     if order is not None:
@@ -173,6 +180,8 @@ def _answers(
         count=len(rows),
         answered=len(features),
         first_problem=next(iter(new.problems.items()), None),
+        excluded=Counter(new.excluded.values()),
+        gaps=new.gaps,
         oddities=dict(new.oddities),
         notes=new.notes,
         done=piece.done,

@@ -58,6 +58,8 @@ def outlook_for(comparison: Comparison, file: File, job_cache: JobCache) -> Outl
 
 def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Outlook:
     """Compares answered new rows with the training rows, and their answers with those for the scored rows."""
+    if not answers.answered:
+        return Outlook(0, Shifts((), 0), [])
     prepared, problem, how = comparison.prepared, comparison.problem, comparison.experiment.split
     training = prepared.table.frame.loc[problem.dataset.features.index[problem.split.train]]
     group = how.group and prepared.table.column(how.group).name

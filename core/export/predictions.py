@@ -86,10 +86,8 @@ def cut_off(comparison: Comparison, model_run: ModelRun) -> float | None:
 
 
 def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Schema:
-    """How the models' columns were read, with the levels and ranges of the whole table or of some of its rows."""
+    """How the models' columns were read and made, with the levels and ranges of the whole table or of some rows."""
     prepared, dataset = comparison.prepared, comparison.problem.dataset
     table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.as_read
     table = replace(table, date_parts=prepared.table.date_parts)
-    if positions is not None:
-        table = replace(table, frame=table.frame[table.frame.index.isin(positions)])
-    return Schema.of(table, list(dataset.features.columns), dataset.targets)
+    return Schema.of(table, list(dataset.features.columns), dataset.targets, positions=positions)

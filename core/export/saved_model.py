@@ -15,6 +15,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.dataset import Dataset
 from ..data.roles import many_levels
+from ..data.schema.fields import Common, Schema
 from ..errors import FitError, listing
 from ..fitting.training import planned
 from ..models.decider import Decider
@@ -40,13 +41,23 @@ def saved_model(comparison: Comparison, model_run: ModelRun) -> Decider:
     assert model_run.spec is not None
     training = problem.rows(_training_rows(problem, model_run.spec))
     common = {name: common_levels(training[name]) for name in problem.dataset.columns.pooled}
-    spec = replace(spec, schema=schema_of(comparison, training.index).for_sharing(common))
+    schema = schema_of(comparison, training.index)
+    spec = replace(spec, schema=schema.for_sharing(common, _common_in_sources(comparison, schema, training.index)))
     model = spec.decider(model_run.fit.result())
     return model.set_params(
         pipeline=_without_fitting_records(model.pipeline),
         versions=versions(["skops", *model_run.spec.packages]),
         contents=contents(comparison, model_run),
     )
+
+
+def _common_in_sources(comparison: Comparison, schema: Schema, positions: pd.Index) -> Common:
+    """The levels with enough of these rows to be named, in each of the file's categories that only steps use."""
+    table, dataset = comparison.prepared.as_read, comparison.problem.dataset
+    direct = {*dataset.features, *dataset.targets} - set(table.shaping.derived)
+    names = [each.name for each in (*schema.fields, *schema.targets) if each.levels and each.name not in direct]
+    file = table.unshaped.frame
+    return {name: common_levels(file[name][file.index.isin(positions)]) for name in names}
 
 
 def contents(comparison: Comparison, model_run: ModelRun) -> str:
@@ -69,6 +80,9 @@ def contents(comparison: Comparison, model_run: ModelRun) -> str:
         held.append(f"the categories' levels{rare}")
     if columns.texts:
         held.append(f"the words of {_quoted(columns.texts)}")
+    if comparison.prepared.table.shaping.outcomes and schema_of(comparison, dataset.features.index[:0]).steps:
+        held.append("the steps' formulas, with any values that they quote")
+        held.append(f"the ranges of the columns that those use, and their levels with at least {FEWEST_ROWS} rows")
     in_words = f"{'; '.join(held[:-1])}; and {held[-1]}" if len(held) > 1 else held[0]
     summary = f"Beside what it learnt from the training rows, it holds {in_words}."
     if exposures := list(_exposures(spec, dataset, rows)):

@@ -4,7 +4,7 @@ import base64
 import gzip
 import io
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..data.date_parts import PANDAS_NAMES, numbering
 from ..data.generators import Generated
 from ..data.simulated import Simulated
 from ..data.sources import EXAMPLES, Builtin, File, Files, Upload
+from ..data.steps import Step
 from ..data.table import GUESS, Reading
 from ..problems.loading import reading_of_test
 from ..problems.preparation import Prepared
@@ -42,7 +43,10 @@ def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Write
 
 def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
     experiment, dataset, frame = comparison.experiment, comparison.problem.dataset, prepared.table.frame
-    lines = _table_lines(comparison, prepared, files, paths, writer)
+    used = [*prepared.table.sources(dataset.features), *dataset.targets, *dataset.score_columns]
+    steps, own = prepared.table.shaping.needed_for(used)
+    lines = _table_lines(comparison, prepared, list(own), files=files, paths=paths, writer=writer)
+    lines += _step_lines(steps, writer)
     for part in (part for part in prepared.table.date_parts if part.name in dataset.features):
         named = f".map({writer.code(names)}).astype('str')" if (names := numbering(part.unit)) else ".astype(float)"
         lines.append(f"data[{part.name!r}] = data[{part.source!r}].dt.{PANDAS_NAMES[part.unit]}{named}")
@@ -51,8 +55,6 @@ def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: 
     for name in frame[list(dataset.columns.numbers)].select_dtypes("datetime"):
         lines.append(f"X[{name!r}] = (X[{name!r}] - pd.Timestamp(0)) / pd.Timedelta(days=1)")
     target = f"data[{dataset.target!r}]"
-    if isinstance(experiment.source, Builtin) and frame[dataset.target].dtype.kind == "f":
-        target += ".astype(float)"  # scikit-learn names the digits with strings
     if (cut := experiment.task.cut) is not None:
         return [*lines, f"y = np.where({target} > {cut!r}, 1, 0)"]
     dataset = prepared.problem.dataset
@@ -71,13 +73,25 @@ def _key(value: object) -> object:
     return value if isinstance(value, str | float) else str(value)
 
 
-def _table_lines(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
-    """The lines that define `data`. pandas reads the files if it gets the same values from each as the app did."""
-    experiment, dataset, as_read = comparison.experiment, comparison.problem.dataset, prepared.as_read.frame
-    used = [*prepared.table.sources(dataset.features), *(dataset.labels.names if dataset.labels else [dataset.target])]
-    used += [name for name in dataset.score_columns if name not in used]
+def _step_lines(steps: Sequence[Step], writer: Writer) -> list[str]:
+    """The lines that apply the steps to `data`. Each formula is only a string, for the app's own parser."""
+    if not steps:
+        return []
+    entries = [(step.name, step.formula, *filter(None, [step.kind])) if step.name else step.formula for step in steps]
+    lines = ["steps = [", *(f"    {entry!r}," for entry in entries), "]"]
+    applied = f"data = {writer.use('boundarylab.core', 'apply_steps')}(data, steps)"
+    if all(step.name for step in steps):
+        return [*lines, applied]
+    return [*lines, f"{applied}.reindex(data.index)  # a row that a filter excludes stays as a blank one"]
+
+
+def _table_lines(
+    comparison: Comparison, prepared: Prepared, used: list[str], files: Files, paths: Paths, writer: Writer
+) -> list[str]:
+    """The lines that read `data`. pandas reads the files if it gets the app's values in the columns that are `used`."""
+    experiment, as_read = comparison.experiment, prepared.as_read.unshaped.frame
     source, test = experiment.source, experiment.split.test_file
-    expected = [(source, as_read), (test, prepared.table.frame.iloc[len(as_read) :])]
+    expected = [(source, as_read), (test, prepared.table.unshaped.frame.iloc[len(as_read) :])]
     plain = all(
         paths.get(upload.digest, upload.title) is not None and _pandas_reads(files[upload.digest], frame[used])
         for upload, frame in expected
@@ -103,9 +117,11 @@ def _bundled(comparison: Comparison, writer: Writer) -> str:
     source, seed = comparison.experiment.source, comparison.experiment.seed
     assert isinstance(source, Generated | Simulated | Builtin)
     if isinstance(source, Builtin) and (loader := EXAMPLES[source.name].loader):
-        target = comparison.prepared.table.columns[-1].name
+        file = comparison.prepared.as_read.unshaped
+        target = file.columns[-1].name
+        kind = "float" if file.frame[target].dtype.kind == "f" else "str"  # scikit-learn names the digits with strings
         names = f"{writer.use('sklearn.datasets', loader)}(as_frame=True)"
-        return f"(bunch := {names}).data.assign({target}=bunch.target_names[bunch.target].astype(str))"
+        return f"(bunch := {names}).data.assign({target}=bunch.target_names[bunch.target].astype({kind}))"
     settings = "".join(f", {knob.name}={getattr(source, knob.name)!r}" for knob in getattr(source, "knobs", ()))
     return f"{writer.use('boundarylab.core', 'generate')}({source.name!r}{settings}, seed={seed})"
 

@@ -1,6 +1,7 @@
 """Defines the saved model: a fitted pipeline with its decision rule, as a user takes it away."""
 
 import warnings
+from collections import Counter
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,6 +11,7 @@ from sklearn.base import BaseEstimator
 
 from ..data.dataset import model_inputs
 from ..data.schema import Schema, all_read, read_rows
+from ..data.schema.shaping import exclusions
 from ..errors import InputError
 from .budget import allowed, draw_tie_breakers, ranks, untied
 
@@ -22,6 +24,9 @@ class Decider(BaseEstimator):
     says, in JSON, how the training table was read. Under a budget, which is a `share` of the rows or the `top` so many,
     the threshold is the cut-off that kept it on the board; `predict_top` spends it on a batch, with ties broken by
     `seed`. `versions` names the libraries that made the model, and `contents` says what it holds of the data.
+
+    It takes the file's own columns, and applies the steps in its `schema` to them. A row that fails a filter gets no
+    answer, with a warning: None for its class, and NaN for its probabilities.
     """
 
     schema: str | None = None  # a model that was saved in format 1 has none, and takes its columns as they come
@@ -70,12 +75,15 @@ class Decider(BaseEstimator):
         if self.schema is None:
             return self.scores(X)
         rows = read_rows(Schema.from_json(self.schema), X, "DataFrame")
-        for warning in rows.warnings:
+        for warning in (*exclusions(Counter(rows.excluded.values())), *rows.warnings):
             warnings.warn(warning, stacklevel=2)
-        return self.scores(all_read(rows, "DataFrame"))
+        kept, scores = all_read(rows, "DataFrame"), np.full((len(X), len(self.classes)), np.nan)
+        if len(kept):
+            scores[kept.index] = self.scores(kept)
+        return scores
 
     def scores(self, rows: pd.DataFrame) -> np.ndarray:
-        """Gives the probabilities for rows that are already in the training table's types and labels."""
+        """Gives the probabilities for rows that are already read and shaped as the training rows were."""
         by_column = self.pipeline.predict_proba(model_inputs(rows[self.features], self.texts))
         by_column[~by_column.any(axis=1)] = 1 / len(self.columns)  # one-vs-rest, where every sub-model said no
         return (by_column @ np.eye(len(self.classes))[self.columns]).clip(0, 1)
@@ -100,11 +108,18 @@ class Decider(BaseEstimator):
         if share is not None and not (isinstance(share, Real) and 0 < share <= 1):
             raise InputError(f"`share` cannot be {share!r}. Give a number above 0, up to 1.")
         scores = self.predict_proba(X)
-        order = ranks(untied(scores[:, self.classes.index(self.positive)], draw_tie_breakers(len(scores), self.seed)))
-        return self.decide(scores, flagged=order <= allowed(share, top, len(scores)))
+        positive = scores[:, self.classes.index(self.positive)]
+        flagged, count = ~np.isnan(positive), int(np.isfinite(positive).sum())  # a row with no answer takes no place
+        order = ranks(untied(positive[flagged], draw_tie_breakers(count, self.seed)))
+        flagged[flagged.copy()] = order <= allowed(share, top, count)
+        return self.decide(scores, flagged=flagged)
 
     def decide(self, scores: np.ndarray, flagged: np.ndarray | None = None) -> np.ndarray:
         """Turns probabilities into classes. Where a ranking has settled which rows are `flagged`, that stands."""
+        classes, unanswered = self._classes(scores, flagged), np.isnan(scores).all(axis=1)
+        return np.where(unanswered, np.array(None), classes) if unanswered.any() else classes
+
+    def _classes(self, scores: np.ndarray, flagged: np.ndarray | None) -> np.ndarray:
         if self.threshold is not None and self.positive is not None:
             positive = self.classes.index(self.positive)
             if flagged is None:

@@ -8,10 +8,15 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
+from ..dataset import MOST_LEVELS
+from ..formulas import parse
 from ..reading.cells import DASHES, MISSING_MARKS, NO_VALUE
 from ..reading.gaps import numbers_among
 from ..reading.labels import label_key
+from ..steps import Step
 from ..table import Column, DatePart, Notation, Table
+
+Common = Mapping[str, Collection[str | None]]  # by column, the levels that have enough rows to be named
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,7 @@ def as_numbers(values: np.ndarray) -> np.ndarray:
 class Schema:
     """The columns of a training table and how its file was written, by which new rows are read."""
 
-    fields: tuple[Field, ...]  # the columns that new rows need
+    fields: tuple[Field, ...]  # the file's own columns that new rows need
     targets: tuple[Field, ...]  # which they may have too
     names: tuple[str, ...]  # all the table's columns, for a file with no header
     header: bool = True
@@ -108,37 +113,68 @@ class Schema:
     missing: tuple[str, ...] | None = None  # marks that the user gave
     rules: Literal[2, 3] = 2  # the edition of the reader's rules for new rows; a model that names none had 2
     date_parts: tuple[DatePart, ...] = ()  # the columns that are made from the dates, once those are read
+    steps: tuple[Step, ...] = ()  # they are applied to the `fields`, before the dates' parts are made
+    inputs: tuple[Field, ...] = ()  # with steps, the columns that are needed after them, as in the rows that they keep
 
     @classmethod
-    def of(cls, table: Table, needed: Sequence[str], targets: Sequence[str] = ()) -> "Schema":
-        """The schema of a table, for new rows that must have the `needed` columns and may have the `targets`.
+    def of(
+        cls, table: Table, needed: Sequence[str], targets: Sequence[str] = (), positions: pd.Index | None = None
+    ) -> "Schema":
+        """The schema of a table, for new rows that must give the `needed` columns and may have the `targets`.
 
-        Where a part of a date is needed, the rows must have the date.
+        The rows must have the file's own columns that those are made from, and that the filters use. A filter that
+        needs a target is left out. With `positions`, the levels and ranges are those of just these rows.
         """
-        made, reading = {part.name for part in table.date_parts}, table.reading
-        columns = {column.name: column for column in table.columns if column.name not in made}
-        fields, others = (
-            tuple(Field.of(columns[name], table.frame[name]) for name in table.sources(names))
-            for names in (needed, targets)
-        )
+        file, shaping, reading = table.unshaped, table.shaping, table.reading
+        inputs, parts = table.sources(needed), {part.name for part in table.date_parts}
+        known = {*inputs, *shaping.needed_for(inputs, filters=False)[1]}
+        steps, own = shaping.needed_for(inputs, without={*targets, *(shaping.gives_away(targets) - known)})
+        others = [name for name in shaping.needed_for(targets, filters=False)[1] if name not in own]
         return cls(
-            fields,
-            others,
-            names=tuple(columns),
+            _fields(file, own, positions, _quoted_in(steps)) if steps else _fields(table.kept_rows, own, positions),
+            _fields(file, others, positions),
+            names=tuple(column.name for column in file.columns if column.name not in parts),
             header=table.header,
             separator=reading.separator,
             encoding=reading.encoding,
             missing=reading.missing,
             rules=3 if reading.rules >= 3 else 2,
             date_parts=tuple(part for part in table.date_parts if part.name in needed),
+            steps=steps,
+            inputs=_fields(table.kept_rows, inputs, positions) if steps else (),
         )
 
-    def for_sharing(self, common: Mapping[str, Collection[str | None]]) -> "Schema":
-        """The schema as a saved model holds it. `common` has the levels that stay apart in each pooled category."""
-        fields = tuple(
-            field.for_sharing(set(common[field.name]) if field.name in common else None) for field in self.fields
+    def for_sharing(self, common: Common, common_in_file: Common) -> "Schema":
+        """The schema as a saved model holds it.
+
+        `common` has the levels that stay apart in each pooled category, and `common_in_file` the common levels of the
+        file's columns that only steps use. A rarer level stays only if a formula or a derived column shows it anyway.
+        """
+        inputs = tuple(field.for_sharing(common.get(field.name)) for field in self.inputs)
+        derived = (field for field in inputs if any(step.makes(field.name) for step in self.steps))
+        shown = _quoted_in(self.steps).union(*(field.levels for field in derived))
+
+        def shared(field: Field) -> Field:
+            levels = common_in_file.get(field.name, common.get(field.name))
+            return field.for_sharing(None if levels is None else {*levels, *shown})
+
+        return replace(
+            self, fields=tuple(map(shared, self.fields)), targets=tuple(map(shared, self.targets)), inputs=inputs
         )
-        return replace(self, fields=fields, targets=tuple(field.for_sharing(None) for field in self.targets))
+
+    @property
+    def watched(self) -> tuple[Field, ...]:
+        """What new rows are compared with, after the steps, to find what is odd in them.
+
+        A date that only gives other columns may be as late as it likes, and a name that does may be any name.
+        """
+        inputs, parted = self.inputs if self.steps else self.fields, {part.source for part in self.date_parts}
+        found = {field.name: replace(field, span=None) if field.name in parted else field for field in inputs}
+        for field in self.fields:
+            if field.name not in found and not any(step.makes(field.name) for step in self.steps):
+                free = field.holds == "dates" or field.pooled or len(field.levels) > MOST_LEVELS
+                found[field.name] = replace(field, holds="text", span=None) if free else field
+        return tuple(found.values())
 
     @property
     def orders(self) -> list[tuple[str, ...]]:
@@ -155,6 +191,31 @@ class Schema:
     def from_json(text: str) -> "Schema":
         """Reads a schema from the text that `to_json` wrote."""
         return _JSON.validate_json(text)
+
+
+def _fields(
+    table: Table, names: Sequence[str], positions: pd.Index | None, quoted: Collection[str] = ()
+) -> tuple[Field, ...]:
+    """Describes columns by the rows at these positions, or by all. A `quoted` level counts whichever row has it."""
+    columns, found = {column.name: column for column in table.columns}, []
+    rows = slice(None) if positions is None else table.frame.index.isin(positions)
+    for name in names:
+        field = Field.of(columns[name], (values := table.frame[name])[rows])
+        if quoted and field.holds == "labels":
+            named = values[values.isin(quoted)].unique()
+            field = replace(field, levels=tuple(dict.fromkeys([*field.levels, *named])))
+        found.append(field)
+    return tuple(found)
+
+
+def _quoted_in(steps: Sequence[Step]) -> set[str]:
+    """The texts that the steps' formulas quote."""
+    return {
+        node.value
+        for step in steps
+        for node in parse(step.formula).tree.walk()
+        if node.kind == "literal" and isinstance(node.value, str)
+    }
 
 
 _JSON = TypeAdapter(Schema)

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ...errors import counted, listing
 from ...wording import amount
 from ..reading.notes import quoted
 from .fields import Field
-from .values import Values
 
 MOST_UNSEEN = 50_000  # levels that are counted, in one column
 
@@ -26,12 +26,12 @@ class Oddities:
     example: str = ""  # of a far value
 
     @classmethod
-    def of(cls, field: Field, found: Values) -> "Oddities":
-        """Counts what is odd in a column of new rows, against its field."""
-        values, unseen = found.values, Counter[str]()
+    def of(cls, field: Field, values: pd.Series, explained: int = 0) -> "Oddities":
+        """Counts what is odd in a column of new rows, against its field. So many gaps are `explained` elsewhere."""
+        unseen = Counter[str]()
         if field.holds == "labels":
             unseen.update(values[values.notna() & ~values.isin(field.levels)].value_counts().to_dict())
-        gaps = 0 if field.has_gaps else int(values.isna().sum()) - len(found.unreadable)
+        gaps = 0 if field.has_gaps else max(int(values.isna().sum()) - explained, 0)
         if not (field.span and len(far := values[field.are_far(values.to_numpy())])):
             return cls(unseen, gaps)
         example = str(far.iloc[0].date()) if field.holds == "dates" else amount(far.iloc[0])

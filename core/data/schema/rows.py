@@ -1,5 +1,6 @@
 """Reads new rows, from a file or a DataFrame, into the columns, types and labels of the training table."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError, counted, listing
+from ..dataset import LARGEST
 from ..date_parts import with_parts
 from ..reading import split
 from ..reading.assembly import gap_marks, unique_names
@@ -19,12 +21,14 @@ from ..reading.numbers import Decimal, evident_decimal
 from ..reading.raw import Cells, RawTable
 from ..reading.record import Record, record_of
 from ..sources import File
+from ..steps import spelt_as
 from ..table import GUESS, Reading
 from . import frames
 from .fields import Field, Schema
 from .marks import other_decimal
 from .matching import SchemaGuide, positions
 from .oddities import Oddities
+from .shaping import Gaps, gap_warnings, gaps_made, shape_rows
 from .values import Values, Writing, as_strings, read_values
 
 
@@ -32,14 +36,22 @@ from .values import Values, Writing, as_strings, read_values
 class NewRows:
     """New rows as they were read, all of them and in order. What cannot be read is a gap, listed in `problems`."""
 
-    frame: pd.DataFrame
+    frame: pd.DataFrame  # after the schema's steps, and with the parts of its dates
+    unshaped: pd.DataFrame  # the file's own columns
     problems: Mapping[int, str]  # by row
+    excluded: Mapping[int, str]  # the other rows that get no answer, since they fail a filter, each with the reason
+    gaps: Gaps  # that the steps made, in the rows that are left
     slips: Mapping[str, Mapping[int, str]]  # those that concern one cell, by column
     notes: tuple[str, ...]  # how it was read
     warnings: tuple[str, ...]  # what is unlike the training rows, column by column
     oddities: Mapping[str, Oddities]
     raw: RawTable
     names: Mapping[int, str]  # of the raw columns that were matched by their places
+
+    @property
+    def answerable(self) -> pd.DataFrame:
+        """The rows that could be read, and that pass the filters. The index holds their places among all."""
+        return self.frame.drop([*self.problems, *self.excluded])
 
     @property
     def broken(self) -> np.ndarray:
@@ -98,21 +110,46 @@ def read_rows(
     by_place = {} if headed else next(dict(enumerate(o)) for o in schema.orders if len(o) == len(raw.headings))
     if by_place and schema.header:
         notes.append(f"There is no header, so the columns were taken to be {listing(by_place.values())}.")
-    parted = {part.source for part in schema.date_parts}  # such a date may be as late as it likes
-    oddities = {
-        field.name: Oddities.of(replace(field, span=None) if field.name in parted else field, values)
-        for field, values in found.items()
-    }
+    frame = frame.reindex(order).reset_index(drop=True)
+    problems = {int(moved[row]): problem for row, problem in problems.items()}
+    shaped = shape_rows(frame, schema.steps)
+    problems = shaped.failed | _too_large(schema, shaped.frame.drop(list(shaped.excluded))) | problems
+    excluded = {row: reason for row, reason in shaped.excluded.items() if row not in problems}
+    left = frame.index.difference([*problems, *excluded]) if schema.steps else moved[: raw.rows]
+    gaps, kept = gaps_made(frame.loc[left], schema.steps), shaped.frame.loc[left]
+    explained = Counter({} if schema.steps else {field.name: len(each.unreadable) for field, each in found.items()})
+    for (name, _), count in gaps.items():
+        explained[spelt_as(name, kept)] += count
+    watched = schema.watched
+    oddities = {field.name: Oddities.of(field, kept[field.name], explained[field.name]) for field in watched}
     return NewRows(
-        frame=with_parts(frame.reindex(order).reset_index(drop=True), schema.date_parts),
-        problems=dict(sorted((int(moved[row]), problem) for row, problem in problems.items())),
+        frame=with_parts(shaped.frame, schema.date_parts),
+        unshaped=frame,
+        problems=dict(sorted(problems.items())),
+        excluded=excluded,
+        gaps=gaps,
         slips={field.name: values.unreadable for field, values in found.items() if values.unreadable},
         notes=(*raw.notes, *line_notes(each for each in raw.incidents if each.action != UNREADABLE), *notes),
-        warnings=tuple(warning for field in found for warning in oddities[field.name].warnings(field)),
+        warnings=column_warnings(schema, oddities, gaps),
         oddities=oddities,
         raw=raw,
         names=by_place,
     )
+
+
+def column_warnings(schema: Schema, oddities: Mapping[str, Oddities], gaps: Gaps) -> tuple[str, ...]:
+    """Sentences on the gaps that steps made in new rows, and on what is odd in each of their columns."""
+    return (*gap_warnings(gaps), *(text for field in schema.watched for text in oddities[field.name].warnings(field)))
+
+
+def _too_large(schema: Schema, frame: pd.DataFrame) -> dict[int, str]:
+    """The problem of each row in which a step has made a number that would overflow in a model."""
+    return {
+        int(row): f"'{field.name}' comes to {value:g}, which is too large"
+        for field in schema.inputs
+        if field.holds == "numbers"
+        for row, value in frame[field.name][frame[field.name].abs() > LARGEST].items()
+    }
 
 
 def _as_in_training(reading: Reading, schema: Schema) -> Reading:
@@ -193,8 +230,8 @@ def evidence(schema: Schema, file: File, reading: Reading) -> tuple[dict[str, ob
 
 
 def all_read(rows: NewRows, what: str) -> pd.DataFrame:
-    """The rows' frame, for a caller that must answer every row or none. Raises InputError if any is unreadable."""
+    """The rows that pass the filters, for a caller that cannot skip others. Raises InputError if any is unreadable."""
     for row, problem in rows.problems.items():
         others = f", and {counted(len(rows.problems) - 1, 'other')} cannot be read" if len(rows.problems) > 1 else ""
         raise InputError(f"In row {row + 1:,} of the {what}, {problem}{others}. Correct it, or leave the row out.")
-    return rows.frame
+    return rows.answerable
