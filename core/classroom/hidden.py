@@ -9,13 +9,17 @@ import pandas as pd
 
 from ..comparison.comparison import Comparison
 from ..comparison.running import prepared, run
-from ..data.dataset import TargetSpec
+from ..data.dataset import TargetSpec, model_inputs
+from ..data.date_parts import with_parts
 from ..data.generators import Generated
+from ..data.outcomes import Shaping
 from ..data.parts import VALIDATION, Rows, assign_parts
+from ..data.reading import from_frame
 from ..data.references import columns_named
 from ..data.simulated import Simulated
 from ..data.sources import File, Files, Upload
 from ..data.splits import Splitting
+from ..data.steps import Step, apply_steps
 from ..data.table import USABLE_KINDS, Reading
 from ..errors import InputError
 from ..evaluation.intervals import Estimate
@@ -63,6 +67,7 @@ def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache
     if isinstance(now.source, Generated | Simulated) and not now.split.test_file:
         source = replace(now.source, rows=int(np.clip(now.source.rows, *FRESH_ROWS)))
         halves = [source.frame(secrets.randbits(128)) for _ in range(2)]
+        halves = [half[apply_steps(from_frame(half).frame, now.task.steps).kept] for half in halves]
         handout = Handout(start, {})
         hidden = Hidden(_parquet("hidden", pd.concat(halves)), len(halves[0]), len(halves[1]))
     else:
@@ -82,7 +87,10 @@ def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache
 def _held_out(
     start: Experiment, features: tuple[str, ...], files: Files, job_cache: JobCache
 ) -> tuple[Handout, Hidden]:
-    """Splits a table into rows to hand out and rows to hide. Copies, groups and dates guide it as any other split."""
+    """Splits a table into rows to hand out and rows to hide. Copies, groups and dates guide it as any other split.
+
+    The teacher's steps are applied once, here: both parts have only the rows that are kept, with the derived columns.
+    """
     how, seed = start.split, secrets.randbelow(MOST_SEED)
     hiding = how if how.test_file else replace(how, mode="holdout", validation=HIDDEN_SHARE, test=0.0)
     whole = prepare(replace(start, split=hiding, seed=seed), files, job_cache)
@@ -155,7 +163,7 @@ def score(handout: Handout, hidden: Hidden, entry: Experiment, metric: str, job_
     if model.error:
         raise InputError(model.error)
     rows, y = tested.problem.split.scored, tested.problem.dataset.y
-    features = tested.problem.rows(rows)[board.problem.dataset.features.columns]
+    features = _students_features(board, tested)
     job = job_cache.job(model.fit.key.then(hidden.file.digest), _probabilities, model.fit, features, keep=False)
     if job.error:
         raise InputError(job.error)
@@ -167,6 +175,25 @@ def score(handout: Handout, hidden: Hidden, entry: Experiment, metric: str, job_
     if undefined := [estimate.reason for estimate in halves if estimate.value is None]:
         raise InputError(undefined[0])
     return Score(threshold, *halves)
+
+
+def students_steps(board: Comparison, start: Experiment) -> tuple[tuple[Step, ...], tuple[str, ...]]:
+    """The steps by which a student makes their features, and the challenge's columns that the features come from.
+
+    Their filters are not among the steps. Those choose the rows that they learn from, and never those that judge them.
+    """
+    table = board.prepared.table
+    added = Shaping(table.shaping.outcomes[len(start.task.steps) :])
+    return added.needed_for(table.sources(board.problem.dataset.features), filters=False)
+
+
+def _students_features(board: Comparison, tested: Comparison) -> pd.DataFrame:
+    """The features of a student's board, for every hidden row."""
+    dataset, (steps, names) = board.problem.dataset, students_steps(board, tested.experiment)
+    positions = tested.problem.dataset.features.index[tested.problem.split.scored]
+    frame = apply_steps(tested.prepared.table.frame.loc[positions, list(names)], steps).frame
+    frame = with_parts(frame, [part for part in board.prepared.table.date_parts if part.name in dataset.features])
+    return model_inputs(frame[dataset.features.columns], dataset.columns.texts)
 
 
 def _probabilities(fit: Fit, features: pd.DataFrame) -> np.ndarray:

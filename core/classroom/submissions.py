@@ -14,7 +14,7 @@ from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
 from ..runtime.jobs import JobCache
 from . import sending
 from .challenges import Challenge, last_of
-from .hidden import Hidden, score
+from .hidden import Hidden, score, students_steps
 from .store import Database, Store, note_activity
 
 
@@ -90,19 +90,25 @@ class Grader:
 
 
 def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment:
-    """The student's experiment with one model. Its columns, split and threshold are theirs to choose."""
+    """The student's experiment with one model. Its columns, further steps, split and threshold are theirs."""
     start, theirs = handout.experiment, board.experiment
     asked = prepared(start, handout.files, board.job_cache)
     made = not isinstance(start.source, Upload)
+    given, added = (theirs.task.steps[: len(start.task.steps)], theirs.task.steps[len(start.task.steps) :])
+    dataset = asked.problem.dataset
+    allowed = {*dataset.features, *asked.prepared.table.sources(dataset.features)}
     differences = {
         "data": theirs.source != start.source
         or (made and theirs.seed != start.seed)
         or theirs.painting
         or theirs.split.test_file,
-        "classes": replace(theirs.task, features=None, left_out=(), keep=())
-        != replace(start.task, features=None, left_out=(), keep=()),
+        "steps": given != start.task.steps,
+        "classes": replace(theirs.task, features=None, left_out=(), keep=(), steps=())
+        != replace(start.task, features=None, left_out=(), keep=(), steps=())
+        or any(step.on and step.makes(dataset.target) for step in added)
+        or board.problem.dataset.classes != dataset.classes,
         "positive class": (board.positive, board.two_class) != (asked.positive, asked.two_class),
-        "columns": not set(board.problem.dataset.features) <= set(asked.problem.dataset.features),
+        "columns": not allowed.issuperset(students_steps(board, start)[1]),
     }
     if differing := [name for name, differs in differences.items() if differs]:
         raise InputError(
