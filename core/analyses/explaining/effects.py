@@ -20,7 +20,8 @@ from ...errors import listing
 from ...fitting.fit import Fit
 from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
-from .support import Support, changed_cells, start_support
+from .derivation import changed_cells
+from .support import Support, start_support
 
 MOST_ROWS, MOST_CELLS = 2000, 10_000_000
 MOST_STEPS, MOST_LEVELS = 20, 12
@@ -49,7 +50,7 @@ class Effect:
 def start_effect(comparison: Comparison, model: ModelRun, name: str, job_cache: JobCache) -> Job[Effect]:
     """Starts measuring one column's effect on a model, in a worker."""
     problem = comparison.problem
-    arguments = (problem, model.fit, name, start_support(problem, job_cache))
+    arguments = (problem, model.fit, name, start_support(comparison, job_cache))
     return job_cache.job(model.fit.key.then("effect", name), local_effect, *arguments, fits=2)
 
 

@@ -11,9 +11,10 @@ from ...evaluation.metrics import decide
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
 from ...problems.problem import Problem
+from .derivation import changed_cells
 from .shapley import Contributions, pieces_of
 from .similar import distances
-from .support import Support, changed_cells
+from .support import Support
 
 MOST_CHANGES, BEAM, MOST_PRUNED = 3, 3, 24
 VALUES, MOST_LEVELS, MOST_WORDS = 21, 12, 12

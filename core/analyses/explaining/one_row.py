@@ -17,6 +17,7 @@ from ...fitting.scheduling import start_fold_in_full
 from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from .columns import id_columns, in_own_units, strongest_features
+from .derivation import contradicted, derivations_in, rederived
 from .flips import Change, Flip, answers, smallest_flip
 from .listing import most_wrong_first, with_cells
 from .shapley import Contributions, contributions
@@ -61,6 +62,8 @@ def checked_row(comparison: Comparison, position: int) -> int:
         raise InputError(f"There is no row {position + 1:,}. They run from 1 to {len(prepared.table.frame):,}.")
     if position in prepared.problem.dataset.features.index[prepared.problem.split.test]:
         raise InputError(f"{name} is sealed for the test, so no model may be asked about it. Choose another row.")
+    if position in prepared.table.excluded:
+        raise InputError(f"{name} does not pass the filter. Choose another row.")
     if not is_open(comparison, position):
         raise InputError(f"{name} is left out, as rows with no class are. Choose another row.")
     return position
@@ -74,12 +77,16 @@ def first_row(comparison: Comparison, selection: Selection | None) -> int:
 
 
 def row_at(comparison: Comparison, position: int, changes: tuple[tuple[str, Cell], ...] = ()) -> Row:
-    """The row at this position in the table, with the user's changes made to its features."""
+    """The row at this position in the table, with the user's changes, and with what steps make of them."""
     whole, split = comparison.prepared.problem, comparison.problem.split
     real = whole.dataset.features.loc[[position], comparison.problem.dataset.features.columns]
     features, at = real.copy(), whole.dataset.features.index.get_loc(position)
     for name, value in changes:
         features.loc[position, name] = np.nan if value is None else value
+    if changes:
+        derivations = derivations_in(comparison.prepared.table, list(real))
+        chosen = pd.DataFrame([real.columns.isin(list(dict(changes)))], real.index, real.columns)
+        features = rederived(derivations, features, real, chosen)
     code = int(whole.dataset.y[at])
     ids = with_cells(comparison, pd.Index([position]), {}, only_ids=True).iloc[0, 1:3].dropna()
     named = "".join(f", {name} {value}" for name, value in ids.items())
@@ -169,6 +176,15 @@ class Explanations:
     def caution(self) -> str:
         """Warns that the user's changes make a row that cannot exist. Empty if they do not."""
         row, problem = self.row, self.comparison.problem
+        for each in () if self.support.error else self.support.result().derivations:
+            if contradicted(each, row.features, row.real).any():
+                has, due = (
+                    self.value_text(each.name, x.iloc[0]) for x in (row.features[each.name], each.values(row.features))
+                )
+                return (
+                    f"{each.name} is made from {listing(each.sources, 6)}, which would give {due}. No row can have "
+                    f"{has} instead, so these answers are guesses."
+                )
         for name, value in row.changes:
             known = problem.dataset.features[name].iloc[problem.split.train]
             if isinstance(value, int | float) and not known.min() <= value <= known.max():
@@ -204,7 +220,7 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
     Under cross-validation it asks the fold's model that scored the row, at the fold's threshold, as the board did.
     """
     problem, found = comparison.problem, []
-    support, about = start_support(problem, job_cache), (row.position, row.changes)
+    support, about = start_support(comparison, job_cache), (row.position, row.changes)
     (at,) = problem.dataset.features.index.get_indexer([row.position])
     folds = problem.split.folds if problem.split.mode == "cv" else ()
     fold = next((index for index, (_, held) in enumerate(folds) if at in held), None)

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ...comparison.comparison import Comparison
 from ...data.sampling import stratified_sample
 from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from .columns import strongest_features
 from .dependencies import Dependency
 from .dependency_search import dependencies_in
+from .derivation import Derivation, changed_cells, contradicted, derivations_in, rederived
 
 MOST_ROWS, MOST_COLUMNS, MOST_LEVELS = 10_000, 40, 30
 EXPECTED = 8  # a pair that chance would give so often, and that never occurs, cannot occur
@@ -28,6 +30,7 @@ class Support:
     cut: frozenset[str]  # those that are cut
     never: np.ndarray  # over all the columns' bins, each way
     dependencies: tuple[Dependency, ...] = ()
+    derivations: tuple[Derivation, ...] = ()  # these are known from the steps, and not guessed from the rows
 
     def codes(self, rows: pd.DataFrame) -> np.ndarray:
         """Each cell's bin, numbered across the columns. Each column's last two hold its rare values and its gaps."""
@@ -55,6 +58,14 @@ class Support:
 
     def followed(self, rows: pd.DataFrame, real: pd.DataFrame) -> pd.DataFrame:
         """The altered rows, with every column that their changes fix changed to match."""
+        if not self.derivations:
+            return self._mended(rows, real)
+        chosen = changed_cells(rows, real)
+        mended = self._mended(rederived(self.derivations, rows, real, chosen), real)
+        return rederived(self.derivations, mended, real, chosen)
+
+    def _mended(self, rows: pd.DataFrame, real: pd.DataFrame) -> pd.DataFrame:
+        """The altered rows, brought into line with the dependencies that the training rows show."""
         mended = rows.reset_index(drop=True)
         for _ in range(LONGEST_CHAIN if self.dependencies else 0):
             changed, settled = changed_cells(mended, real), True
@@ -72,10 +83,14 @@ class Support:
         chunks = [slice(start, start + ROWS_AT_ONCE) for start in range(0, max(len(rows), 1), ROWS_AT_ONCE)]
         clashes = (self._clashes(rows.iloc[chunk], real if len(real) == 1 else real.iloc[chunk]) for chunk in chunks)
         clashing = np.concatenate([each.any(axis=(1, 2)) for each in clashes])
-        return ~np.any([clashing, *(broken for _, broken in self._breaches(rows, real))], axis=0)
+        contradictions = [contradicted(each, rows, real) for each in self.derivations]
+        return ~np.any([clashing, *contradictions, *(broken for _, broken in self._breaches(rows, real))], axis=0)
 
     def clash(self, rows: pd.DataFrame, real: pd.DataFrame) -> Sequence[str]:
         """The columns whose values most often cannot occur together, with a changed one first. Empty if all can."""
+        for each in self.derivations:
+            if contradicted(each, rows, real).any():
+                return [each.name, *each.sources]
         if breaches := list(self._breaches(rows, real)):
             dependency, changed = max(breaches, key=lambda breach: breach[1].sum())[0], changed_cells(rows, real).any()
             return sorted(dependency.columns, key=lambda name: not changed[name])
@@ -83,18 +98,14 @@ class Support:
         return [names[place] for place in np.unravel_index(counts.argmax(), counts.shape)] if counts.any() else []
 
 
-def changed_cells(rows: pd.DataFrame, real: pd.DataFrame) -> pd.DataFrame:
-    """Marks the cells in which altered rows differ from the one real row, or from their several."""
-    before = real.iloc[np.arange(len(rows)) % max(len(real), 1)].set_axis(rows.index)
-    return rows.ne(before) & ~(rows.isna() & before.isna())
-
-
-def start_support(problem: Problem, job_cache: JobCache) -> Job[Support]:
+def start_support(comparison: Comparison, job_cache: JobCache) -> Job[Support]:
     """Starts `support_of` in a worker."""
-    return job_cache.job(problem.key.then("support"), support_of, problem)
+    problem = comparison.problem
+    derivations = derivations_in(comparison.prepared.table, list(problem.dataset.features))
+    return job_cache.job(problem.key.then("support"), support_of, problem, derivations)
 
 
-def support_of(problem: Problem) -> Support:
+def support_of(problem: Problem, derivations: tuple[Derivation, ...] = ()) -> Support:
     """Learns from a sample of the training rows which rows can exist."""
     columns = problem.dataset.columns
     rows = problem.rows(stratified_sample(problem.split.train, problem.dataset.y, MOST_ROWS, problem.seed))
@@ -112,4 +123,4 @@ def support_of(problem: Problem) -> Support:
     never = (together == 0) & (np.outer(counts, counts) >= EXPECTED * len(rows))
     searched = set(strongest_features(problem, MOST_DEPENDENT)) - set(columns.texts)
     dependencies = dependencies_in(rows[[name for name in rows if name in searched]])
-    return Support(bins, frozenset(cut), never=never, dependencies=dependencies)
+    return Support(bins, frozenset(cut), never=never, dependencies=dependencies, derivations=derivations)
