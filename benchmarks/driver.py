@@ -14,6 +14,7 @@ LONGEST_WAIT = 90_000  # milliseconds
 IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-testid="stSkeleton"], button[aria-busy="true"]')
     && !document.querySelector('.bl-board [aria-busy="true"], .st-key-board:not(:has(.bl-board))')
+    && !document.querySelector('.st-key-column-list:not(:has([aria-busy="false"]))')
     && !document.querySelector('.st-key-status:not(:has([aria-busy="false"]))')
     && !document.querySelector('.bl-board:has(.bl-card) .bl-charts:not([aria-busy="false"])')"""
 _PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done, 20)))"
@@ -109,6 +110,13 @@ class Driver:
             box.fill(option)
             with self.rerun():
                 self.page.get_by_role("option", name=option, exact=True).click()
+
+    def set_column(self, name: str, what: str, value: str) -> None:
+        """Picks a column's "Kind" or "Role" in the Data page's list."""
+        box = self.page.get_by_role("combobox", name=f"{what} of {name}", exact=True)
+        if box.input_value() != value:
+            with self.rerun():
+                box.select_option(value)
 
     def expand(self, title: str) -> Locator:
         """Opens an expander, and returns it."""

@@ -51,7 +51,7 @@ if table is not None:
     with display.panel("Many labels, or scores made elsewhere", bool(draft.task.labels or draft.task.scores or likely)):
         roles.other_targets(table)
 if isinstance(draft.source, Upload) and draft.source.digest in work.files:
-    reading.what_was_read(draft.source, table)
+    reading.what_was_read(draft.source, table and table.unshaped)
 
 with st.sidebar:
     st.subheader("Data")

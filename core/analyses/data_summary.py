@@ -32,12 +32,13 @@ def dataset_facts(comparison: Comparison) -> list[str]:
 
 
 def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
-    """The table's first rows, but none that the comparison has sealed. A renamed or merged class shows by name."""
+    """The first rows that pass the filters and are not sealed. A renamed or merged class shows by name."""
     prepared, frame = comparison.prepared, table.frame
     unpainted = (prepared.unpainted or prepared).problem  # a sealed row that was erased comes back with Undo
     sealed = unpainted.dataset.features.index[unpainted.split.test]
     same_rows = table is prepared.table or len(frame) == len(prepared.as_read.frame)
-    shown = np.setdiff1d(np.arange(len(frame)), sealed if same_rows else [])[:PREVIEW_ROWS]
+    hidden = np.append(table.excluded, sealed) if same_rows else table.excluded
+    shown = np.flatnonzero(~np.isin(np.arange(len(frame)), hidden))[:PREVIEW_ROWS]
     first, target = frame.iloc[shown, :PREVIEW_COLUMNS], prepared.problem.dataset.target
     task = comparison.experiment.task
     if (task.class_names or task.groups) and task.cut is None and same_rows and target in first:
@@ -55,7 +56,7 @@ def _names_of_labels(table: Table, task: TargetSpec) -> dict[str, str]:
 
 def values_of(table: Table, name: str) -> str:
     """A column's commonest values, each with its share of the rows, as in "No 73%, Yes 27%"."""
-    shares = table.labels(name).value_counts(normalize=True)
+    shares = table.kept_rows.labels(name).value_counts(normalize=True)
     return listing(
         (f"{wording.beside_numbers(str(label))} {wording.percent(share)}" for label, share in shares.items()), 6
     )
@@ -63,14 +64,9 @@ def values_of(table: Table, name: str) -> str:
 
 def even_cut(table: Table, name: str) -> float | None:
     """The median of a column of numbers, to cut it in two; None if no value lies above it."""
-    median = float(f"{table.frame[name].median():.6g}")
-    return median if median < table.frame[name].max() else None
-
-
-def column_summary(table: Table) -> pd.DataFrame:
-    """A table of each column's kind, and its counts of missing and of different values."""
-    rows = [(column.name, column.kind, column.missing, column.distinct) for column in table.columns]
-    return pd.DataFrame(rows, columns=["Column", "Kind", "Missing", "Different values"])
+    values = table.kept_rows.frame[name]
+    median = float(f"{values.median():.6g}")
+    return median if median < values.max() else None
 
 
 def changed_columns(table: Table) -> list[str]:

@@ -38,19 +38,23 @@ _AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?)"
 _BAND = re.compile(rf"(<=?|≤|under|below|less than|up to)? ?(>=?|≥|over|above|more than)? ?{_AMOUNT}(?:[-–+%]| |$)")
 
 
-def sort_labels(labels: Iterable[object], naturally: bool = True) -> tuple[str, ...]:
-    """The distinct labels: numbers and bands of them by value, the steps of a scale in order, and others as text."""
+def sort_labels(labels: Iterable[object], naturally: bool = True, by_digits: bool = True) -> tuple[str, ...]:
+    """The distinct labels: numbers and bands of them by value, the steps of a scale in order, and others as text.
+
+    With `by_digits`, a number inside a text counts by its value, so that 'Region 2' comes before 'Region 10'.
+    """
     texts = sorted({str(label) for label in labels})
     ranks = _by_value(texts)
     if naturally and len(texts) >= FEWEST_ON_A_SCALE:
         ranks = ranks or _on_a_scale(texts) or _by_band(texts)
-    return tuple(text for _, text in sorted(zip(ranks, texts, strict=True))) if ranks else tuple(texts)
+    if ranks:
+        return tuple(text for _, text in sorted(zip(ranks, texts, strict=True)))
+    return tuple(sorted(texts, key=natural_key) if naturally and by_digits else texts)
 
 
-def natural_key(text: str) -> list[tuple[str, int, str]]:
+def natural_key(text: str) -> str:
     """Sorts texts by their letters, and by the value of any digits among them: 'Region 2' before 'Region 10'."""
-    pieces = re.findall(r"([^0-9]*)0*([0-9]*)", text)
-    return [(letters, len(digits), digits) for letters, digits in pieces]
+    return re.sub(r"(?<![0-9])(?<![0-9]\.)[0-9]+", lambda digits: digits[0].zfill(20), text)  # but not a fraction's
 
 
 def _by_value(texts: list[str]) -> list[float]:

@@ -182,7 +182,7 @@ class Table:
         naturally, order = self.reading.rules > 1, self.column(name).notation.order
         if naturally and not order and name in self.spellings:  # as texts, '1,000' would come before '500'
             order = tuple(self.spellings[name].texts.to_pylist())
-        found = sort_labels(labels, naturally)
+        found = sort_labels(labels, naturally, by_digits=self.reading.rules > 2)
         return tuple(sorted(found, key=order.index)) if set(found) <= set(order) else found
 
 

@@ -17,7 +17,7 @@ from ..experiment.edits import Edit, leaving_out, with_kind, with_split, with_ta
 from ..experiment.renaming import with_column_renamed
 from ..experiment.settings import Experiment
 from ..problems.columns import using
-from ..problems.loading import load_table
+from ..problems.loading import shaped_table
 from ..problems.preparation import target_column
 from .datasets import answer_target
 from .shelf import same_source
@@ -36,7 +36,7 @@ def column_list(work: Workspace) -> ColumnList:
         shown = prepared.problem
         sealed = np.union1d(sealed, shown.dataset.features.index[shown.split.test]).astype(int)
         return ColumnList(draft, prepared.table, prepared, sealed=sealed, job_cache=work.job_cache)
-    table = load_table(draft.source, draft.seed, work.files, work.job_cache)
+    table = shaped_table(draft, work.files, work.job_cache)
     sealed = sealed[sealed < len(table.frame)] if same_source(draft, work.experiment) else sealed[:0]
     if draft.task.rules > 2:
         table = with_date_parts(table, targets=[target_column(draft, table) or ""])
@@ -63,13 +63,14 @@ def take(work: Workspace, change: Mapping[str, Any]) -> None:
             answer_target(work, column.name)
         case {"role": role}:
             _commit(work, partial(_with_role, work, listed, column, role))
-        case _ if not listed.line(column).editable:
+        case _ if not listed.is_editable(column):
             raise InputError(f"'{column.name}' keeps its name and its kind, since it is not a column of your file.")
         case {"kind": kind} if kind in get_args(Kind):
             _commit(work, partial(with_kind, [column.name], kind=kind))
         case {"name": str(name)}:
             target = None if work.likely_targets else target_column(work.drafted, listed.table)
-            renaming = partial(with_column_renamed, old=column.name, new=name, target=target)
+            known = list(listed.table.unshaped.frame)
+            renaming = partial(with_column_renamed, old=column.name, new=name, target=target, known=known)
             _commit(work, renaming, drafting=work.draft is not None)
 
 
@@ -79,9 +80,9 @@ def _commit(work: Workspace, edit: Edit, drafting: bool = True) -> None:
         work.apply(edit, drafting)
         return
     edited = edit(work.drafted)
-    before, after = (load_table(e.source, e.seed, work.files, work.job_cache) for e in (work.drafted, edited))
-    names = dict(zip(before.frame, after.frame, strict=True))
-    work.ask(edited, tuple(names[name] for name in work.likely_targets))
+    before, after = (shaped_table(each, work.files, work.job_cache) for each in (work.drafted, edited))
+    names = dict(zip(before.frame, after.frame, strict=False))
+    work.ask(edited, tuple(names[name] for name in work.likely_targets if name in names))
 
 
 def _ticking(work: Workspace, listed: ColumnList, names: list[str], on: bool) -> Edit:

@@ -77,7 +77,7 @@ def test_awkward_labels_and_column_names_show_as_typed(app):
     file, _ = blobs(AWKWARD, names=("mass [kg]", "<i>age</i><30", "label"))
     app.visit("Data")
     app.upload(file)
-    facts = app.page.get_by_test_id("stMain").inner_text()
+    facts = app.expand("Rows and classes").inner_text()
     assert [label for label in AWKWARD if f"{label} (20)" not in facts] == []
 
     app.visit("Compare")
@@ -104,8 +104,9 @@ def test_a_class_missing_from_the_scored_rows_keeps_an_empty_row_of_the_matrix(a
     file, _ = blobs(["high", "low", "mid"])
     app.visit("Data")
     app.upload(file)
-    app.choose("Score on", "A separate test file", app.expand("Split"))
-    app.upload(("scored.csv", "\n".join(line for line in file[1].splitlines() if "mid" not in line)), "Test file")
+    with app.part("split"):
+        app.choose("Score on", "A separate test file")
+        app.upload(("scored.csv", "\n".join(line for line in file[1].splitlines() if "mid" not in line)), "Test file")
     app.visit("Compare")
     board = Board(app.page)
     assert board.classes == ["low", "mid", "high"]

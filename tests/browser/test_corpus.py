@@ -39,7 +39,9 @@ def test_a_real_file_gives_a_board(app, board, corpus, case):
     app.upload(corpus / case["name"])
     classes = case["classes"]
     if isinstance(case["target"], list):
-        app.choose("Target", case["target"][0])
+        with app.rerun():
+            app.page.get_by_role("searchbox", name="Find a column").fill(case["target"][0])
+        app.set_column(case["target"][0], "Role", "target")
         classes = classes[case["target"][0]]
     if (asking := app.page.locator(".st-key-asking")).count():
         with app.rerun():

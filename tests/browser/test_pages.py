@@ -119,8 +119,8 @@ def test_a_share_of_positives_can_be_typed_and_taken_away_again(tab):
 def test_a_cut_can_be_made_and_taken_away_in_a_panel_that_stays_open(tab):
     with tab("/data") as app:
         app.upload(("grades.csv", "hours,target\n" + "".join(f"{k}.5,{k % 3}\n" for k in range(60))))
-        app.expand("Cut, merge or drop classes")
-        app.enter("Cut at", 1)
-        assert experiment(app).task.cut == 1
-        app.enter("Cut at", "")
+        with app.part("target"):
+            app.enter("Cut at", 1)
+            assert experiment(app).task.cut == 1
+            app.enter("Cut at", "")
         assert experiment(app).task.cut is None

@@ -43,8 +43,9 @@ def app(tab):
         app.slide("Neighbours k", 2)
         app.visit("Data")
         app.upload(("train.csv", csv(TRAIN_X, TRAIN_Y)))
-        app.choose("Score on", "A separate test file", app.expand("Split"))
-        app.upload(("scored.csv", csv(X, Y)), "Test file")
+        with app.part("split"):
+            app.choose("Score on", "A separate test file")
+            app.upload(("scored.csv", csv(X, Y)), "Test file")
         app.visit("Compare")
         yield app
 

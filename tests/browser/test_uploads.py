@@ -32,7 +32,7 @@ def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_i
     assert len(alerts(app)) == 1
     app.choose("Separator", "Semicolon", app.expand("Change how it is read"))
     assert alerts(app) == []
-    assert app.page.get_by_text("200 rows and 4 columns.").is_visible()
+    assert app.expand("What was read").get_by_text("200 rows and 4 columns.").is_visible()
 
     app.visit("Compare")
     assert board.classes == ["down", "up"]

@@ -23,8 +23,7 @@ def at_the_test(context, server, name, looks_first=False):
     if looks_first:
         app.visit("Compare")
         app.visit("Data")
-    app.expand("Split")
-    app.choose("Split", "In order of spend")
+    app.set_column("spend", "Role", "date")
     app.visit("Decide")
     app.select("Sealed test")
     return app

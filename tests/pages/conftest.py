@@ -3,7 +3,9 @@ import sys
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from boundarylab.core.data.sources import source_name
 from boundarylab.core.runtime.workers import InProcess
+from boundarylab.core.workspace import column_edits, inbox
 from boundarylab.pages.ui.shared import server
 
 # Links between pages are resolved from the entry script's folder. But if a `pages` folder is there when a run starts,
@@ -81,6 +83,13 @@ class Visit:
     def turn(self, slot, name, value):
         """As a model's knob does, which AppTest cannot move."""
         self.work.apply(lambda experiment: experiment.setting(slot, {name: value}))
+        self.run()
+
+    def edit_column(self, column, **change):
+        """As a row of the list of columns does, which AppTest cannot reach."""
+        listed = column_edits.column_list(self.work)
+        where = {"key": listed.key(listed.table.column(column)), "of": source_name(self.work.drafted.source)}
+        inbox.take(self.work, {"column": where | change})
         self.run()
 
     def click(self, key):

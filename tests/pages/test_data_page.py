@@ -38,14 +38,14 @@ def test_a_file_that_cannot_be_used_is_refused_and_the_work_stays(visit, text, m
 def test_a_continuous_target_is_refused_and_can_be_mended_with_a_cut(visit):
     visit.open("data")
     visit.upload("prices.csv", "price,area,sold\n" + "".join(f"{k}.5,{k % 7}.1,{'ny'[k % 2]}\n" for k in range(40)))
-    visit.set("selectbox", "target", "price")
+    visit.edit_column("price", role="target")
     assert "continuous" in visit.refusal
     assert visit.work.comparison.classes == ("n", "y")
     visit.set("text_input", "cut", "twenty")
     assert "'Cut at' cannot be 'twenty'" in visit.refusal
     visit.set("text_input", "cut", "20")
     assert (visit.refusal, visit.work.comparison.classes) == ("", ("20 or less", "over 20"))
-    assert [panel.proto.expanded for panel in visit.app.expander if panel.label.startswith("Cut")] == [True]
+    assert visit.widget("text_input", "cut").value == "20"
 
 
 def test_a_class_of_one_row_is_named_and_can_be_dropped(visit):

@@ -35,8 +35,7 @@ def kept(visit, monkeypatch):
 def test_a_renaming_says_that_the_verdict_is_out_and_both_ways_bring_one_back(kept):
     work, verdict = kept.work, kept.work.verdict
     kept.open("data")
-    kept.set("selectbox", "rename-Column", "b")
-    kept.set("text_input", "name-Column", "width")
+    kept.edit_column("b", name="width")
     assert work.verdict is None and any("out of the report" in each.value for each in kept.app.markdown)
     kept.click("share")
     assert any("out of the report" in each.value for each in kept.app.warning)

@@ -4,8 +4,6 @@ import random
 import re
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from boundarylab.core.analyses.triage import procedure
@@ -161,13 +159,3 @@ def test_a_verdict_goes_into_the_report_when_the_user_says_so(rings):
     assert "Triage: Is there signal?" in handed_over(rings.work)["report"]
     rings.set("checkbox", "keep-verdict", False)
     assert "Triage: Is there signal?" not in handed_over(rings.work)["report"]
-
-
-def test_the_column_whose_kind_is_shown_stays_chosen_under_a_new_name(visit):
-    frame = pd.DataFrame(np.random.default_rng(0).random((40, 3)).round(2), columns=["a", "b", "c"])
-    visit.open("data")
-    visit.upload("own.csv", frame.assign(y=["no", "yes"] * 20).to_csv(index=False))
-    visit.set("selectbox", "kind-column", "c")
-    visit.set("selectbox", "rename-Column", "c")
-    visit.set("text_input", "name-Column", "width")
-    assert visit.widget("selectbox", "kind-column").value == "width"

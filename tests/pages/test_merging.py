@@ -10,7 +10,7 @@ def test_a_renamed_class_is_merged_by_its_name_and_another_target_says_what_goes
     visit.set("multiselect", "merge-0", ["Abstain (was A, 30)", "U (30)"])
     visit.set("text_input", "name-Class", "Neither")
     assert (visit.refusal, visit.work.comparison.problem.dataset.classes) == ("", ("Neither", "N", "Y"))
-    visit.set("selectbox", "target", "school")
+    visit.edit_column("school", role="target")
     assert any("are let go: merged classes, class names" in text.value.replace("\\", "") for text in visit.app.markdown)
 
 

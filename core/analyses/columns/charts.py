@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...data.ranges import MISSING, OTHER, told_apart
+from ...data.ranges import MISSING, told_apart
 from ...data.table import Table
 from ...errors import counted
 
@@ -19,13 +19,13 @@ class Bars:
     """A column's values, sorted into a few bars."""
 
     labels: list[str]
-    places: np.ndarray  # each row's bar
+    places: np.ndarray  # each row's bar, or -1 if it has none
     summary: str  # the range or the levels, in a few words
 
     def counts(self, y: np.ndarray, classes: int) -> np.ndarray:
         """The number of rows, as [class, bar]."""
-        bars = len(self.labels)
-        return np.bincount(y * bars + self.places, minlength=classes * bars).reshape(classes, bars)
+        bars, drawn = len(self.labels), self.places >= 0
+        return np.bincount(y[drawn] * bars + self.places[drawn], minlength=classes * bars).reshape(classes, bars)
 
 
 def bars_of(table: Table, name: str, rows: np.ndarray) -> Bars:
@@ -77,11 +77,12 @@ def _between(least: str, greatest: str) -> str:
 
 
 def _levels(table: Table, name: str, values: pd.Series) -> Bars:
-    """A bar for each of the commonest levels, in their natural order, and one for all the others."""
+    """A bar for each of the commonest levels, in their natural order. Of many, one that does not recur has none."""
     counts = values.value_counts()
     many = len(counts) > MOST_BARS
-    levels = table.ordered(name, counts.index[: MOST_BARS - many])
-    places = pd.Index(levels).get_indexer(values.astype("str"))
+    levels = table.ordered(name, counts[counts > 1].index[:MOST_BARS] if many else counts.index)
     labels = [level if len(level) <= LONGEST_LABEL else f"{level[:LONGEST_LABEL]}…" for level in levels]
-    summary = counted(table.column(name).distinct, "value") if many else ", ".join(labels)
-    return Bars(labels + [OTHER] * many, np.where(places < 0, len(levels), places), summary)
+    summary = ", ".join(labels)
+    if many:
+        summary = f"top {len(levels)} of " * bool(levels) + counted(table.column(name).distinct, "value")
+    return Bars(labels, pd.Index(levels, dtype="str").get_indexer(values.astype("str")), summary)

@@ -55,6 +55,7 @@ class Line:
     name: str
     kind: Kind
     editable: bool  # its name and its kind
+    origin: str  # what it is made from, unless it is as it was read
     use: Use
     gaps: float  # as a share of the rows
     alone: float | None  # the AUC that it reaches by itself
@@ -96,8 +97,13 @@ class ColumnList:
 
     def key(self, column: Column) -> str:
         """Identifies a column. One from the file keeps its key under a new name."""
-        made = column.name in self._parts
+        made = column.name in self._parts or column.name not in self.table.unshaped.frame
         return f"made:{column.name}" if made else f"read:{column.notation.heading or column.name}"
+
+    def is_editable(self, column: Column) -> bool:
+        """Whether a column's name and kind can be changed, as can those of an upload's and of a step's."""
+        own = self.experiment.source.kind == "upload" or column.name in self.table.shaping.derived
+        return own and column.name not in self._parts
 
     def found(self, query: Query) -> list[Column]:
         """The columns whose names hold the search, in the order asked for. Those with no AUC come last either way."""
@@ -122,7 +128,8 @@ class ColumnList:
             key=self.key(column),
             name=column.name,
             kind=column.kind,
-            editable=self.experiment.source.kind == "upload" and column.name not in self._parts,
+            editable=self.is_editable(column),
+            origin=self._origin(column),
             use=self.uses[column.name],
             gaps=self._gaps(column),
             alone=self._alone(column),
@@ -135,9 +142,9 @@ class ColumnList:
 
     @cached_property
     def _open(self) -> np.ndarray:
-        """Marks the rows that may be looked at."""
+        """Marks the rows that pass the filters and are not sealed."""
         marks = np.ones(len(self.table.frame), dtype=bool)
-        marks[self.sealed] = False
+        marks[self.sealed] = marks[self.table.excluded] = False
         return marks
 
     @cached_property
@@ -168,6 +175,12 @@ class ColumnList:
         owner = table_key(self.experiment.source, self.experiment.seed)._replace(digest="")
         return self.job_cache.value(owner.then("skills", hashlib.blake2b(y.tobytes()).digest()), _Skills)
 
+    def _origin(self, column: Column) -> str:
+        made = [
+            each.step.formula for each in self.table.shaping.outcomes if each.applied and each.column == column.name
+        ]
+        return f"= {made[-1]}" if made else "part of a date" * (column.name in self._parts)
+
     def _gaps(self, column: Column) -> float:
         gaps = self.table.frame[column.name].isna().to_numpy() & self._open
         return int(np.count_nonzero(gaps)) / max(int(np.count_nonzero(self._open)), 1)
@@ -197,8 +210,7 @@ class ColumnList:
             bars, stacked = Bars(list(dataset.classes), y, ", ".join(dataset.classes)), True
         else:
             bars, stacked = bars_of(self.table, column.name, rows), not 1 < len(sizes) <= MOST_SIDE_BY_SIDE
-        counts = bars.counts(y, len(sizes))
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        shares = bars.counts(y, len(sizes)) / np.maximum(np.bincount(y, minlength=len(sizes)), 1)[:, None]
         if stacked:  # the sample has more than its share of a rare class
             shares *= sizes[:, None] / max(sizes.sum(), 1)
         return Chart(bars.labels, shares.round(4).tolist(), stacked, bars.summary)

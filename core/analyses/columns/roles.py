@@ -37,15 +37,19 @@ def uses_of(experiment: Experiment, table: Table, prepared: Prepared | None, ask
     found = [check.columns[0] for check in checks if check.grouping and check.grouping.is_name]
     left_out = {name.casefold() for name in task.left_out}
     reasons = {name: _BY_CHECK[check.code] for check in checks if check.code in _BY_CHECK for name in check.columns}
+    from_target = table.shaping.uses_target(targets)
+    reasons |= dict.fromkeys(table.shaping.gives_away(targets), "the target is made from it")
+    reasons |= dict.fromkeys(from_target, "made from the target")
     date = prepared.problem.split.date if prepared else split.date
-    parts = {part.name: part.source for part in table.date_parts}
+    parts = {part.name for part in table.date_parts}
     fixed_target = bool(experiment.painting) or experiment.source.kind == "canvas"  # painted points have no other
 
     def is_named(name: str, *settings: str | None) -> bool:
         return any(each and each.casefold() == name.casefold() for each in settings)
 
     def choices(column: Column) -> list[Role]:
-        name, splits = column.name, column.name not in parts and column.distinct > 2 and not experiment.fits_nothing
+        name = column.name
+        splits = column.distinct > 2 and not (name in parts or name in from_target or experiment.fits_nothing)
         possible: dict[Role, bool] = {
             "feature": name in ticks,
             "target": name not in parts and not fixed_target,

@@ -4,11 +4,11 @@
  * @typedef {{search: string, sort: string, descending: boolean, page: number}} Query
  * @typedef {{labels: string[], shares: number[][], stacked: boolean, summary: string}} Chart
  * @typedef {{role: string, choices: string[], ticked: boolean | null, reason: string}} Use
- * @typedef {{key: string, name: string, kind: string, editable: boolean, use: Use, gaps: number, alone: number | null,
- *   chart: Chart}} Line
+ * @typedef {{key: string, name: string, kind: string, editable: boolean, origin: string, use: Use, gaps: number,
+ *   alone: number | null, chart: Chart}} Line
  * @typedef {{outbox: string, heard: Record<string, number>, of: string, query: Query, first: number, found: number,
  *   total: number, ticks: boolean[], lines: Line[], classes: string[], colours: string[], kinds: string[],
- *   sampled: number | null, sealed: boolean}} Listing
+ *   sampled: number | null, sealed: boolean, refusal: string}} Listing
  */
 
 const TYPING = 200; // milliseconds without a key, after which a search is sent
@@ -64,10 +64,12 @@ class Row {
     this.chart = el("div", { class: "bl-bars", role: "img" });
     this.summary = el("small");
     this.reason = el("small");
+    this.origin = el("small");
+    this.refusal = el("td", { class: "bl-refused" });
     this.gaps = el("td", { "data-label": "Gaps" });
     this.alone = el("td", { "data-label": "AUC alone" });
-    this.element = el("tr", {}, el("td", {}, this.tick), el("td", {}, this.name), el("td", {}, el("div", {}, this.chart, this.summary)),
-      this.gaps, this.alone, el("td", {}, this.kind), el("td", {}, this.role, this.reason));
+    this.element = el("tr", {}, el("td", {}, this.tick), el("td", {}, this.name, this.origin), el("td", {}, el("div", {}, this.chart, this.summary)),
+      this.gaps, this.alone, el("td", {}, this.kind), el("td", {}, this.role, this.reason), this.refusal);
     this.drawn = "";
     this.typing = false;
     this.tick.onchange = () => send({ ticked: this.tick.checked });
@@ -86,7 +88,7 @@ class Row {
   }
 
   /** @param {Line} line @param {Listing} listing */
-  show({ name, kind, editable, use, gaps, alone, chart }, listing) {
+  show({ name, kind, editable, origin, use, gaps, alone, chart }, listing) {
     this.element.dataset.role = use.role;
     Object.assign(this.tick, { checked: Boolean(use.ticked), disabled: use.ticked === null, ariaLabel: `Predict from ${name}` });
     Object.assign(this.name, { defaultValue: name, title: name, readOnly: !editable, ariaLabel: `Name of ${name}` });
@@ -96,11 +98,14 @@ class Row {
     Object.assign(this.kind, { disabled: !editable, ariaLabel: `Kind of ${name}` });
     this.role.ariaLabel = `Role of ${name}`;
     this.role.title = use.role === "target" ? "To predict another column, make that one the target." : "";
+    dom.setText(this.origin, (this.origin.title = origin));
     dom.setText(this.reason, use.reason);
     dom.setText(this.gaps, gaps ? percent(gaps) : "");
     dom.setText(this.alone, alone === null ? "" : alone.toFixed(2));
     this.alone.style.setProperty("--skill", String(Math.max(2 * (alone ?? 0) - 1, 0)));
-    if (this.drawn === (this.drawn = JSON.stringify([chart, listing.classes]))) return;
+    const drawing = JSON.stringify([chart, listing.classes]);
+    if (drawing === this.drawn) return;
+    this.drawn = drawing;
     this.chart.replaceChildren(...bars(chart, listing));
     this.chart.classList.toggle("bl-stacked", chart.stacked);
     this.chart.ariaLabel = `Values: ${chart.summary || "none"}`;
@@ -116,6 +121,7 @@ class ColumnList {
     this.listing = listing;
     this.query = listing.query;
     this.sent = 0; // the number of the last message
+    this.edited = ""; // the key of the row whose edit a refusal is about; the page's own message may be out of view
     this.timer = 0; // of a search that has yet to be sent
     /** @type {Map<string, Row>} */
     this.rows = new Map();
@@ -153,8 +159,9 @@ class ColumnList {
     this.element.ariaBusy = "true";
   }
 
-  /** @param {object} change */
+  /** @param {{key?: string, search?: string, ticked?: boolean}} change */
   edit(change) {
+    this.edited = change.key ?? "";
     this.send({ column: { ...change, of: this.listing.of } });
   }
 
@@ -202,6 +209,7 @@ class ColumnList {
     this.query = query;
     this.element.ariaBusy = "false";
     if (!this.timer) this.search.value = query.search;
+    if (!listing.refusal) this.edited = "";
     this.showRows(listing);
     Object.assign(this.all, { checked: listing.ticks.includes(true), indeterminate: listing.ticks.length > 1, disabled: !listing.ticks.length });
     this.all.checked &&= !this.all.indeterminate;
@@ -226,6 +234,7 @@ class ColumnList {
     this.rows = new Map(listing.lines.map((line) => {
       const row = this.rows.get(line.key) ?? new Row((change) => this.edit({ ...change, key: line.key }));
       row.show(line, listing);
+      row.refusal.textContent = line.key === this.edited ? listing.refusal : "";
       return [line.key, row];
     }));
     dom.setChildren(this.body, [...this.rows.values()].map((row) => row.element));

@@ -31,6 +31,7 @@ def section() -> None:
         "outbox": OUTBOX,
         "heard": state.own().inbox.heard,
         "of": source,
+        "refusal": work.refusal,
         "query": asdict(query),
         "first": first,
         "found": len(found),

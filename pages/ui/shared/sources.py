@@ -14,7 +14,7 @@ from boundarylab.core.errors import InputError, counted
 from boundarylab.core.experiment.recognition import is_experiment_file
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.thumbnails import dataset_thumbnail
-from boundarylab.core.problems.loading import load_table
+from boundarylab.core.problems.loading import shaped_table
 from boundarylab.core.workspace import datasets
 
 from . import state, wire
@@ -155,10 +155,8 @@ def own_data() -> None:
 
 
 def table_of(experiment: Experiment, progress: Callable[[float], object] | None = None) -> Table | None:
-    """None if the file cannot be read; proposing the experiment then says why."""
+    """The table after its steps. None if the file cannot be read; proposing the experiment then says why."""
     try:
-        return load_table(
-            experiment.source, experiment.seed, state.work().files, job_cache=job_cache(), progress=progress
-        )
+        return shaped_table(experiment, state.work().files, job_cache=job_cache(), progress=progress)
     except InputError:
         return None
