@@ -6,7 +6,7 @@ from boundarylab.core.analyses.data_summary import dataset_facts, preview
 from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.problems.preparation import target_column
-from boundarylab.pages.ui.sections import names, question, reading, roles
+from boundarylab.pages.ui.sections import names, question, reading, roles, steps
 from boundarylab.pages.ui.shared import asking, column_list, datasets, display, frame, sources, state
 from boundarylab.pages.ui.shared.text import plain
 
@@ -36,6 +36,7 @@ with st.container(gap="xsmall"):  # one block, so that the list below stays moun
 
 if table is not None:
     column_list.section()
+    steps.section(table)
     st.subheader("First rows")
     st.dataframe(preview(table, work.comparison), hide_index=True, height=250, placeholder="")
     with st.container():
