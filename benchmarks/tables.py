@@ -25,6 +25,7 @@ from boundarylab.core.experiment.stored import to_link
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
 
+from . import steps
 from .driver import Driver
 from .harness import Server, chromium, serving, serving_baseline
 from .large_tables import mixed, texts, wide
@@ -79,7 +80,16 @@ def measure(quick: bool) -> dict[str, Any]:
     }
     ratios["growth"] = heavy["700,000 rows"]["full_board"] / heavy["70,000 rows"]["full_board"]
     ratios["neighbour"] = max(own["ratio"] for own in neighbours.values())
-    return {"ratios": ratios, "speed": speeds, "large": heavy, "neighbour": neighbours, "auc_lost_to_samples": samples}
+    shaping = steps.measure(quick)
+    ratios["steps"] = shaping["ratio"]
+    return {
+        "ratios": ratios,
+        "speed": speeds,
+        "large": heavy,
+        "neighbour": neighbours,
+        "auc_lost_to_samples": samples,
+        "steps": shaping,
+    }
 
 
 @contextmanager

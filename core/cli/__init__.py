@@ -5,7 +5,6 @@ import importlib
 import io
 import signal
 import sys
-import textwrap
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -46,8 +45,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return module.run(arguments) or 0
     except InputError as error:
         print(f"boundarylab: {error}", file=sys.stderr)
-        if pointer := getattr(getattr(error, "cause", error.__cause__), "pointer", ""):  # a mistake in a formula
-            print(textwrap.indent(pointer, "  "), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

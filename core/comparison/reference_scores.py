@@ -19,6 +19,7 @@ def knows_truth(experiment: Experiment, problem: Problem) -> bool:
     return (
         isinstance(source, Generated)
         and not experiment.painting
+        and not any(step.on for step in experiment.task.steps)
         and dataset.classes == source.labels
         and experiment.split.mode != "file"
         and problem.projection is None

@@ -20,6 +20,7 @@ _AMOUNTS |= {"age", "year", "month", "week", "day", "hour", "time"}
 def possible_codes(table: Table) -> tuple[str, ...]:
     """The columns that were read as numbers, may be codes, and have had no kind chosen for them."""
     chosen = {name.strip().casefold() for name, _ in table.reading.kinds}
+    chosen |= {each.column.casefold() for each in table.shaping.outcomes if each.column and each.step.kind}
     sample = table.frame.iloc[:: len(table.frame) // SAMPLE_ROWS + 1]
     values_of, found = {}, []
     for column in table.columns:

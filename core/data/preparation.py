@@ -98,6 +98,10 @@ def check_and_split(
         note = f"Left out {counted(unused, 'row')}, so that no group lies both before and after a date of the split."
         dataset = replace(dataset, notes=(*dataset.notes, note))
 
+    if basis.is_filtered and how.test and sealed is not None and not sealed.any():
+        warning = "None of the sealed rows passes the filter, so no test is left. No filter moves a row into the test."
+        dataset = replace(dataset, warnings=(*dataset.warnings, warning))
+
     if with_test_file:
         table = with_test_file(dataset)
         scored = make_dataset(table, replace(task, features=tuple(dataset.features.columns)))

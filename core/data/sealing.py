@@ -69,7 +69,7 @@ def with_derived(base: Table, shaped: Table, kinds: Mapping[str, Kind]) -> Table
     columns, frame = {column.name: column for column in base.columns}, base.frame.copy(deep=False)
     for name, kind in kinds.items():
         frame[name] = shaped.frame[name]
-        columns[name] = replace(recounted(shaped.column(name), frame[name]), kind=kind)
+        columns[name] = replace(recounted(shaped.column(name), frame[name].array), kind=kind)
     return replace(base, frame=frame, columns=tuple(columns.values()))
 
 

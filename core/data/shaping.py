@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.extensions import ExtensionArray
 
 from ..errors import InputError, counted
 from .formulas import Result, parse
@@ -35,7 +36,8 @@ def shaped(table: Table, steps: Sequence[Step]) -> Table:
     made = {each.column: at for at, each in enumerate(outcomes) if each.column is not None}
     columns = {column.name: column for column in table.columns}
     if rows is not None:
-        columns |= {name: recounted(each, table.frame[name].take(rows)) for name, each in columns.items()}
+        own = (column for column in table.columns if column.name not in made)
+        columns |= {column.name: recounted(column, table.frame[column.name].array.take(rows)) for column in own}
     for name, at in made.items():
         values = applied.frame[name] if rows is None else applied.frame[name].take(rows)
         columns[name] = _derived(name, values, applied.results[at], steps[at].kind)
@@ -79,9 +81,10 @@ def preview(table: Table, steps: Sequence[Step], step: Step, index: int | None =
     return Preview(pd.concat([before.frame[list(outcome.inputs)].iloc[first], values.rename(title)], axis=1), outcome)
 
 
-def recounted(column: Column, values: pd.Series) -> Column:
+def recounted(column: Column, values: ExtensionArray) -> Column:
     """A column's description for these of its values, among which it may be constant or empty."""
-    distinct, missing = values.nunique(), int(values.isna().sum())
+    missing = int(values.isna().sum())
+    distinct = len(values.unique()) - (missing > 0)
     kind = column.kind if distinct > 1 or distinct == column.distinct else "constant" if distinct else "empty"
     return replace(column, kind=kind, missing=missing, distinct=distinct)
 
@@ -105,9 +108,9 @@ def _applied(frame: pd.DataFrame, steps: Sequence[Step]) -> tuple[Applied, list[
 
 def _after(before: Applied, step: Step, index: int) -> Applied:
     """The rows after a step. A filter that would leave nothing to learn from is refused."""
-    after = before.after(step, index)
+    after = before.after(step, index, doubting=True)
     if step.name is None and not after.kept.any():
-        doubts = parse(step.formula).doubts(before.frame)
+        doubts = after.results[index].doubts
         cause = f"None of the {counted(int(before.kept.sum()), 'row')} passes {step.title}."
         raise StepError(step, index, InputError(" ".join([cause, *doubts, "Loosen it, or leave it out."])))
     return after
@@ -132,7 +135,7 @@ def _outcome(step: Step, index: int, before: Applied, after: Applied, kept: np.n
         inputs=inputs,
         gaps=sum(count for _, count in result.failures),
         notes=notes,
-        doubts=formula.doubts(before.frame),
+        doubts=after.results[index].doubts,
     )
 
 

@@ -90,15 +90,18 @@ class Applied:
         """Marks the rows that pass every filter."""
         return self.excluded_by < 0
 
-    def after(self, step: Step, index: int) -> "Applied":
-        """The rows after one more step, which has this index. Raises StepError if it does not suit them."""
+    def after(self, step: Step, index: int, doubting: bool = False) -> "Applied":
+        """The rows after one more step, which has this index. Raises StepError if it does not suit them.
+
+        With `doubting`, its result has any signs that the formula is not what was meant.
+        """
         formula = parse(step.formula)
         try:
             if step.name is None:
-                result = formula.holds(self.frame)
+                result = formula.holds(self.frame, doubting)
                 excluded_by = np.where(self.kept & ~result.values.to_numpy(), np.int16(index), self.excluded_by)
                 return Applied(self.frame, excluded_by, self.results | {index: result})
-            result = _as_kind(formula.evaluate(self.frame), step.kind)
+            result = _as_kind(formula.evaluate(self.frame, doubting), step.kind)
             results = self.results | {index: result}
             if sum(each.values.nbytes for each in results.values() if each.values.dtype == "str") > MOST_TEXT_IN_ALL:
                 raise InputError(f"The steps would make over {MOST_TEXT_IN_ALL // 10**6:,} MB of text. Make less.")
@@ -140,7 +143,7 @@ def _as_kind(result: Result, kind: Kind | None) -> Result:
         raise InputError("It gives dates, which are no numbers. Count from another date, with days(later, earlier).")
     if kind == "number" and result.type != "number":
         numbers = parse("number(x)").evaluate(values.to_frame("x"))
-        return replace(numbers, failures=(*result.failures, *numbers.failures))
+        return replace(numbers, failures=(*result.failures, *numbers.failures), doubts=result.doubts)
     if kind == "date" and result.type != "date":
         raise InputError("It gives no dates, so that cannot be its kind. Build one with date(year, month, day).")
     return result

@@ -28,7 +28,7 @@ def reading_doubts(experiment: Experiment, prepared: Prepared) -> Iterator[Findi
     """What the reader of an uploaded file could not be sure of, and the user has not yet settled."""
     if not isinstance(experiment.source, Upload):
         return
-    given, table, dataset = experiment.source.reading, prepared.as_read, prepared.problem.dataset
+    given, table, dataset = experiment.source.reading, prepared.as_read.unshaped, prepared.problem.dataset
     if given.encoding is None:
         yield from _encoding(table)
     ambiguous = [column for column in table.columns if column.notation.ambiguous]
@@ -42,7 +42,7 @@ def reading_doubts(experiment: Experiment, prepared: Prepared) -> Iterator[Findi
         yield from _notation("date_order", table, dates, ways=ways)
     codes = tuple(name for name in dataset.possible_codes if name in dataset.features)
     if codes and not experiment.fits_nothing:
-        yield _codes(table, codes)
+        yield _codes(prepared.as_read, codes)
 
 
 def _codes(table: Table, names: tuple[str, ...]) -> Finding:

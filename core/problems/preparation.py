@@ -19,6 +19,7 @@ from ..data.sources import File, Files, Upload
 from ..data.table import Table
 from ..data.testfile import join_test_file
 from ..errors import InputError
+from ..experiment.edits import without
 from ..experiment.settings import Experiment
 from ..runtime.jobs import JobCache, Key
 from .loading import held_file, reading_of_test, shaped_table, table_key
@@ -91,11 +92,18 @@ def target_column(experiment: Experiment, table: Table) -> str | None:
         return None
 
 
+def _without_waiting(task: TargetSpec, table: Table) -> TargetSpec:
+    """The task without its choices of features whose steps are switched off. Those wait until the step is on again."""
+    waiting = without([step.name for step in task.steps if step.name and not step.on], list(table.frame))
+    features = task.features and (without(task.features, waiting) or None)
+    return replace(task, features=features, keep=without(task.keep, waiting), left_out=without(task.left_out, waiting))
+
+
 def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.DataFrame | None) -> Prepared:
     source, seed = experiment.source, experiment.seed
     if isinstance(source, Canvas):
         return Prepared(table, Problem(key, source.dataset, blank_split(experiment.split), seed), table)
-    task = task_of(experiment)
+    task = _without_waiting(task_of(experiment), table)
     task = replace(task, target=target_column(experiment, table) or target_of(table, task))
     join = None if test is None else partial(join_test_file, table, test, reading_of_test(experiment), task=task)
     made = isinstance(source, Generated | Simulated)

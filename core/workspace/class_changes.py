@@ -26,7 +26,7 @@ class TargetClass:
 
 def classes_of(prepared: Prepared, task: TargetSpec) -> list[TargetClass]:
     """The classes of the prepared data, in their order on the board."""
-    table, dataset = (prepared.unpainted or prepared).table, prepared.problem.dataset
+    table, dataset = (prepared.unpainted or prepared).table.kept_rows, prepared.problem.dataset
     members: dict[object, frozenset[str | bool]] = {}
     if dataset.labels is None and (task.groups or task.class_names or task.cut is not None):
         made = class_labels(table, TargetSpec(dataset.target, cut=task.cut, groups=task.groups, dropped=task.dropped))

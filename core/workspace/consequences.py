@@ -4,7 +4,7 @@ A choice follows the thing that it names for as long as it can. One that can no 
 """
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 from ..comparison.comparison import Comparison
@@ -81,11 +81,11 @@ class _Revision:
             notice = f"Taken off the {title_of(name)}: {listing(map(repr, gone), 4)}, since {why}."
             self.set(part, name, value, notice=notice)
 
-    def take_out_everywhere(self, objection: Objection) -> None:
-        """Takes the names that meet an objection out of every setting, but for those that wait for their return."""
+    def take_out_everywhere(self, objection: Objection, but: Collection[str] = ()) -> None:
+        """Takes the names that meet an objection out of every setting, `but` some and those that wait for a return."""
         for part, settings in parts_of(self.experiment).items():
             for name, declared in references(type(settings)).items():
-                if not any(reference.waits for reference in declared):
+                if name not in but and not any(reference.waits for reference in declared):
                     self.take_out(part, name, objection)
 
 
@@ -113,6 +113,8 @@ def with_consequences(
     with contextlib.suppress(InputError):  # running it says why; the rest follows once that is mended
         _picture(revision, prepare(revision.experiment, files, job_cache))
         _threshold(revision, _classes(revision, files, job_cache))
+        if before.task.steps != revision.experiment.task.steps and column_names(before) == column_names(after):
+            _lost_features(revision, prepare(before, files, job_cache), prepare(revision.experiment, files, job_cache))
     return revision.experiment, revision.notices
 
 
@@ -211,7 +213,12 @@ def _columns(revision: _Revision, table: Table) -> None:
             return f"there is no column '{name}' now"
         return f"'{name}' holds no numbers now" if reference.numeric and not is_numeric(table, column) else ""
 
-    revision.take_out_everywhere(objection)
+    # Whether a column is a feature is remembered while its step is switched off.
+    waiting = [step.name for step in revision.experiment.task.steps if step.name and not step.on]
+    of_features = ("features", "keep", "left_out")
+    revision.take_out_everywhere(objection, but=of_features)
+    for field_name in of_features:
+        revision.take_out("task", field_name, lambda to, name: "" if _among(name, waiting) else objection(to, name))
 
 
 def _target(revision: _Revision, table: Table, earlier: str | None) -> None:
@@ -355,6 +362,14 @@ def _keep_directions(revision: _Revision, then: Prepared, now: Prepared) -> None
 def _default_positive(experiment: Experiment, prepared: Prepared) -> str:
     decision, problem = Decision(against_rest=experiment.decision.against_rest), prepared.problem
     return scorer_for(decision, problem.dataset, split=problem.split, table=prepared.table).positive
+
+
+def _lost_features(revision: _Revision, then: Prepared, now: Prepared) -> None:
+    """Says which derived features have gone with their steps."""
+    used, derived = then.table.sources(then.problem.dataset.features), then.table.shaping.derived
+    for name in (name for name in used if name in derived and name not in now.table.shaping.derived):
+        fate = f"have '{name}' as the file has it" if name in now.table.frame else f"no longer have '{name}'"
+        revision.notices.append(f"The models {fate}.")
 
 
 def _picture(revision: _Revision, prepared: Prepared) -> None:

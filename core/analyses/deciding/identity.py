@@ -13,6 +13,7 @@ import pandas as pd
 from ...comparison.comparison import Comparison
 from ...comparison.reference_scores import column_scores
 from ...data.dataset import Dataset
+from ...data.formulas import parse
 from ...errors import InputError
 from ...experiment.old_openings import Resolved, old_choice_digest, old_table_digest
 from ...experiment.openings import Opening
@@ -62,7 +63,7 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
     experiment, problem = comparison.experiment, comparison.problem
     if not (old := [each for each in experiment.openings if each.version == 1]) or not comparison.models:
         return None
-    if problem.dataset.columns.pooled:  # those formats pooled no rare level, so their models were others
+    if problem.dataset.columns.pooled or any(_steps(comparison)):  # those formats had neither pooling nor steps
         return None
     chosen = comparison.chosen
     resolved = Resolved(
@@ -133,10 +134,27 @@ def _inputs(comparison: Comparison) -> str:
         return digest_of(_numbers(scores[:, positive]))
     make = lambda: _Digest(digest_of(*_training_rows(problem)))  # noqa: E731
     rows = comparison.job_cache.value(problem.key.then("training rows"), make).text
+    if steps := list(_steps(comparison)):
+        rows = digest_of(rows, *steps)
     if chosen.spec is None:
         return digest_of(rows, chosen.title)
     spec, available = suited(problem, chosen.spec), len(problem.split.train)
     return digest_of(rows, str(min(available, most_rows(problem, spec) or available)), "large" if spec.large else "")
+
+
+def _steps(comparison: Comparison) -> Iterator[str]:
+    """The filters, and the steps that the features need, with each column called by its place.
+
+    Steps that agree on the training rows may still differ on the test rows.
+    """
+    table = comparison.prepared.table
+    steps = table.shaping.needed_for(table.sources(comparison.problem.dataset.features))[0]
+    places = {name.casefold(): f"column_{at}" for at, name in enumerate(table.unshaped.frame)}
+    for at, step in enumerate(steps):
+        formula = parse(step.formula)
+        yield parse(formula.renamed({name: places.get(name.casefold(), name) for name in formula.names})).words()
+        if step.name:
+            places[step.name.casefold()] = f"step_{at}"
 
 
 def _training_rows(problem: Problem) -> Iterator[str]:

@@ -35,6 +35,7 @@ class Result:
     order: tuple[str, ...] = ()  # its labels, where the formula gives them an order
     failures: tuple[tuple[str, int], ...] = ()  # each cause of gaps that the formula made, with its count of rows
     undecided: int = 0  # the rows that a filter drops because its condition is a gap
+    doubts: tuple[str, ...] = ()  # as from `Formula.doubts`, where they were asked for
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -60,30 +61,38 @@ class Formula:
         """The columns that it uses, as the table spells them."""
         return tuple(dict.fromkeys(map(Columns(known).require, self._mentions())))
 
-    def evaluate(self, frame: pd.DataFrame) -> Result:
+    def evaluate(self, frame: pd.DataFrame, doubting: bool = False) -> Result:
         """The new column. An empty text is a gap in it, as a blank cell is in a file."""
-        scope = Scope(len(frame))
-        value = self._value(frame, scope)
+        scope = Scope(len(frame), doubting=doubting)
+        value, doubts = self._value(frame, scope), tuple(dict.fromkeys(scope.doubts))
         if value.type in ("number", "date"):
             data = scope.each(value.data)
             data = data + 0.0 if value.type == "number" else data.copy()  # adding 0 turns -0 into 0
-            return Result(pd.Series(data, frame.index, copy=False), value.type, failures=scope.failures())
+            return Result(
+                pd.Series(data, frame.index, copy=False), value.type, failures=scope.failures(), doubts=doubts
+            )
         text = to_text(scope, value)
         cells = scope.cells(text)
         if not text.order and pc.any(empty := pc.equal(cells, NOTHING)).as_py():
             cells = pc.if_else(empty, GAPS["text"], cells)
         values = pd.Series(pd.array(cells, dtype="str"), frame.index, copy=False)
-        return Result(values, value.type, order=text.order, failures=scope.failures())
+        return Result(values, value.type, order=text.order, failures=scope.failures(), doubts=doubts)
 
-    def holds(self, frame: pd.DataFrame) -> Result:
+    def holds(self, frame: pd.DataFrame, doubting: bool = False) -> Result:
         """Whether each row meets the condition, as booleans. A row for which that cannot be told does not."""
-        scope = Scope(len(frame))
-        value = self._value(frame, scope)
+        scope = Scope(len(frame), doubting=doubting)
+        value, doubts = self._value(frame, scope), tuple(dict.fromkeys(scope.doubts))
         if value.type != "truth" and not (value.type == "text" and self.tree.kind == "column"):
             raise value.wrong("a condition", "Compare it with something, as in x > 0 or x == 'a'.")
         answers = scope.each(as_truth(scope, value).data)
         values = pd.Series(answers == TRUE, frame.index, copy=False)
-        return Result(values, "truth", failures=scope.failures(), undecided=int(np.count_nonzero(answers == UNKNOWN)))
+        return Result(
+            values,
+            "truth",
+            failures=scope.failures(),
+            undecided=int(np.count_nonzero(answers == UNKNOWN)),
+            doubts=doubts,
+        )
 
     def doubts(self, frame: pd.DataFrame) -> tuple[str, ...]:
         """Signs that the formula is not what was meant, such as a level that no row has.
