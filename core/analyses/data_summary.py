@@ -39,10 +39,11 @@ def preview(table: Table, comparison: Comparison) -> pd.DataFrame:
     same_rows = table is prepared.table or len(frame) == len(prepared.as_read.frame)
     hidden = np.append(table.excluded, sealed) if same_rows else table.excluded
     shown = np.flatnonzero(~np.isin(np.arange(len(frame)), hidden))[:PREVIEW_ROWS]
-    first, target = frame.iloc[shown, :PREVIEW_COLUMNS], prepared.problem.dataset.target
+    places = [at for at, name in enumerate(frame) if at < PREVIEW_COLUMNS or name in table.shaping.derived]
+    first, target = frame.iloc[shown, places], prepared.problem.dataset.target
     task = comparison.experiment.task
     if (task.class_names or task.groups) and task.cut is None and same_rows and target in first:
-        names = _names_of_labels((prepared.unpainted or prepared).table, replace(task, target=target))
+        names = _names_of_labels((prepared.unpainted or prepared).table.kept_rows, replace(task, target=target))
         first = first.assign(**{target: table.labels(target).iloc[shown].replace(names)})
     return first
 

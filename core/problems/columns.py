@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ..data.sources import Files
-from ..data.table import USABLE_KINDS, Table
+from ..data.table import USABLE_KINDS, DatePart, Table
 from ..errors import InputError
-from ..experiment.edits import putting_back
+from ..experiment.edits import putting_back, with_task, without
 from ..experiment.settings import Experiment
 from ..runtime.jobs import JobCache
 from .preparation import Prepared, prepare, target_column, task_of
@@ -29,12 +29,23 @@ def columns_in_use(experiment: Experiment, table: Table, prepared: Prepared | No
 
 
 def using(names: Sequence[str], experiment: Experiment, files: Files, job_cache: JobCache) -> Experiment:
-    """The experiment with these columns as features, even those that the user and a check have both left out."""
-    experiment = putting_back(names, experiment)
+    """The experiment with these columns as features, even those that the user and a check have both left out.
+
+    A date brings back its parts. A column is kept against the checks only if it would be left out otherwise.
+    """
+    task = experiment.task
+    dates = {name: part.source for name in task.left_out if (part := DatePart.named(name)) and part.source in names}
+    freed = with_task(_named(names, experiment), left_out=without(task.left_out, [*names, *dates]))
     try:
-        prepared = prepare(experiment, files, job_cache)
+        prepared = prepare(freed, files, job_cache)
     except InputError:  # running it says why
-        return experiment
+        return putting_back(without(names, [*task.left_out, *dates.values()]), freed)
     features = prepared.problem.dataset.features
     used = {*features, *prepared.table.sources(features)}
-    return putting_back([name for name in names if name not in used], experiment)
+    return putting_back([name for name in names if name not in used], freed)
+
+
+def _named(names: Sequence[str], experiment: Experiment) -> Experiment:
+    """The experiment with these columns among its features, if it names its features at all."""
+    named = experiment.task.features
+    return with_task(experiment, features=named and (*named, *without(names, named)))

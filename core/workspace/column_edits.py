@@ -106,7 +106,9 @@ def _with_role(work: Workspace, listed: ColumnList, column: Column, role: Role, 
     elif split.group and not without([split.group], [name]):
         split = replace(split, group=None)
     experiment = replace(experiment, split=split)
-    if role in ("feature", "unused"):
-        return _ticking(work, listed, [name], on=role == "feature")(experiment)
+    if role == "feature":
+        return using([name], experiment, files=work.files, job_cache=work.job_cache)
+    if role == "unused":
+        return leaving_out([name], experiment)
     experiment = with_task(experiment, keep=without(experiment.task.keep, [name]))
     return with_split(experiment, group=name) if role == "group" else with_split(experiment, date=name, at_random=False)

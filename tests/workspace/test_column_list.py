@@ -33,6 +33,8 @@ def visits():
 
 def put(work, frame):
     datasets.choose(work, work.keep_file(File("own.csv", frame.to_csv(index=False).encode())))
+    if work.likely_targets:
+        datasets.answer_target(work, "churn")
     return work
 
 
@@ -93,7 +95,7 @@ def test_the_sealed_rows_classes_change_nothing_in_the_list_and_the_others_do(mo
     def seen(flipped):
         frame = visits().drop(columns="refund")
         frame.loc[flipped, "churn"] = frame["churn"].map({"yes": "no", "no": "yes"})
-        assert put(moons, frame).apply(partial(with_split, date="day"))
+        assert put(moons, frame).apply(partial(with_split, date="day")), moons.fault
         step(moons, "age / (churn == 'yes')", "leaky")
         assert moons.comparison.prepared.used_rows.max() == 191
         if drafting:
@@ -172,14 +174,15 @@ def test_a_derived_column_of_generated_data_is_renamed_and_the_others_are_not(mo
 
 
 def test_a_draft_is_listed_and_mended_in_the_list(moons):
-    work = put(moons, customers().rename(columns={"spend": "target", "churn": "c"}))
+    work = put(moons, customers())
+    edit(work, "spend", role="target")
     assert "continuous" in work.fault and column_list(work).classes == ()
     assert {line.alone for line in lines(work).values()} == {None}
     assert np.sum(lines(work)["plan"].chart.shares) == pytest.approx(1, abs=1e-3)
     edit(work, "age", ticked=False)
-    edit(work, "c", name="left")
+    edit(work, "churn", name="left")
     edit(work, "left", role="target")
-    assert work.draft is None and features(work) == {"calls", "target", "plan"}
+    assert work.draft is None and features(work) == {"calls", "spend", "plan"}
 
 
 def test_the_question_of_the_target_outlasts_other_edits_and_is_answered_in_the_list(work):

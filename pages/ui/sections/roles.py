@@ -163,7 +163,8 @@ def splitting(table: Table) -> None:
         apply = lambda e, chosen: with_split(e, **{name: chosen})  # noqa: E731
         select(label, titles, value, apply=apply, key=f"split-{name}", commit=state.propose, help=explained)
 
-    columns = table.columns[:300]
+    derived = table.shaping.derived
+    columns = [c for at, c in enumerate(table.columns) if at < 300 or c.name in (how.group, how.date, *derived)]
     groups: dict[str | None, str] = {None: "Any repeating id that is found" if how.checked else "Nothing"}
     groups |= {c.name: c.name for c in columns if c.distinct > 2 and c.name != how.date}
     choose("Keep together", "group", groups, how.group, "A patient's or customer's rows belong on one side.")
