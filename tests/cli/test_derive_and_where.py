@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from boundarylab.core import InputError, compare, evaluate
+from boundarylab.core import InputError, compare, evaluate, triage
 
 STEPS = ("--where", "ratio < 5 or missing(ratio)", "--derive", "ratio = debt / income", "--target", "late")
 
@@ -87,6 +87,11 @@ def test_a_fitted_model_is_judged_on_the_kept_rows_and_is_given_no_derived_colum
     result = evaluate(loans, "late", [model], derive={"loss": "debt * 2"}, where="income > 2", miss_column="loss")
     expected = roc_auc_score(loans["late"][rows], model.predict_proba(inputs[rows])[:, 1])
     assert result.leaderboard()["roc_auc"].tolist() == pytest.approx([expected])
+
+
+def test_triage_claims_no_score_with_a_column_that_is_made_from_the_target(loans):
+    said = str(triage(loans, "late", derive={"owed": "late * debt"}))
+    assert "'owed' is made from the target" in said and "That leaves out" not in said
 
 
 @pytest.mark.parametrize("keywords", [{"derive": "x=debt"}, {"derive": {"x": len}}, {"where": [True]}])

@@ -84,8 +84,13 @@ class Verdict:
 
     @property
     def leaks(self) -> tuple[str, ...]:
-        """The columns that are suspected of giving the answer away, whether or not the user has kept them."""
-        return tuple(name for each in self.case.findings if each.code == "leak" for name in each.columns)
+        """The columns that are suspected of giving the answer away, whether or not the user has kept them.
+
+        A column that is made from the target is no suspect, since it can never be a feature.
+        """
+        barred = self.case.table.shaping.uses_target(self.case.problem.dataset.targets)
+        names = (name for each in self.case.findings if each.code == "leak" for name in each.columns)
+        return tuple(name for name in names if name not in barred)
 
     @property
     def left_out(self) -> tuple[str, ...]:
