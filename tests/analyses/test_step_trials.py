@@ -84,7 +84,10 @@ def test_levels_come_in_their_natural_order_and_a_search_finds_any_of_many(given
 @pytest.mark.parametrize(
     ("headings", "parts"),
     [
-        (("born_month", "paid_day_of_month", "paid_year", "paid_month"), ("paid_year", "paid_month", "paid_day_of_month")),
+        (
+            ("born_month", "paid_day_of_month", "paid_year", "paid_month"),
+            ("paid_year", "paid_month", "paid_day_of_month"),
+        ),
         (("kinder", "tag", "jahr", "monat"), ("jahr", "monat", "tag")),
     ],
 )

@@ -73,7 +73,7 @@ class StepInput:
         if hides:
             facts.append("It involves the class, so the sealed rows are left out of this trial.")
         rows = found.frame[self._unsealed[found.frame.index]]
-        return Trial(_varied(rows, is_filter=made is None), tuple(facts), outcome.doubts)
+        return Trial(_without_midnights(_varied(rows, is_filter=made is None)), tuple(facts), outcome.doubts)
 
     @property
     def _earlier(self) -> Sequence[Step]:
@@ -118,3 +118,9 @@ def _varied(rows: pd.DataFrame, is_filter: bool) -> pd.DataFrame:
     usual, odd = (rows.iloc[np.flatnonzero(marks)[:_SEARCHED_ROWS]].drop_duplicates() for marks in (~is_odd, is_odd))
     odd = odd.head(max(SHOWN_ROWS // 2 if is_filter else 1, SHOWN_ROWS - len(usual)))
     return pd.concat([usual.head(SHOWN_ROWS - len(odd)), odd]).sort_index()
+
+
+def _without_midnights(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, with plain days in any column of dates that has no time of day."""
+    dates = (rows[name] for name in rows.select_dtypes("datetime"))
+    return rows.assign(**{days.name: days.dt.date for days in dates if days.dt.normalize().equals(days)})

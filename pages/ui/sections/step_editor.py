@@ -14,6 +14,7 @@ from boundarylab.core.experiment.step_edits import adding_step, changing_step
 
 from ..shared import display, state
 from ..shared.fields import field
+from ..shared.session import Session
 from ..shared.text import plain
 from .step_tools import CONDITION, FORMULA, TOOLS, Form, Incomplete, Tool
 
@@ -48,6 +49,8 @@ def editor(table: Table) -> None:
         tool = FORMULA if work.drafted.task.steps[index].name else CONDITION
     if tool:
         _panel(tool, StepInput(table, work.drafted, comparison=work.comparison, index=index))
+    else:
+        work.choices.pop(_PRESSED, None)  # a late click must not act on the next panel that opens
 
 
 def _edited_index() -> int | None:
@@ -66,6 +69,9 @@ def _edited_index() -> int | None:
 def _panel(tool: Tool, given: StepInput) -> None:
     """A tool's fields and its first results. Typing runs only this part of the page."""
     work = state.work()
+    if work.drafted != given.experiment:  # as after a second click on the button that took the step
+        work.choices.pop(_PRESSED, None)
+        st.rerun()
     form = Form(tool.name if given.index is None else _EDITING, work.choices)
     with st.container(border=True, key="step-editor"):
         left, right = st.columns(2, gap="medium")
@@ -95,8 +101,9 @@ def _panel(tool: Tool, given: StepInput) -> None:
         except InputError as error:
             fault = error
         # A button acts here and not in its callback, so that it counts all that was typed before it was pressed.
-        if pressed := work.choices.pop(_PRESSED, None):
-            refusal = _act(pressed, form, given, step=step)
+        if pressed := _PRESSED in work.choices:
+            with st.spinner("Checking the data…"):
+                refusal = _act(work, form, given, step=step)
             if refusal and not fault:
                 st.error(plain(refusal))
         if formula and tool not in (FORMULA, CONDITION):
@@ -104,7 +111,7 @@ def _panel(tool: Tool, given: StepInput) -> None:
         if trial:
             _results(trial)
         elif fault:
-            _mistake(fault, insist=bool(pressed))
+            _mistake(fault, insist=pressed)
 
 
 def _buttons(tool: Tool, given: StepInput) -> None:
@@ -123,9 +130,9 @@ def _buttons(tool: Tool, given: StepInput) -> None:
             button("Edit as a formula", "write", type="tertiary")
 
 
-def _act(pressed: str, form: Form, given: StepInput, step: Step | None) -> str:
+def _act(work: Session, form: Form, given: StepInput, step: Step | None) -> str:
     """Does what a button asks, and closes the panel. If there is no `step` to take it stays, and gives any refusal."""
-    work, next_tool = state.work(), None
+    pressed, next_tool = work.choices.pop(_PRESSED), None
     if pressed != "cancel" and step is None:
         return ""
     if step and pressed == "write":
