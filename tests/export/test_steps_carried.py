@@ -67,9 +67,12 @@ def predicted(comparison, frame):
     return answers, pd.read_csv(io.BytesIO(answers.csv))
 
 
-def script_scope(comparison, files):
-    scope = {}
-    exec(to_script(cells(comparison, comparison.models, files, dict.fromkeys(files))).decode(), scope)
+def script_scope(comparison, files, folder=None):
+    """The variables of the script once it has run. With a `folder`, it reads its tables from there."""
+    scope, paths = {}, {digest: folder and str(folder / file.name) for digest, file in files.items()}
+    for file in files.values() if folder else ():
+        (folder / file.name).write_bytes(file.data)
+    exec(to_script(cells(comparison, comparison.models, files, paths)).decode(), scope)
     return scope
 
 
@@ -83,21 +86,29 @@ def random_steps(rng):
             (labels, [f"before({label}, '-')", f"bands({a}, {k}, 90)", f"recode({label}, {{'A-1': 'B-1'}})"]),
             (labels, [f"{label} + hotel", f"{a} > {k}", f"missing({a})"]),
             ([], ["date(year, month, day)"]),
-            (None, ["hotel == 'City'", "nights != 3", "rate > 30", "day > 2 or gone == 'no'", f"{label} != 'C-7'"]),
+            (
+                None,
+                [
+                    "hotel == 'City'",
+                    "nights != 3",
+                    "rate > 30 or day > 15",
+                    "day > 2 or gone == 'no'",
+                    f"{label} != 'C-7'",
+                ],
+            ),
         ][rng.integers(5)]
-        name = None if family is None else f"made{at}"
+        name, on = None if family is None else f"made{at}", bool(rng.random() < 0.9)
         if family and rng.random() < 0.4:
             name = family[0].strip("`")
-        elif family:
+        elif family and on:
             family.append(name)
-        steps.append(Step(str(rng.choice(formulas)), name, on=bool(rng.random() < 0.9)))
+        steps.append(Step(str(rng.choice(formulas)), name, on=on))
     return steps
 
 
 @pytest.mark.parametrize("seed", sweep(range(40), 4))
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_random_steps_give_the_same_probabilities_on_every_path(seed, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_random_steps_give_the_same_probabilities_on_every_path(seed, tmp_path):
     frame, test = stays(), stays(120, seed=1) if seed % 2 else None
     comparison, files = board(*random_steps(np.random.default_rng(seed)), frame=frame, test=test)
     problem, rows = comparison.problem, pd.concat([frame, test], ignore_index=True).drop(columns="gone")
@@ -110,7 +121,8 @@ def test_random_steps_give_the_same_probabilities_on_every_path(seed, tmp_path, 
     model = skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))
     np.testing.assert_allclose(model.predict_proba(rows), said, atol=1e-6)
     np.testing.assert_allclose(model.predict_proba(read_table(csv(rows).data, like=model)), said, atol=1e-6)
-    np.testing.assert_allclose(script_scope(comparison, files)["scores"], expected, atol=1e-6)
+    scope = script_scope(comparison, files, folder=tmp_path if seed % 4 < 2 else None)
+    np.testing.assert_allclose(scope["scores"], expected, atol=1e-6)
     experiment, handed = as_stored(comparison)
     again = run(experiment, {file.digest: file for file in handed}, JobCache())
     np.testing.assert_allclose(again.chosen.fit.result().scores, expected, atol=1e-6)
@@ -209,8 +221,7 @@ def test_the_script_applies_the_steps_to_data_that_needs_no_file(name, steps, vi
     np.testing.assert_allclose(script_scope(comparison, {})["scores"], comparison.chosen.fit.result().scores, atol=1e-6)
 
 
-def test_a_formula_is_only_a_string_in_the_script(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_formula_is_only_a_string_in_the_script():
     name = "x'\"); raise SystemExit #"
     comparison, files = board(replace(CITY, formula="hotel != '\"); raise SystemExit #'"), Step("day + 1", name))
     assert name in script_scope(comparison, files)["X"]

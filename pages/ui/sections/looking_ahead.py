@@ -139,7 +139,9 @@ def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers,
         st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
     outlook = outlook_of(comparison, model, answers)
     (st.warning if outlook.shifts.found else st.markdown)("  \n".join(map(plain, outlook.sentences)))
-    st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=320, placeholder="")
+    is_noted = answers.answered < answers.count  # the grid would size a column with so many blanks by its heading
+    widths = {"note": st.column_config.TextColumn(width="large")} if is_noted else None
+    st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=320, placeholder="", column_config=widths)
     which = "top" if comparison.scorer.budgeted else "first"
     first = [f"These are the {which} {len(answers.rows):,} rows."] if len(answers.rows) < answers.count else []
     display.sentences([*first, *answers.warnings[MOST_WARNINGS:], *answers.notes], quiet=True)
