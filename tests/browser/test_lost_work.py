@@ -159,21 +159,18 @@ def test_a_left_out_column_and_the_view_outlast_another_kind_and_target_and_a_wr
     Board(app.page).choose(app, "Across", "age")
     view = held(app).view
     app.visit("Data")
-    ticks = app.expand("Columns to predict from")
     with app.rerun():
-        ticks.get_by_text("spend", exact=True).click()
-    panel = app.expand("Columns and their kinds")
-    app.choose("Column", "plan", panel)
+        app.page.get_by_label("Predict from spend").click()
     before = held(app)
-    app.choose("Kind", "number", panel)
+    app.set_column("plan", "Kind", "number")
     expect(app.page.get_by_test_id("stAlert")).to_contain_text("plan")
-    expect(panel.get_by_role("combobox", name="Kind")).to_have_value("category")
+    expect(app.page.get_by_label("Kind of plan")).to_have_value("category")
     assert held(app) == before
 
-    app.choose("Kind", "id", panel)
+    app.set_column("plan", "Kind", "id")
     for name in ("spend", "plan", "refund"):
-        expect(ticks.get_by_role("checkbox", name=name, exact=True)).not_to_be_checked()
-    app.choose("Target", "plan")
+        expect(app.page.get_by_label(f"Predict from {name}")).not_to_be_checked()
+    app.set_column("plan", "Role", "target")
     assert (held(app).task.left_out, held(app).view) == (("spend",), view) and view != FeatureView()
 
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from ...data.checks.skill import FEWEST_ROWS, sample_to_judge, skill
+from ...data.checks.skill import FEWEST_ROWS, Judge, sample_to_judge
 from ...data.dataset import model_inputs
 from ...data.ordering import natural_key
 from ...data.table import Column, Kind, Table
@@ -66,6 +66,7 @@ class Line:
 class _Skills:
     """The AUCs that have been measured against one list of classes, by a digest of each column's values."""
 
+    judge: Judge
     known: dict[bytes, float] = field(default_factory=dict)
 
 
@@ -173,7 +174,8 @@ class ColumnList:
         if len(y) < FEWEST_ROWS or (np.bincount(y) > 1).sum() < 2:
             return None
         owner = table_key(self.experiment.source, self.experiment.seed)._replace(digest="")
-        return self.job_cache.value(owner.then("skills", hashlib.blake2b(y.tobytes()).digest()), _Skills)
+        key = owner.then("skills", hashlib.blake2b(y.tobytes()).digest())
+        return self.job_cache.value(key, lambda: _Skills(Judge(y)))
 
     def _origin(self, column: Column) -> str:
         made = [
@@ -189,14 +191,14 @@ class ColumnList:
         """A text has none, since its words would have to be modelled."""
         if self._skills is None or column.kind in ("text", "constant", "empty") or column.name in self._targets:
             return None
-        rows, y = self._sample
-        values = self.table.frame[column.name].iloc[rows]
+        values = self.table.frame[column.name].iloc[self._sample[0]]
         if values.dtype.kind == "M":
             values = model_inputs(values.to_frame(), texts=())[column.name]
         numeric = values.dtype.kind == "f"
         digest = hashlib.blake2b((values.to_numpy() if numeric else pd.factorize(values)[0]).tobytes()).digest()
         if digest not in self._skills.known:
-            self._skills.known[digest] = skill(values, y).auc
+            judge = self._skills.judge
+            self._skills.known[digest] = float(np.mean(judge.aucs(judge.scores(values))))
         return None if math.isnan(found := self._skills.known[digest]) else found
 
     @cached_property

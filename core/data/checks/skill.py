@@ -38,26 +38,45 @@ def sample_to_judge(rows: np.ndarray, y: np.ndarray, most: int = MOST_ROWS) -> n
     return stratified_sample(rows, y, most, seed=0, floor=most // 10)
 
 
+class Judge:
+    """Scores columns against one list of classes, by cross-validating a look-up table from values or ranges to them."""
+
+    def __init__(self, y: np.ndarray) -> None:
+        self.y = np.unique(y, return_inverse=True)[1]
+        self.truth = self.y[:, None] == np.arange(self.y.max() + 1)
+        sizes = self.truth.sum(axis=0)
+        self.weights = self.truth / sizes
+        self.counted = sizes >= min(FOLDS, np.sort(sizes)[-2])  # a tiny class cannot be learnt
+        # Dealt out in the file's order, each fold would mirror the others in any column that follows that order.
+        shuffled = pd.Series(self.y).sample(frac=1, random_state=0)
+        self.folds = shuffled.groupby(shuffled).cumcount().sort_index().to_numpy() % FOLDS
+
+    def scores(self, values: pd.Series) -> np.ndarray:
+        """Each row's score for each class, from the look-up table that the other folds make."""
+        ranged = values.nunique() > FEW_VALUES and not pd.api.types.is_string_dtype(values)
+        numbers = values.to_numpy(dtype=float) if ranged else np.empty(0)
+        cells, scores = pd.factorize(values)[0] + 1, np.zeros(self.truth.shape)
+        for held in (self.folds == fold for fold in range(FOLDS)):
+            if ranged:
+                cuts = _cuts(numbers[~held], self.y[~held])
+                cells = np.where(np.isnan(numbers), 0, 1 + np.searchsorted(cuts, numbers))
+            table = np.column_stack([np.bincount(cells[~held], w, cells.max() + 1) for w in self.weights[~held].T])
+            table += 1e-9
+            scores[held] = (table / table.sum(axis=1, keepdims=True))[cells[held]]
+        return scores
+
+    def aucs(self, scores: np.ndarray) -> list[float]:
+        """The AUC of two classes, or of each of the first few against the rest."""
+        ranked = [1] if self.truth.shape[1] == 2 else np.flatnonzero(self.counted)[:10]
+        return [auc(self.truth[:, code], scores[:, code]) for code in ranked]
+
+
 def skill(values: pd.Series, y: np.ndarray) -> Skill:
-    """Measures a column's skill by cross-validating a look-up table from its values or ranges to the classes."""
-    y = np.unique(y, return_inverse=True)[1]
-    truth = y[:, None] == np.arange(y.max() + 1)
-    weights, distinct = truth / truth.sum(axis=0), values.nunique()
-    ranged = distinct > FEW_VALUES and not pd.api.types.is_string_dtype(values)
-    numbers = values.to_numpy(dtype=float) if ranged else np.empty(0)
-    cells, scores = pd.factorize(values)[0] + 1, np.zeros(truth.shape)
-    # Dealt out in the file's order, each fold would mirror the others in any column that follows that order.
-    folds = pd.Series(y).sample(frac=1, random_state=0).pipe(lambda s: s.groupby(s).cumcount()).sort_index().to_numpy()
-    folds = folds % FOLDS
-    for held in (folds == fold for fold in range(FOLDS)):
-        if ranged:
-            cells = np.where(np.isnan(numbers), 0, 1 + np.searchsorted(_cuts(numbers[~held], y[~held]), numbers))
-        table = np.column_stack([np.bincount(cells[~held], w, cells.max() + 1) for w in weights[~held].T]) + 1e-9
-        scores[held] = (table / table.sum(axis=1, keepdims=True))[cells[held]]
-    counted = truth.sum(axis=0) >= min(FOLDS, np.sort(truth.sum(axis=0))[-2])  # a tiny class cannot be learnt
-    recalls = (weights * (scores.argmax(axis=1) == y)[:, None]).sum(axis=0)[counted]
-    ranked = [1] if truth.shape[1] == 2 else np.flatnonzero(counted)[:10]
-    aucs = [auc(truth[:, code], scores[:, code]) for code in ranked]
+    """Measures how well a column alone predicts the classes."""
+    judge, distinct = Judge(y), values.nunique()
+    y, counted, scores = judge.y, judge.counted, judge.scores(values)
+    recalls = (judge.weights * (scores.argmax(axis=1) == y)[:, None]).sum(axis=0)[counted]
+    aucs = judge.aucs(scores)
     measured = distinct > 10 and not pd.api.types.is_string_dtype(values)
     if measured:
         spreads = values[counted[y]].groupby(y[counted[y]]).std()
@@ -73,9 +92,16 @@ def _cuts(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:
     if not known.any():
         return np.empty(0)
     cuts = [np.quantile(numbers[known], np.linspace(0, 1, int(np.clip(known.sum() // 25, 3, 20)) + 1)[1:-1])]
-    by_class = [numbers[known & (y == code)] for code in np.unique(y[known])]
-    ends = np.array(sorted((np.median(v), *np.quantile(v, [0.01, 0.99], method="nearest")) for v in by_class))
+    by_class = [np.sort(numbers[known & (y == code)]) for code in np.unique(y[known])]
+    ends = np.array(sorted(map(_bulk, by_class)))
     return np.unique(np.concatenate([*cuts, (ends[:-1, 2] + ends[1:, 1]) / 2]))
+
+
+def _bulk(ordered: np.ndarray) -> tuple[float, float, float]:
+    """The median of sorted numbers, and those nearest their 1st and 99th percentiles. NumPy's take far longer."""
+    last = len(ordered) - 1
+    median = (ordered[last // 2] + ordered[(last + 1) // 2]) / 2
+    return median, ordered[round(last * 0.01)], ordered[round(last * 0.99)]
 
 
 def candidates(features: pd.DataFrame, y: np.ndarray, columns: Columns) -> list[str]:

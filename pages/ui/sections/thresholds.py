@@ -43,7 +43,8 @@ def _terms(comparison: Comparison) -> None:
 def _real_use(comparison: Comparison) -> None:
     decision, table = comparison.experiment.decision, comparison.prepared.table
     amounts: dict[str | None, str] = {None: "The same for all rows"}
-    amounts |= {c.name: f"As in {c.name}" for c in table.columns[:300] if c.kind == "number"}
+    columns = [c for at, c in enumerate(table.columns) if at < 300 or c.name in table.shaping.derived]
+    amounts |= {c.name: f"As in {c.name}" for c in columns if c.kind == "number"}
 
     def by_row(label: str, field: str, what: str) -> None:
         apply = lambda e, name: e.deciding(**{field: name})  # noqa: E731
