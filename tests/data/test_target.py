@@ -90,4 +90,5 @@ def test_a_last_column_that_the_others_go_with_is_not_asked_about():
 def test_labels_sort_by_value_only_when_all_are_amounts():
     assert sort_labels(["10", "2", "-1", "+1", "2"]) == ("-1", "+1", "2", "10")
     assert sort_labels(["10", "2", "5+"]) == ("2", "5+", "10")
-    assert sort_labels(["10", "2", "x"]) == ("10", "2", "x")
+    assert sort_labels(["10", "2", "x"]) == ("2", "10", "x")
+    assert sort_labels(["10", "2", "x"], by_digits=False) == ("10", "2", "x")

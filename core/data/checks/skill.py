@@ -60,8 +60,8 @@ class Judge:
             if ranged:
                 cuts = _cuts(numbers[~held], self.y[~held])
                 cells = np.where(np.isnan(numbers), 0, 1 + np.searchsorted(cuts, numbers))
-            table = np.column_stack([np.bincount(cells[~held], w, cells.max() + 1) for w in self.weights[~held].T])
-            table += 1e-9
+            sums = [np.bincount(cells[~held], weights, cells.max() + 1) for weights in self.weights[~held].T]
+            table = np.column_stack(sums) + 1e-9
             scores[held] = (table / table.sum(axis=1, keepdims=True))[cells[held]]
         return scores
 
