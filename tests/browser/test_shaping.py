@@ -11,6 +11,9 @@ DATE = "date(arrival_date_year, arrival_date_month, arrival_date_day_of_month)"
 def use(app, tool):
     with app.rerun():
         app.page.locator(".st-key-steps").get_by_text(tool, exact=True).click()
+    # A drop-down closes when the page scrolls, so the panel must be in view before one is opened.
+    app.page.locator(".st-key-step-editor").evaluate("panel => panel.scrollIntoView({block: 'center'})")
+    app.settle()
 
 
 def test_the_hotel_job_done_by_clicking_gives_the_commands_matrices(app, board, command, tmp_path):
@@ -38,7 +41,7 @@ def test_the_hotel_job_done_by_clicking_gives_the_commands_matrices(app, board, 
     box, trial = page.get_by_label("Formula", exact=True), page.locator(".st-key-step-trial")
     page.get_by_role("textbox", name="Name", exact=True).last.fill("value")
     box.press_sequentially("max(adt, 0)")
-    expect(trial).to_contain_text("'adr'", timeout=30_000)
+    expect(trial).to_contain_text("Did you mean adr?", timeout=30_000)
     box.fill("max(adr, 0)")
     expect(trial.get_by_test_id("stDataFrame")).to_be_visible(timeout=30_000)
     box.press_sequentially(VALUE[11:20], delay=270)

@@ -89,6 +89,8 @@ def _panel(tool: Tool, given: StepInput) -> None:
             explained = "With the name of a column that exists, it takes that column's place."
             name = form.text("Name", "name", placeholder=proposed, help=explained).strip() or proposed
         _buttons(tool, given)
+        if tool in (FORMULA, CONDITION):
+            _help(given.table)
     with right, st.container(gap="xsmall", key="step-trial"):
         step, trial = None, None
         try:
@@ -124,9 +126,7 @@ def _buttons(tool: Tool, given: StepInput) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         button("Add the step" if given.index is None else f"Change step {given.index + 1}", "take", type="primary")
         button("Cancel", "cancel")
-        if tool in (FORMULA, CONDITION):
-            _help(given.table)
-        else:
+        if tool not in (FORMULA, CONDITION):
             button("Edit as a formula", "write", type="tertiary")
 
 
@@ -176,7 +176,7 @@ def _mistake(error: InputError, insist: bool) -> None:
 
 def _help(table: Table) -> None:
     """The functions, and the columns' names as a formula spells them."""
-    with st.popover("Functions and columns", type="tertiary"), st.container(key="formula-help"):
+    with st.expander("Functions and columns"), st.container(height=260, border=False):
         functions, columns = st.tabs(["Functions", "Columns"])
         functions.markdown(_OPERATORS)
         functions.markdown("\n".join(f"- `{each.usage}` {plain(each.help)}" for each in FUNCTIONS.values()))
