@@ -164,7 +164,7 @@ def test_pasted_cells_travel_inside_the_script(compared, check, shop):
 
 @pytest.mark.parametrize(
     "data",
-    ["--dataset moons:rows=80", "canvas", "shop.csv --features spend,joined --target tier --evaluate cv"],
+    ["--dataset moons:rows=80", "canvas", "shop.csv --features spend,joined --keep joined --target tier --evaluate cv"],
 )
 def test_painted_and_erased_points_are_in_the_script(compared, check, data):
     comparison, files = compared(*data.replace("canvas", "--dataset moons").split(), "--model", "knn:n_neighbors=3")
