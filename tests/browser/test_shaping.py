@@ -59,4 +59,4 @@ def test_the_hotel_job_done_by_clicking_gives_the_commands_matrices(app, board, 
     options = ["--target", "is_canceled", "--where", "hotel == 'City Hotel'", "--derive", f"arrival={DATE}"]
     options += ["--date", "arrival", "--derive", f"value={VALUE}", "--miss-column", "value", "--cost-fp", 60]
     models = command("compare", file, *options, "--json").json["models"]
-    assert {title: board.card(title).matrix for title in board.titles} == {m["name"]: m["confusion"] for m in models}
+    assert [card.matrix for card in board.cards] == [model["confusion"] for model in models]
