@@ -58,6 +58,8 @@ def _names_of_labels(table: Table, task: TargetSpec) -> dict[str, str]:
 def values_of(table: Table, name: str) -> str:
     """A column's commonest values, each with its share of the rows, as in "No 73%, Yes 27%"."""
     shares = table.kept_rows.labels(name).value_counts(normalize=True)
+    if table.column(name).kind == "number":  # a column with gaps is often saved as 1.0 and 0.0
+        shares.index = shares.index.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
     return listing(
         (f"{wording.beside_numbers(str(label))} {wording.percent(share)}" for label, share in shares.items()), 6
     )

@@ -1,17 +1,22 @@
 """Guesses which column of a table holds the classes, and which others come so close that the user should be asked."""
 
+from collections import Counter
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import softmax
 
 from .dataset import MOST_CLASSES
+from .reading.kinds import name_words
+from .restatements import each_way, families, restate
 from .table import USABLE_KINDS, Column, Table
-from .target_signs import ALL_BUT, Signs, accounted_for, sample_of, signs_of
+from .target_signs import Signs, sample_of, signs_of
 
 MOST_NUMBERED_CLASSES = 30
 MOST_LIKELY = 4
 MOST_RIVALS = 8
+MOST_OF_A_SORT = 2  # of the places on offer, for the flags of one set, or for columns that others restate
 SURE = 0.8  # with a smaller share of the odds, the likeliest column is a close call
 OUTSIDER = 3.5  # a column that is further behind than this is not offered
 RESTATING = 3.0  # what a runner-up gains by restating the likeliest column; it overtakes only as a plain yes or no
@@ -67,7 +72,36 @@ def _likely_targets(table: Table) -> tuple[str, ...]:
     ranked = sorted(standings, key=lambda name: -round(standings[name], 6))
     if softmax(list(standings.values())).max() >= SURE:
         return (ranked[0],)
-    return tuple(name for name in ranked[:MOST_LIKELY] if standings[ranked[0]] - standings[name] < OUTSIDER)
+    close = [name for name in ranked if standings[ranked[0]] - standings[name] < OUTSIDER]
+    return _offered(table, close, [candidates[at] for at in order]) if close[1:] else (ranked[0],)
+
+
+def _offered(table: Table, close: Sequence[str], candidates: Sequence[Column]) -> tuple[str, ...]:
+    """The columns to offer in a close call: those that are `close`, and one for each outcome that is restated.
+
+    Both lists have the likeliest first. What was recorded in several ways mattered to whoever made the table, so it
+    gets a place whatever its other signs.
+    """
+    plainest = [column.name for column in sorted(candidates, key=lambda column: column.distinct > 2)]
+    restated = [family for family in families(sample_of(table), candidates) if close[0] not in family]
+    speakers = [next(name for name in (*close, *plainest) if name in family) for family in restated]
+    spoken_for = {name for family in restated for name in family} - set(speakers)
+    rivals = _few_of_each_set(table, [name for name in close if name not in spoken_for])
+    sure = list(dict.fromkeys([*rivals[:2], *speakers[:MOST_OF_A_SORT], *rivals]))[:MOST_LIKELY]
+    return tuple(name for name in dict.fromkeys([*rivals, *speakers]) if name in sure)
+
+
+def _few_of_each_set(table: Table, names: Sequence[str]) -> list[str]:
+    """The names without the later flags of a set, which is told by headings that begin or end alike."""
+    seen: Counter[tuple[int, str]] = Counter()
+    kept = []
+    for name in names:
+        words = name_words(name) if table.column(name).distinct == 2 else []
+        ends = [(end, words[end]) for end in (0, -1) if words[1:]]
+        if all(seen[end] < MOST_OF_A_SORT for end in ends):
+            kept.append(name)
+            seen.update(ends)
+    return kept
 
 
 def _with_restatements(table: Table, points: dict[str, float]) -> dict[str, float]:
@@ -79,11 +113,11 @@ def _with_restatements(table: Table, points: dict[str, float]) -> dict[str, floa
     sample, (best, *others) = sample_of(table), points
     standings = {best: points[best]}
     for name in others:
-        each_way = accounted_for(sample[name], by=sample[best]), accounted_for(sample[best], by=sample[name])
-        if np.allclose(each_way, 1):
+        shares = each_way(sample[name], sample[best])
+        if np.allclose(shares, 1):
             continue
         standings[name] = points[name]
-        if max(each_way) >= ALL_BUT and min(each_way) >= 0.5:
+        if restate(shares):
             is_plainer = table.column(name).distinct == 2 < table.column(best).distinct
             standings[name] = min(points[name] + RESTATING, points[best] + (0.1 if is_plainer else 0))
     return standings

@@ -12,13 +12,13 @@ import pandas as pd
 
 from .positive import names_event
 from .reading.kinds import name_words
+from .restatements import ALL_BUT
 from .table import Column, Table
 
 SAMPLE_ROWS = 5000
 MOST_COMPARED = 24  # a wider table is judged by the columns at its two ends
 LEVELS = 6
 FAINT = 0.12  # a weaker link between columns makes no hub, even if it is the strongest
-ALL_BUT = 0.9  # the share of one column's variety that another must account for to restate it
 _ROLES = frozenset({"target", "label", "labels", "class", "classes", "outcome", "y", "response"})
 _VERDICTS = frozenset({"result", "status", "decision", "survived", "approved", "diagnosis", "sentiment"})
 _CIRCUMSTANCES = frozenset({"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "fold", "split"})
@@ -102,19 +102,6 @@ def signs_of(table: Table, usable: Sequence[Column], candidates: Sequence[Column
         )
 
     return [signs(column) for column in candidates]
-
-
-def accounted_for(values: pd.Series, by: pd.Series) -> float:
-    """The share of a column's variety that another column's values account for, from 0 to 1. This is Theil's U."""
-    codes, others = (pd.factorize(each, use_na_sentinel=False)[0] for each in (values, by))
-    if not (variety := _entropy(codes)):
-        return 0.0
-    return 1 - (_entropy(codes * (others.max() + 1) + others) - _entropy(others)) / variety
-
-
-def _entropy(codes: np.ndarray) -> float:
-    shares = np.unique(codes, return_counts=True)[1] / len(codes)
-    return float(-shares @ np.log(shares))
 
 
 def _hubs(sample: pd.DataFrame, usable: Sequence[Column], candidates: Sequence[Column]) -> dict[str, float]:
