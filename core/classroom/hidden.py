@@ -9,11 +9,14 @@ import pandas as pd
 
 from ..comparison.comparison import Comparison
 from ..comparison.running import prepared, run
+from ..data.checks.groups.ids import headed_as_cases
+from ..data.checks.groups.search import LARGEST_GROUP
 from ..data.dataset import TargetSpec, model_inputs
 from ..data.date_parts import with_parts
 from ..data.generators import Generated
+from ..data.grouping import keeps_whole
 from ..data.outcomes import Shaping
-from ..data.parts import VALIDATION, Rows, assign_parts
+from ..data.parts import VALIDATION, Rows, assign_parts, joined
 from ..data.reading import from_frame
 from ..data.references import columns_named
 from ..data.simulated import Simulated
@@ -23,9 +26,10 @@ from ..data.steps import Step, apply_steps
 from ..data.table import USABLE_KINDS, Reading
 from ..errors import InputError
 from ..evaluation.intervals import Estimate
+from ..experiment.edits import without
 from ..experiment.settings import MOST_SEED, Experiment, FeatureView
 from ..fitting.fit import Fit
-from ..problems.preparation import prepare
+from ..problems.preparation import Prepared, prepare
 from ..runtime.jobs import JobCache
 from .limits import MOST_CHALLENGE_ROWS
 from .sending import Handout
@@ -94,6 +98,9 @@ def _held_out(
     how, seed = start.split, secrets.randbelow(MOST_SEED)
     hiding = how if how.test_file else replace(how, mode="holdout", validation=HIDDEN_SHARE, test=0.0)
     whole = prepare(replace(start, split=hiding, seed=seed), files, job_cache)
+    if customer := _id_to_keep_whole(start, whole):
+        how = replace(how, group=customer)
+        whole = prepare(replace(start, split=replace(hiding, group=customer), seed=seed), files, job_cache)
     dataset, split, table = whole.problem.dataset, whole.problem.split, whole.table
     if len(table.frame) > MOST_CHALLENGE_ROWS:
         raise InputError(f"A challenge takes {MOST_CHALLENGE_ROWS:,} rows at most. Use a smaller table.")
@@ -129,6 +136,21 @@ def _held_out(
     )
     halves = int(public.sum()), int((~public).sum())
     return Handout(start, {file.digest: file}), Hidden(_parquet("hidden", hidden), *halves)
+
+
+def _id_to_keep_whole(start: Experiment, whole: Prepared) -> str | None:
+    """An id, such as a customer's, that the split lets cross since no score suffers. Students could look it up."""
+    dataset, split = whole.problem.dataset, whole.problem.split
+    if start.split.group or start.split.test_file or split.date:
+        return None
+    for name, groups in headed_as_cases(whole.table, dataset.features.index):
+        is_wanted = not without([name], start.task.keep) or list(dataset.features) == [name]
+        if is_wanted or name in dataset.targets or keeps_whole(split.groups, groups):
+            continue
+        both = joined(split.groups, groups)
+        if both is not None and np.bincount(both).max() <= LARGEST_GROUP * len(both):
+            return name
+    return None
 
 
 def _parquet(name: str, frame: pd.DataFrame) -> File:

@@ -133,7 +133,6 @@ def test_no_seed_that_a_student_has_draws_the_hidden_rows(store, code):
 
 
 def test_nothing_that_a_student_is_given_holds_a_hidden_row_or_customer(store, code, shop):
-    shop[["age", "left"]] = shop.groupby("customer_id")[["age", "left"]].transform("first")  # so they can be recognised
     source, files = upload(shop)
     teachers = Experiment(source, models=MODELS)
     given = begin(store, teachers, files)

@@ -159,6 +159,19 @@ class Ids:
                 yield Proposal(replace(grouping, groups=numbered(_codes(keys))), is_case=True)
 
 
+def headed_as_cases(table: Table, rows: pd.Index) -> Iterator[tuple[str, np.ndarray]]:
+    """The repeating ids whose headings name a case, whether or not any score shows it, each with its groups.
+
+    One with a common value is passed over. That is a kind or a count, such as a device's name or a visit's number.
+    """
+    for column in table.columns:
+        if column.kind in ("id", "category", "number") and hint_of(column.name) == "case":
+            values = table.frame[column.name].loc[rows]
+            groups = numbered(pd.factorize(values)[0])
+            if 1 < np.bincount(groups).max() <= len(groups) / MANY_CASES and _is_label(values):
+                yield column.name, groups
+
+
 def _suits_a_case(kin: Kin, column: Column) -> bool:
     """Whether the rows bear out a heading such as 'device_name' or 'session_number', which may be a kind or a count."""
     if kin.in_class.overall >= 0.85:
