@@ -66,7 +66,16 @@ def without_leaks(dataset: Dataset, search: Search) -> tuple[Dataset, list[Check
     for check in checks:
         if check.code == "predictions" and check.heeded:
             refuse_if_only_predictions(dataset, check.columns)
-    return without(dataset, [name for check in checks if check.heeded for name in check.columns]), checks
+    left_out = [name for check in checks if check.heeded for name in check.columns]
+    if search.acting and set(dataset.features) <= set(left_out):
+        dataset, checks = without_leaks(dataset, replace(search, acting=False))
+        return dataset, [each if each.heeded else _as_only_choice(each, dataset) for each in checks]
+    return without(dataset, left_out), checks
+
+
+def _as_only_choice(check: Check, dataset: Dataset) -> Check:
+    """The finding with no click to leave its columns out, if they are all that the dataset has."""
+    return findings.as_last_resort(check) if set(dataset.features) <= set(check.columns) else check
 
 
 def each_label(dataset: Dataset) -> Iterator[Dataset]:

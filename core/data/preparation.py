@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError, counted
 from .checks import findings
 from .checks.findings import Check
+from .checks.groups.grouping import Grouping
 from .checks.shift import Shifts, find_shifts
 from .crossing import grouping_checks, separate_cases, with_crossings, with_groups_named
 from .dataset import Dataset, TargetSpec
@@ -68,6 +69,8 @@ def check_and_split(
     structure = find_structure(basis, task, dataset, how=how, uploaded=uploaded)
     kept = {table.column(name).name for name in task.keep}
     followed = followed_groupings(structure, how, vouched=_vouched(table, task), kept=kept)
+    needed = _only_ids(dataset, followed) if task.rules > 2 else []
+    followed = [grouping for grouping in followed if grouping not in needed]
     rows, sealed = grouped_rows(basis, dataset, structure, how=how, followed=followed)
     timing = Timing(rows, sealed, date)
     if may_leak and task.rules > 2 and sealed is not None:
@@ -91,7 +94,8 @@ def check_and_split(
         search = Search(table, task, rows=seen, reserved=reserved, vouched=_vouched(table, task), acting=how.checked)
         dataset, checks = (without_leaks if task.rules > 2 else edition_2_leaking.without_leaks)(dataset, search)
     checks = [*_through_steps(table, dataset, checks), *checks, *late, *timing.checks]
-    checks += grouping_checks(structure, rows, group)
+    for check in grouping_checks(structure, rows, group):
+        checks.append(findings.as_last_resort(check) if check.grouping in needed else check)
     if task.pool_levels and (pooled := many_levels(table, dataset.columns.categories)):
         checks.append(findings.of_pooled_levels(pooled))
     if unused := int((parts == UNUSED).sum()):
@@ -120,6 +124,12 @@ def check_and_split(
         if shifts.found:
             checks.append(findings.of_shifts(shifts, split.later_name))
     return Checked(table, dataset, split, checks=tuple(checks), shifts=shifts)
+
+
+def _only_ids(dataset: Dataset, groupings: list[Grouping]) -> list[Grouping]:
+    """The groupings whose ids must stay in use, since the dataset has no other feature."""
+    ids = [grouping for grouping in groupings if grouping.is_name and grouping.columns[0] in dataset.features]
+    return ids if {grouping.columns[0] for grouping in ids} == set(dataset.features) else []
 
 
 def _vouched(table: Table, task: TargetSpec) -> set[str]:

@@ -20,9 +20,9 @@ from boundarylab.core.experiment.settings import Experiment, FeatureView, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache, Key
 
-N = np.arange(200)
-FRAME = pd.DataFrame({"x": np.sin(N), "z": np.cos(3 * N), "w": np.sin(5 * N)})
-FRAME["y"] = np.where(np.sin(N) + np.sin(7 * N) > 0.6, "yes", "no")
+RANDOM = np.random.default_rng(0)  # the rows are independent, so that exactly 40 are sealed
+FRAME = pd.DataFrame(RANDOM.normal(size=(200, 3)), columns=["x", "z", "w"])
+FRAME["y"] = np.where(FRAME["x"] + RANDOM.normal(size=200) > 0.8, "yes", "no")
 FILE = File("data.csv", FRAME.to_csv(index=False).encode())
 START = Experiment(Upload(FILE.name, FILE.digest), TargetSpec("y"), models=lineup([ModelSpec("lda")]))
 BUDGET = START.deciding(rule="budget", level=0.25)

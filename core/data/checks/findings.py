@@ -46,9 +46,11 @@ def of_leak(leak: Leak, heeded: bool) -> Check:
     gives = "gives" if len(leak.columns) == 1 else "give"
     brief = f"Left out {names}, which {gives} the answer away." if heeded else f"{names} {gives} the answer away."
     headline = leak.headline + (f" The same is in {_quoted(tuple(repeats))}." if repeats else "")
+    if len(repeats) == len(leak.columns):  # the column that the evidence speaks of has a finding of its own
+        headline = f"{names} {gives} away the same as another column: {leak.headline}"
     why = (
         "If it is recorded after the outcome, or made from it, new rows will not have it, and the score will not hold."
-        f" It is {'left out' if heeded else 'in use'}."
+        f" {names} {'are' if leak.columns[1:] else 'is'} {'left out' if heeded else 'in use'}."
     )
     return Check("leak", leak.columns, heeded=heeded, brief=brief, headline=headline, why=why)
 
@@ -132,6 +134,11 @@ def of_grouping(grouping: Grouping, rows: pd.Index, heeded: bool) -> Check:
         grouping=grouping,
         grouped_rows=rows,
     )
+
+
+def as_last_resort(check: Check) -> Check:
+    """A finding that was not acted on, since that would have left no column to predict from."""
+    return replace(check, why=f"{check.why} There is no other column to predict from.", final=True)
 
 
 def of_copies(copies: np.ndarray, heeded: bool) -> Check:

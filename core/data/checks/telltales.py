@@ -20,7 +20,7 @@ from .skill import FEW_VALUES, PERFECT
 
 ODDS = 50  # a sign is this many times as common in its class as in the other rows
 CHANCE, CHANCE_AMONG_OTHERS = 1e-6, 1e-3  # of a sign that stands alone, and of one flag among several
-MUCH, MOST = 0.15, 0.8  # of a class's rows
+MUCH, A_THIRD, MOST = 0.15, 1 / 3, 0.8  # of a class's rows
 EVENT = 0.6  # the largest share of the rows that a class can have, and still be something that happens to them
 FEW_CODES = 10  # numbers, which may then stand for categories
 MATTERS = 0.03  # of AUC
@@ -85,8 +85,9 @@ def _weighed(evidence: Evidence, signs: Sequence[_Sign], suspects: Collection[st
     """The leak that some signs of one class amount to, if they matter."""
     code, rows = signs[0].code, np.any([sign.rows for sign in signs], axis=0)
     covered = rows[evidence.y == code].mean()
-    # Many honest things rule an event out, so a sign of the usual class counts only if it marks most of that class.
-    if covered < (MUCH if evidence.shares[code] <= EVENT else MOST):
+    # Many honest things rule an event out, so a sign of the usual class must mark more of it.
+    is_event = evidence.shares[code] <= EVENT
+    if covered < (MUCH if is_event else A_THIRD):
         return None
     truth, scores = evidence.y[evidence.forest_rows] == code, evidence.scores_without(suspects)[:, code]
     gain = auc(truth, scores + rows[evidence.forest_rows]) - auc(truth, scores)
@@ -101,7 +102,7 @@ def _weighed(evidence: Evidence, signs: Sequence[_Sign], suspects: Collection[st
         headline = f"'{names[0]}' gives part of the answer away: where it {signs[0].state}, {told}."
     # An honest column can mark part of a class too, as a job marks a sex. But it has exceptions, or many such values.
     exact = len(signs) == 1 and signs[0].kind != "values" and np.mean(evidence.y[rows] == code) >= PERFECT
-    certain = whole or (rows.mean() <= 0.5 and (exact or covered >= MOST))
+    certain = whole or (rows.mean() <= 0.5 and ((exact and is_event) or covered >= MOST))
     return Leak(names, headline, doubtful=not certain)
 
 

@@ -27,6 +27,7 @@ THINNING = 6
 MOST_COMPARISONS = 3e8  # beyond these, the neighbours are approximate
 ROUGH_AXES = 10
 ROOM = 6  # clumps that touch, in one group
+LARGEST_SHARE = 0.05  # of the rows, for more than two such clumps; a split cannot keep its shares with larger groups
 
 
 def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bool = False) -> np.ndarray | None:
@@ -64,7 +65,8 @@ def find_near_copies(points: Points, y: np.ndarray, known: np.ndarray, tight: bo
 
     # Clumps that touch show no edge, so where they are the rule, the nearest few rows are taken too.
     touching = (np.arange(NEIGHBOURS) < depth + 2) & (distances <= reach) & (depth > 1 and not tight)
-    every = chain(links(_in_clump(distances, reach), NEIGHBOURS + 1), links(touching, ROOM * (depth + 1)))
+    room = int(np.clip(LARGEST_SHARE * len(values), 2 * (depth + 1), ROOM * (depth + 1)))
+    every = chain(links(_in_clump(distances, reach), NEIGHBOURS + 1), links(touching, room))
     return _joined(every, len(values))[distinct]
 
 
