@@ -161,7 +161,7 @@ class Split:
     def description(self) -> str:
         """The scored rows in words, such as '100 validation rows', with any caveat."""
         caveat = {
-            "cv": f" ({len(self.folds)} folds; regions come from one fit on all of them)",
+            "cv": f" ({len(self.folds)} folds)",
             "train": " (optimistic: the same rows fitted the models)",
         }.get(self.mode, "")
         noun = f"{self.scored_name} row"

@@ -13,6 +13,7 @@ from ..data.target import likely_targets
 from ..errors import listing
 from ..experiment.edits import putting_back, with_target, with_task, without
 from ..experiment.settings import Experiment
+from .changed_values import changed_values
 from .doubts import reading_doubts
 from .findings import Finding, Offer, for_each
 from .preparation import Prepared
@@ -40,6 +41,7 @@ def checklist(experiment: Experiment, prepared: Prepared, findings: Sequence[Fin
         *_rival_targets(experiment, prepared),
         *findings,
         *reading_doubts(experiment, prepared),
+        *changed_values(experiment, prepared),
         *_warnings(experiment, prepared),
         *_of_steps(prepared),
         *_left_out(experiment, prepared, named),

@@ -106,7 +106,7 @@ def _remedy(check: Check) -> tuple[str, Edit | None]:
     if check.heeded:
         remedy = f"Use {name} anyway"
         if check.grouping:
-            remedy = f"Use {name} as a feature" if check.grouping.is_name else "Let them cross"
+            remedy = f"Use {name} as a feature, and let its rows cross" if check.grouping.is_name else "Let them cross"
         return remedy, partial(putting_back, check.columns)
     if check.code in ("leak", "dominant"):
         return f"Leave {name} out", partial(_heeding, check)

@@ -11,7 +11,7 @@ from scipy.stats import mannwhitneyu
 from sklearn.exceptions import ConvergenceWarning
 
 from ..data.sampling import stratified_sample
-from ..errors import FitError, counted
+from ..errors import FitError
 from ..problems.problem import Problem
 from ..wording import beside_numbers
 from . import arrangement
@@ -79,7 +79,7 @@ def lay_out(problem: Problem, drawn: np.ndarray) -> Map:
     shown = np.isin(placed, drawn)
     points[shown] = spread(points[shown], scales, seed).clip(0, 1)
     width = dataset.features.shape[1]
-    caption = f"A map of {'the texts' if width == 1 else counted(width, 'column')}: {summary}."
+    caption = f"A map of {'the texts' if width == 1 else 'the columns in use'}: {summary}."
     return Map(
         "map",
         scales,

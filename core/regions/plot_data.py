@@ -62,6 +62,8 @@ class PlotData:
         if picture is None:
             return "Each card shows how its model's scores are distributed in each class."
         parts = [picture.caption]
+        if self.problem.split.mode == "cv":
+            parts.append("The regions come from one fit on the rows of all the folds.")
         if self.row is not None:
             parts.append(f"It passes through row {self.problem.dataset.features.index[self.row] + 1:,}.")
         if (drawn := len(self.drawn_scored)) < (rows := len(self.problem.split.scored)):

@@ -30,6 +30,8 @@ MOST_SPELLINGS = 1000
 MOST_GAP_WORDS = 50
 MOST_SLIPS = 0.05
 
+FAR_OUT = ", far from its other values. To undo it, keep the column as written (--as-written)."
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -164,7 +166,7 @@ def _without_codes(typed: Typed, place: Place, given: list[float], find: bool) -
     if not codes:
         return typed
     coded, texts = np.isin(typed.values, codes), tuple(f"{code:.15g}" for code in codes)
-    advice = ", far from its other values. To undo it, keep the column as written (--as-written)." if find else "."
+    advice = FAR_OUT if find else "."
     remark = Remark(f"Read {counted(int(coded.sum()), 'cell')} holding {quoted(texts)} as missing in", advice)
     left = _from_values(np.where(coded, np.nan, typed.values), None, place)
     typed = replace(typed, values=left.values, kind=left.kind, missing=left.missing, distinct=left.distinct)
