@@ -39,11 +39,12 @@ class _Ground:
 
     used: pd.DataFrame
     fresh: pd.DataFrame
+    numbers: list[str]  # the columns that hold measurements
     rng: np.random.Generator
 
     def direction(self) -> Callable[[pd.DataFrame], np.ndarray]:
         """A random linear score of a few of the numbers' ranks, with a mean of 0 and a spread of 1."""
-        names = self.rng.choice(_numbers(self.used), FEWEST_NUMBERS, replace=False)
+        names = self.rng.choice(self.numbers, FEWEST_NUMBERS, replace=False)
         weights = self.rng.normal(size=len(names))
         known = [np.sort(self.used[name].dropna()) for name in names]
 
@@ -77,7 +78,7 @@ def plant(frame: pd.DataFrame, kind: str, headings: Headings, seed: int) -> Plan
     rng = np.random.default_rng(seed)
     rows = _features(frame).sample(frac=1, random_state=rng).reset_index(drop=True)
     cut = min(MOST_ROWS, len(rows) * 3 // 5)
-    planted = KINDS[kind](_Ground(rows.iloc[:cut], rows.iloc[cut : cut + MOST_ROWS], rng))
+    planted = KINDS[kind](_Ground(rows.iloc[:cut], rows.iloc[cut : cut + MOST_ROWS], numbers=_numbers(rows), rng=rng))
     names = [name for name in planted.table if name != TARGET]
     renaming = {
         "plain": {},
@@ -105,7 +106,7 @@ def _repeated(ground: _Ground, each: float, noise: float, shuffled: bool = True,
 
     def visits(cases: pd.DataFrame, counts: np.ndarray) -> pd.DataFrame:
         rows = cases.loc[cases.index.repeat(counts)]
-        for name in _numbers(ground.used) if noise else ():
+        for name in ground.numbers if noise else ():
             spread = ground.used[name].std()
             digits = max(0, 2 - int(np.floor(np.log10(spread))))
             rows[name] = (rows[name] + rng.normal(0, noise * spread, len(rows))).round(digits)

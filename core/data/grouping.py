@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,10 @@ from .parts import TEST, Rows, assign_parts, first_of_each, joined
 from .roles import is_numeric, make_dataset
 from .sealing import Basis
 from .splits import Splitting
-from .table import USABLE_KINDS
+from .table import USABLE_KINDS, Table
+
+# What each table was last searched for, and the groupings found. The search is slow, and most edits do not change it.
+_LAST_SEARCH: WeakKeyDictionary[Table, tuple[object, list[Grouping]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +64,14 @@ def find_structure(basis: Basis, task: TargetSpec, dataset: Dataset, how: Splitt
     copies = find_copies(features, y, texts)
     if task.rules == 2:
         groupings = find_entities(table, features, y, originals=first_of_each(np.zeros(len(y)), copies))
+    elif not uploaded:
+        groupings = []
     else:
-        groupings = (
-            find_groupings(table, features, y, copies=copies, how=how, derived=basis.derived_labels) if uploaded else []
-        )
+        asked = (targets, task.cut, names, how.group, how.date, basis.derived_labels)
+        if (last := _LAST_SEARCH.get(table)) is None or last[0] != asked:
+            found = find_groupings(table, features, y, copies=copies, how=how, derived=basis.derived_labels)
+            last = _LAST_SEARCH[table] = asked, found
+        groupings = last[1]
     # Rows can differ only in their ids, or in columns that the models do not see.
     ids = {grouping.columns[0] for grouping in groupings if grouping.is_name}
     if (seen := [name for name in names if name in basis.features and name not in ids]) != names:

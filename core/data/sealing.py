@@ -66,6 +66,8 @@ def basis_of(table: Table, dated: Table, task: TargetSpec, dataset: Dataset, how
 
 def with_derived(base: Table, shaped: Table, kinds: Mapping[str, Kind]) -> Table:
     """A table with some of a shaped table's derived columns, which get these kinds and are counted over all rows."""
+    if not kinds:
+        return base
     columns, frame = {column.name: column for column in base.columns}, base.frame.copy(deep=False)
     for name, kind in kinds.items():
         frame[name] = shaped.frame[name]
