@@ -18,6 +18,8 @@ def app(tab):
     frame["bought"] = np.where(frame["age"] + rng.normal(0, 6, 1000) > 52, "yes", "no")
     with tab() as opened:
         opened.upload(("calls.csv", frame.to_csv(index=False)))
+        with opened.part("split"):
+            opened.choose("Score on", "Validation rows")
         yield opened
 
 

@@ -100,12 +100,12 @@ def test_a_segment_is_selected_and_one_of_its_rows_is_explained_and_changed(app,
     app.enter("Find a row", row["loan id"])
     expect(page.get_by_role("heading", name=re.compile(f"loan id {row['loan id']}"))).to_be_visible()
     answers = page.locator(".st-key-row-answers tbody tr").first.locator("td")
-    assert answers.nth(1).text_content() == "no"
+    assert answers.nth(1).text_content() == "default: no"
     assert float(answers.nth(2).text_content()) == pytest.approx(row["Logistic: P(yes)"], abs=6e-4)
     app.enter("income", 30)
-    assert answers.nth(1).text_content() == "yes"
+    assert answers.nth(1).text_content() == "default: yes"
     app.press("Undo")
-    assert answers.nth(1).text_content() == "no"
+    assert answers.nth(1).text_content() == "default: no"
 
     app.select("What it relies on")
     expect(page.locator(".st-key-importance .ytick").first).to_have_text("income")

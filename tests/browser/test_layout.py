@@ -165,6 +165,7 @@ def test_a_phone_shows_all_ten_digits_of_the_matrix_and_the_last_cell_lists_its_
         with app.rerun():
             page.goto(page.url.replace("/data", "/decide"))
         (grid := page.locator('[class*="st-key-matrix-"] canvas').first).wait_for()
+        grid.scroll_into_view_if_needed()
         box = grid.bounding_box()
         page.mouse.click(box["x"] + box["width"] - 10, box["y"] + box["height"] - 10)
         for _ in range(2):
