@@ -80,7 +80,7 @@ def test_a_writer_that_drops_blanks_from_the_end_of_a_row_is_understood():
 
 
 def test_a_header_one_name_short_leaves_the_first_column_unnamed():
-    frame = read_table(lines("height,width", *(f"{('elm', 'oak')[at % 2]},{20 + at}.5,1.{at}" for at in range(30))))
+    frame = read_table(lines("height,width", *(f"{('elm', 'oak')[at % 2]},{20 + at}.5,1.{at:02}" for at in range(30))))
     assert list(frame) == ["column_1", "height", "width"]
     assert frame.iloc[0].tolist() == ["elm", 20.5, 1.0]
 

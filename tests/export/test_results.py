@@ -59,7 +59,7 @@ def test_every_fitted_model_loads_without_pickle_and_gives_the_boards_answers(
     ]
     expected = {}
     for number, words in enumerate(cases):
-        comparison, _ = compared("rows.csv", "--features", f"age,spend,{awkward[3]}", *words)
+        comparison, _ = compared("rows.csv", "--evaluate", "holdout", "--features", f"age,spend,{awkward[3]}", *words)
         packed = saved_model.to_skops(comparison, comparison.chosen)
         assert all(
             n.endswith((".json", ".npy", ".npz", ".bin")) for n in zipfile.ZipFile(io.BytesIO(packed)).namelist()

@@ -47,7 +47,7 @@ def check(execute, matrices):
 @pytest.mark.parametrize("name", CLASSIFIERS)
 @pytest.mark.parametrize("data", [f"{TWO} --cost-fn 2", THREE], ids=["two", "three"])
 def test_every_classifier_gives_a_short_script_with_the_boards_matrix(compared, check, name, data):
-    source = check(*compared(*data.split(), "--model", name))
+    source = check(*compared(*data.split(), "--evaluate", "holdout", "--model", name))
     assert len(source.splitlines()) < (110 if name == "voting" else 65)
     assert max(map(len, source.splitlines())) <= 120
     own = [n for n in ast.parse(source).body if isinstance(n, ast.ImportFrom) and n.module.startswith("boundarylab")]

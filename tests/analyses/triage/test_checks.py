@@ -80,7 +80,7 @@ def test_with_many_classes_imbalance_does_not_speak_of_a_threshold(checked, clou
 
 
 def test_a_rare_class_is_named_with_its_rows(checked, clouds):
-    assert finding(checked(clouds({"p": 80, "q": 80, "r": 4})), "rare_class").headline == "Class 'r' has 4 rows."
+    assert finding(checked(clouds({"p": 80, "q": 80, "r": 4})), "rare_class").headline == "Class 'y: r' has 4 rows."
 
 
 def test_only_a_mostly_missing_column_is_named(checked, customers):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
-from boundarylab.core import InputError, read_table
+from boundarylab.core import read_table
 from boundarylab.core.analyses.triage import words
 
 pytestmark = pytest.mark.slow
@@ -66,10 +66,12 @@ def test_a_leak_is_out_of_the_headline_until_it_is_kept_and_is_scored_both_ways(
     assert kept.other_way == pytest.approx(honest.recommended.auc)
 
 
-def test_a_table_of_leaks_alone_is_refused_with_the_way_out(finished, customers):
+def test_a_table_of_leaks_alone_keeps_them_and_says_so(checked, customers):
     frame = customers()[["y"]]
-    with pytest.raises(InputError, match=r"would give the answer away.*--keep"):
-        finished(frame.assign(a=frame["y"] + "!", b=frame["y"] + "?", c=frame["y"] + "."))
+    case = checked(frame.assign(a=frame["y"] + "!", b=frame["y"] + "?", c=frame["y"] + ".")).case
+    assert list(case.features) == ["a", "b", "c"]
+    warned = [finding for finding in case.findings if finding.code == "leak" and not finding.heeded]
+    assert {name for finding in warned for name in finding.columns} == {"a", "b", "c"}
 
 
 @pytest.mark.parametrize("classes", [None, (0, 1), (0, 2), (1, 2)])

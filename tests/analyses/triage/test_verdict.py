@@ -97,7 +97,7 @@ def test_a_class_of_two_rows_is_left_out_of_the_auc(finished, clouds):
     y, scores = verdict.case.y, verdict.best.scores
     assert verdict.best.auc == pytest.approx(np.mean([roc_auc_score(y == k, scores[:, k]) for k in range(3)]))
     assert verdict.best.estimates["roc_auc"].interval[0] > 0.85
-    assert "without 's'" in words.signal(verdict).details[1]
+    assert "without 'y: s'" in words.signal(verdict).details[1]
     assert verdict.tried[0].auc == 0.5
 
 
@@ -181,7 +181,9 @@ def test_what_a_budget_cut_short_comes_first_and_nothing_reassures(stages, custo
         if len(verdict.tried) == 2:
             budget.cancelled.set()
     text = words.text(verdict)
-    assert text.startswith("Cancelled before") and "Not everything was checked" in text
+    question, verdict_text = text.split("\n\n", 1)
+    assert question.startswith("Predicting") and "\n" not in question
+    assert verdict_text.startswith("Cancelled before") and "Not everything was checked" in text
     assert "Nothing was found" not in text and "No other model" not in text and "not compared with" in text
 
 
