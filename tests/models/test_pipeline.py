@@ -157,7 +157,7 @@ def test_an_unscaled_linear_kernel_stops_and_points_to_scaling():
 
 
 def test_more_neighbours_than_rows_become_all_the_rows_with_a_note(clouds):
-    model = first(compare(clouds({"a": 10, "b": 10}), "y", ["knn:n_neighbors=500"]))
+    model = first(compare(clouds({"a": 10, "b": 10}), "y", ["knn:n_neighbors=500"], evaluate="holdout"))
     assert "k = 12" in model["notes"][0]
     assert model["metrics"]["roc_auc"] == 0.5
 
