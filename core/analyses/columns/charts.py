@@ -21,6 +21,7 @@ class Bars:
     labels: list[str]
     places: np.ndarray  # each row's bar, or -1 if it has none
     summary: str  # the range or the levels, in a few words
+    ends_in_gaps: bool = False  # the last bar holds the rows that have no value
 
     def counts(self, y: np.ndarray, classes: int) -> np.ndarray:
         """The number of rows, as [class, bar]."""
@@ -46,7 +47,8 @@ def bars_of(table: Table, name: str, rows: np.ndarray) -> Bars:
         bars = _levels(table, name, present)
     places = np.full(len(values), len(bars.labels))
     places[known] = bars.places
-    return Bars(bars.labels + [MISSING] * (not known.all()), places, bars.summary)
+    has_gaps = not known.all()
+    return Bars(bars.labels + [MISSING] * has_gaps, places, bars.summary, ends_in_gaps=has_gaps)
 
 
 def _ranges(values: pd.Series, unit: str = "") -> Bars:

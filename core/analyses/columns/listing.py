@@ -45,6 +45,7 @@ class Chart:
     shares: list[list[float]]  # [class, bar]: of that class's rows, or if they are stacked, of all rows
     stacked: bool
     summary: str
+    ends_in_gaps: bool  # the last bar holds the rows that have no value
 
 
 @dataclass(frozen=True)
@@ -215,4 +216,6 @@ class ColumnList:
         shares = bars.counts(y, len(sizes)) / np.maximum(np.bincount(y, minlength=len(sizes)), 1)[:, None]
         if stacked:  # the sample has more than its share of a rare class
             shares *= sizes[:, None] / max(sizes.sum(), 1)
-        return Chart(bars.labels, shares.round(4).tolist(), stacked, bars.summary)
+        return Chart(
+            bars.labels, shares.round(4).tolist(), stacked, summary=bars.summary, ends_in_gaps=bars.ends_in_gaps
+        )

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{search: string, sort: string, descending: boolean, page: number}} Query
- * @typedef {{labels: string[], shares: number[][], stacked: boolean, summary: string}} Chart
+ * @typedef {{labels: string[], shares: number[][], stacked: boolean, summary: string, ends_in_gaps: boolean}} Chart
  * @typedef {{role: string, choices: string[], ticked: boolean | null, reason: string}} Use
  * @typedef {{key: string, name: string, kind: string, editable: boolean, origin: string, use: Use, gaps: number,
  *   alone: number | null, chart: Chart}} Line
@@ -62,13 +62,15 @@ class Row {
     this.kind = el("select");
     this.role = el("select");
     this.chart = el("div", { class: "bl-bars", role: "img" });
+    this.gapBar = el("div", { class: "bl-bars" });
+    this.gapChart = el("div", { class: "bl-gap-chart", "aria-hidden": "true" }, this.gapBar, el("span", {}, "gaps"));
     this.summary = el("small");
     this.reason = el("small");
     this.origin = el("small");
     this.refusal = el("td", { class: "bl-refused" });
     this.gaps = el("td", { "data-label": "Gaps" });
     this.alone = el("td", { "data-label": "AUC alone" });
-    this.element = el("tr", {}, el("td", {}, this.tick), el("td", {}, this.name, this.origin), el("td", {}, el("div", {}, this.chart, this.summary)),
+    this.element = el("tr", {}, el("td", {}, this.tick), el("td", {}, this.name, this.origin), el("td", {}, el("div", {}, this.chart, this.gapChart, this.summary)),
       this.gaps, this.alone, el("td", {}, this.kind), el("td", {}, this.role, this.reason), this.refusal);
     this.drawn = "";
     this.typing = false;
@@ -106,8 +108,10 @@ class Row {
     const drawing = JSON.stringify([chart, listing.classes]);
     if (drawing === this.drawn) return;
     this.drawn = drawing;
-    this.chart.replaceChildren(...bars(chart, listing));
-    this.chart.classList.toggle("bl-stacked", chart.stacked);
+    const drawn = bars(chart, listing);
+    this.gapBar.replaceChildren(...(chart.ends_in_gaps ? drawn.splice(-1) : []));
+    this.chart.replaceChildren(...drawn);
+    for (const part of [this.chart, this.gapBar]) part.classList.toggle("bl-stacked", chart.stacked);
     this.chart.ariaLabel = `Values: ${chart.summary || "none"}`;
     this.summary.textContent = this.summary.title = chart.summary;
   }
