@@ -21,12 +21,13 @@ function sentence(name, figures, lowerIsBetter) {
 
 export class DifferenceLines {
   constructor() {
+    this.scope = el("span");
     this.flips = el("span");
     this.auc = el("span");
     this.cost = el("span");
     const [ghost, flip] = [el("i", { class: "bl-key bl-key-ghost" }), el("i", { class: "bl-key bl-key-flip" })];
     this.key = el("span", { class: "bl-quiet" }, ghost, "pinned boundary", flip, "flipped row");
-    this.element = el("div", { class: "bl-difference", title: MEANING, hidden: "" }, this.key, this.flips, this.auc, this.cost);
+    this.element = el("div", { class: "bl-difference", title: MEANING, hidden: "" }, this.key, this.scope, this.flips, this.auc, this.cost);
   }
 
   /** @param {import("./types.js").Difference | undefined} difference @param {number} stop */
@@ -35,7 +36,9 @@ export class DifferenceLines {
     if (!difference) return;
     const why = difference.reason ?? (difference.error && `The pin could not be compared. ${difference.error}`);
     this.key.hidden = this.auc.hidden = this.cost.hidden = Boolean(why);
+    this.scope.hidden = Boolean(why) || difference.sameRows;
     if (why) return setText(this.flips, why);
+    setText(this.scope, difference.sameRows ? "" : `The two cards score different rows. On the ${difference.rows} that both scored:`);
     const [flipped, mended, spoilt] = [difference.flipped, difference.mended, difference.spoilt].map((series) => count(Number(entryAt(series, stop))));
     setText(this.flips, `${flipped} of ${difference.rows} flipped: ${mended} now right, ${spoilt} now wrong`);
     setText(this.auc, difference.auc ? sentence("AUC", difference.auc, false) : "");

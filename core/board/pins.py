@@ -66,9 +66,10 @@ def _difference(pinned: Pinned, live: Comparison, model: ModelRun) -> Json:
         return {"reason": f"Not comparable with the pin, which was scored {other}."}
     before = np.full(len(live.problem.dataset.y), -1)
     before[found.rows] = found.before
-    whole = len(found.rows) == len(live.problem.split.scored)
+    same_rows = all(len(found.rows) == len(each.problem.split.scored) for each in (live, pinned.comparison))
     return {
-        "rows": counted(len(found.rows), "row") + ("" if whole else " that both scored"),
+        "rows": counted(len(found.rows), "row"),
+        "sameRows": same_rows,
         "before": before[live.pictures.plot_data.drawn_scored],
         "mended": found.mended,
         "spoilt": found.spoilt,
