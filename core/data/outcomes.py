@@ -25,6 +25,7 @@ class Outcome:
     notes: tuple[str, ...] = ()  # those gaps, or the rows that a filter could not judge, in sentences
     doubts: tuple[str, ...] = ()  # signs that the formula is not what was meant
     error: StepError | None = None
+    obstacle: str = ""  # for a step that is off, why it could not run if it were switched on
 
     @property
     def applied(self) -> bool:

@@ -100,7 +100,11 @@ def _applied(frame: pd.DataFrame, steps: Sequence[Step]) -> tuple[Applied, list[
             errors[at] = StepError(step, at, error.cause.with_traceback(None))
     kept = stages[-1].kept
     outcomes = [
-        replace(_outcome(step, at, before=stages[at], after=stages[at + 1], kept=kept), error=errors.get(at))
+        replace(
+            _outcome(step, at, before=stages[at], after=stages[at + 1], kept=kept),
+            error=errors.get(at),
+            obstacle="" if step.on else _obstacle(stages[at], step, at),
+        )
         for at, step in enumerate(steps)
     ]
     return stages[-1], outcomes
@@ -114,6 +118,15 @@ def _after(before: Applied, step: Step, index: int) -> Applied:
         cause = f"None of the {counted(int(before.kept.sum()), 'row')} passes {step.title}."
         raise StepError(step, index, InputError(" ".join([cause, *doubts, "Loosen it, or leave it out."])))
     return after
+
+
+def _obstacle(before: Applied, step: Step, index: int) -> str:
+    """Why a step could not be applied to these rows; empty if it could."""
+    try:
+        _after(before, step, index)
+    except StepError as error:
+        return error.problem
+    return ""
 
 
 def _outcome(step: Step, index: int, before: Applied, after: Applied, kept: np.ndarray) -> Outcome:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .formulas import MOST_TEXT, Result, parse
+from .formulas import MOST_TEXT, FormulaError, Result, parse
 from .kinds import Kind
 from .references import NESTED, ColumnName, FormulaText
 
@@ -52,8 +52,10 @@ class Step:
 
     def words(self) -> str:
         """What the step does, in a sentence."""
-        words = parse(self.formula).words()
-        return f"Keep the rows where {words}." if self.name is None else f"Make '{self.name}' as {words}."
+        formula = parse(self.formula)
+        if self.name is None:
+            return f"Keep the rows where {formula.words()}."
+        return f"Make '{self.name}' {'say whether' if formula.is_condition else 'as'} {formula.words()}."
 
 
 Steps = tuple[Annotated[Step, NESTED], ...]
@@ -66,6 +68,11 @@ class StepError(InputError):
         self.step, self.index, self.cause = step, index, cause
         what = "filter the rows" if step.name is None else f"make '{step.name}'"
         super().__init__(f"Cannot {what}. {cause}")
+
+    @property
+    def problem(self) -> str:
+        """What is wrong, without naming the step or the place in its formula."""
+        return self.cause.problem if isinstance(self.cause, FormulaError) else str(self.cause)
 
     def __reduce__(self) -> tuple[type, tuple[Step, int, InputError]]:
         """Lets the error travel back from a worker process."""

@@ -195,8 +195,8 @@ def _steps(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
     for error in (outcome.error for outcome in table.shaping.outcomes if outcome.error):
         if error.step not in revision.before.task.steps:
             break
-        steps[error.index], why = replace(error.step, on=False), getattr(error.cause, "problem", error.cause)
-        revision.notices.append(f"Switched off {error.step.title}, which cannot run now. {why}")
+        steps[error.index] = replace(error.step, on=False)
+        revision.notices.append(f"Switched off {error.step.title}, which cannot run now. {error.problem}")
     revision.experiment = with_task(revision.experiment, steps=tuple(steps))
     check_steps(table := shaped_table(revision.experiment, files, job_cache))
     return table

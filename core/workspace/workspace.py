@@ -19,6 +19,8 @@ from ..experiment.changes import describe
 from ..experiment.edits import Edit
 from ..experiment.renaming import column_change, column_names, derived_change, derived_renames
 from ..experiment.settings import Experiment
+from ..problems.checklist import close_targets
+from ..problems.loading import shaped_table
 from ..runs.log import RunLog
 from ..runs.table import RunTable
 from ..runtime.jobs import JobCache
@@ -156,6 +158,10 @@ class Workspace:
                 tidy, notices = with_consequences(
                     before, after, files=self.files, job_cache=self.job_cache, shown=self.experiment
                 )
+                if likely := self._targets_to_ask(before, after, tidy):
+                    self.ask(tidy, likely)
+                    self.notices = tuple(map(Notice, notices))
+                    return False
                 comparison = self.runner(tidy, self.files, self.job_cache)
                 chosen, said = decided_model(self.comparison, comparison)
                 notices += said
@@ -301,6 +307,16 @@ class Workspace:
             if self.job_cache.idle:
                 self._trial = board_of(self.runner(tried, self.files, self.job_cache), self._pinned, self.focus)
         return self._trial
+
+    def _targets_to_ask(self, before: Experiment, after: Experiment, tidy: Experiment) -> tuple[str, ...]:
+        """The likely targets, where an edit leaves a close call open that the user should settle.
+
+        That is so if the chosen target has gone, or if steps are edited while the user is being asked. `after` is the
+        edited experiment, and `tidy` is that with its consequences.
+        """
+        lost = after.task.target is not None and tidy.task.target is None
+        unanswered = self.likely_targets and before is self.drafted and before.task.steps != after.task.steps
+        return close_targets(tidy, shaped_table(tidy, self.files, self.job_cache)) if lost or unanswered else ()
 
     def _may_wait(self, before: Experiment, after: Experiment) -> bool:
         """Whether an edit that cannot be run may be one of several steps towards data that can."""

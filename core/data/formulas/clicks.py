@@ -58,7 +58,8 @@ def keep_range(column: str, low: Bound, high: Bound) -> str:
             raise InputError(f"The range of '{column}' has no ends. Give its lowest value, its highest or both.")
         return f"{name} >= {_quoted(low)}"
     if low is not None and _backwards(low, high):
-        raise InputError(f"The range of '{column}' starts at {low}, after its end at {high}. Swap the two.")
+        start, end = (each if isinstance(each, date) else _quoted(each) for each in (low, high))
+        raise InputError(f"The range of '{column}' starts at {start}, after its end at {end}. Swap the two.")
     whole_day = isinstance(high, date) and not isinstance(high, datetime)
     upper = f"{name} < {_quoted(high + timedelta(days=1))}" if whole_day else f"{name} <= {_quoted(high)}"  # type: ignore[operator]
     return upper if low is None else f"{_quoted(low)} <= {upper}"

@@ -57,6 +57,13 @@ class Formula:
         """The columns that it uses, as it spells them."""
         return tuple(dict.fromkeys(node.value for node in self._mentions()))
 
+    @property
+    def is_condition(self) -> bool:
+        """Whether its form alone shows that it gives true or false."""
+        if self.tree.kind == "call":
+            return called_by(self.tree).is_condition
+        return self.tree.kind in ("comparison", "and", "or", "not")
+
     def columns(self, known: Iterable[str]) -> tuple[str, ...]:
         """The columns that it uses, as the table spells them."""
         return tuple(dict.fromkeys(map(Columns(known).require, self._mentions())))

@@ -22,6 +22,7 @@ class Function:
     words: tuple[str, ...]  # its wording with the fewest arguments, with one more, and so on; {rest} takes any count
     apply: Callable[..., Value]
     fewest: int = 1
+    is_condition: bool = False  # it gives true or false
 
     @property
     def name(self) -> str:
@@ -74,7 +75,9 @@ _DECLARED = (
         apply=logic.where,
         fewest=3,
     ),
-    Function("missing(x)", help="Whether x is a gap.", words=("{0} is missing",), apply=logic.missing),
+    Function(
+        "missing(x)", help="Whether x is a gap.", words=("{0} is missing",), apply=logic.missing, is_condition=True
+    ),
     Function(
         "fill(x, value)",
         help="x, with the value in place of each gap.",
@@ -149,6 +152,7 @@ _DECLARED = (
         "contains(text, part)",
         help="Whether the part occurs in the text, in the same letter case.",
         words=("{0} contains {1}",),
+        is_condition=True,
         apply=texts.contains,
         fewest=2,
     ),

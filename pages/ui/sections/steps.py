@@ -30,6 +30,8 @@ def section(table: Table) -> None:
         with st.container(gap="xsmall"):  # one block, so that the editor stays mounted as the list grows
             for index, outcome in enumerate(table.shaping.outcomes):
                 _row(index, outcome)
+            if table.shaping.outcomes and state.work().likely_targets:  # the question itself may be out of view
+                st.info("No column is the target yet. Choose one at the top of this page.")
         step_editor.editor(table)
 
 
@@ -51,6 +53,8 @@ def _row(index: int, outcome: Outcome) -> None:
             display.sentences([" ".join(_facts(outcome))], quiet=True)
             for doubt in outcome.doubts:
                 st.warning(plain(doubt))
+            if outcome.obstacle:
+                st.warning(plain(f"It cannot run now. {outcome.obstacle}"))
             if outcome.error:
                 st.error(plain(outcome.error))
         # A second click that is on its way must not find the next step's button under the same key.

@@ -27,3 +27,4 @@ def for_target() -> None:
                 st.markdown(plain(values_of(table, name)), width="stretch")
         others = {column.name: column.name for column in table.columns if column.name not in work.likely_targets}
         one_of(st.selectbox, "Another column", others, value=None, moved=answer, key="other-target", width=240)
+        st.caption("If no column holds it yet, make one under Steps on the Data page, and then choose it here.")
