@@ -11,6 +11,8 @@ from boundarylab.core.classroom import hidden
 from boundarylab.core.data.checks.groups import near_copies, recognition
 from boundarylab.core.data.crossing import separate_cases
 from boundarylab.core.data.dataset import TargetSpec
+from boundarylab.core.data.preparation import check_and_split
+from boundarylab.core.data.reading import from_frame
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment
@@ -251,3 +253,11 @@ def test_the_mean_of_the_rows_merits_is_the_auc(monkeypatch):
     merits, first = recognition._merits(scores, y, folds, None)[:, 1], folds == 0
     expected = roc_auc_score(y[first], scores[first, 1])
     assert [merits[first & (y == side)].mean() for side in (0, 1)] == pytest.approx([expected] * 2)
+
+
+def test_rows_that_resemble_earlier_ones_are_not_left_out_of_a_split_by_date():
+    steps = np.arange(200)  # every 44th row is all but the same
+    frame = pd.DataFrame({"x": np.sin(steps), "z": np.cos(3 * steps), "day": pd.date_range("2023-01-01", periods=200)})
+    frame["y"] = np.where(np.sin(steps) + np.sin(7 * steps) > 0.6, "yes", "no")
+    split = check_and_split(from_frame(frame), TargetSpec("y"), Splitting("holdout", date="day"), seed=0).split
+    assert (len(split.train), len(split.scored), len(split.test)) == (120, 40, 40)

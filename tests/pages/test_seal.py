@@ -11,9 +11,9 @@ from boundarylab.core.experiment.settings import lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.pages.ui.shared import records
 
-N = np.arange(200)
-COLUMNS = {"x": np.sin(N), "z": np.cos(3 * N), "day": pd.date_range("2023-01-01", periods=200)}
-TABLE = pd.DataFrame(COLUMNS | {"y": np.where(np.sin(N) + np.sin(7 * N) > 0.6, "yes", "no")}).to_csv(index=False)
+X, Z, NOISE = np.random.default_rng(0).uniform(-1, 1, (3, 200))
+COLUMNS = {"x": X, "z": Z, "day": pd.date_range("2023-01-01", periods=200)}
+TABLE = pd.DataFrame(COLUMNS | {"y": np.where(X + NOISE > 0.3, "yes", "no")}).to_csv(index=False)
 
 
 @pytest.fixture

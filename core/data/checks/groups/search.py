@@ -52,8 +52,9 @@ def find_groupings(
     """The groupings that a split must keep whole, lest the scores flatter the models.
 
     `features` has the usable columns of the rows with classes `y`, and `copies` numbers their exact copies. The
-    groups that the user has asked for count as known. A date that they split by is no case, however it repeats, and
-    it keeps runs of rows whole by itself. The `derived` ids may be features too, but have no part in measuring.
+    groups that the user has asked for count as known. A date that they split by is no case, however it repeats. Beside
+    it, only ids are sought: it keeps runs whole by itself, and a later row may honestly resemble an earlier one.
+    The `derived` ids may be features too, but have no part in measuring.
     """
     if len(y) < FEWEST_ROWS or not y.any() or features.columns.difference([how.group, how.date]).empty:
         return []
@@ -70,11 +71,13 @@ def find_groupings(
     start = _Search(_telling_little(features, y), usable, y=y, texts=texts, known=known)
 
     by_ids = start.after_ids(cases)
-    first, suspected = by_ids.after_likeness(categories, runs=not how.date)
+    if how.date:
+        return list(by_ids.found)
+    first, suspected = by_ids.after_likeness(categories)
     if not (suspected and by_ids.found) or cases[0].named:
         return list(first.found)
     # Rows that are alike share the values of many columns, and any of those may have passed for an id.
-    second = start.after_likeness(categories, runs=not how.date)[0]
+    second = start.after_likeness(categories)[0]
     second = second.after_ids(cases) if second.found else second
     allowance = CLEARLY_LOWER if len(by_ids.found) < len(first.found) else -CLEARLY_LOWER
     return list((second if second.auc < first.auc + allowance else first).found)
@@ -119,14 +122,13 @@ class _Search:
             search = search._after(grouping, bar, may_chain=proposal.named or not search.found)
         return search
 
-    def after_likeness(self, categories: list[np.ndarray], runs: bool) -> tuple["_Search", bool]:
+    def after_likeness(self, categories: list[np.ndarray]) -> tuple["_Search", bool]:
         """The search once it has tested any runs and near copies, and whether there were any to test.
 
         Rows that are alike for being of one of the `categories`, such as a shop, are left alone.
         """
         points, search, suspected = as_points(self.features.drop(columns=self.texts, errors="ignore")), self, False
-        finders: dict[Tie, _Finder] = {"runs": find_runs} if runs else {}
-        finders["near-copies"] = find_near_copies
+        finders: dict[Tie, _Finder] = {"runs": find_runs, "near-copies": find_near_copies}
         for kind, find in finders.items():
             groups = find(points, self.y, search.known)
             if groups is not None and not any(_restates(groups, category) for category in categories):
