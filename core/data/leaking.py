@@ -67,7 +67,8 @@ def without_leaks(dataset: Dataset, search: Search) -> tuple[Dataset, list[Check
         if check.code == "predictions" and check.heeded:
             refuse_if_only_predictions(dataset, check.columns)
     left_out = [name for check in checks if check.heeded for name in check.columns]
-    if search.acting and set(dataset.features) <= set(left_out):
+    # A table of nothing but leaks keeps them. Unticking every honest column must not bring one in.
+    if search.acting and not search.task.left_out and set(dataset.features) <= set(left_out):
         dataset, checks = without_leaks(dataset, replace(search, acting=False))
         return dataset, [each if each.heeded else _as_only_choice(each, dataset) for each in checks]
     return without(dataset, left_out), checks

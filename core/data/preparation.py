@@ -69,7 +69,7 @@ def check_and_split(
     structure = find_structure(basis, task, dataset, how=how, uploaded=uploaded)
     kept = {table.column(name).name for name in task.keep}
     followed = followed_groupings(structure, how, vouched=_vouched(table, task), kept=kept)
-    needed = _only_ids(dataset, followed) if task.rules > 2 else []
+    needed = _only_ids(dataset, followed) if task.rules > 2 and not task.left_out else []
     followed = [grouping for grouping in followed if grouping not in needed]
     rows, sealed = grouped_rows(basis, dataset, structure, how=how, followed=followed)
     timing = Timing(rows, sealed, date)

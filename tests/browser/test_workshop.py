@@ -184,8 +184,10 @@ def test_a_canvas_is_painted_by_mouse_and_by_touch_with_undo_and_clear(tab, tmp_
         assert sides.size().tolist() == pytest.approx([18, 18], abs=1)
 
         tools.get_by_role("button", name="Eraser").click()
+        address = page.evaluate("location.href")
         with app.rerun():
             page.mouse.click(**spot(area, 0.2, 0.5))
+            page.wait_for_function("was => location.href !== was", arg=address)  # a rerun may be an earlier click
         erased = held(app).painting
         assert set(erased.points) < set(both.points)
         with app.rerun(settle=False):
