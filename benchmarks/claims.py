@@ -9,6 +9,7 @@ from boundarylab.core.analyses.tuning import search
 from boundarylab.core.comparison.running import prepared
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
+from boundarylab.core.data.splits import Splitting
 from boundarylab.core.evaluation.metrics import many_class
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting.scheduling import start_fit
@@ -71,9 +72,8 @@ def _searched(signal: float, seed: int) -> tuple[float, float]:
     frame = pd.DataFrame(rng.normal(size=(rows + FRESH_ROWS // 4, 6))).add_prefix("x")
     odds = signal * (frame["x0"] + frame["x1"] * frame["x2"])
     frame["y"] = np.where(rng.random(len(frame)) < expit(odds), "yes", "no")
-    experiment = Experiment(SOURCE, TargetSpec("y"), models=lineup([ModelSpec(name)]), seed=seed).deciding(
-        positive="yes"
-    )
+    models, split = lineup([ModelSpec(name)]), Splitting("holdout")
+    experiment = Experiment(SOURCE, TargetSpec("y"), split=split, models=models, seed=seed).deciding(positive="yes")
     board, fresh = prepared(experiment, {SOURCE.digest: frame[:rows]}, JobCache()), frame[rows:]
     *_, found = search.search(
         board, search.automatic(board, experiment.models, TRIALS), "roc_auc", JobCache(), Deadline(600)

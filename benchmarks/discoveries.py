@@ -10,6 +10,7 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
+from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
@@ -40,7 +41,8 @@ def _board(frame: pd.DataFrame, error: np.ndarray | float, given: bool, seed: in
     if given:  # a second model, with random errors of its own
         other = truth != (rng.random(len(frame)) < np.mean(error))
         frame, task = frame.assign(other=0.2 + 0.6 * other), TargetSpec("y", scores=("signal", "other"))
-    experiment = Experiment(SOURCE, task, models=models, seed=seed).deciding(positive="yes", threshold=0.5)
+    experiment = Experiment(SOURCE, task, split=Splitting("holdout"), models=models, seed=seed)
+    experiment = experiment.deciding(positive="yes", threshold=0.5)
     return run(experiment, {SOURCE.digest: frame}, JobCache())
 
 

@@ -23,6 +23,7 @@ from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import AXES, Generated
 from boundarylab.core.data.shapes import SHAPES
 from boundarylab.core.data.sources import Upload
+from boundarylab.core.data.splits import Splitting
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
@@ -30,7 +31,6 @@ from boundarylab.core.runtime.jobs import JobCache
 
 from .claims import many_class_intervals, search_expectation
 from .discoveries import segments_and_gaps
-from .leakage import false_findings, repeated_rows
 from .pictures import agreement
 from .shifts import reliability_band, shifts
 from .verdicts import triage_leaks, triage_signal
@@ -79,7 +79,9 @@ def _trial(seed: int) -> Iterator[dict[str, object]]:
     false_alarm, miss = PRICES[rng.choice(len(PRICES))]
     spec, frame, job_cache = ModelSpec.parse(str(rng.choice(MODELS))), _sample(world, world.rows, rng), JobCache()
     decision = Decision("yes", false_alarm=false_alarm, miss=miss)
-    experiment = Experiment(SOURCE, TargetSpec("y"), models=lineup([spec]), decision=decision, seed=seed)
+    experiment = Experiment(
+        SOURCE, TargetSpec("y"), split=Splitting("holdout"), models=lineup([spec]), decision=decision, seed=seed
+    )
     by_formula = _run(frame, experiment, job_cache)
     if by_formula.truth.sum() < FEWEST_POSITIVES:
         return
@@ -154,8 +156,6 @@ SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (
     triage_signal,
     triage_leaks,
     agreement,
-    repeated_rows,
-    false_findings,
     many_class_intervals,
     search_expectation,
     segments_and_gaps,

@@ -14,6 +14,7 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import EXAMPLES, Builtin, File, Files, Upload
+from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.problems.loading import load_table
 from boundarylab.core.runtime.jobs import JobCache
@@ -29,7 +30,7 @@ def tables(corpus: str | None, job_cache: JobCache) -> Iterator[tuple[str, Exper
             file = File.open(Path(corpus or "", "files", case["name"]))
             source, files = Upload(file.name, file.digest), {file.digest: file}
             target = case["target"] or load_table(source, 0, files, job_cache).columns[case["target_index"]].name
-            yield file.name, Experiment(source, TargetSpec(target)), files
+            yield file.name, Experiment(source, TargetSpec(target), split=Splitting("holdout")), files
 
 
 def _by_model(comparison: Comparison) -> dict[str, float]:
