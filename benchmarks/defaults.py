@@ -34,7 +34,9 @@ from .wide_corpus import Half, tables
 FOREST = Experiment(models=lineup([ModelSpec.parse("random_forest:n_estimators=40")]))
 MOST_LOSS = 0.03  # of AUC
 PLANTED_TABLES = 60  # for each kind, a third of them under each style of heading
-# For each table that loses more than that: which findings are true, and why. The judgements are model-labelled.
+# For each table that loses more than that: its findings if they are true, or else why one is false. The judgements are
+# model-labelled. A leak is true if it restates or defines the target, is made from it or is recorded after it, and a
+# grouping if its rows really come from one unit.
 JUDGEMENTS = Path(__file__).with_name("judged_findings.json")
 
 

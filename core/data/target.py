@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import softmax
 
-from .dataset import MOST_CLASSES
+from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES
 from .reading.kinds import name_words
 from .restatements import each_way, families, restate
 from .table import USABLE_KINDS, Column, Table
@@ -65,6 +65,7 @@ def _likely_targets(table: Table) -> tuple[str, ...]:
     candidates = [column for column in usable if _could_be_classes(table, column)]
     if not candidates:
         return ()
+    candidates = [column for column in candidates if not _is_a_stray_flag(table, column)] or candidates
     points = np.array(signs_of(table, usable, candidates), float) @ _WEIGHTS
     # Of equals, one in words comes first, since its classes have names, and then the later.
     order = sorted(range(len(points)), key=lambda at: (-points[at].round(6), candidates[at].kind != "category", -at))
@@ -121,6 +122,13 @@ def _with_restatements(table: Table, points: dict[str, float]) -> dict[str, floa
             is_plainer = table.column(name).distinct == 2 < table.column(best).distinct
             standings[name] = min(points[name] + RESTATING, points[best] + (0.1 if is_plainer else 0))
     return standings
+
+
+def _is_a_stray_flag(table: Table, column: Column) -> bool:
+    """Whether one of a column's two values is too rare to split by, and its heading does not claim it as the target."""
+    if column.distinct != 2 or len(table.frame) < 30 or column.name.casefold() in ("target", "label", "class", "y"):
+        return False
+    return bool(table.frame[column.name].value_counts().min() < FEWEST_TO_SPLIT)
 
 
 def _could_be_classes(table: Table, column: Column) -> bool:

@@ -133,3 +133,8 @@ def test_the_row_under_a_header_is_told_from_it(head, names, rows):
 
 def test_a_short_list_of_prices_keeps_its_999():
     assert read_table(lines("price,y", *["49,a", "99,b", "199,a", "999,b"] * 10))["price"].max() == 999
+
+
+def test_a_text_full_of_substitute_characters_is_no_binary_file():
+    rows = [f"{at}.5,it\x1a\x1a\x1as \x1a\x1a\x1afine\x1a\x1a\x1a,{'ab'[at % 2]}" for at in range(40)]
+    assert read_table(lines("size,remark,label", *rows))["size"].tolist() == [at + 0.5 for at in range(40)]

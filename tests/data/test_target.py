@@ -32,6 +32,7 @@ def choice(*values):
         ({"a": measure(), "truth": choice(0, 1), "predicted_label": choice(0, 1)}, "truth"),
         ({"a": measure(), "b": measure()}, None),
         ({"Class": np.linspace(1.5, 30, ROWS), "passed": np.resize([0, 1], ROWS)}, "passed"),
+        ({"a": np.linspace(0.5, 9, ROWS), "b": np.resize([0, 1], ROWS), "c": (np.arange(ROWS) < 2) * 1}, "b"),
     ],
 )
 def test_the_target_is_guessed_from_name_values_and_place(columns, target):

@@ -27,6 +27,7 @@ SCAN_BYTES = 2**16  # few enough to stay in the processor's cache
 def choose_encoding(data: bytes, name: str, given: str | None, legacy: Sequence[str]) -> str:
     """Python's name for the given encoding, or for the one detected among Unicode's and the `legacy` ones."""
     telling = chardet.DEFAULT_MAX_BYTES if data.isascii() else len(data)  # a file's only accent may be in its last row
+    data = data.replace(b"\x1a", b"?")  # some exports write this control character for any that they cannot spell
     encoding = given or chardet.detect(data, max_bytes=telling, include_encodings=[*UNICODE, *legacy])["encoding"]
     if encoding is None:
         raise InputError(f"'{name}' is not a text table: it holds binary data. Save it as CSV, or set its encoding.")
