@@ -28,7 +28,7 @@ def test_penguins_give_a_full_board(app, board, corpus):
     assert [board.lines(name) for name in ("roc", "pr", "reliability", "recall")] == [4] * 4
     assert len(board.column("accuracy")) == 4 and min(board.column("accuracy").values()) > 0.9
     for card in board.cards:
-        assert np.sum(card.matrix, axis=1) == pytest.approx(np.array([152, 68, 124]) / 5, abs=1)
+        assert np.sum(card.matrix, axis=1) == pytest.approx(np.array([152, 68, 124]) * 0.8, abs=1)
         assert set(np.unique(card.regions(fading=True))) == {-1, 0, 1, 2}
         assert card.layer("points").any() and card.layer("lines").any()
 
@@ -55,7 +55,9 @@ def test_a_real_file_gives_a_board(app, board, corpus, case):
     # A positive class too rare to be among the scored rows has no curve, and the chart says so.
     if min(classes.values()) >= 3 or board.chart("roc").locator(".bl-overlay p").count() == 0:
         assert board.lines("roc") == board.lines("pr") == 4
+    share = 0.8 if "out-of-fold" in board.legend.text_content() else 0.2  # a small table scores every unsealed row
+    scored = [classes[label] * share for label in board.classes]
     for card in board.cards:
-        assert np.sum(card.matrix, axis=1) == pytest.approx([classes[label] / 5 for label in board.classes], abs=1.5)
+        assert np.sum(card.matrix, axis=1) == pytest.approx(scored, abs=1.5)
         drawn = "regions" if card.area.get_attribute("aria-label") == "Decision regions" else "lines"
         assert card.layer(drawn).any()

@@ -90,12 +90,13 @@ def test_the_board_draws_and_follows_the_slider(fox, server):
     fox.find('.bl-charts[aria-busy="false"] .scatterlayer .trace')
     fox.settle()
     blue, orange = fox.colours
-    assert fox.matrices == expected(frame, "class") and min(blue, orange) > 0.25 * (blue + orange)
+    assert fox.matrices == expected(frame, "class", evaluate="holdout")
+    assert min(blue, orange) > 0.25 * (blue + orange)
     fox.drag(".bl-track input", (0, 0), (-0.3, 0))
     threshold = float(fox.find(".bl-track input").get_attribute("aria-valuetext"))
     fox.until(lambda: "threshold" in fox.find(".bl-history").get_property("textContent"))
     fox.settle()
-    assert threshold < 0.3 and fox.matrices == expected(frame, "class", threshold=threshold)
+    assert threshold < 0.3 and fox.matrices == expected(frame, "class", evaluate="holdout", threshold=threshold)
     assert fox.colours[1] / sum(fox.colours) > orange / (blue + orange) + 0.05
 
 
