@@ -57,7 +57,9 @@ def test_a_real_file_gives_a_board(app, board, corpus, case):
         assert board.lines("roc") == board.lines("pr") == 4
     share = 0.8 if "out-of-fold" in board.legend.text_content() else 0.2  # a small table scores every unsealed row
     scored = [classes[label] * share for label in board.classes]
+    # The cars of one model stay together, and a model has up to 11 rows.
+    by_model = "the same 'model'" in app.page.locator(".st-key-question").text_content()
     for card in board.cards:
-        assert np.sum(card.matrix, axis=1) == pytest.approx(scored, abs=1.5)
+        assert np.sum(card.matrix, axis=1) == pytest.approx(scored, abs=5.5 if by_model else 1.5)
         drawn = "regions" if card.area.get_attribute("aria-label") == "Decision regions" else "lines"
         assert card.layer(drawn).any()
