@@ -17,6 +17,7 @@ from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.edits import with_split
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.export.qr import qr_code
 from boundarylab.core.models.spec import ModelSpec
@@ -100,6 +101,7 @@ def test_a_link_to_an_upload_asks_for_the_file_and_notices_another(tab, clouds, 
 @pytest.mark.exhaustive
 def test_a_fresh_server_opens_a_link_to_its_file_and_the_downloads_outlive_it(browser, clouds, tmp_path, fresh_python):
     path, experiment = table(clouds, tmp_path, "class.csv")
+    experiment = with_split(experiment, mode="holdout")  # so that the saved model is the one that scored the rows
     with harness.serving([*harness.PRODUCT, str(path)]) as server, browser.new_page() as page:
         app = Driver(page, server.url)
         app.open(link(experiment, "/data"))
