@@ -18,6 +18,7 @@ Settings = dict[str, Any]
 # What an estimator is given: a matrix that may be sparse, or must not be; every level, with numbers in `n_bins` bins or
 # as they are; or coded levels and gaps.
 Inputs = Literal["sparse", "dense", "counts", "mixed", "levels"]
+UNKNOWN_COMPLEXITY = 80  # a model that declares none is not taken to be simpler than any one built-in model
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,8 @@ class Classifier:
     estimator: Callable[..., BaseEstimator]
     parameters: tuple[Parameter, ...] = ()
     short: str = ""  # the title of its card, where `title` is too long
+    # Orders models from the simplest, which is recommended among equals: 10 for a line, 30 for a tree, 50 for a forest.
+    complexity: int = UNKNOWN_COMPLEXITY
     # Turns settings into the estimator's arguments, where they differ or depend on the data.
     arguments: Callable[[Settings, Context], Settings] = lambda settings, _: settings
     scale: Literal["standard", "none"] = "standard"

@@ -76,6 +76,7 @@ ADABOOST = Classifier(
     title="AdaBoost",
     summary="Gives the rows that it gets wrong more weight in the next round, and good trees a louder vote.",
     estimator=AdaBoostClassifier,
+    complexity=60,
     parameters=(_rounds(50), _learning_rate(1.0), _depth(1)),
     arguments=_adaboost_arguments,
     calibration="sigmoid",  # its own scores huddle around a half
@@ -93,6 +94,7 @@ GRADIENT_BOOSTING = Classifier(
     short="Boosting",
     summary="Each tree predicts what is still wrong with the probabilities, and a small step is taken.",
     estimator=GradientBoostingClassifier,
+    complexity=62,
     parameters=(_rounds(100), _learning_rate(0.1), _depth(3), _SUBSAMPLE),
     scale="none",
     effort=Effort(4_000, by_classes=1),
@@ -115,6 +117,7 @@ XGBOOST = Classifier(
     title="XGBoost",
     summary="Gradient boosting with penalised leaves and binned columns, quick on large tables.",
     estimator=_xgboost,
+    complexity=66,
     parameters=(
         _rounds(100),
         _learning_rate(0.1),

@@ -33,6 +33,7 @@ BAGGING = Classifier(
     title="Bagging",
     summary="Fits one kind of model on many resamples of the rows, and averages them.",
     estimator=BaggingClassifier,
+    complexity=55,
     parameters=(
         Choice("estimator", tuple(_BASES), label="Base model",
                help="The model that is repeated. Unsteady ones, such as deep trees, gain most."),
@@ -61,6 +62,7 @@ VOTING = Classifier(
     title="Voting",
     summary="Asks several different models, and averages their probabilities or counts their votes.",
     estimator=VotingClassifier,
+    complexity=90,
     parameters=(
         Members("members", default=("logistic", "knn", "tree"), label="Members",
                 help="The models that vote, each with its own settings."),

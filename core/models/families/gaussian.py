@@ -58,6 +58,7 @@ GAUSSIAN_NB = Classifier(
     short="Naive Bayes",
     summary="Fits a bell curve to each number in each class, counts each level, and treats the columns as independent.",
     estimator=_naive,
+    complexity=16,
     parameters=(
         Real("var_smoothing", 1e-12, 10, default=1e-9, log=True, simpler="higher", search=(1e-5, 3),
              label="Smoothing", help="Widens every bell by this share of the largest variance."),
@@ -74,6 +75,7 @@ LDA = Classifier(
     short="LDA",
     summary="Gives every class the same tilted bell, so the boundary is straight.",
     estimator=LinearDiscriminantAnalysis,
+    complexity=12,
     parameters=(_SHRINKAGE, PRIORS),
     arguments=_lda_arguments,
     shortcut="line",
@@ -88,6 +90,7 @@ QDA = Classifier(
     short="QDA",
     summary="Gives each class a tilted bell of its own, so the boundary curves.",
     estimator=QuadraticDiscriminantAnalysis,
+    complexity=25,
     parameters=(
         _SHRINKAGE,
         Real("reg_param", 1e-4, 1, default=0.0, log=True, below=(0.0,), when=("shrinkage", (None,)), advanced=True,

@@ -22,6 +22,7 @@ LOGISTIC = Classifier(
     short="Logistic",
     summary="Adds up the columns with weights, and turns the sum into a probability.",
     estimator=LogisticRegression,
+    complexity=10,
     parameters=(
         Real("C", 1e-5, 1e6, default=1.0, log=True, above=(math.inf,), simpler="lower", search=(1e-3, 1e3), label="C",
              help="Lower shrinks the weights more; inf means no penalty."),
@@ -38,6 +39,7 @@ PERCEPTRON = Classifier(
     title="Perceptron",
     summary="Nudges a line after each mistake, and settles only if some line makes none.",
     estimator=Perceptron,
+    complexity=19,
     parameters=(
         Integer("max_iter", 1, 1000, default=50, log=True, simpler="lower", search=(1, 200), label="Passes",
                 help="How many times it goes through the training rows."),

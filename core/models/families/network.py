@@ -23,6 +23,7 @@ MLP = Classifier(
     short="MLP",
     summary="Layers of perceptrons: the first draws lines, and the next combine them into any shape.",
     estimator=MLPClassifier,
+    complexity=70,
     parameters=(
         Several("hidden_layer_sizes", Integer("units", 1, 256, label="", help=""), default=(16,), most=4,
                 examples=((1,), (4,), (16,), (16, 8)), label="Hidden units",

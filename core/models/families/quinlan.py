@@ -26,6 +26,7 @@ ID3 = Classifier(
     short="ID3",
     summary="Splits on the column with the most information gain, with one branch for each of its values.",
     estimator=ID3Classifier,
+    complexity=32,
     parameters=(
         max_depth(None),
         Integer("n_bins", 2, 50, default=5, log=True, simpler="lower", search=(2, 15), label="Bins",
@@ -47,6 +48,7 @@ C45 = Classifier(
     short="C4.5",
     summary="ID3 grown up: it splits by gain ratio, finds cuts in numbers, shares out gaps, and prunes.",
     estimator=C45Classifier,
+    complexity=31,
     parameters=(
         Real("confidence", 0.001, 0.5, default=0.25, log=True, above=(None,), simpler="lower", label="Confidence",
              help="Lower prunes more; none keeps the whole tree."),

@@ -15,6 +15,7 @@ BASELINE = Classifier(
     title="Baseline",
     summary="Ignores the columns and gives every row the share of each class. Any useful model beats it.",
     estimator=DummyClassifier,
+    complexity=0,
     cuts=lambda _: (np.empty(0), np.empty(0)),
     scale="none",
 )
@@ -36,6 +37,7 @@ KNN = Classifier(
     short="k-NN",
     summary="A point takes the label most common among its nearest training points.",
     estimator=KNeighborsClassifier,
+    complexity=40,
     parameters=(
         Integer("n_neighbors", 1, 500, default=15, log=True, simpler="higher", search=(1, 150), label="Neighbours k",
                 help="Fewer gives a more jagged boundary. The square root of the training rows is a fair start."),

@@ -19,6 +19,7 @@ LINEAR_SVM = Classifier(
     title="Linear SVM",
     summary="Seeks the straight boundary with the widest margin. Fast on wide tables and text.",
     estimator=LinearSVC,
+    complexity=18,
     parameters=(
         _C,
         Choice("loss", ("squared_hinge", "hinge"), label="Loss",
@@ -38,6 +39,7 @@ SVM = Classifier(
     short="SVM",
     summary="Seeks the widest margin after a kernel has lifted the points into more dimensions.",
     estimator=SVC,
+    complexity=45,
     parameters=(
         Choice("kernel", ("rbf", "linear", "poly", "sigmoid"), label="Kernel",
                help="How likeness between points is measured: RBF by nearness, the others by dot product."),

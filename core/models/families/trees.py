@@ -43,6 +43,7 @@ TREE = Classifier(
     short="Tree",
     summary="Asks yes-or-no questions about one column at a time, so its regions are rectangles.",
     estimator=DecisionTreeClassifier,
+    complexity=30,
     parameters=(
         max_depth(5),
         MIN_LEAF,
@@ -64,6 +65,7 @@ RANDOM_FOREST = Classifier(
     short="Forest",
     summary="Averages many trees, each grown on a resample of the rows with a random choice of columns.",
     estimator=RandomForestClassifier,
+    complexity=50,
     parameters=(
         Integer("n_estimators", 1, 1000, default=100, log=True, label="Trees",
                 help="More trees steady the average; they do not make it overfit."),
