@@ -140,7 +140,7 @@ def _comparison(path: Path, sizing: Sizing) -> Comparison:
 
 def _speed(browser: Browser, path: Path, repeats: int) -> dict[str, Figures]:
     """The script has one wait, its whole run. Like for like is against the moment at which it shows one model."""
-    comparison, rows = _comparison(path, "quick"), path.with_suffix(".npz")
+    comparison, rows = _comparison(path, "auto"), path.with_suffix(".npz")
     places = comparison.problem.dataset.features.index.to_numpy()
     fitted: dict[str, Any] = {model.name: places[model.fit.result().trained.rows] for model in comparison.models}
     np.savez(rows, scored=places[comparison.problem.split.scored], **fitted)
@@ -223,7 +223,7 @@ def _neighbour(load: Callable[[Server], None]) -> Figures:
 
 def _cost_of_samples(path: Path) -> Figures:
     """Each default model's AUC when it trains on every row, less that on the board, over the same scored rows."""
-    quick, full = _comparison(path, "quick"), _comparison(path, "full")
+    quick, full = _comparison(path, "auto"), _comparison(path, "full")
     places = [each.problem.dataset.features.index[each.problem.split.scored] for each in (quick, full)]
     scored, shared, lost = quick.problem.split.scored, places[1].get_indexer(places[0]), {}
     for model, on_all in zip(quick.models, full.models, strict=True):

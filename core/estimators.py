@@ -4,7 +4,8 @@ from .models.adapters import Squashed, Weighted
 from .models.approximate import ApproximateSVC
 from .models.bayes import MixedNB
 from .models.binning import Bins
-from .models.folds import IndexFolds
+from .models.booster import Booster
+from .models.folds import GroupedPipeline, IndexFolds
 from .models.multiway import C45Classifier, ID3Classifier
 from .models.pooling import Pooled
 from .models.projection import Reprojected
@@ -12,7 +13,9 @@ from .models.projection import Reprojected
 __all__ = [
     "ApproximateSVC",
     "Bins",
+    "Booster",
     "C45Classifier",
+    "GroupedPipeline",
     "ID3Classifier",
     "IndexFolds",
     "MixedNB",

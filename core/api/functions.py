@@ -18,9 +18,10 @@ from ..data.table import Reading
 from ..errors import InputError
 from ..evaluation.thresholds import Rule
 from ..experiment.options import Options, refuse_idle, with_options
-from ..experiment.settings import DEFAULT_MODELS, REFITTING_VIEWS, Entry, Experiment, ViewKind
+from ..experiment.settings import REFITTING_VIEWS, Entry, Experiment, ViewKind
 from ..models.spec import ModelSpec
 from ..problems.loading import shaped_table
+from ..problems.offering import with_suited_models
 from ..problems.preparation import prepare
 from ..runtime.background import Deadline
 from ..runtime.jobs import JobCache
@@ -28,8 +29,6 @@ from .entries import absent_classes, features_of, given_models, own_entries, sco
 from .inputs import data_of, held_out_data, names_in
 from .keywords import keyword, naming_keywords, options_of
 from .result import Result, Triage
-
-DEFAULT_NAMES = [entry.spec.name for entry in DEFAULT_MODELS]
 
 
 @naming_keywords()
@@ -82,9 +81,9 @@ def compare(
     make a multi-label task. `test` is a second frame to score on, or a pair `(X, y)`.
 
     `models` is a list, or a mapping from titles. Each is a spec such as "knn:n_neighbors=5", a column of scores, or a
-    scikit-learn classifier, which is cloned and refitted unless it is a FrozenEstimator. `scores` also names columns of
-    predictions: without `models`, nothing is fitted and every row is scored. `turn` names those of them in which low
-    values point to the positive class.
+    scikit-learn classifier, which is cloned and refitted unless it is a FrozenEstimator. Without it, the board gets
+    models that suit the table. `scores` also names columns of predictions: without `models`, nothing is then fitted and
+    every row is scored. `turn` names those of them in which low values point to the positive class.
 
     `derive` maps the names of new columns to their formulas, in order. `where` is a formula, or a list of them, that
     the rows must meet. It may use the derived columns, and so may the other keywords.
@@ -95,9 +94,7 @@ def compare(
     """
     arguments = dict(locals())
     data, files = data_of(frame, target), dict[str, pd.DataFrame]()
-    if models is None:
-        models = [] if names_in(scores) else DEFAULT_NAMES
-    given = given_models(models, data.frame)
+    given = given_models([] if models is None else models, data.frame)
     options = options_of(arguments, data, scores=score_columns(given))
     if options.labels and any(each.fitted for each in given):
         raise InputError("A FrozenEstimator answers for one target. Give one, and not several labels.")
@@ -108,6 +105,8 @@ def compare(
     options = replace(options, test_file=held.source(files) if held else None)
     experiment = with_options(Experiment(data.source(files), models=()), options, keyword)
     job_cache = JobCache()
+    if models is None:
+        experiment = with_suited_models(experiment, files, job_cache)
     table = prepare(experiment, files, job_cache).table.as_in_file
     original = Original.of(data.frame if held is None else data.followed_by(held), table, data.form)
     brought = own_entries(given, original, options.features)

@@ -16,6 +16,7 @@ from ..experiment.settings import Experiment, lineup
 from ..experiment.uses import after_use
 from ..models.registry import report_plugin_faults
 from ..models.spec import ModelSpec
+from ..problems.offering import with_suited_models
 from ..runtime.jobs import JobCache
 from .reading import reading_of
 from .steps import with_kinds_given
@@ -49,11 +50,17 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     return experiment if a.experiment is None else after_use(base, experiment), files
 
 
+def with_models(arguments: argparse.Namespace, experiment: Experiment, files: Files, job_cache: JobCache) -> Experiment:
+    """The experiment with the models that suit its data, unless the arguments name models or a stored experiment."""
+    named = arguments.model is not None or arguments.experiment is not None
+    return experiment if named else with_suited_models(experiment, files, job_cache)
+
+
 def start_models(
     arguments: argparse.Namespace, experiment: Experiment, files: Files, job_cache: JobCache
 ) -> Comparison:
     """Starts the experiment's models. Raises InputError if there are none, or if an option has no effect on them."""
-    comparison = run(experiment, files, job_cache)
+    comparison = run(with_models(arguments, experiment, files, job_cache), files, job_cache)
     refuse_idle(arguments, comparison.scorer)
     if not comparison.models:
         raise InputError("This experiment has no models. Give at least one with --model.")

@@ -24,8 +24,9 @@ from .write_up import WriteUp
 ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
 REFITTING_VIEWS = ("pair", "pca", "lda")
 ChartName = Literal["cost", "profit", "gains", "lift", "net_benefit"]
-# Samples that suit the table; every row; or, as in format 1, a fixed limit for the slow models alone.
-Sizing = Literal["quick", "full", "fixed"]
+# Samples that suit the table, of at least 10,000 rows; every row; as in format 2, samples that may be far smaller; or,
+# as in format 1, a fixed limit for the slow models alone.
+Sizing = Literal["auto", "full", "quick", "fixed"]
 
 MOST_MODELS = 12
 LONGEST_TITLE = 40
@@ -88,6 +89,11 @@ def lineup(specs: Sequence[ModelSpec], entries: tuple[Entry, ...] = ()) -> tuple
 DEFAULT_MODELS = lineup([ModelSpec(name) for name in ("logistic", "knn", "svm", "random_forest")])
 
 
+def in_words(entries: Sequence[Entry]) -> tuple[str, ...]:
+    """Each model's title and spec, by which a board that the user has not changed is recognised."""
+    return tuple(f"{entry.title}: {entry.spec}" for entry in entries)
+
+
 @dataclass(frozen=True)
 class Use:
     """An earlier way of splitting the table. Its rows that were not sealed have fitted or scored models."""
@@ -132,8 +138,9 @@ class Experiment:
     openings: tuple[Opening, ...] = ()  # each time that a sealed test was opened
     pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
     uses: tuple[Use, ...] = ()  # of this table's rows, under other splits
-    sizing: Sizing = "quick"
+    sizing: Sizing = "auto"
     write_up: WriteUp = field(default_factory=WriteUp)
+    offered: tuple[str, ...] = in_words(DEFAULT_MODELS)  # the models that were last put on the board for the user
 
     def __post_init__(self) -> None:
         sizes = (len(self.models), len(self.task.scores))
@@ -157,6 +164,18 @@ class Experiment:
     def fits_nothing(self) -> bool:
         """Whether the experiment only judges scores or models that were made elsewhere, on every row."""
         return self.split.mode == "given" or bool(self.task.scores and not self.task.challengers)
+
+    @property
+    def has_offered_models(self) -> bool:
+        """Whether the user has yet to change the models, so that they may follow the data."""
+        return bool(self.models) and in_words(self.models) == self.offered
+
+    def offering(self, models: tuple[Entry, ...]) -> "Experiment":
+        """The experiment with these models in place of its own, and nothing that pointed to those that have left."""
+        kept = self
+        for entry in set(self.models) - set(models):
+            kept = kept.removing(entry.slot)
+        return replace(kept, models=models, offered=in_words(models))
 
     def entry(self, slot: int | None) -> Entry:
         """The model in that slot, or else the first."""
@@ -211,9 +230,10 @@ class Experiment:
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
         # A model with no settings is there as a yardstick, and was chosen only for what the old data lacked.
         yardstick = self.models and not self.entry(self.chosen).spec.classifier.parameters
+        other_models = self.has_offered_models and any(isinstance(each, Upload) for each in (self.source, source))
         return replace(
             self,
-            chosen=None if yardstick else self.chosen,
+            chosen=None if yardstick or other_models else self.chosen,
             source=source,
             task=TargetSpec(),
             view=FeatureView(),
@@ -222,7 +242,7 @@ class Experiment:
             write_up=WriteUp(),
             painting=Painting(),
             uses=(),
-            sizing="quick",
+            sizing="auto",
         )
 
     def with_file(self, old: Upload, new: Upload) -> "Experiment":

@@ -110,6 +110,7 @@ def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
             "split": {"mode": "holdout"} | split | {"seed_seals": not split.get("checked", True)},
         }
 
+    plain = {"sizing": "quick"} | plain | {"offered": []}
     return migrated(plain) | {"uses": [migrated(use) for use in plain.get("uses", ())]}
 
 

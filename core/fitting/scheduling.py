@@ -20,6 +20,7 @@ from .predictions import (
 )
 from .training import EstimatorSpec
 
+USUAL_SECONDS = 3  # a fit that is expected to take longer gets more time in proportion
 FULL_FITS = 120  # an hour, at the usual time limit
 MOST_ROWS_FOR_FOLD_MODELS = 20_000
 
@@ -38,6 +39,8 @@ def scheduling(problem: Problem, spec: EstimatorSpec, priority: Priority, fits: 
     cost, advice = (seconds(problem, spec), why_slow(problem, spec)) if isinstance(spec, ModelSpec) else (0.0, "")
     if problem.sizing == "full":
         priority, fits = priority if priority == Priority.BACKGROUND else Priority.LONG, FULL_FITS
+    else:
+        fits *= max(1, round(cost / USUAL_SECONDS))
     return Scheduling(priority=priority, fits=fits, cost=cost, advice=advice)
 
 

@@ -18,7 +18,7 @@ from ..errors import FitError, counted
 from ..models.classifier import Context
 from ..models.encoding import encoder
 from ..models.folds import IndexFolds
-from ..models.pipeline import assemble, uncalibrated
+from ..models.pipeline import assemble, takes_groups, uncalibrated
 from ..models.projection import PROJECTED, projector
 from ..models.spec import ModelSpec
 from ..problems.problem import Problem
@@ -202,7 +202,9 @@ def planned(
     reprojects, groups = calibrates and project is not None, None
     if reprojects:
         context = replace(context, projection=(FrozenEstimator(project), len(rows)))
-    if problem.split.groups is not None and (calibrates or context.columns.many_levels):
+    if problem.split.groups is not None and (
+        calibrates or context.columns.many_levels or (spec and takes_groups(spec))
+    ):
         groups = problem.split.groups[rows]
         context = _following(context, IndexFolds(in_time=problem.split.in_time, random_state=problem.seed), groups, y)
     if isinstance(given, ModelSpec):

@@ -42,7 +42,7 @@ class Weighted(Adapter):
 
     def fit(self, X: Any, y: Any, **params: Any) -> Self:
         """Fits a copy of the wrapped estimator, with each row weighted by its class's rarity."""
-        return super().fit(X, y, sample_weight=compute_sample_weight("balanced", y))
+        return super().fit(X, y, sample_weight=compute_sample_weight("balanced", y), **params)
 
 
 class Squashed(Adapter):

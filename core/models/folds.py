@@ -1,10 +1,11 @@
-"""Makes the folds inside a model, for calibration and target encoding, follow the split's groups or dates."""
+"""Makes the folds inside a model, such as those for calibration, follow the split's groups or dates."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
+from sklearn.pipeline import Pipeline
 
 from ..data.parts import Rows, blocks_in_order, make_folds
 
@@ -38,3 +39,11 @@ class IndexFolds(BaseCrossValidator):
                 fit = fold != number
             # A class that lies wholly in this fold has to be fitted too, or it would have no score at all.
             yield np.flatnonzero(fit | ~np.isin(y, y[fit])), np.flatnonzero(fold == number)
+
+
+class GroupedPipeline(Pipeline):
+    """Gives its last step the DataFrame's index as `groups`, which the earlier steps' matrices no longer have."""
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        """Fits every step, the last with the rows' groups."""
+        return super().fit(X, y, **params, **{f"{self.steps[-1][0]}__groups": np.asarray(X.index)})

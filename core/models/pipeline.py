@@ -10,11 +10,13 @@ from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import StratifiedKFold
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from ..errors import FitError, counted
 from .adapters import Adapter, Squashed
 from .classifier import Context
 from .encoding import count_encoder, encoder, level_encoder
+from .folds import GroupedPipeline
 from .projection import Reprojected
 from .rebalancing import sampler, weighted
 from .spec import ModelSpec
@@ -49,11 +51,19 @@ def uncalibrated(model: BaseEstimator) -> BaseEstimator:
     return model.estimator_ if isinstance(model, Adapter) else model
 
 
+def takes_groups(spec: ModelSpec) -> bool:
+    """Says whether a model, or any of its members, holds back rows by itself, and so must know their groups."""
+    return any(has_fit_parameter(each.classifier.estimator, "groups") for each in (spec, *spec.members))
+
+
 def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
     if spec.members:
         return Pipeline([("encode", "passthrough"), ("classify", _committee(spec, context))])
     _check_polynomial(spec, context)
     steps, chain = [("encode", _encoder(spec, context))], Pipeline
+    one_model = spec["multiclass"] == "native" or (context.counts > 0).sum() <= 2
+    if context.folds and one_model and takes_groups(spec):
+        chain = GroupedPipeline
     if spec["rebalance"] not in ("none", "weights"):
         from imblearn.pipeline import Pipeline as chain  # type: ignore[no-redef]
 

@@ -66,7 +66,7 @@ def about_rivals(target: str, rivals: Sequence[str]) -> str:
 def sampling(experiment: Experiment) -> Finding:
     """The finding that a large table's models work on samples, or on every row at the user's wish."""
     if experiment.sizing == "full":
-        brief, remedy, fix = "The models use every row.", "Go back to samples", lambda e: replace(e, sizing="quick")
+        brief, remedy, fix = "The models use every row.", "Go back to samples", lambda e: replace(e, sizing="auto")
         return Finding("sample", (), brief, "", remedy=remedy, fix=fix, brief=brief, heeded=True, settled=True)
     brief, why = "To stay quick, the models work on samples.", "Each model says how many rows it learnt from."
     fix = lambda e: replace(e, sizing="full")  # noqa: E731

@@ -26,7 +26,7 @@ class Problem(SharedArgument):
     seed: int
     projection: Projection | None = None
     sizing: Sizing = "fixed"
-    shape: TableShape | None = None  # None where the sizing is fixed
+    shape: TableShape | None = None  # None where no model is suited to the table's size
     is_pair: bool = False  # it has two of the table's features, for the sake of a picture
 
     def rows(self, positions: np.ndarray) -> pd.DataFrame:

@@ -20,7 +20,10 @@ MOST_SCORED, MOST_SCORES = 20_000, 500_000  # rows; and rows × classes
 MOST_POOLED = 100_000
 FEW_CLASSES = 10  # among more, some class is always rare, and a larger sample would take too long
 SHORTEST_TEXT = 200  # a text counts as at least so many columns
-MODEL_BYTES = {"quick": 100 * 2**20, "full": 2**30, "fixed": np.inf}
+FAIR_ROWS = 10_000  # no model gets fewer, if it can finish with them
+SLACK = 1.25  # a sample that would leave out less than a fifth of the rows is not worth drawing
+MOST_SECONDS = 15  # that a fit is expected to take, for the sake of those rows
+MODEL_BYTES = {"auto": 100 * 2**20, "quick": 100 * 2**20, "full": 2**30, "fixed": np.inf}
 
 
 def shape_of(dataset: Dataset, table: Table) -> TableShape:
@@ -61,6 +64,9 @@ def sized(problem: Problem, table: Table, sizing: Sizing, with_test: bool = Fals
     y = dataset.strata
     most_scored, overlap = _most_scored(shape), split.mode in ("cv", "train")
     most_fitted = most_scored if overlap else min(Effort().rows_for(shape), MOST_POOLED)
+    if sizing == "auto":
+        most_fitted = _unless_nearly_all(max(most_fitted, FAIR_ROWS), len(split.train))
+        most_scored = max(most_scored, FAIR_ROWS) if _is_small(problem) else most_scored
     train = stratified_sample(split.train, y, most_fitted, problem.seed, floor=2)
     if overlap:
         scored = np.intersect1d(split.scored, train)
@@ -71,6 +77,21 @@ def sized(problem: Problem, table: Table, sizing: Sizing, with_test: bool = Fals
     if with_test:
         return _cut_down(replace(problem, key=problem.key.then("with test")), train, scored, test=split.test)
     return _cut_down(problem, train, scored, test=split.test[:0])
+
+
+def _unless_nearly_all(most: int, rows: int) -> int:
+    """A limit on so many rows, raised to all of them if it would leave out only a few."""
+    return max(most, rows) if rows <= SLACK * most else most
+
+
+def _is_small(problem: Problem) -> bool:
+    """Whether the table has so few training rows that every model should learn from them all."""
+    return problem.split.drawn_from is None and len(problem.split.train) <= SLACK * FAIR_ROWS
+
+
+def _is_plane(problem: Problem) -> bool:
+    dataset = problem.dataset
+    return problem.projection is not None or (dataset.features.shape[1] <= 2 and not dataset.columns.texts)
 
 
 def _cut_down(problem: Problem, train: np.ndarray, scored: np.ndarray, test: np.ndarray) -> Problem:
@@ -107,10 +128,8 @@ def suited(problem: Problem, spec: ModelSpec) -> ModelSpec:
     """The spec, switched to the model's engine for large tables if the usual engine could take only a sample."""
     if problem.shape is None or spec.classifier.large is None or not spec.classifier.large.suits(dict(spec.settings)):
         return spec
-    dataset = problem.dataset
-    plane = problem.projection is not None or (dataset.features.shape[1] <= 2 and not dataset.columns.texts)
-    # On a plane, a sample shows the exact model's margins and steps, which is what the picture is for.
-    if plane and problem.sizing == "quick":
+    # On a plane, the exact model shows its margins and steps, which is what the picture is for.
+    if _is_plane(problem) and problem.sizing in ("auto", "quick"):
         return spec
     return replace(spec, large=True) if len(problem.split.train) > _quick_rows(problem.shape, spec) else spec
 
@@ -124,7 +143,16 @@ def most_rows(problem: Problem, spec: ModelSpec) -> int | None:
     """The most rows that a model trains on before it is given a sample; None if there is no limit."""
     if problem.shape is None:
         return spec.most_rows
-    return None if problem.sizing == "full" else _quick_rows(problem.shape, spec)
+    if problem.sizing == "full":
+        return None
+    quick = _quick_rows(problem.shape, spec)
+    if problem.sizing == "quick" or (problem.sizing == "auto" and _is_plane(problem) and not _is_small(problem)):
+        return quick
+    finishes = MOST_SECONDS * quick
+    if problem.sizing == "fixed":
+        return min(finishes, spec.most_rows or finishes)
+    most = _unless_nearly_all(max(quick, min(FAIR_ROWS, finishes)), len(problem.split.train))
+    return min(most, spec.most_rows or most) if spec.packages else most  # nothing else is known of another's speed
 
 
 def seconds(problem: Problem, spec: ModelSpec) -> float:

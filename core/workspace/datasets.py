@@ -1,6 +1,7 @@
 """Going from one dataset to another, and taking up links and files."""
 
 from dataclasses import replace
+from functools import partial
 
 from ..data.generators import Generated
 from ..data.sources import File, Source, Upload, source_name
@@ -12,6 +13,7 @@ from ..experiment.edits import with_target
 from ..experiment.settings import Experiment
 from ..problems.checklist import close_targets
 from ..problems.loading import load_table
+from ..problems.offering import with_suited_models
 from . import new_rows
 from .shelf import after_leaving, is_own, same_dataset, same_source, taken_down, titled, with_models_of
 from .workspace import Notice, Workspace
@@ -62,14 +64,27 @@ def choose(work: Workspace, source: Source) -> None:
         work.ask(experiment, likely)
     else:
         work.open(experiment)
+    offer = _suited_models_offer(work) if is_new else ()
     if not reset:
+        work.notices += offer
         return
     text = f"These choices do not carry over to other data: {listing(reset)}. They are kept for {present.source.title}."
     if present.decision.portable != Decision() and (work.draft or work.comparison.two_class):
         same_costs = lambda e: replace(e, decision=e.decision.with_costs_of(present.decision))  # noqa: E731
-        work.notices = (Notice(text, "Use the same costs here", same_costs),)
+        work.notices = (Notice(text, "Use the same costs here", same_costs), *offer)
     else:
-        work.notices = (Notice(text),)
+        work.notices = (Notice(text), *offer)
+
+
+def _suited_models_offer(work: Workspace) -> tuple[Notice, ...]:
+    """Offers the models that suit an upload, if the user's own have come along from other data."""
+    experiment = work.experiment
+    if work.draft or not isinstance(experiment.source, Upload):
+        return ()
+    suit = partial(with_suited_models, files=work.files, job_cache=work.job_cache)
+    if {entry.spec for entry in suit(experiment).models} <= {entry.spec for entry in experiment.models}:
+        return ()
+    return (Notice("The board keeps the models that you set up.", "Use models that suit this table", suit),)
 
 
 def _close_targets(work: Workspace, experiment: Experiment) -> tuple[str, ...]:
@@ -84,15 +99,15 @@ def _close_targets(work: Workspace, experiment: Experiment) -> tuple[str, ...]:
 def answer_target(work: Workspace, name: str) -> None:
     """Takes the user's answer to the question of which column is the draft's target."""
     work.open(with_target(work.drafted, name))
+    work.notices += _suited_models_offer(work)
 
 
 def come_back(work: Workspace, kept: Experiment) -> None:
-    """Returns to a shelved dataset. The board's models stay, and those that it was left with are offered."""
+    """Returns to a shelved dataset. Models that the user chose stay, and those that it was left with are offered."""
     if same_dataset(kept, work.drafted):
         return
-    differ = kept.models != work.drafted.models
     work.open(taken_down(work.drafted, kept))
-    if differ:
+    if kept.models != work.drafted.models and not work.drafted.has_offered_models:
         text = f"{kept.source.title} was last used with other models."
         work.notices = (Notice(text, "Bring them back", lambda experiment: with_models_of(kept, experiment)),)
 

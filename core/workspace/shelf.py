@@ -30,13 +30,14 @@ def after_leaving(shelf: tuple[Experiment, ...], left: Experiment, taken: Experi
 
 def with_models_of(present: Experiment, other: Experiment) -> Experiment:
     """The `other` experiment's data, split and costs, with the models of the `present` one."""
-    return replace(
-        other, models=present.models, chosen=present.chosen, pinned=present.pinned, best_possible=present.best_possible
-    )
+    fields = ("models", "offered", "chosen", "pinned", "best_possible")
+    return replace(other, **{name: getattr(present, name) for name in fields})
 
 
 def taken_down(present: Experiment, kept: Experiment) -> Experiment:
-    """A shelved experiment with the `present` models. It gets back its decided model, if that is among them."""
+    """A shelved experiment with the `present` models, if the user chose those, and its decided model if among them."""
+    if present.has_offered_models:
+        return kept
     experiment = with_models_of(present, kept)
     slots = [entry.slot for entry in kept.models]
     if kept.fits_nothing or not slots or (kept.task.scores and kept.chosen not in (*slots, None)):

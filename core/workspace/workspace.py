@@ -13,7 +13,7 @@ from ..comparison.running import run
 from ..data.references import with_names_changed
 from ..data.sources import File, Files, Upload
 from ..data.steps import StepError
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..experiment import stored
 from ..experiment.changes import describe
 from ..experiment.edits import Edit
@@ -21,6 +21,7 @@ from ..experiment.renaming import column_change, column_names, derived_change, d
 from ..experiment.settings import Experiment
 from ..problems.checklist import close_targets
 from ..problems.loading import shaped_table
+from ..problems.offering import with_offered_models
 from ..runs.log import RunLog
 from ..runs.table import RunTable
 from ..runtime.jobs import JobCache
@@ -162,6 +163,7 @@ class Workspace:
                     self.ask(tidy, likely)
                     self.notices = tuple(map(Notice, notices))
                     return False
+                tidy = self._with_models_following(tidy, notices)
                 comparison = self.runner(tidy, self.files, self.job_cache)
                 chosen, said = decided_model(self.comparison, comparison)
                 notices += said
@@ -204,6 +206,7 @@ class Workspace:
                 self.notices = (Notice(f"This takes the place of the set-up that the data was left with: {lost}."),)
             state = state or replace(self.state, shelf=after_leaving(self.state.shelf, self.drafted, experiment))
             try:
+                experiment = self._with_models_following(experiment, notices=[])
                 comparison = self.runner(experiment, self.files, self.job_cache)
             except InputError as error:
                 self._step(name, replace(state, draft=draft_of(experiment, error)))
@@ -307,6 +310,15 @@ class Workspace:
             if self.job_cache.idle:
                 self._trial = board_of(self.runner(tried, self.files, self.job_cache), self._pinned, self.focus)
         return self._trial
+
+    def _with_models_following(self, experiment: Experiment, notices: list[str]) -> Experiment:
+        """The experiment with the models that suit it now, unless the user has chosen the models or decided on one."""
+        if experiment.chosen is not None:
+            return experiment
+        suited = with_offered_models(experiment, self.files, self.job_cache)
+        if suited.models != experiment.models and same_source(self.state.experiment, experiment):
+            notices.append(f"To suit these columns, the models are now {listing(e.title for e in suited.models)}.")
+        return suited
 
     def _targets_to_ask(self, before: Experiment, after: Experiment, tidy: Experiment) -> tuple[str, ...]:
         """The likely targets, where an edit leaves a close call open that the user should settle.

@@ -115,7 +115,9 @@ def _errors_by_rounds(inspected: InspectedModel, rounds: np.ndarray) -> np.ndarr
 
 
 def _total_rounds(model: Any) -> int:
-    return len(model.estimators_) if hasattr(model, "estimators_") else model.n_estimators
+    if hasattr(model, "estimators_"):
+        return len(model.estimators_)
+    return model.n_iter_ if hasattr(model, "n_iter_") else model.n_estimators
 
 
 def rounds(inspected: InspectedModel) -> Exhibit:

@@ -27,7 +27,7 @@ from ...problems.checklist import checklist
 from ...problems.findings import Finding, findings_of
 from ...problems.preparation import prepare
 from ...problems.problem import Problem
-from ...problems.sizing import is_sampled, sized, suited
+from ...problems.sizing import is_sampled, shape_of, sized, suited
 from ...runtime.jobs import JobCache
 
 USUAL_ROWS, MOST_ROWS = 20_000, 120_000
@@ -53,7 +53,7 @@ class Case:
     def problem_for(self, spec: ModelSpec) -> Problem:
         """The problem to cross-validate a model on. It is the board's, to share its fits, if those are the same."""
         board = self.on_board
-        if board is None or suited(board, spec) != spec or is_sampled(board, [spec]):
+        if board is None or suited(board, spec) != suited(self.problem, spec) or is_sampled(board, [spec]):
             return self.problem
         return self.problem if is_sampled(self.problem, [spec]) else board
 
@@ -112,6 +112,7 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
     y, available = whole.dataset.y, len(whole.split.train)
     counts = np.bincount(y[whole.split.train])
     problem = whole.thinned(int(np.clip(RARE_ROWS * available / counts[counts > 0].min(), USUAL_ROWS, MOST_ROWS)))
+    problem = replace(problem, key=problem.key.then("shaped"), shape=shape_of(whole.dataset, checked.table))
     rows, separate = problem.split.train, np.zeros(len(y), dtype=bool)
     separate[rows] = independent_rows(y[rows], problem.split.groups_of(rows))
     with_leaks = problem
@@ -120,9 +121,8 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
         leaky = prepare(replace(experiment, split=how, task=task), files, job_cache).problem
         with_leaks = replace(problem, key=problem.key.then("with leaks"), dataset=leaky.dataset)
     scorer = scorer_for(replace(experiment.decision, rule=None), whole.dataset, whole.split, checked.table)
-    same_folds = (
-        how == experiment.split and problem is whole and experiment.sizing != "full" and not whole.dataset.labels
-    )
+    same_rows = how == experiment.split and len(rows) == available
+    same_folds = same_rows and experiment.sizing != "full" and not whole.dataset.labels
     ruled = None
     if experiment.decision.rule and scorer.two_class:
         ruled = prepared(replace(experiment, view=FeatureView(), chosen=0), files, job_cache)

@@ -46,7 +46,7 @@ def _packed(problem: Problem) -> Problem:
 
     A problem that has been sized is a board's. It stays as it is, so that its fits are the board's own.
     """
-    if problem.shape is not None:
+    if problem.sizing != "fixed":
         return problem
     rows, split = problem.split.train, problem.split
     dataset = replace(problem.dataset, features=problem.rows(rows), y=problem.dataset.y[rows], labels=None)

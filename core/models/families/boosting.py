@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ...errors import FitError
 from ...parameters import Integer, Real
+from ..booster import Booster
 from ..classifier import Classifier, Context, Engine, Settings
 from ..effort import Effort
 
@@ -22,6 +23,10 @@ def _adaboost_arguments(settings: Settings, context: Context) -> Settings:
 def _histogram_arguments(settings: Settings, _: Context) -> Settings:
     unchanged = {name: settings[name] for name in ("learning_rate", "max_depth")}
     return unchanged | {"max_iter": settings["n_estimators"], "max_leaf_nodes": None, "early_stopping": False}
+
+
+def _booster_arguments(settings: Settings, context: Context) -> Settings:
+    return settings | {"categorical": tuple(range(len(context.columns.categories))), "cv": context.folds}
 
 
 def _xgboost(**arguments: Any) -> BaseEstimator:
@@ -110,6 +115,35 @@ GRADIENT_BOOSTING = Classifier(
     cuts=_tree_cuts,
     views=("rounds",),
     smallest_leaf=lambda _: 1,
+)
+
+BOOSTER = Classifier(
+    name="booster",
+    title="Boosting that stops early",
+    short="Booster",
+    summary="Adds trees until held-back rows stop gaining. It takes categories and gaps as they are.",
+    estimator=Booster,
+    complexity=64,
+    parameters=(
+        Integer("max_leaf_nodes", 2, 256, default=16, log=True, simpler="lower", search=(3, 96), label="Leaves",
+                help="The most leaves that a tree may have. With 2, no two columns can act together."),
+        Real("learning_rate", 0.01, 1, default=0.1, log=True, simpler="lower", search=(0.03, 0.2),
+             label="Learning rate", help="How much each tree counts. Lower takes more rounds, and more time."),
+        Integer("min_samples_leaf", 1, 500, default=10, log=True, simpler="higher", search=(5, 100),
+                label="Smallest leaf", help="The fewest training rows that a leaf may hold."),
+        Real("l2_regularization", 0.01, 1000, default=3.0, log=True, simpler="higher", search=(0.1, 100),
+             advanced=True, label="Penalty λ", help="Shrinks the value of every leaf."),
+        Real("max_features", 0.1, 1, default=0.4, step=0.1, simpler="lower", advanced=True,
+             label="Columns per split", help="The share of the columns that each split may choose from."),
+        Integer("max_iter", 1, 3000, default=500, log=True, advanced=True, label="Most rounds",
+                help="It stops here even if the held-back rows still gain."),
+    ),
+    arguments=_booster_arguments,
+    inputs="levels",
+    scale="none",
+    effort=Effort(by_classes=1),
+    views=("rounds",),
+    smallest_leaf=lambda settings: settings["min_samples_leaf"],
 )
 
 XGBOOST = Classifier(

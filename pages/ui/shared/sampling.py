@@ -33,5 +33,5 @@ def _progress() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(1 - left / count, f"On every row: {count - left} of {count} models done, after {seconds:.0f} s")
         if st.button("Cancel", "samples"):
-            state.change(lambda e: replace(e, sizing="quick"))
+            state.change(lambda e: replace(e, sizing="auto"))
             st.rerun()

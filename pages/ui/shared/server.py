@@ -14,6 +14,7 @@ from boundarylab.core.comparison.running import open_workers, prepared
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.problems.offering import with_suited_models
 from boundarylab.core.runtime.holding import HELD_MINUTES
 from boundarylab.core.runtime.jobs import FIT_SECONDS, JobCache
 
@@ -72,5 +73,6 @@ def opening_experiment() -> Experiment:
     """What a visitor with no link sees: the first shared file that can be run as it is, or else generated data."""
     for file in shared_files().values():
         with contextlib.suppress(InputError):
-            return prepared(Experiment(Upload(file.name, file.digest)), shared_files(), job_cache()).experiment
+            suited = with_suited_models(Experiment(Upload(file.name, file.digest)), shared_files(), job_cache())
+            return prepared(suited, shared_files(), job_cache()).experiment
     return Experiment()
