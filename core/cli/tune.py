@@ -16,7 +16,7 @@ from ..problems.checklist import checklist
 from ..problems.findings import findings_of
 from ..runtime.background import Deadline
 from . import exports
-from .experiment import experiment_of, refuse_idle
+from .experiment import experiment_of, refuse_idle, with_models
 from .options import add_experiment, add_search_options, open_jobs
 from .output import add_json, print_json, progress
 
@@ -40,6 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     """Runs the search, writes any files with each model at its best setting, and prints the trials."""
     experiment, files = experiment_of(arguments)
     with open_jobs(arguments) as job_cache:
+        experiment = with_models(arguments, experiment, files, job_cache)
         comparison = prepared(experiment, files, job_cache)
         refuse_idle(arguments, comparison.scorer)
         candidates, writing = _candidates(arguments, comparison), exports.wanted(arguments)

@@ -202,9 +202,8 @@ def planned(
     reprojects, groups = calibrates and project is not None, None
     if reprojects:
         context = replace(context, projection=(FrozenEstimator(project), len(rows)))
-    if problem.split.groups is not None and (
-        calibrates or context.columns.many_levels or (spec and takes_groups(spec))
-    ):
+    has_inner_folds = calibrates or context.columns.many_levels or (spec and takes_groups(spec))
+    if problem.split.groups is not None and has_inner_folds:
         groups = problem.split.groups[rows]
         context = _following(context, IndexFolds(in_time=problem.split.in_time, random_state=problem.seed), groups, y)
     if isinstance(given, ModelSpec):
