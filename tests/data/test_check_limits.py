@@ -1,5 +1,8 @@
 """The checks ask about a sign of the usual class, say which column is in use, and never leave a table unusable."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +11,7 @@ from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.preparation import check_and_split
 from boundarylab.core.data.reading import from_frame
 from boundarylab.core.data.splits import Splitting
+from boundarylab.core.data.target import guess_target
 
 ROWS = 900
 
@@ -59,3 +63,12 @@ def test_near_copies_along_a_curve_form_groups_small_enough_for_the_test_share(s
     result = checked(frame.assign(y=np.sin(turn) + np.sin(7 * turn) > 0.6), test=share)
     assert np.bincount(result.split.groups).max() <= 20
     assert len(result.split.test) / 200 == pytest.approx(share, abs=0.1)
+
+
+def test_what_is_remembered_of_a_table_does_not_keep_it_alive():
+    table = from_frame(loans())
+    check_and_split(table, TargetSpec(guess_target(table)), Splitting("holdout"), seed=0)
+    remains = [weakref.ref(table), weakref.ref(table.frame)]
+    del table
+    gc.collect()
+    assert [each() for each in remains] == [None, None]

@@ -212,3 +212,12 @@ def test_leaving_out_one_column_of_a_leak_does_not_bring_the_other_back():
 @pytest.mark.parametrize("make", [refund_and_tax, failure_modes, lambda: table(sample_weight=weight)])
 def test_an_experiment_of_format_2_keeps_the_columns_that_it_had(make):
     assert list(checked(frame := make(), rules=2).dataset.features) == list(frame.drop(columns="churn"))
+
+
+@pytest.mark.parametrize("mode", ["holdout", "train"])
+@pytest.mark.parametrize(("seed", "cuts"), [(0, [0]), (5, [0]), (1, [-0.3, 0.3])])
+def test_the_column_that_the_class_was_cut_from_is_left_out_though_the_others_do_nearly_as_well(seed, cuts, mode):
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(400, 2)), columns=["a", "b"]).eval("c = a * b")
+    frame["y"] = np.array(["low", "middle", "high"])[np.searchsorted(cuts, frame["c"])]
+    result = check_and_split(from_frame(frame), TargetSpec("y"), Splitting(mode), seed=0)
+    assert list(result.dataset.features) == ["a", "b"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ FOLDS = 5
 FEW_VALUES = 24
 UNEVEN_SPREAD = 8
 PERFECT = 0.995  # the accuracy from which a column decides the class
+NEARLY = 0.9  # the least that a look-up table makes of such a column
 FEWEST_ROWS, FEWEST_TO_JUDGE = 30, 10  # of a table, and of a class
 
 
@@ -84,6 +86,27 @@ def skill(values: pd.Series, y: np.ndarray) -> Skill:
     return Skill(
         auc=float(np.mean(aucs)), accuracy=float(recalls.mean()), values=distinct, best_auc=max(aucs), measured=measured
     )
+
+
+def decides(values: pd.Series, single: Skill, y: np.ndarray) -> bool:
+    """Whether a column settles the class: by its skill, or because each class has a range of its numbers to itself.
+
+    Where those ranges meet, as when the class was cut from the column, a look-up table errs on the rows at the join.
+    """
+    if single.accuracy >= PERFECT:
+        return True
+    if values.dtype.kind != "f" or single.accuracy < NEARLY:
+        return False
+    by_class = [np.sort(each.dropna()) for _, each in values.groupby(y)]
+    by_class = sorted((each for each in by_class if len(each) >= FEWEST_TO_JUDGE), key=np.median)
+    errors = sum(_overlap(lower, higher) for lower, higher in pairwise(by_class))
+    return len(by_class) > 1 and 1 - errors / len(by_class) >= PERFECT
+
+
+def _overlap(lower: np.ndarray, higher: np.ndarray) -> float:
+    """The shares of two sorted sets of numbers that the best cut between them puts on the wrong side, added up."""
+    below = [np.searchsorted(each, lower, side="right") / len(each) for each in (lower, higher)]
+    return float(np.min(1 - below[0] + below[1]))
 
 
 def _cuts(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:

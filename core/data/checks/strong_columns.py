@@ -10,7 +10,7 @@ import pandas as pd
 
 from ... import wording
 from .evidence import Evidence, Leak
-from .skill import FEW_VALUES, FEWEST_ROWS, PERFECT, Skill
+from .skill import FEW_VALUES, FEWEST_ROWS, Skill, decides
 
 GOOD, STRONG, TOO_STRONG = 0.8, 0.95, 0.97  # AUCs
 RIGHT, CLEAR = 0.9, 0.975  # mean recalls, from which a few values are too strong, and from which anything is suspect
@@ -32,14 +32,20 @@ def strong_columns(evidence: Evidence, gone: Collection[str]) -> Iterator[Leak]:
         name, single = family[0], evidence.skill(family[0])
         relatives = _relatives(evidence, family, inside)
         vouched = _is_measurement(evidence, name) and _has_peers(evidence, family, relatives, inside=inside)
-        if single.accuracy < PERFECT and (
+        perfect = _decides(evidence, name)
+        if not perfect and (
             _is_borne_out(single, evidence.auc_without(suspects), vouched) or _is_a_cause(evidence, name, suspects)
         ):
             continue
         # A measurement that varies with the others inside each class is of the same thing, as a bill is of a bird.
-        certain = not vouched and _is_too_strong(evidence, name) and (single.accuracy >= CLEAR or not relatives)
+        too_strong = _is_too_strong(evidence, name) and (single.accuracy >= CLEAR or not relatives)
+        certain = not vouched and (perfect or too_strong)
         claim = "gives the answer away" if certain else "all but decides the class"
         yield Leak(family, f"'{name}' {claim}: alone, it scores AUC {wording.number(single.auc)}.", not certain)
+
+
+def _decides(evidence: Evidence, name: str) -> bool:
+    return decides(evidence.features[name], evidence.skill(name), evidence.y)
 
 
 def _is_borne_out(single: Skill, rest: float, vouched: bool) -> bool:
@@ -100,7 +106,7 @@ def _has_peers(evidence: Evidence, family: Sequence[str], relatives: Sequence[st
     others = [name for name in inside if name not in family and _is_measurement(evidence, name)]
     peers = [name for name in others if evidence.skill(name).best_auc >= STRONG]
     # It is the odd one out if it alone is perfect, and the others vary together but not with it.
-    perfect = [name for name in (family[0], *peers) if evidence.skill(name).accuracy >= PERFECT]
+    perfect = [name for name in (family[0], *peers) if _decides(evidence, name)]
     together = (inside.loc[peers, peers].to_numpy() > RELATED).sum() > len(peers)
     return bool(peers) and not (perfect == [family[0]] and together)
 
