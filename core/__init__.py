@@ -7,7 +7,7 @@ from .errors import InputError
 from .version import __version__
 
 if TYPE_CHECKING:
-    from .api import apply_steps, compare, evaluate, generate, read_table, triage
+    from .api import apply_steps, best, compare, evaluate, generate, read_table, triage
     from .models.classifier import Classifier
     from .parameters import Choice, Integer, Parameter, Real, Several
 
@@ -21,6 +21,7 @@ __all__ = [
     "Several",
     "__version__",
     "apply_steps",
+    "best",
     "compare",
     "evaluate",
     "generate",
@@ -29,7 +30,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    **dict.fromkeys(("apply_steps", "compare", "evaluate", "generate", "read_table", "triage"), ".api"),
+    **dict.fromkeys(("apply_steps", "best", "compare", "evaluate", "generate", "read_table", "triage"), ".api"),
     **dict.fromkeys(("Choice", "Integer", "Parameter", "Real", "Several"), ".parameters"),
     "Classifier": ".models.classifier",
 }

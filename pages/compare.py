@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from boundarylab.pages.ui.sections import question
+from boundarylab.pages.ui.sections import best, question
 from boundarylab.pages.ui.shared import datasets, frame, painting, presenting, sampling, sources, state, wire
 from boundarylab.pages.ui.shared.board import show_board
 from boundarylab.pages.ui.shared.models import model_list
@@ -13,6 +13,7 @@ with st.container():
     if work.presenting:
         presenting.bar()
 question.line(controls=not work.presenting)
+best.panel()
 
 
 @st.fragment(key=state.LIVE)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from boundarylab.pages.ui.sections import question, verdicts
+from boundarylab.pages.ui.sections import best, question, verdicts
 from boundarylab.pages.ui.shared import datasets, display, frame, state
 
 work = state.work()
@@ -13,6 +13,7 @@ with st.sidebar:
     budget = display.choice("Time budget", {s: f"{s} s" for s in (60, 180, 600, 15)}, "triage-budget")
 
 question.line(None if work.draft else verdicts.question(budget))
+best.panel()
 frame.refusal()
 if work.draft:
     st.page_link("pages/data.py", label="Mend this on the Data page", icon=":material/arrow_forward:")

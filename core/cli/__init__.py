@@ -16,6 +16,7 @@ COMMANDS = {
     "inspect": "Show how a file is read: its columns, classes and every guess.",
     "models": "List the classifiers and their settings.",
     "compare": "Fit models and score them side by side.",
+    "best": "Find the best model that a number of seconds allows, and compare it with the others.",
     "explain": "Say where each model fails, for whom, what it relies on, and why a row gets its answer.",
     "tune": "Search for good settings, by cross-validation on the training rows.",
     "triage": "Say whether a table has signal, what is wrong with it, and which model and threshold to use.",

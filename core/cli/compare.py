@@ -1,12 +1,15 @@
 """Implements `boundarylab compare`, which fits models and scores them side by side."""
 
 import argparse
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from ..analyses.deciding import sealed_report
 from ..analyses.deciding.sealed import opened, seal_of, sealed_measures, why_no_test
 from ..comparison import results
 from ..comparison.comparison import Comparison
+from ..data.sources import Files
 from ..errors import InputError
 from ..evaluation.metrics import Measures
 from ..runtime.jobs import JobCache
@@ -29,32 +32,43 @@ def run(arguments: argparse.Namespace) -> None:
     experiment, files = experiment_of(arguments)
     exports.wanted(arguments)
     with open_jobs(arguments) as job_cache:
-        comparison = start_models(arguments, experiment, files, job_cache)
-        for model in comparison.runs:
-            progress(f"Fitting {model.title}…")
-            model.jobs[-1].future.exception()
-        progress("")
-        test = _opened(comparison, job_cache) if arguments.open_test else None
+        show(arguments, start_models(arguments, experiment, files, job_cache), files)
+
+
+def show(
+    arguments: argparse.Namespace,
+    comparison: Comparison,
+    files: Files,
+    more: Mapping[str, Any] | None = None,
+    ending: str = "",
+) -> None:
+    """Waits for the fits, and writes and prints their results. `more` joins the JSON, and `ending` closes the text."""
+    job_cache = comparison.job_cache
+    for model in comparison.runs:
+        progress(f"Fitting {model.title}…")
+        model.jobs[-1].future.exception()
+    progress("")
+    test = _opened(comparison, job_cache) if arguments.open_test else None
+    if test:
+        comparison = replace(comparison, experiment=opened(comparison))
+    outlook = exports.write(arguments, comparison, files)
+    if arguments.json:
+        document = results.document(comparison) | dict(more or {})
         if test:
-            comparison = replace(comparison, experiment=opened(comparison))
-        outlook = exports.write(arguments, comparison, files)
-        if arguments.json:
-            document = results.document(comparison)
-            if test:
-                document["test"] = sealed_report.document(comparison, test, seal_of(comparison, files, job_cache))
-            if outlook:
-                document["findings"] += outlook.findings
-                document["new_rows"] = outlook.sentences
-            print_json(document)
-        else:
-            blocks = [results.text(comparison)]
-            if test:
-                blocks.append(sealed_report.text(comparison, test, seal_of(comparison, files, job_cache)))
-                if not arguments.experiment:
-                    blocks[-1] += "\nThis counts no earlier command. To keep the record, use --save and --experiment."
-            if outlook:
-                blocks.append("\n".join(outlook.sentences))
-            print("\n\n".join(blocks))
+            document["test"] = sealed_report.document(comparison, test, seal_of(comparison, files, job_cache))
+        if outlook:
+            document["findings"] += outlook.findings
+            document["new_rows"] = outlook.sentences
+        print_json(document)
+    else:
+        blocks = [results.text(comparison)]
+        if test:
+            blocks.append(sealed_report.text(comparison, test, seal_of(comparison, files, job_cache)))
+            if not arguments.experiment:
+                blocks[-1] += "\nThis counts no earlier command. To keep the record, use --save and --experiment."
+        if outlook:
+            blocks.append("\n".join(outlook.sentences))
+        print("\n\n".join(filter(None, [*blocks, ending])))
 
 
 def _opened(comparison: Comparison, job_cache: JobCache) -> Measures:

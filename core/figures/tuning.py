@@ -146,29 +146,22 @@ def heat_map(search: Search, parameters: Sequence[Parameter], values: Sequence[S
     )
 
 
-def history_figure(search: Search, entries: Sequence[Entry]) -> go.Figure:
-    """Every trial of an automatic search, in the order of trying."""
-    traces: list[Trace] = []
-    for entry in entries:
-        tried = [
-            (index + 1, trial, trial.score)
-            for index, trial in enumerate(search.results)
-            if trial and trial.score and trial.candidate.slot == entry.slot
-        ]
-        traces.append(
-            {
-                "x": [number for number, _, _ in tried],
-                "y": [score.mean for _, _, score in tried],
-                "hovertext": [plain(settings(trial)) for _, trial, _ in tried],
-                "hovertemplate": "%{hovertext}<br>%{y:.3f}",
-                "mode": "markers",
-                "marker": {"color": model_colour(entry.slot), "size": 8},
-                "name": plain(entry.title),
-            }
-        )
-    for number, entry in enumerate(entries):
-        for index, trial, trace in _picks(search, entry.slot):
-            traces.append(trace | {"x": [index + 1], "y": [trial.score and trial.score.mean], "showlegend": not number})
+def history_figure(search: Search, entry: Entry) -> go.Figure:
+    """Every trial of one model's automatic search, in the order of trying."""
+    tried = [(index + 1, trial, trial.score) for index, trial in enumerate(search.results) if trial and trial.score]
+    traces: list[Trace] = [
+        {
+            "x": [number for number, _, _ in tried],
+            "y": [score.mean for _, _, score in tried],
+            "hovertext": [plain(settings(trial)) for _, trial, _ in tried],
+            "hovertemplate": "%{hovertext}<br>%{y:.3f}",
+            "mode": "markers",
+            "marker": {"color": model_colour(entry.slot), "size": 8},
+            "name": plain(entry.title),
+        }
+    ]
+    for index, trial, trace in _picks(search, entry.slot):
+        traces.append(trace | {"x": [index + 1], "y": [trial.score and trial.score.mean]})
     across = axis("Trial", dtick=1) if search.tried < 10 else axis("Trial")
     return figure(traces, layout(across, axis(METRICS[search.metric].title), height=330, showlegend=True))
 

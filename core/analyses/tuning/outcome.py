@@ -69,10 +69,9 @@ def expectation(search: Search, slot: int | None = None) -> str:
     )
 
 
-def out_of_date(search: Search, entries: Sequence[Entry]) -> str:
-    """Warns that a setting which the search held fixed has changed since. Empty if none has."""
-    first = {candidate.slot: candidate for candidate in reversed(search.candidates)}
-    changed = [f"{e.title}'s {name}" for e in entries if e.slot in first for name in first[e.slot].outdated_by(e.spec)]
+def out_of_date(search: Search, entry: Entry) -> str:
+    """Warns that a setting which the search of one model held fixed has changed since. Empty if none has."""
+    changed = [f"{entry.title}'s {name}" for name in search.candidates[0].outdated_by(entry.spec)]
     return f"These results are out of date: you have changed {listing(changed)} since. Search again." if changed else ""
 
 

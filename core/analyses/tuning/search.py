@@ -41,7 +41,7 @@ class Search:
     """
 
     whole: Problem
-    problem: Problem  # the same, or a sample of its training rows
+    problem: Problem  # the same, or a sample of its training rows, or some of its folds
     scorer: Scorer
     metric: str
     candidates: tuple[Candidate, ...]
@@ -102,7 +102,7 @@ class Search:
     def notes(self) -> tuple[str, ...]:
         """What a reader must know of the scores: why the search stopped, and which rows and threshold gave them."""
         whole, split, scorer = self.whole, self.problem.split, self.scorer
-        sample = f"a sample of {len(split.train):,} of the " if self.problem is not whole else ""
+        sample = f"a sample of {len(split.train):,} of the " if len(split.train) < len(whole.split.train) else ""
         notes = [self.stopped] if self.stopped else []
         rows = counted(len(whole.split.train), "training row")
         notes.append(f"Scores are means over {len(split.folds)} folds of {sample}{rows}.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from typing import Literal
 
 import streamlit as st
@@ -73,16 +73,13 @@ def _follow(context: TuningContext, run: Background[Search], show: Callable[[Sea
     display.follow(run, with_notes, lambda s: (s.progress, f"Tried {s.tried} of {len(s.candidates)}"))
 
 
-def _apply(label: str, trials: Sequence[Trial | None], key: str, primary: bool = False) -> None:
-    """A button that puts these trials' settings on the board."""
-    chosen, experiment = [trial.candidate for trial in trials if trial], state.work().experiment
-    there = bool(chosen) and all(experiment.entry(c.slot).spec == c.spec for c in chosen)
-    stale = any(c.outdated_by(experiment.entry(c.slot).spec) for c in chosen)
+def _apply(label: str, trial: Trial, key: str, primary: bool = False) -> None:
+    """A button that puts this trial's settings on the board."""
+    tried, present = trial.candidate, state.work().experiment.entry(trial.candidate.slot).spec
+    there, stale = present == tried.spec, bool(tried.outdated_by(present))
     kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
-    if st.button(
-        plain(label), key, type=kind, disabled=there or stale or not chosen, icon=":material/check:" if there else None
-    ):
-        state.change(lambda e: reduce(lambda e, c: e.tuning(c.slot, c.spec), chosen, e))
+    if st.button(plain(label), key, type=kind, disabled=there or stale, icon=":material/check:" if there else None):
+        state.change(lambda e: e.tuning(tried.slot, tried.spec))
         st.rerun()
 
 
@@ -92,14 +89,14 @@ def _picks(found: Search, slot: int) -> None:
         with st.container(horizontal=True):
             _apply(
                 f"Use the best{found.so_far}: {outcome.settings(best)} ({outcome.scored(best)})",
-                [best],
+                best,
                 key=f"best-{slot}",
                 primary=True,
             )
             if simplest is not best:
                 _apply(
                     f"Use the simplest{found.so_far}: {outcome.settings(simplest)} ({outcome.scored(simplest)})",
-                    [simplest],
+                    simplest,
                     f"simplest-{slot}",
                 )
         display.sentences([outcome.expectation(found, slot)])
@@ -175,38 +172,28 @@ def _preview(comparison: Comparison, trial: Trial) -> None:
         figure = regions_figure(comparison, found.surface, comparison.scorer.threshold)
         display.chart(figure.update_layout(height=380, showlegend=False), "cell-plane")
         st.caption(comparison.pictures.agreement_line(found, comparison.scorer.threshold))
-    _apply("Use this cell", [trial], "use-cell")
+    _apply("Use this cell", trial, "use-cell")
 
 
 def automatic(context: TuningContext) -> None:
-    comparison, searches = context.comparison, state.work().searches
+    comparison, entry, searches = context.comparison, context.entry, state.work().searches
+    about = context.about(entry.slot, entry.spec.name)
     with context.controls:
-        whole = display.choice("Models", {False: context.entry.title, True: "The whole board"}, "tune-whole", width=190)
         seconds = display.choice("Time budget", {s: f"{s} s" for s in (20, 60, 180, 600)}, "tune-budget", width=120)
-        entries = comparison.experiment.models if whole else (context.entry,)
-        about = context.about([(entry.slot, entry.spec.name) for entry in entries])
         if st.button("Search", type="primary", icon=":material/search:"):
-            searches["search"] = (
-                about,
-                context.start(search.automatic(comparison, entries, AUTOMATIC_TRIALS), seconds),
-            )
+            candidates = search.automatic(comparison, [entry], AUTOMATIC_TRIALS)
+            searches["search"] = (about, context.start(candidates, seconds))
     if searches.get("search", (None,))[0] != about:
-        display.sentences(outcome.plan(entry, comparison.problem.dataset) for entry in entries)
+        display.sentences([outcome.plan(entry, comparison.problem.dataset)])
+        display.sentences(["To search across models, use Find the best on the Compare page."], quiet=True)
         return
 
     def show(found: Search) -> None:
-        if text := outcome.out_of_date(found, entries):
+        if text := outcome.out_of_date(found, entry):
             st.warning(plain(text))
-        display.chart(figures.history_figure(found, entries), "history")
-        if whole:
-            with st.container(horizontal=True):
-                best, simplest = ([pick(entry.slot) for entry in entries] for pick in (found.best, found.simplest))
-                _apply(f"Use each model's best{found.so_far}", best, key="all-best", primary=True)
-                _apply(f"Use each model's simplest{found.so_far}", simplest, key="all-simplest")
-            display.sentences([outcome.expectation(found)])
-        else:
-            _picks(found, context.entry.slot)
-        display.table(outcome.table(found, entries), 7)
+        display.chart(figures.history_figure(found, entry), "history")
+        _picks(found, entry.slot)
+        display.table(outcome.table(found, [entry]), 7)
 
     _follow(context, searches["search"][1], show)
 

@@ -1,0 +1,96 @@
+"""Says which models the search for the best starts from, and how it varies one that has done well."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...data.dataset import Dataset
+from ...models.spec import ModelSpec
+from ...models.suiting import suited_models
+from ...parameters import Parameter, Real, Value
+from ..tuning.space import parameter_of, searched, spaced
+
+STOPS = 13  # along each setting's range
+STRIDE = 0.2  # the usual length of a move, as a share of the range
+
+# These come straight after the linear model, since they are the quickest way to a good score on most tables.
+_FIRST_FOR_COLUMNS = ("xgboost:n_estimators=150,learning_rate=0.07,max_depth=5,subsample=0.8",)
+# These follow the models that suit the table. They differ from those, and from each other, so that they blend well.
+_LATER_FOR_COLUMNS = (
+    "logistic:C=0.1",
+    "xgboost:n_estimators=300,learning_rate=0.04,max_depth=2,subsample=0.7",
+    "random_forest:n_estimators=200,min_samples_leaf=3,max_features=0.3,criterion=entropy",
+    "mlp:hidden_layer_sizes=64,activation=relu,alpha=0.03,max_iter=200",
+    "xgboost:n_estimators=400,learning_rate=0.04,max_depth=8,subsample=0.7,reg_lambda=5",
+    "svm:C=10",
+    "knn:weights=distance,metric=manhattan",
+    "lda:shrinkage=0.1",
+)
+_LATER_FOR_TEXT = ("logistic:C=10", "multinomial_nb:alpha=0.2", "linear_svm:C=0.3")
+
+# The settings to vary, where those that Tune varies leave out some that matter. None is a setting's declared range.
+_RANGES: dict[str, dict[str, tuple[float, float] | None]] = {
+    "xgboost": {
+        "n_estimators": (50, 1000),
+        "learning_rate": (0.01, 0.3),
+        "max_depth": (1, 12),
+        "subsample": (0.4, 1),
+        "reg_lambda": (0.01, 100),
+        "min_child_weight": (0.05, 30),
+    },
+    "random_forest": {"min_samples_leaf": (1, 30), "max_features": (0.05, 0.8), "criterion": None},
+    "svm": {"C": (0.1, 300), "gamma": (0.001, 1)},
+    "mlp": {"alpha": (0.0001, 30)},
+    "knn": {"n_neighbors": None, "scale": None},
+}
+# A model that grows trees for each class takes at least so many seconds for each, however few the rows.
+_SECONDS_FOR_A_CLASS = {"booster": 0.25, "xgboost": 0.03}
+
+
+def starting_models(dataset: Dataset, on_board: Sequence[ModelSpec]) -> list[ModelSpec]:
+    """The models to try before any is varied, the linear one first. They include those of the user's own board."""
+    linear, *others = suited_models(dataset)
+    first, later = ((), _LATER_FOR_TEXT) if dataset.columns.texts else (_FIRST_FOR_COLUMNS, _LATER_FOR_COLUMNS)
+    own = [spec for spec in on_board if not spec.members]
+    return list(dict.fromkeys([linear, *map(ModelSpec.parse, first), *others, *map(ModelSpec.parse, later), *own]))
+
+
+def is_linear(spec: ModelSpec) -> bool:
+    """Whether a model is a weighted sum of the columns, which is the simple model that the others must beat."""
+    return spec.classifier.shortcut == "line" and spec["polynomial"] == 1
+
+
+def least_seconds(spec: ModelSpec, classes: int) -> float:
+    """Roughly how long a fit takes on even a few rows."""
+    return _SECONDS_FOR_A_CLASS.get(spec.name, 0.0) * (classes if classes > 2 else 1)
+
+
+def varied(spec: ModelSpec, dataset: Dataset) -> list[Parameter]:
+    """The settings of a model that the search moves, each with the range in which it does."""
+    if spec.name not in _RANGES:
+        return searched(spec, dataset)
+    named = ((parameter_of(spec, name), span) for name, span in _RANGES[spec.name].items())
+    return [
+        replace(parameter, search=span) if span and isinstance(parameter, Real) else parameter
+        for parameter, span in named
+        if parameter.applies(dict(spec.settings))
+    ]
+
+
+def neighbour(spec: ModelSpec, parameters: Sequence[Parameter], rng: np.random.Generator) -> ModelSpec:
+    """The model with about half of these settings moved a little way, and at least one of them."""
+    moved = rng.random(len(parameters)) < 0.4
+    moved[rng.integers(len(parameters))] = True
+    chosen = [parameter for parameter, moves in zip(parameters, moved, strict=True) if moves]
+    return spec.changed({parameter.name: _moved(parameter, spec[parameter.name], rng) for parameter in chosen})
+
+
+def _moved(parameter: Parameter, value: Value, rng: np.random.Generator) -> Value:
+    """A value near this one. From a choice, or from a rule such as gamma's "scale", it is any of the range."""
+    values = spaced(parameter, STOPS)
+    if not (isinstance(parameter, Real) and isinstance(value, int | float)):
+        return values[rng.integers(len(values))]
+    place = int(np.argmin([abs(each - value) if isinstance(each, int | float) else np.inf for each in values]))
+    stride = int(np.ceil(abs(rng.normal(0, STRIDE * len(values))))) * rng.choice([-1, 1])
+    return values[int(np.clip(place + stride, 0, len(values) - 1))]

@@ -1,0 +1,143 @@
+"""Says which model leads a search for the best, what to expect of it, and whether the linear model is as good."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...errors import InputError
+from ...evaluation.metrics import METRICS
+from ...evaluation.scorer import Scorer
+from ...fitting.predictions import Predictions
+from ...models.spec import ModelSpec
+from ..tuning.search import Search
+from ..tuning.trials import Candidate
+from .blending import OF_A_FAMILY, Finalist, blend, blended_without_each_fold, mean_of, vote_of
+from .course import slack
+from .families import is_linear
+from .race import Contender, Race
+
+NEGLIGIBLE = 0.01  # of what the linear model gets wrong
+LINEAR, OTHER = 0, 1  # the slots of the trials
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A model that the search has scored in all its folds."""
+
+    spec: ModelSpec
+    score: float
+    expected: float | None = None  # on new rows; it is known once the search has ended
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a search for the best model has found so far."""
+
+    metric: str
+    spec: ModelSpec  # the model for the board, if the search were to end now
+    leader: Pick | None = None  # the best by the search's own scores; None until some model has been scored in full
+    linear: Pick | None = None  # the best of the linear models
+    tried: int = 0  # settings, on any number of rows
+    leaders: tuple[Pick, ...] = ()  # each model that has had the lead, in order
+    unjudged: tuple[ModelSpec, ...] = ()  # one of each family that there was no time to judge
+    failures: tuple[tuple[ModelSpec, str], ...] = ()  # one of each family that could not be fitted, with the reason
+    notes: tuple[str, ...] = ()  # on the rows that gave the scores
+    seconds: float = 0.0  # that it took, once it has ended
+
+    @property
+    def pick(self) -> Pick | None:
+        """The model for the board with its scores, if it has been scored in full."""
+        return next((each for each in (self.leader, self.linear) if each and each.spec == self.spec), None)
+
+
+def metric_for(scorer: Scorer) -> str:
+    """What the search aims for: the AUC, or with many classes the accuracy, or the cost if the user has set costs."""
+    return "roc_auc" if scorer.two_class else "accuracy" if scorer.matrix is None else "cost"
+
+
+class Standings:
+    """Keeps the race's finalists and their best blend, and judges them by the search's metric."""
+
+    def __init__(self, race: Race, first: ModelSpec, blend_seconds: float) -> None:
+        self._race, self._course, self._first, self._blend_seconds = race, race.course, first, blend_seconds
+        self._metric = metric_for(race.course.scorer)
+        self._sign = -1 if METRICS[self._metric].lower_is_better else 1
+        self._finalists: dict[Contender, Finalist] = {}
+        self._leaders: list[Pick] = []
+        self.card_seconds = 0.0  # that one fit of the leader takes
+
+    def take_in(self, contender: Contender) -> None:
+        """Notes a contender that has just finished, and blends anew if it is among its family's best."""
+        if contender.state != "finished" or contender in self._finalists:
+            return
+        course, race = self._course, self._race
+        finalist = Finalist.of(course, contender.spec, race.held_out(contender), contender.fit_seconds)
+        self._finalists[contender] = finalist
+        if contender not in [each for each in race.finalists if each.spec.name == contender.spec.name][:OF_A_FAMILY]:
+            return
+        members = blend(list(self._finalists.values()), course.y, np.arange(len(course.y)), self._blend_seconds)
+        self._challenge([finalist])
+        if len(members) > 1:
+            self._challenge(members)
+
+    def _challenge(self, members: Sequence[Finalist]) -> None:
+        """Makes these members the leader if they score higher. A single model must clearly outscore a blend."""
+        spec = vote_of([member.spec for member in members])
+        if (trial := self._search([(spec, mean_of(members))]).best()) is None or trial.score is None:
+            return
+        if self._leaders:
+            leader = self._leaders[-1]
+            luck = slack(self._wrong(leader.score), len(self._course.y)) * bool(
+                leader.spec.members and not spec.members
+            )
+            if self._sign * (trial.score.mean - leader.score) <= 2 * luck:
+                return
+        self._leaders.append(Pick(spec, trial.score.mean))
+        self.card_seconds = sum(member.seconds for member in members)
+        self._race.favoured = {member.spec.name for member in members}
+
+    def _wrong(self, score: float) -> float:
+        """How far a score is from perfect."""
+        return score if self._sign < 0 else 1 - score
+
+    def _search(self, trials: Sequence[tuple[ModelSpec, Predictions]]) -> Search:
+        course = self._course
+        candidates = tuple(Candidate(LINEAR if is_linear(spec) else OTHER, spec, ()) for spec, _ in trials)
+        outcomes = tuple(predictions for _, predictions in trials)
+        return Search(course.board, course.problem, course.scorer, self._metric, candidates, outcomes)
+
+    def found(self) -> Found:
+        """The search as it stands. Until a model has been scored in full, it names the one that has come furthest."""
+        leader, begun = self._leaders[-1] if self._leaders else None, [c for c in self._race.contenders if c.shortfalls]
+        usable = [each for each in begun if each.state != "failed"]
+        furthest = min(usable, key=lambda each: (-max(each.shortfalls), each.shortfall), default=None)
+        spec = leader.spec if leader else furthest.spec if furthest else self._first
+        return Found(self._metric, spec, leader, tried=len(begun), leaders=tuple(self._leaders))
+
+    def concluded(self) -> Found:
+        """The result, with its expected scores. The linear model takes the leader's place if it is just as good."""
+        race, finalists = self._race, list(self._finalists.values())
+        fitted = {each.spec.name for each in race.contenders if each.shortfalls and each.state != "failed"}
+        failed = {c.spec.name: (c.spec, c.error) for c in race.contenders if c.error and c.spec.name not in fitted}
+        if failed and not fitted and not race.unjudged:
+            raise InputError(f"No model could be fitted. {next(iter(failed.values()))[1]}")
+        found = replace(self.found(), unjudged=tuple(race.unjudged), failures=tuple(failed.values()))
+        if found.leader is None:
+            return found
+
+        trials = [(each.spec, mean_of([each])) for each in finalists]
+        if found.leader.spec.members:  # its own scores would flatter, since its members were picked by them
+            trials.append((found.leader.spec, blended_without_each_fold(finalists, self._course, self._blend_seconds)))
+        search = self._search(trials)
+        expected = min(search.expected(), found.leader.score, key=lambda score: self._sign * (score or 0))
+        found = replace(found, leader=replace(found.leader, expected=expected), notes=search.notes)
+        if (best := search.best(LINEAR)) is None or best.score is None:
+            return found
+        linear = Pick(best.candidate.spec, best.score.mean, search.expected(LINEAR))
+        assert expected is not None and linear.expected is not None
+        if is_linear(found.spec) or self._sign * (expected - linear.expected) <= NEGLIGIBLE * self._wrong(
+            linear.expected
+        ):
+            found = replace(found, spec=linear.spec, leader=linear if is_linear(found.spec) else found.leader)
+        return replace(found, linear=linear)

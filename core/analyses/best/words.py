@@ -1,0 +1,92 @@
+"""Puts what a search for the best model has found into sentences, and into a JSON document."""
+
+from collections import Counter
+from typing import Any
+
+from ... import wording
+from ...errors import counted, listing
+from ...evaluation.metrics import METRICS
+from ...models.spec import ModelSpec
+from .standings import Found, Pick
+
+
+def described(spec: ModelSpec) -> str:
+    """Names a model within a sentence, as in "SVM (C=10)" or "a blend of Logistic, 2 × XGBoost"."""
+    if not spec.members:
+        return spec.classifier.short_title + (f" ({spec.summary.replace(',', ', ')})" if spec.summary else "")
+    kinds = Counter(member.classifier.short_title for member in spec.members)
+    *others, last = (title if count == 1 else f"{count} × {title}" for title, count in kinds.items())
+    return f"a blend of {listing(others)} and {last}" if others else f"a blend of {last}"
+
+
+def progress(found: Found) -> str:
+    """Says how a search that is under way stands."""
+    if found.leader is None:
+        return "Scoring the first model…"
+    spec, score = found.leader.spec, _scored(found, found.leader.score)
+    name = described(spec) if spec.members else spec.classifier.short_title
+    return f"Best of {found.tried:,} so far: {score}, by {name}."
+
+
+def conclusion(found: Found) -> str:
+    """Says which model was found, what to expect of it on new rows, and how the linear model compares."""
+    pick, leader, linear, name = found.pick, found.leader, found.linear, described(found.spec)
+    if pick is None or leader is None:
+        why = "which led on fewer rows" if found.tried else "which is the usual place to start"
+        return f"The search ended before any model had been scored in full. Its pick is {name}, {why}."
+    tried, expect = counted(found.tried, "model"), f"On new rows, expect {_scored(found, pick.expected)}"
+    if linear is None:
+        return f"The best of {tried} is {name}. {expect}."
+    if pick.spec != linear.spec:
+        against = f"{wording.number(linear.expected)} from the simple model, {linear.spec.classifier.short_title}"
+        return f"The best of {tried} is {name}. {expect}, against {against}."
+    if found.unjudged:
+        return f"So far, nothing beats the simple model, {name}. {expect}."
+    if leader.spec == linear.spec:
+        return f"The simple model is the best of {tried}: {name}. {expect}."
+    rival = f"{wording.number(leader.expected)} from the search's leader, {described(leader.spec)}"
+    return f"The simple model is just as good as any of the {tried} tried: {name}. {expect}, against {rival}."
+
+
+def shortcomings(found: Found) -> list[str]:
+    """Says which families the search could not judge, for lack of time or because they failed."""
+    said = []
+    if found.unjudged and found.pick:
+        titles = listing(spec.classifier.short_title for spec in found.unjudged)
+        said.append(f"There was no time to judge {titles}, so a longer search may find better.")
+    return said + [f"{spec.classifier.short_title} could not be fitted. {error}" for spec, error in found.failures]
+
+
+def notes(found: Found) -> list[str]:
+    """All that a reader should know of the search: its shortcomings, its luck, and which rows gave its scores."""
+    said = shortcomings(found)
+    if (pick := found.pick) and wording.number(pick.score) != wording.number(pick.expected):
+        said.append(f"Its {wording.number(pick.score)} in the search includes the luck of being picked.")
+    return [*said, *found.notes]
+
+
+def text(found: Found) -> str:
+    """The result as plain text, with the option that gives the model again."""
+    return "\n".join([conclusion(found), f'--model "{found.spec}"', *notes(found)])
+
+
+def document(found: Found) -> dict[str, Any]:
+    """The result as a JSON document."""
+    return {
+        "metric": found.metric,
+        **(_pick(found.pick) or {"model": str(found.spec), "score": None, "expected": None}),
+        "linear": _pick(found.linear),
+        "linear_is_as_good": bool(found.linear and found.linear.spec == found.spec and not found.unjudged),
+        "tried": found.tried,
+        "seconds": found.seconds,
+        "conclusion": conclusion(found),
+        "notes": notes(found),
+    }
+
+
+def _pick(pick: Pick | None) -> dict[str, Any] | None:
+    return {"model": str(pick.spec), "score": pick.score, "expected": pick.expected} if pick else None
+
+
+def _scored(found: Found, score: float | None) -> str:
+    return f"{METRICS[found.metric].title} {wording.number(score)}"

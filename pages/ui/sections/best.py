@@ -1,0 +1,123 @@
+"""The button that finds the best model, with the search's rising score and its result."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from boundarylab.core import wording
+from boundarylab.core.analyses.best import cards, words
+from boundarylab.core.analyses.best.finding import DEFAULT_SECONDS, find_best, why_no_search
+from boundarylab.core.analyses.best.standings import Found
+from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.experiment.settings import MOST_MODELS, Experiment
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.background import Background
+from boundarylab.core.workspace.workspace import Notice
+
+from ..shared import display, state
+from ..shared.text import plain
+from ..shared.widgets import action
+
+SECONDS = {seconds: f"in {seconds} s" for seconds in (DEFAULT_SECONDS, 15, 180, 600)}
+RISES_SHOWN = 6
+HELP = "Tries many kinds of model, their settings and blends of them on the training rows, and adds the best as a card."
+OUTDATED = "The search for the best has stopped, since the rows, the columns or the classes have changed."
+
+
+@dataclass(eq=False)
+class _Asked:
+    """What a search was asked about, and whether its result has been offered to the board, which happens once."""
+
+    about: object
+    offered: bool = False
+
+
+def _about(comparison: Comparison) -> object:
+    """All that a search depends on. The models on the board and the prices of two-class mistakes are no part of it."""
+    costs = None if comparison.two_class else comparison.experiment.decision.matrix
+    return comparison.problem.key, comparison.two_class and comparison.positive_index, comparison.two_class, costs
+
+
+def panel() -> None:
+    """Shows the button, or the search while it runs, and then its result. It always takes one place on the page."""
+    work = state.work()
+    with st.container(key="best", gap="xsmall"):
+        if work.draft or work.presenting:
+            return
+        asked, run = work.searches.get("best", (None, None))
+        if not isinstance(asked, _Asked) or run is None:
+            _button()
+        elif asked.about != _about(work.comparison):
+            if run.running:
+                del work.searches["best"]
+                work.notices += (Notice(OUTDATED),)
+            _button()
+        elif run.running:
+            st.fragment(_under_way, run_every=display.POLL_SECONDS)(run)
+        elif run.error or run.latest is None:
+            _button()
+            st.warning(plain(run.error))
+        else:
+            _result(asked, run.latest)
+
+
+def _button() -> None:
+    reason = why_no_search(state.work().comparison)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        icon = ":material/trophy:"
+        st.button("Find the best", "find-best", help=reason or HELP, on_click=_start, icon=icon, disabled=bool(reason))
+        display.choice("Time for the search", SECONDS, "best-seconds", label_visibility="collapsed", width=120)
+
+
+def _start() -> None:
+    work = state.work()
+    run = Background(partial(find_best, work.comparison), work.choices.get("best-seconds", DEFAULT_SECONDS))
+    work.searches["best"] = (_Asked(_about(work.comparison)), run)
+
+
+def _under_way(run: Background[Found]) -> None:
+    if not run.running:
+        st.rerun()
+    found, stopping = run.latest, run.deadline.cancelled.is_set()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Stop", "stop-best", on_click=run.cancel, icon=":material/stop:", disabled=stopping)
+        share = min(run.deadline.used / run.deadline.seconds, 1.0)
+        st.progress(share, plain(words.progress(found) if found else "Starting…"))
+        scores = list(dict.fromkeys(wording.number(pick.score) for pick in found.leaders)) if found else []
+        st.caption(" → ".join(scores[-RISES_SHOWN:]) if scores[1:] else "", width="content")
+
+
+def _result(asked: _Asked, found: Found) -> None:
+    work, spec = state.work(), found.spec
+    if not asked.offered:
+        asked.offered = True
+        if cards.has_room(work.experiment) and state.change(partial(cards.with_card, spec=spec)):
+            st.rerun()
+    card = cards.card_of(work.experiment, spec)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        place = f" Its card is '{card.title}'." if card else ""
+        explained = plain(" ".join(words.notes(found))) or None
+        st.markdown(plain(words.conclusion(found) + place), help=explained, width="stretch")
+        if card is None:
+            _way_in(spec)
+        elif work.experiment.chosen != card.slot:
+            action("Decide on it", partial(cards.deciding_on, spec=spec), "decide-best", type="tertiary")
+        st.button("Done", "close-best", type="tertiary", on_click=work.searches.pop, args=("best", None))
+    display.sentences(words.shortcomings(found), quiet=True)
+
+
+def _way_in(spec: ModelSpec) -> None:
+    """The way to put the found model on the board: as a further card, or on a full board in another's place."""
+    experiment = state.work().experiment
+    if cards.has_room(experiment):
+        action("Add it to the board", partial(cards.with_card, spec=spec), "add-best")
+        return
+
+    def in_place_of(slot: int, experiment: Experiment) -> Experiment:
+        return cards.with_card(experiment.removing(slot), spec)
+
+    with st.popover("The board is full: make room", type="primary"):
+        st.caption(f"The board holds at most {MOST_MODELS} models. Put this one in the place of:")
+        for entry in experiment.models:
+            action(plain(entry.title), partial(in_place_of, entry.slot), f"best-for-{entry.slot}", type="tertiary")
