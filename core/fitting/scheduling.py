@@ -56,8 +56,13 @@ def start_model(problem: Problem, spec: EstimatorSpec, job_cache: JobCache, prio
 
 def start_fold(problem: Problem, spec: EstimatorSpec, fold: int, job_cache: JobCache, priority: Priority) -> Job[Fit]:
     """Fits a model on one fold of the training rows, and scores the rows that the fold holds out."""
-    key = fit_key(problem, spec).then("fold", fold)
+    key = _fold_key(problem, spec, fold)
     return job_cache.job(key, fit_fold, problem, spec, fold, **scheduling(problem, spec, priority))
+
+
+def find_fold(problem: Problem, spec: EstimatorSpec, fold: int, job_cache: JobCache) -> Job[Fit] | None:
+    """The fit of one fold, if it has been made or is under way. It starts nothing."""
+    return job_cache.find(_fold_key(problem, spec, fold))
 
 
 def start_folds(problem: Problem, spec: EstimatorSpec, job_cache: JobCache, priority: Priority) -> list[Job[Fit]]:
@@ -119,11 +124,7 @@ def start_trial(
     key, folds = _trial_key(problem, spec, share), len(problem.split.folds)
     if found := job_cache.find(key):
         return found
-    if (
-        share == 1
-        and not _models_are_huge(problem)
-        and (on_board or job_cache.find(fit_key(problem, spec).then("fold", 0)))
-    ):
+    if share == 1 and not _models_are_huge(problem) and (on_board or find_fold(problem, spec, 0, job_cache)):
         each = start_folds(problem, spec, job_cache, priority=Priority.BACKGROUND)
         how = scheduling(problem, spec, Priority.LONG, fits=folds)
         return job_cache.job(key, gathered_with_training, problem, *each, **how)
@@ -140,6 +141,10 @@ def _start_scores_alone(
 ) -> Job[Predictions]:
     how = scheduling(problem, spec, priority, fits=len(problem.split.folds))
     return job_cache.job(_trial_key(problem, spec, share), cross_validate, problem, spec, share, **how)
+
+
+def _fold_key(problem: Problem, spec: EstimatorSpec, fold: int) -> Key:
+    return fit_key(problem, spec).then("fold", fold)
 
 
 def _trial_key(problem: Problem, spec: EstimatorSpec, share: float) -> Key:

@@ -53,7 +53,8 @@ def starting_models(dataset: Dataset, on_board: Sequence[ModelSpec]) -> list[Mod
     linear, *others = suited_models(dataset)
     first, later = ((), _LATER_FOR_TEXT) if dataset.columns.texts else (_FIRST_FOR_COLUMNS, _LATER_FOR_COLUMNS)
     own = [spec for spec in on_board if not spec.members]
-    return list(dict.fromkeys([linear, *map(ModelSpec.parse, first), *others, *map(ModelSpec.parse, later), *own]))
+    flexible_first = [*map(ModelSpec.parse, first), *reversed(others)]
+    return list(dict.fromkeys([linear, *flexible_first, *own, *map(ModelSpec.parse, later)]))
 
 
 def is_linear(spec: ModelSpec) -> bool:

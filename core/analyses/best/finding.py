@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...fitting.predictions import Predictions, gathered
 from ...fitting.scheduling import find_fold, start_trial
 from ...runtime.background import Deadline
-from ...runtime.jobs import Job, JobCache
+from ...runtime.jobs import Job
 from .course import Course
 from .families import starting_models
 from .race import Contender, Race, Step
@@ -60,7 +60,9 @@ def find_best(comparison: Comparison, deadline: Deadline, most_trials: int = MOS
     yield replace(standings.concluded(), seconds=deadline.used)
 
 
-def _run(race: Race, comparison: Comparison, deadline: Deadline, seconds_left: Callable[[], float]) -> Iterator[Contender]:
+def _run(
+    race: Race, comparison: Comparison, deadline: Deadline, seconds_left: Callable[[], float]
+) -> Iterator[Contender]:
     """Keeps every worker busy with the race's fits, and yields each one's contender once it has been recorded.
 
     A job that it lets go of is stopped, as are all that are under way when it ends.

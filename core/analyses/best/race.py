@@ -132,8 +132,8 @@ class Race:
     def _step_of(self, contender: Contender, seconds_left: float) -> Step | None:
         if not (wanted := [fit for fit in self._fits_of(contender) if fit not in contender.fits]):
             return None
-        seconds = self._expected_seconds(contender)
-        if seconds * math.ceil(len(wanted) / self.width) > seconds_left or (seconds > self._longest_fit and self.finalists):
+        seconds, turns = self._expected_seconds(contender), math.ceil(len(wanted) / self.width)
+        if seconds * turns > seconds_left or (seconds > self._longest_fit and self.finalists):
             contender.state = "slow"
             return None
         contender.fits[wanted[0]] = None

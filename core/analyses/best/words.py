@@ -89,4 +89,5 @@ def _pick(pick: Pick | None) -> dict[str, Any] | None:
 
 
 def _scored(found: Found, score: float | None) -> str:
-    return f"{METRICS[found.metric].title} {wording.number(score)}"
+    title = METRICS[found.metric].title
+    return f"{title if title.isupper() else title.lower()} {wording.number(score)}"
