@@ -2,8 +2,10 @@
 
 import { Breakdown } from "./breakdown.js";
 import { Brush } from "./brush.js";
+import { ClassTables } from "./byclass.js";
 import { Card } from "./card.js";
 import { Charts } from "./charts.js";
+import { ClassSearch } from "./classsearch.js";
 import { Controls } from "./controls.js";
 import { ViewWatcher, el, painted, setChildren, setText } from "./dom.js";
 import { sameJson } from "./equal.js";
@@ -64,6 +66,10 @@ export class Board {
     /** @type {Pointer} */
     this.pointer = new Pointer(this);
     this.legend = el("div");
+    /** @type {ClassSearch | undefined} */
+    this.search = undefined;
+    this.lightsFound = false; // whether a class was found since the selection last changed
+    this.classTables = new ClassTables(host.edit);
     this.top = el("div", { class: "bl-top" }, this.legend, this.viewBar.element, this.viewBar.held);
     this.grid = el("div", { class: "bl-cards" });
     this.bottom = el("div");
@@ -80,7 +86,7 @@ export class Board {
       if (this.selects) lasso(event, (path) => this.selectWithin(path));
     };
     const above = [this.controls.element, this.brush.element, this.status, this.verdictWarning, this.breakdown.element, this.firstLook.element];
-    this.element.append(...above, this.top, this.grid, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
+    this.element.append(...above, this.top, this.grid, this.classTables.element, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
 
@@ -174,6 +180,7 @@ export class Board {
     for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
     const picked = this.cards.get(manifest.chosen ?? NaN)?.thresholdTable?.threshold;
     if (this.controls.ruled && typeof picked === "number" && !manifest.ownScales) this.controls.show(picked);
+    this.listClasses();
     this.brush.dry();
     this.breakdown.take(this.parts.get(manifest.breakdown ?? ""));
     this.drawBreakdown();
@@ -188,8 +195,15 @@ export class Board {
     const colouring = this.parts.get(manifest.colouring ?? "");
     const marked = JSON.stringify([manifest.selection, manifest.row]);
     if (!replotted && colouring === this.look.marking?.colouring && marked === this.marked) return;
+    if (marked !== this.marked) this.lightsFound = false;
     this.marked = marked;
-    this.legend.replaceChildren(legend(plotData, this.mark(plotData, colouring), (name, shown) => this.switchMark(name, shown)));
+    const marking = this.mark(plotData, colouring);
+    this.legend.replaceChildren(legend(plotData, marking, (name, shown) => this.switchMark(name, shown), this.search?.element));
+  }
+
+  listClasses() {
+    const found = this.search?.classes[this.search.found ?? -1];
+    this.classTables.take(this.pins.among(this.cards), this.manifest?.chosen ?? null, found);
   }
 
   /** Says whether any live card was drawn again. @param {Manifest} manifest @param {PlotData} plotData */
@@ -252,6 +266,9 @@ export class Board {
     const slow = plotData.plane?.kind === "map";
     if (!this.shown || slow || frameOf(this.shown.plotData) !== frameOf(plotData)) this.cards.clear();
     if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !sameJson(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
+    if (!sameJson(this.search?.classes, plotData.classes)) {
+      this.search = plotData.manyClasses ? new ClassSearch(plotData.classes, () => this.showFound()) : undefined;
+    }
     this.shown = { plotData, leaderboard };
     for (const card of this.cards.values()) card.takePlotData(plotData);
     this.bottom.replaceChildren(leaderboard.element);
@@ -265,7 +282,11 @@ export class Board {
   mark(plotData, colouring) {
     const { crowded, scored } = plotData.plane ?? {};
     const { selection, row } = this.manifest ?? {};
-    const picked = { selected: selection && new Set(selection.points), row: row?.point ?? undefined };
+    const found = this.search?.found;
+    // The points that light up are those of the selection or of the class that was found, whichever came last.
+    const ofClass = found !== undefined && (this.lightsFound || !selection);
+    const lit = ofClass ? scored?.code.flatMap((code, point) => (code === found ? [point] : [])) : selection?.points;
+    const picked = { selected: lit && new Set(lit), row: row?.point ?? undefined, found };
     const marking = { ...picked, training: !crowded, mistakes: !crowded || Number(scored?.x.length) <= MOST_RINGED, ...this.switched, colouring };
     this.look = { ...this.look, marking };
     return marking;
@@ -274,6 +295,17 @@ export class Board {
   /** @param {"training" | "mistakes"} name @param {boolean} shown */
   switchMark(name, shown) {
     this.switched[name] = shown;
+    this.markAgain();
+  }
+
+  /** Highlights the class that the search box has found, or ends the highlight. */
+  showFound() {
+    this.lightsFound = true;
+    this.markAgain();
+    this.listClasses();
+  }
+
+  markAgain() {
     if (this.shown) this.mark(this.shown.plotData, this.look.marking?.colouring);
     this.pins.drawAll();
     this.moved();

@@ -5,6 +5,7 @@ import { DifferenceLines } from "./difference.js";
 import { el, setText, swatch } from "./dom.js";
 import { sameItems } from "./equal.js";
 import * as format from "./format.js";
+import { HeatMap } from "./heatmap.js";
 import { stopAt } from "./lookup.js";
 import { Headline, Matrix, longestName } from "./numbers.js";
 import { Plot } from "./plot.js";
@@ -61,7 +62,8 @@ export class Card {
     this.agreementLine = plotData.plane && entry.surface ? new AgreementLine(plotData.plane, turn) : undefined;
     if (!this.agreementLine) this.plot.turn(true); // a column of scores has no regions
     this.turned = turned;
-    this.matrix = new Matrix(plotData, on.cell);
+    this.pinned = Boolean(on.unpin);
+    this.matrix = new (plotData.manyClasses ? HeatMap : Matrix)(plotData, on.cell);
     this.headline = new Headline(plotData, entry.best);
     this.title = el("h3");
     this.settings = el("span", { class: "bl-slot" });
@@ -88,7 +90,7 @@ export class Card {
     const header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
     this.numbers.classList.toggle("bl-stacked", plotData.classes.length > 2 || longestName(plotData) > 3);
-    const kind = kindOf(entry, Boolean(on.unpin));
+    const kind = kindOf(entry, this.pinned);
     this.element = el(
       "section",
       { class: `bl-card bl-${kind}`, "data-testid": `${kind}-card`, "data-classes": plotData.classes.length === 2 ? "two" : "many" },
@@ -225,7 +227,7 @@ export class Card {
     this.saved = () => savePlot(this.plot, this.entry.title + at, this.agreementLine?.text.textContent ?? "", look);
     if (due(this.numbers)) this.difference.draw(this.plot.pin.difference, this.stop);
     if (!thresholdTable || !due(this.numbers)) return;
-    this.matrix.draw(thresholdTable.confusion[this.stop]);
+    this.matrix.draw(thresholdTable, this.stop, look);
     this.headline.draw(thresholdTable, this.stop);
   }
 }

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from ..comparison.comparison import Comparison
+from ..evaluation.by_class import are_many
 from ..figures.style import class_styles
 from ..problems.views import suggested_pairs
 from ..regions.plane import column_plane, column_scales
@@ -27,6 +28,7 @@ def first_look(comparison: Comparison) -> points.Json:
     )
     return {
         "classes": [asdict(style) for style in class_styles(comparison)],
+        "manyClasses": are_many(comparison.classes),
         "caption": "Laying out the map, and fitting the models. Until then, here are the rows on two of the columns.",
         "plane": points.plane(comparison, plane),
     }

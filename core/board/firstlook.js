@@ -21,7 +21,7 @@ export class FirstLook {
     /** @type {Plot} */
     const plot = new Plot(plotData, () => {}, () => plot.draw(undefined, undefined, 0.5, marked));
     plot.area.ariaLabel = "The rows on two columns";
-    const classes = plotData.classes.map((style) => el("span", {}, classIcon(style), style.label));
+    const classes = plotData.manyClasses ? [] : plotData.classes.map((style) => el("span", {}, classIcon(style), style.label));
     this.element.replaceChildren(el("p", { role: "status" }, plotData.caption), el("div", { class: "bl-legend" }, ...classes), plot.element);
   }
 }

@@ -28,6 +28,11 @@ export function count(value) {
   return fixed(value, 0);
 }
 
+/** @param {number} rows */
+export function rowCount(rows) {
+  return `${count(rows)} ${rows === 1 ? "row" : "rows"}`;
+}
+
 /** Short, but never rounded to 0 or 1. @param {number} value */
 export function threshold(value) {
   if (value < 0 && value > -1e-12) return "0"; // a budget's cut-off among scores of 0

@@ -4,6 +4,8 @@ import { number } from "./format.js";
 import { FADED } from "./marks.js";
 
 const MOST_SQUEEZED = 0.7; // of a name's own width
+const NARROWEST_LANE = 12; // pixels, for a name to fit
+const POOLED = "#8a93a3";
 
 /**
  * @param {{plotData: import("./types.js").PlotData, box: {width: number, height: number}}} plot
@@ -13,32 +15,32 @@ const MOST_SQUEEZED = 0.7; // of a name's own width
  * @param {import("./marks.js").Look} look
  */
 export function drawHistograms({ plotData, box }, context, { histograms, negated }, threshold, look) {
-  const { low, high, counts, selected } = histograms;
+  const { low, high } = histograms;
   const cutOff = negated ? -threshold : threshold;
   const floor = box.height - 20;
-  const lane = floor / counts.length;
+  const found = look.marking?.found;
+  const lanes = lanesOf(plotData, histograms, floor, found);
+  const lane = floor / lanes.length;
   context.font = `${11 * look.zoom}px sans-serif`;
   // In narrow lanes a name above the bars would cover them, so it stands beside them, unless it could not be read there.
-  const names = plotData.classes.map(({ label, short }) => (plotData.twoClass ? label : short));
-  const fitsBeside = () => names.every((label) => context.measureText(label).width * MOST_SQUEEZED <= box.width / 4 - 8);
-  const gutter = lane >= 12 && lane < 36 && fitsBeside() ? box.width / 4 : 0;
+  const fitsBeside = () => lanes.every(({ name }) => context.measureText(name).width * MOST_SQUEEZED <= box.width / 4 - 8);
+  const gutter = lane >= NARROWEST_LANE && lane < 36 && fitsBeside() ? box.width / 4 : 0;
   Object.assign(context, { strokeStyle: look.paper, lineWidth: 3, lineJoin: "round" });
-  counts.forEach((bins, code) => {
+  lanes.forEach(({ name, colour, bins, selected, faded }, place) => {
     const [tallest, width] = [Math.max(1, ...bins), (box.width - gutter) / bins.length];
-    context.fillStyle = plotData.classes[code].colour;
-    for (const layer of selected ? [bins, selected[code]] : [bins]) {
-      context.globalAlpha = selected && layer === bins ? 1.5 * FADED : 1;
+    context.fillStyle = colour;
+    for (const layer of selected ? [bins, selected] : [bins]) {
+      context.globalAlpha = faded || (selected && layer === bins) ? 1.5 * FADED : 1;
       layer.forEach((rows, bin) => {
         const height = rows && Math.max(1, (rows / tallest) * Math.max(lane - 20, lane * 0.7));
-        context.fillRect(gutter + bin * width + 0.5, (code + 1) * lane - height, width - 1, height);
+        context.fillRect(gutter + bin * width + 0.5, (place + 1) * lane - height, width - 1, height);
       });
     }
-    context.fillStyle = look.ink;
-    context.textAlign = "left";
-    if (lane < 12) return;
-    const [label, baseline, room] = [names[code], code * lane + 14, (gutter || box.width) - 8];
-    if (lane < 36 && !gutter) context.strokeText(label, 5, baseline, room);
-    context.fillText(label, 5, baseline, room);
+    Object.assign(context, { fillStyle: look.ink, textAlign: "left", globalAlpha: 1 });
+    if (lane < NARROWEST_LANE) return;
+    const [baseline, room] = [place * lane + 14, (gutter || box.width) - 8];
+    if (lane < 36 && !gutter) context.strokeText(name, 5, baseline, room);
+    context.fillText(name, 5, baseline, room);
   });
   const title = plotData.twoClass ? `${negated ? "low means" : "score for"} ${plotData.classes[plotData.positive].label}` : `score for the true ${plotData.classHeading || "class"}`;
   const ends = low === 0 && high === 1 ? ["0", "1"] : [number(low), number(high)];
@@ -48,4 +50,20 @@ export function drawHistograms({ plotData, box }, context, { histograms, negated
     context.fillText(text, gutter + 4 + (i * (box.width - gutter - 8)) / 2, box.height - 5, i === 1 ? between : box.width);
   });
   if (plotData.twoClass) context.fillRect(gutter + ((cutOff - low) / (high - low)) * (box.width - gutter) - 0.75, 0, 1.5, floor);
+}
+
+/**
+ * A lane for each class. Many classes that have no room for that share one, above a lane for any class that was found.
+ * @param {import("./types.js").PlotData} plotData @param {import("./types.js").Histograms} histograms
+ * @param {number} height @param {number | undefined} found
+ */
+function lanesOf({ classes, twoClass, manyClasses }, { counts, selected }, height, found) {
+  const lanes = classes.map(({ label, short, colour }, code) => {
+    return { name: twoClass ? label : short, colour, bins: counts[code], selected: selected?.[code], faded: found !== undefined && found !== code };
+  });
+  if (!manyClasses || height / lanes.length >= NARROWEST_LANE) return lanes;
+  /** @param {number[][]} layers */
+  const stacked = (layers) => layers.reduce((sums, bins) => sums.map((sum, bin) => sum + bins[bin]));
+  const pooled = { name: "All classes", colour: POOLED, bins: stacked(counts), selected: selected && stacked(selected), faded: false };
+  return found === undefined ? [pooled] : [pooled, lanes[found]];
 }

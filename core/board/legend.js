@@ -10,8 +10,9 @@ import { classIcon } from "./marks.js";
  * What the marks mean, which rows they are, and what kind of picture this is.
  * @param {import("./types.js").PlotData} plotData @param {Marking} marking
  * @param {(name: "training" | "mistakes", shown: boolean) => void} onToggle
+ * @param {HTMLElement} [search]  A search box, which stands for the classes when they are many.
  */
-export function legend(plotData, marking, onToggle) {
+export function legend(plotData, marking, onToggle, search) {
   /** @param {string} kind */
   const icon = (kind) => el("i", { class: `bl-key bl-key-${kind}` });
   /** @param {string} kind @param {string} text */
@@ -27,10 +28,12 @@ export function legend(plotData, marking, onToggle) {
   const element = el("div", { class: "bl-legend" });
   const headed = plotData.classHeading && !plotData.twoClass; // among many classes, the target is named once
   if (headed) element.append(el("b", {}, `${plotData.classHeading}:`));
-  plotData.classes.forEach((style, code) => {
-    const entry = element.appendChild(el("span", {}, classIcon(style), headed ? style.short : style.label));
-    if (plotData.twoClass && code === plotData.positive) entry.append(el("em", {}, "positive"));
-  });
+  /** @param {import("./types.js").ClassStyle} style @param {number} code */
+  const entry = (style, code) => {
+    const positive = plotData.twoClass && code === plotData.positive ? [el("em", {}, "positive")] : [];
+    return el("span", {}, classIcon(style), headed ? style.short : style.label, ...positive);
+  };
+  element.append(...(search ? [search] : plotData.classes.map(entry)));
   if (plane) {
     const [drawn, every] = [plane.train.x.length, plane.trainingRows ?? 0];
     const sample = drawn < every ? ` of ${count(every)}` : "";

@@ -4,7 +4,8 @@ import { el, pen } from "./dom.js";
 
 /** @typedef {import("./types.js").Plane} Plane */
 /** @typedef {{training: boolean, mistakes: boolean, colouring?: import("./types.js").Colouring, selected?: Set<number>,
- *   row?: number}} Marking  `selected` holds positions among the scored points, and `row` is one among all. */
+ *   row?: number, found?: number}} Marking  `selected` holds positions among the scored points, and `row` is one among
+ *   all. `found` is the class that was searched for. */
 /** @typedef {{ink: string, paper: string, zoom: number, marking?: Marking}} Look */
 
 export const FADED = 0.16; // of what lies outside a selection

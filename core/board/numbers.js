@@ -54,7 +54,7 @@ export class Matrix {
       el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
       el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),
     );
-    this.element = el("div", { class: "bl-scroll", tabindex: classes.length > 10 && "0" }, table);
+    this.element = el("div", { class: "bl-scroll" }, table);
     this.table = table;
     this.describe(plotData);
   }
@@ -64,8 +64,9 @@ export class Matrix {
     this.table.ariaLabel = `Confusion matrix on ${rows}`;
   }
 
-  /** @param {number[]} counts */
-  draw(counts) {
+  /** @param {ThresholdTable} thresholdTable @param {number} stop */
+  draw({ confusion }, stop) {
+    const counts = confusion[stop];
     for (let start = 0; start < counts.length; start += this.size) {
       const row = counts.slice(start, start + this.size);
       const total = row.reduce((a, b) => a + b);

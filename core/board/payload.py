@@ -19,6 +19,7 @@ from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import tested_by, verdict_on
 from ..comparison.results import needs_no_model
+from ..evaluation.by_class import are_many
 from ..evaluation.metrics import AT_THRESHOLD
 from ..evaluation.thresholds import RULES
 from ..experiment.uses import data_name
@@ -212,6 +213,7 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
         "label": comparison.problem.dataset.target if comparison.problem.dataset.labels else "",
         "classHeading": comparison.problem.dataset.class_heading,
         "twoClass": comparison.two_class,
+        "manyClasses": are_many(comparison.classes),
         "positive": comparison.classes.index(comparison.positive),
         "rows": split.description,
         "sizing": comparison.problem.sizing,

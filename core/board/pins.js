@@ -71,7 +71,7 @@ export class Pins {
 /** Null where a rule picks it, and it comes with the card's numbers. @param {Card} card */
 const pinnedThreshold = (card) => /** @type {PinEntry} */ (card.entry).threshold;
 
-/** A colouring and a selection are of the live points. @param {import("./marks.js").Look} look */
+/** A colouring, a selection and a class that was found are of the live points. @param {import("./marks.js").Look} look */
 function forOtherPoints(look) {
-  return { ...look, marking: look.marking && { ...look.marking, colouring: undefined, selected: undefined, row: undefined } };
+  return { ...look, marking: look.marking && { ...look.marking, colouring: undefined, selected: undefined, row: undefined, found: undefined } };
 }

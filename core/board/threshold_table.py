@@ -1,5 +1,6 @@
 """One card's numbers, at every stop of the slider."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.scores import scores_of
+from ..evaluation.by_class import are_many, by_class
 from ..evaluation.formulas import are_probabilities
 from ..evaluation.gains import GAINS, gains
 from ..evaluation.intervals import ratio
@@ -107,6 +109,7 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         "budgets": model.choice.result().budgets if model.choice else (),
         "cutOffs": model.choice.result().cut_offs if model.choice else (),
         "confusion": confusion.reshape(len(confusion), -1),
+        "byClass": asdict(by_class(measures.confusion)) if are_many(comparison.classes) else None,
         "metrics": metrics,
         "markers": {name: np.array(xy, dtype=np.float32) for name, xy in markers.items()},
         "traces": traces(comparison, model),

@@ -21,14 +21,16 @@
  * @typedef {{kind: string, axes: Axis[], tag: string, crowded: boolean, train: Points, scored: Points, cover?: number[],
  *   scoredName: string, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
- * @typedef {{classes: ClassStyle[], classHeading: string, label: string, twoClass: boolean, positive: number, rows: string, rowsName: string, sizing: string,
+ * @typedef {{classes: ClassStyle[], classHeading: string, label: string, twoClass: boolean, manyClasses: boolean, positive: number, rows: string, rowsName: string, sizing: string,
  *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, headline: string[], plane: Plane | null}} PlotData
  *
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
  * @typedef {{value: Series, low: Series, high: Series, training?: Series, reason: string}} Metric
  * @typedef {{low: number, high: number, counts: number[][], selected?: number[][]}} Histograms
+ * @typedef {{rows: number[], predicted: number[], precision: (number | null)[], recall: (number | null)[],
+ *   mistakes: number[]}} ByClass  `mistakes` holds places in the flattened matrix, the fullest first.
  * @typedef {{error?: string, stops: number[], threshold: number | null, scale: [number, number] | null, negated: boolean, budgets: number[], cutOffs: number[],
- *   confusion: number[][], metrics: Record<string, Metric>,
+ *   confusion: number[][], byClass: ByClass | null, metrics: Record<string, Metric>,
  *   markers: Record<string, Series[]>, answers: number[], nestedAnswers: number[] | null, histograms: Histograms,
  *   traces: Record<string, object>, notes: string[], uncalibrated: boolean, seconds: number}} ThresholdTable
  *
@@ -65,7 +67,7 @@
  *
  * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, gain?: number | null,
  *   share?: number | null, rows?: number | null, reading?: string, retry?: boolean,
- *   cell?: [slot: number, actual: number, predicted: number], view?: ViewEdit, clear?: true,
+ *   cell?: [slot: number, actual: number, predicted: number], trueClass?: number, view?: ViewEdit, clear?: true,
  *   stroke?: {code: number | null, spots: number[][]}, knob?: {slot: number, name: string, value: string}, undo?: true,
  *   redo?: true, pin?: number, unpin?: number, run?: string, starred?: boolean, name?: string, restore?: true,
  *   group?: number, by?: string[], points?: number[], point?: number, picture?: string, narrow?: boolean,

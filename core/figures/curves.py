@@ -11,6 +11,7 @@ from scipy.special import logit
 from ..analyses.deciding.threshold import trivial_costs
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
+from ..evaluation.by_class import are_many
 from ..evaluation.formulas import are_probabilities
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import NOT_PROBABILITIES
@@ -20,6 +21,7 @@ from ..evaluation.sweep import STOPS, sweep
 from . import gains
 from .style import Trace, axis, figure, guide, layout, model_colour, model_line, plain, translucent
 
+MOST_TICKS = 16  # classes whose names fit under a chart
 MOST_CORNERS = 600
 _UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0", "0.25", "0.5", "0.75", "1"]}
 _THRESHOLD_TICKS = (0.001, 0.05, 0.5, 0.95, 0.999)
@@ -131,10 +133,12 @@ def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
 
 def _recall_chart(comparison: Comparison) -> Chart:
     names, letters = list(map(plain, comparison.classes)), max(map(len, comparison.classes))
-    if letters > 12:  # numbered, as in the cards' matrices
-        names = [f"{code + 1}." for code in range(len(names))]
     title = plain(comparison.problem.dataset.class_heading) or "Class"
-    x = axis(title, tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
+    if are_many(comparison.classes) and (letters > 12 or len(names) > MOST_TICKS):
+        title, names = f"{len(names)} classes. Point at a dot for its name.", []
+    elif letters > 12:  # numbered, as in the cards' matrices
+        names = [f"{code + 1}." for code in range(len(names))]
+    x = axis(title, tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(comparison.classes) - 0.5])
     explained = "The share of each class's rows that a model gets right."
     return Chart("recall", "Recall by class", explained, layout(x, axis("Recall", **_UNIT)), [])
 

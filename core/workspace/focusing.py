@@ -44,7 +44,7 @@ def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows:
 
     On a narrowed board the matrix counts only the selection, and so does this, unless `of_all_rows` is set.
     """
-    comparison, focus = work.comparison, work.focus
+    comparison = work.comparison
     model, classes = (
         next((each for each in comparison.runs if each.slot == slot), None),
         comparison.scorer.shown_classes,
@@ -56,7 +56,21 @@ def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows:
     at = f" when flagging {comparison.flagging(model)}" if comparison.two_class else ""
     name = f"class '{classes[actual]}', and {model.title} said '{classes[said]}'{at}"
     inside = in_cell(comparison, model, actual, said)
-    if focus.narrowed and focus.selection and not of_all_rows:
+    (select if of_all_rows else _select_among_counted)(work, name, inside)
+
+
+def select_class(work: Workspace, code: int) -> None:
+    """Selects the rows that truly have one of the board's classes; on a narrowed board, those that it counts."""
+    problem, scorer = work.comparison.problem, work.comparison.scorer
+    if not 0 <= code < len(scorer.shown_classes):
+        raise InputError(MOVED_ON)
+    inside = scorer.board_codes(problem.dataset.y[problem.split.scored]) == code
+    _select_among_counted(work, f"class '{scorer.shown_classes[code]}'", inside)
+
+
+def _select_among_counted(work: Workspace, name: str, inside: np.ndarray) -> None:
+    """Selects these rows, less any that a narrowed board leaves out of its numbers."""
+    if (focus := work.focus).narrowed and focus.selection:
         name, inside = f"{focus.selection.name}; {name}"[-300:], inside & focus.selection.inside
     select(work, name, inside)
 

@@ -80,6 +80,8 @@ def _take(work: Workspace, edit: Message) -> None:
             work.apply(lambda experiment: _read_as(experiment, reading, work.comparison.problem.split.whole_scored))
         case {"cell": [int(slot), int(actual), int(said)]}:
             focusing.select_cell(work, slot, actual, said)
+        case {"trueClass": int(code)}:
+            focusing.select_class(work, code)
         case {"group": int(group), "by": list(by)}:
             focusing.select_group(work, by, group)
         case {"points": list(points), "picture": str(picture)}:
