@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .. import wording
+from ..evaluation.by_class import MOST_ON_A_PAGE, confused_pairs
 from ..evaluation.gains import GAINS, gains
 from ..evaluation.metrics import Measures
 from .comparison import Comparison
@@ -195,7 +196,11 @@ def matrix_caption(comparison: Comparison) -> str:
 
 
 def matrix_text(comparison: Comparison, confusion: Any) -> str:
-    """A confusion matrix as a text table, labelled with the classes."""
+    """A confusion matrix as a text table. One that is too large for a page gives way to its commonest mistakes."""
+    if len(comparison.classes) > MOST_ON_A_PAGE:
+        pairs = confused_pairs(np.asarray(confusion), comparison.classes)
+        heading = f"The most confused pairs of classes, of {len(pairs):,}:"
+        return f"{heading}\n{pairs.head(10).to_string(index=False)}" if len(pairs) else "It made no mistakes."
     matrix = pd.DataFrame(confusion, index=list(comparison.classes), columns=list(comparison.classes))
     heading = comparison.problem.dataset.class_heading
     return matrix.rename_axis(columns=f"{heading}{', ' if heading else ''}true \\ predicted").to_string()

@@ -1,12 +1,15 @@
 """Reads a confusion matrix class by class, for when it has too many cells to be read whole."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from .sweep import rates
 
 MOST_AT_A_GLANCE = 8  # classes that a legend can name, and whose matrix a card can print
+MOST_ON_A_PAGE = 16  # classes that a whole chart can name, and whose matrix a whole page can print
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,13 @@ def by_class(confusion: np.ndarray) -> ByClass:
     )
 
 
-def are_many(classes: tuple[str, ...]) -> bool:
+def confused_pairs(confusion: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
+    """Lists every kind of mistake that was made, the commonest first, by its place in the flattened matrix."""
+    places, names = by_class(confusion).mistakes, np.array(classes, dtype=object)
+    actual, said = np.divmod(places, len(classes))
+    return pd.DataFrame({"True": names[actual], "Predicted": names[said], "Rows": confusion[actual, said]}, places)
+
+
+def are_many(classes: Sequence[str]) -> bool:
     """Whether there are too many classes to take in at a glance."""
     return len(classes) > MOST_AT_A_GLANCE

@@ -11,7 +11,7 @@ from scipy.special import logit
 from ..analyses.deciding.threshold import trivial_costs
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
-from ..evaluation.by_class import are_many
+from ..evaluation.by_class import MOST_ON_A_PAGE, are_many
 from ..evaluation.formulas import are_probabilities
 from ..evaluation.intervals import ratio
 from ..evaluation.metrics import NOT_PROBABILITIES
@@ -21,7 +21,6 @@ from ..evaluation.sweep import STOPS, sweep
 from . import gains
 from .style import Trace, axis, figure, guide, layout, model_colour, model_line, plain, translucent
 
-MOST_TICKS = 16  # classes whose names fit under a chart
 MOST_CORNERS = 600
 _UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0", "0.25", "0.5", "0.75", "1"]}
 _THRESHOLD_TICKS = (0.001, 0.05, 0.5, 0.95, 0.999)
@@ -134,7 +133,7 @@ def _cost_chart(comparison: Comparison, truth: np.ndarray) -> Chart:
 def _recall_chart(comparison: Comparison) -> Chart:
     names, letters = list(map(plain, comparison.classes)), max(map(len, comparison.classes))
     title = plain(comparison.problem.dataset.class_heading) or "Class"
-    if are_many(comparison.classes) and (letters > 12 or len(names) > MOST_TICKS):
+    if are_many(comparison.classes) and (letters > 12 or len(names) > MOST_ON_A_PAGE):
         title, names = f"{len(names)} classes. Point at a dot for its name.", []
     elif letters > 12:  # numbered, as in the cards' matrices
         names = [f"{code + 1}." for code in range(len(names))]

@@ -10,6 +10,7 @@ from plotly.subplots import make_subplots
 from ..analyses.inspection.exhibit import Lines, Marks
 from ..comparison.comparison import Comparison
 from ..errors import InputError
+from ..evaluation.by_class import MOST_ON_A_PAGE
 from ..regions.map import Cluster, Map
 from ..regions.picture import Picture
 from ..regions.scales import Scale
@@ -92,6 +93,11 @@ def path(paths: Sequence[np.ndarray], name: str, line: Trace) -> Trace:
     }
 
 
+def _names_fit(comparison: Comparison) -> bool:
+    """Whether a figure has room to name every class. If not, pointing at a row names its class."""
+    return len(comparison.classes) <= MOST_ON_A_PAGE
+
+
 def point_traces(comparison: Comparison) -> list[Trace]:
     """The drawn rows as points: hollow for training rows, solid for scored. Each carries its row, for a click."""
     plot_data, picture, traces = comparison.pictures.plot_data, picture_of(comparison), []
@@ -111,7 +117,7 @@ def point_traces(comparison: Comparison) -> list[Trace]:
                     "mode": "markers",
                     "marker": {"color": style.colour, "symbol": symbol, "size": size if solid else 0.75 * size},
                     "name": plain(style.label),
-                    "showlegend": solid and style.label not in named,
+                    "showlegend": solid and style.label not in named and _names_fit(comparison),
                     "hovertemplate": f"{plain(style.label)}, {kind} row<extra></extra>",
                     "opacity": opacity,
                     "unselected": {"marker": {"opacity": 1}},
@@ -189,7 +195,7 @@ def plane_figure(
     frame = layout(
         *map(_axis, picture.scales),
         images=[box | {"source": data_address(image), "sizing": "stretch", "layer": "below"}] if image else [],
-        annotations=_cluster_names(picture.clusters) if isinstance(picture, Map) else [],
+        annotations=_cluster_names(picture.clusters) if isinstance(picture, Map) and _names_fit(comparison) else [],
         dragmode=False,
     )
     return figure(traces, frame)

@@ -11,7 +11,6 @@ from boundarylab.core.comparison import paired_tests
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth, true_scores
-from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.evaluation.formulas import are_probabilities
 from boundarylab.core.evaluation.metrics import BRIER_PARTS, METRICS, NOT_PROBABILITIES
@@ -189,7 +188,7 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
         display.table(sealed_report.result_table(comparison, measures))
         display.sentences([sealed_report.profit_rows(comparison)], quiet=True)
     with right:
-        st.caption(plain(f"{matrix_caption(comparison)}."))
+        st.caption(plain(f"{matrix.caption(comparison)}."))
         if len(classes) > matrix.MOST_BUTTONS_ACROSS:
             matrix.counts_table(measures.confusion, classes)
         else:  # it wraps long names

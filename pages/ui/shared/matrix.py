@@ -11,6 +11,7 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.errors import counted
+from boundarylab.core.evaluation.by_class import MOST_ON_A_PAGE, confused_pairs
 from boundarylab.core.workspace import focusing
 
 from . import rows, state
@@ -44,8 +45,19 @@ def headings(classes: Sequence[str]) -> tuple[list[str], list[str]]:
     return [f"{number} {name}" for number, name in zip(numbers, classes, strict=True)], numbers
 
 
+def caption(comparison: Comparison) -> str:
+    """Says how to read what `counts_table` and `clickable` show."""
+    return "The mistakes, commonest first" if len(comparison.classes) > MOST_ON_A_PAGE else matrix_caption(comparison)
+
+
 def counts_table(confusion: np.ndarray, classes: Sequence[str], **selection: Any) -> Any:
-    """For more classes than buttons have room for. Each count stands under its class, shaded as on a card."""
+    """Shows the counts of more classes than buttons have room for.
+
+    Each count stands under its class, shaded as on a card. A matrix too large for the page becomes a list of mistakes.
+    """
+    if len(classes) > MOST_ON_A_PAGE:
+        pairs = confused_pairs(confusion, classes)
+        return st.dataframe(pairs, width="content", hide_index=True, **selection)
     down, across = headings(classes)
     shades = np.where(confusion == 0, "", np.where(np.eye(len(classes), dtype=bool), RIGHT, WRONG))
     frame = pd.DataFrame(confusion, index=down, columns=across).style.apply(lambda _: shades, axis=None)
@@ -55,11 +67,19 @@ def counts_table(confusion: np.ndarray, classes: Sequence[str], **selection: Any
     return st.dataframe(frame, width="content", height="content", column_config=columns, **selection)
 
 
+def _cell_at(confusion: np.ndarray, classes: Sequence[str], row: int, column: str) -> tuple[int, int] | None:
+    """The true and the predicted class at a place in `counts_table`; None if its list has since become too short."""
+    if len(classes) <= MOST_ON_A_PAGE:
+        return row, headings(classes)[1].index(column)
+    places = confused_pairs(confusion, classes).index
+    return divmod(int(places[row]), len(classes)) if row < len(places) else None
+
+
 def _listed_cell(confusion: np.ndarray, classes: Sequence[str]) -> tuple[int, int] | None:
     """A button asks for the rows, since arrow keys also choose a cell, and a second click on it tells nothing."""
     above, key = st.container(), f"matrix-{hash(tuple(classes))}"
     event = counts_table(confusion, classes, key=key, on_select="rerun", selection_mode="single-cell")
-    cell = next(((row, headings(classes)[1].index(column)) for row, column in event.selection["cells"]), None)
+    cell = next((_cell_at(confusion, classes, row, column) for row, column in event.selection["cells"]), None)
     count = int(confusion[cell]) if cell else 0
     label = f"List its {counted(count, 'row')}" if count else "List its rows"
     return cell if above.button(label, "list-cell", disabled=not count) else None
@@ -71,7 +91,7 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
         rows.list_selection()
 
     confusion, classes = comparison.measures(model).confusion, comparison.classes
-    st.caption(plain(f"{matrix_caption(comparison)}, on {comparison.problem.split.description}. Click a count."))
+    st.caption(plain(f"{caption(comparison)}, on {comparison.problem.split.description}. Click a count."))
     if len(classes) > MOST_BUTTONS_ACROSS:
         if cell := _listed_cell(confusion, classes):
             list_rows(*cell)
