@@ -9,6 +9,7 @@ from .models.folds import GroupedPipeline, IndexFolds
 from .models.multiway import C45Classifier, ID3Classifier
 from .models.pooling import Pooled
 from .models.projection import Reprojected
+from .models.text import Tfidf
 
 __all__ = [
     "ApproximateSVC",
@@ -22,5 +23,6 @@ __all__ = [
     "Pooled",
     "Reprojected",
     "Squashed",
+    "Tfidf",
     "Weighted",
 ]

@@ -35,11 +35,12 @@ class Grader:
             challenge = _still_open(db, seat.code)
             handout = sending.handout(db, challenge.number)
         entry = _entry(handout, board, slot)
-        spec, decision = entry.models[0].spec, entry.decision
+        spec, decision = entry.models[0].spec.on(board.problem.dataset), entry.decision
         cut: object = decision.matrix
         if board.two_class:
             cut = decision if decision.rule else board.threshold
-        fingerprint = hashlib.sha256(repr((board.problem.key.digest, str(spec), cut)).encode()).hexdigest()
+        handed_in = board.problem.key.digest, spec.for_digests(board.problem.dataset), cut
+        fingerprint = hashlib.sha256(repr(handed_in).encode()).hexdigest()
         with self.store.as_student(browser) as (db, seat):
             entrant = [_still_open(db, seat.code, challenge.number).number, seat.person]
             db.execute("DELETE FROM submissions WHERE challenge = ? AND person = ? AND error IS NOT NULL", entrant)

@@ -34,6 +34,7 @@ class Context:
     fold_share: np.ndarray | None = None  # the least share of each class that one of those is then fitted on
     projection: tuple[FrozenEstimator, int] | None = None  # one that they must refit, and the rows of the final fit
     most_bytes: float = np.inf  # that the fitted model should take
+    tfidf: bool = False  # some of its columns are the TF-IDF weights of a text
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ class Classifier:
     arguments: Callable[[Settings, Context], Settings] = lambda settings, _: settings
     scale: Literal["standard", "none"] = "standard"
     calibration: Literal["none", "sigmoid"] = "none"
+    text: Literal["counts", "words", "tfidf"] = "counts"
+    text_length: float = 1.0  # of each text's TF-IDF weights, as a vector: the length that suits its default penalty
     inputs: Inputs = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
     effort: Effort = field(default_factory=Effort)  # sizes the stratified sample that it trains on
@@ -131,6 +134,9 @@ class Classifier:
             *self.parameters,
             Choice("scale", ("standard", "minmax", "none"), default=self.scale, label="Scaling",
                    help="Puts the columns on one scale first: by mean and spread, from 0 to 1, or not at all."),
+            Choice("text", ("counts", "words", "tfidf"), default=self.text, label="Text features",
+                   help="'counts' counts each word. 'words' weighs words and word pairs by their rarity (TF-IDF). "
+                        "'tfidf' adds runs of 2 to 5 characters, which match a word's other forms and misspellings."),
             Integer("polynomial", 1, 10, default=1, advanced=True, label="Polynomial features",
                     help="Adds powers and products of the numeric columns, up to this degree."),
             Choice("calibration", ("none", "sigmoid", "isotonic"), default=self.calibration, advanced=True,

@@ -1,5 +1,7 @@
 """Builds the steps that turn a table's columns into a matrix. They are fitted with the model, on its training rows."""
 
+import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,20 +20,35 @@ from sklearn.preprocessing import (
     TargetEncoder,
 )
 
-from ..data.dataset import MOST_LEVELS, UNSPACED, Columns
+from ..data.dataset import MOST_LEVELS, Columns
 from .binning import Bins
 from .pooling import Pooled
+from .text import CHARACTER_OR_WORD, MOST_WORDS, WORD, Tfidf
 
 Part = tuple[str, BaseEstimator, Any]
 
-MOST_WORDS = 5000
 MOST_DENSE_WORDS = 500  # for models that cannot take a sparse matrix
 MOST_TREE_WORDS = 100  # for the trees that are grown in Python
 
-WORD = r"\w+|[^\w\s!-~]"  # of any length; an emoji or a currency sign counts as one
-CHARACTER_OR_WORD = rf"[^\W{UNSPACED}]+|[{UNSPACED}]|[^\w\s!-~]"
+# Under TF-IDF, all of a table's text columns share each of these limits.
+MOST_TERMS = 50_000  # words, pairs and runs of characters
+MOST_WEIGHTS = 1_200_000  # terms × classes, of which a solver holds some 25 copies
+MOST_RUNS = 150  # in a row, on average
+FEWEST_TERMS = 100  # that a column is allowed, however many share the limit
 
 _SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
+
+
+@dataclass(frozen=True)
+class TextEncoding:
+    """Says how a model's text columns become numbers."""
+
+    kind: str = "counts"  # a value of the setting `text`
+    length: float = 1.0  # of one text's TF-IDF weights
+    classes: int = 2
+
+
+COUNTS = TextEncoding()
 
 
 def _number_steps(scale: str, polynomial: int) -> list[tuple[str, BaseEstimator]]:
@@ -43,13 +60,26 @@ def _number_steps(scale: str, polynomial: int) -> list[tuple[str, BaseEstimator]
     return steps
 
 
-def _words(columns: Columns, most: int) -> list[Part]:
-    """With no spaces to show where words end, it counts characters and pairs of them."""
-    spaced = CountVectorizer(max_features=most, token_pattern=WORD)
-    unspaced = CountVectorizer(max_features=most, token_pattern=CHARACTER_OR_WORD, ngram_range=(1, 2))
-    return [
-        (f"words{at}", unspaced if name in columns.unspaced else spaced, name) for at, name in enumerate(columns.texts)
-    ]
+def _words(columns: Columns, text: TextEncoding, most: int) -> list[Part]:
+    """Makes a step for each text column. It counts up to `most` words in each, or weighs terms by TF-IDF.
+
+    With no spaces to show where words end, it takes characters and pairs of them.
+    """
+
+    def step(unspaced: bool) -> BaseEstimator:
+        pattern = CHARACTER_OR_WORD if unspaced else WORD
+        if text.kind == "counts":
+            return CountVectorizer(max_features=most, token_pattern=pattern, ngram_range=(1, 2 if unspaced else 1))
+        terms = most if most < MOST_WORDS else min(MOST_TERMS, max(MOST_WORDS, MOST_WEIGHTS // text.classes))
+        return Tfidf(
+            most_terms=max(terms // len(columns.texts), FEWEST_TERMS),
+            runs=math.ceil(MOST_RUNS / len(columns.texts)) if text.kind == "tfidf" else 0,
+            length=text.length,
+            token_pattern=pattern,
+            rare_pairs=unspaced,
+        )
+
+    return [(f"words{at}", step(name in columns.unspaced), name) for at, name in enumerate(columns.texts)]
 
 
 def _class_shares(columns: Columns, scale: str, folds: BaseCrossValidator | None) -> Part:
@@ -72,8 +102,9 @@ def encoder(
     polynomial: int = 1,
     sparse: bool = False,
     folds: BaseCrossValidator | None = None,
+    text: TextEncoding = COUNTS,
 ) -> BaseEstimator:
-    """Builds the encoder that most models use, which imputes and scales numbers, marks levels and counts words.
+    """Builds the encoder that most models use, which imputes and scales numbers, marks levels and encodes texts.
 
     The commonest levels get a 0/1 column each, and the rest share one. A gap is a level of its own.
     """
@@ -85,12 +116,12 @@ def encoder(
         ("numbers", numbers, list(columns.numbers)),
         ("categories", levels, list(columns.categories)),
         _class_shares(columns, scale, folds),
-        *_words(columns, MOST_WORDS if sparse else MOST_DENSE_WORDS),
+        *_words(columns, text, MOST_WORDS if sparse else MOST_DENSE_WORDS),
     ]
     return _joined(parts, columns, sparse)
 
 
-def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | None) -> BaseEstimator:
+def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | None, text: TextEncoding = COUNTS) -> BaseEstimator:
     """Builds the encoder for naive Bayes, which can cut numbers into `bins`.
 
     Naive Bayes counts any number of levels each by itself, and so needs no target encoding.
@@ -105,13 +136,13 @@ def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | Non
     parts = [
         ("numbers", numbers, list(columns.numbers)),
         ("categories", levels, list(columns.categories)),
-        *_words(columns, MOST_WORDS),
+        *_words(columns, text, MOST_WORDS),
     ]
     return _joined(parts, columns, sparse=True)
 
 
 def level_encoder(
-    columns: Columns, scale: str, polynomial: int, keep_gaps: bool, folds: BaseCrossValidator | None
+    columns: Columns, scale: str, polynomial: int, keep_gaps: bool, folds: BaseCrossValidator | None, text: TextEncoding = COUNTS
 ) -> BaseEstimator:
     """Builds the encoder for trees that split on a category's levels as they are.
 
@@ -129,6 +160,6 @@ def level_encoder(
         ("categories", levels, list(columns.categories)),
         ("numbers", numbers, list(columns.numbers)),
         _class_shares(columns, scale, folds),
-        *_words(columns, MOST_TREE_WORDS),
+        *_words(columns, text, MOST_TREE_WORDS),
     ]
     return _joined(parts, columns, sparse=False)

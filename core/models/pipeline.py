@@ -15,7 +15,7 @@ from sklearn.utils.validation import has_fit_parameter
 from ..errors import FitError, counted
 from .adapters import Adapter, Squashed
 from .classifier import Context
-from .encoding import count_encoder, encoder, level_encoder
+from .encoding import TextEncoding, count_encoder, encoder, level_encoder
 from .folds import GroupedPipeline
 from .projection import Reprojected
 from .rebalancing import sampler, weighted
@@ -24,7 +24,7 @@ from .spec import ModelSpec
 CALIBRATION_FOLDS = 5
 MOST_POLYNOMIAL_COLUMNS = 5000
 NOT_CALIBRATED = "A class has one training row, too few to calibrate on, so t* does not apply to its scores."
-_HANDED_TO_MEMBERS = ("scale", "polynomial", "rebalance", "multiclass")
+_HANDED_TO_MEMBERS = ("scale", "polynomial", "rebalance", "multiclass", "text")
 
 
 def assemble(spec: ModelSpec, context: Context) -> BaseEstimator:
@@ -60,6 +60,7 @@ def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
     if spec.members:
         return Pipeline([("encode", "passthrough"), ("classify", _committee(spec, context))])
     _check_polynomial(spec, context)
+    context = replace(context, tfidf=bool(context.columns.texts) and spec["text"] != "counts")
     steps, chain = [("encode", _encoder(spec, context))], Pipeline
     one_model = spec["multiclass"] == "native" or (context.counts > 0).sum() <= 2
     if context.folds and one_model and takes_groups(spec):
@@ -76,13 +77,14 @@ def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
 
 def _encoder(spec: ModelSpec, context: Context) -> BaseEstimator:
     inputs, columns, scale, degree = spec.classifier.inputs, context.columns, spec["scale"], spec["polynomial"]
+    text = TextEncoding(spec["text"], length=spec.classifier.text_length, classes=len(context.classes))
     if inputs == "levels":
         keep_gaps = spec["rebalance"] != "smote" and degree == 1
-        step = level_encoder(columns, scale, degree, keep_gaps=keep_gaps, folds=context.folds)
+        step = level_encoder(columns, scale, degree, keep_gaps=keep_gaps, folds=context.folds, text=text)
     elif inputs in ("counts", "mixed"):
-        step = count_encoder(columns, scale, degree, bins=spec["n_bins"] if inputs == "counts" else None)
+        step = count_encoder(columns, scale, degree, bins=spec["n_bins"] if inputs == "counts" else None, text=text)
     else:
-        step = encoder(columns, scale, degree, sparse=inputs == "sparse", folds=context.folds)
+        step = encoder(columns, scale, degree, sparse=inputs == "sparse", folds=context.folds, text=text)
     return Reprojected(step, *context.projection) if context.projection else step
 
 

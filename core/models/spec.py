@@ -129,9 +129,26 @@ class ModelSpec:
 
     def in_force(self, dataset: Dataset) -> list[Parameter]:
         """Lists the parameters that make a difference, with these settings and on this data."""
-        idle = {"multiclass": len(dataset.classes) == 2, "multilabel": dataset.labels is None}
+        idle = {"multiclass": len(dataset.classes) == 2, "multilabel": dataset.labels is None, "text": not dataset.columns.texts}
         settings = dict(self.settings)
         return [p for p in self.classifier.all_parameters if p.applies(settings) and not idle.get(p.name)]
+
+    def on(self, dataset: Dataset) -> "ModelSpec":
+        """Gives the spec as it is shown for this data: where there is no text, it names no choice of text features."""
+        return self if dataset.columns.texts else self._with_usual_text()
+
+    def _with_usual_text(self) -> "ModelSpec":
+        return self.changed({"text": self.default("text")}).with_members(ModelSpec._with_usual_text)
+
+    def for_digests(self, dataset: Dataset) -> str:
+        """Writes the spec for a digest that is stored.
+
+        Some were stored when every model counted words, so a model that does is written with no word of its `text`.
+        """
+        own = [self] if self["text"] != self.default("text") else self.members or [self]
+        if dataset.columns.texts and any(spec["text"] != "counts" for spec in own):
+            return self.in_full
+        return str(self._with_usual_text())
 
     @property
     def summary(self) -> str:

@@ -30,6 +30,9 @@ LOGISTIC = Classifier(
              help="0 is L2, which shrinks every weight; 1 is L1, which sets weak ones to zero."),
     ),
     arguments=_logistic_arguments,
+    text="tfidf",
+    # At length 1, its penalty at C=1 outweighs the text. This length is worth C=16 there, and leaves other columns be.
+    text_length=4.0,
     shortcut="line",
     views=("weights",),
 )
@@ -48,6 +51,7 @@ PERCEPTRON = Classifier(
         Choice("shuffle", (True, False), label="Shuffle", help="Whether each pass takes the rows in a new order."),
     ),
     arguments=lambda settings, _: settings | {"tol": None},
+    text="tfidf",
     views=("updates", "weights"),
     settles_without_mistakes=True,
     unsettled="Has not converged: it still makes mistakes. It never settles unless a line can part the classes.",

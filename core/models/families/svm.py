@@ -4,11 +4,17 @@ from sklearn.svm import SVC, LinearSVC
 
 from ...parameters import Choice, Integer, Real
 from ..approximate import ApproximateSVC
-from ..classifier import Classifier, Engine
+from ..classifier import Classifier, Context, Engine, Settings
 from ..effort import Effort
 
 # libsvm can run for hours on unscaled columns. This many steps takes a few seconds on a few thousand rows.
 MOST_STEPS = 500_000
+
+
+def _linear_arguments(settings: Settings, context: Context) -> Settings:
+    # This is liblinear's own tolerance for the dual problem. On TF-IDF, a tighter one takes far longer for no gain.
+    return settings | {"max_iter": 5000} | ({"dual": True, "tol": 0.1} if context.tfidf else {})
+
 
 # fmt: off
 _C = Real("C", 1e-4, 1e6, default=1.0, log=True, simpler="lower", search=(1e-2, 1e3), label="C",
@@ -25,7 +31,8 @@ LINEAR_SVM = Classifier(
         Choice("loss", ("squared_hinge", "hinge"), label="Loss",
                help="Whether a point's cost grows with the square of its depth in the margin, or in step with it."),
     ),
-    arguments=lambda settings, _: settings | {"max_iter": 5000},
+    arguments=_linear_arguments,
+    text="tfidf",
     calibration="sigmoid",
     effort=Effort(15_000, by_classes=1),
     shortcut="line",
