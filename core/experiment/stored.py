@@ -21,7 +21,7 @@ from ..models.spec import ModelSpec
 from ..parameters import parse_spec, spell
 from .old_openings import with_old_openings
 from .runs import MOST_MARKED, MOST_PINS, Marked, Pin, Run
-from .settings import MOST_MODELS, Experiment
+from .settings import DEFAULT_MODELS, MOST_MODELS, Experiment
 
 FORMAT, VERSION = "boundarylab-experiment", 3
 LONGEST_LINK = 32_000  # characters
@@ -111,7 +111,21 @@ def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
         }
 
     plain = {"sizing": "quick"} | plain | {"offered": []}
+    if _may_hold_text(plain.get("source", {})):
+        usual = [{"slot": entry.slot, "title": entry.title, "spec": entry.spec.name} for entry in DEFAULT_MODELS]
+        plain["models"] = [model | {"spec": _counting_words(model["spec"])} for model in plain.get("models", usual)]
     return migrated(plain) | {"uses": [migrated(use) for use in plain.get("uses", ())]}
+
+
+def _may_hold_text(source: dict[str, Any]) -> bool:
+    return "digest" in source or source.get("name") == "spam"
+
+
+def _counting_words(text: str) -> str:
+    """A model's spec with the text features of formats 1 and 2, in which every model counted words."""
+    spec = ModelSpec.parse(text)
+    counting = {"text": "counts"}
+    return _in_full(spec.with_members(lambda each: each.changed(counting)) if spec.members else spec.changed(counting))
 
 
 def _calibrated_as_named(text: str) -> str:

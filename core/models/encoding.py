@@ -33,7 +33,7 @@ MOST_TREE_WORDS = 100  # for the trees that are grown in Python
 # Under TF-IDF, all of a table's text columns share each of these limits.
 MOST_TERMS = 50_000  # words, pairs and runs of characters
 MOST_WEIGHTS = 1_200_000  # terms × classes, of which a solver holds some 25 copies
-MOST_RUNS = 150  # in a row, on average
+MOST_RUNS = 300  # in a row, on average
 FEWEST_TERMS = 100  # that a column is allowed, however many share the limit
 
 _SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}

@@ -67,7 +67,7 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
         return None
     chosen = comparison.chosen
     resolved = Resolved(
-        model=chosen.name if chosen.spec is None else str(chosen.spec),
+        model=chosen.name if chosen.spec is None else chosen.spec.for_digests(problem.dataset),
         is_column=chosen.is_column,
         pair=tuple(problem.dataset.features) if problem.is_pair else (),
         projection=problem.projection,

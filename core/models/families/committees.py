@@ -70,6 +70,7 @@ VOTING = Classifier(
                help="Soft averages the members' probabilities; hard gives each member one vote."),
     ),
     arguments=lambda settings, _: {"estimators": settings["members"], "voting": settings["voting"]},
+    text="tfidf",
     shortcut="mean",
     views=("votes",),
 )

@@ -36,6 +36,7 @@ MLP = Classifier(
                 help="The most steps of training."),
     ),
     arguments=_arguments,
+    text="words",
     effort=Effort(10_000, by_width=0.5, by_classes=0.25),
     most_rows=20_000,
     views=("units",),

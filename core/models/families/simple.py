@@ -48,6 +48,7 @@ KNN = Classifier(
              help="1 is Manhattan and 2 is Euclidean; higher heeds only the largest difference."),
     ),
     arguments=_knn_arguments,
+    text="words",
     inputs="dense",
     views=("neighbours",),
     effort=Effort(10_000, by_width=0.5, by_classes=0),

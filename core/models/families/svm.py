@@ -61,6 +61,7 @@ SVM = Classifier(
     ),
     arguments=lambda settings, _: settings | {"max_iter": MOST_STEPS},
     calibration="sigmoid",
+    text="words",
     effort=Effort(2_000, by_width=0.5, by_classes=0.25),
     most_rows=4_000,
     large=Engine(
