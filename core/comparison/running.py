@@ -45,7 +45,10 @@ def run(experiment: Experiment, files: Files, job_cache: JobCache, own: Sequence
     problem, entries = comparison.problem, () if experiment.fits_nothing else experiment.models
     quickest_first = sorted(entries, key=lambda entry: seconds(problem, entry.spec))
     started = {entry.slot: start_fit(problem, entry.spec, job_cache) for entry in quickest_first}
-    runs = [ModelRun(e.slot, e.spec.name, e.title, estimator_spec=e.spec, fit=started[e.slot]) for e in entries]
+    runs = [
+        ModelRun(e.slot, e.spec.name, e.title, estimator_spec=e.spec.on(problem.dataset), fit=started[e.slot])
+        for e in entries
+    ]
     if own:
         runs = sorted([*runs, *(_own_run(comparison, entry, job_cache) for entry in own)], key=lambda each: each.slot)
     for name in (name for name in problem.dataset.score_columns if name not in [entry.model for entry in own]):

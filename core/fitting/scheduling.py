@@ -46,7 +46,7 @@ def scheduling(problem: Problem, spec: EstimatorSpec, priority: Priority, fits: 
 
 def fit_key(problem: Problem, spec: EstimatorSpec) -> Key:
     """Names a model on a problem. The keys of all that derives from it start from this one."""
-    return problem.key.then("fit", str(spec) if isinstance(spec, ModelSpec) else spec.token)
+    return problem.key.then("fit", spec.for_digests(problem.dataset) if isinstance(spec, ModelSpec) else spec.token)
 
 
 def start_model(problem: Problem, spec: EstimatorSpec, job_cache: JobCache, priority: Priority) -> Job[Fit]:

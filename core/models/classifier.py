@@ -85,6 +85,7 @@ class Classifier:
     inputs: Inputs = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
     effort: Effort = field(default_factory=Effort)  # sizes the stratified sample that it trains on
+    tfidf_effort: Effort | None = None  # takes its place on text that is weighed by TF-IDF
     most_rows: int | None = None  # a limit on that sample, whatever the table's shape
     large: Engine | None = None
     # How its surface can be worked out whole: as a mean of trees or of its members, a vote of the nearest rows, or a

@@ -121,7 +121,9 @@ def encoder(
     return _joined(parts, columns, sparse)
 
 
-def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | None, text: TextEncoding = COUNTS) -> BaseEstimator:
+def count_encoder(
+    columns: Columns, scale: str, polynomial: int, bins: int | None, text: TextEncoding = COUNTS
+) -> BaseEstimator:
     """Builds the encoder for naive Bayes, which can cut numbers into `bins`.
 
     Naive Bayes counts any number of levels each by itself, and so needs no target encoding.
@@ -142,7 +144,12 @@ def count_encoder(columns: Columns, scale: str, polynomial: int, bins: int | Non
 
 
 def level_encoder(
-    columns: Columns, scale: str, polynomial: int, keep_gaps: bool, folds: BaseCrossValidator | None, text: TextEncoding = COUNTS
+    columns: Columns,
+    scale: str,
+    polynomial: int,
+    keep_gaps: bool,
+    folds: BaseCrossValidator | None,
+    text: TextEncoding = COUNTS,
 ) -> BaseEstimator:
     """Builds the encoder for trees that split on a category's levels as they are.
 

@@ -8,6 +8,7 @@ from ..data.dataset import Dataset
 from ..errors import FitError, InputError
 from ..parameters import Parameter, Value, parse_spec, resolve, spell
 from .classifier import Classifier
+from .effort import Effort
 from .members import NESTED, as_member
 from .pooling import FEWEST_ROWS
 from .registry import find_classifier, missing_classifier
@@ -129,9 +130,18 @@ class ModelSpec:
 
     def in_force(self, dataset: Dataset) -> list[Parameter]:
         """Lists the parameters that make a difference, with these settings and on this data."""
-        idle = {"multiclass": len(dataset.classes) == 2, "multilabel": dataset.labels is None, "text": not dataset.columns.texts}
+        idle = {
+            "multiclass": len(dataset.classes) == 2,
+            "multilabel": dataset.labels is None,
+            "text": not dataset.columns.texts,
+        }
         settings = dict(self.settings)
         return [p for p in self.classifier.all_parameters if p.applies(settings) and not idle.get(p.name)]
+
+    def effort_on(self, dataset: Dataset) -> Effort:
+        """Says how quick this model is, with the features that it takes from this data."""
+        weighs = dataset.columns.texts and self["text"] != "counts"
+        return (self.classifier.tfidf_effort if weighs else None) or self.classifier.effort
 
     def on(self, dataset: Dataset) -> "ModelSpec":
         """Gives the spec as it is shown for this data: where there is no text, it names no choice of text features."""

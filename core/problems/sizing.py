@@ -131,11 +131,12 @@ def suited(problem: Problem, spec: ModelSpec) -> ModelSpec:
     # On a plane, the exact model shows its margins and steps, which is what the picture is for.
     if _is_plane(problem) and problem.sizing in ("auto", "quick"):
         return spec
-    return replace(spec, large=True) if len(problem.split.train) > _quick_rows(problem.shape, spec) else spec
+    return replace(spec, large=True) if len(problem.split.train) > _quick_rows(problem, spec) else spec
 
 
-def _quick_rows(shape: TableShape, spec: ModelSpec) -> int:
-    rows = min(each.classifier.effort.rows_for(shape) for each in (spec, *spec.members))
+def _quick_rows(problem: Problem, spec: ModelSpec) -> int:
+    assert problem.shape is not None
+    rows = min(each.effort_on(problem.dataset).rows_for(problem.shape) for each in (spec, *spec.members))
     return min(rows, spec.most_rows or rows)
 
 
@@ -145,7 +146,7 @@ def most_rows(problem: Problem, spec: ModelSpec) -> int | None:
         return spec.most_rows
     if problem.sizing == "full":
         return None
-    quick = _quick_rows(problem.shape, spec)
+    quick = _quick_rows(problem, spec)
     if problem.sizing == "quick" or (problem.sizing == "auto" and _is_plane(problem) and not _is_small(problem)):
         return quick
     finishes = MOST_SECONDS * quick
@@ -160,7 +161,7 @@ def seconds(problem: Problem, spec: ModelSpec) -> float:
     if problem.shape is None:
         return 0.0
     spec, rows = suited(problem, spec), len(problem.split.train)
-    return min(rows, most_rows(problem, spec) or rows) / _quick_rows(problem.shape, spec)
+    return min(rows, most_rows(problem, spec) or rows) / _quick_rows(problem, spec)
 
 
 def is_sampled(problem: Problem, specs: list[ModelSpec]) -> bool:
@@ -173,8 +174,8 @@ def why_slow(problem: Problem, spec: ModelSpec) -> str:
     """The likeliest cause of a fit's running out of time, and the way out."""
     if spec["scale"] == "none" and spec.classifier.scale != "none":
         return "Scaling is off, which slows this model. Switch it on."
-    if spec.summary:
-        return f"Its settings ({spec.summary.replace(',', ', ')}) ask for more work than the defaults. Try milder ones."
+    if summary := spec.on(problem.dataset).summary:
+        return f"Its settings ({summary.replace(',', ', ')}) ask for more work than the defaults. Try milder ones."
     rows, columns = len(problem.split.train), problem.dataset.features.shape[1]
     rows = min(rows, most_rows(problem, suited(problem, spec)) or rows)
     return (

@@ -35,6 +35,7 @@ LINEAR_SVM = Classifier(
     text="tfidf",
     calibration="sigmoid",
     effort=Effort(15_000, by_classes=1),
+    tfidf_effort=Effort(15_000),
     shortcut="line",
     margin=True,
     views=("margins", "weights"),
