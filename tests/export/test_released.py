@@ -1,6 +1,7 @@
 """What a release wrote, in released/, must work in every later one. Never rewrite those files."""
 
 import json
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -38,6 +39,8 @@ def holds(now, then):
         return all(key in now and holds(now[key], value) for key, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
+    if isinstance(then, str) and "calibration=" in then:  # a model's spec, which has gained a setting
+        return re.sub(r",text=\w+", "", now) == then
     return now == then
 
 
