@@ -38,4 +38,5 @@ with st.sidebar:
     datasets.generator_knobs()
     with st.container():
         painting.switch()
+    best.button()
     model_list()

@@ -13,6 +13,7 @@ with st.sidebar:
     budget = display.choice("Time budget", {s: f"{s} s" for s in (60, 180, 600, 15)}, "triage-budget")
 
 question.line(None if work.draft else verdicts.question(budget))
+best.button()
 best.panel()
 frame.refusal()
 if work.draft:

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from benchmarks import harness
+from boundarylab.core.analyses.best.finding import find_best
 from boundarylab.core.analyses.tuning import search
 from boundarylab.core.comparison.running import prepared
 from boundarylab.core.data.generators import Generated
@@ -109,6 +110,16 @@ def test_triage_gives_the_same_verdict_on_the_cluster_as_here(dask, command, clo
     there = command(*words, "--scheduler", dask.scheduler.address).json
     assert there["signal"]["found"] and there == command(*words).json
     assert tasks_run(dask) - before > 10
+
+
+def test_the_search_for_the_best_runs_there_and_scores_as_it_does_here(dask, job_cache):
+    before = tasks_run(dask)
+    there, here = (
+        list(find_best(prepared(KNN, {}, cache), Deadline(100 * PATIENCE), most_trials=1))[-1]
+        for cache in (job_cache, JobCache())
+    )
+    assert there.pick == here.pick is not None
+    assert tasks_run(dask) - before >= 5
 
 
 def test_data_is_shipped_once_and_dropped_when_it_is_no_longer_used(dask, job_cache):

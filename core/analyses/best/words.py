@@ -25,7 +25,7 @@ def progress(found: Found) -> str:
         return "Scoring the first model…"
     spec, score = found.leader.spec, _scored(found, found.leader.score)
     name = described(spec) if spec.members else spec.classifier.short_title
-    return f"Best of {found.tried:,} so far: {score}, by {name}."
+    return f"The best of {counted(found.tried, 'model')} so far is {name}, with {score} inside the training rows."
 
 
 def conclusion(found: Found) -> str:

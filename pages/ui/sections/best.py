@@ -19,7 +19,7 @@ from ..shared import display, state
 from ..shared.text import plain
 from ..shared.widgets import action
 
-SECONDS = {seconds: f"in {seconds} s" for seconds in (DEFAULT_SECONDS, 15, 180, 600)}
+SECONDS = {seconds: f"{seconds} s" for seconds in (DEFAULT_SECONDS, 15, 180, 600)}
 RISES_SHOWN = 6
 HELP = "Tries many kinds of model, their settings and blends of them on the training rows, and adds the best as a card."
 OUTDATED = "The search for the best has stopped, since the rows, the columns or the classes have changed."
@@ -39,35 +39,36 @@ def _about(comparison: Comparison) -> object:
     return comparison.problem.key, comparison.two_class and comparison.positive_index, comparison.two_class, costs
 
 
-def panel() -> None:
-    """Shows the button, or the search while it runs, and then its result. It always takes one place on the page."""
+def button() -> None:
+    """Shows the button that starts a search, with the choice of its time."""
     work = state.work()
-    with st.container(key="best", gap="xsmall"):
-        if work.draft or work.presenting:
-            return
-        asked, run = work.searches.get("best", (None, None))
-        if not isinstance(asked, _Asked) or run is None:
-            _button()
-        elif asked.about != _about(work.comparison):
-            if run.running:
-                del work.searches["best"]
-                work.notices += (Notice(OUTDATED),)
-            _button()
-        elif run.running:
+    _, run = work.searches.get("best", (None, None))
+    reason = why_no_search(work.comparison)
+    idle = not (reason or work.draft or (run and run.running))
+    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
+        st.button("Find the best", "find-best", help=reason or HELP, on_click=_start, disabled=not idle)
+        display.choice("Time for the search", SECONDS, "best-seconds", label_visibility="collapsed", width=96)
+
+
+def panel() -> None:
+    """Shows a search while it runs, and then its result. It keeps its place when silent, so that nothing remounts."""
+    work, place = state.work(), st.empty()
+    asked, run = work.searches.get("best", (None, None))
+    if not isinstance(asked, _Asked) or run is None or work.draft or work.presenting:
+        return
+    if asked.about != _about(work.comparison):
+        if run.running:
+            run.deadline.cancelled.set()
+            del work.searches["best"]
+            work.notices += (Notice(OUTDATED),)
+        return
+    with place.container(gap="xxsmall"):
+        if run.running:
             st.fragment(_under_way, run_every=display.POLL_SECONDS)(run)
         elif run.error or run.latest is None:
-            _button()
             st.warning(plain(run.error))
         else:
             _result(asked, run.latest)
-
-
-def _button() -> None:
-    reason = why_no_search(state.work().comparison)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        icon = ":material/trophy:"
-        st.button("Find the best", "find-best", help=reason or HELP, on_click=_start, icon=icon, disabled=bool(reason))
-        display.choice("Time for the search", SECONDS, "best-seconds", label_visibility="collapsed", width=120)
 
 
 def _start() -> None:
@@ -95,7 +96,7 @@ def _result(asked: _Asked, found: Found) -> None:
         if cards.has_room(work.experiment) and state.change(partial(cards.with_card, spec=spec)):
             st.rerun()
     card = cards.card_of(work.experiment, spec)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         place = f" Its card is '{card.title}'." if card else ""
         explained = plain(" ".join(words.notes(found))) or None
         st.markdown(plain(words.conclusion(found) + place), help=explained, width="stretch")
@@ -103,7 +104,7 @@ def _result(asked: _Asked, found: Found) -> None:
             _way_in(spec)
         elif work.experiment.chosen != card.slot:
             action("Decide on it", partial(cards.deciding_on, spec=spec), "decide-best", type="tertiary")
-        st.button("Done", "close-best", type="tertiary", on_click=work.searches.pop, args=("best", None))
+        st.button("Close", "close-best", type="tertiary", on_click=work.searches.pop, args=("best", None))
     display.sentences(words.shortcomings(found), quiet=True)
 
 
