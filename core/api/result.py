@@ -94,6 +94,12 @@ class Result:
         """The sentence that says what is predicted, from which columns, and on which rows it is judged."""
         return str(preface_of(self._comparison).question)
 
+    @property
+    def recommended(self) -> str | None:
+        """The title of the simplest model that no other clearly beats; None if no model could be fitted."""
+        recommendation = self._comparison.recommendation
+        return recommendation.title if recommendation else None
+
     def leaderboard(self) -> pd.DataFrame:
         """Gives the metrics as a table, with one row for each model, in the order given.
 
@@ -174,8 +180,7 @@ class Result:
     def _repr_html_(self) -> str:
         comparison, preface = self._comparison, preface_of(self._comparison)
         notes = " ".join([results.flagging(comparison), *results.remarks(comparison)])
-        opening = (
-            markup.paragraphs([str(preface.question)]) + markup.bullets(preface.lines) + markup.paragraphs([notes])
-        )
+        opening = markup.paragraphs([str(preface.question)]) + markup.bullets(preface.lines)
+        opening += markup.paragraphs([results.advice(comparison), notes])
         with pd.option_context("display.max_colwidth", None):
             return opening + self.leaderboard().to_html(index=False, float_format=number, na_rep="")

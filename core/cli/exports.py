@@ -34,16 +34,17 @@ _OUTPUTS = {
     "script": "a Python script; a notebook if FILE ends in .ipynb",
     "leaderboard": "the leaderboard, as CSV",
     "predictions": "each scored row's probabilities, as CSV",
-    "save_model": "the first model and its threshold, in skops format",
+    "save_model": "the chosen model and its threshold, in skops format",
 }
 
 
 def add_exports(parser: argparse.ArgumentParser) -> None:
     """Declares the options that name files to write, and those that shape the report."""
-    group = parser.add_argument_group("files to write")
+    chosen = "The chosen model is the first that you list, or the one that an experiment names, or the recommended one."
+    group = parser.add_argument_group("files to write", chosen)
     for name, what in _OUTPUTS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=what)
-    explained = "new rows: --predictions then holds the first model's answers; a budget ranks them against each other"
+    explained = "new rows: --predictions then holds the chosen model's answers; a budget ranks them against each other"
     group.add_argument("--predict", metavar="FILE", help=explained)
     group = parser.add_argument_group("the report")
     group.add_argument("--title", metavar="TEXT")

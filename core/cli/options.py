@@ -119,7 +119,7 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
         help="pick thresholds from out-of-fold training scores; budget flags the top --level of the rows",
     )
     group.add_argument("--level", type=float, metavar="X", help="the precision, recall or budget that --rule must meet")
-    group.add_argument("--shared", action="store_true", default=None, help="all take the first model's threshold")
+    group.add_argument("--shared", action="store_true", default=None, help="all take the chosen model's threshold")
     group.add_argument(
         "--time-limit", type=positive_number, default=FIT_SECONDS, metavar="S", help="for each fit (default: 30 s)"
     )

@@ -19,6 +19,7 @@ from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .model_run import BEST_SLOT, ModelRun
 from .pictures import Pictures
+from .recommendation import Contender, Recommendation, recommend, rows_trained_on, simplest
 from .score_findings import score_findings
 
 MANY_CLASSES = 12
@@ -172,10 +173,52 @@ class Comparison:
         """The model runs without the best possible, which is no model that a user could take home."""
         return tuple(model for model in self.runs if model.slot != BEST_SLOT)
 
+    def rows_of(self, model: ModelRun) -> int:
+        """How many rows train the fits that give a model its scores."""
+        return rows_trained_on(self.problem, model.estimator_spec)
+
+    @property
+    def recommendation(self) -> Recommendation | None:
+        """The model that the board recommends, and why; None if none could be fitted. This waits for every fit."""
+        if not (fitted := [model for model in self.models if not model.fit.error]):
+            return None
+
+        def make() -> Recommendation:
+            contenders = [
+                Contender(model.title, model.estimator_spec, scores=model.fit.result().scores, rows=self.rows_of(model))
+                for model in fitted
+            ]
+            if self.problem.split.mode == "train":
+                return simplest(contenders)
+            return recommend(contenders, self.problem, self.scorer, rows=self.problem.split.scored)
+
+        about = ([(model.fit.key, model.title) for model in fitted], self.two_class and self.positive)
+        return self.job_cache.value(self.problem.key.then("recommendation", *about), make)
+
+    @property
+    def users_choice(self) -> ModelRun | None:
+        """The model that the user has decided on; None while the decision follows the recommendation."""
+        return next((model for model in self.models if model.slot == self.experiment.chosen), None)
+
+    @property
+    def choosing(self) -> tuple[Job[Fit], ...]:
+        """The fits that `chosen` waits for. There are none if the user has chosen, or if there is no choice."""
+        return () if self.users_choice or not self.models[1:] else tuple(model.fit for model in self.models)
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether there is a `chosen` model that can be had without waiting."""
+        return bool(self.models) and all(job.future.done() for job in self.choosing)
+
     @property
     def chosen(self) -> ModelRun:
-        """The model that the Tune, Inspect and Decide pages are about."""
-        return next((model for model in self.models if model.slot == self.experiment.chosen), self.models[0])
+        """The model that is tested and handed over: the user's choice, or else the recommended one.
+
+        This waits for the fits in `choosing`, so code that must not wait asks `is_decided` first.
+        """
+        if self.choosing and (recommendation := self.recommendation):
+            return next(model for model in self.models if model.title == recommendation.title)
+        return self.users_choice or self.models[0]
 
     @property
     def truth(self) -> np.ndarray:
@@ -192,6 +235,12 @@ class Comparison:
         if model.choice is not None:
             return model.choice.result().threshold
         return self.threshold_at(model, self.experiment.decision.threshold)
+
+    @property
+    def shares_threshold(self) -> bool:
+        """Whether every model takes the threshold that a rule picks for the chosen one."""
+        decision = self.experiment.decision
+        return self.two_class and decision.shared and decision.rule not in (None, "budget")
 
     @property
     def nests(self) -> bool:

@@ -11,13 +11,13 @@ from ..errors import counted, listing
 from ..evaluation.formulas import Answers
 from ..evaluation.intervals import Estimate
 from ..evaluation.metrics import METRICS
-from ..evaluation.paired import PairedTest, bootstrap, delong, holm
+from ..evaluation.paired import LEVEL, PairedTest, bootstrap, delong, holm
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .comparison import Comparison
 from .model_run import ModelRun
+from .recommendation import cannot_tell
 
-LEVEL = 0.05
 FEW_MISTAKES = 20  # a lead of no more than so many is given as their number
 COMPARED = tuple(name for name in METRICS if name != "ece")  # a bootstrap does not do ECE justice
 
@@ -105,6 +105,8 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
     if not (pairs := [test for test in found if test.metric == tested]):
         return ""
     leader, unbeaten, beaten = ties_with_best(pairs, tested)
+    short = unsettled(comparison, pairs, tested)
+    unbeaten, beaten = ([at for at in places if at not in short] for places in (unbeaten, beaten))
     titles, rows = [model.title for model in comparison.models], counted(len(comparison.problem.split.scored), "row")
     shown = {at: _estimate(comparison, comparison.models[at], metric) for at in (leader, *unbeaten, *beaten)}
     gaps = {test.a + test.b - leader: abs(test.difference) for test in pairs if leader in (test.a, test.b)}
@@ -125,7 +127,22 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
         overlap = any(_overlap(shown[leader], shown[at]) for at in beaten)
         why = ", row for row, even where their intervals overlap" if overlap else ""
         said.append(f"{titles[leader]} is clearly ahead of {listing(titles[at] for at in beaten)}{why}.")
+    if short:
+        said += [] if said else [f"{titles[leader]} leads."]
+        said.append(cannot_tell([titles[at] for at in short]))
     return f"{comparison.metrics.get(metric, METRICS[tested]).title}: {' '.join(said)}"
+
+
+def unsettled(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> list[int]:
+    """The positions of the models that trained on fewer rows than the leader by a metric, and so get no verdict."""
+    if not any(test.metric == metric for test in found):
+        return []
+    leader, unbeaten, beaten = ties_with_best(found, metric)
+    return sorted(at for at in (*unbeaten, *beaten) if _had_fewer_rows(comparison, at, than=leader))
+
+
+def _had_fewer_rows(comparison: Comparison, at: int, than: int) -> bool:
+    return comparison.rows_of(comparison.models[at]) < comparison.rows_of(comparison.models[than])
 
 
 def _estimate(comparison: Comparison, model: ModelRun, metric: str) -> Estimate:
@@ -184,8 +201,12 @@ def paired_test_table(comparison: Comparison, found: Sequence[PairedTest], metri
     pairs, titles = [c for c in found if c.metric == metric], [model.title for model in comparison.models]
     rows = []
     for pair, adjusted in zip(pairs, holm([pair.p_value for pair in pairs]), strict=True):
-        better = titles[pair.a if (pair.difference < 0) == METRICS[metric].lower_is_better else pair.b]
-        if adjusted < LEVEL:
+        a_leads = (pair.difference < 0) == METRICS[metric].lower_is_better
+        ahead, behind = (pair.a, pair.b) if a_leads else (pair.b, pair.a)
+        better = titles[ahead]
+        if _had_fewer_rows(comparison, behind, than=ahead):
+            said = f"Cannot tell yet: {titles[behind]} trained on fewer rows"
+        elif adjusted < LEVEL:
             said = f"{better} is better"
         elif pair.p_value < LEVEL:
             said = f"{better} leads, but among {len(pairs)} pairs that could be luck"

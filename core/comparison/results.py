@@ -14,11 +14,13 @@ from .comparison import Comparison
 from .model_run import ModelRun
 from .paired_tests import paired_tests, verdict
 from .preface import preface_of
+from .recommendation import EVERY_ROW_OPTION
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
     """All the results of a comparison, ready to be written as JSON."""
     labels, picture = comparison.problem.dataset.labels, comparison.pictures.layout
+    recommendation = comparison.recommendation
     return {
         **preface_of(comparison).document,
         "target": comparison.problem.dataset.target,
@@ -31,10 +33,32 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "notes": notes(comparison),
         "findings": [finding.document for finding in comparison.findings],
         "picture": {"kind": "scores" if picture is None or picture.error else picture.result().kind},
+        "recommended": recommendation and recommendation.title,
+        "recommendation": recommended(comparison),
+        "cannot_tell": list(recommendation.unsettled) if recommendation else [],
+        "chosen": comparison.chosen.title if comparison.models else None,
         "baselines": _baselines(comparison),
         "models": [_model(comparison, c) | {"agreement": comparison.agreement(c)} for c in comparison.runs],
         "pairs": [asdict(test) | {"interval": list(test.interval)} for test in paired_tests(comparison)],
     }
+
+
+def recommended(comparison: Comparison) -> str:
+    """Says which model is recommended and why, what is still in doubt, and which other is decided on, if one is.
+
+    It is empty where there is nothing to choose between. This waits for every fit.
+    """
+    if not comparison.models[1:] or (recommendation := comparison.recommendation) is None:
+        return ""
+    chosen = comparison.chosen.title
+    overruled = "" if chosen == recommendation.title else f"The decision is about {chosen} instead."
+    return " ".join(filter(None, [recommendation.sentence, overruled, recommendation.doubt]))
+
+
+def advice(comparison: Comparison) -> str:
+    """The recommendation for a caller of a command or a function, with the option that would settle any doubt."""
+    in_doubt = comparison.recommendation and comparison.recommendation.unsettled
+    return f"{recommended(comparison)} {EVERY_ROW_OPTION}" if in_doubt else recommended(comparison)
 
 
 def _baselines(comparison: Comparison) -> dict[str, Any] | None:
@@ -154,14 +178,14 @@ def flagging(comparison: Comparison) -> str:
 
 
 def text(comparison: Comparison) -> str:
-    """The results as plain text: the leaderboard, the verdict, and each model's confusion matrix."""
+    """The results as plain text: the recommendation, the leaderboard, the verdict, and each model's confusion matrix."""
     models, metrics = [_model(comparison, model_run) for model_run in comparison.runs], comparison.metrics
     table = pd.DataFrame(
         [[wording.number(model["metrics"][name]) for name in metrics] for model in models if not model["error"]],
         index=[model["title"] for model in models if not model["error"]],
         columns=[metric.title for metric in metrics.values()],
     )
-    blocks = [str(preface_of(comparison)), flagging(comparison)]
+    blocks = [str(preface_of(comparison)), *filter(None, [advice(comparison)]), flagging(comparison)]
     if len(table):
         blocks.append(table.to_string())
     if ahead := verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc"):

@@ -14,6 +14,7 @@ from .metrics import AT_THRESHOLD
 from .ranking import macro_auc_influence
 from .resampling import resamples
 
+LEVEL = 0.05  # of significance
 MOST_RESAMPLES, FEWEST_RESAMPLES = 2000, 200
 CELLS = 2_000_000  # row weights held at once
 _BY_COUNTS_OR_RANKS = ("precision", "recall", "f1", "average_precision")

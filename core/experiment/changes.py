@@ -106,8 +106,10 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
         yield f"{'show' if after.best_possible else 'hide'} the best possible"
     if before.chosen != after.chosen:
         titles = {entry.slot: entry.title for entry in after.models}
-        slot = next(iter(titles), -1) if after.chosen is None else after.chosen
-        yield f"choose {titles.get(slot, 'a column of scores' if after.task.scores else 'another model')}"
+        if after.chosen is not None:
+            yield f"choose {titles.get(after.chosen, 'a column of scores' if after.task.scores else 'another model')}"
+        elif before.chosen in titles or before.models == after.models:  # or else it went with its model
+            yield "follow the recommendation"
     if before.write_up != after.write_up:
         yield f"the report's {listing(map(title_of, differing(before.write_up, after.write_up)))}"
     if before.pinned != after.pinned:

@@ -46,9 +46,9 @@ def fitted_models(comparison: Comparison) -> list[ModelRun]:
 def alone(comparison: Comparison, model: ModelRun) -> Experiment:
     """The experiment with this model, and no other but one whose threshold it takes."""
     experiment = comparison.experiment
-    slots = {model.slot, comparison.chosen.slot} if experiment.decision.shared else {model.slot}
-    models = tuple(entry for entry in experiment.models if entry.slot in slots)
-    return replace(experiment, models=models, chosen=comparison.chosen.slot, best_possible=False)
+    chosen = comparison.chosen if comparison.shares_threshold else model
+    models = tuple(entry for entry in experiment.models if entry.slot in (model.slot, chosen.slot))
+    return replace(experiment, models=models, chosen=chosen.slot, best_possible=False)
 
 
 class RunLog:

@@ -5,7 +5,7 @@ import copy
 import hashlib
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from dataclasses import fields, is_dataclass, replace
 from functools import partial
@@ -43,6 +43,7 @@ class Job(Generic[T]):
         self.key, self.future, self.needs, self.attempt = key, future, list(needs), attempt
         self.priority = Priority.FOLLOW_UP  # the most urgent at which its task has been queued
         self.claim = threading.Lock()
+        self.start: Callable[[], Job[T]] | None = None  # gives the job that this one stands for, if it does
         weakref.finalize(self, future.cancel).atexit = False
 
     @classmethod
@@ -55,17 +56,7 @@ class Job(Generic[T]):
     def then(self, key: Key, derive: Callable[[T], U]) -> "Job[U]":
         """A job whose result `derive` makes from this job's. It runs in no worker, so `derive` must be quick."""
         future: Future[U] = Future()
-
-        def settle(source: Future[T]) -> None:
-            with contextlib.suppress(InvalidStateError):  # it was dropped meanwhile
-                if source.cancelled():
-                    future.cancel()
-                elif error := source.exception():
-                    future.set_exception(error)
-                else:
-                    future.set_result(derive(source.result()))
-
-        self.future.add_done_callback(settle)
+        self.future.add_done_callback(partial(_pass_on, future, derive))
         return Job(key, future, (self,), self.attempt)
 
     def result(self, timeout: float | None = None) -> T:
@@ -179,6 +170,16 @@ class JobCache:
         self._when_ready([task], InProcess())
         return job
 
+    def after(self, key: Key, jobs: Sequence[Job[Any]], start: Callable[[], Job[T]]) -> Job[T]:
+        """Stands for the job that `start` gives once these jobs have ended, well or badly. It is not cached."""
+        with self._lock:
+            if job := self.find(key):
+                return job
+            job = self._new(key, tuple(jobs), keep=False)
+        job.start = start
+        _start_when_ended(weakref.ref(job))
+        return job
+
     def find(self, key: Key) -> Job[Any] | None:
         """The job under this key, if it is under way or its result is cached. It starts nothing."""
         with self._lock:
@@ -240,6 +241,33 @@ class JobCache:
         if size_of(value) <= self._cache.maxsize / 2:
             with self._lock:
                 self._cache[key] = value
+
+
+def _pass_on(future: Future[U], derive: Callable[[T], U], source: Future[T]) -> None:
+    """Ends a future as its source has ended."""
+    with contextlib.suppress(InvalidStateError):  # it was dropped meanwhile
+        if source.cancelled():
+            future.cancel()
+        elif error := source.exception():
+            future.set_exception(error)
+        else:
+            future.set_result(derive(source.result()))
+
+
+def _start_when_ended(reference: "weakref.ref[Job[Any]]") -> None:
+    """A future keeps its callbacks for good, so the job is held weakly, or it could never be dropped."""
+    if (job := reference()) is None or job.start is None:
+        return
+    if waiting := next((need.future for need in job.needs if not need.future.done()), None):
+        waiting.add_done_callback(lambda _: _start_when_ended(reference))
+        return
+    start, job.start = job.start, None
+    try:
+        job.needs = [start()]
+    except Exception as error:
+        job.future.set_exception(error.with_traceback(None))
+    else:
+        job.needs[0].future.add_done_callback(partial(_pass_on, job.future, lambda value: value))
 
 
 def _futures(arguments: tuple[Any, ...]) -> tuple[Any, ...]:

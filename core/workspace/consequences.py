@@ -125,15 +125,14 @@ def decided_model(before: Comparison, after: Comparison) -> tuple[int | None, li
     """
     was, now = before.experiment, after.experiment
     same_places = [model.slot for model in before.models] == [model.slot for model in after.models]
-    if not before.models or was.chosen != before.chosen.slot or now.chosen not in (was.chosen, None) or same_places:
+    if (old := before.users_choice) is None or now.chosen not in (was.chosen, None) or same_places:
         return now.chosen, []
-    old = before.chosen
     for model in after.models:
         if model.name == old.name and (model.is_column if old.is_column else model.slot == old.slot):
             return model.slot, []
     if not after.models:
         return None, []
-    return None, [f"{old.title} has left the board, so the decision is now about {after.models[0].title}."]
+    return None, [f"{old.title} has left the board, so the decision now follows the recommendation."]
 
 
 def _target_of(experiment: Experiment, files: Files, job_cache: JobCache) -> str | None:

@@ -82,7 +82,7 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
 
 def upgraded_openings(comparison: Comparison) -> tuple[Opening, ...]:
     """The comparison's old opening, if it has one, in the present form, which outlasts new names and costs."""
-    if (old := old_opening_of(comparison)) is None:
+    if not comparison.is_decided or (old := old_opening_of(comparison)) is None:
         return ()
     if (choice := comparison.chosen.choice) and choice.error:
         return ()

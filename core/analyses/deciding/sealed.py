@@ -142,10 +142,13 @@ def why_no_test(comparison: Comparison) -> str:
 
 
 def opened(comparison: Comparison) -> Experiment:
-    """The experiment with the decided model's opening on its record. It waits for the test rows' scores."""
+    """The experiment with the decided model's opening on its record. It waits for the test rows' scores.
+
+    The model becomes the user's choice, so that no later recommendation takes the decision away from the tested one.
+    """
     if reason := why_no_test(comparison) or comparison.chosen.error:
         raise InputError(reason)
-    experiment, job_cache = comparison.experiment, comparison.job_cache
+    experiment, job_cache = replace(comparison.experiment, chosen=comparison.chosen.slot), comparison.job_cache
     if _current(comparison, openings_on_table(comparison), job_cache):
         return experiment
     opening = replace(opening_of(comparison), answers=_answers(comparison, job_cache))

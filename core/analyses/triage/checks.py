@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
+from ...comparison.recommendation import RARE_SHARE
 from ...data.checks.duplicates import equal_rows
 from ...data.checks.skill import FEWEST_TO_JUDGE, MOST_ROWS, predicts, skill
 from ...data.dataset import MOST_LEVELS, TargetSpec
@@ -19,7 +20,7 @@ from ...models.spec import ModelSpec
 from ...problems.findings import Finding
 from .case import Case, sample
 
-RARE_SHARE, MOSTLY = 0.15, 0.5
+MOSTLY = 0.5
 FEW_CONFLICTS = 0.002  # a smaller share of the rows cannot move a score
 
 

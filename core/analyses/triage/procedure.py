@@ -7,12 +7,13 @@ import numpy as np
 
 from ... import wording
 from ...comparison.model_run import ModelRun
-from ...comparison.paired_tests import LEVEL
+from ...comparison.recommendation import Contender, recommend, rows_trained_on
 from ...comparison.running import with_runs
 from ...data.checks.findings import of_deciding
 from ...data.checks.skill import FEWEST_ROWS, MOST_ROWS, PERFECT, Skill, candidates, skills
 from ...data.sources import Upload
 from ...errors import listing
+from ...evaluation.paired import LEVEL
 from ...evaluation.signal import shuffled_label_p, shuffles
 from ...fitting.scheduling import start_fit
 from ...models.spec import ModelSpec
@@ -25,7 +26,6 @@ from . import jobs
 from .case import Case, sample
 from .checks import check
 from .shortlist import Suggestion, shortlist
-from .ties import simplest_tied
 from .verdict import Signal, Tried, Verdict
 
 Stage = Generator[Verdict, None, Verdict]
@@ -113,9 +113,15 @@ def _signal(verdict: Verdict) -> Signal:
 
 
 def _recommend(verdict: Verdict, job_cache: JobCache, deadline: Deadline) -> Verdict:
-    """The model is calibrated if it needs to be, and if that cures it."""
-    case, chosen = verdict.case, simplest_tied(verdict)
-    verdict, spec = replace(verdict, recommended=chosen), chosen.suggestion.spec
+    """Recommends a model by the board's rule. It is calibrated if it needs to be, and if that cures it.
+
+    The baseline takes no part, since the signal that was found has ruled it out.
+    """
+    case = verdict.case
+    contenders = [_contender(case, tried) for tried in verdict.tried if tried.suggestion is not verdict.shortlist[0]]
+    recommendation = recommend(contenders, case.problem, case.scorer, rows=case.problem.split.held_out)
+    chosen = next(tried for tried in verdict.tried if tried.suggestion.title == recommendation.title)
+    verdict, spec = replace(verdict, recommended=chosen, recommendation=recommendation), chosen.suggestion.spec
     if chosen.trust.status != "off" or spec["calibration"] != "none":
         return verdict
     method = "isotonic" if case.counts[case.counts > 0].min() >= 500 else "sigmoid"
@@ -127,6 +133,12 @@ def _recommend(verdict: Verdict, job_cache: JobCache, deadline: Deadline) -> Ver
             return replace(verdict, recommended=better, calibrated=True)
         return verdict
     return _cut(verdict, deadline, "the model could be calibrated")
+
+
+def _contender(case: Case, tried: Tried) -> Contender:
+    spec = tried.suggestion.spec
+    rows = rows_trained_on(case.problem_for(spec), spec, in_folds=True)
+    return Contender(tried.suggestion.title, spec, scores=tried.scores, rows=rows)
 
 
 def _with_threshold(verdict: Verdict, job_cache: JobCache, deadline: Deadline) -> Verdict:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...comparison.comparison import Comparison
+from ...comparison.recommendation import Recommendation
 from ...evaluation.intervals import Estimate
 from ...evaluation.reliability import Trust, trust_in
 from ...experiment.settings import Experiment, FeatureView, lineup
@@ -74,6 +75,7 @@ class Verdict:
     failed: tuple[tuple[Suggestion, str], ...] = ()
     signal: Signal | None = None
     recommended: Tried | None = None
+    recommendation: Recommendation | None = None  # why that model, and which others cannot be ruled out yet
     calibrated: bool = False  # the recommended model had to be
     threshold: float | None = None
     board: Comparison | None = None  # with the recommended model alone, where a rule picked its threshold there

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
+from ...comparison.recommendation import EVERY_ROW_OPTION, NEGLIGIBLE_AUC
 from ...errors import counted, listing
 from ...evaluation.reliability import Trust
 from ...evaluation.thresholds import RULES
 from ..deciding.threshold import account, cost_terms, in_counts, trivial_costs, with_interval
 from .checks import quoted
-from .ties import NEGLIGIBLE_AUC
 from .verdict import Signal, Verdict
 
 
@@ -72,24 +72,20 @@ def signal(verdict: Verdict) -> Answer:
 def model(verdict: Verdict) -> Answer:
     """Answers which model to use, why, and whether its probabilities can be trusted."""
     question, chosen, best = "Which model?", verdict.recommended, verdict.best
-    if chosen is None or best is None:
+    if chosen is None or best is None or (recommendation := verdict.recommendation) is None:
         return Answer(question, "" if verdict.doing else "None can be recommended.")
     title, model = chosen.suggestion.title, best.suggestion.title
     if unscored := [s.title for s in verdict.shortlist if all(s is not t.suggestion for t in verdict.tried)]:
         why = f"It was not compared with {listing(unscored)}, which may do better."
-    elif title == model == verdict.shortlist[1].title:
-        why = "No other model scores higher."
-    elif title == model:
-        why = "No other model scores higher, and each simpler one is clearly beaten."
     else:
-        why = (
-            f"It is the simplest that no other clearly beats; the highest AUC is {model}'s, {wording.number(best.auc)}."
-        )
+        highest = "No other model scores higher." if title == model else f"The highest AUC is {model}'s"
+        why = f"{recommendation.sentence} {highest}" + ("" if title == model else f", {wording.number(best.auc)}.")
     raw = next(tried.auc for tried in verdict.tried if tried.suggestion.title == title)
     if raw - chosen.auc > NEGLIGIBLE_AUC:
         why += f" That is before calibration, when its AUC is {wording.number(raw)}."
     trust = _trust(chosen.trust, verdict.calibrated)
-    return Answer(question, f"{title}, with AUC {wording.number(chosen.auc)}.", (why, trust))
+    details = (why, *filter(None, [recommendation.doubt]), trust)
+    return Answer(question, f"{title}, with AUC {wording.number(chosen.auc)}.", details)
 
 
 def _trust(trust: Trust, calibrated: bool) -> str:
@@ -210,6 +206,7 @@ def text(verdict: Verdict) -> str:
     ]
     table = ["\n".join(["The short list, with each AUC and its 95% interval:", *rows])] if rows else []
     use = [f"To go on with it: --model {verdict.recommended.suggestion.spec}"] if verdict.recommended else []
+    use += [EVERY_ROW_OPTION] if verdict.recommendation and verdict.recommendation.unsettled else []
     return "\n\n".join([str(verdict.case.preface), *verdict.cuts, *blocks, *table, *use])
 
 
@@ -253,6 +250,7 @@ def document(verdict: Verdict) -> dict[str, Any]:
             "probabilities": chosen.trust.status,
             "calibration_slope": chosen.trust.slope.value,
         },
+        "cannot_tell": list(verdict.recommendation.unsettled) if verdict.recommendation else [],
         "importances": [{"column": name, "auc_lost": lost} for name, lost in importances.items()],
         "pair": verdict.pair and list(verdict.pair),
         "summary": [*verdict.cuts, *(f"{answer.question} {answer.headline}" for answer in every_answer(verdict))],

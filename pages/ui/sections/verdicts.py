@@ -26,6 +26,7 @@ from boundarylab.core.workspace.workspace import Workspace
 from ..shared import display, findings, state
 from ..shared.fields import field
 from ..shared.text import plain
+from ..shared.widgets import action
 
 _PAGES = Path(__file__).parents[2]
 _GRAVE = ("leak", "groups", "dominant", "labels")
@@ -93,6 +94,8 @@ def _verdict(verdict: Verdict) -> None:
             _finding(finding, index)
     with right.container(border=True, key="answer-model"):
         _answer(words.model(verdict))
+        if verdict.recommendation and verdict.recommendation.unsettled:
+            action("Use every row", lambda experiment: replace(experiment, sizing="full"), "triage-every-row")
         if verdict.shortlist:
             with st.expander("The short list", type="compact"):
                 display.table(words.model_table(verdict))

@@ -10,8 +10,8 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import asking, classroom, datasets, presenting, records, sharing, sources, state, wire
-from .models import chooser
+from . import asking, classroom, datasets, display, presenting, records, sharing, sources, state, wire
+from .models import decision_box, settings_of, viewing_box
 from .text import plain
 from .widgets import action
 
@@ -118,16 +118,32 @@ def one_model(deciding: bool = False) -> ModelRun | None:
     if state.work().blank:
         st.page_link("pages/compare.py", label="The canvas is blank. Paint on it first", icon=":material/brush:")
         return None
-    with st.sidebar:
-        model = chooser(deciding)
     refusal()
-    if model is None:
+    if not state.work().comparison.models:
         st.info("The board is empty. Add a model on the Compare page.")
-    elif not deciding and model.spec is None:
+        return None
+    if deciding:
+        model = _decided()
+    else:
+        with st.sidebar:
+            model = viewing_box()
+    with st.sidebar:
+        settings_of(model)
+    if not deciding and model.spec is None:
         st.info(
             "These scores were made elsewhere, so there is no model to work on. Choose or add one that is fitted here."
         )
     return model
+
+
+def _decided() -> ModelRun:
+    """The model that is decided on. While the recommendation is awaited, the user can choose one instead."""
+    comparison = state.work().comparison
+    with st.sidebar:
+        decision_box()
+    with st.empty(), st.spinner("Fitting every model, to see which to recommend…"):
+        display.finish("choosing", *comparison.choosing)
+    return comparison.chosen
 
 
 def heading(model: ModelRun) -> None:

@@ -145,41 +145,62 @@ def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:
     several(plain(parameter.label), titles, members, apply=apply, key=key, help=plain(parameter.help))
 
 
-def chooser(deciding: bool) -> ModelRun | None:
-    """The sidebar of a page about one model: which one it is, and its settings. None if the board is empty.
-
-    Only on a page that is for `deciding` does the box change the experiment. Elsewhere it picks a model to look at.
-    """
+def decision_box() -> None:
+    """The box that decides on a model, or leaves that to the recommendation. It waits for no fit."""
     comparison = state.work().comparison
-    if not comparison.models:
-        return None
-    model = comparison.chosen if deciding else _viewed()
-    st.subheader("Model to decide on" if deciding else "Model to look at")
+    titles, chosen = {each.slot: each.title for each in comparison.models}, comparison.users_choice
+    if comparison.models[1:]:
+        titles = {_FOLLOW: free_title("The recommended model", [*titles.values()])} | titles
+    st.subheader("Model to decide on")
     one_of(
         st.selectbox,
         "Model",
-        {each.slot: each.title for each in comparison.models},
-        value=model.slot,
-        moved=_decide_on if deciding else _look_at,
-        key="chosen" if deciding else "viewed",
+        titles,
+        value=chosen.slot if chosen else next(iter(titles)),
+        moved=lambda slot: _decide_on(None if slot == _FOLLOW else slot),
+        key="chosen",
         label_visibility="collapsed",
     )
+
+
+def viewing_box() -> ModelRun:
+    """The box that picks a model to look at, which changes no experiment. It waits for no fit."""
+    comparison, model = state.work().comparison, _viewed()
+    titles = {each.slot: each.title for each in comparison.models}
+    st.subheader("Model to look at")
+    one_of(st.selectbox, "Model", titles, value=model.slot, moved=_look_at, key="viewed", label_visibility="collapsed")
     with st.container():  # it keeps its place, so that the knobs below are not made anew
-        if model is not comparison.chosen:
-            st.caption(plain(f"The decision, the report and the saved model are about {comparison.chosen.title}."))
+        if not comparison.is_decided or model is not comparison.chosen:
+            chosen = comparison.chosen.title if comparison.is_decided else "the recommended model"
+            st.caption(plain(f"The decision, the report and the saved model are about {chosen}."))
             st.button(plain(f"Decide on {model.title}"), "decide-on", on_click=_decide_on, args=(model.slot,))
-    if model.spec:
-        entry = comparison.experiment.entry(model.slot)
-        knobs(entry, advanced=False)
-        with st.expander("More", type="compact"):
-            knobs(entry, advanced=True)
     return model
 
 
+def settings_of(model: ModelRun) -> None:
+    """The knobs of the one model that a page is about."""
+    if model.spec:
+        entry = state.work().comparison.experiment.entry(model.slot)
+        knobs(entry, advanced=False)
+        with st.expander("More", type="compact"):
+            knobs(entry, advanced=True)
+
+
 def _viewed() -> ModelRun:
-    """The model that the user last picked to look at, if it is still there, or else the one that is decided on."""
-    comparison, picked = state.work().comparison, state.work().choices.get(state.VIEWED)
-    return next((model for model in comparison.models if (model.slot, model.name) == picked), comparison.chosen)
+    """The model that the user last picked to look at, if it is still there, or else the one that is decided on.
+
+    A page keeps the model that it opened on, since turning that model's knobs may change the recommendation.
+    """
+    work, comparison = state.work(), state.work().comparison
+    places = {(model.slot, model.name): model for model in comparison.models}
+    if picked := places.get(work.choices.get(state.VIEWED)) or comparison.users_choice:
+        return picked
+    data = source_name(comparison.experiment.source)
+    opened_with, place = work.choices.get(_OPENED_ON, ("", None))
+    if state.own().arriving or opened_with != data or place not in places:
+        model = comparison.chosen if comparison.is_decided else comparison.models[0]
+        work.choices[_OPENED_ON] = (data, place := (model.slot, model.name))
+    return places[place]
 
 
 def _look_at(slot: int) -> None:
@@ -187,7 +208,7 @@ def _look_at(slot: int) -> None:
     work.choices[state.VIEWED] = next(((m.slot, m.name) for m in work.comparison.models if m.slot == slot), None)
 
 
-def _decide_on(slot: int) -> None:
-    """Makes a model the one that is tested and handed over. The other pages then open on it too."""
+def _decide_on(slot: int | None) -> None:
+    """Makes a model, or else the recommended one, the one that is tested and handed over. Other pages open on it."""
     if state.change(lambda experiment: replace(experiment, chosen=slot)):
         state.work().choices.pop(state.VIEWED, None)

@@ -64,6 +64,8 @@ def _take_away() -> None:
     comparison, files = work.comparison, dict(work.files)
     if not _has_models(comparison):
         return
+    with st.spinner("Fitting every model, to see which to recommend…"):
+        display.finish("choosing", *comparison.choosing)
     chosen = comparison.chosen
     # The user has no copy of these, so they travel inside the script.
     embedded = {

@@ -1,0 +1,205 @@
+"""Recommends one model among several: the simplest that no other clearly beats. The board and triage both ask here.
+
+The rule reads only scores, so no threshold or cost can change its answer.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.stats import binomtest
+
+from ..data.checks.skill import FEWEST_TO_JUDGE
+from ..data.parts import independent_rows
+from ..errors import listing
+from ..evaluation.formulas import Answers
+from ..evaluation.paired import LEVEL, PairedTest, bootstrap, delong, holm
+from ..evaluation.ranking import macro_auc_influence
+from ..evaluation.scorer import Scorer
+from ..fitting.training import EstimatorSpec
+from ..models.classifier import UNKNOWN_COMPLEXITY
+from ..models.spec import ModelSpec
+from ..problems.problem import Problem
+from ..problems.sizing import most_rows, suited
+
+# On many rows, even a useless lead is significant.
+NEGLIGIBLE_AUC, NEGLIGIBLE_SHARE = 0.005, 0.02
+RARE_SHARE = 0.15
+BASELINE, GIVEN_SCORES = 0, 1  # complexities. Scores that are there already need no new model, so they are simple.
+EVERY_ROW_OPTION = "To find out, use every row: --all-rows, or all_rows=True in Python."
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    """A fitted model, as far as the rule needs to know it."""
+
+    title: str
+    spec: EstimatorSpec | None  # None for a column of scores
+    scores: np.ndarray  # a column for each class
+    rows: int  # that trained it
+
+    @property
+    def complexity(self) -> int:
+        """Its place in the order from the simplest."""
+        if isinstance(self.spec, ModelSpec):
+            return self.spec.classifier.complexity
+        return GIVEN_SCORES if self.spec is None else UNKNOWN_COMPLEXITY
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """The model to use, and why."""
+
+    title: str
+    reason: str  # a clause, to follow a colon
+    unsettled: tuple[str, ...] = ()  # the models that trained on fewer rows, and so may have been passed over wrongly
+
+    @property
+    def sentence(self) -> str:
+        """Names the model, and gives the reason."""
+        return f"{self.title} is recommended{' for now' if self.unsettled else ''}: {self.reason}."
+
+    @property
+    def doubt(self) -> str:
+        """Says which models cannot be ruled out yet; empty if there are none."""
+        return cannot_tell(self.unsettled) if self.unsettled else ""
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """One model's lead over another that chance does not explain. Both are given by their positions."""
+
+    ahead: int
+    behind: int
+    matters: bool
+
+
+def rows_trained_on(problem: Problem, spec: EstimatorSpec | None, in_folds: bool = False) -> int:
+    """How many rows train the fits that give a model its scores. A model that is never sampled counts as having all.
+
+    With `in_folds`, the scores are the folds', whichever way the problem's own rows are scored.
+    """
+    split = problem.split
+    offered = max(len(fit) for fit, _ in split.folds) if in_folds or split.mode == "cv" else len(split.train)
+    if not isinstance(spec, ModelSpec) or spec.classifier.complexity == BASELINE:  # more rows teach that one nothing
+        return offered
+    return min(offered, most_rows(problem, suited(problem, spec)) or offered)
+
+
+def cannot_tell(titles: Sequence[str]) -> str:
+    """The sentence that stands in for a verdict on models that trained on fewer rows than the one ahead of them."""
+    if len(titles) == 1:
+        return f"These fits cannot tell yet whether {titles[0]} is worse, since it trained on fewer rows."
+    names = f"{listing(titles[:-1])} and {titles[-1]}"
+    return f"These fits cannot tell yet whether {names} are worse, since they trained on fewer rows."
+
+
+def classes_to_judge(counts: np.ndarray) -> np.ndarray:
+    """The classes that a mean AUC is taken over. One with a handful of rows would bring nothing but luck."""
+    enough = np.flatnonzero(counts >= FEWEST_TO_JUDGE)
+    return enough if len(enough) > 1 else np.flatnonzero(counts)
+
+
+def recommend(contenders: Sequence[Contender], problem: Problem, scorer: Scorer, rows: np.ndarray) -> Recommendation:
+    """Picks among models that have scored these rows of a problem. Of equally simple ones, it takes the highest AUC.
+
+    A baseline is tested apart from the rest, so that its presence changes nothing among them.
+    """
+    if len(contenders) == 1:
+        return Recommendation(contenders[0].title, "it is the only model that was fitted")
+    places = [at for at, each in enumerate(contenders) if each.complexity != BASELINE] or [*range(len(contenders))]
+    trial = _Trial.of(contenders, problem, scorer, rows)
+    auc = [np.nan_to_num(macro_auc_influence(model.truth, model.scores)[0]) for model in trial.ranked]
+    leads, leader = trial.leads(places), max(places, key=lambda at: auc[at])
+    unbeaten = [at for at in places if not any(lead.matters and lead.behind == at for lead in leads)]
+    picked = min(unbeaten, key=lambda at: (contenders[at].complexity, -auc[at]), default=leader)
+    reason = _reason(contenders, picked, unbeaten=unbeaten, leads=leads, measures=trial.measures)
+    for at in (at for at in range(len(contenders)) if at not in places):
+        if not any(lead.matters and lead.behind == at for lead in trial.leads([*places, at], against=at)):
+            picked, reason = at, f"it ignores the columns, and yet no model clearly beats it by {trial.measures}"
+            break
+    unsettled, most = [], max(contenders[picked].rows, contenders[leader].rows)
+    for at, each in enumerate(contenders):
+        of_victors = [contenders[lead.ahead].rows for lead in leads if lead.matters and lead.behind == at]
+        if at != picked and each.rows < max(most, min(of_victors, default=0)):
+            unsettled.append(each.title)
+    return Recommendation(contenders[picked].title, reason, tuple(unsettled))
+
+
+def simplest(contenders: Sequence[Contender]) -> Recommendation:
+    """Picks among models that were scored on their own training rows, where the one that overfits most would win."""
+    picked = min(contenders, key=lambda each: (each.complexity == BASELINE, each.complexity))
+    return Recommendation(picked.title, "it is the simplest, and training rows cannot show that another is better")
+
+
+def _reason(
+    contenders: Sequence[Contender], picked: int, unbeaten: Sequence[int], leads: Sequence[_Lead], measures: str
+) -> str:
+    if not unbeaten:
+        return f"each model is clearly beaten by {measures}, and it has the highest AUC"
+    reason = f"it is the simplest model that no other clearly beats by {measures}"
+    if sum(contenders[at].complexity == contenders[picked].complexity for at in unbeaten) > 1:
+        reason = f"of the simplest models that no other clearly beats by {measures}, it has the highest AUC"
+    # The leaderboard's own test may call such a model ahead, which would otherwise read as a contradiction.
+    if slightly := list(dict.fromkeys(contenders[lead.ahead].title for lead in leads if lead.behind == picked)):
+        reason += f" (the lead of {listing(slightly)} is too small to matter)"
+    return reason
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """The models' scores on rows that are independent of one another, ready for paired tests."""
+
+    ranked: list[Answers]  # for the classes that the AUC is a mean over
+    right: list[np.ndarray]  # with three or more classes, whether each row's likeliest class is its own
+    rare: bool  # the positives are so few that the AUC hides how many alarms are false
+    seed: int
+
+    @classmethod
+    def of(cls, contenders: Sequence[Contender], problem: Problem, scorer: Scorer, rows: np.ndarray) -> "_Trial":
+        split, every_y = problem.split, problem.dataset.y
+        kept = independent_rows(every_y[rows], split.groups_of(rows))
+        y, scores = every_y[rows[kept]], [each.scores[kept] for each in contenders]
+        if scorer.two_class:
+            judged, codes, right = np.array([scorer.positive_index]), (y == scorer.positive_index).astype(int), []
+        else:
+            judged = classes_to_judge(np.bincount(every_y[np.union1d(split.train, rows)]))
+            if len(varied := np.intersect1d(judged, np.flatnonzero(np.bincount(y) > 1))) > 1:
+                judged = varied  # a class of one row has no variance, and would leave nothing to test
+            codes = np.where(np.isin(y, judged), np.searchsorted(judged, y), -1)
+            right = [each.argmax(axis=1) == y for each in scores]
+        nothing = np.zeros(len(y))
+        ranked = [Answers(codes, nothing, each[:, judged], costs=nothing) for each in scores]
+        return cls(ranked, right, rare=scorer.two_class and 0 < codes.mean() < RARE_SHARE, seed=problem.seed)
+
+    @property
+    def measures(self) -> str:
+        """Names what a model can be beaten by."""
+        return "AUC or accuracy" if self.right else "AUC or average precision" if self.rare else "AUC"
+
+    def leads(self, places: Sequence[int], against: int | None = None) -> list[_Lead]:
+        """The real leads among these models; or only those in the pairs that the model `against` is one of."""
+        models, second = [self.ranked[at] for at in places], []
+        if self.right:  # each class can be ranked well while the likeliest is often wrong
+            second = _mcnemar([self.right[at] for at in places])
+        elif self.rare:
+            second = bootstrap(models, self.seed, metrics=["average_precision"])
+        found = []
+        for tests, negligible in ((delong(models), NEGLIGIBLE_AUC), (second, NEGLIGIBLE_SHARE)):
+            wanted = [test for test in tests if against in (None, places[test.a], places[test.b])]
+            for test, p_value in zip(wanted, holm([test.p_value for test in wanted]), strict=True):
+                if p_value < LEVEL:
+                    ahead, behind = (test.a, test.b) if test.difference > 0 else (test.b, test.a)
+                    found.append(_Lead(places[ahead], places[behind], matters=abs(test.difference) > negligible))
+        return found
+
+
+def _mcnemar(right: Sequence[np.ndarray]) -> list[PairedTest]:
+    """McNemar's exact test of each pair's difference in accuracy. It gives no interval."""
+    tests = []
+    for a, b in combinations(range(len(right)), 2):
+        wins, differ = int((right[a] & ~right[b]).sum()), int((right[a] != right[b]).sum())
+        lead, p_value = float(right[a].mean() - right[b].mean()), binomtest(wins, differ).pvalue if differ else 1.0
+        tests.append(PairedTest(a, b, "accuracy", difference=lead, interval=(np.nan, np.nan), p_value=p_value))
+    return tests
