@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from boundarylab.core.comparison import results
 from boundarylab.pages.ui.sections import deciding, looking_ahead, question, thresholds
 from boundarylab.pages.ui.shared import display, frame, state
 
@@ -24,4 +25,7 @@ if model:
     with st.container(horizontal=True, vertical_alignment="center"):
         frame.heading(model)
         step = display.tabs("Step", {name: title for name, (title, _) in STEPS.items()}, "decide-step")
+    with st.container():  # it keeps its place, so that the step below does not remount
+        if comparison.choosing:
+            display.sentences([results.recommended(comparison)], quiet=True)
     STEPS[step][1](comparison, model)

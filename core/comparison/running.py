@@ -103,9 +103,26 @@ def with_runs(comparison: Comparison, runs: Sequence[ModelRun], job_cache: JobCa
     whole, decision = replace(comparison, runs=tuple(runs)), comparison.experiment.decision
     if decision.rule is None or not whole.two_class or not whole.models:
         return whole
-    shared = decision.shared and not whole.scorer.budgeted
-    choices = [_start_pick(whole, whole.chosen if shared else model, job_cache) for model in runs]
+    if whole.shares_threshold:
+        choices = [_start_shared_pick(whole, job_cache)] * len(runs)
+    else:
+        choices = [_start_pick(whole, model, job_cache) for model in runs]
     return replace(whole, runs=tuple(replace(model, choice=job) for model, job in zip(runs, choices, strict=True)))
+
+
+def _start_shared_pick(comparison: Comparison, job_cache: JobCache) -> Job[Choice] | None:
+    """The chosen model's threshold. Where that is the recommended model, it is started once every fit has ended."""
+    if not comparison.choosing or all(model.is_column for model in comparison.models):
+        return _start_pick(comparison, comparison.chosen, job_cache)
+
+    def start() -> Job[Choice]:
+        choice = _start_pick(comparison, comparison.chosen, job_cache)
+        assert choice is not None, "only the best possible has no threshold, and it is never chosen"
+        return choice
+
+    fits = [(job.key, job.attempt) for job in comparison.choosing]
+    key = comparison.problem.key.then("shared pick", fits, comparison.experiment.decision)
+    return job_cache.after(key, comparison.choosing, start)
 
 
 def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:

@@ -88,6 +88,7 @@ def with_options(base: Experiment, options: Options, spell: Spelling) -> Experim
         view=_view(base.view, options, spell),
         split=_split(base.split, options, spell),
         models=options.model,
+        chosen=0 if options.model is not None or options.scores else None,  # whoever lists models chooses the first
         seed=options.seed,
         sizing="full" if options.all_rows else None,
     )

@@ -134,7 +134,7 @@ class Experiment:
     painting: Painting = field(default_factory=Painting)
     best_possible: bool = False
     seed: int = 0
-    chosen: int | None = None  # the slot of the model that is decided on; looking at another does not change it
+    chosen: int | None = None  # the slot of the model that the user has decided on; None follows the recommendation
     openings: tuple[Opening, ...] = ()  # each time that a sealed test was opened
     pinned: tuple[str, ...] = ()  # the controls that the presenter view keeps
     uses: tuple[Use, ...] = ()  # of this table's rows, under other splits

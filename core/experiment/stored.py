@@ -110,7 +110,7 @@ def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
             "split": {"mode": "holdout"} | split | {"seed_seals": not split.get("checked", True)},
         }
 
-    plain = {"sizing": "quick"} | plain | {"offered": []}
+    plain = {"sizing": "quick"} | plain | {"offered": [], "chosen": _chosen_or_first(plain)}
     if _may_hold_text(plain.get("source", {})):
         usual = [{"slot": entry.slot, "title": entry.title, "spec": entry.spec.name} for entry in DEFAULT_MODELS]
         plain["models"] = [model | {"spec": _counting_words(model["spec"])} for model in plain.get("models", usual)]
@@ -126,6 +126,18 @@ def _counting_words(text: str) -> str:
     spec = ModelSpec.parse(text)
     counting = {"text": "counts"}
     return _in_full(spec.with_members(lambda each: each.changed(counting)) if spec.members else spec.changed(counting))
+
+
+def _chosen_or_first(plain: dict[str, Any]) -> Any:
+    """The slot that formats 1 and 2 decided on. With no model chosen, that was the first on the board."""
+    task, chosen = plain.get("task", {}), plain.get("chosen")
+    slots = [model["slot"] for model in plain.get("models", [{"slot": 0}])]
+    if chosen is not None and (chosen in slots or task.get("scores") or "models" not in plain):
+        return chosen
+    if not task.get("scores"):
+        return next(iter(slots), None)
+    # Columns of scores take the first slots where they stand alone, and the last where models may challenge them.
+    return next(iter(slots), MOST_MODELS - 1) if task.get("challengers") else 0
 
 
 def _calibrated_as_named(text: str) -> str:

@@ -39,8 +39,10 @@ def taken_down(present: Experiment, kept: Experiment) -> Experiment:
     if present.has_offered_models:
         return kept
     experiment = with_models_of(present, kept)
+    if kept.chosen is None:
+        return replace(experiment, chosen=None)
     slots = [entry.slot for entry in kept.models]
-    if kept.fits_nothing or not slots or (kept.task.scores and kept.chosen not in (*slots, None)):
+    if kept.fits_nothing or not slots or (kept.task.scores and kept.chosen not in slots):
         # The decision is about a column of scores, whose slot depends on those that the fitted models take.
         in_place = kept.fits_nothing or set(slots) == {entry.slot for entry in present.models}
         return replace(experiment, chosen=kept.chosen) if in_place else experiment
@@ -49,7 +51,7 @@ def taken_down(present: Experiment, kept: Experiment) -> Experiment:
     in_slot = [entry for entry in present.models if (entry.slot, entry.spec.name) == (decided.slot, decided.spec.name)]
     if not (found := [entry for entry in in_slot if entry in unchanged] or unchanged or in_slot):
         return experiment
-    return replace(experiment, chosen=kept.chosen if present.entry(kept.chosen) == found[0] else found[0].slot)
+    return replace(experiment, chosen=found[0].slot)
 
 
 def titled(experiments: tuple[Experiment, ...]) -> dict[str, Experiment]:

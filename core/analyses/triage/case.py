@@ -10,8 +10,8 @@ import pandas as pd
 from ...comparison.comparison import Comparison
 from ...comparison.preface import Preface
 from ...comparison.question import question_in_folds
+from ...comparison.recommendation import classes_to_judge
 from ...comparison.running import prepared
-from ...data.checks.skill import FEWEST_TO_JUDGE
 from ...data.parts import independent_rows
 from ...data.sampling import stratified_sample
 from ...data.sources import Files
@@ -53,6 +53,8 @@ class Case:
     def problem_for(self, spec: ModelSpec) -> Problem:
         """The problem to cross-validate a model on. It is the board's, to share its fits, if those are the same."""
         board = self.on_board
+        if self.experiment.sizing == "full" and is_sampled(self.problem, [spec]):
+            return sized(self.problem, self.table, "full")
         if board is None or suited(board, spec) != suited(self.problem, spec) or is_sampled(board, [spec]):
             return self.problem
         return self.problem if is_sampled(self.problem, [spec]) else board
@@ -82,8 +84,7 @@ class Case:
         """The classes that the AUC is a mean over. One with a handful of rows would bring nothing but luck."""
         if self.scorer.two_class:
             return np.array([self.scorer.positive_index])
-        enough = np.flatnonzero(self.counts >= FEWEST_TO_JUDGE)
-        return enough if len(enough) > 1 else np.flatnonzero(self.counts)
+        return classes_to_judge(self.counts)
 
     def auc(self, rows: np.ndarray, scores: np.ndarray) -> Estimate:
         """The AUC of these rows' scores over the `judged` classes, with each set of copies counted once."""

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.runtime.jobs import Job
@@ -84,6 +85,13 @@ def fitted(model: ModelRun, *others: Job[Any]) -> bool:
     if model.error:
         st.warning(plain(f"{model.title}: {model.error}"))
     return not model.error
+
+
+def chosen(comparison: Comparison) -> ModelRun:
+    """Waits until it is known which model is decided on. The user's next change breaks in."""
+    with st.spinner("Fitting every model, to see which to recommend…"):
+        finish("choosing", *comparison.choosing)
+    return comparison.chosen
 
 
 def follow(run: Background[T], show: Callable[[T], None], progress: Callable[[T], tuple[float, str]]) -> None:

@@ -123,7 +123,9 @@ def one_model(deciding: bool = False) -> ModelRun | None:
         st.info("The board is empty. Add a model on the Compare page.")
         return None
     if deciding:
-        model = _decided()
+        with st.sidebar:
+            decision_box()
+        model = display.chosen(state.work().comparison)
     else:
         with st.sidebar:
             model = viewing_box()
@@ -134,16 +136,6 @@ def one_model(deciding: bool = False) -> ModelRun | None:
             "These scores were made elsewhere, so there is no model to work on. Choose or add one that is fitted here."
         )
     return model
-
-
-def _decided() -> ModelRun:
-    """The model that is decided on. While the recommendation is awaited, the user can choose one instead."""
-    comparison = state.work().comparison
-    with st.sidebar:
-        decision_box()
-    with st.empty(), st.spinner("Fitting every model, to see which to recommend…"):
-        display.finish("choosing", *comparison.choosing)
-    return comparison.chosen
 
 
 def heading(model: ModelRun) -> None:

@@ -8,9 +8,10 @@ import streamlit as st
 
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth
+from boundarylab.core.data.sources import source_name
 from boundarylab.core.errors import counted
 from boundarylab.core.experiment.edits import with_task
-from boundarylab.core.experiment.settings import LONGEST_TITLE, MOST_MODELS, Entry, Experiment
+from boundarylab.core.experiment.settings import LONGEST_TITLE, MOST_MODELS, Entry, Experiment, free_title
 from boundarylab.core.models.members import Members, as_member
 from boundarylab.core.models.registry import all_classifiers, plugins, report_plugin_faults
 from boundarylab.core.parameters import Parameter, Real, Value, spell
@@ -22,6 +23,8 @@ from .text import plain
 from .widgets import Apply, action, bound, knob, several, stops_with
 
 _KNOB = Path(__file__).with_name("knob.js").read_text(encoding="utf-8")
+_FOLLOW = MOST_MODELS  # in the box of models to decide on, it stands for the recommended one. No model has this slot.
+_OPENED_ON = "opened-on"  # among the choices: the data and the model that the present page opened on
 
 
 def model_list() -> None:

@@ -9,6 +9,7 @@ import streamlit as st
 
 from boundarylab.core.comparison import results
 from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.data.sources import PASTED
 from boundarylab.core.errors import counted
 from boundarylab.core.experiment.edits import pooling_rare_levels
@@ -64,9 +65,6 @@ def _take_away() -> None:
     comparison, files = work.comparison, dict(work.files)
     if not _has_models(comparison):
         return
-    with st.spinner("Fitting every model, to see which to recommend…"):
-        display.finish("choosing", *comparison.choosing)
-    chosen = comparison.chosen
     # The user has no copy of these, so they travel inside the script.
     embedded = {
         u.digest: None for u in comparison.experiment.uploads if u.title == PASTED or u.digest in shared_files()
@@ -75,9 +73,7 @@ def _take_away() -> None:
     if embedded or comparison.experiment.painting:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     steps = lambda: script.cells(comparison, comparison.models, files, embedded)  # noqa: E731
-    report = records.counted(work, report_maker(work, verdict))
-    about = f"One HTML file to hand over, read offline or print. {reveals(comparison)}"
-    _download(f"Report on {chosen.title}", about, name=file_name("report", chosen.title, "html"), make=report)
+    for_report = st.container()
     if work.verdict_is_outdated:
         st.warning(VERDICT_OUTDATED)
         st.page_link("pages/triage.py", label="Go to Triage", icon=":material/arrow_forward:")
@@ -92,6 +88,19 @@ def _take_away() -> None:
     ):
         make = records.counted(work, partial(_as_csv, table, comparison))
         _download(label, f"{about}, as CSV.", name=f"{label.lower()}.csv", make=make)
+    for_model = st.container()
+    st.caption("For a picture, point at it and click its download button.")
+    # These two are about one model, so they come last: the recommendation may still be waiting for fits.
+    with for_report:
+        chosen = display.chosen(comparison)
+        report = records.counted(work, report_maker(work, verdict))
+        about = f"One HTML file to hand over, read offline or print. {reveals(comparison)}"
+        _download(f"Report on {chosen.title}", about, name=file_name("report", chosen.title, "html"), make=report)
+    with for_model:
+        _fitted_model(comparison, chosen)
+
+
+def _fitted_model(comparison: Comparison, chosen: ModelRun) -> None:
     if chosen.spec and not chosen.fit.failed:
         about = f"{chosen.title} with its threshold, in skops format. The Decide page chooses which."
         about += f" {saved_model.contents(comparison, chosen)}"
@@ -104,7 +113,6 @@ def _take_away() -> None:
         if why := saved_model.why_pool(comparison, chosen):
             st.warning(plain(why))
             action("Pool the rare levels", pooling_rare_levels, "pool-rare-levels", type="primary")
-    st.caption("For a picture, point at it and click its download button.")
 
 
 def _write_up(write_up: WriteUp) -> None:
