@@ -15,6 +15,7 @@ import { legend } from "./legend.js";
 import { stopAt } from "./lookup.js";
 import { Pins } from "./pins.js";
 import { Pointer } from "./pointer.js";
+import { RecommendationLine } from "./recommendation.js";
 import { SelectionBar, lasso, surrounds } from "./selection.js";
 import { PartStore, drawnKeys, rowKeys } from "./store.js";
 import { ViewBar } from "./viewbar.js";
@@ -62,6 +63,7 @@ export class Board {
     this.charts = new Charts(host.loadPlotly, host.edit && ((view) => host.edit?.({ view })));
     this.status = el("p", { class: "bl-warning", role: "status" });
     this.verdictWarning = el("p", { class: "bl-warning" });
+    this.recommendationLine = new RecommendationLine(host.edit);
     this.viewBar = new ViewBar(host.edit && ((view) => this.editView(view)));
     /** @type {Pointer} */
     this.pointer = new Pointer(this);
@@ -85,7 +87,7 @@ export class Board {
     this.grid.onpointerdown = (event) => {
       if (this.selects) lasso(event, (path) => this.selectWithin(path));
     };
-    const above = [this.controls.element, this.brush.element, this.status, this.verdictWarning, this.breakdown.element, this.firstLook.element];
+    const above = [this.controls.element, this.brush.element, this.status, this.recommendationLine.element, this.verdictWarning, this.breakdown.element, this.firstLook.element];
     this.element.append(...above, this.top, this.grid, this.classTables.element, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
@@ -111,6 +113,16 @@ export class Board {
   /** That of the verdict on the metric by which the leaderboard is sorted. */
   get verdictKey() {
     return this.manifest?.verdicts?.[this.shown?.leaderboard.sorted.by ?? ""] ?? this.manifest?.verdict ?? "";
+  }
+
+  /** @returns {import("./types.js").Recommendation | undefined} */
+  get recommendation() {
+    return this.parts.get(this.manifest?.recommendation ?? "");
+  }
+
+  /** The slot of the model that is decided on; null while that waits for the recommendation. */
+  get chosen() {
+    return this.manifest?.chosen ?? this.recommendation?.chosen ?? null;
   }
 
   /** Whether there is a page on which a row can be explained. */
@@ -165,6 +177,8 @@ export class Board {
     const plotData = this.parts.get(manifest.plotData);
     this.grid.ariaBusy = String(!plotData);
     this.firstLook.take(plotData ? undefined : this.parts.get(manifest.firstLook ?? ""), this.look);
+    const advises = ["compare", "notebook"].includes(this.page) && manifest.cards.filter((card) => !card.best).length > 1;
+    this.recommendationLine.take(this.recommendation, manifest.source, advises);
     if (!plotData) return;
     this.source = manifest.source;
     const replotted = plotData !== this.shown?.plotData;
@@ -178,13 +192,13 @@ export class Board {
     const cards = [...this.cards.values()];
     for (const card of earlier) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
     for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
-    const picked = this.cards.get(manifest.chosen ?? NaN)?.thresholdTable?.threshold;
+    const picked = this.cards.get(this.chosen ?? NaN)?.thresholdTable?.threshold;
     if (this.controls.ruled && typeof picked === "number" && !manifest.ownScales) this.controls.show(picked);
     this.listClasses();
     this.brush.dry();
     this.breakdown.take(this.parts.get(manifest.breakdown ?? ""));
     this.drawBreakdown();
-    this.rank(redrawn || earlier.length !== cards.length, this.parts.get(this.verdictKey)?.text);
+    this.rank(redrawn || earlier.length !== cards.length, this.parts.get(this.verdictKey));
     const verdict = this.parts.get(manifest.verdict ?? "");
     if (verdict) setText(this.verdictWarning, verdict.warning ?? "");
     this.renderCharts(manifest, plotData);
@@ -203,7 +217,7 @@ export class Board {
 
   listClasses() {
     const found = this.search?.classes[this.search.found ?? -1];
-    this.classTables.take(this.pins.among(this.cards), this.manifest?.chosen ?? null, found);
+    this.classTables.take(this.pins.among(this.cards), this.chosen, found);
   }
 
   /** Says whether any live card was drawn again. @param {Manifest} manifest @param {PlotData} plotData */
@@ -232,7 +246,7 @@ export class Board {
     const charts = this.parts.get(manifest.charts)?.charts;
     if (!charts) return;
     const cards = [...this.cards.values()];
-    const draw = () => this.charts.draw(charts, cards, plotData, this.look);
+    const draw = () => this.charts.draw(charts, cards, plotData, this.look, this.recommendation?.band);
     // While cards are still arriving, drawing the charts after each one would hold up the next.
     if (cards.every((card) => card.element.ariaBusy === "false")) draw();
     else this.chartsTimer = setTimeout(draw, CHARTS_PAUSE);
@@ -240,14 +254,14 @@ export class Board {
 
   /**
    * The leaderboard lets the regions be painted first, unless it would stand empty meanwhile.
-   * @param {boolean} changed @param {string} [verdict]
+   * @param {boolean} changed @param {{text: string, cannotTell: boolean}} [verdict]
    */
   async rank(changed, verdict) {
     const leaderboard = this.shown?.leaderboard;
     if (!leaderboard || (!changed && verdict === undefined)) return;
     if (leaderboard.rows.length) await painted();
     if (changed) leaderboard.take([...this.cards.values()]);
-    setText(leaderboard.verdict, verdict ?? "");
+    leaderboard.judge(verdict);
     this.dimVerdict();
   }
 
@@ -259,7 +273,7 @@ export class Board {
 
   /** @param {PlotData} plotData */
   setPlotData(plotData) {
-    const leaderboard = new Leaderboard(plotData, () => this.again());
+    const leaderboard = new Leaderboard(plotData, () => this.again(), this.host.edit);
     if (this.shown && sameJson(this.shown.plotData.headline, plotData.headline)) leaderboard.sorted = this.shown.leaderboard.sorted;
     // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
     // Slow refits do not, or figures from other rows would be ranked beside the new ones.

@@ -22,9 +22,10 @@ export class Charts {
   /**
    * @param {import("./types.js").Chart[]} charts @param {Card[]} cards
    * @param {import("./types.js").PlotData} plotData @param {import("./marks.js").Look} look
+   * @param {object | null} [band]  The chosen model's band of chance, which lies behind the reliability curves.
    */
-  async draw(charts, cards, plotData, look) {
-    const showing = [charts, look, ...cards.map((card) => card.thresholdTable)];
+  async draw(charts, cards, plotData, look, band) {
+    const showing = [charts, look, band, ...cards.map((card) => card.thresholdTable)];
     if (sameItems(showing, this.shown)) return;
     this.shown = showing;
     const turn = ++this.turn;
@@ -32,7 +33,8 @@ export class Charts {
     await painted(); // the regions come first
     const plotly = await this.loadPlotly();
     if (turn !== this.turn) return;
-    await Promise.all(this.panels.map((panel, i) => panel.draw(plotly, charts[i], cards, plotData, look)));
+    const banded = charts.map((chart) => (band && chart.name === "reliability" ? { ...chart, guides: [...chart.guides, band] } : chart));
+    await Promise.all(this.panels.map((panel, i) => panel.draw(plotly, banded[i], cards, plotData, look)));
     if (turn === this.turn) this.element.ariaBusy = "false";
   }
 
@@ -88,8 +90,7 @@ class Panel {
     this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
     const note = chart.empty ? [el("p", {}, chart.empty)] : [];
     this.overlay.replaceChildren(...note, this.beyond, ...this.dots.map(([, dot]) => dot));
-    const bands = drawn.flatMap((card) => card.thresholdTable?.traces[`${chart.name} band`] ?? []);
-    const traces = [...chart.guides, ...bands, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
+    const traces = [...chart.guides, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
     this.saved = () => {
       const title = { text: [chart.title, versus, `on ${plotData.rowsName} rows`].filter(Boolean).join(", ") };
       const frame = { title, showlegend: true, legend: {}, margin: { t: 50 }, paper_bgcolor: look.paper, font: { color: look.ink } };

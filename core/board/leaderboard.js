@@ -3,12 +3,13 @@
 import { el, setChildren, setText, swatch } from "./dom.js";
 import { number } from "./format.js";
 import { entryAt } from "./lookup.js";
+import { everyRowButton } from "./recommendation.js";
 
 /** @typedef {import("./card.js").Card} Card */
 
 export class Leaderboard {
-  /** @param {import("./types.js").PlotData} plotData @param {() => void} onSort */
-  constructor(plotData, onSort) {
+  /** @param {import("./types.js").PlotData} plotData @param {() => void} onSort @param {(edit: import("./types.js").Edit) => void} [edit] */
+  constructor(plotData, onSort, edit) {
     this.metrics = plotData.metrics;
     this.sorted = { by: plotData.headline[0], ascending: plotData.metrics[plotData.headline[0]].lower_is_better };
     /** @type {{card: Card, title: string, name: HTMLElement, element: HTMLElement, cells: HTMLElement[][]}[]} */
@@ -18,7 +19,7 @@ export class Leaderboard {
       button.onclick = () => {
         this.sorted = { by: name, ascending: this.sorted.by === name ? !this.sorted.ascending : lower_is_better };
         this.sort();
-        setText(this.verdict, "");
+        this.judge(undefined);
         onSort();
       };
       return el("th", { scope: "col", "data-metric": name }, button);
@@ -29,13 +30,21 @@ export class Leaderboard {
     if (!plotData.twoClass) about.append(" Precision, recall, F1 and the areas are means over the classes.");
     if (plotData.label) about.append(` The first four are over all labels; the rest are for ${plotData.label}.`);
     this.verdict = el("p", { class: "bl-verdict" });
+    this.everyRow = edit && everyRowButton(edit);
     this.element = el(
       "section",
       { class: "bl-leaderboard" },
       el("header", {}, el("h3", {}, "Leaderboard"), about),
       el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Leaderboard", style: `--metrics: ${this.headings.length}` }, head, this.body)),
       this.verdict,
+      this.everyRow ?? "",
     );
+  }
+
+  /** @param {{text: string, cannotTell: boolean} | undefined} verdict */
+  judge(verdict) {
+    setText(this.verdict, verdict?.text ?? "");
+    if (this.everyRow) this.everyRow.hidden = !verdict?.cannotTell;
   }
 
   /** @param {Card[]} cards */

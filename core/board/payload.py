@@ -18,12 +18,13 @@ from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import tested_by, verdict_on
-from ..comparison.results import needs_no_model
+from ..comparison.recommendation import CANNOT_TELL
+from ..comparison.results import needs_no_model, recommended
 from ..evaluation.by_class import are_many
 from ..evaluation.metrics import AT_THRESHOLD
 from ..evaluation.thresholds import RULES
 from ..experiment.uses import data_name
-from ..figures.curves import charts
+from ..figures.curves import chance_band, charts
 from ..figures.style import class_styles, model_line
 from ..regions.agreement import TRUSTED
 from ..regions.surface import Surface
@@ -95,8 +96,8 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
     reading = counted.pictures.plot_data.key.then(
         comparison.positive_index, comparison.two_class, comparison.warnings, comparison.headline
     )
-    view, chosen = comparison.experiment.view, comparison.chosen.slot if comparison.models else None
-    numbers = reading.then(replace(decision, threshold=None), slider.tobytes(), view.chart, view.bins, chosen)
+    view = comparison.experiment.view
+    numbers = reading.then(replace(decision, threshold=None), slider.tobytes(), view.chart, view.bins)
     cards = []
     for model, its_part in zip(comparison.runs, counted.runs, strict=True):
         card = _card(model, comparison)
@@ -116,14 +117,11 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
     manifest = {
         "plotData": add(reading, partial(_plot_data, comparison, counted), *filter(None, [picture]), all_needed=False),
         "view": add(plot_data.key.then("view", colour, view.resamples), lambda: asdict(choices(comparison))),
-        "charts": add(
-            numbers.then(comparison.chosen.title if comparison.models else ""),
-            lambda: {"charts": [asdict(chart) for chart in charts(counted)]},
-        ),
+        "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(counted)]}),
         "cards": cards,
         "stops": slider.tolist() if comparison.two_class else [],
         **_controls(comparison),
-        "chosen": chosen,
+        "chosen": comparison.chosen.slot if comparison.models and not comparison.choosing else None,
         "costIsError": comparison.cost_is_error,
         "source": data_name(comparison.experiment),
     }
@@ -132,6 +130,9 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
     if comparison.models:
         jobs = [job for model_run in counted.models for job in model_run.jobs]
         key = reading.then([job.key for job in jobs], [model.title for model in comparison.models])
+        about = key.then("recommendation", [model.slot for model in comparison.models], manifest["chosen"], view.bins)
+        needs = (*jobs, *(model.fit for model in comparison.models))
+        manifest["recommendation"] = add(about, partial(_recommendation, comparison, counted), *needs, all_needed=False)
         manifest["verdicts"] = {}
         for name in comparison.metrics:
             about = key.then(name, decision if decision.earns or tested_by(name) in AT_THRESHOLD else None)
@@ -186,7 +187,19 @@ def _card_data(
 
 def _verdict(comparison: Comparison, metric: str) -> Json:
     moves = tested_by(metric) in AT_THRESHOLD
-    return {"text": verdict_on(comparison, metric), "moves": moves, "warning": needs_no_model(comparison)}
+    text = verdict_on(comparison, metric)
+    return {"text": text, "cannotTell": CANNOT_TELL in text, "moves": moves, "warning": needs_no_model(comparison)}
+
+
+def _recommendation(comparison: Comparison, counted: Comparison) -> Json:
+    """The recommendation, and all else that waits for it. It is of all the scored rows, whichever are selected."""
+    found, slot = comparison.recommendation, comparison.chosen.slot
+    return {
+        "text": recommended(comparison),
+        "cannotTell": bool(found and found.unsettled),
+        "chosen": slot,
+        "band": chance_band(counted, next(model for model in counted.models if model.slot == slot)),
+    }
 
 
 def _card(model: ModelRun, comparison: Comparison) -> Json:

@@ -10,9 +10,9 @@
 const RETRY_PAUSE = 2000; // milliseconds
 
 /** The parts that every board draws from. @param {Manifest} manifest */
-export function drawnKeys({ plotData, charts, view, colouring, verdict, cards, pins = [] }) {
+export function drawnKeys({ plotData, charts, view, colouring, verdict, recommendation, cards, pins = [] }) {
   const ofCards = [...cards, ...pins].flatMap((card) => [card.thresholdTable, card.surface, card.agreement, card.difference, card.ghost, card.resamples]);
-  return [plotData, charts, view, colouring, verdict, ...ofCards, ...pins.map((pin) => pin.plotData)];
+  return [plotData, charts, view, colouring, verdict, recommendation, ...ofCards, ...pins.map((pin) => pin.plotData)];
 }
 
 /** The parts that are about single rows. @param {Manifest} manifest */

@@ -8,10 +8,12 @@
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
  *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null, ownScales: boolean, flagsBelow: boolean,
- *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string,
+ *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string, recommendation?: string,
  *   verdicts?: Record<string, string>, costIsError: boolean,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
  *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
+ * @typedef {{text: string, cannotTell: boolean, chosen: number, band: object | null}} Recommendation
+ *   It brings the chosen model's slot where the manifest could not, since that had to wait for the fits.
  * @typedef {"compare" | "lesson" | "explain" | "notebook"} Page
  *
  * @typedef {{label: string, short: string, colour: string, symbol: string}} ClassStyle `short` lacks the target's name, which `classHeading` gives once.
@@ -66,7 +68,7 @@
  *   options: [name: string, title: string, edit: ViewEdit][], option: string}} Chart
  *
  * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, gain?: number | null,
- *   share?: number | null, rows?: number | null, reading?: string, retry?: boolean,
+ *   share?: number | null, rows?: number | null, reading?: string, retry?: boolean, everyRow?: true,
  *   cell?: [slot: number, actual: number, predicted: number], trueClass?: number, view?: ViewEdit, clear?: true,
  *   stroke?: {code: number | null, spots: number[][]}, knob?: {slot: number, name: string, value: string}, undo?: true,
  *   redo?: true, pin?: number, unpin?: number, run?: string, starred?: boolean, name?: string, restore?: true,

@@ -105,7 +105,7 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
     if not (pairs := [test for test in found if test.metric == tested]):
         return ""
     leader, unbeaten, beaten = ties_with_best(pairs, tested)
-    short = unsettled(comparison, pairs, tested)
+    short = sorted(at for at in (*unbeaten, *beaten) if _had_fewer_rows(comparison, at, than=leader))
     unbeaten, beaten = ([at for at in places if at not in short] for places in (unbeaten, beaten))
     titles, rows = [model.title for model in comparison.models], counted(len(comparison.problem.split.scored), "row")
     shown = {at: _estimate(comparison, comparison.models[at], metric) for at in (leader, *unbeaten, *beaten)}
@@ -131,14 +131,6 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
         said += [] if said else [f"{titles[leader]} leads."]
         said.append(cannot_tell([titles[at] for at in short]))
     return f"{comparison.metrics.get(metric, METRICS[tested]).title}: {' '.join(said)}"
-
-
-def unsettled(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> list[int]:
-    """The positions of the models that trained on fewer rows than the leader by a metric, and so get no verdict."""
-    if not any(test.metric == metric for test in found):
-        return []
-    leader, unbeaten, beaten = ties_with_best(found, metric)
-    return sorted(at for at in (*unbeaten, *beaten) if _had_fewer_rows(comparison, at, than=leader))
 
 
 def _had_fewer_rows(comparison: Comparison, at: int, than: int) -> bool:

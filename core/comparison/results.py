@@ -14,7 +14,7 @@ from .comparison import Comparison
 from .model_run import ModelRun
 from .paired_tests import paired_tests, verdict
 from .preface import preface_of
-from .recommendation import EVERY_ROW_OPTION
+from .recommendation import CANNOT_TELL, EVERY_ROW_OPTION
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
@@ -57,8 +57,11 @@ def recommended(comparison: Comparison) -> str:
 
 def advice(comparison: Comparison) -> str:
     """The recommendation for a caller of a command or a function, with the option that would settle any doubt."""
-    in_doubt = comparison.recommendation and comparison.recommendation.unsettled
-    return f"{recommended(comparison)} {EVERY_ROW_OPTION}" if in_doubt else recommended(comparison)
+    return _with_remedy(recommended(comparison))
+
+
+def _with_remedy(said: str) -> str:
+    return f"{said} {EVERY_ROW_OPTION}" if CANNOT_TELL in said else said
 
 
 def _baselines(comparison: Comparison) -> dict[str, Any] | None:
@@ -178,7 +181,7 @@ def flagging(comparison: Comparison) -> str:
 
 
 def text(comparison: Comparison) -> str:
-    """The results as plain text: the recommendation, the leaderboard, the verdict, and each model's confusion matrix."""
+    """The results as plain text: the recommendation, the leaderboard, the verdict, and each model's matrix."""
     models, metrics = [_model(comparison, model_run) for model_run in comparison.runs], comparison.metrics
     table = pd.DataFrame(
         [[wording.number(model["metrics"][name]) for name in metrics] for model in models if not model["error"]],
@@ -189,7 +192,7 @@ def text(comparison: Comparison) -> str:
     if len(table):
         blocks.append(table.to_string())
     if ahead := verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc"):
-        blocks.append(ahead)
+        blocks.append(_with_remedy(ahead))
     for model_run, model in zip(comparison.runs, models, strict=True):
         lines = [f"{model['title']} ({model['spec'] or model['name']})"]
         if model["error"]:

@@ -26,8 +26,8 @@ _UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext"
 _THRESHOLD_TICKS = (0.001, 0.05, 0.5, 0.95, 0.999)
 _BINNED = "Rows binned by score. On the diagonal, scores mean what they say. Larger dots hold more rows."
 _ISOTONIC = (
-    "On the diagonal, scores mean what they say. If those of {} did, its curve would lie in the band at any one score "
-    "nine times in ten."
+    "On the diagonal, scores mean what they say. If those of the chosen model did, its curve would lie in the band "
+    "at any one score nine times in ten."
 )
 _NAME = "<extra>%{fullData.name}</extra>"
 
@@ -83,7 +83,7 @@ def charts(comparison: Comparison) -> list[Chart]:
         Chart(
             "reliability",
             "Reliability",
-            _BINNED if bins else _ISOTONIC.format(comparison.chosen.title if comparison.models else "the model"),
+            _BINNED if bins else _ISOTONIC,
             layout(axis("Predicted", **_UNIT), axis("Observed", **_UNIT)),
             [guide([0, 1], [0, 1], "Perfectly calibrated")],
             NOT_PROBABILITIES if not comparison.problem.has_probabilities else "",
@@ -165,8 +165,6 @@ def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
         }
     if are_probabilities(score) and not comparison.experiment.view.bins:
         found["reliability"] = base | isotonic_line(truth, score)
-        if comparison.models and model.slot == comparison.chosen.slot:
-            found["reliability band"] = band(score, model)
     elif are_probabilities(score):
         bins = reliability_bins(truth, score, bins=10 if len(truth) >= 400 else 5)  # thin bins show only noise
         found["reliability"] = base | {
@@ -234,6 +232,14 @@ def band(score: np.ndarray, model: ModelRun) -> Trace:
     }
 
 
+def chance_band(comparison: Comparison, model: ModelRun) -> Trace | None:
+    """The band that the board's reliability chart draws for the chosen model; None if that chart has no curve of it."""
+    if model.error or comparison.experiment.view.bins:
+        return None
+    score = model.fit.result().scores[:, comparison.positive_index]
+    return band(score, model) if are_probabilities(score) else None
+
+
 def _recall_trace(comparison: Comparison, model: ModelRun) -> Trace:
     confusion = comparison.measures(model).confusion
     return {
@@ -266,9 +272,10 @@ def chart_figure(comparison: Comparison, name: str, titled: bool = True) -> go.F
     every = charts(comparison)
     chart = next((chart for chart in every if chart.name == name), every[-1])
     lines = [traces(comparison, model) for model in comparison.runs if not model.error]
+    behind = chance_band(comparison, comparison.chosen) if chart.name == "reliability" and comparison.models else None
     heading = f"{chart.title}: '{comparison.scorer.shown_positive}', on {comparison.problem.split.description}"
     titles = {"title": {"text": plain(chart.empty or heading)}, "margin": {"t": 60}, "legend": {}}
     return figure(
-        chart.guides + [line[key] for key in (f"{chart.name} band", chart.name) for line in lines if key in line],
+        [*chart.guides, *filter(None, [behind]), *(line[chart.name] for line in lines if chart.name in line)],
         chart.layout | (titles if titled else {"margin": chart.layout["margin"] | {"t": 30}}),
     )

@@ -60,6 +60,8 @@ def _take(work: Workspace, edit: Message) -> None:
             if work.missing or (brush := brush_for(work.experiment, work.comparison)) is None:
                 raise InputError("A stroke arrived when there was no picture to paint on. Paint it again.")
             work.apply(lambda experiment: brush.stroke(experiment, code, spots))
+        case {"everyRow": True}:
+            work.apply(lambda experiment: replace(experiment, sizing="full"))
         case {"clear": True}:
             work.apply(lambda experiment: replace(experiment, painting=Painting()))
         case {"view": dict(view)}:

@@ -124,7 +124,7 @@ def test_the_first_card_is_ready_and_nothing_is_decided_while_another_fit_is_on_
 
 
 def test_a_shared_threshold_waits_for_the_recommended_model():
-    workers, shared = Held(), Decision(rule="precision", level=0.9, shared=True)
+    workers, shared = Held(), Decision(rule="recall", level=0.9, shared=True)
     comparison = run(on_rings("logistic", "knn", decision=shared), {}, JobCache(workers))
     assert not any(model.choice.future.done() for model in comparison.models)
     workers.run_all()
@@ -134,7 +134,7 @@ def test_a_shared_threshold_waits_for_the_recommended_model():
 
 
 def test_a_board_that_waits_for_a_shared_threshold_cancels_its_fits_when_it_is_dropped():
-    workers, shared = Held(), Decision(rule="precision", level=0.9, shared=True)
+    workers, shared = Held(), Decision(rule="recall", level=0.9, shared=True)
     comparison = run(on_rings("logistic", "knn", decision=shared), {}, JobCache(workers))
     futures = [model.fit.future for model in comparison.models]
     del comparison
@@ -175,7 +175,9 @@ def sampled(monkeypatch):
     """Gives the named classifier 60 rows wherever a table is sampled, as a large table would give it some thousands."""
 
     def sample(name):
-        monkeypatch.setattr(sizing, "_quick_rows", lambda *given: 60 if given[-1].name == name else 10**6)
+        monkeypatch.setattr(
+            sizing, "_quick_rows", lambda *given: 60 // sizing.MOST_SECONDS if given[-1].name == name else 10**6
+        )
 
     return sample
 
@@ -185,7 +187,7 @@ def test_a_model_on_fewer_rows_is_not_called_behind_until_it_has_had_them_all(sa
     work = Workspace(on_rings("logistic", "knn"), {}, JobCache())
     comparison, doubt = work.comparison, "These fits cannot tell yet whether Logistic is worse"
     assert comparison.models[0].fit.result().rows < comparison.models[1].fit.result().rows
-    assert verdict_on(comparison, "roc_auc").startswith(f"ROC AUC: k-NN leads. {doubt}")
+    assert verdict_on(comparison, "roc_auc").startswith(f"AUC: k-NN leads. {doubt}")
     assert "recommended for now" in (said := results.text(comparison)) and "--all-rows" in said
     assert "clearly ahead" not in said and doubt in decision(comparison, "")
     assert paired_test_table(comparison, paired_tests(comparison), "cost")["Verdict"][0].startswith("Cannot tell yet")
