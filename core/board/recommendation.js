@@ -34,7 +34,7 @@ export class RecommendationLine {
     this.source = source;
     setText(this.text, wanted ? (text ?? "") : "");
     this.element.hidden = !(wanted && text);
-    this.element.ariaBusy = String(!found);
+    this.element.ariaBusy = String(wanted && !found);
     this.element.classList.toggle("bl-stale", !found && text !== WAITING);
     this.button.disabled = !found;
   }
