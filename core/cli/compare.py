@@ -22,7 +22,7 @@ from .output import add_json, print_json, progress
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the options of `compare`."""
     add_experiment(parser)
-    parser.add_argument("--open-test", action="store_true", help="also score the first model on the sealed test rows")
+    parser.add_argument("--open-test", action="store_true", help="also score the chosen model on the sealed test rows")
     exports.add_exports(parser)
     add_json(parser)
 

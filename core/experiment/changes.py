@@ -104,7 +104,7 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
         yield "use every row" if after.sizing == "full" else "use samples"
     if before.best_possible != after.best_possible:
         yield f"{'show' if after.best_possible else 'hide'} the best possible"
-    if before.chosen != after.chosen:
+    if before.chosen != after.chosen and before.openings == after.openings:  # an opening fixes the choice, unasked
         titles = {entry.slot: entry.title for entry in after.models}
         if after.chosen is not None:
             yield f"choose {titles.get(after.chosen, 'a column of scores' if after.task.scores else 'another model')}"

@@ -78,13 +78,14 @@ def test_another_target_says_what_is_let_go(poll):
     assert "positive class" in second
 
 
-@pytest.mark.parametrize(("here", "there", "title"), [(1, 0, "k-NN"), (None, 1, "LDA")])
+@pytest.mark.parametrize(("here", "there", "title"), [(1, 0, "k-NN"), (None, 1, None)])
 def test_a_dataset_gets_its_decided_model_back(uploaded, table, here, there, title):
     uploaded.apply(lambda e: replace(e, chosen=here))
     datasets.choose(uploaded, Builtin("iris"))
     uploaded.apply(lambda e: replace(e, chosen=there))
     datasets.choose(uploaded, uploaded.keep_file(table))
-    assert (uploaded.comparison.chosen.title, uploaded.notices) == (title, ())
+    choice = uploaded.comparison.users_choice
+    assert (choice and choice.title, uploaded.notices) == (title, ())
 
 
 def test_a_model_that_took_the_slot_of_the_decided_one_is_not_decided_on(uploaded, table):
@@ -92,6 +93,6 @@ def test_a_model_that_took_the_slot_of_the_decided_one_is_not_decided_on(uploade
     datasets.choose(uploaded, Builtin("iris"))
     uploaded.apply(lambda e: e.removing(1).adding(ModelSpec("logistic")))
     datasets.choose(uploaded, uploaded.keep_file(table))
-    assert uploaded.comparison.chosen.title == "LDA"
+    assert uploaded.comparison.users_choice is None
     uploaded.apply(uploaded.notices[0].fix)
     assert uploaded.comparison.chosen.title == "k-NN"
