@@ -30,6 +30,7 @@ def table():
 def few_scored(monkeypatch):
     monkeypatch.setattr(sizing, "MOST_SCORED", 1000)
     monkeypatch.setattr(sizing, "MOST_POOLED", 3000)
+    monkeypatch.setattr(sizing, "FAIR_ROWS", 500)
 
 
 def places(comparison, rows):
@@ -91,6 +92,23 @@ def test_a_forest_on_many_classes_stays_small(study):
     model = study(mixed(7000, classes=100), "random_forest").chosen
     assert re.search(r"at most \d+ leaves", " ".join(model.notes))
     assert len(model.fit.result().packed.data) < 20 * 2**20
+
+
+def test_no_model_gets_a_sample_of_a_table_of_under_ten_thousand_rows(study):
+    specs = [ModelSpec(name) for name in CLASSIFIERS]
+    for classes, mode in ((2, "holdout"), (2, "cv"), (77, "holdout")):
+        problem = study(mixed(9900, classes=classes), split=replace(Experiment().split, mode=mode)).problem
+        assert [spec.name for spec in specs if sizing.is_sampled(problem, [spec])] == []
+
+
+def test_a_stored_experiment_keeps_its_smaller_samples(study):
+    problem = study(mixed(9900, classes=77), sizing="quick").problem
+    assert sizing.most_rows(problem, ModelSpec("linear_svm")) < 1000
+
+
+def test_a_model_gets_ten_thousand_rows_of_a_larger_table(study):
+    problem = study(mixed(30_000, classes=5)).problem
+    assert sizing.most_rows(problem, ModelSpec("adaboost")) == 10_000
 
 
 def test_a_rare_class_keeps_enough_rows():

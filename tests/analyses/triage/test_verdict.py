@@ -65,18 +65,12 @@ def names(stages, frame):
     return [suggestion.spec.name for suggestion in shortlist(next(stages(frame)).case)]
 
 
-def test_the_short_list_follows_the_shape_of_the_table(stages, customers, clouds):
+def test_the_short_list_is_the_baseline_and_the_models_that_an_upload_starts_with(stages, customers):
     rng = np.random.default_rng(0)
     reviews = [" ".join(f"word{n}" for n in rng.integers(0, 300, 12)) for _ in range(200)]
     text = names(stages, pd.DataFrame({"review": reviews, "y": ["good", "bad"] * 100}))
-    wide, tiny = (names(stages, clouds({"p": 30, "q": 30}, columns=columns)) for columns in (400, 3))
-    plenty = names(stages, customers(5000))
-    assert all(offered[:2] == ["baseline", "logistic"] for offered in (text, wide, tiny, plenty))
-    assert {"multinomial_nb", "linear_svm"} <= set(text)
-    assert set(wide[2:]) == {"lda", "linear_svm"}
-    assert {"lda", "svm", "tree"} <= set(tiny)
-    assert {"random_forest", "xgboost"} <= set(plenty)
-    assert "lda" not in plenty
+    assert text == ["baseline", "logistic", "multinomial_nb", "linear_svm"]
+    assert names(stages, customers(300)) == ["baseline", "logistic", "svm", "random_forest", "booster"]
 
 
 def test_logistic_regression_is_recommended_when_it_ties_with_the_best(finished, clouds):

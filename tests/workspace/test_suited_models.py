@@ -1,0 +1,70 @@
+"""Until the user has chosen models, the board has those that suit its data."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.sources import Builtin, File
+from boundarylab.core.experiment.edits import leaving_out
+from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.workspace import datasets
+from boundarylab.core.workspace.workspace import Workspace
+
+FOUR = ["logistic", "knn", "svm", "random_forest"]
+FOR_COLUMNS = ["logistic", "svm", "random_forest", "booster"]
+FOR_TEXT = ["logistic", "multinomial_nb", "linear_svm"]
+
+
+def names(work):
+    return [model.name for model in work.comparison.models]
+
+
+@pytest.fixture
+def work(shared_cache):
+    return Workspace(Experiment(Generated(rows=60)), {}, shared_cache)
+
+
+@pytest.fixture
+def reviews():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"word{n}" for n in rng.integers(0, 90, 12)) for _ in range(120)]
+    frame = pd.DataFrame({"review": texts, "price": rng.normal(size=120).round(2), "label": ["good", "bad"] * 60})
+    return File("reviews.csv", frame.to_csv(index=False).encode())
+
+
+def test_an_upload_gets_a_booster_and_other_data_keeps_the_four(work, table):
+    datasets.choose(work, work.keep_file(table))
+    assert names(work) == FOR_COLUMNS and not work.notices
+    datasets.choose(work, Builtin("iris"))
+    assert names(work) == FOUR
+    work.undo()
+    assert names(work) == FOR_COLUMNS
+
+
+def test_the_models_follow_the_columns_and_the_user_is_told(work, reviews):
+    datasets.choose(work, work.keep_file(reviews))
+    assert names(work) == [*FOR_TEXT, "booster"]
+    work.apply(partial(leaving_out, ["price"]))
+    assert names(work) == FOR_TEXT and "To suit these columns" in work.notices[-1].text
+
+
+def test_the_model_that_is_decided_on_stays_through_edits_and_a_visit_to_other_data(work, reviews):
+    datasets.choose(work, work.keep_file(reviews))
+    work.apply(lambda e: replace(e, chosen=3))
+    work.apply(partial(leaving_out, ["price"]))
+    datasets.choose(work, Builtin("iris"))
+    assert names(work) == FOUR
+    datasets.choose(work, work.keep_file(reviews))
+    assert work.comparison.chosen.name == "booster"
+
+
+def test_models_that_the_user_changed_stay_and_the_suited_ones_are_one_click_away(work, table):
+    work.apply(lambda e: e.setting(1, {"n_neighbors": 3}))
+    datasets.choose(work, work.keep_file(table))
+    assert names(work) == FOUR and work.experiment.entry(1).spec["n_neighbors"] == 3
+    work.apply(work.notices[-1].fix)
+    assert names(work) == FOR_COLUMNS
