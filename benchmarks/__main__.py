@@ -11,6 +11,7 @@ NAMES = (
     "explaining",
     "honesty",
     "map",
+    "quality",
     "reading",
     "steps",
     "surface",
@@ -32,6 +33,8 @@ def main() -> None:
 def _lines(figures: dict[str, object], indent: str = "") -> list[str]:
     lines = []
     for name, value in figures.items():
+        if isinstance(value, list) and all(isinstance(row, dict) and "name" in row for row in value):
+            value = {row["name"]: {key: row[key] for key in row if key != "name"} for row in value}
         if isinstance(value, dict):
             lines += [f"{indent}{name}", *_lines(value, indent + "  ")]
         else:
