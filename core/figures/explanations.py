@@ -32,6 +32,11 @@ def contribution_figure(table: pd.DataFrame, models: Sequence[ModelRun], label: 
     return _bars(table, models, f"What it adds to P({label})")
 
 
+def word_figure(table: pd.DataFrame, models: Sequence[ModelRun]) -> go.Figure:
+    """Bars of what each word adds to the probability of the class that it speaks for, for each model."""
+    return _bars(table, [model for model in models if model.title in table], "What it adds to that class's probability")
+
+
 def _bars(table: pd.DataFrame, models: Sequence[ModelRun], title: str) -> go.Figure:
     """Grouped bars from a table that has a row for each name and a column for each model."""
     traces = [

@@ -23,7 +23,7 @@ from sklearn.preprocessing import (
 from ..data.dataset import MOST_LEVELS, Columns
 from .binning import Bins
 from .pooling import Pooled
-from .text import CHARACTER_OR_WORD, MOST_WORDS, WORD, Tfidf
+from .text import MOST_WORDS, Tfidf, word_pattern
 
 Part = tuple[str, BaseEstimator, Any]
 
@@ -67,7 +67,7 @@ def _words(columns: Columns, text: TextEncoding, most: int) -> list[Part]:
     """
 
     def step(unspaced: bool) -> BaseEstimator:
-        pattern = CHARACTER_OR_WORD if unspaced else WORD
+        pattern = word_pattern(unspaced)
         if text.kind == "counts":
             return CountVectorizer(max_features=most, token_pattern=pattern, ngram_range=(1, 2 if unspaced else 1))
         terms = most if most < MOST_WORDS else min(MOST_TERMS, max(MOST_WORDS, MOST_WEIGHTS // text.classes))

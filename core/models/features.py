@@ -14,6 +14,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from ..wording import amount
 from .pooling import Pooled
 from .projection import Reprojected
+from .text import Tfidf
 
 _LEVELS = {"infrequent_sklearn": "(other)", "nan": "(missing)"}
 
@@ -30,7 +31,8 @@ class Feature:
     scale: float = 1.0
     levels: tuple[str, ...] = ()  # where the value is a code for one of these
     flag: bool = False  # where it is 1 if `name` holds, and 0 if not
-    word: bool = False  # where it counts a word
+    word: bool = False  # where it counts or weighs a word, a pair of words or a part of a word
+    part: bool = False  # where it is such a part
 
     def unscaled(self, value: float) -> float:
         """Turns a value of the model's matrix back into the user's units."""
@@ -61,8 +63,26 @@ def features_of(encoder: BaseEstimator, numbers: tuple[str, ...]) -> list[Featur
                 common = [level for level in levels if isinstance(level, str) and (rare is None or level not in rare)]
                 found.append(Feature(name, levels=(*common, "(other)", "(missing)")))
         elif not isinstance(part, str):
-            found += [Feature(f"“{word}”", word=True) for word in part.get_feature_names_out()]
+            found += _terms(part, place=f" in {columns}" if "words1" in encoder.named_transformers_ else "")
     return found
+
+
+def weighted_texts(encoder: BaseEstimator) -> list[tuple[Tfidf, slice]]:
+    """Finds the steps of a fitted encoder that weigh a text by TF-IDF, each with its columns in the matrix."""
+    if isinstance(encoder, Reprojected | Pooled):
+        encoder = encoder.encoder_
+    steps = encoder.transformers_ if isinstance(encoder, ColumnTransformer) else []
+    return [(step, encoder.output_indices_[role]) for role, step, _ in steps if isinstance(step, Tfidf)]
+
+
+def _terms(step: BaseEstimator, place: str) -> list[Feature]:
+    """A run of characters means nothing to a reader, so it is named by the commonest word that holds it."""
+    names, holders = step.get_feature_names_out(), []
+    if isinstance(step, Tfidf) and step.runs_:
+        commonness = 1 / step.idf_[: len(step.words_), None]
+        holders = np.ravel(step.runs_by_word().sign().multiply(commonness).tocsc().argmax(axis=0)).tolist()
+    found = [Feature(f"“{term}”{place}", word=True) for term in names[: len(names) - len(holders)]]
+    return found + [Feature(f"part of “{names[at]}”{place}", word=True, part=True) for at in holders]
 
 
 def _level(level: object) -> str:

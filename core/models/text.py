@@ -26,6 +26,11 @@ MOST_WORDS = 5000  # that are counted in a column; beyond these, TF-IDF keeps no
 ROWS_AT_ONCE = 500
 
 
+def word_pattern(unspaced: bool) -> str:
+    """Gives the pattern of a word. With no spaces to show where words end, each character counts as one."""
+    return CHARACTER_OR_WORD if unspaced else WORD
+
+
 class Tfidf(TransformerMixin, BaseEstimator):
     """Turns one column of texts into a sparse matrix of TF-IDF weights, in single precision.
 
@@ -71,6 +76,10 @@ class Tfidf(TransformerMixin, BaseEstimator):
         """Names the columns. A run stands in square brackets, with a space where it starts or ends a word."""
         pairs = (f"{self.words_[first]} {self.words_[second]}" for first, second in self._pair_places())
         return np.array([*self.words_, *pairs, *(f"[{run}]" for run in self.runs_)], dtype=object)
+
+    def runs_by_word(self) -> sparse.csr_matrix:
+        """Counts the runs in the words, as [word, run]."""
+        return _runs_in(self.words_, self.runs_)
 
     def _pair_places(self) -> list[list[int]]:
         return np.column_stack(np.divmod(self.pairs_, max(len(self.words_), 1))).tolist()

@@ -12,7 +12,7 @@ from ...data.ranges import cell_text
 from ...data.table import Table
 from ...errors import InputError
 from ...experiment.write_up import Rule
-from ...models.encoding import WORD
+from ...models.text import WORD
 
 MOST_LEVELS, MOST_WORDS = 30, 60
 CUTS = 24

@@ -59,17 +59,21 @@ def auc_losses(
     return pd.DataFrame(records, index=list(names), columns=["loss", "variance"], dtype=float)
 
 
-def start_importances(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> list[Job[pd.DataFrame]]:
-    """Starts weighing a model's columns: in one job, or under cross-validation in one for each fold."""
+def judged_fits(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> list[tuple[np.ndarray, Job[Fit]]]:
+    """The scored rows with the fit that scored them, or under cross-validation each fold's rows with its fit."""
     problem, spec = comparison.problem, model.estimator_spec
     assert spec is not None
+    if problem.split.mode != "cv" or not problem.split.folds:
+        return [(problem.split.scored, model.fit)]
+    folds = start_folds(problem, spec, job_cache, priority=Priority.NOW)
+    return [(held, fit) for (_, held), fit in zip(problem.split.folds, folds, strict=True)]
+
+
+def start_importances(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> list[Job[pd.DataFrame]]:
+    """Starts weighing a model's columns: in one job, or under cross-validation in one for each fold."""
+    problem, jobs = comparison.problem, []
     classes = np.array([comparison.positive_index] if comparison.two_class else range(len(comparison.classes)))
-    fits = [(problem.split.scored, model.fit)]
-    if problem.split.mode == "cv" and problem.split.folds:
-        folds = start_folds(problem, spec, job_cache, priority=Priority.NOW)
-        fits = [(held, fit) for (_, held), fit in zip(problem.split.folds, folds, strict=True)]
-    jobs = []
-    for rows, fit in fits:
+    for rows, fit in judged_fits(comparison, model, job_cache):
         key = fit.key.then("importances", classes.tolist())
         jobs.append(job_cache.job(key, _losses, problem, fit, rows, classes, priority=Priority.LONG, fits=10))
     return jobs

@@ -16,6 +16,7 @@ from .groups import Grouping
 from .importance import importances, start_importances
 from .one_row import NO_MODEL, Explanations, explain_row, row_at
 from .segments import Segments, start_out_of_fold, start_segments
+from .word_reliance import ReliedOn, relied_on, start_removals
 
 MOST_CONTRIBUTIONS = 12
 
@@ -61,6 +62,7 @@ class Report:
     segments: Segments
     doubted: pd.DataFrame | None  # None where the scores are no probabilities
     importances: dict[int, pd.DataFrame]  # by slot
+    words: list[ReliedOn]
     row: Explanations | None
     notes: list[str]
 
@@ -80,6 +82,7 @@ def explain(
     notes = [] if askable else [f"There are no importances or contributions. {NO_MODEL}"]
     row = None if position is None else explain_row(comparison, askable, row_at(comparison, position), job_cache)
     weighing = {model.slot: start_importances(comparison, model, job_cache) for model in askable}
+    removing = {model.slot: start_removals(comparison, model, job_cache) for model in askable}
     progress("Seeking segments…")
     out_of_fold = start_out_of_fold(comparison, models, job_cache)
     if (search := start_segments(comparison, models, out_of_fold, job_cache)).error:
@@ -88,6 +91,7 @@ def explain(
     progress("Shuffling columns…")
     weighed = {slot: importances(jobs) for slot, jobs in weighing.items()}
     jobs = [*(job for started in weighing.values() for job in started), *(row.jobs if row and askable else ())]
+    jobs += [job for started in removing.values() for job in started]
     notes += dict.fromkeys(job.error for job in jobs if job.error)
     if doubted is None:
         notes.append(f"Labels cannot be doubted. {NOT_PROBABILITIES}")
@@ -99,6 +103,7 @@ def explain(
         segments=search.result(),
         doubted=doubted,
         importances=weighed,
+        words=relied_on(comparison, removing),
         row=row if askable else None,
         notes=notes,
     )

@@ -15,7 +15,7 @@ from scipy.special import comb
 
 from ...data.dataset import Columns
 from ...data.ranges import OTHER
-from ...models.encoding import CHARACTER_OR_WORD, WORD
+from ...models.text import word_pattern
 
 Predict = Callable[[pd.DataFrame], np.ndarray]
 
@@ -71,7 +71,7 @@ class Contributions:
 
 def pieces_of(text: str, name: str, columns: Columns) -> list[str]:
     """The text cut so that its words are at the odd places."""
-    return re.split(f"({CHARACTER_OR_WORD if name in columns.unspaced else WORD})", text)
+    return re.split(f"({word_pattern(name in columns.unspaced)})", text)
 
 
 def players_of(row: pd.DataFrame, columns: Columns, apart: Sequence[str]) -> tuple[Player, ...]:

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from ...data.dataset import Columns
 from ...data.sampling import stratified_sample
-from ...models.encoding import CHARACTER_OR_WORD
+from ...models.text import CHARACTER_OR_WORD
 from ...problems.problem import Problem
 
 MOST_SEARCHED, SHOWN = 30_000, 8

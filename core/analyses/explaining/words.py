@@ -19,6 +19,7 @@ from .importance import ranked
 from .one_row import Explanations
 from .report import Report, contribution_table, group_table, sentences_of
 from .segments import Segment, Segments
+from .word_reliance import METHOD, word_table
 
 MOST_LISTED = 10
 
@@ -46,7 +47,7 @@ def _model(report: Report, model: ModelRun) -> dict[str, Any]:
     comparison, segments = report.comparison, report.segments
     about = {"name": model.name, "title": model.title, "error": model.error}
     if model.error:
-        return about | {"groups": [], "segments": [], "wins": [], "importances": [], "row": None}
+        return about | {"groups": [], "segments": [], "wins": [], "importances": [], "words": [], "row": None}
     place, weighed = segments.titles.index(model.title), report.importances.get(model.slot, pd.DataFrame())
     return about | {
         **results.cut_off(comparison, model),
@@ -57,6 +58,11 @@ def _model(report: Report, model: ModelRun) -> dict[str, Any]:
         "importances": [
             {"column": name, "importance": weight["importance"], "interval": [weight["low"], weight["high"]]}
             for name, weight in weighed.iterrows()
+        ],
+        "words": [
+            {"column": w.column, "word": w.word, "class": w.label, "rows": w.rows, "adds": w.adds[model.slot]}
+            for w in report.words
+            if model.slot in w.adds
         ],
         "row": report.row and _row(report.row, model),
     }
@@ -142,6 +148,9 @@ def text(report: Report) -> str:
         blocks.append(
             f"AUC lost when a column is shuffled\n{pd.DataFrame(by_model).loc[names].map(wording.number).to_string()}"
         )
+    if report.words:
+        added = word_table(report.words, comparison.models).map("{:+.3f}".format)
+        blocks.append(f"Words that the models rely on\n{added.to_string()}\n{METHOD}")
     if (row := report.row) and row.done:
         shares, table = contribution_table(row, row.code).map("{:+.3f}".format), row.table(row.code).set_index("Model")
         flips = [f"{title}: {flip}" for title, flip in table.iloc[:, -1].items()]

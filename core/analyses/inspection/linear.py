@@ -14,6 +14,7 @@ from ...models.internals import MOST_SEED, perceptron_shuffle
 from ...wording import amount, beside_numbers, number
 from .exhibit import Bars, Curve, Exhibit, Lines, Marks
 from .inspected import InspectedModel, dense
+from .whole_words import pulls_of_words, with_runs_in_words
 
 MOST_BARS = 16
 MOST_ROWS_LISTED = 200
@@ -36,8 +37,8 @@ def in_user_units(inspected: InspectedModel, weights: np.ndarray, intercept: flo
 
 
 def strongest(title: str, names: list[str], values: np.ndarray) -> Bars:
-    """A bar chart of the values that speak most for each side."""
-    order = np.argsort(values, kind="stable")
+    """A bar chart of the values that speak most for each side. One that is NaN is left out."""
+    order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
     kept = order if len(order) <= MOST_BARS else np.append(order[: MOST_BARS // 2], order[-MOST_BARS // 2 :])
     return Bars(title, tuple(names[i] for i in kept), values[kept])
 
@@ -59,11 +60,20 @@ def weights(inspected: InspectedModel) -> Exhibit:
     if zeros := int((scaled == 0).sum()):
         text.append(f"{zeros:,} of the {len(scaled):,} weights are exactly 0.")
 
-    order = np.argsort(-np.abs(each * values), kind="stable")[:MOST_ROWS_LISTED]
+    parts = np.array([feature.part for feature in features])
+    adds = with_runs_in_words(inspected, each * values)
+    if parts.any():
+        each = np.divide(adds, values, out=each.copy(), where=values != 0)
+        text.append("A word's weight here includes those of the runs of characters in it.")
+    # A word that the probe lacks adds nothing, and there are thousands.
+    listed = np.flatnonzero(~parts & ((values != 0) | [not feature.word for feature in features]))
+    order = listed[np.argsort(-np.abs(adds[listed]), kind="stable")[:MOST_ROWS_LISTED]]
     order = np.sort(order) if len(scaled) <= 12 else order
-    rows = [(features[i].name, amount(each[i]), amount(values[i]), amount(each[i] * values[i])) for i in order]
-    if len(order) < len(scaled):
-        rows.append(("(all the others)", "", "", amount(np.delete(each * values, order).sum())))
+    rows = [(features[i].name, amount(each[i]), amount(values[i]), amount(adds[i])) for i in order]
+    if adds[parts].any():
+        rows.append(("(words known only by their parts)", "", "", amount(adds[parts].sum())))
+    if len(order) < len(listed):
+        rows.append(("(all the others)", "", "", amount(adds[np.setdiff1d(listed, order)].sum())))
     table = pd.DataFrame(
         [("(intercept)", amount(intercept), "", amount(intercept)), *rows],
         columns=["Column", "Weight per unit", "Value here", "Adds"],
@@ -72,7 +82,8 @@ def weights(inspected: InspectedModel) -> Exhibit:
     spread, not_words = np.ones(len(features)), np.flatnonzero([not feature.word for feature in features])
     spread[not_words] = dense(inspected.training[0][:, not_words]).std(axis=0)
     title = f"Pull towards '{positive}' (per SD{', or word' if any(f.word for f in features) else ''})"
-    return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], scaled * spread), table=table)
+    pulls = pulls_of_words(inspected, scaled) * spread
+    return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], pulls), table=table)
 
 
 def _to_probability(inspected: InspectedModel, score: float) -> list[str]:

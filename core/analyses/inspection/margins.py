@@ -110,10 +110,10 @@ def lift(inspected: InspectedModel) -> Exhibit:
 def kernel(inspected: InspectedModel) -> Exhibit:
     """The view that works out the kernel between the probe and the support vectors most like it."""
     model, (matrix, y) = inspected.model, inspected.training
-    vectors, here = dense(matrix[model.support_]), inspected.probe_values
+    vectors, here = matrix[model.support_], inspected.probe_values
     alike = _kernel(inspected, here[None], vectors)[0]
     order = np.argsort(-alike, kind="stable")[:12]
-    other, gamma = vectors[order[0]], kernel_gamma(model)
+    other, gamma = dense(vectors[order[:1]])[0], kernel_gamma(model)
     formula = {
         "linear": "x·z",
         "poly": f"({amount(gamma)} x·z + {amount(model.coef0)})^{model.degree}",

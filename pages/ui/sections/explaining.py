@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from boundarylab.core.analyses.explaining import doubts, effects, importance, report
+from boundarylab.core.analyses.explaining import doubts, effects, importance, report, word_reliance
 from boundarylab.core.analyses.explaining.conditions import to_stored
 from boundarylab.core.analyses.explaining.groups import grouping, suggested_column
 from boundarylab.core.analyses.explaining.one_row import NO_MODEL
@@ -22,7 +22,7 @@ from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.errors import counted
 from boundarylab.core.evaluation.metrics import NOT_PROBABILITIES
 from boundarylab.core.export.spreadsheet import to_csv
-from boundarylab.core.figures.explanations import effect_figure, importance_chart
+from boundarylab.core.figures.explanations import effect_figure, importance_chart, word_figure
 from boundarylab.core.workspace import focusing
 
 from ..shared import display, rows, state
@@ -134,10 +134,20 @@ def _segment_list(comparison: Comparison, found: Segments, listed: tuple[Segment
             )
 
 
+def _words(words: list[word_reliance.ReliedOn], models: list[ModelRun]) -> None:
+    st.subheader("Words")
+    if words:
+        display.chart(word_figure(word_reliance.word_table(words, models), models), "words")
+        display.sentences([word_reliance.METHOD], quiet=True)
+    else:
+        st.info("No word that several rows share was found to move a probability.")
+
+
 def reliance(comparison: Comparison, _: DeltaGenerator) -> None:
     job_cache, dataset = state.work().job_cache, comparison.problem.dataset
     jobs = {model: importance.start_importances(comparison, model, job_cache) for model in askable_models(comparison)}
-    every = [job for started in jobs.values() for job in started]
+    removals = {model.slot: word_reliance.start_removals(comparison, model, job_cache) for model in jobs}
+    every = [job for started in (*jobs.values(), *removals.values()) for job in started]
     if not jobs or not display.long_work("importances", every, "Shuffling columns"):
         return
     display.failures(every)
@@ -151,11 +161,14 @@ def reliance(comparison: Comparison, _: DeltaGenerator) -> None:
             display.sentences([importance.account(comparison, len(names))], quiet=True)
         else:
             st.info("The scored rows hold only one class, so there is no AUC to lose.")
+    names = [name for name in names if name not in dataset.columns.texts]  # a text has no scale to move along
+    if dataset.columns.texts:
+        with left if names else right:
+            _words(word_reliance.relied_on(comparison, removals), list(jobs))
+    if not names:
+        return
     with right:
         st.subheader("Effect")
-        if not (names := [name for name in names if name not in dataset.columns.texts]):
-            st.info("A text has no scale to move along. 'Why this row' shows what its words do.")
-            return
         with st.container(horizontal=True):
             name = display.choice("Column", {name: name for name in names}, "effect-column", width=260)
             code = class_choice(comparison, "effect-class", comparison.positive_index)
