@@ -138,7 +138,7 @@ experiments = every_field(
         WriteUp, title=text, notes=text, breakdowns=pairs, with_rows=st.booleans(),
         segments=st.lists(st.tuples(st.tuples(text, text, maybe(text | number))), max_size=2).map(tuple),
     ),
-    sizing=st.sampled_from(["quick", "full", "fixed"]),
+    sizing=st.sampled_from(["auto", "quick", "full", "fixed"]), offered=texts,
     openings=st.lists(st.builds(Opening, table=text, model=text, cut_off=text), max_size=2).map(tuple),
 )
 # fmt: on

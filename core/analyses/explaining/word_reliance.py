@@ -1,5 +1,6 @@
 """Finds the words that a model relies on, by taking each out of rows that the model has not seen."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,12 +15,11 @@ from ...data.sampling import stratified_sample
 from ...errors import counted
 from ...fitting.fit import Fit
 from ...models.pooling import FEWEST_ROWS
-from ...models.text import word_pattern
+from ...models.text import CHARACTER_OR_WORD, WORD
 from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 from .importance import judged_fits
-from .shapley import pieces_of
 
 MOST_TRIED, MOST_LISTED = 150, 16  # words
 MOST_READ = 4_000_000  # characters that are searched for words
@@ -27,7 +27,7 @@ MOST_ASKED = 1_000_000  # characters that a model is asked about
 MOST_ROWS_OF_A_WORD = 40
 METHOD = (
     "Each word was taken out of scored rows that hold it. Its figure is the probability that its class then lost, on "
-    f"average. Of the {MOST_TRIED} words that go most with a class, those that move the most in all come first."
+    f"average. Of the {MOST_TRIED} words that go most with a class, those that move many rows far come first."
 )
 
 
@@ -73,12 +73,17 @@ def _readable(problem: Problem, rows: np.ndarray) -> np.ndarray:
     return stratified_sample(rows, problem.dataset.y, max(int(MOST_READ / _row_length(problem)), 200), problem.seed)
 
 
+def _pattern(problem: Problem, column: str) -> str:
+    """What a word is. Models cut "don't" in two, but a reader does not."""
+    return CHARACTER_OR_WORD if column in problem.dataset.columns.unspaced else rf"\w+(?:['’]\w+)+|{WORD}"
+
+
 def _finder(problem: Problem, column: str, **more: object) -> CountVectorizer:
-    return CountVectorizer(token_pattern=word_pattern(column in problem.dataset.columns.unspaced), binary=True, **more)
+    return CountVectorizer(token_pattern=_pattern(problem, column), binary=True, **more)
 
 
 def _candidates(problem: Problem) -> list[tuple[str, str]]:
-    """The words that go most with a class in the training rows. One that few rows hold may be a name, so is left out."""
+    """The words that go most with a class in the training rows, less any so rare that it may be a name."""
     rows, found = _readable(problem, problem.split.train), []
     for column in problem.dataset.columns.texts:
         finder = _finder(problem, column, min_df=FEWEST_ROWS)
@@ -94,7 +99,7 @@ def _candidates(problem: Problem) -> list[tuple[str, str]]:
 
 
 def _removals(problem: Problem, fit: Fit, rows: np.ndarray) -> Removals:
-    words, columns = _candidates(problem), problem.dataset.columns
+    words = _candidates(problem)
     share = len(rows) / len(problem.split.scored)
     most = max(1, round(share * min(MOST_ROWS_OF_A_WORD, MOST_ASKED / MOST_TRIED / _row_length(problem))))
     features = problem.rows(np.random.default_rng(problem.seed).permutation(_readable(problem, rows)))
@@ -108,8 +113,9 @@ def _removals(problem: Problem, fit: Fit, rows: np.ndarray) -> Removals:
             continue
         which, sources = np.array(tried).T
         whole, without = features.iloc[sources], features.iloc[sources].copy()
+        pieces = re.compile(f"({_pattern(problem, column)})").split
         cut = [
-            "".join(piece for piece in pieces_of(text, column, columns) if piece.lower() != words[at][1])
+            "".join(piece for piece in pieces(text) if piece.lower() != words[at][1])
             for at, text in zip(which, whole[column], strict=True)
         ]
         without[column] = pd.array(cut, dtype="str")
@@ -126,7 +132,8 @@ def relied_on(comparison: Comparison, jobs: Mapping[int, Sequence[Job[Removals]]
     words, rows = first[0].words, np.sum([part.rows for part in first], axis=0)
     lost = {slot: np.sum([part.lost for part in parts], axis=0) for slot, parts in done.items()}
     together, dataset, found = np.sum(list(lost.values()), axis=0), comparison.problem.dataset, []
-    for at in np.argsort(-together.max(axis=1), kind="stable")[:MOST_LISTED]:
+    # By the total alone, "and" would outrank "awful"; by the mean alone, one row's luck would.
+    for at in np.argsort(-together.max(axis=1) / np.sqrt(rows.clip(1)), kind="stable")[:MOST_LISTED]:
         (column, word), code = words[at], int(together[at].argmax())
         if together[at, code] > 1e-6:
             place = f" in {column}" if dataset.features.shape[1] > 1 else ""
