@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
@@ -28,6 +28,8 @@ class Driver:
         self.runs = 0  # script runs that have ended
         self.running = False
         self.frames_sent = 0
+        self._starts = 0  # script runs that have begun
+        self._files: dict[str, int] = {}  # for each uploaded file's id, the runs that began before it was announced
         self.requests: list[str] = []
         self.errors: list[str] = []
         page.set_default_timeout(LONGEST_WAIT)
@@ -38,10 +40,16 @@ class Driver:
     def _listen(self, socket: WebSocket) -> None:
         def sent(frame: bytes | str) -> None:
             self.frames_sent += 1
-            self.running |= BackMsg.FromString(frame).HasField("rerun_script")
+            message = BackMsg.FromString(frame)
+            self.running |= message.HasField("rerun_script")
+            for widget in message.rerun_script.widget_states.widgets:
+                for file in widget.file_uploader_state_value.uploaded_file_info:
+                    self._files.setdefault(file.file_id, self._starts)
 
         def received(frame: bytes | str) -> None:
             message = ForwardMsg.FromString(frame)
+            if message.HasField("new_session"):
+                self._starts, self.running = self._starts + 1, True
             if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                 self.runs, self.running = self.runs + 1, False
 
@@ -55,14 +63,16 @@ class Driver:
         """Around an action that makes the script run."""
         before = self.runs
         yield
-        for _ in range(LONGEST_WAIT // 20):
-            if self.runs > before and not self.running:
-                break
-            self.page.wait_for_timeout(20)
-        else:
-            raise TimeoutError("The script did not run to its end.")
+        self._wait_until(lambda: self.runs > before and not self.running, "The script did not run to its end.")
         if settle:
             self.settle()
+
+    def _wait_until(self, holds: Callable[[], bool], failure: str) -> None:
+        for _ in range(LONGEST_WAIT // 20):
+            if holds():
+                return
+            self.page.wait_for_timeout(20)
+        raise TimeoutError(failure)
 
     def settle(self) -> None:
         """Waits until the script has ended and every card and chart is drawn."""
@@ -149,10 +159,18 @@ class Driver:
         body.wait_for(state="hidden")
 
     def upload(self, file: Path | tuple[str, str], label: str = "Your own table") -> None:
-        """Uploads a file, or a name and its text."""
+        """Uploads a file, or a name and its text, and waits for the run that has it.
+
+        Replacing a file first makes a run without any, after which the page still shows the old file's results.
+        """
         given = file if isinstance(file, Path) else FilePayload(name=file[0], mimeType="", buffer=file[1].encode())
+        earlier = set(self._files)
         with self.rerun():
             self.page.get_by_role("region", name=label).locator("input[type=file]").set_input_files(given)
+            self._wait_until(
+                lambda: any(self._starts > starts for key, starts in self._files.items() if key not in earlier),
+                "No run began with the uploaded file.",
+            )
 
     def add_model(self, title: str) -> None:
         self.choose("Add a model", title)

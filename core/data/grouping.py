@@ -103,8 +103,8 @@ def followed_groupings(
 
 def grouped_rows(
     basis: Basis, dataset: Dataset, structure: Structure, how: Splitting, followed: list[Grouping]
-) -> tuple[Rows, np.ndarray | None]:
-    """The dataset's rows with their groups and times, and which are sealed; None leaves that to the seed."""
+) -> tuple[Rows, pd.Index | None]:
+    """The dataset's rows with their groups and times, and the table's sealed rows; None leaves those to the seed."""
     if how.seed_seals:
         return _asked_for(basis, dataset, how, dataset.features.index), None
     asked = _asked_for(basis, dataset, how, structure.index)
@@ -114,11 +114,11 @@ def grouped_rows(
     if how.mode not in ("holdout", "cv"):
         return rows, None
     # The seal follows all that was found, heeded or not, and no seed. So it stays put while the user works.
-    return rows, assign_parts(whole_rows(basis, dataset, structure, how), how, seed=0)[structure.in_dataset] == TEST
+    return rows, structure.index[assign_parts(whole_rows(basis, dataset, structure, how), how, seed=0) == TEST]
 
 
-def sealed_by_seed(basis: Basis, task: TargetSpec, dataset: Dataset, how: Splitting, seed: int) -> np.ndarray | None:
-    """Marks the dataset's rows that the seed would seal if there were no filter, as it does in format 1.
+def sealed_by_seed(basis: Basis, task: TargetSpec, how: Splitting, seed: int) -> pd.Index | None:
+    """The table's rows that the seed would seal if there were no filter, as it does in format 1.
 
     None if the rows cannot be split without the filter, so that there is no seal to keep.
     """
@@ -128,7 +128,7 @@ def sealed_by_seed(basis: Basis, task: TargetSpec, dataset: Dataset, how: Splitt
         parts = assign_parts(_asked_for(basis, whole, how, whole.features.index), how, seed)
     except InputError:
         return None
-    return dataset.features.index.isin(whole.features.index[parts == TEST])
+    return whole.features.index[parts == TEST]
 
 
 def whole_rows(basis: Basis, dataset: Dataset, structure: Structure, how: Splitting) -> Rows:

@@ -10,6 +10,7 @@ from .steps import Step, StepError
 # One version of a column: its name, and the index of the step that made it, or IN_FILE.
 Version = tuple[str, int]
 IN_FILE = -1
+SEALED_NOT_COUNTED = "The sealed rows are left out here, so as not to give away their classes."
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,23 @@ class Outcome:
     doubts: tuple[str, ...] = ()  # signs that the formula is not what was meant
     error: StepError | None = None
     obstacle: str = ""  # for a step that is off, why it could not run if it were switched on
+    without_sealed: bool = False  # its counts would tell of the class, so they leave the sealed rows out
 
     @property
     def applied(self) -> bool:
         """Whether the step had its effect."""
         return self.step.on and self.error is None
 
+    @property
+    def facts(self) -> tuple[str, ...]:
+        """The rows that the step keeps and the gaps that it makes, in sentences."""
+        kept = f"It keeps {self.rows_after:,} of {counted(self.rows_before, 'row')}."
+        counts = (kept, *self.notes) if self.step.name is None else self.notes
+        return (*counts, SEALED_NOT_COUNTED) if counts and self.without_sealed else counts
+
     def words(self) -> str:
         """What the step did, in sentences."""
-        kept = f"That leaves {self.rows_after:,} of {counted(self.rows_before, 'row')}."
-        return " ".join([self.step.words(), *([kept] if self.step.name is None else []), *self.notes, *self.doubts])
+        return " ".join([self.step.words(), *self.facts, *self.doubts])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +76,14 @@ class Shaping:
         kin = {name for name, at in self._latest.items() if sources & self._ancestors[at]}
         current = {name for name, at in sources if self._latest.get(name, IN_FILE) == at}
         return (kin | current) - set(targets) - self.uses_target(targets)
+
+    def tied_to(self, targets: Collection[str]) -> set[str]:
+        """The targets, with the columns that they are made from and those that are made from them."""
+        return {*targets, *self.uses_target(targets), *self.gives_away(targets)}
+
+    def involving(self, names: Collection[str]) -> set[int]:
+        """The indexes of the steps that make or use any of these columns, directly or through other steps."""
+        return {at for at, each in enumerate(self.outcomes) if each.column in names or self._uses(at, names)}
 
     def needed_for(
         self, names: Iterable[str], filters: bool = True, without: Collection[str] = ()

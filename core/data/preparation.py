@@ -1,7 +1,7 @@
 """From a table to the columns and the split that every board, search and triage uses, with the data checks applied."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from .parts import TEST, UNUSED, VALIDATION, dataset_parts, make_split
 from .roles import make_dataset, many_levels, target_of
 from .scores import with_score_classes
 from .sealing import basis_of, check_unsealed
+from .shaping import counted_outside
 from .small_tables import cross_validated
 from .splits import Split, Splitting
 from .table import Table
@@ -35,6 +36,7 @@ class Checked:
     split: Split
     checks: tuple[Check, ...] = ()
     shifts: Shifts | None = None  # None where the rows are split at random
+    sealed: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # positions, with those that are filtered out
 
 
 def check_and_split(
@@ -71,13 +73,13 @@ def check_and_split(
     followed = followed_groupings(structure, how, vouched=_vouched(table, task), kept=kept)
     needed = _only_ids(dataset, followed) if task.rules > 2 and not task.left_out else []
     followed = [grouping for grouping in followed if grouping not in needed]
-    rows, sealed = grouped_rows(basis, dataset, structure, how=how, followed=followed)
-    timing = Timing(rows, sealed, date)
-    if may_leak and task.rules > 2 and sealed is not None:
+    timing = Timing(*grouped_rows(basis, dataset, structure, how=how, followed=followed), date)
+    if may_leak and task.rules > 2 and timing.sealed is not None:
         timing = with_drift(table, dataset, structure, basis=basis, how=how, untimed=timing)
-    rows, sealed, how = timing.rows, timing.sealed, replace(how, date=timing.date)
+    rows, sealed_in_table, how = timing.rows, timing.sealed, replace(how, date=timing.date)
     if how.seed_seals and basis.is_filtered and how.mode in ("holdout", "cv"):
-        sealed = sealed_by_seed(basis, task, dataset, how=how, seed=seed)
+        sealed_in_table = sealed_by_seed(basis, task, how=how, seed=seed)
+    sealed = None if sealed_in_table is None else dataset.features.index.isin(sealed_in_table)
     check_unsealed(table, dataset, sealed)
     parts = dataset_parts(dataset, rows, how, seed=seed, sealed=sealed, filtered=basis.is_filtered)
 
@@ -123,7 +125,9 @@ def check_and_split(
         shifts = _shifts(table, dataset, split, checks=checks, how=how)
         if shifts.found:
             checks.append(findings.of_shifts(shifts, split.later_name))
-    return Checked(table, dataset, split, checks=tuple(checks), shifts=shifts)
+    hidden = np.asarray(dataset.features.index[split.test] if sealed_in_table is None else sealed_in_table)
+    table = counted_outside(table, hidden, dataset.targets)
+    return Checked(table, dataset, split, checks=tuple(checks), shifts=shifts, sealed=hidden)
 
 
 def _only_ids(dataset: Dataset, groupings: list[Grouping]) -> list[Grouping]:

@@ -1,6 +1,6 @@
 """Makes the shaped table: a table as it was read, with the columns that steps derive and the rows that they keep."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -50,6 +50,33 @@ def shaped(table: Table, steps: Sequence[Step]) -> Table:
         shaping=Shaping(tuple(outcomes)),
         before_steps=table,
     )
+
+
+def counted_outside(table: Table, sealed: np.ndarray, targets: Collection[str]) -> Table:
+    """A shaped table whose steps' counts leave the `sealed` rows out, wherever they would tell of those rows' classes.
+
+    That is so for a step that involves the class, and for any that is counted in the rows that such a filter keeps.
+    """
+    outcomes = list(table.shaping.outcomes)
+    telling = table.shaping.involving(table.shaping.tied_to(targets))
+    if not telling or not len(sealed):
+        return table
+    if filters := [at for at in telling if outcomes[at].column is None]:
+        telling |= {at for at, each in enumerate(outcomes) if each.applied and (each.column or at > min(filters))}
+    frame = table.unshaped.frame
+    steps = [replace(each.step, on=each.applied) for each in outcomes]
+    for at, found in enumerate(_applied(frame[~frame.index.isin(sealed)], steps)[1]):
+        if at in telling:
+            outcomes[at] = replace(
+                outcomes[at],
+                rows_before=found.rows_before,
+                rows_after=0 if found.error else found.rows_after,
+                gaps=found.gaps,
+                notes=found.notes,
+                doubts=found.doubts,
+                without_sealed=True,
+            )
+    return replace(table, shaping=Shaping(tuple(outcomes)))
 
 
 def check_steps(table: Table) -> None:

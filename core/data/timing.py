@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-import numpy as np
+import pandas as pd
 
 from .checks.clocks import outcome_dates
 from .checks.drift import can_follow, find_drift, of_drift, of_outcome_date
@@ -21,7 +21,7 @@ class Timing:
     """A dataset's rows and its seal once time is allowed for, with the date that orders them and any finding."""
 
     rows: Rows
-    sealed: np.ndarray | None
+    sealed: pd.Index | None  # positions in the table, with those that a filter excludes
     date: str | None
     checks: tuple[Check, ...] = ()
 
@@ -48,11 +48,12 @@ def with_drift(
     if not drift.costs_rows:
         if not can_follow(drift.ordering(whole), how):
             return untimed
-        sealed = assign_parts(drift.ordering(whole), how, seed=0)[structure.in_dataset] == TEST
+        sealed = structure.index[assign_parts(drift.ordering(whole), how, seed=0) == TEST]
         ordered = drift.ordering(rows, structure.in_dataset)
         if heeded := how.checked and not how.at_random and can_follow(ordered, how):
             rows = ordered
-    check = of_drift(drift, heeded=heeded, grouped=rows.groups is not None, sealed=bool(sealed.any()))
+    any_sealed = bool(dataset.features.index.isin(sealed).any())
+    check = of_drift(drift, heeded=heeded, grouped=rows.groups is not None, sealed=any_sealed)
     return Timing(rows, sealed, date=drift.column if heeded else None, checks=(check,))
 
 

@@ -90,4 +90,4 @@ def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Sche
     prepared, dataset = comparison.prepared, comparison.problem.dataset
     table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.as_read
     table = replace(table, date_parts=prepared.table.date_parts)
-    return Schema.of(table, list(dataset.features.columns), dataset.targets, positions=positions)
+    return Schema.of(table, list(dataset.features.columns), dataset.targets, positions=positions).with_habits(table)

@@ -1,8 +1,9 @@
 """Turns an experiment's table into a problem: the target and features, checked, with the rows split."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from ..data.canvas import Canvas
@@ -36,6 +37,7 @@ class Prepared:
     unpainted: "Prepared | None" = None
     checks: tuple[Check, ...] = ()
     shifts: Shifts | None = None
+    sealed: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # positions, with those that are filtered out
 
     @property
     def targets(self) -> set[str]:
@@ -113,4 +115,4 @@ def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.Dat
         table, task, how, seed, may_leak=not made, uploaded=isinstance(source, Upload), with_test_file=join
     )
     problem = Problem(key, checked.dataset, checked.split, seed)
-    return Prepared(checked.table, problem, table, checks=checked.checks, shifts=checked.shifts)
+    return Prepared(checked.table, problem, table, checks=checked.checks, shifts=checked.shifts, sealed=checked.sealed)

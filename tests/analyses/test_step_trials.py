@@ -1,5 +1,7 @@
 """A step's trial and its proposals suit the table, and tell nothing of a sealed row's class."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from boundarylab.core.analyses.shaping.trial import StepInput
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.steps import Step
 from boundarylab.core.errors import InputError
+from boundarylab.core.export import report_sections
 
 ROWS = 1200
 
@@ -53,6 +56,41 @@ def test_neither_the_rows_nor_the_counts_of_a_trial_tell_a_sealed_rows_class(giv
         assert trial.rows.index.intersection(sealed).empty
         seen.add(trial.facts)
     assert len(seen) == 1
+
+
+@pytest.mark.parametrize("drafted", [False, True])
+def test_the_list_of_steps_counts_no_sealed_row_from_the_first_filter_that_involves_the_class(given, rows, drafted):
+    unsealed = rows.drop(list(sealed_rows(given(rows))))
+    steps = Step("x > 100"), Step("y", "copy"), Step("x > 600 or copy == 'ill'"), Step("x < 1000")
+    step_input = given(rows, *steps, Step("1 / floor(x / 300)", "ratio"))
+    if drafted:
+        step_input = replace(step_input, experiment=replace(step_input.experiment, seed=1))
+    first = unsealed.query("x > 100")
+    second = first.query("x > 600 or y == 'ill'")
+    third = second.query("x < 1000")
+    counts = [(each.rows_before, each.rows_after) for each in step_input.outcomes if each.step.name is None]
+    assert counts == [(ROWS, ROWS - 100), (len(first), len(second)), (len(second), len(third))]
+    assert step_input.outcomes[-1].gaps == (third["x"] < 300).sum()
+    assert ["sealed" in each.words() for each in step_input.outcomes] == [False, False, True, True, True]
+    assert f"It keeps {len(second)} of {len(first)} rows" in report_sections.steps(step_input.comparison)
+
+
+def test_the_gaps_of_a_column_that_is_made_from_the_class_are_counted_in_no_sealed_row(given, rows):
+    step_input = given(rows, Step("1 / number(y == 'ill')", "ratio"))
+    assert step_input.outcomes[0].gaps == (rows.drop(list(sealed_rows(step_input)))["y"] == "well").sum()
+
+
+def test_after_a_filter_that_involves_the_class_no_trial_or_list_of_levels_counts_a_sealed_row(given, rows):
+    step_input = given(rows, Step("x > 600 or y == 'ill'"))
+    left = rows.drop(list(sealed_rows(step_input))).query("x > 600 or y == 'ill'")
+    assert step_input.values("size").index.tolist() == left.index.tolist()
+    assert step_input.tried(Step("x < 50")).facts[0] == f"It keeps {(left['x'] < 50).sum()} of {len(left)} rows."
+
+
+def test_an_edited_filter_that_involves_the_class_is_counted_in_all_the_rows_that_are_not_sealed(given, rows):
+    unsealed, step = rows.drop(list(sealed_rows(given(rows)))), Step("x > 600 or y == 'ill'")
+    trial = given(rows, step, index=0).tried(step)
+    assert trial.facts[0] == f"It keeps {len(unsealed.query(step.formula))} of {len(unsealed)} rows."
 
 
 def test_a_filter_that_is_edited_shows_no_class_that_would_be_sealed_without_it(given, rows):

@@ -26,11 +26,7 @@ def blobs(labels, names=("u", "v", "label"), each=20):
 
 
 def show(app, file):
-    """Replacing a file can make a run before the new one has arrived, so this waits for the link to change."""
-    address = app.page.evaluate("location.href")
     app.upload(file)
-    app.page.wait_for_function("was => location.href !== was", arg=address)
-    app.settle()
     return Board(app.page)
 
 

@@ -91,6 +91,42 @@ def test_codes_are_found_when_the_first_block_shows_no_sign_of_them(monkeypatch,
     assert read_table(file_of(cells))["v"].tolist() == cells
 
 
+def many_diagnoses(first):
+    """Some 2,500 codes of one or two places, three rows of each, among which only 250.1 and 250.10 are equal."""
+    rng = random.Random(0)
+    codes = {
+        f"{rng.randrange(first, 999):03}.{rng.randrange(1, 10)}{rng.choice(['', *'123456789'])}" for _ in range(2500)
+    }
+    padded = [f"{whole}.00" for whole in range(300, 340)]
+    cells = [*sorted(codes), *padded, "250.1"] * 3
+    rng.shuffle(cells)
+    return cells + ["250.10"] * 3 + cells
+
+
+@pytest.mark.parametrize("block", [2**22, 30_000])
+@pytest.mark.parametrize("first", [1, 100], ids=["leading zeros", "none"])
+def test_codes_stay_apart_in_a_column_of_thousands(monkeypatch, first, block):
+    monkeypatch.setattr(decoding, "BLOCK_CHARACTERS", block)
+    cells = many_diagnoses(first)
+    assert read_table(file_of(cells))["v"].tolist() == cells
+    assert read_table(file_of(cells), rules=2)["v"].tolist() == list(map(float, cells))
+
+
+def test_a_merge_among_thousands_of_numbers_is_told():
+    frame = read_table(file_of([f"{at / 10}" for at in range(10, 3000)] + ["250.10"]))
+    assert frame["v"].dtype == float
+    assert any("'250.10' as one number" in note for note in frame.attrs["notes"])
+
+
+@pytest.mark.parametrize("spread", [3, 20, 60])
+@pytest.mark.parametrize("share", [0.02, 0.5, 0.9])
+def test_thousands_of_measurements_that_two_people_wrote_down_stay_numbers(spread, share):
+    rng = random.Random(spread)
+    values = [round(rng.gauss(500, spread), 2) for _ in range(12_000)]
+    cells = [f"{value:.2f}" if rng.random() < share else f"{value:g}" for value in values]
+    assert read_table(file_of(cells))["v"].tolist() == values
+
+
 @pytest.mark.parametrize(
     "cells",
     [

@@ -4,10 +4,11 @@ import io
 import struct
 import zipfile
 
+import pandas as pd
 import pytest
 
 from boundarylab.core import InputError, read_table
-from boundarylab.core.data.reading import workbooks
+from boundarylab.core.data.reading import archives, workbooks
 
 END_OF_CHAIN, FREE = 0xFFFFFFFE, 0xFFFFFFFF
 LONG = "x" * 30_000
@@ -91,6 +92,14 @@ def xlsx_of_one_text(rows):
     return zipped({"xl/workbook.xml": "", "xl/worksheets/sheet1.xml": cells, "xl/sharedStrings.xml": texts})
 
 
+def xlsx_with(rows):
+    """A whole workbook, whose one sheet has this XML for its rows."""
+    pd.DataFrame().to_excel(buffer := io.BytesIO())
+    with zipfile.ZipFile(buffer) as archive:
+        parts = {path: archive.read(path) for path in archive.namelist()}
+    return zipped(parts | {"xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>"})
+
+
 def ods(sheets, rows, columns, text):
     cell = f'<table:table-cell table:number-columns-repeated="{columns}" office:value-type="string">'
     row = f'<table:table-row table:number-rows-repeated="{rows}">{cell}<text:p>{text}</text:p></table:table-cell>'
@@ -133,6 +142,32 @@ def test_sheets_that_are_loaded_together_are_measured_together(build):
 def test_a_text_that_is_stored_once_counts_for_each_cell_that_holds_it(build):
     with pytest.raises(InputError, match="unpacks to more than the limit of 500 MB"):
         read_table(build())
+
+
+ONE = "<c><v>1</v></c>"
+
+
+@pytest.mark.usefixtures("unopened")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        f"<row>{ONE * 6000}</row>" + f"<row>{ONE}</row>" * 5999,
+        f'<row>{"<c/>" * 5999}{ONE}</row>{"<row/>" * 5998}<row><c t="inlineStr"><is><t>a</t></is></c></row>',
+        f'<row><c r="HVS1"/>{ONE}</row><row r="6000">{ONE}</row>',
+        '<x:row><x:c s="0" r = "hvt6000"><x:v>1</x:v></x:c></x:row>',
+    ],
+    ids=["no addresses", "blanks between", "some addresses", "an unusual spelling"],
+)
+def test_cells_without_addresses_meet_the_limit_on_a_sheets_size(rows, monkeypatch):
+    monkeypatch.setattr(archives, "CHUNK", 37)
+    with pytest.raises(InputError, match=r"spans (5,\d{3}|6,000) rows and 6,000 columns"):
+        read_table(xlsx_with(rows))
+
+
+def test_a_sheet_without_addresses_is_read_however_far_its_blanks_reach():
+    rows = "".join(f"<row><c><v>{at}.5</v></c><c><v>{at % 2}</v></c></row>" for at in range(5))
+    frame = read_table(xlsx_with(f'{rows}<row r="900000">{"<c/>" * 6000}</row>'), header_row=0)
+    assert frame.to_numpy().tolist() == [[at + 0.5, at % 2] for at in range(5)]
 
 
 def test_an_xls_workbook_whose_sectors_run_in_a_circle_is_damaged():

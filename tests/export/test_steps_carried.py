@@ -197,6 +197,36 @@ def test_the_saved_model_holds_no_rare_level_of_a_column_that_only_a_step_uses()
     assert [label is None for label in said] == [False, True] and len(caught) == 1
 
 
+def with_rare_rooms(spelling):
+    """Stays in 60 rooms of a row each, whose first character tells the class."""
+    frame = stays().assign(**{"room type": spelling.format(wing=1, room=10)})
+    frame.loc[:59, "room type"] = [
+        spelling.format(wing=int(frame["gone"][at] == "no"), room=at + 11) for at in range(60)
+    ]
+    return frame
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(("written", "typed"), [("WING {wing}-{room}", str.lower), ("Wing {wing}-{room}", str.upper)])
+def test_a_rare_level_that_the_saved_model_withholds_gets_the_same_answer_in_another_spelling(written, typed):
+    frame = with_rare_rooms(written)
+    comparison, _ = board(Step("before(`room type`, '-')", "room type"), frame=frame)
+    expected = predicted(comparison, frame[:60])[1]["P(yes)"]
+    new = frame[:60].assign(**{"room type": frame["room type"].map(typed).str.replace(" ", "  ")})
+    np.testing.assert_allclose(predicted(comparison, new)[1]["P(yes)"], expected)
+    np.testing.assert_allclose(saved_model(comparison, comparison.chosen).predict_proba(new)[:, 1], expected, atol=1e-6)
+
+
+def test_the_saved_model_refuses_a_withheld_code_that_has_lost_its_zeros_and_takes_it_as_text():
+    frame = with_rare_rooms("0{wing}{room}")
+    frame.loc[297:, "room type"] = ["V57", "V58", "E878"]
+    comparison, _ = board(Step("left(`room type`, 2)", "room type"), frame=frame)
+    model, new = saved_model(comparison, comparison.chosen), frame[:60]
+    np.testing.assert_allclose(model.predict_proba(new)[:, 1], predicted(comparison, new)[1]["P(yes)"], atol=1e-6)
+    with pytest.raises(InputError, match="needs the code as text"):
+        model.predict_proba(pd.read_csv(io.BytesIO(csv(new).data)))
+
+
 def test_a_test_file_is_filtered_and_gives_derived_costs():
     test, steps = stays(120, seed=1), (CITY, Step("day > 9 or gone == 'no'"), Step("nights * 10 + 1", "value"))
     comparison, _ = board(*steps, test=test, left_out=("value",), decision={"miss_column": "value"})

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ...comparison.comparison import Comparison
 from ...data.formulas import parse
-from ...data.shaping import preview, shaped
+from ...data.outcomes import Outcome
+from ...data.shaping import counted_outside, preview, shaped
 from ...data.steps import Step, spelt_as
 from ...data.table import Table
-from ...errors import counted
 from ...experiment.settings import Experiment
 from ...problems.preparation import target_column
 
@@ -43,9 +43,17 @@ class StepInput:
         """The table after the earlier steps."""
         return self.shaped_table if self.index is None else shaped(self.shaped_table.unshaped, self._earlier)
 
+    @property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """What each of the experiment's steps did. No count that involves the class has a sealed row in it."""
+        if self.experiment == self.comparison.experiment:
+            prepared = self.comparison.prepared
+            return (prepared.unpainted or prepared).table.shaping.outcomes
+        return counted_outside(self.shaped_table, np.flatnonzero(~self._unsealed), self._targets).shaping.outcomes
+
     def values(self, name: str) -> pd.Series:
-        """A column's values in the rows that are kept so far. One that tells the class has no sealed row's."""
-        return self.table.frame[name][self._kept & self._judged if name in self._telling else self._kept]
+        """A column's values in the rows that are kept so far. If they tell of the class, they have no sealed row's."""
+        return self.table.frame[name][self._kept & self._unsealed if self._tells([name]) else self._kept]
 
     def unsealed_values(self, name: str) -> pd.Series:
         """A column's values without any sealed row's, for a proposal that shapes a feature."""
@@ -60,20 +68,14 @@ class StepInput:
         """
         table, columns = self.table, self.table.frame.columns
         made = spelt_as(step.name, columns) if step.name else None
-        hides = not self._judged.all() and not self._telling.isdisjoint([made, *parse(step.formula).columns(columns)])
+        hides = not self._unsealed.all() and self._tells([made, *parse(step.formula).columns(columns)])
         if hides:
-            table = replace(table, excluded=np.flatnonzero(~(self._kept & self._judged)))
+            table = replace(table, frame=table.frame[self._kept & self._unsealed], excluded=np.empty(0, int))
         found = preview(table, self._earlier, step, rows=len(table.frame))
-        outcome, facts = found.outcome, []
-        if made is None:
-            facts.append(f"It keeps {outcome.rows_after:,} of {counted(outcome.rows_before, 'row')}.")
-        elif made in columns:
-            facts.append(f"It takes the place of the column '{made}'.")
-        facts += outcome.notes
-        if hides:
-            facts.append("It involves the class, so the sealed rows are left out of this trial.")
+        outcome = replace(found.outcome, without_sealed=hides)
+        facts = (f"It takes the place of the column '{made}'.", *outcome.facts) if made in columns else outcome.facts
         rows = found.frame[self._unsealed[found.frame.index]]
-        return Trial(_without_midnights(_varied(rows, is_filter=made is None)), tuple(facts), outcome.doubts)
+        return Trial(_without_midnights(_varied(rows, is_filter=made is None)), facts, outcome.doubts)
 
     @property
     def _earlier(self) -> Sequence[Step]:
@@ -83,27 +85,25 @@ class StepInput:
     def _kept(self) -> np.ndarray:
         return ~self._marks(self.table.excluded)
 
+    def _tells(self, names: Sequence[str | None]) -> bool:
+        """Whether these columns, or the filters that the rows have passed so far, involve the class."""
+        shaping = self.table.shaping
+        tied = self.shaped_table.shaping.tied_to(self._targets) | shaping.tied_to(self._targets)
+        return not tied.isdisjoint(names) or any(shaping.outcomes[at].column is None for at in shaping.involving(tied))
+
     @cached_property
-    def _telling(self) -> set[str]:
-        """The targets, with the columns that they are made from and those that are made from them."""
+    def _targets(self) -> set[str]:
+        """The columns that hold the class, on the board and in the experiment that is being set up."""
         names = (target_column(self.experiment, self.shaped_table), self.comparison.problem.dataset.target)
-        targets = {*filter(None, names), *self.experiment.task.labels}
-        shaping = self.shaped_table.shaping
-        return targets | shaping.uses_target(targets) | shaping.gives_away(targets)
+        return {*filter(None, names), *self.experiment.task.labels}
 
     @cached_property
     def _unsealed(self) -> np.ndarray:
-        """Marks the rows that the board has not sealed."""
+        """Marks the rows that the board has not sealed, whether or not they pass the filters."""
         prepared = self.comparison.prepared
         if len(prepared.as_read.frame) != len(self.table.frame):
             return ~self._marks(np.empty(0, int))
-        problem = (prepared.unpainted or prepared).problem
-        return ~self._marks(problem.dataset.features.index.to_numpy()[problem.split.test])
-
-    @cached_property
-    def _judged(self) -> np.ndarray:
-        """Marks the rows whose class may be seen. One that a filter excludes may be sealed once the filter goes."""
-        return self._unsealed if self._unsealed.all() else self._unsealed & ~self._marks(self.shaped_table.excluded)
+        return ~self._marks((prepared.unpainted or prepared).sealed)
 
     def _marks(self, positions: np.ndarray) -> np.ndarray:
         marks = np.zeros(len(self.table.frame), bool)

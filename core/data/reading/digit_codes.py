@@ -13,11 +13,14 @@ from .kinds import NEAR_UNIQUE
 from .notes import IF_SO, Remark, quoted
 from .numbers import LARGEST_EXACT
 
-MOST_CODES = 1000
+FEW_CODES = 1000  # up to so many different numbers, it costs little to keep and compare their spellings
+MOST_CODES = 100_000  # more than the largest lists of diagnoses or postcodes have
+SAMPLED_CELLS = 50
 FEWEST_ROWS_PER_CODE = 2
 MANY_TWINS = 10  # this many values that are spelt in two ways at random show two habits of writing numbers
 MOST_CHANCE = 0.01
 MOST_PLACES = 4  # longer fractions are measured or computed
+_NO_CODE = rf"^-\d|\.\d{{{MOST_PLACES + 1}}}"
 _DIGITS = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 
 Spellings = dict[float, list[str]]  # the texts that stand for each number
@@ -45,15 +48,30 @@ def are_digit_strings(strings: pa.Array, values: np.ndarray, kind: Kind, distinc
 
 
 def may_be_digit_codes(cells: pa.ChunkedArray | pa.Array, distinct: int) -> bool:
-    """Whether cells that hold this many distinct numbers are few enough to be codes, and spell some in two ways."""
-    return distinct <= MOST_CODES and pc.count_distinct(cells).as_py() > distinct
+    """Whether cells that hold this many distinct numbers could be codes, and spell some of the numbers in two ways."""
+    if distinct > FEW_CODES and (distinct > MOST_CODES or _any_match(cells[:SAMPLED_CELLS], _NO_CODE)):
+        return False
+    return pc.count_distinct(cells).as_py() > distinct
 
 
 def may_open_digit_codes(cells: pa.ChunkedArray, values: np.ndarray, distinct: int) -> bool:
-    """Whether the first rows of a column could be those of codes, so that its later rows must keep their spelling."""
-    if distinct > MOST_CODES or values.min() < 0:
+    """Whether the first rows of a column could be those of codes, so that its later rows must keep their spelling.
+
+    Many different numbers must show that no program wrote them, which would pad them all to one width or none.
+    """
+    if values.min() < 0:
         return False
-    return distinct < NEAR_UNIQUE * len(values) or bool(pc.any(pc.match_substring_regex(cells, r"^0\d")).as_py())
+    if distinct <= FEW_CODES:
+        return distinct < NEAR_UNIQUE * len(values) or _any_match(cells, r"^0\d")
+    if _any_match(cells[:SAMPLED_CELLS], _NO_CODE):
+        return False
+    places = pc.subtract(pc.binary_length(cells), pc.find_substring(cells, "."))
+    some_padded = pc.count_distinct(places).as_py() > 1 and _any_match(cells, r"\.\d+0$")
+    return some_padded or _any_match(cells, r"^0\d") or may_be_digit_codes(cells, distinct)
+
+
+def _any_match(cells: pa.ChunkedArray | pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def merged_spellings(strings: pa.Array, distinct: int) -> Merged | None:

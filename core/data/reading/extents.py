@@ -7,19 +7,22 @@ that many cells repeat is stored once, and the reader copies it into each of the
 
 import re
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from string import ascii_uppercase, digits
 from xml.parsers import expat
 
 from ...errors import InputError
 from .archives import chunks, damaged, open_zip
-from .limits import MAX_BYTES, check_bytes, check_shape, check_unpacked
+from .limits import MAX_BYTES, check_bytes, check_line, check_shape, check_unpacked
 
 CELL_BYTES = 32
 MOST_CELLS = 2 * MAX_BYTES // CELL_BYTES  # more than a sheet within the limit can fill
 _CELL_TAGS = ("table:table-cell", "table:covered-table-cell")
 _FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,8}+\d{1,18}+)["'][^<>]*+(?<!/)>\s*+<(?!/)""")
+_UNADDRESSED_CELL = re.compile(rb"""<(?:[\w.-]++:)?c(?! r="[A-Z]{1,3}+\d{1,7}+")[\s/>]""")
+_SHEET_TAG = re.compile(rb"""<(/?)(?:[\w.-]++:)?(row|c|v|is)(?=[\s/>])([^<>]*+)>""")
+_ADDRESS = re.compile(rb"""\sr\s*+=\s*+["']([A-Za-z]{0,8}+)(\d{1,18}+)["']""")
 _SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^<>]*+>\s*+<(?:\w++:)?v>(\d{1,9}+)<""")
 
 
@@ -37,8 +40,9 @@ def check_extents(data: bytes, name: str) -> None:
             with archive.open(part) as stream:
                 if part.filename == "content.xml":
                     _check_open_document(chunks(stream), name)
-                else:
-                    _check_excel(chunks(stream), name, lengths)
+                elif not _check_excel(_in_whole_tags(chunks(stream), name), name, lengths):
+                    stream.seek(0)
+                    _check_cell_by_cell(_in_whole_tags(chunks(stream), name), name)
 
 
 def check_sheet(name: str, rows: int, columns: int, earlier: int = 0) -> None:
@@ -73,11 +77,27 @@ def _shared_text_lengths(xml: Iterable[bytes]) -> Sequence[int]:
     return lengths
 
 
-def _check_excel(xml: Iterable[bytes], name: str, lengths: Sequence[int]) -> None:
-    """Measures one part of an XLSX workbook, whose shared texts have these lengths."""
-    rows = columns = characters = 0
-    tail = b""
+def _in_whole_tags(xml: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """The same bytes, in chunks that never end inside a tag."""
+    unclosed = b""
     for chunk in xml:
+        chunk = unclosed + chunk
+        last = chunk.rfind(b"<")
+        end = last if last > chunk.rfind(b">") else len(chunk)
+        unclosed = chunk[end:]
+        check_line(len(unclosed), name)
+        yield chunk[:end]
+
+
+def _check_excel(xml: Iterable[bytes], name: str, lengths: Sequence[int]) -> bool:
+    """Measures one part of an XLSX workbook, whose shared texts have these lengths.
+
+    It goes by the cells' addresses, which is quick, and returns whether every cell opens with one.
+    """
+    rows = columns = characters = 0
+    tail, all_addressed = b"", True
+    for chunk in xml:
+        all_addressed = all_addressed and not _UNADDRESSED_CELL.search(chunk)
         if cells := _FILLED_CELL.findall(tail + chunk):
             addresses = b" ".join(cells)
             letters = set(addresses.translate(None, digits.encode()).split())
@@ -88,6 +108,29 @@ def _check_excel(xml: Iterable[bytes], name: str, lengths: Sequence[int]) -> Non
         characters += sum(lengths[index] for index in shared if index < len(lengths))
         check_unpacked(characters, name)
         tail = chunk[-200:]
+    return all_addressed
+
+
+def _check_cell_by_cell(xml: Iterable[bytes], name: str) -> None:
+    """Measures an XLSX sheet in which a row or a cell may have no address, and then follows the one before it."""
+    row, column = 1, 0
+    cell_row = rows = columns = 0
+    for chunk in xml:
+        for closing, tag, attributes in _SHEET_TAG.findall(chunk):
+            address = _ADDRESS.search(attributes) if attributes else None
+            if tag == b"row":
+                row = int(address[2]) if address else row
+                if closing or attributes.endswith(b"/"):
+                    row, column = row + 1, 0
+            elif closing:
+                continue
+            elif tag == b"c":
+                cell_row, column = (
+                    (int(address[2]), _column_number(address[1].upper())) if address else (row, column + 1)
+                )
+            else:
+                rows, columns = max(rows, cell_row), max(columns, column)
+        check_sheet(name, rows, columns)
 
 
 def _column_number(letters: bytes) -> int:

@@ -94,11 +94,15 @@ def _labels(field: Field, strings: pa.Array, writing: Writing, as_typed: bool) -
     labels: list[str | None] = []
     wrong = {}
     for at, text in enumerate(texts.to_pylist()):
+        level = None
         try:
-            labels.append(None if text.strip() in gaps else levels.find(text, as_typed) or composed(text.strip()))
+            if text.strip() not in gaps and not (level := levels.find(text, as_typed)):
+                level = field.respelt(composed(text.strip()))
+                if field.pooled and field.has_zeros and not as_typed:
+                    wrong[at] = f"holds the number {text}, but the model needs the code as text, with any zeros"
         except LookupError as several:
-            labels.append(None)
             wrong[at] = f"holds '{text}', which could be " + " or ".join(f"'{level}'" for level in several.args[:4])
+        labels.append(None if at in wrong else level)
     return Values(pd.Series(pa.array(labels, pa.string()).take(codes), dtype="str"), _by_row(wrong, codes.to_numpy()))
 
 

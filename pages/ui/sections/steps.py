@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from boundarylab.core.analyses.shaping.trial import StepInput
 from boundarylab.core.data.outcomes import Outcome
 from boundarylab.core.data.steps import Step
 from boundarylab.core.data.table import Table
-from boundarylab.core.errors import counted
 from boundarylab.core.experiment.edits import Edit
 from boundarylab.core.experiment.step_edits import removing_step, switching_step
 
@@ -28,7 +28,7 @@ def section(table: Table) -> None:
     with st.container(key="steps", gap="xsmall"):
         st.subheader("Steps")
         with st.container(gap="xsmall"):  # one block, so that the editor stays mounted as the list grows
-            for index, outcome in enumerate(table.shaping.outcomes):
+            for index, outcome in enumerate(StepInput(table, draft, comparison=state.work().comparison).outcomes):
                 _row(index, outcome)
             if table.shaping.outcomes and state.work().likely_targets:  # the question itself may be out of view
                 st.info("No column is the target yet. Choose one at the top of this page.")
@@ -72,8 +72,7 @@ def _facts(outcome: Outcome) -> list[str]:
     """What a step did, in sentences."""
     if not outcome.applied:
         return [] if outcome.error else ["It is switched off."]
-    kept = f"It keeps {outcome.rows_after:,} of {counted(outcome.rows_before, 'row')}."
-    return [*([kept] if outcome.step.name is None else []), *outcome.notes]
+    return list(outcome.facts)
 
 
 def _change(index: int, step: Step, edit: Edit) -> None:
