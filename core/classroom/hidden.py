@@ -14,9 +14,8 @@ from ..data.checks.groups.search import LARGEST_GROUP
 from ..data.dataset import TargetSpec, model_inputs
 from ..data.date_parts import with_parts
 from ..data.generators import Generated
-from ..data.grouping import keeps_whole
 from ..data.outcomes import Shaping
-from ..data.parts import VALIDATION, Rows, assign_parts, joined
+from ..data.parts import VALIDATION, Rows, assign_parts, joined, keeps_whole
 from ..data.reading import from_frame
 from ..data.references import columns_named
 from ..data.simulated import Simulated

@@ -12,8 +12,8 @@ from .checks.findings import Check
 from .checks.groups.near_copies import find_near_copies
 from .checks.groups.points import as_points
 from .dataset import Dataset
-from .grouping import Structure, keeps_whole
-from .parts import Rows
+from .grouping import Structure
+from .parts import Rows, keeps_whole
 from .splits import Split, Splitting
 from .table import Table
 

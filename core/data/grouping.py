@@ -109,7 +109,7 @@ def grouped_rows(
         return _asked_for(basis, dataset, how, dataset.features.index), None
     asked = _asked_for(basis, dataset, how, structure.index)
     copies = structure.copies if how.checked and how.duplicates_together is None else None
-    rows = Rows(structure.y, _grouped(asked.groups, copies, followed), asked.times)
+    rows = replace(asked, y=structure.y, groups=_grouped(asked.groups, copies, followed))
     rows = replace(rows.take(structure.in_dataset), y=dataset.for_splitting.y)
     if how.mode not in ("holdout", "cv"):
         return rows, None
@@ -134,12 +134,7 @@ def sealed_by_seed(basis: Basis, task: TargetSpec, how: Splitting, seed: int) ->
 def whole_rows(basis: Basis, dataset: Dataset, structure: Structure, how: Splitting) -> Rows:
     """All the structure's rows, with the user's groups and times, and every group that was found."""
     asked = _asked_for(basis, dataset, how, structure.index)
-    return Rows(structure.y, _grouped(asked.groups, structure.copies, structure.groupings), asked.times)
-
-
-def keeps_whole(groups: np.ndarray | None, inner: np.ndarray) -> bool:
-    """Whether each of the `inner` groups lies wholly inside one of `groups`. Both have a number for each row."""
-    return groups is not None and len(pd.unique(inner * (groups.max() + 1) + groups)) == len(pd.unique(inner))
+    return replace(asked, y=structure.y, groups=_grouped(asked.groups, structure.copies, structure.groupings))
 
 
 def _asked_for(basis: Basis, dataset: Dataset, how: Splitting, index: pd.Index) -> Rows:
@@ -168,7 +163,8 @@ def _asked_for(basis: Basis, dataset: Dataset, how: Splitting, index: pd.Index) 
 
     features = list(basis.features) or [name for name in table.frame if name not in dataset.targets]
     equal = equal_rows(table.frame.loc[index, features]) if how.duplicates_together else None
-    return Rows(dataset.for_splitting.y, joined(numbered(how.group), equal), numbered(how.date))
+    groups = joined(numbered(how.group), equal)
+    return Rows(dataset.for_splitting.y, groups, numbered(how.date), whole_dates=basis.rules > 2)
 
 
 def _grouped(asked: np.ndarray | None, copies: np.ndarray | None, groupings: list[Grouping]) -> np.ndarray | None:

@@ -26,6 +26,7 @@ class Rows:
     groups: np.ndarray | None = None  # rows that share a number stay together
     times: np.ndarray | None = None  # later rows have higher numbers
     drifts: bool = False  # later rows were found to be harder to predict, so only the latest can judge a model
+    whole_dates: bool = False  # if no group spans two times, the rows of each time stay together, and none is lost
 
     def take(self, positions: np.ndarray) -> "Rows":
         """The rows at these positions. Their groups and times count from 0 again, in the same order."""
@@ -39,12 +40,19 @@ class Rows:
         """A number for each set of rows that stay together. With times, the sets are numbered in order."""
         if self.groups is None or self.times is None:
             return self.times if self.groups is None else self.groups
+        if self.whole_dates and keeps_whole(self.times, self.groups):
+            return self.times
         middles = pd.Series(self.times).groupby(self.groups).median().to_numpy()
         return np.argsort(np.argsort(middles, kind="stable"))[self.groups]
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
     return np.unique(values, return_inverse=True)[1]
+
+
+def keeps_whole(groups: np.ndarray | None, inner: np.ndarray) -> bool:
+    """Whether each of the `inner` groups lies wholly inside one of `groups`. Both have a number for each row."""
+    return groups is not None and len(pd.unique(inner * (groups.max() + 1) + groups)) == len(pd.unique(inner))
 
 
 def joined(one: np.ndarray | None, other: np.ndarray | None) -> np.ndarray | None:
@@ -109,8 +117,9 @@ def make_split(dataset: Dataset, rows: Rows, parts: np.ndarray, how: Splitting, 
     split = Split(how.way, train, scored, test=np.flatnonzero(parts == TEST), folds=folds, stratified=stratified)
     if (units := rows.units) is None:
         return split
-    units = np.append(units, len(units) + np.arange(len(y) - len(units)))
-    effect = 1.0 if rows.groups is None else design_effect(y[scored], units[scored])
+    singles = len(units) + np.arange(len(y) - len(units))
+    effect = 1.0 if rows.groups is None else design_effect(y[scored], np.append(rows.groups, singles)[scored])
+    units = np.append(units, singles)
     return replace(split, groups=units, in_time=rows.times is not None, design_effect=effect)
 
 

@@ -54,6 +54,21 @@ def test_earlier_rows_fit_and_later_rows_score_when_the_signal_fades(spelling):
     assert each_way.ignored > 0.68 and abs(each_way.heeded - 0.5) < 0.1
 
 
+@pytest.mark.parametrize("mode", ["holdout", "cv"])
+def test_copies_within_a_day_cost_no_row_and_split_no_day_whether_the_date_is_found_or_named(mode):
+    frame = drifting(days=40).iloc[np.arange(ROWS) % 900].reset_index(drop=True)
+    chosen, named = checked(frame, mode=mode), checked(frame, mode=mode, date="day")
+    days = frame["day"].to_numpy()
+    for result in (chosen, named):
+        split = result.split
+        assert split.date == "day" and any(check.code == "duplicates" for check in result.checks)
+        assert len(split.unsealed) + len(split.test) == ROWS
+        pairs = (*split.folds, split.earlier_and_later, (split.unsealed, split.test))
+        assert all(days[earlier].max() < days[later].min() for earlier, later in pairs)
+    assert chosen.split.test.tolist() == named.split.test.tolist()
+    assert mode == "cv" or chosen.split.scored.tolist() == named.split.scored.tolist()
+
+
 def test_a_column_of_years_counts_and_is_then_no_feature():
     frame = drifting("2010-01-01", days=3650)
     result = checked(frame.assign(day=frame["day"].dt.year))

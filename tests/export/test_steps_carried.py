@@ -210,8 +210,9 @@ def with_rare_rooms(spelling):
 @pytest.mark.parametrize(("written", "typed"), [("WING {wing}-{room}", str.lower), ("Wing {wing}-{room}", str.upper)])
 def test_a_rare_level_that_the_saved_model_withholds_gets_the_same_answer_in_another_spelling(written, typed):
     frame = with_rare_rooms(written)
-    comparison, _ = board(Step("before(`room type`, '-')", "room type"), frame=frame)
+    comparison, _ = board(Step("before(`room type`, '-')", "room type"), frame=frame, features=("room type",))
     expected = predicted(comparison, frame[:60])[1]["P(yes)"]
+    assert expected.max() - expected.min() > 0.3
     new = frame[:60].assign(**{"room type": frame["room type"].map(typed).str.replace(" ", "  ")})
     np.testing.assert_allclose(predicted(comparison, new)[1]["P(yes)"], expected)
     np.testing.assert_allclose(saved_model(comparison, comparison.chosen).predict_proba(new)[:, 1], expected, atol=1e-6)
@@ -220,7 +221,7 @@ def test_a_rare_level_that_the_saved_model_withholds_gets_the_same_answer_in_ano
 def test_the_saved_model_refuses_a_withheld_code_that_has_lost_its_zeros_and_takes_it_as_text():
     frame = with_rare_rooms("0{wing}{room}")
     frame.loc[297:, "room type"] = ["V57", "V58", "E878"]
-    comparison, _ = board(Step("left(`room type`, 2)", "room type"), frame=frame)
+    comparison, _ = board(Step("left(`room type`, 2)", "room type"), frame=frame, features=("room type",))
     model, new = saved_model(comparison, comparison.chosen), frame[:60]
     np.testing.assert_allclose(model.predict_proba(new)[:, 1], predicted(comparison, new)[1]["P(yes)"], atol=1e-6)
     with pytest.raises(InputError, match="needs the code as text"):
