@@ -187,6 +187,13 @@ def test_stopped_at_any_point_it_names_a_model_and_claims_a_score_only_if_it_has
     assert ("On new rows, expect" in words.conclusion(found)) == (fits == 3)
 
 
+def test_a_handful_of_rows_keeps_the_linear_model_and_says_that_they_cannot_tell(study):
+    found = searched(study(table(16, lambda frame: 0), split=Splitting("cv", test=0, folds=2)), 2)[-1]
+    assert found.spec.name == "logistic" and found.pick.expected >= 0.5
+    assert words.conclusion(found).startswith("There are too few rows")
+    assert not words.document(found)["linear_is_as_good"]
+
+
 def test_many_classes_are_judged_by_accuracy(study, clouds):
     found = searched(study(clouds(dict.fromkeys("abcdef", 25), spread=0.1), split=FEW_FOLDS), 2)[-1]
     assert found.metric == "accuracy" and found.pick.expected > 0.95

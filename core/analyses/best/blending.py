@@ -79,7 +79,7 @@ def blend(finalists: Sequence[Finalist], y: np.ndarray, rows: np.ndarray, most_s
         total = total + scores[best]
         path.append(joined[best])
     # Of blends that score about the same, the largest owes least to luck.
-    good_enough = min(path) + slack(min(path), len(y))
+    good_enough = min(path) + slack(min(path), y)
     return members[: max(size for size, value in enumerate(path, 1) if value <= good_enough)]
 
 

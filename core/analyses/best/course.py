@@ -41,6 +41,7 @@ class Course:
         problem = board.thinned(MOST_ROWS)
         folds = problem.split.folds[::-1]  # of folds in time order, the last is the most like the board's own fit
         enough = ENOUGH_SCORES * min(1.0, 2 / len(problem.dataset.classes)) ** 0.5
+        enough = problem.shape.stretched(enough) if problem.shape else enough  # for the sake of a rare class
         needed = 1 + int(np.searchsorted(np.cumsum([len(held) for _, held in folds]), enough))
         split = replace(problem.split, folds=folds[: int(np.clip(needed, FEWEST_FOLDS, MOST_FOLDS))])
         return cls(board, replace(problem, key=problem.key.then("last folds", len(split.folds)), split=split), scorer)
@@ -104,6 +105,11 @@ def shortfall(y: np.ndarray, scores: np.ndarray) -> float:
     return float((scores.argmax(axis=1) != y).mean() + brier / 2)
 
 
-def slack(value: float, rows: int) -> float:
-    """A difference that is too small to act on, in a shortfall of about this value: a tenth of its standard error."""
-    return 0.1 * (max(value, 0.0) / rows) ** 0.5
+def worth(y: np.ndarray) -> float:
+    """How many rows these are worth as evidence. Of two classes, it is the rarer one's rows that count."""
+    return max(float(4 * len(y) * y.var()) if y.dtype == bool else len(y), 1.0)
+
+
+def slack(value: float, y: np.ndarray) -> float:
+    """A difference too small to act on, in a shortfall of about this value: roughly a tenth of its standard error."""
+    return 0.1 * (max(value, 0.0) / worth(y)) ** 0.5

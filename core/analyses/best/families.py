@@ -27,7 +27,7 @@ _LATER_FOR_COLUMNS = (
     "knn:weights=distance,metric=manhattan",
     "lda:shrinkage=0.1",
 )
-_LATER_FOR_TEXT = ("logistic:C=10", "multinomial_nb:alpha=0.2", "linear_svm:C=0.3")
+_LATER_FOR_TEXT = ("multinomial_nb:text=words,alpha=0.1", "logistic:C=10", "logistic:text=words")
 
 # The settings to vary, where those that Tune varies leave out some that matter. None is a setting's declared range.
 _RANGES: dict[str, dict[str, tuple[float, float] | None]] = {
@@ -52,7 +52,7 @@ def starting_models(dataset: Dataset, on_board: Sequence[ModelSpec]) -> list[Mod
     """The models to try before any is varied, the linear one first. They include those of the user's own board."""
     linear, *others = suited_models(dataset)
     first, later = ((), _LATER_FOR_TEXT) if dataset.columns.texts else (_FIRST_FOR_COLUMNS, _LATER_FOR_COLUMNS)
-    own = [spec for spec in on_board if not spec.members]
+    own = [spec.on(dataset) for spec in on_board if spec.classifier.parameters and not spec.members]
     flexible_first = [*map(ModelSpec.parse, first), *reversed(others)]
     return list(dict.fromkeys([linear, *flexible_first, *own, *map(ModelSpec.parse, later)]))
 
@@ -70,7 +70,8 @@ def least_seconds(spec: ModelSpec, classes: int) -> float:
 def varied(spec: ModelSpec, dataset: Dataset) -> list[Parameter]:
     """The settings of a model that the search moves, each with the range in which it does."""
     if spec.name not in _RANGES:
-        return searched(spec, dataset)
+        text = [parameter_of(spec, "text")] if dataset.columns.texts and spec.classifier.inputs != "levels" else []
+        return [*searched(spec, dataset), *text]
     named = ((parameter_of(spec, name), span) for name, span in _RANGES[spec.name].items())
     return [
         replace(parameter, search=span) if span and isinstance(parameter, Real) else parameter

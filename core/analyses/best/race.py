@@ -93,9 +93,9 @@ class Race:
         for contender in (each for each in self.contenders if each.state == "running"):
             if step := self._step_of(contender, seconds_left):
                 return step
-        while len(self.contenders) < self._most_trials and (contender := self._newcomer(seconds_left)):
-            self.contenders.append(contender)
-            if step := self._step_of(contender, seconds_left):
+        while len(self.contenders) < self._most_trials and (newcomer := self._newcomer(seconds_left)):
+            self.contenders.append(newcomer)
+            if step := self._step_of(newcomer, seconds_left):
                 return step
         return None
 
@@ -114,7 +114,7 @@ class Race:
             contender.shortfalls[contender.rung] = shortfall(course.y[: len(scores)], scores)
             if contender.rung == len(course.rungs) - 1:
                 contender.state = "finished"
-            elif self._keeps_up(contender, len(scores)):
+            elif self._keeps_up(contender, course.y[: len(scores)]):
                 contender.rung += 1
             else:
                 contender.state, contender.fits = "behind", {}
@@ -150,17 +150,17 @@ class Race:
             growth = float(np.clip(1.3 * before, growth**0.5, growth**2))
         return contender.fit_seconds * growth
 
-    def _keeps_up(self, contender: Contender, rows: int) -> bool:
+    def _keeps_up(self, contender: Contender, y: np.ndarray) -> bool:
         """A family's first model is set against all the others, and a later one against its own family."""
         rung, own = contender.rung, contender.shortfall
         rivals = [each for each in self.contenders if rung in each.shortfalls and each is not contender]
         kin = sorted(each.shortfalls[rung] for each in rivals if each.spec.name == contender.spec.name)
-        if kin and own > kin[int(KEPT * (len(kin) - 1))] + slack(own, rows):
+        if kin and own > kin[int(KEPT * (len(kin) - 1))] + slack(own, y):
             return False
         # On few rows the flexible models trail, though they may win on all of them.
         if rung < self.course.first_in_full - 1 or contender.fit_seconds < CHEAP * self._longest_fit:
             return True
-        return own <= BEHIND * min((each.shortfalls[rung] for each in rivals), default=own) + 5 * slack(own, rows)
+        return own <= BEHIND * min((each.shortfalls[rung] for each in rivals), default=own) + 5 * slack(own, y)
 
     def _newcomer(self, seconds_left: float) -> Contender | None:
         if self._waiting:
@@ -185,7 +185,7 @@ class Race:
     def _first_rung(self, spec: ModelSpec) -> int:
         """The highest rung on which a model that has not been timed should be quick, by its declared effort."""
         course, shape = self.course, self.course.problem.shape
-        quick = QUICK_SECONDS * spec.classifier.effort.rows_for(shape) if shape else 0
+        quick = QUICK_SECONDS * spec.effort_on(course.problem.dataset).rows_for(shape) if shape else 0
         # Every family passes the last rung of samples, so that the slow ones can be set against the quick ones there.
         return max((at for at in range(course.first_in_full) if course.rows_on(at, spec) <= quick), default=0)
 
@@ -195,7 +195,7 @@ class Race:
 
         def served(name: str) -> float:
             least, leader = finalists[0].shortfall, leaders[name]
-            gap = (leader.shortfall - least) / (0.04 * least + 3 * slack(least, len(self.course.y)) + 1e-9)
+            gap = (leader.shortfall - least) / (0.04 * least + 3 * slack(least, self.course.y) + 1e-9)
             promise = np.exp(-gap) + 0.2 * (name in self.favoured) + 0.01
             return self._spent[name] / (promise * max(1, len(varied(leader.spec, self.course.problem.dataset))))
 

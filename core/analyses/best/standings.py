@@ -13,11 +13,12 @@ from ...models.spec import ModelSpec
 from ..tuning.search import Search
 from ..tuning.trials import Candidate
 from .blending import OF_A_FAMILY, Finalist, blend, blended_without_each_fold, mean_of, vote_of
-from .course import slack
+from .course import slack, worth
 from .families import is_linear
 from .race import Contender, Race
 
 NEGLIGIBLE = 0.01  # of what the linear model gets wrong
+FEWEST_ROWS = 50  # by which to tell models apart
 LINEAR, OTHER = 0, 1  # the slots of the trials
 
 
@@ -43,6 +44,7 @@ class Found:
     unjudged: tuple[ModelSpec, ...] = ()  # one of each family that there was no time to judge
     failures: tuple[tuple[ModelSpec, str], ...] = ()  # one of each family that could not be fitted, with the reason
     notes: tuple[str, ...] = ()  # on the rows that gave the scores
+    too_few_rows: bool = False  # to tell any but very different models apart
     seconds: float = 0.0  # that it took, once it has ended
 
     @property
@@ -88,10 +90,9 @@ class Standings:
             return
         if self._leaders:
             leader = self._leaders[-1]
-            luck = slack(self._wrong(leader.score), len(self._course.y)) * bool(
-                leader.spec.members and not spec.members
-            )
-            if self._sign * (trial.score.mean - leader.score) <= 2 * luck:
+            ousts_a_blend = leader.spec.members and not spec.members
+            luck = 2 * slack(self._wrong(leader.score), self._course.y) if ousts_a_blend else 0.0
+            if self._sign * (trial.score.mean - leader.score) <= luck:
                 return
         self._leaders.append(Pick(spec, trial.score.mean))
         self.card_seconds = sum(member.seconds for member in members)
@@ -130,14 +131,25 @@ class Standings:
         if found.leader.spec.members:  # its own scores would flatter, since its members were picked by them
             trials.append((found.leader.spec, blended_without_each_fold(finalists, self._course, self._blend_seconds)))
         search = self._search(trials)
-        expected = min(search.expected(), found.leader.score, key=lambda score: self._sign * (score or 0))
-        found = replace(found, leader=replace(found.leader, expected=expected), notes=search.notes)
+        leader = replace(found.leader, expected=self._expected(search, None, found.leader.score))
+        found = replace(found, leader=leader, notes=search.notes, too_few_rows=worth(self._course.y) < FEWEST_ROWS)
         if (best := search.best(LINEAR)) is None or best.score is None:
             return found
-        linear = Pick(best.candidate.spec, best.score.mean, search.expected(LINEAR))
-        assert expected is not None and linear.expected is not None
-        if is_linear(found.spec) or self._sign * (expected - linear.expected) <= NEGLIGIBLE * self._wrong(
-            linear.expected
-        ):
-            found = replace(found, spec=linear.spec, leader=linear if is_linear(found.spec) else found.leader)
-        return replace(found, linear=linear)
+        linear = Pick(best.candidate.spec, best.score.mean, self._expected(search, LINEAR, best.score.mean))
+        if is_linear(leader.spec):
+            return replace(found, spec=linear.spec, leader=linear, linear=linear)
+        return replace(found, spec=leader.spec if self._beats(leader, linear) else linear.spec, linear=linear)
+
+    def _expected(self, search: Search, slot: int | None, score: float) -> float:
+        """What a pick should score on new rows: no better than it did here, and with an AUC no worse than chance."""
+        expected = search.expected(slot)
+        assert expected is not None
+        expected = self._sign * min(self._sign * expected, self._sign * score)
+        return max(expected, 0.5) if self._metric == "roc_auc" else expected
+
+    def _beats(self, leader: Pick, linear: Pick) -> bool:
+        """Whether the leader is worth more than the linear model. On very few rows, that takes a standard error."""
+        assert leader.expected is not None and linear.expected is not None
+        wrong, y = self._wrong(linear.expected), self._course.y
+        margin = 10 * slack(wrong, y) if worth(y) < FEWEST_ROWS else NEGLIGIBLE * wrong
+        return self._sign * (leader.expected - linear.expected) > margin

@@ -34,12 +34,15 @@ def conclusion(found: Found) -> str:
     if pick is None or leader is None:
         why = "which led on fewer rows" if found.tried else "which is the usual place to start"
         return f"The search ended before any model had been scored in full. Its pick is {name}, {why}."
-    tried, expect = counted(found.tried, "model"), f"On new rows, expect {_scored(found, pick.expected)}"
+    tried, roughly = counted(found.tried, "model"), "very roughly " if found.too_few_rows else ""
+    expect = f"On new rows, expect {roughly}{_scored(found, pick.expected)}"
     if linear is None:
         return f"The best of {tried} is {name}. {expect}."
     if pick.spec != linear.spec:
         against = f"{wording.number(linear.expected)} from the simple model, {linear.spec.classifier.short_title}"
         return f"The best of {tried} is {name}. {expect}, against {against}."
+    if found.too_few_rows:
+        return f"There are too few rows to show that any model beats the simple one, {name}. {expect}."
     if found.unjudged:
         return f"So far, nothing beats the simple model, {name}. {expect}."
     if leader.spec == linear.spec:
@@ -60,7 +63,7 @@ def shortcomings(found: Found) -> list[str]:
 def notes(found: Found) -> list[str]:
     """All that a reader should know of the search: its shortcomings, its luck, and which rows gave its scores."""
     said = shortcomings(found)
-    if (pick := found.pick) and wording.number(pick.score) != wording.number(pick.expected):
+    if (pick := found.pick) and _flatters(found, pick):
         said.append(f"Its {wording.number(pick.score)} in the search includes the luck of being picked.")
     return [*said, *found.notes]
 
@@ -72,16 +75,23 @@ def text(found: Found) -> str:
 
 def document(found: Found) -> dict[str, Any]:
     """The result as a JSON document."""
+    in_doubt = found.unjudged or found.too_few_rows
     return {
         "metric": found.metric,
         **(_pick(found.pick) or {"model": str(found.spec), "score": None, "expected": None}),
         "linear": _pick(found.linear),
-        "linear_is_as_good": bool(found.linear and found.linear.spec == found.spec and not found.unjudged),
+        "linear_is_as_good": found.linear is not None and found.linear.spec == found.spec and not in_doubt,
         "tried": found.tried,
         "seconds": found.seconds,
         "conclusion": conclusion(found),
         "notes": notes(found),
     }
+
+
+def _flatters(found: Found, pick: Pick) -> bool:
+    """Whether a pick's score in the search is visibly better than the one to expect."""
+    gap = round(pick.score, 3) - round(pick.score if pick.expected is None else pick.expected, 3)
+    return gap < 0 if METRICS[found.metric].lower_is_better else gap > 0
 
 
 def _pick(pick: Pick | None) -> dict[str, Any] | None:

@@ -104,8 +104,12 @@ def _result(asked: _Asked, found: Found) -> None:
             _way_in(spec)
         elif work.experiment.chosen != card.slot:
             action("Decide on it", partial(cards.deciding_on, spec=spec), "decide-best", type="tertiary")
-        st.button("Close", "close-best", type="tertiary", on_click=work.searches.pop, args=("best", None))
+        st.button("Close", "close-best", type="tertiary", on_click=_close)
     display.sentences(words.shortcomings(found), quiet=True)
+
+
+def _close() -> None:
+    state.work().searches.pop("best", None)
 
 
 def _way_in(spec: ModelSpec) -> None:
