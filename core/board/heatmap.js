@@ -30,7 +30,7 @@ export class HeatMap {
     this.reading = el("p", { "aria-live": "off" });
     const { classHeading } = plotData;
     const caption = el("small", { title: SHADES }, classHeading ? el("b", {}, `${classHeading}: `) : "", "true ↓ predicted →");
-    this.element = el("div", { class: "bl-heat" }, caption, el("div", {}, this.canvas, this.cursor), this.reading);
+    this.element = el("div", { class: "bl-heat" }, this.reading, el("div", {}, this.canvas, this.cursor), caption);
     this.describe(plotData);
 
     const { canvas } = this;
