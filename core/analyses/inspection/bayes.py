@@ -117,7 +117,8 @@ def factors(inspected: InspectedModel) -> Exhibit:
     priors, logs = _log_factors(inspected)
     totals, x = priors + logs.sum(axis=1), inspected.probe_values
     best = np.argsort(-totals, kind="stable")
-    classes = np.sort(best[:MOST_CLASSES_LISTED])
+    # Where only some classes are listed, the likeliest come first, since the last columns may be scrolled out of view.
+    classes = best[:MOST_CLASSES_LISTED] if len(best) > MOST_CLASSES_LISTED else np.arange(len(best))
     listed = np.arange(len(x)) if hasattr(inspected.model, "theta_") or len(x) <= 8 else np.flatnonzero(x)
     if isinstance(inspected.model, MixedNB):
         listed = listed[logs[:, listed].any(axis=0)]  # a category counts once, at the level that it has here
