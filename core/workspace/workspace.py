@@ -31,6 +31,7 @@ from .drafts import Draft, draft_of, is_blank, is_readable, outline
 from .history import History, State
 from .ledger import Ledger
 from .record import Record
+from .returning import with_earlier_positive
 from .shelf import after_leaving, is_own, same_dataset, same_source, with_models_of
 
 Runner = Callable[[Experiment, Files, JobCache], Comparison]
@@ -163,6 +164,8 @@ class Workspace:
                     self.ask(tidy, likely)
                     self.notices = tuple(map(Notice, notices))
                     return False
+                past = [*(step.state.experiment for step in self.history.past), self.experiment]
+                tidy = with_earlier_positive(before, tidy, past, files=self.files, job_cache=self.job_cache)
                 tidy = self._with_models_following(tidy, notices)
                 comparison = self.runner(tidy, self.files, self.job_cache)
                 chosen, said = decided_model(self.comparison, comparison)

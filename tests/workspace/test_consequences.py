@@ -179,3 +179,16 @@ def test_the_decision_stays_with_a_column_of_scores_when_another_leaves(graded):
     assert graded.comparison.chosen.title == "y"
     task(graded, scores=("y", "z"))
     assert graded.comparison.chosen.title == "y"
+
+
+def test_each_target_gets_its_own_positive_class_back(moons):
+    frame = pd.DataFrame(np.random.default_rng(0).random((120, 3)).round(3), columns=["x", "y", "z"])
+    frame = frame.assign(left=["yes", "no", "no"] * 40, paid=["yes", "no"] * 60, grade=[*"aabbc"] * 24)
+    datasets.choose(moons, moons.keep_file(File("three.csv", frame.to_csv(index=False).encode())))
+    task(moons, target="paid")
+    for target, positive in [("grade", "b"), ("left", "no")]:
+        task(moons, target=target)
+        moons.apply(lambda e, positive=positive: e.deciding(positive=positive, against_rest=True))
+    for target, positive in [("paid", "yes"), ("grade", "b"), ("left", "no")]:
+        task(moons, target=target)
+        assert (moons.comparison.positive, moons.comparison.two_class) == (positive, True)
