@@ -11,7 +11,7 @@ from ..analyses.data_summary import dataset_facts
 from ..analyses.deciding import over_time, sealed, sealed_report
 from ..analyses.deciding.reach import reach, tenths_caption, tenths_table, why_no_tenths
 from ..analyses.deciding.threshold import account, board_table, cost_terms, decision_sentence, stakes, with_interval
-from ..analyses.explaining import importance
+from ..analyses.explaining import importance, word_reliance
 from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, figure_text
 from ..analyses.explaining.columns import cells
 from ..analyses.explaining.conditions import all_hold, from_stored, rule_of
@@ -157,7 +157,7 @@ def segments(comparison: Comparison) -> str:
 
 
 def reliance(comparison: Comparison, job_cache: JobCache) -> str:
-    """The section on the columns that the chosen model relies on most; empty if they cannot be found."""
+    """The section on the columns and words that the chosen model relies on most; empty if they cannot be found."""
     chosen = comparison.chosen
     if chosen.error or chosen.estimator_spec is None:
         return ""
@@ -168,7 +168,16 @@ def reliance(comparison: Comparison, job_cache: JobCache) -> str:
     texts = [f"{row.importance:z.3f} ({row.low:z.3f} to {row.high:z.3f})".replace("-", "−") for row in rows]
     about = f"The AUC that it loses when a column is shuffled. {importance.account(comparison, len(found))}"
     pieces = (markup.paragraphs([about], "quiet"), markup.bars(shown["importance"], texts))
-    return markup.section(f"What {chosen.title} relies on", *pieces)
+    return markup.section(f"What {chosen.title} relies on", *pieces, *_words(comparison, job_cache))
+
+
+def _words(comparison: Comparison, job_cache: JobCache) -> tuple[str, ...]:
+    chosen = comparison.chosen
+    jobs = {chosen.slot: word_reliance.start_removals(comparison, chosen, job_cache)}
+    if not (words := word_reliance.relied_on(comparison, jobs)):
+        return ()
+    adds = word_reliance.word_table(words, [chosen])[chosen.title]
+    return markup.paragraphs([word_reliance.METHOD], "quiet"), markup.bars(adds, map("{:+.3f}".format, adds))
 
 
 def to_check(comparison: Comparison) -> str:

@@ -13,6 +13,7 @@ from ..comparison.model_run import ModelRun
 from .style import NEUTRAL, Trace, axis, figure, layout, model_colour, model_line, plain, wrapped
 
 MOST_SHOWN = 12
+LEAST_HEIGHT = 180  # at which the ticks stay clear of the axis's title
 NAME_LETTERS = 26  # on one line
 _ZERO = {"zeroline": True, "zerolinecolor": NEUTRAL, "zerolinewidth": 1}
 
@@ -23,7 +24,7 @@ def _by_name(names: Sequence[str], traces: list[Trace], title: str, **more: obje
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
     down = axis("", **ticks, showgrid=False, range=[len(names) - 0.5, -0.5], fixedrange=True)
     height = 100 + len(names) * max(22, 8 * len(traces) + 4, *(15 * (1 + text.count("<br>")) for text in texts))
-    frame = layout(axis(plain(title), **_ZERO), down, height=height, showlegend=True, **more)
+    frame = layout(axis(plain(title), **_ZERO), down, height=max(height, LEAST_HEIGHT), showlegend=True, **more)
     return figure(traces, frame | {"margin": frame["margin"] | {"t": 30}})
 
 

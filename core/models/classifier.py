@@ -80,6 +80,7 @@ class Classifier:
     arguments: Callable[[Settings, Context], Settings] = lambda settings, _: settings
     scale: Literal["standard", "none"] = "standard"
     calibration: Literal["none", "sigmoid"] = "none"
+    # Its default text features. For dense inputs choose "words", whose limit all the text columns share.
     text: Literal["counts", "words", "tfidf"] = "counts"
     text_length: float = 1.0  # of each text's TF-IDF weights, as a vector: the length that suits its default penalty
     inputs: Inputs = "sparse"

@@ -83,6 +83,7 @@ MATRICES = [
 def as_in_format_1(experiment):
     split = replace(experiment.split, checked=False, duplicates_together=bool(experiment.split.duplicates_together))
     task = replace(experiment.task, pool_levels=True, by_rarity=True, rare_levels_apart=True, rules=2)
+    experiment = replace(experiment, chosen=experiment.models[0].slot) if experiment.chosen is None else experiment
     return replace(
         experiment, split=replace(split, mode=split.way, seed_seals=True), task=task, sizing="fixed", offered=()
     )

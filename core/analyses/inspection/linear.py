@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ...errors import counted, listing
+from ...models.features import weighted_texts
 from ...models.internals import MOST_SEED, perceptron_shuffle
 from ...wording import amount, beside_numbers, number
 from .exhibit import Bars, Curve, Exhibit, Lines, Marks
@@ -62,9 +63,11 @@ def weights(inspected: InspectedModel) -> Exhibit:
 
     parts = np.array([feature.part for feature in features])
     adds = with_runs_in_words(inspected, each * values)
+    if weighted_texts(inspected.pipeline[0]):
+        text.append("A word's bar is what it would add as a text by itself. Among other words it counts for less.")
     if parts.any():
         each = np.divide(adds, values, out=each.copy(), where=values != 0)
-        text.append("A word's weight here includes those of the runs of characters in it.")
+        text.append("A word's weight includes those of the runs of characters in it.")
     # A word that the probe lacks adds nothing, and there are thousands.
     listed = np.flatnonzero(~parts & ((values != 0) | [not feature.word for feature in features]))
     order = listed[np.argsort(-np.abs(adds[listed]), kind="stable")[:MOST_ROWS_LISTED]]

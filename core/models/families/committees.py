@@ -48,6 +48,7 @@ BAGGING = Classifier(
                help="Whether a row can be drawn more than once."),
     ),
     arguments=_bagging_arguments,
+    text="words",
     inputs="dense",
     effort=Effort(5_000, by_classes=0.25),
     most_rows=5_000,

@@ -81,6 +81,7 @@ LDA = Classifier(
     shortcut="line",
     views=("ellipses", "weights"),
     rescue=Rescue(IndexError, {"shrinkage": 0.01}, "Regularised with shrinkage 0.01: no column varies inside a class."),
+    text="words",
     inputs="dense",
 )
 
@@ -99,6 +100,7 @@ QDA = Classifier(
     ),
     arguments=_qda_arguments,
     views=("ellipses",),
+    text="words",
     inputs="dense",
     rescue=Rescue(np.linalg.LinAlgError, {"shrinkage": 0.01},
                   "Regularised with shrinkage 0.01: inside a class, some columns are collinear or barely vary."),
