@@ -108,6 +108,11 @@ def test_the_script_follows_the_experiment(compared, check, options):
     check(*compared(*shlex.split(options + models)))
 
 
+def test_the_script_weighs_text_as_the_board_does(compared, check):
+    models = "--model logistic --model linear_svm:rebalance=smote --model knn"
+    assert "Tfidf(" in check(*compared("--dataset", "spam", "--evaluate", "holdout", *models.split()))
+
+
 def test_a_tie_at_the_threshold_is_not_flagged(compared, check):
     comparison, files = compared(*TWO.split(), "--model", "knn:n_neighbors=2")
     assert (comparison.chosen.fit.result().scores[:, 0] == 0.5).sum() > 3

@@ -83,7 +83,8 @@ MATRICES = [
 def as_in_format_1(experiment):
     split = replace(experiment.split, checked=False, duplicates_together=bool(experiment.split.duplicates_together))
     task = replace(experiment.task, pool_levels=True, by_rarity=True, rare_levels_apart=True, rules=2)
-    experiment = replace(experiment, chosen=experiment.models[0].slot) if experiment.chosen is None else experiment
+    unchosen = experiment.chosen is None and experiment.models
+    experiment = replace(experiment, chosen=experiment.models[0].slot) if unchosen else experiment
     return replace(
         experiment, split=replace(split, mode=split.way, seed_seals=True), task=task, sizing="fixed", offered=()
     )
@@ -127,7 +128,7 @@ def test_a_file_of_version_1_opens_as_it_did(check):
         Splitting("file", folds=3, test_file=Upload("orchard-later.csv", later, reading)),
         (
             Entry(2, '"; import os', ModelSpec.parse("knn:n_neighbors=3,scale=minmax,text=counts")),
-            Entry(0, "Vote", ModelSpec.parse("voting:members=lda+(knn:n_neighbors=5,text=counts)")),
+            Entry(0, "Vote", ModelSpec.parse("voting:members=(lda:text=counts)+(knn:n_neighbors=5,text=counts)")),
         ),
         Decision("<b>C</b>", True, false_alarm=2, miss=3, rule="recall", level=0.75, shared=True, prevalence=0.3),
         Painting(((6.1, 101, "<b>C</b>", 0), (7, 128, "=D", 0)), erased=(1,)),

@@ -92,7 +92,7 @@ def test_gaps_categories_and_text_are_encoded_as_by_hand(study, clouds):
         (OneHotEncoder(), ["colour"]),
         (CountVectorizer(), "words"),
     )
-    comparison = study(frame, "logistic")
+    comparison = study(frame, "logistic:text=counts")
     model, rows = fitted_by_hand(make_pipeline(encode, LogisticRegression(max_iter=1000)), comparison)
     assert scores(comparison) == pytest.approx(model.predict_proba(rows), abs=1e-4)
 

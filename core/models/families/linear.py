@@ -51,7 +51,6 @@ PERCEPTRON = Classifier(
         Choice("shuffle", (True, False), label="Shuffle", help="Whether each pass takes the rows in a new order."),
     ),
     arguments=lambda settings, _: settings | {"tol": None},
-    text="tfidf",
     views=("updates", "weights"),
     settles_without_mistakes=True,
     unsettled="Has not converged: it still makes mistakes. It never settles unless a line can part the classes.",
