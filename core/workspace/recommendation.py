@@ -12,12 +12,13 @@ from .workspace import Notice, Workspace
 def open_short_list(work: Workspace, verdict: Verdict) -> bool:
     """Adds the short list to the board, as far as there is room. False if that is refused.
 
-    The recommended model becomes the one that is decided on, unless the user has decided on another.
+    Triage has tried the models on more rows than the board, so its pick is decided on, unless the user has decided on
+    another. A pick that was not set against every model leaves the decision to the board's recommendation.
     """
     tried = verdict.recommended.suggestion.spec if verdict.recommended else None
     others = [each.spec for each in verdict.shortlist if not (tried and each.spec.name == tried.name)]
     undecided = work.experiment.chosen is None and not work.experiment.openings
-    return _take_up(work, verdict, others, decide=undecided)
+    return _take_up(work, verdict, others, decide=undecided and len(verdict.tried) == len(verdict.shortlist))
 
 
 def decide_on_recommended(work: Workspace, verdict: Verdict) -> bool:

@@ -23,7 +23,7 @@ def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, 
     assert {sum(map(sum, card.matrix)) for card in board.cards} == {4000}
 
     with app.things_to_check() as panel:
-        app.press("Use every row")
+        app.press("Use every row", panel)
         expect(panel).to_contain_text("The models use every row.")
         expect(app.page.get_by_text("On every row:")).to_have_count(0, timeout=LONGEST_WAIT)
         app.settle()

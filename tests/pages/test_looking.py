@@ -16,6 +16,7 @@ from boundarylab.core.experiment.settings import MOST_MODELS, Experiment, lineup
 from boundarylab.core.export import predictions, saved_model, script
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.workspace import datasets, new_rows
+from boundarylab.core.workspace.recommendation import open_short_list
 from boundarylab.core.workspace.reporting import report_maker
 
 MODELS = lineup([ModelSpec.parse(spec) for spec in ("logistic", "knn", "random_forest:n_estimators=5")])
@@ -110,10 +111,25 @@ def test_the_decided_model_and_its_test_result_outlast_a_look_at_another(rings):
 
 def test_a_button_decides_on_the_model_that_is_looked_at(rings):
     rings.open("inspect")
-    rings.set("selectbox", "viewed", "k-NN")
+    rings.set("selectbox", "viewed", "Logistic")
     rings.click("decide-on")
     rings.open("decide")
-    assert rings.widget("selectbox", "chosen").value == "k-NN"
+    assert rings.widget("selectbox", "chosen").value == "Logistic"
+
+
+def test_decide_follows_the_recommendation_until_a_model_is_chosen_and_again_on_request(rings):
+    rings.open("decide")
+    for picked, slot, heading in (("Logistic", 0, "Logistic"), ("The recommended model", None, "k-NN")):
+        rings.set("selectbox", "chosen", picked)
+        assert (rings.work.experiment.chosen, rings.app.header[0].value.replace("\\", "")) == (slot, heading)
+
+
+def test_a_page_keeps_the_model_that_it_opened_on_when_the_recommendation_moves(rings):
+    assert rings.work.comparison.chosen.title == "k-NN"
+    rings.open("inspect")
+    rings.work.apply(lambda e: e.setting(0, {"polynomial": 2}))
+    rings.run()
+    assert (rings.work.comparison.chosen.title, rings.widget("selectbox", "viewed").value) == ("Logistic", "k-NN")
 
 
 def test_the_downloads_of_one_model_name_it(rings):
@@ -143,6 +159,13 @@ def test_the_short_list_joins_the_users_models_once(rings, chosen, decided):
     experiment = rings.work.experiment
     assert experiment.models[:3] == MODELS and [e.spec.name for e in experiment.models[3:]] == ["svm", "baseline"]
     assert (rings.work.comparison.chosen.title, experiment.view.chart) == (decided, "lift")
+
+
+def test_a_verdict_that_was_cut_short_leaves_the_decision_to_the_board(rings):
+    open_triage(rings)
+    verdict = rings.work.searches["triage"][1].latest
+    assert open_short_list(rings.work, replace(verdict, tried=verdict.tried[:2], recommended=verdict.tried[1]))
+    assert rings.work.experiment.chosen is None
 
 
 def test_a_full_board_is_not_cleared_for_the_recommended_model(rings):
