@@ -124,13 +124,14 @@ def _applied(frame: pd.DataFrame, steps: Sequence[Step]) -> tuple[Applied, list[
             stages.append(_after(stages[-1], step, at) if step.on else stages[-1])
         except StepError as error:
             stages.append(stages[-1])
-            errors[at] = StepError(step, at, error.cause.with_traceback(None))
+            cause = _awaited(stages[-1], steps, at) or error.cause.with_traceback(None)
+            errors[at] = StepError(step, at, cause)
     kept = stages[-1].kept
     outcomes = [
         replace(
             _outcome(step, at, before=stages[at], after=stages[at + 1], kept=kept),
             error=errors.get(at),
-            obstacle="" if step.on else _obstacle(stages[at], step, at),
+            obstacle="" if step.on else _obstacle(stages[at], steps, at),
         )
         for at, step in enumerate(steps)
     ]
@@ -147,13 +148,22 @@ def _after(before: Applied, step: Step, index: int) -> Applied:
     return after
 
 
-def _obstacle(before: Applied, step: Step, index: int) -> str:
-    """Why a step could not be applied to these rows; empty if it could."""
+def _obstacle(before: Applied, steps: Sequence[Step], index: int) -> str:
+    """Why the step at this index could not be applied to these rows; empty if it could."""
     try:
-        _after(before, step, index)
+        _after(before, steps[index], index)
     except StepError as error:
-        return error.problem
+        return str(_awaited(before, steps, index) or error.problem)
     return ""
+
+
+def _awaited(before: Applied, steps: Sequence[Step], index: int) -> InputError | None:
+    """The error for a step that lacks a column because an earlier step has not run; None if it lacks no such column."""
+    used = parse(steps[index].formula).names
+    for step in steps[:index]:
+        if any(map(step.makes, used)) and not any(step.makes(str(column)) for column in before.frame):
+            return InputError(f"It needs '{step.name}', so the step that makes that column must run first.")
+    return None
 
 
 def _outcome(step: Step, index: int, before: Applied, after: Applied, kept: np.ndarray) -> Outcome:

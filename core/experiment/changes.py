@@ -136,6 +136,9 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
         if name == "left_out":
             yield from _names("leave out", new, old)
             yield from _names("put back", old, new)
+        elif name == "turned":
+            yield from _names("turn round", new, old)
+            yield from _names("turn back", old, new)
         elif name == "steps":
             yield from _steps(old, new)
         elif name == "kinds":

@@ -66,5 +66,5 @@ def test_each_table_that_holds_a_profit_says_whose_it_is(sampled):
     comparison, whole = sampled[0], "all 6,000 validation rows, as estimated from 2,000 of them"
     side_by_side, tenths = report_sections.totals(comparison).split("by tenths")
     assert f"Profit is that of {whole}." in side_by_side
-    assert f"On {whole}, from the highest score down." in tenths
+    assert f"On {whole}, with the likeliest positives first." in tenths
     assert sealed_report.profit_rows(comparison).endswith(f"{whole}. The others are of the 6,000 test rows.")

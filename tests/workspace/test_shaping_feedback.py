@@ -8,7 +8,8 @@ from boundarylab.core.data.formulas import clicks
 from boundarylab.core.data.sources import File
 from boundarylab.core.data.steps import Step
 from boundarylab.core.errors import InputError
-from boundarylab.core.experiment.edits import with_kind, with_target
+from boundarylab.core.experiment.changes import describe
+from boundarylab.core.experiment.edits import with_kind, with_target, with_task
 from boundarylab.core.experiment.step_edits import adding_step, removing_step, switching_step
 from boundarylab.core.workspace import datasets, marking
 from tests.comparison.test_question import two_likely_targets
@@ -42,6 +43,21 @@ def test_a_step_that_is_off_says_why_it_could_not_run(uploaded):
     whole, ratio, older = uploaded.comparison.prepared.table.shaping.outcomes
     assert not ratio.step.on and "whole" in ratio.obstacle
     assert whole.obstacle == older.obstacle == ""
+
+
+def test_a_step_whose_column_is_switched_off_points_to_that_step_and_not_to_a_slip(uploaded):
+    add(uploaded, "round(calls)", "whole")
+    add(uploaded, "whole > 1")
+    uploaded.apply(partial(switching_step, index=0, on=False))
+    said = "It needs 'whole', so the step that makes that column must run first."
+    assert uploaded.comparison.prepared.table.shaping.outcomes[1].obstacle == said
+    assert any(said in notice.text for notice in uploaded.notices)
+
+
+def test_turning_a_score_is_told_in_words(uploaded):
+    plain = uploaded.experiment
+    turned = with_task(plain, turned=("age",))
+    assert (describe(plain, turned), describe(turned, plain)) == ("turn round age", "turn back age")
 
 
 @pytest.mark.parametrize("edit", [partial(switching_step, index=0, on=False), partial(removing_step, index=0)])

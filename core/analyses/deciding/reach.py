@@ -27,7 +27,7 @@ def _tenths(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
 
 
 def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
-    """A table of the positives, lift and any profit in each tenth of the rows, from the highest score down."""
+    """A table of the positives, lift and any profit in each tenth of the rows, the likeliest positives first."""
     found = _tenths(comparison, model)
     columns = {
         "Tenth": [f"{10 * at}–{10 * at + 10}%" for at in found.index],
@@ -45,7 +45,7 @@ def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
 def tenths_caption(comparison: Comparison) -> str:
     """Says which rows the table by tenths covers."""
     decision, rows = comparison.experiment.decision, comparison.problem.split.whole_description.removesuffix(",")
-    said = f"On {rows}, from the highest score down."
+    said = f"On {rows}, with the likeliest positives first."
     if decision.earns and decision.prevalence is not None:
         said += " Profit is at the share of positives that you expect, and the other columns take the rows as they are."
     return said
