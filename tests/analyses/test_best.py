@@ -86,7 +86,8 @@ def test_no_fit_is_begun_that_would_hog_the_time_and_the_result_says_so(large):
 
     found, steps = raced(large, ["logistic", "mlp"], lambda spec: 0.5 if spec.name == "mlp" else 1, seconds)
     assert max(rows for name, rows in steps if name == "mlp") == 1600
-    assert words.shortcomings(found) == ["There was no time to judge MLP, so a longer search may find better."]
+    assert "There was no time to judge MLP, so a longer search may find better." in words.notes(found)
+    assert found.tried == 1
     assert "just as good" not in words.conclusion(found) and not words.document(found)["linear_is_as_good"]
 
 

@@ -140,15 +140,15 @@ class Race:
         return Step(contender, *wanted[0])
 
     def _expected_seconds(self, contender: Contender) -> float:
-        """The time of its next fit, which grows with the rows, or faster if it has done so before."""
+        """The time of its next fit, which grows with the rows somewhat faster than it did on the rung before."""
         course, spec, timed = self.course, contender.spec, sorted(contender.seconds)
         if not timed:
             return least_seconds(spec, len(course.problem.dataset.classes))
         growth = course.rows_on(contender.rung, spec) / course.rows_on(timed[-1], spec)
-        if growth > 1 and len(timed) > 1:
-            before = contender.fit_seconds / max(contender.seconds[timed[-2]], 1e-3)
-            growth = float(np.clip(1.3 * before, growth**0.5, growth**2))
-        return contender.fit_seconds * growth
+        if growth == 1 or len(timed) == 1:
+            return contender.fit_seconds * growth**0.75  # on few rows, much of a fit's time is fixed
+        before = contender.fit_seconds / max(contender.seconds[timed[-2]], 1e-3)
+        return contender.fit_seconds * float(np.clip(1.3 * before, growth**0.5, growth**2))
 
     def _keeps_up(self, contender: Contender, y: np.ndarray) -> bool:
         """A family's first model is set against all the others, and a later one against its own family."""
@@ -196,7 +196,7 @@ class Race:
         def served(name: str) -> float:
             least, leader = finalists[0].shortfall, leaders[name]
             gap = (leader.shortfall - least) / (0.04 * least + 3 * slack(least, self.course.y) + 1e-9)
-            promise = np.exp(-gap) + 0.2 * (name in self.favoured) + 0.01
+            promise = np.exp(-gap) + 0.2 * (name in self.favoured) + 0.04
             return self._spent[name] / (promise * max(1, len(varied(leader.spec, self.course.problem.dataset))))
 
         return sorted(leaders, key=served)

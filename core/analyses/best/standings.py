@@ -39,7 +39,8 @@ class Found:
     spec: ModelSpec  # the model for the board, if the search were to end now
     leader: Pick | None = None  # the best by the search's own scores; None until some model has been scored in full
     linear: Pick | None = None  # the best of the linear models
-    tried: int = 0  # settings, on any number of rows
+    tried: int = 0  # the models that have been scored in full, or beaten on fewer rows
+    begun: bool = False  # some model has been scored, if only on a few rows
     leaders: tuple[Pick, ...] = ()  # each model that has had the lead, in order
     unjudged: tuple[ModelSpec, ...] = ()  # one of each family that there was no time to judge
     failures: tuple[tuple[ModelSpec, str], ...] = ()  # one of each family that could not be fitted, with the reason
@@ -114,7 +115,8 @@ class Standings:
         usable = [each for each in begun if each.state != "failed"]
         furthest = min(usable, key=lambda each: (-max(each.shortfalls), each.shortfall), default=None)
         spec = leader.spec if leader else furthest.spec if furthest else self._first
-        return Found(self._metric, spec, leader, tried=len(begun), leaders=tuple(self._leaders))
+        tried = sum(each.state in ("finished", "behind") for each in begun)
+        return Found(self._metric, spec, leader, tried=tried, begun=bool(usable), leaders=tuple(self._leaders))
 
     def concluded(self) -> Found:
         """The result, with its expected scores. The linear model takes the leader's place if it is just as good."""

@@ -32,7 +32,7 @@ def conclusion(found: Found) -> str:
     """Says which model was found, what to expect of it on new rows, and how the linear model compares."""
     pick, leader, linear, name = found.pick, found.leader, found.linear, described(found.spec)
     if pick is None or leader is None:
-        why = "which led on fewer rows" if found.tried else "which is the usual place to start"
+        why = "which led on fewer rows" if found.begun else "which is the usual place to start"
         return f"The search ended before any model had been scored in full. Its pick is {name}, {why}."
     tried, roughly = counted(found.tried, "model"), "very roughly " if found.too_few_rows else ""
     expect = f"On new rows, expect {roughly}{_scored(found, pick.expected)}"
@@ -51,18 +51,13 @@ def conclusion(found: Found) -> str:
     return f"The simple model is just as good as any of the {tried} tried: {name}. {expect}, against {rival}."
 
 
-def shortcomings(found: Found) -> list[str]:
-    """Says which families the search could not judge, for lack of time or because they failed."""
+def notes(found: Found) -> list[str]:
+    """What a reader should know of the search: what it could not judge, its luck, and which rows gave its scores."""
     said = []
     if found.unjudged and found.pick:
         titles = listing(spec.classifier.short_title for spec in found.unjudged)
         said.append(f"There was no time to judge {titles}, so a longer search may find better.")
-    return said + [f"{spec.classifier.short_title} could not be fitted. {error}" for spec, error in found.failures]
-
-
-def notes(found: Found) -> list[str]:
-    """All that a reader should know of the search: its shortcomings, its luck, and which rows gave its scores."""
-    said = shortcomings(found)
+    said += [f"{spec.classifier.short_title} could not be fitted. {error}" for spec, error in found.failures]
     if (pick := found.pick) and _flatters(found, pick):
         said.append(f"Its {wording.number(pick.score)} in the search includes the luck of being picked.")
     return [*said, *found.notes]

@@ -96,16 +96,16 @@ def _result(asked: _Asked, found: Found) -> None:
         if cards.has_room(work.experiment) and state.change(partial(cards.with_card, spec=spec)):
             st.rerun()
     card = cards.card_of(work.experiment, spec)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        place = f" Its card is '{card.title}'." if card else ""
-        explained = plain(" ".join(words.notes(found))) or None
-        st.markdown(plain(words.conclusion(found) + place), help=explained, width="stretch")
+    said, buttons = st.columns([5, 1], vertical_alignment="center")
+    with said.container(gap="xxsmall"):
+        display.sentences([words.conclusion(found) + (f" Its card is '{card.title}'." if card else "")])
+        display.sentences([" ".join(words.notes(found))], quiet=True)
+    with buttons.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         if card is None:
             _way_in(spec)
         elif work.experiment.chosen != card.slot:
             action("Decide on it", partial(cards.deciding_on, spec=spec), "decide-best", type="tertiary")
         st.button("Close", "close-best", type="tertiary", on_click=_close)
-    display.sentences(words.shortcomings(found), quiet=True)
 
 
 def _close() -> None:
