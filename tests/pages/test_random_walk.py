@@ -34,7 +34,18 @@ DATA = (
 )
 KINDS = "selectbox select_slider toggle button button_group number_input text_input multiselect slider".split()  # noqa: SIM905
 # These make a walk slow, and nothing more.
-SLOW = ("rows", "n_estimators", "max_iter", "polynomial", "budget", "tile-", "dataset", "folds")
+SLOW = (
+    "rows",
+    "n_estimators",
+    "max_iter",
+    "polynomial",
+    "budget",
+    "tile-",
+    "dataset",
+    "folds",
+    "find-best",
+    "best-seconds",
+)
 QUICK = {"random_forest": 5, "bagging": 3, "adaboost": 4, "gradient_boosting": 4, "xgboost": 4}
 # What a library says when our own checks have missed something.
 RAW = ("index", "shape", "attribute", "object", "array", "Error", "operand", "argument")
