@@ -113,8 +113,8 @@ class Tfidf(TransformerMixin, BaseEstimator):
         for start in range(0, counts.shape[0], ROWS_AT_ONCE):
             holding += (counts[start : start + ROWS_AT_ONCE] @ in_words).getnnz(axis=0)
         order = _commonest_first(holding)
-        total = np.concatenate([[0], holding[order].cumsum()])
-        held = total[np.minimum(np.arange(len(total)) + most, len(order))] - total  # by the runs from each place on
+        total, starts = np.append(0, holding[order].cumsum()), np.arange(len(order) + 1)
+        held = total[np.minimum(starts + most, len(order))] - total  # by the runs from each place on
         start = int(np.argmax(held <= self.runs * counts.shape[0]))
         kept = np.sort(order[start : start + most])
         return [runs[at] for at in kept], holding[kept]

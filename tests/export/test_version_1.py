@@ -83,8 +83,8 @@ MATRICES = [
 def as_in_format_1(experiment):
     split = replace(experiment.split, checked=False, duplicates_together=bool(experiment.split.duplicates_together))
     task = replace(experiment.task, pool_levels=True, by_rarity=True, rare_levels_apart=True, rules=2)
-    unchosen = experiment.chosen is None and experiment.models
-    experiment = replace(experiment, chosen=experiment.models[0].slot) if unchosen else experiment
+    if experiment.chosen is None:
+        experiment = replace(experiment, chosen=next((entry.slot for entry in experiment.models), 0))
     return replace(
         experiment, split=replace(split, mode=split.way, seed_seals=True), task=task, sizing="fixed", offered=()
     )
