@@ -96,7 +96,8 @@ class Tfidf(TransformerMixin, BaseEstimator):
         kept = np.sort(_commonest_first(holding)[: min(most, self.most_terms // 2 if self.runs else self.most_terms)])
         words, pairs = kept[kept < size], codes[kept[kept >= size] - size]
         first, second = (np.searchsorted(words, place) for place in np.divmod(pairs, max(size, 1)))
-        self.words_, self.pairs_ = [texts.words[at] for at in words], first * len(words) + second
+        self.words_ = [texts.words[at] for at in words]
+        self.pairs_ = np.asarray(first * len(words) + second)
         self.runs_, run_rows = self._chosen_runs(texts.words, counts, most=self.most_terms - len(kept))
         holding = np.concatenate([holding[kept], run_rows])
         self.idf_ = (np.log((1 + len(texts)) / (1 + holding)) + 1).astype(np.float32)
