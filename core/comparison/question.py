@@ -68,7 +68,8 @@ def question_in_folds(prepared: Prepared, problem: Problem, scorer: Scorer) -> Q
     """The question of triage or a search, which cross-validate on the problem's training rows whatever its split."""
     split, whole = problem.split, prepared.problem.split
     # In order of date, the earliest rows only fit, so fewer rows judge than train.
-    rows = counted(len(whole.held_out), "row" if whole.mode == "cv" else "training row")
+    row = "row" if whole.mode == "cv" else "training row"
+    rows = counted(len(whole.held_out), f"later {row}" if whole.in_time else row)
     if len(split.held_out) < len(whole.held_out):
         rows = f"a sample of {len(split.held_out):,} of {rows}"
     judged = (*_folds(split, rows), *_kept_together(split))
@@ -109,7 +110,7 @@ def _columns(prepared: Prepared, problem: Problem) -> list[Phrase]:
 
 def _rows(experiment: Experiment, split: Split, seers: str) -> list[Phrase]:
     count = split.drawn_from.scored if split.drawn_from else len(split.scored)
-    rows = counted(count, "later row" if split.in_time and split.mode == "holdout" else "row")
+    rows = counted(count, "later row" if split.in_time and split.mode in ("holdout", "cv") else "row")
     if len(split.scored) < count:
         rows = f"a sample of {len(split.scored):,} of {rows}"
     match split.mode:

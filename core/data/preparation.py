@@ -39,6 +39,19 @@ class Checked:
     sealed: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # positions, with those that are filtered out
 
 
+@dataclass(frozen=True)
+class _Edition:
+    """What differs between the editions of `TargetSpec.rules`, once a table's groups are found."""
+
+    without_leaks: Callable[[Dataset, Search], tuple[Dataset, list[Check]]]
+    heeds_dates: bool  # they give features, and later rows may be found harder to predict
+    keeps_only_ids: bool  # they stay in use where there is no other feature
+
+
+_EDITION_2 = _Edition(edition_2_leaking.without_leaks, heeds_dates=False, keeps_only_ids=False)
+_LATEST = _Edition(without_leaks, heeds_dates=True, keeps_only_ids=True)
+
+
 def check_and_split(
     table: Table,
     task: TargetSpec,
@@ -54,8 +67,8 @@ def check_and_split(
     """
     group, date = (None if name is None else table.column(name).name for name in (how.group, how.date))
     left_open, how = how.mode is None, replace(how, mode=how.way, group=group, date=date)
-    as_read = table
-    if task.rules > 2 and how.mode != "given":
+    as_read, edition = table, _LATEST if task.rules > 2 else _EDITION_2
+    if edition.heeds_dates and how.mode != "given":
         table = with_date_parts(table, [table.column(name).name for name in (target_of(table, task), *task.labels)])
     dataset = make_dataset(table, task, [name for name in (group, date) if name], for_fitting=how.mode != "given")
     if dataset.only_scores or how.mode == "given":
@@ -69,12 +82,12 @@ def check_and_split(
         )
     basis = basis_of(as_read, table, task, dataset=dataset, how=how)
     structure = find_structure(basis, task, dataset, how=how, uploaded=uploaded)
-    kept = {table.column(name).name for name in task.keep}
-    followed = followed_groupings(structure, how, vouched=_vouched(table, task), kept=kept)
-    needed = _only_ids(dataset, followed) if task.rules > 2 and not task.left_out else []
+    kept, vouched = {table.column(name).name for name in task.keep}, _vouched(table, task)
+    followed = followed_groupings(structure, how, vouched=vouched, kept=kept)
+    needed = _only_ids(dataset, followed) if edition.keeps_only_ids and not task.left_out else []
     followed = [grouping for grouping in followed if grouping not in needed]
     timing = Timing(*grouped_rows(basis, dataset, structure, how=how, followed=followed), date)
-    if may_leak and task.rules > 2 and timing.sealed is not None:
+    if may_leak and edition.heeds_dates and timing.sealed is not None:
         timing = with_drift(table, dataset, structure, basis=basis, how=how, untimed=timing)
     rows, sealed_in_table, how = timing.rows, timing.sealed, replace(how, date=timing.date)
     if how.seed_seals and basis.is_filtered and how.mode in ("holdout", "cv"):
@@ -85,28 +98,23 @@ def check_and_split(
 
     ids = [grouping.columns[0] for grouping in followed if grouping.is_name]
     dataset = without(dataset, [name for name in ids if name in dataset.features])
-    if how.date in dataset.features and how.date not in _vouched(table, task) and dataset.features.shape[1] > 1:
+    if how.date in dataset.features and how.date not in vouched and dataset.features.shape[1] > 1:
         dataset = without(dataset, [str(how.date)])
-    late = outcome_date_checks(table, dataset, _vouched(table, task), how.checked)
+    late = outcome_date_checks(table, dataset, vouched, how.checked)
     dataset = without(dataset, [name for check in late if check.heeded for name in check.columns])
     checks: list[Check] = []
     if may_leak:
         seen = np.flatnonzero(structure.separate & (parts < TEST))
         reserved = (*ids, *filter(None, (how.group, how.date)))
-        search = Search(table, task, rows=seen, reserved=reserved, vouched=_vouched(table, task), acting=how.checked)
-        dataset, checks = (without_leaks if task.rules > 2 else edition_2_leaking.without_leaks)(dataset, search)
+        search = Search(table, task, rows=seen, reserved=reserved, vouched=vouched, acting=how.checked)
+        dataset, checks = edition.without_leaks(dataset, search)
     checks = [*_through_steps(table, dataset, checks), *checks, *late, *timing.checks]
     for check in grouping_checks(structure, rows, group):
         checks.append(findings.as_last_resort(check) if check.grouping in needed else check)
     if task.pool_levels and (pooled := many_levels(table, dataset.columns.categories)):
         checks.append(findings.of_pooled_levels(pooled))
-    if unused := int((parts == UNUSED).sum()):
-        note = f"Left out {counted(unused, 'row')}, so that no group lies both before and after a date of the split."
-        dataset = replace(dataset, notes=(*dataset.notes, note))
-
-    if basis.is_filtered and how.test and sealed is not None and not sealed.any():
-        warning = "None of the sealed rows passes the filter, so no test is left. No filter moves a row into the test."
-        dataset = replace(dataset, warnings=(*dataset.warnings, warning))
+    test_is_lost = basis.is_filtered and how.test > 0 and sealed is not None and not sealed.any()
+    dataset = _with_losses_told(dataset, unused=int((parts == UNUSED).sum()), test_is_lost=test_is_lost)
 
     if with_test_file:
         table = with_test_file(dataset)
@@ -128,6 +136,17 @@ def check_and_split(
     hidden = np.asarray(dataset.features.index[split.test] if sealed_in_table is None else sealed_in_table)
     table = counted_outside(table, hidden, dataset.targets)
     return Checked(table, dataset, split, checks=tuple(checks), shifts=shifts, sealed=hidden)
+
+
+def _with_losses_told(dataset: Dataset, unused: int, test_is_lost: bool) -> Dataset:
+    """The dataset with a note of any rows that the split cannot use, and a warning if a filter has emptied the test."""
+    if unused:
+        note = f"Left out {counted(unused, 'row')}, so that no group lies both before and after a date of the split."
+        dataset = replace(dataset, notes=(*dataset.notes, note))
+    if test_is_lost:
+        warning = "None of the sealed rows passes the filter, so no test is left. No filter moves a row into the test."
+        dataset = replace(dataset, warnings=(*dataset.warnings, warning))
+    return dataset
 
 
 def _only_ids(dataset: Dataset, groupings: list[Grouping]) -> list[Grouping]:

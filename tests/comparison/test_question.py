@@ -159,7 +159,7 @@ def test_folds_in_order_of_date_count_only_the_rows_that_judge(study):
     judging = sum(len(held) for _, held in comparison.problem.split.folds)
     assert judging < 320
     for question in (preface_of(comparison).question, search_question(comparison)):
-        assert str(question).endswith(f"cross-validation on {judging} rows, in order of week.")
+        assert str(question).endswith(f"cross-validation on {judging} later rows, in order of week.")
 
 
 @pytest.mark.slow

@@ -102,7 +102,7 @@ def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
     headline = f"{_quoted(names)} {look} like another model's predictions."
     brief = f"Left out {_quoted(names)}, which {look} like predictions." if heeded else headline
     why = (
-        "A model that is given them only repeats that one. Judge them beside the models (--scores with --model), or "
+        "A model that is given predictions only repeats them. Judge them beside the models (--scores with --model), or "
         "keep them as features (--keep)."
     )
     return Check("predictions", names, heeded=heeded, brief=brief, headline=headline, why=why)
