@@ -203,7 +203,8 @@ class InspectedModel:
             return places_of(self.plane.scales, self.values(matrix))
         if not len(placed := np.flatnonzero(np.isin(self.trained.rows, self.picture.placed))):
             return np.full((matrix.shape[0], 2), np.nan)
-        nearest, distances = pairwise_distances_argmin_min(matrix, self._encoded_training[placed], metric="manhattan")
+        wanted, drawn = _with_gaps_apart(matrix), _with_gaps_apart(self._encoded_training[placed])
+        nearest, distances = pairwise_distances_argmin_min(wanted, drawn, metric="manhattan")
         found = invented | (distances < 1e-9)
         return np.where(found[:, None], self.picture.at(self.trained.rows[placed[nearest]]), np.nan)
 
@@ -281,3 +282,8 @@ def lead_of(scores: np.ndarray, column: int) -> np.ndarray:
 def thinned(rows: np.ndarray, most: int) -> np.ndarray:
     """Picks at most so many of the rows, evenly from end to end, since rows often come sorted by class."""
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
+
+
+def _with_gaps_apart(matrix: Any) -> Any:
+    """A model's matrix with any gaps that it kept as one far value, so that a gap is like only another gap."""
+    return np.nan_to_num(matrix, nan=-1e12) if isinstance(matrix, np.ndarray) else matrix
