@@ -192,7 +192,7 @@ def text(comparison: Comparison) -> str:
     if len(table):
         blocks.append(table.to_string())
     if ahead := verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc"):
-        blocks.append(_with_remedy(ahead))
+        blocks.append(ahead if CANNOT_TELL in recommended(comparison) else _with_remedy(ahead))
     for model_run, model in zip(comparison.runs, models, strict=True):
         lines = [f"{model['title']} ({model['spec'] or model['name']})"]
         if model["error"]:

@@ -19,8 +19,9 @@ from ..analyses.explaining.groups import grouping, pooled
 from ..analyses.explaining.report import at_thresholds, fitted, group_table, sentences_of
 from ..analyses.explaining.segments import start_out_of_fold
 from ..comparison.comparison import Comparison
-from ..comparison.paired_tests import answers_of, paired_tests, verdict
+from ..comparison.paired_tests import answers_of
 from ..comparison.preface import preface_of
+from ..comparison.results import recommended
 from ..data.checks.shift import Shifts
 from ..data.reading.notes import without_advice, without_cells
 from ..data.sources import Files, Upload
@@ -43,7 +44,7 @@ _WORDS |= {("mode", "train"): "the training rows", ("mode", "file"): "a test fil
 
 def decision(comparison: Comparison, warning: str) -> str:
     """The opening section: which model flags which rows, what that comes to, and any reasons for doubt."""
-    chosen, others = comparison.chosen, comparison.models[1:]
+    chosen = comparison.chosen
     if chosen.error:
         return markup.section("The decision", markup.paragraphs([f"{chosen.title} gave no answers. {chosen.error}"]))
     said = [decision_sentence(comparison, chosen), stakes(comparison)]
@@ -54,11 +55,10 @@ def decision(comparison: Comparison, warning: str) -> str:
     else:
         accuracy = with_interval(comparison.measures(chosen).estimates["accuracy"])
         said.append(f"On {comparison.problem.split.description}, its accuracy is {accuracy}.")
-    if others:
-        said.append(f"By {verdict(comparison, paired_tests(comparison, only_auc=True), 'roc_auc')}".removesuffix("By "))
     lead = markup.paragraphs([" ".join(said[:2])], "lead")
     doubts = [each.message for each in comparison.findings if not each.heeded and each.code not in ("shift", "levels")]
-    return markup.section("The decision", lead, markup.paragraphs([" ".join(said[2:]), *doubts, warning]))
+    rest = [" ".join(said[2:]), recommended(comparison), *doubts, warning]
+    return markup.section("The decision", lead, markup.paragraphs(rest))
 
 
 def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> str:

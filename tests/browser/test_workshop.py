@@ -102,6 +102,7 @@ def test_a_link_to_an_upload_asks_for_the_file_and_notices_another(tab, clouds, 
 def test_a_fresh_server_opens_a_link_to_its_file_and_the_downloads_outlive_it(browser, clouds, tmp_path, fresh_python):
     path, experiment = table(clouds, tmp_path, "class.csv")
     experiment = with_split(experiment, mode="holdout")  # so that the saved model is the one that scored the rows
+    experiment = replace(experiment, chosen=0)
     with harness.serving([*harness.PRODUCT, str(path)]) as server, browser.new_page() as page:
         app = Driver(page, server.url)
         app.open(link(experiment, "/data"))

@@ -196,7 +196,7 @@ def _viewed() -> ModelRun:
     """
     work, comparison = state.work(), state.work().comparison
     places = {(model.slot, model.name): model for model in comparison.models}
-    if picked := places.get(work.choices.get(state.VIEWED)) or comparison.users_choice:
+    if picked := places.get(work.choices.get(state.VIEWED, ())) or comparison.users_choice:
         return picked
     data = source_name(comparison.experiment.source)
     opened_with, place = work.choices.get(_OPENED_ON, ("", None))
