@@ -5,9 +5,9 @@ from .spec import ModelSpec
 
 _FOR_COLUMNS = {
     "logistic": "The place to start: quick, readable, and its probabilities are usually sound.",
+    "booster": "It is usually the most accurate on a table, and takes categories and gaps as they are.",
     "svm": "It finds smooth, curved boundaries, which neither a line nor trees draw.",
     "random_forest": "It averages many deep trees, and needs no tuning.",
-    "booster": "It is usually the most accurate on a table, and takes categories and gaps as they are.",
 }
 _FOR_TEXT = {
     "logistic": "It weighs words, word pairs and parts of words, and its probabilities are usually sound.",
@@ -17,12 +17,15 @@ _FOR_TEXT = {
 
 
 def suited_models(dataset: Dataset) -> tuple[ModelSpec, ...]:
-    """The models that suit these features, simplest first."""
+    """The models that suit these features, the linear one first."""
     return tuple(map(ModelSpec, reasons_for_models(dataset)))
 
 
 def reasons_for_models(dataset: Dataset) -> dict[str, str]:
-    """The names of the models that suit these features, simplest first, each with the reason for trying it."""
+    """The names of the models that suit these features, each with the reason for trying it.
+
+    The likeliest to be recommended come first, since triage may run out of time.
+    """
     columns = dataset.columns
     if not columns.texts:
         return dict(_FOR_COLUMNS)

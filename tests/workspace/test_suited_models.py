@@ -15,7 +15,7 @@ from boundarylab.core.workspace import datasets
 from boundarylab.core.workspace.workspace import Workspace
 
 FOUR = ["logistic", "knn", "svm", "random_forest"]
-FOR_COLUMNS = ["logistic", "svm", "random_forest", "booster"]
+FOR_COLUMNS = ["logistic", "booster", "svm", "random_forest"]
 FOR_TEXT = ["logistic", "multinomial_nb", "linear_svm"]
 
 

@@ -25,7 +25,7 @@ from ..shared import display, sources, state
 from ..shared.text import plain
 
 MOST_WARNINGS = 8
-ONE_CLASS = "This is about one class. Switch on 'This class against the rest' in the sidebar."
+ONE_CLASS = "This is about one class. Click the classes in the question, and switch on 'This class against the rest'."
 
 
 def tenths(comparison: Comparison, model: ModelRun) -> None:

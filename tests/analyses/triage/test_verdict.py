@@ -70,7 +70,7 @@ def test_the_short_list_is_the_baseline_and_the_models_that_an_upload_starts_wit
     reviews = [" ".join(f"word{n}" for n in rng.integers(0, 300, 12)) for _ in range(200)]
     text = names(stages, pd.DataFrame({"review": reviews, "y": ["good", "bad"] * 100}))
     assert text == ["baseline", "logistic", "multinomial_nb", "linear_svm"]
-    assert names(stages, customers(300)) == ["baseline", "logistic", "svm", "random_forest", "booster"]
+    assert names(stages, customers(300)) == ["baseline", "logistic", "booster", "svm", "random_forest"]
 
 
 def test_logistic_regression_is_recommended_when_it_ties_with_the_best(finished, clouds):
