@@ -1,4 +1,4 @@
-"""The plain script for an uploaded table: it fits the four default models one after another, and draws each.
+"""The plain script for an uploaded table: it fits an upload's four kinds of model one after another, and draws each.
 
 `?rows=FILE` names an .npz file with each model's training rows and the rows to score. With `&svm=approximate`, the SVM
 is the kernel approximation that the board uses on large tables. It uses nothing of Boundary Lab.
@@ -12,10 +12,9 @@ from sklearn import metrics
 from sklearn.calibration import CalibratedClassifierCV, calibration_curve
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
@@ -43,7 +42,7 @@ grid = plane.inverse_transform(np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2))
 approximate = make_pipeline(Nystroem(n_components=300, random_state=0), RidgeClassifier())
 models = {
     "logistic": LogisticRegression(),
-    "knn": KNeighborsClassifier(15),
+    "booster": HistGradientBoostingClassifier(random_state=0),
     "svm": CalibratedClassifierCV(approximate if "svm" in st.query_params else SVC(), ensemble=False),
     "random_forest": RandomForestClassifier(random_state=0),
 }

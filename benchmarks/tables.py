@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean, median
 from threading import Event
@@ -23,6 +22,7 @@ from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.experiment.settings import Experiment, Sizing, lineup
 from boundarylab.core.experiment.stored import to_link
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.problems.offering import with_suited_models
 from boundarylab.core.runtime.jobs import JobCache
 
 from . import steps
@@ -135,7 +135,9 @@ def _medians(waits: list[Figures]) -> Figures:
 
 def _comparison(path: Path, sizing: Sizing) -> Comparison:
     file = File.open(path)
-    return run(replace(Experiment(Upload(file.name, file.digest)), sizing=sizing), {file.digest: file}, JobCache())
+    files, job_cache = {file.digest: file}, JobCache()
+    experiment = with_suited_models(Experiment(Upload(file.name, file.digest), sizing=sizing), files, job_cache)
+    return run(experiment, files, job_cache)
 
 
 def _speed(browser: Browser, path: Path, repeats: int) -> dict[str, Figures]:

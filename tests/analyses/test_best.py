@@ -88,7 +88,7 @@ def test_no_fit_is_begun_that_would_hog_the_time_and_the_result_says_so(large):
     assert max(rows for name, rows in steps if name == "mlp") == 1600
     assert "There was no time to judge MLP, so a longer search may find better." in words.notes(found)
     assert found.tried == 1
-    assert "just as good" not in words.conclusion(found) and not words.document(found)["linear_is_as_good"]
+    assert "too little time to show" in words.conclusion(found) and not words.document(found)["linear_is_as_good"]
 
 
 def test_spare_time_goes_to_the_leading_family_and_climbs_towards_its_best_setting(large):

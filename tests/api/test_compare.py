@@ -20,7 +20,7 @@ def moons():
 def test_with_only_a_table_it_guesses_the_target_and_fits_four_models(moons):
     before = moons.copy()
     board = compare(moons).leaderboard()
-    assert board["spec"].tolist() == ["logistic", "knn", "svm", "random_forest"]
+    assert board["spec"].tolist() == ["logistic", "booster", "svm", "random_forest"]
     assert (board["roc_auc"] > 0.7).all()
     pd.testing.assert_frame_equal(moons, before)
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.driver import LONGEST_WAIT
 from boundarylab.pages.ui.shared.assets import OUTBOX
 from tests.browser.screen import Board
 
@@ -20,10 +21,10 @@ def alerts(app):
 
 
 def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_its_stored_bytes(app, board):
+    app.slide("Neighbours k", 17)
     app.visit("Data")
     app.upload(("mine.csv", three_columns(";")))
     app.visit("Compare")
-    app.slide("Neighbours k", 17)
     matrices = [card.matrix for card in board.cards]
 
     app.visit("Data")
@@ -39,6 +40,17 @@ def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_i
     assert board.card("k-NN").settings == "n_neighbors=17"
     assert app.slider("Neighbours k").get_attribute("aria-valuetext") == "17"
     assert [card.matrix for card in board.cards] == matrices
+
+
+def test_the_offer_of_models_that_suit_an_upload_changes_the_cards_and_their_panels(app, board):
+    app.slide("Neighbours k", 17)
+    app.upload(("mine.csv", three_columns(",")))
+    app.page.get_by_role("button", name="Use models that suit this table").click()
+    sidebar = app.page.get_by_test_id("stSidebar")
+    expect(sidebar.get_by_text("Booster", exact=True)).to_be_visible(timeout=LONGEST_WAIT)
+    expect(sidebar.get_by_text("k-NN", exact=True)).to_have_count(0)
+    app.settle()
+    assert [card.title for card in board.cards] == ["Logistic", "Booster", "SVM", "Forest"]
 
 
 @pytest.mark.exhaustive

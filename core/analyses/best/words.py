@@ -43,12 +43,13 @@ def conclusion(found: Found) -> str:
         return f"The best of {tried} is {name}. {expect}, against {against}."
     if found.too_few_rows:
         return f"There are too few rows to show that any model beats the simple one, {name}. {expect}."
+    if leader.spec != linear.spec:
+        expect += f", against {wording.number(leader.expected)} from the search's leader, {described(leader.spec)}"
     if found.unjudged:
-        return f"So far, nothing beats the simple model, {name}. {expect}."
+        return f"The search had too little time to show that any model beats the simple one, {name}. {expect}."
     if leader.spec == linear.spec:
         return f"The simple model is the best of {tried}: {name}. {expect}."
-    rival = f"{wording.number(leader.expected)} from the search's leader, {described(leader.spec)}"
-    return f"The simple model is just as good as any of the {tried} tried: {name}. {expect}, against {rival}."
+    return f"The simple model is just as good as any of the {tried} tried: {name}. {expect}."
 
 
 def notes(found: Found) -> list[str]:

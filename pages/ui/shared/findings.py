@@ -48,7 +48,7 @@ def details(finding: Finding, key: str, said: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for index, offer in enumerate(offers):
             place = f"{key}-{index}" if index else key
-            st.button(plain(offer.label), place, on_click=_take, args=(offer,), size="medium", wrap=True)
+            st.button(plain(offer.label), place, on_click=state.take_up, args=(offer.fix,), size="medium", wrap=True)
         if folded:
             titles = {offer: offer.label for offer in finding.others}
             more_options = {"placeholder": "One at a time…", "label_visibility": "collapsed"}
@@ -56,5 +56,4 @@ def details(finding: Finding, key: str, said: str) -> None:
 
 
 def _take(offer: Offer) -> None:
-    state.propose(offer.fix)
-    st.rerun()  # the whole page, even from a button in a fragment
+    state.take_up(offer.fix)

@@ -13,7 +13,6 @@ from boundarylab.core.figures.style import MODEL_COLOURS
 from . import asking, classroom, datasets, display, presenting, records, sharing, sources, state, wire
 from .models import decision_box, settings_of, viewing_box
 from .text import plain
-from .widgets import action
 
 _HERE = Path(__file__).parent
 _NEXT = {
@@ -107,7 +106,7 @@ def refusal() -> None:
         for index, notice in enumerate(current.notices):
             st.markdown(f":violet[:material/info:] {plain(notice.text)}", width="content")
             if notice.fix:
-                action(notice.remedy, notice.fix, f"notice-{index}", commit=state.propose, type="tertiary")
+                st.button(notice.remedy, f"notice-{index}", on_click=state.take_up, args=(notice.fix,), type="tertiary")
 
 
 def one_model(deciding: bool = False) -> ModelRun | None:

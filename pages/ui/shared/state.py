@@ -86,3 +86,9 @@ def attempt(step: Callable[[Session], object]) -> None:
 
 def propose(edit: Edit) -> bool:
     return work().apply(edit, drafting=True)
+
+
+def take_up(remedy: Edit) -> None:
+    """Makes an edit that was offered. It may change anything, so it redraws the whole page, even from a fragment."""
+    propose(remedy)
+    st.rerun()
