@@ -43,7 +43,7 @@ export class ClassSearch {
     this.element = el("div", { class: "bl-search" }, this.input, this.icon, this.none, this.list);
   }
 
-  /** Lists the classes whose names hold what is typed, and starts at one whose whole name it is. */
+  /** Lists the classes whose names hold what is typed, and starts at one whose name it is, or else begins. */
   open() {
     const typed = this.found === undefined ? folded(this.input.value) : "";
     const names = this.classes.map(({ short }) => folded(short));
@@ -53,7 +53,9 @@ export class ClassSearch {
     this.input.ariaExpanded = String(!this.list.hidden);
     setText(this.none, this.matches.length ? "" : "No class matches.");
     const named = this.classes.findIndex(({ short }) => short === this.input.value);
-    this.moveTo(Math.max(0, this.matches.indexOf(this.found ?? (named < 0 ? names.indexOf(typed) : named))));
+    const begun = names.findIndex((name) => name.startsWith(typed));
+    const likeliest = [named, names.indexOf(typed), begun].find((code) => code >= 0) ?? -1;
+    this.moveTo(Math.max(0, this.matches.indexOf(this.found ?? likeliest)));
   }
 
   close() {

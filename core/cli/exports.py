@@ -170,7 +170,7 @@ def write(
         print(f"The script reads its table from '{path.name}', which was written beside it.", file=sys.stderr)
     if a.save_model:
         contents = saved_model.contents(comparison, comparison.chosen)
-        print(f"{a.save_model.name}: {contents} The model is {comparison.chosen.title}.", file=sys.stderr)
+        print(f"The saved model is {comparison.chosen.title}.\n{a.save_model.name}: {contents}", file=sys.stderr)
         if why := saved_model.why_pool(comparison, comparison.chosen):
             print(f"{why} To do that, add --pool-rare-levels.", file=sys.stderr)
     return outlook

@@ -17,6 +17,7 @@ from ..evaluation.formulas import Answers
 from ..evaluation.paired import LEVEL, PairedTest, bootstrap, delong, holm
 from ..evaluation.ranking import macro_auc_influence
 from ..evaluation.scorer import Scorer
+from ..experiment.settings import FOUND
 from ..fitting.training import EstimatorSpec
 from ..models.classifier import UNKNOWN_COMPLEXITY
 from ..models.spec import ModelSpec
@@ -120,6 +121,8 @@ def recommend(contenders: Sequence[Contender], problem: Problem, scorer: Scorer,
         if not any(lead.matters and lead.behind == at for lead in trial.leads([*places, at], against=at)):
             picked, reason = at, f"it ignores the columns, and yet no model clearly beats it by {trial.measures}"
             break
+    if problem.split.mode == "cv" and contenders[picked].title.startswith(FOUND):
+        reason += ", though the search picked it on these same rows, so its figures here flatter it"
     unsettled, most = [], max(contenders[picked].rows, contenders[leader].rows)
     for at, each in enumerate(contenders):
         of_victors = [contenders[lead.ahead].rows for lead in leads if lead.matters and lead.behind == at]

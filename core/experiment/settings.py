@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import count
 from numbers import Integral
 from typing import Any, Literal, get_args
@@ -30,6 +31,7 @@ Sizing = Literal["auto", "full", "quick", "fixed"]
 
 MOST_MODELS = 12
 LONGEST_TITLE = 40
+FOUND = "Best found: "  # starts the title of a model that a search found for the present question
 MOST_USES = 30
 MOST_SEED = 2**31 - 1
 
@@ -177,6 +179,23 @@ class Experiment:
             kept = kept.removing(entry.slot)
         return replace(kept, models=models, offered=in_words(models))
 
+    def without_search_titles(self) -> "Experiment":
+        """The experiment for another question, in which no model is called the best that was found."""
+        plain = self
+        for entry in (entry for entry in self.models if entry.title.startswith(FOUND)):
+            taken = [each.title for each in plain.models]
+            plain = plain.renaming(entry.slot, free_title(entry.spec.classifier.short_title[:LONGEST_TITLE], taken))
+        return plain
+
+    def for_other_data(self) -> "Experiment":
+        """The experiment with the models that go along to other data.
+
+        If the user has added only what a search found, that stays behind, so that the models can suit the new data.
+        """
+        found = [entry.slot for entry in self.models if entry.title.startswith(FOUND)]
+        rest = reduce(Experiment.removing, found, self)
+        return rest if rest.has_offered_models else self.without_search_titles()
+
     def entry(self, slot: int | None) -> Entry:
         """The model in that slot, or else the first."""
         return next((entry for entry in self.models if entry.slot == slot), self.models[0])
@@ -226,6 +245,8 @@ class Experiment:
 
     def on(self, source: Source) -> "Experiment":
         """The same models on other data. The costs, and choices that name the old columns or classes, start afresh."""
+        if (going := self.for_other_data()) != self:
+            return going.on(source)
         mode = None if self.split.mode == "file" else self.split.mode
         split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
         # A model with no settings is there as a yardstick, and was chosen only for what the old data lacked.

@@ -77,6 +77,7 @@ def _words(columns: Columns, text: TextEncoding, most: int) -> list[Part]:
             length=text.length,
             token_pattern=pattern,
             rare_pairs=unspaced,
+            by_skill=bool(columns.numbers or columns.categories or columns.texts[1:]),
         )
 
     return [(f"words{at}", step(name in columns.unspaced), name) for at, name in enumerate(columns.texts)]

@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
+from ..auc import auc
 from ..data.dataset import UNSPACED
 from .pooling import FEWEST_ROWS
 
@@ -24,6 +25,8 @@ RUN_LENGTHS = range(2, 6)
 LONGEST_WORD = 30  # characters of a word that are cut into runs
 MOST_WORDS = 5000  # that are counted in a column; beyond these, TF-IDF keeps nothing that few rows hold
 ROWS_AT_ONCE = 500
+SKILL_FOLDS = 3
+NO_SKILL, FULL_SKILL, LEAST_SHARE = 0.55, 0.8, 0.1  # two AUCs, and the share of its length that a text has at the first
 
 
 def word_pattern(unspaced: bool) -> str:
@@ -40,6 +43,7 @@ class Tfidf(TransformerMixin, BaseEstimator):
 
     `most_terms` bounds the number of columns, and `runs` the mean number of runs in a row; with 0 there are none.
     Each row has the Euclidean length `length`, half of whose square goes to any runs. `token_pattern` matches a word.
+    With `by_skill`, the length shrinks if the text says little about the class, lest its noise drown other columns.
 
     It gives away no more of anyone's text than counting words does. Runs are taken only from the words that it keeps.
     A pair, which can be a full name, needs five rows, unless `rare_pairs` is set because the words are characters.
@@ -52,20 +56,26 @@ class Tfidf(TransformerMixin, BaseEstimator):
         length: float = 1.0,
         token_pattern: str = WORD,
         rare_pairs: bool = False,
+        by_skill: bool = False,
     ) -> None:
         self.most_terms, self.runs, self.length = most_terms, runs, length
-        self.token_pattern, self.rare_pairs = token_pattern, rare_pairs
+        self.token_pattern, self.rare_pairs, self.by_skill = token_pattern, rare_pairs, by_skill
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Chooses the words, pairs and runs, and finds how rare each of them is."""
-        self._fit(_Texts.read(X, self.token_pattern))
+        self.fit_transform(X, y)
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> sparse.csr_matrix:
         """Fits as `fit` does, and gives the training rows' weights."""
         texts = _Texts.read(X, self.token_pattern)
         self._fit(texts)
-        return self._weights(texts)
+        self.length_ = self.length
+        matrix = self._weights(texts)
+        if self.by_skill and y is not None:
+            share = _earned_share(matrix, np.asarray(y))
+            self.length_, matrix = self.length * share, matrix * np.float32(share)
+        return matrix
 
     def transform(self, X: Iterable[str]) -> sparse.csr_matrix:
         """Gives each text's weights. A word that was never seen still counts by its runs."""
@@ -134,7 +144,7 @@ class Tfidf(TransformerMixin, BaseEstimator):
             block.data = (1 + np.log(block.data)) * idf[block.indices]
             if block.nnz:
                 normalize(block, copy=False)
-            block.data *= self.length / len(blocks) ** 0.5
+            block.data *= self.length_ / len(blocks) ** 0.5
         matrix = sparse.hstack(blocks, format="csr")
         matrix.sort_indices()
         return matrix
@@ -177,6 +187,21 @@ class _Texts:
         place = self.places_in(vocabulary)[self.sequence]
         paired = (self.rows[:-1] == self.rows[1:]) & (place[:-1] >= 0) & (place[1:] >= 0)
         return self.rows[1:][paired], place[:-1][paired] * len(vocabulary) + place[1:][paired]
+
+
+def _earned_share(matrix: sparse.csr_matrix, y: np.ndarray) -> float:
+    """The share of its length that a text earns, by its AUC alone on rows that are held out in turn.
+
+    A row's score for a class is how much more it is like that class's mean than like the mean of all (Rocchio).
+    """
+    classes = np.unique(y)
+    member, scores = (y[:, None] == classes).astype(np.float32), np.zeros((len(y), len(classes)))
+    fold = np.argsort(np.argsort(y, kind="stable")) % SKILL_FOLDS  # each class is dealt out evenly
+    for held in (fold == at for at in np.unique(fold)):
+        shares = member[~held] / member[~held].sum(axis=0).clip(1) - 1 / max((~held).sum(), 1)
+        scores[held] = matrix[held] @ (matrix[~held].T @ shares)
+    aucs = [np.nan_to_num(auc(y == label, scores[:, at]), nan=0.5) for at, label in enumerate(classes)]
+    return float(np.interp(np.average(aucs, weights=member.sum(axis=0)), (NO_SKILL, FULL_SKILL), (LEAST_SHARE, 1)))
 
 
 def _runs_of(word: str) -> list[str]:

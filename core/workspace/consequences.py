@@ -115,7 +115,16 @@ def with_consequences(
         _threshold(revision, _classes(revision, files, job_cache))
         if before.task.steps != revision.experiment.task.steps and column_names(before) == column_names(after):
             _lost_features(revision, prepare(before, files, job_cache), prepare(revision.experiment, files, job_cache))
+    if _has_other_target(before, revision.experiment, files, job_cache):
+        return revision.experiment.without_search_titles(), revision.notices
     return revision.experiment, revision.notices
+
+
+def _has_other_target(before: Experiment, after: Experiment, files: Files, job_cache: JobCache) -> bool:
+    """Whether an edit has made another column the target, which a new name for the same column does not."""
+    if before.task.target == after.task.target or column_names(before) != column_names(after):
+        return False
+    return _target_of(before, files, job_cache) != _target_of(after, files, job_cache)
 
 
 def decided_model(before: Comparison, after: Comparison) -> tuple[int | None, list[str]]:

@@ -18,7 +18,9 @@ def open_short_list(work: Workspace, verdict: Verdict) -> bool:
     tried = verdict.recommended.suggestion.spec if verdict.recommended else None
     others = [each.spec for each in verdict.shortlist if not (tried and each.spec.name == tried.name)]
     undecided = work.experiment.chosen is None and not work.experiment.openings
-    return _take_up(work, verdict, others, decide=undecided and len(verdict.tried) == len(verdict.shortlist))
+    judged = {each.suggestion.spec for each in verdict.tried}
+    rivals = {each.spec for each in (*verdict.shortlist, *work.experiment.models)}
+    return _take_up(work, verdict, others, decide=undecided and rivals - {tried} <= judged)
 
 
 def decide_on_recommended(work: Workspace, verdict: Verdict) -> bool:

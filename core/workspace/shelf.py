@@ -36,7 +36,7 @@ def with_models_of(present: Experiment, other: Experiment) -> Experiment:
 
 def taken_down(present: Experiment, kept: Experiment) -> Experiment:
     """A shelved experiment with the `present` models, if the user chose those, and its decided model if among them."""
-    if present.has_offered_models:
+    if (present := present.for_other_data()).has_offered_models:
         return kept
     experiment = with_models_of(present, kept)
     if kept.chosen is None:

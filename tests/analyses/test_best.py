@@ -209,6 +209,6 @@ def test_a_board_that_fits_nothing_is_refused(study):
 def test_the_card_joins_once_and_leaves_a_decision_alone_unless_it_is_to_lead():
     experiment, spec = Experiment(chosen=2), ModelSpec("xgboost")
     joined = cards.with_card(cards.with_card(experiment, spec), spec)
-    assert ([entry.title for entry in joined.models[4:]], joined.chosen) == (["Best found"], 2)
+    assert ([entry.title for entry in joined.models[4:]], joined.chosen) == (["Best found: XGBoost"], 2)
     led = cards.led_by(experiment, ModelSpec("knn"))
     assert ([entry.spec.name for entry in led.models], led.chosen) == (["knn", "logistic", "svm", "random_forest"], 1)

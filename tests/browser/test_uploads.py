@@ -50,7 +50,7 @@ def test_the_offer_of_models_that_suit_an_upload_changes_the_cards_and_their_pan
     expect(sidebar.get_by_text("Booster", exact=True)).to_be_visible(timeout=LONGEST_WAIT)
     expect(sidebar.get_by_text("k-NN", exact=True)).to_have_count(0)
     app.settle()
-    assert [card.title for card in board.cards] == ["Logistic", "Booster", "SVM", "Forest"]
+    assert board.titles == ["Logistic", "Booster", "SVM", "Forest"]
 
 
 @pytest.mark.exhaustive

@@ -18,7 +18,7 @@ PARTS = {name: type(part) for name, part in parts_of(START).items()} | {"reading
 
 # The settings that hold text which is no name of a column or a class.
 OTHER_TEXT = {
-    "experiment": {"source", "models", "openings", "uses", "pinned"},
+    "experiment": {"source", "models", "offered", "openings", "uses", "pinned"},
     "task": {"absent"},  # a Python caller's model gives these, and no edit reaches them
     "split": {"test_file"},
     "write_up": {"title", "notes"},

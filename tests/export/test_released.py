@@ -36,6 +36,8 @@ def named(path):
 def holds(now, then):
     """Whether every value that was stored is there, beside whatever later releases have added."""
     if isinstance(then, dict):
+        if "chosen" in then and then["chosen"] not in (slots := [model["slot"] for model in then["models"]]):
+            then = then | {"chosen": slots[0]}  # that meant the first model, which is now named
         return all(key in now and holds(now[key], value) for key, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))

@@ -17,6 +17,7 @@ from boundarylab.core.data.sources import PASTED, File, Upload
 from boundarylab.core.experiment import stored
 from boundarylab.core.export import script
 from boundarylab.core.models.registry import CLASSIFIERS
+from boundarylab.core.problems import sizing
 from boundarylab.core.runtime.jobs import JobCache
 
 pytestmark = pytest.mark.slow
@@ -119,7 +120,8 @@ def test_a_tie_at_the_threshold_is_not_flagged(compared, check):
     check(comparison, files)
 
 
-def test_a_model_that_trained_on_a_sample_gets_the_same_sample(compared, check):
+def test_a_model_that_trained_on_a_sample_gets_the_same_sample(compared, check, monkeypatch):
+    monkeypatch.setattr(sizing, "FAIR_ROWS", 1000)
     rows = CLASSIFIERS["svm"].most_rows * 2
     comparison, files = compared("--dataset", f"moons:rows={rows},noise=0.15", "--model", "svm")
     assert len(comparison.chosen.fit.result().trained.rows) < len(comparison.problem.split.train)

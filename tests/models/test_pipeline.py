@@ -169,7 +169,7 @@ def test_the_perceptron_says_when_no_line_parts_the_classes(clouds, spread, sett
 
 
 def test_a_model_that_scales_badly_trains_on_a_sample_and_says_so(study):
-    comparison = study(Generated("blobs", rows=10_000, noise=0.05, balance=0.1), "svm:calibration=none")
+    comparison = study(Generated("blobs", rows=10_000, noise=0.05, balance=0.1), "svm:calibration=none", sizing="quick")
     fit = comparison.runs[0].fit.result()
     assert "stratified sample of 3,600 of the 6,000 rows" in fit.notes[0]
     assert np.bincount(comparison.problem.dataset.y[fit.trained.rows]).tolist() == [3240, 360]

@@ -8,12 +8,14 @@ import pandas as pd
 import pytest
 import skops.io
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import roc_auc_score
 
 from boundarylab.core.analyses.explaining.word_reliance import relied_on, start_removals
 from boundarylab.core.analyses.inspection import linear
 from boundarylab.core.analyses.inspection.inspected import InspectedModel
 from boundarylab.core.data.dataset import Columns
 from boundarylab.core.data.simulated import Simulated
+from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment import stored
 from boundarylab.core.export.saved_model import to_skops
 from boundarylab.core.models.encoding import TextEncoding, encoder
@@ -144,3 +146,17 @@ def test_a_table_without_text_shows_no_text_setting(study, clouds):
     spec = comparison.models[0].spec
     assert str(spec) == "logistic"
     assert "text" not in [parameter.name for parameter in spec.in_force(comparison.problem.dataset)]
+
+
+def test_a_text_that_says_nothing_does_not_drown_the_other_columns_and_one_that_does_still_counts(study):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=900)
+    y = x + rng.normal(size=900) > 0
+    noise = [" ".join(f"word{n}" for n in rng.integers(0, 900, 10)) for _ in y]
+    telling = [f"{text} {'good' if yes else 'poor'}" for text, yes in zip(noise, y, strict=True)]
+    for texts, least in ((noise, -0.01), (telling, 0.1)):
+        board = study(
+            pd.DataFrame({"x": x, "review": texts, "y": y}), "logistic", split=Splitting("holdout", checked=False)
+        )
+        rows = board.problem.split.scored
+        assert roc_auc_score(y[rows], board.chosen.fit.result().scores[:, 1]) > roc_auc_score(y[rows], x[rows]) + least

@@ -150,15 +150,23 @@ def test_setting_your_own_costs_opens_decide_on_the_recommended_model(rings):
     assert list(rings.models) == ["Logistic", "k-NN", "Forest", "SVM"]
 
 
-@pytest.mark.parametrize(("chosen", "decided"), [(None, "SVM"), (2, "Forest")])
-def test_the_short_list_joins_the_users_models_once(rings, chosen, decided):
+@pytest.mark.parametrize("chosen", [None, 2])
+def test_the_short_list_joins_the_users_models_once(rings, chosen):
+    """Triage has not tried the user's k-NN and forest, so its pick does not take the decision."""
     rings.work.apply(lambda e: replace(e, chosen=chosen, view=replace(e.view, chart="lift")))
     for _ in range(2):
         open_triage(rings)
         rings.click("triage-to-compare")
     experiment = rings.work.experiment
     assert experiment.models[:3] == MODELS and [e.spec.name for e in experiment.models[3:]] == ["svm", "baseline"]
-    assert (rings.work.comparison.chosen.title, experiment.view.chart) == (decided, "lift")
+    assert (experiment.chosen, experiment.view.chart) == (chosen, "lift")
+
+
+def test_triages_pick_is_decided_on_where_it_tried_every_model_of_the_board(rings):
+    rings.work.apply(lambda e: replace(e, models=MODELS[:1], chosen=None))
+    open_triage(rings)
+    rings.click("triage-to-compare")
+    assert rings.work.comparison.users_choice.title == "SVM"
 
 
 def test_a_verdict_that_was_cut_short_leaves_the_decision_to_the_board(rings):

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from boundarylab.core.analyses.best.cards import with_card
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin, File
-from boundarylab.core.experiment.edits import leaving_out
+from boundarylab.core.experiment.edits import leaving_out, with_target
 from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.workspace import datasets
 from boundarylab.core.workspace.workspace import Workspace
 
@@ -68,3 +70,14 @@ def test_models_that_the_user_changed_stay_and_the_suited_ones_are_one_click_awa
     assert names(work) == FOUR and work.experiment.entry(1).spec["n_neighbors"] == 3
     work.apply(work.notices[-1].fix)
     assert names(work) == FOR_COLUMNS
+
+
+def test_a_found_card_is_called_the_best_only_for_the_question_that_it_was_found_for(work, table, reviews):
+    datasets.choose(work, work.keep_file(table))
+    work.apply(partial(with_card, spec=ModelSpec.parse("booster:max_leaf_nodes=4")))
+    datasets.choose(work, work.keep_file(reviews))
+    assert names(work) == [*FOR_TEXT, "booster"]
+    datasets.choose(work, work.keep_file(table))
+    assert work.experiment.models[-1].title == "Best found: Booster"
+    work.apply(lambda e: with_target(e, "plan"))
+    assert work.experiment.models[-1].title == "Booster 2"

@@ -3,10 +3,8 @@
 from dataclasses import replace
 
 from ...errors import InputError
-from ...experiment.settings import MOST_MODELS, Entry, Experiment, free_title
+from ...experiment.settings import FOUND, LONGEST_TITLE, MOST_MODELS, Entry, Experiment, free_title
 from ...models.spec import ModelSpec
-
-TITLE = "Best found"
 
 
 def card_of(experiment: Experiment, spec: ModelSpec) -> Entry | None:
@@ -30,7 +28,8 @@ def with_card(experiment: Experiment, spec: ModelSpec) -> Experiment:
     if card_of(experiment, spec):
         return experiment
     added = experiment.adding(spec)
-    return added.renaming(added.models[-1].slot, free_title(TITLE, [entry.title for entry in experiment.models]))
+    title = (FOUND + ("Blend" if spec.members else spec.classifier.short_title))[:LONGEST_TITLE]
+    return added.renaming(added.models[-1].slot, free_title(title, [entry.title for entry in experiment.models]))
 
 
 def deciding_on(experiment: Experiment, spec: ModelSpec) -> Experiment:

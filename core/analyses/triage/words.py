@@ -78,7 +78,7 @@ def model(verdict: Verdict) -> Answer:
     if unscored := [s.title for s in verdict.shortlist if all(s is not t.suggestion for t in verdict.tried)]:
         why = f"It was not compared with {listing(unscored)}, which may do better."
     else:
-        highest = "No other model scores higher." if title == model else f"The highest AUC is {model}'s"
+        highest = "No other model has a higher AUC." if title == model else f"The highest AUC is {model}'s"
         why = f"{recommendation.sentence} {highest}" + ("" if title == model else f", {wording.number(best.auc)}.")
     raw = next(tried.auc for tried in verdict.tried if tried.suggestion.title == title)
     if raw - chosen.auc > NEGLIGIBLE_AUC:

@@ -74,7 +74,8 @@ def test_the_short_list_is_the_baseline_and_the_models_that_an_upload_starts_wit
 
 
 def test_logistic_regression_is_recommended_when_it_ties_with_the_best(finished, clouds):
-    verdicts = [finished(clouds({"p": 60, "q": 60}, seed=seed)) for seed in range(3, 6)]
+    tables = [clouds({"p": 60, "q": 60}, seed=seed) for seed in range(3)]
+    verdicts = [finished(rows.assign(x1=rows["x1"] ** 3, x2=np.exp(rows["x2"]))) for rows in tables]  # a little bent
     assert {verdict.recommended.suggestion.spec.name for verdict in verdicts} == {"logistic"}
     assert any(verdict.best.auc > verdict.recommended.auc for verdict in verdicts)
 
