@@ -17,6 +17,7 @@ ENOUGH_HELD, MOST_FOLDS = 500, 3  # it tries further folds until so many rows ha
 FEWEST_ROUNDS = 10
 MORE_ROUNDS = 1.15  # all the rows bear somewhat more rounds than four fifths of them do
 PATIENCE = 1.5  # it gives up after so many rounds without a gain, divided by the learning rate
+RANGES = 255  # that histogram boosting cuts a column into
 FEWEST_LEAVES = 4  # a tree should be able to have so many, however few the rows
 
 
@@ -48,6 +49,7 @@ class Booster(ClassifierMixin, BaseEstimator):
         """Finds the number of rounds, which it keeps as `n_iter_`, and fits that many on all the rows."""
         X, y = validate_data(self, X, y, ensure_all_finite="allow-nan")
         weight = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
+        X = X if sample_weight is None else np.apply_along_axis(_coarse, 0, X)
         found = [self._useful_rounds(X, y, weight, fold) for fold in self._folds(y, groups)]
         self.n_iter_ = min(self.max_iter, max(FEWEST_ROUNDS, round(MORE_ROUNDS * float(np.mean(found)))))
         self.model_ = self._model(len(y), max_iter=self.n_iter_, early_stopping=False)
@@ -107,3 +109,15 @@ class Booster(ClassifierMixin, BaseEstimator):
 def _filled(X: np.ndarray) -> np.ndarray:
     """The matrix with zeros in any column that has only gaps, since such a column cannot be cut into ranges."""
     return np.where(np.isnan(X).all(axis=0), 0, X)
+
+
+def _coarse(column: np.ndarray) -> np.ndarray:
+    """The column with each number moved to the nearest of 255 quantiles.
+
+    scikit-learn cuts such a column at once, where finding weighted quantiles would take most of the fit's time.
+    """
+    known = column[~np.isnan(column)]
+    if len(np.unique(known)) <= RANGES:
+        return column
+    levels = np.unique(np.quantile(known, np.linspace(0, 1, RANGES), method="nearest"))
+    return np.where(np.isnan(column), np.nan, levels[np.searchsorted((levels[:-1] + levels[1:]) / 2, column)])

@@ -54,3 +54,12 @@ def test_the_board_tells_it_the_groups_of_the_split(study, spec):
     board = study(frame, spec, split=Splitting("holdout", group="who"))
     booster = uncalibrated(board.models[0].fit.result().trained.model)[-1]
     assert getattr(booster, "estimator_", booster).n_iter_ <= 20
+
+
+def test_weights_move_its_probabilities_as_more_rows_of_that_class_would():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1500, 2)), rng.random(1500) < 0.2
+    X[:, 0] += y
+    model = Booster().fit(X, y, sample_weight=np.where(y, 4, 1))
+    fresh = np.column_stack([np.full(200, 0.5), rng.normal(size=200)])  # both classes are equally dense here
+    assert model.predict_proba(fresh)[:, 1].mean() == pytest.approx(0.5, abs=0.1)

@@ -168,9 +168,9 @@ def test_a_restored_merge_keeps_the_name_that_it_had(graded):
 def test_a_new_model_inherits_nothing_from_the_one_whose_slot_it_takes(moons):
     moons.apply(lambda e: replace(e, chosen=1, pinned=("1.n_neighbors", "data.noise")))
     moons.apply(lambda e: e.removing(1))
-    assert said(moons) == "k-NN has left the board, so the decision is now about LDA."
+    assert said(moons) == "k-NN has left the board, so the decision now follows the recommendation."
     moons.apply(lambda e: e.adding(ModelSpec("knn")))
-    assert (moons.comparison.chosen.title, moons.experiment.pinned) == ("LDA", ("data.noise",))
+    assert (moons.experiment.chosen, moons.experiment.pinned) == (None, ("data.noise",))
 
 
 def test_the_decision_stays_with_a_column_of_scores_when_another_leaves(graded):

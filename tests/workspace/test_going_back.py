@@ -25,7 +25,7 @@ def test_a_built_in_dataset_comes_back_as_it_was_left(moons, source):
 def test_a_new_table_starts_from_the_default_costs_and_the_old_one_keeps_its_own(uploaded, table):
     uploaded.apply(lambda e: e.deciding(miss=20, threshold=0.2))
     datasets.choose(uploaded, uploaded.keep_file(File("next.csv", table.data.replace(b"gold", b"best"))))
-    (notice,) = uploaded.notices
+    notice, _about_models = uploaded.notices
     assert uploaded.experiment.decision == Decision()
     assert notice.text.endswith("costs, threshold. They are kept for customers.csv.")
     assert notice.fix(uploaded.experiment).decision == Decision(miss=20)
