@@ -5,6 +5,7 @@ They are imported on use, since they come with the `peers` extra and no test nee
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -20,7 +21,7 @@ def fixed_references(table: SharedSplit) -> dict[str, float]:
     from catboost import CatBoostClassifier
     from lightgbm import LGBMClassifier
 
-    (train, scored), y = _features(table), table.train[TARGET]
+    (train, scored), y = _features(table), _codes(table, table.train)
     if table.is_text:
         models = {"tfidf_logistic": LogisticRegression(C=10, max_iter=1000), "tfidf_linear_svm": LinearSVC(C=0.5)}
     else:
@@ -38,10 +39,15 @@ def flaml(table: SharedSplit, seconds: float) -> float:
     """The score of the model that FLAML finds in so many seconds. It is given a text as TF-IDF."""
     from flaml import AutoML
 
-    (train, scored), y, search = _features(table), table.train[TARGET], AutoML()
-    metric = "roc_auc" if y.nunique() == 2 else "accuracy"
-    search.fit(train, y.astype(object), task="classification", metric=metric, time_budget=seconds, n_jobs=1, verbose=0)
+    (train, scored), y, search = _features(table), _codes(table, table.train), AutoML()
+    metric = "roc_auc" if y.max() == 1 else "accuracy"
+    search.fit(train, y, task="classification", metric=metric, time_budget=seconds, n_jobs=1, verbose=0)
     return _score(search, scored, table)
+
+
+def _codes(table: SharedSplit, rows: pd.DataFrame) -> np.ndarray:
+    """The rows' classes as numbers from 0, which every library takes."""
+    return np.searchsorted(np.unique(table.train[TARGET]), rows[TARGET])
 
 
 def _features(table: SharedSplit) -> tuple[Any, Any]:
@@ -58,8 +64,8 @@ def _features(table: SharedSplit) -> tuple[Any, Any]:
 
 def _score(model: Any, scored: Any, table: SharedSplit) -> float:
     """The AUC on the scored rows or, with more than two classes, the accuracy."""
-    y = table.scored[TARGET]
-    if y.nunique() > 2:
+    y = _codes(table, table.scored)
+    if y.max() > 1:
         return float(accuracy_score(y, model.predict(scored).ravel()))
     scores = model.decision_function(scored) if isinstance(model, LinearSVC) else model.predict_proba(scored)[:, 1]
-    return float(roc_auc_score(y == model.classes_[1], scores))
+    return float(roc_auc_score(y, scores))

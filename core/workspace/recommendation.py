@@ -19,7 +19,7 @@ def open_short_list(work: Workspace, verdict: Verdict) -> bool:
     others = [each.spec for each in verdict.shortlist if not (tried and each.spec.name == tried.name)]
     undecided = work.experiment.chosen is None and not work.experiment.openings
     judged = {each.suggestion.spec for each in verdict.tried}
-    rivals = {each.spec for each in (*verdict.shortlist, *work.experiment.models)}
+    rivals = {each.spec for each in verdict.shortlist} | {entry.spec for entry in work.experiment.models}
     return _take_up(work, verdict, others, decide=undecided and rivals - {tried} <= judged)
 
 
