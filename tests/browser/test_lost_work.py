@@ -24,7 +24,8 @@ def link(experiment=SMALL, page=""):
 
 
 def held(app):
-    return from_link(app.page.evaluate("new URLSearchParams(location.search).get('e')"))
+    """A change of page empties the address for a moment."""
+    return from_link(app.page.wait_for_function("new URLSearchParams(location.search).get('e')").json_value())
 
 
 def datasets(app):

@@ -12,8 +12,9 @@ from scipy import ndimage
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.sources import Upload
-from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.experiment.stored import from_link
+from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
 from tests.browser.screen import number
 from tests.browser.test_workshop import held
@@ -31,7 +32,8 @@ def customers():
 @pytest.fixture(scope="module")
 def comparison(customers):
     """The same experiment in this process, for the places of the rows and the models' answers."""
-    return run(Experiment(Upload("own", "own"), TargetSpec("churn")), {"own": customers}, JobCache())
+    models = lineup([ModelSpec(name) for name in ("logistic", "booster", "svm", "random_forest")])
+    return run(Experiment(Upload("own", "own"), TargetSpec("churn"), models=models), {"own": customers}, JobCache())
 
 
 @pytest.fixture(scope="module")
@@ -98,9 +100,9 @@ def test_the_pixels_under_the_points_give_the_agreement_that_each_card_shows(app
 
 
 def test_points_stay_put_while_a_knob_turns_and_the_regions_move(app, board):
-    card = board.card("k-NN")
+    card = board.card("Booster")
     points, regions = card.layer("points"), card.layer("regions")
-    app.slide("Neighbours k", 3)
+    app.slide("Leaves", 3)
     assert np.array_equal(card.layer("points"), points)
     assert not np.array_equal(card.layer("regions"), regions)
 

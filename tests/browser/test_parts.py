@@ -33,12 +33,13 @@ def test_a_trial_brings_its_manifest_and_only_what_the_knob_changed(opened, rout
 
     for _ in range(100):  # a busy server declines, and leaves a slow fit to a later request
         manifest, keys = trial() or (None, [])
-        if len(keys) >= 4:
+        if len(keys) >= 5:
             break
         opened.page.wait_for_timeout(200)
     card = manifest["cards"][1]
     assert card["settings"] == "n_neighbors=2"
-    assert sorted(keys) == sorted([card["thresholdTable"], card["surface"], card["agreement"], manifest["verdict"]])
+    own = [card["thresholdTable"], card["surface"], card["agreement"]]
+    assert sorted(keys) == sorted([*own, manifest["verdict"], manifest["recommendation"]])
 
 
 def test_a_knob_that_does_not_exist_or_is_out_of_range_gives_no_trial(opened, route):

@@ -54,12 +54,12 @@ def test_a_killed_worker_costs_one_card_which_can_be_tried_again_and_removing_it
     app = visit(server.url, "/" + endless_link("lda"), settle=False)
     board = Board(app.page)
     until(lambda: len(board.cards) == 2 and any(board.cards[0].element.locator("td").all_text_contents()))
-    matrix = board.cards[0].matrix
+    accuracy = board.cards[0].headline("Accuracy")
     until(lambda: len(fitting(server)) == 1 and fitting(server))[0].kill()
     app.settle()
     (message,) = board.failures
     assert "worker process ended" in message
-    assert board.cards[0].matrix == matrix
+    assert board.cards[0].headline("Accuracy") == accuracy
 
     with app.rerun(settle=False):
         app.page.get_by_role("button", name="Try again").click()
