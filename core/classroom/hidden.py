@@ -67,6 +67,7 @@ def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache
         raise InputError("A challenge needs one target, and no painted points or scores made elsewhere.")
     decision = now.deciding(threshold=None, level=None, shared=False, positive=comparison.positive).decision
     start = Experiment(now.source, now.task, split=now.split, models=now.models, decision=decision, seed=now.seed)
+    start = replace(start, offered=())  # the teacher has chosen these models
     if isinstance(now.source, Generated | Simulated) and not now.split.test_file:
         source = replace(now.source, rows=int(np.clip(now.source.rows, *FRESH_ROWS)))
         halves = [source.frame(secrets.randbits(128)) for _ in range(2)]

@@ -51,10 +51,11 @@ def test_a_real_file_gives_a_board(app, board, corpus, case):
     assert app.page.get_by_role("combobox", name="Dataset").input_value() == f"{case['name']} (your data)"
     assert board.failures == []
     assert sorted(board.classes) == sorted(classes)
-    assert len(board.cards) == len(board.column("cost")) == board.lines("reliability") == 4
+    models = 3 if case["name"] == "imdb_labelled.txt" else 4  # a text alone gets no booster
+    assert len(board.cards) == len(board.column("cost")) == board.lines("reliability") == models
     # A positive class too rare to be among the scored rows has no curve, and the chart says so.
     if min(classes.values()) >= 3 or board.chart("roc").locator(".bl-overlay p").count() == 0:
-        assert board.lines("roc") == board.lines("pr") == 4
+        assert board.lines("roc") == board.lines("pr") == models
     share = 0.8 if "out-of-fold" in board.legend.text_content() else 0.2  # a small table scores every unsealed row
     scored = [classes[label] * share for label in board.classes]
     # The cars of one model stay together, and a model has up to 11 rows.

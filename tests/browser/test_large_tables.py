@@ -11,7 +11,7 @@ pytestmark = pytest.mark.exhaustive
 
 
 def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, board, tmp_path):
-    table = mixed(20_000)
+    table = mixed(25_000)
     table.to_csv(path := tmp_path / "large.csv", index=False)
     app.page.get_by_role("region", name="Your own table").locator("input[type=file]").set_input_files(path)
     early = app.page.get_by_role("img", name="The rows on two columns")
@@ -19,8 +19,8 @@ def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, 
     expect(early).to_have_count(0, timeout=LONGEST_WAIT)
     app.settle()
     notes = app.page.locator(".bl-card", has_text="Trained on a stratified sample")
-    expect(notes).to_have_count(2, timeout=LONGEST_WAIT)
-    assert {sum(map(sum, card.matrix)) for card in board.cards} == {4000}
+    expect(notes).to_have_count(1, timeout=LONGEST_WAIT)
+    assert {sum(map(sum, card.matrix)) for card in board.cards} == {5000}
 
     with app.things_to_check() as panel:
         app.press("Use every row", panel)
@@ -29,12 +29,12 @@ def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, 
         app.settle()
         expect(notes).to_have_count(0)
         app.press("Go back to samples")
-    expect(notes).to_have_count(2, timeout=LONGEST_WAIT)
+    expect(notes).to_have_count(1, timeout=LONGEST_WAIT)
 
     app.visit("Decide")
     app.select("New rows")
     app.page.get_by_role("region", name="to predict").locator("input[type=file]").set_input_files(path)
-    expect(app.page.get_by_text("20,000 rows, 20,000 with an answer")).to_be_visible(timeout=LONGEST_WAIT)
+    expect(app.page.get_by_text("25,000 rows, 25,000 with an answer")).to_be_visible(timeout=LONGEST_WAIT)
     app.settle()
     with app.page.expect_download() as started:
         app.page.get_by_role("button", name="Predictions").click()

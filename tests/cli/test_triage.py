@@ -90,4 +90,4 @@ def test_telco_leaves_out_its_id_and_reaches_the_known_auc(corpus):
 def test_a_diagnostic_test_is_pointed_out_but_not_called_a_leak(corpus):
     document = triage(read_table(corpus / "files" / "hypothyroid.arff"), budget=600).to_dict()
     assert (document["left_out"], document["findings"][0]["columns"]) == ([], ["TSH"])
-    assert document["recommended"]["model"].startswith("tree")
+    assert document["recommended"]["model"].startswith(("random_forest", "booster"))  # no line draws a cut-off
