@@ -31,7 +31,7 @@ Sizing = Literal["auto", "full", "quick", "fixed"]
 
 MOST_MODELS = 12
 LONGEST_TITLE = 40
-FOUND = "Best found: "  # starts the title of a model that a search found for the present question
+FOUND = "Best found ("  # starts the title of a model that a search found for the present question
 MOST_USES = 30
 MOST_SEED = 2**31 - 1
 

@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 from boundarylab.core.analyses.best import cards, words
 from boundarylab.core.analyses.best.blending import Finalist, blend, mean_of, vote_of
 from boundarylab.core.analyses.best.course import Course
+from boundarylab.core.analyses.best.families import starting_models
 from boundarylab.core.analyses.best.finding import find_best
 from boundarylab.core.analyses.best.race import Race
 from boundarylab.core.analyses.best.standings import Standings
@@ -209,6 +210,11 @@ def test_a_board_that_fits_nothing_is_refused(study):
 def test_the_card_joins_once_and_leaves_a_decision_alone_unless_it_is_to_lead():
     experiment, spec = Experiment(chosen=2), ModelSpec("xgboost")
     joined = cards.with_card(cards.with_card(experiment, spec), spec)
-    assert ([entry.title for entry in joined.models[4:]], joined.chosen) == (["Best found: XGBoost"], 2)
+    assert ([entry.title for entry in joined.models[4:]], joined.chosen) == (["Best found (XGBoost)"], 2)
     led = cards.led_by(experiment, ModelSpec("knn"))
     assert ([entry.spec.name for entry in led.models], led.chosen) == (["knn", "logistic", "svm", "random_forest"], 1)
+
+
+def test_the_booster_is_tried_before_the_slower_and_weaker_families(study):
+    first = starting_models(study(table(60, straight)).problem.dataset, [])[:4]
+    assert [spec.name for spec in first] == ["logistic", "xgboost", "booster", "random_forest"]

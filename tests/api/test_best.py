@@ -30,7 +30,7 @@ def test_the_found_model_comes_first_among_the_callers_own_and_its_spec_gives_it
     options = {"evaluate": "holdout", "folds": 2, "view": "scores", "cost_fn": 3}
     result = best(frame, "y", {"Mine": GaussianNB(), "Line": "logistic"}, seconds=LONG, **options)
     board, document = result.leaderboard(), result.to_dict()
-    assert board["model"].tolist() == ["Best found: XGBoost", "Mine", "Line"]
+    assert board["model"].tolist() == ["Best found (XGBoost)", "Mine", "Line"]
     assert board["roc_auc"][0] > 0.95 > 0.7 > board["roc_auc"][2] and document["threshold"] == 0.25
     again = compare(frame, "y", [result.spec], **options)
     assert again.leaderboard()["roc_auc"][0] == board["roc_auc"][0]
@@ -53,7 +53,7 @@ def test_the_command_decides_on_the_found_model_and_its_saved_experiment_opens_w
     frame.to_csv(table := tmp_path / "rings.csv", index=False)
     options = ("--model", "logistic", "--folds", 2, "--view", "scores", "--save", saved := tmp_path / "rings.json")
     found = command("best", table, *options, "--seconds", LONG, "--open-test", "--json").json
-    assert [model["title"] for model in found["models"]] == ["Best found: XGBoost", "Logistic"]
+    assert [model["title"] for model in found["models"]] == ["Best found (XGBoost)", "Logistic"]
     assert found["search"]["model"] == found["models"][0]["spec"]
     assert found["search"]["expected"] > 0.9 > 0.7 > found["search"]["linear"]["expected"]
     assert found["test"]["metrics"]["roc_auc"] > 0.9

@@ -38,13 +38,13 @@ def test_the_card_comes_after_a_change_of_page_leaves_the_decision_alone_and_sta
     gate.set()
     run.wait()
     visit.open("compare")
-    assert "xgboost" in visit.models["Best found: XGBoost"] and visit.work.experiment.chosen == 1
+    assert "xgboost" in visit.models["Best found (XGBoost)"] and visit.work.experiment.chosen == 1
     visit.work.undo()
     visit.run()
-    assert "Best found: XGBoost" not in visit.models
+    assert "Best found (XGBoost)" not in visit.models
     visit.click("add-best")
     visit.click("decide-best")
-    assert visit.work.comparison.chosen.title == "Best found: XGBoost"
+    assert visit.work.comparison.chosen.title == "Best found (XGBoost)"
 
 
 def test_on_a_full_board_the_user_picks_the_card_that_makes_room(visit, gate):
@@ -52,9 +52,9 @@ def test_on_a_full_board_the_user_picks_the_card_that_makes_room(visit, gate):
     gate.set()
     run.wait()
     visit.run()
-    assert "Best found: XGBoost" not in visit.models
+    assert "Best found (XGBoost)" not in visit.models
     visit.click("best-for-2")
-    assert len(visit.models) == 12 and "Best found: XGBoost" in visit.models and "Baseline 3" not in visit.models
+    assert len(visit.models) == 12 and "Best found (XGBoost)" in visit.models and "Baseline 3" not in visit.models
 
 
 def test_a_new_split_stops_the_search_and_says_so(visit, gate):

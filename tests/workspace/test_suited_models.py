@@ -78,6 +78,6 @@ def test_a_found_card_is_called_the_best_only_for_the_question_that_it_was_found
     datasets.choose(work, work.keep_file(reviews))
     assert names(work) == [*FOR_TEXT, "booster"]
     datasets.choose(work, work.keep_file(table))
-    assert work.experiment.models[-1].title == "Best found: Booster"
+    assert work.experiment.models[-1].title == "Best found (Booster)"
     work.apply(lambda e: with_target(e, "plan"))
     assert work.experiment.models[-1].title == "Booster 2"

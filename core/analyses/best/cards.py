@@ -28,7 +28,7 @@ def with_card(experiment: Experiment, spec: ModelSpec) -> Experiment:
     if card_of(experiment, spec):
         return experiment
     added = experiment.adding(spec)
-    title = (FOUND + ("Blend" if spec.members else spec.classifier.short_title))[:LONGEST_TITLE]
+    title = f"{FOUND}{'Blend' if spec.members else spec.classifier.short_title})"[:LONGEST_TITLE]
     return added.renaming(added.models[-1].slot, free_title(title, [entry.title for entry in experiment.models]))
 
 

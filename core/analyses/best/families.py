@@ -53,7 +53,7 @@ def starting_models(dataset: Dataset, on_board: Sequence[ModelSpec]) -> list[Mod
     linear, *others = suited_models(dataset)
     first, later = ((), _LATER_FOR_TEXT) if dataset.columns.texts else (_FIRST_FOR_COLUMNS, _LATER_FOR_COLUMNS)
     own = [spec.on(dataset) for spec in on_board if spec.classifier.parameters and not spec.members]
-    flexible_first = [*map(ModelSpec.parse, first), *reversed(others)]
+    flexible_first = [*map(ModelSpec.parse, first), *sorted(others, key=lambda spec: -spec.classifier.complexity)]
     return list(dict.fromkeys([linear, *flexible_first, *own, *map(ModelSpec.parse, later)]))
 
 
