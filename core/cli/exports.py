@@ -169,8 +169,7 @@ def write(
     for path in tables:
         print(f"The script reads its table from '{path.name}', which was written beside it.", file=sys.stderr)
     if a.save_model:
-        contents = saved_model.contents(comparison, comparison.chosen)
-        print(f"The saved model is {comparison.chosen.title}.\n{a.save_model.name}: {contents}", file=sys.stderr)
+        print(f"{a.save_model.name}: {saved_model.contents(comparison, comparison.chosen)}", file=sys.stderr)
         if why := saved_model.why_pool(comparison, comparison.chosen):
             print(f"{why} To do that, add --pool-rare-levels.", file=sys.stderr)
     return outlook
