@@ -18,7 +18,7 @@ from ..data.sources import File, Files, Upload
 from ..errors import InputError
 from ..experiment import stored
 from ..export import new_rows, predictions, saved_model, script
-from ..export.files import check_writable, same_file, write_file
+from ..export.files import check_writable, is_stream, same_file, write_file
 from ..export.new_rows import Answers
 from ..export.outlook import Outlook, outlook_of
 from ..export.report import to_report, written_up
@@ -115,7 +115,7 @@ def _predict(path: Path, output: Path, comparison: Comparison) -> Outlook:
 
 
 def _script(arguments: argparse.Namespace, comparison: Comparison, files: Files) -> tuple[bytes, dict[Path, bytes]]:
-    """The script, and any tables that must be written beside it."""
+    """The script, and the files that must be written beside it: any tables, and a long split."""
     experiment, folder, outputs = comparison.experiment, arguments.script.resolve().parent, wanted(arguments).values()
     places, tables = {}, dict[Path, bytes]()
     for source, given in ((experiment.source, arguments.file), (experiment.split.test_file, arguments.test_file)):
@@ -126,8 +126,8 @@ def _script(arguments: argparse.Namespace, comparison: Comparison, files: Files)
             with contextlib.suppress(ValueError):  # on Windows, no path leads from one drive to another
                 path = Path(os.path.relpath(path.parent.resolve() / path.name, folder))
             places[source.digest] = path.as_posix()
-    steps = script.cells(comparison, comparison.models, files, paths=places)
-    return script.to_notebook(steps) if arguments.script.suffix == ".ipynb" else script.to_script(steps), tables
+    made = script.exported(comparison, files, places, name=arguments.script.name, alone=is_stream(arguments.script))
+    return made.pop(arguments.script.name), tables | {folder / name: data for name, data in made.items()}
 
 
 def _experiment_file(arguments: argparse.Namespace, comparison: Comparison, files: Files) -> bytes:
@@ -149,11 +149,11 @@ def write(
     comparison = written_up(
         comparison, title=a.title, notes=a.notes, by=a.by or (), with_rows=False if a.no_rows else None
     )
-    made, tables = dict[Path, bytes](), dict[Path, bytes]()
+    made, beside = dict[Path, bytes](), dict[Path, bytes]()
     if a.save:
         made[a.save] = _experiment_file(a, comparison, files)
     if a.script:
-        made[a.script], tables = _script(a, comparison, files)
+        made[a.script], beside = _script(a, comparison, files)
     if a.leaderboard:
         made[a.leaderboard] = to_csv(results.leaderboard(comparison))
     if a.save_model:
@@ -164,10 +164,11 @@ def write(
         made[a.predictions] = to_csv(predictions.scored_rows(comparison))
     if a.report:
         made[a.report] = to_report(comparison, files, comparison.job_cache, verdict=verdict, outlook=outlook)
-    for path, data in (tables | made).items():
+    for path, data in (beside | made).items():
         write_file(path, data)
-    for path in tables:
-        print(f"The script reads its table from '{path.name}', which was written beside it.", file=sys.stderr)
+    for path in beside:
+        what = "split" if path.suffix == ".npz" else "table"
+        print(f"The script reads its {what} from '{path.name}', which was written beside it.", file=sys.stderr)
     if a.save_model:
         print(f"{a.save_model.name}: {saved_model.contents(comparison, comparison.chosen)}", file=sys.stderr)
         if why := saved_model.why_pool(comparison, comparison.chosen):

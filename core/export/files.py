@@ -1,9 +1,11 @@
-"""Writing a file, so that a failure leaves the old one as it was."""
+"""Writing a file, so that a failure leaves the old one as it was, and packing several into one download."""
 
+import io
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+import zipfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import InputError
@@ -21,11 +23,11 @@ def check_writable(path: Path) -> None:
         raise InputError(f"Cannot write '{path}'. Name a file in a folder that exists.")
     if path.exists() and not os.access(path, os.W_OK):
         raise InputError(f"Cannot write '{path}': the file is read-only. Choose another name.")
-    if not (_is_stream(path) or os.access(folder, os.W_OK)):
+    if not (is_stream(path) or os.access(folder, os.W_OK)):
         raise InputError(f"Cannot write '{path}': its folder is read-only. Choose another folder.")
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """Whether the path is a device or a pipe, such as /dev/stdout, which must not be replaced."""
     return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
 
@@ -36,7 +38,7 @@ def write_file(path: Path, data: bytes | Iterable[bytes]) -> None:
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
-        if _is_stream(path):
+        if is_stream(path):
             with path.open("wb") as file:
                 file.writelines(parts)
             return
@@ -52,3 +54,11 @@ def write_file(path: Path, data: bytes | Iterable[bytes]) -> None:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """These files, by their names, as one ZIP archive."""
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()

@@ -1,12 +1,10 @@
 """A board as a Python script, or a notebook, that prints the same confusion matrices."""
 
-import base64
 import json
-import textwrap
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from pathlib import PurePath
 
 import numpy as np
 
@@ -17,25 +15,15 @@ from ..evaluation.thresholds import Choice
 from ..fitting.training import Plan, fitted_projection, planned
 from ..models.budget import TIE
 from ..version import __version__
+from . import script_split
 from .code import Writer
 from .script_data import Paths, data_lines
-
-_ROWS = '''def rows(packed):
-    """Row numbers, from a packed string that has one bit for each row."""
-    bits = np.frombuffer(decompress(b64decode(packed)), np.uint8)
-    return np.flatnonzero(np.unpackbits(bits))'''
-
 
 _TOP = '''def top(score, rows):
     """Flags the rows with the highest scores, as many as the budget allows. Ties are put in a random order."""
     tie_breakers = np.random.default_rng({seed}).permutation(len(X))[rows] / len(X) - 0.5
     untied = score + {tie!r} * tie_breakers * np.maximum(np.abs(score), 1e-6)
     return np.argsort(np.argsort(-untied)) < {count}'''
-
-
-def _packed(numbers: np.ndarray) -> str:
-    text = textwrap.wrap(base64.b64encode(zlib.compress(numbers.tobytes(), 9)).decode(), 92)
-    return repr(text[0]) if len(text) == 1 else "".join(f"\n    {line!r}" for line in text) + "\n"
 
 
 @dataclass(eq=False)
@@ -50,17 +38,16 @@ class _Script:
         taken = sum(known.startswith(name) for known, _ in self.sets.values())
         return self.sets.setdefault(positions.tobytes(), (f"{name}_{taken + 1}" if taken else name, positions))[0]
 
-    def split_lines(self) -> list[str]:
-        index, lines = self.comparison.problem.dataset.features.index, []
-        for name, positions in self.sets.values():
-            bits = np.packbits(np.bincount(index[positions]) > 0)
-            lines.append(f"{name} = rows({_packed(bits)})")
+    def split_lines(self, stem: str | None) -> tuple[list[str], dict[str, bytes]]:
+        """The lines that define the sets of rows. With a `stem` for its name, they read a file, which comes too."""
+        index, groups = self.comparison.problem.dataset.features.index, None
+        sets = {name: np.bincount(index[positions]) > 0 for name, positions in self.sets.values()}
         if self.grouped:
             groups = np.zeros(index.max() + 1, "<i4")
             groups[index] = self.comparison.problem.split.groups
-            lines.append("# Rows that share a number stay together in the folds inside a model.")
-            lines.append(f"groups = np.frombuffer(decompress(b64decode({_packed(groups)})), '<i4')")
-        return lines
+        if stem is None:
+            return script_split.lines_within(sets, groups, self.writer), {}
+        return script_split.lines_and_file(sets, groups, self.writer, stem=stem)
 
     def model_lines(self, model_run: ModelRun) -> list[str]:
         problem = self.comparison.problem
@@ -141,22 +128,37 @@ class _Script:
         ]
 
 
+def exported(comparison: Comparison, files: Files, paths: Paths, name: str, alone: bool = False) -> dict[str, bytes]:
+    """The script of this `name`, and then the file with its split if that is long, each by its name.
+
+    A name that ends in .ipynb gives a notebook. A script that must stand `alone` holds even a long split.
+    """
+    stem = PurePath(name).stem if script_split.is_long(comparison.problem) and not alone else None
+    steps, beside = _cells_and_file(comparison, comparison.models, files, paths=paths, stem=stem)
+    return {name: to_notebook(steps) if name.endswith(".ipynb") else to_script(steps), **beside}
+
+
 def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths: Paths) -> list[tuple[str, str]]:
-    """The steps of an exported script, each as its explanation and its code.
+    """The steps of a script that holds its split, each as its explanation and its code.
 
     The explanations hold nothing that a user typed.
     """
+    return _cells_and_file(comparison, runs, files, paths=paths, stem=None)[0]
+
+
+def _cells_and_file(
+    comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths: Paths, stem: str | None
+) -> tuple[list[tuple[str, str]], dict[str, bytes]]:
     script = _Script(comparison)
     writer, split = script.writer, comparison.problem.split
     script.rows(split.scored, "scored")
     data = data_lines(comparison, files, paths, writer)
     models = [script.model_lines(model_run) for model_run in runs if not model_run.error]
-    for module, name in (("base64", "b64decode"), ("zlib", "decompress")):
-        writer.use(module, name)
+    split_lines, beside = script.split_lines(stem)
     rule = "Each row gets one class."
     if comparison.two_class:
         rule = "A row is flagged when its score is above the threshold."
-    helpers, decision = [_ROWS], comparison.experiment.decision
+    helpers, decision = list[str](), comparison.experiment.decision
     if comparison.scorer.budgeted:
         rule = "It flags as many rows as the budget allows."
         count = (
@@ -172,10 +174,10 @@ def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths:
         ("The data. In y, the classes are numbered in order.", "\n".join([*data, legend])),
         (
             f"The app's split. The matrices are on the {split.scored_name} rows.",
-            "\n".join(["\n\n\n".join(helpers), "\n", *script.split_lines()]),
+            "\n\n\n".join([*helpers, "\n".join(split_lines)]),
         ),
         *((f"Fit a model, and judge it. {rule}", "\n".join(lines)) for lines in models),
-    ]
+    ], beside
 
 
 def _libraries(runs: Sequence[ModelRun]) -> str:

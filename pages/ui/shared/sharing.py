@@ -14,8 +14,9 @@ from boundarylab.core.data.sources import PASTED
 from boundarylab.core.errors import counted
 from boundarylab.core.experiment.edits import pooling_rare_levels
 from boundarylab.core.experiment.write_up import LONGEST_NOTES, LONGEST_TITLE, WriteUp
-from boundarylab.core.export import predictions, saved_model, script
+from boundarylab.core.export import predictions, saved_model, script, script_split
 from boundarylab.core.export.file_names import file_name
+from boundarylab.core.export.files import zipped
 from boundarylab.core.export.report import reveals
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.workspace import datasets, new_rows
@@ -54,6 +55,11 @@ def _as_csv(table: Callable[[Comparison], pd.DataFrame], comparison: Comparison)
     return to_csv(table(comparison))
 
 
+def _as_one_file(make: Callable[[], dict[str, bytes]]) -> bytes:
+    files = make()
+    return zipped(files) if len(files) > 1 else next(iter(files.values()))
+
+
 def _has_models(comparison: Comparison) -> bool:
     if empty := state.work().blank or not comparison.models:
         st.info("The board is empty, so there are no results yet.")
@@ -72,16 +78,20 @@ def _take_away() -> None:
     data = " It reads your file from its own folder." if comparison.experiment.uploads else ""
     if embedded or comparison.experiment.painting:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
-    steps = lambda: script.cells(comparison, comparison.models, files, embedded)  # noqa: E731
     for_report = st.container()
     if work.verdict_is_outdated:
         st.warning(VERDICT_OUTDATED)
         st.page_link("pages/triage.py", label="Go to Triage", icon=":material/arrow_forward:")
     with st.expander("Its title and notes, and what it holds", type="compact"):
         _write_up(comparison.experiment.write_up)
-    about = f"Rebuilds the models, and prints the same matrices.{data}"
-    _download("Python script", about, "models.py", lambda: script.to_script(steps()))
-    _download("Notebook", "The same, for Jupyter.", "models.ipynb", lambda: script.to_notebook(steps()))
+    if packed := script_split.is_long(comparison.problem):
+        data += " It comes in a ZIP file with its split, which must stay beside it."
+    for label, about, name in (
+        ("Python script", f"Rebuilds the models, and prints the same matrices.{data}", "models.py"),
+        ("Notebook", "The same, for Jupyter.", "models.ipynb"),
+    ):
+        made = partial(script.exported, comparison, files, embedded, name=name)
+        _download(label, about, name=f"{name}.zip" if packed else name, make=partial(_as_one_file, made))
     for label, about, table in (
         ("Leaderboard", "Every metric of every model", results.leaderboard),
         ("Predictions", "Each scored row's probabilities", predictions.scored_rows),

@@ -1,0 +1,1 @@
+"""What a paper needs: charts for print, tables and a methods paragraph."""
