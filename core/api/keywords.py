@@ -60,6 +60,7 @@ def options_of(arguments: Mapping[str, Any], data: Data, scores: Sequence[str] =
         "derive": _derived(given["derive"]) if "derive" in given else None,
         "where": _filters(given["where"]) if "where" in given else None,
         "shared": True if given.get("shared") else None,
+        "one_threshold": True if given.get("one_threshold") else None,
     }
     return Options(**given)
 

@@ -111,6 +111,12 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     explained = "what flagging any row costs, in place of --cost-fp; a miss then costs 0, unless --cost-fn says"
     group.add_argument("--contact", type=float, metavar="X", help=explained)
     group.add_argument("--top", type=int, metavar="N", help="a budget in rows: flag the N with the highest scores")
+    explained = "one threshold for all rows, in place of each row's own expected value from a column of costs or gains"
+    group.add_argument("--one-threshold", action="store_true", default=None, help=explained)
+    explained = "what it costs to have a person decide a row rightly; rows that are cheaper to review get 'review'"
+    group.add_argument("--review-cost", type=float, metavar="X", help=explained)
+    explained = "review the rows from this score up to --threshold (default: from the costs)"
+    group.add_argument("--review-above", type=float, metavar="X", help=explained)
     group.add_argument("--prevalence", type=float, metavar="X", help="the share of positives in real use")
     group.add_argument("--cost-matrix", type=matrix, metavar="ROWS", help="3+ classes, true in rows: 0,1,1/5,0,1/1,1,0")
     group.add_argument(

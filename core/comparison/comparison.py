@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import wording
-from ..evaluation.metrics import LIFT, METRICS, PROFIT, Measures, Metric
+from ..evaluation.metrics import LIFT, METRICS, PROFIT, REVIEWED, Measures, Metric
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
 from ..evaluation.scorer import Scorer, tie_breakers_of
 from ..evaluation.sweep import Nested, RowCosts
@@ -71,9 +71,9 @@ class Comparison:
 
     @property
     def threshold(self) -> float:
-        """Where the slider stands: at the user's threshold, or else at t*. For a model's, see `threshold_of`."""
+        """Where the slider stands: at the user's threshold, or else the costs'. For a model's, see `threshold_of`."""
         typed = self.experiment.decision.threshold
-        return self.scorer.cost_threshold if typed is None else typed
+        return self.scorer.threshold if typed is None else typed
 
     @property
     def metrics(self) -> dict[str, Metric]:
@@ -84,11 +84,13 @@ class Comparison:
             first["profit"] = PROFIT
         if earns or self.scorer.budgeted:
             first["lift"] = LIFT
-        return first | METRICS
+        return first | ({"cost": METRICS["cost"], "reviewed": REVIEWED} if self.scorer.reviews else {}) | METRICS
 
     @property
     def headline(self) -> tuple[str, ...]:
         """The names of the few metrics that a card shows."""
+        if self.scorer.reviews:
+            return ("profit" if "profit" in self.metrics else "cost", "reviewed", "precision", "recall", "roc_auc")
         for name in ("profit", "lift"):
             if name in self.metrics:
                 return (name, "precision", "recall", "roc_auc")
@@ -98,6 +100,8 @@ class Comparison:
     def cost_is_error(self) -> bool:
         """Whether every mistake costs 1, so that cost and accuracy say the same."""
         decision = self.experiment.decision
+        if self.scorer.reviews:
+            return False
         if not self.two_class:
             return decision.matrix is None
         by_row = decision.miss_column or decision.earns or decision.prevalence is not None
@@ -257,13 +261,14 @@ class Comparison:
         return thresholds[rows]
 
     def nested(self, model: ModelRun) -> Nested | None:
-        """The model's answers for the scored rows, if nested folds judge them; otherwise None."""
-        if model.choice is None or not self.nests:
+        """The model's answers for the scored rows, if each fold or each row has its own threshold; otherwise None."""
+        if not (self.nests and model.choice is not None) and not (self.scorer.by_row and not self.scorer.budgeted):
             return None
         score = model.fit.result().scores[:, self.positive_index]
         # A hair above the model's threshold, so that a slider that is dragged onto that threshold never finds them.
         stop = float(np.nextafter(self.threshold_of(model), np.inf))
-        return Nested(stop, score > self.judged_at(model, self.problem.split.scored))
+        rows = self.problem.split.scored
+        return Nested(stop, *self.scorer.flags(score, rows, self.judged_at(model, rows)))
 
     def stop_of(self, model: ModelRun) -> float:
         """Where a model's own figures stand among the thresholds of a sweep."""
@@ -276,6 +281,8 @@ class Comparison:
     def threshold_at(self, model: ModelRun, typed: float | None) -> float:
         """The threshold on a model's fit that a typed cut-off gives. The costs set it where none holds."""
         least, most = model.scale
+        if typed is None and self.scorer.reviews:
+            return self.scorer.threshold
         if typed is None or (self.mixes_scales and not least <= typed <= most):
             typed = self.scorer.cost_threshold if model.raw_cut_off is None else model.raw_cut_off
         return model.in_own_units(typed)
@@ -310,7 +317,8 @@ class Comparison:
         if len(self.classes) <= MANY_CLASSES:
             return None
         scored, matrix = self.problem.split.scored, self.scorer.matrix
-        key = model.fit.key.then("measures", model.fit.attempt, None if matrix is None else matrix.tolist())
+        costs = (None if matrix is None else matrix.tolist(), self.experiment.decision.review_cost)
+        key = model.fit.key.then("measures", model.fit.attempt, *costs)
         arguments = (self.scorer, self.problem.dataset.y[scored], scored, model.fit)
         return self.job_cache.job(key, _measured, *arguments, priority=Priority.FOLLOW_UP)
 

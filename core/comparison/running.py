@@ -163,8 +163,8 @@ def _column_on(comparison: Comparison, model: ModelRun, rows: np.ndarray) -> Sco
 
 def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_cache: JobCache) -> Job[Choice]:
     """The threshold that a rule picks from a model's out-of-fold scores on the training rows."""
-    problem = comparison.problem
-    decision = replace(comparison.experiment.decision, rule=rule, threshold=None, shared=False)
+    problem, decision = comparison.problem, comparison.experiment.decision
+    decision = replace(decision, rule=rule, threshold=None, shared=False, review_cost=None, review_above=None)
     scores = start_predictions(problem, spec, job_cache, priority=Priority.NOW)
     scorer = replace(comparison.scorer, decision=decision)
     return job_cache.job(scores.key.then(decision), choice_from, problem, scorer, scores, priority=Priority.FOLLOW_UP)

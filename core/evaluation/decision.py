@@ -32,6 +32,9 @@ class Decision:
     gain_column: NumberColumnName | None = None  # what catching each row earns, in place of `gain`
     contact: bool = False  # `false_alarm` is paid for every flagged row, the caught ones too
     top: int | None = None  # a budget in rows, in place of `level`
+    review_cost: float | None = None  # what it costs to have a person decide a row rightly; None reviews no row
+    review_above: float | None = None  # the lower threshold, up to which rows are passed; None follows the costs
+    one_threshold: bool = False  # all rows share a threshold, though a column gives each its own cost or gain
 
     def __post_init__(self) -> None:
         if not isinstance(self.gain, Real) or not 0 <= self.gain <= 1e12:
@@ -67,6 +70,35 @@ class Decision:
                 raise InputError("The cost matrix must be square: one row and one column for each class.")
             if not all(cost is not None and (0 if i == j else 1e-9) <= cost <= 1e12 for j, cost in enumerate(row)):
                 raise InputError(f"Row {i + 1} of the cost matrix has a zero, negative or missing cost for a mistake.")
+        self._check_review()
+
+    def _check_review(self) -> None:
+        cost, lower = self.review_cost, self.review_above
+        if cost is not None and not (isinstance(cost, Real) and 1e-9 <= cost <= 1e12):
+            raise InputError(f"The cost of a review is {cost}. Give a number above 0 (from 1e-9 to 1e12).")
+        if cost is not None and self.rule is not None:
+            raise InputError(
+                "A rule or a budget picks one threshold, and review needs two. Use either the rule or the cost of a "
+                "review."
+            )
+        if lower is None:
+            return
+        if cost is None:
+            raise InputError("A lower threshold sends rows to review, so it needs the cost of a review. Give that too.")
+        if not (isinstance(lower, Real) and 0 <= lower <= 1):
+            raise InputError(f"The lower threshold is {lower!r}. Give a number from 0 to 1.")
+        if self.threshold is not None and lower > self.threshold:
+            raise InputError(f"The lower threshold, {lower:g}, is above the upper one, {self.threshold:g}. Swap them.")
+
+    @property
+    def stake_columns(self) -> tuple[str, ...]:
+        """The columns that give each row its own cost or gain."""
+        return tuple(dict.fromkeys(filter(None, (self.miss_column, self.gain_column))))
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the user has set a threshold, or either of a pair."""
+        return self.threshold is not None or self.review_above is not None
 
     @property
     def earns(self) -> bool:

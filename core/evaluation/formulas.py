@@ -19,12 +19,28 @@ from .sweep import rates
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """One model's scores and decisions. With two classes there is one column, and the positive class is 1."""
+    """One model's scores and decisions. With two classes there is one column, and the positive class is 1.
+
+    A reviewed row is decided rightly: `predicted` holds its true class, and `costs` the price of the review.
+    """
 
     y: np.ndarray
     predicted: np.ndarray
     scores: np.ndarray
     costs: np.ndarray  # of each decision
+    reviewed: np.ndarray | None = None  # None without review
+
+    @property
+    def given(self) -> np.ndarray:
+        """Each row's answer before any person has looked at it: a class, or for review the number of classes."""
+        if self.reviewed is None:
+            return self.predicted
+        return np.where(self.reviewed, max(2, self.scores.shape[1]), self.predicted)
+
+    def with_review(self, reviewed: np.ndarray, price: float | np.ndarray) -> "Answers":
+        """These answers, once a person has decided the `reviewed` rows at a price."""
+        predicted, costs = np.where(reviewed, self.y, self.predicted), np.where(reviewed, price, self.costs)
+        return Answers(self.y, predicted, self.scores, costs, reviewed)
 
     @property
     def truth(self) -> np.ndarray:

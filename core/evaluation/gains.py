@@ -8,9 +8,9 @@ import pandas as pd
 
 from ..models.budget import ranks
 from .intervals import POWERS, Z, ratio, share, skewed_total, widened
-from .sweep import Nested, flagged_sum
+from .sweep import Nested, flagged_sum, reviewed_sum
 
-NO_ODDS = "It needs a threshold between 0 and 1, on probabilities."
+NO_ODDS = "It needs one threshold for all rows, between 0 and 1, on probabilities."
 GAINS = {"flagged": "", "lift": "No row is flagged, or none is positive.", "profit": "", "net_benefit": NO_ODDS}
 
 
@@ -21,22 +21,39 @@ class Payoffs:
     if_flagged: np.ndarray
     if_passed: np.ndarray
     design_effect: float = 1.0
+    if_reviewed: np.ndarray | None = None  # what the right answer earns, less the price of the review
 
 
 def gains(
-    truth: np.ndarray, score: np.ndarray, thresholds: np.ndarray, payoffs: Payoffs, nested: Nested | None = None
+    truth: np.ndarray,
+    score: np.ndarray,
+    thresholds: np.ndarray,
+    payoffs: Payoffs,
+    nested: Nested | None = None,
+    lower: np.ndarray | None = None,
 ) -> dict[str, np.ndarray]:
-    """The share flagged, lift, profit and net benefit at each threshold, each stacked as value, low, high."""
+    """The share flagged, lift, profit and net benefit at each threshold, each stacked as value, low, high.
+
+    Rows between a threshold and its `lower` one are reviewed, and their share is given as "reviewed". Lift and profit
+    count them as decided rightly, and the share flagged leaves them out.
+    """
     rows, flagging, passing = len(truth), payoffs.if_flagged, payoffs.if_passed
     values = np.column_stack([truth, ~truth, *(flagging**power - passing**power for power in POWERS)])
     tp, fp, *earned = flagged_sum(score, thresholds, values, nested=nested).T
-    odds = ratio(thresholds, np.where(thresholds >= 0, 1 - thresholds, 0))  # Vickers and Elkin, 2006
+    flagged, reviewed, least = tp + fp, np.zeros(len(thresholds)), min(flagging.min(), passing.min())
+    if (reviewing := payoffs.if_reviewed) is not None:
+        values = np.column_stack([np.ones(rows), truth, *(reviewing**power - passing**power for power in POWERS)])
+        reviewed, found, *more = reviewed_sum(score, thresholds, lower, values, nested=nested).T
+        tp, earned, least = tp + found, list(np.add(earned, more)), min(least, reviewing.min())
+    has_odds = (thresholds >= 0) & (reviewed == 0)
+    odds = ratio(thresholds, np.where(has_odds, 1 - thresholds, 0))  # Vickers and Elkin, 2006
     sums = [change + (passing**power).sum() for change, power in zip(earned, POWERS, strict=True)]
-    profit = skewed_total(sums, rows=rows, least=min(flagging.min(), passing.min()), most=flagging.max(initial=0))
+    profit = skewed_total(sums, rows=rows, least=least, most=flagging.max(initial=0))
     benefit = skewed_total([tp + fp * (-odds) ** power for power in POWERS], rows=rows, least=-odds, most=1)
     widen = partial(widened, design_effect=payoffs.design_effect)
     return {
-        "flagged": widen(share(tp + fp, rows)),
+        **({} if reviewing is None else {"reviewed": widen(share(reviewed, rows))}),
+        "flagged": widen(share(flagged, rows)),
         "lift": widen(_lift(tp, tp + fp, truth), most=np.inf),
         "profit": widen(profit, least=-np.inf, most=np.inf).round(9),
         "net_benefit": widen(benefit / rows, least=-np.inf),

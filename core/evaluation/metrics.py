@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..models.stakes import cheaper_to_review
 from .formulas import Answers, are_probabilities, macro_averages, value_of
 from .intervals import TAILS, Estimate, between_classes, loss_estimate, share, widened
 from .ranking import average_precision, roc_auc
 from .reliability import isotonic
-from .sweep import RowCosts, sweep
+from .sweep import Nested, RowCosts, sweep, with_review_column
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ METRICS = {
 # These two join the board where there are gains or a budget.
 PROFIT = Metric("Profit", "What the caught positives earn, less the costs of both mistakes, over all the scored rows.")
 LIFT = Metric("Lift", "How many times richer in positives the flagged rows are than all rows.")
+REVIEWED = Metric(
+    "Reviewed",
+    "The share of the rows that go to a person. The other metrics count those as decided rightly.",
+    lower_is_better=True,
+)
 RESAMPLES = 400
 BRIER_PARTS = ("miscalibration", "discrimination", "uncertainty")
 
@@ -55,8 +61,14 @@ NOT_PROBABILITIES = "These scores are not probabilities: some lie outside 0 to 1
 class Measures:
     """One model's confusion matrix on a set of rows, and its estimate of each metric."""
 
-    confusion: np.ndarray  # true classes in rows, predicted in columns
+    confusion: np.ndarray  # true classes in rows, predicted in columns; a reviewed row counts as decided rightly
     estimates: dict[str, Estimate]
+    reviewed: np.ndarray | None = None  # how many rows of each true class; None without review
+
+    @property
+    def counts(self) -> np.ndarray:
+        """The confusion matrix as it is shown, with any reviewed rows in a last column of their own."""
+        return with_review_column(self.confusion, self.reviewed)
 
 
 def _log_loss(losses: np.ndarray) -> Estimate:
@@ -80,21 +92,27 @@ def _widened(estimates: dict[str, Estimate], design_effect: float) -> dict[str, 
 
 
 def two_class(
-    truth: np.ndarray, score: np.ndarray, threshold: float, row_costs: RowCosts, decisive: np.ndarray | None = None
+    truth: np.ndarray,
+    score: np.ndarray,
+    threshold: float,
+    row_costs: RowCosts,
+    decisive: np.ndarray | None = None,
+    reviewed: np.ndarray | None = None,
 ) -> Measures:
     """Measures a model's scores for the positive class by every metric, at one threshold.
 
-    The confusion matrix has the negative class first. Any `decisive` scores are set against the threshold.
+    The confusion matrix has the negative class first. Any `decisive` scores are set against the threshold. Any
+    `reviewed` rows, which must not lie above it, count as decided rightly.
     """
-    at = sweep(truth, score if decisive is None else decisive, np.array([threshold]), row_costs)
+    flagged = (score if decisive is None else decisive) > threshold
+    at = sweep(truth, score, np.array([threshold]), row_costs, nested=Nested(threshold, flagged, reviewed))
     estimates = {}
     for name, reason in AT_THRESHOLD.items():
         value, low, high = getattr(at, name)[:, 0]
         estimates[name] = Estimate.of(value, low, high, reason)
     estimates["roc_auc"] = roc_auc(truth[:, None], score[:, None])
     estimates["average_precision"] = average_precision(truth[:, None], score[:, None])
-    flagged = (score if decisive is None else decisive) > threshold
-    answers = two_class_answers(truth, flagged, score, row_costs)
+    answers = two_class_answers(truth, flagged, score, row_costs, reviewed=reviewed)
     parts = dict.fromkeys(BRIER_PARTS, Estimate(None, reason=NOT_PROBABILITIES))
     if are_probabilities(score):
         losses, curve = answers.losses, isotonic(truth, score)
@@ -104,7 +122,8 @@ def two_class(
         parts = {name: Estimate(getattr(curve, name)) for name in BRIER_PARTS}
     estimates = _with_the_rest(estimates, answers) | parts
     others = {name: estimate for name, estimate in estimates.items() if name not in AT_THRESHOLD}
-    return Measures(at.confusion[0], estimates | _widened(others, row_costs.design_effect))
+    estimates |= _widened(others, row_costs.design_effect)
+    return Measures(at.confusion[0], estimates, None if at.reviewed is None else at.reviewed[0])
 
 
 def decide(scores: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
@@ -112,33 +131,52 @@ def decide(scores: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
     return scores.argmax(axis=1) if costs is None else (scores @ costs).argmin(axis=1)
 
 
-def two_class_answers(truth: np.ndarray, flagged: np.ndarray, score: np.ndarray, row_costs: RowCosts) -> Answers:
+def decide_or_review(scores: np.ndarray, costs: np.ndarray | None, review_cost: float | None) -> np.ndarray:
+    """Picks each row's class as `decide` does. A row that is cheaper to review gets the number of classes instead."""
+    if review_cost is None:
+        return decide(scores, costs)
+    return np.where(cheaper_to_review(scores, costs, review_cost), scores.shape[1], decide(scores, costs))
+
+
+def two_class_answers(
+    truth: np.ndarray, flagged: np.ndarray, score: np.ndarray, row_costs: RowCosts, reviewed: np.ndarray | None = None
+) -> Answers:
     """A model's answers for two classes, in the form that the formulas take."""
     costs = (truth != flagged) * row_costs.wrong * row_costs.weight
-    return Answers(truth.astype(int), flagged.astype(int), score[:, None], costs)
+    answers = Answers(truth.astype(int), flagged.astype(int), score[:, None], costs)
+    return answers if reviewed is None else answers.with_review(reviewed, row_costs.review * row_costs.weight)
 
 
-def many_class_answers(y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None) -> Answers:
+def many_class_answers(
+    y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None, review_cost: float | None = None
+) -> Answers:
     """A model's answers for three or more classes, in the form that the formulas take.
 
     Without a cost matrix, every mistake costs 1.
     """
     predicted = decide(scores, costs)
-    return Answers(y, predicted, scores, (predicted != y).astype(float) if costs is None else costs[y, predicted])
+    answers = Answers(y, predicted, scores, (predicted != y).astype(float) if costs is None else costs[y, predicted])
+    if review_cost is None:
+        return answers
+    return answers.with_review(cheaper_to_review(scores, costs, review_cost), review_cost)
 
 
 def many_class(
-    y: np.ndarray, scores: np.ndarray, costs: np.ndarray | None = None, design_effect: float = 1.0
+    y: np.ndarray,
+    scores: np.ndarray,
+    costs: np.ndarray | None = None,
+    design_effect: float = 1.0,
+    review_cost: float | None = None,
 ) -> Measures:
     """Measures a model on three or more classes by every metric, with macro averages over the classes.
 
     Without a cost matrix, every mistake costs 1.
     """
-    classes, answers = scores.shape[1], many_class_answers(y, scores, costs)
+    classes, answers = scores.shape[1], many_class_answers(y, scores, costs, review_cost)
     confusion = np.bincount(y * classes + answers.predicted, minlength=classes**2).reshape(classes, classes)
     truth, losses = answers.truth, answers.losses
     estimates = {
-        "cost": loss_estimate(losses["cost"], 1.0 if costs is None else costs.max()),
+        "cost": loss_estimate(losses["cost"], max(1.0 if costs is None else costs.max(), losses["cost"].max())),
         "accuracy": Estimate.of(*share(np.trace(confusion), len(y))),
     }
     resampled = macro_averages(_resampled(confusion), skip_undefined=True)
@@ -151,8 +189,11 @@ def many_class(
         "brier": loss_estimate(losses["brier"], 2),
         "log_loss": _log_loss(losses["log_loss"]),
     }
-    estimates = _with_the_rest(estimates, answers)
-    return Measures(confusion, _widened(estimates, design_effect))
+    estimates = _widened(_with_the_rest(estimates, answers), design_effect)
+    if answers.reviewed is None:
+        return Measures(confusion, estimates)
+    estimates["reviewed"] = Estimate.of(*widened(share(answers.reviewed.sum(), len(y)), design_effect))
+    return Measures(confusion, estimates, np.bincount(y[answers.reviewed], minlength=classes))
 
 
 def _bootstrap_interval(value: float, resampled: np.ndarray, sizes: np.ndarray) -> tuple[float, float]:

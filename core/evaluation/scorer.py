@@ -10,9 +10,11 @@ from ..data.splits import Split
 from ..data.table import Table
 from ..errors import InputError, counted
 from ..models.budget import cut_offs, draw_tie_breakers, untied
+from ..models.stakes import Prices, or_average, review_label
 from .decision import Decision
 from .formulas import Answers, are_probabilities
 from .gains import GAINS, Payoffs, gains
+from .hindsight import known_only_afterwards
 from .intervals import Estimate
 from .metrics import BRIER_PARTS, Measures, many_class, many_class_answers, two_class, two_class_answers
 from .sweep import Nested, RowCosts
@@ -41,6 +43,43 @@ class Scorer:
     mean_gain: float = 0.0
     tie_breakers: np.ndarray | None = None  # under a budget, what orders the rows whose scores tie
     sample_weights: np.ndarray | None = None  # in a sample of a large table, how many rows each one stands for
+    why_one_threshold: str = ""  # a clause on why rows cannot be decided by the amounts in a column, if they cannot
+
+    @property
+    def reviews(self) -> bool:
+        """Whether a row may get a third answer, which sends it to a person."""
+        return self.decision.review_cost is not None
+
+    @property
+    def answer_names(self) -> tuple[str, ...]:
+        """The answers that a row can get, in the order of a matrix's columns: the classes, and then any review."""
+        return (*self.classes, review_label(self.classes)) if self.reviews else self.classes
+
+    @property
+    def has_own_stakes(self) -> bool:
+        """Whether rows are decided by their own amounts whenever no typed threshold or rule stands in the way."""
+        usable = not (self.decision.one_threshold or self.why_one_threshold)
+        return self.two_class and bool(self.decision.stake_columns) and usable
+
+    @property
+    def by_row(self) -> bool:
+        """Whether each row is decided, or ranked, by its own expected value, so that its score alone does not tell.
+
+        A model's threshold is then that for a row of average stakes.
+        """
+        return self.has_own_stakes and self.decision.rule in (None, "budget") and not self.decision.by_hand
+
+    @property
+    def sets_thresholds(self) -> bool:
+        """Whether the costs give the rows a pair of thresholds, or each its own. No caller's threshold then applies."""
+        return self.two_class and (self.reviews or (self.by_row and not self.budgeted))
+
+    @property
+    def at_any_threshold(self) -> "Scorer":
+        """The scorer that answers at whichever one threshold it is given, and reviews no row."""
+        if not (self.reviews or self.sets_thresholds):
+            return self
+        return replace(self, decision=replace(self.decision, review_cost=None, review_above=None, one_threshold=True))
 
     def stands_for(self, rows: np.ndarray) -> float:
         """How many rows of the table each of these stands for, on average."""
@@ -56,8 +95,16 @@ class Scorer:
         return self.tie_breakers is not None
 
     def decisive(self, score: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The positive class's scores, as they are set against a threshold. Under a budget none of them tie."""
-        return score if self.tie_breakers is None or not len(rows) else untied(score, self.tie_breakers[rows])
+        """The positive class's scores, as they are set against a threshold. Under a budget none of them tie.
+
+        A budget that ranks by expected value gets the scores that rows of average stakes would need to be worth as
+        much, which can be above 1.
+        """
+        if self.tie_breakers is None or not len(rows):
+            return score
+        if self.by_row:
+            score = self.prices.at_average_stake(score, self.stakes(rows), self.mean_stake)
+        return untied(score, self.tie_breakers[rows])
 
     def threshold_for(self, scores: np.ndarray, rows: np.ndarray) -> float:
         """The cut-off that keeps a budget on these rows; or, without one, the threshold in force."""
@@ -93,17 +140,66 @@ class Scorer:
     @property
     def cost_threshold(self) -> float:
         """t*: above this probability, flagging a row is expected to cost less than passing it."""
-        false_alarm, miss = self.decision.false_alarm, max(self.mean_miss + self._net(self.mean_gain), 0)
-        if (expected := self.decision.prevalence) is not None and 0 < self.training_share < 1:
-            # The probabilities were learnt at the training share, so the costs carry the shift to the real one.
-            false_alarm *= (1 - expected) / (1 - self.training_share)
-            miss *= expected / self.training_share
-        return false_alarm / (false_alarm + miss)
+        return float(self.prices.threshold(self.mean_stake))
+
+    @property
+    def prices(self) -> Prices:
+        """What a false alarm and a review cost, with any shift from the training share of positives to the real one."""
+        prices, seen = Prices(self.decision.false_alarm, self.decision.review_cost), self.training_share
+        if (expected := self.decision.prevalence) is None or not 0 < seen < 1:
+            return prices
+        return replace(prices, positive_weight=expected / seen, negative_weight=(1 - expected) / (1 - seen))
+
+    @property
+    def mean_stake(self) -> float:
+        """What is lost by passing an average positive row: the miss, and the gain that is forgone."""
+        return self.mean_miss + self._net(self.mean_gain)
+
+    def stakes(self, rows: np.ndarray) -> np.ndarray:
+        """What is lost by passing each of these rows if it is positive, as far as can be told beforehand."""
+        miss, gain = (
+            np.full(len(rows), mean) if amounts is None else or_average(amounts[rows], mean)
+            for amounts, mean in ((self.misses, self.mean_miss), (self.gains, self.mean_gain))
+        )
+        return miss + self._net(gain)
+
+    @property
+    def cheapest_pair(self) -> tuple[float, float]:
+        """The lower and upper thresholds that the costs call for. Both are t* where no review pays."""
+        lower, upper = self.prices.band(self.mean_stake)
+        return float(lower), float(upper)
+
+    @property
+    def pair(self) -> tuple[float, float]:
+        """The lower and upper thresholds in force, unless a rule picks one. Rows between the two are reviewed.
+
+        Where the user has set only one of them, the other is the cheapest to go with it.
+        """
+        lower, upper = self.decision.review_above, self.typed_threshold
+        if upper is None:
+            return self.cheapest_pair if lower is None else (lower, max(lower, self.prices.flagging_beats_review))
+        return min(upper, float(self.prices.review_beats_passing(self.mean_stake))) if lower is None else lower, upper
+
+    def pairs(self, rows: np.ndarray) -> tuple[Any, Any]:
+        """The lower and upper thresholds of these rows, where the scorer `sets_thresholds`: two numbers, or arrays."""
+        return self.prices.band(self.stakes(rows)) if self.by_row and len(rows) else self.pair
+
+    def flags(
+        self, score: np.ndarray, rows: np.ndarray, threshold: float | np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """Which of these rows are flagged, and which are reviewed, if any can be. It needs no outcomes.
+
+        The `threshold` is not used where the scorer `sets_thresholds`.
+        """
+        if not self.sets_thresholds:
+            return self.decisive(score, rows) > threshold, None
+        lower, upper = self.pairs(rows)
+        return score > upper, (score > lower) & (score <= upper) if self.reviews else None
 
     @property
     def threshold(self) -> float:
-        """The threshold for probabilities, unless a rule picks one: the user's, or else t*."""
-        return self.cost_threshold if self.typed_threshold is None else self.typed_threshold
+        """The threshold for probabilities, unless a rule picks one: the user's, or else the costs'."""
+        return self.pair[1]
 
     @property
     def typed_threshold(self) -> float | None:
@@ -144,13 +240,15 @@ class Scorer:
             stratified=stratified,
             whole_share=self.whole_share,
         )
-        return replace(row_costs, design_effect=self.design_effect)
+        return replace(row_costs, design_effect=self.design_effect, review=decision.review_cost or 0.0)
 
     def payoffs(self, truth: np.ndarray, rows: np.ndarray) -> Payoffs:
         """What each of these rows earns. A sample's amounts are scaled, so that their totals estimate the whole's."""
         (miss, gain), weight = self._stakes(truth, rows), self.row_costs(truth, rows).weight * self.stands_for(rows)
         flagging, passing = np.where(truth, gain, -self.decision.false_alarm), np.where(truth, -miss, 0)
-        return Payoffs(weight * flagging, weight * passing, self.design_effect)
+        price = self.decision.review_cost
+        reviewing = None if price is None else weight * (np.where(truth, flagging, 0) - price)
+        return Payoffs(weight * flagging, weight * passing, self.design_effect, if_reviewed=reviewing)
 
     def measure(
         self,
@@ -162,29 +260,32 @@ class Scorer:
     ) -> Measures:
         """Every metric for rows of these classes with these probabilities, and with any `nested` answers for them."""
         if not self.two_class:
-            measures, nothing = many_class(y, scores, self.matrix, self.design_effect), Estimate(None, reason=ONE_CLASS)
+            measures = many_class(y, scores, self.matrix, self.design_effect, review_cost=self.decision.review_cost)
+            nothing = Estimate(None, reason=ONE_CLASS)
             return replace(measures, estimates=measures.estimates | dict.fromkeys((*GAINS, *BRIER_PARTS), nothing))
         truth, score = y == self.positive_index, scores[:, self.positive_index]
-        at, decisive = self.threshold if threshold is None else threshold, self.decisive(score, rows)
-        if nested is not None:
-            decisive = np.where(nested.flagged, at + 1, at - 1)
-        measures = two_class(truth, score, threshold=at, row_costs=self.row_costs(truth, rows), decisive=decisive)
-        found = gains(truth, decisive, np.array([at]), self.payoffs(truth, rows))
-        if not are_probabilities(score):
+        at = self.threshold if threshold is None else threshold
+        flagged, reviewed = self.flags(score, rows, at) if nested is None else (nested.flagged, nested.reviewed)
+        decisive, row_costs = np.where(flagged, np.inf, -np.inf), self.row_costs(truth, rows)
+        measures = two_class(truth, score, threshold=at, row_costs=row_costs, decisive=decisive, reviewed=reviewed)
+        found = gains(truth, score, np.array([at]), self.payoffs(truth, rows), nested=Nested(at, flagged, reviewed))
+        if self.by_row or not are_probabilities(score):
             found["net_benefit"][:] = np.nan
-        further = {name: Estimate.of(*found[name][:, 0], reason=reason) for name, reason in GAINS.items()}  # type: ignore[misc]
-        confusion = measures.confusion[::-1, ::-1] if self.positive_first else measures.confusion
-        return Measures(confusion, measures.estimates | further)
+        further = {name: Estimate.of(*stack[:, 0], reason=GAINS.get(name, "")) for name, stack in found.items()}  # type: ignore[misc]
+        order = slice(None, None, -1 if self.positive_first else 1)
+        by_class = None if measures.reviewed is None else measures.reviewed[order]
+        return Measures(measures.confusion[order, order], measures.estimates | further, by_class)
 
     def answers(self, y: np.ndarray, rows: np.ndarray, scores: np.ndarray, threshold: float | np.ndarray) -> Answers:
         """A model's decisions on these rows and their costs, in the form that the metrics' formulas take.
 
-        There is one threshold for all the rows, or one for each.
+        There is one threshold for all the rows, or one for each. It is not used where the scorer `sets_thresholds`.
         """
         if not self.two_class:
-            return many_class_answers(y, scores, self.matrix)
-        truth, flagged = y == self.positive_index, self.decisive(scores[:, self.positive_index], rows) > threshold
-        return two_class_answers(truth, flagged, scores[:, self.positive_index], self.row_costs(truth, rows))
+            return many_class_answers(y, scores, self.matrix, self.decision.review_cost)
+        truth, score = y == self.positive_index, scores[:, self.positive_index]
+        flagged, reviewed = self.flags(score, rows, threshold)
+        return two_class_answers(truth, flagged, score, self.row_costs(truth, rows), reviewed=reviewed)
 
     def board_codes(self, y: np.ndarray) -> np.ndarray:
         """Each row's position among the board's classes."""
@@ -208,6 +309,8 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
         shown = (name.removesuffix(positive) + classes[0], name)
     if not binary and decision.matrix is not None and len(decision.matrix) != len(classes):
         raise InputError(f"The cost matrix has {len(decision.matrix)} rows, and there are {len(classes)} classes.")
+    if decision.review_cost is not None and (reason := why_no_review(dataset)):
+        raise InputError(f"No row can be sent to review, since {reason}. Leave out the cost of a review.")
     truth = dataset.y[split.train] == positive_index
     pool = (split.drawn_from.total if split.drawn_from else len(dataset.y)) * split.stratified
     scorer = Scorer(
@@ -242,7 +345,17 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
         if decision.contact:
             cause = "is on average no more than a contact costs, so no one is worth contacting"
         raise InputError(f"'{decision.gain_column or decision.miss_column}' {cause}. Choose another column.")
-    return scorer
+    columns = ((decision.miss_column, misses), (decision.gain_column, earnings))
+    trained = {name: amounts[split.train] for name, amounts in columns if name and amounts is not None}
+    doubts = (known_only_afterwards(name, amounts, truth) for name, amounts in trained.items())
+    return replace(scorer, why_one_threshold=why_no_review(dataset) or next(filter(None, doubts), ""))
+
+
+def why_no_review(dataset: Dataset) -> str:
+    """A clause on why a row has no one expected cost, which review and a row's own stakes need; empty if it has."""
+    if dataset.labels is not None:
+        return "each row has several labels, which share one threshold"
+    return "scores outside 0 to 1 are not probabilities" if dataset.unbounded else ""
 
 
 def _sample_weights(split: Split, rows: int) -> np.ndarray | None:

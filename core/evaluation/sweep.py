@@ -24,6 +24,7 @@ class RowCosts:
     stratified: float = 0.0
     reweighted: bool = False  # the weights set the class mix, so a cost owes nothing to it
     design_effect: float = 1.0  # how many of the rows are worth one independent row
+    review: float = 0.0  # what it costs to have a person decide a row
 
     @classmethod
     def of(
@@ -52,7 +53,8 @@ class RowCosts:
 class Sweep:
     """A model's counts and metrics at each of many thresholds.
 
-    Each metric is stacked as value, low, high, and is NaN where it is undefined.
+    Each metric is stacked as value, low, high, and is NaN where it is undefined. A reviewed row counts as decided
+    rightly, in the metrics and in `confusion`.
     """
 
     thresholds: np.ndarray
@@ -63,6 +65,20 @@ class Sweep:
     f1: np.ndarray
     cost: np.ndarray
     false_alarm_rate: np.ndarray
+    reviewed: np.ndarray | None = None  # [threshold, true]; None without review
+
+    @property
+    def counts(self) -> np.ndarray:
+        """The confusion matrices as they are shown, with any reviewed rows in a last column of their own."""
+        return with_review_column(self.confusion, self.reviewed)
+
+
+def with_review_column(confusion: np.ndarray, reviewed: np.ndarray | None) -> np.ndarray:
+    """Moves each class's reviewed rows from the diagonal to a last column, in one matrix or a stack of them."""
+    if reviewed is None:
+        return confusion
+    column = reviewed[..., None]
+    return np.concatenate([confusion - column * np.eye(confusion.shape[-1], dtype=int), column], axis=-1)
 
 
 def rates(caught: np.ndarray, actual: np.ndarray, flagged: np.ndarray) -> dict[str, np.ndarray]:
@@ -75,14 +91,15 @@ def rates(caught: np.ndarray, actual: np.ndarray, flagged: np.ndarray) -> dict[s
 
 
 class Nested(NamedTuple):
-    """The answers of a rule that gave each fold its own threshold. No one threshold gives them, so they have a stop."""
+    """Answers that no one threshold gives, since each fold or each row has its own. They have a stop to themselves."""
 
     stop: float  # the threshold of a sweep at which these answers are counted, whatever the scores
     flagged: np.ndarray
+    reviewed: np.ndarray | None = None  # none of these is flagged
 
     def among(self, inside: np.ndarray) -> "Nested":
         """The answers for some of the rows."""
-        return Nested(self.stop, self.flagged[inside])
+        return Nested(self.stop, self.flagged[inside], None if self.reviewed is None else self.reviewed[inside])
 
 
 def flagged_sum(
@@ -97,6 +114,23 @@ def flagged_sum(
     return sums
 
 
+def reviewed_sum(
+    score: np.ndarray,
+    thresholds: np.ndarray,
+    lower: np.ndarray | None,
+    values: np.ndarray,
+    nested: Nested | None = None,
+) -> np.ndarray:
+    """For each threshold, the sum of each column of `values` over the rows between it and its `lower` threshold."""
+    sums = np.zeros((len(thresholds), values.shape[1]))
+    if lower is not None:
+        above = flagged_sum(score, np.concatenate([np.minimum(lower, thresholds), thresholds]), values)
+        sums = above[: len(thresholds)] - above[len(thresholds) :]
+    if nested is not None:
+        sums[thresholds == nested.stop] = 0 if nested.reviewed is None else values[nested.reviewed].sum(axis=0)
+    return sums
+
+
 def sweep(
     truth: np.ndarray,
     score: np.ndarray,
@@ -104,25 +138,34 @@ def sweep(
     row_costs: RowCosts,
     quick: bool = False,
     nested: Nested | None = None,
+    lower: np.ndarray | None = None,
 ) -> Sweep:
     """Works out the confusion matrix and its metrics at each threshold.
 
-    A `quick` sweep has no interval for the cost, which takes longer than all the rest.
+    A `quick` sweep has no interval for the cost, which takes longer than all the rest. With a `lower` threshold for
+    each of the `thresholds`, the rows between the two are reviewed.
     """
     loss = row_costs.wrong * row_costs.weight
     # Flagging a negative adds its loss; flagging a positive takes its loss away.
     sign = np.where(truth, -1, 1)
     values = np.column_stack([truth, ~truth, sign * loss, sign * loss**2, loss * ~truth])
-    tp, fp, total, squares, alarms = flagged_sum(score, thresholds, values, nested=nested).T
+    sums, reviewed, worst = flagged_sum(score, thresholds, values, nested=nested), None, loss.max()
+    if lower is not None or (nested is not None and nested.reviewed is not None):
+        # A review takes a positive's loss away too, and adds its own price to a row of either class.
+        price, saved = row_costs.review * row_costs.weight, loss * truth
+        values = np.column_stack([truth, 0 * price, price - saved, price**2 - saved**2, price * ~truth, ~truth])
+        in_band = reviewed_sum(score, thresholds, lower, values, nested=nested)
+        sums, reviewed, worst = sums + in_band[:, :-1], in_band[:, [-1, 0]].astype(int), max(worst, price.max())
+    tp, fp, total, squares, alarms = sums.T
     fn, tn = truth.sum() - tp, (~truth).sum() - fp
-    faultless = fp + fn == 0
+    faultless = fp + fn + (0 if reviewed is None else reviewed.sum(axis=1)) == 0
     total = np.where(faultless, 0, total + loss[truth].sum()).clip(0)
     squares = np.where(faultless, 0, squares + (loss[truth] ** 2).sum()).clip(0)
     settled_cost = between_classes(truth, total - alarms, alarms) * max(row_costs.stratified, row_costs.reweighted)
     if quick:
         cost = total / len(truth) * np.array([[1], [np.nan], [np.nan]])
     else:
-        cost = mean_loss(total, squares, rows=len(truth), worst=loss.max() or 1, settled=settled_cost)
+        cost = mean_loss(total, squares, rows=len(truth), worst=worst or 1, settled=settled_cost)
     overlap = share(tp, tp + fp + fn)[1:]  # F1 is an increasing function of this proportion
     ends = {"precision": share(tp, tp + fp)[1:], "recall": share(tp, tp + fn)[1:], "f1": 2 * overlap / (1 + overlap)}
     widen = partial(widened, design_effect=row_costs.design_effect)
@@ -133,6 +176,7 @@ def sweep(
         **{name: widen(_around(value, *ends[name])) for name, value in rates(tp, tp + fn, tp + fp).items()},
         cost=widen(cost, most=np.inf),
         false_alarm_rate=widen(share(fp, fp + tn)),
+        reviewed=reviewed,
     )
 
 

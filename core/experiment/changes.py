@@ -42,7 +42,10 @@ _TITLES = {
     "miss_column": "cost of a miss",
     "mode": "score on",
     "names": "column names",
+    "one_threshold": "one threshold for all rows",
     "positive": "positive class",
+    "review_above": "lower threshold",
+    "review_cost": "cost of a review",
     "rule": "threshold rule",
     "test": "test share",
     "top": "rows to flag",
@@ -148,6 +151,9 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
         elif name in ("gain_column", "miss_column"):
             what = title_of(name.removesuffix("_column"), contact)
             yield f"{what} as in {new}" if new else f"the same {what} for all rows"
+        elif name in ("review_cost", "review_above"):
+            unset = "none" if name == "review_cost" else "cheapest"
+            yield f"{title_of(name)} {_shown(old, unset)} → {_shown(new, unset)}"
         elif name == "threshold":
             yield f"threshold {_shown(old, 't*')} → {_shown(new, 't*')}"
         else:

@@ -31,6 +31,8 @@ _TWO_CLASS_ONLY = (
     "gain_column",
     "top",
     "contact",
+    "review_above",
+    "one_threshold",
 )
 
 
@@ -73,6 +75,9 @@ class Options:
     gain: float | None = None
     gain_column: str | None = None
     contact: float | None = None
+    review_cost: float | None = None
+    review_above: float | None = None
+    one_threshold: bool | None = None
     top: int | None = None
     prevalence: float | None = None
     cost_matrix: tuple[tuple[float, ...], ...] | None = None
@@ -110,6 +115,8 @@ def refuse_idle(options: Options, scorer: Scorer, spell: Spelling) -> None:
         idle.setdefault("gain", f"beside {spell('gain_column')}")
     if scorer.decision.miss_column:
         idle.setdefault("cost_fn", f"beside {spell('miss_column')}")
+    if not scorer.decision.stake_columns:
+        idle.setdefault("one_threshold", "unless a column gives each row its own cost or gain")
     for name, when in idle.items():
         if getattr(options, name) is not None:
             raise InputError(f"{spell(name)} has no effect {when}.")
@@ -216,6 +223,9 @@ def _with_decision(experiment: Experiment, options: Options, spell: Spelling) ->
         gain=options.gain,
         gain_column=options.gain_column,
         top=options.top,
+        review_cost=options.review_cost,
+        review_above=options.review_above,
+        one_threshold=options.one_threshold,
     )
     if options.positive is not None:
         changes["against_rest"] = True

@@ -238,9 +238,19 @@ class Experiment:
         return self.tuning(slot, self.entry(slot).spec.changed(settings))
 
     def deciding(self, **changes: Any) -> "Experiment":
-        """The experiment with these changes to its decision. A threshold and a rule each take the other's place."""
+        """The experiment with these changes to its decision. A threshold and a rule each take the other's place.
+
+        With review, one threshold pushes the other along, and a `threshold` of None returns to the cheapest pair.
+        """
+        lower, upper = self.decision.review_above, self.decision.threshold
         if "threshold" in changes or changes.get("rule"):
-            changes = {"rule": None, "threshold": None, "top": None} | changes
+            moved = changes.get("threshold")
+            lower = None if moved is None or lower is None else min(lower, moved)
+            changes = {"rule": None, "threshold": None, "top": None, "review_above": lower} | changes
+        elif changes.get("review_above") is not None and upper is not None:
+            changes = {"threshold": max(upper, changes["review_above"])} | changes
+        if "review_cost" in changes and changes["review_cost"] is None:
+            changes["review_above"] = None
         return replace(self, decision=replace(self.decision, **changes))
 
     def on(self, source: Source) -> "Experiment":
