@@ -126,6 +126,9 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     )
     group.add_argument("--level", type=float, metavar="X", help="the precision, recall or budget that --rule must meet")
     group.add_argument("--shared", action="store_true", default=None, help="all take the chosen model's threshold")
+    group.add_argument("--currency", metavar="TEXT", help="the unit of the costs and gains, such as EUR or $")
+    explained = 'the cases in real use, as in "20,000 customers a month"; the saving is then their total'
+    group.add_argument("--volume", metavar="TEXT", help=explained)
     group.add_argument(
         "--time-limit", type=positive_number, default=FIT_SECONDS, metavar="S", help="for each fit (default: 30 s)"
     )

@@ -98,6 +98,8 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
         yield "costs as a contact and a success" if contact else "costs as those of mistakes"
     else:
         yield from _fields(before.decision, after.decision, contact)
+    for name in differing(before.money, after.money):
+        yield f"{name} {getattr(before.money, name) or 'none'} → {getattr(after.money, name) or 'none'}"
     yield from _fields(before.view, after.view)
     if before.painting != after.painting:
         yield _painting(before.painting, after.painting)

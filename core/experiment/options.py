@@ -12,8 +12,10 @@ from ..data.sources import Upload
 from ..data.splits import Mode, Splitting, Tie
 from ..data.steps import Step
 from ..errors import InputError, unknown
+from ..evaluation.saving import has_costs
 from ..evaluation.scorer import Scorer
 from ..evaluation.thresholds import Rule
+from .money import Money
 from .settings import Entry, Experiment, FeatureView, ViewKind
 
 # Writes an option's name as its caller types it: --cost-fn for a command, and `cost_fn` for a function.
@@ -84,6 +86,8 @@ class Options:
     rule: Rule | None = None
     level: float | None = None
     shared: bool | None = None
+    currency: str | None = None
+    volume: str | int | None = None
 
 
 def with_options(base: Experiment, options: Options, spell: Spelling) -> Experiment:
@@ -96,6 +100,7 @@ def with_options(base: Experiment, options: Options, spell: Spelling) -> Experim
         chosen=0 if options.model is not None or options.scores else None,  # whoever lists models chooses the first
         seed=options.seed,
         sizing="full" if options.all_rows else None,
+        money=_money(base.money, options),
     )
     return _with_decision(replace(base, **changes), options, spell)
 
@@ -117,6 +122,9 @@ def refuse_idle(options: Options, scorer: Scorer, spell: Spelling) -> None:
         idle.setdefault("cost_fn", f"beside {spell('miss_column')}")
     if not scorer.decision.stake_columns:
         idle.setdefault("one_threshold", "unless a column gives each row its own cost or gain")
+    if options.currency and not (has_costs(scorer) or options.cost_fp or options.cost_fn):
+        costs = f"{spell('cost_fp')} and {spell('cost_fn')}" if scorer.two_class else spell("cost_matrix")
+        idle["currency"] = f"without costs: give {costs}"
     for name, when in idle.items():
         if getattr(options, name) is not None:
             raise InputError(f"{spell(name)} has no effect {when}.")
@@ -206,6 +214,12 @@ def _split(split: Splitting, options: Options, spell: Spelling) -> Splitting:
         checked=options.checks,
     )
     return split.changed(**changes | ({"date": None} if options.at_random else {}))
+
+
+def _money(money: Money, options: Options) -> Money:
+    if options.currency is not None:
+        money = money.with_currency(options.currency)
+    return money if options.volume is None else money.with_volume(options.volume)
 
 
 def _with_decision(experiment: Experiment, options: Options, spell: Spelling) -> Experiment:

@@ -19,6 +19,7 @@ from ..evaluation.decision import Decision
 from ..models.members import MOST_MEMBERS, as_member
 from ..models.spec import ModelSpec
 from ..parameters import Value
+from .money import Money
 from .openings import Opening
 from .write_up import WriteUp
 
@@ -143,6 +144,7 @@ class Experiment:
     sizing: Sizing = "auto"
     write_up: WriteUp = field(default_factory=WriteUp)
     offered: tuple[str, ...] = in_words(DEFAULT_MODELS)  # the models that were last put on the board for the user
+    money: Money = field(default_factory=Money)
 
     def __post_init__(self) -> None:
         sizes = (len(self.models), len(self.task.scores))
@@ -271,6 +273,7 @@ class Experiment:
             split=split,
             decision=Decision(),
             write_up=WriteUp(),
+            money=Money(),
             painting=Painting(),
             uses=(),
             sizing="auto",

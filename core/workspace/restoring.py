@@ -35,7 +35,8 @@ def restored(run: Run, present: Experiment, files: Files, job_cache: JobCache) -
         with contextlib.suppress(InputError):  # the run then keeps the names that it had
             then = _under_present_names(then, present, files=files, job_cache=job_cache)
         then = _under_present_derived_names(then, present)
-        then = replace(then, decision=_decision(present, then), view=_view(present, then), write_up=present.write_up)
+        then = replace(then, decision=_decision(present, then), view=_view(present, then))
+        then = replace(then, write_up=present.write_up, money=present.money)
     experiment = with_models_of(present, then)
     if (spec := run.spec) is None:
         return experiment

@@ -22,6 +22,7 @@ OTHER_TEXT = {
     "task": {"absent"},  # a Python caller's model gives these, and no edit reaches them
     "split": {"test_file"},
     "write_up": {"title", "notes"},
+    "money": {"currency", "volume"},
     "reading": {"separator", "encoding", "sheet", "missing"},
 }
 

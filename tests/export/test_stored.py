@@ -27,6 +27,7 @@ from boundarylab.core.errors import InputError
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.evaluation.thresholds import RULES
 from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.money import Money, Volume
 from boundarylab.core.experiment.openings import Opening
 from boundarylab.core.experiment.settings import Entry, Experiment, FeatureView, Use, lineup
 from boundarylab.core.experiment.write_up import WriteUp
@@ -102,9 +103,14 @@ decisions = st.one_of(
         Decision, positive=maybe(text), against_rest=st.booleans(), false_alarm=cost, miss=cost, threshold=threshold,
         rule=rule, level=maybe(share), shared=st.booleans(), miss_column=maybe(text), prevalence=maybe(share),
         matrix=maybe(st.tuples(*[st.tuples(cost, cost, cost)] * 3)), gain=cost, gain_column=gain_column,
-        contact=contact, top=maybe(st.integers(1, 999)),
+        contact=contact, top=maybe(st.integers(1, 999)), review_cost=review_cost, review_above=review_above,
+        one_threshold=st.booleans(),
     )
-    for threshold, rule in ((maybe(number), none), (none, st.sampled_from(list(RULES))))
+    for threshold, rule, review_cost, review_above in (
+        (maybe(number), none, maybe(cost), none),
+        (maybe(st.floats(0.5, 1)), none, cost, st.floats(0, 0.5)),
+        (none, st.sampled_from(list(RULES)), none, none),
+    )
     for gain_column, contact in ((none, st.just(False)), (column, st.booleans()))
 )
 steps = every_field(
@@ -137,6 +143,10 @@ experiments = every_field(
     write_up=every_field(
         WriteUp, title=text, notes=text, breakdowns=pairs, with_rows=st.booleans(),
         segments=st.lists(st.tuples(st.tuples(text, text, maybe(text | number))), max_size=2).map(tuple),
+    ),
+    money=every_field(
+        Money, currency=st.sampled_from(["", "€", "<b>x</b>"]),
+        volume=maybe(every_field(Volume, count=st.integers(1, 10**12), noun=st.text(max_size=9), period=st.just(""))),
     ),
     sizing=st.sampled_from(["auto", "quick", "full", "fixed"]), offered=texts,
     openings=st.lists(st.builds(Opening, table=text, model=text, cut_off=text), max_size=2).map(tuple),
