@@ -19,7 +19,7 @@ from boundarylab.core.analyses.best.standings import Standings
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.errors import InputError
-from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting.predictions import Predictions, Scored, cross_validate
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Deadline
@@ -27,6 +27,7 @@ from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.core.runtime.tasks import Priority
 from boundarylab.core.runtime.workers import InProcess
 
+LOGISTIC, BOOSTER = ModelSpec("logistic"), ModelSpec("booster")
 FEW_FOLDS = Splitting("holdout", folds=3)
 
 
@@ -59,10 +60,11 @@ def large(study):
     return course_of(study(table(8000, straight), split=Splitting("train", test=0, checked=False)))
 
 
-def raced(course, starts, noise, seconds, longest_fit=10.0, trials=None):
+def raced(course, starts, noise, seconds, longest_fit=10.0, trials=None, on_board=()):
     """Runs a race in which no model is fitted: its scores are the truth plus noise. Gives it with its steps."""
     race = Race(course, [ModelSpec.parse(spec) for spec in starts], longest_fit, trials or len(starts))
-    standings, steps, rng = Standings(race, ModelSpec("logistic"), math.inf), [], np.random.default_rng(0)
+    standings = Standings(race, ModelSpec("logistic"), math.inf, on_board=[ModelSpec(name) for name in on_board])
+    steps, rng = [], np.random.default_rng(0)
     while step := race.next_step(1e6):
         spec, ((fit, held),) = step.contender.spec, course.folds[step.fold].split.folds
         margin = 2 * course.problem.dataset.y[held] - 1 + rng.normal(0, noise(spec), len(held))
@@ -90,6 +92,29 @@ def test_no_fit_is_begun_that_would_hog_the_time_and_the_result_says_so(large):
     assert "There was no time to judge MLP, so a longer search may find better." in words.notes(found)
     assert found.tried == 1
     assert "too little time to show" in words.conclusion(found) and not words.document(found)["linear_is_as_good"]
+
+
+@pytest.mark.parametrize(("noise", "winner"), [(0.5, "mlp"), (1, "logistic")])
+def test_a_slow_model_on_the_board_wins_if_it_beats_the_leader_from_fewer_rows(large, noise, winner):
+    def seconds(spec, rows):
+        return (rows / 800) ** 2 if spec.name == "mlp" else 0.1
+
+    noises = {"logistic": 1, "mlp": noise}
+    found, _ = raced(large, noises, lambda spec: noises[spec.name], seconds, on_board=["mlp"])
+    assert found.spec.name == winner
+    assert ("even so it beat Logistic" in words.conclusion(found)) == (winner == "mlp")
+    assert words.document(found)["model"] == winner
+
+
+def test_a_search_with_no_time_for_a_fit_still_counts_the_fits_that_the_board_has_made(study):
+    comparison = study(table(300, crossed), split=Splitting("cv", folds=3), models=lineup([LOGISTIC, BOOSTER]))
+    assert all(model.fit.result() for model in comparison.models)
+    course, specs = course_of(comparison), [LOGISTIC, ModelSpec("xgboost"), BOOSTER]
+    race = Race(course, specs, longest_fit=1e-9, most_trials=3, fitted=[LOGISTIC, BOOSTER])
+    while step := race.next_step(1e-9):
+        race.record(step, cross_validate(course.folds[step.fold], step.contender.spec, step.share))
+    assert [each.spec.name for each in race.finalists] == ["booster", "logistic"]
+    assert searched(comparison, trials=2)[-1].spec.name == "booster"
 
 
 def test_spare_time_goes_to_the_leading_family_and_climbs_towards_its_best_setting(large):

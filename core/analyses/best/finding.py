@@ -9,10 +9,12 @@ import numpy as np
 
 from ...comparison.comparison import Comparison
 from ...errors import InputError
+from ...fitting.fit import Fit
 from ...fitting.predictions import Predictions, gathered
 from ...fitting.scheduling import find_fold, start_trial
+from ...models.spec import ModelSpec
 from ...runtime.background import Deadline
-from ...runtime.jobs import Job
+from ...runtime.jobs import Job, JobCache
 from .course import Course
 from .families import starting_models
 from .race import Contender, Race, Step
@@ -48,9 +50,17 @@ def find_best(comparison: Comparison, deadline: Deadline, most_trials: int = MOS
     job_cache, course = comparison.job_cache, Course.of(comparison.problem, comparison.scorer)
     limit = np.inf if comparison.problem.sizing == "full" else job_cache.seconds / 2  # for a fit on the board
     longest, card_fits = LONGEST_FIT * deadline.seconds, _fits_for_a_card(comparison)
-    starts = starting_models(course.problem.dataset, [entry.spec for entry in comparison.experiment.models])
-    race = Race(course, starts, longest_fit=min(longest, limit), most_trials=most_trials, width=job_cache.workers.width)
-    standings = Standings(race, starts[0], blend_seconds=min(longest / card_fits, limit))
+    on_board = [entry.spec.on(course.problem.dataset) for entry in comparison.experiment.models]
+    starts = starting_models(course.problem.dataset, on_board)
+    race = Race(
+        course,
+        starts,
+        longest_fit=min(longest, limit),
+        most_trials=most_trials,
+        width=job_cache.workers.width,
+        fitted=[spec for spec in starts if _is_fitted(spec, course, job_cache)],
+    )
+    standings = Standings(race, starts[0], blend_seconds=min(longest / card_fits, limit), on_board=on_board)
 
     def seconds_left() -> float:
         for_card = min(standings.card_seconds * max(1, card_fits / race.width), longest)
@@ -90,11 +100,24 @@ def _run(
 
 def _start(step: Step, course: Course, comparison: Comparison) -> Job[Predictions]:
     """Starts one fit. A fold that the board has fitted, to score one of its own models, is not fitted again."""
-    board, job_cache, spec, fold = course.board, comparison.job_cache, step.contender.spec, course.folds[step.fold]
-    same_rows = step.share == 1 and len(fold.split.train) == len(board.split.train)
-    if same_rows and (fit := find_fold(board, spec, len(board.split.folds) - 1 - step.fold, job_cache)):
+    job_cache, spec, fold = comparison.job_cache, step.contender.spec, course.folds[step.fold]
+    if step.share == 1 and (fit := _fit_on_board(spec, step.fold, course, job_cache)):
         return fit.then(fit.key.then("as a trial"), partial(gathered, fold))
     return start_trial(fold, spec, step.share, job_cache, on_board=False)
+
+
+def _fit_on_board(spec: ModelSpec, fold: int, course: Course, job_cache: JobCache) -> Job[Fit] | None:
+    """The board's own fit of a model in one of the course's folds, if it has been made or is under way."""
+    board = course.board
+    if len(course.problem.split.train) != len(board.split.train):
+        return None
+    return find_fold(board, spec, len(board.split.folds) - 1 - fold, job_cache)
+
+
+def _is_fitted(spec: ModelSpec, course: Course, job_cache: JobCache) -> bool:
+    """Whether the board has finished fitting a model in all the course's folds."""
+    fits = (_fit_on_board(spec, fold, course, job_cache) for fold in range(len(course.folds)))
+    return all(fit and fit.succeeded for fit in fits)
 
 
 def _fits_for_a_card(comparison: Comparison) -> int:

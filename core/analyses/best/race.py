@@ -60,15 +60,23 @@ class Race:
     """The contenders of one search. It tries the starting models in order, and then varies those that lead."""
 
     def __init__(
-        self, course: Course, starts: Sequence[ModelSpec], longest_fit: float, most_trials: int, width: int = 1
+        self,
+        course: Course,
+        starts: Sequence[ModelSpec],
+        longest_fit: float,
+        most_trials: int,
+        width: int = 1,
+        fitted: Collection[ModelSpec] = (),
     ) -> None:
         """Once some model has finished, no fit is begun that is expected to take over `longest_fit` seconds.
 
-        `width` is the number of fits that can be under way at once.
+        `width` is the number of fits that can be under way at once. The board has already `fitted` some models in
+        every fold. Those take no time, so they go first.
         """
         self.course, self.width, self.contenders = course, width, list[Contender]()
         self.favoured: Collection[str] = ()  # the families in the blend, which earn more of the time
-        self._waiting, self._longest_fit, self._most_trials = deque(starts), longest_fit, most_trials
+        self._waiting, self._fitted = deque(sorted(starts, key=lambda spec: spec not in fitted)), fitted
+        self._longest_fit, self._most_trials = longest_fit, most_trials
         self._spent, self._exhausted = defaultdict[str, float](float), set[str]()
         self._rng = np.random.default_rng(course.problem.seed)
 
@@ -142,6 +150,8 @@ class Race:
     def _expected_seconds(self, contender: Contender) -> float:
         """The time of its next fit, which grows with the rows somewhat faster than it did on the rung before."""
         course, spec, timed = self.course, contender.spec, sorted(contender.seconds)
+        if spec in self._fitted:
+            return 0.0
         if not timed:
             return least_seconds(spec, len(course.problem.dataset.classes))
         growth = course.rows_on(contender.rung, spec) / course.rows_on(timed[-1], spec)
@@ -185,6 +195,8 @@ class Race:
     def _first_rung(self, spec: ModelSpec) -> int:
         """The highest rung on which a model that has not been timed should be quick, by its declared effort."""
         course, shape = self.course, self.course.problem.shape
+        if spec in self._fitted:
+            return course.first_in_full
         quick = QUICK_SECONDS * spec.effort_on(course.problem.dataset).rows_for(shape) if shape else 0
         # Every family passes the last rung of samples, so that the slow ones can be set against the quick ones there.
         return max((at for at in range(course.first_in_full) if course.rows_on(at, spec) <= quick), default=0)

@@ -1,6 +1,6 @@
 """Says which model leads a search for the best, what to expect of it, and whether the linear model is as good."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from ...models.spec import ModelSpec
 from ..tuning.search import Search
 from ..tuning.trials import Candidate
 from .blending import OF_A_FAMILY, Finalist, blend, blended_without_each_fold, mean_of, vote_of
-from .course import slack, worth
+from .course import shortfall, slack, worth
 from .families import is_linear
 from .race import Contender, Race
 
@@ -46,6 +46,7 @@ class Found:
     failures: tuple[tuple[ModelSpec, str], ...] = ()  # one of each family that could not be fitted, with the reason
     notes: tuple[str, ...] = ()  # on the rows that gave the scores
     too_few_rows: bool = False  # to tell any but very different models apart
+    beats_leader: bool = False  # `spec` was too slow to be scored in full, and beat the leader from fewer rows
     seconds: float = 0.0  # that it took, once it has ended
 
     @property
@@ -62,12 +63,15 @@ def metric_for(scorer: Scorer) -> str:
 class Standings:
     """Keeps the race's finalists and their best blend, and judges them by the search's metric."""
 
-    def __init__(self, race: Race, first: ModelSpec, blend_seconds: float) -> None:
+    def __init__(
+        self, race: Race, first: ModelSpec, blend_seconds: float, on_board: Collection[ModelSpec] = ()
+    ) -> None:
         self._race, self._course, self._first, self._blend_seconds = race, race.course, first, blend_seconds
         self._metric = metric_for(race.course.scorer)
         self._sign = -1 if METRICS[self._metric].lower_is_better else 1
         self._finalists: dict[Contender, Finalist] = {}
         self._leaders: list[Pick] = []
+        self._on_board, self._leading = on_board, list[Finalist]()
         self.card_seconds = 0.0  # that one fit of the leader takes
 
     def take_in(self, contender: Contender) -> None:
@@ -96,7 +100,7 @@ class Standings:
             if self._sign * (trial.score.mean - leader.score) <= luck:
                 return
         self._leaders.append(Pick(spec, trial.score.mean))
-        self.card_seconds = sum(member.seconds for member in members)
+        self._leading, self.card_seconds = list(members), sum(member.seconds for member in members)
         self._race.favoured = {member.spec.name for member in members}
 
     def _wrong(self, score: float) -> float:
@@ -119,7 +123,30 @@ class Standings:
         return Found(self._metric, spec, leader, tried=tried, begun=bool(usable), leaders=tuple(self._leaders))
 
     def concluded(self) -> Found:
-        """The result, with its expected scores. The linear model takes the leader's place if it is just as good."""
+        """The result. A model of the board's that has beaten the leader from fewer rows is not passed over."""
+        found = self._among_finalists()
+        if found.leader is None or (spec := self._ahead_from_fewer_rows()) is None:
+            return found
+        unjudged = tuple(each for each in found.unjudged if each.name != spec.name)
+        return replace(found, spec=spec, unjudged=unjudged, beats_leader=True)
+
+    def _ahead_from_fewer_rows(self) -> ModelSpec | None:
+        """The board's model that there was no time to score in full, and that clearly outscores the leader already.
+
+        Both are judged on the same held-out rows. Only the board's own models count, since another's card could not be
+        fitted in time either.
+        """
+        course, leads = self._course, {}
+        leading = np.mean([member.scores for member in self._leading], axis=0)
+        for each in self._race.contenders:
+            if each.state in ("slow", "running") and each.shortfalls and each.spec in self._on_board:
+                judged = course.fold_of_row < course.rungs[max(each.shortfalls)].folds
+                to_beat = shortfall(course.y[judged], leading[judged])
+                leads[each.spec] = to_beat - 10 * slack(to_beat, course.y[judged]) - each.shortfall
+        return max((spec for spec, lead in leads.items() if lead > 0), key=leads.__getitem__, default=None)
+
+    def _among_finalists(self) -> Found:
+        """The leader, with its expected score. The linear model takes its place if it is just as good."""
         race, finalists = self._race, list(self._finalists.values())
         fitted = {each.spec.name for each in race.contenders if each.shortfalls and each.state != "failed"}
         failed = {c.spec.name: (c.spec, c.error) for c in race.contenders if c.error and c.spec.name not in fitted}

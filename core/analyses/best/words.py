@@ -31,6 +31,12 @@ def progress(found: Found) -> str:
 def conclusion(found: Found) -> str:
     """Says which model was found, what to expect of it on new rows, and how the linear model compares."""
     pick, leader, linear, name = found.pick, found.leader, found.linear, described(found.spec)
+    if found.beats_leader and leader:
+        return (
+            f"The best model is {name}. There was time to try it only on a part of the rows, and even so it beat "
+            f"{described(leader.spec)}, the best of the {counted(found.tried, 'other')}. On new rows, expect better "
+            f"than that one's {_scored(found, leader.expected)}."
+        )
     if pick is None or leader is None:
         why = "which led on fewer rows" if found.begun else "which is the usual place to start"
         return f"The search ended before any model had been scored in full. Its pick is {name}, {why}."
@@ -55,7 +61,7 @@ def conclusion(found: Found) -> str:
 def notes(found: Found) -> list[str]:
     """What a reader should know of the search: what it could not judge, its luck, and which rows gave its scores."""
     said = []
-    if found.unjudged and found.pick:
+    if found.unjudged and found.leader:
         titles = listing(spec.classifier.short_title for spec in found.unjudged)
         said.append(f"There was no time to judge {titles}, so a longer search may find better.")
     said += [f"{spec.classifier.short_title} could not be fitted. {error}" for spec, error in found.failures]
