@@ -66,6 +66,7 @@ def hide(comparison: Comparison, files: Files, known: Collection[str], job_cache
     if now.painting or now.task.scores or comparison.problem.dataset.labels:
         raise InputError("A challenge needs one target, and no painted points or scores made elsewhere.")
     decision = now.deciding(threshold=None, level=None, shared=False, positive=comparison.positive).decision
+    decision = replace(decision, review_cost=None, one_threshold=bool(decision.stake_columns))  # students pick one
     start = Experiment(now.source, now.task, split=now.split, models=now.models, decision=decision, seed=now.seed)
     start = replace(start, offered=())  # the teacher has chosen these models
     if isinstance(now.source, Generated | Simulated) and not now.split.test_file:
@@ -191,7 +192,9 @@ def score(handout: Handout, hidden: Hidden, entry: Experiment, metric: str, job_
         raise InputError(job.error)
     threshold = board.threshold_of(model) if board.two_class else None
     halves = [
-        tested.scorer.measure(y[rows[half]], rows[half], job.result()[half], threshold).estimates[metric]
+        tested.scorer.at_any_threshold.measure(y[rows[half]], rows[half], job.result()[half], threshold).estimates[
+            metric
+        ]
         for half in (public, ~public)
     ]
     if undefined := [estimate.reason for estimate in halves if estimate.value is None]:

@@ -116,6 +116,11 @@ def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment
             f"Your board differs from the challenge in its {differing[0]}, so nothing was handed in. "
             "Undo that, or press “Back to the challenge”, which keeps your models."
         )
+    if board.scorer.reviews or board.scorer.by_row:
+        raise InputError(
+            "A challenge scores one answer for each row at one threshold, so nothing was handed in. On the Decide "
+            "page, take away the cost of a review, and choose one threshold for all rows."
+        )
     if not (models := tuple(entry for entry in theirs.models if entry.slot == slot)):
         raise InputError("That model is no longer on your board. Choose another.")
     view = FeatureView(theirs.view.kind, theirs.view.axes) if theirs.view.kind in REFITTING_VIEWS else FeatureView()

@@ -8,6 +8,7 @@ import numpy as np
 from .. import wording
 from ..evaluation.metrics import LIFT, METRICS, PROFIT, REVIEWED, Measures, Metric
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
+from ..evaluation.phrases import about_review, flagged_rows, why_not_by_row
 from ..evaluation.scorer import Scorer, tie_breakers_of
 from ..evaluation.sweep import Nested, RowCosts
 from ..experiment.settings import Experiment
@@ -115,8 +116,8 @@ class Comparison:
     def flagging(self, model: ModelRun) -> str:
         """Says which rows a model flags, as in "the top 10%" or "above 0.3"."""
         if self.scorer.budgeted:
-            return self.experiment.decision.budget_text
-        return self.cut_off_text(model)
+            return self.experiment.decision.budget_text + (" by expected value" if self.scorer.by_row else "")
+        return flagged_rows(self.scorer) if self.scorer.sets_thresholds else self.cut_off_text(model)
 
     def cut_off_text(self, model: ModelRun) -> str:
         """A model's cut-off with the side of it that is flagged, in the units of its own scores: "below 600"."""
@@ -156,6 +157,7 @@ class Comparison:
             )
         if self.nests:
             found.append(NESTED)
+        found += filter(None, [why_not_by_row(self.scorer), about_review(self.scorer)])
         split, budget = problem.split, self.scorer.budgeted and decision.top
         if budget and self.scorer.allows(split.scored) == len(split.scored):
             found.append(f"The budget covers all {split.description.removeprefix('a ')}, so every row is flagged.")

@@ -1,6 +1,7 @@
 """Measures what deciding each row by its own cost or gain saves, against one threshold for all the rows."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,17 @@ class StakesSaving:
     def share(self) -> float | None:
         """The saving as a share of the cost at one threshold; None if that cost is 0."""
         return 1 - self.cost / self.at_one_threshold if self.at_one_threshold else None
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """The saving as plain values for JSON."""
+        interval = self.per_row.interval
+        return {
+            "cost_at_one_threshold": self.at_one_threshold,
+            "per_row": self.per_row.value,
+            "interval": interval and list(interval),
+            "share": self.share,
+        }
 
     @property
     def sentence(self) -> str:

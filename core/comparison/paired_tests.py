@@ -51,6 +51,7 @@ class _Contest:
             worst = np.max(comparison.row_costs.wrong * comparison.row_costs.weight)
         else:
             worst = np.max(comparison.scorer.costs)
+        worst = max([worst, *(answers.costs.max() for answers in models.values())])  # a review may cost more still
         split = comparison.problem.split
         return cls(models, comparison.problem.seed, groups=split.groups_of(split.scored), worst_cost=float(worst))
 

@@ -10,8 +10,10 @@ from .. import wording
 from ..evaluation.by_class import MOST_ON_A_PAGE, confused_pairs
 from ..evaluation.gains import GAINS, gains
 from ..evaluation.metrics import Measures
+from ..evaluation.phrases import about_stakes, flagged_rows
 from .comparison import Comparison
 from .model_run import ModelRun
+from .own_stakes import stakes_saving
 from .paired_tests import paired_tests, verdict
 from .preface import preface_of
 from .recommendation import CANNOT_TELL, EVERY_ROW_OPTION
@@ -29,6 +31,8 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "classes": list(comparison.classes),
         "positive": comparison.positive if comparison.two_class else None,
         "threshold": _threshold(comparison),
+        "review_above": comparison.scorer.pair[0] if comparison.two_class and comparison.scorer.reviews else None,
+        "own_stakes": comparison.scorer.by_row,
         "scored_on": comparison.problem.split.description,
         "notes": notes(comparison),
         "findings": [finding.document for finding in comparison.findings],
@@ -111,7 +115,8 @@ def notes(comparison: Comparison) -> list[str]:
 def remarks(comparison: Comparison) -> list[str]:
     """What follows the results: how the table was read, which rows were left out, and any warnings."""
     read, pointless = comparison.prepared.table.notes, needs_no_model(comparison)
-    return [*read, *comparison.problem.dataset.notes, *comparison.warnings, *filter(None, [pointless])]
+    by_row = about_stakes(comparison.scorer, comparison.problem.split.scored)
+    return [*read, *comparison.problem.dataset.notes, *comparison.warnings, *filter(None, [by_row, pointless])]
 
 
 def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
@@ -127,6 +132,8 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
     notes = [*_about_direction(comparison, model_run), *model_run.notes]
     if model_run.fit.result().squashed:
         notes.insert(0, "Its scores are uncalibrated.")
+    if saving := stakes_saving(comparison, model_run):
+        about["stakes_saving"] = saving.document
     return about | {**cut_off(comparison, model_run), **figures(comparison.measures(model_run)), "notes": notes}
 
 
@@ -147,7 +154,7 @@ def figures(measures: Measures) -> dict[str, Any]:
     """One model's confusion matrix, metrics and intervals, as plain values for JSON."""
     estimates = measures.estimates.items()
     return {
-        "confusion": measures.confusion.tolist(),
+        "confusion": measures.counts.tolist(),
         "metrics": {name: estimate.value for name, estimate in estimates},
         "intervals": {name: list(estimate.interval) for name, estimate in estimates if estimate.interval},
         "undefined": {name: estimate.reason for name, estimate in estimates if estimate.value is None},
@@ -174,7 +181,10 @@ def flagging(comparison: Comparison) -> str:
     if threshold is not None and len(comparison.models) == 1 and not comparison.chosen.error:
         rule = f"'{comparison.scorer.shown_positive}' is flagged {comparison.flagging(comparison.models[0])}"
     if comparison.scorer.budgeted:
-        rule = f"Each model flags {comparison.experiment.decision.budget_text} as '{comparison.scorer.shown_positive}'"
+        which = comparison.experiment.decision.budget_text + (" by expected value" if comparison.scorer.by_row else "")
+        rule = f"Each model flags {which} as '{comparison.scorer.shown_positive}'"
+    elif comparison.scorer.sets_thresholds:
+        rule = f"'{comparison.scorer.shown_positive}' is flagged {flagged_rows(comparison.scorer)}"
     elif not comparison.two_class:
         rule = f"The metrics are means over the {len(comparison.classes)} classes"
     return f"{rule}."
@@ -202,7 +212,10 @@ def text(comparison: Comparison) -> str:
             if model_run.choice:
                 picked = "to meet the budget" if comparison.scorer.budgeted else "on the training rows"
                 picked = "from all the out-of-fold scores" if comparison.nests else picked
-                lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked {picked}.")
+                whose = " for a row of average stakes" if comparison.scorer.by_row else ""
+                lines.append(f"Threshold {wording.threshold(model['threshold'])}{whose}, picked {picked}.")
+            if saving := stakes_saving(comparison, model_run):
+                lines.append(saving.sentence)
             if model_run.raw_cut_off is not None:
                 lines.append(f"It flags scores {comparison.cut_off_text(model_run)}.")
             if interval := model["intervals"].get("roc_auc"):
@@ -228,6 +241,6 @@ def matrix_text(comparison: Comparison, confusion: Any) -> str:
         pairs = confused_pairs(np.asarray(confusion), comparison.classes)
         heading = f"The most confused pairs of classes, of {len(pairs):,}:"
         return f"{heading}\n{pairs.head(10).to_string(index=False)}" if len(pairs) else "It made no mistakes."
-    matrix = pd.DataFrame(confusion, index=list(comparison.classes), columns=list(comparison.classes))
+    matrix = pd.DataFrame(confusion, index=list(comparison.classes), columns=list(comparison.scorer.answer_names))
     heading = comparison.problem.dataset.class_heading
     return matrix.rename_axis(columns=f"{heading}{', ' if heading else ''}true \\ predicted").to_string()

@@ -37,7 +37,11 @@ def by_class(confusion: np.ndarray) -> ByClass:
 
 
 def confused_pairs(confusion: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
-    """Lists every kind of mistake that was made, the commonest first, by its place in the flattened matrix."""
+    """Lists every kind of mistake that was made, the commonest first, by its place in the flattened matrix.
+
+    Any last column of reviewed rows is left out, since those are no mistakes.
+    """
+    confusion = confusion[:, : len(classes)]
     places, names = by_class(confusion).mistakes, np.array(classes, dtype=object)
     actual, said = np.divmod(places, len(classes))
     return pd.DataFrame({"True": names[actual], "Predicted": names[said], "Rows": confusion[actual, said]}, places)

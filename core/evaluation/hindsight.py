@@ -1,13 +1,24 @@
 """Tells whether a column of costs or gains was filled in after the outcome, so that deciding by it would cheat."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .. import wording
 from ..auc import auc
+from ..data.table import Table
 from .ranking import why_unranked
 
 MOST_EXTRA_EMPTY = 0.25  # by how much the negatives' share of empty amounts may pass the positives'
 MOST_AUC = 0.9
+
+
+def made_from_target(column: str, table: Table, targets: Sequence[str]) -> str:
+    """Says that a column is a target, or that its formula uses one; empty if neither is so."""
+    steps, sources = table.shaping.needed_for([column], filters=False)
+    if any(target in sources or any(step.makes(target) for step in steps) for target in targets):
+        return f"'{column}' comes from the target, so it is known only after the outcome"
+    return ""
 
 
 def known_only_afterwards(column: str, amounts: np.ndarray, truth: np.ndarray) -> str:

@@ -10,11 +10,11 @@ from ..data.splits import Split
 from ..data.table import Table
 from ..errors import InputError, counted
 from ..models.budget import cut_offs, draw_tie_breakers, untied
-from ..models.stakes import Prices, or_average, review_label
+from ..models.stakes import OwnStakes, Prices, or_average, review_label
 from .decision import Decision
 from .formulas import Answers, are_probabilities
 from .gains import GAINS, Payoffs, gains
-from .hindsight import known_only_afterwards
+from .hindsight import known_only_afterwards, made_from_target
 from .intervals import Estimate
 from .metrics import BRIER_PARTS, Measures, many_class, many_class_answers, two_class, two_class_answers
 from .sweep import Nested, RowCosts
@@ -43,6 +43,7 @@ class Scorer:
     mean_gain: float = 0.0
     tie_breakers: np.ndarray | None = None  # under a budget, what orders the rows whose scores tie
     sample_weights: np.ndarray | None = None  # in a sample of a large table, how many rows each one stands for
+    amount_columns: tuple[str | None, str | None] = (None, None)  # of `misses` and `gains`, as the table spells them
     why_one_threshold: str = ""  # a clause on why rows cannot be decided by the amounts in a column, if they cannot
 
     @property
@@ -54,6 +55,11 @@ class Scorer:
     def answer_names(self) -> tuple[str, ...]:
         """The answers that a row can get, in the order of a matrix's columns: the classes, and then any review."""
         return (*self.classes, review_label(self.classes)) if self.reviews else self.classes
+
+    @property
+    def shown_answers(self) -> tuple[str, ...]:
+        """The `answer_names` as a person reads them."""
+        return (*self.shown_classes, *self.answer_names[len(self.classes) :])
 
     @property
     def has_own_stakes(self) -> bool:
@@ -162,6 +168,23 @@ class Scorer:
             for amounts, mean in ((self.misses, self.mean_miss), (self.gains, self.mean_gain))
         )
         return miss + self._net(gain)
+
+    @property
+    def own_stakes(self) -> OwnStakes | None:
+        """What decides any row by its own amounts, as plain values; None unless rows are decided `by_row`."""
+        if not self.by_row:
+            return None
+        prices, (miss_column, gain_column) = self.prices, self.amount_columns
+        return OwnStakes(
+            miss=float(self.mean_miss),
+            miss_column=miss_column,
+            gain=float(self.mean_gain),
+            gain_column=gain_column,
+            false_alarm=float(prices.false_alarm),
+            contact=self.decision.contact,
+            positive_weight=float(prices.positive_weight),
+            negative_weight=float(prices.negative_weight),
+        )
 
     @property
     def cheapest_pair(self) -> tuple[float, float]:
@@ -345,10 +368,17 @@ def scorer_for(decision: Decision, dataset: Dataset, split: Split, table: Table,
         if decision.contact:
             cause = "is on average no more than a contact costs, so no one is worth contacting"
         raise InputError(f"'{decision.gain_column or decision.miss_column}' {cause}. Choose another column.")
-    columns = ((decision.miss_column, misses), (decision.gain_column, earnings))
+    miss_column, gain_column = (
+        name and table.column(name).name for name in (decision.miss_column, decision.gain_column)
+    )
+    columns = ((miss_column, misses), (gain_column, earnings))
     trained = {name: amounts[split.train] for name, amounts in columns if name and amounts is not None}
-    doubts = (known_only_afterwards(name, amounts, truth) for name, amounts in trained.items())
-    return replace(scorer, why_one_threshold=why_no_review(dataset) or next(filter(None, doubts), ""))
+    doubts = (
+        made_from_target(name, table, dataset.targets) or known_only_afterwards(name, amounts, truth)
+        for name, amounts in trained.items()
+    )
+    why = why_no_review(dataset) or next(filter(None, doubts), "")
+    return replace(scorer, amount_columns=(miss_column, gain_column), why_one_threshold=why)
 
 
 def why_no_review(dataset: Dataset) -> str:

@@ -20,6 +20,7 @@ from ..data.schema.rows import column_warnings, evidence
 from ..data.schema.shaping import Gaps, exclusions
 from ..data.table import Reading
 from ..errors import InputError, counted
+from ..evaluation.phrases import average_stands_in
 from ..fitting.fit import Fit
 from ..fitting.scheduling import FULL_FITS
 from ..models.budget import draw_tie_breakers, ranks, untied
@@ -55,6 +56,8 @@ class Answers:
     done: float
     schema: Schema
     flagged: int  # with two classes
+    reviewed: int
+    without_stakes: int  # the rows that lack a usable cost or gain of their own, where that decides them
     above_cut_off: int  # the rows that the saved model would flag, which under a budget are not those of the best ranks
     total_score: float
     sample: pd.DataFrame  # of the rows that were read; its index is a random key, of which the least are kept
@@ -63,6 +66,7 @@ class Answers:
     def warnings(self) -> tuple[str, ...]:
         """Sentences on the rows that got no answer, and on gaps and odd values in each column."""
         found = [*exclusions(self.excluded), *column_warnings(self.schema, self.oddities, self.gaps)]
+        found += filter(None, [average_stands_in(self.without_stakes, "row")])
         if self.first_problem:
             row, problem = self.first_problem
             unread = counted(self.count - self.answered - self.excluded.total(), "row")
@@ -83,6 +87,8 @@ class Answers:
             gaps=self.gaps + later.gaps,
             oddities={name: earlier + later.oddities[name] for name, earlier in self.oddities.items()},
             flagged=self.flagged + later.flagged,
+            reviewed=self.reviewed + later.reviewed,
+            without_stakes=self.without_stakes + later.without_stakes,
             above_cut_off=self.above_cut_off + later.above_cut_off,
             total_score=self.total_score + later.total_score,
             sample=_least(pd.concat([self.sample, later.sample])),
@@ -121,7 +127,7 @@ def answer(
         return ((piece, replace(piece.reading, **shown)) for piece in pieces(spec.schema, stream, name))
 
     # A rank is among all the rows, so under a budget they are scored once to rank them, and again to write them.
-    scores = list(each((_positive_scores, spec, model.fit, *part) for part in read())) if spec.budgeted else []
+    scores = list(each((_worth, spec, model.fit, *part) for part in read())) if spec.budgeted else []
     order, allowed = _ranked(spec, scores)
     if deadline.spent:
         return
@@ -150,9 +156,10 @@ def _scored(
     return new, features, np.vstack([np.empty((0, len(model.classes))), *chunks])
 
 
-def _positive_scores(spec: DeciderSpec, fit: Fit, piece: Piece, reading: Reading) -> np.ndarray:
+def _worth(spec: DeciderSpec, fit: Fit, piece: Piece, reading: Reading) -> np.ndarray:
     model = spec.decider(fit)
-    return _scored(model, spec, piece, reading)[2][:, model.classes.index(spec.scorer.positive)]
+    new, _, scores = _scored(model, spec, piece, reading)
+    return model.worth(scores, model.stakes_of(new.answerable))
 
 
 def _answers(
@@ -162,9 +169,13 @@ def _answers(
     new, features, scores = _scored(model, spec, piece, reading)
     if len(new.problems) == len(new.frame) and first:
         all_read(new, "new file")
-    predicted = model.decide(scores, None if order is None else order <= allowed)
+    amounts = new.answerable[own.columns if (own := spec.scorer.own_stakes) else []]
+    stakes = model.stakes_of(amounts)
+    predicted = model.decide(scores, None if order is None else order <= allowed, stakes=stakes)
     columns = {"predicted": predicted}
     columns |= {f"P({label})": score for label, score in zip(model.classes, scores.T, strict=True)}
+    if stakes is not None:
+        columns["at stake"] = stakes
     if order is not None:
         columns["rank"] = pd.array(order, dtype="Int64")
     ours = pd.DataFrame(columns, features.index).reindex(new.frame.index)
@@ -187,7 +198,9 @@ def _answers(
         done=piece.done,
         schema=spec.schema,
         flagged=int((predicted == spec.scorer.positive).sum()),
-        above_cut_off=int((model.decide(scores) == spec.scorer.positive).sum()),
+        reviewed=int((~np.isin(predicted, model.classes)).sum()),
+        without_stakes=int((~(amounts >= 0)).any(axis=1).sum()),
+        above_cut_off=int((model.decide(scores, stakes=stakes) == spec.scorer.positive).sum()),
         total_score=float(scores[:, model.classes.index(spec.scorer.positive)].sum()),
         sample=_least(features.iloc[:, : shift.MOST_COLUMNS].set_axis(keys)),
     )

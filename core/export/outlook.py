@@ -81,6 +81,9 @@ def outlook_of(comparison: Comparison, model: ModelRun, answers: Answers) -> Out
         alone = f"The saved model judges each row alone, at the board's cut-off, and flags {answers.above_cut_off:,}."
         sentences.append(f"{kept} {alone} The mean score is {was} on {places[0]} and {now} on {places[1]}.")
     elif comparison.two_class:
-        counts = ((known.predicted.sum(), len(known.y)), (answers.flagged, answers.answered))
+        counts = (((known.given == 1).sum(), len(known.y)), (answers.flagged, answers.answered))
         sentences.append(moved("The share flagged", *counts, places))
+    if known.reviewed is not None:
+        counts = ((known.reviewed.sum(), len(known.y)), (answers.reviewed, answers.answered))
+        sentences.append(moved("The share reviewed", *counts, places))
     return Outlook(answers.answered, shifts, sentences)

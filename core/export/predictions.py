@@ -1,6 +1,6 @@
 """A model's answers, row by row, and the model itself."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
@@ -51,6 +51,9 @@ class DeciderSpec:
             share=scorer.decision.target if self.budgeted and scorer.decision.top is None else None,
             top=scorer.decision.top if self.budgeted else None,
             seed=self.seed,
+            review_cost=scorer.decision.review_cost and float(scorer.decision.review_cost),
+            review_above=float(scorer.pair[0]) if scorer.two_class and scorer.reviews else None,
+            stakes=asdict(own) if (own := scorer.own_stakes) else None,
         )
 
 
@@ -82,12 +85,24 @@ def cut_off(comparison: Comparison, model_run: ModelRun) -> float | None:
     if not comparison.scorer.budgeted:
         return threshold
     board = answers_of(comparison, model_run)
-    return clear_of_ties(threshold, board.scores[:, 0], board.predicted == 1)
+    score, scorer = board.scores[:, 0], comparison.scorer
+    if scorer.by_row:
+        score = scorer.prices.at_average_stake(score, scorer.stakes(comparison.problem.split.scored), scorer.mean_stake)
+    return clear_of_ties(threshold, score, board.predicted == 1)
 
 
 def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Schema:
-    """How the models' columns were read and made, with the levels and ranges of the whole table or of some rows."""
+    """How the models' columns were read and made, with the levels and ranges of the whole table or of some rows.
+
+    Where each row's own stakes decide it, the columns that give those are needed too.
+    """
     prepared, dataset = comparison.prepared, comparison.problem.dataset
     table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.as_read
     table = replace(table, date_parts=prepared.table.date_parts)
-    return Schema.of(table, list(dataset.features.columns), dataset.targets, positions=positions).with_habits(table)
+    features, own = list(dataset.features.columns), comparison.scorer.own_stakes
+    schema = Schema.of(table, features, dataset.targets, positions=positions)
+    if own and (further := [name for name in own.columns if name not in features]):
+        known = {field.name for field in schema.fields}
+        schema = Schema.of(table, [*features, *further], dataset.targets, positions=positions)
+        schema = replace(schema, for_stakes=tuple(field.name for field in schema.fields if field.name not in known))
+    return schema.with_habits(table)

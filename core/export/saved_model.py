@@ -17,6 +17,7 @@ from ..data.dataset import Dataset
 from ..data.roles import many_levels
 from ..data.schema.fields import Common, Schema
 from ..errors import FitError, listing
+from ..evaluation.phrases import stake_names
 from ..fitting.training import planned
 from ..models.decider import Decider
 from ..models.internals import forget_row_weights
@@ -75,6 +76,8 @@ def contents(comparison: Comparison, model_run: ModelRun) -> str:
     columns, held = dataset.columns, ["the names of the columns and classes"]
     if columns.numbers:
         held.append("each number's range")
+    if comparison.scorer.by_row:
+        held.append(f"the average and range of {stake_names(comparison.scorer)}")
     if columns.categories:
         rare = f" (in {_quoted(columns.pooled)}, only those with at least {FEWEST_ROWS} rows)" if columns.pooled else ""
         held.append(f"the categories' levels{rare}")

@@ -15,7 +15,7 @@ from ..evaluation.thresholds import Choice
 from ..fitting.training import Plan, fitted_projection, planned
 from ..models.budget import TIE
 from ..version import __version__
-from . import script_split
+from . import script_decision, script_split
 from .code import Writer
 from .script_data import Paths, data_lines
 
@@ -108,15 +108,20 @@ class _Script:
             if model_run.choice and comparison.nests:
                 lines += self._fold_thresholds(model_run.choice.result())
                 predicted = f"{scores}[:, {scorer.positive_index}] > thresholds[{scored}]"
+            score = f"{scores}[:, {scorer.positive_index}]"
             if scorer.budgeted:
-                predicted = f"top({scores}[:, {scorer.positive_index}], {scored})"
+                predicted = f"top({script_decision.ranked_by(scorer, score, scored)}, {scored})"
+            if scorer.sets_thresholds:
+                predicted = script_decision.at_set_thresholds(scorer, score, scored)
             truth = f"y[{scored}] == {scorer.positive_index}"
             labels = "[True, False]" if scorer.positive_first else "[False, True]"
+            if scorer.reviews:
+                truth, labels = f"({truth}).astype(int)", "[1, 0, 2]" if scorer.positive_first else "[0, 1, 2]"
         else:
-            cheapest = f"({scores} @ np.array({self.writer.code(scorer.matrix)})).argmin(axis=1)"
-            predicted = f"{scores}.argmax(axis=1)" if scorer.matrix is None else cheapest
-            truth, labels = f"y[{scored}]", f"range({len(scorer.classes)})"
+            predicted = script_decision.class_or_review(scorer, scores, self.writer)
+            truth, labels = f"y[{scored}]", f"range({len(scorer.answer_names)})"
         matrix = f"{self.writer.use('sklearn.metrics', 'confusion_matrix')}({truth}, predicted, labels={labels})"
+        matrix += "[:-1]" if scorer.reviews else ""
         return [*lines, f"predicted = {predicted}", f"print({model_run.title!r})", f"print({matrix})"]
 
     def _fold_thresholds(self, choice: Choice) -> list[str]:
@@ -155,17 +160,16 @@ def _cells_and_file(
     data = data_lines(comparison, files, paths, writer)
     models = [script.model_lines(model_run) for model_run in runs if not model_run.error]
     split_lines, beside = script.split_lines(stem)
-    rule = "Each row gets one class."
-    if comparison.two_class:
-        rule = "A row is flagged when its score is above the threshold."
-    helpers, decision = list[str](), comparison.experiment.decision
+    rule, decision = script_decision.rule_of(comparison.scorer), comparison.experiment.decision
+    helpers = script_decision.stake_lines(comparison.scorer)
     if comparison.scorer.budgeted:
-        rule = "It flags as many rows as the budget allows."
         count = (
             comparison.scorer.allows(split.scored) if decision.top else f"int({decision.target!r} * len(rows) + 1e-9)"
         )
         helpers.append(_TOP.format(seed=comparison.problem.seed, tie=TIE, count=count))
-    legend = f"print('True classes in rows, predicted in columns:', {writer.code(list(comparison.classes))})"
+    legend = (
+        f"print('True classes in rows, predicted in columns:', {writer.code(list(comparison.scorer.answer_names))})"
+    )
     return [
         (
             f"Exported from Boundary Lab {__version__}, which ran it with {_libraries(runs)}.",

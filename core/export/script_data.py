@@ -44,10 +44,12 @@ def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Write
 def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
     experiment, dataset, frame = comparison.experiment, comparison.problem.dataset, prepared.table.frame
     used = [*prepared.table.sources(dataset.features), *dataset.targets, *dataset.score_columns]
+    amounts = stakes.columns if (stakes := comparison.scorer.own_stakes) else []
+    used += prepared.table.sources(amounts)
     steps, own = prepared.table.shaping.needed_for(used)
     lines = _table_lines(comparison, prepared, list(own), files=files, paths=paths, writer=writer)
     lines += _step_lines(steps, writer)
-    for part in (part for part in prepared.table.date_parts if part.name in dataset.features):
+    for part in (part for part in prepared.table.date_parts if part.name in (*dataset.features, *amounts)):
         named = f".map({writer.code(names)}).astype('str')" if (names := numbering(part.unit)) else ".astype(float)"
         lines.append(f"data[{part.name!r}] = data[{part.source!r}].dt.{PANDAS_NAMES[part.unit]}{named}")
     lines.append(f"X = data[{writer.code(list(dataset.features.columns))}].copy()")

@@ -60,6 +60,45 @@ class Prices:
         return negative / (negative + np.maximum(if_positive, 0) * self.positive_weight)
 
 
+@dataclass(frozen=True)
+class OwnStakes:
+    """Where each row's own stake comes from, and the prices that it is set against.
+
+    A saved model holds these fields by name, so they are a format.
+    """
+
+    miss: float  # with a column, the positive training rows' average
+    miss_column: str | None
+    gain: float
+    gain_column: str | None
+    false_alarm: float
+    contact: bool  # `false_alarm` is paid for a caught row too
+    positive_weight: float
+    negative_weight: float
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that a row must have to be decided."""
+        return list(dict.fromkeys(filter(None, (self.miss_column, self.gain_column))))
+
+    @property
+    def average(self) -> float:
+        """The stake of an average positive row."""
+        return self.miss + (self.gain - self.false_alarm * self.contact)
+
+    def prices(self, review: float | None = None) -> Prices:
+        """The prices, with any cost of a review."""
+        return Prices(self.false_alarm, review, self.positive_weight, self.negative_weight)
+
+    def of(self, rows: Any) -> np.ndarray:
+        """The stake of each of these rows, which are a DataFrame or a mapping from the columns to their values."""
+        miss, gain = (
+            average if column is None else or_average(np.asarray(rows[column], float), average)
+            for column, average in ((self.miss_column, self.miss), (self.gain_column, self.gain))
+        )
+        return np.asarray(miss + (gain - self.false_alarm * self.contact))
+
+
 def or_average(amounts: np.ndarray, average: float) -> np.ndarray:
     """Each row's amount. The `average` stands in for one that is missing or negative, since that says nothing."""
     return np.where(np.isfinite(amounts) & (amounts >= 0), amounts, average)

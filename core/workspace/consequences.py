@@ -18,7 +18,7 @@ from ..data.sources import Files, Upload
 from ..data.table import Reading, Table
 from ..errors import InputError, counted, listing
 from ..evaluation.decision import Decision
-from ..evaluation.scorer import scorer_for
+from ..evaluation.scorer import scorer_for, why_no_review
 from ..experiment.changes import differing, title_of
 from ..experiment.edits import with_reading, with_task
 from ..experiment.renaming import column_names, derived_renames, heading_of, parts_of, with_derived_renamed
@@ -398,9 +398,12 @@ def _picture(revision: _Revision, prepared: Prepared) -> None:
 
 
 def _threshold(revision: _Revision, prepared: Prepared) -> None:
-    """Lets go of a threshold, or a rule for one, that the data no longer allows."""
+    """Lets go of a threshold, a rule for one, or a review that the data no longer allows."""
     decision = revision.experiment.decision
     if why_no_rule(prepared.problem, decision.rule):
         revision.unset("decision", "rule", "it would be picked on the rows that judge it")
+    if decision.review_cost is not None and (reason := why_no_review(prepared.problem.dataset)):
+        revision.unset("decision", "review_above")
+        revision.unset("decision", "review_cost", reason)
     if not (0 <= (decision.threshold or 0) <= 1 or prepared.problem.has_raw_scores):
         revision.unset("decision", "threshold", "it lies outside 0 to 1")

@@ -18,7 +18,7 @@ from . import new_rows
 from .shelf import after_leaving, is_own, same_dataset, same_source, taken_down, titled, with_models_of
 from .workspace import Notice, Workspace
 
-_COSTS = ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact")
+_COSTS = ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "review_cost", "one_threshold")
 
 
 def own_datasets(work: Workspace) -> dict[str, Experiment]:

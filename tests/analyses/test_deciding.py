@@ -17,7 +17,7 @@ from boundarylab.core.analyses.deciding import sealed, threshold, variants
 from boundarylab.core.analyses.explaining.listing import predicted
 from boundarylab.core.comparison import results
 from boundarylab.core.comparison.model_run import DISTORTED
-from boundarylab.core.comparison.paired_tests import paired_tests, verdict
+from boundarylab.core.comparison.paired_tests import answers_of, paired_tests, verdict
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.generators import Generated
@@ -84,7 +84,7 @@ def test_an_expected_share_of_positives_moves_the_threshold_by_bayes_rule(study)
     """Odds of 9 to 1, learnt on even classes, are even odds where one row in ten is positive."""
     comparison = study(SIX, task=GIVEN, decision=Decision("1", prevalence=0.1))
     assert comparison.threshold == pytest.approx(0.9)
-    said = threshold.in_counts(comparison.truth, SIX["p"].to_numpy() > 0.5, comparison.row_costs, "1")
+    said = threshold.in_counts(answers_of(comparison, comparison.chosen), comparison.row_costs, "1")
     assert said == "Of 1,000 rows it flags 367, catches 67 of 100 '1', and raises 300 false alarms."
     assert threshold.trivial_costs(comparison.truth, comparison.row_costs) == pytest.approx((0.9, 0.1))
 

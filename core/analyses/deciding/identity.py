@@ -5,7 +5,7 @@ column is renamed, when the costs change but the cut-off does not, and from one 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -65,6 +65,8 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
         return None
     if problem.dataset.columns.pooled or any(_steps(comparison)):  # those formats had neither pooling nor steps
         return None
+    if comparison.scorer.reviews or comparison.scorer.by_row:  # nor any answer but that of one threshold
+        return None
     chosen = comparison.chosen
     resolved = Resolved(
         model=chosen.name if chosen.spec is None else chosen.spec.for_digests(problem.dataset),
@@ -90,7 +92,7 @@ def upgraded_openings(comparison: Comparison) -> tuple[Opening, ...]:
 
 
 def answers_digest(answers: np.ndarray) -> str:
-    """An opening's `answers`, from the class that each test row is given."""
+    """An opening's `answers`, from the class, or the review, that each test row is given."""
     return digest_of(_whole_numbers(answers))
 
 
@@ -115,10 +117,19 @@ def _cut_off(comparison: Comparison) -> str:
     scorer, decision = comparison.scorer, comparison.experiment.decision
     if not scorer.two_class:
         costs = np.array(scorer.costs)
-        return "cheapest by " + digest_of(*(f"{cost:.12g}" for cost in (costs / costs.max()).flat))
+        review = f", review at {decision.review_cost / costs.max():.12g}" if decision.review_cost else ""
+        return "cheapest by " + digest_of(*(f"{cost:.12g}" for cost in (costs / costs.max()).flat)) + review
     if scorer.budgeted:
-        return f"top {decision.top} rows" if decision.top else f"top share {decision.target:.12g}"
-    return f"above {comparison.threshold_of(comparison.chosen):.12g}"
+        cut = f"top {decision.top} rows" if decision.top else f"top share {decision.target:.12g}"
+    else:
+        cut = f"above {comparison.threshold_of(comparison.chosen):.12g}"
+    if own := scorer.own_stakes:
+        whole = comparison.prepared.problem
+        test = comparison.prepared.table.frame.loc[whole.dataset.features.index[whole.split.test], own.columns]
+        prices = (f"{price or 0:.12g}" for price in astuple(scorer.prices))
+        return f"{cut}, by stakes {digest_of(_numbers(own.of(test)), *prices)}"
+    lower, upper = scorer.pair
+    return f"{cut}, review above {lower:.12g}" if scorer.reviews and lower < upper else cut
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,7 @@ class Scored:
     score: np.ndarray
     flagged: np.ndarray
     later: np.ndarray  # which of them are the scored rows, or with folds in time order the last fold's
+    reviewed: np.ndarray | None = None  # None without review
 
     @classmethod
     def of(cls, comparison: Comparison, model: ModelRun, out_of_fold: Predictions | None) -> "Scored":
@@ -84,7 +85,14 @@ class Scored:
             rows, scores = np.append(split.held_out, rows), np.vstack([in_row_order(out_of_fold.held_out), scores])
         answers = scorer.answers(comparison.problem.dataset.y[rows], rows, scores, comparison.judged_at(model, rows))
         later = np.isin(rows, split.earlier_and_later[1])
-        return cls(rows, truth=answers.y == 1, score=answers.scores[:, 0], flagged=answers.predicted == 1, later=later)
+        return cls(
+            rows,
+            truth=answers.y == 1,
+            score=answers.scores[:, 0],
+            flagged=answers.given == 1,
+            later=later,
+            reviewed=answers.reviewed,
+        )
 
     @property
     def positives_moved(self) -> bool:
@@ -112,7 +120,9 @@ def share_sentences(comparison: Comparison, scored: Scored) -> list[str]:
         for what, values in (
             (f"The share of '{comparison.scorer.shown_positive}'", scored.truth),
             (flagged, scored.flagged),
+            ("The share reviewed", scored.reviewed),
         )
+        if values is not None
     ]
 
 

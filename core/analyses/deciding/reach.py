@@ -21,13 +21,14 @@ def why_no_tenths(comparison: Comparison) -> str:
 
 def _tenths(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
     rows, truth = comparison.problem.split.scored, comparison.truth
-    score = untied(model.fit.result().scores[:, comparison.positive_index], comparison.tie_breakers[rows])
+    score, scorer = model.fit.result().scores[:, comparison.positive_index], comparison.scorer
+    score = scorer.decisive(score, rows) if scorer.budgeted else untied(score, comparison.tie_breakers[rows])
     payoffs, stands_for = comparison.scorer.payoffs(truth, rows), comparison.scorer.stands_for(rows)
     return by_tenths(truth, score, payoffs, stands_for=stands_for)
 
 
 def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
-    """A table of the positives, lift and any profit in each tenth of the rows, the likeliest positives first."""
+    """A table of the positives, lift and any profit in each tenth of the rows, in the order of flagging."""
     found = _tenths(comparison, model)
     columns = {
         "Tenth": [f"{10 * at}–{10 * at + 10}%" for at in found.index],
@@ -45,7 +46,8 @@ def tenths_table(comparison: Comparison, model: ModelRun) -> pd.DataFrame:
 def tenths_caption(comparison: Comparison) -> str:
     """Says which rows the table by tenths covers."""
     decision, rows = comparison.experiment.decision, comparison.problem.split.whole_description.removesuffix(",")
-    said = f"On {rows}, with the likeliest positives first."
+    by_value = comparison.scorer.budgeted and comparison.scorer.by_row
+    said = f"On {rows}, with the {'highest expected values' if by_value else 'likeliest positives'} first."
     if decision.earns and decision.prevalence is not None:
         said += " Profit is at the share of positives that you expect, and the other columns take the rows as they are."
     return said
@@ -61,6 +63,8 @@ def reach(comparison: Comparison, model: ModelRun) -> str:
         top, (reached, lift) = "the top 10%", _tenths(comparison, model).iloc[0][["reached", "lift"]]
     if comparison.scorer.budgeted and decision.top:
         top += f" of {comparison.problem.split.whole_scored:,}"
+    if comparison.scorer.budgeted and comparison.scorer.by_row:
+        top += " by expected value"
     verb = "Contacting" if decision.contact else "Flagging"
     found = f"{wording.percent(reached)} of '{comparison.scorer.shown_positive}'"
     return f"{verb} {top} reaches {found}, {lift:.1f} times as many as at random."

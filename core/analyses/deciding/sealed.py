@@ -131,7 +131,7 @@ def _answers(comparison: Comparison, job_cache: JobCache) -> str:
         return ""
     rows, scores = problem.split.test, job.result()
     threshold = _threshold_on_test(problem, scorer, scores, comparison.threshold_of(model))
-    return answers_digest(scorer.answers(problem.dataset.y[rows], rows, scores, threshold).predicted)
+    return answers_digest(scorer.answers(problem.dataset.y[rows], rows, scores, threshold).given)
 
 
 def why_no_test(comparison: Comparison) -> str:

@@ -10,6 +10,7 @@ from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.results import figures, matrix_text
 from ...evaluation.metrics import AT_THRESHOLD, Measures
+from ...evaluation.sweep import Nested
 from .sealed import Seal, with_test
 from .threshold import in_money, with_interval
 
@@ -19,8 +20,15 @@ def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
     problem, scorer = with_test(comparison)
     y, rows, classes = problem.dataset.y, problem.split.test, len(problem.dataset.classes)
     shares = np.tile(np.bincount(y[problem.split.train], minlength=classes) / len(problem.split.train), (len(rows), 1))
-    thresholds = {"Flag everyone": -1, "Flag no one": 2} if scorer.two_class else {"One class for all": 0}
-    found = {name: scorer.measure(y[rows], rows, shares, threshold) for name, threshold in thresholds.items()}
+    thresholds = {"Flag everyone": -np.inf, "Flag no one": np.inf} if scorer.two_class else {"One class for all": 0}
+    found = {name: scorer.at_any_threshold.measure(y[rows], rows, shares, at) for name, at in thresholds.items()}
+    if scorer.reviews and scorer.two_class:
+        everyone = Nested(scorer.threshold, flagged=np.zeros(len(rows), bool), reviewed=np.ones(len(rows), bool))
+        found["Review everyone"] = scorer.measure(y[rows], rows, shares, nested=everyone)
+    elif scorer.reviews and (alike := scorer.measure(y[rows], rows, shares)).estimates["reviewed"].value:
+        found["Review everyone"] = alike
+    if scorer.by_row:
+        found["By stakes alone"] = scorer.measure(y[rows], rows, shares, scorer.threshold_for(shares, rows))
     names = [*AT_THRESHOLD, *(name for name in ("profit", "lift") if name in comparison.metrics)]
     return {
         name: replace(measures, estimates={m: measures.estimates[m] for m in names}) for name, measures in found.items()
@@ -100,6 +108,6 @@ def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
     """The test's result and the state of the seal, for a terminal."""
     heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
     table = result_table(comparison, test).to_string(index=False)
-    lines = [heading, matrix_text(comparison, test.confusion), table, profit_rows(comparison)]
+    lines = [heading, matrix_text(comparison, test.counts), table, profit_rows(comparison)]
     lines += [other_share(comparison, test), seal.account]
     return "\n".join(line for line in lines if line)

@@ -6,11 +6,13 @@ import pandas as pd
 from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
+from ...comparison.own_stakes import stakes_saving
 from ...comparison.paired_tests import answers_of
 from ...comparison.results import needs_no_model
 from ...comparison.running import start_choice, why_no_rule
 from ...errors import counted
 from ...evaluation.decision import Decision
+from ...evaluation.formulas import Answers
 from ...evaluation.intervals import Estimate
 from ...evaluation.ranking import why_unranked
 from ...evaluation.sweep import RowCosts, sweep
@@ -19,7 +21,12 @@ from ...runtime.jobs import Job, JobCache
 
 
 def advice_for(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:
-    """Starts the search for a threshold to advise: the rule's, or else the one with the lowest observed cost."""
+    """Starts the search for a threshold to advise: the rule's, or else the one with the lowest observed cost.
+
+    There is none to advise where the rows have a pair of thresholds, or each its own.
+    """
+    if comparison.scorer.sets_thresholds:
+        return None
     if model.choice or model.estimator_spec is None or why_no_rule(comparison.problem):
         return model.choice
     return start_choice(comparison, model.estimator_spec, "cost", job_cache)
@@ -31,18 +38,26 @@ def trivial_costs(truth: np.ndarray, row_costs: RowCosts) -> tuple[float, float]
     return float(everyone), float(no_one)
 
 
-def in_counts(truth: np.ndarray, flagged: np.ndarray, row_costs: RowCosts, positive: str, rows: int = 0) -> str:
-    """Says how many rows a decision flags, catches and flags wrongly.
+def in_counts(answers: Answers, row_costs: RowCosts, positive: str, rows: int = 0) -> str:
+    """Says how many rows a decision flags, catches and flags wrongly, and how many it sends to review.
 
     The counts are out of `rows`, or else out of a round number that is large enough to hold some positives.
     """
+    truth = answers.y == 1
     share = float((row_costs.weight * truth).mean())
     rows = rows or next((n for n in (1000, 10_000, 100_000) if n * share >= 10), 1_000_000)
-    caught, alarms = (round(rows * float((row_costs.weight * flagged * side).mean())) for side in (truth, ~truth))
-    return (
+    caught, alarms, found, cleared = (
+        round(rows * float((row_costs.weight * (answers.given == answer) * side).mean()))
+        for answer in (1, 2)
+        for side in (truth, ~truth)
+    )
+    said = (
         f"Of {rows:,} rows it flags {caught + alarms:,}, catches {caught:,} of {round(rows * share):,} "
         f"'{positive}', and raises {counted(alarms, 'false alarm')}."
     )
+    if found + cleared:
+        said += f" It sends {found + cleared:,} to review, where a person finds {found:,} more."
+    return said
 
 
 def with_interval(estimate: Estimate) -> str:
@@ -61,8 +76,11 @@ def decision_sentence(comparison: Comparison, model: ModelRun) -> str:
     target, kind = comparison.problem.dataset.target, f"the model {model.title}" if model.spec else model.title
     if not comparison.two_class:
         best = "likeliest" if comparison.scorer.matrix is None else "cheapest"
-        return f"Give each row the one of {len(comparison.classes)} classes of '{target}' that {kind} finds {best}."
+        said = f"Give each row the one of {len(comparison.classes)} classes of '{target}' that {kind} finds {best}"
+        return f"{said}, or have a person review it where that is cheaper." if comparison.scorer.reviews else f"{said}."
     sought, flagging = f"To find the rows where '{target}' is '{comparison.positive}'", comparison.flagging(model)
+    if comparison.scorer.budgeted and comparison.scorer.by_row:
+        return f"{sought}, score them with {kind}, and flag {flagging}."
     if comparison.scorer.budgeted:
         return f"{sought}, rank them by {kind}, and flag {flagging}."
     return f"{sought}, flag those that {kind} scores {flagging}."
@@ -71,7 +89,7 @@ def decision_sentence(comparison: Comparison, model: ModelRun) -> str:
 def stakes(comparison: Comparison) -> str:
     """States the costs and gains that the decision assumes; empty where they have no bearing."""
     decision = comparison.experiment.decision
-    if not comparison.two_class or (comparison.scorer.budgeted and not decision.earns):
+    if not comparison.two_class or (comparison.scorer.budgeted and not (decision.earns or comparison.scorer.by_row)):
         return ""
     return f"This assumes that {cost_terms(decision)}."
 
@@ -85,6 +103,8 @@ def cost_terms(decision: Decision) -> str:
         parts.append(f"a miss costs {miss}")
     if decision.earns:
         parts.append(f"{'a success is worth' if decision.contact else 'a caught row earns'} {gain}")
+    if decision.review_cost is not None:
+        parts.append(f"a review costs {wording.amount(decision.review_cost)}")
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
@@ -92,14 +112,14 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
     """Says what the model's threshold comes to on the scored rows, beside using no model."""
     truth, row_costs, split = comparison.truth, comparison.row_costs, comparison.problem.split
     decision, budgeted = comparison.experiment.decision, comparison.scorer.budgeted
-    flagged, estimates = answers_of(comparison, model).predicted == 1, comparison.measures(model).estimates
+    answers, estimates = answers_of(comparison, model), comparison.measures(model).estimates
+    flagged, review = answers.given == 1, decision.review_cost
     cost, (everyone, no_one) = estimates["cost"], trivial_costs(truth, row_costs)
     if reason := why_unranked(truth):
         return [f"{reason} They cannot show whether a threshold is any good. Score on more rows."]
     lines = [
         in_counts(
-            truth,
-            flagged,
+            answers,
             row_costs,
             positive=comparison.scorer.shown_positive,
             rows=split.whole_scored if budgeted else 0,
@@ -124,7 +144,11 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
             f"On {split.description} it costs {with_interval(cost)} per row. Flagging everyone costs "
             f"{wording.number(everyone)}, and flagging no one {wording.number(no_one)}."
         )
-    if not budgeted and cost.value is not None and cost.value >= min(everyone, no_one):
+    if review is not None and not decision.earns:
+        lines[-1] += f" Reviewing everyone costs {wording.number(review)}."
+    if saving := stakes_saving(comparison, model):
+        lines.append(saving.sentence)
+    if not budgeted and cost.value is not None and cost.value >= min(everyone, no_one, review or np.inf) - 1e-12:
         lines.append(needs_no_model(comparison) or "At this threshold, the model saves nothing.")
     if model.fit.result().squashed and decision.rule is None:
         lines.append("Its scores are not probabilities, so t* does not apply. Calibrate it, or use a rule.")
@@ -154,15 +178,23 @@ def advice_sentence(comparison: Comparison, advice: Choice | None) -> str:
 
 def board_table(comparison: Comparison) -> pd.DataFrame:
     """A table of every model's threshold and main results."""
-    rows, names = [], (comparison.headline[0], "precision", "recall")
+    rows, names = [], [comparison.headline[0], "precision", "recall"]
+    scorer = comparison.scorer
+    names += ["reviewed"] if scorer.reviews else []
     with_sides = any(model.is_column for model in comparison.models)  # fitted models always flag above
     for model in comparison.models:
         if model.error:
-            rows.append([model.title, "", model.error, "", ""])
+            rows.append([model.title, "", model.error, *[""] * (len(names) - 1)])
             continue
         estimates = comparison.measures(model).estimates
         texts = [with_interval(estimates[name]) for name in names]
         at = comparison.cut_off_text(model)
+        if scorer.by_row:
+            at = "each row's own"
+        elif scorer.reviews:
+            at = " and ".join(dict.fromkeys(map(wording.threshold, scorer.pair)))
         rows.append([model.title, at if with_sides else at.removeprefix("above "), *texts])
     first = "Cost per row" if names[0] == "cost" else comparison.metrics[names[0]].title
-    return pd.DataFrame(rows, columns=["Model", "Threshold", first, "Precision", "Recall"])
+    return pd.DataFrame(
+        rows, columns=["Model", "Threshold", first, *(comparison.metrics[name].title for name in names[1:])]
+    )

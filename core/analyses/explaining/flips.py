@@ -1,13 +1,13 @@
 """The smallest plausible change to a row that gives it another answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...evaluation.metrics import decide
+from ...evaluation.metrics import decide_or_review
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
 from ...problems.problem import Problem
@@ -40,11 +40,31 @@ class Flip:
     scores: np.ndarray  # of the changed row
 
 
-def answers(scorer: Scorer, scores: np.ndarray, threshold: float) -> np.ndarray:
-    """Each row's answer, as a position among the board's classes."""
-    if not scorer.two_class:
-        return decide(scores, scorer.matrix)
-    return ((scores[:, scorer.positive_index] > threshold) != scorer.positive_first).astype(int)
+@dataclass(frozen=True, eq=False)
+class RowDecision:
+    """How one row, and each changed copy of it, gets its answer from a model's scores."""
+
+    scorer: Scorer
+    threshold: float  # under a budget, it allows for the random number that breaks the row's ties
+    amounts: Mapping[str, float]  # the row's own costs or gains, by their columns
+
+    def answers(self, scores: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        """Each copy's answer, as a position among the board's classes, after which comes review.
+
+        A cost or a gain that is one of the features follows the copies' values, and any other stays the row's.
+        """
+        scorer = self.scorer
+        if not scorer.two_class:
+            return decide_or_review(scores, scorer.matrix, scorer.decision.review_cost)
+        score = scores[:, scorer.positive_index]
+        lower, upper = scorer.pair if scorer.reviews else (self.threshold, self.threshold)
+        if own := scorer.own_stakes:
+            stake = own.of({name: rows.get(name, amount) for name, amount in self.amounts.items()})
+            if scorer.budgeted:
+                score = scorer.prices.at_average_stake(score, stake, own.average)
+            else:
+                lower, upper = scorer.prices.band(stake)
+        return np.where((score > lower) & (score <= upper), 2, (score > upper) != scorer.positive_first)
 
 
 def smallest_flip(
@@ -53,11 +73,10 @@ def smallest_flip(
     row: pd.DataFrame,
     found: Contributions,
     support: Support,
-    scorer: Scorer,
-    threshold: float,
+    decision: RowDecision,
 ) -> Flip | None:
     """The smallest plausible change that gives the row another answer, with the changes that it entails."""
-    flip = _search(problem, fit, row, found=found, support=support, scorer=scorer, threshold=threshold)
+    flip = _search(problem, fit, row, found=found, support=support, decision=decision)
     if flip is None:
         return None
     altered = support.followed(_changed(row, [flip.changes]), row)
@@ -71,22 +90,24 @@ def _search(
     row: pd.DataFrame,
     found: Contributions,
     support: Support,
-    scorer: Scorer,
-    threshold: float,
+    decision: RowDecision,
 ) -> Flip | None:
     """A beam search for the fewest changes, and then the shortest way, among values that training rows have.
 
     The columns that a change fixes follow it at no charge, and are not listed among the changes.
     """
     trained, training = fit.trained, problem.rows(fit.train_rows)
-    (answer,) = answers(scorer, found.probability[None], threshold)
-    code = scorer.positive_index if scorer.two_class else answer
-    sign = -1 if scorer.two_class and scorer.classes[answer] != scorer.positive else 1  # of what holds the answer up
+    scorer, (answer,) = decision.scorer, decision.answers(found.probability[None], row)
+    code, is_class = scorer.positive_index, answer < len(scorer.classes)
+    if not scorer.two_class:
+        code = answer if is_class else int(found.probability.argmax())
+    holds_up = scorer.answer_names[answer] == scorer.positive if scorer.two_class else is_class
+    sign = 1 if holds_up else -1  # of what keeps the answer as it is
 
     def tried(options: Sequence[tuple[Change, ...]]) -> tuple[np.ndarray, np.ndarray]:
         rows = support.followed(_changed(row, options), row)
         scores = trained.probabilities(rows)
-        return scores, (answers(scorer, scores, threshold) != answer) & support.possible(rows, row)
+        return scores, (decision.answers(scores, rows) != answer) & support.possible(rows, row)
 
     def smallest(options: Sequence[tuple[Change, ...]], scores: np.ndarray, flipped: np.ndarray) -> Flip:
         best = min(np.flatnonzero(flipped).tolist(), key=lambda index: sum(change.size for change in options[index]))
@@ -122,7 +143,7 @@ def _search(
             useful = set().union(*list(best)[:MOST_COLUMNS])
             singles = [change for change in singles if change.column in useful]
 
-    others = training[answers(scorer, fit.train_scores, threshold) != answer]
+    others = training[decision.answers(fit.train_scores, training) != answer]
     options, flip = list(_towards_nearest(problem, row, others, holding)), None
     while options and (outcome := tried(options))[1].any():  # then it drops whichever changes it can do without
         flip = smallest(options, *outcome)

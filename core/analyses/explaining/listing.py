@@ -15,9 +15,9 @@ from .columns import id_columns
 
 
 def predicted(comparison: Comparison, model: ModelRun) -> np.ndarray:
-    """For each scored row, the position among the board's classes of the one that is predicted."""
-    said = answers_of(comparison, model).predicted
-    return 1 - said if comparison.scorer.positive_first else said
+    """For each scored row, the position of its answer among the board's classes, after which comes review."""
+    said = answers_of(comparison, model).given
+    return np.array([1, 0, 2])[said] if comparison.scorer.positive_first else said
 
 
 def in_cell(comparison: Comparison, model: ModelRun, actual: int, said: int) -> np.ndarray:
@@ -28,15 +28,17 @@ def in_cell(comparison: Comparison, model: ModelRun, actual: int, said: int) -> 
 
 def answer_columns(comparison: Comparison, with_scores: bool = True) -> dict[str, np.ndarray]:
     """For the scored rows: the true class, and every model's scores and answer."""
-    dataset, classes = comparison.problem.dataset, np.array(comparison.classes)
+    dataset, classes = comparison.problem.dataset, comparison.classes
     columns = {"true class": np.array(dataset.classes)[dataset.y[comparison.problem.split.scored]]}
     codes = [comparison.positive_index] if comparison.two_class else range(len(classes))
+    if comparison.scorer.by_row:
+        columns["at stake"] = comparison.scorer.stakes(comparison.problem.split.scored)
     for model in (model for model in comparison.models if not model.error):
         if with_scores and model.raw_cut_off is not None:
             columns[model.title] = model.in_own_units(model.fit.result().scores[:, comparison.positive_index])
         for code in codes if with_scores and model.raw_cut_off is None else ():
             columns[f"{model.title}: P({dataset.classes[code]})"] = model.fit.result().scores[:, code]
-        columns[f"{model.title}: predicted"] = classes[predicted(comparison, model)]
+        columns[f"{model.title}: predicted"] = np.array(comparison.scorer.answer_names)[predicted(comparison, model)]
         if comparison.scorer.budgeted:
             score = model.fit.result().scores[:, comparison.positive_index]
             columns[f"{model.title}: rank"] = ranks(comparison.scorer.decisive(score, comparison.problem.split.scored))

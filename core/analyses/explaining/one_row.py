@@ -12,13 +12,15 @@ from ...comparison.focus import Cell, Selection, is_open
 from ...comparison.model_run import ModelRun
 from ...data.ranges import cell_text
 from ...errors import InputError, listing
+from ...evaluation.phrases import stake_names
 from ...fitting.fit import Fit
 from ...fitting.scheduling import start_fold_in_full
+from ...models.budget import untied
 from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from .columns import id_columns, in_own_units, strongest_features
 from .derivation import contradicted, derivations_in, rederived
-from .flips import Change, Flip, answers, smallest_flip
+from .flips import Change, Flip, RowDecision, smallest_flip
 from .listing import most_wrong_first, with_cells
 from .shapley import Contributions, contributions
 from .similar import similar_rows
@@ -100,7 +102,7 @@ class Explanation:
     """One model's answer for a row, on its way."""
 
     model: ModelRun
-    threshold: float  # under a budget, it allows for the random number that breaks the row's ties
+    decision: RowDecision
     contributions: Job[Contributions]
     flip: Job[Flip | None]
     before: Job[np.ndarray]  # its probabilities without the user's changes
@@ -134,12 +136,15 @@ class Explanations:
             return self.comparison.positive_index
         return int(np.argmax(sum(each.contributions.result().probability for each in self.done)))
 
-    def answer(self, each: Explanation, scores: np.ndarray) -> int:
-        """The class that one model's scores come to at its threshold, as its place among the board's classes."""
-        return int(answers(self.comparison.scorer, scores[None], each.threshold)[0])
+    def answer(self, each: Explanation, scores: np.ndarray, changes: Sequence[Change] = ()) -> int:
+        """What one model's scores for the row come to, after any `changes`, as a place among the board's answers."""
+        row = self.row.features.copy()
+        for change in changes:
+            row[change.column] = change.value
+        return int(each.decision.answers(scores[None], row)[0])
 
-    def _answer_text(self, each: Explanation, scores: np.ndarray) -> str:
-        return self.comparison.scorer.shown_classes[self.answer(each, scores)]
+    def _answer_text(self, each: Explanation, scores: np.ndarray, changes: Sequence[Change] = ()) -> str:
+        return self.comparison.scorer.shown_answers[self.answer(each, scores, changes)]
 
     def value_text(self, name: str, value: object) -> str:
         """Writes a feature's value as the user's table has it."""
@@ -150,7 +155,7 @@ class Explanations:
         if each.flip.error or (flip := each.flip.result()) is None:
             return each.flip.error or "None was found."
         score = f"P({self.comparison.problem.dataset.shown_classes[code]}) {wording.number(flip.scores[code])}"
-        said = self._answer_text(each, flip.scores)
+        said = self._answer_text(each, flip.scores, flip.changes)
         return f"{listing(map(self._change_text, flip.changes), 8)}: '{said}', with {score}"
 
     def _change_text(self, change: Change) -> str:
@@ -205,7 +210,21 @@ class Explanations:
             base = "the model's answer for a text with no words"
         elif texts:
             base += " with no words in " + listing(f"'{name}'" for name in texts)
-        return f"These are Shapley values. With the base, {base}, they add up to its answer."
+        return f"These are Shapley values. With the base, {base}, they add up to its answer.{self._stakes_text}"
+
+    @property
+    def _stakes_text(self) -> str:
+        """Says which thresholds this row's own stakes give it, where they do."""
+        scorer = self.comparison.scorer
+        if not (self.each and (own := scorer.own_stakes)):
+            return ""
+        row, amounts = self.row.features.iloc[0], self.each[0].decision.amounts
+        stake = float(own.of({name: row.get(name, amount) for name, amount in amounts.items()}))
+        said = f" By {stake_names(scorer)}, this row has {wording.amount(stake)} at stake"
+        if scorer.budgeted:
+            return f"{said}, which counts with its score towards its rank."
+        lower, upper = (wording.threshold(float(at)) for at in scorer.prices.band(stake))
+        return f"{said}, so it is flagged above {upper}{'' if lower == upper else f' and reviewed from {lower}'}."
 
     def similar_rows(self) -> pd.DataFrame:
         """Lists the training rows that are most like this one, with their distances and classes."""
@@ -224,21 +243,25 @@ def explain_row(comparison: Comparison, models: Sequence[ModelRun], row: Row, jo
     (at,) = problem.dataset.features.index.get_indexer([row.position])
     folds = problem.split.folds if problem.split.mode == "cv" else ()
     fold = next((index for index, (_, held) in enumerate(folds) if at in held), None)
+    scorer, frame = comparison.scorer, comparison.prepared.table.frame
+    amounts = {name: float(frame.loc[row.position, name]) for name in scorer.amount_columns if name}
     for model in models:
         assert model.estimator_spec is not None
         fit = model.fit if fold is None else start_fold_in_full(problem, model.estimator_spec, fold, job_cache)
         key, threshold = fit.key.then("row", about), comparison.threshold_of(model)
         if at >= 0:
             (threshold,) = comparison.judged_at(model, np.array([at])).tolist()
-            threshold -= comparison.scorer.decisive(np.array([threshold]), np.array([at]))[0] - threshold
+        if at >= 0 and scorer.tie_breakers is not None:
+            threshold -= untied(np.array([threshold]), scorer.tie_breakers[[at]])[0] - threshold
+        decision = RowDecision(scorer, threshold, amounts)
         shares = job_cache.job(key, _contributions, problem, fit, row.features, fits=2)
-        arguments = (problem, fit, row.features, shares, support, comparison.scorer, threshold)
+        arguments = (problem, fit, row.features, shares, support, decision)
         flip = job_cache.job(key.then(threshold, comparison.experiment.decision), smallest_flip, *arguments, fits=2)
         if row.changes:
             before = job_cache.job(fit.key.then("answer", row.position), _probabilities, fit, row.real)
         else:
             before = shares.then(key.then("answer"), lambda explained: explained.probability)
-        found.append(Explanation(model, threshold, contributions=shares, flip=flip, before=before))
+        found.append(Explanation(model, decision, contributions=shares, flip=flip, before=before))
     similar = job_cache.job(problem.key.then("similar", about), similar_rows, problem, row.features)
     return Explanations(comparison, row, each=tuple(found), similar=similar, support=support)
 

@@ -109,7 +109,7 @@ def _row(found: Explanations, model: ModelRun) -> dict[str, Any] | None:
     changes = {each.column: in_own_units(comparison, each.column, each.value) for each in flip.changes} if flip else {}
     return {
         "class": comparison.problem.dataset.classes[code],
-        "predicted": comparison.classes[found.answer(explanation, shares.probability)],
+        "predicted": comparison.scorer.answer_names[found.answer(explanation, shares.probability)],
         "base": float(shares.base[code]),
         "probability": float(shares.probability[code]),
         "contributions": shares.by_column(code),

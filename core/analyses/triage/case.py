@@ -121,7 +121,10 @@ def open_case(experiment: Experiment, files: Files, job_cache: JobCache) -> Case
         task = replace(experiment.task, keep=(*experiment.task.keep, *left_out))
         leaky = prepare(replace(experiment, split=how, task=task), files, job_cache).problem
         with_leaks = replace(problem, key=problem.key.then("with leaks"), dataset=leaky.dataset)
-    scorer = scorer_for(replace(experiment.decision, rule=None), whole.dataset, whole.split, checked.table)
+    decision = experiment.decision
+    if decision.rule:  # it picks one threshold, which the scorer is given later
+        decision = replace(decision, rule=None, one_threshold=True)
+    scorer = scorer_for(decision, whole.dataset, whole.split, checked.table)
     same_rows = how == experiment.split and len(rows) == available
     same_folds = same_rows and experiment.sizing != "full" and not whole.dataset.labels
     ruled = None

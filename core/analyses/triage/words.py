@@ -9,6 +9,7 @@ import pandas as pd
 from ... import wording
 from ...comparison.recommendation import EVERY_ROW_OPTION, NEGLIGIBLE_AUC
 from ...errors import counted, listing
+from ...evaluation.phrases import about_stakes, flagged_rows, why_not_by_row
 from ...evaluation.reliability import Trust
 from ...evaluation.thresholds import RULES
 from ..deciding.threshold import account, cost_terms, in_counts, trivial_costs, with_interval
@@ -133,6 +134,8 @@ def threshold(verdict: Verdict) -> Answer:
             f"Of 1,000 rows it gets {round(1000 * (said.predicted == y).mean()):,} right; always answering "
             f"'{scorer.shown_classes[sizes.argmax()]}' gets {round(1000 * sizes.max() / len(y)):,}."
         )
+        if said.reviewed is not None:
+            right += f" That includes the {round(1000 * said.reviewed.mean()):,} that it sends to a person to review."
         if scorer.matrix is None and (said.predicted == y).sum() <= sizes.max():
             right += " So it ranks better than it answers: merge classes, or set one against the rest."
         return Answer(
@@ -141,22 +144,28 @@ def threshold(verdict: Verdict) -> Answer:
     truth, row_costs = y == scorer.positive_index, scorer.row_costs(y == scorer.positive_index, rows)
     if rule := verdict.case.experiment.decision.rule:
         source = f"Your rule picks that on the training rows: {RULES[rule].lower()}."
-    elif scorer.typed_threshold is not None:
+    elif scorer.decision.by_hand:
         source = "That is the threshold that you set."
     else:
         expected = "" if scorer.decision.prevalence is None else ", at the share of positives that you expect"
         source = f"That follows from the costs: {cost_terms(scorer.decision)}{expected}."
-    with_model, trivial = said.costs.mean(), min(trivial_costs(truth, row_costs))
+    with_model, trivial = (
+        said.costs.mean(),
+        min(*trivial_costs(truth, row_costs), scorer.decision.review_cost or np.inf),
+    )
     mistakes = "Its mistakes, with the gains that they forgo," if scorer.decision.earns else "Its mistakes"
+    mistakes = mistakes.replace("mistakes", "mistakes and reviews") if scorer.reviews else mistakes
     cost = f"{mistakes} cost {wording.number(with_model)} per row, against {wording.number(trivial)} with no model."
     cost += " At these costs, the model saves nothing." if with_model >= trivial else ""
     if chosen.trust.status == "off" and scorer.typed_threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
-    headline = f"Flag '{scorer.shown_positive}' above {wording.threshold(at)}."
+    which = flagged_rows(scorer) if scorer.sets_thresholds else f"above {wording.threshold(at)}"
+    headline = f"Flag '{scorer.shown_positive}' {which}."
+    source = f"{source} {about_stakes(scorer, rows) or why_not_by_row(scorer)}".strip()
     return Answer(
         question,
         headline,
-        (in_counts(truth, said.predicted == 1, row_costs, scorer.shown_positive), f"{source} {cost}"),
+        (in_counts(said, row_costs, scorer.shown_positive), f"{source} {cost}"),
     )
 
 

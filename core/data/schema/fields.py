@@ -143,6 +143,7 @@ class Schema:
     date_parts: tuple[DatePart, ...] = ()  # the columns that are made from the dates, once those are read
     steps: tuple[Step, ...] = ()  # they are applied to the `fields`, before the dates' parts are made
     inputs: tuple[Field, ...] = ()  # with steps, the columns that are needed after them, as in the rows that they keep
+    for_stakes: tuple[str, ...] = ()  # those of the `fields` that no model needs, but a row's own cost or gain does
 
     @classmethod
     def of(

@@ -48,6 +48,11 @@ def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[st
             f"{widths} expected. Add a header that names {listing(field.name for field in schema.fields)}."
         )
     if (absent := [field.name for field in schema.fields if field.name not in found]) and not raw.declared.sparse:
+        if set(absent) <= set(schema.for_stakes):
+            raise MissingColumns(
+                f"The {what} has no column {listing(absent)}, by which each row's own stakes decide it. Add that, or "
+                "use one threshold for all rows (--one-threshold)."
+            )
         raise MissingColumns(
             f"The {what} has no column {listing(absent)}. It needs the columns that the models use, and has "
             f"{listing(filter(None, raw.headings), 8)}."

@@ -14,6 +14,7 @@ from boundarylab.core.comparison.reference_scores import knows_truth, true_score
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.evaluation.formulas import are_probabilities
 from boundarylab.core.evaluation.metrics import BRIER_PARTS, METRICS, NOT_PROBABILITIES
+from boundarylab.core.evaluation.phrases import about_review
 from boundarylab.core.evaluation.reliability import Binning
 from boundarylab.core.figures.decisions import disagreement_figure, reliability_figure
 from boundarylab.core.figures.regions import regions_figure
@@ -186,11 +187,11 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
     left, right = (st.container(), st.container()) if matrix.is_wide(classes) else st.columns([5, 2], gap="medium")
     with left:
         display.table(sealed_report.result_table(comparison, measures))
-        display.sentences([sealed_report.profit_rows(comparison)], quiet=True)
+        display.sentences([sealed_report.profit_rows(comparison), about_review(comparison.scorer)], quiet=True)
     with right:
         st.caption(plain(f"{matrix.caption(comparison)}."))
         if len(classes) > matrix.MOST_BUTTONS_ACROSS:
-            matrix.counts_table(measures.confusion, classes)
+            matrix.counts_table(measures.counts, classes)
         else:  # it wraps long names
-            counts = pd.DataFrame(measures.confusion, index=classes, columns=classes)
+            counts = pd.DataFrame(measures.counts, index=classes, columns=comparison.scorer.answer_names)
             st.table(counts.rename(index=plain, columns=plain))

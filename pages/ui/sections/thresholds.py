@@ -15,6 +15,7 @@ from boundarylab.core.analyses.deciding.threshold import (
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.results import matrix_caption
+from boundarylab.core.evaluation.phrases import about_review, about_stakes, why_not_by_row
 from boundarylab.core.evaluation.thresholds import RULES
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.figures.decisions import threshold_figure, why_gains_instead
@@ -48,11 +49,17 @@ def _real_use(comparison: Comparison) -> None:
 
     def by_row(label: str, field: str, what: str) -> None:
         apply = lambda e, name: e.deciding(**{field: name})  # noqa: E731
-        explained, key = f"A column can say what {what}. t* then uses its mean.", f"decide-{field.replace('_', '-')}"
+        explained, key = (
+            f"A column can say what {what}. Each row is then decided by its expected value.",
+            f"decide-{field.replace('_', '-')}",
+        )
         select(label, amounts, getattr(decision, field), apply=apply, key=key, help=explained, width=210)
 
     by_row("Gains by row", "gain_column", "catching each row earns, such as a customer's value")
     by_row("Misses by row", "miss_column", "missing each row costs, such as a transaction's amount")
+    if decision.stake_columns and not comparison.scorer.why_one_threshold and decision.rule == "budget":
+        by_score = lambda e, on: e.deciding(one_threshold=on)  # noqa: E731
+        bound(st.toggle, "Rank by score alone", decision.one_threshold, apply=by_score, key="decide-by-score")
     optional_number(
         "Share of positives in use",
         decision.prevalence,
@@ -71,20 +78,30 @@ def _set_way(comparison: Comparison, model: ModelRun, experiment: Experiment, wa
         threshold = comparison.threshold if model.error else comparison.cut_off_of(model)
         if model.raw_cut_off is None:
             threshold = min(max(threshold, 0.0), 1.0)  # a budget's cut-off can lie just outside
+    if way in ("stakes", "formula") and _can_use_stakes(comparison):
+        experiment = experiment.deciding(one_threshold=way == "formula")
     return experiment.deciding(rule=way if way in RULES else None, threshold=threshold, level=None)
 
 
+def _can_use_stakes(comparison: Comparison) -> bool:
+    return bool(comparison.experiment.decision.stake_columns) and not comparison.scorer.why_one_threshold
+
+
 def _rule(comparison: Comparison, model: ModelRun) -> None:
-    decision = comparison.experiment.decision
-    ways = {"formula": "Cost formula, t*", "typed": "By hand"}
+    decision, scorer = comparison.experiment.decision, comparison.scorer
+    ways = {"stakes": "Each row's own stakes"} if _can_use_stakes(comparison) else {}
+    ways |= {"formula": "The cheapest pair" if scorer.reviews else "Cost formula, t*", "typed": "By hand"}
+    rules = {} if scorer.reviews else {str(rule): title for rule, title in RULES.items()}
+    about_rules = "A budget flags the top rows. The other rules pick from out-of-fold training scores."
+    if scorer.reviews:
+        about_rules = "For a budget or another rule, take away the cost of a review."
     select(
         "Choose the threshold by",
-        ways | {str(rule): title for rule, title in RULES.items()},
-        decision.rule or ("formula" if decision.threshold is None else "typed"),
+        ways | rules,
+        decision.rule or ("typed" if decision.by_hand else "stakes" if scorer.by_row else "formula"),
         apply=lambda e, way: _set_way(comparison, model, e, way),
         key="decide-rule",
-        help="The formula needs calibrated probabilities. A budget flags the top rows. "
-        "The other rules pick from out-of-fold training scores.",
+        help=f"The formula needs calibrated probabilities. {about_rules}",
         width=250,
     )
     if decision.rule in _LEVEL_NAMES:
@@ -140,12 +157,16 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
     if not display.fitted(model, *filter(None, [advice])):
         return
     distortion(model)
+    scorer = comparison.scorer
+    if why := why_not_by_row(scorer):
+        st.info(plain(why))
     choice = advice.result() if advice and not advice.error else None
     left, right = st.columns([3, 2], gap="medium")
     with left:
         if figure := threshold_figure(comparison, model, choice):
             display.chart(figure, "cost")
         display.sentences([why_gains_instead(comparison, model), advice_sentence(comparison, choice)], quiet=True)
+        display.sentences([about_stakes(scorer, comparison.problem.split.scored), about_review(scorer)], quiet=True)
     with right:
         which, name = comparison.flagging(model), f"'{comparison.scorer.shown_positive}'"
         st.subheader(plain(f"Flag {which} as {name}" if comparison.scorer.budgeted else f"Flag {name} {which}"))
@@ -168,6 +189,7 @@ def distortion(model: ModelRun) -> None:
 
 def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
     classes = comparison.classes
+    show_bar(None)
     with display.panel("What each mistake costs", bool(comparison.experiment.decision.matrix)):
         st.caption(plain(f"{matrix_caption(comparison)}. Each row gets its cheapest answer."))
         cost_editor(comparison)
@@ -176,11 +198,12 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
     if not display.fitted(model):
         return
     measures = comparison.measures(model)
-    wide = matrix.is_wide(classes) and not matrix.is_compact(measures.confusion, classes)
+    wide = matrix.is_wide(classes) and not matrix.is_compact(measures.counts, classes)
     counts, picture = (st.container(), st.container(width=720)) if wide else st.columns(2, gap="medium")
     with counts:
         st.markdown(plain(f"Cost per row: {with_interval(measures.estimates['cost'])}."))
         matrix.clickable(comparison, model)
+        display.sentences([about_review(comparison.scorer)], quiet=True)
     with picture:
         if comparison.pictures.layout and (surface := display.result("surface", comparison.pictures.surface(model))):
             figure = regions_figure(comparison, surface, 0.5)

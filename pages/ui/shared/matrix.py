@@ -12,6 +12,7 @@ from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.errors import counted
 from boundarylab.core.evaluation.by_class import MOST_ON_A_PAGE, confused_pairs
+from boundarylab.core.models.stakes import review_label
 from boundarylab.core.workspace import focusing
 
 from . import rows, state
@@ -30,7 +31,7 @@ def is_wide(classes: Sequence[str]) -> bool:
 def is_compact(confusion: np.ndarray, classes: Sequence[str]) -> bool:
     """Whether names and counts are so short that half a page holds them, as with the ten digits."""
     short = all(name.isascii() and len(name) <= 2 for name in classes)
-    return short and (len(classes) + 1) * _column_width(confusion) <= HALF_PAGE
+    return short and (confusion.shape[1] + 1) * _column_width(confusion) <= HALF_PAGE
 
 
 def _column_width(confusion: np.ndarray) -> int:
@@ -43,6 +44,12 @@ def headings(classes: Sequence[str]) -> tuple[list[str], list[str]]:
         return list(classes), list(classes)
     numbers = [f"{place}." for place in range(1, len(classes) + 1)]
     return [f"{number} {name}" for number, name in zip(numbers, classes, strict=True)], numbers
+
+
+def _across(confusion: np.ndarray, classes: Sequence[str]) -> list[str]:
+    """The headings of a matrix's columns, with one for any last column of reviewed rows."""
+    across = headings(classes)[1]
+    return [*across, review_label(classes)] if confusion.shape[1] > len(classes) else across
 
 
 def caption(comparison: Comparison) -> str:
@@ -58,11 +65,13 @@ def counts_table(confusion: np.ndarray, classes: Sequence[str], **selection: Any
     if len(classes) > MOST_ON_A_PAGE:
         pairs = confused_pairs(confusion, classes)
         return st.dataframe(pairs, width="content", hide_index=True, **selection)
-    down, across = headings(classes)
-    shades = np.where(confusion == 0, "", np.where(np.eye(len(classes), dtype=bool), RIGHT, WRONG))
+    down, across = headings(classes)[0], _across(confusion, classes)
+    shades = np.where(confusion == 0, "", np.where(np.eye(*confusion.shape, dtype=bool), RIGHT, WRONG))
+    shades[:, len(classes) :] = ""  # a review is no mistake
     frame = pd.DataFrame(confusion, index=down, columns=across).style.apply(lambda _: shades, axis=None)
     width = _column_width(confusion) if is_compact(confusion, classes) else None
     columns = {name: st.column_config.Column(width=width, alignment="center") for name in across}
+    columns |= {name: st.column_config.Column(alignment="center") for name in across[len(classes) :]}
     columns["_index"] = st.column_config.Column(width=width)
     return st.dataframe(frame, width="content", height="content", column_config=columns, **selection)
 
@@ -70,7 +79,7 @@ def counts_table(confusion: np.ndarray, classes: Sequence[str], **selection: Any
 def _cell_at(confusion: np.ndarray, classes: Sequence[str], row: int, column: str) -> tuple[int, int] | None:
     """The true and the predicted class at a place in `counts_table`; None if its list has since become too short."""
     if len(classes) <= MOST_ON_A_PAGE:
-        return row, headings(classes)[1].index(column)
+        return row, _across(confusion, classes).index(column)
     places = confused_pairs(confusion, classes).index
     return divmod(int(places[row]), len(classes)) if row < len(places) else None
 
@@ -90,20 +99,21 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
         state.attempt(lambda work: focusing.select_cell(work, model.slot, actual, said, of_all_rows=True))
         rows.list_selection()
 
-    confusion, classes = comparison.measures(model).confusion, comparison.classes
+    confusion, classes = comparison.measures(model).counts, comparison.classes
     st.caption(plain(f"{caption(comparison)}, on {comparison.problem.split.description}. Click a count."))
     if len(classes) > MOST_BUTTONS_ACROSS:
         if cell := _listed_cell(confusion, classes):
             list_rows(*cell)
         return
-    grid = st.container(key="matrix-grid", gap="xsmall")
-    for column, label in zip(grid.columns(len(classes) + 1, gap="xsmall", wrap=False)[1:], classes, strict=True):
+    grid, answers = st.container(key="matrix-grid", gap="xsmall"), comparison.scorer.answer_names
+    for column, label in zip(grid.columns(len(answers) + 1, gap="xsmall", wrap=False)[1:], answers, strict=True):
         column.caption(plain(label), text_alignment="center")
     for actual, label in enumerate(classes):
-        heading, *columns = grid.columns(len(classes) + 1, gap="xsmall", vertical_alignment="center", wrap=False)
+        heading, *columns = grid.columns(len(answers) + 1, gap="xsmall", vertical_alignment="center", wrap=False)
         heading.caption(plain(label), text_alignment="right")
         for said, column in enumerate(columns):
-            key = f"cell-{'right' if actual == said else 'wrong'}-{actual}-{said}"
+            kind = "review" if said == len(classes) else "right" if actual == said else "wrong"
+            key = f"cell-{kind}-{actual}-{said}"
             if column.button(
                 f"{confusion[actual, said]:,}", key, width="stretch", disabled=not confusion[actual, said]
             ):
