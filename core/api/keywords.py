@@ -15,7 +15,8 @@ from .inputs import GENERATED, Data, column_name, names_in
 
 _OPTIONS = tuple(each.name for each in fields(Options))
 _KEYWORDS = {"model": "models", "test_file": "test", "gain_column": "gain", "labels": "target"}  # where they differ
-_NUMBERS = ("cut", "validation_share", "test_share", "prevalence", "level")  # which nothing later checks for their type
+# Nothing later checks the type of these.
+_NUMBERS = ("cut", "validation_share", "test_share", "repeats", "prevalence", "level")
 _FLAG = re.compile(r"(?<=[ (])--([a-z]+(?:-[a-z]+)*)(?=[ ).,]|$)")
 
 

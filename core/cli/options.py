@@ -75,6 +75,8 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     split.add_argument("--validation-share", type=float, metavar="X", help="default: 0.2")
     split.add_argument("--test-share", type=float, metavar="X", help="rows that stay sealed (default: 0.2)")
     split.add_argument("--folds", type=int, metavar="N", help="default: 5")
+    explained = "cross-validate N times on other folds, and take the means; up to 20 (default: 1)"
+    split.add_argument("--repeats", type=int, metavar="N", help=explained)
     split.add_argument("--group", metavar="COL", help="keep the rows that share this column's value on one side")
     split.add_argument("--date", metavar="COL", help="fit on earlier rows and score on later ones")
     split.add_argument(
@@ -125,6 +127,8 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
         help="pick thresholds from out-of-fold training scores; budget flags the top --level of the rows",
     )
     group.add_argument("--level", type=float, metavar="X", help="the precision, recall or budget that --rule must meet")
+    explained = "how surely a precision or recall meets --level on new rows; 0 leaves no margin (default: 0.9)"
+    group.add_argument("--confidence", type=float, metavar="X", help=explained)
     group.add_argument("--shared", action="store_true", default=None, help="all take the chosen model's threshold")
     group.add_argument("--currency", metavar="TEXT", help="the unit of the costs and gains, such as EUR or $")
     explained = 'the cases in real use, as in "20,000 customers a month"; the saving is then their total'

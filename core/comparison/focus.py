@@ -122,4 +122,5 @@ def _part_of(fit: Fit, inside: np.ndarray) -> Fit:
         train_y=fit.train_y[:0],
         train_scores=fit.train_scores[:0],
         packed=None,
+        repeats=tuple(repeat.among(inside) for repeat in fit.repeats),
     )

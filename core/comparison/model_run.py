@@ -1,6 +1,6 @@
 """One model on the board, with its fit on the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -35,6 +35,14 @@ class ModelRun:
     def in_own_units(self, scores: Scores) -> Scores:
         """Scores or thresholds of the fit as the user reads and types them. The same call converts them back."""
         return 0.0 - scores if self.negated else scores
+
+    def in_repeat(self, index: int) -> "ModelRun":
+        """The card with the scores, and the thresholds for each fold, of one repeat of a cross-validation."""
+        fit, choice = self.fit.then(self.fit.key.then("repeat", index), lambda fit: fit.in_repeat(index)), self.choice
+        if choice is not None and index:
+            key = choice.key.then("repeat", index)
+            choice = choice.then(key, lambda first: first.repeats[index - 1] if first.repeats else first)
+        return replace(self, fit=fit, choice=choice)
 
     @property
     def spec(self) -> ModelSpec | None:

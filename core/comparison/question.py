@@ -72,7 +72,9 @@ def question_in_folds(prepared: Prepared, problem: Problem, scorer: Scorer) -> Q
     rows = counted(len(whole.held_out), f"later {row}" if whole.in_time else row)
     if len(split.held_out) < len(whole.held_out):
         rows = f"a sample of {len(split.held_out):,} of {rows}"
-    judged = (*_folds(split, rows), *_kept_together(split))
+    if split.further_folds:
+        rows += f", with the folds of the first of the board's {split.repeats} repeats"
+    judged = (*_folds(replace(split, further_folds=()), rows), *_kept_together(split))
     return Question((*_target(prepared, scorer), *_columns(prepared, problem)), judged, "cv", split.by)
 
 
@@ -129,7 +131,8 @@ def _rows(experiment: Experiment, split: Split, seers: str) -> list[Phrase]:
 
 def _folds(split: Split, rows: str) -> list[Phrase]:
     folds, order = f"{len(split.folds)}-fold cross-validation", f", in order of {split.date}" if split.date else ""
-    return [Phrase("by "), Phrase(folds, "split"), Phrase(f" on {rows}{order}")]
+    again = f", repeated {split.repeats} times," if split.further_folds else ""
+    return [Phrase("by "), Phrase(folds, "split"), Phrase(f"{again} on {rows}{order}")]
 
 
 def _kept_together(split: Split) -> list[Phrase]:

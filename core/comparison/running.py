@@ -14,7 +14,7 @@ from ..evaluation.thresholds import Choice, Rule
 from ..experiment.settings import MOST_MODELS, Experiment, free_title
 from ..fitting.own_models import OwnModel
 from ..fitting.predictions import Predictions, Scored
-from ..fitting.scheduling import start_fit, start_inner_scores, start_predictions
+from ..fitting.scheduling import start_fit, start_inner_scores, start_predictions, start_repeats
 from ..fitting.training import EstimatorSpec
 from ..problems.preparation import prepare
 from ..problems.problem import Problem
@@ -25,7 +25,7 @@ from ..runtime.tasks import Priority
 from ..runtime.workers import Processes, Workers
 from .comparison import Comparison
 from .model_run import BEST_SLOT, ModelRun
-from .picking import budget_choice, choice_from, with_fold_thresholds
+from .picking import budget_choices, choice_from, with_fold_thresholds
 from .pictures import Pictures
 from .reference_scores import column_scores, given_fit, knows_truth, true_fit
 
@@ -126,12 +126,12 @@ def _start_shared_pick(comparison: Comparison, job_cache: JobCache) -> Job[Choic
 
 
 def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:
-    problem, decision, positive = comparison.problem, comparison.experiment.decision, comparison.positive_index
+    problem, decision = comparison.problem, comparison.experiment.decision
     assert decision.rule is not None
     key = model.fit.key.then("pick", decision)
     if decision.rule == "budget":
         scorer, scored = comparison.scorer, problem.split.scored
-        return model.fit.then(key, lambda fit: budget_choice(scorer, fit.scores[:, positive], scored))
+        return model.fit.then(key, lambda fit: budget_choices(scorer, fit, scored))
     if model.slot == BEST_SLOT:
         return None
     if model.estimator_spec is not None:
@@ -147,12 +147,13 @@ def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) ->
 def _start_nested(comparison: Comparison, model: ModelRun, choice: Job[Choice], job_cache: JobCache) -> Job[Choice]:
     """The choice with a threshold for each fold. A column of scores needs no fits, since no row of ours shaped it."""
     problem, spec = comparison.problem, model.estimator_spec
-    inner = (
-        start_inner_scores(problem, spec, job_cache)
+    inner = [
+        start_inner_scores(each, spec, job_cache)
         if spec is not None
-        else [_column_on(comparison, model, fit) for fit, _ in problem.split.folds]
-    )
-    arguments = (problem, comparison.scorer, choice, inner)
+        else [_column_on(comparison, model, fit) for fit, _ in each.split.folds]
+        for each in (problem, *problem.further_repeats)
+    ]
+    arguments = (problem, comparison.scorer, choice, *inner)
     return job_cache.job(choice.key.then("nested"), with_fold_thresholds, *arguments, priority=Priority.FOLLOW_UP)
 
 
@@ -167,7 +168,8 @@ def start_choice(comparison: Comparison, spec: EstimatorSpec, rule: Rule, job_ca
     decision = replace(decision, rule=rule, threshold=None, shared=False, review_cost=None, review_above=None)
     scores = start_predictions(problem, spec, job_cache, priority=Priority.NOW)
     scorer = replace(comparison.scorer, decision=decision)
-    return job_cache.job(scores.key.then(decision), choice_from, problem, scorer, scores, priority=Priority.FOLLOW_UP)
+    arguments = (problem, scorer, scores, *start_repeats(problem, spec, job_cache))
+    return job_cache.job(scores.key.then(decision), choice_from, *arguments, priority=Priority.FOLLOW_UP)
 
 
 def why_no_rule(problem: Problem, rule: Rule | None = None) -> str:

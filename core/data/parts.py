@@ -181,7 +181,7 @@ def _in_order(sizes: np.ndarray, how: Splitting) -> np.ndarray:
     return np.repeat([TRAIN, VALIDATION, TEST], [train, len(sizes) - train - test, test])
 
 
-def make_folds(rows: Rows, count: int, seed: int) -> list[Fold]:
+def make_folds(rows: Rows, count: int, seed: int | np.random.RandomState) -> list[Fold]:
     """Up to `count` folds, as positions among the rows. There are none if the rows are too few."""
     y, units = rows.y, rows.units
     if rows.times is not None and units is not None:
@@ -204,6 +204,15 @@ def make_folds(rows: Rows, count: int, seed: int) -> list[Fold]:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a class with fewer rows than folds
         made = splitter(count, shuffle=True, random_state=seed).split(y, y, units)
         return [(fit, held) for fit, held in made if len(held) and len(fit)]
+
+
+def with_repeats(split: Split, y: np.ndarray, how: Splitting, seed: int) -> Split:
+    """The split with the folds of each further repeat. Without groups, they are those of `RepeatedStratifiedKFold`."""
+    scored, state = split.scored, np.random.RandomState(seed)
+    rows = Rows(y, groups=split.groups).take(scored)
+    _, *further = (make_folds(rows, how.folds, state) for _ in range(int(how.repeats)))
+    folds = (tuple((scored[fit], scored[held]) for fit, held in each) for each in further)
+    return replace(split, further_folds=tuple(filter(None, folds)))
 
 
 def _time_blocks(numbers: np.ndarray, folds: int, drifts: bool) -> np.ndarray:

@@ -23,6 +23,9 @@ KNOBS = (
     Real("test", 0, 0.4, default=0.2, step=0.05, label="Sealed test share",
          help="Rows that nothing touches until you open them."),
     Integer("folds", 2, 20, default=5, label="Folds", help="Parts for cross-validation, here and in searches."),
+    Integer("repeats", 1, 20, default=1, label="Repeats",
+            help="Cross-validates again on other folds, and takes the mean. It steadies the figures, but adds no "
+                 "rows, so their intervals stay as wide."),
 )
 # fmt: on
 
@@ -45,6 +48,7 @@ class Splitting:
     at_random: bool = (
         False  # with no `date`, the split follows none, though the checks find that later rows score worse
     )
+    repeats: int = 1  # of a cross-validation, each with its own folds
 
     def __post_init__(self) -> None:
         if self.mode not in (None, *get_args(Mode)):
@@ -65,8 +69,10 @@ class Splitting:
         return self.mode or "holdout"
 
     def changed(self, **changes: Any) -> "Splitting":
-        """The choice with these changes. Whoever sets the share of the validation rows has chosen to have them."""
+        """The choice with these changes. Whoever sizes the validation rows, or repeats the folds, has chosen those."""
         implied: dict[str, Any] = {"mode": self.way} if "validation" in changes else {}
+        if changes.get("repeats", 1) != 1:
+            implied = {"mode": self.mode or "cv"} | implied
         return replace(self, **implied | changes)
 
 
@@ -97,6 +103,12 @@ class Split:
     kept_together: tuple[str, ...] = ()  # what the groups are, such as "rows with the same 'email'" or "near copies"
     in_runs: bool = False  # the groups are blocks of rows that are neighbours in the file
     date: str | None = None  # the column that puts the rows in order, whether the user or the checks chose it
+    further_folds: tuple[tuple[Fold, ...], ...] = ()  # on a board, those of each repeat after the first
+
+    @property
+    def repeats(self) -> int:
+        """How many times the rows are cross-validated. `folds` are those of the first time."""
+        return 1 + len(self.further_folds)
 
     @property
     def by(self) -> Literal["rows", "groups", "date", "order"]:
@@ -161,7 +173,7 @@ class Split:
     def description(self) -> str:
         """The scored rows in words, such as '100 validation rows', with any caveat."""
         caveat = {
-            "cv": f" ({len(self.folds)} folds)",
+            "cv": f" ({len(self.folds)} folds{f', repeated {self.repeats} times' if self.further_folds else ''})",
             "train": " (optimistic: the same rows fitted the models)",
         }.get(self.mode, "")
         noun = f"{self.scored_name} row"

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from ..data.references import ClassName, NumberColumnName
 from ..errors import InputError, counted, unknown
 from ..models.budget import allowed
-from .thresholds import LEVELS, RULES, Rule
+from .thresholds import LEVELS, MINIMUMS, RULES, Rule
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,13 @@ class Decision:
     review_cost: float | None = None  # what it costs to have a person decide a row rightly; None reviews no row
     review_above: float | None = None  # the lower threshold, up to which rows are passed; None follows the costs
     one_threshold: bool = False  # all rows share a threshold, though a column gives each its own cost or gain
+    confidence: float = 0.9  # that a minimum precision or recall holds on new rows; 0 leaves no margin
 
     def __post_init__(self) -> None:
+        if not (isinstance(self.confidence, Real) and (self.confidence == 0 or 0.5 <= self.confidence <= 0.999)):
+            raise InputError(
+                f"The confidence cannot be {self.confidence}. Give a share from 0.5 to 0.999, or 0 for no margin."
+            )
         if not isinstance(self.gain, Real) or not 0 <= self.gain <= 1e12:
             raise InputError(
                 f"The gain is {'missing' if self.gain is None else self.gain}. Give a number from 0 to 1e12."
@@ -99,6 +104,11 @@ class Decision:
     def by_hand(self) -> bool:
         """Whether the user has set a threshold, or either of a pair."""
         return self.threshold is not None or self.review_above is not None
+
+    @property
+    def sets_minimum(self) -> bool:
+        """Whether the rule is one for a minimum precision or recall."""
+        return self.rule in MINIMUMS
 
     @property
     def earns(self) -> bool:

@@ -1,6 +1,7 @@
 """Chooses a threshold from observed scores, and says how far that choice can be trusted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ from .. import wording
 from ..errors import FitError
 from ..models.budget import allowed, cut_offs
 from .intervals import ratio
+from .minimum import Evidence, Margin, Outcome
 from .ranking import why_unranked
 from .sweep import RowCosts, rates
 
@@ -22,6 +24,7 @@ RULES: dict[Rule, str] = {
     "budget": "A budget: the top rows",
 }
 LEVELS: dict[Rule, float] = {"precision": 0.8, "recall": 0.9, "budget": 0.1}  # the rules that take one, and its default
+MINIMUMS = ("precision", "recall")
 RESAMPLES = 200
 
 
@@ -35,6 +38,8 @@ class Choice:
     budgets: tuple[float, ...] = ()  # under a budget, the slider's stops: shares or counts of rows
     cut_offs: tuple[float, ...] = ()  # and the threshold at each
     by_fold: tuple[float, ...] = ()  # under cross-validation, what the rule picked for each fold without its rows
+    margin: Margin | None = None  # of a minimum that is to hold on new rows
+    repeats: tuple["Choice", ...] = ()  # for each further repeat of a cross-validation, where they differ
 
 
 def budget_stops(share: float, top: int | None, rows: int, stands_for: float = 1.0) -> np.ndarray:
@@ -68,19 +73,21 @@ class _Cuts:
     """Every way in which a threshold can part some rows, and how well each way meets a rule.
 
     Cut j flags the j-th lowest of the different scores, and all higher ones. Any threshold from `edges[j]` up to, but
-    not including, `edges[j + 1]` makes it.
+    not including, `edges[j + 1]` makes it. Scores may have a line for each repeat of a cross-validation. Counts are
+    then means over the repeats, so that each row still counts once.
     """
 
     def __init__(self, rule: Rule, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts) -> None:
         if why_unranked(truth):
             raise FitError("The training rows lack positives or negatives, so no threshold can be chosen from them.")
         self.rule, self.truth, self.row_costs = rule, truth, row_costs
-        distinct, self.index = np.unique(score, return_inverse=True)
+        distinct, self.index = np.unique(score.ravel(), return_inverse=True)
+        self.repeats = score.size // len(truth)
         self.edges = np.concatenate([[0], distinct, [1]])
         self.first = int(distinct[0] <= 0)  # no threshold flags a score of 0
 
     def _flagged(self, values: np.ndarray) -> np.ndarray:
-        return np.append(np.bincount(self.index, values)[::-1].cumsum()[::-1], 0)
+        return np.append(np.bincount(self.index, np.tile(values, self.repeats))[::-1].cumsum()[::-1], 0) / self.repeats
 
     def merits(self, level: float, weight: np.ndarray) -> np.ndarray:
         """How well each cut meets the rule on rows with these weights. One that does not meet it has −∞."""
@@ -93,8 +100,42 @@ class _Cuts:
     @property
     def highest_level(self) -> float:
         """The most precision or recall, whichever the rule asks for, that any cut reaches."""
+        return float(self.reached[self.rule][self.first :].max())
+
+    @cached_property
+    def reached(self) -> dict[str, np.ndarray]:
+        """Each cut's precision and recall, at any share of positives that is expected. One that flags no row has 0."""
         tp, fp = (self._flagged(self.row_costs.weight * side) for side in (self.truth, ~self.truth))
-        return float(np.nan_to_num(rates(tp, tp[0], tp + fp)[self.rule][self.first :]).max())
+        return {name: np.nan_to_num(values) for name, values in rates(tp, tp[0], tp + fp).items()}
+
+    def outcome(self, cut: int) -> Outcome:
+        """The threshold that makes a cut, with its precision and recall."""
+        return Outcome(self.threshold(cut), float(self.reached["precision"][cut]), float(self.reached["recall"][cut]))
+
+    def with_margin(self, level: float, confidence: float, merit: np.ndarray) -> tuple[np.ndarray, Margin]:
+        """The merits of just those cuts that meet the level with this confidence, or else of those nearest to it."""
+        truth, weight, effect = self.truth, self.row_costs.weight, self.row_costs.design_effect
+        cuts = np.arange(self.first, len(merit) - 1)[::-1]
+        caught, flagged = (self._flagged(1.0 * rows)[cuts] / effect for rows in (truth, np.ones(len(truth))))
+        metric: Literal["precision", "recall"] = "precision" if self.rule == "precision" else "recall"
+        if metric == "precision":  # the rows are counted as they are, so the level moves to their share of positives
+            level /= level + (1 - level) * weight[truth].mean() / weight[~truth].mean()
+        evidence = Evidence(metric, level, 1 - confidence, caught, flagged, positives=truth.sum() / effect)
+        meets = np.isfinite(merit[cuts])
+        safe = evidence.safe() & meets
+        if not (shown := bool(safe.any())):
+            luck = np.where(meets, evidence.luck(), np.inf)
+            safe = luck == luck.min()
+        cautious = np.full(len(merit), -np.inf)
+        cautious[cuts[safe]] = merit[cuts[safe]]
+        return cautious, Margin(
+            shown,
+            rows=len(truth),
+            positives=int(truth.sum()),
+            growth=None if shown else evidence.growth_needed(),
+            cautious=self.outcome(_best_cut(cautious)),
+            plain=self.outcome(_best_cut(merit)),
+        )
 
     def threshold(self, cut: int) -> float:
         """A short threshold that makes this cut."""
@@ -106,9 +147,18 @@ def _best_cut(merit: np.ndarray) -> int:
 
 
 def choose(
-    rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts, seed: int = 0
+    rule: Rule,
+    level: float,
+    truth: np.ndarray,
+    score: np.ndarray,
+    row_costs: RowCosts,
+    seed: int = 0,
+    confidence: float = 0.0,
 ) -> Choice:
-    """Picks the threshold that best meets a rule other than a budget. Raises FitError when none can meet it."""
+    """Picks the threshold that best meets a rule other than a budget. Raises FitError when none can meet it.
+
+    With a `confidence`, a minimum precision or recall gets the margin by which it holds on new rows.
+    """
     cuts = _Cuts(rule, truth, score, row_costs=row_costs)
     observed = cuts.merits(level, row_costs.weight)
     if not np.isfinite(observed.max()):
@@ -116,6 +166,10 @@ def choose(
             f"No threshold reaches a {rule} of {level:g} on the training rows; the highest is "
             f"{wording.number(cuts.highest_level)}. Ask for less, or improve the model."
         )
+    margin = None
+    if confidence and rule in MINIMUMS:
+        observed, margin = cuts.with_margin(level, confidence, observed)
+        level = getattr(margin.cautious, rule)  # the resamples keep the same margin
     best, rng = _best_cut(observed), np.random.default_rng(seed)
     picks, peaks = [], []
     for _ in range(RESAMPLES):
@@ -127,14 +181,18 @@ def choose(
     near = np.flatnonzero(observed >= observed[best] - np.std(reachable))
     low, high = np.quantile(picks, [0.05, 0.95], method="nearest")
     band = (float(cuts.edges[near[0]]), float(cuts.edges[near[-1] + 1]))
-    return Choice(cuts.threshold(best), band, spread=(cuts.threshold(low), cuts.threshold(high)))
+    return Choice(cuts.threshold(best), band, spread=(cuts.threshold(low), cuts.threshold(high)), margin=margin)
 
 
-def nearest_threshold(rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts) -> float:
+def nearest_threshold(
+    rule: Rule, level: float, truth: np.ndarray, score: np.ndarray, row_costs: RowCosts, confidence: float = 0.0
+) -> float:
     """The threshold that `choose` picks, or where none reaches the rule's level, the one that comes nearest to it."""
     cuts = _Cuts(rule, truth, score, row_costs=row_costs)
-    level = min(level, cuts.highest_level) if rule in LEVELS else level
-    return cuts.threshold(_best_cut(cuts.merits(level, row_costs.weight)))
+    merit = cuts.merits(min(level, cuts.highest_level) if rule in LEVELS else level, row_costs.weight)
+    if confidence and rule in MINIMUMS and cuts.highest_level > 0:
+        merit, _ = cuts.with_margin(level, confidence, merit)
+    return cuts.threshold(_best_cut(merit))
 
 
 def _merit(rule: Rule, level: float, tp: np.ndarray, fp: np.ndarray, loss: np.ndarray) -> np.ndarray:

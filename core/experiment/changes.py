@@ -27,6 +27,7 @@ _TITLES = {
     "day_first": "day first",
     "dropped": "dropped classes",
     "duplicates_together": "equal rows together",
+    "confidence": "rule's confidence",
     "contact": "costs as contact and success",
     "gain_column": "gain from",
     "group": "keep together",

@@ -60,6 +60,7 @@ class Options:
     validation_share: float | None = None
     test_share: float | None = None
     folds: int | None = None
+    repeats: int | None = None
     group: str | None = None
     date: str | None = None
     at_random: bool | None = None
@@ -85,6 +86,7 @@ class Options:
     cost_matrix: tuple[tuple[float, ...], ...] | None = None
     rule: Rule | None = None
     level: float | None = None
+    confidence: float | None = None
     shared: bool | None = None
     currency: str | None = None
     volume: str | int | None = None
@@ -102,7 +104,23 @@ def with_options(base: Experiment, options: Options, spell: Spelling) -> Experim
         sizing="full" if options.all_rows else None,
         money=_money(base.money, options),
     )
-    return _with_decision(replace(base, **changes), options, spell)
+    experiment = replace(base, **changes)
+    if options.repeats not in (None, 1):
+        _refuse_idle_repeats(experiment, spell)
+    return _with_decision(experiment, options, spell)
+
+
+def _refuse_idle_repeats(experiment: Experiment, spell: Spelling) -> None:
+    repeats = f"{spell('repeats')} repeats a cross-validation"
+    if experiment.fits_nothing:
+        raise InputError(f"{repeats}, and no model is fitted here. Leave it out, or add a model with {spell('model')}.")
+    if experiment.split.mode != "cv":
+        others = f"{spell('test_file')} or {spell('validation_share')}"
+        raise InputError(
+            f"{repeats}, and these models are scored another way. Set {spell('evaluate')} to cv, with no {others}."
+        )
+    if experiment.split.date:
+        raise InputError(f"{repeats} on other folds, and there is only one order of {spell('date')}. Leave one out.")
 
 
 def refuse_idle(options: Options, scorer: Scorer, spell: Spelling) -> None:
@@ -114,6 +132,8 @@ def refuse_idle(options: Options, scorer: Scorer, spell: Spelling) -> None:
         idle = dict.fromkeys(_TWO_CLASS_ONLY, when)
     if scorer.decision.rule is None:
         idle |= dict.fromkeys(("level", "shared"), f"without {spell('rule')}")
+    if not scorer.decision.sets_minimum:
+        idle["confidence"] = f"unless {spell('rule')} is precision or recall"
     if scorer.budgeted:
         idle.setdefault("shared", "under a budget, which gives each model its own cut-off")
     if scorer.decision.gain_column:
@@ -206,6 +226,7 @@ def _split(split: Splitting, options: Options, spell: Spelling) -> Splitting:
         validation=options.validation_share,
         test=options.test_share,
         folds=options.folds,
+        repeats=options.repeats,
         group=options.group,
         date=options.date,
         at_random=False if options.date else options.at_random,
@@ -231,6 +252,7 @@ def _with_decision(experiment: Experiment, options: Options, spell: Spelling) ->
         threshold=options.threshold,
         rule=options.rule,
         level=options.level,
+        confidence=options.confidence,
         shared=options.shared,
         miss_column=options.miss_column,
         prevalence=options.prevalence,

@@ -38,6 +38,20 @@ class Packed:
 
 
 @dataclass(frozen=True, eq=False)
+class Repeat:
+    """A model's out-of-fold scores for the scored rows, from one further repeat of a cross-validation."""
+
+    scores: np.ndarray
+    label_scores: np.ndarray | None
+    seconds: float
+
+    def among(self, inside: np.ndarray) -> "Repeat":
+        """The scores of some of the rows."""
+        labels = None if self.label_scores is None else self.label_scores[inside]
+        return Repeat(self.scores[inside], labels, self.seconds)
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     """The result of fitting one model: its probabilities, from which every count, curve and cost derives."""
 
@@ -51,6 +65,14 @@ class Fit:
     squashed: bool = False  # its scores are margins or votes, not probabilities
     label_scores: np.ndarray | None = None  # with many labels: the probability of each, for the scored rows
     rows: int = 0  # how many fitted it
+    repeats: tuple[Repeat, ...] = ()  # those after the first, whose scores are `scores`
+
+    def in_repeat(self, index: int) -> "Fit":
+        """The fit with the scores of one repeat. Scores that came from no model are the same in all."""
+        if not (index and self.repeats):
+            return replace(self, repeats=())
+        repeat = self.repeats[index - 1]
+        return replace(self, scores=repeat.scores, label_scores=repeat.label_scores, repeats=())
 
     @property
     def trained(self) -> Trained:

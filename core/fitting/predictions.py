@@ -3,6 +3,7 @@
 No cost or metric enters, so changing those refits nothing.
 """
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from ..data.sampling import stratified_sample
 from ..problems.problem import Problem
-from .fit import Fit, fit_fold, fold_of, label_scores
+from .fit import Fit, Repeat, fit_fold, fold_of, label_scores
 from .training import EstimatorSpec
 
 MOST_TRAINING_SCORES = 2000
@@ -90,6 +91,22 @@ def out_of_fold(whole: Fit, folds: Predictions) -> Fit:
     """The model that was fitted on all the training rows, judged by the scores of its folds."""
     notes, seconds = _with_new_notes(whole.notes, folds.notes), whole.seconds + folds.seconds
     return replace(whole, scores=in_row_order(folds.held_out), notes=notes, seconds=seconds)
+
+
+def score_repeat(problem: Problem, spec: EstimatorSpec) -> Repeat:
+    """Fits and scores every fold of one repeat, and lets each model go."""
+    started, scores, labels = time.perf_counter(), [], []
+    for index, (_, held) in enumerate(problem.split.folds):
+        fit = fit_fold(problem, spec, index, pack=False)
+        scores.append(Scored(held, fit.scores))
+        if problem.dataset.labels:
+            labels.append(Scored(held, label_scores(problem.fold(index), spec, fit.trained, fit.scores)))
+    return Repeat(in_row_order(scores), in_row_order(labels) if labels else None, time.perf_counter() - started)
+
+
+def with_further_repeats(fit: Fit, *repeats: Repeat) -> Fit:
+    """A cross-validated model with the scores of its further repeats."""
+    return replace(fit, repeats=repeats, seconds=fit.seconds + sum(repeat.seconds for repeat in repeats))
 
 
 def out_of_fold_with_labels(problem: Problem, spec: EstimatorSpec, whole: Fit, *folds: Fit) -> Fit:

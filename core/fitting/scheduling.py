@@ -7,7 +7,7 @@ from ..problems.problem import Problem
 from ..problems.sizing import seconds, why_slow
 from ..runtime.jobs import Job, JobCache, Key
 from ..runtime.tasks import Priority
-from .fit import Fit, fit_fold, fit_model, with_training_scores
+from .fit import Fit, Repeat, fit_fold, fit_model, with_training_scores
 from .nesting import INNER_FOLDS, inner_scores
 from .predictions import (
     Predictions,
@@ -17,6 +17,8 @@ from .predictions import (
     gathered_with_training,
     out_of_fold,
     out_of_fold_with_labels,
+    score_repeat,
+    with_further_repeats,
 )
 from .training import EstimatorSpec
 
@@ -99,6 +101,22 @@ def start_inner_scores(problem: Problem, spec: EstimatorSpec, job_cache: JobCach
 
 def start_fit(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job[Fit]:
     """A model as the board shows it: fitted on the training rows, with its scores for the scored rows."""
+    first = _start_first_repeat(problem, spec, job_cache)
+    if not (repeats := start_repeats(problem, spec, job_cache)):
+        return first
+    return job_cache.derived(first.key.then("repeated"), with_further_repeats, first, *repeats, keep=False)
+
+
+def start_repeats(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> list[Job[Repeat]]:
+    """A job for each further repeat of a cross-validation. It keeps no model, since only the first is explained."""
+    how = scheduling(problem, spec, Priority.NOW, fits=len(problem.split.folds))
+    return [
+        job_cache.job(fit_key(each, spec).then("scores"), score_repeat, each, spec, **how)
+        for each in problem.further_repeats
+    ]
+
+
+def _start_first_repeat(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job[Fit]:
     whole = start_model(problem, spec, job_cache, priority=Priority.NOW)
     if problem.split.mode != "cv":
         return whole

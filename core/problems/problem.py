@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..data.parts import with_repeats
 from ..data.sampling import stratified_sample
-from ..data.splits import Split
+from ..data.splits import Split, Splitting
 from ..experiment.settings import Sizing
 from ..models.effort import TableShape
 from ..models.projection import Projection
@@ -67,8 +68,23 @@ class Problem(SharedArgument):
     def fold(self, index: int) -> "Problem":
         """The problem of one fold, whose held-out rows are the scored rows."""
         fit, held = self.split.folds[index]
-        split = replace(self.split, mode="holdout", train=fit, scored=held, folds=())
+        split = replace(self.split, mode="holdout", train=fit, scored=held, folds=(), further_folds=())
         return replace(self, key=self.key.then("fold", index), split=split)
+
+    def repeated(self, how: Splitting) -> "Problem":
+        """The problem with as many repeats of its cross-validation as the user chose."""
+        split = with_repeats(self.split, self.dataset.for_splitting.y, how, self.seed)
+        return replace(self, key=self.key.then("repeated"), split=split)
+
+    def in_repeat(self, index: int) -> "Problem":
+        """The problem of one repeat by itself."""
+        split = replace(self.split, folds=(self.split.folds, *self.split.further_folds)[index], further_folds=())
+        return replace(self, key=self.key.then("repeat", index), split=split)
+
+    @property
+    def further_repeats(self) -> list["Problem"]:
+        """The problem of each repeat after the first."""
+        return [self.in_repeat(index) for index in range(1, self.split.repeats)]
 
     def projected(self, projection: Projection) -> "Problem":
         """The problem with its models fitted on a projection of the features, by PCA or LDA."""

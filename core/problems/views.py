@@ -20,6 +20,9 @@ def board_problem(experiment: Experiment, prepared: Prepared, job_cache: JobCach
     problem, view = job_cache.value(prepared.problem.key.then("sized", experiment.sizing), sample), experiment.view
     if problem.dataset.only_scores:
         return problem
+    split = problem.split
+    if experiment.split.repeats > 1 and split.mode == "cv" and not split.in_time and len(split.scored):
+        problem = job_cache.value(problem.key.then("repeated"), partial(problem.repeated, experiment.split))
     if view.kind == "pca" or view.kind == "lda":
         return job_cache.value(problem.key.then("view", view.kind), partial(problem.projected, view.kind))
     if view.kind != "pair":

@@ -91,7 +91,7 @@ none, column = st.none(), text.filter(bool)
 splits = st.one_of(
     every_field(
         Splitting, mode=mode, validation=st.floats(0.05, 0.5), test=st.floats(0, 0.4), folds=st.integers(2, 20),
-        group=group, date=date, at_random=st.booleans(),
+        group=group, date=date, at_random=st.booleans(), repeats=st.integers(1, 20),
         duplicates_together=maybe(st.booleans()), test_file=test_file, checked=st.booleans(),
         seed_seals=st.booleans(), let_cross=st.lists(st.sampled_from(["runs", "near-copies"])).map(tuple),
     )
@@ -101,6 +101,7 @@ splits = st.one_of(
 decisions = st.one_of(
     every_field(
         Decision, positive=maybe(text), against_rest=st.booleans(), false_alarm=cost, miss=cost, threshold=threshold,
+        confidence=st.just(0.0) | st.floats(0.5, 0.999),
         rule=rule, level=maybe(share), shared=st.booleans(), miss_column=maybe(text), prevalence=maybe(share),
         matrix=maybe(st.tuples(*[st.tuples(cost, cost, cost)] * 3)), gain=cost, gain_column=gain_column,
         contact=contact, top=maybe(st.integers(1, 999)), review_cost=review_cost, review_above=review_above,

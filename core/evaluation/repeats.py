@@ -1,0 +1,50 @@
+"""Sums up the repeats of a cross-validation.
+
+Each repeat is judged by itself, since the mean of the repeats' scores would be a blend that beats any one model. All the
+repeats score the same rows, so they steady a value but bring no new evidence: an interval keeps the width of one repeat's.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from .intervals import Estimate, ratio
+from .metrics import Measures
+from .paired import PairedTest
+
+
+def mean_of_defined(repeats: Sequence[np.ndarray]) -> np.ndarray:
+    """The mean of equally shaped arrays, entry by entry, over those repeats in which the entry is not NaN."""
+    stack = np.array(repeats, dtype=float)
+    return ratio(np.nansum(stack, axis=0), (~np.isnan(stack)).sum(axis=0))
+
+
+def mean_measures(repeats: Sequence[Measures]) -> Measures:
+    """The first repeat's matrix, with the mean of each metric and of each end of its interval."""
+    first = repeats[0]
+    if len(repeats) == 1:
+        return first
+    means = {}
+    for name, estimate in first.estimates.items():
+        found = [each.estimates[name] for each in repeats]
+        value, low, high = mean_of_defined([np.array([e.value, *(e.interval or (None, None))], float) for e in found])
+        means[name] = Estimate.of(value, low, high, reason=estimate.reason)
+    return replace(first, estimates=means)
+
+
+def mean_tests(repeats: Sequence[Sequence[PairedTest]]) -> list[PairedTest]:
+    """One test for each pair and metric, from its tests in all the repeats."""
+    alike: dict[tuple[int, int, str], list[PairedTest]] = {}
+    for test in (test for tests in repeats for test in tests):
+        alike.setdefault((test.a, test.b, test.metric), []).append(test)
+    return [tests[0] if len(tests) == 1 else _mean_test(tests) for tests in alike.values()]
+
+
+def _mean_test(tests: Sequence[PairedTest]) -> PairedTest:
+    """Takes the mean of the signed normal scores, which varies no more than one of them does."""
+    difference, low, high = np.mean([(test.difference, *test.interval) for test in tests], axis=0).tolist()
+    z = np.mean([np.sign(test.difference) * -ndtri(max(test.p_value, 1e-300) / 2) for test in tests])
+    p_value = float(2 * ndtr(-abs(z))) if z * difference > 0 else 1.0
+    return replace(tests[0], difference=difference, interval=(low, high), p_value=p_value)
