@@ -157,7 +157,7 @@ class Comparison:
             )
         if self.nests:
             found.append(NESTED)
-        found += filter(None, [why_not_by_row(self.scorer), about_review(self.scorer)])
+        found += filter(None, [why_not_by_row(self.scorer), about_review(self.scorer, self.experiment.money.amount)])
         split, budget = problem.split, self.scorer.budgeted and decision.top
         if budget and self.scorer.allows(split.scored) == len(split.scored):
             found.append(f"The budget covers all {split.description.removeprefix('a ')}, so every row is flagged.")

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import wording
 from ..evaluation.intervals import POWERS, Estimate, skewed_total, widened
+from ..experiment.money import Money
 from .comparison import Comparison
 from .model_run import ModelRun
 
@@ -19,6 +20,7 @@ class StakesSaving:
     at_one_threshold: float
     per_row: Estimate  # the saving, which is negative where one threshold did better
     against: str  # what the other way is, in words
+    money: Money
 
     @property
     def share(self) -> float | None:
@@ -42,11 +44,11 @@ class StakesSaving:
         if np.isclose(self.cost, self.at_one_threshold):
             return f"Using each row's own stakes costs the same here as {self.against}."
         size = "" if self.share is None else f"{wording.percent(abs(self.share))} "
-        low, high = self.per_row.interval or (0, 0)
+        (low, high), write = self.per_row.interval or (0, 0), self.money.per_row
         return (
             f"Using each row's own stakes costs {size}{'less' if self.cost < self.at_one_threshold else 'more'} than "
-            f"{self.against}: {wording.number(self.cost)} per row against {wording.number(self.at_one_threshold)} "
-            f"(a saving of {wording.span((low, high))}{', so it could be luck' if low <= 0 <= high else ''})."
+            f"{self.against}: {write(self.cost)} per row against {write(self.at_one_threshold)} "
+            f"(a saving of {write(low)} to {write(high)}{', so it could be luck' if low <= 0 <= high else ''})."
         )
 
 
@@ -66,4 +68,5 @@ def stakes_saving(comparison: Comparison, model: ModelRun) -> StakesSaving | Non
     per_row = Estimate.of(*widened(total / len(rows), own.design_effect, least=-np.inf, most=np.inf))
     against = "one pair of thresholds for all" if own.reviews else "one threshold for all"
     against = "ranking by the score alone" if own.budgeted else against
-    return StakesSaving(float(costs.mean()), float(others.mean()), per_row=per_row, against=against)
+    money = comparison.experiment.money
+    return StakesSaving(float(costs.mean()), float(others.mean()), per_row=per_row, against=against, money=money)

@@ -17,12 +17,13 @@ from .own_stakes import stakes_saving
 from .paired_tests import paired_tests, verdict
 from .preface import preface_of
 from .recommendation import CANNOT_TELL, EVERY_ROW_OPTION
+from .saving import Saving, is_wanted, saving_on_board
 
 
 def document(comparison: Comparison) -> dict[str, Any]:
     """All the results of a comparison, ready to be written as JSON."""
     labels, picture = comparison.problem.dataset.labels, comparison.pictures.layout
-    recommendation = comparison.recommendation
+    recommendation, saving = comparison.recommendation, _saving(comparison)
     return {
         **preface_of(comparison).document,
         "target": comparison.problem.dataset.target,
@@ -42,6 +43,7 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "cannot_tell": list(recommendation.unsettled) if recommendation else [],
         "chosen": comparison.chosen.title if comparison.models else None,
         "baselines": _baselines(comparison),
+        "saving": saving and saving.document,
         "models": [_model(comparison, c) | {"agreement": comparison.agreement(c)} for c in comparison.runs],
         "pairs": [asdict(test) | {"interval": list(test.interval)} for test in paired_tests(comparison)],
     }
@@ -68,6 +70,16 @@ def _with_remedy(said: str) -> str:
     return f"{said} {EVERY_ROW_OPTION}" if CANNOT_TELL in said else said
 
 
+def _saving(comparison: Comparison) -> Saving | None:
+    return saving_on_board(comparison, comparison.chosen) if comparison.models else None
+
+
+def total_saving(comparison: Comparison) -> str:
+    """Says what the chosen model saves in all; empty unless the user has given costs or a volume."""
+    saving = _saving(comparison) if is_wanted(comparison) else None
+    return f"{comparison.chosen.title}: {' '.join(saving.sentences)}" if saving else ""
+
+
 def _baselines(comparison: Comparison) -> dict[str, Any] | None:
     """What the scored rows come to with no model. Net benefit is at the chosen model's threshold."""
     if not comparison.two_class or not comparison.models or comparison.chosen.error:
@@ -90,8 +102,9 @@ def needs_no_model(comparison: Comparison) -> str:
         (comparison.measures(run).estimates["profit"].value or 0) > everyone + 1e-6 for run in models
     ):
         return ""
+    earned = comparison.experiment.money.amount(everyone)
     return (
-        f"With these gains, flagging everyone is best: it earns {wording.amount(everyone)}, and no model earns more. "
+        f"With these gains, flagging everyone is best: it earns {earned}, and no model earns more. "
         "A model helps only if you cannot reach everyone. If so, set a budget."
     )
 
@@ -200,7 +213,7 @@ def text(comparison: Comparison) -> str:
     )
     blocks = [str(preface_of(comparison)), *filter(None, [advice(comparison)]), flagging(comparison)]
     if len(table):
-        blocks.append(table.to_string())
+        blocks += filter(None, [total_saving(comparison), table.to_string()])
     if ahead := verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc"):
         blocks.append(ahead if CANNOT_TELL in recommended(comparison) else _with_remedy(ahead))
     for model_run, model in zip(comparison.runs, models, strict=True):

@@ -1,5 +1,7 @@
 """Says in words how a scorer decides rows, where that takes more than one threshold."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .. import wording
@@ -25,14 +27,14 @@ def stake_names(scorer: Scorer) -> str:
     return " and ".join(f"'{name}'" for name in scorer.decision.stake_columns)
 
 
-def about_review(scorer: Scorer) -> str:
+def about_review(scorer: Scorer, amount: Callable[[float], str]) -> str:
     """Says what the metrics mean when rows are reviewed, or that no review pays; empty without review."""
     if (cost := scorer.decision.review_cost) is None:
         return ""
     if scorer.two_class and not (scorer.by_row or scorer.decision.by_hand or _has_band(scorer)):
-        return f"At {wording.amount(cost)}, a review always costs more than the risk of a mistake, so no row gets one."
+        return f"At {amount(cost)}, a review always costs more than the risk of a mistake, so no row gets one."
     return (
-        f"A reviewed row costs {wording.amount(cost)} and counts as decided rightly, so accuracy, precision and recall "
+        f"A reviewed row costs {amount(cost)} and counts as decided rightly, so accuracy, precision and recall "
         "are those of the model and the person together."
     )
 

@@ -1,6 +1,30 @@
 """Works out what a model's answers save, against the best rule that uses no model."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..data.splits import Split
+from .formulas import Answers
+from .hindsight import known_only_afterwards
+from .intervals import Estimate
+from .mean_difference import MeanDifference
 from .scorer import Scorer
+
+RuleKind = Literal[
+    "flag_no_one",
+    "flag_everyone",
+    "review_everyone",
+    "flag_at_random",
+    "flag_highest_stakes",
+    "flag_by_stakes",
+    "review_by_stakes",
+    "one_class_for_all",
+]
+CLOSE_RULES = 3  # how many of the best rules have a say in the interval
 
 
 def has_costs(scorer: Scorer) -> bool:
@@ -11,3 +35,121 @@ def has_costs(scorer: Scorer) -> bool:
     if not scorer.two_class:
         return decision.matrix is not None
     return bool(decision.miss_column or decision.earns or (decision.false_alarm, decision.miss) != (1, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class PlainRule:
+    """A way to decide that needs no model, with what it earns on each row. A cost is negative."""
+
+    kind: RuleKind
+    earned: np.ndarray
+    above: float = 0.0  # for a rule by stakes, the amount above which it acts
+    answer: int = 0  # with one class for all, its code
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """A model's answers for some rows whose classes are known, with all that is needed to put a value on them."""
+
+    scorer: Scorer
+    split: Split
+    y: np.ndarray  # the class of every row of the dataset
+    rows: np.ndarray
+    answers: Answers
+    counts_catches: bool = False  # a caught positive is worth 1 and nothing else counts, as in a budget with no costs
+
+    @property
+    def weight(self) -> np.ndarray:
+        """How many rows of real use each one stands for, at any expected share of positives. The mean is 1."""
+        if not self.scorer.two_class:
+            return np.ones(len(self.rows))
+        return self.scorer.row_costs(self.answers.y == 1, self.rows).weight
+
+    def _worth(self, rows: np.ndarray) -> np.ndarray:
+        """With two classes, what each row earns under each answer: passed, flagged and any review, as [answer, row]."""
+        truth = self.y[rows] == self.scorer.positive_index
+        if self.counts_catches:
+            return np.array([np.zeros(len(rows)), truth * self.scorer.row_costs(truth, rows).weight])
+        payoffs = self.scorer.payoffs(truth, rows)
+        each = (payoffs.if_passed, payoffs.if_flagged, payoffs.if_reviewed)
+        return np.array([amounts for amounts in each if amounts is not None]) / self.scorer.stands_for(rows)
+
+    @cached_property
+    def earned(self) -> np.ndarray:
+        """What the model's answer earns on each row. A cost is negative."""
+        if not self.scorer.two_class:
+            return -self.answers.costs
+        return self._worth(self.rows)[self.answers.given, np.arange(len(self.rows))]
+
+    def plain_rules(self) -> Iterator[PlainRule]:
+        """Every rule without a model that is open to the user. Under a budget, each keeps it."""
+        scorer, rows = self.scorer, self.rows
+        if not scorer.two_class:
+            for code, costs in enumerate(np.transpose(scorer.costs)):
+                yield PlainRule("one_class_for_all", -costs[self.answers.y], answer=code)
+            if scorer.decision.review_cost is not None:
+                yield PlainRule("review_everyone", np.full(len(rows), -scorer.decision.review_cost))
+            return
+        passing, flagging, *reviewing = self._worth(rows)
+        allowed = min(scorer.allows(rows), len(rows)) if scorer.budgeted else len(rows)
+        if not self.counts_catches:
+            yield PlainRule("flag_no_one", passing)
+        if allowed == len(rows):
+            yield PlainRule("flag_everyone", flagging)
+        else:
+            yield PlainRule("flag_at_random", passing + (flagging - passing) * allowed / len(rows))
+        yield from (PlainRule("review_everyone", earned) for earned in reviewing)
+        if self._knows_stakes:
+            yield from self._by_stakes(allowed)
+
+    @property
+    def _knows_stakes(self) -> bool:
+        """Whether a column gives the rows' stakes, and could be read before the outcome is known."""
+        train, scorer = self.split.train, self.scorer
+        truth = self.y[train] == scorer.positive_index
+        columns = [amounts[train] for amounts in (scorer.misses, scorer.gains) if amounts is not None]
+        return bool(columns) and not any(known_only_afterwards("", amounts, truth) for amounts in columns)
+
+    def _by_stakes(self, allowed: int) -> Iterator[PlainRule]:
+        """The rules that act on the rows with most at stake. Their cuts are the best on the training rows."""
+        stakes, worth = self.scorer.stakes(self.rows), self._worth(self.rows)
+        if allowed < len(stakes):
+            order = np.lexsort((self.scorer.tie_breakers[self.rows], -stakes))  # type: ignore[index]
+            top = np.isin(np.arange(len(stakes)), order[:allowed])
+            yield PlainRule("flag_highest_stakes", np.where(top, worth[1], worth[0]))
+        levels, level_of = np.unique(self.scorer.stakes(self.split.train), return_inverse=True)
+        passing, *acting = self._worth(self.split.train)
+        kinds: tuple[RuleKind, ...] = ("flag_by_stakes", "review_by_stakes")
+        for kind, trained, earned in zip(kinds, acting, worth[1:], strict=False):
+            # Passing the rows up to some level gains what acting on them would have lost.
+            gained = np.bincount(level_of, passing - trained).cumsum()
+            above = float(levels[gained.argmax()])
+            if gained.max() > 0 and 0 < (stakes > above).sum() <= min(allowed, len(stakes) - 1):
+                yield PlainRule(kind, np.where(stakes > above, earned, worth[0]), above=above)
+
+    def lead_over(self, other: np.ndarray) -> Estimate:
+        """How much more the model earns per row than another way that earns `other`, row for row.
+
+        Rows that belong together count as one piece of evidence.
+        """
+        leads, scorer = self.earned - other, self.scorer
+        if scorer.two_class:
+            worst, truth = float(np.ptp(self._worth(self.rows), axis=0).max()), self.answers.y == 1
+            if scorer.row_costs(truth, self.rows).reweighted:  # the user has set the class mix, so it brings no luck
+                leads = leads + leads.mean() - np.where(truth, leads[truth].mean(), leads[~truth].mean())
+        else:
+            worst = float(np.max(scorer.costs))
+        value = float(np.mean(self.earned - other).round(12))
+        low, high = MeanDifference.of(leads, worst, self.split.groups_of(self.rows)).interval
+        return Estimate(value, (min(low, value), max(high, value)))
+
+
+def best_saving(judged: Judged) -> tuple[PlainRule, Estimate]:
+    """The rule without a model that does best on the judged rows, and what the model saves per row against it.
+
+    On other rows a close rival could be the best, so each end of the interval is the least among the close rules'.
+    """
+    rules = sorted(judged.plain_rules(), key=lambda rule: -rule.earned.mean().round(12))[:CLOSE_RULES]
+    leads = [judged.lead_over(rule.earned) for rule in rules]
+    low, high = np.min([lead.interval for lead in leads if lead.interval], axis=0)
+    return rules[0], Estimate(leads[0].value, (float(low), float(high)))

@@ -110,7 +110,7 @@ class Money:
         """The user's word for the rows, in the plural, or else "cases"."""
         return self.volume.noun if self.volume and self.volume.noun else "cases"
 
-    def marked(self, digits: str) -> str:
+    def _marked(self, digits: str) -> str:
         """A number that is already written out, with the currency: "−€1,200", or "1,200 CHF" for one with no sign."""
         if not any(unicodedata.category(letter) == "Sc" for letter in self.currency[-1:]):
             return f"{digits} {self.currency}".strip()
@@ -119,4 +119,8 @@ class Money:
     def amount(self, value: float) -> str:
         """An amount with the currency. A sum of money that has cents shows both their digits."""
         digits = wording.amount(value)
-        return self.marked(f"{digits}0" if self.currency and re.search(r"\.\d$", digits) else digits)
+        return self._marked(f"{digits}0" if self.currency and re.search(r"\.\d$", digits) else digits)
+
+    def per_row(self, value: float | None) -> str:
+        """A cost per row with the currency; or with no currency, as any other metric is written."""
+        return self.amount(value) if self.currency and value is not None else wording.number(value)

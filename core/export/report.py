@@ -1,4 +1,4 @@
-"""One HTML file that holds the decision, the live board and what was learnt, and needs no server."""
+"""One HTML file that needs no server: a page for a manager, and then the live board and what was learnt."""
 
 import base64
 from collections.abc import Sequence
@@ -15,7 +15,6 @@ from ..board import ASSETS, PLOTLY_JS, import_map
 from ..board.payload import board, to_json
 from ..board.view_menu import colour_column
 from ..comparison.comparison import Comparison
-from ..comparison.preface import preface_of
 from ..data.sources import Files
 from ..errors import counted
 from ..runtime.jobs import JobCache
@@ -23,11 +22,9 @@ from . import markup
 from . import report_sections as sections
 from .libraries import versions
 from .outlook import Outlook
+from .report_first_page import first_page
 
-_LIVE = (
-    '<h2>The models side by side</h2><p class="quiet screen">Drag the slider to try another cut-off. The rest of this '
-    'report stays at the one that was chosen.</p><div id="board"></div>'
-)
+MOST_NAMED = 3  # of the columns that the model relies on, on the first page
 
 
 def reveals(comparison: Comparison) -> str:
@@ -80,17 +77,23 @@ def to_report(
     """The report, as one HTML file. Waits for every fit. `outlook` is of any new rows that were predicted."""
     experiment, write_up = comparison.experiment, comparison.experiment.write_up
     shifted = sections.shift(comparison, job_cache, outlook) if comparison.models else sections.Shifted()
-    question = markup.paragraphs([str(preface_of(comparison).question)], "question")
-    opening, closing = [question, markup.paragraphs(write_up.notes.splitlines(), "notes")], []
+    today, weighed = date.today(), sections.importances(comparison, job_cache)
+    title = write_up.title or f"A model for {experiment.source.title}"
+    first = first_page(
+        comparison,
+        files,
+        title=title,
+        about=f"{today.day} {today:%B %Y} · {experiment.source.title}",
+        relied_on=list(weighed.index[weighed["low"] > 0][:MOST_NAMED]),
+        shifted=shifted.moved,
+    )
+    opening, closing = [first.overflow, sections.judging(comparison)], []
     if comparison.models:
-        opening += [
-            sections.decision(comparison, shifted.warning),
-            sections.sealed_result(comparison, files, job_cache),
-        ]
+        opening.append(sections.sealed_result(comparison, files, job_cache))
         closing += [
             *sections.groups(comparison),
             sections.segments(comparison),
-            sections.reliance(comparison, job_cache),
+            sections.reliance(comparison, weighed, job_cache),
         ]
     closing += [sections.to_check(comparison), sections.data(comparison), sections.steps(comparison), shifted.section]
     if verdict:
@@ -102,19 +105,32 @@ def to_report(
             if answer != outdated:
                 said = markup.bullets([answer.headline, *answer.details])
                 closing.append(markup.section(f"Triage: {answer.question}", said))
-    today = date.today()
     page = _template("report").substitute(
-        title=escape(write_up.title or f"A model for {experiment.source.title}"),
-        about=escape(f"{today.day} {today:%B %Y} · {experiment.source.title}"),
+        title=escape(title),
+        first=first.page,
         opening="".join(opening),
         closing="".join([*closing, sections.settings(comparison)]),
         versions=escape(", ".join(map(" ".join, versions().items()))),
         styles=(ASSETS / "board.css").read_text(encoding="utf-8"),
         # A curve steps at every row, and so gives each one's class and score away.
-        board=_LIVE if write_up.with_rows else sections.totals(comparison),
+        board=_live_board(comparison) if write_up.with_rows else sections.totals(comparison),
         scripts=_scripts(comparison) if write_up.with_rows else "",
     )
     return page.encode()
+
+
+def _live_board(comparison: Comparison) -> str:
+    """The place where the board is drawn, with how to read its cards. Each chart carries its own line."""
+    picture = "how its scores fall in each class"
+    if comparison.pictures.layout and not all(model.is_column for model in comparison.models):
+        picture = "the rows as points, on a ground that is coloured by its answers"
+    reading = (
+        f"Each card is one model. Its picture shows {picture}. Its table counts the rows by what they really are "
+        "(down) and what it answers (across). The last table gives every measure, with its 95% interval."
+    )
+    slider = "Drag the slider to try another cut-off. The rest of this report stays at the one that was chosen."
+    said = markup.paragraphs([reading], "quiet") + markup.paragraphs([slider] * comparison.two_class, "quiet screen")
+    return f'<h2>The models side by side</h2>{said}<div id="board"></div>'
 
 
 def _template(name: str) -> Template:

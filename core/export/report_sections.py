@@ -1,4 +1,4 @@
-"""What the report says, for someone who was not there."""
+"""The report's detail, which follows its first page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
@@ -9,8 +9,8 @@ import pandas as pd
 from .. import wording
 from ..analyses.data_summary import dataset_facts
 from ..analyses.deciding import over_time, sealed, sealed_report
-from ..analyses.deciding.reach import reach, tenths_caption, tenths_table, why_no_tenths
-from ..analyses.deciding.threshold import account, board_table, cost_terms, decision_sentence, stakes, with_interval
+from ..analyses.deciding.reach import tenths_caption, tenths_table, why_no_tenths
+from ..analyses.deciding.threshold import board_table
 from ..analyses.explaining import importance, word_reliance
 from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, figure_text
 from ..analyses.explaining.columns import cells
@@ -34,47 +34,35 @@ from . import markup
 from .outlook import Outlook
 
 MOST_COLUMNS = 10
-_SEEN = "They have been used for an earlier choice, so they can no longer give a clean figure."
+SMALL = "†"
 # Said elsewhere, or only looks.
 _UNLISTED: tuple[str, ...] = ("target", "positive", "held", "row", "colour", "chart", "bins", "resamples", "absent")
-_UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "level", "top", "steps")
+_UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "review_cost")
+_UNLISTED += ("level", "top", "steps")
 _WORDS = {("mode", "holdout"): "validation rows", ("mode", "cv"): "cross-validation"}
 _WORDS |= {("mode", "train"): "the training rows", ("mode", "file"): "a test file"}
 
 
-def decision(comparison: Comparison, warning: str) -> str:
-    """The opening section: which model flags which rows, what that comes to, and any reasons for doubt."""
-    chosen = comparison.chosen
-    if chosen.error:
-        return markup.section("The decision", markup.paragraphs([f"{chosen.title} gave no answers. {chosen.error}"]))
-    said = [decision_sentence(comparison, chosen), stakes(comparison)]
-    if comparison.two_class:
-        if comparison.scorer.budgeted and not why_no_tenths(comparison):
-            said.append(reach(comparison, chosen))
-        said += account(comparison, chosen)
-    else:
-        accuracy = with_interval(comparison.measures(chosen).estimates["accuracy"])
-        said.append(f"On {comparison.problem.split.description}, its accuracy is {accuracy}.")
-    lead = markup.paragraphs([" ".join(said[:2])], "lead")
-    doubts = [each.message for each in comparison.findings if not each.heeded and each.code not in ("shift", "levels")]
-    rest = [" ".join(said[2:]), recommended(comparison), *doubts, warning]
-    return markup.section("The decision", lead, markup.paragraphs(rest))
+def judging(comparison: Comparison) -> str:
+    """The section that states the question exactly, and says which model is recommended, and why."""
+    said = [str(preface_of(comparison).question), recommended(comparison)]
+    if comparison.models and (chosen := comparison.chosen).error:
+        said.append(f"{chosen.title} gave no answers. {chosen.error}")
+    return markup.section("How the models were judged", markup.paragraphs(said))
 
 
 def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> str:
-    """The section on the sealed test: its result, or that it has not scored this decision."""
-    title, chosen = "The sealed test", comparison.chosen
+    """The section with the sealed test's metrics; empty unless it was opened for this decision."""
+    title, chosen = "The final test, in full", comparison.chosen
     if chosen.error or not comparison.test_rows:
         return ""
     seal = sealed.seal_of(comparison, files, job_cache)
     if not seal.current or (job := sealed.sealed_measures(comparison, chosen, job_cache)).error:
-        text = f"The {seal.rows:,} sealed test rows have not scored this decision, so the figures above may flatter."
-        return markup.section(title, markup.paragraphs([text, "" if seal.clean else _SEEN]))
+        return ""
     table = sealed_report.result_table(comparison, job.result())
     table = table[(table.iloc[:, 2] != "") | (table["Metric"] == comparison.metrics["roc_auc"].title)]
-    said = [
-        f"{chosen.title} on {seal.rows:,} sealed test rows. {sealed_report.against_no_model(comparison, job.result())}"
-    ]
+    results = (tell(comparison, job.result()) for tell in (sealed_report.outcome, sealed_report.other_share))
+    said = [" ".join([f"{chosen.title} on {seal.rows:,} sealed test rows.", *results]).strip()]
     return markup.section(
         title,
         markup.paragraphs(said),
@@ -121,12 +109,18 @@ def groups(comparison: Comparison) -> Iterator[str]:
         table = table[table["model"] == comparison.chosen.title]
         if fewest:
             said.append(f"Groups of under {fewest} rows are pooled, and a rate over fewer rows is left blank.")
-        shown = {"Group": table["group"], "Rows": table["rows"].map("{:,}".format)}
-        for name in found.metrics:
+        labels = [f"{row.group} (small)" if row.rows < FEWEST_ROWS else row.group for row in table.itertuples()]
+        shown = {"Group": labels, "Rows": list(table["rows"].map("{:,}".format))}
+        too_few = found.too_few[: len(table), found.titles.index(comparison.chosen.title), :, 0]
+        for at, name in enumerate(found.metrics):
             shown[GROUP_METRICS[name].title] = [
-                "" if np.isnan(value) else figure_text(name, value) for value in table[name]
+                "" if np.isnan(value) else figure_text(name, value) + SMALL * bool(is_thin)
+                for value, is_thin in zip(table[name], too_few[:, at], strict=True)
             ]
-        about = markup.paragraphs([f"{comparison.chosen.title}, on {comparison.problem.split.description}."], "quiet")
+        caption = f"How {comparison.chosen.title} does in each group, on {comparison.problem.split.description}."
+        if any(text.endswith(SMALL) for texts in list(shown.values())[2:] for text in texts):
+            caption += f" A figure marked {SMALL} rests on too few rows to be trusted."
+        about = markup.paragraphs([caption], "quiet")
         yield markup.section(title, about, markup.table(pd.DataFrame(shown)), markup.bullets(said))
 
 
@@ -150,23 +144,27 @@ def segments(comparison: Comparison) -> str:
         rates = "; ".join(
             f"{name} {missed[inside].mean():.0%} against {missed[~inside].mean():.0%}" for name, missed in wrong.items()
         )
-        lines.append(
-            f"Where {rule_of(rule)} ({counted(int(inside.sum()), 'row')}), wrong there and elsewhere: {rates}."
-        )
+        size = counted(int(inside.sum()), "row") + (", a small group" if inside.sum() < FEWEST_ROWS else "")
+        lines.append(f"Where {rule_of(rule)} ({size}), wrong there and elsewhere: {rates}.")
     return markup.section("Segments to watch", markup.bullets(lines))
 
 
-def reliance(comparison: Comparison, job_cache: JobCache) -> str:
-    """The section on the columns and words that the chosen model relies on most; empty if they cannot be found."""
-    chosen = comparison.chosen
-    if chosen.error or chosen.estimator_spec is None:
+def importances(comparison: Comparison, job_cache: JobCache) -> pd.DataFrame:
+    """How much the chosen model relies on each column, the most first; empty if that cannot be found."""
+    can_be_asked = comparison.models and not comparison.chosen.error and comparison.chosen.estimator_spec is not None
+    jobs = importance.start_importances(comparison, comparison.chosen, job_cache) if can_be_asked else []
+    return importance.importances(jobs)
+
+
+def reliance(comparison: Comparison, found: pd.DataFrame, job_cache: JobCache) -> str:
+    """The section on the columns and words that the chosen model relies on most, from its `importances`."""
+    if found.empty:
         return ""
-    if (found := importance.importances(importance.start_importances(comparison, chosen, job_cache))).empty:
-        return ""
-    shown = found.head(MOST_COLUMNS)
+    chosen, shown = comparison.chosen, found.head(MOST_COLUMNS)
     rows = shown.itertuples()
     texts = [f"{row.importance:z.3f} ({row.low:z.3f} to {row.high:z.3f})".replace("-", "−") for row in rows]
-    about = f"The AUC that it loses when a column is shuffled. {importance.account(comparison, len(found))}"
+    about = "The longer the bar, the more the model needs that column: it is the AUC lost when the column is shuffled, "
+    about += f"with its 95% interval. {importance.account(comparison, len(found))}"
     pieces = (markup.paragraphs([about], "quiet"), markup.bars(shown["importance"], texts))
     return markup.section(f"What {chosen.title} relies on", *pieces, *_words(comparison, job_cache))
 
@@ -202,10 +200,10 @@ def steps(comparison: Comparison) -> str:
 
 @dataclass(frozen=True)
 class Shifted:
-    """What the report says about shift: a section, and a warning for its opening."""
+    """What the report says about shift: a section, and whether its first page must warn."""
 
     section: str = ""
-    warning: str = ""  # for the opening
+    moved: bool = False
 
 
 def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) -> Shifted:
@@ -238,8 +236,7 @@ def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) 
                     over_time.period_table(comparison, over_time.by_period(comparison, scored, dates[0]))
                 )
         pieces += [markup.paragraphs(said[:1]), markup.bullets(said[1:]), periods]
-    warning = "Later rows differ from those that the model learnt from, so this may not last: see “Will it last?”."
-    return Shifted(markup.section("Will it last?", *pieces), warning if moved else "")
+    return Shifted(markup.section("Will it last?", *pieces), moved)
 
 
 def settings(comparison: Comparison) -> str:
@@ -261,8 +258,6 @@ def settings(comparison: Comparison) -> str:
     chosen = experiment.decision
     if chosen.rule and chosen.target:
         lines.append(f"Budget: {chosen.budget_text}" if chosen.rule == "budget" else f"At least: {chosen.target:.0%}")
-    if comparison.two_class and (chosen.portable != usual.decision or chosen.gain_column or chosen.miss_column):
-        lines.append(f"Costs: {cost_terms(chosen)}.")
     others = {"Painted points": len(experiment.painting.points), "Seed": experiment.seed}
     lines += [f"{name}: {value}" for name, value in others.items() if value]
     if experiment.sizing == "full":

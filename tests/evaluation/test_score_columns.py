@@ -6,7 +6,8 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
-from boundarylab.core.analyses.deciding.threshold import account, decision_sentence
+from boundarylab.core.analyses.deciding import briefing
+from boundarylab.core.analyses.deciding.threshold import account
 from boundarylab.core.board.payload import board
 from boundarylab.core.comparison import results
 from boundarylab.core.data.dataset import TargetSpec
@@ -77,7 +78,7 @@ def test_scores_that_run_backwards_come_with_the_cause_and_a_turn(study, rows):
     turned = study(frame, task=finding.fix(comparison.experiment).task)
     model, cut = turned.models[0], turned.cut_off_of(turned.models[0])
     assert auc(turned) == pytest.approx(roc_auc_score(event, -frame["rating"]))
-    assert decision_sentence(turned, model).endswith(f"rating scores below {cut:g}.")
+    assert f"the column 'rating' is below {cut:g}." in " ".join(briefing.decision(briefing.Evidence.of(turned, {})))
     assert turned.measures(model).confusion[:, 1].sum() == (frame["rating"] < cut).sum()
     assert scored_rows(turned)["rating"].tolist() == frame["rating"].tolist()
     assert turned.findings[0].fix(turned.experiment) == comparison.experiment

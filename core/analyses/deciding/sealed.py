@@ -9,10 +9,12 @@ import pandas as pd
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...comparison.reference_scores import column_scores
+from ...comparison.saving import counts_catches
 from ...data.sources import Files, Upload
 from ...errors import InputError
 from ...evaluation.metrics import Measures
 from ...evaluation.multilabel import with_labels
+from ...evaluation.saving import Judged
 from ...evaluation.scorer import Scorer, scorer_for
 from ...experiment.openings import Opening, merged_openings
 from ...experiment.settings import Experiment, Use
@@ -180,6 +182,16 @@ def sealed_measures(comparison: Comparison, model: ModelRun, job_cache: JobCache
         return Job.ready(key, _on_test(problem, scorer, scores.result(), threshold))
     arguments = (problem, scorer, model.estimator_spec, model.fit, scores, threshold)
     return job_cache.job(key, _measures, *arguments, **_scheduling(comparison))
+
+
+def judged_on_test(comparison: Comparison) -> Judged:
+    """The chosen model's answers for the test rows. Call it only once `sealed_measures` has scored them."""
+    model, (problem, scorer) = comparison.chosen, with_test(comparison)
+    y, rows = problem.dataset.y, problem.split.test
+    scores = _test_scores(comparison, model, problem, comparison.job_cache).result()
+    threshold = _threshold_on_test(problem, scorer, scores, comparison.threshold_of(model))
+    answers = scorer.answers(y[rows], rows, scores, threshold)
+    return Judged(scorer, problem.split, y, rows=rows, answers=answers, counts_catches=counts_catches(comparison))
 
 
 def with_test(comparison: Comparison) -> tuple[Problem, Scorer]:

@@ -9,9 +9,10 @@ import pandas as pd
 from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.results import figures, matrix_text
+from ...comparison.saving import Saving, is_priced, is_wanted, saving_of
 from ...evaluation.metrics import AT_THRESHOLD, Measures
 from ...evaluation.sweep import Nested
-from .sealed import Seal, with_test
+from .sealed import Seal, judged_on_test, with_test
 from .threshold import in_money, with_interval
 
 
@@ -35,30 +36,26 @@ def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
     }
 
 
-def against_no_model(comparison: Comparison, test: Measures) -> str:
-    """Says how the test's result stands against the best that needs no model."""
-    return f"{_against_baseline(comparison, test)} {other_share(comparison, test)}".strip()
+def saving_on_test(comparison: Comparison) -> Saving | None:
+    """What the chosen model saves on the opened test rows; None if they cannot show it."""
+    return saving_of(judged_on_test(comparison), comparison.experiment.money)
 
 
-def _against_baseline(comparison: Comparison, test: Measures) -> str:
-    name = comparison.headline[0]
+def outcome(comparison: Comparison, test: Measures) -> str:
+    """Gives the test's main result: its profit, lift or cost."""
+    name, money = comparison.headline[0], comparison.experiment.money
     if name == "lift":
         return f"Its lift is {with_interval(test.estimates[name])}, where rows picked at random have 1."
-    others = {
-        title.lower(): measures.estimates[name].value or 0 for title, measures in trivial_measures(comparison).items()
-    }
-    title, estimate = (max if name == "profit" else min)(others, key=others.__getitem__), test.estimates[name]
-    baseline, which = others[title], f"the best that needs no model ({title})"
-    if comparison.scorer.budgeted:
-        share = test.estimates["flagged"].value or 0
-        baseline = share * others["flag everyone"] + (1 - share) * others["flag no one"]
-        which = "as many rows picked at random"
     if name == "profit":
-        outcome, other = f"It earns {in_money(estimate)}", wording.amount(baseline)
-    else:
-        outcome, other = f"It costs {with_interval(estimate)} per row", wording.number(baseline)
-    unclear = estimate.interval and estimate.interval[0] <= baseline <= estimate.interval[1]
-    return f"{outcome}, against {other} for {which}." + (" That lies within its interval." if unclear else "")
+        return f"It earns {in_money(test.estimates[name], money.amount)}."
+    return f"It costs {in_money(test.estimates[name], money.per_row)} per row." if is_priced(comparison) else ""
+
+
+def against_no_model(comparison: Comparison, test: Measures) -> str:
+    """Says how the test's result stands against the best that needs no model."""
+    saving = saving_on_test(comparison)
+    said = [outcome(comparison, test), *(saving.sentences if saving else ()), other_share(comparison, test)]
+    return " ".join(filter(None, said))
 
 
 def other_share(comparison: Comparison, test: Measures) -> str:
@@ -101,7 +98,8 @@ def document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, An
     trivial = {
         name.lower().replace(" ", "_"): figures(measures) for name, measures in trivial_measures(comparison).items()
     }
-    return figures(test) | record | {"message": seal.account, "baselines": trivial}
+    saving = found.document if (found := saving_on_test(comparison)) else None
+    return figures(test) | record | {"message": seal.account, "baselines": trivial, "saving": saving}
 
 
 def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
@@ -109,5 +107,5 @@ def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
     heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
     table = result_table(comparison, test).to_string(index=False)
     lines = [heading, matrix_text(comparison, test.counts), table, profit_rows(comparison)]
-    lines += [other_share(comparison, test), seal.account]
+    lines += [(against_no_model if is_wanted(comparison) else other_share)(comparison, test), seal.account]
     return "\n".join(line for line in lines if line)

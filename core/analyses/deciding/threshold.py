@@ -1,5 +1,7 @@
 """What a threshold comes to, in words that a manager can use."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -17,6 +19,7 @@ from ...evaluation.intervals import Estimate
 from ...evaluation.ranking import why_unranked
 from ...evaluation.sweep import RowCosts, sweep
 from ...evaluation.thresholds import RULES, Choice
+from ...experiment.money import Money
 from ...runtime.jobs import Job, JobCache
 
 
@@ -65,46 +68,23 @@ def with_interval(estimate: Estimate) -> str:
     return wording.number(estimate.value) + (f" ({wording.span(estimate.interval)})" if estimate.interval else "")
 
 
-def in_money(estimate: Estimate) -> str:
-    """An estimate of an amount as text, with its interval."""
-    low, high = estimate.interval or (0, 0)
-    return f"{wording.amount(estimate.value or 0)} ({wording.amount(low)} to {wording.amount(high)})"
+def in_money(estimate: Estimate, write: Callable[[float], str]) -> str:
+    """An estimate of an amount as text, with any interval. `write` is one of the ways of `Money`."""
+    span = f" ({' to '.join(map(write, estimate.interval))})" if estimate.interval else ""
+    return f"{write(estimate.value or 0)}{span}"
 
 
-def decision_sentence(comparison: Comparison, model: ModelRun) -> str:
-    """States the decision as one instruction: which model to use, and which rows to flag."""
-    target, kind = comparison.problem.dataset.target, f"the model {model.title}" if model.spec else model.title
-    if not comparison.two_class:
-        best = "likeliest" if comparison.scorer.matrix is None else "cheapest"
-        said = f"Give each row the one of {len(comparison.classes)} classes of '{target}' that {kind} finds {best}"
-        return f"{said}, or have a person review it where that is cheaper." if comparison.scorer.reviews else f"{said}."
-    sought, flagging = f"To find the rows where '{target}' is '{comparison.positive}'", comparison.flagging(model)
-    if comparison.scorer.budgeted and comparison.scorer.by_row:
-        return f"{sought}, score them with {kind}, and flag {flagging}."
-    if comparison.scorer.budgeted:
-        return f"{sought}, rank them by {kind}, and flag {flagging}."
-    return f"{sought}, flag those that {kind} scores {flagging}."
-
-
-def stakes(comparison: Comparison) -> str:
-    """States the costs and gains that the decision assumes; empty where they have no bearing."""
-    decision = comparison.experiment.decision
-    if not comparison.two_class or (comparison.scorer.budgeted and not (decision.earns or comparison.scorer.by_row)):
-        return ""
-    return f"This assumes that {cost_terms(decision)}."
-
-
-def cost_terms(decision: Decision) -> str:
+def cost_terms(decision: Decision, money: Money) -> str:
     """The decision's costs and gains as a clause, in the terms that the user gave them in."""
-    gain = f"the amount in '{decision.gain_column}'" if decision.gain_column else wording.amount(decision.gain)
-    miss = f"the amount in '{decision.miss_column}'" if decision.miss_column else wording.amount(decision.miss)
-    parts = [f"{'a contact' if decision.contact else 'a false alarm'} costs {wording.amount(decision.false_alarm)}"]
+    gain = f"the amount in '{decision.gain_column}'" if decision.gain_column else money.amount(decision.gain)
+    miss = f"the amount in '{decision.miss_column}'" if decision.miss_column else money.amount(decision.miss)
+    parts = [f"{'a contact' if decision.contact else 'a false alarm'} costs {money.amount(decision.false_alarm)}"]
     if decision.miss or decision.miss_column:
         parts.append(f"a miss costs {miss}")
     if decision.earns:
         parts.append(f"{'a success is worth' if decision.contact else 'a caught row earns'} {gain}")
     if decision.review_cost is not None:
-        parts.append(f"a review costs {wording.amount(decision.review_cost)}")
+        parts.append(f"a review costs {money.amount(decision.review_cost)}")
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
@@ -113,7 +93,7 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
     truth, row_costs, split = comparison.truth, comparison.row_costs, comparison.problem.split
     decision, budgeted = comparison.experiment.decision, comparison.scorer.budgeted
     answers, estimates = answers_of(comparison, model), comparison.measures(model).estimates
-    flagged, review = answers.given == 1, decision.review_cost
+    flagged, review, money = answers.given == 1, decision.review_cost, comparison.experiment.money
     cost, (everyone, no_one) = estimates["cost"], trivial_costs(truth, row_costs)
     if reason := why_unranked(truth):
         return [f"{reason} They cannot show whether a threshold is any good. Score on more rows."]
@@ -133,19 +113,19 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
         payoffs = comparison.scorer.payoffs(truth, split.scored)
         flagging, passing = payoffs.if_flagged.sum(), payoffs.if_passed.sum()
         if budgeted:
-            other = f"As many rows at random earn {wording.amount(passing + flagged.mean() * (flagging - passing))}"
+            other = f"As many rows at random earn {money.amount(passing + flagged.mean() * (flagging - passing))}"
         else:
-            other = f"Flagging everyone earns {wording.amount(flagging)}, and no one {wording.amount(passing)}"
-        lines.append(f"On {split.whole_description} it earns {in_money(estimates['profit'])}. {other}.")
+            other = f"Flagging everyone earns {money.amount(flagging)}, and no one {money.amount(passing)}"
+        lines.append(f"On {split.whole_description} it earns {in_money(estimates['profit'], money.amount)}. {other}.")
     elif budgeted:
         lines.append(f"On {split.description} its lift is {with_interval(estimates['lift'])}.")
     else:
         lines.append(
-            f"On {split.description} it costs {with_interval(cost)} per row. Flagging everyone costs "
-            f"{wording.number(everyone)}, and flagging no one {wording.number(no_one)}."
+            f"On {split.description} it costs {in_money(cost, money.per_row)} per row. Flagging everyone costs "
+            f"{money.per_row(everyone)}, and flagging no one {money.per_row(no_one)}."
         )
     if review is not None and not decision.earns:
-        lines[-1] += f" Reviewing everyone costs {wording.number(review)}."
+        lines[-1] += f" Reviewing everyone costs {money.per_row(review)}."
     if saving := stakes_saving(comparison, model):
         lines.append(saving.sentence)
     if not budgeted and cost.value is not None and cost.value >= min(everyone, no_one, review or np.inf) - 1e-12:

@@ -8,9 +8,11 @@ import pandas as pd
 
 from ... import wording
 from ...comparison.recommendation import EVERY_ROW_OPTION, NEGLIGIBLE_AUC
+from ...comparison.saving import Saving, saving_of, saving_on_board
 from ...errors import counted, listing
 from ...evaluation.phrases import about_stakes, flagged_rows, why_not_by_row
 from ...evaluation.reliability import Trust
+from ...evaluation.saving import Judged
 from ...evaluation.thresholds import RULES
 from ..deciding.threshold import account, cost_terms, in_counts, trivial_costs, with_interval
 from .checks import quoted
@@ -142,20 +144,21 @@ def threshold(verdict: Verdict) -> Answer:
             question, f"None: each row gets its {'likeliest' if scorer.matrix is None else 'cheapest'} class.", (right,)
         )
     truth, row_costs = y == scorer.positive_index, scorer.row_costs(y == scorer.positive_index, rows)
+    money = verdict.case.experiment.money
     if rule := verdict.case.experiment.decision.rule:
         source = f"Your rule picks that on the training rows: {RULES[rule].lower()}."
     elif scorer.decision.by_hand:
         source = "That is the threshold that you set."
     else:
         expected = "" if scorer.decision.prevalence is None else ", at the share of positives that you expect"
-        source = f"That follows from the costs: {cost_terms(scorer.decision)}{expected}."
+        source = f"That follows from the costs: {cost_terms(scorer.decision, money)}{expected}."
     with_model, trivial = (
         said.costs.mean(),
         min(*trivial_costs(truth, row_costs), scorer.decision.review_cost or np.inf),
     )
     mistakes = "Its mistakes, with the gains that they forgo," if scorer.decision.earns else "Its mistakes"
     mistakes = mistakes.replace("mistakes", "mistakes and reviews") if scorer.reviews else mistakes
-    cost = f"{mistakes} cost {wording.number(with_model)} per row, against {wording.number(trivial)} with no model."
+    cost = f"{mistakes} cost {money.per_row(with_model)} per row, against {money.per_row(trivial)} with no model."
     cost += " At these costs, the model saves nothing." if with_model >= trivial else ""
     if chosen.trust.status == "off" and scorer.typed_threshold is None and not rule:
         cost += " As its probabilities are off, another threshold may do better: pick one on the Decide page."
@@ -216,7 +219,20 @@ def text(verdict: Verdict) -> str:
     table = ["\n".join(["The short list, with each AUC and its 95% interval:", *rows])] if rows else []
     use = [f"To go on with it: --model {verdict.recommended.suggestion.spec}"] if verdict.recommended else []
     use += [EVERY_ROW_OPTION] if verdict.recommendation and verdict.recommendation.unsettled else []
-    return "\n\n".join([str(verdict.case.preface), *verdict.cuts, *blocks, *table, *use])
+    total = [" ".join(["What does that come to?", *saving.sentences])] if (saving := _saving(verdict)) else []
+    return "\n\n".join([str(verdict.case.preface), *verdict.cuts, *blocks, *total, *table, *use])
+
+
+def _saving(verdict: Verdict) -> Saving | None:
+    """What the recommended model saves on the user's volume; None without a volume, or without a decision."""
+    case, chosen, money = verdict.case, verdict.recommended, verdict.case.experiment.money
+    if money.volume is None or chosen is None or verdict.threshold is None:
+        return None
+    if verdict.board:
+        return saving_on_board(verdict.board, verdict.board.chosen)
+    y, rows = case.problem.dataset.y, case.problem.split.held_out
+    answers = case.scorer.answers(y[rows], rows, chosen.scores, verdict.threshold)
+    return saving_of(Judged(case.scorer, case.problem.split, y, rows=rows, answers=answers), money)
 
 
 def document(verdict: Verdict) -> dict[str, Any]:
@@ -262,6 +278,7 @@ def document(verdict: Verdict) -> dict[str, Any]:
         "cannot_tell": list(verdict.recommendation.unsettled) if verdict.recommendation else [],
         "importances": [{"column": name, "auc_lost": lost} for name, lost in importances.items()],
         "pair": verdict.pair and list(verdict.pair),
+        "saving": saving.document if (saving := _saving(verdict)) else None,
         "summary": [*verdict.cuts, *(f"{answer.question} {answer.headline}" for answer in every_answer(verdict))],
         "notes": [*verdict.cuts, *(f"{s.title} failed. {why}" for s, why in verdict.failed)],
     }

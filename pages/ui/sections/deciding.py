@@ -187,7 +187,8 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
     left, right = (st.container(), st.container()) if matrix.is_wide(classes) else st.columns([5, 2], gap="medium")
     with left:
         display.table(sealed_report.result_table(comparison, measures))
-        display.sentences([sealed_report.profit_rows(comparison), about_review(comparison.scorer)], quiet=True)
+        reviews = about_review(comparison.scorer, comparison.experiment.money.amount)
+        display.sentences([sealed_report.profit_rows(comparison), reviews], quiet=True)
     with right:
         st.caption(plain(f"{matrix.caption(comparison)}."))
         if len(classes) > matrix.MOST_BUTTONS_ACROSS:

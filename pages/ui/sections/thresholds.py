@@ -10,7 +10,7 @@ from boundarylab.core.analyses.deciding.threshold import (
     advice_for,
     advice_sentence,
     board_table,
-    with_interval,
+    in_money,
 )
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
@@ -26,6 +26,7 @@ from ..shared.board import show_bar
 from ..shared.text import plain
 from ..shared.widgets import action, bound, optional_number, select
 from .cost_editor import cost_editor
+from .saving import total_saving
 
 _LEVEL_NAMES = {
     "precision": "Precision of at least",
@@ -166,13 +167,15 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
         if figure := threshold_figure(comparison, model, choice):
             display.chart(figure, "cost")
         display.sentences([why_gains_instead(comparison, model), advice_sentence(comparison, choice)], quiet=True)
-        display.sentences([about_stakes(scorer, comparison.problem.split.scored), about_review(scorer)], quiet=True)
+        reviews = about_review(scorer, comparison.experiment.money.amount)
+        display.sentences([about_stakes(scorer, comparison.problem.split.scored), reviews], quiet=True)
     with right:
         which, name = comparison.flagging(model), f"'{comparison.scorer.shown_positive}'"
         st.subheader(plain(f"Flag {which} as {name}" if comparison.scorer.budgeted else f"Flag {name} {which}"))
         display.sentences(account(comparison, model), apart=True)
         matrix.clickable(comparison, model)
         display.sentences([comparison.budget_in_sample], quiet=True)
+        total_saving(comparison, model)
     display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))
     display.table(board_table(comparison), 12)
     display.sentences([comparison.profit_of_whole], quiet=True)
@@ -201,9 +204,11 @@ def _cost_matrix(comparison: Comparison, model: ModelRun) -> None:
     wide = matrix.is_wide(classes) and not matrix.is_compact(measures.counts, classes)
     counts, picture = (st.container(), st.container(width=720)) if wide else st.columns(2, gap="medium")
     with counts:
-        st.markdown(plain(f"Cost per row: {with_interval(measures.estimates['cost'])}."))
+        money = comparison.experiment.money
+        st.markdown(plain(f"Cost per row: {in_money(measures.estimates['cost'], money.per_row)}."))
         matrix.clickable(comparison, model)
-        display.sentences([about_review(comparison.scorer)], quiet=True)
+        display.sentences([about_review(comparison.scorer, money.amount)], quiet=True)
+        total_saving(comparison, model)
     with picture:
         if comparison.pictures.layout and (surface := display.result("surface", comparison.pictures.surface(model))):
             figure = regions_figure(comparison, surface, 0.5)

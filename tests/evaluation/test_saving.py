@@ -1,0 +1,170 @@
+"""A volume is read as it is typed, and the total saving is what a count by hand gives."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from boundarylab.core import InputError, compare, evaluate
+from boundarylab.core.analyses.deciding import sealed
+from boundarylab.core.analyses.deciding.threshold import account
+from boundarylab.core.comparison.running import run
+from boundarylab.core.comparison.saving import saving_on_board
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.experiment.money import Money, Volume
+
+# Above 0.5, the score catches 3 of the 4 positives, and flags 1 of the 6 negatives.
+TEN = pd.DataFrame(
+    {
+        "p": [0.95, 0.9, 0.7, 0.6, 0.45, 0.15, 0.12, 0.1, 0.05, 0.02],
+        "worth": [100.0, 2, 50, 3, 80, 1, 60, 2, 4, 70],
+        "y": ["ill", "ill", "well", "ill", "ill", "well", "well", "well", "well", "well"],
+    }
+)
+
+
+def result(frame=TEN, **options):
+    return evaluate(frame[["p", "y", *(["worth"] if "miss_column" in options else [])]], "y", "p", **options)
+
+
+def saving(**options):
+    return result(positive="ill", **options).to_dict()["saving"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (20000, (20_000, "", "")),
+        ("20 000", (20_000, "", "")),
+        ("20\u202f000 men", (20_000, "men", "")),
+        ("20.000/month", (20_000, "", "per month")),
+        ("20,000 customers a month", (20_000, "customers", "a month")),
+        ("20k orders per week", (20_000, "orders", "per week")),
+        ("about 1,5 million B2B calls every 2 years", (1_500_000, "B2B calls", "every 2 years")),
+        ("1,00,000 daily claims", (100_000, "claims", "a day")),
+        ("2 hundred thousand", (200_000, "", "")),
+    ],
+)
+def test_a_volume_is_read_as_people_type_it_and_as_it_is_shown(typed, read):
+    assert Volume.parse(typed) == Volume(*read) == Volume.parse(str(Volume(*read)))
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("many", "does not start with a number"),
+        ("-5", "does not start with a number"),
+        ("0", "cannot be 0"),
+        ("20-30k", "a range"),
+        ("20 to 30 thousand", "a range"),
+        ("5%", "a share"),
+        ("2.5", "no whole number"),
+        ("20,00", "groups of three"),
+        ("1.500k", "decimals or for thousands"),
+        ("9" * 400, "cannot be"),
+    ],
+)
+def test_a_volume_that_could_be_misread_is_refused_with_the_cause(typed, cause):
+    with pytest.raises(InputError, match=cause):
+        Volume.parse(typed)
+
+
+def test_a_sign_leads_an_amount_and_a_name_follows_it():
+    said = [Money(currency).amount(-1234.5 * size) for currency, size in (("€", 10), ("US$", 0.002), ("hours", 10))]
+    assert said == ["−€12,345", "−US$2.469", "−12,345 hours"] and Money("£").amount(2.5) == "£2.50"
+
+
+@pytest.mark.parametrize(
+    ("options", "against", "per_ten"),
+    [
+        # The model costs 10 + 30. Flagging everyone costs 6 × 10, and no one 4 × 30.
+        ({"cost_fp": 10, "cost_fn": 30, "threshold": 0.5}, "flag_everyone", 60 - 40),
+        ({"cost_fp": 30, "cost_fn": 20, "threshold": 0.5}, "flag_no_one", 80 - 50),
+        ({"cost_fp": 1, "cost_fn": 30, "threshold": 0.5}, "flag_everyone", 6 - 31),
+        # It earns 3 × 20 − 4 × 5, and contacting everyone earns 4 × 20 − 10 × 5.
+        ({"contact": 5, "gain": 20, "threshold": 0.5}, "flag_everyone", 40 - 30),
+        # The top 2 earn 2 × 15. Any 2 earn a fifth of what everyone does.
+        ({"contact": 5, "gain": 20, "rule": "budget", "level": 0.2}, "flag_at_random", 30 - 6),
+        ({"contact": 9, "gain": 20, "rule": "budget", "level": 0.2}, "flag_no_one", 22 - 0),
+        # Scores from 0.2 to 0.8 are cheaper to review. There are 3 of them, and no mistake is left.
+        ({"cost_fp": 10, "cost_fn": 10, "review_cost": 2}, "review_everyone", 20 - 6),
+        # Of 10 cases in use, 1 is positive: it misses 1/4 of that, and flags 1/6 of the 9 others.
+        ({"cost_fp": 10, "cost_fn": 80, "threshold": 0.5, "prevalence": 0.1}, "flag_no_one", 80 - (20 + 15)),
+        # Flagging all that are worth over 70 misses 2 + 3. The model misses 80, and has a false alarm.
+        ({"cost_fp": 10, "miss_column": "worth", "threshold": 0.5}, "flag_by_stakes", 5 - 90),
+        # The two with most at stake leave 2 + 3. By score × worth, it flags 100 and 80 too.
+        ({"cost_fp": 10, "miss_column": "worth", "rule": "budget", "level": 0.2}, "flag_highest_stakes", 0),
+    ],
+)
+def test_the_total_is_what_a_count_by_hand_gives(options, against, per_ten):
+    found = saving(currency="€", volume="20k patients a year", **options)
+    assert (found["against"], found["total"]) == (against, pytest.approx(2000 * per_ten))
+    assert found["interval"][0] <= found["total"] <= found["interval"][1]
+    said = "saves about €" if per_ten > 0 else "makes a loss of about €" if per_ten else "does no better"
+    assert f"On 20,000 patients a year, the model {said}" in found["message"]
+
+
+def test_a_budget_in_rows_is_kept_on_the_volume():
+    found = saving(contact=5, gain=20, top=4, volume=20)  # a fifth of them, and so 2 of these 10
+    assert found["total"] == pytest.approx(2 * (30 - 6)) and "out of those 20, which is 20%" in found["message"]
+
+
+def test_without_costs_it_counts_mistakes_or_catches_and_speaks_of_no_money():
+    mistakes, catches = saving(volume=100), saving(volume=100, rule="budget", level=0.2)
+    assert "makes about 20 fewer mistakes than flagging none" in mistakes["message"]
+    assert "catches about 12 more 'ill' than flagging as many at random" in catches["message"]
+    assert not any(word in each["message"] for word in ("sav", "cost", "loss") for each in (mistakes, catches))
+    with pytest.raises(InputError, match="`currency` has no effect without costs"):
+        saving(currency="€")
+
+
+def test_many_classes_are_set_against_the_cheapest_single_answer(clouds):
+    costs = np.array([[0, 1, 1], [9, 0, 9], [1, 1, 0]])
+    found = compare(clouds({"a": 100, "b": 30, "c": 70}), "y", ["lda"], cost_matrix=costs, volume=500).to_dict()
+    counts = np.array(found["models"][0]["confusion"])
+    always_b = counts.sum(axis=1) @ costs[:, 1]
+    assert found["saving"]["total"] == pytest.approx(500 * (always_b - (counts * costs).sum()) / counts.sum())
+    assert "answering 'b' for them all" in found["saving"]["message"]
+
+
+def test_copies_of_a_customer_do_not_narrow_the_interval(study, clouds):
+    def width(frame, **split):
+        board = study(frame, "lda", split=Splitting("cv", test=0, **split))
+        low, high = saving_on_board(board, board.chosen).interval
+        return high - low
+
+    once = clouds({"a": 100, "b": 100}, spread=1.5)
+    copies = once.loc[once.index.repeat(9)].reset_index(names="customer")
+    assert width(copies, group="customer") == pytest.approx(width(once), rel=0.25)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("prevalence", [None, 0.05])
+def test_the_interval_holds_the_true_saving_nineteen_times_in_twenty(prevalence):
+    """The score flags 80% of the positives and 10% of the negatives."""
+    rng, share, held = np.random.default_rng(0), prevalence or 0.3, []
+    true = min(share * 8, 1 - share) - (share * 0.2 * 8 + (1 - share) * 0.1)
+    for _ in range(100):
+        ill = rng.random(300) < 0.3
+        flagged = rng.random(300) < np.where(ill, 0.8, 0.1)
+        frame = pd.DataFrame({"p": 0.1 + 0.7 * flagged + rng.random(300) / 10, "y": np.where(ill, "ill", "well")})
+        board = result(frame, positive="ill", cost_fn=8, threshold=0.5, prevalence=prevalence)._comparison
+        low, high = saving_on_board(board, board.chosen).per_case.interval
+        held.append((low <= true <= high, high - low))
+    assert np.mean(held, axis=0)[0] >= 0.9 and np.mean(held, axis=0)[1] < 1.2 * true
+
+
+def test_the_text_and_the_words_on_costs_carry_the_currency():
+    found = result(positive="ill", cost_fp=10, cost_fn=30, threshold=0.5, currency="CHF", volume="1k a day")
+    assert "On 1,000 cases a day, the model saves about 2,000 CHF against flagging them all" in repr(found)
+    said = " ".join(account(found._comparison, found._comparison.chosen))
+    assert "costs 4 CHF" in said and "costs 6 CHF" in said
+
+
+def test_a_currency_and_a_volume_change_no_fit_and_leave_the_test_clean(clouds):
+    first = compare(clouds({"a": 100, "b": 100}), "y", ["lda"], cost_fn=3)
+    board, files = first._comparison, first._files
+    later = run(replace(sealed.opened(board), money=Money("€", Volume(500))), files, board.job_cache)
+    seal = sealed.seal_of(later, files, board.job_cache)
+    assert later.chosen.fit is board.chosen.fit and seal.current and seal.clean
