@@ -59,7 +59,7 @@ def best(
     board = given._comparison
     cards.refuse_full(len(board.models))
     *_, found = find_best(board, Deadline(seconds, started=max(started, time.monotonic() - seconds / 2)))
-    experiment, own = _renumbered(cards.led_by(board.experiment, found.spec), given._own_entries)
+    experiment, own = _renumbered(cards.led_by(board.experiment, found.spec, found.luck), given._own_entries)
     comparison = run(experiment, given._files, board.job_cache, own=own)
     return Best(comparison, given._files, _own_entries=own, _original=given._original, _found=found)
 

@@ -30,5 +30,5 @@ def run(arguments: argparse.Namespace) -> None:
         cards.refuse_full(len(board.models))
         for found in find_best(board, Deadline(arguments.seconds)):
             progress(words.progress(found))
-        comparison = start(cards.led_by(board.experiment, found.spec), files, job_cache)
+        comparison = start(cards.led_by(board.experiment, found.spec, found.luck), files, job_cache)
         compare.show(arguments, comparison, files, more={"search": words.document(found)}, ending=words.text(found))

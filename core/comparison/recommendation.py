@@ -4,11 +4,11 @@ The rule reads only scores, so no threshold or cost can change its answer.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 
 from ..data.checks.skill import FEWEST_TO_JUDGE
 from ..data.parts import independent_rows
@@ -17,12 +17,11 @@ from ..evaluation.formulas import Answers
 from ..evaluation.paired import LEVEL, PairedTest, bootstrap, delong, holm
 from ..evaluation.ranking import macro_auc_influence
 from ..evaluation.scorer import Scorer
-from ..experiment.settings import FOUND
 from ..fitting.training import EstimatorSpec
 from ..models.classifier import UNKNOWN_COMPLEXITY
 from ..models.spec import ModelSpec
 from ..problems.problem import Problem
-from ..problems.sizing import most_rows, suited
+from ..problems.sizing import rows_taken
 
 # On many rows, even a useless lead is significant.
 NEGLIGIBLE_AUC, NEGLIGIBLE_SHARE = 0.005, 0.02
@@ -40,6 +39,7 @@ class Contender:
     spec: EstimatorSpec | None  # None for a column of scores
     scores: np.ndarray  # a column for each class
     rows: int  # that trained it
+    luck: float | None = None  # if a search picked it by these same rows: how much of its score it owes to that
 
     @property
     def complexity(self) -> int:
@@ -86,7 +86,7 @@ def rows_trained_on(problem: Problem, spec: EstimatorSpec | None, in_folds: bool
     offered = max(len(fit) for fit, _ in split.folds) if in_folds or split.mode == "cv" else len(split.train)
     if not isinstance(spec, ModelSpec) or spec.classifier.complexity == BASELINE:  # more rows teach that one nothing
         return offered
-    return min(offered, most_rows(problem, suited(problem, spec)) or offered)
+    return rows_taken(problem, spec, offered)
 
 
 def cannot_tell(titles: Sequence[str]) -> str:
@@ -112,7 +112,7 @@ def recommend(contenders: Sequence[Contender], problem: Problem, scorer: Scorer,
         return Recommendation(contenders[0].title, "it is the only model that was fitted")
     places = [at for at, each in enumerate(contenders) if each.complexity != BASELINE] or [*range(len(contenders))]
     trial = _Trial.of(contenders, problem, scorer, rows)
-    auc = [np.nan_to_num(macro_auc_influence(model.truth, model.scores)[0]) for model in trial.ranked]
+    auc = np.nan_to_num([macro_auc_influence(model.truth, model.scores)[0] for model in trial.ranked]) - trial.luck
     leads, leader = trial.leads(places), max(places, key=lambda at: auc[at])
     unbeaten = [at for at in places if not any(lead.matters and lead.behind == at for lead in leads)]
     picked = min(unbeaten, key=lambda at: (contenders[at].complexity, -auc[at]), default=leader)
@@ -121,8 +121,11 @@ def recommend(contenders: Sequence[Contender], problem: Problem, scorer: Scorer,
         if not any(lead.matters and lead.behind == at for lead in trial.leads([*places, at], against=at)):
             picked, reason = at, f"it ignores the columns, and yet no model clearly beats it by {trial.measures}"
             break
-    if problem.split.mode == "cv" and contenders[picked].title.startswith(FOUND):
-        reason += ", though the search picked it on these same rows, so its figures here flatter it"
+    reason += "".join(
+        f". A search picked {each.title} on these same rows, so {each.luck:.3f} was taken off its score for luck"
+        for each in contenders
+        if each.luck and each.luck >= 0.0005
+    )
     unsettled, most = [], max(contenders[picked].rows, contenders[leader].rows)
     for at, each in enumerate(contenders):
         of_victors = [contenders[lead.ahead].rows for lead in leads if lead.matters and lead.behind == at]
@@ -157,6 +160,7 @@ class _Trial:
 
     ranked: list[Answers]  # for the classes that the AUC is a mean over
     right: list[np.ndarray]  # with three or more classes, whether each row's likeliest class is its own
+    luck: np.ndarray  # that is taken off each model's score
     rare: bool  # the positives are so few that the AUC hides how many alarms are false
     seed: int
 
@@ -175,7 +179,8 @@ class _Trial:
             right = [each.argmax(axis=1) == y for each in scores]
         nothing = np.zeros(len(y))
         ranked = [Answers(codes, nothing, each[:, judged], costs=nothing) for each in scores]
-        return cls(ranked, right, rare=scorer.two_class and 0 < codes.mean() < RARE_SHARE, seed=problem.seed)
+        luck, rare = np.array([each.luck or 0.0 for each in contenders]), 0 < codes.mean() < RARE_SHARE
+        return cls(ranked, right, luck=luck, rare=scorer.two_class and rare, seed=problem.seed)
 
     @property
     def measures(self) -> str:
@@ -191,12 +196,25 @@ class _Trial:
             second = bootstrap(models, self.seed, metrics=["average_precision"])
         found = []
         for tests, negligible in ((delong(models), NEGLIGIBLE_AUC), (second, NEGLIGIBLE_SHARE)):
-            wanted = [test for test in tests if against in (None, places[test.a], places[test.b])]
+            wanted = [
+                _less_luck(test, self.luck[places[test.a if test.difference > 0 else test.b]])
+                for test in tests
+                if against in (None, places[test.a], places[test.b])
+            ]
             for test, p_value in zip(wanted, holm([test.p_value for test in wanted]), strict=True):
                 if p_value < LEVEL:
                     ahead, behind = (test.a, test.b) if test.difference > 0 else (test.b, test.a)
                     found.append(_Lead(places[ahead], places[behind], matters=abs(test.difference) > negligible))
         return found
+
+
+def _less_luck(test: PairedTest, luck: float) -> PairedTest:
+    """The test of what remains of a lead without the leader's luck, with the same standard error."""
+    if not luck or not abs(test.difference) > 0:
+        return test
+    kept = max(0.0, 1 - luck / abs(test.difference))
+    p_value = 2 * norm.sf(kept * norm.isf(test.p_value / 2)) if kept else 1.0
+    return replace(test, difference=kept * test.difference, p_value=float(p_value))
 
 
 def _mcnemar(right: Sequence[np.ndarray]) -> list[PairedTest]:

@@ -62,8 +62,11 @@ class Entry:
     slot: int
     title: str
     spec: ModelSpec
+    luck: float | None = None  # if a search found it: how much of its score in the search it owed to being picked
 
     def __post_init__(self) -> None:
+        if self.luck is not None and not 0 <= self.luck <= 1:
+            raise InputError(f"A model's luck in a search cannot be {self.luck}. It lies between 0 and 1.")
         if not self.title.strip() or len(self.title) > LONGEST_TITLE:
             raise InputError(f"A model's name must have 1 to {LONGEST_TITLE} characters.")
 
@@ -181,12 +184,14 @@ class Experiment:
             kept = kept.removing(entry.slot)
         return replace(kept, models=models, offered=in_words(models))
 
-    def without_search_titles(self) -> "Experiment":
-        """The experiment for another question, in which no model is called the best that was found."""
+    def without_search_marks(self) -> "Experiment":
+        """The experiment for another question, in which no model counts as the best that was found."""
         plain = self
-        for entry in (entry for entry in self.models if entry.title.startswith(FOUND)):
-            taken = [each.title for each in plain.models]
-            plain = plain.renaming(entry.slot, free_title(entry.spec.classifier.short_title[:LONGEST_TITLE], taken))
+        for entry in (entry for entry in self.models if entry.luck is not None):
+            usual = free_title(entry.spec.classifier.short_title[:LONGEST_TITLE], [each.title for each in plain.models])
+            plain = plain._with(
+                replace(entry, title=usual if entry.title.startswith(FOUND) else entry.title, luck=None)
+            )
         return plain
 
     def for_other_data(self) -> "Experiment":
@@ -194,9 +199,9 @@ class Experiment:
 
         If the user has added only what a search found, that stays behind, so that the models can suit the new data.
         """
-        found = [entry.slot for entry in self.models if entry.title.startswith(FOUND)]
+        found = [entry.slot for entry in self.models if entry.luck is not None]
         rest = reduce(Experiment.removing, found, self)
-        return rest if rest.has_offered_models else self.without_search_titles()
+        return rest if rest.has_offered_models else self.without_search_marks()
 
     def entry(self, slot: int | None) -> Entry:
         """The model in that slot, or else the first."""

@@ -55,7 +55,7 @@ def _in_full(spec: ModelSpec) -> str:
 
 
 def _plain(experiment: Experiment) -> dict[str, Any]:
-    models = [{"slot": entry.slot, "title": entry.title, "spec": _in_full(entry.spec)} for entry in experiment.models]
+    models = [vars(entry) | {"spec": _in_full(entry.spec)} for entry in experiment.models]
     return asdict(experiment) | {"models": models}
 
 

@@ -156,18 +156,21 @@ def most_rows(problem: Problem, spec: ModelSpec) -> int | None:
     return min(most, spec.most_rows or most) if spec.packages else most  # nothing else is known of another's speed
 
 
+def rows_taken(problem: Problem, spec: ModelSpec, offered: int | None = None) -> int:
+    """How many rows a model trains on, of so many that are `offered`, or else of the problem's training rows."""
+    offered = len(problem.split.train) if offered is None else offered
+    return min(offered, most_rows(problem, suited(problem, spec)) or offered)
+
+
 def seconds(problem: Problem, spec: ModelSpec) -> float:
     """Roughly how many seconds a fit will take at the usual settings, for putting quick fits first."""
-    if problem.shape is None:
-        return 0.0
-    spec, rows = suited(problem, spec), len(problem.split.train)
-    return min(rows, most_rows(problem, spec) or rows) / _quick_rows(problem, spec)
+    return 0.0 if problem.shape is None else rows_taken(problem, spec) / _quick_rows(problem, suited(problem, spec))
 
 
 def is_sampled(problem: Problem, specs: list[ModelSpec]) -> bool:
     """Whether any of these models is fitted or scored on only a sample of the rows."""
-    limits = (most_rows(problem, suited(problem, spec)) for spec in specs)
-    return problem.split.drawn_from is not None or any(most and most < len(problem.split.train) for most in limits)
+    rows = len(problem.split.train)
+    return problem.split.drawn_from is not None or any(rows_taken(problem, spec) < rows for spec in specs)
 
 
 def why_slow(problem: Problem, spec: ModelSpec) -> str:
@@ -176,8 +179,7 @@ def why_slow(problem: Problem, spec: ModelSpec) -> str:
         return "Scaling is off, which slows this model. Switch it on."
     if summary := spec.on(problem.dataset).summary:
         return f"Its settings ({summary.replace(',', ', ')}) ask for more work than the defaults. Try milder ones."
-    rows, columns = len(problem.split.train), problem.dataset.features.shape[1]
-    rows = min(rows, most_rows(problem, suited(problem, spec)) or rows)
+    rows, columns = rows_taken(problem, spec), problem.dataset.features.shape[1]
     return (
         f"{rows:,} rows of {columns:,} columns and {len(problem.dataset.classes)} classes took this server too long. "
         "It may be busy: try again, or leave columns out."

@@ -116,7 +116,7 @@ def with_consequences(
         if before.task.steps != revision.experiment.task.steps and column_names(before) == column_names(after):
             _lost_features(revision, prepare(before, files, job_cache), prepare(revision.experiment, files, job_cache))
     if _has_other_target(before, revision.experiment, files, job_cache):
-        return revision.experiment.without_search_titles(), revision.notices
+        return revision.experiment.without_search_marks(), revision.notices
     return revision.experiment, revision.notices
 
 

@@ -19,7 +19,8 @@ from boundarylab.core.analyses.best.standings import Standings
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.errors import InputError
-from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.experiment.settings import Entry, Experiment
+from boundarylab.core.experiment.stored import from_link, to_link
 from boundarylab.core.fitting.predictions import Predictions, Scored, cross_validate
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Deadline
@@ -107,7 +108,7 @@ def test_a_slow_model_on_the_board_wins_if_it_beats_the_leader_from_fewer_rows(l
 
 
 def test_a_search_with_no_time_for_a_fit_still_counts_the_fits_that_the_board_has_made(study):
-    comparison = study(table(300, crossed), split=Splitting("cv", folds=3), models=lineup([LOGISTIC, BOOSTER]))
+    comparison = study(table(300, crossed), "logistic", "booster", split=Splitting("cv", folds=3))
     assert all(model.fit.result() for model in comparison.models)
     course, specs = course_of(comparison), [LOGISTIC, ModelSpec("xgboost"), BOOSTER]
     race = Race(course, specs, longest_fit=1e-9, most_trials=3, fitted=[LOGISTIC, BOOSTER])
@@ -238,6 +239,12 @@ def test_the_card_joins_once_and_leaves_a_decision_alone_unless_it_is_to_lead():
     assert ([entry.title for entry in joined.models[4:]], joined.chosen) == (["Best found (XGBoost)"], 2)
     led = cards.led_by(experiment, ModelSpec("knn"))
     assert ([entry.spec.name for entry in led.models], led.chosen) == (["knn", "logistic", "svm", "random_forest"], 1)
+
+
+def test_a_found_card_keeps_its_luck_under_another_name_and_in_a_link():
+    found = cards.with_card(Experiment(), ModelSpec("xgboost"), luck=0.02).renaming(4, "Mine")
+    assert [entry.luck for entry in from_link(to_link(found)).models] == [None, None, None, None, 0.02]
+    assert found.without_search_marks().models[4] == Entry(4, "Mine", ModelSpec("xgboost"))
 
 
 def test_the_booster_is_tried_before_the_slower_and_weaker_families(study):

@@ -214,3 +214,14 @@ def test_triage_cannot_tell_either_until_it_uses_every_row(sampled, rows, doubte
     *_, verdict = triage(open_case(experiment, {"frame": table(by_a_circle, 300)}, job_cache), job_cache, Deadline(600))
     assert words.document(verdict)["cannot_tell"] == doubted
     assert ("--all-rows" in words.text(verdict)) == bool(doubted)
+
+
+@pytest.mark.parametrize(
+    ("mode", "luck", "title"), [("cv", 0.01, "k-NN"), ("cv", 0.6, "Logistic"), ("holdout", 0.6, "k-NN")]
+)
+def test_a_found_card_must_lead_by_more_than_its_luck_on_the_rows_that_picked_it(mode, luck, title):
+    line, found = lineup([ModelSpec("logistic"), ModelSpec("knn")])
+    experiment = Experiment(RINGS, split=Splitting(mode), models=(line, replace(found, luck=luck)))
+    recommendation = run(experiment, {}, JobCache()).recommendation
+    assert recommendation.title == title
+    assert (f"so {luck:.3f} was taken off" in recommendation.sentence) == (mode == "cv")

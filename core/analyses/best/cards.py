@@ -23,24 +23,25 @@ def refuse_full(cards: int) -> None:
         raise InputError(f"The board holds at most {MOST_MODELS} models, and the best needs a place. Give fewer.")
 
 
-def with_card(experiment: Experiment, spec: ModelSpec) -> Experiment:
-    """The experiment with the found model on its board, unless it is there already."""
+def with_card(experiment: Experiment, spec: ModelSpec, luck: float = 0.0) -> Experiment:
+    """The experiment with the found model on its board, unless it is there already. See `Found.luck`."""
     if card_of(experiment, spec):
         return experiment
-    added = experiment.adding(spec)
+    *others, added = experiment.adding(spec).models
     title = f"{FOUND}{'Blend' if spec.members else spec.classifier.short_title})"[:LONGEST_TITLE]
-    return added.renaming(added.models[-1].slot, free_title(title, [entry.title for entry in experiment.models]))
+    card = replace(added, title=free_title(title, [entry.title for entry in others]), luck=luck)
+    return replace(experiment, models=(*others, card))
 
 
-def deciding_on(experiment: Experiment, spec: ModelSpec) -> Experiment:
+def deciding_on(experiment: Experiment, spec: ModelSpec, luck: float = 0.0) -> Experiment:
     """The experiment with the found model on its board, and decided on."""
-    experiment = with_card(experiment, spec)
+    experiment = with_card(experiment, spec, luck)
     return replace(experiment, chosen=next(entry.slot for entry in experiment.models if entry.spec == spec))
 
 
-def led_by(experiment: Experiment, spec: ModelSpec) -> Experiment:
+def led_by(experiment: Experiment, spec: ModelSpec, luck: float = 0.0) -> Experiment:
     """The experiment with the found model first on its board, and decided on."""
-    experiment = deciding_on(experiment, spec)
+    experiment = deciding_on(experiment, spec, luck)
     return replace(
         experiment, models=tuple(sorted(experiment.models, key=lambda entry: entry.slot != experiment.chosen))
     )

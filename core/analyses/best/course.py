@@ -9,7 +9,7 @@ from ...auc import auc
 from ...evaluation.scorer import Scorer
 from ...models.spec import ModelSpec
 from ...problems.problem import Problem
-from ...problems.sizing import most_rows, suited
+from ...problems.sizing import rows_taken
 
 MOST_ROWS = 100_000
 GROWTH = 4  # each rung has so many times the rows of the one before
@@ -71,8 +71,7 @@ class Course:
 
     def rows_on_board(self, spec: ModelSpec) -> int:
         """How many training rows the board gives a model."""
-        rows = len(self.board.split.train)
-        return min(rows, most_rows(self.board, suited(self.board, spec)) or rows)
+        return rows_taken(self.board, spec)
 
     def rows_on(self, rung: int, spec: ModelSpec) -> int:
         """How many rows a model learns from on a rung. It never gets more than the board would give it."""

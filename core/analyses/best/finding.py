@@ -50,8 +50,10 @@ def find_best(comparison: Comparison, deadline: Deadline, most_trials: int = MOS
     job_cache, course = comparison.job_cache, Course.of(comparison.problem, comparison.scorer)
     limit = np.inf if comparison.problem.sizing == "full" else job_cache.seconds / 2  # for a fit on the board
     longest, card_fits = LONGEST_FIT * deadline.seconds, _fits_for_a_card(comparison)
-    on_board = [entry.spec.on(course.problem.dataset) for entry in comparison.experiment.models]
-    starts = starting_models(course.problem.dataset, on_board)
+    entries, dataset = comparison.experiment.models, course.problem.dataset
+    on_board = [entry.spec.on(dataset) for entry in entries]
+    # An earlier search's pick would enter as one trial, and the luck that picked it would pass for skill.
+    starts = starting_models(dataset, [entry.spec for entry in entries if entry.luck is None])
     race = Race(
         course,
         starts,

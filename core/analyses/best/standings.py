@@ -54,6 +54,14 @@ class Found:
         """The model for the board with its scores, if it has been scored in full."""
         return next((each for each in (self.leader, self.linear) if each and each.spec == self.spec), None)
 
+    @property
+    def luck(self) -> float:
+        """How much of the pick's AUC or accuracy in the search it owes to being picked. Other metrics give 0."""
+        pick = self.pick
+        if pick is None or pick.expected is None or METRICS[self.metric].lower_is_better:
+            return 0.0
+        return max(0.0, round(pick.score - pick.expected, 4))
+
 
 def metric_for(scorer: Scorer) -> str:
     """What the search aims for: the AUC, or with many classes the accuracy, or the cost if the user has set costs."""

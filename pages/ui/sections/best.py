@@ -11,7 +11,6 @@ from boundarylab.core.analyses.best.finding import DEFAULT_SECONDS, find_best, w
 from boundarylab.core.analyses.best.standings import Found
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.experiment.settings import MOST_MODELS, Experiment
-from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.workspace.workspace import Notice
 
@@ -93,7 +92,7 @@ def _result(asked: _Asked, found: Found) -> None:
     work, spec = state.work(), found.spec
     if not asked.offered:
         asked.offered = True
-        if cards.has_room(work.experiment) and state.change(partial(cards.with_card, spec=spec)):
+        if cards.has_room(work.experiment) and state.change(partial(cards.with_card, spec=spec, luck=found.luck)):
             st.rerun()
     card = cards.card_of(work.experiment, spec)
     said, buttons = st.columns([5, 1], vertical_alignment="center")
@@ -102,7 +101,7 @@ def _result(asked: _Asked, found: Found) -> None:
         display.sentences([" ".join(words.notes(found))], quiet=True)
     with buttons.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         if card is None:
-            _way_in(spec)
+            _way_in(found)
         elif work.experiment.chosen != card.slot:
             action("Decide on it", partial(cards.deciding_on, spec=spec), "decide-best", type="tertiary")
         st.button("Close", "close-best", type="tertiary", on_click=_close)
@@ -112,15 +111,15 @@ def _close() -> None:
     state.work().searches.pop("best", None)
 
 
-def _way_in(spec: ModelSpec) -> None:
+def _way_in(found: Found) -> None:
     """The way to put the found model on the board: as a further card, or on a full board in another's place."""
-    experiment = state.work().experiment
+    experiment, with_card = state.work().experiment, partial(cards.with_card, spec=found.spec, luck=found.luck)
     if cards.has_room(experiment):
-        action("Add it to the board", partial(cards.with_card, spec=spec), "add-best")
+        action("Add it to the board", with_card, "add-best")
         return
 
     def in_place_of(slot: int, experiment: Experiment) -> Experiment:
-        return cards.with_card(experiment.removing(slot), spec)
+        return with_card(experiment.removing(slot))
 
     with st.popover("The board is full: make room", type="primary"):
         st.caption(f"The board holds at most {MOST_MODELS} models. Put this one in the place of:")
