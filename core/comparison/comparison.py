@@ -189,16 +189,28 @@ class Comparison:
         if not (fitted := [model for model in self.models if not model.fit.error]):
             return None
 
+        # Only under cross-validation does the board score the rows by which a search picks its model.
+        luck = {entry.slot: entry.luck for entry in self.experiment.models if self.problem.split.mode == "cv"}
+
         def make() -> Recommendation:
             contenders = [
-                Contender(model.title, model.estimator_spec, scores=model.fit.result().scores, rows=self.rows_of(model))
+                Contender(
+                    model.title,
+                    model.estimator_spec,
+                    scores=model.fit.result().scores,
+                    rows=self.rows_of(model),
+                    luck=luck.get(model.slot),
+                )
                 for model in fitted
             ]
             if self.problem.split.mode == "train":
                 return simplest(contenders)
             return recommend(contenders, self.problem, self.scorer, rows=self.problem.split.scored)
 
-        about = ([(model.fit.key, model.title) for model in fitted], self.two_class and self.positive)
+        about = (
+            [(model.fit.key, model.title, luck.get(model.slot)) for model in fitted],
+            self.two_class and self.positive,
+        )
         return self.job_cache.value(self.problem.key.then("recommendation", *about), make)
 
     @property
