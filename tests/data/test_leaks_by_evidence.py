@@ -221,3 +221,34 @@ def test_the_column_that_the_class_was_cut_from_is_left_out_though_the_others_do
     frame["y"] = np.array(["low", "middle", "high"])[np.searchsorted(cuts, frame["c"])]
     result = check_and_split(from_frame(frame), TargetSpec("y"), Splitting(mode), seed=0)
     assert list(result.dataset.features) == ["a", "b"]
+
+
+def five_classes(seed, **makers):
+    """Five classes, of which 'x0' tells one from the others and 'x1' says a little of each."""
+    rng, code = np.random.default_rng(seed), np.arange(ROWS) % 5
+    frame = pd.DataFrame(rng.normal(size=(ROWS, 3)), columns=HONEST)
+    frame = frame.assign(x0=frame["x0"] + 5 * (code == 4), x1=frame["x1"] + code)
+    frame = frame.assign(**{name: make(code, rng) for name, make in makers.items()})
+    return frame.assign(churn=np.array([*"abcde"])[code]).sample(frac=1, random_state=0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_column_that_tells_one_class_cannot_vouch_for_one_that_gives_them_all(seed):
+    frame = five_classes(seed, fee=lambda code, rng: code * rng.uniform(20, 30, ROWS) + rng.random(ROWS))
+    assert said(checked(frame)) == [("leak", {"fee"}, True)]
+    assert said(checked(five_classes(seed))) == []
+
+
+def test_a_strong_measurement_that_nothing_can_stand_in_for_is_kept_and_named():
+    rng = np.random.default_rng(0)
+    frame = table()
+    size = 3.2 * (frame["churn"] == "yes") + rng.normal(size=ROWS)
+    result = checked(frame.assign(length=size, width=size + rng.normal(0, 2, ROWS)))
+    assert said(result) == [("dominant", {"length"}, False)] and "length" in result.dataset.features
+
+
+def test_a_strong_cause_is_kept_and_named():
+    rng = np.random.default_rng(0)
+    heat, wear = rng.normal(size=(2, ROWS))
+    result = checked(table().assign(heat=heat, wear=wear, churn=np.where(heat + 0.25 * wear > 0, "yes", "no")))
+    assert said(result) == [("dominant", {"heat"}, False)] and "heat" in result.dataset.features

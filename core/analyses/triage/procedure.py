@@ -4,13 +4,14 @@ from collections.abc import Generator, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ... import wording
 from ...comparison.model_run import ModelRun
 from ...comparison.recommendation import Contender, recommend, rows_trained_on
 from ...comparison.running import with_runs
 from ...data.checks.findings import of_deciding
-from ...data.checks.skill import FEWEST_ROWS, MOST_ROWS, PERFECT, Skill, candidates, skills
+from ...data.checks.skill import FEWEST_ROWS, MOST_ROWS, Skill, candidates, decides, skills
 from ...data.sources import Upload
 from ...errors import listing
 from ...evaluation.paired import LEVEL
@@ -166,7 +167,7 @@ def _weigh_columns(verdict: Verdict, problem: Problem, job_cache: JobCache, dead
     rows = sample(case, MOST_ROWS)
     features, y = case.features.iloc[rows], case.y[rows]
     singles = skills(features, y, candidates(features, y, dataset.columns))
-    if deciding := _deciding_alone(verdict, singles):
+    if deciding := _deciding_alone(verdict, singles, features, y):
         check = of_deciding(deciding)
         verdict = _with_dominant(verdict, deciding, check.headline, check.why)
     named = _named(verdict)
@@ -203,13 +204,15 @@ def _named(verdict: Verdict) -> set[str]:
     return {name for each in verdict.findings if each.code in ("leak", "dominant") for name in each.columns}
 
 
-def _deciding_alone(verdict: Verdict, singles: Mapping[str, Skill]) -> tuple[str, ...]:
+def _deciding_alone(
+    verdict: Verdict, singles: Mapping[str, Skill], features: pd.DataFrame, y: np.ndarray
+) -> tuple[str, ...]:
     """Perfect columns that the data checks pass over, as they do in a table of two features."""
     experiment = verdict.case.experiment
     if not isinstance(experiment.source, Upload) or len(verdict.case.rows) < FEWEST_ROWS:
         return ()
     known = {*_named(verdict), *experiment.task.keep}
-    return tuple(name for name, single in singles.items() if single.accuracy >= PERFECT and name not in known)
+    return tuple(name for name, single in singles.items() if name not in known and decides(features[name], single, y))
 
 
 def _with_dominant(verdict: Verdict, names: tuple[str, ...], headline: str, why: str) -> Verdict:

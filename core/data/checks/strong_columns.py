@@ -1,6 +1,7 @@
 """Finds columns that alone all but decide the class, and that the rest of the table does not bear out.
 
-In an honestly easy table, such as iris, several measurements are each nearly as good, or do as well together.
+In an honestly easy table, such as iris, several measurements are each nearly as good, or do as well together. A strong
+column that the score rests on is always named, even where it looks honest enough to be kept.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -34,12 +35,13 @@ def strong_columns(evidence: Evidence, gone: Collection[str]) -> Iterator[Leak]:
         vouched = _is_measurement(evidence, name) and _has_peers(evidence, family, relatives, inside=inside)
         perfect = _decides(evidence, name)
         if not perfect and (
-            _is_borne_out(single, evidence.auc_without(suspects), vouched) or _is_a_cause(evidence, name, suspects)
+            _is_near(single, evidence.auc_without(suspects))
+            or (vouched and _has_stand_ins(evidence, family, suspects, gone=gone))
         ):
             continue
         # A measurement that varies with the others inside each class is of the same thing, as a bill is of a bird.
         too_strong = _is_too_strong(evidence, name) and (single.accuracy >= CLEAR or not relatives)
-        certain = not vouched and (perfect or too_strong)
+        certain = not vouched and (perfect or (too_strong and not _is_a_cause(evidence, name, suspects)))
         claim = "gives the answer away" if certain else "all but decides the class"
         yield Leak(family, f"'{name}' {claim}: alone, it scores AUC {wording.number(single.auc)}.", not certain)
 
@@ -48,11 +50,16 @@ def _decides(evidence: Evidence, name: str) -> bool:
     return decides(evidence.features[name], evidence.skill(name), evidence.y)
 
 
-def _is_borne_out(single: Skill, rest: float, vouched: bool) -> bool:
-    """Whether the `rest` of the table's AUC is near enough to a column's. Less is asked where it has peers."""
-    if vouched:
-        return rest >= (0.9 if single.accuracy >= CLEAR else GOOD)
+def _is_near(single: Skill, rest: float) -> bool:
+    """Whether the AUC of the `rest` of the table is so near to a column's own that little rests on the column."""
     return 1 - rest <= 0.03 + 2 * (1 - single.auc)
+
+
+def _has_stand_ins(evidence: Evidence, family: Sequence[str], suspects: Collection[str], gone: Collection[str]) -> bool:
+    """Whether the other strong columns can take a column's place, in a table that is good even without them all."""
+    single = evidence.skill(family[0])
+    is_good = evidence.auc_without(suspects) >= (0.9 if single.accuracy >= CLEAR else GOOD)
+    return is_good and _is_near(single, evidence.auc_without({*gone, *family}))
 
 
 def _has_many_levels(evidence: Evidence, name: str) -> bool:
@@ -104,7 +111,8 @@ def _has_peers(evidence: Evidence, family: Sequence[str], relatives: Sequence[st
     if any(evidence.skill(name).best_auc >= GOOD for name in relatives):
         return True
     others = [name for name in inside if name not in family and _is_measurement(evidence, name)]
-    peers = [name for name in others if evidence.skill(name).best_auc >= STRONG]
+    # Nothing ties these to the column, so each must do its whole job. To tell one class of several is not enough.
+    peers = [name for name in others if evidence.skill(name).auc >= STRONG]
     # It is the odd one out if it alone is perfect, and the others vary together but not with it.
     perfect = [name for name in (family[0], *peers) if _decides(evidence, name)]
     together = (inside.loc[peers, peers].to_numpy() > RELATED).sum() > len(peers)
