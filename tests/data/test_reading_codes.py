@@ -166,3 +166,15 @@ def test_measurements_that_two_people_wrote_down_stay_numbers(seed):
 )
 def test_plain_numbers_in_two_spellings_need_no_note(cells):
     assert not read_table(file_of(cells * 6)).attrs["notes"]
+
+
+@pytest.mark.parametrize(("written", "twin"), [("{:g}", "250.10"), ("{:.2f}", "250.1")], ids=["bare", "padded"])
+def test_thousands_of_codes_in_one_style_do_not_merge_silently_with_a_later_twin(monkeypatch, written, twin):
+    monkeypatch.setattr(decoding, "BLOCK_CHARACTERS", 30_000)
+    rng = random.Random(0)
+    codes = [written.format(code / 100) for code in (25010, *rng.sample(range(30_000, 99_900), 1500))]
+    cells = codes * 6 + [twin] * 6 + codes * 3
+    frame = read_table(file_of(cells))
+    assert frame["v"].tolist() == cells or "'250.1', '250.10' as one number" in " ".join(frame.attrs["notes"])
+    whole = read_table(file_of([twin] * 6 + codes * 9))
+    assert (frame["v"].dtype, frame.attrs["notes"]) == (whole["v"].dtype, whole.attrs["notes"])

@@ -57,17 +57,18 @@ def may_be_digit_codes(cells: pa.ChunkedArray | pa.Array, distinct: int) -> bool
 def may_open_digit_codes(cells: pa.ChunkedArray, values: np.ndarray, distinct: int) -> bool:
     """Whether the first rows of a column could be those of codes, so that its later rows must keep their spelling.
 
-    Many different numbers must show that no program wrote them, which would pad them all to one width or none.
+    Codes recur, however they are written. Many numbers that do not recur must show that no program wrote them, which
+    would pad them all to one width or none.
     """
-    if values.min() < 0:
+    if values.min() < 0 or (distinct > FEW_CODES and _any_match(cells[:SAMPLED_CELLS], _NO_CODE)):
         return False
+    if distinct < NEAR_UNIQUE * len(values) or _any_match(cells, r"^0\d"):
+        return True
     if distinct <= FEW_CODES:
-        return distinct < NEAR_UNIQUE * len(values) or _any_match(cells, r"^0\d")
-    if _any_match(cells[:SAMPLED_CELLS], _NO_CODE):
         return False
     places = pc.subtract(pc.binary_length(cells), pc.find_substring(cells, "."))
     some_padded = pc.count_distinct(places).as_py() > 1 and _any_match(cells, r"\.\d+0$")
-    return some_padded or _any_match(cells, r"^0\d") or may_be_digit_codes(cells, distinct)
+    return some_padded or may_be_digit_codes(cells, distinct)
 
 
 def _any_match(cells: pa.ChunkedArray | pa.Array, pattern: str) -> bool:
