@@ -8,13 +8,13 @@ from ..analyses.explaining.listing import answer_columns, with_cells
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..comparison.paired_tests import answers_of
-from ..data.canvas import Canvas
 from ..data.schema import Schema
 from ..errors import InputError
 from ..evaluation.scorer import Scorer
 from ..fitting.fit import Fit
 from ..models.budget import clear_of_ties
 from ..models.decider import Decider
+from .schemas import whole_schema
 
 
 def scored_rows(comparison: Comparison) -> pd.DataFrame:
@@ -71,7 +71,7 @@ def decider_spec(comparison: Comparison, model_run: ModelRun) -> DeciderSpec:
         features=features,
         texts=texts,
         threshold=cut_off(comparison, model_run),
-        schema=schema_of(comparison),
+        schema=whole_schema(comparison, model_run.spec),
         budgeted=comparison.scorer.budgeted,
         seed=comparison.problem.seed,
     )
@@ -89,20 +89,3 @@ def cut_off(comparison: Comparison, model_run: ModelRun) -> float | None:
     if scorer.by_row:
         score = scorer.prices.at_average_stake(score, scorer.stakes(comparison.problem.split.scored), scorer.mean_stake)
     return clear_of_ties(threshold, score, board.predicted == 1)
-
-
-def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Schema:
-    """How the models' columns were read and made, with the levels and ranges of the whole table or of some rows.
-
-    Where each row's own stakes decide it, the columns that give those are needed too.
-    """
-    prepared, dataset = comparison.prepared, comparison.problem.dataset
-    table = prepared.table if isinstance(comparison.experiment.source, Canvas) else prepared.as_read
-    table = replace(table, date_parts=prepared.table.date_parts)
-    features, own = list(dataset.features.columns), comparison.scorer.own_stakes
-    schema = Schema.of(table, features, dataset.targets, positions=positions)
-    if own and (further := [name for name in own.columns if name not in features]):
-        known = {field.name for field in schema.fields}
-        schema = Schema.of(table, [*features, *further], dataset.targets, positions=positions)
-        schema = replace(schema, for_stakes=tuple(field.name for field in schema.fields if field.name not in known))
-    return schema.with_habits(table)

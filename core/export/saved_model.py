@@ -1,6 +1,5 @@
 """The file in which a fitted model is handed over, and a plain account of what that file holds."""
 
-import contextlib
 import copy
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -15,18 +14,15 @@ from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.dataset import Dataset
 from ..data.roles import many_levels
-from ..data.schema.fields import Common, Schema
-from ..errors import FitError, listing
+from ..errors import listing
 from ..evaluation.phrases import stake_names
-from ..fitting.training import planned
 from ..models.decider import Decider
 from ..models.internals import forget_row_weights
-from ..models.pooling import FEWEST_ROWS, common_levels
+from ..models.pooling import FEWEST_ROWS
 from ..models.spec import ModelSpec
-from ..problems.problem import Problem
-from ..problems.sizing import suited
 from .libraries import versions
-from .predictions import decider_spec, schema_of
+from .predictions import decider_spec
+from .schemas import schema_of, shared_schema, training_rows
 
 
 def to_skops(comparison: Comparison, model_run: ModelRun) -> bytes:
@@ -38,27 +34,14 @@ def to_skops(comparison: Comparison, model_run: ModelRun) -> bytes:
 
 def saved_model(comparison: Comparison, model_run: ModelRun) -> Decider:
     """The model as it is handed over: with what it needs to answer, and nothing from rows that did not train it."""
-    spec, problem = decider_spec(comparison, model_run), comparison.problem
+    spec = decider_spec(comparison, model_run)
     assert model_run.spec is not None
-    training = problem.rows(_training_rows(problem, model_run.spec))
-    common = {name: common_levels(training[name]) for name in problem.dataset.columns.pooled}
-    schema = schema_of(comparison, training.index)
-    spec = replace(spec, schema=schema.for_sharing(common, _common_in_sources(comparison, schema, training.index)))
-    model = spec.decider(model_run.fit.result())
+    model = replace(spec, schema=shared_schema(comparison, model_run.spec)).decider(model_run.fit.result())
     return model.set_params(
         pipeline=_without_fitting_records(model.pipeline),
         versions=versions(["skops", *model_run.spec.packages]),
         contents=contents(comparison, model_run),
     )
-
-
-def _common_in_sources(comparison: Comparison, schema: Schema, positions: pd.Index) -> Common:
-    """The levels with enough of these rows to be named, in each of the file's categories that only steps use."""
-    table, dataset = comparison.prepared.as_read, comparison.problem.dataset
-    direct = {*dataset.features, *dataset.targets} - set(table.shaping.derived)
-    names = [each.name for each in (*schema.fields, *schema.targets) if each.levels and each.name not in direct]
-    file = table.unshaped.frame
-    return {name: common_levels(file[name][file.index.isin(positions)]) for name in names}
 
 
 def contents(comparison: Comparison, model_run: ModelRun) -> str:
@@ -72,7 +55,7 @@ def contents(comparison: Comparison, model_run: ModelRun) -> str:
             f"This model comes from {listing(spec.packages)}, which must be installed to load it. Boundary Lab cannot "
             "tell whether it holds training rows, so share it as you would the data."
         )
-    dataset, rows = problem.dataset, _training_rows(problem, spec)
+    dataset, rows = problem.dataset, training_rows(problem, spec)
     columns, held = dataset.columns, ["the names of the columns and classes"]
     if columns.numbers:
         held.append("each number's range")
@@ -98,7 +81,7 @@ def why_pool(comparison: Comparison, model_run: ModelRun) -> str:
     spec, problem = model_run.spec, comparison.problem
     if spec is None or spec.holds_rows or not comparison.experiment.task.rare_levels_apart:
         return ""
-    training = problem.rows(_training_rows(problem, spec))
+    training = problem.rows(training_rows(problem, spec))
     many = many_levels(comparison.prepared.table, problem.dataset.columns.categories)
     if not (rare := [name for name in many if _has_rare_level(training[name])]):
         return ""
@@ -134,14 +117,6 @@ def _has_rare_level(values: pd.Series) -> bool:
 
 def _quoted(names: Iterable[str]) -> str:
     return listing((f"'{name}'" for name in names), 4)
-
-
-def _training_rows(problem: Problem, spec: ModelSpec) -> np.ndarray:
-    """The rows that fit any part of the model. A slow model gets a sample of them, but a projection gets them all."""
-    if not problem.projection:
-        with contextlib.suppress(FitError):  # a model is described while its fit, which may yet fail, is on the way
-            return planned(problem, suited(problem, spec), rows=problem.split.train, notes=[], project=None).rows
-    return problem.split.train
 
 
 def _without_fitting_records(pipeline: BaseEstimator) -> BaseEstimator:

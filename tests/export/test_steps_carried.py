@@ -207,7 +207,10 @@ def with_rare_rooms(spelling):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize(("written", "typed"), [("WING {wing}-{room}", str.lower), ("Wing {wing}-{room}", str.upper)])
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [("WING {wing}-{room}", str.lower), ("Wing {wing}-{room}", str.upper), ("McWing {wing}-{room}", str.upper)],
+)
 def test_a_rare_level_that_the_saved_model_withholds_gets_the_same_answer_in_another_spelling(written, typed):
     frame = with_rare_rooms(written)
     comparison, _ = board(Step("before(`room type`, '-')", "room type"), frame=frame, features=("room type",))
@@ -216,6 +219,31 @@ def test_a_rare_level_that_the_saved_model_withholds_gets_the_same_answer_in_ano
     new = frame[:60].assign(**{"room type": frame["room type"].map(typed).str.replace(" ", "  ")})
     np.testing.assert_allclose(predicted(comparison, new)[1]["P(yes)"], expected)
     np.testing.assert_allclose(saved_model(comparison, comparison.chosen).predict_proba(new)[:, 1], expected, atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("typed", [str, str.lower, str.upper])
+@pytest.mark.parametrize("formula", ["contains(`room type`, 'Wing 1')", "left(`room type`, 8) + hotel"])
+def test_the_saved_model_and_new_rows_agree_on_a_withheld_level_in_mixed_case(formula, typed):
+    frame = with_rare_rooms("McWing {wing}-{room}")
+    frame.loc[299, "room type"] = "old wing 1"
+    comparison, _ = board(Step(formula, "made"), frame=frame, features=("made",))
+    new = frame[:60].assign(**{"room type": frame["room type"].map(typed)})
+    expected = predicted(comparison, new)[1]["P(yes)"]
+    assert typed is not str or expected.max() - expected.min() > 0.3
+    np.testing.assert_allclose(saved_model(comparison, comparison.chosen).predict_proba(new)[:, 1], expected, atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_saved_model_does_not_take_a_withheld_code_for_a_listed_one_that_is_equal_as_a_number():
+    frame = stays().assign(code=[f"V{at}" for at in range(300)])
+    frame["code"] = frame["code"].where(frame.index < 60, np.where(frame["gone"] == "yes", "250.1", "401.9"))
+    frame.loc[0, "code"] = "250.10"
+    comparison, _ = board(frame=frame, features=("code",))
+    new = frame[:3].assign(code=["250.10", "V1", "250.1"])
+    twin, rare, common = saved_model(comparison, comparison.chosen).predict_proba(new)[:, 1]
+    assert twin == rare < common - 0.2
+    np.testing.assert_allclose(predicted(comparison, new)[1]["P(yes)"], [twin, rare, common], atol=1e-6)
 
 
 def test_the_saved_model_refuses_a_withheld_code_that_has_lost_its_zeros_and_takes_it_as_text():

@@ -1,5 +1,6 @@
 """The facts about a training table that new rows are read by. Saved models hold them as JSON, so they are a format."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -17,14 +18,14 @@ from ..steps import Step
 from ..table import Column, DatePart, Notation, Table
 
 Common = Mapping[str, Collection[str | None]]  # by column, the levels that have enough rows to be named
-Case = Literal["upper", "lower", "title", "sentence"]
-_CASES: dict[Case, Callable[[str], str]] = {
+Case = Literal["upper", "lower", "title", "sentence", "mixed"]
+CASES: dict[Case, Callable[[str], str]] = {
     "upper": str.upper,
     "lower": str.lower,
     "title": str.title,
     "sentence": str.capitalize,
+    "mixed": str,
 }
-_NEEDLESS_ZERO = r"0\d+(?:\.\d*)?|\d*\.\d*0"
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class Field:
     words_are_gaps: bool = False  # the training file had stray words among its values, which are not listed
     case: Case | None = None  # that all its levels are written in; a formula gets any other label in that case too
     has_zeros: bool = False  # a formula uses it, and it has levels such as 038 or 250.10, which a number cannot spell
+    pieces: tuple[str, ...] = ()  # of levels in mixed case; a formula gets them spelt so in any other label too
+    has_twins: bool = False  # an unlisted level equals a listed one as a number, so only its spelling finds a level
+    withheld: tuple[str, ...] = ()  # the levels that a formula uses and the saved model does not list
 
     @classmethod
     def of(cls, column: Column, values: pd.Series) -> "Field":
@@ -83,18 +87,12 @@ class Field:
             words_are_gaps=len(gaps) < len(notation.gaps),
         )
 
-    def with_habits(self, values: pd.Series) -> "Field":
-        """The field with the ways of writing that these labels show, which hold for its unlisted levels too."""
-        levels = pd.Series(values.dropna().unique(), dtype="str")
-        labels = levels.tolist()
-        cases = (case for case in _CASES if all(_written_in(case, label) == label for label in labels))
-        lettered = any(label.upper() != label.lower() for label in labels)
-        case = next(cases, None) if lettered and not self.notation.case_sensitive else None
-        return replace(self, case=case, has_zeros=bool(levels.str.fullmatch(_NEEDLESS_ZERO).any()))
-
     def respelt(self, label: str) -> str:
         """A label that is none of the listed levels, written as the training table would have it."""
-        return _written_in(self.case, label) if self.case else label
+        label = written_in(self.case, label) if self.case else label
+        for piece in self.pieces:
+            label = piece.join(re.split(re.escape(piece), label, flags=re.IGNORECASE))
+        return label
 
     def are_far(self, values: np.ndarray) -> np.ndarray:
         """Marks the values that lie further outside the training range than the range is wide.
@@ -112,9 +110,9 @@ class Field:
         return self.are_far(numbers) | (self.whole & (numbers > np.floor(numbers)))
 
 
-def _written_in(case: Case, label: str) -> str:
+def written_in(case: Case, label: str) -> str:
     """A label in this letter case, without the spacing and the final full stop that do not tell labels apart."""
-    return _CASES[case](" ".join(label.removesuffix(".").split())) or label
+    return CASES[case](" ".join(label.removesuffix(".").split())) or label
 
 
 def _is_usual_gap(cell: str) -> bool:
@@ -173,19 +171,6 @@ class Schema:
             inputs=_fields(table.kept_rows, inputs, positions) if steps else (),
         )
 
-    def with_habits(self, table: Table) -> "Schema":
-        """The schema with the ways in which the table writes each category that a formula uses.
-
-        A formula can tell two spellings of a level apart, and a saved model has no list to look a rare level up in.
-        """
-        file = table.unshaped.frame
-        used = {name.strip().casefold() for step in self.steps for name in parse(step.formula).names}
-        fields = (
-            each.with_habits(file[each.name]) if each.holds == "labels" and each.name.casefold() in used else each
-            for each in self.fields
-        )
-        return replace(self, fields=tuple(fields))
-
     def for_sharing(self, common: Common, common_in_file: Common) -> "Schema":
         """The schema as a saved model holds it.
 
@@ -193,8 +178,7 @@ class Schema:
         file's columns that only steps use. A rarer level stays only if a formula or a derived column shows it anyway.
         """
         inputs = tuple(field.for_sharing(common.get(field.name)) for field in self.inputs)
-        derived = (field for field in inputs if any(step.makes(field.name) for step in self.steps))
-        shown = _quoted_in(self.steps).union(*(field.levels for field in derived))
+        shown = replace(self, inputs=inputs).shown_texts
 
         def shared(field: Field) -> Field:
             levels = common_in_file.get(field.name, common.get(field.name))
@@ -203,6 +187,12 @@ class Schema:
         return replace(
             self, fields=tuple(map(shared, self.fields)), targets=tuple(map(shared, self.targets)), inputs=inputs
         )
+
+    @property
+    def shown_texts(self) -> set[str]:
+        """The texts that the formulas quote, and the listed levels of the columns that they make."""
+        derived = (field for field in self.inputs if any(step.makes(field.name) for step in self.steps))
+        return _quoted_in(self.steps).union(*(field.levels for field in derived))
 
     @property
     def watched(self) -> tuple[Field, ...]:

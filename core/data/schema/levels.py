@@ -18,12 +18,15 @@ class Levels:
     """The levels that a category had in training, indexed so that other spellings of them can be looked up."""
 
     def __init__(self, field: Field) -> None:
-        self._exact = dict(field.notation.aliases) | {level: level for level in field.levels}
+        withheld = set(field.withheld)
+        self._exact = {spelling: level for spelling, level in field.notation.aliases if level not in withheld}
+        self._exact |= {level: level for level in field.levels}
         # Where two levels differ in case alone, case is not to be set aside for any.
-        self._any_case = not field.notation.case_sensitive
+        self._any_case, self._has_twins = not field.notation.case_sensitive, field.has_twins
         self._alike: dict[Hashable, set[str]] = defaultdict(set)
         for spelling, level in self._exact.items():
-            for key in self._keys(spelling):
+            # A saved model cannot look a withheld level up in another letter case, and all ways must answer alike.
+            for key in self._keys(spelling)[level in withheld :]:
                 self._alike[key].add(level)
 
     def find(self, cell: str, as_typed: bool = True) -> str | None:
@@ -34,7 +37,7 @@ class Levels:
         if as_typed and (level := self._exact.get(cell) or self._exact.get(composed(cell.strip()))):
             return level
         keys = self._keys(cell)
-        for key in keys if as_typed else keys[-1:]:
+        for key in keys[: 1 if self._has_twins else None] if as_typed else keys[-1:]:
             levels = sorted(self._alike.get(key, ()))
             if isinstance(key, frozenset):  # Jan-03 and Mar-01 may each be the band 1-3, but neither is the other
                 levels = [level for level in levels if len(_months_in(cell) | _months_in(level)) < 2]
