@@ -1,9 +1,12 @@
-"""How numbers are written, everywhere. The board's format.js follows the same rules."""
+"""How numbers and messages are written, everywhere. The board's format.js follows the same rules for numbers."""
 
 import math
+import re
 
 # A tie such as 0.9195 rounds away from zero, whichever side of it its float happens to lie.
 _NUDGE = 1 + 1e-12
+_FLAGS = r"--[a-z][a-z-]*(?: (?:or|with) --[a-z][a-z-]*)*"
+_FLAG_ASIDE = re.compile(rf" \({_FLAGS}\)(?=[.,])|, or with {_FLAGS}(?=\.)")
 
 
 def number(value: float | None) -> str:
@@ -51,3 +54,8 @@ def amount(value: float) -> str:
 def beside_numbers(label: str) -> str:
     """A class's name, in quotes if it could run into the number or the words next to it."""
     return f"'{label}'" if label[:1].isdigit() or label[-1:].isdigit() or ": " in label else label
+
+
+def without_flags(message: str) -> str:
+    """A message without its asides on the commands' options, such as "(--keep)", for a reader who has no command."""
+    return _FLAG_ASIDE.sub("", message)

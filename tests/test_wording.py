@@ -1,6 +1,6 @@
 import pytest
 
-from boundarylab.core.wording import beside_numbers, number, percent
+from boundarylab.core.wording import beside_numbers, number, percent, without_flags
 
 
 @pytest.mark.parametrize(
@@ -17,3 +17,16 @@ def test_a_class_that_is_named_by_a_number_stands_apart_from_its_figure():
 
 def test_nearly_all_is_never_written_as_all():
     assert [percent(share) for share in (0.994, 0.996, 0.99999, 1)] == ["99%", "99.6%", "99.9%", "100%"]
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Turn it (--turn), or choose a class (--positive).", "Turn it, or choose a class."),
+        ("Judge them (--scores with --model), or keep them (--keep).", "Judge them, or keep them."),
+        ("Merge it on the Data page, or with --drop or --merge.", "Merge it on the Data page."),
+        ("Left out 'size (--large)' and '--keep'.", "Left out 'size (--large)' and '--keep'."),
+    ],
+)
+def test_a_message_loses_its_asides_on_options_and_keeps_the_names_that_it_quotes(message, shown):
+    assert without_flags(message) == shown

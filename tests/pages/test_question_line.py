@@ -120,3 +120,12 @@ def test_two_classes_are_too_few_to_cut_or_merge_and_the_data_page_says_so(uploa
     assert not any((field.key or "").startswith("cut") for field in uploaded.app.text_input)
     uploaded.open("data")
     assert any("three or more values" in caption.value for caption in uploaded.app.caption)
+
+
+def test_no_finding_or_note_names_an_option_of_the_commands(light):
+    frame = customers(shop=["North", "north", *["North", "South"] * 199])
+    frame.insert(0, "predicted_churn", (1 / (1 + 2.0 ** (1 - frame["age"] - frame["spend"]))).round(3))
+    light.upload("scored.csv", frame.to_csv(index=False))
+    light.open("data")
+    shown = " ".join(each.value for each in (*light.app.markdown, *light.app.caption)).replace("\\", "")
+    assert "keep them as features." in shown and "keep the column as written." in shown and "(--" not in shown

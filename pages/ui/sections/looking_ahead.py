@@ -22,7 +22,7 @@ from boundarylab.core.runtime.background import Background
 from boundarylab.core.workspace import new_rows as rows_to_predict
 
 from ..shared import display, sources, state
-from ..shared.text import plain
+from ..shared.text import advice, plain
 
 MOST_WARNINGS = 8
 ONE_CLASS = "This is about one class. Click the classes in the question, and switch on 'This class against the rest'."
@@ -116,7 +116,7 @@ def predicting(comparison: Comparison, model: ModelRun) -> None:
             run.wait(display.POLL_SECONDS)
         place.empty()
     if run.error:
-        st.error(plain(run.error))
+        st.error(advice(run.error))
     elif run.deadline.cancelled.is_set():
         st.button("Cancelled. Start again", on_click=_forget_rows)
     else:
@@ -136,7 +136,7 @@ def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers,
         )
         st.caption(plain(f"{counted(answers.count, 'row')}, {answers.answered:,} with an answer, as CSV.{rule}"))
     if answers.warnings:
-        st.warning("  \n".join(map(plain, answers.warnings[:MOST_WARNINGS])))
+        st.warning("  \n".join(map(advice, answers.warnings[:MOST_WARNINGS])))
     outlook = outlook_of(comparison, model, answers)
     (st.warning if outlook.shifts.found else st.markdown)("  \n".join(map(plain, outlook.sentences)))
     is_noted = answers.answered < answers.count  # the grid would size a column with so many blanks by its heading

@@ -10,7 +10,7 @@ from boundarylab.core.data.table import Table
 from boundarylab.core.workspace.shelf import same_source
 
 from ..shared import datasets, findings, sources, state
-from ..shared.text import plain
+from ..shared.text import advice, plain
 from . import columns, roles
 
 LONGEST_PART = 40  # characters; the control that a part opens gives a longer name in full
@@ -37,7 +37,7 @@ def line(question: Question | None = None, controls: bool = True) -> None:
                     with st.popover(plain(_short(phrase.text)), key=f"part-{phrase.part}", type="tertiary", wrap=True):
                         _CONTROLS[phrase.part](table)
                         if work.refusal:
-                            st.error(plain(work.refusal))
+                            st.error(advice(work.refusal))
                 else:
                     st.markdown(_with_spaces(phrase.text))
             if not work.draft:
@@ -83,7 +83,7 @@ def _target(table: Table) -> None:
     roles.target(table)
     with st.container():
         if work.draft:
-            st.warning(plain(work.fault))
+            st.warning(advice(work.fault))
     if work.drafted.task.labels:
         roles.other_targets(table, place="question-")
     else:

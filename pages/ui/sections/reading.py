@@ -14,7 +14,7 @@ from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.parameters import Integer
 
 from ..shared import display, state
-from ..shared.text import plain
+from ..shared.text import advice
 from ..shared.widgets import action, bound, select, several
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", ":": "Colon"}
@@ -31,7 +31,7 @@ def what_was_read(source: Upload, table: Table | None) -> None:
         if table is not None:
             notes = [f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *table.notes]
             with st.container(height=220 if len(notes) > 8 else "content", border=False):
-                st.markdown("\n".join(f"- {plain(note)}" for note in notes))
+                st.markdown("\n".join(f"- {advice(note)}" for note in notes))
             _spellings(source.reading, table)
         else:
             st.caption("Nothing yet.")

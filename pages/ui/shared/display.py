@@ -16,7 +16,7 @@ from boundarylab.core.runtime.jobs import Job
 
 from . import state
 from .fields import one_of
-from .text import plain
+from .text import advice, plain
 
 T = TypeVar("T")
 
@@ -110,7 +110,7 @@ def follow(run: Background[T], show: Callable[[T], None], progress: Callable[[T]
                 st.progress(min(share, 1.0), plain(text))
                 st.button("Cancel", on_click=run.cancel)
         elif run.error:
-            place.warning(plain(run.error))
+            place.warning(advice(run.error))
         if latest is not None:
             show(latest)
 
@@ -132,7 +132,7 @@ def table(frame: pd.DataFrame, most_rows: int = 10) -> None:
 
 
 def sentences(texts: Iterable[str], quiet: bool = False, apart: bool = False) -> None:
-    if text := ("\n\n" if apart else "  \n").join(plain(text) for text in texts if text):
+    if text := ("\n\n" if apart else "  \n").join(advice(text) for text in texts if text):
         (st.caption if quiet else st.markdown)(text)
 
 

@@ -9,7 +9,7 @@ from boundarylab.core.problems.findings import Finding, Offer
 
 from . import display, state
 from .fields import one_of
-from .text import plain
+from .text import advice, plain
 
 MOST_BUTTONS = 6
 
@@ -31,7 +31,7 @@ def panel(findings: Sequence[Finding]) -> None:
             with st.container(gap="xsmall", key=f"thing-{index}"):
                 if title != (title := "Done for you" if finding.heeded else "To look at"):
                     st.caption(title)
-                st.markdown(f"**{plain(finding.brief or finding.headline)}**")
+                st.markdown(f"**{advice(finding.brief or finding.headline)}**")
                 details(finding, f"finding-{index}", said=finding.brief)
 
 

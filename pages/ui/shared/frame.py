@@ -12,7 +12,7 @@ from boundarylab.core.figures.style import MODEL_COLOURS
 
 from . import asking, classroom, datasets, display, presenting, records, sharing, sources, state, wire
 from .models import decision_box, settings_of, viewing_box
-from .text import plain
+from .text import advice, plain
 
 _HERE = Path(__file__).parent
 _NEXT = {
@@ -102,7 +102,7 @@ def refusal() -> None:
         return
     with place.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="notices"):
         if fault:
-            st.error(plain(fault), icon=":material/error:")
+            st.error(advice(fault), icon=":material/error:")
         for index, notice in enumerate(current.notices):
             st.markdown(f":violet[:material/info:] {plain(notice.text)}", width="content")
             if notice.fix:

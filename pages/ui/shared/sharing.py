@@ -25,7 +25,7 @@ from boundarylab.core.workspace.reporting import report_maker
 from . import display, presenting, records, state, wire
 from .server import shared_files
 from .session import VERDICT_OUTDATED
-from .text import plain
+from .text import advice, plain
 from .widgets import Apply, action, bound
 
 PARTS = {"away": "Take away", "link": "Link", "file": "Save or open"}
@@ -167,6 +167,6 @@ def _file() -> None:
     _download("Experiment file", about, "experiment.json", partial(datasets.saved_file, state.work()))
     if upload := st.file_uploader("Open an experiment file", key="experiment-upload"):
         if refusal := datasets.open_file(state.work(), upload.getvalue()):
-            st.error(plain(refusal))
+            st.error(advice(refusal))
         else:
             st.rerun()

@@ -20,7 +20,7 @@ from boundarylab.core.workspace import datasets
 from . import state, wire
 from .datasets import go_to
 from .server import held_minutes, job_cache, shared_files
-from .text import plain
+from .text import advice, plain
 
 
 def gallery() -> None:
@@ -72,7 +72,7 @@ def ask_for(wanted: Upload) -> None:
     work = state.work()
     st.info(plain(f"This work is about the file '{wanted.title}'. Links carry no data, so upload it to go on."))
     if work.refusal:
-        st.error(plain(work.refusal))
+        st.error(advice(work.refusal))
     key = f"wanted-{wanted.digest}{st.session_state.get('wanted-left', '')}"
     upload = st.file_uploader(plain(f"Your own table: {wanted.title}"), key=key)
     if upload and opened_as_experiment(upload.getvalue()):
@@ -108,7 +108,7 @@ def kept(file: File) -> Upload | None:
     try:
         return state.work().keep_file(file)
     except InputError as error:
-        st.error(plain(str(error)))
+        st.error(advice(error))
         return None
 
 

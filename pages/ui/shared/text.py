@@ -1,6 +1,8 @@
-"""Keeps users' text from being read as Markdown."""
+"""Makes text fit for a page: users' text is not read as Markdown, and messages name no command-line option."""
 
 import re
+
+from boundarylab.core.wording import without_flags
 
 # No more than Markdown needs, since screen readers are given a widget's label with its backslashes.
 _PUNCTUATION = re.compile(r"[\\`*\[\]<>#$~|&]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|^[-+=]|-(?=-)")
@@ -13,3 +15,8 @@ def plain(text: object) -> str:
     """Text that Streamlit shows just as it is, in labels, captions and messages."""
     escaped = _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub("\u2060", " ".join(str(text).split())))
     return _NUMBERED.sub(r"\1\\\2", escaped)
+
+
+def advice(message: object) -> str:
+    """A finding, a note or a refusal as the app shows it: plain, and without its asides for the commands' users."""
+    return plain(without_flags(str(message)))
