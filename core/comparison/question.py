@@ -80,7 +80,10 @@ def question_in_folds(prepared: Prepared, problem: Problem, scorer: Scorer) -> Q
 
 def _target(prepared: Prepared, scorer: Scorer) -> list[Phrase]:
     dataset = prepared.problem.dataset
-    rows, target = counted(len(dataset.y), "row"), Phrase(dataset.target, "target")
+    rows, target, told = counted(len(dataset.y), "row"), Phrase(dataset.target, "target"), dataset.told_counts
+    about = "" if dataset.untold is None else "about "  # the share then leaves the sealed rows out
+    if prepared.table.shaping.filters_by_class:
+        rows, about = counted(int(told.sum()), "unsealed row"), ""
     if filters := prepared.table.shaping.filters:
         words = parse(filters[0].formula).words()
         is_short = len(filters) == 1 and len(words) <= LONGEST_CONDITION
@@ -88,7 +91,7 @@ def _target(prepared: Prepared, scorer: Scorer) -> list[Phrase]:
     if not scorer.two_class:
         classes = Phrase(f"one of {len(dataset.classes)} classes", "positive")
         return [Phrase("Predicting "), target, Phrase(" as "), classes, Phrase(f" ({rows})")]
-    share = f" ({wording.percent(dataset.counts[scorer.positive_index] / max(len(dataset.y), 1))} of {rows})"
+    share = f" ({about}{wording.percent(told[scorer.positive_index] / max(told.sum(), 1))} of {rows})"
     if dataset.labels:
         labels, shown = Phrase(f"{len(dataset.labels.names)} labels", "target"), Phrase(dataset.target, "positive")
         is_on = Phrase(f" is {scorer.positive}{share},")

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, unknown
+from ..errors import InputError, counted, unknown
 from .class_names import are_lettered, says_nothing_alone, short_target, with_target
 from .labels import Labels
 from .references import ColumnName, GivenClassName, TargetLabel
@@ -80,6 +81,7 @@ class Dataset:
     score_classes: tuple[tuple[str, int], ...] = ()  # those that are named for a class, each with its code
     turned: tuple[str, ...] = ()  # those that the user has turned round
     named: tuple[str, ...] = ()  # the classes whose names the user gave
+    untold: np.ndarray | None = None  # the table's sealed rows, where steps could single one out in a count of classes
 
     @property
     def shown_classes(self) -> tuple[str, ...]:
@@ -123,6 +125,20 @@ class Dataset:
         """The number of rows in each class."""
         return np.bincount(self.y, minlength=len(self.classes))
 
+    @cached_property
+    def told(self) -> np.ndarray:
+        """Marks the rows whose classes may be counted for the user: all of them, but for any that are `untold`."""
+        return np.ones(len(self.y), bool) if self.untold is None else ~self.features.index.isin(self.untold)
+
+    @property
+    def told_counts(self) -> np.ndarray:
+        """The number of rows in each class, as the user may be told it."""
+        return np.bincount(self.y[self.told], minlength=len(self.classes))
+
+    def told_size(self, code: int) -> str:
+        """The size of a class as the user may be told it, such as '2 rows' or '2 unsealed rows'."""
+        return counted(int(self.told_counts[code]), "row" if self.untold is None else "unsealed row")
+
     @property
     def strata(self) -> np.ndarray:
         """Each row's class for stratified sampling. With many labels it is the first, whichever is shown."""
@@ -143,7 +159,7 @@ class Dataset:
         """
         if self.fixed_positive is not None:
             return self.fixed_positive
-        counts = np.bincount(self.y[rows], minlength=len(self.classes))
+        counts = np.bincount(self.y[rows][self.told[rows]], minlength=len(self.classes))
         if len(counts) == 2 and not np.bincount(self.y, minlength=2).all():
             return 1  # only a fitted model knows the other class, so the rows say nothing of which is rare
         if len(counts) > 2 and counts.max() >= FEWEST_TO_SPLIT:
@@ -152,7 +168,7 @@ class Dataset:
 
     def class_to_draw(self) -> int:
         """The class whose curves are drawn among many: the event, or else the rarest that has rows enough for them."""
-        enough = np.where(self.counts >= FEWEST_TO_DRAW, self.counts, np.inf)
+        enough = np.where((counts := self.told_counts) >= FEWEST_TO_DRAW, counts, np.inf)
         if self.fixed_positive is not None or np.isinf(enough).all():
             return self.default_positive()
         return int(np.flatnonzero(enough == enough.min())[-1])

@@ -62,6 +62,15 @@ class Shaping:
         """The filters that were applied."""
         return tuple(each.step for each in self.outcomes if each.applied and each.step.name is None)
 
+    @property
+    def filters_by_class(self) -> bool:
+        """Whether the class has a say in which rows are kept, so that their number would tell of sealed rows."""
+        return any(each.without_sealed and each.applied and each.column is None for each in self.outcomes)
+
+    def sways_classes(self, targets: Collection[str]) -> bool:
+        """Whether steps pick the rows or make a target, so that a count of classes could tell of one chosen row."""
+        return bool(self.filters) or any(name in self._latest for name in targets)
+
     def words(self) -> list[str]:
         """What each step that was applied did, in sentences."""
         return [each.words() for each in self.outcomes if each.applied]

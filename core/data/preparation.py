@@ -17,7 +17,7 @@ from .edition_2 import leaking as edition_2_leaking
 from .grouping import find_structure, followed_groupings, grouped_rows, sealed_by_seed
 from .leaking import Search, without, without_leaks
 from .parts import TEST, UNUSED, VALIDATION, dataset_parts, make_split
-from .roles import make_dataset, many_levels, target_of
+from .roles import make_dataset, many_levels, target_of, with_untold
 from .scores import with_score_classes
 from .sealing import basis_of, check_unsealed
 from .shaping import counted_outside
@@ -135,6 +135,8 @@ def check_and_split(
             checks.append(findings.of_shifts(shifts, split.later_name))
     hidden = np.asarray(dataset.features.index[split.test] if sealed_in_table is None else sealed_in_table)
     table = counted_outside(table, hidden, dataset.targets)
+    if len(hidden) and table.shaping.sways_classes(dataset.targets):
+        dataset = with_untold(dataset, hidden)
     return Checked(table, dataset, split, checks=tuple(checks), shifts=shifts, sealed=hidden)
 
 

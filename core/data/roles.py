@@ -110,7 +110,8 @@ def make_dataset(table: Table, task: TargetSpec, reserved: Sequence[str] = (), f
     if stray := [name for name in task.turned if scores is None or table.column(name).name not in scores]:
         raise InputError(f"'{stray[0]}' is not judged as a column of scores, so it cannot be turned. Name one that is.")
     found = table.ordered(target, [*labels[kept].unique(), *task.absent])
-    _check_filtered(table, target, found)
+    if len(found) < 2 and table.shaping.sways_classes([target]):
+        raise too_few_after_steps(table, target)
     _check_classes(target, found)
     y = pd.Categorical(labels[kept], categories=found).codes.astype(np.int64)
     classes = tuple(dict(task.class_names).get(label, label) for label in found)
@@ -175,14 +176,14 @@ def _label_warnings(table: Table, dataset: Dataset) -> tuple[str, ...]:
     return (advice,) if others else ()
 
 
-def _check_filtered(table: Table, target: str, classes: Sequence[str]) -> None:
-    """Raises InputError if the rows that pass the table's filters have fewer than two classes."""
-    if len(classes) < 2 and (filters := table.shaping.filters):
-        found = f"only one class of '{target}', '{classes[0]}'" if classes else f"no value of '{target}'"
-        raise InputError(
-            f"After {listing(step.title for step in filters)}, the rows have {found}; a classifier needs at least two "
-            "classes. Keep more rows, or choose another target."
-        )
+def too_few_after_steps(table: Table, target: str) -> InputError:
+    """The error for steps that leave too little to learn from. It names no class, which may be a sealed row's."""
+    steps = listing(step.title for step in table.shaping.filters) or f"the step that makes '{target}'"
+    return InputError(
+        f"After {steps}, '{target}' does not have two classes with at least {FEWEST_TO_SPLIT} rows each to learn from. "
+        "Rows that are in the sealed test do not count, and no filter moves one out of it. Change the steps, or choose "
+        "another target."
+    )
 
 
 def _check_classes(target: str, classes: Sequence[str]) -> None:
@@ -260,12 +261,16 @@ def many_levels(table: Table, categories: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in categories if distinct[name] > MOST_LEVELS)
 
 
+def with_untold(dataset: Dataset, sealed: np.ndarray) -> Dataset:
+    """The dataset, whose counts and warnings of classes now leave out these rows of its table."""
+    dataset = replace(dataset, untold=sealed)
+    others = (warning for warning in dataset.warnings if not warning.endswith(DROP_OR_MERGE))
+    return replace(dataset, warnings=(*(() if dataset.labels else _rare_class_warnings(dataset)), *others))
+
+
 def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:
-    rare = [
-        f"'{label}' has {counted(int(count), 'row')}"
-        for label, count in zip(dataset.classes, dataset.counts, strict=True)
-        if count < FEWEST_TO_SPLIT
-    ]
+    few = np.flatnonzero(dataset.told_counts < FEWEST_TO_SPLIT)
+    rare = [f"'{dataset.classes[code]}' has {dataset.told_size(code)}" for code in few]
     if not rare:
         return ()
     return (

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import InputError
-from .dataset import Dataset, TargetSpec
+from .dataset import FEWEST_TO_SPLIT, Dataset, TargetSpec
 from .date_parts import with_date_parts
 from .references import with_names_changed
-from .roles import feature_names
+from .roles import feature_names, too_few_after_steps
 from .shaping import recounted
 from .splits import Splitting
 from .table import Kind, Table
@@ -76,10 +76,8 @@ def with_derived(base: Table, shaped: Table, kinds: Mapping[str, Kind]) -> Table
 
 
 def check_unsealed(table: Table, dataset: Dataset, sealed: np.ndarray | None) -> None:
-    """Raises InputError if the filters leave too little outside the sealed test to learn from."""
-    if sealed is not None and len(table.excluded) and len(np.unique(dataset.for_splitting.y[~sealed])) < 2:
-        raise InputError(
-            f"Of the {len(sealed):,} rows that pass the filter, {int(sealed.sum()):,} are in the sealed test, which "
-            "leaves no two classes to learn from. No filter moves a row out of the test, so keep more rows, or set "
-            "the test share to 0 (--test-share)."
-        )
+    """Raises InputError if the steps leave too little outside the sealed test to learn from."""
+    if sealed is not None and table.shaping.sways_classes(dataset.targets):
+        dataset = dataset.for_splitting
+        if (np.bincount(dataset.y[~sealed]) >= FEWEST_TO_SPLIT).sum() < 2:
+            raise too_few_after_steps(table, dataset.target)

@@ -191,7 +191,7 @@ def test_rows_with_no_date_do_not_fill_the_test_once_they_are_filtered_out():
     ("formula", "message"),
     [
         ("shop == 'xx'", "None of the 400 rows passes.*No row has 'xx'"),
-        ("y == 'yes'", "After the filter.*only one class of 'y'"),
+        ("y == 'yes'", "After the filter.*'y' does not have two classes"),
         ("day > '2023-01-01'", "are in the sealed test"),
     ],
 )

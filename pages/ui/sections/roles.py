@@ -110,10 +110,7 @@ def regrouping(table: Table) -> None:
     if task.cut is not None or len(labels := target_labels(table, name)) < 3:
         return
     names = dict(task.class_names)
-    titles = {
-        label: f"{names[label]} (was {label}, {rows:,})" if label in names else f"{label} ({rows:,})"
-        for label, rows in labels.items()
-    }
+    titles = _label_titles(labels, names, counted=not table.shaping.sways_classes([name]))
     drop = lambda e, chosen: with_task(e, dropped=tuple(chosen))  # noqa: E731
     several("Drop classes", titles, task.dropped, apply=drop, key="dropped", commit=state.propose)
     for index, (label, explained) in enumerate(
@@ -123,6 +120,15 @@ def regrouping(table: Table) -> None:
         apply = partial(_merge, index)
         offered = {own: title for own, title in titles.items() if own in group or own not in task.dropped}
         several(label, offered, group, apply=apply, key=f"merge-{index}", commit=state.propose, help=explained)
+
+
+def _label_titles(labels: dict[str, int], names: dict[str, str], counted: bool) -> dict[str, str]:
+    """Each label's name, with any that it had before. Its rows include sealed ones, so they are not always counted."""
+    titles = {}
+    for label, rows in labels.items():
+        more = ", ".join([f"was {label}"] * (label in names) + [f"{rows:,}"] * counted)
+        titles[label] = f"{names.get(label, label)} ({more})" if more else label
+    return titles
 
 
 def _merge(index: int, experiment: Experiment, labels: list[str]) -> Experiment:
