@@ -5,18 +5,18 @@ import { Brush } from "./brush.js";
 import { ClassTables } from "./byclass.js";
 import { Card } from "./card.js";
 import { Charts } from "./charts.js";
-import { ClassSearch } from "./classsearch.js";
 import { Controls } from "./controls.js";
 import { ViewWatcher, el, painted, setChildren, setText } from "./dom.js";
 import { sameJson } from "./equal.js";
 import { FirstLook } from "./firstlook.js";
 import { Leaderboard } from "./leaderboard.js";
-import { legend } from "./legend.js";
 import { stopAt } from "./lookup.js";
+import { Marks } from "./marking.js";
 import { Pins } from "./pins.js";
 import { Pointer } from "./pointer.js";
 import { RecommendationLine } from "./recommendation.js";
 import { SelectionBar, lasso, surrounds } from "./selection.js";
+import { StakesLine } from "./stakes.js";
 import { PartStore, drawnKeys, rowKeys } from "./store.js";
 import { ViewBar } from "./viewbar.js";
 
@@ -29,7 +29,6 @@ import { ViewBar } from "./viewbar.js";
  * @property {(edit: import("./types.js").Edit) => void} [edit]
  */
 
-const MOST_RINGED = 500; // scored points
 const CHARTS_PAUSE = 600; // milliseconds
 
 export class Board {
@@ -45,8 +44,6 @@ export class Board {
     this.shown = undefined;
     /** @type {Manifest | undefined} */
     this.manifest = undefined;
-    /** @type {{training?: boolean, mistakes?: boolean}} The marks that the user has switched on or off. */
-    this.switched = {};
     /** @type {Map<number, boolean>} By slot: whether the user has turned a card to its scores, or to its picture. */
     this.turned = new Map();
     /** @type {import("./marks.js").Look} */
@@ -67,12 +64,11 @@ export class Board {
     this.viewBar = new ViewBar(host.edit && ((view) => this.editView(view)));
     /** @type {Pointer} */
     this.pointer = new Pointer(this);
-    this.legend = el("div");
-    /** @type {ClassSearch | undefined} */
-    this.search = undefined;
-    this.lightsFound = false; // whether a class was found since the selection last changed
+    /** @type {Marks} */
+    this.marks = new Marks(this);
+    this.stakesLine = new StakesLine();
     this.classTables = new ClassTables(host.edit);
-    this.top = el("div", { class: "bl-top" }, this.legend, this.viewBar.element, this.viewBar.held);
+    this.top = el("div", { class: "bl-top" }, this.marks.legend, this.viewBar.element, this.viewBar.held);
     this.grid = el("div", { class: "bl-cards" });
     this.bottom = el("div");
     this.firstLook = new FirstLook();
@@ -83,11 +79,10 @@ export class Board {
     this.page = "lesson";
     this.breakdown = new Breakdown((edit) => host.edit?.(edit), () => this.moved());
     this.selectionBar = new SelectionBar((edit) => host.edit?.(edit));
-    this.marked = ""; // the selection and the row that the marks show
     this.grid.onpointerdown = (event) => {
       if (this.selects) lasso(event, (path) => this.selectWithin(path));
     };
-    const above = [this.controls.element, this.brush.element, this.status, this.recommendationLine.element, this.verdictWarning, this.breakdown.element, this.firstLook.element];
+    const above = [this.controls.element, this.brush.element, this.status, this.recommendationLine.element, this.verdictWarning, this.stakesLine.element, this.breakdown.element, this.firstLook.element];
     this.element.append(...above, this.top, this.grid, this.classTables.element, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
   }
@@ -152,9 +147,13 @@ export class Board {
     this.readLook();
     this.brush.take(paint, this.look, current);
     if (current && !this.controls.busy) {
-      const { threshold, ruled, budget } = this.controls;
-      this.controls.take(manifest);
-      if (!sameJson([threshold, ruled, budget], [this.controls.threshold, this.controls.ruled, this.controls.budget])) this.moved();
+      const { controls } = this;
+      const before = [controls.cut, controls.ruled, controls.budget];
+      controls.take(manifest);
+      if (!sameJson(before, [controls.cut, controls.ruled, controls.budget])) this.moved();
+      // Without a slider it is one small box, which needs no line of its own.
+      const home = manifest.stops.length ? this.element : this.top;
+      if (controls.element.parentNode !== home) home.insertBefore(controls.element, home === this.top ? this.viewBar.held : home.firstChild);
     }
     this.manifest = manifest;
     this.again = () => this.show(manifest, false, paint);
@@ -187,13 +186,15 @@ export class Board {
     this.selectionBar.take(manifest, this.page);
     this.element.classList.toggle("bl-narrowed", Boolean(manifest.narrowed));
     this.element.dataset.costs = manifest.costIsError ? "equal" : "own";
-    this.renderLegend(manifest, plotData, replotted);
+    this.marks.take(manifest, plotData, replotted);
+    this.stakesLine.take(manifest, plotData);
+    this.stakesLine.draw(this.controls.ruled && manifest.byRow);
     const redrawn = this.renderCards(manifest, plotData);
     const cards = [...this.cards.values()];
     for (const card of earlier) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
     for (const card of cards) for (const half of card.halves) this.watcher.observe(half);
     const picked = this.cards.get(this.chosen ?? NaN)?.thresholdTable?.threshold;
-    if (this.controls.ruled && typeof picked === "number" && !manifest.ownScales) this.controls.show(picked);
+    if (this.controls.ruled && typeof picked === "number" && !manifest.ownScales && !manifest.byRow) this.controls.show(picked);
     this.listClasses();
     this.brush.dry();
     this.breakdown.take(this.parts.get(manifest.breakdown ?? ""));
@@ -204,20 +205,8 @@ export class Board {
     this.renderCharts(manifest, plotData);
   }
 
-  /** @param {Manifest} manifest @param {PlotData} plotData @param {boolean} replotted */
-  renderLegend(manifest, plotData, replotted) {
-    const colouring = this.parts.get(manifest.colouring ?? "");
-    const marked = JSON.stringify([manifest.selection, manifest.row]);
-    if (!replotted && colouring === this.look.marking?.colouring && marked === this.marked) return;
-    if (marked !== this.marked) this.lightsFound = false;
-    this.marked = marked;
-    const marking = this.mark(plotData, colouring);
-    this.legend.replaceChildren(legend(plotData, marking, (name, shown) => this.switchMark(name, shown), this.search?.element));
-  }
-
   listClasses() {
-    const found = this.search?.classes[this.search.found ?? -1];
-    this.classTables.take(this.pins.among(this.cards), this.chosen, found);
+    this.classTables.take(this.pins.among(this.cards), this.chosen, this.marks.found);
   }
 
   /** Says whether any live card was drawn again. @param {Manifest} manifest @param {PlotData} plotData */
@@ -267,7 +256,8 @@ export class Board {
 
   /** It was reached at the server's threshold, so it is not shown beside the figures of another. */
   dimVerdict() {
-    const moved = !this.controls.ruled && this.controls.threshold !== this.manifest?.threshold;
+    const { ruled, threshold, lower = null } = this.controls;
+    const moved = !ruled && (threshold !== this.manifest?.threshold || lower !== this.manifest.lower || (this.manifest.byRow && !this.manifest.budget));
     this.shown?.leaderboard.verdict.classList.toggle("bl-outdated", Boolean(moved && this.parts.get(this.verdictKey)?.moves));
   }
 
@@ -280,49 +270,10 @@ export class Board {
     const slow = plotData.plane?.kind === "map";
     if (!this.shown || slow || frameOf(this.shown.plotData) !== frameOf(plotData)) this.cards.clear();
     if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !sameJson(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
-    if (!sameJson(this.search?.classes, plotData.classes)) {
-      this.search = plotData.manyClasses ? new ClassSearch(plotData.classes, () => this.showFound()) : undefined;
-    }
     this.shown = { plotData, leaderboard };
     for (const card of this.cards.values()) card.takePlotData(plotData);
     this.bottom.replaceChildren(leaderboard.element);
     this.pointer.hover(undefined);
-  }
-
-  /**
-   * Settles which marks are drawn. In a crowd, training rows and rings would hide the regions.
-   * @param {PlotData} plotData @param {import("./types.js").Colouring | undefined} colouring
-   */
-  mark(plotData, colouring) {
-    const { crowded, scored } = plotData.plane ?? {};
-    const { selection, row } = this.manifest ?? {};
-    const found = this.search?.found;
-    // The points that light up are those of the selection or of the class that was found, whichever came last.
-    const ofClass = found !== undefined && (this.lightsFound || !selection);
-    const lit = ofClass ? scored?.code.flatMap((code, point) => (code === found ? [point] : [])) : selection?.points;
-    const picked = { selected: lit && new Set(lit), row: row?.point ?? undefined, found };
-    const marking = { ...picked, training: !crowded, mistakes: !crowded || Number(scored?.x.length) <= MOST_RINGED, ...this.switched, colouring };
-    this.look = { ...this.look, marking };
-    return marking;
-  }
-
-  /** @param {"training" | "mistakes"} name @param {boolean} shown */
-  switchMark(name, shown) {
-    this.switched[name] = shown;
-    this.markAgain();
-  }
-
-  /** Highlights the class that the search box has found, or ends the highlight. */
-  showFound() {
-    this.lightsFound = true;
-    this.markAgain();
-    this.listClasses();
-  }
-
-  markAgain() {
-    if (this.shown) this.mark(this.shown.plotData, this.look.marking?.colouring);
-    this.pins.drawAll();
-    this.moved();
   }
 
   /** @param {import("./types.js").ViewEdit} view */
@@ -359,23 +310,24 @@ export class Board {
   /** @param {Card} card @param {(half: Element) => boolean} [due] */
   draw(card, due) {
     const own = this.ownThreshold(card);
-    card.draw(own ?? card.inOwnUnits(this.controls.threshold), this.look, { named: own !== undefined, due, draft: this.controls.dragging });
+    const cut = own === undefined ? { ...this.controls.cut, upper: card.inOwnUnits(this.controls.threshold) } : { upper: own };
+    card.draw(cut, this.look, { named: own !== undefined, due, draft: this.controls.dragging });
   }
 
-  /** The threshold that a budget or a rule gives this card; nothing where it follows the slider. @param {Card} card */
+  /** The threshold that a budget, a rule or the rows' own stakes give this card; nothing where it follows the slider. @param {Card} card */
   ownThreshold(card) {
     const { budget, ruled, threshold } = this.controls;
     const { budgets = [], cutOffs = [], threshold: picked, scale } = card.thresholdTable ?? {};
     const budgeted = budgets.length > 0;
     // While the slider and the card's numbers are of different kinds, the card stays where it was.
-    if (Boolean(budget) !== budgeted && card.threshold !== undefined) return card.threshold;
+    if (Boolean(budget) !== budgeted && card.cut) return card.cut.upper;
     if (budget) return cutOffs[stopAt(budgets, threshold)] ?? undefined;
     const offScale = scale && (threshold < scale[0] || threshold > scale[1]);
     return ruled || offScale ? (picked ?? undefined) : undefined;
   }
 
   drawBreakdown() {
-    this.breakdown.draw(this.controls.ruled ? null : this.controls.threshold, this.look, this.controls.busy);
+    this.breakdown.draw(this.controls.ruled ? null : this.controls.cut, this.look, this.controls.busy);
   }
 
   /** While the slider is on the move, what is out of view waits. */
@@ -386,6 +338,7 @@ export class Board {
       /** @param {Element} element */
       const due = (element) => resting || this.watcher.sees(element);
       for (const card of this.cards.values()) this.draw(card, due);
+      this.stakesLine.draw(this.controls.ruled && Boolean(this.manifest?.byRow));
       this.drawBreakdown();
       this.charts.element.classList.toggle("bl-asleep", this.controls.dragging && !due(this.charts.element));
       if (due(this.charts.element)) this.charts.mark();
@@ -397,6 +350,6 @@ export class Board {
 }
 
 /** All that a card is built from. @param {PlotData} plotData */
-function frameOf({ classes, label, twoClass, positive, rowsName, sizing, headline, plane }) {
-  return JSON.stringify([classes, label, twoClass, positive, rowsName, sizing, headline, plane?.axes, plane?.tag]);
+function frameOf({ classes, label, review, twoClass, positive, rowsName, sizing, headline, plane }) {
+  return JSON.stringify([classes, label, review, twoClass, positive, rowsName, sizing, headline, plane?.axes, plane?.tag]);
 }

@@ -1,8 +1,8 @@
 // Each model's metrics in each group, as dots with intervals that follow the slider.
 
+import { stopOf } from "./cut.js";
 import { ViewWatcher, el, pen, setText } from "./dom.js";
 import { count, number } from "./format.js";
-import { stopAt } from "./lookup.js";
 
 /** @typedef {import("./types.js").Breakdown} Figures */
 /** @typedef {import("./marks.js").Look} Look */
@@ -122,13 +122,16 @@ export class Breakdown {
     return value === "–" ? `${title} undefined` : `${title} ${value} (${low} to ${high})`;
   }
 
-  /** @param {number | null} threshold  Null leaves each model at the one that a rule picked. @param {Look} look @param {boolean} dragging */
-  draw(threshold, look, dragging) {
+  /** @param {import("./types.js").Cut | null} cut  Null leaves each model where a rule or the rows' stakes put it. @param {Look} look @param {boolean} dragging */
+  draw(cut, look, dragging) {
     const { figures } = this;
     if (!figures || this.element.hidden || !this.width) return;
-    const { groups, models, metrics, stops } = figures;
-    this.at = models.map(({ stop }) => (threshold === null ? stop : stopAt(stops, threshold)));
-    setText(this.words, (threshold === null ? figures.ownSentences : figures.sentences[this.at[0]]).join("\n"));
+    const { groups, models, metrics } = figures;
+    const at = cut && stopOf(figures, cut);
+    this.element.classList.toggle("bl-behind", at === -1); // once both handles have moved, its figures are on their way
+    if (at === -1) return;
+    this.at = models.map(({ stop }) => at ?? stop);
+    setText(this.words, (at === null ? figures.ownSentences : figures.sentences[at]).join("\n"));
     metrics.forEach(({ name }, metric) => {
       const judged = groups.flatMap((_, group) => models.map((_, model) => (this.code(MARK, group, model, metric) === TOO_FEW ? 0 : Math.abs(this.value(VALUE, group, model, metric) ?? 0))));
       const wanted = roundUp(1.1 * Math.max(...judged) || 1);

@@ -62,7 +62,7 @@ export class Brush {
 
   /** @param {import("./types.js").PlotData} plotData @param {import("./marks.js").Look} look */
   setPad(plotData, look) {
-    const redraw = () => plot.draw(undefined, undefined, 0.5, look);
+    const redraw = () => plot.draw(undefined, undefined, { upper: 0.5 }, look);
     /** @type {Plot} */
     const plot = new Plot(plotData, (spot) => plot.hover(spot), redraw);
     this.pad.replaceChildren(el("p", {}, plotData.caption), plot.element);

@@ -84,10 +84,10 @@ export class ClassTables {
     const showing = [card, table, this.found, this.sorted];
     if (card.stale || sameItems(showing, this.drawn)) return;
     this.drawn = showing;
-    const { classes, rows } = card.plot.plotData;
+    const { classes, rows, review } = card.plot.plotData;
     const send = card.pinned ? undefined : this.send; // a pin's rows need not be the board's
     const found = classes.findIndex(({ label }) => label === this.found?.label);
-    setText(this.about, `On ${rows}.${send ? " Click a pair or a class to select its rows." : ""}`);
+    setText(this.about, `On ${rows}.${review ? " Reviewed rows count as given their true class." : ""}${send ? " Click a pair or a class to select its rows." : ""}`);
     this.listPairs(classes, table.byClass, table.confusion[0], found, send && ((cell) => send({ cell: [card.entry.slot, ...cell] })));
     this.listClasses(classes, table.byClass, found, send && ((trueClass) => send({ trueClass })));
   }
@@ -106,7 +106,7 @@ export class ClassTables {
       const cell = cellAt(place, classes.length);
       const [actual, predicted] = cell.map((code) => classes[code]);
       const action = select && { label: `Select true ${actual.short}, predicted ${predicted.short}`, run: () => select(cell) };
-      return line(actual, [el("td", {}, named(predicted)), el("td", {}, count(counts[place]))], action);
+      return line(actual, [el("td", {}, named(predicted)), el("td", {}, count(counts[(cell[0] * counts.length) / classes.length + cell[1]]))], action);
     });
     this.pairs.replaceChildren(...lines);
   }

@@ -1,18 +1,19 @@
 // One model's card. It keeps showing its last result, dimmed, until the next one arrives.
 
 import { AgreementLine } from "./agreement.js";
+import { answersAt, standing } from "./cut.js";
 import { DifferenceLines } from "./difference.js";
 import { el, setText, swatch } from "./dom.js";
 import { sameItems } from "./equal.js";
 import * as format from "./format.js";
 import { HeatMap } from "./heatmap.js";
-import { stopAt } from "./lookup.js";
 import { Headline, Matrix, longestName } from "./numbers.js";
 import { Plot } from "./plot.js";
 import { scoreAt } from "./rowcard.js";
 import { saveButton, savePlot } from "./snapshot.js";
 
 /** @typedef {import("./types.js").CardEntry} CardEntry */
+/** @typedef {import("./types.js").Cut} Cut */
 /** @typedef {import("./types.js").PlotData} PlotData */
 /** @typedef {import("./types.js").ThresholdTable} ThresholdTable */
 /** @typedef {import("./types.js").Surface} Surface */
@@ -47,9 +48,11 @@ export class Card {
     this.agreement = undefined;
     /** @type {import("./types.js").Scores | undefined} */
     this.scores = undefined;
+    /** @type {import("./types.js").Figures | undefined} Its numbers where it stands are these, at `stop`. */
+    this.figures = undefined;
     this.stop = 0;
-    /** @type {number | undefined} The one that it was last drawn at. */
-    this.threshold = undefined;
+    /** @type {Cut | undefined} The one that it was last drawn at. */
+    this.cut = undefined;
     this.patience = 0;
     this.stale = false;
     this.redraw = () => on.redraw(this);
@@ -86,10 +89,11 @@ export class Card {
       : el("button", { type: "button", class: "bl-pin", title: PINNING, hidden: !on.pin }, "Pin");
     this.pin.onclick = on.unpin ?? on.pin ?? null;
     this.difference = new DifferenceLines();
+    this.saving = el("p", { class: "bl-saving" });
     this.since = el("p", { class: "bl-since" });
     const header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
-    this.numbers.classList.toggle("bl-stacked", plotData.classes.length > 2 || longestName(plotData) > 3);
+    this.numbers.classList.toggle("bl-stacked", plotData.classes.length > 2 || longestName(plotData) > 3 || Boolean(plotData.review));
     const kind = kindOf(entry, this.pinned);
     this.element = el(
       "section",
@@ -98,6 +102,7 @@ export class Card {
       this.agreementLine?.element ?? "",
       this.plot.element,
       this.numbers,
+      this.saving,
       this.difference.element,
       this.since,
       this.notes,
@@ -149,6 +154,8 @@ export class Card {
     this.failure.hidden = !error;
     this.badge.hidden = !this.thresholdTable?.uncalibrated;
     this.numbers.classList.toggle("bl-shown", Boolean(this.thresholdTable));
+    setText(this.saving, this.thresholdTable?.saving?.short ?? "");
+    this.saving.title = this.thresholdTable?.saving?.full ?? "";
     const notes = [...(this.thresholdTable?.notes ?? [])];
     if (this.surface?.complete === false) notes.push("The regions are drawn coarsely, since it predicts slowly.");
     if (this.plot.resamples?.note) notes.push(this.plot.resamples.note);
@@ -184,7 +191,17 @@ export class Card {
 
   /** @param {import("./plot.js").Spot | null} spot */
   hover(spot) {
-    this.plot.hover(spot, spot?.point === undefined ? undefined : this.scores && scoreAt(this.scores, this.plot.plotData, spot.point));
+    this.plot.hover(spot, spot?.point === undefined ? undefined : this.answerFor(spot.point));
+  }
+
+  /** What the model says of a point, in words; nothing until the rows' scores have come. @param {number} point */
+  answerFor(point) {
+    const { scores, thresholdTable, cut } = this;
+    const { plotData } = this.plot;
+    if (!scores) return undefined;
+    const hasThird = plotData.review || thresholdTable?.byRow; // otherwise the score and the slider tell the answer
+    const answers = hasThird && thresholdTable && cut && !this.stale ? answersAt(thresholdTable, cut, plotData.twoClass) : [];
+    return scoreAt(scores, plotData, point, answers[point - (plotData.plane?.train.x.length ?? 0)]);
   }
 
   /** The picture and the numbers, which can be drawn apart. */
@@ -201,33 +218,40 @@ export class Card {
   }
 
   /**
-   * @param {number} threshold @param {import("./marks.js").Look} look
+   * @param {Cut} wanted  Under review, one with no lower threshold stands for the pair in force.
+   * @param {import("./marks.js").Look} look
    * @param {object} how
    * @param {boolean} how.named  Whether the header gives the threshold, since it is not the slider's.
    * @param {(half: Element) => boolean} [how.due]  Which halves to draw now.
    * @param {boolean} [how.draft]  Coarser and quicker, during a drag.
    */
-  draw(threshold, look, { named, due = () => true, draft = false }) {
+  draw(wanted, look, { named, due = () => true, draft = false }) {
     const { thresholdTable } = this;
-    if (thresholdTable) this.threshold = threshold;
+    const { twoClass, positive } = this.plot.plotData;
+    const { cut, stop, figures } = thresholdTable ? standing(thresholdTable, wanted, positive) : { cut: wanted, stop: 0, figures: undefined };
+    Object.assign(this, { stop, figures }, thresholdTable && { cut });
     const negated = Boolean(thresholdTable?.negated);
-    const cutOff = `${negated ? "below" : "t ="} ${format.threshold(this.inOwnUnits(threshold))}`;
+    const inForce = cut.upper === thresholdTable?.threshold;
+    const average = thresholdTable?.byRow && (inForce || thresholdTable.budgets.length) ? " at average stakes" : "";
+    const cutOff = this.cutText(cut.lower === undefined ? wanted : cut, "t =") + average;
     setText(this.settings, [named || negated ? cutOff : "", this.settings.title].join(" ").trim());
-    this.stop = stopAt(thresholdTable?.stops ?? [], threshold);
-    // Until a typed threshold's numbers arrive, picture and numbers both stay at the nearest stop.
-    const shown = thresholdTable?.stops[this.stop] ?? threshold;
     if (this.agreementLine && due(this.plot.element)) {
-      const scores = this.agreementLine.draw(this.agreement, this.stop, draft, this.turned.get(this.entry.slot));
+      const scores = this.agreementLine.draw(this.agreement, stop, draft, this.turned.get(this.entry.slot));
       if (scores !== this.plot.showsScores) this.plot.turn(scores);
     }
-    // Where nested folds judge a rule, the mistakes that are marked at its stop are those that the matrix counts.
-    const nested = thresholdTable?.nestedAnswers && shown === thresholdTable.threshold && { ...thresholdTable, answers: thresholdTable.nestedAnswers };
-    if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : nested || thresholdTable, shown, look, draft);
-    const at = this.plot.plotData.twoClass ? `, ${negated ? "below" : "threshold"} ${format.threshold(this.inOwnUnits(shown))}` : "";
+    if (due(this.plot.element)) this.plot.draw(this.surface, this.stale ? undefined : thresholdTable, cut, look, draft);
+    const at = twoClass ? `, ${this.cutText(cut, "threshold")}${average}` : "";
     this.saved = () => savePlot(this.plot, this.entry.title + at, this.agreementLine?.text.textContent ?? "", look);
-    if (due(this.numbers)) this.difference.draw(this.plot.pin.difference, this.stop);
-    if (!thresholdTable || !due(this.numbers)) return;
-    this.matrix.draw(thresholdTable, this.stop, look);
-    this.headline.draw(thresholdTable, this.stop);
+    if (due(this.numbers)) this.difference.draw(this.plot.pin.difference, stop);
+    if (!figures || !due(this.numbers)) return;
+    this.saving.classList.toggle("bl-outdated", !inForce);
+    this.matrix.draw(figures, stop, look);
+    this.headline.draw(figures, stop);
+  }
+
+  /** A cut in the units of the card's own scores. @param {Cut} cut @param {string} name  What one threshold is called. */
+  cutText({ upper, lower }, name) {
+    if (lower !== undefined) return `review ${format.threshold(lower)}–${format.threshold(upper)}`;
+    return `${this.thresholdTable?.negated ? "below" : name} ${format.threshold(this.inOwnUnits(upper))}`;
   }
 }

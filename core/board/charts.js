@@ -76,7 +76,7 @@ class Panel {
    */
   draw(plotly, chart, cards, plotData, look) {
     const drawn = cards.filter((card) => card.thresholdTable?.traces[chart.name]);
-    const versus = plotData.twoClass || chart.name === "recall" ? "" : `${plotData.classes[plotData.positive].label} vs rest`;
+    const versus = plotData.twoClass || ["recall", "review"].includes(chart.name) ? "" : `${plotData.classes[plotData.positive].label} vs rest`;
     this.name = this.element.dataset.chart = chart.name;
     this.title.textContent = chart.title;
     this.title.title = this.choice.title = chart.help;
@@ -89,6 +89,10 @@ class Panel {
     this.rows.title = `${versus} on the ${plotData.rowsName} rows`.trim();
     this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
     const note = chart.empty ? [el("p", {}, chart.empty)] : [];
+    const [byRow, dotted] = [drawn.some((card) => card.thresholdTable?.byRow), drawn.some((card) => card.thresholdTable?.markers[chart.name])];
+    // The lines are of one threshold for all rows, so these dots need not lie on them.
+    const apart = [...(plotData.review ? ["after review"] : []), ...(byRow ? ["at own stakes"] : [])];
+    if (apart.length && dotted && chart.name !== "review") this.rows.append(`; dots ${apart.join(", ")}`);
     this.overlay.replaceChildren(...note, this.beyond, ...this.dots.map(([, dot]) => dot));
     const traces = [...chart.guides, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
     this.saved = () => {
@@ -116,7 +120,7 @@ class Panel {
     const { xaxis, yaxis, margin, width, height } = this.graph.layout ?? {};
     const beyond = [];
     for (const [card, dot] of this.dots) {
-      const [x, y] = [0, 1].map((i) => entryAt(card.thresholdTable?.markers[this.name]?.[i], card.stop));
+      const [x, y] = [0, 1].map((i) => entryAt(card.figures?.markers[this.name]?.[i], card.stop));
       const placed = x !== null && y !== null && xaxis?.range && yaxis?.range;
       const outside = placed && (y < yaxis.range[0] || y > yaxis.range[1]);
       if (outside) beyond.push(`${card.entry.title}: ${number(y)}`.replaceAll(" ", "\u00a0"));

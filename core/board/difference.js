@@ -37,7 +37,10 @@ export class DifferenceLines {
     const why = difference.reason ?? (difference.error && `The pin could not be compared. ${difference.error}`);
     this.key.hidden = this.auc.hidden = this.cost.hidden = Boolean(why);
     this.scope.hidden = Boolean(why) || difference.sameRows;
+    // Once both handles have moved, its figures are on their way.
+    for (const line of [this.flips, this.cost]) line.classList.toggle("bl-outdated", stop < 0 && !why);
     if (why) return setText(this.flips, why);
+    if (stop < 0) return;
     setText(this.scope, difference.sameRows ? "" : `The two cards score different rows. On the ${difference.rows} that both scored:`);
     const [flipped, mended, spoilt] = [difference.flipped, difference.mended, difference.spoilt].map((series) => count(Number(entryAt(series, stop))));
     setText(this.flips, `${flipped} of ${difference.rows} flipped: ${mended} now right, ${spoilt} now wrong`);
@@ -48,13 +51,12 @@ export class DifferenceLines {
 
 /**
  * The drawn scored points whose answer differs from the pinned one.
- * @param {import("./types.js").Difference | undefined} difference @param {number[]} answers
- * @param {number | null} threshold  Null with three or more classes.
+ * @param {import("./types.js").Difference | undefined} difference @param {number[]} answers  As `answersAt` gives them.
  */
-export function flippedPoints(difference, answers, threshold) {
+export function flippedPoints(difference, answers) {
   const flipped = [];
   for (const [i, before] of (difference?.before ?? []).entries()) {
-    if (before >= 0 && before !== (threshold === null ? answers[i] : Number(answers[i] > threshold))) flipped.push(i);
+    if (before >= 0 && before !== answers[i]) flipped.push(i);
   }
   return flipped;
 }

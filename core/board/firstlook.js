@@ -19,7 +19,7 @@ export class FirstLook {
     if (!plotData?.plane) return this.element.replaceChildren();
     const marked = { ...look, marking: { training: false, mistakes: false } };
     /** @type {Plot} */
-    const plot = new Plot(plotData, () => {}, () => plot.draw(undefined, undefined, 0.5, marked));
+    const plot = new Plot(plotData, () => {}, () => plot.draw(undefined, undefined, { upper: 0.5 }, marked));
     plot.area.ariaLabel = "The rows on two columns";
     const classes = plotData.manyClasses ? [] : plotData.classes.map((style) => el("span", {}, classIcon(style), style.label));
     this.element.replaceChildren(el("p", { role: "status" }, plotData.caption), el("div", { class: "bl-legend" }, ...classes), plot.element);

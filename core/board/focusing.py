@@ -1,5 +1,6 @@
 """The board with what the user is looking at more closely: a selection, a row, and a breakdown."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,9 +10,11 @@ from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, Breakdow
 from ..analyses.explaining.groups import Grouping, grouping, suggested_column
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus
+from ..comparison.model_run import ModelRun
 from ..figures.style import model_colour
 from ..regions.surface import deflate
 from .payload import Board, Json, Part, board
+from .review import Pairs, within_reach
 from .threshold_table import slider_stops, stops
 
 STEPS, UNDEFINED = 60_000, 65_535  # a value travels as so many steps along its metric's span
@@ -39,17 +42,8 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
     if not (models := [model for model in comparison.models if not model.error]):
         return {"error": "No model has scores to break down."}
     by = by or (suggested_column(comparison),)
-    in_force = [model.in_own_units(comparison.stop_of(model)) for model in models]
-    groups, at = (
-        grouping(comparison, by),
-        np.union1d(stops(comparison), in_force) if comparison.two_class else np.zeros(1),
-    )
-    places = at.searchsorted(in_force).clip(max=len(at) - 1).tolist()
-    thresholds = np.array([[comparison.threshold_at(model, stop) for stop in at] for model in models])
-    if comparison.scorer.budgeted:  # the stops are budgets, and each model has cut-offs of its own
-        thresholds = np.array([model.choice.result().cut_offs for model in models if model.choice])
-        at, places = slider_stops(comparison), [0] * len(models)
-    arguments = (Scores.of(comparison, models), groups, at, thresholds, places)
+    groups, (at, lower), thresholds, places = grouping(comparison, by), *_stops_of(comparison, models)
+    arguments = (replace(Scores.of(comparison, models), lower=lower), groups, at, thresholds, places)
     job = comparison.job_cache.job(comparison.problem.key.then(key), _breakdown_values, *arguments, cost=0.2)
     if job.error:
         return {"error": job.error}
@@ -71,6 +65,20 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
     }
 
 
+def _stops_of(comparison: Comparison, models: list[ModelRun]) -> tuple[Pairs, np.ndarray, list[int]]:
+    """The stops of a breakdown, each model's threshold at each of them, and the stop at which each model stands."""
+    if comparison.scorer.budgeted:  # the stops are budgets, and each model has cut-offs of its own
+        cut_offs = np.array([model.choice.result().cut_offs for model in models if model.choice])
+        return Pairs(slider_stops(comparison)), cut_offs, [0] * len(models)
+    if comparison.two_class and comparison.scorer.reviews:
+        pairs = within_reach(comparison, stops(comparison))
+        return pairs, np.tile(pairs.upper, (len(models), 1)), [len(pairs.upper) - 1] * len(models)
+    in_force = [model.in_own_units(comparison.stop_of(model)) for model in models]
+    at = np.union1d(stops(comparison), in_force) if comparison.two_class else np.zeros(1)
+    thresholds = np.array([[comparison.threshold_at(model, stop) for stop in at] for model in models])
+    return Pairs(at), thresholds, at.searchsorted(in_force).clip(max=len(at) - 1).tolist()
+
+
 def _breakdown_values(
     scores: Scores, groups: Grouping, at: np.ndarray, thresholds: np.ndarray, places: list[int]
 ) -> Json:
@@ -81,6 +89,7 @@ def _breakdown_values(
     marks = np.where(found.too_few, TOO_FEW, found.sides % 3)
     return {
         "stops": at,
+        "lowers": scores.lower,
         "metrics": [
             {"name": name, "title": GROUP_METRICS[name].title, "help": GROUP_METRICS[name].help, "span": span}
             for name, span in zip(found.metrics, spans.tolist(), strict=True)

@@ -2,12 +2,13 @@
 
 import { el, pen, setText } from "./dom.js";
 import { count, rowCount } from "./format.js";
+import { HATCH, hatch } from "./hatching.js";
 
 /** @typedef {import("./types.js").PlotData} PlotData */
 /** @typedef {import("./marks.js").Look} Look */
 /** @typedef {[actual: number, predicted: number]} Cell */
 
-const [RIGHT, WRONG] = ["125 138 160", "226 70 70"]; // as .bl-right and .bl-wrong in board.css
+const [RIGHT, WRONG, REVIEWED] = ["125 138 160", "226 70 70", "91 91 214"]; // as .bl-right, .bl-wrong and .bl-reviewed in board.css
 const STRIP = 4; // pixels, for the classes' colours along two edges
 const [SMALLEST_NAMED, SMALLEST_COUNTED] = [8, 13]; // a cell's side, in pixels
 const REACH = 4; // pixels within which the pointer is drawn to a cell that holds rows
@@ -19,6 +20,8 @@ export class HeatMap {
   /** @param {PlotData} plotData @param {(actual: number, predicted: number) => void} [onCell] */
   constructor(plotData, onCell) {
     this.classes = plotData.classes;
+    /** The answers, which are the classes and then any review. */
+    this.columns = [...plotData.classes, ...(plotData.review ? [{ short: plotData.review, colour: HATCH }] : [])];
     this.onCell = onCell;
     /** @type {{counts: number[], byClass: import("./types.js").ByClass, look: Look} | undefined} */
     this.shown = undefined;
@@ -55,7 +58,7 @@ export class HeatMap {
     this.canvas.ariaLabel = `Confusion matrix on ${rows}. The arrow keys move between cells${this.onCell ? ", and Enter selects a cell's rows" : ""}.`;
   }
 
-  /** @param {import("./types.js").ThresholdTable} thresholdTable @param {number} stop @param {Look} look */
+  /** @param {import("./types.js").Figures} figures @param {number} stop @param {Look} look */
   draw({ confusion, byClass }, stop, look) {
     if (!byClass || (byClass === this.shown?.byClass && look === this.shown.look)) return;
     this.shown = { counts: confusion[stop], byClass, look };
@@ -64,7 +67,7 @@ export class HeatMap {
 
   /** @param {Cell} cell */
   rowsIn([actual, predicted]) {
-    return this.shown?.counts[actual * this.classes.length + predicted] ?? 0;
+    return this.shown?.counts[actual * this.columns.length + predicted] ?? 0;
   }
 
   /** The cell of the commonest mistake, if there is any. @returns {Cell | undefined} */
@@ -89,10 +92,10 @@ export class HeatMap {
    * @param {CanvasRenderingContext2D} context @param {number} width @param {Look} look
    */
   layOut(context, width, look) {
-    const size = this.classes.length;
+    const size = this.columns.length;
     const letter = Math.min(11 * look.zoom, Math.max(SMALLEST_NAMED, (0.8 * width) / size));
     context.font = `${letter}px sans-serif`;
-    const longest = Math.max(...this.classes.map(({ short }) => context.measureText(short).width));
+    const longest = Math.max(...this.columns.map(({ short }) => context.measureText(short).width));
     const wanted = Math.min(longest + 4, width / 4);
     const room = Math.min(wanted, width - STRIP - size * SMALLEST_NAMED);
     const names = room >= Math.min(wanted, 40) ? room : 0;
@@ -106,25 +109,27 @@ export class HeatMap {
    * @param {CanvasRenderingContext2D} context @param {NonNullable<HeatMap["shown"]>} shown
    */
   paintCells(context, { counts, byClass, look }) {
-    const [{ left, top, side }, size] = [this.grid, this.classes.length];
-    const [gap, most] = [Number(side >= SMALLEST_NAMED), counts[byClass.mistakes[0]]];
+    const [{ left, top, side }, size, { worst }] = [this.grid, this.classes.length, this];
+    const [gap, most] = [Number(side >= SMALLEST_NAMED), worst ? this.rowsIn(worst) : 1];
     context.save();
     context.fillStyle = `rgb(${RIGHT} / 0.08)`;
     context.fillRect(left, top, size * side, size * side);
+    if (this.columns.length > size) hatch(context, left + size * side, top, side, size * side);
     const found = look.marking?.found;
     if (found !== undefined) {
       context.fillStyle = "rgb(91 91 214 / 0.3)";
-      context.fillRect(left, top + found * side, size * side, side);
+      context.fillRect(left, top + found * side, this.columns.length * side, side);
       context.fillRect(left + found * side, top, side, size * side);
     }
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     counts.forEach((rows, place) => {
       if (!rows) return;
-      const [actual, predicted] = cellAt(place, size);
+      const [actual, predicted] = cellAt(place, this.columns.length);
       const [x, y] = [left + predicted * side, top + actual * side].map(Math.round);
       const [across, down] = [Math.round(left + (predicted + 1) * side) - x - gap, Math.round(top + (actual + 1) * side) - y - gap];
       context.globalAlpha = found === undefined || found === actual || found === predicted ? 1 : 0.35;
       context.fillStyle = actual === predicted ? `rgb(${RIGHT} / ${0.15 + 0.5 * Number(byClass.recall[actual])})` : `rgb(${WRONG} / ${0.3 + (0.7 * rows) / most})`;
+      if (predicted === size) context.fillStyle = `color-mix(in srgb, rgb(${REVIEWED}) ${25 + (55 * rows) / byClass.rows[actual]}%, ${look.paper})`;
       context.fillRect(x, y, across, down);
       context.fillStyle = look.ink;
       if (side >= SMALLEST_COUNTED && context.measureText(count(rows)).width * 0.75 < side) context.fillText(count(rows), x + across / 2, y + down / 2 + 0.5, across - 1);
@@ -136,13 +141,15 @@ export class HeatMap {
   paintEdges(context, { names, upright }, look) {
     const { left, top, side } = this.grid;
     context.textBaseline = "middle";
-    this.classes.forEach(({ short, colour }, code) => {
+    this.columns.forEach(({ short, colour }, code) => {
+      const hasRow = code < this.classes.length;
       context.fillStyle = colour;
-      context.fillRect(names, top + code * side, STRIP - 2, side);
+      if (hasRow) context.fillRect(names, top + code * side, STRIP - 2, side);
       context.fillRect(left + code * side, names, side, STRIP - 2);
       if (!names) return;
       const [name, middle] = [fitted(context, short, names - 3), left + (code + 0.5) * side];
-      Object.assign(context, { fillStyle: look.ink, textAlign: "right" }).fillText(name, names - 3, middle);
+      Object.assign(context, { fillStyle: look.ink, textAlign: "right" });
+      if (hasRow) context.fillText(name, names - 3, middle);
       context.save();
       context.translate(middle, upright ? names / 2 : names - 3);
       if (!upright) context.rotate(-Math.PI / 2);
@@ -153,9 +160,9 @@ export class HeatMap {
 
   /** Cells may be too small to aim at, so an empty one gives way to a near one that holds rows. @param {MouseEvent} event @returns {Cell | undefined} */
   cellUnder({ offsetX, offsetY }) {
-    const [{ left, top, side }, size] = [this.grid, this.classes.length];
+    const [{ left, top, side }, size] = [this.grid, this.columns.length];
     const [down, across] = [(offsetY - top) / side, (offsetX - left) / side];
-    if (!(Math.min(down, across) >= 0 && Math.max(down, across) < size)) return undefined;
+    if (!(Math.min(down, across) >= 0 && down < this.classes.length && across < size)) return undefined;
     /** @type {Cell} */
     let nearest = [Math.floor(down), Math.floor(across)];
     if (this.rowsIn(nearest)) return nearest;
@@ -175,8 +182,9 @@ export class HeatMap {
     this.cursor.hidden = !cell;
     this.canvas.style.cursor = cell && this.onCell && this.rowsIn(cell) ? "pointer" : "";
     const told = cell ?? this.worst;
-    const [actual, predicted] = told?.map((code) => this.classes[code].short) ?? [];
-    setText(this.reading, told ? `${cell ? "" : "Most confused, "}${rowCount(this.rowsIn(told))}: true '${actual}', predicted '${predicted}'` : "No mistakes.");
+    const [actual, predicted] = told?.map((code) => this.columns[code].short) ?? [];
+    const answer = told?.[1] === this.classes.length ? "sent to review" : `predicted '${predicted}'`;
+    setText(this.reading, told ? `${cell ? "" : "Most confused, "}${rowCount(this.rowsIn(told))}: true '${actual}', ${answer}` : "No mistakes.");
     if (!cell) return;
     const { left, top, side } = this.grid;
     Object.assign(this.cursor.style, { left: `${left + cell[1] * side}px`, top: `${top + cell[0] * side}px`, width: `${side}px`, height: `${side}px` });
@@ -193,9 +201,9 @@ export class HeatMap {
     if (!step) return;
     event.preventDefault();
     const found = this.shown?.look.marking?.found;
-    /** @param {number} code */
-    const within = (code) => Math.max(0, Math.min(this.classes.length - 1, code));
-    if (this.cell) this.point([within(this.cell[0] + step[0]), within(this.cell[1] + step[1])]);
+    /** @param {number} code @param {unknown[]} among */
+    const within = (code, among) => Math.max(0, Math.min(among.length - 1, code));
+    if (this.cell) this.point([within(this.cell[0] + step[0], this.classes), within(this.cell[1] + step[1], this.columns)]);
     else this.point(found === undefined ? (this.worst ?? [0, 0]) : [found, found]);
   }
 }

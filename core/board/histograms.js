@@ -1,6 +1,7 @@
 // What a card shows in place of a picture: one lane of scores for each class.
 
 import { number } from "./format.js";
+import { hatch } from "./hatching.js";
 import { FADED } from "./marks.js";
 
 const MOST_SQUEEZED = 0.7; // of a name's own width
@@ -11,12 +12,11 @@ const POOLED = "#8a93a3";
  * @param {{plotData: import("./types.js").PlotData, box: {width: number, height: number}}} plot
  * @param {CanvasRenderingContext2D} context
  * @param {import("./types.js").ThresholdTable} thresholdTable  Its histograms are in the units of the user's column.
- * @param {number} threshold
+ * @param {import("./types.js").Cut} cut
  * @param {import("./marks.js").Look} look
  */
-export function drawHistograms({ plotData, box }, context, { histograms, negated }, threshold, look) {
+export function drawHistograms({ plotData, box }, context, { histograms, negated }, { upper, lower = upper }, look) {
   const { low, high } = histograms;
-  const cutOff = negated ? -threshold : threshold;
   const floor = box.height - 20;
   const found = look.marking?.found;
   const lanes = lanesOf(plotData, histograms, floor, found);
@@ -25,6 +25,8 @@ export function drawHistograms({ plotData, box }, context, { histograms, negated
   // In narrow lanes a name above the bars would cover them, so it stands beside them, unless it could not be read there.
   const fitsBeside = () => lanes.every(({ name }) => context.measureText(name).width * MOST_SQUEEZED <= box.width / 4 - 8);
   const gutter = lane >= NARROWEST_LANE && lane < 36 && fitsBeside() ? box.width / 4 : 0;
+  const [from, to] = [lower, upper].map((threshold) => gutter + (((negated ? -threshold : threshold) - low) / (high - low)) * (box.width - gutter));
+  if (from < to) hatch(context, from, 0, to - from, floor);
   Object.assign(context, { strokeStyle: look.paper, lineWidth: 3, lineJoin: "round" });
   lanes.forEach(({ name, colour, bins, selected, faded }, place) => {
     const [tallest, width] = [Math.max(1, ...bins), (box.width - gutter) / bins.length];
@@ -49,7 +51,7 @@ export function drawHistograms({ plotData, box }, context, { histograms, negated
     context.textAlign = /** @type {CanvasTextAlign} */ (["left", "center", "right"][i]);
     context.fillText(text, gutter + 4 + (i * (box.width - gutter - 8)) / 2, box.height - 5, i === 1 ? between : box.width);
   });
-  if (plotData.twoClass) context.fillRect(gutter + ((cutOff - low) / (high - low)) * (box.width - gutter) - 0.75, 0, 1.5, floor);
+  if (plotData.twoClass) for (const x of new Set([from, to])) context.fillRect(x - 0.75, 0, 1.5, floor);
 }
 
 /**

@@ -28,6 +28,7 @@ export class Leaderboard {
     const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Model"), ...this.headings));
     const about = el("span", { class: "bl-about" }, `On ${plotData.rows}, with 95% intervals.`);
     if (!plotData.twoClass) about.append(" Precision, recall, F1 and the areas are means over the classes.");
+    if (plotData.review) about.append(" Reviewed rows count as decided rightly.");
     if (plotData.label) about.append(` The first four are over all labels; the rest are for ${plotData.label}.`);
     this.verdict = el("p", { class: "bl-verdict" });
     this.everyRow = edit && everyRowButton(edit);
@@ -73,11 +74,11 @@ export class Leaderboard {
   draw(all = false) {
     for (const { card, cells } of this.rows) {
       Object.keys(this.metrics).forEach((name, i) => {
-        const metric = card.thresholdTable?.metrics[name];
-        if (!metric || (metric.value.length === 1 && !all)) return;
+        const metric = card.figures?.metrics[name];
+        if (!metric || (card.thresholdTable?.metrics[name].value.length === 1 && !all)) return;
         const [value, low, high] = [metric.value, metric.low, metric.high].map((series) => entryAt(series, card.stop));
         setText(cells[i][0], number(value));
-        const interval = low === null ? "" : `${number(low)}–${number(high)}`;
+        const interval = low === null ? "\u00a0" : `${number(low)}–${number(high)}`;
         setText(cells[i][1], value === null ? metric.reason : interval);
       });
     }
@@ -87,7 +88,7 @@ export class Leaderboard {
     const { by, ascending } = this.sorted;
     /** @param {Card} card */
     const rank = (card) => {
-      const value = entryAt(card.thresholdTable?.metrics[by].value, card.stop);
+      const value = entryAt(card.figures?.metrics[by].value, card.stop);
       return value === null ? Number.MAX_VALUE : ascending ? value : -value;
     };
     const order = this.rows.toSorted((a, b) => rank(a.card) - rank(b.card)).map((row) => row.element);

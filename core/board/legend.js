@@ -34,6 +34,7 @@ export function legend(plotData, marking, onToggle, search) {
     return el("span", {}, classIcon(style), headed ? style.short : style.label, ...positive);
   };
   element.append(...(search ? [search] : plotData.classes.map(entry)));
+  if (plotData.review && (plane || plotData.twoClass)) element.append(el("span", {}, icon("review"), plotData.review));
   if (plane) {
     const [drawn, every] = [plane.train.x.length, plane.trainingRows ?? 0];
     const sample = drawn < every ? ` of ${count(every)}` : "";

@@ -5,7 +5,7 @@ import { count, number } from "./format.js";
 import { entryAt } from "./lookup.js";
 
 /** @typedef {import("./types.js").PlotData} PlotData */
-/** @typedef {import("./types.js").ThresholdTable} ThresholdTable */
+/** @typedef {import("./types.js").Figures} Figures */
 
 const OVERALL = ["hamming_loss", "subset_accuracy", "micro_f1", "macro_f1"];
 
@@ -21,7 +21,7 @@ export const longestName = ({ classes }) => Math.max(...classes.map(({ short }) 
 export class Matrix {
   /** @param {PlotData} plotData @param {(actual: number, predicted: number) => void} [onCell] */
   constructor(plotData, onCell) {
-    const { classes, classHeading } = plotData;
+    const { classes, classHeading, review } = plotData;
     const letters = longestName(plotData);
     const numbered = letters > 3 && classes.length * letters > 24; // then only the rows have room for the names
     /** @param {number} code @param {string} scope */
@@ -31,17 +31,17 @@ export class Matrix {
       if (numbered) text = scope === "row" ? `${code + 1}. ${short}` : `${code + 1}.`;
       return el("th", { scope, title: label, "aria-label": label, style: `--class: ${colour}` }, text);
     };
-    const grid = classes.map((actual, i) =>
-      classes.map((said, j) =>
-        el("td", { class: i === j ? "bl-right" : "bl-wrong", title: `True ${actual.label}, predicted ${said.label}` }),
-      ),
-    );
+    const grid = classes.map((actual, i) => [
+      ...classes.map((said, j) => el("td", { class: i === j ? "bl-right" : "bl-wrong", title: `True ${actual.label}, predicted ${said.label}` })),
+      ...(review ? [el("td", { class: "bl-reviewed", title: `True ${actual.label}, sent to review` })] : []),
+    ]);
+    const columns = [...classes.map((_, j) => heading(j, "col")), ...(review ? [el("th", { scope: "col", style: "--class: var(--hatch)" }, review)] : [])];
     this.cells = grid.flat();
     this.counts = this.cells.map((cell) => cell.appendChild(slot()));
-    this.size = classes.length;
+    this.size = columns.length;
     this.cells.forEach((cell, i) => {
       if (!onCell) return;
-      Object.assign(cell, { title: `${cell.title}. Click to select the rows.`, tabIndex: this.size > 4 ? -1 : 0 });
+      Object.assign(cell, { title: `${cell.title}. Click to select the rows.`, tabIndex: classes.length > 4 ? -1 : 0 });
       cell.onclick = () => onCell(Math.floor(i / this.size), i % this.size);
       cell.onkeydown = (event) => {
         if (event.key === "Enter") cell.click();
@@ -49,9 +49,9 @@ export class Matrix {
     });
     const table = el(
       "table",
-      { class: "bl-matrix", style: `--classes: ${classes.length}; --letters: ${letters + (numbered ? 4 : 0)}` },
+      { class: "bl-matrix", style: `--classes: ${columns.length}; --letters: ${letters + (numbered ? 4 : 0)}` },
       el("caption", {}, ...(classHeading ? [el("b", { title: classHeading }, classHeading)] : []), "true ↓ predicted →"),
-      el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...classes.map((_, j) => heading(j, "col")))),
+      el("thead", {}, el("tr", {}, el("th", { "aria-label": "True class" }), ...columns)),
       el("tbody", {}, ...grid.map((cells, i) => el("tr", {}, heading(i, "row"), ...cells))),
     );
     this.element = el("div", { class: "bl-scroll" }, table);
@@ -64,9 +64,9 @@ export class Matrix {
     this.table.ariaLabel = `Confusion matrix on ${rows}`;
   }
 
-  /** @param {ThresholdTable} thresholdTable @param {number} stop */
+  /** @param {Figures} figures @param {number} stop */
   draw({ confusion }, stop) {
-    const counts = confusion[stop];
+    const counts = confusion[Math.max(0, stop)];
     for (let start = 0; start < counts.length; start += this.size) {
       const row = counts.slice(start, start + this.size);
       const total = row.reduce((a, b) => a + b);
@@ -109,7 +109,7 @@ export class Headline {
     );
   }
 
-  /** @param {ThresholdTable} thresholdTable @param {number} stop */
+  /** @param {Figures} figures @param {number} stop */
   draw({ metrics }, stop) {
     const overall = this.titles.map((title, i) => `${title}\u00a0${number(entryAt(metrics[OVERALL[i]].value, stop))}`);
     if (overall.length) setText(this.overall, `All labels: ${overall.join(" · ")}`);

@@ -20,8 +20,10 @@ from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import tested_by, verdict_on
 from ..comparison.recommendation import CANNOT_TELL
 from ..comparison.results import needs_no_model, recommended
+from ..errors import listing
 from ..evaluation.by_class import are_many
 from ..evaluation.metrics import AT_THRESHOLD
+from ..evaluation.scorer import why_no_review
 from ..evaluation.thresholds import RULES
 from ..experiment.uses import data_name
 from ..figures.curves import chance_band, charts
@@ -97,7 +99,10 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         comparison.positive_index, comparison.two_class, comparison.warnings, comparison.headline
     )
     view = comparison.experiment.view
-    numbers = reading.then(replace(decision, threshold=None), slider.tobytes(), view.chart, view.bins)
+    # One threshold moves no number, since all are sent for every stop. A pair does: see review.py.
+    pair, by_row = comparison.scorer.reviews and comparison.scorer.pair, comparison.scorer.by_row
+    costs = replace(decision, threshold=None, review_above=None)
+    numbers = reading.then(costs, pair, by_row, slider.tobytes(), view.chart, view.bins)
     cards = []
     for model, its_part in zip(comparison.runs, counted.runs, strict=True):
         card = _card(model, comparison)
@@ -150,7 +155,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
 
 def _controls(comparison: Comparison) -> Json:
     """What the slider and the cost fields show."""
-    decision = comparison.experiment.decision
+    decision, scorer = comparison.experiment.decision, comparison.scorer
     threshold, budget, rule = comparison.threshold, None, None
     if comparison.scorer.budgeted:
         threshold, budget = decision.top or decision.target, "rows" if decision.top else "share"
@@ -158,6 +163,8 @@ def _controls(comparison: Comparison) -> Json:
         rule = f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}"
     elif comparison.on_own_scales:
         rule = "t*, on each score's own scale"
+    elif scorer.by_row:
+        rule = f"Each row has its own threshold{'s' if scorer.reviews else ''}"
     cost_threshold = comparison.scorer.cost_threshold
     if not comparison.problem.has_probabilities and comparison.chosen.raw_cut_off is not None:
         cost_threshold = comparison.chosen.raw_cut_off
@@ -176,6 +183,12 @@ def _controls(comparison: Comparison) -> Json:
         "gain": decision.gain,
         "gainColumn": decision.gain_column,
         "contact": decision.contact,
+        "offersReview": not (scorer.budgeted or why_no_review(comparison.problem.dataset)),
+        "reviewCost": decision.review_cost,
+        "lower": scorer.pair[0] if scorer.reviews and scorer.two_class else None,
+        "cheapest": scorer.cheapest_pair if scorer.reviews and scorer.two_class else None,
+        "stakes": listing(f"'{name}'" for name in decision.stake_columns) if scorer.has_own_stakes else None,
+        "byRow": scorer.by_row,
     }
 
 
@@ -225,6 +238,7 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
         "classes": [asdict(style) for style in class_styles(comparison)],
         "label": comparison.problem.dataset.target if comparison.problem.dataset.labels else "",
         "classHeading": comparison.problem.dataset.class_heading,
+        "review": comparison.scorer.answer_names[-1] if comparison.scorer.reviews else None,
         "twoClass": comparison.two_class,
         "manyClasses": are_many(comparison.classes),
         "positive": comparison.classes.index(comparison.positive),
@@ -241,7 +255,8 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
 
 def _agreement(comparison: Comparison, model: ModelRun, job: Job[Surface]) -> Json:
     """How well a card's surface agrees with its answers, at each stop of its threshold table."""
-    found = comparison.pictures.agreements(model, job.result(), own_stops(comparison, model))
+    upper, lower = own_stops(comparison, model) if comparison.two_class else (np.empty(0), None)
+    found = comparison.pictures.agreements(model, job.result(), upper, lower, in_force=comparison.stop_of(model))
     return {"value": [each.value for each in found], "classes": [each.classes for each in found], "trusted": TRUSTED}
 
 

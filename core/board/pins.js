@@ -64,11 +64,11 @@ export class Pins {
     const { look, shown } = this.board;
     const { plotData } = card.plot;
     const threshold = pinnedThreshold(card) ?? card.thresholdTable?.threshold ?? 0.5;
-    card.draw(threshold, plotData === shown?.plotData ? look : forOtherPoints(look), { named: plotData.twoClass });
+    card.draw({ upper: threshold }, plotData === shown?.plotData ? look : forOtherPoints(look), { named: plotData.twoClass });
   }
 }
 
-/** Null where a rule picks it, and it comes with the card's numbers. @param {Card} card */
+/** Null where a rule or the rows' own stakes set it, and it comes with the card's numbers. @param {Card} card */
 const pinnedThreshold = (card) => /** @type {PinEntry} */ (card.entry).threshold;
 
 /** A colouring, a selection and a class that was found are of the live points. @param {import("./marks.js").Look} look */

@@ -26,7 +26,8 @@ def with_pins(whole: Board, live: Comparison, pins: Sequence[Pinned], job_cache:
         then = board(replace(pinned.comparison, runs=(pinned.model,)))
         (card,) = then.manifest["cards"]
         card = {name: value for name, value in card.items() if name != "scores"}
-        threshold = None if pinned.model.choice else pinned.comparison.threshold_of(pinned.model)
+        its_own = pinned.model.choice or pinned.comparison.scorer.by_row
+        threshold = None if its_own else pinned.comparison.threshold_of(pinned.model)
         card |= {"plotData": then.manifest["plotData"], "threshold": threshold, "since": _since(pinned, live)}
         needed = [card[name] for name in ("plotData", "thresholdTable", "surface", "agreement") if name in card]
         parts |= {key: then.parts[key] for key in needed}
@@ -60,7 +61,7 @@ def _ghost(job: Job[tuple[np.ndarray, ...]]) -> Json:
 
 def _difference(pinned: Pinned, live: Comparison, model: ModelRun) -> Json:
     """How a live card differs from its pin, at each stop of the live card's threshold table."""
-    found = difference(pinned, live, model, own_stops(live, model))
+    found = difference(pinned, live, model, *own_stops(live, model))
     if found is None:
         other = "on other rows" if same_question(pinned.comparison, live) else "for another target or other classes"
         return {"reason": f"Not comparable with the pin, which was scored {other}."}
@@ -87,7 +88,7 @@ def ghost(pinned: Pinned, live: Comparison, job_cache: JobCache) -> Job[tuple[np
     if live.problem.projection and live.problem.key != old.problem.key:  # its axes are no columns
         return None
     key = model.fit.key.then("ghost", live.pictures.layout.key, old.experiment.decision)
-    asked = (old.pictures.question, model.choice or old.scorer.threshold)
+    asked = (old.pictures.question, model.choice or old.pictures.cuts(old.scorer.threshold))
     arguments = (model.fit, old.problem, live.pictures.layout, live.problem, *asked)
     return job_cache.job(
         key._replace(owner=key.owner + live.problem.key.owner), ghost_lines, *arguments, priority=Priority.FOLLOW_UP

@@ -1,6 +1,7 @@
 // A card's picture, in three layers: regions, points, and the lines that move with the threshold.
 
 import { along, axisLabels } from "./axes.js";
+import { answersAt, wronglyAnswered } from "./cut.js";
 import { flippedPoints } from "./difference.js";
 import { el, pen, setText } from "./dom.js";
 import { sameItems } from "./equal.js";
@@ -110,15 +111,15 @@ export class Plot {
 
   /**
    * @param {Surface | undefined} surface @param {ThresholdTable | undefined} thresholdTable
-   * @param {number} threshold @param {Look} look @param {boolean} draft
+   * @param {import("./types.js").Cut} cut @param {Look} look @param {boolean} draft
    */
-  draw(surface, thresholdTable, threshold, look, draft = false) {
+  draw(surface, thresholdTable, cut, look, draft = false) {
     const { box, plotData } = this;
     if (!box.width) return;
     this.look = look;
     if (!plotData.plane || this.showsScores) {
       const context = pen(this.lines, box);
-      if (thresholdTable) drawHistograms(this, context, thresholdTable, threshold, look);
+      if (thresholdTable) drawHistograms(this, context, thresholdTable, cut, look);
       return;
     }
     if (surface !== this.regions?.surface) this.regions = surface && new Regions(surface, plotData);
@@ -128,11 +129,12 @@ export class Plot {
     this.still = still;
     if (fresh) this.drawStill(plotData.plane, surface, look, resamples);
     this.shading.hidden = !this.regions;
-    this.regions?.paint(this.shading, box, threshold, draft);
-    const boundary = this.regions?.boundary(box, threshold) ?? [];
-    const wrong = thresholdTable && look.marking?.mistakes !== false ? wronglyAnswered(plotData, plotData.plane, thresholdTable, threshold) : [];
+    this.regions?.paint(this.shading, box, cut, draft);
+    const boundary = this.regions?.boundary(box, cut) ?? [];
+    const answers = thresholdTable ? answersAt(thresholdTable, cut, plotData.twoClass) : [];
+    const wrong = look.marking?.mistakes !== false ? wronglyAnswered(answers, plotData, plotData.plane.scored.code) : [];
     const mistakes = look.marking?.selected ? wrong.filter((i) => look.marking?.selected?.has(i)) : wrong;
-    const flipped = thresholdTable ? flippedPoints(this.pin.difference, thresholdTable.answers, plotData.twoClass ? threshold : null) : [];
+    const flipped = thresholdTable ? flippedPoints(this.pin.difference, answers) : [];
     const moving = [mistakes, flipped, ...boundary];
     const unmoved = moving.length === this.moving.length && moving.every((list, i) => sameItems(list, this.moving[i]));
     if (unmoved && !fresh) return;
@@ -211,7 +213,8 @@ export class Plot {
     const text = this.plotData.twoClass ? number(Number(p?.toFixed(6))) : p?.toFixed(2);
     // Away from the whole picture, the colour under a point need not be that row's answer.
     const read = code !== undefined && (spot.point === undefined || this.plotData.plane?.kind === "whole");
-    setText(this.reading, score ?? (read ? `P(${this.plotData.classes[code].label}) ${text}` : ""));
+    const style = read && this.plotData.classes[code]; // the code after the classes' is that of review
+    setText(this.reading, score ?? (style ? `P(${style.label}) ${text}` : read ? String(this.plotData.review) : ""));
     this.reading.hidden = !score && !read;
     const { width, height } = this.box;
     const left = spot.x * width;
@@ -221,14 +224,4 @@ export class Plot {
     const down = spot.y > 0.5 ? "7px" : "calc(-100% - 7px)";
     Object.assign(this.reading.style, { maxWidth: `${width}px`, translate: `${across} ${down}` });
   }
-}
-
-/** @param {PlotData} plotData @param {import("./types.js").Plane} plane @param {ThresholdTable} thresholdTable @param {number} threshold */
-function wronglyAnswered({ twoClass, positive }, { scored }, { answers }, threshold) {
-  const wrong = [];
-  for (let i = 0; i < answers.length; i++) {
-    const mistaken = twoClass ? answers[i] > threshold !== (scored.code[i] === positive) : answers[i] !== scored.code[i];
-    if (mistaken) wrong.push(i);
-  }
-  return wrong;
 }

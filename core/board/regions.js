@@ -1,11 +1,14 @@
 // Colours a surface's pixels through a look-up table, and traces the boundary between them.
 
 import { Contour } from "./contour.js";
+import { HATCH, STRIPES_APART } from "./hatching.js";
 import { countUpTo } from "./lookup.js";
 
 /** @typedef {import("./types.js").PlotData} PlotData */
+/** @typedef {import("./types.js").Cut} Cut */
 
 const [FAINTEST, STRONGEST] = [0.1, 0.4];
+const STRIPE_STRENGTH = 1.7;
 
 /** @type {ImageData | undefined} Every card is coloured in here in turn, which keeps it in the processor's cache. */
 let image;
@@ -30,14 +33,16 @@ function colourIn(pixels, codes, table) {
 /**
  * For each pixel of a picture, the nearest code. Codes run from the bottom row up, and pixels from the top down.
  * @param {Uint16Array} codes @param {number} size @param {number} width @param {number} height
+ * @param {{apart: number, shift: number}} [stripes]  The codes on diagonals so many pixels apart are raised by the shift.
  */
-function sampled(codes, size, width, height) {
+function sampled(codes, size, width, height, stripes) {
   /** @param {number} pixels */
   const nearest = (pixels) => Int32Array.from({ length: pixels }, (_, i) => Math.round(((i + 0.5) * (size - 1)) / pixels));
   const [columns, rows, picture] = [nearest(width), nearest(height), new Uint16Array(width * height)];
   for (let y = 0; y < height; y++) {
     const start = (size - 1 - rows[y]) * size;
     for (let x = 0; x < width; x++) picture[y * width + x] = codes[start + columns[x]];
+    if (stripes) for (let x = stripes.apart - 1 - (y % stripes.apart); x < width; x += stripes.apart) picture[y * width + x] += stripes.shift;
   }
   return { width, height, codes: picture };
 }
@@ -60,34 +65,31 @@ export class Regions {
     this.size = Math.sqrt(surface.codes.length) | 0;
     this.contour = new Contour(surface.codes, this.size, surface.levels);
     this.odds = Float64Array.from(surface.levels ?? [], logOdds);
-    this.table = new Int32Array(surface.levels?.length ?? 256 * plotData.classes.length);
-    this.sides = new Uint8Array(this.table.length).map((_, code) => code >> 8);
+    this.codeCount = surface.levels?.length ?? 256 * (plotData.classes.length + 1);
+    /** Each code's colour; then, under review, its colour on a stripe of the hatching. */
+    this.table = new Int32Array(this.codeCount * (plotData.review ? 2 : 1));
+    this.sides = new Uint8Array(this.codeCount).map((_, code) => code >> 8);
+    /** @type {{box?: object, lines: Map<number, Float32Array[]>}} While one handle moves, the other's boundary is kept. */
+    this.traced = { lines: new Map() };
     this.picture = sampled(surface.codes, this.size, 0, 0);
     this.cover = plotData.plane?.cover && mask(plotData.plane.cover);
   }
 
   /**
    * It colours no more pixels than the screen can show, and no more than the surface has.
-   * @param {HTMLCanvasElement} canvas @param {{width: number, height: number}} box @param {number} threshold
+   * @param {HTMLCanvasElement} canvas @param {{width: number, height: number}} box @param {Cut} cut
    * @param {boolean} draft  Half as many each way, unsmoothed. The boundary that is drawn over them stays sharp.
    */
-  paint(canvas, box, threshold, draft) {
-    const { table, size, odds } = this;
-    const { codes, levels } = this.surface;
-    const colours = this.plotData.classes.map(({ colour }) => packed(colour));
-    if (levels) {
-      const [cut, centre] = [countUpTo(levels, threshold), logOdds(threshold)];
-      for (let code = 0; code < table.length; code++) {
-        const distance = Math.abs(odds[code] - centre);
-        const owner = code >= cut ? this.plotData.positive : 1 - this.plotData.positive;
-        table[code] = tinted(colours[owner], distance / (distance + 1.5));
-      }
-    } else {
-      for (let code = 0; code < table.length; code++) table[code] = tinted(colours[code >> 8], ((code & 255) / 255) ** 2);
-    }
+  paint(canvas, box, cut, draft) {
+    const { table, size } = this;
+    const { codes } = this.surface;
+    this.fillTable(cut);
     const sharp = [box.width, box.height].map((side) => Math.min(size, Math.round(side * devicePixelRatio) || 1));
     const [width, height] = draft ? sharp.map((pixels) => Math.ceil(pixels / 2)) : sharp;
-    if (this.picture.width !== width || this.picture.height !== height) this.picture = sampled(codes, size, width, height);
+    if (this.picture.width !== width || this.picture.height !== height) {
+      const stripes = { apart: Math.max(3, Math.round((STRIPES_APART * width) / box.width)), shift: this.codeCount };
+      this.picture = sampled(codes, size, width, height, table.length > this.codeCount ? stripes : undefined);
+    }
     if (image?.width !== width || image.height !== height) image = new ImageData(width, height);
     colourIn(new Int32Array(image.data.buffer), this.picture.codes, table);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -95,6 +97,26 @@ export class Regions {
     const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     context.putImageData(image, 0, 0);
     this.fade(context, { width, height });
+  }
+
+  /** Works out each code's colour. It is fainter near a boundary, and hatched where rows go to review. @param {Cut} cut */
+  fillTable({ upper, lower = upper }) {
+    const { table, odds, codeCount } = this;
+    const { levels } = this.surface;
+    const { classes, positive } = this.plotData;
+    const colours = classes.map(({ colour }) => packed(colour));
+    const [from, to] = levels ? [countUpTo(levels, lower), countUpTo(levels, upper)] : [256 * classes.length, codeCount];
+    if (levels) {
+      const [low, high] = [logOdds(lower), logOdds(upper)];
+      for (let code = 0; code < codeCount; code++) {
+        const distance = Math.abs(odds[code] - (code < from ? low : high));
+        table[code] = tinted(colours[code < from ? 1 - positive : positive], distance / (distance + 1.5));
+      }
+    } else {
+      for (let code = 0; code < from; code++) table[code] = tinted(colours[code >> 8], ((code & 255) / 255) ** 2);
+    }
+    table.fill(tinted(packed(HATCH), 0), from, to);
+    table.copyWithin(codeCount, 0).fill(tinted(packed(HATCH), STRIPE_STRENGTH), codeCount + from, codeCount + to);
   }
 
   /**
@@ -110,10 +132,18 @@ export class Regions {
   }
 
   /**
-   * The lines between the classes, as x and y by turns, in the box's pixels.
-   * @param {{width: number, height: number}} box @param {number} threshold
+   * The lines between the answers, as x and y by turns, in the box's pixels.
+   * @param {{width: number, height: number}} box @param {Cut} cut
    */
-  boundary(box, threshold) {
+  boundary(box, { upper, lower = upper }) {
+    const kept = box === this.traced.box ? this.traced.lines : undefined;
+    const lines = new Map([...new Set([lower, upper])].map((at) => [at, kept?.get(at) ?? this.trace(box, at)]));
+    this.traced = { box, lines };
+    return [...lines.values()].flat();
+  }
+
+  /** @param {{width: number, height: number}} box @param {number} threshold */
+  trace(box, threshold) {
     const { levels } = this.surface;
     if (levels) this.sides.fill(0).fill(1, countUpTo(levels, threshold));
     const [across, up] = [box.width / (this.size - 1), box.height / (this.size - 1)];

@@ -31,5 +31,6 @@ def _lines(comparison: Comparison, model: ModelRun, jobs: Sequence[Job[np.ndarra
     note = f"{len(jobs) - len(grids)} of {len(jobs)} resamples could not be fitted." if len(grids) < len(jobs) else ""
     if not grids or comparison.pictures.layout is None:
         return {"boundaries": [], "note": note}
-    asked = (comparison.pictures.layout.result(), comparison.pictures.question, comparison.threshold_of(model))
+    cuts = comparison.pictures.cuts(comparison.threshold_of(model))
+    asked = (comparison.pictures.layout.result(), comparison.pictures.question, cuts)
     return {"boundaries": [list(boundary_lines(grid, *asked)) for grid in grids], "note": note}

@@ -9,11 +9,14 @@ import { classIcon } from "./marks.js";
 const GAP = 14;
 
 /**
- * A model's answer for one point.
+ * A model's score for one point, and any answer that the score alone does not tell.
  * @param {import("./types.js").Scores} scores @param {PlotData} plotData @param {number} point
+ * @param {number} [answer]  As `answersAt` gives it.
  */
-export function scoreAt({ p, code }, plotData, point) {
-  return `P(${plotData.classes[code?.[point] ?? plotData.positive].label}) ${number(p[point])}`;
+export function scoreAt({ p, code }, { classes, positive, twoClass, review }, point, answer) {
+  const score = `P(${classes[code?.[point] ?? positive].label}) ${number(p[point])}`;
+  if (answer === classes.length) return `${score} → ${review}`;
+  return twoClass && answer !== undefined ? `${score} → ${answer ? "flagged" : "passed"}` : score;
 }
 
 export class RowCard {
@@ -33,8 +36,8 @@ export class RowCard {
     const style = plotData.classes[trained ? train.code[point] : scored.code[point - train.x.length]];
     const row = values ? `Row ${count(values.positions[point] + 1)}, ` : "";
     const kind = el("span", { class: "bl-quiet" }, `${row}${trained ? "training" : plotData.plane.scoredName}`);
-    const answers = cards.flatMap(({ entry, scores }) =>
-      scores ? [el("dt", {}, swatch(entry), entry.title), el("dd", {}, scoreAt(scores, plotData, point))] : [],
+    const answers = cards.flatMap((card) =>
+      card.scores ? [el("dt", {}, swatch(card.entry), card.entry.title), el("dd", {}, card.answerFor(point) ?? "")] : [],
     );
     const columns = values?.columns ?? [];
     const cells = columns.flatMap(({ name, cells }) => [el("dt", {}, name), el("dd", {}, cells[point] || "(missing)")]);

@@ -2,6 +2,7 @@
 
 import { along, edgeTicks } from "./axes.js";
 import { el } from "./dom.js";
+import { hatch } from "./hatching.js";
 import { classIcon } from "./marks.js";
 
 const SCALE = 2;
@@ -27,7 +28,8 @@ export function savePlot({ box, plotData, shading, points, lines, showsScores },
   const plane = showsScores ? null : plotData.plane;
   const colouring = plane && look.marking?.colouring;
   const colours = colouring?.keys.map(([label, colour]) => ({ label: `${colouring.title}: ${label}`, colour, symbol: "circle" }));
-  const keys = [...plotData.classes, ...(colours ?? [])];
+  const review = plotData.review ? [{ label: plotData.review, colour: "", symbol: "" }] : [];
+  const keys = [...plotData.classes, ...review, ...(colours ?? [])];
   const line = new RegExp(`\\S.{0,${Math.floor(box.width / 6)}}(?:, |$)|\\S+`, "gu");
   const notes = [...(plane?.tag ? [agreement] : []), ...(plane?.held?.match(line) ?? [])];
   const [left, top, foot] = [44, 28, 40 + NOTE_ROW * notes.length];
@@ -44,7 +46,8 @@ export function savePlot({ box, plotData, shading, points, lines, showsScores },
   context.font = "11px sans-serif";
   keys.forEach((style, i) => {
     const [x, y] = [((i % across) * box.width) / across, box.height + foot + KEY_ROW * Math.floor(i / across)];
-    context.drawImage(classIcon(style), x, y, 14, 14);
+    if (style === review[0]) hatch(context, x, y, 14, 14);
+    else context.drawImage(classIcon(style), x, y, 14, 14);
     context.fillText(style.label, x + 17, y + 11, box.width / across - 20);
   });
   context.textAlign = "center";

@@ -1,4 +1,4 @@
-// The shapes that payload.py, points.py, threshold_table.py, pins.py, focusing.py and workspace/run_table.py send.
+// The shapes that payload.py, points.py, threshold_table.py, review.py, pins.py, focusing.py and workspace/run_table.py send.
 
 /**
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
@@ -8,10 +8,13 @@
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
  *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null, ownScales: boolean, flagsBelow: boolean,
+ *   offersReview: boolean, reviewCost: number | null, lower: number | null, cheapest: [number, number] | null,
+ *   stakes: string | null, byRow: boolean,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string, recommendation?: string,
  *   verdicts?: Record<string, string>, costIsError: boolean,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
  *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
+ *   `stakes` names the columns by which each row can be decided, and `byRow` says whether it is.
  * @typedef {{text: string, cannotTell: boolean, chosen: number, band: object | null}} Recommendation
  *   It brings the chosen model's slot where the manifest could not, since that had to wait for the fits.
  * @typedef {"compare" | "lesson" | "explain" | "notebook"} Page
@@ -23,7 +26,7 @@
  * @typedef {{kind: string, axes: Axis[], tag: string, crowded: boolean, train: Points, scored: Points, cover?: number[],
  *   scoredName: string, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
- * @typedef {{classes: ClassStyle[], classHeading: string, label: string, twoClass: boolean, manyClasses: boolean, positive: number, rows: string, rowsName: string, sizing: string,
+ * @typedef {{classes: ClassStyle[], classHeading: string, label: string, review: string | null, twoClass: boolean, manyClasses: boolean, positive: number, rows: string, rowsName: string, sizing: string,
  *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, headline: string[], plane: Plane | null}} PlotData
  *
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
@@ -31,10 +34,15 @@
  * @typedef {{low: number, high: number, counts: number[][], selected?: number[][]}} Histograms
  * @typedef {{rows: number[], predicted: number[], precision: (number | null)[], recall: (number | null)[],
  *   mistakes: number[]}} ByClass  `mistakes` holds places in the flattened matrix, the fullest first.
- * @typedef {{error?: string, stops: number[], threshold: number | null, scale: [number, number] | null, negated: boolean, budgets: number[], cutOffs: number[],
- *   confusion: number[][], byClass: ByClass | null, metrics: Record<string, Metric>,
- *   markers: Record<string, Series[]>, answers: number[], nestedAnswers: number[] | null, histograms: Histograms,
+ * @typedef {{upper: number, lower?: number}} Cut  Rows above `upper` are flagged, and those between the two are reviewed.
+ * @typedef {{stops: number[], confusion: number[][][], cost: number[][], profit?: number[][]}} ByHandle
+ * @typedef {{confusion: number[][], byClass: ByClass | null, metrics: Record<string, Metric>,
+ *   markers: Record<string, Series[]>}} Figures  A matrix is flattened, and any review is its last column.
+ * @typedef {Figures & {error?: string, stops: number[], threshold: number | null, scale: [number, number] | null, negated: boolean, budgets: number[], cutOffs: number[],
+ *   lowers: number[] | null, byHandle: ByHandle | null, byRow: boolean, saving: {short: string, full: string} | null,
+ *   answers: number[], ownAnswers: number[] | null, histograms: Histograms,
  *   traces: Record<string, object>, notes: string[], uncalibrated: boolean, seconds: number}} ThresholdTable
+ *   Under review, each stop is a pair with its entry in `lowers`. `ownAnswers` hold at the stop `threshold`.
  *
  * @typedef {{error?: string, levels: number[] | null, complete: boolean, ownBoundary: number[][][],
  *   codes: Uint16Array}} Surface
@@ -49,7 +57,7 @@
  *   thumbnail: string}} Run
  * @typedef {{metrics: {name: string, title: string, lower: boolean}[], optimism: string[], rows: Run[]}} RunTable
  *
- * @typedef {{error?: string, by: string[], title: string, stops: number[], sentences: string[][], ownSentences: string[],
+ * @typedef {{error?: string, by: string[], title: string, stops: number[], lowers: number[] | null, sentences: string[][], ownSentences: string[],
  *   groups: {label: string, rows: number, share: string, small: boolean}[], models: {title: string, colour: string, stop: number}[],
  *   metrics: {name: string, title: string, help: string, span: number[]}[], codes: Uint16Array}} Breakdown
  *   The codes run over value, low, high and mark; then groups, models, metrics and stops.
@@ -68,7 +76,7 @@
  *   options: [name: string, title: string, edit: ViewEdit][], option: string}} Chart
  *
  * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, gain?: number | null,
- *   share?: number | null, rows?: number | null, reading?: string, retry?: boolean, everyRow?: true,
+ *   reviewCost?: number | null, lower?: number, share?: number | null, rows?: number | null, reading?: string, retry?: boolean, everyRow?: true,
  *   cell?: [slot: number, actual: number, predicted: number], trueClass?: number, view?: ViewEdit, clear?: true,
  *   stroke?: {code: number | null, spots: number[][]}, knob?: {slot: number, name: string, value: string}, undo?: true,
  *   redo?: true, pin?: number, unpin?: number, run?: string, starred?: boolean, name?: string, restore?: true,

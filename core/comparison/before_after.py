@@ -7,6 +7,7 @@ import numpy as np
 from ..data.sources import Builtin, Upload
 from ..evaluation.intervals import POWERS, skewed_total, widened
 from ..evaluation.paired import PairedTest, delong
+from ..evaluation.sweep import flagged_sum, reviewed_sum
 from ..experiment.settings import Experiment
 from .comparison import Comparison
 from .model_run import ModelRun
@@ -30,7 +31,7 @@ class Difference:
     """
 
     rows: np.ndarray  # of the live dataset
-    before: np.ndarray  # the pinned answer for each; with two classes, 1 is flagged
+    before: np.ndarray  # the pinned answer for each; with two classes, 1 is flagged; review comes after the classes
     mended: np.ndarray  # rows that were wrong and are right
     spoilt: np.ndarray
     flipped: np.ndarray
@@ -79,10 +80,13 @@ def _table_of(comparison: Comparison) -> object:
     )
 
 
-def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np.ndarray) -> Difference | None:
+def difference(
+    pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np.ndarray, lower: np.ndarray | None = None
+) -> Difference | None:
     """Compares a live model, at each of `thresholds`, with a pinned model at the threshold that it had.
 
-    None where the two share too few scored rows, or answer different questions.
+    Rows between a threshold and its `lower` one are reviewed, and count as right. None where the two share too few
+    scored rows, or answer different questions.
     """
     old = pinned.comparison
     there, here = paired_rows(old, live)
@@ -93,22 +97,28 @@ def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np
     earlier = pinned.model.fit.result().scores[there]
     old_rows, nested = old.problem.split.scored[there], live.nested(model)
     before = old.scorer.answers(y, old_rows, earlier, old.judged_at(pinned.model, old_rows))
-    flagged, passed = (scorer.answers(y, rows, scores, at) for at in (-np.inf, np.inf))
+    # Each row's outcome if it is passed, flagged or reviewed. With many classes, no threshold moves an answer.
+    answering = scorer.at_any_threshold if live.two_class else scorer
+    passed, flagged = (answering.answers(y, rows, scores, at) for at in (np.inf, -np.inf))
+    weight = scorer.row_costs(passed.y == 1, rows).weight if live.two_class else 1.0
+    price = scorer.decision.review_cost or old.scorer.decision.review_cost or 0.0
+    reviewed = passed.with_review(np.ones(len(y), bool), price * weight)
     if live.two_class:
-        score = scorer.decisive(flagged.scores[:, 0], rows)
-        spent, order = np.where(before.predicted == 1, flagged.costs, passed.costs), np.argsort(score)
-        passing = np.searchsorted(score[order], thresholds, side="right")
-    else:  # no threshold moves an answer
-        spent, order, passing = np.array(scorer.costs)[y, before.predicted], np.arange(len(y)), np.array([0])
+        spent = np.where(before.predicted == 1, flagged.costs, passed.costs)
+    else:
+        spent = np.array(scorer.costs)[y, before.predicted]
+    spent = np.where(before.given == reviewed.given, reviewed.costs, spent)
+    score, own = scorer.decisive(passed.scores[:, 0], rows), nested and nested.among(here)
 
-    def total(if_flagged: np.ndarray, if_passed: np.ndarray) -> np.ndarray:
-        totals = if_flagged.sum() + np.append(0, np.cumsum((1.0 * if_passed - if_flagged)[order]))[passing]
-        if nested is not None:
-            totals[thresholds == nested.stop] = np.where(nested.flagged[here], if_flagged, if_passed).sum()
-        return totals
+    def total(if_passed: np.ndarray, if_flagged: np.ndarray, if_reviewed: np.ndarray) -> np.ndarray:
+        if not live.two_class:
+            return np.array([1.0 * if_passed.sum()])
+        flagging = flagged_sum(score, thresholds, (1.0 * if_flagged - if_passed)[:, None], nested=own)
+        reviewing = reviewed_sum(score, thresholds, lower, (1.0 * if_reviewed - if_passed)[:, None], nested=own)
+        return if_passed.sum() + (flagging + reviewing)[:, 0]
 
-    was_right, ways = before.predicted == before.y, (flagged, passed)
-    flips = total(*(way.predicted != before.predicted for way in ways))
+    was_right, ways = before.predicted == before.y, (passed, flagged, reviewed)
+    flips = total(*(way.given != before.given for way in ways))
     # Unless no answer has flipped, the interval allows for one more row on which either makes the costliest mistake.
     sums = [total(*((way.costs - spent) ** power for way in ways)) for power in POWERS]
     worst = max(np.max(scorer.costs) if not live.two_class else 0, *(way.costs.max() for way in ways))
@@ -116,7 +126,7 @@ def difference(pinned: Pinned, live: Comparison, model: ModelRun, thresholds: np
     cost = np.where(flips > 0, widened(cost, scorer.design_effect, most=np.inf, least=-np.inf), 0)
     return Difference(
         rows=rows,
-        before=before.predicted,
+        before=before.given,
         mended=total(*((way.predicted == way.y) & ~was_right for way in ways)),
         spoilt=total(*((way.predicted != way.y) & was_right for way in ways)),
         flipped=flips,

@@ -14,7 +14,7 @@ from ..fitting.scheduling import scheduling, start_model
 from ..models.spec import ModelSpec
 from ..problems.preparation import Prepared
 from ..problems.problem import Problem
-from ..regions.agreement import Agreement, agreements
+from ..regions.agreement import Agreement, agreements, agreements_with, answers_between
 from ..regions.layout import lay_out
 from ..regions.picture import Picture
 from ..regions.plot_data import PlotData, make_plot_data
@@ -44,14 +44,23 @@ class Pictures:
     question: Question
     source: Source
     job_cache: JobCache
+    scorer: Scorer
 
     @classmethod
     def of(
         cls, experiment: Experiment, prepared: Prepared, problem: Problem, scorer: Scorer, job_cache: JobCache
     ) -> "Pictures":
         """The pictures that the experiment's view asks for. Raises InputError if it does not suit the data."""
-        question = Question(scorer.positive_index if scorer.two_class else None, scorer.matrix)
-        return cls(make_plot_data(experiment, prepared, problem, job_cache), question, experiment.source, job_cache)
+        # With two classes a surface holds probabilities, so no cost changes it.
+        winner = Question(None, scorer.matrix, scorer.decision.review_cost)
+        question = Question(scorer.positive_index) if scorer.two_class else winner
+        plot_data = make_plot_data(experiment, prepared, problem, job_cache)
+        return cls(plot_data, question, source=experiment.source, job_cache=job_cache, scorer=scorer)
+
+    def cuts(self, threshold: float) -> tuple[float, ...]:
+        """The thresholds at which a picture's colour changes: this one, after any lower one for review."""
+        lower = self.scorer.pair[0] if self.scorer.reviews else threshold
+        return (lower, threshold) if lower < threshold else (threshold,)
 
     @cached_property
     def layout(self) -> Job[Picture] | None:
@@ -95,28 +104,53 @@ class Pictures:
             return self.job_cache.job(key, true_probabilities, self.source, problem.rows(rows))
         return self.job_cache.job(key, scores_for, problem, model.fit, rows, priority=Priority.FOLLOW_UP)
 
-    def agreements(self, model: ModelRun, surface: Surface, thresholds: np.ndarray) -> list[Agreement]:
+    def agreements(
+        self,
+        model: ModelRun,
+        surface: Surface,
+        thresholds: np.ndarray,
+        lower: np.ndarray | None = None,
+        in_force: float = np.nan,
+    ) -> list[Agreement]:
         """How well a model's surface agrees with its answers for the scored rows that are drawn.
+
+        Under review, the `lower` thresholds are the one in force unless they are given. Where rows have their own
+        stakes, their own answers count at the threshold `in_force`.
 
         Under cross-validation each row has two answers, and each understates the agreement: the fold's model is not
         the one that is drawn, and the drawn one may have learnt the row by heart. So the higher figure is given.
         """
         fit, split, drawn = model.fit.result(), self.plot_data.problem.split, self.plot_data.drawn_scored
         scores = fit.scores[np.searchsorted(split.scored, drawn)]
-        found = self._agreements(surface, scores, thresholds)
+        found = self._agreements(surface, scores, thresholds, lower, in_force)
         if split.mode != "cv":
             return found
         _, places, among_training = np.intersect1d(drawn, fit.train_rows, return_indices=True)
         scores[places] = fit.train_scores[among_training]
-        pairs = zip(found, self._agreements(surface, scores, thresholds), strict=True)
+        pairs = zip(found, self._agreements(surface, scores, thresholds, lower, in_force), strict=True)
         return [max(pair, key=lambda each: each.value) for pair in pairs]
 
-    def _agreements(self, surface: Surface, scores: np.ndarray, thresholds: np.ndarray) -> list[Agreement]:
+    def _agreements(
+        self,
+        surface: Surface,
+        scores: np.ndarray,
+        thresholds: np.ndarray,
+        lower: np.ndarray | None = None,
+        in_force: float = np.nan,
+    ) -> list[Agreement]:
         assert self.layout is not None
-        picture = self.layout.result()
-        return agreements(
-            surface, picture.shares(picture.at(self.plot_data.drawn_scored)), scores, self.question, thresholds
-        )
+        picture, scorer, rows = self.layout.result(), self.scorer, self.plot_data.drawn_scored
+        shares = picture.shares(picture.at(rows))
+        if not (scorer.two_class and (scorer.reviews or scorer.by_row)):
+            return agreements(surface, shares, scores, self.question, thresholds)
+        if lower is None:
+            lower = np.minimum(thresholds, scorer.pair[0]) if scorer.reviews else thresholds
+        score = scores[:, scorer.positive_index]
+        given = answers_between(scorer.decisive(score, rows), thresholds, lower)
+        if scorer.sets_thresholds and scorer.by_row:
+            flagged, reviewed = scorer.flags(score, rows, in_force)
+            given[thresholds == in_force] = flagged + (0 if reviewed is None else 2 * reviewed)
+        return agreements_with(surface, shares, given, thresholds, lower)
 
     def preview(self, spec: ModelSpec) -> Job[Preview]:
         """The job that fits and draws a model that is not on the board.
@@ -132,7 +166,8 @@ class Pictures:
         """Says how true a preview is; empty for a picture that shows all that the model sees."""
         if self.plot_data.kind not in ("map", "slice"):
             return ""
-        return f"Agreement {self._agreements(found.surface, found.scores, np.array([threshold]))[0].value:.2f}"
+        (agreement,) = self._agreements(found.surface, found.scores, np.array([threshold]), in_force=threshold)
+        return f"Agreement {agreement.value:.2f}"
 
 
 def _preview(problem: Problem, fit: Fit, picture: Picture, question: Question, rows: np.ndarray) -> Preview:

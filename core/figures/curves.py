@@ -18,7 +18,7 @@ from ..evaluation.metrics import NOT_PROBABILITIES
 from ..evaluation.ranking import curves, why_unranked
 from ..evaluation.reliability import BAND, consistency_band, isotonic, reliability_bins
 from ..evaluation.sweep import STOPS, sweep
-from . import gains
+from . import gains, review
 from .style import Trace, axis, figure, guide, layout, model_colour, model_line, plain, translucent
 
 MOST_CORNERS = 600
@@ -90,26 +90,40 @@ def charts(comparison: Comparison) -> list[Chart]:
             (("curve", "Reliability", {"bins": False}), ("bins", "Reliability, in bins", {"bins": True})),
             "bins" if bins else "curve",
         ),
-        _fourth_chart(comparison) if comparison.two_class else _recall_chart(comparison),
+        _fourth_chart(comparison),
     ]
 
 
 def fourth(comparison: Comparison) -> str:
     """The name of the board's fourth chart: the user's choice, or else the one that suits the decision."""
-    decision = comparison.experiment.decision
-    return comparison.experiment.view.chart or (
-        "profit" if decision.earns else "gains" if decision.rule == "budget" else "cost"
-    )
+    decision, chosen = comparison.experiment.decision, comparison.experiment.view.chart
+    if chosen in _fourth_titles(comparison):
+        return str(chosen)
+    if comparison.scorer.reviews:
+        return "review"
+    if not comparison.two_class:
+        return "cost"
+    return "profit" if decision.earns else "gains" if decision.rule == "budget" else "cost"
+
+
+def _fourth_titles(comparison: Comparison) -> dict[str, str]:
+    """The charts that can be the fourth. With three or more classes, "cost" stands for recall by class."""
+    titles = {"cost": "Cost"} | gains.TITLES if comparison.two_class else {"cost": "Recall by class"}
+    return ({"review": review.TITLE} if comparison.scorer.reviews else {}) | titles
 
 
 def _fourth_chart(comparison: Comparison) -> Chart:
-    name, titles = fourth(comparison), {"cost": "Cost"} | gains.TITLES
-    if name == "cost":
-        chart = _cost_chart(comparison, comparison.truth)
+    name, titles = fourth(comparison), _fourth_titles(comparison)
+    if name == "review":
+        chart = Chart(name, titles[name], review.HELP, review.frame(), [])
+    elif name == "cost":
+        chart = _cost_chart(comparison, comparison.truth) if comparison.two_class else _recall_chart(comparison)
     else:
         unsuited = name == "net_benefit" and not comparison.problem.has_probabilities
         empty = NOT_PROBABILITIES if unsuited else why_unranked(comparison.truth)
         chart = Chart(name, titles[name], gains.HELP[name], *gains.frame_of(comparison, name), empty)
+    if len(titles) == 1:
+        return chart
     return replace(
         chart, options=tuple((option, title, {"chart": option}) for option, title in titles.items()), option=name
     )
@@ -176,9 +190,12 @@ def traces(comparison: Comparison, model: ModelRun) -> dict[str, Trace]:
             "marker": {"size": 3 + 14 * np.sqrt(bins.rows / len(truth)), "color": line["color"], "line": {"width": 0}},
             "hovertemplate": "Rows %{customdata:,}<br>Predicted %{x:.3f}<br>Observed %{y:.3f}" + _NAME,
         }
-    if not comparison.two_class:
+    if (name := fourth(comparison)) == "review":
+        errors = review.line_of(comparison, model)
+        found[name] = base | errors | {"hovertemplate": errors["hovertemplate"] + _NAME}
+    elif not comparison.two_class:
         found["recall"] = base | _recall_trace(comparison, model)
-    elif (name := fourth(comparison)) != "cost":
+    elif name != "cost":
         if gains_line := gains.line_of(comparison, model, name):
             found[name] = base | gains_line | {"hovertemplate": gains_line["hovertemplate"] + _NAME}
     elif are_probabilities(score):
@@ -268,7 +285,7 @@ def showing(comparison: Comparison, **changes: Any) -> Comparison:
 
 def chart_figure(comparison: Comparison, name: str, titled: bool = True) -> go.Figure:
     """One of the board's charts as a figure of its own. With three or more classes, 'cost' is recall by class."""
-    comparison = showing(comparison, chart=name) if name in ("cost", *gains.TITLES) else comparison
+    comparison = showing(comparison, chart=name) if name in ("cost", "review", *gains.TITLES) else comparison
     every = charts(comparison)
     chart = next((chart for chart in every if chart.name == name), every[-1])
     lines = [traces(comparison, model) for model in comparison.runs if not model.error]

@@ -19,6 +19,7 @@ from .curves import log_odds
 from .images import data_address
 from .style import (
     INK,
+    NEUTRAL,
     TITLE_LETTERS,
     Trace,
     axis,
@@ -34,6 +35,7 @@ from .style import (
 from .ticks import ticks_of, title_of
 
 FAINTEST, STRONGEST = 0.1, 0.4
+STRIPES, STRIPE_STRENGTH = 50, 1.7  # of the hatching that marks review, across a picture
 CLICK_GRID = 31
 LETTER, LINE = 0.024, 0.04  # of a cluster's name, as shares of a map on a phone
 
@@ -51,29 +53,40 @@ def cover(comparison: Comparison, size: int) -> np.ndarray | float:
 
 
 def owners(comparison: Comparison, surface: Surface, threshold: float) -> np.ndarray:
-    """The position among the board's classes of the one predicted at each pixel."""
+    """The answer at each pixel: its position among the board's classes, or for review the one after them."""
     if surface.levels is None:
         return surface.codes >> 8
-    return ((surface.levels[surface.codes] > threshold) != comparison.scorer.positive_first).astype(int)
+    score, lower = surface.levels[surface.codes], comparison.pictures.cuts(threshold)[0]
+    return np.where((score > lower) & (score <= threshold), 2, (score > threshold) != comparison.scorer.positive_first)
 
 
 def region_image(comparison: Comparison, surface: Surface, threshold: float) -> Image.Image:
-    """A surface as a translucent image: each pixel has its class's colour, stronger where the model is surer."""
+    """A surface as a translucent image: each pixel has its class's colour, stronger where the model is surer.
+
+    Where rows go to review, it is hatched in grey.
+    """
     if surface.levels is None:
         strength = ((surface.codes & 255) / 255) ** 2
     else:
-        distance = np.abs(log_odds(surface.levels) - log_odds(np.array(threshold)))[surface.codes]
+        cuts = log_odds(np.array(comparison.pictures.cuts(threshold)))
+        distance = np.abs(log_odds(surface.levels)[:, None] - cuts).min(axis=1)[surface.codes]
         strength = distance / (distance + 1.5)
-    colours = np.array([rgb(style.colour) for style in class_styles(comparison)])
+    colours = np.array([*(rgb(style.colour) for style in class_styles(comparison)), rgb(NEUTRAL)])
+    owner, steps = owners(comparison, surface, threshold), np.arange(len(strength))
+    striped = (steps - steps[:, None]) % max(4, len(steps) // STRIPES) == 0
+    strength = np.where(owner == len(colours) - 1, STRIPE_STRENGTH * striped, strength)
     alpha = 255 * (FAINTEST + (STRONGEST - FAINTEST) * strength) * cover(comparison, len(strength))
-    return Image.fromarray(np.dstack([colours[owners(comparison, surface, threshold)], alpha])[::-1].astype(np.uint8))
+    return Image.fromarray(np.dstack([colours[owner], alpha])[::-1].astype(np.uint8))
 
 
 def boundary(comparison: Comparison, surface: Surface, threshold: float) -> tuple[np.ndarray, ...]:
     """The lines along which a surface's decision changes at this threshold, in the picture's units."""
     picture = picture_of(comparison)
     if surface.levels is not None:
-        return contours(surface.levels[surface.codes], picture, threshold + 1e-12)
+        score = surface.levels[surface.codes]
+        return tuple(
+            line for cut in comparison.pictures.cuts(threshold) for line in contours(score, picture, cut + 1e-12)
+        )
     owner = owners(comparison, surface, threshold)
     return tuple(line for code in np.unique(owner)[:-1] for line in contours((owner == code) * 1.0, picture, 0.5))
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..evaluation.metrics import decide
 from .surface import Question, Surface
 
 FEWEST_ROWS = 5
@@ -32,12 +31,10 @@ def agreements(
 
     `shares` are the rows' places from 0 to 1, and `scores` the model's probabilities for them.
     """
-    codes, inside = surface.codes_at(shares), (np.abs(shares - 0.5) <= 0.5).all(axis=1)
-    if not inside.any():
-        inside = ~inside
-    codes, scores = codes[inside], scores[inside]
+    inside = _in_view(shares)
+    codes, scores = surface.codes_at(shares)[inside], scores[inside]
     if surface.levels is None:
-        given = decide(scores, question.costs)
+        given = question.winners(scores)
         return _agreements(np.bincount(given)[None], np.bincount(given, given == codes >> 8)[None])
     score, under = scores[:, question.positive], surface.levels[codes]
     # At each threshold: the rows that the model passes, that both model and colour pass, and that either passes.
@@ -47,6 +44,31 @@ def agreements(
     )
     rows, agreeing = np.column_stack([passed, len(score) - passed]), np.column_stack([both, len(score) - either])
     return _agreements(rows, agreeing)
+
+
+def agreements_with(
+    surface: Surface, shares: np.ndarray, given: np.ndarray, upper: np.ndarray, lower: np.ndarray
+) -> list[Agreement]:
+    """How well one class's surface agrees with the `given` answers, which need not follow from one threshold.
+
+    `given` has a row for each pair of thresholds at which the surface is coloured, in the form of `answers_between`.
+    """
+    assert surface.levels is not None
+    inside = _in_view(shares)
+    given, coloured = given[:, inside], answers_between(surface.levels[surface.codes_at(shares)[inside]], upper, lower)
+    has = given[..., None] == np.arange(3)
+    return _agreements(has.sum(axis=1), (has & (given == coloured)[..., None]).sum(axis=1))
+
+
+def answers_between(score: np.ndarray, upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
+    """For each pair of thresholds, each row's answer: 0 to pass it, 1 to flag it, and 2 to review it."""
+    return np.where(score > upper[:, None], 1, 2 * (score > lower[:, None]))
+
+
+def _in_view(shares: np.ndarray) -> np.ndarray:
+    """Which places lie on the picture; or all of them, if none does."""
+    inside = (np.abs(shares - 0.5) <= 0.5).all(axis=1)
+    return inside if inside.any() else ~inside
 
 
 def _agreements(rows: np.ndarray, agreeing: np.ndarray) -> list[Agreement]:

@@ -1,5 +1,7 @@
 """One model's boundary on the picture of another, which may have other columns. This runs in the workers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
@@ -14,7 +16,7 @@ from .surface import MAP_SIZE, Question, boundary_lines, model_grid, predicted_g
 
 
 def ghost_lines(
-    fit: Fit, fitted_on: Problem, picture: Picture, shown: Problem, question: Question, cut: float | Choice
+    fit: Fit, fitted_on: Problem, picture: Picture, shown: Problem, question: Question, cuts: Sequence[float] | Choice
 ) -> tuple[np.ndarray, ...]:
     """A model's boundary on another board's picture, as lines through places from 0 to 1.
 
@@ -33,7 +35,7 @@ def ghost_lines(
             return trained.probabilities(filled)
 
         grid, _ = predicted_grid(predict, picture, question, MAP_SIZE)
-    return boundary_lines(grid, picture, question, cut.threshold if isinstance(cut, Choice) else cut)
+    return boundary_lines(grid, picture, question, [cuts.threshold] if isinstance(cuts, Choice) else cuts)
 
 
 def _nearest_rows(picture: Map, shown: Problem, fitted_on: Problem) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """A model's answer at every pixel of a picture, packed small. This runs in the workers."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from contourpy import contour_generator
 
-from ..evaluation.metrics import decide
+from ..evaluation.metrics import decide_or_review
 from ..evaluation.sweep import STOPS
 from ..fitting.fit import Fit
 from ..fitting.training import Trained
@@ -34,6 +34,11 @@ class Question:
 
     positive: int | None
     costs: np.ndarray | None = None
+    review_cost: float | None = None  # with it, review can win, and comes after the classes
+
+    def winners(self, scores: np.ndarray) -> np.ndarray:
+        """The answer for each row, where no one class is asked about."""
+        return decide_or_review(scores, self.costs, self.review_cost)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,8 +176,8 @@ def _answer(scores: np.ndarray, question: Question) -> np.ndarray:
 
 def _winner(scores: np.ndarray, question: Question) -> np.ndarray:
     """Classes lie 1,024 apart, so that refinement sees a change of class as a jump."""
-    winner = decide(scores, question.costs)
-    return 1024.0 * winner + 255 * scores[np.arange(len(scores)), winner]
+    winner, classes = question.winners(scores), scores.shape[1]
+    return 1024.0 * winner + 255 * scores[np.arange(len(scores)), winner % classes] * (winner < classes)
 
 
 def _classes_in(grid: np.ndarray) -> np.ndarray:
@@ -223,10 +228,12 @@ def contours(grid: np.ndarray, picture: Picture, level: float) -> tuple[np.ndarr
     return tuple(np.asarray(line) for line in lines)
 
 
-def boundary_lines(grid: np.ndarray, picture: Picture, question: Question, threshold: float) -> tuple[np.ndarray, ...]:
-    """The lines along which a grid's decision changes, through places from 0 to 1."""
+def boundary_lines(
+    grid: np.ndarray, picture: Picture, question: Question, cuts: Sequence[float]
+) -> tuple[np.ndarray, ...]:
+    """The lines along which a grid's decision changes at these thresholds, through places from 0 to 1."""
     if question.positive is not None:
-        lines = contours(grid, picture, threshold + 1e-12)
+        lines = tuple(line for cut in cuts for line in contours(grid, picture, cut + 1e-12))
     else:
         winners = _classes_in(grid)
         lines = tuple(

@@ -49,12 +49,14 @@ def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows:
         next((each for each in comparison.runs if each.slot == slot), None),
         comparison.scorer.shown_classes,
     )
-    if model is None or max(actual, said) >= len(classes) or not all(job.future.done() for job in model.jobs):
+    answers = (*classes, *comparison.scorer.answer_names[len(classes) :])
+    exists = 0 <= actual < len(classes) and 0 <= said < len(answers)
+    if model is None or not exists or not all(job.future.done() for job in model.jobs):
         raise InputError(MOVED_ON)
     if model.error:
         raise InputError(f"{model.title} has no answers. {model.error}")
     at = f" when flagging {comparison.flagging(model)}" if comparison.two_class else ""
-    name = f"class '{classes[actual]}', and {model.title} said '{classes[said]}'{at}"
+    name = f"class '{classes[actual]}', and {model.title} said '{answers[said]}'{at}"
     inside = in_cell(comparison, model, actual, said)
     (select if of_all_rows else _select_among_counted)(work, name, inside)
 

@@ -19,7 +19,7 @@ Message = Mapping[str, Any]  # `Edit` in board/types.js, with its number
 
 MOST_SENDERS = 20
 _DECIDING = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss", "gain": "gain"}
-_DECIDING |= {"share": "level", "rows": "top"}
+_DECIDING |= {"share": "level", "rows": "top", "reviewCost": "review_cost", "lower": "review_above"}
 
 
 @dataclass

@@ -114,7 +114,7 @@ def test_the_card_has_the_nested_counts_at_the_rule_and_plain_ones_at_every_stop
     assert 0 < card["threshold"] - ruled.threshold_of(model) < 1e-12  # so that no stop of the slider can be the rule's
     for at in slider_stops(ruled)[::9]:
         assert matrices[at] == confusion_matrix(ruled.truth, score > at).tolist()
-    marked = drawn_answers(ruled, model, None)["nestedAnswers"] > card["threshold"]
+    marked = drawn_answers(ruled, model, None)["ownAnswers"] == 1
     assert marked.sum() == expected[:, 1].sum()
     assert any("picked without its rows" in warning for warning in ruled.warnings)
     assert "picked without its rows" in advice_sentence(ruled, advice_for(ruled, model, ruled.job_cache).result())

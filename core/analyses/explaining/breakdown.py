@@ -12,7 +12,7 @@ from ...errors import counted, listing
 from ...evaluation.formulas import are_probabilities
 from ...evaluation.gaps import LEVEL, loss_unit, mean_gap, share_gap
 from ...evaluation.intervals import loss_estimate, ratio, share, widened
-from ...evaluation.metrics import METRICS, Metric, decide
+from ...evaluation.metrics import METRICS, REVIEWED, Metric
 from ...evaluation.scorer import Scorer
 from ...evaluation.sweep import Nested, sweep
 from .groups import Grouping, grouping, suggested_column
@@ -22,6 +22,7 @@ FEWEST_COUNTED = 10  # rows that a share is taken of, such as the positives behi
 
 GROUP_METRICS = {
     "flagged": Metric("Share flagged", "The share of the group's rows that the model flags."),
+    "reviewed": REVIEWED,
     "accuracy": METRICS["accuracy"],
     "recall": Metric("Recall", "Of the group's positive rows, the share that are flagged."),
     "false_alarm_rate": Metric("False-alarm rate", "Of the group's negative rows, the share that are flagged."),
@@ -40,7 +41,8 @@ class Scores:
     rows: np.ndarray
     titles: tuple[str, ...]
     scores: tuple[np.ndarray, ...]
-    nested: tuple[Nested | None, ...] = ()  # each model's answers, where nested folds judge a rule
+    nested: tuple[Nested | None, ...] = ()  # each model's answers, where no one threshold gives them
+    lower: np.ndarray | None = None  # under review, the lower one of each pair of thresholds; None is the one in force
 
     @classmethod
     def of(cls, comparison: Comparison, models: Sequence[ModelRun]) -> "Scores":
@@ -202,17 +204,20 @@ def _two_class(board: Scores, model: int, inside: np.ndarray, thresholds: np.nda
     scores, nested = board.scores[model], board.nested[model] if board.nested else None
     scorer, (score, truth) = board.scorer, _claims(board, scores)
     group_scorer = scorer if inside.all() else scorer.for_part_of(truth)
+    in_force = np.full(len(thresholds), scorer.pair[0]) if scorer.reviews else None
     table = sweep(
         truth[inside],
         scorer.decisive(score, board.rows)[inside],
         thresholds,
         group_scorer.row_costs(truth[inside], board.rows[inside]),
         nested=nested and nested.among(inside),
+        lower=in_force if board.lower is None else board.lower,
     )
     actual, flagged = table.confusion.sum(axis=2), table.confusion[:, :, 1].sum(axis=1)
     rows, weight = actual.sum(axis=1), scorer.row_costs(truth, board.rows).weight[inside].sum()
+    given = dict(zip(("flagged", "reviewed"), table.counts.sum(axis=1).T[1:], strict=False))
     return {
-        "flagged": _Estimates(widened(share(flagged, rows), scorer.design_effect), rows),
+        **{name: _Estimates(widened(share(count, rows), scorer.design_effect), rows) for name, count in given.items()},
         "recall": _Estimates(table.recall, actual[:, 1]),
         "false_alarm_rate": _Estimates(table.false_alarm_rate, actual[:, 0]),
         "precision": _Estimates(table.precision, flagged),
@@ -223,10 +228,15 @@ def _two_class(board: Scores, model: int, inside: np.ndarray, thresholds: np.nda
 
 def _many_class(board: Scores, model: int, inside: np.ndarray, _: np.ndarray) -> dict[str, _Estimates]:
     scorer, scores, y, rows = board.scorer, board.scores[model], board.y[inside], np.array([inside.sum()])
-    predicted = decide(scores[inside], scorer.matrix)
-    found = {"accuracy": _Estimates(widened(share((predicted == y).sum(), rows), scorer.design_effect), rows)}
-    if scorer.matrix is not None:
-        cost = loss_estimate(scorer.matrix[y, predicted], scorer.matrix.max())
+    answers = scorer.answers(y, board.rows[inside], scores[inside], scorer.threshold)
+    hits = {"reviewed": answers.reviewed, "accuracy": answers.predicted == y}
+    found = {
+        name: _Estimates(widened(share(hit.sum(), rows), scorer.design_effect), rows)
+        for name, hit in hits.items()
+        if hit is not None
+    }
+    if scorer.matrix is not None or scorer.reviews:
+        cost = loss_estimate(answers.costs, np.max(scorer.costs))
         stack = np.array([cost.value, *(cost.interval or (np.nan, np.nan))])[:, None]
         found["cost"] = _Estimates(widened(stack, scorer.design_effect, np.inf), rows)
     return found | {"calibration": _calibration(board, scores, inside, stops=1)}

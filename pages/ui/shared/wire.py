@@ -19,7 +19,7 @@ _WIRE, _STATUS, _CLICKS = (
     Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8") for name in ("wire", "status", "clicks")
 )
 _BOARD_ONLY = {"number", "threshold", "falseAlarm", "miss", "knob", "cell", "trueClass", "retry", "pin", "unpin"}
-_BOARD_ONLY |= {"gain", "share", "rows", "reading"}
+_BOARD_ONLY |= {"gain", "share", "rows", "reading", "reviewCost", "lower"}
 _BOARD_ONLY |= {"points", "point", "picture", "narrow", "unselect", "list", "explain"}
 
 

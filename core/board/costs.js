@@ -1,0 +1,67 @@
+// The boxes for the costs of the two mistakes, the gain, and the cost of a review.
+
+import { el } from "./dom.js";
+import { fill, numberField, typedNumber } from "./fields.js";
+
+const NAMES = /** @type {const} */ (["falseAlarm", "miss", "gain", "reviewCost"]);
+const REVIEW = "What it costs to have a person decide a row rightly. Give it, and doubtful rows get a third answer: review.";
+
+/** @typedef {typeof NAMES[number]} Name */
+
+export class Costs {
+  /** @param {((name: Name, value: number | null) => void) | undefined} onChange  Absent where no server listens. */
+  constructor(onChange) {
+    this.editable = Boolean(onChange);
+    this.typing = "";
+    this.fields = { falseAlarm: numberField(), miss: numberField(), gain: numberField(), reviewCost: numberField({ placeholder: "off" }) };
+    this.labels = {
+      falseAlarm: el("label", {}, el("span"), this.fields.falseAlarm),
+      miss: el("label", { title: "The cost of passing a positive row" }, el("span", {}, "Miss"), this.fields.miss),
+      gain: el("label", { title: "What a caught positive earns" }, el("span"), this.fields.gain),
+      reviewCost: el("label", { class: "bl-review-cost", title: REVIEW }, el("span", {}, "Review"), this.fields.reviewCost),
+    };
+    for (const name of NAMES) {
+      const field = this.fields[name];
+      field.disabled = !onChange;
+      field.oninput = () => {
+        // The same text typed again is no change, and no `change` event would end the typing.
+        this.typing = field.value === field.defaultValue ? "" : name;
+        field.setCustomValidity("");
+      };
+      field.onblur = () => {
+        if (!field.validity.valid) this.typing = ""; // it stays marked, until the next change puts back the cost in force
+      };
+      field.onchange = () => {
+        if (this.typing !== name) return;
+        if (field.value.trim() && typedNumber(field) === null) {
+          field.setCustomValidity(`“${field.value}” is not a number. Type one such as 5 or 0.5.`);
+          return void field.reportValidity();
+        }
+        [this.typing, field.defaultValue] = ["", field.value];
+        onChange?.(name, typedNumber(field));
+      };
+    }
+  }
+
+  /** Reports a cost that has been typed in a box which still has the focus. */
+  flush() {
+    for (const name of NAMES) this.fields[name].dispatchEvent(new Event("change"));
+  }
+
+  /** With three or more classes, only the cost of a review is shown. @param {import("./types.js").Manifest} manifest */
+  take(manifest) {
+    const { fields, labels } = this;
+    for (const name of NAMES) if (this.typing !== name) fill(fields[name], String(manifest[name] ?? ""));
+    for (const [field, column] of /** @type {const} */ ([[fields.miss, manifest.missColumn], [fields.gain, manifest.gainColumn]])) {
+      if (column) field.value = column;
+      Object.assign(field, { readOnly: Boolean(column), title: column ?? "" });
+    }
+    const { falseAlarm, miss, gain, reviewCost } = labels;
+    [falseAlarm.children[0].textContent, gain.children[0].textContent] = manifest.contact ? ["Contact", "Success"] : ["False alarm", "Gain"];
+    falseAlarm.title = `The cost of flagging ${manifest.contact ? "any" : "a negative"} row`;
+    falseAlarm.hidden = gain.hidden = !manifest.stops.length;
+    miss.hidden = gain.hidden || (manifest.contact && !manifest.miss && !manifest.missColumn);
+    reviewCost.children[0].textContent = gain.hidden ? "Cost of a review" : "Review";
+    reviewCost.hidden = manifest.reviewCost === null && !(this.editable && manifest.offersReview);
+  }
+}
