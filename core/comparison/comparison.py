@@ -365,7 +365,8 @@ class Comparison:
             or (surface := self.pictures.surface(model)).error
         ):
             return None
-        return self.pictures.agreements(model, surface.result(), np.array([self.threshold_of(model)]))[0].value
+        at = self.threshold_of(model)
+        return self.pictures.agreements(model, surface.result(), np.array([at]), in_force=at)[0].value
 
     def caption(self, *runs: ModelRun) -> str:
         """Says what the picture is, and how well these models' regions agree with their answers.

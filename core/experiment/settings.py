@@ -25,7 +25,7 @@ from .write_up import WriteUp
 
 ViewKind = Literal["map", "all", "pair", "pca", "lda", "scores"]
 REFITTING_VIEWS = ("pair", "pca", "lda")
-ChartName = Literal["cost", "profit", "gains", "lift", "net_benefit"]
+ChartName = Literal["cost", "profit", "gains", "lift", "net_benefit", "review"]
 # Samples that suit the table, of at least 10,000 rows; every row; as in format 2, samples that may be far smaller; or,
 # as in format 1, a fixed limit for the slow models alone.
 Sizing = Literal["auto", "full", "quick", "fixed"]

@@ -15,7 +15,7 @@ from ..evaluation.formulas import are_probabilities
 from ..evaluation.reliability import Binning, reliability_bins
 from ..evaluation.thresholds import Choice
 from ..regions.surface import Surface
-from . import gains
+from . import gains, review
 from .curves import band, chart_figure, fourth, isotonic_line, log_odds, showing, threshold_axis, traces
 from .regions import boundary, cover, owners, picture_of, plane_figure
 from .style import ACCENT, Trace, axis, figure, guide, layout, model_colour, plain, rgb, translucent
@@ -36,18 +36,20 @@ def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | N
     name = "gains" if why_gains_instead(comparison, model) else fourth(comparison)
     if name == "cost":
         return _cost_figure(comparison, model, advice)
-    x, y = gains.place_of(comparison, model, name)
+    x, y = review.place_of(comparison, model) if name == "review" else gains.place_of(comparison, model, name)
     chart = chart_figure(replace(comparison, runs=(model,)), name, titled=False)
     for line in gains.frame_of(comparison, name)[1] if name == "profit" else ():
         end = 0 if line["name"] == "Flag everyone" else 1  # where the curve does not meet it
         side = "right" if end else "left"
         chart.add_annotation(x=end, y=line["y"][0], text=line["name"], xanchor=side, yanchor="bottom", showarrow=False)
-    return chart.add_scatter(x=x, y=y, **_in_force(model)).update_layout(height=400)
+    return chart.add_scatter(x=x, y=y, **_in_force(comparison, model)).update_layout(height=400)
 
 
-def _in_force(model: ModelRun) -> Trace:
+def _in_force(comparison: Comparison, model: ModelRun) -> Trace:
+    """The dot for the decision in force. It lies off a line that is drawn for one threshold, if it has more."""
+    name = "Each row's own stakes" if comparison.scorer.by_row else "In force"
     marker = {"size": 13, "color": model_colour(model.slot)}
-    return {"mode": "markers", "marker": marker, "name": "In force", "hoverinfo": "name"}
+    return {"mode": "markers", "marker": marker, "name": name, "hoverinfo": "name"}
 
 
 def _cost_figure(comparison: Comparison, model: ModelRun, advice: Choice | None) -> go.Figure | None:
@@ -74,8 +76,9 @@ def _cost_figure(comparison: Comparison, model: ModelRun, advice: Choice | None)
         text = name if level <= top else f"{name} ↑ {level:.3g}"
         place = {"x": x["range"][end], "y": min(level, top), "yanchor": "top" if level > 0.93 * top else "bottom"}
         notes.append(place | {"text": text, "xanchor": side})
-    drawn.append(line | {"name": f"Cost on {comparison.problem.split.scored_name} rows"})
-    drawn.append(_in_force(model) | {"x": log_odds(np.array([threshold])), "y": [cost.value]})
+    alone = ", at one threshold" if comparison.scorer.sets_thresholds else ""
+    drawn.append(line | {"name": f"Cost on {comparison.problem.split.scored_name} rows{alone}"})
+    drawn.append(_in_force(comparison, model) | {"x": log_odds(np.array([threshold])), "y": [cost.value]})
     annotations = [note | {"showarrow": False} for note in notes]
     return figure(drawn, layout(x, axis("Cost per row", range=[0, top]), annotations=annotations, height=400))
 

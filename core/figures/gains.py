@@ -6,7 +6,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..evaluation.formulas import are_probabilities
 from ..evaluation.gains import gains
-from ..evaluation.sweep import STOPS, Nested
+from ..evaluation.sweep import STOPS, Nested, sweep
 from .style import Trace, axis, guide, layout
 
 MOST_POINTS = 300
@@ -48,7 +48,8 @@ def places(name: str, thresholds: np.ndarray, found: dict[str, np.ndarray], reca
 def place_of(comparison: Comparison, model: ModelRun, name: str) -> list[np.ndarray]:
     """Where a model stands on a chart at its own threshold."""
     at, nested = np.array([comparison.stop_of(model)]), comparison.nested(model)
-    return _places_at(comparison, _decisive(comparison, model), name, at=at, nested=nested)
+    lower = np.array(comparison.scorer.pair[:1]) if comparison.scorer.reviews else None
+    return _places_at(comparison, _decisive(comparison, model), name, at=at, nested=nested, lower=lower)
 
 
 def _decisive(comparison: Comparison, model: ModelRun) -> np.ndarray:
@@ -57,11 +58,17 @@ def _decisive(comparison: Comparison, model: ModelRun) -> np.ndarray:
 
 
 def _places_at(
-    comparison: Comparison, score: np.ndarray, name: str, at: np.ndarray, nested: Nested | None = None
+    comparison: Comparison,
+    score: np.ndarray,
+    name: str,
+    at: np.ndarray,
+    nested: Nested | None = None,
+    lower: np.ndarray | None = None,
 ) -> list[np.ndarray]:
     payoffs = comparison.scorer.payoffs(comparison.truth, comparison.problem.split.scored)
-    found = gains(comparison.truth, score, at, payoffs, nested=nested)
-    return places(name, at, found, np.nan_to_num(found["flagged"][0] * found["lift"][0]))
+    found = gains(comparison.truth, score, at, payoffs, nested=nested, lower=lower)
+    table = sweep(comparison.truth, score, at, comparison.row_costs, quick=True, nested=nested, lower=lower)
+    return places(name, at, found, np.nan_to_num(table.recall[0]))
 
 
 def has_line(comparison: Comparison, model: ModelRun, name: str) -> bool:

@@ -49,7 +49,7 @@ def select_cell(work: Workspace, slot: int, actual: int, said: int, of_all_rows:
         next((each for each in comparison.runs if each.slot == slot), None),
         comparison.scorer.shown_classes,
     )
-    answers = (*classes, *comparison.scorer.answer_names[len(classes) :])
+    answers = comparison.scorer.shown_answers
     exists = 0 <= actual < len(classes) and 0 <= said < len(answers)
     if model is None or not exists or not all(job.future.done() for job in model.jobs):
         raise InputError(MOVED_ON)

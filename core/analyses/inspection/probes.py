@@ -49,8 +49,9 @@ def true_at_probe(
     shares = picture.shares(place_of(picture, probe)[None])
     if np.isnan(shares).any():
         return surface
-    (agreement,) = agreements(surface, shares, scores[None], question=question, thresholds=np.array([threshold]))
-    return surface if agreement.value else with_patch(surface, shares[0], scores, question=question)
+    cuts = np.array(comparison.pictures.cuts(threshold))
+    found = agreements(surface, shares, scores[None], question=question, thresholds=cuts)
+    return surface if all(each.value for each in found) else with_patch(surface, shares[0], scores, question=question)
 
 
 def typed_values(plane: Plane, probe: Probe) -> tuple[float, float]:
