@@ -45,6 +45,7 @@ def measure(quick: bool) -> dict[str, Any]:
             baseline = _baseline(browser, server.url, repeats, rows)
         with serving() as server:
             product = _product(browser, server.url, repeats, rows)
+            handles = handle_steps(browser, server.url, repeats)
     drags = ("threshold", "threshold_breakdown", "threshold_12_models")
     script, frame = ({name: product.pop(f"{name}_{part}") for name in drags} for part in ("script", "frame"))
     ratios = {name: baseline[name] / product[name] for name in baseline}
@@ -61,6 +62,7 @@ def measure(quick: bool) -> dict[str, Any]:
         "product_ms": product,
         "script_ms_per_frame": script,
         "page_ms_per_frame": frame,
+        "handle_steps_ms": handles,
         "repeats": repeats,
         "rows_with_12_models": rows,
         "chromium": browser.version,
@@ -96,6 +98,23 @@ def _product(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
         app.slide("Rows", rows, app.expand("Size, classes and seed"))
         _add(app, (SIX * 2)[len(OPENING) :])
         figures |= _drag(app, repeats, "threshold_12_models")
+    return figures
+
+
+def handle_steps(browser: Browser, url: str, repeats: int) -> dict[str, Figures]:
+    """One step of a drag with six models: of the one threshold, and then of each handle under review."""
+    with _tab(browser, url, "/") as app:
+        _add(app, SIX[len(OPENING) :])
+        figures = {"one_threshold": _steps(app, "Threshold", range(30, 71, 4), repeats)}
+        with app.rerun():
+            app.page.mouse.up()
+        app.enter("Review", 0.2)
+        # Each handle ends far from the middle, and so is never in the way of the other.
+        for name, shares in (("lower", range(48, 27, -2)), ("upper", range(52, 73, 2))):
+            _times(app)
+            figures[f"{name}_handle"] = _steps(app, f"{name.title()} threshold", shares, repeats)
+            with app.rerun():
+                app.page.mouse.up()
     return figures
 
 
@@ -178,19 +197,27 @@ def _knobs(app: Driver, repeats: int, move: Callable[..., Figures], panels: bool
 
 
 def _drag(app: Driver, repeats: int, name: str) -> Figures:
-    """The wait for one step of a drag; the part of it from the page's input event to the paint; and its script."""
-    slider = app.slider("Threshold")
+    """The figures of `_steps` for the one threshold, under a name."""
+    found = _steps(app, "Threshold", range(30, 71, 4), repeats)
+    app.drag(app.slider("Threshold"), THRESHOLDS[repeats - 1])  # where the baseline's is left
+    with app.rerun():
+        app.page.mouse.up()
+    return {name: found["wait"], f"{name}_frame": found["frame"], f"{name}_script": found["script"]}
+
+
+def _steps(app: Driver, label: str, shares: range, repeats: int) -> Figures:
+    """The wait for one step of a drag; the part of it from the page's input event to the paint; and its script.
+
+    The handle goes through these percentages of its track, and is still held at the end.
+    """
+    slider = app.slider(label)
     app.grab(slider)
     box = slider.bounding_box()
     assert box is not None
     app.painted()
     app.page.evaluate("stopwatch.steps = []")
-    for share in [*range(30, 71, 4)] * repeats:
+    for share in [*shares] * repeats:
         app.page.mouse.move(box["x"] + box["width"] * share / 100, box["y"] + box["height"] / 2)
         app.painted()
     steps = app.page.evaluate("stopwatch.steps")
-    app.drag(slider, THRESHOLDS[repeats - 1])  # where the baseline's is left
-    with app.rerun():
-        app.page.mouse.up()
-    parts = {name: "wait", f"{name}_frame": "frame", f"{name}_script": "script"}
-    return {figure: median(step[part] for step in steps) for figure, part in parts.items()}
+    return {part: median(step[part] for step in steps) for part in ("wait", "frame", "script")}

@@ -17,6 +17,10 @@ IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('.st-key-column-list:not(:has([aria-busy="false"]))')
     && !document.querySelector('.st-key-status:not(:has([aria-busy="false"]))')
     && !document.querySelector('.bl-board:has(.bl-card) .bl-charts:not([aria-busy="false"])')"""
+_HANDLE = """range => range.matches('.bl-paired input') ? {
+    x: (range.matches('.bl-lower') ? 6 : 10) + range.value / range.max * (range.clientWidth - 16),
+    y: range.clientHeight / 2,
+} : null"""
 _PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done, 20)))"
 
 
@@ -186,8 +190,8 @@ class Driver:
             self.page.mouse.up()
 
     def grab(self, slider: Locator) -> None:
-        """Presses the mouse on the middle of a slider, and keeps it down."""
-        _track(slider).hover()
+        """Presses the mouse on the middle of a slider, or on the handle if it is one of two, and keeps it down."""
+        _track(slider).hover(position=slider.evaluate(_HANDLE))
         self.page.mouse.down()
 
     def drag(self, slider: Locator, value: float) -> tuple[float, float]:
