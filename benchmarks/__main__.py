@@ -11,6 +11,7 @@ NAMES = (
     "explaining",
     "honesty",
     "map",
+    "minimums",
     "quality",
     "reading",
     "steps",

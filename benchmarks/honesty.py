@@ -31,6 +31,7 @@ from boundarylab.core.runtime.jobs import JobCache
 
 from .claims import many_class_intervals, search_expectation
 from .discoveries import segments_and_gaps
+from .minimums import minimum_rules
 from .pictures import agreement
 from .shifts import reliability_band, shifts
 from .verdicts import triage_leaks, triage_signal
@@ -152,6 +153,7 @@ def false_winners(quick: bool) -> dict[str, object]:
 
 SECTIONS: tuple[Callable[[bool], dict[str, object]], ...] = (
     intervals,
+    minimum_rules,
     false_winners,
     triage_signal,
     triage_leaks,

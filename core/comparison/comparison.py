@@ -1,6 +1,6 @@
 """What the scores of an experiment's models come to, under the user's costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from .. import wording
 from ..evaluation.metrics import LIFT, METRICS, PROFIT, REVIEWED, Measures, Metric
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
 from ..evaluation.phrases import about_review, flagged_rows, why_not_by_row
+from ..evaluation.repeats import mean_measures
 from ..evaluation.scorer import Scorer, tie_breakers_of
 from ..evaluation.sweep import Nested, RowCosts
 from ..experiment.settings import Experiment
@@ -147,6 +148,35 @@ class Comparison:
         return f"Profit is that of {split.whole_description.removesuffix(',')}."
 
     @property
+    def about_repeats(self) -> str:
+        """Says what a repeated cross-validation's figures are, or why it could not be repeated; otherwise empty."""
+        split = self.problem.split
+        if split.further_folds:
+            return (
+                f"The metrics are means over {split.repeats} repeats. Repeats add no rows, so the intervals are as "
+                "wide as for one. Matrices, counts, charts and explanations show the first repeat, with each row once."
+            )
+        if self.experiment.split.repeats > 1 and split.mode == "cv" and split.in_time:
+            return f"Folds in the order of {split.date} can be made in only one way, so they are not repeated."
+        return ""
+
+    def each_repeat(self, model: ModelRun) -> list[tuple["Comparison", ModelRun]]:
+        """The comparison and the model in each repeat of a cross-validation; without repeats, just as they are."""
+        if not self.problem.split.further_folds:
+            return [(self, model)]
+        return [(each, model.in_repeat(index)) for index, each in enumerate(self.repeats)]
+
+    @property
+    def repeats(self) -> tuple["Comparison", ...]:
+        """The comparison in each repeat of a cross-validation, as if that repeat were the only one."""
+        if not self.problem.split.further_folds:
+            return (self,)
+        return tuple(
+            replace(self, problem=self.problem.in_repeat(at), runs=tuple(model.in_repeat(at) for model in self.runs))
+            for at in range(self.problem.split.repeats)
+        )
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """What a reader must know about the decision so as not to misread the numbers."""
         problem, decision, found = self.problem, self.experiment.decision, []
@@ -157,6 +187,7 @@ class Comparison:
             )
         if self.nests:
             found.append(NESTED)
+        found += filter(None, [self.about_repeats])
         found += filter(None, [why_not_by_row(self.scorer), about_review(self.scorer, self.experiment.money.amount)])
         split, budget = problem.split, self.scorer.budgeted and decision.top
         if budget and self.scorer.allows(split.scored) == len(split.scored):
@@ -200,6 +231,7 @@ class Comparison:
                     scores=model.fit.result().scores,
                     rows=self.rows_of(model),
                     luck=luck.get(model.slot),
+                    repeats=model.fit.result().scores_by_repeat[1:],
                 )
                 for model in fitted
             ]
@@ -343,9 +375,14 @@ class Comparison:
         return _on_training_rows(self.scorer, model.fit.result())
 
     def measures(self, model: ModelRun) -> Measures:
-        """A model's confusion matrix and metrics on the scored rows, at its threshold."""
+        """A model's confusion matrix and metrics on the scored rows, at its threshold.
+
+        With repeats, the metrics are their means, and the matrix is the first repeat's.
+        """
         if job := self.measuring(model):
             return job.result()[0]
+        if self.problem.split.further_folds:
+            return mean_measures([each.measures(run) for each, run in self.each_repeat(model)])
         dataset, scored, fit = self.problem.dataset, self.problem.split.scored, model.fit.result()
         threshold = self.threshold_of(model)
         measures = self.scorer.measure(dataset.y[scored], scored, fit.scores, threshold, nested=self.nested(model))
@@ -385,4 +422,5 @@ def _on_training_rows(scorer: Scorer, fit: Fit) -> Measures | None:
 
 
 def _measured(scorer: Scorer, y: np.ndarray, rows: np.ndarray, fit: Fit) -> tuple[Measures, Measures | None]:
-    return scorer.measure(y, rows, fit.scores), _on_training_rows(scorer, fit)
+    measures = mean_measures([scorer.measure(y, rows, scores) for scores in fit.scores_by_repeat])
+    return measures, _on_training_rows(scorer, fit)

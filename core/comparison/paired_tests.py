@@ -12,6 +12,7 @@ from ..evaluation.formulas import Answers
 from ..evaluation.intervals import Estimate
 from ..evaluation.metrics import METRICS
 from ..evaluation.paired import LEVEL, PairedTest, bootstrap, delong, holm
+from ..evaluation.repeats import mean_tests
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .comparison import Comparison
@@ -56,7 +57,16 @@ class _Contest:
         return cls(models, comparison.problem.seed, groups=split.groups_of(split.scored), worst_cost=float(worst))
 
 
-def _tests(contest: _Contest, metrics: Sequence[str], with_intervals: bool = True) -> list[PairedTest]:
+def _contests(comparison: Comparison) -> list[_Contest]:
+    """A contest for each repeat of a cross-validation."""
+    return [_Contest.of(each) for each in comparison.repeats]
+
+
+def _tests(contests: Sequence[_Contest], metrics: Sequence[str], with_intervals: bool = True) -> list[PairedTest]:
+    return mean_tests([_tests_in(contest, metrics, with_intervals) for contest in contests])
+
+
+def _tests_in(contest: _Contest, metrics: Sequence[str], with_intervals: bool) -> list[PairedTest]:
     places, answers = list(contest.models), list(contest.models.values())
     found = delong(answers, contest.groups) if "roc_auc" in metrics else []
     if set(metrics) - {"roc_auc"}:
@@ -73,14 +83,15 @@ def _tests(contest: _Contest, metrics: Sequence[str], with_intervals: bool = Tru
 
 def paired_tests(comparison: Comparison, only_auc: bool = False) -> list[PairedTest]:
     """Tests every pair of models that were fitted. Each test's `a` and `b` are positions among the models."""
-    return _tests(_Contest.of(comparison), ("roc_auc",) if only_auc else comparable(comparison))
+    return _tests(_contests(comparison), ("roc_auc",) if only_auc else comparable(comparison))
 
 
 def start_paired_tests(comparison: Comparison, metric: str, job_cache: JobCache) -> Job[list[PairedTest]]:
     """Starts the tests of every pair by one metric, in a worker. Call it once the models are fitted."""
     problem, jobs = comparison.problem, [(job.key, job.attempt) for model in comparison.models for job in model.jobs]
     key = problem.key.then("paired tests", jobs, comparison.experiment.decision, metric)
-    return job_cache.job(key, _tests, _Contest.of(comparison), (metric,), priority=Priority.LONG, fits=20)
+    contests = _contests(comparison)
+    return job_cache.job(key, _tests, contests, (metric,), priority=Priority.LONG, fits=20 * len(contests))
 
 
 def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[int], list[int]]:
@@ -163,9 +174,9 @@ def _overlap(one: Estimate, other: Estimate) -> bool:
 def _why_luck(comparison: Comparison, metric: str, leader: int, others: Sequence[int]) -> str:
     """The end of a sentence that says why a lead which looks wide is not shown to be real."""
     if metric in ("cost", "accuracy"):
-        contest = _Contest.of(comparison)
-        totals = {at: contest.models[at].losses[metric].sum() for at in (leader, *others)}
-        worst = contest.worst_cost if metric == "cost" else 1
+        contests = _contests(comparison)
+        totals = {at: np.mean([each.models[at].losses[metric].sum() for each in contests]) for at in (leader, *others)}
+        worst = contests[0].worst_cost if metric == "cost" else 1
         mistakes = int(np.ceil(max(abs(totals[at] - totals[leader]) for at in others) / worst - 1e-9))
         if mistakes <= FEW_MISTAKES:
             kind = "costly mistake" if metric == "cost" and worst != 1 else "mistake"
@@ -186,7 +197,7 @@ def verdict_on(comparison: Comparison, metric: str) -> str:
         title = (comparison.metrics.get(metric) or METRICS[tested]).title
         why = "these scores are on scales of their own" if tested in COMPARED else "it has no paired test"
         return f"{title}: There is no verdict, since {why}. Sort by {METRICS['roc_auc'].title} for one."
-    return verdict(comparison, _tests(_Contest.of(comparison), (tested,), with_intervals=False), metric)
+    return verdict(comparison, _tests(_contests(comparison), (tested,), with_intervals=False), metric)
 
 
 def paired_test_table(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> pd.DataFrame:

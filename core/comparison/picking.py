@@ -27,10 +27,7 @@ def budget_choice(scorer: Scorer, score: np.ndarray, rows: np.ndarray) -> Choice
 
 def budget_choices(scorer: Scorer, fit: Fit, rows: np.ndarray) -> Choice:
     """The cut-off that keeps the budget on the scored rows, with its own for each further repeat."""
-    first, *repeats = (
-        budget_choice(scorer, scores[:, scorer.positive_index], rows)
-        for scores in (fit.scores, *(repeat.scores for repeat in fit.repeats))
-    )
+    first, *repeats = (budget_choice(scorer, scores[:, scorer.positive_index], rows) for scores in fit.scores_by_repeat)
     return replace(first, repeats=tuple(repeats))
 
 

@@ -16,6 +16,7 @@ from ..errors import listing
 from ..evaluation.formulas import Answers
 from ..evaluation.paired import LEVEL, PairedTest, bootstrap, delong, holm
 from ..evaluation.ranking import macro_auc_influence
+from ..evaluation.repeats import mean_tests
 from ..evaluation.scorer import Scorer
 from ..fitting.training import EstimatorSpec
 from ..models.classifier import UNKNOWN_COMPLEXITY
@@ -40,6 +41,11 @@ class Contender:
     scores: np.ndarray  # a column for each class
     rows: int  # that trained it
     luck: float | None = None  # if a search picked it by these same rows: how much of its score it owes to that
+    repeats: Sequence[np.ndarray] = ()  # its scores in each further repeat of a cross-validation, if they differ
+
+    def in_repeat(self, index: int) -> "Contender":
+        """The model with its scores in one repeat alone."""
+        return replace(self, scores=self.repeats[index - 1] if index and self.repeats else self.scores, repeats=())
 
     @property
     def complexity(self) -> int:
@@ -112,7 +118,8 @@ def recommend(contenders: Sequence[Contender], problem: Problem, scorer: Scorer,
         return Recommendation(contenders[0].title, "it is the only model that was fitted")
     places = [at for at, each in enumerate(contenders) if each.complexity != BASELINE] or [*range(len(contenders))]
     trial = _Trial.of(contenders, problem, scorer, rows)
-    auc = np.nan_to_num([macro_auc_influence(model.truth, model.scores)[0] for model in trial.ranked]) - trial.luck
+    areas = [[macro_auc_influence(m.truth, m.scores)[0] for m in each.ranked] for each in (trial, *trial.repeats)]
+    auc = np.nan_to_num(areas).mean(axis=0) - trial.luck
     leads, leader = trial.leads(places), max(places, key=lambda at: auc[at])
     unbeaten = [at for at in places if not any(lead.matters and lead.behind == at for lead in leads)]
     picked = min(unbeaten, key=lambda at: (contenders[at].complexity, -auc[at]), default=leader)
@@ -163,6 +170,7 @@ class _Trial:
     luck: np.ndarray  # that is taken off each model's score
     rare: bool  # the positives are so few that the AUC hides how many alarms are false
     seed: int
+    repeats: tuple["_Trial", ...] = ()  # those of a cross-validation after the first
 
     @classmethod
     def of(cls, contenders: Sequence[Contender], problem: Problem, scorer: Scorer, rows: np.ndarray) -> "_Trial":
@@ -180,22 +188,31 @@ class _Trial:
         nothing = np.zeros(len(y))
         ranked = [Answers(codes, nothing, each[:, judged], costs=nothing) for each in scores]
         luck, rare = np.array([each.luck or 0.0 for each in contenders]), 0 < codes.mean() < RARE_SHARE
-        return cls(ranked, right, luck=luck, rare=scorer.two_class and rare, seed=problem.seed)
+        repeats = tuple(
+            cls.of([each.in_repeat(index + 1) for each in contenders], problem, scorer, rows)
+            for index in range(max(len(each.repeats) for each in contenders))
+        )
+        return cls(ranked, right, luck=luck, rare=scorer.two_class and rare, seed=problem.seed, repeats=repeats)
 
     @property
     def measures(self) -> str:
         """Names what a model can be beaten by."""
         return "AUC or accuracy" if self.right else "AUC or average precision" if self.rare else "AUC"
 
-    def leads(self, places: Sequence[int], against: int | None = None) -> list[_Lead]:
-        """The real leads among these models; or only those in the pairs that the model `against` is one of."""
+    def _tests(self, places: Sequence[int]) -> tuple[list[PairedTest], list[PairedTest]]:
+        """The tests of these models by AUC, and by any second measure."""
         models, second = [self.ranked[at] for at in places], []
         if self.right:  # each class can be ranked well while the likeliest is often wrong
             second = _mcnemar([self.right[at] for at in places])
         elif self.rare:
             second = bootstrap(models, self.seed, metrics=["average_precision"])
+        return delong(models), second
+
+    def leads(self, places: Sequence[int], against: int | None = None) -> list[_Lead]:
+        """The real leads among these models; or only those in the pairs that the model `against` is one of."""
+        by_auc, second = map(mean_tests, zip(*(each._tests(places) for each in (self, *self.repeats)), strict=True))
         found = []
-        for tests, negligible in ((delong(models), NEGLIGIBLE_AUC), (second, NEGLIGIBLE_SHARE)):
+        for tests, negligible in ((by_auc, NEGLIGIBLE_AUC), (second, NEGLIGIBLE_SHARE)):
             wanted = [
                 _less_luck(test, self.luck[places[test.a if test.difference > 0 else test.b]])
                 for test in tests

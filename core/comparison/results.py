@@ -16,6 +16,7 @@ from .model_run import ModelRun
 from .own_stakes import stakes_saving
 from .paired_tests import paired_tests, verdict
 from .preface import preface_of
+from .promise import promise_of
 from .recommendation import CANNOT_TELL, EVERY_ROW_OPTION
 from .saving import Saving, is_wanted, saving_on_board
 
@@ -35,6 +36,7 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "review_above": comparison.scorer.pair[0] if comparison.two_class and comparison.scorer.reviews else None,
         "own_stakes": comparison.scorer.by_row,
         "scored_on": comparison.problem.split.description,
+        "repeats": comparison.problem.split.repeats,
         "notes": notes(comparison),
         "findings": [finding.document for finding in comparison.findings],
         "picture": {"kind": "scores" if picture is None or picture.error else picture.result().kind},
@@ -145,6 +147,8 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
     notes = [*_about_direction(comparison, model_run), *model_run.notes]
     if model_run.fit.result().squashed:
         notes.insert(0, "Its scores are uncalibrated.")
+    if promise := promise_of(comparison, model_run):
+        about["promise"] = promise.document
     if saving := stakes_saving(comparison, model_run):
         about["stakes_saving"] = saving.document
     return about | {**cut_off(comparison, model_run), **figures(comparison.measures(model_run)), "notes": notes}
@@ -227,6 +231,8 @@ def text(comparison: Comparison) -> str:
                 picked = "from all the out-of-fold scores" if comparison.nests else picked
                 whose = " for a row of average stakes" if comparison.scorer.by_row else ""
                 lines.append(f"Threshold {wording.threshold(model['threshold'])}{whose}, picked {picked}.")
+            if "promise" in model:
+                lines.append(model["promise"]["text"])
             if saving := stakes_saving(comparison, model_run):
                 lines.append(saving.sentence)
             if model_run.raw_cut_off is not None:

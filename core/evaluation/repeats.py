@@ -1,7 +1,7 @@
 """Sums up the repeats of a cross-validation.
 
-Each repeat is judged by itself, since the mean of the repeats' scores would be a blend that beats any one model. All the
-repeats score the same rows, so they steady a value but bring no new evidence: an interval keeps the width of one repeat's.
+Each repeat is judged by itself, since the mean of the repeats' scores would be a blend that beats any one model. All
+the repeats score the same rows, so they steady a value but bring no new evidence: an interval is as wide as for one.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from .metrics import Measures
 from .paired import PairedTest
 
 
-def mean_of_defined(repeats: Sequence[np.ndarray]) -> np.ndarray:
+def mean_of_defined(repeats: Sequence[np.ndarray | float]) -> np.ndarray:
     """The mean of equally shaped arrays, entry by entry, over those repeats in which the entry is not NaN."""
     stack = np.array(repeats, dtype=float)
     return ratio(np.nansum(stack, axis=0), (~np.isnan(stack)).sum(axis=0))

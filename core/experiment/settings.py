@@ -121,7 +121,7 @@ class Use:
         mode: Mode = "train" if split.mode in ("train", "file", "given") else "holdout"
         seed = 0 if not split.seed_seals and isinstance(source, Upload | Builtin) else experiment.seed
         reading = source.reading if isinstance(source, Upload) else None
-        return cls(experiment.task, replace(split, mode=mode, test_file=None), seed, reading)
+        return cls(experiment.task, replace(split, mode=mode, test_file=None, repeats=1), seed, reading)
 
 
 @dataclass(frozen=True)
@@ -265,7 +265,7 @@ class Experiment:
         if (going := self.for_other_data()) != self:
             return going.on(source)
         mode = None if self.split.mode == "file" else self.split.mode
-        split = Splitting(mode, self.split.validation, self.split.test, self.split.folds)
+        split = Splitting(mode, self.split.validation, self.split.test, self.split.folds, repeats=self.split.repeats)
         # A model with no settings is there as a yardstick, and was chosen only for what the old data lacked.
         yardstick = self.models and not self.entry(self.chosen).spec.classifier.parameters
         other_models = self.has_offered_models and any(isinstance(each, Upload) for each in (self.source, source))

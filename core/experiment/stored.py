@@ -113,6 +113,8 @@ def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
     plain = {"sizing": "quick"} | plain | {"offered": [], "chosen": _chosen_or_first(plain)}
     if (decision := plain.get("decision", {})).get("miss_column") or decision.get("gain_column"):
         plain["decision"] = decision | {"one_threshold": True}
+    if decision.get("rule") in ("precision", "recall"):
+        plain["decision"] = plain["decision"] | {"confidence": 0.0}
     if _may_hold_text(plain.get("source", {})):
         usual = [{"slot": entry.slot, "title": entry.title, "spec": entry.spec.name} for entry in DEFAULT_MODELS]
         plain["models"] = [model | {"spec": _counting_words(model["spec"])} for model in plain.get("models", usual)]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import PurePath
 
@@ -49,7 +49,24 @@ class _Script:
             return script_split.lines_within(sets, groups, self.writer), {}
         return script_split.lines_and_file(sets, groups, self.writer, stem=stem)
 
-    def model_lines(self, model_run: ModelRun) -> list[str]:
+    def lines_of(self, model_run: ModelRun) -> list[str]:
+        """The lines that fit and judge a model. With repeats, they do so for each, and then print the means."""
+        whole, positive = self.comparison, self.comparison.positive_index
+        if not whole.problem.split.further_folds:
+            return self._model_lines(model_run)
+        lines, scored = ["matrices, areas = [], []"], self.rows(whole.problem.split.scored, "scored")
+        for number, (each, run) in enumerate(whole.each_repeat(model_run), 1):
+            self.comparison = each
+            lines += ["", *self._model_lines(replace(run, title=f"{run.title}, repeat {number}"))]
+            lines.append(f"matrices.append({lines[-1].removeprefix('print(')}")
+            if whole.two_class:
+                area = self.writer.use("sklearn.metrics", "roc_auc_score")
+                lines.append(f"areas.append({area}(y[{scored}] == {positive}, scores[{scored}, {positive}]))")
+        self.comparison = whole
+        lines += ["", f"print({f'{model_run.title}, mean of the repeats'!r})", "print(np.mean(matrices, axis=0))"]
+        return lines + ["print('AUC', np.mean(areas))"] * whole.two_class
+
+    def _model_lines(self, model_run: ModelRun) -> list[str]:
         problem = self.comparison.problem
         split, width = problem.split, len(problem.dataset.classes)
         lines = [f"scores = np.zeros((len(X), {width}))"] if split.mode == "cv" or model_run.is_column else []
@@ -158,7 +175,7 @@ def _cells_and_file(
     writer, split = script.writer, comparison.problem.split
     script.rows(split.scored, "scored")
     data = data_lines(comparison, files, paths, writer)
-    models = [script.model_lines(model_run) for model_run in runs if not model_run.error]
+    models = [script.lines_of(model_run) for model_run in runs if not model_run.error]
     split_lines, beside = script.split_lines(stem)
     rule, decision = script_decision.rule_of(comparison.scorer), comparison.experiment.decision
     helpers = script_decision.stake_lines(comparison.scorer)

@@ -28,7 +28,7 @@ _MISSING = "The file {SPLIT.name} is missing. It holds the split: put it beside 
 def is_long(problem: Problem) -> bool:
     """Whether the split would crowd a script. It goes by sizes alone, so it is known before any model is fitted."""
     split = problem.split
-    sets = 1 + 2 * len(split.folds) if split.mode == "cv" else 2
+    sets = 1 + 2 * len(split.folds) * split.repeats if split.mode == "cv" else 2
     bits = sets + BITS_IN_A_GROUP * (split.groups is not None)
     return bool((problem.dataset.features.index.max() + 1) * bits > MOST_LINES * LINE * BITS_IN_A_LETTER)
 

@@ -67,6 +67,11 @@ class Fit:
     rows: int = 0  # how many fitted it
     repeats: tuple[Repeat, ...] = ()  # those after the first, whose scores are `scores`
 
+    @property
+    def scores_by_repeat(self) -> list[np.ndarray]:
+        """The scores of each repeat of a cross-validation, the first included; without repeats, just `scores`."""
+        return [self.scores, *(repeat.scores for repeat in self.repeats)]
+
     def in_repeat(self, index: int) -> "Fit":
         """The fit with the scores of one repeat. Scores that came from no model are the same in all."""
         if not (index and self.repeats):

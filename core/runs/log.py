@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..comparison.focus import rows_key
 from ..comparison.model_run import ModelRun
 from ..comparison.paired_tests import answers_of
 from ..evaluation.formulas import Answers, value_of
+from ..evaluation.repeats import mean_of_defined
 from ..experiment.runs import Run
 from ..experiment.settings import Experiment
 from ..figures.thumbnails import run_thumbnail
@@ -23,9 +24,9 @@ MOST_SCORE_BYTES = 32 * 2**20
 BY_RANKS, BY_THRESHOLD = ("roc_auc", "average_precision", "brier"), ("cost", "accuracy", "f1")
 
 
-def metric_values(answers: Answers, names: Iterable[str]) -> dict[str, float | None]:
-    """The values of the named metrics for these answers, with None for any that is undefined."""
-    values = {name: value_of(answers, name) for name in names}
+def metric_values(repeats: Sequence[Answers], names: Iterable[str]) -> dict[str, float | None]:
+    """The named metrics as means over the answers of each repeat, with None for any that is undefined."""
+    values = {name: float(mean_of_defined([value_of(answers, name) for answers in repeats])) for name in names}
     return {name: value if np.isfinite(value) else None for name, value in values.items()}
 
 
@@ -34,7 +35,7 @@ def run_key(model: ModelRun, rows: str) -> str:
 
     A fit that gives the same scores again, as after a renaming, is no new try.
     """
-    scores = hashlib.blake2b(model.fit.result().scores.tobytes()).hexdigest()
+    scores = hashlib.blake2b(np.array(model.fit.result().scores_by_repeat).tobytes()).hexdigest()
     return Key("", "").then(rows, str(model.spec or model.slot), scores).digest[:16]
 
 
@@ -81,14 +82,16 @@ class RunLog:
         rows = rows_key(comparison) if done else ""
         with self._lock:
             for model in done:
-                key, scores = run_key(model, rows), model.fit.result().scores
+                repeats = comparison.each_repeat(model)
+                key, scores = run_key(model, rows), np.array([run.fit.result().scores for _, run in repeats])
                 earlier = self._runs[key][1] if key in self._runs else None
                 self._keep(_run(key, rows, comparison, model, change=change, earlier=earlier))
                 if scores.nbytes <= MOST_SCORE_BYTES:
                     self._scores[key] = scores
                 self._judged_at.pop(key, None)
                 if comparison.nests:
-                    self._judged_at[key] = comparison.judged_at(model, comparison.problem.split.scored)
+                    scored = comparison.problem.split.scored
+                    self._judged_at[key] = np.array([each.judged_at(run, scored) for each, run in repeats])
 
     def take(self, runs: Iterable[Run]) -> None:
         """Takes in runs from a file, which come without their scores."""
@@ -98,12 +101,12 @@ class RunLog:
                     self._keep(run)
 
     def numbered(self) -> list[tuple[int, Run, np.ndarray | None]]:
-        """Each run with its number and any scores that are still held. The run last seen comes last."""
+        """Each run with its number and any scores, by repeat, that are still held. The run last seen comes last."""
         with self._lock:
             return [(number, run, self._scores.get(key)) for key, (number, run) in self._runs.items()]
 
     def judged_at(self, run: Run) -> float | np.ndarray:
-        """The threshold that a run was last judged at, or under nested folds each scored row's."""
+        """The threshold that a run was last judged at, or under nested folds each scored row's in each repeat."""
         with self._lock:
             return self._judged_at.get(run.key, run.threshold or 0.0)
 
@@ -121,10 +124,11 @@ class RunLog:
 
 def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: str, earlier: Run | None) -> Run:
     threshold = comparison.threshold_of(model) if comparison.two_class else None
+    answers = (answers_of(each, run) for each, run in comparison.each_repeat(model))
     if earlier is None:
-        values = metric_values(answers_of(comparison, model), BY_RANKS + BY_THRESHOLD)
+        values = metric_values([*answers], BY_RANKS + BY_THRESHOLD)
     elif (earlier.experiment.decision, earlier.threshold) != (comparison.experiment.decision, threshold):
-        values = earlier.figures | metric_values(answers_of(comparison, model), BY_THRESHOLD)
+        values = earlier.figures | metric_values([*answers], BY_THRESHOLD)
     else:
         values = earlier.figures
     asked = f"for {comparison.problem.dataset.target}" + (f" = {comparison.positive}" if comparison.two_class else "")

@@ -89,13 +89,16 @@ class RunTable:
         if scores is None:
             return values, None
         rows = comparison.problem.split.scored
-        at = self.log.judged_at(run) if ruled else comparison.scorer.threshold_for(scores, rows)
+        at: Any = self.log.judged_at(run)
+        if not ruled:
+            at = np.array([[comparison.scorer.threshold_for(each, rows)] for each in scores])
         if decision.rule is None and live is not None:
             at = comparison.threshold_of(live)
         elif decision.rule is None and not are_probabilities(scores):  # the board's threshold is not on its scale
             at, ruled = self.log.judged_at(run), True
-        answers = comparison.scorer.answers(comparison.problem.dataset.y[rows], rows, scores, at)
-        return values if ruled else values | metric_values(answers, BY_THRESHOLD), answers
+        y, thresholds = comparison.problem.dataset.y[rows], np.broadcast_to(at, scores.shape[:2])
+        repeats = [comparison.scorer.answers(y, rows, *each) for each in zip(scores, thresholds, strict=True)]
+        return values if ruled else values | metric_values(repeats, BY_THRESHOLD), repeats[0]
 
     def marked_now(self) -> list[Marked]:
         """The marked runs, each with its metrics under the board's costs where those are known."""

@@ -126,4 +126,4 @@ def _fits_for_a_card(comparison: Comparison) -> int:
     """How many times the board fits a model: in each fold too if those score it, and for each of several labels."""
     split, labels = comparison.problem.split, comparison.problem.dataset.labels
     in_folds = split.mode == "cv" or comparison.experiment.decision.rule not in (None, "budget")
-    return (1 + in_folds * len(split.folds)) * (len(labels.names) if labels else 1)
+    return (1 + in_folds * len(split.folds) * split.repeats) * (len(labels.names) if labels else 1)

@@ -106,6 +106,8 @@ class Search:
         notes = [self.stopped] if self.stopped else []
         rows = counted(len(whole.split.train), "training row")
         notes.append(f"Scores are means over {len(split.folds)} folds of {sample}{rows}.")
+        if split.further_folds:
+            notes.append(f"Those are the folds of the first repeat. The board takes means over all {split.repeats}.")
         if split.mode in ("cv", "train"):
             notes.append("The board scores on these same rows, so its figures flatter a setting that was found here.")
         if scorer.two_class and scorer.decision.rule and not scorer.budgeted and self.metric in AT_THRESHOLD:

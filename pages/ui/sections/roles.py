@@ -160,8 +160,10 @@ def splitting(table: Table) -> None:
     if waiting or how.test_file:
         _test_file()
         return
+    by_date = how.date or (None if work.draft else work.comparison.problem.split.date)
+    idle = {"holdout": ["repeats"], "cv": ["validation", *(["repeats"] if by_date and how.repeats == 1 else [])]}
     for parameter in splits.KNOBS:
-        if in_force == "holdout" or (in_force == "cv" and parameter.name != "validation"):
+        if in_force in idle and parameter.name not in idle[in_force]:
             apply = lambda e, value, name=parameter.name: with_split(e, **{name: value})  # noqa: E731
             knob(parameter, getattr(how, parameter.name), apply, key=f"split-{parameter.name}", commit=state.propose)
 
@@ -182,7 +184,7 @@ def splitting(table: Table) -> None:
     select(
         "Split",
         dates,
-        how.date or (None if work.draft else work.comparison.problem.split.date),
+        by_date,
         apply=lambda e, date: with_split(e, date=date, at_random=date is None),
         key="split-date",
         commit=state.propose,

@@ -14,6 +14,7 @@ from boundarylab.core.analyses.deciding.threshold import (
 )
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.comparison.promise import promise_of
 from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.evaluation.phrases import about_review, about_stakes, why_not_by_row
 from boundarylab.core.evaluation.thresholds import RULES
@@ -32,6 +33,7 @@ _LEVEL_NAMES = {
     "precision": "Precision of at least",
     "recall": "Recall of at least",
 }
+_CONFIDENCES = (0.0, 0.8, 0.9, 0.95, 0.99)
 
 
 def _terms(comparison: Comparison) -> None:
@@ -116,6 +118,16 @@ def _rule(comparison: Comparison, model: ModelRun) -> None:
             format="%g",
             width=170,
         )
+        confidences = sorted({*_CONFIDENCES, decision.confidence})
+        select(
+            "Confidence",
+            {share: f"{100 * share:.6g}%" if share else "No margin" for share in confidences},
+            decision.confidence,
+            apply=lambda e, share: e.deciding(confidence=share),
+            key="decide-confidence",
+            help="How surely the minimum holds on new rows. The surer it is, the more the other metric pays for it.",
+            width=140,
+        )
     if decision.rule not in (None, "budget"):
         explained = "Every model takes this one's threshold, in place of picking its own."
         bound(
@@ -172,13 +184,20 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
     with right:
         which, name = comparison.flagging(model), f"'{comparison.scorer.shown_positive}'"
         st.subheader(plain(f"Flag {which} as {name}" if comparison.scorer.budgeted else f"Flag {name} {which}"))
+        _promise(comparison, model)
         display.sentences(account(comparison, model), apart=True)
         matrix.clickable(comparison, model)
         display.sentences([comparison.budget_in_sample], quiet=True)
         total_saving(comparison, model)
     display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))
     display.table(board_table(comparison), 12)
-    display.sentences([comparison.profit_of_whole], quiet=True)
+    display.sentences([comparison.profit_of_whole, comparison.about_repeats], quiet=True)
+
+
+def _promise(comparison: Comparison, model: ModelRun) -> None:
+    if promise := promise_of(comparison, model):
+        (st.markdown if promise.holds else st.warning)(plain(promise.claim))
+        display.sentences([promise.price], quiet=True)
 
 
 def distortion(model: ModelRun) -> None:
