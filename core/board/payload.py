@@ -32,7 +32,8 @@ from ..regions.agreement import TRUSTED
 from ..regions.surface import Surface
 from ..runtime.jobs import Job, Key
 from . import first_look, points
-from .threshold_table import drawn_answers, own_stops, slider_stops, threshold_table
+from .repeats import card_numbers
+from .threshold_table import drawn_answers, own_stops, slider_stops
 from .view_menu import choices, colour_column
 
 Json = dict[str, Any]
@@ -108,7 +109,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         card = _card(model, comparison)
         key = numbers.then([job.key for job in model.jobs], model.slot, model.title)
         needs = (*its_part.jobs, *filter(None, [counted.measuring(its_part)]))
-        numbers_of = partial(threshold_table, counted, its_part)
+        numbers_of = partial(card_numbers, counted, its_part)
         card["thresholdTable"] = add(
             key.then(selection), partial(_card_data, numbers_of, comparison, model, selection), *needs
         )

@@ -11,21 +11,20 @@ from .threshold_table import threshold_table
 
 
 def card_numbers(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
-    """A card's `threshold_table`. With repeats, it is the first repeat's, with each metric as the mean of them all."""
+    """A card's `threshold_table`, in which each metric that the slider moves is the mean over any repeats."""
+    first = threshold_table(comparison, model)
     if not comparison.problem.split.further_folds or not comparison.two_class:
-        return threshold_table(comparison, model)
-    tables = [threshold_table(each, run) for each, run in comparison.each_repeat(model)]
-    first = tables[0]
+        return first
+    tables = [first, *(threshold_table(each, run) for each, run in comparison.each_repeat(model)[1:])]
     places = [_places(first, table) for table in tables]
     for name, metric in first["metrics"].items():
         for end in ("value", "low", "high"):
-            series = [np.array(table["metrics"][name][end], dtype=float) for table in tables]
-            if isinstance(metric[end], np.ndarray):
-                at_stops = [values[at] for values, at in zip(series, places, strict=True)]
-                metric[end] = mean_of_defined(at_stops).astype(metric[end].dtype)
-            else:  # no threshold moves it
-                metric[end] = [None if np.isnan(value) else value for value in mean_of_defined(series).tolist()]
-    return first | {"seconds": model.fit.result().seconds}
+            if isinstance(metric[end], np.ndarray):  # the others are means already
+                series = [table["metrics"][name][end][at] for table, at in zip(tables, places, strict=True)]
+                metric[end] = mean_of_defined(series).astype(metric[end].dtype)
+    for name in {"cost", "profit"} & set(first["byHandle"] or ()):
+        first["byHandle"][name] = list(np.mean([table["byHandle"][name] for table in tables], axis=0))
+    return first
 
 
 def _places(first: dict[str, Any], other: dict[str, Any]) -> np.ndarray:

@@ -9,6 +9,7 @@ from .. import wording
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..comparison.own_stakes import stakes_saving
+from ..comparison.promise import shortfall
 from ..data.scores import scores_of
 from ..evaluation.by_class import are_many, by_class
 from ..evaluation.formulas import are_probabilities
@@ -117,7 +118,7 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         "metrics": metrics,
         "markers": {name: np.array(xy, dtype=np.float32) for name, xy in markers.items()},
         "traces": traces(comparison, model),
-        "notes": model.notes,
+        "notes": (*shortfall(comparison, model), *model.notes),
         "uncalibrated": fit.squashed,
         "seconds": fit.seconds,
     }

@@ -61,10 +61,14 @@ def stakes_saving(comparison: Comparison, model: ModelRun) -> StakesSaving | Non
     if not own.by_row or model.error:
         return None
     alike = replace(own, decision=replace(own.decision, one_threshold=True))
-    y, scores = comparison.problem.dataset.y[rows], model.fit.result().scores
-    costs, others = (each.answers(y, rows, scores, each.threshold_for(scores, rows)).costs for each in (own, alike))
+    y, repeats = comparison.problem.dataset.y[rows], model.fit.result().scores_by_repeat
+    costs, others = (
+        np.array([way.answers(y, rows, scores, way.threshold_for(scores, rows)).costs for scores in repeats])
+        for way in (own, alike)
+    )
     saved = others - costs
-    total = skewed_total([(saved**power).sum() for power in POWERS], len(rows), least=saved.min(), most=saved.max())
+    sums = [(saved**power).sum() / len(repeats) for power in POWERS]
+    total = skewed_total(sums, len(rows), least=saved.min(), most=saved.max())
     per_row = Estimate.of(*widened(total / len(rows), own.design_effect, least=-np.inf, most=np.inf))
     against = "one pair of thresholds for all" if own.reviews else "one threshold for all"
     against = "ranking by the score alone" if own.budgeted else against

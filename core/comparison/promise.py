@@ -127,5 +127,7 @@ def promise_of(comparison: Comparison, model: ModelRun) -> Promise | None:
 
 def shortfall(comparison: Comparison, model: ModelRun) -> tuple[str, ...]:
     """A note for a model's card if its rows are too few for the promise that was asked for."""
-    promise = promise_of(comparison, model)
-    return (promise.claim,) if promise and promise.standing == "too_few_rows" else ()
+    decision, margin = comparison.experiment.decision, model.choice.result().margin if model.choice else None
+    if margin is None or margin.shown:
+        return ()
+    return (Promise(str(decision.rule), decision.target, decision.confidence, "too_few_rows", margin=margin).claim,)

@@ -21,16 +21,18 @@ def mean_of_defined(repeats: Sequence[np.ndarray | float]) -> np.ndarray:
     return ratio(np.nansum(stack, axis=0), (~np.isnan(stack)).sum(axis=0))
 
 
+def mean_estimate(repeats: Sequence[Estimate]) -> Estimate:
+    """The mean of the repeats' values, and of each end of their intervals."""
+    value, low, high = mean_of_defined([np.array([e.value, *(e.interval or (None, None))], float) for e in repeats])
+    return Estimate.of(value, low, high, reason=repeats[0].reason)
+
+
 def mean_measures(repeats: Sequence[Measures]) -> Measures:
-    """The first repeat's matrix, with the mean of each metric and of each end of its interval."""
+    """The first repeat's matrix, with the mean of each metric."""
     first = repeats[0]
     if len(repeats) == 1:
         return first
-    means = {}
-    for name, estimate in first.estimates.items():
-        found = [each.estimates[name] for each in repeats]
-        value, low, high = mean_of_defined([np.array([e.value, *(e.interval or (None, None))], float) for e in found])
-        means[name] = Estimate.of(value, low, high, reason=estimate.reason)
+    means = {name: mean_estimate([each.estimates[name] for each in repeats]) for name in first.estimates}
     return replace(first, estimates=means)
 
 

@@ -22,6 +22,8 @@ MATRIX = [[0, 1, 1], [5, 0, 1], [1, 1, 0]]
 ACCEPTED = [
     (TWO | {"validation_share": 0.3, "test_share": 0.1}, lambda c: len(c.problem.split.scored) == 60),
     (TWO | {"evaluate": "cv", "folds": 3, "test_share": 0}, lambda c: len(c.problem.split.folds) == 3),
+    (TWO | {"repeats": 2, "test_share": 0}, lambda c: c.problem.split.repeats == 2),
+    (TWO | {"rule": "recall", "confidence": 0.95}, lambda c: c.experiment.decision.confidence == 0.95),
     (TWO | {"target": "amt", "cut": 50}, lambda c: len(c.classes) == 2),
     (THREE | {"merge": [["low", "mid"]]}, lambda c: sorted(c.problem.dataset.counts) == [50, 150]),
     (THREE | {"drop": ["mid"]}, lambda c: set(c.classes) == {"low", "high"}),
