@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.optimize import isotonic_regression, minimize
+from scipy.optimize import brentq, isotonic_regression, minimize
 from scipy.special import expit, logit
 
 from .intervals import Estimate, Z, ratio, share
@@ -71,7 +71,7 @@ def calibration_slope(truth: np.ndarray, score: np.ndarray) -> Estimate:
     It is 1 for right probabilities, under 1 for those that are too sure, and over 1 for those that are too timid.
     """
     odds = logit(score.clip(SUREST, 1 - SUREST))
-    if truth.all() or not truth.any() or odds.std() < 1e-9 or odds[truth].min() >= odds[~truth].max():
+    if truth.all() or not truth.any() or odds.std() < 1e-9 or _parts(odds, truth) or _parts(odds, ~truth):
         return Estimate(None, reason="It needs scores that vary, and outcomes that they do not part perfectly.")
     columns = np.column_stack([np.ones(len(odds)), (odds - odds.mean()) / odds.std()])
 
@@ -84,6 +84,24 @@ def calibration_slope(truth: np.ndarray, score: np.ndarray) -> Estimate:
     information = (columns.T * chance * (1 - chance)) @ columns
     error = np.sqrt(information[0, 0] / max(np.linalg.det(information), 1e-300))
     return Estimate.of(*(weights[1] + np.array([0, -Z, Z]) * error) / odds.std())
+
+
+def _parts(odds: np.ndarray, above: np.ndarray) -> bool:
+    return bool(odds[above].min() >= odds[~above].max())
+
+
+def calibration_intercept(truth: np.ndarray, score: np.ndarray) -> Estimate:
+    """What must be added to the scores' log-odds to make their mean right, with Wald's interval.
+
+    This is calibration in the large, for which the slope is held at 1. It is above 0 for probabilities that are too
+    low.
+    """
+    if truth.all() or not truth.any():
+        return Estimate(None, reason="It needs both positives and negatives among the scored rows.")
+    odds = logit(score.clip(SUREST, 1 - SUREST))
+    shift = brentq(lambda shift: expit(odds + shift).mean() - truth.mean(), -50, 50)
+    chance = expit(odds + shift)
+    return Estimate.of(*(shift + np.array([0, -Z, Z]) / np.sqrt(chance @ (1 - chance))))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analyses.inspection.exhibit import Bars, Box, Curve, Diagram, Lift
+from ..analyses.inspection.exhibit import Bars, Box, Curve, Diagram, Forest, Lift
+from ..analyses.odds.words import ratio_text
 from ..comparison.comparison import Comparison
 from .regions import path
 from .style import ACCENT, INK, NEUTRAL, Trace, axis, class_colour, class_symbol, figure, layout, plain, translucent
@@ -18,7 +19,7 @@ _WIDTH, _LETTER, _SMALL_LETTER, _LINE, _BOX_EDGES, _INDENT = 355, 6.4, 5.5, 16, 
 _BAR_LETTERS = 28  # the names and the bars each have half of the width
 
 
-def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift) -> go.Figure:
+def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Forest | Lift) -> go.Figure:
     """Draws one of the charts that show what is inside a model."""
     match chart:
         case Bars():
@@ -27,6 +28,8 @@ def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Lift)
             return _curve(chart)
         case Diagram():
             return _diagram(chart)
+        case Forest():
+            return _forest(chart, class_colour(comparison.positive_index))
         case Lift():
             return _lift(chart, comparison.problem.dataset.shown_classes)
 
@@ -53,6 +56,34 @@ def _bars(bars: Bars, colour: str) -> go.Figure:
     ticks = ["<br>".join(lines) for lines in names]
     up = axis("", tickvals=places, ticktext=ticks, range=[0, heights.sum()], showgrid=False)
     return figure([trace], layout(axis("<br>".join(title)), up, height=60 + _LINE * len(title) + int(heights.sum())))
+
+
+def _forest(forest: Forest, colour: str) -> go.Figure:
+    names, title = [_lines(name, _BAR_LETTERS) for name in forest.names], _lines(forest.title, _BAR_LETTERS)
+    heights = np.array([_LINE * len(lines) + 12 for lines in names])
+    places, ticks, (value, low, high) = heights.cumsum() - heights / 2, forest.ticks, forest.stack
+    shown = value.clip(ticks[0], ticks[-1])
+    dots = {
+        "x": shown,
+        "y": places,
+        "mode": "markers",
+        "marker": {
+            "color": colour,
+            "size": 9,
+            "symbol": np.select([value > shown, value < shown], ["triangle-right", "triangle-left"], "square"),
+        },
+        "hovertext": [ratio_text(each) for each in forest.estimates],
+        "hoverinfo": "text",
+    }
+    spans = [np.array([[start, y], [end, y]]) for start, end, y in zip(low, high, places, strict=True)]
+    unchanged = path([np.array([[1, 0], [1, heights.sum()]])], "", {"color": NEUTRAL, "width": 1, "dash": "dash"})
+    ends = np.log10([ticks[0], ticks[-1]])
+    reach = ends + np.array([-0.03, 0.03]) * np.ptp(ends)
+    across = axis("<br>".join(title), type="log", range=reach, tickvals=ticks, ticktext=[f"{t:g}" for t in ticks])
+    labels = ["<br>".join(lines) for lines in names]
+    up = axis("", tickvals=places, ticktext=labels, range=[heights.sum(), 0], showgrid=False)
+    frame = layout(across, up, height=60 + _LINE * len(title) + int(heights.sum()), showlegend=False)
+    return figure([unchanged, path(spans, "", {"color": colour, "width": 2}), dots], frame)
 
 
 def importance_figure(losses: pd.DataFrame) -> go.Figure:

@@ -10,6 +10,7 @@ from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
 from ...errors import InputError, counted
 from ...evaluation.metrics import NOT_PROBABILITIES
+from ..odds.ratios import OddsRatios, has_odds_ratios, start_odds_ratios
 from .breakdown import Breakdown, Scores, break_down
 from .doubts import doubted_rows
 from .groups import Grouping
@@ -63,6 +64,7 @@ class Report:
     doubted: pd.DataFrame | None  # None where the scores are no probabilities
     importances: dict[int, pd.DataFrame]  # by slot
     words: list[ReliedOn]
+    odds_ratios: dict[int, OddsRatios]  # by slot, for the logistic models
     row: Explanations | None
     notes: list[str]
 
@@ -83,6 +85,8 @@ def explain(
     row = None if position is None else explain_row(comparison, askable, row_at(comparison, position), job_cache)
     weighing = {model.slot: start_importances(comparison, model, job_cache) for model in askable}
     removing = {model.slot: start_removals(comparison, model, job_cache) for model in askable}
+    logistic = [model for model in models if has_odds_ratios(comparison.problem, model.spec)]
+    regressing = {model.slot: start_odds_ratios(comparison, model) for model in logistic}
     progress("Seeking segments…")
     out_of_fold = start_out_of_fold(comparison, models, job_cache)
     if (search := start_segments(comparison, models, out_of_fold, job_cache)).error:
@@ -91,7 +95,7 @@ def explain(
     progress("Shuffling columns…")
     weighed = {slot: importances(jobs) for slot, jobs in weighing.items()}
     jobs = [*(job for started in weighing.values() for job in started), *(row.jobs if row and askable else ())]
-    jobs += [job for started in removing.values() for job in started]
+    jobs += [*(job for started in removing.values() for job in started), *regressing.values()]
     notes += dict.fromkeys(job.error for job in jobs if job.error)
     if doubted is None:
         notes.append(f"Labels cannot be doubted. {NOT_PROBABILITIES}")
@@ -104,6 +108,7 @@ def explain(
         doubted=doubted,
         importances=weighed,
         words=relied_on(comparison, removing),
+        odds_ratios={slot: job.result() for slot, job in regressing.items() if not job.error},
         row=row if askable else None,
         notes=notes,
     )

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ...evaluation.intervals import Estimate
 from ...regions.surface import Surface
 
 
@@ -38,6 +39,31 @@ class Bars:
     title: str
     names: tuple[str, ...]
     values: np.ndarray  # those above 0 speak for the positive class
+
+
+@dataclass(frozen=True)
+class Forest:
+    """A chart of ratios with their intervals, one under another on a log scale."""
+
+    title: str
+    names: tuple[str, ...]
+    estimates: tuple[Estimate, ...]  # each has an interval
+
+    @property
+    def stack(self) -> np.ndarray:
+        """The ratios, stacked as value, low, high."""
+        return np.array([(each.value, *(each.interval or ())) for each in self.estimates]).T
+
+    @property
+    def ticks(self) -> list[float]:
+        """Round places along the axis, of which the first and last are its ends. It reaches at most 0.01 to 100."""
+        least, most = np.clip([min(self.stack.min(), 0.95), max(self.stack.max(), 1.05)], 0.01, 100)
+        rounds = [0.01, 0.1, 1, 10, 100]
+        if most / least < 40:
+            rounds = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100]
+        if least > 0.5 and most < 2:
+            rounds = [0.5, 0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2]
+        return rounds[np.searchsorted(rounds, least, "right") - 1 : np.searchsorted(rounds, most) + 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +116,10 @@ class Exhibit:
     text: tuple[str, ...]
     overlays: tuple[Lines | Marks, ...] = ()
     surface: Surface | None = None  # in place of the model's own regions
-    chart: Bars | Curve | Diagram | Lift | None = None
+    chart: Bars | Curve | Diagram | Forest | Lift | None = None
     table: pd.DataFrame | None = None
     listing: str = ""  # lines of plain text, in which indentation matters
+    footnotes: tuple[str, ...] = ()
     steps: int = 0  # how many there are to step through
     probe_scores: np.ndarray | None = None  # the model's probabilities for the point that is explained
 

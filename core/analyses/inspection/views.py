@@ -16,7 +16,8 @@ from ...problems.sizing import suited
 from ...regions.picture import Picture
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
-from . import bayes, ensembles, linear, margins, nearby, trees
+from ..odds import ratios
+from . import bayes, ensembles, linear, margins, nearby, odds, trees
 from .exhibit import Exhibit
 from .inspected import InspectedModel, Probe
 
@@ -26,7 +27,7 @@ class View:
     """One way of looking inside a model, and the controls that it needs."""
 
     title: str
-    make: Callable[[InspectedModel], Exhibit]
+    make: Callable[[InspectedModel], Exhibit] | None  # None for the odds ratios, which have a fit of their own
     probed: bool = False  # it explains one point
     step: str = ""  # what its step control counts
     needs_picture: bool = False
@@ -35,6 +36,7 @@ class View:
 
 VIEWS = {
     "neighbours": View("Neighbours", nearby.neighbours, probed=True),
+    ratios.VIEW: View("Odds ratios", None),
     "weights": View("Weights", linear.weights, probed=True),
     "updates": View("Updates", linear.updates, step="Update"),
     "units": View("Hidden units", linear.units),
@@ -65,6 +67,7 @@ def views_of(comparison: Comparison, spec: ModelSpec) -> list[str]:
     drawn = comparison.pictures.plot_data.kind != "scores"
     # Another package's classifier may name a view that this release lacks.
     declared = [name for name in suited(comparison.problem, spec).classifier.views if name in VIEWS]
+    declared = [name for name in declared if name != ratios.VIEW or ratios.has_odds_ratios(comparison.problem, spec)]
     return [name for name in declared if drawn or not VIEWS[name].needs_picture] or ["answer"]
 
 
@@ -72,6 +75,8 @@ def inspect(
     comparison: Comparison, model: ModelRun, view: str, probe: Probe, step: int, job_cache: JobCache
 ) -> Job[Exhibit]:
     """Starts computing one view of a model, in a worker."""
+    if view == ratios.VIEW:
+        return odds.start_exhibit(comparison, model)
     probe = probe if VIEWS[view].probed else 0
     step = step if VIEWS[view].step else 0
     plot_data, scorer = comparison.pictures.plot_data, comparison.scorer
@@ -86,10 +91,12 @@ def inspect(
 def _exhibit(
     view: str, problem: Problem, picture: Picture | None, scorer: Scorer, fit: Fit, probe: Probe, step: int, *folds: Fit
 ) -> Exhibit:
+    make = VIEWS[view].make
+    assert make is not None
     of_folds = tuple(fold.trained for fold in folds)
     inspected = InspectedModel(problem, picture, scorer, trained=fit.trained, probe=probe, step=step, folds=of_folds)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        exhibit = VIEWS[view].make(inspected)
+        exhibit = make(inspected)
     if not VIEWS[view].probed:
         return exhibit
     return replace(exhibit, text=(*exhibit.text, inspected.answer), probe_scores=inspected.probe_scores)

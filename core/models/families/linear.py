@@ -34,7 +34,7 @@ LOGISTIC = Classifier(
     # At length 1, its penalty at C=1 outweighs the text. This length is worth C=16 there, and leaves other columns be.
     text_length=4.0,
     shortcut="line",
-    views=("weights",),
+    views=("odds", "weights"),
 )
 
 PERCEPTRON = Classifier(

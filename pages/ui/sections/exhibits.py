@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from boundarylab.core.analyses.inspection.exhibit import Exhibit
+from boundarylab.core.analyses.inspection.exhibit import Exhibit, Forest
 from boundarylab.core.analyses.inspection.inspected import Probe
 from boundarylab.core.analyses.inspection.probes import (
     marked,
@@ -47,7 +47,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         probe = choices["probe"] if view.probed else None
         seen = through(comparison, probe)
         job = inspect(seen, model, name, probe=choices["probe"], step=choices["step"], job_cache=state.work().job_cache)
-        surfaces = [seen.pictures.surface(model)] if seen.pictures.layout else []
+        surfaces = [seen.pictures.surface(model)] if seen.pictures.layout and view.make else []
         with top, st.spinner("Working…", show_time=True):
             display.finish("exhibit", job, *model.jobs, *surfaces)
         if error := job.error or model.error:
@@ -58,6 +58,9 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
                 _stepper(view.step, job.result().steps)
             if view.probed:
                 _probe_fields(comparison)
+        if view.make is None and working:
+            _ratios(comparison, job.result())
+            return
         with _picture(seen, model, job.result(), probe=probe, height=height):
             if working:
                 _working(comparison, job.result())
@@ -158,6 +161,20 @@ def _table(table: pd.DataFrame) -> None:
         return
     escaped = table.map(plain).set_axis(table.columns.map(plain) + padding, axis=1)
     st.table(escaped, hide_index=True, border="horizontal", height="content" if len(table) <= 15 else 480)
+
+
+def _ratios(comparison: Comparison, exhibit: Exhibit) -> None:
+    """Odds ratios are no part of the picture, so their chart takes its place."""
+    display.sentences(exhibit.text, apart=True)
+    beside = st.container()
+    if isinstance(exhibit.chart, Forest):
+        left, beside = beside.columns(2, gap="medium")
+        with left:
+            display.chart(exhibit_figure(comparison, exhibit.chart), "exhibit")
+    with beside:
+        if exhibit.table is not None:
+            _table(exhibit.table)
+        display.sentences(exhibit.footnotes, quiet=True, apart=True)
 
 
 def _working(comparison: Comparison, exhibit: Exhibit) -> None:

@@ -1,0 +1,1 @@
+"""Odds ratios for a logistic model, from a fit with no penalty."""

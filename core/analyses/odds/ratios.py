@@ -1,0 +1,173 @@
+"""Gives the odds ratios of a logistic model's columns, and says why any of them cannot be had."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...comparison.comparison import Comparison
+from ...comparison.model_run import ModelRun
+from ...errors import counted, listing
+from ...evaluation.by_class import are_many
+from ...evaluation.intervals import Estimate, Z
+from ...fitting.fit import Fit
+from ...models.spec import ModelSpec
+from ...problems.problem import Problem
+from ...runtime.jobs import Job
+from .likelihood import Weights, weights_of
+from .terms import MISSING, OTHER, Orders, Term, orders_of, terms_of
+
+VIEW = "odds"  # a classifier has odds ratios if it declares this view
+MOST_TERMS, MOST_CELLS = 500, 40_000_000
+FEWEST_EVENTS = 10  # for each term: the usual rule (Peduzzi et al., 1996)
+MOST_INFLATION = 10
+LARGEST = 690  # the logarithm of about the largest number that can be stored
+MOST_NAMED = 6
+FITS = 3  # whose time one regression is allowed
+
+
+@dataclass(frozen=True)
+class OddsRatio:
+    """By how much one term multiplies the odds of a class, when the other terms stay the same."""
+
+    label: str  # of the class
+    term: Term
+    estimate: Estimate
+    per: str  # for a number, its unit; otherwise empty
+
+
+@dataclass(frozen=True)
+class OddsRatios:
+    """A model's odds ratios, with how they were estimated and what a reader must know about them."""
+
+    ratios: tuple[OddsRatio, ...]
+    method: tuple[str, ...]
+    cautions: tuple[str, ...]
+
+
+def has_odds_ratios(problem: Problem, spec: ModelSpec | None) -> bool:
+    """Whether a model is logistic, and weighs some of the table's own numbers or categories."""
+    columns = problem.dataset.columns
+    declared = spec is not None and VIEW in spec.classifier.views
+    return declared and not problem.projection and bool(columns.numbers or columns.categories)
+
+
+def start_odds_ratios(comparison: Comparison, model: ModelRun) -> Job[OddsRatios]:
+    """Starts the regression, in a worker, for a model that `has_odds_ratios`.
+
+    Among a few classes, each is set against the rest. Among many, only the class whose curves are drawn is.
+    """
+    problem, table = comparison.problem, comparison.prepared.table
+    alone = comparison.two_class or are_many(comparison.classes)
+    codes = [comparison.positive_index] if alone else list(range(len(comparison.classes)))
+    dates = tuple(name for name in problem.dataset.columns.numbers if table.frame[name].dtype.kind == "M")
+    arguments = (problem, model.fit, codes, orders_of(table, problem.dataset), dates)
+    return comparison.job_cache.job(model.fit.key.then(VIEW, codes), _estimated, *arguments, fits=FITS * len(codes))
+
+
+def _estimated(problem: Problem, fit: Fit, codes: Sequence[int], orders: Orders, dates: Sequence[str]) -> OddsRatios:
+    dataset, split, rows = problem.dataset, problem.split, fit.trained.rows
+    groups = split.groups_of(rows) if split.design_effect > 1 else None
+    ratios, cautions = [], []
+    for code in codes:
+        truth, shown = dataset.y[rows] == code, dataset.shown_classes[code]
+        terms, columns = terms_of(dataset, rows, truth, orders)
+        if reason := _why_none(terms, truth, shown):
+            cautions.append(reason)
+            continue
+        values = np.column_stack(columns).astype(float)
+        weights, constant = weights_of(values, truth, groups), np.ptp(values, axis=0) == 0
+        for at, term in enumerate(terms):
+            per = "" if term.level is not None else "day" if term.column in dates else "unit"
+            ratios.append(OddsRatio(dataset.classes[code], term, _estimate(weights, at, constant[at]), per))
+        about = f"For '{shown}': " if codes[1:] else ""
+        cautions += [*_about_terms(terms, weights, constant), *(about + s for s in _about_rows(terms, weights, truth))]
+    method = _method(problem, rows, codes, levels={ratio.term.level for ratio in ratios})
+    return OddsRatios(tuple(ratios), tuple(method) if ratios else (), tuple(dict.fromkeys(cautions)))
+
+
+def _why_none(terms: Sequence[Term], truth: np.ndarray, shown: str) -> str:
+    if not terms:
+        return "There are no odds ratios, since no column varies in the training rows."
+    if truth.all() or not truth.any():
+        return f"There are no odds ratios for '{shown}', since the training rows lack it."
+    if len(terms) > MOST_TERMS or len(terms) >= len(truth) - 1 or len(terms) * len(truth) > MOST_CELLS:
+        return (
+            f"There are no odds ratios: the columns make {len(terms):,} terms, too many to estimate from "
+            f"{counted(len(truth), 'row')} with no penalty. Choose fewer columns."
+        )
+    return ""
+
+
+def _estimate(weights: Weights, at: int, constant: bool) -> Estimate:
+    if weights.collinear[at]:
+        return Estimate(None, reason="It does not vary." if constant else "It is collinear with other terms.")
+    if weights.separated[at]:
+        alone = weights.separating[at]
+        return Estimate(None, reason="It separates the classes." if alone else "The classes are separated.")
+    logs = weights.values[at] + np.array([0, -Z, Z]) * weights.errors[at]
+    if np.abs(logs).max() > LARGEST:
+        return Estimate(None, reason="It is too large to write. Give the column a smaller unit.")
+    return Estimate.of(*np.exp(logs))
+
+
+def _named(terms: Sequence[Term], places: Iterable[int]) -> str:
+    return listing((terms[at].name for at in places), MOST_NAMED)
+
+
+def _about_terms(terms: Sequence[Term], weights: Weights, constant: np.ndarray) -> Iterator[str]:
+    if len(places := np.flatnonzero(weights.collinear & ~constant)):
+        yield (
+            f"Collinearity: each of {_named(terms, places)} follows exactly from other terms, so their effects cannot "
+            "be told apart, and they have no odds ratios."
+        )
+    numbers = np.array([term.level is None for term in terms])
+    if len(places := np.flatnonzero(numbers & ~weights.collinear & (weights.inflation > MOST_INFLATION))):
+        yield (
+            f"The other columns nearly determine {_named(terms, places)} (variance inflation above {MOST_INFLATION}), "
+            "which makes the odds ratios of all those involved unsteady."
+        )
+
+
+def _about_rows(terms: Sequence[Term], weights: Weights, truth: np.ndarray) -> Iterator[str]:
+    if len(places := np.flatnonzero(weights.separating)):
+        yield (
+            f"Separation: {_named(terms, places)} {'each predict' if places[1:].size else 'predicts'} the class "
+            "without error in some or all of the rows, so no finite odds ratio exists. Leave out such a column, or "
+            "merge its levels."
+        )
+    if len(weights.together):
+        yield (
+            f"Separation: together, {_named(terms, weights.together)} predict the class without error in some or all "
+            "of the rows, so no finite odds ratio exists. Use fewer columns, or more rows."
+        )
+    known, events = ~np.isnan(weights.values), int(min(truth.sum(), (~truth).sum()))
+    if weights.separated.any():
+        yield "The other odds ratios rest on the remaining rows." if known.any() else "No rows remain for the others."
+    if known.any() and events < FEWEST_EVENTS * len(terms):
+        yield (
+            f"The rarer outcome has {counted(events, 'row')} for {counted(len(terms), 'term')}. With fewer than "
+            f"{FEWEST_EVENTS} for each term, odds ratios tend to lie too far from 1."
+        )
+
+
+def _method(problem: Problem, rows: np.ndarray, codes: Sequence[int], levels: set[str | None]) -> Iterator[str]:
+    dataset = problem.dataset
+    of = "each class" if codes[1:] else f"'{dataset.shown_classes[codes[0]]}'"
+    yield (
+        f"The odds ratios are for {of}{' against all the other classes' if dataset.classes[2:] else ''}, each adjusted "
+        f"for the other columns. They come from a separate logistic regression on the model's {len(rows):,} training "
+        "rows, with no penalty, rebalancing or polynomial terms, and have 95% Wald intervals."
+    )
+    if problem.split.design_effect > 1:
+        yield "The rows come in groups, so each standard error is the cluster-robust one where that is larger."
+    gaps = dataset.features[list(dataset.columns.numbers)].iloc[rows].isna().any()
+    if gaps.any():
+        names = listing((f"'{name}'" for name in gaps.index[gaps]), MOST_NAMED)
+        yield f"Missing values of {names} take the median, and the intervals do not allow for that."
+    if MISSING in levels:
+        yield "A category's missing values are a level of their own."
+    if OTHER in levels:
+        yield f"The rarer levels of a category that has very many are pooled as '{OTHER}'."
+    if texts := dataset.columns.texts:
+        yield f"The text in {listing((f'{name!r}' for name in texts), MOST_NAMED)} is left out, and not adjusted for."
