@@ -24,6 +24,7 @@ from ..data.sources import Files
 from ..errors import InputError, listing
 from ..export import markup
 from ..export.files import check_writable, write_file
+from ..export.paper.bundle import check_folder, paper_files, write_folder
 from ..export.report import to_report, written_up
 from ..figures.curves import chart_figure, showing
 from ..figures.gains import TITLES
@@ -169,6 +170,14 @@ class Result:
         check_writable(place := Path(path).expanduser())
         comparison = written_up(self._comparison, title=title, notes=notes, by=_breakdowns(by), with_rows=rows)
         write_file(place, to_report(comparison, self._files, comparison.job_cache))
+
+    def figures(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Writes what a paper needs into a folder, and gives the files' paths.
+
+        Those are every chart as SVG and PDF, the tables as CSV, and `methods.md`.
+        """
+        check_folder(place := Path(folder).expanduser())
+        return write_folder(place, paper_files(self._comparison, self._files))
 
     def open_app(self, browser: bool = True) -> App:
         """Starts the full app on this computer alone. Models of your own go there as columns of their scores."""

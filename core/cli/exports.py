@@ -21,6 +21,7 @@ from ..export import new_rows, predictions, saved_model, script
 from ..export.files import check_writable, is_stream, same_file, write_file
 from ..export.new_rows import Answers
 from ..export.outlook import Outlook, outlook_of
+from ..export.paper.bundle import check_folder, paper_files, write_folder
 from ..export.report import to_report, written_up
 from ..export.spreadsheet import to_csv
 from ..runtime.background import Deadline
@@ -44,6 +45,8 @@ def add_exports(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("files to write", chosen)
     for name, what in _OUTPUTS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=what)
+    explained = "for a paper: every chart as SVG and PDF, the tables as CSV, and methods.md"
+    group.add_argument("--figures", type=Path, metavar="FOLDER", help=explained)
     explained = "new rows: --predictions then holds the chosen model's answers; a budget ranks them against each other"
     group.add_argument("--predict", metavar="FILE", help=explained)
     group = parser.add_argument_group("the report")
@@ -58,7 +61,7 @@ def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
 
     Call it before any work: it raises InputError for one that cannot be used.
     """
-    paths = {name: path for name in _OUTPUTS if (path := getattr(arguments, name))}
+    paths = {name: path for name in (*_OUTPUTS, "figures") if (path := getattr(arguments, name))}
     if arguments.predict and "predictions" not in paths:
         raise InputError("--predict needs --predictions FILE, to say where the answers go.")
     about_report = arguments.title or arguments.notes or arguments.by or arguments.no_rows
@@ -67,13 +70,24 @@ def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
     taken = [Path(p) for p in (arguments.file, arguments.test_file, arguments.predict) if p]
     opened = [Path(arguments.experiment)] if arguments.experiment else []
     for name, path in paths.items():
-        if any(same_file(path, other) for other in (taken if name == "save" else taken + opened)):
-            raise InputError(
-                f"'{path}' is already in use by this command, and would be overwritten. Choose another name."
-            )
-        check_writable(path)
+        _refuse_taken(path, taken if name == "save" else taken + opened)
+        (check_folder if name == "figures" else check_writable)(path)
         taken.append(path)
     return paths
+
+
+def _refuse_taken(path: Path, taken: Collection[Path]) -> None:
+    if any(same_file(path, other) for other in taken):
+        raise InputError(f"'{path}' is already in use by this command, and would be overwritten. Choose another name.")
+
+
+def _paper(arguments: argparse.Namespace, comparison: Comparison, files: Files, tuning: str) -> dict[str, bytes]:
+    """The files for the folder of --figures, none of which may replace another that the command reads or writes."""
+    made, read = paper_files(comparison, files, tuning), ("file", "test_file", "predict", "experiment")
+    taken = [Path(path) for name in (*read, *_OUTPUTS) if (path := getattr(arguments, name))]
+    for name in made:
+        _refuse_taken(arguments.figures / name, taken)
+    return made
 
 
 def _beside(folder: Path, file: File, taken: Collection[Path]) -> Path:
@@ -139,9 +153,13 @@ def _experiment_file(arguments: argparse.Namespace, comparison: Comparison, file
 
 
 def write(
-    arguments: argparse.Namespace, comparison: Comparison, files: Files, verdict: Verdict | None = None
+    arguments: argparse.Namespace,
+    comparison: Comparison,
+    files: Files,
+    verdict: Verdict | None = None,
+    tuning: str = "",
 ) -> Outlook | None:
-    """Writes every file that the arguments ask for.
+    """Writes every file that the arguments ask for. `tuning` tells a paper how a search chose the settings.
 
     With --predict, it returns how the new rows differ from those that the model knows, and otherwise None.
     """
@@ -158,6 +176,7 @@ def write(
         made[a.leaderboard] = to_csv(results.leaderboard(comparison))
     if a.save_model:
         made[a.save_model] = saved_model.to_skops(comparison, comparison.chosen)
+    paper = _paper(a, comparison, files, tuning) if a.figures else None
     if a.predict:
         outlook = _predict(Path(a.predict).expanduser(), a.predictions, comparison)
     elif a.predictions:
@@ -166,6 +185,8 @@ def write(
         made[a.report] = to_report(comparison, files, comparison.job_cache, verdict=verdict, outlook=outlook)
     for path, data in (beside | made).items():
         write_file(path, data)
+    if paper:
+        write_folder(a.figures, paper)
     for path in beside:
         what = "split" if path.suffix == ".npz" else "table"
         print(f"The script reads its {what} from '{path.name}', which was written beside it.", file=sys.stderr)

@@ -8,7 +8,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.preface import Preface
 from ..comparison.running import prepared
 from ..comparison.running import run as start
-from ..errors import InputError
+from ..errors import InputError, counted
 from ..evaluation.metrics import METRICS
 from ..experiment.settings import Entry
 from ..parameters import Value, parse_spec
@@ -53,7 +53,9 @@ def run(arguments: argparse.Namespace) -> None:
             for entry in experiment.models:
                 if best := found.best(entry.slot):
                     tuned = tuned.tuning(entry.slot, best.candidate.spec)
-            exports.write(arguments, start(tuned, files, job_cache), files)
+            exports.write(
+                arguments, start(tuned, files, job_cache), files, tuning=_account(arguments, found, comparison)
+            )
     findings = findings_of(comparison.prepared)
     preface = Preface(search.search_question(comparison), tuple(checklist(experiment, comparison.prepared, findings)))
     if arguments.json:
@@ -71,6 +73,18 @@ def run(arguments: argparse.Namespace) -> None:
         if len(experiment.models) > 1 and (overall := outcome.expectation(found)):
             lines.append(f"Over all the models: {overall[0].lower()}{overall[1:]}")
     print("\n".join([str(preface), "", *lines, *found.notes]))
+
+
+def _account(arguments: argparse.Namespace, found: search.Search, comparison: Comparison) -> str:
+    """Says how the settings were chosen, for a paper's methods. A learning curve chooses none."""
+    if arguments.learning_curve:
+        return ""
+    return (
+        f"We tuned the settings by {'a grid search' if arguments.grid else 'a quasi-random search'} of "
+        f"{counted(len(found.trials()), 'candidate')} in all, and kept each model's best by "
+        f"{METRICS[arguments.metric].title} in {len(comparison.problem.split.folds)}-fold cross-validation on the "
+        "training rows."
+    )
 
 
 def _candidates(arguments: argparse.Namespace, comparison: Comparison) -> list[Candidate]:

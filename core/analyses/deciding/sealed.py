@@ -12,6 +12,7 @@ from ...comparison.reference_scores import column_scores
 from ...comparison.saving import counts_catches
 from ...data.sources import Files, Upload
 from ...errors import InputError
+from ...evaluation.diagnostic import with_diagnostics
 from ...evaluation.metrics import Measures
 from ...evaluation.multilabel import with_labels
 from ...evaluation.saving import Judged
@@ -211,7 +212,8 @@ def _threshold_on_test(problem: Problem, scorer: Scorer, scores: np.ndarray, thr
 
 def _on_test(problem: Problem, scorer: Scorer, scores: np.ndarray, threshold: float) -> Measures:
     rows = problem.split.test
-    return scorer.measure(problem.dataset.y[rows], rows, scores, _threshold_on_test(problem, scorer, scores, threshold))
+    y, at = problem.dataset.y[rows], _threshold_on_test(problem, scorer, scores, threshold)
+    return with_diagnostics(scorer.measure(y, rows, scores, at), scorer, y, scores)
 
 
 def _measures(

@@ -8,10 +8,12 @@ import pandas as pd
 from ... import wording
 from ...comparison import results
 from ...comparison.comparison import Comparison
+from ...comparison.in_full import measures_in_full
 from ...comparison.model_run import ModelRun
 from ...comparison.preface import preface_of
 from ...errors import counted, listing
 from ...evaluation.gaps import LEVEL
+from ..odds import words as odds
 from .breakdown import GROUP_METRICS, Breakdown, figure_text
 from .columns import in_own_units
 from .doubts import CAUTION
@@ -46,12 +48,13 @@ def document(report: Report) -> dict[str, Any]:
 def _model(report: Report, model: ModelRun) -> dict[str, Any]:
     comparison, segments = report.comparison, report.segments
     about = {"name": model.name, "title": model.title, "error": model.error}
+    about |= odds.document(report.odds_ratios.get(model.slot))
     if model.error:
         return about | {"groups": [], "segments": [], "wins": [], "importances": [], "words": [], "row": None}
     place, weighed = segments.titles.index(model.title), report.importances.get(model.slot, pd.DataFrame())
     return about | {
         **results.cut_off(comparison, model),
-        **results.figures(comparison.measures(model)),
+        **results.figures(measures_in_full(comparison, model)),
         "groups": [group for found in report.breakdowns for group in _groups(comparison, found, model, place)],
         "segments": [_segment(segments, each) for each in segments.worst if each.model == place],
         "wins": [_segment(segments, each) for each in segments.wins if each.model == place],
@@ -148,6 +151,8 @@ def text(report: Report) -> str:
         blocks.append(
             f"AUC lost when a column is shuffled\n{pd.DataFrame(by_model).loc[names].map(wording.number).to_string()}"
         )
+    ratios = report.odds_ratios
+    blocks += [odds.text(model.title, ratios[model.slot]) for model in comparison.models if model.slot in ratios]
     if report.words:
         added = word_table(report.words, comparison.models).map("{:+.3f}".format)
         blocks.append(f"Words that the models rely on\n{added.to_string()}\n{METHOD}")

@@ -44,7 +44,9 @@ def paper_files(comparison: Comparison, files: Files, tuning: str = "") -> dict[
     printed, odds = list(charts.board_charts(comparison, found)), _odds_ratios(comparison)
     if odds.ratios:
         made[f"{ODDS}.csv"] = to_csv(odds_table(odds))
-        captions[f"{ODDS}.csv"] = "Adjusted odds ratios, for one unit of a number, or for a level against its reference."
+        captions[f"{ODDS}.csv"] = (
+            "Adjusted odds ratios, for one unit of a number, or for a level against its reference."
+        )
     if forest := forest_of(odds, comparison.positive, comparison.scorer.shown_positive):
         printed.append(charts.odds_chart(ODDS, forest))
     for each in printed:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+
 from ...analyses.deciding.sealed import Seal
 from ...comparison.comparison import Comparison
 from ...data.reading.notes import without_advice, without_cells
@@ -60,16 +62,19 @@ def _rows(comparison: Comparison) -> Iterator[str]:
     outcome = f"The outcome was '{dataset.target}'" + ("" if task.cut is None else f", cut at {task.cut:.12g}")
     if dataset.labels:
         outcome = f"The outcomes were {_quoted(dataset.targets)}. These results are for '{dataset.target}'"
-    rows, count = counted(len(dataset.y), "row"), dataset.counts[comparison.positive_index]
+    unsealed = prepared.problem.split.unsealed
+    counts, study = np.bincount(dataset.y[unsealed]), f"The study had {counted(len(dataset.y), 'row')}."
+    among = f"Of the {len(unsealed):,} outside the test set" if comparison.test_rows else "Of these"
+    if len(unsealed) + comparison.test_rows < len(dataset.y):
+        among = f"Of the {len(unsealed):,} that fitted or scored the models"
     if comparison.two_class:
+        count = int((dataset.y[unsealed] == comparison.positive_index).sum())
         rest = " against all the other classes" if dataset.classes[2:] else ""
-        yield (
-            f"{outcome}, with '{comparison.positive}' as the positive class{rest}. Of the {rows} in the study, "
-            f"{count:,} ({count / len(dataset.y):.1%}) were positive."
-        )
+        yield f"{outcome}, with '{comparison.positive}' as the positive class{rest}."
+        yield f"{study} {among}, {count:,} ({count / len(unsealed):.1%}) were positive."
     else:
-        sizes = f"from {dataset.counts.min():,} to {dataset.counts.max():,}"
-        yield f"{outcome}. The {rows} in the study fell into {len(dataset.classes)} classes, with {sizes} rows each."
+        yield f"{outcome}, which has {len(dataset.classes)} classes."
+        yield f"{study} {among}, the smallest class had {counts.min():,} and the largest {counts.max():,}."
 
 
 def _columns(comparison: Comparison) -> Iterator[str]:
@@ -90,7 +95,7 @@ def _columns(comparison: Comparison) -> Iterator[str]:
     if others := [column.name for column in table.as_in_file.columns if column.name not in told]:
         yield f"We did not use {_quoted(others)} as {'predictors' if others[1:] else 'a predictor'}."
     if projection := comparison.problem.projection:
-        yield f"The models saw only a projection of the predictors by {projection.upper()}, fitted on their training rows."
+        yield f"The models saw only a flat {projection.upper()} projection of these, fitted on their training rows."
 
 
 def _gaps(comparison: Comparison) -> Iterator[str]:
@@ -105,8 +110,11 @@ def _gaps(comparison: Comparison) -> Iterator[str]:
         yield f"No predictor had a missing value{among}."
         return
     each = listing((f"{count:,} in '{name}'" for name, count in counts.items()), 8)
-    yield f"Of the {counted(len(rows), 'row')}{among}, {gaps.any(axis=1).sum():,} lacked a value ({each}), and were kept."
-    numbers, categories = (set(counts.index) & set(kind) for kind in (dataset.columns.numbers, dataset.columns.categories))
+    lacking = gaps.any(axis=1).sum()
+    yield f"Of the {counted(len(rows), 'row')}{among}, {lacking:,} lacked a value ({each}). We kept those rows."
+    numbers, categories = (
+        set(counts.index) & set(kind) for kind in (dataset.columns.numbers, dataset.columns.categories)
+    )
     imputed = ["a missing number took the median of the rows that fitted the model"] * bool(numbers)
     imputed += ["a missing category was a level of its own"] * bool(categories)
     specs = {m.title: suited(comparison.problem, m.spec) for m in fitted(comparison) if m.spec}
@@ -137,9 +145,13 @@ def _split(comparison: Comparison) -> Iterator[str]:
         case "train":
             yield f"The models were fitted and scored on the same {train:,} rows, so their performance is optimistic."
         case "file":
-            yield f"The models were fitted on the {train:,} rows of the first table, and scored on the second's {scored:,}."
+            yield f"We fitted on {train:,} rows of the first table, and scored on {scored:,} of the second."
         case "holdout":
-            sizes = [f"{train:,} for training", f"{scored:,} for validation", *[f"{test:,} for a sealed test"] * bool(test)]
+            sizes = [
+                f"{train:,} for training",
+                f"{scored:,} for validation",
+                *[f"{test:,} for a sealed test"] * bool(test),
+            ]
             yield f"We divided the rows {how}: {joined(sizes)}. The models were compared on the validation rows."
         case "cv":
             if test:
@@ -196,5 +208,7 @@ def to_check(comparison: Comparison) -> list[str]:
     doubts = [each.message for each in comparison.findings if not each.heeded and not each.settled]
     doubts += [each for each in comparison.problem.dataset.warnings if not each.startswith("Left out ")]
     failed = [f"{model.title} failed, and is left out. {model.error}" for model in comparison.models if model.error]
-    reading = [f"In reading the file: {without_cells(without_advice(note), table.frame.columns)}" for note in table.notes]
+    reading = [
+        f"In reading the file: {without_cells(without_advice(note), table.frame.columns)}" for note in table.notes
+    ]
     return [*doubts, *failed, *reading]

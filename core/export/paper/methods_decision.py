@@ -34,11 +34,16 @@ def decision(comparison: Comparison) -> Iterator[str]:
     if chosen.review_cost is not None:
         if not scorer.two_class:
             unit = ", where each mistake costs 1" if scorer.matrix is None else ""
-            yield f"A row went to review if that was cheaper, at {wording.amount(chosen.review_cost)} a review{unit}."
+            price = comparison.experiment.money.amount(chosen.review_cost)
+            yield f"A row went to review if that was cheaper, at {price} a review{unit}."
         yield (
             "We assumed that a person decides every reviewed row rightly, so sensitivity, specificity, predictive "
             "values and accuracy are those of the model and the person together."
         )
+
+
+def _costs(comparison: Comparison) -> str:
+    return cost_terms(comparison.experiment.decision, comparison.experiment.money)
 
 
 def _budget(comparison: Comparison) -> Iterator[str]:
@@ -49,19 +54,20 @@ def _budget(comparison: Comparison) -> Iterator[str]:
     )
     yield comparison.budget_in_sample
     if scorer.by_row or chosen.earns:
-        yield f"We assumed that {cost_terms(chosen)}."
+        yield f"We assumed that {_costs(comparison)}."
 
 
 def _threshold(comparison: Comparison) -> Iterator[str]:
     scorer, chosen, runs = comparison.scorer, comparison.experiment.decision, fitted(comparison)
-    costs = f"the lowest expected cost when {cost_terms(chosen)}"
+    costs = f"the lowest expected cost when {_costs(comparison)}"
     if scorer.by_row:
         yield f"Each row was given the answer with {costs}."
         yield about_stakes(scorer, comparison.problem.split.scored)
         return
     rules = {run.title: comparison.flagging(run) for run in runs}
     each = "; ".join(f"{rule} for {title}" for title, rule in rules.items())
-    yield f"A row was called positive if its score was {each if len(set(rules.values())) > 1 else rules[runs[0].title]}."
+    each = each if len(set(rules.values())) > 1 else rules[runs[0].title]
+    yield f"A row was called positive if its score was {each}."
     if chosen.rule:
         yield from _rule(comparison)
     elif chosen.by_hand:
@@ -80,7 +86,7 @@ def _threshold(comparison: Comparison) -> Iterator[str]:
 def _rule(comparison: Comparison) -> Iterator[str]:
     chosen, main = comparison.experiment.decision, comparison.chosen
     aim = _AIMS.get(str(chosen.rule)) or f"a {_MINIMUMS[str(chosen.rule)]} of at least {chosen.target:g}"
-    aim += f" when {cost_terms(chosen)}" if chosen.rule == "cost" else ""
+    aim += f" when {_costs(comparison)}" if chosen.rule == "cost" else ""
     whose = f"The threshold was picked for {main.title}" if comparison.shares_threshold else "Each threshold was picked"
     yield f"{whose} to give {aim}, from out-of-fold scores on the training rows."
     if promise := promise_of(comparison, main):
@@ -89,7 +95,9 @@ def _rule(comparison: Comparison) -> Iterator[str]:
             yield "It has no margin, so on new rows that level is about as likely to be missed as met."
         else:
             yield f"A margin from one-sided binomial tests was to make that level hold on new rows with {sure}."
-        short = [run for run in fitted(comparison) if (own := promise_of(comparison, run)) and own.standing == "too_few_rows"]
+        short = [
+            run for run in fitted(comparison) if (own := promise_of(comparison, run)) and own.standing == "too_few_rows"
+        ]
         if short:
             names = ", ".join(run.title for run in short)
             yield f"The rows were too few to show this for {names}, so the nearest threshold was taken instead."

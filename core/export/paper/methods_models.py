@@ -46,8 +46,8 @@ def models(comparison: Comparison, tuning: str) -> Iterator[str]:
         yield f"We fitted {'this model' if len(specs) == 1 else f'these {len(specs)} models'}. {' '.join(specs)}"
         if dataset.columns.many_levels:
             yield (
-                f"Of a category with more than {MOST_LEVELS} levels, the rarer levels were pooled, and the category was "
-                "also target-encoded by cross-fitting, except for naive Bayes."
+                f"Of a category with more than {MOST_LEVELS} levels, the rarer levels were pooled, and the category "
+                "was also target-encoded by cross-fitting, except for naive Bayes."
             )
         yield "All imputation, scaling and encoding were learnt from the rows that fitted each model."
     for run in runs:

@@ -63,7 +63,13 @@ def performance_table(comparison: Comparison, found: list[Performance], test: Me
         rows.extend((model.title, on, label, flags, *row) for row in _rows(measures, counts))
 
     def two_by_two(measures: Measures) -> np.ndarray | None:
-        return measures.confusion[::-1, ::-1] if scorer.positive_first else measures.confusion if scorer.two_class else None
+        return (
+            measures.confusion[::-1, ::-1]
+            if scorer.positive_first
+            else measures.confusion
+            if scorer.two_class
+            else None
+        )
 
     if test:
         add(comparison.chosen, counted(comparison.test_rows, "sealed test row"), label, test, two_by_two(test))

@@ -17,6 +17,7 @@ from boundarylab.core.experiment.write_up import LONGEST_NOTES, LONGEST_TITLE, W
 from boundarylab.core.export import predictions, saved_model, script, script_split
 from boundarylab.core.export.file_names import file_name
 from boundarylab.core.export.files import zipped
+from boundarylab.core.export.paper.bundle import paper_files
 from boundarylab.core.export.report import reveals
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.workspace import datasets, new_rows
@@ -84,6 +85,7 @@ def _take_away() -> None:
         st.page_link("pages/triage.py", label="Go to Triage", icon=":material/arrow_forward:")
     with st.expander("Its title and notes, and what it holds", type="compact"):
         _write_up(comparison.experiment.write_up)
+    for_paper = st.container()
     if packed := script_split.is_long(comparison.problem):
         data += " It comes in a ZIP file with its split, which must stay beside it."
     for label, about, name in (
@@ -100,12 +102,17 @@ def _take_away() -> None:
         _download(label, f"{about}, as CSV.", name=f"{label.lower()}.csv", make=make)
     for_model = st.container()
     st.caption("For a picture, point at it and click its download button.")
-    # These two are about one model, so they come last: the recommendation may still be waiting for fits.
+    # These three are about one model, so they come last: the recommendation may still be waiting for fits.
     with for_report:
         chosen = display.chosen(comparison)
         report = records.counted(work, report_maker(work, verdict))
         about = f"One HTML file to hand over, read offline or print. {reveals(comparison)}"
         _download(f"Report on {chosen.title}", about, name=file_name("report", chosen.title, "html"), make=report)
+    if not chosen.fit.failed:
+        with for_paper:
+            about = "Charts as SVG and PDF for print, tables with intervals as CSV, and the methods, in one ZIP file."
+            make = records.counted(work, lambda: zipped(paper_files(comparison, files)))
+            _download("For a paper", about, name=file_name("paper", chosen.title, "zip"), make=make)
     with for_model:
         _fitted_model(comparison, chosen)
 
