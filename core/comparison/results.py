@@ -12,6 +12,7 @@ from ..evaluation.gains import GAINS, gains
 from ..evaluation.metrics import Measures
 from ..evaluation.phrases import about_stakes, flagged_rows
 from .comparison import Comparison
+from .in_full import measures_in_full
 from .model_run import ModelRun
 from .own_stakes import stakes_saving
 from .paired_tests import paired_tests, verdict
@@ -151,7 +152,11 @@ def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
         about["promise"] = promise.document
     if saving := stakes_saving(comparison, model_run):
         about["stakes_saving"] = saving.document
-    return about | {**cut_off(comparison, model_run), **figures(comparison.measures(model_run)), "notes": notes}
+    return about | {
+        **cut_off(comparison, model_run),
+        **figures(measures_in_full(comparison, model_run)),
+        "notes": notes,
+    }
 
 
 def cut_off(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
