@@ -9,6 +9,7 @@ NAMES = (
     "crowd",
     "defaults",
     "explaining",
+    "handles",
     "honesty",
     "map",
     "minimums",

@@ -125,8 +125,13 @@ class Result:
         return chart_figure(showing(self._comparison, bins=bins), "reliability")
 
     def chart(self, name: str) -> go.Figure:
-        """Draws "profit", "gains", "lift" or "net_benefit", against flagging everyone and no one."""
-        if name not in TITLES or not self._comparison.two_class:
+        """Draws "profit", "gains", "lift" or "net_benefit", against flagging everyone and no one.
+
+        Given the cost of a review, "review" draws the errors that remain against the share reviewed.
+        """
+        if name == "review" and not self._comparison.scorer.reviews:
+            raise InputError("The chart 'review' needs the cost of a review. Give review_cost.")
+        if name != "review" and (name not in TITLES or not self._comparison.two_class):
             raise InputError(f"There is no chart '{name}' here. With a positive class, there are {listing(TITLES)}.")
         return chart_figure(self._comparison, name)
 

@@ -18,7 +18,6 @@ from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import tested_by, verdict_on
-from ..comparison.recommendation import CANNOT_TELL
 from ..comparison.results import needs_no_model, recommended
 from ..errors import listing
 from ..evaluation.by_class import are_many
@@ -201,8 +200,8 @@ def _card_data(
 
 def _verdict(comparison: Comparison, metric: str) -> Json:
     moves = tested_by(metric) in AT_THRESHOLD
-    text = verdict_on(comparison, metric)
-    return {"text": text, "cannotTell": CANNOT_TELL in text, "moves": moves, "warning": needs_no_model(comparison)}
+    found = verdict_on(comparison, metric)
+    return {"text": found.text, "cannotTell": found.cannot_tell, "moves": moves, "warning": needs_no_model(comparison)}
 
 
 def _recommendation(comparison: Comparison, counted: Comparison) -> Json:

@@ -107,7 +107,15 @@ def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[
     return leader, [model for model in models if model != leader and model not in beaten], beaten
 
 
-def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> str:
+@dataclass(frozen=True)
+class WhoIsAhead:
+    """The verdict on the models by one metric."""
+
+    text: str = ""
+    cannot_tell: bool = False  # a model trained on fewer rows than the leader, so fitting on every row might change it
+
+
+def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> WhoIsAhead:
     """Says which model is ahead by a metric of the leaderboard. Empty where there is nothing to compare.
 
     A reader judges by the leaderboard's own intervals. Where those suggest another answer than the paired test gives,
@@ -115,7 +123,7 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
     """
     tested = tested_by(metric)
     if not (pairs := [test for test in found if test.metric == tested]):
-        return ""
+        return WhoIsAhead()
     leader, unbeaten, beaten = ties_with_best(pairs, tested)
     short = sorted(at for at in (*unbeaten, *beaten) if _had_fewer_rows(comparison, at, than=leader))
     unbeaten, beaten = ([at for at in places if at not in short] for places in (unbeaten, beaten))
@@ -142,7 +150,8 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
     if short:
         said += [] if said else [f"{titles[leader]} leads."]
         said.append(cannot_tell([titles[at] for at in short]))
-    return f"{comparison.metrics.get(metric, METRICS[tested]).title}: {' '.join(said)}"
+    title = comparison.metrics.get(metric, METRICS[tested]).title
+    return WhoIsAhead(f"{title}: {' '.join(said)}", cannot_tell=bool(short))
 
 
 def _had_fewer_rows(comparison: Comparison, at: int, than: int) -> bool:
@@ -189,14 +198,14 @@ def tested_by(metric: str) -> str:
     return {"profit": "cost", "lift": "precision"}.get(metric, metric)
 
 
-def verdict_on(comparison: Comparison, metric: str) -> str:
+def verdict_on(comparison: Comparison, metric: str) -> WhoIsAhead:
     """Tests the models by any metric of the leaderboard, and gives the verdict, or the reason that it has none."""
     if not comparison.models[1:]:
-        return ""
+        return WhoIsAhead()
     if (tested := tested_by(metric)) not in comparable(comparison):
         title = (comparison.metrics.get(metric) or METRICS[tested]).title
         why = "these scores are on scales of their own" if tested in COMPARED else "it has no paired test"
-        return f"{title}: There is no verdict, since {why}. Sort by {METRICS['roc_auc'].title} for one."
+        return WhoIsAhead(f"{title}: There is no verdict, since {why}. Sort by {METRICS['roc_auc'].title} for one.")
     return verdict(comparison, _tests(_contests(comparison), (tested,), with_intervals=False), metric)
 
 

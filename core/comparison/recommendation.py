@@ -28,7 +28,6 @@ from ..problems.sizing import rows_taken
 NEGLIGIBLE_AUC, NEGLIGIBLE_SHARE = 0.005, 0.02
 RARE_SHARE = 0.15
 BASELINE, GIVEN_SCORES = 0, 1  # complexities. Scores that are there already need no new model, so they are simple.
-CANNOT_TELL = "These fits cannot tell yet"
 EVERY_ROW_OPTION = "To find out, use every row: --all-rows, or all_rows=True in Python."
 
 
@@ -98,9 +97,9 @@ def rows_trained_on(problem: Problem, spec: EstimatorSpec | None, in_folds: bool
 def cannot_tell(titles: Sequence[str]) -> str:
     """The sentence that stands in for a verdict on models that trained on fewer rows than the one ahead of them."""
     if len(titles) == 1:
-        return f"{CANNOT_TELL} whether {titles[0]} is worse, since it trained on fewer rows."
+        return f"These fits cannot tell yet whether {titles[0]} is worse, since it trained on fewer rows."
     names = f"{listing(titles[:-1])} and {titles[-1]}"
-    return f"{CANNOT_TELL} whether {names} are worse, since they trained on fewer rows."
+    return f"These fits cannot tell yet whether {names} are worse, since they trained on fewer rows."
 
 
 def classes_to_judge(counts: np.ndarray) -> np.ndarray:

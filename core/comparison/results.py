@@ -18,7 +18,7 @@ from .own_stakes import stakes_saving
 from .paired_tests import paired_tests, verdict
 from .preface import preface_of
 from .promise import promise_of
-from .recommendation import CANNOT_TELL, EVERY_ROW_OPTION
+from .recommendation import EVERY_ROW_OPTION
 from .saving import Saving, is_wanted, saving_on_board
 
 
@@ -66,11 +66,16 @@ def recommended(comparison: Comparison) -> str:
 
 def advice(comparison: Comparison) -> str:
     """The recommendation for a caller of a command or a function, with the option that would settle any doubt."""
-    return _with_remedy(recommended(comparison))
+    return _with_remedy(recommended(comparison), _is_unsettled(comparison))
 
 
-def _with_remedy(said: str) -> str:
-    return f"{said} {EVERY_ROW_OPTION}" if CANNOT_TELL in said else said
+def _is_unsettled(comparison: Comparison) -> bool:
+    """Whether fitting every model on every row might change the recommendation."""
+    return bool(comparison.models[1:] and comparison.recommendation and comparison.recommendation.unsettled)
+
+
+def _with_remedy(said: str, needed: bool) -> str:
+    return f"{said} {EVERY_ROW_OPTION}" if needed else said
 
 
 def _saving(comparison: Comparison) -> Saving | None:
@@ -223,8 +228,8 @@ def text(comparison: Comparison) -> str:
     blocks = [str(preface_of(comparison)), *filter(None, [advice(comparison)]), flagging(comparison)]
     if len(table):
         blocks += filter(None, [total_saving(comparison), table.to_string()])
-    if ahead := verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc"):
-        blocks.append(ahead if CANNOT_TELL in recommended(comparison) else _with_remedy(ahead))
+    if (ahead := verdict(comparison, paired_tests(comparison, only_auc=True), "roc_auc")).text:
+        blocks.append(_with_remedy(ahead.text, ahead.cannot_tell and not _is_unsettled(comparison)))
     for model_run, model in zip(comparison.runs, models, strict=True):
         lines = [f"{model['title']} ({model['spec'] or model['name']})"]
         if model["error"]:

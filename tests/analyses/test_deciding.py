@@ -204,7 +204,7 @@ def test_the_verdict_names_a_winner_only_where_the_rows_show_one(study, frame):
     comparison = study(frame, "baseline", "lda:priors=0.2+0.3+0.5", "logistic", "lda")
     found = paired_tests(comparison)
     for metric in ("roc_auc", "brier"):
-        close, clear = verdict(comparison, found, metric).split(". ")
+        close, clear = verdict(comparison, found, metric).text.split(". ")
         assert close.endswith("are too close to call on 60 rows")
         assert ("Logistic" in close, "LDA 2" in close, "Baseline" in close) == (True, True, False)
         assert clear.endswith("is clearly ahead of Baseline.")

@@ -187,7 +187,7 @@ def test_a_model_on_fewer_rows_is_not_called_behind_until_it_has_had_them_all(sa
     work = Workspace(on_rings("logistic", "knn"), {}, JobCache())
     comparison, doubt = work.comparison, "These fits cannot tell yet whether Logistic is worse"
     assert comparison.models[0].fit.result().rows < comparison.models[1].fit.result().rows
-    assert verdict_on(comparison, "roc_auc").startswith(f"AUC: k-NN leads. {doubt}")
+    assert verdict_on(comparison, "roc_auc").text.startswith(f"AUC: k-NN leads. {doubt}")
     assert "recommended for now" in (said := results.text(comparison)) and "--all-rows" in said
     assert "clearly ahead" not in said and doubt in decision(comparison, "")
     assert paired_test_table(comparison, paired_tests(comparison), "cost")["Verdict"][0].startswith("Cannot tell yet")
@@ -195,7 +195,7 @@ def test_a_model_on_fewer_rows_is_not_called_behind_until_it_has_had_them_all(sa
     assert all(shown.parts[shown.manifest[name]].make()["cannotTell"] for name in ("recommendation", "verdict"))
 
     inbox.take(work, {"everyRow": True})
-    assert "k-NN is clearly ahead of Logistic" in verdict_on(work.comparison, "roc_auc")
+    assert "k-NN is clearly ahead of Logistic" in verdict_on(work.comparison, "roc_auc").text
     assert "cannot tell" not in results.text(work.comparison)
 
 

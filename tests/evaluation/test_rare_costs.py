@@ -55,17 +55,17 @@ def fraud_board(study, **models):
 
 
 def test_six_dear_misses_against_none_settle_it_between_two_models(study):
-    assert verdict_on(fraud_board(study, a=(0, 53), b=(6, 18)), "cost").startswith("Cost: a is clearly ahead of b")
+    assert verdict_on(fraud_board(study, a=(0, 53), b=(6, 18)), "cost").text.startswith("Cost: a is clearly ahead of b")
 
 
 def test_a_metric_without_a_paired_test_says_why_it_has_no_verdict(study):
-    said = verdict_on(fraud_board(study, a=(0, 53), b=(6, 18)), "ece")
+    said = verdict_on(fraud_board(study, a=(0, 53), b=(6, 18)), "ece").text
     assert said == "ECE: There is no verdict, since it has no paired test. Sort by AUC for one."
 
 
 def test_a_wide_lead_that_is_not_proven_is_never_called_close(study):
     comparison = fraud_board(study, a=(0, 53), b=(6, 18), c=(0, 60), d=(1, 20))
-    assert verdict_on(comparison, "cost") == (
+    assert verdict_on(comparison, "cost").text == (
         "Cost: There is no clear winner among a, b, c and d on 1,000 rows. "
         "a's lead over b looks wide, but 6 more costly mistakes would undo it."
     )
@@ -74,5 +74,5 @@ def test_a_wide_lead_that_is_not_proven_is_never_called_close(study):
 
 
 def test_a_win_between_overlapping_intervals_says_why_it_is_one(study):
-    said = verdict_on(fraud_board(study, a=(3, 200), b=(3, 215)), "accuracy")
+    said = verdict_on(fraud_board(study, a=(3, 200), b=(3, 215)), "accuracy").text
     assert said == "Accuracy: a is clearly ahead of b, row for row, even where their intervals overlap."
