@@ -1,0 +1,55 @@
+"""The pages under review, and with each row's own stakes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from boundarylab.core.experiment.settings import lineup
+from boundarylab.core.models.spec import ModelSpec
+
+X, Z, NOISE, SIZE = np.random.default_rng(0).uniform(-1, 1, (4, 300))
+TABLE = pd.DataFrame({"x": X, "z": Z, "amount": np.exp(3 + 2 * SIZE), "y": np.where(X + NOISE > 0.3, "yes", "no")})
+
+
+@pytest.fixture
+def deciding(visit):
+    def start(table, **decision):
+        visit.work.apply(lambda e: replace(e, models=lineup([ModelSpec("lda"), ModelSpec("tree")])))
+        visit.open("data")
+        visit.upload("data.csv", table.to_csv(index=False))
+        assert visit.work.apply(lambda e: e.deciding(**decision))
+        visit.open("decide")
+
+    return start
+
+
+def said(visit):
+    kinds = ("info", "markdown", "subheader", "caption")
+    return " ".join(element.value for kind in kinds for element in visit.app.get(kind)).replace("\\", "")
+
+
+def test_decide_shows_the_saving_and_offers_one_threshold(visit, deciding):
+    deciding(TABLE, miss_column="amount", false_alarm=20)
+    assert "above each row's own threshold" in said(visit) and "than one threshold for all" in said(visit)
+    visit.set("selectbox", "decide-rule", "Cost formula, t*")
+    assert visit.work.experiment.decision.one_threshold and "own threshold" not in said(visit)
+    visit.set("selectbox", "decide-rule", "Each row's own stakes")
+    assert "above each row's own threshold" in said(visit)
+
+
+def test_every_step_of_decide_runs_with_review_and_own_stakes(visit, deciding):
+    deciding(TABLE, miss_column="amount", false_alarm=20, review_cost=4)
+    assert "to review, where a person finds" in said(visit) and "counts as decided rightly" in said(visit)
+    for step in ("tenths", "calibration", "imbalance", "versus", "over-time", "new", "test"):
+        visit.work.choices["decide-step"] = step
+        visit.open("decide")
+    visit.click("open-test")
+    assert visit.app.table[-1].value.columns.tolist() == ["no", "yes", "review"]
+
+
+def test_a_matrix_of_many_classes_has_its_column_of_reviews(visit, deciding):
+    deciding(TABLE.assign(y=pd.qcut(X + NOISE / 4, 7, labels=list("abcdefg"))), review_cost=0.45)
+    (counts,) = (frame.value for frame in visit.app.dataframe if "review" in frame.value)
+    assert counts.shape == (7, 8) and counts.to_numpy().sum() == len(visit.work.comparison.problem.split.scored)
