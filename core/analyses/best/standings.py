@@ -65,7 +65,7 @@ class Found:
 
 def metric_for(scorer: Scorer) -> str:
     """What the search aims for: the AUC, or with many classes the accuracy, or the cost if the user has set costs."""
-    return "roc_auc" if scorer.two_class else "accuracy" if scorer.matrix is None else "cost"
+    return "roc_auc" if scorer.two_class else "accuracy" if scorer.matrix is None and not scorer.reviews else "cost"
 
 
 class Standings:
