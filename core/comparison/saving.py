@@ -47,12 +47,16 @@ def budget_share(comparison: Comparison) -> float | None:
 def judged_on_board(comparison: Comparison, model: ModelRun) -> Judged:
     """A fitted model's answers for the scored rows. A budget in rows flags the share that it would of the volume."""
     scorer, problem = comparison.scorer, comparison.problem
-    rows, y, answers = problem.split.scored, problem.dataset.y, answers_of(comparison, model)
-    if (share := budget_share(comparison)) is not None:
-        level, scores = max(round(share * len(rows)), 1) / len(rows), model.fit.result().scores
+    rows, y, repeats = problem.split.scored, problem.dataset.y, comparison.each_repeat(model)
+    if (share := budget_share(comparison)) is None:
+        first, *further = (answers_of(each, run) for each, run in repeats)
+    else:
+        level = max(round(share * len(rows)), 1) / len(rows)
         scorer = replace(scorer, decision=replace(scorer.decision, top=None, level=level))
-        answers = scorer.answers(y[rows], rows, scores, scorer.threshold_for(scores, rows))
-    return Judged(scorer, problem.split, y, rows=rows, answers=answers, counts_catches=counts_catches(comparison))
+        scores = (run.fit.result().scores for _, run in repeats)
+        first, *further = (scorer.answers(y[rows], rows, each, scorer.threshold_for(each, rows)) for each in scores)
+    catches = counts_catches(comparison)
+    return Judged(scorer, problem.split, y, rows=rows, answers=first, counts_catches=catches, further=tuple(further))
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,6 +57,12 @@ class Judged:
     rows: np.ndarray
     answers: Answers
     counts_catches: bool = False  # a caught positive is worth 1 and nothing else counts, as in a budget with no costs
+    further: tuple[Answers, ...] = ()  # for the same rows, in the later repeats of a cross-validation
+
+    @property
+    def repeats(self) -> tuple[Answers, ...]:
+        """The answers in each repeat. A figure, and each end of its interval, is the mean over them."""
+        return (self.answers, *self.further)
 
     @property
     def weight(self) -> np.ndarray:
@@ -76,10 +82,10 @@ class Judged:
 
     @cached_property
     def earned(self) -> np.ndarray:
-        """What the model's answer earns on each row. A cost is negative."""
+        """What the model's answer earns, as [repeat, row]. A cost is negative."""
         if not self.scorer.two_class:
-            return -self.answers.costs
-        return self._worth(self.rows)[self.answers.given, np.arange(len(self.rows))]
+            return -np.array([answers.costs for answers in self.repeats])
+        return self._worth(self.rows)[[answers.given for answers in self.repeats], np.arange(len(self.rows))]
 
     def plain_rules(self) -> Iterator[PlainRule]:
         """Every rule without a model that is open to the user. Under a budget, each keeps it."""
@@ -132,16 +138,15 @@ class Judged:
 
         Rows that belong together count as one piece of evidence.
         """
-        leads, scorer = self.earned - other, self.scorer
+        leads, scorer, groups = self.earned - other, self.scorer, self.split.groups_of(self.rows)
+        value, worst = float(leads.mean().round(12)), float(np.max(scorer.costs))
         if scorer.two_class:
             worst, truth = float(np.ptp(self._worth(self.rows), axis=0).max()), self.answers.y == 1
             if scorer.row_costs(truth, self.rows).reweighted:  # the user has set the class mix, so it brings no luck
-                leads = leads + leads.mean() - np.where(truth, leads[truth].mean(), leads[~truth].mean())
-        else:
-            worst = float(np.max(scorer.costs))
-        value = float(np.mean(self.earned - other).round(12))
-        low, high = MeanDifference.of(leads, worst, self.split.groups_of(self.rows)).interval
-        return Estimate(value, (min(low, value), max(high, value)))
+                positives, negatives = (leads[:, side].mean(axis=1, keepdims=True) for side in (truth, ~truth))
+                leads = leads - np.where(truth, positives, negatives) + leads.mean(axis=1, keepdims=True)
+        low, high = np.mean([MeanDifference.of(each, worst, groups).interval for each in leads], axis=0)
+        return Estimate(value, (min(float(low), value), max(float(high), value)))
 
 
 def best_saving(judged: Judged) -> tuple[PlainRule, Estimate]:

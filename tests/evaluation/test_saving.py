@@ -128,6 +128,13 @@ def test_many_classes_are_set_against_the_cheapest_single_answer(clouds):
     assert "answering 'b' for them all" in found["saving"]["message"]
 
 
+def test_repeats_give_the_saving_that_their_mean_cost_implies_and_do_not_narrow_its_interval(clouds):
+    frame = clouds({"a": 100, "b": 100}, spread=1.5)
+    once, often = (compare(frame, "y", ["knn"], cost_fn=2, evaluate="cv", repeats=n).to_dict() for n in (1, 4))
+    assert often["saving"]["per_case"] == pytest.approx(0.5 - often["models"][0]["metrics"]["cost"])
+    assert np.ptp(often["saving"]["interval"]) == pytest.approx(np.ptp(once["saving"]["interval"]), rel=0.15)
+
+
 def test_copies_of_a_customer_do_not_narrow_the_interval(study, clouds):
     def width(frame, **split):
         board = study(frame, "lda", split=Splitting("cv", test=0, **split))

@@ -113,5 +113,5 @@ def test_a_leak_that_is_in_use_is_named_beside_the_decision(study, clouds):
     frame = clouds({"a": 100, "b": 100})
     frame.insert(0, "refund", frame.iloc[:, -1].map({"a": "paid", "b": "unpaid"}))
     comparison = study(frame, "logistic", task=TargetSpec(keep=("refund",)))
-    decision = to_report(comparison, {}, JobCache()).decode().split("The decision")[1].split("</section>")[0]
-    assert "refund" in decision and "new rows will not have it" in decision
+    risks = to_report(comparison, {}, JobCache()).decode().split("What could make it fail")[1].split("</section>")[0]
+    assert "refund&#x27; may give the answer away. New cases will not have" in risks

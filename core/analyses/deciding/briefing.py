@@ -10,6 +10,7 @@ import numpy as np
 
 from ... import wording
 from ...comparison.comparison import Comparison
+from ...comparison.promise import promise_of
 from ...comparison.saving import Saving, budget_share, is_priced, judged_on_board, saving_of, saving_on_board
 from ...data.formulas import parse
 from ...data.sources import Files
@@ -157,14 +158,22 @@ def _flagging(evidence: Evidence) -> list[str]:
 
 def _aim(evidence: Evidence) -> str:
     """Says what a rule's cut-off was picked for; empty without such a rule."""
-    settings, cases = evidence.comparison.experiment.decision, evidence.cases
-    if settings.rule not in ("precision", "recall"):
-        return _AIMS.get(settings.rule or "", "").format(cases=cases)
-    level = f"{100 * settings.target:.6g}%"
-    aim = f"at least {level} of the {evidence.positive} {cases} are caught"
-    if settings.rule == "precision":
-        aim = f"at least {level} of those flagged are really {evidence.positive}"
-    return f"The cut-off was set so that {aim} in the past data, which is no promise for new {cases}."
+    comparison, cases = evidence.comparison, evidence.cases
+    if (promise := promise_of(comparison, comparison.chosen)) is None:
+        return _AIMS.get(comparison.experiment.decision.rule or "", "").format(cases=cases)
+    level, sure = f"{100 * promise.level:.6g}%", f"{100 * promise.confidence:.6g}% confidence"
+    aim = f"{level} of the {evidence.positive} {cases} are caught"
+    if promise.metric == "precision":
+        aim = f"{level} of those flagged are really {evidence.positive}"
+    if promise.holds:
+        return f"With {sure}, at least {aim}, on new {cases} like these."
+    why = "the cut-off leaves no margin, and so is about as likely to fall short as not"
+    if promise.standing == "later_rows":
+        why = f"later {cases} can differ from earlier ones"
+    elif promise.standing == "too_few_rows":
+        would_do = f" (about {promise.rows_needed:,} to learn from would do)" if promise.rows_needed else ""
+        why = f"the past {cases} cannot show it with {sure}{would_do}"
+    return f"The aim is that {aim}. That is no promise, since {why}."
 
 
 def choice(evidence: Evidence) -> str:
@@ -215,7 +224,9 @@ def worth(evidence: Evidence) -> list[str]:
 def sureness(evidence: Evidence) -> list[str]:
     """Says which cases the numbers come from, and how far chance could have moved them."""
     judged, saving, cases = evidence.judged, evidence.saving, evidence.cases
-    said, answers = [f"These figures come from {_rows(evidence)}."], judged.answers
+    said = [f"These figures come from {_rows(evidence)}."]
+    if judged.further:
+        said.append(f"They are the average of {len(judged.repeats)} such trials on the same {cases}.")
     if saving is None:
         return said
     proof = ""
@@ -224,15 +235,16 @@ def sureness(evidence: Evidence) -> list[str]:
     said.append(f"Allowing for chance, with 95% confidence, the true result is {saving.range_text}{proof}.")
 
     def part(hits: np.ndarray) -> str:
-        value, low, high = map(wording.percent, widened(share(hits.sum(), len(hits)), judged.scorer.design_effect))
+        stack = share(hits.sum(axis=1), hits.shape[1]).mean(axis=1)
+        value, low, high = map(wording.percent, widened(stack, judged.scorer.design_effect))
         return f"{value} ({low} to {high})"
 
     helped = "With the reviews, it" if judged.scorer.reviews else "It"
+    y, predicted = judged.answers.y, np.array([answers.predicted for answers in judged.repeats])
     if judged.scorer.two_class:
-        truth, acted = answers.y == 1, answers.predicted == 1
-        caught = f"{helped} catches {part(acted[truth])} of the {evidence.positive} {cases}"
-        return [*said, f"{caught}, and wrongly flags {part(acted[~truth])} of the others."]
-    return [*said, f"{helped} is right on {part(answers.predicted == answers.y)} of the {cases}."]
+        caught = f"{helped} catches {part(predicted[:, y == 1] == 1)} of the {evidence.positive} {cases}"
+        return [*said, f"{caught}, and wrongly flags {part(predicted[:, y == 0] == 1)} of the others."]
+    return [*said, f"{helped} is right on {part(predicted == y)} of the {cases}."]
 
 
 def _rows(evidence: Evidence) -> str:

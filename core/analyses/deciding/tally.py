@@ -5,7 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from ...evaluation.formulas import Answers
 from ...evaluation.saving import Judged
+from ...evaluation.scorer import Scorer
 
 CASES = 1000
 Fate = Literal["caught", "false_alarm", "reviewed_positive", "reviewed", "missed", "passed", "right", "wrong"]
@@ -22,22 +24,22 @@ class Lot:
 
 def tally(judged: Judged) -> list[Lot]:
     """How many of 1,000 cases meet each fate that the decision allows, at any expected share of positives."""
-    answers = judged.answers
-    reviewed = np.zeros(len(answers.y), bool) if answers.reviewed is None else answers.reviewed
-    fates: dict[Fate, np.ndarray]
-    if judged.scorer.two_class:
-        truth, flagged, passed = answers.y == 1, answers.given == 1, answers.given == 0
-        fates = {"caught": flagged & truth, "false_alarm": flagged & ~truth}
-        if judged.scorer.reviews:
-            fates |= {"reviewed_positive": reviewed & truth, "reviewed": reviewed & ~truth}
-        fates |= {"missed": passed & truth, "passed": passed & ~truth}
-    else:
-        fates = {"right": answers.given == answers.y, "reviewed": reviewed, "wrong": answers.predicted != answers.y}
-        if not judged.scorer.reviews:
-            del fates["reviewed"]
-    weight = judged.weight
-    exact = np.array([CASES * weight[inside].sum() / weight.sum() for inside in fates.values()])
-    return [Lot(fate, int(count), bool(size)) for fate, count, size in zip(fates, _whole(exact), exact, strict=True)]
+    repeats, weight = [_fates(judged.scorer, answers) for answers in judged.repeats], judged.weight
+    exact = CASES * np.mean([[weight[inside].sum() for inside in each.values()] for each in repeats], axis=0)
+    counts = zip(repeats[0], _whole(exact / weight.sum()), exact, strict=True)
+    return [Lot(fate, int(count), is_seen=bool(size)) for fate, count, size in counts]
+
+
+def _fates(scorer: Scorer, answers: Answers) -> dict[Fate, np.ndarray]:
+    """Which rows meet each fate."""
+    truth, flagged, passed = answers.y == 1, answers.given == 1, answers.given == 0
+    sent: dict[Fate, np.ndarray] = {} if answers.reviewed is None else {"reviewed": answers.reviewed}
+    if not scorer.two_class:
+        return {"right": answers.given == answers.y, **sent, "wrong": answers.predicted != answers.y}
+    if sent:
+        sent = {"reviewed_positive": sent["reviewed"] & truth, "reviewed": sent["reviewed"] & ~truth}
+    fates: dict[Fate, np.ndarray] = {"caught": flagged & truth, "false_alarm": flagged & ~truth, **sent}
+    return fates | {"missed": passed & truth, "passed": passed & ~truth}
 
 
 def _whole(exact: np.ndarray) -> np.ndarray:
