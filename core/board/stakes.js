@@ -5,7 +5,8 @@ import { el, setText } from "./dom.js";
 export class StakesLine {
   constructor() {
     // The two sentences lie on top of each other, so that nothing moves when a drag swaps them.
-    [this.own, this.alike] = [el("span"), el("span")];
+    this.own = el("span");
+    this.alike = el("span");
     this.element = el("p", { class: "bl-stakes", hidden: "" }, this.own, this.alike);
     this.budgeted = false;
   }

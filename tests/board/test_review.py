@@ -103,10 +103,10 @@ def test_a_pins_difference_and_the_breakdown_count_review_as_an_answer(study):
 
 
 def test_with_three_classes_the_points_the_matrix_and_the_regions_have_review(study):
-    comparison = study(Generated("blobs", rows=300, classes=3, noise=0.9), "lda", decision=Decision(review_cost=0.1))
+    comparison = study(Generated("blobs", rows=300, classes=3, noise=0.3), "lda", decision=Decision(review_cost=0.2))
     model, table = comparison.models[0], part(comparison, "thresholdTable")
     scores, y = model.fit.result().scores, comparison.problem.dataset.y[comparison.problem.split.scored]
-    given = np.where(scores.max(axis=1) < 0.9, 3, scores.argmax(axis=1))
+    given = np.where(scores.max(axis=1) < 0.8, 3, scores.argmax(axis=1))
     assert 0 < np.mean(given == 3) < 1 and table["answers"] == given.tolist()
     assert table["confusion"] == [[np.sum((y == code) & (given == answer)) for code in range(3) for answer in range(4)]]
     picture, regions = comparison.pictures.layout.result(), comparison.pictures.surface(model).result()
