@@ -115,7 +115,7 @@ def test_a_search_with_no_time_for_a_fit_still_counts_the_fits_that_the_board_ha
     while step := race.next_step(1e-9):
         race.record(step, cross_validate(course.folds[step.fold], step.contender.spec, step.share))
     assert [each.spec.name for each in race.finalists] == ["booster", "logistic"]
-    assert searched(comparison, trials=2)[-1].spec.name == "booster"
+    assert list(find_best(comparison, Deadline(1e6), most_trials=2))[-1].spec.name == "booster"
 
 
 def test_spare_time_goes_to_the_leading_family_and_climbs_towards_its_best_setting(large):

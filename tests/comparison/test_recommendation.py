@@ -22,7 +22,7 @@ from boundarylab.core.data.splits import Splitting
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Experiment, lineup
-from boundarylab.core.export.report_sections import decision
+from boundarylab.core.export.report_sections import judging
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.problems import sizing
 from boundarylab.core.runtime.background import Deadline
@@ -75,7 +75,7 @@ def test_the_simplest_unbeaten_model_is_recommended_in_any_order(study, labelled
     comparison = study(table(labelled), *["svm", "knn", "baseline", "logistic"][::order])
     assert results.document(comparison)["recommended"] == comparison.chosen.title == title
     sentence = f"{title} is recommended: it is the simplest model that no other clearly beats by AUC."
-    assert sentence in results.text(comparison) and sentence in decision(comparison, "")
+    assert sentence in results.text(comparison) and sentence in judging(comparison)
 
 
 def test_the_baseline_is_recommended_where_nothing_beats_it(study):
@@ -189,7 +189,7 @@ def test_a_model_on_fewer_rows_is_not_called_behind_until_it_has_had_them_all(sa
     assert comparison.models[0].fit.result().rows < comparison.models[1].fit.result().rows
     assert verdict_on(comparison, "roc_auc").text.startswith(f"AUC: k-NN leads. {doubt}")
     assert "recommended for now" in (said := results.text(comparison)) and "--all-rows" in said
-    assert "clearly ahead" not in said and doubt in decision(comparison, "")
+    assert "clearly ahead" not in said and doubt in judging(comparison)
     assert paired_test_table(comparison, paired_tests(comparison), "cost")["Verdict"][0].startswith("Cannot tell yet")
     shown = board(comparison)
     assert all(shown.parts[shown.manifest[name]].make()["cannotTell"] for name in ("recommendation", "verdict"))

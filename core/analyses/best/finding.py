@@ -31,8 +31,8 @@ def why_no_search(comparison: Comparison) -> str:
     """Why there can be no search for the best model on this board; empty if there can."""
     if comparison.experiment.fits_nothing:
         return (
-            "This board only judges scores that were made elsewhere, so it has no training rows. Add a model first: "
-            "in a command with --model, or in Python with models=."
+            "This board only judges scores that were made elsewhere, so it has no training rows. Add a model first "
+            "(--model)."
         )
     if not comparison.problem.split.folds:
         return "There are too few training rows to cross-validate, so models cannot be ranked. Use more rows."

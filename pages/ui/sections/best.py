@@ -15,7 +15,7 @@ from boundarylab.core.runtime.background import Background
 from boundarylab.core.workspace.workspace import Notice
 
 from ..shared import display, state
-from ..shared.text import plain
+from ..shared.text import advice, plain
 from ..shared.widgets import action
 
 SECONDS = {seconds: f"{seconds} s" for seconds in (DEFAULT_SECONDS, 15, 180, 600)}
@@ -45,7 +45,7 @@ def button() -> None:
     reason = why_no_search(work.comparison)
     idle = not (reason or work.draft or (run and run.running))
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
-        st.button("Find the best", "find-best", help=reason or HELP, on_click=_start, disabled=not idle)
+        st.button("Find the best", "find-best", help=advice(reason or HELP), on_click=_start, disabled=not idle)
         display.choice("Time for the search", SECONDS, "best-seconds", label_visibility="collapsed", width=96)
 
 
