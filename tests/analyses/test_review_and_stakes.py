@@ -286,6 +286,6 @@ def test_one_row_is_explained_with_the_boards_answer_and_a_change_that_alters_it
     for place in (place for answer in set(board) for place in np.flatnonzero(board == answer)[:2]):
         found = explain_row(comparison, comparison.models, row_at(comparison, scored[place]), comparison.job_cache)
         (each,) = found.each
-        assert found.table(1)["Answer"].item() == ("no", "yes", "review")[board[place]]
+        assert found.table(1)["Answer"].item() == ("y: no", "y: yes", "review")[board[place]]
         flip = each.flip.result()
         assert flip is None or found.answer(each, flip.scores, flip.changes) != board[place]
