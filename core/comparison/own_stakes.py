@@ -47,8 +47,8 @@ class StakesSaving:
         (low, high), write = self.per_row.interval or (0, 0), self.money.per_row
         return (
             f"Using each row's own stakes costs {size}{'less' if self.cost < self.at_one_threshold else 'more'} than "
-            f"{self.against}: {write(self.cost)} per row against {write(self.at_one_threshold)} "
-            f"(a saving of {write(low)} to {write(high)}{', so it could be luck' if low <= 0 <= high else ''})."
+            f"{self.against}: {write(self.cost)} per row against {write(self.at_one_threshold)}. The 95% interval of "
+            f"the saving is {write(low)} to {write(high)}{', so it could be luck' if low <= 0 <= high else ''}."
         )
 
 

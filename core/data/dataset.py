@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -125,7 +124,7 @@ class Dataset:
         """The number of rows in each class."""
         return np.bincount(self.y, minlength=len(self.classes))
 
-    @cached_property
+    @property  # caching it would alter the dataset while another thread pickles it for a worker
     def told(self) -> np.ndarray:
         """Marks the rows whose classes may be counted for the user: all of them, but for any that are `untold`."""
         return np.ones(len(self.y), bool) if self.untold is None else ~self.features.index.isin(self.untold)

@@ -59,7 +59,7 @@ def about_stakes(scorer: Scorer, rows: np.ndarray) -> str:
         average = f"flagged above {upper}" + (f" and reviewed from {lower}" if _has_band(scorer) else "")
         said = (
             f"Each row is decided by its expected value, from its score and {stake_names(scorer)}. A row of average "
-            f"stakes is {average}; one with more at stake needs a lower score."
+            f"stakes is {average}. The more a row has at stake, the lower its score must be for it to be passed."
         )
     unknown = np.zeros(len(rows), bool)
     for amounts in (scorer.misses, scorer.gains):

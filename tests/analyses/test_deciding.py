@@ -84,7 +84,8 @@ def test_an_expected_share_of_positives_moves_the_threshold_by_bayes_rule(study)
     """Odds of 9 to 1, learnt on even classes, are even odds where one row in ten is positive."""
     comparison = study(SIX, task=GIVEN, decision=Decision("1", prevalence=0.1))
     assert comparison.threshold == pytest.approx(0.9)
-    said = threshold.in_counts(answers_of(comparison, comparison.chosen), comparison.row_costs, "1")
+    at_a_half = study(SIX, task=GIVEN, decision=Decision("1", prevalence=0.1, threshold=0.5))
+    said = threshold.in_counts(answers_of(at_a_half, at_a_half.chosen), comparison.row_costs, "1")
     assert said == "Of 1,000 rows it flags 367, catches 67 of 100 '1', and raises 300 false alarms."
     assert threshold.trivial_costs(comparison.truth, comparison.row_costs) == pytest.approx((0.9, 0.1))
 
@@ -230,7 +231,7 @@ def test_any_estimator_answers_as_it_would_alone(frame, estimator):
 def test_scores_outside_0_to_1_are_ranked_but_not_taken_for_probabilities():
     (model,) = compare(SIX.assign(p=100 * SIX["p"]), "y", scores=["p"], positive=1, threshold=50).to_dict()["models"]
     assert (model["metrics"]["roc_auc"], model["confusion"]) == (pytest.approx(8 / 9), [[2, 1], [1, 2]])
-    parts = {"miscalibration", "discrimination", "uncertainty"}
+    parts = {"miscalibration", "discrimination", "uncertainty", "calibration_slope", "calibration_intercept"}
     assert set(model["undefined"]) == {"brier", "log_loss", "ece", "net_benefit", *parts}
 
 

@@ -83,6 +83,7 @@ MATRICES = [
 def as_in_format_1(experiment):
     split = replace(experiment.split, checked=False, duplicates_together=bool(experiment.split.duplicates_together))
     task = replace(experiment.task, pool_levels=True, by_rarity=True, rare_levels_apart=True, rules=2)
+    experiment = experiment.deciding(one_threshold=bool(experiment.decision.miss_column))
     if experiment.chosen is None:
         experiment = replace(experiment, chosen=next((entry.slot for entry in experiment.models), 0))
     return replace(

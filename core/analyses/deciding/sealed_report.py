@@ -30,9 +30,10 @@ def trivial_measures(comparison: Comparison) -> dict[str, Measures]:
         found["Review everyone"] = alike
     if scorer.by_row:
         found["By stakes alone"] = scorer.measure(y[rows], rows, shares, scorer.threshold_for(shares, rows))
-    names = [*AT_THRESHOLD, *(name for name in ("profit", "lift") if name in comparison.metrics)]
+    names = [*AT_THRESHOLD, *(name for name in ("profit", "lift", "reviewed") if name in comparison.metrics)]
     return {
-        name: replace(measures, estimates={m: measures.estimates[m] for m in names}) for name, measures in found.items()
+        name: replace(measures, estimates={m: measures.estimates[m] for m in names if m in measures.estimates})
+        for name, measures in found.items()
     }
 
 

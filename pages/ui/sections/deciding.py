@@ -186,7 +186,7 @@ def sealed_test(comparison: Comparison, model: ModelRun) -> None:
     classes = comparison.classes
     left, right = (st.container(), st.container()) if matrix.is_wide(classes) else st.columns([5, 2], gap="medium")
     with left:
-        display.table(sealed_report.result_table(comparison, measures))
+        display.table(sealed_report.result_table(comparison, measures), len(comparison.metrics))
         reviews = about_review(comparison.scorer, comparison.experiment.money.amount)
         display.sentences([sealed_report.profit_rows(comparison), reviews], quiet=True)
     with right:
