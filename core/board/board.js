@@ -85,6 +85,8 @@ export class Board {
     const above = [this.controls.element, this.brush.element, this.status, this.recommendationLine.element, this.verdictWarning, this.stakesLine.element, this.breakdown.element, this.firstLook.element];
     this.element.append(...above, this.top, this.grid, this.classTables.element, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
+    // A board may be shown before it is in the page, or before its styles have come.
+    new ResizeObserver(() => this.readLook() && requestAnimationFrame(() => this.again())).observe(this.element);
   }
 
   /**
@@ -299,12 +301,14 @@ export class Board {
     });
   }
 
-  /** Takes the page's colours and type size. */
+  /** Takes the page's colours and type size, and says whether they have changed. Out of the page, it has none to take. */
   readLook() {
     const style = getComputedStyle(this.element);
     const look = { ink: style.color, paper: style.backgroundColor, zoom: Number(style.getPropertyValue("--zoom")) };
     const { marking, ...before } = this.look;
-    if (!sameJson(look, before)) this.look = { ...look, marking };
+    if (!look.zoom || sameJson(look, before)) return false;
+    this.look = { ...look, marking };
+    return true;
   }
 
   /** @param {Card} card @param {(half: Element) => boolean} [due] */

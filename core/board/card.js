@@ -204,6 +204,12 @@ export class Card {
     return scoreAt(scores, plotData, point, answers[point - (plotData.plane?.train.x.length ?? 0)]);
   }
 
+  /** Whether each row is decided by its own stakes where the card now stands. */
+  get usesOwnStakes() {
+    const { byRow, budgets = [], threshold } = this.thresholdTable ?? {};
+    return Boolean(byRow && (budgets.length || this.cut?.upper === threshold));
+  }
+
   /** The picture and the numbers, which can be drawn apart. */
   get halves() {
     return [this.plot.element, this.numbers];
@@ -231,8 +237,7 @@ export class Card {
     const { cut, stop, figures } = thresholdTable ? standing(thresholdTable, wanted, positive) : { cut: wanted, stop: 0, figures: undefined };
     Object.assign(this, { stop, figures }, thresholdTable && { cut });
     const negated = Boolean(thresholdTable?.negated);
-    const inForce = cut.upper === thresholdTable?.threshold;
-    const average = thresholdTable?.byRow && (inForce || thresholdTable.budgets.length) ? " at average stakes" : "";
+    const average = this.usesOwnStakes ? " at average stakes" : "";
     const cutOff = this.cutText(cut.lower === undefined ? wanted : cut, "t =") + average;
     setText(this.settings, [named || negated ? cutOff : "", this.settings.title].join(" ").trim());
     if (this.agreementLine && due(this.plot.element)) {
@@ -244,7 +249,7 @@ export class Card {
     this.saved = () => savePlot(this.plot, this.entry.title + at, this.agreementLine?.text.textContent ?? "", look);
     if (due(this.numbers)) this.difference.draw(this.plot.pin.difference, stop);
     if (!figures || !due(this.numbers)) return;
-    this.saving.classList.toggle("bl-outdated", !inForce);
+    this.saving.classList.toggle("bl-outdated", cut.upper !== thresholdTable?.threshold);
     this.matrix.draw(figures, stop, look);
     this.headline.draw(figures, stop);
   }

@@ -50,6 +50,7 @@ class Panel {
     this.title = el("h3");
     this.choice = el("select", { "aria-label": "Chart", hidden: "" });
     this.rows = el("span", { class: "bl-settings" });
+    this.ownStakes = el("span");
     /** @type {any} */
     this.graph = el("div", { class: "bl-graph" });
     this.overlay = el("div", { class: "bl-overlay" });
@@ -89,10 +90,12 @@ class Panel {
     this.rows.title = `${versus} on the ${plotData.rowsName} rows`.trim();
     this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
     const note = chart.empty ? [el("p", {}, chart.empty)] : [];
-    const [byRow, dotted] = [drawn.some((card) => card.thresholdTable?.byRow), drawn.some((card) => card.thresholdTable?.markers[chart.name])];
     // The lines are of one threshold for all rows, so these dots need not lie on them.
-    const apart = [...(plotData.review ? ["after review"] : []), ...(byRow ? ["at own stakes"] : [])];
-    if (apart.length && dotted && chart.name !== "review") this.rows.append(`; dots ${apart.join(", ")}`);
+    if (chart.name !== "review" && drawn.some((card) => card.thresholdTable?.markers[chart.name])) {
+      if (plotData.review) this.rows.append("; dots after review");
+      if (drawn.some((card) => card.thresholdTable?.byRow)) this.rows.append(this.ownStakes);
+      setText(this.ownStakes, plotData.review ? ", at own stakes" : "; dots at own stakes");
+    }
     this.overlay.replaceChildren(...note, this.beyond, ...this.dots.map(([, dot]) => dot));
     const traces = [...chart.guides, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];
     this.saved = () => {
@@ -129,6 +132,7 @@ class Panel {
       const left = margin.l + along(xaxis, Number(x)) * (width - margin.l - margin.r);
       dot.style.translate = `${left}px ${margin.t + (1 - along(yaxis, Number(y))) * (height - margin.t - margin.b)}px`;
     }
+    this.ownStakes.classList.toggle("bl-outdated", !this.dots.some(([card]) => card.usesOwnStakes));
     setText(this.beyond, beyond.length ? `Off the chart are ${beyond.join("; ")}` : "");
   }
 }

@@ -28,7 +28,6 @@ export class Leaderboard {
     const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Model"), ...this.headings));
     const about = el("span", { class: "bl-about" }, `On ${plotData.rows}, with 95% intervals.`);
     if (!plotData.twoClass) about.append(" Precision, recall, F1 and the areas are means over the classes.");
-    if (plotData.review) about.append(" Reviewed rows count as decided rightly.");
     if (plotData.label) about.append(` The first four are over all labels; the rest are for ${plotData.label}.`);
     this.verdict = el("p", { class: "bl-verdict" });
     this.everyRow = edit && everyRowButton(edit);

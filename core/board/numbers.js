@@ -35,7 +35,7 @@ export class Matrix {
       ...classes.map((said, j) => el("td", { class: i === j ? "bl-right" : "bl-wrong", title: `True ${actual.label}, predicted ${said.label}` })),
       ...(review ? [el("td", { class: "bl-reviewed", title: `True ${actual.label}, sent to review` })] : []),
     ]);
-    const columns = [...classes.map((_, j) => heading(j, "col")), ...(review ? [el("th", { scope: "col", style: "--class: var(--hatch)" }, review)] : [])];
+    const columns = [...classes.map((_, j) => heading(j, "col")), ...(review ? [el("th", { scope: "col", class: "bl-review-heading" }, review)] : [])];
     this.cells = grid.flat();
     this.counts = this.cells.map((cell) => cell.appendChild(slot()));
     this.size = columns.length;

@@ -145,7 +145,9 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
             manifest["verdicts"][name] = add(about, partial(_verdict, counted, name), *jobs, **wanted)
         manifest["verdict"] = manifest["verdicts"][comparison.headline[0]]
     if picture:
-        manifest["values"] = add(plot_data.key.then("values"), partial(points.values, comparison), on_demand=True)
+        manifest["values"] = add(
+            plot_data.key.then("values", decision.stake_columns), partial(points.values, comparison), on_demand=True
+        )
     if picture and colour:
         manifest["colouring"] = add(
             plot_data.key.then("colouring", colour), partial(points.colours, comparison, colour)

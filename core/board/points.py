@@ -78,10 +78,11 @@ def colours(comparison: Comparison, name: str) -> Json:
 
 
 def values(comparison: Comparison) -> Json:
-    """Each drawn row's number and cells. The axes' columns come first, then the other features, then the rest."""
+    """Each drawn row's number and cells. Any stakes and the axes' columns come first, then features, then the rest."""
     plot_data, dataset = comparison.pictures.plot_data, comparison.prepared.problem.dataset
     columns = comparison.prepared.table.frame.columns
-    first = [name for name in (plot_data.plane.titles if plot_data.plane else ()) if name in columns]
+    first = [*comparison.experiment.decision.stake_columns, *(plot_data.plane.titles if plot_data.plane else ())]
+    first = [name for name in first if name in columns]
     names = [name for name in dict.fromkeys([*first, *dataset.features.columns, *columns]) if name != dataset.target]
     cells = _cells(comparison, names[:MOST_COLUMNS])
     return {

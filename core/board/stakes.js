@@ -1,4 +1,4 @@
-// The line above the cards that says what their colours mean, where a column gives each row its own stakes.
+// The line above the cards that says what their pictures show, where a column gives each row its own stakes.
 
 import { el, setText } from "./dom.js";
 
@@ -16,8 +16,8 @@ export class StakesLine {
     this.element.hidden = !stakes;
     this.budgeted = Boolean(budget && byRow);
     const decided = `Each row is ${budget ? "ranked" : "decided"} by its score and its own ${stakes}.`;
-    const pictured = plane ? "The colours show a row of average stakes; the rings and the numbers give each row's real answer." : "The lines mark a row of average stakes; the numbers count each row's real answer.";
-    setText(this.own, `${decided} ${pictured}`);
+    const real = plane ? "the rings and the numbers give" : "the numbers count";
+    setText(this.own, `${decided} The pictures' boundaries are for a row of average stakes; ${real} each row's real answer.`);
     setText(this.alike, `Each row is decided by its score alone, whatever its ${stakes}.`);
   }
 

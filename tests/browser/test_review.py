@@ -111,7 +111,7 @@ def test_a_drag_gives_all_rows_one_threshold_and_one_click_gives_each_its_own_ag
     with tab("/?e=" + stored.to_link(comparison.experiment)) as app:
         with app.rerun():
             app.page.locator("input[type=file]").first.set_input_files(path)
-        notes = [app.page.get_by_text(text) for text in ("has its own threshold", "colours show a row of average")]
+        notes = [app.page.get_by_text(text) for text in ("has its own threshold", "are for a row of average stakes")]
         board, shown = Board(app.page), [*notes, app.page.locator(".bl-saving")]
         for note in shown:
             expect(note).to_be_visible()
@@ -147,3 +147,17 @@ def test_in_a_report_both_handles_move_and_the_rows_own_stakes_come_back(context
         page.get_by_role("button", name="Use each row's own").click()
         reader.painted()
         assert board.cards[0].matrix == matrix_of(own, comparison.truth) and reader.errors == []
+
+
+def test_a_board_that_is_shown_before_it_is_in_the_page_still_draws_its_points(context, with_stakes, tmp_path):
+    comparison = with_stakes[1]()[0]
+    html, placing = to_report(comparison, {}, comparison.job_cache).decode(), 'document.getElementById("board").append'
+    assert html.count(placing) == 1
+    (report := tmp_path / "late.html").write_text(html.replace(placing, "(board => window.late = board)"), "utf-8")
+    with context.new_page() as page:
+        page.goto(report.as_uri())
+        page.wait_for_function("window.late?.querySelector('.bl-shown')")
+        page.evaluate(f"{placing}(late)")
+        page.locator(".bl-charts[aria-busy=false]").wait_for()
+        Driver(page, "").painted()
+        assert (Board(page).cards[0].layer("points")[..., 3] == 255).sum() > 500
