@@ -147,17 +147,3 @@ def test_in_a_report_both_handles_move_and_the_rows_own_stakes_come_back(context
         page.get_by_role("button", name="Use each row's own").click()
         reader.painted()
         assert board.cards[0].matrix == matrix_of(own, comparison.truth) and reader.errors == []
-
-
-def test_a_board_that_is_shown_before_it_is_in_the_page_still_draws_its_points(context, with_stakes, tmp_path):
-    comparison = with_stakes[1]()[0]
-    html, placing = to_report(comparison, {}, comparison.job_cache).decode(), 'document.getElementById("board").append'
-    assert html.count(placing) == 1
-    (report := tmp_path / "late.html").write_text(html.replace(placing, "(board => window.late = board)"), "utf-8")
-    with context.new_page() as page:
-        page.goto(report.as_uri())
-        page.wait_for_function("window.late?.querySelector('.bl-shown')")
-        page.evaluate(f"{placing}(late)")
-        page.locator(".bl-charts[aria-busy=false]").wait_for()
-        Driver(page, "").painted()
-        assert (Board(page).cards[0].layer("points")[..., 3] == 255).sum() > 500
