@@ -7,7 +7,6 @@ import numpy as np
 
 from .. import wording
 from ..evaluation.intervals import Estimate
-from ..evaluation.repeats import mean_estimate
 from ..evaluation.saving import Judged, PlainRule, best_saving, has_costs
 from ..experiment.money import Money, Volume
 from .comparison import Comparison
@@ -187,11 +186,8 @@ def saving_of(judged: Judged, money: Money) -> Saving | None:
 
 def saving_on_board(comparison: Comparison, model: ModelRun) -> Saving | None:
     """What a model saves on the scored rows; None if it failed, or if they cannot show it."""
-    money, repeats = comparison.experiment.money, [] if model.error else comparison.each_repeat(model)
-    if not (found := [saving for each in repeats if (saving := saving_of(judged_on_board(*each), money))]):
-        return None
-    saving = replace(found[0], per_case=mean_estimate([each.per_case for each in found]))
-    if (share := budget_share(comparison)) is None:
+    saving = None if model.error else saving_of(judged_on_board(comparison, model), comparison.experiment.money)
+    if saving is None or (share := budget_share(comparison)) is None:
         return saving
     top, counted = comparison.experiment.decision.top, wording.percent(saving.judged.scorer.decision.target)
     note = f"The budget of {top:,} is taken to be out of those {saving.cases:,}, which is {wording.percent(share)}."
