@@ -93,8 +93,9 @@ def test_a_sign_leads_an_amount_and_a_name_follows_it():
         ({"cost_fp": 10, "cost_fn": 80, "threshold": 0.5, "prevalence": 0.1}, "flag_no_one", 80 - (20 + 15)),
         # Flagging all that are worth over 70 misses 2 + 3. The model misses 80, and has a false alarm.
         ({"cost_fp": 10, "miss_column": "worth", "threshold": 0.5}, "flag_by_stakes", 5 - 90),
-        # The two with most at stake leave 2 + 3. By score × worth, it flags 100 and 80 too.
-        ({"cost_fp": 10, "miss_column": "worth", "rule": "budget", "level": 0.2}, "flag_highest_stakes", 0),
+        # The two with most at stake leave 2 + 3. By expected value, the model flags 100 and a false alarm of 50.
+        ({"cost_fp": 10, "miss_column": "worth", "rule": "budget", "level": 0.2}, "flag_highest_stakes", 5 - 95),
+        ({"cost_fp": 10, "cost_fn": 10, "threshold": 0.99}, "flag_no_one", 0),
     ],
 )
 def test_the_total_is_what_a_count_by_hand_gives(options, against, per_ten):
@@ -125,7 +126,7 @@ def test_many_classes_are_set_against_the_cheapest_single_answer(clouds):
     counts = np.array(found["models"][0]["confusion"])
     always_b = counts.sum(axis=1) @ costs[:, 1]
     assert found["saving"]["total"] == pytest.approx(500 * (always_b - (counts * costs).sum()) / counts.sum())
-    assert "answering 'b' for them all" in found["saving"]["message"]
+    assert "answering 'y: b' for them all" in found["saving"]["message"]
 
 
 def test_repeats_give_the_saving_that_their_mean_cost_implies_and_do_not_narrow_its_interval(clouds):
@@ -147,9 +148,9 @@ def test_copies_of_a_customer_do_not_narrow_the_interval(study, clouds):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("prevalence", [None, 0.05])
-def test_the_interval_holds_the_true_saving_nineteen_times_in_twenty(prevalence):
-    """The score flags 80% of the positives and 10% of the negatives."""
+@pytest.mark.parametrize(("prevalence", "width"), [(None, 0.478), (0.05, 0.102)])
+def test_the_interval_holds_the_true_saving_nineteen_times_in_twenty(prevalence, width):
+    """The score flags 80% of the positives and 10% of the negatives. `width` is 3.92 true standard errors."""
     rng, share, held = np.random.default_rng(0), prevalence or 0.3, []
     true = min(share * 8, 1 - share) - (share * 0.2 * 8 + (1 - share) * 0.1)
     for _ in range(100):
@@ -159,7 +160,7 @@ def test_the_interval_holds_the_true_saving_nineteen_times_in_twenty(prevalence)
         board = result(frame, positive="ill", cost_fn=8, threshold=0.5, prevalence=prevalence)._comparison
         low, high = saving_on_board(board, board.chosen).per_case.interval
         held.append((low <= true <= high, high - low))
-    assert np.mean(held, axis=0)[0] >= 0.9 and np.mean(held, axis=0)[1] < 1.2 * true
+    assert np.mean(held, axis=0)[0] >= 0.9 and np.mean(held, axis=0)[1] == pytest.approx(width, rel=0.15)
 
 
 def test_the_text_and_the_words_on_costs_carry_the_currency():
