@@ -125,20 +125,23 @@ class Saving:
 
     @property
     def headline(self) -> str:
-        """Says what the model saves or loses in all, and against which rule."""
-        size, rule, worse = self.size(self.total), self.rule_text, self.total < 0
+        """Says what the model saves or loses in all."""
+        size, worse = self.size(self.total), self.total < 0
         if not self.total:
-            outcome = f"does no better than {rule}"
+            outcome = "does no better than"
         elif self.unit == "costs":
             unit = "" if self.money.currency else ", in the unit of the costs,"
-            outcome = f"{'makes a loss of' if worse else 'saves'} about {size}{unit} against {rule}"
+            outcome = f"{'makes a loss of' if worse else 'saves'} about {size}{unit} against"
         elif self.unit == "mistakes":
-            outcome = f"makes about {self.signed(self.total)} than {rule}"
+            outcome = f"makes about {self.signed(self.total)} than"
         else:
-            positive = self.judged.scorer.shown_positive
-            outcome = f"catches about {size} {'fewer' if worse else 'more'} '{positive}' than {rule}"
-        within = " within the budget" if self.judged.scorer.budgeted else ""
-        return f"On {self.volume_text}, the model {outcome}, which is the best rule without a model{within}."
+            outcome = f"catches about {size} {'fewer' if worse else 'more'} '{self.judged.scorer.shown_positive}' than"
+        return f"On {self.volume_text}, the model {outcome} the best rule that uses no model."
+
+    @property
+    def about_rule(self) -> str:
+        """Names the rule that the headline speaks of."""
+        return f"{'Within the budget, that' if self.judged.scorer.budgeted else 'That'} rule is {self.rule_text}."
 
     @property
     def range_text(self) -> str:
@@ -151,9 +154,9 @@ class Saving:
 
     @property
     def sentences(self) -> list[str]:
-        """The headline, its interval, and how any budget in rows was read."""
+        """The headline, its rule, its interval, and how any budget in rows was read."""
         luck = ", so it could be luck" if self.is_unclear and self.total else ""
-        said = [self.headline, f"The 95% interval is {self.range_text}{luck}.", self.budget_note]
+        said = [self.headline, self.about_rule, f"The 95% interval is {self.range_text}{luck}.", self.budget_note]
         return [sentence for sentence in said if sentence]
 
     @property

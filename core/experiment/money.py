@@ -123,4 +123,6 @@ class Money:
 
     def per_row(self, value: float | None) -> str:
         """A cost per row with the currency; or with no currency, as any other metric is written."""
-        return self.amount(value) if self.currency and value is not None else wording.number(value)
+        if not self.currency or value is None:
+            return wording.number(value)
+        return self.amount(round(value, 2) if abs(value) >= 0.1 else float(f"{value:.2g}"))

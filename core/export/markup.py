@@ -22,9 +22,10 @@ def bullets(texts: Iterable[str]) -> str:
     return f"<ul>{items}</ul>" if items else ""
 
 
-def table(frame: pd.DataFrame) -> str:
-    """A DataFrame as an HTML table, without its index; empty if it has no rows."""
-    return frame.to_html(index=False, border=0, na_rep="", classes="figures", justify="unset") if len(frame) else ""
+def table(frame: pd.DataFrame, kind: str = "") -> str:
+    """A DataFrame as an HTML table, without its index; empty if it has no rows. `kind` is a further CSS class."""
+    classes = f"figures {kind}".strip()
+    return frame.to_html(index=False, border=0, na_rep="", classes=classes, justify="unset") if len(frame) else ""
 
 
 def bars(values: pd.Series, texts: Iterable[str]) -> str:

@@ -83,13 +83,13 @@ def to_report(
         comparison,
         files,
         title=title,
-        about=f"{today.day} {today:%B %Y} · {experiment.source.title}",
+        about=f"{today.day} {today:%B %Y}" + (f" · {experiment.source.title}" if write_up.title else ""),
         relied_on=list(weighed.index[weighed["low"] > 0][:MOST_NAMED]),
         shifted=shifted.moved,
     )
     opening, closing = [first.overflow, sections.judging(comparison)], []
     if comparison.models:
-        opening.append(sections.sealed_result(comparison, files, job_cache))
+        opening += [sections.sealed_result(comparison, files, job_cache), sections.performance(comparison)]
         closing += [
             *sections.groups(comparison),
             sections.segments(comparison),
@@ -123,7 +123,7 @@ def _live_board(comparison: Comparison) -> str:
     """The place where the board is drawn, with how to read its cards. Each chart carries its own line."""
     picture = "how its scores fall in each class"
     if comparison.pictures.layout and not all(model.is_column for model in comparison.models):
-        picture = "the rows as points, on a ground that is coloured by its answers"
+        picture = f"either the rows as points, on a ground that is coloured by its answers, or {picture}"
     reading = (
         f"Each card is one model. Its picture shows {picture}. Its table counts the rows by what they really are "
         "(down) and what it answers (across). The last table gives every measure, with its 95% interval."

@@ -20,7 +20,7 @@ WIDTH, HEIGHT = 515, 705
 SIZES = (11.0, 10.5, 10.0, 9.5, 9.0, 8.5, 8.0)  # of the type, in points
 FEWEST_RISKS, LONGEST_NOTES = 3, 400
 # In ems, as report.html sets them.
-LINE, TITLE_SIZE, HEADING, GAP, PICTURE_WIDTH, PICTURE_HEIGHT = 1.35, 1.6, 2.4, 0.25, 21.5, 13.5
+LINE, TITLE_SIZE, HEADING, GAP, PICTURE_WIDTH, PICTURE_HEIGHT = 1.35, 1.6, 2.4, 0.25, 21.5, 13.7
 
 
 @dataclass(frozen=True)

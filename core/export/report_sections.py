@@ -32,9 +32,18 @@ from ..parameters import spell
 from ..runtime.jobs import JobCache
 from . import markup
 from .outlook import Outlook
+from .paper.performance import TITLES, Performance, performance_table
 
 MOST_COLUMNS = 10
 SMALL = "†"
+_MEANINGS = {
+    TITLES["recall"]: "The share of the positives that is caught, also called recall",
+    TITLES["specificity"]: "The share of the others that is not flagged",
+    TITLES["precision"]: "The share of the flagged that is positive, also called precision",
+    TITLES["npv"]: "The share of the unflagged that is not positive",
+    TITLES["roc_auc"]: "How often a positive outscores another row; 0.5 is chance",
+    TITLES["calibration_slope"]: "1 is right; less means that the scores are too sure",
+}
 # Said elsewhere, or only looks.
 _UNLISTED: tuple[str, ...] = ("target", "positive", "held", "row", "colour", "chart", "bins", "resamples", "absent")
 _UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "review_cost")
@@ -69,6 +78,19 @@ def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> 
         markup.table(table),
         markup.paragraphs([sealed_report.profit_rows(comparison), seal.account], "quiet"),
     )
+
+
+def performance(comparison: Comparison) -> str:
+    """The section that judges the chosen model as a diagnostic test is judged; empty with three or more classes."""
+    if not comparison.two_class or (chosen := comparison.chosen).error:
+        return ""
+    found = performance_table(comparison, [Performance.of(comparison, chosen)], None)
+    found = found[found["Measure"].isin(_MEANINGS) & found["Estimate"].notna()]
+    shown = {"Measure": found["Measure"], "Value (95% interval)": found["For print"], "Count": found["Count"]}
+    table = markup.table(pd.DataFrame(shown | {"Meaning": found["Measure"].map(_MEANINGS)}), "meanings")
+    about = f"On {comparison.problem.split.description}. The positives are '{comparison.scorer.shown_positive}'."
+    reviews = " Reviewed rows count as decided rightly." if comparison.scorer.reviews else ""
+    return markup.section(f"{chosen.title}, measure by measure", markup.paragraphs([about + reviews], "quiet"), table)
 
 
 def totals(comparison: Comparison) -> str:
@@ -189,6 +211,7 @@ def data(comparison: Comparison) -> str:
     prepared = comparison.prepared
     # What to do if the reading is wrong is for the author, and not for the reader.
     reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
+    reading = (note.replace("Read … as", "Read some values as").replace("Read …", "Read a file") for note in reading)
     return markup.section("The data", markup.bullets([*dataset_facts(comparison), *reading, *comparison.warnings]))
 
 
@@ -235,6 +258,8 @@ def shift(comparison: Comparison, job_cache: JobCache, outlook: Outlook | None) 
                 periods = markup.table(
                     over_time.period_table(comparison, over_time.by_period(comparison, scored, dates[0]))
                 )
+                about = f"How {chosen.title} did in each period of '{dates[0]}'. A falling AUC means that it is ageing."
+                periods = periods and markup.paragraphs([about], "quiet") + periods
         pieces += [markup.paragraphs(said[:1]), markup.bullets(said[1:]), periods]
     return Shifted(markup.section("Will it last?", *pieces), moved)
 

@@ -72,7 +72,8 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
         reader, copy = Driver(reading, ""), Board(reading)
         reading.goto(path.as_uri())
         expect(reading.locator('.bl-charts[aria-busy="false"]')).to_be_visible()
-        expect(reading.locator("main")).to_contain_text(f"it earns {50 * caught - 4 * 36:,} (")
+        earned = float(f"{50 * caught - 4 * 36:.3g}")
+        expect(reading.locator(".first")).to_contain_text(f"the decision earns about {earned:,.0f}.")
         expect(reading.get_by_role("heading", name="By sex")).to_be_visible()
         assert flagged(copy) == [36] * 4
         reader.grab(slider := reading.get_by_role("slider", name="Top rows"))

@@ -113,8 +113,8 @@ def test_a_budget_in_rows_is_kept_on_the_volume():
 
 def test_without_costs_it_counts_mistakes_or_catches_and_speaks_of_no_money():
     mistakes, catches = saving(volume=100), saving(volume=100, rule="budget", level=0.2)
-    assert "makes about 20 fewer mistakes than flagging none" in mistakes["message"]
-    assert "catches about 12 more 'ill' than flagging as many at random" in catches["message"]
+    assert "makes about 20 fewer mistakes" in mistakes["message"] and "flagging none" in mistakes["message"]
+    assert "catches about 12 more 'ill'" in catches["message"] and "as many at random" in catches["message"]
     assert not any(word in each["message"] for word in ("sav", "cost", "loss") for each in (mistakes, catches))
     with pytest.raises(InputError, match="`currency` has no effect without costs"):
         saving(currency="€")
@@ -165,7 +165,7 @@ def test_the_interval_holds_the_true_saving_nineteen_times_in_twenty(prevalence,
 
 def test_the_text_and_the_words_on_costs_carry_the_currency():
     found = result(positive="ill", cost_fp=10, cost_fn=30, threshold=0.5, currency="CHF", volume="1k a day")
-    assert "On 1,000 cases a day, the model saves about 2,000 CHF against flagging them all" in repr(found)
+    assert "On 1,000 cases a day, the model saves about 2,000 CHF against the best rule" in repr(found)
     said = " ".join(account(found._comparison, found._comparison.chosen))
     assert "costs 4 CHF" in said and "costs 6 CHF" in said
 

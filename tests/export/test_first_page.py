@@ -49,7 +49,7 @@ def marks(html):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({}, "fewer mistakes than flagging none of them"),
+        ({}, "That rule is flagging none of them. All mistakes count alike."),
         ({"evaluate": "cv", "test_share": 0}, "500 cases, each judged by a version of the model that had not learnt"),
         ({"evaluate": "train"}, "will probably do worse on new ones"),
         ({"rule": "budget", "level": 0.1}, "and flag the top 10%"),
@@ -61,7 +61,8 @@ def marks(html):
         (COSTS, "a false alarm costs €10 and a miss costs €40"),
         (COSTS | {"review_cost": 3}, "that score from 0.075 to 0.7 to a person"),
         (COSTS | {"prevalence": 0.05}, "assumes that 5% of new customers are 'gone'"),
-        (COSTS | {"threshold": 0.99}, "not worth using: flagging them all does better"),
+        (COSTS | {"threshold": 0.99}, "not worth using: flagging them all did better"),
+        (COSTS | {"gain": 1, "cost_fp": 500}, "After its costs, the decision loses about €"),
         (COSTS | {"cost_fn": None, "miss_column": "worth"}, "the more there is at stake"),
         ({"target": "tier", "review_cost": 0.3, "currency": "€"}, "a wrong answer costs €1, and a review €0.30"),
     ],

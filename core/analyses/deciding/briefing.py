@@ -79,17 +79,18 @@ def question(comparison: Comparison, relied_on: Sequence[str] = ()) -> list[str]
     """Asks what the model answers, and says from which past cases and columns. `relied_on` are its main columns."""
     prepared, scorer, cases = comparison.prepared, comparison.scorer, comparison.experiment.money.cases
     dataset, filters = prepared.problem.dataset, prepared.table.shaping.filters
-    past = f"{len(dataset.y):,} past {cases}"
+    told, about = dataset.told_counts, "" if dataset.untold is None else "about "  # no sealed row's class is counted
+    past = f"{told.sum() if prepared.table.shaping.filters_by_class else len(dataset.y):,} past {cases}"
     if filters:
         words = parse(filters[0].formula).words()
         past += f" where {words}" if len(filters) == 1 and len(words) <= LONGEST_FILTER else " that passed a filter"
     if scorer.two_class:
-        part = wording.percent(dataset.counts[scorer.positive_index] / len(dataset.y))
+        part = about + wording.percent(told[scorer.positive_index] / max(told.sum(), 1))
         said = [f"Can we pick out the {cases} where {quoted(dataset.target)} is {quoted(scorer.positive)}?"]
         said.append(f"They make up {part} of the {past}.")
     else:
-        said = [f"Can we tell which of {len(dataset.classes)} kinds of {quoted(dataset.target)} new {cases} are?"]
-        said.append(f"The kinds are {names(dataset.classes, 4)}, and the data holds {past}.")
+        said = [f"Can we tell the {quoted(dataset.target)} of new {cases}?"]
+        said.append(f"There are {len(dataset.classes)} kinds among the {past}: {names(dataset.classes, 4)}.")
     if comparison.models and not comparison.chosen.is_column:
         columns = counted(len(prepared.table.sources(comparison.problem.dataset.features)), "column")
         above_all = f", and relies most on {names(relied_on)}" if relied_on else ""
@@ -105,8 +106,9 @@ def decision(evidence: Evidence) -> list[str]:
     settings = comparison.experiment.decision
     is_the_aim = saving and (saving.unit != "mistakes" or not (settings.rule or settings.by_hand))
     if saving and is_the_aim and saving.total <= 0:
-        how = "as well" if not saving.total else "better"
-        said.insert(0, f"On this evidence, the model is not worth using: {saving.rule_text} does {how}.")
+        terms = "If all mistakes count alike" if saving.unit == "mistakes" else "Used in this way"
+        verdict, how = "not shown to be" if saving.is_unclear else "not", "better" if saving.total else "as well"
+        said.insert(0, f"{terms}, the model is {verdict} worth using: {saving.rule_text} did {how}.")
         said[1] = f"If it is used, {said[1][0].lower()}{said[1][1:]}"
     return said
 
@@ -143,6 +145,7 @@ def _flagging(evidence: Evidence) -> list[str]:
             action,
             f"That weighs their chance of being {evidence.positive}, which {source} gives, against their {stake}: the "
             "more there is at stake, the smaller the chance that is worth acting on.",
+            _at_average_stakes(comparison),
         ]
     scale = ", on a scale from 0 to 1" if model.scale == (0.0, 1.0) else ""
     if model.is_column:
@@ -154,6 +157,13 @@ def _flagging(evidence: Evidence) -> list[str]:
         band = f"Send those that score from {lower} to {upper} to a person, and let the rest pass."
         said.append(band if lower != upper else "Send none to a person.")
     return [*said, _aim(evidence)]
+
+
+def _at_average_stakes(comparison: Comparison) -> str:
+    scorer = comparison.scorer
+    (lower, upper), stake = map(wording.percent, scorer.pair), float(f"{scorer.mean_stake:.3g}")
+    review = f", and review from {lower}" if lower != upper else ""
+    return f"With {comparison.experiment.money.amount(stake)} at stake, for example, flag above {upper}{review}."
 
 
 def _aim(evidence: Evidence) -> str:
@@ -206,6 +216,10 @@ def worth(evidence: Evidence) -> list[str]:
     comparison, saving = evidence.comparison, evidence.saving
     if saving is None:
         return [f"This cannot be told, since the {evidence.cases} that judged the model are all of one kind."]
+    earnings = ""
+    if comparison.two_class and comparison.scorer.decision.earns:
+        earned = saving.cases * float(evidence.judged.earned.mean())
+        earnings = f"After its costs, the decision {'loses' if earned < 0 else 'earns'} about {saving.size(earned)}."
     if saving.unit == "mistakes":
         basis = "All mistakes count alike."
     elif not is_priced(comparison):
@@ -218,7 +232,7 @@ def worth(evidence: Evidence) -> list[str]:
         price = comparison.scorer.decision.review_cost
         review = "" if price is None else f", and a review {saving.money.amount(price)}"
         basis = f"This assumes that a wrong answer costs {span}{review}."
-    return [saving.headline, saving.budget_note, basis]
+    return [saving.headline, saving.about_rule, earnings, saving.budget_note, basis]
 
 
 def sureness(evidence: Evidence) -> list[str]:
@@ -232,7 +246,7 @@ def sureness(evidence: Evidence) -> list[str]:
     proof = ""
     if saving.is_unclear:
         proof = ", so it is not shown that the model is any better than using none"
-    said.append(f"Allowing for chance, with 95% confidence, the true result is {saving.range_text}{proof}.")
+    said.append(f"With 95% confidence, the result on {saving.volume_text} is {saving.range_text}{proof}.")
 
     def part(hits: np.ndarray) -> str:
         stack = share(hits.sum(axis=1), hits.shape[1]).mean(axis=1)

@@ -26,7 +26,8 @@ def _of_findings(evidence: Evidence) -> Iterator[str]:
     if comparison.problem.split.mode == "train" and not was_made_elsewhere(comparison):
         yield f"The model was judged on the {cases} that it learnt from, so it will probably do worse on new ones."
     open_ones = [each for each in preface_of(comparison).to_check if not each.heeded]
-    if leaks := [name for each in open_ones if each.code in ("leak", "dominant") for name in each.columns]:
+    sources = comparison.prepared.table.sources
+    if leaks := sources(name for each in open_ones if each.code in ("leak", "dominant") for name in each.columns):
         yield (
             f"{names(leaks)} may give the answer away. New {cases} will not have what is only known after the "
             "outcome, and these figures would then not hold."
@@ -100,9 +101,10 @@ def _of_assumptions(evidence: Evidence) -> Iterator[str]:
     if is_priced(comparison):
         yield "The costs are assumed, not measured. Other costs would change the result, and could change the decision."
     elif not scorer.budgeted:
-        yield "If one kind of mistake is worse than another, the decision should be set to allow for that."
+        worse = "a miss is worse than a false alarm" if scorer.two_class else "some mistakes are worse than others"
+        yield f"Nobody has said how bad each mistake is. If {worse}, another decision may be better."
     if scorer.reviews:
-        yield f"It counts on a person deciding all reviewed {cases} rightly, and on having the people to do so."
+        yield from _of_reviews(evidence)
     if scorer.two_class and (expected := scorer.decision.prevalence) is not None:
         yield (
             f"It assumes that {wording.percent(expected)} of new {cases} are {evidence.positive}, where the data has "
@@ -115,10 +117,20 @@ def _of_assumptions(evidence: Evidence) -> Iterator[str]:
         yield "The model's scores are not true chances, so another cut-off may do better."
 
 
+def _of_reviews(evidence: Evidence) -> Iterator[str]:
+    judged, volume = evidence.judged, evidence.comparison.experiment.money.volume
+    if share := float(np.mean([judged.weight * answers.reviewed for answers in judged.repeats])):
+        load = f"{wording.percent(share)} of the {evidence.cases}"
+        if volume:
+            count = max(round(float(f"{share * volume.count:.2g}")), 1)
+            load = f"about {count:,} {evidence.cases} {volume.period}".strip()
+        yield f"It counts on people to review {load}, and to get every one right."
+
+
 def _of_data(evidence: Evidence) -> Iterator[str]:
     comparison, cases = evidence.comparison, evidence.cases
-    things = preface_of(comparison).to_check
-    if leaks := [name for each in things if each.heeded and each.code == "leak" for name in each.columns]:
+    things, sources = preface_of(comparison).to_check, comparison.prepared.table.sources
+    if leaks := sources(name for each in things if each.heeded and each.code == "leak" for name in each.columns):
         yield (
             f"{names(leaks)} {'were' if leaks[1:] else 'was'} left out for giving the answer away. Any other column "
             "that is filled in after the outcome would make these figures too good."

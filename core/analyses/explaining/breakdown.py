@@ -118,7 +118,7 @@ class Breakdown:
         return f"{title}: {self.titles[models[0]]} has {here} where {where}, against {other} {rest}.{also}"
 
     def _unjudged(self, too_few: np.ndarray) -> list[str]:
-        labels, small = np.array(self.grouping.labels), self.sizes < FEWEST_ROWS
+        labels, small = np.array([*map(wording.beside_numbers, self.grouping.labels)]), self.sizes < FEWEST_ROWS
         found = []
         if small.any():
             found.append(f"Too small to judge, at under {FEWEST_ROWS} rows: {listing(labels[small], 6)}.")
