@@ -82,7 +82,7 @@ def cost_terms(decision: Decision, money: Money) -> str:
     if decision.miss or decision.miss_column:
         parts.append(f"a miss costs {miss}")
     if decision.earns:
-        parts.append(f"{'a success is worth' if decision.contact else 'a caught row earns'} {gain}")
+        parts.append(f"{'a success is worth' if decision.contact else 'a catch earns'} {gain}")
     if decision.review_cost is not None:
         parts.append(f"a review costs {money.amount(decision.review_cost)}")
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
