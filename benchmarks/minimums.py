@@ -67,7 +67,7 @@ def _trial(rows: int, seed: int) -> Iterator[dict[str, object]]:
         plain = _on_fresh_rows(truth, score > promise.margin.plain.threshold)
         other = "recall" if metric == "precision" else "precision"
         yield about | {
-            "standing": promise.standing,
+            "standing": "promised" if promise.margin.shown else "too_few_rows",  # even if the scored rows withdrew it
             "held": float(cautious[metric] >= level),
             "held_with_no_margin": float(plain[metric] >= level),
             "other": cautious[other],

@@ -53,7 +53,7 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
     shares = [f"{wording.percent(share)} {name}" if comparison.two_class else "" for share in positives]
     return job.result() | {
         "by": by,
-        "title": f"By {' and '.join(groups.columns)}, on {comparison.problem.split.description}",
+        "title": f"By {' and '.join(groups.columns)}, on {comparison.problem.split.counted_description}",
         "groups": [
             {"label": label, "rows": int(rows), "share": share, "small": bool(rows < FEWEST_ROWS)}
             for label, rows, share in zip([*groups.labels, "All"], sizes, shares, strict=True)

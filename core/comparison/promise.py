@@ -1,17 +1,18 @@
 """Says what a rule for a minimum precision or recall can promise about new rows, and what that promise costs."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from .. import wording
 from ..errors import counted
-from ..evaluation.minimum import Margin, Outcome
+from ..evaluation.minimum import Margin
 from .comparison import Comparison
 from .model_run import ModelRun
 
-# Only "promised" allows the words "at least". "later_rows" is a split by date, and "borrowed" a shared threshold.
-Standing = Literal["promised", "too_few_rows", "later_rows", "borrowed", "no_margin"]
+# Only "promised" allows the words "at least". "later_rows" is a split by date, "refuted" is what the scored rows
+# clearly deny, and "borrowed" is a shared threshold.
+Standing = Literal["promised", "too_few_rows", "later_rows", "refuted", "borrowed", "no_margin"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Promise:
     confidence: float  # 0 where the user asked for no margin
     standing: Standing
     margin: Margin | None = None  # None where the threshold has no margin, or is another model's
+    short_on: str = ""  # if the scored rows fall short of the level, a clause that says what they give
 
     @property
     def holds(self) -> bool:
@@ -45,7 +47,13 @@ class Promise:
         sure = f"{100 * self.confidence:.6g}% confidence"
         match self.standing:
             case "promised":
-                return f"On new rows like these, it has {minimum}, with {sure}."
+                luck = f" The {self.short_on}, but chance can explain that." if self.short_on else ""
+                return f"On new rows like these, it has {minimum}, with {sure}.{luck}"
+            case "refuted":
+                return (
+                    f"The training rows showed {minimum}, but the {self.short_on}, which is too far short to be "
+                    "chance. So it is not promised."
+                )
             case "later_rows":
                 return (
                     f"The threshold gives {minimum} with {sure} only while rows stay like the earlier ones. Nothing "
@@ -65,7 +73,7 @@ class Promise:
         more = math.ceil(growth * positives - 1e-9)
         return (
             f"{counted(rows, 'training row')} with {counted(positives, 'positive')} are too few to promise {wanted}. "
-            f"About {self.rows_needed:,} with {more:,} would do, if the model did as well on them."
+            f"About {self.rows_needed:,} rows with {more:,} positives would do, if the model did as well on them."
         )
 
     @property
@@ -79,15 +87,12 @@ class Promise:
             return f"The margin costs no {other} here, since it leaves the threshold where it was."
 
         def change(name: str) -> str:
-            return f"{name} is {wording.number(getattr(cautious, name))}"
-
-        def without(outcome: Outcome) -> str:
-            return " and ".join(wording.number(getattr(outcome, name)) for name in (self.metric, other))
+            return f"{name} from {wording.number(getattr(plain, name))} to {wording.number(getattr(cautious, name))}"
 
         return (
-            f"The margin is paid for in {other}. On the training rows that picked the threshold, {change(self.metric)} "
-            f"and {change(other)}; with no margin, at {wording.threshold(plain.threshold)}, they would be "
-            f"{without(plain)}."
+            f"The margin moves the threshold from {wording.threshold(plain.threshold)} to "
+            f"{wording.threshold(cautious.threshold)}. On the training rows that picked it, that takes "
+            f"{change(self.metric)}, and {change(other)}."
         )
 
     @property
@@ -122,7 +127,20 @@ def promise_of(comparison: Comparison, model: ModelRun) -> Promise | None:
         standing = "too_few_rows"
     elif comparison.problem.split.in_time:
         standing = "later_rows"
-    return Promise(str(decision.rule), decision.target, decision.confidence, standing=standing, margin=margin)
+    promise = Promise(str(decision.rule), decision.target, decision.confidence, standing=standing, margin=margin)
+    return _checked(promise, comparison, model) if promise.holds else promise
+
+
+def _checked(promise: Promise, comparison: Comparison, model: ModelRun) -> Promise:
+    """Sets a promise against the scored rows, and withdraws it if even their interval falls short of the level."""
+    split, reweighted = comparison.problem.split, comparison.experiment.decision.prevalence is not None
+    if split.selected or split.mode == "train" or (reweighted and promise.metric == "precision"):
+        return promise  # these rows do not stand for the new ones
+    seen = comparison.measures(model).estimates[promise.metric]
+    if seen.value is None or seen.interval is None or seen.value >= promise.level:
+        return promise
+    short_on = f"{split.scored_name} rows give {wording.number(seen.value)} ({wording.span(seen.interval)})"
+    return replace(promise, short_on=short_on, standing="refuted" if seen.interval[1] < promise.level else "promised")
 
 
 def shortfall(comparison: Comparison, model: ModelRun) -> tuple[str, ...]:

@@ -170,6 +170,13 @@ class Split:
         return "selected" if self.selected else names.get(self.mode, "scored")
 
     @property
+    def counted_description(self) -> str:
+        """As `description`, for a matrix or an explanation. Those count each row once, and so show one repeat."""
+        if not self.further_folds:
+            return self.description
+        return f"{replace(self, further_folds=()).description} in the first of {self.repeats} repeats"
+
+    @property
     def description(self) -> str:
         """The scored rows in words, such as '100 validation rows', with any caveat."""
         caveat = {

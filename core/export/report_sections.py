@@ -88,7 +88,9 @@ def performance(comparison: Comparison) -> str:
     found = found[found["Measure"].isin(_MEANINGS) & found["Estimate"].notna()]
     shown = {"Measure": found["Measure"], "Value (95% interval)": found["For print"], "Count": found["Count"]}
     table = markup.table(pd.DataFrame(shown | {"Meaning": found["Measure"].map(_MEANINGS)}), "meanings")
-    about = f"On {comparison.problem.split.description}. The positives are '{comparison.scorer.shown_positive}'."
+    about = (
+        f"On {comparison.problem.split.counted_description}. The positives are '{comparison.scorer.shown_positive}'."
+    )
     reviews = " Reviewed rows count as decided rightly." if comparison.scorer.reviews else ""
     return markup.section(f"{chosen.title}, measure by measure", markup.paragraphs([about + reviews], "quiet"), table)
 
@@ -139,7 +141,9 @@ def groups(comparison: Comparison) -> Iterator[str]:
                 "" if np.isnan(value) else figure_text(name, value) + SMALL * bool(is_thin)
                 for value, is_thin in zip(table[name], too_few[:, at], strict=True)
             ]
-        caption = f"How {comparison.chosen.title} does in each group, on {comparison.problem.split.description}."
+        caption = (
+            f"How {comparison.chosen.title} does in each group, on {comparison.problem.split.counted_description}."
+        )
         if any(text.endswith(SMALL) for texts in list(shown.values())[2:] for text in texts):
             caption += f" A figure marked {SMALL} rests on too few rows to be trusted."
         about = markup.paragraphs([caption], "quiet")

@@ -290,7 +290,7 @@ def chart_figure(comparison: Comparison, name: str, titled: bool = True) -> go.F
     chart = next((chart for chart in every if chart.name == name), every[-1])
     lines = [traces(comparison, model) for model in comparison.runs if not model.error]
     behind = chance_band(comparison, comparison.chosen) if chart.name == "reliability" and comparison.models else None
-    heading = f"{chart.title}: '{comparison.scorer.shown_positive}', on {comparison.problem.split.description}"
+    heading = f"{chart.title}: '{comparison.scorer.shown_positive}', on {comparison.problem.split.counted_description}"
     titles = {"title": {"text": plain(chart.empty or heading)}, "margin": {"t": 60}, "legend": {}}
     return figure(
         [*chart.guides, *filter(None, [behind]), *(line[chart.name] for line in lines if chart.name in line)],

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import boundarylab.core as bl
+from boundarylab.core import wording
 from boundarylab.core.board.threshold_table import threshold_table
 from boundarylab.core.comparison import results
 from boundarylab.core.comparison.promise import promise_of
@@ -30,14 +31,15 @@ def test_a_promise_is_stated_with_its_price_and_the_saved_model_keeps_its_thresh
     assert saved_model(board, board.chosen).threshold == promised["threshold"]
     text = results.text(board)
     assert "a recall of at least 0.9, with 90% confidence" in text
-    assert all(f"{promise[way]['precision']:.3f}" in text for way in ("with_margin", "without_margin"))
+    before, after = (wording.number(promise[way]["precision"]) for way in ("without_margin", "with_margin"))
+    assert f"precision from {before} to {after}" in text
 
 
 def test_too_few_rows_leave_a_working_board_that_says_how_many_would_do(study, clouds):
     board = study(clouds({"no": 89, "yes": 11}), "logistic", decision=RECALL, split=Splitting("cv", test=0))
     promise = promise_of(board, board.chosen)
     assert not promise.holds and promise.rows_needed == 200  # for 22 positives
-    assert "About 200 with 22 would do" in threshold_table(board, board.chosen)["notes"][0]
+    assert "About 200 rows with 22 positives would do" in threshold_table(board, board.chosen)["notes"][0]
 
 
 def test_a_shared_threshold_is_promised_only_for_the_chosen_model(study, table):
@@ -50,6 +52,12 @@ def test_nothing_is_promised_about_later_rows(study, table):
     board = study(dated, "logistic", task=task, decision=RECALL, split=Splitting("holdout", date="day"))
     promise = promise_of(board, board.chosen)
     assert not promise.holds and "Nothing can be promised about later rows" in promise.claim
+
+
+def test_a_promise_is_withdrawn_where_the_scored_rows_clearly_deny_it(study, table):
+    board = study(table, "logistic", test=table.assign(x1=table["x1"] + 3), decision=RECALL)
+    promise = promise_of(board, board.chosen)
+    assert promise.margin.shown and promise.standing == "refuted" and "the test-file rows give" in promise.claim
 
 
 def test_the_visits_of_a_few_patients_are_too_few(study, clouds):

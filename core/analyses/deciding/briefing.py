@@ -180,6 +180,8 @@ def _aim(evidence: Evidence) -> str:
     why = "the cut-off leaves no margin, and so is about as likely to fall short as not"
     if promise.standing == "later_rows":
         why = f"later {cases} can differ from earlier ones"
+    elif promise.standing == "refuted":
+        why = f"it clearly fell short on the {cases} that it was tried on"
     elif promise.standing == "too_few_rows":
         would_do = f" (about {promise.rows_needed:,} to learn from would do)" if promise.rows_needed else ""
         why = f"the past {cases} cannot show it with {sure}{would_do}"

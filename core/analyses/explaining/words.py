@@ -35,7 +35,7 @@ def document(report: Report) -> dict[str, Any]:
         "target": comparison.problem.dataset.target,
         "classes": list(comparison.classes),
         "positive": comparison.positive if comparison.two_class else None,
-        "scored_on": comparison.problem.split.description,
+        "scored_on": comparison.problem.split.counted_description,
         "notes": [*results.notes(comparison), report.segments.method, *report.notes],
         "findings": [finding.document for finding in comparison.findings],
         "models": [_model(report, model) for model in comparison.models],

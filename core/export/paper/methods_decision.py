@@ -101,6 +101,8 @@ def _rule(comparison: Comparison) -> Iterator[str]:
         if short:
             names = ", ".join(run.title for run in short)
             yield f"The rows were too few to show this for {names}, so the nearest threshold was taken instead."
+        if promise.standing == "refuted":
+            yield f"However, the {promise.short_on}, which falls short of that level."
         if promise.standing == "later_rows":
             yield "That holds only while later rows stay like the earlier ones."
     if comparison.nests:

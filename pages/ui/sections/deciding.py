@@ -85,7 +85,7 @@ def calibration(comparison: Comparison, model: ModelRun) -> None:
         if comparison.two_class:
             display.table(variants.variant_table(board, BRIER_PARTS).drop(columns="Note", errors="ignore"))
         _in_use(model, "calibration", variants.CALIBRATIONS)
-        display.sentences([f"On {comparison.problem.split.description}."], quiet=True)
+        display.sentences([f"On {comparison.problem.split.counted_description}."], quiet=True)
         st.expander("How to read this", type="compact").caption(_ON_CALIBRATION)
 
 
