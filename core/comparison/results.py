@@ -236,11 +236,10 @@ def text(comparison: Comparison) -> str:
             lines.append(f"Failed. {model['error']}")
         else:
             lines.append(matrix_text(comparison, model["confusion"]))
-            if model_run.choice:
+            if model_run.choice and not comparison.scorer.by_row:  # no one score marks where such a budget ends
                 picked = "to meet the budget" if comparison.scorer.budgeted else "on the training rows"
                 picked = "from all the out-of-fold scores" if comparison.nests else picked
-                whose = " for a row of average stakes" if comparison.scorer.by_row else ""
-                lines.append(f"Threshold {wording.threshold(model['threshold'])}{whose}, picked {picked}.")
+                lines.append(f"Threshold {wording.threshold(model['threshold'])}, picked {picked}.")
             if "promise" in model:
                 lines.append(model["promise"]["text"])
             if saving := stakes_saving(comparison, model_run):

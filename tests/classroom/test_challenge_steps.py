@@ -61,6 +61,16 @@ def test_a_student_cannot_remake_the_target_or_use_a_column_that_is_no_feature(s
         hand_in(store, "ana", given, edit=lambda e: replace(e, task=replace(e.task, steps=(step,))))
 
 
+@pytest.mark.parametrize("change", [{"review_cost": 0.1}, {"one_threshold": False}])
+def test_a_challenge_is_played_at_one_threshold_with_no_review(store, code, change):
+    experiment, files = uploaded(left_out=("fee",))
+    given = begin(store, experiment.deciding(miss_column="fee", review_cost=0.2), files)
+    with pytest.raises(InputError, match="at one threshold"):
+        hand_in(store, "ana", given, edit=lambda e: e.deciding(**change))
+    hand_in(store, "ana", given)
+    assert standings.leaderboard(store, "ana")["public"].notna().tolist() == [True]
+
+
 def test_a_student_cannot_take_the_teachers_steps_away(store, code):
     given = begin(store, adding(Step("x1 > 0"))(MOONS))
     with pytest.raises(InputError, match="in its steps"):

@@ -47,7 +47,12 @@ def test_new_names_change_no_number(renamed):
 
 
 @pytest.mark.parametrize(
-    "new", [b"6.5,1,1\n0.5,1,1\n", b"column_2,debt\n1,6.5\n1,0.5\n", b"column_1,column_2\n6.5,1\n0.5,1\n"]
+    "new",
+    [
+        b"6.5,1,1\n0.5,1,1\n",
+        b"column_2,debt,label\n1,6.5,1\n1,0.5,1\n",
+        b"column_1,column_2,column_3\n6.5,1,1\n0.5,1,1\n",
+    ],
 )
 def test_new_rows_may_use_either_name_and_are_answered_in_the_new_ones(renamed, new):
     comparison = run(renamed, FILES, JobCache())

@@ -117,6 +117,7 @@ def threshold(verdict: Verdict) -> Answer:
     if (board := verdict.board) and board.scorer.budgeted:
         headline = f"Flag {board.flagging(board.chosen)} as '{scorer.shown_positive}'."
         cut_off = f"That is your budget. On {board.problem.split.description}, it cuts at {wording.threshold(at)}."
+        cut_off = "That is your budget." if board.scorer.by_row else cut_off
         counts, *worth = account(board, board.chosen)
         return Answer(question, headline, (f"{cut_off} {counts}", *worth))
     if board and board.nests and (rule := board.experiment.decision.rule):

@@ -66,7 +66,7 @@ def counts_table(confusion: np.ndarray, classes: Sequence[str], **selection: Any
         pairs = confused_pairs(confusion, classes)
         return st.dataframe(pairs, width="content", hide_index=True, **selection)
     down, across = headings(classes)[0], _across(confusion, classes)
-    shades = np.where(confusion == 0, "", np.where(np.eye(*confusion.shape, dtype=bool), RIGHT, WRONG))
+    shades = np.where(confusion == 0, "", np.where(np.eye(len(classes), len(across)) == 1, RIGHT, WRONG))
     shades[:, len(classes) :] = ""  # a review is no mistake
     frame = pd.DataFrame(confusion, index=down, columns=across).style.apply(lambda _: shades, axis=None)
     width = _column_width(confusion) if is_compact(confusion, classes) else None
