@@ -9,6 +9,7 @@ from .. import wording
 from ..evaluation.intervals import Estimate
 from ..evaluation.saving import Judged, PlainRule, best_saving, has_costs
 from ..experiment.money import Money, Volume
+from ..models.budget import allowed
 from .comparison import Comparison
 from .model_run import ModelRun
 from .paired_tests import answers_of
@@ -51,7 +52,7 @@ def judged_on_board(comparison: Comparison, model: ModelRun) -> Judged:
     if (share := budget_share(comparison)) is None:
         first, *further = (answers_of(each, run) for each, run in repeats)
     else:
-        level = max(round(share * len(rows)), 1) / len(rows)
+        level = max(allowed(share, None, len(rows)), 1) / len(rows)
         scorer = replace(scorer, decision=replace(scorer.decision, top=None, level=level))
         scores = (run.fit.result().scores for _, run in repeats)
         first, *further = (scorer.answers(y[rows], rows, each, scorer.threshold_for(each, rows)) for each in scores)

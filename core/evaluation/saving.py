@@ -142,9 +142,11 @@ class Judged:
         value, worst = float(leads.mean().round(12)), float(np.max(scorer.costs))
         if scorer.two_class:
             worst, truth = float(np.ptp(self._worth(self.rows), axis=0).max()), self.answers.y == 1
-            if scorer.row_costs(truth, self.rows).reweighted:  # the user has set the class mix, so it brings no luck
+            row_costs = scorer.row_costs(truth, self.rows)
+            if settled := max(row_costs.stratified, row_costs.reweighted):  # that much of the class mix is no luck
                 positives, negatives = (leads[:, side].mean(axis=1, keepdims=True) for side in (truth, ~truth))
-                leads = leads - np.where(truth, positives, negatives) + leads.mean(axis=1, keepdims=True)
+                by_class = np.where(truth, positives, negatives) - leads.mean(axis=1, keepdims=True)
+                leads = leads - (1 - np.sqrt(1 - settled)) * by_class
         low, high = np.mean([MeanDifference.of(each, worst, groups).interval for each in leads], axis=0)
         return Estimate(value, (min(float(low), value), max(float(high), value)))
 

@@ -123,7 +123,7 @@ def _live_board(comparison: Comparison) -> str:
     """The place where the board is drawn, with how to read its cards. Each chart carries its own line."""
     picture = "how its scores fall in each class"
     if comparison.pictures.layout and not all(model.is_column for model in comparison.models):
-        picture = f"either the rows as points, on a ground that is coloured by its answers, or {picture}"
+        picture = f"the rows on a map of its answers, or where the two agree too little, {picture}"
     reading = (
         f"Each card is one model. Its picture shows {picture}. Its table counts the rows by what they really are "
         "(down) and what it answers (across). The last table gives every measure, with its 95% interval."

@@ -72,9 +72,9 @@ def _upshot(lots: list[Lot], evidence: Evidence) -> str:
     if scorer.two_class:
         count = {lot.fate: lot.count for lot in lots}
         flagged, reviewed = count["caught"] + count["false_alarm"], count.get("reviewed_positive", 0)
-        sent = f", {reviewed + count['reviewed']:,} go to a person" if scorer.reviews else ""
+        sent = f", and sends {reviewed + count['reviewed']:,} to a person" if scorer.reviews else ""
         positives = count["caught"] + reviewed + count["missed"]
-        return f"In all, {flagged:,} are flagged{sent}, and {positives:,} are really {evidence.positive}."
+        return f"Among the 1,000 there are {positives:,} {evidence.positive}. The model flags {flagged:,}{sent}."
     wrong, classes = answers.predicted != answers.y, len(scorer.classes)
     if not wrong.any():
         return ""

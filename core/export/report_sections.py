@@ -215,7 +215,7 @@ def data(comparison: Comparison) -> str:
     prepared = comparison.prepared
     # What to do if the reading is wrong is for the author, and not for the reader.
     reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
-    reading = (note.replace("Read … as", "Read some values as").replace("Read …", "Read a file") for note in reading)
+    reading = (note.replace("… as ", "some values as ").replace("Read … from", "Read a file from") for note in reading)
     return markup.section("The data", markup.bullets([*dataset_facts(comparison), *reading, *comparison.warnings]))
 
 

@@ -114,3 +114,19 @@ def test_the_bar_on_the_decide_page_follows_a_rule_and_takes_over_from_it(tab):
         app.slide("Threshold", 0.7)
         expect(heading).to_contain_text("above 0.7")
         expect(app.page.get_by_role("combobox", name="Choose the threshold by")).to_have_value("By hand")
+
+
+def test_a_volume_and_a_currency_turn_the_result_into_a_total_saving(tab):
+    with tab() as app:
+        main = app.page.get_by_test_id("stMain")
+        app.visit("Decide")
+        app.expand("Total for your volume")
+        expect(app.page.get_by_label("Currency", exact=True)).to_have_count(0)
+        app.enter("Volume", "20k orders per week")
+        expect(main).to_contain_text("On 20,000 orders per week, the model makes about")
+        app.enter("Miss", 3)
+        app.enter("Currency", "$")
+        expect(main).to_contain_text("On 20,000 orders per week, the model saves about $")
+        app.enter("Volume", "20 to 30 thousand")
+        expect(app.page.get_by_text("a range or a share cannot be used")).to_be_visible()
+        expect(app.page.get_by_label("Volume", exact=True)).to_have_value("20,000 orders per week")

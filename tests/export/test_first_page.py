@@ -86,7 +86,7 @@ def test_the_picture_counts_a_column_of_scores_as_a_person_would():
         "passed": 460,
     }
     assert marks(html) == expected and "catches 89% (" in text
-    assert "scores come from elsewhere" in text and "Only 35 of the cases that judged it were 'ill'" in text
+    assert "scores come from elsewhere" in text and "only 35 were 'ill'" in text
 
 
 def test_the_page_follows_the_test_from_sealed_to_opened_to_opened_again(customers):
@@ -112,7 +112,7 @@ def test_the_page_follows_the_test_from_sealed_to_opened_to_opened_again(custome
 def test_a_model_that_is_not_top_of_the_leaderboard_has_its_reason(customers):
     result = compared(customers, models=["baseline", "logistic"], **COSTS)
     text = words(page_of(result))
-    assert "'Logistic' came top" in text and "is beyond luck" in text and "the author's choice" in text
+    assert "'Logistic' came top" in text and "is unlikely to be luck" in text and "the author's choice" in text
     board = result._comparison
     assert "came top" not in page_of(result, replace(board, experiment=replace(board.experiment, chosen=1)))
 

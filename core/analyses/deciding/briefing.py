@@ -163,7 +163,7 @@ def _at_average_stakes(comparison: Comparison) -> str:
     scorer = comparison.scorer
     (lower, upper), stake = map(wording.percent, scorer.pair), float(f"{scorer.mean_stake:.3g}")
     review = f", and review from {lower}" if lower != upper else ""
-    return f"With {comparison.experiment.money.amount(stake)} at stake, for example, flag above {upper}{review}."
+    return f"With {comparison.experiment.money.amount(stake)} at stake, say, flag at a chance over {upper}{review}."
 
 
 def _aim(evidence: Evidence) -> str:
@@ -199,16 +199,17 @@ def choice(evidence: Evidence) -> str:
         return ""
     lead = judged_on_board(comparison, top).lead_over(judged_on_board(comparison, chosen).earned)
     size = ""
-    if evidence.saving and lead.value and lead.interval and lead.value > 0:
-        total, luck = lead.value * evidence.saving.cases, "could be luck" if lead.interval[0] <= 0 else "is beyond luck"
-        gap = evidence.saving.signed(total).replace("a saving", "a further saving")
-        size = f", with about {gap} on {evidence.saving.volume_text}, which {luck}"
+    if (saving := evidence.saving) and lead.value and lead.interval and lead.value > 0:
+        total, luck = lead.value * saving.cases, "could" if lead.interval[0] <= 0 else "is unlikely to"
+        gap = f"a further saving of about {saving.size(total)}"
+        gap = gap if saving.unit == "costs" else f"about {saving.signed(total)}"
+        size = f", with {gap} on {saving.volume_text}, which {luck} be luck"
     if not ((recommendation := comparison.recommendation) and recommendation.title == chosen.title):
         why = "it is the author's choice"
     elif comparison.problem.split.mode == "train":
         why = f"it is the simplest, and {evidence.cases} that the models learnt from cannot show that another is better"
     else:
-        why = "it is the simplest model that no other clearly beats at ranking "
+        why = "it is the simplest model that no other beats, clearly and by enough to matter, at ranking "
         why += f"{evidence.cases} by their chance" if comparison.two_class else "and naming the kinds"
     return f"{quoted(top.title)} came top in the comparison{size}. {quoted(chosen.title)} is used because {why}."
 

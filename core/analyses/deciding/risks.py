@@ -68,13 +68,13 @@ def _of_counts(evidence: Evidence) -> Iterator[str]:
         counts = np.bincount(y, minlength=2)
         if (fewest := int(counts.min())) < FEW_OF_TWO:
             kind = evidence.positive if counts[1] == fewest else f"not {evidence.positive}"
-            number, were = f"Only {fewest}" if fewest else "None", "was" if fewest == 1 else "were"
-            yield f"{number} of the {cases} that judged it {were} {kind}, so the figures are rough."
+            number, were = f"only {fewest}" if fewest else "none", "was" if fewest == 1 else "were"
+            yield f"Of the {cases} that it was judged on, {number} {were} {kind}, so the figures are rough."
         return
     counts = np.bincount(y, minlength=len(scorer.classes))
     if few := [scorer.shown_classes[code] for code in np.argsort(counts, kind="stable") if counts[code] < FEW_OF_MANY]:
-        each = " each" if few[1:] else ""
-        yield f"Under {FEW_OF_MANY} {cases}{each} judged it on {names(few)}, which is too few to be sure of."
+        each = "each of " if few[1:] else ""
+        yield f"It was judged on under {FEW_OF_MANY} {cases} of {each}{names(few)}, which is too few to be sure."
 
 
 def _of_test(evidence: Evidence) -> Iterator[str]:
