@@ -88,9 +88,7 @@ def performance(comparison: Comparison) -> str:
     found = found[found["Measure"].isin(_MEANINGS) & found["Estimate"].notna()]
     shown = {"Measure": found["Measure"], "Value (95% interval)": found["For print"], "Count": found["Count"]}
     table = markup.table(pd.DataFrame(shown | {"Meaning": found["Measure"].map(_MEANINGS)}), "meanings")
-    about = (
-        f"On {comparison.problem.split.counted_description}. The positives are '{comparison.scorer.shown_positive}'."
-    )
+    about = f"On {comparison.problem.split.description}. The positives are '{comparison.scorer.shown_positive}'."
     reviews = " Reviewed rows count as decided rightly." if comparison.scorer.reviews else ""
     return markup.section(f"{chosen.title}, measure by measure", markup.paragraphs([about + reviews], "quiet"), table)
 

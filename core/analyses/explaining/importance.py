@@ -110,4 +110,5 @@ def account(comparison: Comparison, weighed: int) -> str:
     split, width = comparison.problem.split, comparison.problem.dataset.features.shape[1]
     sample = f"up to {MOST_ROWS:,} of " if len(split.scored) > MOST_ROWS and split.mode != "cv" else ""
     part = f" Of {width:,} columns, the {weighed} that are best by themselves were tried." if weighed < width else ""
-    return f"On {sample}{split.counted_description}. Columns that say the same cover for each other, so each looks small.{part}"
+    rows = f"{sample}{split.counted_description}"
+    return f"On {rows}. Columns that say the same cover for each other, so each looks small.{part}"

@@ -100,7 +100,7 @@ def clickable(comparison: Comparison, model: ModelRun) -> None:
         rows.list_selection()
 
     confusion, classes = comparison.measures(model).counts, comparison.classes
-    st.caption(plain(f"{caption(comparison)}, on {comparison.problem.split.description}. Click a count."))
+    st.caption(plain(f"{caption(comparison)}, on {comparison.problem.split.counted_description}. Click a count."))
     if len(classes) > MOST_BUTTONS_ACROSS:
         if cell := _listed_cell(confusion, classes):
             list_rows(*cell)
