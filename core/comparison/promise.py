@@ -62,7 +62,7 @@ class Promise:
             case "borrowed":
                 return f"Its threshold was picked for another model, so {minimum} is not promised for this one."
             case "no_margin":
-                return f"The threshold has no margin, so on new rows {minimum} is about as likely to fail as to hold."
+                return f"The threshold has no margin, so on new rows {minimum} may well fail."
         return f"{self._too_few(f'{minimum} with {sure}')} It takes the threshold that comes nearest."
 
     def _too_few(self, wanted: str) -> str:

@@ -1,6 +1,6 @@
 """Finds the cut-offs that meet a minimum precision or recall on new rows, and not only on the rows at hand.
 
-A cut-off that just meets its level on a sample misses it on about half of all new samples. So each cut-off's count of
+A cut-off that just meets its level on a sample misses it on up to half of all new samples. So each cut-off's count of
 hits is put to the exact binomial test against the level.
 """
 

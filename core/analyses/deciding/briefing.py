@@ -177,7 +177,7 @@ def _aim(evidence: Evidence) -> str:
         aim = f"{level} of those flagged are really {evidence.positive}"
     if promise.holds:
         return f"With {sure}, at least {aim}, on new {cases} like these."
-    why = "the cut-off leaves no margin, and so is about as likely to fall short as not"
+    why = "the cut-off leaves no margin, and so may well fall short"
     if promise.standing == "later_rows":
         why = f"later {cases} can differ from earlier ones"
     elif promise.standing == "refuted":

@@ -92,7 +92,7 @@ def _rule(comparison: Comparison) -> Iterator[str]:
     if promise := promise_of(comparison, main):
         sure = f"{100 * promise.confidence:.6g}% confidence"
         if promise.standing == "no_margin":
-            yield "It has no margin, so on new rows that level is about as likely to be missed as met."
+            yield "It has no margin, so on new rows that level may well be missed."
         else:
             yield f"A margin from one-sided binomial tests was to make that level hold on new rows with {sure}."
         short = [
