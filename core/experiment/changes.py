@@ -9,6 +9,7 @@ from ..data.painting import Painting
 from ..data.sources import Upload, source_name
 from ..data.steps import Step
 from ..errors import counted, listing
+from ..evaluation.decision import Decision
 from ..parameters import spell
 from .renaming import column_names, derived_renames, with_class_names, with_column_names, with_derived_renamed
 from .settings import Entry, Experiment
@@ -158,9 +159,15 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
             unset = "none" if name == "review_cost" else "cheapest"
             yield f"{title_of(name)} {_shown(old, unset)} → {_shown(new, unset)}"
         elif name == "threshold":
-            yield f"threshold {_shown(old, 't*')} → {_shown(new, 't*')}"
+            yield f"threshold {_shown(old, _usual_threshold(before))} → {_shown(new, _usual_threshold(after))}"
         else:
             yield f"{title_of(name, contact)} {_shown(old, 'default')} → {_shown(new, 'default')}"
+
+
+def _usual_threshold(decision: Decision) -> str:
+    """Names the threshold that a decision has where none is typed. With review or a row's own stakes it is not t*."""
+    by_row = decision.stake_columns and not decision.one_threshold
+    return "cheapest" if by_row or decision.review_cost is not None else "t*"
 
 
 def _steps(before: tuple[Step, ...], after: tuple[Step, ...]) -> Iterator[str]:
