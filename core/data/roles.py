@@ -269,7 +269,7 @@ def with_untold(dataset: Dataset, sealed: np.ndarray) -> Dataset:
 
 
 def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:
-    few = np.flatnonzero(dataset.told_counts < FEWEST_TO_SPLIT)
+    few = [code for code, rows in enumerate(dataset.told_counts) if rows < FEWEST_TO_SPLIT]
     rare = [f"'{dataset.classes[code]}' has {dataset.told_size(code)}" for code in few]
     if not rare:
         return ()

@@ -25,7 +25,7 @@ def whole_schema(comparison: Comparison, spec: ModelSpec) -> Schema:
 
 
 def shared_schema(comparison: Comparison, spec: ModelSpec) -> Schema:
-    """The schema that a saved model holds: with no rare level, and no level or range from rows that did not train it."""
+    """The schema that a saved model holds: with no rare level, and nothing from rows that did not train it."""
     problem = comparison.problem
     training = problem.rows(training_rows(problem, spec))
     common = {name: common_levels(training[name]) for name in problem.dataset.columns.pooled}

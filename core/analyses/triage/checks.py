@@ -109,7 +109,7 @@ def imbalance(case: Case) -> Iterator[Finding]:
 def rare_classes(case: Case) -> Iterator[Finding]:
     """Reports classes with too few rows to learn from, and offers to drop them."""
     dataset = case.problem.dataset
-    rare = {dataset.classes[code]: code for code in np.flatnonzero(dataset.told_counts < FEWEST_TO_JUDGE)}
+    rare = {dataset.classes[code]: code for code, rows in enumerate(dataset.told_counts) if rows < FEWEST_TO_JUDGE}
     if not rare:
         return
     drop = partial(with_task, dropped=(*case.experiment.task.dropped, *rare))
