@@ -56,7 +56,7 @@ def choose(work: Workspace, source: Source) -> None:
         come_back(work, kept)
         return
     experiment = set_up_for(work, source)
-    parts = ("task", "view", "split", "decision")
+    parts = ("task", "view", "split", "decision", "money")
     changed = [name for part in parts for name in differing(getattr(present, part), getattr(experiment, part))]
     reset = dict.fromkeys("costs" if name in _COSTS else title_of(name) for name in changed)
     is_new = not kept and experiment is not present

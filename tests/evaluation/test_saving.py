@@ -176,3 +176,13 @@ def test_a_currency_and_a_volume_change_no_fit_and_leave_the_test_clean(clouds):
     later = run(replace(sealed.opened(board), money=Money("€", Volume(500))), files, board.job_cache)
     seal = sealed.seal_of(later, files, board.job_cache)
     assert later.chosen.fit is board.chosen.fit and seal.current and seal.clean
+
+
+@pytest.mark.slow
+def test_the_command_gives_the_saving_on_the_board_and_on_the_opened_test(command):
+    words = ("--dataset", "moons", "--model", "lda", "--cost-fn", 3, "--currency", "€", "--volume", "20 000")
+    found = command("compare", *words, "--open-test", "--json").json
+    for each in (found | found["models"][0], found["test"]):
+        (passed, _), (missed, _) = each["confusion"]  # flagging them all would cost 1 for each that it rightly passes
+        assert each["saving"]["total"] == pytest.approx(20_000 * (passed - 3 * missed) / np.sum(each["confusion"]))
+    assert command("compare", *words, "--open-test").out.count("On 20,000 cases, the model saves about €") == 2
