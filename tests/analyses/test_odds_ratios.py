@@ -136,6 +136,18 @@ def test_copies_of_a_row_in_one_group_do_not_narrow_its_interval(patients):
     assert weights_of(values[copies], truth[copies], groups=copies).errors == pytest.approx(once.errors, rel=0.15)
 
 
+def test_a_column_of_0_and_1_is_1_against_0_and_the_groups_of_a_split_widen_its_interval(odds, patients):
+    frame = patients.assign(ward=(patients["ward"] == "b").astype(int), who=np.arange(len(patients)))
+    task, copies = (
+        TargetSpec(target="ill", features=("age", "ward")),
+        frame.loc[frame.index.repeat(4)].reset_index(drop=True),
+    )
+    once = odds(frame, task=task)[0]
+    grouped, _, ratios = odds(copies, task=task, split=Splitting("cv", group="who", test=0, checked=False))
+    assert stack(grouped["ward", None]) == pytest.approx(stack(once["ward", None]), rel=0.05)
+    assert list(words.table(ratios)["Comparison"]) == ["per unit", "1 against 0"]
+
+
 def test_each_of_three_classes_is_set_against_the_rest(odds):
     cells = {("a", "x"): 10, ("a", "y"): 20, ("a", "z"): 12, ("b", "x"): 25, ("b", "y"): 8, ("b", "z"): 9}
     found = {each.label: each.estimate for each in odds(counted_table(cells))[2].ratios}

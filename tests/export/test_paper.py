@@ -18,7 +18,7 @@ from boundarylab.core.analyses.deciding.sealed import opened
 from boundarylab.core.export.paper import drawing
 from boundarylab.core.export.paper.bundle import paper_files
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error:constrained_layout not applied")]
 
 SHOP = "shop.csv --features age,spend,plan --view scores"
 TWO, THREE = f"{SHOP} --target churn --positive gone", f"{SHOP} --target tier"
@@ -75,7 +75,7 @@ def test_users_text_stays_text_in_python_too(clouds):
     paths = lab.compare(frame, "y", {"_mine $5 $": "logistic"}, positive="$a^$").figures("paper")
     made = {path.name: path.read_bytes() for path in paths}
     legend, names = (" ".join(t.text for t in texts_of(made[name])) for name in ("roc.svg", "odds-ratios.svg"))
-    assert "_mine $5 $: AUC" in legend and "'$a^$'" in legend and "_$x$ <b>" in names
+    assert "_mine $5 $: AUC" in legend and "'y: $a^$'" in legend and "_$x$ <b>" in names
     assert set(frame_of(made["odds-ratios.csv"])["Column"]) == {"_$x$ <b>", "'=*y*"}
     assert r"'\_\$x\$ \<b>' and '=\*y\*'" in made["methods.md"].decode()
     assert "matplotlib.pyplot" not in sys.modules
@@ -110,7 +110,7 @@ def test_with_three_classes_the_legend_gives_the_auc_of_the_class_that_is_drawn(
 def test_the_test_rows_are_reported_only_once_they_are_opened(compared, undrawn):
     comparison, files = compared(*TWO.split(), "--model", "lda")
     before, after = undrawn(comparison, files), undrawn(replace(comparison, experiment=opened(comparison)), files)
-    assert b"sealed" not in before["performance.csv"] and b"no result here comes from them" in before["methods.md"]
+    assert b"sealed" not in before["performance.csv"] and b"no result here comes from the test" in before["methods.md"]
     on_test = frame_of(after["performance.csv"]).query(f"Rows == '{comparison.test_rows} sealed test rows'")
     assert {"Specificity", "AUC", "Calibration slope"} <= set(on_test["Measure"])
     assert b"records no other use of them" in after["methods.md"]
@@ -136,10 +136,12 @@ def test_repeats_give_the_mean_of_each_repeats_specificity(compared, undrawn):
             "repeated 2 times",
             "computed once from the pooled out-of-fold predictions.",
         ),
-        (f"{TWO} --group store --model lda", "kept together rows with the same 'store'", "stratified by"),
+        (f"{TWO} --group store --model lda", "rows with the same 'store' on the same side", "stratified by"),
         (f"{TWO} --date joined --model lda", "in order of 'joined'", "at random"),
         (f"{TWO} --where age>30 --model lda", "(1) Keep the rows where", "Make"),
         (f"{TWO} --model knn:n_neighbors=3", "We chose the settings of k-NN. [Say how", "was the default"),
+        (f"{TWO} --model logistic:l1_ratio=1", "with a lasso penalty", "ridge"),
+        (f"{TWO} --model logistic:C=inf", "with no penalty and", "ridge"),
         (f"{TWO} --model c45", "took missing values as they were", "took the median"),
         (f"{TWO} --model lda --cost-fn 3", "above 0.25. For calibrated probabilities", "by hand"),
         (f"{TWO} --model lda --threshold 0.3", "above 0.3. We set the threshold by hand", "lowest expected"),

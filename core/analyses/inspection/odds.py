@@ -33,7 +33,7 @@ def forest_of(found: OddsRatios, label: str, shown: str) -> Forest | None:
     clearest = sorted(known, key=_clearness, reverse=True)[:MOST_DRAWN]
     if not (drawn := [each for each in known if each in clearest]):
         return None
-    names = tuple(f"{each.term.column}: {words.contrast(each)}" for each in drawn)
+    names = tuple(f"{each.term.column}: {each.contrast}" for each in drawn)
     forest = Forest(f"Odds ratio for '{shown}'", names, tuple(each.estimate for each in drawn))
     if len(drawn) < len(known):
         return replace(forest, title=f"{forest.title}: the {len(drawn)} clearest of {len(known):,}")

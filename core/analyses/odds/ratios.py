@@ -21,6 +21,7 @@ VIEW = "odds"  # a classifier has odds ratios if it declares this view
 MOST_TERMS, MOST_CELLS = 500, 40_000_000
 FEWEST_EVENTS = 10  # for each term: the usual rule (Peduzzi et al., 1996)
 MOST_INFLATION = 10
+GROUPED = 1.1  # a design effect. Below it, as when a few rows happen to be equal, an interval is under 5% too narrow.
 LARGEST = 690  # the logarithm of about the largest number that can be stored
 MOST_NAMED = 6
 FITS = 3  # whose time one regression is allowed
@@ -33,7 +34,7 @@ class OddsRatio:
     label: str  # of the class
     term: Term
     estimate: Estimate
-    per: str  # for a number, its unit; otherwise empty
+    contrast: str  # what it compares, as in "per unit" or "2 against 1"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def start_odds_ratios(comparison: Comparison, model: ModelRun) -> Job[OddsRatios
 
 def _estimated(problem: Problem, fit: Fit, codes: Sequence[int], orders: Orders, dates: Sequence[str]) -> OddsRatios:
     dataset, split, rows = problem.dataset, problem.split, fit.trained.rows
-    groups = split.groups_of(rows) if split.design_effect > 1 else None
+    groups = split.groups_of(rows) if split.design_effect > GROUPED else None
     ratios, cautions = [], []
     for code in codes:
         truth, shown = dataset.y[rows] == code, dataset.shown_classes[code]
@@ -78,12 +79,20 @@ def _estimated(problem: Problem, fit: Fit, codes: Sequence[int], orders: Orders,
         values = np.column_stack(columns).astype(float)
         weights, constant = weights_of(values, truth, groups), np.ptp(values, axis=0) == 0
         for at, term in enumerate(terms):
-            per = "" if term.level is not None else "day" if term.column in dates else "unit"
-            ratios.append(OddsRatio(dataset.classes[code], term, _estimate(weights, at, constant[at]), per))
+            contrast = _contrast(term, values[:, at], is_date=term.column in dates)
+            ratios.append(OddsRatio(dataset.classes[code], term, _estimate(weights, at, constant[at]), contrast))
         about = f"For '{shown}': " if codes[1:] else ""
         cautions += [*_about_terms(terms, weights, constant), *(about + s for s in _about_rows(terms, weights, truth))]
-    method = _method(problem, rows, codes, levels={ratio.term.level for ratio in ratios})
+    method = list(_method(problem, rows, codes, levels={ratio.term.level for ratio in ratios}))
+    if lacking := sum(ratio.estimate.value is None for ratio in ratios):
+        method.append(f"Of the {counted(len(ratios), 'odds ratio')}, {lacking:,} could not be estimated.")
     return OddsRatios(tuple(ratios), tuple(method) if ratios else (), tuple(dict.fromkeys(cautions)))
+
+
+def _contrast(term: Term, values: np.ndarray, is_date: bool) -> str:
+    if term.level is not None:
+        return f"{term.level} against {term.reference}"
+    return "per day" if is_date else "1 against 0" if np.isin(values, (0, 1)).all() else "per unit"
 
 
 def _why_none(terms: Sequence[Term], truth: np.ndarray, shown: str) -> str:
@@ -159,7 +168,7 @@ def _method(problem: Problem, rows: np.ndarray, codes: Sequence[int], levels: se
         f"for the other columns. They come from a separate logistic regression on the model's {len(rows):,} training "
         "rows, with no penalty, rebalancing or polynomial terms, and have 95% Wald intervals."
     )
-    if problem.split.design_effect > 1:
+    if problem.split.design_effect > GROUPED:
         yield "The rows come in groups, so each standard error is the cluster-robust one where that is larger."
     gaps = dataset.features[list(dataset.columns.numbers)].iloc[rows].isna().any()
     if gaps.any():

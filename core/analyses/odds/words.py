@@ -5,15 +5,10 @@ from typing import Any
 import pandas as pd
 
 from ...evaluation.intervals import Estimate
-from .ratios import OddsRatio, OddsRatios
+from .ratios import OddsRatios
 
 HEADING = "Odds ratio (95% interval)"
 FEWEST_DIGITS, MOST_DIGITS = 3, 10
-
-
-def contrast(ratio: OddsRatio) -> str:
-    """What an odds ratio compares, as in "per unit" or "2 against 1"."""
-    return f"per {ratio.per}" if ratio.per else f"{ratio.term.level} against {ratio.term.reference}"
 
 
 def ratio_text(estimate: Estimate) -> str:
@@ -29,7 +24,7 @@ def ratio_text(estimate: Estimate) -> str:
 
 def table(found: OddsRatios) -> pd.DataFrame:
     """The odds ratios as a table of texts. It names each one's class if there are several."""
-    rows = [(each.label, each.term.column, contrast(each), ratio_text(each.estimate)) for each in found.ratios]
+    rows = [(each.label, each.term.column, each.contrast, ratio_text(each.estimate)) for each in found.ratios]
     frame = pd.DataFrame(rows, columns=["Class", "Column", "Comparison", HEADING])
     return frame if frame["Class"].nunique() > 1 else frame.drop(columns="Class")
 

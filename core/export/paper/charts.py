@@ -33,7 +33,12 @@ _WORDS = {
     "gains": _Words("gains", "Share of rows flagged", "Share of positives reached", "Cumulative gains"),
     "lift": _Words("lift", "Share of rows flagged", "Lift", "Lift over flagging rows at random"),
     "profit": _Words("profit", "Share of rows flagged", "Profit", "Total profit, as more rows are flagged"),
-    "review": _Words("review", "Share of rows reviewed", "Errors that remain", "Errors, as more rows are reviewed"),
+    "review": _Words(
+        "review",
+        "Share of rows reviewed",
+        "Errors that remain",
+        "Errors, as more rows are reviewed",
+    ),
 }
 
 
@@ -89,7 +94,7 @@ def _legend(comparison: Comparison, each: Performance, chart: str, all_classes: 
     further = {"pr": ("average precision", "average_precision"), "reliability": ("slope", "calibration_slope")}
     if chart in further:
         parts.append(f"{further[chart][0]} {in_brief(estimates[further[chart][1]])}")
-    return f"{each.model.title}: {', '.join(parts)}"
+    return f"{each.model.title}: " + ",\n".join(parts)
 
 
 def _about_calibration(comparison: Comparison, banded: bool) -> str:
@@ -116,11 +121,14 @@ def _by_class(comparison: Comparison, each: Performance) -> Printed:
         are_ratios=False,
         note=f"{on}: mean AUC {auc}. Bars and brackets: 95% confidence intervals.",
     )
-    return Printed("sensitivity-by-class", f"The sensitivity of {on}, for {which}.", chart)
+    return Printed("sensitivity-by-class", f"The sensitivity of {on}, for {which}, with 95% intervals.", chart)
 
 
 def odds_chart(name: str, forest: Forest) -> Printed:
     """The forest plot of a logistic model's odds ratios."""
     note = "Adjusted odds ratios, with 95% Wald intervals."
     chart = Intervals(forest.title, forest.names, forest.stack, ticks=forest.ticks, are_ratios=True, note=note)
-    return Printed(name, f"{forest.title}, on a log scale. An arrow marks an interval that runs off the axis.", chart)
+    caption = f"{forest.title}, adjusted for the other columns, with 95% Wald intervals, on a log scale."
+    if forest.stack.min() < forest.ticks[0] or forest.stack.max() > forest.ticks[-1]:
+        caption += " An arrow marks an interval that runs off the axis."
+    return Printed(name, caption, chart)

@@ -25,7 +25,7 @@ from ...figures.style import Trace, clipped
 
 MM = 1 / 25.4  # inches
 WIDTH, PLOT_HEIGHT, LINE_HEIGHT = 85, 68, 3.3  # mm
-LEGEND_LETTERS, NAME_LETTERS, LONGEST_NAME = 50, 24, 70
+LEGEND_LETTERS, NAME_LETTERS, TITLE_LETTERS, LONGEST_NAME = 50, 32, 22, 90
 FONT = "DejaVu Sans"  # it comes with matplotlib
 DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 MARKERS = ("", "o", "s", "^", "D", "v", "X", "P", "<", ">", "p", "h", "*")
@@ -128,7 +128,8 @@ def _figure(height: float) -> tuple[Figure, Axes]:
 def _curves(chart: Curves) -> Figure:
     names = [label for _, label, _ in chart.lines]
     names += [html.unescape(each["name"]) for each in (*chart.guides, *filter(None, [chart.band]))]
-    labels, note = [_wrapped(name, LEGEND_LETTERS) for name in names], _wrapped(chart.note, LEGEND_LETTERS + 8)
+    labels = ["\n".join(_wrapped(line, LEGEND_LETTERS) for line in name.splitlines()) for name in names]
+    note = _wrapped(chart.note, LEGEND_LETTERS + 8)
     figure, axes = _figure(PLOT_HEIGHT + LINE_HEIGHT * sum(text.count("\n") + 1 for text in (*labels, note)))
     handles: list[Artist] = [_line(axes, place, trace) for place, _, trace in chart.lines]
     for guide, dashes in zip(chart.guides, GUIDE_DASHES, strict=False):
@@ -178,8 +179,8 @@ def _axis(axis: Axis, set_limits: Callable[..., object], plotly: Trace, title: s
 
 def _intervals(chart: Intervals) -> Figure:
     names = [_wrapped(clipped(name, LONGEST_NAME), NAME_LETTERS) for name in chart.names]
-    heights = np.array([name.count("\n") + 1.4 for name in names])
-    title, note = _wrapped(chart.title, NAME_LETTERS + 2), _wrapped(chart.note, LEGEND_LETTERS + 8)
+    heights = np.array([0.9 * name.count("\n") + 1.3 for name in names])
+    title, note = _wrapped(chart.title, TITLE_LETTERS), _wrapped(chart.note, LEGEND_LETTERS + 8)
     figure, axes = _figure(10 + LINE_HEIGHT * (heights.sum() + title.count("\n") + note.count("\n") + 2))
     places, (first, *_, last) = heights.cumsum() - heights / 2, chart.ticks
     value, low, high = chart.stack.clip(first, last)
@@ -193,7 +194,7 @@ def _intervals(chart: Intervals) -> Figure:
         (low, low > chart.stack[1], "<"),  # an interval that runs off the axis ends in an arrow
         (high, high < chart.stack[2], ">"),
     ):
-        axes.plot(at[shown], places[shown], marker, color="black", markersize=3, clip_on=False)
+        axes.plot(at[shown], places[shown], marker, color="black", markersize=3, clip_on=False, in_layout=False)
     ticks = chart.ticks if len(chart.ticks) <= 6 else [t for t in chart.ticks if _is_even_from_1(chart.ticks, t)]
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set_yticks(places, names, fontsize=7)

@@ -63,18 +63,21 @@ def _rows(comparison: Comparison) -> Iterator[str]:
     if dataset.labels:
         outcome = f"The outcomes were {_quoted(dataset.targets)}. These results are for '{dataset.target}'"
     unsealed = prepared.problem.split.unsealed
-    counts, study = np.bincount(dataset.y[unsealed]), f"The study had {counted(len(dataset.y), 'row')}."
-    among = f"Of the {len(unsealed):,} outside the test set" if comparison.test_rows else "Of these"
+    counts, among = np.bincount(dataset.y[unsealed]), f"Of the {counted(len(unsealed), 'row')}"
     if len(unsealed) + comparison.test_rows < len(dataset.y):
-        among = f"Of the {len(unsealed):,} that fitted or scored the models"
+        among += " that fitted or scored the models"
+    elif comparison.test_rows:
+        among += " outside the test set"
+    if len(dataset.y) != len(read):
+        yield f"The study thus had {counted(len(dataset.y), 'row')}."
     if comparison.two_class:
         count = int((dataset.y[unsealed] == comparison.positive_index).sum())
         rest = " against all the other classes" if dataset.classes[2:] else ""
         yield f"{outcome}, with '{comparison.positive}' as the positive class{rest}."
-        yield f"{study} {among}, {count:,} ({count / len(unsealed):.1%}) were positive."
+        yield f"{among}, {count:,} ({count / len(unsealed):.1%}) were positive."
     else:
         yield f"{outcome}, which has {len(dataset.classes)} classes."
-        yield f"{study} {among}, the smallest class had {counts.min():,} and the largest {counts.max():,}."
+        yield f"{among}, the smallest class had {counts.min():,} and the largest {counts.max():,}."
 
 
 def _columns(comparison: Comparison) -> Iterator[str]:
@@ -169,7 +172,7 @@ def _split(comparison: Comparison) -> Iterator[str]:
                     "ends of their intervals are means over the repeats, so the repeats do not narrow an interval."
                 )
     if split.kept_together and split.mode in ("holdout", "cv"):
-        yield f"Every division kept together {joined(split.kept_together)}."
+        yield f"In every division, we kept {joined(split.kept_together)} on the same side."
     if drawn := split.drawn_from:
         sampled = f"{len(split.train):,} of the {drawn.train:,} training rows"
         if drawn.sampled < drawn.scored and split.mode not in ("cv", "train"):
@@ -185,7 +188,7 @@ def _test(comparison: Comparison, seal: Seal | None) -> Iterator[str]:
         fit = ", as fitted on the training rows," if comparison.chosen.estimator_spec else ""
         yield f"{model}{fit} was then scored on the {seal.rows:,} test rows."
     else:
-        yield f"The test rows have not scored {model} with this decision rule, and no result here comes from them."
+        yield f"{model} has not been tested with this decision rule, and no result here comes from the test rows."
     if seal.clean and seal.current:
         yield "The experiment records no other use of them."
     if seal.used:

@@ -94,7 +94,7 @@ def _rule(comparison: Comparison) -> Iterator[str]:
         if promise.standing == "no_margin":
             yield "It has no margin, so on new rows that level may well be missed."
         else:
-            yield f"A margin from one-sided binomial tests was to make that level hold on new rows with {sure}."
+            yield f"It has a margin, from one-sided binomial tests, meant to keep that level on new rows with {sure}."
         short = [
             run for run in fitted(comparison) if (own := promise_of(comparison, run)) and own.standing == "too_few_rows"
         ]
@@ -107,7 +107,7 @@ def _rule(comparison: Comparison) -> Iterator[str]:
             yield "That holds only while later rows stay like the earlier ones."
     if comparison.nests:
         yield (
-            "The thresholds above come from all the training rows. For the reported results, each fold was judged at a "
+            "Any threshold above comes from all the training rows. For the reported results, each fold was judged at a "
             "threshold that was picked without its rows (nested cross-validation)."
         )
 
@@ -115,9 +115,9 @@ def _rule(comparison: Comparison) -> Iterator[str]:
 def measures(comparison: Comparison) -> Iterator[str]:
     """The sentences on the measures and their intervals."""
     yield (
-        "All intervals are 95% confidence intervals. Those of sensitivity, specificity and the predictive values are "
-        "Wilson's. That of the area under the ROC curve (AUC) is DeLong's, on the log-odds scale where few rows were "
-        "ranked wrongly."
+        "All intervals are 95% confidence intervals. Those of sensitivity, specificity, the predictive values and "
+        "accuracy are Wilson's. That of the area under the ROC curve (AUC) is DeLong's, on the log-odds scale where "
+        "few rows were ranked wrongly."
     )
     if comparison.problem.has_probabilities:
         yield (

@@ -1,5 +1,6 @@
 """The part of a paper's methods that says which models were fitted, how they were tuned, and which was chosen."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from ...comparison.comparison import Comparison
@@ -27,6 +28,7 @@ _STEPS = {
     "multiclass": {"ovr": "one model for each class", "ovo": "one model for each pair of classes"},
     "multilabel": {"relevance": "one model for each label", "powerset": "one class for each set of labels"},
 }
+_PENALTIES = {0: "a ridge penalty", 1: "a lasso penalty"}
 
 
 def joined(texts: Sequence[str]) -> str:
@@ -73,6 +75,9 @@ def _described(spec: ModelSpec, dataset: Dataset) -> str:
     if spec.members:
         settings += f" over {'; '.join(_described(member, dataset) for member in spec.members)}"
     steps = [words[spec[name]] for name, words in _STEPS.items() if name in in_force and spec[name] in words]
+    if "l1_ratio" in own and "C" in own:
+        penalty = _PENALTIES.get(spec["l1_ratio"], "an elastic-net penalty")
+        steps.insert(0, "no penalty" if math.isinf(spec["C"]) else penalty)
     steps += [f"polynomial terms up to degree {spec['polynomial']}"] * (spec["polynomial"] > 1)
     return f"{spec.classifier.title}{settings}" + (f", with {joined(steps)}" if steps else "")
 

@@ -55,7 +55,8 @@ class Performance:
 
 def performance_table(comparison: Comparison, found: list[Performance], test: Measures | None) -> pd.DataFrame:
     """A row for each model, class and measure. Any opened `test` of the chosen model comes first."""
-    scorer, split, rows = comparison.scorer, comparison.problem.split, []
+    scorer, split = comparison.scorer, comparison.problem.split
+    rows: list[tuple[object, ...]] = []
     label = scorer.shown_positive if scorer.two_class else ALL_CLASSES
 
     def add(model: ModelRun, on: str, label: str, measures: Measures, counts: np.ndarray | None) -> None:
@@ -63,13 +64,9 @@ def performance_table(comparison: Comparison, found: list[Performance], test: Me
         rows.extend((model.title, on, label, flags, *row) for row in _rows(measures, counts))
 
     def two_by_two(measures: Measures) -> np.ndarray | None:
-        return (
-            measures.confusion[::-1, ::-1]
-            if scorer.positive_first
-            else measures.confusion
-            if scorer.two_class
-            else None
-        )
+        if not scorer.two_class:
+            return None
+        return measures.confusion[::-1, ::-1] if scorer.positive_first else measures.confusion
 
     if test:
         add(comparison.chosen, counted(comparison.test_rows, "sealed test row"), label, test, two_by_two(test))
@@ -107,7 +104,7 @@ def odds_table(found: OddsRatios) -> pd.DataFrame:
             each.term.column,
             each.term.level or "",
             each.term.reference or "",
-            words.contrast(each),
+            each.contrast,
             *_numbers(each.estimate),
             words.ratio_text(each.estimate),
         )
