@@ -110,6 +110,7 @@ class Saving:
             "flag_highest_stakes": "flagging as many of those with the most at stake",
             "flag_by_stakes": f"flagging all with over {self.money.amount(rule.above)} at stake",
             "review_by_stakes": f"having a person review all with over {self.money.amount(rule.above)} at stake",
+            "by_stakes_alone": "deciding each by its stakes alone",
             "one_class_for_all": f"answering '{scorer.shown_classes[rule.answer]}' for them all",
         }[rule.kind]
 

@@ -22,6 +22,7 @@ RuleKind = Literal[
     "flag_highest_stakes",
     "flag_by_stakes",
     "review_by_stakes",
+    "by_stakes_alone",
     "one_class_for_all",
 ]
 CLOSE_RULES = 3  # how many of the best rules have a say in the interval
@@ -132,6 +133,11 @@ class Judged:
             above = float(levels[gained.argmax()])
             if gained.max() > 0 and 0 < (stakes > above).sum() <= min(allowed, len(stakes) - 1):
                 yield PlainRule(kind, np.where(stakes > above, earned, worth[0]), above=above)
+        if self.scorer.by_row and not self.scorer.budgeted:  # each row's cheapest answer at the same chance for all
+            chance = np.full(len(stakes), self.scorer.training_share)
+            flagged, reviewed = self.scorer.flags(chance, self.rows, self.scorer.threshold)
+            given = flagged + (0 if reviewed is None else 2 * reviewed)
+            yield PlainRule("by_stakes_alone", worth[given, np.arange(len(stakes))])
 
     def lead_over(self, other: np.ndarray) -> Estimate:
         """How much more the model earns per row than another way that earns `other`, row for row.

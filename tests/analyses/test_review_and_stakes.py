@@ -274,6 +274,8 @@ def test_the_sealed_test_decides_by_its_own_rows_stakes_and_its_baselines_use_no
             "By stakes alone": cost(np.full(len(rows), 150 / 400)),
         }
     )
+    rules = {rule.kind: -rule.earned.mean() for rule in sealed.judged_on_test(comparison).plain_rules()}
+    assert rules["by_stakes_alone"] == pytest.approx(baselines["By stakes alone"])
 
 
 @pytest.mark.slow
