@@ -20,9 +20,9 @@ from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import tested_by, verdict_on
 from ..comparison.results import needs_no_model, recommended
 from ..errors import listing
+from ..evaluation.applying import why_no_review
 from ..evaluation.by_class import are_many
 from ..evaluation.metrics import AT_THRESHOLD
-from ..evaluation.scorer import why_no_review
 from ..evaluation.thresholds import RULES
 from ..experiment.uses import data_name
 from ..figures.curves import chance_band, charts

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from .. import wording
+from ..evaluation.applying import tie_breakers_of
 from ..evaluation.metrics import LIFT, METRICS, PROFIT, REVIEWED, Measures, Metric
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
 from ..evaluation.phrases import about_review, flagged_rows, why_not_by_row
 from ..evaluation.repeats import mean_measures
-from ..evaluation.scorer import Scorer, tie_breakers_of
+from ..evaluation.scorer import Scorer
 from ..evaluation.sweep import Nested, RowCosts
 from ..experiment.settings import Experiment
 from ..fitting.fit import Fit

@@ -8,8 +8,8 @@ import numpy as np
 from ..data.scores import scores_of
 from ..data.sources import Files
 from ..errors import InputError
+from ..evaluation.applying import scorer_for
 from ..evaluation.raw_scores import cut_off_for
-from ..evaluation.scorer import scorer_for
 from ..evaluation.thresholds import Choice, Rule
 from ..experiment.settings import MOST_MODELS, Experiment, free_title
 from ..fitting.own_models import OwnModel

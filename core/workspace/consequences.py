@@ -17,8 +17,8 @@ from ..data.shaping import check_steps
 from ..data.sources import Files, Upload
 from ..data.table import Reading, Table
 from ..errors import InputError, counted, listing
+from ..evaluation.applying import scorer_for, why_no_review
 from ..evaluation.decision import Decision
-from ..evaluation.scorer import scorer_for, why_no_review
 from ..experiment.changes import differing, title_of
 from ..experiment.edits import with_reading, with_task
 from ..experiment.renaming import column_names, derived_renames, heading_of, parts_of, with_derived_renamed

@@ -12,11 +12,12 @@ from ...comparison.reference_scores import column_scores
 from ...comparison.saving import counts_catches
 from ...data.sources import Files, Upload
 from ...errors import InputError
+from ...evaluation.applying import scorer_for
 from ...evaluation.diagnostic import with_diagnostics
 from ...evaluation.metrics import Measures
 from ...evaluation.multilabel import with_labels
 from ...evaluation.saving import Judged
-from ...evaluation.scorer import Scorer, scorer_for
+from ...evaluation.scorer import Scorer
 from ...experiment.openings import Opening, merged_openings
 from ...experiment.settings import Experiment, Use
 from ...fitting.fit import Fit, label_scores, scores_for

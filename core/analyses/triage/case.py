@@ -17,9 +17,10 @@ from ...data.sampling import stratified_sample
 from ...data.sources import Files
 from ...data.table import Table
 from ...errors import InputError
+from ...evaluation.applying import scorer_for
 from ...evaluation.intervals import Estimate
 from ...evaluation.ranking import roc_auc
-from ...evaluation.scorer import Scorer, scorer_for
+from ...evaluation.scorer import Scorer
 from ...experiment.edits import Edit, leaving_out
 from ...experiment.settings import Experiment, FeatureView
 from ...models.spec import ModelSpec

@@ -139,7 +139,7 @@ def versus(comparison: Comparison, model: ModelRun) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         st.subheader(
-            plain(paired_tests.verdict(comparison, found, metric) or "This metric is undefined on these rows.")
+            plain(paired_tests.verdict(comparison, found, metric).text or "This metric is undefined on these rows.")
         )
         display.table(paired_tests.paired_test_table(comparison, found, metric))
         method = "DeLong's test" if metric == "roc_auc" else "A paired bootstrap"
