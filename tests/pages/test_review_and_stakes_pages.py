@@ -53,3 +53,10 @@ def test_a_matrix_of_many_classes_has_its_column_of_reviews(visit, deciding):
     deciding(TABLE.assign(y=pd.qcut(X + NOISE / 4, 7, labels=list("abcdefg"))), review_cost=0.45)
     (counts,) = (frame.value for frame in visit.app.dataframe if "review" in frame.value)
     assert counts.shape == (7, 8) and counts.to_numpy().sum() == len(visit.work.comparison.problem.split.scored)
+
+
+def test_the_verdict_on_two_models_is_a_plain_sentence(visit, deciding):
+    deciding(TABLE, review_cost=0.2)
+    visit.work.choices["decide-step"] = "versus"
+    visit.open("decide")
+    assert any(each.value.replace("\\", "").startswith("Cost: ") for each in visit.app.subheader)
