@@ -34,6 +34,9 @@ class Best(Result):
         """Gives the document that `boundarylab best --json` prints, which is `compare`'s with the key `search`."""
         return super().to_dict() | {"search": words.document(self._found)}
 
+    def _tuning(self) -> str:
+        return words.account(self._found)
+
     def __repr__(self) -> str:
         return f"{super().__repr__()}\n\n{words.text(self._found)}"
 

@@ -182,7 +182,11 @@ class Result:
         Those are every chart as SVG and PDF, the tables as CSV, and `methods.md`.
         """
         check_folder(place := Path(folder).expanduser())
-        return write_folder(place, paper_files(self._comparison, self._files))
+        return write_folder(place, paper_files(self._comparison, self._files, self._tuning()))
+
+    def _tuning(self) -> str:
+        """How a search chose the models, if one did."""
+        return ""
 
     def open_app(self, browser: bool = True) -> App:
         """Starts the full app on this computer alone. Models of your own go there as columns of their scores."""

@@ -31,4 +31,5 @@ def run(arguments: argparse.Namespace) -> None:
         for found in find_best(board, Deadline(arguments.seconds)):
             progress(words.progress(found))
         comparison = start(cards.led_by(board.experiment, found.spec, found.luck), files, job_cache)
-        compare.show(arguments, comparison, files, more={"search": words.document(found)}, ending=words.text(found))
+        more = {"search": words.document(found)}
+        compare.show(arguments, comparison, files, more=more, ending=words.text(found), tuning=words.account(found))

@@ -41,8 +41,12 @@ def show(
     files: Files,
     more: Mapping[str, Any] | None = None,
     ending: str = "",
+    tuning: str = "",
 ) -> None:
-    """Waits for the fits, and writes and prints their results. `more` joins the JSON, and `ending` closes the text."""
+    """Waits for the fits, and writes and prints their results. `more` joins the JSON, and `ending` closes the text.
+
+    `tuning` tells a paper how a search chose the models.
+    """
     job_cache = comparison.job_cache
     for model in comparison.runs:
         progress(f"Fitting {model.title}…")
@@ -51,7 +55,7 @@ def show(
     test = _opened(comparison, job_cache) if arguments.open_test else None
     if test:
         comparison = replace(comparison, experiment=opened(comparison))
-    outlook = exports.write(arguments, comparison, files)
+    outlook = exports.write(arguments, comparison, files, tuning=tuning)
     if arguments.json:
         document = results.document(comparison) | dict(more or {})
         if test:

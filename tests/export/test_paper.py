@@ -165,6 +165,11 @@ def test_a_search_by_the_command_is_described(command, undrawn):
     assert "by a grid search of 2 candidates" in (text := Path("paper/methods.md").read_text()) and "[Say" not in text
 
 
+def test_a_search_for_the_best_is_described_whichever_model_it_picks(command, undrawn):
+    done = command("best", *TWO.split(), "--model", "lda", "--seconds", "1", "--figures", "paper", "--json")
+    assert f"search compared {done.json['search']['tried']} model" in Path("paper/methods.md").read_text()
+
+
 @pytest.mark.parametrize(
     ("file", "folder", "why"),
     [

@@ -75,6 +75,14 @@ def text(found: Found) -> str:
     return "\n".join([conclusion(found), f'--model "{found.spec}"', *notes(found)])
 
 
+def account(found: Found) -> str:
+    """What the search did, for the methods of a paper."""
+    return (
+        f"An automatic search compared {counted(found.tried, 'model')} within the training rows, and picked "
+        f"{described(found.spec)}. It changed no other model's settings."
+    )
+
+
 def document(found: Found) -> dict[str, Any]:
     """The result as a JSON document."""
     in_doubt = found.unjudged or found.too_few_rows

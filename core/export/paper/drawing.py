@@ -25,7 +25,7 @@ from ...figures.style import Trace, clipped
 
 MM = 1 / 25.4  # inches
 WIDTH, PLOT_HEIGHT, LINE_HEIGHT = 85, 68, 3.3  # mm
-LEGEND_LETTERS, NAME_LETTERS, TITLE_LETTERS, LONGEST_NAME = 50, 32, 22, 90
+LEGEND_LETTERS, NAME_LETTERS, LONGEST_NAME = 50, 32, 90
 FONT = "DejaVu Sans"  # it comes with matplotlib
 DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 MARKERS = ("", "o", "s", "^", "D", "v", "X", "P", "<", ">", "p", "h", "*")
@@ -180,7 +180,8 @@ def _axis(axis: Axis, set_limits: Callable[..., object], plotly: Trace, title: s
 def _intervals(chart: Intervals) -> Figure:
     names = [_wrapped(clipped(name, LONGEST_NAME), NAME_LETTERS) for name in chart.names]
     heights = np.array([0.9 * name.count("\n") + 1.3 for name in names])
-    title, note = _wrapped(chart.title, TITLE_LETTERS), _wrapped(chart.note, LEGEND_LETTERS + 8)
+    widest = max(len(line) for name in names for line in name.splitlines() or [""])
+    title, note = _wrapped(chart.title, LEGEND_LETTERS - widest), _wrapped(chart.note, LEGEND_LETTERS + 8)
     figure, axes = _figure(10 + LINE_HEIGHT * (heights.sum() + title.count("\n") + note.count("\n") + 2))
     places, (first, *_, last) = heights.cumsum() - heights / 2, chart.ticks
     value, low, high = chart.stack.clip(first, last)
