@@ -166,9 +166,10 @@ def test_a_mark_in_an_exam_and_a_prediction_of_something_else_are_kept():
     assert said(checked(frame)) == []
 
 
-def test_a_strong_cause_is_kept_when_the_other_columns_settle_what_it_leaves_open():
+def test_a_strong_cause_is_kept_and_named_when_the_other_columns_settle_what_it_leaves_open():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 3)).round(3), columns=HONEST)
-    assert said(checked(frame.assign(churn=4 * frame["x0"] + frame["x1"] > 0))) == []
+    result = checked(frame.assign(churn=4 * frame["x0"] + frame["x1"] > 0))
+    assert said(result) == [("dominant", {"x0"}, False)] and list(result.dataset.features) == HONEST
 
 
 def test_related_strong_measurements_in_a_weak_table_are_kept_and_asked_about():
@@ -245,10 +246,3 @@ def test_a_strong_measurement_that_nothing_can_stand_in_for_is_kept_and_named():
     size = 3.2 * (frame["churn"] == "yes") + rng.normal(size=ROWS)
     result = checked(frame.assign(length=size, width=size + rng.normal(0, 2, ROWS)))
     assert said(result) == [("dominant", {"length"}, False)] and "length" in result.dataset.features
-
-
-def test_a_strong_cause_is_kept_and_named():
-    rng = np.random.default_rng(0)
-    heat, wear = rng.normal(size=(2, ROWS))
-    result = checked(table().assign(heat=heat, wear=wear, churn=np.where(heat + 0.25 * wear > 0, "yes", "no")))
-    assert said(result) == [("dominant", {"heat"}, False)] and "heat" in result.dataset.features
