@@ -113,8 +113,7 @@ def check_and_split(
         checks.append(findings.as_last_resort(check) if check.grouping in needed else check)
     if task.pool_levels and (pooled := many_levels(table, dataset.columns.categories)):
         checks.append(findings.of_pooled_levels(pooled))
-    test_is_lost = basis.is_filtered and how.test > 0 and sealed is not None and not sealed.any()
-    dataset = _with_losses_told(dataset, unused=int((parts == UNUSED).sum()), test_is_lost=test_is_lost)
+    dataset = _with_unused_told(dataset, int((parts == UNUSED).sum()))
 
     if with_test_file:
         table = with_test_file(dataset)
@@ -137,18 +136,21 @@ def check_and_split(
     table = counted_outside(table, hidden, dataset.targets)
     if len(hidden) and table.shaping.sways_classes(dataset.targets):
         dataset = with_untold(dataset, hidden)
+    if basis.is_filtered and how.test > 0 and sealed is not None and not sealed.any():
+        dataset = _with_lost_test_told(dataset, table)
     return Checked(table, dataset, split, checks=tuple(checks), shifts=shifts, sealed=hidden)
 
 
-def _with_losses_told(dataset: Dataset, unused: int, test_is_lost: bool) -> Dataset:
-    """The dataset with a note of any rows that the split cannot use, and a warning if a filter has emptied the test."""
-    if unused:
-        note = f"Left out {counted(unused, 'row')}, so that no group lies both before and after a date of the split."
-        dataset = replace(dataset, notes=(*dataset.notes, note))
-    if test_is_lost:
-        warning = "None of the sealed rows passes the filter, so no test is left. No filter moves a row into the test."
-        dataset = replace(dataset, warnings=(*dataset.warnings, warning))
-    return dataset
+def _with_unused_told(dataset: Dataset, unused: int) -> Dataset:
+    """The dataset with a note of any rows that the split cannot use."""
+    note = f"Left out {counted(unused, 'row')}, so that no group lies both before and after a date of the split."
+    return replace(dataset, notes=(*dataset.notes, note)) if unused else dataset
+
+
+def _with_lost_test_told(dataset: Dataset, table: Table) -> Dataset:
+    """The dataset with a warning that a filter has emptied the test, unless that would tell of a sealed row's class."""
+    warning = "None of the sealed rows passes the filter, so no test is left. No filter moves a row into the test."
+    return dataset if table.shaping.filters_by_class else replace(dataset, warnings=(*dataset.warnings, warning))
 
 
 def _only_ids(dataset: Dataset, groupings: list[Grouping]) -> list[Grouping]:
