@@ -107,7 +107,8 @@ class Saving:
             "flag_everyone": "flagging them all",
             "review_everyone": "having a person review them all",
             "flag_at_random": "flagging as many at random",
-            "flag_highest_stakes": "flagging as many of those with the most at stake",
+            "flag_highest_stakes": "flagging the same number, starting from the largest stake",
+            "flag_share_at_random": f"flagging {wording.percent(scorer.decision.target)} of them at random",
             "flag_by_stakes": f"flagging all with over {self.money.amount(rule.above)} at stake",
             "review_by_stakes": f"having a person review all with over {self.money.amount(rule.above)} at stake",
             "by_stakes_alone": "deciding each by its stakes alone",
@@ -143,7 +144,12 @@ class Saving:
     @property
     def about_rule(self) -> str:
         """Names the rule that the headline speaks of."""
-        return f"{'Within the budget, that' if self.judged.scorer.budgeted else 'That'} rule is {self.rule_text}."
+        scorer, lead = self.judged.scorer, "That"
+        if scorer.budgeted:
+            lead = "Within the budget, that"
+        elif scorer.two_class and scorer.decision.sets_minimum:
+            lead = "Among those that meet the minimum, that"
+        return f"{lead} rule is {self.rule_text}."
 
     @property
     def range_text(self) -> str:

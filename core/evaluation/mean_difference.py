@@ -5,7 +5,7 @@ prove a winner. This test is a Bayesian bootstrap which, in half of its draws, a
 makes the costliest mistake. For losses of 0 or 1 it is close to McNemar's mid-p test, and a little stricter.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -43,6 +43,12 @@ class MeanDifference:
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the mean difference. It leaves out 0 just when the p-value is under 0.05."""
         return self._end(1), self._end(-1)
+
+    def interval_within(self, least: float, most: float) -> tuple[float, float]:
+        """The 95% interval where one more row's difference could be `least` or `most`, or as extreme as any seen."""
+        means = self.totals / self.sizes
+        below, above = replace(self, worst=-min(least, means.min())), replace(self, worst=max(most, means.max()))
+        return below._end(1), above._end(-1)
 
     def _doubt(self, side: int, mean: float) -> float:
         """The chance that the true mean is at most `mean`; or at least, where `side` is -1."""

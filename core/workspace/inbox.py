@@ -10,6 +10,7 @@ from ..board.view_menu import viewing
 from ..data.painting import Painting
 from ..errors import InputError
 from ..evaluation.decision import Decision
+from ..evaluation.thresholds import RULES
 from ..experiment.settings import Experiment
 from ..wording import amount
 from . import column_edits, focusing, marking
@@ -107,7 +108,8 @@ def _decide(work: Workspace, changes: dict[str, Any]) -> None:
     was, cost = work.experiment.decision, changes.get("false_alarm")
     by_number = was.contact and not (was.gain_column or was.miss_column)
     if not (by_number and cost is not None and cost >= was.gain + was.miss):
-        work.apply(lambda experiment: experiment.deciding(**changes))
+        if work.apply(lambda experiment: experiment.deciding(**changes)) and was.rule and changes.get("review_cost"):
+            work.notices += (Notice(f"Review needs two thresholds, so the rule '{RULES[was.rule]}' no longer holds."),)
     elif work.apply(lambda experiment: experiment.deciding(**changes, gain=2 * cost)):
         work.notices += (Notice(f"A success must be worth more than a contact, so it is now {amount(2 * cost)}."),)
 

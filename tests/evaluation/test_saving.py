@@ -10,8 +10,10 @@ from boundarylab.core import InputError, compare, evaluate
 from boundarylab.core.analyses.deciding import sealed
 from boundarylab.core.analyses.deciding.threshold import account
 from boundarylab.core.comparison.running import run
-from boundarylab.core.comparison.saving import saving_on_board
+from boundarylab.core.comparison.saving import judged_on_board, saving_on_board
 from boundarylab.core.data.splits import Splitting
+from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.evaluation.saving import best_saving
 from boundarylab.core.experiment.money import Money, Volume
 
 # Above 0.5, the score catches 3 of the 4 positives, and flags 1 of the 6 negatives.
@@ -186,3 +188,45 @@ def test_the_command_gives_the_saving_on_the_board_and_on_the_opened_test(comman
         (passed, _), (missed, _) = each["confusion"]  # flagging them all would cost 1 for each that it rightly passes
         assert each["saving"]["total"] == pytest.approx(20_000 * (passed - 3 * missed) / np.sum(each["confusion"]))
     assert command("compare", *words, "--open-test").out.count("On 20,000 cases, the model saves about €") == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "against", "per_ten"),
+    [
+        # To catch all 4, the model raises 1 false alarm. Flagging no one would be cheaper, and would catch none.
+        ({"rule": "recall", "level": 1, "cost_fp": 10}, "flag_everyone", 60 - 10),
+        # Three in four at random miss 1 and raise 4.5 false alarms. The model misses none, and raises 1.
+        ({"rule": "recall", "level": 0.75, "cost_fp": 10}, "flag_share_at_random", 46 - 10),
+        # Flagging everyone would be cheaper than missing 4, and has a precision of only 0.4.
+        ({"rule": "precision", "level": 0.8, "cost_fn": 10}, "flag_no_one", 40 - 1),
+    ],
+)
+def test_the_rule_without_a_model_meets_the_users_minimum(options, against, per_ten):
+    board = result(pd.concat([TEN] * 3, ignore_index=True), positive="ill", threshold=0.3)._comparison
+    names = {"cost_fp": "false_alarm", "cost_fn": "miss"}
+    decision = Decision(positive="ill", **{names.get(name, name): value for name, value in options.items()})
+    judged = judged_on_board(board, board.chosen)
+    rule, lead = best_saving(replace(judged, scorer=replace(judged.scorer, decision=decision, mean_miss=decision.miss)))
+    assert (rule.kind, 10 * lead.value) == (against, pytest.approx(per_ten))
+
+
+@pytest.mark.slow
+def test_with_stakes_of_very_unequal_sizes_the_interval_holds_and_is_not_vast():
+    """Each row's chance is known, so the true saving against reviewing everyone comes from a million more rows."""
+    rng = np.random.default_rng(0)
+
+    def draw(rows):
+        p, worth = rng.beta(0.7, 2, rows), rng.lognormal(6.5, 0.6, rows)
+        ill = rng.random(rows) < p
+        cost = np.choose(
+            np.argmin([p * worth, (1 - p) * 200, np.full(rows, 40)], axis=0), [ill * worth, ~ill * 200, 40]
+        )
+        return pd.DataFrame({"p": p, "worth": worth, "y": np.where(ill, "ill", "well")}), 40 - cost
+
+    savings, found = draw(10**6)[1], []
+    for _ in range(60):
+        board = result(draw(900)[0], positive="ill", miss_column="worth", cost_fp=200, review_cost=40)._comparison
+        low, high = saving_on_board(board, board.chosen).per_case.interval
+        found.append((low <= savings.mean() <= high, (high - low) / (3.92 * savings.std() / 30)))
+    held, width = np.mean(found, axis=0)
+    assert held >= 0.9 and width < 1.8

@@ -8,6 +8,7 @@ import pytest
 
 from boundarylab.core.experiment.settings import lineup
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.workspace import inbox
 
 X, Z, NOISE, SIZE = np.random.default_rng(0).uniform(-1, 1, (4, 300))
 TABLE = pd.DataFrame({"x": X, "z": Z, "amount": np.exp(3 + 2 * SIZE), "y": np.where(X + NOISE > 0.3, "yes", "no")})
@@ -60,3 +61,10 @@ def test_the_verdict_on_two_models_is_a_plain_sentence(visit, deciding):
     visit.work.choices["decide-step"] = "versus"
     visit.open("decide")
     assert any(each.value.replace("\\", "").startswith("Cost: ") for each in visit.app.subheader)
+
+
+def test_a_review_that_takes_the_place_of_a_rule_says_so(visit, deciding):
+    deciding(TABLE, rule="recall")
+    inbox.take(visit.work, {"reviewCost": 0.2, "threshold": None})
+    assert visit.work.experiment.decision.rule is None
+    assert "'A minimum recall' no longer holds" in visit.work.notices[-1].text

@@ -197,7 +197,8 @@ def choice(evidence: Evidence) -> str:
     merits = {model: round(sign * value, 12) for model, value in values.items() if value is not None}
     if chosen not in merits or merits[top := max(merits, key=merits.__getitem__)] == merits[chosen]:
         return ""
-    lead = judged_on_board(comparison, top).lead_over(judged_on_board(comparison, chosen).earned)
+    own = judged_on_board(comparison, chosen)
+    lead = judged_on_board(comparison, top).lead_over(own.earned, own.answers.given)
     size = ""
     if (saving := evidence.saving) and lead.value and lead.interval and lead.value > 0:
         total, luck = lead.value * saving.cases, "could" if lead.interval[0] <= 0 else "is unlikely to"

@@ -111,7 +111,7 @@ def _of_assumptions(evidence: Evidence) -> Iterator[str]:
             f"{wording.percent(scorer.training_share)}."
         )
     if scorer.by_row:
-        yield f"{names(scorer.decision.stake_columns)} must be known at the moment of deciding."
+        yield f"{names(scorer.decision.stake_columns)}, like all that the model uses, must be known in advance."
     follows_costs = scorer.decision.rule is None and not scorer.decision.by_hand
     if follows_costs and (model.distorted or model.fit.result().squashed):
         yield "The model's scores are not true chances, so another cut-off may do better."
@@ -136,7 +136,7 @@ def _of_data(evidence: Evidence) -> Iterator[str]:
             "that is filled in after the outcome would make these figures too good."
         )
     if not was_made_elsewhere(comparison):
-        if not any(each.code in ("leak", "dominant") for each in things):
+        if not (comparison.scorer.by_row or any(each.code in ("leak", "dominant") for each in things)):
             yield "Each column that the model uses must be known at the moment of deciding."
         learnt, offered = comparison.chosen.fit.result().rows, len(comparison.prepared.problem.split.train)
         if any(each.code == "sample" and not each.settled for each in things) and learnt < offered:

@@ -107,6 +107,8 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
     ]
     if budgeted and split.stands_for > 1:
         lines[0] += f" That is estimated from {len(split.scored):,} of them."
+    if comparison.nests and model.choice is not None:
+        lines[0] += " That counts each fold at a threshold picked without its rows, and not at the one above."
     if decision.prevalence is not None:
         lines[0] += " That is at the share of positives that you expect."
     if decision.earns:
@@ -128,7 +130,8 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
         lines[-1] += f" Reviewing everyone costs {money.per_row(review)}."
     if saving := stakes_saving(comparison, model):
         lines.append(saving.sentence)
-    if not budgeted and cost.value is not None and cost.value >= min(everyone, no_one, review or np.inf) - 1e-12:
+    is_free = not (budgeted or decision.sets_minimum)  # to flag everyone or no one
+    if is_free and cost.value is not None and cost.value >= min(everyone, no_one, review or np.inf) - 1e-12:
         lines.append(needs_no_model(comparison) or "At this threshold, the model saves nothing.")
     if model.fit.result().squashed and decision.rule is None:
         lines.append("Its scores are not probabilities, so t* does not apply. Calibrate it, or use a rule.")
@@ -140,7 +143,7 @@ def advice_sentence(comparison: Comparison, advice: Choice | None) -> str:
     if advice is None or comparison.scorer.budgeted:
         return ""
     low, high, first, last = map(wording.threshold, (*advice.band, *advice.spread))
-    caveat = ""
+    nearly, caveat = "On" if low == high else f"Anything from {low} to {high} does nearly as well, and on", ""
     if advice.by_fold:
         least, most = map(wording.threshold, (min(advice.by_fold), max(advice.by_fold)))
         caveat = (
@@ -151,8 +154,8 @@ def advice_sentence(comparison: Comparison, advice: Choice | None) -> str:
         caveat = " These rows also judge the model, so to try it fairly, choose the rule and do not type its threshold."
     return (
         f"{RULES[comparison.experiment.decision.rule or 'cost']}, on out-of-fold training rows, points to "
-        f"{wording.threshold(advice.threshold)}. Anything from {low} to {high} does nearly as well, and on "
-        f"resamples nine choices in ten fall between {first} and {last}.{caveat}"
+        f"{wording.threshold(advice.threshold)}. {nearly} resamples nine choices in ten fall between "
+        f"{first} and {last}.{caveat}"
     )
 
 
