@@ -71,6 +71,11 @@ def test_levels_and_gaps_are_set_against_the_first_level_whatever_the_penalty(od
     assert list(words.table(ratios)["Comparison"]) == ["b against a", "(missing) against a"]
 
 
+def test_a_rare_level_is_no_reference(odds):
+    cells = {("a", "yes"): 3, ("a", "no"): 4, ("b", "yes"): 25, ("b", "no"): 20, ("c", "yes"): 30, ("c", "no"): 40}
+    assert stack(odds(counted_table(cells))[0]["ward", "c"]) == pytest.approx(woolf(30, 40, 25, 20))
+
+
 def test_a_level_of_one_class_is_named_and_is_no_reference_and_spoils_no_other_level(odds):
     cells = {("a", "no"): 4, ("b", "yes"): 10, ("b", "no"): 30, ("c", "yes"): 25, ("c", "no"): 20}
     found, said, _ = odds(counted_table(cells))

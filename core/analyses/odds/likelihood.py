@@ -43,7 +43,7 @@ def weights_of(values: np.ndarray, truth: np.ndarray, groups: np.ndarray | None 
     separating, together = np.zeros_like(known), np.zeros_like(known)
     if not unsure.all() and (known & ~(left := _basis(design[unsure]))[1]).any():
         decided = _decided_alone(values, truth)
-        separating = decided.any(axis=0)
+        separating = np.asarray(decided.any(axis=0))
         together = ~left[1] & _basis(design[~decided.any(axis=1)])[1]
         (basis, known), design, truth = left, design[unsure], truth[unsure]
         groups = None if groups is None else groups[unsure]

@@ -45,13 +45,21 @@ def levels_of(values: pd.Series, order: Sequence[str] | None, most: int = MOST_L
     return pd.Categorical(values, list(dict.fromkeys([*named, OTHER, MISSING]))).remove_unused_categories()
 
 
+def _reference(codes: np.ndarray, truth: np.ndarray) -> int:
+    """The first level that holds both outcomes and is not rare, or else the commonest that holds both.
+
+    No odds ratio against a level with one outcome is finite, and a rare level widens the interval of every other.
+    """
+    counts, events = np.bincount(codes), np.bincount(codes, truth)
+    mixed = (events > 0) & (events < counts)
+    suited = mixed & (counts >= counts.mean() / 2) if len(counts) > 2 else mixed
+    return int(np.argmax(suited if suited.any() else counts * mixed))
+
+
 def terms_of(
     dataset: Dataset, rows: np.ndarray, truth: np.ndarray, orders: Orders
 ) -> tuple[list[Term], list[np.ndarray]]:
-    """The terms of these rows, and each one's values. A gap in a number takes the median, as it does in the model.
-
-    A category's reference is its first level that holds both outcomes, since no odds ratio against another is finite.
-    """
+    """The terms of these rows, and each one's values. A gap in a number takes the median, as it does in the model."""
     terms, columns = [], []
     for name, values in dataset.features.iloc[rows].items():
         if name in dataset.columns.numbers:
@@ -59,8 +67,7 @@ def terms_of(
             columns.append(values.fillna(values.median() if values.count() else 0).to_numpy(float))
         elif name in dataset.columns.categories:
             levels = levels_of(values, orders.get(name))
-            rates = np.bincount(levels.codes, truth) / np.bincount(levels.codes)
-            reference = int(np.argmax((rates > 0) & (rates < 1)))
+            reference = _reference(levels.codes, truth)
             for code, level in enumerate(levels.categories):
                 if code != reference:
                     terms.append(Term(name, level, reference=levels.categories[reference]))

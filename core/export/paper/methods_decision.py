@@ -6,6 +6,7 @@ from ... import wording
 from ...analyses.deciding.threshold import cost_terms
 from ...comparison.comparison import Comparison
 from ...comparison.promise import promise_of
+from ...evaluation.minimum import REFIT
 from ...evaluation.phrases import about_stakes
 from .methods_models import fitted
 
@@ -95,6 +96,7 @@ def _rule(comparison: Comparison) -> Iterator[str]:
             yield "It has no margin, so on new rows that level may well be missed."
         else:
             yield f"It has a margin, from one-sided binomial tests, meant to keep that level on new rows with {sure}."
+            yield f"Those tests divided the counts by {REFIT:g}, to allow for fitting the model again on all the rows."
         short = [
             run for run in fitted(comparison) if (own := promise_of(comparison, run)) and own.standing == "too_few_rows"
         ]
