@@ -121,7 +121,7 @@ def _way_in(found: Found) -> None:
     def in_place_of(slot: int, experiment: Experiment) -> Experiment:
         return with_card(experiment.removing(slot))
 
-    with st.popover("The board is full: make room", type="primary"):
-        st.caption(f"The board holds at most {MOST_MODELS} models. Put this one in the place of:")
+    with st.popover("Make room", type="primary"):
+        st.caption(f"The board is full, at {MOST_MODELS} models. Put this one in the place of:")
         for entry in experiment.models:
             action(plain(entry.title), partial(in_place_of, entry.slot), f"best-for-{entry.slot}", type="tertiary")
