@@ -27,7 +27,7 @@ def fitted(frame):
 def test_evaluate_lacks_only_the_keywords_about_fitting_and_splitting():
     lacking = set(inspect.signature(compare).parameters) - set(inspect.signature(evaluate).parameters)
     splitting = {"evaluate", "test", "validation_share", "test_share", "folds", "group", "date", "duplicates_together"}
-    assert lacking == splitting | {"keep", "checks", "all_rows", "let_cross", "at_random"}
+    assert lacking == splitting | {"repeats", "keep", "checks", "all_rows", "let_cross", "at_random"}
 
 
 @pytest.mark.parametrize("classes", [{"cut": 2}, {"merge": [1, 2]}])
