@@ -111,8 +111,11 @@ def _has_peers(evidence: Evidence, family: Sequence[str], relatives: Sequence[st
     if any(evidence.skill(name).best_auc >= GOOD for name in relatives):
         return True
     others = [name for name in inside if name not in family and _is_measurement(evidence, name)]
-    # Nothing ties these to the column, so each must do its whole job. To tell one class of several is not enough.
-    peers = [name for name in others if evidence.skill(name).auc >= STRONG]
+    # Nothing ties these to the column, so each must do its whole job: to tell one class of several is enough only
+    # where the column itself confuses some classes, as a diagnostic test does.
+    in_part = evidence.skill(family[0]).accuracy < RIGHT
+    aucs = {name: evidence.skill(name).best_auc if in_part else evidence.skill(name).auc for name in others}
+    peers = [name for name in others if aucs[name] >= STRONG]
     # It is the odd one out if it alone is perfect, and the others vary together but not with it.
     perfect = [name for name in (family[0], *peers) if _decides(evidence, name)]
     together = (inside.loc[peers, peers].to_numpy() > RELATED).sum() > len(peers)
