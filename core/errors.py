@@ -19,6 +19,10 @@ class FitError(Exception):
     """One model's failure, in plain words. It stays in that model's card."""
 
 
+class Stopped(FitError):
+    """Work that was cut short, by a limit or by the loss of its worker. A second try may finish it."""
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     """Names joined for a message, cut short after `most`."""
     texts = [str(name) for name in names]

@@ -11,8 +11,9 @@ import { classIcon } from "./marks.js";
  * @param {import("./types.js").PlotData} plotData @param {Marking} marking
  * @param {(name: "training" | "mistakes", shown: boolean) => void} onToggle
  * @param {HTMLElement} [search]  A search box, which stands for the classes when they are many.
+ * @param {() => void} [retry]  Starts failed work afresh. A report has no way to.
  */
-export function legend(plotData, marking, onToggle, search) {
+export function legend(plotData, marking, onToggle, search, retry) {
   /** @param {string} kind */
   const icon = (kind) => el("i", { class: `bl-key bl-key-${kind}` });
   /** @param {string} kind @param {string} text */
@@ -49,6 +50,7 @@ export function legend(plotData, marking, onToggle, search) {
   const caption = element.appendChild(el("p", { class: "bl-caption" }));
   caption.textContent = plotData.caption;
   for (const text of plotData.warnings) element.append(el("p", { class: "bl-warning" }, text));
+  if (plotData.mapStopped && retry) element.appendChild(el("button", { type: "button" }, "Try the map again")).onclick = retry;
   return element;
 }
 

@@ -39,7 +39,9 @@ export class Marks {
     if (marked !== this.marked) this.lightsFound = false;
     this.marked = marked;
     const marking = this.settle(plotData, colouring);
-    this.legend.replaceChildren(legend(plotData, marking, (name, shown) => this.switchMark(name, shown), this.search?.element));
+    const { edit } = this.board.host;
+    const retry = edit && (() => edit({ retry: true }));
+    this.legend.replaceChildren(legend(plotData, marking, (name, shown) => this.switchMark(name, shown), this.search?.element, retry));
   }
 
   /**

@@ -249,6 +249,7 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
         "rowsName": split.scored_name,
         "caption": comparison.caption(),
         "warnings": [*comparison.warnings, *warnings],
+        "mapStopped": bool(job and job.stopped),
         "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
         "headline": comparison.headline,
         "plane": picture and points.plane(comparison, picture),

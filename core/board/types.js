@@ -27,7 +27,7 @@
  *   scoredName: string, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
  * @typedef {{classes: ClassStyle[], classHeading: string, label: string, review: string | null, twoClass: boolean, manyClasses: boolean, positive: number, rows: string, rowsName: string, sizing: string,
- *   caption: string, warnings: string[], metrics: Record<string, MetricInfo>, headline: string[], plane: Plane | null}} PlotData
+ *   caption: string, warnings: string[], mapStopped: boolean, metrics: Record<string, MetricInfo>, headline: string[], plane: Plane | null}} PlotData
  *
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
  * @typedef {{value: Series, low: Series, high: Series, training?: Series, reason: string}} Metric

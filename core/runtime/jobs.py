@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
+from ..errors import Stopped
 from .tasks import Priority, Task
 from .workers import InProcess, Workers
 
@@ -76,6 +77,11 @@ class Job(Generic[T]):
     def failed(self) -> bool:
         """Whether the work has ended in an error or been cancelled. It does not wait."""
         return self.future.done() and self.error is not None
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the work was cut short, so that trying again may help. It does not wait."""
+        return self.future.done() and (self.future.cancelled() or isinstance(self.future.exception(), Stopped))
 
     @property
     def succeeded(self) -> bool:

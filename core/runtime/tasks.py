@@ -12,7 +12,8 @@ from typing import Any
 
 from pebble import ProcessExpired
 
-from ..errors import FitError, InputError
+from ..errors import FitError, InputError, Stopped
+from .time_limit import Hung, OutOfTime
 
 
 class Priority(IntEnum):
@@ -30,7 +31,7 @@ class Task:
 
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
-    seconds: float
+    seconds: float  # its limit, in processor time
     priority: Priority
     future: Future[Any] = field(default_factory=Future)
     user: str = ""
@@ -55,18 +56,20 @@ class Task:
 
 
 def _in_words(error: Exception, task: Task) -> FitError:
+    if isinstance(error, Stopped):
+        return Stopped(str(error))
     if isinstance(error, FitError | InputError):
         return FitError(str(error))
-    if isinstance(error, TimeoutError):
-        return FitError(
-            f"Stopped at its limit of {task.seconds:g} s. {task.advice or 'Try a quicker model, or fewer columns.'}"
-        )
+    if isinstance(error, OutOfTime):
+        return Stopped(f"It was {error}. {task.advice or 'Try a quicker model, or fewer columns.'}")
+    if isinstance(error, Hung):
+        return Stopped(f"It was {error}. Its worker process may have hung. Try again.")
     if isinstance(error, MemoryError):
-        return FitError("It ran out of memory. Try again with fewer rows, columns or features.")
+        return Stopped("It ran out of memory. Try again with fewer rows, columns or features.")
     if isinstance(error, SystemError):  # what Python 3.11 raises when it has no memory for a call
-        return FitError("Python itself failed in mid-fit, perhaps for lack of memory. Try again.")
+        return Stopped("Python itself failed in mid-fit, perhaps for lack of memory. Try again.")
     if isinstance(error, ProcessExpired | BrokenProcessPool):
-        return FitError("Its worker process ended in mid-fit, perhaps for lack of memory. Try again.")
+        return Stopped("Its worker process ended in mid-fit, perhaps for lack of memory. Try again.")
     lines = str(error).strip().splitlines() or [type(error).__name__]
     # A search whose fits all failed says only that, and then quotes their tracebacks.
     causes = [found[1] for line in lines[1:] if (found := re.fullmatch(r"[\w.]*(?:Error|Exception): (.+)", line))]

@@ -8,14 +8,16 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from ctypes import c_int
 from typing import Any, Protocol
 
 from pebble import ProcessPool
 
-from ..errors import FitError
+from ..errors import Stopped
 from .fair_queue import FairQueue
 from .memory import give_back
 from .tasks import Priority, Task
+from .time_limit import TimeLimit
 
 # Stopping a worker costs about a tenth of a second, so an unwanted task is first given this long to end by itself.
 GRACE_SECONDS = 0.5
@@ -100,12 +102,13 @@ class Processes:
             thread.join()
 
     def _serve(self, background: bool) -> None:
-        pool, queue = self._start(background), self._queues[background]
+        pid = self._context.RawValue(c_int)  # each new worker of this slot writes its process id here
+        pool, queue = self._start(background, pid), self._queues[background]
         while task := queue.take(IDLE_SECONDS) or self._after_resting(pool, queue):
             if not _is_active(pool):  # it ran out of memory, or pebble gave up on it because its idle worker was killed
                 _stop(pool)
-                pool = self._start(background)
-            running = self._run(pool, task) if task.take() else None
+                pool = self._start(background, pid)
+            running = self._run(pool, pid, task) if task.take() else None
             queue.finish(task)  # first, so that what follows from its result can start
             if running:
                 task.settle(running.result)
@@ -120,17 +123,19 @@ class Processes:
                 _schedule(pool, give_back)
         return queue.take()
 
-    def _start(self, background: bool) -> ProcessPool:
-        pool = ProcessPool(1, initializer=_prepare_worker, initargs=(background, self._preload), context=self._context)
+    def _start(self, background: bool, pid: c_int) -> ProcessPool:
+        arguments = (background, self._preload, pid)
+        pool = ProcessPool(1, initializer=_prepare_worker, initargs=arguments, context=self._context)
         started = _schedule(pool, os.getpid)
         while not wait([started], timeout=0.1).done and _is_active(pool):  # start-up counts against no task's limit
             pass
         return pool
 
-    def _run(self, pool: ProcessPool, task: Task) -> Future[Any] | None:
+    def _run(self, pool: ProcessPool, pid: c_int, task: Task) -> Future[Any] | None:
         """Runs a task in the pool, and gives its finished future; or None if the task was cancelled."""
-        running = _schedule(pool, task.function, task.arguments, task.seconds)
-        started = time.monotonic()
+        limit, started = TimeLimit(task.seconds), time.monotonic()
+        limit.check(pid.value)
+        running = _schedule(pool, task.function, task.arguments)
         while not wait([running], timeout=0.1).done:
             if self._closed or (task.future.cancelled() and time.monotonic() - started > GRACE_SECONDS):
                 running.cancel()
@@ -139,21 +144,27 @@ class Processes:
             # pebble never settles a task that was still in its queue when it gave up on the pool.
             if not _is_active(pool) and not wait([running], timeout=GRACE_SECONDS).done:
                 return _not_started()
+            try:
+                limit.check(pid.value)
+            except TimeoutError as error:
+                return _failed(error) if running.cancel() else running
         return running
 
 
-def _schedule(
-    pool: ProcessPool, function: Callable[..., Any], arguments: tuple[Any, ...] = (), seconds: float | None = None
-) -> Future[Any]:
+def _schedule(pool: ProcessPool, function: Callable[..., Any], arguments: tuple[Any, ...] = ()) -> Future[Any]:
     try:
-        return pool.schedule(function, arguments, timeout=seconds)
+        return pool.schedule(function, arguments)
     except (RuntimeError, OSError):  # the slot's thread must live on, or its tasks would wait for ever
         return _not_started()
 
 
 def _not_started() -> Future[Any]:
+    return _failed(Stopped("Its worker process could not start, perhaps for lack of memory. Try again."))
+
+
+def _failed(error: Exception) -> Future[Any]:
     failed: Future[Any] = Future()
-    failed.set_exception(FitError("Its worker process could not start, perhaps for lack of memory. Try again."))
+    failed.set_exception(error)
     return failed
 
 
@@ -169,7 +180,7 @@ def _stop(pool: ProcessPool) -> None:
     pool.join()
 
 
-def _prepare_worker(background: bool, preload: tuple[str, ...]) -> None:
+def _prepare_worker(background: bool, preload: tuple[str, ...], pid: c_int) -> None:
     for name in preload:
         importlib.import_module(name)
     # pebble's handler waits for Python to regain control, which libsvm may not allow for seconds.
@@ -177,6 +188,7 @@ def _prepare_worker(background: bool, preload: tuple[str, ...]) -> None:
     if background and hasattr(os, "nice"):
         os.nice(4)  # any lower, and other programs on a busy laptop would starve a search
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    pid.value = os.getpid()  # last, so that the imports count against no task's limit
 
 
 def _end_with_parent() -> None:

@@ -46,6 +46,12 @@ def take(work: Workspace, edit: Message) -> None:
         work.refuse(error)
 
 
+def retry(work: Workspace) -> None:
+    """Starts afresh whatever work has failed. The experiment stays as it is."""
+    work.job_cache.retry()
+    work.apply(lambda experiment: experiment)
+
+
 def _take(work: Workspace, edit: Message) -> None:
     match edit:
         case {"undo": True}:
@@ -53,8 +59,7 @@ def _take(work: Workspace, edit: Message) -> None:
         case {"redo": True}:
             work.redo()
         case {"retry": True}:
-            work.job_cache.retry()
-            work.apply(lambda experiment: experiment)
+            retry(work)
         case {"knob": {"slot": int(slot), "name": str(name), "value": str(value)}}:
             work.apply(lambda experiment: _turned(experiment, slot, name, value))
         case {"stroke": {"code": code, "spots": spots}}:

@@ -72,8 +72,8 @@ def test_an_spss_file_is_refused_for_its_cells(survey, monkeypatch):
 
 
 def test_a_time_out_is_not_damage(survey, monkeypatch):
-    monkeypatch.setattr(statistical, "PATIENCE", 0)
-    with pytest.raises(InputError, match="may be busy: try again"):
+    monkeypatch.setattr(statistical, "READING_SECONDS", 0.01)
+    with pytest.raises(InputError, match="limit of .* s of processor time"):
         read_table(survey)
 
 

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_info
 
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.errors import FitError
+from boundarylab.core.errors import FitError, Stopped
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.fitting.fit import fit_model
 from boundarylab.core.models.spec import ModelSpec
@@ -96,10 +96,30 @@ def test_a_worker_is_another_process_with_one_thread_for_its_sums(monkeypatch):
 
 
 def test_the_time_limit_stops_an_task_and_frees_its_slot(workers):
-    slow, following = send(workers, time.sleep, FOR_EVER, seconds=0.2), send(workers, abs, -1)
+    slow, following = send(workers, exec, "while True: pass", seconds=0.2), send(workers, abs, -1)
     with pytest.raises(FitError, match=r"limit of 0\.2 s"):
         slow.result(PATIENCE)
     assert following.result(PATIENCE) == 1
+
+
+def test_the_time_limit_holds_in_a_worker_that_took_anothers_place(workers):
+    send(workers, signal.raise_signal, signal.SIGKILL).exception(PATIENCE)
+    for _ in range(2):
+        with pytest.raises(Stopped, match=r"limit of 0\.2 s"):
+            send(workers, exec, "while True: pass", seconds=0.2).result(PATIENCE)
+
+
+def test_neither_waiting_nor_an_earlier_tasks_work_counts_against_the_limit(workers):
+    work = "import time\nuntil = time.process_time() + 0.6\nwhile time.process_time() < until: pass"
+    assert send(workers, exec, work).result(PATIENCE) is None
+    assert send(workers, time.sleep, 1, seconds=0.3).result(PATIENCE) is None
+
+
+def test_a_worker_that_hangs_is_stopped_in_the_end(workers, monkeypatch):
+    monkeypatch.setattr("boundarylab.core.runtime.time_limit.LEAST_PATIENCE", 0)
+    with pytest.raises(Stopped, match="may have hung"):
+        send(workers, time.sleep, FOR_EVER, seconds=0.05).result(PATIENCE)
+    assert send(workers, abs, -1).result(PATIENCE) == 1
 
 
 def test_dropping_a_running_job_ends_its_process(workers, tmp_path):

@@ -7,12 +7,14 @@ import pickle
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from ...errors import InputError, counted, listing
+from ...runtime.time_limit import TimeLimit
 from ..table import Reading
 from . import limits, readstat
 from .archives import damaged
@@ -21,7 +23,7 @@ from .notes import Remark, column_notes, quoted
 from .raw import RawTable
 from .stored_times import TIME_FORMATS, as_times
 
-PATIENCE = 300  # seconds; a small file takes one, but a busy computer may give it a small share of its time
+READING_SECONDS = 120  # of processor time, and as many again for every 100 MB; a small file takes one
 _SPSS = re.compile(rb"\$FL[23]@")
 _STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
 
@@ -55,21 +57,32 @@ def _load(data: bytes, name: str, as_stored: str) -> _Contents:
         "bytes": limits.MAX_BYTES,
     }
     command = [sys.executable, "-P", readstat.__file__, kind, json.dumps(most), as_stored]
-    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers count towards its memory limit
-    seconds = PATIENCE * (1 + len(data) / 1e8)
     try:
-        done = subprocess.run(command, input=data, capture_output=True, check=True, timeout=seconds, env=one_thread)
-    except subprocess.TimeoutExpired:
-        raise InputError(
-            f"Reading '{name}' was stopped after {seconds:,.0f} seconds. The computer may be busy: try again, or save "
-            "the table as CSV."
-        ) from None
+        contents = _Contents(**pickle.loads(_output_of(command, data)))
+    except TimeoutError as error:
+        raise InputError(f"Reading '{name}' was {error}. Try again, or save the table as CSV.") from None
     except subprocess.CalledProcessError:
         raise damaged(name) from None
-    contents = _Contents(**pickle.loads(done.stdout))
     limits.check_shape(name, contents.rows, contents.columns)
     limits.check_unpacked(contents.size, name)
     return contents
+
+
+def _output_of(command: list[str], data: bytes) -> bytes:
+    """What the reading program writes when it is given the file. It is stopped if it passes its time limit."""
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers count towards its memory limit
+    limit, pipe = TimeLimit(READING_SECONDS * (1 + len(data) / 1e8)), subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=one_thread) as reader:
+        with ThreadPoolExecutor(1) as thread:
+            output = thread.submit(reader.communicate, data)
+            try:
+                while not wait([output], timeout=0.1).done:
+                    limit.check(reader.pid)
+            finally:
+                reader.kill()
+        if reader.returncode:
+            raise subprocess.CalledProcessError(reader.returncode, command)
+    return output.result()[0]
 
 
 def _codes(ranges: list[dict[str, Any]]) -> tuple[str, ...]:

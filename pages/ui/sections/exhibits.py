@@ -50,8 +50,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         surfaces = [seen.pictures.surface(model)] if seen.pictures.layout and view.make else []
         with top, st.spinner("Working…", show_time=True):
             display.finish("exhibit", job, *model.jobs, *surfaces)
-        if error := job.error or model.error:
-            st.warning(plain(error))
+        if display.failures([job, *model.jobs]):
             return
         with controls:
             if job.result().steps > 1:
@@ -138,8 +137,7 @@ def _picture(
     left, words = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
     with left:
         surface, threshold = comparison.pictures.surface(model), comparison.threshold_of(model)
-        if surface.error:
-            st.warning(plain(surface.error))
+        if display.failures([surface]):
             return words
         shown = regions = exhibit.surface or surface.result()
         if probe is not None and exhibit.probe_scores is not None:

@@ -117,6 +117,7 @@ def predicting(comparison: Comparison, model: ModelRun) -> None:
         place.empty()
     if run.error:
         st.error(advice(run.error))
+        display.try_again("new rows")
     elif run.deadline.cancelled.is_set():
         st.button("Cancelled. Start again", on_click=_forget_rows)
     else:

@@ -49,8 +49,12 @@ class TuningContext:
         if searches.get("tuning", (None,))[0] != about:
             searches["tuning"] = (about, self.start(candidates, SECONDS))
         _follow(self, searches["tuning"][1], show)
-        if (found := searches["tuning"][1].latest) and found.progress < 1 and not self.searching:
+        if self.searching or not (found := searches["tuning"][1].latest):
+            return
+        if found.progress < 1:
             st.button("Try the rest", on_click=searches.update, kwargs={"tuning": (None, searches["tuning"][1])})
+        elif any(trial.error for trial in found.trials()):
+            display.try_again("tuning")
 
     @property
     def searching(self) -> bool:

@@ -49,7 +49,9 @@ def question(seconds: float) -> Question:
 
 def show(seconds: float) -> None:
     """Shows the verdict's answers as they come."""
-    display.follow(_started(seconds), _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
+    display.follow(run := _started(seconds), _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
+    if not run.running and (run.error or run.latest is None or run.latest.failed or run.latest.cuts):
+        display.try_again("triage")
 
 
 def _started(seconds: float) -> Background[Verdict]:

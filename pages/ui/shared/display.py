@@ -13,6 +13,7 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.runtime.jobs import Job
+from boundarylab.core.workspace.inbox import retry
 
 from . import state
 from .fields import one_of
@@ -39,10 +40,7 @@ def result(name: str, job: Job[T]) -> T | None:
     """Waits for a job. If it fails, the page says why."""
     with st.spinner("Working…"):
         finish(name, job)
-    if job.error:
-        st.warning(plain(job.error))
-        return None
-    return job.result()
+    return None if failures([job]) else job.result()
 
 
 def long_work(name: str, jobs: Sequence[Job[Any]], doing: str) -> bool:
@@ -73,18 +71,29 @@ def long_result(name: str, job: Job[T], doing: str) -> T | None:
     return result(name, job) if long_work(name, [job], doing) else None
 
 
-def failures(jobs: Iterable[Job[Any]]) -> None:
-    for error in dict.fromkeys(job.error for job in jobs if job.error):
-        st.warning(plain(error))
+def failures(jobs: Iterable[Job[Any]], title: str = "") -> bool:
+    """Says why any of these jobs failed, and whether one did. Work that was cut short can be tried again."""
+    failed = [job for job in jobs if job.error]
+    for error in dict.fromkeys(job.error for job in failed):
+        st.warning(plain(f"{title}: {error}" if title else str(error)))
+    if stopped := [job.key for job in failed if job.stopped]:
+        try_again(f"{title} {stopped[0].then(stopped).digest}")
+    return bool(failed)
+
+
+def try_again(name: str) -> None:
+    """A button that starts failed work afresh, and with it the search of this name, if there is one."""
+    if st.button("Try again", f"again {name}"):
+        state.work().searches.pop(name, None)
+        retry(state.work())
+        st.rerun()
 
 
 def fitted(model: ModelRun, *others: Job[Any]) -> bool:
     """Waits for a model, and for any other jobs. If the model failed, the page says why."""
     with st.spinner("Fitting…"):
         finish("fitted", *model.jobs, *others)
-    if model.error:
-        st.warning(plain(f"{model.title}: {model.error}"))
-    return not model.error
+    return not failures(model.jobs, model.title)
 
 
 def chosen(comparison: Comparison) -> ModelRun:
