@@ -15,6 +15,7 @@ NAMES = (
     "minimums",
     "quality",
     "reading",
+    "sitting",
     "steps",
     "surface",
     "tables",

@@ -73,7 +73,7 @@ def test_an_spss_file_is_refused_for_its_cells(survey, monkeypatch):
 
 def test_a_time_out_is_not_damage(survey, monkeypatch):
     monkeypatch.setattr(statistical, "READING_SECONDS", 0.01)
-    with pytest.raises(InputError, match="limit of .* s of processor time"):
+    with pytest.raises(InputError, match=r"limit of .* s of processor time"):
         read_table(survey)
 
 

@@ -53,11 +53,12 @@ def test_a_map_whose_worker_died_can_be_tried_again(visit, tmp_path):
         expect(app.page.get_by_text("Agreement").first).to_be_visible()
 
 
-def test_a_page_that_waits_for_a_fit_offers_to_try_it_again(visit):
-    with harness.serving([*harness.PRODUCT, "--time-limit=3600"]) as server:
-        app = visit(server.url, "/inspect" + endless_link(), settle=False)
+def test_a_page_that_waits_for_a_fit_offers_to_try_it_again(browser):
+    with harness.serving([*harness.PRODUCT, "--time-limit=3600"]) as server, browser.new_page() as page:
+        page.goto(f"{server.url}/inspect{endless_link()}")
+        page.get_by_role("heading", name="SVM").wait_for()
         until(lambda: busy(server.pid, generation=3))[0].kill()
-        expect(app.page.get_by_text("worker process ended")).to_be_visible(timeout=60_000)
-        app.page.get_by_role("button", name="Try again").click()
+        expect(page.get_by_text("worker process ended")).to_be_visible(timeout=60_000)
+        page.get_by_role("button", name="Try again").click()
         until(lambda: busy(server.pid, generation=3))
-        expect(app.page.get_by_text("worker process ended")).to_have_count(0)
+        expect(page.get_by_text("worker process ended")).to_have_count(0)

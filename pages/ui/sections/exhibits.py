@@ -48,9 +48,10 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
         seen = through(comparison, probe)
         job = inspect(seen, model, name, probe=choices["probe"], step=choices["step"], job_cache=state.work().job_cache)
         surfaces = [seen.pictures.surface(model)] if seen.pictures.layout and view.make else []
+        failure = st.empty()
         with top, st.spinner("Working…", show_time=True):
             display.finish("exhibit", job, *model.jobs, *surfaces)
-        if display.failures([job, *model.jobs]):
+        if display.failures([job, *model.jobs], place=failure):
             return
         with controls:
             if job.result().steps > 1:

@@ -38,9 +38,10 @@ def finish(name: str, *jobs: Job[Any]) -> None:
 
 def result(name: str, job: Job[T]) -> T | None:
     """Waits for a job. If it fails, the page says why."""
+    place = st.empty()
     with st.spinner("Working…"):
         finish(name, job)
-    return None if failures([job]) else job.result()
+    return None if failures([job], place=place) else job.result()
 
 
 def long_work(name: str, jobs: Sequence[Job[Any]], doing: str) -> bool:
@@ -71,14 +72,19 @@ def long_result(name: str, job: Job[T], doing: str) -> T | None:
     return result(name, job) if long_work(name, [job], doing) else None
 
 
-def failures(jobs: Iterable[Job[Any]], title: str = "") -> bool:
-    """Says why any of these jobs failed, and whether one did. Work that was cut short can be tried again."""
-    failed = [job for job in jobs if job.error]
-    for error in dict.fromkeys(job.error for job in failed):
-        st.warning(plain(f"{title}: {error}" if title else str(error)))
-    if stopped := [job.key for job in failed if job.stopped]:
-        try_again(f"{title} {stopped[0].then(stopped).digest}")
-    return bool(failed)
+def failures(jobs: Iterable[Job[Any]], title: str = "", place: DeltaGenerator | None = None) -> bool:
+    """Says why any of these jobs failed, and whether one did. Work that was cut short can be tried again.
+
+    Give an empty `place` that was made before the wait, so that the last failure goes as soon as a new try begins.
+    """
+    if not (failed := [job for job in jobs if job.error]):
+        return False
+    with (place or st).container():
+        for error in dict.fromkeys(job.error for job in failed):
+            st.warning(plain(f"{title}: {error}" if title else str(error)))
+        if stopped := [job.key for job in failed if job.stopped]:
+            try_again(f"{title} {stopped[0].then(stopped).digest}")
+    return True
 
 
 def try_again(name: str) -> None:
@@ -91,9 +97,10 @@ def try_again(name: str) -> None:
 
 def fitted(model: ModelRun, *others: Job[Any]) -> bool:
     """Waits for a model, and for any other jobs. If the model failed, the page says why."""
+    place = st.empty()
     with st.spinner("Fitting…"):
         finish("fitted", *model.jobs, *others)
-    return not failures(model.jobs, model.title)
+    return not failures(model.jobs, model.title, place)
 
 
 def chosen(comparison: Comparison) -> ModelRun:
