@@ -5,7 +5,8 @@ import pandas as pd
 
 from boundarylab.core.analyses.explaining import report
 from boundarylab.core.analyses.explaining.groups import grouping
-from boundarylab.core.analyses.explaining.segments import Segments, scored_rows_in, start_out_of_fold, start_segments
+from boundarylab.core.analyses.explaining.out_of_fold import start_scores_to_search
+from boundarylab.core.analyses.explaining.segments import Segments, scored_rows_in, start_segments
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.dataset import TargetSpec
@@ -48,7 +49,9 @@ def _board(frame: pd.DataFrame, error: np.ndarray | float, given: bool, seed: in
 
 def _segments(board: Comparison) -> Segments:
     job_cache = board.job_cache
-    return start_segments(board, board.models, start_out_of_fold(board, board.models, job_cache), job_cache).result()
+    return start_segments(
+        board, board.models, start_scores_to_search(board, board.models, job_cache), job_cache
+    ).result()
 
 
 def _claims(seed: int) -> dict[str, bool]:

@@ -16,8 +16,8 @@ from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, figure_t
 from ..analyses.explaining.columns import cells
 from ..analyses.explaining.conditions import all_hold, from_stored, rule_of
 from ..analyses.explaining.groups import grouping, pooled
+from ..analyses.explaining.out_of_fold import start_out_of_fold
 from ..analyses.explaining.report import at_thresholds, fitted, group_table, sentences_of
-from ..analyses.explaining.segments import start_out_of_fold
 from ..comparison.comparison import Comparison
 from ..comparison.paired_tests import answers_of
 from ..comparison.preface import preface_of
@@ -188,7 +188,7 @@ def reliance(comparison: Comparison, found: pd.DataFrame, job_cache: JobCache) -
     rows = shown.itertuples()
     texts = [f"{row.importance:z.3f} ({row.low:z.3f} to {row.high:z.3f})".replace("-", "−") for row in rows]
     about = "The longer the bar, the more the model needs that column: it is the AUC lost when the column is shuffled, "
-    about += f"with its 95% interval. {importance.account(comparison, len(found))}"
+    about += f"with its 95% interval. {importance.account(comparison)}"
     pieces = (markup.paragraphs([about], "quiet"), markup.bars(shown["importance"], texts))
     return markup.section(f"What {chosen.title} relies on", *pieces, *_words(comparison, job_cache))
 

@@ -8,7 +8,7 @@ from itertools import permutations
 import pytest
 
 from boundarylab.core.analyses.explaining.importance import start_importances
-from boundarylab.core.analyses.explaining.segments import start_out_of_fold
+from boundarylab.core.analyses.explaining.out_of_fold import start_scores_to_search
 from boundarylab.core.analyses.triage.case import open_case
 from boundarylab.core.analyses.triage.procedure import triage
 from boundarylab.core.analyses.tuning.search import grid, search
@@ -46,7 +46,7 @@ def board(experiment, job_cache):
 def explain(experiment, job_cache):
     comparison = run(experiment, {}, job_cache)
     jobs = start_importances(comparison, comparison.chosen, job_cache)
-    assert not any(job.error for job in [*jobs, *start_out_of_fold(comparison, comparison.models, job_cache)])
+    assert not any(job.error for job in [*jobs, *start_scores_to_search(comparison, comparison.models, job_cache)])
 
 
 def tune(experiment, job_cache):

@@ -1,6 +1,7 @@
 """The table's own columns, as the rows are described by them."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ from ...data.checks.skill import MOST_ROWS, candidates, skills
 from ...data.sampling import stratified_sample
 from ...data.table import USABLE_KINDS
 from ...problems.problem import Problem
+
+_RANKINGS = WeakKeyDictionary[Problem, list[str]]()  # one takes a second, and each model and row asks for it again
 
 
 def cells(comparison: Comparison, rows: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
@@ -45,9 +48,11 @@ def strongest_features(problem: Problem, most: int) -> list[str]:
     dataset = problem.dataset
     if dataset.features.shape[1] <= most:
         return list(dataset.features)
-    rows = stratified_sample(problem.split.train, dataset.y, MOST_ROWS, problem.seed)
-    features, y = problem.rows(rows), dataset.y[rows]
-    return [*dataset.columns.texts, *skills(features, y, candidates(features, y, dataset.columns))][:most]
+    if problem not in _RANKINGS:
+        rows = stratified_sample(problem.split.train, dataset.y, MOST_ROWS, problem.seed)
+        features, y = problem.rows(rows), dataset.y[rows]
+        _RANKINGS[problem] = [*dataset.columns.texts, *skills(features, y, candidates(features, y, dataset.columns))]
+    return _RANKINGS[problem][:most]
 
 
 def in_own_units(comparison: Comparison, name: str, value: object) -> object:

@@ -14,9 +14,10 @@ from ..odds.ratios import OddsRatios, has_odds_ratios, start_odds_ratios
 from .breakdown import Breakdown, Scores, break_down
 from .doubts import doubted_rows
 from .groups import Grouping
-from .importance import importances, start_importances
+from .importance import importances, screening_note, start_importances
 from .one_row import NO_MODEL, Explanations, explain_row, row_at
-from .segments import Segments, start_out_of_fold, start_segments
+from .out_of_fold import start_scores_to_search
+from .segments import Segments, start_segments
 from .word_reliance import ReliedOn, relied_on, start_removals
 
 MOST_CONTRIBUTIONS = 12
@@ -88,7 +89,7 @@ def explain(
     logistic = [model for model in models if has_odds_ratios(comparison.problem, model.spec)]
     regressing = {model.slot: start_odds_ratios(comparison, model) for model in logistic}
     progress("Seeking segments…")
-    out_of_fold = start_out_of_fold(comparison, models, job_cache)
+    out_of_fold = start_scores_to_search(comparison, models, job_cache)
     if (search := start_segments(comparison, models, out_of_fold, job_cache)).error:
         raise InputError(f"Segments could not be sought. {search.error}")
     doubted = None if comparison.problem.has_raw_scores else doubted_rows(comparison, models, out_of_fold)
@@ -97,6 +98,8 @@ def explain(
     jobs = [*(job for started in weighing.values() for job in started), *(row.jobs if row and askable else ())]
     jobs += [*(job for started in removing.values() for job in started), *regressing.values()]
     notes += dict.fromkeys(job.error for job in jobs if job.error)
+    if askable and (screened := screening_note(comparison)):
+        notes.append(screened)
     if doubted is None:
         notes.append(f"Labels cannot be doubted. {NOT_PROBABILITIES}")
     breakdowns = [at_thresholds(comparison, grouping, len(groupings)) for grouping in groupings]

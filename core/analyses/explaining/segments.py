@@ -16,7 +16,6 @@ from ...comparison.model_run import ModelRun
 from ...errors import counted
 from ...evaluation.gaps import LEVEL, loss_unit, share_gap, sign_test
 from ...fitting.predictions import Predictions, in_row_order
-from ...fitting.scheduling import start_predictions
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 from .columns import cells, describing_columns
@@ -68,21 +67,6 @@ class Segments:
         if np.allclose([segment.cost, segment.other_cost], [segment.error, segment.other_error]):
             return text
         return f"{text}; cost {wording.number(segment.cost)} against {wording.number(segment.other_cost)}"
-
-
-def start_out_of_fold(
-    comparison: Comparison, models: Sequence[ModelRun], job_cache: JobCache
-) -> list[Job[Predictions]]:
-    """Starts scoring the training rows out of fold, with a job for each model.
-
-    There are no jobs where no other rows are left to confirm on.
-    """
-    problem = comparison.problem
-    if problem.split.mode not in ("holdout", "file") or not problem.split.folds:
-        return []
-    specs = (model.estimator_spec for model in models if model.estimator_spec is not None)
-    jobs = [start_predictions(problem, spec, job_cache, priority=Priority.LONG) for spec in specs]
-    return jobs if len(jobs) == len(models) else []
 
 
 def start_segments(

@@ -148,9 +148,8 @@ def text(report: Report) -> str:
         by_model = {
             m.title: report.importances[m.slot]["importance"] for m in comparison.models if m.slot in report.importances
         }
-        blocks.append(
-            f"AUC lost when a column is shuffled\n{pd.DataFrame(by_model).loc[names].map(wording.number).to_string()}"
-        )
+        losses = pd.DataFrame(by_model).loc[names].map(wording.number, na_action="ignore")
+        blocks.append(f"AUC lost when a column is shuffled\n{losses.fillna('not weighed').to_string()}")
     ratios = report.odds_ratios
     blocks += [odds.text(model.title, ratios[model.slot]) for model in comparison.models if model.slot in ratios]
     if report.words:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -10,19 +11,20 @@ from boundarylab.core.analyses.explaining import doubts, effects, importance, re
 from boundarylab.core.analyses.explaining.conditions import to_stored
 from boundarylab.core.analyses.explaining.groups import grouping, suggested_column
 from boundarylab.core.analyses.explaining.one_row import NO_MODEL
+from boundarylab.core.analyses.explaining.out_of_fold import start_scores_to_search
 from boundarylab.core.analyses.explaining.segments import (
     Segment,
     Segments,
     scored_rows_in,
-    start_out_of_fold,
     start_segments,
 )
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
-from boundarylab.core.errors import counted
+from boundarylab.core.errors import counted, listing
 from boundarylab.core.evaluation.metrics import NOT_PROBABILITIES
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.figures.explanations import effect_figure, importance_chart, word_figure
+from boundarylab.core.runtime.jobs import Job
 from boundarylab.core.workspace import focusing
 
 from ..shared import display, rows, state
@@ -32,6 +34,8 @@ from ..shared.text import plain
 from ..shared.widgets import bound
 
 MOST_OFFERED = 1000  # columns
+
+Weighing = dict[ModelRun, list[Job[pd.DataFrame]]]
 
 
 def fitted_models(comparison: Comparison) -> list[ModelRun]:
@@ -89,7 +93,7 @@ def segments(comparison: Comparison, _: DeltaGenerator) -> None:
     if not (models := fitted_models(comparison)):
         return
     job_cache = state.work().job_cache
-    out_of_fold = start_out_of_fold(comparison, models, job_cache)
+    out_of_fold = start_scores_to_search(comparison, models, job_cache)
     if not display.long_work("out of fold", out_of_fold, "Cross-validating on the training rows"):
         return
     search = start_segments(comparison, models, out_of_fold, job_cache)
@@ -143,22 +147,50 @@ def _words(words: list[word_reliance.ReliedOn], models: list[ModelRun]) -> None:
         st.info("No word that several rows share was found to move a probability.")
 
 
+def _weighed(jobs: Weighing) -> dict[ModelRun, pd.DataFrame]:
+    """The importances of each model whose jobs have all ended, if it has any."""
+    ended = {model: started for model, started in jobs.items() if all(job.future.done() for job in started)}
+    return {model: found for model, started in ended.items() if len(found := importance.importances(started))}
+
+
+def _early_importances(comparison: Comparison, jobs: Weighing, place: DeltaGenerator, drawn: set[int]) -> None:
+    """Shows the models that are weighed already, unless as many have been `drawn`. It names those still to come."""
+    waiting = [model.title for model, started in jobs.items() if not all(job.future.done() for job in started)]
+    if not waiting or not (found := _weighed(jobs)) or len(found) in drawn:
+        return
+    drawn.add(len(found))
+    with place.container(), st.columns(2, gap="large")[0]:
+        st.subheader("Importance so far")
+        display.sentences([f"Still to come: {listing(waiting)}. The columns that are listed may change."])
+        display.chart(importance_chart(found, importance.ranked(list(found.values()))), f"early-{len(found)}")
+        display.sentences([importance.account(comparison)], quiet=True)
+
+
 def reliance(comparison: Comparison, _: DeltaGenerator) -> None:
     job_cache, dataset = state.work().job_cache, comparison.problem.dataset
-    jobs = {model: importance.start_importances(comparison, model, job_cache) for model in askable_models(comparison)}
+    asked = [model for model in comparison.models if model.estimator_spec is not None]  # fitted or not
+    jobs = {model: importance.start_importances(comparison, model, job_cache) for model in asked}
     removals = {model.slot: word_reliance.start_removals(comparison, model, job_cache) for model in jobs}
     every = [job for started in (*jobs.values(), *removals.values()) for job in started]
-    if not jobs or not display.long_work("importances", every, "Shuffling columns"):
+    progress, early = st.container(), st.empty()
+    with progress:
+        meanwhile = partial(_early_importances, comparison, jobs, early, set())
+        if not display.long_work("importances", every, "Shuffling columns", meanwhile):
+            return
+    jobs = {model: jobs[model] for model in askable_models(comparison)}
+    removals = {model.slot: removals[model.slot] for model in jobs}
+    early.empty()
+    if not jobs:
         return
-    display.failures(every)
-    found = {model: weighed for model, started in jobs.items() if len(weighed := importance.importances(started))}
+    display.failures([job for started in (*jobs.values(), *removals.values()) for job in started])
+    found = _weighed(jobs)
     names = importance.ranked(list(found.values())) if found else list(dataset.features)[:MOST_OFFERED]
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Importance")
         if found:
             display.chart(importance_chart(found, names), "importance")
-            display.sentences([importance.account(comparison, len(names))], quiet=True)
+            display.sentences([importance.account(comparison)], quiet=True)
         else:
             st.info("The scored rows hold only one class, so there is no AUC to lose.")
     names = [name for name in names if name not in dataset.columns.texts]  # a text has no scale to move along

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from boundarylab.core.analyses.deciding import over_time, reach
-from boundarylab.core.analyses.explaining.segments import start_out_of_fold
+from boundarylab.core.analyses.explaining.out_of_fold import start_out_of_fold
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.data.sources import File

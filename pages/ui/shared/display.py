@@ -44,8 +44,11 @@ def result(name: str, job: Job[T]) -> T | None:
     return None if failures([job], place=place) else job.result()
 
 
-def long_work(name: str, jobs: Sequence[Job[Any]], doing: str) -> bool:
-    """Waits for jobs, with their progress and a way to stop them. False if the user has."""
+def long_work(name: str, jobs: Sequence[Job[Any]], doing: str, meanwhile: Callable[[], None] = lambda: None) -> bool:
+    """Waits for jobs, with their progress and a way to stop them. False if the user has.
+
+    `meanwhile` is called whenever more of the jobs have ended, while others have not, and may show early results.
+    """
     work, place, keys = state.work(), st.empty(), [job.key for job in jobs]
     if work.choices.get(f"cancelled {name}") == keys:
         work.held.pop(name, None)
@@ -57,12 +60,15 @@ def long_work(name: str, jobs: Sequence[Job[Any]], doing: str) -> bool:
     if wait(futures, timeout=POLL_SECONDS).not_done:
         with place.container(horizontal=True, vertical_alignment="center"):
             st.button("Cancel", f"cancel {name}", on_click=work.choices.update, args=({f"cancelled {name}": keys},))
-            bar = st.empty()
+            bar, awaited = st.empty(), len(futures)
             with st.spinner(f"{doing}…", show_time=True):
                 while left := wait(futures, timeout=0.2).not_done:
                     state.work()
                     if len(futures) > 1:
                         bar.progress(1 - len(left) / len(futures), width=240)
+                    if len(left) < awaited:
+                        awaited = len(left)
+                        meanwhile()
         place.empty()
     return True
 

@@ -4,7 +4,8 @@ import pytest
 
 from boundarylab.core.analyses.explaining.conditions import Condition
 from boundarylab.core.analyses.explaining.doubts import doubted_rows
-from boundarylab.core.analyses.explaining.segments import scored_rows_in, start_out_of_fold, start_segments
+from boundarylab.core.analyses.explaining.out_of_fold import start_scores_to_search
+from boundarylab.core.analyses.explaining.segments import scored_rows_in, start_segments
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.evaluation.decision import Decision
@@ -13,7 +14,7 @@ from boundarylab.core.runtime.jobs import JobCache
 
 def segments(comparison):
     job_cache, models = JobCache(), comparison.models
-    return start_segments(comparison, models, start_out_of_fold(comparison, models, job_cache), job_cache).result()
+    return start_segments(comparison, models, start_scores_to_search(comparison, models, job_cache), job_cache).result()
 
 
 def of_scores(study, frame, *names):
@@ -71,7 +72,9 @@ def test_flipped_labels_are_doubted_and_sealed_ones_are_never_seen(study, clouds
     flipped = frame.index[::30]
     frame.loc[flipped, "y"] = frame.loc[flipped, "y"].map({"a": "b", "b": "a"})
     comparison = study(frame, "knn:n_neighbors=30", "tree:max_depth=1")
-    listed = doubted_rows(comparison, comparison.models, start_out_of_fold(comparison, comparison.models, JobCache()))
+    listed = doubted_rows(
+        comparison, comparison.models, start_scores_to_search(comparison, comparison.models, JobCache())
+    )
     unsealed = set(flipped) - set(comparison.problem.split.test)
     assert set(listed["row"] - 1) <= unsealed and len(listed) >= len(unsealed) / 2
     assert listed["label"].tolist() == frame["y"][listed["row"] - 1].tolist()
