@@ -6,9 +6,12 @@ import io
 import signal
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 from typing import NoReturn
 
+from ..comparison import WORKER_SET_UP
 from ..errors import InputError
+from ..runtime.starting import lasting_imports, start_fork_server
 from ..version import __version__
 
 COMMANDS = {
@@ -21,11 +24,20 @@ COMMANDS = {
     "tune": "Search for good settings, by cross-validation on the training rows.",
     "triage": "Say whether a table has signal, what is wrong with it, and which model and threshold to use.",
 }
+_WITH_WORKERS = ("compare", "best", "explain", "tune", "triage")
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def _start(words: Sequence[str]) -> ModuleType:
+    """Imports the command that this process was started for, while its workers make their own imports."""
+    if words[0] in _WITH_WORKERS and not {"-h", "--help"} & set(words):
+        start_fork_server([WORKER_SET_UP])
+    with lasting_imports():
+        return importlib.import_module(f".{words[0]}", __name__)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -37,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if words[:1] == [name]:  # the others' imports would take seconds
-            module = importlib.import_module(f".{name}", __name__)
+            module = _start(words) if argv is None else importlib.import_module(f".{name}", __name__)
             module.add_arguments(command)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -55,7 +55,11 @@ def show(
     test = _opened(comparison, job_cache) if arguments.open_test else None
     if test:
         comparison = replace(comparison, experiment=opened(comparison))
-    outlook = exports.write(arguments, comparison, files, tuning=tuning)
+    outlook = None
+    if exports.wanted(arguments):
+        from .writing import write  # only now, since it imports the code for every report and chart
+
+        outlook = write(arguments, comparison, files, tuning=tuning)
     if arguments.json:
         document = results.document(comparison) | dict(more or {})
         if test:

@@ -9,7 +9,7 @@ from ..data.sources import File, Files, Upload, named_source
 from ..data.table import Reading
 from ..errors import InputError
 from ..evaluation.scorer import Scorer
-from ..experiment import options, stored
+from ..experiment import options
 from ..experiment.edits import pooling_rare_levels, with_reading, with_task
 from ..experiment.options import Options, with_options
 from ..experiment.settings import Experiment, lineup
@@ -37,7 +37,9 @@ def experiment_of(arguments: argparse.Namespace) -> tuple[Experiment, dict[str, 
     if a.experiment is None:
         base = Experiment(upload(a.file, reading_of(a)) if a.file is not None else named_source(a.dataset))
     else:
-        base, saved = stored.from_file(File.open(a.experiment).data)
+        from ..experiment.stored import from_file  # only now, since it imports pydantic
+
+        base, saved = from_file(File.open(a.experiment).data)
         files |= saved
     test_file = upload(a.test_file, Reading(skip_unreadable=a.skip_unreadable)) if a.test_file else None
     experiment = with_options(base, replace(_options(a), test_file=test_file), _flag)

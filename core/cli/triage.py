@@ -11,6 +11,7 @@ from . import exports
 from .experiment import experiment_of, refuse_idle
 from .options import add_experiment, add_search_options, open_jobs
 from .output import add_json, print_json, progress
+from .writing import write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         for verdict in triage(case, job_cache, Deadline(arguments.budget)):
             progress(verdict.doing and f"{verdict.doing}…")
         if writing:
-            exports.write(arguments, start(verdict.on_board(experiment), files, job_cache), files, verdict=verdict)
+            write(arguments, start(verdict.on_board(experiment), files, job_cache), files, verdict=verdict)
     if arguments.json:
         print_json(words.document(verdict))
     else:

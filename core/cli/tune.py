@@ -19,6 +19,7 @@ from . import exports
 from .experiment import experiment_of, refuse_idle, with_models
 from .options import add_experiment, add_search_options, open_jobs
 from .output import add_json, print_json, progress
+from .writing import write
 
 TRIALS = 30
 
@@ -53,9 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
             for entry in experiment.models:
                 if best := found.best(entry.slot):
                     tuned = tuned.tuning(entry.slot, best.candidate.spec)
-            exports.write(
-                arguments, start(tuned, files, job_cache), files, tuning=_account(arguments, found, comparison)
-            )
+            write(arguments, start(tuned, files, job_cache), files, tuning=_account(arguments, found, comparison))
     findings = findings_of(comparison.prepared)
     preface = Preface(search.search_question(comparison), tuple(checklist(experiment, comparison.prepared, findings)))
     if arguments.json:

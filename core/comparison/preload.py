@@ -1,18 +1,21 @@
 """Sets up the process that workers fork from, so that a new worker is ready at once."""
 
-import gc
 import os
 
-import numpy as np
-from sklearn import set_config
-from threadpoolctl import threadpool_limits
+from ..runtime.starting import lasting_imports
 
-from ..fitting import fit  # noqa: F401
-from ..models.registry import plugins
-from ..regions import layout, surface  # noqa: F401
-from . import comparison  # noqa: F401
+with lasting_imports():
+    import numpy as np
+    from sklearn import set_config
+    from threadpoolctl import threadpool_limits
 
-plugins()  # now, so that importing another package counts against no fit's time limit
+    from ..fitting import fit  # noqa: F401
+    from ..models.registry import plugins
+    from ..regions import layout, surface  # noqa: F401
+    from . import comparison  # noqa: F401
+
+    plugins()  # now, so that importing another package counts against no fit's time limit
+
 # The built-in classifiers' ranges hold only values that their estimators take. `train` checks other packages'.
 set_config(skip_parameter_validation=True)
 set_config(working_memory=32)  # megabytes of distances at a time; by default k-NN takes a gigabyte
@@ -22,4 +25,3 @@ threadpool_limits(1)
 # Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Fetching their pages from the system
 # again and again takes a third of a surface's time.
 np.empty(8 * 2**20, dtype=np.uint8)
-gc.freeze()  # collections then leave the shared pages alone

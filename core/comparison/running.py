@@ -23,6 +23,7 @@ from ..problems.views import board_problem
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from ..runtime.workers import Processes, Workers
+from . import WORKER_SET_UP
 from .comparison import Comparison
 from .model_run import BEST_SLOT, ModelRun
 from .picking import budget_choices, choice_from, with_fold_thresholds
@@ -184,9 +185,8 @@ def why_no_rule(problem: Problem, rule: Rule | None = None) -> str:
 
 def open_workers(scheduler: str | None = None, *preload: str) -> Workers:
     """Opens worker processes on this machine. Given a Dask scheduler's address, background tasks go there."""
-    set_up = f"{__package__}.preload"
     if scheduler is None:
-        return Processes(preload=(*preload, set_up))
+        return Processes(preload=(*preload, WORKER_SET_UP))
     from ..runtime.cluster import Cluster
 
-    return Cluster(scheduler, Processes(preload=(*preload, set_up)), (set_up,))
+    return Cluster(scheduler, Processes(preload=(*preload, WORKER_SET_UP)), (WORKER_SET_UP,))

@@ -5,15 +5,19 @@ the frame's cells were written.
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import TypeAdapter
 
 from ..table import Kind, Notation, Spelling, Table
 from .raw import RawTable
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 KEY = "boundarylab"
 MOST_LABELS = 100
@@ -44,7 +48,12 @@ class Record:
         return Spelling(values, pa.array(texts)) if covered else None
 
 
-_JSON = TypeAdapter(Record)
+@cache
+def _json() -> "TypeAdapter[Record]":
+    """Writes and reads records. It is made on first use, so that reading a file need not import pydantic."""
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Record)
 
 
 def to_frame(table: Table) -> pd.DataFrame:
@@ -68,19 +77,19 @@ def to_frame(table: Table) -> pd.DataFrame:
         notations=notations,
     )
     # One string, because pandas copies `attrs` deeply at every step.
-    frame.attrs = {"notes": list(table.notes), KEY: _JSON.dump_json(record, exclude_defaults=True).decode()}
+    frame.attrs = {"notes": list(table.notes), KEY: _json().dump_json(record, exclude_defaults=True).decode()}
     return frame
 
 
 def as_read(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A frame that is already in a training table's terms, marked so that its gaps are taken for gaps."""
-    frame.attrs = {"notes": notes, KEY: _JSON.dump_json(Record(names=tuple(frame.columns))).decode()}
+    frame.attrs = {"notes": notes, KEY: _json().dump_json(Record(names=tuple(frame.columns))).decode()}
     return frame
 
 
 def record_of(frame: pd.DataFrame) -> Record:
     """The record that a frame carries, or an empty one if `read_table` did not make the frame."""
-    return _JSON.validate_json(frame.attrs.get(KEY, "{}"))
+    return _json().validate_json(frame.attrs.get(KEY, "{}"))
 
 
 def recalled(record: Record, frame: pd.DataFrame, raw: RawTable) -> RawTable:
