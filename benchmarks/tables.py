@@ -62,7 +62,7 @@ def measure(quick: bool) -> dict[str, Any]:
             return path
 
         sizes = (700,) if quick else (7000, 45_000)
-        speeds = {f"{rows:,} rows": _speed(browser, saved(mixed(rows)), repeats) for rows in sizes}
+        speeds = {f"{rows:,} rows": speed(browser, saved(mixed(rows)), repeats) for rows in sizes}
         tenth, large = saved(mixed(70_000 // shrink)), saved(mixed(700_000 // shrink))
         loads = {"70,000 rows": tenth, "700,000 rows": large}
         if not quick:
@@ -140,7 +140,7 @@ def _comparison(path: Path, sizing: Sizing) -> Comparison:
     return run(experiment, files, job_cache)
 
 
-def _speed(browser: Browser, path: Path, repeats: int) -> dict[str, Figures]:
+def speed(browser: Browser, path: Path, repeats: int) -> dict[str, Figures]:
     """The script has one wait, its whole run. Like for like is against the moment at which it shows one model."""
     comparison, rows = _comparison(path, "auto"), path.with_suffix(".npz")
     places = comparison.problem.dataset.features.index.to_numpy()

@@ -60,6 +60,7 @@ class Columns:
     many_levels: tuple[str, ...] = ()  # the categories that are target-encoded as well
     unspaced: tuple[str, ...] = ()  # the texts in a script that puts no spaces between words
     pooled: tuple[str, ...] = ()  # the categories whose levels with very few training rows count as one
+    few_levels: tuple[str, ...] = ()  # the categories in which every level, and a gap, is sure of its own 0/1 column
 
 
 @dataclass(frozen=True, eq=False)

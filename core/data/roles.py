@@ -243,7 +243,7 @@ def _typed(table: Table, task: TargetSpec, features: pd.DataFrame) -> tuple[pd.D
     numeric = features[numbers]
     if len(huge := numbers[(numeric.max() > LARGEST) | (numeric.min() < -LARGEST)]):
         raise InputError(f"'{huge[0]}' holds numbers beyond ±{LARGEST:g}, which overflow. Rescale it, or leave it out.")
-    many = many_levels(table, categories)
+    many, distinct = many_levels(table, categories), {column.name: column.distinct for column in table.columns}
     unspaced = tuple(name for name in texts if features[name].iloc[:2000].str.contains(f"[{UNSPACED}]").mean() > 0.05)
     return features, Columns(
         numbers=tuple(numbers),
@@ -252,6 +252,7 @@ def _typed(table: Table, task: TargetSpec, features: pd.DataFrame) -> tuple[pd.D
         many_levels=() if task.pool_levels else many,
         unspaced=unspaced,
         pooled=() if task.rare_levels_apart else many,
+        few_levels=tuple(name for name in categories if distinct[name] + 1 < MOST_LEVELS),
     )
 
 

@@ -112,7 +112,9 @@ def encoder(
     numbers = Pipeline(_number_steps(scale, polynomial))
     if not columns.categories and not columns.texts:
         return numbers
-    levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=MOST_LEVELS, sparse_output=False)
+    # Given a limit, scikit-learn counts every cell in Python, which is a third of a linear model's time.
+    most = None if columns.few_levels == columns.categories else MOST_LEVELS
+    levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=most, sparse_output=False)
     parts = [
         ("numbers", numbers, list(columns.numbers)),
         ("categories", levels, list(columns.categories)),

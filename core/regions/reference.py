@@ -21,6 +21,7 @@ from ..models.folds import IndexFolds
 NEIGHBOURS = 15
 TREES = 60
 FOLDS = 4
+THREADS = 2  # that grow the forest: it is half of the layout's time, and every card waits for the layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,8 @@ def reference(
     scores = [_by_folds(LogisticRegression(tol=1e-3), wide_fit, y, new=wide_new, folds=folds)]
     if groups is None:  # these two can leave out a single row, with no further fit
         neighbours.fit(fit, y)
-        forest.set_params(oob_score=True).fit(wide_fit, y)
+        # Only the growing is shared out, since threads would add up the trees' answers in no fixed order.
+        forest.set_params(oob_score=True, n_jobs=THREADS).fit(wide_fit, y).set_params(n_jobs=1)
         scores.append(np.vstack([neighbours.predict_proba(None), neighbours.predict_proba(new)]))
         scores.append(np.vstack([forest.oob_decision_function_, forest.predict_proba(wide_new)]))
     else:

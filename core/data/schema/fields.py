@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from functools import cache
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import TypeAdapter
 
 from ..dataset import MOST_LEVELS
 from ..formulas import parse
@@ -16,6 +16,9 @@ from ..reading.gaps import numbers_among
 from ..reading.labels import label_key
 from ..steps import Step
 from ..table import Column, DatePart, Notation, Table
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 Common = Mapping[str, Collection[str | None]]  # by column, the levels that have enough rows to be named
 Case = Literal["upper", "lower", "title", "sentence", "mixed"]
@@ -217,12 +220,12 @@ class Schema:
 
     def to_json(self) -> str:
         """The schema as the text that a saved model holds."""
-        return _JSON.dump_json(self).decode()
+        return _json().dump_json(self).decode()
 
     @staticmethod
     def from_json(text: str) -> "Schema":
         """Reads a schema from the text that `to_json` wrote."""
-        return _JSON.validate_json(text)
+        return _json().validate_json(text)
 
 
 def _fields(
@@ -250,4 +253,9 @@ def _quoted_in(steps: Sequence[Step]) -> set[str]:
     }
 
 
-_JSON = TypeAdapter(Schema)
+@cache
+def _json() -> "TypeAdapter[Schema]":
+    """Writes and reads schemas. It is made on first use, so that comparing models need not import pydantic."""
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Schema)
