@@ -48,14 +48,17 @@ def serving(
     port: int = 0,
     health: str = "/_stcore/health",
 ) -> Iterator[Server]:
-    """A server that answers at `health`. `command` names its address as {host} and {port}."""
+    """A server that answers at `health`. `command` names its address as {host} and {port}.
+
+    Unless it is given other folders, it keeps its classes and projects in one that goes when the server does.
+    """
     with socket.create_server((HOST, port)) as probe:
         port = probe.getsockname()[1]
     words = [word.replace("{host}", HOST).replace("{port}", str(port)) for word in command]
     settings = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_SERVER_BASE_URL_PATH": path}
     settings["PYTHONPATH"] = str(ROOT / ".clone")
-    variables = {**os.environ, **settings, **(environment or {})}
     with tempfile.TemporaryDirectory() as scratch, (log := Path(scratch, "server.log")).open("wb") as output:
+        variables = {**os.environ, **settings, "BOUNDARYLAB_HOME": str(Path(scratch, "home")), **(environment or {})}
         process = psutil.Popen(words, cwd=folder, env=variables, stdout=output, stderr=subprocess.STDOUT)
         try:
             deadline = time.monotonic() + _LONGEST_START

@@ -43,6 +43,14 @@ def this_checkout(pytestconfig):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_home(tmp_path_factory):
+    """No test reads or writes the classes and projects of whoever runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BOUNDARYLAB_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
 SLOW_FIXTURES = {"browser", "corpus", "fresh_python", "server", "visit"}
 LONGEST_FOLDERS = ("browser", "hosting")
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from ..errors import InputError
 
 FILE_NAME = "classes.sqlite"
-DEFAULT_FOLDER = "~/.boundarylab"
 KEPT_DAYS = 30  # after the teacher last acted
 
 Database = sqlite3.Connection

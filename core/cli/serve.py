@@ -13,9 +13,11 @@ from pathlib import Path
 
 import psutil
 
-from ..classroom.store import DEFAULT_FOLDER, Store
+from ..classroom.store import Store
 from ..errors import InputError
+from ..projects.folder import GIGABYTES
 from ..runtime.holding import HELD_MINUTES
+from ..runtime.home import USUAL, VARIABLE, home_folder
 from ..runtime.lifeline import when_ended
 
 ROOT = Path(__file__).parents[2]
@@ -34,11 +36,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lessons", type=Path, metavar="FOLDER", help="your own lessons, shown before the built-in ones"
     )
-    parser.add_argument(
-        "--classes",
-        default=DEFAULT_FOLDER,
+    parser.add_argument("--classes", type=Path, metavar="FOLDER", help=f"where classes are kept (default: {USUAL})")
+    keeping = parser.add_mutually_exclusive_group()
+    keeping.add_argument(
+        "--projects",
+        type=Path,
         metavar="FOLDER",
-        help=f"where classes are kept (default: {DEFAULT_FOLDER})",
+        help=f"where work is kept (default: {USUAL}/projects, and nowhere on a shared server)",
+    )
+    keeping.add_argument("--no-projects", action="store_true", help="keep no work on disk")
+    parser.add_argument(
+        "--project-space", type=float, default=GIGABYTES, metavar="GB", help=f"for all projects (default: {GIGABYTES})"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open the app in a browser")
     parser.add_argument("--time-limit", type=float, metavar="S", help="for each fit (default: 30 s)")
@@ -62,8 +70,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--time-limit cannot be {arguments.time_limit:g}. Give a number of seconds above 0.")
     if not 0 <= arguments.hold < float("inf"):
         raise InputError(f"--hold cannot be {arguments.hold:g}. Give a number of minutes, or 0.")
+    if not 0 < arguments.project_space < float("inf"):
+        raise InputError(f"--project-space cannot be {arguments.project_space:g}. Give a number of gigabytes above 0.")
+    projects = arguments.projects and arguments.projects.expanduser().resolve()
+    if projects and projects.exists() and not projects.is_dir():
+        raise InputError(f"'{arguments.projects}' is not a folder. Give --projects a folder to keep work in.")
     _check_files(arguments.files)
-    if (store := Store(Path(arguments.classes))).exists or arguments.classes != DEFAULT_FOLDER:
+    if (store := Store(arguments.classes or home_folder())).exists or arguments.classes:
         with store.transaction():  # a folder that cannot be used is refused now, and not in front of a class
             pass
     if arguments.scheduler is not None:
@@ -78,6 +91,9 @@ def run(arguments: argparse.Namespace) -> int:
         "files": [str(path.resolve()) for path in arguments.files],
         "lessons": [str(arguments.lessons.resolve())] if arguments.lessons else [],
         "classes": str(store.path.parent.resolve()),
+        "projects": str(projects or ""),
+        "no_projects": arguments.no_projects,
+        "project_space": arguments.project_space,
         "address": next(iter(addresses), ""),
         "seconds": arguments.time_limit,
         "hold": arguments.hold,
@@ -91,12 +107,13 @@ def run(arguments: argparse.Namespace) -> int:
         named.append("--server.headless=true")
     if arguments.allow_host:
         named += [f"--server.allowedHosts={name}" for name in (*arguments.allow_host, *_THIS_COMPUTER, host)]
+    variables = {"BOUNDARYLAB_SERVE": json.dumps(settings), VARIABLE: str(home_folder().resolve())}
     # A server that crashes or is killed outright cannot remove its own temporary files.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         server = subprocess.Popen(
             [*command, f"--server.port={port}", *named],
             cwd=ROOT,
-            env=os.environ | {"BOUNDARYLAB_SERVE": json.dumps(settings), "TMPDIR": scratch},
+            env=os.environ | variables | {"TMPDIR": scratch},
         )
         return _supervise(server, arguments.owner)
 

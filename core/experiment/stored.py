@@ -187,6 +187,16 @@ def _inflate(packed: bytes, most: int, what: str) -> bytes:
     return data
 
 
+def to_plain(experiment: Experiment) -> dict[str, Any]:
+    """An experiment as JSON's own types, in format `VERSION`, for a document that holds experiments."""
+    return _plain(experiment)
+
+
+def from_plain(plain: object, version: object, what: str) -> Experiment:
+    """Opens what `to_plain` gave in this or an earlier format. `what` names the document in any InputError."""
+    return _experiment(plain, _checked_version(version, what), what)
+
+
 def to_link(experiment: Experiment) -> str:
     """Packs an experiment into the value of a link's `e` parameter. It names any file, and holds none of its rows.
 

@@ -2,8 +2,8 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from cachetools import LRUCache
@@ -50,6 +50,16 @@ def alone(comparison: Comparison, model: ModelRun) -> Experiment:
     chosen = comparison.chosen if comparison.shares_threshold else model
     models = tuple(entry for entry in experiment.models if entry.slot in (model.slot, chosen.slot))
     return replace(experiment, models=models, chosen=chosen.slot, best_possible=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Logged:
+    """All that the log holds about one run."""
+
+    number: int
+    run: Run
+    scores: np.ndarray | None = None
+    judged_at: np.ndarray | None = None
 
 
 class RunLog:
@@ -100,6 +110,33 @@ class RunLog:
                 if run.key not in self._runs:
                     self._keep(run)
 
+    def entries(self) -> list[Logged]:
+        """All that is held about each run. The run last seen comes last."""
+        with self._lock:
+            return [Logged(*each, self._scores.get(key), self._judged_at.get(key)) for key, each in self._runs.items()]
+
+    def extend(self, entries: Sequence[Logged]) -> None:
+        """Takes in runs from another log. They keep their numbers, unless this log has runs with such numbers."""
+        with self._lock:
+            taken = {number for number, _ in self._runs.values()}
+            clash = any(each.number in taken for each in entries)
+            shift = self._count + 1 - min(each.number for each in entries) if clash else 0
+            for each in entries:
+                self._runs[each.run.key] = (each.number + shift, each.run)
+                self._count = max(self._count, each.number + shift)
+                if each.scores is not None and each.scores.nbytes <= MOST_SCORE_BYTES:
+                    self._scores[each.run.key] = each.scores
+                if each.judged_at is not None:
+                    self._judged_at[each.run.key] = each.judged_at
+            for key in [*self._runs][:-MOST_RUNS]:
+                self._drop(key)
+
+    def remove(self, unwanted: Callable[[Run], bool]) -> None:
+        """Lets go of the runs for which `unwanted` is true."""
+        with self._lock:
+            for key in [key for key, (_, run) in self._runs.items() if unwanted(run)]:
+                self._drop(key)
+
     def numbered(self) -> list[tuple[int, Run, np.ndarray | None]]:
         """Each run with its number and any scores, by repeat, that are still held. The run last seen comes last."""
         with self._lock:
@@ -117,9 +154,11 @@ class RunLog:
             number = self._count = self._count + 1
         self._runs[run.key] = (number, run)
         if len(self._runs) > MOST_RUNS:
-            self._runs.pop(oldest := next(iter(self._runs)))
-            self._scores.pop(oldest, None)
-            self._judged_at.pop(oldest, None)
+            self._drop(next(iter(self._runs)))
+
+    def _drop(self, key: str) -> None:
+        for held in (self._runs, self._scores, self._judged_at):
+            held.pop(key, None)
 
 
 def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: str, earlier: Run | None) -> Run:

@@ -100,14 +100,15 @@ class Ledger:
                 for use, rows in uses.items():
                     _add_use(page, use, rows)
 
-    def to_text(self) -> str:
-        """A copy for the browser to keep, from which a restarted server learns the record again.
+    def to_text(self, only: str | None = None) -> str:
+        """A copy to keep, of every table or `only` one, from which a restarted server learns the record again.
 
         Each table's part is written as a link, so that it is checked and migrated as links are.
         """
         parts: list[str] = []
         with self._lock:
             pages = [(table, page) for table, page in reversed(self._pages.items()) if not page.passing]
+            pages = [(table, page) for table, page in pages if only in (None, table)]
             for table, page in sorted(pages, key=lambda item: not item[1].openings):
                 if page.link is None:
                     page.link = _link(page)

@@ -81,6 +81,7 @@ class Workspace:
         self.lock = threading.RLock()
         self._trial: Board | None = None  # for a knob that has been moved, but not let go
         self.record = Record()
+        self.on_step: Callable[[Workspace], None] | None = None  # hears of each edit, Undo and Redo once it is made
         self.forget()
 
     def forget(self) -> None:
@@ -278,24 +279,35 @@ class Workspace:
             self.files = files
         return Upload(file.name, file.digest)
 
-    def snapshot(self) -> Snapshot:
-        """All that is needed to take this work up again in another session."""
+    def log_runs(self) -> None:
+        """Logs the board's finished fits, if the user has been shown results from their rows."""
         with self.lock:
             if self.record.has_shown(self.comparison):
                 self.run_log.collect(self.comparison, self._change)
+
+    def snapshot(self) -> Snapshot:
+        """All that is needed to take this work up again in another session."""
+        with self.lock:
+            self.log_runs()
             added = {digest: file for digest, file in self.files.items() if digest not in self._first_files}
             return Snapshot(
                 self.state, self.history, files=added, ledger=self.record.ledger, run_log=self.run_log.copy()
             )
 
     def resume(self, snapshot: Snapshot) -> None:
-        """Takes up the work in a snapshot, and starts its fits again."""
+        """Takes up the work in a snapshot, and starts its fits again. If they cannot start, nothing changes."""
         with self.lock:
-            self.files, self.refusal = self._first_files | snapshot.files, ""
+            files = self._first_files | snapshot.files
+            comparison = self.runner(snapshot.state.experiment, files, self.job_cache)
+            self.files, self.refusal, self.notices = files, "", ()
             self.history, self.run_log = snapshot.history, snapshot.run_log
             self.record.ledger.absorb(snapshot.ledger)
-            comparison = self.runner(snapshot.state.experiment, self.files, self.job_cache)
             self._show(snapshot.state, self.record.follow(comparison, comparison), "")
+            self._drop_unused_files()
+
+    def was_given(self, digest: str) -> bool:
+        """Whether a file is one of those that the workspace started with, which the user did not bring."""
+        return digest in self._first_files
 
     def part(self, key: str) -> Part | None:
         """The part with this key, from the board or from the trial of a knob; None if neither has it."""
@@ -369,6 +381,8 @@ class Workspace:
             if not unseen and self.record.has_shown(left):
                 self.run_log.collect(left, its_change)
         self._drop_unused_files()
+        if self.on_step:
+            self.on_step(self)
 
     def _show(self, state: State, comparison: Comparison, change: str) -> None:
         pinned, focus = start_pins(state, self.files, self.job_cache), state.focus.on(comparison)

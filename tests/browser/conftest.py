@@ -17,7 +17,7 @@ def server():
     if harness.chromium_path() is None:
         reason = "No Chromium is on PATH, so the browser tests cannot run."
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    with harness.serving() as running:
+    with harness.serving([*harness.PRODUCT, "--no-projects"]) as running:  # or tests would meet each other's work
         yield running
 
 

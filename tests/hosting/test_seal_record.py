@@ -12,6 +12,7 @@ from boundarylab.core.models.spec import ModelSpec
 from tests.workspace.conftest import customers
 
 TABLE = customers().to_csv(index=False)
+KEEPING_NOTHING = [*harness.PRODUCT, "--no-projects"]
 LINK = stored.to_link(Experiment(models=lineup([ModelSpec("lda")])))
 
 
@@ -36,7 +37,7 @@ def says(app, text):
 
 def test_an_opening_is_known_in_a_new_tab_and_after_a_restart_but_not_to_others_or_once_forgotten(browser):
     with browser.browser.new_context() as mine, browser.browser.new_context() as theirs:
-        with harness.serving() as server:
+        with harness.serving(KEEPING_NOTHING) as server:
             app = at_the_test(mine, server, "first.csv")
             app.press("Open the sealed test")
             says(app, "Opened once")
@@ -47,7 +48,7 @@ def test_an_opening_is_known_in_a_new_tab_and_after_a_restart_but_not_to_others_
             for page in [*mine.pages, *theirs.pages]:
                 page.close()
 
-        with harness.serving(port=urlsplit(server.url).port) as server:
+        with harness.serving(KEEPING_NOTHING, port=urlsplit(server.url).port) as server:
             app = at_the_test(mine, server, "third.csv")
             says(app, "Opened once")
             app.visit("Data")

@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from boundarylab.core.classroom.limits import WrongCodes
-from boundarylab.core.classroom.store import DEFAULT_FOLDER, Store
+from boundarylab.core.classroom.store import Store
 from boundarylab.core.classroom.submissions import Grader
 from boundarylab.core.comparison.running import open_workers, prepared
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.problems.offering import with_suited_models
+from boundarylab.core.projects.folder import GIGABYTES, Folder
 from boundarylab.core.runtime.holding import HELD_MINUTES
+from boundarylab.core.runtime.home import home_folder
 from boundarylab.core.runtime.jobs import FIT_SECONDS, JobCache
 
 
@@ -51,7 +53,17 @@ def lesson_folders() -> list[Path]:
 
 @cache
 def class_store() -> Store:
-    return Store(Path(_serving("classes", DEFAULT_FOLDER)))
+    return Store(Path(_serving("classes", home_folder())))
+
+
+def project_folder(browser: str | None) -> Folder | None:
+    """Where work is kept for the visitor with this cookie, or with None for this computer's own user, if anywhere."""
+    named, limit = _serving("projects", ""), int(_serving("project_space", GIGABYTES) * 10**9)
+    if _serving("no_projects", False):
+        return None
+    if browser is None:
+        return Folder(Path(named or home_folder() / "projects").absolute(), limit)
+    return Folder.of_visitor(Path(named), limit, browser) if named and browser else None
 
 
 @cache
