@@ -11,6 +11,7 @@ NAMES = (
     "explaining",
     "handles",
     "honesty",
+    "live_class",
     "map",
     "minimums",
     "quality",

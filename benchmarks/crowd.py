@@ -2,7 +2,7 @@
 
 A user who is still waiting makes no new change. After 30 changes a user leaves, and another arrives. A third of them
 keep the default data; the rest have a data seed of their own. BOUNDARYLAB_CROWD_SECONDS shortens the runs.
-Then a class of 100 guesses and hands in.
+The first and the last minute are also given apart, so that whatever grows with use shows.
 """
 
 import os
@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from itertools import count
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from websockets.exceptions import WebSocketException
@@ -22,7 +22,6 @@ from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.experiment.stored import to_link
 from boundarylab.core.models.spec import ModelSpec
 
-from . import live_class
 from .harness import Server, serving, serving_baseline
 from .visitor import PageError, Visitor, visiting
 
@@ -38,6 +37,14 @@ PAUSE = (2, 6)
 CHANGES_PER_VISIT = 30
 SECONDS, BASELINE_SECONDS = 600, 180
 SAMPLES = 60  # of memory, in one run
+MINUTE = 60  # seconds
+
+
+class Reading(NamedTuple):
+    """A wait in seconds or a size in megabytes, with its moment on the monotonic clock."""
+
+    moment: float
+    value: float
 
 
 @dataclass
@@ -47,10 +54,10 @@ class Crowd:
     server: Server
     product: bool
     seconds: float
-    waits: list[float] = field(default_factory=list)
+    waits: list[Reading] = field(default_factory=list)  # each at the moment of its change
     fresh_waits: list[float] = field(default_factory=list)  # for fits that nobody had asked for before
     errors: list[str] = field(default_factory=list)
-    megabytes: list[float] = field(default_factory=list)
+    megabytes: list[Reading] = field(default_factory=list)
     asked: set[str] = field(default_factory=set)
     end: float = float("inf")  # the clock starts once everyone has arrived
     arrived: set[int] = field(default_factory=set)
@@ -70,7 +77,7 @@ def measure(quick: bool) -> dict[str, Any]:
         "product": ours | {"never_cached": _quantiles(product.fresh_waits)},
         "baseline": theirs,
         "users": users,
-        "class": live_class.measure(quick),
+        "note": f"The product ran for {product.seconds:g} s, and the plain script for {baseline.seconds:g} s.",
     }
 
 
@@ -82,7 +89,7 @@ def _run(crowd: Crowd, users: int) -> Crowd:
                 time.sleep(0.1)
             crowd.end = time.monotonic() + crowd.seconds
             while time.monotonic() < crowd.end:
-                crowd.megabytes.append(crowd.server.megabytes())
+                crowd.megabytes.append(Reading(time.monotonic(), crowd.server.megabytes()))
                 wait(people, crowd.seconds / SAMPLES)
         finally:
             crowd.end = min(crowd.end, time.monotonic())
@@ -140,14 +147,14 @@ def _turn_knobs(crowd: Crowd, visitor: Visitor, rng: random.Random, changes: int
             surface = visitor.load_board()["cards"][MODELS.index(model)]["surface"]
             if surface in before:
                 raise PageError(f"Moving '{label}' left its model as it was.")
-            crowd.waits.append(waited := time.monotonic() - started)
+            crowd.waits.append(Reading(started, waited := time.monotonic() - started))
             if surface not in crowd.asked:
                 crowd.fresh_waits.append(waited)
             crowd.asked.add(surface)
             visitor.finish()
         else:
             visitor.finish()
-            crowd.waits.append(time.monotonic() - started)
+            crowd.waits.append(Reading(started, time.monotonic() - started))
         due = started + rng.uniform(*PAUSE)
 
 
@@ -155,17 +162,26 @@ def _quantiles(waits: list[float]) -> dict[str, float]:
     return {f"p{share}_ms": 1000 * float(np.percentile(waits, share)) for share in (50, 95) if waits}
 
 
+def _minute(crowd: Crowd, start: float) -> dict[str, float]:
+    """The waits for the changes that were made in one minute of the run, and its median memory."""
+    waits, megabytes = (
+        [value for moment, value in readings if start <= moment < start + MINUTE]
+        for readings in (crowd.waits, crowd.megabytes)
+    )
+    return _quantiles(waits) | {"changes": len(waits)} | ({"memory_mb": median(megabytes)} if megabytes else {})
+
+
 def _figures(crowd: Crowd) -> dict[str, Any]:
-    third = max(1, len(crowd.megabytes) // 3)
-    return _quantiles(crowd.waits) | {
+    megabytes = [sample.value for sample in crowd.megabytes]
+    return _quantiles([each.value for each in crowd.waits]) | {
         "seconds": crowd.seconds,
         "changes": len(crowd.waits),
         "errors": len(crowd.errors),
         "error_messages": dict(Counter(crowd.errors)),
+        "first_minute": _minute(crowd, crowd.end - crowd.seconds),
+        "last_minute": _minute(crowd, crowd.end - MINUTE),
         "memory_mb": {
-            "peak": max(crowd.megabytes),
-            "first_third": median(crowd.megabytes[:third]),
-            "last_third": median(crowd.megabytes[-third:]),
-            "over_time": [round(sample) for sample in crowd.megabytes[:: max(1, len(crowd.megabytes) // 20)]],
+            "peak": max(megabytes),
+            "over_time": [round(sample) for sample in megabytes[:: max(1, len(megabytes) // 20)]],
         },
     }
