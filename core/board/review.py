@@ -42,7 +42,7 @@ def by_handle(comparison: Comparison, model: ModelRun, stops: np.ndarray) -> dic
     table = sweep(truth, score, at, comparison.row_costs, quick=True, lower=lower)
     totals = {"confusion": in_board_order(comparison, table.counts), "cost": table.cost[0]}
     if "profit" in comparison.metrics:
-        totals["profit"] = gains(truth, score, at, scorer.payoffs(truth, rows), lower=lower)["profit"][0]
+        totals["profit"] = gains(truth, score, at, scorer.payoffs(truth, rows), lower=lower, quick=True)["profit"][0]
     halves = {name: np.split(total, 2) for name, total in totals.items()}
     parts = {name: [unreviewed - unpassed, unpassed] for name, (unreviewed, unpassed) in halves.items()}
     return {"stops": stops, **parts}

@@ -79,7 +79,8 @@ def threshold_table(comparison: Comparison, model: ModelRun) -> dict[str, Any]:
         (at, lower), nested = own_stops(comparison, model), comparison.nested(model)
         score = scorer.decisive(fit.scores[:, positive_index], scored)
         table = sweep(comparison.truth, score, at, comparison.row_costs, nested=nested, lower=lower)
-        earned = gains(comparison.truth, score, at, scorer.payoffs(comparison.truth, scored), nested, lower)
+        payoffs = scorer.payoffs(comparison.truth, scored)
+        earned = gains(comparison.truth, score, at, payoffs, nested=nested, lower=lower, quick="profit" not in metrics)
         metrics |= {name: _series(stack, GAINS.get(name, "")) for name, stack in earned.items() if name in metrics}
         metrics |= {name: _series(getattr(table, name), reason) for name, reason in AT_THRESHOLD.items()}
         for name, values in _on_training_rows(comparison, model, Pairs(at, lower)).items():

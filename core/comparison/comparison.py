@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -382,6 +383,16 @@ class Comparison:
         """
         if job := self.measuring(model):
             return job.result()[0]
+        if model not in self._measures:
+            self._measures[model] = self._measure(model)
+        return self._measures[model]
+
+    @cached_property
+    def _measures(self) -> WeakKeyDictionary[ModelRun, Measures]:
+        """The measures that have been worked out, since a model's card and the verdict both ask for them."""
+        return WeakKeyDictionary()
+
+    def _measure(self, model: ModelRun) -> Measures:
         if self.problem.split.further_folds:
             return mean_measures([each.measures(run) for each, run in self.each_repeat(model)])
         dataset, scored, fit = self.problem.dataset, self.problem.split.scored, model.fit.result()

@@ -95,7 +95,7 @@ def _baselines(comparison: Comparison) -> dict[str, Any] | None:
     truth, at = comparison.truth, np.array([comparison.threshold_of(comparison.chosen)])
     payoffs, found = comparison.scorer.payoffs(truth, comparison.problem.split.scored), {}
     for name, score in (("flag_everyone", np.inf), ("flag_no_one", -np.inf)):
-        gained = gains(truth, np.full(len(truth), score), at, payoffs)
+        gained = gains(truth, np.full(len(truth), score), at, payoffs, quick=True)
         found[name] = {metric: None if np.isnan(value := gained[metric][0, 0]) else float(value) for metric in GAINS}
     return found
 

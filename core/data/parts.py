@@ -251,6 +251,8 @@ def design_effect(y: np.ndarray, groups: np.ndarray) -> float:
 def independent_rows(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Marks a sample of each group's rows, as large as the number of independent rows that the group is worth."""
     sizes = np.bincount(groups)[groups]
+    if (sizes == 1).all():
+        return np.ones(len(groups), dtype=bool)
     worth = np.rint(sizes / (1 + (sizes - 1) * _class_agreement(y, groups)))
     shuffled = pd.Series(groups).sample(frac=1, random_state=0)
     return shuffled.groupby(shuffled).cumcount().sort_index().to_numpy() < worth

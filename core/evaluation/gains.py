@@ -31,11 +31,13 @@ def gains(
     payoffs: Payoffs,
     nested: Nested | None = None,
     lower: np.ndarray | None = None,
+    quick: bool = False,
 ) -> dict[str, np.ndarray]:
     """The share flagged, lift, profit and net benefit at each threshold, each stacked as value, low, high.
 
     Rows between a threshold and its `lower` one are reviewed, and their share is given as "reviewed". Lift and profit
-    count them as decided rightly, and the share flagged leaves them out.
+    count them as decided rightly, and the share flagged leaves them out. If `quick`, profit and net benefit have no
+    intervals, which take longer than all the rest.
     """
     rows, flagging, passing = len(truth), payoffs.if_flagged, payoffs.if_passed
     values = np.column_stack([truth, ~truth, *(flagging**power - passing**power for power in POWERS)])
@@ -48,8 +50,12 @@ def gains(
     has_odds = (thresholds >= 0) & (reviewed == 0)
     odds = ratio(thresholds, np.where(has_odds, 1 - thresholds, 0))  # Vickers and Elkin, 2006
     sums = [change + (passing**power).sum() for change, power in zip(earned, POWERS, strict=True)]
-    profit = skewed_total(sums, rows=rows, least=least, most=flagging.max(initial=0))
-    benefit = skewed_total([tp + fp * (-odds) ** power for power in POWERS], rows=rows, least=-odds, most=1)
+    benefits = [tp + fp * (-odds) ** power for power in POWERS]
+    if quick:
+        profit, benefit = (total[0] * np.array([[1], [np.nan], [np.nan]]) for total in (sums, benefits))
+    else:
+        profit = skewed_total(sums, rows=rows, least=least, most=flagging.max(initial=0))
+        benefit = skewed_total(benefits, rows=rows, least=-odds, most=1)
     widen = partial(widened, design_effect=payoffs.design_effect)
     return {
         **({} if reviewing is None else {"reviewed": widen(share(reviewed, rows))}),

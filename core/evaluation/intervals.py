@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import betaincinv
-from scipy.stats import pearson3
+from scipy.special import betaincinv, gammaincinv, ndtri
 
 Z = 1.959963984540054
 TAILS = (0.025, 0.975)
 POWERS = (1, 2, 3)
 MOST_SKEW = 2  # that of one row far from all the others
+LEAST_SKEW = 1.6e-5  # below this, a gamma distribution's quantiles are no more exact than the normal's
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,21 @@ def skewed_total(sums: Sequence[Any], rows: int, least: Any, most: Any) -> np.nd
         mean, second, third = ((total + extreme**power) / size for total, power in zip(sums, POWERS, strict=True))
         spread = np.sqrt((second - mean**2).clip(0) / (size + 1))
         skew = ratio(2 * (third - 3 * mean * second + 2 * mean**3) / ((size + 1) * (size + 2)), spread**3)
-        return rows * (mean + spread * pearson3.ppf(tail, np.nan_to_num(skew).clip(-MOST_SKEW, MOST_SKEW)))
+        return rows * (mean + spread * skewed_quantile(tail, np.nan_to_num(skew).clip(-MOST_SKEW, MOST_SKEW)))
 
     value = sums[0]
     return np.array([value, np.minimum(quantile(TAILS[0], least), value), np.maximum(quantile(TAILS[1], most), value)])
+
+
+def skewed_quantile(tail: float, skew: Any) -> np.ndarray:
+    """A quantile of the shifted gamma distribution with a mean of 0, a variance of 1 and this skew.
+
+    It is SciPy's `pearson3.ppf`, whose checks of its arguments take many times as long as the formula.
+    """
+    even = np.abs(skew) < LEAST_SKEW
+    rate = 2 / np.where(even, 1, skew)
+    quantile = gammaincinv(rate**2, np.where(rate < 0, 1 - tail, tail)) / rate - rate**2 / rate
+    return np.where(even, ndtri(tail), quantile)
 
 
 def between_classes(truth: np.ndarray, on_positives: Any, on_negatives: Any) -> Any:

@@ -6,13 +6,15 @@ makes the costliest mistake. For losses of 0 or 1 it is close to McNemar's mid-p
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from .intervals import TAILS
+
+MOST_REMEMBERED_TOTALS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,15 @@ class MeanDifference:
 
     @property
     def p_value(self) -> float:
-        """The two-sided p-value of a mean difference of 0."""
+        """The two-sided p-value of a mean difference of 0.
+
+        Those of a few distinct totals are remembered, since most pairs of models are as they were before an edit.
+        """
+        if len(self.totals) > MOST_REMEMBERED_TOTALS:
+            return self._p_value()
+        return _remembered_p_value(tuple(self.totals), tuple(self.sizes), tuple(self.counts), worst=self.worst)
+
+    def _p_value(self) -> float:
         return min(1.0, 2 * self._doubt(1, 0.0), 2 * self._doubt(-1, 0.0))
 
     @property
@@ -64,6 +74,13 @@ class MeanDifference:
         if excess(far) * excess(seen) >= 0:
             return far
         return float(brentq(excess, far, seen, xtol=1e-9 * self.worst, rtol=1e-5))
+
+
+@lru_cache(maxsize=2048)
+def _remembered_p_value(
+    totals: tuple[float, ...], sizes: tuple[float, ...], counts: tuple[int, ...], worst: float
+) -> float:
+    return MeanDifference(np.array(totals), np.array(sizes), np.array(counts), worst=worst)._p_value()
 
 
 def _chance_of_no_gain(values: np.ndarray, counts: np.ndarray) -> float:

@@ -166,8 +166,10 @@ def sweep(
         cost = total / len(truth) * np.array([[1], [np.nan], [np.nan]])
     else:
         cost = mean_loss(total, squares, rows=len(truth), worst=worst or 1, settled=settled_cost)
-    overlap = share(tp, tp + fp + fn)[1:]  # F1 is an increasing function of this proportion
-    ends = {"precision": share(tp, tp + fp)[1:], "recall": share(tp, tp + fn)[1:], "f1": 2 * overlap / (1 + overlap)}
+    # In one call, since on a few hundred thresholds the calls take longer than the sums.
+    shares = share(np.array([tp, tp, tp, fp]), np.array([tp + fp, tp + fn, tp + fp + fn, fp + tn]))
+    overlap = shares[1:, 2]  # F1 is an increasing function of this proportion
+    ends = {"precision": shares[1:, 0], "recall": shares[1:, 1], "f1": 2 * overlap / (1 + overlap)}
     widen = partial(widened, design_effect=row_costs.design_effect)
     return Sweep(
         thresholds=thresholds,
@@ -175,7 +177,7 @@ def sweep(
         accuracy=widen(settled_share(tp + tn, len(truth), row_costs.stratified * between_classes(truth, tp, tn))),
         **{name: widen(_around(value, *ends[name])) for name, value in rates(tp, tp + fn, tp + fp).items()},
         cost=widen(cost, most=np.inf),
-        false_alarm_rate=widen(share(fp, fp + tn)),
+        false_alarm_rate=widen(shares[:, 3]),
         reviewed=reviewed,
     )
 

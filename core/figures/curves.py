@@ -237,7 +237,11 @@ def isotonic_line(truth: np.ndarray, score: np.ndarray) -> Trace:
 
 def band(score: np.ndarray, model: ModelRun) -> Trace:
     """The band in which a model's reliability curve would lie if its scores were calibrated."""
-    x, low, high = consistency_band(score)
+    return _band_trace(consistency_band(score), model)
+
+
+def _band_trace(ends: np.ndarray, model: ModelRun) -> Trace:
+    x, low, high = ends
     return {
         "x": np.append(x, x[::-1]),
         "y": np.append(low, high[::-1]),
@@ -254,7 +258,10 @@ def chance_band(comparison: Comparison, model: ModelRun) -> Trace | None:
     if model.error or comparison.experiment.view.bins:
         return None
     score = model.fit.result().scores[:, comparison.positive_index]
-    return band(score, model) if are_probabilities(score) else None
+    if not are_probabilities(score):
+        return None
+    key = model.fit.key.then("band", comparison.positive_index)  # most edits leave the chosen model as it was
+    return _band_trace(comparison.job_cache.value(key, lambda: consistency_band(score)), model)
 
 
 def _recall_trace(comparison: Comparison, model: ModelRun) -> Trace:

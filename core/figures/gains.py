@@ -32,7 +32,7 @@ def frame_of(comparison: Comparison, name: str) -> tuple[Trace, list[Trace]]:
         everyone, no_one = float(payoffs.if_flagged.sum()), float(payoffs.if_passed.sum())
         guides = [guide([0, 1], [everyone] * 2, "Flag everyone"), guide([0, 1], [no_one] * 2, "Flag no one")]
         return layout(across, axis("Profit", tickformat="~s")), guides
-    everyone_at = gains(truth, np.ones(len(truth)), STOPS, payoffs)["net_benefit"][0]
+    everyone_at = gains(truth, np.ones(len(truth)), STOPS, payoffs, quick=True)["net_benefit"][0]
     up = axis("Net benefit", range=[-0.25 * (share or 1), 1.08 * (share or 1)])
     guides = [guide(STOPS, everyone_at, "Flag everyone"), guide([0, 1], [0, 0], "Flag no one")]
     return layout(axis("Threshold", range=[-0.03, 1.03]), up), guides
@@ -66,7 +66,7 @@ def _places_at(
     lower: np.ndarray | None = None,
 ) -> list[np.ndarray]:
     payoffs = comparison.scorer.payoffs(comparison.truth, comparison.problem.split.scored)
-    found = gains(comparison.truth, score, at, payoffs, nested=nested, lower=lower)
+    found = gains(comparison.truth, score, at, payoffs, nested=nested, lower=lower, quick=True)
     table = sweep(comparison.truth, score, at, comparison.row_costs, quick=True, nested=nested, lower=lower)
     return places(name, at, found, np.nan_to_num(table.recall[0]))
 

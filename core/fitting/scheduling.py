@@ -109,6 +109,8 @@ def start_fit(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job
 
 def start_repeats(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> list[Job[Repeat]]:
     """A job for each further repeat of a cross-validation. It keeps no model, since only the first is explained."""
+    if not problem.split.further_folds:
+        return []
     how = scheduling(problem, spec, Priority.NOW, fits=len(problem.split.folds))
     return [
         job_cache.job(fit_key(each, spec).then("scores"), score_repeat, each, spec, **how)

@@ -148,6 +148,8 @@ class ModelSpec:
         return self if dataset.columns.texts else self._with_usual_text()
 
     def _with_usual_text(self) -> "ModelSpec":
+        if self["text"] == self.default("text") and not self.members:  # a new spec would check every setting again
+            return self
         return self.changed({"text": self.default("text")}).with_members(ModelSpec._with_usual_text)
 
     def for_digests(self, dataset: Dataset) -> str:
@@ -168,12 +170,12 @@ class ModelSpec:
     def summary_among(self, others: Sequence["ModelSpec"]) -> str:
         """Writes the `summary`, with any further settings in which another model of its kind differs from it."""
         settings, alike = dict(self.settings), [other for other in others if other.name == self.name]
-        return ",".join(
-            f"{p.name}={spell(settings[p.name])}"
-            for p in self.classifier.all_parameters
-            if p.applies(settings)
-            and any(settings[p.name] != value for value in (self.default(p.name), *(o[p.name] for o in alike)))
-        )
+        parameters = self.classifier.all_parameters
+        defaults = {p.name: p.default for p in parameters} | {"calibration": self.default("calibration")}
+        rivals = [defaults, *(dict(other.settings) for other in alike)]
+        differing = {name for rival in rivals for name, value in settings.items() if value != rival[name]}
+        shown = [p.name for p in parameters if p.name in differing and p.applies(settings)]
+        return ",".join(f"{name}={spell(settings[name])}" for name in shown)
 
     @property
     def in_full(self) -> str:

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from scipy.stats import binomtest, norm
+from scipy.stats import binomtest, norm, pearson3
 
 from benchmarks import honesty
 from boundarylab.core.evaluation.gains import Payoffs, gains
+from boundarylab.core.evaluation.intervals import skewed_quantile
 from boundarylab.core.evaluation.ranking import roc_auc
 from boundarylab.core.evaluation.sweep import RowCosts, sweep
 
@@ -78,3 +79,10 @@ def test_the_honesty_benchmark_reports_on_as_many_datasets_as_it_promises():
         ("cost_formula", "observed_cost"), honesty.QUICK
     )
     assert figures["false_winners"]["of_4_models"].keys() >= set(honesty.COVERED)
+
+
+@pytest.mark.parametrize("tail", [0.025, 0.975])
+def test_the_quantiles_of_a_skewed_total_are_those_of_scipys_pearson_distribution(tail):
+    skews = np.array([0, 1e-9, -1e-5, 2e-5, -2e-5, *np.linspace(-2, 2, 40)])
+    np.testing.assert_allclose(skewed_quantile(tail, skews), pearson3.ppf(tail, skews), rtol=1e-9)
+    assert skewed_quantile(tail, 0.5) == pytest.approx(pearson3.ppf(tail, 0.5))
