@@ -6,9 +6,11 @@ import json
 
 NAMES = (
     "board",
+    "command",
     "crowd",
     "defaults",
     "explaining",
+    "first_card",
     "handles",
     "honesty",
     "live_class",

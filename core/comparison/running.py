@@ -42,7 +42,18 @@ class OwnEntry:
 
 def run(experiment: Experiment, files: Files, job_cache: JobCache, own: Sequence[OwnEntry] = ()) -> Comparison:
     """Checks the experiment against its data and starts its fits. Raises InputError if it cannot be run."""
+    return _with_fits(prepared(experiment, files, job_cache), own)
+
+
+def run_to_draw(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
+    """As `run`, but it starts any map before the fits, since no card can be drawn until the map is laid out."""
     comparison = prepared(experiment, files, job_cache)
+    _ = comparison.pictures.layout  # asking starts the job, and the pictures hold it
+    return _with_fits(comparison, own=())
+
+
+def _with_fits(comparison: Comparison, own: Sequence[OwnEntry]) -> Comparison:
+    experiment, job_cache = comparison.experiment, comparison.job_cache
     problem, entries = comparison.problem, () if experiment.fits_nothing else experiment.models
     quickest_first = sorted(entries, key=lambda entry: seconds(problem, entry.spec))
     started = {entry.slot: start_fit(problem, entry.spec, job_cache) for entry in quickest_first}

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 
 from boundarylab.core.board.payload import board
 from boundarylab.core.comparison.running import run
+from boundarylab.core.data.reading import read
 from boundarylab.core.runtime.lifeline import when_ended
 from boundarylab.core.runtime.memory import share_heaps
 
@@ -23,6 +24,7 @@ async def serving(_: object) -> AsyncIterator[None]:
         when_ended(pid, lambda: os.kill(os.getpid(), signal.SIGTERM))
     share_heaps()
     opening = board(run(opening_experiment(), shared_files(), job_cache()))  # held, for first visits to find ready
+    read(b"x,label\n0,no\n1,yes\n", "first.csv")  # the first upload would wait for the detector of encodings to load
     grader()  # it scores what the last run left waiting
     gc.freeze()  # what the imports made is here for good, so collections need not look at it
     sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
