@@ -47,13 +47,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if words[:1] == [name]:  # the others' imports would take seconds
-            module = _start(words) if argv is None else importlib.import_module(f".{name}", __name__)
-            module.add_arguments(command)
+        commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        if words and words[0] in COMMANDS:  # the others' imports would take seconds
+            module = _start(words) if argv is None else importlib.import_module(f".{words[0]}", __name__)
+            module.add_arguments(commands.choices[words[0]])
         arguments = parser.parse_args(words)
         return module.run(arguments) or 0
     except InputError as error:

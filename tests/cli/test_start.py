@@ -54,3 +54,13 @@ def test_the_workers_imports_begin_before_the_commands_own(compared):
 
 def test_garbage_is_collected_again_after_the_imports(compared):
     assert compared["collects"]
+
+
+def test_ctrl_c_during_the_imports_ends_the_command_quietly():
+    program = (
+        "import signal, sys; from boundarylab.core.cli import main;"
+        "sys.addaudithook(lambda event, of: event == 'import' and of[0] == 'pandas' and signal.raise_signal(2));"
+        "sys.exit(main())"
+    )
+    done = subprocess.run([sys.executable, "-c", program, "inspect", "any.csv"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
