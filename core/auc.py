@@ -14,7 +14,11 @@ def outranked(truth: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.n
     negatives = np.flatnonzero(~truth)
     negatives = negatives[np.argsort(score[negatives])]
     below = np.hstack([np.zeros((len(weights), 1)), weights[:, negatives].cumsum(axis=1)])
-    beaten = sum(below[:, np.searchsorted(score[negatives], score[truth], side)] for side in ("left", "right")) / 2
+    # Sought in rising order, each score is found near the last. In any other, most steps miss the processor's cache.
+    positives = score[truth]
+    rising, beaten = np.argsort(positives), np.empty((len(weights), len(positives)), order="F")
+    among, sought = score[negatives], positives[rising]
+    beaten[:, rising] = sum(below[:, np.searchsorted(among, sought, side)] for side in ("left", "right")) / 2
     with np.errstate(invalid="ignore"):
         return beaten / below[:, -1:]
 

@@ -5,6 +5,7 @@ from .models.approximate import ApproximateSVC
 from .models.bayes import MixedNB
 from .models.binning import Bins
 from .models.booster import Booster
+from .models.elastic import ElasticLogistic
 from .models.folds import GroupedPipeline, IndexFolds
 from .models.multiway import C45Classifier, ID3Classifier
 from .models.pooling import Pooled
@@ -16,6 +17,7 @@ __all__ = [
     "Bins",
     "Booster",
     "C45Classifier",
+    "ElasticLogistic",
     "GroupedPipeline",
     "ID3Classifier",
     "IndexFolds",

@@ -5,14 +5,13 @@ A formula takes many weightings of the rows at once, which is what a bootstrap n
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
-from scipy import sparse
 
 from ..auc import weighted_auc
 from .intervals import ratio
-from .ranking import weighted_average_precision
+from .ranking import Ranked
 from .reliability import weighted_ece
 from .sweep import rates
 
@@ -48,7 +47,19 @@ class Answers:
         width = self.scores.shape[1]
         return self.y[:, None] == (np.arange(width) if width > 1 else 1)
 
-    @property
+    # A bootstrap of many rows comes back for every few resamples, so what no weighting changes is worked out once.
+
+    @cached_property
+    def ranked(self) -> list[Ranked]:
+        """The rows in the order of each column of scores."""
+        return [Ranked.of(truth, score) for truth, score in zip(self.truth.T, self.scores.T, strict=True)]
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """Each row's cell in the flattened confusion matrix."""
+        return self.y * max(2, self.scores.shape[1]) + self.predicted
+
+    @cached_property
     def losses(self) -> dict[str, np.ndarray]:
         """Each row's part in the metrics that are a mean over rows."""
         losses = {"cost": self.costs, "accuracy": (self.y == self.predicted).astype(float)}
@@ -91,23 +102,30 @@ def macro_averages(confusion: np.ndarray, skip_undefined: bool = False) -> dict[
 
 
 def _mean_over_rows(name: str, model: Answers, weights: np.ndarray) -> np.ndarray:
-    return ratio(weights @ model.losses.get(name, np.full(len(model.y), np.nan)), weights.sum(axis=1))
+    if name not in model.losses:
+        return np.full(len(weights), np.nan)
+    return ratio(weights @ model.losses[name], weights.sum(axis=1))
 
 
 def _from_counts(name: str, model: Answers, weights: np.ndarray) -> np.ndarray:
-    rows, classes = len(model.y), max(2, model.scores.shape[1])
-    cells = sparse.csr_array(
-        (np.ones(rows), (np.arange(rows), model.y * classes + model.predicted)), (rows, classes**2)
-    )
-    confusion = (weights @ cells).reshape(-1, classes, classes)
+    classes = max(2, model.scores.shape[1])
+    confusion = np.array([np.bincount(model.cells, each, classes**2) for each in weights]).reshape(-1, classes, classes)
     if classes > 2:
         return macro_averages(confusion)[name]
     return rates(confusion[:, 1, 1], confusion[:, 1].sum(axis=1), confusion[:, :, 1].sum(axis=1))[name]
 
 
-def _mean_over_classes(area: Callable[..., np.ndarray], model: Answers, weights: np.ndarray) -> np.ndarray:
-    areas = np.array([area(truth, score, weights) for truth, score in zip(model.truth.T, model.scores.T, strict=True)])
+def _mean_over_classes(areas: list[np.ndarray]) -> np.ndarray:
     return ratio(np.nansum(areas, axis=0), np.isfinite(areas).sum(axis=0))
+
+
+def _roc_auc(model: Answers, weights: np.ndarray) -> np.ndarray:
+    columns = zip(model.truth.T, model.scores.T, strict=True)
+    return _mean_over_classes([weighted_auc(truth, score, weights) for truth, score in columns])
+
+
+def _average_precision(model: Answers, weights: np.ndarray) -> np.ndarray:
+    return _mean_over_classes([ranked.average_precision(weights) for ranked in model.ranked])
 
 
 def _ece(model: Answers, weights: np.ndarray) -> np.ndarray:
@@ -121,7 +139,7 @@ def _ece(model: Answers, weights: np.ndarray) -> np.ndarray:
 FORMULAS: dict[str, Callable[[Answers, np.ndarray], np.ndarray]] = {
     **{name: partial(_mean_over_rows, name) for name in ("cost", "accuracy", "brier", "log_loss")},
     **{name: partial(_from_counts, name) for name in ("precision", "recall", "f1")},
-    "roc_auc": partial(_mean_over_classes, weighted_auc),
-    "average_precision": partial(_mean_over_classes, weighted_average_precision),
+    "roc_auc": _roc_auc,
+    "average_precision": _average_precision,
     "ece": _ece,
 }

@@ -12,7 +12,7 @@ from .intervals import Z
 from .mean_difference import MeanDifference
 from .metrics import AT_THRESHOLD
 from .ranking import macro_auc_influence
-from .resampling import resamples
+from .resampling import resamples_in_parts
 
 LEVEL = 0.05  # of significance
 MOST_RESAMPLES, FEWEST_RESAMPLES = 2000, 200
@@ -109,8 +109,8 @@ def _resampled(
         {name: [weighted(model, np.ones((1, rows)), name)] for name in names}
         for model, names in zip(models, metrics, strict=True)
     ]
-    for start in range(0, times if any(metrics) else 0, at_once):
-        weights = resamples(np.arange(rows) if groups is None else groups, min(at_once, times - start), rng)
+    groups = np.arange(rows) if groups is None else groups
+    for weights in resamples_in_parts(groups, times, at_once=at_once, rng=rng) if any(metrics) else ():
         for model, by_metric in zip(models, parts, strict=True):
             for name, chunks in by_metric.items():
                 chunks.append(weighted(model, weights, name))

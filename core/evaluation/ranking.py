@@ -77,20 +77,36 @@ def roc_auc(truth: np.ndarray, scores: np.ndarray) -> Estimate:
     return Estimate.of(auc, low, high, why_unranked(truth[:, -1]))
 
 
-def weighted_average_precision(truth: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The area under the precision-recall steps, under each weighting of the rows; NaN where it is undefined."""
-    order = np.argsort(-score, kind="stable")
-    # Precision is read where each positive's run of tied scores ends.
-    ends = np.searchsorted(-score[order], -score[order][truth[order]], side="right") - 1
-    ordered = weights[:, order]
-    positives = ordered[:, truth[order]]
-    caught = positives.cumsum(axis=1)[:, np.searchsorted(ends, ends, side="right") - 1]
-    area = ratio((positives * caught / ordered.cumsum(axis=1)[:, ends].clip(1)).sum(axis=1), positives.sum(axis=1))
-    return np.full(len(weights), np.nan) if truth.all() else area
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """Rows in the order of their scores, from the highest down. One sorting serves every resample of a bootstrap."""
+
+    order: np.ndarray
+    positives: np.ndarray  # the positive rows, in that order
+    ends: np.ndarray  # for each of them, the place in `order` at which its run of tied scores ends
+    last_tied: np.ndarray  # and the place in `positives` of the last positive row in that run
+
+    @classmethod
+    def of(cls, truth: np.ndarray, score: np.ndarray) -> "Ranked":
+        """Sorts the rows, and finds their ties."""
+        order = np.argsort(-score, kind="stable")
+        positives = order[truth[order]]
+        ends = np.searchsorted(-score[order], -score[positives], side="right") - 1
+        return cls(order, positives, ends=ends, last_tied=np.searchsorted(ends, ends, side="right") - 1)
+
+    def average_precision(self, weights: np.ndarray) -> np.ndarray:
+        """The area under the precision-recall steps, under each weighting of the rows; NaN where it is undefined."""
+        if len(self.positives) == len(self.order):
+            return np.full(len(weights), np.nan)
+        positives = weights.take(self.positives, axis=1)
+        # Precision is read where each positive's run of tied scores ends.
+        caught = positives.cumsum(axis=1).take(self.last_tied, axis=1)
+        flagged = weights.take(self.order, axis=1).cumsum(axis=1).take(self.ends, axis=1)
+        return ratio((positives * caught / flagged.clip(1)).sum(axis=1), positives.sum(axis=1))
 
 
 def _precision_area(truth: np.ndarray, score: np.ndarray) -> float:
-    return float(weighted_average_precision(truth, score, np.ones((1, len(truth))))[0])
+    return float(Ranked.of(truth, score).average_precision(np.ones((1, len(truth))))[0])
 
 
 def average_precision(truth: np.ndarray, scores: np.ndarray) -> Estimate:

@@ -79,9 +79,13 @@ def calibration_slope(truth: np.ndarray, score: np.ndarray) -> Estimate:
         fitted = columns @ weights
         return np.mean(np.logaddexp(0, fitted) - truth * fitted), columns.T @ (expit(fitted) - truth) / len(odds)
 
-    weights = minimize(loss, np.zeros(2), jac=True, tol=1e-9).x
-    chance = expit(columns @ weights)
-    information = (columns.T * chance * (1 - chance)) @ columns
+    def curvature(weights: np.ndarray) -> np.ndarray:
+        chance = expit(columns @ weights)
+        return (columns.T * chance * (1 - chance)) @ columns / len(odds)
+
+    # Newton's steps, since on many rows a line search takes dozens of passes to find that rounding hides any gain.
+    weights = minimize(loss, np.zeros(2), jac=True, hess=curvature, method="trust-exact", tol=1e-9).x
+    information = curvature(weights) * len(odds)
     error = np.sqrt(information[0, 0] / max(np.linalg.det(information), 1e-300))
     return Estimate.of(*(weights[1] + np.array([0, -Z, Z]) * error) / odds.std())
 

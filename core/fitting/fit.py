@@ -104,14 +104,16 @@ def fit_model(problem: Problem, spec: EstimatorSpec) -> Fit:
     )
 
 
-def fit_fold(problem: Problem, spec: EstimatorSpec, fold: int, share: float = 1.0, pack: bool = True) -> Fit:
+def fit_fold(
+    problem: Problem, spec: EstimatorSpec, fold: int, share: float = 1.0, pack: bool = True, reusing: bool = False
+) -> Fit:
     """Fits a model on a `share` of one fold's rows, and scores the rows that the fold holds out.
 
-    A model that will not leave the worker need not be packed.
+    A model that will not leave the worker need not be packed, and may be `reusing` the rows that others encoded.
     """
     started, (rows, held) = time.perf_counter(), fold_of(problem, fold)
     rows = stratified_sample(rows, problem.dataset.y, round(share * len(rows)), problem.seed, floor=2)
-    trained = train(problem, spec, rows)
+    trained = train(problem, spec, rows, reusing=reusing)
     fit = _fit_of(trained, trained.probabilities(problem.rows(held)), pack=pack)
     return replace(fit, seconds=time.perf_counter() - started)
 

@@ -51,13 +51,15 @@ def gathered_with_training(problem: Problem, *folds: Fit) -> Predictions:
     return _collected(problem, folds, with_training=True)
 
 
-def cross_validate(problem: Problem, spec: EstimatorSpec, share: float) -> Predictions:
+def cross_validate(problem: Problem, spec: EstimatorSpec, share: float, reusing: bool = False) -> Predictions:
     """Fits and scores every fold in one call, on a `share` of its rows, and lets each model go.
 
-    It suits a search, which tries too many models to keep them.
+    It suits a search, which tries too many models to keep them. If it is `reusing` the rows that earlier trials
+    encoded, its `seconds` understate what the model would take by itself.
     """
     folds = range(max(len(problem.split.folds), 1))  # with none, `fit_fold` says why
-    return _collected(problem, (fit_fold(problem, spec, fold, share=share, pack=False) for fold in folds), True)
+    fits = (fit_fold(problem, spec, fold, share=share, pack=False, reusing=reusing) for fold in folds)
+    return _collected(problem, fits, with_training=True)
 
 
 def _collected(problem: Problem, folds: Iterable[Fit], with_training: bool) -> Predictions:

@@ -134,12 +134,13 @@ def _start_first_repeat(problem: Problem, spec: EstimatorSpec, job_cache: JobCac
 
 
 def start_trial(
-    problem: Problem, spec: EstimatorSpec, share: float, job_cache: JobCache, on_board: bool
+    problem: Problem, spec: EstimatorSpec, share: float, job_cache: JobCache, on_board: bool, reusing: bool = False
 ) -> Job[Predictions]:
     """One setting of a search, cross-validated on a `share` of the training rows.
 
     The folds of a model that is on the board, or that has been fitted before, are shared with the rest of the app. The
-    others are fitted in one job that keeps only their scores, since a search's models would flood the cache.
+    others are fitted in one job that keeps only their scores, since a search's models would flood the cache. A search
+    that plans nothing by its trials' times may have them `reusing` the rows that earlier ones encoded.
     """
     key, folds = _trial_key(problem, spec, share), len(problem.split.folds)
     if found := job_cache.find(key):
@@ -148,7 +149,7 @@ def start_trial(
         each = start_folds(problem, spec, job_cache, priority=Priority.BACKGROUND)
         how = scheduling(problem, spec, Priority.LONG, fits=folds)
         return job_cache.job(key, gathered_with_training, problem, *each, **how)
-    return _start_scores_alone(problem, spec, share, job_cache=job_cache, priority=Priority.BACKGROUND)
+    return _start_scores_alone(problem, spec, share, job_cache=job_cache, priority=Priority.BACKGROUND, reusing=reusing)
 
 
 def _models_are_huge(problem: Problem) -> bool:
@@ -157,10 +158,10 @@ def _models_are_huge(problem: Problem) -> bool:
 
 
 def _start_scores_alone(
-    problem: Problem, spec: EstimatorSpec, share: float, job_cache: JobCache, priority: Priority
+    problem: Problem, spec: EstimatorSpec, share: float, job_cache: JobCache, priority: Priority, reusing: bool = False
 ) -> Job[Predictions]:
     how = scheduling(problem, spec, priority, fits=len(problem.split.folds))
-    return job_cache.job(_trial_key(problem, spec, share), cross_validate, problem, spec, share, **how)
+    return job_cache.job(_trial_key(problem, spec, share), cross_validate, problem, spec, share, reusing, **how)
 
 
 def _fold_key(problem: Problem, spec: EstimatorSpec, fold: int) -> Key:

@@ -98,21 +98,22 @@ class Trained:
         return scores
 
 
-def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray) -> Trained:
+def train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, reusing: bool = False) -> Trained:
     """Fits a model on these rows. If that fails in a way that other settings cure, it tries once more with those.
 
-    A caller's model that is already fitted is used as it is.
+    A caller's model that is already fitted is used as it is. A model that is only to be scored, as one trial of many,
+    may be `reusing` the rows that the others encoded.
     """
     if isinstance(given, OwnModel) and given.fitted:
         return _as_it_is(problem, given, rows)
     given = suited(problem, given) if isinstance(given, ModelSpec) else given
     try:
-        return _train(problem, given, rows, notes=[])
+        return _train(problem, given, rows, notes=[], reusing=reusing)
     except Exception as error:
         notes: list[str] = []
         if not isinstance(given, ModelSpec) or (cured := given.rescued(error, notes)) == given:
             raise
-        return _train(problem, cured, rows, notes)
+        return _train(problem, cured, rows, notes=notes, reusing=reusing)
 
 
 def _as_it_is(problem: Problem, given: OwnModel, rows: np.ndarray) -> Trained:
@@ -125,10 +126,10 @@ def _as_it_is(problem: Problem, given: OwnModel, rows: np.ndarray) -> Trained:
     return Trained(model, plan, classes=len(classes), spec=None, notes=tuple(model.notes))
 
 
-def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str]) -> Trained:
+def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str], reusing: bool) -> Trained:
     spec = given if isinstance(given, ModelSpec) else None
     project = fitted_projection(problem, rows)
-    plan = planned(problem, given, rows, notes=notes, project=project)
+    plan = planned(problem, given, rows, notes=notes, project=project, reusing=reusing)
     estimator = plan.model if project is None else Pipeline([("project", project), ("model", plan.model)])
     inputs = problem.rows(plan.rows)
     if plan.groups is not None and spec:
@@ -171,7 +172,12 @@ def by_powerset(problem: Problem, given: EstimatorSpec) -> bool:
 
 
 def planned(
-    problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str], project: Pipeline | None
+    problem: Problem,
+    given: EstimatorSpec,
+    rows: np.ndarray,
+    notes: list[str],
+    project: Pipeline | None,
+    reusing: bool = False,
 ) -> Plan:
     """Builds the unfitted estimator, and picks the rows and class codes to fit it on. It adds to `notes`."""
     dataset, spec = problem.dataset, given if isinstance(given, ModelSpec) else None
@@ -207,7 +213,7 @@ def planned(
         groups = problem.split.groups[rows]
         context = _following(context, IndexFolds(in_time=problem.split.in_time, random_state=problem.seed), groups, y)
     if isinstance(given, ModelSpec):
-        model = assemble(given, context)
+        model = assemble(given, replace(context, reusing=reusing))
     else:
         model = OwnAdapter(given, dataset, None if project else encoder(context.columns, "none", folds=context.folds))
         model.codes = codes

@@ -35,6 +35,7 @@ class Context:
     projection: tuple[FrozenEstimator, int] | None = None  # one that they must refit, and the rows of the final fit
     most_bytes: float = np.inf  # that the fitted model should take
     tfidf: bool = False  # some of its columns are the TF-IDF weights of a text
+    reusing: bool = False  # it is one trial of many, which may share their encoded rows
 
 
 @dataclass(frozen=True)

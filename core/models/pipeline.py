@@ -19,6 +19,7 @@ from .encoding import TextEncoding, count_encoder, encoder, level_encoder
 from .folds import GroupedPipeline
 from .projection import Reprojected
 from .rebalancing import sampler, weighted
+from .reusing import Reusing
 from .spec import ModelSpec
 
 CALIBRATION_FOLDS = 5
@@ -72,6 +73,8 @@ def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
         if isinstance(steps[0][1], Pipeline):  # imbalanced-learn takes no pipeline as a step
             steps = [("encode", ColumnTransformer([("numbers", steps[0][1], slice(0, None))]))]
         steps.append(("rebalance", step))
+    if context.reusing and (context.columns.categories or context.columns.texts):  # numbers alone are quick to encode
+        steps[0] = ("encode", Reusing(steps[0][1]))
     return chain([*steps, ("classify", _classifier(spec, context))])
 
 

@@ -41,8 +41,8 @@ def holds(now, then):
         return all(key in now and holds(now[key], value) for key, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
-    if isinstance(then, str) and "calibration=" in then:  # a model's spec, which has gained a setting
-        return re.sub(r",text=\w+", "", now) == then
+    if isinstance(then, str) and "calibration=" in then:  # a model's spec, which has gained settings
+        return re.sub(r",text=\w+|,solver=auto", "", now) == then
     return now == then
 
 
@@ -127,3 +127,29 @@ def test_an_experiment_keeps_its_rows_and_classes_though_its_file_would_now_be_r
     document["experiment"]["source"]["reading"] = {"separator": None}
     dataset = run(*stored.from_file(json.dumps(document | {"version": 1}).encode()), JobCache()).problem.dataset
     assert (len(dataset.y), dataset.classes, list(dataset.features)) == (60, ("high", "low", "medium"), ["x"])
+
+
+# The second release wrote this for the breast cancer table, with "logistic:C=1000,l1_ratio=1", whose test it opened,
+# and "voting:members=lda+(logistic:l1_ratio=0.5)".
+L1_LINK = (
+    "2.eNq9VE1v2zAM_S86dZhROB2CFAF86nXnXYrCoGXaFixLnign3YL-95GKbA-7rydRFD8eKT7eFPklaFTnm3Iw8amagECx1uA0BlWo0bhW1Iux"
+    "0Tj1UagINIpDhNBjVGe3WFuoDiEuAWm962V76oNfZn54fStUG_w8Y3u_WGjQ5gfSPnmLrC0Q1QIoK0bE-S7N3tva4iX5dWAJOQx2sfaSLzkPYC"
+    "26HsNuAQ2hS--M_2LwKvhzZRPMXCa879CDv67igDZj1d5yq7bqBghbfY1xeyouAqbZ4qrhhDRbEyXj5Ftp8eBtK3AZCljTQjTeqXP5-MS9RYpZ"
+    "7NiKgxxz_9ZkbI6bvHBkzQqqo-e_GHADKIHqzljcEaMepfExLAJKsKTe3xRZL0nZyURxUN99bygarQQ7atbYrDm_VIeyLAt7qIPgrg4FabBYUQ"
+    "TXQmiL2dtfzk8GLL_xk2mSoaucd1gEbMDKaN2v08JDlX67cmx1yZo0F1VA_mex5aFbQR52kD88z2O_Q7yk-3nCqeGvrx5sC2cagnEj9DndHIzn"
+    "pyT_f9hfvj783ba9Z-Xj8TPSF_eOVOS7-Cm_JPRGbSiN842pSkas1wmEHpgosQ5pxjNd0lFztjDx7z7yEE6GKItxYFthy8bMZR_otATWCzEfZb"
+    "hzVIlRM2OXya0Wc2CYvBf0FmCCGMz7tqQYnDCvvIv_eGvvIugddvSZkMykmc3TKKaaWc5LCwPQfdOxUSN85I6QaaSEHIZQDEphp-cNtWbzMzoO"
+    "KHFe1ak7Pp-eumee9O75dMJD-U29ySY0zq2LdKF1U5L5naCon4vRI_tcg4lYy_64bdRhtfNRXESUjT-2_urWENhPuFVxNXGoeSNS3hwffwC0vS"
+    "5p"
+)
+
+
+def test_an_l1_penalty_keeps_its_solver_its_scores_and_its_opening():
+    experiment, job_cache = stored.from_link(L1_LINK), JobCache()
+    comparison = run(experiment, {}, job_cache)
+    losses = [comparison.measures(model).estimates["log_loss"].value for model in comparison.models]
+    assert losses == pytest.approx([0.09706873866594912, 0.051033203853334146])
+    seal = seal_of(comparison, {}, job_cache)
+    assert (seal.openings, seal.current) == (1, True)
+    quicker = experiment.tuning(0, experiment.models[0].spec.changed({"solver": "auto"}))
+    assert not seal_of(run(quicker, {}, job_cache), {}, job_cache).current

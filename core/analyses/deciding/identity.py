@@ -18,6 +18,7 @@ from ...errors import InputError
 from ...experiment.old_openings import Resolved, old_choice_digest, old_table_digest
 from ...experiment.openings import Opening
 from ...experiment.uses import digest_of, table_identity
+from ...models.families.linear import LOGISTIC
 from ...models.spec import ModelSpec
 from ...problems.problem import Problem
 from ...problems.sizing import most_rows, suited
@@ -69,7 +70,7 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
         return None
     chosen = comparison.chosen
     resolved = Resolved(
-        model=chosen.name if chosen.spec is None else chosen.spec.for_digests(problem.dataset),
+        model=chosen.name if chosen.spec is None else _as_once_named(chosen.spec).for_digests(problem.dataset),
         is_column=chosen.is_column,
         pair=tuple(problem.dataset.features) if problem.is_pair else (),
         projection=problem.projection,
@@ -80,6 +81,16 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
     )
     wanted = old_table_digest(experiment), old_choice_digest(experiment, resolved)
     return next((opening for opening in old if (opening.table, opening.old_choice) == wanted), None)
+
+
+def _as_once_named(spec: ModelSpec) -> ModelSpec:
+    """A model as formats 1 and 2 would have named it. They fitted every L1 penalty by SAGA, and did not say so.
+
+    One with today's solver gets a name that they never wrote, since it is not quite the model that they tested.
+    """
+    if spec.name == LOGISTIC.name:
+        return spec.changed({"solver": "auto" if spec["solver"] == "saga" else "saga"})
+    return spec.with_members(_as_once_named)
 
 
 def upgraded_openings(comparison: Comparison) -> tuple[Opening, ...]:

@@ -212,7 +212,8 @@ def search(
     yield found
     in_turn = sorted(enumerate(candidates), key=lambda each: each[1].turn)
     shown = [entry.spec for entry in comparison.experiment.models] if problem is whole else []
-    jobs = (start_trial(problem, c.spec, c.share, job_cache=job_cache, on_board=c.spec in shown) for _, c in in_turn)
+    start = partial(start_trial, problem, job_cache=job_cache, reusing=True)
+    jobs = (start(each.spec, each.share, on_board=each.spec in shown) for _, each in in_turn)
     for turn, job in deadline.each(jobs, job_cache.workers.width):
         outcomes[in_turn[turn][0]] = job.error or job.result()
         yield (found := replace(found, outcomes=tuple(outcomes)))
