@@ -9,6 +9,7 @@ NAMES = (
     "command",
     "crowd",
     "defaults",
+    "evaluating",
     "explaining",
     "first_card",
     "handles",
@@ -23,6 +24,7 @@ NAMES = (
     "surface",
     "tables",
     "triage",
+    "tuning",
 )
 
 
