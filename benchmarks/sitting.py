@@ -34,12 +34,12 @@ def measure(quick: bool) -> dict[str, Any]:
 
 
 def one_round(app: Driver, table: Path, edits: int, other_page: str) -> None:
-    """Uploads a table, changes a model's setting and a cost by turns, and looks at another page."""
+    """Uploads a table, changes a model's setting and the threshold by turns, and looks at another page."""
     app.upload(table)
+    knob = app.expand("Logistic").locator("input[type=range]").first
     for edit in range(edits):
-        control = app.page.locator(".st-key-model-0 input[type=range]").first if edit % 2 else app.slider("Threshold")
         with app.rerun():
-            control.press("ArrowRight")
+            (knob if edit % 2 else app.slider("Threshold")).press("ArrowRight")
     app.visit(other_page)
     app.visit("Compare")
 

@@ -57,8 +57,14 @@ def test_a_page_that_waits_for_a_fit_offers_to_try_it_again(browser):
     with harness.serving([*harness.PRODUCT, "--time-limit=3600"]) as server, browser.new_page() as page:
         page.goto(f"{server.url}/inspect{endless_link()}")
         page.get_by_role("heading", name="SVM").wait_for()
-        until(lambda: busy(server.pid, generation=3))[0].kill()
-        expect(page.get_by_text("worker process ended")).to_be_visible(timeout=60_000)
+
+        def stopped():
+            """The first worker that is found busy may be fitting the board that the server opens with."""
+            for worker in busy(server.pid, generation=3):
+                worker.kill()
+            return page.get_by_text("worker process ended").count()
+
+        until(stopped)
         page.get_by_role("button", name="Try again").click()
         until(lambda: busy(server.pid, generation=3))
         expect(page.get_by_text("worker process ended")).to_have_count(0)
