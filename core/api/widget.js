@@ -64,9 +64,9 @@ function render({ model, el }) {
   });
   root.textContent = "The board comes when the kernel is free. If the kernel has been restarted, run this cell again.";
 
-  ask({ files: "board" }).then(async (bytes) => {
-    const [files, made] = [JSON.parse(new TextDecoder().decode(bytes)), new Map()];
-    const [{ Board }, { decodeParts }] = await Promise.all(["board.js", "parts.js"].map((name) => import(linked(files, name, made))));
+  const made = ask({ files: "board" }).then(async (bytes) => {
+    const [files, links] = [JSON.parse(new TextDecoder().decode(bytes)), new Map()];
+    const [{ Board }, { decodeParts }] = await Promise.all(["board.js", "parts.js"].map((name) => import(linked(files, name, links))));
     /** @type {Promise<any> | undefined} */
     let plotly;
     const board = new Board({
@@ -96,7 +96,9 @@ function render({ model, el }) {
     // A cell that is scrolled out of a long notebook, or whose theme has changed, has other colours when it is next seen.
     new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && show()).observe(host);
     show();
+    return board;
   });
+  return () => made.then((board) => board.close());
 }
 
 export default { render };

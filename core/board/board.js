@@ -207,6 +207,12 @@ export class Board {
     this.renderCharts(manifest, plotData);
   }
 
+  /** Lets go of all that would outlive the board: its charts, and requests that it would retry for ever. */
+  close() {
+    this.parts.keepOnly([]);
+    this.charts.close();
+  }
+
   listClasses() {
     this.classTables.take(this.pins.among(this.cards), this.chosen, this.marks.found);
   }

@@ -17,6 +17,7 @@ export class Charts {
     /** @type {unknown[]} */
     this.shown = [];
     this.turn = 0;
+    this.closed = false;
   }
 
   /**
@@ -32,7 +33,7 @@ export class Charts {
     this.element.ariaBusy = "true";
     await painted(); // the regions come first
     const plotly = await this.loadPlotly();
-    if (turn !== this.turn) return;
+    if (turn !== this.turn || this.closed) return;
     const banded = charts.map((chart) => (band && chart.name === "reliability" ? { ...chart, guides: [...chart.guides, band] } : chart));
     await Promise.all(this.panels.map((panel, i) => panel.draw(plotly, banded[i], cards, plotData, look)));
     if (turn === this.turn) this.element.ariaBusy = "false";
@@ -40,6 +41,15 @@ export class Charts {
 
   mark() {
     for (const panel of this.panels) panel.mark();
+  }
+
+  /** Plotly listens to the window for each chart, which would keep the whole board alive after its page has gone. */
+  async close() {
+    this.closed = true;
+    for (const panel of this.panels.filter(({ redraw }) => redraw)) {
+      panel.redraw = undefined;
+      (await this.loadPlotly()).purge(panel.graph);
+    }
   }
 }
 

@@ -48,7 +48,7 @@ async function create(parent, link) {
   board.bottom.after(runs.element);
   parent.append(board.element);
   followKnobs(board, link, fetchTrial);
-  link.gone.signal.addEventListener("abort", () => board.parts.keepOnly([])); // or it would retry a failed request for ever
+  link.gone.signal.addEventListener("abort", () => board.close());
   return (/** @type {any} */ data) => {
     board.setPage(data.page, data.grouped, data.without);
     board.show(data.manifest, outbox.covers(data.heard, link.sent), data.paint);
