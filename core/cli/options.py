@@ -134,7 +134,11 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     explained = 'the cases in real use, as in "20,000 customers a month"; the saving is then their total'
     group.add_argument("--volume", metavar="TEXT", help=explained)
     group.add_argument(
-        "--time-limit", type=positive_number, default=FIT_SECONDS, metavar="S", help="for each fit (default: 30 s)"
+        "--time-limit",
+        type=positive_number,
+        default=FIT_SECONDS,
+        metavar="S",
+        help="processor seconds for each fit (default: 30)",
     )
 
 

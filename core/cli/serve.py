@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--project-space", type=float, default=GIGABYTES, metavar="GB", help=f"for all projects (default: {GIGABYTES})"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open the app in a browser")
-    parser.add_argument("--time-limit", type=float, metavar="S", help="for each fit (default: 30 s)")
+    parser.add_argument("--time-limit", type=float, metavar="S", help="processor seconds for each fit (default: 30)")
     parser.add_argument(
         "--hold", type=float, default=HELD_MINUTES, metavar="MINUTES", help="the work of absent users (default: 120)"
     )
