@@ -16,6 +16,7 @@ from ..evaluation.formulas import Answers, value_of
 from ..evaluation.repeats import mean_of_defined
 from ..experiment.runs import Run
 from ..experiment.settings import Experiment
+from ..figures.style import class_styles
 from ..figures.thumbnails import run_thumbnail
 from ..runtime.jobs import Key
 
@@ -185,10 +186,19 @@ def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: s
     )
 
 
+@dataclass(frozen=True)
+class _Thumbnail:
+    address: str
+
+
 def _thumbnail(comparison: Comparison, model: ModelRun) -> str:
+    """A run's small picture, or "" if its regions are not ready. All who make the same run share one drawing."""
     if comparison.pictures.layout is None or model.is_column:
         return ""
-    surface = comparison.pictures.surface(model)
-    if not surface.future.done() or surface.error:
+    surface, threshold = comparison.pictures.surface(model), comparison.threshold_of(model)
+    if not surface.succeeded:
         return ""
-    return run_thumbnail(comparison, surface.result(), comparison.threshold_of(model))
+    colours, cuts = [style.colour for style in class_styles(comparison)], comparison.pictures.cuts(threshold)
+    key = surface.key.then("thumbnail", cuts, colours, comparison.scorer.positive_first)
+    drawn = comparison.job_cache.value(key, lambda: _Thumbnail(run_thumbnail(comparison, surface.result(), threshold)))
+    return drawn.address

@@ -17,10 +17,10 @@ MODELS = ("logistic", "tree", "gaussian_nb", "knn")
 class Tab:
     """A workspace, with a browser that fetches each part of the board once."""
 
-    def __init__(self):
+    def __init__(self, job_cache=None):
         models = lineup([ModelSpec(name) for name in MODELS])
         experiment = Experiment(models=models, split=Splitting("holdout"), chosen=models[0].slot)
-        self.work, self.held = Workspace(experiment, {}, JobCache()), set()
+        self.work, self.held = Workspace(experiment, {}, job_cache or JobCache()), set()
         self.load()
 
     def load(self):
@@ -59,7 +59,7 @@ def test_the_intervals_of_profit_and_net_benefit_are_not_found_for_every_stop_of
 
 def test_only_the_pairs_with_the_changed_model_are_tested_again(calls):
     assert calls["mean_difference.py", "p_value"] == 6
-    assert calls["mean_difference.py", "_p_value"] <= 3
+    assert calls["mean_difference.py", "_doubt"] <= 3 * 2  # on each side of no difference
 
 
 def test_the_band_of_a_chosen_model_that_has_not_changed_is_not_drawn_again(calls):
@@ -69,6 +69,15 @@ def test_the_band_of_a_chosen_model_that_has_not_changed_is_not_drawn_again(call
 
 def test_only_the_changed_model_has_its_settings_checked(calls):
     assert calls["spec.py", "__post_init__"] == 1
+
+
+def test_users_who_make_the_same_run_share_its_thumbnail_unless_their_thresholds_differ():
+    first = Tab()
+    assert first.calls(2)["thumbnails.py", "run_thumbnail"] == len(MODELS)
+    assert Tab(first.work.job_cache).calls(2)["thumbnails.py", "run_thumbnail"] == 0
+    cautious = Workspace(first.work.experiment.deciding(threshold=0.9), {}, first.work.job_cache)
+    mine, theirs = ({row.run.thumbnail for row in work.runs.rows()} for work in (cautious, first.work))
+    assert mine - theirs
 
 
 @pytest.mark.slow
