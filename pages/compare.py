@@ -3,7 +3,7 @@
 import streamlit as st
 
 from boundarylab.pages.ui.sections import best, question
-from boundarylab.pages.ui.shared import datasets, frame, painting, presenting, sampling, sources, state, wire
+from boundarylab.pages.ui.shared import datasets, frame, painting, presenting, projects, sampling, sources, state, wire
 from boundarylab.pages.ui.shared.board import show_board
 from boundarylab.pages.ui.shared.models import model_list
 
@@ -12,6 +12,7 @@ work = state.work()
 with st.container():
     if work.presenting:
         presenting.bar()
+    projects.recent()
 question.line(controls=not work.presenting)
 best.panel()
 
@@ -22,6 +23,8 @@ def live() -> None:
     frame.refusal()
     sampling.progress()
     show_board("compare")
+    if st.session_state.get("drawn"):  # only the board has run
+        projects.settle()
 
 
 live()

@@ -21,6 +21,10 @@ class Unusable(InputError):
     """A file that is missing, damaged or from a later version. Nothing is ever written to such a file."""
 
 
+class Newer(Unusable):
+    """A file that a later version wrote."""
+
+
 class DiskFault(InputError):
     """The disk could not be read or written, for a reason that may pass. The message names no path."""
 
@@ -44,7 +48,7 @@ def transaction(path: Path, writing: bool = False) -> Iterator[Database]:
             if application != APPLICATION or version < 1:
                 raise damaged()
             if version > VERSION:
-                raise Unusable(f"This project is from a newer Boundary Lab (format {version}). Upgrade to open it.")
+                raise Newer(f"This project is from a newer Boundary Lab (format {version}). Upgrade to open it.")
             yield db
             db.execute("COMMIT")
 

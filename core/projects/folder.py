@@ -35,7 +35,7 @@ class NoRoom(InputError):
     """A save would pass the limit on space."""
 
 
-class Overtaken(InputError):
+class Overtaken(Exception):
     """A project has been changed by someone else since the revision that a save builds on."""
 
 
@@ -150,8 +150,8 @@ class Folder:
                 db.execute("UPDATE label SET revision = revision + 1, changed = ?", [time.time()])
             return _label(db, project)
 
-    def rename(self, project: str, name: str) -> None:
-        """Gives a project another name. Raises InputError if the name will not do, or cannot be written."""
+    def rename(self, project: str, name: str) -> str:
+        """Gives a project another name, and returns it tidied. Raises InputError if it cannot."""
         if not 0 < len(name := _tidy(name)) <= LONGEST_NAME:
             raise InputError(f"A project's name needs 1 to {LONGEST_NAME} characters.")
         if any(label.name == name and label.id != project for label in self.labels()):
@@ -159,6 +159,7 @@ class Folder:
         with transaction(self.file_of(project), writing=True) as db:
             db.execute("UPDATE label SET name = ?", [name])
         _label_at.cache_clear()  # a file's time may be too coarse to show the change
+        return name
 
     def delete(self, project: str) -> None:
         """Removes a project from the disk."""

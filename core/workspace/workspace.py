@@ -77,7 +77,7 @@ class Workspace:
     ) -> None:
         """Starts the experiment. The first files are kept for good, and a later one while any state names it."""
         self.job_cache, self.runner = job_cache, runner
-        self._first_experiment, self._first_files = experiment, dict(files)
+        self.opening, self._first_files = experiment, dict(files)
         self.lock = threading.RLock()
         self._trial: Board | None = None  # for a knob that has been moved, but not let go
         self.record = Record()
@@ -87,7 +87,7 @@ class Workspace:
     def forget(self) -> None:
         """Starts again, with nothing of the user's."""
         with self.lock:
-            experiment, self.files = self._first_experiment, dict(self._first_files)
+            experiment, self.files = self.opening, dict(self._first_files)
             self.history, self.run_log = History(), RunLog()
             self.record.ledger.clear()
             self.refusal = ""  # why the last edit was not made

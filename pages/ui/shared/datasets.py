@@ -15,7 +15,7 @@ from boundarylab.core.experiment.settings import MOST_SEED
 from boundarylab.core.parameters import Real
 from boundarylab.core.workspace.datasets import choose, come_back, own_datasets
 
-from . import state
+from . import projects, state
 from .fields import one_of
 from .server import shared_files
 from .widgets import bound, knob, select
@@ -34,11 +34,18 @@ def go_to(name: str) -> None:
 def picker() -> None:
     work, shared = state.work(), shared_files()
     own = {title: e for title, e in own_datasets(work).items() if source_name(e.source) not in shared}
-    titles = {title: title for title in own} | {digest: f"{file.name} (shared)" for digest, file in shared.items()}
     shown = next((title for title, e in own.items() if e is work.drafted), source_name(work.drafted.source))
+    labels = {title: projects.label_of(e.source.digest) for title, e in own.items() if isinstance(e.source, Upload)}
+    titles = {title: f"{label.name} (your data)" if (label := labels.get(title)) else title for title in own}
+    for label in projects.elsewhere():
+        labels[label.id], title = label, f"{label.name} ({'your work' if label.source in TITLES else 'your data'})"
+        titles[label.id] = f"{label.name} (kept)" if title in titles.values() else title
+    titles |= {digest: f"{file.name} (shared)" for digest, file in shared.items()}
 
     def moved(name: str) -> None:
-        if name in own:
+        if label := labels.get(name):
+            projects.go_to(label.id)
+        elif name in own:
             come_back(state.work(), own[name])
         else:
             go_to(name)

@@ -10,7 +10,7 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import asking, classroom, datasets, display, presenting, records, sharing, sources, state, wire
+from . import asking, classroom, datasets, display, presenting, projects, records, sharing, sources, state, wire
 from .models import decision_box, settings_of, viewing_box
 from .text import advice, plain
 
@@ -51,6 +51,7 @@ def show(page: StreamlitPage) -> None:
         if current.page and st.session_state.get("said") == (current.refusal, current.notices):
             current.refusal, current.notices = "", ()
     classroom.line(page.title)
+    projects.trouble()
     if current.missing and not apart:
         wire.status(page.title)
         with st.container(key="request"):
@@ -70,6 +71,7 @@ def show(page: StreamlitPage) -> None:
         _next_step(page.title)
     current.page, current.arriving = page.title, False
     st.session_state["drawn"] = True
+    projects.settle()
 
 
 def _ask_for_target(page: str) -> None:
@@ -80,6 +82,7 @@ def _ask_for_target(page: str) -> None:
     with st.sidebar:
         st.subheader("Data")
         datasets.picker()
+    projects.settle()
 
 
 def _next_step(page: str) -> None:

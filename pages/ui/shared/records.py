@@ -21,7 +21,7 @@ _lock = threading.Lock()
 
 def attend(work: Workspace, results: bool) -> None:
     """Brings a tab's work up to date with its browser's other tabs. `results` says whether its page shows any."""
-    if secret := _browser():
+    if secret := browser():
         with _lock:
             work.record.join(_ledgers.setdefault(secret, work.record.ledger))
     work.attend(results)
@@ -43,7 +43,7 @@ def browser_copy(work: Workspace) -> dict[str, str]:
     return {"name": work.record.ledger.name, "text": work.record.ledger.to_text()}
 
 
-def _browser() -> str:
-    """Empty without a cookie. Such a tab keeps its ledger to itself."""
+def browser() -> str:
+    """The secret in the browser's cookie; empty without one. Such a tab keeps its ledger to itself."""
     secret = st.context.cookies.get(COOKIE)
     return secret if isinstance(secret, str) else ""

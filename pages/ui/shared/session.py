@@ -10,6 +10,8 @@ from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.data.sources import File, Upload
 from boundarylab.core.experiment.edits import Edit
 from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.projects.folder import Folder
+from boundarylab.core.projects.keeper import Keeper
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.runtime.jobs import Job, JobCache
 from boundarylab.core.workspace.inbox import Inbox
@@ -30,6 +32,7 @@ released: deque[str] = deque()
 class Session(Workspace):
     def __init__(self, experiment: Experiment, files: Mapping[str, File], turns: JobCache | None = None) -> None:
         """A lesson's copy takes its user's `turns`."""
+        self.keeper: Keeper | None = None  # None where nothing is kept on disk
         super().__init__(experiment, files, turns or job_cache().of_user(secrets.token_hex(8)))
         self.token = secrets.token_urlsafe()  # opens its board's routes
         self.secret = secrets.token_urlsafe()  # brings its tab back to it; it is never in an address
@@ -39,6 +42,7 @@ class Session(Workspace):
         sessions[self.token] = self
 
     def forget(self) -> None:
+        self.stop_keeping()
         super().forget()
         self.choices: dict[str, Any] = {}  # the values of widgets that are no part of the experiment
         self.copies: dict[object, tuple[Experiment, Session]] = {}  # the lessons', each with what it started from
@@ -47,6 +51,45 @@ class Session(Workspace):
         self.searched = self.experiment.source
         self.kept_verdict: Verdict | None = None  # the one that the user has put in the report
         self.page = ""  # the last one that was shown in full
+
+    def keep_in(self, folder: Folder | None, afresh: bool = False) -> None:
+        """Saves the work here from now on. Unless `afresh`, it takes in the seal's record and any lesson's draft."""
+        self.stop_keeping()
+        if folder:
+            self.keeper = Keeper(folder, self.inbox)
+            self.keeper.attach(self, afresh)
+            self.take_choices(self.choices)
+
+    def take_choices(self, choices: dict[str, Any]) -> None:
+        """Takes up a tab's choices. Where those lack a field of the lesson's draft, the one from the disk stays."""
+        self.choices = choices
+        if self.keeper:
+            self.choices = self.keeper.lesson | choices
+            self.keeper.lesson = self._lesson()
+
+    def _lesson(self) -> dict[str, Any]:
+        return {key: value for key, value in self.choices.items() if key.startswith("draft-")}
+
+    def stop_keeping(self) -> None:
+        """Writes nothing more to the disk, once any write under way has ended."""
+        if self.keeper:
+            with self.lock:
+                self.keeper.saver.wait()
+                self.keeper = self.on_step = None
+
+    def keep_lesson(self) -> None:
+        """Saves what has been typed into the draft of a lesson."""
+        if keeper := self.keeper:
+            keeper.keep_lesson(self, self._lesson())
+
+    def keep_up(self) -> None:
+        """Saves what has come since the last step, unless the work is in the middle of one."""
+        if self.keeper and self.lock.acquire(blocking=False):
+            try:
+                if self.keeper:
+                    self.keeper.keep_up(self)
+            finally:
+                self.lock.release()
 
     def drop_other_searches(self) -> None:
         """Stops the searches of data that has left the board, and lets go of a verdict whose file is gone."""

@@ -17,7 +17,7 @@ from boundarylab.core.figures.thumbnails import dataset_thumbnail
 from boundarylab.core.problems.loading import shaped_table
 from boundarylab.core.workspace import datasets
 
-from . import state, wire
+from . import projects, state, wire
 from .datasets import go_to
 from .server import held_minutes, job_cache, shared_files
 from .text import advice, plain
@@ -124,6 +124,8 @@ def _read(name: str, data: bytes) -> bool:
     if (source := kept(File(name, data))) is None:
         return False
     bar, experiment = st.progress(0.0, plain(f"Reading {name}")), datasets.set_up_for(state.work(), source)
+    if (keeper := state.work().keeper) and keeper.reopen(state.work(), source):
+        return True
     table = table_of(experiment, lambda share: bar.progress(share, plain(f"Reading {name}")))
     datasets.choose(state.work(), source)
     del table  # held until now, since one that is too large for the cache would be read twice
@@ -131,27 +133,37 @@ def _read(name: str, data: bytes) -> bool:
 
 
 def own_data() -> None:
-    """The uploads and paintings, and the ways to be rid of them."""
+    """Says what is kept, with the ways to be rid of it. A dataset that is in a project goes with that project."""
     work = state.work()
+    tied = work.keeper.ties() if work.keeper else {}
     for index, (title, experiment) in enumerate(datasets.own_datasets(work).items()):
-        if source_name(experiment.source) not in shared_files():
+        if (name := source_name(experiment.source)) not in shared_files() and name not in tied:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(plain(title), width="stretch")
                 remove = partial(datasets.remove, work, experiment)
                 st.button(
                     "Remove", f"remove-data-{index}", plain(f"Take {title} off the list"), remove, type="tertiary"
                 )
+    st.caption(_what_is_kept())
+    gone = "frees every upload, painting, run and step of history, in all this browser's tabs"
+    if work.keeper:
+        projects.button("Projects", key="projects", width="stretch")
+        whose = "all this browser's projects" if work.keeper.folder.among else "every project on this computer"
+        gone = f"deletes {whose} from the disk, with any draft of a lesson, and {gone}"
+    with st.popover("Forget my data", width="stretch"):
+        st.markdown(f"This {gone}. The record of which sealed tests you have opened goes too.")
+        st.button("Forget it all, with no Undo", on_click=wire.forget, type="primary")
+
+
+def _what_is_kept() -> str:
+    if keeper := state.work().keeper:
+        if keeper.saver.fault:
+            return "Your latest work is only in memory, until it can be saved."
+        place = "the server's disk, for this browser alone" if keeper.folder.among else "this computer's disk"
+        return f"As you work, each table is kept as a project on {place}."
     minutes = held_minutes()
     time = counted(round(minutes / 60), "hour") if minutes and minutes % 60 == 0 else counted(round(minutes), "minute")
-    st.caption(
-        f"The server keeps your files and history in memory, for this browser alone, until {time} after you leave."
-    )
-    with st.popover("Forget my data", width="stretch"):
-        st.markdown(
-            "This frees every upload, painting, run and step of history, in all this browser's tabs. The record of "
-            "which sealed tests you have opened goes too."
-        )
-        st.button("Forget it all, with no Undo", on_click=wire.forget, type="primary")
+    return f"The server keeps your files and history in memory, for this browser alone, until {time} after you leave."
 
 
 def table_of(experiment: Experiment, progress: Callable[[float], object] | None = None) -> Table | None:

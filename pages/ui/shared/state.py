@@ -11,7 +11,7 @@ from boundarylab.core.experiment.edits import Edit
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.workspace.datasets import start_from_link
 
-from . import records, staying
+from . import keeping, records, staying
 from .server import opening_experiment, shared_files
 from .session import Session
 
@@ -32,6 +32,7 @@ def own() -> Session:
         st.session_state["teach"] = st.query_params.get("teach")
         if link := st.query_params.get("e"):
             start_from_link(current, link)
+        current.keep_in(keeping.folder_here())
         adopt(current)
     return st.session_state["work"]
 

@@ -41,7 +41,7 @@ document.addEventListener("keydown", (event) => {
 
 /** @param {any} outbox @param {Status} data */
 function recognise(outbox, data) {
-  const stranger = tab[SECRET] ? tab[SECRET] !== data.secret : data.missing && allSecrets().length > 0;
+  const stranger = tab[SECRET] ? tab[SECRET] !== data.secret : data.missing;
   if (stranger && greeted !== data.secret && !(outbox.sender in data.heard)) {
     const link = new URLSearchParams(location.search).get("e") ?? "";
     const unlinked = JSON.parse(tab[UNLINKED] ?? "null");

@@ -15,6 +15,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
+from boundarylab.core.projects.saving import Saver
 from boundarylab.core.runtime.holding import Holding
 from boundarylab.core.runtime.memory import give_back
 from boundarylab.core.workspace.inbox import Inbox
@@ -39,10 +40,20 @@ class _Away:
     inbox: Inbox
     choices: dict[str, Any]
     link: str
+    saver: Saver | None
 
     @classmethod
     def of(cls, session: Session) -> "_Away":
-        return cls(session.snapshot(), replace(session.inbox), dict(session.choices), session.link)
+        with session.lock:
+            saver = session.keeper and session.keeper.saver.copy()
+            return cls(session.snapshot(), replace(session.inbox), dict(session.choices), session.link, saver)
+
+    def give_to(self, fresh: Session) -> None:
+        fresh.resume(self.snapshot)
+        fresh.inbox.heard = self.inbox.heard
+        fresh.take_choices(self.choices)
+        if fresh.keeper and self.saver:
+            fresh.keeper.take_over(fresh, self.saver)
 
 
 _tabs: dict[str, _Tab] = {}  # by Streamlit's session id
@@ -74,14 +85,17 @@ def resumed(secret: str, fresh: Session) -> Session | None:
         if not Runtime.instance().is_active_session(tab_id):
             _tabs[tab_id] = _Tab(None, forgotten=True)
             session.copies = fresh.copies | session.copies
+            earlier = session.keeper
+            session.keep_in(fresh.keeper and fresh.keeper.folder)
+            if session.keeper and earlier:
+                session.keeper.take_over(session, earlier.saver)
             return session
-        fresh.resume((twin := _Away.of(session)).snapshot)
-        fresh.inbox, fresh.choices = twin.inbox, twin.choices
+        _Away.of(session).give_to(fresh)
         return fresh
     if away is None:
         return None
-    fresh.resume(away.snapshot)
-    fresh.inbox, fresh.choices, fresh.secret = away.inbox, away.choices, secret
+    away.give_to(fresh)
+    fresh.secret = secret
     _holding().drop(secret)
     return fresh
 
@@ -90,7 +104,9 @@ def forget(secrets: Iterable[str]) -> None:
     for secret in secrets:
         _holding().drop(secret)
         for tab_id, session in _tabs_with(secret).items():
+            folder = session.keeper and session.keeper.folder
             session.forget()
+            session.keep_in(folder, afresh=True)
             session.notices = (Notice("Your data has been forgotten, as you asked."),)
             _tabs[tab_id].forgotten = True
             if Runtime.exists():
@@ -109,6 +125,8 @@ async def watch() -> None:
         try:
             for _ in range(due):
                 job_cache().forget(released.popleft())
+            if keeping := [tab.session for tab in list(_tabs.values()) if tab.session and tab.session.keeper]:
+                await asyncio.to_thread(_keep_up, keeping)
             if any([await _close_tabs(limit - 3 * pause), _holding().expire(), due]):
                 left, collections = time.monotonic(), list(_COLLECTIONS)
             if collections and time.monotonic() - left >= collections[0]:
@@ -118,6 +136,12 @@ async def watch() -> None:
                 give_back()
         except Exception:
             logging.getLogger(__name__).exception("What a user left behind could not be freed.")
+
+
+def _keep_up(sessions: list[Session]) -> None:
+    """Saves each session's finished runs. It empties the list, which would otherwise keep them alive."""
+    while sessions:
+        sessions.pop().keep_up()
 
 
 async def _close_tabs(seconds: float) -> bool:

@@ -1,5 +1,6 @@
 """The line to the browser: its edits come in, and the address, the history and what has been heard go back."""
 
+import contextlib
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,8 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from boundarylab.core.data.sources import source_name
+from boundarylab.core.errors import InputError
 from boundarylab.core.workspace import inbox
 from boundarylab.core.workspace.datasets import open_link, start_from_link
 
@@ -68,16 +71,29 @@ def _unlinked(own: Session) -> dict[str, Any]:
     """What the user has typed or chosen that no link holds. The tab keeps it, in case the server restarts."""
     keys, write_up = fields.drawn() | st.session_state.get("recalled", set()), own.drafted.write_up
     choices = {key: value for key, value in own.choices.items() if key in keys and _is_plain(value)}
-    return {"choices": choices, "title": write_up.title, "notes": write_up.notes}
+    saver = own.keeper and own.keeper.saver
+    tie = saver.ties.get(source_name(own.drafted.source)) if saver and not saver.fault else None
+    return {"choices": choices, "title": write_up.title, "notes": write_up.notes, "project": tie.id if tie else ""}
 
 
-def _recall(fresh: Session, unlinked: dict[str, Any]) -> None:
-    """Gives work that was rebuilt from its link what `_unlinked` had left with the tab."""
+def _reopened(fresh: Session, unlinked: dict[str, Any]) -> bool:
+    """Gives a tab its project back from the disk, as after a restart. False if it had none that can be opened."""
+    if not (fresh.keeper and unlinked.get("project")):
+        return False
+    try:
+        fresh.inbox.heard = fresh.keeper.open(fresh, str(unlinked["project"])) | fresh.inbox.heard
+    except InputError:
+        return False
+    return True
+
+
+def _recall(fresh: Session, unlinked: dict[str, Any], words: bool) -> None:
+    """Gives rebuilt work what `_unlinked` had left with the tab. A project needs none of the report's `words`."""
     choices = {key: value for key, value in unlinked["choices"].items() if _is_plain(value)}
     fresh.choices.update(choices)
     st.session_state["recalled"] = set(choices)
     title, notes = str(unlinked["title"]), str(unlinked["notes"])
-    if title or notes:
+    if words and (title or notes):
         fresh.apply(lambda e: replace(e, write_up=replace(e.write_up, title=title, notes=notes)), drafting=True)
         fresh.start_here()
 
@@ -88,9 +104,22 @@ def _is_plain(value: object) -> bool:
 
 
 def forget() -> None:
-    """The browser then names its other tabs' work, and starts afresh."""
-    staying.forget([state.own().secret])
-    st.session_state["forgetting"] = True
+    """Removes the user's projects from the disk. The browser then names its other tabs' work, and starts afresh."""
+    if _forget([state.own().secret]):
+        st.session_state["forgetting"] = True
+
+
+def _forget(secrets: list[str]) -> bool:
+    """Forgets these tabs' work and all that is on the disk. If the disk refuses, the page says so."""
+    own = state.own()
+    staying.forget(secrets)
+    try:
+        if own.keeper:
+            own.keeper.folder.clear()
+    except InputError as error:
+        own.notices = ()
+        return own.refuse(InputError(f"Your projects are still on the disk, because {error}."))
+    return True
 
 
 def _received() -> None:
@@ -110,7 +139,7 @@ def _received() -> None:
         board_only &= not (work.draft or work.presenting) and work.page == "Compare"
         for edit in own.inbox.unheard(message["sender"], message["edits"]):
             if "forget" in edit:
-                staying.forget(edit["forget"])
+                _forget(edit["forget"])
             elif "record" in edit:
                 own.record.ledger.add_text(str(edit["record"]))
             elif "follow" in edit:
@@ -129,16 +158,27 @@ def _received() -> None:
         st.rerun(state.LIVE)
 
 
+def _rebuild(fresh: Session, greeting: dict[str, Any]) -> None:
+    """Gives a tab whose work is no longer in memory its project, or else all that its address and storage hold."""
+    link, unlinked = greeting["link"], None if greeting["followed"] else greeting.get("unlinked")
+    with fresh.keeper.paused(fresh) if fresh.keeper else contextlib.nullcontext():
+        reopened = bool(unlinked and _reopened(fresh, unlinked))
+        # After a restart, Streamlit repeats the address that the page began with.
+        if not reopened and link and link != fresh.link:
+            start_from_link(fresh, link)
+        if not reopened and fresh.keeper:
+            reopened = fresh.keeper.supply(fresh)
+        if unlinked:
+            _recall(fresh, unlinked, words=not reopened)
+
+
 def _recognise(greeting: dict[str, Any]) -> None:
     """A new tab gets the work of another of its browser's only if its link is that work's, and needs its file."""
     fresh, link = state.own(), greeting["link"]
     secret = greeting["secret"] or next((s for s in reversed(greeting["others"]) if staying.link_of(s) == link), "")
     asked = fresh.presenting, fresh.choices.get("lesson")
     if (found := staying.resumed(secret, fresh)) is None:
-        if link and link != fresh.link:  # after a restart, Streamlit repeats the address that the page began with
-            start_from_link(fresh, link)
-        if greeting.get("unlinked") and not greeting["followed"]:
-            _recall(fresh, greeting["unlinked"])
+        _rebuild(fresh, greeting)
         return
     found.page, found.refusal = "", ""
     if greeting["followed"]:  # an address that this tab did not write itself
