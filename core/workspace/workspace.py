@@ -9,7 +9,7 @@ from ..board.payload import Board, Part
 from ..comparison.before_after import Pinned
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus
-from ..comparison.running import run
+from ..comparison.running import run_to_draw
 from ..data.references import with_names_changed
 from ..data.sources import File, Files, Upload
 from ..data.steps import StepError
@@ -73,7 +73,7 @@ class Workspace:
     """
 
     def __init__(
-        self, experiment: Experiment, files: Mapping[str, File], job_cache: JobCache, runner: Runner = run
+        self, experiment: Experiment, files: Mapping[str, File], job_cache: JobCache, runner: Runner = run_to_draw
     ) -> None:
         """Starts the experiment. The first files are kept for good, and a later one while any state names it."""
         self.job_cache, self.runner = job_cache, runner

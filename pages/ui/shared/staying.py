@@ -18,13 +18,12 @@ from streamlit.runtime import Runtime
 from boundarylab.core.projects.saving import Saver
 from boundarylab.core.runtime.holding import Holding
 from boundarylab.core.runtime.memory import give_back
+from boundarylab.core.runtime.tidying import Tidying
 from boundarylab.core.workspace.inbox import Inbox
 from boundarylab.core.workspace.workspace import Notice, Snapshot
 
 from .server import held_minutes, job_cache
 from .session import Session, released
-
-_COLLECTIONS = (0, 1, 3, 10, 30)  # seconds after a leaving; a search that is ending holds its data a little longer
 
 
 @dataclass(eq=False)
@@ -117,8 +116,7 @@ def forget(secrets: Iterable[str]) -> None:
 async def watch() -> None:
     # Just before Streamlit's own limit, after which it hides a session from its public methods but keeps it.
     limit = st.get_option("server.disconnectedSessionTTL")
-    pause, left = min(1.0, limit / 4) or 1.0, time.monotonic()
-    collections: list[int] = []
+    pause, tidying = min(1.0, limit / 4) or 1.0, Tidying(_collect)
     while True:
         due = len(released)  # after the pause, no fit that was ending can still put its result in the cache
         await asyncio.sleep(pause)
@@ -128,12 +126,8 @@ async def watch() -> None:
             if keeping := [tab.session for tab in list(_tabs.values()) if tab.session and tab.session.keeper]:
                 await asyncio.to_thread(_keep_up, keeping)
             if any([await _close_tabs(limit - 3 * pause), _holding().expire(), due]):
-                left, collections = time.monotonic(), list(_COLLECTIONS)
-            if collections and time.monotonic() - left >= collections[0]:
-                del collections[0]
-                gc.collect()
-                Runtime.instance().media_file_mgr.remove_orphaned_files()
-                give_back()
+                tidying.note_leaving(urgent=due > 0)
+            tidying.collect_if_due()
         except Exception:
             logging.getLogger(__name__).exception("What a user left behind could not be freed.")
 
@@ -142,6 +136,12 @@ def _keep_up(sessions: list[Session]) -> None:
     """Saves each session's finished runs. It empties the list, which would otherwise keep them alive."""
     while sessions:
         sessions.pop().keep_up()
+
+
+def _collect() -> None:
+    gc.collect()
+    Runtime.instance().media_file_mgr.remove_orphaned_files()
+    give_back()
 
 
 async def _close_tabs(seconds: float) -> bool:
