@@ -47,30 +47,71 @@ class Effect:
         return ~np.isnan(self.effects[:, 0])
 
 
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """Training rows, each moved to values of one column that it could have. They are the same for every model."""
+
+    column: str
+    values: list[Any]
+    shares: np.ndarray
+    pairs: list[tuple[int, int]]  # the values to step between
+    sampled: int  # how many rows they were taken from
+    rows: list[np.ndarray]  # for each value, the positions in the dataset of the rows that can have it
+    cells: pd.DataFrame  # for all of those in turn, the columns in which any was changed
+    barred: list[str]  # for each value that some row cannot have, the column that bars it
+    followers: tuple[str, ...]
+
+
 def start_effect(comparison: Comparison, model: ModelRun, name: str, job_cache: JobCache) -> Job[Effect]:
     """Starts measuring one column's effect on a model, in a worker."""
-    problem = comparison.problem
-    arguments = (problem, model.fit, name, start_support(comparison, job_cache))
-    return job_cache.job(model.fit.key.then("effect", name), local_effect, *arguments, fits=2)
+    problem, support = comparison.problem, start_support(comparison, job_cache)
+    moves = job_cache.job(support.key.then("moves", name), possible_moves, problem, name, support, fits=2)
+    return job_cache.job(model.fit.key.then("effect", name), local_effect, problem, model.fit, moves, fits=2)
 
 
-def local_effect(problem: Problem, fit: Fit, name: str, support: Support) -> Effect:
-    """Measures a column's effect by moving training rows between its values, and adding up the steps."""
-    most = min(MOST_ROWS, MOST_CELLS // problem.dataset.features.shape[1])
-    rows = problem.rows(stratified_sample(problem.split.train, problem.dataset.y, most, problem.seed, floor=1))
-    rows = rows[rows[name].notna()].sample(frac=1, random_state=problem.seed)
+def possible_moves(problem: Problem, name: str, support: Support) -> Moves:
+    """Moves a sample of the training rows between a column's values, and keeps the moves that give plausible rows."""
+    features = problem.dataset.features
+    most = min(MOST_ROWS, MOST_CELLS // features.shape[1])
+    sample = stratified_sample(problem.split.train, problem.dataset.y, most, problem.seed, floor=1)
+    sample = pd.Series(sample[features[name].iloc[sample].notna()]).sample(frac=1, random_state=problem.seed).to_numpy()
+    rows = problem.rows(sample)
     values, shares, asked, pairs = (_numbers if name in problem.dataset.columns.numbers else _levels)(rows[name])
 
-    trained, answers, barred, followers = fit.trained, [], list[str](), dict[str, None]()
+    kept, tables, barred, followers = [], [], list[str](), dict[str, None]()
     for value, inside in zip(values, asked, strict=True):
         real = rows.iloc[inside]
         moved = support.followed(real.assign(**{name: pd.Series(value, real.index, real[name].dtype)}), real)
         possible = support.possible(moved, real)
         followers |= dict.fromkeys(rows.columns[changed_cells(moved, real)[possible].any()].drop(name, errors="ignore"))
-        answers.append(pd.DataFrame(trained.probabilities(moved[possible]), inside[possible]))
-        barred += [other for other in support.clash(moved, real) if other != name][:1]
-    steps = {(low, high): (answers[high] - answers[low]).dropna() for low, high in pairs}
-    steps = {pair: moves for pair, moves in steps.items() if len(moves) >= min(FEWEST_ROWS, len(rows) // 2 + 1)}
+        kept.append(sample[inside[possible]])
+        tables.append(moved[possible])
+        if not possible.all():
+            barred += [other for other in support.clash(moved, real) if other != name][:1]
+    cells = pd.concat([table[[name, *followers]] for table in tables or [rows]])
+    return Moves(
+        name,
+        values,
+        shares=shares,
+        pairs=pairs,
+        sampled=len(rows),
+        rows=kept,
+        cells=cells,
+        barred=barred,
+        followers=tuple(followers),
+    )
+
+
+def local_effect(problem: Problem, fit: Fit, made: Moves) -> Effect:
+    """Measures a column's effect by asking the model about the moved rows, and adding up the steps."""
+    values, shares, barred = made.values, made.shares, made.barred
+    moved = problem.rows(np.concatenate([np.empty(0, int), *made.rows])).copy()
+    for name, column in made.cells.items():
+        moved[name] = column.array
+    scores = np.split(fit.trained.probabilities(moved), np.cumsum([len(rows) for rows in made.rows], dtype=int))[:-1]
+    answers = [pd.DataFrame(each, rows) for each, rows in zip(scores, made.rows, strict=True)]
+    steps = {(low, high): (answers[high] - answers[low]).dropna() for low, high in made.pairs}
+    steps = {pair: moves for pair, moves in steps.items() if len(moves) >= min(FEWEST_ROWS, made.sampled // 2 + 1)}
 
     effects = np.full((len(values), len(problem.dataset.classes)), np.nan)
     if linked := sorted({at for step in _largest_linked(list(steps), shares) for at in step}):
@@ -81,7 +122,7 @@ def local_effect(problem: Problem, fit: Fit, name: str, support: Support) -> Eff
         found = np.linalg.lstsq(weights * ends, weights * np.array([moves.mean() for moves in steps.values()]))[0]
         effects[linked] = found - np.average(found, axis=0, weights=shares[linked])
     tied_to = max(barred, key=barred.count, default="") if len(linked) < len(values) else ""
-    return Effect(name, values, shares=shares, effects=effects, tied_to=tied_to, followers=tuple(followers))
+    return Effect(made.column, values, shares=shares, effects=effects, tied_to=tied_to, followers=made.followers)
 
 
 # The values; the share of rows at each; the rows that are asked about each; and the pairs to step between.

@@ -153,7 +153,7 @@ def _weighed(jobs: Weighing) -> dict[ModelRun, pd.DataFrame]:
     return {model: found for model, started in ended.items() if len(found := importance.importances(started))}
 
 
-def _early_importances(comparison: Comparison, jobs: Weighing, place: DeltaGenerator, drawn: set[int]) -> None:
+def _early_importances(comparison: Comparison, jobs: Weighing, drawn: set[int], place: DeltaGenerator) -> None:
     """Shows the models that are weighed already, unless as many have been `drawn`. It names those still to come."""
     waiting = [model.title for model, started in jobs.items() if not all(job.future.done() for job in started)]
     if not waiting or not (found := _weighed(jobs)) or len(found) in drawn:
@@ -172,14 +172,11 @@ def reliance(comparison: Comparison, _: DeltaGenerator) -> None:
     jobs = {model: importance.start_importances(comparison, model, job_cache) for model in asked}
     removals = {model.slot: word_reliance.start_removals(comparison, model, job_cache) for model in jobs}
     every = [job for started in (*jobs.values(), *removals.values()) for job in started]
-    progress, early = st.container(), st.empty()
-    with progress:
-        meanwhile = partial(_early_importances, comparison, jobs, early, set())
-        if not display.long_work("importances", every, "Shuffling columns", meanwhile):
-            return
+    meanwhile = partial(_early_importances, comparison, jobs, set())
+    if not display.long_work("importances", every, "Shuffling columns", meanwhile):
+        return
     jobs = {model: jobs[model] for model in askable_models(comparison)}
     removals = {model.slot: removals[model.slot] for model in jobs}
-    early.empty()
     if not jobs:
         return
     display.failures([job for started in (*jobs.values(), *removals.values()) for job in started])

@@ -44,12 +44,15 @@ def result(name: str, job: Job[T]) -> T | None:
     return None if failures([job], place=place) else job.result()
 
 
-def long_work(name: str, jobs: Sequence[Job[Any]], doing: str, meanwhile: Callable[[], None] = lambda: None) -> bool:
+def long_work(
+    name: str, jobs: Sequence[Job[Any]], doing: str, meanwhile: Callable[[DeltaGenerator], None] = lambda _: None
+) -> bool:
     """Waits for jobs, with their progress and a way to stop them. False if the user has.
 
-    `meanwhile` is called whenever more of the jobs have ended, while others have not, and may show early results.
+    `meanwhile` is called whenever more of the jobs have ended, while others have not, and may show early results in
+    the place that it is given. That place is emptied at the end.
     """
-    work, place, keys = state.work(), st.empty(), [job.key for job in jobs]
+    work, place, early, keys = state.work(), st.empty(), st.empty(), [job.key for job in jobs]
     if work.choices.get(f"cancelled {name}") == keys:
         work.held.pop(name, None)
         place.button(
@@ -68,8 +71,9 @@ def long_work(name: str, jobs: Sequence[Job[Any]], doing: str, meanwhile: Callab
                         bar.progress(1 - len(left) / len(futures), width=240)
                     if len(left) < awaited:
                         awaited = len(left)
-                        meanwhile()
+                        meanwhile(early)
         place.empty()
+        early.empty()
     return True
 
 
