@@ -16,6 +16,7 @@ from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 
 MOST_COLUMNS, MOST_ROWS = 100, 2000  # a table that has more of both is scored in two folds
+TREE = 30  # a tree's complexity
 
 
 def start_scores_to_search(
@@ -23,15 +24,17 @@ def start_scores_to_search(
 ) -> list[Job[Predictions]]:
     """Starts the out-of-fold scores among which segments and doubted labels are sought.
 
-    A wide and long table gets two folds, since fitting more would be most of an explanation's work. The scores only
-    suggest where to look: a segment's figures come from the board's own models.
+    On a wide and long table, fitting every fold would be most of an explanation's work, so a model gets two unless it
+    is simpler than a tree, and therefore quick. A segment's figures still come from the board's own models.
     """
     problem = comparison.problem
     is_large = problem.dataset.features.shape[1] > MOST_COLUMNS and len(problem.split.train) > MOST_ROWS
     are_fitted = comparison.experiment.decision.rule not in (None, "budget")  # the rule picked its threshold on them
-    if is_large and not are_fitted and len(problem.split.folds) > 2:
-        problem = in_two_folds(problem)
-    return _start(problem, models, job_cache)
+    if not is_large or are_fitted or len(problem.split.folds) <= 2:
+        return start_out_of_fold(comparison, models, job_cache)
+    merged = in_two_folds(problem)
+    problems = [merged if model.spec and model.spec.classifier.complexity >= TREE else problem for model in models]
+    return _start(problems, models, job_cache)
 
 
 def start_out_of_fold(
@@ -41,14 +44,15 @@ def start_out_of_fold(
 
     There are no jobs where no other rows are left to confirm on.
     """
-    return _start(comparison.problem, models, job_cache)
+    return _start([comparison.problem] * len(models), models, job_cache)
 
 
-def _start(problem: Problem, models: Sequence[ModelRun], job_cache: JobCache) -> list[Job[Predictions]]:
-    if problem.split.mode not in ("holdout", "file") or not problem.split.folds:
-        return []
-    specs = (model.estimator_spec for model in models if model.estimator_spec is not None)
-    jobs = [start_predictions(problem, spec, job_cache, priority=Priority.LONG) for spec in specs]
+def _start(problems: Sequence[Problem], models: Sequence[ModelRun], job_cache: JobCache) -> list[Job[Predictions]]:
+    jobs = [
+        start_predictions(problem, model.estimator_spec, job_cache, priority=Priority.LONG)
+        for problem, model in zip(problems, models, strict=True)
+        if model.estimator_spec is not None and problem.split.mode in ("holdout", "file") and problem.split.folds
+    ]
     return jobs if len(jobs) == len(models) else []
 
 

@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.inspection import permutation_importance
 
 from boundarylab.core.analyses.explaining import report, words
+from boundarylab.core.analyses.explaining.doubts import doubted_rows
 from boundarylab.core.analyses.explaining.importance import importances, start_importances
 from boundarylab.core.analyses.explaining.out_of_fold import in_two_folds, start_scores_to_search
 from boundarylab.core.analyses.explaining.screening import movements
@@ -94,14 +95,23 @@ def test_a_segment_and_a_wrong_label_are_found_from_two_folds_and_the_text_says_
     flipped = rng.random(4000) < np.where(frame["x50"] > 1, 0.45, 0.01)
     y = (frame["x0"] > 0) != flipped
     comparison = study(frame.copy().assign(y=y.astype(int)), "logistic", "tree:max_depth=1")
-    (job,) = start_scores_to_search(comparison, comparison.models[:1], comparison.job_cache)
-    assert len(job.result().held_out) == 2
+    jobs = start_scores_to_search(comparison, comparison.models, comparison.job_cache)
+    assert [len(job.result().held_out) for job in jobs] == [5, 2]
     found = report.explain(comparison, [], None)
     assert {each.model for each in found.segments.worst if each.rule.startswith("x50 above")} == {0, 1}
     assert len(found.doubted) > 20 and flipped[found.doubted.index].all()
     assert len(np.intersect1d(found.doubted.index, comparison.problem.split.train))
     text = words.text(found)
     assert "Of 110 columns, each model has figures for the 30" in text and "undefined" not in text.split("Odds")[0]
+
+
+def test_a_model_of_merged_folds_doubts_no_larger_a_share_of_labels_than_the_boards_own(study):
+    frame, rng = noise(3600, 110)
+    y = (frame["x0"] + frame["x1"] + frame["x2"] > 0) != (rng.random(3600) < 0.03)
+    comparison = study(frame.copy().assign(y=y.astype(int)), "tree:max_depth=6")
+    jobs, split = start_scores_to_search(comparison, comparison.models, JobCache()), comparison.problem.split
+    doubted = doubted_rows(comparison, comparison.models, jobs).index
+    assert 0 < doubted.isin(split.train).sum() <= 3 * (doubted.isin(split.scored).sum() + 1)  # of thrice the rows
 
 
 @pytest.mark.parametrize("by", ["group", "date"])
