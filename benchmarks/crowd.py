@@ -22,7 +22,7 @@ from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.experiment.stored import to_link
 from boundarylab.core.models.spec import ModelSpec
 
-from .harness import Server, serving, serving_baseline
+from .harness import PRODUCT, Server, serving, serving_baseline
 from .visitor import PageError, Visitor, visiting
 
 MODELS = ("logistic", "knn", "svm", "random_forest", "tree", "gaussian_nb")
@@ -65,7 +65,7 @@ class Crowd:
 
 def measure(quick: bool) -> dict[str, Any]:
     users, seconds = (4, 8.0) if quick else (30, float(os.environ.get("BOUNDARYLAB_CROWD_SECONDS", SECONDS)))
-    with serving() as server:
+    with serving([*PRODUCT, "--no-projects"]) as server:  # a shared server keeps none
         product = _run(Crowd(server, True, seconds), users)
     with serving_baseline() as server:
         baseline = _run(Crowd(server, False, min(seconds, BASELINE_SECONDS)), users)

@@ -44,7 +44,8 @@ class Lesson:
 
 def measure(quick: bool) -> dict[str, Any]:
     students, seconds = (3, 3.0) if quick else (100, 50.0)
-    with tempfile.TemporaryDirectory() as folder, serving([*PRODUCT, f"--classes={folder}"]) as server:
+    command = [*PRODUCT, "--no-projects"]  # a shared server keeps none
+    with tempfile.TemporaryDirectory() as folder, serving([*command, f"--classes={folder}"]) as server:
         store = Store(Path(folder))
         lesson = Lesson(server, members.start(store, TEACHER), seconds, threading.Barrier(students + 1))
         challenges.begin(store, TEACHER, prepared(Experiment(), {}, JobCache()), {}, "accuracy", 5)
