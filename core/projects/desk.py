@@ -43,6 +43,7 @@ def read_desk(folder: Folder) -> Desk:
 def add_to_desk(folder: Folder, news: Desk) -> None:
     """Adds to the record and sets these fields, which leaves in place what other tabs have written."""
     values = [(name, text) for name, value in news.lesson.items() if len(text := json.dumps(value)) <= _LONGEST_VALUE]
+    folder.check_room_for_desk(len(news.record) + sum(len(text) for _, text in values))
     with _creation:
         try:
             with transaction(folder.path / DESK) as db:
@@ -50,7 +51,6 @@ def add_to_desk(folder: Folder, news: Desk) -> None:
         except Newer:
             raise
         except Unusable:  # it is missing or damaged; the browser and the projects have copies of the record
-            folder.check_room_for_desk(len(news.record))
             erase(folder.path / DESK)
             with creating(folder.path / DESK, _SCHEMA):
                 pass

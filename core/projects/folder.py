@@ -179,7 +179,7 @@ class Folder:
         return _bytes_in(self.path)
 
     def check_room_for_desk(self, more: int) -> None:
-        """Raises NoRoom if a visitor's first file would pass the limit on all visitors, since cookies cost nothing."""
+        """Raises NoRoom if a visitor's desk would pass a limit. The host's own is small, and always written."""
         if self.among:
             self._check_room(_EMPTY_BYTES + more)
 

@@ -33,6 +33,7 @@ class Keeper:
         self.lesson: dict[str, Any] = {}  # the draft's fields, as this tab last read or saved them
         self._record = ""  # likewise, the seal's record
         self._last: State | None = None  # None until the user has taken a step
+        self._ahead: State | None = None  # where Redo would lead from there
         self._looked: object = None  # what the board had finished when it was last saved
 
     def attach(self, work: Workspace, afresh: bool = False) -> None:
@@ -179,6 +180,9 @@ class Keeper:
         source, self._last, self._looked = source_name(state.drafted.source), state, None
         if last is None or not is_on(last.drafted, source):
             self._learn_record(work)
+            if last and source in ties and self._starts_anew(work, source, last):
+                self.saver.untie(source)
+        self._ahead = work.history.future[-1].state if work.history.future else None
         if source not in ties and self._is_work(work, source):
             ties[source] = Tie(new_id(), state.drafted.source.title)
         if source in ties and not self._lacks_file(work):
@@ -188,6 +192,12 @@ class Keeper:
                 self._add_shelved(work, other, last)
         self._note_record(work)
         self.saver.start()
+
+    def _starts_anew(self, work: Workspace, source: str, last: State) -> bool:
+        """Whether the tab has come to a table afresh, after Undo took its earlier work on that table out of the tab."""
+        held = any(is_on(each, source) for each in (last.experiment, *last.shelf))
+        redone = self._ahead is not None and _set_up(self._ahead.drafted) == _set_up(work.drafted)
+        return not (held or redone or work.history.future or self.saver.is_behind(source))
 
     def _add_shelved(self, work: Workspace, source: str, last: State) -> None:
         """Saves a table that has just been left, with its last runs, or one whose runs have just been marked."""

@@ -89,6 +89,8 @@ def with_project(work: Workspace, project: Project, name: str) -> Snapshot:
     """
     rest = without(work, project.source)
     before = rest.state
+    if before.draft and before.draft.missing and not rest.history.past:  # only an old address asked for that file
+        before = replace(before, draft=None, shelf=())
 
     def joined(own: State) -> State:
         stands_in = own.draft is not None and own.experiment == own.drafted

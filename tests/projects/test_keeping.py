@@ -90,6 +90,24 @@ def test_each_table_is_a_project_that_holds_nothing_of_another(new_tab, folder):
     assert later.saver.news is None and len(names(folder)) == 2
 
 
+def test_a_dataset_that_is_chosen_afresh_after_undo_does_not_replace_its_project(new_tab, folder):
+    new_tab().do(datasets.start_from_link, stored.to_link(replace(START.on(Builtin("iris")), seed=7))).do(
+        Workspace.apply, lambda e: replace(e, seed=8)
+    )
+    tab = new_tab().upload().open("Iris")
+    for way in (Workspace.undo, Workspace.undo, Workspace.redo, Workspace.undo):
+        tab.do(way)
+    tab.do(datasets.choose, Builtin("iris")).do(Workspace.apply, lambda e: replace(e, seed=1))
+    assert [new_tab().open(name).work.experiment.seed for name in names(folder)[:2]] == [1, 7]
+
+
+def test_an_old_address_that_names_another_file_leaves_no_trace_beside_a_reopened_project(new_tab):
+    link = (first := new_tab().upload(OTHER)).work.link
+    first.upload().miss(2)
+    tab = new_tab().do(datasets.start_from_link, link).open("customers.csv")
+    assert tab.steps == ["miss 1 → 2"] and list(datasets.own_datasets(tab.work)) == ["customers.csv (your data)"]
+
+
 def test_a_star_on_another_tables_run_is_kept_with_that_table(new_tab):
     tab = new_tab().upload().upload(OTHER)
     run = next(row.run for row in tab.work.runs.rows() if row.run.experiment.source.title == "customers.csv")
