@@ -37,7 +37,7 @@ def to_class_page(app):
 
 
 def test_a_workshop(browser, tmp_path):
-    command, rng = [*harness.PRODUCT, f"--classes={tmp_path}"], np.random.default_rng(0)
+    command, rng = [*harness.PRODUCT, "--no-projects", f"--classes={tmp_path}"], np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(400, 2)).round(6), columns=["width", "height"])
     table["kind"] = np.where(table["width"] + rng.normal(size=400) > 0.4, "rare", "usual")
     with ExitStack() as stack:

@@ -21,7 +21,7 @@ SECRET = "sessionStorage['boundarylab-secret']"
 
 
 def test_a_chosen_model_and_typed_words_outlast_a_restart_and_act(browser, tmp_path):
-    store, command = Store(tmp_path), [*harness.PRODUCT, f"--classes={tmp_path}"]
+    store, command = Store(tmp_path), [*harness.PRODUCT, "--no-projects", f"--classes={tmp_path}"]
     code = members.start(store, "teacher")
     board = prepared(Experiment(Generated(rows=200)), {}, JobCache(InProcess()))
     challenges.begin(store, "teacher", board, {}, "roc_auc", 5, [])

@@ -32,7 +32,8 @@ def server(folder):
     command = [sys.executable, str(Path(__file__).with_name("watched.py")), str(folder), "run", "app.py"]
     options = ["--server.address={host}", "--server.port={port}", "--server.disconnectedSessionTTL=1"]
     # With so long a limit, only what a test does can stop a fit.
-    variables = {"PYTHONPATH": str(harness.ROOT), "BOUNDARYLAB_SERVE": json.dumps({"seconds": 3600, "hold": 0})}
+    settings = {"seconds": 3600, "hold": 0, "no_projects": True}  # as on a shared server
+    variables = {"PYTHONPATH": str(harness.ROOT), "BOUNDARYLAB_SERVE": json.dumps(settings)}
     with harness.serving(command + options, environment=variables) as running:
         yield running
         assert "Traceback" not in running.log.read_text()
