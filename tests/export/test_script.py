@@ -90,6 +90,7 @@ def test_every_classifier_gives_a_short_script_with_the_boards_matrix(compared, 
             for how in ("weights", "oversample", "undersample", "smote")
         ),
         f"{TWO} --model svm:calibration=sigmoid --model logistic:calibration=isotonic,rebalance=weights,C=inf",
+        f"{THREE} --model logistic:l1_ratio=0.5,rebalance=weights --model logistic:l1_ratio=1,multiclass=ovo",
         f"{TWO} --model voting:voting=hard,members=knn+tree+lda,calibration=sigmoid",
         "shop.csv --target churn --scores stars,spend --threshold 2",
         "shop.csv --target churn --scores stars,spend --turn stars --threshold 3",

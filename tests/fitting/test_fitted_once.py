@@ -30,10 +30,10 @@ def fits(monkeypatch):
     """How often each model was fitted on each set of rows and columns."""
     counts, train = Counter(), fit.train
 
-    def counted(problem, spec, rows):
+    def counted(problem, spec, rows, **how):
         features = problem.rows(rows)
         counts[str(spec), tuple(features.index), tuple(features)] += 1
-        return train(problem, spec, rows)
+        return train(problem, spec, rows, **how)
 
     monkeypatch.setattr(fit, "train", counted)
     return counts
