@@ -101,7 +101,7 @@ def test_a_kill_in_mid_edit_loses_nothing_before_it_for_a_new_tab_or_for_the_one
             new.select("New rows")
             sees(new, "7 rows, 7 with an answer")
             new.select("Sealed test")
-            sees(new, "opened")
+            sees(new, "Opened once")
             new.visit("Learn")
             new.toggle("Make this a lesson")
             expect(new.page.get_by_label("Title", exact=True)).to_have_value("Who leaves?")

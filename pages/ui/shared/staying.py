@@ -44,7 +44,7 @@ class _Away:
     @classmethod
     def of(cls, session: Session) -> "_Away":
         with session.lock:
-            saver = session.keeper and session.keeper.saver.copy()
+            saver = session.keeper.saver.copy() if session.keeper else None
             return cls(session.snapshot(), replace(session.inbox), dict(session.choices), session.link, saver)
 
     def give_to(self, fresh: Session) -> None:
@@ -85,7 +85,7 @@ def resumed(secret: str, fresh: Session) -> Session | None:
             _tabs[tab_id] = _Tab(None, forgotten=True)
             session.copies = fresh.copies | session.copies
             earlier = session.keeper
-            session.keep_in(fresh.keeper and fresh.keeper.folder)
+            session.keep_in(fresh.keeper.folder if fresh.keeper else None)
             if session.keeper and earlier:
                 session.keeper.take_over(session, earlier.saver)
             return session
@@ -103,7 +103,7 @@ def forget(secrets: Iterable[str]) -> None:
     for secret in secrets:
         _holding().drop(secret)
         for tab_id, session in _tabs_with(secret).items():
-            folder = session.keeper and session.keeper.folder
+            folder = session.keeper.folder if session.keeper else None
             session.forget()
             session.keep_in(folder, afresh=True)
             session.notices = (Notice("Your data has been forgotten, as you asked."),)
