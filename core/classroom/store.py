@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from .formats import bring_up_to_date
 
 FILE_NAME = "classes.sqlite"
 KEPT_DAYS = 30  # after the teacher last acted
+EXPIRY_PAUSE = 60  # seconds between two looks for classes that are older
 
 Database = sqlite3.Connection
 
@@ -61,6 +63,7 @@ class Store:
         self.path = folder.expanduser() / FILE_NAME
         self._lock = threading.RLock()
         self._db: Database | None = None
+        self._expired_at = 0.0
 
     @property
     def exists(self) -> bool:
@@ -73,6 +76,7 @@ class Store:
         with self._lock:
             try:
                 self._db = self._db or self._open()
+                self._expire_when_due(self._db)
                 with self._db as db:
                     yield db
             except (sqlite3.DatabaseError, OSError) as error:
@@ -113,14 +117,24 @@ class Store:
 
     def _open(self) -> Database:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.touch(mode=0o600)
+        if not self.path.exists():
+            self.path.touch(mode=0o600)
         db = sqlite3.connect(self.path, check_same_thread=False)
-        db.row_factory = sqlite3.Row
-        db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA auto_vacuum = FULL;")
-        db.executescript(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
-        with db:
-            expire(db)
+        try:
+            db.row_factory = sqlite3.Row
+            db.execute("PRAGMA secure_delete = ON")
+            bring_up_to_date(db)  # before foreign keys are enforced, so that it may rebuild a table
+            db.execute("PRAGMA foreign_keys = ON")
+        except BaseException:
+            db.close()
+            raise
         return db
+
+    def _expire_when_due(self, db: Database) -> None:
+        if abs(time.time() - self._expired_at) >= EXPIRY_PAUSE:
+            self._expired_at = time.time()
+            with db:
+                expire(db)
 
 
 def expire(db: Database) -> None:

@@ -1,3 +1,4 @@
+-- Format 1 of the file of classes. It has been released, so it never changes: later formats build on it.
 CREATE TABLE IF NOT EXISTS classes (
     code TEXT PRIMARY KEY,
     secret TEXT NOT NULL UNIQUE,          -- of the teacher's link
@@ -66,4 +67,3 @@ CREATE TABLE IF NOT EXISTS submissions (
     picture TEXT,
     UNIQUE (challenge, person, fingerprint)
 );
-PRAGMA user_version = 1;
