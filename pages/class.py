@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from boundarylab.pages.ui.sections import contest, joining, teaching
+from boundarylab.pages.ui.sections import contest, joining, questions, teaching
 from boundarylab.pages.ui.shared import classroom, display, state, wire
 
 seat = classroom.seat()
@@ -15,7 +15,7 @@ if seat is None:
 elif seat.teaches:
     parts: dict[str, Callable[[], None]] = {
         "Invite": partial(teaching.invitation, seat.code),
-        "Ask": teaching.asking,
+        "Ask": questions.asking,
         "Challenge": teaching.challenge,
         "Wall": contest.wall,
         "Manage": teaching.managing,

@@ -12,6 +12,8 @@ CREATE TABLE seat_requests (              -- devices that ask for a student's se
 );
 
 -- Questions
+ALTER TABLE questions ADD COLUMN asking INTEGER;  -- its place among the askings of its class; none while it is prepared
+UPDATE questions SET asking = (SELECT count(*) FROM questions AS q WHERE q.code = questions.code AND q.id <= questions.id);
 
 -- Lessons
 

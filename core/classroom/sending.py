@@ -92,7 +92,8 @@ def send(db: Database, code: str, file: bytes, digests: Iterable[str]) -> int:
         raise InputError(f"A class can be given {MOST_TABLES} tables and challenges at most. Start another class.")
     query = "INSERT INTO boards (code, digests, file) VALUES (?, ?, ?) RETURNING id"
     board = int(db.execute(query, [code, given, file]).fetchone()["id"])
-    db.execute("UPDATE classes SET sent = sent + 1, lesson = NULL, question = NULL WHERE code = ?", [code])
+    db.execute("UPDATE classes SET sent = sent + 1, lesson = NULL WHERE code = ?", [code])
+    polls.put_away_if_revealed(db, code)
     return board
 
 

@@ -19,7 +19,7 @@ from boundarylab.core.lessons.worked_examples import WorkedExample
 
 from ..shared import classroom, display, frame, state, wire
 from ..shared.board import show_board
-from ..shared.fields import field
+from ..shared.fields import field, one_of
 from ..shared.presenting import chosen_controls
 from ..shared.server import lesson_folders
 from ..shared.text import plain
@@ -100,20 +100,24 @@ def lesson(lesson: Lesson, following: Lesson | None) -> None:
 def _question(lesson: Lesson) -> str | None:
     """The guess outlives a visit to another lesson. Once it is made, the choices give way to the explanation."""
     head, choices, key = lesson.head, state.own().choices, f"guess-{lesson.name}"
-    st.markdown(f"**Predict:** {head.question}")
-    if poll := classroom.poll_of(lesson.name):  # the explanation waits for the teacher
+    poll = classroom.poll_of(lesson.name)
+    st.markdown(f"**Predict:** {plain(poll.text if poll else head.question)}")
+    if poll:  # the explanation waits for the teacher
         classroom.show_poll(poll)
         if poll.mine:
             choices[key] = poll.mine
         return (poll.mine or head.answer) if poll.revealed else None
     if (guess := choices.get(key)) not in head.choices:
         remember = lambda given: choices.update({key: given})  # noqa: E731
-        field(st.radio, "Your guess", None, moved=remember, key=key, options=head.choices, label_visibility="collapsed")
+        titles = {choice: plain(choice) for choice in head.choices}
+        one_of(st.radio, "Your guess", titles, value=None, moved=remember, key=key, label_visibility="collapsed")
         return None
     if guess == head.answer:
-        st.markdown(f":green-badge[Right] {head.answer}. Try it!")
+        st.markdown(f":green-badge[Right] {plain(head.answer)}. Try it!")
     else:
-        st.markdown(f":orange-badge[Not quite] You said: {guess}.  \nThe answer: **{head.answer}**. Try it!")
+        st.markdown(
+            f":orange-badge[Not quite] You said: {plain(guess)}.  \nThe answer: **{plain(head.answer)}**. Try it!"
+        )
     return guess
 
 

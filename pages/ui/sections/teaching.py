@@ -28,25 +28,6 @@ def invitation(code: str) -> None:
         st.page_link("pages/learn.py", label="Choose a lesson to send them to", icon=":material/arrow_forward:")
 
 
-def asking() -> None:
-    tally, form = st.columns(2, gap="medium")
-    with tally:
-        if poll := call(polls.current):
-            st.subheader(plain(poll.text))
-            classroom.show_poll(poll, live=True)
-            button("Put it away", polls.put_away, type="tertiary")
-        else:
-            st.caption("Guesses arrive here, for a lesson that you send or a question that you ask.")
-    with form, st.form("asking"):
-        st.text_input("Question", key="asked-text", max_chars=limits.LONGEST_QUESTION)
-        st.text_area("Choices, one on each line", "Yes\nNo", key="asked-choices", max_chars=1000)
-        st.form_submit_button("Ask everyone", on_click=attempt, args=(_ask,))
-
-
-def _ask() -> None:
-    call(polls.ask, st.session_state["asked-text"], st.session_state["asked-choices"].splitlines())
-
-
 def challenge() -> None:
     if latest := call(challenges.latest):
         contest.leaderboard(latest)

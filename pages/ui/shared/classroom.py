@@ -20,6 +20,7 @@ from .fields import one_of
 from .records import COOKIE
 from .server import class_store, grader
 from .session import Session
+from .tallies import show_tally
 from .text import plain
 
 PAGE = "pages/class.py"
@@ -104,10 +105,11 @@ def line(page: str) -> None:
         with st.container():
             if said:
                 (st.error if failed else st.caption)(plain(said))
-        if own and not own.teaches and (poll := call(polls.current)) and not poll.lesson:
-            with st.container(border=True, gap="xsmall"):
+        lesson = state.own().choices.get("lesson") if page == "Learn" else None
+        if own and not own.teaches and (poll := call(polls.above_the_page, lesson)):
+            with st.container(key="class-question", border=True, gap="xsmall"):
                 st.markdown(f"**{plain(poll.text)}**")
-                show_poll(poll)
+                show_poll(poll, apart=bool(poll.lesson))
 
 
 def _watch(own: Seat, page: str) -> None:
@@ -161,13 +163,17 @@ def _back() -> None:
 
 
 def poll_of(lesson: str) -> Poll | None:
-    """The class's question, if it is this lesson's."""
-    poll: Poll | None = call(polls.current) if seat() else None
-    return poll if poll and poll.lesson == lesson else None
+    """This lesson's question, if the class has been sent to it."""
+    poll: Poll | None = call(polls.of_lesson, lesson) if seat() else None
+    return poll
 
 
-def show_poll(poll: Poll, live: bool = False) -> None:
-    """With `live`, the teacher sees the tally before the students do."""
+def show_poll(poll: Poll, live: bool = False, apart: bool = False) -> None:
+    """Draws a question's choices, or its tally. With `live`, the teacher sees the tally before the students do.
+
+    A lesson's question that is drawn `apart` from its lesson has keys of its own.
+    """
+    place = f"apart-{poll.number}" if apart else str(poll.number)
     if poll.tally is None:
         guessed = lambda choice: attempt(partial(call, polls.guess, poll.number, choice))  # noqa: E731
         titles = {choice: plain(choice) for choice in poll.choices}
@@ -177,19 +183,15 @@ def show_poll(poll: Poll, live: bool = False) -> None:
             titles,
             value=poll.mine,
             moved=guessed,
-            key=f"poll-{poll.number}",
+            key=f"poll-{place}",
             label_visibility="collapsed",
         )
         st.caption("Your guess is in. You can change it until the tally is shown." if poll.mine else "Choose one.")
         return
-    total = sum(poll.tally.values())
-    for choice, count in poll.tally.items():
-        marks = " :green-badge[right]" if choice == poll.answer else ""
-        marks += " :violet-badge[yours]" if choice == poll.mine else ""
-        if poll.revealed or live:
-            st.progress(count / max(total, 1), f"{plain(choice)}: {count}{marks}")
-        else:
-            st.markdown(f"◦ {plain(choice)}")
+    if poll.revealed or live:
+        show_tally(poll, place)
+    else:
+        st.markdown("  \n".join(f"◦ {plain(choice)}" for choice in poll.choices))
     if not poll.revealed:
-        st.caption(f"{counted(total, 'guess', 'guesses')} so far.")
-        button("Reveal the tally", polls.reveal, poll.number, type="primary")
+        st.caption(f"{counted(sum(poll.tally.values()), 'guess', 'guesses')} so far.")
+        button("Reveal the tally", polls.reveal, poll.number, key=f"reveal-{place}", type="primary")
