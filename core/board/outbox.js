@@ -10,6 +10,8 @@ export class Outbox {
     /** That of the work which the edits are for. After a lost connection, they may first reach a new session. */
     this.secret = "";
     this.count = 0;
+    /** How many messages have been sent, repeats included. */
+    this.messages = 0;
     /** @type {{number: number}[]} */
     this.unheard = [];
     /** @type {object | undefined} Goes with every message, until the server has recognised this tab. */
@@ -25,10 +27,10 @@ export class Outbox {
     return this.unheard.length > 0 || this.greeting !== undefined;
   }
 
-  /** Gives the edit's number. @param {object} edit */
-  send(edit) {
+  /** Gives the edit's number. @param {object} edit @param {number} wait  Milliseconds before it is sent again. */
+  send(edit, wait = FIRST_WAIT) {
     this.unheard.push({ ...edit, number: ++this.count });
-    this.flush();
+    this.flush(wait);
     return this.count;
   }
 
@@ -36,6 +38,7 @@ export class Outbox {
     clearTimeout(this.timer);
     this.late &&= this.waiting;
     if (this.waiting) {
+      this.messages++;
       this.transport({ sender: this.sender, secret: this.secret, greeting: this.greeting, edits: [...this.unheard] });
       this.timer = setTimeout(() => {
         this.late = true;

@@ -40,7 +40,7 @@ def show(page: StreamlitPage) -> None:
     st.session_state["drawn"] = False
     wire.listen()
     state.leave_copy()
-    classroom.keep_up()
+    classroom.keep_up(page.title)
     current, apart = state.own(), page.url_path in ("learn", "class")  # these two do not show the user's own board
     records.attend(current, results=not (apart or current.missing or current.likely_targets or page.url_path == "data"))
     current.drop_other_searches()

@@ -9,17 +9,15 @@ from typing import Any
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
+from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from boundarylab.core.board.payload import framed
-from boundarylab.core.classroom.members import stamp
 from boundarylab.core.export.spreadsheet import to_csv
 
 from ..shared.assets import FILES, PREFIX
-from ..shared.records import COOKIE
-from ..shared.server import class_store
 from ..shared.session import Session, sessions
+from .class_route import ClassRoute, arrived
 
 LONGEST_WAIT = 20.0
 TRIAL_WAIT = 0.3  # short, since a proxy may hold back the manifest until the answer ends
@@ -99,10 +97,6 @@ def _runs(request: Request) -> Response:
     return Response(to_csv(work.runs.frame()), media_type="text/csv", headers={"Cache-Control": "no-store"})
 
 
-def _class(request: Request) -> Response:
-    return JSONResponse(stamp(class_store(), request.cookies.get(COOKIE, "")), headers={"Cache-Control": "no-store"})
-
-
 def routes() -> list[Route]:
     prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + PREFIX
     return [
@@ -110,5 +104,6 @@ def routes() -> list[Route]:
         Route(prefix + "/parts/{token}", _parts),
         Route(prefix + "/parts/{token}/trial", _trial),
         Route(prefix + "/parts/{token}/runs.csv", _runs),
-        Route(prefix + "/class", _class),
+        Route(prefix + "/class", ClassRoute().wait),
+        Route(prefix + "/class", arrived, methods=["POST"]),
     ]

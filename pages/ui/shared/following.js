@@ -1,0 +1,143 @@
+// Waits for the class to move on, has the page drawn again when it does, and tells the server when the page has arrived.
+
+/** @typedef {{stage: string, activity: string, due: number}} Stamp */
+/**
+ * @typedef {object} Watch
+ * @property {string} outbox
+ * @property {string} route
+ * @property {Stamp} stamp  The one that the page was drawn for.
+ * @property {string | null} reached  The path of the destination that is due, if the page was drawn as that.
+ * @property {number} every  The fewest milliseconds between redrawings for others' activity, or 0 for none.
+ */
+
+// All in milliseconds.
+const [TICK, PAUSE, LONGEST_ANSWER] = [100, 1500, 15_000];
+const LONGEST_PUT_OFF = 6000;
+const PATIENCE = 8000; // a whole class asks at once, and asking again would only make the server start again
+
+/** @type {{parent: Node, data: Watch, drawn: number, asked: number, confirmed: boolean}} What was last mounted. */
+let shown;
+/** @type {Stamp} The latest that is known of the class. */
+let known;
+/** @type {{query: string, request: AbortController} | undefined} */
+let poll;
+/** @type {any} */
+let outbox;
+let touched = -Infinity; // the page says that it is running only once the server has answered, which is too late to tell
+let overtaken = false; // whether a request from another page may have been sent since the last one to follow
+let messages = 0; // the outbox's count of them, when that was last looked at
+let unconfirmed = 0; // the destination that has been reached, for as long as the server has not heard so
+
+const sleep = (/** @type {number} */ milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+const address = (/** @type {string} */ path) => new URL(`.${path}`, location.href).href;
+const has = (/** @type {string} */ selector) => Boolean(document.querySelector(selector));
+const running = () => !has('[data-test-script-state="notRunning"]');
+const resting = () => document.hidden || !shown.parent.isConnected;
+const isThere = () => !shown.confirmed && shown.data.reached === location.pathname.split("/").pop();
+
+/** Names what is known, so that the server answers when it no longer holds. */
+function query() {
+  const { stamp, every } = shown.data;
+  const watchesActivity = every > 0 && known.activity === stamp.activity;
+  return String(new URLSearchParams({ stage: known.stage, ...(watchesActivity && { activity: known.activity }) }));
+}
+
+/** Keeps one request waiting at the server. A hidden tab keeps none, as a browser allows a host only six. */
+async function listen() {
+  for (;;) {
+    if (resting()) {
+      await sleep(TICK);
+      continue;
+    }
+    const [asked, request, began] = [query(), new AbortController(), performance.now()];
+    const timer = setTimeout(() => request.abort(), LONGEST_ANSWER);
+    poll = { query: asked, request };
+    try {
+      const answer = await (await fetch(address(`${shown.data.route}?${asked}`), { signal: request.signal })).json();
+      if (asked === query()) known = answer; // or else the page was drawn meanwhile, and may be newer than the answer
+    } catch {
+      // The server is away, or the request is no longer wanted.
+    }
+    clearTimeout(timer);
+    while (asked === query() && performance.now() - began < PAUSE) await sleep(TICK);
+  }
+}
+
+/** Asks for the page to be drawn again, at the destination if one is due. */
+function follow() {
+  outbox.send({ follow: true }, PATIENCE);
+  [shown.asked, overtaken, messages] = [performance.now(), false, outbox.messages];
+}
+
+/** Tells the server that the page has arrived, as often as that takes. From then on, the student may go anywhere. */
+async function confirm() {
+  const number = shown.data.stamp.due;
+  shown.confirmed = true;
+  if (unconfirmed === number) return;
+  unconfirmed = number;
+  while (unconfirmed === number && shown.parent.isConnected) {
+    const told = fetch(address(`${shown.data.route}?arrived=${number}`), { method: "POST", signal: AbortSignal.timeout(LONGEST_ANSWER) });
+    if (await told.then(({ ok }) => ok, () => false)) break;
+    await sleep(PAUSE);
+  }
+  if (unconfirmed === number) unconfirmed = 0;
+}
+
+/** Whether the class has moved on from what the page shows. */
+function hasMoved() {
+  const { stamp, every } = shown.data;
+  // Drawing the page again would close a dialog, which others' guesses and scores are not worth.
+  const rested = every > 0 && performance.now() - shown.drawn > every && !has('[data-testid="stDialog"]');
+  return known.stage !== stamp.stage || (rested && known.activity !== stamp.activity);
+}
+
+/** Does what the page's state and the class's call for. */
+async function act() {
+  for (let calm = performance.now(); ; await sleep(TICK)) {
+    const now = performance.now();
+    if (!isThere() && outbox.messages !== messages) overtaken = true;
+    messages = outbox.messages;
+    const { due } = shown.data.stamp;
+    const sent = known.due > 0 && known.due !== unconfirmed && !(known.due === due && shown.confirmed);
+    if (!hasMoved()) calm = now;
+    if (resting() || outbox.waiting || !has('[data-test-connection-state="CONNECTED"]')) continue;
+    if (isThere() && known.due === due) {
+      // Requests are answered in order. So once one from this page has been, none from the last page is left.
+      if (overtaken) follow();
+      else if (!running()) confirm();
+    } else if (now - shown.asked > PAUSE && (sent || hasMoved())) {
+      // A request that overtook the user's own, as for another page, would take its place.
+      const busy = now - touched < PAUSE || running();
+      if (sent || !busy || now - calm > LONGEST_PUT_OFF) follow();
+    }
+  }
+}
+
+function noteTouch() {
+  touched = performance.now();
+  if (!(shown && isThere())) overtaken = true;
+  else if (!overtaken) confirm(); // before the touch can lead anywhere else
+}
+
+for (const name of ["pointerdown", "pointerup", "keydown"]) document.addEventListener(name, noteTouch, true);
+document.addEventListener("visibilitychange", () => document.hidden && poll?.request.abort());
+addEventListener("online", () => poll?.request.abort());
+
+/** Starts both loops. They rest while the watcher is not on the page, as after the student has left the class. */
+async function watch() {
+  while (!outbox) outbox = await import(address(shown.data.outbox)).then((module) => module.outbox, () => sleep(PAUSE));
+  listen();
+  act();
+}
+
+/**
+ * Streamlit calls this again on every change of data, with no clean-up in between, so only the first call starts the watch.
+ * @param {{parentElement: Node, data: Watch}} component
+ */
+export default function mount({ parentElement, data }) {
+  const first = !shown;
+  shown = { parent: parentElement, data, drawn: performance.now(), asked: -Infinity, confirmed: false };
+  known = data.stamp;
+  if (poll?.query !== query()) poll?.request.abort();
+  if (first) watch();
+}
