@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
 
 from ..data.sources import File, Files
 from ..errors import InputError
@@ -23,9 +24,16 @@ class Handout:
     files: dict[str, File]
 
 
+_in_use: WeakValueDictionary[tuple[str, int], Handout] = WeakValueDictionary()
+
+
 def handout(db: Database, board: int) -> Handout:
-    """Reads the board with this number from the database."""
-    return Handout(*stored.from_file(db.execute("SELECT file FROM boards WHERE id = ?", [board]).fetchone()["file"]))
+    """The board with this number. While anyone holds it, the whole class shares that one copy of its files."""
+    key = db.execute("SELECT code FROM boards WHERE id = ?", [board]).fetchone()["code"], board
+    if (found := _in_use.get(key)) is None:
+        file = db.execute("SELECT file FROM boards WHERE id = ?", [board]).fetchone()["file"]
+        found = _in_use[key] = Handout(*stored.from_file(file))
+    return found
 
 
 def given_away(db: Database, code: str) -> set[str]:
@@ -95,16 +103,6 @@ def send(db: Database, code: str, file: bytes, digests: Iterable[str]) -> int:
     db.execute("UPDATE classes SET sent = sent + 1, lesson = NULL WHERE code = ?", [code])
     polls.put_away_if_revealed(db, code)
     return board
-
-
-def follow(store: Store, browser: str) -> str | Handout | None:
-    """A lesson's name or a board, if the class has been sent there since this student last asked."""
-    with store.as_member(browser) as (db, seat):
-        if not seat.due:
-            return None
-        sent, lesson = db.execute("SELECT sent, lesson FROM classes WHERE code = ?", [seat.code]).fetchone()
-        db.execute("UPDATE people SET followed = ? WHERE id = ?", [sent, seat.person])
-        return lesson or handout(db, db.execute("SELECT max(id) FROM boards WHERE code = ?", [seat.code]).fetchone()[0])
 
 
 def file_for(store: Store, browser: str, digest: str) -> File | None:

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from boundarylab.core.classroom import challenges, members, sending, standings
+from boundarylab.core.classroom import challenges, following, members, sending, standings
 from boundarylab.core.classroom.limits import WrongCodes
 from boundarylab.core.classroom.submissions import Grader
 from boundarylab.core.comparison.running import prepared, run
@@ -44,7 +44,7 @@ def shop():
 
 def begin(store, experiment=MOONS, files=None, most=3, metric="cost", shared=()):
     challenges.begin(store, "teacher", prepared(experiment, files or {}, JobCache()), files or {}, metric, most, shared)
-    return sending.follow(store, "ana")
+    return following.destination(store, "ana").place
 
 
 def hand_in(store, browser, given, slot=0, edit=lambda experiment: experiment):

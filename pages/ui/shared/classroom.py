@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -14,18 +13,14 @@ from boundarylab.core.errors import InputError, counted
 from boundarylab.core.workspace.datasets import supply
 from boundarylab.core.workspace.shelf import with_models_of
 
-from . import display, state
-from .assets import CLASS_ROUTE, OUTBOX
+from . import display, following, state
 from .fields import one_of
 from .records import COOKIE
 from .server import class_store, grader
-from .session import Session
 from .tallies import show_tally
 from .text import plain
 
 PAGE = "pages/class.py"
-_WATCH = Path(__file__).with_name("classroom.js").read_text(encoding="utf-8")
-_TEACHER_PAUSE, _STUDENT_PAUSE = 1000, 6000  # the fewest milliseconds between redrawings for others' activity
 
 
 def browser() -> str:
@@ -54,32 +49,19 @@ def button(label: str, function: Callable[..., Any], *arguments: Any, done: str 
     st.button(label, on_click=attempt, args=(partial(call, function, *arguments), done), **more)
 
 
-def open_board(given: sending.Handout, name: str, work: Session | None = None) -> None:
-    """One step of the user's own history."""
-    work = work or state.own()
-    for file in given.files.values():
-        work.keep_file(file)
-    work.open(given.experiment, name)
-    work.choices["class-page"] = "pages/compare.py"
+def open_board(given: sending.Handout, name: str) -> None:
+    """Opens a class's board as one step of the user's own history, and goes to it."""
+    following.open_handout(state.own(), given, name)
+    state.own().choices["class-page"] = "pages/compare.py"
 
 
-def _follow(work: Session) -> None:
-    """The place is told only once, so this keeps off Streamlit's state, where another run could cut it short."""
-    place = call(sending.follow)
-    if isinstance(place, str):
-        work.choices.update({"lesson": place, "class-page": "pages/learn.py"})
-    elif place:
-        open_board(place, "follow the class", work)
-
-
-def keep_up() -> None:
-    """Goes where the class was sent. The browser says when, since after a reload it first brings its work back."""
+def keep_up(title: str) -> None:
+    """Goes from the page with this title to where the class was sent, and fetches any file that the class was given."""
     work = state.own()
     if secret := st.session_state.pop("teach", None):
         attempt(partial(call, members.take_over, secret))
-    own, asked = seat(), st.session_state.pop("follow", False)
-    if own and own.due and asked:
-        attempt(partial(_follow, work))
+    own = seat()
+    following.lead(browser(), own, title)
     if own and work.missing and (file := call(sending.file_for, work.missing.digest)):
         supply(work, file)
         work.start_here()
@@ -100,7 +82,7 @@ def line(page: str) -> None:
         return
     with place.container(key="class-line", gap="xsmall"):
         if own:
-            _watch(own, page)
+            following.watch(browser(), own, page)
             _controls(own, page)
         with st.container():
             if said:
@@ -110,17 +92,6 @@ def line(page: str) -> None:
             with st.container(key="class-question", border=True, gap="xsmall"):
                 st.markdown(f"**{plain(poll.text)}**")
                 show_poll(poll, apart=bool(poll.lesson))
-
-
-def _watch(own: Seat, page: str) -> None:
-    data = {
-        "outbox": OUTBOX,
-        "route": CLASS_ROUTE,
-        "stamp": call(members.stamp),
-        "due": own.due,
-        "every": _TEACHER_PAUSE if own.teaches else _STUDENT_PAUSE if page == "Class" else 0,
-    }
-    st.components.v2.component("classroom", js=_WATCH)(key="class-watch", data=data)
 
 
 def _controls(own: Seat, page: str) -> None:

@@ -113,10 +113,13 @@ async function act() {
   }
 }
 
-function noteTouch() {
+/** @param {Event} event */
+function noteTouch({ type }) {
   touched = performance.now();
-  if (!(shown && isThere())) overtaken = true;
-  else if (!overtaken) confirm(); // before the touch can lead anywhere else
+  if (!(outbox && isThere())) overtaken = true;
+  else if (!overtaken) confirm();
+  // The touch may lead elsewhere, and the confirmation may be queueing behind downloads. The outbox keeps the order.
+  if (unconfirmed && type !== "pointerup" && !outbox.waiting) outbox.send({ arrived: unconfirmed }, PATIENCE);
 }
 
 for (const name of ["pointerdown", "pointerup", "keydown"]) document.addEventListener(name, noteTouch, true);

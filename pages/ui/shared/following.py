@@ -4,13 +4,14 @@ A request from the page that is being left can overtake the move, and would undo
 follow, every run leads to the destination, until the browser has confirmed that it is there (`following.js`).
 """
 
+import contextlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 
-from boundarylab.core.classroom.following import Destination, destination
+from boundarylab.core.classroom.following import Destination, arrive, destination
 from boundarylab.core.classroom.sending import Handout
 from boundarylab.core.classroom.stamps import stamp
 from boundarylab.core.classroom.store import Seat
@@ -18,12 +19,14 @@ from boundarylab.core.errors import InputError
 
 from . import state
 from .assets import CLASS_ROUTE, OUTBOX
+from .records import COOKIE
 from .server import class_store
 from .session import Session
 
 _WATCH = Path(__file__).with_name("following.js").read_text(encoding="utf-8")
 _TEACHER_PAUSE, _STUDENT_PAUSE = 1000, 6000  # the fewest milliseconds between redrawings for others' activity
 _OPENED = "class-opened"  # among the choices: the sending whose board this work has been given
+_HELD = "class-handout"  # among the choices: that board, held so that the other students share its files
 
 
 class _Page(NamedTuple):
@@ -40,6 +43,7 @@ def open_handout(work: Session, given: Handout, name: str) -> None:
     for file in given.files.values():
         work.keep_file(file)
     work.open(given.experiment, name)
+    work.choices[_HELD] = given
 
 
 def lead(browser: str, own: Seat | None, page: str) -> None:
@@ -70,6 +74,12 @@ def _prepare(work: Session, code: str, goal: Destination) -> _Page:
             work.refuse(error)
         work.choices[_OPENED] = (code, goal.number)
     return _BOARD
+
+
+def note_arrival(number: int) -> None:
+    """Hears that the page has arrived, from a student who may leave it before its own request has got through."""
+    with contextlib.suppress(InputError):
+        arrive(class_store(), str(st.context.cookies.get(COOKIE, "")), number)
 
 
 def watch(browser: str, own: Seat, page: str) -> None:

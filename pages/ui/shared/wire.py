@@ -14,7 +14,7 @@ from boundarylab.core.errors import InputError
 from boundarylab.core.workspace import inbox
 from boundarylab.core.workspace.datasets import open_link, start_from_link
 
-from . import fields, records, state, staying
+from . import fields, following, records, state, staying
 from .assets import OUTBOX
 from .session import Session
 
@@ -144,6 +144,8 @@ def _received() -> None:
                 own.record.ledger.add_text(str(edit["record"]))
             elif "follow" in edit:
                 st.session_state["follow"] = True
+            elif "arrived" in edit:
+                following.note_arrival(edit["arrived"])
             elif "listing" in edit:
                 work.choices[state.COLUMNS] = edit["listing"]
             elif asked := edit.keys() & {"list", "explain"}:
