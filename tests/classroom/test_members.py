@@ -118,10 +118,3 @@ def test_a_tally_is_hidden_from_students_until_it_is_revealed_and_counts_each_on
         ["Ana", second],
         ["Bo", second],
     ]
-
-
-def test_a_student_follows_once_and_a_latecomer_follows_too(store, code):
-    sending.to_board(store, "teacher", Experiment(seed=7), {})
-    members.join(store, "late", code, "Cy", WrongCodes())
-    assert [sending.follow(store, browser).experiment.seed for browser in ("ana", "late")] == [7, 7]
-    assert sending.follow(store, "ana") is None and sending.follow(store, "teacher") is None

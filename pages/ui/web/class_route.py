@@ -32,7 +32,9 @@ class _Waiter:
     answer: asyncio.Future[Stamp | None] = field(default_factory=asyncio.Future)  # None if the classes cannot be read
 
     def is_over(self, stamp: Stamp) -> bool:
-        return stamp.stage != self.stage or self.activity not in (None, stamp.activity) or time.monotonic() > self.deadline
+        return (
+            stamp.stage != self.stage or self.activity not in (None, stamp.activity) or time.monotonic() > self.deadline
+        )
 
 
 class ClassRoute:
