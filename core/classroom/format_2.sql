@@ -16,5 +16,15 @@ ALTER TABLE questions ADD COLUMN asking INTEGER;  -- its place among the askings
 UPDATE questions SET asking = (SELECT count(*) FROM questions AS q WHERE q.code = questions.code AND q.id <= questions.id);
 
 -- Lessons
+CREATE TABLE lessons (                    -- those that a teacher has made for this class
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    code TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+    title TEXT NOT NULL,
+    sent INTEGER NOT NULL DEFAULT 0,      -- until then, only the teacher sees it
+    draft TEXT NOT NULL,                  -- the form's fields, as a JSON object
+    digest TEXT NOT NULL,                 -- of the file
+    file BLOB NOT NULL,                   -- an experiment file
+    UNIQUE (code, title)
+);
 
 -- Being sent along
