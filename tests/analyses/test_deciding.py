@@ -90,6 +90,15 @@ def test_an_expected_share_of_positives_moves_the_threshold_by_bayes_rule(study)
     assert threshold.trivial_costs(comparison.truth, comparison.row_costs) == pytest.approx((0.9, 0.1))
 
 
+def test_the_counts_in_words_add_up_as_those_in_the_reports_picture_do(study):
+    """Of six rows, two are caught, one is missed, one is a false alarm and two are passed."""
+    comparison = study(SIX, task=GIVEN, decision=Decision("1", threshold=0.5))
+    said = threshold.in_counts(answers_of(comparison, comparison.chosen), comparison.row_costs, "1", rows=10)
+    assert said == "Of 10 rows it flags 5, catches 3 of 5 '1', and raises 2 false alarms."
+    said = threshold.in_counts(answers_of(comparison, comparison.chosen), comparison.row_costs, "1", rows=3)
+    assert said == "Of 3 rows it flags 2, catches 1 of 1 '1', and raises 1 false alarm."
+
+
 def test_a_cost_matrix_predicts_the_cheapest_class(study, clouds):
     frame, matrix = clouds(dict.fromkeys("abc", 60)), ((0, 1, 1), (9, 0, 4), (1, 2, 0))
     comparison = study(frame, "logistic", decision=Decision(matrix=matrix))

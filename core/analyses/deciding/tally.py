@@ -26,7 +26,7 @@ def tally(judged: Judged) -> list[Lot]:
     """How many of 1,000 cases meet each fate that the decision allows, at any expected share of positives."""
     repeats, weight = [_fates(judged.scorer, answers) for answers in judged.repeats], judged.weight
     exact = CASES * np.mean([[weight[inside].sum() for inside in each.values()] for each in repeats], axis=0)
-    counts = zip(repeats[0], _whole(exact / weight.sum()), exact, strict=True)
+    counts = zip(repeats[0], rounded(exact / weight.sum(), CASES), exact, strict=True)
     return [Lot(fate, int(count), is_seen=bool(size)) for fate, count, size in counts]
 
 
@@ -42,8 +42,8 @@ def _fates(scorer: Scorer, answers: Answers) -> dict[Fate, np.ndarray]:
     return fates | {"missed": passed & truth, "passed": passed & ~truth}
 
 
-def _whole(exact: np.ndarray) -> np.ndarray:
+def rounded(exact: np.ndarray, total: int) -> np.ndarray:
     """Rounds counts so that they keep their total: those with the largest remainders go up."""
     counts = np.floor(exact + 1e-9).astype(int)
-    counts[np.argsort(counts - exact, kind="stable")[: CASES - counts.sum()]] += 1
+    counts[np.argsort(counts - exact, kind="stable")[: total - counts.sum()]] += 1
     return counts

@@ -21,6 +21,7 @@ from ...evaluation.sweep import RowCosts, sweep
 from ...evaluation.thresholds import RULES, Choice
 from ...experiment.money import Money
 from ...runtime.jobs import Job, JobCache
+from .tally import rounded
 
 
 def advice_for(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:
@@ -49,13 +50,11 @@ def in_counts(answers: Answers, row_costs: RowCosts, positive: str, rows: int = 
     truth = answers.y == 1
     share = float((row_costs.weight * truth).mean())
     rows = rows or next((n for n in (1000, 10_000, 100_000) if n * share >= 10), 1_000_000)
-    caught, alarms, found, cleared = (
-        round(rows * float((row_costs.weight * (answers.given == answer) * side).mean()))
-        for answer in (1, 2)
-        for side in (truth, ~truth)
-    )
+    fates = [(answers.given == answer) & side for answer in (1, 2, 0) for side in (truth, ~truth)]
+    exact = rows * np.array([(row_costs.weight * inside).mean() for inside in fates])
+    caught, alarms, found, cleared, missed, _ = rounded(exact, rows).tolist()
     said = (
-        f"Of {rows:,} rows it flags {caught + alarms:,}, catches {caught:,} of {round(rows * share):,} "
+        f"Of {rows:,} rows it flags {caught + alarms:,}, catches {caught:,} of {caught + found + missed:,} "
         f"'{positive}', and raises {counted(alarms, 'false alarm')}."
     )
     if found + cleared:
