@@ -3,27 +3,30 @@
 import streamlit as st
 
 from boundarylab.core.lessons.lesson import GALLERY
-from boundarylab.pages.ui.sections import authoring, lessons
+from boundarylab.pages.ui.sections import authoring, class_lessons, lessons
+from boundarylab.pages.ui.sections.lesson_words import tell_host
 from boundarylab.pages.ui.shared import display, state
 from boundarylab.pages.ui.shared.text import plain
 
 state.leave_copy()  # the choice of lesson belongs to the user's own work
 found, faults = lessons.every_lesson()
 titles = {lesson.name: plain(f"{number}. {lesson.head.title}") for number, lesson in enumerate(found, 1)}
-
+of_class = class_lessons.titles(state.own().choices.get("lesson"))
 others = {GALLERY: "**The gallery**", authoring.NAME: "**Make this a lesson**"}
 
 with st.sidebar:
     st.page_link("pages/class.py", label="Start or join a class", icon=":material/groups:")
     st.subheader("Lessons")
-    name = display.choice("Lesson", titles | others, "lesson", st.radio, label_visibility="collapsed")
+    name = display.choice("Lesson", of_class | titles | others, "lesson", st.radio, label_visibility="collapsed")
     for fault in faults:
-        st.warning(plain(fault))
+        tell_host(fault)
 
 if name == GALLERY:
     lessons.gallery()
 elif name == authoring.NAME:
     authoring.form()
+elif name in of_class:
+    class_lessons.show(name)
 else:
     place = list(titles).index(name)
     lessons.lesson(found[place], following=next(iter(found[place + 1 :]), None))

@@ -51,28 +51,28 @@ def files_given(db: Database, code: str) -> list[File]:
 
 def to_lesson(store: Store, browser: str, lesson: Lesson) -> None:
     """Sends the class to a lesson, and puts the lesson's question to it."""
-    _check_secrecy(store, browser, list(lesson.files.values()), "lesson")
+    check_secrecy(store, browser, list(lesson.files.values()), "lesson")
     with store.leading(browser) as (db, code):
-        polls.put(
-            db,
-            code,
-            text=lesson.head.question,
-            choices=lesson.head.choices,
-            lesson=lesson.name,
-            answer=lesson.head.answer,
-        )
-        db.execute("UPDATE classes SET sent = sent + 1, lesson = ? WHERE code = ?", [lesson.name, code])
+        lead_to(db, code, lesson)
+
+
+def lead_to(db: Database, code: str, lesson: Lesson) -> None:
+    """Makes a lesson the place that the class is sent to, and its question the current one."""
+    head = lesson.head
+    polls.put(db, code, text=head.question, choices=head.choices, lesson=lesson.name, answer=head.answer)
+    db.execute("UPDATE classes SET sent = sent + 1, lesson = ? WHERE code = ?", [lesson.name, code])
 
 
 def to_board(store: Store, browser: str, experiment: Experiment, files: Files) -> None:
     """Sends the class to the teacher's experiment. The students get its data too."""
     file, digests = packed(experiment, files), [upload.digest for upload in experiment.uploads]
-    _check_secrecy(store, browser, [data for digest in digests if isinstance(data := files[digest], File)], "board")
+    check_secrecy(store, browser, [data for digest in digests if isinstance(data := files[digest], File)], "board")
     with store.leading(browser) as (db, code):
         send(db, code, file, digests)
 
 
-def _check_secrecy(store: Store, browser: str, files: list[File], what: str) -> None:
+def check_secrecy(store: Store, browser: str, files: list[File], what: str) -> None:
+    """Raises InputError if these files, of a lesson or a board, hold the hidden rows of an open challenge."""
     with store.as_teacher(browser) as (db, code):
         row = db.execute("SELECT origin, hidden FROM challenges WHERE code = ? AND NOT closed", [code]).fetchone()
     if not (row and files):
@@ -93,16 +93,21 @@ def packed(experiment: Experiment, files: Files) -> bytes:
 
 def send(db: Database, code: str, file: bytes, digests: Iterable[str]) -> int:
     """Stores an experiment file as the board that the class is sent to, and gives the board's number."""
+    board = give(db, code, file, digests)
+    db.execute("UPDATE classes SET sent = sent + 1, lesson = NULL WHERE code = ?", [code])
+    polls.put_away_if_revealed(db, code)
+    return board
+
+
+def give(db: Database, code: str, file: bytes, digests: Iterable[str]) -> int:
+    """Stores an experiment file as the class's latest board, notes whose rows it gives away, and gives its number."""
     given = " ".join(digests)
     older = "code = ? AND digests IN ('', ?) AND id NOT IN (SELECT id FROM challenges)"
     db.execute(f"DELETE FROM boards WHERE {older}", [code, given])
     if given and db.execute("SELECT count(*) FROM boards WHERE code = ?", [code]).fetchone()[0] >= MOST_TABLES:
         raise InputError(f"A class can be given {MOST_TABLES} tables and challenges at most. Start another class.")
     query = "INSERT INTO boards (code, digests, file) VALUES (?, ?, ?) RETURNING id"
-    board = int(db.execute(query, [code, given, file]).fetchone()["id"])
-    db.execute("UPDATE classes SET sent = sent + 1, lesson = NULL WHERE code = ?", [code])
-    polls.put_away_if_revealed(db, code)
-    return board
+    return int(db.execute(query, [code, given, file]).fetchone()["id"])
 
 
 def file_for(store: Store, browser: str, digest: str) -> File | None:

@@ -1,27 +1,25 @@
-"""Turns a board and a teacher's words into the files of a lesson."""
+"""Turns a board and a teacher's words into a lesson, and into its files."""
 
 import io
 import re
-import tempfile
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import tomli_w
 
-from ..data.sources import Files
+from ..data.sources import File, Files
 from ..errors import InputError
 from ..experiment import stored
 from ..experiment.settings import Experiment
-from .lesson import BUILT_IN, GALLERY, Lesson, read_lesson
+from .lesson import BUILT_IN, GALLERY, Lesson, parse_lesson
 
 LONGEST_LINE, LONGEST_TEXT = 300, 5000
 
 
 @dataclass(frozen=True)
 class Draft:
-    """What a teacher has typed and chosen for a new lesson."""
+    """What a teacher has typed and chosen for a lesson. Classes store these fields by name."""
 
     title: str
     introduction: str
@@ -32,6 +30,7 @@ class Draft:
     show: Sequence[str] = ("board",)
     board: Sequence[str] = ()
     controls: Sequence[str] = ()
+    later: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -46,8 +45,8 @@ def lines_of(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
 
 
-def lesson_files(draft: Draft, experiment: Experiment, files: Files) -> tuple[Lesson, bytes]:
-    """The lesson as it will be read, and a zip file of a folder for `--lessons`."""
+def lesson_of(draft: Draft, experiment: Experiment, files: Files, name: str = "") -> Lesson:
+    """The lesson that a draft makes of an experiment. Raises InputError, saying what it lacks."""
     needs = {
         "a title": draft.title.strip(),
         "a question": draft.question.strip(),
@@ -57,18 +56,29 @@ def lesson_files(draft: Draft, experiment: Experiment, files: Files) -> tuple[Le
     }
     if lacking := [what for what, given in needs.items() if not given]:
         raise InputError(f"The lesson still needs {', '.join(lacking)}.")
-    head = {"title": draft.title.strip(), "question": draft.question.strip(), "answer": draft.answer}
-    lists = {name: list(getattr(draft, name)) for name in ("choices", "show", "board", "controls")}
-    text = f"+++\n{tomli_w.dumps(head | lists)}+++\n{draft.introduction}\n\n## What happened\n\n{draft.explanation}\n"
-    file = stored.to_file(replace(experiment, write_up=experiment.write_up.without_words), files)
-    made = {f"{draft.name}.md": text.encode(), f"{draft.name}.json": file}
-    with tempfile.TemporaryDirectory() as folder:
-        for name, data in made.items():
-            Path(folder, name).write_bytes(data)
-        lesson = read_lesson(Path(folder, f"{draft.name}.md"))
+    if max(len(draft.introduction), len(draft.explanation)) > LONGEST_TEXT:
+        raise InputError(f"The introduction and the explanation can each have {LONGEST_TEXT:,} characters at most.")
+    data = {upload.digest: file for upload in experiment.uploads if isinstance(file := files[upload.digest], File)}
+    experiment = replace(experiment, write_up=experiment.write_up.without_words)
+    lesson = parse_lesson(name or draft.name, _text(draft), cases={"": experiment}, files=data)
     if lesson.introduction != draft.introduction.strip():
         raise InputError("The heading 'What happened' starts the explanation. Take it out of the introduction.")
+    if lesson.unfilled:
+        raise InputError(lesson.unfilled)
+    return lesson
+
+
+def lesson_zip(draft: Draft, lesson: Lesson) -> bytes:
+    """A zip file of a folder for `--lessons`, which holds the lesson that was made of this draft."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in made.items():
-            archive.writestr(f"my-lessons/{name}", data)
-    return lesson, packed.getvalue()
+        archive.writestr(f"my-lessons/{draft.name}.md", _text(draft))
+        archive.writestr(f"my-lessons/{draft.name}.json", stored.to_file(lesson.experiment, lesson.files))
+    return packed.getvalue()
+
+
+def _text(draft: Draft) -> str:
+    """The lesson's `.md` file. Anyone can fill in the form, so its markup is the simple one."""
+    head = {"title": draft.title.strip(), "question": draft.question.strip(), "answer": draft.answer}
+    lists = {name: list(getattr(draft, name)) for name in ("choices", "show", "later", "board", "controls")}
+    toml = tomli_w.dumps(head | lists | {"markup": "simple"})
+    return f"+++\n{toml}+++\n{draft.introduction}\n\n## What happened\n\n{draft.explanation}\n"

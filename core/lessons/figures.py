@@ -7,10 +7,24 @@ import numpy as np
 from ..analyses.variance import start_parts
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
+from ..evaluation.metrics import METRICS
+from ..evaluation.multilabel import LABEL_METRICS
 from ..evaluation.sweep import sweep
 
 HALVINGS = 40
 _COUNTS = {"caught": (1, 1), "missed": (1, 0), "false_alarms": (0, 1), "passed": (0, 0)}
+_TITLES = {name: metric.title for name, metric in (METRICS | LABEL_METRICS).items()} | {
+    "confidence": "Mean confidence",
+    "hindsight_cost": "Cost where picked",
+    "fresh_cost": "Cost on the other half",
+}
+
+
+def title_of(name: str) -> str:
+    """The heading of a figure such as `training_accuracy`."""
+    if name.startswith("training_"):
+        return f"{title_of(name.removeprefix('training_'))} (training)"
+    return _TITLES.get(name, name.replace("_", " ").capitalize())
 
 
 def figures(comparison: Comparison, model: ModelRun, wanted: str) -> dict[str, float | None]:

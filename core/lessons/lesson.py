@@ -4,7 +4,7 @@ import glob
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +23,7 @@ from ..experiment.stored import from_file
 BUILT_IN = Path(__file__).with_name("texts")
 WRONG, GALLERY = "wrong", "gallery"
 CHARTS = {"roc": "ROC", "pr": "Precision–recall", "reliability": "Reliability", "cost": "Cost"}
+PLACEHOLDER = re.compile(r"\{(?![\d.]+\})(\w+\.[\w.]+|threshold)(?::\s+([^{}]+))?\}")  # a name, and any quoted words
 _PARTS = re.compile(
     r"\A\s*\+\+\+\s*\n(.*?)\n\+\+\+\s*\n(.*?)^#+ *What happened\s*$(.*)", re.DOTALL | re.MULTILINE | re.IGNORECASE
 )
@@ -57,6 +58,8 @@ class Head(BaseModel):
     answer: str
     show: list[str] = Field(default=["board"], min_length=1)  # "board", a chart or "SLOT.VIEW", after any "CASE."
     board: list[BoardPart] = list(BOARD_PARTS)  # what a board shows beside its cards
+    later: list[str] = []  # the tabs that wait for the guess
+    markup: Literal["markdown", "simple"] = "markdown"  # simple text has no images, links or formulas
     point: tuple[float, float] | None = None
     controls: list[str] = []
     mistake: Mistake | None = None
@@ -109,6 +112,22 @@ class Lesson:
         """The parts of the board that the lesson hides."""
         return [part for part in BOARD_PARTS if part not in self.head.board]
 
+    @property
+    def unfilled(self) -> str:
+        """What is wrong if a placeholder stands where none is filled in; empty if none does."""
+        head = self.head
+        found = PLACEHOLDER.search("\n".join([head.title, head.question, *head.choices]))
+        return f"{found[0]} cannot stand in a title, a question or a choice. Move it to the text." if found else ""
+
+    def tabs(self, guessed: bool) -> dict[str, Panel]:
+        """The panels that are on offer before or after the guess, by name."""
+        return {name: panel for name, panel in self.panels.items() if guessed or name not in self.head.later}
+
+    def start(self, case: str, guessed: bool) -> Experiment:
+        """The experiment that a case's tabs start from. Its resamples, with their chart, wait for the guess."""
+        experiment = self.cases[case]
+        return experiment if guessed else replace(experiment, view=replace(experiment.view, resamples=False))
+
     def controls(self, panel: Panel) -> list[str]:
         """The lesson's controls that change what this panel shows."""
         others = {str(entry.slot) for entry in self.experiment.models if panel.slot not in (None, entry.slot)}
@@ -139,28 +158,30 @@ def read_lesson(path: Path) -> Lesson:
     Raises InputError, naming the file and the fault.
     """
     try:
-        if (parts := _PARTS.match(path.read_text(encoding="utf-8-sig"))) is None:
-            raise InputError("It needs a head between two +++ lines, and a '## What happened' heading.")
-        head = Head(**tomllib.loads(parts[1]))
+        text = path.read_text(encoding="utf-8-sig")
         others = {other.name.removeprefix(f"{path.stem}.").removesuffix(".json"): other for other in _beside(path)}
         cases, files = {}, dict[str, File]()
         for case, other in ({"": path.with_suffix(".json")} | others).items():
             cases[case], case_files = from_file(File.open(other).data)
             files |= case_files
-        lesson = Lesson(
-            re.sub(r"^\d+-", "", path.stem),
-            head,
-            introduction=parts[2].strip(),
-            explanation=parts[3].strip(),
-            cases=cases,
-            files=files,
-        )
-        _check(lesson)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"Lesson '{path.name}': {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+        return parse_lesson(re.sub(r"^\d+-", "", path.stem), text, cases=cases, files=files)
     except (ValueError, OSError) as error:
         raise InputError(f"Lesson '{path.name}': {error}") from None
+
+
+def parse_lesson(name: str, text: str, cases: dict[str, Experiment], files: dict[str, File]) -> Lesson:
+    """Makes a lesson of its text, with the head, and its experiments. Raises InputError, naming the fault."""
+    if (parts := _PARTS.match(text)) is None:
+        raise InputError("It needs a head between two +++ lines, and a '## What happened' heading.")
+    try:
+        head = Head(**tomllib.loads(parts[1]))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(str(error)) from None
+    lesson = Lesson(name, head, introduction=parts[2].strip(), explanation=parts[3].strip(), cases=cases, files=files)
+    _check(lesson)
     return lesson
 
 
@@ -176,6 +197,11 @@ def _check(lesson: Lesson) -> None:
         raise unknown("choice", head.answer, head.choices)
     if all(panel.case for panel in lesson.panels.values()):
         raise InputError("It never shows its own experiment. Add 'board' to `show`.")
+    for name in head.later:
+        if name not in head.show:
+            raise unknown("tab", name, head.show)
+    if not lesson.tabs(guessed=False):
+        raise InputError("Every tab waits for the guess. Take one out of `later`.")
     if taken := {WRONG, *lesson.cases} & {*head.variants} or {WRONG} & {*lesson.cases}:
         raise InputError(f"The name '{min(taken)}' is taken. Give that variant or case another.")
     for name in head.controls:
@@ -186,12 +212,21 @@ def _check(lesson: Lesson) -> None:
 
 
 def read_lessons(*folders: Path) -> tuple[list[Lesson], list[str]]:
-    """The lessons in order of file name, and what is wrong with any that cannot be read."""
-    lessons, faults = dict[str, Lesson](), []
+    """The lessons in order of file name, and what their author should know of any that is faulty or left out."""
+    lessons, faults, paths = dict[str, Lesson](), [], dict[str, Path]()
     for path in (path for folder in folders for path in sorted(folder.glob("*.md")) if path.stem.upper() != "README"):
         try:
             lesson = read_lesson(path)
-            lessons.setdefault(lesson.name, lesson)
         except InputError as error:
             faults.append(str(error))
+            continue
+        if (first := paths.setdefault(lesson.name, path)) != path:
+            faults.append(
+                f"Lesson '{path.name}' is left out, since '{first.name}' is called '{lesson.name}' too. "
+                "Give one of them another name after its number."
+            )
+            continue
+        lessons[lesson.name] = lesson
+        if lesson.unfilled:
+            faults.append(f"Lesson '{path.name}': {lesson.unfilled}")
     return list(lessons.values()), faults

@@ -6,7 +6,7 @@ A number is named `[VARIANT.]SLOT.METRIC`, `[VARIANT.]CONTROL` or `[VARIANT.]thr
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -22,10 +22,10 @@ from ..parameters import spell
 from ..runtime.jobs import Job, JobCache
 from .figures import figures
 from .leakage_demos import run_with
-from .lesson import WRONG, Lesson
+from .lesson import PLACEHOLDER, WRONG, Lesson
 
-_PLACEHOLDER = re.compile(r"\{(\w+\.[\w.]+|threshold)(?::\s+([^{}]+))?\}")
-_QUOTED = re.compile(r"(?:^|\{)(\w+\.[\w.]+):\s", re.MULTILINE)
+_QUOTED = re.compile(r"(?:^|\{)(\w+\.[\w.]+):\s", re.MULTILINE)  # a view, in claims
+_HELD = re.compile("\ue000(\\d+)\ue001")  # a placeholder's number, between two private characters
 _SAYS = re.compile(r"([\w.]+):\s+(.+)")
 _SIDE = r"([\w.]+|\{[^{}]+\})"
 _COMPARES = re.compile(rf"{_SIDE}\s*([<>=])\s*{_SIDE}\s*([+-]\s*\d*\.?\d+)?")
@@ -39,6 +39,7 @@ class WorkedExample:
     lesson: Lesson
     variants: dict[str, Comparison]
     job_cache: JobCache
+    _figures: dict[tuple[Comparison, int], dict[str, float | None]] = field(default_factory=dict)  # by slot
 
     @classmethod
     def start(cls, lesson: Lesson, job_cache: JobCache) -> "WorkedExample":
@@ -58,28 +59,44 @@ class WorkedExample:
         fits = [job for variant in self.variants.values() for model in variant.runs for job in model.jobs]
         return [*fits, *self._exhibits.values()]
 
-    def explanation(self, escape: Callable[[str], str] = str) -> str:
-        """The lesson's explanation, with its placeholders filled in.
+    @cached_property
+    def quoted(self) -> list[tuple[str, str]]:
+        """The figures that the explanation quotes, in order: each one's variant, and its name within that variant."""
+        names = dict.fromkeys(name for name, words in PLACEHOLDER.findall(self.lesson.explanation) if not words)
+        split = map(self._split, names)
+        return [(variant, rest) for variant, rest in split if rest not in controls(self.variants[variant].experiment)]
 
-        Quotes can hold the data's own words, so they go through `escape`.
+    def filled(self, text: str, escape: Callable[[str], str] = str, prose: Callable[[str], str] = str) -> str:
+        """One of the lesson's texts, with its placeholders filled in.
+
+        The author's words go through `prose`. What fills a placeholder can hold the data's, and goes through `escape`.
         """
+        values: list[str] = []
 
-        def worked(match: re.Match[str]) -> str:
-            return escape(self.quote(match[1], match[2])) if match[2] else self._written(match[1])
+        def held(match: re.Match[str]) -> str:
+            values.append(escape(self.quote(match[1], match[2]) if match[2] else self._written(match[1])))
+            return f"\ue000{len(values) - 1}\ue001"
 
-        return _PLACEHOLDER.sub(worked, self.lesson.explanation)
+        return _HELD.sub(lambda match: values[int(match[1])], prose(PLACEHOLDER.sub(held, text.replace("\ue000", ""))))
 
     def figure(self, name: str) -> float | None:
         """The number that a name such as `wrong.0.accuracy` stands for; None if it is undefined."""
-        comparison, rest = self._variant(name)
-        if rest == "threshold":
-            return comparison.threshold
-        model, metric = self._model_run(name)
-        if model.error:
-            raise InputError(f"{model.title} failed. {model.error}")
-        if metric not in (known := figures(comparison, model, metric)):
-            raise unknown("figure", metric, known)
-        return known[metric]
+        return self._figure(*self._variant(name))
+
+    def written_figure(self, comparison: Comparison, name: str) -> str:
+        """A figure of any comparison, such as `0.accuracy` or `threshold`, as a lesson's text writes it."""
+        value = self._figure(comparison, name)
+        if value is not None and name.endswith("threshold"):
+            return wording.threshold(value)
+        return f"{value:,}" if isinstance(value, int) else wording.number(value)
+
+    def model_of(self, comparison: Comparison, name: str) -> tuple[ModelRun, str]:
+        """The model that a name such as `0.accuracy` starts with, and the rest of the name."""
+        slot, _, last = name.partition(".")
+        slots = {"best" if model.slot < 0 else str(model.slot): model for model in comparison.runs}
+        if slot not in slots:
+            raise unknown("slot or variant", slot, [*slots, *filter(None, self.variants)])
+        return slots[slot], last
 
     def quote(self, name: str, words: str) -> str:
         """The sentence of a view that holds these words."""
@@ -106,7 +123,7 @@ class WorkedExample:
 
     def _side(self, side: str) -> float | None:
         """A quote stands for the first number after its words."""
-        if (quoted := _PLACEHOLDER.fullmatch(side)) and quoted[2]:
+        if (quoted := PLACEHOLDER.fullmatch(side)) and quoted[2]:
             name, words = quoted[1], quoted[2]
             number = _NUMBER.search(self._bare(name, self.quote(name, words)).partition(self._bare(name, words))[2])
         elif not (number := _NUMBER.fullmatch(side)):
@@ -124,30 +141,39 @@ class WorkedExample:
         comparison, rest = self._variant(name)
         if control := controls(comparison.experiment).get(rest):
             return spell(control.value)
-        value = self.figure(name)
-        if value is not None and name.endswith("threshold"):
-            return wording.threshold(value)
-        return f"{value:,}" if isinstance(value, int) else wording.number(value)
+        return self.written_figure(comparison, rest)
+
+    def _figure(self, comparison: Comparison, name: str) -> float | None:
+        if name == "threshold":
+            return comparison.threshold
+        model, metric = self.model_of(comparison, name)
+        if model.error:
+            raise InputError(f"{model.title} failed. {model.error}")
+        known = self._figures.setdefault((comparison, model.slot), {})
+        if metric not in known:
+            known |= figures(comparison, model, metric)
+        if metric not in known:
+            raise unknown("figure", metric, known)
+        return known[metric]
+
+    def _split(self, name: str) -> tuple[str, str]:
+        """The variant that a name starts with, or else the empty name, and the rest."""
+        first, _, rest = name.partition(".")
+        return (first, rest) if first in self.variants else ("", name)
 
     def _variant(self, name: str) -> tuple[Comparison, str]:
-        first, _, rest = name.partition(".")
-        return (self.variants[first], rest) if first in self.variants else (self.variants[""], name)
-
-    def _model_run(self, name: str) -> tuple[ModelRun, str]:
-        comparison, rest = self._variant(name)
-        slot, _, last = rest.partition(".")
-        slots = {"best" if model.slot < 0 else str(model.slot): model for model in comparison.runs}
-        if slot not in slots:
-            raise unknown("slot or variant", slot, [*slots, *filter(None, self.variants)])
-        return slots[slot], last
+        variant, rest = self._split(name)
+        return self.variants[variant], rest
 
     @cached_property
     def _exhibits(self) -> dict[str, Job[Exhibit]]:
-        names = _QUOTED.findall("\n".join([self.lesson.explanation, *self.lesson.head.claims]))
-        return {name: self._exhibit(name) for name in names}
+        lesson = self.lesson
+        names = [name for name, words in PLACEHOLDER.findall(f"{lesson.introduction} {lesson.explanation}") if words]
+        return {name: self._exhibit(name) for name in (*names, *_QUOTED.findall("\n".join(lesson.head.claims)))}
 
     def _exhibit(self, name: str) -> Job[Exhibit]:
-        comparison, (model, view) = self._variant(name)[0], self._model_run(name)
+        comparison, rest = self._variant(name)
+        model, view = self.model_of(comparison, rest)
         if view not in (offered := views_of(comparison, model.spec) if model.spec else []):
             raise unknown("view", view, offered)
         return inspect(comparison, model, view, probe=self.lesson.probe(comparison), step=0, job_cache=self.job_cache)

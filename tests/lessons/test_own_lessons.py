@@ -23,6 +23,10 @@ def working(path):
     return WorkedExample.start(read_lesson(path), JobCache())
 
 
+def explained(found):
+    return found.filled(found.lesson.explanation)
+
+
 def test_a_folder_loads_in_order_of_file_name_and_its_readme_is_no_lesson(write, tmp_path):
     write("2-early"), write("1-late")
     (tmp_path / "README.md").write_text("For Tuesday.")
@@ -41,6 +45,8 @@ def test_a_folder_loads_in_order_of_file_name_and_its_readme_is_no_lesson(write,
         ("variants = { wrong = {} }", "'wrong' is taken"),
         ("mistake = { label = 'Cheat', trick = 'peek' }", "mistake.trick"),
         ("controls = [", "Invalid"),
+        ("later = ['roc']", "roc"),
+        ("later = ['board']", "Every tab waits"),
     ],
 )
 def test_a_faulty_lesson_is_named_and_leaves_the_others(write, tmp_path, head, cause):
@@ -58,6 +64,19 @@ def test_a_file_of_another_kind_is_named(write, suffix, cause):
         read_lesson(path)
 
 
+def test_the_second_of_two_lessons_of_one_name_is_reported(write, tmp_path):
+    write("1-own", ending="The first."), write("2-own")
+    (lesson,), (fault,) = read_lessons(tmp_path)
+    assert lesson.explanation == "The first."
+    assert "'2-own.md' is left out, since '1-own.md'" in fault
+
+
+def test_a_placeholder_in_a_question_is_reported_and_the_lesson_still_opens(write, tmp_path):
+    (path := write()).write_text(path.read_text().replace("a coin", "{0.recall}"))
+    lessons, (fault,) = read_lessons(tmp_path)
+    assert len(lessons) == 1 and "{0.recall} cannot stand in" in fault
+
+
 def test_a_missing_experiment_is_named(write):
     (path := write()).with_suffix(".json").unlink()
     with pytest.raises(InputError, match=r"own\.json"):
@@ -67,14 +86,14 @@ def test_a_missing_experiment_is_named(write):
 def test_placeholders_become_figures_settings_and_quotes(write):
     ending = "{0.accuracy} {0.missed} {0.confidence} {one.0.n_neighbors} {one.0.recall} {threshold} {x} "
     head = "point = [1, 2]\nvariants = { one = { '0.n_neighbors' = 1 } }"
-    text = working(write(head=head, ending=ending + "{one.0.neighbours: row\nvotes}", **THREE)).explanation()
+    text = explained(working(write(head=head, ending=ending + "{one.0.neighbours: row\nvotes}", **THREE)))
     assert text == "0.667 1 0.667 1 1.000 0.5 {x} The 1 nearest training row votes: A 1."
 
 
 def test_a_file_beside_the_experiment_is_a_case(write):
     write("own.tiny", **THREE).unlink()
     found = working(write(head="show = ['board', 'tiny.0.neighbours']", ending="{tiny.0.accuracy}"))
-    assert found.explanation() == "0.667"
+    assert explained(found) == "0.667"
     assert [panel.title for panel in found.lesson.panels.values()] == ["Board", "Model: Neighbours"]
 
 
@@ -102,7 +121,7 @@ def test_a_claim_can_hold_or_fail(write, claim, holds):
 )
 def test_a_placeholder_that_names_nothing_is_refused(write, ending, cause):
     with pytest.raises(InputError, match=cause):
-        working(write(ending=ending, **THREE)).explanation()
+        explained(working(write(ending=ending, **THREE)))
 
 
 def test_the_example_in_the_docs_works(write, pytestconfig):
@@ -110,4 +129,4 @@ def test_the_example_in_the_docs_works(write, pytestconfig):
     (path := write()).write_text(re.search(r"```markdown\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
     found = working(path)
     assert {found.holds(claim) for claim in found.lesson.head.claims} == {True}
-    assert "{" not in found.explanation()
+    assert "{" not in explained(found)

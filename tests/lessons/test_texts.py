@@ -43,7 +43,7 @@ def test_a_lessons_claims_hold(name):
 @every_lesson
 def test_an_explanation_has_worked_numbers_and_no_typed_results(name):
     assert not re.search(r"\d\.\d|\d%|\d\d", re.sub(r"\{[^}]*\}|C4\.5", "", LESSONS[name].explanation))
-    text = worked(name).explanation()
+    text = worked(name).filled(LESSONS[name].explanation)
     assert text != LESSONS[name].explanation
     assert not re.search("[{}]|undefined", text)
 

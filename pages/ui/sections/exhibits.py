@@ -74,7 +74,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
                 st.rerun()
 
     live()
-    display.sentences(model.notes, quiet=True)
+    display.sentences(model.notes if working else (), quiet=True)
 
 
 def _stepper(label: str, steps: int) -> None:

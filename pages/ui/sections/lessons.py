@@ -3,9 +3,11 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.analyses.inspection.views import views_of
 from boundarylab.core.classroom import sending
+from boundarylab.core.classroom.polls import Poll
 from boundarylab.core.comparison.running import prepared
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.controls import controls, with_settings
@@ -15,7 +17,6 @@ from boundarylab.core.figures.thumbnails import model_thumbnail
 from boundarylab.core.lessons import gallery as grid
 from boundarylab.core.lessons.leakage_demos import run_with
 from boundarylab.core.lessons.lesson import BUILT_IN, CHARTS, GALLERY, Lesson, Mistake, Panel, read_lessons
-from boundarylab.core.lessons.worked_examples import WorkedExample
 
 from ..shared import classroom, display, frame, state, wire
 from ..shared.board import show_board
@@ -24,7 +25,9 @@ from ..shared.presenting import chosen_controls
 from ..shared.server import lesson_folders
 from ..shared.text import plain
 from .exhibits import show_view
+from .lesson_words import Tell, Words, tell_host
 
+SEND = "Send everyone to this lesson"
 _COMPACT = """<style>
 [data-testid="stMainBlockContainer"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
 [data-testid="stMainBlockContainer"] h2 { padding: 0.3rem 0 1rem; }
@@ -33,16 +36,27 @@ _COMPACT = """<style>
 .st-key-board .bl-card:not(.bl-large) .bl-plot { --height: min(92cqw, 100vh - 470px); }
 .st-key-board .bl-controls { column-gap: 8px; font-size: 1em; }
 .st-key-board .bl-track { flex-basis: 70px; }
+.st-key-figures :is(th, td) { padding: 0.1rem 0.45rem; vertical-align: bottom; }
+.st-key-figures :is(th, td) p { font-size: 0.85rem; line-height: 1.3; word-break: normal; overflow-wrap: normal; }
+.st-key-figures tbody tr:first-child p { font-weight: 700; }
 </style>"""
 _built_in = read_lessons(BUILT_IN)
 _pictures: dict[tuple[str, str], str] = {}  # the gallery is the same for everyone
 
 
 def every_lesson() -> tuple[list[Lesson], list[str]]:
-    """A teacher's own come first. They are read on every visit, so that an edit shows at once."""
+    """The server's lessons, and what its host should know of them.
+
+    The host's own come first. They are read on every visit, so that an edit shows at once.
+    """
     own, faults = read_lessons(*lesson_folders())
     built_in, broken = _built_in
     names = {lesson.name for lesson in own}
+    faults += [
+        f"Your lesson '{lesson.name}' replaces the built-in '{lesson.head.title}'. To have both, rename yours."
+        for lesson in built_in
+        if lesson.name in names
+    ]
     return [*own, *(lesson for lesson in built_in if lesson.name not in names)], faults + broken
 
 
@@ -54,53 +68,71 @@ def _open(experiment: Experiment) -> None:
     st.switch_page("pages/compare.py")
 
 
-def lesson(lesson: Lesson, following: Lesson | None) -> None:
+def heading(title: str) -> DeltaGenerator:
+    """Draws a lesson's title, and gives the row that holds it, for buttons."""
     st.html(_COMPACT)
     top = st.container(horizontal=True, vertical_alignment="center")
-    top.header(plain(lesson.head.title), width="stretch")
+    top.header(plain(title), width="stretch")
+    return top
+
+
+def lesson(lesson: Lesson, following: Lesson | None) -> None:
+    """Draws one of the server's lessons."""
+    top = heading(lesson.head.title)
     if (seat := classroom.seat()) and seat.teaches:
         with top:
-            classroom.button("Send everyone to this lesson", sending.to_lesson, lesson, done="The lesson is sent.")
-    st.markdown(lesson.introduction)
+            classroom.button(SEND, sending.to_lesson, lesson, done="The lesson is sent.")
+    body(lesson, tell_host, top=top, following=following)
+
+
+def body(
+    lesson: Lesson, tell: Tell, top: DeltaGenerator | None = None, following: Lesson | None = None, polled: bool = True
+) -> None:
+    """Draws a lesson below its title. Unless it is `polled`, its question is never the class's."""
+    words, poll = Words(lesson, tell), classroom.poll_of(lesson.name) if polled else None
+    words.introduction()
     story, live = st.columns([5, 11], gap="small")
     with story, st.container(border=True):
-        guess = _question(lesson)
+        guessed = bool(_question(lesson, poll))
     with live:
-        panels = lesson.panels
+        panels = lesson.tabs(guessed)
         titles = {name: plain(panel.title) for name, panel in panels.items()}
-        panel = panels[display.tabs("Panel", titles, f"panel-{lesson.name}")]
-        experiment = lesson.cases[panel.case]
+        with st.container():  # it keeps its place when there are no tabs, so that what follows is not mounted again
+            panel = panels[display.tabs("Panel", titles, f"panel-{lesson.name}")]
         try:
-            work = state.enter_copy((lesson.name, panel.case), experiment, lesson.files)
+            work = state.enter_copy((lesson.name, panel.case), lesson.start(panel.case, guessed), lesson.files)
         except InputError as error:
-            st.error(plain(f"This lesson's experiment cannot be run. {error}"))
+            words.fault(f"Its experiment cannot be run. {error}", "This lesson's experiment cannot be run.")
             return
         finally:
             wire.status("Learn", lesson=lesson.name)
-        if top.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
+        if top and top.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
             _open(work.experiment)
         with st.container(horizontal=True, vertical_alignment="center"):
             chosen_controls(lesson.controls(panel), exact=True)
             if lesson.head.mistake and not panel.case:
                 _switch(lesson, lesson.head.mistake)
         frame.refusal()
-        _panel(lesson, panel, guessed=bool(guess))
-    if guess:
-        with story:
-            _ending(lesson)
-            choices = state.own().choices
-            with st.container(horizontal=True, vertical_alignment="center"):
-                if following:
-                    onward = ({"lesson": following.name},)
-                    st.button("Next", help=plain(following.head.title), on_click=choices.update, args=onward)
-                if not classroom.poll_of(lesson.name):
-                    st.button("Ask again", on_click=choices.pop, args=(f"guess-{lesson.name}", None), type="tertiary")
+        figures = st.container(key="figures")
+        _panel(lesson, panel, guessed)
+    if not guessed:
+        return
+    with story:
+        explained, choices = words.explanation(), state.own().choices
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if following:
+                onward = ({"lesson": following.name},)
+                st.button("Next", help=plain(following.head.title), on_click=choices.update, args=onward)
+            if not poll:
+                st.button("Ask again", on_click=choices.pop, args=(f"guess-{lesson.name}", None), type="tertiary")
+    if explained:
+        with figures:
+            words.figures(panel.case)
 
 
-def _question(lesson: Lesson) -> str | None:
+def _question(lesson: Lesson, poll: Poll | None) -> str | None:
     """The guess outlives a visit to another lesson. Once it is made, the choices give way to the explanation."""
     head, choices, key = lesson.head, state.own().choices, f"guess-{lesson.name}"
-    poll = classroom.poll_of(lesson.name)
     st.markdown(f"**Predict:** {plain(poll.text if poll else head.question)}")
     if poll:  # the explanation waits for the teacher
         classroom.show_poll(poll)
@@ -151,18 +183,6 @@ def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:
         offered = views_of(comparison, comparison.experiment.entry(model.slot).spec)
         view = panel.view if panel.view in offered else offered[0]
         show_view(comparison, model, view, height=420, working=guessed or not comparison.pictures.layout)
-
-
-def _ending(lesson: Lesson) -> None:
-    try:
-        working = WorkedExample.start(lesson, state.work().job_cache)
-        with st.spinner("Working out the numbers…"):
-            display.finish("lesson", *working.jobs)
-        st.container(key="explanation").markdown(working.explanation(plain))
-        if broken := [claim for claim in lesson.head.claims if not working.holds(claim)]:
-            st.warning(plain(f"This lesson claims {broken[0]}, and its experiment says otherwise."))
-    except InputError as error:
-        st.warning(plain(f"This lesson's numbers cannot be worked out. {error}"))
 
 
 def gallery() -> None:
