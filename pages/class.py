@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from boundarylab.pages.ui.sections import contest, joining, questions, teaching
+from boundarylab.pages.ui.sections import contest, joining, questions, roster, teaching
 from boundarylab.pages.ui.shared import classroom, display, state, wire
 
 seat = classroom.seat()
@@ -15,6 +15,7 @@ if seat is None:
 elif seat.teaches:
     parts: dict[str, Callable[[], None]] = {
         "Invite": partial(teaching.invitation, seat.code),
+        "Roster": roster.show,
         "Ask": questions.asking,
         "Challenge": teaching.challenge,
         "Wall": contest.wall,

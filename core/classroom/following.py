@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..experiment import stored
 from .sending import Handout, handout
-from .store import Store
+from .store import Database, Store
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,14 @@ def destination(store: Store, browser: str) -> Destination | None:
             return None
         sent, lesson = db.execute("SELECT sent, lesson FROM classes WHERE code = ?", [seat.code]).fetchone()
         board = db.execute("SELECT max(id) FROM boards WHERE code = ?", [seat.code]).fetchone()[0]
-        return Destination(sent, lesson or handout(db, board))
+        return Destination(sent, lesson or _board_for(db, board, seat.person))
+
+
+def _board_for(db: Database, board: int, person: int) -> Handout:
+    """The board, or the model that a student who comes back to its challenge had last handed in."""
+    query = "SELECT link FROM submissions WHERE challenge = ? AND person = ? AND error IS NULL ORDER BY id DESC"
+    given, last = handout(db, board), db.execute(f"{query} LIMIT 1", [board, person]).fetchone()
+    return Handout(stored.from_link(last["link"]), given.files) if last else given
 
 
 def arrive(store: Store, browser: str, number: int) -> None:

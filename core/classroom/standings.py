@@ -1,5 +1,6 @@
 """A challenge's leaderboard, its wall of boundaries, and one student's own submissions."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
@@ -24,7 +25,7 @@ _REVEALED = ["rank", "nickname", "private", "low", "high", "moved", "public_rank
 def _best(db: Database, challenge: Challenge) -> pd.DataFrame:
     """Each student's best submission on the public half, or on a tie their first. It is judged on the private half."""
     query = (
-        "SELECT submissions.id, nickname, model, threshold, public, private, low, high FROM submissions "
+        "SELECT submissions.id, person, nickname, model, threshold, public, private, low, high FROM submissions "
         "JOIN people ON person = people.id WHERE challenge = ? AND public IS NOT NULL ORDER BY submissions.id"
     )
     every, lower = pd.read_sql(query, db, params=[challenge.number]), METRICS[challenge.metric].lower_is_better
@@ -123,8 +124,13 @@ class Tile:
     """One student's best submission, as it appears on the wall of boundaries."""
 
     number: int
+    person: int
     nickname: str
+    rank: int  # on the public half until the close, and then on the private half
+    score: str  # in words, on the same half
+    earlier: str  # after the close, the rank and the score on the public half
     model: str
+    threshold: float | None  # None with more than two classes
     picture: str | None  # None until it is drawn, and empty if it cannot be
 
 
@@ -139,7 +145,21 @@ def wall(store: Store, browser: str) -> list[Tile]:
     with store.as_member(browser) as (db, seat):
         challenge = _viewable(db, seat)
         pictures = dict(db.execute("SELECT id, picture FROM submissions WHERE challenge = ?", [challenge.number]))
-        return [Tile(row.id, row.nickname, row.model, pictures[row.id]) for row in _best(db, challenge).itertuples()]
+        best, metric = _best(db, challenge), METRICS[challenge.metric].title
+    return [
+        Tile(
+            number=row.id,
+            person=row.person,
+            nickname=row.nickname,
+            rank=row.rank if challenge.closed else row.public_rank,
+            score=f"{metric} {wording.number(row.private if challenge.closed else row.public)}",
+            earlier=f"Was number {row.public_rank}, with {wording.number(row.public)}" if challenge.closed else "",
+            model=row.model,
+            threshold=None if pd.isna(row.threshold) else row.threshold,
+            picture=pictures[row.id],
+        )
+        for row in best.itertuples()
+    ]
 
 
 def board_of(store: Store, browser: str, number: int) -> Handout:
@@ -167,10 +187,11 @@ class Drawing:
         board = run(given.experiment, given.files, job_cache)
         return cls(number, board, board.pictures.surface(board.models[0]) if board.pictures.layout else None)
 
-    def keep(self, store: Store) -> None:
-        """Waits for the picture, and stores it with its submission. It is empty if it cannot be drawn."""
+    def keep(self, store: Store) -> str:
+        """Waits for the picture, stores it if the disk has room, and gives it. It is empty if it cannot be drawn."""
         model, picture = self.board.models[0], ""
         if self.surface and not (self.surface.error or model.error):
             picture = model_thumbnail(self.board, self.surface.result(), self.board.threshold_of(model))
-        with store.transaction() as db:
+        with suppress(InputError), store.transaction() as db:
             db.execute("UPDATE submissions SET picture = ? WHERE id = ?", [picture, self.number])
+        return picture

@@ -115,6 +115,12 @@ class Store:
             announce(db, code)
             db.execute("UPDATE classes SET touched = ? WHERE code = ?", [time.time(), code])
 
+    def expire(self) -> None:
+        """Deletes the classes that are too old, as any use of the file does."""
+        if self.exists:
+            with self.transaction():
+                pass
+
     def _open(self) -> Database:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if not self.path.exists():
@@ -134,9 +140,4 @@ class Store:
         if abs(time.time() - self._expired_at) >= EXPIRY_PAUSE:
             self._expired_at = time.time()
             with db:
-                expire(db)
-
-
-def expire(db: Database) -> None:
-    """Deletes the classes whose teachers have not acted for `KEPT_DAYS`."""
-    db.execute("DELETE FROM classes WHERE touched < ?", [time.time() - KEPT_DAYS * 86_400])
+                db.execute("DELETE FROM classes WHERE touched < ?", [time.time() - KEPT_DAYS * 86_400])

@@ -2,6 +2,8 @@
 
 import hashlib
 import logging
+import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -17,13 +19,15 @@ from .challenges import Challenge, last_of
 from .hidden import Hidden, score, students_steps
 from .store import Database, Store, note_activity
 
+RETRY_SECONDS = 2.0  # between two tries to reach the file of classes
+
 
 class Grader:
     """Takes submissions, and scores them in the background. Any that a restart left waiting are taken up again."""
 
     def __init__(self, store: Store, job_cache: JobCache) -> None:
         self.store, self.job_cache = store, job_cache
-        self._threads, self._stopping = ThreadPoolExecutor(2), False
+        self._threads, self._stopping = ThreadPoolExecutor(2), threading.Event()
         if store.exists:
             with store.transaction() as db:
                 for row in db.execute("SELECT id FROM submissions WHERE coalesce(public, error) IS NULL").fetchall():
@@ -63,17 +67,28 @@ class Grader:
 
     def stop(self) -> None:
         """Stops scoring at once. The submissions that are under way are scored after the next start."""
-        self._stopping = True
+        self._stopping.set()
         self._threads.shutdown(wait=False, cancel_futures=True)
 
+    def _execute(self, query: str, values: list[object]) -> sqlite3.Row | None:
+        """Runs a statement, again and again while the disk is full or the file is locked, and gives its first row."""
+        while not self._stopping.is_set():
+            try:
+                with self.store.transaction() as db:
+                    row: sqlite3.Row | None = db.execute(query, values).fetchone()
+                return row
+            except InputError:
+                self._stopping.wait(RETRY_SECONDS)
+        return None
+
     def _score(self, number: int) -> None:
-        with self.store.transaction() as db:
-            query = "SELECT * FROM submissions JOIN challenges ON challenge = challenges.id WHERE submissions.id = ?"
-            if (row := db.execute(query, [number]).fetchone()) is None:
-                return
-            handout = sending.handout(db, row["challenge"])
+        query = "SELECT * FROM submissions JOIN challenges ON challenge = challenges.id WHERE submissions.id = ?"
+        if (row := self._execute(query, [number])) is None:
+            return
         hidden = Hidden(File("hidden.parquet", row["hidden"]), row["public_rows"], row["private_rows"])
         try:
+            with self.store.transaction() as db:
+                handout = sending.handout(db, row["challenge"])
             found = score(
                 handout, hidden, entry=stored.from_link(row["link"]), metric=row["metric"], job_cache=self.job_cache
             )
@@ -85,9 +100,7 @@ class Grader:
                 logging.getLogger(__name__).exception("A submission could not be scored.")
             # The cause could quote a hidden row, so students are not told it.
             change, values = "error = ?", ["It could not be scored, so it was not counted. Try another model."]
-        if not self._stopping:
-            with self.store.transaction() as db:
-                db.execute(f"UPDATE submissions SET {change} WHERE id = ?", [*values, number])
+        self._execute(f"UPDATE submissions SET {change} WHERE id = ?", [*values, number])
 
 
 def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from boundarylab.core.classroom import challenges, limits, members, polls, sending, standings
+from boundarylab.core.classroom import challenges, limits, members, polls, roster, seats, sending, standings
 from boundarylab.core.classroom import store as storage
 from boundarylab.core.classroom.limits import WrongCodes
 from boundarylab.core.classroom.store import Store
@@ -14,7 +14,12 @@ LESSON = read_lesson(BUILT_IN / "10-gamma.md")
 TEACHING = [
     (members.end,),
     (members.students,),
-    (members.remove, "Bo"),
+    (roster.roster,),
+    (roster.rename, 3, "Cy"),
+    (roster.take_out, 3),
+    (seats.requests,),
+    (seats.give, 1000),
+    (seats.refuse, 1000),
     (members.teachers_secret,),
     (polls.ask, "Why?", ["a", "b"]),
     (polls.prepare, "Why?", ["a", "b"]),

@@ -23,8 +23,6 @@ def invitation(code: str) -> None:
         st.container(key="class-code").title(code, anchor=False)
         st.code(link, language=None, wrap_lines=True)
         presenting.say_if_local()
-        names = call(members.students)
-        st.markdown(" · ".join(map(plain, names)) or "Nobody has joined yet.")
         st.page_link("pages/learn.py", label="Choose a lesson to send them to", icon=":material/arrow_forward:")
 
 
@@ -32,7 +30,9 @@ def challenge() -> None:
     if latest := call(challenges.latest):
         contest.leaderboard(latest)
         if not latest.closed:
-            button("Close, and reveal the other half", challenges.close, type="primary")
+            with st.popover("Close, and reveal the other half", type="primary"):
+                st.markdown("Nobody can hand in after this, and the challenge cannot be opened again.")
+                button("Close it for good", challenges.close, type="primary")
             return
     work = state.own()
     with st.form("challenge", width=620):
@@ -60,15 +60,6 @@ def managing() -> None:
     with st.expander("Your secret link, to teach from another browser", width=620):
         st.code(f"{presenting.address()}/class?teach={call(members.teachers_secret)}", language=None, wrap_lines=True)
         st.caption("Whoever has it can run the class. Keep it off the projector.")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        nickname = st.selectbox("Student", call(members.students), None, key="unwanted", width=240)
-        st.button("Take out, with their work", on_click=attempt, args=(_take_out,), disabled=nickname is None)
     with st.popover("End the class"):
         st.markdown("This deletes its students, guesses and results for good.")
         button("End and delete it", members.end, done="The class has ended, and is deleted.", type="primary")
-
-
-def _take_out() -> None:
-    """Removes the student whom the box shows at the click, who may have been chosen since the button was drawn."""
-    if nickname := st.session_state["unwanted"]:
-        call(members.remove, nickname)

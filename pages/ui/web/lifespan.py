@@ -11,11 +11,20 @@ from collections.abc import AsyncIterator
 from boundarylab.core.board.payload import board
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.reading import read
+from boundarylab.core.errors import InputError
 from boundarylab.core.runtime.lifeline import when_ended
 from boundarylab.core.runtime.memory import share_heaps
 
 from ..shared import staying
-from ..shared.server import grader, job_cache, opening_experiment, owner, shared_files
+from ..shared.server import class_store, grader, job_cache, opening_experiment, owner, shared_files
+
+
+async def expire_classes(pause: float = 3600) -> None:
+    """Deletes old classes every `pause` seconds, so that they go even from a server that nobody visits."""
+    while True:
+        await asyncio.sleep(pause)
+        with contextlib.suppress(InputError):  # the disk may have room again by the next time
+            await asyncio.to_thread(class_store().expire)
 
 
 @contextlib.asynccontextmanager
@@ -29,10 +38,12 @@ async def serving(_: object) -> AsyncIterator[None]:
     gc.freeze()  # what the imports made is here for good, so collections need not look at it
     sys.setswitchinterval(0.001)  # a result passes through several threads, and each could wait 5 ms for its turn
     expiring = asyncio.create_task(staying.watch())
+    sweeping = asyncio.create_task(expire_classes())
     try:
         yield
     finally:
         expiring.cancel()
+        sweeping.cancel()
         del opening
         grader().stop()
         job_cache().workers.close()
