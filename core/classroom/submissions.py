@@ -48,8 +48,10 @@ class Grader:
         with self.store.as_student(browser) as (db, seat):
             entrant = [_still_open(db, seat.code, challenge.number).number, seat.person]
             db.execute("DELETE FROM submissions WHERE challenge = ? AND person = ? AND error IS NOT NULL", entrant)
-            query = "SELECT fingerprint FROM submissions WHERE challenge = ? AND person = ?"
-            if fingerprint in (earlier := [row[0] for row in db.execute(query, entrant)]):
+            query = "SELECT fingerprint, link FROM submissions WHERE challenge = ? AND person = ?"
+            earlier = db.execute(query, entrant).fetchall()
+            # The link finds a repeat of what was handed in to an earlier release, whose fingerprints differ.
+            if any(row["fingerprint"] == fingerprint or stored.from_link(row["link"]) == entry for row in earlier):
                 raise InputError("You have handed in this very model and threshold already. It was not counted again.")
             if len(earlier) >= challenge.most:
                 raise InputError(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from boundarylab.core.classroom import members, polls, sending
+from boundarylab.core.classroom import members, polls, sending, stamps
 from boundarylab.core.classroom.store import FILE_NAME, Store
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.settings import Experiment
@@ -32,12 +32,12 @@ def guessed(store, **choices):
 
 
 def test_a_prepared_question_is_unseen_and_can_be_changed_until_it_is_asked(store):
-    stamp = members.stamp(store, "ana")
+    stamp = stamps.stamp(store, "ana")
     first, second = (polls.prepare(store, "teacher", text, YES_NO) for text in ("Good?", "Spare?"))
     polls.edit(store, "teacher", first, " Is it  good? ", ["Yes", "", "No", "It depends"])
     polls.delete(store, "teacher", second)
     polls.reveal(store, "teacher", first)
-    assert (members.stamp(store, "ana"), polls.current(store, "ana"), polls.asked(store, "teacher")) == (
+    assert (stamps.stamp(store, "ana"), polls.current(store, "ana"), polls.asked(store, "teacher")) == (
         stamp,
         None,
         [],
