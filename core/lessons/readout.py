@@ -24,14 +24,15 @@ def readouts(working: WorkedExample, case: str, now: Comparison) -> list[pd.Data
     lesson = working.lesson
     tabbed = {panel.case for panel in lesson.panels.values()}
     homes = {variant: variant if variant in lesson.cases else "" for variant in working.variants}
+    movable = lesson.head.controls or lesson.head.mistake or "slider" in lesson.head.board
     tables = []
     for each in (case, *(other for other in lesson.cases if not case and other not in tabbed)):
         quoted = [(variant, name) for variant, name in working.quoted if homes[variant] == each]
         if not quoted:
             continue
         rows = [(NOW, now)] if each == case else [(lesson.cases[each].source.title, working.variants[each])]
-        if not each:
-            variants = dict.fromkeys(["", *(variant for variant, _ in quoted)])
+        variants = dict.fromkeys(["", *(variant for variant, _ in quoted)])
+        if not each and (movable or len(variants) > 1):
             rows += [(_label(working, variant), working.variants[variant]) for variant in variants]
         tables.append(_table(working, working.variants[each], rows, dict.fromkeys(name for _, name in quoted)))
     return tables

@@ -73,7 +73,8 @@ def form(kept: KeptLesson | None = None) -> None:
     work, name = state.own(), kept.lesson.name if kept else NAME
     fields = _Fields(f"change-{name}-", kept.draft) if kept else _Fields("draft-", _EMPTY)
     top = lessons.heading("Change the lesson" if kept else "Make this a lesson")
-    with top:
+    buttons = top.container(horizontal=True, vertical_alignment="center", width="content")
+    with top:  # the tabs come last, so that they do not move from under a click when the buttons appear
         previewing = display.tabs("Form", {"write": "Write", "preview": "Preview"}, "form-tab") == "preview"
     board, files = work.comparison, work.files
     if kept and not fields["own-board"]:
@@ -86,7 +87,7 @@ def form(kept: KeptLesson | None = None) -> None:
         _inputs(fields, draft, options, board.experiment)
     with verdict if previewing else st.container():
         lesson = _finished(draft, board.experiment, files, name)
-    with top:
+    with buttons:
         if lesson:
             _ways_out(draft, lesson, fields, kept)
         if kept and st.button("Cancel", type="tertiary"):
@@ -114,7 +115,8 @@ def _about(experiment: Experiment, changed: _Fields | None) -> None:
     models = ", ".join(entry.title for entry in experiment.models) or "no model"
     whose = "keeps its own board" if changed and not changed["own-board"] else "takes your board as it stands"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(plain(f"It {whose}: {experiment.source.title}, with {models}."), width="content")
+        data = " Whoever gets the lesson gets the whole table." if experiment.uploads else ""
+        st.caption(plain(f"It {whose}: {experiment.source.title}, with {models}.{data}"), width="content")
         if changed:
             field(st.toggle, "Take my board instead", changed["own-board"], **changed.wiring("own-board"))
         elif classroom.seat() is None:
@@ -164,12 +166,11 @@ def _ways_out(draft: Draft, lesson: Lesson, fields: _Fields, kept: KeptLesson | 
         done = "The lesson is changed." if kept else "The lesson is kept with the class."
         classroom.attempt(lambda: _keep(draft, lesson, fields, kept), done)
         st.rerun()
-    data = " It holds your data." if lesson.files else ""
     st.download_button(
         "Download the lesson",
         lesson_zip(draft, lesson),
         f"{draft.name}.zip",
-        help=f"Unpack it, and run `boundarylab serve --lessons my-lessons`.{data}",
+        help="Unpack it, and run `boundarylab serve --lessons my-lessons`.",
         on_click="ignore",
         type="tertiary" if teaches else "primary",
     )

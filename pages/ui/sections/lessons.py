@@ -38,6 +38,7 @@ _COMPACT = """<style>
 .st-key-board .bl-track { flex-basis: 70px; }
 .st-key-figures :is(th, td) { padding: 0.1rem 0.45rem; vertical-align: bottom; }
 .st-key-figures :is(th, td) p { font-size: 0.85rem; line-height: 1.3; word-break: normal; overflow-wrap: normal; }
+.st-key-figures tbody tr > :first-child p { min-width: 7.5rem; }
 .st-key-figures tbody tr:first-child p { font-weight: 700; }
 </style>"""
 _built_in = read_lessons(BUILT_IN)
