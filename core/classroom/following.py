@@ -22,14 +22,21 @@ def destination(store: Store, browser: str) -> Destination | None:
             return None
         sent, lesson = db.execute("SELECT sent, lesson FROM classes WHERE code = ?", [seat.code]).fetchone()
         board = db.execute("SELECT max(id) FROM boards WHERE code = ?", [seat.code]).fetchone()[0]
-        return Destination(sent, lesson or _board_for(db, board, seat.person))
+        return Destination(sent, lesson or _last_entry(db, board, seat.person) or handout(db, board))
 
 
-def _board_for(db: Database, board: int, person: int) -> Handout:
-    """The board, or the model that a student who comes back to its challenge had last handed in."""
+def last_handed_in(store: Store, browser: str) -> Handout | None:
+    """The model that this student last handed in to the latest challenge, with its data; None if there is none."""
+    with store.as_student(browser) as (db, seat):
+        challenge = db.execute("SELECT max(id) FROM challenges WHERE code = ?", [seat.code]).fetchone()[0]
+        return _last_entry(db, challenge, seat.person)
+
+
+def _last_entry(db: Database, board: int, person: int) -> Handout | None:
+    """Where a student who comes back to a challenge's board takes up their work, if they have handed any in."""
     query = "SELECT link FROM submissions WHERE challenge = ? AND person = ? AND error IS NULL ORDER BY id DESC"
-    given, last = handout(db, board), db.execute(f"{query} LIMIT 1", [board, person]).fetchone()
-    return Handout(stored.from_link(last["link"]), given.files) if last else given
+    last = db.execute(f"{query} LIMIT 1", [board, person]).fetchone()
+    return Handout(stored.from_link(last["link"]), handout(db, board).files) if last else None
 
 
 def arrive(store: Store, browser: str, number: int) -> None:

@@ -11,6 +11,7 @@ from boundarylab.core.classroom import (
     members,
     roster,
     seats,
+    sending,
     side_by_side,
     standings,
     submissions,
@@ -114,6 +115,9 @@ def test_a_seat_comes_back_with_its_attempts_and_the_model_that_was_last_handed_
     assert standings.own(store, "phone").used == 2
     hers, his = (following.destination(store, browser).place.experiment for browser in ("phone", "bo"))
     assert (hers.models, hers.decision.threshold, his) == (start.models[1:], 0.7, start)
+    sending.to_board(store, "teacher", Experiment(seed=7), {})
+    assert following.destination(store, "phone").place.experiment.seed == 7
+    assert following.last_handed_in(store, "phone").experiment == hers and not following.last_handed_in(store, "bo")
     with pytest.raises(InputError, match="not in a class"):
         hand_in(store, "ana", replace(start, models=start.models[1:]), slot=1)
 

@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from boundarylab.core.classroom import challenges, limits, members, seats
+from boundarylab.core.classroom import challenges, following, limits, members, seats
 
-from ..shared import display
+from ..shared import display, state
 from ..shared.classroom import attempt, button, call, seat
+from ..shared.following import open_handout
 from ..shared.server import wrong_codes
 from ..shared.text import plain
 from . import contest
@@ -50,13 +51,21 @@ def _ask_for_seat(code: str, nickname: str) -> None:
 def _waiting() -> None:
     """The number to show the teacher, until they have answered."""
     if (request := call(seats.own_request)) is None:
-        said = "You have your seat back." if seat() else "This device was not given the seat."
-        st.session_state["class-said"] = (said, False)
+        if seat():
+            attempt(_take_up_work)
+        else:
+            st.session_state["class-said"] = ("This device was not given the seat.", False)
         st.rerun()
     st.subheader("Show your teacher this number")
     st.container(key="seat-number").title(str(request.number), anchor=False)
     st.markdown(f"They can then give you **{plain(request.nickname)}**'s seat, with its work, under Roster.")
     button("Cancel", seats.withdraw, type="tertiary")
+
+
+def _take_up_work() -> None:
+    """Puts the student's last submission on their board, even if the class has since been sent elsewhere."""
+    if given := call(following.last_handed_in):
+        open_handout(state.own(), given, "take up the model that was handed in")
 
 
 def studying() -> None:

@@ -50,7 +50,7 @@ def _names(everyone: Roster) -> str:
     if everyone.has_challenge:
         counts.append(f"{_HANDED_IN} <b>{sum(student.handed_in for student in here)}</b> handed in")
     text = f"<p>{' · '.join(counts)}</p><ul>{''.join(map(_name, here))}</ul>"
-    return text + (f'<p><b>{len(left)}</b> left</p><ul class="left">{"".join(map(_name, left))}</ul>' if left else "")
+    return text + (f'<p>Have left the class</p><ul class="left">{"".join(map(_name, left))}</ul>' if left else "")
 
 
 def _name(student: Student) -> str:

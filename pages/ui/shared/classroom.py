@@ -75,7 +75,8 @@ def line(page: str) -> None:
     if st.session_state.setdefault("page", page) != page:
         st.session_state.update({"page": page, "class-said": ("", False)})
     if st.session_state.get("class-member") and not own and not st.session_state.get("class-said", ("",))[0]:
-        st.session_state["class-said"] = ("You are no longer in the class: it has ended, or you were taken out.", False)
+        why = "it has ended, you were taken out, or your seat went to another device"
+        st.session_state["class-said"] = (f"You are no longer in the class: {why}.", False)
     st.session_state["class-member"] = bool(own)
     said, failed = st.session_state.get("class-said", ("", False))
     if not (own or said):
