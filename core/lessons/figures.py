@@ -1,6 +1,7 @@
 """The numbers about one model that a lesson can name."""
 
 from dataclasses import asdict
+from functools import partial
 
 import numpy as np
 
@@ -36,7 +37,10 @@ def figures(comparison: Comparison, model: ModelRun, wanted: str) -> dict[str, f
         confusion = measures.confusion[::-1, ::-1] if comparison.scorer.positive_first else measures.confusion
         found |= {name: int(confusion[cell]) for name, cell in _COUNTS.items()}
         if wanted in (costs := ("hindsight_cost", "fresh_cost")):
-            found |= zip(costs, _picked_by_eye(comparison, fit.scores[:, comparison.positive_index]), strict=True)
+            # A whole class asks for these on every run, and the threshold in force makes no difference to them.
+            key = model.fit.key.then("picked by eye", comparison.experiment.deciding(threshold=None))
+            pick = partial(_picked_by_eye, comparison, fit.scores[:, comparison.positive_index])
+            found |= zip(costs, comparison.job_cache.value(key, pick).tolist(), strict=True)
     if wanted in ("noise", "bias", "variance") and model.spec:
         found |= asdict(start_parts(comparison, model.spec).result())
     if wanted.startswith("training_"):
@@ -45,7 +49,7 @@ def figures(comparison: Comparison, model: ModelRun, wanted: str) -> dict[str, f
     return found
 
 
-def _picked_by_eye(comparison: Comparison, score: np.ndarray) -> list[float]:
+def _picked_by_eye(comparison: Comparison, score: np.ndarray) -> np.ndarray:
     """What the cheapest threshold for half of the scored rows costs there, and on the other half, on average."""
     truth, rows, rng = comparison.truth, comparison.problem.split.scored, np.random.default_rng(0)
     thresholds, costs = np.unique([0, *np.quantile(score, np.linspace(0, 1, 500))]), []
@@ -56,4 +60,4 @@ def _picked_by_eye(comparison: Comparison, score: np.ndarray) -> list[float]:
             for half in (order[::2], order[1::2])
         )
         costs += [(one.min(), other[one.argmin()]), (other.min(), one[other.argmin()])]
-    return np.mean(costs, axis=0).tolist()
+    return np.asarray(np.mean(costs, axis=0))

@@ -11,6 +11,7 @@ from boundarylab.core.comparison.running import run
 from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.controls import controls, with_settings
 from boundarylab.core.experiment.stored import from_link, to_link
+from boundarylab.core.lessons import figures
 from boundarylab.core.lessons.lesson import BUILT_IN, LeakageDemo, read_lessons
 from boundarylab.core.lessons.worked_examples import WorkedExample
 from boundarylab.core.runtime.jobs import JobCache
@@ -54,6 +55,15 @@ def test_a_lesson_has_something_to_move_and_its_controls_apply(name):
     live = controls(lesson.experiment, worked(name).variants[""].problem.dataset)
     assert set(lesson.head.controls) <= set(live)
     assert lesson.head.controls or lesson.head.mistake or "0.updates" in lesson.panels
+
+
+def test_the_cost_of_a_threshold_picked_by_eye_is_worked_out_once_for_each_set_of_costs(monkeypatch):
+    lesson, first = LESSONS["threshold"], worked("threshold")
+    cost = first.figure("0.fresh_cost")
+    dearer = replace(lesson, cases={"": with_settings(lesson.experiment, {"cost.miss": 1000, "cost.false_alarm": 10})})
+    assert WorkedExample.start(dearer, first.job_cache).figure("0.fresh_cost") == pytest.approx(2 * cost)
+    monkeypatch.delattr(figures, "sweep")
+    assert WorkedExample.start(lesson, first.job_cache).figure("wrong.0.fresh_cost") == cost
 
 
 def test_the_six_mistakes_are_switches():
