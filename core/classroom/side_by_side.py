@@ -38,7 +38,7 @@ def open_models(store: Store, browser: str, tiles: Sequence[Tile], work: Workspa
                 "as it was handed in, and has no resamples."
             )
             continue
-        if tile.threshold != first.threshold:
+        if tile.threshold is not None and first.threshold is not None and tile.threshold != first.threshold:
             theirs, shown = wording.threshold(tile.threshold), wording.threshold(first.threshold)
             said.append(f"{title} chose the threshold {theirs}, but is shown at {first.nickname}'s, {shown}.")
             title = f"{title} (chose {theirs})"[:LONGEST_TITLE]

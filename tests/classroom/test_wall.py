@@ -98,6 +98,16 @@ def test_models_open_side_by_side_as_they_were_handed_in_or_say_what_differs(sto
         side_by_side.open_models(store, "teacher", [], work)
 
 
+def test_models_of_three_classes_open_side_by_side_with_no_threshold(store, code):
+    blobs = replace(MOONS, source=Generated("blobs", classes=3))
+    challenges.begin(store, "teacher", prepared(blobs, {}, JobCache()), {}, "accuracy", 3)
+    for slot, browser in enumerate(("ana", "bo")):
+        hand_in(store, browser, challenges.board_of(store, browser).experiment, slot)
+    work = Workspace(MOONS, {}, JobCache(), run)
+    side_by_side.open_models(store, "teacher", tiles_of(store, "Bo", "Ana"), work)
+    assert [model.title for model in work.comparison.models] == ["Bo", "Ana"] and len(work.comparison.classes) == 3
+
+
 def test_a_student_who_handed_in_and_left_can_be_taken_off_the_wall(store, start):
     hand_in(store, "ana", start)
     members.leave(store, "ana")
