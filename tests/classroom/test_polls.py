@@ -36,12 +36,9 @@ def test_a_prepared_question_is_unseen_and_can_be_changed_until_it_is_asked(stor
     first, second = (polls.prepare(store, "teacher", text, YES_NO) for text in ("Good?", "Spare?"))
     polls.edit(store, "teacher", first, " Is it  good? ", ["Yes", "", "No", "It depends"])
     polls.delete(store, "teacher", second)
+    assert stamps.stamp(store, "ana") == stamp
     polls.reveal(store, "teacher", first)
-    assert (stamps.stamp(store, "ana"), polls.current(store, "ana"), polls.asked(store, "teacher")) == (
-        stamp,
-        None,
-        [],
-    )
+    assert polls.current(store, "ana") is None and polls.asked(store, "teacher") == []
     with pytest.raises(InputError, match="not a choice"):
         polls.guess(store, "ana", first, "Yes")
     tomorrow = Store(store.path.parent)
