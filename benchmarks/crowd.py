@@ -3,6 +3,7 @@
 A user who is still waiting makes no new change. After 30 changes a user leaves, and another arrives. A third of them
 keep the default data; the rest have a data seed of their own. BOUNDARYLAB_CROWD_SECONDS shortens the runs.
 The first and the last minute are also given apart, so that whatever grows with use shows.
+The last part is a class, with real browsers beside simulated ones: see `live_class.py`, which can also run alone.
 """
 
 import os
@@ -22,6 +23,7 @@ from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.experiment.stored import to_link
 from boundarylab.core.models.spec import ModelSpec
 
+from . import live_class
 from .harness import PRODUCT, Server, serving, serving_baseline
 from .visitor import PageError, Visitor, visiting
 
@@ -78,6 +80,7 @@ def measure(quick: bool) -> dict[str, Any]:
         "baseline": theirs,
         "users": users,
         "note": f"The product ran for {product.seconds:g} s, and the plain script for {baseline.seconds:g} s.",
+        "class": live_class.measure(quick),
     }
 
 

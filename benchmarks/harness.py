@@ -38,6 +38,14 @@ class Server:
                 total += getattr(memory, "pss", memory.rss)
         return total / 1e6
 
+    def processor_seconds(self) -> float:
+        """The time that the server and its workers have spent on a processor."""
+        server, total = psutil.Process(self.pid), 0.0
+        for process in (server, *server.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])  # with any children that have ended
+        return total
+
 
 @contextmanager
 def serving(

@@ -46,6 +46,7 @@ class Visitor:
         self._socket, self._http, self._query = socket, http, query
         self._headers, self._first_page = {"Cookie": cookie} if cookie else {}, page
         self._page: dict[tuple[int, ...], ForwardMsg] = {}  # the latest message for each place on the page
+        self._drawn: set[tuple[int, ...]] = set()  # the places that the present run has filled
         self._cached: dict[str, ForwardMsg] = {}
         self._states: dict[str, WidgetState] = {}
         self._script, self._running, self._edits = "", False, 0
@@ -129,13 +130,27 @@ class Visitor:
         route, manifest = self._next_manifest()
         keys = {manifest.get(name) for name in ("plotData", "charts", "view", "verdict")}
         keys |= {card.get(name) for card in manifest["cards"] for name in ("thresholdTable", "surface", "agreement")}
+        self.fetch_parts(route, keys)
+        return manifest
+
+    def fetch_parts(self, route: str, keys: set[Any]) -> None:
+        """Fetches those of these parts that the board lacks, and lets go of all others. A key may be None."""
         self.parts &= keys
         while missing := sorted(key for key in keys - self.parts if key):
             for part in _parts(self.get(f"{route}?keys={','.join(missing)}")):
                 if "error" in part:
                     raise PageError(part["error"])
                 self.parts.add(part["key"])
-        return manifest
+
+    def component(self, name: str) -> dict[str, Any] | None:
+        """The data of the component with this name, if the page has it."""
+        components = (message.delta.new_element.bidi_component for message in self._page.values())
+        return next((json.loads(each.json) for each in components if each.component_name == name), None)
+
+    def shows(self, text: str) -> bool:
+        """Whether any Markdown on the page holds this text, once its escapes are taken out."""
+        bodies = (message.delta.new_element.markdown.body for message in self._page.values())
+        return any(text in body.replace("\\", "") for body in bodies)
 
     def _next_manifest(self) -> tuple[str, dict[str, Any]]:
         """The route of the board's parts, and the manifest that follows a change."""
@@ -145,11 +160,11 @@ class Visitor:
                 return data["parts"], data["manifest"]
         raise PageError("The script ended without showing the board.")
 
-    def get(self, path: str) -> bytes:
+    def get(self, path: str, method: str = "GET") -> bytes:
         # The server drops a connection that has been idle for a few seconds, so none is kept.
         with closing(self._http):
-            self._http.request("GET", path, headers=self._headers)
-            if (response := self._http.getresponse()).status != 200:
+            self._http.request(method, path, headers=self._headers)
+            if (response := self._http.getresponse()).status not in (200, 204):
                 raise PageError(f"The board's request got status {response.status}.")
             return response.read()
 
@@ -160,12 +175,17 @@ class Visitor:
             message = self._cached[message.ref_hash]
         if message.HasField("delta"):
             self._page[place], element = message, message.delta.new_element
+            self._drawn.add(place)
             if element.HasField("exception") or element.alert.format == Alert.ERROR:
                 raise PageError(element.exception.message or element.alert.body)
+        elif kind == "new_session":
+            self._drawn.clear()
         elif kind == "navigation":
             self._script = message.navigation.page_script_hash
         elif kind == "script_finished":
             self._running = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            if message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:  # the whole page, and not a fragment
+                self._page = {place: drawn for place, drawn in self._page.items() if place in self._drawn}
         return message
 
 

@@ -40,5 +40,12 @@ def test_each_question_redraws_a_students_page_once_and_leaves_one_poll(browser,
             sees(student, question)
         requests = while_left_alone(student, 6000)[1]
         assert student.runs - before == 2
-        assert set(requests) == {f"{server.url}/_board/class"}
-        assert len(requests) <= 5  # one for each 1.5 s
+        assert {url.partition("?")[0] for url in requests} <= {f"{server.url}/_board/class"}
+        assert len(requests) <= 1  # each waits at the server for 10 s
+
+        page.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        polls.ask(store, "teacher", "Is anyone there?", ["Yes", "No"])
+        assert while_left_alone(student) == (0, [])  # a hidden tab takes none of the browser's six connections
+        page.evaluate("delete document.hidden")
+        sees(student, "Is anyone there?")

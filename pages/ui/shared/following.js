@@ -7,6 +7,7 @@
  * @property {string} route
  * @property {Stamp} stamp  The one that the page was drawn for.
  * @property {string | null} reached  The path of the destination that is due, if the page was drawn as that.
+ * @property {string[]} files  The board's scripts, to be fetched before they are needed.
  * @property {number} every  The fewest milliseconds between redrawings for others' activity, or 0 for none.
  */
 
@@ -126,11 +127,18 @@ for (const name of ["pointerdown", "pointerup", "keydown"]) document.addEventLis
 document.addEventListener("visibilitychange", () => document.hidden && poll?.request.abort());
 addEventListener("online", () => poll?.request.abort());
 
+/** Puts the board's scripts in the browser's cache, so that a whole class does not download them when it is sent. */
+async function fetchAhead() {
+  // One at a time, and read to the end, so as to leave the other connections free.
+  for (const file of shown.data.files) await fetch(address(file), { priority: "low" }).then((got) => got.blob()).catch(() => {});
+}
+
 /** Starts both loops. They rest while the watcher is not on the page, as after the student has left the class. */
 async function watch() {
   while (!outbox) outbox = await import(address(shown.data.outbox)).then((module) => module.outbox, () => sleep(PAUSE));
   listen();
   act();
+  fetchAhead();
 }
 
 /**

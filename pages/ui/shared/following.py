@@ -18,7 +18,7 @@ from boundarylab.core.classroom.store import Seat
 from boundarylab.core.errors import InputError
 
 from . import state
-from .assets import CLASS_ROUTE, OUTBOX
+from .assets import BOARD_FILES, CLASS_ROUTE, OUTBOX
 from .records import COOKIE
 from .server import class_store
 from .session import Session
@@ -90,6 +90,7 @@ def watch(browser: str, own: Seat, page: str) -> None:
         "route": CLASS_ROUTE,
         "stamp": asdict(now),
         "reached": heading[1].path if heading and heading[0] == now.due else None,
+        "files": [] if own.teaches else BOARD_FILES,
         "every": _TEACHER_PAUSE if own.teaches else _STUDENT_PAUSE if page == "Class" else 0,
     }
     st.components.v2.component("classroom", js=_WATCH)(key="class-watch", data=data)
