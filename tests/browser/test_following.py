@@ -99,10 +99,10 @@ def test_a_slow_phone_arrives_while_its_student_keeps_tapping(phone):
     slider.scroll_into_view_if_needed()
     box, taps = slider.bounding_box(), 0
     sending.to_lesson(phone.store, "teacher", LESSON)
-    while taps < 200 and not page.get_by_role("heading", name=LESSON.head.title).count():
+    while taps < 100 and not page.get_by_role("heading", name=LESSON.head.title).count():
         page.touchscreen.tap(box["x"] + box["width"] * (0.3 + 0.4 * (taps % 2)), box["y"] + box["height"] / 2)
         taps += 1
-    assert 1 < taps < 200 and phone.place() == "/learn"
+    assert 1 < taps < 100 and phone.place() == "/learn"
     sees(app, LESSON.head.question)
 
 

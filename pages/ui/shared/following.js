@@ -13,7 +13,7 @@
 
 // All in milliseconds.
 const [TICK, PAUSE, LONGEST_ANSWER] = [100, 1500, 15_000];
-const LONGEST_PUT_OFF = 6000;
+const PUT_OFF_FOR_LINK = 6000; // the longest that news waits for another page which the user has asked for
 const PATIENCE = 8000; // a whole class asks at once, and asking again would only make the server start again
 
 /** @type {{parent: Node, data: Watch, drawn: number, asked: number, confirmed: boolean}} What was last mounted. */
@@ -25,6 +25,7 @@ let poll;
 /** @type {any} */
 let outbox;
 let touched = -Infinity; // the page says that it is running only once the server has answered, which is too late to tell
+let touchedLink = false;
 let overtaken = false; // whether a request from another page may have been sent since the last one to follow
 let messages = 0; // the outbox's count of them, when that was last looked at
 let unconfirmed = 0; // the destination that has been reached, for as long as the server has not heard so
@@ -101,22 +102,23 @@ async function act() {
     const { due } = shown.data.stamp;
     const sent = known.due > 0 && known.due !== unconfirmed && !(known.due === due && shown.confirmed);
     if (!hasMoved()) calm = now;
-    if (resting() || outbox.waiting || !has('[data-test-connection-state="CONNECTED"]')) continue;
+    const unanswered = outbox.greeting || outbox.unheard.some((/** @type {object} */ edit) => "follow" in edit);
+    if (resting() || unanswered || !has('[data-test-connection-state="CONNECTED"]')) continue;
     if (isThere() && known.due === due) {
       // Requests are answered in order. So once one from this page has been, none from the last page is left.
       if (overtaken) follow();
       else if (!running()) confirm();
     } else if (now - shown.asked > PAUSE && (sent || hasMoved())) {
       // A request that overtook the user's own, as for another page, would take its place.
-      const busy = now - touched < PAUSE || running();
-      if (sent || !busy || now - calm > LONGEST_PUT_OFF) follow();
+      const busy = now - touched < PAUSE || running() || outbox.waiting;
+      if (sent || !busy || now - calm > (touchedLink ? PUT_OFF_FOR_LINK : PAUSE)) follow();
     }
   }
 }
 
 /** @param {Event} event */
-function noteTouch({ type }) {
-  touched = performance.now();
+function noteTouch({ type, target }) {
+  [touched, touchedLink] = [performance.now(), target instanceof Element && Boolean(target.closest("a"))];
   if (!(outbox && isThere())) overtaken = true;
   else if (!overtaken) confirm();
   // The touch may lead elsewhere, and the confirmation may be queueing behind downloads. The outbox keeps the order.
