@@ -35,6 +35,7 @@ const address = (/** @type {string} */ path) => new URL(`.${path}`, location.hre
 const has = (/** @type {string} */ selector) => Boolean(document.querySelector(selector));
 const running = () => !has('[data-test-script-state="notRunning"]');
 const resting = () => document.hidden || !shown.parent.isConnected;
+const isUnheard = (/** @type {string} */ kind) => outbox.unheard.some((/** @type {object} */ edit) => kind in edit);
 const isThere = () => !shown.confirmed && shown.data.reached === location.pathname.split("/").pop();
 
 /** Names what is known, so that the server answers when it no longer holds. */
@@ -102,8 +103,7 @@ async function act() {
     const { due } = shown.data.stamp;
     const sent = known.due > 0 && known.due !== unconfirmed && !(known.due === due && shown.confirmed);
     if (!hasMoved()) calm = now;
-    const unanswered = outbox.greeting || outbox.unheard.some((/** @type {object} */ edit) => "follow" in edit);
-    if (resting() || unanswered || !has('[data-test-connection-state="CONNECTED"]')) continue;
+    if (resting() || outbox.greeting || isUnheard("follow") || !has('[data-test-connection-state="CONNECTED"]')) continue;
     if (isThere() && known.due === due) {
       // Requests are answered in order. So once one from this page has been, none from the last page is left.
       if (overtaken) follow();
@@ -122,9 +122,20 @@ function noteTouch({ type, target }) {
   if (!(outbox && isThere())) overtaken = true;
   else if (!overtaken) confirm();
   // The touch may lead elsewhere, and the confirmation may be queueing behind downloads. The outbox keeps the order.
-  if (unconfirmed && type !== "pointerup" && !outbox.waiting) outbox.send({ arrived: unconfirmed }, PATIENCE);
+  if (unconfirmed && type !== "pointerup" && !isUnheard("arrived")) outbox.send({ arrived: unconfirmed }, PATIENCE);
 }
 
+/** Holds a click on a link until the server has heard of the arrival, or either request could undo the other. @param {Event} event */
+async function holdLink(event) {
+  const link = event.target instanceof Element && event.target.closest("a");
+  if (!(link && event.isTrusted && outbox && isUnheard("arrived"))) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  for (let waited = 0; isUnheard("arrived") && waited < PUT_OFF_FOR_LINK; waited += TICK) await sleep(TICK);
+  link.click();
+}
+
+document.addEventListener("click", holdLink, true);
 for (const name of ["pointerdown", "pointerup", "keydown"]) document.addEventListener(name, noteTouch, true);
 document.addEventListener("visibilitychange", () => document.hidden && poll?.request.abort());
 addEventListener("online", () => poll?.request.abort());
