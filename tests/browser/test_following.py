@@ -116,11 +116,13 @@ def test_a_tap_that_reaches_the_server_after_the_move_does_not_undo_it(phone):
         phone.until(lambda: requests)
         link.tap()
         phone.until(lambda: len(requests) > 1)
+        runs = app.runs
         phone.ends["up"].send(requests.pop(0))
-        expect(page.get_by_role("heading", name=LESSON.head.title)).to_be_visible()
+        phone.until(lambda: app.runs > runs)  # the lesson has been drawn, and the tap is still on its way
         page.wait_for_timeout(1000)
         assert phone.due
     assert phone.place() == "/learn"
+    expect(page.get_by_role("heading", name=LESSON.head.title)).to_be_visible()
     with app.rerun():  # and now the student is free to go
         page.get_by_role("link", name="Ana").tap()
     assert phone.place() == "/class"

@@ -33,7 +33,8 @@ def test_each_question_redraws_a_students_page_once_and_leaves_one_poll(browser,
         student = Driver(page, server.url)
         student.open("/class")
         assert while_left_alone(student)[0] == 0
-        join(student, f"/class?code={code}", "Ana")
+        with page.expect_request("**/plotly.min.js"):  # the last of the board's scripts, which it fetches ahead
+            join(student, f"/class?code={code}", "Ana")
         before = student.runs
         for question in ("Will it overfit?", "And now?"):
             polls.ask(store, "teacher", question, ["Yes", "No"])

@@ -53,7 +53,7 @@ def lead(browser: str, own: Seat | None, page: str) -> None:
     """
     asked, heading = st.session_state.get("follow"), st.session_state.get("heading")
     goal = destination(class_store(), browser) if own and own.due and (asked or heading) else None
-    if not (own and goal and (asked or goal.number == heading[0])):
+    if not (own and goal and (asked or (heading and goal.number == heading[0]))):
         st.session_state.update(follow=False, heading=None)
         return
     target = _prepare(state.own(), own.code, goal)
