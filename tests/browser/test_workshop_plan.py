@@ -58,13 +58,15 @@ class Workshop:
         self.open_part("Ask")
         self.teacher.press(button, self.teacher.page.locator("[class*=st-key-question-]").filter(has_text=question))
 
-    def guess_and_reveal(self, question, *guesses):
+    def guess_and_reveal(self, question, *guesses, within=".st-key-class-question"):
         for student, guess in zip(self.students, guesses, strict=True):
             sees(student, question)
             with student.rerun(settle=False):
                 student.page.locator("[class*=st-key-poll-]").get_by_text(guess, exact=True).click()
             sees(student, "Your guess is in")
-            assert student.page.locator('.st-key-explanation, [data-testid="stProgress"]').count() == 0
+            expect(
+                student.page.locator(within).locator('.st-key-explanation, [data-testid="stProgress"]')
+            ).to_have_count(0)
         sees(self.teacher, "2 guesses so far")
         self.teacher.press("Reveal the tally")
         for student in self.students:
@@ -78,13 +80,13 @@ class Workshop:
         with self.teacher.rerun():
             self.teacher.page.get_by_test_id("stSidebar").get_by_text(head.title).click()
         self.teacher.press("Send everyone to this lesson")
-        self.guess_and_reveal(head.question, head.answer, head.answer)
+        self.guess_and_reveal(head.question, head.answer, head.answer, within="body")
         for student in self.students:
             expect(student.page.locator(".st-key-explanation")).to_be_visible()
         before = drawn(self.bo)
         with self.bo.rerun():
             if head.mistake:
-                self.bo.page.get_by_text(head.mistake.label).tap()
+                self.bo.page.locator("[class*=st-key-mistake-]").get_by_text(head.mistake.label).tap()
             else:
                 self.bo.page.get_by_test_id("stMain").get_by_role("slider").first.press("End")
         assert drawn(self.bo) != before
@@ -129,7 +131,7 @@ def the_first_hour(room):
         join(student, f"{link.path}?{link.query}", name)
     room.at(0, "**Invite**", "**Roster**", "**Ask now**")
     room.open_part("Roster")
-    expect(teacher.page.locator(".st-key-roster li")).to_have_text(list(NAMES))
+    expect(teacher.page.locator(".st-key-roster li")).to_have_text(sorted(NAMES))
     room.ask(FIRST, "Ask now")
     room.guess_and_reveal(FIRST, "Yes", "Yes")
 

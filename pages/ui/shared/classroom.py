@@ -21,7 +21,6 @@ from .tallies import show_tally
 from .text import plain
 
 PAGE = "pages/class.py"
-_GONE = "You are no longer in the class: it has ended, you were taken out, or your seat went to another device."
 
 
 def browser() -> str:
