@@ -46,6 +46,7 @@ class Part:
     needs: tuple[Job[Any], ...] = ()
     all_needed: bool = True  # whether one failed job fails the part
     on_demand: bool = False  # fetched only once the user points at a row
+    costly: bool = False  # worth making once for users who have the same experiment open
 
     @property
     def waiting(self) -> list[Future[Any]]:
@@ -110,19 +111,20 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         needs = (*its_part.jobs, *filter(None, [counted.measuring(its_part)]))
         numbers_of = partial(card_numbers, counted, its_part)
         card["thresholdTable"] = add(
-            key.then(selection), partial(_card_data, numbers_of, comparison, model, selection), *needs
+            key.then(selection), partial(_card_data, numbers_of, comparison, model, selection), *needs, costly=True
         )
         if picture and not model.is_column:
             job = comparison.pictures.surface(model)
             card["surface"] = add(job.key, partial(_surface, job), job)
-            card["agreement"] = add(key.then(job.key), partial(_agreement, comparison, model, job), *model.jobs, job)
+            agreement = partial(_agreement, comparison, model, job)
+            card["agreement"] = add(key.then(job.key), agreement, *model.jobs, job, costly=True)
             scores = partial(points.scores, comparison, model)
             card["scores"] = add(job.key.then("scores"), scores, model.fit, on_demand=True)
         cards.append(card)
     manifest = {
         "plotData": add(reading, partial(_plot_data, comparison, counted), *filter(None, [picture]), all_needed=False),
         "view": add(plot_data.key.then("view", colour, view.resamples), lambda: asdict(choices(comparison))),
-        "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(counted)]}),
+        "charts": add(numbers, lambda: {"charts": [asdict(chart) for chart in charts(counted)]}, costly=True),
         "cards": cards,
         "stops": slider.tolist() if comparison.two_class else [],
         **_controls(comparison),
@@ -137,11 +139,12 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         key = reading.then([job.key for job in jobs], [model.title for model in comparison.models])
         about = key.then("recommendation", [model.slot for model in comparison.models], manifest["chosen"], view.bins)
         needs = (*jobs, *(model.fit for model in comparison.models))
-        manifest["recommendation"] = add(about, partial(_recommendation, comparison, counted), *needs, all_needed=False)
+        recommendation = partial(_recommendation, comparison, counted)
+        manifest["recommendation"] = add(about, recommendation, *needs, all_needed=False, costly=True)
         manifest["verdicts"] = {}
         for name in comparison.metrics:
             about = key.then(name, decision if decision.earns or tested_by(name) in AT_THRESHOLD else None)
-            wanted = {"all_needed": False, "on_demand": name != comparison.headline[0]}
+            wanted = {"all_needed": False, "on_demand": name != comparison.headline[0], "costly": True}
             manifest["verdicts"][name] = add(about, partial(_verdict, counted, name), *jobs, **wanted)
         manifest["verdict"] = manifest["verdicts"][comparison.headline[0]]
     if picture:

@@ -61,12 +61,12 @@ class Workshop:
     def guess_and_reveal(self, question, *guesses, within=".st-key-class-question"):
         for student, guess in zip(self.students, guesses, strict=True):
             sees(student, question)
+            expect(student.page.get_by_text(question).first).to_be_in_viewport()
             with student.rerun(settle=False):
                 student.page.locator("[class*=st-key-poll-]").get_by_text(guess, exact=True).click()
             sees(student, "Your guess is in")
-            expect(
-                student.page.locator(within).locator('.st-key-explanation, [data-testid="stProgress"]')
-            ).to_have_count(0)
+            answers = student.page.locator(within).locator('.st-key-explanation, [data-testid="stProgress"]')
+            expect(answers).to_have_count(0)
         sees(self.teacher, "2 guesses so far")
         self.teacher.press("Reveal the tally")
         for student in self.students:

@@ -81,15 +81,16 @@ def line(page: str) -> None:
     said, failed = st.session_state.get("class-said", ("", False))
     if not (own or said):
         return
+    lesson = state.own().choices.get("lesson") if page == "Learn" else None
+    poll: Poll | None = call(polls.above_the_page, lesson) if own and not own.teaches else None
     with place.container(key="class-line", gap="xsmall"):
         if own:
-            following.watch(browser(), own, page)
+            following.watch(browser(), own, page, poll.number if poll and not poll.mine else 0)
             _controls(own, page)
         with st.container():
             if said:
                 (st.error if failed else st.caption)(plain(said))
-        lesson = state.own().choices.get("lesson") if page == "Learn" else None
-        if own and not own.teaches and (poll := call(polls.above_the_page, lesson)):
+        if poll:
             with st.container(key="class-question", border=True, gap="xsmall"):
                 st.markdown(f"**{plain(poll.text)}**")
                 show_poll(poll, apart=bool(poll.lesson))

@@ -7,6 +7,7 @@
  * @property {string} route
  * @property {Stamp} stamp  The one that the page was drawn for.
  * @property {string | null} reached  The path of the destination that is due, if the page was drawn as that.
+ * @property {number} question  That of an unanswered question above the page, or 0.
  * @property {string[]} files  The board's scripts, to be fetched before they are needed.
  * @property {number} every  The fewest milliseconds between redrawings for others' activity, or 0 for none.
  */
@@ -29,6 +30,7 @@ let touchedLink = false;
 let overtaken = false; // whether a request from another page may have been sent since the last one to follow
 let messages = 0; // the outbox's count of them, when that was last looked at
 let unconfirmed = 0; // the destination that has been reached, for as long as the server has not heard so
+const seen = new Set(); // the questions and destinations for which the page has gone to its top
 
 const sleep = (/** @type {number} */ milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 const address = (/** @type {string} */ path) => new URL(`.${path}`, location.href).href;
@@ -146,6 +148,13 @@ async function fetchAhead() {
   for (const file of shown.data.files) await fetch(address(file), { priority: "low" }).then((got) => got.blob()).catch(() => {});
 }
 
+/** A student who has scrolled down would miss a new question, and the top of a new lesson or board. @param {Watch} data */
+function showNews({ question, reached, stamp }) {
+  const news = [question && `question ${question}`, reached !== null && `destination ${stamp.due}`].filter((each) => each && !seen.has(each));
+  for (const each of news) seen.add(each);
+  if (news.length) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+}
+
 /** Starts both loops. They rest while the watcher is not on the page, as after the student has left the class. */
 async function watch() {
   while (!outbox) outbox = await import(address(shown.data.outbox)).then((module) => module.outbox, () => sleep(PAUSE));
@@ -162,6 +171,7 @@ export default function mount({ parentElement, data }) {
   const first = !shown;
   shown = { parent: parentElement, data, drawn: performance.now(), asked: -Infinity, confirmed: false };
   known = data.stamp;
+  showNews(data);
   if (poll?.query !== query()) poll?.request.abort();
   if (first) watch();
 }

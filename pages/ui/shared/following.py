@@ -82,14 +82,18 @@ def note_arrival(number: int) -> None:
         arrive(class_store(), str(st.context.cookies.get(COOKIE, "")), number)
 
 
-def watch(browser: str, own: Seat, page: str) -> None:
-    """Mounts the unseen component that waits for the class to move on, and confirms an arrival."""
+def watch(browser: str, own: Seat, page: str, question: int = 0) -> None:
+    """Mounts the unseen component that waits for the class to move on, and confirms an arrival.
+
+    `question` is the number of any that stands above the page, and that the student has yet to answer.
+    """
     now, heading = stamp(class_store(), browser), st.session_state.get("heading")
     data = {
         "outbox": OUTBOX,
         "route": CLASS_ROUTE,
         "stamp": asdict(now),
         "reached": heading[1].path if heading and heading[0] == now.due else None,
+        "question": question,
         "files": [] if own.teaches else BOARD_FILES,
         "every": _TEACHER_PAUSE if own.teaches else _STUDENT_PAUSE if page == "Class" else 0,
     }

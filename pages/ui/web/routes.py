@@ -13,6 +13,7 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from boundarylab.core.board.payload import framed
+from boundarylab.core.board.sharing import SharedParts
 from boundarylab.core.export.spreadsheet import to_csv
 
 from ..shared.assets import FILES, PREFIX
@@ -28,6 +29,7 @@ _FRESH = {
     "Content-Type": "application/octet-stream",
     "X-Content-Type-Options": "nosniff",  # or a browser may hold back the first bytes, to guess their type
 }
+_shared = SharedParts()
 
 
 async def _file(request: Request) -> Response:
@@ -54,7 +56,7 @@ async def _ready(work: Session, keys: list[str], seconds: float) -> AsyncIterato
     def take_ready() -> bytes:
         ready = {key: part for key in keys if (part := work.part(key)) and not part.waiting}
         keys[:] = [key for key in keys if key not in ready]
-        return b"".join(part.encode(key) for key, part in ready.items())
+        return b"".join(_shared.encode(part, key, work.experiment) for key, part in ready.items())
 
     for patience in (seconds, STRAGGLER_WAIT):  # a picture and its numbers are quicker to draw together
         # Only futures are held during a wait, so that a fit which is no longer wanted can be cancelled.
