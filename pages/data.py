@@ -21,7 +21,8 @@ table = None if work.blank else painted or sources.table_of(draft)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header(plain(draft.source.title), width="stretch")
     if work.draft and not work.blank:
-        st.caption(plain(f"Until this is mended, the board keeps {work.experiment.source.title}."), width="content")
+        until = "you choose a target" if work.likely_targets else "this is mended"
+        st.caption(plain(f"Until {until}, the board keeps {work.experiment.source.title}."), width="content")
     else:
         st.page_link("pages/compare.py", label="Open on the board", icon=":material/arrow_forward:")
 

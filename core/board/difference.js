@@ -45,7 +45,7 @@ export class DifferenceLines {
     const [flipped, mended, spoilt] = [difference.flipped, difference.mended, difference.spoilt].map((series) => count(Number(entryAt(series, stop))));
     setText(this.flips, `${flipped} of ${difference.rows} flipped: ${mended} now right, ${spoilt} now wrong`);
     setText(this.auc, difference.auc ? sentence("AUC", difference.auc, false) : "");
-    setText(this.cost, sentence("Cost", difference.cost.map((series) => entryAt(series, stop)), true));
+    setText(this.cost, sentence(difference.sameCosts ? "Cost" : "With both at the present costs, cost", difference.cost.map((series) => entryAt(series, stop)), true));
   }
 }
 

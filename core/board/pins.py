@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -12,11 +13,16 @@ from ..comparison.model_run import ModelRun
 from ..errors import counted
 from ..experiment.changes import describe
 from ..experiment.settings import Experiment, FeatureView
+from ..experiment.write_up import WriteUp
 from ..regions.ghost import ghost_lines
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .payload import Board, Json, Part, board
 from .threshold_table import own_stops
+
+_COSTS = attrgetter(
+    "false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "matrix", "prevalence", "review_cost"
+)
 
 
 def with_pins(whole: Board, live: Comparison, pins: Sequence[Pinned], job_cache: JobCache) -> Board:
@@ -49,8 +55,8 @@ def _since(pinned: Pinned, live: Comparison) -> str:
 
     def alone(experiment: Experiment) -> Experiment:
         models = tuple(entry for entry in experiment.models if entry.slot == slot)
-        view = FeatureView(experiment.view.kind)
-        return replace(experiment, models=models, view=view, chosen=None, pinned=(), best_possible=False)
+        shown = replace(experiment, view=FeatureView(experiment.view.kind), best_possible=False, write_up=WriteUp())
+        return replace(shown, models=models, chosen=None, pinned=())
 
     return describe(alone(then), alone(live.experiment))
 
@@ -69,6 +75,7 @@ def _difference(pinned: Pinned, live: Comparison, model: ModelRun) -> Json:
     before[found.rows] = found.before
     same_rows = all(len(found.rows) == len(each.problem.split.scored) for each in (live, pinned.comparison))
     return {
+        "sameCosts": _COSTS(pinned.comparison.experiment.decision) == _COSTS(live.experiment.decision),
         "rows": counted(len(found.rows), "row"),
         "sameRows": same_rows,
         "before": before[live.pictures.plot_data.drawn_scored],

@@ -48,7 +48,7 @@
  *   codes: Uint16Array}} Surface
  * @typedef {{value: number[], classes: number[], trusted: number}} Agreement  At each of the threshold table's stops.
  *
- * @typedef {{error?: string, reason?: string, rows: string, sameRows: boolean, before?: number[], flipped: Series, mended: Series,
+ * @typedef {{error?: string, reason?: string, rows: string, sameRows: boolean, sameCosts: boolean, before?: number[], flipped: Series, mended: Series,
  *   spoilt: Series, cost: Series[], auc: number[] | null}} Difference  `before` is -1 where the pin scored no such row.
  * @typedef {{lines?: number[][][]}} Ghost
  * @typedef {{boundaries: number[][][][], note: string}} Resamples

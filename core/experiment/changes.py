@@ -78,7 +78,7 @@ def describe(before: Experiment, after: Experiment) -> str:
 def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
     old, new = before.source, after.source
     if source_name(old) != source_name(new):
-        yield f"dataset {old.title} → {new.title}"
+        yield f"dataset {old.title} → {'another ' * (old.title == new.title)}{new.title}"
         return
     if derived := derived_renames(before, after):
         yield from (f"rename {name} → {now}" for name, now in derived.items())

@@ -181,6 +181,6 @@ def why_slow(problem: Problem, spec: ModelSpec) -> str:
         return f"Its settings ({summary.replace(',', ', ')}) ask for more work than the defaults. Try milder ones."
     rows, columns = rows_taken(problem, spec), problem.dataset.features.shape[1]
     return (
-        f"{rows:,} rows of {columns:,} columns and {len(problem.dataset.classes)} classes are too much work for it. "
+        f"{rows:,} rows of {columns:,} columns and {len(problem.dataset.classes)} classes took it longer than that. "
         "Leave columns out, or choose a quicker model."
     )

@@ -38,6 +38,11 @@ class Holding(Generic[T]):
         with self._lock:
             return self._held.get(secret)
 
+    def secrets_of(self, wanted: Callable[[T], bool]) -> list[str]:
+        """The secrets of all the stored work that passes a test."""
+        with self._lock:
+            return [secret for secret in list(self._held) if (work := self._held.get(secret)) and wanted(work)]
+
     def drop(self, secret: str) -> None:
         """Lets go of any work that is stored under a secret."""
         with self._lock:

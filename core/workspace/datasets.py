@@ -68,7 +68,8 @@ def choose(work: Workspace, source: Source) -> None:
     if not reset:
         work.notices += offer
         return
-    text = f"These choices do not carry over to other data: {listing(reset)}. They are kept for {present.source.title}."
+    earlier = "the earlier " * (present.source.title == experiment.source.title) + present.source.title
+    text = f"These choices do not carry over to other data: {listing(reset)}. They are kept for {earlier}."
     if present.decision.portable != Decision() and (work.draft or work.comparison.two_class):
         same_costs = lambda e: replace(e, decision=e.decision.with_costs_of(present.decision))  # noqa: E731
         work.notices = (Notice(text, "Use the same costs here", same_costs), *offer)

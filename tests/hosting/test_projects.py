@@ -170,3 +170,21 @@ def test_on_a_shared_server_a_project_is_only_for_the_browser_that_made_it(brows
             app.press("Delete it, with no Undo")
             sees(app, "There are no projects yet")
             assert not file.exists() and "Traceback" not in server.log.read_text()
+
+
+def test_what_is_forgotten_in_one_browser_is_not_written_again_by_another_of_the_same_computer(browser, tmp_path):
+    with (
+        browser.browser.new_context() as first,
+        browser.browser.new_context() as second,
+        harness.serving(environment={"BOUNDARYLAB_HOME": str(tmp_path)}) as server,
+    ):
+        app = tab(first, server, link(page="data"))
+        app.upload(TABLE)
+        other = tab(second, server)
+        other.press(TABLE[0])
+        assert Board(other.page).classes == ["no", "yes"]
+        forget(app)
+        other.enter("Miss", 4)
+        other.visit("Data")
+        other.page.get_by_role("heading", name="Moons").wait_for()
+        assert not any(TABLE[0].encode() in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())

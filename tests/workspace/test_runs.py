@@ -82,6 +82,7 @@ def test_a_pin_keeps_its_numbers_and_is_paired_with_the_model_that_lost_a_column
     uploaded.apply(lambda e: leaving_out(["calls"], e).deciding(miss=2))
     after, truth, (pin,) = scores(uploaded, 0), uploaded.comparison.truth, uploaded.board.manifest["pins"]
     assert (pin["threshold"], pin["since"]) == (0.5, "leave out calls; miss 1 → 2")
+    assert not part(uploaded, "difference", 0)["sameCosts"]
     assert np.array_equal(uploaded.board.parts[pin["thresholdTable"]].make()["confusion"], matrix)
 
     found, stops = part(uploaded, "difference", 0), uploaded.board.manifest["stops"]

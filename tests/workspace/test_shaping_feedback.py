@@ -29,7 +29,7 @@ def test_a_chart_says_whether_its_last_bar_is_the_gaps(moons):
 
 def test_a_difference_says_that_the_rows_differ_when_the_pin_scored_more(uploaded):
     marking.pin(uploaded, 1)
-    assert part(uploaded, "difference")["sameRows"]
+    assert part(uploaded, "difference")["sameRows"] and part(uploaded, "difference")["sameCosts"]
     add(uploaded, "age > 32")
     assert not part(uploaded, "difference")["sameRows"]
 

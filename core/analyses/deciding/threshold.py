@@ -166,7 +166,7 @@ def board_table(comparison: Comparison) -> pd.DataFrame:
     with_sides = any(model.is_column for model in comparison.models)  # fitted models always flag above
     for model in comparison.models:
         if model.error:
-            rows.append([model.title, "", model.error, *[""] * (len(names) - 1)])
+            rows.append([model.title, "", "failed", *[""] * (len(names) - 1)])
             continue
         estimates = comparison.measures(model).estimates
         texts = [with_interval(estimates[name]) for name in names]

@@ -191,6 +191,8 @@ def threshold(comparison: Comparison, model: ModelRun) -> None:
         total_saving(comparison, model)
     display.finish("board", *(job for model_run in comparison.models for job in model_run.jobs))
     display.table(board_table(comparison), 12)
+    for other in comparison.models:
+        display.failures(other.jobs, other.title)
     display.sentences([comparison.profit_of_whole, comparison.about_repeats], quiet=True)
 
 

@@ -122,6 +122,7 @@ def curve(context: TuningContext) -> None:
 
 
 def _thumbnails(comparison: Comparison, parameter: Parameter, candidates: Sequence[Candidate]) -> None:
+    stopped = []
     with st.grid(THUMBNAILS, min_column_width=100, gap="xsmall"):
         for candidate in candidates:
             with st.container():
@@ -129,11 +130,13 @@ def _thumbnails(comparison: Comparison, parameter: Parameter, candidates: Sequen
                     display.finish("preview", job := comparison.pictures.preview(candidate.spec))
                 caption = plain(f"{parameter.name} = {spell(candidate.spec[parameter.name])}")
                 if job.error:
-                    st.caption(f"{caption}: failed")
+                    st.caption(f"{caption}: no picture")
+                    stopped += [job] * job.stopped
                 else:
                     agreement = comparison.pictures.agreement_line(job.result(), comparison.scorer.threshold)
                     caption = f"{caption}  \n{agreement}".strip()
                     st.image(model_thumbnail(comparison, job.result().surface), caption, width="stretch")
+    display.failures(stopped, "A picture could not be drawn")
 
 
 def heat(context: TuningContext) -> None:

@@ -45,13 +45,16 @@ def go_to(project: str) -> None:
 def recent() -> None:
     """The latest projects, above the data that the app opens with."""
     work = state.work()
-    if work.presenting or not is_on(work.drafted, source_name(work.opening.source)) or not (labels := elsewhere()):
+    if work.presenting or not work.keeper or not is_on(work.drafted, source_name(work.opening.source)):
+        return
+    labels, faulty = elsewhere(), sum(bool(label.fault) for label in work.keeper.folder.labels())
+    if not (labels or faulty):
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="recent"):
         _pictures("recent", labels[:MOST_RECENT])
         for label in labels[:MOST_RECENT]:
             _tile(label, "recent", on_click=partial(go_to, label.id))
-        button("All projects", key="all-projects", kind="tertiary")
+        button("All projects" + f" ({faulty} cannot be opened)" * bool(faulty), key="all-projects", kind="tertiary")
 
 
 def button(label: str, key: str, kind: str = "secondary", width: str = "content") -> None:

@@ -145,7 +145,8 @@ def own_data() -> None:
                     "Remove", f"remove-data-{index}", plain(f"Take {title} off the list"), remove, type="tertiary"
                 )
     st.caption(_what_is_kept())
-    gone = "frees every upload, painting, run and step of history, in all this browser's tabs"
+    tabs = "every browser's" if work.keeper and not work.keeper.folder.among else "all this browser's"
+    gone = f"frees every upload, painting, run and step of history, in {tabs} tabs"
     if work.keeper:
         projects.button("Projects", key="projects", width="stretch")
         whose = "all this browser's projects" if work.keeper.folder.among else "every project on this computer"

@@ -15,6 +15,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
+from boundarylab.core.projects.folder import Folder
 from boundarylab.core.projects.saving import Saver
 from boundarylab.core.runtime.holding import Holding
 from boundarylab.core.runtime.memory import give_back
@@ -97,6 +98,13 @@ def resumed(secret: str, fresh: Session) -> Session | None:
     fresh.secret = secret
     _holding().drop(secret)
     return fresh
+
+
+def kept_in(folder: Folder) -> list[str]:
+    """The secrets of all the work that is saved to a folder, whichever browser has it open or has left it."""
+    sessions = [tab.session for tab in list(_tabs.values()) if tab.session]
+    open_now = [each.secret for each in sessions if each.keeper and each.keeper.folder == folder]
+    return open_now + _holding().secrets_of(lambda away: bool(away.saver and away.saver.folder == folder))
 
 
 def forget(secrets: Iterable[str]) -> None:

@@ -110,9 +110,12 @@ def forget() -> None:
 
 
 def _forget(secrets: list[str]) -> bool:
-    """Forgets these tabs' work and all that is on the disk. If the disk refuses, the page says so."""
+    """Forgets these tabs' work and all that is on the disk. If the disk refuses, the page says so.
+
+    Another browser that shares the projects forgets too, or its next edit would write its table to the disk again.
+    """
     own = state.own()
-    staying.forget(secrets)
+    staying.forget({*secrets, *(staying.kept_in(own.keeper.folder) if own.keeper else ())})
     try:
         if own.keeper:
             own.keeper.folder.clear()
