@@ -11,7 +11,7 @@ from ..experiment import stored
 from ..experiment.settings import Experiment
 from ..lessons.authoring import Draft, lesson_of
 from ..lessons.lesson import Lesson
-from . import sending
+from . import polls, sending
 from .limits import LONGEST_CHOICE, LONGEST_QUESTION, LONGEST_TITLE, MOST_CHOICES, MOST_LESSONS, checked_text
 from .sending import Handout
 from .store import Database, Seat, Store
@@ -69,6 +69,8 @@ def change(store: Store, browser: str, name: str, draft: Draft, experiment: Expe
         db.execute(f"{query} WHERE id = ? AND code = ?", [*values, before == after, _number(name), code])
         if before != after:
             _put_away(db, code, name)
+            head = lesson_of(draft, experiment, files).head
+            polls.detach_others(db, code, name, head.question, head.choices)
 
 
 def delete(store: Store, browser: str, name: str) -> None:

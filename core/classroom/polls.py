@@ -104,6 +104,12 @@ def put(db: Database, code: str, text: str, choices: Sequence[str], lesson: str,
     _present(db, code, number)
 
 
+def detach_others(db: Database, code: str, lesson: str, text: str, choices: Sequence[str]) -> None:
+    """Makes ordinary questions of those that a lesson no longer asks, so that revealing one does not reveal it."""
+    query = "UPDATE questions SET lesson = NULL WHERE code = ? AND lesson = ? AND NOT (text = ? AND choices = ?)"
+    db.execute(query, [code, lesson, text, json.dumps(list(choices))])
+
+
 def put_away(store: Store, browser: str) -> None:
     """Takes the current question off the class's screens. Its guesses are kept."""
     with store.leading(browser) as (db, code):

@@ -20,6 +20,7 @@ from .hidden import Hidden, score, students_steps
 from .store import Database, Store, note_activity
 
 RETRY_SECONDS = 2.0  # between two tries to reach the file of classes
+BACK = "Back to the challenge"  # the button that stands beside a refusal which names it
 
 
 class Grader:
@@ -129,7 +130,7 @@ def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment
     if differing := [name for name, differs in differences.items() if differs]:
         raise InputError(
             f"Your board differs from the challenge in its {differing[0]}, so nothing was handed in. "
-            "Undo that, or press “Back to the challenge”, which keeps your models."
+            f"Undo that, or press “{BACK}”, which keeps your models."
         )
     if board.scorer.reviews or board.scorer.by_row:
         raise InputError(

@@ -73,6 +73,7 @@ def test_a_challenge_on_an_upload_refuses_other_work_and_outlasts_a_restart_and_
             sees(ana, "on the public half")
             ana.press("Hand in")
             sees(ana, "It was not counted again")
+            expect(ana.page.get_by_role("button", name="Back to the challenge")).to_have_count(0)
             ana.expand("Logistic")
             ana.press("Remove", ana.page.locator(".st-key-model-0"))
             ana.press("Hand in")  # the next model has taken the place of the one that was chosen

@@ -91,6 +91,20 @@ def test_another_question_or_table_waits_until_it_is_sent(store, change):
     assert (kept_lessons.titles(store, "ana"), polls.current(store, "ana")) == ({}, None)
 
 
+@pytest.mark.parametrize("change", [{"question": "Why?"}, {"choices": ["That", "Other"]}])
+def test_revealing_a_lessons_former_question_does_not_reveal_the_lesson(store, change):
+    kept_lessons.send(store, "teacher", name := keep(store))
+    polls.guess(store, "ana", former := polls.current(store, "ana").number, "This")
+    kept_lessons.change(store, "teacher", name, replace(DRAFT, **change), Experiment(), {})
+    kept_lessons.send(store, "teacher", name)
+    present = polls.current(store, "ana").number
+    polls.present(store, "teacher", former)
+    polls.reveal(store, "teacher", former)
+    within, above = polls.of_lesson(store, "ana", name), polls.above_the_page(store, "ana", name)
+    assert (within.number, within.revealed) == (present, False)
+    assert (above.text, above.tally) == ("Which?", {"This": 1, "That": 0})
+
+
 def test_a_deleted_lesson_leaves_its_guesses(store):
     kept_lessons.send(store, "teacher", name := keep(store))
     polls.guess(store, "ana", polls.current(store, "ana").number, "This")

@@ -9,6 +9,7 @@ import streamlit as st
 from boundarylab.core.classroom import challenges, members, polls, sending, standings
 from boundarylab.core.classroom.polls import Poll
 from boundarylab.core.classroom.store import Seat
+from boundarylab.core.classroom.submissions import BACK
 from boundarylab.core.errors import InputError, counted
 from boundarylab.core.workspace.datasets import supply
 from boundarylab.core.workspace.shelf import with_models_of
@@ -120,8 +121,8 @@ def _handing_in(challenge: challenges.Challenge) -> None:
         st.button("Hand in", "hand-in", on_click=attempt, args=(_hand_in,), type="primary")
     left = f"{challenge.most - own.used} of {challenge.most} left, judged by {challenges.TITLES[challenge.metric]}."
     st.caption(plain(f"{left} {own.account}"), width="content")
-    if st.session_state.get("class-said", ("", False))[1] or not titles:
-        st.button("Back to the challenge", on_click=attempt, args=(_back,), type="tertiary")
+    if BACK in st.session_state.get("class-said", ("", False))[0] or not titles:
+        st.button(BACK, on_click=attempt, args=(_back,), type="tertiary")
 
 
 def _hand_in() -> None:
