@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -90,7 +90,8 @@ def measure(quick: bool) -> dict[str, Any]:
             student.open(f"/class?code={code}")
             student.page.get_by_label("Nickname").fill(f"Real {number}")
             student.press("Join")
-        pool, people = stack.enter_context(ThreadPoolExecutor(sizes[-1])), []
+        pool = stack.enter_context(ThreadPoolExecutor(sizes[-1]))
+        people: list[Future[None]] = []
         stack.callback(room.over.set)
         figures: dict[str, Any] = {"real_browsers": 1 + len(real)}
         for size, plan in zip(sizes, ROUNDS, strict=True):
