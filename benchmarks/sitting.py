@@ -16,6 +16,7 @@ from .large_tables import mixed
 
 ROUNDS, EDITS, ROWS = 10, 14, 1000
 OTHER_PAGES = ("Data", "Explain", "Inspect", "Decide")
+KEYS = ("ArrowLeft", "ArrowRight")  # by turns, so that no setting reaches its end
 
 
 def measure(quick: bool) -> dict[str, Any]:
@@ -28,18 +29,18 @@ def measure(quick: bool) -> dict[str, Any]:
         held = {}
         for turn in range(rounds):
             mixed(ROWS + turn).to_csv(table := Path(scratch, f"table {turn}.csv"), index=False)
-            one_round(app, table, edits, OTHER_PAGES[turn % len(OTHER_PAGES)])
+            one_round(app, table, edits, OTHER_PAGES[turn % len(OTHER_PAGES)], key=KEYS[turn % 2])
             held[f"after {turn + 1} uploads and {(turn + 1) * edits} edits"] = holdings(browser, tools)
     return held
 
 
-def one_round(app: Driver, table: Path, edits: int, other_page: str) -> None:
+def one_round(app: Driver, table: Path, edits: int, other_page: str, key: str) -> None:
     """Uploads a table, changes a model's setting and the threshold by turns, and looks at another page."""
     app.upload(table)
     knob = app.expand("Logistic").locator("input[type=range]").first
     for edit in range(edits):
         with app.rerun():
-            (knob if edit % 2 else app.slider("Threshold")).press("ArrowRight")
+            (knob if edit % 2 else app.slider("Threshold")).press(key)
     app.visit(other_page)
     app.visit("Compare")
 
