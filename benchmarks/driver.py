@@ -141,7 +141,9 @@ class Driver:
             panel.get_by_test_id("stElementContainer").first.wait_for()
             self.settle()
             # While it slides open, its controls move from under the mouse.
-            self.page.wait_for_function("panel => !panel.getAnimations().length", arg=panel.element_handle())
+            handle = panel.element_handle()
+            self.page.wait_for_function("panel => !panel.getAnimations().length", arg=handle)
+            handle.dispose()  # or it would keep the panel alive, with all that surrounds it
         return panel
 
     def part(self, name: str) -> AbstractContextManager[Locator]:
