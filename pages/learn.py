@@ -5,7 +5,7 @@ import streamlit as st
 from boundarylab.core.lessons.lesson import GALLERY
 from boundarylab.pages.ui.sections import authoring, class_lessons, lessons
 from boundarylab.pages.ui.sections.lesson_words import tell_host
-from boundarylab.pages.ui.shared import display, state
+from boundarylab.pages.ui.shared import classroom, display, state
 from boundarylab.pages.ui.shared.text import plain
 
 state.leave_copy()  # the choice of lesson belongs to the user's own work
@@ -15,7 +15,8 @@ of_class = class_lessons.titles(state.own().choices.get("lesson"))
 others = {GALLERY: "**The gallery**", authoring.NAME: "**Make this a lesson**"}
 
 with st.sidebar:
-    st.page_link("pages/class.py", label="Start or join a class", icon=":material/groups:")
+    if classroom.seat() is None:  # a member has the class's line
+        st.page_link(classroom.PAGE, label="Start or join a class", icon=":material/groups:")
     st.subheader("Lessons")
     name = display.choice("Lesson", of_class | titles | others, "lesson", st.radio, label_visibility="collapsed")
     for fault in faults:

@@ -26,7 +26,7 @@ export class Pins {
       const card = kept && kept.plot.plotData === plotData ? kept : this.newCard(entry, plotData);
       this.cards.set(entry.slot, card);
       const moved = pinnedThreshold(card) !== entry.threshold;
-      setText(card.since, entry.since ? `Pinned. Since then: ${entry.since}` : "Pinned. Change something, and compare.");
+      setText(card.since, `Pinned. ${footer(entry)}`);
       if (card.take(entry, parts) || moved || restyled) this.draw(card);
     }
   }
@@ -66,6 +66,12 @@ export class Pins {
     const threshold = pinnedThreshold(card) ?? card.thresholdTable?.threshold ?? 0.5;
     card.draw({ upper: threshold }, plotData === shown?.plotData ? look : forOtherPoints(look), { named: plotData.twoClass });
   }
+}
+
+/** Says how the board differs from a pin. @param {PinEntry} entry */
+function footer({ apart, since }) {
+  if (apart) return since ? `The board differs: ${since}` : "It is not one of the board's models.";
+  return since ? `Since then: ${since}` : "Change something, and compare.";
 }
 
 /** Null where a rule or the rows' own stakes set it, and it comes with the card's numbers. @param {Card} card */

@@ -34,7 +34,9 @@ def with_pins(whole: Board, live: Comparison, pins: Sequence[Pinned], job_cache:
         card = {name: value for name, value in card.items() if name != "scores"}
         its_own = pinned.model.choice or pinned.comparison.scorer.by_row
         threshold = None if its_own else pinned.comparison.threshold_of(pinned.model)
-        card |= {"plotData": then.manifest["plotData"], "threshold": threshold, "since": _since(pinned, live)}
+        card |= {"plotData": then.manifest["plotData"], "threshold": threshold}
+        apart = pinned.model.slot not in cards
+        card |= {"apart": apart, "since": _since(pinned, live, apart)}
         needed = [card[name] for name in ("plotData", "thresholdTable", "surface", "agreement") if name in card]
         parts |= {key: then.parts[key] for key in needed}
         pinned_cards.append(card)
@@ -49,12 +51,12 @@ def with_pins(whole: Board, live: Comparison, pins: Sequence[Pinned], job_cache:
     return Board(whole.manifest | {"cards": list(cards.values()), "pins": pinned_cards}, parts)
 
 
-def _since(pinned: Pinned, live: Comparison) -> str:
-    """What has changed for this model."""
+def _since(pinned: Pinned, live: Comparison, apart: bool) -> str:
+    """What has changed for this model. One that is `apart` has no live card, and may never have had one."""
     slot, then = pinned.model.slot, pinned.comparison.experiment
 
     def alone(experiment: Experiment) -> Experiment:
-        models = tuple(entry for entry in experiment.models if entry.slot == slot)
+        models = tuple(entry for entry in experiment.models if entry.slot == slot and not apart)
         shown = replace(experiment, view=FeatureView(experiment.view.kind), best_possible=False, write_up=WriteUp())
         return replace(shown, models=models, chosen=None, pinned=())
 

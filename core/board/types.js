@@ -4,7 +4,7 @@
  * @typedef {{slot: number, title: string, settings: string, line: {color: string, dash: string}, best: boolean,
  *   thresholdTable: string, surface?: string, agreement?: string, scores?: string, difference?: string,
  *   ghost?: string, resamples?: string}} CardEntry
- * @typedef {CardEntry & {plotData: string, threshold: number | null, since: string}} PinEntry
+ * @typedef {CardEntry & {plotData: string, threshold: number | null, since: string, apart: boolean}} PinEntry
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
  *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
  *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null, ownScales: boolean, flagsBelow: boolean,

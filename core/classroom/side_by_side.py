@@ -18,11 +18,12 @@ from . import challenges, standings
 from .standings import Tile
 from .store import Store
 
+_SHORTEST_NAME = 8  # the characters of a nickname that a title always has room for
 _OWN_ROWS = "These figures come from the rows that were handed out, so they differ from the wall's."
 
 
 def open_models(store: Store, browser: str, tiles: Sequence[Tile], work: Workspace) -> None:
-    """Puts these tiles' models on the user's board, each titled by its student, as one step of their history."""
+    """Puts these tiles' models on the user's board, titled by student and kind, as one step of their history."""
     if not 1 <= len(tiles) <= MOST_MODELS:
         raise InputError(f"Tick 1 to {MOST_MODELS} models to open.")
     start = challenges.board_of(store, browser)
@@ -30,18 +31,19 @@ def open_models(store: Store, browser: str, tiles: Sequence[Tile], work: Workspa
     problems = [prepared(each, start.files, work.job_cache).problem.key for each in entered]
     first, live, pins, said = tiles[0], list[Entry](), list[Pin](), [_OWN_ROWS]
     for tile, own, problem in zip(tiles, entered, problems, strict=True):
-        (entry,), title = own.models, tile.nickname
+        (entry,), name = own.models, tile.nickname
+        title = entry.title
         if problem != problems[0]:
             pins.append(Pin(own, entry.slot, title))
             said.append(
-                f"{title} chose other {_differences(own, entered[0])} than {first.nickname}, so that card is pinned "
+                f"{name} chose other {_differences(own, entered[0])} than {first.nickname}, so that card is pinned "
                 "as it was handed in, and has no resamples."
             )
             continue
         if tile.threshold is not None and first.threshold is not None and tile.threshold != first.threshold:
             theirs, shown = wording.threshold(tile.threshold), wording.threshold(first.threshold)
-            said.append(f"{title} chose the threshold {theirs}, but is shown at {first.nickname}'s, {shown}.")
-            title = f"{title} (chose {theirs})"[:LONGEST_TITLE]
+            said.append(f"{name} chose the threshold {theirs}, but is shown at {first.nickname}'s, {shown}.")
+            title = _title(name, entry, f" (chose {theirs})")
         live.append(replace(entry, title=free_title(title, [each.title for each in live])))
     board = replace(entered[0], models=tuple(live))
     pins += [pin for pin in work.state.pins if not same_source(pin.experiment, board)]
@@ -57,8 +59,15 @@ def open_models(store: Store, browser: str, tiles: Sequence[Tile], work: Workspa
 def _as_judged(store: Store, browser: str, tile: Tile, slot: int, start: Experiment) -> Experiment:
     """A tile's model under its student's name, at the threshold and the costs by which it was scored."""
     own = standings.board_of(store, browser, tile.number).experiment
-    entry = replace(own.models[0], slot=slot, title=tile.nickname)
+    entry = replace(own.models[0], slot=slot, title=_title(tile.nickname, own.models[0]))
     return replace(own, models=(entry,), decision=start.deciding(threshold=tile.threshold).decision)
+
+
+def _title(nickname: str, entry: Entry, remark: str = "") -> str:
+    """A card's title, as in "Bo's Forest". Where it would be too long, the nickname gives way first."""
+    rest = f"'s {entry.spec.classifier.short_title}{remark}"
+    room = max(LONGEST_TITLE - len(rest), _SHORTEST_NAME)
+    return ((nickname if len(nickname) <= room else f"{nickname[: room - 1]}…") + rest)[:LONGEST_TITLE]
 
 
 def _differences(one: Experiment, other: Experiment) -> str:

@@ -89,10 +89,13 @@ def moral(table: pd.DataFrame, metric: str) -> str:
         return ""
     winner, leader, lower = table.iloc[0], table.loc[table["public_rank"].idxmin()], METRICS[metric].lower_is_better
     within = int((table["private"] <= winner["high"] if lower else table["private"] >= winner["low"]).sum()) - 1
+    held = f"{within} of the {len(table) - 1} other scores"
+    if len(table) == 2:
+        held = "the other score" if within else "no other score"
     return (
         f"{leader['nickname']} led on the public half with {wording.number(leader['public'])}, and is number "
         f"{leader['rank']} on the private half with {wording.number(leader['private'])}. The winner's interval holds "
-        f"{within} of the other {len(table) - 1}. The best of many tries is partly the luckiest."
+        f"{held}. The best of many tries is partly the luckiest."
     )
 
 
@@ -113,7 +116,7 @@ def own(store: Store, browser: str) -> Own:
     if not rows:
         return Own(0, "")
     name, threshold, public, error = rows[-1]
-    at = "" if threshold is None else f" at {wording.threshold(threshold)}"
+    at = "" if threshold is None else f", at threshold {wording.threshold(threshold)}"
     result = f"{METRICS[challenge.metric].title} {wording.number(public)} on the public half."
     account = error or ("It is handed in, and being scored." if public is None else result)
     return Own(sum(not row["error"] for row in rows), f"{name}{at}: {account}")

@@ -106,19 +106,21 @@ class Grader:
         self._execute(f"UPDATE submissions SET {change} WHERE id = ?", [*values, number])
 
 
+def has_other_data(theirs: Experiment, start: Experiment) -> bool:
+    """Whether a student's experiment is about other rows than the one that a challenge starts from."""
+    redrawn = not isinstance(start.source, Upload) and theirs.seed != start.seed
+    return bool(theirs.source != start.source or redrawn or theirs.painting or theirs.split.test_file)
+
+
 def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment:
     """The student's experiment with one model. Its columns, further steps, split and threshold are theirs."""
     start, theirs = handout.experiment, board.experiment
     asked = prepared(start, handout.files, board.job_cache)
-    made = not isinstance(start.source, Upload)
     given, added = (theirs.task.steps[: len(start.task.steps)], theirs.task.steps[len(start.task.steps) :])
     dataset = asked.problem.dataset
     allowed = {*dataset.features, *asked.prepared.table.sources(dataset.features)}
     differences = {
-        "data": theirs.source != start.source
-        or (made and theirs.seed != start.seed)
-        or theirs.painting
-        or theirs.split.test_file,
+        "data": has_other_data(theirs, start),
         "steps": given != start.task.steps,
         "classes": replace(theirs.task, features=None, left_out=(), keep=(), steps=())
         != replace(start.task, features=None, left_out=(), keep=(), steps=())

@@ -66,9 +66,8 @@ def test_a_challenge_on_an_upload_refuses_other_work_and_outlasts_a_restart_and_
             ana.settle()
             ana.press("Undo")
             assert held(ana) == hers
-            ana.press("Hand in")
-            sees(ana, "differs from the challenge in its data")
-            ana.press("Back to the challenge")
+            expect(ana.page.get_by_role("button", name="Hand in")).to_have_count(0)
+            ana.press("Open the challenge's board")
             ana.press("Hand in")
             sees(ana, "on the public half")
             ana.press("Hand in")

@@ -9,9 +9,13 @@ from playwright.sync_api import expect
 
 from benchmarks import harness
 from benchmarks.driver import Driver
-from boundarylab.core.classroom import members, polls, sending
+from boundarylab.core.classroom import challenges, members, polls, sending
 from boundarylab.core.classroom.store import Store
-from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.comparison.running import prepared
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.runtime.jobs import JobCache
 from tests.browser.test_class import PHONE, fits, join, sees, to_class_page
 from tests.browser.test_workshop import download
 
@@ -96,6 +100,10 @@ def test_a_question_is_prepared_asked_and_asked_again_and_stays_text(room, tmp_p
     write(new, "Half written", ["Yes"])
     sees(ana, ODD)
     choose(ana, MARKS[0])
+    sees(teacher, "1 guess so far")
+    expect(bars := teacher.page.locator("[data-testid=stProgress]:visible")).to_have_count(0)
+    teacher.expand("Look before the reveal")
+    expect(bars).to_have_count(4)
     shows_tally(teacher.page, [1, 0, 0, 0])
     expect(new.get_by_label("Question", exact=True)).to_have_value("Half written")
     teacher.press("Reveal the tally")
@@ -106,7 +114,7 @@ def test_a_question_is_prepared_asked_and_asked_again_and_stays_text(room, tmp_p
     teacher.press("Ask again")
     sees(ana, "Choose one.")
     choose(ana, MARKS[1])
-    assert ana.page.get_by_test_id("stProgress").count() == 0
+    assert ana.page.get_by_test_id("stProgress").count() == bars.count() == 0
     teacher.press("Reveal the tally")
     for app in (teacher, ana):
         before, after = (app.page.locator(f"[class*=st-key-{side}-]") for side in ("before", "after"))
@@ -152,8 +160,70 @@ def test_a_lesson_keeps_its_answer_until_it_is_revealed_whatever_comes_between(r
     to_class_page(teacher)
     teacher.select("Ask")
     expect(listed(teacher, ODD)).to_contain_text("not revealed")
+    expect(listed(teacher, ODD).get_by_text("Asking 1")).to_be_hidden()
     teacher.press("Bring back", listed(teacher, ODD))
     teacher.press("Reveal the tally")
     sees(ana, "This gives it away")
     shows_tally(ana.page, [0, 0, 0, 1])
     expect(ana.page.locator(".stMarkdownBadge")).to_have_text(["right", "yours"])
+
+
+def test_a_tally_is_revealed_from_any_page_and_reaches_a_phone_that_is_looking_elsewhere(room):
+    teacher, ana, store = room
+    sidebar, line = ana.page.get_by_test_id("stSidebar"), teacher.page.locator(".st-key-class-question")
+
+    def look_away():
+        ana.page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, main.scrollHeight)")
+        ana.page.get_by_test_id("stExpandSidebarButton").tap()
+        expect(sidebar).to_have_attribute("data-collapsed", "false")
+
+    def is_shown(text):
+        expect(sidebar).to_have_attribute("data-collapsed", "true")
+        expect(ana.page.get_by_text(text)).to_be_in_viewport()
+        ana.settle()
+
+    teacher.visit("Compare")
+    teacher.page.get_by_role("button", name="Pin Logistic").click()
+    sees(teacher, "Pinned.")
+    teacher.press("Send everyone to this board")
+    sees(teacher, "without its 1 pinned card")
+    expect(ana.page.get_by_test_id("model-card")).to_have_count(4)
+    ana.settle()
+    look_away()
+    polls.ask(store, "teacher", ODD, MARKS)
+    is_shown(ODD)
+    choose(ana, MARKS[1])
+    expect(line).to_contain_text("1 guess so far")
+    expect(teacher.page.get_by_test_id("stProgress")).to_have_count(0)
+    look_away()
+    teacher.press("Reveal the tally")
+    shows_tally(line, [0, 1, 0, 0])
+    is_shown(f"{MARKS[1]}: 1")
+    teacher.press("Put it away")
+    expect(line).to_have_count(0)
+
+    look_away()
+    teacher.open("/learn?lesson=marks")
+    teacher.press("Send everyone to this lesson")
+    is_shown(f"Predict: {ODD}")
+    choose(ana, MARKS[0])
+    look_away()
+    teacher.press("Reveal the tally")
+    is_shown(f"{MARKS[0]}: 1")
+    expect(line).to_have_count(0)  # the lesson shows its own
+
+
+def test_a_student_who_joins_a_challenge_during_a_lesson_is_offered_its_board(room):
+    teacher, ana, store = room
+    ana.press("Leave the class")
+    board = Experiment(Generated("circles", rows=200), models=lineup([ModelSpec("lda")]))
+    challenges.begin(store, "teacher", prepared(board, {}, JobCache()), {}, "accuracy", 3)
+    teacher.open("/learn?lesson=marks")
+    teacher.press("Send everyone to this lesson")
+    join(ana, f"/class?code={members.seat(store, 'teacher').code}", "Bo")
+    sees(ana, f"Predict: {ODD}")
+    expect(ana.page.get_by_role("button", name="Hand in")).to_have_count(0)
+    ana.press("Open the challenge's board")
+    expect(ana.page.get_by_test_id("model-card").locator("h3")).to_have_text(["LDA"])
+    ana.press("Hand in")
+    sees(ana, "2 of 3 left")

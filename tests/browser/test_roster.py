@@ -46,6 +46,7 @@ def test_a_seat_goes_to_a_new_phone_with_its_work_and_nothing_is_lost_by_one_cli
         join(new, code)
         new.press("That is me, on a new device")
         sees(teacher, f"screen show {new.page.locator('.st-key-seat-number h1').inner_text().strip()}?")
+        expect(teacher.page.locator(".st-key-class-line")).to_contain_text("1 request for a seat")
         teacher.press("Give the seat")
         sees(new, "4 of 5 left")
         expect(new.page.get_by_test_id("model-card").locator("h3")).to_have_text(["k-NN"])

@@ -146,9 +146,8 @@ def the_first_hour(room):
         with student.rerun():
             student.slider("Neighbours k").press(key)
     assert held(bo).entry(1).spec["n_neighbors"] == 1 and held(ana).entry(1).spec["n_neighbors"] >= 50
-    bo.page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").tap()
 
-    for minute in (17, 27, 37):
+    for minute in (17, 27, 37):  # the phone is still in the sidebar, which the first lesson closes
         room.lesson(minute)
     room.ask(FIRST, "Ask again")
     room.guess_and_reveal(FIRST, "It depends", "It depends")
@@ -196,6 +195,8 @@ def the_end(room, folder):
     to_class_page(bo)
     for text in (*NAMES, "Private half", "led on the public half"):
         sees(bo, text)
+    edges = bo.page.locator(".st-key-standings td").evaluate_all("all => all.map(c => c.getBoundingClientRect().right)")
+    assert max(edges) <= PHONE["viewport"]["width"]
 
     room.at(82, "**Open on the board**", "**Resamples**")
     room.open_part("Wall")
@@ -204,7 +205,7 @@ def the_end(room, folder):
             teacher.page.locator(".st-key-wall").get_by_test_id("stCheckbox").filter(has_text=name).click()
     teacher.press("Open on the board")
     expect(teacher.page.get_by_test_id("model-card")).to_have_count(2)
-    assert sorted(title.partition(" (")[0] for title in Board(teacher.page).titles) == sorted(NAMES)
+    assert sorted(title.partition("'s ")[0] for title in Board(teacher.page).titles) == sorted(NAMES)
     with teacher.rerun():
         teacher.page.get_by_label("Resamples", exact=True).check()
     assert held(teacher).view.resamples and Board(teacher.page).failures == []

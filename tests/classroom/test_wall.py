@@ -80,17 +80,20 @@ def test_models_open_side_by_side_as_they_were_handed_in_or_say_what_differs(sto
     side_by_side.open_models(store, "teacher", tiles_of(store, "Ana", "Bo", "Cy", "Di"), work)
     board, (pinned,) = work.comparison, start_pins(work.state, {}, work.job_cache)
     assert [(e.title, e.spec.classifier.name) for e in work.experiment.models] == [
-        ("Ana", "logistic"),
-        ("Bo", "lda"),
-        ("Cy (chose 0.6)", "logistic"),
+        ("Ana's Logistic", "logistic"),
+        ("Bo's LDA", "lda"),
+        ("Cy's Logistic (chose 0.6)", "logistic"),
     ]
     assert (board.threshold, work.experiment.decision.miss, len(board.problem.dataset.features.columns)) == (0.3, 3, 2)
-    assert (pinned.model.title, pinned.comparison.threshold) == ("Di", 0.45)
+    assert (pinned.model.title, pinned.comparison.threshold) == ("Di's Logistic", 0.45)
+    (card,) = work.board.manifest["pins"]
+    assert card["apart"] and "x1" in card["since"] and "Di" not in card["since"]
     assert list(pinned.comparison.problem.dataset.features) == ["x2"]
     said = work.notices[-1].text
     assert "Cy chose the threshold 0.6, but is shown at Ana's, 0.3." in said and "Di chose other columns" in said
     side_by_side.open_models(store, "teacher", tiles_of(store, "Cy"), work)
-    assert ([e.title for e in work.experiment.models], work.comparison.threshold, work.state.pins) == (["Cy"], 0.6, ())
+    assert [e.title for e in work.experiment.models] == ["Cy's Logistic"]
+    assert (work.comparison.threshold, work.state.pins) == (0.6, ())
     work.undo()
     work.undo()
     assert work.experiment == Experiment(seed=5)
@@ -105,7 +108,17 @@ def test_models_of_three_classes_open_side_by_side_with_no_threshold(store, code
         hand_in(store, browser, challenges.board_of(store, browser).experiment, slot)
     work = Workspace(MOONS, {}, JobCache(), run)
     side_by_side.open_models(store, "teacher", tiles_of(store, "Bo", "Ana"), work)
-    assert [model.title for model in work.comparison.models] == ["Bo", "Ana"] and len(work.comparison.classes) == 3
+    assert [model.title for model in work.comparison.models] == ["Bo's LDA", "Ana's Logistic"]
+    assert len(work.comparison.classes) == 3
+
+
+def test_a_long_nickname_gives_way_to_the_model_and_its_threshold(store, code, start):
+    members.join(store, "max", code, name := "Maximiliana Featherstone", WrongCodes())
+    hand_in(store, "ana", start.deciding(threshold=0.3))
+    hand_in(store, "max", start.deciding(threshold=0.6))
+    work = Workspace(MOONS, {}, JobCache(), run)
+    side_by_side.open_models(store, "teacher", tiles_of(store, "Ana", name), work)
+    assert work.experiment.models[1].title == "Maximiliana Feat…'s Logistic (chose 0.6)"
 
 
 def test_a_student_who_handed_in_and_left_can_be_taken_off_the_wall(store, start):

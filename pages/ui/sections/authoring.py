@@ -84,6 +84,8 @@ def form(kept: KeptLesson | None = None) -> None:
     if not previewing:
         wire.status("Learn", lesson=name)
         _about(board.experiment, fields if kept else None)
+        if kept and kept.sent:
+            st.caption("A new question, choice, answer or table takes it away from students until you send it again.")
         _inputs(fields, draft, options, board.experiment)
     with verdict if previewing else st.container():
         lesson = _finished(draft, board.experiment, files, name)

@@ -42,7 +42,8 @@ def show(name: str) -> None:
     if teaches:
         with top:
             classroom.button(lessons.SEND, kept_lessons.send, name, done="The lesson is sent.")
-            st.button("Change", on_click=choices.update, args=({authoring.CHANGING: name},), type="tertiary")
+            changing = partial(choices.update, {authoring.CHANGING: name})
+            st.button("Change", on_click=classroom.attempt, args=(changing,), type="tertiary")  # clears what was said
             with st.popover("Delete", type="tertiary"):
                 st.markdown("This deletes the lesson for good. Its guesses are kept.")
                 st.button(

@@ -59,7 +59,7 @@ def wall() -> None:
 def _tile(tile: standings.Tile) -> DeltaGenerator:
     """Shows one student's tile, and gives the place of its picture."""
     choices, key = state.own().choices, f"wall-{tile.person}"
-    at = "" if tile.threshold is None else f" at {wording.threshold(tile.threshold)}"
+    at = "" if tile.threshold is None else f", at threshold {wording.threshold(tile.threshold)}"
     with st.container(width=_SIDE, gap="xxsmall"):
         _picture(place := st.empty(), tile)
         label = plain(f"{tile.rank} · {tile.nickname}")

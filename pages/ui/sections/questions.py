@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.classroom import limits, polls
 from boundarylab.core.classroom.polls import Poll, Prepared, Tally
 
 from ..shared import classroom
 from ..shared.classroom import attempt, button, call
+from ..shared.tallies import show_tally
 from ..shared.text import plain
 
 _EDITED, _WRITTEN = "question-edited", "questions-written"  # in the session: a question's number, and a count
@@ -39,8 +41,12 @@ def asking() -> None:
 
 def _current(poll: Poll) -> None:
     st.subheader(plain(poll.text), anchor=False)
-    classroom.show_poll(poll, live=True)
-    _tally_lines(dict([*poll.earlier.items()][:-1]))
+    with st.container():
+        classroom.show_poll(poll)
+    with _folded_until_revealed(poll, "present"):
+        if not poll.revealed:
+            show_tally(poll, f"folded-{poll.number}")
+        _tally_lines(dict([*poll.earlier.items()][:-1]))
     with st.container(horizontal=True, vertical_alignment="center"):
         _ask_again(poll)
         button("Put it away", polls.put_away, key=f"put-away-{poll.number}", type="tertiary")
@@ -49,10 +55,18 @@ def _current(poll: Poll) -> None:
 def _earlier(poll: Poll) -> None:
     with st.container(key=f"question-{poll.number}", border=True, gap="xsmall"):
         st.markdown(plain(poll.text) + ("" if poll.revealed else " :orange-badge[not revealed]"))
-        _tally_lines(poll.earlier | {poll.asking: poll.tally or {}})
+        with _folded_until_revealed(poll, "earlier"):
+            _tally_lines(poll.earlier | {poll.asking: poll.tally or {}})
         with st.container(horizontal=True, vertical_alignment="center"):
             _ask_again(poll)
             button("Bring back", polls.present, poll.number, key=f"bring-back-{poll.number}", type="tertiary")
+
+
+def _folded_until_revealed(poll: Poll, place: str) -> DeltaGenerator:
+    """The place for a question's tallies, which would sway a class that saw them. Each asking starts folded."""
+    if poll.revealed:
+        return st.container(gap="xsmall")
+    return st.expander("Look before the reveal", key=f"fold-{place}-{poll.number}")
 
 
 def _ask_again(poll: Poll) -> None:

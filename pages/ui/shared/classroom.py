@@ -6,13 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from boundarylab.core.classroom import challenges, members, polls, sending, standings
+from boundarylab.core.classroom import challenges, members, polls, seats, sending, standings
 from boundarylab.core.classroom.polls import Poll
 from boundarylab.core.classroom.store import Seat
-from boundarylab.core.classroom.submissions import BACK
+from boundarylab.core.classroom.submissions import BACK, has_other_data
 from boundarylab.core.errors import InputError, counted
 from boundarylab.core.workspace.datasets import supply
-from boundarylab.core.workspace.shelf import with_models_of
+from boundarylab.core.workspace.shelf import same_source, with_models_of
 
 from . import display, following, state
 from .fields import one_of
@@ -86,7 +86,7 @@ def line(page: str) -> None:
     poll: Poll | None = call(polls.above_the_page, lesson) if own and not own.teaches else None
     with place.container(key="class-line", gap="xsmall"):
         if own:
-            following.watch(browser(), own, page, poll.number if poll and not poll.mine else 0)
+            following.watch(browser(), own, page, None if own.teaches else poll or _asked_in(lesson))
             _controls(own, page)
         with st.container():
             if said:
@@ -95,15 +95,43 @@ def line(page: str) -> None:
             with st.container(key="class-question", border=True, gap="xsmall"):
                 st.markdown(f"**{plain(poll.text)}**")
                 show_poll(poll, apart=bool(poll.lesson))
+        elif own and own.teaches:
+            _teachers_question(page, lesson)
+
+
+def _asked_in(lesson: str | None) -> Poll | None:
+    """The class's current question, if it is this lesson's."""
+    poll: Poll | None = call(polls.current) if lesson else None
+    return poll if poll and poll.lesson == lesson else None
+
+
+def _teachers_question(page: str, lesson: str | None) -> None:
+    """The current question, fit for a projector, unless the page shows it already."""
+    poll: Poll | None = call(polls.current)
+    under_ask = page == "Class" and state.own().choices.get("class-tab") == "Ask"
+    if poll is None or under_ask or (lesson and poll.lesson == lesson):
+        return
+    place = f"apart-{poll.number}"
+    with st.container(key="class-question", border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{plain(poll.text)}**", width="content")
+            if poll.revealed:
+                button("Put it away", polls.put_away, key=f"put-away-{place}", type="tertiary")
+            else:
+                _revealing(poll, place)
+        if poll.revealed:
+            show_tally(poll, place)
 
 
 def _controls(own: Seat, page: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.page_link(PAGE, label=plain(f"Class {own.code} · {own.nickname or 'teaching'}"), icon=":material/groups:")
         if own.teaches:
-            st.caption(counted(len(call(members.students)), "student"), width="content")
+            students, asking = counted(len(call(members.students)), "student"), len(call(seats.requests))
+            waiting = f" :orange-badge[{counted(asking, 'request')} for a seat, under Roster]" if asking else ""
+            st.caption(students + waiting, width="content")
             if page == "Compare" and not state.own().draft:
-                st.button("Send everyone to this board", on_click=attempt, args=(_send_board, "The board is sent."))
+                st.button("Send everyone to this board", on_click=lambda: attempt(_send_board, _once_sent()))
         elif (challenge := call(challenges.latest)) and not challenge.closed:
             _handing_in(challenge)
         elif challenge and page != "Class":
@@ -114,14 +142,27 @@ def _send_board() -> None:
     call(sending.to_board, state.own().experiment, state.own().files)
 
 
+def _once_sent() -> str:
+    """The confirmation. It is worded at the click, since pinning a card does not draw the class's line again."""
+    work = state.own()
+    if pins := sum(same_source(pin.experiment, work.experiment) for pin in work.state.pins):
+        return f"The board is sent, without its {counted(pins, 'pinned card')}. Pins stay on your screen."
+    return "The board is sent."
+
+
 def _handing_in(challenge: challenges.Challenge) -> None:
     work, own = state.own(), call(standings.own)
-    if titles := {entry.slot: entry.title for entry in work.experiment.models}:
+    given = st.session_state["challenge-board"] = call(challenges.board_of)  # held, so that its data stays read
+    titles = {entry.slot: entry.title for entry in work.experiment.models}
+    if elsewhere := has_other_data(work.experiment, given.experiment):
+        keeping = lambda: _back(keep_models=not state.own().experiment.has_offered_models)  # noqa: E731
+        st.button("Open the challenge's board", on_click=attempt, args=(keeping,), type="primary")
+    elif titles:
         display.choice("Model to hand in", titles, "entry", label_visibility="collapsed", width=150)
         st.button("Hand in", "hand-in", on_click=attempt, args=(_hand_in,), type="primary")
     left = f"{challenge.most - own.used} of {challenge.most} left, judged by {challenges.TITLES[challenge.metric]}."
     st.caption(plain(f"{left} {own.account}"), width="content")
-    if BACK in st.session_state.get("class-said", ("", False))[0] or not titles:
+    if not elsewhere and (BACK in st.session_state.get("class-said", ("", False))[0] or not titles):
         st.button(BACK, on_click=attempt, args=(_back,), type="tertiary")
 
 
@@ -130,9 +171,9 @@ def _hand_in() -> None:
     grader().hand_in(browser(), work.comparison, work.choices["entry"])
 
 
-def _back() -> None:
+def _back(keep_models: bool = True) -> None:
     given, own = call(challenges.board_of), state.own().experiment
-    experiment = with_models_of(own, given.experiment) if own.models else given.experiment
+    experiment = with_models_of(own, given.experiment) if own.models and keep_models else given.experiment
     open_board(sending.Handout(experiment, given.files), "go back to the challenge")
 
 
@@ -142,8 +183,8 @@ def poll_of(lesson: str) -> Poll | None:
     return poll
 
 
-def show_poll(poll: Poll, live: bool = False, apart: bool = False) -> None:
-    """Draws a question's choices, or its tally. With `live`, the teacher sees the tally before the students do.
+def show_poll(poll: Poll, apart: bool = False) -> None:
+    """Draws a question's choices, or its tally once that is revealed.
 
     A lesson's question that is drawn `apart` from its lesson has keys of its own.
     """
@@ -162,10 +203,13 @@ def show_poll(poll: Poll, live: bool = False, apart: bool = False) -> None:
         )
         st.caption("Your guess is in. You can change it until the tally is shown." if poll.mine else "Choose one.")
         return
-    if poll.revealed or live:
+    if poll.revealed:
         show_tally(poll, place)
     else:
         st.markdown("  \n".join(f"◦ {plain(choice)}" for choice in poll.choices))
-    if not poll.revealed:
-        st.caption(f"{counted(sum(poll.tally.values()), 'guess', 'guesses')} so far.")
-        button("Reveal the tally", polls.reveal, poll.number, key=f"reveal-{place}", type="primary")
+        _revealing(poll, place)
+
+
+def _revealing(poll: Poll, place: str) -> None:
+    st.caption(f"{counted(sum((poll.tally or {}).values()), 'guess', 'guesses')} so far.", width="content")
+    button("Reveal the tally", polls.reveal, poll.number, key=f"reveal-{place}", type="primary")

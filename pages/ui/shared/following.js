@@ -7,7 +7,8 @@
  * @property {string} route
  * @property {Stamp} stamp  The one that the page was drawn for.
  * @property {string | null} reached  The path of the destination that is due, if the page was drawn as that.
- * @property {number} question  That of an unanswered question above the page, or 0.
+ * @property {number} question  That of an unanswered question on the page, or 0.
+ * @property {number} tally  That of a revealed question on the page, or 0.
  * @property {string[]} files  The board's scripts, to be fetched before they are needed.
  * @property {number} every  The fewest milliseconds between redrawings for others' activity, or 0 for none.
  */
@@ -16,6 +17,8 @@
 const [TICK, PAUSE, LONGEST_ANSWER] = [100, 1500, 15_000];
 const PUT_OFF_FOR_LINK = 6000; // the longest that news waits for another page which the user has asked for
 const PATIENCE = 8000; // a whole class asks at once, and asking again would only make the server start again
+
+const NARROW = 768; // in pixels; in a narrower window, Streamlit's sidebar covers the page
 
 /** @type {{parent: Node, data: Watch, drawn: number, asked: number, confirmed: boolean}} What was last mounted. */
 let shown;
@@ -30,7 +33,7 @@ let touchedLink = false;
 let overtaken = false; // whether a request from another page may have been sent since the last one to follow
 let messages = 0; // the outbox's count of them, when that was last looked at
 let unconfirmed = 0; // the destination that has been reached, for as long as the server has not heard so
-const seen = new Set(); // the questions and destinations for which the page has gone to its top
+const seen = new Set(); // the questions, tallies and destinations that have been brought into view
 
 const sleep = (/** @type {number} */ milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 const address = (/** @type {string} */ path) => new URL(`.${path}`, location.href).href;
@@ -148,11 +151,23 @@ async function fetchAhead() {
   for (const file of shown.data.files) await fetch(address(file), { priority: "low" }).then((got) => got.blob()).catch(() => {});
 }
 
-/** A student who has scrolled down would miss a new question, and the top of a new lesson or board. @param {Watch} data */
-function showNews({ question, reached, stamp }) {
-  const news = [question && `question ${question}`, reached !== null && `destination ${stamp.due}`].filter((each) => each && !seen.has(each));
+/** Brings a new question, tally, lesson or board before a student who has scrolled away, or is in the sidebar. @param {Watch} data */
+function showNews({ question, tally, reached, stamp }) {
+  const present = [question && `question ${question}`, reached !== null && `destination ${stamp.due}`, tally && `tally ${tally}`];
+  const news = present.filter((each) => each && !seen.has(each));
+  if (!news.length) return;
   for (const each of news) seen.add(each);
-  if (news.length) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+  const closer = document.querySelector('[data-testid="stSidebar"][data-collapsed="false"] [data-testid="stSidebarCollapseButton"] button');
+  if (innerWidth < NARROW && closer instanceof HTMLElement) closer.click();
+  if (news[0] === `tally ${tally}`) scrollToTally(tally);
+  else document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+}
+
+/** Waits for a question's tally, which is drawn after the watcher, and scrolls to it. @param {number} number */
+async function scrollToTally(number) {
+  const drawn = `:is(.st-key-tally-${number}, .st-key-tally-apart-${number}):has([data-testid="stProgress"])`;
+  for (let waited = 0; !has(drawn) && waited < PATIENCE; waited += TICK) await sleep(TICK);
+  document.querySelector(drawn)?.scrollIntoView({ block: "nearest" });
 }
 
 /** Starts both loops. They rest while the watcher is not on the page, as after the student has left the class. */

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from boundarylab.core.classroom.following import Destination, arrive, destination
+from boundarylab.core.classroom.polls import Poll
 from boundarylab.core.classroom.sending import Handout
 from boundarylab.core.classroom.stamps import stamp
 from boundarylab.core.classroom.store import Seat
@@ -82,10 +83,10 @@ def note_arrival(number: int) -> None:
         arrive(class_store(), str(st.context.cookies.get(COOKIE, "")), number)
 
 
-def watch(browser: str, own: Seat, page: str, question: int = 0) -> None:
+def watch(browser: str, own: Seat, page: str, poll: Poll | None) -> None:
     """Mounts the unseen component that waits for the class to move on, and confirms an arrival.
 
-    `question` is the number of any that stands above the page, and that the student has yet to answer.
+    `poll` is the class's current question, if it is on a student's page.
     """
     now, heading = stamp(class_store(), browser), st.session_state.get("heading")
     data = {
@@ -93,7 +94,8 @@ def watch(browser: str, own: Seat, page: str, question: int = 0) -> None:
         "route": CLASS_ROUTE,
         "stamp": asdict(now),
         "reached": heading[1].path if heading and heading[0] == now.due else None,
-        "question": question,
+        "question": poll.number if poll and not (poll.mine or poll.revealed) else 0,
+        "tally": poll.number if poll and poll.revealed else 0,
         "files": [] if own.teaches else BOARD_FILES,
         "every": _TEACHER_PAUSE if own.teaches else _STUDENT_PAUSE if page == "Class" else 0,
     }

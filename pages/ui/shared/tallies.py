@@ -11,11 +11,13 @@ def show_tally(poll: Poll, place: str) -> None:
     """Draws the tallies that this member may see. `place` tells them from any others on the page."""
     if poll.tally is None:
         return
+    whole = st.container(key=f"tally-{place}", gap="xsmall")
     if not poll.earlier:
-        _bars(poll.tally, poll.answer, poll.mine)
+        with whole:
+            _bars(poll.tally, poll.answer, poll.mine)
         return
     sides = (("Before", [*poll.earlier.values()][-1], None), ("After", poll.tally, poll.mine))
-    for column, (title, tally, mine) in zip(st.columns(2, wrap=False), sides, strict=True):
+    for column, (title, tally, mine) in zip(whole.columns(2, wrap=False), sides, strict=True):
         with column.container(key=f"{title.lower()}-{place}", gap="xsmall"):
             st.caption(title)
             _bars(tally, poll.answer, mine)
