@@ -206,8 +206,8 @@ def the_end(room, folder):
     teacher.press("Open on the board")
     expect(teacher.page.get_by_test_id("model-card")).to_have_count(2)
     assert sorted(title.partition("'s ")[0] for title in Board(teacher.page).titles) == sorted(NAMES)
-    with teacher.rerun():
-        teacher.page.get_by_label("Resamples", exact=True).check()
+    teacher.page.get_by_label("Resamples", exact=True).check()
+    sees(teacher, "Noise, bias and variance along")  # the plan does not wait for that chart's many fits
     assert held(teacher).view.resamples and Board(teacher.page).failures == []
 
     room.at(88, "**Manage**")
