@@ -21,7 +21,7 @@ def tab(visit, entry_script, pytestconfig, monkeypatch, request):
     """A new tab of the named browser, on the Data page with the table uploaded."""
 
     def opened(browser, name="data.csv"):
-        monkeypatch.setattr(records, "_browser", lambda: f"{request.node.name} {browser}")
+        monkeypatch.setattr(records, "browser", lambda: f"{request.node.name} {browser}")
         new = type(visit)(entry_script, pytestconfig.rootpath)
         new.work.apply(lambda e: replace(e, models=lineup([ModelSpec("lda")])))
         new.open("data")
