@@ -12,6 +12,7 @@ NAMES = (
     "evaluating",
     "explaining",
     "first_card",
+    "first_screens",
     "handles",
     "honesty",
     "live_class",

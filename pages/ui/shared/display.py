@@ -13,6 +13,7 @@ from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.runtime.jobs import Job
+from boundarylab.core.terms import terms_in
 from boundarylab.core.workspace.inbox import retry
 
 from . import state
@@ -158,8 +159,21 @@ def table(frame: pd.DataFrame, most_rows: int = 10) -> None:
 
 
 def sentences(texts: Iterable[str], quiet: bool = False, apart: bool = False) -> None:
-    if text := ("\n\n" if apart else "  \n").join(advice(text) for text in texts if text):
-        (st.caption if quiet else st.markdown)(text)
+    """Shows sentences as plain text, with a mark that explains any terms in them."""
+    said = [text for text in texts if text]
+    if text := ("\n\n" if apart else "  \n").join(map(advice, said)):
+        (st.caption if quiet else st.markdown)(text, help=explained(" ".join(said)))
+
+
+def answer(text: str, key: str = "page") -> None:
+    """Shows the sentence that a page opens with. A second one in the same run needs a key of its own."""
+    with st.container(key=f"lead-{key}"):
+        sentences([text])
+
+
+def explained(text: str) -> str | None:
+    """The explanation of each term in a text, as a widget's `help`; None if it has no terms."""
+    return "\n\n".join(f"**{plain(term)}:** {plain(meaning)}" for term, meaning in terms_in(text).items()) or None
 
 
 def panel(title: str, needed: bool) -> DeltaGenerator:

@@ -10,7 +10,7 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import asking, classroom, datasets, display, presenting, projects, records, sharing, sources, state, wire
+from . import asking, classroom, datasets, display, hints, presenting, projects, records, sharing, sources, state, wire
 from .models import decision_box, settings_of, viewing_box
 from .text import advice, plain
 
@@ -66,6 +66,7 @@ def show(page: StreamlitPage) -> None:
         with st.sidebar.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall", key="ways-out"):
             sharing.button("Save and share", key="share")
             presenting.button()
+    hints.first_visit(page.title)
     page.run()
     if not (current.presenting or current.draft):
         _next_step(page.title)

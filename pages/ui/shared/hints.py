@@ -1,0 +1,26 @@
+"""Tells a newcomer what to try on the first visit to each page."""
+
+import streamlit as st
+
+from . import state
+
+_TO_TRY = {
+    "Data": "Untick any column that you would not know at the time of predicting.",
+    "Triage": "Read the verdict, and then look into anything that it finds wrong.",
+    "Compare": "Drag the threshold, or upload a table. Click a highlighted word to change the question.",
+    "Tune": "Search for better settings. Nothing changes until you use them.",
+    "Inspect": "Choose another model in the sidebar to see how each one reaches its answers.",
+    "Explain": "Pick a question. Nothing here changes your decision.",
+    "Decide": "Take the steps in order, starting with what you know.",
+}
+_VISITED = "visited-pages"
+
+
+def first_visit(page: str) -> None:
+    """Says what to try, until the user first leaves the page. It keeps its place, so that nothing below remounts."""
+    work, place = state.own(), st.empty()
+    visited = work.choices.get(_VISITED, [])
+    if work.page and work.page != page and work.page not in visited:
+        work.choices[_VISITED] = visited = [*visited, work.page]
+    if page in _TO_TRY and page not in visited and not work.presenting:
+        place.container(key="hint").markdown(f":material/lightbulb: {_TO_TRY[page]}")
