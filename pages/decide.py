@@ -9,8 +9,6 @@ from boundarylab.pages.ui.shared import display, frame, state
 STEPS = {
     "threshold": ("Threshold", thresholds.threshold),
     "tenths": ("By tenths", looking_ahead.tenths),
-    "calibration": ("Calibration", deciding.calibration),
-    "imbalance": ("Imbalance", deciding.imbalance),
     "versus": ("Is A better than B?", deciding.versus),
     "over-time": ("Will it last?", looking_ahead.by_time),
     "test": ("Sealed test", deciding.sealed_test),

@@ -13,8 +13,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from boundarylab.core import compare
-from boundarylab.core.analyses.deciding import sealed, threshold, variants
+from boundarylab.core.analyses.deciding import sealed, threshold
 from boundarylab.core.analyses.explaining.listing import predicted
+from boundarylab.core.analyses.tuning import variants
 from boundarylab.core.comparison import results
 from boundarylab.core.comparison.model_run import DISTORTED
 from boundarylab.core.comparison.paired_tests import answers_of, paired_tests, verdict

@@ -10,9 +10,9 @@ from sklearn.metrics import confusion_matrix, f1_score
 
 import boundarylab.core as bl
 from boundarylab.core.analyses.deciding.threshold import advice_for, advice_sentence
-from boundarylab.core.analyses.deciding.variants import variants
 from boundarylab.core.analyses.explaining import report, words
 from boundarylab.core.analyses.explaining.groups import grouping
+from boundarylab.core.analyses.tuning.variants import variants
 from boundarylab.core.board.threshold_table import drawn_answers, slider_stops, threshold_table
 from boundarylab.core.comparison.paired_tests import answers_of
 from boundarylab.core.data.dataset import TargetSpec
