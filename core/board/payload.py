@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from ..comparison.caveats import caveats
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
@@ -97,7 +98,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
 
     slider, picture, colour = slider_stops(comparison), comparison.pictures.layout, colour_column(comparison)
     reading = counted.pictures.plot_data.key.then(
-        comparison.positive_index, comparison.two_class, comparison.warnings, comparison.headline
+        comparison.positive_index, comparison.two_class, caveats(comparison), comparison.headline
     )
     view = comparison.experiment.view
     # One threshold moves no number, since all are sent for every stop. A pair does: see review.py.
@@ -251,7 +252,7 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
         "sizing": comparison.problem.sizing,
         "rowsName": split.scored_name,
         "caption": comparison.caption(),
-        "warnings": [*comparison.warnings, *warnings],
+        "warnings": [*caveats(comparison), *warnings],
         "mapStopped": bool(job and job.stopped),
         "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
         "headline": comparison.headline,

@@ -20,7 +20,11 @@ from .hidden import Hidden, score, students_steps
 from .store import Database, Store, note_activity
 
 RETRY_SECONDS = 2.0  # between two tries to reach the file of classes
-BACK = "Back to the challenge"  # the button that stands beside a refusal which names it
+BACK = "Back to the challenge"  # the button that stands beside an OtherBoardError
+
+
+class OtherBoardError(InputError):
+    """A student's board differs from the challenge's in a way that going back to the challenge would mend."""
 
 
 class Grader:
@@ -130,7 +134,7 @@ def _entry(handout: sending.Handout, board: Comparison, slot: int) -> Experiment
         "columns": not allowed.issuperset(students_steps(board, start)[1]),
     }
     if differing := [name for name, differs in differences.items() if differs]:
-        raise InputError(
+        raise OtherBoardError(
             f"Your board differs from the challenge in its {differing[0]}, so nothing was handed in. "
             f"Undo that, or press “{BACK}”, which keeps your models."
         )

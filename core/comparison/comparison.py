@@ -10,7 +10,7 @@ from .. import wording
 from ..evaluation.applying import tie_breakers_of
 from ..evaluation.metrics import LIFT, METRICS, PROFIT, REVIEWED, Measures, Metric
 from ..evaluation.multilabel import LABEL_METRICS, with_labels
-from ..evaluation.phrases import about_review, flagged_rows, why_not_by_row
+from ..evaluation.phrases import flagged_rows
 from ..evaluation.repeats import mean_measures
 from ..evaluation.scorer import Scorer
 from ..evaluation.sweep import Nested, RowCosts
@@ -27,10 +27,6 @@ from .recommendation import Contender, Recommendation, recommend, rows_trained_o
 from .score_findings import score_findings
 
 MANY_CLASSES = 12
-NESTED = (
-    "The rule's figures judge each fold at a threshold picked without its rows. The threshold that is shown, and that "
-    "the model keeps, is picked from all the rows, so setting it by hand gives figures that flatter."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,35 +173,6 @@ class Comparison:
             replace(self, problem=self.problem.in_repeat(at), runs=tuple(model.in_repeat(at) for model in self.runs))
             for at in range(self.problem.split.repeats)
         )
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        """What a reader must know about the decision so as not to misread the numbers."""
-        problem, decision, found = self.problem, self.experiment.decision, []
-        if self.two_class and decision.prevalence is not None:
-            found.append(
-                f"Costs and threshold rules assume that {decision.prevalence:.3g} of the rows are positive. The "
-                "matrices and the other metrics count the rows as they are."
-            )
-        if self.nests:
-            found.append(NESTED)
-        found += filter(None, [self.about_repeats])
-        found += filter(None, [why_not_by_row(self.scorer), about_review(self.scorer, self.experiment.money.amount)])
-        split, budget = problem.split, self.scorer.budgeted and decision.top
-        if budget and self.scorer.allows(split.scored) == len(split.scored):
-            found.append(f"The budget covers all {split.description.removeprefix('a ')}, so every row is flagged.")
-        found += filter(None, [self.budget_in_sample, self.profit_of_whole])
-        if self.mixes_scales and decision.rule is None:
-            found.append(
-                "These scores are on different scales. Your threshold holds for those in whose range it lies, and the "
-                "costs set the others'."
-            )
-        elif self.on_own_scales:
-            found.append(
-                "Scores outside 0 to 1 are not probabilities. Each such column is cut where a logistic curve through "
-                f"{'its rows' if split.mode == 'given' else 'the training rows'} reaches t*."
-            )
-        return tuple(found)
 
     @property
     def models(self) -> tuple[ModelRun, ...]:

@@ -11,6 +11,7 @@ from ..evaluation.by_class import MOST_ON_A_PAGE, confused_pairs
 from ..evaluation.gains import GAINS, gains
 from ..evaluation.metrics import Measures
 from ..evaluation.phrases import about_stakes, flagged_rows
+from .caveats import caveats
 from .comparison import Comparison
 from .in_full import measures_in_full
 from .model_run import ModelRun
@@ -137,7 +138,7 @@ def remarks(comparison: Comparison) -> list[str]:
     """What follows the results: how the table was read, which rows were left out, and any warnings."""
     read, pointless = comparison.prepared.table.notes, needs_no_model(comparison)
     by_row = about_stakes(comparison.scorer, comparison.problem.split.scored)
-    return [*read, *comparison.problem.dataset.notes, *comparison.warnings, *filter(None, [by_row, pointless])]
+    return [*read, *comparison.problem.dataset.notes, *caveats(comparison), *filter(None, [by_row, pointless])]
 
 
 def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:

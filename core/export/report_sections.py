@@ -18,6 +18,7 @@ from ..analyses.explaining.conditions import all_hold, from_stored, rule_of
 from ..analyses.explaining.groups import grouping, pooled
 from ..analyses.explaining.out_of_fold import start_out_of_fold
 from ..analyses.explaining.report import at_thresholds, fitted, group_table, sentences_of
+from ..comparison.caveats import caveats, profit_of_whole
 from ..comparison.comparison import Comparison
 from ..comparison.paired_tests import answers_of
 from ..comparison.preface import preface_of
@@ -99,7 +100,7 @@ def totals(comparison: Comparison) -> str:
         return ""
     table, chosen = board_table(comparison).drop(columns="Threshold"), comparison.chosen
     rows = f"On {comparison.problem.split.description}, with 95% intervals."
-    about = markup.paragraphs([rows, comparison.profit_of_whole], "quiet")
+    about = markup.paragraphs([rows, profit_of_whole(comparison)], "quiet")
     found = markup.section("The models side by side", about, markup.table(table))
     enough = len(comparison.truth) >= 10 * FEWEST_ROWS and not (chosen.error or why_no_tenths(comparison))
     if comparison.two_class and enough:
@@ -214,7 +215,7 @@ def data(comparison: Comparison) -> str:
     # What to do if the reading is wrong is for the author, and not for the reader.
     reading = (without_cells(without_advice(note), prepared.table.frame.columns) for note in prepared.table.notes)
     reading = (note.replace("… as ", "some values as ").replace("Read … from", "Read a file from") for note in reading)
-    return markup.section("The data", markup.bullets([*dataset_facts(comparison), *reading, *comparison.warnings]))
+    return markup.section("The data", markup.bullets([*dataset_facts(comparison), *reading, *caveats(comparison)]))
 
 
 def steps(comparison: Comparison) -> str:

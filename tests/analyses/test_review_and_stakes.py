@@ -10,6 +10,7 @@ from boundarylab.core.analyses.deciding import sealed, sealed_report, threshold
 from boundarylab.core.analyses.explaining.listing import predicted
 from boundarylab.core.analyses.explaining.one_row import explain_row, row_at
 from boundarylab.core.comparison import results
+from boundarylab.core.comparison.caveats import caveats
 from boundarylab.core.comparison.own_stakes import stakes_saving
 from boundarylab.core.comparison.paired_tests import answers_of
 from boundarylab.core.comparison.running import run
@@ -221,7 +222,7 @@ def test_an_amount_that_is_known_only_after_the_outcome_decides_no_row(study, ca
     comparison = study(table, task=task, decision=Decision("1", miss_column="lost", false_alarm=15, **more))
     in_order = np.array([0, 2, 1])[predicted(comparison, comparison.chosen)][np.argsort(cases["p"])]
     assert (np.diff(in_order) >= 0).all()
-    assert "known only after the outcome" in " ".join(comparison.warnings)
+    assert "known only after the outcome" in " ".join(caveats(comparison))
 
 
 @pytest.fixture(scope="module")

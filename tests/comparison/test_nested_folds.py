@@ -14,6 +14,7 @@ from boundarylab.core.analyses.explaining import report, words
 from boundarylab.core.analyses.explaining.groups import grouping
 from boundarylab.core.analyses.tuning.variants import variants
 from boundarylab.core.board.threshold_table import drawn_answers, slider_stops, threshold_table
+from boundarylab.core.comparison.caveats import caveats
 from boundarylab.core.comparison.paired_tests import answers_of
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting
@@ -116,7 +117,7 @@ def test_the_card_has_the_nested_counts_at_the_rule_and_plain_ones_at_every_stop
         assert matrices[at] == confusion_matrix(ruled.truth, score > at).tolist()
     marked = drawn_answers(ruled, model, None)["ownAnswers"] == 1
     assert marked.sum() == expected[:, 1].sum()
-    assert any("picked without its rows" in warning for warning in ruled.warnings)
+    assert any("picked without its rows" in warning for warning in caveats(ruled))
     assert "picked without its rows" in advice_sentence(ruled, advice_for(ruled, model, ruled.job_cache).result())
 
 

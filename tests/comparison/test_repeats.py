@@ -10,6 +10,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_predict
 
 import boundarylab.core as bl
 from boundarylab.core.board.repeats import card_numbers
+from boundarylab.core.comparison.caveats import caveats
 from boundarylab.core.comparison.paired_tests import paired_tests
 from boundarylab.core.comparison.preface import preface_of
 from boundarylab.core.data.dataset import TargetSpec
@@ -116,7 +117,7 @@ def test_every_repeat_keeps_groups_together_and_the_test_sealed(study, table):
 def test_folds_in_the_order_of_a_date_say_that_they_are_not_repeated(study, table):
     dated, task = table.assign(day=np.arange(len(table))), TargetSpec("y", ("x1", "x2"))
     board = study(dated, task=task, split=Splitting("cv", date="day", repeats=3))
-    assert board.problem.split.repeats == 1 and "not repeated" in " ".join(board.warnings)
+    assert board.problem.split.repeats == 1 and "not repeated" in " ".join(caveats(board))
 
 
 @pytest.mark.parametrize(

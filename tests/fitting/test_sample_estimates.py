@@ -8,6 +8,7 @@ from scipy.special import expit
 from boundarylab.core.analyses.deciding import reach, sealed_report
 from boundarylab.core.analyses.deciding.threshold import account
 from boundarylab.core.board.payload import board
+from boundarylab.core.comparison.caveats import caveats
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.export import report_sections
@@ -47,7 +48,7 @@ def test_the_words_and_the_slider_count_every_row(sampled):
     counts, earnings = account(comparison, comparison.models[0])
     assert counts.startswith("Of 6,000 rows it flags 600,")
     assert earnings.startswith("On all 6,000 validation rows, as estimated from 2,000 of them, it earns")
-    assert any("the top 600 rows of the whole are the top 200 there" in text for text in comparison.warnings)
+    assert any("the top 600 rows of the whole are the top 200 there" in text for text in caveats(comparison))
     assert max(board(comparison).manifest["stops"]) == 6000
 
 

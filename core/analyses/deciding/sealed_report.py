@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
+from ...comparison.caveats import profit_of_whole
 from ...comparison.comparison import Comparison
 from ...comparison.results import figures, matrix_text
 from ...comparison.saving import Saving, is_priced, is_wanted, saving_of
@@ -72,7 +73,7 @@ def other_share(comparison: Comparison, test: Measures) -> str:
 
 def profit_rows(comparison: Comparison) -> str:
     """Says which rows each profit in the result's table adds up, where the board's is estimated from a sample."""
-    if not comparison.profit_of_whole:
+    if not profit_of_whole(comparison):
         return ""
     whole = comparison.problem.split.whole_description.removesuffix(",")
     return f"The last column's profit is that of {whole}. The others are of the {comparison.test_rows:,} test rows."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ... import wording
 from ...analyses.deciding.threshold import cost_terms
+from ...comparison.caveats import budget_in_sample
 from ...comparison.comparison import Comparison
 from ...comparison.promise import promise_of
 from ...evaluation.minimum import REFIT
@@ -53,7 +54,7 @@ def _budget(comparison: Comparison) -> Iterator[str]:
         f"Each model called {chosen.budget_text} positive, ranked by {'expected value' if scorer.by_row else 'score'}, "
         "with ties broken at random."
     )
-    yield comparison.budget_in_sample
+    yield budget_in_sample(comparison)
     if scorer.by_row or chosen.earns:
         yield f"We assumed that {_costs(comparison)}."
 

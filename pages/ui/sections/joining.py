@@ -54,7 +54,7 @@ def _waiting() -> None:
         if seat():
             attempt(_take_up_work)
         else:
-            st.session_state["class-said"] = ("This device was not given the seat.", False)
+            st.session_state["class-said"] = ("This device was not given the seat.", None)
         st.rerun()
     st.subheader("Show your teacher this number")
     st.container(key="seat-number").title(str(request.number), anchor=False)

@@ -8,7 +8,7 @@ from boundarylab.core.classroom import challenges, limits, members, polls, stand
 from boundarylab.core.export.qr import qr_code
 from boundarylab.core.export.spreadsheet import to_csv
 
-from ..shared import classroom, presenting, state
+from ..shared import presenting, records, state
 from ..shared.classroom import attempt, button, call
 from ..shared.server import class_store, shared_files
 from ..shared.text import plain
@@ -52,7 +52,7 @@ def _begin() -> None:
 
 
 def managing() -> None:
-    store, browser = class_store(), classroom.browser()
+    store, browser = class_store(), records.browser()
     with st.container(horizontal=True):
         for name, table in (("Guesses", polls.every_guess), ("Results", standings.every_result)):
             make = partial(lambda table: to_csv(table(store, browser)), table)

@@ -9,14 +9,14 @@ import streamlit as st
 from boundarylab.core.classroom import challenges, members, polls, seats, sending, standings
 from boundarylab.core.classroom.polls import Poll
 from boundarylab.core.classroom.store import Seat
-from boundarylab.core.classroom.submissions import BACK, has_other_data
+from boundarylab.core.classroom.submissions import BACK, OtherBoardError, has_other_data
 from boundarylab.core.errors import InputError, counted
 from boundarylab.core.workspace.datasets import supply
 from boundarylab.core.workspace.shelf import same_source, with_models_of
 
 from . import display, following, state
 from .fields import one_of
-from .records import COOKIE
+from .records import browser
 from .server import class_store, grader
 from .tallies import show_tally
 from .text import plain
@@ -24,26 +24,22 @@ from .text import plain
 PAGE = "pages/class.py"
 
 
-def browser() -> str:
-    return str(st.context.cookies.get(COOKIE, ""))
-
-
 def seat() -> Seat | None:
     return members.seat(class_store(), browser())
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
-    """One of the classroom's functions, as this browser."""
+    """Calls one of the classroom's functions on behalf of this browser."""
     return function(class_store(), browser(), *arguments)
 
 
 def attempt(step: Callable[[], object], done: str = "") -> None:
-    """The page then says what came of it."""
+    """Takes a step, and notes what the page is to say of it: `done`, or else the refusal with its type."""
     try:
         step()
-        st.session_state["class-said"] = (done, False)
+        st.session_state["class-said"] = (done, None)
     except InputError as error:
-        st.session_state["class-said"] = (str(error), True)
+        st.session_state["class-said"] = (str(error), type(error))
 
 
 def button(label: str, function: Callable[..., Any], *arguments: Any, done: str = "", **more: Any) -> None:
@@ -74,12 +70,12 @@ def line(page: str) -> None:
     """It takes no room outside a class."""
     own, place = seat(), st.empty()
     if st.session_state.setdefault("page", page) != page:
-        st.session_state.update({"page": page, "class-said": ("", False)})
+        st.session_state.update({"page": page, "class-said": ("", None)})
     if st.session_state.get("class-member") and not own and not st.session_state.get("class-said", ("",))[0]:
         why = "it has ended, you were taken out, or your seat went to another device"
-        st.session_state["class-said"] = (f"You are no longer in the class: {why}.", False)
+        st.session_state["class-said"] = (f"You are no longer in the class: {why}.", None)
     st.session_state["class-member"] = bool(own)
-    said, failed = st.session_state.get("class-said", ("", False))
+    said, refusal = st.session_state.get("class-said", ("", None))
     if not (own or said):
         return
     lesson = state.own().choices.get("lesson") if page == "Learn" else None
@@ -90,7 +86,7 @@ def line(page: str) -> None:
             _controls(own, page)
         with st.container():
             if said:
-                (st.error if failed else st.caption)(plain(said))
+                (st.error if refusal else st.caption)(plain(said))
         if poll:
             with st.container(key="class-question", border=True, gap="xsmall"):
                 st.markdown(f"**{plain(poll.text)}**")
@@ -162,7 +158,8 @@ def _handing_in(challenge: challenges.Challenge) -> None:
         st.button("Hand in", "hand-in", on_click=attempt, args=(_hand_in,), type="primary")
     left = f"{challenge.most - own.used} of {challenge.most} left, judged by {challenges.TITLES[challenge.metric]}."
     st.caption(plain(f"{left} {own.account}"), width="content")
-    if not elsewhere and (BACK in st.session_state.get("class-said", ("", False))[0] or not titles):
+    _, refusal = st.session_state.get("class-said", ("", None))
+    if not elsewhere and (refusal is OtherBoardError or not titles):
         st.button(BACK, on_click=attempt, args=(_back,), type="tertiary")
 
 

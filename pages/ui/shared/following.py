@@ -18,9 +18,8 @@ from boundarylab.core.classroom.stamps import stamp
 from boundarylab.core.classroom.store import Seat
 from boundarylab.core.errors import InputError
 
-from . import state
+from . import records, state
 from .assets import BOARD_FILES, CLASS_ROUTE, OUTBOX
-from .records import COOKIE
 from .server import class_store
 from .session import Session
 
@@ -58,7 +57,7 @@ def lead(browser: str, own: Seat | None, page: str) -> None:
         st.session_state.update(follow=False, heading=None)
         return
     target = _prepare(state.own(), own.code, goal)
-    st.session_state.update({"heading": (goal.number, target), "follow": False, "class-said": ("", False)})
+    st.session_state.update({"heading": (goal.number, target), "follow": False, "class-said": ("", None)})
     if page != target.title:
         st.switch_page(target.script)
 
@@ -80,7 +79,7 @@ def _prepare(work: Session, code: str, goal: Destination) -> _Page:
 def note_arrival(number: int) -> None:
     """Hears that the page has arrived, from a student who may leave it before its own request has got through."""
     with contextlib.suppress(InputError):
-        arrive(class_store(), str(st.context.cookies.get(COOKIE, "")), number)
+        arrive(class_store(), records.browser(), number)
 
 
 def watch(browser: str, own: Seat, page: str, poll: Poll | None) -> None:
