@@ -5,6 +5,8 @@ import { el } from "./dom.js";
 /** @typedef {import("./types.js").Axis} Axis */
 
 const LETTERS_ON_EDGE = 44;
+const ARROWS = ["←→", "↓↑"];
+const WAYS = [["Left", "Right"], ["Down", "Up"]];
 
 /** @param {Axis} axis @param {number} place */
 export function along({ low, high }, place) {
@@ -15,6 +17,14 @@ export function along({ low, high }, place) {
 export function edgeTicks({ banded, ticks }) {
   const letters = ticks.length * Math.max(0, ...ticks.map(([, text]) => text.length));
   return banded && letters > LETTERS_ON_EDGE ? [] : ticks;
+}
+
+/** What the rows towards each edge of a map are like. It is said once, for all the cards. @param {Axis[]} axes */
+export function directions(axes) {
+  const ends = axes.flatMap(({ ends }, up) =>
+    (ends ?? []).map((text, high) => text && el("span", {}, el("b", { role: "img", "aria-label": WAYS[up][high] }, ARROWS[up][high]), ` ${text}`)),
+  );
+  return ends.some(Boolean) ? el("p", { class: "bl-directions" }, ...ends.filter(Boolean)) : "";
 }
 
 /** @param {Axis} axis @param {"x" | "y"} name */

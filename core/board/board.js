@@ -228,7 +228,10 @@ export class Board {
     this.grid.dataset.count = String(elements.length);
     const cards = [...this.cards.values()];
     const changed = cards.filter((card, i) => card.take(manifest.cards[i], this.parts) || restyled);
-    for (const card of changed) this.draw(card);
+    // One model's answers decide which of the others' mistakes are ringed.
+    const compared = this.marks.rightSomewhere();
+    for (const card of cards) if (changed.includes(card) || card.plot.rightSomewhere !== compared) this.draw(card);
+    this.marks.noteShown();
     this.element.classList.toggle("bl-has-own", cards.some((card) => card.surface?.ownBoundary.length));
     return changed.length > 0;
   }
@@ -319,9 +322,15 @@ export class Board {
 
   /** @param {Card} card @param {(half: Element) => boolean} [due] */
   draw(card, due) {
+    card.plot.rightSomewhere = this.marks.rightSomewhere();
+    card.draw(this.cutOf(card), this.look, { named: this.ownThreshold(card) !== undefined, due, draft: this.controls.dragging });
+    this.marks.noteShown();
+  }
+
+  /** Where a card is to stand. @param {Card} card @returns {import("./types.js").Cut} */
+  cutOf(card) {
     const own = this.ownThreshold(card);
-    const cut = own === undefined ? { ...this.controls.cut, upper: card.inOwnUnits(this.controls.threshold) } : { upper: own };
-    card.draw(cut, this.look, { named: own !== undefined, due, draft: this.controls.dragging });
+    return own === undefined ? { ...this.controls.cut, upper: card.inOwnUnits(this.controls.threshold) } : { upper: own };
   }
 
   /** The threshold that a budget, a rule or the rows' own stakes give this card; nothing where it follows the slider. @param {Card} card */

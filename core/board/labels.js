@@ -66,7 +66,9 @@ function nameClusters(context, clusters, box, zoom) {
     const half = Math.min(Math.max(...lines.map((line) => context.measureText(line).width)), room) / 2;
     const x = Math.max(half, Math.min(box.width - half, cluster.x * box.width));
     const above = placed.filter((other) => Math.abs(other.x - x) < other.half + half).map((other) => other.bottom);
-    const bottom = Math.min(box.height - 2, Math.max(Math.max(0, ...above) + size * lines.length, (1 - cluster.y) * box.height - 5));
+    const centred = (1 - cluster.y) * box.height + size * (lines.length / 2 - 0.15);
+    const bottom = Math.min(box.height - 2, Math.max(Math.max(0, ...above) + size * lines.length, centred));
+    if (above.length && bottom - centred > size) continue; // so far down it could lie on another cluster
     placed.push({ x, half, bottom });
     lines.reverse().forEach((line, i) => {
       context.strokeText(line, x, bottom - i * size, 2 * half);

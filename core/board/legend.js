@@ -1,10 +1,13 @@
 // The legend above the cards.
 
+import { directions } from "./axes.js";
 import { el } from "./dom.js";
 import { count } from "./format.js";
 import { classIcon } from "./marks.js";
 
 /** @typedef {import("./marks.js").Marking} Marking */
+
+const TURNED = "Bars show a model's scores in each class. They stand in for a picture that would misplace its answers, or that you turned.";
 
 /**
  * What the marks mean, which rows they are, and what kind of picture this is.
@@ -39,9 +42,11 @@ export function legend(plotData, marking, onToggle, search, retry) {
   if (plane) {
     const [drawn, every] = [plane.train.x.length, plane.trainingRows ?? 0];
     const sample = drawn < every ? ` of ${count(every)}` : "";
-    element.append(key("scored", plotData.rows));
+    element.append(key("scored bl-key-rows", plotData.rows));
     if (drawn) element.append(toggle("training", "train", `${count(drawn)}${sample} training`));
-    element.append(toggle("mistakes", "ring", "mistake"));
+    const ringed = plane.kind === "whole" || marking.selected;
+    element.append(toggle("mistakes", ringed ? "ring" : "scored", "mistake"));
+    if (!ringed) element.appendChild(key("ring", "another model gets it right")).classList.add("bl-avoidable");
   } else {
     element.append(el("span", { class: "bl-quiet" }, plotData.rows));
   }
@@ -49,6 +54,7 @@ export function legend(plotData, marking, onToggle, search, retry) {
   if (plane && marking.colouring) element.append(colourKeys(marking.colouring));
   const caption = element.appendChild(el("p", { class: "bl-caption" }));
   caption.textContent = plotData.caption;
+  if (plane) element.append(directions(plane.axes), el("p", { class: "bl-turned bl-quiet" }, TURNED));
   for (const text of plotData.warnings) element.append(el("p", { class: "bl-warning" }, text));
   if (plotData.mapStopped && retry) element.appendChild(el("button", { type: "button" }, "Try the map again")).onclick = retry;
   return element;

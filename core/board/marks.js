@@ -9,6 +9,7 @@ import { el, pen } from "./dom.js";
 /** @typedef {{ink: string, paper: string, zoom: number, marking?: Marking}} Look */
 
 export const FADED = 0.16; // of what lies outside a selection
+const RECEDED = 0.24; // of the rows that a model gets right, while its mistakes are marked
 const CROSS = [-1, -3, 1, -3, 1, -1, 3, -1, 3, 1, 1, 1, 1, 3, -1, 3, -1, 1, -3, 1, -3, -1, -1, -1].map((v) => v * 0.42);
 
 /** @type {Record<string, number[]>} Corners around the origin, each shape about as large as a unit circle. */
@@ -25,7 +26,7 @@ const OUTLINES = {
  * @param {CanvasRenderingContext2D} context
  * @param {string} symbol @param {number} x @param {number} y @param {number} radius
  */
-function outline(context, symbol, x, y, radius) {
+export function outline(context, symbol, x, y, radius) {
   const corners = OUTLINES[symbol];
   context.beginPath();
   if (!corners) context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -41,6 +42,14 @@ export function pointRadius(plane, width, look) {
   const points = (look.marking?.training === false ? 0 : plane.train.x.length) + plane.scored.x.length;
   if (plane.crowded) return look.zoom * Math.max(1.4, Math.min(4, (0.27 * width) / Math.sqrt(Math.max(points, 450))));
   return look.zoom * Math.max(1.5, Math.min(6, 0.62 * Math.sqrt(width) * Math.max(points, 60) ** -0.21));
+}
+
+/**
+ * Whether the points are faint, so that the mistakes stand out. A picture of the whole model rings them instead.
+ * @param {Plane} plane @param {Marking | undefined} marking
+ */
+export function recedes(plane, marking) {
+  return plane.kind !== "whole" && Boolean(marking?.mistakes);
 }
 
 /** @type {{plotData?: object, look?: Look, key?: string, canvas: HTMLCanvasElement}} Every card shows the same points. */
@@ -61,6 +70,7 @@ export function pointsLayer(plotData, plane, box, look) {
   const { training = true, colouring, selected, row } = look.marking ?? {};
   const context = pen(drawn.canvas, box);
   const radius = pointRadius(plane, box.width, look);
+  const faint = recedes(plane, look.marking);
   for (const points of training ? [plane.train, plane.scored] : [plane.scored]) {
     const solid = points === plane.scored;
     const first = solid ? plane.train.x.length : 0;
@@ -74,7 +84,9 @@ export function pointsLayer(plotData, plane, box, look) {
       const { symbol, colour: own } = plotData.classes[points.code[i]];
       const colour = colouring?.keys[colouring.codes[first + i]]?.[1] ?? own;
       outline(context, symbol, points.x[i] * box.width, (1 - points.y[i]) * box.height, radius * (lit[i] ? 1.3 : solid ? 1 : 0.68));
-      context.globalAlpha = selected && !lit[i] ? FADED : solid ? 1 : 0.85;
+      if (selected) context.globalAlpha = lit[i] ? 1 : FADED;
+      else if (faint) context.globalAlpha = solid ? RECEDED : 2 * RECEDED;
+      else context.globalAlpha = solid ? 1 : 0.85;
       context.fillStyle = colour;
       context.strokeStyle = solid ? look.paper : colour;
       if (solid) context.fill();

@@ -8,7 +8,8 @@ import { sameItems } from "./equal.js";
 import { number } from "./format.js";
 import { drawHistograms } from "./histograms.js";
 import { labelInside } from "./labels.js";
-import { forgetPoints, pointAt, pointRadius, pointsLayer } from "./marks.js";
+import { forgetPoints, pointAt, pointRadius, pointsLayer, recedes } from "./marks.js";
+import { drawMistakes, forgetStamps } from "./mistakes.js";
 import { Regions } from "./regions.js";
 import { strokeLines } from "./stroke.js";
 
@@ -21,6 +22,7 @@ import { strokeLines } from "./stroke.js";
 /** @type {Record<string, ["x" | "y", number]>} */
 const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowDown: ["y", -1], ArrowUp: ["y", 1] };
 const KEY_STEP = 0.03;
+const FEW_MISTAKES = 80; // so few can be drawn larger than the crowd around them
 const PINNED = "#c026d3"; // as --pinned in board.css
 
 export class Plot {
@@ -45,12 +47,14 @@ export class Plot {
     this.regions = undefined;
     /** @type {unknown[]} What the still layer shows. */
     this.still = [];
-    /** @type {(number[] | Float32Array)[]} What the lines' layer shows: the ringed and the flipped points, then each boundary. */
+    /** @type {(number[] | Float32Array)[]} What the lines' layer shows: the mistakes, the avoidable ones and the flipped points, then each boundary. */
     this.moving = [];
     /** @type {{ghost?: import("./types.js").Ghost, difference?: import("./types.js").Difference}} */
     this.pin = {};
     /** @type {import("./types.js").Resamples | undefined} */
     this.resamples = undefined;
+    /** @type {Uint8Array | undefined} For each scored point, whether any model on the board gets it right. */
+    this.rightSomewhere = undefined;
 
     plotData.plane?.axes.forEach((axis, which) => this.element.append(axisLabels(axis, which ? "y" : "x")));
     this.turn(this.showsScores);
@@ -77,6 +81,7 @@ export class Plot {
       canvas.addEventListener("contextrestored", () => {
         this.still = [];
         forgetPoints();
+        forgetStamps();
         onResize();
       });
     }
@@ -135,31 +140,38 @@ export class Plot {
     const wrong = look.marking?.mistakes !== false ? wronglyAnswered(answers, plotData, plotData.plane.scored.code) : [];
     const mistakes = look.marking?.selected ? wrong.filter((i) => look.marking?.selected?.has(i)) : wrong;
     const flipped = thresholdTable ? flippedPoints(this.pin.difference, answers) : [];
-    const moving = [mistakes, flipped, ...boundary];
+    const avoidable = mistakes.filter((i) => this.rightSomewhere?.[i]);
+    const moving = [mistakes, avoidable, flipped, ...boundary];
     const unmoved = moving.length === this.moving.length && moving.every((list, i) => sameItems(list, this.moving[i]));
     if (unmoved && !fresh) return;
     this.moving = moving;
-    this.drawMoving(plotData.plane, look, { boundary, mistakes, flipped });
+    this.drawMoving(plotData.plane, look, { boundary, mistakes, avoidable, flipped });
   }
 
   /**
    * @param {import("./types.js").Plane} plane @param {Look} look
-   * @param {{boundary: Float32Array[], mistakes: number[], flipped: number[]}} marks
+   * @param {{boundary: Float32Array[], mistakes: number[], avoidable: number[], flipped: number[]}} marks
    */
-  drawMoving(plane, look, { boundary, mistakes, flipped }) {
+  drawMoving(plane, look, { boundary, mistakes, avoidable, flipped }) {
     const { box } = this;
     const context = pen(this.lines, box);
     context.strokeStyle = look.ink;
     strokeLines(context, boundary, 1.5 * look.zoom);
     this.regions?.fade(context, box);
     const { x, y } = plane.scored;
-    const radius = pointRadius(plane, box.width, look) * (plane.crowded ? 1.2 : 1.45) + 1.3;
-    // Hundreds of full-strength rings would hide the points that they are about.
-    context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / ((plane.crowded ? 8 : 2) * mistakes.length)));
-    for (const i of mistakes) {
-      context.beginPath();
-      context.arc(x[i] * box.width, (1 - y[i]) * box.height, radius, 0, 2 * Math.PI);
-      context.stroke();
+    const size = pointRadius(plane, box.width, look);
+    const radius = size * (plane.crowded ? 1.2 : 1.45) + 1.3;
+    // Selected rows are all at full strength, so only a ring can tell the mistakes among them.
+    if (recedes(plane, look.marking) && !look.marking?.selected) {
+      drawMistakes(context, this, look, { mistakes, avoidable, radius: size * (plane.crowded && mistakes.length <= FEW_MISTAKES ? 1.5 : 1.1) });
+    } else {
+      // Hundreds of full-strength rings would hide the points that they are about.
+      context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / ((plane.crowded ? 8 : 2) * mistakes.length)));
+      for (const i of mistakes) {
+        context.beginPath();
+        context.arc(x[i] * box.width, (1 - y[i]) * box.height, radius, 0, 2 * Math.PI);
+        context.stroke();
+      }
     }
     Object.assign(context, { strokeStyle: PINNED, lineWidth: look.zoom * (flipped.length > 60 ? 0.9 : 1.5) });
     for (const i of flipped) context.strokeRect(x[i] * box.width - radius - 1, (1 - y[i]) * box.height - radius - 1, 2 * radius + 2, 2 * radius + 2);

@@ -10,7 +10,7 @@ from ..analyses.inspection.exhibit import Bars, Box, Curve, Diagram, Forest, Lif
 from ..analyses.odds.words import ratio_text
 from ..comparison.comparison import Comparison
 from .regions import path
-from .style import ACCENT, INK, NEUTRAL, Trace, axis, class_colour, class_symbol, figure, layout, plain, translucent
+from .style import ACCENT, INK, NEUTRAL, ClassStyle, Trace, axis, figure, layout, own_class_styles, plain, translucent
 
 _HIDDEN = {"visible": False, "fixedrange": True}
 _DARK, _PALE = "#1d2330", "#f3f4f8"
@@ -21,17 +21,18 @@ _BAR_LETTERS = 28  # the names and the bars each have half of the width
 
 def exhibit_figure(comparison: Comparison, chart: Bars | Curve | Diagram | Forest | Lift) -> go.Figure:
     """Draws one of the charts that show what is inside a model."""
+    styles = own_class_styles(comparison)
     match chart:
         case Bars():
-            return _bars(chart, class_colour(comparison.positive_index))
+            return _bars(chart, styles[comparison.positive_index].colour)
         case Curve():
             return _curve(chart)
         case Diagram():
-            return _diagram(chart)
+            return _diagram(chart, styles)
         case Forest():
-            return _forest(chart, class_colour(comparison.positive_index))
+            return _forest(chart, styles[comparison.positive_index].colour)
         case Lift():
-            return _lift(chart, comparison.problem.dataset.shown_classes)
+            return _lift(chart, styles)
 
 
 def _lines(text: str, letters: int) -> list[str]:
@@ -111,7 +112,7 @@ def _curve(curve: Curve) -> go.Figure:
     return figure(traces, frame)
 
 
-def _diagram(diagram: Diagram) -> go.Figure:
+def _diagram(diagram: Diagram, styles: list[ClassStyle]) -> go.Figure:
     """Top down if every name has room there, or else with a row for each node."""
     boxes = diagram.boxes
     slot = _WIDTH / (max(box.x for box in boxes) + 1)
@@ -121,15 +122,15 @@ def _diagram(diagram: Diagram) -> go.Figure:
         room = 2 * slot if index in parents else slot
         too_wide = any(_SMALL_LETTER * len(line) > slot for line in answer)
         if too_wide or len(answer) > 2 or _LETTER * len(box.question) + _BOX_EDGES > room:
-            return _indented(boxes)
-    return _top_down(boxes, answers)
+            return _indented(boxes, styles)
+    return _top_down(boxes, answers, styles)
 
 
-def _top_down(boxes: tuple[Box, ...], answers: list[list[str]]) -> go.Figure:
+def _top_down(boxes: tuple[Box, ...], answers: list[list[str]], styles: list[ClassStyle]) -> go.Figure:
     level, edges, notes = 78, {}, []
     for box, answer in zip(boxes, answers, strict=True):
         place = {"x": box.x, "y": level * (box.depth + 0.35)}
-        notes.append(place | _box(box, plain(box.question)))
+        notes.append(place | _box(box, plain(box.question), styles))
         if box.parent is not None:
             top, y = boxes[box.parent].x, place["y"]
             bend = y - 0.73 * level
@@ -140,7 +141,7 @@ def _top_down(boxes: tuple[Box, ...], answers: list[list[str]]) -> go.Figure:
     return _tree(edges, notes, across=across, height=level * (max(box.depth for box in boxes) + 0.7))
 
 
-def _indented(boxes: tuple[Box, ...]) -> go.Figure:
+def _indented(boxes: tuple[Box, ...], styles: list[ClassStyle]) -> go.Figure:
     height, middles, edges, notes = 0, [], {}, []
     for box in boxes:
         x = _INDENT * box.depth
@@ -149,15 +150,15 @@ def _indented(boxes: tuple[Box, ...]) -> go.Figure:
         box_height = _LINE * len(lines) + _BOX_EDGES + 4
         y, height = height + box_height / 2, height + box_height
         middles.append(y)
-        notes.append({"x": x, "y": y, "xanchor": "left", "align": "left"} | _box(box, "<br>".join(lines)))
+        notes.append({"x": x, "y": y, "xanchor": "left", "align": "left"} | _box(box, "<br>".join(lines), styles))
         if box.parent is not None:
             stem = x - 0.6 * _INDENT
             edges[box] = np.array([[stem, middles[box.parent]], [stem, y], [x, y]])
     return _tree(edges, notes, across=(-1, _WIDTH), height=height)
 
 
-def _box(box: Box, text: str) -> Trace:
-    colour = class_colour(box.owner)
+def _box(box: Box, text: str, styles: list[ClassStyle]) -> Trace:
+    colour = styles[box.owner].colour
     return {
         "text": text,
         "hovertext": "<br>".join(_lines(box.detail, 40)),
@@ -186,16 +187,16 @@ def _tree(edges: dict[Box, np.ndarray], notes: list[Trace], across: tuple[float,
     return figure(traces, frame)
 
 
-def _lift(lift: Lift, classes: tuple[str, ...]) -> go.Figure:
+def _lift(lift: Lift, styles: list[ClassStyle]) -> go.Figure:
     traces = [
         path(lift.plane, "The separating plane", {"color": translucent(NEUTRAL, 0.6), "width": 1}),
         path([np.array([[0, 0], end]) for _, end in lift.axes], "", {"color": INK, "width": 1}),
     ]
     for code in np.unique(lift.y):
-        x, y = lift.points[lift.y == code].T
-        marker = {"color": class_colour(code), "symbol": class_symbol(code), "size": 6, "opacity": 0.85}
+        (x, y), style = lift.points[lift.y == code].T, styles[code]
+        marker = {"color": style.colour, "symbol": style.symbol, "size": 6, "opacity": 0.85}
         traces.append(
-            {"x": x, "y": y, "mode": "markers", "marker": marker, "name": plain(classes[code]), "hoverinfo": "name"}
+            {"x": x, "y": y, "mode": "markers", "marker": marker, "name": plain(style.label), "hoverinfo": "name"}
         )
     names = [
         {

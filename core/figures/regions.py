@@ -23,11 +23,11 @@ from .style import (
     TITLE_LETTERS,
     Trace,
     axis,
-    class_colour,
     class_styles,
     figure,
     layout,
     model_colour,
+    own_class_styles,
     plain,
     rgb,
     wrapped,
@@ -139,8 +139,8 @@ def point_traces(comparison: Comparison) -> list[Trace]:
     return traces
 
 
-def _overlay(overlay: Lines | Marks) -> Trace:
-    colour = INK if overlay.owner is None else class_colour(overlay.owner)
+def _overlay(comparison: Comparison, overlay: Lines | Marks) -> Trace:
+    colour = INK if overlay.owner is None else own_class_styles(comparison)[overlay.owner].colour
     if isinstance(overlay, Lines):
         colour = colour if overlay.tint is None else model_colour(overlay.tint)
         return path(
@@ -164,7 +164,7 @@ def _axis(scale: Scale) -> Trace:
         low, high = (plain(end if len(end) <= TITLE_LETTERS else end.split(", ")[0]) for end in scale.ends)
         title = "<br>".join(filter(None, [low and f"← {low}", high and f"{high} →"]))
         return axis(title, showticklabels=False, **frame)
-    if scale.levels or scale.shift is not None:
+    if scale.levels or scale.whole or scale.shift is not None:
         ticks = ticks_of(scale)
         frame |= {"tickvals": [at for at, _ in ticks], "ticktext": [wrapped(plain(text), 20) for _, text in ticks]}
     return axis(plain(title_of(scale)), **frame)
@@ -179,7 +179,7 @@ def _cluster_names(clusters: Sequence[Cluster]) -> list[Trace]:
         lines = text.split("<br>")
         half = LETTER * max(map(len, lines)) / 2
         above = [bottom for x, other_half, bottom in placed if abs(x - cluster.x) < other_half + half]
-        y = max(0.0, min([cluster.y, *(bottom - LINE * len(lines) for bottom in above)]))
+        y = max(0.0, min([cluster.y - LINE * len(lines) / 2, *(bottom - LINE * len(lines) for bottom in above)]))
         placed.append((cluster.x, half, y))
         names.append(look | {"x": cluster.x, "y": y, "text": f"<b>{text}</b>", "yanchor": "bottom"})
     return names
@@ -197,7 +197,7 @@ def plane_figure(
     """
     picture = picture_of(comparison)
     (left, right), (bottom, top) = picture.bounds
-    traces = [*point_traces(comparison), *(_overlay(overlay) for overlay in overlays)]
+    traces = [*point_traces(comparison), *(_overlay(comparison, overlay) for overlay in overlays)]
     if clickable and not isinstance(picture, Map):
         x, y = picture.grid(CLICK_GRID).T
         unseen = {"color": "rgba(0,0,0,0)", "size": 4}

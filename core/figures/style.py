@@ -2,7 +2,7 @@
 
 import html
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import plotly.graph_objects as go
@@ -20,22 +20,13 @@ CLASS_SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down", 
 MODEL_COLOURS = ("#8257e6", "#0aa6a0", "#e23d74", "#9a9a12", "#a5683a", "#5b7fa6",
                  "#c76be0", "#2f9e44", "#f0716b", "#38a3e0", "#c9971c", "#4d5fd6")
 # fmt: on
+POSITIVE_PLACE = 1  # among the classes' colours and shapes
 MODEL_DASHES = ("solid", "dash", "dashdot")
 NEUTRAL = "#8a93a3"
 INK = "#6b7385"  # shows on any background; the app's styles turn it into the theme's text colour
 GRID = "rgba(138,147,163,0.18)"
 ACCENT = "#5b5bd6"
 TITLE_LETTERS = 46  # as many as fit under a chart on a phone
-
-
-def class_colour(code: int) -> str:
-    """The colour of the class at this position. Colours repeat once they run out."""
-    return CLASS_COLOURS[code % len(CLASS_COLOURS)]
-
-
-def class_symbol(code: int) -> str:
-    """The marker shape of the class at this position. Shapes repeat once they run out."""
-    return CLASS_SYMBOLS[code % len(CLASS_SYMBOLS)]
 
 
 @dataclass(frozen=True)
@@ -49,24 +40,30 @@ class ClassStyle:
 
 
 def class_styles(comparison: Comparison) -> list[ClassStyle]:
-    """How each of the board's classes is drawn.
-
-    When one class is set against the rest, it keeps its colour and the rest turn grey.
-    """
-    classes, shown, code = comparison.classes, comparison.scorer.shown_classes, comparison.positive_index
+    """How each of the board's classes is drawn. When one class is set against the rest, the rest are grey."""
+    classes, shown, own = comparison.classes, comparison.scorer.shown_classes, own_class_styles(comparison)
     if classes == comparison.problem.dataset.classes:
-        return dataset_styles(comparison.problem.dataset)
-    return [
-        ClassStyle(shown[0], classes[0], colour=NEUTRAL, symbol=class_symbol(0)),
-        ClassStyle(shown[1], classes[1], colour=class_colour(code), symbol=class_symbol(code or 1)),
-    ]
+        return own
+    rest = ClassStyle(shown[0], classes[0], colour=NEUTRAL, symbol=CLASS_SYMBOLS[0])
+    return [rest, replace(own[comparison.positive_index], label=shown[1], short=classes[1])]
 
 
-def dataset_styles(dataset: Dataset) -> list[ClassStyle]:
-    """How each of a dataset's own classes is drawn."""
+def own_class_styles(comparison: Comparison) -> list[ClassStyle]:
+    """How each of the dataset's own classes is drawn, even where the board merges some into the rest."""
+    return dataset_styles(comparison.problem.dataset, comparison.positive_index if comparison.two_class else None)
+
+
+def dataset_styles(dataset: Dataset, positive: int | None) -> list[ClassStyle]:
+    """How each of a dataset's classes is drawn. The `positive` one, if there is one, is always an orange triangle.
+
+    Colours and shapes repeat once they run out.
+    """
+    places = list(range(max(len(dataset.classes), 2)))
+    if positive is not None:
+        places[positive], places[POSITIVE_PLACE] = POSITIVE_PLACE, positive
     return [
-        ClassStyle(shown, name, colour=class_colour(code), symbol=class_symbol(code))
-        for code, (shown, name) in enumerate(zip(dataset.shown_classes, dataset.classes, strict=True))
+        ClassStyle(shown, name, CLASS_COLOURS[place % len(CLASS_COLOURS)], CLASS_SYMBOLS[place % len(CLASS_SYMBOLS)])
+        for shown, name, place in zip(dataset.shown_classes, dataset.classes, places, strict=False)
     ]
 
 

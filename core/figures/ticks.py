@@ -16,19 +16,22 @@ def ticks_of(scale: Scale) -> Ticks:
         return []
     if scale.levels:
         return [(float(place), level.label) for place, level in enumerate(scale.levels)]
-    return ticks(scale.low, scale.high) if scale.shift is None else _log_ticks(scale)
+    return ticks(scale.low, scale.high, whole=scale.whole) if scale.shift is None else _log_ticks(scale)
 
 
 def title_of(scale: Scale) -> str:
-    """The title of an axis, which says so if the scale is logarithmic."""
+    """The title of an axis. It says if the scale is logarithmic, and names the column that a projection follows."""
+    if scale.follows:
+        return f"{scale.title}: {scale.follows}"
     return scale.title if scale.shift is None else f"{scale.title} (log scale)"
 
 
-def ticks(low: float, high: float, most: int = 5) -> Ticks:
-    """Round values between `low` and `high`, with short labels."""
+def ticks(low: float, high: float, most: int = 5, whole: bool = False) -> Ticks:
+    """Round values between `low` and `high`, with short labels. They can be held to `whole` numbers."""
     low, high = low + MARGIN * (high - low), high - MARGIN * (high - low)
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     step = next(power * digit for digit in (1, 2, 5, 10) if (high - low) / (power * digit) <= most)
+    step = max(step, 1) if whole else step
     values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * float(step)
     return [(value, _label(value, step)) for value in values.tolist()]
 

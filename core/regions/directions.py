@@ -1,4 +1,4 @@
-"""What the rows at each end of a map's axis are like, in the words of the table."""
+"""What the rows at each end of a map's or a projection's axis are like, in the words of the table."""
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,16 @@ def directions(
         low, high = _described(-with_axis, matrix, features), _described(with_axis, matrix, features)
         named.append((", ".join(low.values()), ", ".join(high.values())))
         correlations[:, np.isin(np.abs(with_axis), [*low, *high])] = 0
+    return named
+
+
+def followed(places: np.ndarray, matrix: np.ndarray, features: list[Feature]) -> list[str]:
+    """For each axis of a projection, the column, level or word that goes most with it, and an arrow for which way."""
+    named = []
+    for with_axis in _correlations(places, matrix):
+        ends = {strength: f"← {text}" for strength, text in _described(-with_axis, matrix, features).items()}
+        ends |= {strength: f"{text} →" for strength, text in _described(with_axis, matrix, features).items()}
+        named.append(ends[max(ends)] if ends else "")
     return named
 
 

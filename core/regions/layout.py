@@ -109,7 +109,7 @@ def _fitted_in(points: np.ndarray, known: np.ndarray, tail: float) -> np.ndarray
 
 
 def _labels(places: np.ndarray, owners: np.ndarray, y: np.ndarray, names: list[str]) -> tuple[Cluster, ...]:
-    """A label for each cluster, placed near its top.
+    """A label for each cluster, placed on the row nearest its middle, and so never on another cluster.
 
     The training rows, whose classes are `y`, come first. A cluster that holds none of them has no label.
     """
@@ -117,6 +117,6 @@ def _labels(places: np.ndarray, owners: np.ndarray, y: np.ndarray, names: list[s
     for code in np.unique(owners[: len(y)]):
         pure = (y[owners[: len(y)] == code] == code).mean() >= PURE
         members = places[owners == code]
-        x, top = np.quantile(members[:, 0], [0.1, 0.9]).mean(), np.quantile(members[:, 1], 0.9)
-        labels.append(Cluster(names[code] if pure else f"{names[code]} (mixed)", float(x), float(top)))
+        x, up = members[np.linalg.norm(members - np.median(members, axis=0), axis=1).argmin()]
+        labels.append(Cluster(names[code] if pure else f"{names[code]} (mixed)", float(x), float(up)))
     return tuple(labels)

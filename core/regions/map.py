@@ -16,7 +16,7 @@ PIXELS_OF_COVER = 64
 
 @dataclass(frozen=True)
 class Cluster:
-    """The label of one class's cluster on a map, and where it is written."""
+    """The label of one class's cluster on a map, and where its middle is written."""
 
     label: str
     x: float

@@ -4,16 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator
 
 from ..data.sampling import stratified_sample
 from ..errors import InputError, counted
+from ..models.features import features_of
 from ..models.projection import projector
 from ..problems.problem import Problem
+from .directions import followed
 from .picture import Kind, Picture
 from .scales import Scale, level_scale, number_scale, to_shares
 from .ties import spread
 
 MOST_SAMPLED = 20_000
+MOST_CELLS = 4_000_000  # from which a projection's axes are named
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +121,21 @@ def projected_plane(problem: Problem, drawn: np.ndarray) -> Plane:
         titles = (f"PC 1 ({first:.0%} of variance)", f"PC 2 ({second:.0%})")
     else:
         titles = ("LD 1", "LD 2" if classes > 2 else "PC 1")
-    scales = Scale(titles[0]).framing(points[:, 0]), Scale(titles[1]).framing(points[:, 1])
+    across, up = _followed(project[0], problem, rows=drawn, points=points)
+    scales = Scale(titles[0], follows=across).framing(points[:, 0]), Scale(titles[1], follows=up).framing(points[:, 1])
     caption = (
         f"{'A PCA' if kind == 'pca' else 'An LDA'} projection of {dataset.features.shape[1]:,} columns: "
         f"the models are fitted on these two axes alone.{_too_far_out(scales, points)}"
     )
     return Plane(kind, scales, caption, placed=drawn, points=spread(points, scales, problem.seed), held=None)
+
+
+def _followed(encoder: BaseEstimator, problem: Problem, rows: np.ndarray, points: np.ndarray) -> list[str]:
+    """Names the column that each axis of a projection follows most, given some rows and their projected `points`."""
+    features = features_of(encoder, problem.dataset.columns.numbers)
+    sample = slice(None, None, 1 + len(rows) * len(features) // MOST_CELLS)
+    matrix = encoder.transform(problem.rows(rows[sample]))
+    return followed(points[sample], matrix.toarray() if issparse(matrix) else np.asarray(matrix, float), features)
 
 
 def _too_far_out(scales: tuple[Scale, Scale], points: np.ndarray) -> str:

@@ -33,6 +33,8 @@ class Scale:
     shift: float | None = None
     levels: tuple[Level, ...] = ()
     ends: tuple[str, str] | None = None  # on a map, which has no units: what the rows at each end are like
+    whole: bool = False  # whether its column holds only whole numbers
+    follows: str = ""  # on a projection: the column that goes most with it, and which way
 
     def places(self, values: pd.Series | np.ndarray) -> np.ndarray:
         """Where these values of the column lie along the axis."""
@@ -111,7 +113,8 @@ def number_scale(column: pd.Series) -> Scale:
 
     A shift makes room for zeros on a logarithmic scale.
     """
-    values, plain = column.dropna().to_numpy(dtype=float), Scale(str(column.name))
+    values = column.dropna().to_numpy(dtype=float)
+    plain = Scale(str(column.name), whole=bool((values == values.round()).all()))
     if len(np.unique(values)) <= MOST_LEVELS or values.min() < 0:
         return plain
     bottom, middle, top = np.quantile(values, [0.01, 0.5, 0.99])

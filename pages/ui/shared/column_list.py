@@ -9,7 +9,7 @@ import streamlit as st
 from boundarylab.core.analyses.columns.listing import PAGE, Query
 from boundarylab.core.data.sources import source_name
 from boundarylab.core.data.table import Kind
-from boundarylab.core.figures.style import NEUTRAL, class_colour
+from boundarylab.core.figures.style import NEUTRAL, own_class_styles
 from boundarylab.core.workspace.column_edits import column_list
 
 from . import state
@@ -39,7 +39,7 @@ def section() -> None:
         "ticks": [tick for tick in (False, True) if any(listed.uses[each.name].ticked is tick for each in found)],
         "lines": [asdict(listed.line(column)) for column in found[first : first + PAGE]],
         "classes": listed.classes,
-        "colours": [class_colour(code) for code in range(len(listed.classes))] or [NEUTRAL],
+        "colours": [style.colour for style in own_class_styles(work.comparison)] if listed.classes else [NEUTRAL],
         "kinds": get_args(Kind),
         "sampled": listed.sampled,
         "sealed": len(listed.sealed) > 0,

@@ -53,4 +53,4 @@ def payload() -> dict[str, Any] | None:
     if not (work.choices.get("painting") or isinstance(experiment.source, Canvas)):
         return None
     brush = brush_for(experiment, work.comparison)
-    return paint_payload(brush, experiment, work.blank) if brush else None
+    return paint_payload(brush, experiment, work.comparison, work.blank) if brush else None
