@@ -7,7 +7,7 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from numbers import Real as AnyNumber
 from typing import Any, Literal
 
@@ -69,6 +69,10 @@ class Parameter(ABC):
     @abstractmethod
     def allowed(self) -> str:
         """Describes the range in words, for help and for refusals."""
+
+    def shown(self, value: Value) -> str:
+        """Writes a value as the screen shows it."""
+        return spell(value)
 
     def applies(self, settings: Mapping[str, Value]) -> bool:
         """Says whether this setting makes any difference, given the values of the others."""
@@ -149,9 +153,14 @@ class Integer(Real):
 
 @dataclass(frozen=True)
 class Choice(Parameter):
-    """Declares a setting that is one of a few values. Unless another is named, the first is the default."""
+    """Declares a setting that is one of a few values. Unless another is named, the first is the default.
+
+    `titles` gives the words on screen for any options that would not explain themselves.
+    """
 
     options: tuple[Value, ...]
+    _: KW_ONLY
+    titles: Mapping[Value, str] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.default is None:
@@ -163,6 +172,12 @@ class Choice(Parameter):
             if spell(option).lower() == spell(value).strip().lower():
                 return option
         raise self.refusal(value)
+
+    def shown(self, value: Value) -> str:
+        """Writes an option in words. A yes or no is a switch, which is on or off."""
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        return self.titles.get(value) or spell(value).replace("_", " ")
 
     def stops(self) -> tuple[Value, ...]:
         """Lists the options."""

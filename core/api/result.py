@@ -22,12 +22,12 @@ from ..comparison.running import OwnEntry
 from ..data.original import Original
 from ..data.sources import Files
 from ..errors import InputError, listing
+from ..experiment.labels import GAINS_CHARTS
 from ..export import markup
 from ..export.files import check_writable, write_file
 from ..export.paper.bundle import check_folder, paper_files, write_folder
 from ..export.report import to_report, written_up
 from ..figures.curves import chart_figure, showing
-from ..figures.gains import TITLES
 from ..figures.regions import side_by_side
 from ..wording import number
 from .handover import App, start_app
@@ -131,8 +131,10 @@ class Result:
         """
         if name == "review" and not self._comparison.scorer.reviews:
             raise InputError("The chart 'review' needs the cost of a review. Give review_cost.")
-        if name != "review" and (name not in TITLES or not self._comparison.two_class):
-            raise InputError(f"There is no chart '{name}' here. With a positive class, there are {listing(TITLES)}.")
+        if name != "review" and (name not in GAINS_CHARTS or not self._comparison.two_class):
+            raise InputError(
+                f"There is no chart '{name}' here. With a positive class, there are {listing(GAINS_CHARTS)}."
+            )
         return chart_figure(self._comparison, name)
 
     def cost(self) -> go.Figure:

@@ -28,6 +28,7 @@ from ..evaluation.thresholds import RULES
 from ..experiment.uses import data_name
 from ..figures.curves import chance_band, charts
 from ..figures.style import class_styles, model_line
+from ..models.labels import changes_shown
 from ..regions.agreement import TRUSTED
 from ..regions.surface import Surface
 from ..runtime.jobs import Job, Key
@@ -226,7 +227,7 @@ def _card(model: ModelRun, comparison: Comparison) -> Json:
     return {
         "slot": model.slot,
         "title": model.title,
-        "settings": spec.summary_among(others).replace(",", ", ") if spec else "",
+        "settings": changes_shown(spec, others) if spec else "",
         "line": model_line(model.slot),
         "best": model.slot == BEST_SLOT,
     }

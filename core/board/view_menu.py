@@ -9,17 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 from ..comparison.comparison import Comparison
 from ..data.ordering import sort_labels
 from ..errors import InputError
+from ..experiment.labels import VIEWS
 from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
 from ..problems.views import axis_columns, suggested_pairs
 
-TITLES = {
-    "map": "Map",
-    "all": "Slice on two columns",
-    "pair": "Refit on two columns",
-    "pca": "Refit on PCA",
-    "lda": "Refit on LDA",
-    "scores": "Score distributions",
-}
 MOST_HELD = 200  # that are offered for editing
 MOST_HELD_LEVELS = 100
 
@@ -94,13 +87,13 @@ def viewing(experiment: Experiment, changes: Mapping[str, object]) -> Experiment
 def _kinds(comparison: Comparison, in_force: str) -> dict[str, str]:
     problem = comparison.prepared.problem
     width, usable = problem.dataset.features.shape[1], len(axis_columns(problem))
-    titles, offered = TITLES, set(TITLES) if usable >= 2 else {"map", "pca", "lda"}
+    titles, offered = VIEWS, set(VIEWS) if usable >= 2 else {"map", "pca", "lda"}
     if problem.split.mode == "given":
         offered -= set(REFITTING_VIEWS)
     if problem.dataset.only_scores or width == usable == 1:
         offered = set()
     elif width == usable == 2:
-        titles, offered = TITLES | {"map": "Regions"}, {"map"}
+        titles, offered = VIEWS | {"map": "Regions"}, {"map"}
     return {kind: title for kind, title in titles.items() if kind in offered | {in_force, "scores"}}
 
 

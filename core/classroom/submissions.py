@@ -13,6 +13,7 @@ from ..data.sources import File, Upload
 from ..errors import InputError, counted
 from ..experiment import stored
 from ..experiment.settings import REFITTING_VIEWS, Experiment, FeatureView
+from ..models.labels import changes_shown
 from ..runtime.jobs import JobCache
 from . import sending
 from .challenges import Challenge, last_of
@@ -63,7 +64,7 @@ class Grader:
                     f"You have used your {counted(challenge.most, 'submission')}, so this was not counted."
                 )
             query = "INSERT INTO submissions (challenge, person, fingerprint, link, model) VALUES (?, ?, ?, ?, ?)"
-            name = f"{spec.classifier.title} ({spec.summary})" if spec.summary else spec.classifier.title
+            name = f"{spec.classifier.title} ({changes_shown(spec)})" if spec.summary else spec.classifier.title
             number = db.execute(query, [*entrant, fingerprint, stored.to_link(entry), name]).lastrowid
             note_activity(db, seat.code)
         self._threads.submit(self._score, number or 0)

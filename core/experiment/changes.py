@@ -10,58 +10,12 @@ from ..data.sources import Upload, source_name
 from ..data.steps import Step
 from ..errors import counted, listing
 from ..evaluation.decision import Decision
-from ..parameters import spell
+from ..models.labels import declaration, value_shown
+from .labels import title_of, value_title
 from .renaming import column_names, derived_renames, with_class_names, with_column_names, with_derived_renamed
 from .settings import Entry, Experiment
 
 LONGEST = 140  # characters
-
-# By field, where its name in words would not do.
-_TITLES = {
-    "against_rest": "one class against the rest",
-    "any_case": "letter case ignored in",
-    "as_written": "kept as written",
-    "checked": "data checks",
-    "colour": "colour by",
-    "date": "date of the split",
-    "at_random": "split at random",
-    "day_first": "day first",
-    "dropped": "dropped classes",
-    "duplicates_together": "equal rows together",
-    "confidence": "rule's confidence",
-    "contact": "costs as contact and success",
-    "gain_column": "gain from",
-    "group": "keep together",
-    "groups": "merged classes",
-    "held": "held values",
-    "keep": "kept columns",
-    "kind": "picture",
-    "kinds": "column kinds",
-    "left_out": "left-out columns",
-    "let_cross": "groupings that may cross the split",
-    "level": "rule's level",
-    "matrix": "cost matrix",
-    "miss_column": "cost of a miss",
-    "mode": "score on",
-    "names": "column names",
-    "one_threshold": "one threshold for all rows",
-    "positive": "positive class",
-    "review_above": "lower threshold",
-    "review_cost": "cost of a review",
-    "rule": "threshold rule",
-    "test": "test share",
-    "top": "rows to flag",
-    "with_rows": "single rows",
-    "validation": "validation share",
-}
-_CONTACT_TITLES = {"false_alarm": "contact", "gain": "success"}
-
-
-def title_of(field: str, contact: bool = False) -> str:
-    """A setting's name in words. With `contact`, costs are named as those of a contact and a success."""
-    if contact and field in _CONTACT_TITLES:
-        return _CONTACT_TITLES[field]
-    return _TITLES.get(field, field.replace("_", " "))
 
 
 def differing(before: Any, after: Any) -> list[str]:
@@ -91,7 +45,9 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
         assert isinstance(before.source, Upload)
         yield from _fields(before.source.reading, new.reading)
     else:
-        yield from _fields(old, new)
+        for knob in getattr(new, "knobs", ()):
+            if (was := getattr(old, knob.name)) != (now := getattr(new, knob.name)):
+                yield f"{knob.label.partition(' (')[0].lower()} {knob.shown(was)} → {knob.shown(now)}"
     yield from _fields(before.task, after.task)
     yield from _fields(before.split, after.split)
     yield from _models(before.models, after.models)
@@ -101,7 +57,7 @@ def _changes(before: Experiment, after: Experiment) -> Iterator[str]:
     else:
         yield from _fields(before.decision, after.decision, contact)
     for name in differing(before.money, after.money):
-        yield f"{name} {getattr(before.money, name) or 'none'} → {getattr(after.money, name) or 'none'}"
+        yield f"{title_of(name)} {getattr(before.money, name) or 'none'} → {getattr(after.money, name) or 'none'}"
     yield from _fields(before.view, after.view)
     if before.painting != after.painting:
         yield _painting(before.painting, after.painting)
@@ -161,6 +117,7 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
         elif name == "threshold":
             yield f"threshold {_shown(old, _usual_threshold(before))} → {_shown(new, _usual_threshold(after))}"
         else:
+            old, new = (value_title(name, each) if isinstance(each, str) else each for each in (old, new))
             yield f"{title_of(name, contact)} {_shown(old, 'default')} → {_shown(new, 'default')}"
 
 
@@ -214,10 +171,12 @@ def _models(before: tuple[Entry, ...], after: tuple[Entry, ...]) -> Iterator[str
         if earlier.title != entry.title:
             yield f"rename {earlier.title} → {entry.title}"
         moved = [
-            (name, earlier.spec[name], value) for name, value in entry.spec.settings if earlier.spec[name] != value
+            f"{declaration(entry.spec, name).label} {value_shown(earlier.spec, name)} → {value_shown(entry.spec, name)}"
+            for name, value in entry.spec.settings
+            if earlier.spec[name] != value
         ]
         if moved:
-            yield f"{entry.title} " + ", ".join(f"{name} {spell(was)} → {spell(now)}" for name, was, now in moved)
+            yield f"{entry.title}: {', '.join(moved)}"
 
 
 def _painting(before: Painting, after: Painting) -> str:

@@ -27,8 +27,9 @@ from ..data.checks.shift import Shifts
 from ..data.reading.notes import without_advice, without_cells
 from ..data.sources import Files, Upload
 from ..errors import InputError, counted, listing
-from ..experiment.changes import title_of
+from ..experiment.labels import title_of, value_title
 from ..experiment.settings import Experiment
+from ..models.labels import changes_shown
 from ..parameters import spell
 from ..runtime.jobs import JobCache
 from . import markup
@@ -49,8 +50,6 @@ _MEANINGS = {
 _UNLISTED: tuple[str, ...] = ("target", "positive", "held", "row", "colour", "chart", "bins", "resamples", "absent")
 _UNLISTED += ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "review_cost")
 _UNLISTED += ("level", "top", "steps")
-_WORDS = {("mode", "holdout"): "validation rows", ("mode", "cv"): "cross-validation"}
-_WORDS |= {("mode", "train"): "the training rows", ("mode", "file"): "a test file"}
 
 
 def judging(comparison: Comparison) -> str:
@@ -272,7 +271,7 @@ def settings(comparison: Comparison) -> str:
     experiment, usual, lines = comparison.experiment, Experiment(), []
     for model in comparison.models:
         if model.spec and model.spec.summary:
-            lines.append(f"{model.title}: {model.spec.summary.replace(',', ', ')}")
+            lines.append(f"{model.title}: {changes_shown(model.spec)}")
         elif model.spec is None and not model.is_column:
             lines.append(f"{model.title}: a {model.name}. {model.error or ' '.join(model.notes)}")
     for knob in getattr(experiment.source, "knobs", ()):
@@ -282,7 +281,7 @@ def settings(comparison: Comparison) -> str:
         in_force, default = getattr(experiment, part), getattr(usual, part)
         for name in (each.name for each in fields(in_force) if each.name not in _UNLISTED):
             if (value := getattr(in_force, name)) != getattr(default, name):
-                lines.append(f"{title_of(name).capitalize()}: {_spelt(_WORDS.get((name, str(value)), value))}")
+                lines.append(f"{title_of(name).capitalize()}: {_spelt(name, value)}")
     chosen = experiment.decision
     if chosen.rule and chosen.target:
         lines.append(f"Budget: {chosen.budget_text}" if chosen.rule == "budget" else f"At least: {chosen.target:.0%}")
@@ -293,9 +292,11 @@ def settings(comparison: Comparison) -> str:
     return markup.section("Settings that differ from the defaults", markup.bullets(lines or ["None."]))
 
 
-def _spelt(value: object) -> str:
+def _spelt(name: str, value: object) -> str:
     if isinstance(value, tuple):
-        return (" / " if value and isinstance(value[0], tuple) else ", ").join(map(_spelt, value))
+        return (" / " if value and isinstance(value[0], tuple) else ", ").join(_spelt(name, each) for each in value)
+    if isinstance(value, str):
+        return value_title(name, value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     return (

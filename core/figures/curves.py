@@ -18,6 +18,7 @@ from ..evaluation.metrics import NOT_PROBABILITIES
 from ..evaluation.ranking import curves, why_unranked
 from ..evaluation.reliability import BAND, consistency_band, isotonic, reliability_bins
 from ..evaluation.sweep import STOPS, sweep
+from ..experiment.labels import GAINS_CHARTS
 from . import gains, review
 from .style import Trace, axis, figure, guide, layout, model_colour, model_line, plain, translucent
 
@@ -108,7 +109,7 @@ def fourth(comparison: Comparison) -> str:
 
 def _fourth_titles(comparison: Comparison) -> dict[str, str]:
     """The charts that can be the fourth. With three or more classes, "cost" stands for recall by class."""
-    titles = {"cost": "Cost"} | gains.TITLES if comparison.two_class else {"cost": "Recall by class"}
+    titles = {"cost": "Cost"} | GAINS_CHARTS if comparison.two_class else {"cost": "Recall by class"}
     return ({"review": review.TITLE} if comparison.scorer.reviews else {}) | titles
 
 
@@ -292,7 +293,7 @@ def showing(comparison: Comparison, **changes: Any) -> Comparison:
 
 def chart_figure(comparison: Comparison, name: str, titled: bool = True) -> go.Figure:
     """One of the board's charts as a figure of its own. With three or more classes, 'cost' is recall by class."""
-    comparison = showing(comparison, chart=name) if name in ("cost", "review", *gains.TITLES) else comparison
+    comparison = showing(comparison, chart=name) if name in ("cost", "review", *GAINS_CHARTS) else comparison
     every = charts(comparison)
     chart = next((chart for chart in every if chart.name == name), every[-1])
     lines = [traces(comparison, model) for model in comparison.runs if not model.error]

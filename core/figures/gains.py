@@ -7,10 +7,10 @@ from ..comparison.model_run import ModelRun
 from ..evaluation.formulas import are_probabilities
 from ..evaluation.gains import gains
 from ..evaluation.sweep import STOPS, Nested, sweep
+from ..experiment.labels import GAINS_CHARTS
 from .style import Trace, axis, guide, layout
 
 MOST_POINTS = 300
-TITLES = {"profit": "Profit", "gains": "Cumulative gains", "lift": "Lift", "net_benefit": "Net benefit"}
 HELP = {
     "profit": "What the rows earn in all, as more of them are flagged. The dashed lines are everyone and no one.",
     "gains": "The share of the positives that is reached, as more rows are flagged. The dashed line is at random.",
@@ -85,4 +85,4 @@ def line_of(comparison: Comparison, model: ModelRun, name: str) -> Trace | None:
     at = STOPS if name == "net_benefit" else np.unique([score.min() - 1, *cuts])
     x, y = _places_at(comparison, score, name, at)
     across = "Threshold %{x:.3g}" if name == "net_benefit" else "Flagged %{x:.1%}"
-    return {"x": x, "y": y, "hovertemplate": f"{across}<br>{TITLES[name]} %{{y:,.4~r}}"}
+    return {"x": x, "y": y, "hovertemplate": f"{across}<br>{GAINS_CHARTS[name]} %{{y:,.4~r}}"}

@@ -47,7 +47,8 @@ def _label(working: WorkedExample, variant: str) -> str:
     told = []
     for name, value in head.variants.get(variant, {}).items():
         label = known[name].parameter.label if name in known else name
-        told.append(f"{label.rpartition(': ')[2] if len(experiment.models) == 1 else label} = {spell(value)}")
+        shown = known[name].parameter.shown(known[name].parameter.check(value)) if name in known else spell(value)
+        told.append(f"{label.rpartition(': ')[2] if len(experiment.models) == 1 else label} = {shown}")
     return ", ".join(told) or START
 
 

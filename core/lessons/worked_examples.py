@@ -18,7 +18,6 @@ from ..comparison.model_run import ModelRun
 from ..comparison.running import run
 from ..errors import InputError, unknown
 from ..experiment.controls import controls, with_settings
-from ..parameters import spell
 from ..runtime.jobs import Job, JobCache
 from .figures import figures
 from .leakage_demos import run_with
@@ -140,7 +139,7 @@ class WorkedExample:
     def _written(self, name: str) -> str:
         comparison, rest = self._variant(name)
         if control := controls(comparison.experiment).get(rest):
-            return spell(control.value)
+            return control.parameter.shown(control.value)
         return self.written_figure(comparison, rest)
 
     def _figure(self, comparison: Comparison, name: str) -> float | None:

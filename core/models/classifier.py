@@ -136,22 +136,29 @@ class Classifier:
         return (
             *self.parameters,
             Choice("scale", ("standard", "minmax", "none"), default=self.scale, label="Scaling",
+                   titles={"minmax": "0 to 1"},
                    help="Puts the columns on one scale first: by mean and spread, from 0 to 1, or not at all."),
             Choice("text", ("counts", "words", "tfidf"), default=self.text, label="Text features",
+                   titles={"tfidf": "words and letters"},
                    help="'counts' counts each word. 'words' weighs words and word pairs by their rarity (TF-IDF). "
-                        "'tfidf' adds runs of 2 to 5 characters, which match a word's other forms and misspellings."),
+                        "'words and letters' adds runs of 2 to 5 characters, which match a word's other forms and "
+                        "misspellings."),
             Integer("polynomial", 1, 10, default=1, advanced=True, label="Polynomial features",
                     help="Adds powers and products of the numeric columns, up to this degree."),
             Choice("calibration", ("none", "sigmoid", "isotonic"), default=self.calibration, advanced=True,
-                   label="Calibration",
+                   label="Calibration", titles={"sigmoid": "Platt"},
                    help="Maps scores to probabilities on held-out folds: by an S-curve (Platt) or by steps. "
                         "It starts as Platt's for any rebalanced model."),
             Choice("rebalance", ("none", "weights", "oversample", "undersample", "smote"), advanced=True,
                    label="Rebalancing",
+                   titles={"weights": "class weights", "oversample": "oversampling", "undersample": "undersampling",
+                           "smote": "SMOTE"},
                    help="Evens out the classes in the training rows: by weight, copies, removal or invented rows."),
             Choice("multiclass", ("native", "ovr", "ovo"), advanced=True, label="Many classes",
+                   titles={"native": "its own way", "ovr": "one against the rest", "ovo": "one against one"},
                    help="The model's own way, one model for each class against the rest, or one for each pair."),
             Choice("multilabel", ("relevance", "powerset"), label="Many labels",
+                   titles={"relevance": "binary relevance", "powerset": "label powerset"},
                    help="Binary relevance fits one model for each label; label powerset makes each set a class."),
         )
         # fmt: on

@@ -165,17 +165,16 @@ class ModelSpec:
     @property
     def summary(self) -> str:
         """Writes the settings in force that differ from the defaults, as in 'kernel=poly,C=10'."""
-        return self.summary_among(())
+        return ",".join(f"{name}={spell(self[name])}" for name in self.telling_settings())
 
-    def summary_among(self, others: Sequence["ModelSpec"]) -> str:
-        """Writes the `summary`, with any further settings in which another model of its kind differs from it."""
+    def telling_settings(self, others: Sequence["ModelSpec"] = ()) -> list[str]:
+        """Names the settings in force that differ from the defaults, or from those of another model of its kind."""
         settings, alike = dict(self.settings), [other for other in others if other.name == self.name]
         parameters = self.classifier.all_parameters
         defaults = {p.name: p.default for p in parameters} | {"calibration": self.default("calibration")}
         rivals = [defaults, *(dict(other.settings) for other in alike)]
         differing = {name for rival in rivals for name, value in settings.items() if value != rival[name]}
-        shown = [p.name for p in parameters if p.name in differing and p.applies(settings)]
-        return ",".join(f"{name}={spell(settings[name])}" for name in shown)
+        return [p.name for p in parameters if p.name in differing and p.applies(settings)]
 
     @property
     def in_full(self) -> str:

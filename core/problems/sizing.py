@@ -13,6 +13,7 @@ from ..data.splits import RowCounts
 from ..data.table import Table
 from ..experiment.settings import Sizing
 from ..models.effort import Effort, TableShape
+from ..models.labels import changes_shown
 from ..models.spec import ModelSpec
 from .problem import Problem
 
@@ -177,8 +178,8 @@ def why_slow(problem: Problem, spec: ModelSpec) -> str:
     """The likeliest cause of a fit's running out of time, and the way out."""
     if spec["scale"] == "none" and spec.classifier.scale != "none":
         return "Scaling is off, which slows this model. Switch it on."
-    if summary := spec.on(problem.dataset).summary:
-        return f"Its settings ({summary.replace(',', ', ')}) ask for more work than the defaults. Try milder ones."
+    if changes := changes_shown(spec.on(problem.dataset)):
+        return f"Its settings ({changes}) ask for more work than the defaults. Try milder ones."
     rows, columns = rows_taken(problem, spec), problem.dataset.features.shape[1]
     return (
         f"{rows:,} rows of {columns:,} columns and {len(problem.dataset.classes)} classes took it longer than that. "

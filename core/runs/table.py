@@ -16,6 +16,7 @@ from ..evaluation.metrics import METRICS
 from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
 from ..experiment.settings import Experiment
+from ..models.labels import changes_shown
 from .log import BY_RANKS, BY_THRESHOLD, RunLog, fitted_models, metric_values, run_key
 
 MANY_TRIES = 8
@@ -40,7 +41,7 @@ class Row:
 
     @property
     def settings(self) -> str:
-        """The model's settings in brief; empty where the run has no spec."""
+        """The model's settings by their keys, for a download; empty where the run has no spec."""
         spec = self.run.spec
         return spec.summary if spec else ""
 
@@ -151,7 +152,7 @@ class RunTable:
                     "name": row.marked.name,
                     "starred": row.marked.starred,
                     "title": row.run.title,
-                    "settings": row.settings.replace(",", ", "),
+                    "settings": changes_shown(row.run.spec) if row.run.spec else "",
                     "change": row.run.change,
                     "scoredOn": row.run.scored_on,
                     "comparable": row.comparable,

@@ -19,8 +19,9 @@ from ..data.table import Reading, Table
 from ..errors import InputError, counted, listing
 from ..evaluation.applying import scorer_for, why_no_review
 from ..evaluation.decision import Decision
-from ..experiment.changes import differing, title_of
+from ..experiment.changes import differing
 from ..experiment.edits import with_reading, with_task
+from ..experiment.labels import title_of
 from ..experiment.renaming import column_names, derived_renames, heading_of, parts_of, with_derived_renamed
 from ..experiment.settings import Experiment
 from ..problems.loading import load_table, shaped_table

@@ -8,8 +8,9 @@ from ..data.sources import File, Source, Upload, source_name
 from ..errors import InputError, listing
 from ..evaluation.decision import Decision
 from ..experiment import stored
-from ..experiment.changes import differing, title_of
+from ..experiment.changes import differing
 from ..experiment.edits import with_target
+from ..experiment.labels import title_of
 from ..experiment.settings import Experiment
 from ..problems.checklist import close_targets
 from ..problems.loading import load_table

@@ -116,7 +116,7 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
         for title in ("Data", "Inspect", "Learn", "Triage", "Tune", "Compare"):
             app.visit(title)
             assert page.url.partition("e=")[2].startswith(work) or page.url.endswith(work), title
-        assert "C=" in board.cards[0].settings
+        assert "C = " in board.cards[0].settings
         assert np.sum(board.cards[0].matrix) == 1409
 
 
@@ -145,7 +145,7 @@ def test_a_student_paints_xor_and_cures_the_perceptron_with_a_kernel(app, board,
     svm = app.expand("SVM")
     app.choose("Kernel", "linear", svm)
     assert board.card("SVM").headline("Accuracy")[1] < 0.85
-    app.choose("Kernel", "rbf", svm)
+    app.choose("Kernel", "RBF", svm)
     assert board.card("SVM").headline("Accuracy") == [1, 1]
     shot(app, "2-kernel")
 

@@ -110,12 +110,12 @@ def test_undo_and_redo_name_their_step_and_take_a_drag_as_one_on_any_page_and_by
         app.slide("Threshold", 0.3)
         assert "threshold t* → 0.3" in undo.get_attribute("title")
         app.press("Undo")
-        assert Board(app.page).threshold == 0.5 and "n_neighbors 15 → 3" in undo.get_attribute("title")
+        assert Board(app.page).threshold == 0.5 and "Neighbours k 15 → 3" in undo.get_attribute("title")
         with app.rerun():
             app.page.keyboard.press("Control+z")
         assert app.slider("Neighbours k").get_attribute("aria-valuetext") == "15" and held(app) == SMALL
         app.visit("Decide")
-        assert "n_neighbors 15 → 3" in redo.get_attribute("title")
+        assert "Neighbours k 15 → 3" in redo.get_attribute("title")
         with app.rerun():
             redo.dblclick()
         assert held(app) == SMALL.setting(1, {"n_neighbors": 3}).deciding(threshold=0.3)
@@ -127,7 +127,7 @@ def test_a_reload_comes_back_to_the_upload_and_its_history_and_nobody_else_does(
     app.slide("Neighbours k", 3)
     with app.rerun():
         app.page.reload()
-    assert Board(app.page).classes == ["no", "yes"] and Board(app.page).card("k-NN").settings == "n_neighbors=3"
+    assert Board(app.page).classes == ["no", "yes"] and Board(app.page).card("k-NN").settings == "Neighbours k = 3"
     secret = app.page.evaluate("sessionStorage['boundarylab-secret']")
     assert len(secret) > 40 and not any(secret in url for url in [app.page.url, *app.requests])
 
@@ -288,7 +288,7 @@ def test_runs_are_sorted_starred_named_restored_and_downloaded(tab, tmp_path):
         app.press("Star run 5")
         app.enter("Name of run 5", "=<b>three</b>")
         app.press("Restore", rows.filter(has_text="2 → 3"))
-        assert Board(app.page).card("k-NN").settings == "n_neighbors=3"
+        assert Board(app.page).card("k-NN").settings == "Neighbours k = 3"
         with app.page.expect_download() as download:
             runs.get_by_role("link", name="Download").click()
         frame = pd.read_csv(download.value.path()).set_index("run")

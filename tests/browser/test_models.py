@@ -53,13 +53,13 @@ def test_a_model_can_be_added_duplicated_renamed_reset_and_removed(app, board):
 
     app.press("Duplicate")
     assert board.titles == [*OPENING, "Tree", "Tree 2"]
-    assert board.card("Tree 2").settings == "max_depth=1"
+    assert board.card("Tree 2").settings == "Depth = 1"
     assert board.card("Tree 2").matrix == board.card("Tree").matrix  # equal results both show
     assert (board.card("Tree 2").regions() == stump).all()
 
     app.press("Reset")
-    assert (board.card("Tree 2").settings, board.card("Tree 2").matrix) == ("max_depth=5", at_first)
-    assert board.card("Tree").settings == "max_depth=1"
+    assert (board.card("Tree 2").settings, board.card("Tree 2").matrix) == ("Depth = 5", at_first)
+    assert board.card("Tree").settings == "Depth = 1"
 
     name = "<b>*Mine*</b> >5"
     app.page.get_by_role("button", name="Rename").click()

@@ -37,7 +37,7 @@ def test_a_trial_brings_its_manifest_and_only_what_the_knob_changed(opened, rout
             break
         opened.page.wait_for_timeout(200)
     card = manifest["cards"][1]
-    assert card["settings"] == "n_neighbors=2"
+    assert card["settings"] == "Neighbours k = 2"
     own = [card["thresholdTable"], card["surface"], card["agreement"]]
     assert sorted(keys) == sorted([*own, manifest["verdict"], manifest["recommendation"]])
 

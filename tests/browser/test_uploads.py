@@ -37,7 +37,7 @@ def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_i
 
     app.visit("Compare")
     assert board.classes == ["down", "up"]
-    assert board.card("k-NN").settings == "n_neighbors=17"
+    assert board.card("k-NN").settings == "Neighbours k = 17"
     assert app.slider("Neighbours k").get_attribute("aria-valuetext") == "17"
     assert [card.matrix for card in board.cards] == matrices
 
@@ -73,7 +73,7 @@ def test_each_bad_upload_gets_one_message_and_the_work_stays(app, board):
         assert app.page.get_by_text("the board keeps Moons").is_visible()
 
     app.visit("Compare")
-    assert (board.threshold, board.card("k-NN").settings) == (0.3, "n_neighbors=3")
+    assert (board.threshold, board.card("k-NN").settings) == (0.3, "Neighbours k = 3")
     assert [card.matrix for card in board.cards] == matrices
 
 

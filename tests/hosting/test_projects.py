@@ -90,7 +90,7 @@ def test_a_kill_in_mid_edit_loses_nothing_before_it_for_a_new_tab_or_for_the_one
             new = tab(second, server)
             assert recent(new) == ["customers.csv"]
             new.press("customers.csv")
-            assert held(new).decision.miss in (4, 5) and Board(new.page).card("k-NN").settings == "n_neighbors=3"
+            assert held(new).decision.miss in (4, 5) and Board(new.page).card("k-NN").settings == "Neighbours k = 3"
             expect(new.page.get_by_test_id("pinned-card")).to_have_count(1)
             assert "miss" in new.page.get_by_role("button", name="Undo").get_attribute("title")
             new.page.locator(".bl-runs").scroll_into_view_if_needed()

@@ -12,7 +12,6 @@ from boundarylab.core.analyses.deciding import sealed
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.sources import Builtin
-from boundarylab.core.experiment.changes import title_of
 from boundarylab.core.experiment.controls import set_source
 from boundarylab.core.experiment.edits import (
     leaving_out,
@@ -22,6 +21,7 @@ from boundarylab.core.experiment.edits import (
     with_target,
     with_task,
 )
+from boundarylab.core.experiment.labels import title_of
 from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.runs.log import MOST_RUNS
 from boundarylab.core.workspace import datasets, inbox
@@ -157,7 +157,7 @@ def test_each_step_is_named(moons):
     moons.apply(lambda e: e.setting(1, {"n_neighbors": 3}))
     moons.apply(lambda e: e.deciding(miss=5))
     datasets.choose(moons, Builtin("iris"))
-    names = ["k-NN n_neighbors 15 → 3", "miss 1 → 5", "dataset Moons → Iris"]
+    names = ["k-NN: Neighbours k 15 → 3", "miss 1 → 5", "dataset Moons → Iris"]
     assert [step.name for step in moons.history.past] == names
 
 

@@ -39,7 +39,7 @@ def test_every_fit_is_one_run_judged_at_the_present_threshold(moons):
         tried[f"n_neighbors={k}"] = scores(moons)
     moons.apply(lambda e: e.deciding(miss=3, threshold=0.3))
     frame, truth = moons.runs.frame().set_index("settings"), moons.comparison.truth
-    assert frame["change"].tolist()[:3] == ["at the start", "at the start", "k-NN n_neighbors 15 → 1"]
+    assert frame["change"].tolist()[:3] == ["at the start", "at the start", "k-NN: Neighbours k 15 → 1"]
     assert len(frame) == 5 and frame["comparable"].all()
     for settings, own in tried.items():
         cost = (3 * (truth & (own <= 0.3)) + (~truth & (own > 0.3))).mean()

@@ -42,7 +42,7 @@ def test_a_link_asks_for_its_file(work, file):
 
 
 def test_a_held_knob_leaves_the_experiment_as_it_is(work):
-    assert work.try_knob("0", "n_neighbors", "3").manifest["cards"][0]["settings"] == "n_neighbors=3"
+    assert work.try_knob("0", "n_neighbors", "3").manifest["cards"][0]["settings"] == "Neighbours k = 3"
     assert work.experiment == START and work.try_knob("0", "n_neighbors", "0") is None
 
 

@@ -6,14 +6,15 @@ from typing import Any
 from ... import wording
 from ...errors import counted, listing
 from ...evaluation.metrics import METRICS
+from ...models.labels import model_shown
 from ...models.spec import ModelSpec
 from .standings import Found, Pick
 
 
 def described(spec: ModelSpec) -> str:
-    """Names a model within a sentence, as in "SVM (C=10)" or "a blend of Logistic, 2 × XGBoost"."""
+    """Names a model within a sentence, as in "SVM (C = 10)" or "a blend of Logistic, 2 × XGBoost"."""
     if not spec.members:
-        return spec.classifier.short_title + (f" ({spec.summary.replace(',', ', ')})" if spec.summary else "")
+        return model_shown(spec)
     kinds = Counter(member.classifier.short_title for member in spec.members)
     *others, last = (title if count == 1 else f"{count} × {title}" for title, count in kinds.items())
     return f"a blend of {listing(others)} and {last}" if others else f"a blend of {last}"

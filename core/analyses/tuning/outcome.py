@@ -10,6 +10,7 @@ from ...data.dataset import Dataset
 from ...errors import listing
 from ...evaluation.metrics import METRICS
 from ...experiment.settings import Entry
+from ...models import labels
 from ...parameters import spell
 from .search import Search
 from .space import searched, worth_trying
@@ -17,8 +18,13 @@ from .trials import Trial
 
 
 def settings(trial: Trial) -> str:
-    """Writes the settings that a trial varied, as in "C=10, gamma=0.1"."""
+    """Writes the settings that a trial varied by their keys, as in "C=10, gamma=0.1"."""
     return ", ".join(f"{name}={spell(value)}" for name, value in trial.parameters.items()) or "as it is"
+
+
+def settings_shown(trial: Trial) -> str:
+    """Writes the settings that a trial varied for the screen, as in "Depth = 3, Smallest leaf = 10"."""
+    return labels.settings_shown(trial.candidate.spec, trial.candidate.varied) or "its present settings"
 
 
 def scored(trial: Trial) -> str:

@@ -14,12 +14,16 @@ from ...parameters import Choice, Parameter, Real, Value, spell
 
 Grid = Mapping[str, Sequence[Value]]
 MOST_TRIALS = 1000
+SET_ON_TUNE = ("calibration", "rebalance")  # in the app, each has a tab of Tune, and no other control
 
 
 def tunable(spec: ModelSpec, dataset: Dataset) -> list[Parameter]:
     """The parameters that a curve can run along, those that make the model smoother first."""
     found = [parameter for parameter in spec.in_force(dataset) if isinstance(parameter, Real | Choice)]
-    return sorted(found, key=lambda parameter: parameter.simpler is None)
+    return sorted(
+        (parameter for parameter in found if parameter.name not in SET_ON_TUNE),
+        key=lambda parameter: parameter.simpler is None,
+    )
 
 
 def parameter_of(spec: ModelSpec, name: str) -> Parameter:

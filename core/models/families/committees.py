@@ -36,6 +36,7 @@ BAGGING = Classifier(
     complexity=55,
     parameters=(
         Choice("estimator", tuple(_BASES), label="Base model",
+               titles={name: base.short_title for name, base in _BASES.items()},
                help="The model that is repeated. Unsteady ones, such as deep trees, gain most."),
         Integer("n_estimators", 1, 300, default=30, log=True, label="Members", help="How many resamples are fitted."),
         replace(max_depth(None), when=("estimator", ("tree",))),

@@ -28,7 +28,7 @@ MLP = Classifier(
         Several("hidden_layer_sizes", Integer("units", 1, 256, label="", help=""), default=(16,), most=4,
                 examples=((1,), (4,), (16,), (16, 8)), label="Hidden units",
                 help="The units in each hidden layer, as in 16 or 16+8."),
-        Choice("activation", ("tanh", "relu", "logistic", "identity"), label="Activation",
+        Choice("activation", ("tanh", "relu", "logistic", "identity"), label="Activation", titles={"relu": "ReLU"},
                help="How each unit bends its sum. With identity, the whole network is one straight line."),
         Real("alpha", 1e-6, 100, default=0.3, log=True, simpler="higher", search=(1e-3, 30), label="Penalty α",
              help="Higher shrinks the weights, which smooths the boundary."),

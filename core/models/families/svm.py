@@ -50,6 +50,7 @@ SVM = Classifier(
     complexity=45,
     parameters=(
         Choice("kernel", ("rbf", "linear", "poly", "sigmoid"), label="Kernel",
+               titles={"rbf": "RBF", "poly": "polynomial"},
                help="How likeness between points is measured: RBF by nearness, the others by dot product."),
         _C,
         Real("gamma", 1e-5, 1e4, default="scale", log=True, below=("scale", "auto"), simpler="lower",

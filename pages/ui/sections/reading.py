@@ -10,6 +10,7 @@ from boundarylab.core.data.reading import sheets_in
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.data.table import LATEST_RULES, Reading, Table
 from boundarylab.core.experiment.edits import with_reading
+from boundarylab.core.experiment.labels import DECIMALS, SEPARATORS
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.parameters import Integer
 
@@ -17,8 +18,6 @@ from ..shared import display, state
 from ..shared.text import advice
 from ..shared.widgets import action, bound, select, several
 
-SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", ":": "Colon"}
-DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 DATE_ORDERS = {"day": "Day first", "month": "Month first", "year": "Year first"}
 HEADER_ROW = Integer(
     "Header row", 0, 10**6, label="", help="The line that holds the column names, counted from 1. 0 means none."

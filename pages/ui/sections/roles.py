@@ -12,19 +12,13 @@ from boundarylab.core.data.roles import is_numeric, target_labels
 from boundarylab.core.data.sources import File
 from boundarylab.core.data.table import Table
 from boundarylab.core.experiment.edits import with_split, with_target, with_task
+from boundarylab.core.experiment.labels import MODES
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.problems.preparation import target_column, task_of
 
 from ..shared import sources, state
 from ..shared.text import plain
 from ..shared.widgets import action, bound, knob, optional_number, select, several
-
-MODES = {
-    "holdout": "Validation rows",
-    "cv": "Cross-validation",
-    "file": "A separate test file",
-    "train": "Training rows (optimistic)",
-}
 
 
 def target(table: Table) -> None:

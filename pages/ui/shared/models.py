@@ -6,13 +6,15 @@ from pathlib import Path
 
 import streamlit as st
 
+from boundarylab.core.analyses.tuning.space import SET_ON_TUNE
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth
 from boundarylab.core.data.sources import source_name
-from boundarylab.core.errors import counted
+from boundarylab.core.errors import InputError, counted
 from boundarylab.core.experiment.edits import with_task
 from boundarylab.core.experiment.settings import LONGEST_TITLE, MOST_MODELS, Entry, Experiment, free_title
-from boundarylab.core.models.members import Members, as_member
+from boundarylab.core.models.labels import model_shown, settings_shown
+from boundarylab.core.models.members import MOST_MEMBERS, Members, as_member
 from boundarylab.core.models.registry import all_classifiers, plugins, report_plugin_faults
 from boundarylab.core.parameters import Parameter, Real, Value, spell
 
@@ -115,8 +117,10 @@ def _panel(entry: Entry, full: bool) -> None:
 
 def knobs(entry: Entry, advanced: bool) -> None:
     for parameter in entry.spec.in_force(state.work().comparison.problem.dataset):
-        if parameter.advanced == advanced:
+        if parameter.advanced == advanced and parameter.name not in SET_ON_TUNE:
             model_knob(entry, parameter)
+    if not advanced and (in_force := [name for name in SET_ON_TUNE if entry.spec[name] != "none"]):
+        st.caption(plain(f"{settings_shown(entry.spec, in_force)}. Change that on Tune."))
 
 
 def model_knob(entry: Entry, parameter: Parameter) -> None:
@@ -143,9 +147,15 @@ def _slider(entry: Entry, parameter: Real, key: str) -> None:
 def _members(entry: Entry, parameter: Members, apply: Apply, key: str) -> None:
     """Offers the models on the board, and any member that is no longer there."""
     members = list(dict.fromkeys(entry.spec[parameter.name]))
-    titles = {member: member.strip("()") for member in members}
+    titles = {as_member(member): model_shown(member) for member in entry.spec.members}
     titles |= {as_member(other.spec): other.title for other in state.work().experiment.models if not other.spec.members}
-    several(plain(parameter.label), titles, members, apply=apply, key=key, help=plain(parameter.help))
+
+    def checked(experiment: Experiment, chosen: list[str]) -> Experiment:
+        if not 2 <= len(chosen) <= MOST_MEMBERS:
+            raise InputError(f"A vote needs 2 to {MOST_MEMBERS} members, so the last change was not made.")
+        return apply(experiment, chosen)
+
+    several(plain(parameter.label), titles, members, apply=checked, key=key, help=plain(parameter.help))
 
 
 def decision_box() -> None:

@@ -1,6 +1,7 @@
 """Widgets that show a value of the experiment, and ask for a change when they are moved."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -83,7 +84,7 @@ def knob(parameter: Parameter, value: Value, apply: Apply, key: str, commit: Com
     label, explained = plain(parameter.label), plain(parameter.help)
 
     def checked(experiment: Experiment, typed: object) -> Experiment:
-        return apply(experiment, parameter.check(typed))
+        return apply(experiment, replace(parameter, name=parameter.label).check(typed))  # a refusal names it
 
     if isinstance(parameter, Real):
         options = stops_with(parameter, value)
@@ -102,7 +103,7 @@ def knob(parameter: Parameter, value: Value, apply: Apply, key: str, commit: Com
     elif isinstance(parameter, Choice):
         select(
             label,
-            {option: spell(option) for option in parameter.options},
+            {option: parameter.shown(option) for option in parameter.options},
             value,
             apply=checked,
             key=key,
