@@ -30,6 +30,11 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def quoted_names(names: Iterable[str], most: int = 4) -> str:
+    """Names of columns joined for a message, each in quotes, and cut short after `most`."""
+    return listing((f"'{name}'" for name in names), most)
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     """A count with its noun in the right number, such as '1 row' or '1,200 rows'."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

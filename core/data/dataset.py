@@ -82,6 +82,7 @@ class Dataset:
     turned: tuple[str, ...] = ()  # those that the user has turned round
     named: tuple[str, ...] = ()  # the classes whose names the user gave
     untold: np.ndarray | None = None  # the table's sealed rows, where steps could single one out in a count of classes
+    possible_codes: tuple[str, ...] = ()  # the table's columns of numbers that may only name categories
 
     @property
     def shown_classes(self) -> tuple[str, ...]:
@@ -97,8 +98,6 @@ class Dataset:
             else name
             for name in self.classes
         )
-
-    possible_codes: tuple[str, ...] = ()  # the table's columns of numbers that may only name categories
 
     @property
     def class_heading(self) -> str:

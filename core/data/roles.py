@@ -162,9 +162,8 @@ def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dat
     features, columns = _typed(table, task, table.frame.loc[kept, names].rename_axis(POSITION))
     if not kept.all():
         notes.append(f"Left out {counted(int((~kept).sum()), 'row')} with a missing label.")
-    return Dataset(features, columns, target, y=np.empty(0), classes=(), notes=tuple(notes), labels=labels).showing(
-        target
-    )
+    dataset = Dataset(features, columns, target, y=np.empty(0), classes=(), notes=tuple(notes), labels=labels)
+    return dataset.showing(target)
 
 
 def _label_warnings(table: Table, dataset: Dataset) -> tuple[str, ...]:

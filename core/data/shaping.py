@@ -18,7 +18,7 @@ from .table import LATEST_RULES, Column, Kind, Notation, Table
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """A step's first results, beside the columns that it uses."""
+    """A step's results, beside the columns that it uses."""
 
     frame: pd.DataFrame  # its index is each row's position in the table, and the result is its last column
     outcome: Outcome
@@ -86,12 +86,8 @@ def check_steps(table: Table) -> None:
             raise StepError(error.step, error.index, error.cause)  # a cached error would gather tracebacks
 
 
-def preview(table: Table, steps: Sequence[Step], step: Step, index: int | None = None, rows: int = 8) -> Preview:
-    """The first results of a step that takes the place `index` among the `steps`, or else follows them.
-
-    Raises StepError if it cannot be applied.
-    """
-    earlier = tuple(steps[:index])
+def preview(table: Table, earlier: tuple[Step, ...], step: Step) -> Preview:
+    """Tries a step on the rows that the `earlier` steps keep. Raises StepError if it cannot be applied."""
     if earlier == tuple(each.step for each in table.shaping.outcomes):  # the table has had just those steps
         before = Applied.start(table.frame)
         before.excluded_by[table.excluded] = 0
@@ -100,12 +96,12 @@ def preview(table: Table, steps: Sequence[Step], step: Step, index: int | None =
     step, at = replace(step, on=True), len(earlier)
     after = _after(before, step, at)
     outcome = _outcome(step, at, before=before, after=after, kept=after.kept)
-    first = np.flatnonzero(before.kept)[:rows]
-    values, title = after.results[at].values.iloc[first], outcome.column or "kept"
+    rows = np.flatnonzero(before.kept)
+    values, title = after.results[at].values.iloc[rows], outcome.column or "kept"
     if step.name is None:
         values = values.map({True: "yes", False: "no"})
     title = f"{title} (new)" if title in outcome.inputs else title
-    return Preview(pd.concat([before.frame[list(outcome.inputs)].iloc[first], values.rename(title)], axis=1), outcome)
+    return Preview(pd.concat([before.frame[list(outcome.inputs)].iloc[rows], values.rename(title)], axis=1), outcome)
 
 
 def recounted(column: Column, values: ExtensionArray) -> Column:

@@ -45,9 +45,7 @@ class Splitting:
     checked: bool = True  # False reports the data checks' findings, and acts on none
     seed_seals: bool = False  # as in unchecked experiments of formats 1 and 2, the seed also picks the sealed rows
     let_cross: tuple[Tie, ...] = ()  # the split does not follow these groupings, though the checks find them
-    at_random: bool = (
-        False  # with no `date`, the split follows none, though the checks find that later rows score worse
-    )
+    at_random: bool = False  # with no `date`, the split follows none, even if later rows are found to score worse
     repeats: int = 1  # of a cross-validation, each with its own folds
 
     def __post_init__(self) -> None:

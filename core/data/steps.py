@@ -40,11 +40,9 @@ class Step:
     @property
     def title(self) -> str:
         """The step as a message names it."""
-        return (
-            f"the filter “{self.formula[:60]}{'…' * (len(self.formula) > 60)}”"
-            if self.name is None
-            else (f"the step that makes '{self.name}'")
-        )
+        if self.name is None:
+            return f"the filter “{self.formula[:60]}{'…' * (len(self.formula) > 60)}”"
+        return f"the step that makes '{self.name}'"
 
     def makes(self, column: str) -> bool:
         """Whether the step is for the column of this name, whatever its letter case or padding."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError, counted
 from ..models.budget import cut_offs, untied
-from ..models.stakes import OwnStakes, Prices, or_average, review_label
+from ..models.stakes import OwnStakes, Prices, flagged_and_reviewed, or_average, review_label
 from .decision import Decision
 from .formulas import Answers, are_probabilities
 from .gains import GAINS, Payoffs, gains
@@ -212,8 +212,8 @@ class Scorer:
         """
         if not self.sets_thresholds:
             return self.decisive(score, rows) > threshold, None
-        lower, upper = self.pairs(rows)
-        return score > upper, (score > lower) & (score <= upper) if self.reviews else None
+        flagged, reviewed = flagged_and_reviewed(score, *self.pairs(rows))
+        return flagged, reviewed if self.reviews else None
 
     @property
     def threshold(self) -> float:

@@ -14,7 +14,7 @@ from ..data.schema import Schema, all_read, read_rows
 from ..data.schema.shaping import exclusions
 from ..errors import InputError
 from .budget import allowed, draw_tie_breakers, ranks, untied
-from .stakes import OwnStakes, cheaper_to_review, review_label
+from .stakes import OwnStakes, cheaper_to_review, flagged_and_reviewed, review_label
 
 
 class Decider(BaseEstimator):
@@ -179,4 +179,4 @@ class Decider(BaseEstimator):
             score = self.worth(scores, stakes)
         elif self.stakes is not None:
             lower, upper = OwnStakes(**self.stakes).prices(self.review_cost).band(stakes)
-        return score > upper, (score > lower) & (score <= upper)
+        return flagged_and_reviewed(score, lower, upper)

@@ -104,6 +104,11 @@ def or_average(amounts: np.ndarray, average: float) -> np.ndarray:
     return np.where(np.isfinite(amounts) & (amounts >= 0), amounts, average)
 
 
+def flagged_and_reviewed(score: np.ndarray, lower: Any, upper: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Marks the rows that score above the `upper` threshold, and those that lie between the two thresholds."""
+    return score > upper, (score > lower) & (score <= upper)
+
+
 def cheaper_to_review(scores: np.ndarray, costs: Any, review_cost: float) -> np.ndarray:
     """With three or more classes, whether a review costs less than each row's best answer is expected to.
 

@@ -10,7 +10,7 @@ from ..data.roles import DROP_OR_MERGE, NAME_AS_LABELS
 from ..data.sources import Upload
 from ..data.table import USABLE_KINDS, Table
 from ..data.target import likely_targets
-from ..errors import listing
+from ..errors import quoted_names
 from ..experiment.edits import putting_back, with_target, with_task, without
 from ..experiment.settings import Experiment
 from .changed_values import changed_values
@@ -60,21 +60,17 @@ def close_targets(experiment: Experiment, table: Table) -> tuple[str, ...]:
 
 def about_rivals(target: str, rivals: Sequence[str]) -> str:
     """Says that the target is a guess, and names the runners-up."""
-    return f"The target '{target}' is a guess, and {_quoted(rivals)} came close. Name the target to settle it."
+    return f"The target '{target}' is a guess, and {quoted_names(rivals)} came close. Name the target to settle it."
 
 
 def sampling(experiment: Experiment) -> Finding:
     """The finding that a large table's models work on samples, or on every row at the user's wish."""
     if experiment.sizing == "full":
-        brief, remedy, fix = "The models use every row.", "Go back to samples", lambda e: replace(e, sizing="auto")
+        brief, remedy, fix = "The models use every row.", "Go back to samples", partial(replace, sizing="auto")
         return Finding("sample", (), brief, "", remedy=remedy, fix=fix, brief=brief, heeded=True, settled=True)
     brief, why = "To stay quick, the models work on samples.", "Each model says how many rows it learnt from."
-    fix = lambda e: replace(e, sizing="full")  # noqa: E731
+    fix = partial(replace, sizing="full")
     return Finding("sample", (), brief, why, remedy="Use every row", fix=fix, brief=brief, heeded=True)
-
-
-def _quoted(names: Sequence[str]) -> str:
-    return listing((f"'{name}'" for name in names), 4)
 
 
 def _rival_targets(experiment: Experiment, prepared: Prepared) -> Iterator[Finding]:
@@ -133,7 +129,7 @@ def _left_out(experiment: Experiment, prepared: Prepared, named: set[str]) -> It
         alike.setdefault(reason, []).append(column.name)
     for reason, names in alike.items():
         one, several, why = _REASONS[reason]
-        brief = f"Left out {_quoted(names)}, which {several if names[1:] else one}."
+        brief = f"Left out {quoted_names(names)}, which {several if names[1:] else one}."
         finding = Finding("left_out", tuple(names), brief, why, brief=brief, heeded=True, settled=reason != "date")
         if reason not in ("constant", "empty"):
             use = putting_back if reason == "chosen" else _insisting

@@ -54,7 +54,6 @@ class InProcess:
 
     def close(self) -> None:
         """Does nothing, since there are no workers to stop."""
-        pass
 
 
 class Processes:

@@ -140,9 +140,9 @@ def test_a_filter_must_be_a_condition(text):
     ],
 )
 def test_a_formula_that_is_probably_not_what_was_meant_is_doubted(text, says):
-    (doubt,) = parse(text).doubts(FRAME)
+    (doubt,) = parse(text).evaluate(FRAME, doubting=True).doubts
     assert says in doubt
 
 
 def test_a_formula_that_fits_the_table_is_not_doubted():
-    assert parse("hotel == 'City Hotel' and code in [1, '2'] and code > 0").doubts(FRAME) == ()
+    assert parse("hotel == 'City Hotel' and code in [1, '2'] and code > 0").evaluate(FRAME, doubting=True).doubts == ()

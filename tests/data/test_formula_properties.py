@@ -29,7 +29,7 @@ def outcome(text):
         formula = parse(text)
         assert isinstance(formula.words(), str)
         assert formula.renamed({}) == text
-        formula.doubts(FRAME)
+        formula.evaluate(FRAME, doubting=True)
         return formula.evaluate(FRAME).values
     except FormulaError as error:
         assert 0 <= error.start <= error.end <= len(text)

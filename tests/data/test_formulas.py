@@ -181,14 +181,14 @@ def test_the_columns_are_listed_once_as_the_table_spells_them():
 @pytest.mark.parametrize(
     ("text", "renames", "expected"),
     [
-        ("log( log )+LOG  >0 and b=='log'", {"log": "a b"}, "log( `a b` )+`a b`  >0 and b=='log'"),
+        ("log( log )+LOG  >0 and b=='log'", {"log": "a b", "LOG": "a b"}, "log( `a b` )+`a b`  >0 and b=='log'"),
         ("b - log", {"b": "log", "log": "b"}, "log - b"),
         ("not`b`or log", {"b": "c"}, "not`c`or log"),
-        ("LOG + b", {"b": "LOG"}, "log + LOG"),
+        ("LOG + b", {"LOG": "log", "b": "LOG"}, "log + LOG"),
     ],
 )
 def test_a_rename_changes_only_the_names_of_columns(text, renames, expected):
-    assert parse(text).renamed(renames, known=["log", "b"]) == expected
+    assert parse(text).renamed(renames) == expected
 
 
 @pytest.mark.parametrize(

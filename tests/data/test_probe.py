@@ -4,15 +4,19 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, KFold
 
-from boundarylab.core.data.checks.probe import as_numbers, mean_auc, quick_auc
+from boundarylab.core.data.checks.probe import as_numbers, held_out_scores, mean_auc
 
 
 def test_the_quick_forest_recognises_copies_unless_the_folds_keep_them_together():
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(150), 4)
     matrix, y = as_numbers(pd.DataFrame(rng.normal(size=(150, 4))[groups])), rng.integers(2, size=150)[groups]
-    assert quick_auc(matrix, y, list(KFold(3, shuffle=True, random_state=0).split(y))) > 0.95
-    assert quick_auc(matrix, y, list(GroupKFold(3).split(y, y, groups))) == pytest.approx(0.5, abs=0.12)
+
+    def score(folds):
+        return np.mean([mean_auc(y[held], held_out_scores(matrix, y, fit, held)) for fit, held in folds])
+
+    assert score(KFold(3, shuffle=True, random_state=0).split(y)) > 0.95
+    assert score(GroupKFold(3).split(y, y, groups)) == pytest.approx(0.5, abs=0.12)
 
 
 def test_the_auc_of_many_classes_is_the_mean_of_each_against_the_rest():

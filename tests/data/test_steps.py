@@ -74,7 +74,7 @@ def test_a_step_that_fails_is_passed_over_in_the_table_and_stops_the_models():
 def test_a_preview_shows_a_step_where_it_stands():
     steps = Step("a > 1"), Step("a * 2", "a")
     table = shaped(from_frame(SMALL), steps)
-    assert preview(table, steps, Step("a + 1", "a"), 1).frame.to_numpy().tolist() == [[4, 5], [9, 10], [16, 17]]
+    assert preview(table, steps[:1], Step("a + 1", "a")).frame.to_numpy().tolist() == [[4, 5], [9, 10], [16, 17]]
     assert preview(table, steps, Step("a > 10")).frame["kept"].to_dict() == {1: "no", 2: "yes", 3: "yes"}
 
 

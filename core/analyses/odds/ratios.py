@@ -7,7 +7,8 @@ import numpy as np
 
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
-from ...errors import counted, listing
+from ...data.ranges import MISSING, OTHER
+from ...errors import counted, listing, quoted_names
 from ...evaluation.by_class import are_many
 from ...evaluation.intervals import Estimate, Z
 from ...fitting.fit import Fit
@@ -15,7 +16,7 @@ from ...models.spec import ModelSpec
 from ...problems.problem import Problem
 from ...runtime.jobs import Job
 from .likelihood import Weights, weights_of
-from .terms import MISSING, OTHER, Orders, Term, orders_of, terms_of
+from .terms import Orders, Term, orders_of, terms_of
 
 VIEW = "odds"  # a classifier has odds ratios if it declares this view
 MOST_TERMS, MOST_CELLS = 500, 40_000_000
@@ -172,7 +173,7 @@ def _method(problem: Problem, rows: np.ndarray, codes: Sequence[int], levels: se
         yield "The rows come in groups, so each standard error is the cluster-robust one where that is larger."
     gaps = dataset.features[list(dataset.columns.numbers)].iloc[rows].isna().any()
     if gaps.any():
-        names = listing((f"'{name}'" for name in gaps.index[gaps]), MOST_NAMED)
+        names = quoted_names(gaps.index[gaps], MOST_NAMED)
         yield f"Missing values of {names} take the median, and the intervals do not allow for that."
     if MISSING in levels:
         yield "A category's missing values are a level of their own."

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ...data.dataset import MOST_LEVELS, Dataset
+from ...data.ranges import MISSING, OTHER
 from ...data.table import Table
 from ...models.pooling import FEWEST_ROWS
 
-MISSING, OTHER = "(missing)", "(other)"
 Orders = Mapping[str, Sequence[str]]  # for each category with few levels, those levels in their natural order
 
 

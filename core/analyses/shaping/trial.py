@@ -71,14 +71,14 @@ class StepInput:
         hides = not self._unsealed.all() and self._tells([made, *parse(step.formula).columns(columns)])
         if hides:
             table = replace(table, frame=table.frame[self._kept & self._unsealed], excluded=np.empty(0, int))
-        found = preview(table, self._earlier, step, rows=len(table.frame))
+        found = preview(table, self._earlier, step)
         outcome = replace(found.outcome, without_sealed=hides)
         facts = (f"It takes the place of the column '{made}'.", *outcome.facts) if made in columns else outcome.facts
         rows = found.frame[self._unsealed[found.frame.index]]
         return Trial(_without_midnights(_varied(rows, is_filter=made is None)), facts, outcome.doubts)
 
     @property
-    def _earlier(self) -> Sequence[Step]:
+    def _earlier(self) -> tuple[Step, ...]:
         return self.experiment.task.steps[: self.index]
 
     @cached_property

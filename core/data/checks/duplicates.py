@@ -78,9 +78,8 @@ def _chance_pairs(codes: np.ndarray, sizes: np.ndarray, chosen: np.ndarray) -> f
     Related columns make more of them than independent ones would. But then there are also many pairs that differ in
     just one column, and those show how many to expect.
     """
-    matches = np.array([_pairs(np.bincount(column[chosen])) for column in codes]) / max(
-        _pairs(chosen.sum(keepdims=True)), 1
-    )
+    all_pairs = max(_pairs(chosen.sum(keepdims=True)), 1)
+    matches = np.array([_pairs(np.bincount(column[chosen])) for column in codes]) / all_pairs
     expected = [_pairs(sizes[chosen].sum(keepdims=True)) * matches.prod()]
     hashes = codes * np.random.default_rng(0).integers(2**62, size=(len(codes), 1))  # their sums wrap around
     whole = hashes.sum(axis=0)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ...errors import counted, listing
+from ...errors import counted, quoted_names
 from ..dataset import MOST_LEVELS
 from .evidence import Leak
 from .groups.grouping import Grouping
@@ -31,21 +31,15 @@ class Check:
     one_by_one: bool = False  # each of its columns can be used or left out without the others
     final: bool = False  # no choice of the user's overrules it
     grouping: Grouping | None = field(default=None, compare=False)  # for the code "groups"
-    grouped_rows: pd.Index | None = field(
-        default=None, compare=False
-    )  # those that it numbers, as the table's positions
-
-
-def _quoted(names: tuple[str, ...]) -> str:
-    return listing((f"'{name}'" for name in names), 4)
+    grouped_rows: pd.Index | None = field(default=None, compare=False)  # the table's rows that `grouping` numbers
 
 
 def of_leak(leak: Leak, heeded: bool) -> Check:
     """The finding that some columns give the answer away."""
-    names, repeats = _quoted(leak.columns), [name for name in leak.columns if f"'{name}'" not in leak.headline]
+    names, repeats = quoted_names(leak.columns), [name for name in leak.columns if f"'{name}'" not in leak.headline]
     gives = "gives" if len(leak.columns) == 1 else "give"
     brief = f"Left out {names}, which {gives} the answer away." if heeded else f"{names} {gives} the answer away."
-    headline = leak.headline + (f" The same is in {_quoted(tuple(repeats))}." if repeats else "")
+    headline = leak.headline + (f" The same is in {quoted_names(repeats)}." if repeats else "")
     if len(repeats) == len(leak.columns):  # the column that the evidence speaks of has a finding of its own
         headline = f"{names} {gives} away the same as another column: {leak.headline}"
     why = (
@@ -62,8 +56,8 @@ def of_made_from_target(names: tuple[str, ...]) -> Check:
         "leak",
         names,
         heeded=True,
-        brief=f"Left out {_quoted(names)}, which {is_} made from the target.",
-        headline=f"{_quoted(names)} {is_} made from the target.",
+        brief=f"Left out {quoted_names(names)}, which {is_} made from the target.",
+        headline=f"{quoted_names(names)} {is_} made from the target.",
         why=f"New rows have no target, so {it} {is_} never used to predict or to split the rows.",
         final=True,
     )
@@ -72,15 +66,17 @@ def of_made_from_target(names: tuple[str, ...]) -> Check:
 def of_target_sources(names: tuple[str, ...], target: str, heeded: bool) -> Check:
     """The finding that a derived target is made from some columns, or from the same columns as they are."""
     it, is_, gives = ("They", "are", "give") if names[1:] else ("It", "is", "gives")
-    headline = f"{_quoted(names)} {gives} the answer away, since the target '{target}' is made from the same values."
-    brief = f"Left out {_quoted(names)}, from whose values the target is made." if heeded else headline
+    headline = (
+        f"{quoted_names(names)} {gives} the answer away, since the target '{target}' is made from the same values."
+    )
+    brief = f"Left out {quoted_names(names)}, from whose values the target is made." if heeded else headline
     why = f"A model would only learn the formula. {it} {is_} {'left out' if heeded else 'in use'}."
     return Check("leak", names, heeded=heeded, brief=brief, headline=headline, why=why, one_by_one=True)
 
 
 def of_doubt(leak: Leak) -> Check:
     """The finding that some columns may be a leak or may be honest. They are kept, and the user is asked."""
-    names, (it, is_) = _quoted(leak.columns), ("they", "are") if leak.columns[1:] else ("it", "is")
+    names, (it, is_) = quoted_names(leak.columns), ("they", "are") if leak.columns[1:] else ("it", "is")
     brief = f"{is_.capitalize()} {names} known before the outcome? If not, the score is too high."
     why = (
         f"A leak looks like this, but so can an honest column, so {it} {is_} in use. "
@@ -91,7 +87,7 @@ def of_doubt(leak: Leak) -> Check:
 
 def of_deciding(names: tuple[str, ...]) -> Check:
     """The finding that some columns each decide the class alone. They are kept, since they may be honest."""
-    headline = f"{_quoted(names)} {'each decide' if names[1:] else 'decides'} the class alone, or nearly."
+    headline = f"{quoted_names(names)} {'each decide' if names[1:] else 'decides'} the class alone, or nearly."
     why = "That is how a leak looks. Use only what is known at the moment of predicting."
     return Check("dominant", names, heeded=False, brief=f"{headline} A leak?", headline=headline, why=why)
 
@@ -99,8 +95,8 @@ def of_deciding(names: tuple[str, ...]) -> Check:
 def of_predictions(names: tuple[str, ...], heeded: bool) -> Check:
     """The finding that some columns look like another model's predictions."""
     look = "looks" if len(names) == 1 else "look"
-    headline = f"{_quoted(names)} {look} like another model's predictions."
-    brief = f"Left out {_quoted(names)}, which {look} like predictions." if heeded else headline
+    headline = f"{quoted_names(names)} {look} like another model's predictions."
+    brief = f"Left out {quoted_names(names)}, which {look} like predictions." if heeded else headline
     why = (
         "A model that is given predictions only repeats them. Judge them beside the models (--scores with --model), or "
         "keep them as features (--keep)."
@@ -154,7 +150,7 @@ def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
     """A finding of copies or groups, reworded to say that `shared` of the scored rows recur in training."""
     if not shared:
         return check
-    kind, names = check.grouping.kind if check.grouping else "copies", _quoted(check.columns)
+    kind, names = check.grouping.kind if check.grouping else "copies", quoted_names(check.columns)
     what = {
         "copies": "are copies of",
         "near-copies": "are near copies of",
@@ -169,13 +165,13 @@ def with_rows_scored(check: Check, shared: int, scored: int) -> Check:
 def of_shifts(shifts: Shifts, rows: str) -> Check:
     """The finding that the scored rows, which `rows` names, differ from the training rows."""
     names = tuple(shift.column for shift in shifts.found)
-    headline = f"The {rows} differ from the training rows beyond chance, in {_quoted(names)}."
+    headline = f"The {rows} differ from the training rows beyond chance, in {quoted_names(names)}."
     why = " ".join(f"In '{shift.column}', {shift.text}." for shift in shifts.found[:4])
     return Check("shift", names, heeded=False, brief=headline, headline=headline, why=why)
 
 
 def of_pooled_levels(names: tuple[str, ...]) -> Check:
     """The finding that the rarer levels of some categories count as one."""
-    headline = f"Only the {MOST_LEVELS - 1} commonest levels of {_quoted(names)} are told apart."
+    headline = f"Only the {MOST_LEVELS - 1} commonest levels of {quoted_names(names)} are told apart."
     why = "Whatever the others say about the class is lost."
     return Check("levels", names, heeded=False, brief=headline, headline=headline, why=why)

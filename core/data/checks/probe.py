@@ -4,7 +4,7 @@ It grows its trees to single rows, so it recognises whatever a model on the boar
 finding moves with the seed.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,13 +57,3 @@ def mean_auc(y: np.ndarray, scores: np.ndarray) -> float:
     counts = np.bincount(y)
     judged = [code for code in np.argsort(-counts, kind="stable")[:MOST_JUDGED_CLASSES] if 0 < counts[code] < len(y)]
     return float(np.mean([auc(y == code, scores[:, code]) for code in judged])) if judged else np.nan
-
-
-def quick_auc(matrix: np.ndarray, y: np.ndarray, folds: Sequence[tuple[np.ndarray, np.ndarray]]) -> float:
-    """The quick forest's AUC, averaged over folds of (rows that fit, rows that score). It is NaN if none can be scored.
-
-    Each fold is judged by itself. Pooled, folds with different class mixes would put a useless model below 0.5.
-    """
-    usable = [(fit, held) for fit, held in folds if len(fit) and len(np.unique(y[held])) > 1]
-    aucs = [mean_auc(y[held], held_out_scores(matrix, y, fit=fit, held=held)) for fit, held in usable]
-    return float(np.average(aucs, weights=[len(held) for _, held in usable])) if usable else np.nan

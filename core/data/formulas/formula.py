@@ -35,7 +35,7 @@ class Result:
     order: tuple[str, ...] = ()  # its labels, where the formula gives them an order
     failures: tuple[tuple[str, int], ...] = ()  # each cause of gaps that the formula made, with its count of rows
     undecided: int = 0  # the rows that a filter drops because its condition is a gap
-    doubts: tuple[str, ...] = ()  # as from `Formula.doubts`, where they were asked for
+    doubts: tuple[str, ...] = ()  # signs that the formula is not what was meant, where they were asked for
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -69,7 +69,11 @@ class Formula:
         return tuple(dict.fromkeys(map(Columns(known).require, self._mentions())))
 
     def evaluate(self, frame: pd.DataFrame, doubting: bool = False) -> Result:
-        """The new column. An empty text is a gap in it, as a blank cell is in a file."""
+        """Computes the formula's column. An empty text is a gap in it, as a blank cell is in a file.
+
+        With `doubting`, it also looks for signs that the formula is not what was meant, such as a level that no row
+        has. That suits the training table alone, since a few new rows may lack any level.
+        """
         scope = Scope(len(frame), doubting=doubting)
         value, doubts = self._value(frame, scope), tuple(dict.fromkeys(scope.doubts))
         if value.type in ("number", "date"):
@@ -101,27 +105,11 @@ class Formula:
             doubts=doubts,
         )
 
-    def doubts(self, frame: pd.DataFrame) -> tuple[str, ...]:
-        """Signs that the formula is not what was meant, such as a level that no row has.
-
-        They are for the training table alone, since a few new rows may lack any level.
-        """
-        scope = Scope(len(frame), doubting=True)
-        self._value(frame, scope)
-        return tuple(dict.fromkeys(scope.doubts))
-
-    def renamed(self, renames: Mapping[str, str], known: Iterable[str] = ()) -> str:
-        """The formula's text once columns have these new names. `known` are the table's columns before that."""
-        names = list(known)
-        before = Columns([*names, *renames])
-        after = Columns(renames.get(name, name) for name in before.known)
+    def renamed(self, renames: Mapping[str, str]) -> str:
+        """The formula's text with new names for some columns, which are keyed as the formula spells them."""
         text = self.text
         for node in reversed(self._mentions()):
-            old = before.find(node.value) if names else node.value
-            if old is None or old not in before.known:
-                continue
-            new = renames.get(old, old)
-            if new != old or after.find(node.value) != old:  # another column's new name may have taken this spelling
+            if (new := renames.get(node.value, node.value)) != node.value:
                 quote = in_backticks if node.place.written.startswith("`") else quote_name
                 text = text[: node.place.start] + quote(new) + text[node.place.end :]
         return text

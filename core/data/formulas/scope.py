@@ -36,14 +36,11 @@ class Scope:
         if rows.any():
             self._failures.append(_Failure(cause, place, self.each(rows)))
 
-    def failed_in(self, place: Place) -> list[_Failure]:
-        """The failures of this part of the formula and of the parts inside it."""
-        return [each for each in self._failures if place.start <= each.place.start and each.place.end <= place.end]
-
     def count_only(self, place: Place, rows: Any) -> None:
         """Forgets the failures of this part of the formula, except in the rows whose result they decide."""
-        for failure in self.failed_in(place):
-            failure.rows = failure.rows & rows
+        for failure in self._failures:
+            if place.start <= failure.place.start and failure.place.end <= place.end:
+                failure.rows = failure.rows & rows
 
     def failures(self) -> tuple[tuple[str, int], ...]:
         """Each cause of gaps with its count of rows. A row is counted once, under its first cause."""

@@ -27,9 +27,7 @@ class Layout:
     first_line: int
     value_columns: frozenset[int]  # those that hold numbers or dates
     incidents: tuple[Incident, ...]
-    usual: Callable[
-        [], Sequence[ColumnProfile]
-    ]  # what each column holds; worked out only for a file that needs repairs
+    usual: Callable[[], Sequence[ColumnProfile]]  # what each column holds; worked out only if a row needs repair
     ends_omitted: bool = False  # blank cells are written, but never at the end of a row
     declared: Declared = field(default_factory=Declared)
     guided: bool = False  # the columns were known beforehand

@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
+from ..calendar_names import NAMES
+
 _YEAR = r"(?P<year>(?:1[89]|20)\d\d)"
 _ANY_YEAR = r"'?(?P<year>(?:1[89]|20)?\d\d)"
 _NAME = r"(?P<name>[a-z]{3,9})\.?"
@@ -49,7 +47,7 @@ _DOUBTFUL = [
 
 def month_number(name: str) -> int | None:
     """The number of the month that has this English name, whole or cut short."""
-    return next((at for at, month in enumerate(MONTHS, 1) if month.startswith(name.lower())), None)
+    return next((at for at, month in enumerate(NAMES["month"], 1) if month.lower().startswith(name.lower())), None)
 
 
 def period_start(text: str, expected: bool = False) -> date | None:

@@ -43,10 +43,9 @@ def _check_records(stream: bytes, name: str) -> None:
             if row >= rows or width > columns:
                 rows, columns = max(rows, row + 1), max(columns, width)
                 check_sheet(name, rows=rows, columns=columns, earlier=earlier)
-            if kind == _SHARED_TEXT_CELL and (index := int.from_bytes(stream[at + 10 : at + 14], "little")) < len(
-                lengths
-            ):
-                characters += lengths[index]
+            if kind == _SHARED_TEXT_CELL:
+                index = int.from_bytes(stream[at + 10 : at + 14], "little")
+                characters += lengths[index] if index < len(lengths) else 0
         elif kind == _SHARED_TEXTS:
             lengths = _text_lengths(_with_continuations(stream, at))
         elif kind == _PASSWORD:  # the rest is encrypted, which the reader reports

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
+from ..calendar_names import NAMES
 from ..reading.labels import composed, label_key
 from .fields import Field
 
 _TRUTHS = dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar", "prawda", "истина"), 1.0)
 _TRUTHS |= dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "fałsz", "ложь"), 0.0)
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = tuple(name[:3].lower() for name in NAMES["month"])
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
 _PAIR = re.compile(rf"(\d\d?|{'|'.join(_MONTHS)})[-/](\d\d?|{'|'.join(_MONTHS)})")
 

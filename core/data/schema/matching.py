@@ -32,8 +32,6 @@ LEAST_FIT = 0.6
 class MissingColumns(InputError):
     """Raised when new rows lack a column that the models need, or their columns cannot be matched."""
 
-    pass
-
 
 def positions(schema: Schema, raw: RawTable, headed: bool, what: str) -> dict[str, int]:
     """The position of each needed column in a new file. Raises MissingColumns if any cannot be found."""

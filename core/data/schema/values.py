@@ -41,9 +41,7 @@ class Values:
     """One column of new rows as it was read, with the cells that could not be read and any remarks."""
 
     values: pd.Series
-    unreadable: Mapping[int, str] = dataclasses.field(
-        default_factory=dict
-    )  # by row: its cell, and what is wrong with it
+    unreadable: Mapping[int, str] = dataclasses.field(default_factory=dict)  # what is wrong with the cell, by row
     remarks: tuple[Remark, ...] = ()
 
 
