@@ -48,11 +48,13 @@ def with_parts(frame: pd.DataFrame, parts: Sequence[DatePart]) -> pd.DataFrame:
 
 
 def _values(dates: pd.Series, unit: Unit) -> pd.Series:
+    """One part of each date: the name of its weekday or month, or the number of its hour."""
     numbers = getattr(dates.dt, PANDAS_NAMES[unit])
     return numbers.map(numbering(unit)).astype("str") if NAMES[unit] else numbers.astype(float)
 
 
 def _column(part: DatePart, values: pd.Series) -> Column:
+    """The table's description of a column that is a part of a date."""
     return Column(
         part.name,
         "category" if NAMES[part.unit] else "number",

@@ -168,6 +168,7 @@ def _asked_for(basis: Basis, dataset: Dataset, how: Splitting, index: pd.Index) 
 
 
 def _grouped(asked: np.ndarray | None, copies: np.ndarray | None, groupings: list[Grouping]) -> np.ndarray | None:
+    """Joins the user's groups with the groupings and the copies, passing over any that would make one too large."""
     groups = asked
     for grouping in (*(each.groups for each in groupings), copies):
         if grouping is not None and (both := joined(groups, grouping)) is not None:

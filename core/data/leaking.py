@@ -120,6 +120,7 @@ def _with_gaps_of(names: Sequence[str], dataset: Dataset, table: Table) -> Datas
 
 
 def _less(leak: Leak, names: Collection[str]) -> Leak:
+    """The leak without these columns."""
     return replace(leak, columns=tuple(name for name in leak.columns if name not in names))
 
 
@@ -158,6 +159,7 @@ def _of_leak(leak: Leak, search: Search, unused: Collection[str]) -> Iterator[Ch
 
 
 def _of_prediction(leak: Leak, search: Search) -> Iterator[Check]:
+    """The finding that some columns are, or may be, predictions, unless the user has named them as features."""
     if (leak := _less(leak, search.vouched)).columns:
         sure = replace(findings.of_predictions(leak.columns, search.acting), headline=leak.headline)
         yield findings.of_doubt(leak) if leak.doubtful else sure

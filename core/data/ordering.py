@@ -58,6 +58,7 @@ def natural_key(text: str) -> str:
 
 
 def _by_value(texts: list[str]) -> list[float]:
+    """The numbers that the texts spell; empty unless they all spell one."""
     try:
         values = [float(text.replace("−", "-").replace(",", ".")) for text in texts]
     except ValueError:
@@ -66,13 +67,16 @@ def _by_value(texts: list[str]) -> list[float]:
 
 
 def _on_a_scale(texts: list[str]) -> list[float]:
-    """Classes that were merged, such as 'low + medium', stand where their first one would."""
+    """Each text's place on a known scale, such as low to high; empty if no scale has them all.
+
+    Classes that were merged, such as 'low + medium', stand where their first one would.
+    """
     words = [re.sub(r"[-_ ]+", " ", text.split(" + ")[0].casefold()) for text in texts]
     return next(([scale.index(word) for word in words] for scale in _SCALES if set(words) <= set(scale)), [])
 
 
 def _by_band(texts: list[str]) -> list[float]:
-    """Bands such as 'under 5', '5–10' and '10+'."""
+    """Where each band starts, for texts such as 'under 5', '5–10' and '10+'; empty unless all are bands."""
     found = [band for text in texts if (band := _BAND.match(text.casefold()))]
     if len(found) < len(texts):
         return []
@@ -80,6 +84,7 @@ def _by_band(texts: list[str]) -> list[float]:
 
 
 def _start_of(band: re.Match[str]) -> float:
+    """The number by which a band is sorted. 'Under 5' comes just before 5, and 'over 5' just after."""
     under, over, amount = band.groups()
     start = float(amount.replace(",", ""))
     if under or over:

@@ -47,6 +47,7 @@ class Rows:
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
+    """Numbers the distinct values from 0, in their order."""
     return np.unique(values, return_inverse=True)[1]
 
 
@@ -148,6 +149,7 @@ def assign_parts(rows: Rows, how: Splitting, seed: int, sealed: np.ndarray | Non
 def _stratified(
     strata: np.ndarray, sizes: np.ndarray, how: Splitting, seed: int, sealed: np.ndarray | None
 ) -> np.ndarray:
+    """Gives each row or group its part, class by class. `sizes` has the number of rows in each."""
     parts = np.full(len(strata), TRAIN) if sealed is None else np.where(sealed, TEST, TRAIN)
     # One shuffle of all units, so that renaming or merging a class leaves the other classes' rows in place.
     order = np.random.default_rng(seed).permutation(len(strata))
@@ -166,10 +168,12 @@ def _stratified(
 
 
 def _middles(sizes: np.ndarray, total: float) -> np.ndarray:
+    """Where the middle of each unit falls, as a share of the total, when the units are laid end to end."""
     return (np.cumsum(sizes) - sizes / 2) / total
 
 
 def _training_units(middles: np.ndarray, how: Splitting) -> int:
+    """How many of the first units go to training. At least one does, and at least one does not."""
     return int(np.clip((middles <= 1 - how.test - how.validation).sum(), 1, len(middles) - 1))
 
 

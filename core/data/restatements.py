@@ -51,6 +51,7 @@ def _codes(values: pd.Series) -> np.ndarray:
 
 
 def _shares(one: np.ndarray, other: np.ndarray, varieties: tuple[float, float]) -> tuple[float, float]:
+    """Theil's U each way between two columns of codes, the smaller first."""
     if not min(varieties):
         return 0.0, 0.0
     shared = sum(varieties) - _entropy(one * (other.max() + 1) + other)
@@ -58,6 +59,7 @@ def _shares(one: np.ndarray, other: np.ndarray, varieties: tuple[float, float]) 
 
 
 def _entropy(codes: np.ndarray) -> float:
+    """The entropy of a column of codes, in nats."""
     counts = np.bincount(codes) if codes.max() < len(codes) else np.unique(codes, return_counts=True)[1]
     shares = counts[counts > 0] / len(codes)
     return float(-shares @ np.log(shares))

@@ -153,6 +153,7 @@ def _event(table: Table, dataset: Dataset, labels: Sequence[str]) -> int | None:
 
 
 def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dataset:
+    """Makes the dataset of a task that has several yes-or-no targets."""
     if task.scores:
         raise InputError("Columns of scores can be judged against one target only. Give one target, not labels.")
     labels, kept = read_labels(table, list(dict.fromkeys(table.column(name).name for name in task.labels)))
@@ -167,6 +168,7 @@ def _with_labels(table: Table, task: TargetSpec, reserved: Sequence[str]) -> Dat
 
 
 def _label_warnings(table: Table, dataset: Dataset) -> tuple[str, ...]:
+    """The warning that some features look like further labels, if any do."""
     others = [name for name in likely_labels(table, dataset.target) if name in dataset.features]
     advice = (
         f"The features {listing(others, 6)} look like further labels, which would give the answer away. "
@@ -186,6 +188,7 @@ def too_few_after_steps(table: Table, target: str) -> InputError:
 
 
 def _check_classes(target: str, classes: Sequence[str]) -> None:
+    """Raises InputError if the target has fewer than two classes, or too many."""
     if len(classes) < 2:
         found = f"only one class, '{classes[0]}'" if classes else "no values"
         raise InputError(f"'{target}' has {found}; a classifier needs at least two classes. Choose another target.")
@@ -233,7 +236,10 @@ def feature_names(table: Table, task: TargetSpec, targets: Sequence[str], reserv
 
 
 def _typed(table: Table, task: TargetSpec, features: pd.DataFrame) -> tuple[pd.DataFrame, Columns]:
-    """A column that is asked for by name counts as what it holds."""
+    """The features as models take them, with their names sorted by how they are encoded.
+
+    A column that is asked for by name counts as what it holds.
+    """
     kinds = {column.name: column.kind for column in table.columns}
     others = features.select_dtypes(exclude=["number", "datetime"]).columns
     texts = tuple(name for name in others if kinds[name] == "text")
@@ -269,6 +275,7 @@ def with_untold(dataset: Dataset, sealed: np.ndarray) -> Dataset:
 
 
 def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:
+    """The warning that some classes have too few rows to be split, if any have."""
     few = [code for code, rows in enumerate(dataset.told_counts) if rows < FEWEST_TO_SPLIT]
     rare = [f"'{dataset.classes[code]}' has {dataset.told_size(code)}" for code in few]
     if not rare:

@@ -43,6 +43,7 @@ def scores_of(table: Table, dataset: Dataset, column: str, positive: int) -> np.
 
 
 def _as_written(table: Table, dataset: Dataset, column: str) -> np.ndarray:
+    """A column's score for each row of the dataset, before any turning."""
     return given_scores(table, [column], dataset.target)[column].loc[dataset.features.index].to_numpy()
 
 

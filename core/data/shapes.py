@@ -43,6 +43,7 @@ Mixture = list[Patch]
 
 
 def _log_blurred_interval(distance: np.ndarray, half: float, blur: float) -> np.ndarray:
+    """The log density, at a distance from its centre, of a uniform interval with Gaussian blur."""
     if half == 0:
         return -0.5 * (distance / blur) ** 2 - math.log(blur * math.sqrt(2 * math.pi))
     near, far = log_ndtr((half - distance) / blur), log_ndtr((-half - distance) / blur)
@@ -80,6 +81,7 @@ def _xy(point: complex) -> tuple[float, float]:
 
 
 def _around(classes: int, radius: float) -> list[tuple[float, float]]:
+    """A centre for each class, evenly spaced on a circle."""
     return [_xy(radius * np.exp(1j * math.pi * (1.15 + 2 * k / classes))) for k in range(classes)]
 
 
@@ -106,6 +108,7 @@ def _linear(classes: int, noise: float) -> list[Mixture]:
 
 
 def _squares(side: int, classes: int, noise: float) -> list[Mixture]:
+    """A checkerboard with so many squares to a side, which the classes take in turn."""
     mixtures: list[Mixture] = [[] for _ in range(classes)]
     for i, j in product(range(side), repeat=2):
         centre = (2.0 * i + 1 - side, 2.0 * j + 1 - side)

@@ -28,7 +28,10 @@ _FILLER = [
 
 
 def _overlapping(rows: int, noise: float, rng: np.random.Generator) -> pd.DataFrame:
-    """Each label is a disc. A point is labelled as if it lay a little way from where it does."""
+    """Draws points on a plane, each of which can carry any of three labels.
+
+    Each label is a disc. A point is labelled as if it lay a little way from where it does.
+    """
     points = rng.normal(size=(rows, 2)) * 1.1
     blurred = (points + rng.normal(size=(rows, 2)) * noise) @ (1, 1j)
     centres = {"sport": -0.75 - 0.45j, "politics": 0.75 - 0.45j, "science": 0.85j}
@@ -37,7 +40,10 @@ def _overlapping(rows: int, noise: float, rng: np.random.Generator) -> pd.DataFr
 
 
 def _messages(rows: int, noise: float, rng: np.random.Generator) -> pd.DataFrame:
-    """One in four is spam. With more noise, each kind borrows more of the other's words."""
+    """Draws short messages, each labelled as spam or ham.
+
+    One in four is spam. With more noise, each kind borrows more of the other's words.
+    """
     spam = rng.permutation(rows) < rows // 4
     vocabulary = np.array([*_SPAM, *_HAM, *_FILLER])
     fall = 1 / np.sqrt(np.arange(1, len(_SPAM) + 1))

@@ -65,6 +65,7 @@ class Example:
 
 
 def _from_sklearn(name: str, target: str) -> pd.DataFrame:
+    """One of scikit-learn's bundled datasets, with its classes by name in the last column."""
     from sklearn import datasets
 
     bunch = getattr(datasets, f"load_{name}")(as_frame=True)

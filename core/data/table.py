@@ -187,6 +187,7 @@ class Table:
 
 
 def _plain_labels(values: pd.Series) -> pd.Series:
+    """A column as strings, with whole numbers written without a point."""
     if pd.api.types.is_float_dtype(values):
         values = values.map({value: f"{value:.15g}" for value in values.dropna().unique()})
     return values.astype("str")

@@ -59,6 +59,7 @@ def likely_targets(table: Table) -> tuple[str, ...]:
 
 
 def _likely_targets(table: Table) -> tuple[str, ...]:
+    """Weighs the signs for each column that could hold classes, and keeps the best and any close rivals."""
     if table.target is not None:
         return (table.target,)
     usable = [column for column in table.columns if column.kind in USABLE_KINDS]
@@ -132,6 +133,7 @@ def _is_a_stray_flag(table: Table, column: Column) -> bool:
 
 
 def _could_be_classes(table: Table, column: Column) -> bool:
+    """Whether a column has few enough values to be a target, or is headed as one."""
     if column.name.casefold() in ("target", "label"):  # even as a measurement, which the user can then cut in two
         return True
     if column.kind == "category":

@@ -134,11 +134,15 @@ def with_training_scores(problem: Problem, fit: Fit) -> Fit:
 
 
 def _training_sample(problem: Problem, trained: Trained) -> np.ndarray:
+    """A sample of the rows that fitted a model, on which its training score is measured."""
     return stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
 
 
 def _fit_of(trained: Trained, scores: np.ndarray, pack: bool) -> Fit:
-    """A caller's own model is never packed, since it may not be picklable."""
+    """Wraps a fitted model and its scores as a `Fit` that has no training scores yet.
+
+    A caller's own model is never packed, since it may not be picklable.
+    """
     model, nothing = trained.model, np.empty(0, dtype=int)
     return Fit(
         scores,

@@ -99,6 +99,7 @@ def _awkward_rows(dataset: Dataset) -> pd.DataFrame:
 
 
 def _others(own_model: OwnModel, dataset: Dataset) -> list[str]:
+    """The names of the file's columns, less the targets, the scores and any column made from a target."""
     table = own_model.original.table
     taken = {*dataset.targets, *dataset.score_columns, *table.shaping.uses_target(dataset.targets)}
     return [name for name in table.unshaped.frame if name not in taken]
@@ -234,6 +235,7 @@ class OwnAdapter(BaseEstimator):
         ]
 
     def _take(self, model: Any, its_codes: np.ndarray, codes: np.ndarray | None = None) -> None:
+        """Keeps a fitted model, and maps its columns of scores to the dataset's classes."""
         self.codes = np.unique(its_codes) if codes is None else codes
         self._mapping = (its_codes[:, None] == self.codes).astype(float)
         self.squashed = not hasattr(model, "predict_proba")

@@ -63,6 +63,7 @@ def cross_validate(problem: Problem, spec: EstimatorSpec, share: float, reusing:
 
 
 def _collected(problem: Problem, folds: Iterable[Fit], with_training: bool) -> Predictions:
+    """Gathers the folds' scores, notes and times, taking one fit at a time so that its model can be let go."""
     held_out, training, sizes, seconds = [], [], [], 0.0
     notes: tuple[str, ...] = ()
     for index, fit in enumerate(folds):
@@ -77,6 +78,7 @@ def _collected(problem: Problem, folds: Iterable[Fit], with_training: bool) -> P
 
 
 def _on_training_rows(problem: Problem, fit: Fit) -> Scored:
+    """A fold's scores for a sample of the rows that fitted it."""
     trained = fit.trained
     rows = stratified_sample(trained.rows, problem.dataset.y, MOST_TRAINING_SCORES, problem.seed)
     precision = np.float32 if len(problem.dataset.classes) > 10 else float  # a search keeps many
@@ -84,7 +86,10 @@ def _on_training_rows(problem: Problem, fit: Fit) -> Scored:
 
 
 def _with_new_notes(known: tuple[str, ...], notes: Sequence[str]) -> tuple[str, ...]:
-    """A note that begins as a known one does differs only in its numbers, and adds nothing."""
+    """The known notes, followed by those of a further fit that say something new.
+
+    A note that begins as a known one does differs only in its numbers, and adds nothing.
+    """
     beginnings = {note[:8] for note in known}
     return (*known, *(note for note in notes if note[:8] not in beginnings))
 

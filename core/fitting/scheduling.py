@@ -119,6 +119,7 @@ def start_repeats(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) ->
 
 
 def _start_first_repeat(problem: Problem, spec: EstimatorSpec, job_cache: JobCache) -> Job[Fit]:
+    """A model fitted on the training rows. Under cross-validation, its scores come from the first folds."""
     whole = start_model(problem, spec, job_cache, priority=Priority.NOW)
     if problem.split.mode != "cv":
         return whole
@@ -160,6 +161,7 @@ def _models_are_huge(problem: Problem) -> bool:
 def _start_scores_alone(
     problem: Problem, spec: EstimatorSpec, share: float, job_cache: JobCache, priority: Priority, reusing: bool = False
 ) -> Job[Predictions]:
+    """Cross-validates a model in one job, which sends back the scores and none of the fitted models."""
     how = scheduling(problem, spec, priority, fits=len(problem.split.folds))
     return job_cache.job(_trial_key(problem, spec, share), cross_validate, problem, spec, share, reusing, **how)
 

@@ -127,6 +127,7 @@ def _as_it_is(problem: Problem, given: OwnModel, rows: np.ndarray) -> Trained:
 
 
 def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list[str], reusing: bool) -> Trained:
+    """Makes one attempt at fitting a model, and adds a note if it did not converge."""
     spec = given if isinstance(given, ModelSpec) else None
     project = fitted_projection(problem, rows)
     plan = planned(problem, given, rows, notes=notes, project=project, reusing=reusing)
@@ -221,6 +222,7 @@ def planned(
 
 
 def _sample_note(dataset: Dataset, rows: np.ndarray, available: int) -> str:
+    """The note that a model was trained on a sample, which names any class that has few rows in it."""
     note = f"Trained on a stratified sample of {len(rows):,} of the {available:,} rows, to stay quick."
     fewest, code = min((int(count), code) for code, count in enumerate(np.bincount(dataset.y[rows])) if count)
     if fewest < FEW_ROWS:
@@ -229,6 +231,7 @@ def _sample_note(dataset: Dataset, rows: np.ndarray, available: int) -> str:
 
 
 def _following(context: Context, folds: IndexFolds, groups: np.ndarray, y: np.ndarray) -> Context:
+    """The context with inner folds that follow the split's groups or dates, and each class's share in them."""
     fewest = np.min([np.bincount(y[fit]) for fit, _ in folds.split(pd.DataFrame(index=groups), y)], axis=0)
     share = np.zeros(len(context.counts))
     share[context.counts > 0] = fewest / np.bincount(y)

@@ -52,6 +52,7 @@ COUNTS = TextEncoding()
 
 
 def _number_steps(scale: str, polynomial: int) -> list[tuple[str, BaseEstimator]]:
+    """The steps for numeric columns: imputing, and then any scaling and polynomial features."""
     steps = [("impute", SimpleImputer(strategy="median", keep_empty_features=True))]
     if scale in _SCALERS:
         steps.append(("scale", _SCALERS[scale]()))

@@ -76,7 +76,10 @@ def weighted_texts(encoder: BaseEstimator) -> list[tuple[Tfidf, slice]]:
 
 
 def _terms(step: BaseEstimator, place: str) -> list[Feature]:
-    """A run of characters means nothing to a reader, so it is named by the commonest word that holds it."""
+    """Describes the columns that a text step puts out: words, pairs of words and runs of characters.
+
+    A run of characters means nothing to a reader, so it is named by the commonest word that holds it.
+    """
     names, holders = step.get_feature_names_out(), []
     if isinstance(step, Tfidf) and step.runs_:
         commonness = 1 / step.idf_[: len(step.words_), None]
@@ -90,6 +93,7 @@ def _level(level: object) -> str:
 
 
 def _numbers(steps: Pipeline, names: tuple[str, ...]) -> list[Feature]:
+    """Describes the columns that the numeric steps put out, after any scaling, products and bins."""
     shift, scale = np.zeros(len(names)), np.ones(len(names))
     if scaler := steps.named_steps.get("scale"):
         shift, one = scaler.inverse_transform(np.array([shift, scale]))
@@ -106,7 +110,7 @@ def _numbers(steps: Pipeline, names: tuple[str, ...]) -> list[Feature]:
 
 
 def _cut_text(feature: Feature, cut: float) -> str:
-    """Rounded down, or a cut at 2019.5 would read as taking in 2020."""
+    """Writes a cut in the user's units. It is rounded down, or a cut at 2019.5 would read as taking in 2020."""
     if not (value := feature.unscaled(cut)):
         return "0"
     step = min(1.0, 10.0 ** (math.floor(math.log10(abs(value))) - 3))

@@ -58,6 +58,7 @@ def takes_groups(spec: ModelSpec) -> bool:
 
 
 def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
+    """Builds the pipeline that encodes, rebalances and classifies."""
     if spec.members:
         return Pipeline([("encode", "passthrough"), ("classify", _committee(spec, context))])
     _check_polynomial(spec, context)
@@ -79,6 +80,7 @@ def _uncalibrated(spec: ModelSpec, context: Context) -> Pipeline:
 
 
 def _encoder(spec: ModelSpec, context: Context) -> BaseEstimator:
+    """Builds the encoder that gives a model the kind of inputs which it declares."""
     inputs, columns, scale, degree = spec.classifier.inputs, context.columns, spec["scale"], spec["polynomial"]
     text = TextEncoding(spec["text"], length=spec.classifier.text_length, classes=len(context.classes))
     if inputs == "levels":
@@ -92,6 +94,7 @@ def _encoder(spec: ModelSpec, context: Context) -> BaseEstimator:
 
 
 def _classifier(spec: ModelSpec, context: Context) -> BaseEstimator:
+    """Builds the pipeline's last step, with any class weights and any scheme for many classes."""
     present = context.counts[context.counts > 0]
     scheme = spec["multiclass"] if len(present) > 2 else "native"
     if scheme != "native":
@@ -126,6 +129,7 @@ def _too_few_to_calibrate(spec: ModelSpec, context: Context) -> bool:
 
 
 def _calibration_folds(context: Context) -> int:
+    """How many folds calibration can have. Raises FitError if a class has only one row."""
     count, label = min((int(n), label) for n, label in zip(context.counts, context.classes, strict=True) if n)
     if count < 2:
         raise FitError(
@@ -136,6 +140,7 @@ def _calibration_folds(context: Context) -> int:
 
 
 def _check_polynomial(spec: ModelSpec, context: Context) -> None:
+    """Raises FitError if polynomial features would make too many columns."""
     degree = spec["polynomial"]
     width = math.comb(len(context.columns.numbers) + degree, degree) - 1
     if degree > 1 and width > MOST_POLYNOMIAL_COLUMNS:

@@ -205,6 +205,7 @@ def _earned_share(matrix: sparse.csr_matrix, y: np.ndarray) -> float:
 
 
 def _runs_of(word: str) -> list[str]:
+    """The runs of 2 to 5 characters in a word, with a space to mark each of its ends."""
     padded = f" {word} "[: LONGEST_WORD + 2]
     return [padded[at : at + size] for size in RUN_LENGTHS for at in range(len(padded) - size + 1)]
 
@@ -219,6 +220,7 @@ def _runs_in(words: Sequence[str], runs: Sequence[str]) -> sparse.csr_matrix:
 
 
 def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_matrix:
+    """Counts how often each pair of a row and a column occurs, as a sparse matrix."""
     return sparse.csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
 
 

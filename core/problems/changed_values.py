@@ -35,10 +35,12 @@ def changed_values(experiment: Experiment, prepared: Prepared) -> Iterator[Findi
 
 
 def _among(names: Sequence[str], chosen: Sequence[str]) -> tuple[str, ...]:
+    """The names that are also among the chosen ones, whatever their letter case."""
     return without(names, without(names, chosen))
 
 
 def _date_parts(table: Table, features: Sequence[str]) -> Iterator[Finding]:
+    """A finding for each date whose hour, weekday or month is a feature."""
     units: dict[str, list[str]] = {}
     for part in table.date_parts:
         if part.name in features:
@@ -50,6 +52,7 @@ def _date_parts(table: Table, features: Sequence[str]) -> Iterator[Finding]:
 
 
 def _gap_codes(columns: Sequence[Column]) -> Iterator[Finding]:
+    """The finding that numbers such as -999 were read as missing."""
     codes = {
         column.name: [mark for mark in column.notation.gaps if numbers_among([mark])]
         for column in columns
@@ -63,6 +66,7 @@ def _gap_codes(columns: Sequence[Column]) -> Iterator[Finding]:
 
 
 def _spellings(columns: Sequence[Column]) -> Iterator[Finding]:
+    """The finding that different spellings of a label were merged."""
     # A file that declares its labels has their order too, and its aliases are its own codes. A blank one is a tick's.
     aliases = {column.name: dict(column.notation.aliases) for column in columns if not column.notation.order}
     if names := tuple(name for name, merged in aliases.items() if merged and "" not in merged):
@@ -86,6 +90,7 @@ def _reversible(code: str, names: tuple[str, ...], brief: str, why: str) -> Find
 
 
 def _kept_codes(table: Table, as_written: Sequence[str]) -> Iterator[Finding]:
+    """The finding that the user has kept numbers such as -999 as values."""
     codes = {name: codes_in(table.frame[name].to_numpy()) for name in as_written}
     if names := tuple(name for name in codes if codes[name]):
         marks = dict.fromkeys(f"{code:.15g}" for name in names for code in codes[name])
@@ -97,6 +102,7 @@ def _kept_codes(table: Table, as_written: Sequence[str]) -> Iterator[Finding]:
 
 
 def _numbered_categories(table: Table, made: Sequence[str]) -> Iterator[Finding]:
+    """The finding that the user has made categories of columns of numbers."""
     labels = {name: pd.Series(table.frame[name].dropna().unique()) for name in made if name in table.frame}
     if names := tuple(name for name, each in labels.items() if pd.to_numeric(each, errors="coerce").notna().all()):
         brief = f"The numbers in {quoted(names, 4)} are used as categories."
@@ -115,6 +121,7 @@ def _numbered_categories(table: Table, made: Sequence[str]) -> Iterator[Finding]
 
 
 def _as_written(names: Sequence[str], experiment: Experiment, kept: bool = True) -> Experiment:
+    """The experiment with these columns read as they are written, or with the reader free to clean them again."""
     assert isinstance(experiment.source, Upload)
     others = without(experiment.source.reading.as_written, names)
     return with_reading(experiment, as_written=(*others, *names) if kept else others)

@@ -74,6 +74,7 @@ def sampling(experiment: Experiment) -> Finding:
 
 
 def _rival_targets(experiment: Experiment, prepared: Prepared) -> Iterator[Finding]:
+    """The finding that the target is a close guess, with a click for each runner-up."""
     target = prepared.problem.dataset.target
     rivals = without(close_targets(experiment, prepared.as_read), [target, *experiment.task.scores])
     if rivals and not experiment.painting:
@@ -91,6 +92,7 @@ def _rival_targets(experiment: Experiment, prepared: Prepared) -> Iterator[Findi
 
 
 def _warnings(experiment: Experiment, prepared: Prepared) -> Iterator[Finding]:
+    """The dataset's warnings as findings, each with a click where one can answer it."""
     dataset, task = prepared.problem.dataset, experiment.task
     rare = [label for label, rows in zip(dataset.classes, dataset.told_counts, strict=True) if rows < FEWEST_TO_SPLIT]
     droppable = len(dataset.classes) - len(rare) >= 2 and not (task.groups or task.class_names or experiment.painting)

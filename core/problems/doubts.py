@@ -46,6 +46,7 @@ def reading_doubts(experiment: Experiment, prepared: Prepared) -> Iterator[Findi
 
 
 def _codes(table: Table, names: tuple[str, ...]) -> Finding:
+    """The finding that these columns of numbers may be codes for categories."""
     brief = f"The numbers in {quoted(names, 4)} may be codes for categories. They are used as amounts."
     first, second, *_ = map(cell_text, sorted(table.frame[names[0]].dropna().unique()))
     why = (
@@ -67,6 +68,7 @@ def _codes(table: Table, names: tuple[str, ...]) -> Finding:
 
 
 def _encoding(table: Table) -> Iterator[Finding]:
+    """The finding that the file's encoding is a close guess, with a click for each likely one."""
     if not (readings := close_encodings(table)):
         return
     # Each reading is shown by the words that it does not share with all the others.
@@ -104,6 +106,7 @@ def _in_words(value: Any) -> str:
 
 
 def _choice(code: str, brief: str, why: str, offers: Sequence[Offer]) -> Finding:
+    """A finding that offers several readings, with the first on its main button."""
     main, *others = offers
     return Finding(
         code, (), headline=brief, why=why, remedy=main.label, fix=main.fix, brief=brief, others=tuple(others)

@@ -87,6 +87,7 @@ def findings_of(prepared: Prepared) -> list[Finding]:
 
 
 def _remedy(check: Check) -> tuple[str, Edit | None]:
+    """The button's words and the edit that act on a check, or undo acting on it. Some checks have neither."""
     name = f"'{check.columns[0]}'" if len(check.columns) == 1 else "them"
     if check.crossing or check.final or check.code == "shift":
         return "", None
@@ -131,7 +132,10 @@ def _by_date(check: Check, experiment: Experiment) -> Experiment:
 
 
 def _letting_cross(tie: Tie, cross: bool, experiment: Experiment) -> Experiment:
-    """No column names such a grouping, so only the checks can keep it together, and they are switched on for that."""
+    """The experiment with a kind of grouping allowed to cross the split, or kept together again.
+
+    No column names such a grouping, so only the checks can keep it together, and they are switched on for that.
+    """
     others = tuple(each for each in experiment.split.let_cross if each != tie)
     if cross:
         return with_split(experiment, let_cross=(*others, tie))
@@ -139,12 +143,14 @@ def _letting_cross(tie: Tie, cross: bool, experiment: Experiment) -> Experiment:
 
 
 def _copies_together(together: bool, experiment: Experiment) -> Experiment:
+    """The experiment with duplicate rows kept on one side of the split, or allowed to cross it."""
     # Among the checked, None leaves it to the check, which tells copies from rows that are equal by chance.
     value = None if together and experiment.split.checked else together
     return with_split(experiment, duplicates_together=value)
 
 
 def _heeding(check: Check, experiment: Experiment) -> Experiment:
+    """The experiment with a check acted on: its columns left out, or its id used to group the split."""
     overruled = without(check.columns, (*experiment.task.keep, *(experiment.task.features or ()))) != check.columns
     experiment = with_task(experiment, keep=without(experiment.task.keep, check.columns))
     # An id that nobody overruled was passed over because it chains with another, so it must be asked for.

@@ -67,6 +67,7 @@ def prepare(experiment: Experiment, files: Files, job_cache: JobCache) -> Prepar
 
 
 def _painted(under: Prepared, experiment: Experiment) -> Prepared:
+    """The prepared data with the experiment's painted points added, and its erased rows left out."""
     problem, painting = under.problem, experiment.painting
     table, dataset, split = painted(
         under.table, problem.dataset, problem.split, painting=painting, how=experiment.split
@@ -102,6 +103,7 @@ def _without_waiting(task: TargetSpec, table: Table) -> TargetSpec:
 
 
 def _prepare(key: Key, experiment: Experiment, table: Table, test: File | pd.DataFrame | None) -> Prepared:
+    """Picks the target, runs the data checks and splits the rows, with no help from the cache."""
     source, seed = experiment.source, experiment.seed
     if isinstance(source, Canvas):
         return Prepared(table, Problem(key, source.dataset, blank_split(experiment.split), seed), table)

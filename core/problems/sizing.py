@@ -91,6 +91,7 @@ def _is_small(problem: Problem) -> bool:
 
 
 def _is_plane(problem: Problem) -> bool:
+    """Whether the models see at most two dimensions, so that a picture shows all that they do."""
     dataset = problem.dataset
     return problem.projection is not None or (dataset.features.shape[1] <= 2 and not dataset.columns.texts)
 
@@ -136,6 +137,7 @@ def suited(problem: Problem, spec: ModelSpec) -> ModelSpec:
 
 
 def _quick_rows(problem: Problem, spec: ModelSpec) -> int:
+    """How many rows a model can learn from in about a second."""
     assert problem.shape is not None
     rows = min(each.effort_on(problem.dataset).rows_for(problem.shape) for each in (spec, *spec.members))
     return min(rows, spec.most_rows or rows)

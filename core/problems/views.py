@@ -51,6 +51,7 @@ def suggested_pairs(problem: Problem, job_cache: JobCache) -> tuple[tuple[str, s
 
 
 def _checked_axes(prepared: Prepared, axes: tuple[str, str]) -> tuple[str, str]:
+    """The axes as the table spells them. Raises InputError unless they are two different, usable features."""
     across, up = (prepared.table.column(name).name for name in axes)
     usable = axis_columns(prepared.problem)
     for name in (across, up):

@@ -75,6 +75,8 @@ class Deadline:
 
 @dataclass(eq=False)
 class _Outcome(Generic[T]):
+    """What a background thread has produced so far. The thread holds only this, so the work can be dropped."""
+
     latest: T | None = None
     error: str = ""
 
@@ -114,6 +116,7 @@ class Background(Generic[T]):
 
 
 def _follow(results: Iterator[T], outcome: _Outcome[T]) -> None:
+    """Runs a generator to its end, and records each result, or the error that stops it."""
     try:
         for result in results:
             outcome.latest = result

@@ -166,10 +166,12 @@ _starting = threading.Lock()
 
 @cache
 def _processes(width: int, preload: tuple[str, ...]) -> Processes:
+    """The child processes of this Dask worker, which are started on first use."""
     # Dask's nanny makes its worker a daemon, which may have no children lest they be orphaned. Ours end with it.
     multiprocessing.current_process().daemon = False
     return Processes(width, preload=(__name__, *preload))
 
 
 def _call(function: bytes, *arguments: bytes) -> bytes:
+    """Unpickles a function and its arguments, calls it, and pickles the result."""
     return pickle.dumps(pickle.loads(function)(*map(pickle.loads, arguments)))

@@ -261,7 +261,10 @@ def _pass_on(future: Future[U], derive: Callable[[T], U], source: Future[T]) -> 
 
 
 def _start_when_ended(reference: "weakref.ref[Job[Any]]") -> None:
-    """A future keeps its callbacks for good, so the job is held weakly, or it could never be dropped."""
+    """Calls a job's `start` once all the jobs that it needs have ended.
+
+    A future keeps its callbacks for good, so the job is held weakly, or it could never be dropped.
+    """
     if (job := reference()) is None or job.start is None:
         return
     if waiting := next((need.future for need in job.needs if not need.future.done()), None):
@@ -277,6 +280,7 @@ def _start_when_ended(reference: "weakref.ref[Job[Any]]") -> None:
 
 
 def _futures(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The arguments with each job replaced by its future."""
     return tuple(argument.future if isinstance(argument, Job) else argument for argument in arguments)
 
 

@@ -24,5 +24,6 @@ def give_back() -> None:
 
 
 def _call_glibc(name: str, *arguments: int) -> None:
+    """Calls a function of the C library, on those systems that have it."""
     if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
         function(*arguments)

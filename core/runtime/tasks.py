@@ -56,6 +56,7 @@ class Task:
 
 
 def _in_words(error: Exception, task: Task) -> FitError:
+    """Turns any error of a task into a message for the user, with a way out where one is known."""
     if isinstance(error, Stopped):
         return Stopped(str(error))
     if isinstance(error, FitError | InputError):

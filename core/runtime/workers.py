@@ -151,6 +151,7 @@ class Processes:
 
 
 def _schedule(pool: ProcessPool, function: Callable[..., Any], arguments: tuple[Any, ...] = ()) -> Future[Any]:
+    """Hands a call to a pool. If the pool cannot take it, the future that comes back has failed."""
     try:
         return pool.schedule(function, arguments)
     except (RuntimeError, OSError):  # the slot's thread must live on, or its tasks would wait for ever
@@ -168,6 +169,7 @@ def _failed(error: Exception) -> Future[Any]:
 
 
 def _is_active(pool: ProcessPool) -> bool:
+    """Whether a pool can still run tasks."""
     try:
         return pool.active
     except (RuntimeError, OSError):  # asking starts its worker, if that has failed before
@@ -180,6 +182,7 @@ def _stop(pool: ProcessPool) -> None:
 
 
 def _prepare_worker(background: bool, preload: tuple[str, ...], pid: c_int) -> None:
+    """Sets up a new worker process, and then reports its id."""
     for name in preload:
         importlib.import_module(name)
     # pebble's handler waits for Python to regain control, which libsvm may not allow for seconds.
@@ -191,7 +194,10 @@ def _prepare_worker(background: bool, preload: tuple[str, ...], pid: c_int) -> N
 
 
 def _end_with_parent() -> None:
-    """A parent that is killed outright stops nobody, and a fit may have hours to go."""
+    """Ends this worker as soon as its parent process has ended.
+
+    A parent that is killed outright stops nobody, and a fit may have hours to go.
+    """
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()

@@ -68,10 +68,12 @@ class Race:
         width: int = 1,
         fitted: Collection[ModelSpec] = (),
     ) -> None:
-        """Once some model has finished, no fit is begun that is expected to take over `longest_fit` seconds.
+        """Sets up a race among the starting models.
 
-        `width` is the number of fits that can be under way at once. The board has already `fitted` some models in
-        every fold. Those take no time, so they go first.
+        Once some model has finished, no fit is begun that is expected to take over `longest_fit` seconds.
+
+        `width` is the number of fits that can be under way at once. The board has already `fitted` some models in every
+        fold. Those take no time, so they go first.
         """
         self.course, self.width, self.contenders = course, width, list[Contender]()
         self.favoured: Collection[str] = ()  # the families in the blend, which earn more of the time
@@ -161,7 +163,10 @@ class Race:
         return contender.fit_seconds * float(np.clip(1.3 * before, growth**0.5, growth**2))
 
     def _keeps_up(self, contender: Contender, y: np.ndarray) -> bool:
-        """A family's first model is set against all the others, and a later one against its own family."""
+        """Whether a contender has scored well enough on its rung to move up to the next.
+
+        A family's first model is set against all the others, and a later one against its own family.
+        """
         rung, own = contender.rung, contender.shortfall
         rivals = [each for each in self.contenders if rung in each.shortfalls and each is not contender]
         kin = sorted(each.shortfalls[rung] for each in rivals if each.spec.name == contender.spec.name)
@@ -173,6 +178,7 @@ class Race:
         return own <= BEHIND * min((each.shortfalls[rung] for each in rivals), default=own) + 5 * slack(own, y)
 
     def _newcomer(self, seconds_left: float) -> Contender | None:
+        """The next contender: a starting model, or else a variation on a finalist for which there is time."""
         if self._waiting:
             return Contender(spec := self._waiting.popleft(), self._first_rung(spec))
         finalists, course = self.finalists, self.course

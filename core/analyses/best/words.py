@@ -106,9 +106,11 @@ def _flatters(found: Found, pick: Pick) -> bool:
 
 
 def _pick(pick: Pick | None) -> dict[str, Any] | None:
+    """A pick's model and scores, for JSON."""
     return {"model": str(pick.spec), "score": pick.score, "expected": pick.expected} if pick else None
 
 
 def _scored(found: Found, score: float | None) -> str:
+    """A score with its metric's name, as in "AUC 0.912"."""
     title = METRICS[found.metric].title
     return f"{title if title.isupper() else title.lower()} {wording.number(score)}"

@@ -105,6 +105,7 @@ def _errors(
     basis: np.ndarray,
     groups: np.ndarray | None,
 ) -> np.ndarray:
+    """The standard errors of the weights: Wald's, or with `groups` the cluster-robust ones where those are larger."""
     pulls = np.linalg.solve(information, basis.T)
     variances = (basis.T * pulls).sum(axis=0)
     if groups is not None and (count := len(unique := np.unique(groups))) > 1:  # Liang and Zeger, 1986

@@ -68,6 +68,7 @@ def start_odds_ratios(comparison: Comparison, model: ModelRun) -> Job[OddsRatios
 
 
 def _estimated(problem: Problem, fit: Fit, codes: Sequence[int], orders: Orders, dates: Sequence[str]) -> OddsRatios:
+    """Fits one regression for each class in `codes`, on the rows that fitted the model. It runs in a worker."""
     dataset, split, rows = problem.dataset, problem.split, fit.trained.rows
     groups = split.groups_of(rows) if split.design_effect > GROUPED else None
     ratios, cautions = [], []
@@ -91,12 +92,14 @@ def _estimated(problem: Problem, fit: Fit, codes: Sequence[int], orders: Orders,
 
 
 def _contrast(term: Term, values: np.ndarray, is_date: bool) -> str:
+    """What a term's odds ratio compares, as in "per unit" or "2 against 1"."""
     if term.level is not None:
         return f"{term.level} against {term.reference}"
     return "per day" if is_date else "1 against 0" if np.isin(values, (0, 1)).all() else "per unit"
 
 
 def _why_none(terms: Sequence[Term], truth: np.ndarray, shown: str) -> str:
+    """Why these terms and rows allow no odds ratios at all; empty if they allow some."""
     if not terms:
         return "There are no odds ratios, since no column varies in the training rows."
     if truth.all() or not truth.any():
@@ -110,6 +113,7 @@ def _why_none(terms: Sequence[Term], truth: np.ndarray, shown: str) -> str:
 
 
 def _estimate(weights: Weights, at: int, constant: bool) -> Estimate:
+    """One term's odds ratio with its 95% interval, or the reason why it has none."""
     if weights.collinear[at]:
         return Estimate(None, reason="It does not vary." if constant else "It is collinear with other terms.")
     if weights.separated[at]:
@@ -126,6 +130,7 @@ def _named(terms: Sequence[Term], places: Iterable[int]) -> str:
 
 
 def _about_terms(terms: Sequence[Term], weights: Weights, constant: np.ndarray) -> Iterator[str]:
+    """Cautions about terms that other terms determine, exactly or nearly."""
     if len(places := np.flatnonzero(weights.collinear & ~constant)):
         yield (
             f"Collinearity: each of {_named(terms, places)} follows exactly from other terms, so their effects cannot "
@@ -140,6 +145,7 @@ def _about_terms(terms: Sequence[Term], weights: Weights, constant: np.ndarray) 
 
 
 def _about_rows(terms: Sequence[Term], weights: Weights, truth: np.ndarray) -> Iterator[str]:
+    """Cautions about separated classes, and about too few rows for the number of terms."""
     if len(places := np.flatnonzero(weights.separating)):
         yield (
             f"Separation: {_named(terms, places)} {'each predict' if places[1:].size else 'predicts'} the class "
@@ -162,6 +168,7 @@ def _about_rows(terms: Sequence[Term], weights: Weights, truth: np.ndarray) -> I
 
 
 def _method(problem: Problem, rows: np.ndarray, codes: Sequence[int], levels: set[str | None]) -> Iterator[str]:
+    """Sentences that say how the odds ratios were estimated."""
     dataset = problem.dataset
     of = "each class" if codes[1:] else f"'{dataset.shown_classes[codes[0]]}'"
     yield (

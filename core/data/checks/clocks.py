@@ -67,6 +67,7 @@ def _dates(table: Table, taken: Collection[str], years: bool) -> list[str]:
 
 
 def _are_years(values: np.ndarray) -> bool:
+    """Whether numbers are all whole, and from 1900 to 2050."""
     if (values[:20] < 1900).any():
         return False
     values = values[~np.isnan(values)]

@@ -92,4 +92,5 @@ def _chance_pairs(codes: np.ndarray, sizes: np.ndarray, chosen: np.ndarray) -> f
 
 
 def _pairs(sizes: np.ndarray) -> float:
+    """How many pairs of rows lie within sets of these sizes."""
     return float((sizes * (sizes - 1.0)).sum() / 2)

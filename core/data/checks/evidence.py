@@ -34,7 +34,7 @@ class Evidence:
     """
 
     def __init__(self, dataset: Dataset, rows: np.ndarray) -> None:
-        """`rows` are those that may be looked at, and must hold no copies."""
+        """Samples the `rows`, which are those that may be looked at, and must hold no copies."""
         self.shares = np.bincount(dataset.y[rows], minlength=len(dataset.classes)) / max(len(rows), 1)
         rows = sample_to_judge(rows, dataset.y)  # it favours rare classes, which `shares` does not
         self.dataset = replace(dataset, features=dataset.features.iloc[rows], y=dataset.y[rows])
@@ -128,7 +128,10 @@ def _folds(y: np.ndarray) -> np.ndarray:
 
 
 def _cells(values: pd.Series) -> np.ndarray:
-    """A value that many rows share gets a range to itself, since equal values have one rank."""
+    """A code for each row's value, or for its range if the column has many numbers. A gap is 0.
+
+    A value that many rows share gets a range to itself, since equal values have one rank.
+    """
     codes = pd.factorize(values, sort=True)[0] + 1
     if values.dtype.kind != "f" or codes.max() <= FEW_VALUES:
         return codes

@@ -47,6 +47,7 @@ def strong_columns(evidence: Evidence, gone: Collection[str]) -> Iterator[Leak]:
 
 
 def _decides(evidence: Evidence, name: str) -> bool:
+    """Whether a column alone settles the class."""
     return decides(evidence.features[name], evidence.skill(name), evidence.y)
 
 
@@ -76,6 +77,7 @@ def _is_measurement(evidence: Evidence, name: str) -> bool:
 
 
 def _is_strong(evidence: Evidence, name: str) -> bool:
+    """Whether a column alone predicts so well that it deserves a closer look."""
     single = evidence.skill(name)
     if _has_many_levels(evidence, name):  # shops can differ a great deal
         return single.accuracy >= CLEAR
@@ -83,6 +85,7 @@ def _is_strong(evidence: Evidence, name: str) -> bool:
 
 
 def _is_too_strong(evidence: Evidence, name: str) -> bool:
+    """Whether a column alone predicts better than an honest one usually does."""
     single = evidence.skill(name)
     return single.auc >= TOO_STRONG or (single.accuracy >= RIGHT and not _is_measurement(evidence, name))
 

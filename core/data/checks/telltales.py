@@ -157,4 +157,5 @@ def _told(evidence: Evidence, rows: np.ndarray, code: int) -> str:
 
 
 def _written(value: object) -> str:
+    """A cell's value as a finding quotes it."""
     return "missing" if pd.isna(value) else f"{value:.12g}" if isinstance(value, float) else f"'{value}'"

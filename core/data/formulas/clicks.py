@@ -80,12 +80,14 @@ def keep_levels(column: str, levels: Sequence[Level], gaps: bool = False, drop: 
 
 
 def _backwards(low: float | date, high: float | date) -> bool:
+    """Whether a range starts after its end."""
     if isinstance(low, date) and isinstance(high, date):  # Python will not compare a date with a datetime
         return low.isoformat()[: len(high.isoformat())] > high.isoformat()
     return low > high  # type: ignore[operator]
 
 
 def _quoted(value: Level | date) -> str:
+    """A level, a number or a date as a formula writes it."""
     if isinstance(value, str):
         return quote_text(value)
     if isinstance(value, date):

@@ -58,10 +58,12 @@ def part(name: str, unit: Any = None) -> Callable[[Scope, Place, Value], Value]:
 
 
 def _read_month(label: str) -> float | None:
+    """The number of the month in a text that is a date, a month's name or a month's number."""
     if (date := read_date(label)) is not None:
         return float(pd.Timestamp(date).month)
     return number if (number := read_named(label, "month")) in range(1, 13) else None
 
 
 def _whole(numbers: Any, most: int) -> Any:
+    """Marks the whole numbers from 1 to `most`."""
     return (numbers >= 1) & (numbers <= most) & (numbers == np.floor(numbers))

@@ -54,7 +54,7 @@ class Formula:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The columns that it uses, as it spells them."""
+        """The columns that the formula uses, as the formula spells them."""
         return tuple(dict.fromkeys(node.value for node in self._mentions()))
 
     @property
@@ -65,7 +65,7 @@ class Formula:
         return self.tree.kind in ("comparison", "and", "or", "not")
 
     def columns(self, known: Iterable[str]) -> tuple[str, ...]:
-        """The columns that it uses, as the table spells them."""
+        """The columns that the formula uses, as the table spells them."""
         return tuple(dict.fromkeys(map(Columns(known).require, self._mentions())))
 
     def evaluate(self, frame: pd.DataFrame, doubting: bool = False) -> Result:

@@ -87,6 +87,7 @@ def fill(scope: Scope, place: Place, x: Value, instead: Value) -> Value:
 
 
 def _chosen(scope: Scope, place: Place, answers: Any, a: Value, b: Value) -> Value:
+    """For each row, `a` where the answer is true, `b` where it is false, and a gap where it is unknown."""
     holds, unknown = answers == TRUE, answers == UNKNOWN
     if a.type != "text":
         data = np.where(holds, a.data, b.data)

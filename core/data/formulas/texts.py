@@ -103,6 +103,7 @@ def _row_by_row(function: Callable[[str, str], Any], first: pa.Array, second: pa
 
 
 def _all_numbers(text: Value) -> bool:
+    """Whether a column's first labels all spell numbers."""
     if text.single:
         return False
     numbers = by_label(text.data.drop_null()[:1000], read_number_or_answer, GAPS["number"])

@@ -101,6 +101,7 @@ def too_deep(place: Place) -> Exception:
 
 
 def _token(kind: str, place: Place) -> Token:
+    """The token that was matched at a place. Raises FormulaError if it is none that formulas have."""
     written = place.written
     if kind == "column":
         return Token("column", written[1:-1].replace("``", "`"), place)
@@ -123,6 +124,7 @@ def _token(kind: str, place: Place) -> Token:
 
 
 def _unescaped(match: re.Match[str]) -> str:
+    """The character that an escape in a quoted text stands for."""
     code = match[1]
     return chr(int(code[1:], 16)) if len(code) > 1 else {"n": "\n", "r": "\r", "t": "\t"}.get(code, code)
 
@@ -144,6 +146,7 @@ def _unreadable(place: Place) -> Exception:
 
 
 def _check_brackets_and_size(tokens: list[Token]) -> None:
+    """Refuses a formula whose brackets do not match, or that is too deep or has too many operations."""
     opened: list[tuple[Token, bool]] = []  # each open bracket, and whether it holds a function's arguments
     operations = 0
     for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):

@@ -58,6 +58,7 @@ def _literal(value: float | str | bool | None) -> str:
 
 
 def _operand(node: Node) -> str:
+    """The words for a part of a formula, in brackets unless it is a single value or column."""
     return in_words(node) if node.kind in ("literal", "column") else f"({in_words(node)})"
 
 
@@ -77,8 +78,10 @@ def _link(operator: str, left: Node, right: Node) -> str:
 
 
 def _side(node: Node) -> str:
+    """The words for one side of a comparison."""
     return _operand(node) if node.kind in ("comparison", "not") else _clause(node)
 
 
 def _series(items: Sequence[str], word: str) -> str:
+    """Joins items as in "a, b and c", with this word before the last."""
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)

@@ -43,6 +43,7 @@ def close_encodings(table: Table) -> dict[str, list[str]]:
 
 
 def _accented_words(table: Table) -> list[str]:
+    """Some of the words in a table's headings and labels that have characters beyond ASCII."""
     cells = [column.notation.heading or column.name for column in table.columns]
     for _, values in table.frame.select_dtypes(exclude=["number", "datetime"]).items():
         if len(cells) < len(table.columns) + MOST_CELLS:

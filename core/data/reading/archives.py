@@ -95,6 +95,7 @@ def chunks(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
 
 
 def _files_in(data: bytes, name: str) -> list[str]:
+    """The paths in a zip, without folders and the files that operating systems add."""
     with open_zip(data, name) as archive:
         return [path for path in archive.namelist() if not path.endswith("/") and not _CLUTTER.search(path)]
 

@@ -98,6 +98,7 @@ def _lines(data: bytes, name: str, encoding: str, progress: Callable[[float], No
 
 
 def _attributes(lines: Iterator[tuple[int, str]], name: str) -> list[Attribute]:
+    """Reads the declared columns, and leaves `lines` just past @data."""
     attributes: list[Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data") and attributes:
@@ -122,6 +123,7 @@ def _attributes(lines: Iterator[tuple[int, str]], name: str) -> list[Attribute]:
 
 
 def _dense(line: str, width: int) -> list[str] | None:
+    """The cells of a row that lists every value; None if they are not as many as the columns."""
     cells = _values(line)
     if len(cells) > width:
         cells = cells[:width] if not any(cells[width:]) else list(filter(None, cells))
@@ -131,6 +133,7 @@ def _dense(line: str, width: int) -> list[str] | None:
 
 
 def _sparse(line: str, omitted: list[str]) -> list[str] | None:
+    """The cells of a row such as {0 1.5, 7 yes}; None if it is malformed."""
     cells, words = omitted.copy(), _WORD.findall(line[1:-1])
     if len(words) % 2 or not line.endswith("}"):
         return None
@@ -142,6 +145,7 @@ def _sparse(line: str, omitted: list[str]) -> list[str] | None:
 
 
 def _values(text: str) -> list[str]:
+    """Splits a text at the commas that lie outside quotes."""
     if "'" in text or '"' in text:
         return list(map(_unquoted, _VALUE.findall(text + ",")))
     return [cell.strip() for cell in text.split(",")]
@@ -154,6 +158,7 @@ def _unquoted(word: str) -> str:
 
 
 def _check_rows(name: str, rows: int, width: int, unfit: list[int]) -> None:
+    """Refuses a file with too many rows, or with none that fits its attributes."""
     check_shape(name, rows=rows)
     if unfit and not rows:
         raise InputError(
@@ -165,6 +170,7 @@ def _check_rows(name: str, rows: int, width: int, unfit: list[int]) -> None:
 
 
 def _declared(cells: pa.ChunkedArray, attribute: Attribute) -> Cells:
+    """A column's cells in the type that its attribute declares: as levels, as dates, or still as text."""
     if attribute.type == "nominal":
         return cells.combine_chunks().dictionary_encode()
     if attribute.type == "date" and attribute.date_format:

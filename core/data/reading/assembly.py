@@ -139,6 +139,7 @@ def gap_marks(marks: Sequence[str]) -> pa.Array:
 
 
 def _tidy(heading: str) -> str:
+    """A heading without extra spaces, or single quotes around it."""
     heading = " ".join(heading.split())
     return heading[1:-1].strip() if len(heading) > 1 and heading[0] == heading[-1] == "'" else heading
 
@@ -161,6 +162,7 @@ def unique_names(headings: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _renamed(names: Sequence[str], reading: Reading) -> list[str]:
+    """The columns' names after the user's renames. Raises InputError if a new name is empty or taken."""
     old, new = _named((old for old, _ in reading.names), names), [_tidy(new) for _, new in reading.names]
     given = dict(zip(old, new, strict=True))
     for heading, name in given.items():
@@ -182,6 +184,7 @@ def _named(given: Iterable[str], names: Sequence[str]) -> list[str]:
 
 
 def _given_kinds(reading: Reading, names: Sequence[str]) -> dict[str, Kind]:
+    """The kinds that the user has chosen, by column. Raises InputError for an unknown kind or column."""
     kinds = [kind for _, kind in reading.kinds]
     for kind in kinds:
         if kind not in get_args(Kind):
@@ -190,6 +193,7 @@ def _given_kinds(reading: Reading, names: Sequence[str]) -> dict[str, Kind]:
 
 
 def _decimal(columns: Sequence[Cells], reading: Reading, typed_decimal: DecimalMark | None) -> Decimal:
+    """The table's decimal mark: the user's, or the one that its values show, or the usual one for its separator."""
     if reading.decimal is not None:
         if reading.decimal not in get_args(DecimalMark):
             raise InputError(f"The decimal mark must be '.' or ','; got {reading.decimal!r}.")
@@ -201,11 +205,13 @@ def _decimal(columns: Sequence[Cells], reading: Reading, typed_decimal: DecimalM
 
 
 def _has_commas(columns: Sequence[Cells]) -> bool:
+    """Whether any of the first cells is a number with a comma in it."""
     sample = (cell for column in columns[:100] for cell in map(str, column[:300]))
     return any("," in cell and is_value(cell) for cell in sample)
 
 
 def _remarks(column: Typed, guessed: bool) -> list[Remark]:
+    """A column's remarks, with those on a decimal comma and on a guess that it is an id."""
     remarks = list(column.remarks)
     if column.decimal == ",":
         remarks.append(Remark("Read the comma as the decimal mark in"))
@@ -215,6 +221,7 @@ def _remarks(column: Typed, guessed: bool) -> list[Remark]:
 
 
 def _frame(typed: dict[str, Typed]) -> pd.DataFrame:
+    """The typed columns as a DataFrame."""
     columns = {
         name: pd.array(column.values, dtype="str")
         if isinstance(column.values, pa.Array)

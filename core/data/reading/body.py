@@ -106,6 +106,7 @@ def sweep(
 
 
 def _without(block: Block, lines: np.ndarray) -> list[pa.ChunkedArray]:
+    """A block's columns without the rows that start on these lines."""
     keep = pa.array(~np.isin(block.lines, lines))
     return [column.filter(keep) for column in block.columns] if keep.false_count else list(block.columns)
 
@@ -115,6 +116,7 @@ def _chained(pieces: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
 
 
 def _fit(row: Row, layout: Layout, reading: Reading, incidents: list[Incident]) -> Sequence[str] | None:
+    """Brings a row of another width to the layout's, or gives None to skip it. It adds to `incidents`."""
     cells, width = [cell.strip() for cell in row.cells], layout.width
     padded = row.cells[:width] + [""] * (width - len(cells))
     unnamed_end = layout.header_line and len(cells) > 1 and not any(layout.names[len(cells) :])
@@ -137,6 +139,7 @@ def _fit(row: Row, layout: Layout, reading: Reading, incidents: list[Incident]) 
 
 
 def _repair(row: Row, layout: Layout, reading: Reading) -> Repair | None:
+    """The repair of a row with too many cells or too few, under the reading's edition; None if there is none."""
     if reading.rules > 1:
         return repaired(row.cells, layout.usual(), reading.separator or "", layout.ends_omitted)
     if len(row.cells) > layout.width:
@@ -146,6 +149,7 @@ def _repair(row: Row, layout: Layout, reading: Reading) -> Repair | None:
 
 
 def _is_title(cells: Sequence[str], layout: Layout, reading: Reading) -> bool:
+    """Whether a short row is a title or a footer, and not data with cells missing."""
     if with_separator_restored(cells, layout.width) or _vouched(cells, layout):
         return False
     if len(cells) == 1:
@@ -220,6 +224,7 @@ def _without_texts(unwanted: dict[int, str], columns: Sequence[pa.ChunkedArray],
 
 
 def _is_total(cells: Sequence[str], layout: Layout, at_foot: bool) -> bool:
+    """Whether a row with a word such as 'Total' sums up the others, and is not data."""
     words = [index for index, cell in enumerate(cells) if is_word(cell)]
     if len(words) != 1:
         return False
@@ -229,6 +234,7 @@ def _is_total(cells: Sequence[str], layout: Layout, at_foot: bool) -> bool:
 
 
 def _filled_up_to_two(columns: Sequence[pa.ChunkedArray]) -> np.ndarray:
+    """How many of each row's cells are not blank, counted no further than two."""
     filled = np.zeros(len(columns[0]), int)
     open_rows = np.arange(len(filled))
     for column in columns:
@@ -240,6 +246,7 @@ def _filled_up_to_two(columns: Sequence[pa.ChunkedArray]) -> np.ndarray:
 
 
 def _repeated_headers(columns: Sequence[pa.ChunkedArray], names: Sequence[str]) -> list[int]:
+    """The positions of the rows that repeat the header."""
     rows = np.arange(len(columns[0]))
     for column, name in zip(columns, names, strict=True):
         if name and len(rows):
@@ -253,8 +260,10 @@ def _at(column: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
 
 
 def _matching(cells: pa.ChunkedArray, pattern: str) -> list[int]:
+    """The positions of the cells that match a pattern as a whole, in any letter case."""
     return np.flatnonzero(pc.match_substring_regex(cells, f"(?i)^(?:{pattern})$").to_numpy()).tolist()
 
 
 def _cells(columns: Sequence[pa.ChunkedArray], index: int) -> list[str]:
+    """One row's cells, trimmed."""
     return [column[index].as_py().strip() for column in columns]

@@ -17,6 +17,7 @@ CURRENCY = r"(?:[A-Z]{0,2}\$|[€£Ł¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|I
 
 
 def _unsigned(decimal: str, groupings: str) -> str:
+    """The pattern of a number with no sign, written with this decimal mark and any of these thousands marks."""
     grouped = rf"[1-9]\d{{0,2}}(?:[{groupings}]\d{{3}})+"
     lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
     return rf"(?:(?:\d+|{grouped}{lakhs})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"

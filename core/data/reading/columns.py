@@ -95,6 +95,7 @@ def _as_evident_dates(typed: Typed, place: Place) -> Typed:
 
 
 def _typed(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
+    """Reads cells as numbers or dates if they can be, and otherwise as labels or text."""
     kind = rules.kind
     if isinstance(cells, np.ndarray):
         if kind not in ("category", "text", "number" if cells.dtype.kind == "M" else "date"):
@@ -162,6 +163,7 @@ def without_gaps(strings: pa.Array, marks: pa.Array) -> tuple[pa.Array, tuple[st
 
 
 def _without_codes(typed: Typed, place: Place, given: list[float], find: bool) -> Typed:
+    """The column with gaps in place of codes such as -999: the `given` ones, or any that it is to `find`."""
     codes = codes_in(typed.values) if find else [code for code in given if code in typed.values]
     if not codes:
         return typed
@@ -174,6 +176,7 @@ def _without_codes(typed: Typed, place: Place, given: list[float], find: bool) -
 
 
 def _padding_varies(raw: pa.Array) -> bool:
+    """Whether some cells differ from others only in the spaces around them."""
     written = raw.drop_null().unique()
     trimmed = pc.utf8_trim_whitespace(written)
     trimmed = trimmed.filter(pc.binary_length(trimmed).cast(pa.bool_()))
@@ -251,7 +254,10 @@ def _dates(texts: pa.Array, rules: Rules) -> Dates:
 
 
 def _numbers(texts: pa.Array, counts: np.ndarray, rules: Rules) -> Numbers:
-    """A bound such as '>300' keeps its value among measurements. Among a few values, it is a label like them."""
+    """Reads a column's distinct texts as numbers.
+
+    A bound such as '>300' keeps its value among measurements. Among a few values, it is a label like them.
+    """
     bare, bounds = without_bounds(texts)
     numbers = written_numbers(bare, rules.decimal)
     read = ~np.isnan(numbers.values)
@@ -273,6 +279,7 @@ def _are_slips(words: list[str], word_rows: int, distinct_values: int, rows: int
 
 
 def _from_values(values: np.ndarray, strings: pa.Array | None, place: Place) -> Typed:
+    """Describes a column of numbers or dates. It keeps how the `strings` spell them, if they are few."""
     remarks: tuple[Remark, ...] = ()
     if (infinite := np.isinf(values)).any():
         values, remarks = np.where(infinite, np.nan, values), (Remark("Read infinite values as missing in"),)
@@ -292,6 +299,7 @@ def _from_values(values: np.ndarray, strings: pa.Array | None, place: Place) -> 
 def _from_words(
     strings: pa.Array, place: Place, rules: Rules, declared: bool, verbatim: bool, only_blanks: bool
 ) -> Typed:
+    """Describes a column of labels, ticks or text, and merges the spellings of each label unless `verbatim`."""
     texts, codes, counts = levels_of(strings)
     texts = _unquoted(texts)
     may_tick = (
@@ -316,6 +324,7 @@ def _from_words(
 
 
 def _degenerate(distinct: int) -> Kind | None:
+    """The kind of a column with one value or none; None for any other."""
     if distinct > 1:
         return None
     return "constant" if distinct else "empty"

@@ -172,7 +172,10 @@ def with_centuries(dates: Dates, texts: pa.Array, first_year: int | None = None)
 
 
 def _first_year(years: np.ndarray) -> int:
-    """A spreadsheet's choice, unless that would cut a run of years in two, as 29 from 30."""
+    """The first of the hundred years in which to place years of two digits.
+
+    It is a spreadsheet's choice, unless that would cut a run of years in two, as 29 from 30.
+    """
     if not (np.isin(years, (27, 28, 29)).any() and np.isin(years, (30, 31, 32)).any()):
         return FIRST_YEAR
     widest = np.diff(years, append=years[0] + 100).argmax()
@@ -182,12 +185,14 @@ def _first_year(years: np.ndarray) -> int:
 
 
 def _own_order(written: pd.Series) -> bool | None:
+    """Whether the day comes first, as a part above 12 shows; None if the dates show neither order, or both."""
     parts = written.str.extract(f"^{_NUMERIC}").dropna()
     by_day, by_month = (bool((parts[at].astype(int) > 12).any()) for at in (0, 2))
     return None if by_day == by_month else by_day
 
 
 def _order_remark(day_first: bool, ambiguous: bool) -> Remark:
+    """The remark that says whether the day or the month was read first, and whether that was a guess."""
     taken, other = ("day", "month") if day_first else ("month", "day")
     if not ambiguous:
         return Remark(f"Read dates with the {taken} first in")
@@ -196,6 +201,7 @@ def _order_remark(day_first: bool, ambiguous: bool) -> Remark:
 
 
 def _parse(written: pd.Series, day_first: bool) -> pd.Series:
+    """Reads texts as dates in UTC, with NaT for any that is none."""
     dates = pd.Series(pd.NaT, written.index, "datetime64[us]")
     day = "%d/%m/%Y" if day_first else "%m/%d/%Y"
     usual = [day.replace("/", mark) + time for mark in "/.-" for time in ("", " %H:%M", " %H:%M:%S")]

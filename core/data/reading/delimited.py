@@ -116,6 +116,7 @@ def from_text(
 
 
 def _head(text: str, line: int, dialect: Dialect, reading: Reading) -> list[Row]:
+    """The first rows of a text. They are split twice, since judging a stray quote takes the table's width."""
     width = usual_width(
         take_head(_rows(text, line, dialect, width=None, incidents=[], reading=reading), header_row=None)
     )
@@ -148,6 +149,7 @@ def _pieces(texts: Iterable[tuple[str, float]], line: int, dialect: Dialect, lay
 
 
 def _for_arrow(text: str, dialect: Dialect) -> bytes:
+    """The text as bytes for Arrow's parser; empty if that parser would misread it."""
     if "\r" in text or not dialect.delimiter.isascii() or dialect.padded_quotes or dialect.needs_tidying:
         return b""
     if dialect.separator == " " and (text[:1] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n"))):

@@ -191,6 +191,7 @@ def _commas_are_in_numbers(lines: list[str]) -> bool:
 
 
 def _sample(text: str) -> list[str]:
+    """The first lines that are neither blank nor comments, by which a dialect is judged."""
     lines = [line for line in text.split("\n", 10 * SAMPLE_LINES)[: 10 * SAMPLE_LINES] if line.strip()]
     uncommented = [line for line in lines if not line.startswith("#")]
     lines = uncommented if len(uncommented) > 1 else lines
@@ -234,6 +235,7 @@ def _check_width(lines: list[str], name: str, separators: Iterable[str]) -> None
 
 
 def _variants(separator: str, lines: list[str]) -> list[Dialect]:
+    """The dialects with this separator that the lines give reason to try."""
     mark, sample = re.escape(separator), "\n".join(lines)
     quotes = "\"'" if re.search(rf"(?m)(?:^|{mark}) *'", sample) else '"'
     variants = [Dialect(separator, quote, bool(re.search(f"{mark} +{quote}", sample))) for quote in quotes]
@@ -248,6 +250,7 @@ def _variants(separator: str, lines: list[str]) -> list[Dialect]:
 
 
 def _score(dialect: Dialect, lines: list[str]) -> float:
+    """How well a dialect splits the lines; 0 if it makes no table of them."""
     tidied = [dialect.tidy(line) for line in lines]
     # One line at a time suits stray quotes; all together suits cells that hold line breaks.
     apart = [row for line in tidied for row in dialect.reader([line])]
@@ -261,6 +264,7 @@ def _score(dialect: Dialect, lines: list[str]) -> float:
 
 
 def _evenness(rows: list[list[str]], spaced: bool, enclosed: set[str]) -> float:
+    """How much rows look like a table: by the share that have one width, and the share of clean cells."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0.0

@@ -134,11 +134,15 @@ def _check_cell_by_cell(xml: Iterable[bytes], name: str) -> None:
 
 
 def _column_number(letters: bytes) -> int:
+    """The number of a spreadsheet's column from its letters, so that A is 1 and AA is 27."""
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _check_open_document(xml: Iterable[bytes], name: str) -> None:
-    """Here cells have no addresses, and one element may stand for any number of equal rows or cells."""
+    """Measures the sheets of an OpenDocument workbook.
+
+    Here cells have no addresses, and one element may stand for any number of equal rows or cells.
+    """
     row = column = widest = last_filled = earlier = characters = 0
     row_copies = cell_copies = 1
     in_cell = False

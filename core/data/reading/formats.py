@@ -77,6 +77,7 @@ def sheets_in(data: bytes, name: str) -> tuple[str, ...]:
 def _split(
     data: bytes, name: str, reading: Reading, guide: Guide | None, progress: Progress, wrappings: int
 ) -> RawTable:
+    """Hands the bytes to their format's reader, after unpacking at most so many `wrappings` of gzip or zip."""
     check_bytes(len(data), name)
     if not data:
         raise InputError(f"'{name}' is empty. Choose a file with rows of data.")
@@ -117,6 +118,7 @@ def _split(
 def _from_zip(
     data: bytes, name: str, reading: Reading, guide: Guide | None, progress: Progress, wrappings: int
 ) -> RawTable:
+    """Cuts the chosen file of a zip into cells, and lists the zip's other tables as sheets."""
     tables = archives.tables_in(data, name)
     member, sheet = archives.choose_member(data, name, reading.sheet)
     unzipped = archives.unzip(data, name, member)

@@ -43,6 +43,7 @@ def split_frame(frame: pd.DataFrame, reading: Reading = GUESS) -> RawTable:
 
 
 def _cells(values: pd.Series) -> Cells:
+    """A frame's column as cells: numbers and dates as arrays, categories as levels, and all else as strings."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes = values.cat.codes.to_numpy()
         levels = _strings(values.cat.categories.to_series())
@@ -59,6 +60,7 @@ def _cells(values: pd.Series) -> Cells:
 
 
 def _strings(values: pd.Series) -> pa.Array:
+    """Any column's values as Arrow's strings, with null for a gap."""
     if isinstance(values.dtype, pd.StringDtype):
         strings = pa.array(values, pa.string())
         return strings.combine_chunks() if isinstance(strings, pa.ChunkedArray) else strings
@@ -67,6 +69,9 @@ def _strings(values: pd.Series) -> pa.Array:
 
 
 def _utf8(value: object) -> bytes:
-    """Bytes that are no text are spelt out, so that different labels stay different."""
+    """Any value as text in UTF-8.
+
+    Bytes that are no text are spelt out, so that different labels stay different.
+    """
     text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
     return text.encode(errors="backslashreplace")

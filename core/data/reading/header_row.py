@@ -89,6 +89,7 @@ def find_header(rows: Sequence[Row], profile: Profile, reading: Reading) -> Row 
 
 
 def _naming_power(row: Row, width: int) -> tuple[bool, int]:
+    """Ranks a row as a header: first by not being too wide, and then by its number of different names."""
     return len(row.cells) <= width + 1, len(set(row.cells[:width]) - {""})
 
 

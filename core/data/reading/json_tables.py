@@ -120,6 +120,7 @@ def _listed_records(text: str, name: str) -> Iterator[dict[str, Any]]:
 
 
 def _record(line: str) -> dict[str, Any] | None:
+    """The JSON object on a line; None if the line holds anything else."""
     try:
         found = _DECODER.decode(line)
     except (ValueError, RecursionError):
@@ -128,6 +129,7 @@ def _record(line: str) -> dict[str, Any] | None:
 
 
 def _rows_of(document: Any, name: str) -> Iterable[dict[str, Any]]:
+    """The records in a JSON document, in any of pandas' layouts. Raises InputError if it holds no table."""
     if isinstance(document, list):
         if _are_rows(document):
             return ({f"column_{at}": cell for at, cell in enumerate(row, 1)} for row in document)
@@ -151,6 +153,7 @@ def _rows_of(document: Any, name: str) -> Iterable[dict[str, Any]]:
 
 
 def _are_rows(value: Any) -> bool:
+    """Whether a value is a list of lists of one length."""
     return (
         isinstance(value, list)
         and bool(value)
@@ -159,11 +162,15 @@ def _are_rows(value: Any) -> bool:
 
 
 def _are_records(value: Any) -> bool:
+    """Whether a value is a list of objects."""
     return isinstance(value, list) and bool(value) and all(isinstance(record, dict) for record in value)
 
 
 def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """The members of an inner object are named as in 'address.city'."""
+    """Yields a record's keys and values, with those of any objects inside it.
+
+    The members of an inner object are named as in 'address.city'.
+    """
     waiting = list(record.items())[::-1]
     while waiting:
         key, value = waiting.pop()

@@ -67,6 +67,7 @@ def word_kind(texts: pa.Array, rows: int, place: Place, edition: Edition) -> Kin
 
 
 def _named_as_id(place: Place) -> bool:
+    """Whether a column is headed as an id, or is a first column whose heading is blank."""
     if not place.heading:
         return place.first and place.under_header
     words = name_words(place.heading)
@@ -76,7 +77,7 @@ def _named_as_id(place: Place) -> bool:
 
 
 def _is_running(values: np.ndarray, distinct: int, place: Place) -> bool:
-    """Row numbers: in order, shuffled, or with some rows filtered out."""
+    """Whether whole numbers are row numbers: in order, shuffled, or with some rows filtered out."""
     if distinct < len(values):
         return False
     span, rising = np.ptp(values) + 1, bool((np.diff(values) > 0).all())
@@ -86,7 +87,7 @@ def _is_running(values: np.ndarray, distinct: int, place: Place) -> bool:
 
 
 def _is_code(values: np.ndarray, place: Place) -> bool:
-    """Long numbers that no instrument would give: of one length, or, with no name to go by, issued in order."""
+    """Whether numbers are too long for measurements: of one length, or, with no heading to go by, issued in order."""
     if (values % 10 == 0).mean() > 0.5:
         return False
     shortest, longest = (len(f"{value:.0f}") for value in (values.min(), values.max()))

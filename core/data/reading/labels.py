@@ -57,6 +57,7 @@ def is_tick(label: str, heading: str, rows: int) -> bool:
 
 
 def _groups(labels: Iterable[str], any_case: bool) -> dict[str, list[str]]:
+    """The labels, gathered under the form in which they are compared."""
     groups = defaultdict(list)
     for label in labels:
         groups[label_key(label, any_case)].append(label)
@@ -64,7 +65,10 @@ def _groups(labels: Iterable[str], any_case: bool) -> dict[str, list[str]]:
 
 
 def _case_is_a_code(key: str, group: Sequence[str], counts: Mapping[str, int], keys: set[str]) -> bool:
-    """Nobody tells two words apart by case alone, but genotypes, letters and symbols are told apart so."""
+    """Whether letter case tells these spellings of a label apart.
+
+    Nobody tells two words apart by case alone, but genotypes, letters and symbols are told apart so.
+    """
     forms: Counter[str] = Counter()
     for label in group:
         forms[label_key(label, any_case=False)] += counts[label]

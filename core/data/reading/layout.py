@@ -107,6 +107,7 @@ def lines_above(head: Sequence[Row], line: int, headers: Sequence[Row | None], u
 
 
 def _noun(row: Row) -> str:
+    """What to call a line that was skipped above the data."""
     if not any(row.cells):
         return "blank line"
     if is_comment(row):
@@ -115,6 +116,7 @@ def _noun(row: Row) -> str:
 
 
 def _names(header: Row, regular: Sequence[list[str]], width: int, name: str, reading: Reading) -> list[str]:
+    """A heading for each column, blank where the header gives none. Raises InputError if it is far too short."""
     names = uncommented(header.cells) if header.cells[0] != "#" or len(header.cells) > width else header.cells
     if len(names) < width and any(any(cells[len(names) :]) for cells in regular):
         # R and pandas write no name over the row labels.

@@ -66,6 +66,7 @@ def join_measured(parts: Sequence[pa.ChunkedArray]) -> np.ndarray | pa.ChunkedAr
 
 
 def _floats(cells: pa.ChunkedArray | pa.Array) -> np.ndarray | None:
+    """The cells as floats; None unless every one is a finite number."""
     try:
         values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:

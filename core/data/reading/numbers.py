@@ -154,6 +154,7 @@ def _doubts(marked: pa.Array, mark: DecimalMark) -> tuple[Remark, ...]:
 
 
 def _plain_characters(texts: pa.Array) -> pa.Array:
+    """The texts with plain digits and minus signs, and without the quotes that a spreadsheet adds."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         plain = (unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-") for text in texts.to_pylist())
         texts = pa.array(plain, pa.string())
@@ -162,9 +163,11 @@ def _plain_characters(texts: pa.Array) -> pa.Array:
 
 
 def _floats(digits: pa.Array, chosen: np.ndarray, mark: DecimalMark) -> np.ndarray:
+    """The `chosen` texts as numbers with this decimal mark, and NaN for the others."""
     bare = pc.replace_substring_regex(pc.if_else(chosen, digits, None), f"[{OTHER_MARK[mark]} '’]", "")
     return pc.replace_substring(bare, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 
 def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Marks the texts that match a pattern as a whole."""
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)

@@ -53,6 +53,7 @@ def from_parquet(data: bytes, name: str, reading: Reading, progress: Callable[[f
 
 
 def _check_size(data: bytes, name: str, metadata: pq.FileMetaData, fields: list[pa.Field]) -> None:
+    """Refuses a file whose values would be past the limit once each repeated one was spelt out."""
     check_unpacked(sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups)), name)
     texts = {column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"}
     widths = {column.path: max(column.length, _WIDTHS.get(column.physical_type, 4)) for column in metadata.schema}

@@ -65,4 +65,5 @@ def _cells_hold_returns(text: str, dialect: Dialect) -> bool:
 
 
 def _with_cells_kept(text: str, dialect: Dialect) -> str:
+    """The text with a line feed at the end of each row, and the line breaks inside cells as they were."""
     return re.sub(rf"({_protected(dialect)})|\r\n?", lambda found: found[1] or "\n", text)

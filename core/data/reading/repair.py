@@ -102,6 +102,7 @@ def repaired(
 
 
 def _narrowed(written: Sequence[str], usual: Sequence[ColumnProfile], separator: str) -> Iterator[Repair]:
+    """Yields the ways to shorten a row with too many cells: dropping blanks, or joining neighbours."""
     cells, extra = [cell.strip() for cell in written], len(written) - len(usual)
     blanks = [at for at, cell in enumerate(cells) if not cell]
     for dropped in islice(combinations(blanks, extra), MOST_READINGS + 1):
@@ -127,6 +128,7 @@ def _narrowed(written: Sequence[str], usual: Sequence[ColumnProfile], separator:
 
 
 def _joinable(pieces: Sequence[str], usual: ColumnProfile, separator: str) -> bool:
+    """Whether neighbouring cells could be one value of a column, which a separator inside it has cut up."""
     whole = separator.join(pieces).strip()
     if whole.casefold() in usual.levels:
         return True
@@ -138,6 +140,7 @@ def _joinable(pieces: Sequence[str], usual: ColumnProfile, separator: str) -> bo
 
 
 def _widened(cells: list[str], width: int, ends_omitted: bool) -> Iterator[Repair]:
+    """Yields the ways to lengthen a row with too few cells: splitting a cell, or putting in gaps."""
     gaps = ("",) * (width - len(cells))
     if mended := with_separator_restored(cells, width):
         yield mended

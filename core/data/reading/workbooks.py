@@ -72,6 +72,7 @@ def from_workbook(
 
 @contextmanager
 def _open(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
+    """Opens a workbook once it is known to be within the limits. Raises InputError if it is locked or damaged."""
     locked = InputError(f"'{name}' is protected by a password. Save a copy without one.")
     if not data.startswith(OLE):
         check_extents(data, name)
@@ -102,6 +103,7 @@ def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
 
 
 def _named(given: str, sheets: tuple[str, ...]) -> str:
+    """The sheet that a typed name means, whatever its letter case or padding."""
     spelled = {sheet.strip().casefold(): sheet for sheet in sheets}
     if given in sheets:
         return given

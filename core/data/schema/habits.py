@@ -1,6 +1,8 @@
-"""Records how a table writes its labels, so that a model which lists no rare level still reads one as the table does.
+"""Records how a table spells its labels, so that a model which lists no rare level still reads one as the table does.
 
-The saved model and the answers for new rows share these habits, and so agree on a rare level in any letter case.
+A saved model leaves rare levels out, for privacy, and so cannot look them up. Its schema notes these things instead:
+the letter case of the labels (`case`, `pieces`), whether zeros matter in them (`has_zeros`), and whether an unlisted
+label equals a listed one as a number (`has_twins`). The app answers new rows by the same notes, so the two agree.
 """
 
 import re
@@ -44,6 +46,7 @@ def reading_as(whole: Schema, shared: Schema) -> Schema:
 
 
 def _used_by_formulas(schema: Schema) -> set[str]:
+    """The names of the columns that the schema's steps use, in lower case."""
     return {name.strip().casefold() for step in schema.steps for name in parse(step.formula).names}
 
 

@@ -61,10 +61,12 @@ def truth(text: str) -> float | None:
 
 
 def _months_in(text: str) -> set[str]:
+    """The short names of the months that occur in a text."""
     return {month for month in _MONTHS if month in text.casefold()}
 
 
 def _value(key: str) -> Hashable | None:
+    """The number, pair of numbers or truth value that a spreadsheet would take a text for; None if there is none."""
     if _NUMBER.fullmatch(key):
         return float(key.replace(",", "."))
     if pair := _PAIR.fullmatch(key):  # the band 10-14 becomes the date Oct-14 or 14-Oct

@@ -50,5 +50,6 @@ def _likelier(
 
 
 def _unlikely(columns: Mapping[Field, pa.Array], mark: DecimalMark) -> bool:
+    """Whether reading the cells with this decimal mark gives any number that is unlike the training rows."""
     read = {field: written_numbers(cells, Decimal(mark, given=True)).values for field, cells in columns.items()}
     return any(np.any(field.are_unlikely(values)) for field, values in read.items())

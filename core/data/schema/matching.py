@@ -127,6 +127,7 @@ class SchemaGuide:
         return find_layout(head, name, reading), 0  # so that the error can say which columns it has
 
     def _named(self, head: Sequence[Row], rows: list[Row], name: str, reading: Reading) -> tuple[Layout, float] | None:
+        """The layout under the header that names most columns, with its score; None if no row names enough."""
         top = [row for row in rows[:HEADER_WITHIN] if reading.header_row in (None, row.line)]
         headers: list[tuple[Sequence[Row], list[str]]] = [([row], row.cells) for row in top]
         headers += [([row], uncommented(row.cells)) for row in top if row.cells[0].startswith("#")]
@@ -156,6 +157,7 @@ class SchemaGuide:
         return layout, 1 + most + self._fit(data, order) / 2
 
     def _order(self, headings: Sequence[str]) -> list[str]:
+        """For each heading, the name of the field that it stands for, or an empty one."""
         names = {at: name for name, at in by_name(list(self._fields.values()), headings).items()}
         return [names.get(at, "") for at in range(len(headings))]
 
@@ -165,6 +167,7 @@ class SchemaGuide:
         return len(list(unlike))
 
     def _is_foreign(self, row: Row, order: Sequence[str]) -> bool:
+        """Whether a row has the table's width, and no cell that could be data in its column."""
         fits = self._fits(row, order)
         return len(row.cells) == len(order) and bool(fits) and not any(fits) and not any(map(is_value, row.cells))
 
@@ -177,6 +180,7 @@ class SchemaGuide:
         return fmean(shares or [0])
 
     def _fits(self, row: Row, order: Sequence[str]) -> list[bool]:
+        """For each of a row's cells that can be judged, whether it suits its column."""
         fits = []
         for cell, name in zip(row.cells[:JUDGED_COLUMNS], order, strict=False):
             if name in self._levels and not is_gap(cell):
@@ -219,6 +223,7 @@ def _is_value_of(field: Field, cell: str) -> bool:
 
 
 def _usual(field: Field | None) -> ColumnProfile:
+    """What a field's column usually holds, in the form by which the reader repairs a row."""
     if field is None:
         return ColumnProfile()
     if field.holds == "labels":

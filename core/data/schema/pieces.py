@@ -89,6 +89,7 @@ def _head(schema: Schema, first: File) -> tuple[bytes, Reading] | None:
 
 
 def _of_parquet(stream: IO[bytes], name: str) -> Iterator[Piece]:
+    """Yields a Parquet file in pieces, each a Parquet file of its own."""
     with undamaged(name):
         file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=PIECE_BYTES)
         rows, at_once, done = file.metadata.num_rows, max(1, PIECE_CELLS // max(file.metadata.num_columns, 1)), 0

@@ -75,6 +75,7 @@ def _in_parts(frame: pd.DataFrame, steps: Sequence[Step]) -> Iterator[tuple[pd.D
 
 
 def _problem(error: StepError) -> str:
+    """What went wrong in a step, without its place in the formula or a final full stop."""
     return getattr(error.cause, "problem", str(error.cause)).removesuffix(".")
 
 

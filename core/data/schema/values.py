@@ -83,10 +83,12 @@ def read_values(field: Field, cells: Cells, writing: Writing) -> Values:
 
 
 def _by_row(wrong: Mapping[int, str], codes: np.ndarray) -> dict[int, str]:
+    """Turns the problems of a column's distinct texts into the problems of its rows."""
     return {int(row): wrong[codes[row]] for row in np.flatnonzero(np.isin(codes, list(wrong)))}
 
 
 def _labels(field: Field, strings: pa.Array, writing: Writing, as_typed: bool) -> Values:
+    """Reads cells as the training table's levels. An unknown label is kept, and an ambiguous one is unreadable."""
     levels, (texts, codes, _) = Levels(field), levels_of(strings)
     gaps = {*writing.missing.to_pylist(), *field.notation.gaps} - {*field.levels, *dict(field.notation.aliases)}
     labels: list[str | None] = []
@@ -105,6 +107,7 @@ def _labels(field: Field, strings: pa.Array, writing: Writing, as_typed: bool) -
 
 
 def _numbers(field: Field, texts: pa.Array, writing: Writing) -> tuple[np.ndarray, tuple[Remark, ...]]:
+    """Reads distinct texts as numbers in the training column's unit, with NaN for any that is none."""
     found = written_numbers(without_bounds(texts)[0], writing.decimal, field.notation.unit)
     values, remarks = found.values, found.remarks if found.unit not in ("", field.notation.unit) else ()
     if field.notation.duration:  # a bare number is one of seconds, as in the training table
@@ -127,6 +130,7 @@ def _numbers(field: Field, texts: pa.Array, writing: Writing) -> tuple[np.ndarra
 
 
 def _dates(field: Field, texts: pa.Array, writing: Writing) -> tuple[np.ndarray, tuple[Remark, ...]]:
+    """Reads distinct texts as dates, in the training column's order unless the new rows show another."""
     notation, given, usual = field.notation, writing.given_order, writing.usual_order
     if usual.day_first is None:
         usual = replace(usual, day_first=notation.day_first)

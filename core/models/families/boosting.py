@@ -30,6 +30,7 @@ def _booster_arguments(settings: Settings, context: Context) -> Settings:
 
 
 def _xgboost(**arguments: Any) -> BaseEstimator:
+    """Makes XGBoost's classifier, which is imported on first use. Raises FitError if it cannot be loaded."""
     try:
         from xgboost import XGBClassifier
     except (ImportError, OSError, ValueError) as error:  # XGBoostError is a ValueError
@@ -42,11 +43,13 @@ def _xgboost(**arguments: Any) -> BaseEstimator:
 
 
 def _tree_cuts(model: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The column and the value of every split in a scikit-learn ensemble of trees."""
     trees = [member.tree_ for member in np.ravel(model.estimators_)]
     return np.concatenate([tree.feature for tree in trees]), np.concatenate([tree.threshold for tree in trees])
 
 
 def _xgboost_cuts(model: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The column and the value of every split in an XGBoost model."""
     trees = orjson.loads(model.get_booster().save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
     features, values, left = (
         np.concatenate([tree[name] for tree in trees])

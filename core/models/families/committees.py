@@ -19,6 +19,7 @@ _BAGGING_KEYS = ("n_estimators", "max_samples", "max_features", "bootstrap")
 
 
 def _bagging_arguments(settings: Settings, context: Context) -> Settings:
+    """Bagging's arguments, with its base model built for the number of rows that each member sees."""
     base = _BASES[settings["estimator"]]
     rows = max(1, int(settings["max_samples"] * context.counts.sum()))
     seen = replace(context, counts=context.counts * rows // context.counts.sum())

@@ -28,6 +28,7 @@ def _naive_arguments(settings: Settings, context: Context) -> Settings:
 
 
 def _naive(mixed: bool, var_smoothing: float, priors: list[float] | None) -> GaussianNB | MixedNB:
+    """Makes naive Bayes: scikit-learn's for numbers alone, and `MixedNB` beside categories or text."""
     if mixed:
         return MixedNB(GaussianNB(var_smoothing=var_smoothing), priors=priors)
     return GaussianNB(var_smoothing=var_smoothing, priors=priors)

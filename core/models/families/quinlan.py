@@ -10,10 +10,12 @@ from .trees import max_depth
 
 
 def _with_categories(settings: Settings, context: Context) -> Settings:
+    """Adds the positions of the categories, which the encoder puts first."""
     return settings | {"categorical": tuple(range(len(context.columns.categories)))}
 
 
 def _cuts(model: ID3Classifier | C45Classifier) -> tuple[np.ndarray, np.ndarray]:
+    """The column and the value of every split in a tree."""
     cuts = [(node.test.feature, edge) for node in model.nodes_ if node.test for edge in node.test.edges]
     features, values = np.reshape(cuts, (-1, 2)).T
     return features, values

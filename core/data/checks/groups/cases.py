@@ -52,10 +52,10 @@ class Kin:
     """Pairs of rows that share a value, to be compared with pairs that do not."""
 
     def __init__(self, codes: np.ndarray, y: np.ndarray, around: np.ndarray | None) -> None:
-        """`codes` numbers the values of shuffled rows, with -1 for none.
+        """Pairs up rows that share a code, and draws the rows to compare each pair with.
 
-        Rows that share a number in `around` are alike for a plainer reason, such as having nearly the same amount. A
-        group's rows must be more alike than those.
+        `codes` numbers the values of shuffled rows, with -1 for none. Rows that share a number in `around` are alike
+        for a plainer reason, such as having nearly the same amount. A group's rows must be more alike than those.
         """
         self.y, rng = y, np.random.default_rng(0)
         order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
@@ -115,4 +115,5 @@ class Kin:
 
 
 def _unlike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """How far apart the two values of each pair are: the squared difference of ranks, or 1 for different codes."""
     return (one - other) ** 2 if one.dtype.kind == "f" else (one != other).astype(float)

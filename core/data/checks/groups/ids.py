@@ -42,7 +42,10 @@ class Ids:
     """Searches a table's columns for those that tell which rows belong to one case."""
 
     def __init__(self, table: Table, features: pd.DataFrame, y: np.ndarray, originals: np.ndarray) -> None:
-        """`features` has the usable columns of the rows with classes `y`, of which the `originals` are no copies."""
+        """Samples the rows and lists the columns to search.
+
+        `features` has the usable columns of the rows with classes `y`, of which the `originals` are no copies.
+        """
         self.table, self.features = table, features
         self.rows = np.random.default_rng(0).permutation(np.flatnonzero(originals))[:MOST_ROWS]
         self.y = y[self.rows]
@@ -92,6 +95,7 @@ class Ids:
         return agrees(self.y, numbered(codes)) and not gaps_follow_class(pd.Series(codes).where(codes >= 0), self.y)
 
     def _single(self) -> Iterator[Proposal]:
+        """Proposes each column whose repeating values go with the class."""
         for column in list(filter(self._repeats, self.columns))[:MOST_COLUMNS]:
             values = self._sampled(column.name)
             if not self._could_name(codes := _codes(values)):
@@ -110,6 +114,7 @@ class Ids:
                 yield Proposal(Grouping("column", groups, (column.name,), is_name=is_label), is_case, named)
 
     def _parts(self) -> Iterator[Proposal]:
+        """Proposes the parts of long ids, such as S01 in S01_3, whose rows are alike."""
         worded = (column for column in self.columns if self.table.frame[column.name].dtype.kind != "f")
         long_ids = [column for column in worded if column.distinct > len(self.table.frame) / FEW_ROWS]
         for column in long_ids[:3]:

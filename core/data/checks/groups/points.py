@@ -32,6 +32,7 @@ def as_points(features: pd.DataFrame) -> Points:
 
 
 def _axes(column: pd.Series) -> np.ndarray:
+    """One column as coordinates: a standardised number, or an axis for each common level."""
     if column.dtype.kind == "f":
         values = column.to_numpy()
         known = values[np.isfinite(values)]
