@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 # A tie such as 0.9195 rounds away from zero, whichever side of it its float happens to lie.
 _NUDGE = 1 + 1e-12
@@ -49,6 +50,11 @@ def percent(share: float) -> str:
 def amount(value: float) -> str:
     """A value in the user's own units, to four significant digits."""
     return (f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value + 0.0:.4g}").replace("-", "−")
+
+
+def joined(texts: Sequence[str]) -> str:
+    """Texts as a list in a sentence: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 def beside_numbers(label: str) -> str:

@@ -9,8 +9,8 @@ from setuptools.config.pyprojecttoml import read_configuration
 from boundarylab.core import __version__
 from boundarylab.core.cli import main
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.export import script
 from boundarylab.core.export.saved_model import saved_model
+from tests.scripts import script_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -38,5 +38,5 @@ def test_the_command_prints_it(release, capsys):
 def test_a_saved_model_and_a_script_name_it(release, study):
     comparison = study(Generated(rows=60), "logistic")
     assert saved_model(comparison, comparison.chosen).versions["boundarylab"] == release
-    text = script.to_script(script.cells(comparison, comparison.models, {}, paths={})).decode()
+    text = script_of(comparison, {})
     assert text.startswith(f"# Exported from Boundary Lab {release},")

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
-from ..evaluation.repeats import mean_of_defined
+from ..evaluation.intervals import mean_of_defined
 from .threshold_table import threshold_table
 
 

@@ -51,7 +51,7 @@ def wanted(arguments: argparse.Namespace) -> dict[str, Path]:
     for name, path in paths.items():
         refuse_taken(path, taken if name == "save" else taken + opened)
         if name == "figures":
-            from ..export.paper.bundle import check_folder
+            from ..export.paper.folder import check_folder
 
             check_folder(path)
         else:

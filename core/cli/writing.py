@@ -21,7 +21,8 @@ from ..export import new_rows, predictions, saved_model, script
 from ..export.files import is_stream, same_file, write_file
 from ..export.new_rows import Answers
 from ..export.outlook import Outlook, outlook_of
-from ..export.paper.bundle import paper_files, write_folder
+from ..export.paper.bundle import paper_files
+from ..export.paper.folder import write_folder
 from ..export.report import to_report, written_up
 from ..export.spreadsheet import to_csv
 from ..runtime.background import Deadline

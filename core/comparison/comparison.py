@@ -179,6 +179,11 @@ class Comparison:
         """The model runs without the best possible, which is no model that a user could take home."""
         return tuple(model for model in self.runs if model.slot != BEST_SLOT)
 
+    @property
+    def fitted(self) -> list[ModelRun]:
+        """The models and the columns of scores that have results. This waits for every fit."""
+        return [model for model in self.models if not model.error]
+
     def rows_of(self, model: ModelRun) -> int:
         """How many rows train the fits that give a model its scores."""
         return rows_trained_on(self.problem, model.estimator_spec)
@@ -259,13 +264,12 @@ class Comparison:
     def shares_threshold(self) -> bool:
         """Whether every model takes the threshold that a rule picks for the chosen one."""
         decision = self.experiment.decision
-        return self.two_class and decision.shared and decision.rule not in (None, "budget")
+        return self.two_class and decision.shared and decision.learns_threshold
 
     @property
     def nests(self) -> bool:
         """Whether a rule picks thresholds from the very rows that are scored, so that nested folds must judge it."""
-        ruled = self.two_class and self.experiment.decision.rule not in (None, "budget")
-        return ruled and self.problem.split.mode == "cv"
+        return self.two_class and self.experiment.decision.learns_threshold and self.problem.split.mode == "cv"
 
     def judged_at(self, model: ModelRun, rows: np.ndarray) -> np.ndarray:
         """The threshold that each of these rows is judged at: its fold's under nested folds, or else the model's."""

@@ -135,7 +135,7 @@ def verdict(comparison: Comparison, found: Sequence[PairedTest], metric: str) ->
 
     said = []
     if unbeaten:
-        tied = f"{listing(titles[at] for at in (leader, *unbeaten[:-1]))} and {titles[unbeaten[-1]]}"
+        tied = wording.joined([titles[at] for at in (leader, *unbeaten)])
         if trailing:
             behind = listing(titles[at] for at in trailing)
             why = _why_luck(comparison, tested, leader=leader, others=trailing)

@@ -141,5 +141,4 @@ def _folds(split: Split, rows: str) -> list[Phrase]:
 def _kept_together(split: Split) -> list[Phrase]:
     if not split.kept_together or split.mode not in ("holdout", "cv"):
         return []
-    *others, last = split.kept_together
-    return [Phrase(f", keeping together {', '.join(others)}{' and ' if others else ''}{last}")]
+    return [Phrase(f", keeping together {wording.joined(split.kept_together)}")]

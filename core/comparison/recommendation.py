@@ -23,6 +23,7 @@ from ..models.classifier import UNKNOWN_COMPLEXITY
 from ..models.spec import ModelSpec
 from ..problems.problem import Problem
 from ..problems.sizing import rows_taken
+from ..wording import joined
 
 # On many rows, even a useless lead is significant.
 NEGLIGIBLE_AUC, NEGLIGIBLE_SHARE = 0.005, 0.02
@@ -98,8 +99,7 @@ def cannot_tell(titles: Sequence[str]) -> str:
     """The sentence that stands in for a verdict on models that trained on fewer rows than the one ahead of them."""
     if len(titles) == 1:
         return f"These fits cannot tell yet whether {titles[0]} is worse, since it trained on fewer rows."
-    names = f"{listing(titles[:-1])} and {titles[-1]}"
-    return f"These fits cannot tell yet whether {names} are worse, since they trained on fewer rows."
+    return f"These fits cannot tell yet whether {joined(titles)} are worse, since they trained on fewer rows."
 
 
 def classes_to_judge(counts: np.ndarray) -> np.ndarray:

@@ -103,7 +103,7 @@ def _baselines(comparison: Comparison) -> dict[str, Any] | None:
 
 def needs_no_model(comparison: Comparison) -> str:
     """Advice for when flagging everyone earns as much as any model does; otherwise empty. Waits for the fits."""
-    models, scorer = [model for model in comparison.models if not model.error], comparison.scorer
+    models, scorer = comparison.fitted, comparison.scorer
     if not (models and scorer.two_class and scorer.decision.earns) or scorer.budgeted:
         return ""
     everyone = scorer.payoffs(comparison.truth, comparison.problem.split.scored).if_flagged.sum()
@@ -124,7 +124,7 @@ def _threshold(comparison: Comparison) -> float | None:
         return None
     if comparison.experiment.decision.rule is None and not comparison.problem.has_raw_scores:
         return comparison.threshold
-    picked = {comparison.cut_off_of(model) for model in comparison.models if not model.error}
+    picked = {comparison.cut_off_of(model) for model in comparison.fitted}
     return picked.pop() if len(picked) == 1 else None
 
 

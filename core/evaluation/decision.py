@@ -106,6 +106,11 @@ class Decision:
         return self.threshold is not None or self.review_above is not None
 
     @property
+    def learns_threshold(self) -> bool:
+        """Whether a rule picks the threshold from the training rows' scores and classes, as any but a budget does."""
+        return self.rule not in (None, "budget")
+
+    @property
     def sets_minimum(self) -> bool:
         """Whether the rule is one for a minimum precision or recall."""
         return self.rule in MINIMUMS

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..auc import weighted_auc
-from .intervals import ratio
+from .intervals import mean_of_defined, ratio
 from .ranking import Ranked
 from .reliability import weighted_ece
 from .sweep import rates
@@ -115,17 +115,13 @@ def _from_counts(name: str, model: Answers, weights: np.ndarray) -> np.ndarray:
     return rates(confusion[:, 1, 1], confusion[:, 1].sum(axis=1), confusion[:, :, 1].sum(axis=1))[name]
 
 
-def _mean_over_classes(areas: list[np.ndarray]) -> np.ndarray:
-    return ratio(np.nansum(areas, axis=0), np.isfinite(areas).sum(axis=0))
-
-
 def _roc_auc(model: Answers, weights: np.ndarray) -> np.ndarray:
     columns = zip(model.truth.T, model.scores.T, strict=True)
-    return _mean_over_classes([weighted_auc(truth, score, weights) for truth, score in columns])
+    return mean_of_defined([weighted_auc(truth, score, weights) for truth, score in columns])
 
 
 def _average_precision(model: Answers, weights: np.ndarray) -> np.ndarray:
-    return _mean_over_classes([ranked.average_precision(weights) for ranked in model.ranked])
+    return mean_of_defined([ranked.average_precision(weights) for ranked in model.ranked])
 
 
 def _ece(model: Answers, weights: np.ndarray) -> np.ndarray:

@@ -41,6 +41,12 @@ def ratio(top: Any, bottom: Any) -> np.ndarray:
         return np.where(np.asarray(bottom) > 0, np.divide(top, bottom), np.nan)
 
 
+def mean_of_defined(arrays: Sequence[np.ndarray | float] | np.ndarray) -> np.ndarray:
+    """The mean of equally shaped arrays, entry by entry, over those in which the entry is not NaN."""
+    stack = np.asarray(arrays, dtype=float)
+    return ratio(np.nansum(stack, axis=0), (~np.isnan(stack)).sum(axis=0))
+
+
 def share(hits: Any, rows: Any) -> np.ndarray:
     """A proportion and its Wilson interval, stacked as value, low, high."""
     value = ratio(hits, rows)

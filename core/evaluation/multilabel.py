@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .intervals import Estimate, ratio, share
+from .intervals import Estimate, mean_of_defined, share
 from .metrics import Measures, Metric
 from .sweep import flagged_sum, rates
 
@@ -35,7 +35,7 @@ def label_sweep(on: np.ndarray, scores: np.ndarray, thresholds: np.ndarray) -> d
         "hamming_loss": np.vstack([wrong.sum(axis=0) / on.size, unknown]),
         "subset_accuracy": share(right, len(on)),
         "micro_f1": np.vstack([rates(tp.sum(axis=0), actual.sum(axis=0), flagged.sum(axis=0))["f1"], unknown]),
-        "macro_f1": np.vstack([ratio(np.nansum(each, axis=0), np.isfinite(each).sum(axis=0)), unknown]),
+        "macro_f1": np.vstack([mean_of_defined(each), unknown]),
     }
 
 

@@ -42,7 +42,7 @@ def about_review(scorer: Scorer, amount: Callable[[float], str]) -> str:
 def why_not_by_row(scorer: Scorer) -> str:
     """Says why a column of costs or gains does not decide the rows, where the user would expect it to."""
     decision = scorer.decision
-    wanted = decision.rule in (None, "budget") and not (decision.by_hand or decision.one_threshold)
+    wanted = not (decision.learns_threshold or decision.by_hand or decision.one_threshold)
     if not (wanted and scorer.why_one_threshold):
         return ""
     return f"Rows are decided by their scores alone, and not by their own stakes: {scorer.why_one_threshold}."

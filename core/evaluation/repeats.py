@@ -10,15 +10,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from .intervals import Estimate, ratio
+from .intervals import Estimate, mean_of_defined
 from .metrics import Measures
 from .paired import PairedTest
-
-
-def mean_of_defined(repeats: Sequence[np.ndarray | float]) -> np.ndarray:
-    """The mean of equally shaped arrays, entry by entry, over those repeats in which the entry is not NaN."""
-    stack = np.array(repeats, dtype=float)
-    return ratio(np.nansum(stack, axis=0), (~np.isnan(stack)).sum(axis=0))
 
 
 def mean_estimate(repeats: Sequence[Estimate]) -> Estimate:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .formulas import Answers, weighted
-from .intervals import ratio
+from .intervals import mean_of_defined
 from .metrics import METRICS
 from .resampling import resamples
 
@@ -28,15 +28,10 @@ def expected_score(
     weights = [np.vstack([np.ones(counts.shape[1]), counts, counts == 0]) for counts in drawn]
     sign = -1 if METRICS[metric].lower_is_better else 1
     merits = sign * np.array(
-        [_mean(np.array([weighted(*fold, metric) for fold in zip(folds, weights, strict=True)])) for folds in settings]
+        [mean_of_defined([weighted(*fold, metric) for fold in zip(folds, weights, strict=True)]) for folds in settings]
     )
     whole, inside, outside = merits[:, 0], merits[:, 1 : times + 1], merits[:, times + 1 :]
     # Some metrics are biased on few rows, so each setting's left-out scores are centred on its score on all rows.
-    outside = outside + (whole - _mean(outside.T))[:, None]
+    outside = outside + (whole - mean_of_defined(outside.T))[:, None]
     picked = np.nan_to_num(inside, nan=-np.inf).argmax(axis=0)
-    return sign * float(np.fmin(_mean(outside[picked, np.arange(times)]), np.nanmax(whole)))
-
-
-def _mean(values: np.ndarray) -> np.ndarray:
-    """Down the first axis, over the values that are defined."""
-    return ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
+    return sign * float(np.fmin(mean_of_defined(outside[picked, np.arange(times)]), np.nanmax(whole)))

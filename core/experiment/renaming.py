@@ -40,7 +40,7 @@ def column_change(before: Experiment, names: Mapping[str, str]) -> Change:
         if reference.to != "column":
             return name
         heading = heading_of(before, name)
-        if heading == name and _among(name, column_names(before)) and _is_derived(before, name):
+        if heading == name and is_among(name, column_names(before)) and _is_derived(before, name):
             return name  # it has taken a heading that was given up
         if heading == name and heading.casefold() not in given and (part := DatePart.named(name)):
             return replace(part, source=change(reference, part.source) or part.source).name
@@ -57,7 +57,7 @@ def with_column_renamed(
     `target` is the column that is in force as the target, and `known` are the file's own columns.
     """
     new, is_derived = _checked(new), is_new_column(experiment.task.steps, old, known)
-    if not _among(new, [old]) and (_is_derived(experiment, new) or (is_derived and _among(new, known))):
+    if not is_among(new, [old]) and (_is_derived(experiment, new) or (is_derived and is_among(new, known))):
         raise InputError(f"There is a column '{new}' already. Choose another name.")
     if is_derived:
         return with_derived_renamed(experiment, {old: new})
@@ -67,10 +67,10 @@ def with_column_renamed(
 def is_new_column(steps: Sequence[Step], name: str, known: Collection[str] = ()) -> bool:
     """Whether steps bring a column into being, and it is no new version of one of the file's, which are `known`."""
     for step in steps:
-        if _among(name, parse(step.formula).names):
+        if is_among(name, parse(step.formula).names):
             return False
         if step.makes(name):
-            return not _among(name, known)
+            return not is_among(name, known)
     return False
 
 
@@ -158,7 +158,8 @@ def _is_derived(experiment: Experiment, name: str) -> bool:
     return any(step.makes(name) for step in experiment.task.steps)
 
 
-def _among(name: str, names: Collection[str]) -> bool:
+def is_among(name: str, names: Collection[str]) -> bool:
+    """Whether a typed name is one of these, whatever its letter case or padding."""
     return name.strip().casefold() in {each.casefold() for each in names}
 
 

@@ -55,7 +55,8 @@ def _in_full(spec: ModelSpec) -> str:
     return f"{spec.name}:" + ",".join(f"{name}={spell(v)}" for name, v in (dict(spec.settings) | members).items())
 
 
-def _plain(experiment: Experiment) -> dict[str, Any]:
+def to_plain(experiment: Experiment) -> dict[str, Any]:
+    """An experiment as JSON's own types, in format `VERSION`, as links, files and projects hold it."""
     models = [vars(entry) | {"spec": _in_full(entry.spec)} for entry in experiment.models]
     return asdict(experiment) | {"models": models}
 
@@ -198,11 +199,6 @@ def _inflate(packed: bytes, most: int, what: str) -> bytes:
     return data
 
 
-def to_plain(experiment: Experiment) -> dict[str, Any]:
-    """An experiment as JSON's own types, in format `VERSION`, for a document that holds experiments."""
-    return _plain(experiment)
-
-
 def from_plain(plain: object, version: object, what: str) -> Experiment:
     """Opens what `to_plain` gave in this or an earlier format. `what` names the document in any InputError."""
     return _experiment(plain, _checked_version(version, what), what)
@@ -214,7 +210,7 @@ def to_link(experiment: Experiment) -> str:
     The report's title and notes stay behind, since a link stands in the address bar, and is passed on unread.
     """
     experiment = replace(experiment, write_up=experiment.write_up.without_words)
-    text = json.dumps(_plain(experiment), separators=(",", ":"), default=float)
+    text = json.dumps(to_plain(experiment), separators=(",", ":"), default=float)
     link = f"{VERSION}.{base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip('=')}"
     if len(link) > LONGEST_LINK or len(text) > MOST_LINK_BYTES:
         raise InputError("This experiment is too large for a link. Save it as a file instead.")
@@ -244,14 +240,14 @@ def to_file(experiment: Experiment, files: Files, marked: Sequence[Marked] = (),
         for file in held
         if isinstance(file, File)
     }
-    document = {"format": FORMAT, "version": VERSION, "experiment": _plain(experiment), "files": data}
+    document = {"format": FORMAT, "version": VERSION, "experiment": to_plain(experiment), "files": data}
     document["runs"] = [asdict(each) | {"run": _with_plain_experiment(each.run)} for each in marked]
     document["pins"] = [_with_plain_experiment(pin) for pin in pins]
     return json.dumps(document, indent=1, default=float).encode()
 
 
 def _with_plain_experiment(holder: Run | Pin) -> dict[str, Any]:
-    return asdict(holder) | {"experiment": _plain(holder.experiment)}
+    return asdict(holder) | {"experiment": to_plain(holder.experiment)}
 
 
 def _digests(experiment: Experiment, pins: Sequence[Pin]) -> list[str]:

@@ -156,26 +156,22 @@ def exported(comparison: Comparison, files: Files, paths: Paths, name: str, alon
     A name that ends in .ipynb gives a notebook. A script that must stand `alone` holds even a long split.
     """
     stem = PurePath(name).stem if script_split.is_long(comparison.problem) and not alone else None
-    steps, beside = _cells_and_file(comparison, comparison.models, files, paths=paths, stem=stem)
-    return {name: to_notebook(steps) if name.endswith(".ipynb") else to_script(steps), **beside}
-
-
-def cells(comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths: Paths) -> list[tuple[str, str]]:
-    """The steps of a script that holds its split, each as its explanation and its code.
-
-    The explanations hold nothing that a user typed.
-    """
-    return _cells_and_file(comparison, runs, files, paths=paths, stem=None)[0]
+    steps, beside = _cells_and_file(comparison, files, paths=paths, stem=stem)
+    return {name: _to_notebook(steps) if name.endswith(".ipynb") else _to_script(steps), **beside}
 
 
 def _cells_and_file(
-    comparison: Comparison, runs: Sequence[ModelRun], files: Files, paths: Paths, stem: str | None
+    comparison: Comparison, files: Files, paths: Paths, stem: str | None
 ) -> tuple[list[tuple[str, str]], dict[str, bytes]]:
+    """The script's steps, each as its explanation and its code, and with a `stem` the file that holds its split.
+
+    The explanations hold nothing that a user typed.
+    """
     script = _Script(comparison)
     writer, split = script.writer, comparison.problem.split
     script.rows(split.scored, "scored")
     data = data_lines(comparison, files, paths, writer)
-    models = [script.lines_of(model_run) for model_run in runs if not model_run.error]
+    models = [script.lines_of(model_run) for model_run in comparison.fitted]
     split_lines, beside = script.split_lines(stem)
     rule, decision = script_decision.rule_of(comparison.scorer), comparison.experiment.decision
     helpers = script_decision.stake_lines(comparison.scorer)
@@ -189,7 +185,7 @@ def _cells_and_file(
     )
     return [
         (
-            f"Exported from Boundary Lab {__version__}, which ran it with {_libraries(runs)}.",
+            f"Exported from Boundary Lab {__version__}, which ran it with {_libraries(comparison.models)}.",
             "\n".join(writer.import_lines()),
         ),
         ("The data. In y, the classes are numbered in order.", "\n".join([*data, legend])),
@@ -207,12 +203,12 @@ def _libraries(runs: Sequence[ModelRun]) -> str:
     return ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", *packages))
 
 
-def to_script(steps: Sequence[tuple[str, str]]) -> bytes:
+def _to_script(steps: Sequence[tuple[str, str]]) -> bytes:
     """The steps as a Python file, with each explanation as a comment."""
     return ("\n\n\n".join(f"# {about}\n{code}" for about, code in steps) + "\n").encode()
 
 
-def to_notebook(steps: Sequence[tuple[str, str]]) -> bytes:
+def _to_notebook(steps: Sequence[tuple[str, str]]) -> bytes:
     """The steps as a Jupyter notebook, with each explanation as a Markdown cell."""
     parts: list[dict[str, object]] = []
     for about, code in steps:

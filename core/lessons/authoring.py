@@ -1,8 +1,6 @@
 """Turns a board and a teacher's words into a lesson, and into its files."""
 
-import io
 import re
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +10,7 @@ from ..data.sources import File, Files
 from ..errors import InputError
 from ..experiment import stored
 from ..experiment.settings import Experiment
+from ..export.files import zipped
 from .lesson import BUILT_IN, GALLERY, Lesson, parse_lesson
 
 LONGEST_LINE, LONGEST_TEXT = 300, 5000
@@ -70,10 +69,8 @@ def lesson_of(draft: Draft, experiment: Experiment, files: Files, name: str = ""
 
 def lesson_zip(draft: Draft, lesson: Lesson) -> bytes:
     """A zip file of a folder for `--lessons`, which holds the lesson that was made of this draft."""
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(f"my-lessons/{draft.name}.md", _text(draft))
-        archive.writestr(f"my-lessons/{draft.name}.json", stored.to_file(lesson.experiment, lesson.files))
-    return packed.getvalue()
+    stem, board = f"my-lessons/{draft.name}", stored.to_file(lesson.experiment, lesson.files)
+    return zipped({f"{stem}.md": _text(draft).encode(), f"{stem}.json": board})
 
 
 def _text(draft: Draft) -> str:

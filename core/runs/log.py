@@ -13,7 +13,7 @@ from ..comparison.focus import rows_key
 from ..comparison.model_run import ModelRun
 from ..comparison.paired_tests import answers_of
 from ..evaluation.formulas import Answers, value_of
-from ..evaluation.repeats import mean_of_defined
+from ..evaluation.intervals import mean_of_defined
 from ..experiment.runs import Run
 from ..experiment.settings import Experiment
 from ..figures.style import class_styles

@@ -156,46 +156,35 @@ class Workspace:
                 return self.refuse(error)
             if not same_source(before, after):
                 return self.open(after)
-            tidy, notices = after, list[str]()
+            revised, notices = after, list[str]()
             try:
-                tidy, notices = with_consequences(
+                revised, notices = with_consequences(
                     before, after, files=self.files, job_cache=self.job_cache, shown=self.experiment
                 )
-                if likely := self._targets_to_ask(before, after, tidy):
-                    self.ask(tidy, likely)
+                if likely := self._targets_to_ask(before, after, revised):
+                    self.ask(revised, likely)
                     self.notices = tuple(map(Notice, notices))
                     return False
                 past = [*(step.state.experiment for step in self.history.past), self.experiment]
-                tidy = with_earlier_positive(before, tidy, past, files=self.files, job_cache=self.job_cache)
-                tidy = self._with_models_following(tidy, notices)
-                comparison = self.runner(tidy, self.files, self.job_cache)
+                revised = with_earlier_positive(before, revised, past, files=self.files, job_cache=self.job_cache)
+                revised = self._with_models_following(revised, notices)
+                comparison = self.runner(revised, self.files, self.job_cache)
                 chosen, said = decided_model(self.comparison, comparison)
                 notices += said
-                if chosen != tidy.chosen:
-                    comparison = self.runner(tidy := replace(tidy, chosen=chosen), self.files, self.job_cache)
+                if chosen != revised.chosen:
+                    comparison = self.runner(revised := replace(revised, chosen=chosen), self.files, self.job_cache)
             except InputError as error:
                 if isinstance(error, StepError) or not (
                     is_blank(after, error) or (drafting and self._may_wait(before, after))
                 ):
                     return self.refuse(error)
                 if after.source != before.source:  # the way of reading may be mended next, and its columns come back
-                    tidy, notices = after, []
+                    revised, notices = after, []
                 if after != before or self.missing:
-                    self._step(describe(before, after), replace(self.state, draft=draft_of(tidy, error)))
+                    self._step(describe(before, after), replace(self.state, draft=draft_of(revised, error)))
                     self.notices = tuple(map(Notice, notices))
                 return False
-            name, shelf = describe(before, after), self.state.shelf
-            if before is not self.drafted:
-                name = name or describe(self.drafted, after)
-                notices.append(f"The unfinished set-up of {self.drafted.source.title} is put aside.")
-            if not same_source(self.drafted, tidy):
-                shelf = after_leaving(shelf, self.drafted, tidy)
-            if self.focus.selection and not self.focus.on(comparison).selection:
-                notices.append("The selection is put aside, since other rows or classes are scored now.")
-            focus = with_names_changed(self.state.focus, column_change(before, column_names(tidy)))
-            focus = with_names_changed(focus, derived_change(derived_renames(before, tidy)))
-            self._step(name, replace(self.state, experiment=tidy, draft=None, shelf=shelf, focus=focus), comparison)
-            self.notices = tuple(map(Notice, notices))
+            self._step_to_edit(before, after, revised, comparison=comparison, notices=notices)
             return True
 
     def open(self, experiment: Experiment, name: str = "", state: State | None = None) -> bool:
@@ -326,6 +315,26 @@ class Workspace:
                 self._trial = board_of(self.runner(tried, self.files, self.job_cache), self._pinned, self.focus)
         return self._trial
 
+    def _step_to_edit(
+        self, before: Experiment, after: Experiment, revised: Experiment, comparison: Comparison, notices: list[str]
+    ) -> None:
+        """Puts an edit whose fits have started on the board, and says what is put aside for it.
+
+        `after` is the edited experiment, and `revised` is that with its consequences.
+        """
+        name, shelf = describe(before, after), self.state.shelf
+        if before is not self.drafted:
+            name = name or describe(self.drafted, after)
+            notices.append(f"The unfinished set-up of {self.drafted.source.title} is put aside.")
+        if not same_source(self.drafted, revised):
+            shelf = after_leaving(shelf, self.drafted, revised)
+        if self.focus.selection and not self.focus.on(comparison).selection:
+            notices.append("The selection is put aside, since other rows or classes are scored now.")
+        focus = with_names_changed(self.state.focus, column_change(before, column_names(revised)))
+        focus = with_names_changed(focus, derived_change(derived_renames(before, revised)))
+        self._step(name, replace(self.state, experiment=revised, draft=None, shelf=shelf, focus=focus), comparison)
+        self.notices = tuple(map(Notice, notices))
+
     def _with_models_following(self, experiment: Experiment, notices: list[str]) -> Experiment:
         """The experiment with the models that suit it now, unless the user has chosen the models or decided on one."""
         if experiment.chosen is not None:
@@ -335,15 +344,15 @@ class Workspace:
             notices.append(f"To suit these columns, the models are now {listing(e.title for e in suited.models)}.")
         return suited
 
-    def _targets_to_ask(self, before: Experiment, after: Experiment, tidy: Experiment) -> tuple[str, ...]:
+    def _targets_to_ask(self, before: Experiment, after: Experiment, revised: Experiment) -> tuple[str, ...]:
         """The likely targets, where an edit leaves a close call open that the user should settle.
 
         That is so if the chosen target has gone, or if steps are edited while the user is being asked. `after` is the
-        edited experiment, and `tidy` is that with its consequences.
+        edited experiment, and `revised` is that with its consequences.
         """
-        lost = after.task.target is not None and tidy.task.target is None
+        lost = after.task.target is not None and revised.task.target is None
         unanswered = self.likely_targets and before is self.drafted and before.task.steps != after.task.steps
-        return close_targets(tidy, shaped_table(tidy, self.files, self.job_cache)) if lost or unanswered else ()
+        return close_targets(revised, shaped_table(revised, self.files, self.job_cache)) if lost or unanswered else ()
 
     def _may_wait(self, before: Experiment, after: Experiment) -> bool:
         """Whether an edit that cannot be run may be one of several steps towards data that can."""
@@ -376,8 +385,8 @@ class Workspace:
         if comparison is left:
             self._show(state, left, its_change)
         else:
-            news = _tries(comparison) - _tries(left)
-            self._show(state, self.record.follow(left, comparison), change if news and change else its_change)
+            new_fits = _fits_of(comparison) - _fits_of(left)
+            self._show(state, self.record.follow(left, comparison), change if new_fits and change else its_change)
             if not unseen and self.record.has_shown(left):
                 self.run_log.collect(left, its_change)
         self._drop_unused_files()
@@ -406,5 +415,5 @@ class Workspace:
             self.files = {digest: file for digest, file in self.files.items() if digest in used}
 
 
-def _tries(comparison: Comparison) -> set[object]:
+def _fits_of(comparison: Comparison) -> set[object]:
     return {(model.fit.key, comparison.positive_index, comparison.two_class) for model in comparison.models}

@@ -14,7 +14,7 @@ from boundarylab.core.data.reading import from_frame
 from boundarylab.core.experiment.renaming import with_column_renamed
 from boundarylab.core.experiment.settings import FeatureView
 from boundarylab.core.export.saved_model import saved_model
-from boundarylab.core.export.script import cells, to_script
+from tests.scripts import script_of
 
 PARTS = ["hour of when", "weekday of when", "month of when"]
 
@@ -92,7 +92,7 @@ def test_a_test_file_the_saved_model_new_rows_and_the_script_agree(compared, com
     assert command("compare", *words, "--predict", "later.csv", "--predictions", "said.csv").status == 0
     assert pd.read_csv("said.csv")["predicted"].tolist() == said.tolist()
 
-    script = to_script(cells(comparison, comparison.models, files, {})).decode()
+    script = script_of(comparison, files)
     (printed,) = matrices(execute(script))
     counts = pd.crosstab(later["fraud"], said).to_numpy()
     assert sorted(np.ravel(printed)) == sorted(counts.ravel())

@@ -14,9 +14,10 @@ import skops.io
 
 from boundarylab.core import InputError, read_table
 from boundarylab.core.data.sources import File
-from boundarylab.core.export import saved_model, script
+from boundarylab.core.export import saved_model
 from boundarylab.core.export.spreadsheet import to_csv
 from tests.export.answering import answered
+from tests.scripts import script_of
 from tests.sweeps import sweep
 
 pytestmark = pytest.mark.slow
@@ -83,9 +84,7 @@ def test_a_test_file_is_read_as_the_training_file_was_and_so_by_the_script(compa
     test = write("test.csv", "income;ratio;churn", "38.500;2;yes", "36.000;1;YES", "12.250;1;no")
     comparison, files = compared(write("train.csv", *EUROPEAN), "--test-file", test, "--model", "logistic")
     assert comparison.measures(comparison.chosen).confusion.tolist() == [[1, 0], [0, 2]]
-    assert matrices(execute(script.to_script(script.cells(comparison, comparison.models, files, {})))) == [
-        [[1, 0], [0, 2]]
-    ]
+    assert matrices(execute(script_of(comparison, files))) == [[[1, 0], [0, 2]]]
 
 
 BRANCHES = ["branch,amount,plan,autopay,churn"] + [

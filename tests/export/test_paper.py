@@ -17,6 +17,7 @@ import boundarylab.core as lab
 from boundarylab.core.analyses.deciding.sealed import opened
 from boundarylab.core.export.paper import drawing
 from boundarylab.core.export.paper.bundle import paper_files
+from boundarylab.core.export.paper.folder import write_folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error:constrained_layout not applied")]
 
@@ -182,3 +183,17 @@ def test_a_folder_that_cannot_be_used_is_refused_and_no_table_is_overwritten(com
     Path("performance.csv").write_bytes(content := Path("shop.csv").read_bytes())
     done = command("compare", file, "--target", "churn", "--model", "lda", "--figures", folder)
     assert done.status and why in done.err and Path(file).read_bytes() == content
+
+
+def test_a_second_run_removes_the_first_ones_files_and_none_of_the_users(tmp_path):
+    first = dict.fromkeys(["methods.md", "roc.svg", "odds-ratios.svg", "odds-ratios.csv", "profit.svg"], b"first\n")
+    write_folder(folder := tmp_path / "paper", first)
+    own = {"profit.svg": b"retouched", "lift.svg": b"never written by a run", "roc-copy.svg": b"first\n"}
+    for name, content in own.items():
+        (folder / name).write_bytes(content)
+    methods = folder / "methods.md"
+    methods.write_bytes(methods.read_bytes().replace(b"first", b"reworded"))
+    write_folder(folder, {"methods.md": b"second\n", "roc.svg": b"second\n"})
+    left = {path.name: path.read_bytes() for path in folder.iterdir()}
+    assert left.pop("methods.md").startswith(b"second\n")
+    assert left == own | {"roc.svg": b"second\n"}

@@ -14,9 +14,10 @@ from boundarylab.core import InputError
 from boundarylab.core.comparison.running import run
 from boundarylab.core.data.sources import File
 from boundarylab.core.experiment import stored
-from boundarylab.core.export import predictions, saved_model, script
+from boundarylab.core.export import predictions, saved_model
 from boundarylab.core.runtime.jobs import JobCache
 from tests.export.answering import answered
+from tests.scripts import script_of
 
 pytestmark = pytest.mark.slow
 
@@ -81,7 +82,7 @@ def test_every_way_out_gives_the_boards_answers(compared, execute, matrices, tab
 
     counts = pd.crosstab(listed["true class"], listed["LDA: predicted"])
     counts = counts.reindex(index=comparison.classes, columns=comparison.scorer.answer_names, fill_value=0)
-    source = script.to_script(script.cells(comparison, comparison.models, files, {})).decode()
+    source = script_of(comparison, files)
     assert matrices(execute(source)) == [counts.to_numpy().tolist()]
 
 

@@ -17,9 +17,10 @@ from boundarylab.core.cli import main
 from boundarylab.core.comparison.running import run
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.edits import pooling_rare_levels, with_task
-from boundarylab.core.export import saved_model, script
+from boundarylab.core.export import saved_model
 from boundarylab.core.models.budget import clear_of_ties
 from boundarylab.core.runtime.jobs import JobCache
+from tests.scripts import script_of
 
 PEOPLE = ("people.csv", "--target", "ill", "--features", "surname,age")
 NUMBERS = ("people.csv", "--target", "ill", "--features", "age,weight")
@@ -69,7 +70,7 @@ def test_the_board_and_the_script_pool_as_the_saved_model_does(compared, people,
     with pytest.warns(UserWarning, match="pools"):
         answers = saved(comparison)[0].predict_proba(people.iloc[comparison.problem.split.scored])
     assert answers == pytest.approx(comparison.chosen.fit.result().scores)
-    source = script.to_script(script.cells(comparison, comparison.models, files, {})).decode()
+    source = script_of(comparison, files)
     assert "Pooled(" in source
     assert matrices(execute(source)) == [comparison.measures(comparison.chosen).confusion.tolist()]
 

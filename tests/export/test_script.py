@@ -15,10 +15,10 @@ from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.painting import Painting
 from boundarylab.core.data.sources import PASTED, File, Upload
 from boundarylab.core.experiment import stored
-from boundarylab.core.export import script
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.problems import sizing
 from boundarylab.core.runtime.jobs import JobCache
+from tests.scripts import script_of
 
 pytestmark = pytest.mark.slow
 
@@ -38,7 +38,7 @@ def files(tmp_path, shop):
 def check(execute, matrices):
     def checked(comparison, files, paths=None):
         assert [model.error for model in comparison.models] == [None] * len(comparison.models)
-        source = script.to_script(script.cells(comparison, comparison.models, files, paths or {})).decode()
+        source = script_of(comparison, files, paths)
         assert matrices(execute(source)) == [comparison.measures(r).confusion.tolist() for r in comparison.models]
         return source
 
@@ -191,22 +191,21 @@ def test_awkward_text_stays_inside_string_literals(compared, execute, matrices, 
     for slot, title in enumerate(titles):
         experiment = experiment.renaming(slot, title)
     comparison = run(experiment, files, JobCache())
-    steps = script.cells(comparison, comparison.models, files, {})
-    source = script.to_script(steps).decode()
+    source = script_of(comparison, files)
     imported = {a.name for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import) for a in node.names}
     assert imported == {"numpy", "pandas"}
     output = execute(source)
     assert all(f"\n{title}\n[[" in output for title in titles)
     assert repr(sorted(awkward)) in output
     assert matrices(output) == [comparison.measures(comparison.chosen).confusion.tolist()] * 7
-    prose = "".join(c["source"] for c in json.loads(script.to_notebook(steps))["cells"] if c["cell_type"] == "markdown")
+    notebook = json.loads(script_of(comparison, files, name="script.ipynb"))
+    prose = "".join(c["source"] for c in notebook["cells"] if c["cell_type"] == "markdown")
     assert not any(text in prose for text in awkward)
 
 
 def test_the_notebook_is_valid_and_prints_what_the_script_prints(compared, execute):
     comparison, files = compared(*TWO.split(), "--model", "logistic", "--model", "tree")
-    steps = script.cells(comparison, comparison.models, files, {})
-    notebook = json.loads(script.to_notebook(steps))
+    notebook = json.loads(script_of(comparison, files, name="script.ipynb"))
     # The keys that version 4.5 of the notebook format requires, and it allows no others.
     common = {"id", "cell_type", "metadata", "source"}
     keys = {"markdown": common, "code": common | {"outputs", "execution_count"}}
@@ -214,7 +213,7 @@ def test_the_notebook_is_valid_and_prints_what_the_script_prints(compared, execu
     assert all(set(cell) == keys[cell["cell_type"]] for cell in notebook["cells"])
     assert len({cell["id"] for cell in notebook["cells"]}) == len(notebook["cells"])
     code = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    assert execute(*code) == execute(script.to_script(steps))
+    assert execute(*code) == execute(script_of(comparison, files))
 
 
 def test_a_saved_experiments_script_runs_alone_in_a_fresh_process(compared, command, fresh_python, matrices, tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from boundarylab.core.export import script
+from tests.scripts import script_of
 
 
 @pytest.mark.slow
@@ -11,7 +11,7 @@ def test_the_script_makes_every_repeat(compared, execute, matrices, shop, option
     shop.to_csv("shop.csv", index=False)
     words = f"shop.csv --features age,plan --model logistic --repeats 3 --test-share 0 {options}".split()
     comparison, files = compared(*words)
-    output = execute(script.to_script(script.cells(comparison, comparison.models, files, {})))
+    output = execute(script_of(comparison, files))
     repeats = comparison.each_repeat(comparison.chosen)
     assert len(repeats) == 3 and matrices(output) == [each.measures(run).confusion.tolist() for each, run in repeats]
     if comparison.two_class:

@@ -20,10 +20,10 @@ from boundarylab.core.data.splits import Splitting
 from boundarylab.core.data.steps import Step
 from boundarylab.core.experiment.settings import Experiment, FeatureView, lineup
 from boundarylab.core.export.saved_model import contents, saved_model, to_skops
-from boundarylab.core.export.script import cells, to_script
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
 from tests.export.answering import answered
+from tests.scripts import script_of
 from tests.sweeps import sweep
 
 CITY = Step("hotel == 'City'")
@@ -72,7 +72,7 @@ def script_scope(comparison, files, folder=None):
     scope, paths = {}, {digest: folder and str(folder / file.name) for digest, file in files.items()}
     for file in files.values() if folder else ():
         (folder / file.name).write_bytes(file.data)
-    exec(to_script(cells(comparison, comparison.models, files, paths)).decode(), scope)
+    exec(script_of(comparison, files, paths), scope)
     return scope
 
 

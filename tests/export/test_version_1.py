@@ -19,9 +19,9 @@ from boundarylab.core.evaluation.decision import Decision
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.openings import Opening
 from boundarylab.core.experiment.settings import Entry, Experiment, FeatureView
-from boundarylab.core.export import script
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
+from tests.scripts import script_of
 
 FOLDER = Path(__file__).parent / "version_1"
 LDA = (Entry(0, "LDA", ModelSpec("lda")),)
@@ -98,8 +98,7 @@ def check(execute, matrices):
     def checked(experiment, files, expected):
         comparison = run(experiment, files, JobCache())
         assert [comparison.measures(model).confusion.tolist() for model in comparison.models] == expected
-        steps = script.cells(comparison, comparison.models, files, dict.fromkeys(files))
-        assert matrices(execute(script.to_script(steps))) == expected
+        assert matrices(execute(script_of(comparison, files, dict.fromkeys(files)))) == expected
 
     return checked
 

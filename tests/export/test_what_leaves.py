@@ -10,9 +10,9 @@ import pytest
 
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.reading.notes import without_cells
-from boundarylab.core.export import script
 from boundarylab.core.export.report import to_report
 from boundarylab.core.runtime.jobs import JobCache
+from tests.scripts import script_of
 
 pytestmark = pytest.mark.slow
 
@@ -62,7 +62,7 @@ def test_a_script_of_an_experiment_reads_a_file_beside_it_and_replaces_none(comm
 def test_a_script_follows_the_same_inner_folds(compared, execute, matrices, view):
     models = ["--model", "svm", "--model", "gaussian_nb", "--model", "logistic"]
     board, files = compared("data.csv", "--group", "visit", "--view", view, *models)
-    printed = execute(script.to_script(script.cells(board, board.models, files, {})))
+    printed = execute(script_of(board, files))
     assert matrices(printed) == [board.measures(model).confusion.tolist() for model in board.models]
 
 

@@ -13,11 +13,12 @@ from boundarylab.core.comparison import results
 from boundarylab.core.data.sources import File, named_source
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import MOST_MODELS, Experiment, lineup
-from boundarylab.core.export import predictions, saved_model, script
+from boundarylab.core.export import predictions, saved_model
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.workspace import datasets, new_rows
 from boundarylab.core.workspace.recommendation import open_short_list
 from boundarylab.core.workspace.reporting import report_maker
+from tests.scripts import script_of
 
 MODELS = lineup([ModelSpec.parse(spec) for spec in ("logistic", "knn", "random_forest:n_estimators=5")])
 PAGES = ("data", "triage", "compare", "tune", "inspect", "explain", "decide", "learn", "class")
@@ -55,7 +56,7 @@ def handed_over(work):
     return {
         "link": work.link,
         "experiment file": datasets.saved_file(work),
-        "script": script.to_script(script.cells(comparison, comparison.models, work.files, {})),
+        "script": script_of(comparison, work.files),
         "leaderboard": results.leaderboard(comparison).to_csv(),
         "predictions": predictions.scored_rows(comparison).to_csv(),
         "saved model": saved.predict_proba(comparison.problem.dataset.features).tolist(),

@@ -12,11 +12,11 @@ from boundarylab.core.cli import options
 from boundarylab.core.data.sources import named_source
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import Experiment, lineup
-from boundarylab.core.export import script
 from boundarylab.core.models.registry import CLASSIFIERS
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.workers import InProcess
 from boundarylab.core.workspace import inbox
+from tests.scripts import script_of
 from tests.sweeps import sweep
 
 WALKS, STEPS = int(os.environ.get("BOUNDARYLAB_WALKS", 6)), 28
@@ -126,5 +126,4 @@ def test_a_random_walk_meets_no_traceback_and_no_disagreement(visit, seed, monke
         if work.comparison.experiment not in checked:
             checked.append(work.comparison.experiment)
             check_agreement(work, command, tmp_path / "walk.json", trail)
-    steps = script.cells(work.comparison, work.comparison.models, work.files, {})
-    compile(script.to_script(steps), "script", "exec")
+    compile(script_of(work.comparison, work.files), "script", "exec")

@@ -125,5 +125,5 @@ def _is_fitted(spec: ModelSpec, course: Course, job_cache: JobCache) -> bool:
 def _fits_for_a_card(comparison: Comparison) -> int:
     """How many times the board fits a model: in each fold too if those score it, and for each of several labels."""
     split, labels = comparison.problem.split, comparison.problem.dataset.labels
-    in_folds = split.mode == "cv" or comparison.experiment.decision.rule not in (None, "budget")
+    in_folds = split.mode == "cv" or comparison.experiment.decision.learns_threshold
     return (1 + in_folds * len(split.folds) * split.repeats) * (len(labels.names) if labels else 1)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from ...analyses.deciding import sealed
 from ...analyses.inspection.odds import forest_of
@@ -10,14 +9,13 @@ from ...analyses.odds.ratios import OddsRatios, has_odds_ratios, start_odds_rati
 from ...comparison.comparison import Comparison
 from ...data.sources import Files
 from ...errors import InputError
-from ..files import check_writable, write_file
 from ..spreadsheet import to_csv
+from .folder import METHODS, check_folder, write_folder  # noqa: F401
 from .methods import methods, to_check
-from .methods_models import fitted
 from .performance import Performance, odds_table, performance_table
 from .rows_by_class import rows_by_class
 
-METHODS, ROWS, PERFORMANCE, ODDS = "methods.md", "rows-by-class.csv", "performance.csv", "odds-ratios"
+ROWS, PERFORMANCE, ODDS = "rows-by-class.csv", "performance.csv", "odds-ratios"
 # What Markdown would take for markup. An underscore inside a word is none.
 _MARKUP = re.compile(r"[\\`*$~]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])[(\[:]")
 
@@ -33,7 +31,7 @@ def paper_files(comparison: Comparison, files: Files, tuning: str = "") -> dict[
         why = comparison.chosen.error if comparison.models else "The board is empty."
         raise InputError(f"There are no results for a paper, since the chosen model gave no answers. {why}")
     job_cache, main, checks = comparison.job_cache, comparison.chosen, to_check(comparison)
-    found = [Performance.of(comparison, model) for model in fitted(comparison)]
+    found = [Performance.of(comparison, model) for model in comparison.fitted]
     seal, test = sealed.seal_of(comparison, files, job_cache) if comparison.test_rows else None, None
     if seal and seal.current:
         if (job := sealed.sealed_measures(comparison, main, job_cache)).error:
@@ -65,7 +63,7 @@ def paper_files(comparison: Comparison, files: Files, tuning: str = "") -> dict[
 
 def _odds_ratios(comparison: Comparison) -> OddsRatios:
     """Those of the chosen model if it is logistic, or else of the first that is. No penalty changes them."""
-    runs = [run for run in (comparison.chosen, *fitted(comparison)) if has_odds_ratios(comparison.problem, run.spec)]
+    runs = [run for run in (comparison.chosen, *comparison.fitted) if has_odds_ratios(comparison.problem, run.spec)]
     if not runs:
         return OddsRatios((), (), ())
     job = start_odds_ratios(comparison, runs[0])
@@ -85,23 +83,3 @@ def _plain(text: str) -> str:
 
 def _bullets(texts: Iterable[str]) -> str:
     return "\n".join(f"- {_plain(text)}" for text in texts)
-
-
-def check_folder(folder: Path) -> None:
-    """Raises InputError, with the reason, unless the files could be written in this folder, which may be new."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"Cannot write into '{folder}', which is a file. Name a folder.")
-    if not (folder.exists() or folder.resolve().parent.is_dir()):
-        raise InputError(f"Cannot make the folder '{folder}'. Name one inside a folder that exists.")
-    check_writable(folder / METHODS if folder.exists() else folder)
-
-
-def write_folder(folder: Path, made: dict[str, bytes]) -> list[Path]:
-    """Writes the files into a folder, which it makes if need be, and gives their paths."""
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder '{folder}': {error.strerror}.") from None
-    for name, content in made.items():
-        write_file(folder / name, content)
-    return [folder / name for name in made]

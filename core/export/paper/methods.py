@@ -10,9 +10,10 @@ from ...data.reading.notes import without_advice, without_cells
 from ...data.sources import Upload
 from ...errors import counted, listing
 from ...problems.sizing import suited
+from ...wording import joined
 from ..libraries import versions
 from .methods_decision import decision, measures
-from .methods_models import fitted, joined, models
+from .methods_models import models
 
 MOST_NAMED = 30
 _PRODUCTS = {"boundarylab": "Boundary Lab", "python": "Python"}
@@ -120,7 +121,7 @@ def _gaps(comparison: Comparison) -> Iterator[str]:
     )
     imputed = ["a missing number took the median of the rows that fitted the model"] * bool(numbers)
     imputed += ["a missing category was a level of its own"] * bool(categories)
-    specs = {m.title: suited(comparison.problem, m.spec) for m in fitted(comparison) if m.spec}
+    specs = {m.title: suited(comparison.problem, m.spec) for m in comparison.fitted if m.spec}
     keeping = [
         title
         for title, spec in specs.items()

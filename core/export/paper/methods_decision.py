@@ -9,7 +9,6 @@ from ...comparison.comparison import Comparison
 from ...comparison.promise import promise_of
 from ...evaluation.minimum import REFIT
 from ...evaluation.phrases import about_stakes
-from .methods_models import fitted
 
 _AIMS = {"cost": "the lowest cost", "f1": "the highest F1", "youden": "the highest Youden's J"}
 _MINIMUMS = {"precision": "positive predictive value", "recall": "sensitivity"}
@@ -60,7 +59,7 @@ def _budget(comparison: Comparison) -> Iterator[str]:
 
 
 def _threshold(comparison: Comparison) -> Iterator[str]:
-    scorer, chosen, runs = comparison.scorer, comparison.experiment.decision, fitted(comparison)
+    scorer, chosen, runs = comparison.scorer, comparison.experiment.decision, comparison.fitted
     costs = f"the lowest expected cost when {_costs(comparison)}"
     if scorer.by_row:
         yield f"Each row was given the answer with {costs}."
@@ -99,7 +98,7 @@ def _rule(comparison: Comparison) -> Iterator[str]:
             yield f"It has a margin, from one-sided binomial tests, meant to keep that level on new rows with {sure}."
             yield f"Those tests divided the counts by {REFIT:g}, to allow for fitting the model again on all the rows."
         short = [
-            run for run in fitted(comparison) if (own := promise_of(comparison, run)) and own.standing == "too_few_rows"
+            run for run in comparison.fitted if (own := promise_of(comparison, run)) and own.standing == "too_few_rows"
         ]
         if short:
             names = ", ".join(run.title for run in short)

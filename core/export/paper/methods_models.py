@@ -10,6 +10,7 @@ from ...experiment.settings import FOUND
 from ...fitting.own_models import OwnModel
 from ...models.spec import ModelSpec
 from ...parameters import spell
+from ...wording import joined
 
 _STEPS = {
     "scale": {"standard": "standardised numbers", "minmax": "numbers scaled from 0 to 1"},
@@ -31,19 +32,9 @@ _STEPS = {
 _PENALTIES = {0: "a ridge penalty", 1: "a lasso penalty"}
 
 
-def joined(texts: Sequence[str]) -> str:
-    """Texts as a list in a sentence: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
-
-
-def fitted(comparison: Comparison) -> list[ModelRun]:
-    """The models and the columns of scores that have results."""
-    return [model for model in comparison.models if not model.error]
-
-
 def models(comparison: Comparison, tuning: str) -> Iterator[str]:
     """The sentences on the models. `tuning` says how a search chose the settings, where the caller knows."""
-    dataset, runs = comparison.problem.dataset, fitted(comparison)
+    dataset, runs = comparison.problem.dataset, comparison.fitted
     if specs := [f"{run.title}: {_described(run.spec, dataset)}." for run in runs if run.spec]:
         yield f"We fitted {'this model' if len(specs) == 1 else f'these {len(specs)} models'}. {' '.join(specs)}"
         if dataset.columns.many_levels:
