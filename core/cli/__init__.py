@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from ..comparison import WORKER_SET_UP
 from ..errors import InputError
-from ..runtime.starting import lasting_imports, start_fork_server
+from ..runtime.starting import imports_without_gc, start_fork_server
 from ..version import __version__
 
 COMMANDS = {
@@ -36,7 +36,7 @@ def _start(words: Sequence[str]) -> ModuleType:
     """Imports the command that this process was started for, while its workers make their own imports."""
     if words[0] in _WITH_WORKERS and not {"-h", "--help"} & set(words):
         start_fork_server([WORKER_SET_UP])
-    with lasting_imports():
+    with imports_without_gc():
         return importlib.import_module(f".{words[0]}", __name__)
 
 

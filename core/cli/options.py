@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from typing import get_args
 
 from ..comparison.running import open_workers
-from ..data.splits import Tie
 from ..evaluation.thresholds import RULES
 from ..experiment.options import WAYS_OF_SCORING
 from ..experiment.settings import ViewKind
@@ -87,7 +86,7 @@ def add_experiment(parser: argparse.ArgumentParser, models: bool = True) -> None
     split.add_argument(
         "--duplicates-together", action=argparse.BooleanOptionalAction, help="all equal rows, or none (default: copies)"
     )
-    explained = f"split these groupings like any other rows: {', '.join(get_args(Tie))}"
+    explained = f"split these groupings like any other rows: {', '.join(get_args(GroupingKind))}"
     split.add_argument("--let-cross", type=names, metavar="A,B", help=explained)
     split.add_argument(
         "--checks",

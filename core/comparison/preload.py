@@ -2,9 +2,9 @@
 
 import os
 
-from ..runtime.starting import lasting_imports
+from ..runtime.starting import imports_without_gc
 
-with lasting_imports():
+with imports_without_gc():
     import numpy as np
     from sklearn import set_config
     from threadpoolctl import threadpool_limits

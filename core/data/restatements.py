@@ -8,20 +8,20 @@ import pandas as pd
 
 from .table import Column
 
-ALL_BUT = 0.9  # the share of one column's variety that another must account for to restate it
+ALL_BUT = 0.9  # the share of one column's entropy that another must account for to restate it
 AND_BACK = 0.5  # the share that it must account for in return
 MOST_ROWS, MOST_COLUMNS, MOST_VALUES = 2000, 60, 10
-TELLING = 20  # in nats, over all rows; columns with less variety can agree by chance
+LEAST_ENTROPY = 20  # in nats, over all rows; columns with less entropy can agree by chance
 
 
-def each_way(one: pd.Series, other: pd.Series) -> tuple[float, float]:
-    """The share of each column's variety that the other accounts for, the smaller first. This is Theil's U."""
+def theils_u(one: pd.Series, other: pd.Series) -> tuple[float, float]:
+    """The share of each column's entropy that the other accounts for, the smaller first. This is Theil's U."""
     codes = _codes(one), _codes(other)
-    return _shares(*codes, varieties=(_entropy(codes[0]), _entropy(codes[1])))
+    return _shares(*codes, entropies=(_entropy(codes[0]), _entropy(codes[1])))
 
 
 def restate(shares: tuple[float, float]) -> bool:
-    """Whether two columns with these shares `each_way` are accounts of the same thing."""
+    """Whether two columns with these values of `theils_u` are accounts of the same thing."""
     return shares[0] >= AND_BACK and shares[1] >= ALL_BUT
 
 
@@ -31,10 +31,10 @@ def families(sample: pd.DataFrame, columns: Sequence[Column]) -> list[set[str]]:
     few = [each.name for each in columns if each.distinct <= MOST_VALUES][:MOST_COLUMNS]
     # Columns that are mostly empty would agree in their gaps alone.
     codes = {name: _codes(rows[name]) for name in few if rows[name].notna().mean() >= ALL_BUT}
-    variety = {name: nats for name, each in codes.items() if (nats := _entropy(each)) * len(rows) >= TELLING}
+    entropy = {name: nats for name, each in codes.items() if (nats := _entropy(each)) * len(rows) >= LEAST_ENTROPY}
     shares = {
-        (one, other): _shares(codes[one], codes[other], varieties=(variety[one], variety[other]))
-        for one, other in combinations(variety, 2)
+        (one, other): _shares(codes[one], codes[other], entropies=(entropy[one], entropy[other]))
+        for one, other in combinations(entropy, 2)
     }
     found: list[set[str]] = []
     for pair in sorted((pair for pair in shares if restate(shares[pair])), key=lambda pair: -shares[pair][0]):
@@ -50,12 +50,12 @@ def _codes(values: pd.Series) -> np.ndarray:
     return pd.factorize(values, use_na_sentinel=False)[0]
 
 
-def _shares(one: np.ndarray, other: np.ndarray, varieties: tuple[float, float]) -> tuple[float, float]:
+def _shares(one: np.ndarray, other: np.ndarray, entropies: tuple[float, float]) -> tuple[float, float]:
     """Theil's U each way between two columns of codes, the smaller first."""
-    if not min(varieties):
+    if not min(entropies):
         return 0.0, 0.0
-    shared = sum(varieties) - _entropy(one * (other.max() + 1) + other)
-    return shared / max(varieties), shared / min(varieties)
+    shared = sum(entropies) - _entropy(one * (other.max() + 1) + other)
+    return shared / max(entropies), shared / min(entropies)
 
 
 def _entropy(codes: np.ndarray) -> float:

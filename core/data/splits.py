@@ -13,7 +13,7 @@ from .sources import Upload
 
 Mode = Literal["holdout", "cv", "train", "file", "given"]  # "given": nothing is fitted, and every row is scored
 # The groupings that no single column names. The data checks look for each, and the user can overrule each.
-Tie = Literal["id-parts", "column-pairs", "runs", "near-copies"]
+GroupingKind = Literal["id-parts", "column-pairs", "runs", "near-copies"]
 Fold = tuple[np.ndarray, np.ndarray]  # rows that fit, rows that score
 
 # fmt: off
@@ -44,15 +44,15 @@ class Splitting:
     test_file: Upload | None = None
     checked: bool = True  # False reports the data checks' findings, and acts on none
     seed_seals: bool = False  # as in unchecked experiments of formats 1 and 2, the seed also picks the sealed rows
-    let_cross: tuple[Tie, ...] = ()  # the split does not follow these groupings, though the checks find them
+    let_cross: tuple[GroupingKind, ...] = ()  # the split does not follow these groupings, though the checks find them
     at_random: bool = False  # with no `date`, the split follows none, even if later rows are found to score worse
     repeats: int = 1  # of a cross-validation, each with its own folds
 
     def __post_init__(self) -> None:
         if self.mode not in (None, *get_args(Mode)):
             raise unknown("way of scoring", self.mode, get_args(Mode)[:-1])
-        if stray := [tie for tie in self.let_cross if tie not in get_args(Tie)]:
-            raise unknown("grouping", stray[0], get_args(Tie))
+        if stray := [kind for kind in self.let_cross if kind not in get_args(GroupingKind)]:
+            raise unknown("grouping", stray[0], get_args(GroupingKind))
         resolve(KNOBS, {knob.name: getattr(self, knob.name) for knob in KNOBS}, "split")
         if (self.mode == "file") != (self.test_file is not None):
             raise InputError("A test file is its own way of scoring. Give a test file or another way, not both.")

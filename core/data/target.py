@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from .dataset import FEWEST_TO_SPLIT, MOST_CLASSES
 from .reading.kinds import name_words
-from .restatements import each_way, families, restate
+from .restatements import families, restate, theils_u
 from .table import USABLE_KINDS, Column, Table
 from .target_signs import Signs, sample_of, signs_of
 
@@ -86,11 +86,11 @@ def _offered(table: Table, close: Sequence[str], candidates: Sequence[Column]) -
     """
     plainest = [column.name for column in sorted(candidates, key=lambda column: column.distinct > 2)]
     restated = [family for family in families(sample_of(table), candidates) if close[0] not in family]
-    speakers = [next(name for name in (*close, *plainest) if name in family) for family in restated]
-    spoken_for = {name for family in restated for name in family} - set(speakers)
-    rivals = _few_of_each_set(table, [name for name in close if name not in spoken_for])
-    sure = list(dict.fromkeys([*rivals[:2], *speakers[:MOST_OF_A_SORT], *rivals]))[:MOST_LIKELY]
-    return tuple(name for name in dict.fromkeys([*rivals, *speakers]) if name in sure)
+    representatives = [next(name for name in (*close, *plainest) if name in family) for family in restated]
+    represented = {name for family in restated for name in family} - set(representatives)
+    rivals = _few_of_each_set(table, [name for name in close if name not in represented])
+    sure = list(dict.fromkeys([*rivals[:2], *representatives[:MOST_OF_A_SORT], *rivals]))[:MOST_LIKELY]
+    return tuple(name for name in dict.fromkeys([*rivals, *representatives]) if name in sure)
 
 
 def _few_of_each_set(table: Table, names: Sequence[str]) -> list[str]:
@@ -115,7 +115,7 @@ def _with_restatements(table: Table, points: dict[str, float]) -> dict[str, floa
     sample, (best, *others) = sample_of(table), points
     standings = {best: points[best]}
     for name in others:
-        shares = each_way(sample[name], sample[best])
+        shares = theils_u(sample[name], sample[best])
         if np.allclose(shares, 1):
             continue
         standings[name] = points[name]

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..data.dataset import TargetSpec
 from ..data.sources import Upload
-from ..data.splits import Mode, Splitting, Tie
+from ..data.splits import GroupingKind, Mode, Splitting
 from ..data.steps import Step
 from ..errors import InputError, unknown
 from ..evaluation.saving import has_costs
@@ -65,7 +65,7 @@ class Options:
     date: str | None = None
     at_random: bool | None = None
     duplicates_together: bool | None = None
-    let_cross: tuple[Tie, ...] | None = None
+    let_cross: tuple[GroupingKind, ...] | None = None
     checks: bool | None = None
     all_rows: bool | None = None
     seed: int | None = None

@@ -9,7 +9,7 @@ import pandas as pd
 from ..comparison.comparison import Comparison
 from ..data.canvas import Canvas
 from ..data.schema.fields import Common, Schema
-from ..data.schema.habits import reading_as, with_habits
+from ..data.schema.spelling import with_saved_spelling_rules, with_spelling_rules
 from ..data.table import Table
 from ..errors import FitError
 from ..fitting.training import planned
@@ -21,7 +21,7 @@ from ..problems.sizing import suited
 
 def whole_schema(comparison: Comparison, spec: ModelSpec) -> Schema:
     """The schema for answering new rows here. It lists every level, and reads labels as the saved model does."""
-    return reading_as(schema_of(comparison), shared_schema(comparison, spec))
+    return with_saved_spelling_rules(schema_of(comparison), shared_schema(comparison, spec))
 
 
 def shared_schema(comparison: Comparison, spec: ModelSpec) -> Schema:
@@ -31,7 +31,7 @@ def shared_schema(comparison: Comparison, spec: ModelSpec) -> Schema:
     common = {name: common_levels(training[name]) for name in problem.dataset.columns.pooled}
     schema = schema_of(comparison, training.index)
     shared = schema.for_sharing(common, _common_in_sources(comparison, schema, training.index))
-    return with_habits(shared, _table(comparison))
+    return with_spelling_rules(shared, _table(comparison))
 
 
 def schema_of(comparison: Comparison, positions: pd.Index | None = None) -> Schema:

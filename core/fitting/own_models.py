@@ -144,7 +144,7 @@ class OwnAdapter(BaseEstimator):
         adapter.notes.append(UNSEEN)
         if dataset.target in adapter._names:
             raise FitError(f"It takes '{dataset.target}' as an input, and that is the target. Give another target.")
-        adapter._take(model, class_codes(model, own_model.original.labels(dataset), dataset))
+        adapter._keep_model(model, class_codes(model, own_model.original.labels(dataset), dataset))
         try:
             adapter.notes += adapter._own_rule(model, dataset.features)
         except Exception as error:
@@ -201,7 +201,9 @@ class OwnAdapter(BaseEstimator):
             labels = np.arange(len(labels))
             model.fit(self._inputs(inputs), labels[y])
         places = {label: place for place, label in enumerate(labels.tolist())}
-        self._take(model, self.codes[[places[label] for label in np.asarray(model.classes_).tolist()]], self.codes)
+        self._keep_model(
+            model, self.codes[[places[label] for label in np.asarray(model.classes_).tolist()]], self.codes
+        )
         self.notes = [f"Refitted: a clone was fitted here, on {counted(len(y), 'row')}."]
         if way == "encoded":
             self.notes.append("It refused your columns as they are, so it was given them imputed and encoded.")
@@ -234,7 +236,7 @@ class OwnAdapter(BaseEstimator):
             if name in wanted
         ]
 
-    def _take(self, model: Any, its_codes: np.ndarray, codes: np.ndarray | None = None) -> None:
+    def _keep_model(self, model: Any, its_codes: np.ndarray, codes: np.ndarray | None = None) -> None:
         """Keeps a fitted model, and maps its columns of scores to the dataset's classes."""
         self.codes = np.unique(its_codes) if codes is None else codes
         self._mapping = (its_codes[:, None] == self.codes).astype(float)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..data.checks.findings import Check
 from ..data.checks.probe import EachWay
-from ..data.splits import Tie
+from ..data.splits import GroupingKind
 from ..experiment.edits import Edit, leaving_out, putting_back, with_scores, with_split, with_task, without
 from ..experiment.settings import Experiment
 from .preparation import Prepared
@@ -131,14 +131,14 @@ def _by_date(check: Check, experiment: Experiment) -> Experiment:
     return with_split(experiment, at_random=False, date=None if by_itself else check.columns[0])
 
 
-def _letting_cross(tie: Tie, cross: bool, experiment: Experiment) -> Experiment:
+def _letting_cross(kind: GroupingKind, cross: bool, experiment: Experiment) -> Experiment:
     """The experiment with a kind of grouping allowed to cross the split, or kept together again.
 
     No column names such a grouping, so only the checks can keep it together, and they are switched on for that.
     """
-    others = tuple(each for each in experiment.split.let_cross if each != tie)
+    others = tuple(each for each in experiment.split.let_cross if each != kind)
     if cross:
-        return with_split(experiment, let_cross=(*others, tie))
+        return with_split(experiment, let_cross=(*others, kind))
     return with_split(experiment, let_cross=others, checked=True, seed_seals=False)
 
 

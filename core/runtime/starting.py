@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 
 @contextlib.contextmanager
-def lasting_imports() -> Iterator[None]:
+def imports_without_gc() -> Iterator[None]:
     """Keeps the garbage collector away from what the imports inside it make, which lasts as long as the process.
 
     That spares the collections during the imports and at exit, and leaves alone the pages that forked workers share.

@@ -4,13 +4,13 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, KFold
 
-from boundarylab.core.data.checks.probe import as_numbers, held_out_scores, mean_auc
+from boundarylab.core.data.checks.probe import as_matrix, held_out_scores, mean_auc
 
 
 def test_the_quick_forest_recognises_copies_unless_the_folds_keep_them_together():
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(150), 4)
-    matrix, y = as_numbers(pd.DataFrame(rng.normal(size=(150, 4))[groups])), rng.integers(2, size=150)[groups]
+    matrix, y = as_matrix(pd.DataFrame(rng.normal(size=(150, 4))[groups])), rng.integers(2, size=150)[groups]
 
     def score(folds):
         return np.mean([mean_auc(y[held], held_out_scores(matrix, y, fit, held)) for fit, held in folds])

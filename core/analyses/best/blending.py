@@ -14,7 +14,7 @@ from ...fitting.predictions import Predictions, Scored
 from ...models.members import as_member
 from ...models.spec import ModelSpec
 from ...problems.sizing import suited
-from .course import Course, shortfall, slack
+from .course import Course, loss, tolerance
 
 MOST_MEMBERS = 7
 OF_A_FAMILY = 3  # only a family's best few may join, since picking among many would fit the noise
@@ -58,7 +58,7 @@ def blend(finalists: Sequence[Finalist], y: np.ndarray, rows: np.ndarray, most_s
     Together they take at most `most_seconds` to fit.
     """
     y, scores = y[rows], {each: each.scores[rows] for each in finalists}
-    alone = {each: shortfall(y, scores[each]) for each in finalists}
+    alone = {each: loss(y, scores[each]) for each in finalists}
     first, *others = sorted(finalists, key=alone.__getitem__)
     places, pool = Counter([first.spec.name]), []
     for each in others:
@@ -69,9 +69,7 @@ def blend(finalists: Sequence[Finalist], y: np.ndarray, rows: np.ndarray, most_s
     members, total, path = [first], scores[first], [alone[first]]
     while len(members) < MOST_MEMBERS:
         room = most_seconds - sum(member.seconds for member in members)
-        joined = {
-            each: shortfall(y, (total + scores[each]) / (len(members) + 1)) for each in pool if each.seconds <= room
-        }
+        joined = {each: loss(y, (total + scores[each]) / (len(members) + 1)) for each in pool if each.seconds <= room}
         if not joined:
             break
         members.append(best := min(joined, key=joined.__getitem__))
@@ -79,7 +77,7 @@ def blend(finalists: Sequence[Finalist], y: np.ndarray, rows: np.ndarray, most_s
         total = total + scores[best]
         path.append(joined[best])
     # Of blends that score about the same, the largest owes least to luck.
-    good_enough = min(path) + slack(min(path), y)
+    good_enough = min(path) + tolerance(min(path), y)
     return members[: max(size for size, value in enumerate(path, 1) if value <= good_enough)]
 
 

@@ -93,7 +93,7 @@ class Course:
         return scores[:, self.scorer.positive_index] if self.scorer.two_class else scores
 
 
-def shortfall(y: np.ndarray, scores: np.ndarray) -> float:
+def loss(y: np.ndarray, scores: np.ndarray) -> float:
     """How far scores are from perfect, by which the search steers: 1 − AUC, or the error rate, plus Brier's score.
 
     Brier's score moves with every row, so it steadies a ranking that a few lucky rows would otherwise decide.
@@ -104,11 +104,11 @@ def shortfall(y: np.ndarray, scores: np.ndarray) -> float:
     return float((scores.argmax(axis=1) != y).mean() + brier / 2)
 
 
-def worth(y: np.ndarray) -> float:
+def effective_rows(y: np.ndarray) -> float:
     """How many rows these are worth as evidence. Of two classes, it is the rarer one's rows that count."""
     return max(float(4 * len(y) * y.var()) if y.dtype == bool else len(y), 1.0)
 
 
-def slack(value: float, y: np.ndarray) -> float:
-    """A difference too small to act on, in a shortfall of about this value: roughly a tenth of its standard error."""
-    return 0.1 * (max(value, 0.0) / worth(y)) ** 0.5
+def tolerance(value: float, y: np.ndarray) -> float:
+    """A difference too small to act on, in a loss of about this value: roughly a tenth of its standard error."""
+    return 0.1 * (max(value, 0.0) / effective_rows(y)) ** 0.5

@@ -13,12 +13,12 @@ import numpy as np
 
 from ...fitting.predictions import Predictions, Scored
 from ...models.spec import ModelSpec
-from .course import Course, shortfall, slack
+from .course import Course, loss, tolerance
 from .families import least_seconds, neighbour, varied
 
 QUICK_SECONDS = 0.15  # a model starts on the highest rung that should take no longer
 CHEAP = 0.03  # of the longest fit that is allowed; a family that is so quick is scored in full, for the blend's sake
-BEHIND = 1.15  # any other is dropped if its shortfall is so many times the leader's
+BEHIND = 1.15  # any other is dropped if its loss is so many times the leader's
 KEPT = 1 / 3  # of a family's settings on each rung
 PARENTS = (0.6, 0.25, 0.15)  # the chances that a family's best, second and third settings are the one to be varied
 ATTEMPTS = 30  # at finding a setting that is new, before a family counts as exhausted
@@ -34,12 +34,12 @@ class Contender:
     error: str = ""
     fits: dict[tuple[float, int], Scored | None] = field(default_factory=dict)  # by share and fold; None if under way
     seconds: dict[int, float] = field(default_factory=dict)  # of one fit, on each rung that it has reached
-    shortfalls: dict[int, float] = field(default_factory=dict)  # on each rung that it has completed
+    losses: dict[int, float] = field(default_factory=dict)  # on each rung that it has completed
 
     @property
-    def shortfall(self) -> float:
-        """Its shortfall on the highest rung that it has completed."""
-        return self.shortfalls[max(self.shortfalls)]
+    def loss(self) -> float:
+        """Its loss on the highest rung that it has completed."""
+        return self.losses[max(self.losses)]
 
     @property
     def fit_seconds(self) -> float:
@@ -85,7 +85,7 @@ class Race:
     @property
     def finalists(self) -> list[Contender]:
         """The contenders that have been scored on all the rows of all the folds, the best first."""
-        return sorted((each for each in self.contenders if each.state == "finished"), key=lambda each: each.shortfall)
+        return sorted((each for each in self.contenders if each.state == "finished"), key=lambda each: each.loss)
 
     @property
     def unjudged(self) -> list[ModelSpec]:
@@ -121,7 +121,7 @@ class Race:
         self._spent[contender.spec.name] += outcome.seconds
         while contender.state == "running" and len(folds := self.held_out(contender)) == len(self._fits_of(contender)):
             scores = course.narrowed(np.vstack([fold.scores for fold in folds]))
-            contender.shortfalls[contender.rung] = shortfall(course.y[: len(scores)], scores)
+            contender.losses[contender.rung] = loss(course.y[: len(scores)], scores)
             if contender.rung == len(course.rungs) - 1:
                 contender.state = "finished"
             elif self._keeps_up(contender, course.y[: len(scores)]):
@@ -167,15 +167,15 @@ class Race:
 
         A family's first model is set against all the others, and a later one against its own family.
         """
-        rung, own = contender.rung, contender.shortfall
-        rivals = [each for each in self.contenders if rung in each.shortfalls and each is not contender]
-        kin = sorted(each.shortfalls[rung] for each in rivals if each.spec.name == contender.spec.name)
-        if kin and own > kin[int(KEPT * (len(kin) - 1))] + slack(own, y):
+        rung, own = contender.rung, contender.loss
+        rivals = [each for each in self.contenders if rung in each.losses and each is not contender]
+        kin = sorted(each.losses[rung] for each in rivals if each.spec.name == contender.spec.name)
+        if kin and own > kin[int(KEPT * (len(kin) - 1))] + tolerance(own, y):
             return False
         # On few rows the flexible models trail, though they may win on all of them.
         if rung < self.course.first_in_full - 1 or contender.fit_seconds < CHEAP * self._longest_fit:
             return True
-        return own <= BEHIND * min((each.shortfalls[rung] for each in rivals), default=own) + 5 * slack(own, y)
+        return own <= BEHIND * min((each.losses[rung] for each in rivals), default=own) + 5 * tolerance(own, y)
 
     def _newcomer(self, seconds_left: float) -> Contender | None:
         """The next contender: a starting model, or else a variation on a finalist for which there is time."""
@@ -194,7 +194,7 @@ class Race:
                 if parameters and (spec := neighbour(parent.spec, parameters, self._rng)) not in tried:
                     # A new setting may be several times slower than its parent, so a slow one's starts a rung lower.
                     lower = parent.fit_seconds > 2 * CHEAP * self._longest_fit
-                    return Contender(spec, max(course.first_in_full - lower, min(parent.shortfalls)))
+                    return Contender(spec, max(course.first_in_full - lower, min(parent.losses)))
             self._exhausted.add(name)
         return None
 
@@ -212,8 +212,8 @@ class Race:
         leaders = {each.spec.name: each for each in reversed(finalists) if each.spec.name not in self._exhausted}
 
         def served(name: str) -> float:
-            least, leader = finalists[0].shortfall, leaders[name]
-            gap = (leader.shortfall - least) / (0.04 * least + 3 * slack(least, self.course.y) + 1e-9)
+            least, leader = finalists[0].loss, leaders[name]
+            gap = (leader.loss - least) / (0.04 * least + 3 * tolerance(least, self.course.y) + 1e-9)
             promise = np.exp(-gap) + 0.2 * (name in self.favoured) + 0.04
             return self._spent[name] / (promise * max(1, len(varied(leader.spec, self.course.problem.dataset))))
 

@@ -13,7 +13,7 @@ from ...models.spec import ModelSpec
 from ..tuning.search import Search
 from ..tuning.trials import Candidate
 from .blending import OF_A_FAMILY, Finalist, blend, blended_without_each_fold, mean_of, vote_of
-from .course import shortfall, slack, worth
+from .course import effective_rows, loss, tolerance
 from .families import is_linear
 from .race import Contender, Race
 
@@ -104,7 +104,7 @@ class Standings:
         if self._leaders:
             leader = self._leaders[-1]
             ousts_a_blend = leader.spec.members and not spec.members
-            luck = 2 * slack(self._wrong(leader.score), self._course.y) if ousts_a_blend else 0.0
+            luck = 2 * tolerance(self._wrong(leader.score), self._course.y) if ousts_a_blend else 0.0
             if self._sign * (trial.score.mean - leader.score) <= luck:
                 return
         self._leaders.append(Pick(spec, trial.score.mean))
@@ -123,9 +123,9 @@ class Standings:
 
     def found(self) -> Found:
         """The search as it stands. Until a model has been scored in full, it names the one that has come furthest."""
-        leader, begun = self._leaders[-1] if self._leaders else None, [c for c in self._race.contenders if c.shortfalls]
+        leader, begun = self._leaders[-1] if self._leaders else None, [c for c in self._race.contenders if c.losses]
         usable = [each for each in begun if each.state != "failed"]
-        furthest = min(usable, key=lambda each: (-max(each.shortfalls), each.shortfall), default=None)
+        furthest = min(usable, key=lambda each: (-max(each.losses), each.loss), default=None)
         spec = leader.spec if leader else furthest.spec if furthest else self._first
         tried = sum(each.state in ("finished", "behind") for each in begun)
         return Found(self._metric, spec, leader, tried=tried, begun=bool(usable), leaders=tuple(self._leaders))
@@ -147,16 +147,16 @@ class Standings:
         course, leads = self._course, {}
         leading = np.mean([member.scores for member in self._leading], axis=0)
         for each in self._race.contenders:
-            if each.state in ("slow", "running") and each.shortfalls and each.spec in self._on_board:
-                judged = course.fold_of_row < course.rungs[max(each.shortfalls)].folds
-                to_beat = shortfall(course.y[judged], leading[judged])
-                leads[each.spec] = to_beat - 10 * slack(to_beat, course.y[judged]) - each.shortfall
+            if each.state in ("slow", "running") and each.losses and each.spec in self._on_board:
+                judged = course.fold_of_row < course.rungs[max(each.losses)].folds
+                to_beat = loss(course.y[judged], leading[judged])
+                leads[each.spec] = to_beat - 10 * tolerance(to_beat, course.y[judged]) - each.loss
         return max((spec for spec, lead in leads.items() if lead > 0), key=leads.__getitem__, default=None)
 
     def _among_finalists(self) -> Found:
         """The leader, with its expected score. The linear model takes its place if it is just as good."""
         race, finalists = self._race, list(self._finalists.values())
-        fitted = {each.spec.name for each in race.contenders if each.shortfalls and each.state != "failed"}
+        fitted = {each.spec.name for each in race.contenders if each.losses and each.state != "failed"}
         failed = {c.spec.name: (c.spec, c.error) for c in race.contenders if c.error and c.spec.name not in fitted}
         if failed and not fitted and not race.unjudged:
             raise InputError(f"No model could be fitted. {next(iter(failed.values()))[1]}")
@@ -169,7 +169,9 @@ class Standings:
             trials.append((found.leader.spec, blended_without_each_fold(finalists, self._course, self._blend_seconds)))
         search = self._search(trials)
         leader = replace(found.leader, expected=self._expected(search, None, found.leader.score))
-        found = replace(found, leader=leader, notes=search.notes, too_few_rows=worth(self._course.y) < FEWEST_ROWS)
+        found = replace(
+            found, leader=leader, notes=search.notes, too_few_rows=effective_rows(self._course.y) < FEWEST_ROWS
+        )
         if (best := search.best(LINEAR)) is None or best.score is None:
             return found
         linear = Pick(best.candidate.spec, best.score.mean, self._expected(search, LINEAR, best.score.mean))
@@ -188,5 +190,5 @@ class Standings:
         """Whether the leader is worth more than the linear model. On very few rows, that takes a standard error."""
         assert leader.expected is not None and linear.expected is not None
         wrong, y = self._wrong(linear.expected), self._course.y
-        margin = 10 * slack(wrong, y) if worth(y) < FEWEST_ROWS else NEGLIGIBLE * wrong
+        margin = 10 * tolerance(wrong, y) if effective_rows(y) < FEWEST_ROWS else NEGLIGIBLE * wrong
         return self._sign * (leader.expected - linear.expected) > margin

@@ -8,7 +8,7 @@ from scipy.special import expit
 from ...errors import FitError
 
 FLAT = 1e-11  # a direction with less than this share of the largest variance has none, but for rounding
-SETTLED = 1e-8  # the rise in log-likelihood that Newton's next step would give, doubled
+CONVERGED = 1e-8  # the rise in log-likelihood that Newton's next step would give, doubled
 CERTAIN = 15  # log-odds. A separated row's pass this before the fit settles, since e^−15 is above SETTLED.
 MOST_STEPS = 100
 
@@ -79,10 +79,10 @@ def _newton(design: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarr
         scaled, slope = design * np.sqrt(doubt * (1 - doubt))[:, None], design.T @ (sign * doubt)
         information = scaled.T @ scaled
         step = np.linalg.lstsq(information, slope)[0]
-        if slope @ step < SETTLED:
+        if slope @ step < CONVERGED:
             return weights + step, information
         change, loss = sign * (design @ step), np.logaddexp(0, -margins).sum()
-        while np.logaddexp(0, -margins - change).sum() > loss + SETTLED:
+        while np.logaddexp(0, -margins - change).sum() > loss + CONVERGED:
             step, change = step / 2, change / 2
         weights, margins = weights + step, margins + change
     raise FitError("The fit did not settle. Leave out the columns that nearly decide the class.")

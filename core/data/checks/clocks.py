@@ -41,9 +41,9 @@ def event_dates(table: Table, index: pd.Index, y: np.ndarray, taken: Collection[
         if rows[name].isna().mean() <= MOST_UNDATED
         and rows[name].nunique() >= FEWEST_DATES
         and not _is_an_origin(
-            _without_kin(rows, name, table), name, heading=table.column(name).notation.heading or name
+            _without_related(rows, name, table), name, heading=table.column(name).notation.heading or name
         )
-        and not (gaps_follow_class(rows[name], y) or _follows_the_outcome(_without_kin(rows, name, table), name, y))
+        and not (gaps_follow_class(rows[name], y) or _follows_the_outcome(_without_related(rows, name, table), name, y))
     ]
     return sorted(names, key=lambda name: (rows[name].dtype.kind != "M", not _orders_the_file(rows[name])))
 
@@ -53,7 +53,7 @@ def outcome_dates(table: Table, index: pd.Index, y: np.ndarray, taken: Collectio
     if not (names := [name for name in _dates(table, taken, years=False) if table.parts_of(name)]):
         return []
     rows, y = _sample(table, index, y, taken)
-    return [name for name in names if _follows_the_outcome(_without_kin(rows, name, table), name, y)]
+    return [name for name in names if _follows_the_outcome(_without_related(rows, name, table), name, y)]
 
 
 def _dates(table: Table, taken: Collection[str], years: bool) -> list[str]:
@@ -82,10 +82,10 @@ def _sample(table: Table, index: pd.Index, y: np.ndarray, taken: Collection[str]
     return table.frame.loc[index[some], names], y[some]
 
 
-def _without_kin(rows: pd.DataFrame, name: str, table: Table) -> pd.DataFrame:
+def _without_related(rows: pd.DataFrame, name: str, table: Table) -> pd.DataFrame:
     """The rows without the columns that steps make from a date, or make it from. Those are bound to settle it."""
-    kin = table.shaping.uses_target([name]) | table.shaping.gives_away([name])
-    return rows.drop(columns=list(kin), errors="ignore")
+    related = table.shaping.uses_target([name]) | table.shaping.gives_away([name])
+    return rows.drop(columns=list(related), errors="ignore")
 
 
 def _orders_the_file(values: pd.Series) -> bool:

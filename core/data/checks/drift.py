@@ -16,7 +16,7 @@ from ..splits import Fold, Splitting
 from ..table import USABLE_KINDS, Table
 from .clocks import event_dates, in_days, outcome_dates
 from .findings import Check
-from .probe import EachWay, as_numbers, held_out_scores, mean_auc
+from .probe import EachWay, as_matrix, held_out_scores, mean_auc
 
 FEWEST_ROWS = 150
 FEWEST_OF_A_CLASS = 5  # on each side of the split
@@ -105,7 +105,7 @@ def _matrix(table: Table, index: pd.Index, y: np.ndarray, taken: Collection[str]
     """What the forest learns from: the strongest columns that could be features, but none that gives the class away."""
     kinds = {c.name: c.kind for c in table.columns if c.kind in USABLE_KINDS and c.name not in taken}
     names = list(kinds)[:: len(kinds) // (3 * MOST_COLUMNS) + 1]
-    matrix = as_numbers(table.frame.loc[index, names], [name for name in names if kinds[name] == "text"])
+    matrix = as_matrix(table.frame.loc[index, names], [name for name in names if kinds[name] == "text"])
     alone = np.array([_auc_alone(column, y) for column in matrix.T])
     return matrix[:, np.sort([at for at in np.argsort(-alone) if alone[at] < TELLING_AUC][:MOST_COLUMNS]).astype(int)]
 

@@ -111,7 +111,7 @@ class Evidence:
     def _out_of_fold(self, rows: np.ndarray, without: Collection[str]) -> np.ndarray:
         texts = self.dataset.columns.texts
         used = [name for name in (*self.names, *texts) if name not in without]
-        matrix = probe.as_numbers(self.features.iloc[rows][used], texts)
+        matrix = probe.as_matrix(self.features.iloc[rows][used], texts)
         y = np.where(np.isin(self.y[rows], self.judged), self.y[rows], len(self.counts))  # tiny classes count as one
         scores = np.zeros((len(rows), len(self.counts) + 1))
         folds = _folds(y)

@@ -28,7 +28,7 @@ class EachWay:
     heeded: float
 
 
-def as_numbers(features: pd.DataFrame, texts: Collection[str] = ()) -> np.ndarray:
+def as_matrix(features: pd.DataFrame, texts: Collection[str] = ()) -> np.ndarray:
     """The features as a matrix for the quick forest: ranks for numbers and dates, codes for labels, words for text.
 
     A gap counts as lower than every value.

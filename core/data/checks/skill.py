@@ -40,7 +40,7 @@ def sample_to_judge(rows: np.ndarray, y: np.ndarray, most: int = MOST_ROWS) -> n
     return stratified_sample(rows, y, most, seed=0, floor=most // 10)
 
 
-class Judge:
+class LookUpScorer:
     """Scores columns against one list of classes, by cross-validating a look-up table from values or ranges to them."""
 
     def __init__(self, y: np.ndarray) -> None:
@@ -75,10 +75,10 @@ class Judge:
 
 def skill(values: pd.Series, y: np.ndarray) -> Skill:
     """Measures how well a column alone predicts the classes."""
-    judge, distinct = Judge(y), values.nunique()
-    y, counted, scores = judge.y, judge.counted, judge.scores(values)
-    recalls = (judge.weights * (scores.argmax(axis=1) == y)[:, None]).sum(axis=0)[counted]
-    aucs = judge.aucs(scores)
+    scorer, distinct = LookUpScorer(y), values.nunique()
+    y, counted, scores = scorer.y, scorer.counted, scorer.scores(values)
+    recalls = (scorer.weights * (scores.argmax(axis=1) == y)[:, None]).sum(axis=0)[counted]
+    aucs = scorer.aucs(scores)
     measured = distinct > 10 and not pd.api.types.is_string_dtype(values)
     if measured:
         spreads = values[counted[y]].groupby(y[counted[y]]).std()

@@ -58,7 +58,7 @@ class Field:
             if column.kind == "text":
                 return cls(column.name, "text", column.notation, has_gaps)
             return cls(column.name, "labels", column.notation, has_gaps=has_gaps, levels=tuple(present.unique()))
-        numbers = as_numbers(present.to_numpy())
+        numbers = _dates_as_days(present.to_numpy())
         return cls(
             column.name,
             "numbers" if values.dtype.kind == "f" else "dates",
@@ -104,7 +104,7 @@ class Field:
         """
         if self.span is None:
             return np.zeros(len(values), bool)
-        numbers, (low, high) = as_numbers(values), self.span
+        numbers, (low, high) = _dates_as_days(values), self.span
         floor = low / 10 if self.holds == "numbers" and low > (high - low) / 10 else -np.inf
         return (numbers > 2 * high - low) | (numbers < max(2 * low - high, floor))
 
@@ -124,7 +124,7 @@ def _is_usual_gap(cell: str) -> bool:
     return not cell or cell.lower() in marks or len(numbers_among([cell])) > 0
 
 
-def as_numbers(values: np.ndarray) -> np.ndarray:
+def _dates_as_days(values: np.ndarray) -> np.ndarray:
     """Turns dates into days since 1970, and leaves numbers as they are."""
     return (values - np.datetime64(0, "us")) / np.timedelta64(1, "D") if values.dtype.kind == "M" else values
 

@@ -48,7 +48,7 @@ class Likeness:
     exact: bool  # they are mostly equal, but for rounding
 
 
-class Kin:
+class PairedRows:
     """Pairs of rows that share a value, to be compared with pairs that do not."""
 
     def __init__(self, codes: np.ndarray, y: np.ndarray, around: np.ndarray | None) -> None:

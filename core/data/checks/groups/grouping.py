@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ...splits import Tie
+from ...splits import GroupingKind
 from ..probe import EachWay
 
 
@@ -14,7 +14,7 @@ from ..probe import EachWay
 class Grouping:
     """Sets of rows that belong together, such as the visits of each patient."""
 
-    kind: Literal["column"] | Tie
+    kind: Literal["column"] | GroupingKind
     groups: np.ndarray  # a number for each row, counted from 0
     columns: tuple[str, ...] = ()  # those that tell the groups apart
     is_name: bool = False  # its one column only names the groups, and so is no feature; an income would stay one

@@ -11,7 +11,7 @@ from scipy.stats import kstest
 
 from ...table import Column, Table
 from ..telltales import gaps_follow_class
-from .cases import FEW_ROWS, FEWEST_CASES, MANY_CASES, Kin, hint_of
+from .cases import FEW_ROWS, FEWEST_CASES, MANY_CASES, PairedRows, hint_of
 from .grouping import Grouping, numbered
 from .recognition import agreement, agrees
 
@@ -105,10 +105,10 @@ class Ids:
             if not is_label and not self._could_name(codes := _codes(values, largest)):
                 continue
             # Rows with nearly the same amount are alike too, so each band of a few values is the yardstick.
-            kin = Kin(codes, self.y, around=(codes + 3) // 3 if values.dtype.kind == "f" else None)
+            paired = PairedRows(codes, self.y, around=(codes + 3) // 3 if values.dtype.kind == "f" else None)
             hint = hint_of(column.name) if is_label else None
-            named = hint == "case" and _suits_a_case(kin, column)
-            is_case = named or _is_case(kin, self._others(column.name), doubted=hint == "category" or not is_label)
+            named = hint == "case" and _suits_a_case(paired, column)
+            is_case = named or _is_case(paired, self._others(column.name), doubted=hint == "category" or not is_label)
             if is_case or (is_label and column.kind != "number"):
                 groups = numbered(_codes(self._values(column.name), largest))
                 yield Proposal(Grouping("column", groups, (column.name,), is_name=is_label), is_case, named)
@@ -127,11 +127,11 @@ class Ids:
                     continue
                 seen.add(codes.max())
                 # Rows with the whole id in common say nothing for a part of it.
-                kin = Kin(np.where(values.duplicated(), -1, codes), self.y, around=self.y)
+                paired = PairedRows(np.where(values.duplicated(), -1, codes), self.y, around=self.y)
                 if (
-                    kin.count >= FEWEST_CASES
-                    and kin.rows_each >= 1.5
-                    and kin.is_recognisable(self._others(column.name), 0.3)
+                    paired.count >= FEWEST_CASES
+                    and paired.rows_each >= 1.5
+                    and paired.is_recognisable(self._others(column.name), 0.3)
                 ):
                     groups = numbered(_codes(self._values(column.name).astype("str").str.extract(pattern)[0]))
                     grouping = Grouping("id-parts", groups, (column.name,), pattern=pattern)
@@ -154,10 +154,10 @@ class Ids:
         for gain, one, other, both in sorted(found, key=lambda each: -each[0])[:2]:
             if gain < 0.1 or not self._could_name(both):
                 continue
-            kin, others = Kin(both, self.y, around=None), self._others(one, other)
-            if all(kin.likeness(each, kin.anyone).exact for each in others):
+            paired, others = PairedRows(both, self.y, around=None), self._others(one, other)
+            if all(paired.likeness(each, paired.anyone).exact for each in others):
                 continue  # such rows are near copies, which any two of their columns would tell apart
-            if all(Kin(both, self.y, codes[name]).is_recognisable(others) for name in (one, other)):
+            if all(PairedRows(both, self.y, codes[name]).is_recognisable(others) for name in (one, other)):
                 names = tuple(name for name in self.table.frame if name in (one, other))
                 grouping = Grouping("column-pairs", both, names)
                 keys = grouping.keys(self.table.frame.loc[self.features.index, list(names)])
@@ -177,18 +177,18 @@ def headed_as_cases(table: Table, rows: pd.Index) -> Iterator[tuple[str, np.ndar
                 yield column.name, groups
 
 
-def _suits_a_case(kin: Kin, column: Column) -> bool:
+def _suits_a_case(paired: PairedRows, column: Column) -> bool:
     """Whether the rows bear out a heading such as 'device_name' or 'session_number', which may be a kind or a count."""
-    if kin.in_class.overall >= 0.85:
-        return kin.in_class.local >= 0.25 or column.distinct >= MANY_CASES
-    return kin.count >= MANY_CASES and kin.in_class.local >= kin.in_class.overall / 2
+    if paired.in_class.overall >= 0.85:
+        return paired.in_class.local >= 0.25 or column.distinct >= MANY_CASES
+    return paired.count >= MANY_CASES and paired.in_class.local >= paired.in_class.overall / 2
 
 
-def _is_case(kin: Kin, others: list[np.ndarray], doubted: bool) -> bool:
+def _is_case(paired: PairedRows, others: list[np.ndarray], doubted: bool) -> bool:
     """Whether groups are cases by their rows. Amounts, and what is headed as a category, are `doubted`."""
     if doubted:
-        return kin.rows_each <= FEW_ROWS and kin.is_recognisable(others)
-    return kin.shares_its_class() or kin.is_recognisable(others, 0.3 if kin.rows_each <= FEW_ROWS else 0.5)
+        return paired.rows_each <= FEW_ROWS and paired.is_recognisable(others)
+    return paired.shares_its_class() or paired.is_recognisable(others, 0.3 if paired.rows_each <= FEW_ROWS else 0.5)
 
 
 def _codes(values: pd.Series, largest: float = BULK) -> np.ndarray:

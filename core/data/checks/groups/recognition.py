@@ -8,22 +8,22 @@ import pandas as pd
 from scipy import sparse
 from scipy.stats import rankdata
 
-from ..probe import MOST_JUDGED_CLASSES, EachWay, as_numbers, held_out_scores
+from ..probe import MOST_JUDGED_CLASSES, EachWay, as_matrix, held_out_scores
 
 FOLDS = 3
 MOST_IN_A_GROUP = 25  # where the rows are sampled
 MOST_ROWS = 1500
 MOST_ROUNDS = 3  # of dealing a small table's rows out afresh
-CLOSE_CALL = (-0.01, 0.15)  # a first fall that is worth those further rounds
+CLOSE_CALL = (-0.01, 0.15)  # a first drop that is worth those further rounds
 SURE_AGREEMENT = 3  # standard errors
 
 
 @dataclass(frozen=True)
-class Fall:
+class AucDrop:
     """What keeping some groups whole does to the quick forest's AUC."""
 
     each_way: EachWay
-    error: float  # the standard error of the fall
+    error: float  # the standard error of the drop
 
     @property
     def size(self) -> float:
@@ -52,14 +52,14 @@ def agrees(y: np.ndarray, groups: np.ndarray) -> bool:
     return found > max(SURE_AGREEMENT * error, 0.05)
 
 
-def measure_fall(
+def measure_drop(
     features: pd.DataFrame,
     y: np.ndarray,
     texts: Collection[str],
     groups: np.ndarray,
     known: np.ndarray,
     by_name: np.ndarray | None = None,
-) -> Fall | None:
+) -> AucDrop | None:
     """Scores the same rows twice: with only the `known` groups whole, and with the larger `groups` whole.
 
     `by_name` numbers the values of an id that models would be given if the groups were ignored. None comes back if the
@@ -68,11 +68,11 @@ def measure_fall(
     rng = np.random.default_rng(0)
     rows = _sample(y, groups, rng)
     y, groups, known = y[rows], *(np.unique(numbers[rows], return_inverse=True)[1] for numbers in (groups, known))
-    matrix = as_numbers(features.iloc[rows], texts)
+    matrix = as_matrix(features.iloc[rows], texts)
     ignored, heeded = [], []
     for _ in range(int(np.clip(MOST_ROWS // (2 * len(y)), 1, MOST_ROUNDS))):
-        ignored.append(_merits(matrix, y, _folds(y, known, rng), None if by_name is None else by_name[rows]))
-        heeded.append(_merits(matrix, y, _folds(y, groups, rng), None))
+        ignored.append(_placements(matrix, y, _folds(y, known, rng), None if by_name is None else by_name[rows]))
+        heeded.append(_placements(matrix, y, _folds(y, groups, rng), None))
         if not CLOSE_CALL[0] < np.nan_to_num(ignored[0] - heeded[0]).mean() < CLOSE_CALL[1]:
             break
     before, after = np.mean(ignored, axis=0), np.mean(heeded, axis=0)
@@ -81,13 +81,13 @@ def measure_fall(
     # DeLong's variance for clustered rows (Obuchowski, 1997), averaged over the classes.
     aucs, influence = [], np.zeros(len(y))
     for code in classes:
-        usable = np.isfinite(fall := before[:, code] - after[:, code])
+        usable = np.isfinite(drop := before[:, code] - after[:, code])
         sides = [side for side in (usable & (y == code), usable & (y != code)) if side.any()]
-        aucs.append([np.mean([merits[side, code].mean() for side in sides]) for merits in (before, after)])
+        aucs.append([np.mean([placements[side, code].mean() for side in sides]) for placements in (before, after)])
         for side in sides:
-            influence[side] += (fall[side] - fall[side].mean()) / side.sum() / len(classes)
+            influence[side] += (drop[side] - drop[side].mean()) / side.sum() / len(classes)
     error = np.sqrt((np.bincount(groups, influence) ** 2).sum())
-    return Fall(EachWay(*np.mean(aucs, axis=0).tolist()), float(error))
+    return AucDrop(EachWay(*np.mean(aucs, axis=0).tolist()), float(error))
 
 
 def _sample(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -108,13 +108,13 @@ def _folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.nd
     return (np.argsort(order) % FOLDS)[groups]
 
 
-def _merits(matrix: np.ndarray, y: np.ndarray, folds: np.ndarray, names: np.ndarray | None) -> np.ndarray:
+def _placements(matrix: np.ndarray, y: np.ndarray, folds: np.ndarray, names: np.ndarray | None) -> np.ndarray:
     """As [row, class], the share of a row's pairs that are ranked rightly, as the AUC counts them within its fold.
 
     Their mean is the AUC. They are NaN where a fold lacks one side.
     """
     judged = np.argsort(-np.bincount(y), kind="stable")[:MOST_JUDGED_CLASSES]
-    merits = np.full((len(y), y.max() + 1), np.nan)
+    placements = np.full((len(y), y.max() + 1), np.nan)
     for fold in np.unique(folds) if folds.any() else ():
         fit, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         inputs = matrix if names is None else np.column_stack([matrix, _recalled(y, names, fit, held=held)])
@@ -122,9 +122,9 @@ def _merits(matrix: np.ndarray, y: np.ndarray, folds: np.ndarray, names: np.ndar
         for code in judged:
             inside, ranks = y[held] == code, rankdata(scores[:, code])
             if 0 < inside.sum() < len(held):
-                merits[held[inside], code] = (ranks[inside] - rankdata(ranks[inside])) / (~inside).sum()
-                merits[held[~inside], code] = 1 - (ranks[~inside] - rankdata(ranks[~inside])) / inside.sum()
-    return merits
+                placements[held[inside], code] = (ranks[inside] - rankdata(ranks[inside])) / (~inside).sum()
+                placements[held[~inside], code] = 1 - (ranks[~inside] - rankdata(ranks[~inside])) / inside.sum()
+    return placements
 
 
 def _recalled(y: np.ndarray, names: np.ndarray, fit: np.ndarray, held: np.ndarray) -> np.ndarray:

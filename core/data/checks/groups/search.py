@@ -9,14 +9,14 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from ...parts import first_of_each, joined
-from ...splits import Splitting, Tie
+from ...splits import GroupingKind, Splitting
 from ...table import Table
-from ..probe import as_numbers
+from ..probe import as_matrix
 from .grouping import Grouping, numbered
 from .ids import MOST_COLUMNS, Ids, Proposal
 from .near_copies import find_near_copies
 from .points import Points, as_points
-from .recognition import agreement, agrees, measure_fall
+from .recognition import agreement, agrees, measure_drop
 from .runs import find_runs
 
 LARGEST_GROUP = 0.25  # of the rows; two groupings that chain into more than this cannot both be followed
@@ -24,21 +24,21 @@ FEWEST_ROWS = 30
 DECIDING = 0.7  # the agreement in class among rows with like values, at which a column hides what the others do
 MOST_TESTS = 4  # of groupings that values name
 SAME = 0.97  # the ratio of their numbers of groups at which two groupings count as one
-CLEARLY_LOWER, PLAIN_FALL = 0.03, 0.1  # in AUC
+CLEARLY_LOWER, PLAIN_DROP = 0.03, 0.1  # in AUC
 
 _Finder = Callable[[Points, np.ndarray, np.ndarray], np.ndarray | None]
 
 
-class _Bar(NamedTuple):
-    """The least fall in AUC that counts, as it is and in standard errors."""
+class _LeastDrop(NamedTuple):
+    """The least drop in AUC that counts, as it is and in standard errors."""
 
-    fall: float
+    drop: float
     errors: float
     for_each_row: float = 0  # of a group; large groups of alike rows take some honest signal with them
 
 
 # For an id that is headed as one, for one that only its rows show, and for groups that no id names.
-NAMED, SHOWN, UNNAMED = _Bar(0.005, 0), _Bar(0.01, 1.5), _Bar(0.02, 2.5, 0.005)
+NAMED, SHOWN, UNNAMED = _LeastDrop(0.005, 0), _LeastDrop(0.01, 1.5), _LeastDrop(0.02, 2.5, 0.005)
 
 
 def find_groupings(
@@ -68,7 +68,7 @@ def find_groupings(
     cases = [each for each in proposals if each.is_case][:MOST_TESTS]
     categories = [each.grouping.groups for each in proposals if not each.is_case]
     usable = pd.Index([*features.columns, *derived])
-    start = _Search(_telling_little(features, y), usable, y=y, texts=texts, known=known)
+    start = _Search(_without_deciding_columns(features, y), usable, y=y, texts=texts, known=known)
 
     by_ids = start.after_ids(cases)
     if how.date:
@@ -83,14 +83,14 @@ def find_groupings(
     return list((second if second.auc < first.auc + allowance else first).found)
 
 
-def _telling_little(features: pd.DataFrame, y: np.ndarray) -> pd.DataFrame:
+def _without_deciding_columns(features: pd.DataFrame, y: np.ndarray) -> pd.DataFrame:
     """A bounded number of the features, without the odd one that gives the class away.
 
     With such a one the score would be perfect either way, until the check for leaks took it out.
     """
     features = features.iloc[:, :: 1 + features.shape[1] // MOST_COLUMNS]
     rows = np.random.default_rng(0).permutation(len(y))[:1000]
-    codes = as_numbers(features.iloc[rows])
+    codes = as_matrix(features.iloc[rows])
     bands = ((rankdata(codes, method="min", axis=0) - 1) * 10 // len(rows)).astype(int)
     deciding = np.array([agreement(y[rows], band)[0] > DECIDING for band in bands.T], bool)
     return features if 2 * deciding.sum() > len(deciding) else features.loc[:, ~deciding]
@@ -128,15 +128,15 @@ class _Search:
         Rows that are alike for being of one of the `categories`, such as a shop, are left alone.
         """
         points, search, suspected = as_points(self.features.drop(columns=self.texts, errors="ignore")), self, False
-        finders: dict[Tie, _Finder] = {"runs": find_runs, "near-copies": find_near_copies}
+        finders: dict[GroupingKind, _Finder] = {"runs": find_runs, "near-copies": find_near_copies}
         for kind, find in finders.items():
             groups = find(points, self.y, search.known)
             if groups is not None and not any(_restates(groups, category) for category in categories):
                 search, suspected = search._after(Grouping(kind, groups), UNNAMED, may_chain=False), True
         return search, suspected
 
-    def _after(self, grouping: Grouping, bar: _Bar, may_chain: bool) -> "_Search":
-        """The search with a grouping added, if the AUC falls enough.
+    def _after(self, grouping: Grouping, bar: _LeastDrop, may_chain: bool) -> "_Search":
+        """The search with a grouping added, if the AUC drops enough.
 
         One that chains with the known groups cannot be followed beside them, but is reported if it `may_chain`.
         """
@@ -153,7 +153,7 @@ class _Search:
         chains = np.bincount(both).max() > max(LARGEST_GROUP * len(both), np.bincount(self.known).max())
         if (chains and not may_chain) or not agrees(self.y, grouping.groups):
             return self
-        fall = measure_fall(
+        drop = measure_drop(
             features,
             self.y,
             self.texts,
@@ -161,10 +161,10 @@ class _Search:
             known=np.arange(len(both)) if chains else self.known,
             by_name=grouping.groups if is_feature else None,
         )
-        least = min(bar.fall + bar.for_each_row * np.bincount(grouping.groups)[grouping.groups].mean(), PLAIN_FALL)
-        if fall is None or fall.size <= max(least, bar.errors * fall.error):
+        least = min(bar.drop + bar.for_each_row * np.bincount(grouping.groups)[grouping.groups].mean(), PLAIN_DROP)
+        if drop is None or drop.size <= max(least, bar.errors * drop.error):
             return self
-        found = (*self.found, replace(grouping, each_way=fall.each_way))
+        found = (*self.found, replace(grouping, each_way=drop.each_way))
         return replace(self, features=features, known=self.known if chains else both, found=found)
 
 

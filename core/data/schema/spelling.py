@@ -20,7 +20,7 @@ MOST_PIECES = 100
 _NEEDLESS_ZERO = r"0\d+(?:\.\d*)?|\d*\.\d*0"
 
 
-def with_habits(shared: Schema, table: Table) -> Schema:
+def with_spelling_rules(shared: Schema, table: Table) -> Schema:
     """A saved model's schema, with the ways in which the table writes each category."""
     file, used, shown = table.unshaped.frame, _used_by_formulas(shared), shared.shown_texts
 
@@ -34,7 +34,7 @@ def with_habits(shared: Schema, table: Table) -> Schema:
     return replace(shared, fields=tuple(map(described, shared.fields)))
 
 
-def reading_as(whole: Schema, shared: Schema) -> Schema:
+def with_saved_spelling_rules(whole: Schema, shared: Schema) -> Schema:
     """A schema that lists every level, made to read other spellings of them as the saved model's schema does."""
     used, fields = _used_by_formulas(whole), []
     for field, saved in zip(whole.fields, shared.fields, strict=True):
