@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from ..comparison.running import open_workers
+from ..data.splits import GroupingKind
 from ..evaluation.thresholds import RULES
 from ..experiment.options import WAYS_OF_SCORING
 from ..experiment.settings import ViewKind

@@ -146,13 +146,13 @@ def _train(problem: Problem, given: EstimatorSpec, rows: np.ndarray, notes: list
         plan.model.fit(inputs, plan.y)
     if isinstance(plan.model, OwnAdapter):
         notes[:0] = plan.model.notes
-    unsettled = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
-    if spec and spec.classifier.settles_without_mistakes:
-        unsettled = bool((uncalibrated(plan.model).predict(inputs) != plan.y).any())
-    if spec and unsettled:
-        unscaled = spec["scale"] == "none" and not spec.classifier.settles_without_mistakes
+    not_converged = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+    if spec and spec.classifier.converges_without_mistakes:
+        not_converged = bool((uncalibrated(plan.model).predict(inputs) != plan.y).any())
+    if spec and not_converged:
+        unscaled = spec["scale"] == "none" and not spec.classifier.converges_without_mistakes
         advice = " Scaling is off, the usual cause: switch it on." if unscaled else ""
-        notes.append(spec.classifier.unsettled + advice)
+        notes.append(spec.classifier.not_converged + advice)
     return Trained(estimator, plan, classes=len(problem.dataset.classes), spec=spec, notes=tuple(dict.fromkeys(notes)))
 
 

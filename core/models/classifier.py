@@ -86,6 +86,8 @@ class Classifier:
     text_length: float = 1.0  # of each text's TF-IDF weights, as a vector: the length that suits its default penalty
     inputs: Inputs = "sparse"
     views: tuple[str, ...] = ()  # its exhibits on the Inspect page
+    # The settings that Find the best varies, where Tune's leave out some that matter. None keeps the declared range.
+    varied: Mapping[str, tuple[float, float] | None] = field(default_factory=dict)
     effort: Effort = field(default_factory=Effort)  # sizes the stratified sample that it trains on
     tfidf_effort: Effort | None = None  # takes its place on text that is weighed by TF-IDF
     most_rows: int | None = None  # a limit on that sample, whatever the table's shape
@@ -99,8 +101,8 @@ class Classifier:
     rescue: Rescue | None = None
     holds_rows: Callable[[Settings], bool] = lambda _: False  # once fitted, it contains training rows
     smallest_leaf: Callable[[Settings], int | None] = lambda _: None  # in rows, if it is made of trees
-    settles_without_mistakes: bool = False  # it has converged only when it gets every training row right
-    unsettled: str = "Did not converge: it stopped at its step limit."
+    converges_without_mistakes: bool = False  # it has converged only when it gets every training row right
+    not_converged: str = "Did not converge: it stopped at its step limit."
     package: str = ""  # the other package that added it, which is filled in when it is loaded
 
     def build(self, settings: Settings, context: Context) -> BaseEstimator:

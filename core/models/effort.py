@@ -25,13 +25,14 @@ class TableShape:
 class Effort:
     """Declares how quick a classifier is, so that a large table can be sampled to suit it.
 
-    It learns from `rows` in about a second on a table of two classes and the usual width. The other fields are the
-    powers by which that number falls on a wider table, and with more classes.
+    It learns from `rows` in about a second on a table of two classes and the usual width. `by_width` and `by_classes`
+    are the powers by which that number falls on a wider table, and with more classes.
     """
 
     rows: int = 50_000
     by_width: float = 1.0
     by_classes: float = 0.5
+    seconds_for_a_class: float = 0.0  # the least that a fit takes, however few the rows, if it grows trees for each
 
     def rows_for(self, shape: TableShape) -> int:
         """Gives the most rows that the classifier should train on in a table of this shape, to two digits."""

@@ -140,23 +140,36 @@ def _quick_rows(problem: Problem, spec: ModelSpec) -> int:
     """How many rows a model can learn from in about a second."""
     assert problem.shape is not None
     rows = min(each.effort_on(problem.dataset).rows_for(problem.shape) for each in (spec, *spec.members))
-    return min(rows, spec.most_rows or rows)
+    return _within_declared_limit(spec, rows)
 
 
 def most_rows(problem: Problem, spec: ModelSpec) -> int | None:
     """The most rows that a model trains on before it is given a sample; None if there is no limit."""
     if problem.shape is None:
         return spec.most_rows
-    if problem.sizing == "full":
-        return None
+    match problem.sizing:
+        case "full":
+            return None
+        case "quick":
+            return _quick_rows(problem, spec)
+        case "fixed":
+            return _within_declared_limit(spec, MOST_SECONDS * _quick_rows(problem, spec))
+        case "auto":
+            return _automatic_rows(problem, spec)
+
+
+def _automatic_rows(problem: Problem, spec: ModelSpec) -> int:
+    """The default limit on a model's rows: as many as are quick, or `FAIR_ROWS` if it can finish with those."""
     quick = _quick_rows(problem, spec)
-    if problem.sizing == "quick" or (problem.sizing == "auto" and _is_plane(problem) and not _is_small(problem)):
+    if _is_plane(problem) and not _is_small(problem):
         return quick
-    finishes = MOST_SECONDS * quick
-    if problem.sizing == "fixed":
-        return min(finishes, spec.most_rows or finishes)
-    most = _unless_nearly_all(max(quick, min(FAIR_ROWS, finishes)), len(problem.split.train))
-    return min(most, spec.most_rows or most) if spec.packages else most  # nothing else is known of another's speed
+    most = _unless_nearly_all(max(quick, min(FAIR_ROWS, MOST_SECONDS * quick)), len(problem.split.train))
+    return _within_declared_limit(spec, most) if spec.packages else most  # nothing else is known of another's speed
+
+
+def _within_declared_limit(spec: ModelSpec, rows: int) -> int:
+    """So many rows, or the limit that the model declares if that is lower."""
+    return min(rows, spec.most_rows or rows)
 
 
 def rows_taken(problem: Problem, spec: ModelSpec, offered: int | None = None) -> int:

@@ -29,24 +29,6 @@ _LATER_FOR_COLUMNS = (
 )
 _LATER_FOR_TEXT = ("multinomial_nb:text=words,alpha=0.1", "logistic:C=10", "logistic:text=words")
 
-# The settings to vary, where those that Tune varies leave out some that matter. None is a setting's declared range.
-_RANGES: dict[str, dict[str, tuple[float, float] | None]] = {
-    "xgboost": {
-        "n_estimators": (50, 1000),
-        "learning_rate": (0.01, 0.3),
-        "max_depth": (1, 12),
-        "subsample": (0.4, 1),
-        "reg_lambda": (0.01, 100),
-        "min_child_weight": (0.05, 30),
-    },
-    "random_forest": {"min_samples_leaf": (1, 30), "max_features": (0.05, 0.8), "criterion": None},
-    "svm": {"C": (0.1, 300), "gamma": (0.001, 1)},
-    "mlp": {"alpha": (0.0001, 30)},
-    "knn": {"n_neighbors": None, "scale": None},
-}
-# A model that grows trees for each class takes at least so many seconds for each, however few the rows.
-_SECONDS_FOR_A_CLASS = {"booster": 0.25, "xgboost": 0.03}
-
 
 def starting_models(dataset: Dataset, on_board: Sequence[ModelSpec]) -> list[ModelSpec]:
     """The models to try before any is varied, the linear one first. They include those of the user's own board."""
@@ -64,15 +46,15 @@ def is_linear(spec: ModelSpec) -> bool:
 
 def least_seconds(spec: ModelSpec, classes: int) -> float:
     """Roughly how long a fit takes on even a few rows."""
-    return _SECONDS_FOR_A_CLASS.get(spec.name, 0.0) * (classes if classes > 2 else 1)
+    return spec.classifier.effort.seconds_for_a_class * (classes if classes > 2 else 1)
 
 
 def varied(spec: ModelSpec, dataset: Dataset) -> list[Parameter]:
     """The settings of a model that the search moves, each with the range in which it does."""
-    if spec.name not in _RANGES:
+    if not spec.classifier.varied:
         text = [parameter_of(spec, "text")] if dataset.columns.texts and spec.classifier.inputs != "levels" else []
         return [*searched(spec, dataset), *text]
-    named = ((parameter_of(spec, name), span) for name, span in _RANGES[spec.name].items())
+    named = ((parameter_of(spec, name), span) for name, span in spec.classifier.varied.items())
     return [
         replace(parameter, search=span) if span and isinstance(parameter, Real) else parameter
         for parameter, span in named

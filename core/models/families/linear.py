@@ -79,7 +79,7 @@ PERCEPTRON = Classifier(
     ),
     arguments=lambda settings, _: settings | {"tol": None},
     views=("updates", "weights"),
-    settles_without_mistakes=True,
-    unsettled="Has not converged: it still makes mistakes. It never settles unless a line can part the classes.",
+    converges_without_mistakes=True,
+    not_converged="Has not converged: it still makes mistakes. It never settles unless a line can part the classes.",
 )
 # fmt: on

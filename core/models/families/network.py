@@ -37,6 +37,7 @@ MLP = Classifier(
     ),
     arguments=_arguments,
     text="words",
+    varied={"alpha": (0.0001, 30)},
     effort=Effort(10_000, by_width=0.5, by_classes=0.25),
     most_rows=20_000,
     views=("units",),

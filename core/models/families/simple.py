@@ -51,6 +51,7 @@ KNN = Classifier(
     text="words",
     inputs="dense",
     views=("neighbours",),
+    varied={"n_neighbors": None, "scale": None},
     effort=Effort(10_000, by_width=0.5, by_classes=0),
     most_rows=20_000,
     shortcut="votes",

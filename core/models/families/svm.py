@@ -64,6 +64,7 @@ SVM = Classifier(
     arguments=lambda settings, _: settings | {"max_iter": MOST_STEPS},
     calibration="sigmoid",
     text="words",
+    varied={"C": (0.1, 300), "gamma": (0.001, 1)},
     effort=Effort(2_000, by_width=0.5, by_classes=0.25),
     most_rows=4_000,
     large=Engine(

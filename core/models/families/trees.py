@@ -79,6 +79,7 @@ RANDOM_FOREST = Classifier(
     ),
     scale="none",
     arguments=_forest_arguments,
+    varied={"min_samples_leaf": (1, 30), "max_features": (0.05, 0.8), "criterion": None},
     effort=Effort(8_000, by_width=0.5, by_classes=0.15),
     most_rows=20_000,
     views=("members", "elbow"),
